@@ -1,0 +1,1 @@
+//! The almanac as an operation.

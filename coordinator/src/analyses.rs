@@ -1,0 +1,1 @@
+//! Engine analyses, each searched once and then kept.

@@ -1,0 +1,1 @@
+//! Books as files on disk.

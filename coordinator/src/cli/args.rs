@@ -1,0 +1,54 @@
+//! Flags that several commands share.
+
+use tabiya_shared::{
+    games::{Filter, Month, RatingBand, Speed},
+    line::Line,
+};
+
+use crate::error::{Error, Result};
+
+/// A position, by default the initial one.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct PositionArgs {
+    /// The position, as a FEN
+    #[arg(long)]
+    pub fen: Option<String>,
+    /// Moves in SAN or UCI, such as "1. e4 c5", from the start or from --fen
+    #[arg(long, value_name = "LINE")]
+    pub moves: Option<String>,
+}
+
+impl PositionArgs {
+    /// The line that leads to the position.
+    pub fn line(&self) -> Result<Line> {
+        Line::parse(self.fen.as_deref(), self.moves.as_deref().unwrap_or_default())
+            .map_err(Error::invalid)
+    }
+}
+
+/// Which games count.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct FilterArgs {
+    /// Only these bands of the players' mean rating: 0,1000,1200,1400,1600,1800,2000,2200,2500
+    #[arg(long, value_delimiter = ',', value_name = "BANDS")]
+    pub ratings: Vec<RatingBand>,
+    /// Only these speeds: ultraBullet,bullet,blitz,rapid,classical,correspondence
+    #[arg(long, value_delimiter = ',')]
+    pub speeds: Vec<Speed>,
+    /// Only games from this month on
+    #[arg(long, value_name = "YYYY-MM")]
+    pub since: Option<Month>,
+    /// Only games up to and in this month
+    #[arg(long, value_name = "YYYY-MM")]
+    pub until: Option<Month>,
+}
+
+impl FilterArgs {
+    /// The filter that the flags describe.
+    pub fn filter(&self) -> Result<Filter> {
+        let FilterArgs { ratings, speeds, since, until } = self.clone();
+        let filter = Filter { ratings, speeds, since, until };
+        filter.check().map_err(Error::invalid)?;
+        Ok(filter)
+    }
+}

@@ -1,0 +1,13 @@
+//! `tabiya build` and `evaluate`.
+
+use super::Global;
+use crate::error::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _global: &Global) -> Result<()> {
+        match self {}
+    }
+}

@@ -1,0 +1,135 @@
+//! The command line.
+
+mod almanac;
+pub mod args;
+mod book;
+mod build;
+mod cluster;
+mod edit;
+mod games;
+mod releases;
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use serde::Serialize;
+
+use crate::{
+    error::{Error, Result},
+    session::Target,
+};
+
+/// Builds chess opening books for small devices from real games and a UCI engine.
+#[derive(Parser)]
+#[command(name = "tabiya", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten, next_help_heading = "Everywhere")]
+    global: Global,
+}
+
+/// Flags that every command takes.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Global {
+    /// Where the store is.
+    #[command(flatten)]
+    pub target: Target,
+    /// Settings in TOML; TABIYA_* variables and flags override them
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Print the result as one JSON value
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one a process")]
+enum Command {
+    #[command(flatten)]
+    Build(build::Command),
+    #[command(flatten)]
+    Book(book::Command),
+    #[command(flatten)]
+    Edit(edit::Command),
+    #[command(flatten)]
+    Almanac(almanac::Command),
+    #[command(flatten)]
+    Games(games::Command),
+    #[command(flatten)]
+    Cluster(cluster::Command),
+    #[command(flatten)]
+    Releases(releases::Command),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Cli { command, global } = tabiya_worker::settings::parse();
+    let outcome = match command {
+        Command::Build(command) => command.run(&global),
+        Command::Book(command) => command.run(&global),
+        Command::Edit(command) => command.run(&global),
+        Command::Almanac(command) => command.run(&global),
+        Command::Games(command) => command.run(&global),
+        Command::Cluster(command) => command.run(&global),
+        Command::Releases(command) => command.run(&global),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tabiya", &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
+    };
+    outcome.map_or_else(
+        |error| {
+            writeln!(io::stderr(), "error: {error}").ok();
+            ExitCode::from(error.kind.exit_status())
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+impl Global {
+    /// Prints a result: as JSON with `--json`, and otherwise as `text` words it.
+    pub fn print<T: Serialize, D: Display>(
+        &self,
+        result: &T,
+        text: impl FnOnce(&T) -> D,
+    ) -> Result<()> {
+        if self.json {
+            print(serde_json::to_string_pretty(result).map_err(Error::invalid)?)
+        } else {
+            print(text(result))
+        }
+    }
+}
+
+/// Prints `text` and one line end. A reader that has left, as `head` does, is no error.
+pub fn print(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{}", text.to_string().trim_end()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("write to", Path::new("standard output"), cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Rows in aligned columns under a heading. Control characters in them become spaces.
+pub fn table<const N: usize>(
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_preset(comfy_table::presets::NOTHING).set_header(heading);
+    table.add_rows(rows.into_iter().map(|row| row.map(|cell| cell.replace(char::is_control, " "))));
+    table.column_iter_mut().for_each(|column| {
+        column.set_padding((0, 2));
+    });
+    table.trim_fmt()
+}

@@ -1,0 +1,1 @@
+//! Adds games to the store.

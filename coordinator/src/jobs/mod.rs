@@ -1,0 +1,5 @@
+//! Hands jobs to workers.
+
+/// A handle on the queue.
+#[derive(Clone)]
+pub struct Jobs;

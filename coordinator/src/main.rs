@@ -1,0 +1,5 @@
+//! The `tabiya` command.
+
+fn main() -> std::process::ExitCode {
+    tabiya::cli::main()
+}

@@ -1,0 +1,30 @@
+//! What every door leads to.
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{context::Context, error::Result, source::Source};
+
+/// A request that runs wherever the store is: in this process, or on the daemon.
+///
+/// It holds all of its input, and its output all that is to be written. Apart from its
+/// [`sources`](Operation::sources), it names no file, URL or program.
+pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
+    /// Its name in the protocol and in lists of runs.
+    const NAME: &'static str;
+
+    /// What it gives.
+    type Output: Serialize + DeserializeOwned + Send + 'static;
+
+    /// Refuses bad settings and those past a limit, before any work is done.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The games that it reads, for the client to upload or the daemon to allow.
+    fn sources(&mut self) -> &mut [Source] {
+        &mut []
+    }
+
+    /// Does the work, on a thread that may block. Running it again after a crash is harmless.
+    fn run(self, context: &Context) -> Result<Self::Output>;
+}

@@ -1,0 +1,138 @@
+//! How far a run has come, and the switch that cancels it.
+
+mod terminal;
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Instant,
+};
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Kind, Result};
+pub use terminal::Terminal;
+
+/// One stage of a run, at one moment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    /// Its place in the run, from 1.
+    pub number: u32,
+    /// What it does.
+    pub name: String,
+    /// What it counts, such as `searches` or `bytes`.
+    pub unit: String,
+    /// How many are done.
+    pub done: u64,
+    /// How many there are, if that is known.
+    pub total: Option<u64>,
+    /// How long it has taken.
+    pub seconds: f64,
+    /// How long it should still take, at its pace so far.
+    pub eta_seconds: Option<f64>,
+}
+
+/// Something to tell whoever follows a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// A stage began or advanced.
+    Stage(Stage),
+    /// A line worth keeping.
+    Note(String),
+}
+
+/// A handle on a run's progress.
+#[derive(Clone)]
+pub struct Progress(Arc<Shared>);
+
+struct Shared {
+    watcher: Box<dyn Fn(Event) + Send + Sync>,
+    stage: Mutex<Option<(Stage, Instant)>>,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// Tells `watcher` of every event.
+    pub fn new(watcher: impl Fn(Event) + Send + Sync + 'static) -> Progress {
+        Progress(Arc::new(Shared {
+            watcher: Box::new(watcher),
+            stage: Mutex::default(),
+            cancelled: AtomicBool::new(false),
+        }))
+    }
+
+    /// Tells nobody.
+    pub fn silent() -> Progress {
+        Progress::new(drop)
+    }
+
+    /// Shows a bar on a terminal, and plain lines in a log.
+    pub fn on_stderr() -> Progress {
+        let terminal = Terminal::default();
+        Progress::new(move |event| terminal.show(event))
+    }
+
+    /// Begins a stage, which ends the one before.
+    pub fn stage(&self, name: impl Into<String>, unit: &str, total: Option<u64>) {
+        let mut current = self.0.stage.lock();
+        let number = current.as_ref().map_or(1, |(stage, _)| stage.number + 1);
+        let stage = Stage {
+            number,
+            name: name.into(),
+            unit: unit.into(),
+            done: 0,
+            total,
+            seconds: 0.0,
+            eta_seconds: None,
+        };
+        *current = Some((stage.clone(), Instant::now()));
+        (self.0.watcher)(Event::Stage(stage));
+    }
+
+    /// Counts `amount` more as done.
+    pub fn advance(&self, amount: u64) {
+        self.update(|stage| stage.done += amount);
+    }
+
+    /// Corrects the size of the stage.
+    pub fn set_total(&self, total: Option<u64>) {
+        self.update(|stage| stage.total = total);
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Stage)) {
+        if let Some((stage, began)) = &mut *self.0.stage.lock() {
+            change(stage);
+            stage.seconds = began.elapsed().as_secs_f64();
+            let left = stage
+                .total
+                .filter(|_| stage.done > 0)
+                .map(|total| total.saturating_sub(stage.done));
+            stage.eta_seconds = left.map(|left| stage.seconds * left as f64 / stage.done as f64);
+            (self.0.watcher)(Event::Stage(stage.clone()));
+        }
+    }
+
+    /// Prints a line that stays.
+    pub fn note(&self, line: impl Into<String>) {
+        (self.0.watcher)(Event::Note(line.into()));
+    }
+
+    /// Asks the run to stop.
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails once the run has been asked to stop.
+    pub fn check(&self) -> Result<()> {
+        if self.0.cancelled.load(Ordering::Relaxed) {
+            return Err(
+                Kind::Cancelled.error("the run was cancelled; what it finished is in the store")
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! Progress on standard error.
+
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
+
+use bytesize::ByteSize;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
+
+use super::{Event, Stage};
+
+const SECONDS_BETWEEN_LINES: f64 = 5.0;
+
+/// Draws a bar if standard error is a terminal, and otherwise writes a line every few seconds.
+pub struct Terminal {
+    bar: ProgressBar,
+    /// The stage of the last line, and its age then.
+    logged: Mutex<(u32, f64)>,
+}
+
+impl Default for Terminal {
+    fn default() -> Terminal {
+        let style =
+            ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
+        Terminal {
+            bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear),
+            logged: Mutex::default(),
+        }
+    }
+}
+
+impl Terminal {
+    /// Shows one event.
+    pub fn show(&self, event: Event) {
+        match event {
+            Event::Note(line) => self.print(&line),
+            Event::Stage(stage) if self.bar.is_hidden() => {
+                let mut logged = self.logged.lock();
+                if logged.0 != stage.number || stage.seconds - logged.1 >= SECONDS_BETWEEN_LINES {
+                    *logged = (stage.number, stage.seconds);
+                    self.print(&describe(&stage));
+                }
+            }
+            Event::Stage(stage) => {
+                self.bar.update(|bar| {
+                    bar.set_len(stage.total.unwrap_or(u64::MAX));
+                    bar.set_pos(stage.done);
+                });
+                self.bar.set_message(describe(&stage));
+            }
+        }
+    }
+
+    fn print(&self, line: &str) {
+        // A closed log is no reason to stop a build.
+        self.bar.suspend(|| writeln!(io::stderr(), "{line}").ok());
+    }
+}
+
+fn describe(stage: &Stage) -> String {
+    let in_bytes = stage.unit == "bytes";
+    let amount = |n: u64| if in_bytes { ByteSize(n).to_string() } else { n.to_string() };
+    let total = stage.total.map_or(String::new(), |total| format!(" of {}", amount(total)));
+    let unit = if in_bytes { String::new() } else { format!(" {}", stage.unit) };
+    let eta = stage.eta_seconds.map_or(String::new(), |seconds| {
+        format!(", ETA {}", humantime::format_duration(Duration::from_secs(seconds.ceil() as u64)))
+    });
+    format!("{}: {}{total}{unit}{eta}", stage.name, amount(stage.done))
+}

@@ -1,0 +1,1 @@
+//! Operations that run on the daemon.

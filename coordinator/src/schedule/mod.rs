@@ -1,0 +1,1 @@
+//! Scheduled rebuilds and their releases.

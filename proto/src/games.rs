@@ -1,0 +1,1 @@
+//! Parsing and counting games as jobs.

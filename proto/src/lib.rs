@@ -1,0 +1,16 @@
+//! Tabiya's gRPC protocol, and conversions between its messages and the types of `tabiya-shared`.
+
+pub mod games;
+pub mod solve;
+mod task;
+
+pub use task::{Malformed, Task};
+
+/// The code generated from `tabiya/*.proto`.
+#[allow(missing_docs)]
+pub mod v1 {
+    tonic::include_proto!("tabiya.v1");
+}
+
+/// The encoded `FileDescriptorSet` of the protocol, for reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

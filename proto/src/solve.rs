@@ -1,0 +1,1 @@
+//! Solving part of an almanac as a job.

@@ -1,0 +1,1 @@
+//! The almanac: the instructions that score best against the replies that people play.

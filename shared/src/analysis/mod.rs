@@ -1,0 +1,77 @@
+//! What is asked of an engine, and what it answers.
+
+use serde::{Deserialize, Serialize};
+use shakmaty::Chess;
+
+use crate::{packed_move::PackedMove, position::as_fen};
+
+/// Hundredths of a pawn, on the engine's own scale.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Centipawns(pub i32);
+
+/// An engine's verdict, for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Eval {
+    /// An advantage.
+    Cp(Centipawns),
+    /// Mate in so many moves; not positive when the side to move is the one mated.
+    Mate(i32),
+}
+
+impl Eval {
+    /// One scale for both kinds, on which a mate outranks any advantage and a nearer mate a later.
+    pub fn centipawns(self) -> Centipawns {
+        Centipawns(match self {
+            Eval::Cp(cp) => cp.0.clamp(-9_000, 9_000),
+            Eval::Mate(moves @ 1..) => 10_000 - moves.min(999),
+            Eval::Mate(moves) => -10_000 - moves.max(-999),
+        })
+    }
+}
+
+/// Where a search stops. Time is not among the limits, as it would make results vary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effort {
+    /// After so many nodes.
+    Nodes(u64),
+    /// After so many plies.
+    Depth(u32),
+}
+
+/// One search. With the engine, it is all that the result depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Search {
+    /// The position; its move counters are ignored.
+    #[serde(with = "as_fen")]
+    pub position: Chess,
+    /// Where to stop.
+    pub effort: Effort,
+    /// How many of the best moves to score (MultiPV).
+    pub lines: u32,
+    /// The moves to choose among, or all if empty. Their order does not matter.
+    pub only: Vec<PackedMove>,
+}
+
+/// A move, its exact score, and the play that the engine expects.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Variation {
+    /// The score of the first move, for the side that plays it.
+    pub eval: Eval,
+    /// At least one move, each legal after those before it.
+    pub moves: Vec<PackedMove>,
+}
+
+/// The result of a [`Search`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Analysis {
+    /// The last depth at which every line had an exact score.
+    pub depth: u32,
+    /// Nodes searched in all.
+    pub nodes: u64,
+    /// Best first. Empty for mate or stalemate on the board.
+    pub variations: Vec<Variation>,
+}

@@ -1,0 +1,1 @@
+//! Opening books and their file formats.

@@ -1,0 +1,185 @@
+//! Choosing games by rating, speed and month, in the Lichess explorer's terms.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+/// Which games count. An empty list or a missing bound lets every game through; any other leaves
+/// out the games for which that field is unknown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Filter {
+    /// Bands of the two players' mean rating.
+    pub ratings: Vec<RatingBand>,
+    /// Speeds.
+    pub speeds: Vec<Speed>,
+    /// The first month.
+    pub since: Option<Month>,
+    /// The last month.
+    pub until: Option<Month>,
+}
+
+/// A filter that cannot be read or met.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FilterError {
+    /// No band starts at that rating.
+    #[error("a rating band is one of 0, 1000, 1200, 1400, 1600, 1800, 2000, 2200 and 2500")]
+    Rating,
+    /// No speed has that name.
+    #[error("a speed is one of ultraBullet, bullet, blitz, rapid, classical and correspondence")]
+    Speed,
+    /// The month is misspelt.
+    #[error("a month is written YYYY-MM, such as 2025-05")]
+    Month,
+    /// The months are the wrong way round.
+    #[error("`since` is later than `until`; swap them")]
+    Backwards,
+}
+
+impl Filter {
+    /// Refuses a range of months that holds none.
+    pub fn check(&self) -> Result<(), FilterError> {
+        match (self.since, self.until) {
+            (Some(since), Some(until)) if since > until => Err(FilterError::Backwards),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A range of ratings, named by its lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub struct RatingBand(pub(crate) u8);
+
+impl RatingBand {
+    const FLOORS: [u32; 9] = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];
+
+    /// The band that holds `rating`.
+    pub fn of(rating: u32) -> RatingBand {
+        RatingBand(Self::FLOORS[1..].iter().filter(|&&floor| floor <= rating).count() as u8)
+    }
+}
+
+impl From<RatingBand> for u32 {
+    fn from(band: RatingBand) -> u32 {
+        RatingBand::FLOORS[usize::from(band.0)]
+    }
+}
+
+impl TryFrom<u32> for RatingBand {
+    type Error = FilterError;
+
+    fn try_from(floor: u32) -> Result<RatingBand, FilterError> {
+        Some(RatingBand::of(floor))
+            .filter(|&band| u32::from(band) == floor)
+            .ok_or(FilterError::Rating)
+    }
+}
+
+impl FromStr for RatingBand {
+    type Err = FilterError;
+
+    fn from_str(text: &str) -> Result<RatingBand, FilterError> {
+        text.trim().parse::<u32>().map_err(|_| FilterError::Rating)?.try_into()
+    }
+}
+
+/// How long a game may take, by its base time plus 40 increments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Speed {
+    /// Under 30 seconds.
+    UltraBullet,
+    /// Under 3 minutes.
+    Bullet,
+    /// Under 8 minutes.
+    Blitz,
+    /// Under 25 minutes.
+    Rapid,
+    /// Under 6 hours.
+    Classical,
+    /// Longer, or with no clock.
+    Correspondence,
+}
+
+impl Speed {
+    /// The speed of a clock, given in seconds.
+    pub fn of(base: u32, increment: u32) -> Speed {
+        match u64::from(base) + 40 * u64::from(increment) {
+            ..30 => Speed::UltraBullet,
+            30..180 => Speed::Bullet,
+            180..480 => Speed::Blitz,
+            480..1500 => Speed::Rapid,
+            1500..21600 => Speed::Classical,
+            _ => Speed::Correspondence,
+        }
+    }
+}
+
+impl FromStr for Speed {
+    type Err = FilterError;
+
+    fn from_str(text: &str) -> Result<Speed, FilterError> {
+        Ok(match text.trim().to_ascii_lowercase().as_str() {
+            "ultrabullet" => Speed::UltraBullet,
+            "bullet" => Speed::Bullet,
+            "blitz" => Speed::Blitz,
+            "rapid" => Speed::Rapid,
+            "classical" => Speed::Classical,
+            "correspondence" => Speed::Correspondence,
+            _ => return Err(FilterError::Speed),
+        })
+    }
+}
+
+/// A month of the years 1 to 5000.
+///
+/// ```
+/// use tabiya_shared::games::Month;
+///
+/// assert_eq!("2025.5".parse::<Month>().unwrap().to_string(), "2025-05");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Month(pub(crate) u16);
+
+impl Month {
+    /// The month, with January as 1.
+    pub fn new(year: u32, month: u32) -> Option<Month> {
+        ((1..=5000).contains(&year) && (1..=12).contains(&month))
+            .then(|| Month((year * 12 + month - 1) as u16))
+    }
+}
+
+impl FromStr for Month {
+    type Err = FilterError;
+
+    fn from_str(text: &str) -> Result<Month, FilterError> {
+        let read = || {
+            let (year, month) =
+                text.trim().split_once(['-', '.', '/']).filter(|(year, _)| year.len() == 4)?;
+            Month::new(year.parse().ok()?, month.parse().ok()?)
+        };
+        read().ok_or(FilterError::Month)
+    }
+}
+
+impl fmt::Display for Month {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:04}-{:02}", self.0 / 12, self.0 % 12 + 1)
+    }
+}
+
+impl TryFrom<String> for Month {
+    type Error = FilterError;
+
+    fn try_from(text: String) -> Result<Month, FilterError> {
+        text.parse()
+    }
+}
+
+impl From<Month> for String {
+    fn from(month: Month) -> String {
+        month.to_string()
+    }
+}

@@ -1,0 +1,1 @@
+//! The keys under which a device looks positions up.

@@ -1,0 +1,19 @@
+//! Chess and mathematics for Tabiya: positions, keys, PGN, the almanac solver, and books with
+//! their formats. Nothing here touches a network, a store or an engine.
+
+pub mod almanac;
+pub mod analysis;
+pub mod book;
+pub mod games;
+pub mod keys;
+pub mod line;
+pub mod notation;
+pub mod optimiser;
+pub mod packed_move;
+pub mod pgn;
+pub mod position;
+pub mod preferences;
+pub mod side;
+pub mod text;
+
+pub use shakmaty;

@@ -1,0 +1,155 @@
+//! A position and the moves played from it.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Color, Move, Position};
+
+use crate::{
+    notation::{self, MoveError},
+    position::{self, FenError},
+    text::excerpt,
+};
+
+/// Legal moves from a position. In JSON it is `{"fen": …, "moves": "e2e4 c7c5"}`, where either
+/// field may be left out.
+///
+/// ```
+/// use tabiya_shared::line::Line;
+///
+/// let line: Line = "e2e4, c5 2.Nf3".parse().unwrap();
+/// assert_eq!(line.to_string(), "1. e4 c5 2. Nf3");
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "LineText", into = "LineText")]
+pub struct Line {
+    /// Where the line begins.
+    pub start: Chess,
+    /// Each is legal after those before it.
+    pub moves: Vec<Move>,
+}
+
+/// Text that is no line.
+#[derive(Debug, thiserror::Error)]
+pub enum LineError {
+    /// The starting position is wrong.
+    #[error(transparent)]
+    Fen(#[from] FenError),
+    /// A move is wrong.
+    #[error("half-move {number}, `{text}`, {cause}")]
+    Move {
+        /// Its place in the line, from 1.
+        number: usize,
+        /// The move as it was written.
+        text: String,
+        /// What is wrong with it.
+        cause: MoveError,
+    },
+}
+
+impl Line {
+    /// The line with no moves.
+    pub fn at(start: Chess) -> Line {
+        Line { start, moves: Vec::new() }
+    }
+
+    /// Reads moves in SAN or UCI, with or without numbers, parted by spaces or commas. They start
+    /// from `fen`, or else from the initial position.
+    pub fn parse(fen: Option<&str>, moves: &str) -> Result<Line, LineError> {
+        let mut line = Line::at(fen.map(position::parse_fen).transpose()?.unwrap_or_default());
+        let mut position = line.start.clone();
+        for word in moves.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '.' | '…'))
+        {
+            if word.bytes().all(|c| c.is_ascii_digit()) && word != "0000"
+                || matches!(word, "*" | "1-0" | "0-1" | "1/2-1/2")
+            {
+                continue;
+            }
+            let m = notation::parse_move(&position, word).map_err(|cause| LineError::Move {
+                number: line.moves.len() + 1,
+                text: excerpt(word.as_bytes()),
+                cause,
+            })?;
+            position.play_unchecked(m);
+            line.moves.push(m);
+        }
+        Ok(line)
+    }
+
+    /// This line, one move longer.
+    pub fn then(&self, m: Move) -> Line {
+        Line { start: self.start.clone(), moves: [&self.moves[..], &[m]].concat() }
+    }
+
+    /// Each move with the position that it is played in.
+    pub fn steps(&self) -> impl Iterator<Item = (Chess, Move)> + '_ {
+        self.moves.iter().scan(self.start.clone(), |position, &m| {
+            let before = position.clone();
+            position.play_unchecked(m);
+            Some((before, m))
+        })
+    }
+
+    /// The position after the last move.
+    pub fn end(&self) -> Chess {
+        let mut position = self.start.clone();
+        self.moves.iter().for_each(|&m| position.play_unchecked(m));
+        position
+    }
+
+    /// The moves in UCI.
+    pub fn uci(&self) -> Vec<String> {
+        self.moves.iter().copied().map(notation::uci).collect()
+    }
+}
+
+impl FromStr for Line {
+    type Err = LineError;
+
+    fn from_str(moves: &str) -> Result<Line, LineError> {
+        Line::parse(None, moves)
+    }
+}
+
+/// Numbered SAN.
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, (position, m)) in self.steps().enumerate() {
+            match (index, position.turn()) {
+                (0, Color::White) => write!(f, "{}. ", position.fullmoves())?,
+                (0, Color::Black) => write!(f, "{}... ", position.fullmoves())?,
+                (_, Color::White) => write!(f, " {}. ", position.fullmoves())?,
+                (_, Color::Black) => f.write_str(" ")?,
+            }
+            f.write_str(&notation::san(&position, m))?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LineText {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fen: Option<String>,
+    #[serde(default)]
+    moves: String,
+}
+
+impl From<Line> for LineText {
+    fn from(line: Line) -> LineText {
+        let fen = position::fen(&line.start);
+        LineText {
+            fen: (fen != position::fen(&Chess::default())).then_some(fen),
+            moves: line.uci().join(" "),
+        }
+    }
+}
+
+impl TryFrom<LineText> for Line {
+    type Error = LineError;
+
+    fn try_from(text: LineText) -> Result<Line, LineError> {
+        Line::parse(text.fen.as_deref(), &text.moves)
+    }
+}

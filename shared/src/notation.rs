@@ -1,0 +1,225 @@
+//! One move as text.
+//!
+//! Reading takes SAN, UCI and the spellings that people use (`0-0`, `e8Q`, `Ng1-f3`, `♘f3`). It
+//! never guesses: text that fits no legal move, or two, is an error. Piece letters of other
+//! languages are refused, since `R` is a rook in English and a king in French.
+
+use shakmaty::{
+    Bitboard, CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square,
+    san::SanPlus, uci::UciMove,
+};
+
+/// Why text names no move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MoveError {
+    /// It is in no known notation.
+    #[error("is not a move in SAN (Nf3) or UCI (g1f3)")]
+    Unreadable,
+    /// The position does not allow it.
+    #[error("is not legal there")]
+    Illegal,
+    /// Two pieces could make it.
+    #[error("fits more than one piece; add the file or rank that it leaves")]
+    Ambiguous,
+    /// It passes the turn.
+    #[error("is a null move")]
+    Null,
+}
+
+/// What the text of a move says, before a position gives it meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Written {
+    Castle(CastlingSide),
+    Step {
+        role: Option<Role>,
+        file: Option<File>,
+        rank: Option<Rank>,
+        to: Square,
+        promotion: Option<Role>,
+    },
+}
+
+/// Reads one move.
+///
+/// ```
+/// use tabiya_shared::{notation::{parse_move, uci}, shakmaty::Chess};
+///
+/// for text in ["Nf3", "g1f3", "Ng1-f3", "♘f3", "nf3!?"] {
+///     assert_eq!(uci(parse_move(&Chess::default(), text).unwrap()), "g1f3");
+/// }
+/// ```
+pub fn parse_move(position: &Chess, text: impl AsRef<[u8]>) -> Result<Move, MoveError> {
+    let text = text.as_ref();
+    Written::read(text).and_then(|written| written.resolve(position)).or_else(|error| {
+        // `b` and `B` start both a pawn's move and a bishop's. The reading as typed goes first.
+        let [first @ (b'b' | b'B'), rest @ ..] = text else { return Err(error) };
+        let other = [&[first ^ 0x20], rest].concat();
+        let plausible =
+            *first == b'b' || rest.first().is_some_and(|&c| c.is_ascii_digit() || c == b'X');
+        Written::read(&other)
+            .and_then(|written| written.resolve(position))
+            .ok()
+            .filter(|_| plausible)
+            .ok_or(error)
+    })
+}
+
+/// The move in SAN, with its check or mate sign.
+pub fn san(position: &Chess, m: Move) -> String {
+    SanPlus::from_move(position.clone(), m).to_string()
+}
+
+/// The move as engines spell it, with castling as e1g1.
+pub fn uci(m: Move) -> String {
+    m.to_uci(CastlingMode::Standard).to_string()
+}
+
+impl Written {
+    pub(crate) fn read(text: &[u8]) -> Result<Written, MoveError> {
+        if matches!(text, b"--" | b"Z0" | b"0000" | b"@@@@") {
+            return Err(MoveError::Null);
+        }
+        let mut rest = text.strip_suffix(b"e.p.").or(text.strip_suffix(b"ep")).unwrap_or(text);
+        while let [head @ .., b'+' | b'#' | b'!' | b'?'] = rest {
+            rest = head;
+        }
+        if let [b'O' | b'o' | b'0', ..] = rest {
+            return Written::castle(rest);
+        }
+        let (role, rest) = match rest {
+            [0xE2, 0x99, figurine @ 0x94..=0x9F, rest @ ..] => {
+                (Some(Role::ALL[5 - usize::from(figurine - 0x94) % 6]), rest)
+            }
+            [letter, tail @ ..] if *letter != b'b' && tail.len() > 1 => {
+                match Role::from_char(char::from(*letter)) {
+                    Some(role) => (Some(role), tail),
+                    None => (None, rest),
+                }
+            }
+            _ => (None, rest),
+        };
+        let (promotion, mut rest) = match rest {
+            [head @ .., b'=' | b'/', letter] | [head @ .., letter @ b'A'..=b'z'] => {
+                (Some(Role::from_char(char::from(*letter)).ok_or(MoveError::Unreadable)?), head)
+            }
+            _ => (None, rest),
+        };
+        let (Some(to_rank), Some(to_file)) =
+            (pop(&mut rest, Rank::from_char), pop(&mut rest, File::from_char))
+        else {
+            return Err(MoveError::Unreadable);
+        };
+        pop(&mut rest, |c| matches!(c, 'x' | '-' | ':').then_some(()));
+        let (rank, file) = (pop(&mut rest, Rank::from_char), pop(&mut rest, File::from_char));
+        if !rest.is_empty() {
+            return Err(MoveError::Unreadable);
+        }
+        Ok(Written::Step { role, file, rank, to: Square::from_coords(to_file, to_rank), promotion })
+    }
+
+    fn castle(text: &[u8]) -> Result<Written, MoveError> {
+        let is_ring = |c: &&u8| matches!(c, b'O' | b'o' | b'0');
+        // Bytes past ASCII are the dashes of word processors.
+        let plain = text.iter().all(|c| is_ring(&c) || *c == b'-' || !c.is_ascii());
+        match text.iter().filter(is_ring).count() {
+            2 if plain => Ok(Written::Castle(CastlingSide::KingSide)),
+            3 if plain => Ok(Written::Castle(CastlingSide::QueenSide)),
+            _ => Err(MoveError::Unreadable),
+        }
+    }
+
+    pub(crate) fn resolve(self, position: &Chess) -> Result<Move, MoveError> {
+        let (role, file, rank, to, promotion) = match self {
+            Written::Castle(side) => {
+                return position.castling_moves(side).first().copied().ok_or(MoveError::Illegal);
+            }
+            Written::Step { role: None, file: Some(file), rank: Some(rank), to, promotion } => {
+                let uci = UciMove::Normal { from: Square::from_coords(file, rank), to, promotion };
+                return uci.to_move(position).map_err(|_| MoveError::Illegal);
+            }
+            Written::Step { role, file, rank, to, promotion } => {
+                (role.unwrap_or(Role::Pawn), file, rank, to, promotion)
+            }
+        };
+        let file = file.or((role == Role::Pawn).then_some(to.file()));
+        let origins = file.map_or(Bitboard::FULL, Bitboard::from_file)
+            & rank.map_or(Bitboard::FULL, Bitboard::from_rank);
+        let candidates = position.san_candidates(role, to);
+        let mut fitting = candidates.iter().filter(|m| {
+            m.promotion() == promotion && m.from().is_some_and(|from| origins.contains(from))
+        });
+        match (fitting.next(), fitting.next()) {
+            (Some(m), None) => Ok(*m),
+            (Some(_), Some(_)) => Err(MoveError::Ambiguous),
+            (None, _) => Err(MoveError::Illegal),
+        }
+    }
+}
+
+/// Takes the last byte of `text` if `read` accepts it, in either case.
+fn pop<T>(text: &mut &[u8], read: impl Fn(char) -> Option<T>) -> Option<T> {
+    let (last, head) = text.split_last()?;
+    let value = read(char::from(last.to_ascii_lowercase()))?;
+    *text = head;
+    Some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::position::parse_fen;
+
+    fn read(fen: &str, text: &str) -> Result<String, MoveError> {
+        parse_move(&parse_fen(fen).unwrap(), text).map(uci)
+    }
+
+    #[test]
+    fn spellings_of_castling_and_promotion() {
+        let fen = "8/4P3/1k6/8/8/8/8/R3K2R w KQ";
+        for text in ["O-O", "0-0", "o-o", "OO", "O–O", "e1g1", "e1h1", "O-O+!"] {
+            assert_eq!(read(fen, text).as_deref(), Ok("e1g1"), "{text}");
+        }
+        assert_eq!(read(fen, "0-0-0").as_deref(), Ok("e1c1"));
+        for text in ["e8=Q", "e8Q", "e8q", "e7e8q", "e7-e8=Q+", "E8=Q"] {
+            assert_eq!(read(fen, text).as_deref(), Ok("e7e8q"), "{text}");
+        }
+        assert_eq!(read(fen, "e8"), Err(MoveError::Illegal));
+    }
+
+    #[test]
+    fn b_is_a_pawn_before_it_is_a_bishop() {
+        let fen = "4k3/8/8/8/2p5/1P6/8/4KB2 w -";
+        assert_eq!(read(fen, "bxc4").as_deref(), Ok("b3c4"));
+        assert_eq!(read(fen, "Bxc4").as_deref(), Ok("f1c4"));
+        assert_eq!(read(fen, "bd3").as_deref(), Ok("f1d3"));
+        assert_eq!(read(fen, "B4").as_deref(), Ok("b3b4"));
+        assert_eq!(read(fen, "B3B4").as_deref(), Ok("b3b4"));
+        assert_eq!(read("4k3/8/8/8/2p5/1P6/8/4K3 w -", "Bxc4"), Err(MoveError::Illegal));
+    }
+
+    #[test]
+    fn each_fault_has_its_own_error() {
+        let fen = "4k3/8/8/8/8/8/8/1N2KN2 w -";
+        assert_eq!(read(fen, "Nd2"), Err(MoveError::Ambiguous));
+        assert_eq!(read(fen, "Nd3"), Err(MoveError::Illegal));
+        assert_eq!(read(fen, "Sd2"), Err(MoveError::Unreadable));
+        assert_eq!(read(fen, "--"), Err(MoveError::Null));
+    }
+
+    #[test]
+    fn san_and_uci_read_back_in_random_games() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..30 {
+            let mut position = Chess::default();
+            for _ in 0..200 {
+                let moves = position.legal_moves();
+                for &m in &moves {
+                    assert_eq!(parse_move(&position, san(&position, m)), Ok(m));
+                    assert_eq!(parse_move(&position, uci(m)), Ok(m));
+                }
+                let Some(m) = random.choice(moves) else { break };
+                position.play_unchecked(m);
+            }
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Chooses the entries of a book.

@@ -1,0 +1,1 @@
+//! Portable Game Notation, as people and programs really write it.

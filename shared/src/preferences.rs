@@ -1,0 +1,83 @@
+//! Moves that the user has fixed or forbidden.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use shakmaty::Move;
+
+use crate::{line::Line, packed_move::PackedMove, position::PositionId};
+
+/// Pins and bans. Each is a line whose last move is meant, however its position is reached.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    /// Moves that must be played.
+    pub pins: Vec<Line>,
+    /// Moves that must not be.
+    pub bans: Vec<Line>,
+}
+
+/// Preferences that cannot be honoured.
+#[derive(Debug, thiserror::Error)]
+pub enum PreferenceError {
+    /// A line has no last move.
+    #[error("a pin or ban needs a move: give a line such as \"1. e4 c5\"")]
+    Empty,
+    /// One move is in both lists.
+    #[error("the last move of `{0}` is both pinned and banned; drop one of the two")]
+    Contradiction(String),
+}
+
+/// [`Preferences`] by position.
+///
+/// ```
+/// use tabiya_shared::{position::PositionId, preferences::Preferences, shakmaty::Chess};
+///
+/// let preferences = Preferences { pins: vec!["1. d4".parse().unwrap()], bans: vec![] };
+/// let rules = preferences.rules().unwrap();
+/// assert_eq!(rules.pinned(PositionId::of(&Chess::default())).len(), 1);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pins: FxHashMap<PositionId, Vec<Move>>,
+    bans: FxHashSet<(PositionId, PackedMove)>,
+}
+
+impl Preferences {
+    /// Indexes the lines by position.
+    pub fn rules(&self) -> Result<Rules, PreferenceError> {
+        let last = |line: &Line| {
+            line.steps()
+                .last()
+                .map(|(position, m)| (PositionId::of(&position), m))
+                .ok_or(PreferenceError::Empty)
+        };
+        let mut rules = Rules::default();
+        for line in &self.bans {
+            let (id, m) = last(line)?;
+            rules.bans.insert((id, m.into()));
+        }
+        for line in &self.pins {
+            let (id, m) = last(line)?;
+            if rules.is_banned(id, m) {
+                return Err(PreferenceError::Contradiction(line.to_string()));
+            }
+            let pinned = rules.pins.entry(id).or_default();
+            if !pinned.contains(&m) {
+                pinned.push(m);
+            }
+        }
+        Ok(rules)
+    }
+}
+
+impl Rules {
+    /// The moves pinned in a position, in the order given.
+    pub fn pinned(&self, position: PositionId) -> &[Move] {
+        self.pins.get(&position).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether `m` is forbidden in a position.
+    pub fn is_banned(&self, position: PositionId, m: Move) -> bool {
+        self.bans.contains(&(position, m.into()))
+    }
+}

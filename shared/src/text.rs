@@ -1,0 +1,20 @@
+//! Users' files as text.
+
+use std::borrow::Cow;
+
+/// Decodes a file as UTF-8, or as its byte order mark says. Bytes that fit neither become U+FFFD.
+///
+/// ```
+/// assert_eq!(tabiya_shared::text::decode(b"\xEF\xBB\xBF1. e4"), "1. e4");
+/// ```
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// A piece of input that is short and plain enough to quote in a message.
+pub fn excerpt(bytes: &[u8]) -> String {
+    const LONGEST: usize = 100;
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)]);
+    let ellipsis = if bytes.len() > LONGEST { "…" } else { "" };
+    text.replace(char::is_control, " ") + ellipsis
+}

@@ -1,0 +1,1 @@
+//! Daemons, workers and Redis as real processes.
