@@ -1,1 +1,3 @@
-//! The almanac: the instructions that score best against the replies that people play.
+//! The best few moves to know against the replies that people really choose.
+
+pub mod solver;

@@ -1,0 +1,133 @@
+//! Finds the cycles of a graph, and says what a walk must remember to notice a repetition.
+
+use rustc_hash::FxHashSet;
+
+use super::{Graph, NodeId};
+
+const UNSEEN: u32 = u32::MAX;
+/// Unfolding may add this many states for each node of a component, and no more than
+/// [`SPARE_STATES`] and the size of the graph in all.
+const STATES_A_NODE: usize = 512;
+const SPARE_STATES: usize = 20_000;
+
+/// A node, and a bit for each node of its component that the walk has already left.
+pub(super) type State = (NodeId, u64);
+
+/// The strongly connected components that the roots reach.
+pub(super) struct Cycles {
+    component: Vec<u32>,
+    /// A node's place in its component, nearest to the roots first.
+    rank: Vec<u32>,
+    /// Components in which only edges to a later rank are followed.
+    tangled: Vec<bool>,
+}
+
+impl Cycles {
+    pub fn new(graph: &Graph) -> Cycles {
+        let (component, count) = components(graph);
+        let mut rank = vec![0; graph.nodes.len()];
+        let mut sizes = vec![0; count];
+        let mut order = breadth_first(graph);
+        for &node in &order {
+            rank[node] = sizes[component[node] as usize];
+            sizes[component[node] as usize] += 1;
+        }
+        let mut cycles = Cycles { component, rank, tangled: vec![false; count] };
+
+        order.retain(|&node| sizes[cycles.component[node] as usize] > 1);
+        order.sort_by_key(|&node| std::cmp::Reverse(cycles.component[node]));
+        let mut spare = SPARE_STATES + graph.nodes.len();
+        for members in order.chunk_by(|&a, &b| cycles.component[a] == cycles.component[b]) {
+            let states = cycles.unfolded(graph, members, spare.min(STATES_A_NODE * members.len()));
+            cycles.tangled[cycles.component[members[0]] as usize] = states.is_none();
+            spare -= states.unwrap_or(0);
+        }
+        cycles
+    }
+
+    /// The state after a step to `to`, or `None` if the step repeats.
+    pub fn step(&self, (from, left): State, to: NodeId) -> Option<State> {
+        if self.component[from] != self.component[to] {
+            return Some((to, 0));
+        }
+        if self.tangled[self.component[to] as usize] {
+            return (self.rank[to] > self.rank[from]).then_some((to, 0));
+        }
+        let left = left | 1 << self.rank[from];
+        (left & 1 << self.rank[to] == 0).then_some((to, left))
+    }
+
+    /// How many more states a component has when unfolded, unless that is over `limit`.
+    fn unfolded(&self, graph: &Graph, members: &[NodeId], limit: usize) -> Option<usize> {
+        if members.len() > u64::BITS as usize {
+            return None;
+        }
+        let mut pending: Vec<State> = members.iter().map(|&node| (node, 0)).collect();
+        let mut seen = FxHashSet::default();
+        while let Some(state) = pending.pop() {
+            let next = targets(graph, state.0).filter_map(|to| self.step(state, to));
+            pending.extend(next.filter(|&next| next.1 != 0 && seen.insert(next)));
+            if seen.len() > limit {
+                return None;
+            }
+        }
+        Some(seen.len())
+    }
+}
+
+fn targets(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+    graph.nodes[node].edges.iter().filter_map(|edge| edge.to)
+}
+
+fn breadth_first(graph: &Graph) -> Vec<NodeId> {
+    let mut seen = vec![false; graph.nodes.len()];
+    let mut fresh = |node: &NodeId| !std::mem::replace(&mut seen[*node], true);
+    let mut order: Vec<NodeId> = graph.roots.iter().map(|root| root.0).filter(&mut fresh).collect();
+    let mut done = 0;
+    while let Some(&node) = order.get(done) {
+        order.extend(targets(graph, node).filter(&mut fresh));
+        done += 1;
+    }
+    order
+}
+
+/// Tarjan's algorithm with no recursion: each node's component, and how many there are.
+fn components(graph: &Graph) -> (Vec<u32>, usize) {
+    let mut component = vec![UNSEEN; graph.nodes.len()];
+    let mut entered = vec![UNSEEN; graph.nodes.len()];
+    let (mut clock, mut count) = (0, 0);
+    let (mut open, mut path) = (Vec::new(), Vec::new());
+    for &(root, _) in &graph.roots {
+        let mut next = Some(root);
+        loop {
+            match next {
+                Some(node) if entered[node] == UNSEEN => {
+                    entered[node] = clock;
+                    open.push(node);
+                    path.push((node, clock, targets(graph, node)));
+                    clock += 1;
+                }
+                Some(node) => {
+                    if let Some((_, low, _)) = path.last_mut().filter(|_| component[node] == UNSEEN)
+                    {
+                        *low = entered[node].min(*low);
+                    }
+                }
+                None => {
+                    let Some((node, low, _)) = path.pop() else { break };
+                    if low == entered[node] {
+                        while let Some(member) = open.pop_if(|member| entered[*member] >= low) {
+                            component[member] = count;
+                        }
+                        count += 1;
+                    } else if let Some((_, above, _)) = path.last_mut() {
+                        *above = low.min(*above);
+                    }
+                }
+            }
+            let Some((_, _, edges)) = path.last_mut() else { break };
+            next = edges.next();
+        }
+    }
+    (component, count as usize)
+}

@@ -1,0 +1,228 @@
+//! Improves an answer in rounds. A round keeps some of the best instructions so far, spends the
+//! rest of the budget on a spanning tree, and values the result on the whole graph.
+
+use super::{
+    Solution, SolveError, Workers,
+    dag::{Dag, FREE, Link, Policy},
+    knapsack::Knapsack,
+    parts,
+    spanning::Outlook,
+    walk::Revaluer,
+};
+
+/// The rounds that every graph with transpositions gets: the part of the budget whose best answer
+/// is the guide, and the part of that answer to keep, strongest first.
+const ROUNDS: [(f64, f64); 6] =
+    [(1.0, 0.0), (1.0, 0.0), (1.0, 0.3), (1.0, 0.6), (1.0, 0.8), (1.0, 0.95)];
+/// More for a curve, whose small budgets may want other lines than its largest.
+const CURVE_ROUNDS: [(f64, f64); 3] = [(0.03, 0.5), (0.1, 0.7), (0.3, 0.7)];
+/// A small graph also gets random rounds, until it has had this many or walked this many links.
+const RANDOM_ROUNDS: usize = 60;
+const RANDOM_LINKS: usize = 200_000;
+/// A smaller improvement is a rounding error.
+const SLACK: f64 = 1e-14;
+
+/// Sets of instructions, as lengths of a list of nodes and edges that enter or leave.
+type Toggles = Vec<(u32, u32)>;
+
+/// The best known answer for one budget.
+#[derive(Clone, Copy)]
+struct Best {
+    value: f64,
+    round: usize,
+    toggles: usize,
+}
+
+pub(crate) struct Search<'a> {
+    dag: &'a Dag,
+    unlimited: Vec<f64>,
+    pins: usize,
+    rounds: Vec<Toggles>,
+    /// By budget; never falling.
+    best: Vec<Best>,
+    budget: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(dag: &'a Dag, budget: usize) -> Result<Search<'a>, SolveError> {
+        let pins = dag.pins.iter().filter(|&&pin| pin != FREE).count();
+        if pins > budget {
+            return Err(SolveError::Pins { pins, budget });
+        }
+        let start = Best { value: dag.values(&dag.pins)[0], round: 0, toggles: 0 };
+        let best = vec![start; budget.min(dag.pins.len()) + 1];
+        Ok(Search { dag, unlimited: dag.unlimited(), pins, rounds: vec![Vec::new()], best, budget })
+    }
+
+    /// With workers, looks for every budget's answer; with none, only for the largest one's.
+    pub fn run<W: Workers>(mut self, workers: Option<&W>) -> Result<Search<'a>, W::Error> {
+        let (dag, most) = (self.dag, self.best.len() - 1);
+        let revaluer = workers.map(|_| Revaluer::new(dag));
+        let curve = workers.zip(revaluer.as_ref());
+        self.round(&dag.pins, &dag.pins, false, curve)?;
+        if dag.is_tree() || most == self.pins {
+            return Ok(self);
+        }
+        let ideal = self.ideal();
+        self.round(&ideal, &ideal, true, curve)?;
+        let small = if workers.is_some() { &CURVE_ROUNDS[..] } else { &[] };
+        for &(budget, keep) in ROUNDS.iter().chain(small) {
+            let guide = self.policy((budget * most as f64) as usize);
+            self.round(&self.strongest(&guide, keep), &guide, true, curve)?;
+        }
+        // These are many and small, so a job would cost more than it saved.
+        let curve = revaluer.as_ref().map(|revaluer| (&parts::Local, revaluer));
+        let mut rng = fastrand::Rng::with_seed(0);
+        for _ in 0..RANDOM_ROUNDS.min(RANDOM_LINKS / dag.links.len()) {
+            let lower = workers.is_some() && rng.bool();
+            let guide = self.policy(if lower { rng.u32(..=most as u32) as usize } else { most });
+            let (kept, guide) = self.shaken(guide, &mut rng);
+            self.round(&kept, &guide, rng.bool(), curve)?;
+        }
+        Ok(self)
+    }
+
+    fn round<W: Workers>(
+        &mut self,
+        kept: &Policy,
+        guide: &Policy,
+        pooled: bool,
+        curve: Option<(&W, &Revaluer)>,
+    ) -> Result<(), W::Error> {
+        let dag = self.dag;
+        let unpinned = |&(node, &edge): &(u32, &u32)| edge != dag.pins[node as usize];
+        let mut toggles: Toggles =
+            (0..).zip(kept).filter(unpinned).map(|(node, &edge)| (node, edge)).collect();
+        let spent = self.pins + toggles.len();
+        let Some(left) = (self.best.len() - 1).checked_sub(spent) else { return Ok(()) };
+        let mut values = dag.values(kept);
+        let tree =
+            Outlook { kept, values: &values, guide, unlimited: &self.unlimited, pooled }.span(dag);
+
+        let round = self.rounds.len();
+        let mut policy = kept.clone();
+        let mut apply = |policy: &mut Policy, branches: &[u32]| {
+            let start = toggles.len();
+            toggles.extend(branches.iter().map(|&branch| tree.labels[branch as usize]));
+            // A node may change its edge, so those that leave go first.
+            toggles[start..].sort_by_key(|&(node, edge)| policy[node as usize] != edge);
+            toggle(policy, &toggles[start..]);
+            toggles.len()
+        };
+        let mut offer = |budget: usize, value: f64, toggles: usize| {
+            if value > self.best[budget].value + SLACK {
+                self.best[budget] = Best { value, round, toggles };
+            }
+        };
+        if let Some((workers, revaluer)) = curve {
+            let plan = parts::plan(&tree.branches, left, workers)?;
+            for budget in 0..plan.gains.len() {
+                let branches = plan.between(budget.saturating_sub(1), budget);
+                let length = apply(&mut policy, branches);
+                let nodes = branches.iter().map(|&branch| tree.labels[branch as usize].0);
+                revaluer.update(&policy, nodes, &mut values);
+                offer(spent + budget, values[0], length);
+            }
+        } else {
+            let length = apply(&mut policy, &Knapsack::new(&tree.branches, left, &[]).spend(left));
+            offer(spent + left, dag.values(&policy)[0], length);
+        }
+        self.rounds.push(toggles);
+        for budget in 1..self.best.len() {
+            if self.best[budget].value <= self.best[budget - 1].value + SLACK {
+                self.best[budget] = self.best[budget - 1];
+            }
+        }
+        Ok(())
+    }
+
+    /// The best instructions found for a budget.
+    pub fn policy(&self, budget: usize) -> Policy {
+        let best = self.best[budget.min(self.best.len() - 1)];
+        let mut policy = self.dag.pins.clone();
+        toggle(&mut policy, &self.rounds[best.round][..best.toggles]);
+        policy
+    }
+
+    /// Every instruction that helps and is reached. Where the budget allows it, nothing is better.
+    fn ideal(&self) -> Policy {
+        let (dag, values) = (self.dag, &self.unlimited);
+        let mut policy = dag.pins.clone();
+        let mut reached = vec![false; dag.states()];
+        reached[0] = true;
+        for state in 0..dag.sink() {
+            if !reached[state] {
+                continue;
+            }
+            let (links, edge) = (dag.links(state), &mut policy[dag.node[state] as usize]);
+            if *edge == FREE && values[state] > dag.unprepared(state, values) + SLACK {
+                let best = |link: &Link| link.open && link.instructed(values) == values[state];
+                *edge = links.iter().position(best).map_or(FREE, |best| best as u32);
+            }
+            for (link, at) in links.iter().zip(0..) {
+                reached[link.to as usize] |= *edge == at || *edge == FREE && link.share > 0.0;
+            }
+        }
+        policy
+    }
+
+    /// The pins, and the given part of the other instructions that would be missed most.
+    fn strongest(&self, policy: &Policy, part: f64) -> Policy {
+        let mut kept = self.dag.pins.clone();
+        if part > 0.0 {
+            let mut all = self.dag.solution(policy).instructions;
+            all.retain(|one| kept[one.node] == FREE && one.gain > 0.0);
+            // Of a chain of equal gains, the head is reached most.
+            all.sort_by(|a, b| b.gain.total_cmp(&a.gain).then(b.reach.total_cmp(&a.reach)));
+            all.truncate((part * all.len() as f64) as usize);
+            all.iter().for_each(|one| kept[one.node] = one.edge as u32);
+        }
+        kept
+    }
+
+    /// A random part of `guide` to keep, and the guide with one of its turns decided afresh.
+    fn shaken(&self, mut guide: Policy, rng: &mut fastrand::Rng) -> (Policy, Policy) {
+        let (dag, odds) = (self.dag, rng.u8(..));
+        let mut kept = dag.pins.clone();
+        for (kept, &edge) in kept.iter_mut().zip(&guide) {
+            if edge != FREE && rng.u8(..) < odds {
+                *kept = edge;
+            }
+        }
+        let (flows, mut total) = (dag.flows(&guide), 0.0);
+        let mut turn = None;
+        for (state, &flow) in flows.iter().enumerate().filter(|(_, flow)| **flow > 0.0) {
+            let node = dag.node[state] as usize;
+            for (edge, link) in (0..).zip(dag.links(state)) {
+                if link.open && dag.pins[node] == FREE && guide[node] != edge {
+                    total += flow;
+                    turn = if rng.f64() * total < flow { Some((node, edge)) } else { turn };
+                }
+            }
+        }
+        if let Some((node, edge)) = turn {
+            guide[node] = edge;
+            kept[node] = if rng.bool() { edge } else { FREE };
+        }
+        (kept, guide)
+    }
+
+    /// The best answer, less any instruction that no walk reaches.
+    pub fn solution(&self) -> Solution {
+        let mut solution = self.dag.solution(&self.policy(self.budget));
+        solution.instructions.retain(|one| one.reach > 0.0 || self.dag.pins[one.node] != FREE);
+        solution
+    }
+
+    /// The best value for each budget.
+    pub fn curve(&self) -> Vec<f64> {
+        (0..=self.budget).map(|budget| self.best[budget.min(self.best.len() - 1)].value).collect()
+    }
+}
+
+fn toggle(policy: &mut Policy, toggles: &[(u32, u32)]) {
+    for &(node, edge) in toggles {
+        let slot = &mut policy[node as usize];
+        *slot = if *slot == edge { FREE } else { edge };
+    }
+}
