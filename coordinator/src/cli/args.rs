@@ -1,11 +1,18 @@
 //! Flags that several commands share.
 
+use std::path::Path;
+
 use tabiya_shared::{
     games::{Filter, Month, RatingBand, Speed},
     line::Line,
+    pgn::Tree,
+    preferences::Preferences,
 };
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    files,
+};
 
 /// A position, by default the initial one.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -51,4 +58,44 @@ impl FilterArgs {
         filter.check().map_err(Error::invalid)?;
         Ok(filter)
     }
+}
+
+/// Moves to fix or forbid.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct PreferenceArgs {
+    /// Always play this line's last move; a PGN file pins the last move of each variation
+    #[arg(long, value_name = "LINE|FILE")]
+    pub pin: Vec<String>,
+    /// Never play this line's last move; a PGN file bans the last move of each variation
+    #[arg(long, value_name = "LINE|FILE")]
+    pub ban: Vec<String>,
+}
+
+impl PreferenceArgs {
+    /// The pins and bans, with their files read.
+    pub fn preferences(&self) -> Result<Preferences> {
+        let all = |flag: &str, values: &[String]| {
+            let each = values
+                .iter()
+                .map(|value| lines(value).map_err(|error| error.at(format!("{flag} {value}"))));
+            Ok::<_, Error>(each.collect::<Result<Vec<_>>>()?.concat())
+        };
+        let preferences =
+            Preferences { pins: all("--pin", &self.pin)?, bans: all("--ban", &self.ban)? };
+        preferences.rules().map_err(Error::invalid)?;
+        Ok(preferences)
+    }
+}
+
+fn lines(value: &str) -> Result<Vec<Line>> {
+    let path = Path::new(value);
+    if !path.is_file()
+        && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pgn"))
+    {
+        return Ok(vec![value.parse().map_err(Error::invalid)?]);
+    }
+    let trees = Tree::read(&files::read(path)?).map_err(Error::invalid)?;
+    let lines: Vec<Line> =
+        trees.iter().flat_map(Tree::lines).filter(|line| !line.moves.is_empty()).collect();
+    if lines.is_empty() { Err(Error::invalid("the file holds no moves")) } else { Ok(lines) }
 }

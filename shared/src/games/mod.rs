@@ -1,8 +1,17 @@
 //! Games that people played, and what they add up to.
+//!
+//! Each game is kept as a [`Digest`]. An [`Index`] sorts a batch of them and finds the games that
+//! reach any position, so counts are exact and a position that occurs once costs four bytes.
 
 mod counts;
+mod digest;
+mod facts;
 mod filter;
+mod index;
 pub mod openings;
 
 pub use counts::{Counts, FOLDS, Folded, GameCounts, MoveCounts, Tally};
+pub use digest::{Digest, Digests, GameId, SourceId};
+pub use facts::Facts;
 pub use filter::{Filter, FilterError, Month, RatingBand, Speed};
+pub use index::{Index, IndexError, count};

@@ -1,1 +1,26 @@
 //! Portable Game Notation, as people and programs really write it.
+//!
+//! One lexer serves two readers. [`Tree`] keeps variations and comments, and stops at the first
+//! fault. [`GameStream`] keeps the opening of each main line, and counts the games that it skips.
+
+mod boundary;
+mod game;
+mod lexer;
+mod report;
+mod stream;
+mod tags;
+mod tree;
+mod tree_reader;
+mod tree_writer;
+
+pub use game::{Player, Selection};
+pub use report::{Parsed, Skip, Skipped};
+pub use stream::{Ending, GameStream, Slice, SliceReader};
+pub use tree::{Node, NodeId, Tree};
+pub use tree_reader::PgnError;
+
+/// The most bytes that one game may take in a [`GameStream`].
+pub const MAX_GAME_BYTES: usize = 1 << 20;
+
+/// How deep variations may nest.
+pub const MAX_NESTING: usize = 256;

@@ -1,0 +1,210 @@
+//! Games cut down to what counting needs, in rows of one size.
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Position};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{FOLDS, Facts};
+use crate::packed_move::PackedMove;
+
+/// Names a game in every source: its Lichess id, or else a 63-bit hash of what it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GameId(pub u64);
+
+impl GameId {
+    /// The eight letters and digits of a Lichess id, which leave the top bit clear.
+    pub(crate) fn lichess(id: &[u8]) -> Option<GameId> {
+        let id: [u8; 8] = id.try_into().ok()?;
+        id.iter().all(u8::is_ascii_alphanumeric).then(|| GameId(u64::from_be_bytes(id)))
+    }
+
+    pub(crate) fn hashed(hash: u64) -> GameId {
+        GameId(hash | 1 << 63)
+    }
+
+    /// Whether equal games in one source are copies that each count, as they are with no Lichess id.
+    pub fn allows_copies(self) -> bool {
+        self.0 >> 63 == 1
+    }
+
+    /// The id of the game's `nth` copy within a source, from 0.
+    pub fn copy(self, nth: u32) -> GameId {
+        if nth == 0 { self } else { GameId::hashed(self.mixed(u64::from(nth))) }
+    }
+
+    /// Evenly spread bits that depend on the id and on `seed`.
+    #[inline]
+    pub fn mixed(self, seed: u64) -> u64 {
+        xxh3_64_with_seed(&self.0.to_le_bytes(), seed)
+    }
+
+    pub(super) fn fold(self) -> usize {
+        (self.mixed(0) % FOLDS as u64) as usize
+    }
+}
+
+/// A store's number for one of its sources.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct SourceId(pub u32);
+
+/// One game as one source holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Digest<'a> {
+    /// Which game it is.
+    pub id: GameId,
+    /// Who holds it.
+    pub source: SourceId,
+    /// Whether this is the row that counts, among those of all sources that hold the game.
+    pub counted: bool,
+    pub(super) facts: Facts,
+    /// Big-endian packed moves, padded with zeros, so that bytes sort as lines do.
+    pub(super) moves: &'a [u8],
+}
+
+impl Digest<'_> {
+    /// What the row says of the game. Where sources disagree, the greatest content counts, which
+    /// does not depend on the order in which they were read.
+    pub fn content(&self) -> (&[u8], Facts) {
+        (self.moves, self.facts)
+    }
+
+    /// Whether the moves can be played from the initial position.
+    pub fn is_legal(&self) -> bool {
+        let mut position = Chess::default();
+        let mut play = |packed: PackedMove| {
+            let legal = packed.to_move(&position).filter(|&m| PackedMove::from(m) == packed);
+            legal.map(|m| position.play_unchecked(m)).is_some()
+        };
+        unpack(self.moves).all(&mut play)
+    }
+}
+
+/// The moves of a row, without its padding.
+#[inline]
+pub(super) fn unpack(moves: &[u8]) -> impl Iterator<Item = PackedMove> + '_ {
+    moves
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&bytes| PackedMove(u16::from_be_bytes(bytes)))
+        .take_while(|&m| m != PackedMove::NONE)
+}
+
+/// A list of [`Digest`]s whose bytes are also its form on the wire.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Digests {
+    plies: usize,
+    rows: Vec<u8>,
+}
+
+/// The id, the facts, and the source with the flag that is set on a row that does not count.
+const HEAD: usize = 20;
+const SHADOWED: u32 = 1 << 31;
+
+impl Digests {
+    /// The most half-moves that a digest may keep.
+    pub const MAX_PLIES: usize = 100;
+
+    /// An empty list of games of at most `plies` half-moves.
+    pub fn new(plies: usize) -> Digests {
+        Digests { plies, rows: Vec::new() }
+    }
+
+    /// The list that [`into_bytes`](Digests::into_bytes) gave, unless the sizes are wrong.
+    pub fn from_bytes(plies: usize, rows: Vec<u8>) -> Option<Digests> {
+        ((1..=Digests::MAX_PLIES).contains(&plies) && rows.len().is_multiple_of(HEAD + 2 * plies))
+            .then_some(Digests { plies, rows })
+    }
+
+    /// The rows, end to end.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.rows
+    }
+
+    /// Half-moves kept of each game.
+    pub fn plies(&self) -> usize {
+        self.plies
+    }
+
+    /// The size of one row.
+    pub fn row_bytes(&self) -> usize {
+        HEAD + 2 * self.plies
+    }
+
+    /// How many games there are.
+    pub fn len(&self) -> usize {
+        self.rows.len() / self.row_bytes()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Makes room for `games` more.
+    pub fn reserve(&mut self, games: usize) {
+        self.rows.reserve(games * self.row_bytes());
+    }
+
+    /// The game at `row`.
+    #[inline]
+    pub fn get(&self, row: usize) -> Digest<'_> {
+        let (head, moves) = self.rows[row * self.row_bytes()..][..self.row_bytes()].split_at(HEAD);
+        let (words, rest) = head.as_chunks::<8>();
+        let source = u32::from_le_bytes(rest.as_chunks().0[0]);
+        let (id, facts) =
+            (GameId(u64::from_le_bytes(words[0])), Facts(u64::from_le_bytes(words[1])));
+        Digest {
+            id,
+            source: SourceId(source & !SHADOWED),
+            counted: source & SHADOWED == 0,
+            facts,
+            moves,
+        }
+    }
+
+    /// The games in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Digest<'_>> {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// Adds a game from a list or an index with as many plies.
+    #[inline]
+    pub fn add(&mut self, digest: Digest<'_>) {
+        assert_eq!(digest.moves.len(), 2 * self.plies);
+        self.add_head(
+            digest.id,
+            digest.facts,
+            digest.source.0 | if digest.counted { 0 } else { SHADOWED },
+        );
+        self.rows.extend_from_slice(digest.moves);
+    }
+
+    /// Adds a game that counts and has no source yet. Moves past the limit are left out.
+    pub fn push(&mut self, id: GameId, facts: Facts, moves: &[PackedMove]) {
+        self.add_head(id, facts, 0);
+        let start = self.rows.len();
+        self.rows.resize(start + 2 * self.plies, 0);
+        self.rows[start..]
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(moves)
+            .for_each(|(bytes, m)| *bytes = m.0.to_be_bytes());
+    }
+
+    #[inline]
+    fn add_head(&mut self, id: GameId, facts: Facts, source: u32) {
+        self.rows.extend_from_slice(&id.0.to_le_bytes());
+        self.rows.extend_from_slice(&facts.0.to_le_bytes());
+        self.rows.extend_from_slice(&source.to_le_bytes());
+    }
+
+    /// Adds all of `other`, which has as many plies.
+    pub fn append(&mut self, other: Digests) {
+        assert_eq!(other.plies, self.plies);
+        if self.is_empty() { *self = other } else { self.rows.extend_from_slice(&other.rows) }
+    }
+}

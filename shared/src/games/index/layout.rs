@@ -1,0 +1,137 @@
+//! The bytes of an index: a header, then seven sections. Numbers are little-endian.
+
+use std::ops::Range;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{IndexError, words};
+use crate::games::Digests;
+
+const MAGIC: &[u8; 4] = b"TBYI";
+const VERSION: u32 = 1;
+
+/// The magic, the version, the checksum of all that follows it, and eight words for [`Sizes`].
+const HEADER: usize = 48;
+const CHECKED_FROM: usize = 16;
+
+/// An entry of the hash table is a row under as much of the hash as fits.
+pub const ROW_BITS: u32 = 18;
+
+/// A run's first row, the row after it, 0 or 1 for White or Black to move, and its cells' range.
+pub const SUMMARY: usize = 20;
+
+/// A class, and the six fields of its tally.
+pub const CELL: usize = 28;
+
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    pub plies: usize,
+    pub rows: usize,
+    pub counted: usize,
+    pub buckets: usize,
+    pub entries: usize,
+    pub summaries: usize,
+    pub cells: usize,
+}
+
+pub struct Layout {
+    pub plies: usize,
+    pub rows: usize,
+    /// The rows that count come first, sorted by their moves.
+    pub counted: usize,
+    pub buckets: usize,
+    /// Sorted.
+    pub ids: Range<usize>,
+    /// For each id, its row and its source.
+    pub holders: Range<usize>,
+    pub facts: Range<usize>,
+    pub moves: Range<usize>,
+    /// Where each bucket's entries begin, and where the last one's end.
+    pub directory: Range<usize>,
+    pub entries: Range<usize>,
+    /// Sorted.
+    pub summaries: Range<usize>,
+    pub cells: Range<usize>,
+}
+
+impl Layout {
+    pub fn new(sizes: Sizes) -> Layout {
+        let Sizes { plies, rows, counted, buckets, entries, summaries, cells } = sizes;
+        let mut end = HEADER;
+        let mut next = |length: usize| {
+            end += length;
+            end - length..end
+        };
+        Layout {
+            plies,
+            rows,
+            counted,
+            buckets,
+            ids: next(8 * rows),
+            holders: next(8 * rows),
+            facts: next(8 * rows),
+            moves: next(2 * plies * rows),
+            directory: next(4 * (buckets + 1)),
+            entries: next(4 * entries),
+            summaries: next(SUMMARY * summaries),
+            cells: next(CELL * cells),
+        }
+    }
+
+    pub fn read(bytes: &[u8]) -> Result<Layout, IndexError> {
+        if bytes.len() < HEADER || !bytes.starts_with(MAGIC) {
+            return Err(IndexError::Damaged("it has no header"));
+        }
+        let [_, version, _, _, sizes @ ..] = words::<11>(bytes);
+        if version > VERSION {
+            return Err(IndexError::Newer(version));
+        }
+        let sizes = sizes.map(|size| size as usize);
+        let [plies, rows, counted, buckets, entries, summaries, cells] = sizes;
+        let plausible = (1..=Digests::MAX_PLIES).contains(&plies)
+            && counted <= rows
+            && buckets > 0
+            && sizes[1..].iter().all(|&size| size <= bytes.len());
+        plausible
+            .then(|| {
+                Layout::new(Sizes { plies, rows, counted, buckets, entries, summaries, cells })
+            })
+            .filter(|layout| layout.cells.end == bytes.len())
+            .ok_or(IndexError::Damaged("its length does not fit its header"))
+    }
+}
+
+/// Writes the header in front of finished sections.
+pub fn seal(bytes: &mut [u8], sizes: Sizes) {
+    let Sizes { plies, rows, counted, buckets, entries, summaries, cells } = sizes;
+    put(
+        &mut bytes[CHECKED_FROM..HEADER],
+        [plies, rows, counted, buckets, entries, summaries, cells]
+            .map(|size| (size as u32).to_le_bytes()),
+    );
+    let checksum = xxh3_64(&bytes[CHECKED_FROM..]);
+    bytes[..CHECKED_FROM]
+        .copy_from_slice(&[&MAGIC[..], &VERSION.to_le_bytes(), &checksum.to_le_bytes()].concat());
+}
+
+pub fn verify(bytes: &[u8]) -> Result<(), IndexError> {
+    let intact = bytes[8..CHECKED_FROM] == xxh3_64(&bytes[CHECKED_FROM..]).to_le_bytes();
+    if intact { Ok(()) } else { Err(IndexError::Damaged("its checksum is wrong")) }
+}
+
+/// Fills a section with `items`.
+pub fn put<const N: usize>(section: &mut [u8], items: impl IntoIterator<Item = [u8; N]>) {
+    section.as_chunks_mut().0.iter_mut().zip(items).for_each(|(place, item)| *place = item);
+}
+
+/// The bucket that the high half of a hash chooses.
+#[inline]
+pub fn bucket(hash: u64, buckets: usize) -> usize {
+    (((hash >> 32) * buckets as u64) >> 32) as usize
+}
+
+/// The entry for `row`, under bits of the hash that [`bucket`] does not use.
+#[inline]
+pub fn entry(hash: u64, row: usize) -> u32 {
+    (hash as u32) >> ROW_BITS << ROW_BITS | row as u32
+}

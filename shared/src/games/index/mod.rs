@@ -1,0 +1,178 @@
+//! A batch of games that can be asked about any position.
+//!
+//! The games are sorted by their moves, so those that share a move order stand together. A hash
+//! table leads from a position to the first game of each such run. It keeps 14 bits of the hash
+//! beyond the bucket; replaying the game settles whether it really gets there. Long runs also have
+//! their sums ready, by class. An index never changes once it is built.
+
+mod build;
+mod layout;
+mod lookup;
+mod replay;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use shakmaty::Chess;
+
+use super::{Counts, Digest, Digests, Facts, Filter, GameCounts, GameId, SourceId};
+use crate::pgn::{Ending, GameStream, Selection};
+use layout::Layout;
+pub use lookup::count;
+
+/// Bytes that are no index.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum IndexError {
+    /// They were written by a later release.
+    #[error("it has format version {0}, which is newer than this Tabiya")]
+    Newer(u32),
+    /// They are cut short or altered.
+    #[error("it is damaged: {0}")]
+    Damaged(&'static str),
+}
+
+/// An index over bytes in memory or in a mapped file. Damaged bytes give wrong counts, never a
+/// panic; [`verify`](Index::verify) finds them.
+///
+/// ```
+/// use tabiya_shared::{games::{GameCounts, Index}, line::Line};
+///
+/// let index = Index::from_pgn(b"1. d4 d5 2. c4 e6 1-0  1. c4 d5 2. d4 c6 0-1");
+/// let counts = index.counts(&"1. d4 d5 2. c4".parse::<Line>().unwrap().end());
+/// assert_eq!((counts.games.total().games(), counts.moves.len()), (2, 2));
+/// ```
+pub struct Index<B = Vec<u8>> {
+    bytes: B,
+    layout: Layout,
+}
+
+impl Index {
+    /// The most games in one index.
+    pub const MAX_GAMES: usize = 1 << layout::ROW_BITS;
+
+    /// Indexes the first [`MAX_GAMES`](Index::MAX_GAMES) games of one source, to 30 plies.
+    pub fn from_pgn(pgn: &[u8]) -> Index {
+        let mut stream = GameStream::new(Selection::default());
+        stream.push(pgn);
+        stream.end(Ending::EndOfInput);
+        let parsed = stream.take().digests;
+        let mut digests = Digests::new(parsed.plies());
+        let mut copies = FxHashMap::<GameId, u32>::default();
+        for digest in parsed.iter().take(Index::MAX_GAMES) {
+            let nth = *copies.entry(digest.id).and_modify(|nth| *nth += 1).or_default();
+            if nth == 0 || digest.id.allows_copies() {
+                digests.add(Digest { id: digest.id.copy(nth), ..digest });
+            }
+        }
+        Index::build(&digests)
+    }
+}
+
+impl<B: AsRef<[u8]>> Index<B> {
+    /// Opens the bytes of an index, reading only their header.
+    pub fn open(bytes: B) -> Result<Index<B>, IndexError> {
+        Ok(Index { layout: Layout::read(bytes.as_ref())?, bytes })
+    }
+
+    /// Checks every byte against the checksum.
+    pub fn verify(&self) -> Result<(), IndexError> {
+        layout::verify(self.bytes.as_ref())
+    }
+
+    /// The bytes.
+    pub fn into_bytes(self) -> B {
+        self.bytes
+    }
+
+    /// The bytes.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.bytes.as_ref()
+    }
+
+    /// Half-moves kept of each game.
+    pub fn plies(&self) -> usize {
+        self.layout.plies
+    }
+
+    /// How many digests there are, whether they count or not.
+    pub fn rows(&self) -> usize {
+        self.layout.rows
+    }
+
+    /// How many of them count.
+    pub fn counted(&self) -> usize {
+        self.layout.counted
+    }
+
+    /// The digests' ids, in ascending order.
+    pub fn ids(&self) -> impl Iterator<Item = GameId> + '_ {
+        self.section(&self.layout.ids).iter().map(|&id| GameId(u64::from_le_bytes(id)))
+    }
+
+    /// The digests, in the order of their ids.
+    pub fn digests(&self) -> impl Iterator<Item = Digest<'_>> {
+        (0..self.rows()).filter_map(|rank| self.digest(rank))
+    }
+
+    /// The digests of the games in `wanted`, which is sorted, each with its place there.
+    pub fn find<'a>(&'a self, wanted: &[GameId], mut found: impl FnMut(usize, Digest<'a>)) {
+        let ids = self.section::<8>(&self.layout.ids);
+        let mut rank = 0;
+        for (place, id) in wanted.iter().enumerate() {
+            rank = gallop(rank..ids.len(), |rank| u64::from_le_bytes(ids[rank]) < id.0);
+            let equal = (rank..ids.len()).take_while(|&rank| u64::from_le_bytes(ids[rank]) == id.0);
+            equal.filter_map(|rank| self.digest(rank)).for_each(|digest| found(place, digest));
+        }
+    }
+
+    fn digest(&self, rank: usize) -> Option<Digest<'_>> {
+        let [row, source] = words(&self.section::<8>(&self.layout.holders)[rank]);
+        let row = Some(row as usize).filter(|&row| row < self.rows())?;
+        Some(Digest {
+            id: GameId(u64::from_le_bytes(self.section(&self.layout.ids)[rank])),
+            source: SourceId(source),
+            counted: row < self.counted(),
+            facts: Facts(u64::from_le_bytes(self.section(&self.layout.facts)[row])).with_fold(0),
+            moves: self.moves(row),
+        })
+    }
+
+    #[inline]
+    fn moves(&self, row: usize) -> &[u8] {
+        &self.bytes.as_ref()[self.layout.moves.start + row * 2 * self.plies()..][..2 * self.plies()]
+    }
+
+    #[inline]
+    fn section<const N: usize>(&self, range: &Range<usize>) -> &[[u8; N]] {
+        self.bytes.as_ref()[range.clone()].as_chunks().0
+    }
+}
+
+impl<B: AsRef<[u8]> + Sync> GameCounts for Index<B> {
+    fn counts(&self, position: &Chess) -> Counts {
+        count([self], position, &Filter::default())
+    }
+}
+
+/// The first `N` little-endian words of `bytes`.
+#[inline]
+fn words<const N: usize>(bytes: &[u8]) -> [u32; N] {
+    std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]))
+}
+
+/// The end of the leading part of `range` for which `holds` is true, found in time that grows with
+/// the logarithm of that part's length.
+#[inline]
+fn gallop(range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
+    let (mut low, mut step) = (range.start, 1);
+    while low + step <= range.end && holds(low + step - 1) {
+        low += step;
+        step *= 2;
+    }
+    let mut high = (low + step - 1).min(range.end);
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if holds(middle) { low = middle + 1 } else { high = middle }
+    }
+    low
+}

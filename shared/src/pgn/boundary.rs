@@ -1,0 +1,44 @@
+//! Places where a game surely begins, whatever came before.
+//!
+//! A result at the end of a line, followed by a line that opens with a tag, always parts two games,
+//! even inside a comment. That one rule lets a worker start in the middle of a file, and keeps an
+//! unclosed `{` from swallowing the games after it.
+
+use memchr::{memchr_iter, memrchr};
+
+pub(super) const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// Whether `text` ends in a result that is a word of its own.
+pub(super) fn ends_in_result(text: &[u8]) -> bool {
+    let text = text.trim_ascii_end();
+    [&b"1-0"[..], b"0-1", b"1/2-1/2", b"*"]
+        .iter()
+        .filter_map(|result| text.strip_suffix(*result))
+        .any(|before| before.last().is_some_and(u8::is_ascii_whitespace))
+}
+
+/// Whether a game begins with the line at `start`.
+pub(super) fn is_boundary(text: &[u8], start: usize) -> bool {
+    let line = &text[start..];
+    let Some(tag) = line.strip_prefix(BOM).unwrap_or(line).strip_prefix(b"[") else { return false };
+    let name = tag.iter().take_while(|c| c.is_ascii_alphanumeric()).count();
+    name > 0 && tag[name..].starts_with(b" \"") && ends_in_result(&text[..start])
+}
+
+fn all(text: &[u8]) -> impl Iterator<Item = usize> {
+    memchr_iter(b'\n', text).map(|end| end + 1).filter(|&start| is_boundary(text, start))
+}
+
+/// The first boundary in `text`, which begins within a game.
+pub(super) fn find(text: &[u8]) -> Option<usize> {
+    all(text).next()
+}
+
+/// The first boundary in `text`, which may begin anywhere. A remark among a game's tags may end in
+/// a result too, so the whole line before must be in sight.
+pub(super) fn find_from_anywhere(text: &[u8]) -> Option<usize> {
+    all(text).find(|&start| {
+        let before = text[..start].trim_ascii_end();
+        memrchr(b'\n', before).is_some_and(|end| !matches!(before[end + 1], b';' | b'%'))
+    })
+}

@@ -1,0 +1,240 @@
+//! Reads one game for its digest.
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{CastlingSide, Chess, Outcome, Position, Role};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{
+    MAX_NESTING, Skip,
+    lexer::{Lexer, Token},
+    stream::Ending,
+    tags::{self, Tags},
+};
+use crate::{
+    games::{Facts, GameId},
+    notation::{MoveError, Written, parse_move},
+    packed_move::PackedMove,
+    side::Side,
+};
+
+/// Which games to keep, and how much of each.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Selection {
+    /// Half-moves to check and keep.
+    pub plies: usize,
+    /// Only this person's games.
+    pub player: Option<Player>,
+    /// Whether games with a bot count.
+    pub bots: bool,
+}
+
+/// A person, as the `White` and `Black` tags name them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Player {
+    /// The name; the case of its ASCII letters does not matter.
+    pub name: String,
+    /// The colour that they had.
+    pub side: Side,
+}
+
+impl Default for Selection {
+    fn default() -> Selection {
+        Selection { plies: 30, player: None, bots: false }
+    }
+}
+
+/// What stands next in the text.
+pub(super) enum Found<'a> {
+    /// A game that counts; its moves are in [`GameReader::moves`].
+    Game(GameId, Facts),
+    /// One that does not, with the move at fault.
+    Skipped(Skip, &'a [u8]),
+    /// Only remarks.
+    Nothing,
+    /// A game that may go on in text yet to come.
+    Unfinished,
+}
+
+pub(super) struct GameReader {
+    pub selection: Selection,
+    pub moves: Vec<PackedMove>,
+    /// The player's name in UTF-8 and in Latin-1, which is PGN's own encoding.
+    names: Vec<Vec<u8>>,
+    scratch: Vec<u8>,
+}
+
+impl GameReader {
+    pub fn new(selection: Selection) -> GameReader {
+        let spellings =
+            |name: &str| vec![name.into(), encoding_rs::WINDOWS_1252.encode(name).0.into()];
+        let names =
+            selection.player.as_ref().map_or(Vec::new(), |player| spellings(player.name.trim()));
+        GameReader { selection, names, moves: Vec::new(), scratch: Vec::new() }
+    }
+
+    /// Reads up to the end of the next game. `ending` says what follows the lexer's text.
+    pub fn read<'a>(&mut self, lexer: &mut Lexer<'a>, ending: Option<Ending>) -> Found<'a> {
+        let start = lexer.at;
+        let (tags, tagged, mut fault) = read_tags(lexer);
+        fault = self.refusal(&tags).map(|reason| (reason, &[][..])).or(fault);
+        let tags_end = lexer.at;
+
+        self.moves.clear();
+        self.scratch.clear();
+        let mut position = Chess::default();
+        let (mut depth, mut words) = (0_usize, 0_usize);
+        let mut marker = None;
+        let mut cut_off = false;
+        loop {
+            let mut fail = |reason, text| fault = fault.or(Some((reason, text)));
+            match lexer.next() {
+                Some(Token::Word(word)) if depth == 0 => {
+                    words += 1;
+                    if words > self.selection.plies {
+                        if tags.id.is_none() {
+                            self.scratch.extend(sketch(word));
+                        }
+                    } else if self.moves.len() + 1 == words {
+                        match parse_move(&position, word) {
+                            Ok(m) => {
+                                position.play_unchecked(m);
+                                self.moves.push(m.into());
+                            }
+                            Err(error) => fail(error.into(), word),
+                        }
+                    }
+                    if words == self.selection.plies && tags.id.is_some() {
+                        lexer.skip_to_result();
+                    }
+                }
+                Some(Token::Comment(_) | Token::Word(_)) => {}
+                Some(Token::Open) if depth == MAX_NESTING => fail(Skip::TooDeep, &[]),
+                Some(Token::Open) => depth += 1,
+                Some(Token::Close) if depth == 0 => fail(Skip::UnbalancedVariation, &[]),
+                Some(Token::Close) => depth -= 1,
+                Some(Token::Result(outcome)) if depth == 0 => {
+                    marker = Some(outcome);
+                    break;
+                }
+                Some(Token::Result(_)) => {}
+                Some(Token::Unclosed) => fail(Skip::UnclosedComment, &[]),
+                // Within the moves, a bracket that opens a line begins the next game.
+                Some(Token::BrokenTag) if lexer.text[..lexer.start].last() != Some(&b'\n') => {
+                    fail(Skip::BrokenTag, &[])
+                }
+                Some(Token::Tag { .. } | Token::BrokenTag)
+                    if lexer.at < lexer.text.len() || ending.is_some() =>
+                {
+                    lexer.at = lexer.start;
+                    break;
+                }
+                Some(Token::Tag { .. } | Token::BrokenTag) | None => {
+                    cut_off = ending == Some(Ending::EndOfInput);
+                    break;
+                }
+            }
+        }
+        if lexer.at == lexer.text.len() && ending.is_none() {
+            return Found::Unfinished;
+        }
+        if !tagged && words == 0 && fault.is_none() {
+            return Found::Nothing;
+        }
+        let known = [tags.result, marker].map(|outcome| outcome.and_then(Outcome::known));
+        let (reason, text) = match (fault, known) {
+            (
+                Some(fault @ (Skip::Variant | Skip::FenStart | Skip::OtherPlayer | Skip::Bot, _)),
+                _,
+            ) => fault,
+            _ if cut_off => (Skip::Truncated, &[][..]),
+            (Some(fault), _) => fault,
+            _ if depth > 0 => (Skip::UnbalancedVariation, &[][..]),
+            _ if words == 0 => (Skip::NoMoves, &[][..]),
+            (_, [None, None]) => (Skip::NoResult, &[][..]),
+            (_, [Some(tag), Some(marker)]) if tag != marker => (Skip::ConflictingResult, &[][..]),
+            (_, [Some(outcome), _] | [_, Some(outcome)]) => {
+                let facts = tags.facts(outcome.winner());
+                let id =
+                    tags.id.unwrap_or_else(|| self.content_id(&lexer.text[start..tags_end], facts));
+                return Found::Game(id, facts);
+            }
+        };
+        Found::Skipped(reason, text)
+    }
+
+    fn refusal(&self, tags: &Tags<'_>) -> Option<Skip> {
+        let plays = |player: &Player| {
+            let mut tagged =
+                player.side.colors().iter().map(|color| tags.names[color.fold_wb(0, 1)]);
+            tagged.any(|tagged| self.names.iter().any(|name| name.eq_ignore_ascii_case(tagged)))
+        };
+        [
+            (!self.selection.player.as_ref().is_none_or(plays), Skip::OtherPlayer),
+            (tags.variant, Skip::Variant),
+            (tags.set_up, Skip::FenStart),
+            (tags.bot && !self.selection.bots, Skip::Bot),
+        ]
+        .into_iter()
+        .find_map(|(applies, reason)| applies.then_some(reason))
+    }
+
+    /// Hashes the tags in any order, the result, and all the moves, however they are spelt or laid out.
+    fn content_id(&mut self, tag_text: &[u8], facts: Facts) -> GameId {
+        self.scratch.extend(self.moves.iter().flat_map(|m| m.0.to_le_bytes()));
+        let mut hash = xxh3_64_with_seed(&self.scratch, facts.bits());
+        for token in Lexer::new(tag_text, 0) {
+            if let Token::Tag { name, value } = token {
+                hash = hash.wrapping_add(tags::fingerprint(name, value, &mut self.scratch));
+            }
+        }
+        GameId::hashed(hash)
+    }
+}
+
+type Fault<'a> = Option<(Skip, &'a [u8])>;
+
+/// Reads the tags, and says whether there were any. A game with no moves and no result ends where
+/// one of its tags comes again after a blank line.
+fn read_tags<'a>(lexer: &mut Lexer<'a>) -> (Tags<'a>, bool, Fault<'a>) {
+    let (mut tags, mut tagged, mut fault) = (Tags::default(), false, None);
+    loop {
+        let end = lexer.at;
+        let after_blank = |lexer: &Lexer<'_>| {
+            lexer.text[end..lexer.start].iter().filter(|&&c| c == b'\n').count() > 1
+        };
+        match lexer.next() {
+            Some(Token::Tag { name, value }) if !(tags.repeats(name) && after_blank(lexer)) => {
+                tagged = true;
+                tags.add(name, value);
+            }
+            Some(Token::BrokenTag) => {
+                fault = Some((Skip::BrokenTag, &lexer.text[lexer.start..lexer.at]))
+            }
+            Some(Token::Comment(_)) => {}
+            _ => {
+                lexer.at = end;
+                return (tags, tagged, fault);
+            }
+        }
+    }
+}
+
+/// What all spellings of an unchecked move have in common: where it goes, and with which piece.
+fn sketch(word: &[u8]) -> [u8; 2] {
+    match Written::read(word) {
+        Ok(Written::Step { role, to, .. }) => [role.unwrap_or(Role::Pawn) as u8, to as u8],
+        Ok(Written::Castle(side)) => [0, 1 + u8::from(side == CastlingSide::KingSide)],
+        Err(_) => [0, 0],
+    }
+}
+
+impl From<MoveError> for Skip {
+    fn from(error: MoveError) -> Skip {
+        match error {
+            MoveError::Unreadable => Skip::UnreadableMove,
+            MoveError::Illegal => Skip::IllegalMove,
+            MoveError::Ambiguous => Skip::AmbiguousMove,
+            MoveError::Null => Skip::NullMove,
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Reads PGN that arrives in pieces, in order or spread over workers. Where the pieces are cut
+//! never changes the games.
+
+use memchr::memchr_iter;
+
+use super::{
+    MAX_GAME_BYTES, Parsed, Selection, Skip, Skipped, boundary,
+    game::{Found, GameReader},
+    lexer::Lexer,
+};
+use crate::text::excerpt;
+
+/// What follows the text that a stream has been given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The tags of another game.
+    NextGame,
+    /// Nothing, so a game with no result has been cut short.
+    EndOfInput,
+}
+
+/// Turns PGN into digests, holding no more than one unfinished game.
+///
+/// ```
+/// use tabiya_shared::pgn::{Ending, GameStream, Selection, Skip};
+///
+/// let mut stream = GameStream::new(Selection::default());
+/// stream.push(b"1. e4 e5 1-0\n1. d4 ");
+/// stream.push(b"d4 0-1\n");
+/// stream.end(Ending::EndOfInput);
+/// let parsed = stream.take();
+/// assert_eq!(parsed.digests.len(), 1);
+/// assert_eq!(parsed.skipped[&Skip::IllegalMove].line, 2);
+/// ```
+pub struct GameStream {
+    reader: GameReader,
+    parsed: Parsed,
+    pending: Vec<u8>,
+    /// The length of `pending` when it was last found unfinished.
+    tried: usize,
+    /// Within a game that is too large, on the way to the next boundary.
+    discarding: bool,
+}
+
+impl GameStream {
+    /// A stream at the start of a game.
+    pub fn new(selection: Selection) -> GameStream {
+        let parsed = Parsed::new(selection.plies);
+        GameStream {
+            reader: GameReader::new(selection),
+            parsed,
+            pending: Vec::new(),
+            tried: 0,
+            discarding: false,
+        }
+    }
+
+    /// Reads the next piece of text.
+    pub fn push(&mut self, text: &[u8]) {
+        // Small steps keep the text in the processor's cache.
+        for step in text.chunks(128 << 10) {
+            self.pending.extend_from_slice(step);
+            // Waiting for twice the text keeps the work linear, however small the pieces are.
+            if self.pending.len() >= 2 * self.tried {
+                self.advance(None);
+            }
+        }
+    }
+
+    /// Reads all that is pending.
+    pub fn end(&mut self, ending: Ending) {
+        self.advance(Some(ending));
+        self.discarding = false;
+    }
+
+    /// Continues with a slice that was read elsewhere.
+    pub fn splice(&mut self, slice: Slice) {
+        self.push(&slice.head);
+        if let Some(body) = slice.body {
+            self.end(Ending::NextGame);
+            self.parsed.append(body);
+            self.discarding = slice.discarding;
+            self.push(&slice.tail);
+        }
+    }
+
+    /// Hands over the games read since the last call.
+    pub fn take(&mut self) -> Parsed {
+        std::mem::replace(&mut self.parsed, Parsed::new(self.reader.selection.plies))
+    }
+
+    fn advance(&mut self, ending: Option<Ending>) {
+        let text = std::mem::take(&mut self.pending);
+        let (mut at, mut counted) = (0, 0);
+        while at < text.len() {
+            if self.discarding {
+                let found = boundary::find(&text[at..]).map(|offset| at + offset);
+                self.discarding = found.is_none();
+                // A boundary may straddle the end of the text.
+                let kept = if ending.is_some() { 0 } else { 4096 };
+                at = found.unwrap_or(text.len().saturating_sub(kept).max(at));
+                if self.discarding {
+                    break;
+                }
+            }
+            let mut lexer = Lexer::new(&text, at);
+            lexer.skip_prose();
+            let start = if lexer.at == text.len() && ending.is_none() {
+                last_line(&text, at)
+            } else {
+                lexer.at
+            };
+            let found = self.reader.read(&mut lexer, ending);
+            let too_large = lexer.at - start > MAX_GAME_BYTES;
+            let (reason, culprit) = match found {
+                _ if too_large => (Skip::TooLarge, &[][..]),
+                Found::Skipped(reason, culprit) => (reason, culprit),
+                Found::Unfinished => {
+                    at = start;
+                    break;
+                }
+                Found::Game(id, facts) => {
+                    self.parsed.digests.push(id, facts, &self.reader.moves);
+                    at = lexer.at;
+                    continue;
+                }
+                Found::Nothing => {
+                    at = lexer.at;
+                    continue;
+                }
+            };
+            self.count_lines(&text[counted..start]);
+            counted = start;
+            let (game, line) = (self.parsed.seen() + 1, self.parsed.lines + 1);
+            self.parsed
+                .skipped
+                .entry(reason)
+                .or_insert_with(|| Skipped { games: 0, game, line, text: excerpt(culprit) })
+                .games += 1;
+            self.discarding = too_large;
+            at = if too_large { start } else { lexer.at };
+        }
+        self.count_lines(&text[counted..at]);
+        self.pending = text;
+        self.pending.drain(..at);
+        self.tried = self.pending.len();
+    }
+
+    fn count_lines(&mut self, text: &[u8]) {
+        self.parsed.lines += memchr_iter(b'\n', text).count() as u64;
+    }
+}
+
+/// The start of the last line of `text`, or `earliest`. What looks like prose there may be the
+/// beginning of something else.
+fn last_line(text: &[u8], earliest: usize) -> usize {
+    memchr::memrchr(b'\n', &text[earliest..]).map_or(earliest, |end| earliest + end + 1)
+}
+
+/// A piece cut from anywhere in a file, read as far as it can be without its neighbours.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Slice {
+    /// The text before the first place where a game surely begins.
+    pub head: Vec<u8>,
+    /// The whole games from there, if there is such a place.
+    pub body: Option<Parsed>,
+    /// The text after them.
+    pub tail: Vec<u8>,
+    /// Whether the tail lies in a game that has been counted as too large.
+    pub discarding: bool,
+}
+
+/// Makes a [`Slice`], for [`GameStream::splice`].
+pub struct SliceReader {
+    head: Vec<u8>,
+    searched: usize,
+    in_body: bool,
+    stream: GameStream,
+}
+
+impl SliceReader {
+    /// A reader that does not know where in a file it is.
+    pub fn new(selection: Selection) -> SliceReader {
+        SliceReader {
+            head: Vec::new(),
+            searched: 0,
+            in_body: false,
+            stream: GameStream::new(selection),
+        }
+    }
+
+    /// Reads the next piece of the slice.
+    pub fn push(&mut self, mut text: &[u8]) {
+        while !self.in_body && !text.is_empty() {
+            let (step, rest) = text.split_at(text.len().min(16 << 10));
+            text = rest;
+            self.head.extend_from_slice(step);
+            if self.head.len() < 2 * self.searched {
+                continue;
+            }
+            self.searched = self.head.len();
+            if let Some(start) = boundary::find_from_anywhere(&self.head) {
+                self.in_body = true;
+                self.stream.push(&self.head.split_off(start));
+            }
+        }
+        self.stream.push(text);
+    }
+
+    /// The slice.
+    pub fn finish(mut self) -> Slice {
+        let body = self.in_body.then(|| self.stream.take());
+        Slice {
+            head: self.head,
+            body,
+            tail: self.stream.pending,
+            discarding: self.stream.discarding,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! One game with its variations.
+
+use shakmaty::{Chess, Move};
+
+use crate::line::Line;
+
+/// Names a node of a [`Tree`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(usize);
+
+/// A position in a [`Tree`].
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// The comment after the move that leads here; at the root, before the first move.
+    pub comment: String,
+    parent: Option<(NodeId, Move)>,
+    children: Vec<(Move, NodeId)>,
+}
+
+impl Node {
+    /// The moves from here, main line first.
+    pub fn children(&self) -> &[(Move, NodeId)] {
+        &self.children
+    }
+}
+
+/// A game with variations. [`Tree::read`] reads PGN, and `Display` writes it.
+///
+/// ```
+/// use tabiya_shared::pgn::Tree;
+///
+/// let trees = Tree::read(b"1. e4 e5 (1... c5 {sharp} 2. Nf3) 2. Bc4 *").unwrap();
+/// let lines: Vec<_> = trees[0].lines().map(|line| line.to_string()).collect();
+/// assert_eq!(lines, ["1. e4 e5 2. Bc4", "1. e4 c5 2. Nf3"]);
+/// assert!(trees[0].to_string().ends_with("1. e4 e5 (1... c5 { sharp } 2. Nf3) 2. Bc4 *\n"));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tree {
+    /// Names and values. The writer adds the missing ones of the seven that PGN requires, and `FEN`.
+    pub tags: Vec<(String, String)>,
+    start: Chess,
+    /// Flat, so that no length of line can overflow the stack.
+    nodes: Vec<Node>,
+}
+
+impl Tree {
+    /// The starting position's node.
+    pub const ROOT: NodeId = NodeId(0);
+
+    /// A game with no moves.
+    pub fn new(start: Chess) -> Tree {
+        Tree { tags: Vec::new(), start, nodes: vec![Node::default()] }
+    }
+
+    /// One tree for each starting position among `lines`. Earlier lines become main lines.
+    pub fn from_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Vec<Tree> {
+        let mut trees = Vec::new();
+        let mut by_start = rustc_hash::FxHashMap::default();
+        for line in lines {
+            let index = *by_start.entry(&line.start).or_insert_with(|| {
+                trees.push(Tree::new(line.start.clone()));
+                trees.len() - 1
+            });
+            trees[index].add_line(&line.moves);
+        }
+        trees
+    }
+
+    /// The starting position.
+    pub fn start(&self) -> &Chess {
+        &self.start
+    }
+
+    /// The node after `m`, which must be legal at `parent`. It is added if it is new.
+    pub fn add(&mut self, parent: NodeId, m: Move) -> NodeId {
+        if let Some(&(_, child)) = self[parent].children.iter().find(|(played, _)| *played == m) {
+            return child;
+        }
+        let child = NodeId(self.nodes.len());
+        self.nodes.push(Node { parent: Some((parent, m)), ..Node::default() });
+        self[parent].children.push((m, child));
+        child
+    }
+
+    /// The node after `moves` from the start, added as far as they are new.
+    pub fn add_line(&mut self, moves: &[Move]) -> NodeId {
+        moves.iter().fold(Tree::ROOT, |node, &m| self.add(node, m))
+    }
+
+    /// The moves that lead to `node`.
+    pub fn line_to(&self, node: NodeId) -> Line {
+        let steps = std::iter::successors(self[node].parent, |&(parent, _)| self[parent].parent);
+        let mut moves: Vec<Move> = steps.map(|(_, m)| m).collect();
+        moves.reverse();
+        Line { start: self.start.clone(), moves }
+    }
+
+    /// Every node, each before its children and main lines before variations.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
+        let mut stack = vec![Tree::ROOT];
+        std::iter::from_fn(move || {
+            let node = stack.pop()?;
+            stack.extend(self[node].children.iter().rev().map(|&(_, child)| child));
+            Some(node)
+        })
+    }
+
+    /// The line to the end of each variation, the main line first. A game with no moves has one
+    /// empty line.
+    pub fn lines(&self) -> impl Iterator<Item = Line> + '_ {
+        self.nodes().filter(|&node| self[node].children.is_empty()).map(|node| self.line_to(node))
+    }
+}
+
+impl std::ops::Index<NodeId> for Tree {
+    type Output = Node;
+
+    fn index(&self, node: NodeId) -> &Node {
+        &self.nodes[node.0]
+    }
+}
+
+impl std::ops::IndexMut<NodeId> for Tree {
+    fn index_mut(&mut self, node: NodeId) -> &mut Node {
+        &mut self.nodes[node.0]
+    }
+}
