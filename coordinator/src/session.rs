@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+pub use crate::jobs::WorkerArgs;
 use crate::{
-    context::Context, error::Result, jobs::Jobs, operation::Operation, progress::Progress,
-    store::Store,
+    context::Context, error::Result, operation::Operation, progress::Progress, store::Store,
 };
 
 /// Flags that say where the store is.
@@ -15,25 +15,13 @@ pub struct Target {
     pub store: PathBuf,
 }
 
-/// Flags for the workers inside this process.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct WorkerArgs {
-    /// Jobs to run at once [default: all cores]
-    #[arg(long, value_name = "N")]
-    pub workers: Option<usize>,
-    /// The UCI engine [default: Stockfish, wherever it is found]
-    #[arg(long, value_name = "PATH")]
-    pub engine: Option<PathBuf>,
-}
-
 impl Target {
     /// Runs `operation`, showing its progress on standard error.
-    pub fn call<O: Operation>(&self, _workers: &WorkerArgs, operation: O) -> Result<O::Output> {
+    pub fn call<O: Operation>(&self, workers: &WorkerArgs, operation: O) -> Result<O::Output> {
         operation.check()?;
-        operation.run(&Context {
-            store: Store::open(&self.store)?,
-            jobs: Jobs,
-            progress: Progress::on_stderr(),
-        })
+        let context = Context::embedded(Store::open(&self.store)?, workers, Progress::on_stderr())?;
+        let output = operation.run(&context);
+        let flushed = context.store.flush();
+        output.and_then(|output| flushed.map(|()| output))
     }
 }

@@ -1,9 +1,12 @@
 //! Tabiya's gRPC protocol, and conversions between its messages and the types of `tabiya-shared`.
 
 pub mod games;
+mod job_id;
+pub mod search;
 pub mod solve;
 mod task;
 
+pub use job_id::JobId;
 pub use task::{Malformed, Task};
 
 /// The code generated from `tabiya/*.proto`.

@@ -2,3 +2,5 @@
 
 pub mod jobs;
 pub mod settings;
+pub mod slots;
+pub mod uci;

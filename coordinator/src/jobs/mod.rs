@@ -1,5 +1,117 @@
-//! Hands jobs to workers.
+//! Hands jobs to workers, in this process or on other machines.
+//!
+//! An operation [submits](Jobs::submit) tasks and waits on their tickets. The `board` knows who
+//! waits for each job, and checks results on the thread that brings them. One `dispatcher` thread
+//! moves jobs through the `queue` to workers, and owns all leases, tries and timers.
 
-/// A handle on the queue.
+mod board;
+mod dispatcher;
+mod engines;
+mod hub;
+pub(crate) mod queue;
+pub mod status;
+
+use std::{
+    sync::{
+        Arc, OnceLock, Weak,
+        mpsc::{self, Receiver, RecvTimeoutError},
+    },
+    time::Duration,
+};
+
+pub use hub::{Hub, Policy, WorkerArgs};
+use tabiya_proto::{JobId, Task, v1};
+
+use self::board::{Board, Waiter};
+use crate::{
+    error::{Kind, Result},
+    progress::Progress,
+};
+
+/// How often a wait looks whether its run was cancelled.
+const POLL: Duration = Duration::from_millis(50);
+
+/// One run's handle on the workers.
 #[derive(Clone)]
-pub struct Jobs;
+pub struct Jobs {
+    hub: Hub,
+    /// The daemon's number for the run, if it has one.
+    run: Option<u64>,
+    progress: Progress,
+    /// Holding the engine keeps workers with another one out until the run ends.
+    engine: Arc<OnceLock<Arc<v1::Engine>>>,
+}
+
+impl Jobs {
+    /// Queues a task. Equal searches that wait at the same time, in any run, are done once.
+    pub fn submit<T: Task>(&self, task: T) -> Ticket<T::Output> {
+        let (sender, output) = mpsc::sync_channel(1);
+        let job = task.job();
+        let waiter: Arc<dyn Waiter> = Arc::new((task, sender));
+        let board = self.hub.board().clone();
+        let weak = Arc::downgrade(&waiter);
+        let id = board.post(job, self.run, waiter);
+        Ticket { id, waiter: weak, board, output, progress: self.progress.clone() }
+    }
+
+    /// How many jobs can run at once just now; at least 1.
+    pub fn slots(&self) -> usize {
+        self.hub.board().slots().max(1)
+    }
+
+    /// The engine that answers all of this run's searches. On a daemon that has none of its own,
+    /// this waits for a worker to bring one.
+    pub fn engine(&self) -> Result<v1::Engine> {
+        let mut told = false;
+        loop {
+            if let Some(engine) = self.engine.get() {
+                return Ok(v1::Engine::clone(engine));
+            }
+            if let Some(engine) = self.hub.engine()? {
+                self.engine.get_or_init(|| engine);
+                continue;
+            }
+            if !std::mem::replace(&mut told, true) {
+                self.progress.note("waiting for a worker with an engine");
+            }
+            self.progress.check()?;
+            std::thread::sleep(POLL);
+        }
+    }
+
+    /// Has the next run look at the local engine afresh, as it may have been replaced.
+    pub(crate) fn doubt_engine(&self) -> Result<()> {
+        self.hub.doubt_engine()
+    }
+}
+
+/// A claim on a job's output. Dropping it withdraws the job, unless another ticket wants it.
+#[must_use = "dropping a ticket withdraws its job"]
+pub struct Ticket<T> {
+    id: JobId,
+    /// Weak, so that a bulky task is freed once it is done.
+    waiter: Weak<dyn Waiter>,
+    board: Arc<Board>,
+    output: Receiver<Result<T>>,
+    progress: Progress,
+}
+
+impl<T> Ticket<T> {
+    /// Blocks until the job is done, has run out of tries, or its run is cancelled.
+    pub fn wait(self) -> Result<T> {
+        loop {
+            self.progress.check()?;
+            match self.output.recv_timeout(POLL) {
+                Ok(output) => return output,
+                Err(RecvTimeoutError::Timeout) if self.board.is_open() => {}
+                Err(_) => return Err(Kind::Unavailable.error("the coordinator is stopping")),
+            }
+        }
+    }
+}
+
+impl<T> Drop for Ticket<T> {
+    fn drop(&mut self) {
+        self.board.withdraw(self.id, &self.waiter);
+    }
+}

@@ -1,4 +1,28 @@
 //! What a worker does for each kind of job.
 
 pub mod games;
+mod search;
 pub mod solve;
+
+use std::{error::Error, sync::atomic::AtomicBool};
+
+pub(crate) use search::Searcher;
+use tabiya_proto::{
+    Malformed,
+    v1::{Job, JobResult, job, job_result::Kind},
+};
+
+/// Runs one job. A search ends early once `withdrawn` is set.
+pub(crate) fn run(
+    job: &Job,
+    searcher: &mut Searcher,
+    withdrawn: &AtomicBool,
+) -> Result<JobResult, Box<dyn Error>> {
+    let kind = match job.kind.as_ref().ok_or(Malformed("a job of no known kind".into()))? {
+        job::Kind::Search(job) => Kind::Search(searcher.search(job, withdrawn)?),
+        job::Kind::Parse(job) => Kind::Parse(games::parse(job)?),
+        job::Kind::Count(job) => Kind::Count(games::count(job)?),
+        job::Kind::Solve(job) => Kind::Solve(solve::solve(job)?),
+    };
+    Ok(JobResult { kind: Some(kind) })
+}

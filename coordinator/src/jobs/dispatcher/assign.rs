@@ -1,0 +1,159 @@
+//! One round of handing out a lane's jobs.
+
+use std::{mem, time::Duration};
+
+use tabiya_proto::JobId;
+
+use super::{Dispatcher, Order, Place};
+use crate::{error::Result, jobs::queue::WorkerId};
+
+impl Dispatcher {
+    pub(super) fn serve(&mut self, lane: usize, ticked: bool) -> Result<()> {
+        if !self.lanes[lane].in_step {
+            if self.lanes[lane].error.is_some() && !ticked {
+                return Ok(());
+            }
+            self.restore(lane)?;
+        }
+        self.admit(lane);
+        self.flush(lane)?;
+        if ticked {
+            self.reclaim_expired(lane)?;
+        }
+        self.assign_reclaimed(lane);
+        self.assign_queued(lane)?;
+        self.even_out(lane);
+        self.flush(lane)
+    }
+
+    /// Brings a queue that has lost anything, or kept too much, back in step.
+    fn restore(&mut self, lane: usize) -> Result<()> {
+        let state = &mut self.lanes[lane];
+        state.queue.open()?;
+        state.to_push = self
+            .jobs
+            .values()
+            .filter(|tracked| tracked.lane == lane && tracked.place != Place::Backlog)
+            .map(|tracked| tracked.posted.id)
+            .collect();
+        self.flush(lane)?;
+        for job in self.lanes[lane].queue.expired(Duration::ZERO)? {
+            self.settle(lane, job);
+        }
+        self.lanes[lane].in_step = true;
+        if self.lanes[lane].error.take().is_some() {
+            tracing::info!(queued = self.lanes[lane].queued, "the queue is back");
+        }
+        Ok(())
+    }
+
+    /// Deals with a lease that the queue has and that no worker was told of.
+    fn settle(&mut self, lane: usize, job: JobId) {
+        match self.jobs.get(&job).map(|tracked| tracked.place) {
+            None | Some(Place::Backlog) => self.lanes[lane].to_remove.push(job),
+            Some(Place::Held(holder)) => self.lanes[lane].to_renew.push((job, holder)),
+            Some(Place::Queued) => drop(self.relocate(job, Place::Reclaimed)),
+            Some(Place::Reclaimed) => {}
+        }
+    }
+
+    /// Lets each run into the queue up to twice what the workers hold, so that a short run never
+    /// waits behind the whole stage of a long one.
+    fn admit(&mut self, lane: usize) {
+        let capacity: usize = self.workers.values().map(|worker| worker.capacity(lane)).sum();
+        let window = (2 * capacity).max(8);
+        self.lanes[lane].shares.retain(|_, share| share.admitted + share.backlog.len() > 0);
+        for run in self.lanes[lane].shares.keys().copied().collect::<Vec<_>>() {
+            while let Some(share) = self.lanes[lane].shares.get_mut(&run)
+                && share.admitted < window
+                && let Some(job) = share.backlog.pop_front()
+            {
+                if self.jobs.get(&job).is_some_and(|tracked| tracked.place == Place::Backlog) {
+                    self.relocate(job, Place::Queued);
+                }
+            }
+        }
+    }
+
+    fn flush(&mut self, lane: usize) -> Result<()> {
+        let lane = &mut self.lanes[lane];
+        lane.queue.remove(&mem::take(&mut lane.to_remove))?;
+        lane.to_push.retain(|job| self.jobs.get(job).is_some_and(|t| t.place != Place::Backlog));
+        lane.queue.push(&mem::take(&mut lane.to_push))?;
+        lane.queue.renew(&mem::take(&mut lane.to_renew))
+    }
+
+    fn reclaim_expired(&mut self, lane: usize) -> Result<()> {
+        for job in self.lanes[lane].queue.expired(self.policy.lease)? {
+            match self.jobs.get(&job).map(|tracked| tracked.place) {
+                Some(Place::Held(holder)) if !self.workers[&holder].is_embedded() => self.lose(job),
+                _ => self.settle(lane, job),
+            }
+        }
+        Ok(())
+    }
+
+    /// A worker for each of up to `most` more jobs. Every idle slot comes before any prefetching.
+    fn vacancies(&self, lane: usize, most: usize) -> Vec<WorkerId> {
+        let mut vacancies = Vec::new();
+        for (&id, worker) in self.workers.iter().filter(|_| most > 0) {
+            let places = (worker.jobs.len()..worker.capacity(lane)).take(most);
+            vacancies.extend(places.map(|place| (place * 1024 / worker.slots, id)));
+        }
+        vacancies.sort_unstable();
+        vacancies.into_iter().take(most).map(|(_, id)| id).collect()
+    }
+
+    fn hand(&mut self, job: JobId, worker: WorkerId) {
+        self.take_away(job, Place::Held(worker));
+        self.workers[&worker].order(Order::Run(self.jobs[&job].posted.clone()));
+    }
+
+    fn assign_reclaimed(&mut self, lane: usize) {
+        if self.lanes[lane].reclaimed.is_empty() {
+            return;
+        }
+        for worker in self.vacancies(lane, usize::MAX) {
+            let mut reclaimed = self.lanes[lane].reclaimed.iter().copied();
+            if let Some(job) = reclaimed.find(|&job| self.may_retry(job, worker)) {
+                self.hand(job, worker);
+                self.lanes[lane].to_renew.push((job, worker));
+            }
+        }
+    }
+
+    fn assign_queued(&mut self, lane: usize) -> Result<()> {
+        loop {
+            let vacancies = self.vacancies(lane, self.lanes[lane].queued);
+            if vacancies.is_empty() {
+                return Ok(());
+            }
+            let leases = self.lanes[lane].queue.lease(&vacancies)?;
+            if leases.is_empty() {
+                // Entries have vanished with no error to tell of it.
+                self.lanes[lane].in_step = false;
+                return Ok(());
+            }
+            for (job, worker) in leases {
+                match self.jobs.get(&job).map(|tracked| tracked.place) {
+                    Some(Place::Queued) => self.hand(job, worker),
+                    _ => self.settle(lane, job),
+                }
+            }
+        }
+    }
+
+    /// At a stage's tail, moves jobs that wait at one worker to the idle slots of another.
+    fn even_out(&mut self, lane: usize) {
+        let able = || self.workers.iter().filter(|(_, worker)| worker.capacity(lane) > 0);
+        let idle =
+            able().flat_map(|(&id, worker)| (worker.jobs.len()..worker.slots).map(move |_| id));
+        let waiting = able()
+            .flat_map(|(_, worker)| worker.jobs.iter().skip(worker.slots).rev().copied())
+            .filter(|job| self.jobs[job].lane == lane && self.jobs[job].failures.is_empty());
+        for (worker, job) in idle.zip(waiting).collect::<Vec<_>>() {
+            self.hand(job, worker);
+            self.lanes[lane].to_renew.push((job, worker));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Jobs that fail or are lost: tried again, and in the end set aside.
+
+use tabiya_proto::{
+    JobId,
+    v1::{Job, job},
+};
+
+use super::{Dispatcher, Place};
+use crate::{
+    error::Kind,
+    jobs::{queue::WorkerId, status::SetAside},
+};
+
+/// Losing its worker is seldom a job's fault, so that may happen this many times as often.
+const LOSSES_PER_TRY: usize = 4;
+
+impl Dispatcher {
+    pub(super) fn fail(&mut self, by: WorkerId, job: JobId, reason: &str) {
+        let tracked = self.jobs.get_mut(&job).filter(|tracked| tracked.place == Place::Held(by));
+        let (Some(tracked), Some(worker)) = (tracked, self.workers.get_mut(&by)) else { return };
+        tracing::warn!(run = tracked.posted.run, %job, worker = worker.name, reason, "job failed");
+        self.totals.failed += 1;
+        worker.failed += 1;
+        let place =
+            if worker.is_embedded() { String::new() } else { format!("on {}, ", worker.name) };
+        tracked.failures.push((by, place + reason));
+        let spent = tracked.failures.len() >= self.policy.max_tries as usize;
+        self.relocate(job, Place::Reclaimed);
+        if spent {
+            self.set_aside(job, None);
+        }
+    }
+
+    pub(super) fn lose(&mut self, job: JobId) {
+        let Some(tracked) = self.jobs.get_mut(&job) else { return };
+        tracing::warn!(run = tracked.posted.run, %job, "lease lost");
+        self.totals.lost += 1;
+        tracked.losses += 1;
+        let losses = tracked.losses;
+        self.take_away(job, Place::Reclaimed);
+        if losses >= self.policy.max_tries as usize * LOSSES_PER_TRY {
+            self.set_aside(job, Some(format!("{losses} workers died or fell silent with it")));
+        }
+    }
+
+    fn set_aside(&mut self, job: JobId, last_failure: Option<String>) {
+        let tracked = &self.jobs[&job];
+        let task = describe(&tracked.posted.job);
+        let failures: Vec<_> =
+            tracked.failures.iter().map(|(_, reason)| reason.clone()).chain(last_failure).collect();
+        let tries = tracked.failures.len() + tracked.losses;
+        let last = failures.last().map_or("", String::as_str);
+        let error = Kind::Job.error(format!("gave up {task} after {tries} tries: {last}"));
+        tracing::error!(run = tracked.posted.run, %job, %error, "job set aside");
+        self.board.give_up(job, &error, |runs| {
+            for run in runs {
+                let (task, failures) = (task.clone(), failures.clone());
+                let record = SetAside { job: job.to_string(), task, run, failures };
+                let key = [&run.to_be_bytes()[..], &job.0.to_be_bytes()].concat();
+                if let Err(error) = self.set_aside.put(key, &record) {
+                    tracing::error!(run, %job, %error, "cannot record the job");
+                }
+            }
+        });
+        self.close(job, None);
+    }
+
+    /// Whether `worker` may take a reclaimed job: not if it has failed there and some other
+    /// worker has yet to try.
+    pub(super) fn may_retry(&self, job: JobId, worker: WorkerId) -> bool {
+        let tracked = &self.jobs[&job];
+        let failed_on = |id: WorkerId| tracked.failures.iter().any(|(other, _)| *other == id);
+        !failed_on(worker)
+            || self.workers.iter().all(|(&id, w)| w.capacity(tracked.lane) == 0 || failed_on(id))
+    }
+}
+
+fn describe(job: &Job) -> String {
+    match &job.kind {
+        Some(job::Kind::Search(search)) => format!("searching {}", search.epd),
+        Some(job::Kind::Parse(_)) => "parsing games".into(),
+        Some(job::Kind::Count(_)) => "counting positions".into(),
+        Some(job::Kind::Solve(_)) => "solving".into(),
+        None => "an empty job".into(),
+    }
+}

@@ -1,0 +1,59 @@
+//! One queue, and the changes that have yet to reach it.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use tabiya_proto::JobId;
+
+use crate::{
+    error::Error,
+    jobs::queue::{Queue, WorkerId},
+};
+
+/// One run's part of a lane.
+#[derive(Default)]
+pub struct Share {
+    pub backlog: VecDeque<JobId>,
+    /// How many of its jobs are past the backlog.
+    pub admitted: usize,
+}
+
+/// Searches have a lane of their own, as not every worker has an engine.
+pub struct Lane {
+    pub queue: Box<dyn Queue>,
+    /// Whether the queue is believed to hold just what it should.
+    pub in_step: bool,
+    pub error: Option<String>,
+    pub shares: BTreeMap<Option<u64>, Share>,
+    /// How many jobs wait in the queue.
+    pub queued: usize,
+    pub reclaimed: Vec<JobId>,
+    pub to_push: Vec<JobId>,
+    pub to_renew: Vec<(JobId, WorkerId)>,
+    pub to_remove: Vec<JobId>,
+}
+
+impl Lane {
+    pub fn new(queue: Box<dyn Queue>) -> Lane {
+        Lane {
+            queue,
+            in_step: false,
+            error: None,
+            shares: BTreeMap::new(),
+            queued: 0,
+            reclaimed: Vec::new(),
+            to_push: Vec::new(),
+            to_renew: Vec::new(),
+            to_remove: Vec::new(),
+        }
+    }
+
+    /// Hands out nothing more until the queue has been opened again. Results are still taken.
+    pub fn break_down(&mut self, error: Error) {
+        if self.error.is_none() {
+            tracing::warn!(%error, "the queue is down");
+        }
+        self.in_step = false;
+        self.error = Some(error.message);
+        self.to_renew.clear();
+    }
+}

@@ -1,0 +1,260 @@
+//! The one thread that decides which worker has which job.
+//!
+//! It takes all waiting events before it talks to the queue, so the busier it is, the more each
+//! round trip to Redis carries.
+
+mod assign;
+mod faults;
+mod lane;
+mod worker;
+
+use std::{
+    collections::{BTreeMap, HashMap, VecDeque},
+    sync::{
+        Arc,
+        mpsc::{Receiver, Sender},
+    },
+    time::{Duration, Instant},
+};
+
+use tabiya_proto::{
+    JobId,
+    v1::{Job, job},
+};
+pub use worker::{Order, Worker};
+
+use self::lane::Lane;
+use super::{
+    Policy,
+    board::Board,
+    queue::{Queue, WorkerId},
+    status::{QueueStatus, SetAside, Status, Totals},
+};
+use crate::store::Table;
+
+/// The lane of jobs that need no engine. They come first, as their stages are short.
+const DATA: usize = 0;
+const SEARCHES: usize = 1;
+
+/// A job and the run that first asked for it.
+#[derive(Clone)]
+pub struct Posted {
+    pub id: JobId,
+    pub run: Option<u64>,
+    pub job: Arc<Job>,
+}
+
+pub enum Event {
+    Posted(Posted),
+    Withdrawn(JobId),
+    Done {
+        worker: WorkerId,
+        job: JobId,
+        took: Duration,
+    },
+    Failed {
+        worker: WorkerId,
+        job: JobId,
+        reason: String,
+    },
+    /// With the jobs that it still has from an earlier connection.
+    Joined {
+        id: WorkerId,
+        worker: Worker,
+        jobs: Vec<JobId>,
+    },
+    FoundEngine(WorkerId),
+    Heartbeat {
+        worker: WorkerId,
+        jobs: Vec<JobId>,
+        prefetch: usize,
+    },
+    Left {
+        worker: WorkerId,
+        on_purpose: bool,
+    },
+    Status(Sender<Status>),
+    Stop,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    /// Behind its run's share of the queue.
+    Backlog,
+    Queued,
+    Held(WorkerId),
+    /// Taken from its worker, and first in line for another.
+    Reclaimed,
+}
+
+struct Tracked {
+    posted: Posted,
+    lane: usize,
+    place: Place,
+    failures: Vec<(WorkerId, String)>,
+    losses: usize,
+}
+
+pub struct Dispatcher {
+    board: Arc<Board>,
+    policy: Policy,
+    set_aside: Table<SetAside>,
+    jobs: HashMap<JobId, Tracked>,
+    lanes: [Lane; 2],
+    workers: BTreeMap<WorkerId, Worker>,
+    totals: Totals,
+    /// The jobs done so far, at each tick of the last minute.
+    history: VecDeque<(Instant, u64)>,
+}
+
+impl Dispatcher {
+    pub fn new(
+        board: Arc<Board>,
+        policy: Policy,
+        queues: [Box<dyn Queue>; 2],
+        set_aside: Table<SetAside>,
+    ) -> Dispatcher {
+        Dispatcher {
+            board,
+            policy,
+            set_aside,
+            jobs: HashMap::new(),
+            lanes: queues.map(Lane::new),
+            workers: BTreeMap::new(),
+            totals: Totals::default(),
+            history: VecDeque::from([(Instant::now(), 0)]),
+        }
+    }
+
+    /// Works until [`Event::Stop`].
+    pub fn run(mut self, events: Receiver<Event>) {
+        let tick = (self.policy.lease / 8).min(Duration::from_millis(500));
+        let mut next_tick = Instant::now();
+        loop {
+            let first = events.recv_timeout(next_tick.saturating_duration_since(Instant::now()));
+            for event in first.into_iter().chain(events.try_iter().take(100_000)) {
+                match event {
+                    Event::Stop => return,
+                    event => self.handle(event),
+                }
+            }
+            let ticked = Instant::now() >= next_tick;
+            if ticked {
+                next_tick = Instant::now() + tick;
+                self.history.retain(|(then, _)| then.elapsed().as_secs() < 60);
+                self.history.push_back((Instant::now(), self.totals.done));
+                self.drop_silent_workers();
+            }
+            for lane in [DATA, SEARCHES] {
+                if let Err(error) = self.serve(lane, ticked) {
+                    self.lanes[lane].break_down(error);
+                }
+            }
+        }
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Posted(posted) => {
+                let is_search = matches!(posted.job.kind, Some(job::Kind::Search(_)));
+                let (id, lane) = (posted.id, if is_search { SEARCHES } else { DATA });
+                self.close(id, None);
+                self.lanes[lane].shares.entry(posted.run).or_default().backlog.push_back(id);
+                let place = Place::Backlog;
+                self.jobs.insert(id, Tracked { posted, lane, place, failures: vec![], losses: 0 });
+            }
+            Event::Withdrawn(job) => self.close(job, None),
+            Event::Done { worker, job, took } => {
+                let run = self.jobs.get(&job).and_then(|tracked| tracked.posted.run);
+                tracing::debug!(run, %job, %worker, seconds = took.as_secs_f64(), "job done");
+                self.totals.done += 1;
+                self.totals.busy_seconds += took.as_secs_f64();
+                self.workers.entry(worker).and_modify(|worker| worker.done += 1);
+                self.close(job, Some(worker));
+            }
+            Event::Failed { worker, job, reason } => self.fail(worker, job, &reason),
+            Event::Joined { id, worker, jobs } => self.join(id, worker, jobs),
+            Event::FoundEngine(id) => {
+                self.workers.entry(id).and_modify(|worker| worker.searches = true);
+            }
+            Event::Heartbeat { worker, jobs, prefetch } => self.hear(worker, &jobs, prefetch),
+            Event::Left { worker, on_purpose } => self.part(worker, on_purpose),
+            Event::Status(reply) => drop(reply.send(self.status())),
+            Event::Stop => {}
+        }
+    }
+
+    /// Puts a job in another place, and keeps every count and list in step. Gives its last holder.
+    fn relocate(&mut self, id: JobId, to: Place) -> Option<WorkerId> {
+        let tracked = self.jobs.get_mut(&id)?;
+        let lane = &mut self.lanes[tracked.lane];
+        let from = std::mem::replace(&mut tracked.place, to);
+        match from {
+            Place::Backlog => lane.shares.entry(tracked.posted.run).or_default().admitted += 1,
+            Place::Queued => lane.queued -= 1,
+            Place::Reclaimed => lane.reclaimed.retain(|&other| other != id),
+            Place::Held(worker) => {
+                self.workers.entry(worker).and_modify(|w| w.jobs.retain(|&other| other != id));
+            }
+        }
+        match to {
+            Place::Backlog => lane.shares.entry(tracked.posted.run).or_default().admitted -= 1,
+            Place::Queued => lane.queued += 1,
+            Place::Reclaimed => lane.reclaimed.push(id),
+            Place::Held(worker) => {
+                self.workers.entry(worker).and_modify(|worker| worker.jobs.push(id));
+            }
+        }
+        if from == Place::Backlog && to != Place::Backlog {
+            lane.to_push.push(id);
+        }
+        if let Place::Held(worker) = from { Some(worker) } else { None }
+    }
+
+    /// Moves a job, and tells the worker that had it.
+    fn take_away(&mut self, id: JobId, to: Place) {
+        if let Some(holder) = self.relocate(id, to).and_then(|holder| self.workers.get(&holder)) {
+            holder.order(Order::Withdraw(id));
+        }
+    }
+
+    /// Forgets a job. Its backlog skips it when its turn comes.
+    fn close(&mut self, id: JobId, done_by: Option<WorkerId>) {
+        let Some(&Tracked { lane, place, .. }) = self.jobs.get(&id) else { return };
+        if done_by.map(Place::Held) == Some(place) {
+            self.relocate(id, Place::Backlog);
+        } else {
+            self.take_away(id, Place::Backlog);
+        }
+        self.jobs.remove(&id);
+        if place != Place::Backlog {
+            self.lanes[lane].to_remove.push(id);
+        }
+    }
+
+    fn status(&self) -> Status {
+        let leased = self.workers.values().map(|worker| worker.jobs.len()).sum();
+        let (then, done_then) = self.history[0];
+        let mut workers: Vec<_> = self.workers.values().map(Worker::status).collect();
+        workers.sort_by(|a, b| a.name.cmp(&b.name));
+        Status {
+            workers,
+            queue: QueueStatus {
+                depth: self.jobs.len(),
+                waiting: self.jobs.len() - leased,
+                leased,
+                error: self.lanes.iter().find_map(|lane| lane.error.clone()),
+            },
+            jobs_per_second: (self.totals.done - done_then) as f64
+                / then.elapsed().as_secs_f64().max(1.0),
+            totals: self.totals.clone(),
+            ..Status::default()
+        }
+    }
+}
+
+impl Drop for Dispatcher {
+    fn drop(&mut self) {
+        self.board.close();
+    }
+}

@@ -1,0 +1,134 @@
+//! Workers as the dispatcher sees them: joining, staying and leaving.
+
+use std::time::Instant;
+
+use tabiya_proto::JobId;
+
+use super::{DATA, Dispatcher, Place, Posted};
+use crate::jobs::{queue::WorkerId, status::WorkerStatus};
+
+/// The most jobs that a worker may hold in waiting, for each slot.
+const MAX_PREFETCH: usize = 32;
+
+pub enum Order {
+    Run(Posted),
+    Withdraw(JobId),
+}
+
+pub struct Worker {
+    pub(super) name: String,
+    pub(super) slots: usize,
+    /// How many searches it wants in waiting, to keep its slots busy while messages travel.
+    prefetch: usize,
+    pub(super) searches: bool,
+    /// When it last sent a heartbeat; `None` inside this process, where it cannot be lost.
+    heard: Option<Instant>,
+    /// In the order given, so those past `slots` have not started.
+    pub(super) jobs: Vec<JobId>,
+    pub(super) done: u64,
+    pub(super) failed: u64,
+    orders: Box<dyn Fn(Order) + Send>,
+}
+
+impl Worker {
+    /// A worker at the end of a connection. `orders` is dropped when it is given up.
+    pub fn remote(
+        name: String,
+        slots: usize,
+        searches: bool,
+        orders: impl Fn(Order) + Send + 'static,
+    ) -> Worker {
+        Worker {
+            name,
+            slots,
+            prefetch: slots,
+            searches,
+            heard: Some(Instant::now()),
+            jobs: Vec::new(),
+            done: 0,
+            failed: 0,
+            orders: Box::new(orders),
+        }
+    }
+
+    pub fn embedded(slots: usize, orders: impl Fn(Order) + Send + 'static) -> Worker {
+        Worker { heard: None, ..Worker::remote("embedded".into(), slots, false, orders) }
+    }
+
+    pub(super) fn is_embedded(&self) -> bool {
+        self.heard.is_none()
+    }
+
+    pub(super) fn order(&self, order: Order) {
+        (self.orders)(order);
+    }
+
+    /// It is given jobs of `lane` until it holds this many.
+    pub(super) fn capacity(&self, lane: usize) -> usize {
+        match lane {
+            DATA => 2 * self.slots,
+            _ if self.searches => self.slots + self.prefetch,
+            _ => 0,
+        }
+    }
+
+    pub(super) fn status(&self) -> WorkerStatus {
+        let Worker { slots, done, failed, .. } = *self;
+        WorkerStatus { name: self.name.clone(), slots, jobs: self.jobs.len(), done, failed }
+    }
+}
+
+impl Dispatcher {
+    pub(super) fn join(&mut self, id: WorkerId, worker: Worker, jobs: Vec<JobId>) {
+        tracing::info!(worker = %id, name = worker.name, slots = worker.slots, "worker joined");
+        self.workers.insert(id, worker);
+        self.count_slots();
+        for job in jobs {
+            match self.jobs.get(&job).map(|tracked| (tracked.place, tracked.lane)) {
+                Some((Place::Held(_), _)) | None => self.workers[&id].order(Order::Withdraw(job)),
+                Some((_, lane)) => {
+                    self.relocate(job, Place::Held(id));
+                    self.lanes[lane].to_renew.push((job, id));
+                }
+            }
+        }
+    }
+
+    pub(super) fn hear(&mut self, id: WorkerId, jobs: &[JobId], prefetch: usize) {
+        let Some(worker) = self.workers.get_mut(&id) else { return };
+        worker.heard = Some(Instant::now());
+        worker.prefetch = prefetch.clamp(worker.slots, worker.slots * MAX_PREFETCH);
+        // Redis renews a lease for whoever asks, so the owner is checked here.
+        for tracked in jobs.iter().filter_map(|job| self.jobs.get(job)) {
+            if tracked.place == Place::Held(id) {
+                self.lanes[tracked.lane].to_renew.push((tracked.posted.id, id));
+            }
+        }
+    }
+
+    pub(super) fn part(&mut self, id: WorkerId, on_purpose: bool) {
+        let Some(worker) = self.workers.remove(&id) else { return };
+        let Worker { name, jobs, slots, .. } = worker;
+        tracing::info!(worker = %id, name, on_purpose, jobs = jobs.len(), "worker left");
+        self.count_slots();
+        for (index, job) in jobs.into_iter().enumerate() {
+            if on_purpose || index >= slots {
+                self.relocate(job, Place::Reclaimed);
+            } else {
+                self.lose(job);
+            }
+        }
+    }
+
+    pub(super) fn drop_silent_workers(&mut self) {
+        let silent =
+            |worker: &Worker| worker.heard.is_some_and(|t| t.elapsed() > self.policy.lease);
+        let ids: Vec<_> =
+            self.workers.iter().filter(|(_, w)| silent(w)).map(|(&id, _)| id).collect();
+        ids.into_iter().for_each(|id| self.part(id, false));
+    }
+
+    fn count_slots(&self) {
+        self.board.set_slots(self.workers.values().map(|worker| worker.slots).sum());
+    }
+}

@@ -1,0 +1,168 @@
+//! Starts and stops the dispatcher and the embedded workers.
+
+use std::{
+    sync::{Arc, mpsc},
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use tabiya_proto::v1;
+use tabiya_worker::{
+    slots::{self, MAX_SLOTS, Slots},
+    uci::EngineArgs,
+};
+
+use super::{
+    Jobs,
+    board::Board,
+    dispatcher::{Dispatcher, Event, Order, Worker},
+    engines::Engines,
+    queue::{MemoryQueue, Queue, WorkerId},
+    status::{SetAside, Status},
+};
+use crate::{
+    error::{Error, Kind, Result},
+    progress::Progress,
+    store::{Store, Table},
+};
+
+const EMBEDDED: WorkerId = WorkerId(0);
+
+/// Flags for the workers inside this process.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct WorkerArgs {
+    /// Jobs to run at once [default: all cores]
+    #[arg(long, value_name = "N")]
+    pub workers: Option<usize>,
+    /// Their engine.
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+/// When jobs are taken back and given up.
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    /// How long a worker keeps a job with no heartbeat.
+    pub lease: Duration,
+    /// How often a job may fail.
+    pub max_tries: u32,
+}
+
+impl Default for Policy {
+    fn default() -> Policy {
+        Policy { lease: Duration::from_secs(30), max_tries: 3 }
+    }
+}
+
+/// The workers and queue that all of a process's runs share. They stop with the last handle.
+#[derive(Clone)]
+pub struct Hub(Arc<Running>);
+
+struct Running {
+    board: Arc<Board>,
+    engines: Mutex<Engines>,
+    set_aside: Table<SetAside>,
+    dispatcher: Mutex<Option<JoinHandle<()>>>,
+}
+
+impl Hub {
+    /// Starts workers in this process, with the queue in memory.
+    pub fn embedded(store: &Store, workers: &WorkerArgs) -> Result<Hub> {
+        if workers.workers == Some(0) {
+            return Err(Error::invalid(
+                "--workers 0 leaves nobody to work; it is for `tabiya serve`",
+            ));
+        }
+        let queue = || Box::<MemoryQueue>::default() as Box<dyn Queue>;
+        Hub::start(store, workers, Policy::default(), [queue(), queue()])
+    }
+
+    /// Starts with one queue for jobs that need no engine, and one for searches.
+    pub(crate) fn start(
+        store: &Store,
+        WorkerArgs { workers, engine }: &WorkerArgs,
+        policy: Policy,
+        queues: [Box<dyn Queue>; 2],
+    ) -> Result<Hub> {
+        let count = workers.unwrap_or_else(slots::all_cores);
+        if count > MAX_SLOTS {
+            return Err(Kind::Limit.error(format!("--workers may be at most {MAX_SLOTS}")));
+        }
+        let no_thread = |cause| Kind::Io.error(format!("cannot start a thread: {cause}"));
+        let (sender, events) = mpsc::channel();
+        let board = Arc::new(Board::new(sender));
+        let set_aside = SetAside::table(store)?;
+        let own_engine = (count > 0 || engine.engine.is_some()).then(|| engine.clone());
+        let engines = Mutex::new(Engines::new(store, own_engine)?);
+        if count > 0 {
+            let results = board.clone();
+            let slots = Slots::start(count, engine, move |end| results.deliver(EMBEDDED, end))
+                .map_err(no_thread)?;
+            let worker = Worker::embedded(count, move |order| match order {
+                Order::Run(posted) => slots.give(posted.id, posted.job),
+                Order::Withdraw(job) => slots.withdraw(job),
+            });
+            board.set_slots(count);
+            board.tell(Event::Joined { id: EMBEDDED, worker, jobs: Vec::new() });
+        }
+        let dispatcher = Dispatcher::new(board.clone(), policy, queues, set_aside.clone());
+        let thread = thread::Builder::new().name("dispatcher".into());
+        let thread = thread.spawn(move || dispatcher.run(events)).map_err(no_thread)?;
+        Ok(Hub(Arc::new(Running { board, engines, set_aside, dispatcher: Some(thread).into() })))
+    }
+
+    /// A handle for one run, whose waits end when `progress` is cancelled.
+    pub fn jobs(&self, run: Option<u64>, progress: Progress) -> Jobs {
+        Jobs { hub: self.clone(), run, progress, engine: Arc::default() }
+    }
+
+    /// The workers and the queue just now.
+    pub fn status(&self) -> Result<Status> {
+        let (reply, status) = mpsc::channel();
+        self.board().tell(Event::Status(reply));
+        let status = status.recv_timeout(Duration::from_secs(30));
+        Ok(Status {
+            engine: self.0.engines.lock().current().map(|engine| engine.to_string()),
+            set_aside: self.0.set_aside.scan([]).map(|row| Ok(row?.1)).collect::<Result<_>>()?,
+            ..status.map_err(|_| Kind::Unavailable.error("the dispatcher does not answer"))?
+        })
+    }
+
+    /// Ends the embedded workers and their engines, and fails every wait.
+    pub fn stop(&self) {
+        self.0.stop();
+    }
+
+    pub(super) fn board(&self) -> &Arc<Board> {
+        &self.0.board
+    }
+
+    pub(super) fn engine(&self) -> Result<Option<Arc<v1::Engine>>> {
+        let mut engines = self.0.engines.lock();
+        let engine = engines.find()?;
+        if engines.has_own() {
+            self.board().tell(Event::FoundEngine(EMBEDDED));
+        }
+        Ok(engine)
+    }
+
+    pub(super) fn doubt_engine(&self) -> Result<()> {
+        self.0.engines.lock().doubt()
+    }
+}
+
+impl Running {
+    fn stop(&self) {
+        self.board.tell(Event::Stop);
+        if let Some(thread) = self.dispatcher.lock().take() {
+            thread.join().ok();
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

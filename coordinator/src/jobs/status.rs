@@ -1,0 +1,86 @@
+//! What an operator sees of workers and jobs.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::Result,
+    store::{Store, Table},
+};
+
+/// The workers and the queue, at one moment.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Status {
+    /// The engine that all searches use, once one is known.
+    pub engine: Option<String>,
+    /// The workers that are connected.
+    pub workers: Vec<WorkerStatus>,
+    /// The jobs that are open.
+    pub queue: QueueStatus,
+    /// Jobs done in a second, over the last minute.
+    pub jobs_per_second: f64,
+    /// Counts since the coordinator started.
+    pub totals: Totals,
+    /// Jobs that ran out of tries.
+    pub set_aside: Vec<SetAside>,
+}
+
+/// One worker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WorkerStatus {
+    /// What it calls itself; `embedded` for the coordinator's own.
+    pub name: String,
+    /// How many jobs it runs at once.
+    pub slots: usize,
+    /// How many it holds, with those that it has yet to start.
+    pub jobs: usize,
+    /// How many it has done since it joined.
+    pub done: u64,
+    /// How many have failed there.
+    pub failed: u64,
+}
+
+/// The open jobs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct QueueStatus {
+    /// All of them: the figure to scale workers on.
+    pub depth: usize,
+    /// Those that no worker has.
+    pub waiting: usize,
+    /// Those that a worker has.
+    pub leased: usize,
+    /// Why Redis cannot be used, while it cannot.
+    pub error: Option<String>,
+}
+
+/// Counts that only grow.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Totals {
+    /// Jobs done.
+    pub done: u64,
+    /// Tries that failed or were rejected.
+    pub failed: u64,
+    /// Leases that expired, or ended with their worker's connection.
+    pub lost: u64,
+    /// Time that slots spent on the jobs done.
+    pub busy_seconds: f64,
+}
+
+/// A job that ran out of tries, and so failed the runs that needed it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SetAside {
+    /// Its id.
+    pub job: String,
+    /// What it was to do.
+    pub task: String,
+    /// A run that needed it. Retrying the run tries the job again.
+    pub run: u64,
+    /// What went wrong at each try.
+    pub failures: Vec<String>,
+}
+
+impl SetAside {
+    /// The records, under their run's number and then their id.
+    pub(crate) fn table(store: &Store) -> Result<Table<SetAside>> {
+        store.table("set-aside")
+    }
+}

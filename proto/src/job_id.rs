@@ -1,0 +1,35 @@
+//! A job's name in queues, messages and logs.
+
+use std::{fmt, str::FromStr};
+
+use prost::Message;
+
+use crate::{Malformed, v1::Job};
+
+/// Names a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JobId(pub u128);
+
+impl JobId {
+    /// The hash of the job's input, so equal jobs have one id.
+    pub fn of(job: &Job) -> JobId {
+        let hash = blake3::hash(&job.encode_to_vec());
+        JobId(u128::from_be_bytes(std::array::from_fn(|index| hash.as_bytes()[index])))
+    }
+}
+
+impl fmt::Display for JobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl FromStr for JobId {
+    type Err = Malformed;
+
+    fn from_str(text: &str) -> Result<JobId, Malformed> {
+        u128::from_str_radix(text, 16)
+            .map(JobId)
+            .map_err(|_| Malformed("a job's id is 32 hexadecimal digits".into()))
+    }
+}

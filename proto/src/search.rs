@@ -1,0 +1,229 @@
+//! An engine's search as a job.
+
+use tabiya_shared::{
+    analysis::{Analysis, Centipawns, Effort, Eval, Search, Variation},
+    packed_move::PackedMove,
+    position,
+    shakmaty::{Chess, Move, Position},
+};
+
+use crate::{
+    Malformed, Task,
+    v1::{self, engine_line::Score, job, job_result, search_job},
+};
+
+/// The most moves of a variation that are kept.
+pub const MAX_VARIATION: usize = 16;
+
+/// A search in its one canonical form, for one engine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SearchTask {
+    engine: v1::Engine,
+    search: Search,
+}
+
+impl SearchTask {
+    /// Drops what cannot change the result: the move counters, the order and spelling of `only`,
+    /// and lines beyond the number of moves. Fails if a move of `only` is illegal.
+    pub fn new(engine: v1::Engine, search: &Search) -> Result<SearchTask, Malformed> {
+        let epd = position::epd(&search.position);
+        let position = parse_epd(&epd)?;
+        let mut only = search
+            .only
+            .iter()
+            .map(|&m| legal(&position, m).map(PackedMove::from))
+            .collect::<Result<Vec<_>, _>>()?;
+        only.sort_unstable();
+        only.dedup();
+        let all = position.legal_moves().len();
+        let choices = if only.is_empty() { all } else { only.len() };
+        if choices == all {
+            only.clear();
+        }
+        if matches!(search.effort, Effort::Nodes(0) | Effort::Depth(0)) {
+            return Err(Malformed("a search needs at least one node or ply".into()));
+        }
+        let lines = search.lines.max(1).min(choices as u32);
+        Ok(SearchTask { engine, search: Search { position, effort: search.effort, lines, only } })
+    }
+
+    /// The engine that must answer.
+    pub fn engine(&self) -> &v1::Engine {
+        &self.engine
+    }
+
+    /// The search. Its `lines` is just the number of variations due: none in mate or stalemate.
+    pub fn search(&self) -> &Search {
+        &self.search
+    }
+
+    fn variation(&self, line: v1::EngineLine) -> Result<Variation, Malformed> {
+        let eval = match line.score.ok_or_else(|| Malformed("a line has no score".into()))? {
+            Score::Centipawns(cp) => Eval::Cp(Centipawns(cp)),
+            Score::Mate(moves) => Eval::Mate(moves),
+        };
+        if !(1..=MAX_VARIATION).contains(&line.moves.len()) {
+            return Err(Malformed(format!("a line has {} moves", line.moves.len())));
+        }
+        let mut position = self.search.position.clone();
+        let mut moves = Vec::new();
+        for code in line.moves {
+            let m = legal(&position, unpack(code)?)?;
+            position.play_unchecked(m);
+            moves.push(PackedMove::from(m));
+        }
+        if !self.search.only.is_empty() && !self.search.only.contains(&moves[0]) {
+            return Err(Malformed(format!("{} was not asked for", moves[0].to_uci())));
+        }
+        Ok(Variation { eval, moves })
+    }
+}
+
+impl Task for SearchTask {
+    type Output = Analysis;
+
+    fn job(&self) -> v1::Job {
+        let job = v1::SearchJob {
+            engine: Some(self.engine.clone()),
+            epd: position::epd(&self.search.position),
+            effort: Some(match self.search.effort {
+                Effort::Nodes(nodes) => search_job::Effort::Nodes(nodes),
+                Effort::Depth(depth) => search_job::Effort::Depth(depth),
+            }),
+            lines: self.search.lines,
+            only: self.search.only.iter().map(|m| m.0.into()).collect(),
+        };
+        v1::Job { kind: Some(job::Kind::Search(job)) }
+    }
+
+    fn output(&self, result: v1::JobResult) -> Result<Analysis, Malformed> {
+        let Some(job_result::Kind::Search(result)) = result.kind else {
+            return Err(Malformed("the result is not a search's".into()));
+        };
+        if result.lines.len() != self.search.lines as usize {
+            let (given, due) = (result.lines.len(), self.search.lines);
+            return Err(Malformed(format!("{given} lines where {due} are due")));
+        }
+        let variations: Vec<_> =
+            result.lines.into_iter().map(|line| self.variation(line)).collect::<Result<_, _>>()?;
+        for (index, later) in variations.iter().enumerate() {
+            if variations[..index].iter().any(|earlier| {
+                earlier.moves[0] == later.moves[0]
+                    || earlier.eval.centipawns() < later.eval.centipawns()
+            }) {
+                return Err(Malformed("the lines repeat a move or are out of order".into()));
+            }
+        }
+        Ok(Analysis { depth: result.depth, nodes: result.nodes, variations })
+    }
+}
+
+impl TryFrom<&v1::SearchJob> for SearchTask {
+    type Error = Malformed;
+
+    fn try_from(job: &v1::SearchJob) -> Result<SearchTask, Malformed> {
+        let (Some(engine), Some(effort)) = (&job.engine, job.effort) else {
+            return Err(Malformed("a search needs an engine and an effort".into()));
+        };
+        let search = Search {
+            position: parse_epd(&job.epd)?,
+            effort: match effort {
+                search_job::Effort::Nodes(nodes) => Effort::Nodes(nodes),
+                search_job::Effort::Depth(depth) => Effort::Depth(depth),
+            },
+            lines: job.lines,
+            only: job.only.iter().copied().map(unpack).collect::<Result<_, _>>()?,
+        };
+        SearchTask::new(engine.clone(), &search)
+    }
+}
+
+impl From<&Analysis> for v1::SearchResult {
+    fn from(analysis: &Analysis) -> v1::SearchResult {
+        let line = |variation: &Variation| v1::EngineLine {
+            score: Some(match variation.eval {
+                Eval::Cp(cp) => Score::Centipawns(cp.0),
+                Eval::Mate(moves) => Score::Mate(moves),
+            }),
+            moves: variation.moves.iter().map(|m| m.0.into()).collect(),
+        };
+        let lines = analysis.variations.iter().map(line).collect();
+        v1::SearchResult { depth: analysis.depth, nodes: analysis.nodes, lines }
+    }
+}
+
+impl std::fmt::Display for v1::Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} (fingerprint {:016x})", self.name, self.fingerprint)
+    }
+}
+
+fn parse_epd(epd: &str) -> Result<Chess, Malformed> {
+    position::parse_fen(epd).map_err(|error| Malformed(error.to_string()))
+}
+
+fn unpack(code: u32) -> Result<PackedMove, Malformed> {
+    code.try_into().map(PackedMove).map_err(|_| Malformed(format!("{code} is no move")))
+}
+
+fn legal(position: &Chess, m: PackedMove) -> Result<Move, Malformed> {
+    m.to_move(position).ok_or_else(|| {
+        Malformed(format!("{} is an illegal move in {}", m.to_uci(), position::epd(position)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use tabiya_shared::line::Line;
+
+    use super::*;
+    use crate::JobId;
+
+    const E4: u32 = 0x031C;
+    const D4: u32 = 0x02DB;
+
+    fn task(moves: &str, lines: u32, only: &[u32]) -> SearchTask {
+        let search = Search {
+            position: moves.parse::<Line>().unwrap().end(),
+            effort: Effort::Nodes(1000),
+            lines,
+            only: only.iter().map(|&code| unpack(code).unwrap()).collect(),
+        };
+        SearchTask::new(v1::Engine { name: "Test".into(), fingerprint: 7 }, &search).unwrap()
+    }
+
+    fn answer(lines: &[(i32, &[u32])]) -> v1::JobResult {
+        let lines = lines.iter().map(|&(cp, moves)| v1::EngineLine {
+            score: Some(Score::Centipawns(cp)),
+            moves: moves.to_vec(),
+        });
+        let result = v1::SearchResult { depth: 3, nodes: 1000, lines: lines.collect() };
+        v1::JobResult { kind: Some(job_result::Kind::Search(result)) }
+    }
+
+    #[test]
+    fn equal_searches_have_one_id_and_it_is_pinned() {
+        let id = |task: SearchTask| JobId::of(&task.job());
+        assert_eq!(id(task("", 2, &[E4, D4])), id(task("Nf3 Nf6 Ng1 Ng8", 9, &[D4, E4, D4])));
+        assert_ne!(id(task("", 2, &[E4, D4])), id(task("", 2, &[])));
+        assert_eq!(id(task("", 2, &[])).to_string(), "GOLDEN");
+    }
+
+    #[test]
+    fn a_wrong_answer_is_refused() {
+        let task = task("", 2, &[E4, D4]);
+        assert!(task.output(answer(&[(30, &[E4]), (20, &[D4])])).is_ok());
+        for (wrong, cause) in [
+            (answer(&[(30, &[E4])]), "1 lines where 2"),
+            (answer(&[(30, &[E4]), (20, &[D4, D4])]), "illegal move"),
+            (answer(&[(30, &[E4]), (20, &[])]), "0 moves"),
+            (answer(&[(30, &[E4]), (20, &[E4])]), "repeat"),
+            (answer(&[(10, &[E4]), (20, &[D4])]), "out of order"),
+            (answer(&[(30, &[E4]), (20, &[0x0314])]), "not asked for"),
+            (answer(&[(30, &[E4]), (20, &[1 << 16])]), "no move"),
+            (v1::JobResult::default(), "not a search's"),
+        ] {
+            assert!(task.output(wrong).unwrap_err().0.contains(cause), "{cause}");
+        }
+    }
+}

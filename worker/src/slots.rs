@@ -1,0 +1,131 @@
+//! Threads that run jobs in the order given: the same inside the coordinator and in a daemon.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    io,
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use parking_lot::{Condvar, Mutex};
+use tabiya_proto::{
+    JobId,
+    v1::{Job, JobResult},
+};
+
+use crate::{
+    jobs::{self, Searcher},
+    uci::EngineArgs,
+};
+
+/// The most slots that one process has.
+pub const MAX_SLOTS: usize = 4096;
+
+/// How a job ended.
+pub struct Outcome {
+    /// The job.
+    pub job: JobId,
+    /// Its result, or why there is none.
+    pub result: Result<JobResult, String>,
+    /// How long it ran.
+    pub took: Duration,
+}
+
+/// A fixed number of threads. Dropping it calls off their searches and ends their engines.
+pub struct Slots {
+    shared: Arc<(Mutex<State>, Condvar)>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+#[derive(Default)]
+struct State {
+    waiting: VecDeque<(JobId, Arc<Job>)>,
+    /// Each running job's switch that withdraws it.
+    running: HashMap<JobId, Arc<AtomicBool>>,
+    closed: bool,
+}
+
+/// One slot for each core.
+pub fn all_cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+impl Slots {
+    /// Starts `count` threads, which call `report` for each job that was not withdrawn.
+    pub fn start(
+        count: usize,
+        engine: &EngineArgs,
+        report: impl Fn(Outcome) + Send + Sync + 'static,
+    ) -> io::Result<Slots> {
+        let mut slots = Slots { shared: Arc::default(), threads: Vec::new() };
+        let report = Arc::new(report);
+        for number in 1..=count {
+            let (shared, engine, report) = (slots.shared.clone(), engine.clone(), report.clone());
+            let thread = thread::Builder::new().name(format!("slot {number}")).stack_size(8 << 20);
+            slots.threads.push(thread.spawn(move || work(&shared, engine, &*report))?);
+        }
+        Ok(slots)
+    }
+
+    /// Adds a job, unless it is already here.
+    pub fn give(&self, id: JobId, job: Arc<Job>) {
+        let mut state = self.shared.0.lock();
+        if !state.running.contains_key(&id) && state.waiting.iter().all(|other| other.0 != id) {
+            state.waiting.push_back((id, job));
+            self.shared.1.notify_one();
+        }
+    }
+
+    /// Forgets a job, and stops it if it is a running search.
+    pub fn withdraw(&self, id: JobId) {
+        let mut state = self.shared.0.lock();
+        match state.running.remove(&id) {
+            Some(withdrawn) => withdrawn.store(true, Ordering::Relaxed),
+            None => state.waiting.retain(|other| other.0 != id),
+        }
+    }
+}
+
+impl Drop for Slots {
+    fn drop(&mut self) {
+        let mut state = self.shared.0.lock();
+        state.closed = true;
+        state.running.values().for_each(|withdrawn| withdrawn.store(true, Ordering::Relaxed));
+        drop(state);
+        self.shared.1.notify_all();
+        for thread in self.threads.drain(..) {
+            thread.join().ok();
+        }
+    }
+}
+
+fn work((state, wake): &(Mutex<State>, Condvar), engine: EngineArgs, report: &dyn Fn(Outcome)) {
+    let mut searcher = Searcher::new(engine);
+    loop {
+        let mut guard = state.lock();
+        wake.wait_while(&mut guard, |state| state.waiting.is_empty() && !state.closed);
+        let (false, Some((id, job))) = (guard.closed, guard.waiting.pop_front()) else { return };
+        let withdrawn = Arc::new(AtomicBool::new(false));
+        guard.running.insert(id, withdrawn.clone());
+        drop(guard);
+
+        let began = Instant::now();
+        let run = AssertUnwindSafe(|| jobs::run(&job, &mut searcher, &withdrawn));
+        let result = panic::catch_unwind(run)
+            .unwrap_or_else(|_| Err("the job panicked, which is a bug in Tabiya".into()))
+            .map_err(|error| error.to_string());
+        drop(job);
+
+        let mut guard = state.lock();
+        if !withdrawn.load(Ordering::Relaxed) {
+            guard.running.remove(&id);
+            drop(guard);
+            report(Outcome { job: id, result, took: began.elapsed() });
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The conversation with one engine.
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{
+        atomic::{AtomicBool, Ordering},
+        mpsc::RecvTimeoutError,
+    },
+    time::{Duration, Instant},
+};
+
+use prost::Message;
+use tabiya_proto::v1;
+use tabiya_shared::{
+    analysis::{Analysis, Effort, Search},
+    notation, position,
+    shakmaty::Chess,
+    text::excerpt,
+};
+
+use super::{EngineArgs, EngineError, info::Info, iterations::Iterations, process::Process};
+
+const TICK: Duration = Duration::from_millis(50);
+/// A deep iteration may take this many times as long as all those before it.
+const SLOWEST_GROWTH: u32 = 10;
+
+/// A running engine. Dropping it ends the process, and so does any [`EngineError::Fault`].
+pub struct Engine {
+    process: Process,
+    path: PathBuf,
+    timeout: Duration,
+    /// Time spent waiting for the engine, without any for which this process was suspended.
+    clock: Duration,
+    last_words: String,
+    name: String,
+    /// The options that were set, by their names in lower case.
+    options: BTreeMap<String, String>,
+}
+
+impl Engine {
+    /// Starts the engine and sets its options. It must be dropped by the thread that starts it.
+    pub fn start(args: &EngineArgs) -> Result<Engine, EngineError> {
+        let path = args.locate()?;
+        let process = Process::spawn(&path)
+            .map_err(|cause| EngineError::Start { path: path.clone(), cause: cause.to_string() })?;
+        let mut engine = Engine {
+            process,
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            path,
+            timeout: args.engine_timeout,
+            clock: Duration::ZERO,
+            last_words: String::new(),
+            options: BTreeMap::new(),
+        };
+        let offered = engine.greet()?;
+        if !offered.contains_key("multipv") {
+            return Err(engine.fault("has no MultiPV option, which Tabiya needs"));
+        }
+        let fixed = [("threads", "1"), ("hash", "16"), ("ownbook", "false")];
+        let fixed = fixed.into_iter().filter(|(name, _)| offered.contains_key(*name));
+        let chosen = args.engine_option.iter().map(|option| (&option.name[..], &option.value[..]));
+        for (name, value) in fixed.chain(chosen) {
+            let Some(spelling) = offered.get(name) else {
+                return Err(engine.fault(format!("has no option `{name}`; check --engine-option")));
+            };
+            engine.process.send(&format!("setoption name {spelling} value {value}"));
+            engine.options.insert(name.into(), value.into());
+        }
+        engine.ask("isready", "readyok", drop)?;
+        Ok(engine)
+    }
+
+    /// Learns the engine's name, and how it spells its options.
+    fn greet(&mut self) -> Result<BTreeMap<String, String>, EngineError> {
+        let (mut name, mut offered) = (None, BTreeMap::new());
+        self.ask("uci", "uciok", |line| {
+            if let Some(text) = line.strip_prefix("id name ") {
+                name = Some(excerpt(text.trim().as_bytes()));
+            } else if let Some((option, _)) =
+                line.strip_prefix("option name ").and_then(|text| text.split_once(" type "))
+            {
+                offered.insert(option.to_lowercase(), option.to_owned());
+            }
+        })?;
+        self.name = name.unwrap_or(self.name.clone());
+        Ok(offered)
+    }
+
+    /// Tells this build from others of the same name by the nodes and lines of a fixed search.
+    /// An engine whose searches do not repeat is known by its name and options alone.
+    pub fn identify(&mut self) -> Result<v1::Engine, EngineError> {
+        let (first, second) = (self.sample()?, self.sample()?);
+        Ok(self.identity(if first == second { &first } else { &[] }))
+    }
+
+    /// Fails unless this is the engine that [`identify`](Engine::identify) gave as `expected`.
+    pub fn verify(&mut self, expected: &v1::Engine) -> Result<(), EngineError> {
+        if self.identity(&[]) == *expected {
+            return Ok(());
+        }
+        let sample = self.sample()?;
+        match self.identity(&sample) {
+            found if found == *expected => Ok(()),
+            found => Err(self.fault(format!(
+                "has changed from {expected} to {found}, and one book never mixes engines; start \
+                 again to use the new one"
+            ))),
+        }
+    }
+
+    fn sample(&mut self) -> Result<Vec<u8>, EngineError> {
+        let effort = Effort::Nodes(5_000);
+        let search = Search { position: Chess::default(), effort, lines: 2, only: Vec::new() };
+        let analysis = self.search(&search, &AtomicBool::new(false))?;
+        Ok(v1::SearchResult::from(&analysis).encode_to_vec())
+    }
+
+    fn identity(&self, sample: &[u8]) -> v1::Engine {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(self.name.as_bytes());
+        for (name, value) in &self.options {
+            hasher.update(format!("\n{name}={value}").as_bytes());
+        }
+        let mut fingerprint = [0; 8];
+        hasher.update(b"\n").update(sample).finalize_xof().fill(&mut fingerprint);
+        v1::Engine { name: self.name.clone(), fingerprint: u64::from_be_bytes(fingerprint) }
+    }
+
+    /// Runs a search that [`SearchTask`](tabiya_proto::search::SearchTask) has made canonical,
+    /// unless `withdrawn` is set first.
+    pub fn search(
+        &mut self,
+        search: &Search,
+        withdrawn: &AtomicBool,
+    ) -> Result<Analysis, EngineError> {
+        if search.lines == 0 {
+            return Ok(Analysis { depth: 0, nodes: 0, variations: Vec::new() });
+        }
+        let mut analysis = self.go(search, withdrawn)?;
+        if analysis.variations.is_empty() {
+            // Too few nodes for one whole iteration.
+            let wasted = analysis.nodes;
+            analysis =
+                self.go(&Search { effort: Effort::Depth(1), ..search.clone() }, withdrawn)?;
+            analysis.nodes = analysis.nodes.saturating_add(wasted);
+        }
+        if analysis.variations.is_empty() {
+            let (lines, epd) = (search.lines, position::epd(&search.position));
+            return Err(self.fault(format!("did not give {lines} scored lines for {epd}")));
+        }
+        Ok(analysis)
+    }
+
+    fn go(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis, EngineError> {
+        self.process.send(&format!("setoption name MultiPV value {}", search.lines));
+        self.process.send("ucinewgame");
+        self.ask("isready", "readyok", drop)?;
+        self.process.send(&format!("position fen {} 0 1", position::epd(&search.position)));
+        self.process.send(&go_command(search));
+
+        let mut iterations = Iterations::new(search);
+        let (began, mut deadline) = (self.clock, self.clock + self.timeout);
+        loop {
+            if withdrawn.load(Ordering::Relaxed) {
+                self.ask("stop", "bestmove", drop)?;
+                return Err(EngineError::Withdrawn);
+            }
+            let line = self.read(deadline, "go")?;
+            let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+            if word == "bestmove" {
+                return iterations.finish().map_err(|fault| self.fault(fault));
+            }
+            let before = iterations.reached();
+            if word == "info"
+                && let Some(info) = Info::parse(rest)
+            {
+                iterations.add(info);
+            }
+            let (depth, nodes) = iterations.reached();
+            if (depth, nodes) != before {
+                deadline = self.clock + self.timeout + (self.clock - began) * SLOWEST_GROWTH;
+            }
+            if match search.effort {
+                Effort::Nodes(limit) => nodes / 10 > limit.max(100_000) || depth > 1_000,
+                Effort::Depth(limit) => depth / 2 > limit.max(10),
+            } {
+                return Err(self.fault("searches on far past its limit"));
+            }
+        }
+    }
+
+    /// Sends `command`, and gives `each` the lines before the one that begins with `answer`.
+    fn ask(
+        &mut self,
+        command: &str,
+        answer: &str,
+        mut each: impl FnMut(String),
+    ) -> Result<(), EngineError> {
+        self.process.send(command);
+        let deadline = self.clock + self.timeout;
+        loop {
+            match self.read(deadline, command)? {
+                line if line.starts_with(answer) => return Ok(()),
+                line => each(line),
+            }
+        }
+    }
+
+    /// The next line, or an empty one after a tick of silence.
+    fn read(&mut self, deadline: Duration, command: &str) -> Result<String, EngineError> {
+        let began = Instant::now();
+        let line = self.process.read(TICK);
+        self.clock += began.elapsed().min(TICK * 4);
+        let fault = match line {
+            Err(RecvTimeoutError::Disconnected) => {
+                format!("crashed ({}) after `{command}`", self.process.end())
+            }
+            _ if self.clock > deadline => format!(
+                "hangs, or does not speak UCI: no answer to `{command}` within --engine-timeout ({})",
+                humantime::format_duration(self.timeout)
+            ),
+            Err(RecvTimeoutError::Timeout) => return Ok(String::new()),
+            Ok(line) => {
+                self.last_words.clone_from(&line);
+                return Ok(line);
+            }
+        };
+        Err(match excerpt(self.last_words.as_bytes()) {
+            words if words.is_empty() => self.fault(fault),
+            words => self.fault(format!("{fault}; it last said `{words}`")),
+        })
+    }
+
+    fn fault(&mut self, fault: impl Into<String>) -> EngineError {
+        self.process.end();
+        EngineError::Fault { path: self.path.clone(), fault: fault.into() }
+    }
+}
+
+fn go_command(search: &Search) -> String {
+    let limit = match search.effort {
+        Effort::Nodes(nodes) => format!("go nodes {nodes}"),
+        Effort::Depth(depth) => format!("go depth {depth}"),
+    };
+    // Stockfish silently drops castling that is spelt e1h1, and takes all that follows
+    // `searchmoves` for moves.
+    let only = search.only.iter().filter_map(|m| m.to_move(&search.position)).map(notation::uci);
+    match only.collect::<Vec<_>>().join(" ") {
+        moves if moves.is_empty() => limit,
+        moves => format!("{limit} searchmoves {moves}"),
+    }
+}

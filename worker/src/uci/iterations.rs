@@ -1,0 +1,157 @@
+//! Picks the last whole iteration out of what an engine prints.
+//!
+//! When its nodes run out, Stockfish prints a block that mixes depths, bounds and stale scores,
+//! and that can look whole. After three seconds it also prints such blocks in mid-iteration, so
+//! what it prints depends on the clock. An iteration therefore counts only once a deeper one has
+//! begun, or the search has ended short of its node limit. That makes the choice repeatable.
+
+use std::cmp::Reverse;
+
+use tabiya_proto::search::MAX_VARIATION;
+use tabiya_shared::{
+    analysis::{Analysis, Effort, Eval, Search, Variation},
+    packed_move::PackedMove,
+    position,
+    shakmaty::{Position, uci::UciMove},
+    text::excerpt,
+};
+
+use super::info::Info;
+
+type Line = (Eval, Vec<String>);
+
+pub struct Iterations<'a> {
+    search: &'a Search,
+    nodes: u64,
+    /// The deepest iteration begun, and its exact lines by rank.
+    depth: u32,
+    lines: Vec<Option<Line>>,
+    /// Whether a line of that iteration came after the nodes had run out.
+    cut_off: bool,
+    whole: Option<(u32, Vec<Line>)>,
+}
+
+impl Iterations<'_> {
+    pub fn new(search: &Search) -> Iterations<'_> {
+        let lines = vec![None; search.lines as usize];
+        Iterations { search, nodes: 0, depth: 0, lines, cut_off: false, whole: None }
+    }
+
+    /// How far the search has come. It grows as long as the engine works.
+    pub fn reached(&self) -> (u32, u64) {
+        (self.depth, self.nodes)
+    }
+
+    pub fn add(&mut self, info: Info) {
+        self.nodes = self.nodes.max(info.nodes.unwrap_or(0));
+        let (Some(depth), Some(eval), false) = (info.depth, info.eval, info.pv.is_empty()) else {
+            return;
+        };
+        if depth > self.depth {
+            self.seal();
+            self.depth = depth;
+        }
+        self.cut_off = matches!(self.search.effort, Effort::Nodes(limit) if self.nodes >= limit);
+        let exact = depth == self.depth && !info.bound;
+        if let Some(line) = self.lines.get_mut(info.multipv.unwrap_or(1).wrapping_sub(1)) {
+            *line = exact.then_some((eval, info.pv));
+        }
+    }
+
+    fn seal(&mut self) {
+        let lines: Vec<Line> = self.lines.iter_mut().filter_map(Option::take).collect();
+        let repeats = |index: usize| lines[..index].iter().any(|l| l.1[0] == lines[index].1[0]);
+        if lines.len() == self.lines.len() && !(0..lines.len()).any(repeats) {
+            self.whole = Some((self.depth, lines));
+        }
+    }
+
+    /// The analysis, with no variations if no iteration was whole; or what was nonsense in it.
+    pub fn finish(mut self) -> Result<Analysis, String> {
+        if !self.cut_off {
+            self.seal();
+        }
+        let (depth, lines) = self.whole.take().unwrap_or_default();
+        let mut variations: Vec<_> =
+            lines.into_iter().map(|line| self.variation(line)).collect::<Result<_, _>>()?;
+        variations.sort_by_key(|variation| Reverse(variation.eval.centipawns()));
+        Ok(Analysis { depth, nodes: self.nodes, variations })
+    }
+
+    /// Some engines read the tail of a line from their hash table, so an illegal move there only
+    /// ends the line.
+    fn variation(&self, (eval, words): Line) -> Result<Variation, String> {
+        let mut position = self.search.position.clone();
+        let play = |word: &String| {
+            let m = word.parse::<UciMove>().ok()?.to_move(&position).ok()?;
+            position.play_unchecked(m);
+            Some(PackedMove::from(m))
+        };
+        let moves: Vec<_> = words.iter().take(MAX_VARIATION).map_while(play).collect();
+        let (word, epd) = (excerpt(words[0].as_bytes()), position::epd(&self.search.position));
+        match moves.first() {
+            None => Err(format!("gave the illegal move `{word}` in {epd}")),
+            Some(first) if !self.search.only.is_empty() && !self.search.only.contains(first) => {
+                Err(format!("ignores `searchmoves`: it gave {word} in {epd}"))
+            }
+            Some(_) => Ok(Variation { eval, moves }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WHOLE: &str = "depth 5 multipv 1 score cp 30 nodes 500 pv e2e4 e7e5
+        depth 5 multipv 2 score cp 20 nodes 500 pv d2d4\n";
+
+    /// The depth and scores chosen from a two-line search of 1,000 nodes.
+    fn chosen(output: &str) -> Result<(u32, Vec<i32>), String> {
+        let effort = Effort::Nodes(1000);
+        let search = Search { position: Default::default(), effort, lines: 2, only: vec![] };
+        let mut iterations = Iterations::new(&search);
+        output.lines().for_each(|line| iterations.add(Info::parse(line).unwrap()));
+        let analysis = iterations.finish()?;
+        Ok((analysis.depth, analysis.variations.iter().map(|v| v.eval.centipawns().0).collect()))
+    }
+
+    #[test]
+    fn an_unfinished_iteration_is_never_chosen() {
+        for tail in [
+            // A bound is no exact score.
+            "depth 6 multipv 1 score cp 90 lowerbound nodes 900 pv e2e4
+             depth 6 multipv 2 score cp 25 nodes 900 pv d2d4",
+            "depth 6 multipv 1 score cp 35 nodes 900 pv e2e4
+             depth 6 multipv 2 score cp 5 upperbound nodes 900 pv d2d4",
+            // A stale line, printed again at the depth before.
+            "depth 6 multipv 1 score cp 35 nodes 1000 pv d2d4
+             depth 5 multipv 2 score cp 30 nodes 1000 pv e2e4",
+            // A block that only looks whole.
+            "depth 6 multipv 1 score cp 35 nodes 1000 pv e2e4
+             depth 6 multipv 2 score cp 25 nodes 1000 pv d2d4",
+            // The same, with the extra block of a slow machine.
+            "depth 6 multipv 1 score cp 35 nodes 800 pv e2e4
+             depth 6 multipv 2 score cp 25 nodes 800 pv d2d4
+             depth 6 multipv 1 score cp 35 nodes 1000 pv e2e4
+             depth 5 multipv 2 score cp 20 nodes 1000 pv d2d4",
+            // One move twice.
+            "depth 6 multipv 1 score cp 35 nodes 900 pv e2e4
+             depth 6 multipv 2 score cp 25 nodes 900 pv e2e4",
+        ] {
+            assert_eq!(chosen(&format!("{WHOLE}{tail}")), Ok((5, vec![30, 20])), "{tail}");
+        }
+    }
+
+    #[test]
+    fn a_search_that_ends_by_itself_keeps_its_last_iteration() {
+        assert_eq!(chosen(WHOLE), Ok((5, vec![30, 20])));
+        assert_eq!(chosen(&WHOLE.replace("cp 20", "cp 40")), Ok((5, vec![40, 30])));
+    }
+
+    #[test]
+    fn an_illegal_first_move_is_nonsense() {
+        assert!(chosen(&WHOLE.replace("d2d4", "d2d5")).unwrap_err().contains("illegal move"));
+        assert!(chosen(&WHOLE.replace("e7e5", "e7e4")).is_ok());
+    }
+}

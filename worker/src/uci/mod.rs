@@ -1,0 +1,101 @@
+//! Drives UCI engines. No other module speaks to one.
+//!
+//! Every search is single-threaded and starts from a cleared hash table and fixed move counters,
+//! so that its result depends on nothing but the search and the engine.
+
+mod engine;
+mod info;
+mod iterations;
+mod locate;
+mod process;
+
+use std::{path::PathBuf, str::FromStr, time::Duration};
+
+pub use engine::Engine;
+
+/// Flags that choose the engine.
+#[derive(Clone, Debug, clap::Args)]
+pub struct EngineArgs {
+    /// The UCI engine [default: Stockfish, wherever it is found]
+    #[arg(long, value_name = "PATH")]
+    pub engine: Option<PathBuf>,
+    /// A UCI option, such as Hash=64; repeatable
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub engine_option: Vec<EngineOption>,
+    /// How long the engine may stay silent before it counts as hung
+    #[arg(long, value_name = "TIME", default_value = DEFAULT_TIMEOUT, value_parser = humantime::parse_duration)]
+    pub engine_timeout: Duration,
+}
+
+const DEFAULT_TIMEOUT: &str = "15s";
+
+impl Default for EngineArgs {
+    fn default() -> EngineArgs {
+        EngineArgs {
+            engine: None,
+            engine_option: Vec::new(),
+            engine_timeout: humantime::parse_duration(DEFAULT_TIMEOUT).expect("it is a duration"),
+        }
+    }
+}
+
+/// A value for one of the engine's options.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EngineOption {
+    /// In lower case, as UCI ignores the case of names.
+    name: String,
+    value: String,
+}
+
+impl FromStr for EngineOption {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<EngineOption, &'static str> {
+        let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+        let name = name.trim().to_lowercase();
+        if text.contains(char::is_control) {
+            return Err("it holds a control character");
+        }
+        if matches!(&name[..], "threads" | "multipv" | "uci_chess960" | "ponder" | "ownbook") {
+            return Err("Tabiya sets this option itself, so that searches repeat exactly");
+        }
+        Ok(EngineOption { name, value: value.trim().to_owned() })
+    }
+}
+
+impl std::fmt::Display for EngineOption {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
+    }
+}
+
+/// Why an engine gave no analysis.
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    /// None was named, and none was found.
+    #[error(
+        "no Stockfish was found on PATH, in /usr/games, beside this program or in the working \
+         directory; install it (`apt install stockfish`, `brew install stockfish`, or from \
+         stockfishchess.org), or name a UCI engine with --engine"
+    )]
+    NotFound,
+    /// It did not start.
+    #[error("cannot start the engine {}: {cause}; check --engine", path.display())]
+    Start {
+        /// The program.
+        path: PathBuf,
+        /// What the system said.
+        cause: String,
+    },
+    /// It crashed, hung, talked nonsense or lacks something.
+    #[error("the engine {} {fault}", path.display())]
+    Fault {
+        /// The program.
+        path: PathBuf,
+        /// What it did.
+        fault: String,
+    },
+    /// The search was called off.
+    #[error("the search was withdrawn")]
+    Withdrawn,
+}

@@ -1,0 +1,110 @@
+//! An engine's process, which dies with its owner.
+
+use std::{
+    io::{self, BufRead, BufReader, Read, Write},
+    path::Path,
+    process::{Child, Command, Stdio},
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
+    thread,
+    time::Duration,
+};
+
+/// Longer lines are read as several, so that an engine cannot fill the memory.
+const LONGEST_LINE: u64 = 16 << 10;
+
+pub struct Process {
+    child: Child,
+    lines: Receiver<String>,
+    /// Windows ends a job's processes when its last handle closes.
+    #[cfg(windows)]
+    _job: win32job::Job,
+}
+
+impl Process {
+    /// Linux ends the process with the calling thread, so that thread must be the one to keep it.
+    pub fn spawn(path: &Path) -> io::Result<Process> {
+        let (output, writer) = io::pipe()?;
+        let mut command = Command::new(path);
+        command.stdin(Stdio::piped()).stderr(writer.try_clone()?).stdout(writer);
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().starts_with("TABIYA_") {
+                command.env_remove(name);
+            }
+        }
+        #[cfg(unix)]
+        tie_to_thread(&mut command);
+        let (sender, lines) = mpsc::sync_channel(256);
+        thread::Builder::new().name("engine output".into()).spawn(move || {
+            let (mut output, mut line) = (BufReader::new(output), Vec::new());
+            while let Ok(1..) = output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)
+                && sender.send(String::from_utf8_lossy(&line).trim().to_owned()).is_ok()
+            {
+                line.clear();
+            }
+        })?;
+        let child = command.spawn()?;
+        Ok(Process {
+            #[cfg(windows)]
+            _job: tie_to_process(&child).map_err(io::Error::other)?,
+            child,
+            lines,
+        })
+    }
+
+    /// Writes one command. If the engine has gone, the next read says so.
+    pub fn send(&mut self, command: &str) {
+        if let Some(input) = &mut self.child.stdin {
+            input.write_all(format!("{command}\n").as_bytes()).ok();
+        }
+    }
+
+    pub fn read(&self, wait: Duration) -> Result<String, RecvTimeoutError> {
+        self.lines.recv_timeout(wait)
+    }
+
+    /// Ends the process, and says how it ended.
+    pub fn end(&mut self) -> String {
+        if self.child.stdin.take().is_some() {
+            // The whole group, as the engine may be a script that started the real one.
+            #[cfg(unix)]
+            // SAFETY: the child has not been waited for, so its id is still its own.
+            unsafe {
+                libc::killpg(self.child.id() as libc::pid_t, libc::SIGKILL);
+            }
+            self.child.kill().ok();
+        }
+        self.child.wait().map_or_else(|cause| cause.to_string(), |status| status.to_string())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+/// Beyond Linux there is no such tie, and an engine quits when its input closes.
+#[cfg(unix)]
+fn tie_to_thread(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+
+    command.process_group(0);
+    #[cfg(target_os = "linux")]
+    // SAFETY: `prctl` is a bare system call, which is safe between fork and exec.
+    unsafe {
+        command.pre_exec(|| match libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        });
+    }
+}
+
+#[cfg(windows)]
+fn tie_to_process(child: &Child) -> Result<win32job::Job, win32job::JobError> {
+    use std::os::windows::io::AsRawHandle;
+
+    let mut limits = win32job::ExtendedLimitInfo::new();
+    let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
+    job.assign_process(child.as_raw_handle() as isize)?;
+    Ok(job)
+}
