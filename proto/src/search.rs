@@ -206,7 +206,7 @@ mod tests {
         let id = |task: SearchTask| JobId::of(&task.job());
         assert_eq!(id(task("", 2, &[E4, D4])), id(task("Nf3 Nf6 Ng1 Ng8", 9, &[D4, E4, D4])));
         assert_ne!(id(task("", 2, &[E4, D4])), id(task("", 2, &[])));
-        assert_eq!(id(task("", 2, &[])).to_string(), "GOLDEN");
+        assert_eq!(id(task("", 2, &[])).to_string(), "1742768678df92b5e02715248431a94c");
     }
 
     #[test]
