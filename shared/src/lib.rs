@@ -4,6 +4,7 @@
 pub mod almanac;
 pub mod analysis;
 pub mod book;
+mod c_source;
 pub mod games;
 pub mod keys;
 pub mod line;

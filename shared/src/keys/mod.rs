@@ -1,1 +1,158 @@
 //! The keys under which a device looks positions up.
+//!
+//! A key is the XOR of values from a [`Table`], chosen by a [`Scheme`]. Both are data, because a
+//! book with the wrong keys fails silently and every firmware reads its table in its own way.
+
+mod infer;
+mod scheme;
+mod table;
+
+use std::fmt;
+
+pub use infer::{Evidence, NoScheme};
+pub use scheme::{CastlingMove, EnPassant, FirstSquare, Player, Scheme, SchemeError};
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, EnPassantMode, Move, Position, zobrist::Zobrist64};
+pub use table::{Table, TableError};
+
+use crate::packed_move::PackedMove;
+use scheme::State;
+
+/// A position's key on the device. Positions can share one, so it is never an identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct DeviceKey(pub u32);
+
+impl fmt::Display for DeviceKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "0x{:08X}", self.0)
+    }
+}
+
+/// A position's key in a Polyglot book. It counts an en passant capture that a pin forbids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PolyglotKey(pub u64);
+
+impl PolyglotKey {
+    /// The key of `position`.
+    pub fn of(position: &Chess) -> PolyglotKey {
+        PolyglotKey(position.zobrist_hash::<Zobrist64>(EnPassantMode::PseudoLegal).0)
+    }
+}
+
+impl fmt::Display for PolyglotKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "0x{:016X}", self.0)
+    }
+}
+
+/// All that decides a device's keys and move codes.
+///
+/// ```
+/// use tabiya_shared::{keys::{Keys, Scheme}, shakmaty::Chess};
+///
+/// let keys = Keys { scheme: Scheme::POLYGLOT, ..Keys::default() };
+/// assert_eq!(keys.key(&Chess::default()).to_string(), "0x1691FC9C");
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keys {
+    /// The user's table, or `None` for the Polyglot numbers.
+    pub table: Option<Table>,
+    /// How the table is read.
+    pub scheme: Scheme,
+    /// Other schemes that fit the book from which `scheme` was inferred.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rivals: Vec<Scheme>,
+}
+
+impl Keys {
+    /// The table in use.
+    pub fn table(&self) -> &Table {
+        self.table.as_ref().unwrap_or_else(|| Table::polyglot())
+    }
+
+    /// The key of `position`.
+    pub fn key(&self, position: &Chess) -> DeviceKey {
+        let (table, scheme) = (self.table(), &self.scheme);
+        DeviceKey(scheme.pieces(table, position.board()) ^ scheme.rest(table, &State::of(position)))
+    }
+
+    /// The code under which the device's book holds `m`.
+    pub fn code(&self, m: Move) -> PackedMove {
+        self.scheme.code(m)
+    }
+
+    /// Whether a key is the low half of the position's Polyglot key.
+    pub(crate) fn is_polyglot(&self) -> bool {
+        self.table() == Table::polyglot()
+            && Scheme { castling_move: CastlingMove::Rook, ..self.scheme } == Scheme::POLYGLOT
+    }
+
+    /// Whether all the [`rivals`](Keys::rivals) give `position` the same key, and `m` the same code.
+    pub fn is_certain(&self, position: &Chess, m: Option<Move>) -> bool {
+        let (table, ours, state) = (self.table(), &self.scheme, State::of(position));
+        let rest = ours.rest(table, &state);
+        self.rivals.iter().all(|rival| {
+            rival.layout() == ours.layout()
+                && rival.rest(table, &state) == rest
+                && m.is_none_or(|m| rival.code(m) == ours.code(m))
+        })
+    }
+
+    /// Each flag on which the rivals disagree, with the values that it could have.
+    pub fn undetermined(&self) -> Vec<String> {
+        let all: Vec<_> =
+            [&self.scheme].into_iter().chain(&self.rivals).map(Scheme::flags).collect();
+        let describe = |(index, (flag, _)): (usize, &(&str, String))| {
+            let mut values: Vec<&str> = all.iter().map(|flags| flags[index].1.as_str()).collect();
+            values.sort_unstable();
+            values.dedup();
+            match values.len() {
+                1 => None,
+                2..=4 => Some(format!("--{flag} ({})", values.join(" or "))),
+                count => Some(format!("--{flag} ({count} orders)")),
+            }
+        };
+        all[0].iter().enumerate().filter_map(describe).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::line::Line;
+
+    fn end(fen: Option<&str>, moves: &str) -> Chess {
+        Line::parse(fen, moves).unwrap().end()
+    }
+
+    #[test]
+    fn the_polyglot_scheme_gives_the_low_half_of_polyglot_keys() {
+        let keys = Keys { scheme: Scheme::POLYGLOT, ..Keys::default() };
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..40 {
+            let mut position = Chess::default();
+            for _ in 0..80 {
+                assert_eq!(keys.key(&position).0, PolyglotKey::of(&position).0 as u32);
+                let Some(m) = random.choice(position.legal_moves()) else { break };
+                position.play_unchecked(m);
+            }
+        }
+    }
+
+    #[test]
+    fn a_pinned_pawn_counts_for_polyglot_but_is_no_legal_capture() {
+        let pushed = end(Some("8/8/8/8/k2p3R/8/4P3/4K3 w -"), "e4");
+        let quiet = end(Some("8/8/8/8/k2pP2R/8/8/4K3 b -"), "");
+        assert_ne!(PolyglotKey::of(&pushed), PolyglotKey::of(&quiet));
+        let counts = |en_passant| {
+            let keys =
+                Keys { scheme: Scheme { en_passant, ..Scheme::default() }, ..Keys::default() };
+            keys.key(&pushed) != keys.key(&quiet)
+        };
+        assert_eq!(
+            EnPassant::ALL.iter().copied().map(counts).collect::<Vec<_>>(),
+            [false, true, true, false]
+        );
+    }
+}

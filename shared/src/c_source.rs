@@ -1,0 +1,138 @@
+//! Just enough of C to read the tables and books that firmware holds.
+
+use crate::text::excerpt;
+
+/// A fault in C source.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct SourceError {
+    pub(crate) line: usize,
+    pub(crate) cause: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Token<'a> {
+    Number(u64),
+    Word(&'a str),
+    Sign(char),
+}
+
+/// The tokens of `source`, each with its line, less comments, strings and directives.
+pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceError> {
+    let mut tokens = Vec::new();
+    let (mut rest, mut line) = (source, 1);
+    while let Some(first) = rest.chars().next() {
+        let fault = |cause: String| SourceError { line, cause };
+        let length = if let Some(comment) = rest.strip_prefix("/*") {
+            comment.find("*/").ok_or_else(|| fault("a comment is never closed".into()))? + 4
+        } else if rest.starts_with("//") {
+            line_length(rest)
+        } else if first == '#' {
+            directive_length(rest)
+        } else if first == '"' {
+            rest[1..].find(['"', '\n', '\r']).map_or(rest.len(), |end| end + 2)
+        } else if first.is_ascii_alphanumeric() || first == '_' {
+            let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '\'';
+            let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
+            let token = if first.is_ascii_digit() {
+                let value = number(word).ok_or_else(|| {
+                    let word = excerpt(word.as_bytes());
+                    fault(format!("`{word}` is not a C integer of at most 64 bits"))
+                })?;
+                let negative = tokens.pop_if(|(_, last)| *last == Token::Sign('-')).is_some();
+                Token::Number(if negative { value.wrapping_neg() } else { value })
+            } else {
+                Token::Word(word)
+            };
+            tokens.push((line, token));
+            word.len()
+        } else {
+            if first.is_ascii_punctuation() && first != '\\' {
+                tokens.push((line, Token::Sign(first)));
+            }
+            first.len_utf8()
+        };
+        line += rest[..length].bytes().filter(|&c| c == b'\n').count();
+        rest = &rest[length..];
+    }
+    Ok(tokens)
+}
+
+fn line_length(text: &str) -> usize {
+    text.find(['\n', '\r']).unwrap_or(text.len())
+}
+
+/// A comment may open on a directive's line, and a macro may hold a table: both are left to read.
+fn directive_length(text: &str) -> usize {
+    let line = &text[..line_length(text)];
+    line.find("/*").into_iter().chain(line.find('{')).min().unwrap_or(line.len())
+}
+
+fn number(word: &str) -> Option<u64> {
+    let word = word.to_ascii_lowercase().replace(['\'', '_'], "");
+    let word = word.strip_suffix("i64").or(word.strip_suffix("i32")).unwrap_or(&word);
+    let digits = word.trim_end_matches(['u', 'l']);
+    let (digits, radix) = match digits.as_bytes() {
+        [b'0', b'x', ..] => (&digits[2..], 16),
+        [b'0', b'b', ..] => (&digits[2..], 2),
+        [b'0', _, ..] => (digits, 8),
+        _ => (digits, 10),
+    };
+    u64::from_str_radix(digits, radix).ok()
+}
+
+/// A variable and what it is set to.
+pub(crate) struct Definition<'a> {
+    pub name: &'a str,
+    /// The tokens between `=` and `;`.
+    pub value: &'a [(usize, Token<'a>)],
+    /// Whether its braces are all closed, which in a file that was cut short they are not.
+    pub is_whole: bool,
+}
+
+impl Definition<'_> {
+    pub(crate) fn is_array(&self) -> bool {
+        matches!(self.value.first(), Some((_, Token::Sign('{'))))
+    }
+}
+
+/// Every `name = value;` and `name[…] = {…};`, in order.
+pub(crate) fn definitions<'a>(mut tokens: &'a [(usize, Token<'a>)]) -> Vec<Definition<'a>> {
+    let mut found = Vec::new();
+    let (mut name, mut named) = ("", false);
+    while let [(_, token), rest @ ..] = tokens {
+        tokens = rest;
+        match *token {
+            Token::Word(word) if !named => name = word,
+            Token::Sign('[') => named = true,
+            Token::Sign(';') => named = false,
+            Token::Sign('=') => {
+                let end = rest.iter().position(|(_, token)| *token == Token::Sign(';'));
+                let (value, after) = rest.split_at(end.unwrap_or(rest.len()));
+                let count = |sign| value.iter().filter(|t| t.1 == Token::Sign(sign)).count();
+                found.push(Definition { name, value, is_whole: count('{') == count('}') });
+                tokens = after;
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// The numbers among `tokens`, but for sizes and designators such as `[12]`.
+pub(crate) fn numbers(tokens: &[(usize, Token)]) -> Vec<u64> {
+    let is = |index: usize, sign| tokens.get(index).is_some_and(|t| t.1 == Token::Sign(sign));
+    let value = |(index, (_, token)): (usize, &(usize, Token))| match *token {
+        Token::Number(value) if !(is(index.wrapping_sub(1), '[') && is(index + 1, ']')) => {
+            Some(value)
+        }
+        _ => None,
+    };
+    tokens.iter().enumerate().filter_map(value).collect()
+}
+
+/// The body of an array: `items`, `per_line` to a line.
+pub(crate) fn rows(items: impl IntoIterator<Item = String>, per_line: usize) -> String {
+    let items: Vec<String> = items.into_iter().collect();
+    items.chunks(per_line).map(|row| format!("\t{},\n", row.join(", "))).collect()
+}

@@ -1,0 +1,179 @@
+//! The 781 random numbers of `zobrist_table.h`.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{
+    CastlingSide, Color, File, Role, Square,
+    zobrist::{Zobrist64, ZobristValue},
+};
+
+use crate::c_source::{self, SourceError};
+
+/// A Zobrist table. Only the low 32 bits of each value reach a key, so only they are kept.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<u32>")]
+pub struct Table(Vec<u32>);
+
+/// Text that is no table.
+#[derive(Debug, thiserror::Error)]
+pub enum TableError {
+    /// It is not C.
+    #[error(transparent)]
+    Source(#[from] SourceError),
+    /// It has too few values, or too many.
+    #[error("a Zobrist table has 781 values, and this has {0}")]
+    Length(usize),
+    /// It has several.
+    #[error("it holds more than one table of 781 values; keep only the firmware's")]
+    Several,
+    /// It stops inside an array.
+    #[error("the array `{0}` is never closed; is the file cut short?")]
+    Cut(String),
+}
+
+impl Table {
+    /// The number of values.
+    pub const LEN: usize = 781;
+
+    /// The numbers of the Polyglot format, in its order.
+    pub fn polyglot() -> &'static Table {
+        static TABLE: LazyLock<Table> =
+            LazyLock::new(|| Table(polyglot_numbers().map(|value| value as u32).collect()));
+        &TABLE
+    }
+
+    /// Reads a header: one array of any shape, several that add up to 781 values, or a bare list.
+    ///
+    /// ```
+    /// use tabiya_shared::keys::Table;
+    ///
+    /// assert_eq!(&Table::parse(&Table::polyglot_header()).unwrap(), Table::polyglot());
+    /// ```
+    pub fn parse(source: &str) -> Result<Table, TableError> {
+        let tokens = c_source::tokens(source)?;
+        let definitions = c_source::definitions(&tokens);
+        if let Some(cut) = definitions.iter().find(|definition| !definition.is_whole) {
+            return Err(TableError::Cut(cut.name.into()));
+        }
+        let mut lists: Vec<_> = definitions.iter().map(|d| c_source::numbers(d.value)).collect();
+        // A lone small number is a size. Taking it for a value would shift all that follow.
+        lists.retain(|list| !matches!(list[..], [0..=0xFFFF]));
+        let mut whole = lists.iter().filter(|list| list.len() == Table::LEN);
+        let values = match (whole.next(), whole.next()) {
+            (Some(_), Some(_)) => return Err(TableError::Several),
+            (Some(list), None) => list.clone(),
+            (None, _) if lists.is_empty() => c_source::numbers(&tokens),
+            (None, _) => lists.concat(),
+        };
+        values.into_iter().map(|value| value as u32).collect::<Vec<_>>().try_into()
+    }
+
+    /// A `zobrist_table.h` with the Polyglot numbers.
+    pub fn polyglot_header() -> String {
+        format!(
+            "/* SPDX-License-Identifier: 0BSD */\n\
+             /* The Polyglot numbers. Keys have 32 bits, so only the low halves go into flash. */\n\
+             #ifndef ZOBRIST_TABLE_H\n#define ZOBRIST_TABLE_H\n\n#include <stdint.h>\n\n\
+             static const uint32_t zobrist_table[781] = {{\n{}}};\n\n#endif\n",
+            c_source::rows(polyglot_numbers().map(|n| format!("(uint32_t)0x{n:016X}ULL")), 3)
+        )
+    }
+
+    /// The values, in order.
+    pub fn values(&self) -> &[u32] {
+        &self.0
+    }
+
+    /// The value at `index`, which a scheme that was not checked may put past the end.
+    #[inline]
+    pub(super) fn value(&self, index: usize) -> u32 {
+        self.0.get(index).copied().unwrap_or(0)
+    }
+}
+
+impl TryFrom<Vec<u32>> for Table {
+    type Error = TableError;
+
+    fn try_from(values: Vec<u32>) -> Result<Table, TableError> {
+        match values.len() {
+            Table::LEN => Ok(Table(values)),
+            length => Err(TableError::Length(length)),
+        }
+    }
+}
+
+fn polyglot_numbers() -> impl Iterator<Item = u64> {
+    let pieces =
+        Role::ALL.into_iter().flat_map(|role| [role.of(Color::Black), role.of(Color::White)]);
+    let rights = [Color::White, Color::Black].into_iter().flat_map(|color| {
+        [CastlingSide::KingSide, CastlingSide::QueenSide]
+            .map(|side| Zobrist64::zobrist_for_castling_right(color, side))
+    });
+    pieces
+        .flat_map(|piece| Square::ALL.map(|square| Zobrist64::zobrist_for_piece(square, piece)))
+        .chain(rights)
+        .chain(File::ALL.map(Zobrist64::zobrist_for_en_passant_file))
+        .chain([Zobrist64::zobrist_for_white_turn()])
+        .map(u64::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn list(range: std::ops::Range<usize>, spell: fn(u64) -> String) -> String {
+        polyglot_numbers().map(spell).collect::<Vec<_>>()[range].join(",\r\n")
+    }
+
+    #[test]
+    fn numbers_are_read_however_they_are_spelt() {
+        let spellings: [fn(u64) -> String; 9] = [
+            |n| format!("{n:#x}"),
+            |n| format!("0X{n:016X}ull /* 12, 0x5 */"),
+            |n| format!("// 7 {{\n{}U", n as u32),
+            |n| format!("{n}ULL"),
+            |n| format!("{}LL", n as i64),
+            |n| format!("UINT64_C({n:#x})"),
+            |n| format!("{n:#x}ui64"),
+            |n| format!("0{n:o}"),
+            |n| format!("0x{:X}'{:08X}", n >> 32, n as u32),
+        ];
+        for spell in spellings {
+            let source = format!(
+                "#pragma once\n#define N 781 /* all\n 2 */\nextern \"C\" {{\nconst int n = 781;\n\
+                 const uint64_t z[781] PROGMEM = {{ {} }};\n}}",
+                list(0..781, spell)
+            );
+            assert_eq!(&Table::parse(&source).unwrap(), Table::polyglot(), "{}", spell(9));
+        }
+    }
+
+    #[test]
+    fn tables_of_other_shapes() {
+        let hex = |range| list(range, |n| format!("{n:#x}"));
+        for source in [
+            hex(0..781),
+            format!("TABLE = [{}]", hex(0..781)),
+            format!("#define TABLE {{ \\\n{} }}", hex(0..781)),
+            format!(
+                "int n = 12; u64 p[2][384] = {{{{{}}}, {{{}}}}}; u64 r[] = {{{}}}; u64 t = {};",
+                hex(0..384),
+                hex(384..768),
+                hex(768..780),
+                hex(780..781)
+            ),
+        ] {
+            assert_eq!(&Table::parse(&source).unwrap(), Table::polyglot());
+        }
+    }
+
+    #[test]
+    fn faults_are_named() {
+        let fault = |source: &str| Table::parse(source).unwrap_err().to_string();
+        assert!(fault("int z[] = {1, 2};").ends_with("this has 2"));
+        assert!(fault("int z[] = {1,\n 0xZZ};").starts_with("line 2: `0xZZ`"));
+        assert!(fault("int z[] = {1, 2").contains("cut short"));
+        assert!(fault(&Table::polyglot_header().repeat(2)).contains("more than one"));
+    }
+}
