@@ -1,1 +1,74 @@
 //! Opening books and their file formats.
+//!
+//! A [`Book`] is the same whatever file it came from. [`Document`] reads any [`Format`] into one
+//! and writes it out again, and [`reduce`] makes a book safe for a device's 32-bit keys.
+
+mod array;
+mod diff;
+mod document;
+mod entry;
+mod epd;
+mod layout;
+mod lookup;
+mod packed;
+mod pgn;
+mod polyglot;
+mod records;
+mod recover;
+mod reduce;
+mod session;
+mod verify;
+mod walk;
+
+pub use diff::{Change, Choice, Diff};
+pub use document::{BookError, Document, Format, Written};
+pub use entry::{Entry, StoredKey};
+pub use epd::read_positions;
+pub use layout::{Layout, UnknownLayout};
+pub use lookup::Lookup;
+pub use reduce::{Casualty, Cause, Limit, Reduced, Report, reduce};
+use serde::{Deserialize, Serialize};
+pub use session::{BookRow, LineRow, Session};
+pub use verify::{Finding, FindingKind, Verdict};
+
+use crate::line::Line;
+
+/// The most entries that a file may hold.
+pub const MAX_ENTRIES: usize = 4_000_000;
+
+/// Moves to play, by position.
+///
+/// ```
+/// use tabiya_shared::{book::{Book, Entry, Format}, keys::Keys};
+///
+/// let reply = Entry::ending(&"1. e4 c5".parse().unwrap(), 1).unwrap();
+/// let book = Book { entries: vec![reply], roots: vec![] };
+/// assert_eq!(book.write(Format::Polyglot, &Keys::default()).unwrap().bytes.len(), 16);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Book {
+    /// One for each move. A position with alternatives has several.
+    pub entries: Vec<Entry>,
+    /// Where games may begin, besides the initial position.
+    pub roots: Vec<Line>,
+}
+
+impl Book {
+    /// The book without the keys that its file gave to known positions, so that it answers by
+    /// position and is written with fresh keys.
+    pub fn by_position(&self) -> Book {
+        let mut book = self.clone();
+        for entry in book.entries.iter_mut().filter(|entry| entry.line.is_some()) {
+            entry.key = None;
+        }
+        book
+    }
+}
+
+/// A book of the last move of each line, for tests.
+#[cfg(test)]
+fn book_of(lines: &[&str]) -> Book {
+    let entries = lines.iter().map(|line| Entry::ending(&line.parse().unwrap(), 1).unwrap());
+    Book { entries: entries.collect(), roots: vec![] }
+}

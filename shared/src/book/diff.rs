@@ -1,0 +1,148 @@
+//! What changed between two books.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Book, Entry, StoredKey, entry::label};
+use crate::{
+    keys::Keys,
+    line::Line,
+    position::{self, PositionId},
+};
+
+/// A move and its weight.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice {
+    /// The move in UCI.
+    pub uci: String,
+    /// The move in SAN.
+    pub san: String,
+    /// Its weight.
+    pub weight: u32,
+}
+
+/// A position in which two books differ.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// The position, if it is known.
+    pub fen: Option<String>,
+    /// The way to it, or else its key.
+    pub line: String,
+    /// The moves of the first book.
+    pub before: Vec<Choice>,
+    /// The moves of the second.
+    pub after: Vec<Choice>,
+}
+
+/// Two books compared position by position, the shortest lines first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diff {
+    /// Positions that only the second has.
+    pub added: Vec<Change>,
+    /// Positions that only the first has.
+    pub removed: Vec<Change>,
+    /// Positions with other moves, or weights in other proportions.
+    pub changed: Vec<Change>,
+    /// How many positions are the same in both.
+    pub same: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    Known(PositionId),
+    Unknown(Option<StoredKey>),
+}
+
+impl Book {
+    /// How `other` differs from this book. An entry of unknown position is compared by its key.
+    pub fn diff(&self, other: &Book, keys: &Keys) -> Diff {
+        let all = || self.entries.iter().chain(&other.entries);
+        let mut lines: FxHashMap<StoredKey, &Line> = FxHashMap::default();
+        if let Some(kind) = all().find(|entry| entry.line.is_none()).and_then(|entry| entry.key) {
+            for (entry, line) in all().filter_map(|entry| Some((entry, entry.line.as_ref()?))) {
+                lines.extend(
+                    entry
+                        .key
+                        .into_iter()
+                        .chain([kind.alike(&line.end(), keys)])
+                        .map(|key| (key, line)),
+                );
+            }
+        }
+
+        let mut places: BTreeMap<Place, (Entry, [Vec<Choice>; 2])> = BTreeMap::new();
+        for (side, book) in [self, other].into_iter().enumerate() {
+            for entry in &book.entries {
+                let line = entry.line.as_ref().or_else(|| lines.get(&entry.key?).copied());
+                let entry = Entry { line: line.cloned(), ..*entry };
+                let place = entry
+                    .position()
+                    .map_or(Place::Unknown(entry.key), |at| Place::Known(PositionId::of(&at)));
+                let ((uci, san), weight) = (entry.spellings(), entry.weight);
+                let choices =
+                    &mut places.entry(place).or_insert((entry, Default::default())).1[side];
+                choices.push(Choice { uci, san, weight });
+            }
+        }
+
+        let mut places: Vec<_> = places.into_values().collect();
+        places.sort_by_key(|(entry, _)| {
+            entry.line.as_ref().map_or(usize::MAX, |line| line.moves.len())
+        });
+        let mut diff = Diff::default();
+        for (entry, mut choices) in places {
+            for choices in &mut choices {
+                choices.sort_by(|a, b| (&a.uci, b.weight).cmp(&(&b.uci, a.weight)));
+                choices.dedup_by(|a, b| a.uci == b.uci);
+            }
+            let [before, after] = choices;
+            let list = match (before.is_empty(), after.is_empty()) {
+                (true, _) => &mut diff.added,
+                (_, true) => &mut diff.removed,
+                _ if plays_alike(&before, &after) => {
+                    diff.same += 1;
+                    continue;
+                }
+                _ => &mut diff.changed,
+            };
+            let line = entry.line.as_ref().map(label).or(entry.key.map(|key| key.to_string()));
+            let fen = entry.position().as_ref().map(position::fen);
+            list.push(Change { fen, line: line.unwrap_or_default(), before, after });
+        }
+        diff
+    }
+}
+
+fn plays_alike(a: &[Choice], b: &[Choice]) -> bool {
+    let total =
+        |choices: &[Choice]| choices.iter().map(|c| u128::from(c.weight)).sum::<u128>().max(1);
+    let (total_a, total_b) = (total(a), total(b));
+    a.len() == b.len()
+        && a.iter().zip(b).all(|(a, b)| {
+            a.uci == b.uci && u128::from(a.weight) * total_b == u128::from(b.weight) * total_a
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::book::book_of;
+
+    #[test]
+    fn positions_are_compared_whatever_their_lines_and_scale() {
+        let old = book_of(&["e4 c5", "d4 d5 c4 e6", "Nf3 d5"]);
+        let mut new = book_of(&["c4 d5 d4 e6", "e4 e5", "b3 e5"]);
+        new.entries[0].weight = 9;
+        let diff = old.diff(&new, &Keys::default());
+        let lines = |changes: &[Change]| {
+            changes.iter().map(|change| change.line.clone()).collect::<Vec<_>>()
+        };
+        assert_eq!(
+            [lines(&diff.added), lines(&diff.removed), lines(&diff.changed)],
+            [["1. b3"], ["1. Nf3"], ["1. e4"]]
+        );
+        assert_eq!((diff.same, &*diff.changed[0].after[0].san), (1, "e5"));
+    }
+}

@@ -1,0 +1,160 @@
+//! A book as EPD: a position a line, with its moves in `bm` and their weights in `weights`.
+//! A position with no move is a root.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+use shakmaty::{Chess, Move};
+
+use super::{Book, BookError, Entry, MAX_ENTRIES};
+use crate::{line::Line, notation, position, text};
+
+/// The EPD, and how many entries it holds.
+pub(super) fn write(book: &Book) -> (String, usize) {
+    let mut steps: Vec<_> =
+        book.entries.iter().filter_map(|entry| Some((entry, entry.step()?))).collect();
+    steps.sort_by_key(|(entry, _)| entry.line.as_ref().map(|line| line.moves.len()));
+    let mut places: FxHashMap<&Chess, usize> = FxHashMap::default();
+    let mut rows: Vec<(&Chess, Vec<(Move, u32)>)> = Vec::new();
+    for (entry, (position, m)) in &steps {
+        let place = *places.entry(position).or_insert(rows.len());
+        if place == rows.len() {
+            rows.push((position, Vec::new()));
+        }
+        if rows[place].1.iter().all(|(known, _)| known != m) {
+            rows[place].1.push((*m, entry.weight));
+        }
+    }
+
+    let mut text: String =
+        book.roots.iter().map(|root| position::epd(&root.end()) + "\n").collect();
+    for (position, moves) in rows {
+        let list = |word: &dyn Fn(&(Move, u32)) -> String| {
+            moves.iter().map(word).collect::<Vec<_>>().join(" ")
+        };
+        let sans = list(&|&(m, _)| notation::san(position, m));
+        let weights = match moves.iter().all(|&(_, weight)| weight == 1) {
+            true => String::new(),
+            false => format!(" weights {};", list(&|(_, weight)| weight.to_string())),
+        };
+        writeln!(text, "{} bm {sans};{weights}", position::epd(position))
+            .expect("strings take writes");
+    }
+    (text, steps.len())
+}
+
+/// The position on each line of an EPD file, or of a list of FENs.
+///
+/// ```
+/// let text = b"# Endgames\n4k3/8/8/8/8/8/8/R3K3 w Q - bm O-O-O; id \"one\";\n";
+/// assert_eq!(tabiya_shared::book::read_positions(text).unwrap().len(), 1);
+/// ```
+pub fn read_positions(bytes: &[u8]) -> Result<Vec<Line>, BookError> {
+    let mut positions = Vec::new();
+    each_row(bytes, |position, _| {
+        positions.push(Line::at(position));
+        Ok(())
+    })?;
+    Ok(positions)
+}
+
+pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
+    let mut book = Book::default();
+    each_row(bytes, |position, operations| {
+        let moves =
+            operands(operations, "bm").or_else(|| operands(operations, "sm")).unwrap_or_default();
+        let weights = operands(operations, "weights").unwrap_or(vec!["1"; moves.len()]);
+        if weights.len() != moves.len() {
+            return Err(format!("it has {} moves and {} weights", moves.len(), weights.len()));
+        }
+        book.roots.extend(moves.is_empty().then(|| Line::at(position.clone())));
+        for (word, weight) in moves.into_iter().zip(weights) {
+            let quote = |word: &str| text::excerpt(word.as_bytes());
+            let m = notation::parse_move(&position, word)
+                .map_err(|cause| format!("`{}` {cause}", quote(word)))?;
+            let weight = weight
+                .parse()
+                .map_err(|_| format!("the weight `{}` is not a whole number", quote(weight)))?;
+            book.entries.push(Entry::new(Line::at(position.clone()), m, weight));
+        }
+        Ok(())
+    })?;
+    Ok(book)
+}
+
+/// Gives `row` each position and what follows it. Comments, and titles above the first position,
+/// are passed over.
+fn each_row(
+    bytes: &[u8],
+    mut row: impl FnMut(Chess, &str) -> Result<(), String>,
+) -> Result<(), BookError> {
+    let text = text::decode(bytes).replace("\r\n", "\n");
+    let lines =
+        (1..).zip(text.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{FEFF}').trim()));
+    let mut lines = lines
+        .filter(|(_, line)| {
+            !line.is_empty() && !line.starts_with(['#', '%', ';']) && !line.starts_with("//")
+        })
+        .peekable();
+    let has_text = lines.peek().is_some();
+    let mut count = 0;
+    for (number, line) in lines.skip_while(|(_, line)| line.matches('/').count() < 4) {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let counters = words
+            .iter()
+            .skip(4)
+            .take(2)
+            .take_while(|word| word.trim_end_matches(';').parse::<u32>().is_ok());
+        let (fen, operations) = words.split_at(words.len().min(4 + counters.count()));
+        position::parse_fen(fen.join(" ").trim_end_matches(';'))
+            .map_err(|cause| cause.to_string())
+            .and_then(|position| row(position, &operations.join(" ")))
+            .map_err(|cause| BookError::malformed(format!("line {number}: {cause}")))?;
+        count += 1;
+        if count > MAX_ENTRIES {
+            return Err(BookError::TooManyEntries);
+        }
+    }
+    if has_text && count == 0 {
+        return Err(BookError::malformed("no line of it begins with a FEN"));
+    }
+    Ok(())
+}
+
+fn operands<'a>(operations: &'a str, opcode: &str) -> Option<Vec<&'a str>> {
+    let outside_strings = operations.split('"').step_by(2);
+    outside_strings.flat_map(|part| part.split(';')).find_map(|operation| {
+        let mut words = operation.split([' ', ',']).filter(|word| !word.is_empty());
+        words.next()?.eq_ignore_ascii_case(opcode).then(|| words.collect())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{book::book_of, keys::Keys};
+
+    #[test]
+    fn a_book_reads_back_with_its_lines() {
+        let mut book = book_of(&["e4 c5", "e4 e5", "e4 c5 Nf3 d6"]);
+        book.entries[0].weight = 3;
+        let (text, _) = write(&book);
+        assert!(text.starts_with(
+            "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - bm c5 e5; weights 3 1;\n"
+        ));
+        let mut read = read(text.as_bytes()).unwrap();
+        read.recover(&Keys::default());
+        assert_eq!(read, book);
+    }
+
+    #[test]
+    fn rows_as_people_write_them() {
+        let text = "My endings\r\n\r\n4k3/8/8/8/8/8/8/R3K3 w Q - 0 40 c0 \"a; bm Ra2;\"; BM 0-0-0, a1a8\r\n\
+                    4k3/8/8/8/8/8/8/R3K3\tb - -;\r\n";
+        let book = read(text.as_bytes()).unwrap();
+        let moves: Vec<_> = book.entries.iter().map(|entry| entry.spellings().1).collect();
+        assert_eq!((moves, book.roots.len()), (vec!["O-O-O".to_owned(), "Ra8+".to_owned()], 1));
+        let fault = read(b"\n4k3/8/8/8/8/8/8/R3K3 w - - bm Qa2;").unwrap_err();
+        assert_eq!(fault.to_string(), "line 2: `Qa2` is not legal there");
+    }
+}

@@ -1,0 +1,93 @@
+//! Probing a book.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+use shakmaty::{Chess, Move};
+
+use super::{Book, StoredKey};
+use crate::{
+    keys::{DeviceKey, Keys, PolyglotKey},
+    packed_move::PackedMove,
+    position::PositionId,
+};
+
+/// An entry as a probe sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    pub entry: usize,
+    pub code: PackedMove,
+    pub weight: u32,
+}
+
+/// A book, indexed for probing. An entry with a key from its file is found by that key, as a
+/// device would find it; any other by its position.
+///
+/// ```
+/// use tabiya_shared::{book::{Book, Entry, Lookup}, keys::Keys, line::Line};
+///
+/// let entry = Entry::ending(&"1. d4 d5 2. c4 e6".parse().unwrap(), 1).unwrap();
+/// let lookup = Lookup::new(&Book { entries: vec![entry], roots: vec![] }, &Keys::default());
+/// let transposed: Line = "1. c4 d5 2. d4".parse().unwrap();
+/// assert_eq!(lookup.moves(&transposed.end()).len(), 1);
+/// ```
+#[derive(Default)]
+pub struct Lookup {
+    keys: Keys,
+    by_device_key: FxHashMap<DeviceKey, Vec<Hit>>,
+    by_polyglot_key: FxHashMap<PolyglotKey, Vec<Hit>>,
+    by_position: FxHashMap<PositionId, Vec<Hit>>,
+}
+
+impl Lookup {
+    /// Indexes `book`.
+    pub fn new(book: &Book, keys: &Keys) -> Lookup {
+        let mut lookup = Lookup { keys: keys.clone(), ..Lookup::default() };
+        for (index, entry) in book.entries.iter().enumerate() {
+            let hits = match (entry.key, &entry.line) {
+                (Some(StoredKey::Device(key)), _) => lookup.by_device_key.entry(key).or_default(),
+                (Some(StoredKey::Polyglot(key)), _) => {
+                    lookup.by_polyglot_key.entry(key).or_default()
+                }
+                (None, Some(line)) => {
+                    lookup.by_position.entry(PositionId::of(&line.end())).or_default()
+                }
+                (None, None) => continue,
+            };
+            hits.push(Hit { entry: index, code: entry.code, weight: entry.weight });
+        }
+        lookup
+    }
+
+    /// The moves to play in `position` with their weights, the heaviest first. A move that is
+    /// illegal there, or has the weight 0, is left out.
+    pub fn moves(&self, position: &Chess) -> Vec<(Move, u32)> {
+        let mut moves: Vec<(Move, u32)> = Vec::new();
+        for hit in self.hits(position).filter(|hit| hit.weight > 0) {
+            let Some(m) = hit.code.to_move(position) else { continue };
+            match moves.iter_mut().find(|(known, _)| *known == m) {
+                Some((_, weight)) => *weight = weight.saturating_add(hit.weight),
+                None => moves.push((m, hit.weight)),
+            }
+        }
+        moves.sort_by_key(|&(_, weight)| Reverse(weight));
+        moves
+    }
+
+    /// The indices of all the entries that a probe of `position` finds, playable or not.
+    pub fn entries(&self, position: &Chess) -> Vec<usize> {
+        self.hits(position).map(|hit| hit.entry).collect()
+    }
+
+    pub(super) fn hits(&self, position: &Chess) -> impl Iterator<Item = &Hit> {
+        fn find<K: Eq + std::hash::Hash>(
+            map: &FxHashMap<K, Vec<Hit>>,
+            key: impl Fn() -> K,
+        ) -> &[Hit] {
+            if map.is_empty() { &[] } else { map.get(&key()).map_or(&[], Vec::as_slice) }
+        }
+        (find(&self.by_device_key, || self.keys.key(position)).iter())
+            .chain(find(&self.by_polyglot_key, || PolyglotKey::of(position)))
+            .chain(find(&self.by_position, || PositionId::of(position)))
+    }
+}

@@ -1,0 +1,240 @@
+//! The packed format: full 32-bit keys in about half the flash, read in place.
+//!
+//! Sorted keys are Rice-coded as gaps, which comes within a tenth of a bit of their entropy. An
+//! index by the keys' top bits bounds a look-up to a short scan. Common moves are indices into a
+//! small table, and the rest are spelt out, so no book is much worse than the usual one.
+//! `docs/formats.md` has the layout, and `deploy/firmware/tabiya_probe.c` the other reader.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::{BookError, Entry, MAX_ENTRIES, StoredKey, records::Record};
+use crate::{c_source, keys::DeviceKey, packed_move::PackedMove};
+
+/// The name of the C array.
+pub(super) const SYMBOL: &str = "debut_book_packed";
+const MAGIC: [u8; 2] = *b"TB";
+const VERSION: u8 = 1;
+const HEADER_BYTES: usize = 13;
+/// The probe reads a field with one 32-bit load from the field's first byte.
+const WIDEST: u32 = 25;
+const PADDING: usize = 3;
+/// A promotion needs more than these bits.
+const PLAIN_MOVE: u32 = 12;
+/// The number of different promotions.
+const PROMOTIONS: usize = 176;
+
+/// How the keys of a book are coded. It depends on their number alone.
+struct KeyCoding {
+    /// A key's bucket is `key >> shift`.
+    shift: u32,
+    gap_bits: u32,
+}
+
+impl KeyCoding {
+    /// From 16 to 32 keys a bucket.
+    fn new(keys: usize) -> KeyCoding {
+        let log = keys.max(1).ilog2();
+        KeyCoding { shift: 32 - log.saturating_sub(4).max(1), gap_bits: (31 - log).min(WIDEST) }
+    }
+
+    fn buckets(&self) -> usize {
+        1 << (32 - self.shift)
+    }
+}
+
+/// How the moves of a book are coded.
+struct MoveCoding {
+    table: Vec<PackedMove>,
+    index_bits: u32,
+    spelt_bits: u32,
+}
+
+impl MoveCoding {
+    /// The smallest of all codings.
+    fn new(records: &[Record<DeviceKey>]) -> MoveCoding {
+        let counts = tally(records.iter().map(|record| record.code));
+        let coding = |index_bits: u32, spelt_bits: u32| {
+            let (mut table, others): (Vec<_>, Vec<_>) =
+                counts.iter().partition(|(code, _)| u32::from(code.0) >> spelt_bits != 0);
+            let room = (1usize << index_bits).checked_sub(table.len())?;
+            let saving = (spelt_bits - index_bits) as usize;
+            table.extend(others.into_iter().take(room).filter(|(_, count)| count * saving > 16));
+            let listed: usize = table.iter().map(|&(_, count): &(PackedMove, usize)| count).sum();
+            let bits = table.len() * 16 + records.len() * spelt_bits as usize - listed * saving;
+            let table = table.into_iter().map(|(code, _)| code).collect();
+            Some((bits, MoveCoding { table, index_bits, spelt_bits }))
+        };
+        let codings = (0..=10).flat_map(|bits| [coding(bits, PLAIN_MOVE), coding(bits, 16)]);
+        codings.flatten().min_by_key(|(bits, _)| *bits).expect("16 bits spell any move").1
+    }
+}
+
+/// The distinct items with their counts, the most common first.
+fn tally<T: Copy + Ord + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<(T, usize)> {
+    let mut counts = FxHashMap::default();
+    items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_unstable_by_key(|&(item, count)| (Reverse(count), item));
+    counts
+}
+
+fn width(value: usize) -> u32 {
+    usize::BITS - value.leading_zeros()
+}
+
+/// Fields of any width, from the lowest bit of each byte up.
+#[derive(Default)]
+struct Bits {
+    bytes: Vec<u8>,
+    at: usize,
+}
+
+impl Bits {
+    fn put(&mut self, value: u32, width: u32) {
+        for bit in 0..width {
+            self.bytes.resize(self.at / 8 + 1, 0);
+            self.bytes[self.at / 8] |= ((value >> bit & 1) as u8) << (self.at % 8);
+            self.at += 1;
+        }
+    }
+
+    fn take(&mut self, width: u32) -> Option<u32> {
+        let word = u32::from_le_bytes(*self.bytes.get(self.at / 8..)?.first_chunk()?);
+        let value = word >> (self.at % 8) & ((1 << width) - 1);
+        self.at += width as usize;
+        Some(value)
+    }
+}
+
+pub(super) fn encode(records: &[Record<DeviceKey>]) -> Result<Vec<u8>, BookError> {
+    let positions: Vec<_> = records.chunk_by(|a, b| a.key == b.key).collect();
+    let (keys, moves) = (KeyCoding::new(positions.len()), MoveCoding::new(records));
+    let indices: FxHashMap<PackedMove, u32> = moves.table.iter().copied().zip(0..).collect();
+    let usual = tally(records.iter().map(|record| record.weight)).first().map_or(1, |most| most.0);
+    let is_plain = positions.len() == records.len() && records.iter().all(|r| r.weight == usual);
+    let heaviest = records.iter().map(|record| record.weight.max(1)).max().unwrap_or(1);
+    let weight_bits = if is_plain { 0 } else { width(heaviest.into()) };
+
+    let (mut stream, mut offsets, mut previous) = (Bits::default(), Vec::new(), 0);
+    for position in positions {
+        let key = position[0].key.0;
+        while offsets.len() <= (key >> keys.shift) as usize {
+            previous = (offsets.len() as u32) << keys.shift;
+            offsets.push(stream.at);
+        }
+        let gap = key - std::mem::replace(&mut previous, key);
+        (0..gap >> keys.gap_bits).for_each(|_| stream.put(1, 1));
+        stream.put(0, 1);
+        stream.put(gap, keys.gap_bits);
+        for (place, record) in position.iter().enumerate() {
+            match indices.get(&record.code) {
+                Some(&index) => stream.put(index << 1 | 1, moves.index_bits + 1),
+                None => stream.put(u32::from(record.code.0) << 1, moves.spelt_bits + 1),
+            }
+            let more = place + 1 < position.len();
+            if more || record.weight != usual {
+                stream
+                    .put(u32::from(record.weight) << 2 | u32::from(more) << 1 | 1, weight_bits + 2);
+            } else if !is_plain {
+                stream.put(0, 1);
+            }
+        }
+    }
+    offsets.resize(keys.buckets() + 1, stream.at);
+    let offset_bits = width(stream.at);
+    if offset_bits > WIDEST {
+        return Err(BookError::TooLargeToPack);
+    }
+
+    let mut head = Bits::default();
+    let widths =
+        [keys.shift, keys.gap_bits, offset_bits, moves.index_bits, moves.spelt_bits, weight_bits];
+    [MAGIC[0], MAGIC[1], VERSION]
+        .map(u32::from)
+        .iter()
+        .chain(&widths)
+        .for_each(|&byte| head.put(byte, 8));
+    let halves =
+        [usual, moves.table.len() as u16].into_iter().chain(moves.table.iter().map(|code| code.0));
+    halves.for_each(|half| head.put(half.into(), 16));
+    offsets.into_iter().for_each(|offset| head.put(offset as u32, offset_bits));
+    Ok([head.bytes, stream.bytes, vec![0; PADDING + 1]].concat())
+}
+
+/// The most bytes that `entries` legal moves can take.
+pub(super) fn most_bytes(entries: usize, weighted: bool) -> usize {
+    let keys = KeyCoding::new(entries);
+    // Bucket by bucket the gaps add up to less than 2³², which bounds their unary parts.
+    let key_bits = entries * (keys.gap_bits as usize + 1) + (1 << (32 - keys.gap_bits));
+    let promotion_bits = (entries * 4).min(PROMOTIONS * 16);
+    let move_bits = entries * (PLAIN_MOVE as usize + 1 + if weighted { 18 } else { 0 });
+    let stream = key_bits + move_bits + promotion_bits;
+    let index = (keys.buckets() + 1) * width(stream) as usize;
+    HEADER_BYTES + index.div_ceil(8) + stream.div_ceil(8) + PADDING + 1
+}
+
+pub(super) fn decode(bytes: Vec<u8>) -> Result<Vec<Entry>, BookError> {
+    match bytes[..] {
+        [a, b, VERSION, ..] if [a, b] == MAGIC => entries(Bits { bytes, at: 24 })
+            .ok_or_else(|| BookError::malformed("its packed array is damaged or cut short")),
+        [a, b, version, ..] if [a, b] == MAGIC => Err(BookError::malformed(format!(
+            "it is packed in version {version} of the format, and this Tabiya reads version {VERSION}"
+        ))),
+        _ => Err(BookError::malformed("its array is not a packed book")),
+    }
+}
+
+fn entries(mut bits: Bits) -> Option<Vec<Entry>> {
+    let mut field = |most: u32| bits.take(8).filter(|&value| value <= most);
+    let (shift, gap_bits, offset_bits) = (field(31)?, field(WIDEST)?, field(WIDEST)?);
+    let (index_bits, spelt_bits, weight_bits) = (field(16)?, field(16)?, field(16)?);
+    let usual = bits.take(16)?;
+    let table: Vec<u32> = (0..bits.take(16)?).map(|_| bits.take(16)).collect::<Option<_>>()?;
+    let buckets =
+        Some(1u64 << (32 - shift)).filter(|&buckets| buckets <= bits.bytes.len() as u64)?;
+    let offsets: Vec<u32> = (0..=buckets).map(|_| bits.take(offset_bits)).collect::<Option<_>>()?;
+    let start = bits.at.next_multiple_of(8);
+    bits.at = start + offsets[0] as usize;
+
+    let mut entries = Vec::new();
+    for (bucket, &end) in (0u32..).zip(&offsets[1..]) {
+        let (mut key, end) = (bucket << shift, start + end as usize);
+        while bits.at < end {
+            while bits.take(1)? == 1 {
+                key = key.checked_add(1 << gap_bits)?;
+            }
+            key = key.checked_add(bits.take(gap_bits)?).filter(|key| key >> shift == bucket)?;
+            let mut more = true;
+            while more && entries.len() <= MAX_ENTRIES {
+                let code = match bits.take(1)? {
+                    1 => *table.get(bits.take(index_bits)? as usize)?,
+                    _ => bits.take(spelt_bits)?,
+                };
+                let is_weighted = weight_bits > 0 && bits.take(1)? == 1;
+                more = is_weighted && bits.take(1)? == 1;
+                let weight = if is_weighted { bits.take(weight_bits)? } else { usual };
+                let key = StoredKey::Device(DeviceKey(key));
+                entries.push(Entry::stored(key, PackedMove(code as u16), weight as u16));
+            }
+        }
+        (bits.at == end).then_some(())?;
+    }
+    Some(entries)
+}
+
+/// The packed book as C source.
+pub(super) fn source(bytes: &[u8]) -> String {
+    format!(
+        "/* SPDX-License-Identifier: 0BSD */\n\
+         /* An opening book in Tabiya's packed format, which tabiya_probe.c reads. */\n\
+         #include <stdint.h>\n\nconst uint8_t {SYMBOL}[{}] = {{\n{}}};\n",
+        bytes.len(),
+        c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
+    )
+}
+
+#[cfg(test)]
+#[path = "packed_tests.rs"]
+mod tests;

@@ -1,0 +1,238 @@
+//! `book_session.json`: the working file of the Python editor.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Book, BookError, Entry, StoredKey, entry::label, records::Records};
+use crate::{
+    keys::{DeviceKey, Evidence, Keys},
+    line::{Line, LineError},
+    packed_move::PackedMove,
+    text,
+};
+
+/// A session, row for row. Nothing in it is checked or put in order, so one that is read and
+/// written again keeps every row, right or wrong.
+///
+/// ```
+/// use tabiya_shared::{book::{Entry, Session}, keys::Keys};
+///
+/// let mut session = Session::default();
+/// session.add(&Entry::ending(&"1. e4 c5".parse().unwrap(), 1).unwrap(), &Keys::default());
+/// assert_eq!(Session::read(session.write().as_bytes()).unwrap().book[0].2, "c5");
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "a session with \"book\" and \"lines\"")]
+pub struct Session {
+    #[serde(default = "version")]
+    version: Value,
+    /// The entries.
+    pub book: Vec<BookRow>,
+    /// The ways to their positions.
+    #[serde(default)]
+    pub lines: Vec<LineRow>,
+    /// Key, move and weight of each entry whose weight is not 1. Written only if there are any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub weights: Vec<(DeviceKey, PackedMove, u16)>,
+    /// The book's [`roots`](Book::roots). Written only if there are any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roots: Vec<Line>,
+    #[serde(flatten)]
+    other: Map<String, Value>,
+}
+
+/// Key, UCI move, SAN and Polyglot move.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(expecting = "a row of key, UCI move, SAN and Polyglot move")]
+pub struct BookRow(pub DeviceKey, pub String, pub String, pub PackedMove);
+
+/// A label, the UCI moves that lead to a position, and its key. The moves start from the initial
+/// position, unless the label opens with `[FEN "…"]`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(expecting = "a row of label, UCI moves and key")]
+pub struct LineRow(pub String, pub Vec<String>, pub DeviceKey);
+
+fn version() -> Value {
+    "4.9".into()
+}
+
+impl Default for Session {
+    fn default() -> Session {
+        Session {
+            version: version(),
+            book: vec![],
+            lines: vec![],
+            weights: vec![],
+            roots: vec![],
+            other: Map::new(),
+        }
+    }
+}
+
+impl BookRow {
+    fn new(entry: &Entry, key: DeviceKey, code: PackedMove) -> BookRow {
+        let (uci, san) = entry.spellings();
+        BookRow(key, uci, san, code)
+    }
+}
+
+impl LineRow {
+    /// The row for `line`, whose end has `key`.
+    pub fn new(line: &Line, key: DeviceKey) -> LineRow {
+        LineRow(format!("{} [{key}]", label(line)).trim_start().to_owned(), line.uci(), key)
+    }
+
+    /// Plays the moves.
+    pub fn line(&self) -> Result<Line, LineError> {
+        let fen = self.0.strip_prefix("[FEN \"").and_then(|rest| rest.split('"').next());
+        Line::parse(fen, &self.1.join(" "))
+    }
+}
+
+impl Session {
+    /// Reads the JSON.
+    pub fn read(bytes: &[u8]) -> Result<Session, BookError> {
+        serde_json::from_str(&text::decode(bytes))
+            .map_err(|cause| BookError::malformed(format!("it is not a book session: {cause}")))
+    }
+
+    /// The JSON, a row to a line. It is ASCII, which Python reads under any Windows code page.
+    pub fn write(&self) -> String {
+        fn inline(value: &Value) -> String {
+            match value {
+                Value::Array(items) => {
+                    format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", "))
+                }
+                other => other.to_string(),
+            }
+        }
+        let field = |(name, value): (&String, &Value)| {
+            let name = Value::from(name.as_str());
+            match value {
+                Value::Array(rows) => {
+                    format!(
+                        "  {name}: [{}]",
+                        rows.iter().map(inline).collect::<Vec<_>>().join(",\n    ")
+                    )
+                }
+                other => format!("  {name}: {other}"),
+            }
+        };
+        let value = serde_json::to_value(self).expect("a session is plain data");
+        let fields: Vec<String> = value.as_object().into_iter().flatten().map(field).collect();
+        let mut ascii = String::new();
+        for unit in format!("{{\n{}\n}}\n", fields.join(",\n")).encode_utf16() {
+            match u8::try_from(unit) {
+                Ok(byte @ ..0x80) => ascii.push(byte.into()),
+                _ => write!(ascii, "\\u{unit:04x}").expect("strings take writes"),
+            }
+        }
+        ascii
+    }
+
+    pub(super) fn of(book: &Book, records: &Records<DeviceKey>) -> Session {
+        let mut session = Session { roots: book.roots.clone(), ..Session::default() };
+        for (record, &source) in records.rows.iter().zip(&records.sources) {
+            let entry = &book.entries[source];
+            session.book.push(BookRow::new(entry, record.key, record.code));
+            session.weights.extend((record.weight != 1).then_some((
+                record.key,
+                record.code,
+                record.weight,
+            )));
+            if session.lines.last().is_none_or(|last| last.2 != record.key) {
+                session
+                    .lines
+                    .extend(entry.line.as_ref().map(|line| LineRow::new(line, record.key)));
+            }
+        }
+        session
+    }
+
+    /// Appends the rows for `entry` that are missing, and sets its weight. Returns false, and
+    /// changes nothing, unless its position is known and its move legal.
+    pub fn add(&mut self, entry: &Entry, keys: &Keys) -> bool {
+        let (Some(line), Some((position, m))) = (&entry.line, entry.step()) else { return false };
+        let (key, code) = (keys.key(&position), keys.code(m));
+        if !self.book.iter().any(|row| (row.0, row.3) == (key, code)) {
+            self.book.push(BookRow::new(entry, key, code));
+        }
+        if !self.lines.iter().any(|row| row.2 == key) {
+            self.lines.push(LineRow::new(line, key));
+        }
+        self.weights.retain(|row| (row.0, row.1) != (key, code));
+        let weight = entry.weight.try_into().unwrap_or(u16::MAX);
+        self.weights.extend((weight != 1).then_some((key, code, weight)));
+        true
+    }
+
+    /// The book, with one entry for each row of [`book`](Session::book), in its order.
+    pub fn to_book(&self) -> Book {
+        let mut lines: FxHashMap<DeviceKey, Vec<Line>> = FxHashMap::default();
+        for row in &self.lines {
+            lines.entry(row.2).or_default().extend(row.line());
+        }
+        let weights: FxHashMap<_, _> =
+            self.weights.iter().map(|&(key, code, weight)| ((key, code), weight)).collect();
+        let entry = |&BookRow(key, _, _, code): &BookRow| {
+            let lines = lines.get(&key).map_or(&[][..], Vec::as_slice);
+            let fits = |line: &&Line| lines.len() == 1 || code.to_move(&line.end()).is_some();
+            Entry {
+                line: lines.iter().take(8).find(fits).or(lines.first()).cloned(),
+                ..Entry::stored(
+                    StoredKey::Device(key),
+                    code,
+                    *weights.get(&(key, code)).unwrap_or(&1),
+                )
+            }
+        };
+        Book { entries: self.book.iter().map(entry).collect(), roots: self.roots.clone() }
+    }
+
+    /// What the session shows of its key scheme.
+    pub fn evidence(&self) -> Evidence {
+        let castling = |entry: &Entry| {
+            entry.step().filter(|(_, m)| m.is_castle()).map(|(_, m)| (m, entry.code))
+        };
+        Evidence {
+            keys: self
+                .lines
+                .iter()
+                .filter_map(|row| Some((row.line().ok()?.end(), row.2)))
+                .collect(),
+            castlings: self.to_book().entries.iter().filter_map(castling).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::book::Format;
+
+    const SAMPLE: &str = r#"{
+  "version": "4.9",
+  "book": [[17585579, "d7d6", "d6", 3307]],
+  "lines": [["1. e4 c5 2. Nf3 [0x010C55AB]", ["e2e4", "c7c5", "g1f3"], 17585579]]
+}
+"#;
+
+    #[test]
+    fn the_text_is_that_of_the_python_tools() {
+        let book = Session::read(SAMPLE.as_bytes()).unwrap().to_book();
+        assert_eq!(book.entries[0].to_string(), "1. e4 c5 2. Nf3 d6");
+        assert_eq!(book.write(Format::Session, &Keys::default()).unwrap().bytes, SAMPLE.as_bytes());
+    }
+
+    #[test]
+    fn every_row_is_kept_right_or_wrong() {
+        let text = r#"{"version": 4.8, "book": [[9, "zz", "", 65535], [1, "e7e5", "e5", 3364], [9, "zz", "", 65535]],
+            "lines": [["Сицилианская 𝔸 \"<b>\"", ["e2e5"], 7], ["", [], 1]], "theme": {"dark": true}}"#;
+        let written = Session::read(text.as_bytes()).unwrap().write();
+        assert!(written.is_ascii());
+        assert_eq!(written.parse::<Value>().unwrap(), text.parse::<Value>().unwrap());
+    }
+}

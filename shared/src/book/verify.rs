@@ -1,0 +1,264 @@
+//! Finds what would make a device miss an entry, or play the wrong move.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use shakmaty::{Chess, Position};
+
+use super::{Document, Entry, Format, Lookup, Session, StoredKey, entry::label, walk::Walk};
+use crate::{keys::Keys, notation, text::excerpt};
+
+/// What kind of thing was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FindingKind {
+    /// The book has no entries.
+    Empty,
+    /// A key is smaller than the one before it.
+    Unsorted,
+    /// `debut_book_size` is not the number of rows.
+    WrongSize,
+    /// A row is there twice.
+    Duplicate,
+    /// Two positions have one key.
+    Collision,
+    /// A move is not legal in its position.
+    IllegalMove,
+    /// A key is not that of its line.
+    WrongKey,
+    /// A session's row spells a move other than its code.
+    WrongSpelling,
+    /// No game that follows the book comes to an entry.
+    Unreachable,
+    /// A session's line has a key that no entry has.
+    OrphanLine,
+    /// A session's line cannot be played.
+    IllegalLine,
+    /// A position one reply outside the book has an entry's key.
+    SharedKey,
+    /// A move has the weight 0.
+    NeverPlayed,
+}
+
+/// One thing that is wrong.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// Its kind.
+    pub kind: FindingKind,
+    /// The index of the entry that it concerns.
+    pub entry: Option<usize>,
+    /// The index of the session's line that it concerns.
+    pub line: Option<usize>,
+    /// For the user.
+    pub message: String,
+}
+
+/// The outcome of [`Document::verify`].
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Verdict {
+    /// The entries that a game can come to.
+    pub reachable: usize,
+    /// What must be mended, by kind.
+    pub faults: Vec<Finding>,
+    /// What may be meant, or is unlikely to matter.
+    pub warnings: Vec<Finding>,
+}
+
+impl Finding {
+    fn of_entry(kind: FindingKind, index: usize, entry: &Entry, what: &str) -> Finding {
+        let message = format!("entry {} ({entry}) {what}", index + 1);
+        Finding { kind, entry: Some(index), line: None, message }
+    }
+
+    fn of_book(kind: FindingKind, message: String) -> Finding {
+        Finding { kind, entry: None, line: None, message }
+    }
+}
+
+impl Document {
+    /// Checks the book as a device with `keys` would use it.
+    pub fn verify(&self, keys: &Keys) -> Verdict {
+        let mut verdict = Verdict::default();
+        let positions: Vec<Option<Chess>> = self.book.entries.iter().map(Entry::position).collect();
+        self.check_order(&mut verdict);
+        let reached = self.play(keys, &positions, &mut verdict);
+        self.check_entries(keys, &positions, &reached, &mut verdict);
+        if let Some(session) = &self.session {
+            self.check_rows(session, keys, &positions, &mut verdict.faults);
+        }
+        verdict.reachable = reached.iter().filter(|&&reached| reached).count();
+        verdict.faults.sort_by_key(|finding| finding.kind);
+        verdict.warnings.sort_by_key(|finding| finding.kind);
+        verdict
+    }
+
+    fn check_order(&self, verdict: &mut Verdict) {
+        let entries = &self.book.entries;
+        if entries.is_empty() {
+            verdict
+                .faults
+                .push(Finding::of_book(FindingKind::Empty, "the book has no entries".into()));
+        }
+        if let Some(size) = self.declared_size.filter(|&size| size != entries.len() as u64) {
+            let message =
+                format!("the size is given as {size}, but the array has {} rows", entries.len());
+            verdict.faults.push(Finding::of_book(FindingKind::WrongSize, message));
+        }
+        // A session is sorted when it is exported, so its own order does not matter.
+        for index in (1..entries.len()).filter(|_| self.format != Format::Session) {
+            if entries[index].key < entries[index - 1].key {
+                let what = "is unsorted: its key is below the one before, so a binary search misses entries";
+                verdict.faults.push(Finding::of_entry(
+                    FindingKind::Unsorted,
+                    index,
+                    &entries[index],
+                    what,
+                ));
+            }
+        }
+    }
+
+    /// Which entries a game comes to.
+    fn play(&self, keys: &Keys, positions: &[Option<Chess>], verdict: &mut Verdict) -> Vec<bool> {
+        let lookup = Lookup::new(&self.book, keys);
+        let mut reached = vec![false; positions.len()];
+        let mut shared = FxHashSet::default();
+        Walk::default().run(&self.book.roots, |stop| {
+            let mut moves = Vec::new();
+            for hit in lookup.hits(stop.position) {
+                let m = hit.code.to_move(stop.position);
+                let own = positions[hit.entry].as_ref();
+                if own.is_none_or(|own| is_alike(own, stop.position)) {
+                    reached[hit.entry] = true;
+                    moves.extend(m.filter(|_| hit.weight > 0));
+                } else if m.is_some() && shared.insert(hit.entry) {
+                    let what = format!(
+                        "would also be played after {}, which has the same key",
+                        label(&stop.line())
+                    );
+                    let entry = &self.book.entries[hit.entry];
+                    verdict.warnings.push(Finding::of_entry(
+                        FindingKind::SharedKey,
+                        hit.entry,
+                        entry,
+                        &what,
+                    ));
+                }
+            }
+            moves
+        });
+        reached
+    }
+
+    fn check_entries(
+        &self,
+        keys: &Keys,
+        positions: &[Option<Chess>],
+        reached: &[bool],
+        verdict: &mut Verdict,
+    ) {
+        let mut rows = FxHashMap::default();
+        let mut owners: FxHashMap<StoredKey, (usize, &Chess)> = FxHashMap::default();
+        for (index, (entry, position)) in self.book.entries.iter().zip(positions).enumerate() {
+            let finding = |kind, what: &str| Finding::of_entry(kind, index, entry, what);
+            let mut fault = |kind, what: &str| verdict.faults.push(finding(kind, what));
+            let mut is_keyed_wrongly = false;
+            if let Some(key) = entry.key {
+                let first = *rows.entry((key, entry.code)).or_insert(index);
+                if first != index {
+                    fault(
+                        FindingKind::Duplicate,
+                        &format!("is a duplicate of entry {}", first + 1),
+                    );
+                }
+            }
+            if let (Some(key), Some(position)) = (entry.key, position) {
+                let (first, owner) = *owners.entry(key).or_insert((index, position));
+                if owner != position {
+                    let other = &self.book.entries[first];
+                    fault(
+                        FindingKind::Collision,
+                        &format!(
+                            "collides with entry {} ({other}): both have the key {key}",
+                            first + 1
+                        ),
+                    );
+                }
+                let right = key.alike(position, keys);
+                is_keyed_wrongly = right != key;
+                if is_keyed_wrongly {
+                    fault(
+                        FindingKind::WrongKey,
+                        &format!("has the key {key}, but its line gives {right}"),
+                    );
+                }
+            }
+            if position.as_ref().is_some_and(|position| entry.code.to_move(position).is_none()) {
+                fault(FindingKind::IllegalMove, "is an illegal move");
+            }
+            if !reached[index] && !is_keyed_wrongly {
+                fault(FindingKind::Unreachable, "is unreachable by book moves");
+            }
+            if entry.weight == 0 {
+                verdict.warnings.push(finding(
+                    FindingKind::NeverPlayed,
+                    "has the weight 0, and is never played",
+                ));
+            }
+        }
+    }
+
+    fn check_rows(
+        &self,
+        session: &Session,
+        keys: &Keys,
+        positions: &[Option<Chess>],
+        faults: &mut Vec<Finding>,
+    ) {
+        let mut known: FxHashMap<_, Vec<&Chess>> = FxHashMap::default();
+        for (index, (row, position)) in session.book.iter().zip(positions).enumerate() {
+            let at_key = known.entry(row.0).or_default();
+            let Some(position) = position else { continue };
+            at_key.extend((!at_key.contains(&position)).then_some(position));
+            let Some(m) = row.3.to_move(position) else { continue };
+            if let Some(word) = [&row.1, &row.2].into_iter().find(|word| {
+                notation::parse_move(position, word) != Ok(m)
+                    && **word != row.3.to_uci().to_string()
+            }) {
+                let what =
+                    format!("is spelt `{}`, which is not that move", excerpt(word.as_bytes()));
+                faults.push(Finding::of_entry(
+                    FindingKind::WrongSpelling,
+                    index,
+                    &self.book.entries[index],
+                    &what,
+                ));
+            }
+        }
+        for (index, row) in session.lines.iter().enumerate() {
+            let key = row.2;
+            let (kind, what) = match (row.line().map(|line| line.end()), known.get(&key)) {
+                (Err(cause), _) => (FindingKind::IllegalLine, format!("cannot be played: {cause}")),
+                (Ok(_), None) => {
+                    (FindingKind::OrphanLine, format!("has the key {key}, which matches no entry"))
+                }
+                (Ok(end), Some(own)) if own.iter().any(|own| is_alike(own, &end)) => continue,
+                (Ok(end), Some(_)) if keys.key(&end) == key => (
+                    FindingKind::Collision,
+                    format!("collides with another position under the key {key}"),
+                ),
+                (Ok(end), Some(_)) => (
+                    FindingKind::WrongKey,
+                    format!("has the key {key}, but its moves give {}", keys.key(&end)),
+                ),
+            };
+            let message = format!("line {} ({}) {what}", index + 1, excerpt(row.0.as_bytes()));
+            faults.push(Finding { kind, entry: None, line: Some(index), message });
+        }
+    }
+}
+
+/// Whether the positions differ at most in en passant, which a scheme is free to ignore.
+fn is_alike(a: &Chess, b: &Chess) -> bool {
+    (a.board(), a.turn(), a.castles().castling_rights())
+        == (b.board(), b.turn(), b.castles().castling_rights())
+}
