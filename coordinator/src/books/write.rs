@@ -1,0 +1,211 @@
+//! Puts files in place without ever losing one of the user's.
+//!
+//! Everything that takes space, backups included, is staged before the first rename. So a full
+//! disk changes nothing, and the folder never holds parts of two books for longer than the renames.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{keys::Table, text};
+use tempfile::TempPath;
+
+use super::{
+    Files,
+    open::folder_of,
+    render::{ENTRY_HEADER, KEYS_NOTE, PACKED, TABLE_HEADER},
+};
+use crate::{
+    error::{Error, Result},
+    files,
+};
+
+const LEDGER: &str = ".tabiya-files.json";
+
+/// The hashes of the files that Tabiya wrote into a folder, which tells them from the user's.
+#[derive(Serialize, Deserialize)]
+struct Ledger {
+    version: u32,
+    files: BTreeMap<String, String>,
+}
+
+impl Ledger {
+    /// A ledger that cannot be read vouches for nothing, which costs only backups.
+    fn read(folder: &Path) -> Ledger {
+        let ledger = fs::read(folder.join(LEDGER))
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        ledger
+            .filter(|ledger: &Ledger| ledger.version == 1)
+            .unwrap_or(Ledger { version: 1, files: BTreeMap::new() })
+    }
+
+    fn vouches_for(&self, name: &str, content: &[u8]) -> bool {
+        self.files.get(name) == Some(&blake3::hash(content).to_string())
+    }
+}
+
+/// Writes `files` into `folder`, all or none.
+///
+/// A file that Tabiya did not write, or that was changed since, is first copied to a free name
+/// ending in `.bak`. The user's own `zobrist_table.h` and `polyglot.h` are left as they are.
+pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
+    let mut ledger = Ledger::read(folder);
+    let mut batch = Batch::default();
+    for (name, content) in files.iter() {
+        // The names may come from a daemon.
+        if Path::new(name).file_name() != Some(name.as_ref()) {
+            return Err(Error::invalid(format!(
+                "`{}` is not a plain file name",
+                text::excerpt(name.as_bytes())
+            )));
+        }
+        let path = folder.join(name);
+        let old = read_if_present(&path)?;
+        let foreign = old.as_deref().filter(|old| !ledger.vouches_for(name, old));
+        if let Some(own) = foreign.filter(|_| [TABLE_HEADER, ENTRY_HEADER].contains(&name)) {
+            if name == TABLE_HEADER
+                && Table::parse(&text::decode(own)).ok().as_ref() != Some(Table::polyglot())
+            {
+                tracing::warn!(
+                    "your {0} was kept, but the book has Polyglot's numbers; for a firmware with \
+                     that table, run again with --zobrist {0}",
+                    path.display()
+                );
+            }
+            continue;
+        }
+        let back_up = foreign.is_some();
+        batch.stage(&path, old, Some(content), back_up)?;
+        ledger.files.insert(name.into(), blake3::hash(content).to_string());
+    }
+
+    // What an earlier book needed and this one does not would be compiled into the firmware.
+    for name in [PACKED, TABLE_HEADER] {
+        if files.get(KEYS_NOTE).is_some() && files.get(name).is_none() {
+            let path = folder.join(name);
+            let old = read_if_present(&path)?;
+            if old.as_ref().is_some_and(|old| ledger.vouches_for(name, old)) {
+                batch.stage(&path, old, None, false)?;
+                ledger.files.remove(name);
+            }
+        }
+    }
+    let path = folder.join(LEDGER);
+    let content = serde_json::to_vec_pretty(&ledger).map_err(Error::invalid)?;
+    batch.stage(&path, read_if_present(&path)?, Some(&content), false)?;
+    batch.commit()
+}
+
+/// Writes one file, with a backup as [`write_files`] makes. It counts as the user's work, so a
+/// later build backs it up in turn.
+pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let old = read_if_present(path)?;
+    let back_up = old.as_ref().is_some_and(|old| !Ledger::read(folder).vouches_for(&name, old));
+    let mut batch = Batch::default();
+    batch.stage(path, old, Some(content), back_up)?;
+    batch.commit()
+}
+
+fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    path.exists().then(|| files::read(path)).transpose()
+}
+
+/// A file that is about to be replaced, or removed.
+struct Change {
+    path: PathBuf,
+    old: Option<Vec<u8>>,
+    new: Option<TempPath>,
+}
+
+/// Changes that are ready on disk. Dropping it leaves no trace.
+#[derive(Default)]
+struct Batch {
+    backups: Vec<(TempPath, PathBuf)>,
+    changes: Vec<Change>,
+}
+
+impl Batch {
+    fn stage(
+        &mut self,
+        path: &Path,
+        old: Option<Vec<u8>>,
+        new: Option<&[u8]>,
+        back_up: bool,
+    ) -> Result<()> {
+        if old.as_deref() == new {
+            return Ok(());
+        }
+        if let Some(old) = old.as_deref().filter(|_| back_up)
+            && let Some(backup) = backup_path(path, old)
+        {
+            self.backups.push((staged(&backup, old)?, backup));
+        }
+        // A link into the firmware's folder stays a link.
+        let is_link = path.is_symlink() && new.is_some();
+        let path = fs::canonicalize(path).ok().filter(|_| is_link).unwrap_or(path.to_owned());
+        let new = new.map(|new| staged(&path, new)).transpose()?;
+        self.changes.push(Change { path, old, new });
+        Ok(())
+    }
+
+    fn commit(self) -> Result<()> {
+        for (staged, path) in self.backups {
+            staged
+                .persist_noclobber(&path)
+                .map_err(|failure| Error::io("write", &path, failure.error))?;
+            tracing::info!("backed up the old file as {}", path.display());
+        }
+        let mut done: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
+        for Change { path, old, new } in self.changes {
+            let outcome = match new {
+                Some(staged) => staged.persist(&path).map_err(|failure| failure.error),
+                None => fs::remove_file(&path),
+            };
+            // Windows refuses to replace a file that an editor holds open.
+            if let Err(cause) = outcome {
+                for (path, old) in done {
+                    let is_undone = old.map_or_else(
+                        || fs::remove_file(&path).is_ok(),
+                        |old| files::write(&path, &old).is_ok(),
+                    );
+                    if !is_undone {
+                        tracing::warn!("{} is already from the new book", path.display());
+                    }
+                }
+                return Err(Error::io("replace", &path, cause));
+            }
+            done.push((path, old));
+        }
+        Ok(())
+    }
+}
+
+fn staged(path: &Path, content: &[u8]) -> Result<TempPath> {
+    let write = || -> io::Result<TempPath> {
+        let mut file = files::beside(path)?;
+        file.as_file_mut().write_all(content)?;
+        file.as_file().sync_all()?;
+        Ok(file.into_temp_path())
+    };
+    write().map_err(|cause| Error::io("write", path, cause))
+}
+
+/// The first free one of `NAME.bak`, `NAME.2.bak`, …, or none if one of them has `content` already.
+fn backup_path(path: &Path, content: &[u8]) -> Option<PathBuf> {
+    let name = |number: u32| {
+        path.with_added_extension(if number == 1 { "bak".into() } else { format!("{number}.bak") })
+    };
+    (1..)
+        .map(name)
+        .take_while(|backup| fs::read(backup).ok().as_deref() != Some(content))
+        .find(|backup| backup.symlink_metadata().is_err())
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: 0BSD */
+#include "tabiya_micromax.h"
+
+/* Micro-Max has the knight as 3 and the king as 4. Some ports swap them. */
+#ifndef TABIYA_MICROMAX_KING
+#define TABIYA_MICROMAX_KING 4
+#endif
+
+/* A square holds a type, a colour and whether the piece has moved. Higher bits are a pawn's bonus. */
+enum { TYPE = 7, ROOK = 6, WHITE = 8, BLACK = 16, MOVED = 32, PIECE = TYPE | WHITE | BLACK | MOVED };
+
+/* The rights of the side whose back rank starts at `row`, as White's. */
+static unsigned rights(const uint8_t *row, unsigned color)
+{
+	if ((row[4] & PIECE) != color + TABIYA_MICROMAX_KING)
+		return 0;
+	return ((row[7] & PIECE) == color + ROOK ? TABIYA_WHITE_SHORT : 0u) |
+	       ((row[0] & PIECE) == color + ROOK ? TABIYA_WHITE_LONG : 0u);
+}
+
+void tabiya_micromax_position(tabiya_position *position, const void *board, int black_to_move,
+                              int skipped)
+{
+	static const uint8_t types[8] = {
+		TABIYA_EMPTY, TABIYA_PAWN, TABIYA_PAWN,
+		TABIYA_MICROMAX_KING == 3 ? TABIYA_KING : TABIYA_KNIGHT,
+		TABIYA_MICROMAX_KING == 3 ? TABIYA_KNIGHT : TABIYA_KING,
+		TABIYA_BISHOP, TABIYA_ROOK, TABIYA_QUEEN,
+	};
+	const uint8_t *const b = (const uint8_t *)board;
+	int square;
+
+	position->en_passant = 0;
+	for (square = 0; square < 64; square++) {
+		const int at = TABIYA_MICROMAX_SQUARE(square);
+
+		position->board[square] = (uint8_t)(types[b[at] & TYPE] | (b[at] & BLACK ? TABIYA_BLACK : 0));
+		/* `O` also holds the square that a castling king skipped, and starts out as a8. */
+		if (at == skipped && square >= 16 && square < 48)
+			position->en_passant = (uint8_t)square;
+	}
+	position->black_to_move = black_to_move != 0;
+	position->castling = (uint8_t)(rights(b + 0x70, WHITE) | rights(b, BLACK) << 2);
+}
+
+static int is_playable(uint16_t move, void *context)
+{
+	(void)context;
+	return TABIYA_PROMOTION(move) == TABIYA_EMPTY || TABIYA_PROMOTION(move) == TABIYA_QUEEN;
+}
+
+int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uint32_t random,
+                          int *from, int *to)
+{
+	tabiya_position position;
+	uint16_t move;
+
+	tabiya_micromax_position(&position, board, black_to_move, skipped);
+	move = tabiya_probe(&position, random, is_playable, 0);
+	if (move == TABIYA_NO_MOVE)
+		return 0;
+	*from = TABIYA_MICROMAX_SQUARE(TABIYA_FROM(move));
+	*to = TABIYA_MICROMAX_SQUARE(TABIYA_TO(move));
+	return 1;
+}

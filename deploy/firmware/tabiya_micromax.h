@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: 0BSD */
+/* Joins the probe to the 0x88 board of H. G. Muller's Micro-Max. */
+#ifndef TABIYA_MICROMAX_H
+#define TABIYA_MICROMAX_H
+
+#include "tabiya_probe.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A square as Micro-Max numbers it: a8 = 0, h1 = 0x77. */
+#define TABIYA_MICROMAX_SQUARE(square) ((7 - ((square) >> 3)) * 16 + ((square) & 7))
+
+/* `board` is Micro-Max's `b`, an array of bytes, and `skipped` its `O`. In version 4.8, Black is to
+ * move when `k` is 8. */
+void tabiya_micromax_position(tabiya_position *position, const void *board, int black_to_move,
+                              int skipped);
+
+/* Returns 1 and sets the squares for Micro-Max's `K` and `L`, or returns 0 out of the book.
+ * Under-promotions are passed over, since Micro-Max would make a queen. */
+int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uint32_t random,
+                          int *from, int *to);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
