@@ -1,8 +1,13 @@
 //! Where games come from.
 
-use std::path::PathBuf;
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Kind, Result};
 
 /// One stream of PGN, plain or compressed, or of opening names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,4 +28,65 @@ pub enum Location {
     Url(String),
     /// On this process's standard input.
     Stdin,
+}
+
+/// The endings of the files that are read from a folder or a zip archive.
+const ENDINGS: [&str; 7] = ["pgn", "zst", "zstd", "gz", "bz2", "zip", "tsv"];
+
+/// Whether a file that was not named by itself should be read.
+pub(crate) fn is_wanted(path: &Path) -> bool {
+    let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !hidden
+        && path
+            .extension()
+            .is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// The sources that a user means by files, folders, URLs and `-`. Each file of a folder is one.
+pub fn resolve(words: &[String]) -> Result<Vec<Source>> {
+    let mut sources = Vec::new();
+    for word in words {
+        match url::Url::parse(word) {
+            _ if word == "-" => {
+                sources.push(Source { name: "stdin".into(), location: Location::Stdin })
+            }
+            Ok(url) if matches!(url.scheme(), "http" | "https") => {
+                let mut name = url.clone();
+                name.set_username("").and_then(|()| name.set_password(None)).ok();
+                sources.push(Source { name: name.into(), location: Location::Url(url.into()) });
+            }
+            _ => sources.extend(files(Path::new(word))?.into_iter().map(|path| Source {
+                name: path.display().to_string(),
+                location: Location::File(path),
+            })),
+        }
+    }
+    Ok(sources)
+}
+
+fn files(path: &Path) -> Result<Vec<PathBuf>> {
+    let unreadable = |cause| Error::io("read", path, cause);
+    let kind = path.metadata().map_err(unreadable)?.file_type();
+    // A pipe, as from a shell's `<(…)`, has no canonical path.
+    if !kind.is_dir() && !kind.is_file() {
+        return Ok(vec![std::path::absolute(path).map_err(unreadable)?]);
+    }
+    let mut found = Vec::new();
+    for entry in walkdir::WalkDir::new(path.canonicalize().map_err(unreadable)?)
+        .follow_links(true)
+        .sort_by_file_name()
+    {
+        let entry = entry.map_err(|cause| unreadable(io::Error::other(cause)))?;
+        if entry.file_type().is_file() && (entry.depth() == 0 || is_wanted(entry.path())) {
+            found.push(entry.into_path());
+        }
+    }
+    if found.is_empty() {
+        return Err(Kind::NotFound.error(format!(
+            "the folder {} has no file that ends in .{}",
+            path.display(),
+            ENDINGS.join(", .")
+        )));
+    }
+    Ok(found)
 }

@@ -1,5 +1,9 @@
 //! All that Tabiya keeps between runs. No other module names sled.
 
+pub mod backup;
+pub mod care;
+pub(crate) mod games;
+pub(crate) mod sources;
 mod table;
 
 use std::{
@@ -9,12 +13,15 @@ use std::{
 };
 
 use crate::error::{Error, Kind, Result};
+pub use games::Games;
+use games::Library;
 pub use table::Table;
 
 /// The newest layout that this release can open.
 pub const FORMAT_VERSION: u32 = 1;
 
 const VERSION_FILE: &str = "format";
+const DB_FOLDER: &str = "db";
 const OWNER_FILE: &str = "owner";
 
 /// A handle on an open store. One process has a store at a time.
@@ -24,6 +31,7 @@ pub struct Store(Arc<Open>);
 struct Open {
     folder: PathBuf,
     db: sled::Db,
+    library: Library,
     _lock: File,
 }
 
@@ -33,8 +41,29 @@ impl Store {
         fs::create_dir_all(folder).map_err(|cause| Error::io("create the store", folder, cause))?;
         let lock = lock(folder)?;
         check_version(folder)?;
-        let db = sled::Config::new().path(folder.join("db")).cache_capacity(64 << 20).open()?;
-        Ok(Store(Arc::new(Open { folder: folder.to_owned(), db, _lock: lock })))
+        Store::with_db(folder, open_db(folder)?, lock)
+    }
+
+    fn with_db(folder: &Path, db: sled::Db, lock: File) -> Result<Store> {
+        let library = Library::open(folder, Table::new(db.open_tree(games::TABLE)?))?;
+        Ok(Store(Arc::new(Open { folder: folder.to_owned(), db, library, _lock: lock })))
+    }
+
+    /// The games that the store holds now.
+    pub fn games(&self) -> Games {
+        self.library().games()
+    }
+
+    pub(crate) fn library(&self) -> &Library {
+        &self.0.library
+    }
+
+    /// Every table with its name, leaving out sled's own.
+    fn trees(&self) -> Result<Vec<(String, sled::Tree)>> {
+        let names = self.0.db.tree_names().into_iter().filter(|name| *name != self.0.db.name());
+        names
+            .map(|name| Ok((String::from_utf8_lossy(&name).into(), self.0.db.open_tree(&name)?)))
+            .collect()
     }
 
     /// Where the store is.
@@ -52,6 +81,10 @@ impl Store {
     pub fn flush(&self) -> Result<()> {
         Ok(self.0.db.flush().map(drop)?)
     }
+}
+
+fn open_db(folder: &Path) -> Result<sled::Db> {
+    Ok(sled::Config::new().path(folder.join(DB_FOLDER)).cache_capacity(64 << 20).open()?)
 }
 
 /// Takes the store for this process, or says who has it. The owner's name is in a file of its

@@ -16,6 +16,10 @@ impl<V> Table<V> {
     pub(super) fn new(tree: sled::Tree) -> Table<V> {
         Table { tree, record: PhantomData }
     }
+
+    pub(super) fn flush(&self) -> Result<()> {
+        Ok(self.tree.flush().map(drop)?)
+    }
 }
 
 impl<V> Clone for Table<V> {

@@ -50,7 +50,7 @@ impl GameId {
 pub struct SourceId(pub u32);
 
 /// One game as one source holds it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Digest<'a> {
     /// Which game it is.
     pub id: GameId,
@@ -58,16 +58,22 @@ pub struct Digest<'a> {
     pub source: SourceId,
     /// Whether this is the row that counts, among those of all sources that hold the game.
     pub counted: bool,
-    pub(super) facts: Facts,
-    /// Big-endian packed moves, padded with zeros, so that bytes sort as lines do.
-    pub(super) moves: &'a [u8],
+    /// Its result, ratings, speed and month.
+    pub facts: Facts,
+    /// Its moves: packed, big-endian, and padded with zeros, so that bytes sort as lines do.
+    pub packed: &'a [u8],
 }
 
-impl Digest<'_> {
+impl<'a> Digest<'a> {
     /// What the row says of the game. Where sources disagree, the greatest content counts, which
     /// does not depend on the order in which they were read.
-    pub fn content(&self) -> (&[u8], Facts) {
-        (self.moves, self.facts)
+    pub fn content(&self) -> (&'a [u8], Facts) {
+        (self.packed, self.facts)
+    }
+
+    /// The moves.
+    pub fn moves(&self) -> impl Iterator<Item = PackedMove> + 'a {
+        unpack(self.packed)
     }
 
     /// Whether the moves can be played from the initial position.
@@ -77,7 +83,7 @@ impl Digest<'_> {
             let legal = packed.to_move(&position).filter(|&m| PackedMove::from(m) == packed);
             legal.map(|m| position.play_unchecked(m)).is_some()
         };
-        unpack(self.moves).all(&mut play)
+        self.moves().all(&mut play)
     }
 }
 
@@ -161,7 +167,7 @@ impl Digests {
             source: SourceId(source & !SHADOWED),
             counted: source & SHADOWED == 0,
             facts,
-            moves,
+            packed: moves,
         }
     }
 
@@ -173,13 +179,13 @@ impl Digests {
     /// Adds a game from a list or an index with as many plies.
     #[inline]
     pub fn add(&mut self, digest: Digest<'_>) {
-        assert_eq!(digest.moves.len(), 2 * self.plies);
+        assert_eq!(digest.packed.len(), 2 * self.plies);
         self.add_head(
             digest.id,
             digest.facts,
             digest.source.0 | if digest.counted { 0 } else { SHADOWED },
         );
-        self.rows.extend_from_slice(digest.moves);
+        self.rows.extend_from_slice(digest.packed);
     }
 
     /// Adds a game that counts and has no source yet. Moves past the limit are left out.

@@ -1,6 +1,8 @@
-//! Names of openings, by position.
+//! Names of openings, from tables like those of lichess-org/chess-openings.
 
 use serde::{Deserialize, Serialize};
+
+use crate::{line::Line, text::decode};
 
 /// A named opening.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -9,4 +11,95 @@ pub struct Opening {
     pub eco: String,
     /// Its name.
     pub name: String,
+}
+
+/// A table of openings that cannot be read.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct OpeningsError {
+    line: u64,
+    cause: String,
+}
+
+/// The heading row: its place in the text, its separator, and the columns `eco`, `name` and `pgn`.
+struct Heading {
+    line: usize,
+    separator: char,
+    columns: [usize; 3],
+}
+
+fn heading(text: &str) -> Option<Heading> {
+    text.lines().take(20).enumerate().find_map(|(line, row)| {
+        ['\t', ',', ';', '|'].into_iter().find_map(|separator| {
+            let column = |name| {
+                row.split(separator)
+                    .position(|cell| cell.trim_matches([' ', '"']).eq_ignore_ascii_case(name))
+            };
+            Some(Heading {
+                line,
+                separator,
+                columns: [column("eco")?, column("name")?, column("pgn")?],
+            })
+        })
+    })
+}
+
+/// Whether a file that begins with `start` is a table of openings.
+pub fn is_table(start: &[u8]) -> bool {
+    heading(&decode(start)).is_some()
+}
+
+/// Reads a table with the columns `eco`, `name` and `pgn`.
+///
+/// ```
+/// let rows = tabiya_shared::games::openings::read(b"eco\tname\tpgn\nB20\tSicilian Defense\t1. e4 c5\n").unwrap();
+/// assert_eq!((rows[0].0.moves.len(), rows[0].1.eco.as_str()), (2, "B20"));
+/// ```
+pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, OpeningsError> {
+    let text = decode(file).replace("\r\n", "\n");
+    let Heading { line: above, separator, columns } = heading(&text).ok_or(OpeningsError {
+        line: 1,
+        cause: "no row names the columns eco, name and pgn".into(),
+    })?;
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator as u8)
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes());
+    let mut openings = Vec::new();
+    let mut row = csv::StringRecord::new();
+    while reader.read_record(&mut row).map_err(|cause| OpeningsError {
+        line: reader.position().line(),
+        cause: cause.to_string(),
+    })? {
+        // The reader stands past the row's line end, if it has one.
+        let line = reader.position().line()
+            - u64::from(text[..reader.position().byte() as usize].ends_with('\n'));
+        if line <= above as u64 + 1 || row.iter().all(str::is_empty) {
+            continue;
+        }
+        let [Some(eco), Some(name), Some(moves)] = columns.map(|column| row.get(column)) else {
+            return Err(OpeningsError { line, cause: "the row lacks its eco, name or pgn".into() });
+        };
+        let moves =
+            moves.parse().map_err(|cause| OpeningsError { line, cause: format!("{cause}") })?;
+        openings.push((moves, Opening { eco: eco.into(), name: name.into() }));
+    }
+    Ok(openings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spreadsheet_s_copy_reads_the_same_and_a_fault_names_its_line() {
+        let clean = read(b"eco\tname\tpgn\nC20\tKing's Pawn, Open\t1. e4 e5\n").unwrap();
+        let saved =
+            "\u{FEFF}Openings;;\r\n\r\nPGN;Name;ECO\r\n;;\r\n1.e4 e5;\"King's Pawn, Open\";C20";
+        assert_eq!(read(saved.as_bytes()).unwrap(), clean);
+        let fault = read(b"eco\tname\tpgn\n\nA00\tOdd\t1. e5\n").unwrap_err();
+        assert_eq!(fault.to_string(), "line 3: half-move 1, `e5`, is not legal there");
+    }
 }

@@ -9,12 +9,14 @@ mod lexer;
 mod report;
 mod stream;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod tree_reader;
 mod tree_writer;
 
 pub use game::{Player, Selection};
-pub use report::{Parsed, Skip, Skipped};
+pub use report::{Parsed, Place, Skip};
 pub use stream::{Ending, GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};
 pub use tree_reader::PgnError;

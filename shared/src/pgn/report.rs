@@ -47,6 +47,32 @@ pub enum Skip {
     OtherPlayer,
 }
 
+impl Skip {
+    /// Every reason. A reason's place here is its code in the protocol, so new ones go last.
+    pub const ALL: &[Skip] = {
+        use Skip::*;
+        &[
+            TooLarge,
+            TooDeep,
+            Variant,
+            FenStart,
+            Truncated,
+            BrokenTag,
+            UnclosedComment,
+            UnbalancedVariation,
+            UnreadableMove,
+            IllegalMove,
+            AmbiguousMove,
+            NullMove,
+            NoMoves,
+            NoResult,
+            ConflictingResult,
+            Bot,
+            OtherPlayer,
+        ]
+    };
+}
+
 /// The name that JSON has for it.
 impl fmt::Display for Skip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -54,16 +80,12 @@ impl fmt::Display for Skip {
     }
 }
 
-/// The games skipped for one reason.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Skipped {
-    /// How many there are.
-    pub games: u64,
-    /// The first one's place among all games, from 1.
-    pub game: u64,
+/// Where a skipped game is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
     /// The line on which it begins, from 1.
     pub line: u64,
-    /// The move at fault, if a move is.
+    /// The move or tag at fault, if one is.
     pub text: String,
 }
 
@@ -72,8 +94,10 @@ pub struct Skipped {
 pub struct Parsed {
     /// Those that count, in order. Copies of a game with no Lichess id still share one id.
     pub digests: Digests,
-    /// Those that do not.
-    pub skipped: BTreeMap<Skip, Skipped>,
+    /// For each game in order, why it was skipped, if it was.
+    pub skips: Vec<Option<Skip>>,
+    /// The first game skipped for each reason.
+    pub first: BTreeMap<Skip, Place>,
     /// Line ends in the stretch.
     pub lines: u64,
 }
@@ -81,27 +105,18 @@ pub struct Parsed {
 impl Parsed {
     /// No games yet, each to be kept to `plies` half-moves.
     pub fn new(plies: usize) -> Parsed {
-        Parsed { digests: Digests::new(plies), skipped: BTreeMap::new(), lines: 0 }
-    }
-
-    /// Games read and games skipped.
-    pub fn seen(&self) -> u64 {
-        self.digests.len() as u64 + self.skipped.values().map(|skipped| skipped.games).sum::<u64>()
+        Parsed { digests: Digests::new(plies), skips: Vec::new(), first: BTreeMap::new(), lines: 0 }
     }
 
     /// Adds the stretch that comes next.
-    pub fn append(&mut self, next: Parsed) {
-        let seen = self.seen();
-        for (reason, skipped) in next.skipped {
-            let first = Skipped {
-                games: 0,
-                game: skipped.game + seen,
-                line: skipped.line + self.lines,
-                text: skipped.text,
-            };
-            self.skipped.entry(reason).or_insert(first).games += skipped.games;
+    pub fn append(&mut self, mut next: Parsed) {
+        for (reason, place) in next.first {
+            self.first
+                .entry(reason)
+                .or_insert(Place { line: place.line.saturating_add(self.lines), ..place });
         }
+        self.skips.append(&mut next.skips);
         self.digests.append(next.digests);
-        self.lines += next.lines;
+        self.lines = self.lines.saturating_add(next.lines);
     }
 }

@@ -4,7 +4,7 @@
 use memchr::memchr_iter;
 
 use super::{
-    MAX_GAME_BYTES, Parsed, Selection, Skip, Skipped, boundary,
+    MAX_GAME_BYTES, Parsed, Place, Selection, Skip, boundary,
     game::{Found, GameReader},
     lexer::Lexer,
 };
@@ -30,7 +30,7 @@ pub enum Ending {
 /// stream.end(Ending::EndOfInput);
 /// let parsed = stream.take();
 /// assert_eq!(parsed.digests.len(), 1);
-/// assert_eq!(parsed.skipped[&Skip::IllegalMove].line, 2);
+/// assert_eq!(parsed.first[&Skip::IllegalMove].line, 2);
 /// ```
 pub struct GameStream {
     reader: GameReader,
@@ -121,6 +121,7 @@ impl GameStream {
                 }
                 Found::Game(id, facts) => {
                     self.parsed.digests.push(id, facts, &self.reader.moves);
+                    self.parsed.skips.push(None);
                     at = lexer.at;
                     continue;
                 }
@@ -131,12 +132,12 @@ impl GameStream {
             };
             self.count_lines(&text[counted..start]);
             counted = start;
-            let (game, line) = (self.parsed.seen() + 1, self.parsed.lines + 1);
+            let line = self.parsed.lines.saturating_add(1);
             self.parsed
-                .skipped
+                .first
                 .entry(reason)
-                .or_insert_with(|| Skipped { games: 0, game, line, text: excerpt(culprit) })
-                .games += 1;
+                .or_insert_with(|| Place { line, text: excerpt(culprit) });
+            self.parsed.skips.push(Some(reason));
             self.discarding = too_large;
             at = if too_large { start } else { lexer.at };
         }

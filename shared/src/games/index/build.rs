@@ -37,8 +37,8 @@ impl Index {
         let mut shared = vec![0_u8; counted];
         let mut entries = usize::from(counted > 0);
         for (row, shared) in shared.iter_mut().enumerate() {
-            let moves = || unpack(digest(row).moves);
-            let before = row.checked_sub(1).map_or(&[][..], |before| digest(before).moves);
+            let moves = || unpack(digest(row).packed);
+            let before = row.checked_sub(1).map_or(&[][..], |before| digest(before).packed);
             *shared = moves().zip(unpack(before)).take_while(|(a, b)| a == b).count() as u8;
             entries += moves().count() - usize::from(*shared);
         }
@@ -68,7 +68,7 @@ impl Index {
         );
         put(&mut bytes[layout.facts.clone()], facts.iter().map(|facts| facts.0.to_le_bytes()));
         for (row, place) in bytes[layout.moves.clone()].chunks_exact_mut(2 * plies).enumerate() {
-            place.copy_from_slice(digest(row).moves);
+            place.copy_from_slice(digest(row).packed);
         }
         put(
             &mut bytes[layout.summaries.clone()],
@@ -87,9 +87,9 @@ fn sorted(digests: &Digests) -> Vec<usize> {
     let key = |given: usize| {
         let digest = digests.get(given);
         let mut bytes = [0; 16];
-        let length = digest.moves.len().min(12);
+        let length = digest.packed.len().min(12);
         bytes[0] = u8::from(!digest.counted);
-        bytes[1..=length].copy_from_slice(&digest.moves[..length]);
+        bytes[1..=length].copy_from_slice(&digest.packed[..length]);
         u128::from_be_bytes(bytes) | given as u128
     };
     let mut keys: Vec<u128> = (0..digests.len()).map(key).collect();
@@ -98,7 +98,7 @@ fn sorted(digests: &Digests) -> Vec<usize> {
     for equal in keys.chunk_by_mut(|a, b| a >> 24 == b >> 24) {
         equal.sort_unstable_by_key(|&key| {
             let digest = digests.get(place(key));
-            (digest.moves, digest.id, digest.source, digest.facts)
+            (digest.packed, digest.id, digest.source, digest.facts)
         });
     }
     keys.into_iter().map(place).collect()

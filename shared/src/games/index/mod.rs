@@ -114,14 +114,14 @@ impl<B: AsRef<[u8]>> Index<B> {
         (0..self.rows()).filter_map(|rank| self.digest(rank))
     }
 
-    /// The digests of the games in `wanted`, which is sorted, each with its place there.
-    pub fn find<'a>(&'a self, wanted: &[GameId], mut found: impl FnMut(usize, Digest<'a>)) {
+    /// Visits the digests of the games in `wanted`, which is sorted.
+    pub fn find<'a>(&'a self, wanted: &[GameId], mut found: impl FnMut(Digest<'a>)) {
         let ids = self.section::<8>(&self.layout.ids);
         let mut rank = 0;
-        for (place, id) in wanted.iter().enumerate() {
+        for id in wanted {
             rank = gallop(rank..ids.len(), |rank| u64::from_le_bytes(ids[rank]) < id.0);
             let equal = (rank..ids.len()).take_while(|&rank| u64::from_le_bytes(ids[rank]) == id.0);
-            equal.filter_map(|rank| self.digest(rank)).for_each(|digest| found(place, digest));
+            equal.filter_map(|rank| self.digest(rank)).for_each(&mut found);
         }
     }
 
@@ -133,7 +133,7 @@ impl<B: AsRef<[u8]>> Index<B> {
             source: SourceId(source),
             counted: row < self.counted(),
             facts: Facts(u64::from_le_bytes(self.section(&self.layout.facts)[row])).with_fold(0),
-            moves: self.moves(row),
+            packed: self.moves(row),
         })
     }
 

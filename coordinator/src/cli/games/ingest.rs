@@ -1,0 +1,115 @@
+//! `tabiya ingest`.
+
+use bytesize::ByteSize;
+use tabiya_shared::{games::Month, pgn::Player, side::Side};
+
+use crate::{
+    cli::{Global, table},
+    error::{Error, Result},
+    ingest::{Ingest, Ingested},
+    session::WorkerArgs,
+    source,
+};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Files, folders, HTTP(S) URLs, or - for standard input: PGN, plain or as .zst, .gz, .bz2 or .zip, or a table of openings
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<String>,
+    /// Download a month of Lichess's rated games; about 30 GB unless --max-games stops it
+    #[arg(long, value_name = "YYYY-MM")]
+    lichess: Vec<Month>,
+    /// Where the monthly dumps are
+    #[arg(long, value_name = "URL", default_value = "https://database.lichess.org/standard")]
+    lichess_url: String,
+    /// Stop after reading N games
+    #[arg(long, value_name = "N")]
+    max_games: Option<u64>,
+    /// Half-moves to keep of each game; the first ingest fixes it for the store [default: 30]
+    #[arg(long, value_name = "N")]
+    max_ply: Option<usize>,
+    /// Queries know a position once N games reach it [default: 2, or as last given]
+    #[arg(long, value_name = "N")]
+    min_games: Option<u64>,
+    /// Keep only this person's games
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
+    /// The colour that --player had: white, black or both [default: both]
+    #[arg(long, value_name = "COLOR")]
+    color: Option<Side>,
+    /// Keep games with a bot too
+    #[arg(long)]
+    bots: bool,
+    /// What to list the source as, in place of its path, its URL or `stdin`
+    #[arg(long)]
+    name: Option<String>,
+    /// The most memory to use [default: 2GB]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+    #[command(flatten)]
+    workers: WorkerArgs,
+}
+
+impl Args {
+    pub fn run(mut self, global: &Global) -> Result<()> {
+        let base = self.lichess_url.trim_end_matches('/');
+        self.sources.extend(
+            self.lichess
+                .iter()
+                .map(|month| format!("{base}/lichess_db_standard_rated_{month}.pgn.zst")),
+        );
+        let mut sources = source::resolve(&self.sources)?;
+        match (&mut sources[..], self.name) {
+            ([], _) if self.min_games.is_none() => {
+                return Err(Error::invalid("name a file, a folder, a URL, - or --lichess YYYY-MM"));
+            }
+            ([only], Some(name)) => only.name = name,
+            (_, Some(_)) => {
+                return Err(Error::invalid("--name names one source; ingest them one at a time"));
+            }
+            (_, None) => {}
+        }
+        if self.color.is_some() && self.player.is_none() {
+            return Err(Error::invalid("--color says which side --player had; give both"));
+        }
+        let ingest = Ingest {
+            sources,
+            max_ply: self.max_ply,
+            min_games: self.min_games,
+            max_games: self.max_games,
+            player: self.player.map(|name| Player { name, side: self.color.unwrap_or(Side::Both) }),
+            bots: self.bots,
+            memory: self.memory.map(|size| size.0),
+        };
+        let ingested = global.target.call(&self.workers, ingest)?;
+        ingested.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        global.print(&ingested, summary)
+    }
+}
+
+fn summary(read: &Ingested) -> String {
+    let mut text = format!(
+        "{} games read, {} of them new; {} skipped\n",
+        read.games,
+        read.added,
+        read.skipped.values().sum::<u64>()
+    );
+    if read.openings > 0 {
+        text += &format!("{} openings named\n", read.openings);
+    }
+    if !read.skipped.is_empty() {
+        let rows =
+            read.skipped.iter().zip(read.first_skipped.values()).map(|((reason, games), first)| {
+                let culprit =
+                    if first.text.is_empty() { String::new() } else { format!(": {}", first.text) };
+                [
+                    reason.to_string(),
+                    games.to_string(),
+                    format!("{}, line {}, game {}{culprit}", first.source, first.line, first.game),
+                ]
+            });
+        text += &format!("\n{}", table(["skipped", "games", "the first"], rows));
+    }
+    text
+}

@@ -1,0 +1,62 @@
+//! `tabiya sources`.
+
+use std::path::Path;
+
+use crate::{
+    cli::{Global, table},
+    error::Result,
+    ingest::sources::{ListSources, Listed, RemoveSources},
+    session::WorkerArgs,
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the sources, with the games that each holds
+    List,
+    /// Leave the store as if it had never read these sources
+    Remove {
+        /// Names or numbers from the list, or folders
+        #[arg(required = true, value_name = "SOURCE")]
+        sources: Vec<String>,
+    },
+}
+
+impl Command {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let workers = WorkerArgs::default();
+        match self {
+            Command::List => global
+                .print(&global.target.call(&workers, ListSources {})?, |sources| rows(sources)),
+            Command::Remove { sources } => {
+                let remove = RemoveSources { names: sources.into_iter().map(spellings).collect() };
+                global.print(&global.target.call(&workers, remove)?, |sources| {
+                    format!("Removed:\n{}", rows(sources))
+                })
+            }
+        }
+    }
+}
+
+/// The word itself, and the full path that it means even if that file is gone.
+fn spellings(word: String) -> Vec<String> {
+    let path = std::path::absolute(&word).ok();
+    let full = |path: &Path| {
+        path.canonicalize()
+            .ok()
+            .or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
+    };
+    let path = path.map(|path| full(&path).unwrap_or(path).display().to_string());
+    [word].into_iter().chain(path).collect()
+}
+
+fn rows(sources: &[Listed]) -> String {
+    let row = |source: &Listed| {
+        [
+            source.id.to_string(),
+            source.games.to_string(),
+            source.openings.to_string(),
+            source.name.clone(),
+        ]
+    };
+    table(["number", "games", "openings", "name"], sources.iter().map(row))
+}

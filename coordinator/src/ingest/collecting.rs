@@ -1,0 +1,125 @@
+//! Joins the parsed slices of one source, in order.
+
+use rustc_hash::FxHashMap;
+use tabiya_proto::games::ParsedSlice;
+use tabiya_shared::{
+    games::{Digest, GameId, SourceId, openings::Opening},
+    line::Line,
+    pgn::{Ending, GameStream, Selection},
+    text::excerpt,
+};
+
+use super::{Ingested, SkippedGame};
+use crate::error::{Error, Kind, Result};
+
+/// The state of one source while it is read.
+pub struct Collector<'a> {
+    name: &'a str,
+    id: SourceId,
+    stream: GameStream,
+    /// The file being read, and the games and lines of it so far.
+    place: (String, u64, u64),
+    /// How often each game with no Lichess id has come.
+    copies: FxHashMap<GameId, u32>,
+    most_unnamed: usize,
+    /// How many more games are wanted.
+    pub room: u64,
+    pub report: Ingested,
+    pub openings: Vec<(SourceId, Line, Opening)>,
+}
+
+/// Takes each game that counts.
+pub type Keep<'k> = &'k mut dyn FnMut(Digest<'_>) -> Result<()>;
+
+impl<'a> Collector<'a> {
+    pub fn new(
+        name: &'a str,
+        id: SourceId,
+        selection: &Selection,
+        room: u64,
+        most_unnamed: usize,
+    ) -> Collector<'a> {
+        Collector {
+            name,
+            id,
+            stream: GameStream::new(selection.clone()),
+            place: (name.into(), 0, 0),
+            copies: FxHashMap::default(),
+            most_unnamed,
+            room,
+            report: Ingested::default(),
+            openings: Vec::new(),
+        }
+    }
+
+    pub fn member(&mut self, member: &str, keep: Keep<'_>) -> Result<()> {
+        self.end(None, keep)?;
+        self.place = (format!("{} ({})", self.name, excerpt(member.as_bytes())), 0, 0);
+        Ok(())
+    }
+
+    pub fn slice(&mut self, parsed: ParsedSlice, keep: Keep<'_>) -> Result<()> {
+        self.stream.splice(parsed.slice);
+        if parsed.damage.is_some() { self.end(parsed.damage, keep) } else { self.drain(keep) }
+    }
+
+    pub fn openings(&mut self, table: &[u8]) -> Result<()> {
+        let rows = tabiya_shared::games::openings::read(table)
+            .map_err(|cause| Error::invalid(cause).at(&self.place.0))?;
+        self.report.openings += rows.len() as u64;
+        self.openings.extend(rows.into_iter().map(|(line, opening)| (self.id, line, opening)));
+        Ok(())
+    }
+
+    /// The text stops here.
+    pub fn end(&mut self, damage: Option<String>, keep: Keep<'_>) -> Result<()> {
+        self.stream.end(Ending::EndOfInput);
+        self.drain(keep)?;
+        let (file, games, _) = &self.place;
+        self.report
+            .warnings
+            .extend(damage.map(|cause| {
+                format!("{file} is truncated or damaged after game {games}: {cause}")
+            }));
+        Ok(())
+    }
+
+    fn drain(&mut self, keep: Keep<'_>) -> Result<()> {
+        let mut parsed = self.stream.take();
+        let mut digests = parsed.digests.iter();
+        let (file, games, lines) = &mut self.place;
+        for skip in parsed.skips {
+            if self.room == 0 {
+                break;
+            }
+            *games += 1;
+            if let Some(reason) = skip {
+                *self.report.skipped.entry(reason).or_default() += 1;
+                if let Some(first) = parsed.first.remove(&reason) {
+                    let game = SkippedGame {
+                        source: file.clone(),
+                        game: *games,
+                        line: lines.saturating_add(first.line),
+                        text: first.text,
+                    };
+                    self.report.first_skipped.entry(reason).or_insert(game);
+                }
+            } else if let Some(mut digest) = digests.next() {
+                if digest.id.allows_copies() {
+                    digest.id = digest.id.copy(
+                        *self.copies.entry(digest.id).and_modify(|nth| *nth += 1).or_default(),
+                    );
+                }
+                keep(Digest { source: self.id, counted: true, ..digest })?;
+                self.report.games += 1;
+                self.room -= 1;
+            }
+        }
+        *lines = lines.saturating_add(parsed.lines);
+        if self.copies.len() > self.most_unnamed {
+            let limit = self.most_unnamed;
+            return Err(Kind::Limit.error(format!("{file} has over {limit} games with no Lichess id; raise --memory, or split the file")));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,37 @@
+//! Shares the memory setting out among the parts of an ingest.
+
+pub const LEAST: u64 = 500_000_000;
+const DEFAULT: u64 = 2_000_000_000;
+
+/// The batches under way and the index of one take up to this much at 30 plies.
+const BATCHES: usize = 250_000_000;
+
+/// A parse job's slice, window and result.
+const PER_SLICE: usize = 24 << 20;
+
+/// A slot of a hash table that is doubling.
+const PER_COPY_COUNT: usize = 64;
+
+#[derive(Clone, Copy)]
+pub struct Memory {
+    /// Parse jobs to have under way.
+    pub slices: usize,
+    /// Games in a batch.
+    pub batch: usize,
+    /// For the filter of the store's games.
+    pub filter_bytes: usize,
+    /// The most games with no Lichess id that one source may have, since their copies are numbered.
+    pub unnamed_games: usize,
+}
+
+impl Memory {
+    pub fn plan(bytes: Option<u64>, plies: usize, slots: usize) -> Memory {
+        let spare = usize::try_from(bytes.unwrap_or(DEFAULT)).unwrap_or(usize::MAX) - BATCHES;
+        Memory {
+            slices: (spare / 4 / PER_SLICE).min(2 * slots + 2),
+            batch: tabiya_shared::games::Index::MAX_GAMES * 30 / plies.max(30),
+            filter_bytes: spare / 4,
+            unnamed_games: spare / 2 / PER_COPY_COUNT,
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Adds games to a library.
+
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use parking_lot::MutexGuard;
+use rustc_hash::FxHashSet;
+use tabiya_shared::games::{Digest, Digests, GameId, Index};
+
+use super::{Games, Library, bloom::Bloom, shard::Shard};
+use crate::{error::Result, progress::Progress};
+
+/// Indexes a batch of digests.
+pub type Indexer<'a> = &'a (dyn Fn(Digests) -> Result<Index<Bytes>> + Sync);
+
+/// The right to change a library, which one holder has at a time.
+pub struct Writer<'a> {
+    pub(super) library: &'a Library,
+    pub(super) indexer: Indexer<'a>,
+    known: Option<Bloom>,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl Library {
+    /// Waits for the writer before, if there is one.
+    pub fn writer<'a>(&'a self, indexer: Indexer<'a>, progress: &Progress) -> Result<Writer<'a>> {
+        let mut turn = self.writing.try_lock();
+        if turn.is_none() {
+            progress.note("waiting for another run to finish changing the store's games");
+        }
+        loop {
+            if let Some(_turn) = turn {
+                return Ok(Writer { library: self, indexer, known: None, _turn });
+            }
+            progress.check()?;
+            turn = self.writing.try_lock_for(Duration::from_millis(200));
+        }
+    }
+}
+
+impl Writer<'_> {
+    pub fn set_min_games(&mut self, min_games: u64) -> Result<()> {
+        self.library.commit(Games { min_games, ..self.library.games() })
+    }
+
+    /// Adds a batch, whole or not at all, and says how many of its games no source held. The filter
+    /// that knows the games so far may take `filter_bytes`.
+    pub fn add(&mut self, batch: &Digests, filter_bytes: usize) -> Result<u64> {
+        let games = self.library.games();
+        let (held, owners) = self.held(&games, batch, filter_bytes)?;
+        let Admitted { mut rows, new_games, outranked } = admit(batch, &held, &owners);
+        if rows.is_empty() {
+            return Ok(0);
+        }
+        self.known
+            .iter_mut()
+            .for_each(|known| rows.iter().for_each(|digest| known.insert(digest.id)));
+
+        let mut shards = games.shards.to_vec();
+        for (&place, ids) in &outranked {
+            let mut rewritten = Digests::new(batch.plies());
+            for digest in shards[place].for_scanning()?.digests() {
+                rewritten
+                    .add(Digest { counted: digest.counted && !ids.contains(&digest.id), ..digest });
+            }
+            shards[place] = Arc::new(Shard::create(&self.library.folder, rewritten, self.indexer)?);
+        }
+        // Small files merge into ones of like size, so a row is rewritten only a few times.
+        while let Some(last) = shards
+            .pop_if(|last| last.index.rows() <= (2 * rows.len()).min(Index::MAX_GAMES - rows.len()))
+        {
+            last.for_scanning()?.digests().for_each(|digest| rows.add(digest));
+        }
+        shards.push(Arc::new(Shard::create(&self.library.folder, rows, self.indexer)?));
+        self.library.commit(Games { shards: shards.into(), ..games })?;
+        Ok(new_games)
+    }
+
+    /// The rows that the library has of the batch's games, and the shard of each.
+    fn held(
+        &mut self,
+        games: &Games,
+        batch: &Digests,
+        filter_bytes: usize,
+    ) -> Result<(Digests, Vec<usize>)> {
+        let (mut held, mut owners) = (Digests::new(batch.plies()), Vec::new());
+        if games.is_empty() {
+            return Ok((held, owners));
+        }
+        let known = self.filter(games, filter_bytes)?;
+        let mut suspects: Vec<GameId> =
+            batch.iter().map(|digest| digest.id).filter(|&id| known.may_hold(id)).collect();
+        suspects.sort_unstable();
+        suspects.dedup();
+        for (place, shard) in games.shards.iter().enumerate().filter(|_| !suspects.is_empty()) {
+            shard.for_scanning()?.find(&suspects, |digest| {
+                held.add(digest);
+                owners.push(place);
+            });
+        }
+        Ok((held, owners))
+    }
+
+    /// The filter of all ids, made anew at twice the size whenever it has under four bytes a game.
+    fn filter(&mut self, games: &Games, most_bytes: usize) -> Result<&Bloom> {
+        let wanted = |bytes_a_game: usize| (games.len() as usize * bytes_a_game).min(most_bytes);
+        let known = match self.known.take().filter(|known| known.bytes() >= wanted(4)) {
+            Some(known) => known,
+            None => {
+                let mut known = Bloom::new(wanted(8));
+                for shard in games.shards.iter() {
+                    shard.for_scanning()?.ids().for_each(|id| known.insert(id));
+                }
+                known
+            }
+        };
+        Ok(self.known.insert(known))
+    }
+}
+
+struct Admitted {
+    /// The batch without what its sources already hold, and with `counted` settled.
+    rows: Digests,
+    new_games: u64,
+    /// By shard, the games whose counted row gives way to one of `rows`.
+    outranked: BTreeMap<usize, FxHashSet<GameId>>,
+}
+
+fn admit(batch: &Digests, held: &Digests, owners: &[usize]) -> Admitted {
+    let digest = |row: usize| {
+        row.checked_sub(held.len()).map_or_else(|| held.get(row), |row| batch.get(row))
+    };
+    let mut rows: Vec<(GameId, usize)> =
+        held.iter().chain(batch.iter()).map(|digest| digest.id).zip(0..).collect();
+    rows.sort_unstable_by_key(|&(id, _)| id);
+
+    // For each row of the batch: whether it counts, if it is kept.
+    let mut verdicts = vec![Some(true); batch.len()];
+    let (mut new_games, mut outranked) = (0, BTreeMap::<usize, FxHashSet<GameId>>::new());
+    for game in rows.chunk_by_mut(|a, b| a.0 == b.0) {
+        new_games += u64::from(game.iter().all(|&(_, row)| row >= held.len()));
+        if game.len() == 1 {
+            continue;
+        }
+        let reigning =
+            game.iter().map(|&(_, row)| row).find(|&row| row < held.len() && held.get(row).counted);
+        game.sort_unstable_by_key(|&(_, row)| {
+            (Reverse(digest(row).content()), digest(row).source, row)
+        });
+        let best = game[0].1;
+        let changes = reigning.is_none_or(|row| digest(row).content() < digest(best).content());
+        if let Some(row) = reigning.filter(|_| changes) {
+            outranked.entry(owners[row]).or_default().insert(game[0].0);
+        }
+        let mut before = None;
+        for &(_, row) in game.iter() {
+            let is_repeat = before.replace((digest(row).content(), digest(row).source)) == before;
+            if let Some(new) = row.checked_sub(held.len()) {
+                verdicts[new] = (!is_repeat).then_some(changes && row == best);
+            }
+        }
+    }
+    let mut rows = Digests::new(batch.plies());
+    rows.reserve(batch.len());
+    for (digest, verdict) in batch.iter().zip(verdicts) {
+        verdict.into_iter().for_each(|counted| rows.add(Digest { counted, ..digest }));
+    }
+    Admitted { rows, new_games, outranked }
+}

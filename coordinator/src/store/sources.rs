@@ -1,0 +1,89 @@
+//! The sources that the store has read, and the names of openings that came from them.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::Chess;
+use tabiya_shared::{
+    games::{SourceId, openings::Opening},
+    line::Line,
+    position::PositionId,
+};
+
+use super::{Store, Table};
+use crate::{error::Result, ingest::Ingested};
+
+/// What is kept about a source, under its name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SourceRecord {
+    pub id: SourceId,
+    pub openings: u64,
+    /// If it was last read to its end: a mark of its bytes and the settings then, and what came of it.
+    pub complete: Option<(String, Ingested)>,
+}
+
+impl Store {
+    pub(crate) fn sources(&self) -> Result<Table<SourceRecord>> {
+        self.table("sources")
+    }
+
+    /// Every source with its name, in the order of the names.
+    pub(crate) fn all_sources(&self) -> Result<Vec<(String, SourceRecord)>> {
+        self.sources()?
+            .scan("")
+            .map(|row| row.map(|(name, record)| (String::from_utf8_lossy(&name).into(), record)))
+            .collect()
+    }
+
+    /// Keyed by position and then by source.
+    fn openings(&self) -> Result<Table<Opening>> {
+        self.table("openings")
+    }
+
+    /// The name of `position`. Where sources differ, the first in the alphabet.
+    pub fn opening(&self, position: &Chess) -> Result<Option<Opening>> {
+        let names = self
+            .openings()?
+            .scan(PositionId::of(position).0.to_be_bytes())
+            .collect::<Result<Vec<_>>>()?;
+        Ok(names
+            .into_iter()
+            .map(|(_, opening)| opening)
+            .min_by_key(|opening| (opening.name.clone(), opening.eco.clone())))
+    }
+
+    /// The name of the last position along `line` that has one.
+    pub fn opening_along(&self, line: &Line) -> Result<Option<Opening>> {
+        let positions: Vec<Chess> =
+            line.steps().map(|(position, _)| position).chain([line.end()]).collect();
+        positions.iter().rev().find_map(|position| self.opening(position).transpose()).transpose()
+    }
+
+    /// Replaces the openings of `sources` with `openings`, each given with its source. Within one
+    /// source, a position keeps the first name given to it.
+    pub(crate) fn replace_openings(
+        &self,
+        sources: &BTreeSet<SourceId>,
+        openings: Vec<(SourceId, Line, Opening)>,
+    ) -> Result<()> {
+        let table = self.openings()?;
+        let mut changes = Vec::new();
+        for row in table.scan("") {
+            let key = row?.0;
+            if key
+                .last_chunk()
+                .is_some_and(|&source| sources.contains(&SourceId(u32::from_be_bytes(source))))
+            {
+                changes.push((key, None));
+            }
+        }
+        for (source, line, opening) in openings.into_iter().rev() {
+            changes.push((
+                [&PositionId::of(&line.end()).0.to_be_bytes()[..], &source.0.to_be_bytes()]
+                    .concat(),
+                Some(opening),
+            ));
+        }
+        table.apply(changes)
+    }
+}

@@ -1,0 +1,244 @@
+//! The stream against the faults that other PGN readers have had.
+
+use super::*;
+use crate::{
+    games::{Filter, GameCounts, Index, count},
+    line::Line,
+    side::Side,
+};
+
+const FIRST: &str = "[Event \"A\"]\n[White \"Müller\"]\n[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O Nf6 1-0\n\n";
+const SECOND: &str = "[Event \"B\"]\n[Result \"1/2-1/2\"]\n\n1. h4 g5 2. hxg5 h6 3. gxh6 Nf6 4. h7 Rg8 5. hxg8=Q e6 1/2-1/2\n\n";
+
+fn parse_with(selection: Selection, pgn: &[u8]) -> Parsed {
+    let mut stream = GameStream::new(selection);
+    stream.push(pgn);
+    stream.end(Ending::EndOfInput);
+    stream.take()
+}
+
+fn parse(pgn: impl AsRef<[u8]>) -> Parsed {
+    parse_with(Selection::default(), pgn.as_ref())
+}
+
+fn clean() -> String {
+    [FIRST, SECOND, FIRST].concat()
+}
+
+#[test]
+fn layout_and_spelling_leave_the_games_the_same() {
+    let clean = clean();
+    let expected = parse(&clean);
+    assert_eq!(expected.skips, [None; 3]);
+    let changes = [
+        ("[Event", "\u{FEFF}[Event"),
+        ("\n", "\r\n"),
+        ("\n", "\r"),
+        ("]\n\n", "]\n\n\n"),
+        ("]\n", "]\n\n"),
+        ("\n\n[Event", "\n[Event"),
+        ("\n\n[Event", "[Event"),
+        ("\n", " "),
+        ("[Event \"A\"]", "My games (2025)\n=====\n\n[Event \"A\"]"),
+        ("[Event", "; a remark 1-0\n%escaped\n{ before } [Event"),
+        ("[Result", "[RESULT"),
+        ("O-O", "0-0"),
+        ("O-O", "o-o"),
+        ("=Q", "Q"),
+        (". ", "."),
+        (" e5", " 1...e5"),
+        (" e5", " 1…\u{A0}e5!? $1 $14 +/- ±"),
+        ("Nf3", "Ng1-f3"),
+        ("Nf3", "♘f3"),
+        ("Nf3", "g1f3"),
+        (" Nc6", " ; 0-1 { d5\n\nNc6"),
+        (" Nc6", " Nc6 (2... d6 3. d4 (3. Bc4 {)} Sf6 0-1) exd4) (2... f5)"),
+        (" Nc6", " { as in\n\n[Event \"C\"]\n[Site \"D\"]\n\n } Nc6"),
+        (" 1/2-1/2\n", " ½–½ { agreed }\n"),
+        (" 1/2-1/2\n", "\n"),
+    ];
+    for (old, new) in changes {
+        let parsed = parse(clean.replace(old, new));
+        assert_eq!(
+            (&parsed.skips, &parsed.digests),
+            (&expected.skips, &expected.digests),
+            "{old:?} as {new:?}"
+        );
+    }
+    assert_eq!(parse(encoding_rs::WINDOWS_1252.encode(&clean).0).digests, expected.digests);
+}
+
+#[test]
+fn a_bad_game_is_skipped_by_reason_and_the_next_is_read() {
+    let long_line = format!("1. e4 {{ {} }} 1-0", "x".repeat(3 * MAX_GAME_BYTES));
+    let deep = format!("1. e4 {}{} 1-0", "(".repeat(MAX_NESTING + 1), ")".repeat(MAX_NESTING + 1));
+    let cases = [
+        ("1. e4 *", Skip::NoResult),
+        ("1. e4", Skip::NoResult),
+        ("1-0", Skip::NoMoves),
+        ("", Skip::NoMoves),
+        ("[Variant \"Chess960\"] 1. e4 1-0", Skip::Variant),
+        ("[FEN \"4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\"] 1. e4 1-0", Skip::FenStart),
+        ("1. e4 e5 2. O-O 1-0", Skip::IllegalMove),
+        ("1. e4 -- 2. d4 1-0", Skip::NullMove),
+        ("1. Sf3 d5 1-0", Skip::UnreadableMove),
+        ("1. d4 d5 2. Nf3 Nf6 3. Nd2 1-0", Skip::AmbiguousMove),
+        ("1. e4 { oops e5 1-0", Skip::UnclosedComment),
+        ("1. e4 ( 1. d4 1-0", Skip::UnbalancedVariation),
+        ("[Result \"0-1\"] 1. e4 1-0", Skip::ConflictingResult),
+        ("[White Smith]\n1. e4 1-0", Skip::BrokenTag),
+        ("[BlackTitle \"BOT\"] 1. e4 1-0", Skip::Bot),
+        (&long_line, Skip::TooLarge),
+        (&deep, Skip::TooDeep),
+    ];
+    for (game, reason) in cases {
+        let parsed = parse(format!("{FIRST}[Event \"bad\"]\n{game}\n\n{SECOND}"));
+        assert_eq!(parsed.skips, [None, Some(reason), None], "{reason}");
+        assert_eq!(parsed.first[&reason].line, 7, "{reason}");
+    }
+}
+
+#[test]
+fn a_game_cut_anywhere_does_not_count() {
+    for cut in 12..SECOND.trim_end().len() {
+        let parsed = parse([FIRST, &SECOND[..cut]].concat());
+        assert_eq!(parsed.skips, [None, Some(Skip::Truncated)], "{cut}");
+    }
+}
+
+#[test]
+fn moves_past_the_limit_are_unchecked_but_tell_games_apart() {
+    let parsed = parse_with(
+        Selection { plies: 2, ..Selection::default() },
+        b"1. e4 e5 2. Ke3 1-0 1. e4 e5 2. Ke2 1-0",
+    );
+    assert_eq!(parsed.skips, [None, None]);
+    assert_ne!(parsed.digests.get(0).id, parsed.digests.get(1).id);
+}
+
+#[test]
+fn a_player_is_found_in_either_encoding_and_by_colour() {
+    let games = |side, pgn: &[u8]| {
+        let player = Some(Player { name: "müller".into(), side });
+        parse_with(Selection { player, ..Selection::default() }, pgn).digests.len()
+    };
+    assert_eq!(games(Side::White, clean().as_bytes()), 2);
+    assert_eq!(games(Side::Both, &encoding_rs::WINDOWS_1252.encode(&clean()).0), 2);
+    assert_eq!(games(Side::Black, clean().as_bytes()), 0);
+}
+
+#[test]
+fn an_unreadable_tag_leaves_its_field_unknown() {
+    let index = Index::from_pgn(
+        b"[WhiteElo \"?\"] [TimeControl \"3+x\"] [Date \"????.??.??\"] 1. e4 1-0
+          [WhiteElo \"1500\"] [BlackElo \"1701\"] [TimeControl \"-\"] [Date \"25/05/2025\"] 1. e4 1-0
+          [WhiteElo \"99999999999\"] [TimeControl \"120+2\"] [Date \"01/02/2025\"] 1. e4 1-0",
+    );
+    let games = |filter: &str| {
+        let filter: Filter = serde_json::from_str(filter).unwrap();
+        count([&index], &Line::default().end(), &filter).games.total()
+    };
+    assert_eq!((games("{}").games(), games("{}").average_rating()), (3, Some(1500)));
+    assert_eq!(games(r#"{"ratings": [1600]}"#).expected_milli, 239);
+    assert_eq!(games(r#"{"speeds": ["blitz", "correspondence"]}"#).games(), 2);
+    assert_eq!(games(r#"{"until": "2025-05"}"#).games(), 1);
+    assert_eq!(games(r#"{"since": "2025-06"}"#).games(), 0);
+}
+
+#[test]
+fn a_repeated_position_counts_once_and_en_passant_parts_positions() {
+    let index = Index::from_pgn(b"1. Nf3 Nf6 2. Ng1 Ng8 3. e4 1-0  1. e4 e6 2. e5 d5 1-0  1. e4 d6 2. e5 e6 3. Nf3 Be7 4. Ng1 Bf8 1-0  1. e3 d6 2. e4 e6 3. e5 d5 0-1");
+    let counts = |line: &str| index.counts(&line.parse::<Line>().unwrap().end());
+    assert_eq!(counts("").games.total().games(), 4);
+    assert_eq!(
+        counts("").moves.iter().map(|m| m.games.total().games()).collect::<Vec<_>>(),
+        [2, 1, 1]
+    );
+    assert_eq!(counts("1. e4 d6 2. e5 e6").games.total().games(), 1);
+    let [with, without] =
+        ["1. e4 e6 2. e5 d5", "1. e3 d6 2. e4 e6 3. e5 d5"].map(|line| counts(line).games.total());
+    assert_eq!([(with.white, with.black), (without.white, without.black)], [(1, 0), (0, 1)]);
+}
+
+/// Mutates games at random, and checks that nothing panics and that cutting the text changes
+/// nothing. `FUZZ_ROUNDS` sets a longer run.
+#[test]
+fn fuzzed_text_reads_the_same_however_it_is_cut() {
+    let pieces = [
+        "{",
+        "}",
+        "(",
+        ")",
+        "[",
+        "\"]",
+        "\"",
+        "\\",
+        "\n",
+        "\n\n",
+        ";",
+        "%",
+        " 1-0\n",
+        "*",
+        "\u{FEFF}",
+        "é",
+        "…",
+        "e.p.",
+        "$",
+        "1.",
+        "Nf3 ",
+        "[Site \"https://lichess.org/abcd1234\"]\n",
+        FIRST,
+    ];
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
+    let selection = Selection { plies: 4, ..Selection::default() };
+    for seed in 0..rounds {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = clean().repeat(2).into_bytes();
+        for _ in 0..random.usize(..8) {
+            let at = random.usize(..text.len());
+            let end = text.len().min(at + random.usize(..6));
+            let piece = if random.u8(..8) == 0 {
+                vec![random.u8(..)]
+            } else {
+                random.choice(pieces).unwrap().into()
+            };
+            text.splice(at..end, piece);
+        }
+        let mut stream = GameStream::new(selection.clone());
+        let mut rest = &text[..];
+        while !rest.is_empty() {
+            let piece = rest.split_off(..random.usize(1..=rest.len().min(400))).unwrap();
+            let mut reader = SliceReader::new(selection.clone());
+            piece.chunks(random.usize(1..300)).for_each(|step| reader.push(step));
+            stream.splice(reader.finish());
+        }
+        stream.end(Ending::EndOfInput);
+        let whole = parse_with(selection.clone(), &text);
+        assert_eq!(stream.take(), whole, "seed {seed}: {:?}", String::from_utf8_lossy(&text));
+        assert!(whole.digests.iter().all(|digest| digest.is_legal()));
+        for tree in Tree::read(&text).unwrap_or_default() {
+            assert!(
+                Tree::read(tree.to_string().as_bytes()).unwrap()[0].lines().eq(tree.lines()),
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_index_keeps_its_bytes_and_damage_never_panics() {
+    let index = Index::from_pgn(clean().repeat(400).as_bytes());
+    assert_eq!(xxhash_rust::xxh3::xxh3_64(index.as_bytes()), 0);
+    let mut random = fastrand::Rng::with_seed(4);
+    let position = "1. e4".parse::<Line>().unwrap().end();
+    for _ in 0..2000 {
+        let mut bytes = index.as_bytes().to_vec();
+        let from = if random.bool() { 8 } else { bytes.len() - 2000 };
+        bytes[random.usize(from..index.as_bytes().len())] ^= random.u8(1..);
+        if let Ok(damaged) = Index::open(bytes) {
+            damaged.counts(&position);
+            damaged.digests().count();
+            assert!(damaged.verify().is_err());
+        }
+    }
+}
