@@ -2,7 +2,11 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{context::Context, error::Result, source::Source};
+use crate::{
+    context::Context,
+    error::{Error, Result},
+    source::Source,
+};
 
 /// A request that runs wherever the store is: in this process, or on the daemon.
 ///
@@ -27,4 +31,14 @@ pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
 
     /// Does the work, on a thread that may block. Running it again after a crash is harmless.
     fn run(self, context: &Context) -> Result<Self::Output>;
+}
+
+/// An operation or an output as it travels and is saved.
+pub(crate) fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|cause| Error::invalid(format!("cannot be sent: {cause}")))
+}
+
+/// The reverse of [`to_json`].
+pub(crate) fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    serde_json::from_slice(json).map_err(|cause| Error::invalid(format!("bad JSON: {cause}")))
 }

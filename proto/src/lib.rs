@@ -15,5 +15,8 @@ pub mod v1 {
     tonic::include_proto!("tabiya.v1");
 }
 
+/// The protocol's number. A worker with another is refused.
+pub const PROTOCOL: u32 = 1;
+
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

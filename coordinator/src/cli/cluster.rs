@@ -1,13 +1,146 @@
 //! `tabiya serve`, `runs` and `status`.
 
-use super::Global;
-use crate::error::Result;
+use std::{fmt::Write, path::PathBuf, time::Duration};
+
+use chrono::Utc;
+use tabiya_worker::logs::LogArgs;
+
+use super::{Global, table};
+use crate::{
+    error::Result,
+    jobs::status::Status,
+    runs::Run,
+    server::{ServeArgs, Server},
+    session::Client,
+};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+#[allow(clippy::large_enum_variant, reason = "there is one a process")]
+pub enum Command {
+    /// Run the coordinator as a daemon, for workers, other commands and the web page
+    Serve(Serve),
+    /// List, show, cancel, retry and fetch a daemon's runs
+    #[command(subcommand)]
+    Runs(RunsCommand),
+    /// Show a daemon's workers, queue and throughput
+    Status,
+}
+
+#[derive(clap::Args)]
+pub struct Serve {
+    #[command(flatten)]
+    server: ServeArgs,
+    #[command(flatten)]
+    logs: LogArgs,
+}
+
+#[derive(clap::Subcommand)]
+pub enum RunsCommand {
+    /// List the runs, the newest first
+    List,
+    /// Show one run
+    Show { id: u64 },
+    /// Stop a run; what it has finished stays in the store
+    Cancel { id: u64 },
+    /// Start a failed run again, with the jobs that were set aside
+    Retry { id: u64 },
+    /// Follow a run to its end, and write a build's files or print any other output as JSON
+    Fetch {
+        id: u64,
+        /// The folder for a build's files
+        #[arg(long, value_name = "DIR", default_value = "book")]
+        out: PathBuf,
+    },
+}
 
 impl Command {
-    pub fn run(self, _global: &Global) -> Result<()> {
-        match self {}
+    pub fn run(self, global: &Global) -> Result<()> {
+        match self {
+            Command::Serve(serve) => serve.run(global),
+            Command::Runs(command) => command.run(global, global.target.client()?),
+            Command::Status => global.print(&global.target.client()?.status()?, describe_status),
+        }
     }
+}
+
+impl Serve {
+    fn run(self, global: &Global) -> Result<()> {
+        self.logs.install();
+        let server =
+            Server::start(&global.target.store, &self.server, |_daemon| Ok(axum::Router::new()))?;
+        global
+            .print(&server.addresses, |at| format!("gRPC on {}\nHTTP on {}", at.grpc, at.http))?;
+        server.wait()
+    }
+}
+
+impl RunsCommand {
+    fn run(self, global: &Global, mut client: Client) -> Result<()> {
+        match self {
+            RunsCommand::List => global.print(&client.list()?, |runs| list_runs(runs)),
+            RunsCommand::Show { id } => global.print(&client.show(id)?, describe_run),
+            RunsCommand::Cancel { id } => global.print(&client.cancel(id)?, describe_run),
+            RunsCommand::Retry { id } => global.print(&client.retry(id)?, describe_run),
+            RunsCommand::Fetch { id, out: _ } => global
+                .print(&client.fetch::<serde_json::Value>(id)?, |output| format!("{output:#}")),
+        }
+    }
+}
+
+fn list_runs(runs: &[Run]) -> String {
+    let row = |run: &Run| {
+        let took = (run.finished.unwrap_or_else(Utc::now) - run.submitted).as_seconds_f64();
+        let stage = run.stage.as_ref().filter(|_| !run.state.is_finished()).map(|stage| {
+            let total = stage.total.map_or(String::new(), |total| format!(" of {total}"));
+            let eta = stage.eta_seconds.map_or(String::new(), |eta| format!(", ETA {}", time(eta)));
+            format!("{}: {}{total} {}{eta}", stage.name, stage.done, stage.unit)
+        });
+        [
+            run.id.to_string(),
+            run.operation.clone(),
+            run.state.to_string(),
+            run.submitted.format("%F %T UTC").to_string(),
+            time(took),
+            stage.unwrap_or_default(),
+        ]
+    };
+    table(["run", "operation", "state", "submitted", "time", "stage"], runs.iter().map(row))
+}
+
+fn describe_run(run: &Run) -> String {
+    let error = run.error.iter().map(|error| format!("error: {error}"));
+    let lines: Vec<_> = run.notes.iter().cloned().chain(error).collect();
+    format!("{}\n\n{}", list_runs(std::slice::from_ref(run)), lines.join("\n"))
+}
+
+fn describe_status(status: &Status) -> String {
+    let Status { queue, totals, .. } = status;
+    let mut text = format!(
+        "engine: {}\nqueue: {} waiting, {} leased{}\nthroughput: {:.1} jobs a second\n\
+         since the start: {} done, {} failed, {} leases lost\n\n",
+        status.engine.as_deref().unwrap_or("none yet"),
+        queue.waiting,
+        queue.leased,
+        queue.error.as_ref().map_or(String::new(), |error| format!("; DOWN: {error}")),
+        status.jobs_per_second,
+        totals.done,
+        totals.failed,
+        totals.lost,
+    );
+    let rows = status.workers.iter().map(|worker| {
+        let counts = [worker.slots as u64, worker.jobs as u64, worker.done, worker.failed];
+        let [slots, jobs, done, failed] = counts.map(|count| count.to_string());
+        [worker.name.clone(), slots, jobs, done, failed]
+    });
+    text += &table(["worker", "slots", "jobs", "done", "failed"], rows);
+    for job in &status.set_aside {
+        let (run, failures) = (job.run, job.failures.join("\n  "));
+        write!(text, "\n\nset aside: job {}, {}\n  {failures}", job.job, job.task).ok();
+        write!(text, "\n  `tabiya runs retry {run}` tries it again").ok();
+    }
+    text
+}
+
+fn time(seconds: f64) -> String {
+    humantime::format_duration(Duration::from_secs(seconds.ceil() as u64)).to_string()
 }

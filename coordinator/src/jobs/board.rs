@@ -24,12 +24,15 @@ use crate::error::{Error, Kind, Result};
 
 /// A ticket's end of a job. Only its first answer counts.
 pub trait Waiter: Send + Sync {
-    fn offer(&self, result: JobResult) -> Result<(), Malformed>;
+    fn offer(&self, result: JobResult, audit: bool) -> Result<(), Malformed>;
     fn fail(&self, error: Error);
 }
 
 impl<T: Task> Waiter for (T, SyncSender<Result<T::Output>>) {
-    fn offer(&self, result: JobResult) -> Result<(), Malformed> {
+    fn offer(&self, result: JobResult, audit: bool) -> Result<(), Malformed> {
+        if audit {
+            self.0.audit(&result)?;
+        }
         self.1.try_send(Ok(self.0.output(result)?)).ok();
         Ok(())
     }
@@ -99,9 +102,11 @@ impl Board {
     pub fn deliver(&self, worker: WorkerId, Outcome { job, result, took }: Outcome) {
         let first = self.jobs.lock().get(&job).map(|open| open.waiters[0].1.clone());
         let Some(first) = first else { return };
-        let checked = result.and_then(|result| match first.offer(result.clone()) {
-            Ok(()) => Ok(result),
-            Err(Malformed(cause)) => Err(format!("its result was rejected: {cause}")),
+        let checked = result.and_then(|result| {
+            match first.offer(result.clone(), worker != WorkerId::EMBEDDED) {
+                Ok(()) => Ok(result),
+                Err(Malformed(cause)) => Err(format!("its result was rejected: {cause}")),
+            }
         });
         let result = match checked {
             Ok(result) => result,
@@ -113,7 +118,7 @@ impl Board {
         drop(jobs);
         for (_, waiter) in open.into_iter().flat_map(|open| open.waiters) {
             if !Arc::ptr_eq(&waiter, &first)
-                && let Err(cause) = waiter.offer(result.clone())
+                && let Err(cause) = waiter.offer(result.clone(), false)
             {
                 waiter.fail(Kind::Job.error(cause));
             }

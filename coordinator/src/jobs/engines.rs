@@ -21,13 +21,16 @@ pub struct Engines {
     args: Option<EngineArgs>,
     /// Names and fingerprints by their program's stamp, so that a warm build starts no engine.
     known: Table<(String, u64)>,
+    /// The engine that each unfinished run began with.
+    of_runs: Table<(String, u64)>,
     own: Option<Arc<v1::Engine>>,
     adopted: Weak<v1::Engine>,
 }
 
 impl Engines {
     pub fn new(store: &Store, args: Option<EngineArgs>) -> Result<Engines> {
-        Ok(Engines { args, known: store.table("engines")?, own: None, adopted: Weak::new() })
+        let (known, of_runs) = (store.table("engines")?, store.table("run-engines")?);
+        Ok(Engines { args, known, of_runs, own: None, adopted: Weak::new() })
     }
 
     /// The engine in use, without looking for one.
@@ -46,8 +49,7 @@ impl Engines {
             let engine = match self.known.get(&stamp)? {
                 Some((name, fingerprint)) => v1::Engine { name, fingerprint },
                 None => {
-                    let identify = || Engine::start(args)?.identify();
-                    let engine = identify().or_else(|_| identify()).map_err(failure)?;
+                    let engine = Engine::identify(args).map_err(failure)?;
                     self.known.put(&stamp, &(engine.name.clone(), engine.fingerprint))?;
                     engine
                 }
@@ -55,6 +57,44 @@ impl Engines {
             self.own = Some(Arc::new(engine));
         }
         Ok(self.current())
+    }
+
+    /// The engine in use, if a worker that has `engine` may join.
+    pub fn admit(&mut self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
+        match if self.may_have_own() { self.find()? } else { self.current() } {
+            None => Ok(self.adopt(engine)),
+            Some(current) if *current == engine => Ok(current),
+            Some(current) => Err(Kind::Job.error(format!(
+                "this worker's engine is {engine}, but the cluster's is {current}, and one book \
+                 never mixes engines; give the worker the same build and --engine-option flags"
+            ))),
+        }
+    }
+
+    pub fn remember(&self, run: u64, engine: &v1::Engine) -> Result<()> {
+        self.of_runs.put(run.to_be_bytes(), &(engine.name.clone(), engine.fingerprint))
+    }
+
+    /// Adopts the engine that `run` began with, if nothing else has decided.
+    pub fn recall(&mut self, run: u64) -> Result<Option<Arc<v1::Engine>>> {
+        let began_with = self.of_runs.get(run.to_be_bytes())?.filter(|_| !self.may_have_own());
+        Ok(began_with.map(|(name, fingerprint)| {
+            self.current().unwrap_or_else(|| self.adopt(v1::Engine { name, fingerprint }))
+        }))
+    }
+
+    pub fn forget(&self, run: u64) -> Result<()> {
+        self.of_runs.remove(run.to_be_bytes())
+    }
+
+    fn may_have_own(&self) -> bool {
+        self.args.as_ref().is_some_and(|args| !matches!(args.locate(), Err(EngineError::NotFound)))
+    }
+
+    fn adopt(&mut self, engine: v1::Engine) -> Arc<v1::Engine> {
+        let engine = Arc::new(engine);
+        self.adopted = Arc::downgrade(&engine);
+        engine
     }
 
     /// Forgets the coordinator's own engine, which is identified again when it is next needed.

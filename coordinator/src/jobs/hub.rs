@@ -27,8 +27,6 @@ use crate::{
     store::{Store, Table},
 };
 
-const EMBEDDED: WorkerId = WorkerId(0);
-
 /// Flags for the workers inside this process.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct WorkerArgs {
@@ -97,14 +95,15 @@ impl Hub {
         let engines = Mutex::new(Engines::new(store, own_engine)?);
         if count > 0 {
             let results = board.clone();
-            let slots = Slots::start(count, engine, move |end| results.deliver(EMBEDDED, end))
-                .map_err(no_thread)?;
+            let slots =
+                Slots::start(count, engine, move |end| results.deliver(WorkerId::EMBEDDED, end))
+                    .map_err(no_thread)?;
             let worker = Worker::embedded(count, move |order| match order {
                 Order::Run(posted) => slots.give(posted.id, posted.job),
                 Order::Withdraw(job) => slots.withdraw(job),
             });
             board.set_slots(count);
-            board.tell(Event::Joined { id: EMBEDDED, worker, jobs: Vec::new() });
+            board.tell(Event::Joined { id: WorkerId::EMBEDDED, worker, jobs: Vec::new() });
         }
         let dispatcher = Dispatcher::new(board.clone(), policy, queues, set_aside.clone());
         let thread = thread::Builder::new().name("dispatcher".into());
@@ -115,6 +114,29 @@ impl Hub {
     /// A handle for one run, whose waits end when `progress` is cancelled.
     pub fn jobs(&self, run: Option<u64>, progress: Progress) -> Jobs {
         Jobs { hub: self.clone(), run, progress, engine: Arc::default() }
+    }
+
+    /// A handle for a run that a restart interrupted. It keeps the engine that it began with,
+    /// whichever worker is the first to come back.
+    pub(crate) fn resumed_jobs(&self, run: u64, progress: Progress) -> Result<Jobs> {
+        let jobs = self.jobs(Some(run), progress);
+        if let Some(engine) = self.0.engines.lock().recall(run)? {
+            jobs.engine.get_or_init(|| engine);
+        }
+        Ok(jobs)
+    }
+
+    /// Forgets what is kept for a run between its starts: its engine and its jobs set aside.
+    pub(crate) fn forget(&self, run: u64) -> Result<()> {
+        for row in self.0.set_aside.scan(run.to_be_bytes()) {
+            self.0.set_aside.remove(row?.0)?;
+        }
+        self.0.engines.lock().forget(run)
+    }
+
+    /// Lets in a worker's engine for as long as the handle lives, or says why not.
+    pub(super) fn admit(&self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
+        self.0.engines.lock().admit(engine)
     }
 
     /// The workers and the queue just now.
@@ -138,11 +160,14 @@ impl Hub {
         &self.0.board
     }
 
-    pub(super) fn engine(&self) -> Result<Option<Arc<v1::Engine>>> {
+    pub(super) fn engine(&self, run: Option<u64>) -> Result<Option<Arc<v1::Engine>>> {
         let mut engines = self.0.engines.lock();
         let engine = engines.find()?;
+        if let (Some(run), Some(engine)) = (run, &engine) {
+            engines.remember(run, engine)?;
+        }
         if engines.has_own() {
-            self.board().tell(Event::FoundEngine(EMBEDDED));
+            self.board().tell(Event::FoundEngine(WorkerId::EMBEDDED));
         }
         Ok(engine)
     }

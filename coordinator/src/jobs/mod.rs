@@ -9,6 +9,7 @@ mod dispatcher;
 mod engines;
 mod hub;
 pub(crate) mod queue;
+pub(crate) mod remote;
 pub mod status;
 
 use std::{
@@ -67,7 +68,7 @@ impl Jobs {
             if let Some(engine) = self.engine.get() {
                 return Ok(v1::Engine::clone(engine));
             }
-            if let Some(engine) = self.hub.engine()? {
+            if let Some(engine) = self.hub.engine(self.run)? {
                 self.engine.get_or_init(|| engine);
                 continue;
             }

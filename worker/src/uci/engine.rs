@@ -87,11 +87,16 @@ impl Engine {
         Ok(offered)
     }
 
-    /// Tells this build from others of the same name by the nodes and lines of a fixed search.
-    /// An engine whose searches do not repeat is known by its name and options alone.
-    pub fn identify(&mut self) -> Result<v1::Engine, EngineError> {
-        let (first, second) = (self.sample()?, self.sample()?);
-        Ok(self.identity(if first == second { &first } else { &[] }))
+    /// Starts the engine, with one retry, to tell it from other builds of the same name by the
+    /// nodes and lines of a fixed search. An engine whose searches do not repeat is known by its
+    /// name and options alone.
+    pub fn identify(args: &EngineArgs) -> Result<v1::Engine, EngineError> {
+        let attempt = || {
+            let mut engine = Engine::start(args)?;
+            let (first, second) = (engine.sample()?, engine.sample()?);
+            Ok(engine.identity(if first == second { &first } else { &[] }))
+        };
+        attempt().or_else(|_: EngineError| attempt())
     }
 
     /// Fails unless this is the engine that [`identify`](Engine::identify) gave as `expected`.

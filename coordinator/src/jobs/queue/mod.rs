@@ -3,18 +3,26 @@
 //! A queue holds only ids, and has one user, the dispatcher. It may lose everything at any time:
 //! after any error the dispatcher opens it again and pushes what is missing.
 
+#[cfg(test)]
+pub mod contract;
 mod memory;
+mod redis;
 
 use std::{fmt, time::Duration};
 
-pub use memory::MemoryQueue;
 use tabiya_proto::JobId;
 
+pub use self::{memory::MemoryQueue, redis::RedisQueue};
 use crate::error::Result;
 
 /// Names a worker for as long as one connection of its lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct WorkerId(pub u64);
+
+impl WorkerId {
+    /// The workers inside the coordinator.
+    pub const EMBEDDED: WorkerId = WorkerId(0);
+}
 
 impl fmt::Display for WorkerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

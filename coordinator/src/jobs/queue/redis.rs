@@ -1,0 +1,187 @@
+//! The queue as a Redis Stream with one consumer group, whose pending list is the lease table.
+//! No other module names Redis.
+//!
+//! No read blocks, so none can be abandoned and still claim a job. Redis 6.2 is the oldest that
+//! has `XPENDING … IDLE`.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use redis::{
+    Client, Connection, FromRedisValue, Pipeline, RedisError, TlsCertificates,
+    streams::{StreamId, StreamInfoConsumersReply, StreamRangeReply, StreamReadReply},
+};
+use tabiya_proto::JobId;
+
+use super::{Queue, WorkerId};
+use crate::error::{Error, Kind, Result};
+
+const GROUP: &str = "workers";
+const FIELD: &str = "job";
+const TIMEOUT: Duration = Duration::from_secs(3);
+const SWEEP: Duration = Duration::from_secs(60);
+
+/// One stream. It has no other writer, so its entries' ids are remembered here.
+pub struct RedisQueue {
+    client: Client,
+    connection: Option<Connection>,
+    stream: String,
+    entries: HashMap<JobId, String>,
+    swept: Instant,
+}
+
+impl RedisQueue {
+    /// Connects to the server at `url`. For `rediss://`, `ca` replaces the system's certificates.
+    pub fn connect(url: &str, ca: Option<Vec<u8>>, stream: String) -> Result<RedisQueue> {
+        let client = match ca {
+            None => Client::open(url),
+            root_cert => {
+                Client::build_with_tls(url, TlsCertificates { client_tls: None, root_cert })
+            }
+        };
+        let client = client.map_err(|cause| {
+            Error::invalid(format!(
+                "--redis must be redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for \
+                 TLS and --redis-ca: {cause}"
+            ))
+        })?;
+        let (entries, swept) = (HashMap::new(), Instant::now());
+        let mut queue = RedisQueue { client, connection: None, stream, entries, swept };
+        queue.open()?;
+        queue.expired(Duration::ZERO)?;
+        Ok(queue)
+    }
+
+    fn send<T: FromRedisValue + Default>(&mut self, commands: &Pipeline) -> Result<T> {
+        if commands.is_empty() {
+            return Ok(T::default());
+        }
+        let connection =
+            self.connection.as_mut().ok_or(Kind::Unavailable.error("Redis is down"))?;
+        commands.query(connection).map_err(|cause| {
+            self.connection = None;
+            self.failure(cause)
+        })
+    }
+
+    fn failure(&self, cause: RedisError) -> Error {
+        let address = self.client.get_connection_info().addr();
+        Kind::Unavailable.error(format!("cannot use Redis at {address}: {cause}"))
+    }
+
+    fn reconnect(&self) -> Result<Connection, RedisError> {
+        let mut connection = self.client.get_connection_with_timeout(TIMEOUT)?;
+        connection.set_read_timeout(Some(TIMEOUT))?;
+        connection.set_write_timeout(Some(TIMEOUT))?;
+        let create = ["CREATE", &self.stream, GROUP, "0", "MKSTREAM"];
+        match redis::cmd("XGROUP").arg(&create).exec(&mut connection) {
+            Err(error) if error.code() != Some("BUSYGROUP") => Err(error),
+            _ => Ok(connection),
+        }
+    }
+
+    /// `XACK` alone would leave the entries in the stream.
+    fn delete(&mut self, entries: &[String]) -> Result<()> {
+        let mut commands = redis::pipe();
+        if !entries.is_empty() {
+            commands.atomic().cmd("XACK").arg(&self.stream).arg(GROUP).arg(entries);
+            commands.cmd("XDEL").arg(&self.stream).arg(entries);
+        }
+        self.send(&commands)
+    }
+
+    /// Forgets consumers that hold nothing. Deleting any other would drop its leases.
+    fn sweep(&mut self) -> Result<()> {
+        self.swept = Instant::now();
+        let (info,): (StreamInfoConsumersReply,) =
+            self.send(redis::pipe().cmd("XINFO").arg(&["CONSUMERS", &self.stream, GROUP]))?;
+        let mut commands = redis::pipe();
+        for consumer in info.consumers.iter().filter(|consumer| consumer.pending == 0) {
+            commands.cmd("XGROUP").arg(&["DELCONSUMER", &self.stream, GROUP, &consumer.name]);
+        }
+        self.send(&commands)
+    }
+}
+
+fn job_of(entry: &StreamId) -> Option<JobId> {
+    entry.get::<String>(FIELD)?.parse().ok()
+}
+
+impl Queue for RedisQueue {
+    fn open(&mut self) -> Result<()> {
+        self.connection = Some(self.reconnect().map_err(|cause| self.failure(cause))?);
+        let (all,): (StreamRangeReply,) =
+            self.send(redis::pipe().cmd("XRANGE").arg(&[&self.stream, "-", "+"]))?;
+        self.entries.clear();
+        let strays = all.ids.into_iter().filter_map(|entry| match job_of(&entry) {
+            Some(job) => self.entries.insert(job, entry.id),
+            None => Some(entry.id),
+        });
+        let strays: Vec<_> = strays.collect();
+        self.delete(&strays)
+    }
+
+    fn push(&mut self, jobs: &[JobId]) -> Result<()> {
+        let (mut commands, mut added) = (redis::pipe(), Vec::new());
+        for &job in jobs {
+            if let std::collections::hash_map::Entry::Vacant(place) = self.entries.entry(job) {
+                place.insert(String::new());
+                commands.cmd("XADD").arg(&[&self.stream, "*", FIELD, &job.to_string()]);
+                added.push(job);
+            }
+        }
+        let entries: Vec<String> = self.send(&commands)?;
+        self.entries.extend(added.into_iter().zip(entries));
+        Ok(())
+    }
+
+    fn lease(&mut self, workers: &[WorkerId]) -> Result<Vec<(JobId, WorkerId)>> {
+        let mut commands = redis::pipe();
+        for worker in workers {
+            let read = ["GROUP", GROUP, &worker.to_string(), "COUNT", "1", "STREAMS"];
+            commands.cmd("XREADGROUP").arg(&read).arg(&self.stream).arg(">");
+        }
+        let replies: Vec<Option<StreamReadReply>> = self.send(&commands)?;
+        let lease = |(reply, &worker): (Option<StreamReadReply>, _)| {
+            Some((job_of(reply?.keys.first()?.ids.first()?)?, worker))
+        };
+        Ok(replies.into_iter().zip(workers).filter_map(lease).collect())
+    }
+
+    fn renew(&mut self, leases: &[(JobId, WorkerId)]) -> Result<()> {
+        let mut commands = redis::pipe();
+        for (job, worker) in leases {
+            if let Some(entry) = self.entries.get(job) {
+                let claim = [&self.stream, GROUP, &worker.to_string(), "0", entry, "JUSTID"];
+                commands.cmd("XCLAIM").arg(&claim);
+            }
+        }
+        self.send(&commands)
+    }
+
+    fn expired(&mut self, lease: Duration) -> Result<Vec<JobId>> {
+        if self.swept.elapsed() > SWEEP {
+            self.sweep()?;
+        }
+        let (idle, count) = (lease.as_millis().to_string(), self.entries.len().max(1000));
+        let query = [&self.stream, GROUP, "IDLE", &idle, "-", "+"];
+        let (pending,): (Vec<(String, String, u64, u64)>,) =
+            self.send(redis::pipe().cmd("XPENDING").arg(&query).arg(count))?;
+        if pending.is_empty() {
+            return Ok(Vec::new());
+        }
+        let jobs: HashMap<_, _> = self.entries.iter().map(|(&job, entry)| (entry, job)).collect();
+        let expired = pending.iter().filter_map(|(entry, ..)| jobs.get(entry).copied()).collect();
+        let entries = pending.into_iter().map(|(entry, ..)| entry);
+        let strays: Vec<_> = entries.filter(|entry| !jobs.contains_key(entry)).collect();
+        self.delete(&strays)?;
+        Ok(expired)
+    }
+
+    fn remove(&mut self, jobs: &[JobId]) -> Result<()> {
+        let entries: Vec<_> = jobs.iter().filter_map(|job| self.entries.remove(job)).collect();
+        self.delete(&entries)
+    }
+}

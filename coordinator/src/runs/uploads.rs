@@ -1,0 +1,64 @@
+//! Clients' sources, spooled in the store's folder until their run has ended.
+
+use std::{fs, path::PathBuf, time::Duration};
+
+use tabiya_worker::transfer::Incoming;
+use tokio::io::AsyncWriteExt;
+
+use super::{Run, State};
+use crate::{
+    error::{Error, Kind, Result},
+    files,
+    store::Store,
+};
+
+/// How long an upload waits for a run to name it.
+pub const UNCLAIMED_LIFE: Duration = Duration::from_secs(24 * 3600);
+
+fn folder(store: &Store) -> PathBuf {
+    store.folder().join("uploads")
+}
+
+/// Spools a whole upload or nothing, and gives its id.
+pub async fn receive(store: &Store, mut incoming: Incoming) -> Result<String> {
+    let id = format!("{:032x}", fastrand::u128(..));
+    let path = folder(store).join(&id);
+    let failure = |cause| Error::io("spool an upload to", &path, cause);
+    fs::create_dir_all(folder(store)).map_err(failure)?;
+    let (file, temporary) = files::beside(&path).map_err(failure)?.into_parts();
+    let mut file = tokio::fs::File::from_std(file);
+    while let Some(piece) = incoming.next().await.map_err(|status| match Error::from(status) {
+        error if error.kind == Kind::Limit => error.at("the coordinator's --max-upload"),
+        error => error,
+    })? {
+        file.write_all(&piece).await.map_err(failure)?;
+    }
+    file.flush().await.map_err(failure)?;
+    drop(file);
+    temporary.persist(&path).map_err(|persist| failure(persist.error))?;
+    Ok(id)
+}
+
+/// Where an upload is.
+pub fn path(store: &Store, id: &str) -> Result<PathBuf> {
+    Some(folder(store).join(id))
+        .filter(|path| id.bytes().all(|c| c.is_ascii_hexdigit()) && path.is_file())
+        .and_then(|path| std::path::absolute(path).ok())
+        .ok_or_else(|| Kind::NotFound.error("an upload has gone; submit the run again"))
+}
+
+pub fn remove(store: &Store, id: &str) {
+    fs::remove_file(folder(store).join(id)).ok();
+}
+
+/// Deletes what is older than `age` and of no use to any of `runs`.
+pub fn sweep(store: &Store, runs: &[Run], age: Duration) {
+    let needy = || runs.iter().filter(|run| !matches!(run.state, State::Done | State::Cancelled));
+    for file in fs::read_dir(folder(store)).into_iter().flatten().flatten() {
+        let needed = needy().flat_map(|run| &run.uploads).any(|id| file.file_name() == **id);
+        let modified = file.metadata().and_then(|metadata| metadata.modified());
+        if !needed && modified.is_ok_and(|time| time.elapsed().unwrap_or_default() >= age) {
+            fs::remove_file(file.path()).ok();
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The operations that a daemon knows, and who may ask for each.
+
+use tabiya_shared::text::excerpt;
+
+use super::Access;
+use crate::{
+    context::Context,
+    error::{Kind, Result},
+    operation::{Operation, from_json, to_json},
+    source::Source,
+};
+
+/// One line an operation.
+const OPERATIONS: &[Entry] = &[];
+
+type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
+
+/// An operation, with its input and output as JSON.
+pub(crate) struct Entry {
+    pub name: &'static str,
+    pub access: Access,
+    /// Whether it is recorded as a run, or answered at once.
+    pub is_run: bool,
+    /// Checks the input, and gives it back with the sources that the function made of its own.
+    pub prepare: fn(&[u8], Vet) -> Result<String>,
+    pub run: fn(&[u8], &Context) -> Result<String>,
+}
+
+/// An operation that is answered while its client waits, and leaves no record.
+const fn quick<O: Operation>(access: Access) -> Entry {
+    Entry {
+        name: O::NAME,
+        access,
+        is_run: false,
+        prepare: |json, vet| {
+            let mut operation: O = from_json(json)?;
+            operation.check()?;
+            vet(operation.sources())?;
+            to_json(&operation)
+        },
+        run: |json, context| to_json(&from_json::<O>(json)?.run(context)?),
+    }
+}
+
+/// An operation that is recorded, and outlives its client and the daemon.
+const fn run<O: Operation>(access: Access) -> Entry {
+    Entry { is_run: true, ..quick::<O>(access) }
+}
+
+pub(crate) fn find(name: &str) -> Result<&'static Entry> {
+    OPERATIONS.iter().find(|entry| entry.name == name).ok_or_else(|| {
+        let known: Vec<_> = OPERATIONS.iter().map(|entry| entry.name).collect();
+        let (name, known) = (excerpt(name.as_bytes()), known.join(", "));
+        Kind::NotFound.error(format!("a coordinator has no operation `{name}`, only {known}"))
+    })
+}

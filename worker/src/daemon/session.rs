@@ -1,0 +1,186 @@
+//! One connection to the coordinator.
+
+use std::{
+    convert::Infallible,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use prost::Message;
+use tabiya_proto::{
+    JobId,
+    v1::{self, from_worker, outcome, to_worker, work_client::WorkClient},
+};
+use tokio::{
+    sync::mpsc,
+    task::JoinSet,
+    time::{self, MissedTickBehavior},
+};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::{Code, Status, Streaming};
+
+use super::{Phase, Worker};
+use crate::{
+    link::{Link, LinkArgs},
+    slots::Outcome,
+    transfer::{self, MAX_INLINE},
+};
+
+/// A bulky message that has arrived.
+enum Transfer {
+    /// With no job, if it was closed in the meantime.
+    Fetched(JobId, Option<v1::Job>),
+    Delivered(JobId),
+}
+
+pub struct Session {
+    client: WorkClient<Link>,
+    up: mpsc::UnboundedSender<v1::FromWorker>,
+    down: Streaming<v1::ToWorker>,
+    /// Bulky messages have streams of their own, so heartbeats never wait behind them.
+    transfers: JoinSet<Result<Transfer, Status>>,
+    id: u64,
+    lease: Duration,
+    began: Instant,
+}
+
+impl Session {
+    pub async fn open(link: &LinkArgs, hello: v1::Hello) -> Result<Session, Status> {
+        let mut client = WorkClient::new(link.connect().await?);
+        let (up, messages) = mpsc::unbounded_channel();
+        up.send(v1::FromWorker { kind: Some(from_worker::Kind::Hello(hello)) }).ok();
+        let mut down = client.join(UnboundedReceiverStream::new(messages)).await?.into_inner();
+        let Some(to_worker::Kind::Welcome(welcome)) = down.message().await?.and_then(|m| m.kind)
+        else {
+            return Err(Status::unavailable("the coordinator sent no welcome"));
+        };
+        tracing::info!(worker = format!("{:016x}", welcome.worker), "joined");
+        let (id, lease) = (welcome.worker, Duration::from_millis(welcome.lease_millis.max(100)));
+        Ok(Session {
+            client,
+            up,
+            down,
+            transfers: JoinSet::new(),
+            id,
+            lease,
+            began: Instant::now(),
+        })
+    }
+
+    /// Runs jobs until the link breaks.
+    pub async fn work(&mut self, worker: &mut Worker) -> Result<Infallible, Status> {
+        let mut heartbeat = time::interval((self.lease / 4).min(Duration::from_secs(2)));
+        heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut heard = Instant::now();
+        loop {
+            tokio::select! {
+                message = self.down.message() => {
+                    let closed = || Status::unavailable("the coordinator ended the session");
+                    heard = Instant::now();
+                    self.obey(worker, message?.ok_or_else(closed)?)?;
+                }
+                Some(outcome) = worker.outcomes.recv() => self.report(worker, outcome),
+                Some(Ok(transfer)) = self.transfers.join_next() => worker.take(transfer?),
+                _ = heartbeat.tick() => {
+                    if heard.elapsed() > self.lease {
+                        return Err(Status::unavailable("the coordinator has fallen silent"));
+                    }
+                    self.send(from_worker::Kind::Heartbeat(v1::Heartbeat {
+                        jobs: worker.job_ids(),
+                        prefetch: worker.pace.prefetch(),
+                        sent_micros: self.began.elapsed().as_micros() as u64,
+                    }));
+                }
+            }
+        }
+    }
+
+    /// Hands all jobs back, and waits a moment for the coordinator to take note.
+    pub async fn leave(mut self) {
+        self.send(from_worker::Kind::Leaving(v1::Leaving {}));
+        let closed = async { while let Ok(Some(_)) = self.down.message().await {} };
+        time::timeout(Duration::from_secs(3), closed).await.ok();
+    }
+
+    fn send(&self, kind: from_worker::Kind) {
+        self.up.send(v1::FromWorker { kind: Some(kind) }).ok();
+    }
+
+    fn obey(&mut self, worker: &mut Worker, message: v1::ToWorker) -> Result<(), Status> {
+        match message.kind {
+            Some(to_worker::Kind::Assignment(v1::Assignment { id, run, job })) => {
+                let id: JobId = id.parse()?;
+                if matches!(worker.jobs.get(&id), None | Some((Phase::Delivering, _))) {
+                    worker.jobs.insert(id, (Phase::Fetching, run));
+                    match job {
+                        Some(job) => worker.take(Transfer::Fetched(id, Some(job))),
+                        None => drop(self.transfers.spawn(fetch(self.client.clone(), id))),
+                    }
+                }
+            }
+            Some(to_worker::Kind::Withdraw(id)) => {
+                let id = id.parse()?;
+                worker.jobs.remove(&id);
+                worker.slots.withdraw(id);
+            }
+            Some(to_worker::Kind::Echo(sent)) => {
+                let sent = Duration::from_micros(sent);
+                worker.pace.round_trip_took(self.began.elapsed().saturating_sub(sent));
+            }
+            Some(to_worker::Kind::Welcome(_)) | None => {}
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, worker: &mut Worker, Outcome { job, result, took }: Outcome) {
+        let run = worker.jobs.remove(&job).map_or(0, |(_, run)| run);
+        let kind = match result {
+            Ok(result) => {
+                tracing::debug!(run, %job, seconds = took.as_secs_f64(), "job done");
+                worker.pace.job_took(took);
+                outcome::Kind::Result(result)
+            }
+            Err(reason) => {
+                tracing::warn!(run, %job, reason, "job failed");
+                outcome::Kind::Failure(reason)
+            }
+        };
+        let (id, micros) = (job.to_string(), took.as_micros() as u64);
+        let outcome = v1::Outcome { worker: self.id, id, micros, kind: Some(kind) };
+        if outcome.encoded_len() <= MAX_INLINE {
+            return self.send(from_worker::Kind::Outcome(outcome));
+        }
+        worker.jobs.insert(job, (Phase::Delivering, run));
+        let mut client = self.client.clone();
+        self.transfers.spawn(async move {
+            client.deliver(transfer::send_message(Box::new(outcome))).await?;
+            Ok(Transfer::Delivered(job))
+        });
+    }
+}
+
+async fn fetch(mut client: WorkClient<Link>, id: JobId) -> Result<Transfer, Status> {
+    let job = match client.fetch(v1::FetchRequest { id: id.to_string() }).await {
+        Err(status) if status.code() == Code::NotFound => None,
+        chunks => Some(transfer::receive_message(chunks?.into_inner()).await?),
+    };
+    Ok(Transfer::Fetched(id, job))
+}
+
+impl Worker {
+    /// Moves a job on, unless it was withdrawn while its message travelled.
+    fn take(&mut self, transfer: Transfer) {
+        let (id, due, job) = match transfer {
+            Transfer::Fetched(id, job) => (id, Phase::Fetching, job),
+            Transfer::Delivered(id) => (id, Phase::Delivering, None),
+        };
+        match (self.jobs.get_mut(&id).filter(|(phase, _)| *phase == due), job) {
+            (Some((phase, _)), Some(job)) => {
+                *phase = Phase::InSlots;
+                self.slots.give(id, Arc::new(job));
+            }
+            (Some(_), None) => drop(self.jobs.remove(&id)),
+            (None, _) => {}
+        }
+    }
+}

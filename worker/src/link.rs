@@ -1,0 +1,131 @@
+//! A gRPC connection to a coordinator, for workers and for the command line.
+
+use std::{error::Error, fs, iter, path::PathBuf, time::Duration};
+
+use tonic::{
+    Code, Request, Status,
+    metadata::{Ascii, MetadataValue},
+    service::{Interceptor, interceptor::InterceptedService},
+    transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Uri},
+};
+
+use crate::secret::Secret;
+
+/// How long a connection may be quiet before it is pinged, and how long the ping may take.
+pub const KEEPALIVE: Duration = Duration::from_secs(20);
+/// Bytes in flight on one stream: what backpressure lets a slow reader fall behind by.
+pub const STREAM_WINDOW: u32 = 4 << 20;
+
+/// A channel that presents a credential.
+pub type Link = InterceptedService<Channel, Credential>;
+
+/// Flags for reaching a coordinator.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct LinkArgs {
+    /// The gRPC address of a `tabiya serve`, such as http://127.0.0.1:7470
+    #[arg(long, global = true, value_name = "URL")]
+    pub coordinator: Option<String>,
+    /// The token to show it; better set as TABIYA_TOKEN
+    #[arg(long, global = true, hide_default_value = true)]
+    pub token: Option<Secret>,
+    /// A PEM certificate to trust for https://, in place of the system's
+    #[arg(long, global = true, value_name = "FILE")]
+    pub tls_ca: Option<PathBuf>,
+}
+
+/// A header that goes with each request.
+#[derive(Clone, Default)]
+pub struct Credential(Option<(&'static str, MetadataValue<Ascii>)>);
+
+impl Credential {
+    /// Sends `value` under `header`.
+    pub fn new(header: &'static str, value: &str) -> Result<Credential, Status> {
+        let mut value = MetadataValue::try_from(value)
+            .map_err(|_| Status::invalid_argument("a token may hold only printable ASCII"))?;
+        value.set_sensitive(true);
+        Ok(Credential(Some((header, value))))
+    }
+}
+
+impl Interceptor for Credential {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some((header, value)) = &self.0 {
+            request.metadata_mut().insert(*header, value.clone());
+        }
+        Ok(request)
+    }
+}
+
+impl LinkArgs {
+    /// Connects with `--token`. It is worth trying again after [`Code::Unavailable`].
+    pub async fn connect(&self) -> Result<Link, Status> {
+        let bearer = |token: &Secret| {
+            Credential::new("authorization", &format!("Bearer {}", token.expose()))
+        };
+        self.connect_as(self.token.as_ref().map(bearer).transpose()?.unwrap_or_default()).await
+    }
+
+    /// Connects with another credential.
+    pub async fn connect_as(&self, credential: Credential) -> Result<Link, Status> {
+        let endpoint = self.endpoint()?;
+        let channel = endpoint.connect().await.map_err(|error| {
+            let (uri, cause) = (endpoint.uri(), root_cause(&error));
+            Status::unavailable(format!(
+                "cannot reach the coordinator at {uri}: {cause}; is `tabiya serve` running there?"
+            ))
+        })?;
+        Ok(InterceptedService::new(channel, credential))
+    }
+
+    fn endpoint(&self) -> Result<Endpoint, Status> {
+        let invalid = |message: String| Status::invalid_argument(message);
+        let address = self.coordinator.as_deref().unwrap_or_default().trim();
+        let scheme = if address.contains("://") { "" } else { "http://" };
+        let uri = format!("{scheme}{address}").parse::<Uri>().ok();
+        let uri = uri
+            .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")))
+            .filter(|_| !address.contains('@'))
+            .ok_or_else(|| {
+                invalid("give --coordinator as http://HOST:PORT or https://HOST:PORT".into())
+            })?;
+        let secure = uri.scheme_str() == Some("https");
+        let endpoint = Endpoint::from(uri)
+            .connect_timeout(Duration::from_secs(10))
+            .http2_keep_alive_interval(KEEPALIVE)
+            .keep_alive_timeout(KEEPALIVE)
+            .initial_stream_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(8 * STREAM_WINDOW);
+        let tls = match (&self.tls_ca, secure) {
+            (None, false) => return Ok(endpoint),
+            (Some(_), false) => {
+                return Err(invalid("--tls-ca needs an https:// coordinator".into()));
+            }
+            (None, true) => ClientTlsConfig::new().with_native_roots(),
+            (Some(path), true) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(
+                fs::read(path)
+                    .map_err(|e| invalid(format!("cannot read {}: {e}", path.display())))?,
+            )),
+        };
+        endpoint
+            .tls_config(tls.timeout(Duration::from_secs(10)))
+            .map_err(|error| invalid(format!("cannot set up TLS: {}", root_cause(&error))))
+    }
+}
+
+/// The same status, or [`Code::Unavailable`] with its cause if it comes from a broken connection
+/// and not from the coordinator.
+pub fn explain(status: Status) -> Status {
+    if status.source().is_none() && status.code() != Code::Unknown {
+        return status;
+    }
+    Status::unavailable(format!(
+        "the connection to the coordinator failed: {}; --coordinator must be its gRPC address, \
+         with https:// if it has TLS",
+        root_cause(&status)
+    ))
+}
+
+/// What lies at the bottom of a chain of errors.
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+    iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}
