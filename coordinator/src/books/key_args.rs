@@ -10,7 +10,7 @@ use tabiya_shared::{
 
 use super::{
     open::{folder_of, read_note},
-    render::{SESSION, TABLE_HEADER},
+    render::{KEYS_NOTE, SESSION, TABLE_HEADER},
 };
 use crate::{
     error::{Error, Result},
@@ -109,6 +109,14 @@ impl KeyArgs {
     /// `book_keys.json`, or else from `zobrist_table.h` and a session.
     pub fn keys_of(&self, path: &Path) -> Result<Keys> {
         self.resolve(Some(path))
+    }
+
+    /// The keys for a book that is to be written to `output` from one at `input` that has none:
+    /// those of the output's folder if it has any, and otherwise the input's.
+    pub fn keys_between(&self, input: &Path, output: &Path) -> Result<Keys> {
+        let has_keys =
+            [KEYS_NOTE, TABLE_HEADER].iter().any(|name| folder_of(output).join(name).exists());
+        self.keys_of(if has_keys { output } else { input })
     }
 
     fn resolve(&self, book: Option<&Path>) -> Result<Keys> {

@@ -7,6 +7,7 @@ mod render;
 mod write;
 
 pub use key_args::KeyArgs;
+pub(crate) use open::parse;
 pub use open::{Opened, load, read_roots};
 pub use render::{Files, render};
 use tabiya_shared::book::BookError;

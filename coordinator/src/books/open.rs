@@ -55,6 +55,12 @@ pub fn load(path: &Path, keys: &Keys) -> Result<Book> {
     Ok(Opened::read(path, keys.clone(), &[])?.document.book)
 }
 
+/// Reads the book at `path` without looking for its positions, which is enough to probe it.
+pub(crate) fn parse(path: &Path) -> Result<Document> {
+    let here = |cause| Error::from(cause).at(path.display());
+    Document::parse(Format::of(path).map_err(here)?, &files::read(path)?).map_err(here)
+}
+
 /// The ends of the lines of a PGN file, or the positions of any other file as EPD.
 pub fn read_roots(path: &Path) -> Result<Vec<Line>> {
     let bytes = files::read(path)?;

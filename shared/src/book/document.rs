@@ -115,6 +115,16 @@ impl Document {
         keys: &Keys,
         roots: &[Line],
     ) -> Result<Document, BookError> {
+        let mut document = Document::parse(format, bytes)?;
+        let book = &mut document.book;
+        let mut known: rustc_hash::FxHashSet<_> = book.roots.iter().map(Line::end).collect();
+        book.roots.extend(roots.iter().filter(|root| known.insert(root.end())).cloned());
+        book.recover(keys);
+        Ok(document)
+    }
+
+    /// Reads only what the file says, which is enough to probe it.
+    pub fn parse(format: Format, bytes: &[u8]) -> Result<Document, BookError> {
         let mut document =
             Document { format, book: Book::default(), session: None, declared_size: None };
         match format {
@@ -124,13 +134,9 @@ impl Document {
             Format::Pgn => document.book = pgn::read(bytes)?,
             Format::Epd => document.book = epd::read(bytes)?,
         }
-        let book = &mut document.book;
-        if book.entries.len() > MAX_ENTRIES {
+        if document.book.entries.len() > MAX_ENTRIES {
             return Err(BookError::TooManyEntries);
         }
-        let mut known: rustc_hash::FxHashSet<_> = book.roots.iter().map(Line::end).collect();
-        book.roots.extend(roots.iter().filter(|root| known.insert(root.end())).cloned());
-        book.recover(keys);
         Ok(document)
     }
 

@@ -33,7 +33,7 @@ pub struct Entry {
 pub enum StoredKey {
     /// From a C array, a packed book or a session.
     Device(DeviceKey),
-    /// From a Polyglot book, with the four bytes that some programs learn in left out.
+    /// From a Polyglot book.
     Polyglot(PolyglotKey),
 }
 
@@ -97,6 +97,11 @@ impl Entry {
         }
     }
 
+    /// Whether its file gave it a device key that `keys` does not give its position.
+    pub fn is_keyed_otherwise(&self, keys: &Keys) -> bool {
+        matches!((self.key, self.position()), (Some(StoredKey::Device(key)), Some(at)) if keys.key(&at) != key)
+    }
+
     /// The key that its file gave it, or else the device's key of its position.
     pub fn shown_key(&self, keys: &Keys) -> Option<StoredKey> {
         self.key.or_else(|| Some(StoredKey::Device(keys.key(&self.position()?))))
@@ -104,7 +109,7 @@ impl Entry {
 }
 
 /// A line as users read it, with its FEN first unless it starts from the initial position.
-pub(super) fn label(line: &Line) -> String {
+pub fn label(line: &Line) -> String {
     if line.start == Chess::default() {
         return line.to_string();
     }

@@ -22,7 +22,7 @@ mod walk;
 
 pub use diff::{Change, Choice, Diff};
 pub use document::{BookError, Document, Format, Written};
-pub use entry::{Entry, StoredKey};
+pub use entry::{Entry, StoredKey, label};
 pub use epd::read_positions;
 pub use layout::{Layout, UnknownLayout};
 pub use lookup::Lookup;

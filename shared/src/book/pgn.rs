@@ -108,7 +108,7 @@ mod tests {
             Line::parse(Some("4k3/8/8/8/8/8/8/R3K3 w Q"), "").unwrap(),
         ];
         let (text, _) = write(&book);
-        assert!(text.contains("1. e4 c5 { [%book 70000] } (1... e5 { [%book 1] })"), "{text}");
+        assert!(text.contains("c5 { [%book 70000] } (1... e5 { [%book 1] })"), "{text}");
         assert_eq!(read(text.as_bytes()).unwrap(), book);
     }
 

@@ -1,12 +1,17 @@
 //! The packed format: full 32-bit keys in about half the flash, read in place.
 //!
-//! Sorted keys are Rice-coded as gaps, which comes within a tenth of a bit of their entropy. An
+//! Sorted keys are Rice-coded as gaps, which is close to their entropy. An
 //! index by the keys' top bits bounds a look-up to a short scan. Common moves are indices into a
 //! small table, and the rest are spelt out, so no book is much worse than the usual one.
 //! `docs/formats.md` has the layout, and `deploy/firmware/tabiya_probe.c` the other reader.
 
-use std::cmp::Reverse;
+mod bits;
+mod coding;
+#[cfg(test)]
+mod tests;
 
+use bits::Bits;
+use coding::{KeyCoding, MoveCoding, tally};
 use rustc_hash::FxHashMap;
 
 use super::{BookError, Entry, MAX_ENTRIES, StoredKey, records::Record};
@@ -25,87 +30,8 @@ const PLAIN_MOVE: u32 = 12;
 /// The number of different promotions.
 const PROMOTIONS: usize = 176;
 
-/// How the keys of a book are coded. It depends on their number alone.
-struct KeyCoding {
-    /// A key's bucket is `key >> shift`.
-    shift: u32,
-    gap_bits: u32,
-}
-
-impl KeyCoding {
-    /// From 16 to 32 keys a bucket.
-    fn new(keys: usize) -> KeyCoding {
-        let log = keys.max(1).ilog2();
-        KeyCoding { shift: 32 - log.saturating_sub(4).max(1), gap_bits: (31 - log).min(WIDEST) }
-    }
-
-    fn buckets(&self) -> usize {
-        1 << (32 - self.shift)
-    }
-}
-
-/// How the moves of a book are coded.
-struct MoveCoding {
-    table: Vec<PackedMove>,
-    index_bits: u32,
-    spelt_bits: u32,
-}
-
-impl MoveCoding {
-    /// The smallest of all codings.
-    fn new(records: &[Record<DeviceKey>]) -> MoveCoding {
-        let counts = tally(records.iter().map(|record| record.code));
-        let coding = |index_bits: u32, spelt_bits: u32| {
-            let (mut table, others): (Vec<_>, Vec<_>) =
-                counts.iter().partition(|(code, _)| u32::from(code.0) >> spelt_bits != 0);
-            let room = (1usize << index_bits).checked_sub(table.len())?;
-            let saving = (spelt_bits - index_bits) as usize;
-            table.extend(others.into_iter().take(room).filter(|(_, count)| count * saving > 16));
-            let listed: usize = table.iter().map(|&(_, count): &(PackedMove, usize)| count).sum();
-            let bits = table.len() * 16 + records.len() * spelt_bits as usize - listed * saving;
-            let table = table.into_iter().map(|(code, _)| code).collect();
-            Some((bits, MoveCoding { table, index_bits, spelt_bits }))
-        };
-        let codings = (0..=10).flat_map(|bits| [coding(bits, PLAIN_MOVE), coding(bits, 16)]);
-        codings.flatten().min_by_key(|(bits, _)| *bits).expect("16 bits spell any move").1
-    }
-}
-
-/// The distinct items with their counts, the most common first.
-fn tally<T: Copy + Ord + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<(T, usize)> {
-    let mut counts = FxHashMap::default();
-    items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_unstable_by_key(|&(item, count)| (Reverse(count), item));
-    counts
-}
-
 fn width(value: usize) -> u32 {
     usize::BITS - value.leading_zeros()
-}
-
-/// Fields of any width, from the lowest bit of each byte up.
-#[derive(Default)]
-struct Bits {
-    bytes: Vec<u8>,
-    at: usize,
-}
-
-impl Bits {
-    fn put(&mut self, value: u32, width: u32) {
-        for bit in 0..width {
-            self.bytes.resize(self.at / 8 + 1, 0);
-            self.bytes[self.at / 8] |= ((value >> bit & 1) as u8) << (self.at % 8);
-            self.at += 1;
-        }
-    }
-
-    fn take(&mut self, width: u32) -> Option<u32> {
-        let word = u32::from_le_bytes(*self.bytes.get(self.at / 8..)?.first_chunk()?);
-        let value = word >> (self.at % 8) & ((1 << width) - 1);
-        self.at += width as usize;
-        Some(value)
-    }
 }
 
 pub(super) fn encode(records: &[Record<DeviceKey>]) -> Result<Vec<u8>, BookError> {
@@ -234,7 +160,3 @@ pub(super) fn source(bytes: &[u8]) -> String {
         c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
     )
 }
-
-#[cfg(test)]
-#[path = "packed_tests.rs"]
-mod tests;

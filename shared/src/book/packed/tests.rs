@@ -54,7 +54,7 @@ fn the_bytes_are_pinned() {
     let records =
         [record(0x010C_55AB, 3307, 3), record(0x010C_55AB, 3364, 1), record(0x9000_0000, 3307, 1)];
     let hex: String = encode(&records).unwrap().iter().map(|byte| format!("{byte:02x}")).collect();
-    assert_eq!(hex, "GOLDEN");
+    assert_eq!(hex, "5442011f1907000c0201000100eb0c80561456ab187e24ed1f0000800000000000");
 }
 
 #[test]

@@ -1,0 +1,79 @@
+//! `tabiya book`. These commands work on files alone, and never open the store.
+
+mod convert;
+mod diff;
+mod probe;
+mod show;
+mod verify;
+
+use std::path::{Path, PathBuf};
+
+use tabiya_shared::keys::Keys;
+
+use super::Global;
+use crate::{
+    books::{self, KeyArgs, Opened},
+    error::Result,
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Inspect, check and convert books: .c, .json, .bin, .pgn and .epd
+    #[command(subcommand)]
+    Book(Action),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// List a book's entries with their lines
+    Show(show::Args),
+    /// Check a book as a device would use it; exits with 1 if it has faults
+    Verify(verify::Args),
+    /// Print a book's moves in one position
+    Probe(probe::Args),
+    /// Write a book in another format, or into a folder with its firmware
+    Convert(convert::Args),
+    /// Compare two books, position by position
+    Diff(diff::Args),
+    /// Print a position's keys
+    Key(probe::KeyOf),
+}
+
+/// How to read a book.
+#[derive(clap::Args)]
+struct Reading {
+    /// An EPD or PGN file of positions that the book starts from, besides the initial one
+    #[arg(long, value_name = "FILE")]
+    roots: Option<PathBuf>,
+    #[command(flatten)]
+    keys: KeyArgs,
+}
+
+impl Reading {
+    fn open(&self, path: &Path) -> Result<Opened> {
+        self.open_with(path, self.keys.keys_of(path)?)
+    }
+
+    fn open_with(&self, path: &Path, keys: Keys) -> Result<Opened> {
+        let roots = self.roots.as_deref().map(books::read_roots).transpose()?;
+        Opened::read(path, keys, &roots.unwrap_or_default())
+    }
+}
+
+/// What to try when most of a book's keys match no position.
+const OTHER_KEYS: &str = "if it was made with another table or scheme, give --zobrist and \
+                          --keys-like; if it starts from other positions, --roots";
+
+impl Command {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let Command::Book(action) = self;
+        match action {
+            Action::Show(args) => args.run(global),
+            Action::Verify(args) => args.run(global),
+            Action::Probe(args) => args.run(global),
+            Action::Convert(args) => args.run(global),
+            Action::Diff(args) => args.run(global),
+            Action::Key(args) => args.run(global),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! `tabiya book verify`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use tabiya_shared::book::{Finding, Verdict};
+
+use super::{OTHER_KEYS, Reading};
+use crate::{
+    books::Opened,
+    cli::Global,
+    error::{Kind, Result},
+};
+
+/// Findings of one kind that are printed as text. JSON has them all.
+const LISTED: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The book
+    book: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Serialize)]
+struct Verified {
+    ok: bool,
+    entries: usize,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let Opened { document, keys } = self.reading.open(&self.book)?;
+        let (entries, verdict) = (document.book.entries.len(), document.verify(&keys));
+        let verified = Verified { ok: verdict.faults.is_empty(), entries, verdict };
+        global.print(&verified, Verified::text)?;
+        if verified.ok {
+            return Ok(());
+        }
+        let is_lost = verified.verdict.reachable == 0 && entries > 0;
+        let advice = if is_lost { format!("; {OTHER_KEYS}") } else { String::new() };
+        Err(Kind::Faults.error(format!("{} has faults{advice}", self.book.display())))
+    }
+}
+
+impl Verified {
+    fn text(&self) -> String {
+        let Verdict { reachable, faults, warnings } = &self.verdict;
+        format!(
+            "{}{}{}entries: {}, reachable: {reachable}, faults: {}, warnings: {}",
+            list("fault", faults),
+            list("warning", warnings),
+            if self.ok { "ok; " } else { "" },
+            self.entries,
+            faults.len(),
+            warnings.len(),
+        )
+    }
+}
+
+fn list(severity: &str, findings: &[Finding]) -> String {
+    let mut text = String::new();
+    for kind in findings.chunk_by(|a, b| a.kind == b.kind) {
+        text.extend(
+            kind.iter().take(LISTED).map(|finding| format!("{severity}: {}\n", finding.message)),
+        );
+        if kind.len() > LISTED {
+            text +=
+                &format!("  and {} more of that kind, which --json lists\n", kind.len() - LISTED);
+        }
+    }
+    text
+}

@@ -1,0 +1,67 @@
+//! What a key scheme asks of a book.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    book::{Book, Entry, Lookup, StoredKey, walk::Walk},
+    keys::{DeviceKey, EnPassant, Keys},
+    line::Line,
+    position::PositionId,
+};
+
+impl Book {
+    /// The book with each entry repeated for every other key that its position has on the device.
+    /// A scheme that counts en passant where no capture is legal tells 1. d4 d5 2. c4 from
+    /// 1. c4 d5 2. d4, and the device would miss the one that the book lacks.
+    pub fn with_transpositions(mut self, keys: &Keys) -> Book {
+        if matches!(keys.scheme.en_passant, EnPassant::Never | EnPassant::Legal) {
+            return self;
+        }
+        let lookup = Lookup::new(&self.by_position(), keys);
+        let mut ways: FxHashMap<PositionId, Vec<(DeviceKey, Line)>> = FxHashMap::default();
+        Walk::default().run(&self.roots, |stop| {
+            let moves = lookup.moves(stop.position);
+            if !moves.is_empty() {
+                let (key, known) = (
+                    keys.key(stop.position),
+                    ways.entry(PositionId::of(stop.position)).or_default(),
+                );
+                if known.iter().all(|way| way.0 != key) {
+                    known.push((key, stop.line()));
+                }
+            }
+            moves.into_iter().map(|(m, _)| m).collect()
+        });
+
+        let mut done = FxHashSet::default();
+        for entry in std::mem::take(&mut self.entries) {
+            let position =
+                entry.position().filter(|_| !matches!(entry.key, Some(StoredKey::Device(_))));
+            let Some((position, ways)) =
+                position.and_then(|p| ways.get(&PositionId::of(&p)).map(|ways| (p, ways)))
+            else {
+                self.entries.push(entry);
+                continue;
+            };
+            if done.insert((PositionId::of(&position), entry.code)) {
+                self.entries.extend(ways.iter().map(|(key, line)| {
+                    match *key == keys.key(&position) {
+                        true => entry.clone(),
+                        false => Entry { line: Some(line.clone()), key: None, ..entry.clone() },
+                    }
+                }));
+            }
+        }
+        self
+    }
+
+    /// The entries whose key or move would differ under one of the rivals of `keys`.
+    pub fn uncertain(&self, keys: &Keys) -> Vec<String> {
+        let is_uncertain = |entry: &&Entry| {
+            !keys.rivals.is_empty()
+                && !matches!(entry.key, Some(StoredKey::Device(_)))
+                && entry.step().is_some_and(|(position, m)| !keys.is_certain(&position, Some(m)))
+        };
+        self.entries.iter().filter(is_uncertain).map(Entry::to_string).collect()
+    }
+}
