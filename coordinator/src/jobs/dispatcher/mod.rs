@@ -6,6 +6,8 @@
 mod assign;
 mod faults;
 mod lane;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::{

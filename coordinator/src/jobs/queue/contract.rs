@@ -1,1 +1,114 @@
-//! What every queue must do.
+//! What every queue must do, tried on the one in memory and on a real Redis server.
+
+use std::{
+    net::TcpListener,
+    process::{Child, Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use tabiya_proto::JobId;
+
+use super::{MemoryQueue, Queue, RedisQueue, WorkerId};
+
+const A: WorkerId = WorkerId(1);
+const B: WorkerId = WorkerId(2);
+const JOBS: [JobId; 3] = [JobId(30), JobId(10), JobId(20)];
+
+/// A `redis-server` of the test's own.
+pub struct RedisServer {
+    process: Child,
+    url: String,
+}
+
+impl RedisServer {
+    pub fn start() -> RedisServer {
+        let began = Instant::now();
+        loop {
+            let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+            let password = fastrand::u64(..).to_string();
+            let process = Command::new("redis-server")
+                .args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()])
+                .args(["--requirepass", &password])
+                .stdout(Stdio::null())
+                .spawn()
+                .expect("redis-server is installed");
+            let mut server =
+                RedisServer { process, url: format!("redis://:{password}@127.0.0.1:{port}") };
+            // It exits if another process took the port in the meantime.
+            while server.process.try_wait().unwrap().is_none() {
+                match RedisQueue::connect(&server.url, None, "probe".into()) {
+                    Ok(_) => return server,
+                    Err(error) => assert!(began.elapsed().as_secs() < 60, "{error}"),
+                }
+                thread::sleep(Duration::from_millis(10));
+            }
+            assert!(began.elapsed().as_secs() < 60, "redis-server does not start");
+        }
+    }
+
+    pub fn queue(&self, stream: &str) -> Box<dyn Queue> {
+        Box::new(RedisQueue::connect(&self.url, None, stream.into()).unwrap())
+    }
+}
+
+impl Drop for RedisServer {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
+
+fn on_both(test: fn(&mut dyn Queue)) {
+    test(&mut MemoryQueue::default());
+    test(&mut *RedisServer::start().queue("test"));
+}
+
+#[test]
+fn jobs_are_leased_once_each_and_in_order() {
+    on_both(|queue| {
+        queue.push(&[JOBS[0], JOBS[1], JOBS[0]]).unwrap();
+        assert_eq!(queue.lease(&[A]).unwrap(), [(JOBS[0], A)]);
+        queue.push(&JOBS).unwrap();
+        assert_eq!(queue.lease(&[B, A, B]).unwrap(), [(JOBS[1], B), (JOBS[2], A)]);
+        assert_eq!(queue.lease(&[A]).unwrap(), []);
+    });
+}
+
+#[test]
+fn a_lease_expires_unless_it_is_renewed() {
+    on_both(|queue| {
+        queue.push(&JOBS).unwrap();
+        queue.lease(&[A, A]).unwrap();
+        assert_eq!(queue.expired(Duration::from_secs(600)).unwrap(), []);
+        let lease = Duration::from_millis(1000);
+        thread::sleep(lease + lease / 10);
+        queue.renew(&[(JOBS[0], B), (JOBS[2], B), (JobId(99), B)]).unwrap();
+        assert_eq!(queue.expired(lease).unwrap(), [JOBS[1]]);
+        assert_eq!(queue.lease(&[A]).unwrap(), [(JOBS[2], A)], "renewing leases no job");
+    });
+}
+
+#[test]
+fn a_removed_job_is_gone_and_may_come_again() {
+    on_both(|queue| {
+        queue.push(&JOBS).unwrap();
+        queue.lease(&[A]).unwrap();
+        queue.remove(&[JOBS[0], JOBS[1], JobId(99)]).unwrap();
+        assert_eq!(queue.expired(Duration::ZERO).unwrap(), []);
+        queue.push(&[JOBS[0]]).unwrap();
+        assert_eq!(queue.lease(&[A, A, A]).unwrap(), [(JOBS[2], A), (JOBS[0], A)]);
+    });
+}
+
+#[test]
+fn opening_again_keeps_jobs_and_leases() {
+    on_both(|queue| {
+        queue.push(&JOBS[..2]).unwrap();
+        queue.lease(&[A]).unwrap();
+        queue.open().unwrap();
+        queue.push(&JOBS).unwrap();
+        assert_eq!(queue.expired(Duration::ZERO).unwrap(), [JOBS[0]]);
+        assert_eq!(queue.lease(&[B, B, B]).unwrap(), [(JOBS[1], B), (JOBS[2], B)]);
+    });
+}

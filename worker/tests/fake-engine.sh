@@ -1,0 +1,37 @@
+#!/bin/sh
+# A UCI engine that answers from the initial position and, when asked about any other, misbehaves
+# as its option Fault says. With the option Log, it notes its process id at each search.
+fault=none log=/dev/null fresh=yes lines=1
+answer() {
+    echo "info depth 1 multipv 1 score cp 30 nodes ${1:-20} pv e2e4"
+    [ "$lines" -lt 2 ] || echo "info depth 1 multipv 2 score cp 20 nodes ${1:-20} pv d2d4"
+    echo "bestmove e2e4"
+}
+while read -r line; do
+    case $line in
+    uci)
+        printf 'id name Fake\r\n'
+        for name in MultiPV Fault Log; do printf 'option name %s type string default\r\n' $name; done
+        printf 'uciok\r\n' ;;
+    isready) echo readyok ;;
+    "setoption name Fault value "*) fault=${line##* } ;;
+    "setoption name Log value "*) log=${line#* value } ;;
+    "setoption name MultiPV value "*) lines=${line##* } ;;
+    "position fen rnbqkbnr/pppppppp/8/8/8/8/"*) fresh=yes ;;
+    position*) fresh=no ;;
+    go*)
+        echo $$ >>"$log"
+        case $fault,$fresh in
+        random,yes) count=$((count + 1)); answer $(($$ + count)) ;;
+        *,yes) answer ;;
+        crash,*) echo "out of memory" >&2; exit 3 ;;
+        hang,*) sleep 600 & echo $! >>"$log"; wait ;;
+        deaf,*) exec sleep 600 ;;
+        babble,*) while :; do echo "info string la"; done ;;
+        endless,*) echo "info depth 5 nodes 99999999999" ;;
+        illegal,*) answer ;;
+        mute,*) echo "bestmove e7e5" ;;
+        binary,*) head -c 100000 /dev/zero | tr '\0' '\377'; printf '\nbestmove\n' ;;
+        esac ;;
+    esac
+done
