@@ -14,6 +14,7 @@ use tabiya_shared::{
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
+    operation::Operation,
     store::{Store, Table},
 };
 
@@ -22,8 +23,36 @@ pub const MAX_NODES: u64 = 100_000_000_000;
 /// The most plies that one search may be given.
 pub const MAX_DEPTH: u32 = 99;
 
+/// The most searches that one request may hold.
+const MAX_SEARCHES: usize = 100_000;
+
+/// Has the workers search positions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Analyse {
+    /// What to search.
+    pub searches: Vec<Search>,
+}
+
+impl Operation for Analyse {
+    const NAME: &'static str = "analyse";
+    type Output = Analysed;
+
+    fn check(&self) -> Result<()> {
+        if self.searches.len() > MAX_SEARCHES {
+            return Err(Kind::Limit.error(format!("a request may hold {MAX_SEARCHES} searches")));
+        }
+        self.searches.iter().try_for_each(|search| check_effort(search.effort))
+    }
+
+    fn run(self, context: &Context) -> Result<Analysed> {
+        context.progress.stage("analysing", "searches", Some(self.searches.len() as u64));
+        analyse(context, &self.searches)
+    }
+}
+
 /// The answers to a batch of searches.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Analysed {
     /// One for each search, in order.
     pub analyses: Vec<Analysis>,

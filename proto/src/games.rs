@@ -32,17 +32,14 @@ pub struct ParsedSlice {
     pub damage: Option<String>,
 }
 
-impl Parse {
-    /// Checks a remote result.
-    pub fn audit(&self, result: &v1::JobResult) -> Result<(), Malformed> {
+impl Task for Parse {
+    type Output = ParsedSlice;
+
+    fn audit(&self, result: &v1::JobResult) -> Result<(), Malformed> {
         let body = self.output(result.clone())?.slice.body;
         let legal = body.is_none_or(|body| body.digests.iter().all(|digest| digest.is_legal()));
         if legal { Ok(()) } else { Err(Malformed("a game holds an illegal move".into())) }
     }
-}
-
-impl Task for Parse {
-    type Output = ParsedSlice;
 
     fn job(&self) -> v1::Job {
         let Selection { plies, player, bots } = self.selection.clone();
@@ -167,9 +164,10 @@ impl TryFrom<&v1::CountJob> for Digests {
     }
 }
 
-impl Count {
-    /// Checks a remote result.
-    pub fn audit(&self, result: &v1::JobResult) -> Result<(), Malformed> {
+impl Task for Count {
+    type Output = Index<Bytes>;
+
+    fn audit(&self, result: &v1::JobResult) -> Result<(), Malformed> {
         fn sorted<'a>(digests: impl Iterator<Item = Digest<'a>>) -> Vec<Digest<'a>> {
             let mut digests: Vec<_> = digests.collect();
             digests.sort_unstable();
@@ -184,10 +182,6 @@ impl Count {
             Err(Malformed("the index holds other games than it was given".into()))
         }
     }
-}
-
-impl Task for Count {
-    type Output = Index<Bytes>;
 
     fn job(&self) -> v1::Job {
         v1::Job { kind: Some(job::Kind::Count(self.0.clone())) }

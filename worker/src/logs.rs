@@ -1,9 +1,14 @@
-//! A daemon's log, on standard error.
+//! The log on standard error: a daemon's, or an ordinary command's.
 
 use std::io::{self, IsTerminal};
 
-use tracing::Level;
-use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+use tracing::{Event, Level, Subscriber, level_filters::LevelFilter};
+use tracing_subscriber::{
+    filter::Targets,
+    fmt::{self, FmtContext, FormatEvent, FormatFields, format::Writer},
+    prelude::*,
+    registry::LookupSpan,
+};
 
 /// Flags for the log.
 #[derive(Clone, Debug, clap::Args)]
@@ -37,5 +42,36 @@ impl LogArgs {
             LogFormat::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
         };
         tracing_subscriber::registry().with(lines).with(targets).try_init().ok();
+    }
+}
+
+/// Starts a log of bare remarks and warnings, with none from the `quiet` modules.
+pub fn install_plain(quiet: &[&str]) {
+    let quiet = quiet.iter().map(|&module| (module, LevelFilter::OFF));
+    let targets = Targets::new().with_target("tabiya", Level::INFO).with_targets(quiet);
+    let lines = fmt::layer().with_ansi(false).with_writer(io::stderr).event_format(Plain);
+    tracing_subscriber::registry().with(lines).with(targets).try_init().ok();
+}
+
+struct Plain;
+
+impl<S, N> FormatEvent<S, N> for Plain
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<S, N>,
+        mut line: Writer,
+        event: &Event,
+    ) -> std::fmt::Result {
+        line.write_str(match *event.metadata().level() {
+            Level::ERROR => "error: ",
+            Level::WARN => "warning: ",
+            _ => "",
+        })?;
+        context.format_fields(line.by_ref(), event)?;
+        writeln!(line)
     }
 }

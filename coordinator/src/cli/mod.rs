@@ -72,6 +72,10 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { command, global } = tabiya_worker::settings::parse();
+    if !matches!(command, Command::Cluster(cluster::Command::Serve(_))) {
+        // A job that keeps failing ends in an error, and the rest is for a daemon's operator.
+        tabiya_worker::logs::install_plain(&["tabiya::jobs", "tabiya::runs", "tabiya::server"]);
+    }
     let outcome = match command {
         Command::Build(command) => command.run(&global),
         Command::Book(command) => command.run(&global),

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     context::Context,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     jobs::{Hub, status::Status},
     progress::Progress,
     runs::{Run, Runs, uploads},
@@ -119,6 +119,10 @@ impl Daemon {
     fn prepare(&self, caller: Caller, asked: &Asked, as_run: bool) -> Result<(&Entry, String)> {
         let entry = registry::find(&asked.name)?;
         caller.require(if asked.uploads.is_empty() { entry.access } else { Access::Admin })?;
+        if entry.local_only && !caller.local {
+            let advice = "run it on the coordinator's machine, with --store and no --coordinator";
+            return Err(Kind::Denied.error(advice));
+        }
         if entry.is_run != as_run {
             let method = if entry.is_run { "Submit" } else { "Call" };
             return Err(Error::invalid(format!("ask for `{}` with {method}", entry.name)));

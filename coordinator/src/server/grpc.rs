@@ -12,6 +12,7 @@ use tonic::{Status, service::Routes};
 use super::{Access, Daemon, MAX_REQUEST, runs_service::RunsService};
 use crate::{
     error::{Error, Result},
+    explorer,
     jobs::remote::WorkService,
 };
 
@@ -26,6 +27,7 @@ pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Routes> {
         .add_service(reflection().build_v1().map_err(Error::invalid)?)
         .add_service(reflection().build_v1alpha().map_err(Error::invalid)?)
         .add_service(WorkServer::new(WorkService { hub: daemon.hub.clone(), lease }))
+        .add_service(explorer::grpc::service(daemon.context()))
         .add_service(runs);
 
     let daemon = daemon.clone();

@@ -13,6 +13,7 @@ use axum::{
 use super::{Access, Caller, Daemon, MAX_REQUEST, blocking, daemon::Asked, metrics, registry};
 use crate::{
     error::{Kind, Result},
+    explorer,
     jobs::status::Status,
     runs::Run,
 };
@@ -34,6 +35,7 @@ pub fn routes(daemon: &Daemon, more: Router) -> Router {
         .route("/api/runs/{id}/retry", post(retry));
     open.with_state(daemon.clone())
         .merge(daemon.guard(Access::Read, read.with_state(daemon.clone())))
+        .merge(daemon.guard(Access::Read, explorer::http::routes(daemon.context())))
         .merge(daemon.guard(Access::Admin, admin.with_state(daemon.clone())))
         .merge(more)
         .layer(middleware::from_fn_with_state(daemon.clone(), keep_other_sites_out))

@@ -4,14 +4,33 @@ use tabiya_shared::text::excerpt;
 
 use super::Access;
 use crate::{
+    analyses::Analyse,
     context::Context,
     error::{Kind, Result},
+    explorer::Query,
+    ingest::{
+        Ingest,
+        sources::{ListSources, RemoveSources},
+    },
     operation::{Operation, from_json, to_json},
     source::Source,
+    store::{
+        backup::Snapshot,
+        care::{StoreCheck, StoreStats},
+    },
 };
 
 /// One line an operation.
-const OPERATIONS: &[Entry] = &[];
+const OPERATIONS: &[Entry] = &[
+    quick::<Query>(Access::Read),
+    quick::<ListSources>(Access::Read),
+    quick::<StoreStats>(Access::Read),
+    quick::<StoreCheck>(Access::Admin),
+    Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
+    run::<Analyse>(Access::Admin),
+    run::<Ingest>(Access::Admin),
+    run::<RemoveSources>(Access::Admin),
+];
 
 type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
 
@@ -19,6 +38,8 @@ type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
 pub(crate) struct Entry {
     pub name: &'static str,
     pub access: Access,
+    /// Whether it makes sense only on the daemon's own machine.
+    pub local_only: bool,
     /// Whether it is recorded as a run, or answered at once.
     pub is_run: bool,
     /// Checks the input, and gives it back with the sources that the function made of its own.
@@ -31,6 +52,7 @@ const fn quick<O: Operation>(access: Access) -> Entry {
     Entry {
         name: O::NAME,
         access,
+        local_only: false,
         is_run: false,
         prepare: |json, vet| {
             let mut operation: O = from_json(json)?;

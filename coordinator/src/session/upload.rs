@@ -20,7 +20,8 @@ use crate::{
 };
 
 impl Client {
-    /// Gives each upload's id by its source's place. The store's own daemon reads files itself.
+    /// Gives each upload's id by its source's place. The store's own daemon reads files itself,
+    /// though not pipes.
     pub(super) fn upload(
         &self,
         sources: &[Source],
@@ -31,12 +32,13 @@ impl Client {
             let unreadable = |cause| Error::io("read", Path::new(&source.name), cause);
             let (reader, size): (Box<dyn Read + Send>, _) = match (&source.location, &self.route) {
                 (Location::Stdin, _) => (Box::new(io::stdin()), None),
-                (Location::File(path), Route::Named(_)) => {
+                (Location::Url(_), _) => continue,
+                (Location::File(path), Route::Store(_)) if path.is_file() => continue,
+                (Location::File(path), _) => {
                     let file = File::open(path).map_err(unreadable)?;
                     let size = file.metadata().map_err(unreadable)?.len();
-                    (Box::new(file), Some(size))
+                    (Box::new(file), path.is_file().then_some(size))
                 }
-                (Location::File(_), Route::Store(_)) | (Location::Url(_), _) => continue,
             };
             progress.stage(format!("uploading {}", source.name), "bytes", size);
             let reader = Counted { reader, progress: progress.clone() };
