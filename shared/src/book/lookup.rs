@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use shakmaty::{Chess, Move};
+use shakmaty::{Chess, Move, Position};
 
-use super::{Book, StoredKey};
+use super::{Book, StoredKey, walk::after};
 use crate::{
     keys::{DeviceKey, Keys, PolyglotKey},
     packed_move::PackedMove,
@@ -77,6 +77,12 @@ impl Lookup {
     /// The indices of all the entries that a probe of `position` finds, playable or not.
     pub fn entries(&self, position: &Chess) -> Vec<usize> {
         self.hits(position).map(|hit| hit.entry).collect()
+    }
+
+    /// Whether the book has an answer to any reply to `m`.
+    pub(super) fn goes_on(&self, position: &Chess, m: Move) -> bool {
+        let next = after(position, m);
+        next.legal_moves().iter().any(|&reply| !self.moves(&after(&next, reply)).is_empty())
     }
 
     pub(super) fn hits(&self, position: &Chess) -> impl Iterator<Item = &Hit> {

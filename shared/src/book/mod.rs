@@ -17,6 +17,7 @@ mod records;
 mod recover;
 mod reduce;
 mod session;
+mod verdict;
 mod verify;
 mod walk;
 
@@ -29,7 +30,7 @@ pub use lookup::Lookup;
 pub use reduce::{Casualty, Cause, Limit, Reduced, Report, reduce};
 use serde::{Deserialize, Serialize};
 pub use session::{BookRow, LineRow, Session};
-pub use verify::{Finding, FindingKind, Verdict};
+pub use verdict::{Finding, FindingKind, Verdict};
 
 use crate::line::Line;
 

@@ -132,11 +132,7 @@ fn best_first(mut claims: Vec<(Line, Chess)>, lookup: &Lookup) -> Vec<(Line, Che
     if claims.len() > 1 {
         claims.sort_by_cached_key(|(_, position)| {
             let moves = lookup.moves(position);
-            let goes_on = moves.iter().map(|&(m, _)| after(position, m)).any(|next| {
-                next.legal_moves()
-                    .iter()
-                    .any(|&reply| !lookup.moves(&after(&next, reply)).is_empty())
-            });
+            let goes_on = moves.iter().any(|&(m, _)| lookup.goes_on(position, m));
             std::cmp::Reverse((moves.len(), goes_on))
         });
     }

@@ -1,78 +1,13 @@
 //! Finds what would make a device miss an entry, or play the wrong move.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
 use shakmaty::{Chess, Position};
 
-use super::{Document, Entry, Format, Lookup, Session, StoredKey, entry::label, walk::Walk};
+use super::{
+    Document, Entry, Finding, FindingKind, Format, Lookup, Session, StoredKey, Verdict,
+    entry::label, walk::Walk,
+};
 use crate::{keys::Keys, notation, text::excerpt};
-
-/// What kind of thing was found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FindingKind {
-    /// The book has no entries.
-    Empty,
-    /// A key is smaller than the one before it.
-    Unsorted,
-    /// `debut_book_size` is not the number of rows.
-    WrongSize,
-    /// A row is there twice.
-    Duplicate,
-    /// Two positions have one key.
-    Collision,
-    /// A move is not legal in its position.
-    IllegalMove,
-    /// A key is not that of its line.
-    WrongKey,
-    /// A session's row spells a move other than its code.
-    WrongSpelling,
-    /// No game that follows the book comes to an entry.
-    Unreachable,
-    /// A session's line has a key that no entry has.
-    OrphanLine,
-    /// A session's line cannot be played.
-    IllegalLine,
-    /// A position one reply outside the book has an entry's key.
-    SharedKey,
-    /// A move has the weight 0.
-    NeverPlayed,
-}
-
-/// One thing that is wrong.
-#[derive(Clone, Debug, Serialize)]
-pub struct Finding {
-    /// Its kind.
-    pub kind: FindingKind,
-    /// The index of the entry that it concerns.
-    pub entry: Option<usize>,
-    /// The index of the session's line that it concerns.
-    pub line: Option<usize>,
-    /// For the user.
-    pub message: String,
-}
-
-/// The outcome of [`Document::verify`].
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Verdict {
-    /// The entries that a game can come to.
-    pub reachable: usize,
-    /// What must be mended, by kind.
-    pub faults: Vec<Finding>,
-    /// What may be meant, or is unlikely to matter.
-    pub warnings: Vec<Finding>,
-}
-
-impl Finding {
-    fn of_entry(kind: FindingKind, index: usize, entry: &Entry, what: &str) -> Finding {
-        let message = format!("entry {} ({entry}) {what}", index + 1);
-        Finding { kind, entry: Some(index), line: None, message }
-    }
-
-    fn of_book(kind: FindingKind, message: String) -> Finding {
-        Finding { kind, entry: None, line: None, message }
-    }
-}
 
 impl Document {
     /// Checks the book as a device with `keys` would use it.
@@ -156,6 +91,17 @@ impl Document {
         reached: &[bool],
         verdict: &mut Verdict,
     ) {
+        let mut counts: FxHashMap<StoredKey, usize> = FxHashMap::default();
+        for key in self.book.entries.iter().filter_map(|entry| entry.key) {
+            *counts.entry(key).or_default() += 1;
+        }
+        let several = counts.values().filter(|&&count| count > 1).count();
+        if several > 0 && self.format == Format::Array {
+            let message = format!(
+                "keys with several moves, of which a plain binary search finds only one: {several}"
+            );
+            verdict.warnings.push(Finding::of_book(FindingKind::Alternatives, message));
+        }
         let mut rows = FxHashMap::default();
         let mut owners: FxHashMap<StoredKey, (usize, &Chess)> = FxHashMap::default();
         for (index, (entry, position)) in self.book.entries.iter().zip(positions).enumerate() {
@@ -193,7 +139,10 @@ impl Document {
                 }
             }
             if position.as_ref().is_some_and(|position| entry.code.to_move(position).is_none()) {
-                fault(FindingKind::IllegalMove, "is an illegal move");
+                let is_shared = entry.key.is_some_and(|key| counts[&key] > 1);
+                let or =
+                    if is_shared { ", or is for another position whose key collides" } else { "" };
+                fault(FindingKind::IllegalMove, &format!("is an illegal move{or}"));
             }
             if !reached[index] && !is_keyed_wrongly {
                 fault(FindingKind::Unreachable, "is unreachable by book moves");

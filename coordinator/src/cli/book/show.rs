@@ -34,6 +34,7 @@ struct Shown {
     entries: usize,
     positions: usize,
     unknown: usize,
+    roots: usize,
     array_bytes: usize,
     packed_bytes: Option<usize>,
     moves: Vec<Row>,
@@ -83,6 +84,7 @@ impl Args {
                 .collect::<FxHashSet<_>>()
                 .len(),
             unknown: entries.iter().filter(|entry| entry.line.is_none()).count(),
+            roots: book.roots.len(),
             array_bytes: Layout::Array.size(book, &keys),
             packed_bytes: Some(Layout::Packed.size(book, &keys))
                 .filter(|&bytes| bytes < usize::MAX),
@@ -111,12 +113,13 @@ impl Shown {
         };
         let packed = self.packed_bytes.map_or("too many".into(), |bytes| bytes.to_string());
         format!(
-            "{}\n\nentries: {}, positions: {}, entries of unknown position: {}\n\
+            "{}\n\nentries: {}, positions: {}, entries of unknown position: {}, other roots: {}\n\
              bytes of flash: {} as an array, {packed} packed",
             table(["key", "move", "weight", "after"], self.moves.iter().map(cells)),
             self.entries,
             self.positions,
             self.unknown,
+            self.roots,
             self.array_bytes,
         )
     }

@@ -8,7 +8,7 @@ mod tests;
 pub use report::{Casualty, Cause, Report};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 
 use super::{Book, Entry, Layout, Lookup, StoredKey, walk::Walk};
 use crate::{
@@ -64,15 +64,7 @@ pub fn reduce(book: Book, keys: &Keys, likely: &[Chess], limit: Limit) -> Reduce
         report.dropped.extend(stranded.iter().map(|entry| casualty(entry, Cause::Stranded, None)));
     }
 
-    let mut seen = FxHashSet::default();
-    let is_shared = |outsider: &&Chess| {
-        owners
-            .get(&keys.key(outsider))
-            .is_some_and(|owner| owner.as_ref().is_some_and(|owner| owner != *outsider))
-    };
-    for outsider in likely.iter().filter(is_shared).filter(|p| seen.insert(PositionId::of(p))) {
-        shield(&mut book, keys, outsider, &mut report);
-    }
+    shield(&mut book, keys, likely, &mut report);
 
     let before = book.entries.len();
     // Fewer keys can be coded in a way that happens to take a byte more, hence the loop.
@@ -118,20 +110,27 @@ fn strand(book: &mut Book, reached: &mut FxHashSet<PositionId>) -> Vec<Entry> {
     book.entries.extract_if(.., is_stranded).collect()
 }
 
-/// Deals with the entries under the key of `outsider`.
-fn shield(book: &mut Book, keys: &Keys, outsider: &Chess, report: &mut Report) {
-    let key = Some(keys.key(outsider));
-    let (sharing, others): (Vec<Entry>, Vec<Entry>) =
-        book.entries.iter().cloned().partition(|entry| device_key(entry, keys) == key);
-    let rest = Book { entries: others, roots: book.roots.clone() };
-    let misleads = sharing.iter().any(|entry| entry.code.to_move(outsider).is_some());
-    let casualties = sharing.iter().map(|entry| casualty(entry, Cause::SharedKey, Some(outsider)));
-    if misleads && reachable(&rest).len() + 1 >= reachable(book).len() {
-        report.dropped.extend(casualties);
-        *book = rest;
-    } else {
-        report.at_risk.extend(casualties);
+/// Drops or reports the entries whose key one of the `likely` positions shares.
+fn shield(book: &mut Book, keys: &Keys, likely: &[Chess], report: &mut Report) {
+    let mut outsiders: FxHashMap<DeviceKey, Vec<&Chess>> = FxHashMap::default();
+    for position in likely {
+        outsiders.entry(keys.key(position)).or_default().push(position);
     }
+    let lookup = Lookup::new(&book.by_position(), keys);
+    book.entries.retain(|entry| {
+        let Some((position, m)) = entry.step() else { return true };
+        let sharing = outsiders.get(&keys.key(&position)).map_or(&[][..], Vec::as_slice);
+        let Some(&outsider) = sharing.iter().find(|&&other| *other != position) else {
+            return true;
+        };
+        // The same board with another en passant square is one that the scheme chose to ignore.
+        let misleads =
+            outsider.board() != position.board() && entry.code.to_move(outsider).is_some();
+        let drops = misleads && !lookup.goes_on(&position, m);
+        let list = if drops { &mut report.dropped } else { &mut report.at_risk };
+        list.push(casualty(entry, Cause::SharedKey, Some(outsider)));
+        !drops
+    });
 }
 
 /// Keeps the longest head of the book that meets `limit`, and says whether that cut anything.
