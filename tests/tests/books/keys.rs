@@ -1,0 +1,112 @@
+//! A user with their own table and scheme.
+
+use tabiya_tests::Sandbox;
+
+use crate::{
+    commands::faults,
+    samples::{header, small},
+};
+
+const ODD: [&str; 12] = [
+    "--zobrist",
+    "mine.h",
+    "--key-first-square",
+    "a8",
+    "--key-turn",
+    "white",
+    "--key-castling",
+    "779,778,777,776",
+    "--key-en-passant",
+    "never",
+    "--castling-move",
+    "e8g8",
+];
+
+fn stderr(sandbox: &Sandbox, args: &[&str]) -> String {
+    let output = sandbox.run(args);
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn a_built_folder_is_read_with_no_flags() {
+    let sandbox = small(&ODD);
+    assert!(!sandbox.path("out/zobrist_table.h").exists());
+    sandbox.ok(&["book", "verify", "out/debut_book.c"]);
+    sandbox.ok(&["book", "verify", "out/debut_book.c", "--zobrist", "mine.h"]);
+    sandbox.write("other.h", header(2));
+    assert_eq!(faults(&sandbox, &["out/debut_book.c", "--zobrist", "other.h"]), ["unreachable"]);
+    assert_eq!(faults(&sandbox, &["out/book_session.json", "--key-turn", "black"]), ["wrong_key"]);
+}
+
+#[test]
+fn a_folder_of_the_python_tools_is_read_with_no_flags() {
+    let sandbox = small(&ODD);
+    for name in ["debut_book.c", "book_session.json"] {
+        sandbox.write(&format!("old/{name}"), sandbox.read(&format!("out/{name}")));
+    }
+    sandbox.fails(&["book", "verify", "old/debut_book.c"], "give --zobrist");
+    sandbox.fails(&["book", "convert", "old/book_session.json", "new/"], "would not find the keys");
+    sandbox.ok(&["book", "convert", "old/book_session.json", "export.c"]);
+    assert_eq!(sandbox.text("export.c"), sandbox.text("old/debut_book.c"));
+    sandbox.write("old/zobrist_table.h", header(1));
+    sandbox.ok(&["book", "verify", "old/debut_book.c"]);
+}
+
+#[test]
+fn keys_like_reproduces_a_book_and_says_what_it_leaves_open() {
+    let sandbox = small(&ODD);
+    sandbox.write("old.json", sandbox.read("out/book_session.json"));
+    let like = ["--zobrist", "mine.h", "--keys-like", "old.json"];
+    let said = stderr(
+        &sandbox,
+        &[&["book", "convert", "small.pgn", "again.c", "--side", "black"][..], &like].concat(),
+    );
+    assert_eq!(sandbox.text("again.c"), sandbox.text("out/debut_book.c"));
+    assert!(said.contains("undetermined: --key-en-passant ") && !said.contains("guess"), "{said}");
+
+    sandbox.write("new.pgn", "1. e4 Nf6 2. e5 d5 3. exd6 *");
+    let converted = sandbox.json(&[&["book", "convert", "new.pgn", "new.c"][..], &like].concat());
+    assert_eq!(converted["uncertain"], serde_json::json!(["1. e4 Nf6 2. e5 d5 3. exd6"]));
+
+    sandbox.write("other.h", header(2));
+    sandbox.fails(
+        &["book", "key", "--zobrist", "other.h", "--keys-like", "old.json"],
+        "no key scheme reproduces",
+    );
+}
+
+#[test]
+fn a_table_with_no_scheme_is_a_guess_and_a_bad_one_is_refused() {
+    let sandbox = small(&[]);
+    assert!(stderr(&sandbox, &["book", "key", "--zobrist", "mine.h"]).contains("guess"));
+    assert_eq!(
+        stderr(&sandbox, &["book", "key", "--zobrist", "mine.h", "--key-scheme", "literal"]),
+        ""
+    );
+    assert_eq!(stderr(&sandbox, &["book", "key", "--zobrist", "out/zobrist_table.h"]), "");
+    sandbox.write("short.h", "const int z[] = {1, 2, 3};");
+    sandbox.fails(
+        &["book", "key", "--zobrist", "short.h"],
+        "short.h: a Zobrist table has 781 values, and this has 3",
+    );
+    sandbox.fails(&["book", "key", "--key-castling", "1,2,3,4"], "768 to 780");
+}
+
+#[test]
+fn rekeying_gives_the_book_that_those_keys_would_have() {
+    let (plain, odd) = (small(&[]), small(&ODD));
+    plain.ok(&[&["book", "convert", "out/debut_book.c", "mine.c", "--rekey"][..], &ODD].concat());
+    assert_eq!(plain.text("mine.c"), odd.text("out/debut_book.c"));
+}
+
+#[test]
+fn the_note_of_keys_is_pinned() {
+    let sandbox = small(&[]);
+    assert_eq!(
+        sandbox.text("out/book_keys.json").trim_end(),
+        r#"{"version":1,"keys":{"table":null,"scheme":{"first_color":"white","first_square":"a1","turn":"black","castling":[777,778,779,780],"en_passant":"never","en_passant_index":768,"castling_move":"e8h8"}},"roots":[]}"#
+    );
+    sandbox.write("out/book_keys.json", r#"{"version":2}"#);
+    sandbox.fails(&["book", "verify", "out/debut_book.c"], "version 2");
+}

@@ -1,0 +1,9 @@
+//! Books, keys and firmware, as users and other programs see them.
+
+mod board;
+mod commands;
+mod firmware;
+mod keys;
+mod peers;
+mod safety;
+mod samples;
