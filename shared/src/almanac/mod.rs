@@ -1,3 +1,22 @@
 //! The best few moves to know against the replies that people really choose.
+//!
+//! A [`Survey`] gathers the positions that games reach. A [`Study`] scores its moves, has the
+//! [`solver`] choose among them, and judges that choice on games that took no part in it.
 
+mod advice;
+mod held_out;
+mod model;
+mod runner;
+mod sample;
 pub mod solver;
+mod study;
+mod survey;
+mod tuning;
+
+pub use advice::Advice;
+pub use held_out::Estimate;
+pub use model::{Prior, Smoothing};
+pub use runner::Runner;
+pub use study::{BackedUp, Prepared, Study};
+pub use survey::{Scope, Survey};
+pub use tuning::{Trial, Tuning};

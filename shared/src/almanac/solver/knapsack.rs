@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::convolution::convolve;
 
 const NOBODY: u32 = u32::MAX;
 
 /// An edge of a tree with the node below it. A tree lists each branch before its descendants.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Branch {
     /// How many places it fills with its descendants.
     pub size: u64,

@@ -36,8 +36,8 @@ pub use graph::{Edge, Graph, Instruction, Node, NodeId, Solution, SolveError};
 pub use knapsack::{Branch, Plan};
 pub use parts::{Local, Part, Workers};
 
-use dag::Dag;
-use search::Search;
+pub(super) use dag::{Dag, FREE};
+pub(super) use search::Search;
 
 /// The best instructions, at most `budget` of them with the pins.
 pub fn solve(graph: &Graph, budget: usize) -> Result<Solution, SolveError> {

@@ -214,6 +214,19 @@ impl<'a> Search<'a> {
         solution
     }
 
+    /// The nodes and edges, pins apart, that lead to the best answer of any budget.
+    pub fn considered(&self) -> Vec<(u32, u32)> {
+        let mut lengths = vec![0; self.rounds.len()];
+        for best in &self.best {
+            lengths[best.round] = best.toggles.max(lengths[best.round]);
+        }
+        let used = self.rounds.iter().zip(lengths).flat_map(|(toggles, used)| &toggles[..used]);
+        let mut used: Vec<_> = used.copied().collect();
+        used.sort_unstable();
+        used.dedup();
+        used
+    }
+
     /// The best value for each budget.
     pub fn curve(&self) -> Vec<f64> {
         (0..=self.budget).map(|budget| self.best[budget.min(self.best.len() - 1)].value).collect()

@@ -1,0 +1,71 @@
+//! What instructions gain on games that had no part in choosing them.
+//!
+//! The gain of a set is the sum, over its instructions, of how often each comes up times how much
+//! better its move scores than its position does. Those differences are taken from the held-out
+//! fold, so they are unbiased, and they are uncorrelated: a difference within a position leaves
+//! that position's total, and so every difference above it, as it was.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Survey, sample::Folds, solver::Instruction};
+use crate::games::FOLDS;
+
+/// Standard errors to each end of a 95% interval.
+const SPREAD: f64 = 1.96;
+/// Each fold's luck has steered the others' choices, so their errors are correlated, and the
+/// almanac of all the games may choose otherwise again. A move's variance therefore counts this
+/// many times, and up to once more as the folds disagree on it. Synthetic games bear both out.
+const CORRELATED: f64 = 1.3;
+
+/// The gain on unseen games for one budget, with its 95% interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The budget.
+    pub budget: usize,
+    /// The score gained over playing as the games do.
+    pub gain: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// Its upper end.
+    pub high: f64,
+}
+
+/// How much better an instruction's move scores than its position in one fold, and the variance.
+fn advantage(survey: &Survey, instruction: &Instruction, fold: usize) -> (f64, f64) {
+    let place = &survey.places[instruction.node];
+    let all = place.games.of(Folds::only(fold));
+    let own = place.ways[instruction.edge].games.of(Folds::only(fold));
+    match own.score().zip(all.score()) {
+        Some((score, usual)) => {
+            (score - usual, place.variance * (1.0 / own.games - 1.0 / all.games))
+        }
+        None => (0.0, place.variance),
+    }
+}
+
+impl Estimate {
+    /// Pools the folds, given for each the instructions that were chosen without it.
+    pub(super) fn new(survey: &Survey, budget: usize, chosen: &[&[Instruction]]) -> Estimate {
+        let (mut gain, mut variance) = (0.0, 0.0);
+        // For each move that any fold chose: the sums of its reach, its square and its variance.
+        let mut moves = BTreeMap::<_, [f64; 3]>::new();
+        for (fold, instructions) in chosen.iter().enumerate() {
+            for one in *instructions {
+                let (mean, noise) = advantage(survey, one, fold);
+                let weight = one.reach / FOLDS as f64;
+                gain += weight * mean;
+                let sums = moves.entry((one.node, one.edge)).or_default();
+                let terms = [weight, weight * weight, weight * weight * noise];
+                sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            }
+        }
+        for [reach, square, noise] in moves.into_values().filter(|sums| sums[1] > 0.0) {
+            let agreement = reach * reach / (FOLDS as f64 * square);
+            variance += noise * (CORRELATED + (1.0 - agreement).max(0.0).sqrt());
+        }
+        let margin = SPREAD * variance.sqrt();
+        Estimate { budget, gain, low: (gain - margin).max(-1.0), high: (gain + margin).min(1.0) }
+    }
+}

@@ -1,0 +1,220 @@
+//! Turns a survey's games into the solver's numbers.
+//!
+//! A move's score is backed up from the positions below it as they are played, and then shrunk by
+//! the move's own number of games. Instructions below it add their gains to that. With no
+//! shrinking, this is plain backing up.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Survey,
+    sample::{Folds, Sample},
+    solver::{Dag, Edge, Graph, Node, SolveError},
+    survey::{Place, Way},
+};
+use crate::games::FOLDS;
+
+const DRAW: f64 = 0.5;
+
+/// What a move's score is pulled toward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Prior {
+    /// A half.
+    Even,
+    /// The score of the position that the move is played in.
+    Parent,
+    /// That score, moved by how much the engine prefers the move to the others played there.
+    Engine,
+}
+
+impl FromStr for Prior {
+    type Err = &'static str;
+
+    fn from_str(word: &str) -> Result<Prior, &'static str> {
+        match word.trim().to_ascii_lowercase().as_str() {
+            "even" => Ok(Prior::Even),
+            "parent" => Ok(Prior::Parent),
+            "engine" => Ok(Prior::Engine),
+            _ => Err("scores are smoothed toward even, parent or engine"),
+        }
+    }
+}
+
+/// How far to distrust a score from few games.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Smoothing {
+    /// How many games the prior counts for.
+    pub k: f64,
+    /// The prior.
+    pub toward: Prior,
+}
+
+impl fmt::Display for Smoothing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let toward = match self.toward {
+            Prior::Even => "50%",
+            Prior::Parent => "the parent's score",
+            Prior::Engine => "the engine's score",
+        };
+        if self.k == 0.0 {
+            f.write_str("none")
+        } else {
+            write!(f, "{} games toward {toward}", self.k)
+        }
+    }
+}
+
+/// The solver's graph of a survey's first places, with the games of some folds.
+#[derive(Clone)]
+pub(super) struct Model<'a> {
+    pub survey: &'a Survey,
+    pub dag: Dag,
+    /// How many places it holds.
+    size: usize,
+    /// The engine's score of each of the first places, for the side to move.
+    engine: &'a [f64],
+    /// For each link, its games and its score before shrinking.
+    links: Vec<(f64, f64)>,
+    /// For each state, its games, its score before shrinking, and the games that take no link.
+    states: Vec<(f64, f64, Sample)>,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(survey: &'a Survey, size: usize, engine: &'a [f64]) -> Result<Self, SolveError> {
+        let size = size.max(survey.required).min(survey.places.len());
+        let edge = |way: &Way| {
+            Edge::chance(0.0, way.to.map(|to| to as usize).filter(|&to| to < size), DRAW)
+        };
+        let node = |place: &Place| Node {
+            stop: DRAW,
+            edges: place.ways.iter().map(edge).collect(),
+            pin: place.pin,
+        };
+        let weight = 1.0 / survey.roots.len() as f64;
+        let dag = Dag::new(&Graph {
+            nodes: survey.places[..size].iter().map(node).collect(),
+            roots: survey.roots.iter().map(|&root| (root as usize, weight)).collect(),
+        })?;
+        let links = vec![Default::default(); dag.links.len()];
+        let states = vec![Default::default(); dag.states()];
+        Ok(Model { survey, dag, size, engine, links, states })
+    }
+
+    pub fn place(&self, state: usize) -> &'a Place {
+        &self.survey.places[self.dag.node[state] as usize]
+    }
+
+    /// Whether the link of `way` at `at` comes back to a position of the walk.
+    fn repeats(&self, at: usize, way: &Way) -> bool {
+        self.dag.links[at].to as usize == self.dag.sink()
+            && way.to.is_some_and(|to| (to as usize) < self.size)
+    }
+
+    /// Counts the games of `folds`. [`Model::smooth`] must follow.
+    pub fn count(&mut self, folds: Folds) {
+        let part = folds.iter().count() as f64 / FOLDS as f64;
+        let enough = (self.survey.scope.min_games as f64 * part).max(1.0);
+        for state in (1..self.dag.sink()).rev() {
+            let place = self.place(state);
+            let all = place.games.of(folds);
+            let (mut rest, mut score) = (all, 0.0);
+            for (at, way) in self.dag.span(state).zip(&place.ways) {
+                let own = way.games.of(folds);
+                let below = &self.states[self.dag.links[at].to as usize];
+                let backed = match self.repeats(at, way) {
+                    true => Some(DRAW),
+                    false => Some(below.1).filter(|_| below.0 > 0.0).or(own.score()),
+                };
+                // A pinned move that nobody has played scores as its position does.
+                let backed = backed.or(all.score()).unwrap_or(DRAW);
+                let link = &mut self.dag.links[at];
+                link.share = own.games / all.games.max(1.0);
+                link.open = place.is_ours() && !way.banned && own.games >= enough;
+                self.links[at] = (own.games, backed);
+                score += link.share * backed;
+                rest = Sample { games: rest.games - own.games, points: rest.points - own.points };
+            }
+            score = if all.games > 0.0 { score + rest.points / all.games } else { DRAW };
+            self.states[state] = (all.games, score, rest);
+        }
+    }
+
+    /// Shrinks the scores, and returns the value of the roots with no instruction at all.
+    pub fn smooth(&mut self, Smoothing { k, toward }: Smoothing) -> f64 {
+        let shrunk = |games: f64, score: f64, prior: f64| {
+            if k == 0.0 { score } else { (games * score + k * prior) / (games + k) }
+        };
+        let mut values = vec![0.0; self.dag.states()];
+        for state in (1..self.dag.sink()).rev() {
+            let ((games, score, rest), place) = (self.states[state], self.place(state));
+            let prior = if toward == Prior::Even { DRAW } else { score };
+            let usual = if toward == Prior::Engine { self.usual_engine_score(state) } else { None };
+            for (at, way) in self.dag.span(state).zip(&place.ways) {
+                let lean = usual.and_then(|usual| Some(self.engine_score(way)? - usual));
+                let prior = (prior + lean.unwrap_or(0.0)).clamp(0.0, 1.0);
+                let (games, backed) = self.links[at];
+                let score = if self.repeats(at, way) { DRAW } else { shrunk(games, backed, prior) };
+                let link = &mut self.dag.links[at];
+                link.value = score - values[link.to as usize];
+            }
+            self.dag.rest[state] = match rest.score() {
+                Some(score) => rest.games / games * shrunk(rest.games, score, prior),
+                None if games == 0.0 => DRAW,
+                None => 0.0,
+            };
+            values[state] = self.dag.unprepared(state, &values);
+        }
+        self.dag.unprepared(0, &values)
+    }
+
+    /// The engine's score for us after `way`.
+    fn engine_score(&self, way: &Way) -> Option<f64> {
+        let to = way.to? as usize;
+        let score = *self.engine.get(to)?;
+        Some(if self.survey.places[to].is_ours() { score } else { 1.0 - score })
+    }
+
+    fn usual_engine_score(&self, state: usize) -> Option<f64> {
+        let mut scored = Sample::default();
+        for (at, way) in self.dag.span(state).zip(&self.place(state).ways) {
+            if let Some(score) = self.engine_score(way) {
+                scored.games += self.links[at].0;
+                scored.points += self.links[at].0 * score;
+            }
+        }
+        scored.score()
+    }
+
+    /// Makes the walk stop at our first turn with no instruction, as a device leaves its book.
+    /// Each instruction followed earns `bonus`, and none may repeat a position.
+    pub fn connect(&mut self, bonus: f64) {
+        let mut values = vec![0.0; self.dag.states()];
+        for state in (1..self.dag.sink()).rev() {
+            values[state] = self.dag.unprepared(state, &values);
+            let place = self.place(state);
+            if place.is_ours() {
+                self.dag.rest[state] = values[state];
+                for (at, way) in self.dag.span(state).zip(&place.ways) {
+                    let repeats = self.repeats(at, way);
+                    let link = &mut self.dag.links[at];
+                    (link.share, link.bonus) = (0.0, if repeats { 0.0 } else { bonus });
+                    link.open &= !repeats;
+                }
+            }
+        }
+    }
+
+    /// Keeps the solver from the ways that `barred` names by place and number.
+    pub fn bar(&mut self, barred: impl Fn(u32, u32) -> bool) {
+        for state in 1..self.dag.sink() {
+            for (at, way) in self.dag.span(state).zip(0..) {
+                if self.dag.links[at].open && barred(self.dag.node[state], way) {
+                    self.dag.links[at].open = false;
+                }
+            }
+        }
+    }
+}

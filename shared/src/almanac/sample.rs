@@ -1,0 +1,77 @@
+//! Results of games for our side, kept by fold.
+
+use shakmaty::Color;
+
+use crate::games::{FOLDS, Folded};
+
+/// Some of the folds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Folds(u8);
+
+impl Folds {
+    pub const ALL: Folds = Folds((1 << FOLDS) - 1);
+
+    pub fn only(fold: usize) -> Folds {
+        Folds(1 << fold)
+    }
+
+    pub fn without(self, fold: usize) -> Folds {
+        Folds(self.0 & !(1 << fold))
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        (0..FOLDS).filter(move |fold| self.0 >> fold & 1 == 1)
+    }
+}
+
+/// Games and our points in them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sample {
+    pub games: f64,
+    pub points: f64,
+}
+
+impl Sample {
+    pub fn score(self) -> Option<f64> {
+        (self.games > 0.0).then(|| self.points / self.games)
+    }
+}
+
+/// A [`Sample`] for each fold.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Samples {
+    games: [u32; FOLDS],
+    points: [f64; FOLDS],
+}
+
+impl Samples {
+    /// With `relative`, a game is worth a half, plus what we took beyond the ratings' forecast.
+    pub fn new(folded: &Folded, side: Color, relative: bool) -> Samples {
+        Samples {
+            games: folded.0.map(|tally| u32::try_from(tally.games()).unwrap_or(u32::MAX)),
+            points: folded.0.map(|tally| match relative {
+                true => {
+                    tally.points(side) - tally.expected_points(side) + tally.games() as f64 / 2.0
+                }
+                false => tally.points(side),
+            }),
+        }
+    }
+
+    #[inline]
+    pub fn of(&self, folds: Folds) -> Sample {
+        folds.iter().fold(Sample::default(), |sum, fold| Sample {
+            games: sum.games + f64::from(self.games[fold]),
+            points: sum.points + self.points[fold],
+        })
+    }
+}
+
+/// The variance of one game's result. A win and a loss are added, so that a few equal results do
+/// not pass for certainty.
+pub(super) fn variance(folded: &Folded) -> f64 {
+    let total = folded.total();
+    let games = total.games() as f64 + 2.0;
+    let lead = (total.white as f64 - total.black as f64) / games;
+    ((games - total.draws as f64) / games - lead * lead) / 4.0
+}

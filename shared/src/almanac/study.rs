@@ -1,0 +1,188 @@
+//! From a survey to advice: tuning, solving, vetting and judging.
+
+use rustc_hash::FxHashMap;
+use shakmaty::Move;
+
+use super::{
+    Advice, Estimate, Runner, Smoothing, Survey, Tuning,
+    advice::advise,
+    model::Model,
+    runner::in_parallel,
+    sample::Folds,
+    solver::{Local, Search, Workers},
+};
+use crate::games::FOLDS;
+
+/// Cross-validation goes over the graph hundreds of times, so it looks only at so many of the likeliest
+/// positions, and so many more for each unit of the budget.
+const TRIAL_POSITIONS: usize = 10_000;
+const TRIAL_POSITIONS_A_UNIT: usize = 10;
+const MAX_TRIAL_POSITIONS: usize = 50_000;
+/// After this many rounds of barring moves and solving again, only vetted moves may be chosen.
+const VETTING_ROUNDS: usize = 30;
+
+/// The best advice for a budget.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prepared {
+    /// The score with no instruction, not even a pin.
+    pub unprepared: f64,
+    /// The score with the best move at every turn.
+    pub unlimited: f64,
+    /// The moves from the first root, most played first.
+    pub moves: Vec<BackedUp>,
+    /// The best score for each budget from 0; empty if there is no budget.
+    pub curve: Vec<f64>,
+    /// The advice for the whole budget, most often needed first.
+    pub advice: Vec<Advice>,
+}
+
+/// A move from the first root, with no limit on the budget.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BackedUp {
+    /// The move.
+    pub play: Move,
+    /// How many games played it.
+    pub games: u64,
+    /// What they scored.
+    pub average: Option<f64>,
+    /// What it scores if we take the best move at each later turn.
+    pub score: f64,
+}
+
+/// A survey with what has been decided about it.
+pub struct Study<'a, R> {
+    survey: &'a Survey,
+    engine: &'a [f64],
+    runner: &'a R,
+    budget: Option<usize>,
+    trial: Model<'a>,
+    tuning: Tuning,
+    /// Whether each vetted way is barred.
+    verdicts: FxHashMap<(u32, u32), bool>,
+}
+
+impl<'a, R: Runner> Study<'a, R> {
+    /// Chooses among `candidates`, of which there must be one at least. `engine` has the engine's
+    /// score of the survey's first positions, for the side to move, if a prior needs it.
+    /// [`Study::held_out`] may be called only if `judged`.
+    pub fn new(
+        survey: &'a Survey,
+        budget: Option<usize>,
+        candidates: &[Smoothing],
+        engine: &'a [f64],
+        judged: bool,
+        runner: &'a R,
+    ) -> Result<Self, R::Error> {
+        let more = TRIAL_POSITIONS_A_UNIT.saturating_mul(budget.unwrap_or(0));
+        let size = TRIAL_POSITIONS.saturating_add(more).min(MAX_TRIAL_POSITIONS);
+        let trial = Model::new(survey, size, engine)?;
+        let tuning = Tuning::new(&trial, candidates, judged, runner)?;
+        Ok(Study { survey, engine, runner, budget, trial, tuning, verdicts: Default::default() })
+    }
+
+    /// The smoothing, and how it was chosen.
+    pub fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    /// The almanac of all the games. With a `book_bonus`, every instruction is reached by
+    /// instructions alone, and each one played adds that much to the curve.
+    pub fn prepare(&mut self, book_bonus: Option<f64>) -> Result<Prepared, R::Error> {
+        let runner = self.runner;
+        runner.stage("Solving", "jobs", None);
+        let mut model = Model::new(self.survey, usize::MAX, self.engine)?;
+        model.count(Folds::ALL);
+        // Gains that are shrunk one by one can add up to more than there is to win.
+        let bounded = |score: f64| score.clamp(0.0, 1.0);
+        let unprepared = bounded(model.smooth(self.tuning.smoothing));
+
+        let values = model.dag.unlimited();
+        let root = model.dag.links(0)[0].to as usize;
+        let moves = model.dag.links(root).iter().zip(&model.place(root).ways).map(|(link, way)| {
+            let (games, score) = (way.games.of(Folds::ALL), bounded(link.taken(&values)));
+            BackedUp { play: way.play, games: games.games as u64, average: games.score(), score }
+        });
+        let (unlimited, moves) = (bounded(values[0]), moves.collect());
+
+        book_bonus.into_iter().for_each(|bonus| model.connect(bonus));
+        let (mut curve, instructions) = match self.budget {
+            None => Default::default(),
+            Some(budget) => self.vetted(&mut model, |model| {
+                let search = Search::new(&model.dag, budget)?.run(Some(runner))?;
+                Ok((search.considered(), (search.curve(), search.solution().instructions)))
+            })?,
+        };
+        if book_bonus.is_none() {
+            curve.iter_mut().for_each(|score| *score = bounded(*score));
+        }
+        Ok(Prepared { unprepared, unlimited, moves, curve, advice: advise(&model, &instructions) })
+    }
+
+    /// For budgets up to the whole, what an almanac of four folds gains in the fifth. Neither its
+    /// moves nor its smoothing were chosen with that fold.
+    pub fn held_out(&mut self) -> Result<Vec<Estimate>, R::Error> {
+        let (runner, whole) = (self.runner, self.budget.unwrap_or(usize::MAX));
+        runner.stage("Judging on unseen games", "folds", Some(FOLDS as u64));
+        let budgets = self.budget.map_or(vec![whole], ladder);
+        let solve = |model: &Model| {
+            let search = Search::new(&model.dag, whole)?;
+            let search = search.run((budgets.len() > 1).then_some(&Local))?;
+            let at = |&budget: &usize| model.dag.solution(&search.policy(budget)).instructions;
+            let sets: Vec<_> = budgets.iter().map(at).collect();
+            Ok::<_, <R as Workers>::Error>((search.considered(), sets))
+        };
+        let mut models = Vec::new();
+        for (fold, &smoothing) in self.tuning.without.iter().enumerate() {
+            let mut model = self.trial.clone();
+            model.count(Folds::ALL.without(fold));
+            model.smooth(smoothing);
+            models.push(model);
+        }
+        let folds: Result<Vec<_>, R::Error> = if runner.vets() {
+            models.iter_mut().map(|model| self.vetted(model, solve)).collect()
+        } else {
+            let each = |model: &Model| runner.advance(1).and_then(|()| Ok(solve(model)?.1));
+            in_parallel(runner.threads(), &models, each).into_iter().collect()
+        };
+        let folds = folds?;
+        let estimate = |(rung, &budget): (usize, &usize)| {
+            let chosen: Vec<_> = folds.iter().map(|sets| &sets[rung][..]).collect();
+            let most = chosen.iter().map(|set| set.len()).max().unwrap_or(0);
+            Estimate::new(self.survey, self.budget.map_or(most, |_| budget), &chosen)
+        };
+        Ok(budgets.iter().enumerate().map(estimate).collect())
+    }
+
+    /// Solves again and again, until the runner bars none of the ways that the answer rests on.
+    fn vetted<T>(
+        &mut self,
+        model: &mut Model,
+        solve: impl Fn(&Model) -> Result<(Vec<(u32, u32)>, T), R::Error>,
+    ) -> Result<T, R::Error> {
+        let mut round = 0;
+        loop {
+            round += 1;
+            if self.runner.vets() {
+                let unvetted = round > VETTING_ROUNDS;
+                model.bar(|place, way| *self.verdicts.get(&(place, way)).unwrap_or(&unvetted));
+            }
+            let (mut ways, answer) = solve(model)?;
+            ways.retain(|way| self.runner.vets() && !self.verdicts.contains_key(way));
+            let named = |&(place, way): &(u32, u32)| {
+                let place = &self.survey.places[place as usize];
+                (place.position.clone(), place.ways[way as usize].play)
+            };
+            let barred = self.runner.bars(&ways.iter().map(named).collect::<Vec<_>>())?;
+            self.verdicts.extend(ways.into_iter().zip(barred.iter().copied()));
+            if !barred.contains(&true) {
+                return Ok(answer);
+            }
+        }
+    }
+}
+
+/// Every budget up to 20, then each a fifth above the last, and then `budget`.
+fn ladder(budget: usize) -> Vec<usize> {
+    let next = |&rung: &usize| Some(rung + if rung < 20 { 1 } else { rung / 5 });
+    std::iter::successors(Some(0), next).take_while(|&rung| rung < budget).chain([budget]).collect()
+}

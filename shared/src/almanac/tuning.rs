@@ -1,0 +1,128 @@
+//! Chooses the smoothing by cross-validation, nested so that the games which choose it do not
+//! also judge it.
+//!
+//! A smoothing is scored by how well it forecasts all of our moves in the fold left out. Scoring
+//! it by the gain of its few instructions would be slower, and so noisy as to be a lottery.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Prior, Runner, Smoothing, model::Model, runner::in_parallel, sample::Folds, solver::FREE,
+};
+use crate::games::FOLDS;
+
+/// The values of `k` that are tried. Of those that do equally well, the first wins.
+const STRENGTHS: [f64; 8] = [100.0, 200.0, 50.0, 500.0, 20.0, 1000.0, 10.0, 5000.0];
+
+/// One smoothing that was tried.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// The smoothing.
+    #[serde(flatten)]
+    pub smoothing: Smoothing,
+    /// The squared error that it removes from the results of games left out; more is better.
+    pub explained: f64,
+}
+
+/// The outcome of cross-validation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tuning {
+    /// The smoothing for all the games.
+    pub smoothing: Smoothing,
+    /// What was tried; nothing if there was no choice.
+    pub trials: Vec<Trial>,
+    /// For each fold, the smoothing that the other folds chose.
+    pub(super) without: [Smoothing; FOLDS],
+}
+
+impl Smoothing {
+    /// The smoothings to choose among. With no priors named, a given `k` pulls toward a half.
+    pub fn candidates(k: Option<f64>, priors: &[Prior]) -> Vec<Smoothing> {
+        let priors = match (priors, k) {
+            ([], Some(_)) => &[Prior::Even],
+            ([], None) => &[Prior::Parent, Prior::Even][..],
+            _ => priors,
+        };
+        let strengths = k.map_or(STRENGTHS.to_vec(), |k| vec![k]);
+        let with = |k| priors.iter().map(move |&toward| Smoothing { k, toward });
+        let mut candidates = Vec::new();
+        for candidate in strengths.into_iter().flat_map(with) {
+            if !candidates.contains(&candidate) {
+                candidates.push(candidate);
+            }
+        }
+        candidates
+    }
+}
+
+impl Tuning {
+    /// Tries each candidate without each fold, and if `nested`, without each pair of folds too.
+    pub(super) fn new<R: Runner>(
+        model: &Model,
+        candidates: &[Smoothing],
+        nested: bool,
+        runner: &R,
+    ) -> Result<Tuning, R::Error> {
+        if let [smoothing] = *candidates {
+            return Ok(Tuning { smoothing, trials: Vec::new(), without: [smoothing; FOLDS] });
+        }
+        let pairs = (0..FOLDS).flat_map(|a| (a..FOLDS).map(move |b| (a, b)));
+        let pairs: Vec<_> = pairs.filter(|(a, b)| nested || a == b).collect();
+        let total = (pairs.len() * candidates.len()) as u64;
+        runner.stage("Choosing the smoothing", "trials", Some(total));
+        let results = in_parallel(runner.threads(), &pairs, |&(a, b)| {
+            let mut model = model.clone();
+            model.count(Folds::ALL.without(a).without(b));
+            let mut merits = Vec::new();
+            for &smoothing in candidates {
+                model.smooth(smoothing);
+                merits.push(explained(&model, [a, b]));
+                runner.advance(1)?;
+            }
+            Ok::<_, R::Error>(merits)
+        });
+
+        // Each candidate's merits: for the choice without each fold, and last for that of all.
+        let mut sums = vec![vec![0.0; candidates.len()]; FOLDS + 1];
+        for (&(a, b), merits) in pairs.iter().zip(results) {
+            for (candidate, [on_a, on_b]) in merits?.into_iter().enumerate() {
+                if a == b {
+                    sums[FOLDS][candidate] += on_a;
+                } else {
+                    sums[b][candidate] += on_a;
+                    sums[a][candidate] += on_b;
+                }
+            }
+        }
+        let best = |merits: &[f64]| {
+            let better = |best, next| if merits[next] > merits[best] + 1e-12 { next } else { best };
+            candidates[(0..merits.len()).fold(0, better)]
+        };
+        let trial = |(&smoothing, &explained)| Trial { smoothing, explained };
+        Ok(Tuning {
+            smoothing: best(&sums[FOLDS]),
+            trials: candidates.iter().zip(&sums[FOLDS]).map(trial).collect(),
+            without: std::array::from_fn(|fold| best(&sums[fold])),
+        })
+    }
+}
+
+/// For each of two folds, how much squared error a model removes from the advantages that our
+/// moves have there, ameritst forecasting no advantage at all.
+fn explained(model: &Model, folds: [usize; 2]) -> [f64; 2] {
+    let dag = &model.dag;
+    let values = dag.values(&vec![FREE; dag.pins.len()]);
+    let mut sums = [0.0; 2];
+    for state in 1..dag.sink() {
+        let place = model.place(state);
+        for (link, way) in dag.links(state).iter().zip(&place.ways).filter(|(link, _)| link.open) {
+            let forecast = link.taken(&values) - values[state];
+            for (sum, fold) in sums.iter_mut().zip(folds.map(Folds::only)) {
+                let own = way.games.of(fold);
+                let surplus = own.points - own.games * place.games.of(fold).score().unwrap_or(0.0);
+                *sum += forecast * (2.0 * surplus - own.games * forecast);
+            }
+        }
+    }
+    sums
+}
