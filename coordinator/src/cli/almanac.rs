@@ -1,13 +1,163 @@
 //! `tabiya almanac`.
 
-use super::Global;
-use crate::error::Result;
+use std::path::PathBuf;
+
+use tabiya_shared::{analysis::Effort, side::Side};
+
+use super::{
+    Global,
+    args::{FilterArgs, PositionArgs, PreferenceArgs},
+    table,
+};
+use crate::{
+    almanac::{Almanac, Instruction, MoveScore, Report, Settings, VETTING_NODES, Vetting},
+    error::{Error, Result},
+    files,
+    jobs::WorkerArgs,
+    source,
+};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Find the few moves that gain most against the replies that people really choose
+    Almanac(AlmanacArgs),
+}
+
+#[derive(clap::Args)]
+pub struct AlmanacArgs {
+    /// white or black [default: the side to move]
+    #[arg(long)]
+    side: Option<Side>,
+    /// How many moves to know; with none, show each move's backed-up score
+    #[arg(long, value_name = "N")]
+    budget: Option<usize>,
+    #[command(flatten)]
+    position: PositionArgs,
+    #[command(flatten)]
+    preferences: PreferenceArgs,
+    #[command(flatten)]
+    workers: WorkerArgs,
+    /// Add these games to the store and use them alone [default: all the store's]
+    #[arg(long, value_name = "SOURCE", help_heading = "Games")]
+    games: Vec<String>,
+    #[command(flatten, next_help_heading = "Games")]
+    filter: FilterArgs,
+    #[command(flatten, next_help_heading = "Scores")]
+    settings: Settings,
+    /// Skip measuring the gain on unseen games
+    #[arg(long, help_heading = "Scores")]
+    no_held_out: bool,
+    /// Have the engine check each instruction
+    #[arg(long, help_heading = "Vetting")]
+    vet: bool,
+    /// Vet, and bar the moves that lose more centipawns than this
+    #[arg(long, value_name = "N", help_heading = "Vetting")]
+    threshold_cp: Option<u32>,
+    /// Nodes for each search
+    #[arg(long, value_name = "N", default_value_t = VETTING_NODES, help_heading = "Vetting")]
+    nodes: u64,
+    /// Search to this depth instead
+    #[arg(long, value_name = "N", help_heading = "Vetting")]
+    depth: Option<u32>,
+    /// Write the table as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    csv: Option<PathBuf>,
+    /// Write the instructions as PGN, for a Lichess study
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pgn: Option<PathBuf>,
+    /// Draw the preparation curve
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    svg: Option<PathBuf>,
+}
 
 impl Command {
-    pub fn run(self, _global: &Global) -> Result<()> {
-        match self {}
+    pub fn run(self, global: &Global) -> Result<()> {
+        let Command::Almanac(args) = self;
+        if args.budget.is_none() && (args.pgn.is_some() || args.svg.is_some()) {
+            return Err(Error::invalid("--pgn and --svg show instructions: give --budget"));
+        }
+        // A folder that cannot be written to should not cost the whole run.
+        for path in [&args.csv, &args.pgn, &args.svg].into_iter().flatten() {
+            files::beside(path).map_err(|cause| Error::io("write", path, cause))?;
+        }
+        let effort = args.depth.map_or(Effort::Nodes(args.nodes), Effort::Depth);
+        let vets = args.vet || args.threshold_cp.is_some() && args.budget.is_some();
+        let almanac = Almanac {
+            side: args.side,
+            line: args.position.line()?,
+            budget: args.budget,
+            sources: source::resolve(&args.games)?,
+            filter: args.filter.filter()?,
+            settings: args.settings,
+            preferences: args.preferences.preferences()?,
+            no_held_out: args.no_held_out,
+            vet: vets.then_some(Vetting { effort, threshold_cp: args.threshold_cp }),
+        };
+        let report = global.target.call(&args.workers, almanac)?;
+        args.csv.map(|path| files::write(&path, &report.csv()?)).transpose()?;
+        args.pgn.map(|path| files::write(&path, report.pgn.as_bytes())).transpose()?;
+        args.svg.map(|path| files::write(&path, report.svg().as_bytes())).transpose()?;
+        global.print(&report, text)
     }
+}
+
+fn percent(fraction: f64) -> String {
+    format!("{:.1}%", 100.0 * fraction)
+}
+
+fn text(report: &Report) -> String {
+    let after =
+        if report.line.is_empty() { String::new() } else { format!(" after {}", report.line) };
+    let chosen = if report.trials.is_empty() { "" } else { ", by cross-validation" };
+    let rows = &report.instructions;
+    let body = match report.budget {
+        None if report.moves.is_empty() => "No move has enough games; lower --min-games.".into(),
+        None => table(["Move", "Score", "Average", "Games"], report.moves.iter().map(move_row)),
+        Some(0) => "The budget allows no instruction.".into(),
+        Some(_) if rows.is_empty() => {
+            "No instruction gains anything; try lower --min-games.".into()
+        }
+        Some(_) => {
+            table(["Line", "Play", "Reach", "Gain", "Games", "Opening"], rows.iter().map(row))
+        }
+    };
+    let mut sections = vec![format!("{}{after}", report.title()), body];
+    if rows.iter().any(|one| one.vet.is_some()) {
+        let heading = ["Line", "Play", "Loss", "Engine's move", "Best met by", "Found"];
+        sections.push(table(heading, rows.iter().filter_map(vetted_row)));
+    }
+    sections.push(format!(
+        "{}\nFrom {} games and {} positions. Smoothing: {}{chosen}.",
+        report.summary().join("\n"),
+        report.games,
+        report.positions,
+        report.smoothing
+    ));
+    sections.join("\n\n")
+}
+
+fn move_row(one: &MoveScore) -> [String; 4] {
+    let average = one.average.map(percent).unwrap_or_default();
+    [one.san.clone(), percent(one.score), average, one.games.to_string()]
+}
+
+/// The line, and the move with its marks.
+fn named(one: &Instruction) -> [String; 2] {
+    let line = if one.line.is_empty() { "(start)" } else { &one.line };
+    let pinned = if one.pinned { " (pinned)" } else { "" };
+    let trap = if one.vet.as_ref().is_some_and(|vet| vet.trap) { " (trap)" } else { "" };
+    [line.into(), format!("{}{pinned}{trap}", one.san)]
+}
+
+fn row(one: &Instruction) -> [String; 6] {
+    let [line, play] = named(one);
+    let opening = one.opening.as_ref().map(|opening| opening.name.clone()).unwrap_or_default();
+    let gain = format!("{:+.2}", 100.0 * one.gain);
+    [line, play, percent(one.reach), gain, one.games.to_string(), opening]
+}
+
+fn vetted_row(one: &Instruction) -> Option<[String; 6]> {
+    let ([line, play], vet) = (named(one), one.vet.as_ref()?);
+    let (loss, found) = (format!("{} cp", vet.loss_cp), vet.found.map(percent).unwrap_or_default());
+    Some([line, play, loss, vet.best.clone(), vet.refutation.clone(), found])
 }

@@ -4,6 +4,7 @@ use tabiya_shared::text::excerpt;
 
 use super::Access;
 use crate::{
+    almanac::Almanac,
     analyses::Analyse,
     context::Context,
     error::{Kind, Result},
@@ -27,6 +28,7 @@ const OPERATIONS: &[Entry] = &[
     quick::<StoreStats>(Access::Read),
     quick::<StoreCheck>(Access::Admin),
     Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
+    run::<Almanac>(Access::Admin),
     run::<Analyse>(Access::Admin),
     run::<Ingest>(Access::Admin),
     run::<RemoveSources>(Access::Admin),

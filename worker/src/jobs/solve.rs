@@ -1,8 +1,9 @@
 //! Solves part of an almanac.
 
 use tabiya_proto::{Malformed, v1};
+use tabiya_shared::almanac::solver::Part;
 
 /// Solves the part that `job` holds.
-pub fn solve(_job: &v1::SolveJob) -> Result<v1::SolveResult, Malformed> {
-    Err(Malformed("this worker cannot solve".into()))
+pub fn solve(job: &v1::SolveJob) -> Result<v1::SolveResult, Malformed> {
+    Ok(Part::try_from(job)?.solve().into())
 }

@@ -1,0 +1,75 @@
+//! Lends a study the workers, the progress display and the engine.
+
+use std::{collections::VecDeque, num::NonZero, thread};
+
+use shakmaty::{Chess, Move};
+use tabiya_shared::almanac::{
+    self,
+    solver::{Part, Plan, SolveError, Workers},
+};
+
+use super::{Vetting, engine};
+use crate::{
+    context::Context,
+    error::{Error, Result},
+    jobs::Ticket,
+};
+
+pub(super) struct Runner<'a> {
+    pub context: &'a Context,
+    pub vetting: Option<Vetting>,
+}
+
+impl From<SolveError> for Error {
+    fn from(error: SolveError) -> Error {
+        Error::invalid(error)
+    }
+}
+
+impl Workers for Runner<'_> {
+    type Error = Error;
+
+    fn solve(&self, parts: impl Iterator<Item = Part>) -> Result<Vec<Vec<Plan>>> {
+        let Context { jobs, progress, .. } = self.context;
+        let finish = |ticket: Ticket<_>| ticket.wait().inspect(|_| progress.advance(1));
+        let (mut waiting, mut plans) = (VecDeque::new(), Vec::new());
+        for part in parts {
+            waiting.push_back(jobs.submit(part));
+            // Parts are bulky, so only enough are made to keep every worker busy.
+            if waiting.len() > 4 * jobs.slots() {
+                plans.extend(waiting.pop_front().map(finish).transpose()?);
+            }
+        }
+        for ticket in waiting {
+            plans.push(finish(ticket)?);
+        }
+        Ok(plans)
+    }
+}
+
+impl almanac::Runner for Runner<'_> {
+    fn threads(&self) -> usize {
+        self.context.jobs.slots().min(thread::available_parallelism().map_or(1, NonZero::get))
+    }
+
+    fn stage(&self, name: &str, unit: &str, total: Option<u64>) {
+        self.context.progress.stage(name, unit, total);
+    }
+
+    fn advance(&self, units: u64) -> Result<()> {
+        self.context.progress.advance(units);
+        self.context.progress.check()
+    }
+
+    fn vets(&self) -> bool {
+        self.vetting.is_some_and(|vetting| vetting.threshold_cp.is_some())
+    }
+
+    fn bars(&self, moves: &[(Chess, Move)]) -> Result<Vec<bool>> {
+        let Some(Vetting { effort, threshold_cp: Some(threshold) }) = self.vetting else {
+            return Ok(vec![false; moves.len()]);
+        };
+        let (checks, _) = engine::check(self.context, moves, effort)?;
+        Ok(checks.iter().map(|check| check.loss() > threshold).collect())
+    }
+}
