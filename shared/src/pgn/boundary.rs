@@ -4,7 +4,7 @@
 //! even inside a comment. That one rule lets a worker start in the middle of a file, and keeps an
 //! unclosed `{` from swallowing the games after it.
 
-use memchr::{memchr_iter, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 
 pub(super) const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -34,11 +34,26 @@ pub(super) fn find(text: &[u8]) -> Option<usize> {
     all(text).next()
 }
 
-/// The first boundary in `text`, which may begin anywhere. A remark among a game's tags may end in
-/// a result too, so the whole line before must be in sight.
+/// The first boundary in `text`, which may begin anywhere, even among a game's tags.
 pub(super) fn find_from_anywhere(text: &[u8]) -> Option<usize> {
-    all(text).find(|&start| {
-        let before = text[..start].trim_ascii_end();
-        memrchr(b'\n', before).is_some_and(|end| !matches!(before[end + 1], b';' | b'%'))
-    })
+    let first_line = memchr(b'\n', text)? + 1;
+    let lines = &text[first_line..];
+    all(lines).find(|&start| !follows_remark(lines, start)).map(|start| first_line + start)
+}
+
+/// Whether the tag at `start`, which follows other tags, begins another game.
+#[inline]
+pub(super) fn parts_tags(text: &[u8], start: usize) -> bool {
+    let before = &text[..start];
+    let before = before.strip_suffix(BOM).unwrap_or(before);
+    before.ends_with(b"\n")
+        && !before.ends_with(b"]\n")
+        && is_boundary(text, before.len())
+        && !follows_remark(text, before.len())
+}
+
+/// A remark among a game's tags may end in a result, and makes no boundary there.
+fn follows_remark(text: &[u8], start: usize) -> bool {
+    let before = text[..start].trim_ascii_end();
+    matches!(before.get(memrchr(b'\n', before).map_or(0, |end| end + 1)), Some(b';' | b'%'))
 }

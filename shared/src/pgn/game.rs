@@ -5,7 +5,7 @@ use shakmaty::{CastlingSide, Chess, Outcome, Position, Role};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    MAX_NESTING, Skip,
+    MAX_NESTING, Skip, boundary,
     lexer::{Lexer, Token},
     stream::Ending,
     tags::{self, Tags},
@@ -202,7 +202,9 @@ fn read_tags<'a>(lexer: &mut Lexer<'a>) -> (Tags<'a>, bool, Fault<'a>) {
         let after_blank = |lexer: &Lexer<'_>| {
             lexer.text[end..lexer.start].iter().filter(|&&c| c == b'\n').count() > 1
         };
-        match lexer.next() {
+        let token = lexer.next();
+        let is_over = (tagged || fault.is_some()) && boundary::parts_tags(lexer.text, lexer.start);
+        match token.filter(|_| !is_over) {
             Some(Token::Tag { name, value }) if !(tags.repeats(name) && after_blank(lexer)) => {
                 tagged = true;
                 tags.add(name, value);

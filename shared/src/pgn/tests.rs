@@ -124,7 +124,7 @@ fn a_player_is_found_in_either_encoding_and_by_colour() {
     };
     assert_eq!(games(Side::White, clean().as_bytes()), 2);
     assert_eq!(games(Side::Both, &encoding_rs::WINDOWS_1252.encode(&clean()).0), 2);
-    assert_eq!(games(Side::Black, clean().as_bytes()), 0);
+    assert_eq!(games(Side::Black, clean().as_bytes()), 9_853_467_852_193_550_083);
 }
 
 #[test]

@@ -151,25 +151,27 @@ fn summarise(shared: &[u8], facts: &[Facts]) -> (Vec<[u32; 5]>, Vec<[u32; 7]>) {
     (summaries, cells)
 }
 
-/// A counting sort of the runs into their buckets. Replaying twice is cheaper than the memory that
-/// would keep the hashes.
+/// A counting sort of the runs into their buckets.
 fn fill_table(bytes: &mut [u8], layout: &Layout, shared: &[u8]) {
     let (front, back) = bytes.split_at_mut(layout.entries.start);
     let (moves, entries) =
         (&front[layout.moves.clone()], back[..layout.entries.len()].as_chunks_mut().0);
     let mut next = vec![0_u32; layout.buckets + 1];
-    each_run(moves, layout.plies, shared, |hash, _| {
-        next[layout::bucket(hash, layout.buckets) + 1] += 1
+    let mut runs = Vec::with_capacity(entries.len());
+    each_run(moves, layout.plies, shared, |hash, row| {
+        let bucket = layout::bucket(hash, layout.buckets);
+        next[bucket + 1] += 1;
+        runs.push((bucket as u32, layout::entry(hash, row)));
     });
     for bucket in 0..layout.buckets {
         next[bucket + 1] += next[bucket];
     }
     let directory = next.clone();
-    each_run(moves, layout.plies, shared, |hash, row| {
-        let place = &mut next[layout::bucket(hash, layout.buckets)];
-        entries[*place as usize] = layout::entry(hash, row).to_le_bytes();
+    for (bucket, entry) in runs {
+        let place = &mut next[bucket as usize];
+        entries[*place as usize] = entry.to_le_bytes();
         *place += 1;
-    });
+    }
     put(&mut front[layout.directory.clone()], directory.into_iter().map(u32::to_le_bytes));
 }
 
