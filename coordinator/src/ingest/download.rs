@@ -8,10 +8,14 @@ use std::{
 
 use ureq::{Agent, BodyReader, http::Response};
 
+use url::Url;
+
 use crate::progress::Progress;
 
 /// Tries in a row that bring no byte.
 const TRIES: u32 = 6;
+
+const MAX_REDIRECTS: u32 = 5;
 
 /// ureq can only time a whole body, so a stalled connection is found by renewing each one this often.
 const RENEW_AFTER: Duration = Duration::from_secs(120);
@@ -32,7 +36,7 @@ impl Download {
         let wait = Some(Duration::from_secs(30));
         let config =
             Agent::config_builder().user_agent(concat!("tabiya/", env!("CARGO_PKG_VERSION")));
-        let agent: Agent = config.timeout_connect(wait).build().into();
+        let agent: Agent = config.timeout_connect(wait).max_redirects(0).build().into();
         let response = request(&agent, url, 0, true)?;
         let (length, version) = (response.body().content_length(), version(&response));
         Ok(Download {
@@ -97,7 +101,32 @@ impl Read for Download {
     }
 }
 
+/// Follows redirects within one site only, since a daemon has vetted no other.
 fn request(agent: &Agent, url: &str, from: u64, renewed: bool) -> io::Result<Response<ureq::Body>> {
+    let mut url = Url::parse(url).map_err(io::Error::other)?;
+    for _ in 0..MAX_REDIRECTS {
+        let response = get(agent, url.as_str(), from, renewed)?;
+        let Some(location) =
+            header(&response, "location").filter(|_| response.status().is_redirection())
+        else {
+            return Ok(response);
+        };
+        let mut next = url.join(&location).map_err(io::Error::other)?;
+        let is_upgrade =
+            next.scheme() == "https" && next.host() == url.host() && next.port().is_none();
+        if next.origin() != url.origin() && !is_upgrade {
+            next.set_query(None);
+            let site = &next[url::Position::BeforeHost..];
+            return Err(io::Error::other(format!(
+                "it redirects to another site, {site}; name that address, or pipe in `curl -L`"
+            )));
+        }
+        url = next;
+    }
+    Err(io::Error::other(format!("it redirects more than {MAX_REDIRECTS} times")))
+}
+
+fn get(agent: &Agent, url: &str, from: u64, renewed: bool) -> io::Result<Response<ureq::Body>> {
     let request = agent.get(url).config().timeout_recv_body(renewed.then_some(RENEW_AFTER)).build();
     let request =
         if from > 0 { request.header("range", format!("bytes={from}-")) } else { request };

@@ -37,7 +37,7 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
     let (scratch, indexer) = (context.store.library().scratch()?, pipeline::indexer(context));
     let mut writer = scratch.writer(&indexer, &context.progress)?;
     let plies = games.max_ply() as usize;
-    let memory = Memory::plan(None, plies, 1);
+    let memory = Memory::plan(None, plies);
     context.progress.stage("Setting the named games apart", "games", Some(outcome.total.games));
     let mut rows = games.digests(|source| outcome.games.contains_key(&source)).peekable();
     while rows.peek().is_some() {

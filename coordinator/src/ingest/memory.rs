@@ -14,7 +14,7 @@ const PER_COPY_COUNT: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Memory {
-    /// Parse jobs to have under way.
+    /// The most parse jobs to have under way.
     pub slices: usize,
     /// Games in a batch.
     pub batch: usize,
@@ -25,10 +25,10 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn plan(bytes: Option<u64>, plies: usize, slots: usize) -> Memory {
+    pub fn plan(bytes: Option<u64>, plies: usize) -> Memory {
         let spare = usize::try_from(bytes.unwrap_or(DEFAULT)).unwrap_or(usize::MAX) - BATCHES;
         Memory {
-            slices: (spare / 4 / PER_SLICE).min(2 * slots + 2),
+            slices: spare / 4 / PER_SLICE,
             batch: tabiya_shared::games::Index::MAX_GAMES * 30 / plies.max(30),
             filter_bytes: spare / 4,
             unnamed_games: spare / 2 / PER_COPY_COUNT,

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::mpsc::{self, Receiver, SyncSender},
+    sync::mpsc::{self, Receiver, Sender, SyncSender},
     thread,
 };
 
@@ -17,7 +17,7 @@ use super::{
     Ingest, Ingested,
     collecting::Collector,
     memory::Memory,
-    reading::{self, Event},
+    reading::{self, Event, Link},
 };
 use crate::{
     context::Context,
@@ -52,7 +52,7 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&Library>) -> Res
         player: ingest.player.clone(),
         bots: ingest.bots,
     };
-    let memory = Memory::plan(ingest.memory, selection.plies, context.jobs.slots());
+    let memory = Memory::plan(ingest.memory, selection.plies);
     let known = if scratch.is_some() { Vec::new() } else { context.store.all_sources()? };
     let plan = Plan {
         ingest,
@@ -67,6 +67,8 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&Library>) -> Res
     }
 
     let (event_sender, events) = mpsc::sync_channel(memory.slices);
+    let (done_sender, done) = mpsc::channel();
+    let link = Link { events: event_sender, done, under_way: 0 };
     let (batch_sender, batches) = mpsc::sync_channel(0);
     let stamps = plan.records.iter().map(|record| {
         record
@@ -78,10 +80,9 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&Library>) -> Res
     let sources: Vec<_> = ingest.sources.iter().cloned().zip(stamps).collect();
     let (reader_context, selection) = (context.clone(), plan.selection.clone());
     // Not scoped, so that an ingest that has its games need not wait for a silent pipe.
-    let reader =
-        thread::spawn(move || reading::read(&reader_context, &selection, &sources, event_sender));
+    let reader = thread::spawn(move || reading::read(&reader_context, &selection, &sources, link));
     thread::scope(|scope| {
-        let collector = scope.spawn(|| plan.collect(events, batch_sender, reader));
+        let collector = scope.spawn(|| plan.collect(events, done_sender, batch_sender, reader));
         let mut added = 0;
         for Batch { digests, finished } in batches {
             added += writer.add(&digests, memory.filter_bytes)?;
@@ -138,13 +139,14 @@ impl Plan<'_> {
     fn collect(
         &self,
         events: Receiver<Event>,
+        done: Sender<()>,
         sender: SyncSender<Batch>,
         reader: thread::JoinHandle<Result<()>>,
     ) -> Result<Outcome> {
         let mut batcher = Batcher { batch: self.empty_batch(), plan: self, sender };
         let mut outcome = Outcome::default();
-        let read = self.collect_sources(&events, &mut batcher, &mut outcome);
-        drop(events);
+        let read = self.collect_sources(events, done, &mut batcher, &mut outcome);
+
         batcher.send()?;
         if read?.is_none() {
             reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -155,7 +157,8 @@ impl Plan<'_> {
     /// Gives `None` if the reader stopped first.
     fn collect_sources(
         &self,
-        events: &Receiver<Event>,
+        events: Receiver<Event>,
+        done: Sender<()>,
         batcher: &mut Batcher<'_>,
         outcome: &mut Outcome,
     ) -> Result<Option<()>> {
@@ -202,6 +205,7 @@ impl Plan<'_> {
                     Event::Slice(ticket, bytes) => {
                         collector.slice(ticket.wait()?, &mut keep)?;
                         progress.advance(bytes);
+                        done.send(()).ok();
                     }
                     Event::Openings(table) => collector.openings(&table)?,
                     Event::End(damage) => {

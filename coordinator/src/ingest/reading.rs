@@ -5,7 +5,7 @@ use std::{
     fs::File,
     io::{self, Read},
     path::Path,
-    sync::mpsc::SyncSender,
+    sync::mpsc::{Receiver, SyncSender},
     time::UNIX_EPOCH,
 };
 
@@ -44,12 +44,20 @@ pub enum Event {
     End(Option<String>),
 }
 
+/// The reader's end of its link to the collector.
+pub struct Link {
+    pub events: SyncSender<Event>,
+    /// One message for each slice that the collector is done with.
+    pub done: Receiver<()>,
+    pub under_way: usize,
+}
+
 /// Reads each source unless its stamp is the one given with it. Stops once nobody listens.
 pub fn read(
     context: &Context,
     selection: &Selection,
     sources: &[(Source, Option<String>)],
-    events: SyncSender<Event>,
+    mut link: Link,
 ) -> Result<()> {
     let size = |source: &Source| match &source.location {
         Location::File(path) => {
@@ -76,7 +84,10 @@ pub fn read(
             .zip(version)
             .map(|stamp| serde_json::json!([stamp, selection]).to_string());
         let unchanged = stamp.is_some() && stamp == *last_stamp;
-        if events.send(if unchanged { Event::Unchanged } else { Event::Source { stamp } }).is_err()
+        if link
+            .events
+            .send(if unchanged { Event::Unchanged } else { Event::Source { stamp } })
+            .is_err()
         {
             return Ok(());
         }
@@ -86,7 +97,7 @@ pub fn read(
         }
         let taken = Cell::new(0);
         let mut input = Watched { input, taken: &taken, failure: None };
-        let mut submitter = Submitter { context, selection, events: &events, taken: &taken };
+        let mut submitter = Submitter { context, selection, link: &mut link, taken: &taken };
         let outcome = unpack(&mut input, &mut submitter, 0);
         // A failure to read is an error, where bytes that make no sense are only a warning.
         let damage = match (input.failure, outcome) {
@@ -96,7 +107,7 @@ pub fn read(
             }
             (None, outcome) => outcome.err().map(|cause| cause.to_string()),
         };
-        if events.send(Event::End(damage)).is_err() {
+        if link.events.send(Event::End(damage)).is_err() {
             return Ok(());
         }
     }
@@ -160,13 +171,13 @@ impl Read for Watched<'_> {
 struct Submitter<'a> {
     context: &'a Context,
     selection: &'a Selection,
-    events: &'a SyncSender<Event>,
+    link: &'a mut Link,
     taken: &'a Cell<u64>,
 }
 
 impl Submitter<'_> {
     fn send(&self, event: Event) -> io::Result<()> {
-        self.events.send(event).map_err(|_| io::ErrorKind::BrokenPipe.into())
+        self.link.events.send(event).map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 }
 
@@ -176,6 +187,12 @@ impl Sink for Submitter<'_> {
     }
 
     fn slice(&mut self, slice: Bytes, compressed: bool) -> io::Result<()> {
+        // Workers come and go, so the number of slices that keeps them busy does too.
+        while self.link.under_way >= 2 * self.context.jobs.slots() + 2 {
+            self.link.done.recv().map_err(|_| io::ErrorKind::BrokenPipe)?;
+            self.link.under_way -= 1;
+        }
+        self.link.under_way += 1;
         let ticket = self.context.jobs.submit(Parse {
             slice,
             compressed,

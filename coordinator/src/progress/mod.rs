@@ -45,6 +45,14 @@ pub enum Event {
     Note(String),
 }
 
+/// What a run has spent, and where its searches must stop.
+#[derive(Default)]
+struct Allowance {
+    spent: u64,
+    nodes: Option<u64>,
+    deadline: Option<Instant>,
+}
+
 /// A handle on a run's progress.
 #[derive(Clone)]
 pub struct Progress(Arc<Shared>);
@@ -53,6 +61,7 @@ struct Shared {
     watcher: Box<dyn Fn(Event) + Send + Sync>,
     stage: Mutex<Option<(Stage, Instant)>>,
     cancelled: AtomicBool,
+    allowance: Mutex<Allowance>,
 }
 
 impl Progress {
@@ -62,6 +71,7 @@ impl Progress {
             watcher: Box::new(watcher),
             stage: Mutex::default(),
             cancelled: AtomicBool::new(false),
+            allowance: Mutex::default(),
         }))
     }
 
@@ -121,6 +131,23 @@ impl Progress {
         (self.0.watcher)(Event::Note(line.into()));
     }
 
+    /// Counts nodes that an engine has searched for this run.
+    pub fn spend(&self, nodes: u64) {
+        let mut allowance = self.0.allowance.lock();
+        allowance.spent = allowance.spent.saturating_add(nodes);
+    }
+
+    /// The nodes counted so far.
+    pub fn spent(&self) -> u64 {
+        self.0.allowance.lock().spent
+    }
+
+    /// Has [`check`](Progress::check) fail once the run has spent `nodes` in all, or at `deadline`.
+    pub fn allow(&self, nodes: Option<u64>, deadline: Option<Instant>) {
+        let mut allowance = self.0.allowance.lock();
+        (allowance.nodes, allowance.deadline) = (nodes, deadline);
+    }
+
     /// Asks the run to stop.
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Ordering::Relaxed);
@@ -132,6 +159,12 @@ impl Progress {
             return Err(
                 Kind::Cancelled.error("the run was cancelled; what it finished is in the store")
             );
+        }
+        let Allowance { spent, nodes, deadline } = *self.0.allowance.lock();
+        if nodes.is_some_and(|nodes| spent >= nodes)
+            || deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        {
+            return Err(Kind::Cancelled.error("the run's allowance is spent"));
         }
         Ok(())
     }
