@@ -1,0 +1,85 @@
+//! Checks, backups and the format version.
+
+use std::fs;
+
+use tabiya_tests::{Sandbox, synthetic};
+
+use crate::counts;
+
+fn filled() -> Sandbox {
+    let sandbox = Sandbox::default();
+    sandbox.write("a.pgn", synthetic::pgn(1, 200));
+    sandbox.write("names.tsv", "eco\tname\tpgn\nA00\tThe Start\t\n");
+    sandbox.ok(&["ingest", "a.pgn", "names.tsv", "--min-games", "3"]);
+    sandbox
+}
+
+#[test]
+fn a_backup_restores_all_and_a_damaged_one_restores_nothing() {
+    let sandbox = filled();
+    sandbox.ok(&["store", "backup", "b.tar"]);
+    sandbox.ok(&["store", "restore", "b.tar", "--store", "copy"]);
+    assert_eq!(counts(&sandbox, "copy"), counts(&sandbox, "tabiya-store"));
+    let stats = sandbox.json(&["store", "stats", "--store", "copy"]);
+    assert_eq!([&stats["games"], &stats["min_games"], &stats["tables"]["sources"]], [200, 3, 2]);
+    sandbox.fails(&["store", "restore", "b.tar"], "is not empty");
+
+    let backup = sandbox.read("b.tar");
+    let mut altered = backup.clone();
+    altered[backup.len() / 2] ^= 1;
+    for bytes in [&backup[..backup.len() / 2], &backup[..1024], &altered, b"not a backup"] {
+        sandbox.write("bad.tar", bytes);
+        sandbox.fails(&["store", "restore", "bad.tar", "--store", "bad"], "not a whole backup");
+        assert_eq!(fs::read_dir(sandbox.path("bad")).unwrap().count(), 0);
+    }
+}
+
+#[test]
+fn a_check_finds_an_altered_byte() {
+    let sandbox = filled();
+    sandbox.ok(&["store", "check"]);
+    let index =
+        fs::read_dir(sandbox.path("tabiya-store/indexes")).unwrap().next().unwrap().unwrap().path();
+    let mut bytes = fs::read(&index).unwrap();
+    bytes[5000] ^= 1;
+    fs::write(&index, bytes).unwrap();
+    sandbox.fails(&["store", "check"], "damaged");
+}
+
+#[test]
+fn a_newer_store_is_refused_by_its_version() {
+    let sandbox = filled();
+    sandbox.write("tabiya-store/format", "7\n");
+    sandbox.fails(&["query"], "format version 7");
+}
+
+/// The fixture was written by format version 1, and every later release must read it.
+#[test]
+fn a_store_of_version_1_opens_whole() {
+    let sandbox = Sandbox::default();
+    let backup = tabiya_tests::project_root().join("tests/fixtures/store/version-1.tar");
+    sandbox.ok(&["store", "restore", backup.to_str().unwrap()]);
+    let answer = sandbox.json(&[
+        "query",
+        "--moves",
+        "1. e4 c5",
+        "--ratings",
+        "1600",
+        "--speeds",
+        "blitz",
+        "--since",
+        "2025-05",
+    ]);
+    assert_eq!(
+        [
+            &answer["white"],
+            &answer["draws"],
+            &answer["black"],
+            &answer["moves"][0]["averageRating"]
+        ],
+        [2, 0, 1, 1650]
+    );
+    assert_eq!(answer["opening"]["name"], "Sicilian Defense");
+    let games = backup.with_file_name("games.pgn");
+    assert_eq!(sandbox.json(&["ingest", games.to_str().unwrap()])["added"], 0);
+}

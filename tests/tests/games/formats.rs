@@ -1,0 +1,140 @@
+//! Compression, folders, standard input, and input that is cut short.
+
+use std::{
+    fs::File,
+    io::{Cursor, Write},
+    process::Command,
+};
+
+use serde_json::json;
+use tabiya_tests::{Sandbox, synthetic};
+
+use crate::{counts, games, pzstd};
+
+fn packed(text: &[u8]) -> Vec<(&'static str, Vec<u8>)> {
+    let halves = text.split_at(text.len() / 2);
+    let gzip = |text: &[u8]| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(text).unwrap();
+        encoder.finish().unwrap()
+    };
+    let mut bzip2 = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    bzip2.write_all(text).unwrap();
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in [("readme.txt", &b"1. a4 1-0"[..]), ("in/GAMES.PGN", text)] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    vec![
+        ("a.pgn.zst", zstd::encode_all(text, 1).unwrap()),
+        ("frames.pgn.zst", pzstd(text, 30_001)),
+        ("a.pgn.gz", [gzip(halves.0), gzip(halves.1)].concat()),
+        ("a.pgn.bz2", bzip2.finish().unwrap()),
+        ("a.zip", zip.finish().unwrap().into_inner()),
+    ]
+}
+
+#[test]
+fn every_kind_of_source_gives_the_same_counts() {
+    let (sandbox, text) = (Sandbox::default(), synthetic::pgn(1, 600));
+    sandbox.write("plain.pgn", &text);
+    assert_eq!(sandbox.json(&["ingest", "plain.pgn", "--store", "plain"])["games"], 600);
+    let expected = counts(&sandbox, "plain");
+    assert_eq!(games(&expected[0]), 600);
+
+    assert!(
+        Command::new("pzstd")
+            .args(["-q", "-o"])
+            .args([sandbox.path("real.zst"), sandbox.path("plain.pgn")])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut files = packed(text.as_bytes());
+    files.push(("real.zst", sandbox.read("real.zst")));
+    files.push((
+        "utf16.pgn",
+        format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ));
+    for (name, bytes) in files {
+        sandbox.write(&format!("all/deep/{name}"), bytes);
+        let store = format!("{name}.store");
+        let read = sandbox.json(&["ingest", &format!("all/deep/{name}"), "--store", &store]);
+        assert_eq!((&read["skipped"], &read["warnings"]), (&json!({}), &json!([])), "{name}");
+        assert_eq!(counts(&sandbox, &store), expected, "{name}");
+    }
+
+    sandbox.write("all/notes.txt", "1. a4 1-0");
+    let read = sandbox.json(&["ingest", "all", "--store", "folder"]);
+    assert_eq!((&read["games"], &read["added"]), (&json!(7 * 600), &json!(600)));
+    let mut piped = sandbox.command(&["ingest", "-", "--store", "piped"]);
+    assert!(
+        piped
+            .stdin(File::open(sandbox.path("all/deep/a.zip")).unwrap())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(
+        [counts(&sandbox, "folder"), counts(&sandbox, "piped")],
+        [expected.clone(), expected]
+    );
+}
+
+#[test]
+fn a_truncated_archive_keeps_the_games_before_the_cut_and_the_whole_adds_the_rest() {
+    let sandbox = Sandbox::default();
+    for (name, bytes) in packed(synthetic::pgn(2, 600).as_bytes()) {
+        let store = format!("{name}.store");
+        sandbox.write(name, &bytes[..bytes.len() * 3 / 4]);
+        let read = sandbox.json(&["ingest", name, "--store", &store]);
+        let kept = read["games"].as_u64().unwrap();
+        assert!((250..500).contains(&kept), "{name}: {read}");
+        assert!(read["warnings"][0].as_str().unwrap().contains("truncated"), "{name}: {read}");
+        sandbox.write(name, &bytes);
+        assert_eq!(
+            sandbox.json(&["ingest", name, "--store", &store])["added"],
+            600 - kept,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn skipped_games_are_counted_with_the_place_of_the_first() {
+    let (sandbox, good) = (Sandbox::default(), synthetic::pgn(3, 100));
+    let bad = "[Event \"x\"]\n\n1. e4 e5 2. Ke3 1-0\n\n";
+    sandbox.write(
+        "a.zst",
+        pzstd([&good, bad, "[Event \"y\"]\n\n1. e4 *\n\n", bad].concat().as_bytes(), 5000),
+    );
+    let read = sandbox.json(&["ingest", "a.zst"]);
+    assert_eq!(read["skipped"], json!({"illegal_move": 2, "no_result": 1}));
+    let line = good.lines().count() + 1;
+    assert!(
+        sandbox.ok(&["ingest", "a.zst"]).contains(&format!("a.zst, line {line}, game 101: Ke3"))
+    );
+    assert_eq!(sandbox.json(&["ingest", "a.zst", "--max-games", "100"])["skipped"], json!({}));
+}
+
+#[test]
+fn bad_sources_and_settings_name_the_cause() {
+    let sandbox = Sandbox::default();
+    sandbox.write("letter.pgn", "Dear all,\nhere are no games.\n");
+    sandbox.write("a.pgn", "1. e4 e5 1-0");
+    sandbox.write("empty/x.txt", "");
+    sandbox.fails(&["ingest", "missing.pgn"], "missing.pgn");
+    sandbox.fails(&["ingest", "letter.pgn"], "neither PGN games nor");
+    sandbox.fails(&["ingest", "empty"], "has no file that ends in .pgn");
+    sandbox.fails(&["ingest", "a.pgn", "--max-ply", "101"], "from 1 to 100");
+    sandbox.fails(&["ingest", "a.pgn", "--color", "white"], "--player");
+    sandbox.fails(&["ingest", "--lichess", "May"], "YYYY-MM");
+    let nested =
+        (0..9).fold(b"1. e4 1-0".to_vec(), |bytes, _| zstd::encode_all(&bytes[..], 1).unwrap());
+    sandbox.write("nested.zst", nested);
+    sandbox.fails(&["ingest", "nested.zst"], "nest past the limit");
+    assert_eq!(sandbox.json(&["sources", "list"]), json!([]));
+    sandbox.ok(&["ingest", "a.pgn"]);
+    sandbox.fails(&["ingest", "a.pgn", "--max-ply", "20"], "keeps 30 half-moves");
+}
