@@ -1,0 +1,91 @@
+//! Has the engine check moves, a batch at a time.
+
+use std::cmp::Reverse;
+
+use shakmaty::{Chess, Move, Position};
+
+use super::{
+    Engine, Optimiser,
+    node::{Node, Turn},
+    verdict::{self, Need},
+};
+use crate::{
+    analysis::{Effort, Search},
+    packed_move::PackedMove,
+    position::PositionId,
+    preferences::Rules,
+};
+
+impl Rules {
+    /// The moves that a [`Search`] of `position` may choose among, or nothing if none is left.
+    pub fn allowed(&self, position: &Chess) -> Option<Vec<PackedMove>> {
+        let (id, legal) = (PositionId::of(position), position.legal_moves());
+        let allowed = legal.iter().filter(|&&play| !self.is_banned(id, play));
+        match allowed.map(|&play| play.into()).collect::<Vec<_>>() {
+            none if none.is_empty() => None,
+            all if all.len() == legal.len() => Some(Vec::new()),
+            some => Some(some),
+        }
+    }
+}
+
+impl Optimiser<'_> {
+    /// The next search that `play` needs at `node`.
+    pub(super) fn need(&self, node: &Node, play: Move) -> Option<Need> {
+        let level = verdict::level_for(node.reach * self.scale);
+        node.verdict.need(play, level, self.settings.threshold.0)
+    }
+
+    /// Takes each of `moves` one check further. `later` more are waiting.
+    pub(super) fn check<E: Engine>(
+        &mut self,
+        moves: &[(usize, Move)],
+        later: usize,
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        for own in [false, true] {
+            let mut batch: Vec<(usize, u8, Option<Move>)> = Vec::new();
+            for &(at, play) in moves {
+                match self.need(&self.graph.nodes[at], play) {
+                    Some(Need::Best(level)) if !own => batch.push((at, level, None)),
+                    Some(Need::Own(level)) if own => batch.push((at, level, Some(play))),
+                    _ => {}
+                }
+            }
+            // The longest go first, so that no worker is left with one at the end.
+            batch.sort_by_key(|&(at, level, _)| (Reverse(level), at));
+            batch.dedup();
+            let searches: Vec<_> = batch.iter().map(|&job| self.search(job)).collect();
+            let expected = later * 2 + if own { 0 } else { moves.len() / 2 };
+            let analyses = engine.analyse(&searches, expected)?;
+            assert_eq!(analyses.len(), batch.len(), "an engine answers every search");
+            for (&(at, level, only), analysis) in batch.iter().zip(analyses) {
+                let node = &mut self.graph.nodes[at];
+                let line = analysis.variations.first().expect("a position with moves has a line");
+                let best = line.moves[0].to_move(&node.position).expect("lines are legal");
+                match only {
+                    Some(play) => node.verdict.hear_own(play, line.eval),
+                    None => node.verdict.hear_best(level, best, line.eval),
+                }
+                self.graph.hear(at, best, line.moves.get(1).copied());
+            }
+        }
+        Ok(())
+    }
+
+    fn search(&self, (at, level, own): (usize, u8, Option<Move>)) -> Search {
+        let Node { position, turn, .. } = &self.graph.nodes[at];
+        let mut effort = self.settings.effort.doubled(level);
+        let only = if let Some(play) = own {
+            // One move gets as deep in half the nodes as all moves do.
+            if let Effort::Nodes(nodes) = &mut effort {
+                *nodes = nodes.div_ceil(2);
+            }
+            vec![play.into()]
+        } else {
+            // With the best move banned, the others are measured against the best that is left.
+            self.graph.rules.allowed(position).filter(|_| *turn == Turn::Ours).unwrap_or_default()
+        };
+        Search { position: position.clone(), effort, lines: 1, only }
+    }
+}

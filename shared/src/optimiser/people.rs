@@ -1,0 +1,121 @@
+//! What people play in a position: the games' counts where they are many, the model where they are
+//! few.
+
+use shakmaty::{Chess, Move, Position};
+
+use super::{Model, knob};
+use crate::games::{GameCounts, Tally};
+
+/// The model weighs as much as this many games.
+const MODEL_GAMES: f64 = 4.0;
+/// What is taken off each move's count and handed to the model. A move seen once was more likely
+/// lucky than common.
+const DISCOUNT: f64 = 0.6;
+/// At this many games, half of a move's lead over its position is believed. Results vary by about
+/// 0.48 a game and sound moves by about 0.02, and this is the ratio of the squares.
+const GAMES_TO_BELIEVE: f64 = 600.0;
+
+/// The opponents that a book is made for.
+///
+/// ```
+/// use tabiya_shared::{optimiser::{Model, People}, shakmaty::Chess};
+///
+/// let people = People { model: &Model::default(), games: None };
+/// assert_eq!(people.habits(&Chess::default()).moves.len(), 20);
+/// ```
+#[derive(Clone, Copy)]
+pub struct People<'a> {
+    /// Predicts their moves where games are few.
+    pub model: &'a Model,
+    /// Their games, if there are any.
+    pub games: Option<&'a dyn GameCounts>,
+}
+
+/// What people do in one position.
+#[derive(Clone, Debug)]
+pub struct Habits {
+    /// The games that went on from it.
+    pub games: u64,
+    /// Every legal move, likeliest first.
+    pub moves: Vec<Habit>,
+}
+
+/// One move as people play it.
+#[derive(Clone, Copy, Debug)]
+pub struct Habit {
+    /// The move.
+    pub play: Move,
+    /// Its probability.
+    pub share: f64,
+    /// The part of that which games bear out.
+    pub counted: f64,
+    /// How much better it scores than the position does, for the mover. Ratings are allowed for,
+    /// and few games count for little.
+    pub lead: f64,
+}
+
+impl People<'_> {
+    /// What they do in `position`.
+    pub fn habits(&self, position: &Chess) -> Habits {
+        let counted: Vec<(Move, Tally)> = self.games.map_or(Vec::new(), |games| {
+            let moves = games.counts(position).moves;
+            moves.iter().map(|counts| (counts.play, counts.games.total())).collect()
+        });
+        let all: Tally = counted.iter().map(|&(_, tally)| tally).sum();
+        let surplus = |tally: &Tally| {
+            let mover = position.turn();
+            (tally.points(mover) - tally.expected_points(mover)) / tally.games().max(1) as f64
+        };
+        let (model_games, discount) = (knob("ALPHA", MODEL_GAMES), knob("DISCOUNT", DISCOUNT));
+        let for_model = model_games + discount * counted.len() as f64;
+        let blend = |(play, predicted): (Move, f64)| {
+            let tally = counted.iter().find(|(m, _)| *m == play).map_or(Tally::default(), |c| c.1);
+            let games = tally.games() as f64;
+            Habit {
+                play,
+                share: ((games - discount).max(0.0) + for_model * predicted)
+                    / (all.games() as f64 + model_games),
+                counted: (games - discount).max(0.0) / (all.games() as f64 + model_games),
+                lead: (surplus(&tally) - surplus(&all)) * games / (games + GAMES_TO_BELIEVE),
+            }
+        };
+        let mut moves: Vec<Habit> = self.model.predict(position).into_iter().map(blend).collect();
+        moves.sort_by(|a, b| b.share.total_cmp(&a.share));
+        Habits { games: all.games(), moves }
+    }
+
+    /// The probability of each move in `position`.
+    pub fn replies(&self, position: &Chess) -> Vec<(Move, f64)> {
+        self.habits(position).moves.iter().map(|habit| (habit.play, habit.share)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        games::{Counts, Folded, MoveCounts},
+        notation::parse_move,
+    };
+
+    /// The habit of 1. a3 when all of `games` games opened so.
+    fn a3_after(games: u64) -> Habit {
+        let play = parse_move(&Chess::default(), "a3").unwrap();
+        let mut folded = Folded::default();
+        folded.0[0].white = games;
+        let counts = move |_: &Chess| Counts {
+            games: folded,
+            moves: vec![MoveCounts { play, games: folded }],
+        };
+        let habits =
+            People { model: &Model::default(), games: Some(&counts) }.habits(&Chess::default());
+        assert!((habits.moves.iter().map(|habit| habit.share).sum::<f64>() - 1.0).abs() < 1e-5);
+        *habits.moves.iter().find(|habit| habit.play == play).unwrap()
+    }
+
+    #[test]
+    fn one_game_proves_little_and_many_outweigh_the_model() {
+        assert!(a3_after(1).share < 0.15);
+        assert!(a3_after(1000).share > 0.99);
+    }
+}

@@ -1,0 +1,104 @@
+//! What the engine has said about one of our turns, and whether that is enough.
+//!
+//! A check is a search for the best move and, if ours is another, a search of ours alone. Each
+//! *level* doubles the nodes. Entries get levels for their reach, and more while they are in doubt.
+
+use shakmaty::Move;
+
+use super::knob;
+use crate::analysis::{Centipawns, Effort, Eval};
+
+/// No search has its nodes doubled more often.
+pub const TOP_LEVEL: u8 = 4;
+/// A move is in doubt if it might lose this many centipawns more than the threshold allows.
+const DOUBT: f64 = 10.0;
+
+impl Effort {
+    /// The effort with its nodes doubled `times` times, or with that many more plies.
+    pub fn doubled(self, times: u8) -> Effort {
+        match self {
+            Effort::Nodes(nodes) => {
+                Effort::Nodes(nodes.saturating_mul(2_u64.saturating_pow(times.into())))
+            }
+            Effort::Depth(depth) => Effort::Depth(depth.saturating_add(times.into())),
+        }
+    }
+}
+
+/// The level for an entry that comes up `times` as often as a book's least likely ones. Nodes go
+/// as the square root of reach.
+pub fn level_for(times: f64) -> u8 {
+    (libm::log2(times.max(1.0)) as u8 / 2).min(TOP_LEVEL)
+}
+
+#[derive(Clone, Copy)]
+struct Scored {
+    play: Move,
+    level: u8,
+    eval: Eval,
+    loss: i32,
+}
+
+#[derive(Clone, Default)]
+pub struct Verdict {
+    /// The deepest search for the best move.
+    best: Option<Scored>,
+    /// How far that moved the score of the search before it.
+    swing: i32,
+    moves: Vec<Scored>,
+}
+
+/// What has yet to be searched before a move may stay in the book.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Best(u8),
+    Own(u8),
+}
+
+impl Verdict {
+    pub fn hear_best(&mut self, level: u8, play: Move, eval: Eval) {
+        self.swing =
+            self.best.map_or(0, |old| (old.eval.centipawns().0 - eval.centipawns().0).abs());
+        self.best = Some(Scored { play, level, eval, loss: 0 });
+        self.hear_own(play, eval);
+    }
+
+    pub fn hear_own(&mut self, play: Move, eval: Eval) {
+        let Some(best) = self.best else { return };
+        let loss = (best.eval.centipawns().0 - eval.centipawns().0).max(0);
+        self.moves.retain(|scored| scored.play != play);
+        self.moves.push(Scored { play, level: best.level, eval, loss });
+    }
+
+    fn scored(&self, play: Move) -> Option<&Scored> {
+        self.moves.iter().find(|scored| scored.play == play)
+    }
+
+    /// The latest score of `play`, with its loss.
+    pub fn score(&self, play: Move) -> Option<(Eval, Centipawns)> {
+        self.scored(play).map(|scored| (scored.eval, Centipawns(scored.loss)))
+    }
+
+    /// The centipawns that `play` lost when it was last searched.
+    pub fn loss(&self, play: Move) -> Option<i32> {
+        self.scored(play).map(|scored| scored.loss)
+    }
+
+    /// The next search for `play`, in an entry whose reach earns `level`.
+    pub fn need(&self, play: Move, level: u8, threshold: i32) -> Option<Need> {
+        // Reach shifts a little with every solve, so one level short is let pass.
+        let Some(best) = self.best.filter(|best| best.level + 1 >= level) else {
+            return Some(Need::Best(level));
+        };
+        let Some(own) = self.scored(play).filter(|own| own.level == best.level) else {
+            return Some(Need::Own(best.level));
+        };
+        let Eval::Cp(advantage) = best.eval else { return None };
+        // A short search errs most where one side is well ahead, and where it has changed its mind.
+        let error = (f64::from(advantage.0.abs()) / 4.0 + f64::from(self.swing))
+            / f64::from(1_u32 << best.level).sqrt();
+        let doubtful = f64::from(own.loss) + error > f64::from(threshold) + knob("DOUBT", DOUBT);
+        (doubtful && own.loss <= threshold && best.level + 2 <= TOP_LEVEL)
+            .then_some(Need::Best(best.level + 2))
+    }
+}
