@@ -31,6 +31,9 @@ const OPERATIONS: &[Entry] = &[
     run::<Almanac>(Access::Admin),
     run::<Analyse>(Access::Admin),
     run::<Ingest>(Access::Admin),
+    run::<crate::build::Build>(Access::Admin),
+    run::<crate::build::FitModel>(Access::Admin),
+    run::<crate::evaluate::Evaluate>(Access::Admin),
     run::<RemoveSources>(Access::Admin),
 ];
 
