@@ -1,1 +1,0 @@
-//! Scores a book against games.
