@@ -17,7 +17,8 @@ pub(crate) enum Token<'a> {
     Sign(char),
 }
 
-/// The tokens of `source`, each with its line, less comments, strings and directives.
+/// The tokens of `source`, each with its line, less comments, strings and directives. An `#if`
+/// leaves its `#`.
 pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceError> {
     let mut tokens = Vec::new();
     let (mut rest, mut line) = (source, 1);
@@ -28,6 +29,9 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceErro
         } else if rest.starts_with("//") {
             line_length(rest)
         } else if first == '#' {
+            if rest[1..].trim_start().starts_with("if") {
+                tokens.push((line, Token::Sign('#')));
+            }
             directive_length(rest)
         } else if first == '"' {
             rest[1..].find(['"', '\n', '\r']).map_or(rest.len(), |end| end + 2)

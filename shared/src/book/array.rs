@@ -56,6 +56,9 @@ pub(super) fn read(definitions: &[Definition]) -> Result<(Vec<Entry>, Option<u64
             }
             (Token::Number(value), 2) => fields.push(value),
             (Token::Sign(','), _) | (Token::Word(_) | Token::Sign('(' | ')' | '.' | '='), 2) => {}
+            (Token::Sign('#'), _) => {
+                return Err(fault("#if is not followed inside the array; comment rows out").into());
+            }
             _ => return Err(fault("a row is {key, move, weight}, each a plain number").into()),
         }
     }

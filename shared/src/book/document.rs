@@ -125,6 +125,9 @@ impl Document {
 
     /// Reads only what the file says, which is enough to probe it.
     pub fn parse(format: Format, bytes: &[u8]) -> Result<Document, BookError> {
+        if bytes.trim_ascii().is_empty() {
+            return Err(BookError::malformed("the file is empty"));
+        }
         let mut document =
             Document { format, book: Book::default(), session: None, declared_size: None };
         match format {

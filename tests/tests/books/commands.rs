@@ -195,6 +195,8 @@ fn malformed_books_are_named() {
         ("report.json", "{\"entries\": 3}", "not a book session"),
         ("move.pgn", "1. e4 e4 *", "e4"),
         ("fen.epd", "8/8/8/8/8/8/8/8 w - - bm e4;", "line 1"),
+        ("if.c", "row b[] = {{1, 2, 3},\n#if 0\n{4, 5, 6},\n#endif\n};", "line 2: #if"),
+        ("empty.pgn", "\n", "the file is empty"),
         ("book.txt", "", "extension"),
     ];
     for (name, content, cause) in cases {
