@@ -221,7 +221,7 @@ impl Plan<'_> {
             let Collector { mut report, openings, room, .. } = collector;
             if report.games + report.openings == 0 && report.skipped.is_empty() {
                 let nothing = report.warnings.pop().unwrap_or(format!(
-                    "{} holds neither PGN games nor a table of openings",
+                    "{} holds neither PGN games nor rows of eco, name and pgn",
                     source.name
                 ));
                 if self.ingest.sources.len() == 1 {

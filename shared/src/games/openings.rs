@@ -28,6 +28,10 @@ struct Heading {
     columns: [usize; 3],
 }
 
+fn text(file: &[u8]) -> String {
+    decode(file).replace("\r\n", "\n").replace('\r', "\n")
+}
+
 fn heading(text: &str) -> Option<Heading> {
     text.lines().take(20).enumerate().find_map(|(line, row)| {
         ['\t', ',', ';', '|'].into_iter().find_map(|separator| {
@@ -46,7 +50,7 @@ fn heading(text: &str) -> Option<Heading> {
 
 /// Whether a file that begins with `start` is a table of openings.
 pub fn is_table(start: &[u8]) -> bool {
-    heading(&decode(start)).is_some()
+    heading(&text(start)).is_some()
 }
 
 /// Reads a table with the columns `eco`, `name` and `pgn`.
@@ -56,7 +60,7 @@ pub fn is_table(start: &[u8]) -> bool {
 /// assert_eq!((rows[0].0.moves.len(), rows[0].1.eco.as_str()), (2, "B20"));
 /// ```
 pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, OpeningsError> {
-    let text = decode(file).replace("\r\n", "\n");
+    let text = text(file);
     let Heading { line: above, separator, columns } = heading(&text).ok_or(OpeningsError {
         line: 1,
         cause: "no row names the columns eco, name and pgn".into(),
