@@ -14,6 +14,7 @@ use crate::{
         sources::{ListSources, RemoveSources},
     },
     operation::{Operation, from_json, to_json},
+    schedule::{FetchRelease, ListReleases, PromoteRelease, Rebuild, ShowRelease},
     source::Source,
     store::{
         backup::Snapshot,
@@ -35,6 +36,11 @@ const OPERATIONS: &[Entry] = &[
     run::<crate::build::FitModel>(Access::Admin),
     run::<crate::evaluate::Evaluate>(Access::Admin),
     run::<RemoveSources>(Access::Admin),
+    run::<Rebuild>(Access::Admin),
+    quick::<ListReleases>(Access::Read),
+    quick::<ShowRelease>(Access::Read),
+    quick::<FetchRelease>(Access::Read),
+    quick::<PromoteRelease>(Access::Admin),
 ];
 
 type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
