@@ -1,1 +1,0 @@
-//! Daemons, workers and Redis as real processes.

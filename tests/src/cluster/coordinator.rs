@@ -1,0 +1,76 @@
+//! `tabiya serve` and `tabiya-worker` in the background.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::{Process, wait_until};
+use crate::{Sandbox, binary};
+
+/// A `tabiya serve` on free ports.
+pub struct Coordinator {
+    /// Its process.
+    pub process: Process,
+    /// The URL for `--coordinator`.
+    pub grpc: String,
+    /// The URL of its web page.
+    pub http: String,
+}
+
+impl Coordinator {
+    /// Starts one in `sandbox` with further `args`, and returns once it answers.
+    #[track_caller]
+    pub fn start(sandbox: &Sandbox, args: &[&str]) -> Coordinator {
+        let fixed = ["serve", "--json", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"];
+        let mut process = Process::start(&mut sandbox.command(&[&fixed, args].concat()));
+        let mut addresses = Value::Null;
+        wait_until("the coordinator listens", || {
+            assert!(process.is_running(), "the coordinator ended");
+            addresses = serde_json::from_str(&process.output()).unwrap_or_default();
+            addresses.is_object()
+        });
+        let [grpc, http] = ["grpc", "http"].map(|name| addresses[name].as_str().unwrap().into());
+        Coordinator { process, grpc, http }
+    }
+
+    /// Sends an HTTP request, with POST if it has a body, for the answer's status and text.
+    pub fn request(&self, path: &str, headers: &[(&str, &str)], body: Option<&str>) -> (u16, String) {
+        let mut request = ureq::http::Request::builder()
+            .method(if body.is_some() { "POST" } else { "GET" })
+            .uri(format!("{}{path}", self.http));
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
+        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build();
+        let request = request.body(body.unwrap_or_default()).unwrap();
+        let mut response = config.new_agent().run(request).unwrap();
+        let text = response.body_mut().with_config().limit(u64::MAX).read_to_string().unwrap();
+        (response.status().as_u16(), text)
+    }
+
+    /// The JSON that an HTTP request gives, which must succeed.
+    #[track_caller]
+    pub fn json(&self, path: &str, body: Option<&Value>) -> Value {
+        let (status, text) = self.request(path, &[], body.map(Value::to_string).as_deref());
+        assert!(status < 300, "{path}: {status} {text}");
+        serde_json::from_str(&text).unwrap()
+    }
+
+    /// Its workers, queue and totals.
+    pub fn status(&self) -> Value {
+        self.json("/api/status", None)
+    }
+
+    /// Returns once just `count` workers have joined.
+    #[track_caller]
+    pub fn wait_for_workers(&self, count: usize) {
+        wait_until("workers join or leave", || self.status()["workers"].as_array().unwrap().len() == count);
+    }
+}
+
+/// Starts a one-slot `tabiya-worker` with further `args`.
+pub fn worker(coordinator: &str, args: &[&str]) -> Process {
+    let mut command = Command::new(binary("tabiya-worker"));
+    command.env("TABIYA_SLOTS", "1").args(["--coordinator", coordinator]).args(args);
+    Process::start(&mut command)
+}
