@@ -71,7 +71,8 @@ impl LinkArgs {
         let channel = endpoint.connect().await.map_err(|error| {
             let (uri, cause) = (endpoint.uri(), root_cause(&error));
             Status::unavailable(format!(
-                "cannot reach the coordinator at {uri}: {cause}; is `tabiya serve` running there?"
+                "cannot reach the coordinator at {uri}: {cause}; check that `tabiya serve` runs \
+                 there, and that the address has https:// just if it has TLS"
             ))
         })?;
         Ok(InterceptedService::new(channel, credential))
@@ -115,6 +116,11 @@ impl LinkArgs {
 /// The same status, or [`Code::Unavailable`] with its cause if it comes from a broken connection
 /// and not from the coordinator.
 pub fn explain(status: Status) -> Status {
+    if status.message().starts_with("grpc-status header missing") {
+        let advice = "that address answers, but not in gRPC; --coordinator must be the one that \
+                      `tabiya serve` has as --listen, not --http";
+        return Status::new(status.code(), format!("{advice} ({})", status.message()));
+    }
     if status.source().is_none() && status.code() != Code::Unknown {
         return status;
     }

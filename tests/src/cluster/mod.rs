@@ -12,7 +12,7 @@ pub use coordinator::{Coordinator, worker};
 pub use process::{Process, is_alive};
 pub use proxy::Proxy;
 pub use redis::Redis;
-pub use relay::{Caught, Relay};
+pub use relay::Relay;
 
 /// Long enough for anything on a loaded machine. Only a failing test waits it out.
 pub const PATIENCE: Duration = Duration::from_secs(180);

@@ -20,7 +20,7 @@ use tonic::{
 use super::PATIENCE;
 
 type Reply<T> = Result<Response<T>, Status>;
-type Trap = (fn(&job_result::Kind) -> bool, std_mpsc::Sender<Caught>);
+type Trap = (fn(&job_result::Kind) -> bool, std_mpsc::Sender<v1::Outcome>);
 
 /// A `Work` service that passes everything on.
 pub struct Relay {
@@ -28,12 +28,6 @@ pub struct Relay {
     pub url: String,
     service: Service,
     runtime: Runtime,
-}
-
-/// A result that has yet to reach the coordinator, and never does unless it is delivered.
-pub struct Caught {
-    /// The message.
-    pub outcome: v1::Outcome,
 }
 
 #[derive(Clone)]
@@ -54,8 +48,9 @@ impl Relay {
         Relay { url, service, runtime }
     }
 
-    /// Sets a trap for the next result that is `wanted`. The function waits until it has sprung.
-    pub fn catch(&self, wanted: fn(&job_result::Kind) -> bool) -> impl FnOnce() -> Caught + use<> {
+    /// Sets a trap for the next result that is `wanted`. The function waits for that result,
+    /// which never reaches the coordinator unless it is delivered.
+    pub fn catch(&self, wanted: fn(&job_result::Kind) -> bool) -> impl FnOnce() -> v1::Outcome + use<> {
         let (sender, caught) = std_mpsc::channel();
         self.service.traps.lock().unwrap().push((wanted, sender));
         move || caught.recv_timeout(PATIENCE).expect("such a result comes")
@@ -78,7 +73,7 @@ impl Service {
         };
         let mut traps = self.traps.lock().unwrap();
         let sprung = traps.iter().position(|(wanted, _)| wanted(kind)).map(|at| traps.remove(at));
-        sprung.is_some_and(|(_, test)| test.send(Caught { outcome: outcome.clone() }).is_ok())
+        sprung.is_some_and(|(_, test)| test.send(outcome.clone()).is_ok())
     }
 
     async fn pass_on(&self, outcome: &v1::Outcome) -> Reply<v1::Delivered> {
