@@ -1,0 +1,27 @@
+# One image for the coordinator and the workers, so that both have the same release and engine.
+# Build it from the root of the checkout: docker build -f deploy/Dockerfile -t tabiya .
+
+FROM node:22-bookworm-slim AS page
+WORKDIR /src/coordinator/web
+COPY coordinator/web/package.json coordinator/web/package-lock.json ./
+RUN npm ci
+COPY coordinator/web ./
+RUN npm run build
+
+FROM rust:1.95-bookworm AS binaries
+WORKDIR /src
+COPY . .
+COPY --from=page /src/coordinator/web/dist coordinator/web/dist
+RUN cargo build --release --locked --package tabiya --package tabiya-worker
+
+FROM debian:bookworm-slim
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates curl stockfish \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --system --uid 10001 --home-dir /var/lib/tabiya --create-home tabiya
+COPY --from=binaries /src/target/release/tabiya /src/target/release/tabiya-worker /usr/local/bin/
+USER 10001
+WORKDIR /var/lib/tabiya
+ENV TABIYA_STORE=/var/lib/tabiya/store TABIYA_LOG_FORMAT=json
+EXPOSE 7470 7471
+CMD ["tabiya", "serve", "--listen", "0.0.0.0:7470", "--http", "0.0.0.0:7471"]

@@ -1,0 +1,26 @@
+# One four-slot worker for every 16 open jobs. Redis holds only the head of each run's jobs, so
+# the depth comes from the coordinator.
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: {name: worker}
+spec:
+  scaleTargetRef: {name: worker}
+  minReplicaCount: 0
+  maxReplicaCount: 16
+  pollingInterval: 10
+  cooldownPeriod: 300
+  triggers:
+    - type: metrics-api
+      metadata:
+        url: http://coordinator.tabiya.svc:7471/api/status
+        valueLocation: queue.depth
+        targetValue: "16"
+        authMode: bearer
+      authenticationRef: {name: read-token}
+---
+apiVersion: keda.sh/v1alpha1
+kind: TriggerAuthentication
+metadata: {name: read-token}
+spec:
+  secretTargetRef:
+    - {parameter: token, name: tabiya, key: TABIYA_READ_TOKEN}
