@@ -34,26 +34,41 @@ pub struct Relay {
 struct Service {
     coordinator: String,
     traps: Arc<Mutex<Vec<Trap>>>,
+    searches: Arc<Mutex<Vec<v1::Outcome>>>,
 }
 
 impl Relay {
     /// Starts one in front of the coordinator at `address`.
     pub fn start(address: &str) -> Relay {
         let runtime = super::runtime();
-        let service = Service { coordinator: format!("http://{address}"), traps: Arc::default() };
+        let service = Service {
+            coordinator: format!("http://{address}"),
+            traps: Arc::default(),
+            searches: Arc::default(),
+        };
         let incoming = runtime.block_on(async { TcpIncoming::bind(([127, 0, 0, 1], 0).into()) });
         let incoming = incoming.unwrap().with_nodelay(Some(true));
         let url = format!("http://{}", incoming.local_addr().unwrap());
-        runtime.spawn(Server::builder().serve_with_incoming(WorkServer::new(service.clone()), incoming));
+        runtime.spawn(
+            Server::builder().serve_with_incoming(WorkServer::new(service.clone()), incoming),
+        );
         Relay { url, service, runtime }
     }
 
     /// Sets a trap for the next result that is `wanted`. The function waits for that result,
     /// which never reaches the coordinator unless it is delivered.
-    pub fn catch(&self, wanted: fn(&job_result::Kind) -> bool) -> impl FnOnce() -> v1::Outcome + use<> {
+    pub fn catch(
+        &self,
+        wanted: fn(&job_result::Kind) -> bool,
+    ) -> impl FnOnce() -> v1::Outcome + use<> {
         let (sender, caught) = std_mpsc::channel();
         self.service.traps.lock().unwrap().push((wanted, sender));
         move || caught.recv_timeout(PATIENCE).expect("such a result comes")
+    }
+
+    /// The results of all searches that have come by.
+    pub fn searches(&self) -> Vec<v1::Outcome> {
+        self.service.searches.lock().unwrap().clone()
     }
 
     /// Sends a result on.
@@ -71,14 +86,18 @@ impl Service {
         let Some(outcome::Kind::Result(v1::JobResult { kind: Some(kind) })) = &outcome.kind else {
             return false;
         };
+        if matches!(kind, job_result::Kind::Search(_)) {
+            self.searches.lock().unwrap().push(outcome.clone());
+        }
         let mut traps = self.traps.lock().unwrap();
         let sprung = traps.iter().position(|(wanted, _)| wanted(kind)).map(|at| traps.remove(at));
         sprung.is_some_and(|(_, test)| test.send(outcome.clone()).is_ok())
     }
 
     async fn pass_on(&self, outcome: &v1::Outcome) -> Reply<v1::Delivered> {
-        let chunk = |plain: &[u8]| {
-            v1::Chunk { zstd: zstd::encode_all(plain, 1).unwrap().into(), last: plain.is_empty() }
+        let chunk = |plain: &[u8]| v1::Chunk {
+            zstd: zstd::encode_all(plain, 1).unwrap().into(),
+            last: plain.is_empty(),
         };
         let bytes = outcome.encode_to_vec();
         let chunks: Vec<_> = bytes.chunks(1 << 20).map(chunk).chain([chunk(&[])]).collect();
@@ -96,7 +115,8 @@ impl Work for Service {
         let (sender, passed) = mpsc::unbounded_channel();
         tokio::spawn(async move {
             while let Some(Ok(message)) = messages.next().await {
-                if !matches!(&message.kind, Some(from_worker::Kind::Outcome(o)) if service.traps(o)) {
+                if !matches!(&message.kind, Some(from_worker::Kind::Outcome(o)) if service.traps(o))
+                {
                     sender.send(message).ok();
                 }
             }
@@ -116,6 +136,10 @@ impl Work for Service {
             whole = chunk.last;
         }
         let outcome = v1::Outcome::decode(&bytes[..]).unwrap();
-        if self.traps(&outcome) { Ok(Response::new(v1::Delivered {})) } else { self.pass_on(&outcome).await }
+        if self.traps(&outcome) {
+            Ok(Response::new(v1::Delivered {}))
+        } else {
+            self.pass_on(&outcome).await
+        }
     }
 }
