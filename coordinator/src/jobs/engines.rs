@@ -61,7 +61,8 @@ impl Engines {
 
     /// The engine in use, if a worker that has `engine` may join.
     pub fn admit(&mut self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
-        match if self.may_have_own() { self.find()? } else { self.current() } {
+        let current = if self.may_have_own() { self.find() } else { Ok(self.current()) };
+        match current.map_err(|error| error.at("on the coordinator"))? {
             None => Ok(self.adopt(engine)),
             Some(current) if *current == engine => Ok(current),
             Some(current) => Err(Kind::Job.error(format!(

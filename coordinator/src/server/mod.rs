@@ -65,6 +65,9 @@ impl Server {
         let gate =
             Gate::new(&args.tokens, &[args.listen.ip(), args.http.ip()], credential.clone())?;
         let (tls, allowed) = (args.tls()?, args.allowed.resolved()?);
+        if args.workers.engine.engine.is_some() {
+            args.workers.engine.locate().map_err(Error::invalid)?;
+        }
         let store = Store::open(folder)?;
         let (grpc, grpc_url) = listen::bind(args.listen, "--listen", tls.is_some())?;
         let (http, http_url) = listen::bind(args.http, "--http", tls.is_some())?;

@@ -4,7 +4,7 @@ use std::{mem, time::Duration};
 
 use tabiya_proto::JobId;
 
-use super::{Dispatcher, Order, Place};
+use super::{DATA, Dispatcher, Order, Place};
 use crate::{error::Result, jobs::queue::WorkerId};
 
 impl Dispatcher {
@@ -97,7 +97,13 @@ impl Dispatcher {
     fn vacancies(&self, lane: usize, most: usize) -> Vec<WorkerId> {
         let mut vacancies = Vec::new();
         for (&id, worker) in self.workers.iter().filter(|_| most > 0) {
-            let places = (worker.jobs.len()..worker.capacity(lane)).take(most);
+            let mut room = most;
+            if lane == DATA {
+                // These are bulky, so however slow its link, a worker holds two for each slot.
+                let held = worker.jobs.iter().filter(|job| self.jobs[job].lane == DATA).count();
+                room = room.min((2 * worker.slots).saturating_sub(held));
+            }
+            let places = (worker.jobs.len()..worker.capacity(lane)).take(room);
             vacancies.extend(places.map(|place| (place * 1024 / worker.slots, id)));
         }
         vacancies.sort_unstable();

@@ -63,13 +63,9 @@ impl Worker {
         (self.orders)(order);
     }
 
-    /// It is given jobs of `lane` until it holds this many.
+    /// It is given jobs of `lane` until it holds this many of any kind.
     pub(super) fn capacity(&self, lane: usize) -> usize {
-        match lane {
-            DATA => 2 * self.slots,
-            _ if self.searches => self.slots + self.prefetch,
-            _ => 0,
-        }
+        if lane == DATA || self.searches { self.slots + self.prefetch } else { 0 }
     }
 
     pub(super) fn status(&self) -> WorkerStatus {
