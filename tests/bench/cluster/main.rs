@@ -50,7 +50,7 @@ enum Benchmark {
 
 fn main() {
     let absolute = |path: PathBuf| std::path::absolute(path).unwrap().display().to_string();
-    match Benchmark::parse_from(std::env::args().filter(|argument| argument != "--bench")) {
+    match Benchmark::parse() {
         Benchmark::Real { games, budget, rounds } => real::run(&absolute(games), budget, rounds),
         Benchmark::Slots { workers } => slots::run(workers),
         Benchmark::Replay { games, budget, stretch } => replay::run(&absolute(games), budget, &stretch),
