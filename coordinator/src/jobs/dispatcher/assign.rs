@@ -17,6 +17,7 @@ impl Dispatcher {
         }
         self.admit(lane);
         self.flush(lane)?;
+        self.restore_leases(lane)?;
         if ticked {
             self.reclaim_expired(lane)?;
         }
@@ -30,12 +31,10 @@ impl Dispatcher {
     fn restore(&mut self, lane: usize) -> Result<()> {
         let state = &mut self.lanes[lane];
         state.queue.open()?;
-        state.to_push = self
-            .jobs
-            .values()
-            .filter(|tracked| tracked.lane == lane && tracked.place != Place::Backlog)
-            .map(|tracked| tracked.posted.id)
-            .collect();
+        let due = self.jobs.values().filter(|job| job.lane == lane && job.place != Place::Backlog);
+        let (waiting, out): (Vec<_>, Vec<_>) = due.partition(|job| job.place == Place::Queued);
+        state.to_push = out.iter().chain(&waiting).map(|job| job.posted.id).collect();
+        state.unleased = out.iter().map(|job| job.posted.id).collect();
         self.flush(lane)?;
         for job in self.lanes[lane].queue.expired(Duration::ZERO)? {
             self.settle(lane, job);
@@ -47,8 +46,22 @@ impl Dispatcher {
         Ok(())
     }
 
+    /// Reads the queue as far as the last job that is out with no lease, which could never expire.
+    fn restore_leases(&mut self, lane: usize) -> Result<()> {
+        self.lanes[lane].unleased.retain(|job| self.jobs.contains_key(job));
+        while let count @ 1.. = self.lanes[lane].unleased.len() {
+            let leases = self.lanes[lane].queue.lease(&vec![WorkerId::EMBEDDED; count])?;
+            if leases.is_empty() {
+                self.lanes[lane].unleased.clear();
+            }
+            leases.into_iter().for_each(|(job, _)| self.settle(lane, job));
+        }
+        Ok(())
+    }
+
     /// Deals with a lease that the queue has and that no worker was told of.
     fn settle(&mut self, lane: usize, job: JobId) {
+        self.lanes[lane].unleased.remove(&job);
         match self.jobs.get(&job).map(|tracked| tracked.place) {
             None | Some(Place::Backlog) => self.lanes[lane].to_remove.push(job),
             Some(Place::Held(holder)) => self.lanes[lane].to_renew.push((job, holder)),

@@ -1,6 +1,6 @@
 //! One queue, and the changes that have yet to reach it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use tabiya_proto::JobId;
 
@@ -27,6 +27,8 @@ pub struct Lane {
     /// How many jobs wait in the queue.
     pub queued: usize,
     pub reclaimed: Vec<JobId>,
+    /// Jobs that a worker has or had, while the queue thinks that they wait.
+    pub unleased: HashSet<JobId>,
     pub to_push: Vec<JobId>,
     pub to_renew: Vec<(JobId, WorkerId)>,
     pub to_remove: Vec<JobId>,
@@ -41,6 +43,7 @@ impl Lane {
             shares: BTreeMap::new(),
             queued: 0,
             reclaimed: Vec::new(),
+            unleased: HashSet::new(),
             to_push: Vec::new(),
             to_renew: Vec::new(),
             to_remove: Vec::new(),

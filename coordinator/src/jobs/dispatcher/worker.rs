@@ -82,7 +82,10 @@ impl Dispatcher {
         for job in jobs {
             match self.jobs.get(&job).map(|tracked| (tracked.place, tracked.lane)) {
                 Some((Place::Held(_), _)) | None => self.workers[&id].order(Order::Withdraw(job)),
-                Some((_, lane)) => {
+                Some((place, lane)) => {
+                    if place != Place::Reclaimed {
+                        self.lanes[lane].unleased.insert(job);
+                    }
                     self.relocate(job, Place::Held(id));
                     self.lanes[lane].to_renew.push((job, id));
                 }
