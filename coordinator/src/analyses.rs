@@ -111,6 +111,7 @@ pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
         }
         let analysis = answer??;
         nodes = nodes.saturating_add(analysis.nodes);
+        context.progress.spend(analysis.nodes);
         answers.insert(key, Some(analysis));
         context.progress.advance(1);
     }

@@ -1,6 +1,9 @@
 //! `tabiya build`, `evaluate` and `fit-model`.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::json;
 use tabiya_shared::{analysis::Effort, side::Side};
@@ -8,7 +11,7 @@ use tabiya_shared::{analysis::Effort, side::Side};
 use super::{Global, args::FilterArgs};
 use crate::{
     books::{self, KeyArgs},
-    build::{BuildArgs, EffortArgs, FitModel},
+    build::{BuildArgs, Built, EffortArgs, FitModel},
     error::{Error, Result},
     evaluate::{Audit, Evaluate},
     files,
@@ -97,13 +100,17 @@ impl BuildCommand {
         fs::create_dir_all(out)
             .and_then(|()| files::beside(&out.join("report.json")))
             .map_err(|cause| Error::io("write into", out, cause))?;
-        let built = global.target.call(&self.workers, build)?;
-        books::write_files(out, &built.files)?;
-        built.report.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        global.print(&built.report, |report| {
-            format!("{report}written to {}; see report.html there", out.display())
-        })
+        deliver(global, &global.target.call(&self.workers, build)?, out)
     }
+}
+
+/// Writes a book's files into `out`, and prints its report.
+pub(super) fn deliver(global: &Global, built: &Built, out: &Path) -> Result<()> {
+    books::write_files(out, &built.files)?;
+    built.report.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    global.print(&built.report, |report| {
+        format!("{report}written to {}; see report.html there", out.display())
+    })
 }
 
 impl EvaluateCommand {

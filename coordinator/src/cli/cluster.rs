@@ -7,8 +7,10 @@ use tabiya_worker::logs::LogArgs;
 
 use super::{Global, table};
 use crate::{
+    build::Build,
     error::Result,
     jobs::status::Status,
+    operation::Operation,
     runs::Run,
     server::{ServeArgs, Server},
     session::Client,
@@ -81,7 +83,10 @@ impl RunsCommand {
             RunsCommand::Show { id } => global.print(&client.show(id)?, describe_run),
             RunsCommand::Cancel { id } => global.print(&client.cancel(id)?, describe_run),
             RunsCommand::Retry { id } => global.print(&client.retry(id)?, describe_run),
-            RunsCommand::Fetch { id, out: _ } => global
+            RunsCommand::Fetch { id, out } if client.show(id)?.operation == Build::NAME => {
+                super::build::deliver(global, &client.fetch(id)?, &out)
+            }
+            RunsCommand::Fetch { id, .. } => global
                 .print(&client.fetch::<serde_json::Value>(id)?, |output| format!("{output:#}")),
         }
     }

@@ -6,8 +6,10 @@ use super::Access;
 use crate::{
     almanac::Almanac,
     analyses::Analyse,
+    build::{Build, FitModel},
     context::Context,
     error::{Kind, Result},
+    evaluate::Evaluate,
     explorer::Query,
     ingest::{
         Ingest,
@@ -32,9 +34,9 @@ const OPERATIONS: &[Entry] = &[
     run::<Almanac>(Access::Admin),
     run::<Analyse>(Access::Admin),
     run::<Ingest>(Access::Admin),
-    run::<crate::build::Build>(Access::Admin),
-    run::<crate::build::FitModel>(Access::Admin),
-    run::<crate::evaluate::Evaluate>(Access::Admin),
+    run::<Build>(Access::Admin),
+    run::<FitModel>(Access::Admin),
+    run::<Evaluate>(Access::Admin),
     run::<RemoveSources>(Access::Admin),
     run::<Rebuild>(Access::Admin),
     quick::<ListReleases>(Access::Read),

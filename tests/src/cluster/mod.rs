@@ -15,7 +15,7 @@ pub use redis::Redis;
 pub use relay::Relay;
 
 /// Long enough for anything on a loaded machine. Only a failing test waits it out.
-pub const PATIENCE: Duration = Duration::from_secs(180);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Polls until `condition` holds.
 #[track_caller]

@@ -15,7 +15,8 @@ fn fake_engine() -> String {
 }
 
 /// A build with no games, whose second search is of a position that the fake engine fails in.
-const STAGED: [&str; 7] = ["build", "--strategy", "staged", "--nodes", "500", "--out", "book"];
+const STAGED: [&str; 9] =
+    ["build", "--multipv", "2", "--strategy", "staged", "--nodes", "500", "--out", "book"];
 
 #[test]
 fn eight_workers_give_the_same_bytes_and_a_repeat_searches_nothing() {
@@ -37,9 +38,12 @@ fn a_killed_build_leaves_no_engine_and_resumes_where_it_was() {
     sandbox.write("source", script);
     // A copy by another process: one that this process wrote could be busy in another test's fork.
     let mut install = std::process::Command::new("install");
-    assert!(install.arg(sandbox.path("source")).arg(sandbox.path("engine")).status().unwrap().success());
+    assert!(
+        install.arg(sandbox.path("source")).arg(sandbox.path("engine")).status().unwrap().success()
+    );
     sandbox.write("stall", "");
-    let args = [&BUILD[..], &["--workers", "1", "--engine", "engine", "--engine-timeout", "1h"]].concat();
+    let args =
+        [&BUILD[..], &["--workers", "1", "--engine", "engine", "--engine-timeout", "1h"]].concat();
     let mut build = Process::start(&mut sandbox.command(&args));
     wait_until("the engine stalls", || sandbox.path("stalled").exists());
     sandbox.fails(&["query"], "is in use by process");
@@ -71,10 +75,12 @@ fn an_engine_that_always_crashes_on_a_job_has_a_capped_number_of_tries() {
 #[test]
 fn even_an_engine_that_reads_no_input_dies_with_its_owner() {
     let (sandbox, engine) = (Sandbox::default(), fake_engine());
-    let flags = ["--engine", &engine, "--engine-option", "Fault=deaf", "--engine-option", "Log=log"];
+    let flags =
+        ["--engine", &engine, "--engine-option", "Fault=deaf", "--engine-option", "Log=log"];
     let args = [&STAGED[..], &flags, &["--workers", "1", "--engine-timeout", "1h"]].concat();
     let mut build = Process::start(&mut sandbox.command(&args));
-    let is_deaf = |id: &u32| fs::read(format!("/proc/{id}/comm")).is_ok_and(|name| name == b"sleep\n");
+    let is_deaf =
+        |id: &u32| fs::read(format!("/proc/{id}/comm")).is_ok_and(|name| name == b"sleep\n");
     wait_until("the engine stops reading", || build.children().iter().any(is_deaf));
     let engines = build.children();
     build.kill();
@@ -84,7 +90,8 @@ fn even_an_engine_that_reads_no_input_dies_with_its_owner() {
 #[test]
 fn only_a_search_needs_an_engine() {
     let sandbox = sandbox_with_games();
-    let missing = |args: &[&str]| sandbox.command(args).env("TABIYA_ENGINE", "nowhere").output().unwrap();
+    let missing =
+        |args: &[&str]| sandbox.command(args).env("TABIYA_ENGINE", "nowhere").output().unwrap();
     assert!(missing(&["ingest", "games.pgn"]).status.success());
     assert!(missing(&["query"]).status.success());
     let build = missing(&BUILD);
