@@ -12,8 +12,10 @@ use crate::{
     jobs::status::Status,
     operation::Operation,
     runs::Run,
+    schedule::Recipe,
     server::{ServeArgs, Server},
     session::Client,
+    web::{self, PageArgs},
 };
 
 #[derive(clap::Subcommand)]
@@ -32,6 +34,8 @@ pub enum Command {
 pub struct Serve {
     #[command(flatten)]
     server: ServeArgs,
+    #[command(flatten)]
+    page: PageArgs,
     #[command(flatten)]
     logs: LogArgs,
 }
@@ -68,8 +72,10 @@ impl Command {
 impl Serve {
     fn run(self, global: &Global) -> Result<()> {
         self.logs.install();
-        let server =
-            Server::start(&global.target.store, &self.server, |_daemon| Ok(axum::Router::new()))?;
+        let recipes = Recipe::read_all(global.config.as_deref())?;
+        let routes = |daemon: &_| web::routes(daemon, &self.page, recipes);
+        let server = Server::start(&global.target.store, &self.server, routes)?;
+        web::announce(&server)?;
         global
             .print(&server.addresses, |at| format!("gRPC on {}\nHTTP on {}", at.grpc, at.http))?;
         server.wait()

@@ -1,13 +1,96 @@
 //! `tabiya edit`.
 
+use std::{
+    net::{Ipv4Addr, TcpListener},
+    path::PathBuf,
+};
+
 use super::Global;
-use crate::error::Result;
+use crate::{
+    books::{self, KeyArgs},
+    error::{Error, Kind, Result},
+    operation::Operation,
+    server::{ServeArgs, Server},
+    session::WorkerArgs,
+    web::{self, PageArgs, editor::OpenBook},
+};
+
+/// A port that stays the same lets an open tab find the editor again after a restart.
+const PORT: u16 = 7472;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Open a book in the editor, in your browser
+    Edit(Edit),
+}
+
+#[derive(clap::Args)]
+pub struct Edit {
+    /// The book: .json, .c, .bin, .pgn or .epd
+    book: PathBuf,
+    /// An EPD or PGN file of positions that the book starts from, besides the initial one
+    #[arg(long, value_name = "FILE")]
+    roots: Option<PathBuf>,
+    /// The page's port on this machine [default: 7472, or any free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Print the page's address without opening a browser
+    #[arg(long)]
+    no_browser: bool,
+    #[command(flatten)]
+    page: PageArgs,
+    #[command(flatten)]
+    workers: WorkerArgs,
+    #[command(flatten)]
+    keys: KeyArgs,
+}
 
 impl Command {
-    pub fn run(self, _global: &Global) -> Result<()> {
-        match self {}
+    pub fn run(self, global: &Global) -> Result<()> {
+        let Command::Edit(edit) = self;
+        if global.target.link.coordinator.is_some() {
+            return Err(Error::invalid(
+                "`edit` works on this machine; drop --coordinator, or open the book from that coordinator's page",
+            ));
+        }
+        let roots = edit.roots.as_deref().map(books::read_roots).transpose()?;
+        let open = OpenBook::new(&edit.book, &edit.keys, &roots.unwrap_or_default())?;
+        edit.page.check()?;
+
+        let routes = |daemon: &_| web::routes(daemon, &edit.page, Vec::new());
+        let (opened, server) = match Server::start(&global.target.store, &edit.serve_args(), routes)
+        {
+            Ok(server) => {
+                web::announce(&server)?;
+                (open.run(&server.daemon.context())?, Some(server))
+            }
+            // The daemon that has the store serves the page as well.
+            Err(in_use) if in_use.kind == Kind::Conflict => {
+                let in_use = in_use.kind.error(in_use.message.replace("--http", "--port"));
+                global.target.client().map_err(|_| in_use)?;
+                (global.target.call(&edit.workers, open)?, None)
+            }
+            Err(error) => return Err(error),
+        };
+        let url = opened.url.clone().unwrap_or_default();
+        global.print(&opened, |_| &url)?;
+        if !edit.no_browser && webbrowser::open(&url).is_err() {
+            tracing::info!("open that address in a browser");
+        }
+        let Some(server) = server else { return Ok(()) };
+        tracing::info!(
+            "every edit is kept in {}; Ctrl-C stops the editor",
+            global.target.store.display()
+        );
+        server.wait()
+    }
+}
+
+impl Edit {
+    fn serve_args(&self) -> ServeArgs {
+        let loopback = |port: u16| (Ipv4Addr::LOCALHOST, port).into();
+        let free = || TcpListener::bind((Ipv4Addr::LOCALHOST, PORT)).map_or(0, |_| PORT);
+        let (listen, http) = (loopback(0), loopback(self.port.unwrap_or_else(free)));
+        ServeArgs { listen, http, workers: self.workers.clone(), ..ServeArgs::default() }
     }
 }

@@ -22,6 +22,7 @@ use crate::{
         backup::Snapshot,
         care::{StoreCheck, StoreStats},
     },
+    web::editor::OpenBook,
 };
 
 /// One line an operation.
@@ -31,6 +32,7 @@ const OPERATIONS: &[Entry] = &[
     quick::<StoreStats>(Access::Read),
     quick::<StoreCheck>(Access::Admin),
     Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
+    Entry { local_only: true, ..quick::<OpenBook>(Access::Admin) },
     run::<Almanac>(Access::Admin),
     run::<Analyse>(Access::Admin),
     run::<Ingest>(Access::Admin),

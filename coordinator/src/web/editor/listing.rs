@@ -1,0 +1,259 @@
+//! A book as the page shows it: a summary, lists by the page, and one position's moves.
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{Color, Position};
+use tabiya_shared::{
+    book::{Entry, Format, StoredKey, label},
+    line::Line,
+    notation,
+    side::Side,
+};
+
+use super::{
+    draft::{Draft, Mark},
+    rows::Row,
+};
+
+const PAGE: usize = 50;
+const MAX_PAGE: usize = 1000;
+
+/// A line, as the board takes it and as people read it.
+#[derive(Serialize)]
+pub struct Shown {
+    line: Option<Line>,
+    text: String,
+}
+
+impl Shown {
+    pub fn new(line: &Line) -> Shown {
+        Shown { line: Some(line.clone()), text: label(line) }
+    }
+
+    /// The line ends in the entry's move, if that is legal.
+    pub fn entry(entry: &Entry) -> Shown {
+        Shown { line: entry.played().or(entry.line.clone()), text: entry.to_string() }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    id: String,
+    name: String,
+    has_file: bool,
+    format: Format,
+    pub side: Side,
+    revision: u64,
+    entries: usize,
+    lines: usize,
+    pins: usize,
+    bans: usize,
+    undo: usize,
+    redo: usize,
+    /// Whether the file lacks any edit in force, or has one that was undone.
+    pub unsaved: bool,
+    own_table: bool,
+    /// Whether most of its keys come from some other table or scheme.
+    pub foreign_keys: bool,
+}
+
+impl Summary {
+    pub fn of(draft: &Draft) -> Summary {
+        let Draft { id, origin, head, rows, .. } = draft;
+        let count =
+            |wanted: fn(&Row) -> bool| rows.present().filter(|(_, row)| wanted(row)).count();
+        let (entries, marks) = (count(|_| true), draft.marks());
+        let pins = marks.iter().filter(|mark| mark.0 == Mark::Pin).count();
+        let white = count(|row| row.turn == Some(Color::White));
+        let black = count(|row| row.turn == Some(Color::Black));
+        let side = match () {
+            () if white * 10 <= black => Side::Black,
+            () if black * 10 <= white => Side::White,
+            () => Side::Both,
+        };
+        Summary {
+            id: id.clone(),
+            name: origin.name.clone(),
+            has_file: origin.path.is_some(),
+            format: rows.file.format,
+            side,
+            revision: draft.revision(),
+            entries,
+            lines: rows.ways.iter().filter(|way| way.present).count(),
+            pins,
+            bans: marks.len() - pins,
+            undo: head.done,
+            redo: head.total - head.done,
+            unsaved: draft.last_change() != origin.saved(head).map_or(0, |saved| saved.edit),
+            own_table: origin.keys.table.is_some(),
+            foreign_keys: count(|row| row.foreign) * 2 > entries,
+        }
+    }
+}
+
+/// Which part of a list is wanted.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Window {
+    pub search: String,
+    pub offset: usize,
+    pub limit: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Page<T> {
+    revision: u64,
+    /// The rows that the search finds.
+    pub total: usize,
+    rows: Vec<T>,
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    id: Option<usize>,
+    key: Option<String>,
+    #[serde(flatten)]
+    shown: Shown,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weight: Option<u32>,
+    mark: Option<Mark>,
+}
+
+/// What was typed into a search box: a line's first moves, or else a key or any part of one.
+struct Sought {
+    line: Option<Line>,
+    text: String,
+    decimal: Option<u64>,
+}
+
+impl Sought {
+    fn new(search: &str) -> Sought {
+        let text = search.trim().trim_matches(['[', ']']).to_lowercase();
+        // As a C array spells it.
+        let text =
+            text.strip_suffix('u').filter(|_| text.starts_with("0x")).unwrap_or(&text).to_owned();
+        let line = search.parse().ok().filter(|line: &Line| !line.moves.is_empty());
+        Sought { line, decimal: text.parse().ok(), text }
+    }
+
+    fn finds_key(&self, key: StoredKey) -> bool {
+        let (number, width) = match key {
+            StoredKey::Device(key) => (key.0.into(), 8),
+            StoredKey::Polyglot(key) => (key.0, 16),
+        };
+        let unpadded =
+            self.text.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok());
+        self.text.is_empty()
+            || [self.decimal, unpadded].contains(&Some(number))
+            || format!("0x{number:0width$x}").contains(&self.text)
+    }
+}
+
+impl Window {
+    fn page<R, T>(
+        &self,
+        draft: &Draft,
+        found: impl Iterator<Item = R>,
+        show: impl Fn(R) -> T,
+    ) -> Page<T> {
+        let found: Vec<R> = found.collect();
+        let (total, limit) = (found.len(), self.limit.unwrap_or(PAGE).min(MAX_PAGE));
+        let rows = found.into_iter().skip(self.offset).take(limit).map(show).collect();
+        Page { revision: draft.revision(), total, rows }
+    }
+
+    pub fn entries(&self, draft: &Draft) -> Page<Listed> {
+        let sought = Sought::new(&self.search);
+        let found = draft.rows.present().filter(|(_, row)| match (&sought.line, &row.entry.line) {
+            (None, _) => sought.finds_key(row.key),
+            (Some(start), Some(line)) if start.moves.len() == line.moves.len() + 1 => {
+                row.entry.played().as_ref() == Some(start)
+            }
+            (Some(start), line) => {
+                line.as_ref().is_some_and(|line| line.moves.starts_with(&start.moves))
+            }
+        });
+        self.page(draft, found, |(id, row)| Listed {
+            id: Some(id),
+            key: Some(row.key.to_string()),
+            shown: Shown::entry(&row.entry),
+            weight: Some(row.entry.weight),
+            mark: row.entry.step().and_then(|(position, m)| draft.mark(&position, m)),
+        })
+    }
+
+    pub fn lines(&self, draft: &Draft) -> Page<Listed> {
+        let sought = Sought::new(&self.search);
+        let moves = sought.line.as_ref().map(Line::uci);
+        let present = draft.rows.ways.iter().enumerate().filter(|(_, way)| way.present);
+        let found = present.map(|(id, way)| (id, &way.row)).filter(|(_, row)| match &moves {
+            Some(moves) => row.1.starts_with(moves),
+            None => {
+                sought.finds_key(StoredKey::Device(row.2))
+                    || row.0.to_lowercase().contains(&sought.text)
+            }
+        });
+        self.page(draft, found, |(id, row)| Listed {
+            id: Some(id),
+            key: Some(row.2.to_string()),
+            shown: Shown { line: row.line().ok(), text: row.0.clone() },
+            weight: None,
+            mark: None,
+        })
+    }
+
+    /// Pins and bans, the newest first.
+    pub fn marks(&self, draft: &Draft) -> Page<Listed> {
+        self.page(draft, draft.marks().into_iter().rev(), |(mark, line)| Listed {
+            id: None,
+            key: None,
+            shown: Shown::new(line),
+            weight: None,
+            mark: Some(mark),
+        })
+    }
+}
+
+/// What a book says of one position.
+#[derive(Serialize)]
+pub struct Probe {
+    revision: u64,
+    key: String,
+    moves: Vec<ProbedMove>,
+}
+
+#[derive(Serialize)]
+struct ProbedMove {
+    uci: String,
+    san: String,
+    /// The entry's id and weight, if the book plays the move.
+    id: Option<usize>,
+    weight: Option<u32>,
+    mark: Option<Mark>,
+    /// Whether the book has an answer to it.
+    answered: bool,
+}
+
+impl Probe {
+    pub fn of(draft: &Draft, line: &Line) -> Probe {
+        let (rows, position) = (&draft.rows, line.end());
+        let own = rows.at(&position);
+        let moves = position.legal_moves().into_iter().filter_map(|m| {
+            let id = own.iter().find(|own| own.1 == m).map(|own| own.0);
+            let (mark, answered) =
+                (draft.mark(&position, m), !rows.at(&line.then(m).end()).is_empty());
+            (id.is_some() || mark.is_some() || answered).then(|| ProbedMove {
+                uci: notation::uci(m),
+                san: notation::san(&position, m),
+                id,
+                weight: id.map(|id| rows.entries[id].entry.weight),
+                mark,
+                answered,
+            })
+        });
+        Probe {
+            revision: draft.revision(),
+            key: rows.keys.key(&position).to_string(),
+            moves: moves.collect(),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What the store keeps of a book that is being edited. Each table goes by the book's id.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{
+    book::{Format, LineRow, StoredKey},
+    keys::Keys,
+    line::Line,
+    packed_move::PackedMove,
+    preferences::Preferences,
+    text::excerpt,
+};
+
+use crate::{
+    error::{Kind, Result},
+    store::{Store, Table},
+};
+
+/// The file that a book was opened from. Only opening writes it, and only editing writes a
+/// [`Head`], so the two need no common lock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub name: String,
+    /// Where it is saved; none for an upload.
+    pub path: Option<PathBuf>,
+    pub format: Format,
+    pub keys: Keys,
+    pub roots: Vec<Line>,
+    /// Of its content.
+    pub hash: String,
+    /// Goes up when the file is opened again and has changed.
+    pub generation: u64,
+}
+
+/// Where a book stands in its log.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Head {
+    /// Goes up with every edit, undo and redo.
+    pub changes: u64,
+    /// The edits in force.
+    pub done: usize,
+    /// Those and the ones that can be redone.
+    pub total: usize,
+    pub saved: Option<Saved>,
+    /// The hash of each file that the editor wrote, which it may replace with no backup.
+    pub written: BTreeMap<String, String>,
+}
+
+/// The last time that the book was written to its own file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Saved {
+    pub generation: u64,
+    /// The [`Edit::number`] of the last edit in it, or 0.
+    pub edit: u64,
+    pub hash: String,
+}
+
+/// What one undo takes back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    /// From 1, and never used twice.
+    pub number: u64,
+    pub steps: Vec<Step>,
+}
+
+/// A part of an edit. Where it gives a line, the last move is meant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Add {
+        line: Line,
+        weight: u32,
+    },
+    /// `copy` counts among the entries with this key and move, as a file may have duplicates.
+    Remove {
+        key: StoredKey,
+        code: PackedMove,
+        copy: usize,
+    },
+    RemoveLine(LineRow),
+    Pin(Line),
+    Ban(Line),
+    /// Neither pinned nor banned.
+    Release(Line),
+}
+
+/// The editor's tables.
+#[derive(Clone)]
+pub struct Records {
+    store: Store,
+    pub origins: Table<Origin>,
+    pub heads: Table<Head>,
+    pub preferences: Table<Preferences>,
+    /// By id and hash, compressed and in Base64.
+    contents: Table<String>,
+    /// By id and place in the log.
+    edits: Table<Edit>,
+}
+
+pub fn hash(content: &[u8]) -> String {
+    blake3::hash(content).to_string()
+}
+
+impl Origin {
+    /// The last save, unless the file has been read anew since.
+    pub fn saved<'a>(&self, head: &'a Head) -> Option<&'a Saved> {
+        head.saved.as_ref().filter(|saved| saved.generation == self.generation)
+    }
+
+    /// Whether `content` is what the editor last read from the file or wrote to it.
+    pub fn is_current(&self, head: &Head, content: &[u8]) -> bool {
+        *self.saved(head).map_or(&self.hash, |saved| &saved.hash) == hash(content)
+    }
+}
+
+impl Records {
+    pub fn of(store: &Store) -> Result<Records> {
+        Ok(Records {
+            store: store.clone(),
+            origins: store.table("editor-origins")?,
+            heads: store.table("editor-heads")?,
+            preferences: store.table("preferences")?,
+            contents: store.table("editor-contents")?,
+            edits: store.table("editor-edits")?,
+        })
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.store.flush()
+    }
+
+    pub fn origin(&self, id: &str) -> Result<Origin> {
+        let missing =
+            || Kind::NotFound.error(format!("no book `{}` is open", excerpt(id.as_bytes())));
+        self.origins.get(id)?.ok_or_else(missing)
+    }
+
+    pub fn head(&self, id: &str) -> Result<Head> {
+        Ok(self.heads.get(id)?.unwrap_or_default())
+    }
+
+    pub fn content(&self, id: &str, origin: &Origin) -> Result<Vec<u8>> {
+        let text = self.contents.get(format!("{id}/{}", origin.hash))?;
+        let packed = text.and_then(|text| BASE64_STANDARD.decode(text).ok());
+        packed.and_then(|packed| zstd::decode_all(&packed[..]).ok()).ok_or_else(|| {
+            Kind::Store.error(format!(
+                "the store's copy of {} is damaged; close it and open it again",
+                origin.name
+            ))
+        })
+    }
+
+    /// The old content stays until the origin names the new, so a kill leaves one of them whole.
+    pub fn put_origin(&self, id: &str, origin: &Origin, content: &[u8]) -> Result<()> {
+        let packed = zstd::encode_all(content, 1).map_err(|cause| Kind::Io.error(cause))?;
+        let old = self.origins.get(id)?.filter(|old| old.hash != origin.hash);
+        self.contents.put(format!("{id}/{}", origin.hash), &BASE64_STANDARD.encode(packed))?;
+        self.origins.put(id, origin)?;
+        old.map_or(Ok(()), |old| self.contents.remove(format!("{id}/{}", old.hash)))?;
+        self.flush()
+    }
+
+    pub fn edits(&self, id: &str, head: &Head) -> Result<Vec<Edit>> {
+        self.edits.scan(format!("{id}/")).take(head.total).map(|row| Ok(row?.1)).collect()
+    }
+
+    pub fn put_edit(&self, id: &str, place: usize, edit: &Edit) -> Result<()> {
+        self.edits.put(format!("{id}/{place:010}"), edit)
+    }
+
+    /// Deletes all that is kept of a book. The origin goes last, so this can be done again.
+    pub fn forget(&self, id: &str) -> Result<()> {
+        let origin = self.origin(id)?;
+        self.heads.remove(id)?;
+        self.preferences.remove(id)?;
+        for row in self.edits.scan(format!("{id}/")) {
+            self.edits.remove(row?.0)?;
+        }
+        self.contents.remove(format!("{id}/{}", origin.hash))?;
+        self.origins.remove(id)?;
+        self.flush()
+    }
+}

@@ -1,0 +1,78 @@
+//! PGN as the page steps through it, read by the same reader as any other.
+
+use serde::Serialize;
+use tabiya_shared::{notation, pgn::Tree, position};
+
+use super::MAX_PLIES;
+use crate::error::{Error, Kind, Result};
+
+/// The most PGN that one request may hold.
+pub const MAX_BYTES: usize = 4 << 20;
+
+#[derive(Serialize)]
+pub struct Game {
+    tags: Vec<(String, String)>,
+    fen: String,
+    /// Each after its parent, and main lines before variations.
+    moves: Vec<Node>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+struct Node {
+    /// The place in the list of the move before, if there is one.
+    parent: Option<usize>,
+    uci: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    comment: String,
+}
+
+pub fn read(bytes: &[u8]) -> Result<Vec<Game>> {
+    let trees = Tree::read(bytes).map_err(Error::invalid)?;
+    if trees.is_empty() {
+        return Err(Error::invalid("there is no game in this PGN"));
+    }
+    trees.iter().map(flatten).collect()
+}
+
+fn flatten(tree: &Tree) -> Result<Game> {
+    let children = |node, place, ply: usize| {
+        tree[node].children().iter().rev().map(move |&(m, child)| (place, m, child, ply + 1))
+    };
+    let mut moves = Vec::new();
+    let mut waiting: Vec<_> = children(Tree::ROOT, None, 0).collect();
+    while let Some((parent, m, node, ply)) = waiting.pop() {
+        if ply > MAX_PLIES {
+            return Err(Kind::Limit.error(format!("a line is limited to {MAX_PLIES} half-moves")));
+        }
+        waiting.extend(children(node, Some(moves.len()), ply));
+        moves.push(Node { parent, uci: notation::uci(m), comment: tree[node].comment.clone() });
+    }
+    Ok(Game { tags: tree.tags.clone(), fen: position::fen(tree.start()), moves })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn variations_follow_the_main_line_and_name_their_parent() {
+        let games = read(b"1. e4 e5 (1... c5 {sharp}) 2. Bc4 *").unwrap();
+        let moves: Vec<_> =
+            games[0].moves.iter().map(|m| (m.parent, &*m.uci, &*m.comment)).collect();
+        assert_eq!(
+            moves,
+            [
+                (None, "e2e4", ""),
+                (Some(0), "e7e5", ""),
+                (Some(1), "f1c4", ""),
+                (Some(0), "c7c5", "sharp")
+            ]
+        );
+    }
+
+    #[test]
+    fn nothing_and_an_endless_line_are_refused() {
+        assert_eq!(read(b" ").err().unwrap().kind, Kind::Invalid);
+        assert!(read("Nf3 Nf6 Ng1 Ng8 ".repeat(251).as_bytes()).is_err());
+    }
+}
