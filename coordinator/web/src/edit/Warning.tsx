@@ -1,0 +1,64 @@
+// What an edit would do that the user may not mean.
+import type { Sample } from '../api/books';
+import { count } from '../text/numbers';
+import { t } from '../text/translate';
+import { Dialog } from '../ui/Dialog';
+import { edit, warning } from './actions';
+
+export function Warning() {
+  if (!warning.value) return null;
+  const { asked, outcome } = warning.value;
+  const { losses, stranded, removed } = outcome;
+  const close = () => (warning.value = undefined);
+  const accept = (prune: boolean) => () => {
+    close();
+    void edit({ ...asked, accept: true, prune });
+  };
+  return (
+    <Dialog title={t('warning')} onClose={close}>
+      <div class="stack">
+        {losses[0] && (
+          <section>
+            <h3 class="bad">{t('losingMoves')}</h3>
+            <ul>
+              {losses.map(({ text, loss_cp, best }) => (
+                <li key={text}>
+                  {text} <small>{t('loses', { cp: count(loss_cp), best })}</small>
+                </li>
+              ))}
+            </ul>
+          </section>
+        )}
+        <Lines title={t('goingEntries', { n: count(removed.total) })} sample={removed} />
+        <Lines title={t('strandedEntries', { n: count(stranded.total) })} sample={stranded} />
+      </div>
+      <footer>
+        <button autofocus onClick={close}>
+          {t('cancel')}
+        </button>
+        {stranded.total > 0 && <button onClick={accept(false)}>{t('keepStranded')}</button>}
+        <button class="danger" onClick={accept(stranded.total > 0)}>
+          {t(stranded.total > 0 ? 'removeStranded' : 'addAnyway')}
+        </button>
+      </footer>
+    </Dialog>
+  );
+}
+
+function Lines({ title, sample }: { title: string; sample: Sample }) {
+  const shown = sample.listed.slice(0, 6);
+  if (!shown[0]) return null;
+  return (
+    <section>
+      <h3>{title}</h3>
+      <ul>
+        {shown.map(({ text }) => (
+          <li key={text}>{text}</li>
+        ))}
+        {sample.total > shown.length && (
+          <li class="dim">{t('andMore', { n: count(sample.total - shown.length) })}</li>
+        )}
+      </ul>
+    </section>
+  );
+}

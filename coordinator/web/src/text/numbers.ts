@@ -1,0 +1,41 @@
+// Numbers and times, as the user's language writes them.
+import type { Color } from 'chessops/types';
+
+import type { Eval } from '../api/explorer';
+import { language } from '../settings';
+
+const format = (value: number, options: Intl.NumberFormatOptions) =>
+  value.toLocaleString(language.value, options);
+
+const digits = (n: number) => ({ minimumFractionDigits: n, maximumFractionDigits: n });
+
+export const count = (value: number, places = 0) => format(value, digits(places));
+
+export const percent = (share: number, places = 0) => `${count(100 * share, places)}%`;
+
+/** A gain in score, in points of a hundred. */
+export const points = (gain: number, places = 1) =>
+  format(100 * gain, { ...digits(places), signDisplay: 'exceptZero' }).replace('-', '−');
+
+/** An engine's score for `turn`, shown for White, as chess players expect. */
+export function evaluation(score: Eval, turn: Color): string {
+  const sign = turn === 'white' ? 1 : -1;
+  return 'mate' in score
+    ? `#${sign * score.mate}`.replace('-', '−')
+    : points((sign * score.cp) / 10_000, 2);
+}
+
+/** As 1:05 or 2:01:05. */
+export function duration(seconds: number): string {
+  const whole = Math.max(0, Math.ceil(seconds));
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const padded = (part: number) => String(part).padStart(2, '0');
+  return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
+}
+
+export const moment = (time: string) =>
+  new Date(time).toLocaleString(language.value, {
+    dateStyle: 'medium',
+    timeStyle: 'short',
+    hourCycle: 'h23',
+  });

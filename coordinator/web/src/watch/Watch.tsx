@@ -1,0 +1,57 @@
+import type { ComponentChildren } from 'preact';
+
+import { listReleases, listRuns, listSchedules, showStatus } from '../api/cluster';
+import { useAnswer, type Answer } from '../api/useAnswer';
+import { t, type Word } from '../text/translate';
+import { Awaited } from '../ui/Awaited';
+import { Releases } from './Releases';
+import { Runs } from './Runs';
+import { Schedules } from './Schedules';
+import { Workers } from './Workers';
+
+export function Watch() {
+  const runs = useAnswer([], listRuns, { every: 1000 });
+  const status = useAnswer([], showStatus, { every: 1000 });
+  const schedules = useAnswer([], listSchedules, { every: 2000 });
+  const releases = useAnswer([], listReleases, { every: 2000 });
+  return (
+    <main class="watch">
+      <Panel title="runs" answer={runs} empty="noRuns">
+        {(all) => <Runs runs={all} />}
+      </Panel>
+      <div class="panels">
+        <Panel title="workers" answer={status} empty="noWorkers">
+          {(now) => <Workers status={now} />}
+        </Panel>
+        <Panel title="schedules" answer={schedules} empty="noSchedules">
+          {(all) => <Schedules schedules={all} />}
+        </Panel>
+      </div>
+      <Panel title="releases" answer={releases} empty="noReleases">
+        {(all) => <Releases releases={all} />}
+      </Panel>
+    </main>
+  );
+}
+
+function Panel<T>(props: {
+  title: Word;
+  empty: Word;
+  answer: Answer<T>;
+  children: (data: T) => ComponentChildren;
+}) {
+  return (
+    <section class={`card ${props.title}`} aria-label={t(props.title)}>
+      <h2>{t(props.title)}</h2>
+      <Awaited answer={props.answer}>
+        {(data) =>
+          Array.isArray(data) && data.length === 0 ? (
+            <p class="empty">{t(props.empty)}</p>
+          ) : (
+            props.children(data)
+          )
+        }
+      </Awaited>
+    </section>
+  );
+}
