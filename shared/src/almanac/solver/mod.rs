@@ -26,6 +26,7 @@ mod dag;
 mod graph;
 mod knapsack;
 mod parts;
+mod pricing;
 mod search;
 mod spanning;
 #[cfg(test)]

@@ -6,14 +6,16 @@ use super::{
     dag::{Dag, FREE, Link, Policy},
     knapsack::Knapsack,
     parts,
+    pricing::priced,
     spanning::Outlook,
     walk::Revaluer,
 };
 
-/// The rounds that every graph with transpositions gets: the part of the budget whose best answer
-/// is the guide, and the part of that answer to keep, strongest first.
-const ROUNDS: [(f64, f64); 6] =
-    [(1.0, 0.0), (1.0, 0.0), (1.0, 0.3), (1.0, 0.6), (1.0, 0.8), (1.0, 0.95)];
+/// The part of a guess by price that is kept.
+const PRICED_PART: f64 = 0.9;
+/// The rounds that polish an answer: the part of the budget whose best answer is the guide, and
+/// the part of that answer to keep, strongest first.
+const ROUNDS: [(f64, f64); 3] = [(1.0, 0.5), (1.0, 0.8), (1.0, 0.95)];
 /// More for a curve, whose small budgets may want other lines than its largest.
 const CURVE_ROUNDS: [(f64, f64); 3] = [(0.03, 0.5), (0.1, 0.7), (0.3, 0.7)];
 /// A small graph also gets random rounds, until it has had this many or walked this many links.
@@ -22,7 +24,7 @@ const RANDOM_LINKS: usize = 200_000;
 /// A smaller improvement is a rounding error.
 const SLACK: f64 = 1e-14;
 
-/// Sets of instructions, as lengths of a list of nodes and edges that enter or leave.
+/// Nodes and edges that enter or leave. Each answer of a round is a prefix of one such list.
 type Toggles = Vec<(u32, u32)>;
 
 /// The best known answer for one budget.
@@ -65,6 +67,10 @@ impl<'a> Search<'a> {
         }
         let ideal = self.ideal();
         self.round(&ideal, &ideal, true, curve)?;
+        let guide = self.policy(most);
+        self.round(&dag.pins, &guide, true, curve)?;
+        let guide = priced(dag, self.policy(most), most - self.pins, self.price(&guide));
+        self.round(&self.strongest(&guide, PRICED_PART), &guide, true, curve)?;
         let small = if workers.is_some() { &CURVE_ROUNDS[..] } else { &[] };
         for &(budget, keep) in ROUNDS.iter().chain(small) {
             let guide = self.policy((budget * most as f64) as usize);
@@ -166,6 +172,14 @@ impl<'a> Search<'a> {
         policy
     }
 
+    /// What one of the weakest instructions of `policy` gains.
+    fn price(&self, policy: &Policy) -> f64 {
+        let gains = self.dag.solution(policy).instructions.into_iter().map(|one| one.gain);
+        let mut gains: Vec<f64> = gains.filter(|&gain| gain > SLACK).collect();
+        gains.sort_by(f64::total_cmp);
+        gains.get(gains.len() / 20).copied().unwrap_or(SLACK)
+    }
+
     /// The pins, and the given part of the other instructions that would be missed most.
     fn strongest(&self, policy: &Policy, part: f64) -> Policy {
         let mut kept = self.dag.pins.clone();
@@ -174,7 +188,7 @@ impl<'a> Search<'a> {
             all.retain(|one| kept[one.node] == FREE && one.gain > 0.0);
             // Of a chain of equal gains, the head is reached most.
             all.sort_by(|a, b| b.gain.total_cmp(&a.gain).then(b.reach.total_cmp(&a.reach)));
-            all.truncate((part * all.len() as f64) as usize);
+            all.truncate((part * all.len().min(self.budget - self.pins) as f64) as usize);
             all.iter().for_each(|one| kept[one.node] = one.edge as u32);
         }
         kept
