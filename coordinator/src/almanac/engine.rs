@@ -92,7 +92,7 @@ pub(super) fn verdicts(
         let replies = games.counts(&position).moves;
         let played = |only: Option<&Move>| {
             let meant = replies.iter().filter(|reply| only.is_none_or(|only| *only == reply.play));
-            meant.map(|reply| reply.games.total().games() as f64).sum::<f64>()
+            meant.map(|reply| reply.games.total().games()).sum::<u64>() as f64
         };
         let reply = answer.moves.first().filter(|_| !replies.is_empty());
         Verdict {
