@@ -22,8 +22,7 @@ pending: list[chess.pgn.ChildNode] = list(game.variations)
 while pending:
     node = pending.pop()
     pending += node.variations
-    if node.comment:
-        [arrow] = node.arrows()
+    for arrow in node.arrows():
         assert (arrow.tail, arrow.head) == (node.move.from_square, node.move.to_square)
         advised.add((node.parent.board().fen(), node.uci()))
 assert advised == {(one["fen"], one["uci"]) for one in instructions}

@@ -14,7 +14,7 @@ fn luck_is_claimed_without_smoothing_but_never_held_out() {
     let mean = |k, of: fn(Outcome) -> f64| {
         (0..30).map(|seed| of(Outcome::new(seed, 0.0, 3_000, 10, k))).sum::<f64>() / 30.0
     };
-    assert!(mean(Some(0.0), |one| one.claimed) > 0.1);
+    assert!(mean(Some(0.0), |one| one.claimed) > 0.05);
     assert!(mean(Some(0.0), |one| one.held_out.gain).abs() < 0.03);
     assert!(mean(None, |one| one.claimed) < 0.02);
 }

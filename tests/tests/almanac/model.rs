@@ -111,3 +111,19 @@ fn bad_requests_name_their_cause() {
         sandbox.fails(&[&["almanac"], args].concat(), cause);
     }
 }
+
+#[test]
+fn a_book_pays_for_the_way_to_each_entry() {
+    let sandbox = with_games(&[
+        ("e4 e5 Nf3 Nc6", [18, 0, 2]),
+        ("e4 e5 Nf3 d6", [2, 0, 18]),
+        ("d4 d5", [10, 0, 10]),
+    ]);
+    assert_eq!(sans(&bare(&sandbox, &["--side", "black", "--budget", "1"])), ["d6"]);
+    let build = ["build", "--strategy", "almanac", "--out", "book", "--budget", "2"];
+    sandbox.ok(&[&build[..], &BARE].concat());
+    sandbox.ok(&["book", "verify", "book/book.bin"]);
+    sandbox.ok(&["book", "convert", "book/book.bin", "book.pgn"]);
+    assert!(sandbox.text("book.pgn").contains("2. Nf3 d6"));
+    assert_eq!(sandbox.read("book/book.bin").len(), 2 * 16);
+}
