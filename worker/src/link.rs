@@ -2,6 +2,7 @@
 
 use std::{error::Error, fs, iter, path::PathBuf, time::Duration};
 
+use tabiya_shared::text;
 use tonic::{
     Code, Request, Status,
     metadata::{Ascii, MetadataValue},
@@ -102,10 +103,12 @@ impl LinkArgs {
                 return Err(invalid("--tls-ca needs an https:// coordinator".into()));
             }
             (None, true) => ClientTlsConfig::new().with_native_roots(),
-            (Some(path), true) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(
-                fs::read(path)
-                    .map_err(|e| invalid(format!("cannot read {}: {e}", path.display())))?,
-            )),
+            (Some(path), true) => {
+                let unreadable =
+                    |cause| invalid(format!("cannot read {}: {cause}", path.display()));
+                let pem = fs::read(path).map_err(unreadable)?;
+                ClientTlsConfig::new().ca_certificate(Certificate::from_pem(&*text::decode(&pem)))
+            }
         };
         endpoint
             .tls_config(tls.timeout(Duration::from_secs(10)))

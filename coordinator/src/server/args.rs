@@ -2,12 +2,13 @@
 
 use std::{
     net::{SocketAddr, ToSocketAddrs},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use bytesize::ByteSize;
 use clap::{Args, FromArgMatches};
+use tabiya_shared::text;
 use tabiya_worker::secret::Secret;
 
 use super::{access::TokenArgs, allowed::AllowArgs};
@@ -77,7 +78,7 @@ impl ServeArgs {
     /// The certificate chain and the key.
     pub(super) fn tls(&self) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
         match (&self.tls_cert, &self.tls_key) {
-            (Some(cert), Some(key)) => Ok(Some((files::read(cert)?, files::read(key)?))),
+            (Some(cert), Some(key)) => Ok(Some((read_pem(cert)?, read_pem(key)?))),
             (None, None) => Ok(None),
             _ => Err(Error::invalid("TLS needs both --tls-cert and --tls-key")),
         }
@@ -86,9 +87,13 @@ impl ServeArgs {
     pub(super) fn queue(&self, store: &Store, lane: &str) -> Result<Box<dyn Queue>> {
         let Some(url) = &self.redis else { return Ok(Box::<MemoryQueue>::default()) };
         let prefix = self.redis_prefix.clone().map_or_else(|| own_prefix(store), Ok)?;
-        let ca = self.redis_ca.as_deref().map(files::read).transpose()?;
+        let ca = self.redis_ca.as_deref().map(read_pem).transpose()?;
         Ok(Box::new(RedisQueue::connect(url.expose(), ca, format!("{prefix}:{lane}"))?))
     }
+}
+
+fn read_pem(path: &Path) -> Result<Vec<u8>> {
+    Ok(text::decode(&files::read(path)?).into_owned().into())
 }
 
 /// Keeps two coordinators on one Redis server from deleting each other's jobs.
