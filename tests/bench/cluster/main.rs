@@ -53,7 +53,9 @@ fn main() {
     match Benchmark::parse() {
         Benchmark::Real { games, budget, rounds } => real::run(&absolute(games), budget, rounds),
         Benchmark::Slots { workers } => slots::run(workers),
-        Benchmark::Replay { games, budget, stretch } => replay::run(&absolute(games), budget, &stretch),
+        Benchmark::Replay { games, budget, stretch } => {
+            replay::run(&absolute(games), budget, &stretch)
+        }
     }
 }
 

@@ -29,5 +29,8 @@ pub fn run(games: &str, budget: u32, rounds: u32) {
     }
     let [one, two, embedded] = best;
     println!("one worker {one:.2} s, two {two:.2} s: {:.2} times as fast", one / two);
-    println!("two embedded {embedded:.2} s: gRPC and Redis cost {:+.1}%", 100.0 * (two / embedded - 1.0));
+    println!(
+        "two embedded {embedded:.2} s: gRPC and Redis cost {:+.1}%",
+        100.0 * (two / embedded - 1.0)
+    );
 }

@@ -29,7 +29,8 @@ pub fn run(games: &str, budget: u32, stretches: &[u32]) {
             });
             let shape = (slots / SLOTS_A_WORKER, SLOTS_A_WORKER);
             let fleet = Fleet::join(&coordinator, shape, engine.clone(), answer);
-            let (seconds, replayed) = build(&sandbox, budget, &["--coordinator", &coordinator.grpc]);
+            let (seconds, replayed) =
+                build(&sandbox, budget, &["--coordinator", &coordinator.grpc]);
             assert!(replayed == book, "the books differ");
 
             let Batches { count, work, searching, longest } = batches(&fleet.worked());
@@ -53,7 +54,9 @@ fn record(games: &str, budget: u32) -> (Arc<Recording>, v1::Engine, Vec<u8>) {
     let (seconds, book) = build(&sandbox, budget, &["--coordinator", &coordinator.grpc]);
 
     let entry = |outcome: v1::Outcome| match outcome.kind? {
-        outcome::Kind::Result(result) => Some((outcome.id, (Duration::from_micros(outcome.micros), result))),
+        outcome::Kind::Result(result) => {
+            Some((outcome.id, (Duration::from_micros(outcome.micros), result)))
+        }
         outcome::Kind::Failure(_) => None,
     };
     let recording: Recording = relay.searches().into_iter().filter_map(entry).collect();
@@ -61,7 +64,8 @@ fn record(games: &str, budget: u32) -> (Arc<Recording>, v1::Engine, Vec<u8>) {
     println!("real, {cores} slots: {seconds:.1} s; {} searches took {work:.1} s", recording.len());
 
     let status = coordinator.status();
-    let (name, fingerprint) = status["engine"].as_str().unwrap().split_once(" (fingerprint ").unwrap();
+    let (name, fingerprint) =
+        status["engine"].as_str().unwrap().split_once(" (fingerprint ").unwrap();
     let fingerprint = u64::from_str_radix(fingerprint.trim_end_matches(')'), 16).unwrap();
     (Arc::new(recording), v1::Engine { name: name.into(), fingerprint }, book)
 }

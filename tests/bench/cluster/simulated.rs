@@ -43,7 +43,13 @@ impl Fleet {
     ) -> Fleet {
         let (runtime, shared) = (runtime(), Arc::new(Shared { answer, worked: Mutex::default() }));
         let version = env!("CARGO_PKG_VERSION").into();
-        let hello = v1::Hello { protocol: PROTOCOL, version, slots, engine: Some(engine), ..Default::default() };
+        let hello = v1::Hello {
+            protocol: PROTOCOL,
+            version,
+            slots,
+            engine: Some(engine),
+            ..Default::default()
+        };
         for _ in 0..workers {
             let client = runtime.block_on(WorkClient::connect(coordinator.grpc.clone())).unwrap();
             runtime.spawn(work(client, hello.clone(), shared.clone()));
@@ -60,7 +66,11 @@ impl Fleet {
     }
 }
 
-async fn work(mut client: WorkClient<tonic::transport::Channel>, hello: v1::Hello, shared: Arc<Shared>) {
+async fn work(
+    mut client: WorkClient<tonic::transport::Channel>,
+    hello: v1::Hello,
+    shared: Arc<Shared>,
+) {
     let (up, messages) = mpsc::unbounded_channel();
     let send = move |kind| drop(up.send(v1::FromWorker { kind: Some(kind) }));
     let (slots, prefetch) = (Arc::new(Semaphore::new(hello.slots as usize)), hello.slots);
@@ -80,7 +90,8 @@ async fn work(mut client: WorkClient<tonic::transport::Channel>, hello: v1::Hell
         };
         match order {
             Some(to_worker::Kind::Assignment(job)) => {
-                let (id, send, slots, shared) = (job.id.clone(), send.clone(), slots.clone(), shared.clone());
+                let (id, send, slots, shared) =
+                    (job.id.clone(), send.clone(), slots.clone(), shared.clone());
                 let task = tokio::spawn(async move {
                     let _slot = slots.acquire().await;
                     let (began, (takes, result)) = (Instant::now(), (shared.answer)(&job));
@@ -88,12 +99,20 @@ async fn work(mut client: WorkClient<tonic::transport::Channel>, hello: v1::Hell
                         time::sleep(takes).await;
                     }
                     shared.worked.lock().unwrap().push((began, takes));
-                    let (micros, kind) = (takes.as_micros() as u64, Some(outcome::Kind::Result(result)));
-                    send(from_worker::Kind::Outcome(v1::Outcome { worker: 0, id: job.id, micros, kind }));
+                    let (micros, kind) =
+                        (takes.as_micros() as u64, Some(outcome::Kind::Result(result)));
+                    send(from_worker::Kind::Outcome(v1::Outcome {
+                        worker: 0,
+                        id: job.id,
+                        micros,
+                        kind,
+                    }));
                 });
                 jobs.insert(id, task);
             }
-            Some(to_worker::Kind::Withdraw(id)) => jobs.remove(&id).iter().for_each(JoinHandle::abort),
+            Some(to_worker::Kind::Withdraw(id)) => {
+                jobs.remove(&id).iter().for_each(JoinHandle::abort)
+            }
             Some(_) => {}
             None => return,
         }

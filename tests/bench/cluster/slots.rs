@@ -12,11 +12,15 @@ use crate::{cluster, searches, simulated::Fleet};
 pub fn run(workers: u32) {
     let (jobs, seconds) = measure((workers, 1), workers as usize * 30, Duration::from_secs(1));
     let busy = 100.0 * jobs / (seconds * f64::from(workers));
-    println!("simulated, {workers} slots: {jobs} one-second jobs in {seconds:.2} s, {busy:.1}% busy");
+    println!(
+        "simulated, {workers} slots: {jobs} one-second jobs in {seconds:.2} s, {busy:.1}% busy"
+    );
     for shape in [(workers, 1), (workers.div_ceil(16), 16)] {
         let (jobs, seconds) = measure(shape, 100_000, Duration::ZERO);
         let ((workers, slots), rate) = (shape, jobs / seconds);
-        println!("simulated, {workers} workers of {slots} slots, instant jobs: {rate:.0} jobs a second");
+        println!(
+            "simulated, {workers} workers of {slots} slots, instant jobs: {rate:.0} jobs a second"
+        );
     }
 }
 
@@ -25,7 +29,8 @@ fn measure(shape: (u32, u32), count: usize, takes: Duration) -> (f64, f64) {
     let sandbox = Sandbox::default();
     let (coordinator, _redis) = cluster(&sandbox);
     let engine = v1::Engine { name: "Simulated".into(), fingerprint: 1 };
-    let fleet = Fleet::join(&coordinator, shape, engine, Box::new(move |job| (takes, any_move(job))));
+    let fleet =
+        Fleet::join(&coordinator, shape, engine, Box::new(move |job| (takes, any_move(job))));
     let request = searches(count, &mut fastrand::Rng::with_seed(1));
     let began = Instant::now();
     coordinator.json("/api/operations/analyse", Some(&request));
@@ -38,7 +43,10 @@ fn any_move(assignment: &v1::Assignment) -> v1::JobResult {
         panic!("only searches are simulated");
     };
     let m = PackedMove::from(parse_fen(&search.epd).unwrap().legal_moves()[0]);
-    let line = v1::EngineLine { score: Some(v1::engine_line::Score::Centipawns(0)), moves: vec![m.0.into()] };
+    let line = v1::EngineLine {
+        score: Some(v1::engine_line::Score::Centipawns(0)),
+        moves: vec![m.0.into()],
+    };
     let result = v1::SearchResult { depth: 1, nodes: 1, lines: vec![line] };
     v1::JobResult { kind: Some(v1::job_result::Kind::Search(result)) }
 }

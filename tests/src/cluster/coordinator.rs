@@ -34,7 +34,12 @@ impl Coordinator {
     }
 
     /// Sends an HTTP request, with POST if it has a body, for the answer's status and text.
-    pub fn request(&self, path: &str, headers: &[(&str, &str)], body: Option<&str>) -> (u16, String) {
+    pub fn request(
+        &self,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: Option<&str>,
+    ) -> (u16, String) {
         let mut request = ureq::http::Request::builder()
             .method(if body.is_some() { "POST" } else { "GET" })
             .uri(format!("{}{path}", self.http));
@@ -64,7 +69,9 @@ impl Coordinator {
     /// Returns once just `count` workers have joined.
     #[track_caller]
     pub fn wait_for_workers(&self, count: usize) {
-        wait_until("workers join or leave", || self.status()["workers"].as_array().unwrap().len() == count);
+        wait_until("workers join or leave", || {
+            self.status()["workers"].as_array().unwrap().len() == count
+        });
     }
 }
 

@@ -21,7 +21,8 @@ impl Process {
     pub fn start(command: &mut Command) -> Process {
         let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
         command.stdin(Stdio::null());
-        let child = command.stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap()).spawn();
+        let child =
+            command.stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap()).spawn();
         Process { child: child.unwrap_or_else(|e| panic!("{command:?}: {e}")), stdout, stderr }
     }
 
@@ -57,7 +58,11 @@ impl Process {
     /// Waits for it to fail, naming `cause`.
     #[track_caller]
     pub fn fails(&mut self, cause: &str) {
-        assert!(!self.wait().success() && self.log().contains(cause), "no `{cause}`: {}", self.log());
+        assert!(
+            !self.wait().success() && self.log().contains(cause),
+            "no `{cause}`: {}",
+            self.log()
+        );
     }
 
     /// Ends it with no warning, as SIGKILL does.
@@ -76,7 +81,8 @@ impl Process {
     pub fn children(&self) -> Vec<u32> {
         let parent = self.child.id().to_string();
         let all = Command::new("ps").args(["-A", "-o", "ppid=,pid="]).output().unwrap().stdout;
-        let child = |line: &str| line.trim().strip_prefix(&parent)?.strip_prefix(' ')?.trim().parse().ok();
+        let child =
+            |line: &str| line.trim().strip_prefix(&parent)?.strip_prefix(' ')?.trim().parse().ok();
         String::from_utf8(all).unwrap().lines().filter_map(child).collect()
     }
 

@@ -1,9 +1,6 @@
 //! A TCP link that can be cut, slowed and pointed elsewhere.
 
-use std::{
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -71,7 +68,8 @@ async fn pass(mut from: OwnedReadHalf, mut to: OwnedWriteHalf, delay: Duration) 
         let mut buffer = vec![0; 64 << 10];
         while let Ok(length @ 1..) = from.read(&mut buffer).await
             && sender.send((Instant::now() + delay, buffer[..length].to_vec())).await.is_ok()
-        {}
+        {
+        }
     };
     let write = async move {
         while let Some((due, bytes)) = in_flight.recv().await {

@@ -56,14 +56,21 @@ fn each_token_opens_only_its_own_doors_and_none_is_logged() {
         ("/api/operations/store-snapshot", Some("{}"), [401, 403, 403, 403]),
         ("/api/runs/99/cancel", Some(""), [401, 403, 403, 404]),
     ] {
-        assert_eq!(["hush-guess", READ, WORK, ADMIN].map(|token| status(token, path, body)), due, "{path}");
+        assert_eq!(
+            ["hush-guess", READ, WORK, ADMIN].map(|token| status(token, path, body)),
+            due,
+            "{path}"
+        );
     }
 
-    let remote = |token, args: &[&'static str]| [args, &["--coordinator", &coordinator.grpc, "--token", token]].concat();
+    let remote = |token, args: &[&'static str]| {
+        [args, &["--coordinator", &coordinator.grpc, "--token", token]].concat()
+    };
     sandbox.fails(&["query", "--coordinator", &coordinator.grpc], "needs a token");
     sandbox.fails(&remote(WORK, &["status"]), "needs the read token");
     sandbox.ok(&remote(READ, &["query"]));
-    for command in [&["ingest", "games.pgn"][..], &["runs", "cancel", "1"], &["runs", "retry", "1"]] {
+    for command in [&["ingest", "games.pgn"][..], &["runs", "cancel", "1"], &["runs", "retry", "1"]]
+    {
         sandbox.fails(&remote(READ, command), "needs the admin token");
     }
     worker(&coordinator.grpc, &[]).fails("needs a token");
@@ -87,7 +94,8 @@ fn grpc_has_open_health_and_guarded_queries_and_reflection() {
         request
     }
     runtime().block_on(async {
-        let channel = Channel::from_shared(coordinator.grpc.clone()).unwrap().connect().await.unwrap();
+        let channel =
+            Channel::from_shared(coordinator.grpc.clone()).unwrap().connect().await.unwrap();
         HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.unwrap();
 
         let mut explorer = ExplorerClient::new(channel.clone());
@@ -99,8 +107,10 @@ fn grpc_has_open_health_and_guarded_queries_and_reflection() {
         assert_eq!(explorer.query(from_a_page).await.unwrap_err().code(), Code::PermissionDenied);
 
         let message_request = Some(MessageRequest::ListServices(String::new()));
-        let list = tokio_stream::iter([ServerReflectionRequest { message_request, ..Default::default() }]);
-        let replies = ServerReflectionClient::new(channel).server_reflection_info(reading(list)).await;
+        let list =
+            tokio_stream::iter([ServerReflectionRequest { message_request, ..Default::default() }]);
+        let replies =
+            ServerReflectionClient::new(channel).server_reflection_info(reading(list)).await;
         let services = replies.unwrap().into_inner().message().await.unwrap();
         assert!(format!("{services:?}").contains("tabiya.v1.Explorer"));
     });
@@ -121,7 +131,11 @@ fn another_site_in_the_same_browser_is_refused_on_loopback() {
         &[("host", "rebound.example"), ("origin", "http://rebound.example")],
         &[("host", "127.0.0.1.rebound.example")],
     ] {
-        assert_eq!((coordinator.request("/lichess", headers, None).0, post(headers)), (403, 403), "{headers:?}");
+        assert_eq!(
+            (coordinator.request("/lichess", headers, None).0, post(headers)),
+            (403, 403),
+            "{headers:?}"
+        );
     }
     let link = [("sec-fetch-site", "cross-site"), ("sec-fetch-dest", "document")];
     assert_eq!((coordinator.request("/lichess", &link, None).0, post(&link)), (200, 403));

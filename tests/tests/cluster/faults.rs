@@ -54,7 +54,16 @@ impl Cluster {
         let relay = Relay::start(&front.address);
         let link = Proxy::start(&relay.url, Duration::ZERO);
         let workers = [(); 2].map(|()| worker(&link.address, &[]));
-        Cluster { workers, link, relay, front, coordinator, redis_front, redis: Some(redis), sandbox }
+        Cluster {
+            workers,
+            link,
+            relay,
+            front,
+            coordinator,
+            redis_front,
+            redis: Some(redis),
+            sandbox,
+        }
     }
 
     /// Runs a command, and strikes once in each of `stages`.
@@ -70,7 +79,9 @@ impl Cluster {
         for trap in traps {
             let mut outcome = Some(trap());
             // A restart before the client has its run's number would leave it none to follow.
-            wait_until("the client follows its run", || client.log().contains("goes on if you leave"));
+            wait_until("the client follows its run", || {
+                client.log().contains("goes on if you leave")
+            });
             let session = format!("{:016x}", outcome.as_ref().unwrap().worker);
             let holder = self.workers.iter().position(|worker| worker.log().contains(&session));
             for fault in faults() {
@@ -104,7 +115,9 @@ impl Cluster {
             }
             Fault::RedisRestarted | Fault::RedisEmptied => {
                 self.redis = None;
-                wait_until("Redis is missed", || self.coordinator.status()["queue"]["error"].is_string());
+                wait_until("Redis is missed", || {
+                    self.coordinator.status()["queue"]["error"].is_string()
+                });
                 let folder = self.sandbox.path("redis");
                 if matches!(fault, Fault::RedisEmptied) {
                     std::fs::remove_dir_all(&folder).unwrap();

@@ -45,6 +45,7 @@ fn assert_undisturbed(sandbox: &Sandbox) {
 
 /// The nodes that the last build searched.
 fn nodes(sandbox: &Sandbox) -> u64 {
-    let report: serde_json::Value = serde_json::from_slice(&sandbox.read("book/report.json")).unwrap();
+    let report: serde_json::Value =
+        serde_json::from_slice(&sandbox.read("book/report.json")).unwrap();
     report["nodes"].as_u64().unwrap()
 }

@@ -16,7 +16,8 @@ fn jobs_live_in_a_stream_and_come_back_when_it_loses_them() {
     let url = format!("redis://{}", redis.address);
     let args = ["--workers", "0", "--redis", &url, "--redis-prefix", "t", "--engine"];
     let stockfish = which::which("stockfish").unwrap_or("/usr/games/stockfish".into());
-    let coordinator = Coordinator::start(&sandbox, &[&args[..], &[stockfish.to_str().unwrap()]].concat());
+    let coordinator =
+        Coordinator::start(&sandbox, &[&args[..], &[stockfish.to_str().unwrap()]].concat());
     let length = || redis.ask(&["XLEN", "t:searches"]);
     analyse(&coordinator, 500);
     wait_until("the job is in the stream", || length() == "1");
@@ -42,14 +43,19 @@ fn a_password_and_tls_work_and_the_password_is_never_shown() {
     let redis = Redis::start_tls(&sandbox.path("redis"), &args);
     let url = |password| format!("rediss://:{password}@{}", redis.address);
 
-    for (url, cause) in [(url("hush-wrong"), "cannot use Redis"), (url("hush/right"), "--redis must be")] {
+    for (url, cause) in
+        [(url("hush-wrong"), "cannot use Redis"), (url("hush/right"), "--redis must be")]
+    {
         let refused = sandbox.run(&[&FREE[..], &["--redis", &url, "--redis-ca", &cert]].concat());
         let message = String::from_utf8(refused.stderr).unwrap();
         assert!(message.contains(cause) && !message.contains("hush"), "{message}");
     }
 
     let url = url("hush%2Fright");
-    let coordinator = Coordinator::start(&sandbox, &["--redis", &url, "--redis-ca", &cert, "--log-level", "trace"]);
+    let coordinator = Coordinator::start(
+        &sandbox,
+        &["--redis", &url, "--redis-ca", &cert, "--log-level", "trace"],
+    );
     assert_eq!(sandbox.json(&["ingest", "games.pgn"])["games"], 2000);
     drop(redis);
     wait_until("Redis is missed", || coordinator.status()["queue"]["error"].is_string());

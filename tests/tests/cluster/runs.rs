@@ -40,15 +40,23 @@ fn while_serve_runs_other_commands_go_through_it() {
     assert_eq!(sandbox.json(&["ingest", "games.pgn"])["games"], 2000);
     assert!(!sandbox.path("tabiya-store/uploads").exists(), "a local file needs no upload");
     sandbox.write("more.pgn", synthetic::pgn(2, 50));
-    let piped = sandbox.command(&["ingest", "-"]).stdin(File::open(sandbox.path("more.pgn")).unwrap()).output();
+    let piped = sandbox
+        .command(&["ingest", "-"])
+        .stdin(File::open(sandbox.path("more.pgn")).unwrap())
+        .output();
     assert!(piped.unwrap().status.success());
 
-    let total = |answer: Value| ["white", "draws", "black"].map(|side| answer[side].as_u64().unwrap()).iter().sum::<u64>();
+    let total = |answer: Value| {
+        ["white", "draws", "black"].map(|side| answer[side].as_u64().unwrap()).iter().sum::<u64>()
+    };
     assert_eq!(total(sandbox.json(&["query"])), 2050);
     assert_eq!(total(coordinator.json("/lichess", None)), 2050);
     sandbox.ok(&["store", "backup", "backup.tar"]);
     assert_eq!(sandbox.json(&["runs", "list"]).as_array().unwrap().len(), 2, "a query is no run");
-    sandbox.fails(&["serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"], "is in use by process");
+    sandbox.fails(
+        &["serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"],
+        "is in use by process",
+    );
 
     coordinator.process.kill();
     assert_eq!(total(sandbox.json(&["query"])), 2050);
@@ -79,7 +87,9 @@ fn requests_past_a_limit_are_refused() {
     let sandbox = sandbox_with_games();
     let coordinator = Coordinator::start(&sandbox, &["--workers", "0", "--max-upload", "10KiB"]);
     sandbox.fails(&["ingest", "games.pgn", "--coordinator", &coordinator.grpc], "--max-upload");
-    let post = |name: &str, body: &str| coordinator.request(&format!("/api/operations/{name}"), &[], Some(body));
+    let post = |name: &str, body: &str| {
+        coordinator.request(&format!("/api/operations/{name}"), &[], Some(body))
+    };
     assert!(post("ingest", r#"{"max_ply": 100000}"#).1.contains("--max-ply must be"));
     assert_eq!(post("ingest", &"[".repeat(100_000)).0, 400);
     assert_eq!(post("shell", "{}").0, 404);
@@ -95,7 +105,10 @@ fn requests_past_a_limit_are_refused() {
 #[test]
 fn health_metrics_and_logs_tell_of_runs_and_jobs() {
     let sandbox = Sandbox::default();
-    let coordinator = Coordinator::start(&sandbox, &["--workers", "1", "--log-format", "json", "--log-level", "debug"]);
+    let coordinator = Coordinator::start(
+        &sandbox,
+        &["--workers", "1", "--log-format", "json", "--log-level", "debug"],
+    );
     analyse(&coordinator, 100);
     sandbox.ok(&["runs", "fetch", "1"]);
     for path in ["/healthz", "/readyz"] {

@@ -11,10 +11,14 @@ use crate::sandbox_with_games;
 
 /// Writes `NAME.pem` and `NAME.key`, self-signed for 127.0.0.1, and gives their paths.
 pub fn certificate(sandbox: &Sandbox, name: &str) -> [String; 2] {
-    let [cert, key] = ["pem", "key"].map(|end| sandbox.path(&format!("{name}.{end}")).display().to_string());
+    let [cert, key] =
+        ["pem", "key"].map(|end| sandbox.path(&format!("{name}.{end}")).display().to_string());
     let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
                    -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
-    let made = Command::new("openssl").args(request.split(' ')).args(["-out", &cert, "-keyout", &key]).output();
+    let made = Command::new("openssl")
+        .args(request.split(' '))
+        .args(["-out", &cert, "-keyout", &key])
+        .output();
     assert!(made.unwrap().status.success());
     [cert, key]
 }
@@ -22,20 +26,31 @@ pub fn certificate(sandbox: &Sandbox, name: &str) -> [String; 2] {
 #[test]
 fn workers_clients_and_browsers_speak_tls() {
     let sandbox = sandbox_with_games();
-    let ([cert, key], [stranger, _]) = (certificate(&sandbox, "own"), certificate(&sandbox, "other"));
+    let ([cert, key], [stranger, _]) =
+        (certificate(&sandbox, "own"), certificate(&sandbox, "other"));
     sandbox.fails(&["serve", "--tls-cert", &cert], "both --tls-cert and --tls-key");
     let free = ["serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"];
-    sandbox.fails(&[&free[..], &["--tls-cert", &stranger, "--tls-key", &key]].concat(), "certificate and its key");
+    sandbox.fails(
+        &[&free[..], &["--tls-cert", &stranger, "--tls-key", &key]].concat(),
+        "certificate and its key",
+    );
 
-    let coordinator = Coordinator::start(&sandbox, &["--workers", "0", "--tls-cert", &cert, "--tls-key", &key]);
+    let coordinator =
+        Coordinator::start(&sandbox, &["--workers", "0", "--tls-cert", &cert, "--tls-key", &key]);
     let url = &coordinator.grpc;
     let _worker = worker(url, &["--tls-ca", &cert]);
-    assert_eq!(sandbox.json(&["ingest", "games.pgn", "--coordinator", url, "--tls-ca", &cert])["games"], 2000);
+    assert_eq!(
+        sandbox.json(&["ingest", "games.pgn", "--coordinator", url, "--tls-ca", &cert])["games"],
+        2000
+    );
     sandbox.fails(&["status", "--coordinator", url, "--tls-ca", &stranger], "certificate");
     sandbox.fails(&["status", "--coordinator", &url.replace("https", "http")], "https://");
     sandbox.ok(&["status"]);
 
     let page = format!("{}/api/status", coordinator.http);
-    let fetched = Command::new("curl").args(["-sSf", "--noproxy", "*", "--cacert", &cert, &page]).output().unwrap();
+    let fetched = Command::new("curl")
+        .args(["-sSf", "--noproxy", "*", "--cacert", &cert, &page])
+        .output()
+        .unwrap();
     assert!(String::from_utf8_lossy(&fetched.stdout).contains("workers"), "{fetched:?}");
 }

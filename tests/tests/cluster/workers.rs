@@ -110,7 +110,10 @@ fn a_job_that_keeps_failing_is_set_aside_until_its_run_is_retried() {
         spoil(&mut outcome);
         relay.deliver(&outcome);
     }
-    sandbox.fails(&["runs", "fetch", "1"], "on liar, its result was rejected: a1a1 is an illegal move");
+    sandbox.fails(
+        &["runs", "fetch", "1"],
+        "on liar, its result was rejected: a1a1 is an illegal move",
+    );
     assert!(sandbox.ok(&["status"]).contains("`tabiya runs retry 1`"));
     assert!(coordinator.request("/metrics", &[], None).1.contains("\ntabiya_jobs_set_aside 1\n"));
 

@@ -5,6 +5,7 @@ mod downloads;
 mod exactness;
 mod formats;
 mod queries;
+mod served;
 mod settings;
 
 use serde_json::Value;

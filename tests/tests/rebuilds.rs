@@ -1,0 +1,162 @@
+//! Recipes, their schedules and their releases, with real Stockfish.
+
+use std::{thread, time::Duration};
+
+use chrono::{DateTime, Datelike, TimeDelta, Timelike, Utc};
+use serde_json::{Value, json};
+use tabiya_tests::{
+    Sandbox,
+    cluster::{Coordinator, wait_until},
+    synthetic,
+};
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::default();
+    sandbox.write("games/a.pgn", synthetic::pgn(1, 300));
+    sandbox
+}
+
+fn recipe(sandbox: &Sandbox, keys: &str) {
+    sandbox.write("t.toml", format!("[recipes.small]\ngames = ['games']\nnodes = 300\n{keys}"));
+}
+
+fn rebuild(sandbox: &Sandbox, keys: &str) -> Value {
+    recipe(sandbox, keys);
+    sandbox.json(&["releases", "rebuild", "small", "--config", "t.toml"])
+}
+
+#[test]
+fn each_rebuild_gets_deeper_within_its_allowance_and_can_be_replayed() {
+    let sandbox = sandbox();
+    let first = rebuild(&sandbox, "budget = 4\nnode-allowance = 1");
+    assert_eq!(
+        (&first["number"], &first["level"], &first["current"]),
+        (&json!(1), &json!(0), &json!(true))
+    );
+    let allowance = 6 * first["nodes"].as_u64().unwrap();
+    let keys = format!("budget = 4\ntolerance = 1\nnode-allowance = {allowance}");
+    let later: Vec<Value> = (0..3).map(|_| rebuild(&sandbox, &keys)).collect();
+    assert!(
+        later[0]["level"].as_u64() > Some(0)
+            && later[2]["level"].as_u64() > later[0]["level"].as_u64(),
+        "{later:?}"
+    );
+    assert!(
+        later.iter().all(|release| release["nodes"].as_u64().unwrap() < 2 * allowance),
+        "{later:?}"
+    );
+
+    sandbox.ok(&["releases", "fetch", "small", "4", "--out", "fetched"]);
+    let nodes = later[2]["effort"]["nodes"].to_string();
+    sandbox.ok(&[
+        "build", "--games", "games", "--budget", "4", "--nodes", &nodes, "--out", "replayed",
+        "--store", "empty",
+    ]);
+    assert_eq!(sandbox.read("fetched/debut_book.c"), sandbox.read("replayed/debut_book.c"));
+
+    let timed = rebuild(&sandbox, "budget = 4\ntime-allowance = '1ms'");
+    assert_eq!((&timed["level"], &timed["nodes"]), (&json!(0), &json!(0)));
+}
+
+#[test]
+fn a_worse_book_is_held_back_until_it_is_promoted_and_its_diff_says_why() {
+    let sandbox = sandbox();
+    rebuild(&sandbox, "budget = 12");
+    let first = sandbox.json(&["releases", "show", "small"]);
+    assert_eq!(first["changes"], json!({"added": 12, "removed": 0, "changed": 0}));
+    let (line, played) = (
+        first["diff"][0]["line"].as_str().unwrap(),
+        first["diff"][0]["after"][0].as_str().unwrap(),
+    );
+
+    sandbox.write("games/b.pgn", synthetic::pgn(2, 50));
+    let worse = rebuild(&sandbox, &format!("budget = 1\nban = ['{line} {played}']"));
+    assert_eq!((&worse["games"], &worse["current"]), (&json!(350), &json!(false)));
+    assert!(worse["held_back"].as_str().unwrap().contains("current release"), "{worse}");
+    let diff = sandbox.json(&["releases", "show", "small", "2"])["diff"].clone();
+    assert_eq!(
+        (&diff[0]["kind"], &diff[0]["why"]),
+        (&json!("changed"), &json!(format!("{played} is banned")))
+    );
+    assert!(diff.to_string().contains(&format!("it followed {line} {played}")), "{diff}");
+
+    let entries = || {
+        sandbox.ok(&["releases", "fetch", "small"]);
+        sandbox.read("book/book.bin").len() / 16
+    };
+    assert_eq!(entries(), 12);
+    sandbox.ok(&["releases", "promote", "small", "2"]);
+    assert_eq!(entries(), 1);
+    sandbox.ok(&["releases", "promote", "small", "1"]);
+    assert_eq!(entries(), 12);
+    sandbox.fails(&["releases", "promote", "small", "3"], "has no release 3");
+}
+
+fn time(value: &Value) -> DateTime<Utc> {
+    value.as_str().unwrap().parse().unwrap()
+}
+
+#[test]
+fn runs_that_fall_due_every_second_never_overlap_and_their_releases_are_served() {
+    let sandbox = sandbox();
+    recipe(&sandbox, "budget = 2\nschedule = '* * * * * *'\ntime-allowance = '2s'\ntolerance = 1");
+    let coordinator = Coordinator::start(&sandbox, &["--config", "t.toml"]);
+    wait_until("two releases", || {
+        coordinator.json("/api/releases", None).as_array().unwrap().len() >= 2
+    });
+    let runs = sandbox.json(&["runs", "list"]);
+    assert!(
+        runs.as_array()
+            .unwrap()
+            .windows(2)
+            .all(|pair| time(&pair[1]["finished"]) <= time(&pair[0]["submitted"])),
+        "{runs}"
+    );
+
+    assert_eq!(coordinator.json("/api/schedules", None)[0]["run"]["operation"], "rebuild");
+    assert_eq!(
+        coordinator.json("/api/releases/small/1", None)["diff"].as_array().unwrap().len(),
+        2
+    );
+    assert_eq!(
+        coordinator.json("/api/releases/small/1/promote", Some(&json!({})))["current"],
+        true
+    );
+    let (status, text) =
+        coordinator.request("/api/releases/small/current/files/debut_book.c", &[], None);
+    assert!(status == 200 && text.contains("debut_book_size = 2;"), "{text}");
+    assert_eq!(coordinator.request("/api/releases/small/1/files/other", &[], None).0, 404);
+}
+
+#[test]
+fn times_missed_while_the_daemon_was_down_make_one_run() {
+    let sandbox = sandbox();
+    recipe(&sandbox, "budget = 2\nschedule = '0 0 29 2 *'");
+    drop(Coordinator::start(&sandbox, &["--config", "t.toml"]));
+
+    // Three seconds in a row within one minute, which all pass before the daemon is back.
+    wait_until("a minute has three seconds left", || Utc::now().second() < 55);
+    let first = Utc::now().with_nanosecond(0).unwrap() + TimeDelta::seconds(1);
+    let local = first + TimeDelta::hours(9);
+    let pattern = format!(
+        "{}-{} {} {} {} {} *",
+        local.second(),
+        local.second() + 2,
+        local.minute(),
+        local.hour(),
+        local.day(),
+        local.month()
+    );
+    recipe(&sandbox, &format!("budget = 2\nschedule = '{pattern}'\ntime-zone = 'Asia/Tokyo'"));
+    thread::sleep(Duration::from_millis(3100));
+
+    let coordinator = Coordinator::start(&sandbox, &["--config", "t.toml"]);
+    wait_until("the run ends", || {
+        coordinator.json("/api/schedules", None)[0]["run"]["finished"].is_string()
+    });
+    assert!(
+        time(&coordinator.json("/api/schedules", None)[0]["next"]) > first + TimeDelta::days(300)
+    );
+    let releases = coordinator.json("/api/releases", None);
+    assert_eq!((releases.as_array().unwrap().len(), time(&releases[0]["due"])), (1, first));
+}
