@@ -15,7 +15,7 @@ use crate::{files, source};
 const MAX_DEPTH: usize = 4;
 
 /// Small enough to keep every worker busy on a small file, and large enough to be worth a job.
-const SLICE_BYTES: u64 = 2 << 20;
+const SLICE_BYTES: u64 = 1 << 20;
 
 /// A larger frame of pzstd's is expanded here instead.
 const MAX_FRAME_BYTES: u32 = 16 << 20;
@@ -45,7 +45,7 @@ pub fn unpack(input: &mut dyn Read, sink: &mut dyn Sink, depth: usize) -> io::Re
         sink.slice(start.into(), false)?;
         return Err(cause);
     }
-    let mut whole = BufReader::with_capacity(256 << 10, start.as_slice().chain(input));
+    let mut whole = BufReader::with_capacity(64 << 10, start.as_slice().chain(input));
     match start.as_slice() {
         start if start.starts_with(PZSTD_MARK) && depth == 0 => frames(&mut whole, sink),
         [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {

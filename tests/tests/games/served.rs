@@ -1,12 +1,15 @@
 //! Queries over HTTP and gRPC.
 
-use std::{io::Write, process::Stdio};
+use std::{
+    io::{BufRead, BufReader, Write},
+    net::TcpListener,
+};
 
 use serde_json::json;
 use tabiya_proto::v1::{QueryBatchRequest, QueryRequest, explorer_client::ExplorerClient};
 use tabiya_tests::{
     Sandbox,
-    cluster::{Coordinator, runtime, worker},
+    cluster::{Coordinator, Process, runtime, worker},
     project_root, python, synthetic,
 };
 
@@ -38,13 +41,13 @@ fn the_lichess_route_and_grpc_answer_alike_during_an_ingest() {
     );
     let coordinator = Coordinator::start(&sandbox, &[]);
     sandbox.ok(&["ingest", "a.pgn"]);
-    let mut slow = sandbox
-        .command(&["ingest", "-"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
-    slow.stdin.as_mut().unwrap().write_all(b"1. d4 d5 1-0\n").unwrap();
+    let site = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut slow = Process::start(
+        &mut sandbox.command(&["ingest", &format!("http://{}/", site.local_addr().unwrap())]),
+    );
+    let (mut download, _) = site.accept().unwrap();
+    BufReader::new(&download).lines().find(|line| line.as_ref().unwrap().is_empty());
+    download.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 12\r\n\r\n1. d4 ").unwrap();
 
     let play = "e2e4,e7e5,g1f3,g8f6,f1c4,f8c5";
     let answer = coordinator.json(
@@ -80,8 +83,8 @@ fn the_lichess_route_and_grpc_answer_alike_during_an_ingest() {
         assert!(refusal.unwrap_err().message().contains("limited to 1000"));
     });
 
-    drop(slow.stdin.take());
-    assert!(slow.wait().unwrap().success());
+    download.write_all(b"d5 1-0").unwrap();
+    slow.succeeds();
     sandbox.ok(&["store", "backup", "b.tar"]);
     sandbox.ok(&["store", "restore", "b.tar", "--store", "copy"]);
     assert_eq!(games(&sandbox.json(&["query", "--store", "copy"])), 4);

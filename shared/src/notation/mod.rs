@@ -4,8 +4,10 @@
 //! never guesses: text that fits no legal move, or two, is an error. Piece letters of other
 //! languages are refused, since `R` is a rook in English and a king in French.
 
+mod plain;
+
 use shakmaty::{
-    Bitboard, CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square, attacks,
+    Bitboard, CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square,
     san::SanPlus, uci::UciMove,
 };
 
@@ -50,48 +52,7 @@ pub(crate) enum Written {
 /// ```
 #[inline]
 pub fn parse_move(position: &Chess, text: impl AsRef<[u8]>) -> Result<Move, MoveError> {
-    plain_move(position, text.as_ref()).map_or_else(|| any_move(position, text.as_ref()), Ok)
-}
-
-/// The nine moves in ten that are a piece and a square, or a pawn's push or capture, read without
-/// listing legal moves. Anything else, legal or not, is left to [`any_move`].
-#[inline]
-fn plain_move(position: &Chess, text: &[u8]) -> Option<Move> {
-    let [head @ .., file @ b'a'..=b'h', rank @ b'1'..=b'8'] =
-        text.strip_suffix(b"+").unwrap_or(text)
-    else {
-        return None;
-    };
-    let to = Square::new(u32::from(file - b'a') | u32::from(rank - b'1') << 3);
-    let (board, turn) = (position.board(), position.turn());
-    let (occupied, capture) = (board.occupied(), board.role_at(to));
-    let (role, reach) = match head {
-        [] if capture.is_none() => {
-            let back = |squares: Bitboard| squares.shift(turn.fold_wb(-8, 8));
-            let behind = back(to.into());
-            (Role::Pawn, behind | back(behind & !occupied) & turn.relative_rank(Rank::Second))
-        }
-        [b'N'] | [b'N', b'x'] => (Role::Knight, attacks::knight_attacks(to)),
-        [b'B'] | [b'B', b'x'] => (Role::Bishop, attacks::bishop_attacks(to, occupied)),
-        [b'R'] | [b'R', b'x'] => (Role::Rook, attacks::rook_attacks(to, occupied)),
-        [b'Q'] | [b'Q', b'x'] => (Role::Queen, attacks::queen_attacks(to, occupied)),
-        [from @ b'a'..=b'h', b'x'] if capture.is_some() => {
-            (Role::Pawn, attacks::pawn_attacks(!turn, to) & File::new(u32::from(from - b'a')))
-        }
-        _ => return None,
-    };
-    let from = (reach & position.our(role)).single_square()?;
-    let checkers = position
-        .king_attackers(board.king_of(turn)?, !turn, occupied.without(from).with(to))
-        .without(to);
-    let promotes = role == Role::Pawn && Bitboard::BACKRANKS.contains(to);
-    (checkers.is_empty() && !promotes && !position.us().contains(to)).then_some(Move::Normal {
-        role,
-        from,
-        capture,
-        to,
-        promotion: None,
-    })
+    plain::plain_move(position, text.as_ref()).map_or_else(|| any_move(position, text.as_ref()), Ok)
 }
 
 fn any_move(position: &Chess, text: &[u8]) -> Result<Move, MoveError> {
@@ -249,29 +210,6 @@ mod tests {
         assert_eq!(read(fen, "Nd3"), Err(MoveError::Illegal));
         assert_eq!(read(fen, "Sd2"), Err(MoveError::Unreadable));
         assert_eq!(read(fen, "--"), Err(MoveError::Null));
-    }
-
-    #[test]
-    fn the_short_cut_never_disagrees_with_the_rules() {
-        let (mut random, mut taken) = (fastrand::Rng::with_seed(5), 0);
-        for _ in 0..10 {
-            let mut position = Chess::default();
-            for _ in 0..150 {
-                for (head, to) in ["", "N", "Bx", "R", "Qx", "ax", "bx", "ex"]
-                    .iter()
-                    .flat_map(|head| Square::ALL.map(|to| (head, to)))
-                {
-                    let text = format!("{head}{to}");
-                    if let Some(m) = plain_move(&position, text.as_bytes()) {
-                        assert_eq!(any_move(&position, text.as_bytes()), Ok(m));
-                        taken += 1;
-                    }
-                }
-                let Some(m) = random.choice(position.legal_moves()) else { break };
-                position.play_unchecked(m);
-            }
-        }
-        assert!(taken > 10_000);
     }
 
     #[test]
