@@ -1,5 +1,7 @@
 //! The editor's routes, under `/api/books`.
 
+use std::sync::Arc;
+
 use axum::{
     Json, Router,
     body::Bytes,
@@ -11,28 +13,33 @@ use axum::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 use tabiya_shared::{line::Line, side::Side};
+use tokio::sync::Semaphore;
 
 use super::{
     draft::Draft,
     editing,
-    listing::{Probe, Shown, Summary, Window},
+    listing::{Page, Probe, Shown, Summary, Window},
     open::{self, Upload},
     output::{self, Snapshot},
     shelf::Shelf,
 };
 use crate::{
     build,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     operation::from_json,
     server::{Access, Daemon, MAX_REQUEST, blocking},
 };
 
 const GAPS: usize = 30;
+/// Work on a whole book cannot be stopped, and the page asks again at each edit. Requests that
+/// wait their turn are dropped when it does.
+const STUDIES_AT_ONCE: usize = 2;
 
 #[derive(Clone)]
 pub struct Editor {
     pub daemon: Daemon,
     shelf: Shelf,
+    studies: Arc<Semaphore>,
 }
 
 impl Editor {
@@ -80,34 +87,26 @@ impl Book {
         self,
         work: impl FnOnce(Snapshot) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let turn = self.0.studies.clone().acquire_owned().await;
+        let turn = turn.map_err(|cause| Kind::Unavailable.error(cause))?;
         let snapshot = self.0.with(&self.1, |draft| Ok(Snapshot::of(draft))).await?;
-        blocking(move || work(snapshot)).await
+        blocking(move || {
+            let _turn = turn;
+            work(snapshot)
+        })
+        .await
     }
 }
 
 pub fn routes(daemon: &Daemon) -> Result<Router> {
-    let editor = Editor { daemon: daemon.clone(), shelf: Shelf::new(&daemon.store)? };
+    let (shelf, studies) = (Shelf::new(&daemon.store)?, Arc::new(Semaphore::new(STUDIES_AT_ONCE)));
+    let editor = Editor { daemon: daemon.clone(), shelf, studies };
     let read = Router::new()
         .route("/api/books", get(list))
         .route("/api/books/{id}", get(|book: Book| book.answer(|draft| Ok(Summary::of(draft)))))
-        .route(
-            "/api/books/{id}/entries",
-            get(|book: Book, Query(window): Query<Window>| {
-                book.answer(move |draft| Ok(window.entries(draft)))
-            }),
-        )
-        .route(
-            "/api/books/{id}/lines",
-            get(|book: Book, Query(window): Query<Window>| {
-                book.answer(move |draft| Ok(window.lines(draft)))
-            }),
-        )
-        .route(
-            "/api/books/{id}/marks",
-            get(|book: Book, Query(window): Query<Window>| {
-                book.answer(move |draft| Ok(window.marks(draft)))
-            }),
-        )
+        .route("/api/books/{id}/entries", get(|book, window| page(book, window, Window::entries)))
+        .route("/api/books/{id}/lines", get(|book, window| page(book, window, Window::lines)))
+        .route("/api/books/{id}/marks", get(|book, window| page(book, window, Window::marks)))
         .route("/api/books/{id}/probe", get(probe))
         .route("/api/books/{id}/verify", get(|book: Book| book.study(|all| all.verify().map(Json))))
         .route("/api/books/{id}/size", get(|book: Book| book.study(|all| Ok(Json(all.size())))))
@@ -148,6 +147,14 @@ async fn list(State(editor): State<Editor>) -> Result<Response> {
         Ok(Json(books.collect::<Result<Vec<_>>>()?).into_response())
     })
     .await
+}
+
+async fn page(
+    book: Book,
+    Query(window): Query<Window>,
+    list: fn(&Window, &Draft) -> Page,
+) -> Result<Response> {
+    book.answer(move |draft| Ok(list(&window, draft))).await
 }
 
 async fn upload(State(editor): State<Editor>, json: Bytes) -> Result<Response> {

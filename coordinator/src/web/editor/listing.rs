@@ -100,11 +100,11 @@ pub struct Window {
 }
 
 #[derive(Serialize)]
-pub struct Page<T> {
+pub struct Page {
     revision: u64,
     /// The rows that the search finds.
     pub total: usize,
-    rows: Vec<T>,
+    rows: Vec<Listed>,
 }
 
 #[derive(Serialize)]
@@ -149,19 +149,19 @@ impl Sought {
 }
 
 impl Window {
-    fn page<R, T>(
+    fn page<R>(
         &self,
         draft: &Draft,
         found: impl Iterator<Item = R>,
-        show: impl Fn(R) -> T,
-    ) -> Page<T> {
+        show: impl Fn(R) -> Listed,
+    ) -> Page {
         let found: Vec<R> = found.collect();
         let (total, limit) = (found.len(), self.limit.unwrap_or(PAGE).min(MAX_PAGE));
         let rows = found.into_iter().skip(self.offset).take(limit).map(show).collect();
         Page { revision: draft.revision(), total, rows }
     }
 
-    pub fn entries(&self, draft: &Draft) -> Page<Listed> {
+    pub fn entries(&self, draft: &Draft) -> Page {
         let sought = Sought::new(&self.search);
         let found = draft.rows.present().filter(|(_, row)| match (&sought.line, &row.entry.line) {
             (None, _) => sought.finds_key(row.key),
@@ -181,7 +181,7 @@ impl Window {
         })
     }
 
-    pub fn lines(&self, draft: &Draft) -> Page<Listed> {
+    pub fn lines(&self, draft: &Draft) -> Page {
         let sought = Sought::new(&self.search);
         let moves = sought.line.as_ref().map(Line::uci);
         let present = draft.rows.ways.iter().enumerate().filter(|(_, way)| way.present);
@@ -202,7 +202,7 @@ impl Window {
     }
 
     /// Pins and bans, the newest first.
-    pub fn marks(&self, draft: &Draft) -> Page<Listed> {
+    pub fn marks(&self, draft: &Draft) -> Page {
         self.page(draft, draft.marks().into_iter().rev(), |(mark, line)| Listed {
             id: None,
             key: None,

@@ -16,6 +16,8 @@ mod reach;
 mod records;
 mod rows;
 mod shelf;
+#[cfg(test)]
+mod tests;
 
 pub(super) use http::routes;
 pub use open::OpenBook;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use tabiya_shared::{
-    book::{Document, Finding, FindingKind, Format, Layout, Written},
+    book::{Document, Finding, FindingKind, Format, Layout, Session, Written},
     keys::Keys,
     text::excerpt,
 };
@@ -94,10 +94,10 @@ impl Snapshot {
     /// Checks the file as it is or, once it is edited, as it would be saved.
     pub fn verify(mut self) -> Result<Verified> {
         if self.is_edited && self.document.session.is_none() {
-            let mut book = std::mem::take(&mut self.document.book);
-            book.entries.sort_by_key(|entry| entry.key);
-            self.document = Document::parse(Format::Polyglot, &[])?;
-            self.document.book = book;
+            // Saving mends the order and the declared size, and a session has neither to check.
+            let book = std::mem::take(&mut self.document.book);
+            self.document = Session::default().into();
+            (self.document.book, self.document.session) = (book, None);
         }
         let (document, verdict) = (&self.document, self.document.verify(&self.keys));
         let found = |finding: &Finding| {
