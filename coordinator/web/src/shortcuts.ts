@@ -30,21 +30,29 @@ function actionOf(event: KeyboardEvent): (() => unknown) | undefined {
   return keys[event.code];
 }
 
-function isForBoard(event: Event): boolean {
-  const { target } = event;
-  const inField = target instanceof Element && target.closest('input, textarea, select');
-  return view.value !== 'watch' && !inField && !document.querySelector('dialog[open]');
+const isOnBoard = () => view.value !== 'watch' && !document.querySelector('dialog[open]');
+
+/** Whether the field that has the focus has a use for the key. */
+function isForField({ target, code, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  const isCommand = ctrlKey || metaKey;
+  if (target instanceof HTMLSelectElement) return !isCommand && !/Left|Right/.test(code);
+  return (
+    target instanceof HTMLInputElement &&
+    target.type !== 'file' &&
+    !(isCommand && (code === 'KeyS' || !target.value))
+  );
 }
 
 export function listenToKeys(): void {
   addEventListener('keydown', (event) => {
-    const action = isForBoard(event) && !event.altKey && actionOf(event);
+    const action = isOnBoard() && !isForField(event) && !event.altKey && actionOf(event);
     if (!action) return;
     event.preventDefault();
     action();
   });
   addEventListener('paste', (event) => {
     const text = event.clipboardData?.getData('text');
-    if (text && isForBoard(event)) void attempt(() => enterText(text));
+    const inField = event.target instanceof HTMLInputElement;
+    if (text && isOnBoard() && !inField) void attempt(() => enterText(text));
   });
 }

@@ -24,7 +24,8 @@ export function useAnswer<T>(
   const key = JSON.stringify([question, !ask]);
   const [last, setLast] = useState<{ key?: string; data?: T; error?: Error }>({});
   useEffect(() => {
-    const { signal, stop } = cancellation();
+    const controller = new AbortController();
+    const { signal } = controller;
     let timer: ReturnType<typeof setTimeout>;
     const run = async (ask: (signal: AbortSignal) => Promise<T>) => {
       const outcome = await ask(signal).then(
@@ -40,14 +41,9 @@ export function useAnswer<T>(
     if (ask) timer = setTimeout(() => void run(ask), delay);
     return () => {
       clearTimeout(timer);
-      stop();
+      controller.abort();
     };
   }, [key]);
   const stale = last.key !== key;
   return ask ? { data: last.data, error: stale ? undefined : last.error, stale } : { stale: false };
-}
-
-function cancellation() {
-  const controller = new AbortController();
-  return { signal: controller.signal, stop: () => controller.abort() };
 }

@@ -11,9 +11,15 @@ import { parseMove } from '../chess/tree';
 import { t } from '../text/translate';
 import { Dialog } from '../ui/Dialog';
 
+/** Besides the board's own colours. */
+const BRUSHES = {
+  engine: { key: 'engine', color: '#1553b5', opacity: 0.75, lineWidth: 10 },
+  reply: { key: 'reply', color: '#3d3d3d', opacity: 0.7, lineWidth: 8 },
+};
+
 export interface Arrow {
   uci: string;
-  brush: 'green' | 'red' | 'blue' | 'paleGreen' | 'paleRed' | 'paleBlue' | 'paleGrey';
+  brush: 'green' | 'red' | 'blue' | keyof typeof BRUSHES;
 }
 
 const PROMOTIONS = { q: 'queen', r: 'rook', b: 'bishop', n: 'knight' } as const;
@@ -47,6 +53,7 @@ export function Board({ arrows }: { arrows: Arrow[] }) {
       premovable: { enabled: false },
       animation: { enabled: !matchMedia('(prefers-reduced-motion: reduce)').matches },
     });
+    Object.assign(board.state.drawable.brushes, BRUSHES);
     ground.current = board;
     return () => board.destroy();
   }, []);

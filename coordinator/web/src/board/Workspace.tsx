@@ -51,7 +51,7 @@ function Controls() {
           accept=".pgn,.txt"
           onChoose={(file) => void attempt(() => enterPgn(file))}
         />
-        <button title={t('copyFen')} onClick={() => copy(fen)}>
+        <button class="plain" title={t('copyFen')} onClick={() => copy(fen)}>
           FEN
         </button>
         <IconButton icon="link" label={t('copyLink')} onClick={() => copy(location.href)} />

@@ -23,28 +23,6 @@ export function Here({ open, probe }: { open: Summary; probe?: Probe }) {
   const isGap = isOurs && !position.isEnd() && probe?.moves.every((move) => move.id === null);
   return (
     <>
-      <div class="here" role="group" aria-label={t('bookHere')}>
-        <code title={t('key')}>{probe?.key}</code>
-        {probe?.moves.map(({ id, ...move }) => (
-          <span key={move.uci} class="chip">
-            <button class="plain" onClick={() => playMoves([move.uci])}>
-              {move.san} <BookMarks move={{ id, ...move }} />
-            </button>
-            {id !== null && (
-              <IconButton
-                icon="remove"
-                label={t('removeWhat', { what: move.san })}
-                onClick={() => edit({ change: { remove_entry: id }, revision: probe.revision })}
-              />
-            )}
-          </span>
-        ))}
-        {isGap && (
-          <button class="link" onClick={() => edit({ change: { fill: line.value } })}>
-            {t('fillHere')}
-          </button>
-        )}
-      </div>
       <footer class="adding">
         <button
           class="primary"
@@ -74,6 +52,28 @@ export function Here({ open, probe }: { open: Summary; probe?: Probe }) {
           ))}
         </select>
       </footer>
+      <div class="here" role="group" aria-label={t('bookHere')}>
+        <code title={t('key')}>{probe?.key}</code>
+        {probe?.moves.map(({ id, ...move }) => (
+          <span key={move.uci} class="chip">
+            <button class="plain" onClick={() => playMoves([move.uci])}>
+              {move.san} <BookMarks move={{ id, ...move }} />
+            </button>
+            {id !== null && (
+              <IconButton
+                icon="remove"
+                label={t('removeWhat', { what: move.san })}
+                onClick={() => edit({ change: { remove_entry: id }, revision: probe.revision })}
+              />
+            )}
+          </span>
+        ))}
+        {isGap && (
+          <button class="link" onClick={() => edit({ change: { fill: line.value } })}>
+            {t('fillHere')}
+          </button>
+        )}
+      </div>
       {importing.value && <Import onClose={() => (importing.value = false)} />}
     </>
   );

@@ -56,7 +56,7 @@ export function Toolbar({ open }: { open: Summary }) {
         />
       </div>
       <Meter open={open} />
-      <div class="row">
+      <div class="row tight">
         <button
           class={open.unsaved && open.has_file ? 'primary' : ''}
           title={t('saveHint')}
@@ -65,7 +65,7 @@ export function Toolbar({ open }: { open: Summary }) {
           {t('save')}
         </button>
         <button onClick={() => save('debut_book.c')}>{t('exportC')}</button>
-        <button onClick={() => (dialog.value = 'files')}>{t('more')}…</button>
+        <IconButton icon="more" label={t('more')} onClick={() => (dialog.value = 'files')} />
       </div>
 
       {dialog.value === 'open' && (

@@ -16,7 +16,7 @@ export function Explore() {
   const [explored, probe] = [useExplored(), useProbe()];
   const analysis = explored.stale ? undefined : explored.data?.analysis;
   const best = analysis?.lines[0]?.uci[0];
-  const arrows: Arrow[] = best ? [{ uci: best, brush: 'paleBlue' }] : [];
+  const arrows: Arrow[] = best ? [{ uci: best, brush: 'engine' }] : [];
   return (
     <Workspace arrows={[...bookArrows(probe), ...arrows]}>
       <section class="card">

@@ -22,7 +22,8 @@ export function Filters() {
   return (
     <details class="filters">
       <summary>
-        {t('filters')} <span class="dim">{parts.filter(Boolean).join(' · ') || t('allGames')}</span>
+        {t('filters')}:{' '}
+        <span class="dim">{parts.filter(Boolean).join(' · ') || t('allGames')}</span>
       </summary>
       <div class="stack">
         <Choices

@@ -11,7 +11,7 @@ const MARGIN = { left: 40, right: 16, top: 10, bottom: 22 };
 
 /** Round numbers from `low` to `high`. */
 function ticks(low: number, high: number): number[] {
-  const rough = (high - low) / 6;
+  const rough = (high - low) / 7;
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * ([1, 2, 5].find((times) => times * unit >= rough) ?? 10);
   const first = Math.ceil(low / step);

@@ -21,8 +21,8 @@ export function arrowsOf(instructions: Instruction[]): Arrow[] {
   return ahead
     .slice(0, AHEAD)
     .flatMap(({ play, uci, vet }): Arrow[] => [
-      ...play.slice(-1).map((reply): Arrow => ({ uci: reply, brush: 'paleGrey' })),
-      { uci, brush: vet?.trap ? 'paleRed' : 'paleGreen' },
+      ...play.slice(-1).map((reply): Arrow => ({ uci: reply, brush: 'reply' })),
+      { uci, brush: vet?.trap ? 'red' : 'green' },
     ]);
 }
 

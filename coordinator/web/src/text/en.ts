@@ -133,7 +133,7 @@ export const en = {
   bookFile: 'Book: .json, .c, .bin, .pgn or .epd',
   keyFiles: 'Key table, if you have your own',
   keyFilesHint:
-    'Choose your zobrist_table.h or book_keys.json. For a book that is not a session, also choose a book_session.json that works on your device: it tells the key scheme.',
+    'Choose your zobrist_table.h or book_keys.json. For a new book or one that is not a session, also choose a book_session.json that works on your device: it tells the key scheme.',
   ownTable: 'Keys come from your own table.',
   polyglotTable: 'Keys come from Polyglot’s numbers.',
   foreignKeys:

@@ -11,7 +11,7 @@ const digits = (n: number) => ({ minimumFractionDigits: n, maximumFractionDigits
 
 export const count = (value: number, places = 0) => format(value, digits(places));
 
-export const percent = (share: number, places = 0) => `${count(100 * share, places)}%`;
+export const percent = (share: number, places = 0) => `${count(100 * Math.abs(share), places)}%`;
 
 /** A gain in score, in points of a hundred. */
 export const points = (gain: number, places = 1) =>

@@ -64,7 +64,7 @@ export const ru: Words = {
   playedMoves: 'Сыгранные ходы',
   move: 'Ход',
   games: 'Партии',
-  results: '1 / ½ / 0',
+  results: 'Б / Н / Ч',
   almanac: 'Альманах',
   almanacHint: 'Результат хода для сделавшей его стороны при её лучшем выборе в дальнейшем',
   engine: 'Движок',
@@ -122,7 +122,7 @@ export const ru: Words = {
   notVetted: 'нет движка для поиска ловушек',
   traps: 'ловушек: {n}',
   trap: 'ловушка',
-  loses: 'Хуже {best} на {cp} сп.',
+  loses: 'Хуже, чем {best}, на {cp} сп.',
   refutation: 'Лучший ответ: {line}.',
   foundBy: 'Его находят {share} соперников.',
   downloadPgn: 'Скачать PGN',
@@ -134,7 +134,7 @@ export const ru: Words = {
   bookFile: 'Книга: .json, .c, .bin, .pgn или .epd',
   keyFiles: 'Таблица ключей, если у вас своя',
   keyFilesHint:
-    'Выберите свой zobrist_table.h или book_keys.json. Если книга — не файл сессии, выберите также book_session.json, который работает на вашем устройстве: по нему определится схема ключей.',
+    'Выберите свой zobrist_table.h или book_keys.json. Если книга новая или не является файлом сессии, выберите также book_session.json, который работает на вашем устройстве: по нему определится схема ключей.',
   ownTable: 'Ключи считаются по вашей таблице.',
   polyglotTable: 'Ключи считаются по числам Polyglot.',
   foreignKeys:

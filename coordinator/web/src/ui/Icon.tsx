@@ -16,7 +16,8 @@ const PATHS = {
   answer: 'M5 5v7a3 3 0 003 3h11M15 11l4 4-4 4',
   pin: 'M8 3h8M10 3v6l-4 5h12l-4-5V3M12 14v7',
   ban: 'M12 3a9 9 0 100 18 9 9 0 000-18zM6 6l12 12',
-  check: 'M4 13l5 5L20 6',
+  more: 'M4 7h16M4 12h16M4 17h16',
+  open: 'M3 19V5h6l2 3h10v11z',
 };
 
 export type IconName = keyof typeof PATHS;

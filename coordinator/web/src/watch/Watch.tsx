@@ -16,9 +16,15 @@ export function Watch() {
   const releases = useAnswer([], listReleases, { every: 2000 });
   return (
     <main class="watch">
-      <Panel title="runs" answer={runs} empty="noRuns">
-        {(all) => <Runs runs={all} />}
-      </Panel>
+      <div class="panels">
+        {' '}
+        <Panel title="runs" answer={runs} empty="noRuns">
+          {(all) => <Runs runs={all} />}
+        </Panel>
+        <Panel title="releases" answer={releases} empty="noReleases">
+          {(all) => <Releases releases={all} />}
+        </Panel>
+      </div>{' '}
       <div class="panels">
         <Panel title="workers" answer={status} empty="noWorkers">
           {(now) => <Workers status={now} />}
@@ -27,9 +33,6 @@ export function Watch() {
           {(all) => <Schedules schedules={all} />}
         </Panel>
       </div>
-      <Panel title="releases" answer={releases} empty="noReleases">
-        {(all) => <Releases releases={all} />}
-      </Panel>
     </main>
   );
 }
@@ -41,7 +44,7 @@ function Panel<T>(props: {
   children: (data: T) => ComponentChildren;
 }) {
   return (
-    <section class={`card ${props.title}`} aria-label={t(props.title)}>
+    <section class="card" aria-label={t(props.title)}>
       <h2>{t(props.title)}</h2>
       <Awaited answer={props.answer}>
         {(data) =>

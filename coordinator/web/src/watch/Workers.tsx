@@ -12,7 +12,6 @@ const COLUMNS = [
 export function Workers({ status }: { status: Status }) {
   const { engine, queue, workers, jobs_per_second, set_aside } = status;
   const figures = [
-    ['engine', engine ?? '–'],
     ['waiting', count(queue.waiting)],
     ['leased', count(queue.leased)],
     ['throughput', count(jobs_per_second, 1)],
@@ -29,6 +28,7 @@ export function Workers({ status }: { status: Status }) {
           </div>
         ))}
       </dl>
+      {engine && <p class="aside">{engine}</p>}
       {queue.error && <p class="empty bad">{queue.error}</p>}
       {workers[0] ? (
         <table class="list">
