@@ -4,10 +4,12 @@ import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
   testDir: 'tests',
+  projects: [{ name: 'tests' }, { name: 'bench', testMatch: '*.bench.ts' }],
   // Patient, so that a loaded machine fails nothing.
   timeout: 300_000,
   expect: { timeout: 90_000 },
-  workers: 1,
+  workers: 2,
+  fullyParallel: true,
   forbidOnly: true,
   reporter: 'list',
   use: {

@@ -1,0 +1,96 @@
+// Who may read and change a book.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+
+import { expect } from '@playwright/test';
+
+import { test } from './sandbox';
+import { button, enter, expectEntries } from './user';
+
+const ADD = { change: { add: { lines: [{ moves: 'd4 d5' }], side: 'black' } }, accept: true };
+
+const bookOf = (url: string) => url.replace('#/edit?book=', 'api/books/');
+
+test('another site in the same browser reads and changes nothing', async ({
+  page,
+  request,
+  sandbox,
+}) => {
+  sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
+  const book = bookOf((await sandbox.edit('a.pgn')).url);
+  const site = createServer((_, response) => response.end('another site')).listen(0, '127.0.0.1');
+  await once(site, 'listening');
+  await page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}`);
+  site.close().closeAllConnections();
+
+  const outcomes = await page.evaluate(
+    async ({ book, body }) => {
+      await fetch(`${book}/edits`, { method: 'POST', mode: 'no-cors', body }).catch(() => {});
+      const tries = [
+        fetch(book),
+        fetch(book, { mode: 'no-cors' }),
+        fetch(book, { method: 'DELETE' }),
+      ];
+      return (await Promise.allSettled(tries)).map((outcome) => outcome.status);
+    },
+    { book, body: JSON.stringify(ADD) },
+  );
+  expect(outcomes).toEqual(['rejected', 'rejected', 'rejected']);
+  expect(await (await request.get(book)).json()).toMatchObject({ entries: 1, revision: 0 });
+  expect(await (await request.post(`${book}/edits`, { data: ADD })).json()).toMatchObject({
+    applied: true,
+  });
+});
+
+test('the page asks for a token, and the read token changes nothing', async ({ page, sandbox }) => {
+  const [read, admin] = ['r'.repeat(16), 'a'.repeat(16)];
+  sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
+  await sandbox.serve('--read-token', read, '--admin-token', admin);
+  await page.goto(sandbox.run('edit', 'a.pgn', '--no-browser', '--port', '0').trim());
+  const signIn = async (token: string) => {
+    await page.getByRole('dialog').getByLabel('Token').fill(token);
+    await button(page, 'Sign in').click();
+    await expectEntries(page, 1);
+  };
+  await signIn(read);
+  await enter(page, '1. d4 d5');
+  await button(page, 'Add line').click();
+  await expect(page.getByText('That needs the admin token.')).toBeVisible();
+  await signIn(admin);
+  await button(page, 'Add line').click();
+  await expectEntries(page, 2);
+});
+
+test('bad requests get a reason, and change nothing', async ({ request, sandbox }) => {
+  sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
+  const { url } = await sandbox.edit('a.pgn');
+  const [book, api] = [bookOf(url), `${new URL(url).origin}/api`];
+  const endless = [{ moves: 'Nf3 Nf6 Ng1 Ng8 '.repeat(51) }];
+  const refusals: [string, object, number, string][] = [
+    [`${book}/edits`, { change: { remove_entry: 0 } }, 400, 'give the revision'],
+    [`${book}/edits`, { change: { remove_entry: 0 }, revision: 9 }, 409, 'changed elsewhere'],
+    [`${book}/edits`, { change: { remove_line: 9 }, revision: 0 }, 404, 'no such row'],
+    [`${book}/edits`, { change: { fill: { moves: 'e5' } } }, 400, 'half-move 1'],
+    [`${book}/edits`, { change: { add: { lines: endless, side: 'both' } } }, 400, 'limited to'],
+    [`${book}/undo`, {}, 400, 'nothing to undo'],
+    [`${book}/save`, { name: '../debut_book.c' }, 404, 'no file'],
+    [`${api}/books/none/save`, {}, 404, 'no book'],
+    [`${api}/books`, { name: 'a.txt', content: '' }, 400, 'extension'],
+    [`${api}/almanac`, { budget: 1001 }, 400, 'up to 1000'],
+    [
+      `${api}/operations/open-book`,
+      { path: sandbox.path('a.pgn'), keys: {}, roots: [] },
+      403,
+      'machine',
+    ],
+  ];
+  for (const [path, data, status, reason] of refusals) {
+    const response = await request.post(path, { data });
+    expect([response.status(), await response.text()]).toEqual([
+      status,
+      expect.stringContaining(reason),
+    ]);
+  }
+  expect(await (await request.get(book)).json()).toMatchObject({ entries: 1, revision: 0 });
+});

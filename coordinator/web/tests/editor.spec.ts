@@ -1,0 +1,109 @@
+import { expect, type Page } from '@playwright/test';
+
+import { games, hex, largeSession, sessionOf, TABLE_HEADER, type Session } from './samples';
+import { test, type Sandbox } from './sandbox';
+import { addLine, button, enter, expectEntries, notation, openTab, rowsOf } from './user';
+
+const SMALL = sessionOf('e4 c5', 'e4 c5 Nf3 d6', 'e4 c5 Nf3 d6 d4 cxd4');
+
+async function open(page: Page, sandbox: Sandbox, session: Session, ...flags: string[]) {
+  sandbox.write('a.json', JSON.stringify(session));
+  sandbox.write('table.h', TABLE_HEADER);
+  await page.goto((await sandbox.edit('a.json', '--zobrist', 'table.h', ...flags)).url);
+  await expectEntries(page, session.book.length);
+}
+
+test('a losing move and stranded entries are warned of first', async ({ page, sandbox }) => {
+  await open(page, sandbox, SMALL);
+  await enter(page, '1. d4 g5');
+  await button(page, 'Add line').click();
+  await expect(page.getByRole('dialog')).toContainText(/1\. d4 g5 Loses \d+ cp against/);
+  await button(page, 'Cancel').click();
+  await expectEntries(page, 3);
+
+  await enter(page, '1. e4 e5');
+  await button(page, 'Add line').click();
+  await expect(page.getByRole('dialog')).toContainText('no game will reach any more: 2');
+  await button(page, 'Go on, remove them').click();
+  await expect(rowsOf(page, 'Entries')).toHaveText([/1\. e4 e5/]);
+  await button(page, 'Undo').click();
+  await expectEntries(page, 3);
+  await button(page, 'Add as alternative').click();
+  await expectEntries(page, 4);
+});
+
+test('the likeliest gap is filled with one click', async ({ page, sandbox }) => {
+  sandbox.write('games.pgn', games());
+  sandbox.run('ingest', 'games.pgn');
+  await open(page, sandbox, sessionOf('d4 d5'));
+  await openTab(page, 'Gaps');
+  const first = rowsOf(page, 'Gaps').first();
+  await expect(first).toHaveText(/%1\. e4Fill/);
+  await button(first, 'Fill').click();
+  await expect(page.getByRole('status')).toContainText('Added: 1. e4 ');
+  await expect(first).not.toHaveText(/%1\. e4Fill/);
+  await expectEntries(page, 2);
+});
+
+test('PGN is stepped through and added, and a line removed, with no engine', async ({
+  page,
+  sandbox,
+}) => {
+  await open(page, sandbox, SMALL, '--workers', '0');
+  const pgn =
+    '[White "<u>A</u>"]\n\n1. d4 d5 {<b>solid</b>} 2. c4 (2. Bf4 c5) e6 3. Nc3 Nf6 *\n\n1. c4 e5 *';
+  await page
+    .getByLabel('Open PGN')
+    .setInputFiles({ name: 'a.pgn', mimeType: 'text/plain', buffer: Buffer.from(pgn) });
+  await expect(notation(page)).toContainText('<b>solid</b>');
+  await expect(page.getByLabel('Game', { exact: true })).toContainText('<u>A</u>');
+  await button(page, 'To the end').click();
+  await page.keyboard.press('ArrowLeft');
+  await expect(page).toHaveURL(/play=d2d4,d7d5,c2c4,e7e6,b1c3$/);
+
+  await button(page, 'Add from PGN…').click();
+  await page.getByLabel('Up to move').fill('2');
+  await button(page, 'Add').click();
+  await expect(page.getByRole('status')).toContainText('Added: 4. Not checked by the engine: 4.');
+  await openTab(page, 'Lines');
+  await button(page, /^Remove 1\. c4 \[/).click();
+  await expectEntries(page, 6);
+  await openTab(page, 'Verify');
+  await expect(page.getByText('No faults.')).toBeVisible();
+});
+
+test('a line is added and saved by keyboard alone', async ({ page, sandbox }) => {
+  await open(page, sandbox, SMALL);
+  await page.keyboard.press('m');
+  await page.keyboard.type('d4\nnf6\n');
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('a');
+  await expectEntries(page, 4);
+
+  const remove = button(page, 'Remove 1. e4 c5');
+  while (!(await remove.evaluate((self) => self.matches(':focus'))))
+    await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await expect(button(page, 'Cancel')).toBeFocused();
+  await page.keyboard.press('Escape');
+  await expect(remove).toBeFocused();
+  await page.keyboard.press('Control+s');
+  await expect(page.getByRole('status')).toContainText('Wrote');
+  expect((JSON.parse(sandbox.read('a.json')) as Session).book).toEqual([
+    ...SMALL.book,
+    ...sessionOf('d4 Nf6').book,
+  ]);
+});
+
+test('a book of 100,000 entries is paged, searched and edited', async ({ page, sandbox }) => {
+  const session = largeSession(100_000);
+  await open(page, sandbox, session, '--workers', '0');
+  await button(page, 'Last page').click();
+  await expect(page.getByText('99,951–100,000 of 100,000')).toBeVisible();
+  await page.getByLabel('Search entries').fill(hex(session.book[77_777]?.[0] ?? 0));
+  await expect(rowsOf(page, 'Entries')).toHaveCount(1);
+  await button(rowsOf(page, 'Entries'), /^Remove/).click();
+  await expectEntries(page, 99_999);
+  await addLine(page, '1. e4 a6 2. Ke2 e5');
+  await expectEntries(page, 100_000);
+});

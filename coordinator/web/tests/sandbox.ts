@@ -1,0 +1,87 @@
+// A folder of its own for each test, with the real binary running in it.
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+import { test as base, expect } from '@playwright/test';
+
+const ROOT = resolve(import.meta.dirname, '../../..');
+const { CARGO_TARGET_DIR = 'target', BINARY = `${CARGO_TARGET_DIR}/debug/tabiya` } = process.env;
+const TABIYA = resolve(ROOT, BINARY);
+
+export interface Server {
+  /** The page. */
+  url: string;
+  /** Ends it with no chance to save anything. */
+  kill: () => Promise<void>;
+}
+
+export class Sandbox {
+  readonly folder = mkdtempSync(join(tmpdir(), 'tabiya-page-'));
+  private readonly children: ChildProcess[] = [];
+
+  path = (name: string) => join(this.folder, name);
+  read = (name: string) => readFileSync(this.path(name), 'utf8');
+  write = (name: string, content: string) => writeFileSync(this.path(name), content);
+
+  /** Runs a program to its end, and gives what it printed. */
+  exec(program: string, ...args: string[]): string {
+    return execFileSync(program, args, { cwd: this.folder, encoding: 'utf8', stdio: 'pipe' });
+  }
+
+  run = (...args: string[]) => this.exec(TABIYA, ...args);
+
+  edit = (...args: string[]) => {
+    const port = args.includes('--port') ? [] : ['--port', '0'];
+    return this.start('edit', ...args, ...port, '--no-browser');
+  };
+
+  serve = (...args: string[]) =>
+    this.start('serve', ...args, '--listen', '127.0.0.1:0', '--http', '127.0.0.1:0');
+
+  private async start(...args: string[]): Promise<Server> {
+    const child = spawn(TABIYA, [...args, '--json'], { cwd: this.folder });
+    this.children.push(child);
+    let [printed, log] = ['', ''];
+    child.stderr.on('data', (chunk) => (log += chunk));
+    const url = await new Promise<string>((resolve, reject) => {
+      child.once('close', () => reject(new Error(`tabiya ${args[0]} ended: ${log}`)));
+      child.stdout.on('data', (chunk) => {
+        const found = /"(?:url|http)": "(.*)"/.exec((printed += chunk));
+        if (found?.[1]) resolve(found[1]);
+      });
+    });
+    return { url, kill: () => stop(child) };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.children.map(stop));
+    rmSync(this.folder, { recursive: true });
+  }
+}
+
+async function stop(child: ChildProcess): Promise<void> {
+  if (child.kill('SIGKILL')) await once(child, 'exit');
+}
+
+export const test = base.extend<{ sandbox: Sandbox }>({
+  // Every test also shows that the page throws nothing, breaks no policy and asks no other server.
+  sandbox: async ({ context }, use) => {
+    const [sandbox, faults] = [new Sandbox(), [] as string[]];
+    context.on('weberror', (error) => faults.push(error.error().message));
+    context.on(
+      'console',
+      (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()),
+    );
+    context.on(
+      'request',
+      (asked) =>
+        /^(blob:)?http:\/\/127\.0\.0\.1:|^data:/.test(asked.url()) || faults.push(asked.url()),
+    );
+    await use(sandbox);
+    await sandbox.close();
+    expect(faults).toEqual([]);
+  },
+});

@@ -1,0 +1,148 @@
+import { expect } from '@playwright/test';
+
+import { games, OPENINGS } from './samples';
+import { test } from './sandbox';
+import {
+  button,
+  downloadBy,
+  drag,
+  dragPiece,
+  enter,
+  expectEntries,
+  notation,
+  rowsOf,
+} from './user';
+
+test.beforeEach(({ sandbox }) => {
+  sandbox.write('games.pgn', games());
+  sandbox.write('names.tsv', OPENINGS);
+  sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
+  sandbox.run('ingest', 'games.pgn', 'names.tsv');
+});
+
+test('Explore shows games, scores and the book, at an address that can be shared', async ({
+  page,
+  context,
+  sandbox,
+}) => {
+  await page.goto((await sandbox.edit('a.pgn')).url);
+  await page.getByRole('link', { name: 'Explore' }).click();
+  const rows = rowsOf(page, 'Moves played');
+  await expect(rows).toHaveText([/^e480%400/, /^d420%100/]);
+  await drag(page, 'e2e4');
+  await expect(rows).toHaveText([/^e563%250.*\d\.\d%$/, /^c538%150.*\d\.\d%In the book$/]);
+  await expect(rows.last().getByRole('img', { name: '27% / 13% / 60%' })).toBeVisible();
+  await button(page, 'Analyse').click();
+  await expect(page.getByRole('region', { name: 'Engine' })).toContainText(/Stockfish.*depth/);
+  await expect(rows.first()).toHaveText(/%[+−]?\d\.\d\d$/);
+
+  await rows.last().click();
+  await expect(page.getByRole('heading', { name: 'B20 Sicilian <b>Defence</b>' })).toBeVisible();
+  await page.keyboard.press('ArrowUp');
+  await page.getByText('Filters').click();
+  await button(page, 'Rapid').click();
+  await button(page, '2000').click();
+  await expect(rows).toHaveText([/^d4100%100/]);
+  await enter(page, 'd4');
+
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await expect(rowsOf(other, 'Moves played')).toHaveText([/^d5100%100/]);
+  await expect(other.getByText('2000 · Rapid')).toBeVisible();
+  await other.getByText('Filters').click();
+  await other.getByLabel('Since').fill('2025-06');
+  await other.keyboard.press('Enter');
+  await expect(other.getByText('No games go on from here.')).toBeVisible();
+});
+
+test('the board takes a FEN, PGN, castling and promotion, and refuses nonsense', async ({
+  page,
+  context,
+  sandbox,
+}) => {
+  const { url } = await sandbox.serve();
+  await page.goto(`${url}/#/explore?play=e2e5`);
+  await expect(page.getByRole('status')).toContainText('“e2e5” is not a legal move here.');
+  await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+  await page.evaluate(() =>
+    navigator.clipboard.writeText('[Event "?"]\r\n\r\n1. e4 e5 (1... c5)\r\n2. Nf3 *'),
+  );
+  await page.keyboard.press('Control+v');
+  await expect(page).toHaveURL(/play=e2e4,e7e5,g1f3$/);
+  await page.keyboard.press('ArrowLeft');
+  await page.keyboard.press('Shift+ArrowDown');
+  await expect(page).toHaveURL(/play=e2e4,c7c5$/);
+
+  await enter(page, '4k3/8/8/8/8/8/p7/4K2R w K - 0 1');
+  await drag(page, 'e1g1');
+  await dragPiece(page, 'a2a1');
+  await button(page, 'Knight').click();
+  await page.reload();
+  await expect(notation(page)).toHaveText('1. O-Oa1=N');
+  await page.getByLabel('Move, FEN or PGN').fill('8/8/8/8/8/8/8/8 w - - 0 1');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('status')).toContainText('is not the FEN of a legal position');
+});
+
+test('Prepare follows the budget, marks a trap and downloads PGN', async ({ page, sandbox }) => {
+  await page.goto(`${(await sandbox.serve()).url}/#/prepare`);
+  const rows = rowsOf(page, 'Instructions');
+  await expect(rows.filter({ hasText: 'Nxe5 trap' })).toContainText('Best met by 3... Nxe5');
+  await expect(page.locator('.curve .band')).toBeVisible();
+  await page.getByLabel('Moves to know').fill('1');
+  await expect(rows).toHaveCount(1);
+  await button(rows, /Nxe5 trap/).click();
+  await expect(page.locator('.cg-shapes line')).toHaveAttribute('stroke', '#882020');
+  expect(await downloadBy(page, button(page, 'Download PGN'))).toMatch(/3\. Nxe5\s\{[^}]*A\strap/);
+
+  await button(page, 'Black').click();
+  await expect(rows).toHaveText([/1\. e4 c5/]);
+});
+
+test('Watch shows runs, workers, schedules and releases', async ({ page, sandbox }) => {
+  sandbox.write(
+    'tabiya.toml',
+    '[recipes.nightly]\nschedule = "0 3 29 2 *"\nbudget = 4\nnodes = 2000\n',
+  );
+  const { url } = await sandbox.serve('--config', 'tabiya.toml');
+  await page.goto(`${url}/#/watch`);
+  const panel = (name: string) => page.getByRole('region', { name });
+  await expect(panel('Workers')).toContainText('embedded');
+  await expect(panel('Schedules')).toContainText(/nightly.*0 3 29 2 \*.*Next run/);
+
+  const position = 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1';
+  const searches = [{ position, effort: { depth: 99 }, lines: 1, only: [] }];
+  await page.request.post(`${url}/api/operations/analyse`, { data: { searches } });
+  await expect(panel('Runs')).toContainText(/running.*Stage 1: analysing.*0 \/ 1 searches/);
+  await button(panel('Runs'), 'Cancel').click();
+  await expect(panel('Runs')).toContainText('cancelled');
+
+  sandbox.run('releases', 'rebuild', 'nightly', '--config', 'tabiya.toml');
+  await panel('Releases').getByText('nightly #1').click();
+  await expect(rowsOf(page, 'Changes')).toHaveCount(4);
+  expect(await downloadBy(page, button(page, 'debut_book.c'))).toContain('debut_book_size = 4;');
+  await button(page, 'Open in the editor').click();
+  await expectEntries(page, 4);
+});
+
+test('every view fits a phone, in Russian and the light theme', async ({ page, sandbox }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await page.goto((await sandbox.edit('a.pgn')).url);
+  await button(page, 'RU').click();
+  await button(page, 'Сменить тему').click();
+  await page.reload();
+  await expect(page.locator('html')).toHaveCSS('background-color', 'rgb(237, 235, 233)');
+  for (const name of ['Анализ', 'Подготовка', 'Редактор', 'Задачи']) {
+    await page.getByRole('link', { name }).click();
+    await expect(page.getByRole('link', { name })).toHaveAttribute('aria-current', 'page');
+    await expect(page.getByRole('table').first()).toBeVisible();
+    const cutOff = await page
+      .locator('button, input, select, table')
+      .evaluateAll((all) =>
+        all
+          .filter((one) => one.getBoundingClientRect().right > innerWidth)
+          .map((one) => one.outerHTML),
+      );
+    expect(cutOff).toEqual([]);
+  }
+});
