@@ -71,7 +71,7 @@ struct Score {
 async fn position(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<Explored>> {
     blocking(move || {
         let (query, store): (Query, _) = (from_json(&json)?, &daemon.store);
-        let (answer, stored_games) = (query.answer(store)?, store.games().len() as u64);
+        let (answer, stored_games) = (query.answer(store)?, store.games().len());
         Ok(Json(Explored { answer, stored_games, scores: scores(store, &query.line.end())? }))
     })
     .await
