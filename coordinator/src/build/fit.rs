@@ -38,7 +38,7 @@ impl Operation for FitModel {
 
     fn run(self, context: &Context) -> Result<Fit> {
         let games = ingest::gather(context, &self.games)?.filtered(&self.filter);
-        context.progress.stage("Fitting the model", "models", None);
+        context.progress.note("Fitting the model");
         optimiser::fit(&games).ok_or_else(|| {
             Error::invalid("there are too few games to fit a model; give more with --games")
         })

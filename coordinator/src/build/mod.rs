@@ -21,7 +21,7 @@ use tabiya_shared::{
     games::{Filter, GameCounts},
     keys::Keys,
     line::Line,
-    optimiser::{Model, People},
+    optimiser::{BONUS, Model, People},
     preferences::Preferences,
     side::Side,
 };
@@ -47,7 +47,6 @@ use strategy::Task;
 
 const BUDGET: usize = 1500;
 const THRESHOLD_CP: u16 = 40;
-const BONUS: f64 = 0.05;
 const MULTIPV: u32 = 10;
 /// Fewer than for `tabiya almanac`, as a book has many more entries to fill.
 const ALMANAC_MIN_GAMES: u64 = 5;
@@ -143,8 +142,12 @@ impl Build {
     }
 
     fn least_effort(&self) -> Effort {
-        let nodes = if self.strategy == Some(Strategy::Staged) { 200_000 } else { 12_000 };
-        self.effort.unwrap_or(Effort::Nodes(nodes))
+        self.effort.unwrap_or_else(|| match self.strategy {
+            Some(Strategy::Staged) => Effort::Nodes(200_000),
+            // A small book has only likely entries, which get the nodes that they would in a large one.
+            _ => Effort::Nodes(12_000)
+                .doubled((BUDGET / self.budget().max(1)).max(1).ilog2() as u8 / 2),
+        })
     }
 
     /// The entries to solve for. A packed book is then trimmed to its bytes.
@@ -197,7 +200,6 @@ impl Operation for Build {
         let task = Task { build: &self, given: &given, people, stored };
         let draft = strategy.choose(&task, &mut searcher)?;
 
-        context.progress.stage("Writing the book", "books", None);
         let (book, outsiders) = reach::ranked(&self, &given, draft.entries, people);
         let reduced = book::reduce(book, &self.keys, &outsiders, self.limit);
         if reduced.book.entries.is_empty() {

@@ -38,7 +38,9 @@ pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         roots.iter().filter(move |root| colors.contains(&mover(&root.end())))
     };
 
-    searcher.stage("First moves", 0);
+    if with(|position| position.turn()).next().is_some() {
+        searcher.stage("First moves");
+    }
     let mut frontier: Vec<Line> = with(|position| !position.turn()).cloned().collect();
     frontier.extend(stages.answer(
         with(|position| position.turn()).cloned(),
@@ -55,7 +57,7 @@ pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         if size == 0 || frontier.is_empty() {
             break;
         }
-        searcher.stage(format!("Stage {number}"), frontier.len() + size);
+        searcher.stage(format!("Stage {number}"));
         let replies = stages.replies(&frontier, size, searcher)?;
         // Every position's best reply comes before any second best.
         let by_rank = (0..build.multipv as usize).flat_map(|rank| {
@@ -81,7 +83,7 @@ impl Stages<'_> {
     fn replies(
         &self,
         lines: &[Line],
-        later: usize,
+        answers: usize,
         searcher: &mut Searcher,
     ) -> Result<Vec<Vec<Move>>> {
         let build = self.task.build;
@@ -92,6 +94,7 @@ impl Stages<'_> {
             only: Vec::new(),
         };
         let searches: Vec<Search> = lines.iter().map(search).collect();
+        let later = answers as u64 * build.least_effort().work();
         let good = |(search, analysis): (&Search, Analysis)| {
             let best = analysis.variations.first().map_or(0, |line| line.eval.centipawns().0);
             let close = analysis

@@ -92,7 +92,7 @@ fn optimise(task: &Task, people: People, searcher: &mut Searcher) -> Result<Draf
     };
     let fixed = |position: &Chess| given.lookup.moves(position);
     let mut optimiser = Optimiser::new(settings, build.budget(), people, &fixed, &given.rules);
-    searcher.stage("Choosing and checking moves", 2 * task.budget());
+    searcher.stage("Choosing and checking moves");
     let chosen = optimiser.choose(task.budget(), searcher)?.into_iter();
     let entries: Vec<Entry> = chosen
         .map(|choice| Entry::new(Line::at(choice.position), choice.play, choice.weight))

@@ -6,7 +6,7 @@ use shakmaty::{Chess, Move, Position};
 
 use super::{
     Engine, Optimiser,
-    node::{Node, Turn},
+    node::{Edge, Node, Turn},
     verdict::{self, Need},
 };
 use crate::{
@@ -36,11 +36,20 @@ impl Optimiser<'_> {
         node.verdict.need(play, level, self.settings.threshold.0)
     }
 
-    /// Takes each of `moves` one check further. `later` more are waiting.
+    /// The nodes that checking `moves` is likely to take. Half as much again goes on moves that are
+    /// not the engine's, on doubts, and on entries that later solves replace.
+    pub(super) fn work(&self, moves: &[(usize, Move)]) -> u64 {
+        let levels = moves.iter().filter_map(|&(at, play)| self.need(&self.graph.nodes[at], play));
+        let work =
+            |(Need::Best(level) | Need::Own(level))| self.settings.effort.doubled(level).work();
+        levels.map(work).sum::<u64>() * 3 / 2
+    }
+
+    /// Takes each of `moves` one check further. About `later` more nodes will follow.
     pub(super) fn check<E: Engine>(
         &mut self,
         moves: &[(usize, Move)],
-        later: usize,
+        later: u64,
         engine: &mut E,
     ) -> Result<(), E::Error> {
         for own in [false, true] {
@@ -56,7 +65,7 @@ impl Optimiser<'_> {
             batch.sort_by_key(|&(at, level, _)| (Reverse(level), at));
             batch.dedup();
             let searches: Vec<_> = batch.iter().map(|&job| self.search(job)).collect();
-            let expected = later * 2 + if own { 0 } else { moves.len() / 2 };
+            let expected = later + if own { 0 } else { self.work(moves) / 6 };
             let analyses = engine.analyse(&searches, expected)?;
             assert_eq!(analyses.len(), batch.len(), "an engine answers every search");
             for (&(at, level, only), analysis) in batch.iter().zip(analyses) {
@@ -71,6 +80,19 @@ impl Optimiser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Holds each of `moves` against the searches one reply later, which see further at no cost.
+    pub(super) fn look_ahead(&mut self, moves: &[(usize, Move)]) {
+        for &(at, play) in moves {
+            let nodes = &self.graph.nodes;
+            let after =
+                nodes[at].edges.iter().filter(|edge| edge.play == play).filter_map(Edge::child);
+            let replies = after.flat_map(|after| &nodes[after].edges).filter_map(Edge::child);
+            if let Some(worst) = replies.filter_map(|below| nodes[below].verdict.eval()).min() {
+                self.graph.nodes[at].verdict.hear_below(play, worst);
+            }
+        }
     }
 
     fn search(&self, (at, level, own): (usize, u8, Option<Move>)) -> Search {

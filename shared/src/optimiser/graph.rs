@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
-    People, knob,
+    People,
     node::{Edge, Link, Node, Turn},
 };
 use crate::{packed_move::PackedMove, position::PositionId, preferences::Rules, side::Side};
@@ -16,7 +16,7 @@ use crate::{packed_move::PackedMove, position::PositionId, preferences::Rules, s
 /// How many of people's moves are candidates at a turn of ours. The engine may add its own.
 const CANDIDATES: usize = 5;
 /// The part of the model's guess that goes to the reply in the engine's main line.
-const ENGINE_REPLY: f64 = 0.15;
+const ENGINE_REPLY: f32 = 0.15;
 /// With plenty of games, a reply that none of them shows is believed this far. Choosing the best
 /// of many lines favours those that the model overrates.
 const BLIND_TRUST: f64 = 0.2;
@@ -24,6 +24,9 @@ const BLIND_TRUST: f64 = 0.2;
 const PLENTY: f64 = 5_000.0;
 /// The model knows the positions that about this share of people's games reach.
 const FAMILIAR: f64 = 1e-3;
+/// A candidate is followed as far as its share, next to the likeliest's, to this power: with plenty
+/// of games, and with none to end its lines.
+const NARROWNESS: (f64, f64) = (0.75, 1.4);
 /// Past this many nodes, each turn of ours has only one move followed, which bounds memory.
 const ROOM: usize = 1_000_000;
 
@@ -89,7 +92,7 @@ impl<'a> Graph<'a> {
         }
         self.order.clear();
         let mut cut = false;
-        let narrowness = knob("GAMMA", 0.8) + self.scarcity * knob("GAMMA2", 0.6);
+        let narrowness = NARROWNESS.0 + (NARROWNESS.1 - NARROWNESS.0) * self.scarcity;
         while let Some(((_, at), (potential, promise))) = waiting.pop_first() {
             self.expand(at);
             self.order.push(at);
@@ -160,11 +163,9 @@ impl<'a> Graph<'a> {
             moves.truncate(CANDIDATES);
         } else {
             // The model is at its weakest after a strange move in a rare position.
-            let strangeness =
-                (1.0 - node.usual) * libm::exp(-node.popularity / knob("FAMILIAR", FAMILIAR));
-            let blind = knob("BLIND", BLIND_TRUST);
-            node.trust = blind + (1.0 - blind) * (1.0 - strangeness) * self.scarcity;
-            node.for_engine = knob("PV", ENGINE_REPLY) as f32;
+            let strangeness = (1.0 - node.usual) * libm::exp(-node.popularity / FAMILIAR);
+            node.trust = BLIND_TRUST + (1.0 - BLIND_TRUST) * (1.0 - strangeness) * self.scarcity;
+            node.for_engine = ENGINE_REPLY;
         }
         node.edges = moves.iter().copied().map(Edge::from).collect();
     }

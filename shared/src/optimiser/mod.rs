@@ -12,6 +12,8 @@ mod node;
 mod people;
 mod price;
 mod select;
+#[cfg(test)]
+mod tests;
 mod variety;
 mod verdict;
 mod walk;
@@ -30,17 +32,11 @@ pub use people::{Habit, Habits, People};
 pub use verdict::TOP_LEVEL;
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
 
-pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
+/// The default worth of a book move, in score.
+pub const BONUS: f64 = 0.2;
 
-/// A book's least likely entries have a reach of about one in its size. Positions down to this
-/// part of that are considered.
+/// Positions are considered down to a reach of this over the book's size, which is about where its
+/// least likely entries lie.
 const FLOOR: f64 = 0.35;
 /// While the budget is not spent the floor is halved, until so many halvings have added nothing.
 const STALLS: u32 = 3;
@@ -72,8 +68,8 @@ pub trait Engine {
     /// Why they might not.
     type Error;
 
-    /// The analysis of each search, in order. About `later` more searches will follow.
-    fn analyse(&mut self, searches: &[Search], later: usize) -> Result<Vec<Analysis>, Self::Error>;
+    /// The analysis of each search, in order. About `later` more nodes will follow.
+    fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>, Self::Error>;
 }
 
 /// An entry that the optimiser chose.
@@ -137,7 +133,7 @@ impl<'a> Optimiser<'a> {
     /// Solves and checks in turn until every entry chosen has been checked.
     fn converge<E: Engine>(&mut self, budget: usize, engine: &mut E) -> Result<(), E::Error> {
         let starts = self.graph.roots.len() as f64;
-        let mut floor = knob("FLOOR", FLOOR) / self.scale.max(starts);
+        let mut floor = FLOOR / self.scale.max(starts);
         let (mut horizon, mut tolerance) = (1.0 / starts, TOLERANCE);
         let (mut most, mut stalls) = (0, 0);
         loop {
@@ -145,22 +141,6 @@ impl<'a> Optimiser<'a> {
             let more = self.graph.grow(floor, |node, edge| settings.gain(node, edge).is_some());
             let hoped = self.select(budget, false);
             let chosen = self.chosen();
-            if knob("TRACE", 0.0) > 0.0 {
-                let mut r: Vec<f64> = chosen.iter().map(|c| self.graph.nodes[c.0].reach).collect();
-                r.sort_by(f64::total_cmp);
-                eprintln!(
-                    "nodes {} in play {} chosen {} pending {} value {hoped:.5} moves {:.3} floor {floor:.5} low {:.5}",
-                    self.graph.nodes.len(),
-                    self.graph.order.len(),
-                    chosen.len(),
-                    chosen
-                        .iter()
-                        .filter(|c| self.need(&self.graph.nodes[c.0], c.1).is_some())
-                        .count(),
-                    r.iter().sum::<f64>(),
-                    r.get(r.len() / 20).unwrap_or(&0.0)
-                );
-            }
             if chosen.len() < budget && more && stalls < STALLS {
                 stalls = if chosen.len() > most { 0 } else { stalls + 1 };
                 (floor, most) = (floor / 2.0, most.max(chosen.len()));
@@ -175,7 +155,8 @@ impl<'a> Optimiser<'a> {
             horizon = horizon.min(likeliest) / DESCENT;
             let (now, later): (Vec<_>, Vec<_>) =
                 pending.iter().partition(|one| reach(one.0) >= horizon);
-            self.check(&now, later.len(), engine)?;
+            self.check(&now, self.work(&later), engine)?;
+            self.look_ahead(&chosen);
             if later.is_empty() && now.len() * 20 <= budget {
                 let sure = self.select(budget, true);
                 let settled = self.chosen();

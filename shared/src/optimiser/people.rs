@@ -3,7 +3,7 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use super::{Model, knob};
+use super::Model;
 use crate::games::{GameCounts, Tally};
 
 /// The model weighs as much as this many games.
@@ -66,16 +66,15 @@ impl People<'_> {
             let mover = position.turn();
             (tally.points(mover) - tally.expected_points(mover)) / tally.games().max(1) as f64
         };
-        let (model_games, discount) = (knob("ALPHA", MODEL_GAMES), knob("DISCOUNT", DISCOUNT));
-        let for_model = model_games + discount * counted.len() as f64;
+        let for_model = MODEL_GAMES + DISCOUNT * counted.len() as f64;
         let blend = |(play, predicted): (Move, f64)| {
             let tally = counted.iter().find(|(m, _)| *m == play).map_or(Tally::default(), |c| c.1);
             let games = tally.games() as f64;
             Habit {
                 play,
-                share: ((games - discount).max(0.0) + for_model * predicted)
-                    / (all.games() as f64 + model_games),
-                counted: (games - discount).max(0.0) / (all.games() as f64 + model_games),
+                share: ((games - DISCOUNT).max(0.0) + for_model * predicted)
+                    / (all.games() as f64 + MODEL_GAMES),
+                counted: (games - DISCOUNT).max(0.0) / (all.games() as f64 + MODEL_GAMES),
                 lead: (surplus(&tally) - surplus(&all)) * games / (games + GAMES_TO_BELIEVE),
             }
         };

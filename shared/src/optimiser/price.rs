@@ -1,12 +1,14 @@
 //! Narrows each of our turns to one move, by putting a price on entries.
 //!
 //! An entry's price is shared among all the games that reach it, so a move that transposes into
-//! lines already paid for is seen to be cheap. The budget solver, which pays for each position on
-//! one way to it, cannot see that. What it is given here is small, too.
+//! lines already paid for is seen to be cheap. The budget solver then spends the budget on what is
+//! left, which is small enough to solve again after every round of searches.
 
 use crate::almanac::solver::{self, Edge, Graph, Node};
 
 const PASSES: usize = 8;
+/// A graph of up to this many nodes is also solved whole, as a price fits small budgets badly.
+const SMALL: usize = 10_000;
 
 /// The node and edge of each of the best `budget` entries, and what they gain together. Edges must
 /// lead to later nodes. `potential` is how often each node could be reached; `price` is a guess at
@@ -34,9 +36,15 @@ pub fn solve(
             .filter_map(|&(at, weight)| Some((renamed(at)?, weight)))
             .collect(),
     };
-    let solution = solver::solve(&narrow, budget).expect("the graph is sound and has no pins");
-    let nodes = solution.instructions.iter().map(|one| origins[one.node]);
-    (nodes.filter_map(|at| Some((at, best[at]?))).collect(), solution.value)
+    let solve = |graph| solver::solve(graph, budget).expect("the graph is sound and has no pins");
+    let narrowed = solve(&narrow);
+    if let Some(whole) = (graph.nodes.len() <= SMALL).then(|| solve(graph))
+        && whole.value > narrowed.value
+    {
+        return (whole.instructions.iter().map(|one| (one.node, one.edge)).collect(), whole.value);
+    }
+    let nodes = narrowed.instructions.iter().map(|one| origins[one.node]);
+    (nodes.filter_map(|at| Some((at, best[at]?))).collect(), narrowed.value)
 }
 
 fn best_edges(

@@ -6,7 +6,7 @@
 use shakmaty::Move;
 
 use super::{
-    Optimiser, Settings, knob,
+    Optimiser, Settings,
     node::{Edge, Link, Node, Turn},
     price,
 };
@@ -14,6 +14,8 @@ use crate::almanac::solver;
 
 /// The score that a centipawn is worth in a level position.
 const SCORE_PER_CP: f64 = 0.0009;
+/// A book move that lost this much would be no better than the device's own, and earn no bonus.
+const WORTHLESS_CP: f64 = 300.0;
 /// What an unchecked move is taken to lose, if everybody plays it and if nobody does. Being a
 /// little worse than the truth keeps the search from trying every alternative.
 const UNCHECKED_CP: (f64, f64) = (8.0, 24.0);
@@ -27,7 +29,10 @@ impl Settings {
             Some(loss) => f64::from(loss),
             None => UNCHECKED_CP.1 + (UNCHECKED_CP.0 - UNCHECKED_CP.1) * f64::from(edge.share),
         };
-        Some(self.bonus + f64::from(edge.lead) - loss * knob("SLOPE", SCORE_PER_CP))
+        Some(
+            self.bonus * (1.0 - loss / WORTHLESS_CP).max(0.0) + f64::from(edge.lead)
+                - loss * SCORE_PER_CP,
+        )
     }
 }
 
@@ -61,10 +66,6 @@ impl Optimiser<'_> {
         problem.roots = graph.roots.iter().filter_map(|&at| Some((places[at]?, weight))).collect();
         let potential: Vec<f64> = graph.order.iter().map(|&at| graph.nodes[at].potential).collect();
         let (entries, value) = price::solve(&problem, &potential, budget, &mut self.price);
-        if knob("FULL", 0.0) > 0.0 {
-            let full = solver::solve(&problem, budget).unwrap();
-            eprintln!("short {:.4} full {:.4}", value, full.value);
-        }
 
         self.graph.nodes.iter_mut().for_each(|node| node.chosen = None);
         for &(place, edge) in &entries {

@@ -2,7 +2,7 @@
 
 use shakmaty::Move;
 
-use super::{Engine, Optimiser, node::Node};
+use super::{Engine, Optimiser, node::Node, verdict::Need};
 
 /// The weights of a position's first and second move.
 const WEIGHTS: [u32; 2] = [2, 1];
@@ -23,15 +23,12 @@ impl Optimiser<'_> {
             let second = |&(at, first): &_| Some((at, self.second(&self.graph.nodes[at], first)?));
             let seconds: Vec<_> =
                 main.iter().filter_map(second).take(entries.div_ceil(ENTRIES_A_FORK)).collect();
-            // A deeper search for the second move leaves the first to be searched again.
-            let forked =
-                main.iter().filter(|first| seconds.iter().any(|second| second.0 == first.0));
-            let mut pending: Vec<_> = forked.chain(&seconds).copied().collect();
+            let mut pending = seconds.clone();
             pending.retain(|&(at, play)| self.need(&self.graph.nodes[at], play).is_some());
             if pending.is_empty() {
                 break seconds;
             }
-            self.check(&pending, entries, engine)?;
+            self.check(&pending, self.settings.effort.work() * entries as u64, engine)?;
         };
         let mut settled = Vec::new();
         for (at, first) in main {
@@ -45,9 +42,10 @@ impl Optimiser<'_> {
         Ok(settled)
     }
 
-    /// The most played move beside `first` that the engine has not ruled out.
+    /// The most played move beside `first` that the engine has neither ruled out nor put in doubt.
     fn second(&self, node: &Node, first: Move) -> Option<Move> {
         let sound = node.edges.iter().filter(|edge| self.settings.gain(node, edge).is_some());
-        sound.map(|edge| edge.play).find(|&play| play != first)
+        let sure = |play| !matches!(self.need(node, play), Some(Need::Best(_)));
+        sound.map(|edge| edge.play).find(|&play| play != first && sure(play))
     }
 }

@@ -5,15 +5,23 @@
 
 use shakmaty::Move;
 
-use super::knob;
 use crate::analysis::{Centipawns, Effort, Eval};
 
 /// No search has its nodes doubled more often.
 pub const TOP_LEVEL: u8 = 4;
-/// A move is in doubt if it might lose this many centipawns more than the threshold allows.
-const DOUBT: f64 = 10.0;
+/// A move is in doubt if its loss and the error of its search come to more centipawns than this,
+/// and than the threshold.
+const DOUBT: i32 = 50;
 
 impl Effort {
+    /// The nodes that it takes, which for a depth is a rough guess.
+    pub fn work(self) -> u64 {
+        match self {
+            Effort::Nodes(nodes) => nodes,
+            Effort::Depth(depth) => 50 << (depth.min(40) * 4 / 5),
+        }
+    }
+
     /// The effort with its nodes doubled `times` times, or with that many more plies.
     pub fn doubled(self, times: u8) -> Effort {
         match self {
@@ -37,19 +45,21 @@ struct Scored {
     level: u8,
     eval: Eval,
     loss: i32,
+    /// How much worse the score is after some reply, by the searches of the entries below.
+    fall: i32,
 }
 
 #[derive(Clone, Default)]
 pub struct Verdict {
     /// The deepest search for the best move.
     best: Option<Scored>,
-    /// How far that moved the score of the search before it.
+    /// How far another search of the position has disagreed with that.
     swing: i32,
     moves: Vec<Scored>,
 }
 
 /// What has yet to be searched before a move may stay in the book.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     Best(u8),
     Own(u8),
@@ -59,15 +69,28 @@ impl Verdict {
     pub fn hear_best(&mut self, level: u8, play: Move, eval: Eval) {
         self.swing =
             self.best.map_or(0, |old| (old.eval.centipawns().0 - eval.centipawns().0).abs());
-        self.best = Some(Scored { play, level, eval, loss: 0 });
+        self.best = Some(Scored { play, level, eval, loss: 0, fall: 0 });
         self.hear_own(play, eval);
     }
 
     pub fn hear_own(&mut self, play: Move, eval: Eval) {
         let Some(best) = self.best else { return };
-        let loss = (best.eval.centipawns().0 - eval.centipawns().0).max(0);
+        let loss = best.eval.centipawns().0 - eval.centipawns().0;
+        self.swing = self.swing.max(-loss);
         self.moves.retain(|scored| scored.play != play);
-        self.moves.push(Scored { play, level: best.level, eval, loss });
+        self.moves.push(Scored { play, level: best.level, eval, loss: loss.max(0), fall: 0 });
+    }
+
+    /// Notes the score of a position that `play` and a reply lead to.
+    pub fn hear_below(&mut self, play: Move, below: Centipawns) {
+        if let Some(scored) = self.moves.iter_mut().find(|scored| scored.play == play) {
+            scored.fall = scored.eval.centipawns().0 - below.0;
+        }
+    }
+
+    /// The score of the position.
+    pub fn eval(&self) -> Option<Centipawns> {
+        self.best.map(|best| best.eval.centipawns())
     }
 
     fn scored(&self, play: Move) -> Option<&Scored> {
@@ -94,11 +117,40 @@ impl Verdict {
             return Some(Need::Own(best.level));
         };
         let Eval::Cp(advantage) = best.eval else { return None };
-        // A short search errs most where one side is well ahead, and where it has changed its mind.
-        let error = (f64::from(advantage.0.abs()) / 4.0 + f64::from(self.swing))
+        // A short search errs most where one side is well ahead, and where others contradict it.
+        let error = (f64::from(advantage.0.abs()) / 4.0 + f64::from(self.swing.max(own.fall)))
             / f64::from(1_u32 << best.level).sqrt();
-        let doubtful = f64::from(own.loss) + error > f64::from(threshold) + knob("DOUBT", DOUBT);
-        (doubtful && own.loss <= threshold && best.level + 2 <= TOP_LEVEL)
-            .then_some(Need::Best(best.level + 2))
+        let doubtful = f64::from(own.loss) + error > f64::from(threshold.max(DOUBT));
+        (doubtful && own.loss <= threshold && best.level < TOP_LEVEL)
+            .then_some(Need::Best(TOP_LEVEL.min(best.level + 2)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::{Chess, Position};
+
+    use super::*;
+
+    fn cp(cp: i32) -> Eval {
+        Eval::Cp(Centipawns(cp))
+    }
+
+    #[test]
+    fn nodes_go_by_reach_and_by_doubt() {
+        assert_eq!([0.3, 3.9, 4.0, 20.0, 1e6].map(level_for), [0, 0, 1, 2, TOP_LEVEL]);
+        let [best, other] = [0, 1].map(|index| Chess::default().legal_moves()[index]);
+        let mut verdict = Verdict::default();
+        assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(0)));
+        verdict.hear_best(0, best, cp(20));
+        assert_eq!([best, other].map(|play| verdict.need(play, 0, 40)), [None, Some(Need::Own(0))]);
+        assert_eq!(verdict.need(best, 3, 40), Some(Need::Best(3)));
+
+        verdict.hear_below(best, Centipawns(-70));
+        assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(2)), "a reply refutes it");
+        verdict.hear_best(2, best, cp(300));
+        assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(TOP_LEVEL)), "the score swung");
+        verdict.hear_best(TOP_LEVEL, best, cp(900));
+        assert_eq!(verdict.need(best, 0, 40), None);
     }
 }
