@@ -1,0 +1,22 @@
+//! `tabiya build`, `evaluate` and `fit-model`, with real Stockfish.
+
+mod choices;
+mod evaluate;
+mod refusals;
+mod repeatable;
+
+use serde_json::Value;
+use tabiya_tests::Sandbox;
+
+/// Builds into `out` with very short searches, and gives the report. The book must verify.
+#[track_caller]
+fn build(sandbox: &Sandbox, out: &str, flags: &[&str]) -> Value {
+    let report = sandbox.json(&[&["build", "--out", out, "--nodes", "1000"], flags].concat());
+    sandbox.ok(&["book", "verify", &format!("{out}/debut_book.c")]);
+    report
+}
+
+/// Each entry's line, with its move.
+fn lines(report: &Value) -> Vec<&str> {
+    report["moves"].as_array().unwrap().iter().map(|one| one["line"].as_str().unwrap()).collect()
+}
