@@ -61,8 +61,6 @@ impl Server {
         args: &ServeArgs,
         routes: impl FnOnce(&Daemon) -> Result<Router>,
     ) -> Result<Server> {
-        // Our dependencies enable two providers, and then rustls will not choose.
-        rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
         let credential = beacon::new_credential()?;
         let gate =
             Gate::new(&args.tokens, &[args.listen.ip(), args.http.ip()], credential.clone())?;
