@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
     analysis::Effort,
-    book::{Book, Lookup},
+    book::{Book, Lookup, StoredKey},
     games::{Filter, GameCounts, Tally},
     keys::Keys,
     optimiser::{Cause, Gap, Walk},
@@ -118,7 +118,7 @@ impl Operation for Evaluate {
             return Err(Kind::NotFound
                 .error("there is no game to judge by; give --games, or loosen the filters"));
         }
-        let lookup = Lookup::new(&self.book.by_position(), &self.keys);
+        let lookup = lookup(&self.book, &self.keys);
         let side = self.side.unwrap_or_else(|| side_of(&lookup, &starts(&self.book.roots)));
         let replies = |position: &Chess| {
             let moves = counts.counts(position).moves.into_iter();
@@ -139,6 +139,18 @@ impl Operation for Evaluate {
             losses: self.audit.map(|audit| audit.run(context, &self.book, &walk)).transpose()?,
         })
     }
+}
+
+/// Finds entries as the device would, for which positions that differ only in en passant may be
+/// one. An entry whose key is from some other table is found by its position.
+fn lookup(book: &Book, keys: &Keys) -> Lookup {
+    let mut book = book.clone();
+    for entry in &mut book.entries {
+        if let Some(position) = entry.position() {
+            entry.key.take_if(|key| *key != StoredKey::Device(keys.key(&position)));
+        }
+    }
+    Lookup::new(&book, keys)
 }
 
 /// The colours whose first move the book knows; Black if neither.
