@@ -127,13 +127,14 @@ impl Search<'_> {
 }
 
 /// Orders the positions that share a key. The true one is likely to be where most of the key's
-/// moves are legal, and where the book goes on after them.
+/// moves are legal, and where the book goes on after them. Of two that differ only in en passant,
+/// the one without it has more move orders.
 fn best_first(mut claims: Vec<(Line, Chess)>, lookup: &Lookup) -> Vec<(Line, Chess)> {
     if claims.len() > 1 {
         claims.sort_by_cached_key(|(_, position)| {
             let moves = lookup.moves(position);
             let goes_on = moves.iter().any(|&(m, _)| lookup.goes_on(position, m));
-            std::cmp::Reverse((moves.len(), goes_on))
+            std::cmp::Reverse((moves.len(), goes_on, position.legal_ep_square().is_none()))
         });
     }
     claims
@@ -178,6 +179,13 @@ mod tests {
         assert!(recovered(&far).is_empty());
         far.roots.push("1. e4 e5 2. Nf3 Nc6 3. Bb5 a6".parse().unwrap());
         assert_eq!(recovered(&far).len(), 1);
+    }
+
+    #[test]
+    fn a_gambit_is_not_taken_for_its_twin_with_en_passant() {
+        let danish = "1. e4 e5 2. d4 exd4 3. c3 dxc3";
+        let lines = ["1. c3 e5", "1. c3 e5 2. d4 exd4", "1. e4 e5", "1. e4 e5 2. d4 exd4", danish];
+        assert_eq!(recovered(&book_of(&lines)), lines);
     }
 
     #[test]
