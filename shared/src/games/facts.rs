@@ -89,13 +89,6 @@ impl Facts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Class(pub u32);
 
-impl Class {
-    #[inline]
-    pub fn fold(self) -> usize {
-        ((self.0 >> 23 & 7) as usize).min(FOLDS - 1)
-    }
-}
-
 /// A [`Filter`] as bit masks.
 pub(super) struct Sieve {
     speeds: u32,
@@ -116,8 +109,16 @@ impl Sieve {
         }
     }
 
+    /// The fold of `class`, or [`FOLDS`] if it does not pass. Whether a game passes is
+    /// unpredictable, so adding it to a spare tally is quicker than branching.
     #[inline]
-    pub fn admits(&self, class: Class) -> bool {
+    pub fn place(&self, class: Class) -> usize {
+        let fold = ((class.0 >> 23 & 7) as usize).min(FOLDS - 1);
+        std::hint::select_unpredictable(self.admits(class), fold, FOLDS)
+    }
+
+    #[inline]
+    fn admits(&self, class: Class) -> bool {
         (self.speeds >> (class.0 >> 16 & 7) & self.bands >> (class.0 >> 19 & 15) & 1 == 1)
             & self.months.contains(&(class.0 as u16))
     }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     games::{
-        Counts, Facts, Filter, Folded, MoveCounts, Tally,
+        Counts, FOLDS, Facts, Filter, Folded, MoveCounts, Tally,
         digest::unpack,
         facts::{Class, Sieve},
     },
@@ -38,9 +38,11 @@ pub fn count<'a, B: AsRef<[u8]> + 'a>(
     };
     indexes.into_iter().for_each(|index| search.visit(index));
 
-    search.moves.sort_by_cached_key(|(m, games)| (Reverse(games.total().games()), *m));
+    let passed = |(m, [folds @ .., _]): (PackedMove, [Tally; FOLDS + 1])| (m, Folded(folds));
+    let mut moves: Vec<_> = search.moves.into_iter().map(passed).collect();
+    moves.sort_by_cached_key(|(m, games)| (Reverse(games.total().games()), *m));
     let mut counts = Counts::default();
-    for (packed, games) in search.moves {
+    for (packed, games) in moves {
         counts.games += &games;
         let play = packed.to_move(position).filter(|_| games.total().games() > 0);
         counts.moves.extend(play.map(|play| MoveCounts { play, games }));
@@ -54,7 +56,7 @@ struct Search<'a> {
     en_passant: Option<Square>,
     sieve: Sieve,
     /// Games that stop here are under [`PackedMove::NONE`].
-    moves: Vec<(PackedMove, Folded)>,
+    moves: Vec<(PackedMove, [Tally; FOLDS + 1])>,
 }
 
 impl Search<'_> {
@@ -118,19 +120,16 @@ impl Search<'_> {
 
     fn add<B: AsRef<[u8]>>(&mut self, index: &Index<B>, m: PackedMove, rows: Range<usize>) {
         let place = self.moves.iter().position(|(known, _)| *known == m).unwrap_or_else(|| {
-            self.moves.push((m, Folded::default()));
+            self.moves.push((m, Default::default()));
             self.moves.len() - 1
         });
-        let (folds, turn) = (&mut self.moves[place].1.0, self.position.turn());
+        let (folds, turn) = (&mut self.moves[place].1, self.position.turn());
         if let Some(cells) = cells(index, &rows, turn.fold_wb(0, 1)) {
             for cell in cells {
                 let [class, sums @ ..] = words::<7>(cell);
-                if self.sieve.admits(Class(class)) {
-                    let [white, draws, black, rated, rating_sum, expected_milli] =
-                        sums.map(u64::from);
-                    folds[Class(class).fold()] +=
-                        Tally { white, draws, black, rated, rating_sum, expected_milli };
-                }
+                let [white, draws, black, rated, rating_sum, expected_milli] = sums.map(u64::from);
+                folds[self.sieve.place(Class(class))] +=
+                    Tally { white, draws, black, rated, rating_sum, expected_milli };
             }
             return;
         }
@@ -138,9 +137,7 @@ impl Search<'_> {
             .iter()
             .map(|&bytes| Facts(u64::from_le_bytes(bytes)))
         {
-            if self.sieve.admits(facts.class()) {
-                folds[facts.class().fold()] += facts.tally(turn);
-            }
+            folds[self.sieve.place(facts.class())] += facts.tally(turn);
         }
     }
 }
