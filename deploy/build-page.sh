@@ -11,6 +11,11 @@ if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a 
     PATH=$PWD/../../.node/node_modules/.bin:$PATH
 fi
 [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
-for script in build "$@"; do
+# A page that is built again makes Cargo compile the whole coordinator again.
+if [[ ! -d dist || -n $(find src build.js package-lock.json -newer dist) ]]; then
+    npm run build
+    touch dist
+fi
+for script in "$@"; do
     npm run "$script"
 done
