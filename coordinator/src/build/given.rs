@@ -43,12 +43,9 @@ struct Merge {
 impl Given {
     pub fn new(build: &Build, store: &Store) -> Result<Given> {
         let mut edits = Preferences::default();
-        if !build.ignore_edits {
-            for row in store.table::<Preferences>("preferences")?.scan([]) {
-                let (_, Preferences { pins, bans }) = row?;
-                edits.pins.extend(pins);
-                edits.bans.extend(bans);
-            }
+        for Preferences { pins, bans } in build.edits(store)? {
+            edits.pins.extend(pins);
+            edits.bans.extend(bans);
         }
         let mut warnings = Vec::new();
         let ours = |line: &&Line| build.side.colors().contains(&!line.end().turn());

@@ -34,6 +34,7 @@ use crate::{
     ingest,
     operation::Operation,
     source::Source,
+    store::Store,
 };
 pub use args::{BuildArgs, EffortArgs};
 pub use fit::FitModel;
@@ -139,6 +140,14 @@ impl Build {
     /// plies. Likely entries' searches from shallower builds are reused.
     pub fn deepened(&self, times: u8) -> Build {
         Build { effort: Some(self.least_effort().doubled(times)), ..self.clone() }
+    }
+
+    /// The editor's pins and bans for each of its books, unless this build leaves them out.
+    pub(crate) fn edits(&self, store: &Store) -> Result<Vec<Preferences>> {
+        if self.ignore_edits {
+            return Ok(Vec::new());
+        }
+        store.preferences()?.scan([]).map(|row| Ok(row?.1)).collect()
     }
 
     fn least_effort(&self) -> Effort {

@@ -12,10 +12,11 @@ use tabiya_shared::{
 };
 use tonic::{Request, Response, Status};
 
-use super::{Answer, Coverage, EngineLine, MoveAnswer, Query, off_thread, parse_all};
+use super::{Answer, Coverage, EngineLine, MoveAnswer, Query, parse_all};
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
+    server::blocking,
     store::Store,
 };
 
@@ -36,7 +37,7 @@ impl Explorer for Service {
         request: Request<v1::QueryRequest>,
     ) -> Result<Response<v1::QueryReply>, Status> {
         let store = self.0.clone();
-        Ok(Response::new(off_thread(move || answer(&store, request.into_inner())).await?))
+        Ok(Response::new(blocking(move || answer(&store, request.into_inner())).await?))
     }
 
     async fn query_batch(
@@ -52,7 +53,7 @@ impl Explorer for Service {
         let each = move |(query, number)| {
             answer(&store, query).map_err(|error| error.at(format!("query {number}")))
         };
-        let replies = off_thread(move || queries.into_iter().zip(1..).map(each).collect()).await?;
+        let replies = blocking(move || queries.into_iter().zip(1..).map(each).collect()).await?;
         Ok(Response::new(v1::QueryBatchReply { replies }))
     }
 }

@@ -9,10 +9,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tabiya_shared::{games::Filter, line::Line};
 
-use super::{Query, off_thread, parse_all};
+use super::{Query, parse_all};
 use crate::{
     context::Context,
     error::{Error, Result},
+    server::blocking,
     store::Store,
 };
 
@@ -55,7 +56,7 @@ async fn lichess(
     };
     let line = Line::parse(fen.as_deref(), &play).map_err(Error::invalid)?;
     let query = Query { line, filter, limit: Some(moves.unwrap_or(12)) };
-    let mut answer = json!(off_thread(move || query.answer(&store)).await?);
+    let mut answer = json!(blocking(move || query.answer(&store)).await?);
 
     // Clients expect these fields, though the store keeps no whole games.
     for row in answer["moves"].as_array_mut().into_iter().flatten() {

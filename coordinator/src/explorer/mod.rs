@@ -218,10 +218,3 @@ fn parse_all<T: std::str::FromStr<Err: std::fmt::Display>>(
         .map(|word| word.as_ref().parse().map_err(|cause| Error::invalid(cause).at(name)))
         .collect()
 }
-
-/// Runs `work` where it may wait for the disk without holding up other requests.
-async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|cause| Kind::Unavailable.error(cause))?
-}

@@ -9,7 +9,7 @@ use tabiya_shared::{
     line::Line,
     notation::{san, uci},
     position::{PositionId, fen},
-    preferences::{Preferences, Rules},
+    preferences::Rules,
 };
 
 use crate::{
@@ -85,9 +85,7 @@ pub(super) fn between(
     store: &Store,
 ) -> Result<Vec<Change>> {
     let mut preferences = vec![build.preferences.clone()];
-    for row in store.table::<Preferences>("preferences")?.scan("").filter(|_| !build.ignore_edits) {
-        preferences.push(row?.1);
-    }
+    preferences.extend(build.edits(store)?);
     let rules = preferences.iter().filter_map(|preferences| preferences.rules().ok()).collect();
     let books = Books {
         old: old.map(positions).unwrap_or_default(),

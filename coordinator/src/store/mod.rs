@@ -12,6 +12,8 @@ use std::{
     sync::Arc,
 };
 
+use tabiya_shared::preferences::Preferences;
+
 use crate::error::{Error, Kind, Result};
 pub use games::Games;
 use games::Library;
@@ -74,6 +76,11 @@ impl Store {
     /// The table called `name`, which is empty at first.
     pub fn table<V>(&self, name: &str) -> Result<Table<V>> {
         Ok(Table::new(self.0.db.open_tree(name)?))
+    }
+
+    /// The pins and bans that the editor saved, by the id of their book.
+    pub(crate) fn preferences(&self) -> Result<Table<Preferences>> {
+        self.table("preferences")
     }
 
     /// Returns once every write so far would survive the death of this process. Without it, that

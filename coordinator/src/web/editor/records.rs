@@ -122,7 +122,7 @@ impl Records {
             store: store.clone(),
             origins: store.table("editor-origins")?,
             heads: store.table("editor-heads")?,
-            preferences: store.table("preferences")?,
+            preferences: store.preferences()?,
             contents: store.table("editor-contents")?,
             edits: store.table("editor-edits")?,
         })
