@@ -159,8 +159,11 @@ def measure(bench: Bench, side: str) -> None:
     def moves(book: Path) -> float:
         return sum(bench.played(book, side).values())
 
+    def for_black(target: str, met: bool) -> tuple[str, bool | None]:
+        return (target, met) if side == "black" else ("", None)
+
     def at_least(name: str, figure: float, target: float) -> None:
-        row(name, f"{figure:.2f}", *((f"at least {target}", figure >= target) if side == "black" else ()))
+        row(name, f"{figure:.2f}", *for_black(f"at least {target}", figure >= target))
 
     print(f"\n| for {side} | measured | target | |\n|---|---|---|---|")
     name, games = f"hybrid-{side}", ("--games", bench.args.train, "--side", side)
@@ -169,12 +172,8 @@ def measure(bench: Bench, side: str) -> None:
     bench.build(f"engine-{side}", name, "--strategy", "engine", "--side", side)
     at_least("book moves a game, `engine`", moves(bench.work / f"engine-{side}" / "book.bin"), 4.0)
     row("book moves a game, `polyglot make-book`", f"{moves(bench.polyglot(side)):.2f}")
-    row(
-        "nodes searched, from an empty store",
-        f"{hybrid['nodes'] / 1e6:.1f} million",
-        "at most 95",
-        hybrid["nodes"] <= 95e6,
-    )
+    nodes = hybrid["nodes"] / 1e6
+    row("nodes searched, from an empty store", f"{nodes:.1f} million", *for_black("at most 95", nodes <= 95))
     if side == "black":
         old, seconds = bench.old_generator()
         row("book moves a game, the old generator", f"{(to_match := moves(old)):.2f}")

@@ -32,6 +32,13 @@ impl Rules {
 impl Optimiser<'_> {
     /// The next search that `play` needs at `node`.
     pub(super) fn need(&self, node: &Node, play: Move) -> Option<Need> {
+        self.first_need(node, play).or_else(|| {
+            node.verdict.second_opinion(play, node.is_gambit(play), self.settings.effort)
+        })
+    }
+
+    /// The same, but for a second opinion.
+    pub(super) fn first_need(&self, node: &Node, play: Move) -> Option<Need> {
         let level = verdict::level_for(node.reach * self.scale);
         node.verdict.need(play, level, self.settings.threshold.0)
     }
@@ -68,13 +75,19 @@ impl Optimiser<'_> {
             let expected = later + if own { 0 } else { self.work(moves) / 6 };
             let analyses = engine.analyse(&searches, expected)?;
             assert_eq!(analyses.len(), batch.len(), "an engine answers every search");
+            for (&(_, level, _), analysis) in batch.iter().zip(&analyses).filter(|_| !own) {
+                self.depths.add(level, analysis.depth);
+            }
             for (&(at, level, only), analysis) in batch.iter().zip(analyses) {
                 let node = &mut self.graph.nodes[at];
                 let line = analysis.variations.first().expect("a position with moves has a line");
                 let best = line.moves[0].to_move(&node.position).expect("lines are legal");
                 match only {
                     Some(play) => node.verdict.hear_own(play, line.eval),
-                    None => node.verdict.hear_best(level, best, line.eval),
+                    None => {
+                        let shallow = self.depths.is_shallow(level, analysis.depth);
+                        node.verdict.hear_best(level, best, line.eval, shallow);
+                    }
                 }
                 self.graph.hear(at, best, line.moves.get(1).copied());
             }
@@ -83,14 +96,21 @@ impl Optimiser<'_> {
     }
 
     /// Holds each of `moves` against the searches one reply later, which see further at no cost.
+    /// Where they disagree, either may be the one that is wrong.
     pub(super) fn look_ahead(&mut self, moves: &[(usize, Move)]) {
         for &(at, play) in moves {
             let nodes = &self.graph.nodes;
             let after =
                 nodes[at].edges.iter().filter(|edge| edge.play == play).filter_map(Edge::child);
             let replies = after.flat_map(|after| &nodes[after].edges).filter_map(Edge::child);
-            if let Some(worst) = replies.filter_map(|below| nodes[below].verdict.eval()).min() {
+            let replies: Vec<usize> = replies.collect();
+            if let Some(worst) =
+                replies.iter().filter_map(|&below| nodes[below].verdict.eval()).min()
+            {
                 self.graph.nodes[at].verdict.hear_below(play, worst);
+            }
+            if let Some((score, _)) = self.graph.nodes[at].verdict.score(play) {
+                replies.iter().for_each(|&below| self.graph.nodes[below].verdict.hear_above(score));
             }
         }
     }

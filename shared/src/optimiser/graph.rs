@@ -27,6 +27,8 @@ const FAMILIAR: f64 = 1e-3;
 /// A candidate is followed as far as its share, next to the likeliest's, to this power: with plenty
 /// of games, and with none to end its lines.
 const NARROWNESS: (f64, f64) = (0.75, 1.4);
+/// With a floor this high, as for up to 175 entries, the graph is small.
+const COARSE: f64 = 0.002;
 /// Past this many nodes, each turn of ours has only one move followed, which bounds memory.
 const ROOM: usize = 1_000_000;
 
@@ -114,8 +116,13 @@ impl<'a> Graph<'a> {
                     Turn::Ours => (1.0, libm::pow(f64::from(edge.share / top), narrowness)),
                 };
                 let (potential, promise) = (potential * odds, promise * odds * focus);
-                // Thin flows are still linked in the present book, where several may add up.
-                let slack = if node.reach > 0.0 { 4.0 } else { 1.0 };
+                // Thin flows are still linked in the present book, where several may add up, and
+                // wherever the graph is small, since they may lead into that book for nothing.
+                let slack = match node.reach {
+                    _ if floor >= COARSE => 8.0,
+                    0.0 => 1.0,
+                    _ => 4.0,
+                };
                 let worth_linking = node.turn != Turn::Theirs || potential * slack >= floor;
                 let child = if worth_linking { self.link(at, index) } else { edge.child() };
                 let known = child.map_or(0.0, |child| self.nodes[child].reach);

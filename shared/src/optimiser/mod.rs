@@ -6,6 +6,7 @@
 //! searched. Rounds depend only on what the engine answered, so the book does too.
 
 mod check;
+mod depths;
 mod graph;
 mod model;
 mod node;
@@ -25,6 +26,7 @@ use crate::{
     preferences::Rules,
     side::Side,
 };
+use depths::Depths;
 pub use graph::Fixed;
 use graph::Graph;
 pub use model::{Fit, Model, ModelError, fit};
@@ -91,6 +93,7 @@ pub struct Optimiser<'a> {
     scale: f64,
     /// What the least useful entry gains, as last estimated.
     price: f64,
+    depths: Depths,
 }
 
 impl<'a> Optimiser<'a> {
@@ -105,7 +108,8 @@ impl<'a> Optimiser<'a> {
     ) -> Optimiser<'a> {
         let graph = Graph::new(&settings.roots, settings.side, people, fixed, rules);
         let scale = size.max(1) as f64;
-        Optimiser { price: (settings.bonus + 0.01) * FLOOR / scale, settings, graph, scale }
+        let price = (settings.bonus + 0.01) * FLOOR / scale;
+        Optimiser { settings, graph, scale, price, depths: Depths::default() }
     }
 
     /// The best `budget` entries to add to the fixed ones; fewer only if no more would gain.

@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Color, Move, Position};
 
-use super::{Habit, verdict::Verdict};
+use super::{Habit, model::balance, verdict::Verdict};
 use crate::{packed_move::PackedMove, position};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,6 +94,14 @@ impl Node {
         f64::from(edge.counted) + f64::from(edge.share - edge.counted) * self.trust
     }
 
+    /// Whether one side is behind in material both before `play` and after it.
+    pub fn is_gambit(&self, play: Move) -> bool {
+        let before = balance(self.position.board(), self.color);
+        let mut after = self.position.clone();
+        after.play_unchecked(play);
+        before.is_ne() && before == balance(after.board(), self.color)
+    }
+
     /// Makes the reply that the engine expects likelier, the first time that it names one.
     pub fn expect(&mut self, reply: PackedMove) {
         let (part, mut moved) = (std::mem::take(&mut self.for_engine), 0.0);
@@ -116,5 +124,21 @@ impl Node {
         };
         (self.edges, self.turn, self.chosen) =
             (moves.iter().map(edge).collect(), Turn::Fixed, None);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::line::Line;
+
+    #[test]
+    fn an_exchange_is_no_gambit() {
+        let is_gambit = |line: &str| {
+            let (position, play) = line.parse::<Line>().unwrap().steps().last().unwrap();
+            Node::new(position, Color::Black).is_gambit(play)
+        };
+        assert!(["e4 e5 f4 exf4 Nf3 d6", "e4 d5 exd5 c6"].into_iter().all(is_gambit));
+        assert!(!["e4 e5", "e4 e5 d4 exd4", "e4 d5 exd5 Qxd5"].into_iter().any(is_gambit));
     }
 }

@@ -8,7 +8,7 @@ use crate::almanac::solver::{self, Edge, Graph, Node};
 
 const PASSES: usize = 8;
 /// A graph of up to this many nodes is also solved whole, as a price fits small budgets badly.
-const SMALL: usize = 10_000;
+const SMALL: usize = 35_000;
 
 /// The node and edge of each of the best `budget` entries, and what they gain together. Edges must
 /// lead to later nodes. `potential` is how often each node could be reached; `price` is a guess at

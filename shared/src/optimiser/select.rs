@@ -29,6 +29,7 @@ impl Settings {
             Some(loss) => f64::from(loss),
             None => UNCHECKED_CP.1 + (UNCHECKED_CP.0 - UNCHECKED_CP.1) * f64::from(edge.share),
         };
+        let loss = node.verdict.believed(edge.play, loss, self.effort);
         Some(
             self.bonus * (1.0 - loss / WORTHLESS_CP).max(0.0) + f64::from(edge.lead)
                 - loss * SCORE_PER_CP,

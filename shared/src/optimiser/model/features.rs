@@ -1,5 +1,7 @@
 //! What the model sees of a position and of each move, always from the mover's side of the board.
 
+use std::cmp::Ordering;
+
 use shakmaty::{Bitboard, Board, Chess, Color, Move, Piece, Position, Role, Square, attacks};
 
 const PIECE_SQUARES: usize = 6 * 64;
@@ -42,9 +44,7 @@ pub fn layout(position: &Chess) -> Vec<u16> {
 /// The traits of each of `moves`, as indices below [`TRAIT_VALUES`].
 pub fn traits(position: &Chess, moves: &[Move]) -> Vec<[u16; TRAITS]> {
     let (us, board) = (position.turn(), position.board());
-    let material = |color| board.by_color(color).into_iter().map(|at| worth_at(board, at)).sum();
-    let (ours, theirs): (u8, u8) = (material(us), material(!us));
-    let balance = (ours.cmp(&theirs) as isize + 1) as usize;
+    let balance = (balance(board, us) as isize + 1) as usize;
     let at_stake = costliest_in_danger(board, us);
     let age = (position.fullmoves().get() as usize / 3).min(3);
 
@@ -82,6 +82,13 @@ pub fn traits(position: &Chess, moves: &[Move]) -> Vec<[u16; TRAITS]> {
         })
     };
     moves.iter().map(describe).collect()
+}
+
+/// Whether `us` has more material than the other side.
+pub fn balance(board: &Board, us: Color) -> Ordering {
+    let material =
+        |color| -> u8 { board.by_color(color).into_iter().map(|at| worth_at(board, at)).sum() };
+    material(us).cmp(&material(!us))
 }
 
 fn placed(us: Color, role: Role, at: Square) -> usize {

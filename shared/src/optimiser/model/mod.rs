@@ -10,6 +10,7 @@ mod fit;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
+pub(super) use features::balance;
 use features::{LAYOUTS, TARGETS, TRAIT_VALUES, TRAITS};
 pub use fit::{Fit, fit};
 

@@ -3,6 +3,8 @@
 //! A check is a search for the best move and, if ours is another, a search of ours alone. Each
 //! *level* doubles the nodes. Entries get levels for their reach, and more while they are in doubt.
 
+mod caution;
+
 use shakmaty::Move;
 
 use crate::analysis::{Centipawns, Effort, Eval};
@@ -55,6 +57,10 @@ pub struct Verdict {
     best: Option<Scored>,
     /// How far another search of the position has disagreed with that.
     swing: i32,
+    /// Whether it ended shallower than most of its level.
+    shallow: bool,
+    /// The score of the book move that leads here.
+    promised: Option<Centipawns>,
     moves: Vec<Scored>,
 }
 
@@ -66,7 +72,8 @@ pub enum Need {
 }
 
 impl Verdict {
-    pub fn hear_best(&mut self, level: u8, play: Move, eval: Eval) {
+    pub fn hear_best(&mut self, level: u8, play: Move, eval: Eval, shallow: bool) {
+        self.shallow = shallow;
         self.swing =
             self.best.map_or(0, |old| (old.eval.centipawns().0 - eval.centipawns().0).abs());
         self.best = Some(Scored { play, level, eval, loss: 0, fall: 0 });
@@ -86,6 +93,11 @@ impl Verdict {
         if let Some(scored) = self.moves.iter_mut().find(|scored| scored.play == play) {
             scored.fall = scored.eval.centipawns().0 - below.0;
         }
+    }
+
+    /// Notes the score of the book move that leads here.
+    pub fn hear_above(&mut self, above: Eval) {
+        self.promised = Some(above.centipawns());
     }
 
     /// The score of the position.
@@ -132,7 +144,7 @@ mod tests {
 
     use super::*;
 
-    fn cp(cp: i32) -> Eval {
+    pub fn cp(cp: i32) -> Eval {
         Eval::Cp(Centipawns(cp))
     }
 
@@ -142,15 +154,15 @@ mod tests {
         let [best, other] = [0, 1].map(|index| Chess::default().legal_moves()[index]);
         let mut verdict = Verdict::default();
         assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(0)));
-        verdict.hear_best(0, best, cp(20));
+        verdict.hear_best(0, best, cp(20), false);
         assert_eq!([best, other].map(|play| verdict.need(play, 0, 40)), [None, Some(Need::Own(0))]);
         assert_eq!(verdict.need(best, 3, 40), Some(Need::Best(3)));
 
         verdict.hear_below(best, Centipawns(-70));
         assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(2)), "a reply refutes it");
-        verdict.hear_best(2, best, cp(300));
+        verdict.hear_best(2, best, cp(300), false);
         assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(TOP_LEVEL)), "the score swung");
-        verdict.hear_best(TOP_LEVEL, best, cp(900));
+        verdict.hear_best(TOP_LEVEL, best, cp(900), false);
         assert_eq!(verdict.need(best, 0, 40), None);
     }
 }
