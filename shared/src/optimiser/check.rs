@@ -37,7 +37,7 @@ impl Optimiser<'_> {
         })
     }
 
-    /// The same, but for a second opinion.
+    /// The same, leaving out second opinions.
     pub(super) fn first_need(&self, node: &Node, play: Move) -> Option<Need> {
         let level = verdict::level_for(node.reach * self.scale);
         node.verdict.need(play, level, self.settings.threshold.0)
@@ -75,8 +75,10 @@ impl Optimiser<'_> {
             let expected = later + if own { 0 } else { self.work(moves) / 6 };
             let analyses = engine.analyse(&searches, expected)?;
             assert_eq!(analyses.len(), batch.len(), "an engine answers every search");
-            for (&(_, level, _), analysis) in batch.iter().zip(&analyses).filter(|_| !own) {
-                self.depths.add(level, analysis.depth);
+            if !own {
+                for (&(_, level, _), analysis) in batch.iter().zip(&analyses) {
+                    self.depths.add(level, analysis.depth);
+                }
             }
             for (&(at, level, only), analysis) in batch.iter().zip(analyses) {
                 let node = &mut self.graph.nodes[at];
