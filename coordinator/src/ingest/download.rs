@@ -6,8 +6,7 @@ use std::{
     time::Duration,
 };
 
-use ureq::{Agent, BodyReader, http::Response};
-
+use ureq::{Agent, BodyReader, http::Response, tls::TlsConfig};
 use url::Url;
 
 use crate::progress::Progress;
@@ -36,7 +35,10 @@ impl Download {
         let wait = Some(Duration::from_secs(30));
         let config =
             Agent::config_builder().user_agent(concat!("tabiya/", env!("CARGO_PKG_VERSION")));
-        let agent: Agent = config.timeout_connect(wait).max_redirects(0).build().into();
+        let tls = TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+        let agent: Agent =
+            config.tls_config(tls.build()).timeout_connect(wait).max_redirects(0).build().into();
         let response = request(&agent, url, 0, true)?;
         let (length, version) = (response.body().content_length(), version(&response));
         Ok(Download {
