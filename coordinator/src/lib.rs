@@ -1,24 +1,27 @@
-//! Tabiya's coordinator: the store, the job queue, the operations that use them, and the command
-//! line, gRPC and HTTP doors onto those operations.
+//! Tabiya's coordinator, in layers of which each uses only those below it.
+//!
+//! | layer | its job |
+//! |---|---|
+//! | [`cli`] | flags in, tables out; chooses between a local store and a daemon |
+//! | [`daemon`] | runs, schedules, access, gRPC, HTTP and the page |
+//! | [`flags`] | settings as people write them, on a command line or in a recipe |
+//! | [`operations`] | each thing that a user can ask for |
+//! | [`engines`] | analyses and games: from the store, or else from a job |
+//! | [`jobs`] | queues, leases and dispatch |
+//! | [`store`] | records, indexes, checksums and migrations |
 
-pub mod almanac;
-pub mod analyses;
-pub mod books;
-pub mod build;
 pub mod cli;
 pub mod context;
+pub mod daemon;
+pub mod engines;
 pub mod error;
-pub mod evaluate;
-pub mod explorer;
 pub mod files;
-pub mod ingest;
+pub mod flags;
 pub mod jobs;
-pub mod operation;
+pub mod operations;
 pub mod progress;
-pub mod runs;
-pub mod schedule;
-pub mod server;
-pub mod session;
-pub mod source;
+mod released;
 pub mod store;
-pub mod web;
+mod table;
+
+pub use released::top::*;

@@ -1,6 +1,7 @@
 //! Runs Tabiya's jobs, inside the coordinator or as a daemon, and drives UCI engines.
 
 pub mod daemon;
+pub mod embedded;
 pub mod jobs;
 pub mod link;
 pub mod logs;

@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use tabiya_shared::{analysis::Effort, side::Side};
 
-use super::{
-    Global,
-    args::{FilterArgs, PositionArgs, PreferenceArgs},
-    table,
-};
+use super::Global;
 use crate::{
-    almanac::{Almanac, Instruction, MoveScore, Report, Settings, VETTING_NODES, Vetting},
     error::{Error, Result},
     files,
+    flags::{FilterArgs, PositionArgs, PreferenceArgs},
     jobs::WorkerArgs,
-    source,
+    operations::{
+        almanac::{Almanac, Instruction, MoveScore, Report, Settings, VETTING_NODES, Vetting},
+        source,
+    },
+    table::table,
 };
 
 #[derive(clap::Subcommand)]

@@ -8,16 +8,18 @@ use std::{
 use serde_json::json;
 use tabiya_shared::{analysis::Effort, side::Side};
 
-use super::{Global, args::FilterArgs};
+use super::Global;
 use crate::{
-    books::{self, KeyArgs},
-    build::{BuildArgs, Built, EffortArgs, FitModel},
     error::{Error, Result},
-    evaluate::{Audit, Evaluate},
     files,
-    operation::Operation,
-    session::WorkerArgs,
-    source,
+    flags::{BuildArgs, EffortArgs, FilterArgs, KeyArgs},
+    jobs::WorkerArgs,
+    operations::{
+        Operation, books,
+        build::{Built, FitModel},
+        evaluate::{Audit, Evaluate},
+        source,
+    },
 };
 
 const AUDIT_EFFORT: Effort = Effort::Nodes(200_000);

@@ -5,17 +5,14 @@ use std::{fmt::Write, path::PathBuf, time::Duration};
 use chrono::Utc;
 use tabiya_worker::logs::LogArgs;
 
-use super::{Global, table};
+use super::{Global, session::Client};
 use crate::{
-    build::Build,
+    daemon::{Server, runs::Run, web},
     error::Result,
+    flags::{PageArgs, Recipe, ServeArgs},
     jobs::status::Status,
-    operation::Operation,
-    runs::Run,
-    schedule::Recipe,
-    server::{ServeArgs, Server},
-    session::Client,
-    web::{self, PageArgs},
+    operations::{Operation, build::Build},
+    table::table,
 };
 
 #[derive(clap::Subcommand)]

@@ -7,12 +7,11 @@ use std::{
 
 use super::Global;
 use crate::{
-    books::{self, KeyArgs},
+    daemon::{Server, web},
     error::{Error, Kind, Result},
-    operation::Operation,
-    server::{ServeArgs, Server},
-    session::WorkerArgs,
-    web::{self, PageArgs, editor::OpenBook},
+    flags::{KeyArgs, PageArgs, ServeArgs},
+    jobs::WorkerArgs,
+    operations::{Operation, books, edit::OpenBook},
 };
 
 /// A port that stays the same lets an open tab find the editor again after a restart.
@@ -54,7 +53,7 @@ impl Command {
             ));
         }
         let roots = edit.roots.as_deref().map(books::read_roots).transpose()?;
-        let open = OpenBook::new(&edit.book, &edit.keys, &roots.unwrap_or_default())?;
+        let open = OpenBook::new(&edit.book, &edit.keys.hints(), &roots.unwrap_or_default())?;
         edit.page.check()?;
 
         let routes = |daemon: &_| web::routes(daemon, &edit.page, Vec::new());

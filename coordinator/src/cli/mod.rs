@@ -1,13 +1,13 @@
 //! The command line.
 
 mod almanac;
-pub mod args;
 mod book;
 mod build;
 mod cluster;
 mod edit;
 mod games;
 mod releases;
+pub mod session;
 
 use std::{
     fmt::Display,
@@ -19,10 +19,9 @@ use std::{
 use clap::{CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
-use crate::{
-    error::{Error, Result},
-    session::Target,
-};
+use self::session::Target;
+use crate::error::{Error, Result};
+pub use crate::released::cli::*;
 
 /// Builds chess opening books for small devices from real games and a UCI engine.
 #[derive(Parser)]
@@ -74,7 +73,7 @@ pub fn main() -> ExitCode {
     let Cli { command, global } = tabiya_worker::settings::parse();
     if !matches!(command, Command::Cluster(cluster::Command::Serve(_))) {
         // A job that keeps failing ends in an error, and the rest is for a daemon's operator.
-        tabiya_worker::logs::install_plain(&["tabiya::jobs", "tabiya::runs", "tabiya::server"]);
+        tabiya_worker::logs::install_plain(&["tabiya::jobs", "tabiya::daemon"]);
     }
     let outcome = match command {
         Command::Build(command) => command.run(&global),
@@ -122,18 +121,4 @@ pub fn print(text: impl Display) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// Rows in aligned columns under a heading. Control characters in them become spaces.
-pub fn table<const N: usize>(
-    heading: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
-) -> String {
-    let mut table = comfy_table::Table::new();
-    table.load_preset(comfy_table::presets::NOTHING).set_header(heading);
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| cell.replace(char::is_control, " "))));
-    table.column_iter_mut().for_each(|column| {
-        column.set_padding((0, 2));
-    });
-    table.trim_fmt()
 }

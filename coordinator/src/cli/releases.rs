@@ -5,15 +5,19 @@ use std::path::PathBuf;
 use chrono::Utc;
 use serde_json::json;
 
-use super::{Global, table};
+use super::Global;
 use crate::{
-    books,
     error::{Kind, Result},
-    schedule::{
-        Change, FetchRelease, ListReleases, Listed, PromoteRelease, Recipe, ReleaseId, ShowRelease,
-        Shown,
+    flags::Recipe,
+    jobs::WorkerArgs,
+    operations::{
+        books,
+        releases::{
+            Change, FetchRelease, ListReleases, Listed, PromoteRelease, ReleaseId, ShowRelease,
+            Shown,
+        },
     },
-    session::WorkerArgs,
+    table::table,
 };
 
 #[derive(clap::Subcommand)]

@@ -9,34 +9,23 @@ use std::{
 use parking_lot::Mutex;
 use tabiya_proto::v1;
 use tabiya_worker::{
+    embedded::WorkerArgs,
     slots::{self, MAX_SLOTS, Slots},
-    uci::EngineArgs,
 };
 
 use super::{
     Jobs,
-    board::Board,
     dispatcher::{Dispatcher, Event, Order, Worker},
     engines::Engines,
     queue::{MemoryQueue, Queue, WorkerId},
     status::{SetAside, Status},
+    table::JobTable,
 };
 use crate::{
     error::{Error, Kind, Result},
     progress::Progress,
     store::{Store, Table},
 };
-
-/// Flags for the workers inside this process.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct WorkerArgs {
-    /// Jobs to run at once [default: all cores]
-    #[arg(long, value_name = "N")]
-    pub workers: Option<usize>,
-    /// Their engine.
-    #[command(flatten)]
-    pub engine: EngineArgs,
-}
 
 /// When jobs are taken back and given up.
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +47,7 @@ impl Default for Policy {
 pub struct Hub(Arc<Running>);
 
 struct Running {
-    board: Arc<Board>,
+    table: Arc<JobTable>,
     engines: Mutex<Engines>,
     set_aside: Table<SetAside>,
     dispatcher: Mutex<Option<JoinHandle<()>>>,
@@ -89,12 +78,12 @@ impl Hub {
         }
         let no_thread = |cause| Kind::Io.error(format!("cannot start a thread: {cause}"));
         let (sender, events) = mpsc::channel();
-        let board = Arc::new(Board::new(sender));
+        let table = Arc::new(JobTable::new(sender));
         let set_aside = SetAside::table(store)?;
         let own_engine = (count > 0 || engine.engine.is_some()).then(|| engine.clone());
         let engines = Mutex::new(Engines::new(store, own_engine)?);
         if count > 0 {
-            let results = board.clone();
+            let results = table.clone();
             let slots =
                 Slots::start(count, engine, move |end| results.deliver(WorkerId::EMBEDDED, end))
                     .map_err(no_thread)?;
@@ -102,13 +91,13 @@ impl Hub {
                 Order::Run(posted) => slots.give(posted.id, posted.job),
                 Order::Withdraw(job) => slots.withdraw(job),
             });
-            board.set_slots(count);
-            board.tell(Event::Joined { id: WorkerId::EMBEDDED, worker, jobs: Vec::new() });
+            table.set_slots(count);
+            table.tell(Event::Joined { id: WorkerId::EMBEDDED, worker, jobs: Vec::new() });
         }
-        let dispatcher = Dispatcher::new(board.clone(), policy, queues, set_aside.clone());
+        let dispatcher = Dispatcher::new(table.clone(), policy, queues, set_aside.clone());
         let thread = thread::Builder::new().name("dispatcher".into());
         let thread = thread.spawn(move || dispatcher.run(events)).map_err(no_thread)?;
-        Ok(Hub(Arc::new(Running { board, engines, set_aside, dispatcher: Some(thread).into() })))
+        Ok(Hub(Arc::new(Running { table, engines, set_aside, dispatcher: Some(thread).into() })))
     }
 
     /// A handle for one run, whose waits end when `progress` is cancelled.
@@ -135,14 +124,14 @@ impl Hub {
     }
 
     /// Lets in a worker's engine for as long as the handle lives, or says why not.
-    pub(super) fn admit(&self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
+    pub(crate) fn admit(&self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
         self.0.engines.lock().admit(engine)
     }
 
     /// The workers and the queue just now.
     pub fn status(&self) -> Result<Status> {
         let (reply, status) = mpsc::channel();
-        self.board().tell(Event::Status(reply));
+        self.table().tell(Event::Status(reply));
         let status = status.recv_timeout(Duration::from_secs(30));
         Ok(Status {
             engine: self.0.engines.lock().current().map(|engine| engine.to_string()),
@@ -156,8 +145,8 @@ impl Hub {
         self.0.stop();
     }
 
-    pub(super) fn board(&self) -> &Arc<Board> {
-        &self.0.board
+    pub(crate) fn table(&self) -> &Arc<JobTable> {
+        &self.0.table
     }
 
     pub(super) fn engine(&self, run: Option<u64>) -> Result<Option<Arc<v1::Engine>>> {
@@ -167,7 +156,7 @@ impl Hub {
             engines.remember(run, engine)?;
         }
         if engines.has_own() {
-            self.board().tell(Event::FoundEngine(WorkerId::EMBEDDED));
+            self.table().tell(Event::FoundEngine(WorkerId::EMBEDDED));
         }
         Ok(engine)
     }
@@ -179,7 +168,7 @@ impl Hub {
 
 impl Running {
     fn stop(&self) {
-        self.board.tell(Event::Stop);
+        self.table.tell(Event::Stop);
         if let Some(thread) = self.dispatcher.lock().take() {
             thread.join().ok();
         }

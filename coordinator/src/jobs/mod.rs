@@ -1,16 +1,15 @@
 //! Hands jobs to workers, in this process or on other machines.
 //!
-//! An operation [submits](Jobs::submit) tasks and waits on their tickets. The `board` knows who
+//! An operation [submits](Jobs::submit) tasks and waits on their tickets. The `table` knows who
 //! waits for each job, and checks results on the thread that brings them. One `dispatcher` thread
 //! moves jobs through the `queue` to workers, and owns all leases, tries and timers.
 
-mod board;
-mod dispatcher;
+pub(crate) mod dispatcher;
 mod engines;
 mod hub;
 pub(crate) mod queue;
-pub(crate) mod remote;
 pub mod status;
+mod table;
 
 use std::{
     sync::{
@@ -20,10 +19,11 @@ use std::{
     time::Duration,
 };
 
-pub use hub::{Hub, Policy, WorkerArgs};
+pub use hub::{Hub, Policy};
 use tabiya_proto::{JobId, Task, v1};
+pub use tabiya_worker::embedded::WorkerArgs;
 
-use self::board::{Board, Waiter};
+use self::table::{JobTable, Waiter};
 use crate::{
     error::{Kind, Result},
     progress::Progress,
@@ -49,15 +49,15 @@ impl Jobs {
         let (sender, output) = mpsc::sync_channel(1);
         let job = task.job();
         let waiter: Arc<dyn Waiter> = Arc::new((task, sender));
-        let board = self.hub.board().clone();
+        let table = self.hub.table().clone();
         let weak = Arc::downgrade(&waiter);
-        let id = board.post(job, self.run, waiter);
-        Ticket { id, waiter: weak, board, output, progress: self.progress.clone() }
+        let id = table.post(job, self.run, waiter);
+        Ticket { id, waiter: weak, table, output, progress: self.progress.clone() }
     }
 
     /// How many jobs can run at once just now; at least 1.
     pub fn slots(&self) -> usize {
-        self.hub.board().slots().max(1)
+        self.hub.table().slots().max(1)
     }
 
     /// The engine that answers all of this run's searches. On a daemon that has none of its own,
@@ -92,7 +92,7 @@ pub struct Ticket<T> {
     id: JobId,
     /// Weak, so that a bulky task is freed once it is done.
     waiter: Weak<dyn Waiter>,
-    board: Arc<Board>,
+    table: Arc<JobTable>,
     output: Receiver<Result<T>>,
     progress: Progress,
 }
@@ -104,7 +104,7 @@ impl<T> Ticket<T> {
             self.progress.check()?;
             match self.output.recv_timeout(POLL) {
                 Ok(output) => return output,
-                Err(RecvTimeoutError::Timeout) if self.board.is_open() => {}
+                Err(RecvTimeoutError::Timeout) if self.table.is_open() => {}
                 Err(_) => return Err(Kind::Unavailable.error("the coordinator is stopping")),
             }
         }
@@ -113,6 +113,6 @@ impl<T> Ticket<T> {
 
 impl<T> Drop for Ticket<T> {
     fn drop(&mut self) {
-        self.board.withdraw(self.id, &self.waiter);
+        self.table.withdraw(self.id, &self.waiter);
     }
 }

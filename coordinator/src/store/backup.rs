@@ -8,31 +8,21 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde::{Deserialize, Serialize};
 
 use super::{Store, VERSION_FILE, games};
+pub use crate::released::backup::*;
 use crate::{
-    context::Context,
     error::{Error, Kind, Result},
     files,
-    operation::Operation,
 };
 
 const RECORDS_FILE: &str = "records.jsonl";
 const END_FILE: &str = "end";
 
-/// Sets the store's present state aside in a folder within it, for [`archive`]. Index files are
-/// linked, so this takes little time or space.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Snapshot {}
-
-impl Operation for Snapshot {
-    const NAME: &'static str = "store-snapshot";
-    /// The folder.
-    type Output = PathBuf;
-
-    fn run(self, context: &Context) -> Result<PathBuf> {
-        let store = &context.store;
+impl Store {
+    /// Sets the present state aside in a folder within the store, for [`archive`].
+    pub(crate) fn snapshot(&self) -> Result<PathBuf> {
+        let store = self;
         let folder = store.library().scratch_folder()?;
         let _frozen = store.library().freeze();
         let trees = store.trees()?;

@@ -1,12 +1,12 @@
 //! All that Tabiya keeps between runs. No other module names sled.
 
 pub mod backup;
-pub mod care;
 pub(crate) mod games;
 pub(crate) mod sources;
 mod table;
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
     sync::Arc,
@@ -15,6 +15,7 @@ use std::{
 use tabiya_shared::preferences::Preferences;
 
 use crate::error::{Error, Kind, Result};
+pub use crate::released::store::*;
 pub use games::Games;
 use games::Library;
 pub use table::Table;
@@ -61,7 +62,7 @@ impl Store {
     }
 
     /// Every table with its name, leaving out sled's own.
-    fn trees(&self) -> Result<Vec<(String, sled::Tree)>> {
+    pub(crate) fn trees(&self) -> Result<Vec<(String, sled::Tree)>> {
         let names = self.0.db.tree_names().into_iter().filter(|name| *name != self.0.db.name());
         names
             .map(|name| Ok((String::from_utf8_lossy(&name).into(), self.0.db.open_tree(&name)?)))
@@ -87,6 +88,33 @@ impl Store {
     /// takes up to half a second.
     pub fn flush(&self) -> Result<()> {
         Ok(self.0.db.flush().map(drop)?)
+    }
+}
+
+impl Store {
+    pub(crate) fn faults(&self) -> Result<Vec<String>> {
+        let mut faults = Vec::new();
+        for (name, tree) in self.trees()? {
+            let is_sound =
+                |value: sled::IVec| serde_json::from_slice::<serde::de::IgnoredAny>(&value).is_ok();
+            if !tree.iter().values().all(|value| value.is_ok_and(is_sound)) {
+                faults.push(format!("the table `{name}` has a damaged record"));
+            }
+        }
+        let _frozen = self.library().freeze();
+        let games = self.games();
+        faults.extend(games.faults());
+        let listed: BTreeSet<_> =
+            self.all_sources()?.into_iter().map(|(_, record)| record.id).collect();
+        for (source, held) in
+            games.held().into_iter().filter(|(source, _)| !listed.contains(source))
+        {
+            faults.push(format!(
+                "{held} games belong to source number {}, which is not listed",
+                source.0
+            ));
+        }
+        Ok(faults)
     }
 }
 

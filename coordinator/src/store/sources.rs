@@ -1,17 +1,18 @@
 //! The sources that the store has read, and the names of openings that came from them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 use tabiya_shared::{
     games::{SourceId, openings::Opening},
     line::Line,
+    pgn::Skip,
     position::PositionId,
 };
 
 use super::{Store, Table};
-use crate::{error::Result, ingest::Ingested};
+use crate::error::Result;
 
 /// What is kept about a source, under its name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,6 +21,51 @@ pub(crate) struct SourceRecord {
     pub openings: u64,
     /// If it was last read to its end: a mark of its bytes and the settings then, and what came of it.
     pub complete: Option<(String, Ingested)>,
+}
+
+/// What an ingest read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ingested {
+    /// Games read and not skipped.
+    pub games: u64,
+    /// How many of them the store did not have.
+    pub added: u64,
+    /// Games skipped, by reason.
+    pub skipped: BTreeMap<Skip, u64>,
+    /// The first game skipped for each reason.
+    pub first_skipped: BTreeMap<Skip, SkippedGame>,
+    /// Names of openings read.
+    pub openings: u64,
+    /// Sources that were cut short or damaged.
+    pub warnings: Vec<String>,
+}
+
+/// Where a skipped game is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SkippedGame {
+    /// Its source, and the file within it if that is a zip archive.
+    pub source: String,
+    /// Its place among the games there, from 1.
+    pub game: u64,
+    /// The line on which it begins, from 1.
+    pub line: u64,
+    /// The move or tag at fault, if one is.
+    pub text: String,
+}
+
+impl Ingested {
+    pub(crate) fn add(&mut self, later: Ingested) {
+        self.games += later.games;
+        self.openings += later.openings;
+        self.warnings.extend(later.warnings);
+        later
+            .skipped
+            .into_iter()
+            .for_each(|(reason, games)| *self.skipped.entry(reason).or_default() += games);
+        for (reason, game) in later.first_skipped {
+            self.first_skipped.entry(reason).or_insert(game);
+        }
+    }
 }
 
 impl Store {

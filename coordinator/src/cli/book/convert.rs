@@ -12,9 +12,10 @@ use tabiya_shared::{
 
 use super::{OTHER_KEYS, Reading};
 use crate::{
-    books::{self, KeyArgs, Opened},
     cli::Global,
     error::{Error, Result},
+    flags::KeyArgs,
+    operations::books::{self, Opened},
 };
 
 #[derive(clap::Args)]

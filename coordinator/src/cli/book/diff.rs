@@ -5,10 +5,7 @@ use std::path::PathBuf;
 use tabiya_shared::book::{Change, Choice, Diff};
 
 use super::Reading;
-use crate::{
-    cli::{Global, table},
-    error::Result,
-};
+use crate::{cli::Global, error::Result, table::table};
 
 #[derive(clap::Args)]
 pub struct Args {

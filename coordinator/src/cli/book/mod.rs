@@ -12,8 +12,9 @@ use tabiya_shared::keys::Keys;
 
 use super::Global;
 use crate::{
-    books::{self, KeyArgs, Opened},
     error::Result,
+    flags::KeyArgs,
+    operations::books::{self, Opened},
 };
 
 #[derive(clap::Subcommand)]

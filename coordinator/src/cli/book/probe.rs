@@ -10,9 +10,11 @@ use tabiya_shared::{
 };
 
 use crate::{
-    books::{self, KeyArgs},
-    cli::{Global, args::PositionArgs, table},
+    cli::Global,
     error::Result,
+    flags::{KeyArgs, PositionArgs},
+    operations::books,
+    table::table,
 };
 
 #[derive(clap::Args)]

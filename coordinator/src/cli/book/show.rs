@@ -11,11 +11,7 @@ use tabiya_shared::{
 };
 
 use super::{OTHER_KEYS, Reading};
-use crate::{
-    books::Opened,
-    cli::{Global, table},
-    error::Result,
-};
+use crate::{cli::Global, error::Result, operations::books::Opened, table::table};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,9 +7,9 @@ use tabiya_shared::book::{Finding, Verdict};
 
 use super::{OTHER_KEYS, Reading};
 use crate::{
-    books::Opened,
     cli::Global,
     error::{Kind, Result},
+    operations::books::Opened,
 };
 
 /// Findings of one kind that are printed as text. JSON has them all.

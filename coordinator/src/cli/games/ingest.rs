@@ -4,11 +4,14 @@ use bytesize::ByteSize;
 use tabiya_shared::{games::Month, pgn::Player, side::Side};
 
 use crate::{
-    cli::{Global, table},
+    cli::Global,
     error::{Error, Result},
-    ingest::{Ingest, Ingested},
-    session::WorkerArgs,
-    source,
+    jobs::WorkerArgs,
+    operations::{
+        ingest::{Ingest, Ingested},
+        source,
+    },
+    table::table,
 };
 
 #[derive(clap::Args)]

@@ -3,14 +3,12 @@
 use tabiya_shared::{analysis::Eval, games::openings::Opening};
 
 use crate::{
-    cli::{
-        Global,
-        args::{FilterArgs, PositionArgs},
-        table,
-    },
+    cli::Global,
     error::Result,
-    explorer::{Answer, Coverage, MoveAnswer, Query},
-    session::WorkerArgs,
+    flags::{FilterArgs, PositionArgs},
+    jobs::WorkerArgs,
+    operations::query::{Answer, Coverage, MoveAnswer, Query},
+    table::table,
 };
 
 #[derive(clap::Args)]

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use crate::{
-    cli::{Global, table},
+    cli::Global,
     error::Result,
-    ingest::sources::{ListSources, Listed, RemoveSources},
-    session::WorkerArgs,
+    jobs::WorkerArgs,
+    operations::ingest::sources::{ListSources, Listed, RemoveSources},
+    table::table,
 };
 
 #[derive(clap::Subcommand)]

@@ -6,13 +6,12 @@ use bytesize::ByteSize;
 use serde_json::json;
 
 use crate::{
-    cli::{Global, table},
+    cli::Global,
     error::{Kind, Result},
-    session::WorkerArgs,
-    store::{
-        backup::{self, Snapshot},
-        care::{Stats, StoreCheck, StoreStats},
-    },
+    jobs::WorkerArgs,
+    operations::maintenance::{Snapshot, Stats, StoreCheck, StoreStats},
+    store::backup,
+    table::table,
 };
 
 #[derive(clap::Subcommand)]

@@ -4,7 +4,7 @@ use std::{mem, time::Duration};
 
 use tabiya_proto::JobId;
 
-use super::{DATA, Dispatcher, Order, Place};
+use super::{DATA, Dispatcher, JobState, Order};
 use crate::{error::Result, jobs::queue::WorkerId};
 
 impl Dispatcher {
@@ -31,8 +31,9 @@ impl Dispatcher {
     fn restore(&mut self, lane: usize) -> Result<()> {
         let state = &mut self.lanes[lane];
         state.queue.open()?;
-        let due = self.jobs.values().filter(|job| job.lane == lane && job.place != Place::Backlog);
-        let (waiting, out): (Vec<_>, Vec<_>) = due.partition(|job| job.place == Place::Queued);
+        let due =
+            self.jobs.values().filter(|job| job.lane == lane && job.state != JobState::Backlog);
+        let (waiting, out): (Vec<_>, Vec<_>) = due.partition(|job| job.state == JobState::Queued);
         state.to_push = out.iter().chain(&waiting).map(|job| job.posted.id).collect();
         state.unleased = out.iter().map(|job| job.posted.id).collect();
         self.flush(lane)?;
@@ -62,11 +63,11 @@ impl Dispatcher {
     /// Deals with a lease that the queue has and that no worker was told of.
     fn settle(&mut self, lane: usize, job: JobId) {
         self.lanes[lane].unleased.remove(&job);
-        match self.jobs.get(&job).map(|tracked| tracked.place) {
-            None | Some(Place::Backlog) => self.lanes[lane].to_remove.push(job),
-            Some(Place::Held(holder)) => self.lanes[lane].to_renew.push((job, holder)),
-            Some(Place::Queued) => drop(self.relocate(job, Place::Reclaimed)),
-            Some(Place::Reclaimed) => {}
+        match self.jobs.get(&job).map(|tracked| tracked.state) {
+            None | Some(JobState::Backlog) => self.lanes[lane].to_remove.push(job),
+            Some(JobState::Held(holder)) => self.lanes[lane].to_renew.push((job, holder)),
+            Some(JobState::Queued) => drop(self.relocate(job, JobState::Reclaimed)),
+            Some(JobState::Reclaimed) => {}
         }
     }
 
@@ -81,8 +82,8 @@ impl Dispatcher {
                 && share.admitted < window
                 && let Some(job) = share.backlog.pop_front()
             {
-                if self.jobs.get(&job).is_some_and(|tracked| tracked.place == Place::Backlog) {
-                    self.relocate(job, Place::Queued);
+                if self.jobs.get(&job).is_some_and(|tracked| tracked.state == JobState::Backlog) {
+                    self.relocate(job, JobState::Queued);
                 }
             }
         }
@@ -91,15 +92,17 @@ impl Dispatcher {
     fn flush(&mut self, lane: usize) -> Result<()> {
         let lane = &mut self.lanes[lane];
         lane.queue.remove(&mem::take(&mut lane.to_remove))?;
-        lane.to_push.retain(|job| self.jobs.get(job).is_some_and(|t| t.place != Place::Backlog));
+        lane.to_push.retain(|job| self.jobs.get(job).is_some_and(|t| t.state != JobState::Backlog));
         lane.queue.push(&mem::take(&mut lane.to_push))?;
         lane.queue.renew(&mem::take(&mut lane.to_renew))
     }
 
     fn reclaim_expired(&mut self, lane: usize) -> Result<()> {
         for job in self.lanes[lane].queue.expired(self.policy.lease)? {
-            match self.jobs.get(&job).map(|tracked| tracked.place) {
-                Some(Place::Held(holder)) if !self.workers[&holder].is_embedded() => self.lose(job),
+            match self.jobs.get(&job).map(|tracked| tracked.state) {
+                Some(JobState::Held(holder)) if !self.workers[&holder].is_embedded() => {
+                    self.lose(job)
+                }
                 _ => self.settle(lane, job),
             }
         }
@@ -117,14 +120,14 @@ impl Dispatcher {
                 room = room.min((2 * worker.slots).saturating_sub(held));
             }
             let places = (worker.jobs.len()..worker.capacity(lane)).take(room);
-            vacancies.extend(places.map(|place| (place * 1024 / worker.slots, id)));
+            vacancies.extend(places.map(|state| (state * 1024 / worker.slots, id)));
         }
         vacancies.sort_unstable();
         vacancies.into_iter().take(most).map(|(_, id)| id).collect()
     }
 
     fn hand(&mut self, job: JobId, worker: WorkerId) {
-        self.take_away(job, Place::Held(worker));
+        self.take_away(job, JobState::Held(worker));
         self.workers[&worker].order(Order::Run(self.jobs[&job].posted.clone()));
     }
 
@@ -154,8 +157,8 @@ impl Dispatcher {
                 return Ok(());
             }
             for (job, worker) in leases {
-                match self.jobs.get(&job).map(|tracked| tracked.place) {
-                    Some(Place::Queued) => self.hand(job, worker),
+                match self.jobs.get(&job).map(|tracked| tracked.state) {
+                    Some(JobState::Queued) => self.hand(job, worker),
                     _ => self.settle(lane, job),
                 }
             }

@@ -5,7 +5,7 @@ use tabiya_proto::{
     v1::{Job, job},
 };
 
-use super::{Dispatcher, Place};
+use super::{Dispatcher, JobState};
 use crate::{
     error::Kind,
     jobs::{queue::WorkerId, status::SetAside},
@@ -16,16 +16,16 @@ const LOSSES_PER_TRY: usize = 4;
 
 impl Dispatcher {
     pub(super) fn fail(&mut self, by: WorkerId, job: JobId, reason: &str) {
-        let tracked = self.jobs.get_mut(&job).filter(|tracked| tracked.place == Place::Held(by));
+        let tracked = self.jobs.get_mut(&job).filter(|tracked| tracked.state == JobState::Held(by));
         let (Some(tracked), Some(worker)) = (tracked, self.workers.get_mut(&by)) else { return };
         tracing::warn!(run = tracked.posted.run, %job, worker = worker.name, reason, "job failed");
         self.totals.failed += 1;
         worker.failed += 1;
-        let place =
+        let state =
             if worker.is_embedded() { String::new() } else { format!("on {}, ", worker.name) };
-        tracked.failures.push((by, place + reason));
+        tracked.failures.push((by, state + reason));
         let spent = tracked.failures.len() >= self.policy.max_tries as usize;
-        self.relocate(job, Place::Reclaimed);
+        self.relocate(job, JobState::Reclaimed);
         if spent {
             self.set_aside(job, None);
         }
@@ -37,7 +37,7 @@ impl Dispatcher {
         self.totals.lost += 1;
         tracked.losses += 1;
         let losses = tracked.losses;
-        self.take_away(job, Place::Reclaimed);
+        self.take_away(job, JobState::Reclaimed);
         if losses >= self.policy.max_tries as usize * LOSSES_PER_TRY {
             self.set_aside(job, Some(format!("{losses} workers died or fell silent with it")));
         }
@@ -52,7 +52,7 @@ impl Dispatcher {
         let last = failures.last().map_or("", String::as_str);
         let error = Kind::Job.error(format!("gave up {task} after {tries} tries: {last}"));
         tracing::error!(run = tracked.posted.run, %job, %error, "job set aside");
-        self.board.give_up(job, &error, |runs| {
+        self.table.give_up(job, &error, |runs| {
             for run in runs {
                 let (task, failures) = (task.clone(), failures.clone());
                 let record = SetAside { job: job.to_string(), task, run, failures };

@@ -28,9 +28,9 @@ pub use worker::{Order, Worker};
 use self::lane::Lane;
 use super::{
     Policy,
-    board::Board,
     queue::{Queue, WorkerId},
     status::{QueueStatus, SetAside, Status, Totals},
+    table::JobTable,
 };
 use crate::store::Table;
 
@@ -80,7 +80,7 @@ pub enum Event {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum JobState {
     /// Behind its run's share of the queue.
     Backlog,
     Queued,
@@ -92,13 +92,13 @@ enum Place {
 struct Tracked {
     posted: Posted,
     lane: usize,
-    place: Place,
+    state: JobState,
     failures: Vec<(WorkerId, String)>,
     losses: usize,
 }
 
 pub struct Dispatcher {
-    board: Arc<Board>,
+    table: Arc<JobTable>,
     policy: Policy,
     set_aside: Table<SetAside>,
     jobs: HashMap<JobId, Tracked>,
@@ -111,13 +111,13 @@ pub struct Dispatcher {
 
 impl Dispatcher {
     pub fn new(
-        board: Arc<Board>,
+        table: Arc<JobTable>,
         policy: Policy,
         queues: [Box<dyn Queue>; 2],
         set_aside: Table<SetAside>,
     ) -> Dispatcher {
         Dispatcher {
-            board,
+            table,
             policy,
             set_aside,
             jobs: HashMap::new(),
@@ -162,8 +162,8 @@ impl Dispatcher {
                 let (id, lane) = (posted.id, if is_search { SEARCHES } else { DATA });
                 self.close(id, None);
                 self.lanes[lane].shares.entry(posted.run).or_default().backlog.push_back(id);
-                let place = Place::Backlog;
-                self.jobs.insert(id, Tracked { posted, lane, place, failures: vec![], losses: 0 });
+                let state = JobState::Backlog;
+                self.jobs.insert(id, Tracked { posted, lane, state, failures: vec![], losses: 0 });
             }
             Event::Withdrawn(job) => self.close(job, None),
             Event::Done { worker, job, took } => {
@@ -186,35 +186,35 @@ impl Dispatcher {
         }
     }
 
-    /// Puts a job in another place, and keeps every count and list in step. Gives its last holder.
-    fn relocate(&mut self, id: JobId, to: Place) -> Option<WorkerId> {
+    /// Puts a job in another state, and keeps every count and list in step. Gives its last holder.
+    fn relocate(&mut self, id: JobId, to: JobState) -> Option<WorkerId> {
         let tracked = self.jobs.get_mut(&id)?;
         let lane = &mut self.lanes[tracked.lane];
-        let from = std::mem::replace(&mut tracked.place, to);
+        let from = std::mem::replace(&mut tracked.state, to);
         match from {
-            Place::Backlog => lane.shares.entry(tracked.posted.run).or_default().admitted += 1,
-            Place::Queued => lane.queued -= 1,
-            Place::Reclaimed => lane.reclaimed.retain(|&other| other != id),
-            Place::Held(worker) => {
+            JobState::Backlog => lane.shares.entry(tracked.posted.run).or_default().admitted += 1,
+            JobState::Queued => lane.queued -= 1,
+            JobState::Reclaimed => lane.reclaimed.retain(|&other| other != id),
+            JobState::Held(worker) => {
                 self.workers.entry(worker).and_modify(|w| w.jobs.retain(|&other| other != id));
             }
         }
         match to {
-            Place::Backlog => lane.shares.entry(tracked.posted.run).or_default().admitted -= 1,
-            Place::Queued => lane.queued += 1,
-            Place::Reclaimed => lane.reclaimed.push(id),
-            Place::Held(worker) => {
+            JobState::Backlog => lane.shares.entry(tracked.posted.run).or_default().admitted -= 1,
+            JobState::Queued => lane.queued += 1,
+            JobState::Reclaimed => lane.reclaimed.push(id),
+            JobState::Held(worker) => {
                 self.workers.entry(worker).and_modify(|worker| worker.jobs.push(id));
             }
         }
-        if from == Place::Backlog && to != Place::Backlog {
+        if from == JobState::Backlog && to != JobState::Backlog {
             lane.to_push.push(id);
         }
-        if let Place::Held(worker) = from { Some(worker) } else { None }
+        if let JobState::Held(worker) = from { Some(worker) } else { None }
     }
 
     /// Moves a job, and tells the worker that had it.
-    fn take_away(&mut self, id: JobId, to: Place) {
+    fn take_away(&mut self, id: JobId, to: JobState) {
         if let Some(holder) = self.relocate(id, to).and_then(|holder| self.workers.get(&holder)) {
             holder.order(Order::Withdraw(id));
         }
@@ -222,14 +222,14 @@ impl Dispatcher {
 
     /// Forgets a job. Its backlog skips it when its turn comes.
     fn close(&mut self, id: JobId, done_by: Option<WorkerId>) {
-        let Some(&Tracked { lane, place, .. }) = self.jobs.get(&id) else { return };
-        if done_by.map(Place::Held) == Some(place) {
-            self.relocate(id, Place::Backlog);
+        let Some(&Tracked { lane, state, .. }) = self.jobs.get(&id) else { return };
+        if done_by.map(JobState::Held) == Some(state) {
+            self.relocate(id, JobState::Backlog);
         } else {
-            self.take_away(id, Place::Backlog);
+            self.take_away(id, JobState::Backlog);
         }
         self.jobs.remove(&id);
-        if place != Place::Backlog {
+        if state != JobState::Backlog {
             self.lanes[lane].to_remove.push(id);
         }
     }
@@ -257,6 +257,6 @@ impl Dispatcher {
 
 impl Drop for Dispatcher {
     fn drop(&mut self) {
-        self.board.close();
+        self.table.close();
     }
 }

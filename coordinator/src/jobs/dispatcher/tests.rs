@@ -57,7 +57,7 @@ impl Scripted {
         let ((sender, orders), id) = (mpsc::channel(), WorkerId(number));
         let worker =
             Worker::remote(format!("w{number}"), 1, true, move |order| drop(sender.send(order)));
-        hub.board().tell(Event::Joined { id, worker, jobs: Vec::new() });
+        hub.table().tell(Event::Joined { id, worker, jobs: Vec::new() });
         Scripted { hub: hub.clone(), id, orders }
     }
 
@@ -73,11 +73,11 @@ impl Scripted {
     fn answer(&self, job: JobId, rightly: bool) {
         let kind = rightly.then(|| v1::job_result::Kind::Search(Default::default()));
         let outcome = Outcome { job, result: Ok(v1::JobResult { kind }), took: Duration::ZERO };
-        self.hub.board().deliver(self.id, outcome);
+        self.hub.table().deliver(self.id, outcome);
     }
 
     fn heartbeat(&self, jobs: &[JobId]) {
-        self.hub.board().tell(Event::Heartbeat { worker: self.id, jobs: jobs.into(), prefetch: 1 });
+        self.hub.table().tell(Event::Heartbeat { worker: self.id, jobs: jobs.into(), prefetch: 1 });
     }
 }
 
@@ -147,7 +147,7 @@ fn only_its_holders_heartbeat_keeps_a_lease() {
         let (kept, dropped) = (holder.next_job(), holder.next_job());
         let withdrawn = loop {
             holder.heartbeat(&[kept]);
-            hub.board().tell(Event::Heartbeat {
+            hub.table().tell(Event::Heartbeat {
                 worker: WorkerId(9),
                 jobs: vec![dropped],
                 prefetch: 1,
@@ -168,7 +168,7 @@ fn a_job_that_kills_its_workers_is_given_up_but_handing_back_is_free() {
         let ticket = submit(hub, 1, 7);
         for number in 1..=32 {
             Scripted::join(hub, number).next_job();
-            hub.board().tell(Event::Left { worker: WorkerId(number), on_purpose: number <= 20 });
+            hub.table().tell(Event::Left { worker: WorkerId(number), on_purpose: number <= 20 });
         }
         assert!(ticket.wait().unwrap_err().message.contains("12 workers died"));
     });

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use tabiya_proto::JobId;
 
-use super::{DATA, Dispatcher, Place, Posted};
+use super::{DATA, Dispatcher, JobState, Posted};
 use crate::jobs::{queue::WorkerId, status::WorkerStatus};
 
 /// The most jobs that a worker may hold in waiting, for each slot.
@@ -80,13 +80,15 @@ impl Dispatcher {
         self.workers.insert(id, worker);
         self.count_slots();
         for job in jobs {
-            match self.jobs.get(&job).map(|tracked| (tracked.place, tracked.lane)) {
-                Some((Place::Held(_), _)) | None => self.workers[&id].order(Order::Withdraw(job)),
-                Some((place, lane)) => {
-                    if place != Place::Reclaimed {
+            match self.jobs.get(&job).map(|tracked| (tracked.state, tracked.lane)) {
+                Some((JobState::Held(_), _)) | None => {
+                    self.workers[&id].order(Order::Withdraw(job))
+                }
+                Some((state, lane)) => {
+                    if state != JobState::Reclaimed {
                         self.lanes[lane].unleased.insert(job);
                     }
-                    self.relocate(job, Place::Held(id));
+                    self.relocate(job, JobState::Held(id));
                     self.lanes[lane].to_renew.push((job, id));
                 }
             }
@@ -99,7 +101,7 @@ impl Dispatcher {
         worker.prefetch = prefetch.clamp(worker.slots, worker.slots * MAX_PREFETCH);
         // Redis renews a lease for whoever asks, so the owner is checked here.
         for tracked in jobs.iter().filter_map(|job| self.jobs.get(job)) {
-            if tracked.place == Place::Held(id) {
+            if tracked.state == JobState::Held(id) {
                 self.lanes[tracked.lane].to_renew.push((tracked.posted.id, id));
             }
         }
@@ -112,7 +114,7 @@ impl Dispatcher {
         self.count_slots();
         for (index, job) in jobs.into_iter().enumerate() {
             if on_purpose || index >= slots {
-                self.relocate(job, Place::Reclaimed);
+                self.relocate(job, JobState::Reclaimed);
             } else {
                 self.lose(job);
             }
@@ -128,6 +130,6 @@ impl Dispatcher {
     }
 
     fn count_slots(&self) {
-        self.board.set_slots(self.workers.values().map(|worker| worker.slots).sum());
+        self.table.set_slots(self.workers.values().map(|worker| worker.slots).sum());
     }
 }

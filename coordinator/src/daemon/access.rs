@@ -1,0 +1,154 @@
+//! Who is asking, and what they may do. The same rules guard gRPC and HTTP.
+
+use std::{fmt, net::IpAddr};
+
+use axum::http::{HeaderMap, Method, Request, header, uri::Authority};
+use subtle::ConstantTimeEq;
+use tabiya_worker::secret::Secret;
+
+use super::endpoint;
+use crate::{
+    error::{Error, Kind, Result},
+    flags::TokenArgs,
+};
+
+const SHORTEST_TOKEN: usize = 16;
+
+/// What a request needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// To look at the store, runs and status.
+    Read,
+    /// To take jobs and give results.
+    Work,
+    /// To change anything. It includes the others.
+    Admin,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Access::Read => "read",
+            Access::Work => "work",
+            Access::Admin => "admin",
+        })
+    }
+}
+
+/// Who sent a request. Guards put it among the request's extensions.
+#[derive(Clone, Copy, Debug)]
+pub struct Caller {
+    access: Access,
+    /// Whether they can read the store's private credential, and so are the daemon's own user.
+    pub(super) local: bool,
+}
+
+impl Caller {
+    /// Fails unless the caller has `needed`.
+    pub fn require(self, needed: Access) -> Result<Caller> {
+        if self.access == needed || self.access == Access::Admin {
+            return Ok(self);
+        }
+        let given = self.access;
+        Err(Kind::Denied.error(format!("this needs the {needed} token, not the {given} token")))
+    }
+}
+
+pub(super) struct Gate {
+    /// With none, everybody who can reach the daemon is its administrator.
+    tokens: Vec<(Access, Secret)>,
+    local_credential: String,
+}
+
+impl Gate {
+    /// `addresses` are those that the daemon is to listen on.
+    pub fn new(args: &TokenArgs, addresses: &[IpAddr], local_credential: String) -> Result<Gate> {
+        let mut tokens: Vec<(Access, Secret)> = Vec::new();
+        for (access, token) in [
+            (Access::Read, &args.read_token),
+            (Access::Work, &args.work_token),
+            (Access::Admin, &args.admin_token),
+        ] {
+            let Some(token) = token else { continue };
+            let text = token.expose();
+            if text.len() < SHORTEST_TOKEN || !text.bytes().all(|c| c.is_ascii_graphic()) {
+                return Err(Error::invalid(format!(
+                    "--{access}-token must be at least {SHORTEST_TOKEN} ASCII characters with no \
+                     space; `openssl rand -hex 24` makes one"
+                )));
+            }
+            if tokens.iter().any(|(_, other)| other == token) {
+                return Err(Error::invalid("the read, work and admin tokens must all differ"));
+            }
+            tokens.push((access, token.clone()));
+        }
+        match addresses.iter().find(|address| !address.is_loopback()) {
+            Some(address) if tokens.len() < 3 => Err(Error::invalid(format!(
+                "other machines can reach {address}, so it needs three tokens: set \
+                 TABIYA_READ_TOKEN, TABIYA_WORK_TOKEN and TABIYA_ADMIN_TOKEN"
+            ))),
+            _ => Ok(Gate { tokens, local_credential }),
+        }
+    }
+
+    /// Refuses what a browser sends on behalf of another site.
+    pub fn check_site<B>(&self, request: &Request<B>) -> Result<()> {
+        let headers = request.headers();
+        let host = text(headers, header::HOST.as_str())
+            .or(request.uri().authority().map(Authority::as_str))
+            .unwrap_or_default();
+        // A site can point its own name at 127.0.0.1. Where there are tokens, it lacks one.
+        if self.tokens.is_empty() && !is_loopback(host) {
+            return Err(Kind::Denied.error("with no tokens set, address this daemon as localhost"));
+        }
+        let foreign_origin = text(headers, header::ORIGIN.as_str()).is_some_and(|origin| {
+            origin.split_once("://").is_none_or(|(_, site)| !site.eq_ignore_ascii_case(host))
+        });
+        // A link to the page is harmless, as the other site cannot read what it opens.
+        let followed_link =
+            request.method() == Method::GET && text(headers, "sec-fetch-dest") == Some("document");
+        let foreign_fetch =
+            !matches!(text(headers, "sec-fetch-site"), None | Some("same-origin" | "none"));
+        if foreign_origin || foreign_fetch && !followed_link {
+            return Err(Kind::Denied.error("requests from other sites are refused"));
+        }
+        Ok(())
+    }
+
+    pub fn identify(&self, headers: &HeaderMap) -> Result<Caller> {
+        let equal = |a: &str, b: &str| bool::from(a.as_bytes().ct_eq(b.as_bytes()));
+        if let Some(credential) = text(headers, endpoint::HEADER) {
+            return equal(credential, &self.local_credential)
+                .then_some(Caller { access: Access::Admin, local: true })
+                .ok_or_else(|| Kind::Unauthenticated.error("this daemon has another store"));
+        }
+        if self.tokens.is_empty() {
+            return Ok(Caller { access: Access::Admin, local: false });
+        }
+        let given = text(headers, header::AUTHORIZATION.as_str())
+            .and_then(|value| value.split_once(' '))
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or_else(|| {
+                Kind::Unauthenticated.error(
+                    "this coordinator needs a token: set TABIYA_TOKEN, or send `Authorization: Bearer`",
+                )
+            })?;
+        let known = self.tokens.iter().find(|(_, token)| equal(given.1.trim(), token.expose()));
+        known
+            .map(|&(access, _)| Caller { access, local: false })
+            .ok_or_else(|| Kind::Unauthenticated.error("the coordinator does not know this token"))
+    }
+}
+
+/// A header's value. One that is not text counts as empty, not as absent.
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+fn is_loopback(host: &str) -> bool {
+    host.parse::<Authority>().is_ok_and(|authority| {
+        let name = authority.host().trim_matches(['[', ']']);
+        name.eq_ignore_ascii_case("localhost")
+            || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    })
+}

@@ -1,0 +1,69 @@
+//! `GET /lichess`, as the Lichess opening explorer answers it.
+
+use axum::{
+    Json, Router,
+    extract::{self, State},
+    routing::get,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tabiya_shared::{games::Filter, line::Line};
+
+use super::parse_all;
+use crate::{
+    context::Context,
+    daemon::blocking,
+    error::{Error, Result},
+    operations::query::Query,
+    store::Store,
+};
+
+/// The route.
+pub fn routes(context: Context) -> Router {
+    Router::new().route("/lichess", get(lichess)).with_state(context.store)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Parameters {
+    variant: Option<String>,
+    fen: Option<String>,
+    play: String,
+    speeds: String,
+    ratings: String,
+    since: Option<String>,
+    until: Option<String>,
+    moves: Option<usize>,
+}
+
+async fn lichess(
+    State(store): State<Store>,
+    extract::Query(parameters): extract::Query<Parameters>,
+) -> Result<Json<Value>> {
+    let Parameters { variant, fen, play, speeds, ratings, since, until, moves } = parameters;
+    if variant
+        .is_some_and(|variant| !["standard", "chess", "fromPosition"].contains(&variant.as_str()))
+    {
+        return Err(Error::invalid("variant: only standard chess is kept"));
+    }
+    // Clients write an open range as 0000-01, and a FEN's spaces as underscores.
+    let since = since.filter(|month| !month.starts_with("0000"));
+    let fen = fen.filter(|fen| !fen.is_empty()).map(|fen| fen.replace('_', " "));
+    let filter = Filter {
+        ratings: parse_all("ratings", ratings.split(','))?,
+        speeds: parse_all("speeds", speeds.split(','))?,
+        since: parse_all("since", since)?.pop(),
+        until: parse_all("until", until)?.pop(),
+    };
+    let line = Line::parse(fen.as_deref(), &play).map_err(Error::invalid)?;
+    let query = Query { line, filter, limit: Some(moves.unwrap_or(12)) };
+    let mut answer = json!(blocking(move || query.answer(&store)).await?);
+
+    // Clients expect these fields, though the store keeps no whole games.
+    for row in answer["moves"].as_array_mut().into_iter().flatten() {
+        row["game"] = Value::Null;
+    }
+    answer["topGames"] = json!([]);
+    answer["recentGames"] = json!([]);
+    Ok(Json(answer))
+}

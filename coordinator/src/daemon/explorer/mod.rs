@@ -1,0 +1,17 @@
+//! Queries over gRPC, and over HTTP as the Lichess explorer takes them.
+
+pub mod grpc;
+pub mod http;
+
+use crate::error::{Error, Result};
+
+/// Reads the words of a parameter called `name`.
+fn parse_all<T: std::str::FromStr<Err: std::fmt::Display>>(
+    name: &str,
+    words: impl IntoIterator<Item: AsRef<str>>,
+) -> Result<Vec<T>> {
+    let words = words.into_iter().filter(|word| !word.as_ref().is_empty());
+    words
+        .map(|word| word.as_ref().parse().map_err(|cause| Error::invalid(cause).at(name)))
+        .collect()
+}

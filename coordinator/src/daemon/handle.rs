@@ -1,0 +1,147 @@
+//! What the daemon's routes and services are given to work with.
+
+use std::{collections::HashMap, sync::Arc};
+
+use axum::{
+    Router,
+    extract::Request,
+    middleware::{self, Next},
+    response::IntoResponse,
+};
+use tabiya_shared::text::excerpt;
+
+use super::{
+    Access, Caller,
+    access::Gate,
+    blocking,
+    registry::{self, Entry},
+    runs::{Run, Runs, uploads},
+};
+use crate::{
+    context::Context,
+    error::{Error, Kind, Result},
+    flags::AllowArgs,
+    jobs::{Hub, status::Status},
+    operations::source::{Location, Source},
+    progress::Progress,
+    store::Store,
+};
+
+/// A handle on a running daemon. Its methods block, so call them through [`blocking`].
+#[derive(Clone)]
+pub struct Daemon {
+    /// The store.
+    pub store: Store,
+    /// The runs.
+    pub runs: Runs,
+    pub(super) hub: Hub,
+    pub(super) gate: Arc<Gate>,
+    pub(super) allowed: Arc<AllowArgs>,
+    pub(super) max_upload: u64,
+}
+
+/// An operation as a request gives it.
+pub(super) struct Asked {
+    pub name: String,
+    pub json: Vec<u8>,
+    /// Uploads, by the place of the source that each stands for.
+    pub uploads: HashMap<u32, String>,
+}
+
+impl Daemon {
+    /// A fresh context for work that is no run, and whose progress nobody sees.
+    pub fn context(&self) -> Context {
+        let progress = Progress::silent();
+        Context { store: self.store.clone(), jobs: self.hub.jobs(None, progress.clone()), progress }
+    }
+
+    /// Does `work` on a thread that may block, and cancels it if the future is dropped, as it is
+    /// when a client leaves.
+    pub async fn run_cancellable<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Context) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        struct CancelOnDrop(Progress);
+        impl Drop for CancelOnDrop {
+            fn drop(&mut self) {
+                self.0.cancel();
+            }
+        }
+        let context = self.context();
+        let _guard = CancelOnDrop(context.progress.clone());
+        blocking(move || work(&context)).await
+    }
+
+    /// Workers, queue and throughput.
+    pub fn status(&self) -> Result<Status> {
+        self.hub.status()
+    }
+
+    /// Makes each of `routes` need `access`, and gives its handlers an `Extension<Caller>`.
+    /// Guarded or not, every route is closed to other sites in the same browser.
+    pub fn guard(&self, access: Access, routes: Router) -> Router {
+        let gate = self.gate.clone();
+        routes.route_layer(middleware::from_fn(move |mut request: Request, next: Next| {
+            let caller = gate.identify(request.headers()).and_then(|who| who.require(access));
+            async move {
+                match caller {
+                    Ok(caller) => request.extensions_mut().insert(caller),
+                    Err(error) => return error.into_response(),
+                };
+                next.run(request).await
+            }
+        }))
+    }
+
+    /// Answers a quick operation with its output.
+    pub(super) async fn call(&self, caller: Caller, asked: Asked) -> Result<String> {
+        let daemon = self.clone();
+        self.run_cancellable(move |context| {
+            let (entry, input) = daemon.prepare(caller, &asked, false)?;
+            let output = (entry.run)(input.as_bytes(), context);
+            asked.uploads.values().for_each(|id| uploads::remove(&daemon.store, id));
+            output
+        })
+        .await
+    }
+
+    /// Starts a run.
+    pub(super) async fn submit(&self, caller: Caller, asked: Asked) -> Result<Run> {
+        let daemon = self.clone();
+        blocking(move || {
+            let (entry, input) = daemon.prepare(caller, &asked, true)?;
+            daemon.runs.submit_json(entry.name, &input, asked.uploads.into_values().collect())
+        })
+        .await
+    }
+
+    /// Checks the caller, the settings and the sources.
+    fn prepare(&self, caller: Caller, asked: &Asked, as_run: bool) -> Result<(&Entry, String)> {
+        let entry = registry::find(&asked.name)?;
+        caller.require(if asked.uploads.is_empty() { entry.access } else { Access::Admin })?;
+        if entry.local_only && !caller.local {
+            let advice = "run it on the coordinator's machine, with --store and no --coordinator";
+            return Err(Kind::Denied.error(advice));
+        }
+        if entry.is_run != as_run {
+            let method = if entry.is_run { "Submit" } else { "Call" };
+            return Err(Error::invalid(format!("ask for `{}` with {method}", entry.name)));
+        }
+        let vet = |sources: &mut [Source]| {
+            if asked.uploads.keys().any(|&place| place as usize >= sources.len()) {
+                return Err(Error::invalid("an upload stands for no source"));
+            }
+            for (place, Source { name, location, .. }) in (0..).zip(sources) {
+                *location = match asked.uploads.get(&place) {
+                    Some(id) => Location::File(uploads::path(&self.store, id)?),
+                    None if caller.local && *location != Location::Stdin => continue,
+                    None => {
+                        self.allowed.vet(location).map_err(|e| e.at(excerpt(name.as_bytes())))?
+                    }
+                };
+            }
+            Ok(())
+        };
+        Ok((entry, (entry.prepare)(&asked.json, &vet)?))
+    }
+}

@@ -1,0 +1,140 @@
+//! The coordinator as a daemon.
+
+mod access;
+mod allowed;
+mod blocking;
+pub(crate) mod endpoint;
+pub mod explorer;
+mod grpc;
+mod handle;
+mod http;
+mod listen;
+mod metrics;
+pub mod registry;
+pub mod runs;
+mod runs_service;
+pub mod schedule;
+mod settings;
+mod status_codes;
+pub mod web;
+mod work_service;
+
+use std::{path::Path, pin::Pin, sync::Arc};
+
+pub use access::{Access, Caller};
+use axum::Router;
+pub use blocking::blocking;
+pub(crate) use blocking::no_runtime;
+pub use handle::Daemon;
+use serde::Serialize;
+use tabiya_worker::signals;
+use tokio::{runtime::Runtime, task::JoinSet};
+
+use self::{access::Gate, endpoint::LocalEndpoint, runs::Runs};
+use crate::{
+    error::{Error, Kind, Result},
+    flags::ServeArgs,
+    jobs::{Hub, Policy},
+    store::Store,
+};
+
+/// The largest operation, in bytes of JSON.
+pub const MAX_REQUEST: usize = 64 << 20;
+
+/// Where a daemon answers.
+#[derive(Clone, Debug, Serialize)]
+pub struct Addresses {
+    /// The URL for `--coordinator`.
+    pub grpc: String,
+    /// The URL for a browser.
+    pub http: String,
+}
+
+/// A daemon that is answering. Dropping it stops it, and leaves its runs for the next one.
+pub struct Server {
+    /// Its store, runs and status.
+    pub daemon: Daemon,
+    /// Where it answers.
+    pub addresses: Addresses,
+    listeners: JoinSet<Result<()>>,
+    stop: Pin<Box<dyn Future<Output = ()> + Send>>,
+    runtime: Option<Runtime>,
+}
+
+impl Server {
+    /// Opens the store in `folder`, resumes its unfinished runs, and starts to answer. `routes`
+    /// gives further HTTP routes, which it should [guard](Daemon::guard).
+    pub fn start(
+        folder: &Path,
+        args: &ServeArgs,
+        routes: impl FnOnce(&Daemon) -> Result<Router>,
+    ) -> Result<Server> {
+        let credential = endpoint::new_credential()?;
+        let gate =
+            Gate::new(&args.tokens, &[args.listen.ip(), args.http.ip()], credential.clone())?;
+        let (tls, allowed) = (args.tls()?, args.allowed.resolved()?);
+        if args.workers.engine.engine.is_some() {
+            args.workers.engine.locate().map_err(Error::invalid)?;
+        }
+        let store = Store::open(folder)?;
+        let (grpc, grpc_url) = listen::bind(args.listen, "--listen", tls.is_some())?;
+        let (http, http_url) = listen::bind(args.http, "--http", tls.is_some())?;
+        let (local, local_url) = listen::bind(([127, 0, 0, 1], 0).into(), "loopback", false)?;
+        let runtime = Runtime::new().map_err(no_runtime)?;
+        let entered = runtime.enter();
+        let tls =
+            tls.map(|(cert, key)| runtime.block_on(listen::Tls::new(cert, key))).transpose()?;
+        let stop = Box::pin(signals::termination().map_err(no_runtime)?);
+
+        let policy = Policy { lease: args.lease, max_tries: args.max_tries };
+        let queues = [args.queue(&store, "data")?, args.queue(&store, "searches")?];
+        let hub = Hub::start(&store, &args.workers, policy, queues)?;
+        let daemon = Daemon {
+            runs: Runs::resume(&store, &hub)?,
+            store,
+            hub,
+            gate: Arc::new(gate),
+            allowed: Arc::new(allowed),
+            max_upload: args.max_upload.as_u64(),
+        };
+
+        let services = grpc::routes(&daemon, args.lease)?;
+        let mut listeners = JoinSet::new();
+        listeners.spawn(listen::grpc(local, services.clone(), None));
+        listeners.spawn(listen::grpc(grpc, services, tls.clone()));
+        listeners.spawn(listen::http(http, http::routes(&daemon, routes(&daemon)?), tls));
+        LocalEndpoint { address: local_url, credential }.write(folder)?;
+        drop(entered);
+        let addresses = Addresses { grpc: grpc_url, http: http_url };
+        tracing::info!(grpc = addresses.grpc, http = addresses.http, "listening");
+        Ok(Server { daemon, addresses, listeners, stop, runtime: Some(runtime) })
+    }
+
+    /// Answers until SIGTERM or Ctrl-C.
+    pub fn wait(mut self) -> Result<()> {
+        let Server { listeners, stop, runtime: Some(runtime), .. } = &mut self else {
+            return Ok(());
+        };
+        runtime.block_on(async {
+            tokio::select! {
+                () = stop => Ok(()),
+                Some(ended) = listeners.join_next() => ended.map_err(|cause| Kind::Io.error(cause))?,
+            }
+        })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        tracing::info!("stopping");
+        LocalEndpoint::remove(self.daemon.store.folder());
+        self.daemon.runs.stop();
+        self.daemon.hub.stop();
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+        }
+        if let Err(error) = self.daemon.store.flush() {
+            tracing::error!(%error, "cannot flush the store");
+        }
+    }
+}

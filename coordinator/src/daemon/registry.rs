@@ -1,0 +1,94 @@
+//! The operations that a daemon knows, and who may ask for each.
+
+use tabiya_shared::text::excerpt;
+
+use super::Access;
+use crate::{
+    context::Context,
+    error::{Kind, Result},
+    operations::{
+        Operation,
+        almanac::Almanac,
+        analyse::Analyse,
+        build::{Build, FitModel},
+        edit::OpenBook,
+        evaluate::Evaluate,
+        from_json,
+        ingest::{
+            Ingest,
+            sources::{ListSources, RemoveSources},
+        },
+        maintenance::{Snapshot, StoreCheck, StoreStats},
+        query::Query,
+        releases::{FetchRelease, ListReleases, PromoteRelease, Rebuild, ShowRelease},
+        source::Source,
+        to_json,
+    },
+};
+
+/// One line an operation.
+const OPERATIONS: &[Entry] = &[
+    quick::<Query>(Access::Read),
+    quick::<ListSources>(Access::Read),
+    quick::<StoreStats>(Access::Read),
+    quick::<StoreCheck>(Access::Admin),
+    Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
+    Entry { local_only: true, ..quick::<OpenBook>(Access::Admin) },
+    run::<Almanac>(Access::Admin),
+    run::<Analyse>(Access::Admin),
+    run::<Ingest>(Access::Admin),
+    run::<Build>(Access::Admin),
+    run::<FitModel>(Access::Admin),
+    run::<Evaluate>(Access::Admin),
+    run::<RemoveSources>(Access::Admin),
+    run::<Rebuild>(Access::Admin),
+    quick::<ListReleases>(Access::Read),
+    quick::<ShowRelease>(Access::Read),
+    quick::<FetchRelease>(Access::Read),
+    quick::<PromoteRelease>(Access::Admin),
+];
+
+type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
+
+/// An operation, with its input and output as JSON.
+pub(crate) struct Entry {
+    pub name: &'static str,
+    pub access: Access,
+    /// Whether it makes sense only on the daemon's own machine.
+    pub local_only: bool,
+    /// Whether it is recorded as a run, or answered at once.
+    pub is_run: bool,
+    /// Checks the input, and gives it back with the sources that the function made of its own.
+    pub prepare: fn(&[u8], Vet) -> Result<String>,
+    pub run: fn(&[u8], &Context) -> Result<String>,
+}
+
+/// An operation that is answered while its client waits, and leaves no record.
+const fn quick<O: Operation>(access: Access) -> Entry {
+    Entry {
+        name: O::NAME,
+        access,
+        local_only: false,
+        is_run: false,
+        prepare: |json, vet| {
+            let mut operation: O = from_json(json)?;
+            operation.check()?;
+            vet(operation.sources())?;
+            to_json(&operation)
+        },
+        run: |json, context| to_json(&from_json::<O>(json)?.run(context)?),
+    }
+}
+
+/// An operation that is recorded, and outlives its client and the daemon.
+const fn run<O: Operation>(access: Access) -> Entry {
+    Entry { is_run: true, ..quick::<O>(access) }
+}
+
+pub(crate) fn find(name: &str) -> Result<&'static Entry> {
+    OPERATIONS.iter().find(|entry| entry.name == name).ok_or_else(|| {
+        let known: Vec<_> = OPERATIONS.iter().map(|entry| entry.name).collect();
+        let (name, known) = (excerpt(name.as_bytes()), known.join(", "));
+        Kind::NotFound.error(format!("a coordinator has no operation `{name}`, only {known}"))
+    })
+}

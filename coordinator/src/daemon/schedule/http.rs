@@ -1,0 +1,74 @@
+//! Schedules and releases over HTTP.
+
+use axum::{
+    Json, Router,
+    extract::{Path, State},
+    http::header,
+    response::IntoResponse,
+    routing::{get, post},
+};
+
+use super::Scheduler;
+use crate::{
+    daemon::{Access, Daemon, blocking},
+    error::{Error, Kind, Result},
+    operations::{
+        Operation,
+        releases::{FetchRelease, ListReleases, PromoteRelease, ReleaseId, ShowRelease},
+    },
+};
+
+/// The routes under `/api/schedules` and `/api/releases`, guarded. They keep `scheduler` going.
+pub fn routes(daemon: &Daemon, scheduler: Scheduler) -> Router {
+    let reading = Router::new()
+        .route(
+            "/api/schedules",
+            get(|| async move { blocking(move || scheduler.list()).await.map(Json) }),
+        )
+        .route("/api/releases", get(|daemon| answer(daemon, ListReleases::default())))
+        .route("/api/releases/{recipe}/{number}", get(show))
+        .route("/api/releases/{recipe}/{number}/files/{name}", get(file));
+    let promoting = Router::new().route(
+        "/api/releases/{recipe}/{number}/promote",
+        post(|daemon, Path(id): Path<ReleaseId>| answer(daemon, PromoteRelease(id))),
+    );
+    daemon
+        .guard(Access::Read, reading.with_state(daemon.clone()))
+        .merge(daemon.guard(Access::Admin, promoting.with_state(daemon.clone())))
+}
+
+async fn answer<O: Operation>(
+    State(daemon): State<Daemon>,
+    operation: O,
+) -> Result<Json<O::Output>> {
+    blocking(move || operation.run(&daemon.context())).await.map(Json)
+}
+
+fn named(recipe: String, number: &str) -> Result<ShowRelease> {
+    let parsed = (number != "current").then(|| number.parse()).transpose();
+    Ok(ShowRelease {
+        recipe,
+        number: parsed.map_err(|_| Error::invalid("a release is a number, or `current`"))?,
+    })
+}
+
+async fn show(
+    daemon: State<Daemon>,
+    Path((recipe, number)): Path<(String, String)>,
+) -> Result<impl IntoResponse> {
+    answer(daemon, named(recipe, &number)?).await
+}
+
+async fn file(
+    daemon: State<Daemon>,
+    Path((recipe, number, name)): Path<(String, String, String)>,
+) -> Result<impl IntoResponse> {
+    let files = answer(daemon, FetchRelease(named(recipe, &number)?)).await?;
+    let content =
+        files.get(&name).ok_or_else(|| Kind::NotFound.error("the release has no such file"))?;
+    let headers = [
+        (header::CONTENT_TYPE, "application/octet-stream".into()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
+    ];
+    Ok((headers, content.to_vec()))
+}

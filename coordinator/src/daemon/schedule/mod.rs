@@ -1,0 +1,7 @@
+//! Turns each time that a recipe names into a run that rebuilds its book.
+
+mod http;
+mod scheduler;
+
+pub use http::routes;
+pub use scheduler::{Scheduled, Scheduler};

@@ -1,0 +1,43 @@
+//! The certificate and the queue that the daemon's settings name.
+
+use std::path::Path;
+
+use tabiya_shared::text;
+
+use crate::{
+    error::{Error, Result},
+    files,
+    flags::ServeArgs,
+    jobs::queue::{MemoryQueue, Queue, RedisQueue},
+    store::Store,
+};
+
+impl ServeArgs {
+    /// The certificate chain and the key.
+    pub(super) fn tls(&self) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
+        match (&self.tls_cert, &self.tls_key) {
+            (Some(cert), Some(key)) => Ok(Some((read_pem(cert)?, read_pem(key)?))),
+            (None, None) => Ok(None),
+            _ => Err(Error::invalid("TLS needs both --tls-cert and --tls-key")),
+        }
+    }
+
+    pub(super) fn queue(&self, store: &Store, lane: &str) -> Result<Box<dyn Queue>> {
+        let Some(url) = &self.redis else { return Ok(Box::<MemoryQueue>::default()) };
+        let prefix = self.redis_prefix.clone().map_or_else(|| own_prefix(store), Ok)?;
+        let ca = self.redis_ca.as_deref().map(read_pem).transpose()?;
+        Ok(Box::new(RedisQueue::connect(url.expose(), ca, format!("{prefix}:{lane}"))?))
+    }
+}
+
+fn read_pem(path: &Path) -> Result<Vec<u8>> {
+    Ok(text::decode(&files::read(path)?).into_owned().into())
+}
+
+/// Keeps two coordinators on one Redis server from deleting each other's jobs.
+fn own_prefix(store: &Store) -> Result<String> {
+    let table = store.table("daemon")?;
+    let prefix = table.get("redis-prefix")?.unwrap_or(format!("tabiya-{:08x}", fastrand::u32(..)));
+    table.put("redis-prefix", &prefix)?;
+    Ok(prefix)
+}

@@ -1,0 +1,63 @@
+//! What an error means in gRPC and in HTTP.
+
+use crate::error::{Error, Kind};
+
+impl From<Error> for tonic::Status {
+    fn from(error: Error) -> tonic::Status {
+        use tonic::Code;
+        let code = match error.kind {
+            Kind::Invalid => Code::InvalidArgument,
+            Kind::NotFound => Code::NotFound,
+            Kind::Limit => Code::ResourceExhausted,
+            Kind::Conflict => Code::Aborted,
+            Kind::Unauthenticated => Code::Unauthenticated,
+            Kind::Denied => Code::PermissionDenied,
+            Kind::Unavailable => Code::Unavailable,
+            Kind::Job | Kind::Faults => Code::FailedPrecondition,
+            Kind::Io => Code::Internal,
+            Kind::Store => Code::DataLoss,
+            Kind::Cancelled => Code::Cancelled,
+        };
+        tonic::Status::new(code, error.message)
+    }
+}
+
+impl From<tonic::Status> for Error {
+    fn from(status: tonic::Status) -> Error {
+        use tonic::Code;
+        let kind = match status.code() {
+            Code::InvalidArgument | Code::Unimplemented => Kind::Invalid,
+            Code::NotFound => Kind::NotFound,
+            Code::ResourceExhausted | Code::OutOfRange => Kind::Limit,
+            Code::Aborted | Code::AlreadyExists => Kind::Conflict,
+            Code::Unauthenticated => Kind::Unauthenticated,
+            Code::PermissionDenied => Kind::Denied,
+            Code::Unavailable | Code::Unknown | Code::DeadlineExceeded | Code::Ok => {
+                Kind::Unavailable
+            }
+            Code::FailedPrecondition => Kind::Job,
+            Code::Internal => Kind::Io,
+            Code::DataLoss => Kind::Store,
+            Code::Cancelled => Kind::Cancelled,
+        };
+        kind.error(status.message())
+    }
+}
+
+impl axum::response::IntoResponse for Error {
+    fn into_response(self) -> axum::response::Response {
+        use axum::http::StatusCode;
+        let status = match self.kind {
+            Kind::Invalid | Kind::Limit => StatusCode::BAD_REQUEST,
+            Kind::NotFound => StatusCode::NOT_FOUND,
+            Kind::Conflict | Kind::Cancelled => StatusCode::CONFLICT,
+            Kind::Unauthenticated => StatusCode::UNAUTHORIZED,
+            Kind::Denied => StatusCode::FORBIDDEN,
+            Kind::Faults => StatusCode::UNPROCESSABLE_ENTITY,
+            Kind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Kind::Job | Kind::Io | Kind::Store => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        (status, axum::Json(serde_json::json!({"error": self.message, "kind": self.kind})))
+            .into_response()
+    }
+}

@@ -1,0 +1,175 @@
+//! What the page asks about a position. Nothing here is recorded as a run, and work stops when its
+//! client leaves, so the page can ask again at every move.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use axum::{
+    Extension, Json, Router,
+    body::Bytes,
+    extract::{DefaultBodyLimit, State},
+    routing::post,
+};
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Move, Position};
+use tabiya_shared::{
+    analysis::{Centipawns, Effort, Eval, Search},
+    games::{Filter, GameCounts},
+    line::Line,
+    notation,
+    packed_move::PackedMove,
+};
+use tokio::sync::Semaphore;
+
+use super::{MAX_PLIES, pgn};
+use crate::{
+    context::Context,
+    daemon::{Access, Caller, Daemon, blocking},
+    engines::analyses,
+    error::{Error, Kind, Result},
+    operations::{
+        Operation,
+        almanac::{Almanac, Report},
+        from_json,
+        query::{Answer, Query},
+    },
+    store::Store,
+};
+
+const MAX_BUDGET: usize = 1000;
+/// An almanac takes a core and much memory, so further ones wait.
+const ALMANACS_AT_ONCE: usize = 2;
+const NODES: u64 = 1_000_000;
+const BEST_LINES: u32 = 4;
+const PLAYED_LINES: usize = 12;
+
+pub fn routes(daemon: &Daemon) -> Router {
+    let read = Router::new()
+        .route("/api/position", post(position))
+        .route("/api/almanac", post(almanac))
+        .route("/api/pgn", post(read_pgn).layer(DefaultBodyLimit::max(pgn::MAX_BYTES)))
+        .layer(Extension(Arc::new(Semaphore::new(ALMANACS_AT_ONCE))));
+    let admin = Router::new().route("/api/analyse", post(analyse));
+    (daemon.guard(Access::Read, read.with_state(daemon.clone())))
+        .merge(daemon.guard(Access::Admin, admin.with_state(daemon.clone())))
+}
+
+#[derive(Serialize)]
+struct Explored {
+    #[serde(flatten)]
+    answer: Answer,
+    /// All the store's games, whatever the position and the filter.
+    stored_games: u64,
+    /// By move in SAN.
+    scores: BTreeMap<String, Score>,
+}
+
+/// The engine's score of a move, for the side that plays it.
+#[derive(Serialize)]
+struct Score {
+    #[serde(flatten)]
+    eval: Eval,
+    depth: u32,
+}
+
+async fn position(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<Explored>> {
+    blocking(move || {
+        let (query, store): (Query, _) = (from_json(&json)?, &daemon.store);
+        let (answer, stored_games) = (query.answer(store)?, store.games().len());
+        Ok(Json(Explored { answer, stored_games, scores: scores(store, &query.line.end())? }))
+    })
+    .await
+}
+
+/// Each move's deepest score, from a search of this position or of the one that it leads to.
+fn scores(store: &Store, position: &Chess) -> Result<BTreeMap<String, Score>> {
+    let mut found: Vec<(Move, Score)> = Vec::new();
+    for m in position.legal_moves() {
+        let mut next = position.clone();
+        next.play_unchecked(m);
+        let stored = analyses::best_stored(store, &next)?.filter(|stored| stored.only.is_empty());
+        found.extend(stored.and_then(|stored| {
+            let eval = match stored.analysis.variations.first()?.eval {
+                Eval::Cp(Centipawns(cp)) => Eval::Cp(Centipawns(cp.saturating_neg())),
+                Eval::Mate(moves @ 1..) => Eval::Mate(-moves),
+                Eval::Mate(moves) => Eval::Mate(1i32.saturating_sub(moves)),
+            };
+            Some((m, Score { eval, depth: stored.analysis.depth }))
+        }));
+    }
+    for stored in analyses::all_stored(store, position)? {
+        found.extend(stored.analysis.variations.iter().filter_map(|variation| {
+            let score = Score { eval: variation.eval, depth: stored.analysis.depth };
+            Some((variation.moves.first()?.to_move(position)?, score))
+        }));
+    }
+    found.sort_by_key(|(_, score)| score.depth);
+    Ok(found.into_iter().map(|(m, score)| (notation::san(position, m), score)).collect())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Analyse {
+    #[serde(default)]
+    line: Line,
+    nodes: Option<u64>,
+}
+
+/// Scores the engine's best moves and people's commonest.
+async fn analyse(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<analyses::Analysed>> {
+    require_workers(&daemon).await?;
+    let work = move |context: &Context| {
+        let Analyse { line, nodes } = from_json(&json)?;
+        let (position, effort) = (line.end(), Effort::Nodes(nodes.unwrap_or(NODES)));
+        let played = context.store.games().filtered(&Filter::default()).counts(&position).moves;
+        let played: Vec<PackedMove> =
+            played.iter().take(PLAYED_LINES).map(|m| m.play.into()).collect();
+        let search = |lines, only| Search { position: position.clone(), effort, lines, only };
+        let mut searches = vec![search(BEST_LINES, Vec::new())];
+        searches.extend((!played.is_empty()).then(|| search(played.len() as u32, played)));
+        analyses::analyse(context, &searches)
+    };
+    daemon.run_cancellable(work).await.map(Json)
+}
+
+async fn almanac(
+    State(daemon): State<Daemon>,
+    Extension(caller): Extension<Caller>,
+    Extension(room): Extension<Arc<Semaphore>>,
+    json: Bytes,
+) -> Result<Json<Report>> {
+    let almanac: Almanac = blocking(move || from_json(&json)).await?;
+    almanac.check()?;
+    if !almanac.sources.is_empty() {
+        return Err(Error::invalid("this route uses the store's games; ingest others first"));
+    }
+    if almanac.budget > Some(MAX_BUDGET) || almanac.line.moves.len() > MAX_PLIES {
+        return Err(Kind::Limit.error(format!(
+            "this route takes a budget of up to {MAX_BUDGET} and a line of up to {MAX_PLIES} \
+             half-moves; for more, use `tabiya almanac`"
+        )));
+    }
+    let engine_prior = almanac.settings.toward.contains(&tabiya_shared::almanac::Prior::Engine);
+    if almanac.vet.is_some() || engine_prior {
+        caller.require(Access::Admin)?;
+        require_workers(&daemon).await?;
+    }
+    let turn = room.acquire_owned().await.map_err(|cause| Kind::Unavailable.error(cause))?;
+    let work = move |context: &Context| {
+        let _turn = turn;
+        almanac.run(context)
+    };
+    daemon.run_cancellable(work).await.map(Json)
+}
+
+async fn read_pgn(pgn: Bytes) -> Result<Json<Vec<pgn::Game>>> {
+    blocking(move || pgn::read(&pgn)).await.map(Json)
+}
+
+/// A run waits for workers to come, but someone at a board should be told at once.
+pub(super) async fn require_workers(daemon: &Daemon) -> Result<()> {
+    let daemon = daemon.clone();
+    if blocking(move || daemon.status()).await?.workers.is_empty() {
+        return Err(Kind::Unavailable.error("no worker is connected; start a tabiya-worker"));
+    }
+    Ok(())
+}

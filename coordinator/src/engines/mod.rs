@@ -1,0 +1,3 @@
+//! What engines say: taken from the store if it is there, and otherwise asked for as a job.
+
+pub mod analyses;

@@ -1,0 +1,15 @@
+//! Settings as people write them. The command line, the environment and a recipe in the
+//! configuration file all spell the same flags, which become the requests of operations here.
+
+mod almanac;
+mod build;
+mod games;
+mod keys;
+mod recipe;
+mod serve;
+
+pub use build::{BuildArgs, EffortArgs};
+pub use games::{FilterArgs, PositionArgs, PreferenceArgs};
+pub use keys::KeyArgs;
+pub use recipe::Recipe;
+pub use serve::{AllowArgs, PageArgs, ServeArgs, TokenArgs};

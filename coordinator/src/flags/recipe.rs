@@ -1,0 +1,156 @@
+//! A `[recipes.NAME]` section of the configuration file.
+
+use std::{path::Path, time::Duration};
+
+use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
+use clap::{CommandFactory, Parser};
+use croner::Cron;
+use tabiya_worker::settings;
+
+use super::BuildArgs;
+use crate::operations::releases::check_name;
+use crate::{
+    error::{Error, Result},
+    operations::{releases::Rebuild, source},
+};
+
+/// What to build, and when.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// The name of its section.
+    pub name: String,
+    keys: RecipeKeys,
+}
+
+/// A recipe's keys are flags in all but spelling, so they are checked as flags are.
+#[derive(Clone, Debug, Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct RecipeKeys {
+    #[arg(long)]
+    schedule: Option<Cron>,
+    #[arg(long, default_value = "UTC", value_parser = time_zone)]
+    time_zone: Tz,
+    #[arg(long)]
+    node_allowance: Option<u64>,
+    #[arg(long, value_parser = humantime::parse_duration)]
+    time_allowance: Option<Duration>,
+    #[arg(long)]
+    judge: Vec<String>,
+    #[arg(long, default_value_t = 0.02)]
+    tolerance: f64,
+    #[command(flatten)]
+    build: BuildArgs,
+}
+
+fn time_zone(name: &str) -> Result<Tz, &'static str> {
+    let known = chrono_tz::TZ_VARIANTS
+        .into_iter()
+        .find(|zone| zone.name().eq_ignore_ascii_case(name.trim()));
+    known.ok_or("a time zone is named as in the IANA database, such as Europe/Oslo")
+}
+
+impl Recipe {
+    /// The recipes of a configuration file, by name.
+    pub fn read_all(config: Option<&Path>) -> Result<Vec<Recipe>> {
+        let Some(path) = config else { return Ok(Vec::new()) };
+        let sections = settings::section(
+            &settings::read(path).map_err(Error::invalid)?,
+            settings::RECIPES_SECTION,
+        );
+        let read = |(name, section): (String, config::Value)| {
+            let place = format!("{}: [recipes.{name}]", path.display());
+            Recipe::read(name, section).map_err(|cause| Error::invalid(cause).at(place))
+        };
+        let mut recipes = sections.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        recipes.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(recipes)
+    }
+
+    fn read(name: String, section: config::Value) -> Result<Recipe, String> {
+        check_name(&name).map_err(|error| error.message)?;
+        let (table, command) = (
+            section.into_table().map_err(|_| "a recipe is a section of settings")?,
+            RecipeKeys::command(),
+        );
+        let arguments = table.iter().map(|(key, value)| settings::arguments(&command, key, value));
+        let keys = RecipeKeys::try_parse_from(arguments.collect::<Result<Vec<_>, _>>()?.concat());
+        let first_line = |error: clap::Error| {
+            error.to_string().lines().next().unwrap_or_default().replace("error: ", "")
+        };
+        let recipe = Recipe { name, keys: keys.map_err(first_line)? };
+        if recipe.keys.schedule.is_some() && recipe.next_after(Utc::now()).is_none() {
+            return Err("its schedule names a time that never comes".into());
+        }
+        Ok(recipe)
+    }
+
+    /// Its cron pattern and time zone. With no pattern, it runs only when it is asked to.
+    pub fn schedule(&self) -> (Option<String>, String) {
+        (self.keys.schedule.as_ref().map(Cron::to_string), self.keys.time_zone.to_string())
+    }
+
+    /// The first time that falls due after `time`.
+    pub fn next_after(&self, time: DateTime<Utc>) -> Option<DateTime<Utc>> {
+        let whole_second =
+            DateTime::from_timestamp(time.timestamp(), 0)?.with_timezone(&self.keys.time_zone);
+        Some(self.keys.schedule.as_ref()?.find_next_occurrence(&whole_second, false).ok()?.to_utc())
+    }
+
+    /// The run for the time `due`, with the files and folders of the recipe as they are now.
+    pub fn rebuild(&self, due: DateTime<Utc>) -> Result<Rebuild> {
+        let mut build = self.keys.build.operation()?;
+        let mut sources = std::mem::take(&mut build.games);
+        let games = sources.len();
+        sources.extend(source::resolve(&self.keys.judge)?);
+        Ok(Rebuild {
+            recipe: self.name.clone(),
+            due,
+            build,
+            sources,
+            games,
+            node_allowance: self.keys.node_allowance,
+            time_allowance: self.keys.time_allowance,
+            tolerance: self.keys.tolerance,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn recipe(toml: &str) -> Result<Recipe> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("[recipes.a]\n{toml}")).unwrap();
+        Ok(Recipe::read_all(Some(file.path()))?.remove(0))
+    }
+
+    #[test]
+    fn a_nightly_time_comes_once_a_day_when_the_clocks_change() {
+        let recipe = recipe("schedule = '30 2 * * *'\ntime_zone = 'europe/oslo'").unwrap();
+        let after = |time: &str| {
+            let times = std::iter::successors(time.parse().ok(), |&time| recipe.next_after(time));
+            times
+                .skip(1)
+                .take(3)
+                .map(|time| time.format("%d %H:%M").to_string())
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(after("2026-03-27T12:00:00Z"), ["28 01:30", "29 01:00", "30 00:30"]);
+        assert_eq!(after("2026-10-23T12:00:00Z"), ["24 00:30", "25 00:30", "26 01:30"]);
+    }
+
+    #[test]
+    fn a_fault_names_the_recipe_and_the_key() {
+        for (toml, cause) in [
+            ("schedule = 'nightly'", "--schedule"),
+            ("schedule = '0 0 30 2 *'", "never comes"),
+            ("time-zone = 'Mars'", "Europe/Oslo"),
+            ("bugdet = 5", "no setting `bugdet`"),
+        ] {
+            let message = recipe(toml).unwrap_err().message;
+            assert!(message.contains("[recipes.a]") && message.contains(cause), "{message}");
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! What the engine says of an almanac's moves.
+
+use shakmaty::{Chess, Move, Position};
+use tabiya_shared::{
+    almanac::{Advice, Prior, Smoothing, Survey},
+    analysis::{Analysis, Effort, Search, Variation},
+    games::GameCounts,
+    line::Line,
+    notation,
+    packed_move::PackedMove,
+};
+
+use super::{EngineCheck, Vetting};
+use crate::{
+    context::Context,
+    engines::analyses::analyse,
+    error::{Kind, Result},
+};
+
+/// A move that loses more centipawns than this is a trap, unless a threshold says otherwise.
+const TRAP_CP: u32 = 50;
+/// How many half-moves of the engine's answer are shown.
+const REFUTATION_PLIES: usize = 5;
+/// The engine's prior covers this many of the likeliest positions, each with a short search.
+const PRIOR_POSITIONS: usize = 10_000;
+const PRIOR_EFFORT: Effort = Effort::Nodes(5_000);
+/// The lead in centipawns at which people's odds of winning grow by a factor of e.
+const PRIOR_SCALE: f64 = 700.0;
+
+/// The engine's best line in a position, and its best line that begins with our move.
+pub(super) struct Check {
+    best: Variation,
+    ours: Variation,
+}
+
+impl Check {
+    pub fn loss(&self) -> u32 {
+        u32::try_from(self.best.eval.centipawns().0 - self.ours.eval.centipawns().0).unwrap_or(0)
+    }
+}
+
+fn search(position: &Chess, effort: Effort, only: Option<Move>) -> Search {
+    let only = only.into_iter().map(PackedMove::from).collect();
+    Search { position: position.clone(), effort, lines: 1, only }
+}
+
+/// Checks each move against the engine's best, and names the engine.
+pub(super) fn check(
+    context: &Context,
+    moves: &[(Chess, Move)],
+    effort: Effort,
+) -> Result<(Vec<Check>, String)> {
+    let first = |analysis: Analysis| {
+        let line = analysis.variations.into_iter().next();
+        line.ok_or_else(|| Kind::Job.error("the engine gave no move where there is one"))
+    };
+    let searches: Vec<_> =
+        moves.iter().map(|(position, _)| search(position, effort, None)).collect();
+    let free = analyse(context, &searches)?;
+    let best = free.analyses.into_iter().map(first).collect::<Result<Vec<_>>>()?;
+
+    let differs = |best: &Variation, play: Move| best.moves[0] != play.into();
+    let others = moves.iter().zip(&best).filter(|((_, play), best)| differs(best, *play));
+    let searches: Vec<_> =
+        others.map(|((position, play), _)| search(position, effort, Some(*play))).collect();
+    let mut forced = analyse(context, &searches)?.analyses.into_iter();
+    let check = |(best, (_, play)): (Variation, &(Chess, Move))| {
+        let ours = differs(&best, *play).then(|| forced.next()).flatten().map(first).transpose()?;
+        Ok(Check { ours: ours.unwrap_or_else(|| best.clone()), best })
+    };
+    Ok((best.into_iter().zip(moves).map(check).collect::<Result<_>>()?, free.engine))
+}
+
+/// What each piece of advice loses, how it is best met, and how often people find that.
+pub(super) fn verdicts(
+    context: &Context,
+    games: &impl GameCounts,
+    advice: &[Advice],
+    vetting: Vetting,
+) -> Result<Vec<EngineCheck>> {
+    context.progress.stage("Vetting", "searches", None);
+    let moves: Vec<_> = advice.iter().map(|advice| (advice.line.end(), advice.play)).collect();
+    let (checks, engine) = check(context, &moves, vetting.effort)?;
+    let verdict = |(check, (mut position, play)): (Check, (Chess, Move))| {
+        let best = check.best.moves[0].to_move(&position).filter(|_| check.loss() > 0);
+        let best = notation::san(&position, best.unwrap_or(play));
+        position.play_unchecked(play);
+        let mut answer = Line::at(position.clone());
+        for packed in check.ours.moves.iter().skip(1).take(REFUTATION_PLIES) {
+            answer.moves.extend(packed.to_move(&answer.end()));
+        }
+        let replies = games.counts(&position).moves;
+        let played = |only: Option<&Move>| {
+            let meant = replies.iter().filter(|reply| only.is_none_or(|only| *only == reply.play));
+            meant.map(|reply| reply.games.total().games()).sum::<u64>() as f64
+        };
+        let reply = answer.moves.first().filter(|_| !replies.is_empty());
+        EngineCheck {
+            engine: engine.clone(),
+            eval: check.ours.eval,
+            loss_cp: check.loss(),
+            best,
+            trap: check.loss() > vetting.threshold_cp.unwrap_or(TRAP_CP),
+            refutation: answer.to_string(),
+            found: reply.map(|reply| played(Some(reply)) / played(None)),
+        }
+    };
+    Ok(checks.into_iter().zip(moves).map(verdict).collect())
+}
+
+/// The engine's scores of the likeliest positions for the side to move, if a candidate needs them.
+pub(super) fn scores(
+    context: &Context,
+    survey: &Survey,
+    candidates: &[Smoothing],
+) -> Result<Vec<f64>> {
+    if candidates.iter().all(|candidate| candidate.toward != Prior::Engine) {
+        return Ok(Vec::new());
+    }
+    let positions = survey.positions().take(PRIOR_POSITIONS);
+    let searches: Vec<_> = positions.map(|position| search(position, PRIOR_EFFORT, None)).collect();
+    context.progress.stage("Asking the engine", "searches", Some(searches.len() as u64));
+    let score = |(analysis, search): (&Analysis, &Search)| match analysis.variations.first() {
+        Some(best) => 1.0 / (1.0 + libm::exp(-f64::from(best.eval.centipawns().0) / PRIOR_SCALE)),
+        None if search.position.is_check() => 0.0,
+        None => 0.5,
+    };
+    Ok(analyse(context, &searches)?.analyses.iter().zip(&searches).map(score).collect())
+}

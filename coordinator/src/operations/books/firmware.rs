@@ -1,0 +1,140 @@
+//! The C files that go into the firmware beside a book.
+
+use tabiya_shared::{
+    book::Layout,
+    keys::{EnPassant, FirstSquare, Keys, Player, Table},
+    line::Line,
+    shakmaty::{Position, Square},
+};
+
+use super::{
+    Files,
+    render::{ENTRY_HEADER, TABLE_HEADER},
+};
+
+macro_rules! embedded {
+    ($($name:literal),+) => {
+        [$(($name, include_str!(concat!("../../../../deploy/firmware/", $name)))),+]
+    };
+}
+
+const SOURCES: [(&str, &str); 5] = embedded!(
+    "tabiya_probe.h",
+    "tabiya_probe.c",
+    "tabiya_self_test.c",
+    "tabiya_micromax.h",
+    "tabiya_micromax.c"
+);
+
+const LICENCE: &str = "/* SPDX-License-Identifier: 0BSD */\n";
+
+/// Between them these tell apart every reading of a table: both turns, each castling right, and a
+/// double push that no pawn can take, that a pawn can, and that only a pinned pawn could.
+const SELF_TEST: [&str; 5] = [
+    "1. e4 c5 2. Nf3",
+    "1. Nf3 Nf6 2. Rg1 Rg8 3. e4",
+    "1. e4 Nf6 2. e5 Rg8 3. Ke2 d5",
+    "1. Nc3 Nc6 2. Rb1 Rb8",
+    "1. e4 e5 2. d4 exd4 3. e5 Qe7 4. a3 d5",
+];
+
+pub(super) fn add(files: &mut Files, keys: &Keys, layout: Layout) {
+    for (name, source) in SOURCES {
+        files.insert(name, source);
+    }
+    files.insert(ENTRY_HEADER, include_str!("../../../../deploy/firmware/polyglot.h"));
+    files.insert("tabiya_config.h", config(keys, layout));
+    files.insert("tabiya_table.c", table(keys));
+    if keys.table.is_none() {
+        files.insert(TABLE_HEADER, Table::polyglot_header());
+    }
+}
+
+fn config(keys: &Keys, layout: Layout) -> String {
+    let scheme = &keys.scheme;
+    let name =
+        |choice: EnPassant| format!("TABIYA_EN_PASSANT_{}", choice.to_string().to_uppercase());
+    let choices: String = EnPassant::ALL
+        .iter()
+        .map(|&choice| format!("#define {} {}\n", name(choice), choice as u8))
+        .collect();
+    let values = keys.table().values().iter();
+    let checksum = values.fold(0u32, |sum, &value| sum.wrapping_mul(31).wrapping_add(value));
+    let known: String = SELF_TEST.iter().map(|line| known_key(line, keys)).collect();
+    format!(
+        "{LICENCE}/* Written by Tabiya for the book beside it. The key scheme is\n * {scheme} */\n\
+         #ifndef TABIYA_CONFIG_H\n#define TABIYA_CONFIG_H\n\n\
+         /* 1 to read debut_book_packed.c, 0 to read debut_book.c. */\n\
+         #ifndef TABIYA_PACKED\n#define TABIYA_PACKED {packed}\n#endif\n\n\
+         {choices}\n\
+         #define TABIYA_BLACK_FIRST {black_first}\n\
+         #define TABIYA_SQUARE_FLIP {flip}\n\
+         #define TABIYA_TURN_BLACK {turn_black}\n\
+         #define TABIYA_CASTLING {{{castling}}}\n\
+         #define TABIYA_EN_PASSANT {en_passant}\n\
+         #define TABIYA_EN_PASSANT_INDEX {index}\n\n\
+         #define TABIYA_TABLE_CHECKSUM 0x{checksum:08X}U\n\
+         #define TABIYA_KNOWN_KEYS {{ \\\n{known}}}\n\n#endif\n",
+        packed = u8::from(layout == Layout::Packed),
+        black_first = u8::from(scheme.first_color == Player::Black),
+        flip = if scheme.first_square == FirstSquare::A8 { 56 } else { 0 },
+        turn_black = u8::from(scheme.turn == Player::Black),
+        castling = scheme.castling.map(|index| index.to_string()).join(", "),
+        en_passant = name(scheme.en_passant),
+        index = scheme.en_passant_index,
+    )
+}
+
+/// A row of the self-test: the key at the end of `line`, and that position as a `tabiya_position`.
+fn known_key(line: &str, keys: &Keys) -> String {
+    let position = line.parse::<Line>().expect("the self-test's lines are legal").end();
+    let board = Square::ALL.map(|square| {
+        let piece = position.board().piece_at(square);
+        piece.map_or(0, |piece| u8::from(piece.role) + piece.color.fold_wb(0, 8)).to_string()
+    });
+    let corners = [Square::H1, Square::A1, Square::H8, Square::A8].into_iter().zip([1, 2, 4, 8]);
+    let rights =
+        corners.filter(|&(corner, _)| position.castles().castling_rights().contains(corner));
+    format!(
+        "\t{{{}U, {{{{{}}}, {}, {}, {}}}}}, \\\n",
+        keys.key(&position),
+        board.join(","),
+        position.turn().fold_wb(0, 1),
+        rights.map(|(_, bit)| bit).sum::<u8>(),
+        position.maybe_ep_square().map_or(0, u8::from),
+    )
+}
+
+/// A user's header may call its array anything and define it in any way, so its values are copied.
+fn table(keys: &Keys) -> String {
+    let source = keys.table.as_ref().map_or(format!("#include \"{TABLE_HEADER}\"\n"), |table| {
+        let row = |values: &[u32]| {
+            values.iter().map(|value| format!("0x{value:08X}U,")).collect::<Vec<_>>().join(" ")
+        };
+        let rows: Vec<String> = table.values().chunks(7).map(row).collect();
+        format!("static const uint32_t zobrist_table[781] = {{\n\t{}\n}};\n", rows.join("\n\t"))
+    });
+    format!(
+        "{LICENCE}/* The table behind the book's keys. If the firmware already holds it, leave this file out\n \
+         * and define tabiya_zobrist beside that table. */\n\
+         #include \"tabiya_probe.h\"\n\n{source}\n\
+         uint32_t tabiya_zobrist(unsigned index)\n{{\n\treturn (uint32_t)zobrist_table[index];\n}}\n"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_self_test_has_each_kind_of_double_push() {
+        let kinds = SELF_TEST.map(|line| {
+            let end = line.parse::<Line>().unwrap().end();
+            [end.maybe_ep_square(), end.pseudo_legal_ep_square(), end.legal_ep_square()]
+                .iter()
+                .flatten()
+                .count()
+        });
+        assert_eq!(kinds, [0, 1, 3, 0, 2]);
+    }
+}

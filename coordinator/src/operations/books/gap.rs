@@ -1,0 +1,21 @@
+//! Where games leave a book, as reports give it.
+
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{optimiser::Gap, position};
+
+/// A position that the book has no move for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WayOut {
+    /// The position.
+    pub fen: String,
+    /// The likeliest way to it, in SAN.
+    pub line: String,
+    /// The share of games that leave the book there.
+    pub reach: f64,
+}
+
+impl From<&Gap> for WayOut {
+    fn from(gap: &Gap) -> WayOut {
+        WayOut { fen: position::fen(&gap.line.end()), line: gap.line.to_string(), reach: gap.reach }
+    }
+}

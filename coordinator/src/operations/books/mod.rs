@@ -1,0 +1,27 @@
+//! Books as files on disk.
+
+mod firmware;
+mod gap;
+mod keys;
+mod open;
+mod render;
+mod write;
+
+pub use gap::WayOut;
+pub(crate) use keys::KeyHints;
+pub use open::{Opened, load, read_roots};
+pub(crate) use open::{parse, starts};
+pub use render::{Files, render};
+use tabiya_shared::book::BookError;
+pub use write::{write_file, write_files};
+
+use crate::error::{Error, Kind};
+
+impl From<BookError> for Error {
+    fn from(cause: BookError) -> Error {
+        match cause {
+            BookError::UnknownFormat | BookError::Malformed(_) => Kind::Invalid.error(cause),
+            BookError::TooManyEntries | BookError::TooLargeToPack => Kind::Limit.error(cause),
+        }
+    }
+}

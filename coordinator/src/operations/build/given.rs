@@ -1,0 +1,213 @@
+//! The entries that the user has settled, and the moves ruled out.
+//!
+//! Where they disagree, `--pin` and `--ban` come first, then `--keep`, then the editor's edits.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shakmaty::{Chess, Move, Position};
+use tabiya_shared::{
+    book::{Book, Entry, Lookup},
+    line::Line,
+    position::PositionId,
+    preferences::{Preferences, Rules},
+};
+
+use super::Build;
+use crate::{
+    error::{Error, Result},
+    operations::books::starts,
+    store::Store,
+};
+
+pub struct Given {
+    /// Entries that the book must have.
+    pub book: Book,
+    pub lookup: Lookup,
+    pub bans: Vec<Line>,
+    /// The same bans, by position.
+    pub rules: Rules,
+    /// What could not be honoured as it was asked.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Default)]
+struct Merge {
+    pins: Vec<Line>,
+    entries: Vec<Entry>,
+    bans: Vec<Line>,
+    moves: FxHashMap<PositionId, Vec<Move>>,
+    banned: FxHashSet<(PositionId, Move)>,
+    /// Positions that a stronger source has settled.
+    closed: FxHashSet<PositionId>,
+    pinned: FxHashSet<PositionId>,
+}
+
+impl Given {
+    pub fn new(build: &Build, store: &Store) -> Result<Given> {
+        let mut edits = Preferences::default();
+        for Preferences { pins, bans } in build.edits(store)? {
+            edits.pins.extend(pins);
+            edits.bans.extend(bans);
+        }
+        let mut warnings = Vec::new();
+        let ours = |line: &&Line| build.side.colors().contains(&!line.end().turn());
+        let flags = build.preferences.pins.iter().chain(&build.preferences.bans);
+        if let Some(line) = flags.clone().find(|line| !ours(line)) {
+            warnings.push(format!(
+                "{} of the pins and bans end in the opponent's move and have no effect, the first being {line}",
+                flags.filter(|line| !ours(line)).count()
+            ));
+        }
+
+        let mut merge = Merge::default();
+        let prefer = |merge: &mut Merge, preferences: &Preferences| {
+            preferences.bans.iter().filter(ours).for_each(|line| merge.ban(line));
+            preferences.pins.iter().filter(ours).for_each(|line| merge.pin(line));
+            merge.close();
+        };
+        prefer(&mut merge, &build.preferences);
+        let kept = build.keep.by_position().entries.into_iter();
+        if let overruled @ 1.. = kept.map(|entry| merge.keep(entry)).filter(|kept| !kept).count() {
+            warnings.push(format!("--pin and --ban replace {overruled} of the kept entries"));
+        }
+        merge.close();
+        prefer(&mut merge, &edits);
+
+        let roots = starts(&build.roots).iter().map(PositionId::of).collect();
+        for line in std::mem::take(&mut merge.pins) {
+            if !merge.lead_to(&line, &roots) {
+                warnings.push(format!(
+                    "other pins, bans or the roots keep the book from {line}; it is played only if \
+                     another move order leads there"
+                ));
+            }
+        }
+        let book = Book { entries: merge.entries, roots: build.roots.clone() };
+        let bans = Preferences { pins: Vec::new(), bans: merge.bans };
+        let rules = bans.rules().map_err(Error::invalid)?;
+        Ok(Given {
+            lookup: Lookup::new(&book, &build.keys),
+            book,
+            bans: bans.bans,
+            rules,
+            warnings,
+        })
+    }
+}
+
+fn last(line: &Line) -> Option<(PositionId, Move)> {
+    line.steps().last().map(|(position, play)| (PositionId::of(&position), play))
+}
+
+impl Merge {
+    fn has(&self, (id, play): (PositionId, Move)) -> bool {
+        self.moves.get(&id).is_some_and(|moves| moves.contains(&play))
+    }
+
+    fn ban(&mut self, line: &Line) {
+        if last(line).is_some_and(|step| !self.has(step) && self.banned.insert(step)) {
+            self.bans.push(line.clone());
+        }
+    }
+
+    /// Notes a move, unless it is known or a stronger source stands against it.
+    fn admit(&mut self, step: (PositionId, Move)) -> bool {
+        let free =
+            !self.closed.contains(&step.0) && !self.banned.contains(&step) && !self.has(step);
+        if free {
+            self.moves.entry(step.0).or_default().push(step.1);
+        }
+        free
+    }
+
+    fn pin(&mut self, line: &Line) {
+        if let Some(step) = last(line).filter(|&step| self.admit(step)) {
+            self.pinned.insert(step.0);
+            self.pins.push(line.clone());
+        }
+    }
+
+    /// Says whether the book will have the entry's move.
+    fn keep(&mut self, entry: Entry) -> bool {
+        let step = entry.step().map(|(position, play)| (PositionId::of(&position), play));
+        if step.is_none_or(|step| self.admit(step)) {
+            self.entries.push(entry);
+        }
+        step.is_none_or(|step| self.has(step))
+    }
+
+    fn close(&mut self) {
+        self.closed.extend(self.moves.keys());
+    }
+
+    /// Makes entries of a pin and of our moves on the way to it. If that way is barred, bans the
+    /// pin's rivals instead, and says no.
+    fn lead_to(&mut self, line: &Line, roots: &FxHashSet<PositionId>) -> bool {
+        let steps: Vec<(Chess, Move)> = line.steps().collect();
+        let step = |at: usize| (PositionId::of(&steps[at].0), steps[at].1);
+        let end = steps.len() - 1;
+        let head = |at: usize| Line { start: line.start.clone(), moves: line.moves[..at].to_vec() };
+        let root = (0..=end).rfind(|&at| roots.contains(&step(at).0));
+        let way: Vec<usize> = (root.unwrap_or(0)..end)
+            .filter(|at| at % 2 == end % 2 && !self.has(step(*at)))
+            .collect();
+        let barred =
+            |&at: &usize| self.pinned.contains(&step(at).0) || self.banned.contains(&step(at));
+        if root.is_none() || way.iter().any(barred) {
+            steps[end]
+                .0
+                .legal_moves()
+                .into_iter()
+                .for_each(|rival| self.ban(&head(end).then(rival)));
+            return false;
+        }
+        for at in way {
+            self.moves.entry(step(at).0).or_default().push(steps[at].1);
+            self.entries.push(Entry::new(head(at), steps[at].1, 1));
+        }
+        self.entries.push(Entry::new(head(end), steps[end].1, 1));
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn preferences(pins: &[&str], bans: &[&str]) -> Preferences {
+        let lines = |lines: &[&str]| lines.iter().map(|line| line.parse().unwrap()).collect();
+        Preferences { pins: lines(pins), bans: lines(bans) }
+    }
+
+    fn given(build: &Build, edits: &[Preferences]) -> (Vec<String>, Given) {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        for (row, edit) in edits.iter().enumerate() {
+            store.table("preferences").unwrap().put(row.to_string(), edit).unwrap();
+        }
+        let given = Given::new(build, &store).unwrap();
+        (given.book.entries.iter().map(Entry::to_string).collect(), given)
+    }
+
+    #[test]
+    fn flags_override_the_editor_which_can_be_ignored() {
+        let edits =
+            [preferences(&["e4 e5", "c4 c5"], &["d4 d5"]), preferences(&["g3 g6"], &["b3 e5"])];
+        let mut build =
+            Build { preferences: preferences(&["e4 c5", "d4 d5"], &["c4 c5"]), ..Build::default() };
+        let (entries, merged) = given(&build, &edits);
+        assert_eq!(entries, ["1. e4 c5", "1. d4 d5", "1. g3 g6"]);
+        assert_eq!(merged.bans, preferences(&[], &["c4 c5", "b3 e5"]).bans);
+        build.ignore_edits = true;
+        assert_eq!(given(&build, &edits).0, ["1. e4 c5", "1. d4 d5"]);
+    }
+
+    #[test]
+    fn a_pin_brings_the_way_to_it_unless_that_is_barred() {
+        let pins = preferences(&["e4 c5 Nf3 d6", "d4 d5 c4 e6", "e4"], &["d4 d5"]);
+        let (entries, given) = given(&Build { preferences: pins, ..Build::default() }, &[]);
+        assert_eq!(entries, ["1. e4 c5", "1. e4 c5 2. Nf3 d6"]);
+        assert!(given.bans.contains(&"d4 d5 c4 c6".parse().unwrap()));
+        assert!(!given.bans.contains(&"d4 d5 c4 e6".parse().unwrap()));
+        assert_eq!(given.warnings.len(), 2);
+    }
+}

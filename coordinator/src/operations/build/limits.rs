@@ -1,0 +1,85 @@
+//! Refuses builds that mean nothing or are too large, before any work is done.
+
+use tabiya_shared::{
+    book::{Book, Limit},
+    optimiser::TOP_LEVEL,
+};
+
+use super::{Build, Strategy};
+use crate::{
+    engines::analyses::check_effort,
+    error::{Error, Kind, Result},
+};
+
+const MAX_BUDGET: usize = 100_000;
+const MAX_FLASH: usize = 8 * MAX_BUDGET;
+const MAX_ROOTS: usize = 100_000;
+const MAX_STAGES: usize = 50;
+const MAX_MULTIPV: u32 = 64;
+const MAX_BONUS: f64 = 1000.0;
+const MAX_VARIETY: f64 = 0.9;
+
+pub fn check(build: &Build) -> Result<()> {
+    let within =
+        |holds: bool, rule: String| if holds { Ok(()) } else { Err(Kind::Limit.error(rule)) };
+    let fits = !matches!(build.limit, Limit::Bytes(_, bytes) if bytes > MAX_FLASH);
+    within(
+        fits && (1..=MAX_BUDGET).contains(&build.budget()),
+        match build.limit {
+            Limit::Entries(_) => format!("--budget must be 1 to {MAX_BUDGET}"),
+            Limit::Bytes(..) => format!("--flash must have room for 1 to {MAX_BUDGET} entries"),
+        },
+    )?;
+    within((0.0..=MAX_BONUS).contains(&build.bonus), format!("--bonus must be 0 to {MAX_BONUS}"))?;
+    within(
+        (0.0..=MAX_VARIETY).contains(&build.variety),
+        format!("--variety must be 0 to {MAX_VARIETY}"),
+    )?;
+    within(build.threshold.0 >= 0, "--threshold-cp must not be negative".into())?;
+    within(
+        build.roots.len() <= MAX_ROOTS,
+        format!("--roots may hold up to {MAX_ROOTS} positions"),
+    )?;
+    within(
+        (1..=MAX_MULTIPV).contains(&build.multipv),
+        format!("--multipv must be 1 to {MAX_MULTIPV}"),
+    )?;
+    within(
+        build.stages.len() <= MAX_STAGES && !build.stages.contains(&0),
+        format!("--stages takes up to {MAX_STAGES} sizes, each at least 1"),
+    )?;
+
+    let optimises = !matches!(build.strategy, Some(Strategy::Staged | Strategy::Almanac));
+    check_effort(build.least_effort())?;
+    if optimises {
+        check_effort(build.least_effort().doubled(TOP_LEVEL)).map_err(|error| {
+            error.at(format!(
+                "likely entries get {TOP_LEVEL} more plies, or {} times the nodes",
+                1 << TOP_LEVEL
+            ))
+        })?;
+    } else if build.variety > 0.0 {
+        return Err(Error::invalid("--variety needs the hybrid or engine strategy"));
+    }
+    if !build.stages.is_empty() && build.strategy != Some(Strategy::Staged) {
+        return Err(Error::invalid("--stages needs the staged strategy"));
+    }
+    build.preferences.rules().map_err(Error::invalid)?;
+    build.filter.check().map_err(Error::invalid)?;
+    build.keys.scheme.check().map_err(Error::invalid)?;
+    build.almanac.check()
+}
+
+/// Refuses a build whose pinned and kept entries alone are over its limit.
+pub fn check_room(build: &Build, given: &Book) -> Result<()> {
+    let (needed, allowed, flag) = match build.limit {
+        Limit::Entries(entries) => (given.entries.len(), entries, "--budget"),
+        Limit::Bytes(layout, bytes) => (layout.size(given, &build.keys), bytes, "--flash"),
+    };
+    if needed > allowed && !given.entries.is_empty() {
+        return Err(Error::invalid(format!(
+            "the pinned and kept entries need {flag} {needed}, not {allowed}; raise it, or pin and keep fewer"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,230 @@
+//! Builds a book: a strategy chooses entries, the reducer makes them safe for the device, and the
+//! result is rendered as files with a report.
+
+mod fit;
+mod given;
+mod limits;
+mod page;
+mod reach;
+mod report;
+mod searcher;
+mod staged;
+mod strategy;
+
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{
+    analysis::{Centipawns, Effort},
+    book::{self, Book, Layout, Limit},
+    games::{Filter, GameCounts},
+    keys::Keys,
+    line::Line,
+    optimiser::{BONUS, Model, People},
+    preferences::Preferences,
+    side::Side,
+};
+
+use super::{
+    Operation, almanac,
+    books::{self, Files},
+    ingest,
+    source::Source,
+};
+use crate::{
+    context::Context,
+    error::{Error, Kind, Result},
+    store::Store,
+};
+pub use fit::FitModel;
+use given::Given;
+pub use reach::gaps;
+pub use report::{BookMove, Report, Stage};
+use searcher::Searcher;
+pub use strategy::Strategy;
+use strategy::Task;
+
+pub(crate) const BUDGET: usize = 1500;
+pub(crate) const THRESHOLD_CP: u16 = 40;
+pub(crate) const MULTIPV: u32 = 10;
+/// Fewer than for `tabiya almanac`, as a book has many more entries to fill.
+pub(crate) const ALMANAC_MIN_GAMES: u64 = 5;
+/// Positions just outside the book that are checked for shared keys, for each entry.
+const OUTSIDERS_AN_ENTRY: usize = 4;
+
+/// Builds a book. Its fields are the flags of `tabiya build`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Build {
+    /// The games to build for; with none, those in the store.
+    pub games: Vec<Source>,
+    /// Which of them count.
+    pub filter: Filter,
+    /// By default, hybrid if there are games and engine if not.
+    pub strategy: Option<Strategy>,
+    /// The side that the device plays.
+    pub side: Side,
+    /// How large the book may be.
+    pub limit: Limit,
+    /// How it lies in flash.
+    pub format: Layout,
+    /// The shortest search; by default, the strategy's own.
+    pub effort: Option<Effort>,
+    /// The most that a move may lose.
+    pub threshold: Centipawns,
+    /// The score that a book move is worth in itself.
+    pub bonus: f64,
+    /// The part of the budget for second moves.
+    pub variety: f64,
+    /// Where games begin; with none, at the initial position.
+    pub roots: Vec<Line>,
+    /// Entries to carry over.
+    pub keep: Book,
+    /// Pins and bans, which override `keep` and the editor's.
+    pub preferences: Preferences,
+    /// Whether to leave out the editor's pins and bans.
+    pub ignore_edits: bool,
+    /// A model of people's moves, in place of the built-in one.
+    pub model: Option<Model>,
+    /// For the staged strategy, the positions of each stage.
+    pub stages: Vec<usize>,
+    /// For the staged strategy, how many replies the engine scores.
+    pub multipv: u32,
+    /// For the almanac strategy.
+    pub almanac: almanac::Settings,
+    /// The device's keys.
+    pub keys: Keys,
+}
+
+/// A finished book.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Built {
+    /// Its entries: those that were given, then the likeliest first.
+    pub book: Book,
+    /// All that is to be written. Only `report.json` differs between two runs of one build.
+    pub files: Files,
+    /// What `report.json` holds.
+    pub report: Report,
+}
+
+impl Default for Build {
+    fn default() -> Build {
+        Build {
+            games: Vec::new(),
+            filter: Filter::default(),
+            strategy: None,
+            side: Side::default(),
+            limit: Limit::Entries(BUDGET),
+            format: Layout::default(),
+            effort: None,
+            threshold: Centipawns(THRESHOLD_CP.into()),
+            bonus: BONUS,
+            variety: 0.0,
+            roots: Vec::new(),
+            keep: Book::default(),
+            preferences: Preferences::default(),
+            ignore_edits: false,
+            model: None,
+            stages: Vec::new(),
+            multipv: MULTIPV,
+            almanac: almanac::Settings { min_games: ALMANAC_MIN_GAMES, ..Default::default() },
+            keys: Keys::default(),
+        }
+    }
+}
+
+impl Build {
+    /// The same build with the nodes of every search doubled `times` times, or with that many more
+    /// plies. Likely entries' searches from shallower builds are reused.
+    pub fn deepened(&self, times: u8) -> Build {
+        Build { effort: Some(self.least_effort().doubled(times)), ..self.clone() }
+    }
+
+    /// The editor's pins and bans for each of its books, unless this build leaves them out.
+    pub(crate) fn edits(&self, store: &Store) -> Result<Vec<Preferences>> {
+        if self.ignore_edits {
+            return Ok(Vec::new());
+        }
+        store.preferences()?.scan([]).map(|row| Ok(row?.1)).collect()
+    }
+
+    fn least_effort(&self) -> Effort {
+        self.effort.unwrap_or_else(|| match self.strategy {
+            Some(Strategy::Staged) => Effort::Nodes(200_000),
+            // A small book has only likely entries, which get the nodes that they would in a large one.
+            _ => Effort::Nodes(12_000)
+                .doubled((BUDGET / self.budget().max(1)).max(1).ilog2() as u8 / 2),
+        })
+    }
+
+    /// The entries to solve for. A packed book is then trimmed to its bytes.
+    fn budget(&self) -> usize {
+        match self.limit {
+            Limit::Entries(entries) => entries,
+            Limit::Bytes(layout, bytes) => layout.likely_capacity(bytes),
+        }
+    }
+}
+
+impl Operation for Build {
+    const NAME: &'static str = "build";
+    type Output = Built;
+
+    fn check(&self) -> Result<()> {
+        limits::check(self)
+    }
+
+    fn sources(&mut self) -> &mut [Source] {
+        &mut self.games
+    }
+
+    fn run(self, context: &Context) -> Result<Built> {
+        let began = Instant::now();
+        let given = Given::new(&self, &context.store)?;
+        limits::check_room(&self, &given.book)?;
+
+        let needs_games = matches!(self.strategy, Some(Strategy::Hybrid | Strategy::Almanac));
+        let uses_games = needs_games || self.strategy.is_none() || !self.games.is_empty();
+        let games = uses_games.then(|| ingest::gather(context, &self.games)).transpose()?;
+        let games = games.filter(|games| !games.is_empty());
+        let counts = games.as_ref().map(|games| games.filtered(&self.filter));
+        let counted = counts.as_ref().map(|c| c.counts(&Default::default()).games.total().games());
+        if counted == Some(0)
+            || counted.is_none() && (needs_games || self.filter != Filter::default())
+        {
+            return Err(Kind::NotFound.error(match counted {
+                None => "there are no games to build for; give --games, or use --strategy engine with no filter",
+                Some(_) => "no game passes the filters; loosen --ratings, --speeds, --since or --until",
+            }));
+        }
+        let strategy =
+            self.strategy.unwrap_or(counted.map_or(Strategy::Engine, |_| Strategy::Hybrid));
+        let model = self.model.clone().unwrap_or_default();
+        let people = People { model: &model, games: counts.as_ref().map(|c| c as &dyn GameCounts) };
+
+        let mut searcher = Searcher::new(context);
+        let stored = games.as_ref().map_or(0, |games| games.len());
+        let task = Task { build: &self, given: &given, people, stored };
+        let draft = strategy.choose(&task, &mut searcher)?;
+
+        let (book, outsiders) = reach::ranked(&self, &given, draft.entries, people);
+        let reduced = book::reduce(book, &self.keys, &outsiders, self.limit);
+        if reduced.book.entries.is_empty() {
+            return Err(Error::invalid(
+                "no move could enter the book; check --roots and --ban, or raise --bonus or --threshold-cp",
+            ));
+        }
+        let mut report = Report::new(&task, &reduced, &draft.scores, &context.store)?;
+        (report.strategy, report.games) = (strategy, counted.unwrap_or(0));
+        (report.engine, report.nodes) = (searcher.engine, searcher.nodes);
+        report.seconds = began.elapsed().as_secs_f64();
+
+        let mut files = books::render(&reduced.book, &self.keys, self.format)?;
+        files.insert("report.html", page::render(&report));
+        files.insert(
+            "report.json",
+            serde_json::to_string_pretty(&report).map_err(Error::invalid)? + "\n",
+        );
+        Ok(Built { book: reduced.book, files, report })
+    }
+}

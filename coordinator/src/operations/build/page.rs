@@ -1,0 +1,216 @@
+//! `report.html`: one page, with no script and nothing to fetch.
+
+use html_escape::encode_text;
+use tabiya_shared::{analysis::Eval, side::Side};
+
+use super::{BookMove, Report};
+use crate::operations::books::WayOut;
+
+const MAIN_LINES: usize = 20;
+/// The plot's width and height, inside the chart's axes.
+const PLOT: (f64, f64) = (400.0, 200.0);
+const CURVE_POINTS: usize = 200;
+
+pub fn render(report: &Report) -> String {
+    let Report { entries, bytes, format, strategy, .. } = report;
+    let side = match report.side {
+        Side::White => "White",
+        Side::Black => "Black",
+        Side::Both => "both sides",
+    };
+    let games = match report.games {
+        0 => "a model of people's moves".to_owned(),
+        games => format!("{games} games and a model of people's moves"),
+    };
+    let engine =
+        report.engine.as_ref().map_or(String::new(), |name| format!(" with {}", encode_text(name)));
+    let checked: Vec<_> =
+        report.moves.iter().filter_map(|one| Some((one.reach, one.loss_cp?.0))).collect();
+    let played: f64 = checked.iter().map(|(reach, _)| reach).sum();
+    let lost: f64 = checked.iter().map(|&(reach, loss)| reach * f64::from(loss)).sum();
+    let loss = if played > 0.0 { format!("{:.1} cp", lost / played) } else { "unchecked".into() };
+    let warning = |text: &String| format!("<p class=\"warning\">{}</p>\n", encode_text(text));
+    format!(
+        include_str!("page.html"),
+        style = include_str!("page.css"),
+        side = side,
+        strategy = strategy,
+        engine = engine,
+        games = games,
+        entries = entries,
+        bytes = bytes,
+        format = format,
+        book_moves = report.book_moves_per_game,
+        loss = loss,
+        warnings = report.warnings.iter().map(warning).collect::<String>(),
+        curve = curve(report),
+        depth = depth(&report.games_by_book_moves),
+        lines = main_lines(&report.moves).map(line_row).collect::<String>(),
+        gaps = report.gaps.iter().map(gap_row).collect::<String>(),
+    )
+}
+
+/// The likeliest moves that no other of them follows on from.
+fn main_lines(moves: &[BookMove]) -> impl Iterator<Item = &BookMove> {
+    let mut lines: Vec<&BookMove> = Vec::new();
+    let leads_to = |a: &BookMove, b: &BookMove| b.line.starts_with(&format!("{} ", a.line));
+    for next in moves {
+        if !lines.iter().any(|line| leads_to(next, line)) {
+            lines.retain(|line| !leads_to(line, next));
+            if lines.len() == MAIN_LINES {
+                break;
+            }
+            lines.push(next);
+        }
+    }
+    lines.into_iter()
+}
+
+fn line_row(one: &BookMove) -> String {
+    let eval = match one.eval {
+        Some(Eval::Cp(cp)) => format!("{:+.2}", f64::from(cp.0) / 100.0),
+        Some(Eval::Mate(moves)) => format!("#{moves}"),
+        None => String::new(),
+    };
+    let opening = one
+        .opening
+        .as_ref()
+        .map_or(String::new(), |name| format!(" <small>{}</small>", encode_text(name)));
+    format!(
+        "<tr><td>{:.1}%<td>{eval}<td class=\"line\">{}{opening}\n",
+        100.0 * one.reach,
+        encode_text(&one.line)
+    )
+}
+
+fn gap_row(gap: &WayOut) -> String {
+    let line = if gap.line.is_empty() { &gap.fen } else { &gap.line };
+    format!("<tr><td>{:.2}%<td class=\"line\">{}\n", 100.0 * gap.reach, encode_text(line))
+}
+
+/// Book moves a game, were the book cut down to its likeliest entries.
+fn curve(report: &Report) -> String {
+    let entry_bytes = report.bytes as f64 / report.entries as f64;
+    let (x, y) = (Axis::up_to(report.bytes as f64), Axis::up_to(report.book_moves_per_game));
+    let (mut points, mut sum) = (format!("0,{}", PLOT.1), 0.0);
+    for (count, one) in (1..).zip(&report.moves) {
+        sum += one.reach;
+        let last = count == report.moves.len();
+        if last || count < CURVE_POINTS || count % report.moves.len().div_ceil(CURVE_POINTS) == 0 {
+            points += &format!(
+                " {:.1},{:.1}",
+                x.part(count as f64 * entry_bytes) * PLOT.0,
+                (1.0 - y.part(sum)) * PLOT.1
+            );
+        }
+    }
+    let labels = x.ticks().map(|tick| below(x.part(tick), tick)).collect::<String>();
+    chart(&y, "", "bytes of flash", &format!("{labels}<polyline points=\"{points}\"/>"))
+}
+
+/// The share of games by how many book moves they get.
+fn depth(shares: &[f64]) -> String {
+    let shares = &shares[..=shares.iter().rposition(|&share| share >= 0.001).unwrap_or(0)];
+    let (y, slot) = (
+        Axis::up_to(100.0 * shares.iter().copied().fold(0.0, f64::max)),
+        1.0 / shares.len() as f64,
+    );
+    let bar = |(moves, share): (usize, &f64)| {
+        let (left, height) = (moves as f64 * slot, y.part(100.0 * share) * PLOT.1);
+        let label = if moves % shares.len().div_ceil(20) == 0 {
+            below(left + slot / 2.0, moves as f64)
+        } else {
+            String::new()
+        };
+        format!(
+            "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{:.1}\" height=\"{height:.1}\"><title>{:.1}%</title></rect>{label}",
+            (left + 0.1 * slot) * PLOT.0,
+            PLOT.1 - height,
+            0.8 * slot * PLOT.0,
+            100.0 * share
+        )
+    };
+    chart(
+        &y,
+        "%",
+        "book moves in the game",
+        &shares.iter().enumerate().map(bar).collect::<String>(),
+    )
+}
+
+fn below(part: f64, value: f64) -> String {
+    format!("<text x=\"{:.1}\" y=\"{}\">{value}</text>", part * PLOT.0, PLOT.1 + 16.0)
+}
+
+fn chart(y: &Axis, unit: &str, caption: &str, marks: &str) -> String {
+    let (width, height) = PLOT;
+    let rule = |tick: f64| {
+        let at = (1.0 - y.part(tick)) * height;
+        format!(
+            "<path d=\"M0 {at:.1}H{width}\"/><text class=\"y\" x=\"-6\" y=\"{:.1}\">{tick}{unit}</text>",
+            at + 4.0
+        )
+    };
+    format!(
+        "<svg viewBox=\"-42 -10 {} {}\" role=\"img\" aria-label=\"A chart by {caption}\">{}{marks}\
+         <text x=\"{}\" y=\"{}\">{caption}</text></svg>",
+        width + 68.0,
+        height + 50.0,
+        y.ticks().map(rule).collect::<String>(),
+        width / 2.0,
+        height + 35.0
+    )
+}
+
+/// A scale from 0 in round steps.
+struct Axis {
+    step: f64,
+    steps: u32,
+}
+
+impl Axis {
+    fn up_to(most: f64) -> Axis {
+        let round =
+            (0..9).flat_map(|power| [1, 2, 5].map(|digit| f64::from(digit * 10_u32.pow(power))));
+        let step = round.into_iter().find(|step| step * 7.0 >= most).unwrap_or(most);
+        Axis { step, steps: (most / step).ceil().max(1.0) as u32 }
+    }
+
+    fn part(&self, value: f64) -> f64 {
+        value / (self.step * f64::from(self.steps))
+    }
+
+    fn ticks(&self) -> impl Iterator<Item = f64> {
+        (0..=self.steps).map(|tick| f64::from(tick) * self.step)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_from_elsewhere_stay_text() {
+        let markup = "<script>alert(1)</script>".to_owned();
+        let report = Report {
+            entries: 1,
+            engine: Some(markup.clone()),
+            warnings: vec![markup.clone()],
+            games_by_book_moves: vec![1.0],
+            moves: vec![BookMove {
+                fen: String::new(),
+                line: "1. e4".into(),
+                opening: Some(markup),
+                uci: "e2e4".into(),
+                san: "e4".into(),
+                weight: 1,
+                reach: 1.0,
+                eval: None,
+                loss_cp: None,
+            }],
+            ..Report::default()
+        };
+        let page = render(&report);
+        assert_eq!((page.matches("&lt;script&gt;").count(), page.contains("<script")), (3, false));
+    }
+}

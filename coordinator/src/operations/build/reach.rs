@@ -1,0 +1,59 @@
+//! How often people would reach a book's entries, and where they would leave it.
+
+use rustc_hash::FxHashMap;
+use shakmaty::Chess;
+use tabiya_shared::{
+    book::{Book, Entry, Lookup},
+    games::{Filter, GameCounts},
+    keys::Keys,
+    optimiser::{Gap, Model, People, Walk},
+    position::PositionId,
+    side::Side,
+};
+
+use super::{Build, Given, OUTSIDERS_AN_ENTRY};
+use crate::store::Store;
+
+/// No game is followed further.
+const PLIES: u32 = 200;
+
+/// The `limit` likeliest positions that `book` has no move for, by the store's games and, where
+/// those run out, the model of people's moves.
+pub fn gaps(store: &Store, book: &Book, keys: &Keys, side: Side, limit: usize) -> Vec<Gap> {
+    let counts = store.games().filtered(&Filter::default());
+    let people = People { model: &Model::default(), games: Some(&counts as &dyn GameCounts) };
+    walk(&book.by_position(), keys, side, people).gaps(limit)
+}
+
+pub(super) fn walk(book: &Book, keys: &Keys, side: Side, people: People) -> Walk {
+    let replies = |position: &Chess| people.replies(position);
+    Walk::new(&book.roots, side, &Lookup::new(book, keys), &replies, PLIES)
+}
+
+/// The given entries and then the `chosen`, likeliest first; and the likeliest positions outside.
+pub(super) fn ranked(
+    build: &Build,
+    given: &Given,
+    chosen: Vec<Entry>,
+    people: People,
+) -> (Book, Vec<Chess>) {
+    let mut book = given.book.clone();
+    book.entries.extend(chosen);
+    let walk = walk(&book, &build.keys, build.side, people);
+    // A position ranks by its likeliest move, so that trimming takes its moves together.
+    let mut ranks = FxHashMap::default();
+    for (rank, played) in walk.played().into_iter().enumerate() {
+        ranks.entry(PositionId::of(&played.line.end())).or_insert((rank, played.line));
+    }
+    let place = |entry: &Entry| ranks.get(&PositionId::of(&entry.position()?));
+    let chosen = &mut book.entries[given.book.entries.len()..];
+    for entry in chosen
+        .iter_mut()
+        .filter(|entry| entry.line.as_ref().is_some_and(|line| line.moves.is_empty()))
+    {
+        entry.line = place(entry).map(|(_, line)| line.clone()).or(entry.line.take());
+    }
+    chosen.sort_by_cached_key(|entry| place(entry).map_or(usize::MAX, |(rank, _)| *rank));
+    let gaps = walk.gaps(OUTSIDERS_AN_ENTRY * book.entries.len());
+    (book, gaps.iter().map(|gap| gap.line.end()).collect())
+}

@@ -1,0 +1,202 @@
+//! What is made of a whole book: its verdict, its size and its files.
+
+use std::path::Path;
+
+use serde::Serialize;
+use tabiya_shared::{
+    book::{Document, Finding, FindingKind, Format, Layout, Session, Written},
+    keys::Keys,
+    text::excerpt,
+};
+
+use super::{
+    draft::Draft,
+    listing::Shown,
+    records::{Saved, hash},
+};
+use crate::{
+    error::{Error, Kind, Result},
+    files,
+    operations::books,
+};
+
+/// Findings of one kind that are listed.
+const LISTED: usize = 100;
+
+/// The files that a book is exported as, besides its own.
+const EXPORTS: [&str; 6] = [
+    "debut_book.c",
+    "debut_book_packed.c",
+    "book_session.json",
+    "book.bin",
+    "book.pgn",
+    "book.epd",
+];
+
+/// A book at one moment, to work on without holding up edits.
+pub struct Snapshot {
+    pub document: Document,
+    pub keys: Keys,
+    name: String,
+    is_edited: bool,
+}
+
+#[derive(Serialize)]
+pub struct Verified {
+    pub ok: bool,
+    entries: usize,
+    reachable: usize,
+    findings: Vec<Findings>,
+}
+
+#[derive(Serialize)]
+struct Findings {
+    kind: FindingKind,
+    fault: bool,
+    total: usize,
+    listed: Vec<Found>,
+}
+
+#[derive(Serialize)]
+struct Found {
+    #[serde(flatten)]
+    shown: Option<Shown>,
+    key: Option<String>,
+    message: String,
+}
+
+/// Bytes of flash in each layout. A book may be too large to pack.
+#[derive(Serialize)]
+pub struct Size {
+    array: usize,
+    packed: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Wrote {
+    path: String,
+    entries: usize,
+    /// What the format could not hold.
+    loss: Option<String>,
+}
+
+impl Snapshot {
+    pub fn of(draft: &Draft) -> Snapshot {
+        let (document, keys) = (draft.rows.document(), draft.origin.keys.clone());
+        Snapshot {
+            document,
+            keys,
+            name: draft.origin.name.clone(),
+            is_edited: draft.last_change() != 0,
+        }
+    }
+
+    /// Checks the file as it is or, once it is edited, as it would be saved.
+    pub fn verify(mut self) -> Result<Verified> {
+        if self.is_edited && self.document.session.is_none() {
+            // Saving mends the order and the declared size, and a session has neither to check.
+            let book = std::mem::take(&mut self.document.book);
+            self.document = Session::default().into();
+            (self.document.book, self.document.session) = (book, None);
+        }
+        let (document, verdict) = (&self.document, self.document.verify(&self.keys));
+        let found = |finding: &Finding| {
+            let entry = finding.entry.map(|index| &document.book.entries[index]);
+            let way = finding
+                .line
+                .zip(document.session.as_ref())
+                .map(|(index, session)| &session.lines[index]);
+            let key =
+                entry.and_then(|entry| entry.shown_key(&self.keys)).map(|key| key.to_string());
+            Found {
+                shown: entry.map(Shown::entry).or_else(|| Some(Shown::new(&way?.line().ok()?))),
+                key: key.or(way.map(|way| way.2.to_string())),
+                message: finding.message.clone(),
+            }
+        };
+        let by_kind = |all: &[Finding], fault: bool| {
+            let group = |kind: &[Finding]| Findings {
+                kind: kind[0].kind,
+                fault,
+                total: kind.len(),
+                listed: kind.iter().take(LISTED).map(found).collect(),
+            };
+            all.chunk_by(|a, b| a.kind == b.kind).map(group).collect::<Vec<_>>()
+        };
+        let mut findings = by_kind(&verdict.faults, true);
+        findings.extend(by_kind(&verdict.warnings, false));
+        let entries = document.book.entries.len();
+        Ok(Verified {
+            ok: verdict.faults.is_empty(),
+            entries,
+            reachable: verdict.reachable,
+            findings,
+        })
+    }
+
+    pub fn size(self) -> Size {
+        let book = self.document.book.with_transpositions(&self.keys);
+        let [array, packed] =
+            [Layout::Array, Layout::Packed].map(|layout| layout.size(&book, &self.keys));
+        Size { array, packed: (packed != usize::MAX).then_some(packed) }
+    }
+
+    /// The content of the file called `name`: the book's own, or one of the exports.
+    pub fn render(mut self, name: &str) -> Result<Written> {
+        let format = match name {
+            own if own == self.name => self.document.format,
+            export if EXPORTS.contains(&export) => Format::of(Path::new(export))?,
+            other => {
+                let (other, known) = (excerpt(other.as_bytes()), EXPORTS.join(", "));
+                return Err(
+                    Kind::NotFound.error(format!("a book has no file `{other}`, only {known}"))
+                );
+            }
+        };
+        if format.has_device_keys() {
+            self.document.book = self.document.book.with_transpositions(&self.keys);
+        }
+        let written = self.document.write(format, &self.keys)?;
+        if written.entries == 0 && matches!(format, Format::Array | Format::Packed) {
+            return Err(Error::invalid("the book has no entries, and C has no empty arrays"));
+        }
+        Ok(written)
+    }
+}
+
+/// Writes the book's own file, or the export called `name` beside it. What was there is backed
+/// up, unless Tabiya wrote it.
+pub fn save(draft: &mut Draft, name: Option<&str>) -> Result<Wrote> {
+    let origin = &draft.origin;
+    let own = origin
+        .path
+        .as_ref()
+        .ok_or_else(|| Error::invalid("an uploaded book has no folder; download it"))?;
+    let name = name.unwrap_or(&origin.name).to_owned();
+    let written = Snapshot::of(draft).render(&name)?;
+    let (path, is_own) = (own.with_file_name(&name), name == origin.name);
+    let old = path.exists().then(|| files::read(&path)).transpose()?;
+    if is_own && old.as_ref().is_some_and(|old| !origin.is_current(&draft.head, old)) {
+        return Err(Kind::Conflict.error(format!(
+            "{name} has changed since it was opened; read it again, and your edits will apply to it"
+        )));
+    }
+    if !path.is_symlink()
+        && old.is_some_and(|old| draft.head.written.get(&name) == Some(&hash(&old)))
+    {
+        files::write(&path, &written.bytes)?;
+    } else {
+        books::write_file(&path, &written.bytes)?;
+    }
+    let hash = hash(&written.bytes);
+    if is_own {
+        draft.head.saved = Some(Saved {
+            generation: origin.generation,
+            edit: draft.last_change(),
+            hash: hash.clone(),
+        });
+    }
+    draft.head.written.insert(name, hash);
+    draft.store_head()?;
+    Ok(Wrote { path: path.display().to_string(), entries: written.entries, loss: written.loss() })
+}

@@ -1,0 +1,144 @@
+//! What a book's moves lose against the engine's best.
+
+use std::{cmp::Reverse, fmt};
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{
+    analysis::{Analysis, Effort, Search},
+    book::Book,
+    optimiser::{Played, Walk},
+    packed_move::PackedMove,
+    position::{self, PositionId},
+};
+
+use crate::{context::Context, engines::analyses::analyse, error::Result, table::table};
+
+/// Unless every move is checked, this many are drawn by their reach.
+const DRAWS: f64 = 300.0;
+/// A larger advantage, or a mate, counts as this one.
+const MOST_CP: i32 = 1000;
+const BLUNDER_CP: i32 = 100;
+const WORST: usize = 10;
+
+/// How the engine checks a book.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Audit {
+    /// Each search.
+    pub effort: Effort,
+    /// Whether to check every entry, and not a sample of the moves played.
+    #[serde(default)]
+    pub every_move: bool,
+}
+
+/// What the engine found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Losses {
+    /// How many different moves it checked.
+    pub checked: usize,
+    /// The mean loss of a move played.
+    pub cp_loss: f64,
+    /// The share of moves played that lose over 100 centipawns.
+    pub over_100_cp: f64,
+    /// The moves that lose most.
+    pub worst: Vec<LosingMove>,
+}
+
+/// A book move that is not the engine's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LosingMove {
+    /// Its position.
+    pub fen: String,
+    /// The way there and the move, in SAN.
+    pub line: String,
+    /// What it loses.
+    pub loss_cp: i32,
+}
+
+impl Audit {
+    pub(super) fn run(&self, context: &Context, book: &Book, walk: &Walk) -> Result<Losses> {
+        let moves = if self.every_move { every_move(book, walk) } else { sample(walk) };
+        let search = |played: &Played, only| Search {
+            position: played.line.end(),
+            effort: self.effort,
+            lines: 1,
+            only,
+        };
+        let best_of = |analysis: &Analysis| {
+            let line = analysis.variations.first();
+            line.map(|line| (line.moves[0], line.eval.centipawns().0.clamp(-MOST_CP, MOST_CP)))
+        };
+
+        let searches: Vec<_> = moves.iter().map(|played| search(played, Vec::new())).collect();
+        context.progress.stage("Finding the best moves", "searches", Some(searches.len() as u64));
+        let best = analyse(context, &searches)?.analyses;
+        let rivals = moves.iter().zip(&best).filter_map(|(played, best)| {
+            best_of(best)
+                .filter(|best| best.0 != PackedMove::from(played.play))
+                .map(|best| (played, best.1))
+        });
+        let searches: Vec<_> =
+            rivals.clone().map(|(played, _)| search(played, vec![played.play.into()])).collect();
+        context.progress.stage("Scoring the book's moves", "searches", Some(searches.len() as u64));
+        let own = analyse(context, &searches)?.analyses;
+
+        let loss = |((played, best), own)| Some((played, best - best_of(own)?.1));
+        let mut losses: Vec<(&Played, i32)> =
+            rivals.zip(&own).filter_map(loss).filter(|(_, loss)| *loss > 0).collect();
+        losses.sort_by_key(|&(_, loss)| Reverse(loss));
+        let total = moves.iter().map(|played| played.reach).sum::<f64>().max(f64::MIN_POSITIVE);
+        let mean = |of: fn(i32) -> f64| {
+            losses.iter().fold(0.0, |sum, (played, loss)| sum + played.reach * of(*loss)) / total
+        };
+        let describe = |&(played, loss_cp): &(&Played, i32)| LosingMove {
+            fen: position::fen(&played.line.end()),
+            line: played.line.then(played.play).to_string(),
+            loss_cp,
+        };
+        Ok(Losses {
+            checked: moves.len(),
+            cp_loss: mean(f64::from),
+            over_100_cp: mean(|loss| f64::from(loss > BLUNDER_CP)),
+            worst: losses.iter().take(WORST).map(describe).collect(),
+        })
+    }
+}
+
+/// The moves that the walk played, and the book's others with no reach.
+fn every_move(book: &Book, walk: &Walk) -> Vec<Played> {
+    let unreached = book.entries.iter().filter_map(|entry| {
+        Some(Played { line: entry.line.clone()?, play: entry.step()?.1, reach: 0.0 })
+    });
+    let mut seen = FxHashSet::default();
+    let all = walk.played().into_iter().chain(unreached);
+    all.filter(|played| seen.insert((PositionId::of(&played.line.end()), played.play))).collect()
+}
+
+/// Draws at even steps of reach. Each move's reach becomes the times that it was drawn.
+fn sample(walk: &Walk) -> Vec<Played> {
+    let (step, mut passed) = (walk.book_moves() / DRAWS, 0.5_f64);
+    let draw = |played: Played| {
+        let before = passed.floor();
+        passed += played.reach / step;
+        (passed.floor() > before).then(|| Played { reach: passed.floor() - before, ..played })
+    };
+    walk.played().into_iter().filter_map(draw).collect()
+}
+
+impl fmt::Display for Losses {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "loss a move        {:.1} cp, over {} moves checked",
+            self.cp_loss, self.checked
+        )?;
+        writeln!(
+            f,
+            "over {BLUNDER_CP} cp        {:.2}% of moves played",
+            100.0 * self.over_100_cp
+        )?;
+        let row = |worst: &LosingMove| [format!("{} cp", worst.loss_cp), worst.line.clone()];
+        writeln!(f, "\n{}", table(["loses", "move"], self.worst.iter().map(row)))
+    }
+}

@@ -1,0 +1,204 @@
+//! Scores a book against games: the book plays its moves by weight, and the opponent replies as
+//! often as the games do.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Color, Position};
+use tabiya_shared::{
+    analysis::Effort,
+    book::{Book, Lookup, StoredKey},
+    games::{Filter, GameCounts, Tally},
+    keys::Keys,
+    optimiser::{Cause, Walk},
+    position::PositionId,
+    side::Side,
+};
+
+use super::{
+    Operation,
+    books::{WayOut, starts},
+    ingest,
+    source::Source,
+};
+use crate::{
+    context::Context,
+    engines::analyses::check_effort,
+    error::{Error, Kind, Result},
+    table::table,
+};
+pub use losses::{Audit, LosingMove, Losses};
+
+mod losses;
+
+const WAYS_OUT: usize = 10;
+/// Standard errors in a 95% interval.
+const Z: f64 = 1.96;
+
+/// Scores a book.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Evaluate {
+    /// The book.
+    pub book: Book,
+    /// The keys of its entries that have no position.
+    pub keys: Keys,
+    /// The games to judge by, which the store does not keep; with none, those in the store.
+    pub games: Vec<Source>,
+    /// Which of them count.
+    pub filter: Filter,
+    /// By default, the sides that the book has a first move for.
+    pub side: Option<Side>,
+    /// Whether and how the engine checks the book's moves.
+    pub audit: Option<Audit>,
+}
+
+/// How a book does against some games.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Evaluation {
+    /// How many entries it has.
+    pub entries: usize,
+    /// The side that it played.
+    pub side: Side,
+    /// The games that it was judged by.
+    pub games: u64,
+    /// The moves that a game takes from it.
+    pub book_moves_per_game: f64,
+    /// What the games scored from where the book ends.
+    pub score: f64,
+    /// The 95% interval of that.
+    pub score_interval: [f64; 2],
+    /// The share of walks cut short because no game goes on from where they are.
+    pub unjudged: f64,
+    /// The likeliest ways out of the book.
+    pub gaps: Vec<WayOut>,
+    /// What its moves lose, if the engine was asked.
+    #[serde(flatten)]
+    pub losses: Option<Losses>,
+}
+
+impl Operation for Evaluate {
+    const NAME: &'static str = "evaluate";
+    type Output = Evaluation;
+
+    fn check(&self) -> Result<()> {
+        self.keys.scheme.check().map_err(Error::invalid)?;
+        self.filter.check().map_err(Error::invalid)?;
+        check_effort(self.audit.as_ref().map_or(Effort::Depth(1), |audit| audit.effort))
+    }
+
+    fn sources(&mut self) -> &mut [Source] {
+        &mut self.games
+    }
+
+    fn run(self, context: &Context) -> Result<Evaluation> {
+        let stored = match &self.games[..] {
+            [] => context.store.games(),
+            sources => ingest::apart(context, sources)?,
+        };
+        let counts = stored.filtered(&self.filter);
+        let all = counts.counts(&Chess::default()).games.total();
+        if all.games() == 0 {
+            return Err(Kind::NotFound
+                .error("there is no game to judge by; give --games, or loosen the filters"));
+        }
+        let lookup = lookup(&self.book, &self.keys);
+        let side = self.side.unwrap_or_else(|| side_of(&lookup, &starts(&self.book.roots)));
+        let replies = |position: &Chess| {
+            let moves = counts.counts(position).moves.into_iter();
+            moves.map(|counts| (counts.play, counts.games.total().games() as f64)).collect()
+        };
+        let walk = Walk::new(&self.book.roots, side, &lookup, &replies, stored.max_ply());
+        let (score, error) = score(&walk, &counts, all);
+        let cut_short = walk.exits.iter().filter(|exit| exit.cause == Cause::NoReplies);
+        Ok(Evaluation {
+            entries: self.book.entries.len(),
+            side,
+            games: all.games(),
+            book_moves_per_game: walk.book_moves(),
+            score,
+            score_interval: [score - Z * error, score + Z * error].map(|end| end.clamp(0.0, 1.0)),
+            unjudged: cut_short.fold(0.0, |sum, exit| sum + exit.reach),
+            gaps: walk.gaps(WAYS_OUT).iter().map(WayOut::from).collect(),
+            losses: self.audit.map(|audit| audit.run(context, &self.book, &walk)).transpose()?,
+        })
+    }
+}
+
+/// Finds entries as the device would, for which positions that differ only in en passant may be
+/// one. An entry whose key is from some other table is found by its position.
+fn lookup(book: &Book, keys: &Keys) -> Lookup {
+    let mut book = book.clone();
+    for entry in &mut book.entries {
+        if let Some(position) = entry.position() {
+            entry.key.take_if(|key| *key != StoredKey::Device(keys.key(&position)));
+        }
+    }
+    Lookup::new(&book, keys)
+}
+
+/// The colours whose first move the book knows; Black if neither.
+fn side_of(book: &Lookup, roots: &[Chess]) -> Side {
+    let knows = |position: &Chess| !book.moves(position).is_empty();
+    let plays = |color: Color| {
+        roots.iter().any(|root| match root.turn() == color {
+            true => knows(root),
+            false => root
+                .legal_moves()
+                .into_iter()
+                .any(|m| root.clone().play(m).is_ok_and(|next| knows(&next))),
+        })
+    };
+    match (plays(Color::White), plays(Color::Black)) {
+        (true, true) => Side::Both,
+        (true, false) => Side::White,
+        (false, _) => Side::Black,
+    }
+}
+
+/// The score and its standard error. A walk scores what the games did from the last position on it
+/// that any reached, so the score is a weighted mean of games.
+fn score(walk: &Walk, counts: &impl GameCounts, all: Tally) -> (f64, f64) {
+    let mut judges: FxHashMap<(PositionId, Color), (f64, Tally)> = FxHashMap::default();
+    let (mut score, mut squares) = (0.0, 0.0);
+    for exit in &walk.exits {
+        let tally = |position| (PositionId::of(position), counts.counts(position).games.total());
+        match walk.positions(exit).map(tally).find(|(_, tally)| tally.games() > 0) {
+            Some((id, tally)) if exit.cause != Cause::Repetition => {
+                judges.entry((id, exit.color)).or_insert((0.0, tally)).0 += exit.reach;
+            }
+            _ => score += exit.reach / 2.0,
+        }
+    }
+    for ((_, color), (reach, tally)) in judges {
+        score += reach * tally.points(color) / tally.games() as f64;
+        squares += reach * reach / tally.games() as f64;
+    }
+    // The variance of one game's result about a half, which errs on the wide side.
+    let variance = 0.25 * (1.0 - all.draws as f64 / (all.games() + 1) as f64);
+    (score, (variance * squares).sqrt())
+}
+
+impl fmt::Display for Evaluation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+        let [low, high] = self.score_interval.map(percent);
+        writeln!(
+            f,
+            "{} entries, playing {}, against {} games",
+            self.entries, self.side, self.games
+        )?;
+        writeln!(f, "book moves a game  {:.3}", self.book_moves_per_game)?;
+        writeln!(f, "score              {} (95% interval {low} to {high})", percent(self.score))?;
+        writeln!(f, "unjudged           {} of walks outrun the games", percent(self.unjudged))?;
+        if let Some(losses) = &self.losses {
+            write!(f, "{losses}")?;
+        }
+        let row = |gap: &WayOut| {
+            let line = if gap.line.is_empty() { &gap.fen } else { &gap.line };
+            [percent(gap.reach), line.clone()]
+        };
+        write!(f, "\n{}", table(["games", "leave the book after"], self.gaps.iter().map(row)))
+    }
+}

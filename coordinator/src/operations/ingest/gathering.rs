@@ -1,0 +1,79 @@
+//! The games that a build or an evaluation names, and no others.
+
+use tabiya_shared::games::{Digests, SourceId};
+
+use super::{Ingest, Ingested, memory::Memory, pipeline};
+use crate::{
+    context::Context,
+    error::{Error, Result},
+    operations::source::{Location, Source},
+    store::Games,
+};
+
+/// Adds `sources` to the store and gives just their games, so that the result does not depend on
+/// what else the store holds. With no sources, gives all the store's games.
+pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
+    if sources.is_empty() {
+        return Ok(context.store.games());
+    }
+    let outcome = pipeline::run(&ingest(sources), context, None)?;
+    announce(context, &outcome.total)?;
+    let games = context.store.games();
+    let held = games.held();
+    // A source keeps the games that it once had, so one that was rewritten holds too many.
+    let is_stale =
+        |(source, read): (&SourceId, &u64)| held.get(source).is_some_and(|held| held > read);
+    let can_read_again = |source: &Source| match &source.location {
+        Location::File(path) => path.is_file(),
+        location => *location != Location::Stdin,
+    };
+    if outcome.games.iter().any(is_stale) && sources.iter().all(can_read_again) {
+        return apart(context, sources);
+    }
+    if held.keys().all(|source| outcome.games.contains_key(source)) {
+        return Ok(games);
+    }
+
+    let (scratch, indexer) = (context.store.library().scratch()?, pipeline::indexer(context));
+    let mut writer = scratch.writer(&indexer, &context.progress)?;
+    let plies = games.max_ply() as usize;
+    let memory = Memory::plan(None, plies);
+    context.progress.stage("Setting the named games apart", "games", Some(outcome.total.games));
+    let mut rows = games.digests(|source| outcome.games.contains_key(&source)).peekable();
+    while rows.peek().is_some() {
+        let mut batch = Digests::new(plies);
+        rows.by_ref().take(memory.batch).for_each(|digest| batch.add(digest));
+        writer.add(&batch, memory.filter_bytes)?;
+        context.progress.advance(batch.len() as u64);
+    }
+    Ok(scratch.games())
+}
+
+/// The games of `sources`, which the store does not keep: for judging a book on unseen games.
+pub fn apart(context: &Context, sources: &[Source]) -> Result<Games> {
+    let scratch = context.store.library().scratch()?;
+    announce(context, &pipeline::run(&ingest(sources), context, Some(&scratch))?.total)?;
+    Ok(scratch.games())
+}
+
+fn ingest(sources: &[Source]) -> Ingest {
+    Ingest { sources: sources.to_vec(), ..Ingest::default() }
+}
+
+fn announce(context: &Context, read: &Ingested) -> Result<()> {
+    let reasons: Vec<String> =
+        read.skipped.iter().map(|(reason, games)| format!("{games} {reason}")).collect();
+    let skipped = if reasons.is_empty() {
+        String::new()
+    } else {
+        format!("; skipped: {}", reasons.join(", "))
+    };
+    read.warnings.iter().for_each(|warning| context.progress.note(format!("warning: {warning}")));
+    if read.games == 0 {
+        return Err(Error::invalid(format!(
+            "the sources hold no game that can be used{skipped}; `tabiya ingest` shows where"
+        )));
+    }
+    context.progress.note(format!("{} games read{skipped}", read.games));
+    Ok(())
+}

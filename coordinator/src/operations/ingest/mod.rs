@@ -1,0 +1,77 @@
+//! Adds games to the store.
+//!
+//! Three threads form a line. One cuts the sources into slices and submits a parse job for each
+//! ([`reading`]). One joins the results in order and gathers batches ([`collecting`]). One has each
+//! batch indexed by a count job and commits it ([`pipeline`]). The queues between them are short,
+//! so memory does not grow with the input.
+
+mod collecting;
+mod download;
+mod gathering;
+mod memory;
+mod pipeline;
+mod reading;
+pub mod sources;
+mod unpacking;
+
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{games::Digests, pgn::Player};
+
+use super::{Operation, source::Source};
+pub use crate::store::sources::{Ingested, SkippedGame};
+use crate::{
+    context::Context,
+    error::{Error, Kind, Result},
+};
+pub use gathering::{apart, gather};
+
+/// Reads sources into the store.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ingest {
+    /// What to read.
+    pub sources: Vec<Source>,
+    /// Half-moves to keep of each game; by default as many as the store has, or 30.
+    pub max_ply: Option<usize>,
+    /// A new value for the fewest games that make a position known.
+    pub min_games: Option<u64>,
+    /// Stop after reading so many games.
+    pub max_games: Option<u64>,
+    /// Keep only this person's games.
+    pub player: Option<Player>,
+    /// Keep games with a bot too.
+    pub bots: bool,
+    /// The most memory to use, in bytes; by default 2 GB.
+    pub memory: Option<u64>,
+}
+
+impl Operation for Ingest {
+    const NAME: &'static str = "ingest";
+    type Output = Ingested;
+
+    fn check(&self) -> Result<()> {
+        if self.max_ply.is_some_and(|plies| !(1..=Digests::MAX_PLIES).contains(&plies)) {
+            return Err(
+                Kind::Limit.error(format!("--max-ply must be from 1 to {}", Digests::MAX_PLIES))
+            );
+        }
+        if self.min_games == Some(0) || self.max_games == Some(0) {
+            return Err(Error::invalid("--min-games and --max-games must be at least 1"));
+        }
+        if self.memory.is_some_and(|bytes| bytes < memory::LEAST) {
+            return Err(Error::invalid(format!(
+                "--memory must be at least {}MB",
+                memory::LEAST / 1_000_000
+            )));
+        }
+        Ok(())
+    }
+
+    fn sources(&mut self) -> &mut [Source] {
+        &mut self.sources
+    }
+
+    fn run(self, context: &Context) -> Result<Ingested> {
+        Ok(pipeline::run(&self, context, None)?.total)
+    }
+}

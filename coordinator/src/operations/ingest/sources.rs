@@ -1,0 +1,105 @@
+//! Operations on the sources that the store has read.
+
+use std::{collections::BTreeSet, path::Path};
+
+use serde::{Deserialize, Serialize};
+
+use super::pipeline;
+use crate::{
+    context::Context,
+    error::{Kind, Result},
+    operations::Operation,
+    store::{Store, sources::SourceRecord},
+};
+
+/// A source that the store has read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listed {
+    /// Its number in this store.
+    pub id: u32,
+    /// Its path, its URL, or the name that it was given.
+    pub name: String,
+    /// The games that it holds, alone or with others.
+    pub games: u64,
+    /// The openings that it names.
+    pub openings: u64,
+}
+
+fn list(store: &Store, sources: Vec<(String, SourceRecord)>) -> Vec<Listed> {
+    let held = store.games().held();
+    let listed = |(name, record): (String, SourceRecord)| Listed {
+        id: record.id.0,
+        name,
+        games: held.get(&record.id).copied().unwrap_or(0),
+        openings: record.openings,
+    };
+    sources.into_iter().map(listed).collect()
+}
+
+/// Lists the sources.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ListSources {}
+
+impl Operation for ListSources {
+    const NAME: &'static str = "sources-list";
+    type Output = Vec<Listed>;
+
+    fn run(self, context: &Context) -> Result<Vec<Listed>> {
+        Ok(list(&context.store, context.store.all_sources()?))
+    }
+}
+
+/// Makes the store as it would be had it never read some sources.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RemoveSources {
+    /// For each source or folder of sources, the names and numbers that may be meant, likeliest first.
+    pub names: Vec<Vec<String>>,
+}
+
+impl Operation for RemoveSources {
+    const NAME: &'static str = "sources-remove";
+    /// Those removed.
+    type Output = Vec<Listed>;
+
+    fn run(self, context: &Context) -> Result<Vec<Listed>> {
+        let (store, indexer) = (&context.store, pipeline::indexer(context));
+        let mut writer = store.library().writer(&indexer, &context.progress)?;
+        let mut sources = store.all_sources()?;
+        let mut ids = BTreeSet::new();
+        for spellings in &self.names {
+            let meant = |word: &String| {
+                let fits = |name: &str, record: &SourceRecord| {
+                    name == word
+                        || record.id.0.to_string() == *word
+                        || Path::new(word).is_absolute() && Path::new(name).starts_with(word)
+                };
+                let found: Vec<_> = sources
+                    .iter()
+                    .filter(|(name, record)| fits(name, record))
+                    .map(|(_, record)| record.id)
+                    .collect();
+                (!found.is_empty()).then_some(found)
+            };
+            let unknown = || {
+                Kind::NotFound.error(format!(
+                    "the store has no source `{}`; see `tabiya sources list`",
+                    spellings.first().map_or("", String::as_str)
+                ))
+            };
+            ids.extend(spellings.iter().find_map(meant).ok_or_else(unknown)?);
+        }
+        sources.retain(|(_, record)| ids.contains(&record.id));
+        let removed = list(store, sources.clone());
+
+        // If this is interrupted, the sources must not pass for fully read.
+        let table = store.sources()?;
+        table.apply(sources.iter().map(|(name, record)| {
+            (name, Some(SourceRecord { complete: None, ..record.clone() }))
+        }))?;
+        writer.remove(&ids, &context.progress)?;
+        store.replace_openings(&ids, Vec::new())?;
+        table.apply(sources.iter().map(|(name, _)| (name, None)))?;
+        store.flush()?;
+        Ok(removed)
+    }
+}

@@ -1,0 +1,89 @@
+//! Operations that measure and check the store.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Operation;
+use crate::{context::Context, error::Result, store::FORMAT_VERSION};
+
+/// Measures the store.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StoreStats {}
+
+/// The size of a store.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stats {
+    /// The version of its layout.
+    pub format_version: u32,
+    /// Distinct games.
+    pub games: u64,
+    /// Half-moves kept of each.
+    pub max_ply: u32,
+    /// The fewest games for which a position is known.
+    pub min_games: u64,
+    /// Records in each table.
+    pub tables: BTreeMap<String, u64>,
+    /// Its size on disk.
+    pub bytes: u64,
+}
+
+impl Operation for StoreStats {
+    const NAME: &'static str = "store-stats";
+    type Output = Stats;
+
+    fn run(self, context: &Context) -> Result<Stats> {
+        let (store, games) = (&context.store, context.store.games());
+        let files = walkdir::WalkDir::new(store.folder())
+            .into_iter()
+            .filter_map(|entry| entry.ok()?.metadata().ok());
+        Ok(Stats {
+            format_version: FORMAT_VERSION,
+            games: games.len(),
+            max_ply: games.max_ply(),
+            min_games: games.min_games(),
+            tables: store
+                .trees()?
+                .into_iter()
+                .map(|(name, tree)| (name, tree.len() as u64))
+                .collect(),
+            bytes: files.filter(|file| file.is_file()).map(|file| file.len()).sum(),
+        })
+    }
+}
+
+/// Reads the whole store, looking for damage.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StoreCheck {}
+
+/// What a check found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Checked {
+    /// Each fault, in words.
+    pub faults: Vec<String>,
+}
+
+impl Operation for StoreCheck {
+    const NAME: &'static str = "store-check";
+    type Output = Checked;
+
+    fn run(self, context: &Context) -> Result<Checked> {
+        Ok(Checked { faults: context.store.faults()? })
+    }
+}
+
+/// Sets the store's present state aside in a folder within it, for
+/// [`archive`](crate::store::backup::archive). Index files are linked, so this takes little time or
+/// space.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Snapshot {}
+
+impl Operation for Snapshot {
+    const NAME: &'static str = "store-snapshot";
+    /// The folder.
+    type Output = PathBuf;
+
+    fn run(self, context: &Context) -> Result<PathBuf> {
+        context.store.snapshot()
+    }
+}
