@@ -2,6 +2,7 @@
 
 use tabiya_shared::{
     analysis::{Analysis, Centipawns, Effort, Eval, Search, Variation},
+    notation,
     packed_move::PackedMove,
     position,
     shakmaty::{Chess, Move, Position},
@@ -66,6 +67,11 @@ impl SearchTask {
             return Err(Malformed(format!("a line has {} moves", line.moves.len())));
         }
         let mut position = self.search.position.clone();
+        let first = legal(&position, unpack(line.moves[0])?)?;
+        if !eval.is_possible(&position, first) {
+            let (m, epd) = (notation::uci(first), position::epd(&position));
+            return Err(Malformed(format!("the score {eval} is impossible for {m} in {epd}")));
+        }
         let mut moves = Vec::new();
         for code in line.moves {
             let m = legal(&position, unpack(code)?)?;
@@ -103,6 +109,9 @@ impl Task for SearchTask {
         if result.lines.len() != self.search.lines as usize {
             let (given, due) = (result.lines.len(), self.search.lines);
             return Err(Malformed(format!("{given} lines where {due} are due")));
+        }
+        if !self.search.effort.allows(result.depth, result.nodes) {
+            return Err(Malformed("the search claims to have gone far past its limit".into()));
         }
         let variations: Vec<_> =
             result.lines.into_iter().map(|line| self.variation(line)).collect::<Result<_, _>>()?;
@@ -221,6 +230,7 @@ mod tests {
             (answer(&[(10, &[E4]), (20, &[D4])]), "out of order"),
             (answer(&[(30, &[E4]), (20, &[0x0314])]), "not asked for"),
             (answer(&[(30, &[E4]), (20, &[1 << 16])]), "no move"),
+            (answer(&[(30, &[E4]), (i32::MIN, &[D4])]), "cp -2147483648 is impossible"),
             (v1::JobResult::default(), "not a search's"),
         ] {
             assert!(task.output(wrong).unwrap_err().0.contains(cause), "{cause}");

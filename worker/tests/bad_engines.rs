@@ -56,6 +56,16 @@ fn each_fault_is_named_and_leaves_no_process() {
             ("endless", "far past its limit"),
             ("illegal", "illegal move `e2e4`"),
             ("mute", "did not give 1 scored lines"),
+            ("lazy", "did not give 1 scored lines"),
+            ("says |bestmove (none)", "illegal move `(none)`"),
+            ("says score cp 0 pv e7e5|bestmove 0000", "illegal move `0000`"),
+            ("says score cp 9999999999 pv e7e5|bestmove e7e5", "cannot be read"),
+            (
+                "says score cp -2147483648 pv e7e5|bestmove e7e5",
+                "impossible score `cp -2147483648`",
+            ),
+            ("says score mate 0 pv e7e5|bestmove e7e5", "impossible score `mate 0`"),
+            ("says score mate 1 pv e7e5|bestmove e7e5", "impossible score `mate 1`"),
             ("binary", "did not give 1 scored lines"),
         ] {
             scope.spawn(move || fails_and_is_ended(fault, cause));

@@ -14,6 +14,7 @@ while read -r line; do
         for name in MultiPV Fault Log; do printf 'option name %s type string default\r\n' $name; done
         printf 'uciok\r\n' ;;
     isready) echo readyok ;;
+    "setoption name Fault value says "*) fault=says says=${line#* says } ;;
     "setoption name Fault value "*) fault=${line##* } ;;
     "setoption name Log value "*) log=${line#* value } ;;
     "setoption name MultiPV value "*) lines=${line##* } ;;
@@ -30,6 +31,10 @@ while read -r line; do
         babble,*) while :; do echo "info string la"; done ;;
         endless,*) echo "info depth 5 nodes 99999999999" ;;
         illegal,*) answer ;;
+        says,*) echo "info depth 9 nodes 900 $says" | tr '|' '\n' ;;
+        lazy,*)
+            case $line in *depth*) echo "info depth 1 score cp 0 nodes 20 pv c7c5" ;; esac
+            echo "bestmove c7c5" ;;
         mute,*) echo "bestmove e7e5" ;;
         binary,*) head -c 100000 /dev/zero | tr '\0' '\377'; printf '\nbestmove\n' ;;
         esac ;;

@@ -1,5 +1,7 @@
 //! What is asked of an engine, and what it answers.
 
+mod possible;
+
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 
@@ -29,6 +31,16 @@ impl Eval {
             Eval::Mate(moves @ 1..) => 10_000 - moves.min(999),
             Eval::Mate(moves) => -10_000 - moves.max(-999),
         })
+    }
+}
+
+/// As UCI spells it.
+impl std::fmt::Display for Eval {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Eval::Cp(cp) => write!(f, "cp {}", cp.0),
+            Eval::Mate(moves) => write!(f, "mate {moves}"),
+        }
     }
 }
 

@@ -19,7 +19,12 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use super::{EngineArgs, EngineError, info::Info, iterations::Iterations, process::Process};
+use super::{
+    EngineArgs, EngineError,
+    info::Info,
+    iterations::{self, Iterations},
+    process::Process,
+};
 
 const TICK: Duration = Duration::from_millis(50);
 /// A deep iteration may take this many times as long as all those before it.
@@ -143,16 +148,18 @@ impl Engine {
             return Ok(Analysis { depth: 0, nodes: 0, variations: Vec::new() });
         }
         let mut analysis = self.go(search, withdrawn)?;
-        if analysis.variations.is_empty() {
-            // Too few nodes for one whole iteration.
+        if let (true, Effort::Nodes(limit)) = (analysis.variations.is_empty(), search.effort) {
             let wasted = analysis.nodes;
             analysis =
                 self.go(&Search { effort: Effort::Depth(1), ..search.clone() }, withdrawn)?;
             analysis.nodes = analysis.nodes.saturating_add(wasted);
+            // One ply stands in only where the nodes were too few for it.
+            if analysis.nodes < limit {
+                analysis.variations.clear();
+            }
         }
         if analysis.variations.is_empty() {
-            let (lines, epd) = (search.lines, position::epd(&search.position));
-            return Err(self.fault(format!("did not give {lines} scored lines for {epd}")));
+            return Err(self.fault(iterations::too_few_lines(search)));
         }
         Ok(analysis)
     }
@@ -174,22 +181,29 @@ impl Engine {
             let line = self.read(deadline, "go")?;
             let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
             if word == "bestmove" {
-                return iterations.finish().map_err(|fault| self.fault(fault));
+                return iterations
+                    .finish(rest.split_whitespace().next().unwrap_or_default())
+                    .map_err(|fault| self.fault(fault));
             }
             let before = iterations.reached();
-            if word == "info"
-                && let Some(info) = Info::parse(rest)
-            {
-                iterations.add(info);
+            if word == "info" {
+                match Info::parse(rest) {
+                    Some(info) => iterations.add(info),
+                    // Passing over a scored line would silently give the iteration before it.
+                    None if rest.split_whitespace().any(|word| word == "pv") => {
+                        let line = excerpt(line.as_bytes());
+                        return Err(
+                            self.fault(format!("gave a line that cannot be read: `{line}`"))
+                        );
+                    }
+                    None => {}
+                }
             }
             let (depth, nodes) = iterations.reached();
             if (depth, nodes) != before {
                 deadline = self.clock + self.timeout + (self.clock - began) * SLOWEST_GROWTH;
             }
-            if match search.effort {
-                Effort::Nodes(limit) => nodes / 10 > limit.max(100_000) || depth > 1_000,
-                Effort::Depth(limit) => depth / 2 > limit.max(10),
-            } {
+            if !search.effort.allows(depth, nodes) {
                 return Err(self.fault("searches on far past its limit"));
             }
         }

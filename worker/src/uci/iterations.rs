@@ -12,7 +12,7 @@ use tabiya_shared::{
     analysis::{Analysis, Effort, Eval, Search, Variation},
     packed_move::PackedMove,
     position,
-    shakmaty::{Position, uci::UciMove},
+    shakmaty::{Move, Position, uci::UciMove},
     text::excerpt,
 };
 
@@ -67,13 +67,22 @@ impl Iterations<'_> {
     }
 
     /// The analysis, with no variations if no iteration was whole; or what was nonsense in it.
-    pub fn finish(mut self) -> Result<Analysis, String> {
+    /// `best` is the word after `bestmove`, which may come from a later iteration.
+    pub fn finish(mut self, best: &str) -> Result<Analysis, String> {
         if !self.cut_off {
             self.seal();
         }
         let (depth, lines) = self.whole.take().unwrap_or_default();
         let mut variations: Vec<_> =
             lines.into_iter().map(|line| self.variation(line)).collect::<Result<_, _>>()?;
+        if let Err(fault) = self.first_move(best) {
+            let lines = if variations.is_empty() {
+                too_few_lines(self.search) + ", and "
+            } else {
+                String::new()
+            };
+            return Err(format!("{lines}{fault} as its best"));
+        }
         variations.sort_by_key(|variation| Reverse(variation.eval.centipawns()));
         Ok(Analysis { depth, nodes: self.nodes, variations })
     }
@@ -81,22 +90,35 @@ impl Iterations<'_> {
     /// Some engines read the tail of a line from their hash table, so an illegal move there only
     /// ends the line.
     fn variation(&self, (eval, words): Line) -> Result<Variation, String> {
-        let mut position = self.search.position.clone();
+        let (first, mut position) = (self.first_move(&words[0])?, self.search.position.clone());
+        if !eval.is_possible(&position, first) {
+            let (m, epd) = (&words[0], position::epd(&position));
+            return Err(format!("gave the impossible score `{eval}` for {m} in {epd}"));
+        }
         let play = |word: &String| {
             let m = word.parse::<UciMove>().ok()?.to_move(&position).ok()?;
             position.play_unchecked(m);
             Some(PackedMove::from(m))
         };
-        let moves: Vec<_> = words.iter().take(MAX_VARIATION).map_while(play).collect();
-        let (word, epd) = (excerpt(words[0].as_bytes()), position::epd(&self.search.position));
-        match moves.first() {
-            None => Err(format!("gave the illegal move `{word}` in {epd}")),
-            Some(first) if !self.search.only.is_empty() && !self.search.only.contains(first) => {
-                Err(format!("ignores `searchmoves`: it gave {word} in {epd}"))
+        Ok(Variation { eval, moves: words.iter().take(MAX_VARIATION).map_while(play).collect() })
+    }
+
+    fn first_move(&self, word: &str) -> Result<Move, String> {
+        let Search { position, only, .. } = self.search;
+        let m = word.parse::<UciMove>().ok().and_then(|m| m.to_move(position).ok());
+        let (word, epd) = (excerpt(word.as_bytes()), || position::epd(position));
+        match m {
+            None => Err(format!("gave the illegal move `{word}` in {}", epd())),
+            Some(m) if !only.is_empty() && !only.contains(&m.into()) => {
+                Err(format!("ignores `searchmoves`: it gave {word} in {}", epd()))
             }
-            Some(_) => Ok(Variation { eval, moves }),
+            Some(m) => Ok(m),
         }
     }
+}
+
+pub fn too_few_lines(search: &Search) -> String {
+    format!("did not give {} scored lines for {}", search.lines, position::epd(&search.position))
 }
 
 #[cfg(test)]
@@ -112,7 +134,7 @@ mod tests {
         let search = Search { position: Default::default(), effort, lines: 2, only: vec![] };
         let mut iterations = Iterations::new(&search);
         output.lines().for_each(|line| iterations.add(Info::parse(line).unwrap()));
-        let analysis = iterations.finish()?;
+        let analysis = iterations.finish("e2e4")?;
         Ok((analysis.depth, analysis.variations.iter().map(|v| v.eval.centipawns().0).collect()))
     }
 

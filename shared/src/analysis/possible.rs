@@ -1,0 +1,108 @@
+//! Scores that no sound engine gives.
+//!
+//! A score cannot be shown to be true without repeating its search. What is refused here is only
+//! what is certainly false, so that no honest engine ever fails a job.
+
+use shakmaty::{Chess, Move, Position};
+
+use super::{Effort, Eval};
+
+/// Engines keep scores in 16 bits, and those that give a mate in centipawns stop here.
+const MAX_CENTIPAWNS: u32 = 32_000;
+/// Beyond any search and any tablebase.
+const MAX_MATE: u32 = 999;
+/// Positions to spend on refuting a mate: about a millisecond, and enough for most mates in three.
+const REFUTATION_POSITIONS: u32 = 5_000;
+
+impl Eval {
+    /// Whether this can be the score of the legal move `m`, for the side that plays it.
+    pub fn is_possible(self, position: &Chess, m: Move) -> bool {
+        let (winner, plies) = match self {
+            Eval::Cp(cp) => return cp.0.unsigned_abs() <= MAX_CENTIPAWNS,
+            Eval::Mate(moves) if !(1..=MAX_MATE).contains(&moves.unsigned_abs()) => return false,
+            Eval::Mate(moves @ 1..) => (position.turn(), 2 * moves.unsigned_abs() - 2),
+            Eval::Mate(moves) => (!position.turn(), 2 * moves.unsigned_abs() - 1),
+        };
+        let (next, mut positions) = (after(position, m), REFUTATION_POSITIONS);
+        !next.has_insufficient_material(winner)
+            && is_mate_within(&next, plies, &mut positions) != Some(false)
+    }
+}
+
+impl Effort {
+    /// Whether a search with this limit can report `depth` and `nodes`. Engines look at their
+    /// limit only now and then, so the margin is wide.
+    pub fn allows(self, depth: u32, nodes: u64) -> bool {
+        match self {
+            Effort::Nodes(limit) => nodes / 10 <= limit.max(100_000) && depth <= 1_000,
+            Effort::Depth(limit) => depth / 2 <= limit.max(10),
+        }
+    }
+}
+
+/// Whether mate can be forced within `plies`: by the side to move if they are odd, and against it
+/// if they are even. `None` if `positions` run out first.
+fn is_mate_within(position: &Chess, plies: u32, positions: &mut u32) -> Option<bool> {
+    *positions = positions.checked_sub(1)?;
+    if plies == 0 {
+        return Some(position.is_checkmate());
+    }
+    let (moves, attacks) = (position.legal_moves(), plies % 2 == 1);
+    if moves.is_empty() {
+        return Some(!attacks && position.is_check());
+    }
+    // Deeper trees are never exhausted, and would only fill the stack.
+    if plies > 6 {
+        return None;
+    }
+    for m in moves {
+        if is_mate_within(&after(position, m), plies - 1, positions)? == attacks {
+            return Some(attacks);
+        }
+    }
+    Some(!attacks)
+}
+
+fn after(position: &Chess, m: Move) -> Chess {
+    let mut next = position.clone();
+    next.play_unchecked(m);
+    next
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{analysis::Centipawns, line::Line};
+
+    fn is_possible(fen: Option<&str>, moves: &str, eval: Eval) -> bool {
+        let (position, m) = Line::parse(fen, moves).unwrap().steps().last().unwrap();
+        eval.is_possible(&position, m)
+    }
+
+    #[test]
+    fn scores_out_of_range_and_mates_that_are_none_are_refused() {
+        let centipawns = [i32::MIN, -32_001, 32_001, i32::MAX].map(|cp| Eval::Cp(Centipawns(cp)));
+        let mates = [i32::MIN, -1000, -2, -1, 0, 1, 2, 3, 1000, i32::MAX].map(Eval::Mate);
+        for eval in centipawns.into_iter().chain(mates) {
+            assert!(!is_possible(None, "e4 c5", eval), "{eval:?}");
+        }
+        assert!(!is_possible(Some("4k3/8/8/8/8/8/8/R3K3 b"), "Kd7", Eval::Mate(40)));
+        assert!(!is_possible(Some("7k/8/8/6Q1/8/8/8/K7 w"), "Qg6", Eval::Mate(9)), "stalemate");
+    }
+
+    #[test]
+    fn true_mates_and_those_too_deep_to_refute_pass() {
+        let legal = "e4 e5 Nf3 d6 Bc4 Bg4 Nc3 g6 Nxe5 Bxd1";
+        for (moves, mate) in [
+            ("f3 e5 g4 Qh4", 1),
+            ("f3 e5 g4 Qh4", 5),
+            ("f3 e5 g4", -1),
+            (legal, -2),
+            (&format!("{legal} Bxf7"), 2),
+            ("e4", 999),
+        ] {
+            assert!(is_possible(None, moves, Eval::Mate(mate)), "{moves}");
+        }
+        assert!(is_possible(None, "e4", Eval::Cp(Centipawns(-32_000))));
+    }
+}
