@@ -4,7 +4,7 @@
 //! even inside a comment. That one rule lets a worker start in the middle of a file, and keeps an
 //! unclosed `{` from swallowing the games after it.
 
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memrchr};
 
 pub(super) const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -25,8 +25,17 @@ pub(super) fn is_boundary(text: &[u8], start: usize) -> bool {
     name > 0 && tag[name..].starts_with(b" \"") && ends_in_result(&text[..start])
 }
 
+/// Only lines with a bracket are looked at, so that a run of short lines costs no more than a long one.
 fn all(text: &[u8]) -> impl Iterator<Item = usize> {
-    memchr_iter(b'\n', text).map(|end| end + 1).filter(|&start| is_boundary(text, start))
+    let mut at = 0;
+    let brackets = std::iter::from_fn(move || {
+        at += memchr(b'\n', &text[at..])?;
+        at += memchr(b'[', &text[at..])?;
+        Some(at)
+    });
+    brackets
+        .map(|bracket| text[..bracket].strip_suffix(BOM).map_or(bracket, <[u8]>::len))
+        .filter(|&start| text[..start].ends_with(b"\n") && is_boundary(text, start))
 }
 
 /// The first boundary in `text`, which begins within a game.
