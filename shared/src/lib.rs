@@ -6,6 +6,7 @@ pub mod analysis;
 pub mod book;
 mod c_source;
 pub mod games;
+pub mod json;
 pub mod keys;
 pub mod line;
 pub mod notation;

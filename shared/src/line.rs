@@ -11,6 +11,9 @@ use crate::{
     text::excerpt,
 };
 
+/// The most half-moves in a line that a user gives.
+pub const MAX_PLIES: usize = 1000;
+
 /// Legal moves from a position. In JSON it is `{"fen": …, "moves": "e2e4 c7c5"}`, where either
 /// field may be left out.
 ///
@@ -35,8 +38,8 @@ pub enum LineError {
     /// The starting position is wrong.
     #[error(transparent)]
     Fen(#[from] FenError),
-    /// A move is wrong.
-    #[error("half-move {number}, `{text}`, {cause}")]
+    /// A move is wrong, or is left unread because the line is [too long](LineError::is_too_long).
+    #[error(fmt = describe_move)]
     Move {
         /// Its place in the line, from 1.
         number: usize,
@@ -47,6 +50,25 @@ pub enum LineError {
     },
 }
 
+impl LineError {
+    /// Whether the line has more than [`MAX_PLIES`] half-moves.
+    pub fn is_too_long(&self) -> bool {
+        matches!(self, LineError::Move { number, .. } if *number > MAX_PLIES)
+    }
+}
+
+fn describe_move(
+    number: &usize,
+    text: &str,
+    cause: &MoveError,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    match *number {
+        ..=MAX_PLIES => write!(f, "half-move {number}, `{text}`, {cause}"),
+        _ => write!(f, "a line is over the limit of {MAX_PLIES} half-moves"),
+    }
+}
+
 impl Line {
     /// The line with no moves.
     pub fn at(start: Chess) -> Line {
@@ -54,18 +76,20 @@ impl Line {
     }
 
     /// Reads moves in SAN or UCI, with or without numbers, parted by spaces or commas. They start
-    /// from `fen`, or else from the initial position.
+    /// from `fen`, or else from the initial position. There may be up to [`MAX_PLIES`].
     pub fn parse(fen: Option<&str>, moves: &str) -> Result<Line, LineError> {
+        Line::parse_up_to(MAX_PLIES, fen, moves)
+    }
+
+    fn parse_up_to(plies: usize, fen: Option<&str>, moves: &str) -> Result<Line, LineError> {
         let mut line = Line::at(fen.map(position::parse_fen).transpose()?.unwrap_or_default());
         let mut position = line.start.clone();
-        for word in moves.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '.' | '…'))
-        {
-            if word.bytes().all(|c| c.is_ascii_digit()) && word != "0000"
-                || matches!(word, "*" | "1-0" | "0-1" | "1/2-1/2")
-            {
-                continue;
-            }
-            let m = notation::parse_move(&position, word).map_err(|cause| LineError::Move {
+        for word in words(moves) {
+            let m = match line.moves.len() < plies {
+                true => notation::parse_move(&position, word),
+                false => Err(MoveError::Unreadable),
+            };
+            let m = m.map_err(|cause| LineError::Move {
                 number: line.moves.len() + 1,
                 text: excerpt(word.as_bytes()),
                 cause,
@@ -101,6 +125,15 @@ impl Line {
     pub fn uci(&self) -> Vec<String> {
         self.moves.iter().copied().map(notation::uci).collect()
     }
+}
+
+/// The words of `moves` that stand for moves: all but numbers and results.
+pub(crate) fn words(moves: &str) -> impl Iterator<Item = &str> {
+    let words = moves.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '.' | '…'));
+    words.filter(|&word| {
+        let is_number = word.bytes().all(|c| c.is_ascii_digit()) && word != "0000";
+        !is_number && !matches!(word, "*" | "1-0" | "0-1" | "1/2-1/2")
+    })
 }
 
 impl FromStr for Line {
@@ -149,7 +182,26 @@ impl From<Line> for LineText {
 impl TryFrom<LineText> for Line {
     type Error = LineError;
 
+    /// Results travel as JSON too, and a book's lines go on from those that it was given.
     fn try_from(text: LineText) -> Result<Line, LineError> {
-        Line::parse(text.fen.as_deref(), &text.moves)
+        Line::parse_up_to(2 * MAX_PLIES, text.fen.as_deref(), &text.moves)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_refused_at_the_first_move_past_its_limit() {
+        let longest = "Nf3 Nf6 Ng1 Ng8 ".repeat(MAX_PLIES / 4);
+        assert_eq!(longest.parse::<Line>().unwrap().moves.len(), MAX_PLIES);
+        let error = format!("{longest} e4").parse::<Line>().unwrap_err();
+        assert!(error.is_too_long() && error.to_string().contains("limit of 1000"));
+        assert!(!"e5".parse::<Line>().unwrap_err().is_too_long());
+
+        let json = serde_json::json!({"moves": longest.repeat(1000)});
+        let error = serde_json::from_value::<Line>(json).unwrap_err();
+        assert!(error.to_string().contains("limit of 1000"), "{error}");
     }
 }

@@ -1,5 +1,7 @@
 //! `book_session.json`: the working file of the Python editor.
 
+mod limits;
+
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
@@ -13,6 +15,9 @@ use crate::{
     packed_move::PackedMove,
     text,
 };
+
+/// How many of a key's lines are tried for each of its entries.
+const LINES_TRIED: usize = 8;
 
 /// A session, row for row. Nothing in it is checked or put in order, so one that is read and
 /// written again keeps every row, right or wrong.
@@ -93,10 +98,13 @@ impl LineRow {
 }
 
 impl Session {
-    /// Reads the JSON.
+    /// Reads the JSON, unless it is past the limits that bound its memory.
     pub fn read(bytes: &[u8]) -> Result<Session, BookError> {
-        serde_json::from_str(&text::decode(bytes))
-            .map_err(|cause| BookError::malformed(format!("it is not a book session: {cause}")))
+        let json = text::decode(bytes);
+        limits::check_text(&json)?;
+        let session = serde_json::from_str(&json).map_err(limits::no_session)?;
+        limits::check_lines(&session)?;
+        Ok(session)
     }
 
     /// The JSON, a row to a line. It is ASCII, which Python reads under any Windows code page.
@@ -109,28 +117,32 @@ impl Session {
                 other => other.to_string(),
             }
         }
-        let field = |(name, value): (&String, &Value)| {
-            let name = Value::from(name.as_str());
-            match value {
-                Value::Array(rows) => {
-                    format!(
-                        "  {name}: [{}]",
-                        rows.iter().map(inline).collect::<Vec<_>>().join(",\n    ")
-                    )
-                }
-                other => format!("  {name}: {other}"),
-            }
-        };
-        let value = serde_json::to_value(self).expect("a session is plain data");
-        let fields: Vec<String> = value.as_object().into_iter().flatten().map(field).collect();
+        fn rows(rows: &[impl Serialize]) -> String {
+            let row = |row| inline(&serde_json::to_value(row).expect("a session is plain data"));
+            format!("[{}]", rows.iter().map(row).collect::<Vec<_>>().join(",\n    "))
+        }
+        let any =
+            |value: &Value| value.as_array().map_or_else(|| value.to_string(), |all| rows(all));
+        let mut fields = vec![
+            ("version", any(&self.version)),
+            ("book", rows(&self.book)),
+            ("lines", rows(&self.lines)),
+        ];
+        fields.extend((!self.weights.is_empty()).then(|| ("weights", rows(&self.weights))));
+        fields.extend((!self.roots.is_empty()).then(|| ("roots", rows(&self.roots))));
+        fields.extend(self.other.iter().map(|(name, value)| (name.as_str(), any(value))));
+
         let mut ascii = String::new();
-        for unit in format!("{{\n{}\n}}\n", fields.join(",\n")).encode_utf16() {
-            match u8::try_from(unit) {
-                Ok(byte @ ..0x80) => ascii.push(byte.into()),
-                _ => write!(ascii, "\\u{unit:04x}").expect("strings take writes"),
+        for (place, (name, value)) in fields.into_iter().enumerate() {
+            let name = format!("{}\n  {}: ", if place == 0 { '{' } else { ',' }, Value::from(name));
+            for unit in name.encode_utf16().chain(value.encode_utf16()) {
+                match u8::try_from(unit) {
+                    Ok(byte @ ..0x80) => ascii.push(byte.into()),
+                    _ => write!(ascii, "\\u{unit:04x}").expect("strings take writes"),
+                }
             }
         }
-        ascii
+        ascii + "\n}\n"
     }
 
     pub(super) fn of(book: &Book, records: &Records<DeviceKey>) -> Session {
@@ -171,17 +183,19 @@ impl Session {
 
     /// The book, with one entry for each row of [`book`](Session::book), in its order.
     pub fn to_book(&self) -> Book {
-        let mut lines: FxHashMap<DeviceKey, Vec<Line>> = FxHashMap::default();
+        let mut rows: FxHashMap<DeviceKey, Vec<&LineRow>> = FxHashMap::default();
         for row in &self.lines {
-            lines.entry(row.2).or_default().extend(row.line());
+            let rows = rows.entry(row.2).or_default();
+            rows.extend((rows.len() < LINES_TRIED).then_some(row));
         }
         let weights: FxHashMap<_, _> =
             self.weights.iter().map(|&(key, code, weight)| ((key, code), weight)).collect();
         let entry = |&BookRow(key, _, _, code): &BookRow| {
-            let lines = lines.get(&key).map_or(&[][..], Vec::as_slice);
-            let fits = |line: &&Line| lines.len() == 1 || code.to_move(&line.end()).is_some();
+            let rows = rows.get(&key).map_or(&[][..], Vec::as_slice);
+            let lines = || rows.iter().filter_map(|row| row.line().ok());
+            let fits = |line: &Line| rows.len() == 1 || code.to_move(&line.end()).is_some();
             Entry {
-                line: lines.iter().take(8).find(fits).or(lines.first()).cloned(),
+                line: lines().find(fits).or_else(|| lines().next()),
                 ..Entry::stored(
                     StoredKey::Device(key),
                     code,
