@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use tabiya_shared::{
     games::{Digest, Digests, Index},
-    pgn::{Parsed, Place, Player, Selection, Skip, Slice},
+    pgn::{Location, Parsed, Player, Selection, Skip, Slice},
     text::excerpt,
 };
 
@@ -72,13 +72,13 @@ impl Task for Parse {
 
 fn parsed(plies: usize, body: v1::ParsedGames) -> Result<Parsed, Malformed> {
     let reason = |code: u32| {
-        let known = code.checked_sub(1).and_then(|place| Skip::ALL.get(place as usize));
+        let known = code.checked_sub(1).and_then(|location| Skip::ALL.get(location as usize));
         known.copied().ok_or_else(|| Malformed(format!("{code} is no reason to skip a game")))
     };
-    let place = |first: v1::FirstSkip| {
+    let location = |first: v1::FirstSkip| {
         Ok((
             reason(first.reason)?,
-            Place { line: first.line, text: excerpt(first.text.as_bytes()) },
+            Location { line: first.line, text: excerpt(first.text.as_bytes()) },
         ))
     };
     let parsed = Parsed {
@@ -88,7 +88,7 @@ fn parsed(plies: usize, body: v1::ParsedGames) -> Result<Parsed, Malformed> {
             .iter()
             .map(|&code| (code > 0).then(|| reason(code.into())).transpose())
             .collect::<Result<_, _>>()?,
-        first: body.first.into_iter().map(place).collect::<Result<_, _>>()?,
+        first: body.first.into_iter().map(location).collect::<Result<_, _>>()?,
         lines: body.lines,
     };
     let consistent = parsed.skips.iter().filter(|skip| skip.is_none()).count()
@@ -120,10 +120,10 @@ impl TryFrom<&v1::ParseJob> for Selection {
 impl From<ParsedSlice> for v1::ParseResult {
     fn from(ParsedSlice { slice, damage }: ParsedSlice) -> v1::ParseResult {
         let code = |reason: Skip| reason as u8 + 1;
-        let first = |(reason, place): (Skip, Place)| v1::FirstSkip {
+        let first = |(reason, location): (Skip, Location)| v1::FirstSkip {
             reason: code(reason).into(),
-            line: place.line,
-            text: place.text,
+            line: location.line,
+            text: location.text,
         };
         let body = slice.body.map(|body| v1::ParsedGames {
             digests: body.digests.into_bytes().into(),
@@ -225,6 +225,8 @@ mod tests {
             task.audit(&answer(result)),
             Err(Malformed("a game holds an illegal move".into()))
         );
-        assert!(Skip::ALL.iter().enumerate().all(|(place, &reason)| reason as usize == place));
+        assert!(
+            Skip::ALL.iter().enumerate().all(|(location, &reason)| reason as usize == location)
+        );
     }
 }

@@ -15,6 +15,7 @@ pub mod packed_move;
 pub mod pgn;
 pub mod position;
 pub mod preferences;
+mod released;
 pub mod side;
 pub mod text;
 

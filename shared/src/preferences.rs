@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use shakmaty::Move;
+use shakmaty::{Chess, Move, Position};
 
 use crate::{line::Line, packed_move::PackedMove, position::PositionId};
 
@@ -79,5 +79,16 @@ impl Rules {
     /// Whether `m` is forbidden in a position.
     pub fn is_banned(&self, position: PositionId, m: Move) -> bool {
         self.bans.contains(&(position, m.into()))
+    }
+
+    /// The moves that a search of `position` may choose among, or nothing if none is left.
+    pub fn allowed(&self, position: &Chess) -> Option<Vec<PackedMove>> {
+        let (id, legal) = (PositionId::of(position), position.legal_moves());
+        let allowed = legal.iter().filter(|&&play| !self.is_banned(id, play));
+        match allowed.map(|&play| play.into()).collect::<Vec<_>>() {
+            none if none.is_empty() => None,
+            all if all.len() == legal.len() => Some(Vec::new()),
+            some => Some(some),
+        }
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn advise(model: &Model, instructions: &[Instruction]) -> Vec<Advice>
         for (edge, link) in dag.links(state).iter().enumerate() {
             let rank = match policy[node] {
                 FREE if link.share > 0.0 => (faults, odds * link.share),
-                FREE if !model.place(state).is_ours() => (faults - 1, odds),
+                FREE if !model.node(state).is_ours() => (faults - 1, odds),
                 chosen if chosen as usize == edge => (faults, odds),
                 _ => (faults.saturating_sub(1000), odds),
             };
@@ -55,15 +55,15 @@ pub(super) fn advise(model: &Model, instructions: &[Instruction]) -> Vec<Advice>
     let advice = |one: &Instruction| {
         let (mut moves, (mut state, mut edge)) = (Vec::new(), best[main[one.node]].1);
         while state != 0 {
-            moves.push(model.place(state).ways[edge].play);
+            moves.push(model.node(state).edges[edge].play);
             (state, edge) = best[state].1;
         }
         let mut line = survey.scope.roots[edge].0.clone();
         line.moves.extend(moves.iter().rev());
-        let place = &survey.places[one.node];
-        let way = &place.ways[one.edge];
-        let (games, pinned) = (way.games.of(Folds::ALL).games as u64, place.pin.is_some());
-        Advice { line, play: way.play, reach: one.reach, gain: one.gain, games, pinned }
+        let node = &survey.nodes[one.node];
+        let edge = &node.edges[one.edge];
+        let (games, pinned) = (edge.games.of(Folds::ALL).games as u64, node.pin.is_some());
+        Advice { line, play: edge.play, reach: one.reach, gain: one.gain, games, pinned }
     };
     let mut advice: Vec<_> = instructions.iter().map(advice).collect();
     advice.sort_by(|a, b| {

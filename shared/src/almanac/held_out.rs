@@ -34,14 +34,14 @@ pub struct Estimate {
 
 /// How much better an instruction's move scores than its position in one fold, and the variance.
 fn advantage(survey: &Survey, instruction: &Instruction, fold: usize) -> (f64, f64) {
-    let place = &survey.places[instruction.node];
-    let all = place.games.of(Folds::only(fold));
-    let own = place.ways[instruction.edge].games.of(Folds::only(fold));
+    let node = &survey.nodes[instruction.node];
+    let all = node.games.of(Folds::only(fold));
+    let own = node.edges[instruction.edge].games.of(Folds::only(fold));
     match own.score().zip(all.score()) {
         Some((score, usual)) => {
-            (score - usual, place.variance * (1.0 / own.games - 1.0 / all.games))
+            (score - usual, node.variance * (1.0 / own.games - 1.0 / all.games))
         }
-        None => (0.0, place.variance),
+        None => (0.0, node.variance),
     }
 }
 

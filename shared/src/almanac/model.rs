@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Survey,
     sample::{Folds, Sample},
-    solver::{Dag, Edge, Graph, Node, SolveError},
-    survey::{Place, Way},
+    solver::{self, Dag, Graph, SolveError},
+    survey::{Edge, Node},
 };
 use crate::games::FOLDS;
 
@@ -67,14 +67,14 @@ impl fmt::Display for Smoothing {
     }
 }
 
-/// The solver's graph of a survey's first places, with the games of some folds.
+/// The solver's graph of a survey's first nodes, with the games of some folds.
 #[derive(Clone)]
 pub(super) struct Model<'a> {
     pub survey: &'a Survey,
     pub dag: Dag,
-    /// How many places it holds.
+    /// How many nodes it holds.
     size: usize,
-    /// The engine's score of each of the first places, for the side to move.
+    /// The engine's score of each of the first nodes, for the side to move.
     engine: &'a [f64],
     /// For each link, its games and its score before shrinking.
     links: Vec<(f64, f64)>,
@@ -84,18 +84,18 @@ pub(super) struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub fn new(survey: &'a Survey, size: usize, engine: &'a [f64]) -> Result<Self, SolveError> {
-        let size = size.max(survey.required).min(survey.places.len());
-        let edge = |way: &Way| {
-            Edge::chance(0.0, way.to.map(|to| to as usize).filter(|&to| to < size), DRAW)
+        let size = size.max(survey.required).min(survey.nodes.len());
+        let chance = |edge: &Edge| {
+            solver::Edge::chance(0.0, edge.to.map(|to| to as usize).filter(|&to| to < size), DRAW)
         };
-        let node = |place: &Place| Node {
+        let unweighted = |node: &Node| solver::Node {
             stop: DRAW,
-            edges: place.ways.iter().map(edge).collect(),
-            pin: place.pin,
+            edges: node.edges.iter().map(chance).collect(),
+            pin: node.pin,
         };
         let weight = 1.0 / survey.roots.len() as f64;
         let dag = Dag::new(&Graph {
-            nodes: survey.places[..size].iter().map(node).collect(),
+            nodes: survey.nodes[..size].iter().map(unweighted).collect(),
             roots: survey.roots.iter().map(|&root| (root as usize, weight)).collect(),
         })?;
         let links = vec![Default::default(); dag.links.len()];
@@ -103,14 +103,14 @@ impl<'a> Model<'a> {
         Ok(Model { survey, dag, size, engine, links, states })
     }
 
-    pub fn place(&self, state: usize) -> &'a Place {
-        &self.survey.places[self.dag.node[state] as usize]
+    pub fn node(&self, state: usize) -> &'a Node {
+        &self.survey.nodes[self.dag.node[state] as usize]
     }
 
-    /// Whether the link of `way` at `at` comes back to a position of the walk.
-    fn repeats(&self, at: usize, way: &Way) -> bool {
+    /// Whether the link of `edge` at `at` comes back to a position of the walk.
+    fn repeats(&self, at: usize, edge: &Edge) -> bool {
         self.dag.links[at].to as usize == self.dag.sink()
-            && way.to.is_some_and(|to| (to as usize) < self.size)
+            && edge.to.is_some_and(|to| (to as usize) < self.size)
     }
 
     /// Counts the games of `folds`. [`Model::smooth`] must follow.
@@ -118,13 +118,13 @@ impl<'a> Model<'a> {
         let part = folds.iter().count() as f64 / FOLDS as f64;
         let enough = (self.survey.scope.min_games as f64 * part).max(1.0);
         for state in (1..self.dag.sink()).rev() {
-            let place = self.place(state);
-            let all = place.games.of(folds);
+            let node = self.node(state);
+            let all = node.games.of(folds);
             let (mut rest, mut score) = (all, 0.0);
-            for (at, way) in self.dag.span(state).zip(&place.ways) {
-                let own = way.games.of(folds);
+            for (at, edge) in self.dag.span(state).zip(&node.edges) {
+                let own = edge.games.of(folds);
                 let below = &self.states[self.dag.links[at].to as usize];
-                let backed = match self.repeats(at, way) {
+                let backed = match self.repeats(at, edge) {
                     true => Some(DRAW),
                     false => Some(below.1).filter(|_| below.0 > 0.0).or(own.score()),
                 };
@@ -132,7 +132,7 @@ impl<'a> Model<'a> {
                 let backed = backed.or(all.score()).unwrap_or(DRAW);
                 let link = &mut self.dag.links[at];
                 link.share = own.games / all.games.max(1.0);
-                link.open = place.is_ours() && !way.banned && own.games >= enough;
+                link.open = node.is_ours() && !edge.banned && own.games >= enough;
                 self.links[at] = (own.games, backed);
                 score += link.share * backed;
                 rest = Sample { games: rest.games - own.games, points: rest.points - own.points };
@@ -149,14 +149,15 @@ impl<'a> Model<'a> {
         };
         let mut values = vec![0.0; self.dag.states()];
         for state in (1..self.dag.sink()).rev() {
-            let ((games, score, rest), place) = (self.states[state], self.place(state));
+            let ((games, score, rest), node) = (self.states[state], self.node(state));
             let prior = if toward == Prior::Even { DRAW } else { score };
             let usual = if toward == Prior::Engine { self.usual_engine_score(state) } else { None };
-            for (at, way) in self.dag.span(state).zip(&place.ways) {
-                let lean = usual.and_then(|usual| Some(self.engine_score(way)? - usual));
+            for (at, edge) in self.dag.span(state).zip(&node.edges) {
+                let lean = usual.and_then(|usual| Some(self.engine_score(edge)? - usual));
                 let prior = (prior + lean.unwrap_or(0.0)).clamp(0.0, 1.0);
                 let (games, backed) = self.links[at];
-                let score = if self.repeats(at, way) { DRAW } else { shrunk(games, backed, prior) };
+                let score =
+                    if self.repeats(at, edge) { DRAW } else { shrunk(games, backed, prior) };
                 let link = &mut self.dag.links[at];
                 link.value = score - values[link.to as usize];
             }
@@ -170,17 +171,17 @@ impl<'a> Model<'a> {
         self.dag.unprepared(0, &values)
     }
 
-    /// The engine's score for us after `way`.
-    fn engine_score(&self, way: &Way) -> Option<f64> {
-        let to = way.to? as usize;
+    /// The engine's score for us after `edge`.
+    fn engine_score(&self, edge: &Edge) -> Option<f64> {
+        let to = edge.to? as usize;
         let score = *self.engine.get(to)?;
-        Some(if self.survey.places[to].is_ours() { score } else { 1.0 - score })
+        Some(if self.survey.nodes[to].is_ours() { score } else { 1.0 - score })
     }
 
     fn usual_engine_score(&self, state: usize) -> Option<f64> {
         let mut scored = Sample::default();
-        for (at, way) in self.dag.span(state).zip(&self.place(state).ways) {
-            if let Some(score) = self.engine_score(way) {
+        for (at, edge) in self.dag.span(state).zip(&self.node(state).edges) {
+            if let Some(score) = self.engine_score(edge) {
                 scored.games += self.links[at].0;
                 scored.points += self.links[at].0 * score;
             }
@@ -194,11 +195,11 @@ impl<'a> Model<'a> {
         let mut values = vec![0.0; self.dag.states()];
         for state in (1..self.dag.sink()).rev() {
             values[state] = self.dag.unprepared(state, &values);
-            let place = self.place(state);
-            if place.is_ours() {
+            let node = self.node(state);
+            if node.is_ours() {
                 self.dag.rest[state] = values[state];
-                for (at, way) in self.dag.span(state).zip(&place.ways) {
-                    let repeats = self.repeats(at, way);
+                for (at, edge) in self.dag.span(state).zip(&node.edges) {
+                    let repeats = self.repeats(at, edge);
                     let link = &mut self.dag.links[at];
                     (link.share, link.bonus) = (0.0, if repeats { 0.0 } else { bonus });
                     link.open &= !repeats;
@@ -207,11 +208,11 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// Keeps the solver from the ways that `barred` names by place and number.
+    /// Keeps the solver from the edges that `barred` names by node and number.
     pub fn bar(&mut self, barred: impl Fn(u32, u32) -> bool) {
         for state in 1..self.dag.sink() {
-            for (at, way) in self.dag.span(state).zip(0..) {
-                if self.dag.links[at].open && barred(self.dag.node[state], way) {
+            for (at, edge) in self.dag.span(state).zip(0..) {
+                if self.dag.links[at].open && barred(self.dag.node[state], edge) {
                     self.dag.links[at].open = false;
                 }
             }

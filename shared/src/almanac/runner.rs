@@ -1,11 +1,6 @@
 //! What a study asks of whoever runs it.
 
-use std::{
-    panic,
-    sync::atomic::{AtomicUsize, Ordering},
-    thread,
-};
-
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use shakmaty::{Chess, Move};
 
 use super::solver::{Local, Workers};
@@ -38,25 +33,8 @@ pub trait Runner: Workers<Error: Send> + Sync {
 
 impl Runner for Local {}
 
-/// Maps `items` on up to `threads` threads, keeping their order.
-pub(super) fn in_parallel<T: Sync, U: Send>(
-    threads: usize,
-    items: &[T],
-    work: impl Fn(&T) -> U + Sync,
-) -> Vec<U> {
-    let next = AtomicUsize::new(0);
-    let share = || {
-        let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        places.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
-    };
-    let mut done = thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(share)).collect();
-        let mut done = share();
-        for other in others {
-            done.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-        }
-        done
-    });
-    done.sort_by_key(|(at, _)| *at);
-    done.into_iter().map(|(_, result)| result).collect()
+/// The runner's threads. Rayon's global pool would take every core, whatever the runner allows.
+pub(super) fn thread_pool(runner: &impl Runner) -> ThreadPool {
+    let pool = ThreadPoolBuilder::new().num_threads(runner.threads().max(1)).build();
+    pool.expect("the system can start threads")
 }

@@ -1,5 +1,6 @@
 //! From a survey to advice: tuning, solving, vetting and judging.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
 
@@ -7,7 +8,7 @@ use super::{
     Advice, Estimate, Runner, Smoothing, Survey, Tuning,
     advice::advise,
     model::Model,
-    runner::in_parallel,
+    runner::thread_pool,
     sample::Folds,
     solver::{Local, Search, Workers},
 };
@@ -57,8 +58,8 @@ pub struct Study<'a, R> {
     budget: Option<usize>,
     trial: Model<'a>,
     tuning: Tuning,
-    /// Whether each vetted way is barred.
-    verdicts: FxHashMap<(u32, u32), bool>,
+    /// Whether each vetted edge is barred.
+    barred: FxHashMap<(u32, u32), bool>,
 }
 
 impl<'a, R: Runner> Study<'a, R> {
@@ -77,7 +78,7 @@ impl<'a, R: Runner> Study<'a, R> {
         let size = TRIAL_POSITIONS.saturating_add(more).min(MAX_TRIAL_POSITIONS);
         let trial = Model::new(survey, size, engine)?;
         let tuning = Tuning::new(&trial, candidates, judged, runner)?;
-        Ok(Study { survey, engine, runner, budget, trial, tuning, verdicts: Default::default() })
+        Ok(Study { survey, engine, runner, budget, trial, tuning, barred: Default::default() })
     }
 
     /// The smoothing, and how it was chosen.
@@ -98,10 +99,16 @@ impl<'a, R: Runner> Study<'a, R> {
 
         let values = model.dag.unlimited();
         let root = model.dag.links(0)[0].to as usize;
-        let moves = model.dag.links(root).iter().zip(&model.place(root).ways).map(|(link, way)| {
-            let (games, score) = (way.games.of(Folds::ALL), bounded(link.taken(&values)));
-            BackedUp { play: way.play, games: games.games as u64, average: games.score(), score }
-        });
+        let moves =
+            model.dag.links(root).iter().zip(&model.node(root).edges).map(|(link, edge)| {
+                let (games, score) = (edge.games.of(Folds::ALL), bounded(link.taken(&values)));
+                BackedUp {
+                    play: edge.play,
+                    games: games.games as u64,
+                    average: games.score(),
+                    score,
+                }
+            });
         let (unlimited, moves) = (bounded(values[0]), moves.collect());
 
         book_bonus.into_iter().for_each(|bonus| model.connect(bonus));
@@ -142,7 +149,7 @@ impl<'a, R: Runner> Study<'a, R> {
             models.iter_mut().map(|model| self.vetted(model, solve)).collect()
         } else {
             let each = |model: &Model| runner.advance(1).and_then(|()| Ok(solve(model)?.1));
-            in_parallel(runner.threads(), &models, each).into_iter().collect()
+            thread_pool(runner).install(|| models.par_iter().map(each).collect())
         };
         let folds = folds?;
         let estimate = |(rung, &budget): (usize, &usize)| {
@@ -153,7 +160,7 @@ impl<'a, R: Runner> Study<'a, R> {
         Ok(budgets.iter().enumerate().map(estimate).collect())
     }
 
-    /// Solves again and again, until the runner bars none of the ways that the answer rests on.
+    /// Solves again and again, until the runner bars none of the edges that the answer rests on.
     fn vetted<T>(
         &mut self,
         model: &mut Model,
@@ -164,16 +171,16 @@ impl<'a, R: Runner> Study<'a, R> {
             round += 1;
             if self.runner.vets() {
                 let unvetted = round > VETTING_ROUNDS;
-                model.bar(|place, way| *self.verdicts.get(&(place, way)).unwrap_or(&unvetted));
+                model.bar(|node, edge| *self.barred.get(&(node, edge)).unwrap_or(&unvetted));
             }
-            let (mut ways, answer) = solve(model)?;
-            ways.retain(|way| self.runner.vets() && !self.verdicts.contains_key(way));
-            let named = |&(place, way): &(u32, u32)| {
-                let place = &self.survey.places[place as usize];
-                (place.position.clone(), place.ways[way as usize].play)
+            let (mut edges, answer) = solve(model)?;
+            edges.retain(|edge| self.runner.vets() && !self.barred.contains_key(edge));
+            let named = |&(node, edge): &(u32, u32)| {
+                let node = &self.survey.nodes[node as usize];
+                (node.position.clone(), node.edges[edge as usize].play)
             };
-            let barred = self.runner.bars(&ways.iter().map(named).collect::<Vec<_>>())?;
-            self.verdicts.extend(ways.into_iter().zip(barred.iter().copied()));
+            let barred = self.runner.bars(&edges.iter().map(named).collect::<Vec<_>>())?;
+            self.barred.extend(edges.into_iter().zip(barred.iter().copied()));
             if !barred.contains(&true) {
                 return Ok(answer);
             }

@@ -2,12 +2,13 @@
 
 use std::collections::{BinaryHeap, hash_map::Entry};
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
     Runner,
-    runner::in_parallel,
+    runner::thread_pool,
     sample::{self, Folds, Samples},
 };
 use crate::{
@@ -37,25 +38,25 @@ pub struct Scope {
 
 /// A position, with the colour that we have in it.
 #[derive(Clone, Debug)]
-pub(super) struct Place {
+pub(super) struct Node {
     pub position: Chess,
     pub side: Color,
     pub games: Samples,
     pub variance: f64,
-    pub ways: Vec<Way>,
+    pub edges: Vec<Edge>,
     pub pin: Option<usize>,
 }
 
 /// A move that is common enough to keep.
 #[derive(Clone, Debug)]
-pub(super) struct Way {
+pub(super) struct Edge {
     pub play: Move,
     pub games: Samples,
     pub to: Option<u32>,
     pub banned: bool,
 }
 
-impl Place {
+impl Node {
     pub fn is_ours(&self) -> bool {
         self.position.turn() == self.side
     }
@@ -64,17 +65,17 @@ impl Place {
 /// A graph of positions with their games.
 #[derive(Clone, Debug)]
 pub struct Survey {
-    pub(super) places: Vec<Place>,
-    /// The place of each of the scope's roots.
+    pub(super) nodes: Vec<Node>,
+    /// The node of each of the scope's roots.
     pub(super) roots: Vec<u32>,
     pub(super) scope: Scope,
-    /// How many of the first places hold the roots and the guides.
+    /// How many of the first nodes hold the roots and the guides.
     pub(super) required: usize,
     truncated: bool,
 }
 
 /// A move yet to be followed: whether it must be, the bits of its urgency, and where it is.
-type Lead = (bool, u64, std::cmp::Reverse<(u32, u32)>);
+type Unexplored = (bool, u64, std::cmp::Reverse<(u32, u32)>);
 
 impl Survey {
     /// Follows the games from the roots until they run out or the scope's limit is met.
@@ -97,38 +98,40 @@ impl Survey {
             }));
         }
         let required = batch.len();
-        let mut survey = Survey { places: Vec::new(), roots, scope, required, truncated: false };
-        let mut leads = BinaryHeap::<Lead>::new();
+        let mut survey = Survey { nodes: Vec::new(), roots, scope, required, truncated: false };
+        let mut frontier = BinaryHeap::<Unexplored>::new();
+        let pool = thread_pool(runner);
         while !batch.is_empty() {
             let look = |(position, side, urgency): &(Chess, Color, f64)| {
-                survey.place(position, *side, *urgency, &games.counts(position), &guided)
+                survey.node(position, *side, *urgency, &games.counts(position), &guided)
             };
-            for (place, urgencies) in in_parallel(runner.threads(), &batch, look) {
-                let at = survey.places.len() as u32;
-                let lead = |(way, must, urgency): (u32, bool, f64)| {
-                    (must, urgency.to_bits(), std::cmp::Reverse((at, way)))
+            for (node, urgencies) in pool.install(|| batch.par_iter().map(look).collect::<Vec<_>>())
+            {
+                let at = survey.nodes.len() as u32;
+                let next = |(edge, must, urgency): (u32, bool, f64)| {
+                    (must, urgency.to_bits(), std::cmp::Reverse((at, edge)))
                 };
-                leads.extend(urgencies.into_iter().map(lead));
-                survey.places.push(place);
+                frontier.extend(urgencies.into_iter().map(next));
+                survey.nodes.push(node);
             }
             runner.advance(batch.len() as u64)?;
             batch.clear();
             // Batches grow with the survey, not the threads, so that its order is always the same.
-            let size = (survey.places.len() / 16).clamp(16, 4096);
-            let guiding = leads.peek().is_some_and(|lead| lead.0);
+            let size = (survey.nodes.len() / 16).clamp(16, 4096);
+            let guiding = frontier.peek().is_some_and(|next| next.0);
             while batch.len() < size
-                && leads.peek().is_some_and(|lead| lead.0 || !guiding || batch.is_empty())
-                && let Some((must, urgency, std::cmp::Reverse((from, way)))) = leads.pop()
+                && frontier.peek().is_some_and(|next| next.0 || !guiding || batch.is_empty())
+                && let Some((must, urgency, std::cmp::Reverse((from, edge)))) = frontier.pop()
             {
                 let count = known.len();
-                let place = &mut survey.places[from as usize];
-                let (way, mut position) = (&mut place.ways[way as usize], place.position.clone());
-                position.play_unchecked(way.play);
-                match known.entry((PositionId::of(&position), place.side)) {
-                    Entry::Occupied(entry) => way.to = Some(*entry.get()),
+                let node = &mut survey.nodes[from as usize];
+                let (edge, mut position) = (&mut node.edges[edge as usize], node.position.clone());
+                position.play_unchecked(edge.play);
+                match known.entry((PositionId::of(&position), node.side)) {
+                    Entry::Occupied(entry) => edge.to = Some(*entry.get()),
                     Entry::Vacant(entry) if must || count < survey.scope.max_positions => {
-                        way.to = Some(*entry.insert(count as u32));
-                        batch.push((position, place.side, f64::from_bits(urgency)));
+                        edge.to = Some(*entry.insert(count as u32));
+                        batch.push((position, node.side, f64::from_bits(urgency)));
                         survey.required = if must { count + 1 } else { survey.required };
                     }
                     Entry::Vacant(_) => survey.truncated = true,
@@ -138,42 +141,42 @@ impl Survey {
         Ok(survey)
     }
 
-    /// A place, and for each way to follow from it, whether it must be and how urgently.
-    fn place(
+    /// A node, and for each edge to follow from it, whether it must be and how urgently.
+    fn node(
         &self,
         position: &Chess,
         side: Color,
         urgency: f64,
         counts: &Counts,
         guided: &FxHashSet<(PositionId, PackedMove)>,
-    ) -> (Place, Vec<(u32, bool, f64)>) {
+    ) -> (Node, Vec<(u32, bool, f64)>) {
         let Scope { rules, relative, min_games, .. } = &self.scope;
         let (id, ours) = (PositionId::of(position), position.turn() == side);
         let is_guided = |play: Move| guided.contains(&(id, play.into()));
-        let way = |play: Move, games: Samples| Way {
+        let edge = |play: Move, games: Samples| Edge {
             play,
             games,
             to: None,
             banned: ours && rules.is_banned(id, play),
         };
-        let mut ways: Vec<Way> = (counts.moves.iter())
+        let mut edges: Vec<Edge> = (counts.moves.iter())
             .filter(|m| m.games.total().games() >= *min_games || is_guided(m.play))
-            .map(|m| way(m.play, Samples::new(&m.games, side, *relative)))
+            .map(|m| edge(m.play, Samples::new(&m.games, side, *relative)))
             .collect();
         if !guided.is_empty() {
             let unplayed = |play: &Move| counts.moves.iter().all(|m| m.play != *play);
             let moves = position.legal_moves().into_iter().filter(|&play| is_guided(play));
-            ways.extend(moves.filter(unplayed).map(|play| way(play, Samples::default())));
+            edges.extend(moves.filter(unplayed).map(|play| edge(play, Samples::default())));
         }
-        ways.shrink_to_fit();
+        edges.shrink_to_fit();
         let pinned = rules.pinned(id).first().filter(|_| ours);
-        let pin = pinned.and_then(|&pinned| ways.iter().position(|way| way.play == pinned));
+        let pin = pinned.and_then(|&pinned| edges.iter().position(|edge| edge.play == pinned));
 
         let games = Samples::new(&counts.games, side, *relative);
         let total = games.of(Folds::ALL).games.max(1.0);
-        let followed = ways.iter().zip(0..).filter(|(way, _)| !way.banned);
-        let leads = followed.map(|(way, at)| {
-            let share = way.games.of(Folds::ALL).games / total;
+        let followed = edges.iter().zip(0..).filter(|(edge, _)| !edge.banned);
+        let frontier = followed.map(|(edge, at)| {
+            let share = edge.games.of(Folds::ALL).games / total;
             // One instruction makes a rare move of ours certain, so it counts for more than its share.
             let weight = match pin {
                 Some(pin) if pin == at as usize => 1.0,
@@ -181,15 +184,15 @@ impl Survey {
                 None if ours => share.sqrt(),
                 None => share,
             };
-            (at, is_guided(way.play), urgency * weight)
+            (at, is_guided(edge.play), urgency * weight)
         });
-        let (leads, variance) = (leads.collect(), sample::variance(&counts.games));
-        (Place { position: position.clone(), side, games, variance, ways, pin }, leads)
+        let (frontier, variance) = (frontier.collect(), sample::variance(&counts.games));
+        (Node { position: position.clone(), side, games, variance, edges, pin }, frontier)
     }
 
     /// Its positions, likeliest first.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = &Chess> {
-        self.places.iter().map(|place| &place.position)
+        self.nodes.iter().map(|node| &node.position)
     }
 
     /// Whether the limit on positions left any out.
@@ -199,12 +202,12 @@ impl Survey {
 
     /// How many games reach the roots.
     pub fn games(&self) -> u64 {
-        let games = |&root: &u32| self.places[root as usize].games.of(Folds::ALL).games as u64;
+        let games = |&root: &u32| self.nodes[root as usize].games.of(Folds::ALL).games as u64;
         self.roots.iter().map(games).sum()
     }
 
     /// How many pinned moves it came upon.
     pub fn pins(&self) -> usize {
-        self.places.iter().filter(|place| place.pin.is_some()).count()
+        self.nodes.iter().filter(|node| node.pin.is_some()).count()
     }
 }

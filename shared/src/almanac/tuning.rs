@@ -4,10 +4,11 @@
 //! A smoothing is scored by how well it forecasts all of our moves in the fold left out. Scoring
 //! it by the gain of its few instructions would be slower, and so noisy as to be a lottery.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Prior, Runner, Smoothing, model::Model, runner::in_parallel, sample::Folds, solver::FREE,
+    Prior, Runner, Smoothing, model::Model, runner::thread_pool, sample::Folds, solver::FREE,
 };
 use crate::games::FOLDS;
 
@@ -70,7 +71,7 @@ impl Tuning {
         let pairs: Vec<_> = pairs.filter(|(a, b)| nested || a == b).collect();
         let total = (pairs.len() * candidates.len()) as u64;
         runner.stage("Choosing the smoothing", "trials", Some(total));
-        let results = in_parallel(runner.threads(), &pairs, |&(a, b)| {
+        let try_without = |&(a, b): &(usize, usize)| {
             let mut model = model.clone();
             model.count(Folds::ALL.without(a).without(b));
             let mut merits = Vec::new();
@@ -80,7 +81,9 @@ impl Tuning {
                 runner.advance(1)?;
             }
             Ok::<_, R::Error>(merits)
-        });
+        };
+        let results: Vec<_> =
+            thread_pool(runner).install(|| pairs.par_iter().map(try_without).collect());
 
         // Each candidate's merits: for the choice without each fold, and last for that of all.
         let mut sums = vec![vec![0.0; candidates.len()]; FOLDS + 1];
@@ -108,18 +111,18 @@ impl Tuning {
 }
 
 /// For each of two folds, how much squared error a model removes from the advantages that our
-/// moves have there, ameritst forecasting no advantage at all.
+/// moves have there, against forecasting no advantage at all.
 fn explained(model: &Model, folds: [usize; 2]) -> [f64; 2] {
     let dag = &model.dag;
     let values = dag.values(&vec![FREE; dag.pins.len()]);
     let mut sums = [0.0; 2];
     for state in 1..dag.sink() {
-        let place = model.place(state);
-        for (link, way) in dag.links(state).iter().zip(&place.ways).filter(|(link, _)| link.open) {
+        let node = model.node(state);
+        for (link, edge) in dag.links(state).iter().zip(&node.edges).filter(|(link, _)| link.open) {
             let forecast = link.taken(&values) - values[state];
             for (sum, fold) in sums.iter_mut().zip(folds.map(Folds::only)) {
-                let own = way.games.of(fold);
-                let surplus = own.points - own.games * place.games.of(fold).score().unwrap_or(0.0);
+                let own = edge.games.of(fold);
+                let surplus = own.points - own.games * node.games.of(fold).score().unwrap_or(0.0);
                 *sum += forecast * (2.0 * surplus - own.games * forecast);
             }
         }

@@ -13,7 +13,7 @@ use crate::{packed_move::PackedMove, position::as_fen};
 )]
 pub struct Centipawns(pub i32);
 
-/// An engine's verdict, for the side to move.
+/// An engine's score, for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Eval {
@@ -44,6 +44,20 @@ impl std::fmt::Display for Eval {
     }
 }
 
+/// What a move that scores `played` loses against the `best` of its position. Two searches can
+/// disagree, so a move may outscore the best; it then loses nothing.
+///
+/// ```
+/// use tabiya_shared::analysis::{Centipawns, Eval, centipawn_loss};
+///
+/// let [best, played] = [35, -20].map(|cp| Eval::Cp(Centipawns(cp)));
+/// assert_eq!(centipawn_loss(best, played), Centipawns(55));
+/// assert_eq!(centipawn_loss(played, best), Centipawns(0));
+/// ```
+pub fn centipawn_loss(best: Eval, played: Eval) -> Centipawns {
+    Centipawns((best.centipawns().0 - played.centipawns().0).max(0))
+}
+
 /// Where a search stops. Time is not among the limits, as it would make results vary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,6 +66,26 @@ pub enum Effort {
     Nodes(u64),
     /// After so many plies.
     Depth(u32),
+}
+
+impl Effort {
+    /// The nodes that it takes, which for a depth is a rough guess.
+    pub fn work(self) -> u64 {
+        match self {
+            Effort::Nodes(nodes) => nodes,
+            Effort::Depth(depth) => 50 << (depth.min(40) * 4 / 5),
+        }
+    }
+
+    /// The effort with its nodes doubled `times` times, or with that many more plies.
+    pub fn doubled(self, times: u8) -> Effort {
+        match self {
+            Effort::Nodes(nodes) => {
+                Effort::Nodes(nodes.saturating_mul(2_u64.saturating_pow(times.into())))
+            }
+            Effort::Depth(depth) => Effort::Depth(depth.saturating_add(times.into())),
+        }
+    }
 }
 
 /// One search. With the engine, it is all that the result depends on.

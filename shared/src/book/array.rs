@@ -2,18 +2,34 @@
 
 use std::fmt::Write;
 
-use super::{BookError, Entry, StoredKey, records::Record};
+use super::{
+    BookError, Entry, StoredKey,
+    flash::{Contents, FlashFormat},
+    records::Record,
+};
 use crate::{
     c_source::{Definition, SourceError, Token},
     keys::DeviceKey,
     packed_move::PackedMove,
 };
 
+pub(super) const FORMAT: FlashFormat = FlashFormat {
+    name: "array",
+    file_name: "debut_book.c",
+    symbol: None,
+    read,
+    write: |records| Ok(write(records)),
+    size: |records| Some(records.len() * ROW_BYTES),
+    capacity: |bytes, _| bytes / ROW_BYTES,
+    likely_capacity: |bytes| bytes / ROW_BYTES,
+};
+
+const ROW_BYTES: usize = 8;
 /// C has no empty arrays, so an empty book holds this row and has the size 0.
 const PLACEHOLDER: Record<DeviceKey> =
     Record { key: DeviceKey(0), code: PackedMove::NONE, weight: 0 };
 
-pub(super) fn write(records: &[Record<DeviceKey>]) -> String {
+fn write(records: &[Record<DeviceKey>]) -> String {
     let mut text =
         "#include \"polyglot.h\"\n\nconst polyglot_entry_t debut_book[] = {\n".to_owned();
     for Record { key, code, weight } in
@@ -24,8 +40,7 @@ pub(super) fn write(records: &[Record<DeviceKey>]) -> String {
     text + &format!("}};\n\nconst int debut_book_size = {};\n", records.len())
 }
 
-/// The rows in the file's order, and the size that it declares as a number.
-pub(super) fn read(definitions: &[Definition]) -> Result<(Vec<Entry>, Option<u64>), BookError> {
+fn read(definitions: &[Definition]) -> Result<Contents, BookError> {
     let has_rows = |d: &&Definition| {
         matches!(d.value, [(_, Token::Sign('{')), (_, Token::Sign('{' | '}')), ..])
     };
@@ -84,7 +99,7 @@ mod tests {
     use super::*;
     use crate::c_source;
 
-    fn parse(source: &str) -> Result<(Vec<Entry>, Option<u64>), BookError> {
+    fn parse(source: &str) -> Result<Contents, BookError> {
         read(&c_source::definitions(&c_source::tokens(source)?))
     }
 

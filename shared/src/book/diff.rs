@@ -50,7 +50,7 @@ pub struct Diff {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+enum Identity {
     Known(PositionId),
     Unknown(Option<StoredKey>),
 }
@@ -72,27 +72,27 @@ impl Book {
             }
         }
 
-        let mut places: BTreeMap<Place, (Entry, [Vec<Choice>; 2])> = BTreeMap::new();
+        let mut positions: BTreeMap<Identity, (Entry, [Vec<Choice>; 2])> = BTreeMap::new();
         for (side, book) in [self, other].into_iter().enumerate() {
             for entry in &book.entries {
                 let line = entry.line.as_ref().or_else(|| lines.get(&entry.key?).copied());
                 let entry = Entry { line: line.cloned(), ..*entry };
-                let place = entry
-                    .position()
-                    .map_or(Place::Unknown(entry.key), |at| Place::Known(PositionId::of(&at)));
+                let identity = entry.position().map_or(Identity::Unknown(entry.key), |at| {
+                    Identity::Known(PositionId::of(&at))
+                });
                 let ((uci, san), weight) = (entry.spellings(), entry.weight);
                 let choices =
-                    &mut places.entry(place).or_insert((entry, Default::default())).1[side];
+                    &mut positions.entry(identity).or_insert((entry, Default::default())).1[side];
                 choices.push(Choice { uci, san, weight });
             }
         }
 
-        let mut places: Vec<_> = places.into_values().collect();
-        places.sort_by_key(|(entry, _)| {
+        let mut positions: Vec<_> = positions.into_values().collect();
+        positions.sort_by_key(|(entry, _)| {
             entry.line.as_ref().map_or(usize::MAX, |line| line.moves.len())
         });
         let mut diff = Diff::default();
-        for (entry, mut choices) in places {
+        for (entry, mut choices) in positions {
             for choices in &mut choices {
                 choices.sort_by(|a, b| (&a.uci, b.weight).cmp(&(&b.uci, a.weight)));
                 choices.dedup_by(|a, b| a.uci == b.uci);

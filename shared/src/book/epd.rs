@@ -14,15 +14,15 @@ pub(super) fn write(book: &Book) -> (String, usize) {
     let mut steps: Vec<_> =
         book.entries.iter().filter_map(|entry| Some((entry, entry.step()?))).collect();
     steps.sort_by_key(|(entry, _)| entry.line.as_ref().map(|line| line.moves.len()));
-    let mut places: FxHashMap<&Chess, usize> = FxHashMap::default();
+    let mut indices: FxHashMap<&Chess, usize> = FxHashMap::default();
     let mut rows: Vec<(&Chess, Vec<(Move, u32)>)> = Vec::new();
     for (entry, (position, m)) in &steps {
-        let place = *places.entry(position).or_insert(rows.len());
-        if place == rows.len() {
+        let index = *indices.entry(position).or_insert(rows.len());
+        if index == rows.len() {
             rows.push((position, Vec::new()));
         }
-        if rows[place].1.iter().all(|(known, _)| known != m) {
-            rows[place].1.push((*m, entry.weight));
+        if rows[index].1.iter().all(|(known, _)| known != m) {
+            rows[index].1.push((*m, entry.weight));
         }
     }
 

@@ -1,13 +1,19 @@
-//! What a book costs in flash.
+//! The ways in which a book can lie in flash, and what each costs.
 
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Book, MAX_ENTRIES, packed};
-use crate::keys::Keys;
+use super::{
+    Book, BookError, Written, array,
+    flash::{Contents, FlashFormat},
+    packed,
+};
+use crate::{c_source, keys::Keys};
 
-const ARRAY_ROW: usize = 8;
+/// In the order of the variants.
+const LAYOUTS: [(Layout, FlashFormat); 2] =
+    [(Layout::Array, array::FORMAT), (Layout::Packed, packed::FORMAT)];
 
 /// How a book lies in a device's flash. Sizes count the book with its index and move table, and
 /// neither the probe nor the Zobrist table.
@@ -34,33 +40,54 @@ pub enum Layout {
 pub struct UnknownLayout;
 
 impl Layout {
-    /// The exact bytes of `book`. One that is too large to pack has `usize::MAX`.
+    /// Every layout.
+    pub fn all() -> impl Iterator<Item = Layout> {
+        LAYOUTS.iter().map(|(layout, _)| *layout)
+    }
+
+    fn format(self) -> &'static FlashFormat {
+        &LAYOUTS[self as usize].1
+    }
+
+    /// What a build calls the book's C source.
+    pub fn file_name(self) -> &'static str {
+        self.format().file_name
+    }
+
+    /// The lines of `tabiya_config.h` that make the probe read this layout.
+    pub fn probe_config(self) -> String {
+        packed::probe_switch(self == Layout::Packed)
+    }
+
+    /// The exact bytes of `book`. One that is too large for the layout has `usize::MAX`.
     pub fn size(self, book: &Book, keys: &Keys) -> usize {
-        let rows = book.device_records(keys).rows;
-        match self {
-            Layout::Array => rows.len() * ARRAY_ROW,
-            Layout::Packed => packed::encode(&rows).map_or(usize::MAX, |bytes| bytes.len()),
-        }
+        (self.format().size)(&book.device_records(keys).rows).unwrap_or(usize::MAX)
     }
 
     /// How many entries fit in `bytes`, whatever their keys and moves are, and, if `weighted`,
     /// their weights.
     pub fn capacity(self, bytes: usize, weighted: bool) -> usize {
-        match self {
-            Layout::Array => bytes / ARRAY_ROW,
-            Layout::Packed => {
-                (1..=MAX_ENTRIES).take_while(|&n| packed::most_bytes(n, weighted) <= bytes).count()
-            }
-        }
+        (self.format().capacity)(bytes, weighted)
     }
 
     /// A few more entries than a real book fits in `bytes`: a budget to solve for, before
     /// [`reduce`](super::reduce) trims the book to the byte.
     pub fn likely_capacity(self, bytes: usize) -> usize {
-        match self {
-            Layout::Array => bytes / ARRAY_ROW,
-            Layout::Packed => self.capacity(bytes, false) * 6 / 5,
-        }
+        (self.format().likely_capacity)(bytes)
+    }
+
+    /// The layout that C source turns out to have, and what it holds.
+    pub(super) fn read(source: &str) -> Result<(Layout, Contents), BookError> {
+        let tokens = c_source::tokens(source)?;
+        let definitions = c_source::definitions(&tokens);
+        let is_defined = |symbol| definitions.iter().any(|definition| definition.name == symbol);
+        let layout = Layout::all().find(|layout| layout.format().symbol.is_some_and(is_defined));
+        let layout = layout.unwrap_or_default();
+        Ok((layout, (layout.format().read)(&definitions)?))
+    }
+
+    pub(super) fn write(self, book: &Book, keys: &Keys) -> Result<Written, BookError> {
+        book.device_records(keys).written(|all| Ok((self.format().write)(&all.rows)?.into()))
     }
 }
 
@@ -68,19 +95,13 @@ impl FromStr for Layout {
     type Err = UnknownLayout;
 
     fn from_str(word: &str) -> Result<Layout, UnknownLayout> {
-        match word.trim().to_ascii_lowercase().as_str() {
-            "array" => Ok(Layout::Array),
-            "packed" => Ok(Layout::Packed),
-            _ => Err(UnknownLayout),
-        }
+        let is_named = |layout: &Layout| word.trim().eq_ignore_ascii_case(layout.format().name);
+        Layout::all().find(is_named).ok_or(UnknownLayout)
     }
 }
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Layout::Array => "array",
-            Layout::Packed => "packed",
-        })
+        f.write_str(self.format().name)
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move, Position};
 
-use super::{Book, StoredKey, walk::after};
+use super::{Book, StoredKey, reach::after};
 use crate::{
     keys::{DeviceKey, Keys, PolyglotKey},
     packed_move::PackedMove,

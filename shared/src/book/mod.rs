@@ -8,31 +8,40 @@ mod diff;
 mod document;
 mod entry;
 mod epd;
+mod error;
+mod flash;
+mod format;
 mod layout;
 mod lookup;
 mod packed;
 mod pgn;
 mod polyglot;
+mod reach;
 mod records;
 mod recover;
 mod reduce;
 mod session;
-mod verdict;
+mod verification;
 mod verify;
-mod walk;
+mod written;
 
 pub use diff::{Change, Choice, Diff};
-pub use document::{BookError, Document, Format, Written};
+pub use document::Document;
 pub use entry::{Entry, StoredKey, label};
 pub use epd::read_positions;
+pub use error::BookError;
+pub use format::Format;
 pub use layout::{Layout, UnknownLayout};
 pub use lookup::Lookup;
-pub use reduce::{Casualty, Cause, Limit, Reduced, Report, reduce};
+pub use reach::{Visit, reachable, reachable_after};
+pub use reduce::{AffectedEntry, Cause, Limit, Reduced, Report, reduce};
 use serde::{Deserialize, Serialize};
 pub use session::{BookRow, LineRow, Session};
-pub use verdict::{Finding, FindingKind, Verdict};
+pub use verification::{Finding, FindingKind, Verification};
+pub use written::Written;
 
 use crate::line::Line;
+pub use crate::released::book::*;
 
 /// The most entries that a file may hold.
 pub const MAX_ENTRIES: usize = 4_000_000;

@@ -8,7 +8,7 @@ use shakmaty::Chess;
 
 use super::{
     Book, BookError, Entry,
-    walk::{MAX_PLY, after},
+    reach::{MAX_PLY, after},
 };
 use crate::{line::Line, packed_move::PackedMove, pgn::Tree, position::PositionId};
 

@@ -5,7 +5,7 @@ use shakmaty::{Chess, Move, Position};
 
 use super::{
     Book, Lookup,
-    walk::{Stop, Walk, after},
+    reach::{Traversal, Visit, after},
 };
 use crate::{keys::Keys, line::Line, position::PositionId};
 
@@ -48,13 +48,13 @@ impl Book {
         let mut search =
             Search { lookup: &lookup, claims: FxHashMap::default(), wanted, fresh: vec![] };
 
-        let mut walk = Walk::default();
-        walk.run(&self.roots, |stop| search.visit(stop));
+        let mut traversal = Traversal::default();
+        traversal.run(&self.roots, |visit| search.claim(visit));
         let reach = if self.entries.len() <= SMALL_BOOK { 2 } else { 1 };
         let mut found = Vec::new();
         search.around(&Line::default(), GAP_AT_START, &mut found);
         while !(found.is_empty() && search.fresh.is_empty()) {
-            walk.run(&std::mem::take(&mut found), |stop| search.visit(stop));
+            traversal.run(&std::mem::take(&mut found), |visit| search.claim(visit));
             for line in std::mem::take(&mut search.fresh) {
                 search.around(&line, reach, &mut found);
             }
@@ -75,18 +75,18 @@ impl Book {
 }
 
 impl Search<'_> {
-    /// Notes the stop as a candidate for its key, and gives the book's legal moves there.
-    fn visit(&mut self, stop: &Stop) -> Vec<Move> {
-        let mut hits = self.lookup.hits(stop.position).peekable();
+    /// Notes the visit as a candidate for its key, and gives the book's legal moves there.
+    fn claim(&mut self, visit: &Visit) -> Vec<Move> {
+        let mut hits = self.lookup.hits(visit.position).peekable();
         let Some(first) = hits.peek().map(|hit| hit.entry) else { return vec![] };
         let claims = self.claims.entry(first).or_default();
-        let id = PositionId::of(stop.position);
+        let id = PositionId::of(visit.position);
         if claims.len() == MAX_CLAIMS || claims.iter().any(|claim| PositionId::of(&claim.1) == id) {
             return vec![];
         }
-        claims.push((stop.line(), stop.position.clone()));
-        self.fresh.push(stop.line());
-        let moves: Vec<Move> = hits.filter_map(|hit| hit.code.to_move(stop.position)).collect();
+        claims.push((visit.line(), visit.position.clone()));
+        self.fresh.push(visit.line());
+        let moves: Vec<Move> = hits.filter_map(|hit| hit.code.to_move(visit.position)).collect();
         if !moves.is_empty() {
             self.wanted.remove(&first);
         }
@@ -114,7 +114,7 @@ impl Search<'_> {
             && hits.any(|hit| hit.code.to_move(position).is_some())
         {
             self.wanted.remove(&first);
-            found.push(Stop { position, before, last }.line());
+            found.push(Visit { position, before, last }.line());
         }
         if last.len() < plies {
             for m in position.legal_moves() {

@@ -4,45 +4,45 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Position};
 
 use super::{
-    Document, Entry, Finding, FindingKind, Format, Lookup, Session, StoredKey, Verdict,
-    entry::label, walk::Walk,
+    Document, Entry, Finding, FindingKind, Format, Lookup, Session, StoredKey, Verification,
+    entry::label, reachable,
 };
 use crate::{keys::Keys, notation, text::excerpt};
 
 impl Document {
     /// Checks the book as a device with `keys` would use it.
-    pub fn verify(&self, keys: &Keys) -> Verdict {
-        let mut verdict = Verdict::default();
+    pub fn verify(&self, keys: &Keys) -> Verification {
+        let mut verification = Verification::default();
         let positions: Vec<Option<Chess>> = self.book.entries.iter().map(Entry::position).collect();
-        self.check_order(&mut verdict);
-        let reached = self.play(keys, &positions, &mut verdict);
-        self.check_entries(keys, &positions, &reached, &mut verdict);
+        self.check_order(&mut verification);
+        let reached = self.play(keys, &positions, &mut verification);
+        self.check_entries(keys, &positions, &reached, &mut verification);
         if let Some(session) = &self.session {
-            self.check_rows(session, keys, &positions, &mut verdict.faults);
+            self.check_rows(session, keys, &positions, &mut verification.faults);
         }
-        verdict.reachable = reached.iter().filter(|&&reached| reached).count();
-        verdict.faults.sort_by_key(|finding| finding.kind);
-        verdict.warnings.sort_by_key(|finding| finding.kind);
-        verdict
+        verification.reachable = reached.len();
+        verification.faults.sort_by_key(|finding| finding.kind);
+        verification.warnings.sort_by_key(|finding| finding.kind);
+        verification
     }
 
-    fn check_order(&self, verdict: &mut Verdict) {
+    fn check_order(&self, verification: &mut Verification) {
         let entries = &self.book.entries;
         if entries.is_empty() {
-            verdict
+            verification
                 .faults
                 .push(Finding::of_book(FindingKind::Empty, "the book has no entries".into()));
         }
         if let Some(size) = self.declared_size.filter(|&size| size != entries.len() as u64) {
             let message =
                 format!("the size is given as {size}, but the array has {} rows", entries.len());
-            verdict.faults.push(Finding::of_book(FindingKind::WrongSize, message));
+            verification.faults.push(Finding::of_book(FindingKind::WrongSize, message));
         }
         // A session is sorted when it is exported, so its own order does not matter.
         for index in (1..entries.len()).filter(|_| self.format != Format::Session) {
             if entries[index].key < entries[index - 1].key {
                 let what = "is unsorted: its key is below the one before, so a binary search misses entries";
-                verdict.faults.push(Finding::of_entry(
+                verification.faults.push(Finding::of_entry(
                     FindingKind::Unsorted,
                     index,
                     &entries[index],
@@ -53,25 +53,28 @@ impl Document {
     }
 
     /// Which entries a game comes to.
-    fn play(&self, keys: &Keys, positions: &[Option<Chess>], verdict: &mut Verdict) -> Vec<bool> {
+    fn play(
+        &self,
+        keys: &Keys,
+        positions: &[Option<Chess>],
+        verification: &mut Verification,
+    ) -> FxHashSet<usize> {
         let lookup = Lookup::new(&self.book, keys);
-        let mut reached = vec![false; positions.len()];
         let mut shared = FxHashSet::default();
-        Walk::default().run(&self.book.roots, |stop| {
-            let mut moves = Vec::new();
-            for hit in lookup.hits(stop.position) {
-                let m = hit.code.to_move(stop.position);
+        reachable(&self.book.roots, |visit| {
+            let mut entries = Vec::new();
+            for hit in lookup.hits(visit.position) {
+                let m = hit.code.to_move(visit.position);
                 let own = positions[hit.entry].as_ref();
-                if own.is_none_or(|own| is_alike(own, stop.position)) {
-                    reached[hit.entry] = true;
-                    moves.extend(m.filter(|_| hit.weight > 0));
+                if own.is_none_or(|own| is_alike(own, visit.position)) {
+                    entries.push((hit.entry, m.filter(|_| hit.weight > 0)));
                 } else if m.is_some() && shared.insert(hit.entry) {
                     let what = format!(
                         "would also be played after {}, which has the same key",
-                        label(&stop.line())
+                        label(&visit.line())
                     );
                     let entry = &self.book.entries[hit.entry];
-                    verdict.warnings.push(Finding::of_entry(
+                    verification.warnings.push(Finding::of_entry(
                         FindingKind::SharedKey,
                         hit.entry,
                         entry,
@@ -79,17 +82,16 @@ impl Document {
                     ));
                 }
             }
-            moves
-        });
-        reached
+            entries
+        })
     }
 
     fn check_entries(
         &self,
         keys: &Keys,
         positions: &[Option<Chess>],
-        reached: &[bool],
-        verdict: &mut Verdict,
+        reached: &FxHashSet<usize>,
+        verification: &mut Verification,
     ) {
         let mut counts: FxHashMap<StoredKey, usize> = FxHashMap::default();
         for key in self.book.entries.iter().filter_map(|entry| entry.key) {
@@ -100,13 +102,13 @@ impl Document {
             let message = format!(
                 "keys with several moves, of which a plain binary search finds only one: {several}"
             );
-            verdict.warnings.push(Finding::of_book(FindingKind::Alternatives, message));
+            verification.warnings.push(Finding::of_book(FindingKind::Alternatives, message));
         }
         let mut rows = FxHashMap::default();
         let mut owners: FxHashMap<StoredKey, (usize, &Chess)> = FxHashMap::default();
         for (index, (entry, position)) in self.book.entries.iter().zip(positions).enumerate() {
             let finding = |kind, what: &str| Finding::of_entry(kind, index, entry, what);
-            let mut fault = |kind, what: &str| verdict.faults.push(finding(kind, what));
+            let mut fault = |kind, what: &str| verification.faults.push(finding(kind, what));
             let mut is_keyed_wrongly = false;
             if let Some(key) = entry.key {
                 let first = *rows.entry((key, entry.code)).or_insert(index);
@@ -144,11 +146,11 @@ impl Document {
                     if is_shared { ", or is for another position whose key collides" } else { "" };
                 fault(FindingKind::IllegalMove, &format!("is an illegal move{or}"));
             }
-            if !reached[index] && !is_keyed_wrongly {
+            if !reached.contains(&index) && !is_keyed_wrongly {
                 fault(FindingKind::Unreachable, "is unreachable by book moves");
             }
             if entry.weight == 0 {
-                verdict.warnings.push(finding(
+                verification.warnings.push(finding(
                     FindingKind::NeverPlayed,
                     "has the weight 0, and is never played",
                 ));

@@ -2,53 +2,36 @@
 
 use std::cmp::Reverse;
 
-use shakmaty::{Chess, Move, Position};
+use shakmaty::Move;
 
 use super::{
     Engine, Optimiser,
+    evals::{self, NextSearch},
     node::{Edge, Node, Turn},
-    verdict::{self, Need},
 };
-use crate::{
-    analysis::{Effort, Search},
-    packed_move::PackedMove,
-    position::PositionId,
-    preferences::Rules,
-};
-
-impl Rules {
-    /// The moves that a [`Search`] of `position` may choose among, or nothing if none is left.
-    pub fn allowed(&self, position: &Chess) -> Option<Vec<PackedMove>> {
-        let (id, legal) = (PositionId::of(position), position.legal_moves());
-        let allowed = legal.iter().filter(|&&play| !self.is_banned(id, play));
-        match allowed.map(|&play| play.into()).collect::<Vec<_>>() {
-            none if none.is_empty() => None,
-            all if all.len() == legal.len() => Some(Vec::new()),
-            some => Some(some),
-        }
-    }
-}
+use crate::analysis::{Effort, Search};
 
 impl Optimiser<'_> {
     /// The next search that `play` needs at `node`.
-    pub(super) fn need(&self, node: &Node, play: Move) -> Option<Need> {
-        self.first_need(node, play).or_else(|| {
-            node.verdict.second_opinion(play, node.is_gambit(play), self.settings.effort)
-        })
+    pub(super) fn next_search(&self, node: &Node, play: Move) -> Option<NextSearch> {
+        self.first_search(node, play)
+            .or_else(|| node.evals.second_opinion(play, node.is_gambit(play), self.settings.effort))
     }
 
     /// The same, leaving out second opinions.
-    pub(super) fn first_need(&self, node: &Node, play: Move) -> Option<Need> {
-        let level = verdict::level_for(node.reach * self.scale);
-        node.verdict.need(play, level, self.settings.threshold.0)
+    pub(super) fn first_search(&self, node: &Node, play: Move) -> Option<NextSearch> {
+        let level = evals::level_for(node.reach * self.scale);
+        node.evals.next_search(play, level, self.settings.threshold.0)
     }
 
     /// The nodes that checking `moves` is likely to take. Half as much again goes on moves that are
     /// not the engine's, on doubts, and on entries that later solves replace.
     pub(super) fn work(&self, moves: &[(usize, Move)]) -> u64 {
-        let levels = moves.iter().filter_map(|&(at, play)| self.need(&self.graph.nodes[at], play));
-        let work =
-            |(Need::Best(level) | Need::Own(level))| self.settings.effort.doubled(level).work();
+        let levels =
+            moves.iter().filter_map(|&(at, play)| self.next_search(&self.graph.nodes[at], play));
+        let work = |(NextSearch::Best(level) | NextSearch::Own(level))| {
+            self.settings.effort.doubled(level).work()
+        };
         levels.map(work).sum::<u64>() * 3 / 2
     }
 
@@ -62,9 +45,9 @@ impl Optimiser<'_> {
         for own in [false, true] {
             let mut batch: Vec<(usize, u8, Option<Move>)> = Vec::new();
             for &(at, play) in moves {
-                match self.need(&self.graph.nodes[at], play) {
-                    Some(Need::Best(level)) if !own => batch.push((at, level, None)),
-                    Some(Need::Own(level)) if own => batch.push((at, level, Some(play))),
+                match self.next_search(&self.graph.nodes[at], play) {
+                    Some(NextSearch::Best(level)) if !own => batch.push((at, level, None)),
+                    Some(NextSearch::Own(level)) if own => batch.push((at, level, Some(play))),
                     _ => {}
                 }
             }
@@ -85,13 +68,13 @@ impl Optimiser<'_> {
                 let line = analysis.variations.first().expect("a position with moves has a line");
                 let best = line.moves[0].to_move(&node.position).expect("lines are legal");
                 match only {
-                    Some(play) => node.verdict.hear_own(play, line.eval),
+                    Some(play) => node.evals.record_move(play, line.eval),
                     None => {
                         let shallow = self.depths.is_shallow(level, analysis.depth);
-                        node.verdict.hear_best(level, best, line.eval, shallow);
+                        node.evals.record_best(level, best, line.eval, shallow);
                     }
                 }
-                self.graph.hear(at, best, line.moves.get(1).copied());
+                self.graph.add_pv(at, best, line.moves.get(1).copied());
             }
         }
         Ok(())
@@ -106,13 +89,14 @@ impl Optimiser<'_> {
                 nodes[at].edges.iter().filter(|edge| edge.play == play).filter_map(Edge::child);
             let replies = after.flat_map(|after| &nodes[after].edges).filter_map(Edge::child);
             let replies: Vec<usize> = replies.collect();
-            if let Some(worst) =
-                replies.iter().filter_map(|&below| nodes[below].verdict.eval()).min()
+            if let Some(worst) = replies.iter().filter_map(|&below| nodes[below].evals.eval()).min()
             {
-                self.graph.nodes[at].verdict.hear_below(play, worst);
+                self.graph.nodes[at].evals.record_child_eval(play, worst);
             }
-            if let Some((score, _)) = self.graph.nodes[at].verdict.score(play) {
-                replies.iter().for_each(|&below| self.graph.nodes[below].verdict.hear_above(score));
+            if let Some((score, _)) = self.graph.nodes[at].evals.score(play) {
+                replies
+                    .iter()
+                    .for_each(|&below| self.graph.nodes[below].evals.record_parent_eval(score));
             }
         }
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
-    People,
+    OpponentModel,
     node::{Edge, Link, Node, Turn},
 };
 use crate::{packed_move::PackedMove, position::PositionId, preferences::Rules, side::Side};
@@ -36,7 +36,7 @@ const ROOM: usize = 1_000_000;
 pub type Fixed<'a> = &'a dyn Fn(&Chess) -> Vec<(Move, u32)>;
 
 pub struct Graph<'a> {
-    people: People<'a>,
+    opponent: OpponentModel<'a>,
     fixed: Fixed<'a>,
     pub rules: &'a Rules,
     /// From 1 with no games to 0 with plenty.
@@ -53,15 +53,15 @@ impl<'a> Graph<'a> {
     pub fn new(
         roots: &[Chess],
         side: Side,
-        people: People<'a>,
+        opponent: OpponentModel<'a>,
         fixed: Fixed<'a>,
         rules: &'a Rules,
     ) -> Graph<'a> {
-        let games: u64 = roots.iter().map(|root| people.habits(root).games).sum();
+        let games: u64 = roots.iter().map(|root| opponent.distribution(root).games).sum();
         let scarcity = PLENTY / (PLENTY + games as f64 / roots.len() as f64);
         let (nodes, order, index) = Default::default();
         let mut graph =
-            Graph { people, fixed, rules, scarcity, nodes, roots: Vec::new(), order, index };
+            Graph { opponent, fixed, rules, scarcity, nodes, roots: Vec::new(), order, index };
         for &color in side.colors() {
             for root in roots {
                 let root = graph.node(root.clone(), color);
@@ -163,10 +163,10 @@ impl<'a> Graph<'a> {
         if !fixed.is_empty() {
             return node.fix(&fixed);
         }
-        let mut moves = self.people.habits(&node.position).moves;
+        let mut moves = self.opponent.distribution(&node.position).moves;
         if node.turn == Turn::Ours {
             let id = PositionId::of(&node.position);
-            moves.retain(|habit| !self.rules.is_banned(id, habit.play));
+            moves.retain(|likely| !self.rules.is_banned(id, likely.play));
             moves.truncate(CANDIDATES);
         } else {
             // The model is at its weakest after a strange move in a rare position.
@@ -179,11 +179,11 @@ impl<'a> Graph<'a> {
 
     /// Takes in a line that the engine gave for a turn of ours: its first move becomes a candidate,
     /// and its second a likelier reply.
-    pub fn hear(&mut self, at: usize, play: Move, reply: Option<PackedMove>) {
+    pub fn add_pv(&mut self, at: usize, play: Move, reply: Option<PackedMove>) {
         let node = &mut self.nodes[at];
         if node.turn == Turn::Ours && node.edges.iter().all(|edge| edge.play != play) {
-            let habits = self.people.habits(&node.position).moves.into_iter();
-            node.edges.extend(habits.filter(|habit| habit.play == play).map(Edge::from));
+            let moves = self.opponent.distribution(&node.position).moves.into_iter();
+            node.edges.extend(moves.filter(|likely| likely.play == play).map(Edge::from));
         }
         let index = node.edges.iter().position(|edge| edge.play == play);
         if let Some((child, reply)) = index.and_then(|index| self.link(at, index)).zip(reply) {

@@ -7,31 +7,32 @@
 
 mod check;
 mod depths;
+mod evals;
 mod graph;
 mod model;
 mod node;
-mod people;
+mod opponent;
 mod price;
 mod select;
 #[cfg(test)]
 mod tests;
 mod variety;
-mod verdict;
 mod walk;
 
 use shakmaty::{Chess, Move, Position};
 
+pub use crate::released::optimiser::*;
 use crate::{
     analysis::{Analysis, Centipawns, Effort, Eval, Search},
     preferences::Rules,
     side::Side,
 };
 use depths::Depths;
+pub use evals::TOP_LEVEL;
 pub use graph::Fixed;
 use graph::Graph;
 pub use model::{Fit, Model, ModelError, fit};
-pub use people::{Habit, Habits, People};
-pub use verdict::TOP_LEVEL;
+pub use opponent::{MoveDistribution, MoveProbability, OpponentModel};
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
 
 /// The default worth of a book move, in score.
@@ -102,11 +103,11 @@ impl<'a> Optimiser<'a> {
     pub fn new(
         settings: Settings,
         size: usize,
-        people: People<'a>,
+        opponent: OpponentModel<'a>,
         fixed: Fixed<'a>,
         rules: &'a Rules,
     ) -> Optimiser<'a> {
-        let graph = Graph::new(&settings.roots, settings.side, people, fixed, rules);
+        let graph = Graph::new(&settings.roots, settings.side, opponent, fixed, rules);
         let scale = size.max(1) as f64;
         let price = (settings.bonus + 0.01) * FLOOR / scale;
         Optimiser { settings, graph, scale, price, depths: Depths::default() }
@@ -152,7 +153,7 @@ impl<'a> Optimiser<'a> {
             }
             let reach = |at: usize| self.graph.nodes[at].reach;
             let mut pending = chosen.clone();
-            pending.retain(|&(at, play)| self.need(&self.graph.nodes[at], play).is_some());
+            pending.retain(|&(at, play)| self.next_search(&self.graph.nodes[at], play).is_some());
             let Some(likeliest) = pending.iter().map(|one| reach(one.0)).reduce(f64::max) else {
                 return Ok(());
             };
@@ -166,7 +167,7 @@ impl<'a> Optimiser<'a> {
                 let settled = self.chosen();
                 let checked = settled
                     .iter()
-                    .all(|&(at, play)| self.need(&self.graph.nodes[at], play).is_none());
+                    .all(|&(at, play)| self.next_search(&self.graph.nodes[at], play).is_none());
                 if checked && settled.len() >= chosen.len() && sure >= hoped * (1.0 - tolerance) {
                     return Ok(());
                 }
@@ -187,7 +188,7 @@ impl<'a> Optimiser<'a> {
         };
         let moves: Vec<_> = moves.iter().map(place).collect();
         loop {
-            let scored = |&(at, play): &(usize, Move)| self.graph.nodes[at].verdict.score(play);
+            let scored = |&(at, play): &(usize, Move)| self.graph.nodes[at].evals.score(play);
             let pending: Vec<_> =
                 moves.iter().filter(|one| scored(one).is_none()).copied().collect();
             if pending.is_empty() {

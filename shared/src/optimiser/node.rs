@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Color, Move, Position};
 
-use super::{Habit, model::balance, verdict::Verdict};
+use super::{MoveProbability, evals::Evals, model::balance};
 use crate::{packed_move::PackedMove, position};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub struct Node {
     pub ply: u32,
     pub expanded: bool,
     pub edges: Vec<Edge>,
-    pub verdict: Verdict,
+    pub evals: Evals,
     /// The edge that the book takes as it stands, at a turn of ours.
     pub chosen: Option<usize>,
     /// How often that book reaches the node.
@@ -56,8 +56,8 @@ pub enum Link {
     To(u32),
 }
 
-impl From<Habit> for Edge {
-    fn from(Habit { play, share, counted, lead }: Habit) -> Edge {
+impl From<MoveProbability> for Edge {
+    fn from(MoveProbability { play, share, counted, lead }: MoveProbability) -> Edge {
         let [share, counted, lead] = [share, counted, lead].map(|number| number as f32);
         Edge { play, share, counted, lead, link: Link::Unknown }
     }
@@ -78,7 +78,7 @@ impl Node {
             position,
             expanded: false,
             edges: Vec::new(),
-            verdict: Verdict::default(),
+            evals: Evals::default(),
             chosen: None,
             reach: 0.0,
             potential: 0.0,
@@ -120,7 +120,7 @@ impl Node {
         let total: f64 = moves.iter().map(|&(_, weight)| f64::from(weight)).sum();
         let edge = |&(play, weight): &(Move, u32)| {
             let share = f64::from(weight) / total;
-            Edge::from(Habit { play, share, counted: share, lead: 0.0 })
+            Edge::from(MoveProbability { play, share, counted: share, lead: 0.0 })
         };
         (self.edges, self.turn, self.chosen) =
             (moves.iter().map(edge).collect(), Turn::Fixed, None);

@@ -23,13 +23,13 @@ const UNCHECKED_CP: (f64, f64) = (8.0, 24.0);
 impl Settings {
     /// What `edge` gains as an entry, or nothing if it may not be one.
     pub(super) fn gain(&self, node: &Node, edge: &Edge) -> Option<f64> {
-        let loss = match node.verdict.loss(edge.play) {
+        let loss = match node.evals.loss(edge.play) {
             _ if edge.link == Link::Back => return None,
             Some(loss) if loss > self.threshold.0 => return None,
             Some(loss) => f64::from(loss),
             None => UNCHECKED_CP.1 + (UNCHECKED_CP.0 - UNCHECKED_CP.1) * f64::from(edge.share),
         };
-        let loss = node.verdict.believed(edge.play, loss, self.effort);
+        let loss = node.evals.believed(edge.play, loss, self.effort);
         Some(
             self.bonus * (1.0 - loss / WORTHLESS_CP).max(0.0) + f64::from(edge.lead)
                 - loss * SCORE_PER_CP,
@@ -54,7 +54,7 @@ impl Optimiser<'_> {
                     let share = node.credit(edge);
                     edges.extend(to.map(|_| solver::Edge::chance(share, to, 0.0)));
                 } else if let Some(gain) = self.settings.gain(node, edge)
-                    && (!checked || self.need(node, edge.play).is_none())
+                    && (!checked || self.next_search(node, edge.play).is_none())
                 {
                     edges.push(solver::Edge::choice(to, 0.0, gain));
                     choices.push(index);

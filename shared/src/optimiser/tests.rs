@@ -71,14 +71,14 @@ fn settings() -> Settings {
 fn build(
     settings: Settings,
     budget: usize,
-    people: People,
+    opponent: OpponentModel,
     rules: &Rules,
     oracle: &mut Oracle,
 ) -> (Vec<Choice>, Walk) {
     let side = settings.side;
     let Ok(book) =
-        Optimiser::new(settings, budget, people, &|_| Vec::new(), rules).choose(budget, oracle);
-    let walk = walk(&book, side, &|position| people.replies(position));
+        Optimiser::new(settings, budget, opponent, &|_| Vec::new(), rules).choose(budget, oracle);
+    let walk = walk(&book, side, &|position| opponent.replies(position));
     (book, walk)
 }
 
@@ -91,7 +91,7 @@ fn walk(book: &[Choice], side: Side, replies: Replies) -> Walk {
 
 #[test]
 fn the_budget_goes_on_connected_moves_that_were_checked_and_are_sound() {
-    let people = People { model: &Model::default(), games: None };
+    let opponent = OpponentModel { model: &Model::default(), games: None };
     for (side, budget, variety) in [
         (Side::Black, 1, 0.0),
         (Side::White, 60, 0.0),
@@ -102,7 +102,7 @@ fn the_budget_goes_on_connected_moves_that_were_checked_and_are_sound() {
         let (book, walk) = build(
             Settings { side, variety, ..settings() },
             budget,
-            people,
+            opponent,
             &Rules::default(),
             &mut oracle,
         );
@@ -126,8 +126,8 @@ fn a_position_whose_moves_are_all_banned_gets_no_entry() {
     let e4: Line = "e4".parse().unwrap();
     let bans = e4.end().legal_moves().into_iter().map(|play| e4.then(play)).collect();
     let rules = Preferences { pins: Vec::new(), bans }.rules().unwrap();
-    let people = People { model: &Model::default(), games: None };
-    let (book, walk) = build(settings(), 10, people, &rules, &mut Oracle::default());
+    let opponent = OpponentModel { model: &Model::default(), games: None };
+    let (book, walk) = build(settings(), 10, opponent, &rules, &mut Oracle::default());
     assert_eq!((book.len(), &walk.gaps(1)[0].line), (10, &e4));
 }
 
@@ -197,13 +197,13 @@ fn the_default_book_outscores_one_built_for_book_moves_alone() {
     for seed in 1..=WORLDS {
         let world = World { seed, model: Model::default() };
         let games = world.games(20_000);
-        let people = People { model: &world.model, games: Some(&games) };
+        let opponent = OpponentModel { model: &world.model, games: Some(&games) };
         for (mean, bonus) in means.iter_mut().zip([BONUS, 1000.0]) {
             let mut oracle = Oracle { blind: true, ..Oracle::default() };
             let (book, _) = build(
                 Settings { bonus, ..settings() },
                 100,
-                people,
+                opponent,
                 &Rules::default(),
                 &mut oracle,
             );

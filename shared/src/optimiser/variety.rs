@@ -2,7 +2,7 @@
 
 use shakmaty::Move;
 
-use super::{Engine, Optimiser, node::Node, verdict::Need};
+use super::{Engine, Optimiser, evals::NextSearch, node::Node};
 
 /// The weights of a position's first and second move.
 const WEIGHTS: [u32; 2] = [2, 1];
@@ -24,7 +24,7 @@ impl Optimiser<'_> {
             let seconds: Vec<_> =
                 main.iter().filter_map(second).take(entries.div_ceil(ENTRIES_A_FORK)).collect();
             let mut pending = seconds.clone();
-            pending.retain(|&(at, play)| self.first_need(&self.graph.nodes[at], play).is_some());
+            pending.retain(|&(at, play)| self.first_search(&self.graph.nodes[at], play).is_some());
             if pending.is_empty() {
                 break seconds;
             }
@@ -46,7 +46,7 @@ impl Optimiser<'_> {
     /// The best move is not searched again, since that might rule out `first`, which is settled.
     fn second(&self, node: &Node, first: Move) -> Option<Move> {
         let sound = node.edges.iter().filter(|edge| self.settings.gain(node, edge).is_some());
-        let sure = |play| !matches!(self.first_need(node, play), Some(Need::Best(_)));
+        let sure = |play| !matches!(self.first_search(node, play), Some(NextSearch::Best(_)));
         sound.map(|edge| edge.play).find(|&play| play != first && sure(play))
     }
 }

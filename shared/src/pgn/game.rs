@@ -7,7 +7,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::{
     MAX_NESTING, Skip, boundary,
     lexer::{Lexer, Token},
-    stream::Ending,
     tags::{self, Tags},
 };
 use crate::{
@@ -41,6 +40,15 @@ impl Default for Selection {
     fn default() -> Selection {
         Selection { plies: 30, player: None, bots: false }
     }
+}
+
+/// What follows the text that a stream has been given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The tags of another game.
+    NextGame,
+    /// Nothing, so a game with no result has been cut short.
+    EndOfInput,
 }
 
 /// What stands next in the text.

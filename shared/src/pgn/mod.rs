@@ -5,6 +5,7 @@
 
 mod boundary;
 mod game;
+mod index;
 mod lexer;
 mod report;
 mod stream;
@@ -15,9 +16,10 @@ mod tree;
 mod tree_reader;
 mod tree_writer;
 
-pub use game::{Player, Selection};
-pub use report::{Parsed, Place, Skip};
-pub use stream::{Ending, GameStream, Slice, SliceReader};
+pub use crate::released::pgn::*;
+pub use game::{Ending, Player, Selection};
+pub use report::{Location, Parsed, Skip};
+pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};
 pub use tree_reader::PgnError;
 

@@ -82,7 +82,7 @@ impl fmt::Display for Skip {
 
 /// Where a skipped game is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct Location {
     /// The line on which it begins, from 1.
     pub line: u64,
     /// The move or tag at fault, if one is.
@@ -97,7 +97,7 @@ pub struct Parsed {
     /// For each game in order, why it was skipped, if it was.
     pub skips: Vec<Option<Skip>>,
     /// The first game skipped for each reason.
-    pub first: BTreeMap<Skip, Place>,
+    pub first: BTreeMap<Skip, Location>,
     /// Line ends in the stretch.
     pub lines: u64,
 }
@@ -110,10 +110,10 @@ impl Parsed {
 
     /// Adds the stretch that comes next.
     pub fn append(&mut self, mut next: Parsed) {
-        for (reason, place) in next.first {
+        for (reason, location) in next.first {
             self.first
                 .entry(reason)
-                .or_insert(Place { line: place.line.saturating_add(self.lines), ..place });
+                .or_insert(Location { line: location.line.saturating_add(self.lines), ..location });
         }
         self.skips.append(&mut next.skips);
         self.digests.append(next.digests);

@@ -4,20 +4,11 @@
 use memchr::memchr_iter;
 
 use super::{
-    MAX_GAME_BYTES, Parsed, Place, Selection, Skip, boundary,
-    game::{Found, GameReader},
+    Location, MAX_GAME_BYTES, Parsed, Selection, Skip, boundary,
+    game::{Ending, Found, GameReader},
     lexer::Lexer,
 };
 use crate::text::excerpt;
-
-/// What follows the text that a stream has been given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    /// The tags of another game.
-    NextGame,
-    /// Nothing, so a game with no result has been cut short.
-    EndOfInput,
-}
 
 /// Turns PGN into digests, holding no more than one unfinished game.
 ///
@@ -136,7 +127,7 @@ impl GameStream {
             self.parsed
                 .first
                 .entry(reason)
-                .or_insert_with(|| Place { line, text: excerpt(culprit) });
+                .or_insert_with(|| Location { line, text: excerpt(culprit) });
             self.parsed.skips.push(Some(reason));
             self.discarding = too_large;
             at = if too_large { start } else { lexer.at };

@@ -45,13 +45,13 @@ impl Tree {
     }
 }
 
-type Place = (NodeId, Chess);
+type Location = (NodeId, Chess);
 
 fn read_game(lexer: &mut Lexer<'_>) -> Result<Tree, String> {
     let mut tree = Tree::new(Chess::default());
-    let mut here: Place = (Tree::ROOT, Chess::default());
-    let mut before: Option<Place> = None;
-    let mut outer: Vec<(Place, Place)> = Vec::new();
+    let mut here: Location = (Tree::ROOT, Chess::default());
+    let mut before: Option<Location> = None;
+    let mut outer: Vec<(Location, Location)> = Vec::new();
     loop {
         let gap = lexer.at;
         let Some(token) = lexer.next() else { break };

@@ -14,11 +14,29 @@ use bits::Bits;
 use coding::{KeyCoding, MoveCoding, tally};
 use rustc_hash::FxHashMap;
 
-use super::{BookError, Entry, MAX_ENTRIES, StoredKey, records::Record};
-use crate::{c_source, keys::DeviceKey, packed_move::PackedMove};
+use super::{
+    BookError, Entry, MAX_ENTRIES, StoredKey,
+    flash::{Contents, FlashFormat},
+    records::Record,
+};
+use crate::{
+    c_source::{self, Definition},
+    keys::DeviceKey,
+    packed_move::PackedMove,
+};
 
-/// The name of the C array.
-pub(super) const SYMBOL: &str = "debut_book_packed";
+pub(super) const FORMAT: FlashFormat = FlashFormat {
+    name: "packed",
+    file_name: "debut_book_packed.c",
+    symbol: Some(SYMBOL),
+    read,
+    write: |records| Ok(source(&encode(records)?)),
+    size: |records| Some(encode(records).ok()?.len()),
+    capacity,
+    likely_capacity: |bytes| capacity(bytes, false) * 6 / 5,
+};
+
+const SYMBOL: &str = "debut_book_packed";
 const MAGIC: [u8; 2] = *b"TB";
 const VERSION: u8 = 1;
 const HEADER_BYTES: usize = 13;
@@ -34,7 +52,7 @@ fn width(value: usize) -> u32 {
     usize::BITS - value.leading_zeros()
 }
 
-pub(super) fn encode(records: &[Record<DeviceKey>]) -> Result<Vec<u8>, BookError> {
+fn encode(records: &[Record<DeviceKey>]) -> Result<Vec<u8>, BookError> {
     let positions: Vec<_> = records.chunk_by(|a, b| a.key == b.key).collect();
     let (keys, moves) = (KeyCoding::new(positions.len()), MoveCoding::new(records));
     let indices: FxHashMap<PackedMove, u32> = moves.table.iter().copied().zip(0..).collect();
@@ -90,7 +108,7 @@ pub(super) fn encode(records: &[Record<DeviceKey>]) -> Result<Vec<u8>, BookError
 }
 
 /// The most bytes that `entries` legal moves can take.
-pub(super) fn most_bytes(entries: usize, weighted: bool) -> usize {
+fn most_bytes(entries: usize, weighted: bool) -> usize {
     let keys = KeyCoding::new(entries);
     // Bucket by bucket the gaps add up to less than 2³², which bounds their unary parts.
     let key_bits = entries * (keys.gap_bits as usize + 1) + (1 << (32 - keys.gap_bits));
@@ -101,7 +119,20 @@ pub(super) fn most_bytes(entries: usize, weighted: bool) -> usize {
     HEADER_BYTES + index.div_ceil(8) + stream.div_ceil(8) + PADDING + 1
 }
 
-pub(super) fn decode(bytes: Vec<u8>) -> Result<Vec<Entry>, BookError> {
+fn capacity(bytes: usize, weighted: bool) -> usize {
+    (1..=MAX_ENTRIES).take_while(|&entries| most_bytes(entries, weighted) <= bytes).count()
+}
+
+fn read(definitions: &[Definition]) -> Result<Contents, BookError> {
+    let array = definitions.iter().find(|definition| definition.name == SYMBOL);
+    let numbers = c_source::numbers(array.map_or(&[], |array| array.value));
+    let bytes = numbers.into_iter().map(u8::try_from).collect::<Result<_, _>>();
+    let bytes =
+        bytes.map_err(|_| BookError::malformed("its packed array holds more than bytes"))?;
+    Ok((decode(bytes)?, None))
+}
+
+fn decode(bytes: Vec<u8>) -> Result<Vec<Entry>, BookError> {
     match bytes[..] {
         [a, b, VERSION, ..] if [a, b] == MAGIC => entries(Bits { bytes, at: 24 })
             .ok_or_else(|| BookError::malformed("its packed array is damaged or cut short")),
@@ -151,12 +182,21 @@ fn entries(mut bits: Bits) -> Option<Vec<Entry>> {
 }
 
 /// The packed book as C source.
-pub(super) fn source(bytes: &[u8]) -> String {
+fn source(bytes: &[u8]) -> String {
     format!(
         "/* SPDX-License-Identifier: 0BSD */\n\
          /* An opening book in Tabiya's packed format, which tabiya_probe.c reads. */\n\
          #include <stdint.h>\n\nconst uint8_t {SYMBOL}[{}] = {{\n{}}};\n",
         bytes.len(),
         c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
+    )
+}
+
+/// The lines of `tabiya_config.h` that turn the probe's reader of this format on or off.
+pub(super) fn probe_switch(is_on: bool) -> String {
+    format!(
+        "/* 1 to read debut_book_packed.c, 0 to read debut_book.c. */\n\
+         #ifndef TABIYA_PACKED\n#define TABIYA_PACKED {}\n#endif\n",
+        u8::from(is_on)
     )
 }

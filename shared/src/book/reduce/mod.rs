@@ -5,12 +5,12 @@ mod scheme;
 #[cfg(test)]
 mod tests;
 
-pub use report::{Casualty, Cause, Report};
+pub use report::{AffectedEntry, Cause, Report};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
-use super::{Book, Entry, Layout, Lookup, StoredKey, walk::Walk};
+use super::{Book, Entry, Layout, Lookup, StoredKey, reachable};
 use crate::{
     keys::{DeviceKey, Keys},
     position::{self, PositionId},
@@ -45,7 +45,7 @@ pub fn reduce(book: Book, keys: &Keys, likely: &[Chess], limit: Limit) -> Reduce
     let given = book.entries.len();
     let mut book = book.with_transpositions(keys);
     let mut report = Report { transpositions: book.entries.len() - given, ..Report::default() };
-    let mut reached = reachable(&book);
+    let mut reached = reached_positions(&book);
 
     let mut owners: FxHashMap<DeviceKey, Option<Chess>> = FxHashMap::default();
     book.entries.retain(|entry| {
@@ -56,20 +56,22 @@ pub fn reduce(book: Book, keys: &Keys, likely: &[Chess], limit: Limit) -> Reduce
         let is_owner = *owner == position;
         report
             .dropped
-            .extend((!is_owner).then(|| casualty(entry, Cause::Collision, owner.as_ref())));
+            .extend((!is_owner).then(|| affected(entry, Cause::Collision, owner.as_ref())));
         is_owner
     });
     if !report.dropped.is_empty() {
-        let stranded = strand(&mut book, &mut reached);
-        report.dropped.extend(stranded.iter().map(|entry| casualty(entry, Cause::Stranded, None)));
+        let unreachable = drop_unreachable(&mut book, &mut reached);
+        report
+            .dropped
+            .extend(unreachable.iter().map(|entry| affected(entry, Cause::Stranded, None)));
     }
 
-    shield(&mut book, keys, likely, &mut report);
+    drop_false_hits(&mut book, keys, likely, &mut report);
 
     let before = book.entries.len();
     // Fewer keys can be coded in a way that happens to take a byte more, hence the loop.
     while trim(&mut book, keys, limit) {
-        strand(&mut book, &mut reached);
+        drop_unreachable(&mut book, &mut reached);
     }
     report.trimmed = before - book.entries.len();
     report.undetermined = keys.undetermined();
@@ -77,8 +79,8 @@ pub fn reduce(book: Book, keys: &Keys, likely: &[Chess], limit: Limit) -> Reduce
     Reduced { book, report }
 }
 
-fn casualty(entry: &Entry, cause: Cause, other: Option<&Chess>) -> Casualty {
-    Casualty { entry: entry.to_string(), cause, other_fen: other.map(position::fen) }
+fn affected(entry: &Entry, cause: Cause, other: Option<&Chess>) -> AffectedEntry {
+    AffectedEntry { entry: entry.to_string(), cause, other_fen: other.map(position::fen) }
 }
 
 fn device_key(entry: &Entry, keys: &Keys) -> Option<DeviceKey> {
@@ -89,29 +91,26 @@ fn device_key(entry: &Entry, keys: &Keys) -> Option<DeviceKey> {
 }
 
 /// The positions of the book that its own moves lead to.
-fn reachable(book: &Book) -> FxHashSet<PositionId> {
+fn reached_positions(book: &Book) -> FxHashSet<PositionId> {
     let lookup = Lookup::new(&book.by_position(), &Keys::default());
-    let mut reached = FxHashSet::default();
-    Walk::default().run(&book.roots, |stop| {
-        let moves = lookup.moves(stop.position);
-        reached.extend((!moves.is_empty()).then(|| PositionId::of(stop.position)));
-        moves.into_iter().map(|(m, _)| m).collect()
-    });
-    reached
+    reachable(&book.roots, |visit| {
+        let moves = lookup.moves(visit.position).into_iter();
+        moves.map(|(m, _)| (PositionId::of(visit.position), Some(m))).collect()
+    })
 }
 
 /// Takes out the entries that were `reached` and no longer are.
-fn strand(book: &mut Book, reached: &mut FxHashSet<PositionId>) -> Vec<Entry> {
-    let before = std::mem::replace(reached, reachable(book));
-    let is_stranded = |entry: &mut Entry| {
+fn drop_unreachable(book: &mut Book, reached: &mut FxHashSet<PositionId>) -> Vec<Entry> {
+    let before = std::mem::replace(reached, reached_positions(book));
+    let is_cut_off = |entry: &mut Entry| {
         let id = entry.position().as_ref().map(PositionId::of);
         id.is_some_and(|id| before.contains(&id) && !reached.contains(&id))
     };
-    book.entries.extract_if(.., is_stranded).collect()
+    book.entries.extract_if(.., is_cut_off).collect()
 }
 
 /// Drops or reports the entries whose key one of the `likely` positions shares.
-fn shield(book: &mut Book, keys: &Keys, likely: &[Chess], report: &mut Report) {
+fn drop_false_hits(book: &mut Book, keys: &Keys, likely: &[Chess], report: &mut Report) {
     let mut outsiders: FxHashMap<DeviceKey, Vec<&Chess>> = FxHashMap::default();
     for position in likely {
         outsiders.entry(keys.key(position)).or_default().push(position);
@@ -128,7 +127,7 @@ fn shield(book: &mut Book, keys: &Keys, likely: &[Chess], report: &mut Report) {
             outsider.board() != position.board() && entry.code.to_move(outsider).is_some();
         let drops = misleads && !lookup.goes_on(&position, m);
         let list = if drops { &mut report.dropped } else { &mut report.at_risk };
-        list.push(casualty(entry, Cause::SharedKey, Some(outsider)));
+        list.push(affected(entry, Cause::SharedKey, Some(outsider)));
         !drops
     });
 }

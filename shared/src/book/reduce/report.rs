@@ -16,7 +16,7 @@ pub enum Cause {
 
 /// An entry that was dropped, or is at risk.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Casualty {
+pub struct AffectedEntry {
     /// Its line and move.
     pub entry: String,
     /// What happened.
@@ -29,9 +29,9 @@ pub struct Casualty {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     /// Entries dropped for their keys.
-    pub dropped: Vec<Casualty>,
+    pub dropped: Vec<AffectedEntry>,
     /// Entries kept although a likely position shares their key.
-    pub at_risk: Vec<Casualty>,
+    pub at_risk: Vec<AffectedEntry>,
     /// Entries added because the scheme keys a position by the move that reached it.
     pub transpositions: usize,
     /// Entries cut to meet the limit.
@@ -64,7 +64,7 @@ impl Report {
             note("dropped, as only dropped entries led there", dropped(Cause::Stranded)),
             note(
                 "kept, though a likely position outside the book has the same key",
-                self.at_risk.iter().map(|casualty| &casualty.entry).collect(),
+                self.at_risk.iter().map(|affected| &affected.entry).collect(),
             ),
             note(&open, self.uncertain.iter().collect()),
         ]

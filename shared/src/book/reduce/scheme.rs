@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    book::{Book, Entry, Lookup, StoredKey, walk::Walk},
+    book::{Book, Entry, Lookup, StoredKey, reach::Traversal},
     keys::{DeviceKey, EnPassant, Keys},
     line::Line,
     position::PositionId,
@@ -18,16 +18,16 @@ impl Book {
             return self;
         }
         let lookup = Lookup::new(&self.by_position(), keys);
-        let mut ways: FxHashMap<PositionId, Vec<(DeviceKey, Line)>> = FxHashMap::default();
-        Walk::default().run(&self.roots, |stop| {
-            let moves = lookup.moves(stop.position);
+        let mut routes: FxHashMap<PositionId, Vec<(DeviceKey, Line)>> = FxHashMap::default();
+        Traversal::default().run(&self.roots, |visit| {
+            let moves = lookup.moves(visit.position);
             if !moves.is_empty() {
                 let (key, known) = (
-                    keys.key(stop.position),
-                    ways.entry(PositionId::of(stop.position)).or_default(),
+                    keys.key(visit.position),
+                    routes.entry(PositionId::of(visit.position)).or_default(),
                 );
-                if known.iter().all(|way| way.0 != key) {
-                    known.push((key, stop.line()));
+                if known.iter().all(|route| route.0 != key) {
+                    known.push((key, visit.line()));
                 }
             }
             moves.into_iter().map(|(m, _)| m).collect()
@@ -37,14 +37,14 @@ impl Book {
         for entry in std::mem::take(&mut self.entries) {
             let position =
                 entry.position().filter(|_| !matches!(entry.key, Some(StoredKey::Device(_))));
-            let Some((position, ways)) =
-                position.and_then(|p| ways.get(&PositionId::of(&p)).map(|ways| (p, ways)))
+            let Some((position, routes)) =
+                position.and_then(|p| routes.get(&PositionId::of(&p)).map(|routes| (p, routes)))
             else {
                 self.entries.push(entry);
                 continue;
             };
             if done.insert((PositionId::of(&position), entry.code)) {
-                self.entries.extend(ways.iter().map(|(key, line)| {
+                self.entries.extend(routes.iter().map(|(key, line)| {
                     match *key == keys.key(&position) {
                         true => entry.clone(),
                         false => Entry { line: Some(line.clone()), key: None, ..entry.clone() },

@@ -15,8 +15,8 @@ fn lines(book: &Book) -> Vec<String> {
     book.entries.iter().map(Entry::to_string).collect()
 }
 
-fn causes(casualties: &[Casualty]) -> Vec<(&str, Cause)> {
-    casualties.iter().map(|casualty| (casualty.entry.as_str(), casualty.cause)).collect()
+fn causes(casualties: &[AffectedEntry]) -> Vec<(&str, Cause)> {
+    casualties.iter().map(|affected| (affected.entry.as_str(), affected.cause)).collect()
 }
 
 /// Keys under which 1. e4 and 1. d4 collide.

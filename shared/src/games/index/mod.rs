@@ -12,11 +12,9 @@ mod replay;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use shakmaty::Chess;
 
-use super::{Counts, Digest, Digests, Facts, Filter, GameCounts, GameId, SourceId};
-use crate::pgn::{Ending, GameStream, Selection};
+use super::{Counts, Digest, Facts, Filter, GameCounts, GameId, SourceId};
 use layout::Layout;
 pub use lookup::count;
 
@@ -49,23 +47,6 @@ pub struct Index<B = Vec<u8>> {
 impl Index {
     /// The most games in one index.
     pub const MAX_GAMES: usize = 1 << layout::ROW_BITS;
-
-    /// Indexes the first [`MAX_GAMES`](Index::MAX_GAMES) games of one source, to 30 plies.
-    pub fn from_pgn(pgn: &[u8]) -> Index {
-        let mut stream = GameStream::new(Selection::default());
-        stream.push(pgn);
-        stream.end(Ending::EndOfInput);
-        let parsed = stream.take().digests;
-        let mut digests = Digests::new(parsed.plies());
-        let mut copies = FxHashMap::<GameId, u32>::default();
-        for digest in parsed.iter().take(Index::MAX_GAMES) {
-            let nth = *copies.entry(digest.id).and_modify(|nth| *nth += 1).or_default();
-            if nth == 0 || digest.id.allows_copies() {
-                digests.add(Digest { id: digest.id.copy(nth), ..digest });
-            }
-        }
-        Index::build(&digests)
-    }
 }
 
 impl<B: AsRef<[u8]>> Index<B> {

@@ -3,37 +3,17 @@
 //! A check is a search for the best move and, if ours is another, a search of ours alone. Each
 //! *level* doubles the nodes. Entries get levels for their reach, and more while they are in doubt.
 
-mod caution;
+mod confidence;
 
 use shakmaty::Move;
 
-use crate::analysis::{Centipawns, Effort, Eval};
+use crate::analysis::{Centipawns, Eval, centipawn_loss};
 
 /// No search has its nodes doubled more often.
 pub const TOP_LEVEL: u8 = 4;
 /// A move is in doubt if its loss and the error of its search come to more centipawns than this,
 /// and than the threshold.
 const DOUBT: i32 = 50;
-
-impl Effort {
-    /// The nodes that it takes, which for a depth is a rough guess.
-    pub fn work(self) -> u64 {
-        match self {
-            Effort::Nodes(nodes) => nodes,
-            Effort::Depth(depth) => 50 << (depth.min(40) * 4 / 5),
-        }
-    }
-
-    /// The effort with its nodes doubled `times` times, or with that many more plies.
-    pub fn doubled(self, times: u8) -> Effort {
-        match self {
-            Effort::Nodes(nodes) => {
-                Effort::Nodes(nodes.saturating_mul(2_u64.saturating_pow(times.into())))
-            }
-            Effort::Depth(depth) => Effort::Depth(depth.saturating_add(times.into())),
-        }
-    }
-}
 
 /// The level for an entry that comes up `times` as often as a book's least likely ones. Nodes go
 /// as the square root of reach.
@@ -52,7 +32,7 @@ struct Scored {
 }
 
 #[derive(Clone, Default)]
-pub struct Verdict {
+pub struct Evals {
     /// The deepest search for the best move.
     best: Option<Scored>,
     /// How far another search of the position has disagreed with that.
@@ -66,37 +46,37 @@ pub struct Verdict {
 
 /// What has yet to be searched before a move may stay in the book.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Need {
+pub enum NextSearch {
     Best(u8),
     Own(u8),
 }
 
-impl Verdict {
-    pub fn hear_best(&mut self, level: u8, play: Move, eval: Eval, shallow: bool) {
+impl Evals {
+    pub fn record_best(&mut self, level: u8, play: Move, eval: Eval, shallow: bool) {
         self.shallow = shallow;
         self.swing =
             self.best.map_or(0, |old| (old.eval.centipawns().0 - eval.centipawns().0).abs());
         self.best = Some(Scored { play, level, eval, loss: 0, fall: 0 });
-        self.hear_own(play, eval);
+        self.record_move(play, eval);
     }
 
-    pub fn hear_own(&mut self, play: Move, eval: Eval) {
+    pub fn record_move(&mut self, play: Move, eval: Eval) {
         let Some(best) = self.best else { return };
-        let loss = best.eval.centipawns().0 - eval.centipawns().0;
-        self.swing = self.swing.max(-loss);
+        let loss = centipawn_loss(best.eval, eval).0;
+        self.swing = self.swing.max(centipawn_loss(eval, best.eval).0);
         self.moves.retain(|scored| scored.play != play);
-        self.moves.push(Scored { play, level: best.level, eval, loss: loss.max(0), fall: 0 });
+        self.moves.push(Scored { play, level: best.level, eval, loss, fall: 0 });
     }
 
     /// Notes the score of a position that `play` and a reply lead to.
-    pub fn hear_below(&mut self, play: Move, below: Centipawns) {
+    pub fn record_child_eval(&mut self, play: Move, below: Centipawns) {
         if let Some(scored) = self.moves.iter_mut().find(|scored| scored.play == play) {
             scored.fall = scored.eval.centipawns().0 - below.0;
         }
     }
 
     /// Notes the score of the book move that leads here.
-    pub fn hear_above(&mut self, above: Eval) {
+    pub fn record_parent_eval(&mut self, above: Eval) {
         self.promised = Some(above.centipawns());
     }
 
@@ -120,13 +100,13 @@ impl Verdict {
     }
 
     /// The next search for `play`, in an entry whose reach earns `level`.
-    pub fn need(&self, play: Move, level: u8, threshold: i32) -> Option<Need> {
+    pub fn next_search(&self, play: Move, level: u8, threshold: i32) -> Option<NextSearch> {
         // Reach shifts a little with every solve, so one level short is let pass.
         let Some(best) = self.best.filter(|best| best.level + 1 >= level) else {
-            return Some(Need::Best(level));
+            return Some(NextSearch::Best(level));
         };
         let Some(own) = self.scored(play).filter(|own| own.level == best.level) else {
-            return Some(Need::Own(best.level));
+            return Some(NextSearch::Own(best.level));
         };
         let Eval::Cp(advantage) = best.eval else { return None };
         // A short search errs most where one side is well ahead, and where others contradict it.
@@ -134,7 +114,7 @@ impl Verdict {
             / f64::from(1_u32 << best.level).sqrt();
         let doubtful = f64::from(own.loss) + error > f64::from(threshold.max(DOUBT));
         (doubtful && own.loss <= threshold && best.level < TOP_LEVEL)
-            .then_some(Need::Best(TOP_LEVEL.min(best.level + 2)))
+            .then_some(NextSearch::Best(TOP_LEVEL.min(best.level + 2)))
     }
 }
 
@@ -152,17 +132,24 @@ mod tests {
     fn nodes_go_by_reach_and_by_doubt() {
         assert_eq!([0.3, 3.9, 4.0, 20.0, 1e6].map(level_for), [0, 0, 1, 2, TOP_LEVEL]);
         let [best, other] = [0, 1].map(|index| Chess::default().legal_moves()[index]);
-        let mut verdict = Verdict::default();
-        assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(0)));
-        verdict.hear_best(0, best, cp(20), false);
-        assert_eq!([best, other].map(|play| verdict.need(play, 0, 40)), [None, Some(Need::Own(0))]);
-        assert_eq!(verdict.need(best, 3, 40), Some(Need::Best(3)));
+        let mut evals = Evals::default();
+        assert_eq!(evals.next_search(best, 0, 40), Some(NextSearch::Best(0)));
+        evals.record_best(0, best, cp(20), false);
+        assert_eq!(
+            [best, other].map(|play| evals.next_search(play, 0, 40)),
+            [None, Some(NextSearch::Own(0))]
+        );
+        assert_eq!(evals.next_search(best, 3, 40), Some(NextSearch::Best(3)));
 
-        verdict.hear_below(best, Centipawns(-70));
-        assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(2)), "a reply refutes it");
-        verdict.hear_best(2, best, cp(300), false);
-        assert_eq!(verdict.need(best, 0, 40), Some(Need::Best(TOP_LEVEL)), "the score swung");
-        verdict.hear_best(TOP_LEVEL, best, cp(900), false);
-        assert_eq!(verdict.need(best, 0, 40), None);
+        evals.record_child_eval(best, Centipawns(-70));
+        assert_eq!(evals.next_search(best, 0, 40), Some(NextSearch::Best(2)), "a reply refutes it");
+        evals.record_best(2, best, cp(300), false);
+        assert_eq!(
+            evals.next_search(best, 0, 40),
+            Some(NextSearch::Best(TOP_LEVEL)),
+            "the score swung"
+        );
+        evals.record_best(TOP_LEVEL, best, cp(900), false);
+        assert_eq!(evals.next_search(best, 0, 40), None);
     }
 }

@@ -53,7 +53,7 @@ pub struct Finding {
 
 /// The outcome of [`Document::verify`](super::Document::verify).
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Verdict {
+pub struct Verification {
     /// The entries that a game can come to.
     pub reachable: usize,
     /// What must be mended, by kind.

@@ -18,13 +18,13 @@ const GAMES_TO_BELIEVE: f64 = 600.0;
 /// The opponents that a book is made for.
 ///
 /// ```
-/// use tabiya_shared::{optimiser::{Model, People}, shakmaty::Chess};
+/// use tabiya_shared::{optimiser::{Model, OpponentModel}, shakmaty::Chess};
 ///
-/// let people = People { model: &Model::default(), games: None };
-/// assert_eq!(people.habits(&Chess::default()).moves.len(), 20);
+/// let opponent = OpponentModel { model: &Model::default(), games: None };
+/// assert_eq!(opponent.distribution(&Chess::default()).moves.len(), 20);
 /// ```
 #[derive(Clone, Copy)]
-pub struct People<'a> {
+pub struct OpponentModel<'a> {
     /// Predicts their moves where games are few.
     pub model: &'a Model,
     /// Their games, if there are any.
@@ -33,16 +33,16 @@ pub struct People<'a> {
 
 /// What people do in one position.
 #[derive(Clone, Debug)]
-pub struct Habits {
+pub struct MoveDistribution {
     /// The games that went on from it.
     pub games: u64,
     /// Every legal move, likeliest first.
-    pub moves: Vec<Habit>,
+    pub moves: Vec<MoveProbability>,
 }
 
 /// One move as people play it.
 #[derive(Clone, Copy, Debug)]
-pub struct Habit {
+pub struct MoveProbability {
     /// The move.
     pub play: Move,
     /// Its probability.
@@ -54,9 +54,9 @@ pub struct Habit {
     pub lead: f64,
 }
 
-impl People<'_> {
+impl OpponentModel<'_> {
     /// What they do in `position`.
-    pub fn habits(&self, position: &Chess) -> Habits {
+    pub fn distribution(&self, position: &Chess) -> MoveDistribution {
         let counted: Vec<(Move, Tally)> = self.games.map_or(Vec::new(), |games| {
             let moves = games.counts(position).moves;
             moves.iter().map(|counts| (counts.play, counts.games.total())).collect()
@@ -70,7 +70,7 @@ impl People<'_> {
         let blend = |(play, predicted): (Move, f64)| {
             let tally = counted.iter().find(|(m, _)| *m == play).map_or(Tally::default(), |c| c.1);
             let games = tally.games() as f64;
-            Habit {
+            MoveProbability {
                 play,
                 share: ((games - DISCOUNT).max(0.0) + for_model * predicted)
                     / (all.games() as f64 + MODEL_GAMES),
@@ -78,14 +78,15 @@ impl People<'_> {
                 lead: (surplus(&tally) - surplus(&all)) * games / (games + GAMES_TO_BELIEVE),
             }
         };
-        let mut moves: Vec<Habit> = self.model.predict(position).into_iter().map(blend).collect();
+        let mut moves: Vec<MoveProbability> =
+            self.model.predict(position).into_iter().map(blend).collect();
         moves.sort_by(|a, b| b.share.total_cmp(&a.share));
-        Habits { games: all.games(), moves }
+        MoveDistribution { games: all.games(), moves }
     }
 
     /// The probability of each move in `position`.
     pub fn replies(&self, position: &Chess) -> Vec<(Move, f64)> {
-        self.habits(position).moves.iter().map(|habit| (habit.play, habit.share)).collect()
+        self.distribution(position).moves.iter().map(|likely| (likely.play, likely.share)).collect()
     }
 }
 
@@ -97,8 +98,8 @@ mod tests {
         notation::parse_move,
     };
 
-    /// The habit of 1. a3 when all of `games` games opened so.
-    fn a3_after(games: u64) -> Habit {
+    /// The probability of 1. a3 when all of `games` games opened so.
+    fn a3_after(games: u64) -> MoveProbability {
         let play = parse_move(&Chess::default(), "a3").unwrap();
         let mut folded = Folded::default();
         folded.0[0].white = games;
@@ -106,10 +107,12 @@ mod tests {
             games: folded,
             moves: vec![MoveCounts { play, games: folded }],
         };
-        let habits =
-            People { model: &Model::default(), games: Some(&counts) }.habits(&Chess::default());
-        assert!((habits.moves.iter().map(|habit| habit.share).sum::<f64>() - 1.0).abs() < 1e-5);
-        *habits.moves.iter().find(|habit| habit.play == play).unwrap()
+        let distribution = OpponentModel { model: &Model::default(), games: Some(&counts) }
+            .distribution(&Chess::default());
+        assert!(
+            (distribution.moves.iter().map(|likely| likely.share).sum::<f64>() - 1.0).abs() < 1e-5
+        );
+        *distribution.moves.iter().find(|likely| likely.play == play).unwrap()
     }
 
     #[test]

@@ -6,7 +6,7 @@
 
 use shakmaty::Move;
 
-use super::{Need, Verdict};
+use super::{Evals, NextSearch};
 use crate::analysis::Effort;
 
 /// A search's *grade* counts its doublings from this many nodes.
@@ -26,7 +26,7 @@ fn grade(level: u8, effort: Effort) -> u8 {
     level + (effort.work() / SHORT_NODES).max(1).ilog2() as u8
 }
 
-impl Verdict {
+impl Evals {
     /// What `play` is believed to lose, given the `loss` that was measured or guessed. `effort` is
     /// that of level 0.
     pub fn believed(&self, play: Move, loss: f64, effort: Effort) -> f64 {
@@ -36,14 +36,14 @@ impl Verdict {
     }
 
     /// A longer search, if `play` shows the signs that short searches' blunders tend to show.
-    pub fn second_opinion(&self, play: Move, gambit: bool, effort: Effort) -> Option<Need> {
+    pub fn second_opinion(&self, play: Move, gambit: bool, effort: Effort) -> Option<NextSearch> {
         let best = self.best?;
         let surprise =
             self.promised.is_some_and(|above| above.0 - best.eval.centipawns().0 > SURPRISE_CP);
         let signs = [self.shallow, best.play != play, surprise, gambit];
         let count = signs.into_iter().filter(|&sign| sign).count();
         (grade(best.level, effort) < GRADE_FOR_SIGNS[count.min(2)])
-            .then_some(Need::Best(best.level + 1))
+            .then_some(NextSearch::Best(best.level + 1))
     }
 }
 
@@ -57,12 +57,12 @@ mod tests {
     fn one_sign_of_danger_earns_a_second_search_and_two_earn_more() {
         let [best, other] = [0, 1].map(|index| Chess::default().legal_moves()[index]);
         let last_level = |play, shallow, above, gambit, nodes| {
-            let (mut verdict, mut level) = (Verdict::default(), 0);
-            verdict.hear_above(cp(above));
+            let (mut evals, mut level) = (Evals::default(), 0);
+            evals.record_parent_eval(cp(above));
             loop {
-                verdict.hear_best(level, best, cp(20), shallow);
-                let Some(Need::Best(next)) =
-                    verdict.second_opinion(play, gambit, Effort::Nodes(nodes))
+                evals.record_best(level, best, cp(20), shallow);
+                let Some(NextSearch::Best(next)) =
+                    evals.second_opinion(play, gambit, Effort::Nodes(nodes))
                 else {
                     return level;
                 };
@@ -84,10 +84,10 @@ mod tests {
     #[test]
     fn a_rival_of_the_engines_move_is_distrusted_only_after_a_short_search() {
         let [best, other] = [0, 1].map(|index| Chess::default().legal_moves()[index]);
-        let mut verdict = Verdict::default();
+        let mut evals = Evals::default();
         for (level, expected) in [(0, [0.0, 15.0, 30.0]), (2, [0.0, 0.0, 15.0])] {
-            verdict.hear_best(level, best, cp(20), false);
-            let believed = |(play, loss)| verdict.believed(play, loss, Effort::Nodes(SHORT_NODES));
+            evals.record_best(level, best, cp(20), false);
+            let believed = |(play, loss)| evals.believed(play, loss, Effort::Nodes(SHORT_NODES));
             assert_eq!([(best, 0.0), (other, 0.0), (other, 30.0)].map(believed), expected);
         }
     }

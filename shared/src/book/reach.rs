@@ -1,0 +1,124 @@
+//! Every game that can be played from a book, and the entries that those games reach.
+
+use std::{collections::VecDeque, hash::Hash};
+
+use rustc_hash::FxHashSet;
+use shakmaty::{Chess, Move, Position};
+
+use crate::{line::Line, position::PositionId};
+
+/// No game is followed further from its root, so that a book that is one endless line cannot make
+/// its entries' lines take quadratic memory.
+pub(super) const MAX_PLY: usize = 1000;
+
+/// The entries that games reach from the initial position and `roots`, with the book playing
+/// either colour. `probe` names the entries of a position, each with its move if that is played.
+///
+/// ```
+/// use tabiya_shared::{book::reachable, line::Line};
+///
+/// let lines = ["e4", "e4 c5 Nf3", "d4 d5 c4"].map(|line| line.parse::<Line>().unwrap());
+/// let entries = lines.map(|line| line.steps().last().unwrap());
+/// let reached = reachable(&[], |visit| {
+///     let here = (0..).zip(&entries).filter(|(_, entry)| entry.0 == *visit.position);
+///     here.map(|(index, entry)| (index, Some(entry.1))).collect()
+/// });
+/// assert!(reached.contains(&1) && !reached.contains(&2));
+/// ```
+pub fn reachable<T: Eq + Hash>(
+    roots: &[Line],
+    probe: impl FnMut(&Visit) -> Vec<(T, Option<Move>)>,
+) -> FxHashSet<T> {
+    let mut reached = FxHashSet::default();
+    Traversal::default().run(roots, noting(&mut reached, probe));
+    reached
+}
+
+/// As [`reachable`], but only from `positions`, in each of which the book has just moved.
+pub fn reachable_after<T: Eq + Hash>(
+    positions: Vec<Chess>,
+    probe: impl FnMut(&Visit) -> Vec<(T, Option<Move>)>,
+) -> FxHashSet<T> {
+    let (mut reached, mut traversal) = (FxHashSet::default(), Traversal::default());
+    for position in positions {
+        traversal.wait(position.clone(), || Line::at(position));
+    }
+    traversal.finish(noting(&mut reached, probe));
+    reached
+}
+
+fn noting<T: Eq + Hash>(
+    reached: &mut FxHashSet<T>,
+    mut probe: impl FnMut(&Visit) -> Vec<(T, Option<Move>)>,
+) -> impl FnMut(&Visit) -> Vec<Move> {
+    move |visit| {
+        let (entries, moves): (Vec<_>, Vec<_>) = probe(visit).into_iter().unzip();
+        reached.extend(entries);
+        moves.into_iter().flatten().collect()
+    }
+}
+
+/// A position that a game from the book has come to.
+pub struct Visit<'a> {
+    /// The position.
+    pub position: &'a Chess,
+    pub(super) before: &'a Line,
+    pub(super) last: &'a [Move],
+}
+
+impl Visit<'_> {
+    /// The way there. Most visits are misses, so it is put together only on request.
+    pub(super) fn line(&self) -> Line {
+        Line { start: self.before.start.clone(), moves: [&self.before.moves, self.last].concat() }
+    }
+}
+
+/// Plays the book's moves for either colour against every legal reply, shortest games first.
+/// The replies to a position are tried once, so the time is linear in the book.
+#[derive(Default)]
+pub(super) struct Traversal {
+    answered: FxHashSet<PositionId>,
+    /// Positions with the opponent to move.
+    waiting: VecDeque<(Line, Chess)>,
+}
+
+impl Traversal {
+    /// Walks from the initial position and `roots`. `book` gives the legal moves to play at a
+    /// visit, and is asked again for each other way into its position.
+    pub(super) fn run(&mut self, roots: &[Line], mut book: impl FnMut(&Visit) -> Vec<Move>) {
+        for root in [Line::default()].iter().chain(roots) {
+            let visit = Visit { position: &root.end(), before: root, last: &[] };
+            self.wait(visit.position.clone(), || root.clone());
+            self.play(&visit, book(&visit));
+        }
+        self.finish(book);
+    }
+
+    fn finish(&mut self, mut book: impl FnMut(&Visit) -> Vec<Move>) {
+        while let Some((line, position)) = self.waiting.pop_front() {
+            for reply in position.legal_moves() {
+                let visit =
+                    Visit { position: &after(&position, reply), before: &line, last: &[reply] };
+                self.play(&visit, book(&visit));
+            }
+        }
+    }
+
+    fn play(&mut self, visit: &Visit, moves: Vec<Move>) {
+        for m in moves.into_iter().filter(|_| visit.before.moves.len() < MAX_PLY) {
+            self.wait(after(visit.position, m), || visit.line().then(m));
+        }
+    }
+
+    fn wait(&mut self, position: Chess, line: impl FnOnce() -> Line) {
+        if self.answered.insert(PositionId::of(&position)) {
+            self.waiting.push_back((line(), position));
+        }
+    }
+}
+
+pub(super) fn after(position: &Chess, m: Move) -> Chess {
+    let mut next = position.clone();
+    next.play_unchecked(m);
+    next
+}
