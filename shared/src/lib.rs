@@ -1,5 +1,5 @@
-//! Chess and mathematics for Tabiya: positions, keys, PGN, the almanac solver, and books with
-//! their formats. Nothing here touches a network, a store or an engine.
+//! Chess and mathematics for Tabiya: positions, keys, PGN, the almanac solver, neural networks, and
+//! books with their formats. Nothing here touches a socket, a store or an engine.
 
 pub mod almanac;
 pub mod analysis;
@@ -9,6 +9,7 @@ pub mod games;
 pub mod json;
 pub mod keys;
 pub mod line;
+pub mod network;
 pub mod notation;
 pub mod optimiser;
 pub mod packed_move;

@@ -1,0 +1,211 @@
+//! Lc0's weights file: a protobuf message, usually gzipped.
+//!
+//! The names and numbers are those of Lc0's `net.proto`. Only what the policy needs is declared,
+//! so the value head is never decoded.
+
+use std::{borrow::Cow, io::Read};
+
+use flate2::bufread::MultiGzDecoder;
+use prost::Message;
+
+use super::error::NetworkError;
+
+const MAX_BLOCKS: usize = 64;
+
+const GZIP_START: &[u8] = &[0x1f, 0x8b];
+pub(super) const MAGIC: u32 = 0x1c0;
+/// Field 1, holding [`MAGIC`].
+const NET_START: &[u8] = &[0x0d, 0xc0, 0x01, 0x00, 0x00];
+
+pub(super) const LINEAR16: i32 = 1;
+pub(super) const INPUT_CLASSICAL_112_PLANE: i32 = 1;
+pub(super) const NETWORK_CLASSICAL_WITH_HEADFORMAT: i32 = 3;
+pub(super) const NETWORK_SE_WITH_HEADFORMAT: i32 = 4;
+const NETWORK_ONNX: i32 = 5;
+pub(super) const POLICY_CONVOLUTION: i32 = 2;
+const POLICY_ATTENTION: i32 = 3;
+const DEFAULT_ACTIVATION_RELU: i32 = 0;
+
+#[derive(Message)]
+pub(super) struct Net {
+    #[prost(fixed32, tag = 1)]
+    pub magic: u32,
+    #[prost(message, required, tag = 4)]
+    pub format: Format,
+    #[prost(message, optional, tag = 10)]
+    pub weights: Option<Weights>,
+}
+
+#[derive(Message)]
+pub(super) struct Format {
+    #[prost(int32, tag = 1)]
+    pub weights_encoding: i32,
+    #[prost(message, required, tag = 2)]
+    pub network_format: NetworkFormat,
+}
+
+#[derive(Message)]
+pub(super) struct NetworkFormat {
+    #[prost(int32, tag = 1)]
+    pub input: i32,
+    #[prost(int32, tag = 3)]
+    pub network: i32,
+    #[prost(int32, tag = 4)]
+    pub policy: i32,
+    #[prost(int32, tag = 7)]
+    pub default_activation: i32,
+}
+
+#[derive(Message)]
+pub(super) struct Weights {
+    #[prost(message, required, tag = 1)]
+    pub input: ConvBlock,
+    /// Each is a [`Residual`], left encoded until they are counted: an empty one takes two bytes
+    /// in the file and hundreds in memory.
+    #[prost(bytes = "vec", repeated, tag = 2)]
+    pub residual: Vec<Vec<u8>>,
+    #[prost(message, required, tag = 11)]
+    pub policy1: ConvBlock,
+    #[prost(message, required, tag = 3)]
+    pub policy: ConvBlock,
+}
+
+#[derive(Message)]
+pub(super) struct Residual {
+    #[prost(message, required, tag = 1)]
+    pub conv1: ConvBlock,
+    #[prost(message, required, tag = 2)]
+    pub conv2: ConvBlock,
+    #[prost(message, optional, tag = 3)]
+    pub se: Option<SeUnit>,
+}
+
+#[derive(Message)]
+pub(super) struct ConvBlock {
+    /// By output, input, rank and file.
+    #[prost(message, required, tag = 1)]
+    pub weights: Layer,
+    #[prost(message, required, tag = 2)]
+    pub biases: Layer,
+    #[prost(message, required, tag = 3)]
+    pub bn_means: Layer,
+    /// Despite the name, these are variances.
+    #[prost(message, required, tag = 4)]
+    pub bn_stddivs: Layer,
+    #[prost(message, required, tag = 5)]
+    pub bn_gammas: Layer,
+    #[prost(message, required, tag = 6)]
+    pub bn_betas: Layer,
+}
+
+#[derive(Message)]
+pub(super) struct SeUnit {
+    #[prost(message, required, tag = 1)]
+    pub w1: Layer,
+    #[prost(message, required, tag = 2)]
+    pub b1: Layer,
+    #[prost(message, required, tag = 3)]
+    pub w2: Layer,
+    #[prost(message, required, tag = 4)]
+    pub b2: Layer,
+}
+
+/// An array of numbers, each 16 bits that say where it lies between two bounds.
+#[derive(Message)]
+pub(super) struct Layer {
+    #[prost(float, tag = 1)]
+    pub min_val: f32,
+    #[prost(float, tag = 2)]
+    pub max_val: f32,
+    #[prost(bytes = "vec", tag = 3)]
+    pub params: Vec<u8>,
+    #[prost(int32, optional, tag = 4)]
+    pub encoding: Option<i32>,
+}
+
+impl Layer {
+    pub fn len(&self) -> usize {
+        self.params.len() / 2
+    }
+
+    /// The numbers, of which there must be `count`.
+    pub fn values(&self, count: usize) -> Result<Vec<f32>, NetworkError> {
+        if self.encoding.is_some_and(|encoding| encoding != LINEAR16) {
+            return Err(NetworkError::Unsupported("weights in an encoding other than LINEAR16"));
+        }
+        if self.len() != count {
+            return Err(NetworkError::damaged(format!("{} numbers, not {count}", self.len())));
+        }
+        if !(self.min_val.is_finite() && self.max_val.is_finite()) {
+            return Err(NetworkError::damaged("a number is not finite"));
+        }
+        let value = |bytes: &[u8; 2]| {
+            let share = f32::from(u16::from_le_bytes(*bytes)) / f32::from(u16::MAX);
+            self.min_val * (1.0 - share) + self.max_val * share
+        };
+        Ok(self.params.as_chunks().0.iter().map(value).collect())
+    }
+
+    /// The same for a layer that may be left out, and then stands for `absent` throughout.
+    pub fn values_or(&self, absent: f32, count: usize) -> Result<Vec<f32>, NetworkError> {
+        if self.params.is_empty() { Ok(vec![absent; count]) } else { self.values(count) }
+    }
+}
+
+/// Nothing that can be executed is gzipped, so the first two bytes settle that case.
+pub(super) fn is_network(start: &[u8]) -> bool {
+    start.starts_with(GZIP_START) || start.starts_with(NET_START)
+}
+
+/// The weights in a file, if they are for a design that this module runs.
+pub(super) fn read(bytes: &[u8], max_bytes: usize) -> Result<Weights, NetworkError> {
+    let bytes = expand(bytes, max_bytes)?;
+    if !bytes.starts_with(NET_START) {
+        return Err(NetworkError::NotANetwork);
+    }
+    if bytes.len() > max_bytes {
+        return Err(NetworkError::TooLarge { limit: max_bytes >> 20, unit: "MiB when expanded" });
+    }
+    let net = Net::decode(&*bytes).map_err(NetworkError::damaged)?;
+    if net.format.network_format.network == NETWORK_ONNX {
+        return Err(NetworkError::Unsupported("an ONNX model in place of weights"));
+    }
+    let weights = net.weights.ok_or_else(|| NetworkError::damaged("it has no weights"))?;
+    if let Some(feature) = unsupported(&net.format) {
+        return Err(NetworkError::Unsupported(feature));
+    }
+    if weights.residual.len() > MAX_BLOCKS {
+        return Err(NetworkError::TooLarge { limit: MAX_BLOCKS, unit: "residual blocks" });
+    }
+    Ok(weights)
+}
+
+/// Stops one byte past the limit.
+fn expand(bytes: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>, NetworkError> {
+    if !bytes.starts_with(GZIP_START) {
+        return Ok(bytes.into());
+    }
+    let mut expanded = Vec::new();
+    let mut decoder = MultiGzDecoder::new(bytes).take(max_bytes as u64 + 1);
+    decoder.read_to_end(&mut expanded).map_err(NetworkError::damaged)?;
+    Ok(expanded.into())
+}
+
+fn unsupported(format: &Format) -> Option<&'static str> {
+    let design = &format.network_format;
+    if design.network > NETWORK_ONNX || design.policy == POLICY_ATTENTION {
+        Some("attention layers")
+    } else if design.network < NETWORK_CLASSICAL_WITH_HEADFORMAT
+        || design.policy != POLICY_CONVOLUTION
+    {
+        Some("a policy head that is not a convolution")
+    } else if design.input != INPUT_CLASSICAL_112_PLANE {
+        Some("an input other than the classical 112 planes")
+    } else if design.default_activation != DEFAULT_ACTIVATION_RELU {
+        Some("an activation other than ReLU")
+    } else if format.weights_encoding != LINEAR16 {
+        Some("weights in an encoding other than LINEAR16")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,138 @@
+//! Runs a neural network in Lc0's format, such as Maia, to learn how likely each move is.
+//!
+//! The result has the same bits on every CPU, so a game against a network can be a job. That rules
+//! out BLAS and the inference libraries, whose sums depend on the width of the CPU's vectors.
+//!
+//! The designs that run are Maia's at any size: Lc0's classical 112 input planes, residual blocks
+//! with or without squeeze-and-excitation, and a convolutional policy head.
+
+mod convolution;
+mod encoding;
+mod error;
+mod file;
+mod generate;
+mod planes;
+mod residual;
+#[cfg(test)]
+mod tests;
+mod vectors;
+
+use std::fmt;
+
+use prost::Message;
+use shakmaty::{Bitboard, Chess, Move, Position, Square, attacks::king_attacks};
+
+pub use self::error::NetworkError;
+use self::{
+    convolution::Convolution,
+    encoding::{INPUT_PLANES, POLICY_PLANES},
+    planes::Planes,
+    residual::ResidualBlock,
+    vectors::Vectors,
+};
+
+/// A network's policy: the part of it that says which move will be played.
+///
+/// ```
+/// use tabiya_shared::{network::Network, shakmaty::Chess};
+///
+/// let network = Network::read(&Network::generate(1))?;
+/// let policy = network.policy(&[Chess::default()]);
+/// assert_eq!(policy.len(), 20);
+/// # Ok::<(), tabiya_shared::network::NetworkError>(())
+/// ```
+pub struct Network {
+    input: Convolution,
+    blocks: Vec<ResidualBlock>,
+    policy_hidden: Convolution,
+    policy_output: Convolution,
+}
+
+impl Network {
+    /// The most that a file may hold once it is expanded: 64 MiB, which is enough for 20 blocks
+    /// of 256 filters. Maia takes 1.7 MB.
+    pub const MAX_BYTES: usize = 64 << 20;
+
+    /// How many positions [`policy`](Self::policy) looks at, the current one among them.
+    pub const HISTORY: usize = encoding::HISTORY;
+
+    /// Reads the contents of a `.pb.gz` or `.pb` file.
+    pub fn read(bytes: &[u8]) -> Result<Self, NetworkError> {
+        let weights = file::read(bytes, Self::MAX_BYTES)?;
+        let filters = (weights.input.weights.len() / (INPUT_PLANES * 9)).max(1);
+        let convolution = |block, inputs, outputs, part| {
+            Convolution::new(block, inputs, outputs).map_err(|error| error.within(part))
+        };
+        let block = |(encoded, number): (&Vec<u8>, usize)| {
+            ResidualBlock::new(encoded, filters)
+                .map_err(|error| error.within(&format!("residual block {number}")))
+        };
+        Ok(Self {
+            input: convolution(&weights.input, INPUT_PLANES, filters, "input layer")?,
+            blocks: weights.residual.iter().zip(1..).map(block).collect::<Result<_, _>>()?,
+            policy_hidden: convolution(&weights.policy1, filters, filters, "policy head")?,
+            policy_output: convolution(&weights.policy, filters, POLICY_PLANES, "policy head")?,
+        })
+    }
+
+    /// Tells a weights file from a program by its first five bytes or more. Any gzipped file
+    /// passes, and is left for [`read`](Self::read) to judge.
+    pub fn is_network(start_of_file: &[u8]) -> bool {
+        file::is_network(start_of_file)
+    }
+
+    /// The `.pb.gz` file of a small network with random weights, for tests. It plays no better
+    /// than chance.
+    pub fn generate(seed: u64) -> Vec<u8> {
+        generate::gzip(&generate::net(seed, 8, 1).encode_to_vec())
+    }
+
+    /// Every legal move with its probability. `history` is the game's positions, oldest first and
+    /// ending with the current one.
+    ///
+    /// The moves are sorted by origin, destination and promotion. There are none if the game is
+    /// over or `history` is empty.
+    pub fn policy(&self, history: &[Chess]) -> Vec<(Move, f32)> {
+        self.policy_with(Vectors::widest(), history)
+    }
+
+    fn policy_with(&self, vectors: Vectors, history: &[Chess]) -> Vec<(Move, f32)> {
+        let Some(current) = history.last() else { return Vec::new() };
+        let mut moves = current.legal_moves();
+        moves.sort_unstable_by_key(|legal| (legal.from(), legal.to(), legal.promotion()));
+        let indexes: Vec<(Square, usize)> =
+            moves.iter().map(|&legal| encoding::policy_index(current.turn(), legal)).collect();
+        let origins = indexes.iter().map(|&(square, _)| square).collect();
+        let logits = self.logits(vectors, &encoding::input(current, history), origins);
+        let logits = indexes.iter().map(|&(square, plane)| logits.at(square.to_usize())[plane]);
+        moves.into_iter().zip(softmax(logits)).collect()
+    }
+
+    /// The policy head is worked out only for moves from `origins`.
+    fn logits(&self, vectors: Vectors, input: &Planes, origins: Bitboard) -> Planes {
+        let mut planes = self.input.apply(vectors, input, Bitboard::FULL);
+        for block in &self.blocks {
+            block.apply(vectors, &mut planes);
+        }
+        let near = origins.into_iter().fold(origins, |near, square| near | king_attacks(square));
+        let hidden = self.policy_hidden.apply(vectors, &planes, near);
+        self.policy_output.apply(vectors, &hidden, origins)
+    }
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Network").field("blocks", &self.blocks.len()).finish_non_exhaustive()
+    }
+}
+
+/// Gives probabilities even if absurd weights have overflowed, since the bits of a NaN differ
+/// between CPUs.
+fn softmax(logits: impl Iterator<Item = f32>) -> Vec<f32> {
+    let logits: Vec<_> =
+        logits.map(|logit| if logit.is_finite() { logit } else { f32::MIN }).collect();
+    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
+    let odds: Vec<_> = logits.iter().map(|logit| libm::expf(logit - highest)).collect();
+    let total: f32 = odds.iter().sum();
+    odds.iter().map(|odds| odds / total).collect()
+}

@@ -1,0 +1,107 @@
+//! A residual block: two convolutions, whose result is added to their input.
+
+use prost::Message;
+use shakmaty::Bitboard;
+
+use super::{
+    convolution::Convolution,
+    error::NetworkError,
+    file::{Layer, Residual, SeUnit},
+    planes::Planes,
+    vectors::Vectors,
+};
+
+pub(super) struct ResidualBlock {
+    first: Convolution,
+    second: Convolution,
+    excitation: Option<SqueezeExcitation>,
+    filters: usize,
+}
+
+impl ResidualBlock {
+    pub fn new(encoded: &[u8], filters: usize) -> Result<Self, NetworkError> {
+        let block = Residual::decode(encoded).map_err(NetworkError::damaged)?;
+        Ok(Self {
+            first: Convolution::new(&block.conv1, filters, filters)?,
+            second: Convolution::new(&block.conv2, filters, filters)?,
+            excitation: block.se.map(|unit| SqueezeExcitation::new(&unit, filters)).transpose()?,
+            filters,
+        })
+    }
+
+    /// Takes and leaves the planes as they are before their ReLU.
+    pub fn apply(&self, vectors: Vectors, planes: &mut Planes) {
+        let hidden = self.first.apply(vectors, planes, Bitboard::FULL);
+        let change = self.second.apply(vectors, &hidden, Bitboard::FULL);
+        let (gates, shifts) = match &self.excitation {
+            Some(excitation) => excitation.apply(&change, self.filters),
+            None => (vec![1.0; self.filters], vec![0.0; self.filters]),
+        };
+        for square in 0..64 {
+            let channels = planes.at_mut(square).iter_mut().zip(change.at(square));
+            for ((value, change), (gate, shift)) in channels.zip(gates.iter().zip(&shifts)) {
+                *value = relu(*value) + (change * gate + shift);
+            }
+        }
+    }
+}
+
+/// Scales and shifts each channel by what all the channels hold over the whole board.
+struct SqueezeExcitation {
+    squeeze: Dense,
+    excite: Dense,
+}
+
+impl SqueezeExcitation {
+    fn new(unit: &SeUnit, filters: usize) -> Result<Self, NetworkError> {
+        let hidden = unit.b1.len().max(1);
+        Ok(Self {
+            squeeze: Dense::new(&unit.w1, &unit.b1, filters, hidden)?,
+            excite: Dense::new(&unit.w2, &unit.b2, hidden, 2 * filters)?,
+        })
+    }
+
+    /// Each channel's gate, from 0 to 1, and its shift.
+    fn apply(&self, planes: &Planes, filters: usize) -> (Vec<f32>, Vec<f32>) {
+        let mut means = vec![0.0; filters];
+        for square in 0..64 {
+            for (mean, value) in means.iter_mut().zip(planes.at(square)) {
+                *mean += value / 64.0;
+            }
+        }
+        let hidden: Vec<_> = self.squeeze.apply(&means).into_iter().map(relu).collect();
+        let outputs = self.excite.apply(&hidden);
+        let (gates, shifts) = outputs.split_at(filters);
+        (gates.iter().map(|gate| 1.0 / (1.0 + libm::expf(-gate))).collect(), shifts.to_vec())
+    }
+}
+
+/// A fully connected layer.
+struct Dense {
+    /// By output and input.
+    weights: Vec<f32>,
+    biases: Vec<f32>,
+}
+
+impl Dense {
+    fn new(
+        weights: &Layer,
+        biases: &Layer,
+        inputs: usize,
+        outputs: usize,
+    ) -> Result<Self, NetworkError> {
+        Ok(Self { weights: weights.values(outputs * inputs)?, biases: biases.values(outputs)? })
+    }
+
+    fn apply(&self, inputs: &[f32]) -> Vec<f32> {
+        let output = |(weights, &bias): (&[f32], &f32)| {
+            weights.iter().zip(inputs).fold(bias, |sum, (weight, input)| sum + weight * input)
+        };
+        self.weights.chunks_exact(inputs.len()).zip(&self.biases).map(output).collect()
+    }
+}
+
+/// Not `f32::max`, which leaves the sign of a zero to the CPU.
+fn relu(value: f32) -> f32 {
+    if value > 0.0 { value } else { 0.0 }
+}
