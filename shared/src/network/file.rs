@@ -139,9 +139,12 @@ impl Layer {
         if !(self.min_val.is_finite() && self.max_val.is_finite()) {
             return Err(NetworkError::damaged("a number is not finite"));
         }
+        // In single precision the bounds' rounding would swamp the small weights of the fifty-move
+        // clock, whose input can be 100.
+        let (low, high) = (f64::from(self.min_val), f64::from(self.max_val));
         let value = |bytes: &[u8; 2]| {
-            let share = f32::from(u16::from_le_bytes(*bytes)) / f32::from(u16::MAX);
-            self.min_val * (1.0 - share) + self.max_val * share
+            let share = f64::from(u16::from_le_bytes(*bytes)) / f64::from(u16::MAX);
+            (low + share * (high - low)) as f32
         };
         Ok(self.params.as_chunks().0.iter().map(value).collect())
     }
