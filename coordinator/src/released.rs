@@ -22,7 +22,7 @@ pub mod top {
         };
     }
     pub mod evaluate {
-        pub use crate::operations::{books::WayOut, evaluate::*};
+        pub use crate::operations::{books::ReportedGap as WayOut, evaluate::*};
     }
     pub mod explorer {
         pub use crate::{

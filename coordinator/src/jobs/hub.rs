@@ -14,7 +14,7 @@ use tabiya_worker::{
 };
 
 use super::{
-    Jobs,
+    Jobs, Policy,
     dispatcher::{Dispatcher, Event, Order, Worker},
     engines::Engines,
     queue::{MemoryQueue, Queue, WorkerId},
@@ -26,21 +26,6 @@ use crate::{
     progress::Progress,
     store::{Store, Table},
 };
-
-/// When jobs are taken back and given up.
-#[derive(Clone, Copy, Debug)]
-pub struct Policy {
-    /// How long a worker keeps a job with no heartbeat.
-    pub lease: Duration,
-    /// How often a job may fail.
-    pub max_tries: u32,
-}
-
-impl Default for Policy {
-    fn default() -> Policy {
-        Policy { lease: Duration::from_secs(30), max_tries: 3 }
-    }
-}
 
 /// The workers and queue that all of a process's runs share. They stop with the last handle.
 #[derive(Clone)]

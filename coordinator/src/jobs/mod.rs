@@ -7,6 +7,7 @@
 pub(crate) mod dispatcher;
 mod engines;
 mod hub;
+mod policy;
 pub(crate) mod queue;
 pub mod status;
 mod table;
@@ -19,7 +20,8 @@ use std::{
     time::Duration,
 };
 
-pub use hub::{Hub, Policy};
+pub use hub::Hub;
+pub use policy::Policy;
 use tabiya_proto::{JobId, Task, v1};
 pub use tabiya_worker::embedded::WorkerArgs;
 

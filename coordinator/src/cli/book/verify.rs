@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tabiya_shared::book::{Finding, Verdict};
+use tabiya_shared::book::{Finding, Verification};
 
 use super::{OTHER_KEYS, Reading};
 use crate::{
@@ -28,19 +28,19 @@ struct Verified {
     ok: bool,
     entries: usize,
     #[serde(flatten)]
-    verdict: Verdict,
+    verification: Verification,
 }
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let Opened { document, keys } = self.reading.open(&self.book)?;
-        let (entries, verdict) = (document.book.entries.len(), document.verify(&keys));
-        let verified = Verified { ok: verdict.faults.is_empty(), entries, verdict };
+        let (entries, verification) = (document.book.entries.len(), document.verify(&keys));
+        let verified = Verified { ok: verification.faults.is_empty(), entries, verification };
         global.print(&verified, Verified::text)?;
         if verified.ok {
             return Ok(());
         }
-        let is_lost = verified.verdict.reachable == 0 && entries > 0;
+        let is_lost = verified.verification.reachable == 0 && entries > 0;
         let advice = if is_lost { format!("; {OTHER_KEYS}") } else { String::new() };
         Err(Kind::Faults.error(format!("{} has faults{advice}", self.book.display())))
     }
@@ -48,7 +48,7 @@ impl Args {
 
 impl Verified {
     fn text(&self) -> String {
-        let Verdict { reachable, faults, warnings } = &self.verdict;
+        let Verification { reachable, faults, warnings } = &self.verification;
         format!(
             "{}{}{}entries: {}, reachable: {reachable}, faults: {}, warnings: {}",
             list("fault", faults),

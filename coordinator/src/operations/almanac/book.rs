@@ -45,7 +45,7 @@ pub fn book(
     settings.check()?;
     let initial = [Line::default()];
     let roots = if roots.is_empty() { &initial } else { roots };
-    let preferences = with_ways_there(preferences, side, roots)?;
+    let preferences = with_lines_to_pins(preferences, side, roots)?;
     let with_colors =
         |root: &Line| side.colors().iter().map(|&color| (root.clone(), color)).collect::<Vec<_>>();
     let roots = roots.iter().flat_map(with_colors).collect();
@@ -59,7 +59,11 @@ pub fn book(
 }
 
 /// Adds a pin for each of our moves between a root and a pin.
-fn with_ways_there(preferences: &Preferences, side: Side, roots: &[Line]) -> Result<Preferences> {
+fn with_lines_to_pins(
+    preferences: &Preferences,
+    side: Side,
+    roots: &[Line],
+) -> Result<Preferences> {
     let roots: rustc_hash::FxHashSet<_> =
         roots.iter().map(|root| PositionId::of(&root.end())).collect();
     let rules = preferences.rules().map_err(Error::invalid)?;

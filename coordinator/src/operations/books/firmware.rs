@@ -7,10 +7,8 @@ use tabiya_shared::{
     shakmaty::{Position, Square},
 };
 
-use super::{
-    Files,
-    render::{ENTRY_HEADER, TABLE_HEADER},
-};
+pub(super) const TABLE_HEADER: &str = "zobrist_table.h";
+pub(super) const ENTRY_HEADER: &str = "polyglot.h";
 
 macro_rules! embedded {
     ($($name:literal),+) => {
@@ -18,7 +16,8 @@ macro_rules! embedded {
     };
 }
 
-const SOURCES: [(&str, &str); 5] = embedded!(
+const SOURCES: [(&str, &str); 6] = embedded!(
+    "polyglot.h",
     "tabiya_probe.h",
     "tabiya_probe.c",
     "tabiya_self_test.c",
@@ -38,16 +37,12 @@ const SELF_TEST: [&str; 5] = [
     "1. e4 e5 2. d4 exd4 3. e5 Qe7 4. a3 d5",
 ];
 
-pub(super) fn add(files: &mut Files, keys: &Keys, layout: Layout) {
-    for (name, source) in SOURCES {
-        files.insert(name, source);
-    }
-    files.insert(ENTRY_HEADER, include_str!("../../../../deploy/firmware/polyglot.h"));
-    files.insert("tabiya_config.h", config(keys, layout));
-    files.insert("tabiya_table.c", table(keys));
-    if keys.table.is_none() {
-        files.insert(TABLE_HEADER, Table::polyglot_header());
-    }
+/// Each file's name and text.
+pub(super) fn files(keys: &Keys, layout: Layout) -> Vec<(&'static str, String)> {
+    let mut files = SOURCES.map(|(name, source)| (name, source.to_owned())).to_vec();
+    files.extend([("tabiya_config.h", config(keys, layout)), ("tabiya_table.c", table(keys))]);
+    files.extend(keys.table.is_none().then(|| (TABLE_HEADER, Table::polyglot_header())));
+    files
 }
 
 fn config(keys: &Keys, layout: Layout) -> String {

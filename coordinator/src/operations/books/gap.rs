@@ -5,7 +5,7 @@ use tabiya_shared::{optimiser::Gap, position};
 
 /// A position that the book has no move for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct WayOut {
+pub struct ReportedGap {
     /// The position.
     pub fen: String,
     /// The likeliest way to it, in SAN.
@@ -14,8 +14,12 @@ pub struct WayOut {
     pub reach: f64,
 }
 
-impl From<&Gap> for WayOut {
-    fn from(gap: &Gap) -> WayOut {
-        WayOut { fen: position::fen(&gap.line.end()), line: gap.line.to_string(), reach: gap.reach }
+impl From<&Gap> for ReportedGap {
+    fn from(gap: &Gap) -> ReportedGap {
+        ReportedGap {
+            fen: position::fen(&gap.line.end()),
+            line: gap.line.to_string(),
+            reach: gap.reach,
+        }
     }
 }

@@ -9,8 +9,9 @@ use tabiya_shared::{
 };
 
 use super::{
+    firmware::TABLE_HEADER,
     open::{folder_of, read_note},
-    render::{KEYS_NOTE, SESSION, TABLE_HEADER},
+    render::{KEYS_NOTE, SESSION},
 };
 use crate::{
     error::{Error, Result},

@@ -7,7 +7,7 @@ mod open;
 mod render;
 mod write;
 
-pub use gap::WayOut;
+pub use gap::ReportedGap;
 pub(crate) use keys::KeyHints;
 pub use open::{Opened, load, read_roots};
 pub(crate) use open::{parse, starts};

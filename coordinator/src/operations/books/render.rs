@@ -16,8 +16,6 @@ use crate::error::{Error, Result};
 pub(super) const SESSION: &str = "book_session.json";
 pub(super) const PACKED: &str = "debut_book_packed.c";
 pub(super) const KEYS_NOTE: &str = "book_keys.json";
-pub(super) const TABLE_HEADER: &str = "zobrist_table.h";
-pub(super) const ENTRY_HEADER: &str = "polyglot.h";
 
 /// Files by name. In JSON their contents are in Base64.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -89,6 +87,6 @@ pub fn render(book: &Book, keys: &Keys, layout: Layout) -> Result<Files> {
     let note =
         KeysNote { version: KeysNote::VERSION, keys: keys.clone(), roots: book.roots.clone() };
     files.insert(KEYS_NOTE, serde_json::to_string(&note).map_err(Error::invalid)? + "\n");
-    firmware::add(&mut files, keys, layout);
+    firmware::files(keys, layout).into_iter().for_each(|(name, text)| files.insert(name, text));
     Ok(files)
 }

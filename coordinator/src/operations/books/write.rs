@@ -16,8 +16,9 @@ use tempfile::TempPath;
 
 use super::{
     Files,
+    firmware::{ENTRY_HEADER, TABLE_HEADER},
     open::folder_of,
-    render::{ENTRY_HEADER, KEYS_NOTE, PACKED, TABLE_HEADER},
+    render::{KEYS_NOTE, PACKED},
 };
 use crate::{
     error::{Error, Result},

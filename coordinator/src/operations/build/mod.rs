@@ -10,6 +10,7 @@ mod report;
 mod searcher;
 mod staged;
 mod strategy;
+mod task;
 
 use std::time::Instant;
 
@@ -20,7 +21,7 @@ use tabiya_shared::{
     games::{Filter, GameCounts},
     keys::Keys,
     line::Line,
-    optimiser::{BONUS, Model, People},
+    optimiser::{BONUS, Model, OpponentModel},
     preferences::Preferences,
     side::Side,
 };
@@ -42,7 +43,7 @@ pub use reach::gaps;
 pub use report::{BookMove, Report, Stage};
 use searcher::Searcher;
 pub use strategy::Strategy;
-use strategy::Task;
+use task::Task;
 
 pub(crate) const BUDGET: usize = 1500;
 pub(crate) const THRESHOLD_CP: u16 = 40;
@@ -200,14 +201,15 @@ impl Operation for Build {
         let strategy =
             self.strategy.unwrap_or(counted.map_or(Strategy::Engine, |_| Strategy::Hybrid));
         let model = self.model.clone().unwrap_or_default();
-        let people = People { model: &model, games: counts.as_ref().map(|c| c as &dyn GameCounts) };
+        let opponent =
+            OpponentModel { model: &model, games: counts.as_ref().map(|c| c as &dyn GameCounts) };
 
         let mut searcher = Searcher::new(context);
         let stored = games.as_ref().map_or(0, |games| games.len());
-        let task = Task { build: &self, given: &given, people, stored };
+        let task = Task { build: &self, given: &given, opponent, stored };
         let draft = strategy.choose(&task, &mut searcher)?;
 
-        let (book, outsiders) = reach::ranked(&self, &given, draft.entries, people);
+        let (book, outsiders) = reach::ranked(&self, &given, draft.entries, opponent);
         let reduced = book::reduce(book, &self.keys, &outsiders, self.limit);
         if reduced.book.entries.is_empty() {
             return Err(Error::invalid(

@@ -4,7 +4,7 @@ use html_escape::encode_text;
 use tabiya_shared::{analysis::Eval, side::Side};
 
 use super::{BookMove, Report};
-use crate::operations::books::WayOut;
+use crate::operations::books::ReportedGap;
 
 const MAIN_LINES: usize = 20;
 /// The plot's width and height, inside the chart's axes.
@@ -83,7 +83,7 @@ fn line_row(one: &BookMove) -> String {
     )
 }
 
-fn gap_row(gap: &WayOut) -> String {
+fn gap_row(gap: &ReportedGap) -> String {
     let line = if gap.line.is_empty() { &gap.fen } else { &gap.line };
     format!("<tr><td>{:.2}%<td class=\"line\">{}\n", 100.0 * gap.reach, encode_text(line))
 }

@@ -6,7 +6,7 @@ use tabiya_shared::{
     book::{Book, Entry, Lookup},
     games::{Filter, GameCounts},
     keys::Keys,
-    optimiser::{Gap, Model, People, Walk},
+    optimiser::{Gap, Model, OpponentModel, Walk},
     position::PositionId,
     side::Side,
 };
@@ -21,12 +21,13 @@ const PLIES: u32 = 200;
 /// those run out, the model of people's moves.
 pub fn gaps(store: &Store, book: &Book, keys: &Keys, side: Side, limit: usize) -> Vec<Gap> {
     let counts = store.games().filtered(&Filter::default());
-    let people = People { model: &Model::default(), games: Some(&counts as &dyn GameCounts) };
-    walk(&book.by_position(), keys, side, people).gaps(limit)
+    let opponent =
+        OpponentModel { model: &Model::default(), games: Some(&counts as &dyn GameCounts) };
+    walk(&book.by_position(), keys, side, opponent).gaps(limit)
 }
 
-pub(super) fn walk(book: &Book, keys: &Keys, side: Side, people: People) -> Walk {
-    let replies = |position: &Chess| people.replies(position);
+pub(super) fn walk(book: &Book, keys: &Keys, side: Side, opponent: OpponentModel) -> Walk {
+    let replies = |position: &Chess| opponent.replies(position);
     Walk::new(&book.roots, side, &Lookup::new(book, keys), &replies, PLIES)
 }
 
@@ -35,11 +36,11 @@ pub(super) fn ranked(
     build: &Build,
     given: &Given,
     chosen: Vec<Entry>,
-    people: People,
+    opponent: OpponentModel,
 ) -> (Book, Vec<Chess>) {
     let mut book = given.book.clone();
     book.entries.extend(chosen);
-    let walk = walk(&book, &build.keys, build.side, people);
+    let walk = walk(&book, &build.keys, build.side, opponent);
     // A position ranks by its likeliest move, so that trimming takes its moves together.
     let mut ranks = FxHashMap::default();
     for (rank, played) in walk.played().into_iter().enumerate() {

@@ -15,9 +15,9 @@ use tabiya_shared::{
 
 use super::{
     Strategy, reach,
-    strategy::{Scores, Task},
+    task::{Scores, Task},
 };
-use crate::{error::Result, operations::books::WayOut, store::Store, table::table};
+use crate::{error::Result, operations::books::ReportedGap, store::Store, table::table};
 
 const GAPS: usize = 20;
 
@@ -56,7 +56,7 @@ pub struct Report {
     /// What was done about shared keys.
     pub reducer: book::Report,
     /// The likeliest ways out of the book.
-    pub gaps: Vec<WayOut>,
+    pub gaps: Vec<ReportedGap>,
     /// The entries whose positions are known, likeliest first.
     pub moves: Vec<BookMove>,
 }
@@ -102,7 +102,7 @@ impl Report {
         store: &Store,
     ) -> Result<Report> {
         let (build, book) = (task.build, &reduced.book);
-        let walk = reach::walk(book, &build.keys, build.side, task.people);
+        let walk = reach::walk(book, &build.keys, build.side, task.opponent);
         let step = |line: &Line, play| (PositionId::of(&line.end()), play);
         let mut reaches: FxHashMap<_, _> = walk
             .played()
@@ -143,7 +143,7 @@ impl Report {
             stages: plies.into_iter().map(|(ply, positions)| Stage { ply, positions }).collect(),
             warnings: warnings(task, reduced, &moves),
             reducer: reduced.report.clone(),
-            gaps: walk.gaps(GAPS).iter().map(WayOut::from).collect(),
+            gaps: walk.gaps(GAPS).iter().map(ReportedGap::from).collect(),
             moves,
             ..Report::default()
         })

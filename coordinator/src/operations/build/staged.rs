@@ -15,7 +15,7 @@ use tabiya_shared::{
 
 use super::{
     Searcher,
-    strategy::{Draft, Task},
+    task::{Draft, Task},
 };
 use crate::error::Result;
 
@@ -105,7 +105,7 @@ impl Stages<'_> {
                 close.filter_map(|line| line.moves[0].to_move(&search.position)).collect();
             // The engine rates several first moves alike, and a first stage has room for few.
             if search.position == Chess::default() {
-                let usual = self.task.people.model.predict(&search.position);
+                let usual = self.task.opponent.model.predict(&search.position);
                 moves.sort_by_key(|play| usual.iter().position(|(m, _)| m == play));
             }
             moves

@@ -2,19 +2,21 @@
 
 use std::fmt;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Move};
+use shakmaty::Chess;
 use tabiya_shared::{
-    analysis::{Centipawns, Eval},
     book::Entry,
     line::Line,
-    optimiser::{Optimiser, People, Settings},
+    optimiser::{OpponentModel, Optimiser, Settings},
     position::PositionId,
     preferences::Preferences,
 };
 
-use super::{Build, Given, Searcher, staged};
+use super::{
+    Searcher, staged,
+    task::{Draft, Scores, Task},
+};
 use crate::{
     error::Result,
     operations::{
@@ -38,38 +40,13 @@ pub enum Strategy {
     Staged,
 }
 
-/// What a strategy works from.
-pub(super) struct Task<'a> {
-    pub build: &'a Build,
-    pub given: &'a Given,
-    pub people: People<'a>,
-    /// The games behind `people`, before any filter.
-    pub stored: u64,
-}
-
-/// The engine's score for a move, and what it loses against the best.
-pub(super) type Scores = FxHashMap<(PositionId, Move), (Eval, Centipawns)>;
-
-/// What a strategy adds to the given entries.
-#[derive(Default)]
-pub(super) struct Draft {
-    /// An entry whose line has no moves is given its likeliest line later.
-    pub entries: Vec<Entry>,
-    pub scores: Scores,
-}
-
-impl Task<'_> {
-    /// The entries that are the strategy's to choose.
-    pub fn budget(&self) -> usize {
-        self.build.budget().saturating_sub(self.given.book.entries.len())
-    }
-}
-
 impl Strategy {
     pub(super) fn choose(self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         match self {
-            Strategy::Hybrid => optimise(task, task.people, searcher),
-            Strategy::Engine => optimise(task, People { games: None, ..task.people }, searcher),
+            Strategy::Hybrid => optimise(task, task.opponent, searcher),
+            Strategy::Engine => {
+                optimise(task, OpponentModel { games: None, ..task.opponent }, searcher)
+            }
             Strategy::Almanac => from_almanac(task, searcher),
             Strategy::Staged => staged::choose(task, searcher),
         }
@@ -82,7 +59,7 @@ impl fmt::Display for Strategy {
     }
 }
 
-fn optimise(task: &Task, people: People, searcher: &mut Searcher) -> Result<Draft> {
+fn optimise(task: &Task, opponent: OpponentModel, searcher: &mut Searcher) -> Result<Draft> {
     let Task { build, given, .. } = task;
     let settings = Settings {
         side: build.side,
@@ -93,7 +70,7 @@ fn optimise(task: &Task, people: People, searcher: &mut Searcher) -> Result<Draf
         variety: build.variety,
     };
     let fixed = |position: &Chess| given.lookup.moves(position);
-    let mut optimiser = Optimiser::new(settings, build.budget(), people, &fixed, &given.rules);
+    let mut optimiser = Optimiser::new(settings, build.budget(), opponent, &fixed, &given.rules);
     searcher.stage("Choosing and checking moves");
     let chosen = optimiser.choose(task.budget(), searcher)?.into_iter();
     let entries: Vec<Entry> = chosen
@@ -109,7 +86,7 @@ fn optimise(task: &Task, people: People, searcher: &mut Searcher) -> Result<Draf
 fn from_almanac(task: &Task, searcher: &Searcher) -> Result<Draft> {
     let Task { build, given, .. } = task;
     let games = |position: &Chess| {
-        task.people.games.map(|games| games.counts(position)).unwrap_or_default()
+        task.opponent.games.map(|games| games.counts(position)).unwrap_or_default()
     };
     // An almanac names one move a position.
     let mut seen = FxHashSet::default();

@@ -78,7 +78,7 @@ impl Summary {
             side,
             revision: draft.revision(),
             entries,
-            lines: rows.ways.iter().filter(|way| way.present).count(),
+            lines: rows.lines.iter().filter(|listed| listed.present).count(),
             pins,
             bans: marks.len() - pins,
             undo: head.done,
@@ -184,8 +184,8 @@ impl Window {
     pub fn lines(&self, draft: &Draft) -> Page {
         let sought = Sought::new(&self.search);
         let moves = sought.line.as_ref().map(Line::uci);
-        let present = draft.rows.ways.iter().enumerate().filter(|(_, way)| way.present);
-        let found = present.map(|(id, way)| (id, &way.row)).filter(|(_, row)| match &moves {
+        let present = draft.rows.lines.iter().enumerate().filter(|(_, listed)| listed.present);
+        let found = present.map(|(id, listed)| (id, &listed.row)).filter(|(_, row)| match &moves {
             Some(moves) => row.1.starts_with(moves),
             None => {
                 sought.finds_key(StoredKey::Device(row.2))

@@ -1,4 +1,4 @@
-//! What is made of a whole book: its verdict, its size and its files.
+//! What is made of a whole book: its verification, its size and its files.
 
 use std::path::Path;
 
@@ -99,18 +99,18 @@ impl Snapshot {
             self.document = Session::default().into();
             (self.document.book, self.document.session) = (book, None);
         }
-        let (document, verdict) = (&self.document, self.document.verify(&self.keys));
+        let (document, verification) = (&self.document, self.document.verify(&self.keys));
         let found = |finding: &Finding| {
             let entry = finding.entry.map(|index| &document.book.entries[index]);
-            let way = finding
+            let listed = finding
                 .line
                 .zip(document.session.as_ref())
                 .map(|(index, session)| &session.lines[index]);
             let key =
                 entry.and_then(|entry| entry.shown_key(&self.keys)).map(|key| key.to_string());
             Found {
-                shown: entry.map(Shown::entry).or_else(|| Some(Shown::new(&way?.line().ok()?))),
-                key: key.or(way.map(|way| way.2.to_string())),
+                shown: entry.map(Shown::entry).or_else(|| Some(Shown::new(&listed?.line().ok()?))),
+                key: key.or(listed.map(|listed| listed.2.to_string())),
                 message: finding.message.clone(),
             }
         };
@@ -123,13 +123,13 @@ impl Snapshot {
             };
             all.chunk_by(|a, b| a.kind == b.kind).map(group).collect::<Vec<_>>()
         };
-        let mut findings = by_kind(&verdict.faults, true);
-        findings.extend(by_kind(&verdict.warnings, false));
+        let mut findings = by_kind(&verification.faults, true);
+        findings.extend(by_kind(&verification.warnings, false));
         let entries = document.book.entries.len();
         Ok(Verified {
-            ok: verdict.faults.is_empty(),
+            ok: verification.faults.is_empty(),
             entries,
-            reachable: verdict.reachable,
+            reachable: verification.reachable,
             findings,
         })
     }

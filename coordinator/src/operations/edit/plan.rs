@@ -77,9 +77,14 @@ impl Planner<'_> {
                 self.ban(id);
             }
             Change::RemoveLine(id) => {
-                let row =
-                    rows.ways.get(id).filter(|way| way.present).ok_or_else(missing)?.row.clone();
-                let is_only = rows.ways_under(row.2).count() == 1;
+                let row = rows
+                    .lines
+                    .get(id)
+                    .filter(|listed| listed.present)
+                    .ok_or_else(missing)?
+                    .row
+                    .clone();
+                let is_only = rows.lines_under(row.2).count() == 1;
                 let entries: Vec<_> =
                     rows.under(StoredKey::Device(row.2)).filter(|_| is_only).collect();
                 self.take(Step::RemoveLine(row));

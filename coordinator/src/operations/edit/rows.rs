@@ -25,7 +25,7 @@ pub struct Row {
     pub present: bool,
 }
 
-pub struct Way {
+pub struct ListedLine {
     pub row: LineRow,
     pub present: bool,
 }
@@ -33,9 +33,9 @@ pub struct Way {
 /// One change to the lists, as undo needs it.
 pub enum Flip {
     PushedEntry,
-    PushedWay,
+    PushedLine,
     HidEntry(usize),
-    HidWay(usize),
+    HidLine(usize),
 }
 
 pub struct Rows {
@@ -43,26 +43,26 @@ pub struct Rows {
     /// The file, whose entries have moved to `entries`.
     pub file: Document,
     pub entries: Vec<Row>,
-    pub ways: Vec<Way>,
+    pub lines: Vec<ListedLine>,
     by_key: FxHashMap<StoredKey, Vec<usize>>,
     by_position: FxHashMap<PositionId, Vec<usize>>,
-    ways_by_key: FxHashMap<DeviceKey, Vec<usize>>,
+    lines_by_key: FxHashMap<DeviceKey, Vec<usize>>,
 }
 
 impl Rows {
     pub fn new(mut file: Document, keys: Keys) -> Rows {
         let entries = std::mem::take(&mut file.book.entries);
         let lines = file.session.as_mut().map(|session| std::mem::take(&mut session.lines));
-        let (by_key, by_position, ways_by_key) = Default::default();
+        let (by_key, by_position, lines_by_key) = Default::default();
         let mut rows =
-            Rows { keys, file, entries: vec![], ways: vec![], by_key, by_position, ways_by_key };
+            Rows { keys, file, entries: vec![], lines: vec![], by_key, by_position, lines_by_key };
         for entry in entries {
             rows.push_entry(entry);
             if lines.is_none() {
-                rows.push_way_to_last();
+                rows.push_line_to_last();
             }
         }
-        lines.into_iter().flatten().for_each(|row| rows.push_way(row));
+        lines.into_iter().flatten().for_each(|row| rows.push_line(row));
         rows
     }
 
@@ -75,13 +75,13 @@ impl Rows {
         self.by_key.get(&key).into_iter().flatten().copied().filter(|&id| self.entries[id].present)
     }
 
-    pub fn ways_under(&self, key: DeviceKey) -> impl Iterator<Item = usize> {
-        self.ways_by_key
+    pub fn lines_under(&self, key: DeviceKey) -> impl Iterator<Item = usize> {
+        self.lines_by_key
             .get(&key)
             .into_iter()
             .flatten()
             .copied()
-            .filter(|&id| self.ways[id].present)
+            .filter(|&id| self.lines[id].present)
     }
 
     /// The legal moves of the entries that are known to be for `position`.
@@ -124,13 +124,13 @@ impl Rows {
                 flips.push(Flip::HidEntry(id));
                 let is_last = self.under(key).next().is_none();
                 if let (StoredKey::Device(key), true) = (key, is_last) {
-                    let ways: Vec<_> = self.ways_under(key).collect();
-                    ways.into_iter().for_each(|id| self.hide_way(id, flips));
+                    let lines: Vec<_> = self.lines_under(key).collect();
+                    lines.into_iter().for_each(|id| self.hide_line(id, flips));
                 }
             }
             Step::RemoveLine(row) => {
-                let id = self.ways_under(row.2).filter(|&id| self.ways[id].row == *row).last();
-                id.into_iter().for_each(|id| self.hide_way(id, flips));
+                let id = self.lines_under(row.2).filter(|&id| self.lines[id].row == *row).last();
+                id.into_iter().for_each(|id| self.hide_line(id, flips));
             }
             Step::Pin(_) | Step::Ban(_) | Step::Release(_) => {}
         }
@@ -140,15 +140,15 @@ impl Rows {
         for flip in flips.into_iter().rev() {
             match flip {
                 Flip::HidEntry(id) => self.entries[id].present = true,
-                Flip::HidWay(id) => self.ways[id].present = true,
+                Flip::HidLine(id) => self.lines[id].present = true,
                 Flip::PushedEntry => {
                     let Some(Row { key, position, .. }) = self.entries.pop() else { continue };
                     self.by_key.entry(key).or_default().pop();
                     position.and_then(|id| self.by_position.entry(id).or_default().pop());
                 }
-                Flip::PushedWay => {
-                    let Some(way) = self.ways.pop() else { continue };
-                    self.ways_by_key.entry(way.row.2).or_default().pop();
+                Flip::PushedLine => {
+                    let Some(listed) = self.lines.pop() else { continue };
+                    self.lines_by_key.entry(listed.row.2).or_default().pop();
                 }
             }
         }
@@ -165,12 +165,12 @@ impl Rows {
         }
         self.push_entry(entry);
         flips.push(Flip::PushedEntry);
-        flips.extend(self.push_way_to_last().then_some(Flip::PushedWay));
+        flips.extend(self.push_line_to_last().then_some(Flip::PushedLine));
     }
 
-    fn hide_way(&mut self, id: usize, flips: &mut Vec<Flip>) {
-        self.ways[id].present = false;
-        flips.push(Flip::HidWay(id));
+    fn hide_line(&mut self, id: usize, flips: &mut Vec<Flip>) {
+        self.lines[id].present = false;
+        flips.push(Flip::HidLine(id));
     }
 
     fn push_entry(&mut self, entry: Entry) {
@@ -188,20 +188,20 @@ impl Rows {
     }
 
     /// Gives the newest entry a line, and says whether it needed one.
-    fn push_way_to_last(&mut self) -> bool {
+    fn push_line_to_last(&mut self) -> bool {
         let Some(Row {
             entry: Entry { line: Some(line), .. }, key: StoredKey::Device(key), ..
         }) = self.entries.last()
         else {
             return false;
         };
-        let row = self.ways_under(*key).next().is_none().then(|| LineRow::new(line, *key));
-        row.map(|row| self.push_way(row)).is_some()
+        let row = self.lines_under(*key).next().is_none().then(|| LineRow::new(line, *key));
+        row.map(|row| self.push_line(row)).is_some()
     }
 
-    fn push_way(&mut self, row: LineRow) {
-        self.ways_by_key.entry(row.2).or_default().push(self.ways.len());
-        self.ways.push(Way { row, present: true });
+    fn push_line(&mut self, row: LineRow) {
+        self.lines_by_key.entry(row.2).or_default().push(self.lines.len());
+        self.lines.push(ListedLine { row, present: true });
     }
 
     /// The book as it stands, with its entries in the order of [`present`](Rows::present).
@@ -229,8 +229,12 @@ impl Rows {
                 .any(|id| id < from_file && self.entries[id].entry.code == code)
         });
         session.weights.extend(weights);
-        session.lines =
-            self.ways.iter().filter(|way| way.present).map(|way| way.row.clone()).collect();
+        session.lines = self
+            .lines
+            .iter()
+            .filter(|listed| listed.present)
+            .map(|listed| listed.row.clone())
+            .collect();
         document
     }
 }

@@ -18,7 +18,7 @@ use tabiya_shared::{
 
 use super::{
     Operation,
-    books::{WayOut, starts},
+    books::{ReportedGap, starts},
     ingest,
     source::Source,
 };
@@ -72,7 +72,7 @@ pub struct Evaluation {
     /// The share of walks cut short because no game goes on from where they are.
     pub unjudged: f64,
     /// The likeliest ways out of the book.
-    pub gaps: Vec<WayOut>,
+    pub gaps: Vec<ReportedGap>,
     /// What its moves lose, if the engine was asked.
     #[serde(flatten)]
     pub losses: Option<Losses>,
@@ -120,7 +120,7 @@ impl Operation for Evaluate {
             score,
             score_interval: [score - Z * error, score + Z * error].map(|end| end.clamp(0.0, 1.0)),
             unjudged: cut_short.fold(0.0, |sum, exit| sum + exit.reach),
-            gaps: walk.gaps(WAYS_OUT).iter().map(WayOut::from).collect(),
+            gaps: walk.gaps(WAYS_OUT).iter().map(ReportedGap::from).collect(),
             losses: self.audit.map(|audit| audit.run(context, &self.book, &walk)).transpose()?,
         })
     }
@@ -195,7 +195,7 @@ impl fmt::Display for Evaluation {
         if let Some(losses) = &self.losses {
             write!(f, "{losses}")?;
         }
-        let row = |gap: &WayOut| {
+        let row = |gap: &ReportedGap| {
             let line = if gap.line.is_empty() { &gap.fen } else { &gap.line };
             [percent(gap.reach), line.clone()]
         };

@@ -2,16 +2,16 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc, time::Duration};
 
-use bytes::Bytes;
 use parking_lot::MutexGuard;
 use rustc_hash::FxHashSet;
 use tabiya_shared::games::{Digest, Digests, GameId, Index};
 
-use super::{Games, Library, bloom::Bloom, shard::Shard};
+use super::{
+    Games, Library,
+    bloom::Bloom,
+    shard::{Indexer, Shard},
+};
 use crate::{error::Result, progress::Progress};
-
-/// Indexes a batch of digests.
-pub type Indexer<'a> = &'a (dyn Fn(Digests) -> Result<Index<Bytes>> + Sync);
 
 /// The right to change a library, which one holder has at a time.
 pub struct Writer<'a> {

@@ -24,7 +24,8 @@ use tempfile::TempDir;
 
 use super::Table;
 use crate::error::{Error, Result};
-pub(crate) use adding::{Indexer, Writer};
+pub(crate) use adding::Writer;
+pub(crate) use shard::Indexer;
 use shard::{Shard, ShardRecord};
 
 pub(super) const FOLDER: &str = "indexes";

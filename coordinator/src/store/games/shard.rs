@@ -7,12 +7,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use bytes::Bytes;
 use memmap2::Mmap;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::games::{Digests, Index, SourceId};
 
-use super::Indexer;
 use crate::error::{Error, Kind, Result};
+
+/// Indexes a batch of digests.
+pub type Indexer<'a> = &'a (dyn Fn(Digests) -> Result<Index<Bytes>> + Sync);
 
 /// Begins the name of everything that Tabiya puts in the folder.
 pub const PREFIX: &str = "games-";

@@ -1,0 +1,39 @@
+//! What every strategy is given, and what it gives back.
+
+use rustc_hash::FxHashMap;
+use shakmaty::Move;
+use tabiya_shared::{
+    analysis::{Centipawns, Eval},
+    book::Entry,
+    optimiser::OpponentModel,
+    position::PositionId,
+};
+
+use super::{Build, Given};
+
+/// What a strategy works from.
+pub(super) struct Task<'a> {
+    pub build: &'a Build,
+    pub given: &'a Given,
+    pub opponent: OpponentModel<'a>,
+    /// The games behind `opponent`, before any filter.
+    pub stored: u64,
+}
+
+/// The engine's score for a move, and what it loses against the best.
+pub(super) type Scores = FxHashMap<(PositionId, Move), (Eval, Centipawns)>;
+
+/// What a strategy adds to the given entries.
+#[derive(Default)]
+pub(super) struct Draft {
+    /// An entry whose line has no moves is given its likeliest line later.
+    pub entries: Vec<Entry>,
+    pub scores: Scores,
+}
+
+impl Task<'_> {
+    /// The entries that are the strategy's to choose.
+    pub fn budget(&self) -> usize {
+        self.build.budget().saturating_sub(self.given.book.entries.len())
+    }
+}
