@@ -51,14 +51,8 @@ impl Args {
         let is_folder = self.output.is_dir()
             || self.output.to_string_lossy().ends_with(std::path::is_separator);
         let file = if is_folder { self.output.join("debut_book.c") } else { self.output.clone() };
-        let format = match (
-            Format::of(&file).map_err(|cause| Error::from(cause).at(file.display()))?,
-            self.format,
-        ) {
-            (Format::Array | Format::Packed, Some(Layout::Packed)) => Format::Packed,
-            (Format::Packed, Some(Layout::Array)) => Format::Array,
-            (format, _) => format,
-        };
+        let format = Format::of(&file).map_err(|cause| Error::from(cause).at(file.display()))?;
+        let format = format.layout().and(self.format).map_or(format, Format::from);
         let Opened { mut document, keys } = self.open(&file)?;
         let unkeyable = self.select(&mut document);
         if format.has_device_keys() {

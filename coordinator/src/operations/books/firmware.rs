@@ -59,8 +59,7 @@ fn config(keys: &Keys, layout: Layout) -> String {
     format!(
         "{LICENCE}/* Written by Tabiya for the book beside it. The key scheme is\n * {scheme} */\n\
          #ifndef TABIYA_CONFIG_H\n#define TABIYA_CONFIG_H\n\n\
-         /* 1 to read debut_book_packed.c, 0 to read debut_book.c. */\n\
-         #ifndef TABIYA_PACKED\n#define TABIYA_PACKED {packed}\n#endif\n\n\
+         {layout}\n\
          {choices}\n\
          #define TABIYA_BLACK_FIRST {black_first}\n\
          #define TABIYA_SQUARE_FLIP {flip}\n\
@@ -70,7 +69,7 @@ fn config(keys: &Keys, layout: Layout) -> String {
          #define TABIYA_EN_PASSANT_INDEX {index}\n\n\
          #define TABIYA_TABLE_CHECKSUM 0x{checksum:08X}U\n\
          #define TABIYA_KNOWN_KEYS {{ \\\n{known}}}\n\n#endif\n",
-        packed = u8::from(layout == Layout::Packed),
+        layout = layout.probe_config(),
         black_first = u8::from(scheme.first_color == Player::Black),
         flip = if scheme.first_square == FirstSquare::A8 { 56 } else { 0 },
         turn_black = u8::from(scheme.turn == Player::Black),

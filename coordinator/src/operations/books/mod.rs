@@ -19,9 +19,6 @@ use crate::error::{Error, Kind};
 
 impl From<BookError> for Error {
     fn from(cause: BookError) -> Error {
-        match cause {
-            BookError::UnknownFormat | BookError::Malformed(_) => Kind::Invalid.error(cause),
-            BookError::TooManyEntries | BookError::TooLargeToPack => Kind::Limit.error(cause),
-        }
+        if cause.is_over_limit() { Kind::Limit } else { Kind::Invalid }.error(cause)
     }
 }

@@ -33,7 +33,7 @@ impl Opened {
         let here = |cause| Error::from(cause).at(path.display());
         let format = Format::of(path).map_err(here)?;
         let bytes = files::read(path)?;
-        let has_only_keys = matches!(format, Format::Array | Format::Packed | Format::Polyglot);
+        let has_only_keys = format.layout().is_some() || format == Format::Polyglot;
         let note = if has_only_keys { read_note(folder_of(path))? } else { None };
         let roots = [roots, note.as_ref().map_or(&[], |note| &note.roots)].concat();
         let document = Document::read(format, &bytes, &keys, &roots).map_err(here)?;

@@ -14,7 +14,6 @@ use super::firmware;
 use crate::error::{Error, Result};
 
 pub(super) const SESSION: &str = "book_session.json";
-pub(super) const PACKED: &str = "debut_book_packed.c";
 pub(super) const KEYS_NOTE: &str = "book_keys.json";
 
 /// Files by name. In JSON their contents are in Base64.
@@ -66,17 +65,14 @@ impl KeysNote {
     pub(super) const VERSION: u32 = 1;
 }
 
-/// The book as a C array, a session and a Polyglot book, packed too if `layout` says so, with the
+/// The book as a C array, a session and a Polyglot book, and in `layout` too, with the
 /// probe and the headers that its firmware needs.
 pub fn render(book: &Book, keys: &Keys, layout: Layout) -> Result<Files> {
     let mut files = Files::default();
-    let formats = [
-        ("debut_book.c", Format::Array),
-        (SESSION, Format::Session),
-        ("book.bin", Format::Polyglot),
-    ];
+    let sources = Layout::all().filter(|&one| one == Layout::default() || one == layout);
+    let sources = sources.map(|layout| (layout.file_name(), layout.into()));
     for (name, format) in
-        formats.into_iter().chain((layout == Layout::Packed).then_some((PACKED, Format::Packed)))
+        sources.chain([(SESSION, Format::Session), ("book.bin", Format::Polyglot)])
     {
         let written = book.write(format, keys)?;
         if let Some(loss) = written.loss() {

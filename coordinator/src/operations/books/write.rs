@@ -11,14 +11,14 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::{keys::Table, text};
+use tabiya_shared::{book::Layout, keys::Table, text};
 use tempfile::TempPath;
 
 use super::{
     Files,
     firmware::{ENTRY_HEADER, TABLE_HEADER},
     open::folder_of,
-    render::{KEYS_NOTE, PACKED},
+    render::KEYS_NOTE,
 };
 use crate::{
     error::{Error, Result},
@@ -87,7 +87,7 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
     }
 
     // What an earlier book needed and this one does not would be compiled into the firmware.
-    for name in [PACKED, TABLE_HEADER] {
+    for name in Layout::all().map(Layout::file_name).chain([TABLE_HEADER]) {
         if files.get(KEYS_NOTE).is_some() && files.get(name).is_none() {
             let path = folder.join(name);
             let old = read_if_present(&path)?;

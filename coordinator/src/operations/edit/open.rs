@@ -144,11 +144,11 @@ impl Upload {
             files::write(&path, &content).map(|()| Some(path))
         };
         let file = match format {
-            Format::Array | Format::Packed => "book.c",
             Format::Session => "book.json",
             Format::Polyglot => "book.bin",
             Format::Pgn => "book.pgn",
             Format::Epd => "book.epd",
+            _ => "book.c",
         };
         let empty = || BASE64_STANDARD.encode(Session::default().write());
         put(file, Some(self.content.unwrap_or_else(empty)))?;

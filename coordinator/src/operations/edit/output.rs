@@ -1,6 +1,6 @@
 //! What is made of a whole book: its verification, its size and its files.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use serde::Serialize;
 use tabiya_shared::{
@@ -24,14 +24,10 @@ use crate::{
 const LISTED: usize = 100;
 
 /// The files that a book is exported as, besides its own.
-const EXPORTS: [&str; 6] = [
-    "debut_book.c",
-    "debut_book_packed.c",
-    "book_session.json",
-    "book.bin",
-    "book.pgn",
-    "book.epd",
-];
+fn exports() -> Vec<&'static str> {
+    let others = ["book_session.json", "book.bin", "book.pgn", "book.epd"];
+    Layout::all().map(Layout::file_name).chain(others).collect()
+}
 
 /// A book at one moment, to work on without holding up edits.
 pub struct Snapshot {
@@ -63,13 +59,6 @@ struct Found {
     shown: Option<Shown>,
     key: Option<String>,
     message: String,
-}
-
-/// Bytes of flash in each layout. A book may be too large to pack.
-#[derive(Serialize)]
-pub struct Size {
-    array: usize,
-    packed: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -134,20 +123,21 @@ impl Snapshot {
         })
     }
 
-    pub fn size(self) -> Size {
+    /// Bytes of flash by layout, or nothing for one that the book is too large for.
+    pub fn size(self) -> BTreeMap<String, Option<usize>> {
         let book = self.document.book.with_transpositions(&self.keys);
-        let [array, packed] =
-            [Layout::Array, Layout::Packed].map(|layout| layout.size(&book, &self.keys));
-        Size { array, packed: (packed != usize::MAX).then_some(packed) }
+        let bytes =
+            |layout: Layout| Some(layout.size(&book, &self.keys)).filter(|&n| n != usize::MAX);
+        Layout::all().map(|layout| (layout.to_string(), bytes(layout))).collect()
     }
 
     /// The content of the file called `name`: the book's own, or one of the exports.
     pub fn render(mut self, name: &str) -> Result<Written> {
         let format = match name {
             own if own == self.name => self.document.format,
-            export if EXPORTS.contains(&export) => Format::of(Path::new(export))?,
+            export if exports().contains(&export) => Format::of(Path::new(export))?,
             other => {
-                let (other, known) = (excerpt(other.as_bytes()), EXPORTS.join(", "));
+                let (other, known) = (excerpt(other.as_bytes()), exports().join(", "));
                 return Err(
                     Kind::NotFound.error(format!("a book has no file `{other}`, only {known}"))
                 );
@@ -157,7 +147,7 @@ impl Snapshot {
             self.document.book = self.document.book.with_transpositions(&self.keys);
         }
         let written = self.document.write(format, &self.keys)?;
-        if written.entries == 0 && matches!(format, Format::Array | Format::Packed) {
+        if written.entries == 0 && format.layout().is_some() {
             return Err(Error::invalid("the book has no entries, and C has no empty arrays"));
         }
         Ok(written)
