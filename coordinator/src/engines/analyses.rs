@@ -50,6 +50,15 @@ pub struct Stored {
 /// Answers `searches` from the store and the workers, and advances the current stage by one for
 /// each. An answer depends on its search and the engine alone, never on what else is stored.
 pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
+    analyse_counting(context, searches, |_| 1)
+}
+
+/// As [`analyse`], for a stage in which a search counts as so many `units`.
+pub(crate) fn analyse_counting(
+    context: &Context,
+    searches: &[Search],
+    units: fn(&Search) -> u64,
+) -> Result<Analysed> {
     if searches.is_empty() {
         return Ok(Analysed { analyses: Vec::new(), nodes: 0, engine: String::new() });
     }
@@ -68,14 +77,19 @@ pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
             _ => table.get(key)?.map(|stored| stored.analysis),
         };
         if known.is_none() {
-            tickets.push((key, context.jobs.submit(Storing { task, table: table.clone() })));
+            tickets.push((
+                key,
+                units(search),
+                context.jobs.submit(Storing { task, table: table.clone() }),
+            ));
         }
         answers.insert(key, known);
     }
-    context.progress.advance((searches.len() - tickets.len()) as u64);
+    let waiting: u64 = tickets.iter().map(|(_, units, _)| units).sum();
+    context.progress.advance(searches.iter().map(units).sum::<u64>() - waiting);
 
     let mut nodes = 0u64;
-    for (key, ticket) in tickets {
+    for (key, units, ticket) in tickets {
         let answer = ticket.wait();
         if answer.as_ref().is_err_and(|error| error.kind == Kind::Job) {
             context.jobs.doubt_engine()?;
@@ -84,7 +98,7 @@ pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
         nodes = nodes.saturating_add(analysis.nodes);
         context.progress.spend(analysis.nodes);
         answers.insert(key, Some(analysis));
-        context.progress.advance(1);
+        context.progress.advance(units);
     }
     let analyses = keys.iter().filter_map(|key| answers[key].clone()).collect();
     Ok(Analysed { analyses, nodes, engine: engine.name })

@@ -1,3 +1,4 @@
 //! What engines say: taken from the store if it is there, and otherwise asked for as a job.
 
 pub mod analyses;
+pub(crate) mod loss;

@@ -113,15 +113,16 @@ impl Progress {
         self.update(|stage| stage.total = total);
     }
 
+    /// Makes the stage larger, if its size is known.
+    pub(crate) fn add_to_total(&self, amount: u64) {
+        self.update(|stage| stage.total = stage.total.map(|total| total + amount));
+    }
+
     fn update(&self, change: impl FnOnce(&mut Stage)) {
         if let Some((stage, began)) = &mut *self.0.stage.lock() {
             change(stage);
             stage.seconds = began.elapsed().as_secs_f64();
-            let left = stage
-                .total
-                .filter(|_| stage.done > 0)
-                .map(|total| total.saturating_sub(stage.done));
-            stage.eta_seconds = left.map(|left| stage.seconds * left as f64 / stage.done as f64);
+            stage.eta_seconds = stage.total.and_then(|total| eta(stage.seconds, stage.done, total));
             (self.0.watcher)(Event::Stage(stage.clone()));
         }
     }
@@ -168,4 +169,9 @@ impl Progress {
         }
         Ok(())
     }
+}
+
+/// The seconds that the rest of `total` should take, if `done` took `seconds`.
+pub(crate) fn eta(seconds: f64, done: u64, total: u64) -> Option<f64> {
+    (done > 0).then(|| seconds * total.saturating_sub(done) as f64 / done as f64)
 }

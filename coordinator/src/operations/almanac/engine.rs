@@ -3,18 +3,20 @@
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
     almanac::{Advice, Prior, Smoothing, Survey},
-    analysis::{Analysis, Effort, Search, Variation},
+    analysis::{Analysis, Effort, Search},
     games::GameCounts,
     line::Line,
     notation,
-    packed_move::PackedMove,
 };
 
 use super::{EngineCheck, Vetting};
 use crate::{
     context::Context,
-    engines::analyses::analyse,
-    error::{Kind, Result},
+    engines::{
+        analyses::analyse,
+        loss::{MoveCheck, check_moves, search},
+    },
+    error::Result,
 };
 
 /// A move that loses more centipawns than this is a trap, unless a threshold says otherwise.
@@ -27,50 +29,6 @@ const PRIOR_EFFORT: Effort = Effort::Nodes(5_000);
 /// The lead in centipawns at which people's odds of winning grow by a factor of e.
 const PRIOR_SCALE: f64 = 700.0;
 
-/// The engine's best line in a position, and its best line that begins with our move.
-pub(super) struct Check {
-    best: Variation,
-    ours: Variation,
-}
-
-impl Check {
-    pub fn loss(&self) -> u32 {
-        u32::try_from(self.best.eval.centipawns().0 - self.ours.eval.centipawns().0).unwrap_or(0)
-    }
-}
-
-fn search(position: &Chess, effort: Effort, only: Option<Move>) -> Search {
-    let only = only.into_iter().map(PackedMove::from).collect();
-    Search { position: position.clone(), effort, lines: 1, only }
-}
-
-/// Checks each move against the engine's best, and names the engine.
-pub(super) fn check(
-    context: &Context,
-    moves: &[(Chess, Move)],
-    effort: Effort,
-) -> Result<(Vec<Check>, String)> {
-    let first = |analysis: Analysis| {
-        let line = analysis.variations.into_iter().next();
-        line.ok_or_else(|| Kind::Job.error("the engine gave no move where there is one"))
-    };
-    let searches: Vec<_> =
-        moves.iter().map(|(position, _)| search(position, effort, None)).collect();
-    let free = analyse(context, &searches)?;
-    let best = free.analyses.into_iter().map(first).collect::<Result<Vec<_>>>()?;
-
-    let differs = |best: &Variation, play: Move| best.moves[0] != play.into();
-    let others = moves.iter().zip(&best).filter(|((_, play), best)| differs(best, *play));
-    let searches: Vec<_> =
-        others.map(|((position, play), _)| search(position, effort, Some(*play))).collect();
-    let mut forced = analyse(context, &searches)?.analyses.into_iter();
-    let check = |(best, (_, play)): (Variation, &(Chess, Move))| {
-        let ours = differs(&best, *play).then(|| forced.next()).flatten().map(first).transpose()?;
-        Ok(Check { ours: ours.unwrap_or_else(|| best.clone()), best })
-    };
-    Ok((best.into_iter().zip(moves).map(check).collect::<Result<_>>()?, free.engine))
-}
-
 /// What each piece of advice loses, how it is best met, and how often people find that.
 pub(super) fn verdicts(
     context: &Context,
@@ -80,13 +38,14 @@ pub(super) fn verdicts(
 ) -> Result<Vec<EngineCheck>> {
     context.progress.stage("Vetting", "searches", None);
     let moves: Vec<_> = advice.iter().map(|advice| (advice.line.end(), advice.play)).collect();
-    let (checks, engine) = check(context, &moves, vetting.effort)?;
-    let verdict = |(check, (mut position, play)): (Check, (Chess, Move))| {
-        let best = check.best.moves[0].to_move(&position).filter(|_| check.loss() > 0);
+    let (checks, engine) = check_moves(context, &moves, vetting.effort)?;
+    let verdict = |(check, (mut position, play)): (MoveCheck, (Chess, Move))| {
+        let loss_cp = check.loss().0.unsigned_abs();
+        let best = check.best.moves[0].to_move(&position).filter(|_| loss_cp > 0);
         let best = notation::san(&position, best.unwrap_or(play));
         position.play_unchecked(play);
         let mut answer = Line::at(position.clone());
-        for packed in check.ours.moves.iter().skip(1).take(REFUTATION_PLIES) {
+        for packed in check.played.moves.iter().skip(1).take(REFUTATION_PLIES) {
             answer.moves.extend(packed.to_move(&answer.end()));
         }
         let replies = games.counts(&position).moves;
@@ -97,10 +56,10 @@ pub(super) fn verdicts(
         let reply = answer.moves.first().filter(|_| !replies.is_empty());
         EngineCheck {
             engine: engine.clone(),
-            eval: check.ours.eval,
-            loss_cp: check.loss(),
+            eval: check.played.eval,
+            loss_cp,
             best,
-            trap: check.loss() > vetting.threshold_cp.unwrap_or(TRAP_CP),
+            trap: loss_cp > vetting.threshold_cp.unwrap_or(TRAP_CP),
             refutation: answer.to_string(),
             found: reply.map(|reply| played(Some(reply)) / played(None)),
         }
@@ -118,7 +77,7 @@ pub(super) fn scores(
         return Ok(Vec::new());
     }
     let positions = survey.positions().take(PRIOR_POSITIONS);
-    let searches: Vec<_> = positions.map(|position| search(position, PRIOR_EFFORT, None)).collect();
+    let searches: Vec<_> = positions.map(|position| search(position, PRIOR_EFFORT, &[])).collect();
     context.progress.stage("Asking the engine", "searches", Some(searches.len() as u64));
     let score = |(analysis, search): (&Analysis, &Search)| match analysis.variations.first() {
         Some(best) => 1.0 / (1.0 + libm::exp(-f64::from(best.eval.centipawns().0) / PRIOR_SCALE)),

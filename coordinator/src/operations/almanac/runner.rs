@@ -8,9 +8,10 @@ use tabiya_shared::almanac::{
     solver::{Part, Plan, SolveError, Workers},
 };
 
-use super::{Vetting, engine};
+use super::Vetting;
 use crate::{
     context::Context,
+    engines::loss::check_moves,
     error::{Error, Result},
     jobs::Ticket,
 };
@@ -69,7 +70,7 @@ impl almanac::Runner for Runner<'_> {
         let Some(Vetting { effort, threshold_cp: Some(threshold) }) = self.vetting else {
             return Ok(vec![false; moves.len()]);
         };
-        let (checks, _) = engine::check(self.context, moves, effort)?;
-        Ok(checks.iter().map(|check| check.loss() > threshold).collect())
+        let (checks, _) = check_moves(self.context, moves, effort)?;
+        Ok(checks.iter().map(|check| check.loss().0.unsigned_abs() > threshold).collect())
     }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use rustc_hash::FxHashSet;
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
-    analysis::{Analysis, Centipawns, Search},
+    analysis::{Analysis, Centipawns, Search, centipawn_loss},
     book::Entry,
     line::Line,
     optimiser::Engine,
@@ -17,7 +17,7 @@ use super::{
     Searcher,
     task::{Draft, Task},
 };
-use crate::error::Result;
+use crate::{error::Result, progress::eta};
 
 const SIZES: [usize; 6] = [2, 20, 100, 300, 500, 578];
 /// Default stages after those go on until the budget is spent, but no further than this.
@@ -72,7 +72,7 @@ pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
             "Stage {number}: {} positions in {:.1} s; {done} in {seconds:.1} s in all, ETA {:.0} s",
             done - before,
             stage_began.elapsed().as_secs_f64(),
-            seconds * (task.budget() - done) as f64 / done.max(1) as f64,
+            eta(seconds, done as u64, task.budget() as u64).unwrap_or_default(),
         ));
     }
     Ok(stages.draft)
@@ -96,11 +96,9 @@ impl Stages<'_> {
         let searches: Vec<Search> = lines.iter().map(search).collect();
         let later = answers as u64 * build.least_effort().work();
         let good = |(search, analysis): (&Search, Analysis)| {
-            let best = analysis.variations.first().map_or(0, |line| line.eval.centipawns().0);
-            let close = analysis
-                .variations
-                .iter()
-                .filter(|line| best - line.eval.centipawns().0 <= build.threshold.0);
+            let loss = |eval| centipawn_loss(analysis.variations[0].eval, eval);
+            let close =
+                analysis.variations.iter().filter(|line| loss(line.eval) <= build.threshold);
             let mut moves: Vec<Move> =
                 close.filter_map(|line| line.moves[0].to_move(&search.position)).collect();
             // The engine rates several first moves alike, and a first stage has room for few.

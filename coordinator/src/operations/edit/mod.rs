@@ -9,7 +9,6 @@ pub mod listing;
 pub mod open;
 pub mod output;
 pub mod plan;
-mod reach;
 pub mod records;
 mod rows;
 pub mod shelf;

@@ -12,7 +12,6 @@ use tabiya_shared::{
 
 use super::{
     draft::{Draft, Mark},
-    reach,
     records::Step,
     rows::{Flip, Rows},
 };
@@ -158,7 +157,7 @@ impl Planner<'_> {
 
     fn find_stranded(&mut self, prune: bool) {
         let ends = self.plan.removed.iter().filter_map(Entry::played).map(|line| line.end());
-        for id in reach::stranded(&self.draft.rows, ends.collect()) {
+        for id in self.draft.rows.unreachable_after(ends.collect()) {
             let entry =
                 if prune { self.remove(id) } else { self.draft.rows.entries[id].entry.clone() };
             let is_pinned = entry.step().is_some_and(|(at, m)| self.draft.mark(&at, m).is_some());

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
-    book::{BookRow, Document, Entry, LineRow, StoredKey},
+    book::{BookRow, Document, Entry, LineRow, StoredKey, Visit, reachable, reachable_after},
     keys::{DeviceKey, Keys, PolyglotKey},
     line::Line,
     position::PositionId,
@@ -106,6 +106,23 @@ impl Rows {
         let key = StoredKey::Device(self.keys.key(position));
         let is_found = |row: &Row| row.key == key || row.position.is_none();
         self.at(position).into_iter().any(|(id, own)| own == m && is_found(&self.entries[id]))
+    }
+
+    /// The entries that came up after the `removed` moves, and that no game comes to now.
+    pub fn unreachable_after(&self, removed: Vec<Chess>) -> Vec<usize> {
+        let probe = |visit: &Visit| {
+            let played =
+                |(id, m): (usize, Move)| (id, (self.entries[id].entry.weight > 0).then_some(m));
+            self.placed(visit.position).map(played).collect()
+        };
+        let mut ids = Vec::from_iter(reachable_after(removed, probe));
+        // Most removals are of leaves, which spares going through the whole book.
+        if !ids.is_empty() {
+            let reached = reachable(&self.file.book.roots, probe);
+            ids.retain(|id| !reached.contains(id));
+        }
+        ids.sort_unstable();
+        ids
     }
 
     fn legal(&self, id: usize, position: &Chess) -> Option<(usize, Move)> {

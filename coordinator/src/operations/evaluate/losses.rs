@@ -5,14 +5,18 @@ use std::{cmp::Reverse, fmt};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    analysis::{Analysis, Effort, Search},
+    analysis::{Centipawns, Effort, Eval, centipawn_loss},
     book::Book,
     optimiser::{Played, Walk},
-    packed_move::PackedMove,
     position::{self, PositionId},
 };
 
-use crate::{context::Context, engines::analyses::analyse, error::Result, table::table};
+use crate::{
+    context::Context,
+    engines::loss::{MoveCheck, check_moves},
+    error::Result,
+    table::table,
+};
 
 /// Unless every move is checked, this many are drawn by their reach.
 const DRAWS: f64 = 300.0;
@@ -59,33 +63,16 @@ pub struct LosingMove {
 impl Audit {
     pub(super) fn run(&self, context: &Context, book: &Book, walk: &Walk) -> Result<Losses> {
         let moves = if self.every_move { every_move(book, walk) } else { sample(walk) };
-        let search = |played: &Played, only| Search {
-            position: played.line.end(),
-            effort: self.effort,
-            lines: 1,
-            only,
+        context.progress.stage("Checking the book's moves", "searches", Some(moves.len() as u64));
+        let steps: Vec<_> = moves.iter().map(|played| (played.line.end(), played.play)).collect();
+        let (checks, _) = check_moves(context, &steps, self.effort)?;
+        let capped =
+            |eval: Eval| Eval::Cp(Centipawns(eval.centipawns().0.clamp(-MOST_CP, MOST_CP)));
+        let loss = |check: &MoveCheck| {
+            centipawn_loss(capped(check.best.eval), capped(check.played.eval)).0
         };
-        let best_of = |analysis: &Analysis| {
-            let line = analysis.variations.first();
-            line.map(|line| (line.moves[0], line.eval.centipawns().0.clamp(-MOST_CP, MOST_CP)))
-        };
-
-        let searches: Vec<_> = moves.iter().map(|played| search(played, Vec::new())).collect();
-        context.progress.stage("Finding the best moves", "searches", Some(searches.len() as u64));
-        let best = analyse(context, &searches)?.analyses;
-        let rivals = moves.iter().zip(&best).filter_map(|(played, best)| {
-            best_of(best)
-                .filter(|best| best.0 != PackedMove::from(played.play))
-                .map(|best| (played, best.1))
-        });
-        let searches: Vec<_> =
-            rivals.clone().map(|(played, _)| search(played, vec![played.play.into()])).collect();
-        context.progress.stage("Scoring the book's moves", "searches", Some(searches.len() as u64));
-        let own = analyse(context, &searches)?.analyses;
-
-        let loss = |((played, best), own)| Some((played, best - best_of(own)?.1));
         let mut losses: Vec<(&Played, i32)> =
-            rivals.zip(&own).filter_map(loss).filter(|(_, loss)| *loss > 0).collect();
+            moves.iter().zip(checks.iter().map(loss)).filter(|(_, loss)| *loss > 0).collect();
         losses.sort_by_key(|&(_, loss)| Reverse(loss));
         let total = moves.iter().map(|played| played.reach).sum::<f64>().max(f64::MIN_POSITIVE);
         let mean = |of: fn(i32) -> f64| {
