@@ -10,6 +10,7 @@
 //! | [`jobs`] | queues, leases and dispatch |
 //! | [`store`] | records, indexes, checksums and migrations |
 
+mod chart;
 pub mod cli;
 pub mod context;
 pub mod daemon;

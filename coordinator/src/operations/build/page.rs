@@ -4,11 +4,13 @@ use html_escape::encode_text;
 use tabiya_shared::{analysis::Eval, side::Side};
 
 use super::{BookMove, Report};
-use crate::operations::books::ReportedGap;
+use crate::{
+    chart::{Axis, Chart},
+    operations::books::ReportedGap,
+};
 
 const MAIN_LINES: usize = 20;
-/// The plot's width and height, inside the chart's axes.
-const PLOT: (f64, f64) = (400.0, 200.0);
+const CHART_SIZE: (f64, f64) = (490.0, 260.0);
 const CURVE_POINTS: usize = 200;
 
 pub fn render(report: &Report) -> String {
@@ -91,98 +93,31 @@ fn gap_row(gap: &ReportedGap) -> String {
 /// Book moves a game, were the book cut down to its likeliest entries.
 fn curve(report: &Report) -> String {
     let entry_bytes = report.bytes as f64 / report.entries as f64;
-    let (x, y) = (Axis::up_to(report.bytes as f64), Axis::up_to(report.book_moves_per_game));
-    let (mut points, mut sum) = (format!("0,{}", PLOT.1), 0.0);
+    let (mut points, mut sum) = (vec![(0.0, 0.0)], 0.0);
     for (count, one) in (1..).zip(&report.moves) {
         sum += one.reach;
         let last = count == report.moves.len();
         if last || count < CURVE_POINTS || count % report.moves.len().div_ceil(CURVE_POINTS) == 0 {
-            points += &format!(
-                " {:.1},{:.1}",
-                x.part(count as f64 * entry_bytes) * PLOT.0,
-                (1.0 - y.part(sum)) * PLOT.1
-            );
+            points.push((count as f64 * entry_bytes, sum));
         }
     }
-    let labels = x.ticks().map(|tick| below(x.part(tick), tick)).collect::<String>();
-    chart(&y, "", "bytes of flash", &format!("{labels}<polyline points=\"{points}\"/>"))
+    let x = Axis::counting("bytes of flash", 0.0, report.bytes as f64);
+    let y = Axis::measuring("book moves a game", 0.0, report.book_moves_per_game);
+    let mut chart = Chart::new(CHART_SIZE, 10.0, x, y);
+    chart.shape("polyline", &points, "fill=\"none\"");
+    chart.inline()
 }
 
 /// The share of games by how many book moves they get.
 fn depth(shares: &[f64]) -> String {
-    let shares = &shares[..=shares.iter().rposition(|&share| share >= 0.001).unwrap_or(0)];
-    let (y, slot) = (
-        Axis::up_to(100.0 * shares.iter().copied().fold(0.0, f64::max)),
-        1.0 / shares.len() as f64,
-    );
-    let bar = |(moves, share): (usize, &f64)| {
-        let (left, height) = (moves as f64 * slot, y.part(100.0 * share) * PLOT.1);
-        let label = if moves % shares.len().div_ceil(20) == 0 {
-            below(left + slot / 2.0, moves as f64)
-        } else {
-            String::new()
-        };
-        format!(
-            "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{:.1}\" height=\"{height:.1}\"><title>{:.1}%</title></rect>{label}",
-            (left + 0.1 * slot) * PLOT.0,
-            PLOT.1 - height,
-            0.8 * slot * PLOT.0,
-            100.0 * share
-        )
-    };
-    chart(
-        &y,
-        "%",
-        "book moves in the game",
-        &shares.iter().enumerate().map(bar).collect::<String>(),
-    )
-}
-
-fn below(part: f64, value: f64) -> String {
-    format!("<text x=\"{:.1}\" y=\"{}\">{value}</text>", part * PLOT.0, PLOT.1 + 16.0)
-}
-
-fn chart(y: &Axis, unit: &str, caption: &str, marks: &str) -> String {
-    let (width, height) = PLOT;
-    let rule = |tick: f64| {
-        let at = (1.0 - y.part(tick)) * height;
-        format!(
-            "<path d=\"M0 {at:.1}H{width}\"/><text class=\"y\" x=\"-6\" y=\"{:.1}\">{tick}{unit}</text>",
-            at + 4.0
-        )
-    };
-    format!(
-        "<svg viewBox=\"-42 -10 {} {}\" role=\"img\" aria-label=\"A chart by {caption}\">{}{marks}\
-         <text x=\"{}\" y=\"{}\">{caption}</text></svg>",
-        width + 68.0,
-        height + 50.0,
-        y.ticks().map(rule).collect::<String>(),
-        width / 2.0,
-        height + 35.0
-    )
-}
-
-/// A scale from 0 in round steps.
-struct Axis {
-    step: f64,
-    steps: u32,
-}
-
-impl Axis {
-    fn up_to(most: f64) -> Axis {
-        let round =
-            (0..9).flat_map(|power| [1, 2, 5].map(|digit| f64::from(digit * 10_u32.pow(power))));
-        let step = round.into_iter().find(|step| step * 7.0 >= most).unwrap_or(most);
-        Axis { step, steps: (most / step).ceil().max(1.0) as u32 }
+    let last = shares.iter().rposition(|&share| share >= 0.001).unwrap_or(0);
+    let x = Axis::counting("book moves in the game", -0.5, last as f64 + 0.5);
+    let y = Axis::measuring("% of games", 0.0, 100.0 * shares.iter().copied().fold(0.0, f64::max));
+    let mut chart = Chart::new(CHART_SIZE, 10.0, x, y);
+    for (moves, share) in shares[..=last].iter().enumerate() {
+        chart.bar((moves as f64, 100.0 * share), &format!("{:.1}%", 100.0 * share));
     }
-
-    fn part(&self, value: f64) -> f64 {
-        value / (self.step * f64::from(self.steps))
-    }
-
-    fn ticks(&self) -> impl Iterator<Item = f64> {
-        (0..=self.steps).map(|tick| f64::from(tick) * self.step)
-    }
+    chart.inline()
 }
 
 #[cfg(test)]
