@@ -3,10 +3,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use axum::{
-    Router,
+    Json, Router,
     extract::Request,
     middleware::{self, Next},
     response::IntoResponse,
+    routing::MethodRouter,
 };
 use tabiya_shared::text::excerpt;
 
@@ -22,7 +23,10 @@ use crate::{
     error::{Error, Kind, Result},
     flags::AllowArgs,
     jobs::{Hub, status::Status},
-    operations::source::{Location, Source},
+    operations::{
+        Operation,
+        source::{Location, Source},
+    },
     progress::Progress,
     store::Store,
 };
@@ -91,6 +95,25 @@ impl Daemon {
                 next.run(request).await
             }
         }))
+    }
+
+    /// A route of its own for `O`, open to those who may ask for `O` by name.
+    pub(super) fn route<O: Operation>(&self, path: &str, handler: MethodRouter<Daemon>) -> Router {
+        let route = Router::new().route(path, handler).with_state(self.clone());
+        self.guard(registry::access::<O>(), route)
+    }
+
+    /// Answers such a route. Making the operation may block, as reading a large body does.
+    pub(super) async fn answer<O: Operation>(
+        self,
+        operation: impl FnOnce() -> Result<O> + Send + 'static,
+    ) -> Result<Json<O::Output>> {
+        self.run_cancellable(|context| {
+            let operation = operation()?;
+            operation.check()?;
+            operation.run(context).map(Json)
+        })
+        .await
     }
 
     /// Answers a quick operation with its output.

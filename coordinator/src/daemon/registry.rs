@@ -11,7 +11,10 @@ use crate::{
         almanac::Almanac,
         analyse::Analyse,
         build::{Build, FitModel},
-        edit::OpenBook,
+        edit::{
+            CloseBook, EditBook, ExportBook, ListBooks, OpenBook, RedoEdit, RereadBook, SaveBook,
+            ShowBook, UndoEdit, UploadBook,
+        },
         evaluate::Evaluate,
         from_json,
         ingest::{
@@ -46,6 +49,16 @@ const OPERATIONS: &[Entry] = &[
     quick::<ShowRelease>(Access::Read),
     quick::<FetchRelease>(Access::Read),
     quick::<PromoteRelease>(Access::Admin),
+    quick::<ListBooks>(Access::Read),
+    quick::<ShowBook>(Access::Read),
+    quick::<ExportBook>(Access::Read),
+    quick::<UploadBook>(Access::Admin),
+    quick::<EditBook>(Access::Admin),
+    quick::<UndoEdit>(Access::Admin),
+    quick::<RedoEdit>(Access::Admin),
+    quick::<SaveBook>(Access::Admin),
+    quick::<RereadBook>(Access::Admin),
+    quick::<CloseBook>(Access::Admin),
 ];
 
 type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
@@ -83,6 +96,11 @@ const fn quick<O: Operation>(access: Access) -> Entry {
 /// An operation that is recorded, and outlives its client and the daemon.
 const fn run<O: Operation>(access: Access) -> Entry {
     Entry { is_run: true, ..quick::<O>(access) }
+}
+
+/// The token that `O` needs, at any door.
+pub(crate) fn access<O: Operation>() -> Access {
+    find(O::NAME).expect("an operation with a route is in the registry").access
 }
 
 pub(crate) fn find(name: &str) -> Result<&'static Entry> {

@@ -82,6 +82,14 @@ impl Jobs {
         }
     }
 
+    /// A run waits for workers to come, but someone at a board should be told at once.
+    pub(crate) fn require_workers(&self) -> Result<()> {
+        if self.hub.status()?.workers.is_empty() {
+            return Err(Kind::Unavailable.error("no worker is connected; start a tabiya-worker"));
+        }
+        Ok(())
+    }
+
     /// Has the next run look at the local engine afresh, as it may have been replaced.
     pub(crate) fn doubt_engine(&self) -> Result<()> {
         self.hub.doubt_engine()

@@ -20,28 +20,23 @@ use crate::{
 
 /// The routes under `/api/schedules` and `/api/releases`, guarded. They keep `scheduler` going.
 pub fn routes(daemon: &Daemon, scheduler: Scheduler) -> Router {
-    let reading = Router::new()
-        .route(
-            "/api/schedules",
-            get(|| async move { blocking(move || scheduler.list()).await.map(Json) }),
-        )
-        .route("/api/releases", get(|daemon| answer(daemon, ListReleases::default())))
-        .route("/api/releases/{recipe}/{number}", get(show))
-        .route("/api/releases/{recipe}/{number}/files/{name}", get(file));
-    let promoting = Router::new().route(
-        "/api/releases/{recipe}/{number}/promote",
-        post(|daemon, Path(id): Path<ReleaseId>| answer(daemon, PromoteRelease(id))),
-    );
+    let schedules = get(|| async move { blocking(move || scheduler.list()).await.map(Json) });
+    let list = get(|daemon| answer(daemon, ListReleases::default()));
+    let promote = post(|daemon, Path(id): Path<ReleaseId>| answer(daemon, PromoteRelease(id)));
+    let release = "/api/releases/{recipe}/{number}";
     daemon
-        .guard(Access::Read, reading.with_state(daemon.clone()))
-        .merge(daemon.guard(Access::Admin, promoting.with_state(daemon.clone())))
+        .guard(Access::Read, Router::new().route("/api/schedules", schedules))
+        .merge(daemon.route::<ListReleases>("/api/releases", list))
+        .merge(daemon.route::<ShowRelease>(release, get(show)))
+        .merge(daemon.route::<FetchRelease>(&format!("{release}/files/{{name}}"), get(file)))
+        .merge(daemon.route::<PromoteRelease>(&format!("{release}/promote"), promote))
 }
 
 async fn answer<O: Operation>(
     State(daemon): State<Daemon>,
     operation: O,
 ) -> Result<Json<O::Output>> {
-    blocking(move || operation.run(&daemon.context())).await.map(Json)
+    daemon.answer(|| Ok(operation)).await
 }
 
 fn named(recipe: String, number: &str) -> Result<ShowRelease> {

@@ -29,7 +29,7 @@ use crate::{
     operations::{
         Operation,
         almanac::{Almanac, Report},
-        from_json,
+        analyse, from_json,
         query::{Answer, Query},
     },
     store::Store,
@@ -116,8 +116,8 @@ struct Analyse {
 
 /// Scores the engine's best moves and people's commonest.
 async fn analyse(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<analyses::Analysed>> {
-    require_workers(&daemon).await?;
     let work = move |context: &Context| {
+        context.jobs.require_workers()?;
         let Analyse { line, nodes } = from_json(&json)?;
         let (position, effort) = (line.end(), Effort::Nodes(nodes.unwrap_or(NODES)));
         let played = context.store.games().filtered(&Filter::default()).counts(&position).moves;
@@ -126,7 +126,7 @@ async fn analyse(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<analy
         let search = |lines, only| Search { position: position.clone(), effort, lines, only };
         let mut searches = vec![search(BEST_LINES, Vec::new())];
         searches.extend((!played.is_empty()).then(|| search(played.len() as u32, played)));
-        analyses::analyse(context, &searches)
+        analyse::Analyse { searches }.run(context)
     };
     daemon.run_cancellable(work).await.map(Json)
 }
@@ -151,7 +151,7 @@ async fn almanac(
     let engine_prior = almanac.settings.toward.contains(&tabiya_shared::almanac::Prior::Engine);
     if almanac.vet.is_some() || engine_prior {
         caller.require(Access::Admin)?;
-        require_workers(&daemon).await?;
+        daemon.run_cancellable(|context| context.jobs.require_workers()).await?;
     }
     let turn = room.acquire_owned().await.map_err(|cause| Kind::Unavailable.error(cause))?;
     let work = move |context: &Context| {
@@ -163,13 +163,4 @@ async fn almanac(
 
 async fn read_pgn(pgn: Bytes) -> Result<Json<Vec<pgn::Game>>> {
     blocking(move || pgn::read(&pgn)).await.map(Json)
-}
-
-/// A run waits for workers to come, but someone at a board should be told at once.
-pub(super) async fn require_workers(daemon: &Daemon) -> Result<()> {
-    let daemon = daemon.clone();
-    if blocking(move || daemon.status()).await?.workers.is_empty() {
-        return Err(Kind::Unavailable.error("no worker is connected; start a tabiya-worker"));
-    }
-    Ok(())
 }

@@ -18,7 +18,7 @@ const PAGE: usize = 50;
 const MAX_PAGE: usize = 1000;
 
 /// A line, as the board takes it and as people read it.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Shown {
     line: Option<Line>,
     text: String,
@@ -35,7 +35,7 @@ impl Shown {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Summary {
     id: String,
     name: String,
@@ -91,7 +91,7 @@ impl Summary {
 }
 
 /// Which part of a list is wanted.
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Window {
     pub search: String,

@@ -11,7 +11,11 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use super::records::{Origin, Records, hash};
+use super::{
+    OpenBooks,
+    listing::Summary,
+    records::{Origin, Records, hash},
+};
 use crate::{
     context::Context,
     error::{Error, Result},
@@ -36,7 +40,7 @@ pub struct OpenBook {
 
 /// Where an opened book is found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Shelved {
+pub struct BookAddress {
     /// Its id in the API.
     pub id: String,
     /// The address that shows it, if a daemon is serving the page.
@@ -60,7 +64,7 @@ impl OpenBook {
         })
     }
 
-    pub(super) fn shelve(self, records: &Records, upload: Option<String>) -> Result<String> {
+    pub(super) fn store_in(self, records: &Records, upload: Option<String>) -> Result<String> {
         let OpenBook { path, keys, roots } = self;
         let (content, format) = (files::read(&path)?, Format::of(&path)?);
         let (mut id, name, path) = match upload {
@@ -87,16 +91,16 @@ impl OpenBook {
 
 impl Operation for OpenBook {
     const NAME: &'static str = "open-book";
-    type Output = Shelved;
+    type Output = BookAddress;
 
-    fn run(self, context: &Context) -> Result<Shelved> {
-        let id = self.shelve(&Records::of(&context.store)?, None)?;
+    fn run(self, context: &Context) -> Result<BookAddress> {
+        let id = self.store_in(&Records::of(&context.store)?, None)?;
         let url = context
             .store
             .table::<String>("daemon")?
             .get("page")?
             .map(|page| format!("{page}/#/edit?book={id}"));
-        Ok(Shelved { id, url })
+        Ok(BookAddress { id, url })
     }
 }
 
@@ -106,16 +110,33 @@ pub fn note_page(store: &Store, address: &String) -> Result<()> {
 }
 
 /// Reads a book's file again, with the keys that it has. The edits then apply to what it holds now.
-pub fn reread(records: &Records, origin: Origin) -> Result<()> {
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RereadBook {
+    pub book: String,
+}
+
+impl Operation for RereadBook {
+    const NAME: &'static str = "books-reread";
+    type Output = Summary;
+
+    fn run(self, context: &Context) -> Result<Summary> {
+        let books = OpenBooks::of(&context.store)?;
+        books.with(&self.book, |draft| reread(&books.records, draft.origin.clone()))?;
+        books.with(&self.book, |draft| Ok(Summary::of(draft)))
+    }
+}
+
+pub(super) fn reread(records: &Records, origin: Origin) -> Result<()> {
     let path = origin.path.ok_or_else(|| Error::invalid("an uploaded book has no file to read"))?;
     books::parse(&path)?;
-    OpenBook { path, keys: origin.keys, roots: origin.roots }.shelve(records, None).map(drop)
+    OpenBook { path, keys: origin.keys, roots: origin.roots }.store_in(records, None).map(drop)
 }
 
 /// A book from the browser, with the files that would lie beside it. All are in Base64.
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Upload {
+pub struct UploadBook {
     pub name: String,
     /// With none, the book is a new session.
     pub content: Option<String>,
@@ -124,9 +145,19 @@ pub struct Upload {
     pub book_keys: Option<String>,
 }
 
-impl Upload {
+impl Operation for UploadBook {
+    const NAME: &'static str = "books-upload";
+    type Output = Summary;
+
+    fn run(self, context: &Context) -> Result<Summary> {
+        let books = OpenBooks::of(&context.store)?;
+        books.with(&self.store_in(&books.records)?, |draft| Ok(Summary::of(draft)))
+    }
+}
+
+impl UploadBook {
     /// Lays the files out in a folder of their own, so that their keys are found as on a disk.
-    pub fn shelve(self, records: &Records) -> Result<String> {
+    fn store_in(self, records: &Records) -> Result<String> {
         let name = self.name;
         if name.len() > MAX_NAME {
             return Err(Error::invalid(format!("a name is limited to {MAX_NAME} bytes")));
@@ -164,6 +195,6 @@ impl Upload {
             let message = error.message.replace(&path.display().to_string(), &name);
             error.kind.error(message.replace(&folder.path().join("").display().to_string(), ""))
         })?;
-        opened.shelve(records, Some(name))
+        opened.store_in(records, Some(name))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::{Document, Finding, FindingKind, Format, Layout, Session, Written},
     keys::Keys,
@@ -61,7 +61,7 @@ struct Found {
     message: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Wrote {
     path: String,
     entries: usize,

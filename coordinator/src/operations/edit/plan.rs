@@ -1,7 +1,7 @@
 //! Turns what the user asks for into the steps of an edit, and finds what else it would do.
 
 use rustc_hash::FxHashSet;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
     book::{Entry, StoredKey},
@@ -21,7 +21,7 @@ const MAX_LINES: usize = 10_000;
 const MAX_PLIES: usize = 200;
 const MAX_NEW_ENTRIES: usize = 20_000;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Change {
     /// Puts in every move of `side` on `lines`, in place of the book's or as an `alternative`.
@@ -31,7 +31,7 @@ pub enum Change {
         #[serde(default)]
         alternative: bool,
     },
-    /// Answers the position at the end of a line. The door turns it into an `Add`.
+    /// Answers the position at the end of a line. `EditBook` turns it into an `Add`.
     Fill(Line),
     RemoveEntry(usize),
     RemoveLine(usize),

@@ -14,10 +14,10 @@ use super::{
     draft::Draft,
     listing::{Summary, Window},
     open::{self, OpenBook},
+    open_books::OpenBooks,
     output::{self, Snapshot},
     plan::{self, Change, Plan},
     records::{Edit, Head, Origin, Saved, Step},
-    shelf::Shelf,
 };
 use crate::{error::Kind, operations::books::KeyHints, store::Store};
 
@@ -42,36 +42,35 @@ fn entries(draft: &Draft) -> Vec<String> {
     all
 }
 
-struct Desk {
-    shelf: Shelf,
-    store: Store,
+struct Fixture {
+    books: std::sync::Arc<OpenBooks>,
     id: String,
     path: std::path::PathBuf,
     folder: TempDir,
 }
 
-impl Desk {
-    fn new(name: &str, bytes: Option<Vec<u8>>) -> Desk {
+impl Fixture {
+    fn new(name: &str, bytes: Option<Vec<u8>>) -> Fixture {
         let folder = tempfile::tempdir().unwrap();
         let (path, store) =
             (folder.path().join(name), Store::open(&folder.path().join("store")).unwrap());
         fs::write(&path, bytes.unwrap_or_else(|| content(Format::of(&path).unwrap(), &LINES)))
             .unwrap();
-        let mut desk =
-            Desk { shelf: Shelf::new(&store).unwrap(), store, id: String::new(), path, folder };
-        desk.reopen();
-        desk
+        let mut fixture =
+            Fixture { books: OpenBooks::of(&store).unwrap(), id: String::new(), path, folder };
+        fixture.reopen();
+        fixture
     }
 
     /// As a new process would.
     fn reopen(&mut self) {
-        self.shelf = Shelf::new(&self.store).unwrap();
+        self.books.unload(&self.id);
         let open = OpenBook::new(&self.path, &KeyHints::default(), &[]).unwrap();
-        self.id = open.shelve(&self.shelf.records, None).unwrap();
+        self.id = open.store_in(&self.books.records, None).unwrap();
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Draft) -> T) -> T {
-        self.shelf.with(&self.id, |draft| Ok(work(draft))).unwrap()
+        self.books.with(&self.id, |draft| Ok(work(draft))).unwrap()
     }
 
     fn edit(&self, change: Change, prune: bool) -> Plan {
@@ -90,7 +89,7 @@ impl Desk {
     }
 
     fn marks(&self) -> [Vec<String>; 2] {
-        let preferences = self.shelf.records.preferences.get(&self.id).unwrap().unwrap();
+        let preferences = self.books.records.preferences.get(&self.id).unwrap().unwrap();
         [preferences.pins, preferences.bans]
             .map(|lines| lines.iter().map(Line::to_string).collect())
     }
@@ -99,37 +98,41 @@ impl Desk {
 #[test]
 fn every_format_takes_edits_verifies_and_reads_back() {
     for name in ["a.json", "a.c", "a_packed.c", "a.bin", "a.pgn", "a.epd"] {
-        let desk = Desk::new(name, None);
-        desk.edit(add("d4 d5 c4 e6 Nc3 Nf6 Bg5 Be7 e3 O-O", false), false);
-        assert_eq!(desk.remove("1. e4 c5 2. Nf3 d6", true).stranded.len(), 1, "{name}");
-        assert!(desk.with(|draft| Snapshot::of(draft).verify()).unwrap().ok, "{name}");
-        desk.with(|draft| output::save(draft, None)).unwrap();
-        let saved = Desk::new(name, Some(fs::read(&desk.path).unwrap()));
-        assert_eq!(saved.with(|draft| entries(draft)), desk.with(|draft| entries(draft)), "{name}");
+        let fixture = Fixture::new(name, None);
+        fixture.edit(add("d4 d5 c4 e6 Nc3 Nf6 Bg5 Be7 e3 O-O", false), false);
+        assert_eq!(fixture.remove("1. e4 c5 2. Nf3 d6", true).stranded.len(), 1, "{name}");
+        assert!(fixture.with(|draft| Snapshot::of(draft).verify()).unwrap().ok, "{name}");
+        fixture.with(|draft| output::save(draft, None)).unwrap();
+        let saved = Fixture::new(name, Some(fs::read(&fixture.path).unwrap()));
+        assert_eq!(
+            saved.with(|draft| entries(draft)),
+            fixture.with(|draft| entries(draft)),
+            "{name}"
+        );
         assert_eq!(saved.with(|draft| entries(draft)).len(), 6, "{name}");
     }
 }
 
 #[test]
 fn a_replaced_move_is_unpinned_and_an_alternative_pins_both() {
-    let desk = Desk::new("a.json", None);
-    desk.edit(add("d4 Nf6", true), false);
-    assert_eq!(desk.marks(), [vec!["1. d4 Nf6", "1. d4 d5"], vec![]]);
-    let plan = desk.edit(add("d4 f5", false), false);
+    let fixture = Fixture::new("a.json", None);
+    fixture.edit(add("d4 Nf6", true), false);
+    assert_eq!(fixture.marks(), [vec!["1. d4 Nf6", "1. d4 d5"], vec![]]);
+    let plan = fixture.edit(add("d4 f5", false), false);
     assert_eq!((plan.removed.len(), plan.stranded.len()), (2, 0));
-    desk.remove("1. e4 c5 2. Nf3 d6 3. d4 cxd4", false);
-    assert_eq!(desk.marks(), [["1. d4 f5"], ["1. e4 c5 2. Nf3 d6 3. d4 cxd4"]]);
-    desk.edit(Change::Release(line("d4 f5")), false);
-    assert!(desk.marks()[0].is_empty());
-    desk.shelf.close(&desk.id).unwrap();
-    assert_eq!(desk.shelf.records.preferences.scan([]).count(), 0);
+    fixture.remove("1. e4 c5 2. Nf3 d6 3. d4 cxd4", false);
+    assert_eq!(fixture.marks(), [["1. d4 f5"], ["1. e4 c5 2. Nf3 d6 3. d4 cxd4"]]);
+    fixture.edit(Change::Release(line("d4 f5")), false);
+    assert!(fixture.marks()[0].is_empty());
+    fixture.books.close(&fixture.id).unwrap();
+    assert_eq!(fixture.books.records.preferences.scan([]).count(), 0);
 }
 
 #[test]
 fn an_entry_that_another_move_order_reaches_is_not_stranded() {
     let lines = ["d4 d5", "d4 d5 Nf3 Nf6", "Nf3 d5", "d4 d5 c4 e6"];
-    let desk = Desk::new("a.json", Some(content(Format::Session, &lines)));
-    let stranded = desk.remove("1. d4 d5", false).stranded;
+    let fixture = Fixture::new("a.json", Some(content(Format::Session, &lines)));
+    let stranded = fixture.remove("1. d4 d5", false).stranded;
     assert_eq!(stranded.iter().map(Entry::to_string).collect::<Vec<_>>(), ["1. d4 d5 2. c4 e6"]);
 }
 
@@ -138,7 +141,7 @@ fn any_run_of_edits_reloads_the_same_and_undoes_to_the_file() {
     let mut session = Session::read(&content(Format::Session, &LINES)).unwrap();
     session.book.push(session.book[0].clone());
     session.lines.push(LineRow("no such move".into(), vec!["e2e5".into()], DeviceKey(7)));
-    let mut desk = Desk::new("a.json", Some(session.write().into_bytes()));
+    let mut fixture = Fixture::new("a.json", Some(session.write().into_bytes()));
     let (mut random, file) =
         (fastrand::Rng::with_seed(1), |draft: &mut Draft| draft.rows.document().session.unwrap());
     let moves = [
@@ -155,7 +158,7 @@ fn any_run_of_edits_reloads_the_same_and_undoes_to_the_file() {
             1 => Change::RemoveLine(random.usize(..12)),
             _ => add(random.choice(moves).unwrap(), random.bool()),
         };
-        desk.with(|draft| match random.u8(..6) {
+        fixture.with(|draft| match random.u8(..6) {
             0 => draft.undo().ok(),
             1 => draft.redo().ok(),
             _ => plan::plan(draft, &change, random.bool())
@@ -163,45 +166,46 @@ fn any_run_of_edits_reloads_the_same_and_undoes_to_the_file() {
                 .map(|plan| draft.commit(plan.steps).unwrap()),
         });
     }
-    let (edited, marks) = (desk.with(file), desk.marks());
+    let (edited, marks) = (fixture.with(file), fixture.marks());
     assert_ne!(edited, session);
-    desk.reopen();
-    assert_eq!((desk.with(file), desk.marks()), (edited, marks));
-    desk.with(|draft| while draft.undo().is_ok() {});
-    assert_eq!(desk.with(file), session);
-    assert!(desk.marks().iter().all(Vec::is_empty));
+    fixture.reopen();
+    assert_eq!((fixture.with(file), fixture.marks()), (edited, marks));
+    fixture.with(|draft| while draft.undo().is_ok() {});
+    assert_eq!(fixture.with(file), session);
+    assert!(fixture.marks().iter().all(Vec::is_empty));
 }
 
 #[test]
 fn saving_backs_up_once_and_spares_a_file_that_changed() {
-    let mut desk = Desk::new("a.json", None);
+    let mut fixture = Fixture::new("a.json", None);
     for moves in ["c4 e5", "Nf3 d5"] {
-        desk.edit(add(moves, false), false);
-        assert!(desk.with(|draft| Summary::of(draft).unsaved));
-        desk.with(|draft| output::save(draft, None)).unwrap();
+        fixture.edit(add(moves, false), false);
+        assert!(fixture.with(|draft| Summary::of(draft).unsaved));
+        fixture.with(|draft| output::save(draft, None)).unwrap();
     }
     assert_eq!(
-        fs::read(desk.folder.path().join("a.json.bak")).unwrap(),
+        fs::read(fixture.folder.path().join("a.json.bak")).unwrap(),
         content(Format::Session, &LINES)
     );
-    assert!(!desk.folder.path().join("a.json.2.bak").exists());
-    desk.reopen();
-    assert!(!desk.with(|draft| Summary::of(draft).unsaved));
+    assert!(!fixture.folder.path().join("a.json.2.bak").exists());
+    fixture.reopen();
+    assert!(!fixture.with(|draft| Summary::of(draft).unsaved));
 
-    fs::write(&desk.path, content(Format::Session, &["g3 g6", "c4 e5"])).unwrap();
-    assert_eq!(desk.with(|draft| output::save(draft, None)).err().unwrap().kind, Kind::Conflict);
-    open::reread(&desk.shelf.records, desk.shelf.records.origin(&desk.id).unwrap()).unwrap();
-    assert_eq!(desk.with(|draft| entries(draft)), ["1. Nf3 d5", "1. c4 e5", "1. g3 g6"]);
-    let outside = desk.with(|draft| output::save(draft, Some("../debut_book.c")));
+    fs::write(&fixture.path, content(Format::Session, &["g3 g6", "c4 e5"])).unwrap();
+    assert_eq!(fixture.with(|draft| output::save(draft, None)).err().unwrap().kind, Kind::Conflict);
+    open::reread(&fixture.books.records, fixture.books.records.origin(&fixture.id).unwrap())
+        .unwrap();
+    assert_eq!(fixture.with(|draft| entries(draft)), ["1. Nf3 d5", "1. c4 e5", "1. g3 g6"]);
+    let outside = fixture.with(|draft| output::save(draft, Some("../debut_book.c")));
     assert_eq!(outside.err().unwrap().kind, Kind::NotFound);
 }
 
 #[test]
 fn a_key_is_found_however_it_is_spelt() {
-    let (desk, key) = (Desk::new("a.json", None), Keys::default().key(&line("d4").end()));
+    let (fixture, key) = (Fixture::new("a.json", None), Keys::default().key(&line("d4").end()));
     let found = |search: &str| {
         let window = Window { search: search.into(), ..Window::default() };
-        desk.with(|draft| (window.entries(draft).total, window.lines(draft).total))
+        fixture.with(|draft| (window.entries(draft).total, window.lines(draft).total))
     };
     for search in [format!("{key}"), format!(" {key}U "), format!("{:x}", key.0), key.0.to_string()]
     {

@@ -25,7 +25,6 @@ use tempfile::TempDir;
 use super::Table;
 use crate::error::{Error, Result};
 pub(crate) use adding::Writer;
-pub(crate) use shard::Indexer;
 use shard::{Shard, ShardRecord};
 
 pub(super) const FOLDER: &str = "indexes";

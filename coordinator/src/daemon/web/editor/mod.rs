@@ -1,7 +1,0 @@
-//! The book editor's routes.
-
-mod editing;
-mod engine;
-mod http;
-
-pub(super) use http::routes;

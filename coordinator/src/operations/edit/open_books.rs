@@ -1,0 +1,109 @@
+//! The books that are in memory. Each has one [`Draft`], so that all clients' edits take turns.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+
+use super::{draft::Draft, output::Snapshot, records::Records};
+use crate::{
+    error::{Kind, Result},
+    progress::Progress,
+    store::Store,
+};
+
+/// Past this many, books that no request is using are put away.
+const IN_MEMORY: usize = 4;
+/// Work on a whole book cannot be stopped, and the page asks again at each edit. Requests that
+/// wait their turn are dropped when it does.
+const STUDIES_AT_ONCE: usize = 2;
+const POLL: Duration = Duration::from_millis(50);
+
+/// Those of every store of this process. A store cannot hold its own, since they hold the store.
+static ALL: Mutex<Vec<Weak<OpenBooks>>> = Mutex::new(Vec::new());
+
+type Slot = Arc<Mutex<Option<Draft>>>;
+
+pub struct OpenBooks {
+    pub(super) records: Records,
+    folder: std::path::PathBuf,
+    slots: Mutex<HashMap<String, Slot>>,
+    studies: [Mutex<()>; STUDIES_AT_ONCE],
+}
+
+impl OpenBooks {
+    /// The books of `store`. They stay in memory while anyone has this handle.
+    pub fn of(store: &Store) -> Result<Arc<OpenBooks>> {
+        let (mut all, folder) = (ALL.lock(), store.folder().to_owned());
+        all.retain(|books| books.strong_count() > 0);
+        if let Some(books) =
+            all.iter().filter_map(Weak::upgrade).find(|books| books.folder == folder)
+        {
+            return Ok(books);
+        }
+        let (records, (slots, studies)) = (Records::of(store)?, Default::default());
+        let books = Arc::new(OpenBooks { records, folder, slots, studies });
+        all.push(Arc::downgrade(&books));
+        Ok(books)
+    }
+
+    /// Does `work` on a copy of a whole book, which can be edited meanwhile.
+    pub(super) fn study<T>(
+        &self,
+        id: &str,
+        progress: &Progress,
+        work: impl FnOnce(Snapshot) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            progress.check()?;
+            if let Some(_turn) = self.studies.iter().find_map(|turn| turn.try_lock_for(POLL)) {
+                return work(self.with(id, |draft| Ok(Snapshot::of(draft)))?);
+            }
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn unload(&self, id: &str) {
+        self.slots.lock().remove(id);
+    }
+
+    /// Does `work` with sole use of a book.
+    pub(super) fn with<T>(
+        &self,
+        id: &str,
+        work: impl FnOnce(&mut Draft) -> Result<T>,
+    ) -> Result<T> {
+        self.records.origin(id)?;
+        let slot = self.slot(id);
+        let mut slot = slot.lock();
+        let origin = self.records.origin(id)?;
+        // It goes back only if memory and store are sure to agree, which a panic also rules out.
+        let mut draft = match slot.take().filter(|draft| draft.origin == origin) {
+            Some(draft) => draft,
+            None => Draft::load(&self.records, id, origin)?,
+        };
+        let outcome = work(&mut draft);
+        if !outcome.as_ref().is_err_and(|error| matches!(error.kind, Kind::Io | Kind::Store)) {
+            *slot = Some(draft);
+        }
+        outcome
+    }
+
+    pub(super) fn close(&self, id: &str) -> Result<()> {
+        let slot = self.slot(id);
+        let mut slot = slot.lock();
+        *slot = None;
+        self.records.forget(id)
+    }
+
+    fn slot(&self, id: &str) -> Slot {
+        let mut slots = self.slots.lock();
+        if slots.len() >= IN_MEMORY && !slots.contains_key(id) {
+            slots.retain(|_, slot| Arc::strong_count(slot) > 1);
+        }
+        slots.entry(id.to_owned()).or_default().clone()
+    }
+}

@@ -1,0 +1,125 @@
+//! What can be asked about the open books without changing them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tabiya_shared::{line::Line, side::Side};
+
+use super::{
+    OpenBooks,
+    listing::{Probe, Shown, Summary, Window},
+    records::Records,
+};
+use crate::{
+    context::Context,
+    error::Result,
+    operations::{Operation, books::Files, build},
+};
+
+const GAPS: usize = 30;
+
+/// Lists the open books.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ListBooks {}
+
+impl Operation for ListBooks {
+    const NAME: &'static str = "books-list";
+    type Output = Vec<Value>;
+
+    fn run(self, context: &Context) -> Result<Vec<Value>> {
+        let books = Records::of(&context.store)?.origins.scan([]).map(|row| {
+            let (id, origin) = row?;
+            let folder = origin.path.as_ref().and_then(|path| path.parent()?.file_name());
+            let folder = folder.map(|name| name.to_string_lossy());
+            Ok(json!({"id": String::from_utf8_lossy(&id), "name": origin.name, "folder": folder}))
+        });
+        books.collect()
+    }
+}
+
+/// Shows one view of a book.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShowBook {
+    pub book: String,
+    #[serde(default)]
+    pub view: View,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum View {
+    #[default]
+    Summary,
+    Entries(Window),
+    Lines(Window),
+    Marks(Window),
+    Probe(Line),
+    Verify,
+    Size,
+    /// For the given side, or else for the one that the book plays.
+    Gaps(Option<Side>),
+}
+
+#[derive(Serialize)]
+struct Gap {
+    #[serde(flatten)]
+    shown: Shown,
+    reach: f64,
+}
+
+impl Operation for ShowBook {
+    const NAME: &'static str = "books-show";
+    type Output = Value;
+
+    fn run(self, Context { store, progress, .. }: &Context) -> Result<Value> {
+        let (books, id) = (OpenBooks::of(store)?, &self.book);
+        match self.view {
+            View::Summary => books.with(id, |draft| Ok(json!(Summary::of(draft)))),
+            View::Entries(window) => books.with(id, |draft| Ok(json!(window.entries(draft)))),
+            View::Lines(window) => books.with(id, |draft| Ok(json!(window.lines(draft)))),
+            View::Marks(window) => books.with(id, |draft| Ok(json!(window.marks(draft)))),
+            View::Probe(line) => books.with(id, |draft| Ok(json!(Probe::of(draft, &line)))),
+            View::Verify => books.study(id, progress, |all| Ok(json!(all.verify()?))),
+            View::Size => books.study(id, progress, |all| Ok(json!(all.size()))),
+            View::Gaps(side) => {
+                let side = side.unwrap_or(books.with(id, |draft| Ok(Summary::of(draft).side))?);
+                books.study(id, progress, |all| {
+                    let gaps =
+                        build::gaps(store, &all.document.book, &all.keys, side, GAPS).into_iter();
+                    Ok(gaps
+                        .map(|gap| json!(Gap { shown: Shown::new(&gap.line), reach: gap.reach }))
+                        .collect())
+                })
+            }
+        }
+    }
+}
+
+/// Gives a book as the file called `name`: its own, or one of the exports.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExportBook {
+    pub book: String,
+    pub name: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Exported {
+    pub files: Files,
+    /// Entries that the format cannot hold.
+    pub lost: usize,
+}
+
+impl Operation for ExportBook {
+    const NAME: &'static str = "books-export";
+    type Output = Exported;
+
+    fn run(self, Context { store, progress, .. }: &Context) -> Result<Exported> {
+        let written =
+            OpenBooks::of(store)?.study(&self.book, progress, |all| all.render(&self.name))?;
+        let mut files = Files::default();
+        files.insert(&self.name, written.bytes);
+        Ok(Exported { files, lost: written.unplaced + written.collided })
+    }
+}
