@@ -1,17 +1,9 @@
 # One image for the coordinator and the workers, so that both have the same release and engine.
 # Build it from the root of the checkout: docker build -f deploy/Dockerfile -t tabiya .
 
-FROM node:22-bookworm-slim AS page
-WORKDIR /src/coordinator/web
-COPY coordinator/web/package.json coordinator/web/package-lock.json ./
-RUN npm ci
-COPY coordinator/web ./
-RUN npm run build
-
 FROM rust:1.95-bookworm AS binaries
 WORKDIR /src
 COPY . .
-COPY --from=page /src/coordinator/web/dist coordinator/web/dist
 RUN cargo build --release --locked --package tabiya --package tabiya-worker
 
 FROM debian:bookworm-slim

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the web page, which the next `cargo build` embeds, and then runs any npm scripts named.
+# Runs the named npm scripts of the web page, by default `build`. That one writes
+# coordinator/web/dist, which is committed, and which the next `cargo build` embeds.
 set -euo pipefail
 deploy=$(cd "$(dirname "$0")" && pwd)
 cd "$deploy/../coordinator/web"
@@ -11,11 +12,6 @@ if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a 
     PATH=$PWD/../../.node/node_modules/.bin:$PATH
 fi
 [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
-# A page that is built again makes Cargo compile the whole coordinator again.
-if [[ ! -d dist || -n $(find src build.js package-lock.json -newer dist) ]]; then
-    npm run build
-    touch dist
-fi
-for script in "$@"; do
+for script in "${@:-build}"; do
     npm run "$script"
 done

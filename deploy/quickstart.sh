@@ -8,7 +8,6 @@ tabiya=${CARGO_TARGET_DIR:-$root/target}/release/tabiya
 
 command -v cc >/dev/null || "$root/deploy/install-packages.sh" build-essential
 PATH=$PATH:/usr/games command -v stockfish >/dev/null || "$root/deploy/install-packages.sh" stockfish
-"$root/deploy/build-page.sh" >/dev/null || echo "The web page could not be built; all else works without it." >&2
 cargo build --release --locked --manifest-path "$root/Cargo.toml" --package tabiya --package tabiya-worker
 
 export TABIYA_OUT=${TABIYA_OUT:-book}

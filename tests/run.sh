@@ -11,8 +11,7 @@ command -v chromium >/dev/null || deploy/install-packages.sh chromium
 .venv/bin/pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt
 export PYTHON=$PWD/.venv/bin/python
 
-# The page comes first, since the binary embeds it.
-deploy/build-page.sh lint typecheck
+deploy/build-page.sh check-dist lint typecheck
 
 .venv/bin/ruff check tests
 .venv/bin/ruff format --check tests

@@ -21,11 +21,6 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-      - run: npm ci && npm run build
-        working-directory: coordinator/web
       - run: rustup default 1.95
       - run: cargo build --release --locked --package tabiya --package tabiya-worker
       - name: Run and pack the binaries

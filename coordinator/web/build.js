@@ -1,11 +1,16 @@
-// Writes the page to dist, or to the folder given as an argument.
-import { argv } from 'node:process';
+// Writes the page to dist, or to the folder given as an argument. With --check it writes nothing,
+// and fails if dist is not what the source gives.
+import { error } from 'node:console';
+import { existsSync, readFileSync } from 'node:fs';
+import { argv, exit } from 'node:process';
 
 import { build } from 'esbuild';
 
-await build({
+const check = argv[2] === '--check';
+const { outputFiles = [] } = await build({
   entryPoints: { app: 'src/main.tsx', index: 'src/index.html' },
-  outdir: argv[2] ?? 'dist',
+  outdir: check ? 'dist' : (argv[2] ?? 'dist'),
+  write: !check,
   loader: { '.html': 'copy' },
   bundle: true,
   minify: true,
@@ -13,3 +18,10 @@ await build({
   target: ['es2022', 'chrome111', 'firefox113', 'safari16.4'],
   logLevel: 'warning',
 });
+
+for (const { path, contents } of outputFiles) {
+  if (!existsSync(path) || !readFileSync(path).equals(contents)) {
+    error(`${path} differs from its source; run deploy/build-page.sh and commit the result`);
+    exit(1);
+  }
+}

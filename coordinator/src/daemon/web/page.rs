@@ -15,48 +15,46 @@ use crate::{
     flags::PageArgs,
 };
 
-const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/page.rs"));
-const INDEX: &str = "index.html";
+/// Path, file, media type and built-in content.
+type File = (&'static str, &'static str, &'static str, &'static [u8]);
 
-/// Path, file and media type. No other name is served, so a request never chooses a file.
-const FILES: [(&str, &str, &str); 3] = [
-    ("/", INDEX, "text/html; charset=utf-8"),
-    ("/app.js", "app.js", "text/javascript; charset=utf-8"),
-    ("/app.css", "app.css", "text/css; charset=utf-8"),
+macro_rules! built_in {
+    ($path:literal, $name:literal, $media:literal) => {
+        ($path, $name, $media, include_bytes!(concat!("../../../web/dist/", $name)))
+    };
+}
+
+/// No other name is served, so a request never chooses a file.
+const FILES: [File; 3] = [
+    built_in!("/", "index.html", "text/html; charset=utf-8"),
+    built_in!("/app.js", "app.js", "text/javascript; charset=utf-8"),
+    built_in!("/app.css", "app.css", "text/css; charset=utf-8"),
 ];
 
 /// Whatever text gets into the page, it runs no other script and reaches no other server.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; \
                       connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-const HOW_TO_GET_IT: &str = "this tabiya was built without its web page; run `npm ci && npm run \
-                             build` in coordinator/web, then build tabiya again or add \
-                             --page coordinator/web/dist";
-
 impl PageArgs {
-    /// Fails, with advice, if there is no page to serve.
+    /// Fails, with advice, if `--page` names a folder with no page.
     pub fn check(&self) -> Result<()> {
-        self.read(INDEX).map(drop)
+        self.read(FILES[0]).map(drop)
     }
 
     pub(super) fn routes(&self) -> Result<Router> {
-        match self.check() {
-            Err(missing) if self.page.is_none() => tracing::warn!("{missing}"),
-            outcome => outcome?,
-        }
-        Ok(FILES.into_iter().fold(Router::new(), |routes, (path, name, media)| {
+        self.check()?;
+        Ok(FILES.into_iter().fold(Router::new(), |routes, file @ (path, _, media, _)| {
             let page = self.clone();
             routes.route(
                 path,
-                get(async move || respond(media, blocking(move || page.read(name)).await)),
+                get(async move || respond(media, blocking(move || page.read(file)).await)),
             )
         }))
     }
 
-    fn read(&self, name: &str) -> Result<Cow<'static, [u8]>> {
+    fn read(&self, (_, name, _, built_in): File) -> Result<Cow<'static, [u8]>> {
         let Some(folder) = &self.page else {
-            let found = EMBEDDED.iter().find(|file| file.0 == name).map(|file| file.1.into());
-            return found.ok_or_else(|| Kind::NotFound.error(HOW_TO_GET_IT));
+            return Ok(built_in.into());
         };
         fs::read(folder.join(name)).map(Cow::Owned).map_err(|cause| {
             Kind::NotFound.error(format!(

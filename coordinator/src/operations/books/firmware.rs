@@ -12,7 +12,7 @@ pub(super) const ENTRY_HEADER: &str = "polyglot.h";
 
 macro_rules! embedded {
     ($($name:literal),+) => {
-        [$(($name, include_str!(concat!("../../../../deploy/firmware/", $name)))),+]
+        [$(($name, include_str!(concat!("../../../firmware/", $name)))),+]
     };
 }
 

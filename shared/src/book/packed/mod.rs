@@ -3,7 +3,7 @@
 //! Sorted keys are Rice-coded as gaps, which is close to their entropy. An
 //! index by the keys' top bits bounds a look-up to a short scan. Common moves are indices into a
 //! small table, and the rest are spelt out, so no book is much worse than the usual one.
-//! `docs/formats.md` has the layout, and `deploy/firmware/tabiya_probe.c` the other reader.
+//! `docs/formats.md` has the layout, and `tabiya_probe.c` is the other reader.
 
 mod bits;
 mod coding;
