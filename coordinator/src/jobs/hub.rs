@@ -15,11 +15,10 @@ use tabiya_worker::{
 
 use super::{
     Jobs, Policy,
-    dispatcher::{Dispatcher, Event, Order, Worker},
+    dispatcher::{Dispatcher, Event, JobTable, Order, Worker},
     engines::Engines,
     queue::{MemoryQueue, Queue, WorkerId},
     status::{SetAside, Status},
-    table::JobTable,
 };
 use crate::{
     error::{Error, Kind, Result},

@@ -1,6 +1,6 @@
 //! Hands jobs to workers, in this process or on other machines.
 //!
-//! An operation [submits](Jobs::submit) tasks and waits on their tickets. The `table` knows who
+//! An operation [submits](Jobs::submit) tasks and waits on their tickets. The `JobTable` knows who
 //! waits for each job, and checks results on the thread that brings them. One `dispatcher` thread
 //! moves jobs through the `queue` to workers, and owns all leases, tries and timers.
 
@@ -10,7 +10,6 @@ mod hub;
 mod policy;
 pub(crate) mod queue;
 pub mod status;
-mod table;
 
 use std::{
     sync::{
@@ -25,7 +24,7 @@ pub use policy::Policy;
 use tabiya_proto::{JobId, Task, v1};
 pub use tabiya_worker::embedded::WorkerArgs;
 
-use self::table::{JobTable, Waiter};
+use self::dispatcher::{JobTable, Waiter};
 use crate::{
     error::{Kind, Result},
     progress::Progress,

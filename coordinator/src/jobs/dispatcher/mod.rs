@@ -6,6 +6,7 @@
 mod assign;
 mod faults;
 mod lane;
+mod table;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -23,6 +24,7 @@ use tabiya_proto::{
     JobId,
     v1::{Job, job},
 };
+pub use table::{JobTable, Waiter};
 pub use worker::{Order, Worker};
 
 use self::lane::Lane;
@@ -30,7 +32,6 @@ use super::{
     Policy,
     queue::{Queue, WorkerId},
     status::{QueueStatus, SetAside, Status, Totals},
-    table::JobTable,
 };
 use crate::store::Table;
 

@@ -16,11 +16,11 @@ use tabiya_proto::{
 };
 use tabiya_worker::slots::Outcome;
 
-use super::{
-    dispatcher::{Event, Posted},
-    queue::WorkerId,
+use super::{Event, Posted};
+use crate::{
+    error::{Error, Kind, Result},
+    jobs::queue::WorkerId,
 };
-use crate::error::{Error, Kind, Result};
 
 /// A ticket's end of a job. Only its first answer counts.
 pub trait Waiter: Send + Sync {
