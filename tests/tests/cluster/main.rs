@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod access;
+mod editor;
 mod engines;
 mod faults;
 mod redis;
