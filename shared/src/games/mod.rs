@@ -14,4 +14,4 @@ pub use counts::{Counts, FOLDS, Folded, GameCounts, MoveCounts, Tally};
 pub use digest::{Digest, Digests, GameId, SourceId};
 pub use facts::Facts;
 pub use filter::{Filter, FilterError, Month, RatingBand, Speed};
-pub use index::{Index, IndexError, count};
+pub use index::{Header as IndexHeader, Index, IndexError, count};

@@ -77,7 +77,7 @@ impl Index {
         put(&mut bytes[layout.cells.clone()], cells.into_iter().flatten().map(u32::to_le_bytes));
         fill_table(&mut bytes, &layout, &shared);
         layout::seal(&mut bytes, sizes);
-        Index { bytes, layout }
+        Index::open(bytes).expect("the header was written for these bytes")
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{IndexError, words};
@@ -23,6 +24,48 @@ pub const SUMMARY: usize = 20;
 /// A class, and the six fields of its tally.
 pub const CELL: usize = 28;
 
+/// The first bytes of an index. They give its sizes, and tell it from every other index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "[u32; 12]", into = "[u32; 12]")]
+pub struct Header(pub(super) [u8; HEADER]);
+
+impl From<[u32; 12]> for Header {
+    fn from(words: [u32; 12]) -> Header {
+        let mut bytes = [0; HEADER];
+        put(&mut bytes, words.map(u32::to_le_bytes));
+        Header(bytes)
+    }
+}
+
+impl From<Header> for [u32; 12] {
+    fn from(header: Header) -> [u32; 12] {
+        words(&header.0)
+    }
+}
+
+impl Header {
+    fn sizes(&self) -> Sizes {
+        let [_, _, _, _, plies, rows, counted, buckets, entries, summaries, cells] =
+            words::<11>(&self.0).map(|size| size as usize);
+        Sizes { plies, rows, counted, buckets, entries, summaries, cells }
+    }
+
+    /// Half-moves kept of each game.
+    pub fn plies(&self) -> usize {
+        self.sizes().plies
+    }
+
+    /// How many digests count.
+    pub fn counted(&self) -> usize {
+        self.sizes().counted
+    }
+
+    /// The length of the whole index in bytes.
+    pub fn index_len(&self) -> usize {
+        Layout::new(self.sizes()).cells.end
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Sizes {
     pub plies: usize,
@@ -35,6 +78,7 @@ pub struct Sizes {
 }
 
 pub struct Layout {
+    pub header: Header,
     pub plies: usize,
     pub rows: usize,
     /// The rows that count come first, sorted by their moves.
@@ -63,6 +107,7 @@ impl Layout {
             end - length..end
         };
         Layout {
+            header: Header([0; HEADER]),
             plies,
             rows,
             counted,
@@ -79,24 +124,26 @@ impl Layout {
     }
 
     pub fn read(bytes: &[u8]) -> Result<Layout, IndexError> {
-        if bytes.len() < HEADER || !bytes.starts_with(MAGIC) {
+        Layout::of(&Header(*bytes.first_chunk().unwrap_or(&[0; HEADER])), bytes.len())
+    }
+
+    pub fn of(header: &Header, length: usize) -> Result<Layout, IndexError> {
+        if !header.0.starts_with(MAGIC) {
             return Err(IndexError::Damaged("it has no header"));
         }
-        let [_, version, _, _, sizes @ ..] = words::<11>(bytes);
+        let [_, version] = words(&header.0);
         if version > VERSION {
             return Err(IndexError::Newer(version));
         }
-        let sizes = sizes.map(|size| size as usize);
-        let [plies, rows, counted, buckets, entries, summaries, cells] = sizes;
+        let sizes @ Sizes { plies, rows, counted, buckets, entries, summaries, cells } =
+            header.sizes();
         let plausible = (1..=Digests::MAX_PLIES).contains(&plies)
             && counted <= rows
             && buckets > 0
-            && sizes[1..].iter().all(|&size| size <= bytes.len());
+            && [rows, buckets, entries, summaries, cells].iter().all(|&size| size <= length);
         plausible
-            .then(|| {
-                Layout::new(Sizes { plies, rows, counted, buckets, entries, summaries, cells })
-            })
-            .filter(|layout| layout.cells.end == bytes.len())
+            .then(|| Layout { header: *header, ..Layout::new(sizes) })
+            .filter(|layout| layout.cells.end == length)
             .ok_or(IndexError::Damaged("its length does not fit its header"))
     }
 }

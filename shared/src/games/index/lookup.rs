@@ -62,12 +62,11 @@ struct Search<'a> {
 impl Search<'_> {
     fn visit<B: AsRef<[u8]>>(&mut self, index: &Index<B>) {
         let bucket = layout::bucket(self.hash, index.layout.buckets);
-        let [first, end] =
-            words(index.section::<4>(&index.layout.directory)[bucket..].as_flattened())
-                .map(|word| word as usize);
+        let [first, end] = index.items(&index.layout.directory, bucket..bucket + 2) else { return };
+        let [first, end] = [first, end].map(|&word| u32::from_le_bytes(word) as usize);
         let wanted = layout::entry(self.hash, 0);
         let mut last = None;
-        for &entry in index.section(&index.layout.entries).get(first..end).unwrap_or_default() {
+        for &entry in index.items(&index.layout.entries, first..end) {
             let row = (u32::from_le_bytes(entry) ^ wanted) as usize;
             // One game may have several entries here, if it repeats the position. They are adjacent.
             if row >> ROW_BITS == 0 && row < index.counted() && last.replace(row) != Some(row) {
@@ -79,13 +78,15 @@ impl Search<'_> {
     /// Adds the run that begins at `first`, if it leads to the position.
     fn visit_run<B: AsRef<[u8]>>(&mut self, index: &Index<B>, first: usize) {
         let Some(ply) = self.arrival(index.moves(first)) else { return };
-        let prefix = &index.moves(first)[..2 * ply];
+        let Some(prefix) = index.moves(first).get(..2 * ply) else { return };
         if first > 0 && index.moves(first - 1).starts_with(prefix) {
             return;
         }
         let end = gallop(first + 1..index.counted(), |row| index.moves(row).starts_with(prefix));
-        let next =
-            |row: usize| unpack(&index.moves(row)[2 * ply..]).next().unwrap_or(PackedMove::NONE);
+        let next = |row: usize| {
+            let rest = index.moves(row).get(2 * ply..).unwrap_or_default();
+            unpack(rest).next().unwrap_or(PackedMove::NONE)
+        };
         let mut start = first;
         while start < end {
             let m = next(start);
@@ -133,7 +134,8 @@ impl Search<'_> {
             }
             return;
         }
-        for facts in index.section(&index.layout.facts)[rows]
+        for facts in index
+            .items(&index.layout.facts, rows)
             .iter()
             .map(|&bytes| Facts(u64::from_le_bytes(bytes)))
         {
@@ -151,10 +153,9 @@ fn cells<'a, B: AsRef<[u8]>>(
     if rows.len() < SUMMARISED_FROM {
         return None;
     }
-    let summaries = index.section::<SUMMARY>(&index.layout.summaries);
-    let found = summaries
-        .binary_search_by_key(&[rows.start as u32, rows.end as u32, turn], |summary| words(summary))
-        .ok()?;
-    let [.., first, end] = words::<5>(&summaries[found]);
-    index.section(&index.layout.cells).get(first as usize..end as usize)
+    let (summaries, wanted) = (&index.layout.summaries, [rows.start as u32, rows.end as u32, turn]);
+    let summary = |place| index.item::<SUMMARY>(summaries, place).map(|bytes| words::<5>(bytes));
+    let is_before = |place| summary(place).is_some_and(|summary| summary[..3] < wanted[..]);
+    let [key @ .., first, end] = summary(gallop(0..summaries.len() / SUMMARY, is_before))?;
+    (key == wanted).then(|| index.items(&index.layout.cells, first as usize..end as usize))
 }

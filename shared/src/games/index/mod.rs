@@ -5,6 +5,7 @@
 //! beyond the bucket; replaying the game settles whether it really gets there. Long runs also have
 //! their sums ready, by class. An index never changes once it is built.
 
+mod blocks;
 mod build;
 mod layout;
 mod lookup;
@@ -15,6 +16,8 @@ use std::ops::Range;
 use shakmaty::Chess;
 
 use super::{Counts, Digest, Facts, Filter, GameCounts, GameId, SourceId};
+use blocks::Verifier;
+pub use layout::Header;
 use layout::Layout;
 pub use lookup::count;
 
@@ -30,7 +33,8 @@ pub enum IndexError {
 }
 
 /// An index over bytes in memory or in a mapped file. Damaged bytes give wrong counts, never a
-/// panic; [`verify`](Index::verify) finds them.
+/// panic. [`verify`](Index::verify) looks for them everywhere, and an index that is
+/// [opened with its checksums](Index::open_checked) notices them in whatever it reads.
 ///
 /// ```
 /// use tabiya_shared::{games::{GameCounts, Index}, line::Line};
@@ -42,6 +46,7 @@ pub enum IndexError {
 pub struct Index<B = Vec<u8>> {
     bytes: B,
     layout: Layout,
+    verifier: Option<Verifier<B>>,
 }
 
 impl Index {
@@ -52,7 +57,36 @@ impl Index {
 impl<B: AsRef<[u8]>> Index<B> {
     /// Opens the bytes of an index, reading only their header.
     pub fn open(bytes: B) -> Result<Index<B>, IndexError> {
-        Ok(Index { layout: Layout::read(bytes.as_ref())?, bytes })
+        Ok(Index { layout: Layout::read(bytes.as_ref())?, bytes, verifier: None })
+    }
+
+    /// Opens the index that has `header`, and verifies each block against `checksums` before it is
+    /// used. A block that fails is left out, so ask for the [`damage`](Index::damage) after reading.
+    pub fn open_checked(header: &Header, bytes: B, checksums: B) -> Result<Index<B>, IndexError> {
+        let length = bytes.as_ref().len();
+        let layout = Layout::of(header, length)?;
+        Ok(Index { layout, bytes, verifier: Some(Verifier::new(header, length, checksums)) })
+    }
+
+    /// The first bytes.
+    pub fn header(&self) -> Header {
+        self.layout.header
+    }
+
+    /// The checksums of the bytes as they are now, for [`open_checked`](Index::open_checked).
+    pub fn block_checksums(&self) -> Vec<u8> {
+        blocks::checksums(&self.layout.header, self.as_bytes())
+    }
+
+    /// The offset of a block that has failed its checksum. All that was read is right if there is none.
+    pub fn damage(&self) -> Option<usize> {
+        self.verifier.as_ref()?.damage()
+    }
+
+    /// Verifies every block, and then gives the [`damage`](Index::damage).
+    pub fn verify_blocks(&self) -> Option<usize> {
+        self.read(0..self.as_bytes().len());
+        self.damage()
     }
 
     /// Checks every byte against the checksum.
@@ -87,7 +121,9 @@ impl<B: AsRef<[u8]>> Index<B> {
 
     /// The digests' ids, in ascending order.
     pub fn ids(&self) -> impl Iterator<Item = GameId> + '_ {
-        self.section(&self.layout.ids).iter().map(|&id| GameId(u64::from_le_bytes(id)))
+        self.items(&self.layout.ids, 0..self.rows())
+            .iter()
+            .map(|&id| GameId(u64::from_le_bytes(id)))
     }
 
     /// The digests, in the order of their ids.
@@ -97,35 +133,54 @@ impl<B: AsRef<[u8]>> Index<B> {
 
     /// Visits the digests of the games in `wanted`, which is sorted.
     pub fn find<'a>(&'a self, wanted: &[GameId], mut found: impl FnMut(Digest<'a>)) {
-        let ids = self.section::<8>(&self.layout.ids);
+        let id = |rank| self.item(&self.layout.ids, rank).map(|&id| GameId(u64::from_le_bytes(id)));
         let mut rank = 0;
-        for id in wanted {
-            rank = gallop(rank..ids.len(), |rank| u64::from_le_bytes(ids[rank]) < id.0);
-            let equal = (rank..ids.len()).take_while(|&rank| u64::from_le_bytes(ids[rank]) == id.0);
+        for &wanted in wanted {
+            rank = gallop(rank..self.rows(), |rank| id(rank) < Some(wanted));
+            let equal = (rank..self.rows()).take_while(|&rank| id(rank) == Some(wanted));
             equal.filter_map(|rank| self.digest(rank)).for_each(&mut found);
         }
     }
 
     fn digest(&self, rank: usize) -> Option<Digest<'_>> {
-        let [row, source] = words(&self.section::<8>(&self.layout.holders)[rank]);
-        let row = Some(row as usize).filter(|&row| row < self.rows())?;
+        let [row, source] = words(self.item::<8>(&self.layout.holders, rank)?);
+        let row = row as usize;
         Some(Digest {
-            id: GameId(u64::from_le_bytes(self.section(&self.layout.ids)[rank])),
+            id: GameId(u64::from_le_bytes(*self.item(&self.layout.ids, rank)?)),
             source: SourceId(source),
             counted: row < self.counted(),
-            facts: Facts(u64::from_le_bytes(self.section(&self.layout.facts)[row])).with_fold(0),
-            packed: self.moves(row),
+            facts: Facts(u64::from_le_bytes(*self.item(&self.layout.facts, row)?)).with_fold(0),
+            packed: Some(self.moves(row)).filter(|moves| !moves.is_empty())?,
         })
     }
 
+    /// Nothing if the row is damaged.
     #[inline]
     fn moves(&self, row: usize) -> &[u8] {
-        &self.bytes.as_ref()[self.layout.moves.start + row * 2 * self.plies()..][..2 * self.plies()]
+        let start = self.layout.moves.start + row * 2 * self.plies();
+        self.read(start..start + 2 * self.plies())
     }
 
     #[inline]
-    fn section<const N: usize>(&self, range: &Range<usize>) -> &[[u8; N]] {
-        self.bytes.as_ref()[range.clone()].as_chunks().0
+    fn item<const N: usize>(&self, section: &Range<usize>, place: usize) -> Option<&[u8; N]> {
+        self.items(section, place..place + 1).first()
+    }
+
+    /// Nothing if they are damaged, or lie outside the section.
+    #[inline]
+    fn items<const N: usize>(&self, section: &Range<usize>, places: Range<usize>) -> &[[u8; N]] {
+        if places.start > places.end || places.end > section.len() / N {
+            return &[];
+        }
+        self.read(section.start + N * places.start..section.start + N * places.end).as_chunks().0
+    }
+
+    /// The one way to the bytes, so that none is used unverified.
+    #[inline]
+    fn read(&self, range: Range<usize>) -> &[u8] {
+        let bytes = self.bytes.as_ref();
+        let passes = self.verifier.as_ref().is_none_or(|verifier| verifier.passes(bytes, &range));
+        if passes { &bytes[range] } else { &[] }
     }
 }
 
