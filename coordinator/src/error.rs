@@ -77,7 +77,12 @@ impl Error {
     pub fn io(verb: &str, path: &Path, cause: io::Error) -> Error {
         let (kind, advice) = match cause.kind() {
             io::ErrorKind::NotFound => (Kind::NotFound, ""),
-            io::ErrorKind::StorageFull => (Kind::Io, "; free some space and run the command again"),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                (Kind::Io, "; free some space and run the command again")
+            }
+            io::ErrorKind::FileTooLarge => {
+                (Kind::Io, "; raise the limit on the size of files, and run the command again")
+            }
             _ => (Kind::Io, ""),
         };
         kind.error(format!("cannot {verb} {}: {cause}{advice}", path.display()))

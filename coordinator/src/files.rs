@@ -1,7 +1,7 @@
-//! Reading and writing the user's files.
+//! Reading files, and writing them so that neither a kill nor a power cut leaves half of one.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::{self, Read, Write},
     path::Path,
 };
@@ -12,6 +12,9 @@ use crate::error::{Error, Kind, Result};
 
 /// The largest book, key table or list of lines that is read whole.
 pub const MAX_BYTES: u64 = 256 << 20;
+
+/// A temporary file's name is this and six letters or digits.
+pub(crate) const TEMPORARY: &str = ".tabiya-";
 
 /// Reads a file of at most [`MAX_BYTES`].
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -29,12 +32,76 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A temporary file in the folder of `path`, to be renamed to it once it is whole.
+/// A temporary file in the folder of `path`, to be renamed to it once it is whole. It is locked
+/// while it is open, which tells it from those that killed processes left. Those are deleted.
 pub fn beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    sweep(folder_of(path));
     // `create_new` gives the user's usual permissions, where tempfile's own would be private.
-    tempfile::Builder::new().prefix(".tabiya-").make_in(folder, |path| File::create_new(path))
+    tempfile::Builder::new().prefix(TEMPORARY).make_in(folder_of(path), |path| {
+        let file = File::create_new(path)?;
+        file.lock().ok();
+        // Another process may have swept it up before the lock; tempfile then tries another name.
+        if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+    })
+}
+
+/// Deletes the temporary files in `folder` that nobody has open.
+pub(crate) fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if is_temporary(&entry.file_name().to_string_lossy())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}
+
+pub(crate) fn is_temporary(name: &str) -> bool {
+    name.strip_prefix(TEMPORARY)
+        .is_some_and(|rest| rest.len() == 6 && rest.bytes().all(|c| c.is_ascii_alphanumeric()))
+}
+
+/// Puts a finished temporary file in the place of `path`, for good.
+pub(crate) fn replace(file: NamedTempFile, path: &Path) -> io::Result<()> {
+    file.as_file().sync_all()?;
+    file.persist(path).map_err(|failure| failure.error)?;
+    sync_folder(folder_of(path))
+}
+
+/// Makes the names in `folder` survive a power cut. Windows has no such call, nor do some network
+/// file systems.
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(cause) if matches!(cause.kind(), InvalidInput | PermissionDenied | Unsupported) => {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+/// Makes `folder` and those above it, for good.
+pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
+    let is_missing = |path: &&Path| !path.as_os_str().is_empty() && !path.exists();
+    let missing: Vec<&Path> = folder.ancestors().take_while(is_missing).collect();
+    if missing.is_empty() && folder.is_dir() {
+        return Ok(());
+    }
+    fs::create_dir_all(folder)?;
+    missing.into_iter().try_for_each(|made| sync_folder(folder_of(made)))
+}
+
+/// Gives a file a second name, or copies it where the file system has no links.
+pub(crate) fn link(from: &Path, to: &Path) -> io::Result<()> {
+    fs::hard_link(from, to).or_else(|_| {
+        let mut copy = File::create_new(to)?;
+        io::copy(&mut File::open(from)?, &mut copy).and_then(|_| copy.sync_all())
+    })
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Replaces `path` with what `fill` writes, or leaves it as it was.
@@ -42,8 +109,7 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
     let write = || {
         let mut file = beside(path)?;
         fill(file.as_file_mut())?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
+        replace(file, path)
     };
     write().map_err(|cause| Error::io("write", path, cause))
 }

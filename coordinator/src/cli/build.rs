@@ -1,9 +1,6 @@
 //! `tabiya build`, `evaluate` and `fit-model`.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tabiya_shared::{analysis::Effort, side::Side};
@@ -99,7 +96,7 @@ impl BuildCommand {
         let (build, out) = (self.build.operation()?, &self.out);
         build.check()?;
         // A folder that cannot be written should say so before the searches, not after.
-        fs::create_dir_all(out)
+        files::create_folder(out)
             .and_then(|()| files::beside(&out.join("report.json")))
             .map_err(|cause| Error::io("write into", out, cause))?;
         deliver(global, &global.target.call(&self.workers, build)?, out)

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Error, Kind, Result},
+    files,
     operations::{from_json, to_json},
 };
 
@@ -40,7 +41,7 @@ impl LocalEndpoint {
         let (json, path) = (to_json(self)?, path(folder));
         // tempfile's files are private to their owner.
         let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
+            let mut file = tempfile::Builder::new().prefix(files::TEMPORARY).tempfile_in(folder)?;
             file.write_all(json.as_bytes())?;
             file.persist(&path).map(drop).map_err(|failure| failure.error)
         };

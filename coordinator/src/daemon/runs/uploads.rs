@@ -24,7 +24,7 @@ pub async fn receive(store: &Store, mut incoming: Incoming) -> Result<String> {
     let id = format!("{:032x}", fastrand::u128(..));
     let path = folder(store).join(&id);
     let failure = |cause| Error::io("spool an upload to", &path, cause);
-    fs::create_dir_all(folder(store)).map_err(failure)?;
+    files::create_folder(&folder(store)).map_err(failure)?;
     let (file, temporary) = files::beside(&path).map_err(failure)?.into_parts();
     let mut file = tokio::fs::File::from_std(file);
     while let Some(piece) = incoming.next().await.map_err(|status| match Error::from(status) {
@@ -34,8 +34,9 @@ pub async fn receive(store: &Store, mut incoming: Incoming) -> Result<String> {
         file.write_all(&piece).await.map_err(failure)?;
     }
     file.flush().await.map_err(failure)?;
-    drop(file);
+    file.sync_all().await.map_err(failure)?;
     temporary.persist(&path).map_err(|persist| failure(persist.error))?;
+    files::sync_folder(&folder(store)).map_err(failure)?;
     Ok(id)
 }
 

@@ -4,7 +4,7 @@
 //! disk changes nothing, and the folder never holds parts of two books for longer than the renames.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     io::{self, Write},
     path::{Path, PathBuf},
@@ -12,7 +12,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{book::Layout, keys::Table, text};
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
 
 use super::{
     Files,
@@ -55,7 +55,7 @@ impl Ledger {
 /// A file that Tabiya did not write, or that was changed since, is first copied to a free name
 /// ending in `.bak`. The user's own `zobrist_table.h` and `polyglot.h` are left as they are.
 pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
-    fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
+    files::create_folder(folder).map_err(|cause| Error::io("create", folder, cause))?;
     let mut ledger = Ledger::read(folder);
     let mut batch = Batch::default();
     for (name, content) in files.iter() {
@@ -107,7 +107,7 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
 /// later build backs it up in turn.
 pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
     let folder = folder_of(path);
-    fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
+    files::create_folder(folder).map_err(|cause| Error::io("create", folder, cause))?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let old = read_if_present(path)?;
     let back_up = old.as_ref().is_some_and(|old| !Ledger::read(folder).vouches_for(&name, old));
@@ -124,13 +124,13 @@ fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 struct Change {
     path: PathBuf,
     old: Option<Vec<u8>>,
-    new: Option<TempPath>,
+    new: Option<NamedTempFile>,
 }
 
 /// Changes that are ready on disk. Dropping it leaves no trace.
 #[derive(Default)]
 struct Batch {
-    backups: Vec<(TempPath, PathBuf)>,
+    backups: Vec<(NamedTempFile, PathBuf)>,
     changes: Vec<Change>,
 }
 
@@ -168,7 +168,7 @@ impl Batch {
         let mut done: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
         for Change { path, old, new } in self.changes {
             let outcome = match new {
-                Some(staged) => staged.persist(&path).map_err(|failure| failure.error),
+                Some(staged) => staged.persist(&path).map(drop).map_err(|failure| failure.error),
                 None => fs::remove_file(&path),
             };
             // Windows refuses to replace a file that an editor holds open.
@@ -186,16 +186,19 @@ impl Batch {
             }
             done.push((path, old));
         }
-        Ok(())
+        let folders: BTreeSet<_> = done.iter().map(|(path, _)| files::folder_of(path)).collect();
+        folders.into_iter().try_for_each(|folder| {
+            files::sync_folder(folder).map_err(|cause| Error::io("write", folder, cause))
+        })
     }
 }
 
-fn staged(path: &Path, content: &[u8]) -> Result<TempPath> {
-    let write = || -> io::Result<TempPath> {
+fn staged(path: &Path, content: &[u8]) -> Result<NamedTempFile> {
+    let write = || -> io::Result<NamedTempFile> {
         let mut file = files::beside(path)?;
         file.as_file_mut().write_all(content)?;
         file.as_file().sync_all()?;
-        Ok(file.into_temp_path())
+        Ok(file)
     };
     write().map_err(|cause| Error::io("write", path, cause))
 }
