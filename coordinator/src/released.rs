@@ -20,6 +20,18 @@ pub mod top {
             flags::{BuildArgs, EffortArgs},
             operations::build::*,
         };
+
+        /// [`likeliest_gaps`], which panics where that gives an error: on a damaged store.
+        pub fn gaps(
+            store: &crate::store::Store,
+            book: &tabiya_shared::book::Book,
+            keys: &tabiya_shared::keys::Keys,
+            side: tabiya_shared::side::Side,
+            limit: usize,
+        ) -> Vec<tabiya_shared::optimiser::Gap> {
+            likeliest_gaps(store, book, keys, side, limit)
+                .unwrap_or_else(|damage| panic!("{damage}"))
+        }
     }
     pub mod evaluate {
         pub use crate::operations::{books::ReportedGap as WayOut, evaluate::*};

@@ -70,6 +70,12 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    // A write past a limit on the size of files then fails as any other does, with an error.
+    // SAFETY: ignoring a signal runs no code.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
     let Cli { command, global } = tabiya_worker::settings::parse();
     if !matches!(command, Command::Cluster(cluster::Command::Serve(_))) {
         // A job that keeps failing ends in an error, and the rest is for a daemon's operator.

@@ -1,10 +1,10 @@
-//! Operations that measure and check the store.
+//! Operations that measure, check, repair and back up the store.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Operation;
+use super::{Operation, ingest};
 use crate::{context::Context, error::Result, store::FORMAT_VERSION};
 
 /// Measures the store.
@@ -42,11 +42,7 @@ impl Operation for StoreStats {
             games: games.len(),
             max_ply: games.max_ply(),
             min_games: games.min_games(),
-            tables: store
-                .trees()?
-                .into_iter()
-                .map(|(name, tree)| (name, tree.len() as u64))
-                .collect(),
+            tables: store.table_sizes()?,
             bytes: files.filter(|file| file.is_file()).map(|file| file.len()).sum(),
         })
     }
@@ -69,6 +65,54 @@ impl Operation for StoreCheck {
 
     fn run(self, context: &Context) -> Result<Checked> {
         Ok(Checked { faults: context.store.faults()? })
+    }
+}
+
+/// Keeps all that is sound in the store, and sets the rest aside.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StoreRepair {}
+
+/// What a repair left.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Repaired {
+    /// What the store holds now.
+    pub kept: Kept,
+    /// Where the damaged files are now.
+    pub set_aside: Vec<PathBuf>,
+    /// The sources that may lack games until they are ingested again.
+    pub ingest_again: Vec<String>,
+    /// What was found and done, in words.
+    pub notes: Vec<String>,
+}
+
+/// What a store holds after a repair.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Kept {
+    /// Distinct games.
+    pub games: u64,
+    /// Records in each table.
+    pub records: BTreeMap<String, u64>,
+}
+
+impl Operation for StoreRepair {
+    const NAME: &'static str = "store-repair";
+    type Output = Repaired;
+
+    fn run(self, context: &Context) -> Result<Repaired> {
+        let store = &context.store;
+        let repairs = store.repair(&ingest::indexer(context), &context.progress)?;
+        let (mut ingest_again, mut notes) = (Vec::new(), repairs.notes);
+        for (name, source) in
+            store.all_sources()?.into_iter().filter(|(_, source)| source.is_lacking)
+        {
+            let flags = source.read_with.iter().filter(|flags| !flags.is_empty());
+            notes.extend(flags.map(|flags| format!("{name} was ingested with {flags}")));
+            ingest_again.push(name);
+        }
+        let kept = Kept { games: store.library().games().len(), records: store.table_sizes()? };
+        Ok(Repaired { kept, set_aside: repairs.set_aside, ingest_again, notes })
     }
 }
 

@@ -119,11 +119,13 @@ impl Query {
     pub fn answer(&self, store: &Store) -> Result<Answer> {
         self.check()?;
         let (games, position) = (store.games(), self.line.end());
-        let mut counts = games.filtered(&self.filter).counts(&position);
         let is_known = |counts: &Counts| counts.games.total().games() >= games.min_games();
-        let known = is_known(&counts)
-            || self.filter != Filter::default()
-                && is_known(&games.filtered(&Filter::default()).counts(&position));
+        let (mut counts, known) = games.counting(&self.filter, |counter| {
+            let (counts, all) = (counter.counts(&position), Filter::default());
+            let known = is_known(&counts)
+                || self.filter != all && is_known(&counter.with(&all).counts(&position));
+            Ok((counts, known))
+        })?;
         if !known {
             counts = Counts::default();
         }

@@ -1,72 +1,111 @@
-//! All that Tabiya keeps between runs. No other module names sled.
+//! All that Tabiya keeps between runs.
+//!
+//! Whatever is read is verified first, so a caller gets what was written or an error that names the
+//! damage. What was flushed survives a power cut.
 
 pub mod backup;
+mod check;
+mod contents;
+mod folder;
 pub(crate) mod games;
+mod health;
+mod inputs;
+mod migration;
+mod records;
+mod repair;
+mod restore;
+mod saved;
 pub(crate) mod sources;
 mod table;
 
 use std::{
-    collections::BTreeSet,
-    fs::{self, File, TryLockError},
+    collections::BTreeMap,
+    fs::{self, File},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use tabiya_shared::preferences::Preferences;
-
-use crate::error::{Error, Kind, Result};
-pub use crate::released::store::*;
-pub use games::Games;
-use games::Library;
+pub use folder::FORMAT_VERSION;
+pub use games::{Counter, Games};
+pub(crate) use inputs::NamedFiles;
+use parking_lot::{Mutex, RwLock};
 pub use table::Table;
 
-/// The newest layout that this release can open.
-pub const FORMAT_VERSION: u32 = 1;
-
-const VERSION_FILE: &str = "format";
-const DB_FOLDER: &str = "db";
-const OWNER_FILE: &str = "owner";
+use self::{
+    games::{Library, catalog},
+    health::Health,
+    records::Records,
+};
+pub use crate::released::store::*;
+use crate::{
+    error::{Error, Result},
+    files,
+};
 
 /// A handle on an open store. One process has a store at a time.
 #[derive(Clone)]
-pub struct Store(Arc<Open>);
+pub struct Store(Arc<Open>, Option<Arc<inputs::Fixed>>);
 
 struct Open {
     folder: PathBuf,
-    db: sled::Db,
     library: Library,
-    _lock: File,
+    records: Arc<Records>,
+    health: Arc<Health>,
+    /// Shared by those who save or remove a file, and taken before the library's lock by those who
+    /// need all files to stay as they are.
+    saving: RwLock<()>,
+    /// What was mended before the store could be opened.
+    repairs: Mutex<repair::Repairs>,
 }
 
 impl Store {
-    /// Opens the store in `folder`, or starts one there.
+    /// Opens the store in `folder`, or starts one there. One of an earlier format is migrated.
     pub fn open(folder: &Path) -> Result<Store> {
-        fs::create_dir_all(folder).map_err(|cause| Error::io("create the store", folder, cause))?;
-        let lock = lock(folder)?;
-        check_version(folder)?;
-        Store::with_db(folder, open_db(folder)?, lock)
+        files::create_folder(folder)
+            .map_err(|cause| Error::io("create the store", folder, cause))?;
+        let lock = Store::take(folder)?;
+        Store::upgrade(folder)?;
+        let store = Store::with_lock(folder, lock)?;
+        let doubt = store.table::<String>(catalog::TABLE)?.get(catalog::DOUBT)?;
+        doubt.map_or(Ok(store), |doubt| Err(folder::damage(doubt)))
     }
 
-    fn with_db(folder: &Path, db: sled::Db, lock: File) -> Result<Store> {
-        let library = Library::open(folder, Table::new(db.open_tree(games::TABLE)?))?;
-        Ok(Store(Arc::new(Open { folder: folder.to_owned(), db, library, _lock: lock })))
+    /// Opens the store in `folder`, which must be there: a backup of a mistyped name would be empty.
+    pub(crate) fn open_existing(folder: &Path) -> Result<Store> {
+        folder::require_store(folder).and_then(|()| Store::open(folder))
     }
 
-    /// The games that the store holds now.
-    pub fn games(&self) -> Games {
-        self.library().games()
+    /// Locks the folder, and clears away a restore that was interrupted.
+    fn take(folder: &Path) -> Result<File> {
+        let lock = folder::lock(folder)?;
+        if folder::is_half_restored(folder) {
+            folder::clear(folder).ok();
+        }
+        folder::refuse_half_restored(folder)?;
+        fs::remove_file(folder.join(folder::RESTORING)).ok();
+        Ok(lock)
+    }
+
+    fn upgrade(folder: &Path) -> Result<()> {
+        let version = folder::version(folder)?;
+        folder::prepare(folder)?;
+        match version {
+            1 => migration::migrate(folder),
+            _ if folder.join(folder::VERSION).exists() => Ok(()),
+            _ => folder::write_version(folder, version),
+        }
+    }
+
+    fn with_lock(folder: &Path, lock: File) -> Result<Store> {
+        let health = Arc::<Health>::default();
+        let records = Arc::new(Records::new(folder, health.clone(), lock));
+        let library = Library::open(folder, &records, health.clone())?;
+        let (folder, saving, repairs) = (folder.to_owned(), RwLock::default(), Mutex::default());
+        Ok(Store(Arc::new(Open { folder, library, records, health, saving, repairs }), None))
     }
 
     pub(crate) fn library(&self) -> &Library {
         &self.0.library
-    }
-
-    /// Every table with its name, leaving out sled's own.
-    pub(crate) fn trees(&self) -> Result<Vec<(String, sled::Tree)>> {
-        let names = self.0.db.tree_names().into_iter().filter(|name| *name != self.0.db.name());
-        names
-            .map(|name| Ok((String::from_utf8_lossy(&name).into(), self.0.db.open_tree(&name)?)))
-            .collect()
     }
 
     /// Where the store is.
@@ -76,92 +115,36 @@ impl Store {
 
     /// The table called `name`, which is empty at first.
     pub fn table<V>(&self, name: &str) -> Result<Table<V>> {
-        Ok(Table::new(self.0.db.open_tree(name)?))
+        Ok(Table::new(&self.0.records, name))
     }
 
-    /// The pins and bans that the editor saved, by the id of their book.
-    pub(crate) fn preferences(&self) -> Result<Table<Preferences>> {
-        self.table("preferences")
+    /// How many records each table has.
+    pub(crate) fn table_sizes(&self) -> Result<BTreeMap<String, u64>> {
+        self.0.records.read_all(|all| {
+            let mut sizes = BTreeMap::from([(catalog::TABLE.to_owned(), 0)]);
+            all(&mut |change| {
+                *sizes.entry(change.table.to_owned()).or_default() += 1;
+                Ok(())
+            })?;
+            Ok(sizes)
+        })
     }
 
-    /// Returns once every write so far would survive the death of this process. Without it, that
-    /// takes up to half a second.
+    /// Returns once every write so far would survive a power cut. It survives the death of this
+    /// process at once.
     pub fn flush(&self) -> Result<()> {
-        Ok(self.0.db.flush().map(drop)?)
+        self.0.records.flush()
     }
-}
 
-impl Store {
-    pub(crate) fn faults(&self) -> Result<Vec<String>> {
-        let mut faults = Vec::new();
-        for (name, tree) in self.trees()? {
-            let is_sound =
-                |value: sled::IVec| serde_json::from_slice::<serde::de::IgnoredAny>(&value).is_ok();
-            if !tree.iter().values().all(|value| value.is_ok_and(is_sound)) {
-                faults.push(format!("the table `{name}` has a damaged record"));
-            }
-        }
-        let _frozen = self.library().freeze();
-        let games = self.games();
-        faults.extend(games.faults());
-        let listed: BTreeSet<_> =
-            self.all_sources()?.into_iter().map(|(_, record)| record.id).collect();
-        for (source, held) in
-            games.held().into_iter().filter(|(source, _)| !listed.contains(source))
-        {
-            faults.push(format!(
-                "{held} games belong to source number {}, which is not listed",
-                source.0
-            ));
-        }
-        Ok(faults)
+    /// Flushes, and leaves the files so that the next start is quick. Dropping the last handle does
+    /// that too, but a thread may still have one when the process ends.
+    pub(crate) fn close(&self) -> Result<()> {
+        self.0.records.close()
     }
-}
 
-fn open_db(folder: &Path) -> Result<sled::Db> {
-    Ok(sled::Config::new().path(folder.join(DB_FOLDER)).cache_capacity(64 << 20).open()?)
-}
-
-/// Takes the store for this process, or says who has it. The owner's name is in a file of its
-/// own because Windows lets nobody read a locked one.
-fn lock(folder: &Path) -> Result<File> {
-    let (path, owner) = (folder.join("lock"), folder.join(OWNER_FILE));
-    let file = File::create(&path).map_err(|cause| Error::io("create", &path, cause))?;
-    match file.try_lock() {
-        Ok(()) => {
-            fs::write(&owner, format!("process {}", std::process::id())).map_err(|cause| Error::io("write", &owner, cause))?;
-            Ok(file)
-        }
-        Err(TryLockError::WouldBlock) => Err(Kind::Conflict.error(format!(
-            "the store {} is in use by {}; wait for it, choose another --store, or share it with `tabiya serve`",
-            folder.display(),
-            fs::read_to_string(owner).unwrap_or("another process".into()),
-        ))),
-        Err(TryLockError::Error(cause)) => Err(Error::io("lock", &path, cause)),
-    }
-}
-
-fn check_version(folder: &Path) -> Result<()> {
-    let path = folder.join(VERSION_FILE);
-    if !path.exists() {
-        return crate::files::write(&path, format!("{FORMAT_VERSION}\n").as_bytes());
-    }
-    match tabiya_shared::text::decode(&crate::files::read(&path)?).trim().parse::<u32>() {
-        Ok(FORMAT_VERSION) => Ok(()),
-        Ok(version @ FORMAT_VERSION..) => Err(Kind::Store.error(format!(
-            "the store {} has format version {version}, and this Tabiya reads up to version {FORMAT_VERSION}; upgrade Tabiya",
-            folder.display()
-        ))),
-        _ => Err(Kind::Store.error(format!("{} holds no format version; restore the store from a backup", path.display()))),
-    }
-}
-
-impl From<sled::Error> for Error {
-    fn from(error: sled::Error) -> Error {
-        match error {
-            sled::Error::Io(cause) => Error::io("use", Path::new("the store"), cause),
-            other => Kind::Store
-                .error(format!("the store is damaged: {other}; restore it from a backup")),
-        }
+    /// Fails with the cause if a write has failed, until such a write succeeds again.
+    pub(crate) fn writable(&self) -> Result<()> {
+        self.0.health.check(&self.folder().join(folder::TEMPORARY))?;
+        self.0.records.ready()
     }
 }

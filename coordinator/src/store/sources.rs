@@ -14,6 +14,8 @@ use tabiya_shared::{
 use super::{Store, Table};
 use crate::error::Result;
 
+pub(super) const TABLE: &str = "sources";
+
 /// What is kept about a source, under its name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SourceRecord {
@@ -21,6 +23,24 @@ pub(crate) struct SourceRecord {
     pub openings: u64,
     /// If it was last read to its end: a mark of its bytes and the settings then, and what came of it.
     pub complete: Option<(String, Ingested)>,
+    /// Whether a repair has found that it may lack games, and it has not been read since.
+    #[serde(default)]
+    pub is_lacking: bool,
+    /// The flags that chose among its games, for each way in which it was read.
+    #[serde(default)]
+    pub read_with: BTreeSet<String>,
+}
+
+impl SourceRecord {
+    pub fn new(id: SourceId) -> SourceRecord {
+        SourceRecord {
+            id,
+            openings: 0,
+            complete: None,
+            is_lacking: false,
+            read_with: BTreeSet::new(),
+        }
+    }
 }
 
 /// What an ingest read.
@@ -70,7 +90,7 @@ impl Ingested {
 
 impl Store {
     pub(crate) fn sources(&self) -> Result<Table<SourceRecord>> {
-        self.table("sources")
+        self.table(TABLE)
     }
 
     /// Every source with its name, in the order of the names.

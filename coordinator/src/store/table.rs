@@ -1,47 +1,51 @@
 //! A sorted map of records in the store.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::records::{Change, Records};
 use crate::error::{Kind, Result};
 
 /// Records by key. They are kept as JSON, so a later release can add a field with a default.
 pub struct Table<V> {
-    tree: sled::Tree,
+    records: Arc<Records>,
+    name: Arc<str>,
     record: PhantomData<fn() -> V>,
 }
 
 impl<V> Table<V> {
-    pub(super) fn new(tree: sled::Tree) -> Table<V> {
-        Table { tree, record: PhantomData }
+    pub(super) fn new(records: &Arc<Records>, name: &str) -> Table<V> {
+        Table { records: records.clone(), name: name.into(), record: PhantomData }
     }
 
     pub(super) fn flush(&self) -> Result<()> {
-        Ok(self.tree.flush().map(drop)?)
+        self.records.flush()
     }
 }
 
 impl<V> Clone for Table<V> {
     fn clone(&self) -> Table<V> {
-        Table::new(self.tree.clone())
+        Table { records: self.records.clone(), name: self.name.clone(), record: PhantomData }
     }
 }
 
 impl<V: Serialize + DeserializeOwned> Table<V> {
     /// The record under `key`.
     pub fn get(&self, key: impl AsRef<[u8]>) -> Result<Option<V>> {
-        self.tree.get(key)?.map(|bytes| decode(&bytes)).transpose()
+        self.records.get(&self.name, key.as_ref())?.map(|bytes| decode(&bytes)).transpose()
     }
 
     /// Sets the record under `key`.
     pub fn put(&self, key: impl AsRef<[u8]>, record: &V) -> Result<()> {
-        Ok(self.tree.insert(key.as_ref(), encode(record)?).map(drop)?)
+        let value = Some(&encode(record)?[..]);
+        self.records.apply(&[Change { table: &self.name, key: key.as_ref(), value }])
     }
 
     /// Deletes the record under `key`, if there is one.
     pub fn remove(&self, key: impl AsRef<[u8]>) -> Result<()> {
-        Ok(self.tree.remove(key).map(drop)?)
+        let is_there = self.records.get(&self.name, key.as_ref())?.is_some();
+        self.apply(is_there.then_some((key, None)))
     }
 
     /// Sets several records, and deletes those given as `None`: all of them or none.
@@ -49,35 +53,42 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
         &self,
         changes: impl IntoIterator<Item = (K, Option<V>)>,
     ) -> Result<()> {
-        let mut batch = sled::Batch::default();
-        for (key, record) in changes {
-            match record {
-                Some(record) => batch.insert(key.as_ref(), encode(&record)?),
-                None => batch.remove(key.as_ref()),
-            }
-        }
-        Ok(self.tree.apply_batch(batch)?)
+        let encoded = changes
+            .into_iter()
+            .map(|(key, record)| Ok((key, record.as_ref().map(encode).transpose()?)))
+            .collect::<Result<Vec<_>>>()?;
+        let changes: Vec<_> = encoded
+            .iter()
+            .map(|(key, value)| Change {
+                table: &self.name,
+                key: key.as_ref(),
+                value: value.as_deref(),
+            })
+            .collect();
+        if changes.is_empty() { Ok(()) } else { self.records.apply(&changes) }
     }
 
-    /// The records whose keys begin with `prefix`, in the order of their keys.
+    /// The records whose keys begin with `prefix` just now, in the order of their keys.
     pub fn scan<P: AsRef<[u8]>>(
         &self,
         prefix: P,
     ) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V, P> {
-        self.tree.scan_prefix(prefix).map(|row| {
-            let (key, bytes) = row?;
-            Ok((key.to_vec(), decode(&bytes)?))
-        })
+        let (rows, failure) = match self.records.scan(&self.name, prefix.as_ref()) {
+            Ok(rows) => (rows, None),
+            Err(error) => (Vec::new(), Some(Err(error))),
+        };
+        rows.into_iter().map(|(key, bytes)| Ok((key.to_vec(), decode(&bytes)?))).chain(failure)
     }
 }
 
-fn encode(record: &impl Serialize) -> Result<Vec<u8>> {
+pub(super) fn encode(record: &impl Serialize) -> Result<Vec<u8>> {
     serde_json::to_vec(record)
         .map_err(|cause| Kind::Store.error(format!("cannot store a record: {cause}")))
 }
 
-fn decode<V: DeserializeOwned>(bytes: &[u8]) -> Result<V> {
+pub(super) fn decode<V: DeserializeOwned>(bytes: &[u8]) -> Result<V> {
     serde_json::from_slice(bytes).map_err(|cause| {
-        Kind::Store.error(format!("a stored record is damaged ({cause}); run `tabiya store check`"))
+        Kind::Store
+            .error(format!("a stored record cannot be read ({cause}); run `tabiya store check`"))
     })
 }

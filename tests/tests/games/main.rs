@@ -5,6 +5,7 @@ mod downloads;
 mod exactness;
 mod formats;
 mod queries;
+mod repair;
 mod served;
 mod settings;
 

@@ -6,11 +6,13 @@ use bytesize::ByteSize;
 use serde_json::json;
 
 use crate::{
-    cli::Global,
+    cli::{Global, session::Target},
     error::{Kind, Result},
     jobs::WorkerArgs,
-    operations::maintenance::{Snapshot, Stats, StoreCheck, StoreStats},
-    store::backup,
+    operations::maintenance::{
+        Checked, Repaired, Snapshot, Stats, StoreCheck, StoreRepair, StoreStats,
+    },
+    store::{Store, backup},
     table::table,
 };
 
@@ -18,8 +20,10 @@ use crate::{
 pub enum Command {
     /// Show what the store holds, and its size
     Stats,
-    /// Read the whole store, looking for damage
+    /// Read the whole store, looking for damage; this changes nothing
     Check,
+    /// Keep all that is sound, set the rest aside, and list the sources to ingest again
+    Repair,
     /// Write the whole store to one file; this works while `serve` runs
     Backup {
         /// The file to write
@@ -38,7 +42,7 @@ impl Command {
         match self {
             Command::Stats => global.print(&target.call(&workers, StoreStats {})?, describe),
             Command::Check => {
-                let checked = target.call(&workers, StoreCheck {})?;
+                let checked = check(target)?;
                 let sound = checked.faults.is_empty();
                 global.print(&checked, |checked| {
                     if sound { "The store is sound.".into() } else { checked.faults.join("\n") }
@@ -46,11 +50,18 @@ impl Command {
                 if sound {
                     Ok(())
                 } else {
-                    Err(Kind::Faults.error("the store is damaged; restore it from a backup"))
+                    Err(Kind::Faults.error("the store is damaged; run `tabiya store repair`, or restore it from a backup"))
                 }
             }
+            Command::Repair => global.print(
+                &target.call_with(Store::open_for_repair, &workers, StoreRepair {})?,
+                repaired,
+            ),
             Command::Backup { file } => {
-                backup::archive(&target.call(&workers, Snapshot {})?, &file)?;
+                backup::archive(
+                    &target.call_with(Store::open_existing, &workers, Snapshot {})?,
+                    &file,
+                )?;
                 global.print(&json!({"backup": file}), |_| format!("Wrote {}", file.display()))
             }
             Command::Restore { file } => {
@@ -61,6 +72,34 @@ impl Command {
             }
         }
     }
+}
+
+/// Opening a store would change it, so one that no daemon has is read as it lies.
+fn check(target: &Target) -> Result<Checked> {
+    match target.link.coordinator.is_none().then(|| Store::faults_in(&target.store)) {
+        Some(Ok(faults)) => Ok(Checked { faults }),
+        Some(Err(error)) if error.kind != Kind::Conflict => Err(error),
+        _ => target.call(&WorkerArgs::default(), StoreCheck {}),
+    }
+}
+
+fn repaired(Repaired { kept, set_aside, ingest_again, notes }: &Repaired) -> String {
+    let list = |heading: &str, items: Vec<String>| {
+        let lines = items.iter().map(|item| format!("  {}\n", item.replace(char::is_control, " ")));
+        if items.is_empty() {
+            String::new()
+        } else {
+            format!("{heading}\n{}", lines.collect::<String>())
+        }
+    };
+    let (games, records) = (kept.games, kept.records.values().sum::<u64>());
+    [
+        list("Found:", notes.clone()),
+        list("Set aside:", set_aside.iter().map(|path| path.display().to_string()).collect()),
+        format!("The store is sound, with {games} games and {records} records.\n"),
+        list("Its counts are exact once you ingest these again:", ingest_again.clone()),
+    ]
+    .concat()
 }
 
 fn describe(stats: &Stats) -> String {

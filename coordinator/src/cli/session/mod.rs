@@ -4,7 +4,7 @@ mod client;
 mod follow;
 mod upload;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use client::Client;
 use tabiya_worker::link::LinkArgs;
@@ -35,11 +35,21 @@ impl Target {
     /// Runs `operation`, showing its progress on standard error: on the daemon that
     /// `--coordinator` names or that has the store, and otherwise here.
     pub fn call<O: Operation>(&self, workers: &WorkerArgs, operation: O) -> Result<O::Output> {
+        self.call_with(Store::open, workers, operation)
+    }
+
+    /// The same, with a store that no daemon has opened by `open`.
+    pub(crate) fn call_with<O: Operation>(
+        &self,
+        open: fn(&Path) -> Result<Store>,
+        workers: &WorkerArgs,
+        operation: O,
+    ) -> Result<O::Output> {
         operation.check()?;
         if self.link.coordinator.is_some() {
             return self.client()?.call(workers, operation);
         }
-        let store = match Store::open(&self.store) {
+        let store = match open(&self.store) {
             Err(in_use) if in_use.kind == Kind::Conflict => {
                 return self.client().map_err(|_| in_use)?.call(workers, operation);
             }
@@ -48,7 +58,7 @@ impl Target {
         LocalEndpoint::remove(&self.store);
         let context = Context::embedded(store, workers, Progress::on_stderr())?;
         let output = operation.run(&context);
-        let flushed = context.store.flush();
+        let flushed = context.store.close();
         output.and_then(|output| flushed.map(|()| output))
     }
 

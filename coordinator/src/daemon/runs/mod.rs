@@ -1,6 +1,6 @@
 //! Operations that go on in the daemon after their client has left, and after it has restarted.
 //!
-//! A run's input is saved before it starts. As every operation finds in the store what it has
+//! A run's request is saved before it starts, and what it reads is fixed then. As every operation finds in the store what it has
 //! already done, resuming a run is running it again.
 
 mod execute;
@@ -8,9 +8,8 @@ mod record;
 pub(crate) mod uploads;
 
 use std::{
+    cell::RefCell,
     collections::BTreeMap,
-    fs,
-    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -19,13 +18,16 @@ use chrono::Utc;
 use parking_lot::{Condvar, Mutex};
 pub use record::{Run, State};
 
+use super::registry;
 use crate::{
-    error::{Error, Kind, Result},
-    files,
+    error::{Kind, Result},
     jobs::Hub,
-    operations::{self, Operation},
+    operations::{
+        self, Operation,
+        source::{Location, Source},
+    },
     progress::Progress,
-    store::{Store, Table},
+    store::{NamedFiles, Store, Table},
 };
 
 /// How many runs work at once; later ones wait their turn.
@@ -43,6 +45,8 @@ struct Shared {
     store: Store,
     hub: Hub,
     table: Table<Run>,
+    /// For each run, its starts in a row that have not ended in order.
+    open_starts: Table<u32>,
     /// The unfinished runs, which are ahead of their records.
     live: Mutex<Live>,
     ended: Condvar,
@@ -51,16 +55,23 @@ struct Shared {
 #[derive(Default)]
 struct Live {
     runs: BTreeMap<u64, (Run, Option<Progress>)>,
+    /// Runs that have ended, of which the store could not be told.
+    unrecorded: BTreeMap<u64, Run>,
     stopping: bool,
+}
+
+impl Live {
+    fn get(&self, id: u64) -> Option<Run> {
+        self.runs.get(&id).map(|(run, _)| run).or(self.unrecorded.get(&id)).cloned()
+    }
 }
 
 impl Runs {
     /// Takes up the runs that the last daemon on this store left unfinished.
     pub(crate) fn resume(store: &Store, hub: &Hub) -> Result<Runs> {
         let (store, hub, table) = (store.clone(), hub.clone(), store.table::<Run>("runs")?);
-        let folder = store.folder().join("runs");
-        fs::create_dir_all(&folder).map_err(|cause| Error::io("create", &folder, cause))?;
         let runs = Runs(Arc::new(Shared {
+            open_starts: store.table("run-starts")?,
             store,
             hub,
             table,
@@ -70,11 +81,18 @@ impl Runs {
         let all = runs.list()?;
         uploads::sweep(&runs.0.store, &all, Duration::ZERO);
         let mut live = runs.0.live.lock();
-        for run in all.into_iter().filter(|run| !run.state.is_finished()) {
-            live.runs.insert(run.id, (Run { state: State::Queued, ..run }, None));
+        for run in all {
+            match run.state {
+                State::Queued | State::Running => {
+                    _ = live.runs.insert(run.id, (Run { state: State::Queued, ..run }, None))
+                }
+                State::Done | State::Cancelled => _ = runs.forget_inputs(run.id),
+                State::Failed => {}
+            }
         }
         runs.start_queued(&mut live);
         drop(live);
+        runs.watch();
         Ok(runs)
     }
 
@@ -86,25 +104,29 @@ impl Runs {
     }
 
     pub(crate) fn submit_json(&self, name: &str, input: &str, uploads: Vec<String>) -> Result<Run> {
-        super::registry::find(name)?;
+        let named = NamedFiles::of(named_files(name, input)?);
         let mut live = self.0.live.lock();
         if live.runs.len() >= MAX_UNFINISHED {
             return Err(Kind::Limit.error(format!(
                 "{MAX_UNFINISHED} runs are unfinished, which is the limit; wait, or cancel some"
             )));
         }
-        let id = self.0.table.scan([]).next_back().transpose()?.map_or(1, |(_, run)| run.id + 1);
-        files::write(&self.file(id, "input"), input.as_bytes())?;
+        let last = self.0.table.scan([]).next_back().transpose()?.map(|(_, run)| run.id);
+        let id = last.max(live.unrecorded.keys().next_back().copied()).unwrap_or(0) + 1;
+        self.0.store.save_file(&file(id, "input"), input.as_bytes())?;
+        self.0.store.fix_inputs(id, named)?;
         let run = self.queue(&mut live, Run::new(id, name, uploads))?;
         drop(live);
-        self.prune()?;
+        if let Err(error) = self.prune() {
+            tracing::warn!(%error, "cannot forget the oldest runs");
+        }
         Ok(run)
     }
 
     /// All runs, the newest first, without their notes.
     pub fn list(&self) -> Result<Vec<Run>> {
         let current = |stored: Run| {
-            let live = self.0.live.lock().runs.get(&stored.id).map(|(run, _)| run.clone());
+            let live = self.0.live.lock().get(stored.id);
             Run { notes: Vec::new(), ..live.unwrap_or(stored) }
         };
         self.0.table.scan([]).rev().map(|row| Ok(current(row?.1))).collect()
@@ -120,11 +142,10 @@ impl Runs {
         let (mut live, deadline) = (self.0.live.lock(), Instant::now() + time);
         let going_on = |live: &mut Live| live.runs.contains_key(&id) && !live.stopping;
         self.0.ended.wait_while_until(&mut live, going_on, deadline);
-        match live.runs.get(&id) {
-            Some(_) if live.stopping => Err(Kind::Unavailable.error("the coordinator is stopping")),
-            Some((run, _)) => Ok(run.clone()),
-            None => self.stored(id),
+        if live.stopping && live.runs.contains_key(&id) {
+            return Err(Kind::Unavailable.error("the coordinator is stopping"));
         }
+        self.find(&live, id)
     }
 
     /// Blocks until the run ends, for its output or its error.
@@ -136,21 +157,21 @@ impl Runs {
     /// The output of a run that is done, as JSON.
     pub fn output(&self, id: u64) -> Result<Vec<u8>> {
         self.show(id)?.outcome()?;
-        let path = self.file(id, "output");
-        fs::read(&path).map_err(|cause| Error::io("read", &path, cause))
+        self.0.store.read_file(&file(id, "output"))
     }
 
     /// Stops a run, which takes a moment. What it has finished stays in the store.
     pub fn cancel(&self, id: u64) -> Result<Run> {
         let mut live = self.0.live.lock();
         let Some((run, progress)) = live.runs.get_mut(&id) else {
-            let state = self.stored(id)?.state;
+            let state = self.find(&live, id)?.state;
             return Err(Kind::Conflict.error(format!("run {id} has already ended: it is {state}")));
         };
-        // Recorded first, so that a restart does not bring the run back.
+        // Recorded first, so that a restart does not bring the run back. A full disk is no reason
+        // to let it go on, and its end is recorded again.
         let error = Kind::Cancelled.error(format!("run {id} was cancelled"));
         let cancelled = run.clone().ended(Err(error), Utc::now());
-        self.save(&cancelled)?;
+        self.save(&cancelled).ok();
         match progress {
             Some(progress) => progress.cancel(),
             None => self.retire(&mut live, cancelled),
@@ -162,7 +183,7 @@ impl Runs {
     /// Starts a failed run again, and with it the jobs that were set aside.
     pub fn retry(&self, id: u64) -> Result<Run> {
         let mut live = self.0.live.lock();
-        let run = live.runs.get(&id).map_or_else(|| self.stored(id), |(run, _)| Ok(run.clone()))?;
+        let run = self.find(&live, id)?;
         if run.state != State::Failed {
             let state = run.state;
             return Err(
@@ -170,6 +191,7 @@ impl Runs {
             );
         }
         self.0.hub.forget(id)?;
+        self.0.open_starts.remove(id.to_be_bytes())?;
         let again = Run::new(id, &run.operation, run.uploads);
         self.queue(&mut live, Run { submitted: run.submitted, ..again })
     }
@@ -178,21 +200,30 @@ impl Runs {
     pub(crate) fn stop(&self) {
         let mut live = self.0.live.lock();
         live.stopping = true;
-        live.runs.values().filter_map(|(_, progress)| progress.as_ref()).for_each(Progress::cancel);
+        for (id, (_, progress)) in &live.runs {
+            progress.iter().for_each(Progress::cancel);
+            self.0.open_starts.remove(id.to_be_bytes()).ok();
+        }
+        live.unrecorded.retain(|_, run| self.save(run).is_err());
         self.0.ended.notify_all();
     }
 
     fn queue(&self, live: &mut Live, run: Run) -> Result<Run> {
-        self.save(&run)?;
+        if let Err(error) = self.save(&run) {
+            // The record may be there even so, and a restart must not begin what was refused.
+            live.unrecorded.insert(run.id, run.ended(Err(error.clone()), Utc::now()));
+            return Err(error);
+        }
+        live.unrecorded.remove(&run.id);
         live.runs.insert(run.id, (run.clone(), None));
         self.start_queued(live);
         Ok(run)
     }
 
-    fn stored(&self, id: u64) -> Result<Run> {
+    fn find(&self, live: &Live, id: u64) -> Result<Run> {
         let missing =
             || Kind::NotFound.error(format!("there is no run {id}; see `tabiya runs list`"));
-        self.0.table.get(id.to_be_bytes())?.ok_or_else(missing)
+        live.get(id).map_or_else(|| self.0.table.get(id.to_be_bytes())?.ok_or_else(missing), Ok)
     }
 
     fn save(&self, run: &Run) -> Result<()> {
@@ -200,20 +231,39 @@ impl Runs {
         self.0.store.flush()
     }
 
-    fn file(&self, id: u64, part: &str) -> PathBuf {
-        self.0.store.folder().join("runs").join(format!("{id}.{part}.json"))
+    fn forget_inputs(&self, id: u64) -> Result<()> {
+        self.0.hub.forget(id)?;
+        self.0.store.release_inputs(id)?;
+        self.0.store.remove_file(&file(id, "input"))
     }
 
     fn prune(&self) -> Result<()> {
         let all = self.list()?;
         for run in all.iter().skip(MAX_KEPT).filter(|run| run.state.is_finished()) {
-            self.0.hub.forget(run.id)?;
+            self.forget_inputs(run.id)?;
+            self.0.store.remove_file(&file(run.id, "output"))?;
             self.0.table.remove(run.id.to_be_bytes())?;
-            for part in ["input", "output"] {
-                fs::remove_file(self.file(run.id, part)).ok();
-            }
         }
         uploads::sweep(&self.0.store, &all, uploads::UNCLAIMED_LIFE);
         Ok(())
     }
+}
+
+/// Where the store keeps a run's `input` or `output`.
+fn file(id: u64, part: &str) -> String {
+    format!("runs/{id}.{part}.json")
+}
+
+/// The files among the sources of the operation `name`.
+fn named_files(name: &str, input: &str) -> Result<Vec<std::path::PathBuf>> {
+    let paths = RefCell::new(Vec::new());
+    (registry::find(name)?.prepare)(input.as_bytes(), &|sources: &mut [Source]| {
+        for Source { location, .. } in sources {
+            if let Location::File(path) = location {
+                paths.borrow_mut().push(path.clone());
+            }
+        }
+        Ok(())
+    })?;
+    Ok(paths.into_inner())
 }

@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
     analysis::{Centipawns, Effort, Eval, Search},
-    games::{Filter, GameCounts},
     line::Line,
     notation,
     packed_move::PackedMove,
@@ -120,7 +119,7 @@ async fn analyse(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<analy
         context.jobs.require_workers()?;
         let Analyse { line, nodes } = from_json(&json)?;
         let (position, effort) = (line.end(), Effort::Nodes(nodes.unwrap_or(NODES)));
-        let played = context.store.games().filtered(&Filter::default()).counts(&position).moves;
+        let played = context.store.games().counts(&position)?.moves;
         let played: Vec<PackedMove> =
             played.iter().take(PLAYED_LINES).map(|m| m.play.into()).collect();
         let search = |lines, only| Search { position: position.clone(), effort, lines, only };

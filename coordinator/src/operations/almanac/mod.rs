@@ -102,7 +102,7 @@ impl Operation for Almanac {
 
     fn run(self, context: &Context) -> Result<Report> {
         let games = ingest::gather(context, &self.sources)?;
-        self.report(context, &games.filtered(&self.filter), games.len() as u64)
+        games.counting(&self.filter, |counter| self.report(context, counter, games.len()))
     }
 }
 

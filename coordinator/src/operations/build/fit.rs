@@ -35,9 +35,9 @@ impl Operation for FitModel {
     }
 
     fn run(self, context: &Context) -> Result<Fit> {
-        let games = ingest::gather(context, &self.games)?.filtered(&self.filter);
+        let games = ingest::gather(context, &self.games)?;
         context.progress.note("Fitting the model");
-        optimiser::fit(&games).ok_or_else(|| {
+        games.counting(&self.filter, |counter| Ok(optimiser::fit(counter)))?.ok_or_else(|| {
             Error::invalid("there are too few games to fit a model; give more with --games")
         })
     }

@@ -39,7 +39,7 @@ use crate::{
 };
 pub use fit::FitModel;
 use given::Given;
-pub use reach::gaps;
+pub use reach::likeliest_gaps;
 pub use report::{BookMove, Report, Stage};
 use searcher::Searcher;
 pub use strategy::Strategy;
@@ -146,7 +146,11 @@ impl Build {
         if self.ignore_edits {
             return Ok(Vec::new());
         }
-        store.preferences()?.scan([]).map(|row| Ok(row?.1)).collect()
+        store.edits()
+    }
+
+    fn needs_games(&self) -> bool {
+        matches!(self.strategy, Some(Strategy::Hybrid | Strategy::Almanac))
     }
 
     fn least_effort(&self) -> Effort {
@@ -184,14 +188,30 @@ impl Operation for Build {
         let given = Given::new(&self, &context.store)?;
         limits::check_room(&self, &given.book)?;
 
-        let needs_games = matches!(self.strategy, Some(Strategy::Hybrid | Strategy::Almanac));
-        let uses_games = needs_games || self.strategy.is_none() || !self.games.is_empty();
+        let uses_games = self.needs_games() || self.strategy.is_none() || !self.games.is_empty();
         let games = uses_games.then(|| ingest::gather(context, &self.games)).transpose()?;
-        let games = games.filter(|games| !games.is_empty());
-        let counts = games.as_ref().map(|games| games.filtered(&self.filter));
-        let counted = counts.as_ref().map(|c| c.counts(&Default::default()).games.total().games());
+        match games.filter(|games| !games.is_empty()) {
+            None => self.build(context, &given, None, began),
+            Some(games) => games.counting(&self.filter, |counter| {
+                self.build(context, &given, Some((counter, games.len())), began)
+            }),
+        }
+    }
+}
+
+impl Build {
+    /// Builds for the counts of some games, which are drawn from so many stored ones.
+    fn build(
+        &self,
+        context: &Context,
+        given: &Given,
+        games: Option<(&dyn GameCounts, u64)>,
+        began: Instant,
+    ) -> Result<Built> {
+        let (counts, stored) = games.unzip();
+        let counted = counts.map(|c| c.counts(&Default::default()).games.total().games());
         if counted == Some(0)
-            || counted.is_none() && (needs_games || self.filter != Filter::default())
+            || counted.is_none() && (self.needs_games() || self.filter != Filter::default())
         {
             return Err(Kind::NotFound.error(match counted {
                 None => "there are no games to build for; give --games, or use --strategy engine with no filter",
@@ -201,15 +221,13 @@ impl Operation for Build {
         let strategy =
             self.strategy.unwrap_or(counted.map_or(Strategy::Engine, |_| Strategy::Hybrid));
         let model = self.model.clone().unwrap_or_default();
-        let opponent =
-            OpponentModel { model: &model, games: counts.as_ref().map(|c| c as &dyn GameCounts) };
+        let opponent = OpponentModel { model: &model, games: counts };
 
         let mut searcher = Searcher::new(context);
-        let stored = games.as_ref().map_or(0, |games| games.len());
-        let task = Task { build: &self, given: &given, opponent, stored };
+        let task = Task { build: self, given, opponent, stored: stored.unwrap_or(0) };
         let draft = strategy.choose(&task, &mut searcher)?;
 
-        let (book, outsiders) = reach::ranked(&self, &given, draft.entries, opponent);
+        let (book, outsiders) = reach::ranked(self, given, draft.entries, opponent);
         let reduced = book::reduce(book, &self.keys, &outsiders, self.limit);
         if reduced.book.entries.is_empty() {
             return Err(Error::invalid(

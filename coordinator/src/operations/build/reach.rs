@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use shakmaty::Chess;
 use tabiya_shared::{
     book::{Book, Entry, Lookup},
-    games::{Filter, GameCounts},
+    games::Filter,
     keys::Keys,
     optimiser::{Gap, Model, OpponentModel, Walk},
     position::PositionId,
@@ -12,18 +12,24 @@ use tabiya_shared::{
 };
 
 use super::{Build, Given, OUTSIDERS_AN_ENTRY};
-use crate::store::Store;
+use crate::{error::Result, store::Store};
 
 /// No game is followed further.
 const PLIES: u32 = 200;
 
 /// The `limit` likeliest positions that `book` has no move for, by the store's games and, where
 /// those run out, the model of people's moves.
-pub fn gaps(store: &Store, book: &Book, keys: &Keys, side: Side, limit: usize) -> Vec<Gap> {
-    let counts = store.games().filtered(&Filter::default());
-    let opponent =
-        OpponentModel { model: &Model::default(), games: Some(&counts as &dyn GameCounts) };
-    walk(&book.by_position(), keys, side, opponent).gaps(limit)
+pub fn likeliest_gaps(
+    store: &Store,
+    book: &Book,
+    keys: &Keys,
+    side: Side,
+    limit: usize,
+) -> Result<Vec<Gap>> {
+    store.games().counting(&Filter::default(), |counter| {
+        let opponent = OpponentModel { model: &Model::default(), games: Some(counter) };
+        Ok(walk(&book.by_position(), keys, side, opponent).gaps(limit))
+    })
 }
 
 pub(super) fn walk(book: &Book, keys: &Keys, side: Side, opponent: OpponentModel) -> Walk {

@@ -4,12 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
-use tabiya_shared::{
-    analysis::Effort,
-    games::{Filter, GameCounts},
-    line::Line,
-    notation,
-};
+use tabiya_shared::{analysis::Effort, line::Line, notation};
 
 use super::listing::Shown;
 use crate::{
@@ -65,7 +60,7 @@ pub fn choose(context: &Context, position: &Chess, allowed: &[Move]) -> Result<M
             .and_then(|line| line.moves[0].to_move(position))
             .ok_or_else(|| Kind::Job.error("the engine gave no move")),
         Err(error) => {
-            let played = context.store.games().filtered(&Filter::default()).counts(position).moves;
+            let played = context.store.games().counts(position)?.moves;
             played.iter().map(|counts| counts.play).find(|m| allowed.contains(m)).ok_or(error)
         }
     }

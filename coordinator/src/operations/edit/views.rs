@@ -86,7 +86,8 @@ impl Operation for ShowBook {
                 let side = side.unwrap_or(books.with(id, |draft| Ok(Summary::of(draft).side))?);
                 books.study(id, progress, |all| {
                     let gaps =
-                        build::gaps(store, &all.document.book, &all.keys, side, GAPS).into_iter();
+                        build::likeliest_gaps(store, &all.document.book, &all.keys, side, GAPS)?
+                            .into_iter();
                     Ok(gaps
                         .map(|gap| json!(Gap { shown: Shown::new(&gap.line), reach: gap.reach }))
                         .collect())

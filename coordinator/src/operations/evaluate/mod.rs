@@ -97,7 +97,17 @@ impl Operation for Evaluate {
             [] => context.store.games(),
             sources => ingest::apart(context, sources)?,
         };
-        let counts = stored.filtered(&self.filter);
+        stored.counting(&self.filter, |counter| self.judge(context, counter, stored.max_ply()))
+    }
+}
+
+impl Evaluate {
+    fn judge(
+        &self,
+        context: &Context,
+        counts: &impl GameCounts,
+        max_ply: u32,
+    ) -> Result<Evaluation> {
         let all = counts.counts(&Chess::default()).games.total();
         if all.games() == 0 {
             return Err(Kind::NotFound
@@ -109,8 +119,8 @@ impl Operation for Evaluate {
             let moves = counts.counts(position).moves.into_iter();
             moves.map(|counts| (counts.play, counts.games.total().games() as f64)).collect()
         };
-        let walk = Walk::new(&self.book.roots, side, &lookup, &replies, stored.max_ply());
-        let (score, error) = score(&walk, &counts, all);
+        let walk = Walk::new(&self.book.roots, side, &lookup, &replies, max_ply);
+        let (score, error) = score(&walk, counts, all);
         let cut_short = walk.exits.iter().filter(|exit| exit.cause == Cause::NoReplies);
         Ok(Evaluation {
             entries: self.book.entries.len(),
@@ -121,7 +131,11 @@ impl Operation for Evaluate {
             score_interval: [score - Z * error, score + Z * error].map(|end| end.clamp(0.0, 1.0)),
             unjudged: cut_short.fold(0.0, |sum, exit| sum + exit.reach),
             gaps: walk.gaps(WAYS_OUT).iter().map(ReportedGap::from).collect(),
-            losses: self.audit.map(|audit| audit.run(context, &self.book, &walk)).transpose()?,
+            losses: self
+                .audit
+                .as_ref()
+                .map(|audit| audit.run(context, &self.book, &walk))
+                .transpose()?,
         })
     }
 }

@@ -18,7 +18,7 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
     }
     let outcome = pipeline::run(&ingest(sources), context, None)?;
     announce(context, &outcome.total)?;
-    let games = context.store.games();
+    let games = context.store.library().games();
     let held = games.held();
     // A source keeps the games that it once had, so one that was rewritten holds too many.
     let is_stale =
@@ -39,13 +39,21 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
     let plies = games.max_ply() as usize;
     let memory = Memory::plan(None, plies);
     context.progress.stage("Setting the named games apart", "games", Some(outcome.total.games));
-    let mut rows = games.digests(|source| outcome.games.contains_key(&source)).peekable();
-    while rows.peek().is_some() {
-        let mut batch = Digests::new(plies);
-        rows.by_ref().take(memory.batch).for_each(|digest| batch.add(digest));
-        writer.add(&batch, memory.filter_bytes)?;
+    let mut batch = Digests::new(plies);
+    let mut add = |batch: Digests| {
         context.progress.advance(batch.len() as u64);
+        writer.add(&batch, memory.filter_bytes)
+    };
+    for rows in games.rows(|source| outcome.games.contains_key(&source)) {
+        for row in rows?.iter() {
+            if batch.len() == memory.batch {
+                add(std::mem::replace(&mut batch, Digests::new(plies)))?;
+            }
+            batch.add(row);
+        }
     }
+    add(batch)?;
+    writer.commit()?;
     Ok(scratch.games())
 }
 

@@ -24,6 +24,7 @@ use crate::{
     error::{Error, Kind, Result},
 };
 pub use gathering::{apart, gather};
+pub(super) use pipeline::indexer;
 
 /// Reads sources into the store.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -43,6 +44,18 @@ pub struct Ingest {
     pub bots: bool,
     /// The most memory to use, in bytes; by default 2 GB.
     pub memory: Option<u64>,
+}
+
+impl Ingest {
+    /// The flags that choose among a source's games, as a user would type them.
+    fn flags(&self) -> String {
+        let player =
+            self.player.as_ref().map(|it| format!("--player {:?} --color {}", it.name, it.side));
+        let most = self.max_games.map(|games| format!("--max-games {games}"));
+        let flags: Vec<_> =
+            player.into_iter().chain(most).chain(self.bots.then(|| "--bots".into())).collect();
+        flags.join(" ")
+    }
 }
 
 impl Operation for Ingest {

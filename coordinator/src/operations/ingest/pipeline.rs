@@ -22,6 +22,7 @@ use super::{
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
+    operations::source::Source,
     store::{Games, games::Library, sources::SourceRecord},
 };
 
@@ -63,7 +64,8 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&Library>) -> Res
         lasting: scratch.is_none(),
     };
     if let Some(min_games) = ingest.min_games {
-        writer.set_min_games(min_games)?;
+        writer.set_min_games(min_games);
+        writer.commit()?;
     }
 
     let (event_sender, events) = mpsc::sync_channel(memory.slices);
@@ -86,6 +88,7 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&Library>) -> Res
         let mut added = 0;
         for Batch { digests, finished } in batches {
             added += writer.add(&digests, memory.filter_bytes)?;
+            writer.commit()?;
             context
                 .store
                 .sources()?
@@ -115,13 +118,14 @@ fn records(ingest: &Ingest, known: Vec<(String, SourceRecord)>) -> Vec<SourceRec
     let mut known = BTreeMap::from_iter(known);
     let mut new = || {
         last += 1;
-        SourceRecord { id: SourceId(last), openings: 0, complete: None }
+        SourceRecord::new(SourceId(last))
     };
-    ingest
-        .sources
-        .iter()
-        .map(|source| known.entry(source.name.clone()).or_insert_with(&mut new).clone())
-        .collect()
+    let record = |source: &Source| {
+        let mut record = known.entry(source.name.clone()).or_insert_with(&mut new).clone();
+        record.read_with.insert(ingest.flags());
+        record
+    };
+    ingest.sources.iter().map(record).collect()
 }
 
 struct Plan<'a> {
@@ -239,10 +243,10 @@ impl Plan<'_> {
                     store.sources()?.put(&source.name, &record)?;
                     store.replace_openings(&BTreeSet::from([record.id]), openings)?;
                 }
-                batcher
-                    .batch
-                    .finished
-                    .push((source.name.clone(), SourceRecord { complete, ..record }));
+                batcher.batch.finished.push((
+                    source.name.clone(),
+                    SourceRecord { complete, is_lacking: false, ..record },
+                ));
             }
             outcome.games.insert(record.id, report.games);
             outcome.total.add(report);

@@ -74,7 +74,13 @@ pub fn read(
             }
             _ => Error::io("read", Path::new(&source.name), cause),
         };
-        let Opened { input, length, version } = open(source, context).map_err(unreadable)?;
+        let Opened { mut input, mut length, version } =
+            open(source, context).map_err(unreadable)?;
+        if let Location::File(path) = &source.location
+            && let Some(fixed) = context.store.fixed_length(path)?
+        {
+            (input, length) = (Box::new(input.take(fixed)), Some(fixed));
+        }
         if sizes[place] != length {
             sizes[place] = length;
             context.progress.set_total(sizes.iter().copied().sum());
@@ -102,7 +108,7 @@ pub fn read(
         // A failure to read is an error, where bytes that make no sense are only a warning.
         let damage = match (input.failure, outcome) {
             (Some(cause), _) => return Err(unreadable(cause)),
-            (None, Err(cause)) if cause.kind() == io::ErrorKind::StorageFull => {
+            (None, Err(cause)) if cause.raw_os_error().is_some() => {
                 return Err(Error::io("unpack", Path::new(&source.name), cause));
             }
             (None, outcome) => outcome.err().map(|cause| cause.to_string()),

@@ -26,7 +26,7 @@ pub struct Listed {
 }
 
 fn list(store: &Store, sources: Vec<(String, SourceRecord)>) -> Vec<Listed> {
-    let held = store.games().held();
+    let held = store.library().games().held();
     let listed = |(name, record): (String, SourceRecord)| Listed {
         id: record.id.0,
         name,
@@ -97,6 +97,7 @@ impl Operation for RemoveSources {
             (name, Some(SourceRecord { complete: None, ..record.clone() }))
         }))?;
         writer.remove(&ids, &context.progress)?;
+        writer.commit()?;
         store.replace_openings(&ids, Vec::new())?;
         table.apply(sources.iter().map(|(name, _)| (name, None)))?;
         store.flush()?;

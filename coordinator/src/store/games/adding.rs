@@ -1,53 +1,19 @@
 //! Adds games to a library.
 
-use std::{cmp::Reverse, collections::BTreeMap, sync::Arc, time::Duration};
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use parking_lot::MutexGuard;
 use rustc_hash::FxHashSet;
 use tabiya_shared::games::{Digest, Digests, GameId, Index};
 
-use super::{
-    Games, Library,
-    bloom::Bloom,
-    shard::{Indexer, Shard},
-};
-use crate::{error::Result, progress::Progress};
-
-/// The right to change a library, which one holder has at a time.
-pub struct Writer<'a> {
-    pub(super) library: &'a Library,
-    pub(super) indexer: Indexer<'a>,
-    known: Option<Bloom>,
-    _turn: MutexGuard<'a, ()>,
-}
-
-impl Library {
-    /// Waits for the writer before, if there is one.
-    pub fn writer<'a>(&'a self, indexer: Indexer<'a>, progress: &Progress) -> Result<Writer<'a>> {
-        let mut turn = self.writing.try_lock();
-        if turn.is_none() {
-            progress.note("waiting for another run to finish changing the store's games");
-        }
-        loop {
-            if let Some(_turn) = turn {
-                return Ok(Writer { library: self, indexer, known: None, _turn });
-            }
-            progress.check()?;
-            turn = self.writing.try_lock_for(Duration::from_millis(200));
-        }
-    }
-}
+use super::{Games, Writer, bloom::Bloom};
+use crate::error::Result;
 
 impl Writer<'_> {
-    pub fn set_min_games(&mut self, min_games: u64) -> Result<()> {
-        self.library.commit(Games { min_games, ..self.library.games() })
-    }
-
-    /// Adds a batch, whole or not at all, and says how many of its games no source held. The filter
-    /// that knows the games so far may take `filter_bytes`.
+    /// Adds a batch to the draft, and says how many of its games no source held. The filter that
+    /// knows the games so far may take `filter_bytes`.
     pub fn add(&mut self, batch: &Digests, filter_bytes: usize) -> Result<u64> {
-        let games = self.library.games();
-        let (held, owners) = self.held(&games, batch, filter_bytes)?;
+        let games = self.draft.clone();
+        let (held, owners) = self.rows_of(&games, batch, filter_bytes)?;
         let Admitted { mut rows, new_games, outranked } = admit(batch, &held, &owners);
         if rows.is_empty() {
             return Ok(0);
@@ -59,25 +25,27 @@ impl Writer<'_> {
         let mut shards = games.shards.to_vec();
         for (&place, ids) in &outranked {
             let mut rewritten = Digests::new(batch.plies());
-            for digest in shards[place].for_scanning()?.digests() {
-                rewritten
-                    .add(Digest { counted: digest.counted && !ids.contains(&digest.id), ..digest });
-            }
-            shards[place] = Arc::new(Shard::create(&self.library.folder, rewritten, self.indexer)?);
+            shards[place].scan(|index| {
+                for digest in index.digests() {
+                    let counted = digest.counted && !ids.contains(&digest.id);
+                    rewritten.add(Digest { counted, ..digest });
+                }
+            })?;
+            shards[place] = self.create(rewritten)?;
         }
         // Small files merge into ones of like size, so a row is rewritten only a few times.
-        while let Some(last) = shards
-            .pop_if(|last| last.index.rows() <= (2 * rows.len()).min(Index::MAX_GAMES - rows.len()))
+        while let Some(last) =
+            shards.pop_if(|last| last.rows() <= (2 * rows.len()).min(Index::MAX_GAMES - rows.len()))
         {
-            last.for_scanning()?.digests().for_each(|digest| rows.add(digest));
+            last.scan(|index| index.digests().for_each(|digest| rows.add(digest)))?;
         }
-        shards.push(Arc::new(Shard::create(&self.library.folder, rows, self.indexer)?));
-        self.library.commit(Games { shards: shards.into(), ..games })?;
+        shards.push(self.create(rows)?);
+        self.draft.shards = shards.into();
         Ok(new_games)
     }
 
     /// The rows that the library has of the batch's games, and the shard of each.
-    fn held(
+    fn rows_of(
         &mut self,
         games: &Games,
         batch: &Digests,
@@ -93,10 +61,12 @@ impl Writer<'_> {
         suspects.sort_unstable();
         suspects.dedup();
         for (place, shard) in games.shards.iter().enumerate().filter(|_| !suspects.is_empty()) {
-            shard.for_scanning()?.find(&suspects, |digest| {
-                held.add(digest);
-                owners.push(place);
-            });
+            shard.scan(|index| {
+                index.find(&suspects, |digest| {
+                    held.add(digest);
+                    owners.push(place);
+                })
+            })?;
         }
         Ok((held, owners))
     }
@@ -109,7 +79,7 @@ impl Writer<'_> {
             None => {
                 let mut known = Bloom::new(wanted(8));
                 for shard in games.shards.iter() {
-                    shard.for_scanning()?.ids().for_each(|id| known.insert(id));
+                    shard.scan(|index| index.ids().for_each(|id| known.insert(id)))?;
                 }
                 known
             }
@@ -135,7 +105,7 @@ fn admit(batch: &Digests, held: &Digests, owners: &[usize]) -> Admitted {
     rows.sort_unstable_by_key(|&(id, _)| id);
 
     // For each row of the batch: whether it counts, if it is kept.
-    let mut verdicts = vec![Some(true); batch.len()];
+    let mut counts = vec![Some(true); batch.len()];
     let (mut new_games, mut outranked) = (0, BTreeMap::<usize, FxHashSet<GameId>>::new());
     for game in rows.chunk_by_mut(|a, b| a.0 == b.0) {
         new_games += u64::from(game.iter().all(|&(_, row)| row >= held.len()));
@@ -156,14 +126,14 @@ fn admit(batch: &Digests, held: &Digests, owners: &[usize]) -> Admitted {
         for &(_, row) in game.iter() {
             let is_repeat = before.replace((digest(row).content(), digest(row).source)) == before;
             if let Some(new) = row.checked_sub(held.len()) {
-                verdicts[new] = (!is_repeat).then_some(changes && row == best);
+                counts[new] = (!is_repeat).then_some(changes && row == best);
             }
         }
     }
     let mut rows = Digests::new(batch.plies());
     rows.reserve(batch.len());
-    for (digest, verdict) in batch.iter().zip(verdicts) {
-        verdict.into_iter().for_each(|counted| rows.add(Digest { counted, ..digest }));
+    for (digest, counts) in batch.iter().zip(counts) {
+        counts.into_iter().for_each(|counted| rows.add(Digest { counted, ..digest }));
     }
     Admitted { rows, new_games, outranked }
 }

@@ -1,4 +1,4 @@
-//! The store's games: index files that never change, and a catalog in sled that lists them.
+//! The store's games: index files that never change, and a catalog that lists them.
 //!
 //! A change writes new files and then swaps the catalog, so a kill at any moment leaves the state
 //! before it or after it. Readers keep the files that they began with. Every source's copy of a
@@ -6,36 +6,30 @@
 
 mod adding;
 mod bloom;
+pub(super) mod catalog;
+mod library;
+mod mapping;
 mod removing;
-mod shard;
+pub(super) mod shard;
+mod writer;
 
 use std::{
     collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
     sync::Arc,
+    time::{Duration, Instant},
 };
 
-use parking_lot::{Mutex, MutexGuard};
-use serde::{Deserialize, Serialize};
+pub(crate) use library::Library;
 use shakmaty::Chess;
-use tabiya_shared::games::{self, Digest, Filter, GameCounts, SourceId};
+use shard::{Mapped, Shard};
+use tabiya_shared::games::{self, Counts, Digests, Filter, GameCounts, SourceId};
 use tempfile::TempDir;
+pub(crate) use writer::{Indexer, Writer};
 
-use super::Table;
-use crate::error::{Error, Result};
-pub(crate) use adding::Writer;
-use shard::{Shard, ShardRecord};
+use crate::error::Result;
 
-pub(super) const FOLDER: &str = "indexes";
-pub(super) const TABLE: &str = "games";
-const CATALOG_KEY: &str = "catalog";
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Catalog {
-    min_games: u64,
-    shards: Vec<ShardRecord>,
-}
+/// Counting that takes longer than this looks at the files' dates at its end too.
+const LONG_COUNT: Duration = Duration::from_millis(20);
 
 /// A set of games as it was at one moment.
 #[derive(Clone)]
@@ -46,24 +40,72 @@ pub struct Games {
     _scratch: Option<Arc<TempDir>>,
 }
 
+/// The counts of the games that pass a filter, within [`Games::counting`].
+#[derive(Clone, Copy)]
+pub struct Counter<'a> {
+    indexes: &'a [Arc<Mapped>],
+    filter: &'a Filter,
+}
+
+impl<'a> Counter<'a> {
+    /// The same games under another filter.
+    pub fn with(self, filter: &'a Filter) -> Counter<'a> {
+        Counter { filter, ..self }
+    }
+}
+
+impl GameCounts for Counter<'_> {
+    fn counts(&self, position: &Chess) -> Counts {
+        games::count(self.indexes.iter().map(|mapped| &mapped.index), position, self.filter)
+    }
+}
+
 impl Default for Games {
     fn default() -> Games {
-        Games { shards: Arc::new([]), min_games: 2, _scratch: None }
+        let min_games = catalog::Catalog::default().min_games;
+        Games { shards: Arc::new([]), min_games, _scratch: None }
     }
 }
 
 impl Games {
-    /// The exact counts of the games that pass `filter`, however few reach a position.
+    /// Gives `work` the exact counts of the games that pass `filter`, however few reach a position.
+    /// If it met damage, the error that names that takes the place of whatever it returned.
+    pub fn counting<T>(
+        &self,
+        filter: &Filter,
+        work: impl FnOnce(&Counter<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let began = Instant::now();
+        let indexes = self.shards.iter().map(|shard| shard.mapped()).collect::<Result<Vec<_>>>()?;
+        let outcome = work(&Counter { indexes: &indexes, filter });
+        let was_long = began.elapsed() > LONG_COUNT;
+        self.shards
+            .iter()
+            .zip(&indexes)
+            .try_for_each(|(shard, mapped)| shard.confirm(mapped, was_long))?;
+        outcome
+    }
+
+    /// The counts of one position, with no filter.
+    pub(crate) fn counts(&self, position: &Chess) -> Result<Counts> {
+        self.counting(&Filter::default(), |counter| Ok(counter.counts(position)))
+    }
+
+    /// The same counts as [`counting`](Games::counting) gives, more slowly.
+    ///
+    /// # Panics
+    /// A count that meets damage panics, having no other way to refuse.
     pub fn filtered(&self, filter: &Filter) -> impl GameCounts + Clone + Send + use<> {
         let (games, filter) = (self.clone(), filter.clone());
         move |position: &Chess| {
-            games::count(games.shards.iter().map(|shard| &shard.index), position, &filter)
+            let counts = games.counting(&filter, |counter| Ok(counter.counts(position)));
+            counts.unwrap_or_else(|damage| panic!("{damage}"))
         }
     }
 
     /// How many games there are.
     pub fn len(&self) -> u64 {
-        self.shards.iter().map(|shard| shard.index.counted() as u64).sum()
+        self.shards.iter().map(|shard| shard.counted() as u64).sum()
     }
 
     /// Whether there are none.
@@ -73,7 +115,10 @@ impl Games {
 
     /// Half-moves kept of each game; 0 if there are no games.
     pub fn max_ply(&self) -> u32 {
-        self.shards.first().map_or(0, |shard| shard.index.plies() as u32)
+        self.shards
+            .iter()
+            .find_map(|shard| shard.record.header)
+            .map_or(0, |header| header.plies() as u32)
     }
 
     /// The fewest games for which a query calls a position known.
@@ -90,124 +135,19 @@ impl Games {
         held
     }
 
-    /// Every row of the sources that `wanted` accepts.
-    pub(crate) fn digests(
+    /// Every row of the sources that `wanted` accepts, an index at a time.
+    pub(crate) fn rows(
         &self,
         wanted: impl Fn(SourceId) -> bool + Copy,
-    ) -> impl Iterator<Item = Digest<'_>> {
-        let shards = self
-            .shards
-            .iter()
-            .filter(move |shard| shard.record.sources.keys().any(|&source| wanted(source)));
-        shards.flat_map(|shard| shard.index.digests()).filter(move |digest| wanted(digest.source))
-    }
-
-    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
-        self.shards.iter().map(|shard| shard.path.as_path())
-    }
-
-    /// What is wrong with the files.
-    pub(super) fn faults(&self) -> Vec<String> {
-        self.shards
-            .iter()
-            .filter_map(|shard| shard.check().err())
-            .map(|error| error.message)
-            .collect()
-    }
-}
-
-/// The games of a store, or of a temporary folder.
-pub(crate) struct Library {
-    folder: PathBuf,
-    catalog: Option<Table<Catalog>>,
-    current: Mutex<Games>,
-    writing: Mutex<()>,
-    /// Held while the catalog and the files change.
-    committing: Mutex<()>,
-}
-
-impl Library {
-    /// Opens the files that the catalog lists, and deletes any that an interrupted change left.
-    pub(super) fn open(store: &Path, table: Table<Catalog>) -> Result<Library> {
-        let folder = store.join(FOLDER);
-        fs::create_dir_all(&folder).map_err(|cause| Error::io("create", &folder, cause))?;
-        let mut games = Games::default();
-        if let Some(catalog) = table.get(CATALOG_KEY)? {
-            games.min_games = catalog.min_games;
-            games.shards = catalog
-                .shards
-                .into_iter()
-                .map(|record| Shard::open(&folder, record).map(Arc::new))
-                .collect::<Result<_>>()?;
-        }
-        for path in fs::read_dir(&folder)
-            .map_err(|cause| Error::io("read", &folder, cause))?
-            .flatten()
-            .map(|entry| entry.path())
-        {
-            let is_ours = path
-                .file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(shard::PREFIX.as_bytes()));
-            if is_ours && games.files().all(|listed| listed != path) {
-                fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).ok();
-            }
-        }
-        Ok(Library::new(folder, Some(table), games))
-    }
-
-    fn new(folder: PathBuf, catalog: Option<Table<Catalog>>, games: Games) -> Library {
-        Library {
-            folder,
-            catalog,
-            current: Mutex::new(games),
-            writing: Mutex::default(),
-            committing: Mutex::default(),
-        }
-    }
-
-    /// A folder on the store's disk that goes when it is dropped, or when the store is next opened.
-    pub fn scratch_folder(&self) -> Result<TempDir> {
-        tempfile::Builder::new()
-            .prefix(shard::PREFIX)
-            .tempdir_in(&self.folder)
-            .map_err(|cause| Error::io("write in", &self.folder, cause))
-    }
-
-    /// An empty library that lasts as long as its games are used.
-    pub fn scratch(&self) -> Result<Library> {
-        let folder = self.scratch_folder()?;
-        Ok(Library::new(
-            folder.path().to_owned(),
-            None,
-            Games { _scratch: Some(Arc::new(folder)), ..Games::default() },
-        ))
-    }
-
-    pub fn games(&self) -> Games {
-        self.current.lock().clone()
-    }
-
-    /// Keeps the catalog and its files as they are.
-    pub(super) fn freeze(&self) -> MutexGuard<'_, ()> {
-        self.committing.lock()
-    }
-
-    fn commit(&self, games: Games) -> Result<()> {
-        let _committing = self.freeze();
-        if let Some(table) = &self.catalog {
-            let shards = games.shards.iter().map(|shard| shard.record.clone()).collect();
-            table.put(CATALOG_KEY, &Catalog { min_games: games.min_games, shards })?;
-            table.flush()?;
-        }
-        let old = std::mem::replace(&mut *self.current.lock(), games.clone());
-        for shard in old
-            .shards
-            .iter()
-            .filter(|shard| games.shards.iter().all(|kept| !Arc::ptr_eq(kept, shard)))
-        {
-            // Windows keeps a file that is still mapped; the next opening deletes it.
-            fs::remove_file(&shard.path).ok();
-        }
-        Ok(())
+    ) -> impl Iterator<Item = Result<Digests>> {
+        let holds =
+            move |shard: &&Arc<Shard>| shard.record.sources.keys().any(|&source| wanted(source));
+        self.shards.iter().filter(holds).map(move |shard| {
+            shard.scan(|index| {
+                let mut rows = Digests::new(index.plies());
+                index.digests().filter(|row| wanted(row.source)).for_each(|row| rows.add(row));
+                rows
+            })
+        })
     }
 }

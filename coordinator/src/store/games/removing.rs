@@ -1,6 +1,6 @@
 //! Takes sources out of a library.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use tabiya_shared::games::{Digest, Digests, GameId, SourceId};
@@ -9,66 +9,74 @@ use super::{Games, Writer, shard::Shard};
 use crate::{error::Result, progress::Progress};
 
 impl Writer<'_> {
-    /// Drops every row of `sources`. Where one of them counted, another source's row takes over.
+    /// Drops every row of `sources` from the draft. Where a game is left with no row that counts,
+    /// the best of its other rows takes over.
     pub fn remove(&mut self, sources: &BTreeSet<SourceId>, progress: &Progress) -> Result<()> {
-        let games = self.library.games();
-        progress.stage("Removing games", "files", Some(games.shards.len() as u64));
+        let games = self.draft.clone();
+        progress.stage("Going through the indexes", "files", Some(games.shards.len() as u64));
+        let stays = |source: &SourceId| !sources.contains(source);
         let mut shards = Vec::new();
-        for (place, shard) in games.shards.iter().enumerate() {
+        for shard in games.shards.iter() {
             progress.check()?;
-            let stays = |source: &SourceId| !sources.contains(source);
             if shard.record.sources.keys().any(stays) {
-                let heirs = heirs(&games, place, sources)?;
+                let mut shadowed = Digests::new(1);
+                if shard.counted() < shard.rows() {
+                    shadowed =
+                        rows(shard, |row| (!row.counted && stays(&row.source)).then_some(row))?;
+                }
+                let heirs = heirs(&games, &shadowed, sources)?;
                 if heirs.is_empty() && shard.record.sources.keys().all(stays) {
                     shards.push(shard.clone());
                 } else {
-                    let mut rows = Digests::new(shard.index.plies());
-                    for digest in
-                        shard.for_scanning()?.digests().filter(|digest| stays(&digest.source))
-                    {
-                        let inherits = heirs.get(&digest.id).is_some_and(|heir| {
-                            heir.source == digest.source && heir.content() == digest.content()
-                        });
-                        rows.add(Digest { counted: digest.counted || inherits, ..digest });
-                    }
-                    shards.push(Arc::new(Shard::create(&self.library.folder, rows, self.indexer)?));
+                    shards.push(self.create(rows(shard, |row| {
+                        let counted = row.counted || heirs.get(&row.id) == Some(&row);
+                        stays(&row.source).then_some(Digest { counted, ..row })
+                    })?)?);
                 }
             }
             progress.advance(1);
         }
-        self.library.commit(Games { shards: shards.into(), ..games })
+        self.draft.shards = shards.into();
+        Ok(())
     }
 }
 
-/// The rows of one shard that will count once `gone` are gone, and do not now.
+/// What `take` makes of a shard's rows.
+fn rows(shard: &Shard, take: impl Fn(Digest<'_>) -> Option<Digest<'_>>) -> Result<Digests> {
+    shard.scan(|index| {
+        let mut rows = Digests::new(index.plies());
+        index.digests().filter_map(take).for_each(|row| rows.add(row));
+        rows
+    })
+}
+
+/// Those of the `shadowed` rows, which do not count now, that will once `gone` are gone.
 fn heirs<'a>(
-    games: &'a Games,
-    place: usize,
+    games: &Games,
+    shadowed: &'a Digests,
     gone: &BTreeSet<SourceId>,
 ) -> Result<FxHashMap<GameId, Digest<'a>>> {
-    let own = &games.shards[place].index;
     let mut heirs = FxHashMap::<GameId, Digest<'a>>::default();
-    if own.counted() == own.rows() {
-        return Ok(heirs);
-    }
-    let stays = |digest: &Digest<'_>| !gone.contains(&digest.source);
     let outranks =
         |a: &Digest<'_>, b: &Digest<'_>| (a.content(), a.source) > (b.content(), b.source);
-    for digest in own.digests().filter(|digest| !digest.counted && stays(digest)) {
+    for digest in shadowed.iter() {
         if heirs.get(&digest.id).is_none_or(|heir| outranks(&digest, heir)) {
             heirs.insert(digest.id, digest);
         }
     }
     let mut ids: Vec<GameId> = heirs.keys().copied().collect();
     ids.sort_unstable();
-    for shard in games.shards.iter() {
-        shard.for_scanning()?.find(&ids, |rival| {
-            if stays(&rival)
-                && heirs.get(&rival.id).is_some_and(|heir| rival.counted || outranks(&rival, heir))
-            {
-                heirs.remove(&rival.id);
-            }
-        });
+    let stays = |source: &SourceId| !gone.contains(source);
+    let rivals = games.shards.iter().filter(|shard| shard.record.sources.keys().any(stays));
+    for shard in rivals.filter(|_| !ids.is_empty()) {
+        shard.scan(|index| {
+            index.find(&ids, |rival| {
+                let beats = |heir: &Digest<'_>| rival.counted || outranks(&rival, heir);
+                if stays(&rival.source) && heirs.get(&rival.id).is_some_and(beats) {
+                    heirs.remove(&rival.id);
+                }
+            })
+        })?;
     }
     Ok(heirs)
 }

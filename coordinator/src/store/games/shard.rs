@@ -1,90 +1,219 @@
-//! One index file.
+//! One index file, and the file of its blocks' checksums.
 
 use std::{
     collections::BTreeMap,
-    fs::File,
-    io::{self, Write},
+    fmt::Display,
+    fs::{self, File},
+    io::Write,
     path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant, SystemTime},
 };
 
-use bytes::Bytes;
-use memmap2::Mmap;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tabiya_shared::games::{Digests, Index, SourceId};
+use tabiya_shared::games::{Digests, Index, IndexHeader, SourceId};
 
-use crate::error::{Error, Kind, Result};
+use super::mapping::{self, Mapping};
+use crate::{
+    error::{Error, Result},
+    files,
+    store::folder::{self, CHECKSUMS, INDEXES},
+};
 
-/// Indexes a batch of digests.
-pub type Indexer<'a> = &'a (dyn Fn(Digests) -> Result<Index<Bytes>> + Sync);
+/// A block that has passed is trusted this long. The system may by then have read it anew, from a
+/// disk that can alter a file and leave its date.
+const VERIFIED_FOR: Duration = Duration::from_secs(600);
 
-/// Begins the name of everything that Tabiya puts in the folder.
-pub const PREFIX: &str = "games-";
-
-/// A file's entry in the catalog.
+/// An index's entry in the catalog.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ShardRecord {
-    file: String,
+    pub file: String,
     /// How many rows each source has there.
     pub sources: BTreeMap<SourceId, u64>,
+    /// `None` in a store of format 1, and if the index was damaged when that was migrated.
+    pub header: Option<IndexHeader>,
 }
 
+impl ShardRecord {
+    /// The entry for a sound index.
+    pub fn of<B: AsRef<[u8]>>(
+        file: &str,
+        index: &Index<B>,
+        rows: impl Iterator<Item = SourceId>,
+    ) -> ShardRecord {
+        let mut sources = BTreeMap::new();
+        rows.for_each(|source| *sources.entry(source).or_default() += 1);
+        ShardRecord { file: file.into(), sources, header: Some(index.header()) }
+    }
+
+    /// The index and its checksums, within the store's folder.
+    pub fn paths(&self) -> [PathBuf; 2] {
+        paths(&self.file)
+    }
+}
+
+pub fn paths(file: &str) -> [PathBuf; 2] {
+    let name = Path::new(file).file_name().unwrap_or_default();
+    [INDEXES, CHECKSUMS].map(|folder| Path::new(folder).join(name))
+}
+
+/// Its files are opened when they are first read.
 pub struct Shard {
     pub record: ShardRecord,
-    pub path: PathBuf,
-    pub index: Index<Mmap>,
+    path: PathBuf,
+    checksums: PathBuf,
+    mapped: Mutex<Option<Arc<Mapped>>>,
+    /// The files of a shard that no catalog lists go with its last reader.
+    is_listed: AtomicBool,
+}
+
+/// An index that verifies what is read of it.
+pub struct Mapped {
+    pub index: Index<Mapping>,
+    failed: Arc<AtomicBool>,
+    stamp: (u64, Option<SystemTime>),
+    since: Instant,
 }
 
 impl Shard {
-    pub fn open(folder: &Path, record: ShardRecord) -> Result<Shard> {
-        let path = folder.join(Path::new(&record.file).file_name().unwrap_or_default());
-        Ok(Shard { index: map(&path)?, path, record })
+    pub fn listed(store: &Path, record: ShardRecord) -> Shard {
+        let [path, checksums] = record.paths().map(|path| store.join(path));
+        Shard { record, path, checksums, mapped: None.into(), is_listed: true.into() }
     }
 
-    /// Has `digests` indexed, and writes the index to a new file.
-    pub fn create(folder: &Path, digests: Digests, indexer: Indexer<'_>) -> Result<Shard> {
-        let mut sources = BTreeMap::new();
-        digests.iter().for_each(|digest| *sources.entry(digest.source).or_default() += 1);
-        let index = indexer(digests)?;
-        let write = || -> io::Result<PathBuf> {
-            let mut file = tempfile::Builder::new()
-                .prefix(PREFIX)
-                .suffix(".index")
-                .rand_bytes(10)
-                .make_in(folder, |path| File::create_new(path))?;
-            file.write_all(index.as_bytes())?;
-            file.as_file().sync_all()?;
-            Ok(file.keep()?.1)
+    /// Writes `index` to a new file. The folders are left for the catalog's writer to sync.
+    pub fn create<B: AsRef<[u8]>>(
+        store: &Path,
+        record: ShardRecord,
+        index: &Index<B>,
+    ) -> Result<Shard> {
+        let shard = Shard::listed(store, record);
+        shard.set_listed(false);
+        for (path, bytes) in
+            [(&shard.path, index.as_bytes()), (&shard.checksums, &index.block_checksums())]
+        {
+            File::create_new(path)
+                .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_data()))
+                .map_err(|cause| Error::io("write", path, cause))?;
+        }
+        Ok(shard)
+    }
+
+    pub fn set_listed(&self, is_listed: bool) {
+        self.is_listed.store(is_listed, Ordering::Relaxed);
+    }
+
+    pub fn rows(&self) -> usize {
+        self.record.sources.values().sum::<u64>() as usize
+    }
+
+    /// How many rows count; all of them if that is not known.
+    pub fn counted(&self) -> usize {
+        self.record.header.map_or(self.rows(), |header| header.counted())
+    }
+
+    /// The index for look-ups, which share the work of verifying it. [`confirm`](Shard::confirm)
+    /// what they find.
+    pub fn mapped(&self) -> Result<Arc<Mapped>> {
+        let mut shared = self.mapped.lock();
+        let is_fresh = |mapped: &Arc<Mapped>| {
+            mapped.since.elapsed() < VERIFIED_FOR && self.confirm(mapped, true).is_ok()
         };
-        let path = write().map_err(|cause| Error::io("write games to", folder, cause))?;
-        Shard::open(
-            folder,
-            ShardRecord {
-                file: path.file_name().unwrap_or_default().to_string_lossy().into(),
-                sources,
-            },
-        )
+        let mapped = shared.take().filter(is_fresh).map_or_else(|| self.map().map(Arc::new), Ok)?;
+        Ok(shared.insert(mapped).clone())
     }
 
-    /// The index under a mapping of its own. Reading much of the lasting one would keep all those
-    /// pages in the process's resident memory.
-    pub fn for_scanning(&self) -> Result<Index<Mmap>> {
-        map(&self.path)
+    /// Fails unless all that was read of `mapped` is what was written. With `look_at_file`, also if
+    /// the file has been written to since it was mapped.
+    pub fn confirm(&self, mapped: &Mapped, look_at_file: bool) -> Result<()> {
+        if mapping::has_failed(&mapped.failed) || look_at_file && self.stamp()? != mapped.stamp {
+            return Err(self.damage("it changed or failed while it was read"));
+        }
+        mapped.index.damage().map_or(Ok(()), |offset| {
+            Err(self.damage(format!("the block at byte {offset} does not match its checksum")))
+        })
     }
 
+    /// Reads the index under a mapping of its own. Reading much of the shared one would keep all
+    /// those pages in the process's resident memory.
+    pub fn scan<T>(&self, read: impl FnOnce(&Index<Mapping>) -> T) -> Result<T> {
+        let mapped = self.map()?;
+        let found = read(&mapped.index);
+        self.confirm(&mapped, true).map(|()| found)
+    }
+
+    /// Reads every block.
     pub fn check(&self) -> Result<()> {
-        self.for_scanning()?.verify().map_err(|cause| unusable(&self.path, cause))
+        self.scan(|index| index.verify_blocks()).map(drop)
+    }
+
+    /// The rows that can still be trusted, if it is known how long a row is.
+    pub fn salvage(&self) -> Option<Digests> {
+        let whole = read_whole(&self.path).ok();
+        let index = match (whole, self.record.header) {
+            (Some(index), header) if header.is_none_or(|own| own == index.header()) => index,
+            (_, header) => {
+                let [mut bytes, checksums] =
+                    [&self.path, &self.checksums].map(|path| fs::read(path).unwrap_or_default());
+                bytes.resize(header?.index_len(), 0);
+                Index::open_checked(&header?, bytes, checksums).ok()?
+            }
+        };
+        let mut rows = Digests::new(index.plies());
+        index.digests().for_each(|digest| rows.add(digest));
+        Some(rows)
+    }
+
+    fn map(&self) -> Result<Mapped> {
+        let header = self.record.header.ok_or_else(|| self.damage("it fails its checksum"))?;
+        let (stamp, failed) = (self.stamp()?, Arc::default());
+        let map = |path| Mapping::of(path, &failed).map_err(|cause| unreadable(path, cause));
+        let index = Index::open_checked(&header, map(&self.path)?, map(&self.checksums)?);
+        let index = index.map_err(|_| self.damage("it is not as long as it was"))?;
+        Ok(Mapped { index, failed, stamp, since: Instant::now() })
+    }
+
+    fn stamp(&self) -> Result<(u64, Option<SystemTime>)> {
+        let file = self.path.metadata().map_err(|cause| unreadable(&self.path, cause))?;
+        Ok((file.len(), file.modified().ok()))
+    }
+
+    fn damage(&self, how: impl Display) -> Error {
+        folder::damage(format!("{} is damaged: {how}", self.path.display()))
     }
 }
 
-fn map(path: &Path) -> Result<Index<Mmap>> {
-    // SAFETY: the file is never written again, and the store's lock keeps other Tabiyas away.
-    let bytes = File::open(path)
-        .and_then(|file| unsafe { Mmap::map(&file) })
-        .map_err(|cause| unusable(path, cause))?;
-    Index::open(bytes).map_err(|cause| unusable(path, cause))
+impl Drop for Shard {
+    fn drop(&mut self) {
+        if !*self.is_listed.get_mut() {
+            *self.mapped.get_mut() = None;
+            fs::remove_file(&self.path).ok();
+            fs::remove_file(&self.checksums).ok();
+        }
+    }
 }
 
-fn unusable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Kind::Store
-        .error(format!("cannot use {}: {cause}; restore the store from a backup", path.display()))
+/// An index that passes its own checksum, of the whole file.
+pub fn read_whole(path: &Path) -> Result<Index> {
+    let bytes = fs::read(path).map_err(|cause| unreadable(path, cause))?;
+    let index = Index::open(bytes).and_then(|index| index.verify().map(|()| index));
+    index.map_err(|cause| folder::damage(format!("{}: {cause}", path.display())))
+}
+
+/// Writes the checksums of an index that is known to be sound.
+pub fn write_checksums(store: &Path, file: &str, index: &Index) -> Result<()> {
+    files::write(&store.join(&paths(file)[1]), &index.block_checksums())
+}
+
+fn unreadable(path: &Path, cause: std::io::Error) -> Error {
+    match cause.kind() {
+        std::io::ErrorKind::NotFound => {
+            folder::damage(format!("the store is damaged: {} is missing", path.display()))
+        }
+        _ => Error::io("read", path, cause),
+    }
 }

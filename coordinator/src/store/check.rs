@@ -1,0 +1,103 @@
+//! Reads a whole store, looking for damage, and changes nothing.
+
+use std::{collections::BTreeSet, env, path::Path};
+
+use super::{
+    Store,
+    contents::Contents,
+    folder::{self, DATABASE, INDEXES},
+    games::shard::{self, Shard},
+    records::{self, Survey},
+    saved,
+};
+use crate::error::{Error, Kind, Result};
+
+impl Store {
+    /// What is wrong with the store in `folder`, which is not opened. Fails if it is in use.
+    pub(crate) fn faults_in(folder: &Path) -> Result<Vec<String>> {
+        folder::require_store(folder)?;
+        let _lock = folder::lock_unchanged(folder)?;
+        faults(folder)
+    }
+
+    /// What is wrong with this store.
+    pub(crate) fn faults(&self) -> Result<Vec<String>> {
+        let mut faults = Vec::from_iter(self.0.records.journal_fault()?);
+        let _frozen = (self.0.saving.write(), self.library().freeze());
+        faults.extend(file_faults(self.folder(), &self.contents()?, folder::FORMAT_VERSION)?);
+        Ok(faults)
+    }
+
+    /// Reads every record.
+    pub(super) fn contents(&self) -> Result<Contents> {
+        self.0.records.read_all(|all| {
+            let mut contents = Contents::default();
+            all(&mut |change| contents.take(change)).map(|()| contents)
+        })
+    }
+}
+
+pub(super) fn faults(folder: &Path) -> Result<Vec<String>> {
+    match folder::refuse_half_restored(folder).and_then(|()| folder::version(folder)) {
+        Err(error) => Ok(vec![fault(error)?]),
+        Ok(1) => {
+            let (mut contents, path) = (Contents::default(), folder.join(DATABASE));
+            let unread = records::read_database(&path, &env::temp_dir(), &mut |change| {
+                contents.take(change)
+            })?;
+            Ok(unread.into_iter().chain(file_faults(folder, &contents, 1)?).collect())
+        }
+        Ok(_) => current_faults(folder),
+    }
+}
+
+/// The faults of a store that is known to have the current format. A missing version is none,
+/// since the journal gives it too.
+pub(super) fn current_faults(folder: &Path) -> Result<Vec<String>> {
+    let (survey, mut contents) = (Survey::of(folder)?, Contents::default());
+    survey.read(&env::temp_dir(), &mut |change| contents.take(change))?;
+    let in_records = survey.journal_fault().into_iter().chain(survey.database_fault());
+    Ok(in_records.chain(file_faults(folder, &contents, folder::FORMAT_VERSION)?).collect())
+}
+
+fn file_faults(folder: &Path, contents: &Contents, version: u32) -> Result<Vec<String>> {
+    let mut faults = Vec::from_iter(contents.doubt.clone());
+    let index = |name: &str| folder.join(INDEXES).join(name);
+    let indexes = contents.catalog.listed().map(|record| match version {
+        1 => shard::read_whole(&index(&record.file)).map(drop),
+        _ => Shard::listed(folder, record.clone()).check(),
+    });
+    let saved = contents
+        .saved
+        .iter()
+        .map(|(name, &checksum)| saved::read(folder, name, checksum).map(drop));
+    for error in indexes.chain(saved).filter_map(Result::err) {
+        faults.push(fault(error)?);
+    }
+    // Format 1 did not note the files that it was writing, and a kill leaves a part of one.
+    for name in contents.catalog.strays(folder) {
+        if version > 1 || shard::read_whole(&index(&name)).is_ok() {
+            faults.push(format!(
+                "the store may be damaged: {} is not in its catalog",
+                index(&name).display()
+            ));
+        }
+    }
+    let listed: BTreeSet<_> = contents.sources.values().collect();
+    let holding: BTreeSet<_> =
+        contents.catalog.shards.iter().flat_map(|record| record.sources.keys()).collect();
+    for source in holding.difference(&listed) {
+        faults.push(format!("games belong to source number {}, which is not listed", source.0));
+    }
+    Ok(faults)
+}
+
+/// An error as a finding, without its advice, unless it says nothing of the store.
+fn fault(error: Error) -> Result<String> {
+    match error.kind {
+        Kind::Store | Kind::Io => {
+            Ok(error.message.trim_end_matches(&folder::damage("").message).into())
+        }
+        _ => Err(error),
+    }
+}

@@ -1,0 +1,191 @@
+//! The store's folder: what lies in it, who has it, and which version it is.
+
+use std::{
+    fmt::Display,
+    fs::{self, File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+};
+
+use tempfile::TempDir;
+
+use crate::{
+    error::{Error, Kind, Result},
+    files,
+};
+
+/// The newest layout that this release can open.
+pub const FORMAT_VERSION: u32 = 2;
+
+pub const VERSION: &str = "format";
+pub const JOURNAL: &str = "journal";
+pub const DATABASE: &str = "db";
+pub const INDEXES: &str = "indexes";
+pub const CHECKSUMS: &str = "checksums";
+pub const RUNS: &str = "runs";
+/// Emptied at each start.
+pub const TEMPORARY: &str = "tmp";
+pub const LOCK: &str = "lock";
+pub const OWNER: &str = "owner";
+/// Is there from the start of a restore to its end.
+pub const RESTORING: &str = "restoring";
+/// In a snapshot: the folder that its backup is being written to.
+pub const DESTINATION: &str = "destination";
+const SET_ASIDE: &str = "set-aside";
+
+/// An error that names damage, and says what to do.
+pub fn damage(fault: impl Display) -> Error {
+    Kind::Store
+        .error(format!("{fault}; run `tabiya store repair`, or restore the store from a backup"))
+}
+
+/// Takes the store for this process, or says who has it. The owner's name is in a file of its
+/// own because Windows lets nobody read a locked one.
+pub fn lock(folder: &Path) -> Result<File> {
+    let path = folder.join(LOCK);
+    let file = File::create(&path).map_err(|cause| Error::io("create", &path, cause))?;
+    let file = take(folder, file)?;
+    // The name is a courtesy, which a full disk need not stop a command for.
+    fs::write(folder.join(OWNER), format!("process {}", std::process::id())).ok();
+    Ok(file)
+}
+
+/// Keeps other processes out of the store without writing to it.
+pub fn lock_unchanged(folder: &Path) -> Result<Option<File>> {
+    File::open(folder.join(LOCK)).ok().map(|file| take(folder, file)).transpose()
+}
+
+fn take(folder: &Path, lock: File) -> Result<File> {
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(TryLockError::WouldBlock) => Err(Kind::Conflict.error(format!(
+            "the store {} is in use by {}; wait for it, choose another --store, or share it with `tabiya serve`",
+            folder.display(),
+            fs::read_to_string(folder.join(OWNER)).unwrap_or("another process".into()),
+        ))),
+        Err(TryLockError::Error(cause)) => Err(Error::io("lock", &folder.join(LOCK), cause)),
+    }
+}
+
+/// Fails unless the folder has had a store in it.
+pub fn require_store(folder: &Path) -> Result<()> {
+    if [VERSION, JOURNAL, DATABASE, INDEXES, RESTORING]
+        .iter()
+        .any(|name| folder.join(name).exists())
+    {
+        return Ok(());
+    }
+    Err(Kind::NotFound
+        .error(format!("there is no store in {}; name one with --store", folder.display())))
+}
+
+/// Whether a restore began here and did not end.
+pub fn is_half_restored(folder: &Path) -> bool {
+    folder.join(RESTORING).exists() && !folder.join(VERSION).exists()
+}
+
+pub fn refuse_half_restored(folder: &Path) -> Result<()> {
+    if !is_half_restored(folder) {
+        return Ok(());
+    }
+    Err(Kind::Store.error(format!(
+        "a restore into {} was interrupted; run `tabiya store restore` again, or delete the folder",
+        folder.display()
+    )))
+}
+
+/// Deletes all that a store or a backup may have in `folder`, its version first.
+pub fn clear(folder: &Path) -> io::Result<()> {
+    for name in [VERSION, JOURNAL, DATABASE, INDEXES, CHECKSUMS, RUNS, TEMPORARY] {
+        let path = folder.join(name);
+        if path.exists() {
+            remove(&path)?;
+        }
+    }
+    files::sweep(folder);
+    Ok(())
+}
+
+pub fn remove(path: &Path) -> io::Result<()> {
+    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+}
+
+/// The version that the store says it has. A store that says none is taken for what its files are.
+pub fn version(folder: &Path) -> Result<u32> {
+    let path = folder.join(VERSION);
+    if !path.exists() {
+        return Ok(if folder.join(JOURNAL).exists() { FORMAT_VERSION } else { 1 });
+    }
+    match tabiya_shared::text::decode(&files::read(&path)?).trim().parse::<u32>() {
+        Ok(version @ 1..=FORMAT_VERSION) => Ok(version),
+        Ok(version) if version > FORMAT_VERSION => Err(Kind::Store.error(format!(
+            "the store {} has format version {version}, and this Tabiya reads up to version \
+             {FORMAT_VERSION}; upgrade Tabiya, or run `tabiya store repair` if no newer one has used it",
+            folder.display()
+        ))),
+        _ => Err(damage(format!("{} is damaged: it holds no format version", path.display()))),
+    }
+}
+
+pub fn write_version(folder: &Path, version: u32) -> Result<()> {
+    files::write(&folder.join(VERSION), format!("{version}\n").as_bytes())
+}
+
+/// Makes the folders that are missing, and deletes what killed processes left. A snapshot stays
+/// while a backup holds its lock.
+pub fn prepare(folder: &Path) -> Result<()> {
+    for name in [INDEXES, CHECKSUMS, RUNS, TEMPORARY] {
+        let path = folder.join(name);
+        files::create_folder(&path).map_err(|cause| Error::io("create", &path, cause))?;
+    }
+    for entry in fs::read_dir(folder.join(TEMPORARY)).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if lock_unchanged(&path).is_ok() {
+            if let Ok(destination) = fs::read_to_string(path.join(DESTINATION)) {
+                files::sweep(destination.as_ref());
+            }
+            remove(&path).ok();
+        }
+    }
+    for inner in ["", RUNS, "uploads"] {
+        files::sweep(&folder.join(inner));
+    }
+    Ok(())
+}
+
+/// A folder on the store's disk that goes when it is dropped, or at the next start.
+pub fn scratch(folder: &Path) -> Result<TempDir> {
+    let path = folder.join(TEMPORARY);
+    tempfile::tempdir_in(&path).map_err(|cause| Error::io("write in", &path, cause))
+}
+
+/// Keeps the file `name` of the store among those that are set aside, if it is there.
+pub fn copy_aside(folder: &Path, name: impl AsRef<Path>) -> Result<Option<PathBuf>> {
+    put_aside(folder, name.as_ref(), |from, to| files::link(from, to))
+}
+
+/// Moves a file or folder of the store among those that are set aside, if it is there.
+pub fn move_aside(folder: &Path, name: impl AsRef<Path>) -> Result<Option<PathBuf>> {
+    put_aside(folder, name.as_ref(), |from, to| fs::rename(from, to))
+}
+
+fn put_aside(
+    folder: &Path,
+    name: &Path,
+    put: fn(&Path, &Path) -> io::Result<()>,
+) -> Result<Option<PathBuf>> {
+    let (from, first) = (folder.join(name), folder.join(SET_ASIDE).join(name));
+    if from.symlink_metadata().is_err() {
+        return Ok(None);
+    }
+    let numbered = (2..).map(|number: u32| first.with_added_extension(number.to_string()));
+    let to = [first.clone()].into_iter().chain(numbered).find(|path| !path.exists());
+    let to = to.expect("some number is free");
+    files::create_folder(files::folder_of(&to))
+        .and_then(|()| put(&from, &to))
+        .and_then(|()| {
+            [&to, &from].iter().try_for_each(|path| files::sync_folder(files::folder_of(path)))
+        })
+        .map_err(|cause| Error::io("set aside", &from, cause))?;
+    Ok(Some(to))
+}

@@ -1,0 +1,220 @@
+//! The games as they are now, and as unfinished runs were given them.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use parking_lot::{Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Games,
+    catalog::{self, CATALOG, Catalog},
+    shard::Shard,
+};
+use crate::{
+    error::{Error, Kind, Result},
+    files,
+    store::{
+        Table,
+        folder::{self, CHECKSUMS, INDEXES},
+        health::Health,
+        records::Records,
+    },
+};
+
+/// The games of a store, or of a temporary folder.
+pub(crate) struct Library {
+    pub(super) folder: PathBuf,
+    pub(super) health: Arc<Health>,
+    /// A temporary library has none.
+    tables: Option<(Table<Catalog>, Table<Fixed>)>,
+    current: Mutex<Games>,
+    pub(super) writing: Mutex<()>,
+    /// Held while the catalog changes.
+    files: Mutex<Files>,
+}
+
+/// The games that a run was given.
+#[derive(Serialize, Deserialize)]
+struct Fixed {
+    min_games: u64,
+    files: Vec<String>,
+}
+
+/// What the catalog says besides the current games.
+#[derive(Default)]
+pub(in crate::store) struct Files {
+    retained: Vec<Arc<Shard>>,
+    disposable: Vec<String>,
+    /// How the names of the files begin that are being written.
+    pending: Option<String>,
+}
+
+impl Library {
+    /// Reads the catalog, and deletes the files that it names as left over.
+    pub(in crate::store) fn open(
+        store: &Path,
+        records: &Arc<Records>,
+        health: Arc<Health>,
+    ) -> Result<Library> {
+        let tables = (Table::new(records, catalog::TABLE), Table::new(records, "run-games"));
+        let catalog: Catalog = tables.0.get(CATALOG)?.unwrap_or_default();
+        catalog.dispose(store);
+        let open = |record| Arc::new(Shard::listed(store, record));
+        let Catalog { min_games, shards, retained, disposable } = catalog;
+        let games =
+            Games { shards: shards.into_iter().map(open).collect(), min_games, _scratch: None };
+        let retained = retained.into_iter().map(open).collect();
+        Ok(Library {
+            folder: store.to_owned(),
+            health,
+            tables: Some(tables),
+            current: games.into(),
+            writing: Mutex::default(),
+            files: Files { retained, disposable, pending: None }.into(),
+        })
+    }
+
+    /// An empty library that lasts as long as its games are used.
+    pub fn scratch(&self) -> Result<Library> {
+        let folder = folder::scratch(&self.folder)?;
+        for path in [INDEXES, CHECKSUMS].map(|name| folder.path().join(name)) {
+            std::fs::create_dir(&path).map_err(|cause| Error::io("create", &path, cause))?;
+        }
+        Ok(Library {
+            folder: folder.path().to_owned(),
+            health: self.health.clone(),
+            tables: None,
+            current: Games { _scratch: Some(Arc::new(folder)), ..Games::default() }.into(),
+            writing: Mutex::default(),
+            files: Mutex::default(),
+        })
+    }
+
+    pub fn games(&self) -> Games {
+        self.current.lock().clone()
+    }
+
+    /// Keeps the catalog and its files as they are.
+    pub(in crate::store) fn freeze(&self) -> MutexGuard<'_, Files> {
+        self.files.lock()
+    }
+
+    /// Keeps the present games for `run`, whatever is added or removed later.
+    pub(in crate::store) fn fix(&self, run: u64) -> Result<()> {
+        let (_frozen, games) = (self.freeze(), self.games());
+        let files = games.shards.iter().map(|shard| shard.record.file.clone()).collect();
+        let fixed = Fixed { min_games: games.min_games, files };
+        self.tables.iter().try_for_each(|(_, runs)| runs.put(run.to_be_bytes(), &fixed))
+    }
+
+    /// The games that were kept for `run`, if any were.
+    pub(in crate::store) fn fixed(&self, run: u64) -> Result<Option<Games>> {
+        let Some((_, runs)) = &self.tables else { return Ok(None) };
+        let Some(Fixed { min_games, files }) = runs.get(run.to_be_bytes())? else {
+            return Ok(None);
+        };
+        let (frozen, games) = (self.freeze(), self.games());
+        let all: BTreeMap<_, _> = games
+            .shards
+            .iter()
+            .chain(&frozen.retained)
+            .map(|shard| (&shard.record.file, shard))
+            .collect();
+        let shards = files
+            .iter()
+            .map(|file| all.get(file).map(|&shard| shard.clone()))
+            .collect::<Option<_>>();
+        let shards = shards.ok_or_else(|| {
+            Kind::NotFound
+                .error("a repair has set aside games that the run was given; submit it again")
+        })?;
+        Ok(Some(Games { shards, min_games, _scratch: None }))
+    }
+
+    /// Lets go of the games that were kept for `run`.
+    pub(in crate::store) fn release(&self, run: u64) -> Result<()> {
+        self.tables.iter().try_for_each(|(_, runs)| runs.remove(run.to_be_bytes()))?;
+        let mut frozen = self.freeze();
+        if frozen.retained.is_empty() {
+            Ok(())
+        } else {
+            self.write(&mut frozen, self.games(), &BTreeSet::new())
+        }
+    }
+
+    /// A name for a new index. The catalog hears of such names first, so that a file that a crash
+    /// leaves is known for what it is.
+    pub(super) fn new_name(&self) -> Result<String> {
+        let mut frozen = self.freeze();
+        if frozen.pending.is_none() {
+            frozen.pending = Some(format!("games-{:012x}-", fastrand::u64(..1 << 48)));
+            self.write(&mut frozen, self.games(), &BTreeSet::new())
+                .inspect_err(|_| frozen.pending = None)?;
+        }
+        Ok(format!(
+            "{}{:08x}.index",
+            frozen.pending.as_deref().unwrap_or_default(),
+            fastrand::u32(..)
+        ))
+    }
+
+    /// Ends what [`new_name`](Library::new_name) began.
+    pub(super) fn finish(&self) -> Result<()> {
+        let mut frozen = self.freeze();
+        frozen
+            .pending
+            .take()
+            .map_or(Ok(()), |_| self.write(&mut frozen, self.games(), &BTreeSet::new()))
+    }
+
+    /// Makes `games` the current ones. The files in `spared` leave the catalog, but not the disk.
+    pub(super) fn commit(&self, games: Games, spared: &BTreeSet<String>) -> Result<()> {
+        self.write(&mut self.freeze(), games, spared)
+    }
+
+    fn write(&self, frozen: &mut Files, games: Games, spared: &BTreeSet<String>) -> Result<()> {
+        let Some((table, runs)) = &self.tables else {
+            *self.current.lock() = games;
+            return Ok(());
+        };
+        let old = self.games();
+        let staying: BTreeSet<_> = games.shards.iter().map(|shard| &shard.record.file).collect();
+        let mut needed = BTreeSet::new();
+        runs.scan([]).try_for_each(|row| row.map(|(_, fixed)| needed.extend(fixed.files)))?;
+        let (retained, replaced): (Vec<_>, Vec<_>) =
+            (old.shards.iter().chain(&frozen.retained).cloned())
+                .filter(|shard| {
+                    !staying.contains(&shard.record.file) && !spared.contains(&shard.record.file)
+                })
+                .partition(|shard| needed.contains(&shard.record.file));
+
+        let records =
+            |shards: &[Arc<Shard>]| shards.iter().map(|shard| shard.record.clone()).collect();
+        let mut catalog = Catalog {
+            min_games: games.min_games,
+            shards: records(&games.shards),
+            retained: records(&retained),
+            disposable: frozen.disposable.clone(),
+        };
+        catalog.disposable.extend(replaced.iter().map(|shard| shard.record.file.clone()));
+        catalog.forget_deleted(&self.folder);
+        catalog.disposable.retain(|start| spared.iter().all(|file| !file.starts_with(start)));
+        catalog
+            .disposable
+            .extend(frozen.pending.clone().filter(|new| !catalog.disposable.contains(new)));
+        for path in [INDEXES, CHECKSUMS].map(|name| self.folder.join(name)) {
+            files::sync_folder(&path).map_err(|cause| Error::io("write", &path, cause))?;
+        }
+        // A write that fails may have reached the disk even so, and its files must then be there.
+        games.shards.iter().for_each(|shard| shard.set_listed(true));
+        table.put(CATALOG, &catalog).and_then(|()| table.flush())?;
+        replaced.iter().for_each(|shard| shard.set_listed(false));
+        (frozen.retained, frozen.disposable) = (retained, catalog.disposable);
+        *self.current.lock() = games;
+        Ok(())
+    }
+}

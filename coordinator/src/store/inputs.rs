@@ -1,0 +1,143 @@
+//! What a run reads besides its request: the store's games, the editor's pins and bans, and the
+//! files that it names. They are fixed when it is submitted, and last through restarts and retries.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
+
+use serde::{Deserialize, Serialize};
+use tabiya_shared::preferences::Preferences;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Games, Store, Table};
+use crate::error::{Error, Kind, Result};
+
+/// A file is known by this much of its start and of its end, since a dump takes minutes to read.
+const SAMPLE: u64 = 16 << 20;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Inputs {
+    edits: Vec<Preferences>,
+    files: BTreeMap<PathBuf, Fingerprint>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Fingerprint {
+    length: u64,
+    checksum: u64,
+    /// Stands in for the part of a large file that the checksum leaves out.
+    modified: Option<SystemTime>,
+}
+
+/// What a run's handle on the store shows in place of the present.
+pub(super) struct Fixed {
+    games: Option<Games>,
+    inputs: Inputs,
+}
+
+/// The files that a run names, as they are now.
+pub(crate) struct NamedFiles(BTreeMap<PathBuf, Fingerprint>);
+
+impl NamedFiles {
+    /// A file that cannot be read is left for the run to report.
+    pub fn of(paths: Vec<PathBuf>) -> NamedFiles {
+        let fingerprint = |path: PathBuf| {
+            let about = path.metadata().ok().filter(|about| about.is_file())?;
+            let (length, checksum) = (about.len(), sample(&path, about.len()).ok()?);
+            let modified = about.modified().ok().filter(|_| length > 2 * SAMPLE);
+            Some((path, Fingerprint { length, checksum, modified }))
+        };
+        NamedFiles(paths.into_iter().filter_map(fingerprint).collect())
+    }
+}
+
+impl Store {
+    /// The games that the store holds now, or that this handle's run was given.
+    pub fn games(&self) -> Games {
+        self.1
+            .as_ref()
+            .and_then(|fixed| fixed.games.clone())
+            .unwrap_or_else(|| self.library().games())
+    }
+
+    /// The pins and bans that the editor saved, by the id of their book.
+    pub(crate) fn preferences(&self) -> Result<Table<Preferences>> {
+        self.table("preferences")
+    }
+
+    /// The editor's pins and bans for each book: now, or as this handle's run was given them.
+    pub(crate) fn edits(&self) -> Result<Vec<Preferences>> {
+        match &self.1 {
+            Some(fixed) => Ok(fixed.inputs.edits.clone()),
+            None => self.preferences()?.scan([]).map(|row| Ok(row?.1)).collect(),
+        }
+    }
+
+    /// How much of the file at `path` this handle's run was given, if it names that file. What has
+    /// been added to its end since is not the run's, and any other change is an error.
+    pub(crate) fn fixed_length(&self, path: &Path) -> Result<Option<u64>> {
+        let Some(was) = self.1.as_ref().and_then(|fixed| fixed.inputs.files.get(path)) else {
+            return Ok(None);
+        };
+        let unreadable = |cause| Error::io("read", path, cause);
+        let now = path.metadata().map_err(unreadable)?;
+        let is_rewritten = now.len() == was.length
+            && was.modified.is_some_and(|was| Some(was) != now.modified().ok());
+        if is_rewritten
+            || now.len() < was.length
+            || sample(path, was.length).map_err(unreadable)? != was.checksum
+        {
+            return Err(Kind::Conflict.error(format!(
+                "{} has changed since the run was submitted; submit the run again",
+                path.display()
+            )));
+        }
+        Ok(Some(was.length))
+    }
+
+    /// Fixes the inputs of `run`, for good after the next flush.
+    pub(crate) fn fix_inputs(&self, run: u64, files: NamedFiles) -> Result<()> {
+        self.library().fix(run)?;
+        self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.edits()?, files: files.0 })
+    }
+
+    /// A handle that shows the inputs of `run`. One that was submitted to a store of format 1 has
+    /// them fixed now.
+    pub(crate) fn for_run(&self, run: u64) -> Result<Store> {
+        let Some(inputs) = self.inputs().get(run.to_be_bytes())? else {
+            self.fix_inputs(run, NamedFiles::of(Vec::new()))?;
+            return self.for_run(run);
+        };
+        Ok(Store(
+            self.0.clone(),
+            Some(Arc::new(Fixed { games: self.library().fixed(run)?, inputs })),
+        ))
+    }
+
+    /// Lets go of the inputs of a run that will not start again.
+    pub(crate) fn release_inputs(&self, run: u64) -> Result<()> {
+        self.library().release(run).and_then(|()| self.inputs().remove(run.to_be_bytes()))
+    }
+
+    fn inputs(&self) -> Table<Inputs> {
+        Table::new(&self.0.records, "run-inputs")
+    }
+}
+
+/// A checksum of the first and the last part of the first `length` bytes of a file.
+fn sample(path: &Path, length: u64) -> io::Result<u64> {
+    let (mut file, mut hash, mut bytes) = (File::open(path)?, Xxh3::new(), Vec::new());
+    let first = length.min(SAMPLE);
+    for part in [0..first, length.saturating_sub(SAMPLE).max(first)..length] {
+        bytes.clear();
+        file.seek(SeekFrom::Start(part.start))?;
+        (&mut file).take(part.end - part.start).read_to_end(&mut bytes)?;
+        hash.update(&bytes);
+    }
+    Ok(hash.digest())
+}

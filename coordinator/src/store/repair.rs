@@ -1,0 +1,227 @@
+//! Keeps all that is sound in a store, and sets the rest aside.
+//!
+//! What is lost is recorded before anything is taken out of the catalog, so a repair that is
+//! interrupted can be run again.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use tabiya_shared::games::{Digests, SourceId};
+
+use super::{
+    Store, Table,
+    contents::Contents,
+    folder::{self, DATABASE, FORMAT_VERSION, INDEXES, JOURNAL, TEMPORARY, VERSION},
+    games::{
+        Indexer, Writer,
+        catalog::{self, CATALOG, DOUBT},
+        shard::{self, Shard, ShardRecord},
+    },
+    records::{self, Change, Journal, Survey},
+    saved,
+    sources::SourceRecord,
+    table::encode,
+};
+use crate::{
+    error::{Kind, Result},
+    progress::Progress,
+};
+
+/// For the filter of the store's games, while rescued ones are added.
+const FILTER_BYTES: usize = 256 << 20;
+
+/// What a repair found and did.
+#[derive(Default)]
+pub(crate) struct Repairs {
+    pub set_aside: Vec<PathBuf>,
+    pub notes: Vec<String>,
+}
+
+impl Store {
+    /// Opens a store that may be damaged, after mending its version and its records.
+    pub(crate) fn open_for_repair(folder: &Path) -> Result<Store> {
+        folder::require_store(folder)?;
+        let lock = Store::take(folder)?;
+        let mut repairs = Repairs::default();
+        if let Err(error) = folder::version(folder) {
+            // The journal names the version too, under a checksum. A store of format 1 has none.
+            let journal = folder.join(JOURNAL);
+            if error.kind != Kind::Store || journal.exists() && !records::has_header(&journal) {
+                return Err(error);
+            }
+            repairs.set_aside.extend(folder::copy_aside(folder, VERSION)?);
+            folder::write_version(
+                folder,
+                if folder.join(JOURNAL).exists() { FORMAT_VERSION } else { 1 },
+            )?;
+        }
+        Store::upgrade(folder)?;
+        repair_records(folder, &mut repairs)?;
+        let store = Store::with_lock(folder, lock)?;
+        *store.0.repairs.lock() = repairs;
+        Ok(store)
+    }
+
+    /// Mends all that can be mended while the store is open.
+    pub(crate) fn repair(&self, indexer: Indexer<'_>, progress: &Progress) -> Result<Repairs> {
+        let mut writer = self.library().writer(indexer, progress)?;
+        let mut repairs = std::mem::take(&mut *self.0.repairs.lock());
+        if let Some(fault) = self.0.records.journal_fault()? {
+            repairs.set_aside.extend(self.0.records.replace_journal()?);
+            repairs.notes.push(format!("{fault}; it is written anew, and no record is lost"));
+        }
+        let saving = self.0.saving.write();
+        let contents = self.contents()?;
+        for (name, &checksum) in &contents.saved {
+            if saved::read(self.folder(), name, checksum).is_err() {
+                repairs.set_aside.extend(folder::move_aside(self.folder(), name)?);
+                self.checksums().remove(name)?;
+                repairs.notes.push(format!(
+                    "{name} was damaged or missing; submit its run again if you need it"
+                ));
+            }
+        }
+        drop(saving);
+        self.repair_games(&contents, &mut writer, progress, &mut repairs)?;
+        self.flush().map(|()| repairs)
+    }
+
+    fn repair_games(
+        &self,
+        Contents { catalog, doubt, .. }: &Contents,
+        writer: &mut Writer<'_>,
+        progress: &Progress,
+        repairs: &mut Repairs,
+    ) -> Result<()> {
+        let (store, mut damaged) = (self.folder(), Vec::new());
+        progress.stage("Checking the indexes", "files", Some(catalog.listed().count() as u64));
+        for record in catalog.listed() {
+            progress.check()?;
+            if !is_sound_or_mended(store, record, repairs)? {
+                writer.spare(&record.file);
+                damaged.push(record.clone());
+            }
+            progress.advance(1);
+        }
+
+        let (strays, mut lost) = (catalog.strays(store), BTreeSet::new());
+        let is_current =
+            |record: &&ShardRecord| catalog.shards.iter().any(|own| own.file == record.file);
+        let unlisted = strays.iter().filter(|_| doubt.is_some()).map(|file| ShardRecord {
+            file: file.clone(),
+            sources: BTreeMap::new(),
+            header: None,
+        });
+        let rescuable: Vec<_> =
+            damaged.iter().filter(is_current).cloned().chain(unlisted).collect();
+        for record in &rescuable {
+            progress.check()?;
+            let rows =
+                Shard::listed(store, record.clone()).salvage().filter(|rows| writer.fits(rows));
+            let rows = rows.unwrap_or(Digests::new(1));
+            let mut missing = record.sources.clone();
+            rows.iter().for_each(|row| {
+                _ = missing.entry(row.source).and_modify(|games| *games = games.saturating_sub(1))
+            });
+            lost.extend(missing.iter().filter(|(_, games)| **games > 0).map(|(source, _)| *source));
+            if !rows.is_empty() {
+                writer.add(&rows, FILTER_BYTES)?;
+            }
+            let (path, missing) =
+                (Path::new(INDEXES).join(&record.file), missing.values().sum::<u64>());
+            repairs.notes.push(format!(
+                "of the games in {}, {} are kept and {missing} are lost",
+                path.display(),
+                rows.len()
+            ));
+        }
+        if !rescuable.is_empty() {
+            writer.remove(&BTreeSet::new(), progress)?;
+        }
+        repairs
+            .notes
+            .extend(doubt.iter().map(|doubt| format!("{doubt}, so any source may lack games")));
+        self.note_losses(&writer.held(), |source| doubt.is_some() || lost.contains(&source))?;
+        writer.commit()?;
+
+        for file in damaged.iter().map(|record| &record.file).chain(&strays) {
+            for path in shard::paths(file) {
+                repairs.set_aside.extend(folder::move_aside(store, path)?);
+            }
+        }
+        Table::<String>::new(&self.0.records, catalog::TABLE).remove(DOUBT)
+    }
+
+    /// Marks the sources that must be read again, and lists those whose names are lost.
+    fn note_losses(
+        &self,
+        held: &BTreeMap<SourceId, u64>,
+        is_lost: impl Fn(SourceId) -> bool,
+    ) -> Result<()> {
+        let known = self.all_sources()?;
+        let nameless = held.keys().filter(|&&id| known.iter().all(|(_, record)| record.id != id));
+        let mut changes: Vec<_> = nameless
+            .map(|&id| {
+                (format!("source {}, whose name is lost", id.0), Some(SourceRecord::new(id)))
+            })
+            .collect();
+        for (name, record) in known.into_iter().filter(|(_, record)| is_lost(record.id)) {
+            changes.push((name, Some(SourceRecord { complete: None, is_lacking: true, ..record })));
+        }
+        self.sources()?.apply(changes)
+    }
+}
+
+/// An index that passes its own checksum needs only the checksums of its blocks written again.
+fn is_sound_or_mended(store: &Path, record: &ShardRecord, repairs: &mut Repairs) -> Result<bool> {
+    let [path, checksums] = record.paths();
+    if Shard::listed(store, record.clone()).check().is_ok() {
+        return Ok(true);
+    }
+    let whole = shard::read_whole(&store.join(path)).ok();
+    let Some(index) = whole.filter(|index| Some(index.header()) == record.header) else {
+        return Ok(false);
+    };
+    repairs.set_aside.extend(folder::copy_aside(store, &checksums)?);
+    repairs.notes.push(format!("{} is written anew, and no game is lost", checksums.display()));
+    shard::write_checksums(store, &record.file, &index).map(|()| true)
+}
+
+/// Writes a journal of all the records that either copy still has. sled is then rebuilt from it.
+fn repair_records(folder: &Path, repairs: &mut Repairs) -> Result<()> {
+    let survey = Survey::of(folder)?;
+    let (in_journal, in_database) = (survey.journal_fault(), survey.database_fault());
+    let mut is_whole = true;
+    if let Some(fault) = &in_journal {
+        repairs.set_aside.extend(folder::copy_aside(folder, JOURNAL)?);
+        Journal::write(&folder.join(JOURNAL), survey.next_generation(), |write| {
+            let mut contents = Contents::default();
+            is_whole = survey.read(&folder.join(TEMPORARY), &mut |change| {
+                contents.take(change).and_then(|()| write(change))
+            })?;
+            if is_whole {
+                return Ok(());
+            }
+            // An older catalog may call files disposable that a lost one listed.
+            contents.catalog.disposable.clear();
+            let doubt = format!(
+                "{fault}, and {} could not vouch for them",
+                folder.join(DATABASE).display()
+            );
+            for (key, value) in [(CATALOG, encode(&contents.catalog)?), (DOUBT, encode(&doubt)?)] {
+                write(Change { table: catalog::TABLE, key: key.as_bytes(), value: Some(&value) })?;
+            }
+            Ok(())
+        })?;
+    }
+    if in_database.is_some() || !is_whole {
+        repairs.set_aside.extend(folder::move_aside(folder, DATABASE)?);
+    }
+    let faults = in_journal.into_iter().chain(in_database).filter(|_| is_whole);
+    repairs
+        .notes
+        .extend(faults.map(|fault| format!("{fault}; it is written anew, and no record is lost")));
+    Ok(())
+}

@@ -1,0 +1,166 @@
+//! Makes a store from a backup, all or nothing.
+//!
+//! The folder may be a volume of its own, so nothing can be renamed onto it. Instead a marker says
+//! that a restore is under way, and the file that gives the version is written last.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Read},
+    path::{Component, Path},
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+
+use super::{
+    check,
+    folder::{
+        self, CHECKSUMS, DATABASE, FORMAT_VERSION, INDEXES, JOURNAL, LOCK, OWNER, RESTORING, RUNS,
+        TEMPORARY, VERSION,
+    },
+    migration,
+    records::{Change, Survey, Visit},
+};
+use crate::{
+    error::{Error, Kind, Result},
+    files,
+};
+
+/// The last file of a backup, which repeats its version.
+pub(super) const END: &str = "end";
+/// In a backup of format 1: a line of JSON for each record.
+const RECORDS: &str = "records.jsonl";
+
+/// Makes a store in `folder` from the backup `from`. The folder must be missing or empty, or hold
+/// only an empty store or an interrupted restore.
+pub fn restore(from: &Path, folder: &Path) -> Result<()> {
+    let unwritable = |cause| Error::io("write", folder, cause);
+    let is_taken = || {
+        let taken = format!(
+            "{} is not empty; move it away, or restore to another --store",
+            folder.display()
+        );
+        if is_free(folder) { Ok(()) } else { Err(Kind::Conflict.error(taken)) }
+    };
+    is_taken()?;
+    let backup = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
+    files::create_folder(folder).map_err(unwritable)?;
+    let _lock = folder::lock(folder)?;
+    is_taken()?;
+    let marker = folder.join(RESTORING);
+    let begin = || {
+        File::create(&marker).and_then(|_| files::sync_folder(folder))?;
+        folder::clear(folder).and_then(|()| files::sync_folder(folder))
+    };
+    let outcome = begin().map_err(unwritable).and_then(|()| fill(folder, backup, from));
+    if outcome.is_ok() {
+        fs::remove_file(marker).ok();
+    } else if folder::clear(folder).and_then(|()| files::sync_folder(folder)).is_ok() {
+        for name in [RESTORING, OWNER, LOCK] {
+            fs::remove_file(folder.join(name)).ok();
+        }
+    }
+    outcome
+}
+
+fn is_free(folder: &Path) -> bool {
+    let is_ours = |name: &str| {
+        [LOCK, OWNER, RESTORING, TEMPORARY, VERSION, JOURNAL, DATABASE].contains(&name)
+            || files::is_temporary(name)
+    };
+    let is_hollow =
+        |path: &Path| fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let has_records = || {
+        [VERSION, JOURNAL, DATABASE].iter().any(|name| folder.join(name).exists())
+            && !(folder::version(folder).is_ok_and(|version| version == FORMAT_VERSION)
+                && Survey::of(folder).is_ok_and(|survey| survey.is_empty()))
+    };
+    folder::is_half_restored(folder)
+        || entries
+            .all(|entry| is_ours(&entry.file_name().to_string_lossy()) || is_hollow(&entry.path()))
+            && !has_records()
+}
+
+fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
+    let refused = |cause: &dyn std::fmt::Display| {
+        Error::invalid(format!("{} is not a whole backup of a store: {cause}", from.display()))
+    };
+    let failed = |cause: io::Error| match cause.raw_os_error() {
+        Some(_) => Error::io("restore to", folder, cause),
+        None => refused(&cause),
+    };
+    folder::prepare(folder)?;
+    let records = folder.join(TEMPORARY).join(RECORDS);
+    match unpack(backup, folder, &records).map_err(failed)? {
+        1 => migration::migrate_from(folder, |visit| {
+            read_records(&records, visit).map_err(failed)?.map(|()| None)
+        })?,
+        FORMAT_VERSION if folder.join(JOURNAL).exists() => {}
+        0 | FORMAT_VERSION => return Err(refused(&"it has no records")),
+        version => {
+            return Err(Kind::Store.error(format!(
+                "{} has format version {version}, and this Tabiya reads up to version {FORMAT_VERSION}; upgrade Tabiya",
+                from.display()
+            )));
+        }
+    }
+    fs::remove_file(records).ok();
+    if let Some(fault) = check::current_faults(folder)?.first() {
+        return Err(refused(&fault.replace(&*folder.join("").to_string_lossy(), "its ")));
+    }
+    let sync = |name: &&str| files::sync_folder(&folder.join(name));
+    [INDEXES, CHECKSUMS, RUNS, ""].iter().try_for_each(sync).map_err(failed)?;
+    folder::write_version(folder, FORMAT_VERSION)
+}
+
+/// Gives the backup's version. The files of a later version than ours are not unpacked.
+fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
+    let mut archive = tar::Archive::new(BufReader::with_capacity(1 << 20, backup));
+    let mut first = None;
+    for entry in archive.entries()? {
+        let mut entry = entry?;
+        let name = entry.path()?.into_owned();
+        let parts: Vec<_> = name
+            .components()
+            .map(|part| match part {
+                Component::Normal(part) => part.to_str().unwrap_or_default(),
+                _ => "",
+            })
+            .collect();
+        let path = match parts[..] {
+            [part @ (VERSION | END)] => {
+                let version = io::read_to_string(entry.take(16))?.trim().parse::<u32>().ok();
+                if part == END {
+                    return version
+                        .filter(|_| version == first)
+                        .ok_or_else(|| io::Error::other("its version is damaged"));
+                }
+                first = version;
+                continue;
+            }
+            _ if !entry.header().entry_type().is_file() || first > Some(FORMAT_VERSION) => continue,
+            [RECORDS] => records.to_owned(),
+            [JOURNAL] => folder.join(&name),
+            [INDEXES | CHECKSUMS | RUNS, file] if !file.is_empty() => folder.join(&name),
+            _ => return Err(io::Error::other(format!("it holds {}", name.display()))),
+        };
+        let mut file = File::create(path)?;
+        io::copy(&mut entry, &mut file).and_then(|_| file.sync_data())?;
+    }
+    Err(io::Error::other("it is cut short"))
+}
+
+/// The outer error is the file's, and the inner one is the visitor's.
+fn read_records(path: &Path, visit: Visit<'_>) -> io::Result<Result<()>> {
+    for line in BufReader::new(File::open(path)?).lines() {
+        let (table, key, value): (String, String, String) = serde_json::from_str(&line?)?;
+        let key = BASE64_STANDARD.decode(key).map_err(io::Error::other)?;
+        serde_json::from_str::<serde::de::IgnoredAny>(&value)?;
+        if let Err(error) =
+            visit(Change { table: &table, key: &key, value: Some(value.as_bytes()) })
+        {
+            return Ok(Err(error));
+        }
+    }
+    Ok(Ok(()))
+}
