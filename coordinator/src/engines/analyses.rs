@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 use tabiya_proto::{JobId, Malformed, Task, search::SearchTask, v1};
 use tabiya_shared::{
-    analysis::{Analysis, Effort, Search},
+    analysis::{Analysis, Effort, Search, Variation},
     packed_move::PackedMove,
     position::PositionId,
 };
@@ -47,6 +47,41 @@ pub struct Stored {
     pub analysis: Analysis,
 }
 
+/// A [`Stored`] on the disk.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    engine: String,
+    effort: Effort,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    only: Vec<PackedMove>,
+    analysis: Analysis,
+    /// Whether impossible answers were being refused when it was stored.
+    #[serde(default)]
+    checked: bool,
+}
+
+impl Record {
+    /// `None` if it must be searched again. Before answers were checked, a search that gave no
+    /// move was stored as one of a single ply, which left its effort unspent.
+    fn sound(self, position: &Chess) -> Option<Stored> {
+        let Record { engine, effort, only, analysis, checked } = self;
+        let is_whole = analysis.depth > 1
+            || match effort {
+                Effort::Nodes(nodes) => analysis.nodes >= nodes,
+                Effort::Depth(depth) => depth == 1,
+            };
+        let is_possible = |variation: &Variation| {
+            let first = variation.moves.first().and_then(|m| m.to_move(position));
+            first.is_some_and(|m| variation.eval.is_possible(position, m))
+        };
+        let is_sound = checked
+            || is_whole
+                && effort.allows(analysis.depth, analysis.nodes)
+                && analysis.variations.iter().all(is_possible);
+        is_sound.then_some(Stored { engine, effort, only, analysis })
+    }
+}
+
 /// Answers `searches` from the store and the workers, and advances the current stage by one for
 /// each. An answer depends on its search and the engine alone, never on what else is stored.
 pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
@@ -74,7 +109,10 @@ pub(crate) fn analyse_counting(
         }
         let known = match task.search().lines {
             0 => Some(Analysis { depth: 0, nodes: 0, variations: Vec::new() }),
-            _ => table.get(key)?.map(|stored| stored.analysis),
+            _ => table
+                .get(key)?
+                .and_then(|record| record.sound(&search.position))
+                .map(|stored| stored.analysis),
         };
         if known.is_none() {
             tickets.push((
@@ -117,7 +155,8 @@ pub fn check_effort(effort: Effort) -> Result<()> {
 /// They are for showing; a build that read them would depend on what the store holds.
 pub fn all_stored(store: &Store, position: &Chess) -> Result<Vec<Stored>> {
     let rows = table(store)?.scan(PositionId::of(position).0.to_be_bytes());
-    let mut all = rows.map(|row| Ok(row?.1)).collect::<Result<Vec<Stored>>>()?;
+    let sound = rows.filter_map(|row| row.map(|(_, record)| record.sound(position)).transpose());
+    let mut all = sound.collect::<Result<Vec<Stored>>>()?;
     all.sort_by_key(|Stored { only, analysis, .. }| {
         Reverse((only.is_empty(), analysis.depth, analysis.variations.len(), analysis.nodes))
     });
@@ -129,7 +168,7 @@ pub fn best_stored(store: &Store, position: &Chess) -> Result<Option<Stored>> {
     Ok(all_stored(store, position)?.into_iter().next())
 }
 
-fn table(store: &Store) -> Result<Table<Stored>> {
+fn table(store: &Store) -> Result<Table<Record>> {
     store.table("analyses")
 }
 
@@ -144,7 +183,7 @@ fn key(task: &SearchTask) -> [u8; 24] {
 /// Stores an analysis the moment that it arrives, so that a kill loses none that waited its turn.
 struct Storing {
     task: SearchTask,
-    table: Table<Stored>,
+    table: Table<Record>,
 }
 
 impl Task for Storing {
@@ -155,7 +194,8 @@ impl Task for Storing {
     }
 
     fn output(&self, result: v1::JobResult) -> Result<Result<Analysis>, Malformed> {
-        let stored = Stored {
+        let stored = Record {
+            checked: true,
             engine: self.task.engine().name.clone(),
             effort: self.task.search().effort,
             only: self.task.search().only.clone(),
