@@ -68,7 +68,8 @@ async fn keep_other_sites_out(
 async fn ready(State(daemon): State<Daemon>) -> Result<&'static str> {
     match blocking(move || daemon.status()).await?.queue.error {
         None => Ok("ok"),
-        Some(_) => Err(Kind::Unavailable.error("the queue is down; see `tabiya status`")),
+        Some(_) => Err(Kind::Unavailable
+            .error("the queue is down, and the daemon waits for Redis; see `tabiya status`")),
     }
 }
 

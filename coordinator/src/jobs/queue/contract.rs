@@ -37,7 +37,9 @@ impl RedisServer {
                 RedisServer { process, url: format!("redis://:{password}@127.0.0.1:{port}") };
             // It exits if another process took the port in the meantime.
             while server.process.try_wait().unwrap().is_none() {
-                match RedisQueue::connect(&server.url, None, "probe".into()) {
+                match RedisQueue::connect(&server.url, None, "probe".into())
+                    .and_then(|mut queue| queue.open())
+                {
                     Ok(_) => return server,
                     Err(error) => assert!(began.elapsed().as_secs() < 60, "{error}"),
                 }
@@ -48,7 +50,9 @@ impl RedisServer {
     }
 
     pub fn queue(&self, stream: &str) -> Box<dyn Queue> {
-        Box::new(RedisQueue::connect(&self.url, None, stream.into()).unwrap())
+        let mut queue = RedisQueue::connect(&self.url, None, stream.into()).unwrap();
+        queue.open().unwrap();
+        Box::new(queue)
     }
 }
 

@@ -1,32 +1,41 @@
 //! The queue as a Redis Stream with one consumer group, whose pending list is the lease table.
-//! No other module names Redis.
+//! No module outside this one names Redis.
 //!
 //! No read blocks, so none can be abandoned and still claim a job. Redis 6.2 is the oldest that
 //! has `XPENDING … IDLE`.
 
+mod server;
+
 use std::{
     collections::HashMap,
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
+    thread,
     time::{Duration, Instant},
 };
 
 use redis::{
-    Client, Connection, FromRedisValue, Pipeline, RedisError, TlsCertificates,
+    Client, Connection, FromRedisValue, Pipeline, TlsCertificates,
     streams::{StreamId, StreamInfoConsumersReply, StreamRangeReply, StreamReadReply},
 };
 use tabiya_proto::JobId;
 
+use self::server::{GROUP, TIMEOUT, connect, failure, unusable};
 use super::{Queue, WorkerId};
 use crate::error::{Error, Kind, Result};
 
-const GROUP: &str = "workers";
 const FIELD: &str = "job";
-const TIMEOUT: Duration = Duration::from_secs(3);
+/// How long the dispatcher waits for a connection before it turns to its other work.
+const GLANCE: Duration = Duration::from_millis(100);
 const SWEEP: Duration = Duration::from_secs(60);
 
 /// One stream. It has no other writer, so its entries' ids are remembered here.
 pub struct RedisQueue {
     client: Client,
     connection: Option<Connection>,
+    /// The attempt to connect that is under way.
+    attempt: Option<Receiver<Result<Connection>>>,
+    /// Why there is no connection.
+    trouble: Error,
     stream: String,
     entries: HashMap<JobId, String>,
     swept: Instant,
@@ -34,6 +43,7 @@ pub struct RedisQueue {
 
 impl RedisQueue {
     /// Connects to the server at `url`. For `rediss://`, `ca` replaces the system's certificates.
+    /// A server that is not there yet is no error, but one that waiting cannot mend is.
     pub fn connect(url: &str, ca: Option<Vec<u8>>, stream: String) -> Result<RedisQueue> {
         let client = match ca {
             None => Client::open(url),
@@ -47,39 +57,46 @@ impl RedisQueue {
                  TLS and --redis-ca: {cause}"
             ))
         })?;
+        let trouble = unusable(&client, Kind::Unavailable, "it does not answer");
         let (entries, swept) = (HashMap::new(), Instant::now());
-        let mut queue = RedisQueue { client, connection: None, stream, entries, swept };
-        queue.open()?;
-        queue.expired(Duration::ZERO)?;
-        Ok(queue)
+        let mut queue =
+            RedisQueue { client, connection: None, attempt: None, trouble, stream, entries, swept };
+        match queue.reconnect(TIMEOUT) {
+            Err(error) if error.kind != Kind::Unavailable => Err(error),
+            _ => Ok(queue),
+        }
     }
 
     fn send<T: FromRedisValue + Default>(&mut self, commands: &Pipeline) -> Result<T> {
         if commands.is_empty() {
             return Ok(T::default());
         }
-        let connection =
-            self.connection.as_mut().ok_or(Kind::Unavailable.error("Redis is down"))?;
+        let connection = self.connection.as_mut().ok_or_else(|| self.trouble.clone())?;
         commands.query(connection).map_err(|cause| {
-            self.connection = None;
-            self.failure(cause)
+            (self.connection, self.trouble) = (None, failure(&self.client, cause));
+            self.trouble.clone()
         })
     }
 
-    fn failure(&self, cause: RedisError) -> Error {
-        let address = self.client.get_connection_info().addr();
-        Kind::Unavailable.error(format!("cannot use Redis at {address}: {cause}"))
-    }
-
-    fn reconnect(&self) -> Result<Connection, RedisError> {
-        let mut connection = self.client.get_connection_with_timeout(TIMEOUT)?;
-        connection.set_read_timeout(Some(TIMEOUT))?;
-        connection.set_write_timeout(Some(TIMEOUT))?;
-        let create = ["CREATE", &self.stream, GROUP, "0", "MKSTREAM"];
-        match redis::cmd("XGROUP").arg(&create).exec(&mut connection) {
-            Err(error) if error.code() != Some("BUSYGROUP") => Err(error),
-            _ => Ok(connection),
+    /// Connects on another thread, so that a host that is silent holds nothing up for longer
+    /// than `patience`.
+    fn reconnect(&mut self, patience: Duration) -> Result<()> {
+        let attempt = self.attempt.take().unwrap_or_else(|| {
+            let (client, stream, (sender, attempt)) =
+                (self.client.clone(), self.stream.clone(), mpsc::channel());
+            thread::Builder::new().spawn(move || sender.send(connect(&client, &stream)).ok()).ok();
+            attempt
+        });
+        match attempt.recv_timeout(patience) {
+            Ok(Ok(connection)) => {
+                self.connection = Some(connection);
+                return Ok(());
+            }
+            Ok(Err(error)) => self.trouble = error,
+            Err(RecvTimeoutError::Timeout) => self.attempt = Some(attempt),
+            Err(RecvTimeoutError::Disconnected) => {}
         }
+        Err(self.trouble.clone())
     }
 
     /// `XACK` alone would leave the entries in the stream.
@@ -111,7 +128,9 @@ fn job_of(entry: &StreamId) -> Option<JobId> {
 
 impl Queue for RedisQueue {
     fn open(&mut self) -> Result<()> {
-        self.connection = Some(self.reconnect().map_err(|cause| self.failure(cause))?);
+        if self.connection.is_none() {
+            self.reconnect(GLANCE)?;
+        }
         let (all,): (StreamRangeReply,) =
             self.send(redis::pipe().cmd("XRANGE").arg(&[&self.stream, "-", "+"]))?;
         self.entries.clear();
