@@ -5,6 +5,7 @@ pub mod embedded;
 pub mod jobs;
 pub mod link;
 pub mod logs;
+pub mod resources;
 pub mod secret;
 pub mod settings;
 pub mod signals;

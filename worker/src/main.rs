@@ -2,10 +2,12 @@
 
 use std::process::ExitCode;
 
-use tabiya_worker::{daemon, settings};
+use tabiya_worker::{daemon, resources, settings};
 use tonic::Code;
 
 fn main() -> ExitCode {
+    resources::fit_address_space();
+    resources::claim_open_files();
     let Err(status) = daemon::run(&settings::parse()) else { return ExitCode::SUCCESS };
     eprintln!("error: {}", status.message());
     // The same numbers as `tabiya` gives.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use axum::{
+    Router,
     extract::Request,
     middleware::{self, Next},
 };
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 
-pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Routes> {
+pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Router> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(tabiya_proto::DESCRIPTORS)
@@ -38,7 +39,7 @@ pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Routes> {
             }
         }
     });
-    Ok(routes.into_axum_router().layer(guard).into())
+    Ok(routes.into_axum_router().layer(guard))
 }
 
 /// Methods that need more than reading check that themselves.

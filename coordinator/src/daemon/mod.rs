@@ -27,10 +27,12 @@ pub use blocking::blocking;
 pub(crate) use blocking::no_runtime;
 pub use handle::Daemon;
 use serde::Serialize;
-use tabiya_worker::signals;
+use tabiya_worker::{signals, slots};
 use tokio::{runtime::Runtime, task::JoinSet};
 
-use self::{access::Gate, endpoint::LocalEndpoint, runs::Runs};
+use self::{
+    access::Gate, endpoint::LocalEndpoint, listen::Listeners,  runs::Runs,
+};
 use crate::{
     error::{Error, Kind, Result},
     flags::ServeArgs,
@@ -82,8 +84,7 @@ impl Server {
         let (local, local_url) = listen::bind(([127, 0, 0, 1], 0).into(), "loopback", false)?;
         let runtime = Runtime::new().map_err(no_runtime)?;
         let entered = runtime.enter();
-        let tls =
-            tls.map(|(cert, key)| runtime.block_on(listen::Tls::new(cert, key))).transpose()?;
+        let tls = tls.map(|(cert, key)| listen::tls(&cert, &key)).transpose()?;
         let stop = Box::pin(signals::termination().map_err(no_runtime)?);
 
         let policy = Policy { lease: args.lease, max_tries: args.max_tries };
@@ -99,10 +100,11 @@ impl Server {
         };
 
         let services = grpc::routes(&daemon, args.lease)?;
+        let shared = Listeners::new(args.workers.workers.unwrap_or_else(slots::all_cores));
         let mut listeners = JoinSet::new();
-        listeners.spawn(listen::grpc(local, services.clone(), None));
-        listeners.spawn(listen::grpc(grpc, services, tls.clone()));
-        listeners.spawn(listen::http(http, http::routes(&daemon, routes(&daemon)?), tls));
+        listeners.spawn(shared.clone().grpc(local, services.clone(), None));
+        listeners.spawn(shared.clone().grpc(grpc, services, tls.clone()));
+        listeners.spawn(shared.http(http, http::routes(&daemon, routes(&daemon)?), tls));
         LocalEndpoint { address: local_url, credential }.write(folder)?;
         drop(entered);
         let addresses = Addresses { grpc: grpc_url, http: http_url };

@@ -22,7 +22,13 @@ impl Coordinator {
     #[track_caller]
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Coordinator {
         let fixed = ["serve", "--json", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"];
-        let mut process = Process::start(&mut sandbox.command(&[&fixed, args].concat()));
+        Coordinator::of(&mut sandbox.command(&[&fixed, args].concat()))
+    }
+
+    /// Starts a `command` that comes to `tabiya serve --json`, and returns once it answers.
+    #[track_caller]
+    pub fn of(command: &mut Command) -> Coordinator {
+        let mut process = Process::start(command);
         let mut addresses = Value::Null;
         wait_until("the coordinator listens", || {
             assert!(process.is_running(), "the coordinator ended");

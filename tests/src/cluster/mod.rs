@@ -1,5 +1,6 @@
 //! Real daemons for tests and benchmarks, and the means to break them. All of it is on loopback.
 
+mod certificate;
 mod coordinator;
 mod process;
 mod proxy;
@@ -8,6 +9,7 @@ mod relay;
 
 use std::time::{Duration, Instant};
 
+pub use certificate::certificate;
 pub use coordinator::{Coordinator, worker};
 pub use process::{Process, is_alive};
 pub use proxy::Proxy;

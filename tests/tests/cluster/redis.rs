@@ -2,10 +2,10 @@
 
 use tabiya_tests::{
     Sandbox,
-    cluster::{Coordinator, Redis, wait_until, worker},
+    cluster::{Coordinator, Redis, certificate, wait_until, worker},
 };
 
-use crate::{sandbox_with_games, tls::certificate, workers::analyse};
+use crate::{sandbox_with_games, workers::analyse};
 
 const FREE: [&str; 5] = ["serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"];
 

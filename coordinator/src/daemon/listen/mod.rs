@@ -1,0 +1,199 @@
+//! Sockets, with or without TLS, and the rules that keep clients from using them up.
+
+mod connections;
+mod requests;
+mod socket;
+
+use std::{
+    convert::Infallible,
+    net::{SocketAddr, TcpListener},
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
+
+use axum::Router;
+use hyper_util::{
+    rt::{TokioExecutor, TokioIo, TokioTimer},
+    server::conn::auto::Builder,
+};
+use rustls::{
+    ServerConfig,
+    crypto::ring,
+    pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+};
+use tabiya_worker::link::{KEEPALIVE, STREAM_WINDOW};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::TcpStream,
+    sync::Semaphore,
+    time,
+};
+use tokio_rustls::TlsAcceptor;
+use tonic::transport::server::{Connected, TcpConnectInfo};
+
+use self::{
+    connections::{Connection, Connections, IDLE},
+    socket::Socket,
+};
+use super::no_runtime;
+use crate::error::{Error, Kind, Result};
+
+/// How long to stop accepting after a failure, which would otherwise repeat at once.
+const PAUSE: Duration = Duration::from_millis(20);
+/// How long an idle connection gets to end by its protocol, so that its client sees no error.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+/// Reads a certificate chain and its key.
+pub fn tls(cert: &[u8], key: &[u8]) -> Result<TlsAcceptor> {
+    let read = || -> Result<_, Box<dyn std::error::Error>> {
+        let chain = CertificateDer::pem_slice_iter(cert).collect::<Result<_, _>>()?;
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
+        let config = ServerConfig::builder_with_provider(ring::default_provider().into());
+        let config = config.with_safe_default_protocol_versions()?.with_no_client_auth();
+        Ok(config.with_single_cert(chain, PrivateKeyDer::from_pem_slice(key)?)?)
+    };
+    let mut config = read().map_err(|cause| {
+        Error::invalid(format!(
+            "--tls-cert and --tls-key must be a PEM certificate and its key: {cause}"
+        ))
+    })?;
+    config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+    Ok(Arc::new(config).into())
+}
+
+/// A socket and its URL, with the port that it really got.
+pub fn bind(address: SocketAddr, flag: &str, secure: bool) -> Result<(TcpListener, String)> {
+    let bind = || {
+        let listener = TcpListener::bind(address)?;
+        listener.set_nonblocking(true)?;
+        let url = format!("http{}://{}", if secure { "s" } else { "" }, listener.local_addr()?);
+        Ok((listener, url))
+    };
+    bind().map_err(|cause: std::io::Error| {
+        Kind::Conflict.error(format!("cannot listen on {address}: {cause}; choose another {flag}"))
+    })
+}
+
+/// What all of a daemon's listeners share, since they share its descriptors and memory.
+#[derive(Clone)]
+pub struct Listeners {
+    connections: Connections,
+    large_requests: Arc<Semaphore>,
+}
+
+/// What one listener serves.
+#[derive(Clone)]
+struct Site {
+    routes: Router,
+    tls: Option<TlsAcceptor>,
+    protocol: Builder<TokioExecutor>,
+    large_requests: Arc<Semaphore>,
+}
+
+impl Listeners {
+    /// Leaves descriptors for the store and for the engines of so many `workers`.
+    pub fn new(workers: usize) -> Listeners {
+        let files = tabiya_worker::resources::claim_open_files();
+        let kept = (files / 4 + 4 * workers).min(files * 3 / 4);
+        Listeners {
+            connections: Connections::new(files - kept),
+            large_requests: Arc::new(Semaphore::new(1)),
+        }
+    }
+
+    pub async fn grpc(
+        self,
+        listener: TcpListener,
+        routes: Router,
+        tls: Option<TlsAcceptor>,
+    ) -> Result<()> {
+        let mut protocol = protocol().http2_only();
+        protocol
+            .http2()
+            .max_concurrent_streams(None)
+            .initial_stream_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(8 * STREAM_WINDOW);
+        let large_requests = self.large_requests.clone();
+        self.accept(listener, Site { routes, tls, protocol, large_requests }).await
+    }
+
+    pub async fn http(
+        self,
+        listener: TcpListener,
+        routes: Router,
+        tls: Option<TlsAcceptor>,
+    ) -> Result<()> {
+        let large_requests = self.large_requests.clone();
+        self.accept(listener, Site { routes, tls, protocol: protocol(), large_requests }).await
+    }
+
+    async fn accept(self, listener: TcpListener, site: Site) -> Result<()> {
+        let listener = tokio::net::TcpListener::from_std(listener).map_err(no_runtime)?;
+        loop {
+            match listener.accept().await {
+                Ok((stream, _)) => {
+                    if let Some(connection) = self.connections.admit().await {
+                        tokio::spawn(site.clone().serve(stream, connection));
+                    }
+                }
+                Err(error) => {
+                    tracing::debug!(%error, "cannot accept a connection");
+                    self.connections.evict();
+                    time::sleep(PAUSE).await;
+                }
+            }
+        }
+    }
+}
+
+fn protocol() -> Builder<TokioExecutor> {
+    let mut protocol = Builder::new(TokioExecutor::new());
+    protocol
+        .http2()
+        .timer(TokioTimer::new())
+        .keep_alive_interval(KEEPALIVE)
+        .keep_alive_timeout(KEEPALIVE);
+    protocol
+}
+
+impl Site {
+    async fn serve(self, stream: TcpStream, connection: Connection) {
+        stream.set_nodelay(true).ok();
+        let (peer, socket) = (stream.connect_info(), Socket::new(stream, connection.clone()));
+        let serve = async {
+            let Some(tls) = &self.tls else { return self.answer(socket, peer, &connection).await };
+            if let Ok(Ok(secure)) = time::timeout(IDLE, tls.accept(socket)).await {
+                self.answer(secure, peer, &connection).await;
+            }
+        };
+        tokio::select! {
+            () = serve => {}
+            () = connection.evicted() => {}
+        }
+    }
+
+    async fn answer(
+        &self,
+        stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+        peer: TcpConnectInfo,
+        connection: &Connection,
+    ) {
+        let service = hyper::service::service_fn(|mut request: hyper::Request<_>| {
+            request.extensions_mut().insert(peer.clone());
+            let (routes, large) = (self.routes.clone(), self.large_requests.clone());
+            let answer = requests::answer(request, routes, connection.clone(), large);
+            async { Ok::<_, Infallible>(answer.await) }
+        });
+        let mut served = pin!(self.protocol.serve_connection(TokioIo::new(stream), service));
+        tokio::select! {
+            _ = &mut served => return,
+            () = connection.idle() => served.as_mut().graceful_shutdown(),
+        }
+        // A request that crossed the farewell is still answered.
+        tokio::select! {
+            _ = served => {}
+            () = async { time::sleep(FAREWELL).await; connection.idle().await } => {}
+        }
+    }
+}
