@@ -160,3 +160,85 @@ fn times_missed_while_the_daemon_was_down_make_one_run() {
     let releases = coordinator.json("/api/releases", None);
     assert_eq!((releases.as_array().unwrap().len(), time(&releases[0]["due"])), (1, first));
 }
+
+#[test]
+fn a_rollback_holds_until_another_release_is_promoted_and_the_daemon_knows_its_recipes() {
+    let sandbox = sandbox();
+    recipe(&sandbox, "budget = 2");
+    let again = || sandbox.json(&["releases", "rebuild", "small"]);
+    sandbox.fails(&["releases", "rebuild", "small"], "give a --config file");
+    let coordinator = Coordinator::start(&sandbox, &["--config", "t.toml"]);
+    sandbox.fails(&["releases", "rebuild", "other"], "the daemon has no section [recipes.other]");
+    again();
+    let remote = ["releases", "rebuild", "small", "--coordinator", &coordinator.grpc];
+    assert_eq!(sandbox.json(&remote)["current"], true);
+
+    assert!(sandbox.ok(&["releases", "promote", "small", "1"]).contains("by a rollback"));
+    let third = again();
+    assert!(third["held_back"].as_str().unwrap().contains("release 2 was rolled back"), "{third}");
+    let states = || -> Vec<Value> {
+        let all = coordinator.json("/api/releases", None);
+        let state = |one: &Value| json!([one["current"], one["pinned"], one["rolled_back"]]);
+        all.as_array().unwrap().iter().map(state).collect()
+    };
+    let expected = [[false, false, false], [false, false, true], [true, true, false]];
+    assert_eq!(json!(states()), json!(expected));
+    assert!(coordinator.process.log().contains("held back: release 2 was rolled back"));
+
+    assert_eq!(sandbox.json(&["releases", "promote", "small", "3"])["pinned"], false);
+    assert_eq!(again()["current"], true);
+}
+
+/// Starts a daemon whose first run is a rebuild that fails at its end, for want of games to judge by.
+fn fail_at_the_judge(sandbox: &Sandbox, keys: &str) -> Coordinator {
+    sandbox.write("judge.pgn", "no games");
+    recipe(sandbox, &format!("judge = ['judge.pgn']\ntolerance = 1\nbudget = 2\n{keys}"));
+    let coordinator = Coordinator::start(sandbox, &["--config", "t.toml"]);
+    sandbox.fails(&["releases", "rebuild", "small"], "judge.pgn");
+    sandbox.write("judge.pgn", synthetic::pgn(2, 20));
+    coordinator
+}
+
+fn retry(sandbox: &Sandbox) -> Value {
+    sandbox.ok(&["runs", "retry", "1"]);
+    sandbox.json(&["runs", "fetch", "1"])
+}
+
+#[test]
+fn a_retried_rebuild_is_not_current_over_a_newer_recipe_or_release() {
+    let sandbox = sandbox();
+    drop(fail_at_the_judge(&sandbox, ""));
+    recipe(&sandbox, "budget = 2\nban = ['e4 c5']");
+    let _coordinator = Coordinator::start(&sandbox, &["--config", "t.toml"]);
+    assert!(retry(&sandbox)["held_back"].as_str().unwrap().contains("the recipe has changed"));
+    sandbox.fails(&["releases", "show", "small"], "has no release");
+
+    let sandbox = self::sandbox();
+    let _coordinator = fail_at_the_judge(&sandbox, "");
+    sandbox.ok(&["releases", "rebuild", "small"]);
+    assert_eq!(retry(&sandbox)["held_back"], "release 1 is from a newer rebuild");
+    assert_eq!(sandbox.json(&["releases", "show", "small"])["number"], 1);
+}
+
+#[test]
+fn an_allowance_that_is_spent_stays_spent_through_a_restart_and_a_retry() {
+    for allowance in ["node-allowance = 100000", "time-allowance = '1s'"] {
+        let sandbox = sandbox();
+        let coordinator = fail_at_the_judge(&sandbox, allowance);
+        let levels = || {
+            sandbox.json(&["runs", "show", "1"])["notes"]
+                .to_string()
+                .matches("finished level")
+                .count()
+        };
+        let finished = levels();
+        drop(coordinator);
+
+        let _coordinator = Coordinator::start(&sandbox, &["--config", "t.toml"]);
+        let release = retry(&sandbox);
+        assert_eq!((&release["level"], levels()), (&json!(finished), 0), "{allowance}");
+        assert_eq!(release["held_back"], Value::Null);
+        let least = if allowance.starts_with("node") { 100_000 } else { 1 };
+        assert!(release["nodes"].as_u64().unwrap() >= least, "{release}");
+    }
+}

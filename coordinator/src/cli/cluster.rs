@@ -70,8 +70,8 @@ impl Serve {
     fn run(self, global: &Global) -> Result<()> {
         self.logs.install();
         let recipes = Recipe::read_all(global.config.as_deref())?;
-        let routes = |daemon: &_| web::routes(daemon, &self.page, recipes);
-        let server = Server::start(&global.target.store, &self.server, routes)?;
+        let routes = |daemon: &_| web::routes(daemon, &self.page, recipes.clone());
+        let server = Server::start_with(&global.target.store, &self.server, &recipes, routes)?;
         web::announce(&server)?;
         global
             .print(&server.addresses, |at| format!("gRPC on {}\nHTTP on {}", at.grpc, at.http))?;

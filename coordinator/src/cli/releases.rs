@@ -7,14 +7,14 @@ use serde_json::json;
 
 use super::Global;
 use crate::{
-    error::{Kind, Result},
+    error::Result,
     flags::Recipe,
     jobs::WorkerArgs,
     operations::{
         books,
         releases::{
-            Change, FetchRelease, ListReleases, Listed, PromoteRelease, ReleaseId, ShowRelease,
-            Shown,
+            Change, Described, FetchRelease, ListReleases, Listed, PromoteRelease, RebuildRecipe,
+            ReleaseId, ShowRelease, Standing, WithStanding,
         },
     },
     table::table,
@@ -41,9 +41,9 @@ pub enum Releases {
         #[arg(long, value_name = "DIR", default_value = "book")]
         out: PathBuf,
     },
-    /// Make an old or held-back release the current one
+    /// Make an old or held-back release the current one; after a rollback, rebuilds leave it so
     Promote { recipe: String, number: u64 },
-    /// Run a recipe of the --config file now
+    /// Run a recipe now: the --config file's if it has one of that name, or else the daemon's
     Rebuild {
         recipe: String,
         #[command(flatten)]
@@ -55,15 +55,18 @@ impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
         let (Command::Releases(command), target, idle) =
             (self, &global.target, WorkerArgs::default());
-        let one = |listed: &Listed| rows(std::slice::from_ref(listed));
+        let one = |one: &Described<Listed>| rows([(&one.answer, &one.standing)]);
         match command {
             Releases::List { recipe } => {
-                global.print(&target.call(&idle, ListReleases { recipe })?, |all| rows(all))
+                let all = target.call(&idle, WithStanding(ListReleases { recipe }))?;
+                global.print(&all, |_| rows(all.iter().map(|one| (&one.answer, &one.standing))))
             }
-            Releases::Show { recipe, number } => global
-                .print(&target.call(&idle, ShowRelease { recipe, number })?, |shown: &Shown| {
-                    format!("{}\n\n{}", one(&shown.listed), diff(&shown.diff))
-                }),
+            Releases::Show { recipe, number } => {
+                let shown = target.call(&idle, WithStanding(ShowRelease { recipe, number }))?;
+                global.print(&shown, |Described { answer, standing }| {
+                    format!("{}\n\n{}", rows([(&answer.listed, standing)]), diff(&answer.diff))
+                })
+            }
             Releases::Fetch { recipe, number, out } => {
                 let files = target.call(&idle, FetchRelease(ShowRelease { recipe, number }))?;
                 books::write_files(&out, &files)?;
@@ -72,27 +75,29 @@ impl Command {
                     format!("{} files written to {}", names.len(), out.display())
                 })
             }
-            Releases::Promote { recipe, number } => global
-                .print(&target.call(&idle, PromoteRelease(ReleaseId { recipe, number }))?, one),
-            Releases::Rebuild { recipe: name, workers } => {
-                let recipe = Recipe::read_all(global.config.as_deref())?
-                    .into_iter()
-                    .find(|recipe| recipe.name == name);
-                let recipe = recipe.ok_or_else(|| {
-                    Kind::NotFound
-                        .error(format!("the --config file has no section [recipes.{name}]"))
-                })?;
-                let release = target.call(&workers, recipe.rebuild(Utc::now())?)?;
-                global.print(&Listed { current: release.held_back.is_none(), release }, one)
+            Releases::Promote { recipe, number } => {
+                let promote = WithStanding(PromoteRelease(ReleaseId { recipe, number }));
+                global.print(&target.call(&idle, promote)?, one)
+            }
+            Releases::Rebuild { recipe, workers } => {
+                let recipes = Recipe::read_all(global.config.as_deref())?;
+                let release = match recipes.iter().find(|own| own.name == recipe) {
+                    Some(own) => target.call(&workers, own.request(Utc::now())?)?,
+                    None => target.call(&workers, RebuildRecipe { recipe })?,
+                };
+                let answer = Listed { current: release.held_back.is_none(), release };
+                global.print(&Described { answer, standing: Standing::default() }, one)
             }
         }
     }
 }
 
-fn rows(releases: &[Listed]) -> String {
-    let row = |Listed { release, current }: &Listed| {
+fn rows<'a>(releases: impl IntoIterator<Item = (&'a Listed, &'a Standing)>) -> String {
+    let row = |(Listed { release, current }, standing): (&Listed, &Standing)| {
         let state = match &release.held_back {
+            _ if standing.pinned => "current by a rollback, until another is promoted".into(),
             _ if *current => "current".into(),
+            _ if standing.rolled_back => "rolled back".into(),
             Some(reason) => format!("held back: {reason}"),
             None => String::new(),
         };
@@ -120,7 +125,7 @@ fn rows(releases: &[Listed]) -> String {
             "added/removed/changed",
             "state",
         ],
-        releases.iter().map(row),
+        releases.into_iter().map(row),
     )
 }
 

@@ -9,12 +9,14 @@ use axum::{
     response::IntoResponse,
     routing::MethodRouter,
 };
+use chrono::Utc;
 use tabiya_shared::text::excerpt;
 
 use super::{
     Access, Caller,
     access::Gate,
     blocking,
+    recipes::Recipes,
     registry::{self, Entry},
     runs::{Run, Runs, uploads},
 };
@@ -24,7 +26,8 @@ use crate::{
     flags::AllowArgs,
     jobs::{Hub, status::Status},
     operations::{
-        Operation,
+        Operation, from_json,
+        releases::RebuildRecipe,
         source::{Location, Source},
     },
     progress::Progress,
@@ -42,6 +45,7 @@ pub struct Daemon {
     pub(super) gate: Arc<Gate>,
     pub(super) allowed: Arc<AllowArgs>,
     pub(super) max_upload: u64,
+    pub(super) recipes: Recipes,
 }
 
 /// An operation as a request gives it.
@@ -133,6 +137,10 @@ impl Daemon {
         let daemon = self.clone();
         blocking(move || {
             let (entry, input) = daemon.prepare(caller, &asked, true)?;
+            if entry.name == RebuildRecipe::NAME {
+                let RebuildRecipe { recipe } = from_json(input.as_bytes())?;
+                return daemon.runs.submit(&daemon.recipes.request(&recipe, Utc::now())?);
+            }
             daemon.runs.submit_json(entry.name, &input, asked.uploads.into_values().collect())
         })
         .await

@@ -10,6 +10,7 @@ mod handle;
 mod http;
 mod listen;
 mod metrics;
+mod recipes;
 pub mod registry;
 pub mod runs;
 mod runs_service;
@@ -31,11 +32,11 @@ use tabiya_worker::{signals, slots};
 use tokio::{runtime::Runtime, task::JoinSet};
 
 use self::{
-    access::Gate, endpoint::LocalEndpoint, listen::Listeners,  runs::Runs,
+    access::Gate, endpoint::LocalEndpoint, listen::Listeners, recipes::Recipes, runs::Runs,
 };
 use crate::{
     error::{Error, Kind, Result},
-    flags::ServeArgs,
+    flags::{Recipe, ServeArgs},
     jobs::{Hub, Policy},
     store::Store,
 };
@@ -71,6 +72,16 @@ impl Server {
         args: &ServeArgs,
         routes: impl FnOnce(&Daemon) -> Result<Router>,
     ) -> Result<Server> {
+        Server::start_with(folder, args, &[], routes)
+    }
+
+    /// Takes up `recipes` before any run is resumed, since one may be from an older edition.
+    pub(crate) fn start_with(
+        folder: &Path,
+        args: &ServeArgs,
+        recipes: &[Recipe],
+        routes: impl FnOnce(&Daemon) -> Result<Router>,
+    ) -> Result<Server> {
         let credential = endpoint::new_credential()?;
         let gate =
             Gate::new(&args.tokens, &[args.listen.ip(), args.http.ip()], credential.clone())?;
@@ -90,7 +101,10 @@ impl Server {
         let policy = Policy { lease: args.lease, max_tries: args.max_tries };
         let queues = [args.queue(&store, "data")?, args.queue(&store, "searches")?];
         let hub = Hub::start(&store, &args.workers, policy, queues)?;
+        let own_recipes = Recipes::new(&store);
+        own_recipes.adopt(recipes)?;
         let daemon = Daemon {
+            recipes: own_recipes,
             runs: Runs::resume(&store, &hub)?,
             store,
             hub,

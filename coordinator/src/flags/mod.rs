@@ -6,6 +6,7 @@ mod build;
 mod games;
 mod keys;
 mod recipe;
+mod schedule;
 mod serve;
 
 pub use build::{BuildArgs, EffortArgs};

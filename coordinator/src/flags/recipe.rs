@@ -8,12 +8,18 @@ use clap::{CommandFactory, Parser};
 use croner::Cron;
 use tabiya_worker::settings;
 
-use super::BuildArgs;
-use crate::operations::releases::check_name;
+use super::{BuildArgs, schedule};
 use crate::{
     error::{Error, Result},
-    operations::{releases::Rebuild, source},
+    operations::{
+        releases::{Edition, Rebuild, RebuildRequest, check_name},
+        source,
+    },
+    store::Store,
 };
+
+/// The flags that say when and for how long to build, and not what.
+const TIMING: [&str; 4] = ["schedule", "time-zone", "node-allowance", "time-allowance"];
 
 /// What to build, and when.
 #[derive(Clone, Debug)]
@@ -21,6 +27,8 @@ pub struct Recipe {
     /// The name of its section.
     pub name: String,
     keys: RecipeKeys,
+    /// A hash of the keys that describe the book.
+    edition: String,
 }
 
 /// A recipe's keys are flags in all but spelling, so they are checked as flags are.
@@ -74,11 +82,17 @@ impl Recipe {
             RecipeKeys::command(),
         );
         let arguments = table.iter().map(|(key, value)| settings::arguments(&command, key, value));
-        let keys = RecipeKeys::try_parse_from(arguments.collect::<Result<Vec<_>, _>>()?.concat());
+        let mut arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+        arguments.sort();
+        let keys = RecipeKeys::try_parse_from(arguments.concat());
+        let is_timing =
+            |flag: &String| TIMING.iter().any(|name| flag.starts_with(&format!("--{name}=")));
+        arguments.retain(|flags| !flags.iter().any(is_timing));
+        let edition = blake3::hash(arguments.concat().join("\n").as_bytes()).to_string();
         let first_line = |error: clap::Error| {
             error.to_string().lines().next().unwrap_or_default().replace("error: ", "")
         };
-        let recipe = Recipe { name, keys: keys.map_err(first_line)? };
+        let recipe = Recipe { name, keys: keys.map_err(first_line)?, edition };
         if recipe.keys.schedule.is_some() && recipe.next_after(Utc::now()).is_none() {
             return Err("its schedule names a time that never comes".into());
         }
@@ -92,9 +106,7 @@ impl Recipe {
 
     /// The first time that falls due after `time`.
     pub fn next_after(&self, time: DateTime<Utc>) -> Option<DateTime<Utc>> {
-        let whole_second =
-            DateTime::from_timestamp(time.timestamp(), 0)?.with_timezone(&self.keys.time_zone);
-        Some(self.keys.schedule.as_ref()?.find_next_occurrence(&whole_second, false).ok()?.to_utc())
+        schedule::next_after(self.keys.schedule.as_ref()?, self.keys.time_zone, time)
     }
 
     /// The run for the time `due`, with the files and folders of the recipe as they are now.
@@ -113,6 +125,19 @@ impl Recipe {
             time_allowance: self.keys.time_allowance,
             tolerance: self.keys.tolerance,
         })
+    }
+
+    /// As [`rebuild`](Recipe::rebuild), with all that the recipe says.
+    pub(crate) fn request(&self, due: DateTime<Utc>) -> Result<RebuildRequest> {
+        let (asked, edition) = (Some(Utc::now()), Some(self.edition.clone()));
+        Ok(RebuildRequest { rebuild: self.rebuild(due)?, asked, edition })
+    }
+
+    /// Tells the store that this is the recipe now, so that no rebuild from an earlier one becomes
+    /// current. `request` is the recipe's own, if its files can be read.
+    pub(crate) fn adopt(&self, store: &Store, request: Option<&RebuildRequest>) -> Result<()> {
+        let build = request.map(|request| &request.rebuild.build);
+        Edition::new(self.edition.clone(), build)?.adopt(store, &self.name)
     }
 }
 

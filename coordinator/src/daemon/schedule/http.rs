@@ -14,15 +14,18 @@ use crate::{
     error::{Error, Kind, Result},
     operations::{
         Operation,
-        releases::{FetchRelease, ListReleases, PromoteRelease, ReleaseId, ShowRelease},
+        releases::{
+            FetchRelease, ListReleases, PromoteRelease, ReleaseId, ShowRelease, WithStanding,
+        },
     },
 };
 
 /// The routes under `/api/schedules` and `/api/releases`, guarded. They keep `scheduler` going.
 pub fn routes(daemon: &Daemon, scheduler: Scheduler) -> Router {
     let schedules = get(|| async move { blocking(move || scheduler.list()).await.map(Json) });
-    let list = get(|daemon| answer(daemon, ListReleases::default()));
-    let promote = post(|daemon, Path(id): Path<ReleaseId>| answer(daemon, PromoteRelease(id)));
+    let list = get(|daemon| answer(daemon, WithStanding(ListReleases::default())));
+    let promote =
+        post(|daemon, Path(id): Path<ReleaseId>| answer(daemon, WithStanding(PromoteRelease(id))));
     let release = "/api/releases/{recipe}/{number}";
     daemon
         .guard(Access::Read, Router::new().route("/api/schedules", schedules))
@@ -51,7 +54,7 @@ async fn show(
     daemon: State<Daemon>,
     Path((recipe, number)): Path<(String, String)>,
 ) -> Result<impl IntoResponse> {
-    answer(daemon, named(recipe, &number)?).await
+    answer(daemon, WithStanding(named(recipe, &number)?)).await
 }
 
 async fn file(

@@ -55,6 +55,7 @@ impl Scheduler {
     /// Checks the recipes, and begins to watch the clock.
     pub fn start(daemon: &Daemon, recipes: Vec<Recipe>) -> Result<Scheduler> {
         let states: Table<State> = daemon.store.table("schedules")?;
+        daemon.recipes.adopt(&recipes)?;
         for recipe in &recipes {
             // A folder of games may well be empty until the first run.
             if let Err(error) = recipe.rebuild(Utc::now()).and_then(|rebuild| rebuild.check()) {
@@ -116,7 +117,8 @@ impl Shared {
         if self.run(&state).is_some_and(|run| !run.state.is_finished()) {
             return Ok(());
         }
-        let run = recipe.rebuild(due).and_then(|rebuild| self.daemon.runs.submit(&rebuild));
+        let run = self.daemon.recipes.request(&recipe.name, due);
+        let run = run.and_then(|request| self.daemon.runs.submit(&request));
         match &run {
             Ok(run) => tracing::info!(recipe = recipe.name, run = run.id, %due, "rebuilding"),
             Err(error) => tracing::error!(recipe = recipe.name, %error, "cannot start a rebuild"),

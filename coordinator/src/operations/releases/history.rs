@@ -1,16 +1,16 @@
-//! Releases in the store, and the operations on them. A release never changes and is never deleted.
+//! Releases in the store, and which of them is current. A release never changes and is never deleted.
 
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tabiya_shared::{analysis::Effort, text::excerpt};
 
 use super::{Change, ChangeKind};
 use crate::{
-    context::Context,
     error::{Kind, Result},
-    operations::{Operation, books::Files, build::Built},
+    operations::build::Built,
     store::{Store, Table},
 };
 
@@ -89,12 +89,54 @@ pub struct Shown {
     pub diff: Vec<Change>,
 }
 
+/// What a [`Listed`], being public, cannot say of a release. Each field must have a default.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Standing {
+    /// It was current until an older release was promoted over it.
+    pub rolled_back: bool,
+    /// It is current by a rollback, so no rebuild replaces it.
+    pub pinned: bool,
+}
+
+/// Held from reading which release is current until that is changed.
+static PROMOTING: Mutex<()> = Mutex::new(());
+
 /// Being current is part of a release's own record, so that one write publishes it.
 #[derive(Serialize, Deserialize)]
 struct Record {
     release: Release,
     /// The release of a recipe with the highest promotion is current; 0 is none.
     promotion: u64,
+    /// When its rebuild was asked for, if that is known better than by its `due`.
+    asked: Option<DateTime<Utc>>,
+}
+
+impl Record {
+    fn asked(&self) -> DateTime<Utc> {
+        self.asked.unwrap_or(self.release.due).min(self.release.published)
+    }
+}
+
+/// The current one of a recipe's records, and those that were rolled back for it.
+fn current(records: &[Record]) -> Option<(&Record, Vec<&Record>)> {
+    let promoted = || records.iter().filter(|record| record.promotion > 0);
+    let current = promoted().max_by_key(|record| record.promotion)?;
+    let is_later = |record: &&Record| record.release.id.number > current.release.id.number;
+    Some((current, promoted().filter(is_later).collect()))
+}
+
+/// Why a rebuild that was asked for at `asked` may not become current, however good its book is.
+fn obstacle(records: &[Record], asked: DateTime<Utc>) -> Option<String> {
+    if let Some(newer) = records.iter().find(|record| record.asked() > asked) {
+        return Some(format!("release {} is from a newer rebuild", newer.release.id.number));
+    }
+    let (current, rolled_back) = current(records)?;
+    Some(format!(
+        "release {} was rolled back, so release {} stays current until another is promoted",
+        rolled_back.first()?.release.id.number,
+        current.release.id.number
+    ))
 }
 
 pub(super) struct Releases {
@@ -138,49 +180,81 @@ impl Releases {
 
     /// Each recipe's newest first.
     pub fn list(&self, recipe: Option<&str>) -> Result<Vec<Listed>> {
-        let mut listed = Vec::new();
+        Ok(self.standings(recipe)?.into_iter().map(|(listed, _)| listed).collect())
+    }
+
+    pub fn standings(&self, recipe: Option<&str>) -> Result<Vec<(Listed, Standing)>> {
+        let mut all = Vec::new();
         for records in
             self.records(recipe)?.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe)
         {
-            let current = records
-                .iter()
-                .max_by_key(|record| record.promotion)
-                .map(|record| &record.release.id);
-            listed.extend(records.iter().map(|Record { release, .. }| Listed {
-                current: Some(&release.id) == current,
-                release: release.clone(),
+            let (current, rolled_back) = current(records).unzip();
+            let rolled_back = rolled_back.unwrap_or_default();
+            all.extend(records.iter().map(|Record { release, .. }| {
+                let is_this = |record: &Record| record.release.id == release.id;
+                let current = current.is_some_and(is_this);
+                let standing = Standing {
+                    rolled_back: rolled_back.iter().copied().any(is_this),
+                    pinned: current && !rolled_back.is_empty(),
+                };
+                (Listed { release: release.clone(), current }, standing)
             }));
         }
-        Ok(listed)
+        Ok(all)
+    }
+
+    pub fn standing(&self, id: &ReleaseId) -> Result<Standing> {
+        let mut all = self.standings(Some(&id.recipe))?.into_iter();
+        Ok(all
+            .find(|(listed, _)| listed.release.id == *id)
+            .map(|found| found.1)
+            .unwrap_or_default())
     }
 
     pub fn built(&self, id: &ReleaseId) -> Result<Built> {
         id.read(&self.books)
     }
 
-    pub fn publish(&self, release: &Release, built: &Built, diff: &Vec<Change>) -> Result<()> {
+    pub fn diff(&self, id: &ReleaseId) -> Result<Vec<Change>> {
+        id.read(&self.diffs)
+    }
+
+    /// Makes `release` current, unless it is held back already or the history holds it back.
+    pub fn publish(
+        &self,
+        mut release: Release,
+        asked: DateTime<Utc>,
+        built: &Built,
+        diff: &Vec<Change>,
+    ) -> Result<Release> {
         self.books.put(release.id.key(), built)?;
         self.diffs.put(release.id.key(), diff)?;
         self.store.flush()?;
-        self.save(release.clone(), release.held_back.is_none())
+        let _promoting = PROMOTING.lock();
+        let obstacle = obstacle(&self.records(Some(&release.id.recipe))?, asked);
+        let reasons = [obstacle, release.held_back].into_iter().flatten();
+        release.held_back = reasons.reduce(|first, second| format!("{first}; {second}"));
+        let current = release.held_back.is_none();
+        self.save(Record { release, promotion: 0, asked: Some(asked) }, current)
     }
 
-    fn save(&self, release: Release, current: bool) -> Result<()> {
-        let highest = self
-            .records(Some(&release.id.recipe))?
-            .iter()
-            .map(|record| record.promotion)
-            .max()
-            .unwrap_or(0);
-        self.records.put(
-            release.id.key(),
-            &Record { promotion: if current { highest + 1 } else { 0 }, release },
-        )?;
-        self.store.flush()
+    pub fn promote(&self, id: &ReleaseId) -> Result<Release> {
+        let _promoting = PROMOTING.lock();
+        self.save(id.read(&self.records)?, true)
+    }
+
+    fn save(&self, mut record: Record, current: bool) -> Result<Release> {
+        if current {
+            let others = self.records(Some(&record.release.id.recipe))?;
+            record.promotion = 1 + others.iter().map(|other| other.promotion).max().unwrap_or(0);
+        }
+        self.records.put(record.release.id.key(), &record)?;
+        self.store.flush()?;
+        Ok(record.release)
     }
 
     /// The release of that number, or the current one.
-    fn find(&self, recipe: &str, number: Option<u64>) -> Result<Listed> {
+    pub fn find(&self, recipe: &str, number: Option<u64>) -> Result<Listed> {
         let is_meant = |listed: &Listed| {
             number.map_or(listed.current, |number| listed.release.id.number == number)
         };
@@ -192,71 +266,5 @@ impl Releases {
             Kind::NotFound
                 .error(format!("`{recipe}` has no release{number}; see `tabiya releases list`"))
         })
-    }
-}
-
-/// Lists releases, each recipe's newest first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct ListReleases {
-    /// Only this recipe's.
-    pub recipe: Option<String>,
-}
-
-impl Operation for ListReleases {
-    const NAME: &'static str = "releases-list";
-    type Output = Vec<Listed>;
-
-    fn run(self, context: &Context) -> Result<Vec<Listed>> {
-        Releases::of(&context.store)?.list(self.recipe.as_deref())
-    }
-}
-
-/// Shows a release with its diff.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ShowRelease {
-    /// Its recipe.
-    pub recipe: String,
-    /// Its number; by default, the current one's.
-    pub number: Option<u64>,
-}
-
-impl Operation for ShowRelease {
-    const NAME: &'static str = "releases-show";
-    type Output = Shown;
-
-    fn run(self, context: &Context) -> Result<Shown> {
-        let releases = Releases::of(&context.store)?;
-        let listed = releases.find(&self.recipe, self.number)?;
-        Ok(Shown { diff: listed.release.id.read(&releases.diffs)?, listed })
-    }
-}
-
-/// Gives the files of the release that is named as for [`ShowRelease`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FetchRelease(pub ShowRelease);
-
-impl Operation for FetchRelease {
-    const NAME: &'static str = "releases-fetch";
-    type Output = Files;
-
-    fn run(self, context: &Context) -> Result<Files> {
-        let releases = Releases::of(&context.store)?;
-        Ok(releases.built(&releases.find(&self.0.recipe, self.0.number)?.release.id)?.files)
-    }
-}
-
-/// Makes a release current: an old one, or one that was held back.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PromoteRelease(pub ReleaseId);
-
-impl Operation for PromoteRelease {
-    const NAME: &'static str = "releases-promote";
-    type Output = Listed;
-
-    fn run(self, context: &Context) -> Result<Listed> {
-        let releases = Releases::of(&context.store)?;
-        let release = self.0.read(&releases.records)?.release;
-        releases.save(release.clone(), true)?;
-        Ok(Listed { release, current: true })
     }
 }

@@ -1,13 +1,16 @@
 //! Rebuilds and their releases. Each [`Rebuild`] of a recipe ends in a numbered [`Release`].
 
+mod allowance;
 mod changes;
 mod history;
+mod queries;
 mod rebuild;
+mod request;
 
 pub use changes::{Change, ChangeKind};
-pub use history::{
-    FetchRelease, Figures, ListReleases, Listed, PromoteRelease, Release, ReleaseId, ShowRelease,
-    Shown,
-};
-pub use rebuild::Rebuild;
-pub(crate) use rebuild::check_name;
+pub(crate) use history::Standing;
+pub use history::{Figures, Listed, Release, ReleaseId, Shown};
+pub(crate) use queries::{Described, WithStanding};
+pub use queries::{FetchRelease, ListReleases, PromoteRelease, ShowRelease};
+pub use request::Rebuild;
+pub(crate) use request::{Edition, RebuildRecipe, RebuildRequest, check_name};

@@ -1,16 +1,14 @@
 //! One run of a recipe: build, search deeper while the allowance lasts, judge, and publish.
 
-use std::{
-    collections::BTreeSet,
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
-use chrono::{DateTime, Utc};
+use chrono::Utc;
 use parking_lot::{Condvar, Mutex};
-use serde::{Deserialize, Serialize};
 
-use super::{Figures, Release, ReleaseId, changes, history::Releases};
+use super::{
+    Figures, Rebuild, RebuildRecipe, RebuildRequest, Release, ReleaseId, allowance::Allowance,
+    changes, check_name, history::Releases,
+};
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
@@ -24,27 +22,6 @@ use crate::{
 
 /// How often the effort may be doubled.
 const MAX_LEVEL: u8 = 12;
-
-/// Rebuilds a recipe's book and makes a release of it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Rebuild {
-    /// The recipe's name.
-    pub recipe: String,
-    /// The time that it serves. A second run for the same time gives the first one's release.
-    pub due: DateTime<Utc>,
-    /// The build at its least effort. Its games are in `sources`.
-    pub build: Build,
-    /// The games to build for, and then those to judge by.
-    pub sources: Vec<Source>,
-    /// How many of `sources` are to build for.
-    pub games: usize,
-    /// Nodes after which it searches no deeper.
-    pub node_allowance: Option<u64>,
-    /// Time after which it searches no deeper.
-    pub time_allowance: Option<Duration>,
-    /// The share of its book moves a game that a release may lose without being held back.
-    pub tolerance: f64,
-}
 
 impl Operation for Rebuild {
     const NAME: &'static str = "rebuild";
@@ -68,39 +45,82 @@ impl Operation for Rebuild {
     }
 
     fn run(self, context: &Context) -> Result<Release> {
-        let _turn = Turn::take(context, &self.recipe)?;
+        RebuildRequest::from(self).run(context)
+    }
+}
+
+/// A daemon turns this into a [`RebuildRequest`], so it is run only where there is none.
+impl Operation for RebuildRecipe {
+    const NAME: &'static str = "rebuild-recipe";
+    type Output = Release;
+
+    fn check(&self) -> Result<()> {
+        check_name(&self.recipe)
+    }
+
+    fn run(self, _: &Context) -> Result<Release> {
+        Err(Kind::NotFound.error(format!(
+            "no daemon has this store, so give a --config file with a section [recipes.{}]",
+            self.recipe
+        )))
+    }
+}
+
+impl Operation for RebuildRequest {
+    const NAME: &'static str = Rebuild::NAME;
+    type Output = Release;
+
+    fn check(&self) -> Result<()> {
+        self.rebuild.check()
+    }
+
+    fn sources(&mut self) -> &mut [Source] {
+        self.rebuild.sources()
+    }
+
+    fn run(self, context: &Context) -> Result<Release> {
+        let rebuild = &self.rebuild;
+        let _turn = Turn::take(context, &rebuild.recipe)?;
         let releases = Releases::of(&context.store)?;
-        let earlier = releases.list(Some(&self.recipe))?;
-        if let Some(listed) = earlier.iter().find(|listed| listed.release.due == self.due) {
+        let earlier = releases.list(Some(&rebuild.recipe))?;
+        if let Some(listed) = earlier.iter().find(|listed| listed.release.due == rebuild.due) {
             return Ok(listed.release.clone());
         }
-        let (level, built) = self.deepen(context)?;
+        let allowance = Allowance::resume(context, rebuild)?;
+        let (level, built) = allowance.record(|| rebuild.deepen(context, &allowance))?;
 
+        // Someone may have promoted another release in the meantime.
+        let earlier = releases.list(Some(&rebuild.recipe))?;
         let current = earlier.iter().find(|listed| listed.current).map(|listed| &listed.release.id);
         let old = current.map(|id| releases.built(id)).transpose()?;
-        let figures = self.judge(context, &built)?;
-        let before = old.as_ref().map(|old| self.judge(context, old)).transpose()?;
-        let changes = changes::between(old.as_ref(), &built, &self.build, &context.store)?;
+        let figures = rebuild.judge(context, &built)?;
+        let before = old.as_ref().map(|old| rebuild.judge(context, old)).transpose()?;
+        let changes = changes::between(old.as_ref(), &built, &rebuild.build, &context.store)?;
+        let objection = match self.is_outdated(&context.store)? {
+            true => Some("the recipe has changed since this rebuild was asked for".into()),
+            false => before.as_ref().and_then(|before| rebuild.objection(before, &figures)),
+        };
         let release = Release {
             id: ReleaseId {
-                recipe: self.recipe.clone(),
+                recipe: rebuild.recipe.clone(),
                 number: earlier.first().map_or(1, |last| last.release.id.number + 1),
             },
-            due: self.due,
+            due: rebuild.due,
             published: Utc::now(),
             level,
-            effort: self.build.deepened(level).effort,
+            effort: rebuild.build.deepened(level).effort,
             nodes: context.progress.spent(),
             games: built.report.games,
             entries: built.report.entries,
-            held_back: before.as_ref().and_then(|before| self.objection(before, &figures)),
+            held_back: objection,
             figures,
             against: current.map(|id| id.number),
             before,
             changes: changes::count(&changes),
             files: built.files.iter().map(|(name, _)| name.to_owned()).collect(),
         };
-        releases.publish(&release, &built, &changes)?;
+        let release = releases.publish(release, self.asked(), &built, &changes)?;
+        allowance.close()?;
         release
             .held_back
             .iter()
@@ -112,31 +132,31 @@ impl Operation for Rebuild {
 impl Rebuild {
     /// The deepest build that the allowance completes; the first is completed whatever it takes.
     /// Stored searches are free, so each rebuild gets further than the last, and the searches of a
-    /// build that was cut off are a head start for the next.
-    fn deepen(&self, context: &Context) -> Result<(u8, Built)> {
-        let (progress, began) = (&context.progress, Instant::now());
+    /// build that was cut off are a head start for the next. For the same reason, a rebuild that
+    /// is started again repeats its deepest build at no cost.
+    fn deepen(&self, context: &Context, allowance: &Allowance) -> Result<(u8, Built)> {
+        let progress = &context.progress;
         let build = Build { games: self.sources[..self.games].to_vec(), ..self.build.clone() };
-        let mut deepest = (0, build.clone().run(context)?);
+        let mut deepest = match allowance.level() {
+            0 => (0, build.clone().run(context)?),
+            level => (level, build.deepened(level).run(context)?),
+        };
         if self.node_allowance.is_none() && self.time_allowance.is_none() {
             return Ok(deepest);
         }
-        for level in 1..=MAX_LEVEL {
+        for level in deepest.0 + 1..=MAX_LEVEL {
             let deeper = build.deepened(level);
             if deeper.check().is_err() || deepest.1.report.engine.is_none() {
                 break;
             }
-            progress.allow(
-                self.node_allowance,
-                self.time_allowance.and_then(|time| began.checked_add(time)),
-            );
-            let built = progress.check().and_then(|()| deeper.run(context));
-            progress.allow(None, None);
+            let built = allowance.limit(|| deeper.run(context));
             progress.check()?;
             match built {
                 Ok(built) => deepest = (level, built),
                 Err(error) if error.kind == Kind::Cancelled => break,
                 Err(error) => return Err(error),
             }
+            allowance.finish_level(level)?;
             progress.note(format!("finished level {level}, after {} nodes", progress.spent()));
         }
         Ok(deepest)
@@ -181,17 +201,6 @@ impl Rebuild {
                 (is < was * (1.0 - self.tolerance)).then(|| format!("it gives {is:.2} book moves a game, where the current release gives {was:.2}"))
             }
         }
-    }
-}
-
-/// A name goes into addresses and keys, so it is plain.
-pub(crate) fn check_name(name: &str) -> Result<()> {
-    let plain = (1..=64).contains(&name.len())
-        && name.bytes().all(|c| c.is_ascii_alphanumeric() || matches!(c, b'-' | b'_'));
-    if plain {
-        Ok(())
-    } else {
-        Err(Error::invalid("a recipe's name is up to 64 letters, digits, `-` and `_`"))
     }
 }
 

@@ -1,0 +1,46 @@
+//! The recipes that a daemon was started with.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use chrono::{DateTime, Utc};
+use parking_lot::Mutex;
+
+use crate::{
+    error::{Kind, Result},
+    flags::Recipe,
+    operations::releases::RebuildRequest,
+    store::Store,
+};
+
+#[derive(Clone)]
+pub struct Recipes {
+    store: Store,
+    by_name: Arc<Mutex<BTreeMap<String, Recipe>>>,
+}
+
+impl Recipes {
+    pub fn new(store: &Store) -> Recipes {
+        Recipes { store: store.clone(), by_name: Arc::default() }
+    }
+
+    /// From here on, no rebuild from an earlier edition of these recipes becomes current.
+    pub fn adopt(&self, recipes: &[Recipe]) -> Result<()> {
+        for recipe in recipes {
+            recipe.adopt(&self.store, recipe.request(Utc::now()).ok().as_ref())?;
+            self.by_name.lock().insert(recipe.name.clone(), recipe.clone());
+        }
+        Ok(())
+    }
+
+    /// The run of the recipe `name` for the time `due`, with its files as they are now.
+    pub fn request(&self, name: &str, due: DateTime<Utc>) -> Result<RebuildRequest> {
+        let recipe = self.by_name.lock().get(name).cloned().ok_or_else(|| {
+            Kind::NotFound.error(format!(
+                "the daemon has no section [recipes.{name}]; add one to its --config file, and start it again"
+            ))
+        })?;
+        let request = recipe.request(due)?;
+        recipe.adopt(&self.store, Some(&request))?;
+        Ok(request)
+    }
+}
