@@ -64,8 +64,14 @@ async fn keep_other_sites_out(
     response
 }
 
-/// Open to all, so it does not say what is wrong.
+/// Open to all, so it names no file or address.
 async fn ready(State(daemon): State<Daemon>) -> Result<&'static str> {
+    let store = daemon.store.clone();
+    blocking(move || store.writable()).await.map_err(|error| {
+        let state = if error.kind == Kind::Store { "is damaged" } else { "cannot be written to" };
+        Kind::Unavailable
+            .error(format!("the store {state}; see `tabiya runs list` and the daemon's log"))
+    })?;
     match blocking(move || daemon.status()).await?.queue.error {
         None => Ok("ok"),
         Some(_) => Err(Kind::Unavailable

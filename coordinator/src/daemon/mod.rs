@@ -149,8 +149,8 @@ impl Drop for Server {
         if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_timeout(std::time::Duration::from_secs(2));
         }
-        if let Err(error) = self.daemon.store.flush() {
-            tracing::error!(%error, "cannot flush the store");
+        if let Err(error) = self.daemon.store.close() {
+            tracing::error!(%error, "cannot close the store");
         }
     }
 }

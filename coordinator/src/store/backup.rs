@@ -25,7 +25,7 @@ use crate::{
 impl Store {
     /// Sets the present state aside in a folder within the store, for [`archive`].
     pub(crate) fn snapshot(&self) -> Result<PathBuf> {
-        let scratch = folder::scratch(self.folder())?;
+        let scratch = self.scratch()?;
         let (snapshot, _frozen) =
             (scratch.path(), (self.0.saving.write(), self.library().freeze()));
         let contents = self.0.records.read_all(|all| {

@@ -113,6 +113,11 @@ impl Store {
         &self.0.folder
     }
 
+    /// A folder on the store's disk that goes when it is dropped, or at the next start.
+    pub(crate) fn scratch(&self) -> Result<tempfile::TempDir> {
+        folder::scratch(self.folder())
+    }
+
     /// The table called `name`, which is empty at first.
     pub fn table<V>(&self, name: &str) -> Result<Table<V>> {
         Ok(Table::new(&self.0.records, name))

@@ -77,6 +77,21 @@ impl Process {
         send(self.child.id(), signal);
     }
 
+    /// Has its writes fail past so many bytes of a file, as on a full disk; `None` lifts the limit.
+    #[cfg(target_os = "linux")]
+    pub fn limit_files(&self, bytes: Option<u64>) {
+        let limit = libc::rlimit {
+            rlim_cur: bytes.unwrap_or(libc::RLIM_INFINITY),
+            rlim_max: libc::RLIM_INFINITY,
+        };
+        let id = self.child.id() as libc::pid_t;
+        // SAFETY: the one pointer is to a live `rlimit`.
+        assert_eq!(
+            unsafe { libc::prlimit(id, libc::RLIMIT_FSIZE, &limit, std::ptr::null_mut()) },
+            0
+        );
+    }
+
     /// The ids of the processes that it has started: its engines.
     pub fn children(&self) -> Vec<u32> {
         let parent = self.child.id().to_string();

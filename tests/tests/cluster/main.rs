@@ -6,6 +6,8 @@ mod access;
 mod editor;
 mod engines;
 mod faults;
+#[cfg(target_os = "linux")]
+mod recovery;
 mod redis;
 mod runs;
 mod tls;

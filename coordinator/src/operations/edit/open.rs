@@ -164,8 +164,7 @@ impl UploadBook {
         }
         let here = |error: Error| error.at(excerpt(name.as_bytes()));
         let format = Format::of(Path::new(&name)).map_err(|cause| here(cause.into()))?;
-        let folder = tempfile::tempdir()
-            .map_err(|cause| Error::io("create", &std::env::temp_dir(), cause))?;
+        let folder = records.store.scratch()?;
         let put = |file: &str, text: Option<String>| {
             let Some(text) = text else { return Ok(None) };
             let content = BASE64_STANDARD

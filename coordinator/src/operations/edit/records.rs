@@ -90,7 +90,7 @@ pub enum Step {
 /// The editor's tables.
 #[derive(Clone)]
 pub struct Records {
-    store: Store,
+    pub store: Store,
     pub origins: Table<Origin>,
     pub heads: Table<Head>,
     pub preferences: Table<Preferences>,

@@ -34,6 +34,8 @@ use crate::{
 
 /// The journal is written anew when over half of it is garbage, and at least this much.
 const LEAST_GARBAGE: u64 = 4 << 20;
+/// A journal of this length takes seconds to replay.
+const SLOW_REBUILD: u64 = 32 << 20;
 /// How long a failure to rebuild stands, so that a full disk is not tried at every request.
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 
@@ -266,6 +268,9 @@ impl Records {
         let reading = journal::read(&path, 0..0, &mut |_| Ok(()))?;
         if let Some(fault) = reading.fault(&path) {
             return Err(folder::damage(fault));
+        }
+        if reading.end.length > SLOW_REBUILD {
+            tracing::info!("rebuilding {} from the journal, which takes a while", folder.display());
         }
         if folder.exists() {
             Seal::remove(&folder).and_then(|()| fs::remove_dir_all(&folder)).map_err(unwritable)?;
