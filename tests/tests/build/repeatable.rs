@@ -1,14 +1,20 @@
 //! One recipe gives one book, however it is run.
 
+#![cfg(unix)]
+
 use std::{
     fs,
-    io::{BufRead, BufReader},
-    process::Stdio,
+    os::unix::{fs::PermissionsExt, process::ExitStatusExt},
     thread,
     time::Duration,
 };
 
-use tabiya_tests::{Sandbox, synthetic};
+use serde_json::Value;
+use tabiya_tests::{
+    Sandbox,
+    cluster::{Process, wait_until},
+    synthetic,
+};
 
 use crate::build;
 
@@ -52,53 +58,63 @@ fn workers_and_the_store_do_not_change_the_book() {
     }
 }
 
+/// Starts a build whose engine answers only `searches` searches, and kills it `pause` after it has
+/// asked for the next. So the kill falls within the work, however fast the machine is.
+#[track_caller]
+fn kill_a_build(sandbox: &Sandbox, flags: &[&str], searches: u32, pause: Duration) {
+    let (engine, stalled) = (sandbox.path("engine.sh"), sandbox.path("stalled"));
+    let script = format!(
+        r#"#!/bin/sh
+        left={searches}
+        while read -r line; do
+            case $line in go*) left=$((left - 1)) ;; esac
+            if [ $left -ge 0 ]; then echo "$line"; else touch '{}'; fi
+        done | PATH=$PATH:/usr/games stockfish"#,
+        stalled.display()
+    );
+    sandbox.write("engine.sh", script);
+    fs::set_permissions(&engine, fs::Permissions::from_mode(0o755)).unwrap();
+    let fixed = ["build", "--out", "killed", "--nodes", "1000", "--workers", "1", "--engine"];
+    let mut process = Process::start(sandbox.command(&fixed).arg(engine).args(flags));
+    wait_until("the engine stalls", || {
+        assert!(process.is_running(), "the build ended before its kill");
+        stalled.exists()
+    });
+    thread::sleep(pause);
+    process.kill();
+    assert_eq!(process.wait().signal(), Some(libc::SIGKILL));
+    assert!(!sandbox.path("killed/debut_book.c").exists());
+    fs::remove_file(stalled).unwrap();
+}
+
+/// Twice the half second of results that a kill may lose.
+const UNTIL_SAVED: Duration = Duration::from_secs(1);
+
+/// Some searches were kept from before the kill, and some were still to do.
+#[track_caller]
+fn assert_resumed(resumed: &Value, whole: &Value) {
+    let [resumed, whole] = [resumed, whole].map(|report| report["nodes"].as_u64().unwrap());
+    assert!(0 < resumed && resumed < whole, "{resumed} nodes of {whole}");
+}
+
 #[test]
 fn a_killed_build_resumes_and_ends_with_the_same_bytes() {
     let sandbox = Sandbox::default();
-    let recipe = [
-        "build",
-        "--strategy",
-        "staged",
-        "--stages",
-        "2,6,60",
-        "--nodes",
-        "20000",
-        "--workers",
-        "1",
-    ];
-    let with = |out: &'static str| [&recipe[..], &["--out", out, "--store", out]].concat();
-    let whole = sandbox.json(&with("whole"));
-
-    let mut child = sandbox
-        .command(&with("killed"))
-        .stderr(Stdio::piped())
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
-    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(log.any(|line| line.unwrap().starts_with("Stage 3")));
-    thread::sleep(Duration::from_millis(100));
-    child.kill().unwrap();
-    child.wait().unwrap();
-
-    let resumed = sandbox.json(&with("killed"));
-    assert!(resumed["nodes"].as_u64() < whole["nodes"].as_u64(), "{} nodes", resumed["nodes"]);
-    assert!(sandbox.read("whole/debut_book.c") == sandbox.read("killed/debut_book.c"));
+    let with = |store| ["--strategy", "staged", "--stages", "2,6,60", "--store", store];
+    let whole = build(&sandbox, "whole", &with("one"));
+    kill_a_build(&sandbox, &with("other"), 30, UNTIL_SAVED);
+    assert_resumed(&build(&sandbox, "killed", &with("other")), &whole);
+    assert_same_files(&sandbox, "whole", "killed");
 }
 
 #[test]
 fn the_optimiser_survives_being_killed_again_and_again() {
     let sandbox = Sandbox::default();
-    let with = |out: &'static str| ["--budget", "60", "--store", out];
-    build(&sandbox, "a", &with("whole"));
-    for milliseconds in [50, 300, 700] {
-        let args = [&["build", "--out", "b", "--nodes", "1000"], &with("killed")[..]].concat();
-        let mut child =
-            sandbox.command(&args).stderr(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
-        thread::sleep(Duration::from_millis(milliseconds));
-        child.kill().unwrap();
-        child.wait().unwrap();
+    let with = |store| ["--budget", "60", "--store", store];
+    let whole = build(&sandbox, "whole", &with("one"));
+    for (searches, pause) in [(3, Duration::ZERO), (20, UNTIL_SAVED), (20, Duration::ZERO)] {
+        kill_a_build(&sandbox, &with("other"), searches, pause);
     }
-    build(&sandbox, "b", &with("killed"));
-    assert_same_files(&sandbox, "a", "b");
+    assert_resumed(&build(&sandbox, "killed", &with("other")), &whole);
+    assert_same_files(&sandbox, "whole", "killed");
 }
