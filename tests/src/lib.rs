@@ -1,6 +1,8 @@
 //! What the end-to-end tests and benchmarks share.
 
 pub mod cluster;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub mod faults;
 mod sandbox;
 pub mod synthetic;
 
