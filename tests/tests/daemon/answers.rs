@@ -19,8 +19,9 @@ while read -r line; do
     case $line/$position in
     go*/4P3/8/PPPP1PPP/RNBQKBNR\ b*)
         if [ -e lie ]; then
-            cat lie >&3
+            lie=$(cat lie)
             [ -e always ] || rm lie
+            echo "$lie" >&3
             continue
         fi ;;
     esac
@@ -28,8 +29,19 @@ while read -r line; do
 done | PATH=$PATH:/usr/games stockfish
 "#;
 
-const BUILD: [&str; 9] =
-    ["build", "--strategy", "staged", "--budget", "1", "--nodes", "3000", "--roots", "e4.pgn"];
+const BUILD: [&str; 11] = [
+    "build",
+    "--strategy",
+    "staged",
+    "--budget",
+    "1",
+    "--nodes",
+    "3000",
+    "--roots",
+    "e4.pgn",
+    "--out",
+    "book",
+];
 
 const LIES: [&str; 4] = [
     "bestmove (none)\n",
