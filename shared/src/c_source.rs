@@ -2,6 +2,10 @@
 
 use crate::text::excerpt;
 
+/// Enough for a book of the most entries, at five tokens a row.
+const MAX_TOKENS: usize = 24_000_000;
+const MAX_STATEMENTS: usize = 1_000_000;
+
 /// A fault in C source.
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -17,13 +21,19 @@ pub(crate) enum Token<'a> {
     Sign(char),
 }
 
-/// The tokens of `source`, each with its line, less comments, strings and directives. An `#if`
-/// leaves its `#`.
+/// The tokens of `source`, each with its line, less commas, comments, strings and directives.
+/// An `#if` leaves its `#`.
 pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceError> {
     let mut tokens = Vec::new();
-    let (mut rest, mut line) = (source, 1);
+    let (mut rest, mut line, mut statements) = (source, 1, 0);
     while let Some(first) = rest.chars().next() {
         let fault = |cause: String| SourceError { line, cause };
+        statements += usize::from(first == ';');
+        if tokens.len() > MAX_TOKENS || statements > MAX_STATEMENTS {
+            return Err(fault(format!(
+                "the file is over the limit of {MAX_TOKENS} tokens or {MAX_STATEMENTS} statements"
+            )));
+        }
         let length = if let Some(comment) = rest.strip_prefix("/*") {
             comment.find("*/").ok_or_else(|| fault("a comment is never closed".into()))? + 4
         } else if rest.starts_with("//") {
@@ -51,7 +61,7 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceErro
             tokens.push((line, token));
             word.len()
         } else {
-            if first.is_ascii_punctuation() && first != '\\' {
+            if first.is_ascii_punctuation() && !matches!(first, '\\' | ',') {
                 tokens.push((line, Token::Sign(first)));
             }
             first.len_utf8()
@@ -59,6 +69,7 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceErro
         line += rest[..length].bytes().filter(|&c| c == b'\n').count();
         rest = &rest[length..];
     }
+    tokens.shrink_to_fit();
     Ok(tokens)
 }
 

@@ -40,3 +40,26 @@ pub fn fit_address_space() {
         }
     }
 }
+
+/// The bytes that this process may still take, if `ulimit` or its container caps them.
+pub fn memory_left() -> Option<u64> {
+    let read = |path| std::fs::read_to_string(path).unwrap_or_default();
+    let number = |text: &str, label: &str| -> Option<u64> {
+        text.lines()
+            .find_map(|line| line.strip_prefix(label))?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    };
+    // Other systems have none of these files, and so no cap.
+    let (limits, status) = (read("/proc/self/limits"), read("/proc/self/status"));
+    let caps = [
+        (number(&limits, "Max address space"), "VmSize:"),
+        (number(&limits, "Max data size"), "VmData:"),
+        (number(&read("/sys/fs/cgroup/memory.max"), ""), "RssAnon:"),
+    ];
+    let left =
+        |(cap, used): (Option<u64>, _)| Some(cap?.saturating_sub(number(&status, used)? << 10));
+    caps.into_iter().filter_map(left).min()
+}

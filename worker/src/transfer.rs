@@ -78,6 +78,9 @@ impl Incoming {
     pub async fn collect(mut self) -> Result<Vec<u8>, Status> {
         let mut bytes = Vec::new();
         while let Some(piece) = self.next().await? {
+            bytes.try_reserve(piece.len()).map_err(|_| {
+                Status::resource_exhausted("there is too little memory for a transfer")
+            })?;
             bytes.extend_from_slice(&piece);
         }
         Ok(bytes)

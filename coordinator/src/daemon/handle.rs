@@ -26,7 +26,7 @@ use crate::{
     flags::AllowArgs,
     jobs::{Hub, status::Status},
     operations::{
-        Operation, from_json,
+        Operation, check_size, from_json,
         releases::RebuildRecipe,
         source::{Location, Source},
     },
@@ -158,6 +158,7 @@ impl Daemon {
             let method = if entry.is_run { "Submit" } else { "Call" };
             return Err(Error::invalid(format!("ask for `{}` with {method}", entry.name)));
         }
+        check_size(&asked.json)?;
         let vet = |sources: &mut [Source]| {
             if asked.uploads.keys().any(|&place| place as usize >= sources.len()) {
                 return Err(Error::invalid("an upload stands for no source"));

@@ -5,13 +5,13 @@ use std::path::Path;
 use tabiya_shared::{
     games::{Filter, Month, RatingBand, Speed},
     line::Line,
-    pgn::Tree,
     preferences::Preferences,
 };
 
 use crate::{
     error::{Error, Result},
     files,
+    operations::books,
 };
 
 /// A position, by default the initial one.
@@ -94,8 +94,7 @@ fn lines(value: &str) -> Result<Vec<Line>> {
     {
         return Ok(vec![value.parse().map_err(Error::invalid)?]);
     }
-    let trees = Tree::read(&files::read(path)?).map_err(Error::invalid)?;
-    let lines: Vec<Line> =
-        trees.iter().flat_map(Tree::lines).filter(|line| !line.moves.is_empty()).collect();
+    let mut lines = books::pgn_lines(&files::read(path)?)?;
+    lines.retain(|line| !line.moves.is_empty());
     if lines.is_empty() { Err(Error::invalid("the file holds no moves")) } else { Ok(lines) }
 }

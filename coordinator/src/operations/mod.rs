@@ -15,11 +15,19 @@ pub mod source;
 
 use serde::{Serialize, de::DeserializeOwned};
 
+use tabiya_shared::{
+    json,
+    line::{Line, LineError, MAX_PLIES},
+};
+
 use self::source::Source;
 use crate::{
     context::Context,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
 };
+
+/// Bounds the memory of reading a request, as its length alone does not.
+const MAX_VALUES: usize = 4_000_000;
 
 /// A request that runs wherever the store is: in this process, or on the daemon.
 ///
@@ -53,5 +61,35 @@ pub(crate) fn to_json(value: &impl Serialize) -> Result<String> {
 
 /// The reverse of [`to_json`].
 pub(crate) fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    serde_json::from_slice(json).map_err(|cause| Error::invalid(format!("bad JSON: {cause}")))
+    serde_json::from_slice(json).map_err(|cause| {
+        // serde keeps only the words of the error that a line gives.
+        let is_limit = cause.to_string().starts_with("a line is over the limit");
+        if is_limit {
+            Kind::Limit.error(cause)
+        } else {
+            Error::invalid(format!("bad JSON: {cause}"))
+        }
+    })
+}
+
+/// Refuses a request that would take too much memory to read.
+pub(crate) fn check_size(json: &[u8]) -> Result<()> {
+    if json::count_values(json) > MAX_VALUES {
+        return Err(Kind::Limit.error(format!("a request is limited to {MAX_VALUES} JSON values")));
+    }
+    Ok(())
+}
+
+/// Refuses lines past their limit, which JSON leaves room for results to pass.
+pub(crate) fn check_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Result<()> {
+    if lines.into_iter().any(|line| line.moves.len() > MAX_PLIES) {
+        return Err(Kind::Limit.error(format!("a line is limited to {MAX_PLIES} half-moves")));
+    }
+    Ok(())
+}
+
+impl From<LineError> for Error {
+    fn from(error: LineError) -> Error {
+        if error.is_too_long() { Kind::Limit } else { Kind::Invalid }.error(error)
+    }
 }

@@ -15,12 +15,9 @@ use super::Operation;
 use crate::{
     context::Context,
     engines::analyses,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     store::Store,
 };
-
-/// The longest line that a query may give.
-const MAX_MOVES: usize = 1000;
 
 /// Asks what the store knows of a position.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -196,9 +193,7 @@ impl Operation for Query {
     type Output = Answer;
 
     fn check(&self) -> Result<()> {
-        if self.line.moves.len() > MAX_MOVES {
-            return Err(Kind::Limit.error(format!("a line is limited to {MAX_MOVES} half-moves")));
-        }
+        super::check_lines([&self.line])?;
         self.filter.check().map_err(Error::invalid)
     }
 

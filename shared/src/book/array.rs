@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{
-    BookError, Entry, StoredKey,
+    BookError, Entry, MAX_ENTRIES, StoredKey,
     flash::{Contents, FlashFormat},
     records::Record,
 };
@@ -64,13 +64,16 @@ fn read(definitions: &[Definition]) -> Result<Contents, BookError> {
         match (token, depth) {
             (Token::Sign('{'), 0 | 1) => depth += 1,
             (Token::Sign('}'), 1) => depth -= 1,
+            (Token::Sign('}'), 2) if entries.len() == MAX_ENTRIES => {
+                return Err(BookError::TooManyEntries);
+            }
             (Token::Sign('}'), 2) => {
                 entries.push(row(&fields).map_err(fault)?);
                 fields.clear();
                 depth -= 1;
             }
             (Token::Number(value), 2) => fields.push(value),
-            (Token::Sign(','), _) | (Token::Word(_) | Token::Sign('(' | ')' | '.' | '='), 2) => {}
+            (Token::Word(_) | Token::Sign('(' | ')' | '.' | '='), 2) => {}
             (Token::Sign('#'), _) => {
                 return Err(fault("#if is not followed inside the array; comment rows out").into());
             }

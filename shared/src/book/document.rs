@@ -25,11 +25,16 @@ impl Document {
         roots: &[Line],
     ) -> Result<Document, BookError> {
         let mut document = Document::parse(format, bytes)?;
-        let book = &mut document.book;
+        document.locate(keys, roots);
+        Ok(document)
+    }
+
+    /// Finds the entries' positions by playing the book from the start and `roots`.
+    pub fn locate(&mut self, keys: &Keys, roots: &[Line]) {
+        let book = &mut self.book;
         let mut known: rustc_hash::FxHashSet<_> = book.roots.iter().map(Line::end).collect();
         book.roots.extend(roots.iter().filter(|root| known.insert(root.end())).cloned());
         book.recover(keys);
-        Ok(document)
     }
 
     /// Reads only what the file says, which is enough to probe it.

@@ -9,6 +9,9 @@ use shakmaty::{Chess, Move};
 use super::{Book, BookError, Entry, MAX_ENTRIES};
 use crate::{line::Line, notation, position, text};
 
+/// Far more than a position with all of its moves takes.
+const MAX_LINE_BYTES: usize = 64 << 10;
+
 /// The EPD, and how many entries it holds.
 pub(super) fn write(book: &Book) -> (String, usize) {
     let mut steps: Vec<_> =
@@ -67,6 +70,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
         if weights.len() != moves.len() {
             return Err(format!("it has {} moves and {} weights", moves.len(), weights.len()));
         }
+        if book.entries.len() + book.roots.len() + moves.len() > MAX_ENTRIES {
+            return Err(BookError::TooManyEntries.to_string());
+        }
         book.roots.extend(moves.is_empty().then(|| Line::at(position.clone())));
         for (word, weight) in moves.into_iter().zip(weights) {
             let quote = |word: &str| text::excerpt(word.as_bytes());
@@ -88,9 +94,12 @@ fn each_row(
     bytes: &[u8],
     mut row: impl FnMut(Chess, &str) -> Result<(), String>,
 ) -> Result<(), BookError> {
-    let text = text::decode(bytes).replace("\r\n", "\n");
-    let lines =
-        (1..).zip(text.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{FEFF}').trim()));
+    let text = text::decode(bytes);
+    let lines = (1..).zip(
+        text.lines()
+            .flat_map(|line| line.split('\r'))
+            .map(|line| line.trim_start_matches('\u{FEFF}').trim()),
+    );
     let mut lines = lines
         .filter(|(_, line)| {
             !line.is_empty() && !line.starts_with(['#', '%', ';']) && !line.starts_with("//")
@@ -99,6 +108,10 @@ fn each_row(
     let has_text = lines.peek().is_some();
     let mut count = 0;
     for (number, line) in lines.skip_while(|(_, line)| line.matches('/').count() < 4) {
+        if line.len() > MAX_LINE_BYTES {
+            let cause = format!("line {number} is over the limit of {MAX_LINE_BYTES} bytes");
+            return Err(BookError::malformed(cause));
+        }
         let words: Vec<&str> = line.split_whitespace().collect();
         let counters = words
             .iter()

@@ -6,11 +6,11 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::Chess;
 
-use super::{
-    Book, BookError, Entry,
-    reach::{MAX_PLY, after},
-};
+use super::{Book, BookError, Entry, reach::after};
 use crate::{line::Line, packed_move::PackedMove, pgn::Tree, position::PositionId};
+
+/// Each entry has a copy of the line to it, so a long game takes the square of its length.
+const MAX_PLIES_IN_ALL: usize = 64_000_000;
 
 const BOOK: &str = "[%book";
 const ROOT: &str = "[%root]";
@@ -40,6 +40,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
     let mut book = Book::default();
     let mut known: FxHashMap<(PositionId, PackedMove), usize> = FxHashMap::default();
     let mut starts = FxHashSet::from_iter([Chess::default()]);
+    let mut plies = 0;
     for (number, tree) in (1..).zip(&trees) {
         let fault = |cause: String| BookError::malformed(format!("game {number}: {cause}"));
         if !is_marked && starts.insert(tree.start().clone()) {
@@ -48,11 +49,15 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
         let mut counted = FxHashSet::default();
         let mut stack = vec![(Tree::ROOT, tree.start().clone(), 0)];
         while let Some((node, position, ply)) = stack.pop() {
-            if ply > MAX_PLY {
-                return Err(fault(format!("a line is over the limit of {MAX_PLY} half-moves")));
+            if plies > MAX_PLIES_IN_ALL {
+                return Err(fault(format!(
+                    "the entries' lines are over the limit of {MAX_PLIES_IN_ALL} half-moves in all; \
+                     to make a book from games, use `tabiya build`"
+                )));
             }
             if is_marked && tree[node].comment.contains(ROOT) {
                 book.roots.push(tree.line_to(node));
+                plies += ply;
             }
             let id = PositionId::of(&position);
             for &(m, child) in tree[node].children() {
@@ -60,6 +65,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
                     if is_marked { mark(&tree[child].comment).map_err(fault)? } else { Some(1) };
                 let Some(weight) = weight else { continue };
                 let index = *known.entry((id, m.into())).or_insert_with(|| {
+                    plies += ply;
                     book.entries.push(Entry::new(tree.line_to(node), m, 0));
                     book.entries.len() - 1
                 });

@@ -79,7 +79,7 @@ impl Search<'_> {
     fn claim(&mut self, visit: &Visit) -> Vec<Move> {
         let mut hits = self.lookup.hits(visit.position).peekable();
         let Some(first) = hits.peek().map(|hit| hit.entry) else { return vec![] };
-        let claims = self.claims.entry(first).or_default();
+        let claims = self.claims.entry(first).or_insert_with(|| Vec::with_capacity(1));
         let id = PositionId::of(visit.position);
         if claims.len() == MAX_CLAIMS || claims.iter().any(|claim| PositionId::of(&claim.1) == id) {
             return vec![];

@@ -8,13 +8,14 @@ use super::{
     tags,
 };
 use crate::{
+    line::MAX_PLIES,
     notation::parse_move,
     position::{parse_fen, ply},
     text::{decode, excerpt},
 };
 
-/// The longest line of a tree. Lines are handed out whole, so their length bounds the work.
-const MAX_PLIES: u32 = 1000;
+/// The most moves, tags and games in a file, each of which takes a hundred bytes or more as a tree.
+const MAX_ITEMS: usize = 2_000_000;
 
 /// A fault in a PGN file.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,12 +33,13 @@ impl Tree {
     pub fn read(file: &[u8]) -> Result<Vec<Tree>, PgnError> {
         let text = decode(file);
         let mut lexer = Lexer::new(text.as_bytes(), 0);
-        let mut trees = Vec::new();
+        let (mut trees, mut items) = (Vec::new(), 0);
         while lexer.at < lexer.text.len() {
             lexer.skip_prose();
-            let tree = read_game(&mut lexer)
+            let tree = read_game(&mut lexer, &mut items)
                 .map_err(|cause| PgnError { line: line_of(lexer.text, lexer.start), cause })?;
             if !tree.tags.is_empty() || !tree[Tree::ROOT].children().is_empty() {
+                items += 1;
                 trees.push(tree);
             }
         }
@@ -47,7 +49,7 @@ impl Tree {
 
 type Location = (NodeId, Chess);
 
-fn read_game(lexer: &mut Lexer<'_>) -> Result<Tree, String> {
+fn read_game(lexer: &mut Lexer<'_>, items: &mut usize) -> Result<Tree, String> {
     let mut tree = Tree::new(Chess::default());
     let mut here: Location = (Tree::ROOT, Chess::default());
     let mut before: Option<Location> = None;
@@ -55,6 +57,10 @@ fn read_game(lexer: &mut Lexer<'_>) -> Result<Tree, String> {
     loop {
         let gap = lexer.at;
         let Some(token) = lexer.next() else { break };
+        *items += usize::from(matches!(token, Token::Tag { .. } | Token::Word(_)));
+        if *items > MAX_ITEMS {
+            return Err(format!("the file is over the limit of {MAX_ITEMS} moves, tags and games"));
+        }
         let has_moves = !tree[Tree::ROOT].children().is_empty();
         match token {
             Token::Tag { name, .. }
@@ -86,7 +92,7 @@ fn read_game(lexer: &mut Lexer<'_>) -> Result<Tree, String> {
             Token::Word(word) => {
                 let m = parse_move(&here.1, word)
                     .map_err(|cause| format!("`{}` {cause}", excerpt(word)))?;
-                if ply(&here.1).saturating_sub(ply(tree.start())) >= MAX_PLIES {
+                if ply(&here.1).saturating_sub(ply(tree.start())) >= MAX_PLIES as u32 {
                     return Err(format!("a line is over the limit of {MAX_PLIES} half-moves"));
                 }
                 before = Some(here.clone());

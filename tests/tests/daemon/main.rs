@@ -4,6 +4,8 @@
 
 mod answers;
 mod connections;
+#[cfg(target_os = "linux")]
+mod limits;
 mod redis;
 
 use std::process::Command;

@@ -66,7 +66,7 @@ fn answer(store: &Store, request: v1::QueryRequest) -> Result<v1::QueryReply> {
         since: parse_all("since", request.since)?.pop(),
         until: parse_all("until", request.until)?.pop(),
     };
-    let line = Line::parse(request.fen.as_deref(), &request.moves).map_err(Error::invalid)?;
+    let line = Line::parse(request.fen.as_deref(), &request.moves).map_err(Error::from)?;
     let query = Query { line, filter, limit: request.limit.map(|limit| limit as usize) };
     let Answer { fen, status, white, draws, black, moves, opening, analysis } =
         query.answer(store)?;

@@ -55,7 +55,7 @@ async fn lichess(
         since: parse_all("since", since)?.pop(),
         until: parse_all("until", until)?.pop(),
     };
-    let line = Line::parse(fen.as_deref(), &play).map_err(Error::invalid)?;
+    let line = Line::parse(fen.as_deref(), &play)?;
     let query = Query { line, filter, limit: Some(moves.unwrap_or(12)) };
     let mut answer = json!(blocking(move || query.answer(&store)).await?);
 

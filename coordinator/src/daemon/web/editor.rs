@@ -15,7 +15,7 @@ use crate::{
     daemon::{Daemon, MAX_REQUEST},
     error::{Error, Result},
     operations::{
-        Operation,
+        Operation, check_size,
         edit::{
             CloseBook, EditBook, ExportBook, ListBooks, OpenBooks, RedoEdit, RereadBook, SaveBook,
             ShowBook, UndoEdit, UploadBook, View,
@@ -86,6 +86,7 @@ impl Book {
 fn posted<O: Operation>(daemon: &Daemon, path: &str, book: fn(&mut O) -> &mut String) -> Router {
     let handler = move |Book(daemon, id), json: Bytes| {
         daemon.answer(move || {
+            check_size(&json)?;
             let mut operation: O = from_json(if json.is_empty() { b"{}" } else { &json })?;
             *book(&mut operation) = id;
             Ok(operation)

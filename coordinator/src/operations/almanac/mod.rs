@@ -92,6 +92,9 @@ impl Operation for Almanac {
             analyses::check_effort(vetting.effort)?;
         }
         self.filter.check().map_err(Error::invalid)?;
+        super::check_lines(
+            self.preferences.pins.iter().chain(&self.preferences.bans).chain([&self.line]),
+        )?;
         self.preferences.rules().map_err(Error::invalid)?;
         self.settings.check()
     }

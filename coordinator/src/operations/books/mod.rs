@@ -10,7 +10,7 @@ mod write;
 pub use gap::ReportedGap;
 pub(crate) use keys::KeyHints;
 pub use open::{Opened, load, read_roots};
-pub(crate) use open::{parse, starts};
+pub(crate) use open::{parse, pgn_lines, starts};
 pub use render::{Files, render};
 use tabiya_shared::book::BookError;
 pub use write::{write_file, write_files};

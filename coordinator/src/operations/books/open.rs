@@ -2,20 +2,36 @@
 
 use std::path::Path;
 
+use bytesize::ByteSize;
 use shakmaty::Chess;
 use tabiya_shared::{
     book::{self, Book, Document, Format},
+    json,
     keys::Keys,
     line::Line,
     pgn::Tree,
     text,
 };
+use tabiya_worker::resources;
 
 use super::render::{KEYS_NOTE, KeysNote};
 use crate::{
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     files,
 };
+
+/// What the costliest commands take for an entry beyond reading it, with a margin: for one whose
+/// line is yet to be found, and for one that has a line of so many half-moves.
+const BYTES_WITHOUT_LINE: u64 = 2500;
+const fn bytes_with_line(plies: usize) -> u64 {
+    1200 + 32 * plies as u64
+}
+
+/// Limits on a file of roots, pins or bans, in which each variation becomes a whole line.
+const MAX_LINES: usize = 100_000;
+const MAX_PLIES_IN_ALL: usize = 10_000_000;
+/// Enough for the keys and the most roots that a build takes.
+const MAX_NOTE_VALUES: usize = 500_000;
 
 /// A book file, and the keys that it was read with.
 #[derive(Clone, Debug)]
@@ -30,14 +46,33 @@ impl Opened {
     /// Reads the book at `path`, which may start from `roots` and from those of the build that
     /// wrote its folder.
     pub fn read(path: &Path, keys: Keys, roots: &[Line]) -> Result<Opened> {
-        let here = |cause| Error::from(cause).at(path.display());
-        let format = Format::of(path).map_err(here)?;
-        let bytes = files::read(path)?;
+        let mut document = parse(path)?;
+        check_room(&document.book).map_err(|error| error.at(path.display()))?;
+        let format = document.format;
         let has_only_keys = format.layout().is_some() || format == Format::Polyglot;
         let note = if has_only_keys { read_note(folder_of(path))? } else { None };
-        let roots = [roots, note.as_ref().map_or(&[], |note| &note.roots)].concat();
-        let document = Document::read(format, &bytes, &keys, &roots).map_err(here)?;
+        document.locate(&keys, &[roots, note.as_ref().map_or(&[], |note| &note.roots)].concat());
         Ok(Opened { document, keys })
+    }
+}
+
+/// Refuses a book that this process has not the memory to work on. Finding its positions, and
+/// whatever is done with them then, takes several times what reading it took.
+fn check_room(book: &Book) -> Result<()> {
+    let lines =
+        book.entries.iter().map(|entry| entry.line.as_ref()).chain(book.roots.iter().map(Some));
+    let bytes = |line: Option<&Line>| match line.map_or(0, |line| line.moves.len()) {
+        0 => BYTES_WITHOUT_LINE,
+        plies => bytes_with_line(plies),
+    };
+    let (count, needed) = (book.entries.len(), lines.map(bytes).sum());
+    match resources::memory_left() {
+        Some(left) if left < needed => Err(Kind::Limit.error(format!(
+            "its {count} entries need about {} more, and this process's limit on memory leaves {}; raise that limit",
+            ByteSize(needed),
+            ByteSize(left)
+        ))),
+        _ => Ok(()),
     }
 }
 
@@ -56,12 +91,25 @@ pub(crate) fn parse(path: &Path) -> Result<Document> {
 pub fn read_roots(path: &Path) -> Result<Vec<Line>> {
     let bytes = files::read(path)?;
     let roots = match Format::of(path) {
-        Ok(Format::Pgn) => Tree::read(&bytes)
-            .map(|trees| trees.iter().flat_map(Tree::lines).collect())
-            .map_err(Error::invalid),
+        Ok(Format::Pgn) => pgn_lines(&bytes),
         _ => book::read_positions(&bytes).map_err(Error::from),
     };
     roots.map_err(|error| error.at(path.display()))
+}
+
+/// The line to the end of each variation.
+pub(crate) fn pgn_lines(pgn: &[u8]) -> Result<Vec<Line>> {
+    let (mut lines, mut plies) = (Vec::new(), 0);
+    for line in Tree::read(pgn).map_err(Error::invalid)?.iter().flat_map(Tree::lines) {
+        plies += line.moves.len();
+        if lines.len() == MAX_LINES || plies > MAX_PLIES_IN_ALL {
+            return Err(Kind::Limit.error(format!(
+                "the file is over the limit of {MAX_LINES} lines, or of {MAX_PLIES_IN_ALL} half-moves in all of them"
+            )));
+        }
+        lines.push(line);
+    }
+    Ok(lines)
 }
 
 /// The positions that games begin in.
@@ -84,8 +132,12 @@ pub(super) fn read_note(folder: &Path) -> Result<Option<KeysNote>> {
             path.display()
         ))
     };
-    let value: serde_json::Value =
-        text::decode(&files::read(&path)?).parse().map_err(|cause| refuse(format!("{cause}")))?;
+    let bytes = files::read(&path)?;
+    let source = text::decode(&bytes);
+    if json::count_values(source.as_bytes()) > MAX_NOTE_VALUES {
+        return Err(refuse(format!("it is over the limit of {MAX_NOTE_VALUES} JSON values")));
+    }
+    let value: serde_json::Value = source.parse().map_err(|cause| refuse(format!("{cause}")))?;
     if value["version"] != KeysNote::VERSION {
         return Err(refuse(format!(
             "it has version {}, and this Tabiya reads {}",

@@ -9,6 +9,7 @@ use super::{Build, Strategy};
 use crate::{
     engines::analyses::check_effort,
     error::{Error, Kind, Result},
+    operations::check_lines,
 };
 
 const MAX_BUDGET: usize = 100_000;
@@ -64,6 +65,7 @@ pub fn check(build: &Build) -> Result<()> {
     if !build.stages.is_empty() && build.strategy != Some(Strategy::Staged) {
         return Err(Error::invalid("--stages needs the staged strategy"));
     }
+    check_lines(build.roots.iter().chain(&build.preferences.pins).chain(&build.preferences.bans))?;
     build.preferences.rules().map_err(Error::invalid)?;
     build.filter.check().map_err(Error::invalid)?;
     build.keys.scheme.check().map_err(Error::invalid)?;

@@ -12,6 +12,9 @@ use tabiya_shared::{
 use super::{Ingested, SkippedGame};
 use crate::error::{Error, Kind, Result};
 
+/// The most names of openings in one source, however many tables an archive holds.
+const MAX_OPENINGS: usize = 200_000;
+
 /// The state of one source while it is read.
 pub struct Collector<'a> {
     name: &'a str,
@@ -66,6 +69,12 @@ impl<'a> Collector<'a> {
     pub fn openings(&mut self, table: &[u8]) -> Result<()> {
         let rows = tabiya_shared::games::openings::read(table)
             .map_err(|cause| Error::invalid(cause).at(&self.place.0))?;
+        if self.openings.len() + rows.len() > MAX_OPENINGS {
+            let name = self.name;
+            return Err(
+                Kind::Limit.error(format!("{name} is over the limit of {MAX_OPENINGS} openings"))
+            );
+        }
         self.report.openings += rows.len() as u64;
         self.openings.extend(rows.into_iter().map(|(line, opening)| (self.id, line, opening)));
         Ok(())

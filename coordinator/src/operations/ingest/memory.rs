@@ -1,6 +1,7 @@
 //! Shares the memory setting out among the parts of an ingest.
 
 pub const LEAST: u64 = 500_000_000;
+pub const MOST: u64 = 1_000_000_000_000;
 const DEFAULT: u64 = 2_000_000_000;
 
 /// The batches under way and the index of one take up to this much at 30 plies.
@@ -26,7 +27,9 @@ pub struct Memory {
 
 impl Memory {
     pub fn plan(bytes: Option<u64>, plies: usize) -> Memory {
-        let spare = usize::try_from(bytes.unwrap_or(DEFAULT)).unwrap_or(usize::MAX) - BATCHES;
+        // A run that an earlier version accepted may ask for any amount.
+        let bytes = bytes.unwrap_or(DEFAULT).clamp(LEAST, MOST);
+        let spare = usize::try_from(bytes).unwrap_or(usize::MAX) - BATCHES;
         Memory {
             slices: spare / 4 / PER_SLICE,
             batch: tabiya_shared::games::Index::MAX_GAMES * 30 / plies.max(30),

@@ -77,6 +77,10 @@ impl Operation for Ingest {
                 memory::LEAST / 1_000_000
             )));
         }
+        if self.memory.is_some_and(|bytes| bytes > memory::MOST) {
+            let limit = memory::MOST / 1_000_000_000;
+            return Err(Kind::Limit.error(format!("--memory is over the limit of {limit}GB")));
+        }
         Ok(())
     }
 

@@ -9,10 +9,13 @@ use std::{
 use bytes::Bytes;
 use tabiya_shared::games::openings;
 
-use crate::{files, operations::source};
+use crate::operations::source;
 
 /// Archives within archives.
 const MAX_DEPTH: usize = 4;
+
+/// Ten times the table of all the openings that Lichess names.
+const MAX_TABLE_BYTES: usize = 8 << 20;
 
 /// Small enough to keep every worker busy on a small file, and large enough to be worth a job.
 const SLICE_BYTES: u64 = 1 << 20;
@@ -69,7 +72,12 @@ pub fn unpack(input: &mut dyn Read, sink: &mut dyn Sink, depth: usize) -> io::Re
         }
         start if openings::is_table(start) => {
             let mut table = Vec::new();
-            whole.take(files::MAX_BYTES).read_to_end(&mut table)?;
+            if whole.take(MAX_TABLE_BYTES as u64 + 1).read_to_end(&mut table)? > MAX_TABLE_BYTES {
+                let limit = MAX_TABLE_BYTES >> 20;
+                return Err(io::Error::other(format!(
+                    "a table of openings is over the limit of {limit} MiB"
+                )));
+            }
             sink.openings(table)
         }
         _ => slices(
