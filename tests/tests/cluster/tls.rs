@@ -2,10 +2,7 @@
 
 use std::process::Command;
 
-use tabiya_tests::{
-    Sandbox,
-    cluster::{Coordinator, certificate, worker},
-};
+use tabiya_tests::cluster::{Coordinator, certificate, worker};
 
 use crate::sandbox_with_games;
 
