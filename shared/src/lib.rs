@@ -9,6 +9,7 @@ pub mod games;
 pub mod json;
 pub mod keys;
 pub mod line;
+pub mod matches;
 pub mod network;
 pub mod notation;
 pub mod optimiser;

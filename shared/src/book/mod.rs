@@ -4,6 +4,7 @@
 //! and writes it out again, and [`reduce`] makes a book safe for a device's 32-bit keys.
 
 mod array;
+mod device;
 mod diff;
 mod document;
 mod entry;
@@ -25,6 +26,7 @@ mod verification;
 mod verify;
 mod written;
 
+pub use device::DeviceBook;
 pub use diff::{Change, Choice, Diff};
 pub use document::Document;
 pub use entry::{Entry, StoredKey, label};

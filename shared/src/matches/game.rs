@@ -1,0 +1,223 @@
+//! Playing one game, and playing it again from its record.
+
+use std::fmt;
+
+use shakmaty::{Color, Move, Position};
+
+use super::{
+    Choice, Dice, Failure, History, Player, WithBook,
+    referee::{self, Termination},
+};
+use crate::{book::DeviceBook, line::Line, notation, packed_move::PackedMove, position};
+
+/// All that decides a game, besides the two who think.
+#[derive(Clone, Copy)]
+pub struct Pairing<'a> {
+    /// The device's book, which may be empty.
+    pub book: &'a DeviceBook,
+    /// The device's colour.
+    pub color: Color,
+    /// The luck of the book and of the opponent.
+    pub dice: Dice,
+    /// The half-moves after which to stop without a result.
+    pub stop_after: Option<u32>,
+}
+
+/// A game that has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Game {
+    /// The device's colour.
+    pub color: Color,
+    /// The moves, from the initial position.
+    pub line: Line,
+    /// The nodes that the device searched for each of its moves: 0 just for a move from the book.
+    pub nodes: Vec<u64>,
+    /// How it ended.
+    pub termination: Termination,
+    /// Who won.
+    pub winner: Option<Color>,
+}
+
+/// A player's failure, and where in a game it came.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Incident {
+    /// Whose it was.
+    pub color: Color,
+    /// The moves before it.
+    pub line: Line,
+    /// What happened.
+    pub failure: Failure,
+}
+
+impl Pairing<'_> {
+    /// Plays the game.
+    pub fn play(
+        &self,
+        device: &mut dyn Player,
+        opponent: &mut dyn Player,
+    ) -> Result<Game, Box<Incident>> {
+        let mut device = WithBook { book: self.book, player: device };
+        let (mut history, mut nodes) = (History::default(), Vec::new());
+        let incident = |color, history: &History, failure| {
+            Box::new(Incident { color, line: history.line(), failure })
+        };
+        device.begin().map_err(|failure| incident(self.color, &history, failure))?;
+        opponent.begin().map_err(|failure| incident(!self.color, &history, failure))?;
+        let (termination, winner) = loop {
+            let (ply, turn) = (history.moves().len() as u32, history.position().turn());
+            if let Some(end) = referee::judge(&history) {
+                break end;
+            }
+            if self.stop_after == Some(ply) {
+                break (Termination::Unfinished, None);
+            }
+            let player: &mut dyn Player = if turn == self.color { &mut device } else { opponent };
+            let choice = player.choose(&history, self.dice.split(ply.into()));
+            let (m, searched) = match choice.map_err(|failure| incident(turn, &history, failure))? {
+                Choice::Known(m) => (m, 0),
+                Choice::Searched(m, nodes) => (m, nodes.max(1)),
+                Choice::Resigns => break (Termination::Resignation, Some(!turn)),
+            };
+            nodes.extend((turn == self.color).then_some(searched));
+            history.push(m);
+        };
+        Ok(Game { color: self.color, line: history.line(), nodes, termination, winner })
+    }
+
+    /// The game that has these moves and nodes, if the rules and the book allow one. Where the
+    /// moves run out before the end, the side to move has resigned.
+    pub fn restore(&self, moves: &[PackedMove], nodes: &[u64]) -> Option<Game> {
+        let game = self.play(&mut Script { moves, nodes }, &mut Script { moves, nodes }).ok()?;
+        (game.packed_moves() == moves && game.nodes == nodes).then_some(game)
+    }
+
+    /// Has `player` take `color` in `game` again, and fails where it chooses otherwise.
+    pub fn repeat(
+        &self,
+        game: &Game,
+        color: Color,
+        player: &mut dyn Player,
+    ) -> Result<(), Box<Incident>> {
+        let mut script = Script { moves: &game.packed_moves(), nodes: &game.nodes };
+        let mut again = Repeating { player, before: &game.line.moves };
+        if color == self.color {
+            self.play(&mut again, &mut script).map(drop)
+        } else {
+            self.play(&mut script, &mut again).map(drop)
+        }
+    }
+}
+
+impl Game {
+    /// The device's points: 1 for a win, and a half if nobody has won.
+    pub fn points(&self) -> f64 {
+        self.winner.map_or(0.5, |winner| f64::from(winner == self.color))
+    }
+
+    /// The moves as they are stored.
+    pub fn packed_moves(&self) -> Vec<PackedMove> {
+        self.line.moves.iter().map(|&m| m.into()).collect()
+    }
+}
+
+/// Plays what a record says.
+struct Script<'a> {
+    moves: &'a [PackedMove],
+    nodes: &'a [u64],
+}
+
+impl Player for Script<'_> {
+    fn choose(&mut self, history: &History, _: Dice) -> Result<Choice, Failure> {
+        let ply = history.moves().len();
+        let m = self.moves.get(ply).and_then(|m| m.to_move(history.position()));
+        let nodes = self.nodes.get(ply / 2).copied().unwrap_or(0);
+        Ok(m.map_or(Choice::Resigns, |m| Choice::Searched(m, nodes)))
+    }
+}
+
+/// A player who must do as it did before.
+struct Repeating<'a> {
+    player: &'a mut dyn Player,
+    before: &'a [Move],
+}
+
+impl Player for Repeating<'_> {
+    fn begin(&mut self) -> Result<(), Failure> {
+        self.player.begin()
+    }
+
+    fn choose(&mut self, history: &History, dice: Dice) -> Result<Choice, Failure> {
+        let choice = self.player.choose(history, dice)?;
+        let now = match choice {
+            Choice::Known(m) | Choice::Searched(m, _) => Some(m),
+            Choice::Resigns => None,
+        };
+        let before = self.before.get(history.moves().len()).copied();
+        if now == before {
+            return Ok(choice);
+        }
+        let [before, now] = [before, now]
+            .map(|m| m.map_or("to resign".into(), |m| notation::san(history.position(), m)));
+        Err(Failure::Fault(format!(
+            "does not repeat itself: it chose {before} and then, in the same game played again, \
+             {now}; it must use no clock or randomness, and forget each game"
+        )))
+    }
+}
+
+/// What the player did and where, to follow its name in a sentence.
+impl fmt::Display for Incident {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Failure::Fault(cause) | Failure::Interrupted(cause)) = &self.failure;
+        write!(f, "{cause}. The position is {}", position::fen(&self.line.end()))?;
+        if self.line.moves.is_empty() { Ok(()) } else { write!(f, ", after {}", self.line) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        book::{Book, Entry},
+        keys::Keys,
+    };
+
+    fn packed(moves: &str) -> Vec<PackedMove> {
+        moves.parse::<Line>().unwrap().moves.into_iter().map(Into::into).collect()
+    }
+
+    fn pairing(book: &DeviceBook) -> Pairing<'_> {
+        Pairing { book, color: Color::Black, dice: Dice::new(0, 0), stop_after: None }
+    }
+
+    #[test]
+    fn a_record_must_agree_with_the_rules_and_the_book() {
+        let mate = Entry::ending(&"f3 e5 g4 Qh4".parse().unwrap(), 1).unwrap();
+        let book = DeviceBook::new(&Book { entries: vec![mate], roots: vec![] }, &Keys::default());
+        let restore = |moves: &[PackedMove], nodes: &[u64]| pairing(&book).restore(moves, nodes);
+
+        let game = restore(&packed("f3 e5 g4 Qh4"), &[50, 0]).unwrap();
+        assert_eq!((game.termination, game.points()), (Termination::Checkmate, 1.0));
+        let game = restore(&packed("e4"), &[]).unwrap();
+        assert_eq!((game.termination, game.points()), (Termination::Resignation, 0.0));
+
+        assert_eq!(restore(&packed("f3 e5 g4 a6"), &[50, 50]), None);
+        assert_eq!(restore(&packed("f3 e5 g4 Qh4"), &[0, 0]), None);
+        assert_eq!(restore(&[packed("e4"), packed("e4")].concat(), &[50]), None);
+        assert_eq!(restore(&[packed("f3 e5 g4 Qh4"), packed("a3")].concat(), &[50, 0]), None);
+    }
+
+    #[test]
+    fn a_player_who_changes_its_mind_is_caught_where_it_does() {
+        let book = DeviceBook::default();
+        let game = pairing(&book).restore(&packed("e4 e5 Nf3 Nc6"), &[9, 9]).unwrap();
+        let repeat = |moves| {
+            let mut player = Script { moves: &packed(moves), nodes: &[] };
+            pairing(&book).repeat(&game, Color::Black, &mut player)
+        };
+        assert_eq!(repeat("e4 e5 Nf3 Nc6"), Ok(()));
+        let said = repeat("e4 e5 Nf3 d6").unwrap_err().to_string();
+        assert!(said.contains("chose Nc6 and then, in the same game played again, d6"), "{said}");
+        assert!(said.ends_with("RNBQKB1R b KQkq - 1 2, after 1. e4 e5 2. Nf3"), "{said}");
+    }
+}

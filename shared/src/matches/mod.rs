@@ -1,0 +1,26 @@
+//! Games between a device and an opponent, and what their results say about a book.
+//!
+//! Whoever moves is a [`Player`]. A game depends on its two players and its [`Dice`] alone, so it
+//! is the same on any machine, and games with different books can be compared in pairs.
+
+mod club;
+mod dice;
+mod game;
+mod history;
+mod network;
+mod player;
+mod referee;
+mod statistics;
+
+pub use club::{Candidate, ClubPlayer, Repertoire, Temperament};
+pub use dice::Dice;
+pub use game::{Game, Incident, Pairing};
+pub use history::History;
+pub use network::NetworkPlayer;
+pub use player::{Choice, Failure, Player, WithBook, WithOpening};
+pub use referee::Termination;
+pub use statistics::{Comparison, Estimate, Hypothesis, Sprt, expected_score};
+
+/// The version of the referee, the dice and the built-in players. Stored games are kept under it,
+/// so whatever changes a game must raise it.
+pub const RULES: u32 = 1;

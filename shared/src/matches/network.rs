@@ -1,0 +1,80 @@
+//! A network as a player.
+
+use rustc_hash::FxHashMap;
+use shakmaty::{Move, Position};
+
+use super::{Choice, Dice, Failure, History, Player};
+use crate::network::Network;
+
+/// Few games share a line of more half-moves than this, so no policy after it is kept.
+const SHARED_PLIES: usize = 14;
+/// About 20 MB of them.
+const MAX_KEPT: usize = 40_000;
+
+/// A network, with its answers to the openings that it has met.
+pub struct NetworkPlayer {
+    network: Network,
+    policies: FxHashMap<Vec<Move>, Vec<(Move, f32)>>,
+}
+
+impl NetworkPlayer {
+    /// Lets `network` play.
+    pub fn new(network: Network) -> NetworkPlayer {
+        NetworkPlayer { network, policies: FxHashMap::default() }
+    }
+
+    /// A player who draws its first `moves` by their probability, and then plays the likeliest.
+    pub fn drawing(&mut self, moves: u32) -> impl Player {
+        Drawing { network: self, moves: moves as usize }
+    }
+
+    fn policy(&mut self, history: &History) -> Vec<(Move, f32)> {
+        let ask = || self.network.policy(history.positions());
+        if history.moves().len() >= SHARED_PLIES {
+            return ask();
+        }
+        if self.policies.len() >= MAX_KEPT {
+            self.policies.clear();
+        }
+        self.policies.entry(history.moves().to_vec()).or_insert_with(ask).clone()
+    }
+}
+
+struct Drawing<'a> {
+    network: &'a mut NetworkPlayer,
+    moves: usize,
+}
+
+impl Player for Drawing<'_> {
+    fn choose(&mut self, history: &History, dice: Dice) -> Result<Choice, Failure> {
+        if let [only] = history.position().legal_moves()[..] {
+            return Ok(Choice::Known(only));
+        }
+        let policy = self.network.policy(history).into_iter();
+        let m = if history.moves().len() / 2 < self.moves {
+            dice.pick(policy.map(|(m, share)| (m, share.into())))
+        } else {
+            policy.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(m, _)| m)
+        };
+        Ok(m.map_or(Choice::Resigns, Choice::Known))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_draws_its_first_moves_and_then_plays_the_likeliest() {
+        let mut network = NetworkPlayer::new(Network::read(&Network::generate(1)).unwrap());
+        let start = History::default();
+        let policy = network.policy(&start);
+        let (likeliest, share) = *policy.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+        for (drawn_moves, due) in [(1, share), (0, 1.0)] {
+            let mut player = network.drawing(drawn_moves);
+            let choices = (0..2000).map(|round| player.choose(&start, Dice::new(0, round)));
+            let played = choices.filter(|choice| *choice == Ok(Choice::Known(likeliest))).count();
+            assert!((played as f32 / 2000.0 - due).abs() < 0.03, "{played} for {due}");
+        }
+    }
+}
