@@ -13,7 +13,7 @@ pub struct JobId(pub u128);
 impl JobId {
     /// The hash of the job's input, so equal jobs have one id.
     pub fn of(job: &Job) -> JobId {
-        let hash = blake3::hash(&job.encode_to_vec());
+        let hash = blake3::hash(&job.outline().encode_to_vec());
         JobId(u128::from_be_bytes(std::array::from_fn(|index| hash.as_bytes()[index])))
     }
 }

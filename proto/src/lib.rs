@@ -1,7 +1,9 @@
 //! Tabiya's gRPC protocol, and conversions between its messages and the types of `tabiya-shared`.
 
+mod attachment;
 pub mod games;
 mod job_id;
+pub mod play;
 pub mod search;
 pub mod solve;
 mod task;

@@ -1,10 +1,13 @@
-//! Runs Tabiya's jobs, inside the coordinator or as a daemon, and drives UCI engines.
+//! Runs Tabiya's jobs, inside the coordinator or as a daemon, and drives engines.
 
+mod conversation;
 pub mod daemon;
+pub mod devices;
 pub mod embedded;
 pub mod jobs;
 pub mod link;
 pub mod logs;
+mod process;
 pub mod resources;
 pub mod secret;
 pub mod settings;

@@ -19,7 +19,8 @@ use tabiya_proto::{
 };
 
 use crate::{
-    jobs::{self, Searcher},
+    devices::Devices,
+    jobs::{self, Players, Searcher},
     uci::EngineArgs,
 };
 
@@ -39,6 +40,7 @@ pub struct Outcome {
 /// A fixed number of threads. Dropping it calls off their searches and ends their engines.
 pub struct Slots {
     shared: Arc<(Mutex<State>, Condvar)>,
+    devices: Devices,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -62,14 +64,21 @@ impl Slots {
         engine: &EngineArgs,
         report: impl Fn(Outcome) + Send + Sync + 'static,
     ) -> io::Result<Slots> {
-        let mut slots = Slots { shared: Arc::default(), threads: Vec::new() };
+        let mut slots =
+            Slots { shared: Arc::default(), devices: Devices::default(), threads: Vec::new() };
         let report = Arc::new(report);
         for number in 1..=count {
             let (shared, engine, report) = (slots.shared.clone(), engine.clone(), report.clone());
+            let devices = slots.devices();
             let thread = thread::Builder::new().name(format!("slot {number}")).stack_size(8 << 20);
-            slots.threads.push(thread.spawn(move || work(&shared, engine, &*report))?);
+            slots.threads.push(thread.spawn(move || work(&shared, engine, devices, &*report))?);
         }
         Ok(slots)
+    }
+
+    /// The devices that its games may use. There are none at first.
+    pub fn devices(&self) -> Devices {
+        self.devices.clone()
     }
 
     /// Adds a job, unless it is already here.
@@ -81,7 +90,7 @@ impl Slots {
         }
     }
 
-    /// Forgets a job, and stops it if it is a running search.
+    /// Forgets a job, and stops it if it is a running search or game.
     pub fn withdraw(&self, id: JobId) {
         let mut state = self.shared.0.lock();
         match state.running.remove(&id) {
@@ -104,8 +113,13 @@ impl Drop for Slots {
     }
 }
 
-fn work((state, wake): &(Mutex<State>, Condvar), engine: EngineArgs, report: &dyn Fn(Outcome)) {
-    let mut searcher = Searcher::new(engine);
+fn work(
+    (state, wake): &(Mutex<State>, Condvar),
+    engine: EngineArgs,
+    devices: Devices,
+    report: &dyn Fn(Outcome),
+) {
+    let (mut searcher, mut players) = (Searcher::new(engine), Players::new(devices));
     loop {
         let mut guard = state.lock();
         wake.wait_while(&mut guard, |state| state.waiting.is_empty() && !state.closed);
@@ -115,7 +129,7 @@ fn work((state, wake): &(Mutex<State>, Condvar), engine: EngineArgs, report: &dy
         drop(guard);
 
         let began = Instant::now();
-        let run = AssertUnwindSafe(|| jobs::run(&job, &mut searcher, &withdrawn));
+        let run = AssertUnwindSafe(|| jobs::run(&job, &mut searcher, &mut players, &withdrawn));
         let result = panic::catch_unwind(run)
             .unwrap_or_else(|_| Err("the job panicked, which is a bug in Tabiya".into()))
             .map_err(|error| error.to_string());

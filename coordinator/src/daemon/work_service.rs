@@ -132,6 +132,9 @@ impl WorkService {
                         echoes.send(to_worker::Kind::Echo(beat.sent_micros)).ok();
                     }
                 }
+                Some(from_worker::Kind::Offer(offer)) => {
+                    self.hub.table().tell(Event::Offered(worker, tidy(offer)));
+                }
                 Some(from_worker::Kind::Leaving(_)) => return Ok(()),
                 Some(from_worker::Kind::Hello(_)) | None => return Err(Status::aborted("lost")),
             }
@@ -160,13 +163,21 @@ fn message(order: Order) -> to_worker::Kind {
         Order::Run(Posted { id, run, job }) => to_worker::Kind::Assignment(v1::Assignment {
             id: id.to_string(),
             run: run.unwrap_or(0),
-            job: (job.encoded_len() <= MAX_INLINE).then(|| v1::Job::clone(&job)),
+            job: Some(job.outline()).filter(|outline| outline.encoded_len() <= MAX_INLINE),
         }),
     }
 }
 
 fn job_ids(ids: &[String]) -> Result<Vec<JobId>, Malformed> {
     ids.iter().map(|id| id.parse()).collect()
+}
+
+fn tidy(mut offer: v1::Offer) -> v1::Offer {
+    for device in &mut offer.devices {
+        device.name = one_line(&device.name);
+        device.engine.iter_mut().for_each(|engine| engine.name = one_line(&engine.name));
+    }
+    offer
 }
 
 /// A worker's words, fit for a log and a terminal.

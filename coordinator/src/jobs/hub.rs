@@ -9,6 +9,7 @@ use std::{
 use parking_lot::Mutex;
 use tabiya_proto::v1;
 use tabiya_worker::{
+    devices::{Devices, Program},
     embedded::WorkerArgs,
     slots::{self, MAX_SLOTS, Slots},
 };
@@ -33,6 +34,8 @@ pub struct Hub(Arc<Running>);
 struct Running {
     table: Arc<JobTable>,
     engines: Mutex<Engines>,
+    /// Those of the embedded workers, if there are any, and how long one may be silent.
+    devices: Option<(Devices, Duration)>,
     set_aside: Table<SetAside>,
     dispatcher: Mutex<Option<JoinHandle<()>>>,
 }
@@ -49,7 +52,7 @@ impl Hub {
         Hub::start(store, workers, Policy::default(), [queue(), queue()])
     }
 
-    /// Starts with one queue for jobs that need no engine, and one for searches.
+    /// Starts with one queue for jobs that need no engine, and one for searches and games.
     pub(crate) fn start(
         store: &Store,
         WorkerArgs { workers, engine }: &WorkerArgs,
@@ -66,11 +69,13 @@ impl Hub {
         let set_aside = SetAside::table(store)?;
         let own_engine = (count > 0 || engine.engine.is_some()).then(|| engine.clone());
         let engines = Mutex::new(Engines::new(store, own_engine)?);
+        let mut devices = None;
         if count > 0 {
             let results = table.clone();
             let slots =
                 Slots::start(count, engine, move |end| results.deliver(WorkerId::EMBEDDED, end))
                     .map_err(no_thread)?;
+            devices = Some((slots.devices(), engine.engine_timeout));
             let worker = Worker::embedded(count, move |order| match order {
                 Order::Run(posted) => slots.give(posted.id, posted.job),
                 Order::Withdraw(job) => slots.withdraw(job),
@@ -81,7 +86,8 @@ impl Hub {
         let dispatcher = Dispatcher::new(table.clone(), policy, queues, set_aside.clone());
         let thread = thread::Builder::new().name("dispatcher".into());
         let thread = thread.spawn(move || dispatcher.run(events)).map_err(no_thread)?;
-        Ok(Hub(Arc::new(Running { table, engines, set_aside, dispatcher: Some(thread).into() })))
+        let dispatcher = Some(thread).into();
+        Ok(Hub(Arc::new(Running { table, engines, devices, set_aside, dispatcher })))
     }
 
     /// A handle for one run, whose waits end when `progress` is cancelled.
@@ -114,14 +120,32 @@ impl Hub {
 
     /// The workers and the queue just now.
     pub fn status(&self) -> Result<Status> {
-        let (reply, status) = mpsc::channel();
-        self.table().tell(Event::Status(reply));
-        let status = status.recv_timeout(Duration::from_secs(30));
+        let status = self.ask(Event::Status)?;
         Ok(Status {
             engine: self.0.engines.lock().current().map(|engine| engine.to_string()),
             set_aside: self.0.set_aside.scan([]).map(|row| Ok(row?.1)).collect::<Result<_>>()?,
-            ..status.map_err(|_| Kind::Unavailable.error("the dispatcher does not answer"))?
+            ..status
         })
+    }
+
+    fn ask<T>(&self, question: fn(mpsc::Sender<T>) -> Event) -> Result<T> {
+        let (reply, answer) = mpsc::channel();
+        self.table().tell(question(reply));
+        let answer = answer.recv_timeout(Duration::from_secs(30));
+        answer.map_err(|_| Kind::Unavailable.error("the dispatcher does not answer"))
+    }
+
+    /// What each worker offers, the oldest worker first.
+    pub(super) fn offers(&self) -> Result<Vec<v1::Offer>> {
+        self.ask(Event::Offers)
+    }
+
+    pub(super) fn offer(&self, program: &Program) -> Result<()> {
+        let none = "with --workers 0 nothing here can run a --device; give it to `tabiya-worker`";
+        let (devices, timeout) = self.0.devices.as_ref().ok_or(Error::invalid(none))?;
+        devices.add(program, *timeout).map_err(|error| Kind::Job.error(error))?;
+        self.table().tell(Event::Offered(WorkerId::EMBEDDED, devices.offer()));
+        Ok(())
     }
 
     /// Ends the embedded workers and their engines, and fails every wait.

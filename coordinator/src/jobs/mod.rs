@@ -4,6 +4,7 @@
 //! waits for each job, and checks results on the thread that brings them. One `dispatcher` thread
 //! moves jobs through the `queue` to workers, and owns all leases, tries and timers.
 
+mod devices;
 pub(crate) mod dispatcher;
 mod engines;
 mod hub;
@@ -45,7 +46,7 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    /// Queues a task. Equal searches that wait at the same time, in any run, are done once.
+    /// Queues a task. Equal searches or games that wait at the same time, in any run, are done once.
     pub fn submit<T: Task>(&self, task: T) -> Ticket<T::Output> {
         let (sender, output) = mpsc::sync_channel(1);
         let job = task.job();

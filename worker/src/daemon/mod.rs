@@ -1,5 +1,6 @@
 //! A worker on its own: it joins a coordinator, and joins again whenever the link breaks.
 
+mod attachments;
 mod pace;
 mod session;
 
@@ -9,8 +10,9 @@ use tabiya_proto::{JobId, PROTOCOL, v1};
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
-use self::{pace::Pace, session::Session};
+use self::{attachments::Attachments, pace::Pace, session::Session};
 use crate::{
+    devices::DeviceArgs,
     link::{self, LinkArgs},
     logs::LogArgs,
     signals,
@@ -36,6 +38,8 @@ pub struct Args {
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
+    devices: DeviceArgs,
+    #[command(flatten)]
     logs: LogArgs,
     /// Settings in TOML; TABIYA_* variables and flags override them
     #[arg(long, value_name = "FILE")]
@@ -56,6 +60,7 @@ struct Worker {
     /// Each job with its run.
     jobs: HashMap<JobId, (Phase, u64)>,
     pace: Pace,
+    attachments: Attachments,
 }
 
 /// Works until it is told to stop, or the coordinator refuses it.
@@ -75,8 +80,13 @@ pub fn run(args: &Args) -> Result<(), Status> {
     let (sender, outcomes) = mpsc::unbounded_channel();
     let slots =
         Slots::start(hello.slots as usize, &args.engine, move |end| drop(sender.send(end)))?;
-    let pace = Pace::new(hello.slots);
-    let mut worker = Worker { slots, outcomes, jobs: HashMap::new(), pace };
+    for program in &args.devices.device {
+        let added = slots.devices().add(program, args.engine.engine_timeout);
+        added.map_err(|error| Status::failed_precondition(error.to_string()))?;
+        tracing::info!(name = program.name, "device found");
+    }
+    let (pace, attachments) = (Pace::new(hello.slots), Attachments::default());
+    let mut worker = Worker { slots, outcomes, jobs: HashMap::new(), pace, attachments };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(worker.stay_joined(&args.link, hello));
     runtime.shutdown_background();

@@ -71,6 +71,10 @@ impl Session {
     pub async fn work(&mut self, worker: &mut Worker) -> Result<Infallible, Status> {
         let mut heartbeat = time::interval((self.lease / 4).min(Duration::from_secs(2)));
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let offer = worker.slots.devices().offer();
+        if !offer.devices.is_empty() {
+            self.send(from_worker::Kind::Offer(offer));
+        }
         let mut heard = Instant::now();
         loop {
             tokio::select! {
@@ -112,7 +116,7 @@ impl Session {
                 let id: JobId = id.parse()?;
                 if matches!(worker.jobs.get(&id), None | Some((Phase::Delivering, _))) {
                     worker.jobs.insert(id, (Phase::Fetching, run));
-                    match job {
+                    match job.and_then(|outline| worker.attachments.fill(outline)) {
                         Some(job) => worker.take(Transfer::Fetched(id, Some(job))),
                         None => drop(self.transfers.spawn(fetch(self.client.clone(), id))),
                     }
@@ -175,7 +179,8 @@ impl Worker {
             Transfer::Delivered(id) => (id, Phase::Delivering, None),
         };
         match (self.jobs.get_mut(&id).filter(|(phase, _)| *phase == due), job) {
-            (Some((phase, _)), Some(job)) => {
+            (Some((phase, _)), Some(mut job)) => {
+                self.attachments.keep(&mut job);
                 *phase = Phase::InSlots;
                 self.slots.give(id, Arc::new(job));
             }

@@ -1,21 +1,24 @@
 //! What a worker does for each kind of job.
 
 pub mod games;
+mod play;
 mod search;
 pub mod solve;
 
 use std::{error::Error, sync::atomic::AtomicBool};
 
+pub(crate) use play::Players;
 pub(crate) use search::Searcher;
 use tabiya_proto::{
     Malformed,
     v1::{Job, JobResult, job, job_result::Kind},
 };
 
-/// Runs one job. A search ends early once `withdrawn` is set.
+/// Runs one job. A search or a game ends early once `withdrawn` is set.
 pub(crate) fn run(
     job: &Job,
     searcher: &mut Searcher,
+    players: &mut Players,
     withdrawn: &AtomicBool,
 ) -> Result<JobResult, Box<dyn Error>> {
     let kind = match job.kind.as_ref().ok_or(Malformed("a job of no known kind".into()))? {
@@ -23,6 +26,7 @@ pub(crate) fn run(
         job::Kind::Parse(job) => Kind::Parse(games::parse(job)?),
         job::Kind::Count(job) => Kind::Count(games::count(job)?),
         job::Kind::Solve(job) => Kind::Solve(solve::solve(job)?),
+        job::Kind::Play(job) => Kind::Play(players.play(job, withdrawn)?),
     };
     Ok(JobResult { kind: Some(kind) })
 }

@@ -3,11 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::PathBuf,
-    sync::{
-        atomic::{AtomicBool, Ordering},
-        mpsc::RecvTimeoutError,
-    },
-    time::{Duration, Instant},
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use prost::Message;
@@ -21,23 +17,16 @@ use tabiya_shared::{
 
 use super::{
     EngineArgs, EngineError,
+    greeting::Greeting,
     info::Info,
     iterations::{self, Iterations},
-    process::Process,
 };
-
-const TICK: Duration = Duration::from_millis(50);
-/// A deep iteration may take this many times as long as all those before it.
-const SLOWEST_GROWTH: u32 = 10;
+use crate::conversation::Conversation;
 
 /// A running engine. Dropping it ends the process, and so does any [`EngineError::Fault`].
 pub struct Engine {
-    process: Process,
+    conversation: Conversation,
     path: PathBuf,
-    timeout: Duration,
-    /// Time spent waiting for the engine, without any for which this process was suspended.
-    clock: Duration,
-    last_words: String,
     name: String,
     /// The options that were set, by their names in lower case.
     options: BTreeMap<String, String>,
@@ -47,18 +36,17 @@ impl Engine {
     /// Starts the engine and sets its options. It must be dropped by the thread that starts it.
     pub fn start(args: &EngineArgs) -> Result<Engine, EngineError> {
         let path = args.locate()?;
-        let process = Process::spawn(&path)
+        let conversation = Conversation::start(&path, "UCI", args.engine_timeout)
             .map_err(|cause| EngineError::Start { path: path.clone(), cause: cause.to_string() })?;
         let mut engine = Engine {
-            process,
+            conversation,
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             path,
-            timeout: args.engine_timeout,
-            clock: Duration::ZERO,
-            last_words: String::new(),
             options: BTreeMap::new(),
         };
-        let offered = engine.greet()?;
+        let Greeting { name, options: offered } =
+            Greeting::ask(&mut engine.conversation).map_err(|fault| engine.fault(fault))?;
+        engine.name = name.unwrap_or(engine.name);
         if !offered.contains_key("multipv") {
             return Err(engine.fault("has no MultiPV option, which Tabiya needs"));
         }
@@ -69,27 +57,11 @@ impl Engine {
             let Some(spelling) = offered.get(name) else {
                 return Err(engine.fault(format!("has no option `{name}`; check --engine-option")));
             };
-            engine.process.send(&format!("setoption name {spelling} value {value}"));
+            engine.conversation.send(&format!("setoption name {spelling} value {value}"));
             engine.options.insert(name.into(), value.into());
         }
-        engine.ask("isready", "readyok", drop)?;
+        engine.ask("isready", "readyok")?;
         Ok(engine)
-    }
-
-    /// Learns the engine's name, and how it spells its options.
-    fn greet(&mut self) -> Result<BTreeMap<String, String>, EngineError> {
-        let (mut name, mut offered) = (None, BTreeMap::new());
-        self.ask("uci", "uciok", |line| {
-            if let Some(text) = line.strip_prefix("id name ") {
-                name = Some(excerpt(text.trim().as_bytes()));
-            } else if let Some((option, _)) =
-                line.strip_prefix("option name ").and_then(|text| text.split_once(" type "))
-            {
-                offered.insert(option.to_lowercase(), option.to_owned());
-            }
-        })?;
-        self.name = name.unwrap_or(self.name.clone());
-        Ok(offered)
     }
 
     /// Starts the engine, with one retry, to tell it from other builds of the same name by the
@@ -165,20 +137,21 @@ impl Engine {
     }
 
     fn go(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis, EngineError> {
-        self.process.send(&format!("setoption name MultiPV value {}", search.lines));
-        self.process.send("ucinewgame");
-        self.ask("isready", "readyok", drop)?;
-        self.process.send(&format!("position fen {} 0 1", position::epd(&search.position)));
-        self.process.send(&go_command(search));
+        self.conversation.send(&format!("setoption name MultiPV value {}", search.lines));
+        self.conversation.send("ucinewgame");
+        self.ask("isready", "readyok")?;
+        self.conversation.send(&format!("position fen {} 0 1", position::epd(&search.position)));
+        self.conversation.send(&go_command(search));
 
         let mut iterations = Iterations::new(search);
-        let (began, mut deadline) = (self.clock, self.clock + self.timeout);
+        let began = self.conversation.now();
+        let mut deadline = self.conversation.deadline(began);
         loop {
             if withdrawn.load(Ordering::Relaxed) {
-                self.ask("stop", "bestmove", drop)?;
+                self.ask("stop", "bestmove")?;
                 return Err(EngineError::Withdrawn);
             }
-            let line = self.read(deadline, "go")?;
+            let line = self.conversation.read(deadline, "go").map_err(|fault| self.fault(fault))?;
             let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
             if word == "bestmove" {
                 return iterations
@@ -201,7 +174,7 @@ impl Engine {
             }
             let (depth, nodes) = iterations.reached();
             if (depth, nodes) != before {
-                deadline = self.clock + self.timeout + (self.clock - began) * SLOWEST_GROWTH;
+                deadline = self.conversation.deadline(began);
             }
             if !search.effort.allows(depth, nodes) {
                 return Err(self.fault("searches on far past its limit"));
@@ -209,59 +182,26 @@ impl Engine {
         }
     }
 
-    /// Sends `command`, and gives `each` the lines before the one that begins with `answer`.
-    fn ask(
-        &mut self,
-        command: &str,
-        answer: &str,
-        mut each: impl FnMut(String),
-    ) -> Result<(), EngineError> {
-        self.process.send(command);
-        let deadline = self.clock + self.timeout;
-        loop {
-            match self.read(deadline, command)? {
-                line if line.starts_with(answer) => return Ok(()),
-                line => each(line),
-            }
-        }
-    }
-
-    /// The next line, or an empty one after a tick of silence.
-    fn read(&mut self, deadline: Duration, command: &str) -> Result<String, EngineError> {
-        let began = Instant::now();
-        let line = self.process.read(TICK);
-        self.clock += began.elapsed().min(TICK * 4);
-        let fault = match line {
-            Err(RecvTimeoutError::Disconnected) => {
-                format!("crashed ({}) after `{command}`", self.process.end())
-            }
-            _ if self.clock > deadline => format!(
-                "hangs, or does not speak UCI: no answer to `{command}` within --engine-timeout ({})",
-                humantime::format_duration(self.timeout)
-            ),
-            Err(RecvTimeoutError::Timeout) => return Ok(String::new()),
-            Ok(line) => {
-                self.last_words.clone_from(&line);
-                return Ok(line);
-            }
-        };
-        Err(match excerpt(self.last_words.as_bytes()) {
-            words if words.is_empty() => self.fault(fault),
-            words => self.fault(format!("{fault}; it last said `{words}`")),
-        })
+    fn ask(&mut self, command: &str, answer: &str) -> Result<(), EngineError> {
+        self.conversation.ask(command, answer, drop).map_err(|fault| self.fault(fault))
     }
 
     fn fault(&mut self, fault: impl Into<String>) -> EngineError {
-        self.process.end();
+        self.conversation.end();
         EngineError::Fault { path: self.path.clone(), fault: fault.into() }
     }
 }
 
-fn go_command(search: &Search) -> String {
-    let limit = match search.effort {
+/// The command that starts a search of all moves.
+pub fn go(effort: Effort) -> String {
+    match effort {
         Effort::Nodes(nodes) => format!("go nodes {nodes}"),
         Effort::Depth(depth) => format!("go depth {depth}"),
-    };
+    }
+}
+
+fn go_command(search: &Search) -> String {
+    let limit = go(search.effort);
     // Stockfish silently drops castling that is spelt e1h1, and takes all that follows
     // `searchmoves` for moves.
     let only = search.only.iter().filter_map(|m| m.to_move(&search.position)).map(notation::uci);

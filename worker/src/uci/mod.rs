@@ -1,17 +1,20 @@
-//! Drives UCI engines. No other module speaks to one.
+//! Has a UCI engine analyse positions.
 //!
 //! Every search is single-threaded and starts from a cleared hash table and fixed move counters,
 //! so that its result depends on nothing but the search and the engine.
 
 mod engine;
+mod greeting;
 mod info;
 mod iterations;
 mod locate;
-mod process;
 
 use std::{path::PathBuf, str::FromStr, time::Duration};
 
 pub use engine::Engine;
+pub(crate) use engine::go;
+pub(crate) use greeting::Greeting;
+pub(crate) use info::Info;
 
 /// Flags that choose the engine.
 #[derive(Clone, Debug, clap::Args)]

@@ -1,6 +1,6 @@
 //! One round of handing out a lane's jobs.
 
-use std::{mem, time::Duration};
+use std::{collections::HashSet, mem, time::Duration};
 
 use tabiya_proto::JobId;
 
@@ -23,6 +23,7 @@ impl Dispatcher {
         }
         self.assign_reclaimed(lane);
         self.assign_queued(lane)?;
+        self.assign_reclaimed(lane);
         self.even_out(lane);
         self.flush(lane)
     }
@@ -135,11 +136,23 @@ impl Dispatcher {
         if self.lanes[lane].reclaimed.is_empty() {
             return;
         }
-        for worker in self.vacancies(lane, usize::MAX) {
-            let mut reclaimed = self.lanes[lane].reclaimed.iter().copied();
-            if let Some(job) = reclaimed.find(|&job| self.may_retry(job, worker)) {
+        let reclaimed = self.lanes[lane].reclaimed.clone();
+        self.pair_off(lane, self.vacancies(lane, usize::MAX), reclaimed);
+    }
+
+    /// Gives each vacancy in turn the first of `jobs` that its worker may take.
+    fn pair_off(&mut self, lane: usize, vacancies: Vec<WorkerId>, mut jobs: Vec<JobId>) {
+        let mut unable = HashSet::new();
+        for worker in vacancies {
+            if unable.contains(&worker) {
+                continue;
+            }
+            if let Some(place) = jobs.iter().position(|&job| self.may_take(job, worker)) {
+                let job = jobs.remove(place);
                 self.hand(job, worker);
                 self.lanes[lane].to_renew.push((job, worker));
+            } else {
+                unable.insert(worker);
             }
         }
     }
@@ -158,7 +171,7 @@ impl Dispatcher {
             }
             for (job, worker) in leases {
                 match self.jobs.get(&job).map(|tracked| tracked.state) {
-                    Some(JobState::Queued) => self.hand(job, worker),
+                    Some(JobState::Queued) if self.may_take(job, worker) => self.hand(job, worker),
                     _ => self.settle(lane, job),
                 }
             }
@@ -170,12 +183,12 @@ impl Dispatcher {
         let able = || self.workers.iter().filter(|(_, worker)| worker.capacity(lane) > 0);
         let idle =
             able().flat_map(|(&id, worker)| (worker.jobs.len()..worker.slots).map(move |_| id));
+        let idle: Vec<_> = idle.collect();
         let waiting = able()
+            .filter(|_| !idle.is_empty())
             .flat_map(|(_, worker)| worker.jobs.iter().skip(worker.slots).rev().copied())
-            .filter(|job| self.jobs[job].lane == lane && self.jobs[job].failures.is_empty());
-        for (worker, job) in idle.zip(waiting).collect::<Vec<_>>() {
-            self.hand(job, worker);
-            self.lanes[lane].to_renew.push((job, worker));
-        }
+            .filter(|job| self.jobs[job].lane == lane && self.jobs[job].failures.is_empty())
+            .collect();
+        self.pair_off(lane, idle, waiting);
     }
 }

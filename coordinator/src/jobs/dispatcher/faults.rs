@@ -65,13 +65,14 @@ impl Dispatcher {
         self.close(job, None);
     }
 
-    /// Whether `worker` may take a reclaimed job: not if it has failed there and some other
-    /// worker has yet to try.
-    pub(super) fn may_retry(&self, job: JobId, worker: WorkerId) -> bool {
+    /// Whether `worker` may take a job: if it can do it, but not if it has failed there and some
+    /// other worker has yet to try.
+    pub(super) fn may_take(&self, job: JobId, worker: WorkerId) -> bool {
         let tracked = &self.jobs[&job];
         let failed_on = |id: WorkerId| tracked.failures.iter().any(|(other, _)| *other == id);
-        !failed_on(worker)
-            || self.workers.iter().all(|(&id, w)| w.capacity(tracked.lane) == 0 || failed_on(id))
+        let is_able = |id: &WorkerId| self.workers[id].can_do(&tracked.posted.job);
+        is_able(&worker)
+            && (!failed_on(worker) || self.workers.keys().all(|id| !is_able(id) || failed_on(*id)))
     }
 }
 
@@ -81,6 +82,7 @@ fn describe(job: &Job) -> String {
         Some(job::Kind::Parse(_)) => "parsing games".into(),
         Some(job::Kind::Count(_)) => "counting positions".into(),
         Some(job::Kind::Solve(_)) => "solving".into(),
+        Some(job::Kind::Play(_)) => "playing games".into(),
         None => "an empty job".into(),
     }
 }

@@ -17,7 +17,7 @@ pub struct Share {
     pub admitted: usize,
 }
 
-/// Searches have a lane of their own, as not every worker has an engine.
+/// Searches and games have a lane of their own, as not every worker has an engine.
 pub struct Lane {
     pub queue: Box<dyn Queue>,
     /// Whether the queue is believed to hold just what it should.

@@ -22,7 +22,7 @@ use std::{
 
 use tabiya_proto::{
     JobId,
-    v1::{Job, job},
+    v1::{Job, Offer, job},
 };
 pub use table::{JobTable, Waiter};
 pub use worker::{Order, Worker};
@@ -37,7 +37,8 @@ use crate::store::Table;
 
 /// The lane of jobs that need no engine. They come first, as their stages are short.
 const DATA: usize = 0;
-const SEARCHES: usize = 1;
+/// The lane of searches and games.
+const ENGINES: usize = 1;
 
 /// A job and the run that first asked for it.
 #[derive(Clone)]
@@ -67,6 +68,8 @@ pub enum Event {
         jobs: Vec<JobId>,
     },
     FoundEngine(WorkerId),
+    Offered(WorkerId, Offer),
+    Offers(Sender<Vec<Offer>>),
     Heartbeat {
         worker: WorkerId,
         jobs: Vec<JobId>,
@@ -86,7 +89,7 @@ enum JobState {
     Backlog,
     Queued,
     Held(WorkerId),
-    /// Taken from its worker, and first in line for another.
+    /// Taken from its worker, or leased to one that cannot do it, and first in line for another.
     Reclaimed,
 }
 
@@ -148,7 +151,7 @@ impl Dispatcher {
                 self.history.push_back((Instant::now(), self.totals.done));
                 self.drop_silent_workers();
             }
-            for lane in [DATA, SEARCHES] {
+            for lane in [DATA, ENGINES] {
                 if let Err(error) = self.serve(lane, ticked) {
                     self.lanes[lane].break_down(error);
                 }
@@ -159,8 +162,10 @@ impl Dispatcher {
     fn handle(&mut self, event: Event) {
         match event {
             Event::Posted(posted) => {
-                let is_search = matches!(posted.job.kind, Some(job::Kind::Search(_)));
-                let (id, lane) = (posted.id, if is_search { SEARCHES } else { DATA });
+                let (id, lane) = match posted.job.kind {
+                    Some(job::Kind::Search(_) | job::Kind::Play(_)) => (posted.id, ENGINES),
+                    _ => (posted.id, DATA),
+                };
                 self.close(id, None);
                 self.lanes[lane].shares.entry(posted.run).or_default().backlog.push_back(id);
                 let state = JobState::Backlog;
@@ -180,6 +185,10 @@ impl Dispatcher {
             Event::FoundEngine(id) => {
                 self.workers.entry(id).and_modify(|worker| worker.searches = true);
             }
+            Event::Offered(id, offer) => {
+                self.workers.entry(id).and_modify(|worker| worker.offer = offer);
+            }
+            Event::Offers(reply) => drop(reply.send(self.offers())),
             Event::Heartbeat { worker, jobs, prefetch } => self.hear(worker, &jobs, prefetch),
             Event::Left { worker, on_purpose } => self.part(worker, on_purpose),
             Event::Status(reply) => drop(reply.send(self.status())),

@@ -185,6 +185,47 @@ fn a_job_in_waiting_moves_to_an_idle_worker() {
 }
 
 #[test]
+fn a_job_goes_only_to_a_worker_that_can_do_it_and_holds_up_no_other() {
+    /// Games with the device of this fingerprint.
+    struct Games(u64);
+
+    impl Task for Games {
+        type Output = ();
+
+        fn job(&self) -> v1::Job {
+            let device = Some(v1::EnginePlayer { engine: device(self.0).engine, effort: None });
+            v1::Job {
+                kind: Some(v1::job::Kind::Play(
+                    v1::PlayJob { device, ..Default::default() }.into(),
+                )),
+            }
+        }
+
+        fn output(&self, _: v1::JobResult) -> Result<(), Malformed> {
+            Ok(())
+        }
+    }
+
+    fn device(fingerprint: u64) -> v1::OfferedDevice {
+        let engine = Some(v1::Engine { name: "Test".into(), fingerprint });
+        v1::OfferedDevice { name: "test".into(), engine }
+    }
+
+    on_both(LONG_LEASE, |hub| {
+        let jobs = hub.jobs(Some(1), Progress::silent());
+        let _tickets = [jobs.submit(Games(2)), jobs.submit(Games(3)), submit(hub, 1, 7)];
+        let workers = [1, 2, 3].map(|number| Scripted::join(hub, number));
+        assert_eq!(workers[0].next_job(), id(7));
+        for worker in [&workers[2], &workers[1]] {
+            let offer = v1::Offer { devices: vec![device(worker.id.0)] };
+            hub.table().tell(Event::Offered(worker.id, offer));
+            assert_eq!(worker.next_job(), JobId::of(&Games(worker.id.0).job()));
+        }
+        assert_eq!(jobs.device("test").unwrap().fingerprint, 2);
+    });
+}
+
+#[test]
 fn a_short_run_does_not_wait_for_a_long_ones_stage() {
     on_both(LONG_LEASE, |hub| {
         let _long: Vec<_> = (0..500).map(|number| submit(hub, 1, number)).collect();

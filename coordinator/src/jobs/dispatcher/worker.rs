@@ -2,7 +2,10 @@
 
 use std::time::Instant;
 
-use tabiya_proto::JobId;
+use tabiya_proto::{
+    JobId,
+    v1::{Job, Offer, job},
+};
 
 use super::{DATA, Dispatcher, JobState, Posted};
 use crate::jobs::{queue::WorkerId, status::WorkerStatus};
@@ -21,6 +24,8 @@ pub struct Worker {
     /// How many searches it wants in waiting, to keep its slots busy while messages travel.
     prefetch: usize,
     pub(super) searches: bool,
+    pub(super) offer: Offer,
+    joined: Instant,
     /// When it last sent a heartbeat; `None` inside this process, where it cannot be lost.
     heard: Option<Instant>,
     /// In the order given, so those past `slots` have not started.
@@ -43,6 +48,8 @@ impl Worker {
             slots,
             prefetch: slots,
             searches,
+            offer: Offer::default(),
+            joined: Instant::now(),
             heard: Some(Instant::now()),
             jobs: Vec::new(),
             done: 0,
@@ -65,7 +72,15 @@ impl Worker {
 
     /// It is given jobs of `lane` until it holds this many of any kind.
     pub(super) fn capacity(&self, lane: usize) -> usize {
-        if lane == DATA || self.searches { self.slots + self.prefetch } else { 0 }
+        let serves = lane == DATA || self.searches || !self.offer.devices.is_empty();
+        if serves { self.slots + self.prefetch } else { 0 }
+    }
+
+    /// Whether it has every engine that `job` needs.
+    pub(super) fn can_do(&self, job: &Job) -> bool {
+        let offers = |engine| self.offer.devices.iter().any(|d| d.engine.as_ref() == Some(engine));
+        job.devices().all(offers)
+            && (self.searches || !matches!(job.kind, Some(job::Kind::Search(_))))
     }
 
     pub(super) fn status(&self) -> WorkerStatus {
@@ -127,6 +142,12 @@ impl Dispatcher {
         let ids: Vec<_> =
             self.workers.iter().filter(|(_, w)| silent(w)).map(|(&id, _)| id).collect();
         ids.into_iter().for_each(|id| self.part(id, false));
+    }
+
+    pub(super) fn offers(&self) -> Vec<Offer> {
+        let mut workers: Vec<_> = self.workers.values().collect();
+        workers.sort_by_key(|worker| worker.joined);
+        workers.into_iter().map(|worker| worker.offer.clone()).collect()
     }
 
     fn count_slots(&self) {

@@ -62,6 +62,18 @@ impl Process {
         self.lines.recv_timeout(wait)
     }
 
+    /// Whether it has been seen to end by a signal that only others send.
+    pub fn was_killed(&mut self) -> bool {
+        #[cfg(unix)]
+        if self.child.stdin.is_none() {
+            use std::os::unix::process::ExitStatusExt;
+
+            let signal = self.child.wait().ok().and_then(|status| status.signal());
+            return matches!(signal, Some(libc::SIGKILL | libc::SIGTERM));
+        }
+        false
+    }
+
     /// Ends the process, and says how it ended.
     pub fn end(&mut self) -> String {
         if self.child.stdin.take().is_some() {

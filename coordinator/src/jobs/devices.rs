@@ -1,0 +1,63 @@
+//! Which program a request means by a device's name.
+//!
+//! It is the one that has been on offer under that name for longest. A run's games then carry its
+//! fingerprint, so they go only to workers that have the very same program.
+
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
+
+use tabiya_proto::v1;
+use tabiya_worker::devices::Program;
+
+use super::{Jobs, POLL};
+use crate::error::{Kind, Result};
+
+/// How long a device may take to appear while workers without it are there. Workers join again
+/// well within this after a restart, and a misspelt name should not wait for ever.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+impl Jobs {
+    /// Has the workers in this process offer `program`, to this run and all others.
+    pub fn offer(&self, program: &Program) -> Result<()> {
+        self.hub.offer(program)
+    }
+
+    /// The device that workers offer as `name`. With no workers, this waits for one.
+    pub fn device(&self, name: &str) -> Result<v1::Engine> {
+        let (mut told, mut since) = (false, Instant::now());
+        loop {
+            let offers = self.hub.offers()?;
+            let devices = || offers.iter().flat_map(|offer| &offer.devices);
+            let named = devices().filter(|device| device.name == name);
+            let mut engines = named.filter_map(|device| device.engine.as_ref());
+            if let Some(engine) = engines.next() {
+                if let Some(other) = engines.find(|&other| other != engine) {
+                    self.progress.note(format!(
+                        "`{name}` is {engine}; workers that offer {other} by that name get none of \
+                         its games"
+                    ));
+                }
+                return Ok(engine.clone());
+            }
+            let names = Vec::from_iter(BTreeSet::from_iter(devices().map(|d| d.name.as_str())));
+            let offered = if names.is_empty() { "none".into() } else { names.join(", ") };
+            if offers.is_empty() {
+                since = Instant::now();
+            } else if since.elapsed() > PATIENCE {
+                return Err(Kind::Job.error(format!(
+                    "no worker offers the device `{name}` (on offer: {offered}); start \
+                     `tabiya-worker` or `tabiya serve` with --device {name}=PATH, or play without \
+                     a daemon in another --store"
+                )));
+            }
+            if !std::mem::replace(&mut told, true) {
+                let note = format!("waiting for a worker with `{name}` (on offer: {offered})");
+                self.progress.note(note);
+            }
+            self.progress.check()?;
+            std::thread::sleep(POLL);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What an engine says of itself.
+
+use std::collections::BTreeMap;
+
+use tabiya_shared::text::excerpt;
+
+use crate::conversation::Conversation;
+
+/// The answer to `uci`.
+#[derive(Default)]
+pub struct Greeting {
+    pub name: Option<String>,
+    /// How it spells each option, by its name in lower case.
+    pub options: BTreeMap<String, String>,
+}
+
+impl Greeting {
+    pub fn ask(engine: &mut Conversation) -> Result<Greeting, String> {
+        let mut greeting = Greeting::default();
+        engine.ask("uci", "uciok", |line| {
+            if let Some(text) = line.strip_prefix("id name ") {
+                greeting.name = Some(excerpt(text.trim().as_bytes()));
+            } else if let Some((option, _)) =
+                line.strip_prefix("option name ").and_then(|text| text.split_once(" type "))
+            {
+                greeting.options.insert(option.to_lowercase(), option.to_owned());
+            }
+        })?;
+        Ok(greeting)
+    }
+}
