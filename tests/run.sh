@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-deploy/install-packages.sh build-essential stockfish redis-server gnuchess-book polyglot zstd openssl \
+deploy/install-packages.sh build-essential stockfish fairymax redis-server gnuchess-book polyglot zstd openssl \
     gcc-arm-none-eabi qemu-system-arm python3-venv shellcheck procps curl
 command -v chromium >/dev/null || deploy/install-packages.sh chromium
 
@@ -16,7 +16,7 @@ deploy/build-page.sh check-dist lint typecheck
 .venv/bin/ruff check tests
 .venv/bin/ruff format --check tests
 .venv/bin/mypy --strict tests/bench
-shellcheck .ci/run tests/*.sh deploy/*.sh worker/tests/*.sh
+shellcheck .ci/run tests/*.sh tests/tests/matches/*.sh deploy/*.sh worker/tests/*.sh
 cargo fmt --all --check
 cargo clippy --workspace --all-targets --locked -- -D warnings
 

@@ -26,7 +26,7 @@ const AUDIT_EFFORT: Effort = Effort::Nodes(200_000);
 pub enum Command {
     /// Build a book, with the firmware to read it and a report
     Build(BuildCommand),
-    /// Score any book against games
+    /// Show how long any book lasts in people's games, and where it ends
     Evaluate(EvaluateCommand),
     /// Fit the model of people's moves to games, for `build --model`
     FitModel(FitCommand),

@@ -3,11 +3,11 @@
 use std::{fmt::Write, path::PathBuf, time::Duration};
 
 use chrono::Utc;
-use tabiya_worker::logs::LogArgs;
+use tabiya_worker::{devices::DeviceArgs, logs::LogArgs};
 
 use super::{Global, session::Client};
 use crate::{
-    daemon::{Server, runs::Run, web},
+    daemon::{Daemon, Server, runs::Run, web},
     error::Result,
     flags::{PageArgs, Recipe, ServeArgs},
     jobs::status::Status,
@@ -31,6 +31,8 @@ pub enum Command {
 pub struct Serve {
     #[command(flatten)]
     server: ServeArgs,
+    #[command(flatten)]
+    devices: DeviceArgs,
     #[command(flatten)]
     page: PageArgs,
     #[command(flatten)]
@@ -70,7 +72,16 @@ impl Serve {
     fn run(self, global: &Global) -> Result<()> {
         self.logs.install();
         let recipes = Recipe::read_all(global.config.as_deref())?;
-        let routes = |daemon: &_| web::routes(daemon, &self.page, recipes.clone());
+        let mut programs = self.devices.device;
+        if self.server.workers.workers != Some(0) {
+            let of_recipes = recipes.iter().flat_map(Recipe::programs);
+            programs.extend(of_recipes.filter(|program| !program.is_only_a_name()));
+        }
+        let routes = |daemon: &Daemon| {
+            let jobs = daemon.context().jobs;
+            programs.iter().try_for_each(|program| jobs.offer(program))?;
+            web::routes(daemon, &self.page, recipes.clone())
+        };
         let server = Server::start_with(&global.target.store, &self.server, &recipes, routes)?;
         web::announce(&server)?;
         global

@@ -6,6 +6,7 @@ mod build;
 mod cluster;
 mod edit;
 mod games;
+mod matches;
 mod releases;
 pub mod session;
 
@@ -52,6 +53,8 @@ pub struct Global {
 enum Command {
     #[command(flatten)]
     Build(build::Command),
+    /// Measure what books are worth to a device, in Elo
+    Match(matches::Command),
     #[command(flatten)]
     Book(book::Command),
     #[command(flatten)]
@@ -83,6 +86,7 @@ pub fn main() -> ExitCode {
     }
     let outcome = match command {
         Command::Build(command) => command.run(&global),
+        Command::Match(command) => command.run(&global),
         Command::Book(command) => command.run(&global),
         Command::Edit(command) => command.run(&global),
         Command::Almanac(command) => command.run(&global),

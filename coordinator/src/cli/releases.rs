@@ -82,7 +82,11 @@ impl Command {
             Releases::Rebuild { recipe, workers } => {
                 let recipes = Recipe::read_all(global.config.as_deref())?;
                 let release = match recipes.iter().find(|own| own.name == recipe) {
-                    Some(own) => target.call(&workers, own.request(Utc::now())?)?,
+                    Some(own) => target.call_with_devices(
+                        &workers,
+                        &own.programs(),
+                        own.request(Utc::now())?,
+                    )?,
                     None => target.call(&workers, RebuildRecipe { recipe })?,
                 };
                 let answer = Listed { current: release.held_back.is_none(), release };
@@ -121,7 +125,7 @@ fn rows<'a>(releases: impl IntoIterator<Item = (&'a Listed, &'a Standing)>) -> S
             "level",
             "entries",
             "moves a game",
-            "score",
+            "people's score",
             "added/removed/changed",
             "state",
         ],

@@ -22,6 +22,7 @@ use crate::{
             sources::{ListSources, RemoveSources},
         },
         maintenance::{Snapshot, StoreCheck, StoreRepair, StoreStats},
+        matches::Match,
         query::Query,
         releases::{
             FetchRelease, ListReleases, PromoteRelease, RebuildRecipe, RebuildRequest, ShowRelease,
@@ -46,6 +47,7 @@ const OPERATIONS: &[Entry] = &[
     run::<Build>(Access::Admin),
     run::<FitModel>(Access::Admin),
     run::<Evaluate>(Access::Admin),
+    run::<Match>(Access::Admin),
     run::<RemoveSources>(Access::Admin),
     run::<StoreRepair>(Access::Admin),
     run::<RebuildRequest>(Access::Admin),

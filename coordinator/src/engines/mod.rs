@@ -1,4 +1,5 @@
 //! What engines say: taken from the store if it is there, and otherwise asked for as a job.
 
 pub mod analyses;
+pub(crate) mod games;
 pub(crate) mod loss;

@@ -6,13 +6,13 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use clap::{CommandFactory, Parser};
 use croner::Cron;
-use tabiya_worker::settings;
+use tabiya_worker::{devices::Program, settings};
 
-use super::{BuildArgs, schedule};
+use super::{BuildArgs, PlayerArgs, schedule};
 use crate::{
     error::{Error, Result},
     operations::{
-        releases::{Edition, Rebuild, RebuildRequest, check_name},
+        releases::{Edition, Gate, Rebuild, RebuildRequest, check_name},
         source,
     },
     store::Store,
@@ -47,6 +47,14 @@ struct RecipeKeys {
     judge: Vec<String>,
     #[arg(long, default_value_t = 0.02)]
     tolerance: f64,
+    #[arg(long)]
+    device: Option<Program>,
+    #[arg(long, default_value_t = 20.0, requires = "device")]
+    elo_tolerance: f64,
+    #[arg(long, default_value_t = 5000, requires = "device")]
+    rounds: u32,
+    #[command(flatten)]
+    players: PlayerArgs,
     #[command(flatten)]
     build: BuildArgs,
 }
@@ -96,6 +104,9 @@ impl Recipe {
         if recipe.keys.schedule.is_some() && recipe.next_after(Utc::now()).is_none() {
             return Err("its schedule names a time that never comes".into());
         }
+        if recipe.keys.device.is_none() && recipe.keys.players != PlayerArgs::default() {
+            return Err("it has settings for a match, but no `device`".into());
+        }
         Ok(recipe)
     }
 
@@ -130,7 +141,21 @@ impl Recipe {
     /// As [`rebuild`](Recipe::rebuild), with all that the recipe says.
     pub(crate) fn request(&self, due: DateTime<Utc>) -> Result<RebuildRequest> {
         let (asked, edition) = (Some(Utc::now()), Some(self.edition.clone()));
-        Ok(RebuildRequest { rebuild: self.rebuild(due)?, asked, edition })
+        let (rebuild, keys) = (self.rebuild(due)?, &self.keys);
+        let gate = keys.device.as_ref().map(|device| {
+            let conditions = keys.players.conditions(device, rebuild.build.filter.clone())?;
+            Ok::<_, Error>(Gate {
+                conditions,
+                elo_tolerance: keys.elo_tolerance,
+                rounds: keys.rounds,
+            })
+        });
+        Ok(RebuildRequest { gate: gate.transpose()?, rebuild, asked, edition })
+    }
+
+    /// The engines that play in its match, if it has one.
+    pub(crate) fn programs(&self) -> Vec<Program> {
+        self.keys.device.iter().flat_map(|device| self.keys.players.programs(device)).collect()
     }
 
     /// Tells the store that this is the recipe now, so that no rebuild from an earlier one becomes
@@ -172,6 +197,7 @@ mod tests {
             ("schedule = 'nightly'", "--schedule"),
             ("schedule = '0 0 30 2 *'", "never comes"),
             ("time-zone = 'Mars'", "Europe/Oslo"),
+            ("opponent = 'maia.pb.gz'", "no `device`"),
             ("bugdet = 5", "no setting `bugdet`"),
         ] {
             let message = recipe(toml).unwrap_err().message;

@@ -9,6 +9,7 @@ pub(crate) mod edit;
 pub mod evaluate;
 pub mod ingest;
 pub mod maintenance;
+pub mod matches;
 pub mod query;
 pub mod releases;
 pub mod source;

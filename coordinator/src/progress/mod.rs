@@ -103,6 +103,13 @@ impl Progress {
         (self.0.watcher)(Event::Stage(stage));
     }
 
+    /// Says anew what the stage does, with what it has found so far.
+    pub(crate) fn rename(&self, name: String) {
+        if let Some((stage, _)) = &mut *self.0.stage.lock() {
+            stage.name = name;
+        }
+    }
+
     /// Counts `amount` more as done.
     pub fn advance(&self, amount: u64) {
         self.update(|stage| stage.done += amount);

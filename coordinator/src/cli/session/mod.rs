@@ -7,7 +7,7 @@ mod upload;
 use std::path::{Path, PathBuf};
 
 pub use client::Client;
-use tabiya_worker::link::LinkArgs;
+use tabiya_worker::{devices::Program, link::LinkArgs};
 
 use self::client::Route;
 use crate::{
@@ -45,6 +45,27 @@ impl Target {
         workers: &WorkerArgs,
         operation: O,
     ) -> Result<O::Output> {
+        self.run(open, workers, &[], operation)
+    }
+
+    /// The same, with `programs` on offer if the operation runs here. A daemon has only its own
+    /// workers' devices.
+    pub(crate) fn call_with_devices<O: Operation>(
+        &self,
+        workers: &WorkerArgs,
+        programs: &[Program],
+        operation: O,
+    ) -> Result<O::Output> {
+        self.run(Store::open, workers, programs, operation)
+    }
+
+    fn run<O: Operation>(
+        &self,
+        open: fn(&Path) -> Result<Store>,
+        workers: &WorkerArgs,
+        programs: &[Program],
+        operation: O,
+    ) -> Result<O::Output> {
         operation.check()?;
         if self.link.coordinator.is_some() {
             return self.client()?.call(workers, operation);
@@ -57,7 +78,8 @@ impl Target {
         };
         LocalEndpoint::remove(&self.store);
         let context = Context::embedded(store, workers, Progress::on_stderr())?;
-        let output = operation.run(&context);
+        let offered = programs.iter().try_for_each(|program| context.jobs.offer(program));
+        let output = offered.and_then(|()| operation.run(&context));
         let flushed = context.store.close();
         output.and_then(|output| flushed.map(|()| output))
     }

@@ -65,7 +65,8 @@ pub struct Evaluation {
     pub games: u64,
     /// The moves that a game takes from it.
     pub book_moves_per_game: f64,
-    /// What the games scored from where the book ends.
+    /// What people scored from where the book ends. It is no measure of what the book is worth to
+    /// a device, for which there is a [`Match`](super::matches::Match).
     pub score: f64,
     /// The 95% interval of that.
     pub score_interval: [f64; 2],
@@ -204,7 +205,11 @@ impl fmt::Display for Evaluation {
             self.entries, self.side, self.games
         )?;
         writeln!(f, "book moves a game  {:.3}", self.book_moves_per_game)?;
-        writeln!(f, "score              {} (95% interval {low} to {high})", percent(self.score))?;
+        writeln!(
+            f,
+            "people's score     {} from where it ends ({low} to {high})",
+            percent(self.score)
+        )?;
         writeln!(f, "unjudged           {} of walks outrun the games", percent(self.unjudged))?;
         if let Some(losses) = &self.losses {
             write!(f, "{losses}")?;
@@ -213,6 +218,10 @@ impl fmt::Display for Evaluation {
             let line = if gap.line.is_empty() { &gap.fen } else { &gap.line };
             [percent(gap.reach), line.clone()]
         };
-        write!(f, "\n{}", table(["games", "leave the book after"], self.gaps.iter().map(row)))
+        writeln!(f, "\n{}", table(["games", "leave the book after"], self.gaps.iter().map(row)))?;
+        write!(
+            f,
+            "\nNone of this is strength. `tabiya match` measures what the book is worth in Elo."
+        )
     }
 }

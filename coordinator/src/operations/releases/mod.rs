@@ -2,12 +2,14 @@
 
 mod allowance;
 mod changes;
+mod gate;
 mod history;
 mod queries;
 mod rebuild;
 mod request;
 
 pub use changes::{Change, ChangeKind};
+pub(crate) use gate::Gate;
 pub(crate) use history::Standing;
 pub use history::{Figures, Listed, Release, ReleaseId, Shown};
 pub(crate) use queries::{Described, WithStanding};

@@ -6,8 +6,8 @@ use chrono::Utc;
 use parking_lot::{Condvar, Mutex};
 
 use super::{
-    Figures, Rebuild, RebuildRecipe, RebuildRequest, Release, ReleaseId, allowance::Allowance,
-    changes, check_name, history::Releases,
+    Figures, Gate, Rebuild, RebuildRecipe, RebuildRequest, Release, ReleaseId,
+    allowance::Allowance, changes, check_name, history::Releases,
 };
 use crate::{
     context::Context,
@@ -71,6 +71,7 @@ impl Operation for RebuildRequest {
     type Output = Release;
 
     fn check(&self) -> Result<()> {
+        self.gate.as_ref().map_or(Ok(()), Gate::check)?;
         self.rebuild.check()
     }
 
@@ -96,9 +97,12 @@ impl Operation for RebuildRequest {
         let figures = rebuild.judge(context, &built)?;
         let before = old.as_ref().map(|old| rebuild.judge(context, old)).transpose()?;
         let changes = changes::between(old.as_ref(), &built, &rebuild.build, &context.store)?;
-        let objection = match self.is_outdated(&context.store)? {
-            true => Some("the recipe has changed since this rebuild was asked for".into()),
-            false => before.as_ref().and_then(|before| rebuild.objection(before, &figures)),
+        let objection = if self.is_outdated(&context.store)? {
+            Some("the recipe has changed since this rebuild was asked for".into())
+        } else if let (Some(gate), Some(old)) = (&self.gate, &old) {
+            gate.objection(context, &rebuild.build, [&built, old])?
+        } else {
+            before.as_ref().and_then(|before| rebuild.objection(before, &figures))
         };
         let release = Release {
             id: ReleaseId {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::Gate;
 use crate::{
     error::{Error, Result},
     operations::{build::Build, source::Source, to_json},
@@ -42,6 +43,8 @@ pub(crate) struct RebuildRequest {
     pub asked: Option<DateTime<Utc>>,
     /// The [`Edition::keys`] of that recipe.
     pub edition: Option<String>,
+    /// The match that decides whether the new book is good enough, in place of the figures.
+    pub gate: Option<Gate>,
 }
 
 /// Asks a daemon to rebuild one of its own recipes now.
@@ -62,7 +65,7 @@ pub(crate) struct Edition {
 
 impl From<Rebuild> for RebuildRequest {
     fn from(rebuild: Rebuild) -> RebuildRequest {
-        RebuildRequest { rebuild, asked: None, edition: None }
+        RebuildRequest { rebuild, asked: None, edition: None, gate: None }
     }
 }
 

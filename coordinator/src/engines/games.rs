@@ -1,0 +1,142 @@
+//! Games of a device: played once, and kept by their players, book, seed and round.
+
+use std::collections::VecDeque;
+
+use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD as BASE64};
+use prost::Message;
+use tabiya_proto::{JobId, Malformed, Task, play::PlayTask, v1};
+use tabiya_shared::{matches::Game, side::Side};
+
+use crate::{
+    context::Context,
+    error::{Kind, Result},
+    jobs::Ticket,
+    store::Table,
+};
+
+/// A second or two of work for a small engine.
+const ROUNDS_PER_JOB: u32 = 8;
+/// One batch is waited for while the workers have the others.
+const BATCHES_AHEAD: usize = 3;
+
+/// The games of several books, a batch of rounds at a time and in the order of the rounds. Each
+/// round has one game for each book. Dropping it calls off the games that were asked for ahead.
+pub struct Rounds<'a> {
+    context: &'a Context,
+    books: Vec<Series>,
+    side: Side,
+    /// The rounds that have yet to be asked for.
+    due: std::ops::Range<u32>,
+    ahead: VecDeque<Vec<Vec<Request>>>,
+    /// How many of the games given so far the store did not have.
+    pub played: u64,
+}
+
+/// All games of one book.
+#[derive(Clone)]
+struct Series {
+    task: PlayTask,
+    /// The id of the task with no rounds, which covers all else that a game depends on.
+    id: JobId,
+    /// Each game as a `PlayedGame` in Base64, which is a third the size of JSON.
+    table: Table<String>,
+}
+
+/// Some rounds of one series: the games that are stored, and the job for the rest.
+struct Request {
+    stored: Vec<Option<Game>>,
+    ticket: Option<Ticket<Result<Vec<Game>>>>,
+}
+
+impl<'a> Rounds<'a> {
+    /// The first `count` rounds of each of `tasks`. Playing both sides, the device has White in
+    /// every other round.
+    pub fn new(context: &'a Context, tasks: Vec<PlayTask>, side: Side, count: u32) -> Result<Self> {
+        let table = context.store.table("played-games")?;
+        let series = |task: PlayTask| Series {
+            id: JobId::of(&task.with_rounds(vec![]).job()),
+            task,
+            table: table.clone(),
+        };
+        let books = tasks.into_iter().map(series).collect();
+        Ok(Rounds { context, books, side, due: 0..count, ahead: VecDeque::new(), played: 0 })
+    }
+
+    /// The next rounds, or none after the last.
+    pub fn next_batch(&mut self) -> Result<Vec<Vec<Game>>> {
+        self.context.progress.check()?;
+        while self.ahead.len() < BATCHES_AHEAD && !self.due.is_empty() {
+            let jobs_per_book = self.context.jobs.slots().div_ceil(self.books.len());
+            let batch = (0..jobs_per_book).map(|_| self.request()).collect::<Result<_>>()?;
+            self.ahead.push_back(batch);
+        }
+        let mut rounds = Vec::new();
+        for requests in self.ahead.pop_front().unwrap_or_default() {
+            let first = rounds.len();
+            for Request { stored, ticket } in requests {
+                let played = ticket.map(Ticket::wait).transpose()?.transpose()?.unwrap_or_default();
+                self.played += played.len() as u64;
+                let mut played = played.into_iter();
+                rounds.resize(first + stored.len(), Vec::new());
+                for (round, game) in rounds[first..].iter_mut().zip(stored) {
+                    round.extend(game.or_else(|| played.next()));
+                }
+            }
+        }
+        Ok(rounds)
+    }
+
+    /// Asks for one job's worth of rounds of each book.
+    fn request(&mut self) -> Result<Vec<Request>> {
+        let colors = self.side.colors();
+        let round = |number| v1::Round {
+            number,
+            device_is_white: colors[number as usize % colors.len()].is_white(),
+        };
+        let rounds: Vec<_> = self.due.by_ref().take(ROUNDS_PER_JOB as usize).map(round).collect();
+        self.books.iter().map(|series| series.request(self.context, &rounds)).collect()
+    }
+}
+
+impl Series {
+    fn request(&self, context: &Context, rounds: &[v1::Round]) -> Result<Request> {
+        let stored = rounds.iter().map(|&round| self.stored(round)).collect::<Result<Vec<_>>>()?;
+        let missing = rounds.iter().zip(&stored).filter(|(_, game)| game.is_none());
+        let task = self.task.with_rounds(missing.map(|(&round, _)| round).collect());
+        let is_needed = !task.rounds().is_empty();
+        let ticket = is_needed.then(|| context.jobs.submit(Series { task, ..self.clone() }));
+        Ok(Request { stored, ticket })
+    }
+
+    /// A record that is no game of this round counts as missing, since it can be played again.
+    fn stored(&self, round: v1::Round) -> Result<Option<Game>> {
+        Ok(self.table.get(self.key(round))?.and_then(|text| {
+            let played = v1::PlayedGame::decode(&BASE64.decode(text).ok()?[..]).ok()?;
+            self.task.game(round, &played).ok()
+        }))
+    }
+
+    fn key(&self, round: v1::Round) -> Vec<u8> {
+        let color = [round.device_is_white.into()];
+        [&self.id.0.to_be_bytes()[..], &color, &round.number.to_be_bytes()].concat()
+    }
+}
+
+/// Stores games the moment that they arrive, so that a kill loses none that waited their turn.
+impl Task for Series {
+    type Output = Result<Vec<Game>>;
+
+    fn job(&self) -> v1::Job {
+        self.task.job()
+    }
+
+    fn output(&self, result: v1::JobResult) -> Result<Result<Vec<Game>>, Malformed> {
+        let games = self.task.output(result)?.map_err(|fault| Kind::Job.error(fault));
+        Ok(games.and_then(|games| {
+            let records = self.task.rounds().iter().zip(&games).map(|(&round, game)| {
+                (self.key(round), Some(BASE64.encode(v1::PlayedGame::from(game).encode_to_vec())))
+            });
+            self.table.apply(records).map(|()| games)
+        }))
+    }
+}

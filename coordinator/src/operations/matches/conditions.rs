@@ -1,0 +1,185 @@
+//! Who plays whom: all that the games of a match depend on, besides the book.
+
+use std::fmt;
+
+use base64::{Engine, prelude::BASE64_STANDARD as BASE64};
+use serde::{Deserialize, Serialize};
+use tabiya_proto::{play::PlayTask, v1};
+use tabiya_shared::{
+    analysis::Effort,
+    book::DeviceBook,
+    games::Filter,
+    matches::Repertoire,
+    network::Network,
+    optimiser::{Model, OpponentModel},
+    text::excerpt,
+};
+use tabiya_worker::devices::Program;
+
+use crate::{
+    context::Context,
+    engines::analyses::{MAX_DEPTH, MAX_NODES},
+    error::{Error, Kind, Result},
+};
+
+/// The search of an engine that is given none.
+pub const DEFAULT_EFFORT: Effort = Effort::Depth(3);
+/// The moves that a model of people draws by chance, unless it is told otherwise.
+const DRAWN_MOVES: u32 = 12;
+/// An engine needs only enough of them for its games to differ.
+const DRAWN_FOR_ENGINE: u32 = 4;
+
+/// A device and its opponent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Conditions {
+    /// The engine that plays wherever the book has no move.
+    pub device: NamedEngine,
+    /// Whom it plays.
+    #[serde(default)]
+    pub opponent: Opponent,
+    /// How many of its first moves the opponent draws by how likely people are to play them. By
+    /// default 12, or 4 for an engine.
+    #[serde(default)]
+    pub drawn_moves: Option<u32>,
+    /// Which of the store's games the opponent follows, unless it is a network.
+    #[serde(default)]
+    pub filter: Filter,
+    /// Other seeds give other games.
+    #[serde(default)]
+    pub seed: u64,
+}
+
+/// An engine by the name that workers offer it under.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NamedEngine {
+    /// The name.
+    pub name: String,
+    /// Its search for each move.
+    #[serde(default = "default_effort")]
+    pub effort: Effort,
+}
+
+fn default_effort() -> Effort {
+    DEFAULT_EFFORT
+}
+
+/// Whom a device plays.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Opponent {
+    /// Tabiya's model of a club player.
+    #[default]
+    Club,
+    /// A network in Lc0's format: its file, in Base64.
+    Network(String),
+    /// An engine, whose first moves the club player makes.
+    Engine(NamedEngine),
+}
+
+/// Conditions whose players have been found.
+pub(crate) struct Players {
+    device: v1::EnginePlayer,
+    opponent: v1::Opponent,
+    seed: u64,
+    /// The device and then the opponent, for people to read.
+    pub names: [String; 2],
+}
+
+impl Opponent {
+    /// The network in a file's content.
+    pub fn network(file: &[u8]) -> Result<Opponent> {
+        Network::read(file).map_err(Error::invalid)?;
+        Ok(Opponent::Network(BASE64.encode(file)))
+    }
+}
+
+impl Conditions {
+    /// Refuses bad settings.
+    pub fn check(&self) -> Result<()> {
+        self.device.check("device")?;
+        if let Opponent::Engine(engine) = &self.opponent {
+            engine.check("opponent")?;
+        }
+        self.filter.check().map_err(Error::invalid)
+    }
+
+    pub(crate) fn players(&self, context: &Context) -> Result<Players> {
+        let (device, device_name) = self.device.find(context)?;
+        let (kind, drawn_moves, name) = match &self.opponent {
+            Opponent::Club => (None, DRAWN_MOVES, "a model of club players".into()),
+            Opponent::Network(text) => {
+                let file = BASE64.decode(text).map_err(|e| Error::invalid(e).at("the network"))?;
+                Network::read(&file).map_err(|cause| Error::invalid(cause).at("the network"))?;
+                let file = v1::Attachment::new(file);
+                let hash: String =
+                    file.hash[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+                (Some(v1::opponent::Kind::Network(file)), DRAWN_MOVES, format!("network {hash}"))
+            }
+            Opponent::Engine(engine) => {
+                let (engine, name) = engine.find(context)?;
+                (Some(v1::opponent::Kind::Engine(engine)), DRAWN_FOR_ENGINE, name)
+            }
+        };
+        let needs_club = !matches!(self.opponent, Opponent::Network(_));
+        let opponent = v1::Opponent {
+            drawn_moves: self.drawn_moves.unwrap_or(drawn_moves),
+            club: needs_club.then(|| self.club(context)).transpose()?,
+            kind,
+        };
+        Ok(Players { device, opponent, seed: self.seed, names: [device_name, name] })
+    }
+
+    fn club(&self, context: &Context) -> Result<v1::ClubPlayer> {
+        let model = Model::default();
+        let repertoire = context.store.games().counting(&self.filter, |counts| {
+            Ok(Repertoire::of(OpponentModel { model: &model, games: Some(counts) }))
+        })?;
+        Ok(v1::ClubPlayer {
+            model: Some(v1::Attachment::new(Vec::from(model))),
+            repertoire: Some(v1::Attachment::new(repertoire.to_bytes())),
+        })
+    }
+}
+
+impl Players {
+    /// Their games with `book`, which stop with no result after `stop_after` half-moves.
+    pub fn with(&self, book: DeviceBook, stop_after: Option<u32>) -> PlayTask {
+        PlayTask::new(self.device.clone(), book, self.opponent.clone(), self.seed, stop_after)
+    }
+}
+
+impl NamedEngine {
+    fn check(&self, role: &str) -> Result<()> {
+        if !Program::is_name(&self.name) {
+            return Err(Error::invalid(format!(
+                "`{}` is no name that a worker could offer the {role} under, and no request may \
+                 name a program",
+                excerpt(self.name.as_bytes())
+            )));
+        }
+        let refuse = |message| Err(Kind::Limit.error(message));
+        match self.effort {
+            Effort::Nodes(1..=MAX_NODES) | Effort::Depth(1..=MAX_DEPTH) => Ok(()),
+            Effort::Nodes(_) => refuse(format!("--{role}-nodes must be 1 to {MAX_NODES}")),
+            Effort::Depth(_) => refuse(format!("--{role}-depth must be 1 to {MAX_DEPTH}")),
+        }
+    }
+
+    fn find(&self, context: &Context) -> Result<(v1::EnginePlayer, String)> {
+        let engine = context.jobs.device(&self.name)?;
+        let name = NamedEngine { name: engine.name.clone(), ..*self }.to_string();
+        Ok((v1::EnginePlayer::new(engine, self.effort), name))
+    }
+}
+
+impl fmt::Display for NamedEngine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.effort {
+            Effort::Nodes(nodes) => write!(f, "{} at {nodes} nodes", self.name),
+            Effort::Depth(depth) => write!(f, "{} at depth {depth}", self.name),
+        }
+    }
+}

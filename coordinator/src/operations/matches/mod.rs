@@ -1,0 +1,267 @@
+//! Measures what books are worth: the device plays with each, and with none, against one opponent
+//! who has the same luck in all games of a round.
+//!
+//! Rounds are counted in their order whatever order they are played in, so a match that stops by
+//! itself stops at the same round with any workers.
+
+mod conditions;
+mod pgn;
+mod report;
+mod scoring;
+mod tally;
+
+pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent};
+pub use report::{BookResult, Gain, MatchReport, OpeningResult, Results, SprtResult, StoppedBy};
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Position};
+use tabiya_shared::{
+    analysis::Effort,
+    book::DeviceBook,
+    matches::{Comparison, Sprt},
+    side::Side,
+};
+
+pub(crate) use self::report::with_margin;
+use self::{scoring::QUICK_PLIES, tally::Tally};
+use super::Operation;
+use crate::{
+    context::Context,
+    engines::{analyses::check_effort, games::Rounds},
+    error::{Error, Kind, Result},
+};
+
+/// The most books in one match.
+pub const MAX_BOOKS: usize = 32;
+/// The most games for each book.
+pub const MAX_ROUNDS: u32 = 1_000_000;
+/// The most games that are written as PGN, which takes about 200 MB.
+const MAX_PGN_GAMES: u64 = 250_000;
+/// The games for each book, unless the match stops by itself.
+const ROUNDS: u32 = 1_000;
+/// The most games for each book by default, if it does.
+const ROUNDS_IF_STOPPING: u32 = 50_000;
+/// What the games with no book are called.
+const NO_BOOK: &str = "none";
+
+/// Plays a device with each of some books, and with none.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Match {
+    /// The books.
+    pub books: Vec<NamedBook>,
+    /// Who plays whom.
+    pub conditions: Conditions,
+    /// The device's side. By default, the sides that the books have a first move for.
+    #[serde(default)]
+    pub side: Option<Side>,
+    /// The most games for each book. By default 1,000, or 50,000 with `precision` or `sprt`.
+    #[serde(default)]
+    pub rounds: Option<u32>,
+    /// Stop once every book's interval reaches no further than this many Elo either way.
+    #[serde(default)]
+    pub precision: Option<f64>,
+    /// Stop once this test has decided how much stronger the first of two books is.
+    #[serde(default)]
+    pub sprt: Option<Sprt>,
+    /// Stop each game at move 12, and score it by a search of this effort.
+    #[serde(default)]
+    pub quick: Option<Effort>,
+    /// Whether to give the games as PGN.
+    #[serde(default)]
+    pub pgn: bool,
+}
+
+/// A book, and what the report calls it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NamedBook {
+    /// Its name.
+    pub name: String,
+    /// Its rows.
+    pub book: DeviceBook,
+}
+
+/// A match that has ended.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Played {
+    /// What it found.
+    #[serde(flatten)]
+    pub report: MatchReport,
+    /// Its games, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pgn: Option<String>,
+}
+
+/// A match so far.
+struct Standings {
+    baseline: Tally,
+    books: Vec<Tally>,
+    /// The first book against the last.
+    duel: Comparison,
+}
+
+impl Operation for Match {
+    const NAME: &'static str = "match";
+    type Output = Played;
+
+    fn check(&self) -> Result<()> {
+        let limit = |message: String| Err(Kind::Limit.error(message));
+        if !(1..=MAX_BOOKS).contains(&self.books.len()) {
+            return limit(format!("a match takes 1 to {MAX_BOOKS} books"));
+        }
+        if !(1..=MAX_ROUNDS).contains(&self.most_rounds()) {
+            return limit(format!("--rounds must be 1 to {MAX_ROUNDS}"));
+        }
+        if self.pgn && self.games_in(self.most_rounds()) > MAX_PGN_GAMES {
+            return limit(format!("--pgn takes up to {MAX_PGN_GAMES} games; lower --rounds"));
+        }
+        if self.precision.is_some_and(|elo| !elo.is_finite() || elo <= 0.0) {
+            return Err(Error::invalid("--precision must be a number of Elo above 0"));
+        }
+        if let Some(Sprt { elo0, elo1 }) = self.sprt {
+            if !(-1000.0 <= elo0 && elo0 < elo1 && elo1 <= 1000.0) {
+                return Err(Error::invalid("--sprt takes a lower and a higher Elo, within ±1000"));
+            }
+            if self.books.len() != 2 {
+                return Err(Error::invalid("--sprt compares two books: the new one, then the old"));
+            }
+        }
+        for NamedBook { book, .. } in &self.books {
+            book.keys().scheme.check().map_err(Error::invalid)?;
+        }
+        self.quick.map_or(Ok(()), check_effort)?;
+        self.conditions.check()
+    }
+
+    fn run(self, context: &Context) -> Result<Played> {
+        self.check()?;
+        let (progress, side) = (&context.progress, self.side.unwrap_or_else(|| self.books_side()));
+        if self.quick.is_some() {
+            context.jobs.engine()?;
+        }
+        let players = self.conditions.players(context)?;
+        let books = self.books.iter().map(|named| named.book.clone());
+        let tasks = [DeviceBook::default()].into_iter().chain(books);
+        let tasks = tasks.map(|book| players.with(book, self.quick.map(|_| QUICK_PLIES))).collect();
+        let mut rounds = Rounds::new(context, tasks, side, self.most_rounds())?;
+
+        let is_fixed = self.precision.is_none() && self.sprt.is_none();
+        progress.stage("playing", "games", is_fixed.then(|| self.games_in(self.most_rounds())));
+        let books = self.books.iter().map(|_| Tally::default()).collect();
+        let mut standings =
+            Standings { baseline: Tally::default(), books, duel: Default::default() };
+        let (mut pgn, mut count) = (self.pgn.then(String::new), 0);
+        let stopped_by = 'playing: loop {
+            let games = scoring::score(context, rounds.next_batch()?.concat(), self.quick)?;
+            for round in games.chunks(self.books.len() + 1) {
+                count += 1;
+                standings.add(round);
+                let names = [NO_BOOK].into_iter().chain(self.books.iter().map(|b| &b.name[..]));
+                if let Some(text) = &mut pgn {
+                    for (game, book) in round.iter().zip(names) {
+                        *text += &format!("{}\n", pgn::game(game, count, book, &players.names));
+                    }
+                }
+                if let Some(reason) = self.reason_to_stop(&standings, count) {
+                    break 'playing reason;
+                }
+            }
+            progress.rename(format!("playing, {}", self.so_far(&standings)));
+            progress.advance(games.len() as u64);
+        };
+        let stored = self.games_in(count).saturating_sub(rounds.played);
+        progress.note(format!("played {} games, and took {stored} from the store", rounds.played));
+        drop(rounds);
+
+        let report = self.report(context, &standings, players.names, side, stopped_by)?;
+        for idle in report.books.iter().filter(|book| book.book_moves_per_game == 0.0) {
+            progress
+                .note(format!("{} gave no move in any game; check --side and its keys", idle.book));
+        }
+        Ok(Played { report, pgn })
+    }
+}
+
+impl Standings {
+    /// Counts a round, whose first game had no book.
+    fn add(&mut self, round: &[scoring::Scored]) {
+        let (baseline, games) = (&round[0], &round[1..]);
+        self.baseline.add(baseline, baseline);
+        self.books.iter_mut().zip(games).for_each(|(tally, game)| tally.add(game, baseline));
+        self.duel.add(games[0].points, games[games.len() - 1].points);
+    }
+}
+
+impl Match {
+    fn most_rounds(&self) -> u32 {
+        let stops = self.precision.is_some() || self.sprt.is_some();
+        self.rounds.unwrap_or(if stops { ROUNDS_IF_STOPPING } else { ROUNDS })
+    }
+
+    fn games_in(&self, rounds: u32) -> u64 {
+        u64::from(rounds) * (self.books.len() as u64 + 1)
+    }
+
+    /// The colours whose first move some book knows; Black if neither.
+    fn books_side(&self) -> Side {
+        let knows = |at: &Chess| self.books.iter().any(|named| !named.book.moves(at).is_empty());
+        let start = Chess::default();
+        let mut replies =
+            start.legal_moves().into_iter().filter_map(|m| start.clone().play(m).ok());
+        match (knows(&start), replies.any(|position| knows(&position))) {
+            (true, true) => Side::Both,
+            (true, false) => Side::White,
+            (false, _) => Side::Black,
+        }
+    }
+
+    fn reason_to_stop(&self, standings: &Standings, rounds: u32) -> Option<StoppedBy> {
+        let is_precise = |elo| standings.books.iter().all(|book| book.elo().margin() <= elo);
+        if self.sprt.is_some_and(|test| test.accepted(standings.duel.elo()).is_some()) {
+            Some(StoppedBy::Sprt)
+        } else if self.precision.is_some_and(is_precise) {
+            Some(StoppedBy::Precision)
+        } else {
+            (rounds >= self.most_rounds()).then_some(StoppedBy::Rounds)
+        }
+    }
+
+    fn so_far(&self, standings: &Standings) -> String {
+        let elos = standings.books.iter().map(Tally::elo);
+        let elos: Vec<_> = elos.map(|elo| with_margin(elo.value, elo.interval())).collect();
+        let llr = self.sprt.map(|test| test.log_likelihood_ratio(standings.duel.elo()));
+        let llr = llr.map_or(String::new(), |llr| format!(" and LLR {llr:.2}"));
+        format!("{} Elo{llr} so far", elos.join(", "))
+    }
+
+    fn report(
+        &self,
+        Context { store, .. }: &Context,
+        Standings { baseline, books, duel }: &Standings,
+        [device, opponent]: [String; 2],
+        side: Side,
+        stopped_by: StoppedBy,
+    ) -> Result<MatchReport> {
+        let books = self.books.iter().zip(books);
+        let books =
+            books.map(|(named, tally)| tally.book_result(named.name.clone(), baseline, store));
+        let elo = duel.elo();
+        Ok(MatchReport {
+            device,
+            opponent,
+            side,
+            seed: self.conditions.seed,
+            quick: self.quick.is_some(),
+            stopped_by,
+            baseline: baseline.results(store)?,
+            books: books.collect::<Result<_>>()?,
+            sprt: self.sprt.map(|test| SprtResult {
+                test,
+                accepted: test.accepted(elo),
+                llr: test.log_likelihood_ratio(elo),
+                elo: elo.value,
+                elo_interval: elo.interval(),
+            }),
+        })
+    }
+}

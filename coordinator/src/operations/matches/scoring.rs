@@ -1,0 +1,52 @@
+//! What a game counts for: its result, or in a quick match the engine's score where it stopped.
+
+use shakmaty::Position;
+use tabiya_shared::{
+    analysis::{Effort, Search},
+    matches::{Game, Termination, expected_score},
+};
+
+use crate::{context::Context, engines::analyses::analyse, error::Result, progress::Progress};
+
+/// A quick game stops after this many half-moves.
+pub const QUICK_PLIES: u32 = 24;
+/// Scores are cut off here, so that a few lost queens do not drown all the other games.
+pub const MAX_CENTIPAWNS: f64 = 600.0;
+/// What a centipawn at move 12 is worth to Fairy-Max at depth 3. It is far less than to a strong
+/// player, since so much is given away later.
+const ELO_PER_CENTIPAWN: f64 = 0.44;
+
+/// A game and its worth to the device.
+pub struct Scored {
+    pub game: Game,
+    /// From 0 to 1.
+    pub points: f64,
+    /// In a quick match, the score at its end.
+    pub centipawns: Option<f64>,
+}
+
+/// Scores games by their results, or with a `quick` search of their last positions.
+pub fn score(context: &Context, games: Vec<Game>, quick: Option<Effort>) -> Result<Vec<Scored>> {
+    let Some(effort) = quick else {
+        let scored = |game: Game| Scored { points: game.points(), game, centipawns: None };
+        return Ok(games.into_iter().map(scored).collect());
+    };
+    let is_open = |game: &&Game| game.termination == Termination::Unfinished;
+    let search = |game: &Game| Search { position: game.line.end(), effort, lines: 1, only: vec![] };
+    let searches: Vec<_> = games.iter().filter(is_open).map(search).collect();
+    // The match's stage counts games, and no searches.
+    let unseen = Context { progress: Progress::silent(), ..context.clone() };
+    let mut analyses = analyse(&unseen, &searches)?.analyses.into_iter();
+    let scored = |game: Game| {
+        let analysis = is_open(&&game).then(|| analyses.next()).flatten();
+        let centipawns = match analysis.as_ref().and_then(|found| found.variations.first()) {
+            Some(best) if game.line.end().turn() == game.color => best.eval.centipawns().0.into(),
+            Some(best) => (-best.eval.centipawns().0).into(),
+            None => (2.0 * game.points() - 1.0) * MAX_CENTIPAWNS,
+        };
+        let centipawns = f64::clamp(centipawns, -MAX_CENTIPAWNS, MAX_CENTIPAWNS);
+        let points = expected_score(ELO_PER_CENTIPAWN * centipawns);
+        Scored { game, points, centipawns: Some(centipawns) }
+    };
+    Ok(games.into_iter().map(scored).collect())
+}

@@ -1,0 +1,77 @@
+//! The match that a new book must stand against the current one.
+
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{
+    book::DeviceBook,
+    matches::{Comparison, Sprt},
+};
+
+use crate::{
+    context::Context,
+    engines::games::Rounds,
+    error::{Error, Result},
+    operations::{
+        build::{Build, Built},
+        matches::{Conditions, MAX_ROUNDS, with_margin},
+    },
+};
+
+/// No number of games proves two books equal, so the test is between "as strong" and "weaker by
+/// the tolerance". Books that differ little share most of their games, and pass in few rounds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Gate {
+    pub conditions: Conditions,
+    pub elo_tolerance: f64,
+    /// After so many, the test goes to the side that it leans to.
+    pub rounds: u32,
+}
+
+impl Gate {
+    pub(super) fn check(&self) -> Result<()> {
+        if !(1.0..=1000.0).contains(&self.elo_tolerance) {
+            return Err(Error::invalid("elo-tolerance must be from 1 to 1000"));
+        }
+        if !(1..=MAX_ROUNDS).contains(&self.rounds) {
+            return Err(Error::invalid(format!("rounds must be 1 to {MAX_ROUNDS}")));
+        }
+        self.conditions.check()
+    }
+
+    /// Why the first of `books` may not replace the second.
+    pub(super) fn objection(
+        &self,
+        context: &Context,
+        build: &Build,
+        books: [&Built; 2],
+    ) -> Result<Option<String>> {
+        let [new, old] = books.map(|built| DeviceBook::new(&built.book.by_position(), &build.keys));
+        if new == old {
+            return Ok(None);
+        }
+        let (progress, players) = (&context.progress, self.conditions.players(context)?);
+        let tasks = [new, old].map(|book| players.with(book, None));
+        let mut rounds = Rounds::new(context, tasks.into(), build.side, self.rounds)?;
+        let test = Sprt { elo0: -self.elo_tolerance, elo1: 0.0 };
+        let (mut duel, mut count) = (Comparison::default(), 0);
+        let so_far = |duel: &Comparison| with_margin(duel.elo().value, duel.elo().interval());
+        progress.stage("playing against the current release", "rounds", None);
+        'playing: loop {
+            for round in rounds.next_batch()? {
+                duel.add(round[0].points(), round[1].points());
+                count += 1;
+                if count == self.rounds || test.accepted(duel.elo()).is_some() {
+                    break 'playing;
+                }
+                progress.rename(format!("{} Elo against the current release", so_far(&duel)));
+                progress.advance(1);
+            }
+        }
+        let result = format!("{} Elo against the current release in {count} rounds", so_far(&duel));
+        if test.log_likelihood_ratio(duel.elo()) < 0.0 {
+            return Ok(Some(format!("it is weaker: {result}")));
+        }
+        progress.note(format!("passed its match: {result}"));
+        Ok(None)
+    }
+}

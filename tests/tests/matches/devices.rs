@@ -1,0 +1,83 @@
+//! Devices of both protocols, and devices that fail.
+
+use std::thread;
+
+use tabiya_shared::pgn::Tree;
+
+use crate::{args, outcome, play, play_quirky, sandbox, tag};
+
+const FLAGS: &str = "sound.pgn --side black --opponent net --workers 1 --pgn out.pgn";
+
+#[test]
+fn stockfish_plays_over_uci_at_a_depth_or_a_number_of_nodes() {
+    let sandbox = sandbox();
+    for (effort, name) in
+        [("--device-depth 2", "at depth 2"), ("--device-nodes 300", "at 300 nodes")]
+    {
+        let report =
+            sandbox.json(&args(&format!("{FLAGS} --rounds 1 --device stockfish {effort}")));
+        let device = report["device"].as_str().unwrap();
+        assert!(device.starts_with("Stockfish") && device.ends_with(name), "{device}");
+        assert_eq!(report["baseline"]["wins"], 1);
+    }
+}
+
+#[test]
+fn each_dialect_of_xboard_gives_the_same_games() {
+    let games = |quirk: &str, effort: &str| {
+        let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 1 {effort}"));
+        outcome(play_quirky(&sandbox, &[("QUIRK", quirk)], &flags));
+        let games = Tree::read(&sandbox.read("out.pgn")).unwrap();
+        games.iter().flat_map(Tree::lines).collect::<Vec<_>>()
+    };
+    let plain = games("none", "--device-depth 1");
+    assert_eq!(games("old", "--device-depth 1"), plain);
+    assert_eq!(games("fussy", "--device-depth 1"), plain);
+    assert_eq!(games("nodes", "--device-nodes 500"), plain);
+}
+
+#[test]
+fn a_fault_is_reported_with_its_position_and_leaves_no_pgn() {
+    thread::scope(|scope| {
+        for (quirk, flags, cause) in [
+            ("crash", "--device-depth 1", "crashed (exit status: 1)"),
+            ("hang", "--device-depth 1 --engine-timeout 4s", "hangs"),
+            ("illegal", "--device-depth 1", "played the illegal move `a1h7`"),
+            ("refuse", "--device-depth 1", "refuses the legal move"),
+            ("fickle", "--device-depth 1", "does not repeat itself"),
+            ("none", "--device-nodes 500", "has no `nps` command"),
+        ] {
+            scope.spawn(move || {
+                let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 1 {flags}"));
+                let output = play_quirky(&sandbox, &[("QUIRK", quirk)], &flags);
+                let said = String::from_utf8(output.stderr).unwrap();
+                assert!(said.contains("the device, Fairy-Max") && said.contains(cause), "{said}");
+                let place = said.split_once("The position is ").unwrap().1.trim_end();
+                let (fen, moves) = place.split_once(", after ").unwrap();
+                let line: tabiya_shared::line::Line = moves.parse().unwrap();
+                assert_eq!(tabiya_shared::position::fen(&line.end()), fen);
+                assert_eq!(output.status.code(), Some(5));
+                assert!(!sandbox.path("out.pgn").exists());
+            });
+        }
+    });
+    sandbox().fails(&args("sound.pgn --device true"), "crashed (exit status: 0) after `uci`");
+}
+
+#[test]
+fn a_match_that_broke_off_goes_on_where_it_was() {
+    let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 8"));
+    // The eight games with no book and the repeat of the first come before it.
+    let quirks = [("QUIRK", "crash"), ("FROM", "10")];
+    assert!(!play_quirky(&sandbox, &quirks, &format!("{flags} --device-depth 1")).status.success());
+    let (_, said) = play(&sandbox, &flags);
+    assert!(said.contains("played 8 games, and took 8"), "{said}");
+}
+
+#[test]
+fn a_device_may_resign() {
+    let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 1 --device-depth 1"));
+    outcome(play_quirky(&sandbox, &[("QUIRK", "resign")], &flags));
+    let game = Tree::read(&sandbox.read("out.pgn")).unwrap().remove(0);
+    assert_eq!((tag(&game, "Result"), game.lines().next().unwrap().moves.len()), ("1-0", 5));
+}
