@@ -214,9 +214,10 @@ fn a_job_goes_only_to_a_worker_that_can_do_it_and_holds_up_no_other() {
     on_both(LONG_LEASE, |hub| {
         let jobs = hub.jobs(Some(1), Progress::silent());
         let _tickets = [jobs.submit(Games(2)), jobs.submit(Games(3)), submit(hub, 1, 7)];
-        let workers = [1, 2, 3].map(|number| Scripted::join(hub, number));
-        assert_eq!(workers[0].next_job(), id(7));
-        for worker in [&workers[2], &workers[1]] {
+        let plain = Scripted::join(hub, 1);
+        assert_eq!(plain.next_job(), id(7));
+        let workers = [2, 3].map(|number| Scripted::join(hub, number));
+        for worker in workers.iter().rev() {
             let offer = v1::Offer { devices: vec![device(worker.id.0)] };
             hub.table().tell(Event::Offered(worker.id, offer));
             assert_eq!(worker.next_job(), JobId::of(&Games(worker.id.0).job()));
