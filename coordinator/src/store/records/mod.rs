@@ -6,15 +6,18 @@
 
 mod database;
 mod journal;
+mod recovery;
 mod salvage;
 mod seal;
+#[cfg(test)]
+mod tests;
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io,
     path::{Path, PathBuf},
     sync::Arc,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 pub use database::Bytes;
@@ -22,23 +25,15 @@ pub use journal::{Change, Journal, Visit, has_header};
 use parking_lot::{Mutex, RwLock};
 pub use salvage::{Survey, read_database};
 
-use self::{database::Database, journal::Position, seal::Seal};
+use self::{database::Database, seal::Seal};
 use super::{
     folder::{self, DATABASE, JOURNAL},
     health::Health,
 };
-use crate::{
-    error::{Error, Result},
-    files,
-};
+use crate::error::{Error, Result};
 
 /// The journal is written anew when over half of it is garbage, and at least this much.
 const LEAST_GARBAGE: u64 = 4 << 20;
-/// A journal of this length takes seconds to replay.
-const SLOW_REBUILD: u64 = 32 << 20;
-/// How long a failure to rebuild stands, so that a full disk is not tried at every request.
-const RETRY_AFTER: Duration = Duration::from_millis(500);
-
 pub struct Records {
     folder: PathBuf,
     health: Arc<Health>,
@@ -209,98 +204,6 @@ impl Records {
         let (mut writer, mut database) = (self.writer.lock(), self.database.write());
         writer.journal = None;
         self.recover(&mut writer, &mut database).map(|()| aside)
-    }
-
-    /// Opens or rebuilds whichever copy is not open.
-    fn recover(&self, writer: &mut Writer, database: &mut Option<Database>) -> Result<()> {
-        if writer.journal.is_some() && database.is_some() {
-            return Ok(());
-        }
-        if let Some((error, _)) =
-            writer.failure.as_ref().filter(|(_, at)| at.elapsed() < RETRY_AFTER)
-        {
-            return Err(error.clone());
-        }
-        let mut recover = || {
-            let open = match database {
-                Some(open) => open,
-                None => database.insert(self.open(writer)?),
-            };
-            if writer.journal.is_none() { self.rewrite(writer, open) } else { Ok(()) }
-        };
-        let outcome = recover();
-        writer.failure = outcome.clone().err().map(|error| (error, Instant::now()));
-        outcome
-    }
-
-    /// Opens sled, and the journal too unless it lacks something that sled has.
-    fn open(&self, writer: &mut Writer) -> Result<Database> {
-        let (path, folder) = (self.folder.join(JOURNAL), self.folder.join(DATABASE));
-        let unwritable = |cause| Error::io("write", &folder, cause);
-        writer.journal = None;
-        let journal = Journal::open(&path).map_err(|cause| Error::io("open", &path, cause))?;
-        let end = journal.as_ref().map_or(Position::default(), |journal| journal.end);
-        if let Some(seal) = Seal::read(&folder).filter(|seal| seal.journal >= end) {
-            if seal.holds(&folder, false) {
-                if seal.journal != end {
-                    tracing::warn!(
-                        "{} is damaged, and is written anew from {}",
-                        path.display(),
-                        folder.display()
-                    );
-                    folder::copy_aside(&self.folder, JOURNAL)?;
-                }
-                Seal::remove(&folder).map_err(unwritable)?;
-                if let Ok(database) = Database::open(&folder) {
-                    writer.journal = journal.filter(|_| seal.journal == end);
-                    (writer.generation, writer.seal) = (seal.journal.generation, seal);
-                    return Ok(database);
-                }
-            } else {
-                tracing::warn!(
-                    "{} is damaged, and is rebuilt from {}",
-                    folder.display(),
-                    path.display()
-                );
-            }
-        }
-
-        let reading = journal::read(&path, 0..0, &mut |_| Ok(()))?;
-        if let Some(fault) = reading.fault(&path) {
-            return Err(folder::damage(fault));
-        }
-        if reading.end.length > SLOW_REBUILD {
-            tracing::info!("rebuilding {} from the journal, which takes a while", folder.display());
-        }
-        if folder.exists() {
-            Seal::remove(&folder).and_then(|()| fs::remove_dir_all(&folder)).map_err(unwritable)?;
-        }
-        let mut database = Database::open(&folder)?;
-        journal::read(&path, 0..u64::MAX, &mut |change| database.apply(change).map(drop))?;
-        database.flush()?;
-        files::sync_folder(&self.folder).map_err(unwritable)?;
-        (writer.generation, writer.seal) = (reading.end.generation, Seal::default());
-        writer.journal = self.reopen()?;
-        if let Some(journal) = writer.journal.as_mut().filter(|journal| journal.end != reading.end)
-            && journal.cut(reading.end.length).is_err()
-        {
-            writer.journal = None;
-        }
-        Ok(database)
-    }
-
-    fn rewrite(&self, writer: &mut Writer, database: &Database) -> Result<()> {
-        writer.generation += 1;
-        Journal::write(&self.folder.join(JOURNAL), writer.generation, |visit| {
-            database.read_all(visit)?.map_err(|error| folder::damage(error.message))
-        })?;
-        writer.journal = self.reopen()?;
-        writer.journal.as_ref().map(drop).ok_or_else(|| folder::damage("the journal has gone"))
-    }
-
-    fn reopen(&self) -> Result<Option<Journal>> {
-        let path = self.folder.join(JOURNAL);
-        Journal::open(&path).map_err(|cause| Error::io("open", &path, cause))
     }
 
     fn failed(&self, cause: io::Error, offset: u64, size: u64) -> Error {
