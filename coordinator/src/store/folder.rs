@@ -161,7 +161,7 @@ pub fn scratch(folder: &Path) -> Result<TempDir> {
 
 /// Keeps the file `name` of the store among those that are set aside, if it is there.
 pub fn copy_aside(folder: &Path, name: impl AsRef<Path>) -> Result<Option<PathBuf>> {
-    put_aside(folder, name.as_ref(), |from, to| files::link(from, to))
+    put_aside(folder, name.as_ref(), files::link)
 }
 
 /// Moves a file or folder of the store among those that are set aside, if it is there.
