@@ -51,9 +51,11 @@ pub struct Posted {
 pub enum Event {
     Posted(Posted),
     Withdrawn(JobId),
+    /// With the run that waited first, whose ticket may have withdrawn the job by now.
     Done {
         worker: WorkerId,
         job: JobId,
+        run: Option<u64>,
         took: Duration,
     },
     Failed {
@@ -172,8 +174,7 @@ impl Dispatcher {
                 self.jobs.insert(id, Tracked { posted, lane, state, failures: vec![], losses: 0 });
             }
             Event::Withdrawn(job) => self.close(job, None),
-            Event::Done { worker, job, took } => {
-                let run = self.jobs.get(&job).and_then(|tracked| tracked.posted.run);
+            Event::Done { worker, job, run, took } => {
                 tracing::debug!(run, %job, %worker, seconds = took.as_secs_f64(), "job done");
                 self.totals.done += 1;
                 self.totals.busy_seconds += took.as_secs_f64();

@@ -100,8 +100,8 @@ impl JobTable {
     /// Takes a job's outcome from any worker. One for a job that is no longer open is dropped,
     /// so a result may come late, or twice.
     pub fn deliver(&self, worker: WorkerId, Outcome { job, result, took }: Outcome) {
-        let first = self.jobs.lock().get(&job).map(|open| open.waiters[0].1.clone());
-        let Some(first) = first else { return };
+        let first = self.jobs.lock().get(&job).map(|open| open.waiters[0].clone());
+        let Some((run, first)) = first else { return };
         let checked = result.and_then(|result| {
             match first.offer(result.clone(), worker != WorkerId::EMBEDDED) {
                 Ok(()) => Ok(result),
@@ -114,7 +114,7 @@ impl JobTable {
         };
         let mut jobs = self.jobs.lock();
         let open = jobs.remove(&job);
-        self.tell(Event::Done { worker, job, took });
+        self.tell(Event::Done { worker, job, run, took });
         drop(jobs);
         for (_, waiter) in open.into_iter().flat_map(|open| open.waiters) {
             if !Arc::ptr_eq(&waiter, &first)

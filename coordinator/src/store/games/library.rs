@@ -185,12 +185,14 @@ impl Library {
         let staying: BTreeSet<_> = games.shards.iter().map(|shard| &shard.record.file).collect();
         let mut needed = BTreeSet::new();
         runs.scan([]).try_for_each(|row| row.map(|(_, fixed)| needed.extend(fixed.files)))?;
-        let (retained, replaced): (Vec<_>, Vec<_>) =
-            (old.shards.iter().chain(&frozen.retained).cloned())
-                .filter(|shard| {
-                    !staying.contains(&shard.record.file) && !spared.contains(&shard.record.file)
-                })
-                .partition(|shard| needed.contains(&shard.record.file));
+        let leaves = |file: &String| !staying.contains(file) && !spared.contains(file);
+        let (retained, replaced): (Vec<_>, Vec<_>) = old
+            .shards
+            .iter()
+            .chain(&frozen.retained)
+            .filter(|shard| leaves(&shard.record.file))
+            .cloned()
+            .partition(|shard| needed.contains(&shard.record.file));
 
         let records =
             |shards: &[Arc<Shard>]| shards.iter().map(|shard| shard.record.clone()).collect();
