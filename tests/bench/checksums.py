@@ -40,6 +40,7 @@ class Server:
 
     def cost(self, paths: Sequence[str]) -> float:
         """CPU seconds for each of the requests."""
+        self.connection.close()  # The daemon drops one that has lain idle; a request opens another.
         before = self.cpu()
         for path in paths:
             self.ask(path)

@@ -116,10 +116,12 @@ impl Store {
         });
         let rescuable: Vec<_> =
             damaged.iter().filter(is_current).cloned().chain(unlisted).collect();
+        let mut owner_unknown = false;
         for record in &rescuable {
             progress.check()?;
             let rows =
                 Shard::listed(store, record.clone()).salvage().filter(|rows| writer.fits(rows));
+            owner_unknown |= rows.is_none() && record.sources.is_empty();
             let rows = rows.unwrap_or(Digests::new(1));
             let mut missing = record.sources.clone();
             rows.iter().for_each(|row| {
@@ -142,8 +144,10 @@ impl Store {
         }
         repairs
             .notes
-            .extend(doubt.iter().map(|doubt| format!("{doubt}, so any source may lack games")));
-        self.note_losses(&writer.held(), |source| doubt.is_some() || lost.contains(&source))?;
+            .extend(doubt.iter().map(|doubt| format!("{doubt}; the latest records may be lost")));
+        self.note_losses(&writer.held(), doubt.is_some(), |source| {
+            owner_unknown || lost.contains(&source)
+        })?;
         writer.commit()?;
 
         for file in damaged.iter().map(|record| &record.file).chain(&strays) {
@@ -154,10 +158,12 @@ impl Store {
         Table::<String>::new(&self.0.records, catalog::TABLE).remove(DOUBT)
     }
 
-    /// Marks the sources that must be read again, and lists those whose names are lost.
+    /// Marks the sources that must be read again, and lists those whose names are lost. Where the
+    /// records are in doubt, none passes for fully read, and one of which nothing is found is lost.
     fn note_losses(
         &self,
         held: &BTreeMap<SourceId, u64>,
+        in_doubt: bool,
         is_lost: impl Fn(SourceId) -> bool,
     ) -> Result<()> {
         let known = self.all_sources()?;
@@ -167,8 +173,12 @@ impl Store {
                 (format!("source {}, whose name is lost", id.0), Some(SourceRecord::new(id)))
             })
             .collect();
-        for (name, record) in known.into_iter().filter(|(_, record)| is_lost(record.id)) {
-            changes.push((name, Some(SourceRecord { complete: None, is_lacking: true, ..record })));
+        let naming = self.sources_of_openings()?;
+        for (name, record) in known.into_iter().filter(|(_, record)| in_doubt || is_lost(record.id))
+        {
+            let is_found = held.contains_key(&record.id) || naming.contains(&record.id);
+            let is_lacking = record.is_lacking || is_lost(record.id) || !is_found;
+            changes.push((name, Some(SourceRecord { complete: None, is_lacking, ..record })));
         }
         self.sources()?.apply(changes)
     }

@@ -106,6 +106,14 @@ impl Store {
         self.table("openings")
     }
 
+    /// The sources that have named an opening.
+    pub(super) fn sources_of_openings(&self) -> Result<BTreeSet<SourceId>> {
+        self.openings()?
+            .scan("")
+            .filter_map(|row| row.map(|(key, _)| source_of(&key)).transpose())
+            .collect()
+    }
+
     /// The name of `position`. Where sources differ, the first in the alphabet.
     pub fn opening(&self, position: &Chess) -> Result<Option<Opening>> {
         let names = self
@@ -136,10 +144,7 @@ impl Store {
         let mut changes = Vec::new();
         for row in table.scan("") {
             let key = row?.0;
-            if key
-                .last_chunk()
-                .is_some_and(|&source| sources.contains(&SourceId(u32::from_be_bytes(source))))
-            {
+            if source_of(&key).is_some_and(|source| sources.contains(&source)) {
                 changes.push((key, None));
             }
         }
@@ -152,4 +157,8 @@ impl Store {
         }
         table.apply(changes)
     }
+}
+
+fn source_of(opening_key: &[u8]) -> Option<SourceId> {
+    opening_key.last_chunk().map(|&source| SourceId(u32::from_be_bytes(source)))
 }

@@ -110,6 +110,17 @@ fn games_outlast_both_copies_of_the_records() {
 }
 
 #[test]
+fn a_journal_that_is_damaged_after_a_crash_sends_no_sound_source_back() {
+    let sandbox = filled();
+    let exact = counts(&sandbox, STORE);
+    fs::remove_file(sandbox.path("tabiya-store/db/seal")).unwrap();
+    flip(sandbox.path("tabiya-store/journal"), 100);
+    sandbox.fails(&["query"], "tabiya store repair");
+    assert_eq!(repair_and_ingest(&sandbox)["ingest_again"], json!([]));
+    assert_eq!(counts(&sandbox, STORE), exact);
+}
+
+#[test]
 fn a_file_that_the_catalog_does_not_name_is_reported_and_kept() {
     let sandbox = filled();
     let stray = sandbox.path("tabiya-store/indexes/games-stray.index");
