@@ -1,11 +1,11 @@
 //! Reads a whole store, looking for damage, and changes nothing.
 
-use std::{collections::BTreeSet, env, path::Path};
+use std::{collections::BTreeSet, path::Path};
 
 use super::{
     Store,
     contents::Contents,
-    folder::{self, DATABASE, INDEXES},
+    folder::{self, DATABASE, INDEXES, TEMPORARY},
     games::shard::{self, Shard},
     records::{self, Survey},
     saved,
@@ -42,7 +42,7 @@ pub(super) fn faults(folder: &Path) -> Result<Vec<String>> {
         Err(error) => Ok(vec![fault(error)?]),
         Ok(1) => {
             let (mut contents, path) = (Contents::default(), folder.join(DATABASE));
-            let unread = records::read_database(&path, &env::temp_dir(), &mut |change| {
+            let unread = records::read_database(&path, &folder.join(TEMPORARY), &mut |change| {
                 contents.take(change)
             })?;
             Ok(unread.into_iter().chain(file_faults(folder, &contents, 1)?).collect())
@@ -55,7 +55,7 @@ pub(super) fn faults(folder: &Path) -> Result<Vec<String>> {
 /// since the journal gives it too.
 pub(super) fn current_faults(folder: &Path) -> Result<Vec<String>> {
     let (survey, mut contents) = (Survey::of(folder)?, Contents::default());
-    survey.read(&env::temp_dir(), &mut |change| contents.take(change))?;
+    survey.read(&folder.join(TEMPORARY), &mut |change| contents.take(change))?;
     let in_records = survey.journal_fault().into_iter().chain(survey.database_fault());
     Ok(in_records.chain(file_faults(folder, &contents, folder::FORMAT_VERSION)?).collect())
 }

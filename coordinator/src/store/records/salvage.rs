@@ -94,6 +94,15 @@ pub fn read_database(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<
     if !folder.exists() {
         return Ok(None);
     }
+    let is_made = fs::create_dir(scratch).is_ok();
+    let outcome = read_copies(folder, scratch, visit);
+    if is_made {
+        fs::remove_dir(scratch).ok();
+    }
+    outcome
+}
+
+fn read_copies(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<Option<String>> {
     // Without its settings and its snapshot, sled starts from the log alone.
     let is_log = |name: &str| name != "conf" && !name.starts_with("snap.");
     if read_copy(folder, scratch, &|_| true, visit)? {

@@ -12,7 +12,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::{
     database::{LOG, SEGMENT},
@@ -129,10 +129,14 @@ impl Stamp {
 
 impl Part {
     fn checksum(&self) -> io::Result<u64> {
-        let (mut file, mut bytes) = (File::open(&self.path)?, vec![0; self.stamp.length as usize]);
+        let mut file = File::open(&self.path)?;
         file.seek(SeekFrom::Start(self.offset))?;
-        file.read_exact(&mut bytes)?;
-        Ok(xxh3_64(&bytes))
+        let (mut part, mut hash, mut piece) =
+            (file.take(self.stamp.length), Xxh3::new(), [0; 32 << 10]);
+        while let length @ 1.. = part.read(&mut piece)? {
+            hash.update(&piece[..length]);
+        }
+        Ok(hash.digest())
     }
 }
 
