@@ -6,7 +6,7 @@ use chrono::{DateTime, Datelike, TimeDelta, Timelike, Utc};
 use serde_json::{Value, json};
 use tabiya_tests::{
     Sandbox,
-    cluster::{Coordinator, wait_until},
+    cluster::{Coordinator, Process, wait_until},
     synthetic,
 };
 
@@ -189,13 +189,20 @@ fn a_rollback_holds_until_another_release_is_promoted_and_the_daemon_knows_its_r
     assert_eq!(again()["current"], true);
 }
 
-/// Starts a daemon whose first run is a rebuild that fails at its end, for want of games to judge by.
+/// Starts a daemon whose first run is a rebuild that fails at its end, because the games to judge by
+/// are not the ones that it was given. They are back for a retry.
 fn fail_at_the_judge(sandbox: &Sandbox, keys: &str) -> Coordinator {
-    sandbox.write("judge.pgn", "no games");
+    let games = synthetic::pgn(2, 20);
+    sandbox.write("judge.pgn", &games);
     recipe(sandbox, &format!("judge = ['judge.pgn']\ntolerance = 1\nbudget = 2\n{keys}"));
+    let idle = Coordinator::start(sandbox, &["--config", "t.toml", "--workers", "0"]);
+    let client = Process::start(&mut sandbox.command(&["releases", "rebuild", "small"]));
+    wait_until("the run starts", || idle.json("/api/runs", None)[0]["state"] == "running");
+    drop((client, idle));
+    sandbox.write("judge.pgn", "no games");
     let coordinator = Coordinator::start(sandbox, &["--config", "t.toml"]);
-    sandbox.fails(&["releases", "rebuild", "small"], "judge.pgn");
-    sandbox.write("judge.pgn", synthetic::pgn(2, 20));
+    sandbox.fails(&["runs", "fetch", "1"], "judge.pgn has changed");
+    sandbox.write("judge.pgn", games);
     coordinator
 }
 
