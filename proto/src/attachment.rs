@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use crate::v1::{self, job, opponent};
+use crate::v1::{self, job, opponent, predict_job};
 
 impl v1::Attachment {
     /// `content` with its hash.
@@ -15,7 +15,14 @@ impl v1::Attachment {
 impl v1::Job {
     /// All of its attachments.
     pub fn attachments(&mut self) -> Vec<&mut v1::Attachment> {
-        let Some(job::Kind::Play(job)) = &mut self.kind else { return Vec::new() };
+        let job = match &mut self.kind {
+            Some(job::Kind::Play(job)) => job,
+            Some(job::Kind::Predict(v1::PredictJob {
+                player: Some(predict_job::Player::Network(network)),
+                ..
+            })) => return vec![network],
+            _ => return Vec::new(),
+        };
         let mut all = Vec::from_iter(&mut job.book);
         if let Some(opponent) = &mut job.opponent {
             if let Some(club) = &mut opponent.club {

@@ -4,6 +4,7 @@ mod attachment;
 pub mod games;
 mod job_id;
 pub mod play;
+pub mod predict;
 pub mod search;
 pub mod solve;
 mod task;

@@ -12,7 +12,7 @@ use tabiya_shared::{
 
 use crate::{
     Malformed, Task,
-    v1::{self, engine_player, job, job_result, opponent},
+    v1::{self, engine_player, job, job_result, opponent, predict_job},
 };
 
 /// Some rounds of one device with one book against one opponent.
@@ -86,8 +86,7 @@ impl Task for PlayTask {
             return Err(Malformed("the result holds no games".into()));
         };
         if !fault.is_empty() {
-            let plain = fault.chars().take(4000).map(|c| if c.is_control() { ' ' } else { c });
-            return Ok(Err(plain.collect()));
+            return Ok(Err(plain(&fault)));
         }
         if games.len() != self.rounds().len() {
             let (given, due) = (games.len(), self.rounds().len());
@@ -96,6 +95,11 @@ impl Task for PlayTask {
         let games = self.rounds().iter().zip(&games).map(|(&round, game)| self.game(round, game));
         games.collect::<Result<_, _>>().map(Ok)
     }
+}
+
+/// A worker's account of an engine's fault, made fit for a terminal.
+pub(crate) fn plain(fault: &str) -> String {
+    fault.chars().take(4000).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
 impl TryFrom<&v1::PlayJob> for PlayTask {
@@ -149,6 +153,10 @@ impl v1::Job {
                 Some(opponent::Kind::Engine(opponent)) => [job.device.as_ref(), Some(opponent)],
                 _ => [job.device.as_ref(), None],
             },
+            Some(job::Kind::Predict(v1::PredictJob {
+                player: Some(predict_job::Player::Device(device)),
+                ..
+            })) => [Some(device), None],
             _ => [None, None],
         };
         players.into_iter().filter_map(|player| player?.engine.as_ref())

@@ -167,15 +167,15 @@ impl std::fmt::Display for v1::Engine {
     }
 }
 
-fn parse_epd(epd: &str) -> Result<Chess, Malformed> {
+pub(crate) fn parse_epd(epd: &str) -> Result<Chess, Malformed> {
     position::parse_fen(epd).map_err(|error| Malformed(error.to_string()))
 }
 
-fn unpack(code: u32) -> Result<PackedMove, Malformed> {
+pub(crate) fn unpack(code: u32) -> Result<PackedMove, Malformed> {
     code.try_into().map(PackedMove).map_err(|_| Malformed(format!("{code} is no move")))
 }
 
-fn legal(position: &Chess, m: PackedMove) -> Result<Move, Malformed> {
+pub(crate) fn legal(position: &Chess, m: PackedMove) -> Result<Move, Malformed> {
     m.to_move(position).ok_or_else(|| {
         Malformed(format!("{} is an illegal move in {}", m.to_uci(), position::epd(position)))
     })

@@ -1,6 +1,6 @@
 //! Solving part of an almanac as a job.
 
-use tabiya_shared::almanac::solver::{Branch, Part, Plan};
+use tabiya_shared::solver::{Branch, Part, Plan};
 
 use crate::{
     Malformed, Task,

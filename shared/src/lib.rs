@@ -1,4 +1,4 @@
-//! Chess and mathematics for Tabiya: positions, keys, PGN, the almanac solver, neural networks, and
+//! Chess and mathematics for Tabiya: positions, keys, PGN, the budget solver, neural networks, and
 //! books with their formats. Nothing here touches a socket, a store or an engine.
 
 pub mod almanac;
@@ -16,9 +16,11 @@ pub mod optimiser;
 pub mod packed_move;
 pub mod pgn;
 pub mod position;
+mod position_graph;
 pub mod preferences;
 mod released;
 pub mod side;
+pub mod solver;
 pub mod text;
 
 pub use shakmaty;

@@ -2,6 +2,11 @@
 //! it still compile. Each module here is mounted in its namesake by one `pub use`, and nothing in
 //! Tabiya uses it.
 
+pub(crate) mod almanac {
+    #[doc(hidden)]
+    pub use crate::solver;
+}
+
 pub(crate) mod book {
     #[doc(hidden)]
     pub use crate::book::{AffectedEntry as Casualty, Verification as Verdict};

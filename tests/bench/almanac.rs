@@ -7,7 +7,7 @@ mod world;
 use std::{env, time::Instant};
 
 use fastrand::Rng;
-use tabiya_shared::almanac::solver::{Edge, Graph, Local, Node, solve_curve};
+use tabiya_shared::solver::{Edge, Graph, Local, Node, solve_curve};
 use world::Outcome;
 
 fn main() {

@@ -84,7 +84,7 @@ fn weigh(
     engine: &mut Engine,
     depth: u32,
 ) -> Result<(Vec<Candidate>, Vec<f64>), Box<dyn Error>> {
-    let (model, repertoire) = (&Model::default(), &Repertoire::default());
+    let (model, repertoire) = (&Model::small(), &Repertoire::default());
     let player = ClubPlayer { model, repertoire, temperament: Temperament::OPENING };
     let candidates = player.candidates(history);
     let (position, lines) = (history.position().clone(), candidates.len() as u32);

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tabiya_shared::{analysis::Effort, side::Side};
+use tabiya_worker::devices::Program;
 
 use super::Global;
 use crate::{
     error::{Error, Result},
     files,
-    flags::{BuildArgs, EffortArgs, FilterArgs, KeyArgs},
+    flags::{BuildArgs, DeviceEffortArgs, EffortArgs, FilterArgs, KeyArgs, TailoringArgs},
     jobs::WorkerArgs,
     operations::{
         Operation, books,
-        build::{Built, FitModel},
+        build::{Built, FitModel, TailoredBuild},
         evaluate::{Audit, Evaluate},
         source,
     },
@@ -33,12 +34,22 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("device_depth", |arg| arg.requires("device")))]
+#[command(mut_arg("device_nodes", |arg| arg.requires("device")))]
+#[command(mut_arg("line_threshold_cp", |arg| arg.help_heading(None)))]
 pub struct BuildCommand {
     /// The folder to write the book into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
     build: BuildArgs,
+    /// The firmware's own engine, a UCI or xboard program. No entry is spent where its move will do
+    #[arg(long, value_name = "PATH", help_heading = "Device")]
+    device: Option<Program>,
+    #[command(flatten, next_help_heading = "Device")]
+    device_effort: DeviceEffortArgs,
+    #[command(flatten, next_help_heading = "Device")]
+    tailoring: TailoringArgs,
     #[command(flatten, next_help_heading = "Workers")]
     workers: WorkerArgs,
 }
@@ -93,13 +104,17 @@ impl Command {
 
 impl BuildCommand {
     fn run(self, global: &Global) -> Result<()> {
-        let (build, out) = (self.build.operation()?, &self.out);
+        let device = self.device.as_ref().map(|device| self.device_effort.named(device));
+        let tailoring = self.tailoring.tailoring(&self.build, device)?;
+        let (build, out) = (TailoredBuild { build: self.build.operation()?, tailoring }, &self.out);
         build.check()?;
         // A folder that cannot be written should say so before the searches, not after.
         files::create_folder(out)
             .and_then(|()| files::beside(&out.join("report.json")))
             .map_err(|cause| Error::io("write into", out, cause))?;
-        deliver(global, &global.target.call(&self.workers, build)?, out)
+        let built =
+            global.target.call_with_devices(&self.workers, self.device.as_slice(), build)?;
+        deliver(global, &built, out)
     }
 }
 
@@ -107,7 +122,7 @@ impl BuildCommand {
 pub(super) fn deliver(global: &Global, built: &Built, out: &Path) -> Result<()> {
     books::write_files(out, &built.files)?;
     built.report.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    global.print(&built.report, |report| {
+    global.print(&built.full_report(), |report| {
         format!("{report}written to {}; see report.html there", out.display())
     })
 }

@@ -10,7 +10,7 @@ use crate::{
         Operation,
         almanac::Almanac,
         analyse::Analyse,
-        build::{Build, FitModel},
+        build::{FitModel, TailoredBuild},
         edit::{
             CloseBook, EditBook, ExportBook, ListBooks, OpenBook, RedoEdit, RereadBook, SaveBook,
             ShowBook, UndoEdit, UploadBook,
@@ -44,7 +44,7 @@ const OPERATIONS: &[Entry] = &[
     run::<Almanac>(Access::Admin),
     run::<Analyse>(Access::Admin),
     run::<Ingest>(Access::Admin),
-    run::<Build>(Access::Admin),
+    run::<TailoredBuild>(Access::Admin),
     run::<FitModel>(Access::Admin),
     run::<Evaluate>(Access::Admin),
     run::<Match>(Access::Admin),

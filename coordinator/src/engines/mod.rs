@@ -3,3 +3,4 @@
 pub mod analyses;
 pub(crate) mod games;
 pub(crate) mod loss;
+pub(crate) mod predictions;

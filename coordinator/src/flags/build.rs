@@ -10,7 +10,7 @@ use tabiya_shared::{
     side::Side,
 };
 
-use super::{FilterArgs, KeyArgs, PreferenceArgs};
+use super::{FilterArgs, KeyArgs, PreferenceArgs, players::is_network};
 use crate::{
     error::{Error, Result},
     files,
@@ -71,10 +71,11 @@ pub struct BuildArgs {
     /// The most that a move may lose against the engine's best
     #[arg(long, value_name = "N", default_value_t = THRESHOLD_CP)]
     pub threshold_cp: u16,
-    /// The score, from 0 to 1, that a book move is worth in itself; more makes longer lines
+    /// The part of a point that a book move is worth in itself; more gives longer lines and fewer
+    /// wins, and 1000 the longest
     #[arg(long, value_name = "SCORE", default_value_t = BONUS, allow_negative_numbers = true)]
     pub bonus: f64,
-    /// Spend this part of the budget, up to 0.9, on second moves [default when given: 0.25]
+    /// Give up this part of the book's gain, up to 0.9, for second moves [default when given: 0.25]
     #[arg(long, value_name = "PART", num_args = 0..=1, default_missing_value = "0.25", value_parser = part)]
     pub variety: Option<f64>,
     /// Start from the positions of an EPD file, or the ends of a PGN file's lines
@@ -89,7 +90,8 @@ pub struct BuildArgs {
     /// Leave out the pins and bans that the editor saved in the store
     #[arg(long)]
     pub ignore_edits: bool,
-    /// A model of people's moves from `tabiya fit-model` [default: the built-in one]
+    /// What predicts people's moves: a network in Lc0's format, such as Maia, or a model from
+    /// `tabiya fit-model` [default: the built-in model]
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
     /// The positions of each stage [default: 2,20,100,300,500,578, and on to the budget]
@@ -110,7 +112,8 @@ pub struct BuildArgs {
 }
 
 impl BuildArgs {
-    /// The operation, with the user's small files read into it.
+    /// The operation, with the user's small files read into it. A network as `--model` is not part
+    /// of it, but of a [`Tailoring`](crate::operations::build::Tailoring).
     pub fn operation(&self) -> Result<Build> {
         let keys = self.keys.keys()?;
         let roots = self.roots.as_deref().map(books::read_roots).transpose()?;
@@ -144,7 +147,7 @@ impl BuildArgs {
                 .unwrap_or_default(),
             preferences: self.preferences.preferences()?,
             ignore_edits: self.ignore_edits,
-            model: self.model.as_ref().map(model).transpose()?,
+            model: self.model.as_ref().filter(|path| !is_network(path)).map(model).transpose()?,
             stages: self.stages.clone(),
             multipv: self.multipv,
             almanac: self.almanac.clone(),
@@ -160,9 +163,9 @@ impl clap::ValueEnum for Strategy {
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(PossibleValue::new(self.to_string()).help(match self {
-            Strategy::Hybrid => "Sound moves against the replies in the games",
+            Strategy::Hybrid => "The sound moves that win most against the replies in the games",
             Strategy::Engine => {
-                "Sound moves against the replies that a model of people predicts; needs no games"
+                "The same against the replies that a model of people predicts; needs no games"
             }
             Strategy::Almanac => "The moves that score best in the games; needs no engine",
             Strategy::Staged => "The engine's moves against the engine's replies, in fixed stages",

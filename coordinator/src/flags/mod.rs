@@ -9,10 +9,13 @@ mod players;
 mod recipe;
 mod schedule;
 mod serve;
+mod tailoring;
 
 pub use build::{BuildArgs, EffortArgs};
 pub use games::{FilterArgs, PositionArgs, PreferenceArgs};
 pub use keys::KeyArgs;
+pub(crate) use players::DeviceEffortArgs;
 pub(crate) use players::PlayerArgs;
 pub use recipe::Recipe;
 pub use serve::{AllowArgs, PageArgs, ServeArgs, TokenArgs};
+pub(crate) use tailoring::TailoringArgs;

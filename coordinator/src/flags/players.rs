@@ -11,15 +11,37 @@ use crate::{
     operations::matches::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent},
 };
 
-/// A device's search and its opponent.
+/// How long a device searches.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
-pub struct PlayerArgs {
+pub(crate) struct DeviceEffortArgs {
     /// Plies that the device searches for each move [default: 3]
     #[arg(long, value_name = "N", conflicts_with = "device_nodes")]
     device_depth: Option<u32>,
     /// Nodes that the device searches for each move, in place of --device-depth
     #[arg(long, value_name = "N")]
     device_nodes: Option<u64>,
+}
+
+impl DeviceEffortArgs {
+    /// `device`, held to this effort.
+    pub fn named(&self, device: &Program) -> NamedEngine {
+        named(device, effort(self.device_nodes, self.device_depth))
+    }
+}
+
+fn effort(nodes: Option<u64>, depth: Option<u32>) -> Option<Effort> {
+    nodes.map(Effort::Nodes).or(depth.map(Effort::Depth))
+}
+
+fn named(program: &Program, effort: Option<Effort>) -> NamedEngine {
+    NamedEngine { name: program.name.clone(), effort: effort.unwrap_or(DEFAULT_EFFORT) }
+}
+
+/// A device's search and its opponent.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+pub struct PlayerArgs {
+    #[command(flatten)]
+    pub(crate) device: DeviceEffortArgs,
     /// A network in Lc0's format, such as Maia, or a UCI or xboard engine [default: a model of
     /// club players]
     #[arg(long, value_name = "FILE")]
@@ -54,13 +76,6 @@ impl PlayerArgs {
 
     /// The conditions for `device`, with a network's file read.
     pub fn conditions(&self, device: &Program, filter: Filter) -> Result<Conditions> {
-        let effort = |nodes: Option<u64>, depth: Option<u32>| {
-            nodes.map(Effort::Nodes).or(depth.map(Effort::Depth))
-        };
-        let named = |program: &Program, effort: Option<Effort>| NamedEngine {
-            name: program.name.clone(),
-            effort: effort.unwrap_or(DEFAULT_EFFORT),
-        };
         let opponent_effort = effort(self.opponent_nodes, self.opponent_depth);
         let opponent = match (self.programs(device).get(1), &self.opponent) {
             (Some(engine), _) => Opponent::Engine(named(engine, opponent_effort)),
@@ -73,14 +88,14 @@ impl PlayerArgs {
             let cause = "--opponent-depth and --opponent-nodes need an engine as --opponent";
             return Err(Error::invalid(cause));
         }
-        let device = named(device, effort(self.device_nodes, self.device_depth));
+        let device = self.device.named(device);
         let PlayerArgs { drawn_moves, seed, .. } = *self;
         Ok(Conditions { device, opponent, drawn_moves, filter, seed })
     }
 }
 
 /// A network's name is enough, so that one that is missing or damaged is reported as a network.
-fn is_network(path: &Path) -> bool {
+pub(super) fn is_network(path: &Path) -> bool {
     let mut start = Vec::new();
     File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).ok();
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();

@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser};
 use croner::Cron;
 use tabiya_worker::{devices::Program, settings};
 
-use super::{BuildArgs, PlayerArgs, schedule};
+use super::{BuildArgs, PlayerArgs, TailoringArgs, schedule};
 use crate::{
     error::{Error, Result},
     operations::{
@@ -53,6 +53,10 @@ struct RecipeKeys {
     elo_tolerance: f64,
     #[arg(long, default_value_t = 5000, requires = "device")]
     rounds: u32,
+    #[arg(long, requires = "device")]
+    for_device: bool,
+    #[command(flatten)]
+    tailoring: TailoringArgs,
     #[command(flatten)]
     players: PlayerArgs,
     #[command(flatten)]
@@ -150,7 +154,10 @@ impl Recipe {
                 rounds: keys.rounds,
             })
         });
-        Ok(RebuildRequest { gate: gate.transpose()?, rebuild, asked, edition })
+        let device = keys.device.as_ref().filter(|_| keys.for_device);
+        let device = device.map(|device| keys.players.device.named(device));
+        let tailoring = keys.tailoring.tailoring(&keys.build, device)?;
+        Ok(RebuildRequest { gate: gate.transpose()?, rebuild, asked, edition, tailoring })
     }
 
     /// The engines that play in its match, if it has one.
@@ -161,8 +168,7 @@ impl Recipe {
     /// Tells the store that this is the recipe now, so that no rebuild from an earlier one becomes
     /// current. `request` is the recipe's own, if its files can be read.
     pub(crate) fn adopt(&self, store: &Store, request: Option<&RebuildRequest>) -> Result<()> {
-        let build = request.map(|request| &request.rebuild.build);
-        Edition::new(self.edition.clone(), build)?.adopt(store, &self.name)
+        Edition::new(self.edition.clone(), request)?.adopt(store, &self.name)
     }
 }
 

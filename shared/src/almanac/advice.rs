@@ -2,12 +2,11 @@
 
 use shakmaty::Move;
 
-use super::{
-    model::Model,
-    sample::Folds,
+use super::{model::Model, sample::Folds};
+use crate::{
+    line::Line,
     solver::{FREE, Instruction},
 };
-use crate::line::Line;
 
 /// An instruction in chess terms.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +59,7 @@ pub(super) fn advise(model: &Model, instructions: &[Instruction]) -> Vec<Advice>
         }
         let mut line = survey.scope.roots[edge].0.clone();
         line.moves.extend(moves.iter().rev());
-        let node = &survey.nodes[one.node];
+        let node = &survey.graph[one.node];
         let edge = &node.edges[one.edge];
         let (games, pinned) = (edge.games.of(Folds::ALL).games as u64, node.pin.is_some());
         Advice { line, play: edge.play, reach: one.reach, gain: one.gain, games, pinned }

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Survey, sample::Folds, solver::Instruction};
-use crate::games::FOLDS;
+use super::{Survey, sample::Folds};
+use crate::{games::FOLDS, solver::Instruction};
 
 /// Standard errors to each end of a 95% interval.
 const SPREAD: f64 = 1.96;
@@ -34,7 +34,7 @@ pub struct Estimate {
 
 /// How much better an instruction's move scores than its position in one fold, and the variance.
 fn advantage(survey: &Survey, instruction: &Instruction, fold: usize) -> (f64, f64) {
-    let node = &survey.nodes[instruction.node];
+    let node = &survey.graph[instruction.node];
     let all = node.games.of(Folds::only(fold));
     let own = node.edges[instruction.edge].games.of(Folds::only(fold));
     match own.score().zip(all.score()) {

@@ -1,18 +1,18 @@
 //! The best few moves to know against the replies that people really choose.
 //!
 //! A [`Survey`] gathers the positions that games reach. A [`Study`] scores its moves, has the
-//! [`solver`] choose among them, and judges that choice on games that took no part in it.
+//! [`solver`](crate::solver) choose among them, and judges that choice on games that took no part in it.
 
 mod advice;
 mod held_out;
 mod model;
 mod runner;
 mod sample;
-pub mod solver;
 mod study;
 mod survey;
 mod tuning;
 
+pub use crate::released::almanac::*;
 pub use advice::Advice;
 pub use held_out::Estimate;
 pub use model::{Prior, Smoothing};

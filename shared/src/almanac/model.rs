@@ -11,10 +11,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     Survey,
     sample::{Folds, Sample},
-    solver::{self, Dag, Graph, SolveError},
     survey::{Edge, Node},
 };
-use crate::games::FOLDS;
+use crate::{
+    games::FOLDS,
+    solver::{self, Dag, SolveError},
+};
 
 const DRAW: f64 = 0.5;
 
@@ -84,27 +86,22 @@ pub(super) struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub fn new(survey: &'a Survey, size: usize, engine: &'a [f64]) -> Result<Self, SolveError> {
-        let size = size.max(survey.required).min(survey.nodes.len());
-        let chance = |edge: &Edge| {
-            solver::Edge::chance(0.0, edge.to.map(|to| to as usize).filter(|&to| to < size), DRAW)
-        };
-        let unweighted = |node: &Node| solver::Node {
-            stop: DRAW,
-            edges: node.edges.iter().map(chance).collect(),
-            pin: node.pin,
-        };
-        let weight = 1.0 / survey.roots.len() as f64;
-        let dag = Dag::new(&Graph {
-            nodes: survey.nodes[..size].iter().map(unweighted).collect(),
-            roots: survey.roots.iter().map(|&root| (root as usize, weight)).collect(),
-        })?;
+        let size = size.max(survey.required).min(survey.graph.nodes.len());
+        let dag = Dag::new(&survey.graph.problem(0..size, |node, place| {
+            let chance = |edge| solver::Edge::chance(0.0, place(edge), DRAW);
+            solver::Node {
+                stop: DRAW,
+                edges: node.edges.iter().map(chance).collect(),
+                pin: node.pin,
+            }
+        }))?;
         let links = vec![Default::default(); dag.links.len()];
         let states = vec![Default::default(); dag.states()];
         Ok(Model { survey, dag, size, engine, links, states })
     }
 
     pub fn node(&self, state: usize) -> &'a Node {
-        &self.survey.nodes[self.dag.node[state] as usize]
+        &self.survey.graph[self.dag.node[state] as usize]
     }
 
     /// Whether the link of `edge` at `at` comes back to a position of the walk.
@@ -175,7 +172,7 @@ impl<'a> Model<'a> {
     fn engine_score(&self, edge: &Edge) -> Option<f64> {
         let to = edge.to? as usize;
         let score = *self.engine.get(to)?;
-        Some(if self.survey.nodes[to].is_ours() { score } else { 1.0 - score })
+        Some(if self.survey.graph[to].is_ours() { score } else { 1.0 - score })
     }
 
     fn usual_engine_score(&self, state: usize) -> Option<f64> {

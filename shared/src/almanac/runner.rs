@@ -3,7 +3,7 @@
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use shakmaty::{Chess, Move};
 
-use super::solver::{Local, Workers};
+use crate::solver::{Local, Workers};
 
 /// Workers, threads, a watcher, and perhaps an engine. Only [`Runner::bars`] affects results.
 pub trait Runner: Workers<Error: Send> + Sync {

@@ -5,14 +5,13 @@ use rustc_hash::FxHashMap;
 use shakmaty::Move;
 
 use super::{
-    Advice, Estimate, Runner, Smoothing, Survey, Tuning,
-    advice::advise,
-    model::Model,
-    runner::thread_pool,
-    sample::Folds,
+    Advice, Estimate, Runner, Smoothing, Survey, Tuning, advice::advise, model::Model,
+    runner::thread_pool, sample::Folds,
+};
+use crate::{
+    games::FOLDS,
     solver::{Local, Search, Workers},
 };
-use crate::games::FOLDS;
 
 /// Cross-validation goes over the graph hundreds of times, so it looks only at so many of the likeliest
 /// positions, and so many more for each unit of the budget.
@@ -176,7 +175,7 @@ impl<'a, R: Runner> Study<'a, R> {
             let (mut edges, answer) = solve(model)?;
             edges.retain(|edge| self.runner.vets() && !self.barred.contains_key(edge));
             let named = |&(node, edge): &(u32, u32)| {
-                let node = &self.survey.nodes[node as usize];
+                let node = &self.survey.graph[node as usize];
                 (node.position.clone(), node.edges[edge as usize].play)
             };
             let barred = self.runner.bars(&edges.iter().map(named).collect::<Vec<_>>())?;

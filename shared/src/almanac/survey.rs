@@ -1,9 +1,9 @@
 //! The positions that an almanac looks at, likeliest first.
 
-use std::collections::{BinaryHeap, hash_map::Entry};
+use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
@@ -16,6 +16,7 @@ use crate::{
     line::Line,
     packed_move::PackedMove,
     position::PositionId,
+    position_graph::{self, PositionGraph},
     preferences::Rules,
 };
 
@@ -36,38 +37,28 @@ pub struct Scope {
     pub guides: Vec<Line>,
 }
 
-/// A position, with the colour that we have in it.
-#[derive(Clone, Debug)]
-pub(super) struct Node {
-    pub position: Chess,
-    pub side: Color,
+pub(super) type Node = position_graph::Node<PositionGames, MoveGames>;
+pub(super) type Edge = position_graph::Edge<MoveGames>;
+
+/// The games that reach a position.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PositionGames {
     pub games: Samples,
     pub variance: f64,
-    pub edges: Vec<Edge>,
     pub pin: Option<usize>,
 }
 
-/// A move that is common enough to keep.
+/// The games of a move that is common enough to keep.
 #[derive(Clone, Debug)]
-pub(super) struct Edge {
-    pub play: Move,
+pub(super) struct MoveGames {
     pub games: Samples,
-    pub to: Option<u32>,
     pub banned: bool,
-}
-
-impl Node {
-    pub fn is_ours(&self) -> bool {
-        self.position.turn() == self.side
-    }
 }
 
 /// A graph of positions with their games.
 #[derive(Clone, Debug)]
 pub struct Survey {
-    pub(super) nodes: Vec<Node>,
-    /// The node of each of the scope's roots.
-    pub(super) roots: Vec<u32>,
+    pub(super) graph: PositionGraph<PositionGames, MoveGames>,
     pub(super) scope: Scope,
     /// How many of the first nodes hold the roots and the guides.
     pub(super) required: usize,
@@ -87,55 +78,48 @@ impl Survey {
         runner.stage("Surveying", "positions", None);
         let steps = scope.guides.iter().flat_map(Line::steps);
         let guided: FxHashSet<_> = steps.map(|(at, m)| (PositionId::of(&at), m.into())).collect();
-        let mut known = FxHashMap::default();
-        let mut batch = Vec::new();
-        let mut roots = Vec::new();
-        for (line, side) in &scope.roots {
-            let position = line.end();
-            roots.push(*known.entry((PositionId::of(&position), *side)).or_insert_with(|| {
-                batch.push((position, *side, 1.0));
-                batch.len() as u32 - 1
-            }));
-        }
-        let required = batch.len();
-        let mut survey = Survey { nodes: Vec::new(), roots, scope, required, truncated: false };
+        let graph = PositionGraph::new(scope.roots.iter().map(|(line, side)| (line.end(), *side)));
+        let required = graph.nodes.len();
+        // The nodes that have yet to be looked up, with their urgency.
+        let mut batch: Vec<(usize, f64)> = (0..required).map(|at| (at, 1.0)).collect();
+        let mut survey = Survey { graph, scope, required, truncated: false };
         let mut frontier = BinaryHeap::<Unexplored>::new();
         let pool = thread_pool(runner);
         while !batch.is_empty() {
-            let look = |(position, side, urgency): &(Chess, Color, f64)| {
-                survey.node(position, *side, *urgency, &games.counts(position), &guided)
+            let look = |&(at, urgency): &(usize, f64)| {
+                let Node { position, side, .. } = &survey.graph[at];
+                (at, survey.node(position, *side, urgency, &games.counts(position), &guided))
             };
-            for (node, urgencies) in pool.install(|| batch.par_iter().map(look).collect::<Vec<_>>())
-            {
-                let at = survey.nodes.len() as u32;
+            let found = pool.install(|| batch.par_iter().map(look).collect::<Vec<_>>());
+            for (at, (node, urgencies)) in found {
                 let next = |(edge, must, urgency): (u32, bool, f64)| {
-                    (must, urgency.to_bits(), std::cmp::Reverse((at, edge)))
+                    (must, urgency.to_bits(), std::cmp::Reverse((at as u32, edge)))
                 };
                 frontier.extend(urgencies.into_iter().map(next));
-                survey.nodes.push(node);
+                survey.graph[at] = node;
             }
             runner.advance(batch.len() as u64)?;
             batch.clear();
             // Batches grow with the survey, not the threads, so that its order is always the same.
-            let size = (survey.nodes.len() / 16).clamp(16, 4096);
+            let size = (survey.graph.nodes.len() / 16).clamp(16, 4096);
             let guiding = frontier.peek().is_some_and(|next| next.0);
             while batch.len() < size
                 && frontier.peek().is_some_and(|next| next.0 || !guiding || batch.is_empty())
                 && let Some((must, urgency, std::cmp::Reverse((from, edge)))) = frontier.pop()
             {
-                let count = known.len();
-                let node = &mut survey.nodes[from as usize];
-                let (edge, mut position) = (&mut node.edges[edge as usize], node.position.clone());
-                position.play_unchecked(edge.play);
-                match known.entry((PositionId::of(&position), node.side)) {
-                    Entry::Occupied(entry) => edge.to = Some(*entry.get()),
-                    Entry::Vacant(entry) if must || count < survey.scope.max_positions => {
-                        edge.to = Some(*entry.insert(count as u32));
-                        batch.push((position, node.side, f64::from_bits(urgency)));
-                        survey.required = if must { count + 1 } else { survey.required };
-                    }
-                    Entry::Vacant(_) => survey.truncated = true,
+                let (from, edge, count) = (from as usize, edge as usize, survey.graph.nodes.len());
+                let node = &survey.graph[from];
+                let (position, side) = (node.after(node.edges[edge].play), node.side);
+                let to = match must || count < survey.scope.max_positions {
+                    true => Some(survey.graph.insert(position, side)),
+                    false => survey.graph.find(&position, side),
+                };
+                if to == Some(count) {
+                    batch.push((count, f64::from_bits(urgency)));
+                    survey.required = if must { count + 1 } else { survey.required };
                 }
+                survey.truncated |= to.is_none();
+                survey.graph[from].edges[edge].to = to.map(|to| to as u32);
             }
         }
         Ok(survey)
@@ -153,11 +137,8 @@ impl Survey {
         let Scope { rules, relative, min_games, .. } = &self.scope;
         let (id, ours) = (PositionId::of(position), position.turn() == side);
         let is_guided = |play: Move| guided.contains(&(id, play.into()));
-        let edge = |play: Move, games: Samples| Edge {
-            play,
-            games,
-            to: None,
-            banned: ours && rules.is_banned(id, play),
+        let edge = |play: Move, games: Samples| {
+            Edge::new(play, MoveGames { games, banned: ours && rules.is_banned(id, play) })
         };
         let mut edges: Vec<Edge> = (counts.moves.iter())
             .filter(|m| m.games.total().games() >= *min_games || is_guided(m.play))
@@ -187,12 +168,13 @@ impl Survey {
             (at, is_guided(edge.play), urgency * weight)
         });
         let (frontier, variance) = (frontier.collect(), sample::variance(&counts.games));
-        (Node { position: position.clone(), side, games, variance, edges, pin }, frontier)
+        let known = PositionGames { games, variance, pin };
+        (Node { position: position.clone(), side, edges, known }, frontier)
     }
 
     /// Its positions, likeliest first.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = &Chess> {
-        self.nodes.iter().map(|node| &node.position)
+        self.graph.nodes.iter().map(|node| &node.position)
     }
 
     /// Whether the limit on positions left any out.
@@ -202,12 +184,12 @@ impl Survey {
 
     /// How many games reach the roots.
     pub fn games(&self) -> u64 {
-        let games = |&root: &u32| self.nodes[root as usize].games.of(Folds::ALL).games as u64;
-        self.roots.iter().map(games).sum()
+        let games = |&root: &usize| self.graph[root].games.of(Folds::ALL).games as u64;
+        self.graph.roots.iter().map(games).sum()
     }
 
     /// How many pinned moves it came upon.
     pub fn pins(&self) -> usize {
-        self.nodes.iter().filter(|node| node.pin.is_some()).count()
+        self.graph.nodes.iter().filter(|node| node.pin.is_some()).count()
     }
 }

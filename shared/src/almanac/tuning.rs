@@ -7,10 +7,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Prior, Runner, Smoothing, model::Model, runner::thread_pool, sample::Folds, solver::FREE,
-};
-use crate::games::FOLDS;
+use super::{Prior, Runner, Smoothing, model::Model, runner::thread_pool, sample::Folds};
+use crate::{games::FOLDS, solver::FREE};
 
 /// The values of `k` that are tried. Of those that do equally well, the first wins.
 const STRENGTHS: [f64; 8] = [100.0, 200.0, 50.0, 500.0, 20.0, 1000.0, 10.0, 5000.0];

@@ -1,6 +1,8 @@
 //! A book file in any format.
 
-use super::{Book, BookError, Format, Layout, MAX_ENTRIES, Session, Written, epd, pgn, polyglot};
+use super::{
+    Book, BookError, Format, Layout, MAX_ENTRIES, Roots, Session, Written, epd, pgn, polyglot,
+};
 use crate::{keys::Keys, line::Line, text};
 
 /// A book with what else its file said.
@@ -32,8 +34,9 @@ impl Document {
     /// Finds the entries' positions by playing the book from the start and `roots`.
     pub fn locate(&mut self, keys: &Keys, roots: &[Line]) {
         let book = &mut self.book;
-        let mut known: rustc_hash::FxHashSet<_> = book.roots.iter().map(Line::end).collect();
-        book.roots.extend(roots.iter().filter(|root| known.insert(root.end())).cloned());
+        let mut all = Roots::of(&book.roots);
+        all.join(Roots::of(roots));
+        book.roots = all.lines();
         book.recover(keys);
     }
 

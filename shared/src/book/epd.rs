@@ -1,12 +1,12 @@
 //! A book as EPD: a position a line, with its moves in `bm` and their weights in `weights`.
-//! A position with no move is a root.
+//! A position with no move is a root, unless `device` gives a move that is left to the device.
 
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move};
 
-use super::{Book, BookError, Entry, MAX_ENTRIES};
+use super::{Book, BookError, Entry, MAX_ENTRIES, Roots};
 use crate::{line::Line, notation, position, text};
 
 /// Far more than a position with all of its moves takes.
@@ -29,8 +29,11 @@ pub(super) fn write(book: &Book) -> (String, usize) {
         }
     }
 
-    let mut text: String =
-        book.roots.iter().map(|root| position::epd(&root.end()) + "\n").collect();
+    let Roots { starts, device_moves } = Roots::of(&book.roots);
+    let mut text: String = starts.iter().map(|root| position::epd(&root.end()) + "\n").collect();
+    text.extend(device_moves.iter().filter_map(|line| line.steps().last()).map(|(position, m)| {
+        format!("{} device {};\n", position::epd(&position), notation::san(&position, m))
+    }));
     for (position, moves) in rows {
         let list = |word: &dyn Fn(&(Move, u32)) -> String| {
             moves.iter().map(word).collect::<Vec<_>>().join(" ")
@@ -62,7 +65,7 @@ pub fn read_positions(bytes: &[u8]) -> Result<Vec<Line>, BookError> {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
-    let mut book = Book::default();
+    let (mut book, mut roots) = (Book::default(), Roots::default());
     each_row(bytes, |position, operations| {
         let moves =
             operands(operations, "bm").or_else(|| operands(operations, "sm")).unwrap_or_default();
@@ -70,14 +73,23 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
         if weights.len() != moves.len() {
             return Err(format!("it has {} moves and {} weights", moves.len(), weights.len()));
         }
-        if book.entries.len() + book.roots.len() + moves.len() > MAX_ENTRIES {
+        if book.entries.len() + roots.starts.len() + moves.len() > MAX_ENTRIES {
             return Err(BookError::TooManyEntries.to_string());
         }
-        book.roots.extend(moves.is_empty().then(|| Line::at(position.clone())));
+        let quote = |word: &str| text::excerpt(word.as_bytes());
+        let parse = |word| {
+            notation::parse_move(&position, word)
+                .map_err(|cause| format!("`{}` {cause}", quote(word)))
+        };
+        match (&moves[..], operands(operations, "device").as_deref()) {
+            ([], Some(&[word])) => {
+                roots.device_moves.push(Line::at(position.clone()).then(parse(word)?))
+            }
+            ([], _) => roots.starts.push(Line::at(position.clone())),
+            _ => {}
+        }
         for (word, weight) in moves.into_iter().zip(weights) {
-            let quote = |word: &str| text::excerpt(word.as_bytes());
-            let m = notation::parse_move(&position, word)
-                .map_err(|cause| format!("`{}` {cause}", quote(word)))?;
+            let m = parse(word)?;
             let weight = weight
                 .parse()
                 .map_err(|_| format!("the weight `{}` is not a whole number", quote(weight)))?;
@@ -85,7 +97,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
         }
         Ok(())
     })?;
-    Ok(book)
+    Ok(Book { roots: roots.lines(), ..book })
 }
 
 /// Gives `row` each position and what follows it. Comments, and titles above the first position,

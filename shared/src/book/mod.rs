@@ -21,6 +21,7 @@ mod reach;
 mod records;
 mod recover;
 mod reduce;
+mod roots;
 mod session;
 mod verification;
 mod verify;
@@ -37,6 +38,7 @@ pub use layout::{Layout, UnknownLayout};
 pub use lookup::Lookup;
 pub use reach::{Visit, reachable, reachable_after};
 pub use reduce::{AffectedEntry, Cause, Limit, Reduced, Report, reduce};
+pub use roots::{DeviceMoves, Roots};
 use serde::{Deserialize, Serialize};
 pub use session::{BookRow, LineRow, Session};
 pub use verification::{Finding, FindingKind, Verification};
@@ -62,7 +64,8 @@ pub const MAX_ENTRIES: usize = 4_000_000;
 pub struct Book {
     /// One for each move. A position with alternatives has several.
     pub entries: Vec<Entry>,
-    /// Where games may begin, besides the initial position.
+    /// Where games may begin, besides the initial position, and then any moves that are left to
+    /// the device. [`Roots`] tells them apart.
     pub roots: Vec<Line>,
 }
 

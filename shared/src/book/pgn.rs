@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::Chess;
 
-use super::{Book, BookError, Entry, reach::after};
+use super::{Book, BookError, Entry, Roots, reach::after};
 use crate::{line::Line, packed_move::PackedMove, pgn::Tree, position::PositionId};
 
 /// Each entry has a copy of the line to it, so a long game takes the square of its length.
@@ -14,17 +14,22 @@ const MAX_PLIES_IN_ALL: usize = 64_000_000;
 
 const BOOK: &str = "[%book";
 const ROOT: &str = "[%root]";
+const DEVICE: &str = "[%device]";
 
 /// The PGN, and how many entries it holds.
 pub(super) fn write(book: &Book) -> (String, usize) {
     let mut marks: Vec<(Line, u32)> =
         book.entries.iter().filter_map(|entry| Some((entry.played()?, entry.weight))).collect();
     marks.sort_by_key(|(line, weight)| (Reverse(*weight), Reverse(line.moves.len())));
-    let mut trees = Tree::from_lines(marks.iter().map(|(line, _)| line).chain(&book.roots));
+    let Roots { starts, device_moves } = Roots::of(&book.roots);
+    let roots = starts.iter().map(|line| (line, ROOT.to_owned()));
+    let roots = roots.chain(device_moves.iter().map(|line| (line, DEVICE.to_owned())));
+    let lines = marks.iter().map(|(line, _)| line).chain(&starts).chain(&device_moves);
+    let mut trees = Tree::from_lines(lines);
     let by_start: FxHashMap<Chess, usize> =
         trees.iter().map(|tree| tree.start().clone()).zip(0..).collect();
     let comments = marks.iter().map(|(line, weight)| (line, format!("{BOOK} {weight}]")));
-    for (line, comment) in comments.chain(book.roots.iter().map(|root| (root, ROOT.to_owned()))) {
+    for (line, comment) in comments.chain(roots) {
         let tree = &mut trees[by_start[&line.start]];
         let node = tree.add_line(&line.moves);
         tree[node].comment += &comment;
@@ -37,14 +42,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
     let trees = Tree::read(bytes).map_err(BookError::malformed)?;
     let is_marked =
         trees.iter().any(|tree| tree.nodes().any(|node| tree[node].comment.contains(BOOK)));
-    let mut book = Book::default();
+    let (mut book, mut roots) = (Book::default(), Roots::default());
     let mut known: FxHashMap<(PositionId, PackedMove), usize> = FxHashMap::default();
     let mut starts = FxHashSet::from_iter([Chess::default()]);
     let mut plies = 0;
     for (number, tree) in (1..).zip(&trees) {
         let fault = |cause: String| BookError::malformed(format!("game {number}: {cause}"));
         if !is_marked && starts.insert(tree.start().clone()) {
-            book.roots.push(Line::at(tree.start().clone()));
+            roots.starts.push(Line::at(tree.start().clone()));
         }
         let mut counted = FxHashSet::default();
         let mut stack = vec![(Tree::ROOT, tree.start().clone(), 0)];
@@ -55,9 +60,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
                      to make a book from games, use `tabiya build`"
                 )));
             }
-            if is_marked && tree[node].comment.contains(ROOT) {
-                book.roots.push(tree.line_to(node));
-                plies += ply;
+            for (mark, lines) in [(ROOT, &mut roots.starts), (DEVICE, &mut roots.device_moves)] {
+                if is_marked && tree[node].comment.contains(mark) {
+                    lines.push(tree.line_to(node));
+                    plies += ply;
+                }
             }
             let id = PositionId::of(&position);
             for &(m, child) in tree[node].children() {
@@ -80,7 +87,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
             stack.extend(children.map(|&(m, child)| (child, after(&position, m), ply + 1)));
         }
     }
-    Ok(book)
+    Ok(Book { roots: roots.lines(), ..book })
 }
 
 fn mark(comment: &str) -> Result<Option<u32>, String> {

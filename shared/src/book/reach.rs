@@ -5,6 +5,7 @@ use std::{collections::VecDeque, hash::Hash};
 use rustc_hash::FxHashSet;
 use shakmaty::{Chess, Move, Position};
 
+use super::{DeviceMoves, Roots};
 use crate::{line::Line, position::PositionId};
 
 /// No game is followed further from its root, so that a book that is one endless line cannot make
@@ -13,6 +14,7 @@ pub(super) const MAX_PLY: usize = 1000;
 
 /// The entries that games reach from the initial position and `roots`, with the book playing
 /// either colour. `probe` names the entries of a position, each with its move if that is played.
+/// Where it has none, a move that the [roots](Roots) leave to the device is followed.
 ///
 /// ```
 /// use tabiya_shared::{book::reachable, line::Line};
@@ -80,13 +82,16 @@ pub(super) struct Traversal {
     answered: FxHashSet<PositionId>,
     /// Positions with the opponent to move.
     waiting: VecDeque<(Line, Chess)>,
+    device_moves: DeviceMoves,
 }
 
 impl Traversal {
     /// Walks from the initial position and `roots`. `book` gives the legal moves to play at a
     /// visit, and is asked again for each other way into its position.
     pub(super) fn run(&mut self, roots: &[Line], mut book: impl FnMut(&Visit) -> Vec<Move>) {
-        for root in [Line::default()].iter().chain(roots) {
+        let roots = Roots::of(roots);
+        self.device_moves = roots.by_position();
+        for root in [Line::default()].iter().chain(&roots.starts) {
             let visit = Visit { position: &root.end(), before: root, last: &[] };
             self.wait(visit.position.clone(), || root.clone());
             self.play(&visit, book(&visit));
@@ -104,7 +109,10 @@ impl Traversal {
         }
     }
 
-    fn play(&mut self, visit: &Visit, moves: Vec<Move>) {
+    fn play(&mut self, visit: &Visit, mut moves: Vec<Move>) {
+        if moves.is_empty() {
+            moves.extend(self.device_moves.get(visit.position));
+        }
         for m in moves.into_iter().filter(|_| visit.before.moves.len() < MAX_PLY) {
             self.wait(after(visit.position, m), || visit.line().then(m));
         }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Move, Position};
 
 use super::{
-    Book, Lookup,
+    Book, Lookup, Roots,
     reach::{Traversal, Visit, after},
 };
 use crate::{keys::Keys, line::Line, position::PositionId};
@@ -49,7 +49,9 @@ impl Book {
             Search { lookup: &lookup, claims: FxHashMap::default(), wanted, fresh: vec![] };
 
         let mut traversal = Traversal::default();
-        traversal.run(&self.roots, |visit| search.claim(visit));
+        let Roots { starts, device_moves } = Roots::of(&self.roots);
+        // Entries behind a device's move have their positions even if an edit has cut them off.
+        traversal.run(&[starts, device_moves].concat(), |visit| search.claim(visit));
         let reach = if self.entries.len() <= SMALL_BOOK { 2 } else { 1 };
         let mut found = Vec::new();
         search.around(&Line::default(), GAP_AT_START, &mut found);

@@ -57,6 +57,11 @@ impl Facts {
         )
     }
 
+    /// The points of `color`: 1, a half or 0.
+    pub fn points(self, color: Color) -> f64 {
+        self.tally(color).points(color)
+    }
+
     pub(crate) fn bits(self) -> u64 {
         self.0
     }

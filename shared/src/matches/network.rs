@@ -23,6 +23,11 @@ impl NetworkPlayer {
         NetworkPlayer { network, policies: FxHashMap::default() }
     }
 
+    /// Its network.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
     /// A player who draws its first `moves` by their probability, and then plays the likeliest.
     pub fn drawing(&mut self, moves: u32) -> impl Player {
         Drawing { network: self, moves: moves as usize }

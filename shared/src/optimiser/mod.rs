@@ -1,53 +1,61 @@
-//! Chooses the entries of a book: the connected set of sound moves, within a budget, that gains
-//! most in score and in book moves played.
+//! Chooses the entries of a book: the sound moves, within a budget, that add most to the device's
+//! expected result against the people whom it will meet.
 //!
-//! The engine is asked lazily. A round solves as if unchecked moves were sound, checks the
-//! likeliest entries of the answer, and solves again, so a move that cannot make the book is never
-//! searched. Rounds depend only on what the engine answered, so the book does too.
+//! It first explores, with searches of the lines that may turn out best. The budget solver then
+//! chooses entries, the engine checks them, and the two take turns until every entry stands. Each
+//! step depends only on what the engine answered, so the book does too.
 
 mod check;
-mod depths;
-mod evals;
+mod explore;
+mod gains;
 mod graph;
+mod learning;
 mod model;
 mod node;
+mod noise;
 mod opponent;
-mod price;
+mod outlook;
+mod prospects;
+mod searches;
 mod select;
 #[cfg(test)]
 mod tests;
 mod variety;
 mod walk;
+mod worth;
 
 use shakmaty::{Chess, Move, Position};
 
 pub use crate::released::optimiser::*;
 use crate::{
     analysis::{Analysis, Centipawns, Effort, Eval, Search},
+    line::Line,
     preferences::Rules,
     side::Side,
 };
-use depths::Depths;
-pub use evals::TOP_LEVEL;
 pub use graph::Fixed;
-use graph::Graph;
+use graph::{Graph, RAREST_REPLY};
+pub use learning::{DeviceGame, Lesson};
 pub use model::{Fit, Model, ModelError, fit};
+pub use noise::search_error;
 pub use opponent::{MoveDistribution, MoveProbability, OpponentModel};
+pub use outlook::{Forecast, Trap};
+use prospects::Averages;
+use searches::Question;
+pub use searches::TOP_LEVEL;
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
+pub use worth::ELO_PER_CENTIPAWN;
 
-/// The default worth of a book move, in score.
-pub const BONUS: f64 = 0.2;
+/// The default worth of a book move in itself: a fifth of a point in a hundred games, for the
+/// thinking that it saves.
+pub const BONUS: f64 = 0.002;
 
-/// Positions are considered down to a reach of this over the book's size, which is about where its
-/// least likely entries lie.
-const FLOOR: f64 = 0.35;
-/// While the budget is not spent the floor is halved, until so many halvings have added nothing.
-const STALLS: u32 = 3;
-/// Each round checks entries this many times less likely than the round before.
-const DESCENT: f64 = 3.0;
-/// The checks stop once the entries already checked gain all but this part of the most that any
-/// could.
-const TOLERANCE: f64 = 0.002;
+/// Positions are expanded down to a reach of this over the book's size, which is several times
+/// rarer than its least likely entries.
+const FLOOR: f64 = 0.06;
+/// With so many games, a book move that none of them leads to earns half of the bonus. Choosing the
+/// longest of many lines favours those that the model overrates.
+const PLENTY: f64 = 5_000.0;
 
 /// What is wanted of a book.
 #[derive(Clone, Debug)]
@@ -56,24 +64,42 @@ pub struct Settings {
     pub side: Side,
     /// Where games begin; each is as likely as the others.
     pub roots: Vec<Chess>,
-    /// The search for the least likely entries. Others get up to 16 times the nodes.
+    /// The shortest search that checks an entry. Others get up to 16 times the nodes.
     pub effort: Effort,
     /// The most that a move may lose against the engine's best.
     pub threshold: Centipawns,
     /// The score that playing a move from the book is worth in itself.
     pub bonus: f64,
-    /// The part of the budget for second moves and what follows them.
+    /// The part of the book's gain to give up for second moves.
     pub variety: f64,
 }
 
-/// Whoever runs searches.
+/// Whoever runs searches, and perhaps a network and the device.
 pub trait Engine {
     /// Why they might not.
     type Error;
 
     /// The analysis of each search, in order. About `later` more nodes will follow.
     fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>, Self::Error>;
+
+    /// What a network expects people to play at the end of each line, if there is one.
+    fn policies(&mut self, _lines: &[Line]) -> Result<Option<Vec<Policy>>, Self::Error> {
+        Ok(None)
+    }
+
+    /// Whether there is a device to ask for [its moves](Engine::device_moves).
+    fn has_device(&self) -> bool {
+        false
+    }
+
+    /// What the device plays at the end of each line, unless it resigns.
+    fn device_moves(&mut self, lines: &[Line]) -> Result<Vec<Option<Move>>, Self::Error> {
+        Ok(vec![None; lines.len()])
+    }
 }
+
+/// Moves with their probabilities.
+pub type Policy = Vec<(Move, f64)>;
 
 /// An entry that the optimiser chose.
 #[derive(Clone, Debug)]
@@ -89,12 +115,29 @@ pub struct Choice {
 /// The search for one book.
 pub struct Optimiser<'a> {
     settings: Settings,
+    line_bound: Centipawns,
     graph: Graph<'a>,
-    /// The size of the book, against which reach is judged.
-    scale: f64,
+    has_device: bool,
+    has_network: bool,
+    /// The part of the bonus for a move that no games lead to.
+    blind_trust: f64,
+    /// What the replies that are too rare for an edge lose.
+    rare_loss: f64,
+    /// The reach from which a position is expanded.
+    floor: f64,
     /// What the least useful entry gains, as last estimated.
     price: f64,
-    depths: Depths,
+    /// How much the searches that an entry still needs count against it.
+    haste: f64,
+    /// The part of what is unknown that there is still time to settle.
+    doubt: f64,
+    averages: Averages,
+    /// The budget that entries have been chosen for.
+    drafted: Option<usize>,
+    /// The node, move and weight of each entry that was fixed for variety.
+    settled: Vec<(usize, Move, u32)>,
+    gain_before_variety: Option<f64>,
+    games: Vec<DeviceGame>,
 }
 
 impl<'a> Optimiser<'a> {
@@ -108,9 +151,32 @@ impl<'a> Optimiser<'a> {
         rules: &'a Rules,
     ) -> Optimiser<'a> {
         let graph = Graph::new(&settings.roots, settings.side, opponent, fixed, rules);
-        let scale = size.max(1) as f64;
-        let price = (settings.bonus + 0.01) * FLOOR / scale;
-        Optimiser { settings, graph, scale, price, depths: Depths::default() }
+        let games: u64 = settings.roots.iter().map(|root| opponent.distribution(root).games).sum();
+        let floor = FLOOR / size.max(graph.roots.len()).max(1) as f64;
+        Optimiser {
+            line_bound: Centipawns(settings.threshold.0.saturating_mul(2)),
+            graph,
+            has_device: false,
+            has_network: false,
+            blind_trust: PLENTY / (PLENTY + games as f64 / settings.roots.len().max(1) as f64),
+            rare_loss: worth::usual_loss(RAREST_REPLY / 2.0),
+            floor,
+            price: (settings.bonus + 0.02) * floor,
+            haste: 1.0,
+            doubt: 1.0,
+            averages: Averages::default(),
+            drafted: None,
+            settled: Vec::new(),
+            gain_before_variety: None,
+            games: Vec::new(),
+            settings,
+        }
+    }
+
+    /// Bounds what the book's moves may lose together on one line, after taking off what the
+    /// opponent has given back. By default that is twice the threshold.
+    pub fn bound_lines(&mut self, bound: Centipawns) {
+        self.line_bound = bound;
     }
 
     /// The best `budget` entries to add to the fixed ones; fewer only if no more would gain.
@@ -119,61 +185,38 @@ impl<'a> Optimiser<'a> {
         budget: usize,
         engine: &mut E,
     ) -> Result<Vec<Choice>, E::Error> {
-        let for_variety = (budget as f64 * self.settings.variety).round() as usize;
-        self.converge(budget - for_variety, engine)?;
-        let mut entries = Vec::new();
-        if for_variety > 0 {
-            entries = self.fork(for_variety, engine)?;
-            self.converge(budget - entries.len(), engine)?;
+        let mut choices = self.draft(budget, engine)?;
+        if self.settings.variety > 0.0 && self.gain_before_variety.is_none() {
+            self.gain_before_variety = Some(self.gain());
+            self.vary(budget, self.settings.variety, engine)?;
+            choices = self.choices();
         }
-        entries.extend(self.chosen().into_iter().map(|(at, play)| (at, play, 1)));
+        Ok(choices)
+    }
+
+    /// The same with no second moves yet, so that the optimiser can still [learn](Self::learn).
+    pub fn draft<E: Engine>(
+        &mut self,
+        budget: usize,
+        engine: &mut E,
+    ) -> Result<Vec<Choice>, E::Error> {
+        if self.drafted.replace(budget) != Some(budget) {
+            self.has_device = engine.has_device();
+            let left = budget.saturating_sub(self.settled.len());
+            self.explore(left, 1.0, engine)?;
+            self.settle(left, engine)?;
+        }
+        Ok(self.choices())
+    }
+
+    fn choices(&self) -> Vec<Choice> {
+        let chosen = self.chosen().into_iter().map(|(at, e)| (at, self.graph[at].edges[e].play, 1));
         let choice = |(at, play, weight): (usize, _, _)| Choice {
-            position: self.graph.nodes[at].position.clone(),
+            position: self.graph[at].position.clone(),
             play,
             weight,
         };
-        Ok(entries.into_iter().map(choice).collect())
-    }
-
-    /// Solves and checks in turn until every entry chosen has been checked.
-    fn converge<E: Engine>(&mut self, budget: usize, engine: &mut E) -> Result<(), E::Error> {
-        let starts = self.graph.roots.len() as f64;
-        let mut floor = FLOOR / self.scale.max(starts);
-        let (mut horizon, mut tolerance) = (1.0 / starts, TOLERANCE);
-        let (mut most, mut stalls) = (0, 0);
-        loop {
-            let settings = &self.settings;
-            let more = self.graph.grow(floor, |node, edge| settings.gain(node, edge).is_some());
-            let hoped = self.select(budget, false);
-            let chosen = self.chosen();
-            if chosen.len() < budget && more && stalls < STALLS {
-                stalls = if chosen.len() > most { 0 } else { stalls + 1 };
-                (floor, most) = (floor / 2.0, most.max(chosen.len()));
-                continue;
-            }
-            let reach = |at: usize| self.graph.nodes[at].reach;
-            let mut pending = chosen.clone();
-            pending.retain(|&(at, play)| self.next_search(&self.graph.nodes[at], play).is_some());
-            let Some(likeliest) = pending.iter().map(|one| reach(one.0)).reduce(f64::max) else {
-                return Ok(());
-            };
-            horizon = horizon.min(likeliest) / DESCENT;
-            let (now, later): (Vec<_>, Vec<_>) =
-                pending.iter().partition(|one| reach(one.0) >= horizon);
-            self.check(&now, self.work(&later), engine)?;
-            self.look_ahead(&chosen);
-            if later.is_empty() && now.len() * 20 <= budget {
-                let sure = self.select(budget, true);
-                let settled = self.chosen();
-                let checked = settled
-                    .iter()
-                    .all(|&(at, play)| self.next_search(&self.graph.nodes[at], play).is_none());
-                if checked && settled.len() >= chosen.len() && sure >= hoped * (1.0 - tolerance) {
-                    return Ok(());
-                }
-                tolerance *= 1.5;
-            }
-        }
+        self.settled.iter().copied().chain(chosen).map(choice).collect()
     }
 
     /// The engine's score for each of `moves`, and the centipawns that it loses. Those that the
@@ -184,17 +227,25 @@ impl<'a> Optimiser<'a> {
         engine: &mut E,
     ) -> Result<Vec<(Eval, Centipawns)>, E::Error> {
         let place = |(position, play): &(Chess, Move)| {
-            (self.graph.node(position.clone(), position.turn()), *play)
+            let at = self.graph.insert(position.clone(), position.turn());
+            self.graph.expand(at);
+            (at, self.graph[at].edge_for(*play))
         };
         let moves: Vec<_> = moves.iter().map(place).collect();
         loop {
-            let scored = |&(at, play): &(usize, Move)| self.graph.nodes[at].evals.score(play);
+            let score = |&(at, edge): &(usize, usize)| {
+                self.graph[at].edges[edge].searched.as_ref().map(|one| (one.line.eval, one.loss))
+            };
+            let question = |&(at, edge): &(usize, usize)| match self.graph[at].longest {
+                Some(_) => (at, Question::Move(0, edge)),
+                None => (at, Question::Best(0)),
+            };
             let pending: Vec<_> =
-                moves.iter().filter(|one| scored(one).is_none()).copied().collect();
+                moves.iter().filter(|m| score(m).is_none()).map(question).collect();
             if pending.is_empty() {
-                return Ok(moves.iter().filter_map(scored).collect());
+                return Ok(moves.iter().filter_map(score).collect());
             }
-            self.check(&pending, 0, engine)?;
+            self.ask(pending, 0.0, engine)?;
         }
     }
 }

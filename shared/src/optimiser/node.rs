@@ -1,144 +1,158 @@
-//! A position in the optimiser's graph, and its moves.
+//! What the optimiser knows of a position and of a move.
 
-use shakmaty::{Chess, Color, Move, Position};
+use shakmaty::Move;
 
-use super::{MoveProbability, evals::Evals, model::balance};
-use crate::{packed_move::PackedMove, position};
+use super::{
+    noise::{Belief, Disagreement, Score},
+    worth,
+};
+use crate::{
+    analysis::{Centipawns, Eval, Variation},
+    position_graph,
+};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+pub type Node = position_graph::Node<PositionFacts, MoveFacts>;
+pub type Edge = position_graph::Edge<MoveFacts>;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Turn {
+    /// Its moves have not been listed.
+    #[default]
+    Unexpanded,
     /// The optimiser chooses.
     Ours,
-    /// Ours, but the entries are given and already paid for.
+    /// Ours, but the entries are settled and already paid for.
     Fixed,
     Theirs,
+    /// The game is over.
+    Over,
 }
 
-pub struct Node {
-    pub position: Chess,
-    /// The book's colour.
-    pub color: Color,
+/// What the entries from a position on add to the expected result, less their price.
+#[derive(Clone, Copy, Default)]
+pub struct Prospect {
+    /// Its variance is as much as further searches could still settle.
+    pub value: Belief,
+    /// How many entries that takes.
+    pub entries: f64,
+}
+
+/// Scores are for the device, whoever is to move.
+#[derive(Default)]
+pub struct PositionFacts {
     pub turn: Turn,
     pub ply: u32,
-    pub expanded: bool,
-    pub edges: Vec<Edge>,
-    pub evals: Evals,
-    /// The edge that the book takes as it stands, at a turn of ours.
+    /// The node and move of the likeliest way here.
+    pub way: Option<(u32, Move)>,
+    /// How many of the exploring searches it has had.
+    pub rung: u8,
+    /// The engine's move, by a search here or by the line of a search just before.
+    pub best: Option<Move>,
+    /// The score and nodes of the longest search for the best move.
+    pub longest: Option<(Eval, f64)>,
+    /// No move that lacks a score loses less.
+    pub least_unscored_loss: f64,
+    /// Whether the device was asked for its move, and the edge of that move.
+    pub is_asked: bool,
+    pub own: Option<usize>,
+    /// What a book move here is worth, as a part of the bonus.
+    pub support: f64,
+
+    /// By the searches of the positions before it.
+    pub seen: Score,
+    pub seen_disagreement: Disagreement,
+    /// By those, and by its own searches and the ones below.
+    pub score: Score,
+    pub disagreement: Disagreement,
+    /// That score, shrunk toward what the way here led one to expect.
+    pub believed: Belief,
+    /// The expected result at the believed score.
+    pub result: f64,
+
+    pub prospect: Prospect,
+    /// The edge of its entry in the book that the solver last chose.
     pub chosen: Option<usize>,
-    /// How often that book reaches the node.
+    /// How often games come here, over the books that might still turn out best.
     pub reach: f64,
-    /// How often the best book for this node would reach it.
+    /// How often they would, if our moves all led this way.
     pub potential: f64,
-    /// The share of people's games that reach it, by the ways known so far.
-    pub popularity: f64,
-    /// The share of the likeliest move that leads to it.
-    pub usual: f64,
-    /// How far the replies that only the model predicts are believed.
-    pub trust: f64,
-    /// The part of the replies' shares that is kept for the one that the engine expects.
-    pub for_engine: f32,
+    /// The centipawns that the book has given away on the way here, and not been given back.
+    pub conceded: f64,
 }
 
-#[derive(Clone, Copy)]
-pub struct Edge {
-    pub play: Move,
-    pub share: f32,
-    counted: f32,
-    pub lead: f32,
-    pub link: Link,
+#[derive(Default)]
+pub struct MoveFacts {
+    /// How often people play it.
+    pub share: f64,
+    /// What it tends to lose if it is not the best, from that share.
+    pub usual_loss: f64,
+    /// The part of the share that games bear out.
+    pub borne_out: f64,
+    /// The chance that games take it: by the share, by an entry or by the device's own choice.
+    pub taken: f64,
+    /// What the device's games say that it adds, beyond what the engine does.
+    pub correction: f64,
+    /// It is banned, goes back to an earlier ply, or would concede too much on some line.
+    pub is_barred: bool,
+    /// For a move of ours, its longest search.
+    pub searched: Option<Box<Searched>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Link {
-    Unknown,
-    /// It leads to a position of an earlier ply.
-    Back,
-    To(u32),
+/// A move's score beside the best move's.
+pub struct Searched {
+    pub line: Variation,
+    pub loss: Centipawns,
+    pub nodes: f64,
 }
 
-impl From<MoveProbability> for Edge {
-    fn from(MoveProbability { play, share, counted, lead }: MoveProbability) -> Edge {
-        let [share, counted, lead] = [share, counted, lead].map(|number| number as f32);
-        Edge { play, share, counted, lead, link: Link::Unknown }
-    }
-}
-
-impl Edge {
-    pub fn child(&self) -> Option<usize> {
-        if let Link::To(child) = self.link { Some(child as usize) } else { None }
+impl MoveFacts {
+    pub fn with_share(share: f64) -> MoveFacts {
+        MoveFacts { share, usual_loss: worth::usual_loss(share), ..MoveFacts::default() }
     }
 }
 
 impl Node {
-    pub fn new(position: Chess, color: Color) -> Node {
-        Node {
-            color,
-            turn: if position.turn() == color { Turn::Ours } else { Turn::Theirs },
-            ply: position::ply(&position),
-            position,
-            expanded: false,
-            edges: Vec::new(),
-            evals: Evals::default(),
-            chosen: None,
-            reach: 0.0,
-            potential: 0.0,
-            popularity: 0.0,
-            usual: 0.0,
-            trust: 1.0,
-            for_engine: 0.0,
-        }
+    /// 1 where a higher score suits the side to move, and -1 where a lower one does.
+    pub fn sign(&self) -> f64 {
+        if self.is_ours() { 1.0 } else { -1.0 }
     }
 
-    /// The share of a move that is not ours to choose, as far as it is believed.
-    pub fn credit(&self, edge: &Edge) -> f64 {
-        f64::from(edge.counted) + f64::from(edge.share - edge.counted) * self.trust
+    /// The edge for `play`, which is added if there is none.
+    pub fn edge_for(&mut self, play: Move) -> usize {
+        self.edge_of(play).unwrap_or_else(|| {
+            self.edges.push(Edge::new(play, MoveFacts::with_share(0.0)));
+            self.edges.len() - 1
+        })
     }
 
-    /// Whether one side is behind in material both before `play` and after it.
-    pub fn is_gambit(&self, play: Move) -> bool {
-        let before = balance(self.position.board(), self.color);
-        let mut after = self.position.clone();
-        after.play_unchecked(play);
-        before.is_ne() && before == balance(after.board(), self.color)
+    /// What `edge` is expected to lose for the side that plays it, before its score is looked at.
+    pub fn expected_loss(&self, edge: &Edge) -> Belief {
+        let is_own = self.own.is_some_and(|own| self.edges[own].play == edge.play);
+        let mean = match self.best {
+            Some(best) if best == edge.play => 0.0,
+            _ if edge.searched.is_some() || is_own => worth::DEVICE_LOSS.mean,
+            Some(_) => edge.usual_loss,
+            None => edge.usual_loss * (1.0 - edge.share),
+        };
+        let least = if edge.searched.is_none() { self.least_unscored_loss } else { 0.0 };
+        // Losses vary by about as much as they come to, and a search's best move is not always so.
+        Belief::new(mean.max(least), mean + worth::DEVICE_LOSS.mean / 2.0)
     }
 
-    /// Makes the reply that the engine expects likelier, the first time that it names one.
-    pub fn expect(&mut self, reply: PackedMove) {
-        let (part, mut moved) = (std::mem::take(&mut self.for_engine), 0.0);
-        for edge in &mut self.edges {
-            let taken = (edge.share - edge.counted) * part;
-            edge.share -= taken;
-            moved += taken;
-        }
-        if let Some(edge) = self.edges.iter_mut().find(|edge| reply == edge.play.into()) {
-            edge.share += moved;
-        }
+    /// Shrinks the score toward what was `expected`.
+    pub fn believe(&mut self, expected: Belief) {
+        self.believed = expected.given(self.score);
+        self.result = worth::result(self.believed.mean);
     }
 
     /// Settles this turn of ours on `moves`, in proportion to their weights.
     pub fn fix(&mut self, moves: &[(Move, u32)]) {
         let total: f64 = moves.iter().map(|&(_, weight)| f64::from(weight)).sum();
-        let edge = |&(play, weight): &(Move, u32)| {
-            let share = f64::from(weight) / total;
-            Edge::from(MoveProbability { play, share, counted: share, lead: 0.0 })
-        };
-        (self.edges, self.turn, self.chosen) =
-            (moves.iter().map(edge).collect(), Turn::Fixed, None);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::line::Line;
-
-    #[test]
-    fn an_exchange_is_no_gambit() {
-        let is_gambit = |line: &str| {
-            let (position, play) = line.parse::<Line>().unwrap().steps().last().unwrap();
-            Node::new(position, Color::Black).is_gambit(play)
-        };
-        assert!(["e4 e5 f4 exf4 Nf3 d6", "e4 d5 exd5 c6"].into_iter().all(is_gambit));
-        assert!(!["e4 e5", "e4 e5 d4 exd4", "e4 d5 exd5 Qxd5"].into_iter().any(is_gambit));
+        self.edges.iter_mut().for_each(|edge| edge.taken = 0.0);
+        for &(play, weight) in moves {
+            let edge = self.edge_for(play);
+            self.edges[edge].taken = f64::from(weight) / total;
+        }
+        (self.turn, self.chosen) = (Turn::Fixed, None);
     }
 }

@@ -15,6 +15,12 @@ const DISCOUNT: f64 = 0.6;
 /// 0.48 a game and sound moves by about 0.02, and this is the ratio of the squares.
 const GAMES_TO_BELIEVE: f64 = 600.0;
 
+/// In a [forecast](OpponentModel::forecast), the model weighs as much as this many games more.
+const FORECAST_GAMES: f64 = 12.0;
+/// People see some of what a [`Model`] does not: a move that loses this many centipawns is half as
+/// likely as it looks. A network has learnt that already.
+const HALVING_LOSS: f64 = 200.0;
+
 /// The opponents that a book is made for.
 ///
 /// ```
@@ -54,6 +60,15 @@ pub struct MoveProbability {
     pub lead: f64,
 }
 
+/// A move in a forecast.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reply {
+    pub play: Move,
+    pub share: f64,
+    /// The part of the share that games bear out.
+    pub borne_out: f64,
+}
+
 impl OpponentModel<'_> {
     /// What they do in `position`.
     pub fn distribution(&self, position: &Chess) -> MoveDistribution {
@@ -82,6 +97,38 @@ impl OpponentModel<'_> {
             self.model.predict(position).into_iter().map(blend).collect();
         moves.sort_by(|a, b| b.share.total_cmp(&a.share));
         MoveDistribution { games: all.games(), moves }
+    }
+
+    /// The best guess at each move's probability, likeliest first. The games are blended with a
+    /// network's `policy` if there is one, and otherwise with the model, allowing for each move's
+    /// `loss` where that is known.
+    pub(super) fn forecast(
+        &self,
+        position: &Chess,
+        policy: Option<&[(Move, f64)]>,
+        loss: impl Fn(Move) -> Option<f64>,
+    ) -> Vec<Reply> {
+        let MoveDistribution { games, moves } = self.distribution(position);
+        let weight = games as f64 + MODEL_GAMES;
+        let trust = weight / (weight + FORECAST_GAMES);
+        let predicted = |likely: &MoveProbability| match policy {
+            Some(policy) => policy.iter().find(|one| one.0 == likely.play).map_or(0.0, |one| one.1),
+            None => {
+                (likely.share - likely.counted)
+                    / (1.0 + loss(likely.play).unwrap_or(0.0) / HALVING_LOSS)
+            }
+        };
+        let predicted: Vec<f64> = moves.iter().map(predicted).collect();
+        let counted: f64 = moves.iter().map(|likely| trust * likely.counted).sum();
+        let scale = (1.0 - counted) / predicted.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let reply = |(likely, predicted): (&MoveProbability, f64)| Reply {
+            play: likely.play,
+            share: trust * likely.counted + scale * predicted,
+            borne_out: likely.counted / likely.share.max(f64::MIN_POSITIVE),
+        };
+        let mut replies: Vec<Reply> = moves.iter().zip(predicted).map(reply).collect();
+        replies.sort_by(|a, b| b.share.total_cmp(&a.share));
+        replies
     }
 
     /// The probability of each move in `position`.

@@ -1,104 +1,208 @@
-//! Puts the graph to the budget solver.
-//!
-//! The solver sees gains over leaving the book at once. An entry gains the bonus, and its move's
-//! lead in the games, less what the engine says that the move loses.
-
-use shakmaty::Move;
+//! Puts the graph to the budget solver, and checks its answer until all of it stands.
 
 use super::{
-    Optimiser, Settings,
-    node::{Edge, Link, Node, Turn},
-    price,
+    Engine, Optimiser,
+    gains::AGREEMENT,
+    node::{Edge, Node, Turn},
+    searches::Question,
 };
-use crate::almanac::solver;
+use crate::solver;
 
-/// The score that a centipawn is worth in a level position.
-const SCORE_PER_CP: f64 = 0.0009;
-/// A book move that lost this much would be no better than the device's own, and earn no bonus.
-const WORTHLESS_CP: f64 = 300.0;
-/// What an unchecked move is taken to lose, if everybody plays it and if nobody does. Being a
-/// little worse than the truth keeps the search from trying every alternative.
-const UNCHECKED_CP: (f64, f64) = (8.0, 24.0);
-
-impl Settings {
-    /// What `edge` gains as an entry, or nothing if it may not be one.
-    pub(super) fn gain(&self, node: &Node, edge: &Edge) -> Option<f64> {
-        let loss = match node.evals.loss(edge.play) {
-            _ if edge.link == Link::Back => return None,
-            Some(loss) if loss > self.threshold.0 => return None,
-            Some(loss) => f64::from(loss),
-            None => UNCHECKED_CP.1 + (UNCHECKED_CP.0 - UNCHECKED_CP.1) * f64::from(edge.share),
-        };
-        let loss = node.evals.believed(edge.play, loss, self.effort);
-        Some(
-            self.bonus * (1.0 - loss / WORTHLESS_CP).max(0.0) + f64::from(edge.lead)
-                - loss * SCORE_PER_CP,
-        )
-    }
-}
+/// While the budget is not spent the price and the floor are halved, until so many halvings have
+/// added nothing.
+const STALLS: u32 = 4;
+/// Each round, entries that still need searches cost this many times more, so that the rounds end.
+const HASTE: f64 = 1.3;
 
 impl Optimiser<'_> {
-    /// Chooses up to `budget` entries, if `checked` only from moves that need no more searches.
-    /// Returns what they gain.
-    pub(super) fn select(&mut self, budget: usize, checked: bool) -> f64 {
-        let graph = &self.graph;
-        let mut places = vec![None; graph.nodes.len()];
-        graph.order.iter().enumerate().for_each(|(place, &at)| places[at] = Some(place));
-        let mut labels = Vec::with_capacity(graph.order.len());
-        let mut problem = solver::Graph::default();
-        for node in graph.order.iter().map(|&at| &graph.nodes[at]) {
-            let (mut edges, mut choices) = (Vec::new(), Vec::new());
-            for (index, edge) in node.edges.iter().enumerate() {
-                let to = edge.child().and_then(|child| places[child]);
-                if node.turn != Turn::Ours {
-                    let share = node.credit(edge);
-                    edges.extend(to.map(|_| solver::Edge::chance(share, to, 0.0)));
-                } else if let Some(gain) = self.settings.gain(node, edge)
-                    && (!checked || self.next_search(node, edge.play).is_none())
-                {
-                    edges.push(solver::Edge::choice(to, 0.0, gain));
-                    choices.push(index);
-                }
+    /// Solves and checks in turn until every entry chosen has been checked.
+    pub(super) fn settle<E: Engine>(
+        &mut self,
+        budget: usize,
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        let (mut most, mut stalls) = (0, 0);
+        loop {
+            (0..2).for_each(|_| self.revalue(budget, 0.0));
+            self.price /= libm::exp2(stalls.into());
+            let has_grown = self.select(budget);
+            let chosen = self.chosen();
+            if self.bar_concessions() {
+                continue;
             }
-            problem.nodes.push(solver::Node::new(0.0, edges));
-            labels.push(choices);
+            let mut questions = Vec::new();
+            chosen.iter().for_each(|&(at, edge)| self.add_checks(at, edge, &mut questions));
+            if !questions.is_empty() {
+                let later = self.checking_work(questions.len()) / 3.0;
+                self.ask(questions, later, engine)?;
+                self.haste *= HASTE;
+            } else if chosen.len() >= budget || stalls == STALLS {
+                self.haste = 1.0;
+                return Ok(());
+            } else {
+                stalls = if chosen.len() > most {
+                    0
+                } else {
+                    stalls + u32::from(!has_grown || most > 0)
+                };
+                (self.floor, most, self.haste) = (self.floor / 2.0, most.max(chosen.len()), 1.0);
+            }
         }
-        let weight = 1.0 / graph.roots.len() as f64;
-        problem.roots = graph.roots.iter().filter_map(|&at| Some((places[at]?, weight))).collect();
-        let potential: Vec<f64> = graph.order.iter().map(|&at| graph.nodes[at].potential).collect();
-        let (entries, value) = price::solve(&problem, &potential, budget, &mut self.price);
+    }
 
-        self.graph.nodes.iter_mut().for_each(|node| node.chosen = None);
-        for &(place, edge) in &entries {
-            self.graph.nodes[self.graph.order[place]].chosen = Some(labels[place][edge]);
+    /// Adds the searches that an entry needs next: of its move, of the replies to it, which are
+    /// also a second opinion, and of the move that it keeps the device from.
+    pub(super) fn add_checks(
+        &mut self,
+        at: usize,
+        edge: usize,
+        questions: &mut Vec<(usize, Question)>,
+    ) {
+        let check = self.next_check(&self.graph[at], edge);
+        questions.extend(check.map(|question| (at, question)));
+        if self.graph[at].edges[edge].searched.is_none() {
+            return;
         }
-        self.graph.follow();
+        for edge in [edge].into_iter().chain(self.graph[at].own) {
+            let Some(child) = self.graph.link(at, edge) else { continue };
+            self.graph.expand(child);
+            let first = self.next_rung(child).filter(|_| self.graph[child].rung == 0);
+            questions.extend(first.map(|question| (child, question)));
+        }
+    }
+
+    /// Chooses up to `budget` entries. Says whether the graph grew along them.
+    pub(super) fn select(&mut self, budget: usize) -> bool {
+        let (nodes, options) = self.options();
+        let mut offered = options.iter();
+        let problem = self.graph.problem(nodes.iter().copied(), |node, place| {
+            let options = offered.next().expect("there are options for each node");
+            let edge = |&index: &usize| self.solver_edge(node, index, place(&node.edges[index]));
+            // What a turn gains with no entry is the end of an edge that all its games take.
+            let gain = solver::Edge::chance(1.0, None, self.gain_without_entry(node));
+            solver::Node::new(0.0, options.iter().map(edge).chain([gain]).collect())
+        });
+        let solution = solver::solve(&problem, budget).expect("the graph is sound and has no pins");
+        self.graph.nodes.iter_mut().for_each(|node| node.chosen = None);
+        for one in &solution.instructions {
+            self.graph[nodes[one.node]].chosen = Some(options[one.node][one.edge]);
+        }
         // Around transpositions the solver may leave a few units unspent.
         let mut spare: Vec<(f64, usize, usize)> = Vec::new();
-        for (place, &at) in self.graph.order.iter().enumerate() {
-            let node = &self.graph.nodes[at];
-            let gains = problem.nodes[place].edges.iter().filter_map(|edge| edge.bonus);
-            let best = gains.zip(&labels[place]).max_by(|a, b| a.0.total_cmp(&b.0));
-            if let Some((gain, &index)) = best.filter(|_| node.chosen.is_none())
-                && gain * node.reach > 0.0
-            {
-                spare.push((gain * node.reach, at, index));
+        for (place, &at) in nodes.iter().enumerate() {
+            let node = &self.graph[at];
+            if node.chosen.is_none() && node.own.is_none() {
+                let edges = problem.nodes[place].edges.iter().zip(&options[place]);
+                let gain = |(edge, &index): (&solver::Edge, &usize)| {
+                    let after =
+                        edge.to.map_or(0.0, |to| self.gain_without_entry(&self.graph[nodes[to]]));
+                    Some((solution.reach[place] * (edge.bonus? + after), at, index))
+                };
+                let best = edges.filter_map(gain).max_by(|a, b| a.0.total_cmp(&b.0));
+                spare.extend(best.filter(|best| best.0 > 0.0));
             }
         }
         spare.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for &(_, at, index) in spare.iter().take(budget - entries.len()) {
-            self.graph.nodes[at].chosen = Some(index);
+        for &(_, at, index) in spare.iter().take(budget - solution.instructions.len()) {
+            self.graph[at].chosen = Some(index);
         }
-        self.graph.follow();
-        value
+        for node in self.graph.nodes.iter_mut().filter(|node| node.turn == Turn::Ours) {
+            let taken =
+                node.chosen.map(|edge| (edge, 1.0)).or(node.own.map(|own| (own, AGREEMENT)));
+            node.edges.iter_mut().for_each(|edge| edge.taken = 0.0);
+            taken.into_iter().for_each(|(edge, share)| node.edges[edge].taken = share);
+        }
+        self.follow()
     }
 
-    /// The entries chosen, parents first.
-    pub(super) fn chosen(&self) -> Vec<(usize, Move)> {
-        let entry = |&at: &usize| {
-            let node = &self.graph.nodes[at];
-            Some((at, node.edges[node.chosen?].play))
-        };
-        self.graph.order.iter().filter_map(entry).collect()
+    /// The nodes that the solver sees, and the edges of each. At a turn of ours those are the best
+    /// at the present price, the device's own, and any that need no more searches.
+    fn options(&self) -> (Vec<usize>, Vec<Vec<usize>>) {
+        let mut is_offered = vec![false; self.graph.nodes.len()];
+        self.graph.roots.iter().for_each(|&root| is_offered[root] = true);
+        let (mut nodes, mut options) = (Vec::new(), Vec::new());
+        for &at in &self.graph.order {
+            let node = &self.graph[at];
+            if !is_offered[at] || node.potential == 0.0 {
+                continue;
+            }
+            let mut edges: Vec<usize> = (0..node.edges.len()).collect();
+            if node.turn == Turn::Ours {
+                edges.retain(|&index| self.is_open(node, &node.edges[index]));
+                let worth = |index: usize| self.entry(node, &node.edges[index]).value.mean;
+                let best = edges.iter().copied().min_by(|&a, &b| worth(b).total_cmp(&worth(a)));
+                edges
+                    .retain(|&index| Some(index) == best || self.next_check(node, index).is_none());
+                edges.extend(node.own.filter(|own| !edges.contains(own)));
+            } else {
+                edges.retain(|&index| {
+                    node.edges[index].taken > 0.0 && node.edges[index].to.is_some()
+                });
+            }
+            let children = edges.iter().filter_map(|&index| node.edges[index].child());
+            children
+                .for_each(|child| is_offered[child] = self.graph[child].turn != Turn::Unexpanded);
+            nodes.push(at);
+            options.push(edges);
+        }
+        (nodes, options)
+    }
+
+    fn solver_edge(&self, node: &Node, index: usize, to: Option<usize>) -> solver::Edge {
+        let edge = &node.edges[index];
+        if node.turn != Turn::Ours {
+            return solver::Edge::chance(edge.taken, to, 0.0);
+        }
+        let surcharge = self.price / node.potential * self.surcharge(node, edge);
+        let gain = self.move_gain(node, edge).mean + self.bonus(node) - surcharge;
+        solver::Edge {
+            to,
+            share: if node.own == Some(index) { AGREEMENT } else { 0.0 },
+            end: 0.0,
+            bonus: self.is_open(node, edge).then_some(gain),
+        }
+    }
+
+    fn gain_without_entry(&self, node: &Node) -> f64 {
+        let gain = |edge: &Edge| self.move_gain(node, edge).mean;
+        match node.turn {
+            Turn::Unexpanded | Turn::Over => 0.0,
+            Turn::Theirs => self.reply_gain(node).mean,
+            Turn::Fixed => {
+                node.edges.iter().fold(self.bonus(node), |sum, e| sum + e.taken * gain(e))
+            }
+            Turn::Ours => node.own.map_or(0.0, |own| AGREEMENT * gain(&node.edges[own])),
+        }
+    }
+
+    /// The nodes and edges of the entries chosen, parents first.
+    pub(super) fn chosen(&self) -> Vec<(usize, usize)> {
+        self.graph.order.iter().filter_map(|&at| Some((at, self.graph[at].chosen?))).collect()
+    }
+
+    /// The most that the book has conceded on any of its ways to each node.
+    pub(super) fn concessions(&self) -> Vec<f64> {
+        let mut most = vec![0.0_f64; self.graph.nodes.len()];
+        for &at in self.graph.order.iter().filter(|&&at| self.graph[at].reach > 0.0) {
+            let node = &self.graph[at];
+            for edge in node.edges.iter().filter(|edge| edge.taken > 0.0) {
+                if let Some(child) = edge.child() {
+                    most[child] = most[child].max(self.conceded_after(node, edge, most[at]));
+                }
+            }
+        }
+        most
+    }
+
+    /// Bars the entries that pass the bound on a line by some way other than their likeliest, and
+    /// says whether there were any.
+    fn bar_concessions(&mut self) -> bool {
+        let (most, mut over) = (self.concessions(), self.chosen());
+        over.retain(|&(at, edge)| {
+            let loss = self.loss(&self.graph[at], &self.graph[at].edges[edge]).unwrap_or(0.0);
+            loss > 0.0 && most[at] + loss > self.line_bound.0.into()
+        });
+        over.iter().for_each(|&(at, edge)| self.graph[at].edges[edge].is_barred = true);
+        !over.is_empty()
     }
 }

@@ -1,52 +1,147 @@
-//! Second moves in the likeliest positions, so that the device does not always play one game.
+//! Second moves, so that a person who has beaten the device cannot count on the same game again.
 
-use shakmaty::Move;
+use super::{
+    Engine, Optimiser,
+    node::{Node, Turn},
+};
 
-use super::{Engine, Optimiser, evals::NextSearch, node::Node};
-
-/// The weights of a position's first and second move.
+/// The weights of a position's first and second move. An even split gives a ninth more variety, at
+/// half as much again of the cost.
 const WEIGHTS: [u32; 2] = [2, 1];
-/// Of the entries for variety, one in this many is a second move. The rest follow those up.
-const ENTRIES_A_FORK: usize = 12;
+const SHARES: [f64; 2] = [2.0 / 3.0, 1.0 / 3.0];
+/// Second moves are added in so many stages, so that the lines after them can get their own.
+const STAGES: u32 = 3;
+/// The part of the usual exploring that follows each stage.
+const EXPLORING: f64 = 0.15;
+
+/// A turn of ours that might get a second move.
+struct Fork {
+    at: usize,
+    edges: [usize; 2],
+    /// What it would cost each game that comes there. Each gets the same variety for that.
+    cost: f64,
+}
 
 impl Optimiser<'_> {
-    /// Settles the entries chosen so far, and gives a sound second move to as many as `entries`
-    /// more can follow up. Returns all of them with their weights.
-    pub(super) fn fork<E: Engine>(
+    /// Gives up `part` of what the chosen book gains for the cheapest second moves, which may take
+    /// up to that part of `budget`. They are settled, with the entries on the way to them.
+    pub(super) fn vary<E: Engine>(
         &mut self,
-        entries: usize,
+        budget: usize,
+        part: f64,
         engine: &mut E,
-    ) -> Result<Vec<(usize, Move, u32)>, E::Error> {
-        let mut main = self.chosen();
-        main.sort_by(|a, b| self.graph.nodes[b.0].reach.total_cmp(&self.graph.nodes[a.0].reach));
-        let seconds = loop {
-            let second = |&(at, first): &_| Some((at, self.second(&self.graph.nodes[at], first)?));
-            let seconds: Vec<_> =
-                main.iter().filter_map(second).take(entries.div_ceil(ENTRIES_A_FORK)).collect();
-            let mut pending = seconds.clone();
-            pending.retain(|&(at, play)| self.first_search(&self.graph.nodes[at], play).is_some());
-            if pending.is_empty() {
-                break seconds;
-            }
-            self.check(&pending, self.settings.effort.work() * entries as u64, engine)?;
-        };
-        let mut settled = Vec::new();
-        for (at, first) in main {
-            let moves = match seconds.iter().find(|second| second.0 == at) {
-                Some(&(_, second)) => vec![(first, WEIGHTS[0]), (second, WEIGHTS[1])],
-                None => vec![(first, 1)],
+    ) -> Result<(), E::Error> {
+        let bonus = |&(at, _): &(usize, _)| self.graph[at].reach * self.bonus(&self.graph[at]);
+        let gain = self.gain() + self.chosen().iter().map(bonus).sum::<f64>();
+        let (mut allowed, mut seconds) = (0.0, (part * budget as f64).ceil() as usize);
+        for _ in 0..STAGES {
+            allowed += part * gain / f64::from(STAGES);
+            let forks = loop {
+                let forks = self.cheapest_forks(allowed, seconds);
+                let mut questions = Vec::new();
+                forks
+                    .iter()
+                    .for_each(|fork| self.add_checks(fork.at, fork.edges[1], &mut questions));
+                if questions.is_empty() {
+                    break forks;
+                }
+                self.ask(questions, 0.0, engine)?;
             };
-            self.graph.nodes[at].fix(&moves);
-            settled.extend(moves.into_iter().map(|(play, weight)| (at, play, weight)));
+            for fork in forks {
+                if self.fix_way(&fork, budget) {
+                    allowed -= fork.cost * self.graph[fork.at].reach;
+                    seconds -= 1;
+                }
+            }
+            let left = budget - self.settled.len();
+            self.explore(left, EXPLORING, engine)?;
+            self.settle(left, engine)?;
         }
-        Ok(settled)
+        Ok(())
     }
 
-    /// The most played move beside `first` that the engine has neither ruled out nor put in doubt.
-    /// The best move is not searched again, since that might rule out `first`, which is settled.
-    fn second(&self, node: &Node, first: Move) -> Option<Move> {
-        let sound = node.edges.iter().filter(|edge| self.settings.gain(node, edge).is_some());
-        let sure = |play| !matches!(self.first_search(node, play), Some(NextSearch::Best(_)));
-        sound.map(|edge| edge.play).find(|&play| play != first && sure(play))
+    /// Up to `most` forks that together cost no more than `allowed`.
+    fn cheapest_forks(&self, mut allowed: f64, most: usize) -> Vec<Fork> {
+        let concessions = self.concessions();
+        let fork = |(at, first)| self.fork(at, first, concessions[at]);
+        let mut forks: Vec<Fork> = self.chosen().into_iter().filter_map(fork).collect();
+        forks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        forks.retain(|fork| {
+            let cost = fork.cost * self.graph[fork.at].reach;
+            let fits = cost <= allowed;
+            allowed -= if fits { cost } else { 0.0 };
+            fits
+        });
+        forks.truncate(most);
+        forks
+    }
+
+    /// The best second move. It costs its entry, what it is worse than the first, and the depth
+    /// that both lines lose by sharing their games.
+    fn fork(&self, at: usize, first: usize, conceded: f64) -> Option<Fork> {
+        let node: &Node = &self.graph[at];
+        let main = self.entry(node, &node.edges[first]);
+        if !self.is_open(node, &node.edges[first]) || self.next_check(node, first).is_some() {
+            return None;
+        }
+        let fork = |second: usize| {
+            let edge = &node.edges[second];
+            let is_sound = self.is_open(node, edge)
+                && conceded + self.loss(node, edge)? <= self.line_bound.0.into();
+            let other = self.entry(node, edge);
+            let thinning = |entries: f64, share: f64| -share * libm::log(share) * entries;
+            let entries =
+                1.0 + thinning(main.entries, SHARES[0]) + thinning(other.entries, SHARES[1]);
+            let worse = (main.value.mean - other.value.mean).max(0.0);
+            let cost = SHARES[1] * worse + self.price * entries / node.reach;
+            is_sound.then_some(Fork { at, edges: [first, second], cost })
+        };
+        let seconds = (0..node.edges.len()).filter(|&second| second != first);
+        seconds.filter_map(fork).min_by(|a, b| a.cost.total_cmp(&b.cost))
+    }
+
+    /// Settles a fork and the entries that lead to it, if `budget` has room and they are sound.
+    fn fix_way(&mut self, fork: &Fork, budget: usize) -> bool {
+        let parent = |&at: &usize| Some(self.graph[at].way?.0 as usize);
+        let way = std::iter::successors(parent(&fork.at), parent);
+        let mut moves = vec![(fork.at, fork.edges.into_iter().zip(WEIGHTS).collect())];
+        moves.extend(way.filter_map(|at| Some((at, vec![(self.graph[at].chosen?, 1)]))));
+        let is_sound = |(at, edges): &(usize, Vec<(usize, u32)>)| {
+            let node = &self.graph[*at];
+            edges.iter().all(|&(edge, _)| {
+                self.is_open(node, &node.edges[edge]) && self.next_check(node, edge).is_none()
+            })
+        };
+        // A fork's first move may have been settled as part of the way to another.
+        let known = self.settled.iter().position(|settled| settled.0 == fork.at);
+        let fits = self.settled.len() + moves.len() + usize::from(known.is_none()) <= budget;
+        if !fits || !moves.iter().all(is_sound) {
+            return false;
+        }
+        known.map(|known| self.settled.remove(known));
+        for (at, edges) in moves {
+            let node = &mut self.graph[at];
+            let moves: Vec<_> =
+                edges.iter().map(|&(edge, weight)| (node.edges[edge].play, weight)).collect();
+            node.fix(&moves);
+            self.settled.extend(moves.into_iter().map(|(play, weight)| (at, play, weight)));
+        }
+        true
+    }
+
+    /// One over the chance that the book repeats a game for someone who plays it again.
+    pub(super) fn different_games(&self) -> f64 {
+        let mut repeats = vec![1.0; self.graph.nodes.len()];
+        for &at in self.graph.order.iter().rev().filter(|&&at| self.graph[at].reach > 0.0) {
+            let (node, mut other) = (&self.graph[at], 0.0);
+            for edge in &node.edges {
+                let again = if node.turn == Turn::Fixed { edge.taken } else { 1.0 };
+                other +=
+                    edge.taken * (1.0 - again * edge.child().map_or(1.0, |child| repeats[child]));
+            }
+            repeats[at] = 1.0 - other;
+        }
+        self.graph.roots.len() as f64
+            / self.graph.roots.iter().map(|&root| repeats[root]).sum::<f64>()
     }
 }

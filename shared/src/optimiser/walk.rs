@@ -5,7 +5,13 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
 
-use crate::{book::Lookup, line::Line, packed_move::PackedMove, position::PositionId, side::Side};
+use crate::{
+    book::{Lookup, Roots},
+    line::Line,
+    packed_move::PackedMove,
+    position::PositionId,
+    side::Side,
+};
 
 /// The opponent's moves in a position, with their weights on any scale.
 pub type Replies<'a> = &'a dyn Fn(&Chess) -> Vec<(Move, f64)>;
@@ -81,9 +87,12 @@ pub struct Walk {
 
 impl Walk {
     /// Plays `book` against `replies` for up to `plies` half-moves from the end of each of `roots`,
-    /// or with none from the initial position.
+    /// or with none from the initial position. Moves that the roots leave to a device are followed,
+    /// and are not counted as the book's.
     pub fn new(roots: &[Line], side: Side, book: &Lookup, replies: Replies, plies: u32) -> Walk {
-        let roots = if roots.is_empty() { &[Line::default()][..] } else { roots };
+        let roots = Roots::of(roots);
+        let device_moves = roots.by_position();
+        let roots = if roots.starts.is_empty() { vec![Line::default()] } else { roots.starts };
         let book = |position: &Chess| {
             book.moves(position).into_iter().map(|(m, weight)| (m, weight.into())).collect()
         };
@@ -92,7 +101,7 @@ impl Walk {
         for &color in side.colors() {
             let mut first = walk.steps.len();
             let mut layer = FxHashMap::default();
-            for root in roots {
+            for root in &roots {
                 let step = walk.arrive(&mut layer, root.end(), None, reach, 0);
                 walk.roots.entry(step).or_insert_with(|| root.clone());
             }
@@ -101,9 +110,11 @@ impl Walk {
                 for step in std::mem::replace(&mut first, walk.steps.len())..walk.steps.len() {
                     let Step { ref position, reach, book_moves, .. } = walk.steps[step];
                     let (position, ours) = (position.clone(), position.turn() == color);
-                    let moves = match walk.moves(step, ours, [&book, replies], ply == plies) {
-                        Ok(moves) => moves,
-                        Err(cause) => {
+                    let moves = walk.moves(step, ours, [&book, replies], ply == plies);
+                    let (moves, is_book) = match (moves, device_moves.get(&position)) {
+                        (Ok(moves), _) => (moves, ours),
+                        (Err(Cause::Miss), Some(play)) => (vec![(play, 1.0)], false),
+                        (Err(cause), _) => {
                             walk.exits.push(Exit { cause, color, reach, book_moves, step });
                             continue;
                         }
@@ -112,8 +123,8 @@ impl Walk {
                     for (play, weight) in moves {
                         let (mut next, flow) = (position.clone(), reach * weight / total);
                         next.play_unchecked(play);
-                        walk.played.extend(ours.then_some((step, play, flow)));
-                        let book_moves = book_moves + usize::from(ours);
+                        walk.played.extend(is_book.then_some((step, play, flow)));
+                        let book_moves = book_moves + usize::from(is_book);
                         walk.arrive(&mut layer, next, Some((step, play)), flow, book_moves);
                     }
                 }
@@ -162,7 +173,7 @@ impl Walk {
         let step = &mut self.steps[index];
         step.reach += flow;
         if flow > step.likeliest {
-            (step.likeliest, step.from) = (flow, from);
+            (step.likeliest, step.from, step.book_moves) = (flow, from, book_moves);
         }
         index
     }

@@ -7,6 +7,7 @@ mod boundary;
 mod game;
 mod index;
 mod lexer;
+mod players;
 mod report;
 mod stream;
 mod tags;
@@ -18,6 +19,7 @@ mod tree_writer;
 
 pub use crate::released::pgn::*;
 pub use game::{Ending, Player, Selection};
+pub use players::players;
 pub use report::{Location, Parsed, Skip};
 pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};

@@ -7,11 +7,12 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position, Role};
 use tabiya_shared::{
-    almanac::{Advice, Estimate, Scope, Smoothing, Study, Survey, solver::Local},
+    almanac::{Advice, Estimate, Scope, Smoothing, Study, Survey},
     games::{Counts, FOLDS, MoveCounts, Tally},
     line::Line,
     packed_move::PackedMove,
     position::PositionId,
+    solver::Local,
 };
 
 const PLIES: usize = 7;

@@ -2,6 +2,7 @@
 
 pub mod games;
 mod play;
+mod predict;
 mod search;
 pub mod solve;
 
@@ -27,6 +28,7 @@ pub(crate) fn run(
         job::Kind::Count(job) => Kind::Count(games::count(job)?),
         job::Kind::Solve(job) => Kind::Solve(solve::solve(job)?),
         job::Kind::Play(job) => Kind::Play(players.play(job, withdrawn)?),
+        job::Kind::Predict(job) => Kind::Predict(predict::predict(job, players, withdrawn)?),
     };
     Ok(JobResult { kind: Some(kind) })
 }

@@ -10,8 +10,8 @@ use tabiya_proto::{
 };
 use tabiya_shared::{
     matches::{
-        ClubPlayer, Failure, Game, Incident, NetworkPlayer, Pairing, Player, Repertoire,
-        Temperament, WithOpening,
+        Choice, ClubPlayer, Dice, Failure, Game, History, Incident, NetworkPlayer, Pairing, Player,
+        Repertoire, Temperament, WithOpening,
     },
     network::Network,
     optimiser::Model,
@@ -71,6 +71,27 @@ impl Players {
             }
         }
         Ok(result)
+    }
+
+    /// The network of `file`.
+    pub(super) fn network(&mut self, file: &v1::Attachment) -> Result<&Network> {
+        Ok(load(&mut self.network, file)?.network())
+    }
+
+    /// What `device` plays after `history`, in a game of its own.
+    pub(super) fn ask(
+        &mut self,
+        device: &v1::EnginePlayer,
+        history: &History,
+        withdrawn: &AtomicBool,
+    ) -> Result<Result<Choice, Failure>> {
+        let mut player = self.seats[0].take(&self.devices, device, withdrawn)?;
+        let choice = player.begin().and_then(|()| player.choose(history, Dice::new(0, 0)));
+        drop(player);
+        if choice.is_err() {
+            self.seats = Default::default();
+        }
+        Ok(choice)
     }
 
     /// Plays a new game, or has the engines repeat their parts in one.

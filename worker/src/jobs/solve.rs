@@ -1,7 +1,7 @@
 //! Solves part of an almanac.
 
 use tabiya_proto::{Malformed, v1};
-use tabiya_shared::almanac::solver::Part;
+use tabiya_shared::solver::Part;
 
 /// Solves the part that `job` holds.
 pub fn solve(job: &v1::SolveJob) -> Result<v1::SolveResult, Malformed> {

@@ -83,6 +83,7 @@ fn describe(job: &Job) -> String {
         Some(job::Kind::Count(_)) => "counting positions".into(),
         Some(job::Kind::Solve(_)) => "solving".into(),
         Some(job::Kind::Play(_)) => "playing games".into(),
+        Some(job::Kind::Predict(_)) => "predicting moves".into(),
         None => "an empty job".into(),
     }
 }

@@ -165,7 +165,9 @@ impl Dispatcher {
         match event {
             Event::Posted(posted) => {
                 let (id, lane) = match posted.job.kind {
-                    Some(job::Kind::Search(_) | job::Kind::Play(_)) => (posted.id, ENGINES),
+                    Some(job::Kind::Search(_) | job::Kind::Play(_) | job::Kind::Predict(_)) => {
+                        (posted.id, ENGINES)
+                    }
                     _ => (posted.id, DATA),
                 };
                 self.close(id, None);

@@ -69,7 +69,9 @@ impl JobTable {
         // Hashing a slice of a dump would cost a good part of what parsing it does, and no other
         // run waits for the same slice.
         let id = match job.kind {
-            Some(job::Kind::Search(_) | job::Kind::Play(_)) => JobId::of(&job),
+            Some(job::Kind::Search(_) | job::Kind::Play(_) | job::Kind::Predict(_)) => {
+                JobId::of(&job)
+            }
             _ => JobId(fastrand::u128(..)),
         };
         let mut jobs = self.jobs.lock();

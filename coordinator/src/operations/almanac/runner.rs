@@ -3,8 +3,8 @@
 use std::{collections::VecDeque, num::NonZero, thread};
 
 use shakmaty::{Chess, Move};
-use tabiya_shared::almanac::{
-    self,
+use tabiya_shared::{
+    almanac,
     solver::{Part, Plan, SolveError, Workers},
 };
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use bytesize::ByteSize;
 use shakmaty::Chess;
 use tabiya_shared::{
-    book::{self, Book, Document, Format},
+    book::{self, Book, Document, Format, Roots},
     json,
     keys::Keys,
     line::Line,
@@ -114,7 +114,8 @@ pub(crate) fn pgn_lines(pgn: &[u8]) -> Result<Vec<Line>> {
 
 /// The positions that games begin in.
 pub(crate) fn starts(roots: &[Line]) -> Vec<Chess> {
-    if roots.is_empty() { vec![Chess::default()] } else { roots.iter().map(Line::end).collect() }
+    let starts = Roots::of(roots).starts;
+    if starts.is_empty() { vec![Chess::default()] } else { starts.iter().map(Line::end).collect() }
 }
 
 pub(super) fn folder_of(path: &Path) -> &Path {

@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
-    book::{Book, Entry, Lookup},
+    book::{Book, Entry, Lookup, Roots},
     line::Line,
     position::PositionId,
     preferences::{Preferences, Rules},
@@ -81,7 +81,8 @@ impl Given {
                 ));
             }
         }
-        let book = Book { entries: merge.entries, roots: build.roots.clone() };
+        let roots = Roots { starts: build.roots.clone(), ..Roots::of(&build.keep.roots) };
+        let book = Book { entries: merge.entries, roots: roots.lines() };
         let bans = Preferences { pins: Vec::new(), bans: merge.bans };
         let rules = bans.rules().map_err(Error::invalid)?;
         Ok(Given {

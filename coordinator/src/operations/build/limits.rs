@@ -3,9 +3,10 @@
 use tabiya_shared::{
     book::{Book, Limit},
     optimiser::TOP_LEVEL,
+    shakmaty::Chess,
 };
 
-use super::{Build, Strategy};
+use super::{Build, Strategy, Tailoring};
 use crate::{
     engines::analyses::check_effort,
     error::{Error, Kind, Result},
@@ -19,10 +20,14 @@ const MAX_STAGES: usize = 50;
 const MAX_MULTIPV: u32 = 64;
 const MAX_BONUS: f64 = 1000.0;
 const MAX_VARIETY: f64 = 0.9;
+/// The most games to learn from, of each kind.
+pub const MAX_LESSON_GAMES: usize = 100_000;
+
+fn within(holds: bool, rule: String) -> Result<()> {
+    if holds { Ok(()) } else { Err(Kind::Limit.error(rule)) }
+}
 
 pub fn check(build: &Build) -> Result<()> {
-    let within =
-        |holds: bool, rule: String| if holds { Ok(()) } else { Err(Kind::Limit.error(rule)) };
     let fits = !matches!(build.limit, Limit::Bytes(_, bytes) if bytes > MAX_FLASH);
     within(
         fits && (1..=MAX_BUDGET).contains(&build.budget()),
@@ -50,9 +55,8 @@ pub fn check(build: &Build) -> Result<()> {
         format!("--stages takes up to {MAX_STAGES} sizes, each at least 1"),
     )?;
 
-    let optimises = !matches!(build.strategy, Some(Strategy::Staged | Strategy::Almanac));
     check_effort(build.least_effort())?;
-    if optimises {
+    if build.optimises() {
         check_effort(build.least_effort().doubled(TOP_LEVEL)).map_err(|error| {
             error.at(format!(
                 "likely entries get {TOP_LEVEL} more plies, or {} times the nodes",
@@ -70,6 +74,43 @@ pub fn check(build: &Build) -> Result<()> {
     build.filter.check().map_err(Error::invalid)?;
     build.keys.scheme.check().map_err(Error::invalid)?;
     build.almanac.check()
+}
+
+pub fn check_tailoring(build: &Build, tailoring: &Tailoring) -> Result<()> {
+    let Tailoring { device, learn, device_games, line_threshold, .. } = tailoring;
+    if !build.optimises() && *tailoring != Tailoring::default() {
+        return Err(Error::invalid(
+            "--device, --learn, --device-games, --line-threshold-cp and a network as --model need \
+             the hybrid or engine strategy",
+        ));
+    }
+    match device {
+        Some(_) if build.roots.iter().any(|root| root.start != Chess::default()) => {
+            return Err(Error::invalid(
+                "--device plays from the initial position, so give --roots as lines in PGN",
+            ));
+        }
+        Some(device) => device.check("device")?,
+        None if learn.is_some() => return Err(Error::invalid("--learn needs --device")),
+        None => {}
+    }
+    within(
+        learn.is_none_or(|rounds| rounds as usize <= MAX_LESSON_GAMES),
+        format!("--learn may be up to {MAX_LESSON_GAMES}"),
+    )?;
+    within(
+        line_threshold.is_none_or(|bound| bound.0 >= 0),
+        "--line-threshold-cp must not be negative".into(),
+    )?;
+    let games = device_games.as_deref().unwrap_or_default();
+    within(
+        games.len() <= MAX_LESSON_GAMES,
+        format!("--device-games may hold up to {MAX_LESSON_GAMES} games"),
+    )?;
+    if games.iter().any(|game| !(0.0..=1.0).contains(&game.points)) {
+        return Err(Error::invalid("a device's points in a game are from 0 to 1"));
+    }
+    Ok(())
 }
 
 /// Refuses a build whose pinned and kept entries alone are over its limit.

@@ -1,27 +1,34 @@
 //! Builds a book: a strategy chooses entries, the reducer makes them safe for the device, and the
 //! result is rendered as files with a report.
 
+mod advisers;
+mod device_games;
 mod fit;
 mod given;
 mod limits;
+mod optimise;
+mod outlook;
 mod page;
 mod reach;
 mod report;
 mod searcher;
 mod staged;
 mod strategy;
+mod tailoring;
 mod task;
 
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
+use shakmaty::Chess;
 use tabiya_shared::{
     analysis::{Centipawns, Effort},
-    book::{self, Book, Layout, Limit},
+    book::{self, Book, Layout, Limit, Roots},
     games::{Filter, GameCounts},
     keys::Keys,
     line::Line,
     optimiser::{BONUS, Model, OpponentModel},
+    position::PositionId,
     preferences::Preferences,
     side::Side,
 };
@@ -37,12 +44,15 @@ use crate::{
     error::{Error, Kind, Result},
     store::Store,
 };
+pub(crate) use device_games::read_device_games;
 pub use fit::FitModel;
 use given::Given;
+pub use outlook::{FullReport, Outlook, ReportedTrap};
 pub use reach::likeliest_gaps;
 pub use report::{BookMove, Report, Stage};
 use searcher::Searcher;
 pub use strategy::Strategy;
+pub use tailoring::{TailoredBuild, Tailoring};
 use task::Task;
 
 pub(crate) const BUDGET: usize = 1500;
@@ -75,7 +85,7 @@ pub struct Build {
     pub threshold: Centipawns,
     /// The score that a book move is worth in itself.
     pub bonus: f64,
-    /// The part of the budget for second moves.
+    /// The part of the book's gain to give up for second moves.
     pub variety: f64,
     /// Where games begin; with none, at the initial position.
     pub roots: Vec<Line>,
@@ -104,7 +114,7 @@ pub struct Built {
     pub book: Book,
     /// All that is to be written. Only `report.json` differs between two runs of one build.
     pub files: Files,
-    /// What `report.json` holds.
+    /// What `report.json` holds, but for the [outlook](Built::full_report).
     pub report: Report,
 }
 
@@ -149,6 +159,10 @@ impl Build {
         store.edits()
     }
 
+    fn optimises(&self) -> bool {
+        !matches!(self.strategy, Some(Strategy::Staged | Strategy::Almanac))
+    }
+
     fn needs_games(&self) -> bool {
         matches!(self.strategy, Some(Strategy::Hybrid | Strategy::Almanac))
     }
@@ -184,26 +198,31 @@ impl Operation for Build {
     }
 
     fn run(self, context: &Context) -> Result<Built> {
-        let began = Instant::now();
-        let given = Given::new(&self, &context.store)?;
-        limits::check_room(&self, &given.book)?;
-
-        let uses_games = self.needs_games() || self.strategy.is_none() || !self.games.is_empty();
-        let games = uses_games.then(|| ingest::gather(context, &self.games)).transpose()?;
-        match games.filter(|games| !games.is_empty()) {
-            None => self.build(context, &given, None, began),
-            Some(games) => games.counting(&self.filter, |counter| {
-                self.build(context, &given, Some((counter, games.len())), began)
-            }),
-        }
+        self.run_for(&Tailoring::default(), context)
     }
 }
 
 impl Build {
+    pub(crate) fn run_for(&self, tailoring: &Tailoring, context: &Context) -> Result<Built> {
+        let began = Instant::now();
+        let given = Given::new(self, &context.store)?;
+        limits::check_room(self, &given.book)?;
+
+        let uses_games = self.needs_games() || self.strategy.is_none() || !self.games.is_empty();
+        let games = uses_games.then(|| ingest::gather(context, &self.games)).transpose()?;
+        match games.filter(|games| !games.is_empty()) {
+            None => self.build(context, tailoring, &given, None, began),
+            Some(games) => games.counting(&self.filter, |counter| {
+                self.build(context, tailoring, &given, Some((counter, games.len())), began)
+            }),
+        }
+    }
+
     /// Builds for the counts of some games, which are drawn from so many stored ones.
     fn build(
         &self,
         context: &Context,
+        tailoring: &Tailoring,
         given: &Given,
         games: Option<(&dyn GameCounts, u64)>,
         began: Instant,
@@ -220,31 +239,44 @@ impl Build {
         }
         let strategy =
             self.strategy.unwrap_or(counted.map_or(Strategy::Engine, |_| Strategy::Hybrid));
-        let model = self.model.clone().unwrap_or_default();
+        let model = match (&self.model, strategy) {
+            (Some(model), _) => model.clone(),
+            // Its books keep their bytes from release to release, and the model orders them.
+            (None, Strategy::Staged) => Model::small(),
+            (None, _) => Model::default(),
+        };
         let opponent = OpponentModel { model: &model, games: counts };
 
         let mut searcher = Searcher::new(context);
-        let task = Task { build: self, given, opponent, stored: stored.unwrap_or(0) };
+        let task = Task { build: self, tailoring, given, opponent, stored: stored.unwrap_or(0) };
         let draft = strategy.choose(&task, &mut searcher)?;
 
-        let (book, outsiders) = reach::ranked(self, given, draft.entries, opponent);
+        let replies = |position: &Chess| {
+            let known = draft.replies.get(&PositionId::of(position)).cloned();
+            known.unwrap_or_else(|| opponent.replies(position))
+        };
+        let (book, outsiders) = reach::ranked(&task, draft.entries, draft.device_moves, &replies);
         let reduced = book::reduce(book, &self.keys, &outsiders, self.limit);
         if reduced.book.entries.is_empty() {
             return Err(Error::invalid(
                 "no move could enter the book; check --roots and --ban, or raise --bonus or --threshold-cp",
             ));
         }
-        let mut report = Report::new(&task, &reduced, &draft.scores, &context.store)?;
+        let mut report = Report::new(&task, &reduced, &draft.scores, &replies, &context.store)?;
         (report.strategy, report.games) = (strategy, counted.unwrap_or(0));
         (report.engine, report.nodes) = (searcher.engine, searcher.nodes);
         report.seconds = began.elapsed().as_secs_f64();
+        let device_moves = Roots::of(&reduced.book.roots).device_moves.len();
+        let outlook =
+            draft.outlook.map(|one| Outlook { device_moves, ..one.finished(&report.moves) });
+        let full = FullReport { report, outlook };
 
         let mut files = books::render(&reduced.book, &self.keys, self.format)?;
-        files.insert("report.html", page::render(&report));
+        files.insert("report.html", page::render(&full));
         files.insert(
             "report.json",
-            serde_json::to_string_pretty(&report).map_err(Error::invalid)? + "\n",
+            serde_json::to_string_pretty(&full).map_err(Error::invalid)? + "\n",
         );
-        Ok(Built { book: reduced.book, files, report })
+        Ok(Built { book: reduced.book, files, report: full.report })
     }
 }

@@ -3,7 +3,7 @@
 use html_escape::encode_text;
 use tabiya_shared::{analysis::Eval, side::Side};
 
-use super::{BookMove, Report};
+use super::{BookMove, FullReport, Outlook, Report, ReportedTrap};
 use crate::{
     chart::{Axis, Chart},
     operations::books::ReportedGap,
@@ -13,7 +13,7 @@ const MAIN_LINES: usize = 20;
 const CHART_SIZE: (f64, f64) = (490.0, 260.0);
 const CURVE_POINTS: usize = 200;
 
-pub fn render(report: &Report) -> String {
+pub fn render(FullReport { report, outlook }: &FullReport) -> String {
     let Report { entries, bytes, format, strategy, .. } = report;
     let side = match report.side {
         Side::White => "White",
@@ -45,6 +45,7 @@ pub fn render(report: &Report) -> String {
         book_moves = report.book_moves_per_game,
         loss = loss,
         warnings = report.warnings.iter().map(warning).collect::<String>(),
+        outlook = outlook.as_ref().map_or(String::new(), outlook_section),
         curve = curve(report),
         depth = depth(&report.games_by_book_moves),
         lines = main_lines(&report.moves).map(line_row).collect::<String>(),
@@ -68,12 +69,38 @@ fn main_lines(moves: &[BookMove]) -> impl Iterator<Item = &BookMove> {
     lines.into_iter()
 }
 
+fn pawns(eval: Eval) -> String {
+    match eval {
+        Eval::Cp(cp) => format!("{:+.2}", f64::from(cp.0) / 100.0),
+        Eval::Mate(moves) => format!("#{moves}"),
+    }
+}
+
+fn outlook_section(outlook: &Outlook) -> String {
+    let item = |sentence: &String| format!("<li>{}\n", encode_text(sentence));
+    format!(
+        include_str!("outlook.html"),
+        sentences = outlook.sentences().iter().map(item).collect::<String>(),
+        count = outlook.traps.len(),
+        traps = outlook.traps.iter().take(MAIN_LINES).map(trap_row).collect::<String>(),
+    )
+}
+
+fn trap_row(trap: &ReportedTrap) -> String {
+    format!(
+        "<tr><td>{:.1}%<td>{} cp<td>{:.0}%<td>{}<td>{}<td class=\"line\">{} <small>{}</small>\n",
+        100.0 * trap.reach,
+        trap.loss_cp.0,
+        100.0 * trap.found,
+        pawns(trap.eval),
+        pawns(Eval::Cp(trap.expected_cp)),
+        encode_text(&trap.line),
+        encode_text(&trap.refutation),
+    )
+}
+
 fn line_row(one: &BookMove) -> String {
-    let eval = match one.eval {
-        Some(Eval::Cp(cp)) => format!("{:+.2}", f64::from(cp.0) / 100.0),
-        Some(Eval::Mate(moves)) => format!("#{moves}"),
-        None => String::new(),
-    };
+    let eval = one.eval.map_or(String::new(), pawns);
     let opening = one
         .opening
         .as_ref()
@@ -145,7 +172,8 @@ mod tests {
             }],
             ..Report::default()
         };
-        let page = render(&report);
-        assert_eq!((page.matches("&lt;script&gt;").count(), page.contains("<script")), (3, false));
+        let outlook = Outlook { device: report.engine.clone(), ..Outlook::default() };
+        let page = render(&FullReport { report, outlook: Some(outlook) });
+        assert_eq!((page.matches("&lt;script&gt;").count(), page.contains("<script")), (4, false));
     }
 }

@@ -3,15 +3,16 @@
 use rustc_hash::FxHashMap;
 use shakmaty::Chess;
 use tabiya_shared::{
-    book::{Book, Entry, Lookup},
+    book::{Book, Entry, Lookup, Roots},
     games::Filter,
     keys::Keys,
-    optimiser::{Gap, Model, OpponentModel, Walk},
+    line::Line,
+    optimiser::{Gap, Model, OpponentModel, Replies, Walk},
     position::PositionId,
     side::Side,
 };
 
-use super::{Build, Given, OUTSIDERS_AN_ENTRY};
+use super::{OUTSIDERS_AN_ENTRY, Task};
 use crate::{error::Result, store::Store};
 
 /// No game is followed further.
@@ -28,25 +29,31 @@ pub fn likeliest_gaps(
 ) -> Result<Vec<Gap>> {
     store.games().counting(&Filter::default(), |counter| {
         let opponent = OpponentModel { model: &Model::default(), games: Some(counter) };
-        Ok(walk(&book.by_position(), keys, side, opponent).gaps(limit))
+        let replies = |position: &Chess| opponent.replies(position);
+        Ok(walk(&book.by_position(), keys, side, &replies).gaps(limit))
     })
 }
 
-pub(super) fn walk(book: &Book, keys: &Keys, side: Side, opponent: OpponentModel) -> Walk {
-    let replies = |position: &Chess| opponent.replies(position);
-    Walk::new(&book.roots, side, &Lookup::new(book, keys), &replies, PLIES)
+pub(super) fn walk(book: &Book, keys: &Keys, side: Side, replies: Replies) -> Walk {
+    Walk::new(&book.roots, side, &Lookup::new(book, keys), replies, PLIES)
 }
 
 /// The given entries and then the `chosen`, likeliest first; and the likeliest positions outside.
 pub(super) fn ranked(
-    build: &Build,
-    given: &Given,
+    Task { build, given, .. }: &Task,
     chosen: Vec<Entry>,
-    opponent: OpponentModel,
+    device_moves: Vec<Line>,
+    replies: Replies,
 ) -> (Book, Vec<Chess>) {
     let mut book = given.book.clone();
     book.entries.extend(chosen);
-    let walk = walk(&book, &build.keys, build.side, opponent);
+    let mut roots = Roots::of(&book.roots);
+    roots.device_moves.extend(device_moves);
+    // The device must find no entry where the move is left to it.
+    let left: Vec<Chess> =
+        roots.device_moves.iter().filter_map(|line| Some(line.steps().last()?.0)).collect();
+    book.roots = roots.lines();
+    let walk = walk(&book, &build.keys, build.side, replies);
     // A position ranks by its likeliest move, so that trimming takes its moves together.
     let mut ranks = FxHashMap::default();
     for (rank, played) in walk.played().into_iter().enumerate() {
@@ -62,5 +69,5 @@ pub(super) fn ranked(
     }
     chosen.sort_by_cached_key(|entry| place(entry).map_or(usize::MAX, |(rank, _)| *rank));
     let gaps = walk.gaps(OUTSIDERS_AN_ENTRY * book.entries.len());
-    (book, gaps.iter().map(|gap| gap.line.end()).collect())
+    (book, gaps.iter().map(|gap| gap.line.end()).chain(left).collect())
 }

@@ -9,6 +9,7 @@ use tabiya_shared::{
     book::{self, Entry, Layout, Limit, Reduced},
     line::Line,
     notation,
+    optimiser::Replies,
     position::{self, PositionId},
     side::Side,
 };
@@ -99,10 +100,11 @@ impl Report {
         task: &Task,
         reduced: &Reduced,
         scores: &Scores,
+        replies: Replies,
         store: &Store,
     ) -> Result<Report> {
         let (build, book) = (task.build, &reduced.book);
-        let walk = reach::walk(book, &build.keys, build.side, task.opponent);
+        let walk = reach::walk(book, &build.keys, build.side, replies);
         let step = |line: &Line, play| (PositionId::of(&line.end()), play);
         let mut reaches: FxHashMap<_, _> = walk
             .played()

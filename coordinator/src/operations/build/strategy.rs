@@ -6,33 +6,27 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 use tabiya_shared::{
-    book::Entry,
-    line::Line,
-    optimiser::{OpponentModel, Optimiser, Settings},
-    position::PositionId,
+    book::Entry, line::Line, optimiser::OpponentModel, position::PositionId,
     preferences::Preferences,
 };
 
 use super::{
-    Searcher, staged,
-    task::{Draft, Scores, Task},
+    Searcher, optimise, staged,
+    task::{Draft, Task},
 };
 use crate::{
     error::Result,
-    operations::{
-        almanac::{self, BookRequest},
-        books::starts,
-    },
+    operations::almanac::{self, BookRequest},
 };
 
 /// Where a book's moves, and the replies that it expects, come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Strategy {
-    /// Sound moves against the replies in the games
+    /// The sound moves that win most against the replies in the games
     #[default]
     Hybrid,
-    /// Sound moves against the replies that a model of people predicts; needs no games
+    /// The same against the replies that a model of people predicts; needs no games
     Engine,
     /// The moves that score best in the games; needs no engine
     Almanac,
@@ -43,9 +37,9 @@ pub enum Strategy {
 impl Strategy {
     pub(super) fn choose(self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         match self {
-            Strategy::Hybrid => optimise(task, task.opponent, searcher),
+            Strategy::Hybrid => optimise::choose(task, task.opponent, searcher),
             Strategy::Engine => {
-                optimise(task, OpponentModel { games: None, ..task.opponent }, searcher)
+                optimise::choose(task, OpponentModel { games: None, ..task.opponent }, searcher)
             }
             Strategy::Almanac => from_almanac(task, searcher),
             Strategy::Staged => staged::choose(task, searcher),
@@ -57,30 +51,6 @@ impl fmt::Display for Strategy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
-}
-
-fn optimise(task: &Task, opponent: OpponentModel, searcher: &mut Searcher) -> Result<Draft> {
-    let Task { build, given, .. } = task;
-    let settings = Settings {
-        side: build.side,
-        roots: starts(&build.roots),
-        effort: build.least_effort(),
-        threshold: build.threshold,
-        bonus: build.bonus,
-        variety: build.variety,
-    };
-    let fixed = |position: &Chess| given.lookup.moves(position);
-    let mut optimiser = Optimiser::new(settings, build.budget(), opponent, &fixed, &given.rules);
-    searcher.stage("Choosing and checking moves");
-    let chosen = optimiser.choose(task.budget(), searcher)?.into_iter();
-    let entries: Vec<Entry> = chosen
-        .map(|choice| Entry::new(Line::at(choice.position), choice.play, choice.weight))
-        .collect();
-
-    let moves: Vec<_> = given.book.entries.iter().chain(&entries).filter_map(Entry::step).collect();
-    let scores = optimiser.assess(&moves, searcher)?;
-    let steps = moves.iter().map(|(position, play)| (PositionId::of(position), *play));
-    Ok(Draft { scores: steps.zip(scores).collect(), entries })
 }
 
 fn from_almanac(task: &Task, searcher: &Searcher) -> Result<Draft> {
@@ -105,5 +75,5 @@ fn from_almanac(task: &Task, searcher: &Searcher) -> Result<Draft> {
     let advice = almanac::book(searcher.context, &games, task.stored, &request)?.into_iter();
     let new = advice.filter(|advice| given.lookup.moves(&advice.line.end()).is_empty());
     let entries = new.take(task.budget()).map(|advice| Entry::new(advice.line, advice.play, 1));
-    Ok(Draft { entries: entries.collect(), scores: Scores::default() })
+    Ok(Draft { entries: entries.collect(), ..Draft::default() })
 }

@@ -5,15 +5,17 @@ use shakmaty::Move;
 use tabiya_shared::{
     analysis::{Centipawns, Eval},
     book::Entry,
-    optimiser::OpponentModel,
+    line::Line,
+    optimiser::{OpponentModel, Policy},
     position::PositionId,
 };
 
-use super::{Build, Given};
+use super::{Build, Given, Outlook, Tailoring};
 
 /// What a strategy works from.
 pub(super) struct Task<'a> {
     pub build: &'a Build,
+    pub tailoring: &'a Tailoring,
     pub given: &'a Given,
     pub opponent: OpponentModel<'a>,
     /// The games behind `opponent`, before any filter.
@@ -29,6 +31,11 @@ pub(super) struct Draft {
     /// An entry whose line has no moves is given its likeliest line later.
     pub entries: Vec<Entry>,
     pub scores: Scores,
+    /// Lines whose last move is left to the device.
+    pub device_moves: Vec<Line>,
+    /// How likely the opponent's moves are, where the strategy knows better than the task does.
+    pub replies: FxHashMap<PositionId, Policy>,
+    pub outlook: Option<Outlook>,
 }
 
 impl Task<'_> {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
-    book::{Entry, StoredKey},
+    book::{Entry, Roots, StoredKey},
     line::Line,
     position::PositionId,
     side::Side,
@@ -193,17 +193,23 @@ fn own_moves(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<OwnMove>> {
     if lines.len() > MAX_LINES || lines.iter().any(|line| line.moves.len() > MAX_PLIES) {
         return Err(too_much());
     }
-    let roots: FxHashSet<_> =
-        rows.file.book.roots.iter().map(|root| PositionId::of(&root.end())).collect();
+    let roots = Roots::of(&rows.file.book.roots);
+    let device_moves = roots.by_position();
+    let roots: FxHashSet<_> = roots.starts.iter().map(|root| PositionId::of(&root.end())).collect();
     let (mut moves, mut seen) = (Vec::new(), FxHashSet::default());
     for line in lines {
         let steps: Vec<_> = line.steps().collect();
         let root = steps.iter().rposition(|(at, _)| roots.contains(&PositionId::of(at)));
         for (ply, (position, play)) in steps.into_iter().enumerate().skip(root.unwrap_or(0)) {
+            let is_last = ply + 2 >= line.moves.len();
+            // On the way to a new move, the device's own moves still need no entries.
+            let is_left = !is_last
+                && device_moves.get(&position) == Some(play)
+                && rows.at(&position).is_empty();
             if side.colors().contains(&position.turn())
+                && !is_left
                 && seen.insert((PositionId::of(&position), play))
             {
-                let is_last = ply + 2 >= line.moves.len();
                 let line = Line { start: line.start.clone(), moves: line.moves[..=ply].to_vec() };
                 moves.push(OwnMove { line, position, play, is_last });
             }

@@ -6,7 +6,9 @@
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
-    book::{BookRow, Document, Entry, LineRow, StoredKey, Visit, reachable, reachable_after},
+    book::{
+        BookRow, Document, Entry, LineRow, Roots, StoredKey, Visit, reachable, reachable_after,
+    },
     keys::{DeviceKey, Keys, PolyglotKey},
     line::Line,
     position::PositionId,
@@ -110,16 +112,22 @@ impl Rows {
 
     /// The entries that came up after the `removed` moves, and that no game comes to now.
     pub fn unreachable_after(&self, removed: Vec<Chess>) -> Vec<usize> {
+        let device_moves = Roots::of(&self.file.book.roots).by_position();
         let probe = |visit: &Visit| {
-            let played =
-                |(id, m): (usize, Move)| (id, (self.entries[id].entry.weight > 0).then_some(m));
-            self.placed(visit.position).map(played).collect()
+            let played = |(id, m): (usize, Move)| {
+                (Some(id), (self.entries[id].entry.weight > 0).then_some(m))
+            };
+            let mut moves: Vec<_> = self.placed(visit.position).map(played).collect();
+            if moves.is_empty() {
+                moves.extend(device_moves.get(visit.position).map(|m| (None, Some(m))));
+            }
+            moves
         };
-        let mut ids = Vec::from_iter(reachable_after(removed, probe));
+        let mut ids: Vec<_> = reachable_after(removed, probe).into_iter().flatten().collect();
         // Most removals are of leaves, which spares going through the whole book.
         if !ids.is_empty() {
             let reached = reachable(&self.file.book.roots, probe);
-            ids.retain(|id| !reached.contains(id));
+            ids.retain(|id| !reached.contains(&Some(*id)));
         }
         ids.sort_unstable();
         ids

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
     analysis::Effort,
-    book::{Book, Lookup, StoredKey},
+    book::{Book, Lookup, Roots, StoredKey},
     games::{Filter, GameCounts, Tally},
     keys::Keys,
+    line::Line,
     optimiser::{Cause, Walk},
     position::PositionId,
     side::Side,
@@ -115,7 +116,7 @@ impl Evaluate {
                 .error("there is no game to judge by; give --games, or loosen the filters"));
         }
         let lookup = lookup(&self.book, &self.keys);
-        let side = self.side.unwrap_or_else(|| side_of(&lookup, &starts(&self.book.roots)));
+        let side = self.side.unwrap_or_else(|| side_of(&lookup, &self.book.roots));
         let replies = |position: &Chess| {
             let moves = counts.counts(position).moves.into_iter();
             moves.map(|counts| (counts.play, counts.games.total().games() as f64)).collect()
@@ -154,8 +155,9 @@ fn lookup(book: &Book, keys: &Keys) -> Lookup {
 }
 
 /// The colours whose first move the book knows; Black if neither.
-fn side_of(book: &Lookup, roots: &[Chess]) -> Side {
-    let knows = |position: &Chess| !book.moves(position).is_empty();
+fn side_of(book: &Lookup, roots: &[Line]) -> Side {
+    let (device_moves, roots) = (Roots::of(roots).by_position(), starts(roots));
+    let knows = |at: &Chess| !book.moves(at).is_empty() || device_moves.get(at).is_some();
     let plays = |color: Color| {
         roots.iter().any(|root| match root.turn() == color {
             true => knows(root),

@@ -12,7 +12,7 @@ mod memory;
 mod pipeline;
 mod reading;
 pub mod sources;
-mod unpacking;
+pub(super) mod unpacking;
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{games::Digests, pgn::Player};

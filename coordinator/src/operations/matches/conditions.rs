@@ -8,7 +8,7 @@ use tabiya_proto::{play::PlayTask, v1};
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
-    games::Filter,
+    games::{Filter, GameCounts},
     matches::Repertoire,
     network::Network,
     optimiser::{Model, OpponentModel},
@@ -96,6 +96,13 @@ impl Opponent {
     }
 }
 
+/// The network whose file is `text` in Base64.
+pub(crate) fn network_file(text: &str) -> Result<v1::Attachment> {
+    let file = BASE64.decode(text).map_err(|cause| Error::invalid(cause).at("the network"))?;
+    Network::read(&file).map_err(|cause| Error::invalid(cause).at("the network"))?;
+    Ok(v1::Attachment::new(file))
+}
+
 impl Conditions {
     /// Refuses bad settings.
     pub fn check(&self) -> Result<()> {
@@ -107,13 +114,21 @@ impl Conditions {
     }
 
     pub(crate) fn players(&self, context: &Context) -> Result<Players> {
+        let games = context.store.games();
+        games.counting(&self.filter, |counts| self.players_following(context, Some(counts)))
+    }
+
+    /// As [`players`](Self::players), with a club player who follows `games` and not the store's.
+    pub(crate) fn players_following(
+        &self,
+        context: &Context,
+        games: Option<&dyn GameCounts>,
+    ) -> Result<Players> {
         let (device, device_name) = self.device.find(context)?;
         let (kind, drawn_moves, name) = match &self.opponent {
             Opponent::Club => (None, DRAWN_MOVES, "a model of club players".into()),
             Opponent::Network(text) => {
-                let file = BASE64.decode(text).map_err(|e| Error::invalid(e).at("the network"))?;
-                Network::read(&file).map_err(|cause| Error::invalid(cause).at("the network"))?;
-                let file = v1::Attachment::new(file);
+                let file = network_file(text)?;
                 let hash: String =
                     file.hash[..4].iter().map(|byte| format!("{byte:02x}")).collect();
                 (Some(v1::opponent::Kind::Network(file)), DRAWN_MOVES, format!("network {hash}"))
@@ -126,21 +141,19 @@ impl Conditions {
         let needs_club = !matches!(self.opponent, Opponent::Network(_));
         let opponent = v1::Opponent {
             drawn_moves: self.drawn_moves.unwrap_or(drawn_moves),
-            club: needs_club.then(|| self.club(context)).transpose()?,
+            club: needs_club.then(|| club(games)),
             kind,
         };
         Ok(Players { device, opponent, seed: self.seed, names: [device_name, name] })
     }
+}
 
-    fn club(&self, context: &Context) -> Result<v1::ClubPlayer> {
-        let model = Model::default();
-        let repertoire = context.store.games().counting(&self.filter, |counts| {
-            Ok(Repertoire::of(OpponentModel { model: &model, games: Some(counts) }))
-        })?;
-        Ok(v1::ClubPlayer {
-            model: Some(v1::Attachment::new(Vec::from(model))),
-            repertoire: Some(v1::Attachment::new(repertoire.to_bytes())),
-        })
+fn club(games: Option<&dyn GameCounts>) -> v1::ClubPlayer {
+    let model = Model::small();
+    let repertoire = Repertoire::of(OpponentModel { model: &model, games });
+    v1::ClubPlayer {
+        model: Some(v1::Attachment::new(Vec::from(model))),
+        repertoire: Some(v1::Attachment::new(repertoire.to_bytes())),
     }
 }
 
@@ -152,7 +165,7 @@ impl Players {
 }
 
 impl NamedEngine {
-    fn check(&self, role: &str) -> Result<()> {
+    pub(crate) fn check(&self, role: &str) -> Result<()> {
         if !Program::is_name(&self.name) {
             return Err(Error::invalid(format!(
                 "`{}` is no name that a worker could offer the {role} under, and no request may \
@@ -168,7 +181,7 @@ impl NamedEngine {
         }
     }
 
-    fn find(&self, context: &Context) -> Result<(v1::EnginePlayer, String)> {
+    pub(crate) fn find(&self, context: &Context) -> Result<(v1::EnginePlayer, String)> {
         let engine = context.jobs.device(&self.name)?;
         let name = NamedEngine { name: engine.name.clone(), ..*self }.to_string();
         Ok((v1::EnginePlayer::new(engine, self.effort), name))

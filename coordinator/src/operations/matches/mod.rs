@@ -10,6 +10,7 @@ mod report;
 mod scoring;
 mod tally;
 
+pub(crate) use conditions::network_file;
 pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent};
 pub use report::{BookResult, Gain, MatchReport, OpeningResult, Results, SprtResult, StoppedBy};
 use serde::{Deserialize, Serialize};
@@ -202,13 +203,16 @@ impl Match {
         u64::from(rounds) * (self.books.len() as u64 + 1)
     }
 
-    /// The colours whose first move some book knows; Black if neither.
+    /// The colours whose first move some book knows; Black if neither. A book for a device may
+    /// leave White's first move to it, so White's second counts too.
     fn books_side(&self) -> Side {
         let knows = |at: &Chess| self.books.iter().any(|named| !named.book.moves(at).is_empty());
-        let start = Chess::default();
-        let mut replies =
-            start.legal_moves().into_iter().filter_map(|m| start.clone().play(m).ok());
-        match (knows(&start), replies.any(|position| knows(&position))) {
+        let next = |at: &Chess| -> Vec<Chess> {
+            at.legal_moves().into_iter().filter_map(|m| at.clone().play(m).ok()).collect()
+        };
+        let (start, replies) = (Chess::default(), next(&Chess::default()));
+        let plays_white = knows(&start) || replies.iter().flat_map(next).any(|at| knows(&at));
+        match (plays_white, replies.iter().any(knows)) {
             (true, true) => Side::Both,
             (true, false) => Side::White,
             (false, _) => Side::Black,

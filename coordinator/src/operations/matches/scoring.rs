@@ -4,6 +4,7 @@ use shakmaty::Position;
 use tabiya_shared::{
     analysis::{Effort, Search},
     matches::{Game, Termination, expected_score},
+    optimiser::ELO_PER_CENTIPAWN,
 };
 
 use crate::{context::Context, engines::analyses::analyse, error::Result, progress::Progress};
@@ -12,9 +13,6 @@ use crate::{context::Context, engines::analyses::analyse, error::Result, progres
 pub const QUICK_PLIES: u32 = 24;
 /// Scores are cut off here, so that a few lost queens do not drown all the other games.
 pub const MAX_CENTIPAWNS: f64 = 600.0;
-/// What a centipawn at move 12 is worth to Fairy-Max at depth 3. It is far less than to a strong
-/// player, since so much is given away later.
-const ELO_PER_CENTIPAWN: f64 = 0.44;
 
 /// A game and its worth to the device.
 pub struct Scored {

@@ -14,7 +14,7 @@ use crate::{
     error::{Error, Kind, Result},
     operations::{
         Operation,
-        build::{Build, Built},
+        build::{Build, Built, Tailoring},
         evaluate::Evaluate,
         source::Source,
     },
@@ -72,7 +72,8 @@ impl Operation for RebuildRequest {
 
     fn check(&self) -> Result<()> {
         self.gate.as_ref().map_or(Ok(()), Gate::check)?;
-        self.rebuild.check()
+        self.rebuild.check()?;
+        self.build().check()
     }
 
     fn sources(&mut self) -> &mut [Source] {
@@ -88,7 +89,8 @@ impl Operation for RebuildRequest {
             return Ok(listed.release.clone());
         }
         let allowance = Allowance::resume(context, rebuild)?;
-        let (level, built) = allowance.record(|| rebuild.deepen(context, &allowance))?;
+        let (level, built) =
+            allowance.record(|| rebuild.deepen(context, &self.tailoring, &allowance))?;
 
         // Someone may have promoted another release in the meantime.
         let earlier = releases.list(Some(&rebuild.recipe))?;
@@ -138,12 +140,17 @@ impl Rebuild {
     /// Stored searches are free, so each rebuild gets further than the last, and the searches of a
     /// build that was cut off are a head start for the next. For the same reason, a rebuild that
     /// is started again repeats its deepest build at no cost.
-    fn deepen(&self, context: &Context, allowance: &Allowance) -> Result<(u8, Built)> {
+    fn deepen(
+        &self,
+        context: &Context,
+        tailoring: &Tailoring,
+        allowance: &Allowance,
+    ) -> Result<(u8, Built)> {
         let progress = &context.progress;
         let build = Build { games: self.sources[..self.games].to_vec(), ..self.build.clone() };
         let mut deepest = match allowance.level() {
-            0 => (0, build.clone().run(context)?),
-            level => (level, build.deepened(level).run(context)?),
+            0 => (0, build.run_for(tailoring, context)?),
+            level => (level, build.deepened(level).run_for(tailoring, context)?),
         };
         if self.node_allowance.is_none() && self.time_allowance.is_none() {
             return Ok(deepest);
@@ -153,7 +160,7 @@ impl Rebuild {
             if deeper.check().is_err() || deepest.1.report.engine.is_none() {
                 break;
             }
-            let built = allowance.limit(|| deeper.run(context));
+            let built = allowance.limit(|| deeper.run_for(tailoring, context));
             progress.check()?;
             match built {
                 Ok(built) => deepest = (level, built),

@@ -8,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::Gate;
 use crate::{
     error::{Error, Result},
-    operations::{build::Build, source::Source, to_json},
+    operations::{
+        build::{Build, TailoredBuild, Tailoring},
+        source::Source,
+        to_json,
+    },
     store::{Store, Table},
 };
 
@@ -45,6 +49,9 @@ pub(crate) struct RebuildRequest {
     pub edition: Option<String>,
     /// The match that decides whether the new book is good enough, in place of the figures.
     pub gate: Option<Gate>,
+    /// For whom the book is built.
+    #[serde(default)]
+    pub tailoring: Tailoring,
 }
 
 /// Asks a daemon to rebuild one of its own recipes now.
@@ -65,11 +72,22 @@ pub(crate) struct Edition {
 
 impl From<Rebuild> for RebuildRequest {
     fn from(rebuild: Rebuild) -> RebuildRequest {
-        RebuildRequest { rebuild, asked: None, edition: None, gate: None }
+        RebuildRequest {
+            rebuild,
+            asked: None,
+            edition: None,
+            gate: None,
+            tailoring: Tailoring::default(),
+        }
     }
 }
 
 impl RebuildRequest {
+    /// The build at its least effort, without its games.
+    pub(super) fn build(&self) -> TailoredBuild {
+        TailoredBuild { build: self.rebuild.build.clone(), tailoring: self.tailoring.clone() }
+    }
+
     pub(super) fn asked(&self) -> DateTime<Utc> {
         self.asked.unwrap_or(self.rebuild.due)
     }
@@ -79,7 +97,7 @@ impl RebuildRequest {
         let Some((since, latest)) = editions(store)?.get(&self.rebuild.recipe)? else {
             return Ok(false);
         };
-        let build = hash(&self.rebuild.build)?;
+        let build = hash(self)?;
         let differs = self.edition.as_ref().is_some_and(|keys| *keys != latest.keys)
             || latest.build.is_some_and(|latest| latest != build);
         Ok(differs && since > self.asked())
@@ -87,8 +105,8 @@ impl RebuildRequest {
 }
 
 impl Edition {
-    pub fn new(keys: String, build: Option<&Build>) -> Result<Edition> {
-        Ok(Edition { keys, build: build.map(hash).transpose()? })
+    pub fn new(keys: String, request: Option<&RebuildRequest>) -> Result<Edition> {
+        Ok(Edition { keys, build: request.map(hash).transpose()? })
     }
 
     /// Makes this the latest edition of `recipe`.
@@ -106,8 +124,8 @@ fn editions(store: &Store) -> Result<Table<(DateTime<Utc>, Edition)>> {
     store.table("recipes")
 }
 
-fn hash(build: &Build) -> Result<String> {
-    Ok(blake3::hash(to_json(build)?.as_bytes()).to_string())
+fn hash(request: &RebuildRequest) -> Result<String> {
+    Ok(blake3::hash(to_json(&request.build())?.as_bytes()).to_string())
 }
 
 /// A name goes into addresses and keys, so it is plain.

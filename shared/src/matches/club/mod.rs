@@ -58,7 +58,7 @@ impl Temperament {
 /// ```
 /// use tabiya_shared::{line::Line, matches::*, notation::uci, optimiser::Model};
 ///
-/// let (model, repertoire) = (&Model::default(), &Repertoire::default());
+/// let (model, repertoire) = (&Model::small(), &Repertoire::default());
 /// let mut player = ClubPlayer { model, repertoire, temperament: Temperament::LATER };
 /// let history = "1. f3 e5 2. g4".parse::<Line>().unwrap().moves.into_iter().collect();
 /// let Ok(Choice::Searched(mate, _)) = player.choose(&history, Dice::new(1, 0)) else { panic!() };
@@ -139,7 +139,7 @@ mod tests {
 
     #[test]
     fn the_lazy_draw_is_the_draw_among_all_candidates() {
-        let (model, repertoire) = (&Model::default(), &Repertoire::default());
+        let (model, repertoire) = (&Model::small(), &Repertoire::default());
         let player = ClubPlayer { model, repertoire, temperament: Temperament::OPENING };
         let line: Line = "e4 e5 Nf3 Nc6 Bc4 Nf6 Ng5".parse().unwrap();
         let history = line.moves.into_iter().collect();
@@ -153,7 +153,7 @@ mod tests {
     /// If this changes, so do stored games: raise [`RULES`](crate::matches::RULES).
     #[test]
     fn a_game_is_pinned() {
-        let (model, repertoire) = (&Model::default(), &Repertoire::default());
+        let (model, repertoire) = (&Model::small(), &Repertoire::default());
         let [mut careless, mut careful] = [Temperament::OPENING, Temperament::LATER]
             .map(|temperament| ClubPlayer { model, repertoire, temperament });
         let (book, dice) = (&DeviceBook::default(), Dice::new(1, 0));

@@ -105,7 +105,7 @@ mod tests {
             false => Counts::default(),
         };
         let repertoire =
-            Repertoire::of(OpponentModel { model: &Model::default(), games: Some(&counts) });
+            Repertoire::of(OpponentModel { model: &Model::small(), games: Some(&counts) });
         let draws = (0..1000).map(|round| repertoire.draw(&start, Dice::new(0, round)));
         assert!((850..920).contains(&draws.filter(|&m| m == Some(play)).count()));
 

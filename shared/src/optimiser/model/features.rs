@@ -1,94 +1,155 @@
 //! What the model sees of a position and of each move, always from the mover's side of the board.
 
-use std::cmp::Ordering;
-
 use shakmaty::{Bitboard, Board, Chess, Color, Move, Piece, Position, Role, Square, attacks};
 
 const PIECE_SQUARES: usize = 6 * 64;
-/// How many different facts [`layout`] can name.
-pub const LAYOUTS: usize = 2 * PIECE_SQUARES + 2;
-/// How many different pairs of a piece and its target there are.
-pub const TARGETS: usize = PIECE_SQUARES;
 
-/// How many values each of a move's traits can take. The first is the piece and its target.
-const TRAIT_SIZES: [usize; TRAITS] =
-    [TARGETS, PIECE_SQUARES, 6 * 6 * 4, 6 * 4 * 4, 6 * 3, 6 * 6 * 2, 6 * 2, 6 * 6, 6 * 2, 6 * 4];
-/// How many traits a move has.
-pub const TRAITS: usize = 10;
-/// How many values all traits have together.
-pub const TRAIT_VALUES: usize = {
-    let (mut sum, mut index) = (0, 0);
-    while index < TRAITS {
-        sum += TRAIT_SIZES[index];
-        index += 1;
+/// How many values each of a move's traits can take. The first two are the piece with its target,
+/// and with its origin.
+const TRAIT_SIZES: [usize; TRAITS] = [
+    PIECE_SQUARES,
+    PIECE_SQUARES,
+    6 * 6 * 4,
+    6 * 4 * 4,
+    6 * 3,
+    6 * 6 * 2,
+    6 * 2,
+    6 * 6,
+    6 * 2,
+    6 * 4,
+    64 * 64,
+    6 * 6 * 2,
+    6 * 64 * 2,
+    6 * 4 * 4,
+    6 * 7 * 4,
+    6 * 7 * 7,
+];
+/// The most traits that a move has.
+pub const TRAITS: usize = 16;
+
+/// How much of the board and of each move a model sees. A larger design sees all that a smaller
+/// one does, under the same numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Design {
+    /// The version of its file.
+    pub version: u8,
+    /// How many numbers sum up a layout.
+    pub themes: usize,
+    /// How many traits a move has.
+    pub traits: usize,
+    /// How many of them the themes bear on.
+    pub themed_traits: usize,
+    /// Whether the layout includes which pieces are in danger.
+    sees_danger: bool,
+}
+
+impl Design {
+    pub const SMALL: Design =
+        Design { version: 1, themes: 6, traits: 10, themed_traits: 1, sees_danger: false };
+    pub const LARGE: Design =
+        Design { version: 2, themes: 64, traits: TRAITS, themed_traits: 2, sees_danger: true };
+
+    /// How many values the first `traits` traits have together.
+    pub fn trait_values(traits: usize) -> usize {
+        TRAIT_SIZES[..traits].iter().sum()
     }
-    sum
-};
 
-/// The mover's colour, and each way in which the board differs from the initial one.
-pub fn layout(position: &Chess) -> Vec<u16> {
-    let (us, start) = (position.turn(), Board::new());
-    let mut facts = vec![(2 * PIECE_SQUARES + us as usize) as u16];
-    for (side, color) in [us, !us].into_iter().enumerate() {
-        for role in Role::ALL {
-            let piece = Piece { color, role };
-            let changed = position.board().by_piece(piece) ^ start.by_piece(piece);
-            facts.extend(
-                changed.into_iter().map(|at| (side * PIECE_SQUARES + placed(us, role, at)) as u16),
-            );
+    /// How many different facts [`layout`](Design::layout) can name.
+    pub fn facts(self) -> usize {
+        2 * PIECE_SQUARES * (1 + usize::from(self.sees_danger)) + 2
+    }
+
+    /// The mover's colour, each way in which the board differs from the initial one, and the
+    /// pieces in danger.
+    pub fn layout(self, position: &Chess) -> Vec<u16> {
+        let (us, board, start) = (position.turn(), position.board(), Board::new());
+        let mut facts = vec![2 * PIECE_SQUARES + us as usize];
+        for (side, color) in [us, !us].into_iter().enumerate() {
+            for role in Role::ALL {
+                let piece = Piece { color, role };
+                let fact = |at| side * PIECE_SQUARES + placed(us, role, at);
+                facts.extend((board.by_piece(piece) ^ start.by_piece(piece)).into_iter().map(fact));
+                if self.sees_danger {
+                    let pieces = board.by_piece(piece).into_iter();
+                    let in_danger = pieces.filter(|&at| danger(board, at, color) >= 2);
+                    facts.extend(in_danger.map(|at| 2 * PIECE_SQUARES + 2 + fact(at)));
+                }
+            }
         }
+        facts.into_iter().map(|fact| fact as u16).collect()
     }
-    facts
+
+    /// The traits of each of `moves`, numbered in one sequence. Those past the design's mean
+    /// nothing.
+    pub fn traits(self, position: &Chess, moves: &[Move]) -> Vec<[u16; TRAITS]> {
+        let (us, board) = (position.turn(), position.board());
+        let lead = material(board, us) - material(board, !us);
+        let [at_stake, on_offer] = [us, !us].map(|owner| costliest_in_danger(board, owner));
+        let age = (position.fullmoves().get() as usize / 3).min(3);
+        let attacked = board.by_color(us) & under_fire(board, !us);
+        let near_king = board.king_of(!us).map_or(Bitboard::EMPTY, attacks::king_attacks);
+        let relative = |at: Square| us.fold_wb(at, at.flip_vertical()) as usize;
+
+        let describe = |&m: &Move| {
+            let (role, from, to) = (m.role(), m.from().unwrap_or(m.to()), m.to());
+            let mut after = position.clone();
+            after.play_unchecked(m);
+            let next = after.board();
+            let mover = role as usize - 1;
+            let victim = m.capture().map_or(0, |role| role as usize);
+            let landing = if m.is_castle() { 0 } else { danger(next, to, us) };
+            let safe = usize::from(landing < 2);
+            let covered = attacks::attacks(to, role.of(us), next.occupied());
+            let struck = covered & next.by_color(!us);
+            let threatened = (struck & !next.kings())
+                .into_iter()
+                .filter(|&at| danger(next, at, !us) >= 2)
+                .filter_map(|at| next.role_at(at))
+                .max();
+            let mut values = [0; TRAITS];
+            values[..Design::SMALL.traits].copy_from_slice(&[
+                placed(us, role, to),
+                placed(us, role, from),
+                (mover * 6 + victim) * 4 + landing,
+                (mover * 4 + danger(board, from, us)) * 4 + landing,
+                victim * 3 + (lead.signum() + 1) as usize,
+                (mover * 6 + threatened.map_or(0, |role| role as usize)) * 2 + safe,
+                if after.is_check() { (mover + 1).min(5) * 2 + safe } else { 0 },
+                at_stake * 6 + costliest_in_danger(next, us),
+                mover * 2
+                    + usize::from(us.relative_rank(to.rank()) < us.relative_rank(from.rank())),
+                mover * 4 + age,
+            ]);
+            if self.traits > Design::SMALL.traits {
+                let kinds =
+                    |squares: Bitboard| squares.into_iter().filter_map(|at| next.role_at(at));
+                let few = |squares: Bitboard| squares.count().min(3);
+                let cheapest_attacker = |board: &Board, at| {
+                    let attackers = board.attacks_to(at, !us, board.occupied()).into_iter();
+                    attackers.filter_map(|at| board.role_at(at)).min().map_or(0, |r| r as usize)
+                };
+                let struck = kinds(struck).fold(0, |set, role| set | 1 << (role as usize - 1));
+                values[Design::SMALL.traits..].copy_from_slice(&[
+                    relative(from) * 64 + relative(to),
+                    (on_offer * 6 + costliest_in_danger(next, !us)) * 2 + safe,
+                    (mover * 64 + struck) * 2 + safe,
+                    (mover * 4 + few(covered & attacked)) * 4 + few(covered & near_king),
+                    (victim * 7 + (lead.clamp(-3, 3) + 3) as usize) * 4 + landing,
+                    (mover * 7 + cheapest_attacker(board, from)) * 7 + cheapest_attacker(next, to),
+                ]);
+            }
+            let mut offset = 0;
+            std::array::from_fn(|index| {
+                offset += TRAIT_SIZES[index];
+                (offset - TRAIT_SIZES[index] + values[index]) as u16
+            })
+        };
+        moves.iter().map(describe).collect()
+    }
 }
 
-/// The traits of each of `moves`, as indices below [`TRAIT_VALUES`].
-pub fn traits(position: &Chess, moves: &[Move]) -> Vec<[u16; TRAITS]> {
-    let (us, board) = (position.turn(), position.board());
-    let balance = (balance(board, us) as isize + 1) as usize;
-    let at_stake = costliest_in_danger(board, us);
-    let age = (position.fullmoves().get() as usize / 3).min(3);
-
-    let describe = |&m: &Move| {
-        let (role, from, to) = (m.role(), m.from().unwrap_or(m.to()), m.to());
-        let mut after = position.clone();
-        after.play_unchecked(m);
-        let next = after.board();
-        let mover = role as usize - 1;
-        let victim = m.capture().map_or(0, |role| role as usize);
-        let landing = if m.is_castle() { 0 } else { danger(next, to, us) };
-        let safe = usize::from(landing < 2);
-        let struck = attacks::attacks(to, role.of(us), next.occupied()) & next.by_color(!us);
-        let threatened = (struck & !next.kings())
-            .into_iter()
-            .filter(|&at| danger(next, at, !us) >= 2)
-            .filter_map(|at| next.role_at(at))
-            .max();
-        let values = [
-            placed(us, role, to),
-            placed(us, role, from),
-            (mover * 6 + victim) * 4 + landing,
-            (mover * 4 + danger(board, from, us)) * 4 + landing,
-            victim * 3 + balance,
-            (mover * 6 + threatened.map_or(0, |role| role as usize)) * 2 + safe,
-            if after.is_check() { (mover + 1).min(5) * 2 + safe } else { 0 },
-            at_stake * 6 + costliest_in_danger(next, us),
-            mover * 2 + usize::from(us.relative_rank(to.rank()) < us.relative_rank(from.rank())),
-            mover * 4 + age,
-        ];
-        let mut offset = 0;
-        std::array::from_fn(|index| {
-            offset += TRAIT_SIZES[index];
-            (offset - TRAIT_SIZES[index] + values[index]) as u16
-        })
-    };
-    moves.iter().map(describe).collect()
-}
-
-/// Whether `us` has more material than the other side.
-pub fn balance(board: &Board, us: Color) -> Ordering {
-    let material =
-        |color| -> u8 { board.by_color(color).into_iter().map(|at| worth_at(board, at)).sum() };
-    material(us).cmp(&material(!us))
+fn material(board: &Board, color: Color) -> i32 {
+    board.by_color(color).into_iter().map(|at| i32::from(worth_at(board, at))).sum()
 }
 
 fn placed(us: Color, role: Role, at: Square) -> usize {
@@ -122,14 +183,15 @@ fn danger(board: &Board, at: Square, owner: Color) -> usize {
 
 /// The role, from 1 for a pawn, of the best piece that `owner` stands to lose; or 0.
 fn costliest_in_danger(board: &Board, owner: Color) -> usize {
-    let mut under_fire = Bitboard::EMPTY;
-    for from in board.by_color(!owner) {
-        under_fire |= board.attacks_from(from);
-    }
-    (under_fire & board.by_color(owner) & !board.kings())
+    (under_fire(board, !owner) & board.by_color(owner) & !board.kings())
         .into_iter()
         .filter(|&at| danger(board, at, owner) >= 2)
         .filter_map(|at| board.role_at(at))
         .max()
         .map_or(0, |role| role as usize)
+}
+
+fn under_fire(board: &Board, attacker: Color) -> Bitboard {
+    let pieces = board.by_color(attacker).into_iter();
+    pieces.fold(Bitboard::EMPTY, |squares, from| squares | board.attacks_from(from))
 }

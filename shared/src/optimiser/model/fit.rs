@@ -1,22 +1,21 @@
 //! Fits the model to games, by stochastic gradient descent from a fixed seed.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::Range};
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
-use super::{
-    LAYOUT_WEIGHTS, Model, STEP, THEMES, WEIGHTS,
-    features::{self, TRAITS},
-    layout_weight, target_weight,
-};
+use super::{Design, Model, STEP};
 use crate::{games::GameCounts, position::PositionId};
 
-/// A position that fewer than one game in this many reaches is not learnt from.
-const RAREST: u64 = 45_000;
+const DESIGN: Design = Design::LARGE;
+/// A position that fewer than one game in this many reaches is not learnt from, which bounds memory.
+const RAREST: u64 = 100_000;
+/// Learning ends after so many passes over the positions, or so many steps.
 const PASSES: usize = 12;
-const RATE: f32 = 0.25;
+const STEPS: usize = 5_000_000;
+const RATE: f32 = 0.12;
 /// The fold that is kept back to judge the fit.
 const HELD_OUT: usize = 0;
 
@@ -36,41 +35,45 @@ pub struct Fit {
 }
 
 struct Example {
-    layout: Vec<u16>,
-    moves: Vec<[u16; TRAITS]>,
-    /// For each move played: its index, its games to learn from and its games held out.
-    played: Vec<(usize, f32, f32)>,
+    position: Chess,
+    /// For each move played: its place among the legal ones, its games to learn from and its games
+    /// held out.
+    played: Box<[(u8, f32, f32)]>,
 }
 
 /// Fits a model, unless the games are too few to both learn from and judge by.
 pub fn fit(games: &dyn GameCounts) -> Option<Fit> {
     let examples = examples(games);
     let mut random = fastrand::Rng::with_seed(1);
-    let start = |index| if index < LAYOUT_WEIGHTS { 0.0 } else { (random.f32() - 0.5) * 0.2 };
+    let plain = Design::trait_values(DESIGN.traits);
+    let start = |index| if index < plain { 0.0 } else { (random.f32() - 0.5) * 0.1 };
     let mut learner = Learner {
-        model: Model { weights: (0..WEIGHTS).map(start).collect() },
-        squares: vec![1.0; WEIGHTS],
+        model: Model { design: DESIGN, weights: (0..DESIGN.weights()).map(start).collect() },
+        squares: vec![1.0; DESIGN.weights()],
+        rate: RATE,
     };
     // Common positions come up more often, but by less than their games, or the first few moves
     // would be all that is learnt.
     let mut order = Vec::new();
     for example in &examples {
         let games: f32 = example.played.iter().map(|played| played.1).sum();
-        order.extend(std::iter::repeat_n(example, libm::powf(games / 2.0, 0.8).ceil() as usize));
+        order.extend(std::iter::repeat_n(example, libm::powf(games, 0.8).ceil() as usize));
     }
-    let stride = order.len().div_ceil(400_000).max(1);
-    for _ in 0..PASSES {
-        for index in (1..order.len()).rev() {
-            order.swap(index, random.u32(..=index as u32) as usize);
-        }
-        order.iter().step_by(stride).for_each(|example| learner.learn(example));
+    let steps = STEPS.min(PASSES * order.len());
+    for step in 0..steps {
+        // Each pass is a shuffle, made as it goes.
+        let place = step % order.len();
+        let drawn = random.u32(place as u32..order.len() as u32);
+        order.swap(place, drawn as usize);
+        learner.rate = RATE * (2.0 - 2.0 * step as f32 / steps as f32).min(1.0);
+        learner.learn(order[place]);
     }
     let model = Model::try_from(Vec::from(learner.model)).ok()?;
-    judge(model, &examples).filter(|_| !order.is_empty())
+    judge(model, &examples).filter(|_| steps > 0)
 }
 
 fn examples(games: &dyn GameCounts) -> Vec<Example> {
-    let fewest = (games.counts(&Chess::default()).games.total().games() / RAREST).max(2);
+    let fewest = games.counts(&Chess::default()).games.total().games().div_ceil(RAREST);
     let mut examples = Vec::new();
     let mut seen = FxHashSet::default();
     let mut queue = VecDeque::from([Chess::default()]);
@@ -80,7 +83,7 @@ fn examples(games: &dyn GameCounts) -> Vec<Example> {
         for counts in games.counts(&position).moves {
             let Some(index) = legal.iter().position(|&m| m == counts.play) else { continue };
             let (all, held) = (counts.games.total().games(), counts.games.0[HELD_OUT].games());
-            played.push((index, (all - held) as f32, held as f32));
+            played.push((index as u8, (all - held) as f32, held as f32));
             let mut next = position.clone();
             next.play_unchecked(counts.play);
             if all >= fewest && seen.insert(PositionId::of(&next)) {
@@ -88,8 +91,7 @@ fn examples(games: &dyn GameCounts) -> Vec<Example> {
             }
         }
         if !played.is_empty() {
-            let moves = features::traits(&position, &legal);
-            examples.push(Example { layout: features::layout(&position), moves, played });
+            examples.push(Example { position, played: played.into() });
         }
     }
     examples
@@ -99,45 +101,54 @@ fn examples(games: &dyn GameCounts) -> Vec<Example> {
 struct Learner {
     model: Model,
     squares: Vec<f32>,
+    rate: f32,
 }
 
 impl Learner {
-    fn learn(&mut self, example: &Example) {
-        let themes = self.model.themes(&example.layout);
-        let mut errors = self.model.shares(&themes, &example.moves);
-        let games: f32 = example.played.iter().map(|played| played.1).sum();
-        example.played.iter().for_each(|&(index, own, _)| errors[index] -= own / games);
-        let mut theme_errors = [0.0; THEMES];
-        for (traits, &error) in example.moves.iter().zip(&errors).filter(|(_, e)| e.abs() > 1e-3) {
-            traits.iter().for_each(|&value| self.step(value.into(), error));
-            for theme in 0..THEMES {
-                let weight = target_weight(traits[0], theme);
-                theme_errors[theme] += error * self.model.weights[weight];
-                self.step(weight, error * themes[theme]);
+    fn learn(&mut self, Example { position, played }: &Example) {
+        let layout = DESIGN.layout(position);
+        let moves = DESIGN.traits(position, &position.legal_moves());
+        let themes = self.model.themes(&layout);
+        let mut errors = self.model.shares(&themes, &moves);
+        let games: f32 = played.iter().map(|played| played.1).sum();
+        played.iter().for_each(|&(index, own, _)| errors[usize::from(index)] -= own / games);
+        let mut theme_errors = [0.0; DESIGN.themes];
+        for (traits, &error) in moves.iter().zip(&errors).filter(|(_, e)| e.abs() > 1e-3) {
+            for value in traits.map(usize::from) {
+                self.step(value..value + 1, &[1.0], error);
+            }
+            for &value in &traits[..DESIGN.themed_traits] {
+                let weights = &self.model.weights[DESIGN.theme_weights(value)];
+                theme_errors.iter_mut().zip(weights).for_each(|(sum, w)| *sum += error * w);
+                self.step(DESIGN.theme_weights(value), &themes, error);
             }
         }
-        for &fact in &example.layout {
-            for theme in 0..THEMES {
-                let slope = 1.0 - themes[theme] * themes[theme];
-                self.step(layout_weight(fact, theme), theme_errors[theme] * slope);
-            }
-        }
+        theme_errors.iter_mut().zip(themes).for_each(|(error, t)| *error *= 1.0 - t * t);
+        layout.iter().for_each(|&fact| self.step(DESIGN.fact_weights(fact), &theme_errors, 1.0));
     }
 
-    fn step(&mut self, index: usize, gradient: f32) {
-        self.squares[index] += gradient * gradient;
-        let weight = &mut self.model.weights[index];
-        *weight -= RATE * gradient / self.squares[index].sqrt();
-        *weight = weight.clamp(-127.0 * STEP, 127.0 * STEP);
+    /// Moves some weights against their gradients, which are `slopes` times `scale`.
+    #[inline]
+    fn step(&mut self, weights: Range<usize>, slopes: &[f32], scale: f32) {
+        let squares = &mut self.squares[weights.clone()];
+        let weights = self.model.weights[weights].iter_mut();
+        for ((weight, square), slope) in weights.zip(squares).zip(slopes) {
+            let gradient = slope * scale;
+            *square += gradient * gradient;
+            *weight -= self.rate * gradient / square.sqrt();
+            *weight = weight.clamp(-127.0 * STEP, 127.0 * STEP);
+        }
     }
 }
 
 fn judge(model: Model, examples: &[Example]) -> Option<Fit> {
     let (mut moves, mut guessed, mut bits, mut random_bits) = (0.0, 0.0, 0.0, 0.0);
-    for example in examples {
-        let shares = model.shares(&model.themes(&example.layout), &example.moves);
-        for &(index, _, held) in &example.played {
-            let held = f64::from(held);
+    let is_held_out = |example: &&Example| example.played.iter().any(|played| played.2 > 0.0);
+    for Example { position, played } in examples.iter().filter(is_held_out) {
+        let themes = model.themes(&DESIGN.layout(position));
+        let shares = model.shares(&themes, &DESIGN.traits(position, &position.legal_moves()));
+        for &(index, _, held) in played {
+            let (index, held) = (usize::from(index), f64::from(held));
             moves += held;
             guessed += if shares.iter().all(|&other| other <= shares[index]) { held } else { 0.0 };
             bits -= held * libm::log2(shares[index].max(f32::MIN_POSITIVE).into());

@@ -1,25 +1,22 @@
 //! Predicts what people play, from the board alone.
 //!
 //! A move's score is a sum of weights for its traits (where it goes, what it takes, what it leaves
-//! hanging), plus a few products that let the layout of the board favour some moves. It holds no
-//! table of positions, and needs no search, which is what makes the opponent's turns free.
+//! hanging), plus products that let the layout of the board favour some moves. It holds no table
+//! of positions, and needs no search.
 
 mod features;
 mod fit;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
-pub(super) use features::balance;
-use features::{LAYOUTS, TARGETS, TRAIT_VALUES, TRAITS};
+use features::{Design, TRAITS};
 pub use fit::{Fit, fit};
 
-const MAGIC: &[u8; 8] = b"TABIYAM\x01";
-/// How many numbers sum up a layout.
-const THEMES: usize = 6;
-const LAYOUT_WEIGHTS: usize = TRAIT_VALUES;
-const TARGET_WEIGHTS: usize = LAYOUT_WEIGHTS + LAYOUTS * THEMES;
-const WEIGHTS: usize = TARGET_WEIGHTS + TARGETS * THEMES;
+/// A file begins with this and its version.
+const MAGIC: &[u8; 7] = b"TABIYAM";
 /// A stored weight is a signed byte, in these steps.
 const STEP: f32 = 1.0 / 24.0;
 
@@ -34,37 +31,53 @@ const STEP: f32 = 1.0 / 24.0;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<u8>", into = "Vec<u8>")]
 pub struct Model {
+    design: Design,
+    /// One for each value of a trait; then one for each theme of each fact of a layout; then one
+    /// for each theme of each value of a themed trait.
     weights: Vec<f32>,
 }
 
 /// Bytes that are no model.
 #[derive(Debug, thiserror::Error)]
-#[error("this is not a move model of version 1; make one with `tabiya fit-model`")]
+#[error("this is not a move model of version 1 or 2; make one with `tabiya fit-model`")]
 pub struct ModelError;
 
 impl Model {
+    /// A model of 8 KB that predicts less well, and never changes. The default opponent of a match
+    /// and the staged strategy use it, so that their games and books stay the same.
+    pub fn small() -> Model {
+        Model::try_from(include_bytes!("small.model").to_vec()).expect("the model is well formed")
+    }
+
     /// Each legal move with its probability, likeliest first.
     pub fn predict(&self, position: &Chess) -> Vec<(Move, f64)> {
         let moves = position.legal_moves();
-        let themes = self.themes(&features::layout(position));
-        let shares = self.shares(&themes, &features::traits(position, &moves));
+        let themes = self.themes(&self.design.layout(position));
+        let shares = self.shares(&themes, &self.design.traits(position, &moves));
         let mut predicted: Vec<_> =
             moves.into_iter().zip(shares.into_iter().map(f64::from)).collect();
         predicted.sort_by(|a, b| b.1.total_cmp(&a.1));
         predicted
     }
 
-    fn themes(&self, layout: &[u16]) -> [f32; THEMES] {
-        std::array::from_fn(|theme| {
-            libm::tanhf(layout.iter().map(|&fact| self.weights[layout_weight(fact, theme)]).sum())
-        })
+    fn themes(&self, layout: &[u16]) -> Vec<f32> {
+        let mut sums = vec![0.0; self.design.themes];
+        for &fact in layout {
+            let weights = &self.weights[self.design.fact_weights(fact)];
+            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
+        }
+        sums.into_iter().map(libm::tanhf).collect()
     }
 
-    fn shares(&self, themes: &[f32; THEMES], moves: &[[u16; TRAITS]]) -> Vec<f32> {
+    fn shares(&self, themes: &[f32], moves: &[[u16; TRAITS]]) -> Vec<f32> {
+        let design = self.design;
+        let fit = |&value: &u16| {
+            let weights = &self.weights[design.theme_weights(value)];
+            themes.iter().zip(weights).map(|(theme, weight)| theme * weight).sum::<f32>()
+        };
         let score = |traits: &[u16; TRAITS]| {
-            let own: f32 = traits.iter().map(|&value| self.weights[usize::from(value)]).sum();
-            let fit = |theme| themes[theme] * self.weights[target_weight(traits[0], theme)];
-            own + (0..THEMES).map(fit).sum::<f32>()
+            let own = traits[..design.traits].iter().map(|&value| self.weights[usize::from(value)]);
+            own.sum::<f32>() + traits[..design.themed_traits].iter().map(fit).sum::<f32>()
         };
         let mut shares: Vec<f32> = moves.iter().map(score).collect();
         let top = shares.iter().copied().fold(f32::MIN, f32::max);
@@ -76,12 +89,24 @@ impl Model {
     }
 }
 
-fn layout_weight(fact: u16, theme: usize) -> usize {
-    LAYOUT_WEIGHTS + usize::from(fact) * THEMES + theme
-}
+/// Where each weight lies.
+impl Design {
+    fn row(self, row: usize) -> Range<usize> {
+        let start = Design::trait_values(self.traits) + row * self.themes;
+        start..start + self.themes
+    }
 
-fn target_weight(target: u16, theme: usize) -> usize {
-    TARGET_WEIGHTS + usize::from(target) * THEMES + theme
+    fn fact_weights(self, fact: u16) -> Range<usize> {
+        self.row(fact.into())
+    }
+
+    fn theme_weights(self, value: u16) -> Range<usize> {
+        self.row(self.facts() + usize::from(value))
+    }
+
+    fn weights(self) -> usize {
+        self.row(self.facts() + Design::trait_values(self.themed_traits)).start
+    }
 }
 
 impl Default for Model {
@@ -94,16 +119,19 @@ impl TryFrom<Vec<u8>> for Model {
     type Error = ModelError;
 
     fn try_from(bytes: Vec<u8>) -> Result<Model, ModelError> {
-        let steps = bytes.strip_prefix(MAGIC).filter(|rest| rest.len() == WEIGHTS);
+        let (&version, steps) =
+            bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first).ok_or(ModelError)?;
+        let fits = |design: &Design| design.version == version && design.weights() == steps.len();
+        let design = [Design::SMALL, Design::LARGE].into_iter().find(fits).ok_or(ModelError)?;
         let weight = |&byte: &u8| f32::from(byte.cast_signed()) * STEP;
-        Ok(Model { weights: steps.ok_or(ModelError)?.iter().map(weight).collect() })
+        Ok(Model { design, weights: steps.iter().map(weight).collect() })
     }
 }
 
 impl From<Model> for Vec<u8> {
     fn from(model: Model) -> Vec<u8> {
         let steps = model.weights.iter().map(|w| ((w / STEP).round() as i8).cast_unsigned());
-        MAGIC.iter().copied().chain(steps).collect()
+        MAGIC.iter().copied().chain([model.design.version]).chain(steps).collect()
     }
 }
 
@@ -128,9 +156,14 @@ mod tests {
 
     #[test]
     fn the_file_reads_back_and_a_damaged_one_is_refused() {
-        let bytes = Vec::from(Model::default());
-        assert_eq!(bytes, include_bytes!("people.model"));
-        assert_eq!((&bytes[..8], bytes.len()), (&b"TABIYAM\x01"[..], 8_114));
-        assert!(Model::try_from(bytes[..100].to_vec()).is_err());
+        for (model, file, version, size) in [
+            (Model::small(), &include_bytes!("small.model")[..], 1, 8_114),
+            (Model::default(), include_bytes!("people.model"), 2, 154_430),
+        ] {
+            let bytes = Vec::from(model);
+            assert!(bytes == file && bytes.starts_with(b"TABIYAM"));
+            assert_eq!((bytes[7], bytes.len()), (version, size));
+            assert!(Model::try_from(bytes[..100].to_vec()).is_err());
+        }
     }
 }

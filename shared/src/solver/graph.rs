@@ -26,7 +26,8 @@ pub struct Graph {
 pub struct Node {
     /// The value of a walk that stops here.
     pub stop: f64,
-    /// The ways on. Their shares add up to 1 at most.
+    /// The ways on. Their shares add up to 1 at most, unless `stop` is 0: an edge that leads nowhere
+    /// may then have any share, to give the node a worth of its own.
     pub edges: Vec<Edge>,
     /// An edge that must be instructed. It costs one unit whether or not a walk gets here.
     pub pin: Option<usize>,

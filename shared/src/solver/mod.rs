@@ -6,7 +6,7 @@
 //! and quotients in a fixed order, so results are the same on any platform and any workers.
 //!
 //! ```
-//! use tabiya_shared::almanac::solver::{Edge, Graph, Node, solve};
+//! use tabiya_shared::solver::{Edge, Graph, Node, solve};
 //!
 //! // Our turn, in a connected book: with no instruction the walk stops, at 0.5.
 //! let moves = vec![Edge::choice(Some(1), 0.5, 0.0), Edge::choice(None, 0.58, 0.0)];
@@ -37,8 +37,8 @@ pub use graph::{Edge, Graph, Instruction, Node, NodeId, Solution, SolveError};
 pub use knapsack::{Branch, Plan};
 pub use parts::{Local, Part, Workers};
 
-pub(super) use dag::{Dag, FREE};
-pub(super) use search::Search;
+pub(crate) use dag::{Dag, FREE};
+pub(crate) use search::Search;
 
 /// The best instructions, at most `budget` of them with the pins.
 pub fn solve(graph: &Graph, budget: usize) -> Result<Solution, SolveError> {

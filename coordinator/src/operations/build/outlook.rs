@@ -1,0 +1,163 @@
+//! What the optimiser expects of its book, as the report gives it.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{
+    analysis::{Centipawns, Eval},
+    notation,
+    optimiser::{Forecast, Lesson, Trap},
+    position,
+};
+
+use super::{BookMove, Built, Report};
+
+/// How many traps the terminal shows.
+const TRAPS_SHOWN: usize = 3;
+
+/// All that `report.json` holds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FullReport {
+    /// What every strategy reports.
+    #[serde(flatten)]
+    pub report: Report,
+    /// What the hybrid and engine strategies add.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outlook: Option<Outlook>,
+}
+
+/// What a book is expected to gain, and what it risks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outlook {
+    /// Its worth by the values that it was chosen by.
+    #[serde(flatten)]
+    pub forecast: Forecast,
+    /// The device that it was built for.
+    pub device: Option<String>,
+    /// The positions in which the move is left to that device, and the book goes on behind it.
+    pub device_moves: usize,
+    /// What `--learn` changed.
+    pub from_own_games: Option<Lesson>,
+    /// What `--device-games` changed.
+    pub from_device_games: Option<Lesson>,
+    /// The moves that rely on a mistake, likeliest first.
+    pub traps: Vec<ReportedTrap>,
+}
+
+/// A book move that is worse than the best, and is played for the mistakes that follow it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReportedTrap {
+    /// Its position.
+    pub fen: String,
+    /// The move in UCI.
+    pub uci: String,
+    /// The way there and the move, in SAN.
+    pub line: String,
+    /// The share of games in which it is played.
+    pub reach: f64,
+    /// What it loses against the engine's best.
+    pub loss_cp: Centipawns,
+    /// The best play against it, in SAN.
+    pub refutation: String,
+    /// How often people are expected to find the refutation's first move.
+    pub found: f64,
+    /// The score if they do, for the book's side.
+    pub eval: Eval,
+    /// The mean score after the replies that they are expected to choose.
+    pub expected_cp: Centipawns,
+}
+
+/// Its line, reach and loss are not known until the book is finished.
+impl From<&Trap> for ReportedTrap {
+    fn from(trap: &Trap) -> ReportedTrap {
+        ReportedTrap {
+            fen: position::fen(&trap.position),
+            uci: notation::uci(trap.play),
+            line: String::new(),
+            reach: 0.0,
+            loss_cp: Centipawns(0),
+            refutation: trap.refutation.to_string(),
+            found: trap.found,
+            eval: trap.eval,
+            expected_cp: trap.expected,
+        }
+    }
+}
+
+impl Outlook {
+    /// Keeps the traps that are among the finished book's `moves`, in their order.
+    pub(super) fn finished(mut self, moves: &[BookMove]) -> Outlook {
+        // The move counters differ between the ways into a position.
+        let step = |fen: &str, uci: &str| fen.split(' ').take(4).chain([uci]).collect::<String>();
+        let mut traps: FxHashMap<_, _> =
+            self.traps.drain(..).map(|trap| (step(&trap.fen, &trap.uci), trap)).collect();
+        self.traps.extend(moves.iter().filter_map(|one| {
+            let trap = traps.remove(&step(&one.fen, &one.uci))?;
+            let (line, reach, loss_cp) = (one.line.clone(), one.reach, one.loss_cp?);
+            Some(ReportedTrap { line, reach, loss_cp, ..trap })
+        }));
+        self
+    }
+
+    /// All but its traps, a sentence for each thing that there is to say.
+    pub(super) fn sentences(&self) -> Vec<String> {
+        let Forecast { elo, different_games, variety_elo, conceded_cp, .. } = self.forecast;
+        let mut sentences = vec![
+            format!("The build's own forecast is {elo:+.0} Elo; `tabiya match` measures it."),
+            format!("No line concedes more than {} cp against best play.", conceded_cp.0),
+            match different_games > 1.001 {
+                true => format!(
+                    "Someone who repeats their moves meets about {different_games:.1} different \
+                     games, at a forecast cost of {:.1} Elo.",
+                    variety_elo.max(0.0)
+                ),
+                false => {
+                    "Someone who repeats their moves gets the same game; see --variety.".into()
+                }
+            },
+        ];
+        sentences.extend(self.device.iter().map(|device| {
+            format!("In {} positions the move is left to {device}.", self.device_moves)
+        }));
+        let lessons =
+            [("--device-games", &self.from_device_games), ("--learn", &self.from_own_games)];
+        sentences.extend(lessons.into_iter().filter_map(|(flag, lesson)| {
+            let Lesson { games, new_entries, elo, .. } = lesson.as_ref()?;
+            Some(format!(
+                "{flag}: {games} games changed {new_entries} entries, for a forecast {elo:+.1} Elo."
+            ))
+        }));
+        sentences
+    }
+}
+
+impl Built {
+    /// Its report with its outlook, which only `report.json` has room for.
+    pub fn full_report(&self) -> FullReport {
+        let file = self.files.iter().find(|(name, _)| *name == "report.json");
+        let full = file.and_then(|(_, json)| serde_json::from_slice::<FullReport>(json).ok());
+        FullReport { report: self.report.clone(), outlook: full.and_then(|full| full.outlook) }
+    }
+}
+
+impl fmt::Display for FullReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.report.fmt(f)?;
+        let Some(outlook) = &self.outlook else { return Ok(()) };
+        writeln!(f, "\n{}", outlook.sentences().join("\n"))?;
+        if !outlook.traps.is_empty() {
+            writeln!(f, "{} entries rely on a mistake. The likeliest are:", outlook.traps.len())?;
+        }
+        for ReportedTrap { line, loss_cp, refutation, found, .. } in
+            outlook.traps.iter().take(TRAPS_SHOWN)
+        {
+            let (loss, found) = (loss_cp.0, 100.0 * found);
+            writeln!(f, "  {line} loses {loss} cp to {refutation}, which {found:.0}% find")?;
+        }
+        writeln!(f)
+    }
+}

@@ -1,0 +1,70 @@
+//! Spends nodes where they may change the book.
+
+use super::{Engine, Optimiser, node::Turn, searches::Question};
+
+/// Exploring takes as many nodes for each entry as this many of the shortest searches.
+const SEARCHES_AN_ENTRY: f64 = 5.0;
+/// It is done in so many rounds, each of which looks one half-move further down the lines.
+const ROUNDS: u32 = 60;
+/// Times that the graph is valued and grown before the first round, and after each.
+const FIRST_PASSES: u32 = 30;
+const PASSES: u32 = 3;
+/// A search's use grows more slowly than its nodes, so one of four times the nodes needs this many
+/// times the reach.
+const REACH_FOR_FOUR_TIMES: f64 = 6.0;
+
+impl Optimiser<'_> {
+    /// Searches the lines that may be best for `budget` entries, with `part` of the usual nodes.
+    pub(super) fn explore<E: Engine>(
+        &mut self,
+        budget: usize,
+        part: f64,
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        // A device's own move has to be judged at each way out of the book, too.
+        let searches =
+            part * SEARCHES_AN_ENTRY * budget as f64 * if self.has_device { 2.0 } else { 1.0 };
+        let (allowed, mut spent) = (searches * self.nodes_at(0), 0.0);
+        (0..FIRST_PASSES).for_each(|_| self.revalue(budget, part));
+        for round in 1..=ROUNDS {
+            let left = 1.0 - f64::from(round) / f64::from(ROUNDS);
+            let mut batch = Vec::new();
+            for (at, question) in self.questions() {
+                if spent >= allowed * (1.0 - left) {
+                    break;
+                }
+                spent += self.cost(at, question);
+                batch.push((at, question));
+            }
+            self.ask(batch, allowed * left + self.checking_work(budget), engine)?;
+            (0..PASSES).for_each(|_| self.revalue(budget, part * left));
+        }
+        Ok(())
+    }
+
+    /// The next search of each node, the most useful first.
+    fn questions(&self) -> Vec<(usize, Question)> {
+        let power = libm::log2(REACH_FOR_FOUR_TIMES) / 2.0;
+        let mut questions = Vec::new();
+        for (at, node) in self.graph.nodes.iter().enumerate().filter(|(_, n)| n.reach >= self.floor)
+        {
+            let rung = self.next_rung(at).map(|question| (node.reach, question));
+            // A move near the threshold is checked early, before much is built on it.
+            let check = node.edges.iter().enumerate().find_map(|(index, edge)| {
+                let is_favourite = node.turn == Turn::Ours && edge.taken > 0.5;
+                let is_doubtful =
+                    is_favourite && self.loss(node, edge)? > 0.0 && self.is_open(node, edge);
+                let question = is_doubtful.then(|| self.next_check(node, index))??;
+                Some((node.reach * edge.taken * node.reach / node.potential, question))
+            });
+            let usefulness = |(reach, question): (f64, Question)| {
+                (reach / libm::pow(self.cost(at, question), power), at, question)
+            };
+            questions.extend(
+                rung.into_iter().chain(check).map(usefulness).max_by(|a, b| a.0.total_cmp(&b.0)),
+            );
+        }
+        questions.sort_by(|a, b| b.0.total_cmp(&a.0));
+        questions.into_iter().map(|(_, at, question)| (at, question)).collect()
+    }
+}

@@ -1,0 +1,173 @@
+//! How far a search is off. Everything that the optimiser doubts, it doubts by this one model.
+//!
+//! The error of a score halves with 16 times the nodes, and is larger where one side is well ahead.
+//! It is also larger where searches have disagreed, since some positions are sharper than others.
+//! The figures are from searches of 1,500 to 96,000 nodes against far longer ones, by Stockfish
+//! 15.1; `bench-errors` measures them again.
+
+use std::ops::{Add, AddAssign};
+
+/// The standard error of a search of [`REFERENCE_NODES`] in a level position, in centipawns.
+const ERROR: f64 = 23.0;
+const REFERENCE_NODES: f64 = 6_000.0;
+/// The lead that doubles the error.
+const DOUBLING_LEAD: f64 = 300.0;
+/// The model weighs as much as this many comparisons of two searches. The fewer, the heavier the
+/// tails of its errors.
+const MODEL_COMPARISONS: f64 = 4.0;
+/// A move is safe once this many standard errors would not make it a blunder.
+const SAFETY: f64 = 4.5;
+
+/// The standard error, in centipawns, of a search of `nodes` that gives a score of about `cp`.
+///
+/// ```
+/// use tabiya_shared::optimiser::search_error;
+///
+/// assert_eq!(search_error(0.0, 96_000.0), search_error(0.0, 6_000.0) / 2.0);
+/// ```
+pub fn search_error(cp: f64, nodes: f64) -> f64 {
+    ERROR * (1.0 + cp.abs() / DOUBLING_LEAD) * (REFERENCE_NODES / nodes).sqrt().sqrt()
+}
+
+/// The nodes that make it safe to say that a score of about `cp` is not off by `margin`.
+pub(super) fn nodes_to_rule_out(margin: f64, cp: f64, disagreement: Disagreement) -> f64 {
+    let errors = SAFETY * search_error(cp, REFERENCE_NODES) / margin.max(1.0);
+    let variances = errors * errors * disagreement.variance_ratio();
+    REFERENCE_NODES * variances * variances
+}
+
+/// A score in centipawns, and the nodes behind it. With no nodes, nothing is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Score {
+    pub cp: f64,
+    pub nodes: f64,
+}
+
+impl Score {
+    pub fn is_known(self) -> bool {
+        self.nodes > 0.0
+    }
+
+    /// Two searches share many of their errors, so together they count as one of all their nodes.
+    pub fn merged(self, other: Score) -> Score {
+        let nodes = self.nodes + other.nodes;
+        Score { cp: (self.cp * self.nodes + other.cp * other.nodes) / nodes.max(1e-9), nodes }
+    }
+
+    pub fn against(self, other: Score) -> Disagreement {
+        if !self.is_known() || !other.is_known() {
+            return Disagreement::default();
+        }
+        let cp = self.merged(other).cp;
+        let [a, b] = [self, other].map(|score| search_error(cp, score.nodes));
+        let gap = self.cp - other.cp;
+        Disagreement { squares: gap * gap / (a * a + b * b), comparisons: 1.0 }
+    }
+}
+
+/// How far searches of one position have differed, in squared standard errors.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Disagreement {
+    squares: f64,
+    comparisons: f64,
+}
+
+impl Disagreement {
+    /// The variance of errors here, over that of an ordinary position.
+    fn variance_ratio(self) -> f64 {
+        (MODEL_COMPARISONS + self.squares) / (MODEL_COMPARISONS + self.comparisons)
+    }
+}
+
+impl Add for Disagreement {
+    type Output = Disagreement;
+
+    fn add(self, other: Disagreement) -> Disagreement {
+        let (squares, comparisons) =
+            (self.squares + other.squares, self.comparisons + other.comparisons);
+        Disagreement { squares, comparisons }
+    }
+}
+
+impl AddAssign for Disagreement {
+    fn add_assign(&mut self, other: Disagreement) {
+        *self = *self + other;
+    }
+}
+
+/// A quantity that is not known exactly.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Belief {
+    pub mean: f64,
+    pub variance: f64,
+}
+
+impl Belief {
+    pub const fn new(mean: f64, deviation: f64) -> Belief {
+        Belief { mean, variance: deviation * deviation }
+    }
+
+    /// What to believe of a score, after expecting this and finding `score`. The best of many noisy
+    /// scores is too high, so each is drawn toward what was expected. Blunders are commoner than a
+    /// bell curve allows, so the pull is limited, as it is under a Laplace distribution.
+    pub fn given(self, score: Score) -> Belief {
+        if !score.is_known() {
+            return self;
+        }
+        let error = search_error(self.mean, score.nodes);
+        let noise = error * error;
+        let doubt = noise / (noise + self.variance);
+        let limit = noise * (2.0 / self.variance).sqrt();
+        let pull = (doubt * (self.mean - score.cp)).clamp(-limit, limit);
+        Belief { mean: score.cp + pull, variance: doubt * self.variance }
+    }
+
+    /// The larger of two independent quantities, and the chance that it is the first (Clark, 1961).
+    pub fn max(self, other: Belief) -> (Belief, f64) {
+        let (gap, spread) = (self.mean - other.mean, (self.variance + other.variance).sqrt());
+        if gap.abs() >= 4.0 * spread {
+            return if gap >= 0.0 { (self, 1.0) } else { (other, 0.0) };
+        }
+        let z = gap / spread;
+        let chance = 0.5 * libm::erfc(-z * std::f64::consts::FRAC_1_SQRT_2);
+        let bump = spread * libm::exp(-0.5 * z * z) / std::f64::consts::TAU.sqrt();
+        let lead = gap * chance + bump;
+        let square =
+            (gap * gap + self.variance) * chance + other.variance * (1.0 - chance) + gap * bump;
+        (Belief { mean: other.mean + lead, variance: (square - lead * lead).max(0.0) }, chance)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_larger_of_two_standard_normals_has_its_known_moments() {
+        let (larger, chance) = Belief::new(0.0, 1.0).max(Belief::new(0.0, 1.0));
+        let pi = std::f64::consts::PI;
+        assert!((larger.mean - 1.0 / pi.sqrt()).abs() < 1e-12 && chance == 0.5);
+        assert!((larger.variance - (1.0 - 1.0 / pi)).abs() < 1e-12);
+        assert_eq!(Belief::new(1.0, 0.0).max(Belief::new(2.0, 0.0)), (Belief::new(2.0, 0.0), 0.0));
+    }
+
+    #[test]
+    fn a_short_search_is_shrunk_more_but_a_blunder_stays_one() {
+        let believed = |cp, nodes| Belief::new(0.0, 30.0).given(Score { cp, nodes }).mean;
+        assert!(believed(40.0, 1_500.0) < 20.0 && believed(40.0, 400_000.0) > 37.0);
+        assert!(believed(400.0, 1_500.0) > 340.0);
+    }
+
+    #[test]
+    fn a_lead_a_narrow_margin_and_a_disagreement_each_take_more_nodes() {
+        let score = |cp| Score { cp, nodes: 6_000.0 };
+        let [calm, sharp] = [5.0, 150.0].map(|cp| score(0.0).against(score(cp)));
+        let usual = nodes_to_rule_out(100.0, 0.0, calm);
+        assert!(usual < nodes_to_rule_out(100.0, 0.0, Disagreement::default()));
+        for (margin, cp, disagreement) in
+            [(100.0, 300.0, calm), (50.0, 0.0, calm), (100.0, 0.0, sharp)]
+        {
+            assert!(nodes_to_rule_out(margin, cp, disagreement) > 10.0 * usual);
+        }
+    }
+}

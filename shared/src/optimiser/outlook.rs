@@ -1,0 +1,142 @@
+//! What the optimiser expects of the book that it chose.
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Move, Position};
+
+use super::{
+    Optimiser,
+    node::{Edge, Node, Turn},
+    noise::search_error,
+    worth::ELO_PER_POINT,
+};
+use crate::{
+    analysis::{Centipawns, Eval},
+    line::Line,
+};
+
+/// How many half-moves of a refutation are shown.
+const REFUTATION_PLIES: usize = 5;
+
+/// A book's worth by the optimiser's own values. They are those that it was chosen by, so they
+/// flatter it; a match is the measure.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The Elo over no book.
+    pub elo: f64,
+    /// One over the chance that the book repeats a game for someone who plays it again.
+    pub different_games: f64,
+    /// The Elo that second moves cost.
+    pub variety_elo: f64,
+    /// The most that the book's moves concede on any one line.
+    pub conceded_cp: Centipawns,
+}
+
+/// A book move that is worse than the best, and relies on a mistake in reply.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trap {
+    /// The position.
+    pub position: Chess,
+    /// The move.
+    pub play: Move,
+    /// The best play against it, from the position after it.
+    pub refutation: Line,
+    /// How often people are expected to find that play's first move.
+    pub found: f64,
+    /// The score if they do.
+    pub eval: Eval,
+    /// The mean score after the replies that they are expected to choose.
+    pub expected: Centipawns,
+}
+
+impl Optimiser<'_> {
+    /// What the chosen book adds to the expected result.
+    pub(super) fn gain(&self) -> f64 {
+        let gain = |node: &Node| match node.turn {
+            Turn::Theirs => self.reply_gain(node).mean,
+            _ => node.edges.iter().map(|edge| edge.taken * self.move_gain(node, edge).mean).sum(),
+        };
+        self.reached().map(|node| node.reach * gain(node)).sum()
+    }
+
+    fn reached(&self) -> impl Iterator<Item = &Node> {
+        self.graph.order.iter().map(|&at| &self.graph[at]).filter(|node| node.reach > 0.0)
+    }
+
+    /// The worth of the book last chosen.
+    pub fn forecast(&self) -> Forecast {
+        let gain = self.gain();
+        Forecast {
+            elo: gain * ELO_PER_POINT,
+            different_games: self.different_games(),
+            variety_elo: self
+                .gain_before_variety
+                .map_or(0.0, |before| (before - gain) * ELO_PER_POINT),
+            conceded_cp: Centipawns(self.concessions().into_iter().fold(0.0, f64::max) as i32),
+        }
+    }
+
+    /// The moves of that book that lose more than the error of their search.
+    pub fn traps(&self) -> Vec<Trap> {
+        let entries =
+            self.reached().filter(|node| node.turn == Turn::Fixed || node.chosen.is_some());
+        let moves = entries.flat_map(|node| node.edges.iter().map(move |edge| (node, edge)));
+        moves
+            .filter(|(_, edge)| edge.taken > 0.0)
+            .filter_map(|(node, edge)| self.trap(node, edge))
+            .collect()
+    }
+
+    fn trap(&self, node: &Node, edge: &Edge) -> Option<Trap> {
+        let (searched, after) = (edge.searched.as_ref()?, &self.graph[edge.child()?]);
+        if f64::from(searched.loss.0) <= search_error(node.score.cp, searched.nodes) {
+            return None;
+        }
+        let mut refutation = Line::at(after.position.clone());
+        for packed in searched.line.moves.iter().skip(1).take(REFUTATION_PLIES) {
+            refutation.moves.extend(packed.to_move(&refutation.end()));
+        }
+        if refutation.moves.is_empty() {
+            refutation.moves.push(after.best?);
+        }
+        let replies = self.replies(&after.position);
+        let found =
+            replies.iter().find(|reply| reply.0 == refutation.moves[0]).map_or(0.0, |r| r.1);
+        let loss = |reply: &Edge| self.loss_by_scores(after, reply).unwrap_or(reply.usual_loss);
+        let lost: f64 = after.edges.iter().map(|reply| reply.share * loss(reply)).sum();
+        let (position, eval) = (node.position.clone(), searched.line.eval);
+        let expected = Centipawns(eval.centipawns().0 + lost.round() as i32);
+        Some(Trap { position, play: edge.play, refutation, found, eval, expected })
+    }
+
+    /// The probability of each of the opponent's moves in `position`, with all that was learnt of
+    /// them from the engine and the network.
+    pub fn replies(&self, position: &Chess) -> Vec<(Move, f64)> {
+        let node = self.graph.find(position, !position.turn()).map(|at| &self.graph[at]);
+        let edges = node.map_or(&[][..], |node| &node.edges);
+        let mut rare = self.graph.opponent.replies(position);
+        rare.retain(|&(play, _)| edges.iter().all(|edge| edge.play != play));
+        let left = (1.0 - edges.iter().map(|edge| edge.share).sum::<f64>()).max(0.0);
+        let scale = left / rare.iter().map(|reply| reply.1).sum::<f64>().max(f64::MIN_POSITIVE);
+        let rare = rare.into_iter().map(|(play, share)| (play, share * scale));
+        edges.iter().map(|edge| (edge.play, edge.share)).chain(rare).collect()
+    }
+
+    /// The lines that end in a move which is left to the device, and after which the book goes on.
+    pub fn device_moves(&self) -> Vec<Line> {
+        let (mut goes_on, mut lines) = (vec![false; self.graph.nodes.len()], Vec::new());
+        for &at in self.graph.order.iter().rev().filter(|&&at| self.graph[at].reach > 0.0) {
+            let node = &self.graph[at];
+            let mut taken = node.edges.iter().filter(|edge| edge.taken > 0.0);
+            let next = taken.find(|edge| edge.child().is_some_and(|child| goes_on[child]));
+            let has_entry = node.turn == Turn::Fixed || node.chosen.is_some();
+            if let Some(edge) = next.filter(|_| node.is_ours() && !has_entry) {
+                lines.push(self.graph.line(at).then(edge.play));
+            }
+            goes_on[at] = has_entry || next.is_some();
+        }
+        lines.reverse();
+        lines
+    }
+}

@@ -1,0 +1,254 @@
+//! Has the engine search, a batch at a time, and takes in what it finds.
+
+use std::cmp::Reverse;
+
+use shakmaty::{Move, Position};
+
+use super::{
+    Engine, Optimiser,
+    graph::MAX_CP,
+    node::{Edge, Searched, Turn},
+    noise::Score,
+};
+use crate::analysis::{Analysis, Centipawns, Effort, Search, Variation, centipawn_loss};
+
+/// No search has its nodes doubled more often.
+pub const TOP_LEVEL: u8 = 4;
+/// The exploring searches of a turn of ours, and of the opponent's: how often the nodes are doubled,
+/// and how many moves are scored.
+const OUR_RUNGS: [(i8, u32); 3] = [(0, 3), (2, 6), (4, 12)];
+const THEIR_RUNGS: [(i8, u32); 3] = [(-1, 5), (1, 8), (3, 14)];
+
+/// A search of one node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    /// For its best move, with the nodes doubled so many times.
+    Best(i8),
+    /// For the score of one edge, to set against the best move's at that level.
+    Move(i8, usize),
+    /// For several moves: our best, or the opponent's likeliest.
+    Rung(u8),
+}
+
+impl Optimiser<'_> {
+    /// The next exploring search of a node, if it has not had them all.
+    pub(super) fn next_rung(&self, at: usize) -> Option<Question> {
+        let node = &self.graph[at];
+        match node.turn {
+            Turn::Unexpanded | Turn::Over => None,
+            Turn::Ours if node.edges.is_empty() => None,
+            Turn::Fixed if node.longest.is_some() => None,
+            Turn::Fixed => Some(Question::Best(0)),
+            Turn::Theirs if node.best.is_none() => Some(Question::Best(THEIR_RUNGS[0].0)),
+            _ => (usize::from(node.rung) < OUR_RUNGS.len()).then_some(Question::Rung(node.rung)),
+        }
+    }
+
+    /// How often the nodes of a search are doubled, and the most moves that it scores.
+    fn size(&self, at: usize, question: Question) -> (i8, u32) {
+        match question {
+            Question::Best(level) => (level, 1),
+            // One move gets as deep in half the nodes as all moves do.
+            Question::Move(level, _) => (level - 1, 1),
+            Question::Rung(rung) if self.graph[at].is_ours() => OUR_RUNGS[usize::from(rung)],
+            Question::Rung(rung) => THEIR_RUNGS[usize::from(rung)],
+        }
+    }
+
+    /// The nodes of a search of `level`.
+    pub(super) fn nodes_at(&self, level: i8) -> f64 {
+        self.settings.effort.work() as f64 * libm::exp2(level.into())
+    }
+
+    pub(super) fn cost(&self, at: usize, question: Question) -> f64 {
+        self.nodes_at(self.size(at, question).0)
+    }
+
+    /// What a search says of each of its moves, as the nodes of a search for the best move that
+    /// says as much. Such a search spends about half of its nodes on the other moves.
+    fn nodes_a_move(&self, at: usize, question: Question, lines: usize) -> f64 {
+        let is_open = match question {
+            Question::Best(_) => true,
+            Question::Move(..) => false,
+            Question::Rung(_) => self.graph[at].is_ours(),
+        };
+        2.0 * self.cost(at, question) / (lines + usize::from(is_open)) as f64
+    }
+
+    /// Runs the searches, and asks the network and the device about their positions. About `later`
+    /// more nodes will follow.
+    pub(super) fn ask<E: Engine>(
+        &mut self,
+        mut questions: Vec<(usize, Question)>,
+        later: f64,
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        // The longest go first, so that no worker is left with one at the end.
+        questions.sort_by_key(|&(at, question)| (Reverse(self.size(at, question).0), at, question));
+        questions.dedup();
+        self.ask_network(&questions, engine)?;
+        self.ask_device(&questions, engine)?;
+        let searches: Vec<_> = questions.iter().map(|&(at, one)| self.search(at, one)).collect();
+        let analyses = engine.analyse(&searches, later as u64)?;
+        assert_eq!(analyses.len(), searches.len(), "an engine answers every search");
+        for (&(at, question), analysis) in questions.iter().zip(analyses) {
+            self.record(at, question, analysis);
+        }
+        Ok(())
+    }
+
+    fn ask_network<E: Engine>(
+        &mut self,
+        questions: &[(usize, Question)],
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        let is_new = |&&(at, question): &&(usize, _)| {
+            question == Question::Rung(0) && self.graph[at].turn == Turn::Theirs
+        };
+        let new: Vec<usize> = questions.iter().filter(is_new).map(|one| one.0).collect();
+        let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
+        let Some(policies) = engine.policies(&lines)? else { return Ok(()) };
+        self.has_network = true;
+        for (at, policy) in new.into_iter().zip(policies) {
+            let position = &self.graph[at].position;
+            let replies = self.graph.opponent.forecast(position, Some(&policy), |_| None);
+            self.graph.set_replies(at, &replies);
+        }
+        Ok(())
+    }
+
+    fn ask_device<E: Engine>(
+        &mut self,
+        questions: &[(usize, Question)],
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        let mut new: Vec<usize> = questions.iter().map(|one| one.0).collect();
+        new.retain(|&at| {
+            let node = &mut self.graph[at];
+            self.has_device
+                && node.turn == Turn::Ours
+                && !std::mem::replace(&mut node.is_asked, true)
+        });
+        let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
+        for (at, play) in new.into_iter().zip(engine.device_moves(&lines)?) {
+            let id = crate::position::PositionId::of(&self.graph[at].position);
+            if let Some(play) = play.filter(|&play| !self.graph.rules.is_banned(id, play)) {
+                let edge = self.graph[at].edge_for(play);
+                self.graph[at].own = self.graph.link(at, edge).map(|_| edge);
+            }
+        }
+        Ok(())
+    }
+
+    fn search(&self, at: usize, question: Question) -> Search {
+        let (node, (level, most)) = (&self.graph[at], self.size(at, question));
+        let only = match (question, node.turn) {
+            (Question::Move(_, edge), _) => vec![node.edges[edge].play.into()],
+            (Question::Rung(_), Turn::Theirs) => {
+                let mut replies: Vec<&Edge> = node.edges.iter().collect();
+                let rank =
+                    |edge: &Edge| if node.best == Some(edge.play) { 1.0 } else { edge.share };
+                replies.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+                // A reply is worth its nodes from a tenth of an equal share.
+                replies.retain(|edge| rank(edge) * f64::from(most) >= 0.1);
+                let likeliest = replies.iter().take(most as usize).map(|edge| edge.play);
+                let mut only: Vec<Move> = likeliest.chain(node.best).collect();
+                only.sort_by_key(|&play| crate::packed_move::PackedMove::from(play));
+                only.dedup();
+                only.into_iter().map(Into::into).collect()
+            }
+            // With the best move banned, the others are measured against the best that is left.
+            (_, Turn::Ours) => self.graph.rules.allowed(&node.position).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        let choices = if only.is_empty() { node.position.legal_moves().len() } else { only.len() };
+        let lines = if node.turn == Turn::Theirs && !only.is_empty() {
+            choices as u32
+        } else {
+            most.min(choices as u32)
+        };
+        let effort = match self.settings.effort {
+            Effort::Nodes(_) => Effort::Nodes((self.nodes_at(level) as u64).max(1)),
+            Effort::Depth(depth) => {
+                let doublings =
+                    libm::log2(self.nodes_a_move(at, question, lines as usize) / self.nodes_at(0));
+                Effort::Depth(depth.saturating_add_signed(doublings.round() as i32).max(1))
+            }
+        };
+        Search { position: node.position.clone(), effort, lines, only }
+    }
+
+    fn record(&mut self, at: usize, question: Question, Analysis { variations, .. }: Analysis) {
+        let nodes = self.nodes_a_move(at, question, variations.len());
+        let node = &mut self.graph[at];
+        let position = node.position.clone();
+        let play_of = |line: &Variation| line.moves[0].to_move(&position).expect("lines are legal");
+        let [first, last] = [0, variations.len() - 1].map(|index| variations[index].eval);
+        let best = match question {
+            Question::Move(..) => node.longest.expect("the best move is searched first").0,
+            _ => {
+                if node.longest.is_none_or(|longest| longest.1 <= nodes) || !node.is_ours() {
+                    (node.longest, node.best) =
+                        (Some((first, nodes)), Some(play_of(&variations[0])));
+                }
+                first
+            }
+        };
+        if let Question::Rung(rung) = question {
+            node.rung = rung + 1;
+            if node.is_ours() {
+                node.least_unscored_loss = centipawn_loss(first, last).0.into();
+            }
+        }
+        for line in variations {
+            let edge = self.graph[at].edge_for(play_of(&line));
+            self.see(at, edge, &line, nodes);
+            let node = &mut self.graph[at];
+            let is_ours = node.is_ours();
+            let searched = &mut node.edges[edge].searched;
+            if is_ours && searched.as_ref().is_none_or(|known| known.nodes <= nodes) {
+                let loss: Centipawns = centipawn_loss(best, line.eval);
+                *searched = Some(Box::new(Searched { line, loss, nodes }));
+            }
+        }
+        self.back_up_score(at);
+        if self.graph[at].turn == Turn::Theirs && !self.has_network {
+            let node = &self.graph[at];
+            let loss = |play| {
+                let edge = &node.edges[node.edge_of(play)?];
+                self.loss_by_scores(node, edge).or(Some(edge.usual_loss))
+            };
+            let replies = self.graph.opponent.forecast(&node.position, None, loss);
+            self.graph.set_replies(at, &replies);
+        }
+    }
+
+    /// Notes what `line` says of the position after its first move.
+    fn see(&mut self, at: usize, edge: usize, line: &Variation, nodes: f64) {
+        let cp = self.graph[at].sign() * f64::from(line.eval.centipawns().0).clamp(-MAX_CP, MAX_CP);
+        let Some(to) = self.graph.link(at, edge) else { return };
+        let (child, score) = (&mut self.graph[to], Score { cp, nodes });
+        let seen = child.seen;
+        child.seen_disagreement += seen.against(score);
+        child.seen = seen.merged(score);
+        if child.longest.is_none() {
+            child.best =
+                line.moves.get(1).and_then(|reply| reply.to_move(&child.position)).or(child.best);
+        }
+        self.back_up_score(to);
+    }
+
+    /// Joins what was seen of a node from above with the score of its best move.
+    pub(super) fn back_up_score(&mut self, at: usize) {
+        let node = &self.graph[at];
+        let edges =
+            node.edges.iter().filter(|edge| node.longest.is_some() || node.best == Some(edge.play));
+        let scores = edges.filter_map(Edge::child).map(|child| self.graph[child].score);
+        let sign = node.sign();
+        let better = |a: Score, b: Score| if sign * b.cp > sign * a.cp { b } else { a };
+        let below = scores.filter(|score| score.is_known()).reduce(better).unwrap_or_default();
+        let node = &mut self.graph[at].known;
+        node.score = node.seen.merged(below);
+        node.disagreement = node.seen_disagreement + node.seen.against(below);
+    }
+}

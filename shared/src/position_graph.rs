@@ -1,0 +1,146 @@
+//! Positions joined by moves, each once however it is reached.
+//!
+//! The almanac and the optimiser both grow one of these and put it to the [`solver`]. They differ
+//! in what they know of a position and of a move: results of games, or the engine's scores.
+
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+use shakmaty::{Chess, Color, Move, Position};
+
+use crate::{position::PositionId, solver};
+
+/// A graph that knows an `N` of each position, and an `E` of each move.
+#[derive(Clone, Debug)]
+pub struct PositionGraph<N, E> {
+    pub nodes: Vec<Node<N, E>>,
+    /// Where games begin; each is as likely as the others.
+    pub roots: Vec<usize>,
+    index: FxHashMap<(PositionId, Color), u32>,
+}
+
+/// A position, with the colour that we have in it.
+#[derive(Clone, Debug)]
+pub struct Node<N, E> {
+    pub position: Chess,
+    pub side: Color,
+    pub edges: Vec<Edge<E>>,
+    pub known: N,
+}
+
+/// A move.
+#[derive(Clone, Debug)]
+pub struct Edge<E> {
+    pub play: Move,
+    /// Its position, once that is in the graph.
+    pub to: Option<u32>,
+    pub known: E,
+}
+
+impl<N: Default, E> PositionGraph<N, E> {
+    /// A graph of the roots alone, given with our colour in each.
+    pub fn new(roots: impl IntoIterator<Item = (Chess, Color)>) -> Self {
+        let (nodes, index) = Default::default();
+        let mut graph = PositionGraph { nodes, roots: Vec::new(), index };
+        graph.roots = roots.into_iter().map(|(root, side)| graph.insert(root, side)).collect();
+        graph
+    }
+
+    /// The node of `position`, if there is one.
+    pub fn find(&self, position: &Chess, side: Color) -> Option<usize> {
+        self.index.get(&(PositionId::of(position), side)).map(|&at| at as usize)
+    }
+
+    /// The node of `position`, which comes last if it is new.
+    pub fn insert(&mut self, position: Chess, side: Color) -> usize {
+        *self.index.entry((PositionId::of(&position), side)).or_insert_with(|| {
+            self.nodes.push(Node { position, side, edges: Vec::new(), known: N::default() });
+            self.nodes.len() as u32 - 1
+        }) as usize
+    }
+
+    /// The solver's graph of `nodes`, which must include the roots. `describe` gives a node's
+    /// numbers, and can ask where each of its moves leads in that graph.
+    pub fn problem(
+        &self,
+        nodes: impl Iterator<Item = usize> + Clone,
+        mut describe: impl FnMut(&Node<N, E>, &dyn Fn(&Edge<E>) -> Option<usize>) -> solver::Node,
+    ) -> solver::Graph {
+        let mut places = vec![None; self.nodes.len()];
+        nodes.clone().zip(0_u32..).for_each(|(at, place)| places[at] = Some(place));
+        let place = |at: usize| places[at].map(|place| place as usize);
+        let weight = 1.0 / self.roots.len() as f64;
+        solver::Graph {
+            nodes: nodes.map(|at| describe(&self[at], &|edge| place(edge.child()?))).collect(),
+            roots: self.roots.iter().filter_map(|&at| Some((place(at)?, weight))).collect(),
+        }
+    }
+}
+
+impl<N, E> Node<N, E> {
+    pub fn is_ours(&self) -> bool {
+        self.position.turn() == self.side
+    }
+
+    /// The position after `play`.
+    pub fn after(&self, play: Move) -> Chess {
+        let mut next = self.position.clone();
+        next.play_unchecked(play);
+        next
+    }
+
+    /// The number of the edge for `play`.
+    pub fn edge_of(&self, play: Move) -> Option<usize> {
+        self.edges.iter().position(|edge| edge.play == play)
+    }
+}
+
+impl<E> Edge<E> {
+    pub fn new(play: Move, known: E) -> Edge<E> {
+        Edge { play, to: None, known }
+    }
+
+    pub fn child(&self) -> Option<usize> {
+        self.to.map(|to| to as usize)
+    }
+}
+
+impl<N, E> Index<usize> for PositionGraph<N, E> {
+    type Output = Node<N, E>;
+
+    #[inline]
+    fn index(&self, at: usize) -> &Node<N, E> {
+        &self.nodes[at]
+    }
+}
+
+impl<N, E> IndexMut<usize> for PositionGraph<N, E> {
+    #[inline]
+    fn index_mut(&mut self, at: usize) -> &mut Node<N, E> {
+        &mut self.nodes[at]
+    }
+}
+
+/// What is known of a node or an edge reads as its own fields.
+macro_rules! derefs_to_known {
+    ($type:ident<$($parameter:ident),*>, $known:ident) => {
+        impl<$($parameter),*> Deref for $type<$($parameter),*> {
+            type Target = $known;
+
+            #[inline]
+            fn deref(&self) -> &$known {
+                &self.known
+            }
+        }
+
+        impl<$($parameter),*> DerefMut for $type<$($parameter),*> {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut $known {
+                &mut self.known
+            }
+        }
+    };
+}
+
+derefs_to_known!(Node<N, E>, N);
+derefs_to_known!(Edge<E>, E);
