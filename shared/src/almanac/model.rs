@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     games::FOLDS,
-    solver::{self, Dag, SolveError},
+    solver::{self, Dag, Link, SolveError},
 };
 
 const DRAW: f64 = 0.5;
@@ -28,7 +28,8 @@ pub enum Prior {
     Even,
     /// The score of the position that the move is played in.
     Parent,
-    /// That score, moved by how much the engine prefers the move to the others played there.
+    /// That score, moved by how much the engine prefers what comes of the move, with the mistakes
+    /// that people then make, to what comes of the others played there.
     Engine,
 }
 
@@ -82,6 +83,9 @@ pub(super) struct Model<'a> {
     links: Vec<(f64, f64)>,
     /// For each state, its games, its score before shrinking, and the games that take no link.
     states: Vec<(f64, f64, Sample)>,
+    /// For each state that the engine has scored, its mean score for us where the games from there
+    /// leave those states.
+    outlooks: Vec<Option<f64>>,
 }
 
 impl<'a> Model<'a> {
@@ -97,7 +101,8 @@ impl<'a> Model<'a> {
         }))?;
         let links = vec![Default::default(); dag.links.len()];
         let states = vec![Default::default(); dag.states()];
-        Ok(Model { survey, dag, size, engine, links, states })
+        let outlooks = vec![None; if engine.is_empty() { 0 } else { dag.states() }];
+        Ok(Model { survey, dag, size, engine, links, states, outlooks })
     }
 
     pub fn node(&self, state: usize) -> &'a Node {
@@ -136,6 +141,12 @@ impl<'a> Model<'a> {
             }
             score = if all.games > 0.0 { score + rest.points / all.games } else { DRAW };
             self.states[state] = (all.games, score, rest);
+            if let Some(&score) = self.engine.get(self.dag.node[state] as usize) {
+                let own = if node.is_ours() { score } else { 1.0 - score };
+                let change = |link: &Link| Some(link.share * (self.outlook(link)? - own));
+                let outlook = own + self.dag.links(state).iter().filter_map(change).sum::<f64>();
+                self.outlooks[state] = Some(outlook);
+            }
         }
     }
 
@@ -148,9 +159,9 @@ impl<'a> Model<'a> {
         for state in (1..self.dag.sink()).rev() {
             let ((games, score, rest), node) = (self.states[state], self.node(state));
             let prior = if toward == Prior::Even { DRAW } else { score };
-            let usual = if toward == Prior::Engine { self.usual_engine_score(state) } else { None };
+            let usual = if toward == Prior::Engine { self.usual_outlook(state) } else { None };
             for (at, edge) in self.dag.span(state).zip(&node.edges) {
-                let lean = usual.and_then(|usual| Some(self.engine_score(edge)? - usual));
+                let lean = usual.and_then(|usual| Some(self.outlook(&self.dag.links[at])? - usual));
                 let prior = (prior + lean.unwrap_or(0.0)).clamp(0.0, 1.0);
                 let (games, backed) = self.links[at];
                 let score =
@@ -168,17 +179,15 @@ impl<'a> Model<'a> {
         self.dag.unprepared(0, &values)
     }
 
-    /// The engine's score for us after `edge`.
-    fn engine_score(&self, edge: &Edge) -> Option<f64> {
-        let to = edge.to? as usize;
-        let score = *self.engine.get(to)?;
-        Some(if self.survey.graph[to].is_ours() { score } else { 1.0 - score })
+    fn outlook(&self, link: &Link) -> Option<f64> {
+        *self.outlooks.get(link.to as usize)?
     }
 
-    fn usual_engine_score(&self, state: usize) -> Option<f64> {
+    /// The mean outlook of the moves that are played at `state`.
+    fn usual_outlook(&self, state: usize) -> Option<f64> {
         let mut scored = Sample::default();
-        for (at, edge) in self.dag.span(state).zip(&self.node(state).edges) {
-            if let Some(score) = self.engine_score(edge) {
+        for at in self.dag.span(state) {
+            if let Some(score) = self.outlook(&self.dag.links[at]) {
                 scored.games += self.links[at].0;
                 scored.points += self.links[at].0 * score;
             }

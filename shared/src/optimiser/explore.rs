@@ -3,12 +3,12 @@
 use super::{Engine, Optimiser, node::Turn, searches::Question};
 
 /// Exploring takes as many nodes for each entry as this many of the shortest searches.
-const SEARCHES_AN_ENTRY: f64 = 5.0;
+const SEARCHES_AN_ENTRY: f64 = 4.5;
 /// It is done in so many rounds, each of which looks one half-move further down the lines.
 const ROUNDS: u32 = 60;
 /// Times that the graph is valued and grown before the first round, and after each.
 const FIRST_PASSES: u32 = 30;
-const PASSES: u32 = 3;
+const PASSES: u32 = 2;
 /// A search's use grows more slowly than its nodes, so one of four times the nodes needs this many
 /// times the reach.
 const REACH_FOR_FOUR_TIMES: f64 = 6.0;
@@ -21,9 +21,10 @@ impl Optimiser<'_> {
         part: f64,
         engine: &mut E,
     ) -> Result<(), E::Error> {
-        // A device's own move has to be judged at each way out of the book, too.
-        let searches =
-            part * SEARCHES_AN_ENTRY * budget as f64 * if self.has_device { 2.0 } else { 1.0 };
+        // A device's own move has to be judged at each way out of the book, too, and a network
+        // finds traps in positions that no games have reached.
+        let breadth = libm::exp2(f64::from(self.has_device) + f64::from(self.has_network));
+        let searches = part * SEARCHES_AN_ENTRY * breadth * budget as f64;
         let (allowed, mut spent) = (searches * self.nodes_at(0), 0.0);
         (0..FIRST_PASSES).for_each(|_| self.revalue(budget, part));
         for round in 1..=ROUNDS {

@@ -12,7 +12,7 @@ use super::{
 
 /// How often the real device is taken to play its stand-in's move. Another depth, or another way
 /// into the position, changes its mind; so an entry goes in wherever much hangs on the move.
-pub const AGREEMENT: f64 = 0.8;
+pub const AGREEMENT: f64 = 0.9;
 
 impl Optimiser<'_> {
     /// How far `edge` changes the expected result.

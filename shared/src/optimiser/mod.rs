@@ -46,13 +46,13 @@ pub use searches::TOP_LEVEL;
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
 pub use worth::ELO_PER_CENTIPAWN;
 
-/// The default worth of a book move in itself: a fifth of a point in a hundred games, for the
+/// The default worth of a book move in itself: a tenth of a point in a hundred games, for the
 /// thinking that it saves.
-pub const BONUS: f64 = 0.002;
+pub const BONUS: f64 = 0.001;
 
 /// Positions are expanded down to a reach of this over the book's size, which is several times
 /// rarer than its least likely entries.
-const FLOOR: f64 = 0.06;
+const FLOOR: f64 = 0.08;
 /// With so many games, a book move that none of them leads to earns half of the bonus. Choosing the
 /// longest of many lines favours those that the model overrates.
 const PLENTY: f64 = 5_000.0;
@@ -202,6 +202,7 @@ impl<'a> Optimiser<'a> {
     ) -> Result<Vec<Choice>, E::Error> {
         if self.drafted.replace(budget) != Some(budget) {
             self.has_device = engine.has_device();
+            self.has_network = engine.policies(&[])?.is_some();
             let left = budget.saturating_sub(self.settled.len());
             self.explore(left, 1.0, engine)?;
             self.settle(left, engine)?;

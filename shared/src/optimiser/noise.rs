@@ -16,7 +16,7 @@ const DOUBLING_LEAD: f64 = 300.0;
 /// tails of its errors.
 const MODEL_COMPARISONS: f64 = 4.0;
 /// A move is safe once this many standard errors would not make it a blunder.
-const SAFETY: f64 = 4.5;
+const SAFETY: f64 = 4.2;
 
 /// The standard error, in centipawns, of a search of `nodes` that gives a score of about `cp`.
 ///

@@ -4,21 +4,23 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
 use super::{
-    Optimiser,
+    Engine, Optimiser,
     node::{Edge, Node, Turn},
     noise::search_error,
     worth::ELO_PER_POINT,
 };
 use crate::{
-    analysis::{Centipawns, Eval},
+    analysis::{Centipawns, Eval, Search},
     line::Line,
 };
 
 /// How many half-moves of a refutation are shown.
 const REFUTATION_PLIES: usize = 5;
+/// How often the nodes are doubled for the search that finds it.
+const REFUTATION_LEVEL: u8 = 2;
 
-/// A book's worth by the optimiser's own values. They are those that it was chosen by, so they
-/// flatter it; a match is the measure.
+/// A book's worth by the optimiser's own values. It is a rough guide, which counts only the moves
+/// up to the end of the book; a match is the measure.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Forecast {
@@ -77,37 +79,50 @@ impl Optimiser<'_> {
         }
     }
 
-    /// The moves of that book that lose more than the error of their search.
-    pub fn traps(&self) -> Vec<Trap> {
+    /// The moves of that book that lose more than the error of their search. The engine looks for
+    /// the refutation of each.
+    pub fn traps<E: Engine>(&self, engine: &mut E) -> Result<Vec<Trap>, E::Error> {
         let entries =
             self.reached().filter(|node| node.turn == Turn::Fixed || node.chosen.is_some());
         let moves = entries.flat_map(|node| node.edges.iter().map(move |edge| (node, edge)));
-        moves
-            .filter(|(_, edge)| edge.taken > 0.0)
-            .filter_map(|(node, edge)| self.trap(node, edge))
-            .collect()
+        let trap =
+            |(node, edge): (&Node, &Edge)| self.trap(node, edge).filter(|_| edge.taken > 0.0);
+        let mut traps: Vec<Trap> = moves.filter_map(trap).collect();
+        let effort = self.settings.effort.doubled(REFUTATION_LEVEL);
+        let search = |trap: &Trap| Search {
+            position: trap.refutation.end(),
+            effort,
+            lines: 1,
+            only: vec![],
+        };
+        let analyses = engine.analyse(&traps.iter().map(search).collect::<Vec<_>>(), 0)?;
+        for (trap, analysis) in traps.iter_mut().zip(analyses) {
+            let line = &mut trap.refutation;
+            for packed in analysis.variations[0].moves.iter().take(REFUTATION_PLIES) {
+                line.moves.extend(packed.to_move(&line.end()));
+            }
+            let replies = self.replies(&line.start).into_iter();
+            trap.found =
+                replies.filter(|reply| reply.0 == line.moves[0]).map(|reply| reply.1).sum();
+        }
+        Ok(traps)
     }
 
+    /// A trap with no refutation yet.
     fn trap(&self, node: &Node, edge: &Edge) -> Option<Trap> {
         let (searched, after) = (edge.searched.as_ref()?, &self.graph[edge.child()?]);
-        if f64::from(searched.loss.0) <= search_error(node.score.cp, searched.nodes) {
-            return None;
-        }
-        let mut refutation = Line::at(after.position.clone());
-        for packed in searched.line.moves.iter().skip(1).take(REFUTATION_PLIES) {
-            refutation.moves.extend(packed.to_move(&refutation.end()));
-        }
-        if refutation.moves.is_empty() {
-            refutation.moves.push(after.best?);
-        }
-        let replies = self.replies(&after.position);
-        let found =
-            replies.iter().find(|reply| reply.0 == refutation.moves[0]).map_or(0.0, |r| r.1);
+        let is_worse = f64::from(searched.loss.0) > search_error(node.score.cp, searched.nodes);
         let loss = |reply: &Edge| self.loss_by_scores(after, reply).unwrap_or(reply.usual_loss);
         let lost: f64 = after.edges.iter().map(|reply| reply.share * loss(reply)).sum();
-        let (position, eval) = (node.position.clone(), searched.line.eval);
-        let expected = Centipawns(eval.centipawns().0 + lost.round() as i32);
-        Some(Trap { position, play: edge.play, refutation, found, eval, expected })
+        let eval = searched.line.eval;
+        (is_worse && after.turn == Turn::Theirs).then(|| Trap {
+            position: node.position.clone(),
+            play: edge.play,
+            refutation: Line::at(after.position.clone()),
+            found: 0.0,
+            eval,
+            expected: Centipawns(eval.centipawns().0 + lost.round() as i32),
+        })
     }
 
     /// The probability of each of the opponent's moves in `position`, with all that was learnt of

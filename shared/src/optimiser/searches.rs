@@ -16,8 +16,8 @@ use crate::analysis::{Analysis, Centipawns, Effort, Search, Variation, centipawn
 pub const TOP_LEVEL: u8 = 4;
 /// The exploring searches of a turn of ours, and of the opponent's: how often the nodes are doubled,
 /// and how many moves are scored.
-const OUR_RUNGS: [(i8, u32); 3] = [(0, 3), (2, 6), (4, 12)];
-const THEIR_RUNGS: [(i8, u32); 3] = [(-1, 5), (1, 8), (3, 14)];
+const OUR_RUNGS: [(i8, u32); 3] = [(-1, 3), (1, 6), (3, 10)];
+const THEIR_RUNGS: [(i8, u32); 3] = [(-2, 5), (0, 8), (2, 14)];
 
 /// A search of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,7 +108,6 @@ impl Optimiser<'_> {
         let new: Vec<usize> = questions.iter().filter(is_new).map(|one| one.0).collect();
         let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
         let Some(policies) = engine.policies(&lines)? else { return Ok(()) };
-        self.has_network = true;
         for (at, policy) in new.into_iter().zip(policies) {
             let position = &self.graph[at].position;
             let replies = self.graph.opponent.forecast(position, Some(&policy), |_| None);

@@ -37,7 +37,7 @@ pub use graph::{Edge, Graph, Instruction, Node, NodeId, Solution, SolveError};
 pub use knapsack::{Branch, Plan};
 pub use parts::{Local, Part, Workers};
 
-pub(crate) use dag::{Dag, FREE};
+pub(crate) use dag::{Dag, FREE, Link};
 pub(crate) use search::Search;
 
 /// The best instructions, at most `budget` of them with the pins.

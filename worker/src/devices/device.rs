@@ -110,10 +110,20 @@ fn spawn(path: &Path, protocol: &'static str, timeout: Duration) -> Result<Conve
 }
 
 /// Greets a process in both protocols at once. It is then thrown away, since one that speaks both
-/// may be left between them.
+/// may be left between them. One that crashes is greeted again without `uci`: Fairy-Max takes that
+/// word for a move, with squares from whatever its stack holds.
 fn detect(path: &Path, timeout: Duration) -> Result<Protocol, String> {
+    greet(path, "uci\nxboard\nprotover 2", timeout).or_else(|fault| {
+        match fault.starts_with("crashed") {
+            true => greet(path, "xboard\nprotover 2", timeout).map_err(|_| fault),
+            false => Err(fault),
+        }
+    })
+}
+
+fn greet(path: &Path, greeting: &str, timeout: Duration) -> Result<Protocol, String> {
     let mut engine = spawn(path, "UCI or xboard", timeout)?;
-    engine.send("uci\nxboard\nprotover 2");
+    engine.send(greeting);
     let (deadline, mut complained) = (engine.deadline(engine.now()), None);
     while complained.is_none_or(|then| engine.now() < then + FEATURE_WAIT.min(timeout / 2)) {
         let line = engine.read(deadline, "uci` and `protover 2")?;

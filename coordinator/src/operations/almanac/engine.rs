@@ -24,7 +24,7 @@ const TRAP_CP: u32 = 50;
 /// How many half-moves of the engine's answer are shown.
 const REFUTATION_PLIES: usize = 5;
 /// The engine's prior covers this many of the likeliest positions, each with a short search.
-const PRIOR_POSITIONS: usize = 10_000;
+const PRIOR_POSITIONS: usize = 2_000;
 const PRIOR_EFFORT: Effort = Effort::Nodes(5_000);
 /// The lead in centipawns at which people's odds of winning grow by a factor of e.
 const PRIOR_SCALE: f64 = 700.0;

@@ -66,7 +66,7 @@ pub fn choose(task: &Task, opponent: OpponentModel, searcher: &mut Searcher) -> 
     }
     let entries: Vec<Entry> = optimiser.choose(budget, engine)?.into_iter().map(entry).collect();
     outlook.forecast = optimiser.forecast();
-    outlook.traps = optimiser.traps().iter().map(ReportedTrap::from).collect();
+    outlook.traps = optimiser.traps(engine)?.iter().map(ReportedTrap::from).collect();
     let device_moves: Vec<Line> =
         optimiser.device_moves().iter().map(|one| engine.whole(one)).collect();
 
