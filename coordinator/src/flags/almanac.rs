@@ -1,6 +1,6 @@
 //! The almanac's settings as flags.
 
-use clap::{ArgMatches, Args, Command, FromArgMatches};
+use clap::{ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use tabiya_shared::almanac::Prior;
 
 use crate::operations::almanac::Settings;
@@ -13,7 +13,7 @@ struct Flags {
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
     smoothing: Option<f64>,
     /// What those games score: even, parent or engine; of several, the best by cross-validation
-    /// [default: even with --smoothing, else parent,even]
+    /// [default: even with --smoothing; else engine for an almanac that has one, or parent,even]
     #[arg(long, value_delimiter = ',', value_name = "PRIORS")]
     toward: Vec<Prior>,
     /// Follow a move only if this many games played it
@@ -22,8 +22,10 @@ struct Flags {
     /// Look at no more than this many positions, likeliest first [default: by the store's size]
     #[arg(long, value_name = "N")]
     max_positions: Option<usize>,
-    /// Score games relative to what the players' ratings predict
-    #[arg(long)]
+    /// Score games relative to what the players' ratings predict; --relative=false takes results
+    /// as they are
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(default_value_t = Settings::default().relative, default_missing_value = "true")]
     relative: bool,
 }
 

@@ -42,8 +42,8 @@ impl EffortArgs {
 /// What book to build.
 #[derive(Clone, Debug, clap::Args)]
 #[command(mut_arg("nodes", |arg| arg.help(
-    "Nodes a search; likely and doubtful entries get up to 16 times as many [default: 12000, more \
-     for a small book; for staged, 200000 for all]"
+    "Nodes of the shortest search that checks an entry; likely and doubtful ones get up to 16 times \
+     as many [default: 12000, more for a small book; for staged, 200000 for all]"
 )))]
 #[command(mut_arg("min_games", |arg| arg.default_value(ALMANAC_MIN_GAMES.to_string())))]
 pub struct BuildArgs {

@@ -82,6 +82,12 @@ impl Jobs {
         }
     }
 
+    /// Fails if [`Jobs::engine`] would fail or wait.
+    pub(crate) fn require_engine(&self) -> Result<()> {
+        let missing = || Kind::Unavailable.error("no worker has brought an engine");
+        self.hub.engine(self.run)?.map(drop).ok_or_else(missing)
+    }
+
     /// A run waits for workers to come, but someone at a board should be told at once.
     pub(crate) fn require_workers(&self) -> Result<()> {
         if self.hub.status()?.workers.is_empty() {

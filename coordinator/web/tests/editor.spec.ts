@@ -32,6 +32,16 @@ test('a losing move and stranded entries are warned of first', async ({ page, sa
   await expectEntries(page, 4);
 });
 
+test('a move that is left to the device is marked, and is no gap', async ({ page, sandbox }) => {
+  sandbox.write('a.pgn', '1. e4 Nc6 {[%device]} 2. d4 d5 {[%book 1]} *');
+  sandbox.run('book', 'convert', 'a.pgn', 'a.json');
+  await page.goto((await sandbox.edit('a.json')).url);
+  await expectEntries(page, 1);
+  await enter(page, '1. e4');
+  const here = page.locator('.here');
+  await expect(here.getByRole('button')).toHaveText([/Nc6.*The device finds this move by itself/]);
+});
+
 test('the likeliest gap is filled with one click', async ({ page, sandbox }) => {
   sandbox.write('games.pgn', games());
   sandbox.run('ingest', 'games.pgn');

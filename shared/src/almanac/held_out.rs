@@ -18,6 +18,9 @@ const SPREAD: f64 = 1.96;
 /// almanac of all the games may choose otherwise again. A move's variance therefore counts this
 /// many times, and up to once more as the folds disagree on it. Synthetic games bear both out.
 const CORRELATED: f64 = 1.3;
+/// How far a move's true advantage differs between sources of real games, as a standard deviation.
+/// The folds cannot show this, since they have the same players.
+const BETWEEN_SOURCES: f64 = 0.016;
 
 /// The gain on unseen games for one budget, with its 95% interval.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +67,7 @@ impl Estimate {
         for [reach, square, noise] in moves.into_values().filter(|sums| sums[1] > 0.0) {
             let agreement = reach * reach / (FOLDS as f64 * square);
             variance += noise * (CORRELATED + (1.0 - agreement).max(0.0).sqrt());
+            variance += (reach * BETWEEN_SOURCES).powi(2);
         }
         let margin = SPREAD * variance.sqrt();
         Estimate { budget, gain, low: (gain - margin).max(-1.0), high: (gain + margin).min(1.0) }

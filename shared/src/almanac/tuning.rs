@@ -13,6 +13,13 @@ use crate::{games::FOLDS, solver::FREE};
 /// The values of `k` that are tried. Of those that do equally well, the first wins.
 const STRENGTHS: [f64; 8] = [100.0, 200.0, 50.0, 500.0, 20.0, 1000.0, 10.0, 5000.0];
 
+/// Cross-validation chooses this `k` or more where moves differ by no more than about three points.
+/// People's tastes alone make differences of that size: the folds share them, but other players and
+/// other sources do not.
+const TASTE: f64 = 200.0;
+/// The engine's prior then holds up better, so it counts for this many games.
+const TRUSTED: f64 = 50_000.0;
+
 /// One smoothing that was tried.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
@@ -97,7 +104,9 @@ impl Tuning {
         }
         let best = |merits: &[f64]| {
             let better = |best, next| if merits[next] > merits[best] + 1e-12 { next } else { best };
-            candidates[(0..merits.len()).fold(0, better)]
+            let Smoothing { k, toward } = candidates[(0..merits.len()).fold(0, better)];
+            let is_taste = k >= TASTE && candidates.iter().any(|other| other.k != k);
+            Smoothing { k: if is_taste && toward == Prior::Engine { TRUSTED } else { k }, toward }
         };
         let trial = |(&smoothing, &explained)| Trial { smoothing, explained };
         Ok(Tuning {

@@ -10,18 +10,21 @@ use crate::analysis::Eval;
 
 /// A move is a blunder if it loses this many centipawns more than the threshold.
 const BLUNDER: f64 = 60.0;
+/// The oftener a move is played, the less it may pass the threshold unnoticed: by half of a blunder
+/// at this reach.
+const COMMON: f64 = 0.02;
 /// Checking an entry takes about as many nodes as this many of the shortest searches.
 const SEARCHES_A_CHECK: f64 = 3.0;
 
 impl Optimiser<'_> {
-    /// The nodes that a search needs to make sure that `edge` is no blunder.
-    fn nodes_needed(&self, node: &Node, edge: &Edge) -> f64 {
+    /// The nodes that a search needs to make sure that `edge` is not `excess` over the threshold.
+    fn nodes_needed(&self, node: &Node, edge: &Edge, excess: f64) -> f64 {
         if matches!(edge.searched.as_deref(), Some(one) if one.loss.0 == 0 && matches!(one.line.eval, Eval::Mate(1..)))
         {
             return 0.0;
         }
         let losses = self.loss(node, edge).into_iter().chain(self.loss_by_scores(node, edge));
-        let margin = f64::from(self.settings.threshold.0) + BLUNDER - losses.fold(0.0, f64::max);
+        let margin = f64::from(self.settings.threshold.0) + excess - losses.fold(0.0, f64::max);
         let below = edge.child().map(|child| self.graph[child].disagreement).unwrap_or_default();
         noise::nodes_to_rule_out(margin, node.believed.mean, node.disagreement + below)
     }
@@ -31,7 +34,9 @@ impl Optimiser<'_> {
         let (edge, top) = (&node.edges[index], TOP_LEVEL as i8);
         let level_for =
             |nodes: f64| (0..top).find(|&level| self.nodes_at(level) >= nodes).unwrap_or(top);
-        let needed = self.nodes_needed(node, edge).clamp(self.nodes_at(0), self.nodes_at(top));
+        let excess = BLUNDER / (1.0 + node.potential / COMMON);
+        let needed =
+            self.nodes_needed(node, edge, excess).clamp(self.nodes_at(0), self.nodes_at(top));
         match node.longest {
             Some((_, nodes)) if nodes >= needed => {
                 let is_searched = edge.searched.as_ref().is_some_and(|one| one.nodes >= nodes);
@@ -45,7 +50,7 @@ impl Optimiser<'_> {
     /// needs. That keeps entries of little worth out of positions that are too sharp to check.
     pub(super) fn surcharge(&self, node: &Node, edge: &Edge) -> f64 {
         let (least, most) = (self.nodes_at(0), self.nodes_at(TOP_LEVEL as i8));
-        let needed = self.nodes_needed(node, edge).max(least);
+        let needed = self.nodes_needed(node, edge, BLUNDER).max(least);
         match edge.searched.as_ref().map_or(0.0, |searched| searched.nodes) {
             had if had >= needed => 0.0,
             had if had >= most => needed / most,

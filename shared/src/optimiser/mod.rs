@@ -162,7 +162,7 @@ impl<'a> Optimiser<'a> {
             rare_loss: worth::usual_loss(RAREST_REPLY / 2.0),
             floor,
             price: (settings.bonus + 0.02) * floor,
-            haste: 1.0,
+            haste: select::FIRST_HASTE,
             doubt: 1.0,
             averages: Averages::default(),
             drafted: None,

@@ -131,6 +131,12 @@ impl OpponentModel<'_> {
         replies
     }
 
+    /// The probability of each move in `position`, once an engine has said what each one loses.
+    pub fn replies_given(&self, position: &Chess, loss: impl Fn(Move) -> f64) -> Vec<(Move, f64)> {
+        let replies = self.forecast(position, None, |play| Some(loss(play)));
+        replies.iter().map(|reply| (reply.play, reply.share)).collect()
+    }
+
     /// The probability of each move in `position`.
     pub fn replies(&self, position: &Chess) -> Vec<(Move, f64)> {
         self.distribution(position).moves.iter().map(|likely| (likely.play, likely.share)).collect()

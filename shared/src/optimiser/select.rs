@@ -11,7 +11,9 @@ use crate::solver;
 /// While the budget is not spent the price and the floor are halved, until so many halvings have
 /// added nothing.
 const STALLS: u32 = 4;
-/// Each round, entries that still need searches cost this many times more, so that the rounds end.
+/// At first, the longest search costs an entry that needs it this many times its price.
+pub const FIRST_HASTE: f64 = 2.0;
+/// Each round, that grows by this factor, so that the rounds end.
 const HASTE: f64 = 1.3;
 
 impl Optimiser<'_> {
@@ -37,7 +39,7 @@ impl Optimiser<'_> {
                 self.ask(questions, later, engine)?;
                 self.haste *= HASTE;
             } else if chosen.len() >= budget || stalls == STALLS {
-                self.haste = 1.0;
+                self.haste = FIRST_HASTE;
                 return Ok(());
             } else {
                 stalls = if chosen.len() > most {
@@ -45,7 +47,8 @@ impl Optimiser<'_> {
                 } else {
                     stalls + u32::from(!has_grown || most > 0)
                 };
-                (self.floor, most, self.haste) = (self.floor / 2.0, most.max(chosen.len()), 1.0);
+                (self.floor, most, self.haste) =
+                    (self.floor / 2.0, most.max(chosen.len()), FIRST_HASTE);
             }
         }
     }

@@ -84,12 +84,27 @@ fn a_repetition_scores_a_half() {
 fn ratings_filter_games_and_take_credit_from_strong_players() {
     let strong = pgn(&[("d4", [70, 0, 30])], [2300, 1900]);
     let sandbox = stored(&(strong + &pgn(&[("e4", [55, 0, 45]), ("c4", [50, 0, 50])], [1500; 2])));
-    assert_eq!(sans(&bare(&sandbox, &["--budget", "1"])), ["d4"]);
-    for args in [&["--relative"][..], &["--ratings", "1400"]] {
+    assert_eq!(sans(&bare(&sandbox, &["--budget", "1", "--relative=false"])), ["d4"]);
+    for args in [&[][..], &["--relative"], &["--relative=false", "--ratings", "1400"]] {
         let report = bare(&sandbox, &[&["--budget", "1"], args].concat());
         assert_eq!(sans(&report), ["e4"]);
         assert_near(&report["score"], 0.55);
     }
+}
+
+#[test]
+fn the_engine_decides_where_results_say_little_but_not_where_they_are_clear() {
+    // 3... Nf6 is met by mate at once, which nobody in these games found.
+    let [sound, rash] = ["g6", "Nf6"].map(|reply| format!("e4 e5 Bc4 Nc6 Qh5 {reply}"));
+    let advice = |games: &[Games], flags: &[&str]| {
+        let args = ["almanac", "--side", "black", "--budget", "1"];
+        let report = with_games(games).json(&[&args, flags].concat());
+        (sans(&report).concat(), report["smoothing"]["toward"] == "engine")
+    };
+    let close = [(&*sound, [50, 0, 50]), (&*rash, [49, 0, 51])];
+    assert_eq!(advice(&close, &[]), ("g6".into(), true));
+    assert_eq!(advice(&close, &["--engine", "no-such-engine"]), ("Nf6".into(), false));
+    assert_eq!(advice(&[("e4 e5", [300, 0, 100]), ("e4 a6", [100, 0, 300])], &[]).0, "a6");
 }
 
 #[test]

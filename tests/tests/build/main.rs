@@ -4,6 +4,8 @@ mod choices;
 mod evaluate;
 mod refusals;
 mod repeatable;
+#[cfg(unix)]
+mod tailoring;
 
 use serde_json::Value;
 use tabiya_tests::Sandbox;

@@ -32,6 +32,7 @@ fn each_dialect_of_xboard_gives_the_same_games() {
     };
     let plain = games("none", "--device-depth 1");
     assert_eq!(games("old", "--device-depth 1"), plain);
+    assert_eq!(games("touchy", "--device-depth 1"), plain);
     assert_eq!(games("fussy", "--device-depth 1"), plain);
     assert_eq!(games("nodes", "--device-nodes 500"), plain);
 }

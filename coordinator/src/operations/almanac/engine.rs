@@ -9,7 +9,7 @@ use tabiya_shared::{
     notation,
 };
 
-use super::{EngineCheck, Vetting};
+use super::{EngineCheck, Settings, Vetting};
 use crate::{
     context::Context,
     engines::{
@@ -65,6 +65,18 @@ pub(super) fn verdicts(
         }
     };
     Ok(checks.into_iter().zip(moves).map(verdict).collect())
+}
+
+/// The smoothings to try. Unless the settings say otherwise, they are toward an engine if there is
+/// one.
+pub(super) fn candidates(context: &Context, settings: &Settings) -> Vec<Smoothing> {
+    if settings.smoothing.is_none() && settings.toward.is_empty() {
+        match context.jobs.require_engine() {
+            Ok(()) => return Smoothing::candidates(None, &[Prior::Engine]),
+            Err(cause) => context.progress.note(format!("going by results alone: {cause}")),
+        }
+    }
+    Smoothing::candidates(settings.smoothing, &settings.toward)
 }
 
 /// The engine's scores of the likeliest positions for the side to move, if a candidate needs them.

@@ -10,7 +10,7 @@ mod svg;
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    almanac::{Smoothing, Study},
+    almanac::Study,
     analysis::Effort,
     games::{Filter, GameCounts},
     line::Line,
@@ -120,7 +120,7 @@ impl Almanac {
         let survey =
             self.settings.survey(&runner, games, stored, roots, &self.preferences, budget)?;
 
-        let candidates = Smoothing::candidates(self.settings.smoothing, &self.settings.toward);
+        let candidates = engine::candidates(context, &self.settings);
         let scores = engine::scores(context, &survey, &candidates)?;
         let judged = !self.no_held_out;
         let mut study = Study::new(&survey, self.budget, &candidates, &scores, judged, &runner)?;

@@ -41,7 +41,7 @@ impl Default for Settings {
             toward: Vec::new(),
             min_games: MIN_GAMES,
             max_positions: None,
-            relative: false,
+            relative: true,
         }
     }
 }

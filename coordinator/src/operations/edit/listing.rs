@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::{Color, Position};
 use tabiya_shared::{
-    book::{Entry, Format, StoredKey, label},
+    book::{Entry, Format, Roots, StoredKey, label},
     line::Line,
     notation,
     side::Side,
@@ -231,23 +231,28 @@ struct ProbedMove {
     mark: Option<Mark>,
     /// Whether the book has an answer to it.
     answered: bool,
+    /// Whether the device is expected to find it by itself, with the book going on behind it.
+    left_to_device: bool,
 }
 
 impl Probe {
     pub fn of(draft: &Draft, line: &Line) -> Probe {
         let (rows, position) = (&draft.rows, line.end());
         let own = rows.at(&position);
+        let device_moves = Roots::of(&rows.file.book.roots).by_position();
         let moves = position.legal_moves().into_iter().filter_map(|m| {
             let id = own.iter().find(|own| own.1 == m).map(|own| own.0);
-            let (mark, answered) =
-                (draft.mark(&position, m), !rows.at(&line.then(m).end()).is_empty());
-            (id.is_some() || mark.is_some() || answered).then(|| ProbedMove {
+            let (mark, after) = (draft.mark(&position, m), line.then(m).end());
+            let answered = !rows.at(&after).is_empty() || device_moves.get(&after).is_some();
+            let left_to_device = own.is_empty() && device_moves.get(&position) == Some(m);
+            (id.is_some() || mark.is_some() || answered || left_to_device).then(|| ProbedMove {
                 uci: notation::uci(m),
                 san: notation::san(&position, m),
                 id,
                 weight: id.map(|id| rows.entries[id].entry.weight),
                 mark,
                 answered,
+                left_to_device,
             })
         });
         Probe {

@@ -104,7 +104,8 @@ impl Operation for RebuildRequest {
         } else if let (Some(gate), Some(old)) = (&self.gate, &old) {
             gate.objection(context, &rebuild.build, [&built, old])?
         } else {
-            before.as_ref().and_then(|before| rebuild.objection(before, &figures))
+            let keeps_worth = old.as_ref().is_some_and(|old| rebuild.keeps_worth(old, &built));
+            before.as_ref().and_then(|before| rebuild.objection(before, &figures, keeps_worth))
         };
         let release = Release {
             id: ReleaseId {
@@ -200,13 +201,25 @@ impl Rebuild {
         })
     }
 
+    /// Whether the optimiser expects as much of the new book as of the old. A shorter book may well
+    /// win more. An old book with no forecast was not chosen for its result, so only its size counts.
+    fn keeps_worth(&self, old: &Built, new: &Built) -> bool {
+        let elo = |built: &Built| Some(built.full_report().outlook?.forecast.elo);
+        match (elo(old), elo(new)) {
+            (Some(was), Some(is)) => is >= was - self.tolerance * was.abs(),
+            (None, Some(_)) => new.report.entries >= old.report.entries,
+            (_, None) => false,
+        }
+    }
+
     /// Scores are noisy, so one counts as different only outside the new book's 95% interval.
-    fn objection(&self, old: &Figures, new: &Figures) -> Option<String> {
+    fn objection(&self, old: &Figures, new: &Figures, keeps_worth: bool) -> Option<String> {
         match old.score.zip(new.score).zip(new.score_interval) {
             Some(((was, is), [_, high])) if was > high => {
                 Some(format!("it scores {is:.3}, where the current release scores {was:.3}"))
             }
             Some(((was, _), [low, _])) if was < low => None,
+            _ if keeps_worth => None,
             _ => {
                 let (was, is) = (old.book_moves_per_game, new.book_moves_per_game);
                 (is < was * (1.0 - self.tolerance)).then(|| format!("it gives {is:.2} book moves a game, where the current release gives {was:.2}"))

@@ -41,6 +41,7 @@ export interface ProbedMove {
   weight: number | null;
   mark: Mark | null;
   answered: boolean;
+  left_to_device: boolean;
 }
 
 export interface Probe {

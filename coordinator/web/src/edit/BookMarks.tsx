@@ -11,6 +11,7 @@ export function BookMarks({ move }: { move: ProbedMove }) {
     <>
       {move.id !== null && <Icon name="book" label={t('inBook')} />}
       {move.id === null && move.answered && <Icon name="answer" label={t('answered')} />}
+      {move.left_to_device && <Icon name="device" label={t('leftToDevice')} />}
       <MarkIcon mark={move.mark} />
     </>
   );

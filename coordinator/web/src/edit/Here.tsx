@@ -20,7 +20,8 @@ export function Here({ open, probe }: { open: Summary; probe?: Probe }) {
   const side = sideOf(open);
   const isOurs = side === 'both' || side === position.turn;
   const hasOwnMove = parent && (side !== position.turn || parent.parent);
-  const isGap = isOurs && !position.isEnd() && probe?.moves.every((move) => move.id === null);
+  const isOpen = probe?.moves.every((move) => move.id === null && !move.left_to_device);
+  const isGap = isOurs && !position.isEnd() && isOpen;
   return (
     <>
       <footer class="adding">

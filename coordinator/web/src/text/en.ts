@@ -73,6 +73,7 @@ export const en = {
   averageRating: 'Average rating: {rating}',
   book: 'Book',
   inBook: 'In the book',
+  leftToDevice: 'The device finds this move by itself',
   answered: 'The book has an answer',
   moreMoves: '{n} more',
   analyse: 'Analyse',

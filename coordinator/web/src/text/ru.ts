@@ -74,6 +74,7 @@ export const ru: Words = {
   averageRating: 'Средний рейтинг: {rating}',
   book: 'Книга',
   inBook: 'Есть в книге',
+  leftToDevice: 'Устройство найдёт этот ход само',
   answered: 'В книге есть ответ',
   moreMoves: 'ещё {n}',
   analyse: 'Анализировать',

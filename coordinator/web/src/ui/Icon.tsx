@@ -14,6 +14,7 @@ const PATHS = {
   keys: 'M2 6h20v12H2zM6 10h1M11.5 10h1M17 10h1M8 14h8',
   book: 'M12 7c-2-2-5-2-9-2v13c4 0 7 0 9 2 2-2 5-2 9-2V5c-4 0-7 0-9 2v13',
   answer: 'M5 5v7a3 3 0 003 3h11M15 11l4 4-4 4',
+  device: 'M7 7h10v10H7zM10 3v4M14 3v4M10 17v4M14 17v4M3 10h4M3 14h4M17 10h4M17 14h4',
   pin: 'M8 3h8M10 3v6l-4 5h12l-4-5V3M12 14v7',
   ban: 'M12 3a9 9 0 100 18 9 9 0 000-18zM6 6l12 12',
   more: 'M4 7h16M4 12h16M4 17h16',

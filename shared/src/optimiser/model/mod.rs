@@ -158,7 +158,7 @@ mod tests {
     fn the_file_reads_back_and_a_damaged_one_is_refused() {
         for (model, file, version, size) in [
             (Model::small(), &include_bytes!("small.model")[..], 1, 8_114),
-            (Model::default(), include_bytes!("people.model"), 2, 154_430),
+            (Model::default(), include_bytes!("people.model"), 2, 154_268),
         ] {
             let bytes = Vec::from(model);
             assert!(bytes == file && bytes.starts_with(b"TABIYAM"));

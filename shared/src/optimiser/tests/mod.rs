@@ -1,0 +1,233 @@
+//! The whole optimiser, in a world whose every score is known.
+
+mod world;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    worth::{DEVICE_LOSS, PEOPLES_LOSS},
+    *,
+};
+use crate::{
+    book::{Book, Entry, Lookup},
+    keys::Keys,
+    position::PositionId,
+    preferences::Preferences,
+};
+use world::World;
+
+const THRESHOLD: f64 = 40.0;
+
+fn settings() -> Settings {
+    Settings {
+        side: Side::Black,
+        roots: vec![Chess::default()],
+        effort: Effort::Nodes(12_000),
+        threshold: Centipawns(THRESHOLD as i32),
+        bonus: BONUS,
+        variety: 0.0,
+    }
+}
+
+/// Hands `work` an optimiser for a book of `size`.
+fn with<T>(settings: Settings, size: usize, work: impl FnOnce(&mut Optimiser) -> T) -> T {
+    let opponent = OpponentModel { model: &Model::default(), games: None };
+    work(&mut Optimiser::new(settings, size, opponent, &|_| Vec::new(), &Rules::default()))
+}
+
+fn build(settings: Settings, budget: usize, world: &mut World) -> (Vec<Choice>, Forecast) {
+    with(settings, budget, |optimiser| {
+        let Ok(book) = optimiser.choose(budget, world);
+        (book, optimiser.forecast())
+    })
+}
+
+fn walk(book: &[Choice], side: Side) -> Walk {
+    let entry =
+        |choice: &Choice| Entry::new(Line::at(choice.position.clone()), choice.play, choice.weight);
+    let book = Book { entries: book.iter().map(entry).collect(), roots: Vec::new() };
+    let (lookup, model) = (Lookup::new(&book, &Keys::default()), Model::default());
+    Walk::new(&[], side, &lookup, &|position| model.predict(position), 100)
+}
+
+/// The centipawns that a book for Black truly adds, with a typical small engine behind it.
+fn true_gain(world: &World, book: &[Choice]) -> f64 {
+    let model = Model::default();
+    let gain = |played: &Played| {
+        let (position, after) = (played.line.end(), played.line.then(played.play).end());
+        let replies = model.predict(&after).into_iter();
+        let mistakes: f64 = replies.map(|(play, share)| share * world.loss(&after, play)).sum();
+        let spared = DEVICE_LOSS.mean - world.loss(&position, played.play);
+        played.reach * (spared + mistakes - PEOPLES_LOSS)
+    };
+    walk(book, Side::Black).played().iter().map(gain).sum()
+}
+
+fn moves(book: &[Choice]) -> FxHashMap<PositionId, Move> {
+    book.iter().map(|choice| (PositionId::of(&choice.position), choice.play)).collect()
+}
+
+#[test]
+fn the_budget_goes_on_connected_moves_that_were_checked_and_are_sound() {
+    for (side, budget, variety) in [
+        (Side::Black, 1, 0.0),
+        (Side::White, 60, 0.0),
+        (Side::Both, 80, 0.0),
+        (Side::Black, 60, 0.4),
+    ] {
+        let mut world = World::default();
+        let (book, _) = build(Settings { side, variety, ..settings() }, budget, &mut world);
+        let walk = walk(&book, side);
+        assert_eq!((book.len(), walk.played().len()), (budget, budget), "{side}");
+        assert!(walk.exits.iter().all(|exit| exit.cause != Cause::Repetition));
+        for Choice { position, play, .. } in &book {
+            assert!(world.loss(position, *play) <= THRESHOLD + 1.0);
+            assert!(world.asked.iter().any(|search| search.position == *position));
+        }
+        for &color in side.colors() {
+            assert!(book.iter().any(|choice| choice.position.turn() == color));
+        }
+    }
+}
+
+#[test]
+fn a_position_whose_moves_are_all_banned_gets_no_entry() {
+    let e4: Line = "e4".parse().unwrap();
+    let bans = e4.end().legal_moves().into_iter().map(|play| e4.then(play)).collect();
+    let rules = Preferences { pins: Vec::new(), bans }.rules().unwrap();
+    let opponent = OpponentModel { model: &Model::default(), games: None };
+    let Ok(book) = Optimiser::new(settings(), 10, opponent, &|_| Vec::new(), &rules)
+        .choose(10, &mut World::default());
+    assert_eq!((book.len(), &walk(&book, Side::Black).gaps(1)[0].line), (10, &e4));
+}
+
+#[test]
+fn noise_lets_no_blunder_in_and_hardly_flatters_the_book() {
+    let (mut clear, mut noisy, mut forecast, mut temptations) = (0.0, 0.0, 0.0, 0);
+    for seed in 1..=4 {
+        let mut world = World { seed, ..World::default() };
+        let (book, _) = build(settings(), 80, &mut world);
+        clear += true_gain(&world, &book) / 4.0;
+
+        world.noise = 1.0;
+        let (book, own) = build(settings(), 80, &mut world);
+        noisy += true_gain(&world, &book) / 4.0;
+        forecast += own.elo / ELO_PER_CENTIPAWN / 4.0;
+        for Choice { position, play, .. } in &book {
+            assert!(world.loss(position, *play) <= THRESHOLD + 60.0);
+            let seen = |play| world.seen(position, play, 1_500.0);
+            let is_tempting = |&other: &Move| {
+                world.loss(position, other) > THRESHOLD + 60.0
+                    && seen(other) >= seen(*play) - THRESHOLD
+            };
+            temptations += position.legal_moves().into_iter().filter(is_tempting).count();
+        }
+    }
+    println!("true gain: {clear:.0} cp with no noise, {noisy:.0} with it; forecast {forecast:.0}");
+    assert!(temptations > 10, "a short search passes only {temptations} blunders");
+    assert!(noisy > 0.8 * clear && (forecast - noisy).abs() < 0.25 * noisy);
+}
+
+#[test]
+fn the_bonus_trades_result_for_book_moves() {
+    let [(gain, length), (less, more)] = [BONUS, 1000.0].map(|bonus| {
+        let mut world = World::default();
+        let (book, _) = build(Settings { bonus, ..settings() }, 80, &mut world);
+        (true_gain(&world, &book), walk(&book, Side::Black).book_moves())
+    });
+    assert!(gain > less + 10.0 && more > length, "{gain} {less} {length} {more}");
+}
+
+#[test]
+fn a_line_concedes_no_more_than_its_bound() {
+    let conceded = |bound| {
+        with(Settings { threshold: Centipawns(200), ..settings() }, 80, |optimiser| {
+            let mut world = World { seed: 2, ..World::default() };
+            optimiser.bound_lines(Centipawns(bound));
+            let Ok(book) = optimiser.choose(80, &mut world);
+            let Ok(traps) = optimiser.traps(&mut world);
+            for trap in traps {
+                assert!(world.loss(&trap.position, trap.play) > 0.0);
+                assert_eq!(world.loss(&trap.refutation.start, trap.refutation.moves[0]), 0.0);
+            }
+            let owed = |played: &Played| {
+                let line = played.line.then(played.play);
+                let owed = line.steps().fold(0.0, |owed: f64, (position, play)| {
+                    (owed + position.turn().fold_wb(-1.0, 1.0) * world.loss(&position, play))
+                        .max(0.0)
+                });
+                owed.round() as i32
+            };
+            walk(&book, Side::Black).played().iter().map(owed).max().unwrap()
+        })
+    };
+    let [tight, loose] = [10, 400].map(conceded);
+    assert!(tight <= 11 && loose > 20, "{tight} and {loose}");
+}
+
+#[test]
+fn entries_go_where_the_device_goes_wrong_and_the_book_goes_on_behind_its_moves() {
+    let mut world = World {
+        device: Some(|_, position| Model::small().predict(position)[0].0),
+        ..World::default()
+    };
+    let (book, left) = with(settings(), 60, |optimiser| {
+        let Ok(book) = optimiser.choose(60, &mut world);
+        (book, optimiser.device_moves())
+    });
+    let own = |position: &Chess| world.device.unwrap()(&world, position);
+    let wasted = book.iter().filter(|choice| choice.play == own(&choice.position)).count();
+    assert!(book.len() == 60 && wasted <= 6 && !left.is_empty(), "{wasted} {}", left.len());
+    for line in &left {
+        let (position, play) = line.steps().last().unwrap();
+        assert!(play == own(&position) && !moves(&book).contains_key(&PositionId::of(&position)));
+    }
+    assert!(walk(&book, Side::Black).played().len() < 60);
+}
+
+#[test]
+fn a_network_says_whom_the_book_is_for() {
+    // These people always push the pawn that is furthest to the right.
+    let network = |position: &Chess| {
+        let moves = position.legal_moves().into_iter();
+        vec![(
+            moves.max_by_key(|m| (m.role() == shakmaty::Role::Pawn, m.to().file())).unwrap(),
+            1.0,
+        )]
+    };
+    let (book, _) = build(settings(), 2, &mut World { network: Some(network), ..World::default() });
+    let start = Line::default().then(network(&Chess::default())[0].0);
+    assert_eq!(book[0].position, start.end());
+}
+
+#[test]
+fn a_move_is_given_up_after_many_lost_games_but_not_after_a_few() {
+    let [e4, d4] = ["e4", "d4"].map(|first| first.parse::<Line>().unwrap());
+    for (count, is_kept) in [(2, true), (1_000, false)] {
+        with(settings(), 30, |optimiser| {
+            let world = &mut World::default();
+            let Ok(book) = optimiser.draft(30, world);
+            let answer = |book: &[Choice], line: &Line| moves(book)[&PositionId::of(&line.end())];
+            let game = |line: &Line, points| DeviceGame {
+                line: line.then(answer(&book, line)),
+                is_white: false,
+                points,
+            };
+            let games = [game(&e4, 0.0), game(&d4, 1.0)].map(|game| vec![game; count]).concat();
+            let Ok(lesson) = optimiser.learn(&games, 30, world);
+            let Ok(new) = optimiser.choose(30, world);
+            assert_eq!(lesson.games, 2 * count);
+            assert_eq!(answer(&new, &e4) == answer(&book, &e4), is_kept);
+            assert_eq!(answer(&new, &d4), answer(&book, &d4));
+        });
+    }
+}
+
+#[test]
+fn more_variety_buys_more_different_games() {
+    let [none, some, much] = [0.0, 0.1, 0.5]
+        .map(|variety| build(Settings { variety, ..settings() }, 80, &mut World::default()).1);
+    assert!((none.different_games - 1.0).abs() < 1e-9 && none.variety_elo == 0.0);
+    assert!(1.1 < some.different_games && some.different_games < much.different_games);
+    assert!(some.variety_elo < 0.2 * none.elo && much.variety_elo < 0.7 * none.elo);
+}
