@@ -22,9 +22,9 @@ pub struct World {
     /// The engine's errors, as a multiple of those that the optimiser expects.
     pub noise: f64,
     /// What the device plays, if there is one.
-    pub device: Option<fn(&World, &Chess) -> Move>,
+    pub device: Option<fn(&Chess) -> Move>,
     /// What a network expects, if there is one.
-    pub network: Option<fn(&Chess) -> Policy>,
+    pub network: Option<fn(&World, &Chess) -> Policy>,
     pub asked: Vec<Search>,
 }
 
@@ -46,7 +46,7 @@ impl World {
         pawns.flat_map(steps).map(|chance| -120.0 * libm::log((2.0 * chance).min(1.0))).sum()
     }
 
-    fn score(&self, position: &Chess, color: Color) -> f64 {
+    pub fn score(&self, position: &Chess, color: Color) -> f64 {
         self.weakness(position, !color) - self.weakness(position, color)
     }
 
@@ -92,7 +92,9 @@ impl Engine for World {
     }
 
     fn policies(&mut self, lines: &[Line]) -> Result<Option<Vec<Policy>>, Infallible> {
-        Ok(self.network.map(|network| lines.iter().map(|line| network(&line.end())).collect()))
+        Ok(self
+            .network
+            .map(|network| lines.iter().map(|line| network(self, &line.end())).collect()))
     }
 
     fn has_device(&self) -> bool {
@@ -100,6 +102,6 @@ impl Engine for World {
     }
 
     fn device_moves(&mut self, lines: &[Line]) -> Result<Vec<Option<Move>>, Infallible> {
-        Ok(lines.iter().map(|line| self.device.map(|device| device(self, &line.end()))).collect())
+        Ok(lines.iter().map(|line| self.device.map(|device| device(&line.end()))).collect())
     }
 }
