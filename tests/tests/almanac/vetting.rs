@@ -33,11 +33,15 @@ fn a_trap_is_marked_or_barred() {
 }
 
 #[test]
-fn the_engines_prior_leans_away_from_a_blunder() {
-    let sandbox = with_games(&TRAP);
-    let best = |toward| {
+fn the_engines_prior_believes_wins_that_come_from_mistakes() {
+    let best = |reply, toward| {
+        let mut games = TRAP;
+        games[1].0 = reply;
         let args = ["almanac", "--smoothing", "100", "--min-games", "1", "--toward", toward];
-        sans(&sandbox.json(&[&args[..], &ARGS].concat())).concat()
+        sans(&with_games(&games).json(&[&args[..], &ARGS].concat())).concat()
     };
-    assert_eq!([best("parent"), best("engine")], ["Nf6", "g6"]);
+    // 4. d3 leaves the queen hanging. After 4. Qd1, Black's wins were luck.
+    let lucky = "e4 e5 Qh5 Nc6 Bc4 Nf6 Qd1";
+    assert_eq!([best(lucky, "parent"), best(lucky, "engine")], ["Nf6", "g6"]);
+    assert_eq!(best(TRAP[1].0, "engine"), "Nf6");
 }

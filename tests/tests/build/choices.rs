@@ -140,19 +140,20 @@ fn roots_come_from_epd_or_pgn() {
 }
 
 #[test]
-fn variety_gives_the_likeliest_position_a_second_move() {
-    let report = build(
-        &Sandbox::default(),
-        "book",
-        &["--budget", "30", "--variety", "--threshold-cp", "80"],
-    );
-    let moves = report["moves"].as_array().unwrap();
-    let weights: Vec<_> = moves
-        .iter()
-        .filter(|one| one["fen"] == moves[0]["fen"])
-        .map(|one| &one["weight"])
-        .collect();
-    assert_eq!((moves.len(), weights), (30, vec![&json!(2), &json!(1)]));
+fn more_variety_gives_more_different_games_by_second_moves() {
+    let sandbox = Sandbox::default();
+    let [none, some, much] = ["0", "0.25", "0.9"].map(|part| {
+        let flags = ["--budget", "30", "--variety", part, "--threshold-cp", "80"];
+        let report = build(&sandbox, "book", &flags);
+        let moves = report["moves"].as_array().unwrap();
+        for first in moves.iter().filter(|one| one["weight"] == 2) {
+            let here = moves.iter().filter(|one| one["fen"] == first["fen"]);
+            assert_eq!(here.map(|one| &one["weight"]).collect::<Vec<_>>(), [2, 1], "{first}");
+        }
+        assert_eq!(moves.len(), 30);
+        report["outlook"]["different_games"].as_f64().unwrap()
+    });
+    assert!(none < 1.001 && none < some && some < much, "{none} {some} {much}");
 }
 
 #[test]

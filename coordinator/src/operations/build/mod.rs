@@ -4,6 +4,7 @@
 mod advisers;
 mod device_games;
 mod fit;
+mod full_report;
 mod given;
 mod limits;
 mod optimise;
@@ -14,6 +15,7 @@ mod report;
 mod searcher;
 mod staged;
 mod strategy;
+mod tailored;
 mod tailoring;
 mod task;
 
@@ -46,13 +48,15 @@ use crate::{
 };
 pub(crate) use device_games::read_device_games;
 pub use fit::FitModel;
+pub use full_report::FullReport;
 use given::Given;
-pub use outlook::{FullReport, Outlook, ReportedTrap};
+pub use outlook::{Outlook, ReportedTrap};
 pub use reach::likeliest_gaps;
 pub use report::{BookMove, Report, Stage};
 use searcher::Searcher;
 pub use strategy::Strategy;
-pub use tailoring::{TailoredBuild, Tailoring};
+pub use tailored::TailoredBuild;
+pub use tailoring::Tailoring;
 use task::Task;
 
 pub(crate) const BUDGET: usize = 1500;

@@ -66,7 +66,6 @@ pub fn choose(task: &Task, opponent: OpponentModel, searcher: &mut Searcher) -> 
     }
     let entries: Vec<Entry> = optimiser.choose(budget, engine)?.into_iter().map(entry).collect();
     outlook.forecast = optimiser.forecast();
-    outlook.traps = optimiser.traps(engine)?.iter().map(ReportedTrap::from).collect();
     let device_moves: Vec<Line> =
         optimiser.device_moves().iter().map(|one| engine.whole(one)).collect();
 
@@ -75,6 +74,8 @@ pub fn choose(task: &Task, opponent: OpponentModel, searcher: &mut Searcher) -> 
     let their_turns = after.chain(device_moves.iter().map(Line::end)).chain(starts(&build.roots));
     let replies = their_turns.map(|at| (PositionId::of(&at), optimiser.replies(&at))).collect();
     let scores = optimiser.assess(&moves, engine)?;
+    // Pinned and kept moves have their scores only now, and may be traps too.
+    outlook.traps = optimiser.traps(engine)?.iter().map(ReportedTrap::from).collect();
     let steps = moves.iter().map(|(position, play)| (PositionId::of(position), *play));
     let scores = steps.zip(scores).collect();
     Ok(Draft { entries, scores, device_moves, replies, outlook: Some(outlook) })
