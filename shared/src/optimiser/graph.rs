@@ -58,8 +58,13 @@ impl<'a> Graph<'a> {
 
     pub fn sort(&mut self) {
         let nodes = &self.positions.nodes;
-        self.order.extend(self.order.len()..nodes.len());
-        self.order.sort_by_key(|&at| nodes[at].ply);
+        let mut new: Vec<usize> = (self.order.len()..nodes.len()).collect();
+        new.sort_by_key(|&at| nodes[at].ply);
+        // Nodes are large, so most of them are not looked at again.
+        for alike in new.chunk_by(|&a, &b| nodes[a].ply == nodes[b].ply) {
+            let end = self.order.partition_point(|&at| nodes[at].ply <= nodes[alike[0]].ply);
+            self.order.splice(end..end, alike.iter().copied());
+        }
     }
 
     /// The node that an edge leads to, which is made if it is new; or none if it is no later.
