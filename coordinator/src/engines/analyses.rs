@@ -1,6 +1,9 @@
 //! Engine analyses: searched once, and kept by position, engine, options and effort.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, hash_map::Entry},
+};
 
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
@@ -14,6 +17,7 @@ use tabiya_shared::{
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
+    jobs::Ticket,
     store::{Store, Table},
 };
 
@@ -85,61 +89,82 @@ impl Record {
 /// Answers `searches` from the store and the workers, and advances the current stage by one for
 /// each. An answer depends on its search and the engine alone, never on what else is stored.
 pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
-    analyse_counting(context, searches, |_| 1)
-}
-
-/// As [`analyse`], for a stage in which a search counts as so many `units`.
-pub(crate) fn analyse_counting(
-    context: &Context,
-    searches: &[Search],
-    units: fn(&Search) -> u64,
-) -> Result<Analysed> {
     if searches.is_empty() {
         return Ok(Analysed { analyses: Vec::new(), nodes: 0, engine: String::new() });
     }
-    searches.iter().try_for_each(|search| check_effort(search.effort))?;
-    let (table, engine) = (table(&context.store)?, context.jobs.engine()?);
-    let (mut keys, mut answers, mut tickets) = (Vec::new(), HashMap::new(), Vec::new());
-    for search in searches {
-        let task = SearchTask::new(engine.clone(), search).map_err(|bad| Error::invalid(bad.0))?;
-        let key = key(&task);
-        keys.push(key);
-        if answers.contains_key(&key) {
-            continue;
-        }
-        let known = match task.search().lines {
-            0 => Some(Analysis { depth: 0, nodes: 0, variations: Vec::new() }),
-            _ => table
-                .get(key)?
-                .and_then(|record| record.sound(&search.position))
-                .map(|stored| stored.analysis),
-        };
-        if known.is_none() {
-            tickets.push((
-                key,
-                units(search),
-                context.jobs.submit(Storing { task, table: table.clone() }),
-            ));
-        }
-        answers.insert(key, known);
-    }
-    let waiting: u64 = tickets.iter().map(|(_, units, _)| units).sum();
-    context.progress.advance(searches.iter().map(units).sum::<u64>() - waiting);
+    Batch::submit(context, searches, |_| 1)?.wait()
+}
 
-    let mut nodes = 0u64;
-    for (key, units, ticket) in tickets {
-        let answer = ticket.wait();
-        if answer.as_ref().is_err_and(|error| error.kind == Kind::Job) {
-            context.jobs.doubt_engine()?;
+/// Where the store keeps the analysis of a search.
+pub(crate) type Key = [u8; 24];
+
+/// Searches that have been looked up, with a job for each that the store did not have.
+pub(crate) struct Batch<'a> {
+    context: &'a Context,
+    engine: v1::Engine,
+    keys: Vec<Key>,
+    answers: HashMap<Key, Option<Analysis>>,
+    tickets: Vec<(Key, u64, Ticket<Result<Analysis>>)>,
+}
+
+impl<'a> Batch<'a> {
+    /// In the current stage, a search counts as so many `units`.
+    pub fn submit(
+        context: &'a Context,
+        searches: &[Search],
+        units: fn(&Search) -> u64,
+    ) -> Result<Batch<'a>> {
+        searches.iter().try_for_each(|search| check_effort(search.effort))?;
+        let (table, engine) = (table(&context.store)?, context.jobs.engine()?);
+        let (mut keys, mut answers, mut tickets) = (Vec::new(), HashMap::new(), Vec::new());
+        for search in searches {
+            let task = Storing::new(&table, &engine, search)?;
+            let key = task.key;
+            keys.push(key);
+            if let Entry::Vacant(answer) = answers.entry(key)
+                && answer.insert(task.stored()?).is_none()
+            {
+                tickets.push((key, units(search), context.jobs.submit(task)));
+            }
         }
-        let analysis = answer??;
-        nodes = nodes.saturating_add(analysis.nodes);
-        context.progress.spend(analysis.nodes);
-        answers.insert(key, Some(analysis));
-        context.progress.advance(units);
+        let waiting: u64 = tickets.iter().map(|(_, units, _)| units).sum();
+        context.progress.advance(searches.iter().map(units).sum::<u64>() - waiting);
+        Ok(Batch { context, engine, keys, answers, tickets })
     }
-    let analyses = keys.iter().filter_map(|key| answers[key].clone()).collect();
-    Ok(Analysed { analyses, nodes, engine: engine.name })
+
+    /// Whether the store had every answer.
+    pub fn is_stored(&self) -> bool {
+        self.tickets.is_empty()
+    }
+
+    /// Each search's key, with the nodes of its answer if the store had one.
+    pub fn stored_nodes(&self) -> impl Iterator<Item = (&Key, u64)> {
+        self.answers.iter().map(|(key, answer)| (key, answer.as_ref().map_or(0, |one| one.nodes)))
+    }
+
+    pub fn wait(self) -> Result<Analysed> {
+        let Batch { context, engine, keys, mut answers, tickets } = self;
+        let mut nodes = 0u64;
+        for (key, units, ticket) in tickets {
+            let answer = ticket.wait();
+            if answer.as_ref().is_err_and(|error| error.kind == Kind::Job) {
+                context.jobs.doubt_engine()?;
+            }
+            let analysis = answer??;
+            nodes = nodes.saturating_add(analysis.nodes);
+            context.progress.spend(analysis.nodes);
+            answers.insert(key, Some(analysis));
+            context.progress.advance(units);
+        }
+        let analyses = keys.iter().filter_map(|key| answers[key].clone()).collect();
+        Ok(Analysed { analyses, nodes, engine: engine.name })
+    }
+}
+
+/// The task of a search, unless the store has its answer.
+pub(crate) fn unless_stored(context: &Context, search: &Search) -> Result<Option<Storing>> {
+    let task = Storing::new(&table(&context.store)?, &context.jobs.engine()?, search)?;
+    Ok(task.stored()?.is_none().then_some(task))
 }
 
 /// Refuses an effort that is zero or past the limits.
@@ -172,18 +197,31 @@ fn table(store: &Store) -> Result<Table<Record>> {
     store.table("analyses")
 }
 
-/// The position's id and then the job's, which covers the engine and all of the search.
-fn key(task: &SearchTask) -> [u8; 24] {
-    let mut key = [0; 24];
-    key[..8].copy_from_slice(&PositionId::of(&task.search().position).0.to_be_bytes());
-    key[8..].copy_from_slice(&JobId::of(&task.job()).0.to_be_bytes());
-    key
-}
-
 /// Stores an analysis the moment that it arrives, so that a kill loses none that waited its turn.
-struct Storing {
+pub(crate) struct Storing {
     task: SearchTask,
     table: Table<Record>,
+    /// The position's id and then the job's, which covers the engine and all of the search.
+    pub key: Key,
+}
+
+impl Storing {
+    fn new(table: &Table<Record>, engine: &v1::Engine, search: &Search) -> Result<Storing> {
+        let task = SearchTask::new(engine.clone(), search).map_err(|bad| Error::invalid(bad.0))?;
+        let mut key = [0; 24];
+        key[..8].copy_from_slice(&PositionId::of(&task.search().position).0.to_be_bytes());
+        key[8..].copy_from_slice(&JobId::of(&task.job()).0.to_be_bytes());
+        Ok(Storing { task, table: table.clone(), key })
+    }
+
+    fn stored(&self) -> Result<Option<Analysis>> {
+        let Search { position, lines, .. } = self.task.search();
+        if *lines == 0 {
+            return Ok(Some(Analysis { depth: 0, nodes: 0, variations: Vec::new() }));
+        }
+        let record = self.table.get(self.key)?;
+        Ok(record.and_then(|record| record.sound(position)).map(|stored| stored.analysis))
+    }
 }
 
 impl Task for Storing {
@@ -201,6 +239,6 @@ impl Task for Storing {
             only: self.task.search().only.clone(),
             analysis: self.task.output(result)?,
         };
-        Ok(self.table.put(key(&self.task), &stored).map(|()| stored.analysis))
+        Ok(self.table.put(self.key, &stored).map(|()| stored.analysis))
     }
 }

@@ -2,5 +2,6 @@
 
 pub mod analyses;
 pub(crate) mod games;
+pub(crate) mod lookahead;
 pub(crate) mod loss;
 pub(crate) mod predictions;

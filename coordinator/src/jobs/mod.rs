@@ -62,6 +62,11 @@ impl Jobs {
         self.hub.table().slots().max(1)
     }
 
+    /// Whether a search would begin at once. If not, this waits a moment for that to change.
+    pub(crate) fn has_idle_engine(&self) -> bool {
+        self.hub.table().has_idle_engine(POLL)
+    }
+
     /// The engine that answers all of this run's searches. On a daemon that has none of its own,
     /// this waits for a worker to bring one.
     pub fn engine(&self) -> Result<v1::Engine> {
@@ -114,6 +119,11 @@ pub struct Ticket<T> {
 }
 
 impl<T> Ticket<T> {
+    /// Whether the job has yet to end.
+    pub(crate) fn is_open(&self) -> bool {
+        self.waiter.strong_count() > 0
+    }
+
     /// Blocks until the job is done, has run out of tries, or its run is cancelled.
     pub fn wait(self) -> Result<T> {
         loop {

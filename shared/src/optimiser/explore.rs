@@ -1,6 +1,6 @@
 //! Spends nodes where they may change the book.
 
-use super::{Engine, Optimiser, node::Turn, searches::Question};
+use super::{Engine, Optimiser, guesses::Ahead, node::Turn, searches::Question};
 
 /// Exploring takes as many nodes for each entry as this many of the shortest searches.
 const SEARCHES_AN_ENTRY: f64 = 4.5;
@@ -12,6 +12,10 @@ const PASSES: u32 = 2;
 /// A search's use grows more slowly than its nodes, so one of four times the nodes needs this many
 /// times the reach.
 const REACH_FOR_FOUR_TIMES: f64 = 6.0;
+/// Guesses run ahead by this part of the exploring.
+const GUESSED: f64 = 0.1;
+
+type Questions<'a> = &'a [(usize, Question)];
 
 impl Optimiser<'_> {
     /// Searches the lines that may be best for `budget` entries, with `part` of the usual nodes.
@@ -29,18 +33,30 @@ impl Optimiser<'_> {
         (0..FIRST_PASSES).for_each(|_| self.revalue(budget, part));
         for round in 1..=ROUNDS {
             let left = 1.0 - f64::from(round) / f64::from(ROUNDS);
-            let mut batch = Vec::new();
-            for (at, question) in self.questions() {
-                if spent >= allowed * (1.0 - left) {
-                    break;
-                }
-                spent += self.cost(at, question);
-                batch.push((at, question));
-            }
-            self.ask(batch, allowed * left + self.checking_work(budget), engine)?;
+            let questions = self.questions();
+            let (batch, rest) = self.cut(&questions, &mut spent, allowed * (1.0 - left));
+            let (next, _) = self.cut(rest, &mut 0.0, allowed * left.min(GUESSED));
+            let later = allowed * left + self.checking_work(budget);
+            let entries = if left < GUESSED { budget } else { 0 };
+            self.ask(batch.to_vec(), Ahead { later, entries, rungs: next }, engine)?;
             (0..PASSES).for_each(|_| self.revalue(budget, part * left));
         }
         Ok(())
+    }
+
+    /// Parts `questions` after those that bring `spent` up to `allowed`.
+    fn cut<'q>(
+        &self,
+        questions: Questions<'q>,
+        spent: &mut f64,
+        allowed: f64,
+    ) -> (Questions<'q>, Questions<'q>) {
+        let mut count = 0;
+        while let Some(&(at, question)) = questions.get(count).filter(|_| *spent < allowed) {
+            *spent += self.cost(at, question);
+            count += 1;
+        }
+        questions.split_at(count)
     }
 
     /// The next search of each node, the most useful first.

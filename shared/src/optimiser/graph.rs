@@ -67,6 +67,17 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Has the CPU fetch what a pass will soon read, if it is at `place` in the order and goes on
+    /// by `step`. Nodes lie in the order found, so a pass would otherwise mostly wait for memory.
+    #[inline]
+    pub fn read_ahead(&self, place: usize, step: isize) {
+        let node = |by| self.order.get(place.wrapping_add_signed(by * step)).map(|&at| &self[at]);
+        node(12).into_iter().for_each(prefetch);
+        node(6).into_iter().for_each(|node| prefetch(&node.edges[..]));
+        let children = node(2).into_iter().flat_map(|node| &node.edges).filter_map(Edge::child);
+        children.for_each(|child| prefetch(&self[child].known));
+    }
+
     /// The node that an edge leads to, which is made if it is new; or none if it is no later.
     pub fn link(&mut self, at: usize, index: usize) -> Option<usize> {
         let (count, node) = (self.nodes.len(), &self[at]);
@@ -139,6 +150,17 @@ impl<'a> Graph<'a> {
         }
         moves.reverse();
         Line { start: self[at].position.clone(), moves }
+    }
+}
+
+#[inline]
+fn prefetch<T: ?Sized>(_value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(_value)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let address = std::ptr::from_ref(_value).cast::<i8>().wrapping_add(offset);
+        // SAFETY: every x86-64 has this instruction, and it is only a hint.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address) }
     }
 }
 

@@ -9,6 +9,7 @@ mod check;
 mod explore;
 mod gains;
 mod graph;
+mod guesses;
 mod learning;
 mod model;
 mod node;
@@ -35,6 +36,7 @@ use crate::{
 };
 pub use graph::Fixed;
 use graph::{Graph, RAREST_REPLY};
+use guesses::Ahead;
 pub use learning::{DeviceGame, Lesson};
 pub use model::{Fit, Model, ModelError, fit};
 pub use noise::search_error;
@@ -81,6 +83,17 @@ pub trait Engine {
 
     /// The analysis of each search, in order. About `later` more nodes will follow.
     fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>, Self::Error>;
+
+    /// As [`analyse`](Engine::analyse), for an engine that has room for more. While it waits, it may
+    /// ask `guess` for the searches that will probably follow, the likeliest first.
+    fn analyse_ahead(
+        &mut self,
+        searches: &[Search],
+        later: u64,
+        _guess: &dyn Fn() -> Vec<Search>,
+    ) -> Result<Vec<Analysis>, Self::Error> {
+        self.analyse(searches, later)
+    }
 
     /// What a network expects people to play at the end of each line, if there is one.
     fn policies(&mut self, _lines: &[Line]) -> Result<Option<Vec<Policy>>, Self::Error> {
@@ -246,7 +259,7 @@ impl<'a> Optimiser<'a> {
             if pending.is_empty() {
                 return Ok(moves.iter().filter_map(score).collect());
             }
-            self.ask(pending, 0.0, engine)?;
+            self.ask(pending, Ahead::default(), engine)?;
         }
     }
 }

@@ -80,6 +80,7 @@ impl Optimiser<'_> {
         self.graph.sort();
         let mut sums = Sums([[[0.0; 5]; STEPS]; 2]);
         for place in (0..self.graph.order.len()).rev() {
+            self.graph.read_ahead(place, -1);
             let at = self.graph.order[place];
             self.back_up_score(at);
             if self.graph[at].potential > 0.0 {
@@ -218,6 +219,7 @@ impl Optimiser<'_> {
         }
         let mut has_grown = false;
         for place in 0..self.graph.order.len() {
+            self.graph.read_ahead(place, 1);
             let at = self.graph.order[place];
             let node = &mut self.graph[at];
             node.potential = node.potential.max(node.reach);

@@ -7,6 +7,7 @@ use shakmaty::{Move, Position};
 use super::{
     Engine, Optimiser,
     graph::MAX_CP,
+    guesses::Ahead,
     node::{Edge, Searched, Turn},
     noise::Score,
 };
@@ -20,7 +21,7 @@ const OUR_RUNGS: [(i8, u32); 3] = [(-1, 3), (1, 6), (3, 10)];
 const THEIR_RUNGS: [(i8, u32); 3] = [(-2, 5), (0, 8), (2, 14)];
 
 /// A search of one node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Question {
     /// For its best move, with the nodes doubled so many times.
     Best(i8),
@@ -75,12 +76,11 @@ impl Optimiser<'_> {
         2.0 * self.cost(at, question) / (lines + usize::from(is_open)) as f64
     }
 
-    /// Runs the searches, and asks the network and the device about their positions. About `later`
-    /// more nodes will follow.
+    /// Runs the searches, and asks the network and the device about their positions.
     pub(super) fn ask<E: Engine>(
         &mut self,
         mut questions: Vec<(usize, Question)>,
-        later: f64,
+        ahead: Ahead,
         engine: &mut E,
     ) -> Result<(), E::Error> {
         // The longest go first, so that no worker is left with one at the end.
@@ -89,7 +89,8 @@ impl Optimiser<'_> {
         self.ask_network(&questions, engine)?;
         self.ask_device(&questions, engine)?;
         let searches: Vec<_> = questions.iter().map(|&(at, one)| self.search(at, one)).collect();
-        let analyses = engine.analyse(&searches, later as u64)?;
+        let guess = || self.guesses(&questions, &ahead);
+        let analyses = engine.analyse_ahead(&searches, ahead.later as u64, &guess)?;
         assert_eq!(analyses.len(), searches.len(), "an engine answers every search");
         for (&(at, question), analysis) in questions.iter().zip(analyses) {
             self.record(at, question, analysis);
@@ -139,7 +140,7 @@ impl Optimiser<'_> {
         Ok(())
     }
 
-    fn search(&self, at: usize, question: Question) -> Search {
+    pub(super) fn search(&self, at: usize, question: Question) -> Search {
         let (node, (level, most)) = (&self.graph[at], self.size(at, question));
         let only = match (question, node.turn) {
             (Question::Move(_, edge), _) => vec![node.edges[edge].play.into()],

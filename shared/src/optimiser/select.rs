@@ -3,6 +3,7 @@
 use super::{
     Engine, Optimiser,
     gains::AGREEMENT,
+    guesses::Ahead,
     node::{Edge, Node, Turn},
     searches::Question,
 };
@@ -36,7 +37,7 @@ impl Optimiser<'_> {
             chosen.iter().for_each(|&(at, edge)| self.add_checks(at, edge, &mut questions));
             if !questions.is_empty() {
                 let later = self.checking_work(questions.len()) / 3.0;
-                self.ask(questions, later, engine)?;
+                self.ask(questions, Ahead { later, entries: budget, rungs: &[] }, engine)?;
                 self.haste *= HASTE;
             } else if chosen.len() >= budget || stalls == STALLS {
                 self.haste = FIRST_HASTE;
@@ -132,8 +133,7 @@ impl Optimiser<'_> {
             let mut edges: Vec<usize> = (0..node.edges.len()).collect();
             if node.turn == Turn::Ours {
                 edges.retain(|&index| self.is_open(node, &node.edges[index]));
-                let worth = |index: usize| self.entry(node, &node.edges[index]).value.mean;
-                let best = edges.iter().copied().min_by(|&a, &b| worth(b).total_cmp(&worth(a)));
+                let best = self.best_entry(node);
                 edges
                     .retain(|&index| Some(index) == best || self.next_check(node, index).is_none());
                 edges.extend(node.own.filter(|own| !edges.contains(own)));
@@ -149,6 +149,13 @@ impl Optimiser<'_> {
             options.push(edges);
         }
         (nodes, options)
+    }
+
+    /// The edge for which an entry is worth most at the present price.
+    pub(super) fn best_entry(&self, node: &Node) -> Option<usize> {
+        let open = node.edges.iter().enumerate().filter(|(_, edge)| self.is_open(node, edge));
+        let worths = open.map(|(index, edge)| (index, self.entry(node, edge).value.mean));
+        worths.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(index, _)| index)
     }
 
     fn solver_edge(&self, node: &Node, index: usize, to: Option<usize>) -> solver::Edge {

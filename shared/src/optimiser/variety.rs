@@ -2,6 +2,7 @@
 
 use super::{
     Engine, Optimiser,
+    guesses::Ahead,
     node::{Node, Turn},
 };
 
@@ -45,7 +46,7 @@ impl Optimiser<'_> {
                 if questions.is_empty() {
                     break forks;
                 }
-                self.ask(questions, 0.0, engine)?;
+                self.ask(questions, Ahead::default(), engine)?;
             };
             for fork in forks {
                 if self.fix_way(&fork, budget) {

@@ -1,11 +1,15 @@
 //! Benchmarks of the cluster. All of them use a real coordinator and a real Redis server.
 
 mod real;
+mod recording;
 mod replay;
 mod simulated;
 mod slots;
 
-use std::{path::PathBuf, time::Instant};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use clap::Parser;
 use serde_json::{Value, json};
@@ -36,27 +40,19 @@ enum Benchmark {
         workers: u32,
     },
     /// Records a real build's searches, and replays them on simulated slots
-    Replay {
-        /// Games to build the book from
-        games: PathBuf,
-        /// Entries in the book
-        #[arg(long, default_value = "1500")]
-        budget: u32,
-        /// Each replayed search lasts this many times as long as it did, as in a deeper build
-        #[arg(long, value_delimiter = ',', default_value = "1,10")]
-        stretch: Vec<u32>,
-    },
+    Replay(replay::Replay),
 }
 
 fn main() {
-    let absolute = |path: PathBuf| std::path::absolute(path).unwrap().display().to_string();
     match Benchmark::parse() {
-        Benchmark::Real { games, budget, rounds } => real::run(&absolute(games), budget, rounds),
+        Benchmark::Real { games, budget, rounds } => real::run(&absolute(&games), budget, rounds),
         Benchmark::Slots { workers } => slots::run(workers),
-        Benchmark::Replay { games, budget, stretch } => {
-            replay::run(&absolute(games), budget, &stretch)
-        }
+        Benchmark::Replay(replay) => replay.run(),
     }
+}
+
+fn absolute(path: &Path) -> String {
+    std::path::absolute(path).unwrap().display().to_string()
 }
 
 /// A coordinator with Redis and no workers of its own.

@@ -1,98 +1,97 @@
 //! A real build, run again with each search answered from a recording after its recorded time.
 //! The coordinator does all its real work, so the job graph and its serial parts are the true ones.
+//!
+//! A search that is not in the recording is a guess that the build never asks for. It takes the
+//! mean time for its nodes, and gets any answer.
 
-use std::{
-    collections::HashMap,
-    sync::Arc,
-    time::{Duration, Instant},
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use tabiya_proto::v1;
+
+use crate::{
+    build, cluster,
+    recording::Recording,
+    simulated::{self, Fleet},
+    store_with,
 };
-
-use tabiya_proto::v1::{self, outcome};
-use tabiya_tests::cluster::{Relay, worker};
-
-use crate::{build, cluster, simulated::Fleet, store_with};
 
 const SLOTS_A_WORKER: u32 = 8;
 
-type Recording = HashMap<String, (Duration, v1::JobResult)>;
+#[derive(clap::Args)]
+pub struct Replay {
+    /// Games to build the book from
+    games: PathBuf,
+    /// Entries in the book
+    #[arg(long, default_value = "1500")]
+    budget: u32,
+    /// The build's `--nodes`
+    #[arg(long, default_value = "12000")]
+    nodes: String,
+    /// The engine of the real build
+    #[arg(long, default_value = "/usr/games/stockfish")]
+    engine: String,
+    /// Each replayed search lasts this many times as long as it did, as in a deeper build
+    #[arg(long, value_delimiter = ',', default_value = "1")]
+    stretch: Vec<u32>,
+    /// The sizes of the simulated clusters
+    #[arg(long, value_delimiter = ',', default_value = "64,256")]
+    slots: Vec<u32>,
+    /// A file that keeps the recording for another run with the same flags
+    #[arg(long)]
+    recording: Option<PathBuf>,
+}
 
-pub fn run(games: &str, budget: u32, stretches: &[u32]) {
-    let (recording, engine, book) = record(games, budget);
-    for &stretch in stretches {
-        for slots in [64, 256] {
+impl Replay {
+    pub fn run(&self) {
+        let (games, flags) = (&crate::absolute(&self.games), ["--nodes", &self.nodes]);
+        let record = || Recording::new(games, self.budget, &flags, &self.engine);
+        let recording = Recording::kept(self.recording.as_deref(), record);
+        let answers = Arc::new(recording.answers());
+        let seconds: f64 = answers.values().map(|(took, _)| took.as_secs_f64()).sum();
+        let nodes: u64 = answers.values().map(|(_, result)| nodes_of(result)).sum();
+        let a_node = seconds / nodes as f64;
+        println!(
+            "{} searches took {seconds:.1} s, and {:.1}% of their nodes were wrong guesses",
+            answers.len(),
+            100.0 * (1.0 - recording.nodes as f64 / nodes as f64)
+        );
+
+        for (&stretch, &slots) in
+            self.stretch.iter().flat_map(|stretch| self.slots.iter().map(move |n| (stretch, n)))
+        {
             let sandbox = store_with(games);
             let (coordinator, _redis) = cluster(&sandbox);
-            let recording = recording.clone();
+            let answers = answers.clone();
             let answer = Box::new(move |job: &v1::Assignment| {
-                let (took, result) = &recording[&job.id];
-                (*took * stretch, result.clone())
+                let (took, result) = answers.get(&job.id).cloned().unwrap_or_else(|| {
+                    let result = simulated::any_answer(job);
+                    (Duration::from_secs_f64(a_node * nodes_of(&result) as f64), result)
+                });
+                (took * stretch, result)
             });
             let shape = (slots / SLOTS_A_WORKER, SLOTS_A_WORKER);
-            let fleet = Fleet::join(&coordinator, shape, engine.clone(), answer);
-            let (seconds, replayed) =
-                build(&sandbox, budget, &["--coordinator", &coordinator.grpc]);
-            assert!(replayed == book, "the books differ");
+            let fleet = Fleet::join(&coordinator, shape, recording.engine.clone(), answer);
+            let flags = [&flags[..], &["--coordinator", &coordinator.grpc]].concat();
+            let (seconds, replayed) = build(&sandbox, self.budget, &flags);
+            assert!(replayed == recording.book, "the books differ");
 
-            let Batches { count, work, searching, longest } = batches(&fleet.worked());
-            let serial = seconds - searching;
+            let asked = a_node * recording.nodes as f64 * f64::from(stretch);
+            let worked: f64 = fleet.worked().iter().map(Duration::as_secs_f64).sum();
+            let (alone, _) = build(&sandbox, self.budget, &flags);
             println!(
-                "simulated, {slots} slots, searches stretched {stretch} times: {seconds:.1} s, {:.1} \
-                 times as fast as one slot; {serial:.1} s with no search running, and {longest:.1} s \
-                 for the longest search of each of {count} batches",
-                (work + serial) / seconds,
+                "simulated, {slots} slots, searches stretched {stretch} times: {seconds:.1} s, and \
+                 {:.1} times as fast as the {asked:.0} s of its searches on one slot; the slots did \
+                 {:.2} times that work, and the build takes {alone:.1} s when every search is stored",
+                asked / seconds,
+                worked / asked,
             );
         }
     }
 }
 
-fn record(games: &str, budget: u32) -> (Arc<Recording>, v1::Engine, Vec<u8>) {
-    let sandbox = store_with(games);
-    let (coordinator, _redis) = cluster(&sandbox);
-    let relay = Relay::start(coordinator.grpc.trim_start_matches("http://"));
-    let cores = std::thread::available_parallelism().unwrap().to_string();
-    let _worker = worker(&relay.url, &["--slots", &cores]);
-    let (seconds, book) = build(&sandbox, budget, &["--coordinator", &coordinator.grpc]);
-
-    let entry = |outcome: v1::Outcome| match outcome.kind? {
-        outcome::Kind::Result(result) => {
-            Some((outcome.id, (Duration::from_micros(outcome.micros), result)))
-        }
-        outcome::Kind::Failure(_) => None,
-    };
-    let recording: Recording = relay.searches().into_iter().filter_map(entry).collect();
-    let work: f64 = recording.values().map(|(took, _)| took.as_secs_f64()).sum();
-    println!("real, {cores} slots: {seconds:.1} s; {} searches took {work:.1} s", recording.len());
-
-    let status = coordinator.status();
-    let (name, fingerprint) =
-        status["engine"].as_str().unwrap().split_once(" (fingerprint ").unwrap();
-    let fingerprint = u64::from_str_radix(fingerprint.trim_end_matches(')'), 16).unwrap();
-    (Arc::new(recording), v1::Engine { name: name.into(), fingerprint }, book)
-}
-
-/// Stretches of time in which some search runs, in seconds.
-#[derive(Default)]
-struct Batches {
-    count: usize,
-    work: f64,
-    searching: f64,
-    /// The sum of each one's longest search: what no number of slots would shorten.
-    longest: f64,
-}
-
-fn batches(worked: &[(Instant, Duration)]) -> Batches {
-    let mut totals = Batches::default();
-    let (mut end, mut longest) = (None::<Instant>, Duration::ZERO);
-    for &(began, takes) in worked {
-        // Timers are good to a millisecond.
-        if end.is_none_or(|end| began > end + Duration::from_millis(2)) {
-            (totals.count, longest) = (totals.count + 1, Duration::ZERO);
-        }
-        let from = end.unwrap_or(began).max(began);
-        totals.work += takes.as_secs_f64();
-        totals.searching += (began + takes).saturating_duration_since(from).as_secs_f64();
-        totals.longest += takes.saturating_sub(longest).as_secs_f64();
-        (end, longest) = (Some(from.max(began + takes)), longest.max(takes));
+fn nodes_of(result: &v1::JobResult) -> u64 {
+    match &result.kind {
+        Some(v1::job_result::Kind::Search(search)) => search.nodes,
+        _ => 0,
     }
-    totals
 }

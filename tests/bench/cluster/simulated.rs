@@ -3,13 +3,15 @@
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
+use shakmaty::Position;
 use tabiya_proto::{
     PROTOCOL,
     v1::{self, from_worker, outcome, to_worker, work_client::WorkClient},
 };
+use tabiya_shared::{packed_move::PackedMove, position::parse_fen};
 use tabiya_tests::cluster::{Coordinator, runtime};
 use tokio::{
     runtime::Runtime,
@@ -29,8 +31,8 @@ pub struct Fleet {
 
 struct Shared {
     answer: Box<Answer>,
-    /// When each job that ran to its end began, and how long it was due to take.
-    worked: Mutex<Vec<(Instant, Duration)>>,
+    /// How long each job that ran to its end was due to take.
+    worked: Mutex<Vec<Duration>>,
 }
 
 impl Fleet {
@@ -58,12 +60,28 @@ impl Fleet {
         Fleet { shared, _runtime: runtime }
     }
 
-    /// The jobs done, in the order in which they began.
-    pub fn worked(&self) -> Vec<(Instant, Duration)> {
-        let mut worked = self.shared.worked.lock().unwrap().clone();
-        worked.sort();
-        worked
+    /// The time of each job that was done.
+    pub fn worked(&self) -> Vec<Duration> {
+        self.shared.worked.lock().unwrap().clone()
     }
+}
+
+/// A result that a search could have, with every move scored as level.
+pub fn any_answer(assignment: &v1::Assignment) -> v1::JobResult {
+    let Some(v1::Job { kind: Some(v1::job::Kind::Search(search)) }) = &assignment.job else {
+        panic!("only searches are simulated");
+    };
+    let legal = parse_fen(&search.epd).unwrap().legal_moves().into_iter();
+    let moves = legal.map(|m| u32::from(PackedMove::from(m).0));
+    let allowed = moves.filter(|m| search.only.is_empty() || search.only.contains(m));
+    let line =
+        |m| v1::EngineLine { score: Some(v1::engine_line::Score::Centipawns(0)), moves: vec![m] };
+    let lines = allowed.take(search.lines as usize).map(line).collect();
+    let Some(v1::search_job::Effort::Nodes(nodes)) = search.effort else {
+        panic!("only searches by nodes are simulated");
+    };
+    let result = v1::SearchResult { depth: 1, nodes, lines };
+    v1::JobResult { kind: Some(v1::job_result::Kind::Search(result)) }
 }
 
 async fn work(
@@ -94,11 +112,11 @@ async fn work(
                     (job.id.clone(), send.clone(), slots.clone(), shared.clone());
                 let task = tokio::spawn(async move {
                     let _slot = slots.acquire().await;
-                    let (began, (takes, result)) = (Instant::now(), (shared.answer)(&job));
+                    let (takes, result) = (shared.answer)(&job);
                     if !takes.is_zero() {
                         time::sleep(takes).await;
                     }
-                    shared.worked.lock().unwrap().push((began, takes));
+                    shared.worked.lock().unwrap().push(takes);
                     let (micros, kind) =
                         (takes.as_micros() as u64, Some(outcome::Kind::Result(result)));
                     send(from_worker::Kind::Outcome(v1::Outcome {

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use shakmaty::Position;
 use tabiya_proto::v1;
-use tabiya_shared::{packed_move::PackedMove, position::parse_fen};
 use tabiya_tests::Sandbox;
 
-use crate::{cluster, searches, simulated::Fleet};
+use crate::{
+    cluster, searches,
+    simulated::{Fleet, any_answer},
+};
 
 pub fn run(workers: u32) {
     let (jobs, seconds) = measure((workers, 1), workers as usize * 30, Duration::from_secs(1));
@@ -30,23 +31,10 @@ fn measure(shape: (u32, u32), count: usize, takes: Duration) -> (f64, f64) {
     let (coordinator, _redis) = cluster(&sandbox);
     let engine = v1::Engine { name: "Simulated".into(), fingerprint: 1 };
     let fleet =
-        Fleet::join(&coordinator, shape, engine, Box::new(move |job| (takes, any_move(job))));
+        Fleet::join(&coordinator, shape, engine, Box::new(move |job| (takes, any_answer(job))));
     let request = searches(count, &mut fastrand::Rng::with_seed(1));
     let began = Instant::now();
     coordinator.json("/api/operations/analyse", Some(&request));
     sandbox.ok(&["runs", "fetch", "1"]);
     (fleet.worked().len() as f64, began.elapsed().as_secs_f64())
-}
-
-fn any_move(assignment: &v1::Assignment) -> v1::JobResult {
-    let Some(v1::Job { kind: Some(v1::job::Kind::Search(search)) }) = &assignment.job else {
-        panic!("only searches are simulated");
-    };
-    let m = PackedMove::from(parse_fen(&search.epd).unwrap().legal_moves()[0]);
-    let line = v1::EngineLine {
-        score: Some(v1::engine_line::Score::Centipawns(0)),
-        moves: vec![m.0.into()],
-    };
-    let result = v1::SearchResult { depth: 1, nodes: 1, lines: vec![line] };
-    v1::JobResult { kind: Some(v1::job_result::Kind::Search(result)) }
 }

@@ -7,9 +7,10 @@ use std::{
         atomic::{AtomicBool, AtomicUsize, Ordering},
         mpsc::{Sender, SyncSender},
     },
+    time::Duration,
 };
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use tabiya_proto::{
     JobId, Malformed, Task,
     v1::{Job, JobResult, job},
@@ -51,13 +52,24 @@ struct Open {
 pub struct JobTable {
     jobs: Mutex<HashMap<JobId, Open>>,
     events: Sender<Event>,
+    /// Is told whenever a job is done.
+    done: Condvar,
     slots: AtomicUsize,
+    /// Those of the slots that have an engine.
+    engines: AtomicUsize,
     open: AtomicBool,
 }
 
 impl JobTable {
     pub fn new(events: Sender<Event>) -> JobTable {
-        JobTable { jobs: Mutex::default(), events, slots: 0.into(), open: true.into() }
+        JobTable {
+            jobs: Mutex::default(),
+            events,
+            done: Condvar::new(),
+            slots: 0.into(),
+            engines: 0.into(),
+            open: true.into(),
+        }
     }
 
     /// Tells the dispatcher, unless it has stopped.
@@ -118,6 +130,7 @@ impl JobTable {
         let open = jobs.remove(&job);
         self.tell(Event::Done { worker, job, run, took });
         drop(jobs);
+        self.done.notify_all();
         for (_, waiter) in open.into_iter().flat_map(|open| open.waiters) {
             if !Arc::ptr_eq(&waiter, &first)
                 && let Err(cause) = waiter.offer(result.clone(), false)
@@ -140,6 +153,18 @@ impl JobTable {
 
     pub fn set_slots(&self, slots: usize) {
         self.slots.store(slots, Ordering::Relaxed);
+    }
+
+    pub fn set_engines(&self, engines: usize) {
+        self.engines.store(engines, Ordering::Relaxed);
+    }
+
+    /// Whether an engine is idle now, or becomes so within `patience`. One in eight does not count,
+    /// so that a few urgent jobs need not wait behind those that were given to fill the time.
+    pub fn has_idle_engine(&self, patience: Duration) -> bool {
+        let engines = self.engines.load(Ordering::Relaxed);
+        let is_busy = |jobs: &mut HashMap<_, _>| jobs.len() >= engines - engines / 8;
+        !self.done.wait_while_for(&mut self.jobs.lock(), is_busy, patience).timed_out()
     }
 
     pub fn is_open(&self) -> bool {

@@ -150,7 +150,9 @@ impl Dispatcher {
         workers.into_iter().map(|worker| worker.offer.clone()).collect()
     }
 
-    fn count_slots(&self) {
+    pub(super) fn count_slots(&self) {
+        let searching = self.workers.values().filter(|worker| worker.searches);
+        self.table.set_engines(searching.map(|worker| worker.slots).sum());
         self.table.set_slots(self.workers.values().map(|worker| worker.slots).sum());
     }
 }

@@ -68,6 +68,15 @@ impl Engine for Advisers<'_, '_> {
         self.searcher.analyse(searches, later)
     }
 
+    fn analyse_ahead(
+        &mut self,
+        searches: &[Search],
+        later: u64,
+        guess: &dyn Fn() -> Vec<Search>,
+    ) -> Result<Vec<Analysis>> {
+        self.searcher.analyse_ahead(searches, later, guess)
+    }
+
     fn policies(&mut self, lines: &[Line]) -> Result<Option<Vec<Policy>>> {
         self.network.as_ref().map(|network| self.predict(network, lines)).transpose()
     }

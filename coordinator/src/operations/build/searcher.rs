@@ -7,7 +7,7 @@ use tabiya_shared::{
 
 use crate::{
     context::Context,
-    engines::analyses,
+    engines::lookahead::Lookahead,
     error::{Error, Result},
 };
 
@@ -19,11 +19,12 @@ pub struct Searcher<'a> {
     pub nodes: u64,
     /// Nodes asked for in this stage.
     asked: u64,
+    lookahead: Lookahead,
 }
 
 impl Searcher<'_> {
     pub fn new(context: &Context) -> Searcher<'_> {
-        Searcher { context, engine: None, nodes: 0, asked: 0 }
+        Searcher { context, engine: None, nodes: 0, asked: 0, lookahead: Lookahead::default() }
     }
 
     /// Begins a stage. It counts nodes, since the first searches of a build are its longest and a
@@ -38,14 +39,22 @@ impl Engine for Searcher<'_> {
     type Error = Error;
 
     fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>> {
+        self.analyse_ahead(searches, later, &Vec::new)
+    }
+
+    fn analyse_ahead(
+        &mut self,
+        searches: &[Search],
+        later: u64,
+        guess: &dyn Fn() -> Vec<Search>,
+    ) -> Result<Vec<Analysis>> {
         self.context.progress.check()?;
         if searches.is_empty() {
             return Ok(Vec::new());
         }
-        let nodes = |search: &Search| search.effort.work();
-        self.asked += searches.iter().map(nodes).sum::<u64>();
+        self.asked += searches.iter().map(|search| search.effort.work()).sum::<u64>();
         self.context.progress.set_total(Some(self.asked + later));
-        let analysed = analyses::analyse_counting(self.context, searches, nodes)?;
+        let analysed = self.lookahead.analyse(self.context, searches, guess)?;
         self.nodes = self.nodes.saturating_add(analysed.nodes);
         self.engine = Some(analysed.engine);
         Ok(analysed.analyses)

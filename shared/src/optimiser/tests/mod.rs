@@ -91,6 +91,22 @@ fn the_budget_goes_on_connected_moves_that_were_checked_and_are_sound() {
 }
 
 #[test]
+fn most_long_searches_are_guessed_before_they_are_asked_for() {
+    let mut plain = World { noise: 1.0, ..World::default() };
+    let mut guessing = World { guessed: Some(Vec::new()), ..plain.clone() };
+    let [a, b] = [&mut plain, &mut guessing].map(|world| build(settings(), 200, world).0);
+    assert_eq!((moves(&a), &plain.asked), (moves(&b), &guessing.asked));
+
+    let guessed = guessing.guessed.unwrap();
+    let long = || plain.asked.iter().enumerate().filter(|(_, one)| one.effort.work() >= 24_000);
+    let is_foreseen = |&(place, search): &(usize, &Search)| {
+        guessed.iter().any(|(asked, guess)| *asked <= place && guess == search)
+    };
+    let (all, foreseen) = (long().count(), long().filter(is_foreseen).count());
+    assert!(all > 50 && 2 * foreseen > all, "{foreseen} of {all}");
+}
+
+#[test]
 fn a_position_whose_moves_are_all_banned_gets_no_entry() {
     let e4: Line = "e4".parse().unwrap();
     let bans = e4.end().legal_moves().into_iter().map(|play| e4.then(play)).collect();

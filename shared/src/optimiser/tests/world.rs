@@ -26,6 +26,8 @@ pub struct World {
     /// What a network expects, if there is one.
     pub network: Option<fn(&World, &Chess) -> Policy>,
     pub asked: Vec<Search>,
+    /// Each guess, with how many searches had been asked for by then; or none are wanted.
+    pub guessed: Option<Vec<(usize, Search)>>,
 }
 
 impl World {
@@ -89,6 +91,19 @@ impl Engine for World {
             Analysis { depth: 1, nodes: effort.work(), variations }
         };
         Ok(searches.iter().map(answer).collect())
+    }
+
+    fn analyse_ahead(
+        &mut self,
+        searches: &[Search],
+        later: u64,
+        guess: &dyn Fn() -> Vec<Search>,
+    ) -> Result<Vec<Analysis>, Infallible> {
+        let asked = self.asked.len() + searches.len();
+        if let Some(guessed) = &mut self.guessed {
+            guessed.extend(guess().into_iter().map(|search| (asked, search)));
+        }
+        self.analyse(searches, later)
     }
 
     fn policies(&mut self, lines: &[Line]) -> Result<Option<Vec<Policy>>, Infallible> {

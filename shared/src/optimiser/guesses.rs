@@ -1,0 +1,75 @@
+//! Guesses which searches will be asked for next, so that idle workers can begin them.
+//!
+//! Nothing here changes the optimiser, and it never sees the answer to a guess unless it asks for
+//! that search itself. So the book is the same whichever guesses are run.
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Optimiser,
+    node::{Node, Turn},
+    searches::Question,
+};
+use crate::analysis::Search;
+
+/// For each entry, the checks of this many moves are guessed, since some entries will give way.
+const CANDIDATES_AN_ENTRY: usize = 2;
+
+/// What is to follow a batch of searches.
+#[derive(Default)]
+pub struct Ahead<'a> {
+    /// About so many nodes.
+    pub later: f64,
+    /// The exploring searches that the batch had no room for, the most useful first.
+    pub rungs: &'a [(usize, Question)],
+    /// The checks of about so many entries.
+    pub entries: usize,
+}
+
+impl Optimiser<'_> {
+    /// The searches that will probably follow `batch`, the likeliest first.
+    pub(super) fn guesses(&self, batch: &[(usize, Question)], ahead: &Ahead) -> Vec<Search> {
+        let mut seen: FxHashSet<_> = batch.iter().copied().collect();
+        // Which replies are searched is not known until the network has been asked.
+        let is_known = |&(at, question): &(usize, Question)| {
+            !(self.has_network && question == Question::Rung(0) && !self.graph[at].is_ours())
+        };
+        (ahead.rungs.iter().copied())
+            .chain(self.likely_checks(ahead.entries))
+            .filter(|one| is_known(one) && seen.insert(*one))
+            .map(|(at, question)| self.search(at, question))
+            .collect()
+    }
+
+    /// The checks of the moves that are likeliest to be among so many `entries`.
+    fn likely_checks(&self, entries: usize) -> Vec<(usize, Question)> {
+        let turns = self.graph.nodes.iter().enumerate().filter(|_| entries > 0);
+        let mut moves: Vec<(f64, usize, usize)> = turns
+            .filter(|(_, node)| node.turn == Turn::Ours && node.reach > 0.0)
+            .filter_map(|(at, node)| Some((node.reach, at, self.favourite(node)?)))
+            .collect();
+        moves.sort_by(|a, b| b.0.total_cmp(&a.0));
+        moves.truncate(CANDIDATES_AN_ENTRY * entries);
+
+        let mut checks = Vec::new();
+        for (_, at, index) in moves {
+            let (node, edge) = (&self.graph[at], &self.graph[at].edges[index]);
+            let check = self.next_check(node, index);
+            checks.extend(check.map(|question| (at, question)));
+            // If the engine again prefers another move, the entry's own has to be searched too.
+            if let Some(Question::Best(level)) = check
+                && node.best.is_some_and(|best| best != edge.play)
+            {
+                checks.push((at, Question::Move(level, index)));
+            }
+            let child = edge.child().filter(|&child| self.graph[child].rung == 0);
+            checks.extend(child.and_then(|child| Some((child, self.next_rung(child)?))));
+        }
+        checks
+    }
+
+    /// The edge that has the entry at a turn of ours, or would get it.
+    fn favourite(&self, node: &Node) -> Option<usize> {
+        node.chosen.or_else(|| self.best_entry(node))
+    }
+}
