@@ -16,7 +16,7 @@ use tabiya_shared::{
 };
 
 use super::{
-    EngineArgs, EngineError,
+    EngineArgs, EngineError, compilation,
     greeting::Greeting,
     info::Info,
     iterations::{self, Iterations},
@@ -71,6 +71,8 @@ impl Engine {
         let attempt = || {
             let mut engine = Engine::start(args)?;
             let (first, second) = (engine.sample()?, engine.sample()?);
+            compilation::remark_on(&mut engine.conversation, &engine.name)
+                .map_err(|fault| engine.fault(fault))?;
             Ok(engine.identity(if first == second { &first } else { &[] }))
         };
         attempt().or_else(|_: EngineError| attempt())

@@ -3,6 +3,7 @@
 //! Every search is single-threaded and starts from a cleared hash table and fixed move counters,
 //! so that its result depends on nothing but the search and the engine.
 
+mod compilation;
 mod engine;
 mod greeting;
 mod info;
