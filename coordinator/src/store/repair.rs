@@ -110,6 +110,7 @@ impl Store {
         let is_current =
             |record: &&ShardRecord| catalog.shards.iter().any(|own| own.file == record.file);
         let unlisted = strays.iter().filter(|_| doubt.is_some()).map(|file| ShardRecord {
+            series: None,
             file: file.clone(),
             sources: BTreeMap::new(),
             header: None,

@@ -176,6 +176,28 @@ impl Digests {
         (0..self.len()).map(|row| self.get(row))
     }
 
+    /// The rows in the order of their games' moves. The order of equal moves does not depend on
+    /// the order in which the games were added.
+    pub fn by_moves(&self) -> Vec<usize> {
+        // The first six moves and the row fit one integer, which sorts fastest.
+        let key = |row: usize| {
+            let (moves, mut bytes) = (self.get(row).packed, [0; 16]);
+            let length = moves.len().min(12);
+            bytes[..length].copy_from_slice(&moves[..length]);
+            u128::from_be_bytes(bytes) | row as u128
+        };
+        let mut keys: Vec<u128> = (0..self.len()).map(key).collect();
+        keys.sort_unstable();
+        let row = |key: u128| key as u32 as usize;
+        for equal in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+            equal.sort_unstable_by_key(|&key| {
+                let digest = self.get(row(key));
+                (digest.packed, digest.id, digest.source, digest.facts)
+            });
+        }
+        keys.into_iter().map(row).collect()
+    }
+
     /// Adds a game from a list or an index with as many plies.
     #[inline]
     pub fn add(&mut self, digest: Digest<'_>) {

@@ -1,5 +1,7 @@
 //! Shares the memory setting out among the parts of an ingest.
 
+use crate::store::games::Sorting;
+
 pub const LEAST: u64 = 500_000_000;
 pub const MOST: u64 = 1_000_000_000_000;
 const DEFAULT: u64 = 2_000_000_000;
@@ -13,6 +15,12 @@ const PER_SLICE: usize = 24 << 20;
 /// A slot of a hash table that is doubling.
 const PER_COPY_COUNT: usize = 64;
 
+/// A batch's rows, and what indexing them takes.
+const PER_COUNT_JOB: usize = 150_000_000;
+
+/// The most batches in one pass of a sort. More would save little reading.
+const PASS_BATCHES: usize = 16;
+
 #[derive(Clone, Copy)]
 pub struct Memory {
     /// The most parse jobs to have under way.
@@ -23,6 +31,7 @@ pub struct Memory {
     pub filter_bytes: usize,
     /// The most games with no Lichess id that one source may have, since their copies are numbered.
     pub unnamed_games: usize,
+    spare: usize,
 }
 
 impl Memory {
@@ -35,6 +44,16 @@ impl Memory {
             batch: tabiya_shared::games::Index::MAX_GAMES * 30 / plies.max(30),
             filter_bytes: spare / 4,
             unnamed_games: spare / 2 / PER_COPY_COUNT,
+            spare,
         }
+    }
+
+    /// Sorting comes after the reading, and has its memory.
+    pub fn sorting(&self, slots: usize) -> Sorting {
+        let jobs = (1 + self.spare / 4 / PER_COUNT_JOB).min(slots);
+        // A batch's rows and their order take a fifth of what its count job does.
+        let batches = (self.spare / 2 / (PER_COUNT_JOB / 5)).min(PASS_BATCHES);
+        // Passes are found by sampling, and one that is a little over would need another index.
+        Sorting { index_games: self.batch, pass_games: self.batch * batches * 15 / 16, jobs }
     }
 }

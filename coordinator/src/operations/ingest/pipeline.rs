@@ -98,6 +98,13 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&Library>) -> Res
             collector.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         outcome.total.added = added;
         context.store.flush()?;
+        if let Err(error) = writer.sort(memory.sorting(context.jobs.slots()), &context.progress) {
+            context.progress.check()?;
+            outcome.total.warnings.push(format!(
+                "the games are stored, but queries will be slow until a later ingest has sorted \
+                 them: {error}"
+            ));
+        }
         Ok(outcome)
     })
 }

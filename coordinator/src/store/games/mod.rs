@@ -11,6 +11,7 @@ mod library;
 mod mapping;
 mod removing;
 pub(super) mod shard;
+mod sorting;
 mod writer;
 
 use std::{
@@ -22,6 +23,7 @@ use std::{
 pub(crate) use library::Library;
 use shakmaty::Chess;
 use shard::{Mapped, Shard};
+pub(crate) use sorting::Sorting;
 use tabiya_shared::games::{self, Counts, Digests, Filter, GameCounts, SourceId};
 use tempfile::TempDir;
 pub(crate) use writer::{Indexer, Writer};

@@ -36,6 +36,9 @@ pub struct ShardRecord {
     pub sources: BTreeMap<SourceId, u64>,
     /// `None` in a store of format 1, and if the index was damaged when that was migrated.
     pub header: Option<IndexHeader>,
+    /// Indexes whose games were [sorted](super::sorting) together share this number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub series: Option<u64>,
 }
 
 impl ShardRecord {
@@ -47,7 +50,7 @@ impl ShardRecord {
     ) -> ShardRecord {
         let mut sources = BTreeMap::new();
         rows.for_each(|source| *sources.entry(source).or_default() += 1);
-        ShardRecord { file: file.into(), sources, header: Some(index.header()) }
+        ShardRecord { file: file.into(), sources, header: Some(index.header()), series: None }
     }
 
     /// The index and its checksums, within the store's folder.

@@ -82,9 +82,15 @@ impl Writer<'_> {
 
     /// Has `rows` indexed, and writes the index to a new file.
     pub(super) fn create(&self, rows: Digests) -> Result<Arc<Shard>> {
+        self.create_in(None, rows)
+    }
+
+    /// The same for an index that may belong to a series.
+    pub(super) fn create_in(&self, series: Option<u64>, rows: Digests) -> Result<Arc<Shard>> {
         let sources: Vec<_> = rows.iter().map(|digest| digest.source).collect();
         let index = (self.indexer)(rows)?;
         let record = ShardRecord::of(&self.library.new_name()?, &index, sources.into_iter());
+        let record = ShardRecord { series, ..record };
         let failed = |error| self.library.health.note(error, 0, index.as_bytes().len() as u64);
         Shard::create(&self.library.folder, record, &index).map(Arc::new).map_err(failed)
     }

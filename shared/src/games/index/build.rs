@@ -26,7 +26,8 @@ impl Index {
     /// If there are more than [`MAX_GAMES`](Index::MAX_GAMES).
     pub fn build(digests: &Digests) -> Index {
         assert!(digests.len() <= Index::MAX_GAMES, "too many games for one index");
-        let order = sorted(digests);
+        let mut order = digests.by_moves();
+        order.sort_by_key(|&given| !digests.get(given).counted);
         let digest = |row: usize| digests.get(order[row]);
         let counted = order.partition_point(|&given| digests.get(given).counted);
         let facts: Vec<Facts> = (0..order.len())
@@ -79,29 +80,6 @@ impl Index {
         layout::seal(&mut bytes, sizes);
         Index::open(bytes).expect("the header was written for these bytes")
     }
-}
-
-/// The places of the digests: those that count first, each group by its moves.
-fn sorted(digests: &Digests) -> Vec<usize> {
-    // The flag, the first six moves and the place fit one integer, which sorts fastest.
-    let key = |given: usize| {
-        let digest = digests.get(given);
-        let mut bytes = [0; 16];
-        let length = digest.packed.len().min(12);
-        bytes[0] = u8::from(!digest.counted);
-        bytes[1..=length].copy_from_slice(&digest.packed[..length]);
-        u128::from_be_bytes(bytes) | given as u128
-    };
-    let mut keys: Vec<u128> = (0..digests.len()).map(key).collect();
-    keys.sort_unstable();
-    let place = |key: u128| key as usize & 0xFF_FFFF;
-    for equal in keys.chunk_by_mut(|a, b| a >> 24 == b >> 24) {
-        equal.sort_unstable_by_key(|&key| {
-            let digest = digests.get(place(key));
-            (digest.packed, digest.id, digest.source, digest.facts)
-        });
-    }
-    keys.into_iter().map(place).collect()
 }
 
 /// Sums by class for each long run, where they are much fewer than its games.

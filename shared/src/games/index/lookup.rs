@@ -9,6 +9,7 @@ use super::{
     build::SUMMARISED_FROM,
     gallop,
     layout::{self, CELL, ROW_BITS, SUMMARY},
+    opening::HomePawns,
     replay::Replay,
     words,
 };
@@ -36,7 +37,9 @@ pub fn count<'a, B: AsRef<[u8]> + 'a>(
         sieve: Sieve::new(filter),
         moves: Vec::new(),
     };
-    indexes.into_iter().for_each(|index| search.visit(index));
+    let pawns = HomePawns::of(position);
+    let possible = indexes.into_iter().filter(|index| index.opening().may_reach(pawns));
+    possible.for_each(|index| search.visit(index));
 
     let passed = |(m, [folds @ .., _]): (PackedMove, [Tally; FOLDS + 1])| (m, Folded(folds));
     let mut moves: Vec<_> = search.moves.into_iter().map(passed).collect();
@@ -82,7 +85,12 @@ impl Search<'_> {
         if first > 0 && index.moves(first - 1).starts_with(prefix) {
             return;
         }
-        let end = gallop(first + 1..index.counted(), |row| index.moves(row).starts_with(prefix));
+        // Where games are sorted across indexes, a common position's run is often a whole index.
+        let end_of = |rows: Range<usize>, holds: &dyn Fn(usize) -> bool| {
+            let is_whole = rows.is_empty() || holds(rows.start) && holds(rows.end - 1);
+            if is_whole { rows.end } else { gallop(rows, holds) }
+        };
+        let end = end_of(first + 1..index.counted(), &|row| index.moves(row).starts_with(prefix));
         let next = |row: usize| {
             let rest = index.moves(row).get(2 * ply..).unwrap_or_default();
             unpack(rest).next().unwrap_or(PackedMove::NONE)
@@ -90,7 +98,7 @@ impl Search<'_> {
         let mut start = first;
         while start < end {
             let m = next(start);
-            let stop = gallop(start + 1..end, |row| next(row) == m);
+            let stop = end_of(start + 1..end, &|row| next(row) == m);
             self.add(index, m, start..stop);
             start = stop;
         }

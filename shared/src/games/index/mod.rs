@@ -9,17 +9,19 @@ mod blocks;
 mod build;
 mod layout;
 mod lookup;
+mod opening;
 mod replay;
 
-use std::ops::Range;
+use std::{ops::Range, sync::OnceLock};
 
 use shakmaty::Chess;
 
-use super::{Counts, Digest, Facts, Filter, GameCounts, GameId, SourceId};
+use super::{Counts, Digest, Facts, Filter, GameCounts, GameId, SourceId, digest::unpack};
 use blocks::Verifier;
 pub use layout::Header;
 use layout::Layout;
 pub use lookup::count;
+use opening::Opening;
 
 /// Bytes that are no index.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,6 +49,7 @@ pub struct Index<B = Vec<u8>> {
     bytes: B,
     layout: Layout,
     verifier: Option<Verifier<B>>,
+    opening: OnceLock<Opening>,
 }
 
 impl Index {
@@ -57,7 +60,12 @@ impl Index {
 impl<B: AsRef<[u8]>> Index<B> {
     /// Opens the bytes of an index, reading only their header.
     pub fn open(bytes: B) -> Result<Index<B>, IndexError> {
-        Ok(Index { layout: Layout::read(bytes.as_ref())?, bytes, verifier: None })
+        Ok(Index {
+            layout: Layout::read(bytes.as_ref())?,
+            bytes,
+            verifier: None,
+            opening: OnceLock::new(),
+        })
     }
 
     /// Opens the index that has `header`, and verifies each block against `checksums` before it is
@@ -65,7 +73,8 @@ impl<B: AsRef<[u8]>> Index<B> {
     pub fn open_checked(header: &Header, bytes: B, checksums: B) -> Result<Index<B>, IndexError> {
         let length = bytes.as_ref().len();
         let layout = Layout::of(header, length)?;
-        Ok(Index { layout, bytes, verifier: Some(Verifier::new(header, length, checksums)) })
+        let verifier = Some(Verifier::new(header, length, checksums));
+        Ok(Index { layout, bytes, verifier, opening: OnceLock::new() })
     }
 
     /// The first bytes.
@@ -131,6 +140,25 @@ impl<B: AsRef<[u8]>> Index<B> {
         (0..self.rows()).filter_map(|rank| self.digest(rank))
     }
 
+    /// The [packed moves](Digest::packed) of every `step`th digest.
+    pub fn sample_moves(&self, step: usize) -> impl Iterator<Item = &[u8]> {
+        (0..self.rows()).step_by(step).map(|row| self.moves(row))
+    }
+
+    /// The digests whose packed moves sort from `moves.start` to just before `moves.end`.
+    pub fn digests_between(&self, moves: Range<&[u8]>) -> impl Iterator<Item = Digest<'_>> {
+        let parts = [0..self.counted(), self.counted()..self.rows()].map(|rows| {
+            let first = |bound| gallop(rows.clone(), |row| self.moves(row) < bound);
+            first(moves.start)..first(moves.end)
+        });
+        let ranks = if parts.iter().all(Range::is_empty) { 0 } else { self.rows() };
+        let holders = self.items::<8>(&self.layout.holders, 0..ranks).iter().enumerate();
+        holders.filter_map(move |(rank, holder)| {
+            let [row] = words(holder);
+            parts.iter().any(|rows| rows.contains(&(row as usize))).then(|| self.digest(rank))?
+        })
+    }
+
     /// Visits the digests of the games in `wanted`, which is sorted.
     pub fn find<'a>(&'a self, wanted: &[GameId], mut found: impl FnMut(Digest<'a>)) {
         let id = |rank| self.item(&self.layout.ids, rank).map(|&id| GameId(u64::from_le_bytes(id)));
@@ -151,6 +179,16 @@ impl<B: AsRef<[u8]>> Index<B> {
             counted: row < self.counted(),
             facts: Facts(u64::from_le_bytes(*self.item(&self.layout.facts, row)?)).with_fold(0),
             packed: Some(self.moves(row)).filter(|moves| !moves.is_empty())?,
+        })
+    }
+
+    /// What the games that count have in common. They are sorted, so the first and last tell.
+    fn opening(&self) -> &Opening {
+        self.opening.get_or_init(|| {
+            let rows = [0, self.counted().saturating_sub(1)];
+            let [first, last] =
+                rows.map(|row| unpack(if row < self.counted() { self.moves(row) } else { &[] }));
+            Opening::new(first.zip(last).map_while(|(a, b)| (a == b).then_some(a)))
         })
     }
 

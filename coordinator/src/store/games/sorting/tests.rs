@@ -1,0 +1,147 @@
+use std::{
+    collections::BTreeSet,
+    fs,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use bytes::Bytes;
+use shakmaty::{Chess, Color, Position};
+use tabiya_shared::{
+    games::{Counts, Digest, Facts, GameId, Index, SourceId},
+    packed_move::PackedMove,
+};
+
+use super::*;
+use crate::{
+    error::Kind,
+    store::{Games, Store, folder::INDEXES},
+};
+
+const SORTING: Sorting = Sorting { index_games: 50, pass_games: 170, jobs: 2 };
+
+fn index(rows: Digests) -> Result<Index<Bytes>> {
+    Ok(Index::open(Index::build(&rows).into_bytes().into()).unwrap())
+}
+
+/// A game's moves and positions. Its few choices give many transpositions and equal games.
+fn game(id: u64) -> (Vec<PackedMove>, Vec<Chess>) {
+    let mut random = fastrand::Rng::with_seed(id);
+    let (mut moves, mut positions) = (Vec::new(), vec![Chess::default()]);
+    for _ in 0..random.usize(1..=8) {
+        let position = positions.last().unwrap().clone();
+        let legal = position.legal_moves();
+        let m = legal[[0, 3, legal.len() - 1][random.usize(..3)]];
+        moves.push(m.into());
+        positions.push(position.play(m).unwrap());
+    }
+    (moves, positions)
+}
+
+/// Adds the games `ids` of one source, in indexes of 50 that do not merge.
+fn add(store: &Store, source: u32, ids: std::ops::Range<u64>) {
+    let mut writer = store.library().writer(&index, &Progress::silent()).unwrap();
+    let held: BTreeSet<_> = rows_of(&store.games()).into_iter().map(|row| row.0).collect();
+    for first in ids.step_by(SORTING.index_games) {
+        let (mut plain, mut rows) = (Digests::new(8), Digests::new(8));
+        for id in first..first + SORTING.index_games as u64 {
+            let winner = [None, Some(Color::White), Some(Color::Black)][id as usize % 3];
+            plain.push(GameId(id), Facts::new(winner, [Some(1500); 2], None, None), &game(id).0);
+        }
+        for row in plain.iter() {
+            rows.add(Digest { source: SourceId(source), counted: !held.contains(&row.id), ..row });
+        }
+        let new = writer.create(rows).unwrap();
+        writer.draft.shards = writer.draft.shards.iter().cloned().chain([new]).collect();
+    }
+    writer.commit().unwrap();
+}
+
+fn sort(store: &Store) {
+    let progress = Progress::silent();
+    store.library().writer(&index, &progress).unwrap().sort(SORTING, &progress).unwrap();
+}
+
+fn rows_of(games: &Games) -> Vec<(GameId, SourceId, bool, Facts, Vec<u8>)> {
+    let mut all = Vec::new();
+    for rows in games.rows(|_| true).map(Result::unwrap) {
+        all.extend(rows.iter().map(|r| (r.id, r.source, r.counted, r.facts, r.packed.to_vec())));
+    }
+    all.sort();
+    all
+}
+
+fn counts(games: &Games) -> Vec<Counts> {
+    (0..150).flat_map(|id| game(id).1).map(|position| games.counts(&position).unwrap()).collect()
+}
+
+fn files(store: &Store) -> BTreeSet<String> {
+    let files = fs::read_dir(store.folder().join(INDEXES)).unwrap();
+    files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect()
+}
+
+fn series(store: &Store) -> BTreeSet<Option<u64>> {
+    store.games().shards.iter().map(|shard| shard.record.series).collect()
+}
+
+#[test]
+fn sorting_keeps_every_row_and_count_and_gives_each_index_its_own_openings() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    add(&store, 1, 0..600);
+    add(&store, 2, 400..700);
+    let before = (rows_of(&store.games()), counts(&store.games()));
+    sort(&store);
+    drop(store);
+
+    let store = Store::open(folder.path()).unwrap();
+    let games = store.games();
+    assert!((rows_of(&games), counts(&games)) == before);
+    assert_eq!((games.len(), files(&store).len()), (700, games.shards.len()));
+    let mut last = Vec::new();
+    for rows in games.rows(|_| true).map(Result::unwrap) {
+        let moves = || rows.iter().map(|row| row.packed);
+        assert!(rows.len() <= SORTING.index_games && *moves().min().unwrap() >= *last);
+        last = moves().max().unwrap().to_vec();
+    }
+
+    let progress = Progress::silent();
+    let mut writer = store.library().writer(&index, &progress).unwrap();
+    writer.remove(&[SourceId(1)].into(), &progress).unwrap();
+    assert_eq!(writer.draft.counts(&Chess::default()).unwrap().games.total().games(), 300);
+}
+
+#[test]
+fn a_few_new_games_wait_and_many_join_a_series_of_their_own_size() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    let mut first = 0;
+    for (games, sorted, has_unsorted) in
+        [(350, 0, true), (650, 1, false), (50, 1, true), (350, 2, false), (400, 1, false)]
+    {
+        add(&store, 1, first..first + games);
+        first += games;
+        sort(&store);
+        let series = series(&store);
+        assert_eq!(
+            (series.iter().flatten().count(), series.contains(&None)),
+            (sorted, has_unsorted)
+        );
+        assert_eq!(store.games().len(), first);
+    }
+}
+
+#[test]
+fn a_sort_that_fails_midway_leaves_the_store_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    add(&store, 1, 0..600);
+    let (before, built) = ((files(&store), rows_of(&store.games())), AtomicUsize::new(0));
+    let failing = |rows| match built.fetch_add(1, Ordering::Relaxed) {
+        7 => Err(Kind::Io.error("no room")),
+        _ => index(rows),
+    };
+    let progress = Progress::silent();
+    let outcome = store.library().writer(&failing, &progress).unwrap().sort(SORTING, &progress);
+    assert_eq!(outcome.unwrap_err().message, "no room");
+    assert!((files(&store), rows_of(&store.games())) == before);
+}
