@@ -86,6 +86,26 @@ impl Dag {
         Ok(dag)
     }
 
+    /// The states of the nodes that are marked, which must include the source's. A link to any
+    /// other state ends there, at that state's place in `values`.
+    pub fn only(&self, is_kept: &[bool], values: &[f64]) -> Dag {
+        let states: Vec<usize> =
+            (0..self.states()).filter(|&state| is_kept[self.node[state] as usize]).collect();
+        let (mut place, sink) = (vec![None; self.states()], states.len() as u32 - 1);
+        states.iter().zip(0..).for_each(|(&state, at)| place[state] = Some(at));
+        let (mut links, mut first) = (Vec::new(), vec![0]);
+        for &state in &states {
+            links.extend(self.links(state).iter().map(|link| match place[link.to as usize] {
+                Some(to) => Link { to, ..*link },
+                None => Link { to: sink, value: link.taken(values), ..*link },
+            }));
+            first.push(links.len() as u32);
+        }
+        let node = states.iter().map(|&state| self.node[state]).collect();
+        let rest = states.iter().map(|&state| self.rest[state]).collect();
+        Dag { node, rest, links, first, pins: self.pins.clone() }
+    }
+
     pub fn states(&self) -> usize {
         self.node.len()
     }

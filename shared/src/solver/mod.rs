@@ -28,6 +28,7 @@ mod knapsack;
 mod parts;
 mod pricing;
 mod search;
+mod shortlist;
 mod spanning;
 #[cfg(test)]
 mod tests;

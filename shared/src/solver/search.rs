@@ -7,6 +7,7 @@ use super::{
     knapsack::Knapsack,
     parts,
     pricing::priced,
+    shortlist::shortlist,
     spanning::Outlook,
     walk::Revaluer,
 };
@@ -53,12 +54,21 @@ impl<'a> Search<'a> {
         }
         let start = Best { value: dag.values(&dag.pins)[0], round: 0, toggles: 0 };
         let best = vec![start; budget.min(dag.pins.len()) + 1];
-        Ok(Search { dag, unlimited: dag.unlimited(), pins, rounds: vec![Vec::new()], best, budget })
+        Ok(Search { dag, unlimited: Vec::new(), pins, rounds: vec![Vec::new()], best, budget })
     }
 
     /// With workers, looks for every budget's answer; with none, only for the largest one's.
-    pub fn run<W: Workers>(mut self, workers: Option<&W>) -> Result<Search<'a>, W::Error> {
+    pub fn run<W: Workers>(self, workers: Option<&W>) -> Result<Search<'a>, W::Error> {
+        let Some(shortlist) = shortlist(self.dag, self.budget) else {
+            return self.improve(workers);
+        };
+        let Search { rounds, best, .. } = Search::new(&shortlist, self.budget)?.improve(workers)?;
+        Ok(Search { rounds, best, ..self })
+    }
+
+    fn improve<W: Workers>(mut self, workers: Option<&W>) -> Result<Search<'a>, W::Error> {
         let (dag, most) = (self.dag, self.best.len() - 1);
+        self.unlimited = dag.unlimited();
         let revaluer = workers.map(|_| Revaluer::new(dag));
         let curve = workers.zip(revaluer.as_ref());
         self.round(&dag.pins, &dag.pins, false, curve)?;

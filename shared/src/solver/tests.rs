@@ -155,6 +155,42 @@ fn a_tree_cut_into_parts_has_the_answer_of_the_whole() {
 }
 
 #[test]
+fn instructions_in_a_shortlist_are_worth_what_they_are_on_the_whole_graph() {
+    let mut left_out = 0;
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let shape = [Shape::Transposing, Shape::Repeating][seed as usize / 2 % 2];
+        let mut graph = random(&mut rng, shape, seed % 2 == 0, 24);
+        let pinned = rng.usize(..graph.nodes.len());
+        graph.nodes[pinned].pin = Some(0).filter(|_| seed % 3 == 0);
+        let whole = Dag::new(&graph).unwrap();
+        let part = shortlist::cut(&whole, rng.usize(..4));
+        let mut policy = whole.pins.clone();
+        for &node in &part.node[1..part.sink()] {
+            if policy[node as usize] == FREE && rng.bool() {
+                policy[node as usize] = rng.u32(..2);
+            }
+        }
+        assert_eq!(part.values(&policy)[0], whole.values(&policy)[0], "{seed}");
+        left_out += whole.states() - part.states();
+    }
+    assert!(left_out > 1000, "{left_out}");
+}
+
+#[test]
+fn a_shortlist_holds_what_a_small_budget_is_spent_on() {
+    for seed in 0..6 {
+        let graph = random(&mut Rng::with_seed(seed), Shape::Transposing, seed % 2 == 0, 2_000);
+        let whole = Dag::new(&graph).unwrap();
+        let [all, few] = [&whole, &shortlist::cut(&whole, 150)].map(|dag| {
+            let curve = Search::new(dag, 6).unwrap().run(Some(&Local)).unwrap().curve();
+            curve[6] - curve[0]
+        });
+        assert!(few >= 0.98 * all, "{seed}: {few} of {all}");
+    }
+}
+
+#[test]
 fn a_transposition_is_paid_for_once() {
     let replies = vec![Edge::chance(0.5, Some(1), 0.5); 2];
     let ours = Node::new(0.5, vec![Edge::choice(None, 0.9, 0.0)]);
