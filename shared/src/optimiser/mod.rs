@@ -5,6 +5,7 @@
 //! chooses entries, the engine checks them, and the two take turns until every entry stands. Each
 //! step depends only on what the engine answered, so the book does too.
 
+mod asking;
 mod check;
 mod explore;
 mod gains;

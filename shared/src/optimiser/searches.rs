@@ -1,13 +1,10 @@
-//! Has the engine search, a batch at a time, and takes in what it finds.
-
-use std::cmp::Reverse;
+//! The search that answers each question about a node, and what its answer says.
 
 use shakmaty::{Move, Position};
 
 use super::{
-    Engine, Optimiser,
+    Optimiser,
     graph::MAX_CP,
-    guesses::Ahead,
     node::{Edge, Searched, Turn},
     noise::Score,
 };
@@ -46,7 +43,7 @@ impl Optimiser<'_> {
     }
 
     /// How often the nodes of a search are doubled, and the most moves that it scores.
-    fn size(&self, at: usize, question: Question) -> (i8, u32) {
+    pub(super) fn size(&self, at: usize, question: Question) -> (i8, u32) {
         match question {
             Question::Best(level) => (level, 1),
             // One move gets as deep in half the nodes as all moves do.
@@ -74,70 +71,6 @@ impl Optimiser<'_> {
             Question::Rung(_) => self.graph[at].is_ours(),
         };
         2.0 * self.cost(at, question) / (lines + usize::from(is_open)) as f64
-    }
-
-    /// Runs the searches, and asks the network and the device about their positions.
-    pub(super) fn ask<E: Engine>(
-        &mut self,
-        mut questions: Vec<(usize, Question)>,
-        ahead: Ahead,
-        engine: &mut E,
-    ) -> Result<(), E::Error> {
-        // The longest go first, so that no worker is left with one at the end.
-        questions.sort_by_key(|&(at, question)| (Reverse(self.size(at, question).0), at, question));
-        questions.dedup();
-        self.ask_network(&questions, engine)?;
-        self.ask_device(&questions, engine)?;
-        let searches: Vec<_> = questions.iter().map(|&(at, one)| self.search(at, one)).collect();
-        let guess = || self.guesses(&questions, &ahead);
-        let analyses = engine.analyse_ahead(&searches, ahead.later as u64, &guess)?;
-        assert_eq!(analyses.len(), searches.len(), "an engine answers every search");
-        for (&(at, question), analysis) in questions.iter().zip(analyses) {
-            self.record(at, question, analysis);
-        }
-        Ok(())
-    }
-
-    fn ask_network<E: Engine>(
-        &mut self,
-        questions: &[(usize, Question)],
-        engine: &mut E,
-    ) -> Result<(), E::Error> {
-        let is_new = |&&(at, question): &&(usize, _)| {
-            question == Question::Rung(0) && self.graph[at].turn == Turn::Theirs
-        };
-        let new: Vec<usize> = questions.iter().filter(is_new).map(|one| one.0).collect();
-        let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
-        let Some(policies) = engine.policies(&lines)? else { return Ok(()) };
-        for (at, policy) in new.into_iter().zip(policies) {
-            let position = &self.graph[at].position;
-            let replies = self.graph.opponent.forecast(position, Some(&policy), |_| None);
-            self.graph.set_replies(at, &replies);
-        }
-        Ok(())
-    }
-
-    fn ask_device<E: Engine>(
-        &mut self,
-        questions: &[(usize, Question)],
-        engine: &mut E,
-    ) -> Result<(), E::Error> {
-        let mut new: Vec<usize> = questions.iter().map(|one| one.0).collect();
-        new.retain(|&at| {
-            let node = &mut self.graph[at];
-            self.has_device
-                && node.turn == Turn::Ours
-                && !std::mem::replace(&mut node.is_asked, true)
-        });
-        let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
-        for (at, play) in new.into_iter().zip(engine.device_moves(&lines)?) {
-            let id = crate::position::PositionId::of(&self.graph[at].position);
-            if let Some(play) = play.filter(|&play| !self.graph.rules.is_banned(id, play)) {
-                let edge = self.graph[at].edge_for(play);
-                self.graph[at].own = self.graph.link(at, edge).map(|_| edge);
-            }
-        }
-        Ok(())
     }
 
     pub(super) fn search(&self, at: usize, question: Question) -> Search {
@@ -178,7 +111,12 @@ impl Optimiser<'_> {
         Search { position: node.position.clone(), effort, lines, only }
     }
 
-    fn record(&mut self, at: usize, question: Question, Analysis { variations, .. }: Analysis) {
+    pub(super) fn record(
+        &mut self,
+        at: usize,
+        question: Question,
+        Analysis { variations, .. }: Analysis,
+    ) {
         let nodes = self.nodes_a_move(at, question, variations.len());
         let node = &mut self.graph[at];
         let position = node.position.clone();

@@ -1,0 +1,71 @@
+//! Puts a batch of questions to the engine, the network and the device.
+
+use std::cmp::Reverse;
+
+use super::{Engine, Optimiser, guesses::Ahead, node::Turn, searches::Question};
+
+impl Optimiser<'_> {
+    /// Runs the searches, and asks the network and the device about their positions.
+    pub(super) fn ask<E: Engine>(
+        &mut self,
+        mut questions: Vec<(usize, Question)>,
+        ahead: Ahead,
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        // The longest go first, so that no worker is left with one at the end.
+        questions.sort_by_key(|&(at, question)| (Reverse(self.size(at, question).0), at, question));
+        questions.dedup();
+        self.ask_network(&questions, engine)?;
+        self.ask_device(&questions, engine)?;
+        let searches: Vec<_> = questions.iter().map(|&(at, one)| self.search(at, one)).collect();
+        let guess = || self.guesses(&questions, &ahead);
+        let analyses = engine.analyse_ahead(&searches, ahead.later as u64, &guess)?;
+        assert_eq!(analyses.len(), searches.len(), "an engine answers every search");
+        for (&(at, question), analysis) in questions.iter().zip(analyses) {
+            self.record(at, question, analysis);
+        }
+        Ok(())
+    }
+
+    fn ask_network<E: Engine>(
+        &mut self,
+        questions: &[(usize, Question)],
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        let is_new = |&&(at, question): &&(usize, _)| {
+            question == Question::Rung(0) && self.graph[at].turn == Turn::Theirs
+        };
+        let new: Vec<usize> = questions.iter().filter(is_new).map(|one| one.0).collect();
+        let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
+        let Some(policies) = engine.policies(&lines)? else { return Ok(()) };
+        for (at, policy) in new.into_iter().zip(policies) {
+            let position = &self.graph[at].position;
+            let replies = self.graph.opponent.forecast(position, Some(&policy), |_| None);
+            self.graph.set_replies(at, &replies);
+        }
+        Ok(())
+    }
+
+    fn ask_device<E: Engine>(
+        &mut self,
+        questions: &[(usize, Question)],
+        engine: &mut E,
+    ) -> Result<(), E::Error> {
+        let mut new: Vec<usize> = questions.iter().map(|one| one.0).collect();
+        new.retain(|&at| {
+            let node = &mut self.graph[at];
+            self.has_device
+                && node.turn == Turn::Ours
+                && !std::mem::replace(&mut node.is_asked, true)
+        });
+        let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
+        for (at, play) in new.into_iter().zip(engine.device_moves(&lines)?) {
+            let id = crate::position::PositionId::of(&self.graph[at].position);
+            if let Some(play) = play.filter(|&play| !self.graph.rules.is_banned(id, play)) {
+                let edge = self.graph[at].edge_for(play);
+                self.graph[at].own = self.graph.link(at, edge).map(|_| edge);
+            }
+        }
+        Ok(())
+    }
+}
