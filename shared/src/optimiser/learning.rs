@@ -51,18 +51,29 @@ impl Optimiser<'_> {
         engine: &mut E,
     ) -> Result<Lesson, E::Error> {
         self.draft(budget, engine)?;
-        let old: FxHashSet<_> = self.chosen().into_iter().collect();
+        let old = self.chosen();
         let count = games.iter().filter(|game| self.trace(game).is_some()).count();
         if count == 0 {
             return Ok(Lesson::default());
         }
         self.games.extend_from_slice(games);
         self.correct();
-        let before = self.gain();
         self.explore(budget, EXPLORING, engine)?;
         self.settle(budget, engine)?;
-        let new_entries = self.chosen().iter().filter(|entry| !old.contains(entry)).count();
-        Ok(Lesson { games: count, new_entries, elo: (self.gain() - before) * ELO_PER_POINT })
+        let (new, was_old) = (self.chosen(), old.iter().collect::<FxHashSet<_>>());
+        let new_entries = new.iter().filter(|entry| !was_old.contains(entry)).count();
+        // The searches since have moved all estimates, so the old book is valued again.
+        let before = self.adopt(&old);
+        let after = self.adopt(&new);
+        Ok(Lesson { games: count, new_entries, elo: (after - before) * ELO_PER_POINT })
+    }
+
+    /// Makes `entries` the chosen ones, and gives their gain.
+    fn adopt(&mut self, entries: &[(usize, usize)]) -> f64 {
+        self.graph.nodes.iter_mut().for_each(|node| node.chosen = None);
+        entries.iter().for_each(|&(at, edge)| self.graph[at].chosen = Some(edge));
+        self.play_chosen();
+        self.gain()
     }
 
     /// The nodes and edges of our moves in `game`, and its points less the forecast after them.

@@ -110,6 +110,11 @@ impl Optimiser<'_> {
         for &(_, at, index) in spare.iter().take(budget - solution.instructions.len()) {
             self.graph[at].chosen = Some(index);
         }
+        self.play_chosen()
+    }
+
+    /// Sends the games along the chosen entries. Says whether the graph grew along them.
+    pub(super) fn play_chosen(&mut self) -> bool {
         for node in self.graph.nodes.iter_mut().filter(|node| node.turn == Turn::Ours) {
             let taken =
                 node.chosen.map(|edge| (edge, 1.0)).or(node.own.map(|own| (own, AGREEMENT)));

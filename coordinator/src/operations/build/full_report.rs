@@ -52,8 +52,10 @@ impl fmt::Display for FullReport {
         self.report.fmt(f)?;
         let Some(outlook) = &self.outlook else { return Ok(()) };
         writeln!(f, "\n{}", outlook.sentences().join("\n"))?;
-        if !outlook.traps.is_empty() {
-            writeln!(f, "{} entries rely on a mistake. The likeliest are:", outlook.traps.len())?;
+        match outlook.traps.len() {
+            0 => {}
+            1 => writeln!(f, "One entry relies on a mistake:")?,
+            count => writeln!(f, "{count} entries rely on a mistake. The likeliest are:")?,
         }
         for ReportedTrap { line, loss_cp, refutation, found, .. } in
             outlook.traps.iter().take(TRAPS_SHOWN)

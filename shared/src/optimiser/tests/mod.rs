@@ -240,11 +240,23 @@ fn a_move_is_given_up_after_many_lost_games_but_hardly_doubted_after_two() {
             if count == 2 {
                 assert!(0.0 < most && most < 0.005, "{most}");
             } else {
+                assert!(lesson.new_entries > 0 && lesson.elo > 10.0, "{lesson:?}");
                 assert_ne!(answer(&new, &e4), answer(&book, &e4));
                 assert_eq!(answer(&new, &d4), answer(&book, &d4));
             }
         });
     }
+}
+
+#[test]
+fn games_that_change_no_entry_are_said_to_add_nothing() {
+    with(settings(), 2, |optimiser| {
+        let world = &mut World { noise: 1.0, ..World::default() };
+        let Ok(_) = optimiser.draft(2, world);
+        let game = DeviceGame { line: "e4 e5".parse().unwrap(), is_white: false, points: 0.5 };
+        let Ok(lesson) = optimiser.learn(&[game], 2, world);
+        assert_eq!(lesson, Lesson { games: 1, new_entries: 0, elo: 0.0 });
+    });
 }
 
 #[test]
