@@ -54,12 +54,19 @@ fn solver() {
     println!("| positions | budget 20 | 150 | 1,500 | 15,000 |\n|---|---|---|---|---|");
     for size in [10_000, 100_000, 1_000_000] {
         let graph = bushy(size);
-        let seconds = [20, 150, 1_500, 15_000].map(|budget| {
+        let runs = [20, 150, 1_500, 15_000].map(|budget| {
             let began = Instant::now();
-            let (solution, _) = solve_curve(&graph, budget, &Local).expect("the graph is sound");
-            format!("{:.2} s ({})", began.elapsed().as_secs_f64(), solution.instructions.len())
+            let (_, curve) = solve_curve(&graph, budget, &Local).expect("the graph is sound");
+            (began.elapsed().as_secs_f64(), curve)
         });
-        println!("| {} | {} |", graph.nodes.len(), seconds.join(" | "));
+        // The largest budget has no shortlist, so its curve shows what the others' miss.
+        let whole = &runs[3].1;
+        let cells = runs.each_ref().map(|(seconds, curve)| {
+            let budget = curve.len() - 1;
+            let share = (curve[budget] - curve[0]) / (whole[budget] - whole[0]);
+            format!("{seconds:.2} s ({:.2}%)", 100.0 * share)
+        });
+        println!("| {} | {} |", graph.nodes.len(), cells.join(" | "));
     }
 }
 

@@ -12,6 +12,8 @@ use super::{
     walk::Revaluer,
 };
 
+/// An answer has spent its budget if it has this part, since transpositions may leave a little over.
+const SPENT_PART: f64 = 0.95;
 /// The part of a guess by price that is kept.
 const PRICED_PART: f64 = 0.9;
 /// The rounds that polish an answer: the part of the budget whose best answer is the guide, and
@@ -59,11 +61,15 @@ impl<'a> Search<'a> {
 
     /// With workers, looks for every budget's answer; with none, only for the largest one's.
     pub fn run<W: Workers>(self, workers: Option<&W>) -> Result<Search<'a>, W::Error> {
-        let Some(shortlist) = shortlist(self.dag, self.budget) else {
-            return self.improve(workers);
-        };
-        let Search { rounds, best, .. } = Search::new(&shortlist, self.budget)?.improve(workers)?;
-        Ok(Search { rounds, best, ..self })
+        if let Some(shortlist) = shortlist(self.dag, self.budget) {
+            let found = Search::new(&shortlist, self.budget)?.improve(workers)?;
+            // Rival lines can fill a shortlist, and then the rest of the budget belongs elsewhere.
+            let spent = found.policy(self.budget).iter().filter(|&&edge| edge != FREE).count();
+            if spent as f64 >= SPENT_PART * self.budget as f64 {
+                return Ok(Search { rounds: found.rounds, best: found.best, ..self });
+            }
+        }
+        self.improve(workers)
     }
 
     fn improve<W: Workers>(mut self, workers: Option<&W>) -> Result<Search<'a>, W::Error> {

@@ -191,6 +191,22 @@ fn a_shortlist_holds_what_a_small_budget_is_spent_on() {
 }
 
 #[test]
+fn a_budget_that_a_shortlist_of_rival_lines_cannot_take_is_spent_on_the_whole_graph() {
+    let (rivals, others) = (25_000, 8);
+    let gain = |end| Node::new(0.5, vec![Edge::choice(None, end, 0.0)]);
+    // Node 1 chooses among the rivals, and the others are each reached by two ways.
+    let ways = (0..2 * others).map(|way| Edge::chance(0.01, Some(2 + rivals + way / 2), 0.5));
+    let mut nodes = vec![
+        Node::new(0.5, ways.chain([Edge::chance(0.5, Some(1), 0.5)]).collect()),
+        Node::new(0.5, (0..rivals).map(|rival| Edge::choice(Some(2 + rival), 0.5, 0.0)).collect()),
+    ];
+    nodes.extend((0..rivals).map(|_| gain(0.9)).chain((0..others).map(|_| gain(0.6))));
+    let solution = solve(&Graph { nodes, roots: vec![(0, 1.0)] }, 2 + others).unwrap();
+    assert_eq!(solution.instructions.len(), 2 + others);
+    assert!((solution.value - (0.5 + 0.5 * 0.4 + 0.16 * 0.1)).abs() < 1e-12, "{}", solution.value);
+}
+
+#[test]
 fn a_transposition_is_paid_for_once() {
     let replies = vec![Edge::chance(0.5, Some(1), 0.5); 2];
     let ours = Node::new(0.5, vec![Edge::choice(None, 0.9, 0.0)]);
