@@ -73,6 +73,11 @@ impl Error {
         Kind::Invalid.error(message)
     }
 
+    /// The system would not start a thread.
+    pub(crate) fn no_thread(cause: io::Error) -> Error {
+        Kind::Io.error(format!("cannot start a thread: {cause}"))
+    }
+
     /// A failure to `verb` the file at `path`.
     pub fn io(verb: &str, path: &Path, cause: io::Error) -> Error {
         let (kind, advice) = match cause.kind() {

@@ -16,7 +16,7 @@ use tabiya_shared::analysis::{Analysis, Search};
 use super::analyses::{self, Analysed, Batch, Key};
 use crate::{
     context::Context,
-    error::{Kind, Result},
+    error::{Error, Result},
     jobs::Ticket,
 };
 
@@ -58,8 +58,7 @@ impl Lookahead {
             let (shared, context) = (self.shared.clone(), context.clone());
             let thread = thread::Builder::new().name("lookahead".into());
             let thread = thread.spawn(move || hand_out(&shared, &context));
-            let no_thread = |cause| Kind::Io.error(format!("cannot start a thread: {cause}"));
-            self.thread = Some(thread.map_err(no_thread)?);
+            self.thread = Some(thread.map_err(Error::no_thread)?);
         }
         if self.thread.is_some() {
             let guesses = guess();

@@ -63,7 +63,6 @@ impl Hub {
         if count > MAX_SLOTS {
             return Err(Kind::Limit.error(format!("--workers may be at most {MAX_SLOTS}")));
         }
-        let no_thread = |cause| Kind::Io.error(format!("cannot start a thread: {cause}"));
         let (sender, events) = mpsc::channel();
         let table = Arc::new(JobTable::new(sender));
         let set_aside = SetAside::table(store)?;
@@ -74,7 +73,7 @@ impl Hub {
             let results = table.clone();
             let slots =
                 Slots::start(count, engine, move |end| results.deliver(WorkerId::EMBEDDED, end))
-                    .map_err(no_thread)?;
+                    .map_err(Error::no_thread)?;
             devices = Some((slots.devices(), engine.engine_timeout));
             let worker = Worker::embedded(count, move |order| match order {
                 Order::Run(posted) => slots.give(posted.id, posted.job),
@@ -85,7 +84,7 @@ impl Hub {
         }
         let dispatcher = Dispatcher::new(table.clone(), policy, queues, set_aside.clone());
         let thread = thread::Builder::new().name("dispatcher".into());
-        let thread = thread.spawn(move || dispatcher.run(events)).map_err(no_thread)?;
+        let thread = thread.spawn(move || dispatcher.run(events)).map_err(Error::no_thread)?;
         let dispatcher = Some(thread).into();
         Ok(Hub(Arc::new(Running { table, engines, devices, set_aside, dispatcher })))
     }

@@ -13,7 +13,7 @@ use super::{Live, MAX_RUNNING, Run, Runs, State, file, uploads};
 use crate::{
     context::Context,
     daemon::registry,
-    error::{Kind, Result},
+    error::{Error, Kind, Result},
     progress::Progress,
 };
 
@@ -83,9 +83,7 @@ impl Runs {
             Context { store: self.0.store.for_run(id)?, jobs, progress: progress.clone() };
         let (runs, name) = (self.clone(), run.operation.clone());
         let thread = thread::Builder::new().name(format!("run {id}")).stack_size(16 << 20);
-        thread
-            .spawn(move || runs.execute(id, &name, context))
-            .map_err(|cause| Kind::Io.error(format!("cannot start a thread: {cause}")))?;
+        thread.spawn(move || runs.execute(id, &name, context)).map_err(Error::no_thread)?;
         Ok(progress)
     }
 
