@@ -1,0 +1,66 @@
+//! The operations that a daemon knows, and who may ask for each.
+
+mod books;
+mod editor;
+mod entry;
+
+use tabiya_shared::text::excerpt;
+
+use super::Access;
+use crate::{
+    error::{Kind, Result},
+    operations::{
+        Operation,
+        analyse::Analyse,
+        ingest::{
+            Ingest,
+            sources::{ListSources, RemoveSources},
+        },
+        maintenance::{Snapshot, StoreCheck, StoreRepair, StoreStats},
+        matches::Match,
+        query::Query,
+        releases::{
+            FetchRelease, ListReleases, PromoteRelease, RebuildRecipe, RebuildRequest, ShowRelease,
+            WithStanding,
+        },
+    },
+};
+pub(crate) use entry::Entry;
+use entry::{quick, run};
+
+/// One line an operation.
+const OPERATIONS: &[Entry] = &[
+    quick::<Query>(Access::Read),
+    quick::<ListSources>(Access::Read),
+    quick::<StoreStats>(Access::Read),
+    quick::<StoreCheck>(Access::Admin),
+    Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
+    run::<Analyse>(Access::Admin),
+    run::<Ingest>(Access::Admin),
+    run::<Match>(Access::Admin),
+    run::<RemoveSources>(Access::Admin),
+    run::<StoreRepair>(Access::Admin),
+    run::<RebuildRequest>(Access::Admin),
+    run::<RebuildRecipe>(Access::Admin),
+    quick::<WithStanding<ListReleases>>(Access::Read),
+    quick::<WithStanding<ShowRelease>>(Access::Read),
+    quick::<FetchRelease>(Access::Read),
+    quick::<WithStanding<PromoteRelease>>(Access::Admin),
+];
+
+fn all() -> impl Iterator<Item = &'static Entry> {
+    [OPERATIONS, books::OPERATIONS, editor::OPERATIONS].into_iter().flatten()
+}
+
+/// The token that `O` needs, at any door.
+pub(crate) fn access<O: Operation>() -> Access {
+    find(O::NAME).expect("an operation with a route is in the registry").access
+}
+
+pub(crate) fn find(name: &str) -> Result<&'static Entry> {
+    all().find(|entry| entry.name == name).ok_or_else(|| {
+        let known: Vec<_> = all().map(|entry| entry.name).collect();
+        let (name, known) = (excerpt(name.as_bytes()), known.join(", "));
+        Kind::NotFound.error(format!("a coordinator has no operation `{name}`, only {known}"))
+    })
+}
