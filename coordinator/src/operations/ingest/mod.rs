@@ -6,6 +6,8 @@
 //! so memory does not grow with the input.
 
 mod collecting;
+#[allow(dead_code)]
+mod content;
 mod download;
 mod gathering;
 mod memory;
