@@ -1,10 +1,13 @@
 //! Moves that the user has fixed or forbidden.
 
+mod opening_ban;
+
+pub use opening_ban::OpeningBan;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
-use crate::{line::Line, packed_move::PackedMove, position::PositionId};
+use crate::{line::Line, packed_move::PackedMove, position::PositionId, side::Side};
 
 /// Pins and bans. Each is a line whose last move is meant, however its position is reached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,9 +43,22 @@ pub enum PreferenceError {
 pub struct Rules {
     pins: FxHashMap<PositionId, Vec<Move>>,
     bans: FxHashSet<(PositionId, PackedMove)>,
+    openings: OpeningBan,
 }
 
 impl Preferences {
+    /// The same for a book of `side`. A repertoire's lines often end on the opponent's reply, and
+    /// such a pin means our move before it.
+    pub fn for_side(&self, side: Side) -> Preferences {
+        let mut preferences = self.clone();
+        for line in preferences.pins.iter_mut().filter(|line| line.moves.len() > 1) {
+            if !side.colors().contains(&!line.end().turn()) {
+                line.moves.pop();
+            }
+        }
+        preferences
+    }
+
     /// Indexes the lines by position.
     pub fn rules(&self) -> Result<Rules, PreferenceError> {
         let last = |line: &Line| {
@@ -76,15 +92,28 @@ impl Rules {
         self.pins.get(&position).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether `m` is forbidden in a position.
+    /// The same rules, which also keep out of `openings` wherever no pin says otherwise.
+    pub fn avoiding(self, openings: OpeningBan) -> Rules {
+        Rules { openings, ..self }
+    }
+
+    /// Whether `m` is ruled out in `position`, by its own ban or by that of an opening.
+    pub fn forbids(&self, position: &Chess, m: Move) -> bool {
+        let is_banned = !self.bans.is_empty() && self.is_banned(PositionId::of(position), m);
+        is_banned
+            || self.openings.forbids(position, m)
+                && !self.pinned(PositionId::of(position)).contains(&m)
+    }
+
+    /// Whether `m` has a ban of its own in a position.
     pub fn is_banned(&self, position: PositionId, m: Move) -> bool {
         self.bans.contains(&(position, m.into()))
     }
 
     /// The moves that a search of `position` may choose among, or nothing if none is left.
     pub fn allowed(&self, position: &Chess) -> Option<Vec<PackedMove>> {
-        let (id, legal) = (PositionId::of(position), position.legal_moves());
-        let allowed = legal.iter().filter(|&&play| !self.is_banned(id, play));
+        let legal = position.legal_moves();
+        let allowed = legal.iter().filter(|&&play| !self.forbids(position, play));
         match allowed.map(|&play| play.into()).collect::<Vec<_>>() {
             none if none.is_empty() => None,
             all if all.len() == legal.len() => Some(Vec::new()),
