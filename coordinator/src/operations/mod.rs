@@ -10,6 +10,7 @@ pub mod evaluate;
 pub mod ingest;
 pub mod maintenance;
 pub mod matches;
+pub mod preparation;
 pub mod query;
 pub mod releases;
 pub mod source;
