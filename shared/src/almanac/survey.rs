@@ -138,7 +138,7 @@ impl Survey {
         let (id, ours) = (PositionId::of(position), position.turn() == side);
         let is_guided = |play: Move| guided.contains(&(id, play.into()));
         let edge = |play: Move, games: Samples| {
-            Edge::new(play, MoveGames { games, banned: ours && rules.is_banned(id, play) })
+            Edge::new(play, MoveGames { games, banned: ours && rules.forbids(position, play) })
         };
         let mut edges: Vec<Edge> = (counts.moves.iter())
             .filter(|m| m.games.total().games() >= *min_games || is_guided(m.play))

@@ -38,7 +38,8 @@ impl GameId {
         xxh3_64_with_seed(&self.0.to_le_bytes(), seed)
     }
 
-    pub(super) fn fold(self) -> usize {
+    /// Which of the [`FOLDS`] the game falls into.
+    pub fn fold(self) -> usize {
         (self.mixed(0) % FOLDS as u64) as usize
     }
 }

@@ -60,8 +60,8 @@ impl Optimiser<'_> {
         });
         let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
         for (at, play) in new.into_iter().zip(engine.device_moves(&lines)?) {
-            let id = crate::position::PositionId::of(&self.graph[at].position);
-            if let Some(play) = play.filter(|&play| !self.graph.rules.is_banned(id, play)) {
+            let position = &self.graph[at].position;
+            if let Some(play) = play.filter(|&play| !self.graph.rules.forbids(position, play)) {
                 let edge = self.graph[at].edge_for(play);
                 self.graph[at].own = self.graph.link(at, edge).map(|_| edge);
             }

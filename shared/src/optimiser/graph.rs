@@ -12,13 +12,7 @@ use super::{
     noise::Score,
     opponent::Reply,
 };
-use crate::{
-    line::Line,
-    position::{self, PositionId},
-    position_graph::PositionGraph,
-    preferences::Rules,
-    side::Side,
-};
+use crate::{line::Line, position, position_graph::PositionGraph, preferences::Rules, side::Side};
 
 /// How many of people's moves are candidates at a turn of ours. The engine adds its own.
 const CANDIDATES: usize = 5;
@@ -110,8 +104,7 @@ impl<'a> Graph<'a> {
             let cp = if node.position.is_check() { -node.sign() * MAX_CP } else { 0.0 };
             (node.turn, node.seen) = (Turn::Over, Score { cp, nodes: 1e12 });
         } else if node.is_ours() {
-            let id = PositionId::of(&node.position);
-            let allowed = likely.iter().filter(|reply| !rules.is_banned(id, reply.play));
+            let allowed = likely.iter().filter(|reply| !rules.forbids(&node.position, reply.play));
             let edge = |reply: &Reply| Edge::new(reply.play, MoveFacts::with_share(reply.share));
             (node.turn, node.edges) = (Turn::Ours, allowed.take(CANDIDATES).map(edge).collect());
             if let moves @ [_, ..] = &fixed(&node.position)[..] {
