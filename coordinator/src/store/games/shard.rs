@@ -29,7 +29,7 @@ use crate::{
 const VERIFIED_FOR: Duration = Duration::from_secs(600);
 
 /// An index's entry in the catalog.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ShardRecord {
     pub file: String,
     /// How many rows each source has there.
