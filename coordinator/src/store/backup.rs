@@ -12,7 +12,7 @@ pub use super::restore::restore;
 use super::{
     Store, check,
     contents::Contents,
-    folder::{self, CHECKSUMS, DESTINATION, FORMAT_VERSION, INDEXES, JOURNAL, RUNS, VERSION},
+    folder::{self, DESTINATION, FORMAT_VERSION, JOURNAL, OF_FILES, VERSION},
     records::Journal,
     restore::END,
 };
@@ -37,9 +37,7 @@ impl Store {
         })?;
         folder::write_version(snapshot, FORMAT_VERSION)?;
         let link = || {
-            [INDEXES, CHECKSUMS, RUNS]
-                .iter()
-                .try_for_each(|name| fs::create_dir(snapshot.join(name)))?;
+            OF_FILES.iter().try_for_each(|name| fs::create_dir(snapshot.join(name)))?;
             // A file that is missing is reported with the rest of the damage, by the archive's check.
             let mut present = contents.files().filter(|file| self.folder().join(file).exists());
             present
@@ -83,7 +81,7 @@ fn pack(snapshot: &Path, file: &mut File) -> io::Result<()> {
     for name in [VERSION, JOURNAL] {
         archive.append_path_with_name(snapshot.join(name), name)?;
     }
-    for name in [INDEXES, CHECKSUMS, RUNS] {
+    for name in OF_FILES {
         archive.append_dir_all(name, snapshot.join(name))?;
     }
     // An archive cut between two files would otherwise look whole.

@@ -23,6 +23,9 @@ pub const DATABASE: &str = "db";
 pub const INDEXES: &str = "indexes";
 pub const CHECKSUMS: &str = "checksums";
 pub const RUNS: &str = "runs";
+pub const ANALYSES: &str = "analyses";
+/// The folders of the files that records name.
+pub const OF_FILES: [&str; 4] = [INDEXES, CHECKSUMS, RUNS, ANALYSES];
 /// Emptied at each start.
 pub const TEMPORARY: &str = "tmp";
 pub const LOCK: &str = "lock";
@@ -96,7 +99,7 @@ pub fn refuse_half_restored(folder: &Path) -> Result<()> {
 
 /// Deletes all that a store or a backup may have in `folder`, its version first.
 pub fn clear(folder: &Path) -> io::Result<()> {
-    for name in [VERSION, JOURNAL, DATABASE, INDEXES, CHECKSUMS, RUNS, TEMPORARY] {
+    for name in [VERSION, JOURNAL, DATABASE, TEMPORARY].into_iter().chain(OF_FILES) {
         let path = folder.join(name);
         if path.exists() {
             remove(&path)?;
@@ -134,7 +137,7 @@ pub fn write_version(folder: &Path, version: u32) -> Result<()> {
 /// Makes the folders that are missing, and deletes what killed processes left. A snapshot stays
 /// while a backup holds its lock.
 pub fn prepare(folder: &Path) -> Result<()> {
-    for name in [INDEXES, CHECKSUMS, RUNS, TEMPORARY] {
+    for name in OF_FILES.into_iter().chain([TEMPORARY]) {
         let path = folder.join(name);
         files::create_folder(&path).map_err(|cause| Error::io("create", &path, cause))?;
     }
@@ -147,7 +150,7 @@ pub fn prepare(folder: &Path) -> Result<()> {
             remove(&path).ok();
         }
     }
-    for inner in ["", RUNS, "uploads"] {
+    for inner in ["", RUNS, ANALYSES, "uploads"] {
         files::sweep(&folder.join(inner));
     }
     Ok(())
