@@ -5,9 +5,11 @@ use std::{
     path::PathBuf,
 };
 
+use tabiya_worker::devices::DeviceArgs;
+
 use super::Global;
 use crate::{
-    daemon::{Server, web},
+    daemon::{Daemon, Server, web},
     error::{Error, Kind, Result},
     flags::{KeyArgs, PageArgs, ServeArgs},
     jobs::WorkerArgs,
@@ -41,6 +43,8 @@ pub struct Edit {
     #[command(flatten)]
     workers: WorkerArgs,
     #[command(flatten)]
+    devices: DeviceArgs,
+    #[command(flatten)]
     keys: KeyArgs,
 }
 
@@ -56,7 +60,11 @@ impl Command {
         let open = OpenBook::new(&edit.book, &edit.keys.hints(), &roots.unwrap_or_default())?;
         edit.page.check()?;
 
-        let routes = |daemon: &_| web::routes(daemon, &edit.page, Vec::new());
+        let routes = |daemon: &Daemon| {
+            let jobs = daemon.context().jobs;
+            edit.devices.device.iter().try_for_each(|program| jobs.offer(program))?;
+            web::routes(daemon, &edit.page, Vec::new())
+        };
         let (opened, server) = match Server::start(&global.target.store, &edit.serve_args(), routes)
         {
             Ok(server) => {

@@ -1,6 +1,6 @@
 //! Who is asking, and what they may do. The same rules guard gRPC and HTTP.
 
-use std::{fmt, net::IpAddr};
+use std::{fmt, net::IpAddr, sync::OnceLock};
 
 use axum::http::{HeaderMap, Method, Request, header, uri::Authority};
 use subtle::ConstantTimeEq;
@@ -54,10 +54,16 @@ impl Caller {
     }
 }
 
+/// Marks a request from another site that may read.
+#[derive(Clone, Copy)]
+struct OtherSite;
+
 pub(super) struct Gate {
     /// With none, everybody who can reach the daemon is its administrator.
     tokens: Vec<(Access, Secret)>,
     local_credential: String,
+    /// Other sites whose pages may read.
+    pub readers: OnceLock<Vec<String>>,
 }
 
 impl Gate {
@@ -87,12 +93,44 @@ impl Gate {
                 "other machines can reach {address}, so it needs three tokens: set \
                  TABIYA_READ_TOKEN, TABIYA_WORK_TOKEN and TABIYA_ADMIN_TOKEN"
             ))),
-            _ => Ok(Gate { tokens, local_credential }),
+            _ => Ok(Gate { tokens, local_credential, readers: OnceLock::new() }),
         }
     }
 
     /// Refuses what a browser sends on behalf of another site.
     pub fn check_site<B>(&self, request: &Request<B>) -> Result<()> {
+        if self.is_foreign(request)? {
+            return Err(Kind::Denied.error("requests from other sites are refused"));
+        }
+        Ok(())
+    }
+
+    /// As [`check_site`](Gate::check_site), but lets in the sites that may read, and marks their
+    /// requests so that [`caller`](Gate::caller) lets them do no more.
+    pub fn admit_site<B>(&self, request: &mut Request<B>) -> Result<()> {
+        let origin = text(request.headers(), header::ORIGIN.as_str());
+        if self.is_foreign(request)? && origin.is_some_and(|origin| self.may_read(origin)) {
+            request.extensions_mut().insert(OtherSite);
+            return Ok(());
+        }
+        self.check_site(request)
+    }
+
+    pub fn may_read(&self, origin: &str) -> bool {
+        self.readers.get().into_iter().flatten().any(|site| site == "*" || site == origin)
+    }
+
+    /// Who sent an HTTP request, if they have `needed`.
+    pub fn caller<B>(&self, request: &Request<B>, needed: Access) -> Result<Caller> {
+        let caller = self.identify(request.headers())?.require(needed)?;
+        match request.extensions().get::<OtherSite>() {
+            None => Ok(caller),
+            Some(_) if needed == Access::Read => Ok(Caller { access: needed, local: false }),
+            Some(_) => Err(Kind::Denied.error("other sites may only read")),
+        }
+    }
+
+    fn is_foreign<B>(&self, request: &Request<B>) -> Result<bool> {
         let headers = request.headers();
         let host = text(headers, header::HOST.as_str())
             .or(request.uri().authority().map(Authority::as_str))
@@ -101,18 +139,18 @@ impl Gate {
         if self.tokens.is_empty() && !is_loopback(host) {
             return Err(Kind::Denied.error("with no tokens set, address this daemon as localhost"));
         }
+        // The browser's own word holds behind a proxy too, which may send another `Host`.
+        if text(headers, "sec-fetch-site") == Some("same-origin") {
+            return Ok(false);
+        }
         let foreign_origin = text(headers, header::ORIGIN.as_str()).is_some_and(|origin| {
             origin.split_once("://").is_none_or(|(_, site)| !site.eq_ignore_ascii_case(host))
         });
         // A link to the page is harmless, as the other site cannot read what it opens.
         let followed_link =
             request.method() == Method::GET && text(headers, "sec-fetch-dest") == Some("document");
-        let foreign_fetch =
-            !matches!(text(headers, "sec-fetch-site"), None | Some("same-origin" | "none"));
-        if foreign_origin || foreign_fetch && !followed_link {
-            return Err(Kind::Denied.error("requests from other sites are refused"));
-        }
-        Ok(())
+        let foreign_fetch = !matches!(text(headers, "sec-fetch-site"), None | Some("none"));
+        Ok(foreign_origin || foreign_fetch && !followed_link)
     }
 
     pub fn identify(&self, headers: &HeaderMap) -> Result<Caller> {

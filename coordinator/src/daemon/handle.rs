@@ -90,7 +90,7 @@ impl Daemon {
     pub fn guard(&self, access: Access, routes: Router) -> Router {
         let gate = self.gate.clone();
         routes.route_layer(middleware::from_fn(move |mut request: Request, next: Next| {
-            let caller = gate.identify(request.headers()).and_then(|who| who.require(access));
+            let caller = gate.caller(&request, access);
             async move {
                 match caller {
                     Ok(caller) => request.extensions_mut().insert(caller),

@@ -2,17 +2,24 @@
 
 use axum::{
     Extension, Json, Router,
-    body::Bytes,
-    extract::{DefaultBodyLimit, Path, Request, State},
-    http::{HeaderValue, StatusCode, header},
+    body::{Body, Bytes},
+    extract::{DefaultBodyLimit, Path, Query, Request, State},
+    http::{HeaderValue, Method, StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::{get, post},
 };
+use futures_util::TryStreamExt;
+use http_body_util::{LengthLimitError, Limited};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::{
-    Access, Caller, Daemon, MAX_REQUEST, blocking, explorer, handle::Asked, metrics, registry,
-    runs::Run,
+    Access, Caller, Daemon, MAX_REQUEST, blocking, explorer,
+    handle::Asked,
+    metrics, registry,
+    runs::{Overview, Run, uploads},
 };
 use crate::{
     error::{Kind, Result},
@@ -27,11 +34,13 @@ pub fn routes(daemon: &Daemon, more: Router) -> Router {
     let read = Router::new()
         .route("/metrics", get(metrics::scrape))
         .route("/api/status", get(status))
+        .route("/api/offer", get(offer))
         .route("/api/runs", get(list))
         .route("/api/runs/{id}", get(show))
         .route("/api/runs/{id}/output", get(output))
         .route("/api/operations/{name}", post(operate).layer(DefaultBodyLimit::max(MAX_REQUEST)));
     let admin = Router::new()
+        .route("/api/uploads", post(upload))
         .route("/api/runs/{id}/cancel", post(cancel))
         .route("/api/runs/{id}/retry", post(retry));
     open.with_state(daemon.clone())
@@ -39,15 +48,28 @@ pub fn routes(daemon: &Daemon, more: Router) -> Router {
         .merge(daemon.guard(Access::Read, explorer::http::routes(daemon.context())))
         .merge(daemon.guard(Access::Admin, admin.with_state(daemon.clone())))
         .merge(more)
+        .layer(cors(daemon))
         .layer(middleware::from_fn_with_state(daemon.clone(), keep_other_sites_out))
+}
+
+/// Tells browsers which other sites may read. The rest are refused before they come here.
+fn cors(daemon: &Daemon) -> CorsLayer {
+    let gate = daemon.gate.clone();
+    let may_read = AllowOrigin::predicate(move |origin, _| {
+        origin.to_str().is_ok_and(|origin| gate.may_read(origin))
+    });
+    CorsLayer::new()
+        .allow_origin(may_read)
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
 }
 
 async fn keep_other_sites_out(
     State(daemon): State<Daemon>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match daemon.gate.check_site(&request) {
+    let mut response = match daemon.gate.admit_site(&mut request) {
         Ok(()) => next.run(request).await,
         Err(error) => error.into_response(),
     };
@@ -83,8 +105,47 @@ async fn status(State(daemon): State<Daemon>) -> Result<Json<Status>> {
     blocking(move || daemon.status()).await.map(Json)
 }
 
-async fn list(State(daemon): State<Daemon>) -> Result<Json<Vec<Run>>> {
-    blocking(move || daemon.runs.list()).await.map(Json)
+/// What this caller can ask for.
+async fn offer(
+    State(daemon): State<Daemon>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Json<Value>> {
+    blocking(move || {
+        let (status, devices) = (daemon.status()?, daemon.context().jobs.devices()?);
+        Ok(Json(json!({
+            "admin": caller.require(Access::Admin).is_ok(),
+            "workers": status.workers.len(),
+            "engine": status.engine,
+            "devices": devices,
+            "games": daemon.store.games().len(),
+            "store": caller.require(Access::Admin).ok().and_then(|_| daemon.store.folder().canonicalize().ok()).map(|path| path.display().to_string()),
+        })))
+    })
+    .await
+}
+
+/// Spools a source for an operation to name.
+async fn upload(State(daemon): State<Daemon>, body: Body) -> Result<Json<Value>> {
+    let limit = daemon.max_upload;
+    let body = Body::new(Limited::new(body, limit.try_into().unwrap_or(usize::MAX)));
+    let pieces = body.into_data_stream().map_err(|cause| {
+        if cause.into_inner().is::<LengthLimitError>() {
+            Kind::Limit.error(format!("an upload is limited to {limit} bytes"))
+        } else {
+            Kind::Cancelled.error("the upload broke off; send it again")
+        }
+    });
+    Ok(Json(json!({"id": uploads::spool(&daemon.store, pieces).await?})))
+}
+
+#[derive(Deserialize)]
+struct Uploaded {
+    /// The upload that stands for the operation's first source.
+    upload: Option<String>,
+}
+
+async fn list(State(daemon): State<Daemon>) -> Result<Json<Vec<Overview>>> {
+    blocking(move || daemon.runs.overview()).await.map(Json)
 }
 
 async fn show(State(daemon): State<Daemon>, Path(id): Path<u64>) -> Result<Json<Run>> {
@@ -108,10 +169,11 @@ async fn operate(
     State(daemon): State<Daemon>,
     Extension(caller): Extension<Caller>,
     Path(name): Path<String>,
+    Query(Uploaded { upload }): Query<Uploaded>,
     json: Bytes,
 ) -> Result<Response> {
     let is_run = registry::find(&name)?.is_run;
-    let asked = Asked { name, json: json.into(), uploads: Default::default() };
+    let asked = Asked { name, json: json.into(), uploads: (0..).zip(upload).collect() };
     Ok(if is_run {
         (StatusCode::ACCEPTED, Json(daemon.submit(caller, asked).await?)).into_response()
     } else {

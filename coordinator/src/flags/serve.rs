@@ -90,12 +90,26 @@ pub struct AllowArgs {
     pub allow_url: Vec<Url>,
 }
 
-/// Where the page comes from.
+/// Where the page comes from, and which other pages may read the daemon.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct PageArgs {
     /// Serve the web page from this folder, in place of the built-in one
     #[arg(long, value_name = "DIR")]
     pub(crate) page: Option<PathBuf>,
+    /// A site whose pages may read from this daemon (CORS), such as https://example.org, or * for
+    /// any; repeatable
+    #[arg(long, value_name = "ORIGIN", value_parser = origin)]
+    pub(crate) allow_origin: Vec<String>,
+}
+
+/// A site, spelt as a browser sends it.
+fn origin(text: &str) -> Result<String, &'static str> {
+    let is_site = |url: &Url| url.origin().is_tuple() && url.path() == "/";
+    match Url::parse(text).ok().filter(is_site) {
+        Some(url) => Ok(url.origin().ascii_serialization()),
+        None if text == "*" => Ok(text.into()),
+        None => Err("give a scheme and a host with no path, such as https://example.org, or *"),
+    }
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

@@ -24,6 +24,12 @@ impl Jobs {
         self.hub.offer(program)
     }
 
+    /// The names of the devices that workers offer now.
+    pub(crate) fn devices(&self) -> Result<BTreeSet<String>> {
+        let devices = self.hub.offers()?.into_iter().flat_map(|offer| offer.devices);
+        Ok(devices.map(|device| device.name).collect())
+    }
+
     /// The device that workers offer as `name`. With no workers, this waits for one.
     pub fn device(&self, name: &str) -> Result<v1::Engine> {
         let (mut told, mut since) = (false, Instant::now());

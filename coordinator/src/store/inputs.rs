@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use tabiya_shared::preferences::Preferences;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Games, Store, Table};
+use super::{BookEdits, EditChoice, Edits, Games, Store, Table};
 use crate::error::{Error, Kind, Result};
 
 /// A file is known by this much of its start and of its end, since a dump takes minutes to read.
@@ -22,7 +22,7 @@ const SAMPLE: u64 = 16 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Inputs {
-    edits: Vec<Preferences>,
+    edits: Vec<BookEdits>,
     files: BTreeMap<PathBuf, Fingerprint>,
 }
 
@@ -65,16 +65,25 @@ impl Store {
             .unwrap_or_else(|| self.library().games())
     }
 
-    /// The pins and bans that the editor saved, by the id of their book.
-    pub(crate) fn preferences(&self) -> Result<Table<Preferences>> {
+    /// The edits that the editor saved, by the id of their book.
+    pub(crate) fn book_edits(&self) -> Result<Table<BookEdits>> {
         self.table("preferences")
     }
 
-    /// The editor's pins and bans for each book: now, or as this handle's run was given them.
+    /// The pins and bans that a build takes unless it names books.
     pub(crate) fn edits(&self) -> Result<Vec<Preferences>> {
+        Ok(self.edits_for(&EditChoice::default())?.preferences())
+    }
+
+    /// The chosen books' edits: now, or as this handle's run was given them.
+    pub(crate) fn edits_for(&self, choice: &EditChoice) -> Result<Edits> {
+        Edits::chosen(self.all_edits()?, choice)
+    }
+
+    fn all_edits(&self) -> Result<Vec<BookEdits>> {
         match &self.1 {
             Some(fixed) => Ok(fixed.inputs.edits.clone()),
-            None => self.preferences()?.scan([]).map(|row| Ok(row?.1)).collect(),
+            None => Edits::read(&self.book_edits()?, &self.table("editor-origins")?),
         }
     }
 
@@ -103,7 +112,7 @@ impl Store {
     /// Fixes the inputs of `run`, for good after the next flush.
     pub(crate) fn fix_inputs(&self, run: u64, files: NamedFiles) -> Result<()> {
         self.library().fix(run)?;
-        self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.edits()?, files: files.0 })
+        self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.all_edits()?, files: files.0 })
     }
 
     /// A handle that shows the inputs of `run`. One that was submitted to a store of format 1 has

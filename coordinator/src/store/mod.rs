@@ -6,6 +6,7 @@
 pub mod backup;
 mod check;
 mod contents;
+mod edits;
 mod folder;
 pub(crate) mod games;
 mod health;
@@ -25,6 +26,8 @@ use std::{
     sync::Arc,
 };
 
+pub use edits::UsedEdits;
+pub(crate) use edits::{BookEdits, EditChoice, Edits, located};
 pub use folder::FORMAT_VERSION;
 pub use games::{Counter, Games};
 pub(crate) use inputs::NamedFiles;

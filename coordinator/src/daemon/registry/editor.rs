@@ -1,11 +1,12 @@
 //! The operations of the book editor.
 
-use super::entry::{Entry, quick};
+use super::entry::{Entry, quick, run};
 use crate::{
     daemon::Access,
     operations::edit::{
-        CloseBook, EditBook, ExportBook, ListBooks, OpenBook, RedoEdit, RereadBook, SaveBook,
-        ShowBook, UndoEdit, UploadBook,
+        BuildBook, CheckBook, CloseBook, ConfigureBook, EditBook, ExportBook, ExportFirmware,
+        ListBooks, MatchBook, OpenBook, RedoEdit, RereadBook, SaveBook, ShowBook, UndoEdit,
+        UploadBook,
     },
 };
 
@@ -14,6 +15,7 @@ pub(super) const OPERATIONS: &[Entry] = &[
     quick::<ListBooks>(Access::Read),
     quick::<ShowBook>(Access::Read),
     quick::<ExportBook>(Access::Read),
+    quick::<ExportFirmware>(Access::Read),
     quick::<UploadBook>(Access::Admin),
     quick::<EditBook>(Access::Admin),
     quick::<UndoEdit>(Access::Admin),
@@ -21,4 +23,8 @@ pub(super) const OPERATIONS: &[Entry] = &[
     quick::<SaveBook>(Access::Admin),
     quick::<RereadBook>(Access::Admin),
     quick::<CloseBook>(Access::Admin),
+    quick::<CheckBook>(Access::Admin),
+    quick::<ConfigureBook>(Access::Admin),
+    run::<BuildBook>(Access::Admin),
+    run::<MatchBook>(Access::Admin),
 ];

@@ -5,6 +5,7 @@
 
 mod execute;
 mod record;
+mod subject;
 pub(crate) mod uploads;
 
 use std::{
@@ -17,6 +18,8 @@ use std::{
 use chrono::Utc;
 use parking_lot::{Condvar, Mutex};
 pub use record::{Run, State};
+use serde::Serialize;
+use subject::Subject;
 
 use super::registry;
 use crate::{
@@ -41,10 +44,21 @@ const MAX_KEPT: usize = 1000;
 #[derive(Clone)]
 pub struct Runs(Arc<Shared>);
 
+/// A run as a list shows it.
+#[derive(Serialize)]
+pub(crate) struct Overview {
+    #[serde(flatten)]
+    run: Run,
+    about: Subject,
+    note_count: usize,
+    last_note: Option<String>,
+}
+
 struct Shared {
     store: Store,
     hub: Hub,
     table: Table<Run>,
+    subjects: Table<Subject>,
     /// For each run, its starts in a row that have not ended in order.
     open_starts: Table<u32>,
     /// The unfinished runs, which are ahead of their records.
@@ -71,6 +85,7 @@ impl Runs {
     pub(crate) fn resume(store: &Store, hub: &Hub) -> Result<Runs> {
         let (store, hub, table) = (store.clone(), hub.clone(), store.table::<Run>("runs")?);
         let runs = Runs(Arc::new(Shared {
+            subjects: store.table("run-subjects")?,
             open_starts: store.table("run-starts")?,
             store,
             hub,
@@ -105,6 +120,7 @@ impl Runs {
 
     pub(crate) fn submit_json(&self, name: &str, input: &str, uploads: Vec<String>) -> Result<Run> {
         let named = NamedFiles::of(named_files(name, input)?);
+        let subject = Subject::of(input);
         let mut live = self.0.live.lock();
         if live.runs.len() >= MAX_UNFINISHED {
             return Err(Kind::Limit.error(format!(
@@ -115,6 +131,7 @@ impl Runs {
         let id = last.max(live.unrecorded.keys().next_back().copied()).unwrap_or(0) + 1;
         self.0.store.save_file(&file(id, "input"), input.as_bytes())?;
         self.0.store.fix_inputs(id, named)?;
+        self.0.subjects.put(id.to_be_bytes(), &subject)?;
         let run = self.queue(&mut live, Run::new(id, name, uploads))?;
         drop(live);
         if let Err(error) = self.prune() {
@@ -130,6 +147,17 @@ impl Runs {
             Run { notes: Vec::new(), ..live.unwrap_or(stored) }
         };
         self.0.table.scan([]).rev().map(|row| Ok(current(row?.1))).collect()
+    }
+
+    /// The same, each with what it is about and the last thing that it said.
+    pub(crate) fn overview(&self) -> Result<Vec<Overview>> {
+        let describe = |stored: Run| {
+            let mut run = self.0.live.lock().get(stored.id).unwrap_or(stored);
+            let notes = std::mem::take(&mut run.notes);
+            let about = self.0.subjects.get(run.id.to_be_bytes())?.unwrap_or_default();
+            Ok(Overview { run, about, note_count: notes.len(), last_note: notes.last().cloned() })
+        };
+        self.0.table.scan([]).rev().map(|row| describe(row?.1)).collect()
     }
 
     /// One run.
@@ -242,6 +270,7 @@ impl Runs {
         for run in all.iter().skip(MAX_KEPT).filter(|run| run.state.is_finished()) {
             self.forget_inputs(run.id)?;
             self.0.store.remove_file(&file(run.id, "output"))?;
+            self.0.subjects.remove(run.id.to_be_bytes())?;
             self.0.table.remove(run.id.to_be_bytes())?;
         }
         uploads::sweep(&self.0.store, &all, uploads::UNCLAIMED_LIFE);

@@ -2,6 +2,7 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
+use futures_util::{Stream, TryStreamExt, stream};
 use tabiya_worker::transfer::Incoming;
 use tokio::io::AsyncWriteExt;
 
@@ -20,18 +21,31 @@ fn folder(store: &Store) -> PathBuf {
 }
 
 /// Spools a whole upload or nothing, and gives its id.
-pub async fn receive(store: &Store, mut incoming: Incoming) -> Result<String> {
+pub async fn receive(store: &Store, incoming: Incoming) -> Result<String> {
+    let pieces = stream::try_unfold(incoming, async |mut incoming| match incoming.next().await {
+        Ok(piece) => Ok(piece.map(|piece| (piece, incoming))),
+        Err(status) => Err(Error::from(status)),
+    });
+    spool(store, pieces).await
+}
+
+/// As [`receive`], from any door.
+pub async fn spool<B: AsRef<[u8]>>(
+    store: &Store,
+    pieces: impl Stream<Item = Result<B>>,
+) -> Result<String> {
+    let mut pieces = std::pin::pin!(pieces);
     let id = format!("{:032x}", fastrand::u128(..));
     let path = folder(store).join(&id);
     let failure = |cause| Error::io("spool an upload to", &path, cause);
     files::create_folder(&folder(store)).map_err(failure)?;
     let (file, temporary) = files::beside(&path).map_err(failure)?.into_parts();
     let mut file = tokio::fs::File::from_std(file);
-    while let Some(piece) = incoming.next().await.map_err(|status| match Error::from(status) {
+    while let Some(piece) = pieces.try_next().await.map_err(|error| match error {
         error if error.kind == Kind::Limit => error.at("the coordinator's --max-upload"),
         error => error,
     })? {
-        file.write_all(&piece).await.map_err(failure)?;
+        file.write_all(piece.as_ref()).await.map_err(failure)?;
     }
     file.flush().await.map_err(failure)?;
     file.sync_all().await.map_err(failure)?;

@@ -42,7 +42,8 @@ async fn answer<O: Operation>(
     daemon.answer(|| Ok(operation)).await
 }
 
-fn named(recipe: String, number: &str) -> Result<ShowRelease> {
+/// The release that a path names.
+pub(crate) fn release_named(recipe: String, number: &str) -> Result<ShowRelease> {
     let parsed = (number != "current").then(|| number.parse()).transpose();
     Ok(ShowRelease {
         recipe,
@@ -54,14 +55,14 @@ async fn show(
     daemon: State<Daemon>,
     Path((recipe, number)): Path<(String, String)>,
 ) -> Result<impl IntoResponse> {
-    answer(daemon, WithStanding(named(recipe, &number)?)).await
+    answer(daemon, WithStanding(release_named(recipe, &number)?)).await
 }
 
 async fn file(
     daemon: State<Daemon>,
     Path((recipe, number, name)): Path<(String, String, String)>,
 ) -> Result<impl IntoResponse> {
-    let files = answer(daemon, FetchRelease(named(recipe, &number)?)).await?;
+    let files = answer(daemon, FetchRelease(release_named(recipe, &number)?)).await?;
     let content =
         files.get(&name).ok_or_else(|| Kind::NotFound.error("the release has no such file"))?;
     let headers = [

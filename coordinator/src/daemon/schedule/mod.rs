@@ -3,5 +3,6 @@
 mod http;
 mod scheduler;
 
+pub(crate) use http::release_named;
 pub use http::routes;
 pub use scheduler::{Scheduled, Scheduler};

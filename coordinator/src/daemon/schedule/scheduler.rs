@@ -31,7 +31,6 @@ struct State {
     /// Every time that fell due up to here has been served.
     served: DateTime<Utc>,
     run: Option<u64>,
-    error: Option<String>,
 }
 
 /// Where a recipe stands.
@@ -47,7 +46,7 @@ pub struct Scheduled {
     pub next: Option<DateTime<Utc>>,
     /// Its latest scheduled run.
     pub run: Option<Run>,
-    /// Why it could not start when it last fell due.
+    /// Why it could not start now.
     pub error: Option<String>,
 }
 
@@ -62,7 +61,7 @@ impl Scheduler {
                 tracing::warn!(recipe = recipe.name, %error, "the recipe cannot run as things are");
             }
             if states.get(&recipe.name)?.is_none() {
-                states.put(&recipe.name, &State { served: Utc::now(), run: None, error: None })?;
+                states.put(&recipe.name, &State { served: Utc::now(), run: None })?;
             }
         }
         daemon.store.flush()?;
@@ -87,13 +86,15 @@ impl Scheduler {
         let describe = |recipe: &Recipe| {
             let (state, (schedule, time_zone)) =
                 (self.0.states.get(&recipe.name)?, recipe.schedule());
+            // What keeps it from starting is looked for now, as its files come and go.
+            let request = recipe.rebuild(Utc::now()).and_then(|rebuild| rebuild.check());
             Ok(Scheduled {
                 recipe: recipe.name.clone(),
                 schedule,
                 time_zone,
                 next: state.as_ref().and_then(|state| recipe.next_after(state.served)),
                 run: state.as_ref().and_then(|state| self.0.run(state)),
-                error: state.and_then(|state| state.error),
+                error: request.err().map(|error| error.message),
             })
         };
         self.0.recipes.iter().map(describe).collect()
@@ -123,11 +124,7 @@ impl Shared {
             Ok(run) => tracing::info!(recipe = recipe.name, run = run.id, %due, "rebuilding"),
             Err(error) => tracing::error!(recipe = recipe.name, %error, "cannot start a rebuild"),
         }
-        let state = State {
-            served: now,
-            run: run.as_ref().ok().map(|run| run.id),
-            error: run.err().map(|error| error.message),
-        };
+        let state = State { served: now, run: run.ok().map(|run| run.id) };
         self.states.put(&recipe.name, &state)?;
         self.daemon.store.flush()
     }

@@ -4,21 +4,22 @@ use axum::{
     Extension, Router,
     body::Bytes,
     extract::{DefaultBodyLimit, FromRequestParts, Path, Query, State},
-    http::{StatusCode, header, request::Parts},
+    http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
     routing::{delete, get, post},
 };
 use serde::Deserialize;
 use tabiya_shared::{line::Line, side::Side};
 
+use super::archive::attachment;
 use crate::{
     daemon::{Daemon, MAX_REQUEST},
     error::{Error, Result},
     operations::{
         Operation, check_size,
         edit::{
-            CloseBook, EditBook, ExportBook, ListBooks, OpenBooks, RedoEdit, RereadBook, SaveBook,
-            ShowBook, UndoEdit, UploadBook, View,
+            CheckBook, CloseBook, ConfigureBook, EditBook, ExportBook, ListBooks, OpenBooks,
+            RedoEdit, RereadBook, SaveBook, ShowBook, UndoEdit, UploadBook, View,
         },
         from_json,
     },
@@ -42,12 +43,16 @@ pub fn routes(daemon: &Daemon) -> Result<Router> {
         view("/probe", get(probe)),
         view("/verify", get(|book: Book| book.show(View::Verify))),
         view("/size", get(|book: Book| book.show(View::Size))),
+        view("/worth", get(|book: Book| book.show(View::Worth))),
+        view("/repertoire", get(|book: Book| book.show(View::Repertoire))),
         view("/gaps", get(|book: Book, Query(ForSide { side })| book.show(View::Gaps(side)))),
         daemon.route::<ExportBook>(&at("/files/{name}"), get(download)),
         posted::<EditBook>(daemon, &at("/edits"), |edit| &mut edit.book),
         posted::<UndoEdit>(daemon, &at("/undo"), |undo| &mut undo.0.book),
         posted::<RedoEdit>(daemon, &at("/redo"), |redo| &mut redo.0.book),
         posted::<SaveBook>(daemon, &at("/save"), |save| &mut save.book),
+        posted::<CheckBook>(daemon, &at("/check"), |check| &mut check.book),
+        posted::<ConfigureBook>(daemon, &at("/configure"), |settings| &mut settings.book),
         daemon.route::<RereadBook>(&at("/reread"), reread),
         daemon.route::<CloseBook>(&at(""), delete(close)),
     ];
@@ -117,12 +122,9 @@ async fn download(
 ) -> Result<Response> {
     let export = ExportBook { book, name: name.clone() };
     let exported = daemon.answer(|| Ok(export)).await?;
-    let headers = [
-        (header::CONTENT_TYPE, "application/octet-stream"),
-        (header::CONTENT_DISPOSITION, "attachment"),
-    ];
     let content = exported.files.get(&name).unwrap_or_default().to_vec();
-    Ok((headers, [("tabiya-lost", exported.lost.to_string())], content).into_response())
+    let lost = [("tabiya-lost", exported.lost.to_string())];
+    Ok((lost, attachment("application/octet-stream", content)).into_response())
 }
 
 async fn close(Book(daemon, book): Book) -> Result<StatusCode> {

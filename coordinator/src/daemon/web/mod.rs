@@ -1,5 +1,6 @@
 //! The web page, and the JSON API behind it.
 
+mod archive;
 mod editor;
 mod explore;
 mod page;
@@ -23,7 +24,9 @@ const MAX_PLIES: usize = 1000;
 /// The page, which holds no data and is open to all, and the guarded API. `recipes` run for as
 /// long as these routes are served.
 pub fn routes(daemon: &Daemon, page: &PageArgs, recipes: Vec<Recipe>) -> Result<Router> {
+    daemon.gate.readers.get_or_init(|| page.allow_origin.clone());
     let routes = page.routes()?.merge(explore::routes(daemon)).merge(editor::routes(daemon)?);
+    let routes = routes.merge(archive::routes(daemon));
     Ok(routes.merge(schedule::routes(daemon, Scheduler::start(daemon, recipes)?)))
 }
 

@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 use shakmaty::Position;
-use tabiya_shared::book::Entry;
+use tabiya_shared::{book::Entry, line::Line};
 
 use super::{
     OpenBooks,
-    draft::Mark,
-    engine::{self, Loss},
-    listing::{Shown, Summary},
-    plan::{self, Change},
+    draft::Draft,
+    engine,
+    listing::Shown,
+    marks::Mark,
+    plan::{self, Change, Plan},
+    records::Check,
+    summary::Summary,
 };
 use crate::{
     context::Context,
@@ -19,6 +22,8 @@ use crate::{
 
 /// Entries of one kind that an answer names.
 const LISTED: usize = 20;
+/// A move that loses more than this is warned of.
+const LOSS_CP: i32 = 60;
 
 /// Makes one edit, unless there are warnings to accept first.
 #[derive(Serialize, Deserialize)]
@@ -35,6 +40,10 @@ pub struct EditBook {
     /// Whether to remove stranded entries too.
     #[serde(default)]
     prune: bool,
+    /// Whether it is also a warning that the engine left moves unchecked, or that lifting a pin
+    /// strands entries.
+    #[serde(default)]
+    careful: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,11 +53,29 @@ pub struct Outcome {
     added: Sample,
     removed: Sample,
     stranded: Sample,
+    unreachable: Sample,
+    #[serde(flatten)]
+    checked: Checked,
+}
+
+/// What the engine made of some new moves.
+#[derive(Serialize, Deserialize)]
+pub struct Checked {
     losses: Vec<Loss>,
-    /// New moves that the engine did not look at, and why not if it failed.
+    /// How many it did not look at, and why not if it failed.
     unchecked: usize,
     engine_error: Option<String>,
     book: Summary,
+}
+
+/// A new move that is much worse than the engine's.
+#[derive(Serialize, Deserialize)]
+struct Loss {
+    #[serde(flatten)]
+    line: Shown,
+    loss_cp: i32,
+    best: String,
+    mate: Option<i32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,8 +85,28 @@ struct Sample {
 }
 
 impl Sample {
-    fn of<T>(all: &[T], show: fn(&T) -> Shown) -> Sample {
-        Sample { total: all.len(), listed: all.iter().take(LISTED).map(show).collect() }
+    fn of(all: &[Entry]) -> Sample {
+        Sample { total: all.len(), listed: all.iter().take(LISTED).map(Shown::entry).collect() }
+    }
+}
+
+impl Checked {
+    fn of(draft: &Draft, lines: &[Line], error: Option<Error>) -> Checked {
+        let checks: Vec<_> =
+            lines.iter().filter_map(|line| Some((line, draft.check_of(line)?))).collect();
+        let losing = checks.iter().filter(|(_, check)| check.loss_cp > LOSS_CP);
+        let loss = |&(line, &Check { loss_cp, ref best, mate, .. }): &(&Line, &Check)| Loss {
+            line: Shown::new(line),
+            loss_cp,
+            best: best.clone(),
+            mate,
+        };
+        Checked {
+            losses: losing.map(loss).collect(),
+            unchecked: lines.len() - checks.len(),
+            engine_error: error.map(|error| error.message),
+            book: Summary::of(draft),
+        }
     }
 }
 
@@ -68,65 +115,109 @@ impl Operation for EditBook {
     type Output = Outcome;
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let EditBook { book: id, mut change, revision, accept, prune } = self;
-        let books = OpenBooks::of(&context.store)?;
-        if revision.is_none() && matches!(change, Change::RemoveEntry(_) | Change::RemoveLine(_)) {
+        let (books, id) = (OpenBooks::of(&context.store)?, &self.book);
+        if self.revision.is_none()
+            && matches!(self.change, Change::RemoveEntry(_) | Change::RemoveLine(_))
+        {
             return Err(Error::invalid("give the revision that the row's id comes from"));
         }
-        let is_engines_own = matches!(change, Change::Fill(_));
-        if let Change::Fill(line) = change {
-            let position = line.end();
-            let allowed: Vec<_> = books.with(&id, |draft| {
-                let moves = position.legal_moves().into_iter();
-                Ok(moves.filter(|&m| draft.mark(&position, m) != Some(Mark::Ban)).collect())
-            })?;
-            let (side, m) = (position.turn().into(), engine::choose(context, &position, &allowed)?);
-            change = Change::Add { lines: vec![line.then(m)], side, alternative: false };
-        }
+        let change = match &self.change {
+            Change::Fill(line) => fill(context, &books, id, line)?,
+            other => other.clone(),
+        };
         // The book is not held while the engine thinks, so a plan can go stale and be made again.
         loop {
-            let (plan, planned_at) = books.with(&id, |draft| {
-            draft.expect(revision)?;
-            if matches!(change, Change::Add { .. }) && Summary::of(draft).foreign_keys {
-                return Err(Error::invalid(
-                    "the book's keys come from another table, so the device would not find a new \
-                     entry; open the book again with its zobrist_table.h",
-                ));
-            }
-            Ok((plan::plan(draft, &change, prune)?, draft.revision()))
-        })?;
-            let new = if accept || is_engines_own { &[][..] } else { &plan.added };
-            let (losses, unchecked, engine_error) = match engine::losses(context, new) {
-                Ok(losses) => (losses, new.len().saturating_sub(engine::MAX_CHECKED), None),
-                Err(error) => (Vec::new(), new.len(), Some(error.message)),
-            };
+            let (plan, to_check, planned_at) = books.with(id, |draft| {
+                draft.expect(self.revision)?;
+                if matches!(change, Change::Add { .. }) && Summary::of(draft).foreign_keys {
+                    return Err(Error::invalid(
+                        "the book's keys come from another table, so the device would not find a \
+                         new entry; open the book again with its zobrist_table.h",
+                    ));
+                }
+                let plan = plan::plan(draft, &change, self.prune)?;
+                let unknown = plan.new.iter().filter(|line| draft.check_of(line).is_none());
+                let to_check: Vec<_> = unknown.filter(|_| !self.accept).cloned().collect();
+                Ok((plan, to_check, draft.revision()))
+            })?;
+            let (checks, error) = engine::check(context, &to_check);
             // A client that has left has not heard the warnings.
             context.progress.check()?;
-            let applied = accept || losses.is_empty() && (prune || plan.stranded.is_empty());
-            let outcome = books.with(&id, |draft| {
+            let has_workers = context.jobs.require_workers().is_ok();
+            let outcome = books.with(id, |draft| {
+                draft.note_checks(checks)?;
                 if draft.revision() != planned_at {
                     return Ok(None);
                 }
+                let mut checked = Checked::of(draft, &plan.new, error);
+                let applied = self.accept || !self.warns(&plan, &checked, has_workers);
                 if applied && !plan.steps.is_empty() {
                     draft.commit(plan.steps)?;
+                    checked.book = Summary::of(draft);
                 }
-                let entries = |all: &[Entry]| Sample::of(all, Shown::entry);
-                let (added, book) = (Sample::of(&plan.added, Shown::new), Summary::of(draft));
-                let (removed, stranded) = (entries(&plan.removed), entries(&plan.stranded));
-                Ok(Some(Outcome {
-                    applied,
-                    added,
-                    removed,
-                    stranded,
-                    losses,
-                    unchecked,
-                    engine_error,
-                    book,
-                }))
+                let [added, removed, stranded, unreachable] =
+                    [plan.added, plan.removed, plan.stranded, plan.unreachable]
+                        .map(|all| Sample::of(&all));
+                Ok(Some(Outcome { applied, added, removed, stranded, unreachable, checked }))
             })?;
             if let Some(outcome) = outcome {
                 return Ok(outcome);
             }
         }
+    }
+}
+
+impl EditBook {
+    fn warns(&self, plan: &Plan, checked: &Checked, has_workers: bool) -> bool {
+        let minds_stranded = self.careful || !matches!(self.change, Change::Release(_));
+        !checked.losses.is_empty()
+            || !plan.unreachable.is_empty()
+            || minds_stranded && !self.prune && !plan.stranded.is_empty()
+            || self.careful && has_workers && checked.unchecked > 0
+            // Whoever fills a gap means to lose no move.
+            || matches!(self.change, Change::Fill(_)) && !plan.removed.is_empty()
+    }
+}
+
+/// Adds `line` and an answer to it. If that is the engine's choice, it needs no second look.
+fn fill(context: &Context, books: &OpenBooks, id: &str, line: &Line) -> Result<Change> {
+    let position = line.end();
+    let allowed: Vec<_> = books.with(id, |draft| {
+        let moves = position.legal_moves().into_iter();
+        Ok(moves.filter(|&m| !draft.marks.is(Mark::Ban, &position, m)).collect())
+    })?;
+    let (m, is_engines) = engine::choose(context, &position, &allowed)?;
+    let line = line.then(m);
+    if is_engines && allowed.len() == position.legal_moves().len() {
+        let check = Check { line: line.clone(), loss_cp: 0, best: String::new(), mate: None };
+        books.with(id, |draft| draft.note_checks(vec![check]))?;
+    }
+    Ok(Change::Add { lines: vec![line], side: position.turn().into(), alternative: false })
+}
+
+/// Has the engine check the new moves that went in unchecked.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CheckBook {
+    #[serde(default)]
+    pub book: String,
+}
+
+impl Operation for CheckBook {
+    const NAME: &'static str = "books-check";
+    type Output = Checked;
+
+    fn run(self, context: &Context) -> Result<Checked> {
+        let books = OpenBooks::of(&context.store)?;
+        let lines: Vec<_> =
+            books.with(&self.book, |draft| Ok(draft.unchecked().into_iter().cloned().collect()))?;
+        let (checks, error) = engine::check(context, &lines);
+        books.with(&self.book, |draft| {
+            if !checks.is_empty() {
+                draft.note_checks(checks)?;
+                draft.changed()?;
+            }
+            Ok(Checked::of(draft, &lines, error))
+        })
     }
 }

@@ -1,44 +1,35 @@
 //! A book with its log of edits. A change is in the store before it is reported as done.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
-use shakmaty::{Chess, Move};
-use tabiya_shared::{
-    book::Document, line::Line, packed_move::PackedMove, position::PositionId,
-    preferences::Preferences,
-};
+use rustc_hash::FxHashMap;
+use tabiya_shared::{book::Document, line::Line};
 
 use super::{
-    records::{Edit, Head, Origin, Records, Step},
-    rows::{Flip, Rows},
+    marks::{Marked, Marks, MoveId, last_move},
+    records::{Check, Edit, Head, Origin, Records, Saved, Step},
+    rows::Rows,
 };
-use crate::error::{Error, Kind, Result};
-
-/// What later builds are told of a move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mark {
-    Pin,
-    Ban,
-}
+use crate::{
+    error::{Error, Kind, Result},
+    store::BookEdits,
+};
 
 pub struct Draft {
     pub id: String,
     pub origin: Origin,
     pub head: Head,
+    /// The file's book with the edits in force.
     pub rows: Rows,
-    /// Each with the way to it, and its place in the order in which they were made.
-    marks: BTreeMap<(PositionId, PackedMove), (usize, Mark, Line)>,
+    pub marks: Marks,
+    /// Why the file could not be read when it last changed.
+    pub file_error: Option<String>,
+    checks: FxHashMap<MoveId, Check>,
     log: Vec<Edit>,
-    /// For each edit in force.
-    flips: Vec<Vec<Flip>>,
     records: Records,
 }
 
 impl Draft {
     pub fn load(records: &Records, id: &str, origin: Origin) -> Result<Draft> {
-        let (content, head) = (records.content(id, &origin)?, records.head(id)?);
+        let (content, mut head) = (records.content(id, &origin)?, records.head(id)?);
         let file = Document::read(origin.format, &content, &origin.keys, &origin.roots)?;
         let (rows, log) = (Rows::new(file, origin.keys.clone()), records.edits(id, &head)?);
         if log.len() < head.total.max(head.done) {
@@ -46,10 +37,17 @@ impl Draft {
                 Kind::Store.error(format!("edits of {} are missing from the store", origin.name))
             );
         }
-        let (id, marks, records) = (id.to_owned(), BTreeMap::new(), records.clone());
-        let mut draft = Draft { id, origin, head, rows, marks, log, flips: Vec::new(), records };
-        (0..draft.head.done).for_each(|_| draft.advance());
-        draft.publish_marks()?;
+        if head.generation != origin.generation {
+            // Undo would lead back to a book that is gone. The marks stay, and can be lifted.
+            (head.generation, head.floor, head.total) = (origin.generation, head.done, head.done);
+            records.heads.put(id, &head)?;
+        }
+        let checks = records.checks(id)?.into_iter();
+        let checks = checks.filter_map(|check| Some((last_move(&check.line)?, check))).collect();
+        let (id, marks, records) = (id.to_owned(), Marks::default(), records.clone());
+        let mut draft =
+            Draft { id, origin, head, rows, marks, file_error: None, checks, log, records };
+        draft.follow_log()?;
         Ok(draft)
     }
 
@@ -68,26 +66,68 @@ impl Draft {
         Ok(())
     }
 
-    /// The number of the last edit in force that changed a row, or 0.
-    pub fn last_change(&self) -> u64 {
-        let edits = self.log.iter().zip(&self.flips);
-        edits.rev().find(|(_, flips)| !flips.is_empty()).map_or(0, |(edit, _)| edit.number)
+    /// Whether the file differs from the book as it stands.
+    pub fn is_unsaved(&self) -> bool {
+        match self.origin.saved(&self.head) {
+            None => !self.rows.changes().is_empty(),
+            Some(Saved { changes: Some(saved), .. }) => *saved != self.rows.fingerprint(),
+            Some(Saved { edit, .. }) => {
+                let changes_rows = |edit: &&Edit| {
+                    let only_marks = |step: &Step| {
+                        matches!(step, Step::Pin(_) | Step::Ban(_) | Step::Release(_))
+                    };
+                    !edit.steps.iter().all(only_marks)
+                };
+                let last = self.log[..self.head.done].iter().rfind(changes_rows);
+                last.map_or(0, |last| last.number) != *edit
+            }
+        }
     }
 
-    pub fn mark(&self, position: &Chess, m: Move) -> Option<Mark> {
-        self.marks.get(&(PositionId::of(position), m.into())).map(|(_, mark, _)| *mark)
+    /// Notes that the file, whose content has `hash`, now holds the book as it stands. Later edits
+    /// start from that, while an undo still leads back to what was before.
+    pub fn note_save(&mut self, hash: String) -> Result<()> {
+        let (generation, mut number) = (self.origin.generation, 0);
+        if let Some(place) = self.head.done.checked_sub(1) {
+            let edit = &mut self.log[place];
+            (edit.saved, number) = (Some((generation, self.rows.changes())), edit.number);
+            self.records.put_edit(&self.id, place, edit)?;
+            let rows = self.rows.entries.len();
+            self.follow_log()?;
+            self.head.changes += u64::from(rows != self.rows.entries.len());
+        }
+        let changes = Some(self.rows.fingerprint());
+        self.head.saved = Some(Saved { generation, edit: number, hash, changes });
+        Ok(())
     }
 
-    /// The pins and bans, the oldest first.
-    pub fn marks(&self) -> Vec<(Mark, &Line)> {
-        let mut marks: Vec<_> = self.marks.values().collect();
-        marks.sort_by_key(|(order, ..)| order);
-        marks.into_iter().map(|(_, mark, line)| (*mark, line)).collect()
+    /// What the engine said of the last move of `line`, if it has been asked.
+    pub fn check_of(&self, line: &Line) -> Option<&Check> {
+        self.checks.get(&last_move(line)?)
+    }
+
+    /// Whether the engine has checked a marked move, if it needs that.
+    pub fn is_checked(&self, marked: &Marked) -> Option<bool> {
+        marked.is_new.then(|| self.check_of(&marked.line).is_some())
+    }
+
+    /// The new moves that the engine has not checked.
+    pub fn unchecked(&self) -> Vec<&Line> {
+        let marks = self.marks.all().into_iter();
+        let unchecked = marks.filter(|(id, marked)| marked.is_new && !self.checks.contains_key(id));
+        unchecked.map(|(_, marked)| &marked.line).collect()
+    }
+
+    pub fn note_checks(&mut self, checks: Vec<Check>) -> Result<()> {
+        self.records.put_checks(&self.id, &checks)?;
+        let keyed = checks.into_iter().filter_map(|check| Some((last_move(&check.line)?, check)));
+        self.checks.extend(keyed);
+        Ok(())
     }
 
     /// Makes an edit, in place of any that could be redone.
     pub fn commit(&mut self, steps: Vec<Step>) -> Result<()> {
-        let edit = Edit { number: self.head.changes + 1, steps };
+        let edit = Edit { number: self.head.changes + 1, steps, saved: None };
         if self.head.total > self.head.done {
             self.head.total = self.head.done;
             self.records.heads.put(&self.id, &self.head)?;
@@ -103,14 +143,16 @@ impl Draft {
         if self.head.done == self.head.total {
             return Err(Error::invalid("there is nothing to redo"));
         }
-        self.advance();
-        self.moved()
+        self.head.done += 1;
+        self.changed()
     }
 
     pub fn undo(&mut self) -> Result<()> {
-        let flips = self.flips.pop().ok_or_else(|| Error::invalid("there is nothing to undo"))?;
-        self.rows.revert(flips);
-        self.moved()
+        if self.head.done == self.head.floor {
+            return Err(Error::invalid("there is nothing to undo"));
+        }
+        self.head.done -= 1;
+        self.changed()
     }
 
     pub fn store_head(&self) -> Result<()> {
@@ -118,43 +160,19 @@ impl Draft {
         self.records.flush()
     }
 
-    fn advance(&mut self) {
-        let mut flips = Vec::new();
-        self.log[self.flips.len()].steps.iter().for_each(|step| self.rows.apply(step, &mut flips));
-        self.flips.push(flips);
-    }
-
-    fn moved(&mut self) -> Result<()> {
-        self.head.done = self.flips.len();
+    /// Stores a changed head as a new revision.
+    pub fn changed(&mut self) -> Result<()> {
         self.head.changes += 1;
         self.records.heads.put(&self.id, &self.head)?;
-        self.publish_marks()?;
+        self.follow_log()?;
         self.records.flush()
     }
 
-    /// Works the pins and bans out from the log, and leaves them where builds look.
-    fn publish_marks(&mut self) -> Result<()> {
-        self.marks.clear();
-        let steps = self.log[..self.head.done].iter().flat_map(|edit| &edit.steps);
-        for (order, step) in steps.enumerate() {
-            let (line, mark) = match step {
-                Step::Pin(line) => (line, Some(Mark::Pin)),
-                Step::Ban(line) => (line, Some(Mark::Ban)),
-                Step::Release(line) => (line, None),
-                Step::Add { .. } | Step::Remove { .. } | Step::RemoveLine(_) => continue,
-            };
-            let Some((position, m)) = line.steps().last() else { continue };
-            let key = (PositionId::of(&position), m.into());
-            match mark {
-                Some(mark) => self.marks.insert(key, (order, mark, line.clone())),
-                None => self.marks.remove(&key),
-            };
-        }
-        let marks = self.marks();
-        let lines = |wanted| {
-            marks.iter().filter(|mark| mark.0 == wanted).map(|mark| mark.1.clone()).collect()
-        };
-        let preferences = Preferences { pins: lines(Mark::Pin), bans: lines(Mark::Ban) };
-        self.records.preferences.put(&self.id, &preferences)
+    /// Works the marks and the rows out from the log, and leaves the marks where builds look.
+    fn follow_log(&mut self) -> Result<()> {
+        self.marks = Marks::of(&self.log[..self.head.done], self.head.floor, self.head.generation);
+        self.marks.lay_on(&mut self.rows);
+        let edits = BookEdits { shared: self.head.shared, ..self.marks.for_builds() };
+        self.records.for_builds.put(&self.id, &edits)
     }
 }

@@ -1,67 +1,69 @@
-//! What the editor asks the engine. Someone is waiting, so searches are short and few.
+//! What the editor asks the engine. Someone is waiting, so searches are short.
 
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
-use tabiya_shared::{analysis::Effort, line::Line, notation};
+use tabiya_shared::{
+    analysis::{Effort, Eval},
+    line::Line,
+    notation,
+};
 
-use super::listing::Shown;
+use super::records::Check;
 use crate::{
     context::Context,
     engines::{
         analyses::analyse,
-        loss::{check_moves, search},
+        loss::{MoveCheck, check_moves, search},
     },
     error::{Error, Kind, Result},
 };
 
-/// The most new moves of one edit that are checked.
-pub const MAX_CHECKED: usize = 40;
 const EFFORT: Effort = Effort::Nodes(150_000);
-/// A move that loses more than this is warned of.
-const LOSS_CP: i32 = 60;
 /// Workers that are busy with a build must not hold the editor up for long.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// A new move that is much worse than the engine's.
-#[derive(Serialize, Deserialize)]
-pub struct Loss {
-    #[serde(flatten)]
-    line: Shown,
-    loss_cp: i32,
-    best: String,
+/// Checks the last moves of `lines` for as long as the user can wait, and says why if it stopped
+/// before the end.
+pub fn check(context: &Context, lines: &[Line]) -> (Vec<Check>, Option<Error>) {
+    let mut checks = Vec::new();
+    let mut check_all = || {
+        for lines in lines.chunks(4 * context.jobs.slots()) {
+            let steps: Vec<_> = lines.iter().filter_map(|line| line.steps().last()).collect();
+            let found = check_moves(context, &steps, EFFORT)?.0;
+            let found = lines.iter().zip(&steps).zip(&found);
+            checks.extend(found.map(|((line, step), found)| noted(line, &step.0, found)));
+        }
+        Ok(())
+    };
+    let error = if lines.is_empty() { None } else { promptly(context, &mut check_all).err() };
+    (checks, error)
 }
 
-/// The losing moves among the last moves of `lines`.
-pub fn losses(context: &Context, lines: &[Line]) -> Result<Vec<Loss>> {
-    let lines = &lines[..lines.len().min(MAX_CHECKED)];
-    if lines.is_empty() {
-        return Ok(Vec::new());
-    }
-    let steps: Vec<_> = lines.iter().filter_map(|line| line.steps().last()).collect();
-    let (checks, _) = promptly(context, || check_moves(context, &steps, EFFORT))?;
-    let losses =
-        lines.iter().zip(&steps).zip(checks).filter_map(|((line, (position, _)), check)| {
-            let loss_cp = check.loss().0;
-            let best = check.best.moves[0].to_move(position).filter(|_| loss_cp > LOSS_CP)?;
-            Some(Loss { line: Shown::new(line), loss_cp, best: notation::san(position, best) })
-        });
-    Ok(losses.collect())
+fn noted(line: &Line, position: &Chess, found: &MoveCheck) -> Check {
+    let best = found.best.moves[0].to_move(position);
+    let mate = match (found.played.eval, found.best.eval) {
+        (Eval::Mate(moves @ ..=0), _) | (Eval::Cp(_), Eval::Mate(moves @ 1..)) => Some(moves),
+        _ => None,
+    };
+    let best = best.map(|best| notation::san(position, best)).unwrap_or_default();
+    Check { line: line.clone(), loss_cp: found.loss().0, best, mate }
 }
 
-/// The engine's choice among `allowed`, or with no engine the one that people play most.
-pub fn choose(context: &Context, position: &Chess, allowed: &[Move]) -> Result<Move> {
+/// The engine's choice among `allowed`, or with no engine the one that people play most. The flag
+/// says whether it is the engine's.
+pub fn choose(context: &Context, position: &Chess, allowed: &[Move]) -> Result<(Move, bool)> {
     if allowed.is_empty() {
         return Err(Error::invalid("this position has no move that is legal and not banned"));
     }
     match promptly(context, || analyse(context, &[search(position, EFFORT, allowed)])) {
         Ok(best) => (best.analyses[0].variations.first())
-            .and_then(|line| line.moves[0].to_move(position))
+            .and_then(|line| Some((line.moves[0].to_move(position)?, true)))
             .ok_or_else(|| Kind::Job.error("the engine gave no move")),
         Err(error) => {
             let played = context.store.games().counts(position)?.moves;
-            played.iter().map(|counts| counts.play).find(|m| allowed.contains(m)).ok_or(error)
+            let commonest = played.iter().map(|counts| counts.play).find(|m| allowed.contains(m));
+            commonest.map(|m| (m, false)).ok_or(error)
         }
     }
 }
@@ -72,7 +74,10 @@ fn promptly<T>(context: &Context, work: impl FnOnce() -> Result<T>) -> Result<T>
     let answer = work();
     context.progress.allow(None, None);
     answer.map_err(|error| match error.kind {
-        Kind::Cancelled => Kind::Unavailable.error("the workers are too busy to answer"),
+        Kind::Cancelled => Kind::Unavailable.error(format!(
+            "the engine did not finish in {} seconds; check the rest later",
+            PATIENCE.as_secs()
+        )),
         _ => error,
     })
 }

@@ -1,13 +1,9 @@
-//! Going back and forth in a book's edits, saving them, and forgetting them.
+//! Going back and forth in a book's edits, saying where they apply, and forgetting them.
 
 use serde::{Deserialize, Serialize};
+use tabiya_shared::side::Side;
 
-use super::{
-    OpenBooks,
-    draft::Draft,
-    listing::Summary,
-    output::{self, Wrote},
-};
+use super::{OpenBooks, draft::Draft, summary::Summary};
 use crate::{context::Context, error::Result, operations::Operation};
 
 /// A book, and the revision of it that the client has seen.
@@ -53,22 +49,27 @@ impl Operation for RedoEdit {
     }
 }
 
-/// Writes the book's own file, or the export called `name` beside it. The folder is the one that
-/// the daemon's own user opened the book from, so the request chooses no path.
+/// Sets what the user has to say of a book as a whole. What is left out stays as it is.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct SaveBook {
+pub struct ConfigureBook {
     pub book: String,
-    name: Option<String>,
+    /// The side whose moves it holds.
+    side: Option<Side>,
+    /// Whether every build from the store takes its edits.
+    shared: Option<bool>,
 }
 
-impl Operation for SaveBook {
-    const NAME: &'static str = "books-save";
-    type Output = Wrote;
+impl Operation for ConfigureBook {
+    const NAME: &'static str = "books-configure";
+    type Output = Summary;
 
-    fn run(self, context: &Context) -> Result<Wrote> {
-        OpenBooks::of(&context.store)?
-            .with(&self.book, |draft| output::save(draft, self.name.as_deref()))
+    fn run(self, context: &Context) -> Result<Summary> {
+        OpenBooks::of(&context.store)?.with(&self.book, |draft| {
+            let head = &mut draft.head;
+            (head.side, head.shared) = (self.side.or(head.side), self.shared.or(head.shared));
+            draft.changed().map(|()| Summary::of(draft))
+        })
     }
 }
 

@@ -1,17 +1,16 @@
-//! A book as the page shows it: a summary, lists by the page, and one position's moves.
+//! A book as the page shows it: lists by the page, and one position's moves.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{Color, Position};
+use shakmaty::Position;
 use tabiya_shared::{
-    book::{Entry, Format, Roots, StoredKey, label},
+    book::{Entry, Roots, StoredKey, label},
     line::Line,
     notation,
-    side::Side,
 };
 
 use super::{
-    draft::{Draft, Mark},
-    rows::Row,
+    draft::Draft,
+    marks::{Mark, Marked},
 };
 
 const PAGE: usize = 50;
@@ -32,61 +31,6 @@ impl Shown {
     /// The line ends in the entry's move, if that is legal.
     pub fn entry(entry: &Entry) -> Shown {
         Shown { line: entry.played().or(entry.line.clone()), text: entry.to_string() }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Summary {
-    id: String,
-    name: String,
-    has_file: bool,
-    format: Format,
-    pub side: Side,
-    revision: u64,
-    entries: usize,
-    lines: usize,
-    pins: usize,
-    bans: usize,
-    undo: usize,
-    redo: usize,
-    /// Whether the file lacks any edit in force, or has one that was undone.
-    pub unsaved: bool,
-    own_table: bool,
-    /// Whether most of its keys come from some other table or scheme.
-    pub foreign_keys: bool,
-}
-
-impl Summary {
-    pub fn of(draft: &Draft) -> Summary {
-        let Draft { id, origin, head, rows, .. } = draft;
-        let count =
-            |wanted: fn(&Row) -> bool| rows.present().filter(|(_, row)| wanted(row)).count();
-        let (entries, marks) = (count(|_| true), draft.marks());
-        let pins = marks.iter().filter(|mark| mark.0 == Mark::Pin).count();
-        let white = count(|row| row.turn == Some(Color::White));
-        let black = count(|row| row.turn == Some(Color::Black));
-        let side = match () {
-            () if white * 10 <= black => Side::Black,
-            () if black * 10 <= white => Side::White,
-            () => Side::Both,
-        };
-        Summary {
-            id: id.clone(),
-            name: origin.name.clone(),
-            has_file: origin.path.is_some(),
-            format: rows.file.format,
-            side,
-            revision: draft.revision(),
-            entries,
-            lines: rows.lines.iter().filter(|listed| listed.present).count(),
-            pins,
-            bans: marks.len() - pins,
-            undo: head.done,
-            redo: head.total - head.done,
-            unsaved: draft.last_change() != origin.saved(head).map_or(0, |saved| saved.edit),
-            own_table: origin.keys.table.is_some(),
-            foreign_keys: count(|row| row.foreign) * 2 > entries,
-        }
     }
 }
 
@@ -115,7 +59,24 @@ pub struct Listed {
     shown: Shown,
     #[serde(skip_serializing_if = "Option::is_none")]
     weight: Option<u32>,
+    #[serde(flatten)]
+    edit: MoveEdit,
+}
+
+/// How a move has been edited.
+#[derive(Serialize)]
+struct MoveEdit {
     mark: Option<Mark>,
+    /// For a move that an edit brought into the book, whether the engine has checked it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checked: Option<bool>,
+}
+
+impl MoveEdit {
+    fn of(draft: &Draft, marked: Option<&Marked>) -> MoveEdit {
+        let checked = marked.and_then(|marked| draft.is_checked(marked));
+        MoveEdit { mark: marked.map(|marked| marked.mark), checked }
+    }
 }
 
 /// What was typed into a search box: a line's first moves, or else a key or any part of one.
@@ -127,10 +88,12 @@ struct Sought {
 
 impl Sought {
     fn new(search: &str) -> Sought {
-        let text = search.trim().trim_matches(['[', ']']).to_lowercase();
-        // As a C array spells it.
-        let text =
-            text.strip_suffix('u').filter(|_| text.starts_with("0x")).unwrap_or(&text).to_owned();
+        // A key may come with its row of a C array or a session around it.
+        let text = search.trim_matches(|c: char| c.is_whitespace() || "[]{},;\"".contains(c));
+        let text = text.to_lowercase();
+        let first = text.split(',').next().unwrap_or_default().trim().trim_end_matches(['u', 'l']);
+        let is_key = first.starts_with("0x") || first.parse::<u64>().is_ok();
+        let text = if is_key { first.to_owned() } else { text };
         let line = search.parse().ok().filter(|line: &Line| !line.moves.is_empty());
         Sought { line, decimal: text.parse().ok(), text }
     }
@@ -177,7 +140,7 @@ impl Window {
             key: Some(row.key.to_string()),
             shown: Shown::entry(&row.entry),
             weight: Some(row.entry.weight),
-            mark: row.entry.step().and_then(|(position, m)| draft.mark(&position, m)),
+            edit: MoveEdit::of(draft, row.entry.step().and_then(|(at, m)| draft.marks.get(&at, m))),
         })
     }
 
@@ -197,18 +160,18 @@ impl Window {
             key: Some(row.2.to_string()),
             shown: Shown { line: row.line().ok(), text: row.0.clone() },
             weight: None,
-            mark: None,
+            edit: MoveEdit::of(draft, None),
         })
     }
 
-    /// Pins and bans, the newest first.
+    /// Pins, bans and weights, the newest first.
     pub fn marks(&self, draft: &Draft) -> Page {
-        self.page(draft, draft.marks().into_iter().rev(), |(mark, line)| Listed {
+        self.page(draft, draft.marks.all().into_iter().rev(), |(_, marked)| Listed {
             id: None,
             key: None,
-            shown: Shown::new(line),
-            weight: None,
-            mark: Some(mark),
+            shown: Shown::new(&marked.line),
+            weight: marked.weight,
+            edit: MoveEdit::of(draft, Some(marked)),
         })
     }
 }
@@ -228,7 +191,8 @@ struct ProbedMove {
     /// The entry's id and weight, if the book plays the move.
     id: Option<usize>,
     weight: Option<u32>,
-    mark: Option<Mark>,
+    #[serde(flatten)]
+    edit: MoveEdit,
     /// Whether the book has an answer to it.
     answered: bool,
     /// Whether the device is expected to find it by itself, with the book going on behind it.
@@ -242,7 +206,7 @@ impl Probe {
         let device_moves = Roots::of(&rows.file.book.roots).by_position();
         let moves = position.legal_moves().into_iter().filter_map(|m| {
             let id = own.iter().find(|own| own.1 == m).map(|own| own.0);
-            let (mark, after) = (draft.mark(&position, m), line.then(m).end());
+            let (mark, after) = (draft.marks.get(&position, m), line.then(m).end());
             let answered = !rows.at(&after).is_empty() || device_moves.get(&after).is_some();
             let left_to_device = own.is_empty() && device_moves.get(&position) == Some(m);
             (id.is_some() || mark.is_some() || answered || left_to_device).then(|| ProbedMove {
@@ -250,7 +214,7 @@ impl Probe {
                 san: notation::san(&position, m),
                 id,
                 weight: id.map(|id| rows.entries[id].entry.weight),
-                mark,
+                edit: MoveEdit::of(draft, mark),
                 answered,
                 left_to_device,
             })

@@ -1,26 +1,36 @@
 //! The book editor.
 //!
-//! The store keeps each book's file as it was opened, and a log of edits. An edit names positions
-//! and moves, never places in a list, so the log also applies to a file that was rebuilt since. The
-//! book on the screen, its undo history and its pins and bans all follow from those two.
+//! A book in the editor is its file as it is now, with the user's marks laid on it: pins, bans and
+//! weights (`marks.rs`). The store keeps a copy of the file and a log of edits, from which the marks
+//! and the undo history follow. Every request first takes in the file if it has changed.
 
 mod change;
 mod draft;
 mod engine;
+mod file;
 mod history;
 mod listing;
+mod marks;
 mod open;
 mod open_books;
 mod output;
 mod plan;
+mod rebuild;
 pub mod records;
+mod reported;
 mod rows;
+mod save;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod views;
+mod worth;
 
-pub use change::EditBook;
-pub use history::{CloseBook, RedoEdit, SaveBook, UndoEdit};
+pub use change::{CheckBook, EditBook};
+pub use history::{CloseBook, ConfigureBook, RedoEdit, UndoEdit};
 pub use open::{OpenBook, RereadBook, UploadBook, note_page};
 pub use open_books::OpenBooks;
-pub use views::{ExportBook, ListBooks, ShowBook, View};
+pub use rebuild::BuildBook;
+pub use save::SaveBook;
+pub use views::{ExportBook, ExportFirmware, ListBooks, ShowBook, View};
+pub use worth::MatchBook;

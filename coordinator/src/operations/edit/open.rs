@@ -1,42 +1,37 @@
 //! Puts a book into the editor: a file on the coordinator's machine, or an upload.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::{Format, Session},
-    keys::Keys,
     line::Line,
     text::excerpt,
 };
 
 use super::{
     OpenBooks,
-    listing::Summary,
+    file::{self, BookFile, KEYS_NOTE},
     records::{Origin, Records, hash},
+    reported::{REPORT, Reported},
+    summary::Summary,
 };
 use crate::{
     context::Context,
     error::{Error, Result},
     files,
-    operations::{
-        Operation,
-        books::{self, KeyHints, Opened},
-    },
-    store::Store,
+    operations::{Operation, books::KeyHints},
+    store::{Store, located},
 };
 
+const ID_LENGTH: usize = 12;
 const MAX_NAME: usize = 255;
 
 /// Opens a file for editing. Unlike other operations it names a path, which the editor later
 /// writes to, so a daemon takes it only from its own user.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct OpenBook {
-    path: PathBuf,
-    keys: Keys,
-    roots: Vec<Line>,
-}
+pub struct OpenBook(BookFile);
 
 /// Where an opened book is found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,42 +45,15 @@ pub struct BookAddress {
 impl OpenBook {
     /// Reads the book once, so that a bad file is refused before anything is started.
     pub fn new(path: &Path, keys: &KeyHints, roots: &[Line]) -> Result<OpenBook> {
-        let Opened { document, keys } = Opened::read(path, keys.keys_of(path)?, roots)?;
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        // The name is left as it is, since it tells the format even if it is a link.
-        let folder = folder
-            .unwrap_or(Path::new("."))
-            .canonicalize()
-            .map_err(|cause| Error::io("find", path, cause))?;
-        Ok(OpenBook {
-            path: folder.join(path.file_name().unwrap_or_default()),
-            keys,
-            roots: document.book.roots,
-        })
+        let file = BookFile::read(path, keys.keys_of(path)?, roots)?;
+        Ok(OpenBook(BookFile { path: located(path)?, ..file }))
     }
 
-    pub(super) fn store_in(self, records: &Records, upload: Option<String>) -> Result<String> {
-        let OpenBook { path, keys, roots } = self;
-        let (content, format) = (files::read(&path)?, Format::of(&path)?);
-        let (mut id, name, path) = match upload {
-            Some(name) => (hash(&[name.as_bytes(), b"/", &content].concat()), name, None),
-            None => {
-                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                (hash(path.as_os_str().as_encoded_bytes()), name, Some(path))
-            }
-        };
-        id.truncate(12);
-        let (old, head) = (records.origins.get(&id)?, records.head(&id)?);
-        let is_same = |old: &Origin| {
-            old.is_current(&head, &content) && old.keys == keys && old.roots == roots
-        };
-        if !old.as_ref().is_some_and(is_same) {
-            let generation = old.map_or(0, |old| old.generation + 1);
-            let origin =
-                Origin { name, path, format, keys, roots, hash: hash(&content), generation };
-            records.put_origin(&id, &origin, &content)?;
-        }
-        Ok(id)
+    pub(super) fn store_in(self, books: &OpenBooks) -> Result<String> {
+        let id = hash(self.0.path.as_os_str().as_encoded_bytes())[..ID_LENGTH].to_owned();
+        let (origin, content) = self.0.origin()?;
+        file::adopt(&books.records, &id, origin, &content)?;
+        books.with(&id, |_| Ok(id.clone()))
     }
 }
 
@@ -94,7 +62,7 @@ impl Operation for OpenBook {
     type Output = BookAddress;
 
     fn run(self, context: &Context) -> Result<BookAddress> {
-        let id = self.store_in(&Records::of(&context.store)?, None)?;
+        let id = self.store_in(&*OpenBooks::of(&context.store)?)?;
         let url = context
             .store
             .table::<String>("daemon")?
@@ -109,7 +77,7 @@ pub fn note_page(store: &Store, address: &String) -> Result<()> {
     store.table("daemon")?.put("page", address)
 }
 
-/// Reads a book's file again, with the keys that it has. The edits then apply to what it holds now.
+/// Fails if a book's file cannot be read. Every request reads it again if it has changed.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RereadBook {
@@ -121,16 +89,14 @@ impl Operation for RereadBook {
     type Output = Summary;
 
     fn run(self, context: &Context) -> Result<Summary> {
-        let books = OpenBooks::of(&context.store)?;
-        books.with(&self.book, |draft| reread(&books.records, draft.origin.clone()))?;
-        books.with(&self.book, |draft| Ok(Summary::of(draft)))
+        OpenBooks::of(&context.store)?.with(&self.book, |draft| match &draft.file_error {
+            _ if draft.origin.path.is_none() => {
+                Err(Error::invalid("an uploaded book has no file to read"))
+            }
+            Some(error) => Err(Error::invalid(error)),
+            None => Ok(Summary::of(draft)),
+        })
     }
-}
-
-pub(super) fn reread(records: &Records, origin: Origin) -> Result<()> {
-    let path = origin.path.ok_or_else(|| Error::invalid("an uploaded book has no file to read"))?;
-    books::parse(&path)?;
-    OpenBook { path, keys: origin.keys, roots: origin.roots }.store_in(records, None).map(drop)
 }
 
 /// A book from the browser, with the files that would lie beside it. All are in Base64.
@@ -143,6 +109,8 @@ pub struct UploadBook {
     pub zobrist: Option<String>,
     pub keys_like: Option<String>,
     pub book_keys: Option<String>,
+    /// The `report.json` of its build.
+    pub report: Option<String>,
 }
 
 impl Operation for UploadBook {
@@ -157,7 +125,7 @@ impl Operation for UploadBook {
 
 impl UploadBook {
     /// Lays the files out in a folder of their own, so that their keys are found as on a disk.
-    fn store_in(self, records: &Records) -> Result<String> {
+    pub(super) fn store_in(self, records: &Records) -> Result<String> {
         let name = self.name;
         if name.len() > MAX_NAME {
             return Err(Error::invalid(format!("a name is limited to {MAX_NAME} bytes")));
@@ -181,8 +149,13 @@ impl UploadBook {
             _ => "book.c",
         };
         let empty = || BASE64_STANDARD.encode(Session::default().write());
+        let is_new = self.content.is_none();
+        let tells_scheme = self.book_keys.is_some()
+            || self.keys_like.is_some()
+            || format == Format::Session && !is_new;
+        put(REPORT, self.report)?;
         put(file, Some(self.content.unwrap_or_else(empty)))?;
-        put("book_keys.json", self.book_keys)?;
+        put(KEYS_NOTE, self.book_keys)?;
         let keys = KeyHints {
             zobrist: put("zobrist_table.h", self.zobrist)?,
             keys_like: put("book_session.json", self.keys_like)?,
@@ -190,10 +163,29 @@ impl UploadBook {
         };
 
         let path = folder.path().join(file);
-        let opened = OpenBook::new(&path, &keys, &[]).map_err(|error| {
-            let message = error.message.replace(&path.display().to_string(), &name);
-            error.kind.error(message.replace(&folder.path().join("").display().to_string(), ""))
-        })?;
-        opened.store_in(records, Some(name))
+        let opened = keys
+            .keys_of(&path)
+            .and_then(|keys| BookFile::read(&path, keys, &[]))
+            .map_err(|error| {
+                let message = error.message.replace(&path.display().to_string(), &name);
+                error.kind.error(message.replace(&folder.path().join("").display().to_string(), ""))
+            })?;
+        let (origin, content) = opened.origin()?;
+        let guessed_keys = origin.keys.table.is_some() && !tells_scheme;
+        let origin =
+            Origin { name, path: None, guessed_keys, report: Reported::beside(&path), ..origin };
+        // A book that has been worked on is never handed out for a fresh one.
+        for copy in 0.. {
+            let mut id = hash(&[origin.name.as_bytes(), b"/", &content].concat());
+            if copy > 0 {
+                id = hash(format!("{id}/{copy}").as_bytes());
+            }
+            id.truncate(ID_LENGTH);
+            let is_untouched = records.head(&id)?.changes == 0;
+            if records.origins.get(&id)?.is_none_or(|old| is_untouched && old.hash == origin.hash) {
+                return file::adopt(records, &id, Origin { copy, ..origin }, &content).map(|()| id);
+            }
+        }
+        unreachable!("there are fewer books than numbers")
     }
 }

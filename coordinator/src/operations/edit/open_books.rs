@@ -8,7 +8,12 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{draft::Draft, output::Snapshot, records::Records};
+use super::{
+    draft::Draft,
+    file::{self, Stamp},
+    output::Snapshot,
+    records::{Records, Trials},
+};
 use crate::{
     error::{Kind, Result},
     progress::Progress,
@@ -25,7 +30,7 @@ const POLL: Duration = Duration::from_millis(50);
 /// Those of every store of this process. A store cannot hold its own, since they hold the store.
 static ALL: Mutex<Vec<Weak<OpenBooks>>> = Mutex::new(Vec::new());
 
-type Slot = Arc<Mutex<Option<Draft>>>;
+type Slot = Arc<Mutex<Option<(Draft, Option<Stamp>)>>>;
 
 pub struct OpenBooks {
     pub(super) records: Records,
@@ -70,7 +75,7 @@ impl OpenBooks {
         self.slots.lock().remove(id);
     }
 
-    /// Does `work` with sole use of a book.
+    /// Does `work` with sole use of a book, as its file is now.
     pub(super) fn with<T>(
         &self,
         id: &str,
@@ -79,17 +84,37 @@ impl OpenBooks {
         self.records.origin(id)?;
         let slot = self.slot(id);
         let mut slot = slot.lock();
-        let origin = self.records.origin(id)?;
+        let mut origin = self.records.origin(id)?;
+        let stamp = origin.path.as_deref().and_then(Stamp::of);
+        let mut file_error = None;
+        if stamp.is_none() || slot.as_ref().is_none_or(|(_, seen)| *seen != stamp) {
+            file_error = file::follow(&self.records, id, &origin).err();
+            origin = self.records.origin(id)?;
+        }
         // It goes back only if memory and store are sure to agree, which a panic also rules out.
-        let mut draft = match slot.take().filter(|draft| draft.origin == origin) {
+        let mut draft = match slot.take().map(|held| held.0).filter(|draft| draft.origin == origin)
+        {
             Some(draft) => draft,
             None => Draft::load(&self.records, id, origin)?,
         };
+        let stamp = stamp.filter(|_| file_error.is_none());
+        draft.file_error = file_error.map(|error| error.message);
         let outcome = work(&mut draft);
         if !outcome.as_ref().is_err_and(|error| matches!(error.kind, Kind::Io | Kind::Store)) {
-            *slot = Some(draft);
+            *slot = Some((draft, stamp));
         }
         outcome
+    }
+
+    /// Changes what is kept of a book's builds and matches, unless it has been closed meanwhile.
+    pub(super) fn note_trial(&self, id: &str, change: impl FnOnce(&mut Trials)) -> Result<()> {
+        let noted = self.with(id, |draft| {
+            let mut trials = self.records.trials.get(id)?.unwrap_or_default();
+            change(&mut trials);
+            self.records.trials.put(id, &trials)?;
+            draft.store_head()
+        });
+        noted.or_else(|error| if error.kind == Kind::NotFound { Ok(()) } else { Err(error) })
     }
 
     pub(super) fn close(&self, id: &str) -> Result<()> {

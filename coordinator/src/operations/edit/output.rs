@@ -2,22 +2,17 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tabiya_shared::{
     book::{Document, Finding, FindingKind, Format, Layout, Session, Written},
     keys::Keys,
     text::excerpt,
 };
 
-use super::{
-    draft::Draft,
-    listing::Shown,
-    records::{Saved, hash},
-};
+use super::{draft::Draft, listing::Shown};
 use crate::{
     error::{Error, Kind, Result},
-    files,
-    operations::books,
+    operations::books::{self, Files},
 };
 
 /// Findings of one kind that are listed.
@@ -61,12 +56,8 @@ struct Found {
     message: String,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Wrote {
-    path: String,
-    entries: usize,
-    /// What the format could not hold.
-    loss: Option<String>,
+fn no_entries() -> Error {
+    Error::invalid("the book has no entries, and C has no empty arrays")
 }
 
 impl Snapshot {
@@ -76,19 +67,30 @@ impl Snapshot {
             document,
             keys,
             name: draft.origin.name.clone(),
-            is_edited: draft.last_change() != 0,
+            is_edited: !draft.rows.changes().is_empty(),
         }
     }
 
     /// Checks the file as it is or, once it is edited, as it would be saved.
     pub fn verify(mut self) -> Result<Verified> {
+        let array = self.document.format == Format::Array;
         if self.is_edited && self.document.session.is_none() {
             // Saving mends the order and the declared size, and a session has neither to check.
             let book = std::mem::take(&mut self.document.book);
             self.document = Session::default().into();
             (self.document.book, self.document.session) = (book, None);
         }
-        let (document, verification) = (&self.document, self.document.verify(&self.keys));
+        let (document, mut verification) = (&self.document, self.document.verify(&self.keys));
+        // Whatever its own format, the book is exported as an array.
+        if (self.is_edited || !array)
+            && let Ok(written) = document.book.write(Format::Array, &self.keys)
+            && let Ok(exported) = Document::parse(Format::Array, &written.bytes)
+        {
+            let warnings = exported.verify(&self.keys).warnings.into_iter();
+            verification
+                .warnings
+                .extend(warnings.filter(|one| one.kind == FindingKind::Alternatives));
+        }
         let found = |finding: &Finding| {
             let entry = finding.entry.map(|index| &document.book.entries[index]);
             let listed = finding
@@ -131,6 +133,14 @@ impl Snapshot {
         Layout::all().map(|layout| (layout.to_string(), bytes(layout))).collect()
     }
 
+    /// All that a build writes but its report: the book in each format, and the firmware's files.
+    pub fn render_all(self, layout: Layout) -> Result<Files> {
+        if self.document.book.entries.is_empty() {
+            return Err(no_entries());
+        }
+        books::render(&self.document.book.with_transpositions(&self.keys), &self.keys, layout)
+    }
+
     /// The content of the file called `name`: the book's own, or one of the exports.
     pub fn render(mut self, name: &str) -> Result<Written> {
         let format = match name {
@@ -148,45 +158,8 @@ impl Snapshot {
         }
         let written = self.document.write(format, &self.keys)?;
         if written.entries == 0 && format.layout().is_some() {
-            return Err(Error::invalid("the book has no entries, and C has no empty arrays"));
+            return Err(no_entries());
         }
         Ok(written)
     }
-}
-
-/// Writes the book's own file, or the export called `name` beside it. What was there is backed
-/// up, unless Tabiya wrote it.
-pub fn save(draft: &mut Draft, name: Option<&str>) -> Result<Wrote> {
-    let origin = &draft.origin;
-    let own = origin
-        .path
-        .as_ref()
-        .ok_or_else(|| Error::invalid("an uploaded book has no folder; download it"))?;
-    let name = name.unwrap_or(&origin.name).to_owned();
-    let written = Snapshot::of(draft).render(&name)?;
-    let (path, is_own) = (own.with_file_name(&name), name == origin.name);
-    let old = path.exists().then(|| files::read(&path)).transpose()?;
-    if is_own && old.as_ref().is_some_and(|old| !origin.is_current(&draft.head, old)) {
-        return Err(Kind::Conflict.error(format!(
-            "{name} has changed since it was opened; read it again, and your edits will apply to it"
-        )));
-    }
-    if !path.is_symlink()
-        && old.is_some_and(|old| draft.head.written.get(&name) == Some(&hash(&old)))
-    {
-        files::write(&path, &written.bytes)?;
-    } else {
-        books::write_file(&path, &written.bytes)?;
-    }
-    let hash = hash(&written.bytes);
-    if is_own {
-        draft.head.saved = Some(Saved {
-            generation: origin.generation,
-            edit: draft.last_change(),
-            hash: hash.clone(),
-        });
-    }
-    draft.head.written.insert(name, hash);
-    draft.store_head()?;
-    Ok(Wrote { path: path.display().to_string(), entries: written.entries, loss: written.loss() })
 }

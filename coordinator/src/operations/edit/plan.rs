@@ -1,6 +1,6 @@
 //! Turns what the user asks for into the steps of an edit, and finds what else it would do.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
@@ -11,9 +11,10 @@ use tabiya_shared::{
 };
 
 use super::{
-    draft::{Draft, Mark},
+    draft::Draft,
+    marks::{Mark, Marks},
     records::Step,
-    rows::{Flip, Rows},
+    rows::Rows,
 };
 use crate::error::{Error, Kind, Result};
 
@@ -35,156 +36,164 @@ pub enum Change {
     Fill(Line),
     RemoveEntry(usize),
     RemoveLine(usize),
-    /// Takes the pin or ban off a line's last move.
+    /// Lifts the pin, ban or weight of a line's last move.
     Release(Line),
+    /// Gives a line's last move a weight among the moves of its position.
+    Weigh {
+        line: Line,
+        weight: u32,
+    },
 }
 
 #[derive(Default)]
 pub struct Plan {
     pub steps: Vec<Step>,
-    /// Lines that end in a new entry's move.
-    pub added: Vec<Line>,
+    /// Lines that end in a move that is new to the book, and so needs checking.
+    pub new: Vec<Line>,
+    /// Those moves' entries, and any of the file's that come back.
+    pub added: Vec<Entry>,
     /// The entries that go, but for stranded ones.
     pub removed: Vec<Entry>,
+    /// Entries that games came to before, and no longer do.
     pub stranded: Vec<Entry>,
-}
-
-/// Takes the steps as it finds them, and takes them back at the end.
-struct Planner<'a> {
-    draft: &'a mut Draft,
-    flips: Vec<Flip>,
-    plan: Plan,
+    /// New entries that no game comes to.
+    pub unreachable: Vec<Entry>,
 }
 
 /// With `prune`, the plan also removes the entries that it strands.
 pub fn plan(draft: &mut Draft, change: &Change, prune: bool) -> Result<Plan> {
-    let mut planner = Planner { draft, flips: Vec::new(), plan: Plan::default() };
-    let outcome = planner.change(change).map(|()| planner.find_stranded(prune));
-    planner.draft.rows.revert(planner.flips);
-    outcome.map(|()| planner.plan)
+    let Draft { rows, marks, .. } = draft;
+    let mut plan = Plan { steps: steps(rows, marks, change)?, ..Plan::default() };
+    let new = plan.steps.iter().filter_map(|step| match step {
+        Step::Play { line, is_new: true, .. } => Some(line.clone()),
+        _ => None,
+    });
+    plan.new = new.collect();
+
+    let (before, mut tried) = (rows.presence(), marks.clone());
+    tried.take(&plan.steps, true);
+    tried.lay_on(rows);
+    (plan.added, plan.removed) = rows.since(&before);
+    let cut: Vec<_> = plan.removed.iter().filter_map(Entry::played).collect();
+    let entries = |ids: Vec<usize>| ids.iter().map(|&id| rows.entries[id].entry.clone()).collect();
+    plan.stranded = entries(rows.unreachable_after(cut.iter().map(Line::end).collect()));
+    plan.unreachable = entries(rows.unreachable_among(&plan.new));
+    marks.lay_on(rows);
+
+    if prune && !plan.stranded.is_empty() {
+        let is_marked =
+            |entry: &&Entry| entry.step().is_some_and(|(at, m)| tried.get(&at, m).is_some());
+        let lifted = plan.stranded.iter().filter(is_marked).filter_map(Entry::played);
+        let lifted: Vec<_> = lifted.map(Step::Lift).collect();
+        plan.steps.extend(cut.into_iter().map(Step::Prune).chain(lifted));
+    }
+    Ok(plan)
 }
 
-impl Planner<'_> {
-    fn change(&mut self, change: &Change) -> Result<()> {
-        let rows = &self.draft.rows;
-        let missing = || Kind::NotFound.error("the book has no such row; look at it again");
-        match *change {
-            Change::Add { ref lines, side, alternative } => self.add(lines, side, alternative)?,
-            Change::Fill(_) => return Err(Error::invalid("a gap needs a move")),
-            Change::RemoveEntry(id) => {
-                rows.entries.get(id).filter(|row| row.present).ok_or_else(missing)?;
-                self.ban(id);
+fn steps(rows: &Rows, marks: &Marks, change: &Change) -> Result<Vec<Step>> {
+    let missing = || Kind::NotFound.error("the book has no such row; look at it again");
+    Ok(match *change {
+        Change::Add { ref lines, side, alternative } => {
+            let mut steps = Vec::new();
+            for choice in choices(rows, lines, side)? {
+                choice.pin(rows, marks, alternative, &mut steps)?;
             }
-            Change::RemoveLine(id) => {
-                let row = rows
-                    .lines
-                    .get(id)
-                    .filter(|listed| listed.present)
-                    .ok_or_else(missing)?
-                    .row
-                    .clone();
-                let is_only = rows.lines_under(row.2).count() == 1;
-                let entries: Vec<_> =
-                    rows.under(StoredKey::Device(row.2)).filter(|_| is_only).collect();
-                self.take(Step::RemoveLine(row));
-                entries.into_iter().for_each(|id| self.ban(id));
-            }
-            Change::Release(ref line) => {
-                if line.steps().last().is_some_and(|(at, m)| self.draft.mark(&at, m).is_some()) {
-                    self.take(Step::Release(line.clone()));
-                }
+            steps
+        }
+        Change::Fill(_) => return Err(Error::invalid("a gap needs a move")),
+        Change::RemoveEntry(id) => {
+            let row = rows.entries.get(id).filter(|row| row.present).ok_or_else(missing)?;
+            let copies = |(at, m)| rows.at(&at).into_iter().filter(|own| own.1 == m).count();
+            // Removing a duplicate bans nothing.
+            let is_only = row.entry.step().map(copies) == Some(1);
+            vec![row.entry.played().filter(|_| is_only).map_or(rows.removal(id), Step::Avoid)]
+        }
+        Change::RemoveLine(id) => {
+            let row = &rows.lines.get(id).filter(|line| line.present).ok_or_else(missing)?.row;
+            let is_only = rows.lines_under(row.2).count() == 1;
+            let mut ids: Vec<_> =
+                rows.under(StoredKey::Device(row.2)).filter(|_| is_only).collect();
+            ids.reverse();
+            let ban =
+                |&id: &usize| rows.entries[id].entry.played().map_or(rows.removal(id), Step::Avoid);
+            if ids.is_empty() {
+                vec![Step::RemoveLine(row.clone())]
+            } else {
+                ids.iter().map(ban).collect()
             }
         }
-        Ok(())
-    }
-
-    fn add(&mut self, lines: &[Line], side: Side, alternative: bool) -> Result<()> {
-        let moves = own_moves(&self.draft.rows, lines, side)?;
-        let wanted: FxHashSet<_> =
-            moves.iter().map(|own| (PositionId::of(&own.position), own.play)).collect();
-        for OwnMove { line, position, play, is_last } in moves {
-            let (rows, id) = (&self.draft.rows, PositionId::of(&position));
-            let (is_new, siblings) = (!rows.holds(&position, play), rows.at(&position));
-            if is_new {
-                check_key(rows, &line, &position)?;
-                let weights = siblings.iter().map(|&(id, _)| rows.entries[id].entry.weight);
-                self.take(Step::Add {
-                    line: line.clone(),
-                    weight: weights.max().unwrap_or(1).max(1),
-                });
-                self.plan.added.push(line.clone());
-            }
-            if !is_new && (!is_last || self.draft.mark(&position, play) == Some(Mark::Pin)) {
-                continue;
-            }
-            self.take(Step::Pin(line.clone()));
-            let before = Line { moves: line.moves[..line.moves.len() - 1].to_vec(), ..line };
-            for (row, m) in siblings.into_iter().filter(|&(_, m)| !wanted.contains(&(id, m))) {
-                if is_new && !alternative {
-                    let entry = self.remove(row);
-                    self.take(Step::Release(before.then(m)));
-                    self.plan.removed.push(Entry { line: Some(before.clone()), ..entry });
-                } else if self.draft.rows.entries[row].entry.weight > 0 {
-                    // A build gives a pinned position no other move, so those that stay are pinned too.
-                    self.take(Step::Pin(before.then(m)));
-                }
-            }
+        Change::Release(ref line) => {
+            let is_marked = line.steps().last().is_some_and(|(at, m)| marks.get(&at, m).is_some());
+            Vec::from_iter(is_marked.then(|| Step::Lift(line.clone())))
         }
-        Ok(())
-    }
-
-    /// Removes an entry, and bans its move unless that was only a duplicate.
-    fn ban(&mut self, id: usize) {
-        let entry = self.remove(id);
-        if let (Some((position, m)), Some(line)) = (entry.step(), entry.played())
-            && self.draft.rows.at(&position).iter().all(|&(_, other)| other != m)
-        {
-            self.take(Step::Ban(line));
-        }
-        self.plan.removed.push(entry);
-    }
-
-    fn remove(&mut self, id: usize) -> Entry {
-        let rows = &self.draft.rows;
-        let (key, entry) = (rows.entries[id].key, rows.entries[id].entry.clone());
-        let copy = rows
-            .under(key)
-            .filter(|&other| other < id && rows.entries[other].entry.code == entry.code)
-            .count();
-        self.take(Step::Remove { key, code: entry.code, copy });
-        entry
-    }
-
-    fn find_stranded(&mut self, prune: bool) {
-        let ends = self.plan.removed.iter().filter_map(Entry::played).map(|line| line.end());
-        for id in self.draft.rows.unreachable_after(ends.collect()) {
-            let entry =
-                if prune { self.remove(id) } else { self.draft.rows.entries[id].entry.clone() };
-            let is_pinned = entry.step().is_some_and(|(at, m)| self.draft.mark(&at, m).is_some());
-            if let Some(line) = entry.played().filter(|_| prune && is_pinned) {
-                self.take(Step::Release(line));
+        Change::Weigh { ref line, weight } => {
+            if !(1..=u16::MAX.into()).contains(&weight) {
+                return Err(Error::invalid("a weight is a whole number from 1 to 65535"));
             }
-            self.plan.stranded.push(entry);
+            let found = line.steps().last().and_then(|(at, m)| rows.find(&at, m));
+            let id = found
+                .ok_or_else(|| Error::invalid("the book does not play this move; add it first"))?;
+            let differs = rows.entries[id].entry.weight != weight;
+            Vec::from_iter(differs.then(|| Step::Weigh { line: line.clone(), weight }))
         }
-    }
-
-    fn take(&mut self, step: Step) {
-        self.draft.rows.apply(&step, &mut self.flips);
-        self.plan.steps.push(step);
-    }
+    })
 }
 
-struct OwnMove {
-    /// It ends in the move.
+/// The moves that are asked for in one position.
+struct Choice {
+    /// The way to the position.
     line: Line,
     position: Chess,
-    play: Move,
-    /// Whether the side has no later move on the line.
-    is_last: bool,
+    moves: Vec<Move>,
+    /// Whether one of them is the side's last on its line.
+    ends_a_line: bool,
 }
 
-/// The moves of `side` on `lines`, once each, leaving out those before a root of the book.
-fn own_moves(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<OwnMove>> {
+impl Choice {
+    /// A pin leaves its position only pinned moves, so all that are to stay are pinned together.
+    fn pin(
+        self,
+        rows: &Rows,
+        marks: &Marks,
+        alternative: bool,
+        steps: &mut Vec<Step>,
+    ) -> Result<()> {
+        let Choice { line, position, moves, ends_a_line } = self;
+        let weighed =
+            rows.at(&position).into_iter().map(|(id, m)| (m, rows.entries[id].entry.weight));
+        let played: Vec<_> = weighed.filter(|&(_, weight)| weight > 0).collect();
+        let weight_of = |m: Move| {
+            let own = played.iter().find(|own| own.0 == m);
+            own.filter(|_| rows.holds(&position, m)).map(|own| own.1)
+        };
+        let (kept, replaced): (Vec<_>, Vec<_>) =
+            played.iter().partition(|(m, _)| alternative || moves.contains(m));
+        if !ends_a_line && replaced.is_empty() && moves.iter().all(|&m| weight_of(m).is_some()) {
+            return Ok(());
+        }
+        let least = kept.iter().map(|&&(_, weight)| weight).min().unwrap_or(1);
+        let mut pinned = FxHashSet::default();
+        for m in moves.iter().copied().chain(kept.iter().map(|own| own.0)) {
+            let (line, weight) = (line.then(m), weight_of(m));
+            if weight.is_none() {
+                check_key(rows, &line, &position)?;
+            }
+            if pinned.insert(m) && (weight.is_none() || !marks.is(Mark::Pin, &position, m)) {
+                steps.push(Step::Play {
+                    line,
+                    weight: weight.unwrap_or(least),
+                    is_new: weight.is_none(),
+                });
+            }
+        }
+        let marked = replaced.iter().filter(|own| marks.get(&position, own.0).is_some());
+        steps.extend(marked.map(|own| Step::Lift(line.then(own.0))));
+        Ok(())
+    }
+}
+
+/// The moves of `side` on `lines`, by position, leaving out those before a root of the book.
+fn choices(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<Choice>> {
     let too_much = || {
         Kind::Limit.error(format!(
             "an edit is limited to {MAX_LINES} lines of {MAX_PLIES} half-moves, and to {MAX_NEW_ENTRIES} entries"
@@ -196,7 +205,7 @@ fn own_moves(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<OwnMove>> {
     let roots = Roots::of(&rows.file.book.roots);
     let device_moves = roots.by_position();
     let roots: FxHashSet<_> = roots.starts.iter().map(|root| PositionId::of(&root.end())).collect();
-    let (mut moves, mut seen) = (Vec::new(), FxHashSet::default());
+    let (mut choices, mut places, mut count) = (Vec::new(), FxHashMap::default(), 0);
     for line in lines {
         let steps: Vec<_> = line.steps().collect();
         let root = steps.iter().rposition(|(at, _)| roots.contains(&PositionId::of(at)));
@@ -206,22 +215,29 @@ fn own_moves(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<OwnMove>> {
             let is_left = !is_last
                 && device_moves.get(&position) == Some(play)
                 && rows.at(&position).is_empty();
-            if side.colors().contains(&position.turn())
-                && !is_left
-                && seen.insert((PositionId::of(&position), play))
-            {
-                let line = Line { start: line.start.clone(), moves: line.moves[..=ply].to_vec() };
-                moves.push(OwnMove { line, position, play, is_last });
+            if !side.colors().contains(&position.turn()) || is_left {
+                continue;
+            }
+            let place = *places.entry(PositionId::of(&position)).or_insert_with(|| {
+                let line = Line { start: line.start.clone(), moves: line.moves[..ply].to_vec() };
+                choices.push(Choice { line, position, moves: Vec::new(), ends_a_line: false });
+                choices.len() - 1
+            });
+            let choice = &mut choices[place];
+            choice.ends_a_line |= is_last;
+            if !choice.moves.contains(&play) {
+                choice.moves.push(play);
+                count += 1;
             }
         }
-        if moves.len() > MAX_NEW_ENTRIES {
+        if count > MAX_NEW_ENTRIES {
             return Err(too_much());
         }
     }
-    if moves.is_empty() {
+    if choices.is_empty() {
         return Err(Error::invalid("there is no move of the book's side to add"));
     }
-    Ok(moves)
+    Ok(choices)
 }
 
 /// Refuses an entry that the device would also play in another position of the book.

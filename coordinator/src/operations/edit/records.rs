@@ -1,6 +1,6 @@
 //! What the store keeps of a book that is being edited. Each table goes by the book's id.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf, time::SystemTime};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
@@ -9,13 +9,14 @@ use tabiya_shared::{
     keys::Keys,
     line::Line,
     packed_move::PackedMove,
-    preferences::Preferences,
+    side::Side,
     text::excerpt,
 };
 
+use super::reported::Reported;
 use crate::{
     error::{Kind, Result},
-    store::{Store, Table},
+    store::{BookEdits, Store, Table},
 };
 
 /// The file that a book was opened from. Only opening writes it, and only editing writes a
@@ -30,8 +31,22 @@ pub struct Origin {
     pub roots: Vec<Line>,
     /// Of its content.
     pub hash: String,
-    /// Goes up when the file is opened again and has changed.
+    /// Goes up when anything but the editor's Save has changed the file.
     pub generation: u64,
+    /// When that was.
+    #[serde(default)]
+    pub modified: Option<SystemTime>,
+    /// The hash of the build's note of keys beside it.
+    #[serde(default)]
+    pub keys_note: Option<String>,
+    /// How many edited uploads of the same file there were before this one.
+    #[serde(default)]
+    pub copy: u32,
+    #[serde(default)]
+    pub guessed_keys: bool,
+    /// For a book with no folder to hold its report.
+    #[serde(default)]
+    pub report: Option<Reported>,
 }
 
 /// Where a book stands in its log.
@@ -44,6 +59,14 @@ pub struct Head {
     pub done: usize,
     /// Those and the ones that can be redone.
     pub total: usize,
+    /// The edits that were made on earlier files, and cannot be undone.
+    pub floor: usize,
+    /// The [`Origin::generation`] that the rest were made on.
+    pub generation: u64,
+    /// The side that the user has said the book plays.
+    pub side: Option<Side>,
+    /// Whether the user has said that every build is to take the edits.
+    pub shared: Option<bool>,
     pub saved: Option<Saved>,
     /// The hash of each file that the editor wrote, which it may replace with no backup.
     pub written: BTreeMap<String, String>,
@@ -56,6 +79,20 @@ pub struct Saved {
     /// The [`Edit::number`] of the last edit in it, or 0.
     pub edit: u64,
     pub hash: String,
+    /// The fingerprint of the rows that it holds.
+    #[serde(default)]
+    pub changes: Option<String>,
+}
+
+/// What the engine said of a line's last move.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub line: Line,
+    pub loss_cp: i32,
+    /// The engine's own move, in SAN.
+    pub best: String,
+    /// The moves to a mate that it misses or, below zero, that it allows.
+    pub mate: Option<i32>,
 }
 
 /// What one undo takes back.
@@ -64,12 +101,34 @@ pub struct Edit {
     /// From 1, and never used twice.
     pub number: u64,
     pub steps: Vec<Step>,
+    /// If the book was saved just after it: the file's generation, and the steps on rows that
+    /// lead from that file to the saved one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved: Option<(u64, Vec<Step>)>,
 }
 
 /// A part of an edit. Where it gives a line, the last move is meant.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
+    /// Pins a move.
+    Play {
+        line: Line,
+        weight: u32,
+        is_new: bool,
+    },
+    /// Bans it.
+    Avoid(Line),
+    Weigh {
+        line: Line,
+        weight: u32,
+    },
+    /// Takes its mark away.
+    Lift(Line),
+    /// The marks of its position also remove the entries that they leave unreachable.
+    Prune(Line),
+
+    // Steps on the rows of one file.
     Add {
         line: Line,
         weight: u32,
@@ -81,10 +140,21 @@ pub enum Step {
         copy: usize,
     },
     RemoveLine(LineRow),
+
+    // A log of version 1 has these, which tell only builds, beside the steps on rows.
     Pin(Line),
     Ban(Line),
-    /// Neither pinned nor banned.
     Release(Line),
+}
+
+/// What was last built or measured of a book from the page.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trials {
+    /// The settings of its last build.
+    pub settings: Option<serde_json::Value>,
+    /// The report of its last match, with the hash of the rows that played.
+    pub played: Option<(String, serde_json::Value)>,
 }
 
 /// The editor's tables.
@@ -93,7 +163,11 @@ pub struct Records {
     pub store: Store,
     pub origins: Table<Origin>,
     pub heads: Table<Head>,
-    pub preferences: Table<Preferences>,
+    pub for_builds: Table<BookEdits>,
+    /// What was last built or measured from the page.
+    pub trials: Table<Trials>,
+    /// By id and line.
+    checks: Table<Check>,
     /// By id and hash, compressed and in Base64.
     contents: Table<String>,
     /// By id and place in the log.
@@ -122,7 +196,9 @@ impl Records {
             store: store.clone(),
             origins: store.table("editor-origins")?,
             heads: store.table("editor-heads")?,
-            preferences: store.preferences()?,
+            for_builds: store.book_edits()?,
+            trials: store.table("editor-trials")?,
+            checks: store.table("editor-checks")?,
             contents: store.table("editor-contents")?,
             edits: store.table("editor-edits")?,
         })
@@ -171,11 +247,24 @@ impl Records {
         self.edits.put(format!("{id}/{place:010}"), edit)
     }
 
+    pub fn checks(&self, id: &str) -> Result<Vec<Check>> {
+        self.checks.scan(format!("{id}/")).map(|row| Ok(row?.1)).collect()
+    }
+
+    pub fn put_checks(&self, id: &str, checks: &[Check]) -> Result<()> {
+        let key = |line: &Line| format!("{id}/{}", hash(format!("{line:?}").as_bytes()));
+        self.checks.apply(checks.iter().map(|check| (key(&check.line), Some(check.clone()))))
+    }
+
     /// Deletes all that is kept of a book. The origin goes last, so this can be done again.
     pub fn forget(&self, id: &str) -> Result<()> {
         let origin = self.origin(id)?;
         self.heads.remove(id)?;
-        self.preferences.remove(id)?;
+        self.for_builds.remove(id)?;
+        self.trials.remove(id)?;
+        for row in self.checks.scan(format!("{id}/")) {
+            self.checks.remove(row?.0)?;
+        }
         for row in self.edits.scan(format!("{id}/")) {
             self.edits.remove(row?.0)?;
         }

@@ -1,9 +1,9 @@
 //! A book's entries and lines while it is edited.
 //!
 //! A removed row is hidden and an added one goes at the end. So a step takes the same time in a
-//! book of any size, undoing it restores the order, and rows that nobody touched stay as they were.
+//! book of any size, a reset restores the order, and rows that nobody touched stay as they were.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
     book::{
@@ -14,7 +14,7 @@ use tabiya_shared::{
     position::PositionId,
 };
 
-use super::records::Step;
+use super::records::{Step, hash};
 
 pub struct Row {
     pub entry: Entry,
@@ -25,6 +25,8 @@ pub struct Row {
     /// Whether these keys fail to explain its own.
     pub foreign: bool,
     pub present: bool,
+    /// The weight that it came with.
+    first_weight: u32,
 }
 
 pub struct ListedLine {
@@ -32,12 +34,10 @@ pub struct ListedLine {
     pub present: bool,
 }
 
-/// One change to the lists, as undo needs it.
-pub enum Flip {
-    PushedEntry,
-    PushedLine,
-    HidEntry(usize),
-    HidLine(usize),
+/// Which entries a book had at one time.
+pub struct Presence {
+    from_file: Vec<bool>,
+    added: Vec<(StoredKey, Entry)>,
 }
 
 pub struct Rows {
@@ -46,6 +46,8 @@ pub struct Rows {
     pub file: Document,
     pub entries: Vec<Row>,
     pub lines: Vec<ListedLine>,
+    /// How many of the entries and of the lines are the file's.
+    from_file: (usize, usize),
     by_key: FxHashMap<StoredKey, Vec<usize>>,
     by_position: FxHashMap<PositionId, Vec<usize>>,
     lines_by_key: FxHashMap<DeviceKey, Vec<usize>>,
@@ -55,9 +57,17 @@ impl Rows {
     pub fn new(mut file: Document, keys: Keys) -> Rows {
         let entries = std::mem::take(&mut file.book.entries);
         let lines = file.session.as_mut().map(|session| std::mem::take(&mut session.lines));
-        let (by_key, by_position, lines_by_key) = Default::default();
-        let mut rows =
-            Rows { keys, file, entries: vec![], lines: vec![], by_key, by_position, lines_by_key };
+        let (by_key, by_position, lines_by_key, from_file) = Default::default();
+        let mut rows = Rows {
+            keys,
+            file,
+            entries: vec![],
+            lines: vec![],
+            from_file,
+            by_key,
+            by_position,
+            lines_by_key,
+        };
         for entry in entries {
             rows.push_entry(entry);
             if lines.is_none() {
@@ -65,6 +75,7 @@ impl Rows {
             }
         }
         lines.into_iter().flatten().for_each(|row| rows.push_line(row));
+        rows.from_file = (rows.entries.len(), rows.lines.len());
         rows
     }
 
@@ -103,17 +114,46 @@ impl Rows {
         self.placed(position).chain(keyed.filter_map(|id| self.legal(id, position))).collect()
     }
 
-    /// Whether a device would find `m` in `position`.
-    pub fn holds(&self, position: &Chess, m: Move) -> bool {
+    /// The entry by which a device would find `m` in `position`.
+    pub fn find(&self, position: &Chess, m: Move) -> Option<usize> {
         let key = StoredKey::Device(self.keys.key(position));
         let is_found = |row: &Row| row.key == key || row.position.is_none();
-        self.at(position).into_iter().any(|(id, own)| own == m && is_found(&self.entries[id]))
+        let mut own = self.at(position).into_iter();
+        own.find(|&(id, own)| own == m && is_found(&self.entries[id])).map(|own| own.0)
+    }
+
+    pub fn holds(&self, position: &Chess, m: Move) -> bool {
+        self.find(position, m).is_some()
     }
 
     /// The entries that came up after the `removed` moves, and that no game comes to now.
     pub fn unreachable_after(&self, removed: Vec<Chess>) -> Vec<usize> {
+        self.unreached(reachable_after(removed, self.probe()).into_iter().flatten().collect())
+    }
+
+    /// The entries of the last moves of `lines` that no game comes to.
+    pub fn unreachable_among(&self, lines: &[Line]) -> Vec<usize> {
+        let starts = Roots::of(&self.file.book.roots).starts;
+        let starts: FxHashSet<_> = starts.iter().map(Line::end).chain([Chess::default()]).collect();
+        let adrift = lines.iter().filter(|line| !starts.contains(&line.start));
+        let steps = adrift.filter_map(|line| line.steps().last());
+        self.unreached(steps.filter_map(|(position, m)| self.find(&position, m)).collect())
+    }
+
+    fn unreached(&self, mut ids: Vec<usize>) -> Vec<usize> {
+        // Most edits leave none in doubt, which spares going through the whole book.
+        if !ids.is_empty() {
+            let reached = reachable(&self.file.book.roots, self.probe());
+            ids.retain(|id| !reached.contains(&Some(*id)));
+        }
+        ids.sort_unstable();
+        ids
+    }
+
+    /// The entries and moves of a position, as a walk through the book asks for them.
+    fn probe(&self) -> impl Fn(&Visit) -> Vec<(Option<usize>, Option<Move>)> {
         let device_moves = Roots::of(&self.file.book.roots).by_position();
-        let probe = |visit: &Visit| {
+        move |visit| {
             let played = |(id, m): (usize, Move)| {
                 (Some(id), (self.entries[id].entry.weight > 0).then_some(m))
             };
@@ -122,80 +162,144 @@ impl Rows {
                 moves.extend(device_moves.get(visit.position).map(|m| (None, Some(m))));
             }
             moves
-        };
-        let mut ids: Vec<_> = reachable_after(removed, probe).into_iter().flatten().collect();
-        // Most removals are of leaves, which spares going through the whole book.
-        if !ids.is_empty() {
-            let reached = reachable(&self.file.book.roots, probe);
-            ids.retain(|id| !reached.contains(&Some(*id)));
         }
-        ids.sort_unstable();
-        ids
     }
 
     fn legal(&self, id: usize, position: &Chess) -> Option<(usize, Move)> {
         Some((id, self.entries[id].entry.code.to_move(position)?))
     }
 
-    /// Takes a step, as far as it is not taken already, and notes in `flips` how to undo it.
-    pub fn apply(&mut self, step: &Step, flips: &mut Vec<Flip>) {
+    /// Goes back to the file's book.
+    pub fn reset(&mut self) {
+        for Row { key, position, .. } in self.entries.split_off(self.from_file.0) {
+            self.by_key.entry(key).or_default().pop();
+            position.and_then(|id| self.by_position.entry(id).or_default().pop());
+        }
+        for listed in self.lines.split_off(self.from_file.1) {
+            self.lines_by_key.entry(listed.row.2).or_default().pop();
+        }
+        for row in &mut self.entries {
+            (row.present, row.entry.weight) = (true, row.first_weight);
+        }
+        self.lines.iter_mut().for_each(|listed| listed.present = true);
+    }
+
+    /// Takes a step on rows, as far as it is not taken already.
+    pub fn apply(&mut self, step: &Step) {
         match step {
-            Step::Add { line, weight } => self.add(line, *weight, flips),
+            Step::Add { line, weight } => self.add(line, Some(*weight)),
             &Step::Remove { key, code, copy } => {
                 let id =
                     self.under(key).filter(|&id| self.entries[id].entry.code == code).nth(copy);
-                let Some(id) = id else { return };
-                self.entries[id].present = false;
-                flips.push(Flip::HidEntry(id));
-                let is_last = self.under(key).next().is_none();
-                if let (StoredKey::Device(key), true) = (key, is_last) {
-                    let lines: Vec<_> = self.lines_under(key).collect();
-                    lines.into_iter().for_each(|id| self.hide_line(id, flips));
-                }
+                id.into_iter().for_each(|id| self.hide(id));
             }
             Step::RemoveLine(row) => {
                 let id = self.lines_under(row.2).filter(|&id| self.lines[id].row == *row).last();
-                id.into_iter().for_each(|id| self.hide_line(id, flips));
+                id.into_iter().for_each(|id| self.lines[id].present = false);
             }
-            Step::Pin(_) | Step::Ban(_) | Step::Release(_) => {}
+            _ => {}
         }
     }
 
-    pub fn revert(&mut self, flips: Vec<Flip>) {
-        for flip in flips.into_iter().rev() {
-            match flip {
-                Flip::HidEntry(id) => self.entries[id].present = true,
-                Flip::HidLine(id) => self.lines[id].present = true,
-                Flip::PushedEntry => {
-                    let Some(Row { key, position, .. }) = self.entries.pop() else { continue };
-                    self.by_key.entry(key).or_default().pop();
-                    position.and_then(|id| self.by_position.entry(id).or_default().pop());
-                }
-                Flip::PushedLine => {
-                    let Some(listed) = self.lines.pop() else { continue };
-                    self.lines_by_key.entry(listed.row.2).or_default().pop();
-                }
-            }
-        }
-    }
-
-    fn add(&mut self, line: &Line, weight: u32, flips: &mut Vec<Flip>) {
-        let Some(mut entry) = Entry::ending(line, weight) else { return };
-        let Some((position, m)) = entry.step().filter(|(at, m)| !self.holds(at, *m)) else {
+    /// Sees that the book has the last move of `line`, and at `weight` if one is given.
+    pub fn add(&mut self, line: &Line, weight: Option<u32>) {
+        let Some(mut entry) = Entry::ending(line, weight.unwrap_or(1)) else { return };
+        let Some((position, m)) = entry.step() else { return };
+        if let Some(id) = self.find(&position, m) {
+            let own = &mut self.entries[id].entry.weight;
+            *own = weight.unwrap_or(*own);
             return;
-        };
+        }
         if self.file.format.has_device_keys() {
             entry.key = Some(StoredKey::Device(self.keys.key(&position)));
             entry.code = self.keys.code(m);
         }
         self.push_entry(entry);
-        flips.push(Flip::PushedEntry);
-        flips.extend(self.push_line_to_last().then_some(Flip::PushedLine));
+        self.push_line_to_last();
     }
 
-    fn hide_line(&mut self, id: usize, flips: &mut Vec<Flip>) {
-        self.lines[id].present = false;
-        flips.push(Flip::HidLine(id));
+    /// Removes an entry, and the lines of its key if it was the last there.
+    pub fn hide(&mut self, id: usize) {
+        self.entries[id].present = false;
+        let key = self.entries[id].key;
+        if let (StoredKey::Device(device), 0) = (key, self.under(key).count()) {
+            let lines: Vec<_> = self.lines_under(device).collect();
+            lines.into_iter().for_each(|id| self.lines[id].present = false);
+        }
+    }
+
+    /// The step that removes an entry.
+    pub fn removal(&self, id: usize) -> Step {
+        self.removal_among(id, self.under(self.entries[id].key))
+    }
+
+    fn removal_among(&self, id: usize, ids: impl Iterator<Item = usize>) -> Step {
+        let (key, code) = (self.entries[id].key, self.entries[id].entry.code);
+        let copy =
+            ids.filter(|&other| other < id && self.entries[other].entry.code == code).count();
+        Step::Remove { key, code, copy }
+    }
+
+    /// The steps that lead from the file's book to this one.
+    pub fn changes(&self) -> Vec<Step> {
+        let lines = self.lines[..self.from_file.1].iter().filter(|listed| !listed.present);
+        let hidden = (0..self.from_file.0).rev().filter(|&id| !self.entries[id].present);
+        // An entry that was added again must go before that; any other after its replacement has
+        // come, so that their line stays.
+        let (early, late): (Vec<_>, Vec<_>) = hidden.partition(|&id| {
+            let Row { key, entry, .. } = &self.entries[id];
+            self.under(*key).any(|other| self.entries[other].entry.code == entry.code)
+        });
+        let removal =
+            |id: usize| self.removal_among(id, self.by_key[&self.entries[id].key].iter().copied());
+        let added = self
+            .present()
+            .filter(|(id, row)| *id >= self.from_file.0 || row.entry.weight != row.first_weight)
+            .filter_map(|(_, Row { entry, .. })| {
+                Some(Step::Add { line: entry.played()?, weight: entry.weight })
+            });
+        (lines.map(|listed| Step::RemoveLine(listed.row.clone())))
+            .chain(early.into_iter().map(removal))
+            .chain(added)
+            .chain(late.into_iter().map(removal))
+            .collect()
+    }
+
+    /// The same for two books of one file if they have the same changes, in any order.
+    pub fn fingerprint(&self) -> String {
+        let changes = self.changes().into_iter();
+        let mut changes: Vec<_> = changes.map(|step| serde_json::json!(step).to_string()).collect();
+        changes.sort_unstable();
+        hash(changes.concat().as_bytes())
+    }
+
+    pub fn presence(&self) -> Presence {
+        let (from_file, added) = self.entries.split_at(self.from_file.0);
+        let added = added.iter().filter(|row| row.present).map(|row| (row.key, row.entry.clone()));
+        Presence {
+            from_file: from_file.iter().map(|row| row.present).collect(),
+            added: added.collect(),
+        }
+    }
+
+    /// The entries that have come since `before`, and those that have gone.
+    pub fn since(&self, before: &Presence) -> (Vec<Entry>, Vec<Entry>) {
+        let now = self.presence();
+        let only_in = |own: &Presence, other: &Presence| {
+            let known: FxHashSet<_> =
+                other.added.iter().map(|(key, entry)| (*key, entry.code)).collect();
+            let added =
+                own.added.iter().filter(|(key, entry)| !known.contains(&(*key, entry.code)));
+            let ids = (0..self.from_file.0).filter(|&id| own.from_file[id] && !other.from_file[id]);
+            let from_file = ids.map(|id| &self.entries[id].entry);
+            added.map(|(_, entry)| entry).chain(from_file).cloned().collect()
+        };
+        (only_in(&now, before), only_in(before, &now))
+    }
+
+    /// How many entries the file has.
+    pub fn in_file(&self) -> usize {
+        self.from_file.0
     }
 
     fn push_entry(&mut self, entry: Entry) {
@@ -208,20 +312,20 @@ impl Rows {
         if let Some(position) = position {
             self.by_position.entry(position).or_default().push(id);
         }
+        let first_weight = entry.weight;
         let (turn, foreign) = (at.map(|at| at.turn()), stored.is_some() && stored != computed);
-        self.entries.push(Row { entry, key, position, turn, foreign, present: true });
+        self.entries.push(Row { entry, key, position, turn, foreign, present: true, first_weight });
     }
 
-    /// Gives the newest entry a line, and says whether it needed one.
-    fn push_line_to_last(&mut self) -> bool {
-        let Some(Row {
+    /// Gives the newest entry a line, if its key has none.
+    fn push_line_to_last(&mut self) {
+        if let Some(Row {
             entry: Entry { line: Some(line), .. }, key: StoredKey::Device(key), ..
         }) = self.entries.last()
-        else {
-            return false;
-        };
-        let row = self.lines_under(*key).next().is_none().then(|| LineRow::new(line, *key));
-        row.map(|row| self.push_line(row)).is_some()
+            && self.lines_under(*key).next().is_none()
+        {
+            self.push_line(LineRow::new(line, *key));
+        }
     }
 
     fn push_line(&mut self, row: LineRow) {
@@ -236,22 +340,21 @@ impl Rows {
         let Some(session) = &mut document.session else { return document };
         let mut own = std::mem::take(&mut session.book).into_iter();
         let mut weights = Vec::new();
-        for Row { entry, key, present, .. } in &self.entries {
-            match (own.next(), key, present) {
-                (Some(row), _, true) => session.book.push(row),
-                (None, &StoredKey::Device(key), true) => {
-                    let (uci, san) = entry.spellings();
-                    session.book.push(BookRow(key, uci, san, entry.code));
-                    let weight = entry.weight.try_into().unwrap_or(u16::MAX);
-                    weights.extend((weight != 1).then_some((key, entry.code, weight)));
-                }
-                _ => {}
-            }
+        let is_own = |id: usize| {
+            id < self.from_file.0 && self.entries[id].entry.weight == self.entries[id].first_weight
+        };
+        for (id, Row { entry, key, present, .. }) in self.entries.iter().enumerate() {
+            let (row, &StoredKey::Device(key), true) = (own.next(), key, present) else { continue };
+            session.book.push(row.unwrap_or_else(|| {
+                let (uci, san) = entry.spellings();
+                BookRow(key, uci, san, entry.code)
+            }));
+            let weight = entry.weight.try_into().unwrap_or(u16::MAX);
+            weights.extend((weight != 1 && !is_own(id)).then_some((key, entry.code, weight)));
         }
-        let from_file = self.file.session.as_ref().map_or(0, |session| session.book.len());
         session.weights.retain(|&(key, code, _)| {
             self.under(StoredKey::Device(key))
-                .any(|id| id < from_file && self.entries[id].entry.code == code)
+                .any(|id| is_own(id) && self.entries[id].entry.code == code)
         });
         session.weights.extend(weights);
         session.lines = self

@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tabiya_shared::{line::Line, side::Side};
+use tabiya_shared::{book::Layout, line::Line, side::Side};
 
 use super::{
     OpenBooks,
-    listing::{Probe, Shown, Summary, Window},
+    listing::{Probe, Shown, Window},
     records::Records,
+    summary::Summary,
+    worth::Worth,
 };
 use crate::{
     context::Context,
@@ -31,7 +33,7 @@ impl Operation for ListBooks {
             let (id, origin) = row?;
             let folder = origin.path.as_ref().and_then(|path| path.parent()?.file_name());
             let folder = folder.map(|name| name.to_string_lossy());
-            Ok(json!({"id": String::from_utf8_lossy(&id), "name": origin.name, "folder": folder}))
+            Ok(json!({"id": String::from_utf8_lossy(&id), "name": origin.name, "folder": folder, "copy": origin.copy + 1}))
         });
         books.collect()
     }
@@ -57,6 +59,9 @@ pub enum View {
     Probe(Line),
     Verify,
     Size,
+    Worth,
+    /// The entries whose positions are known, for a drill or a review.
+    Repertoire,
     /// For the given side, or else for the one that the book plays.
     Gaps(Option<Side>),
 }
@@ -82,6 +87,10 @@ impl Operation for ShowBook {
             View::Probe(line) => books.with(id, |draft| Ok(json!(Probe::of(draft, &line)))),
             View::Verify => books.study(id, progress, |all| Ok(json!(all.verify()?))),
             View::Size => books.study(id, progress, |all| Ok(json!(all.size()))),
+            View::Worth => Ok(json!(Worth::of(&books, id)?)),
+            View::Repertoire => {
+                books.study(id, progress, |all| Ok(json!(all.document.book.by_position())))
+            }
             View::Gaps(side) => {
                 let side = side.unwrap_or(books.with(id, |draft| Ok(Summary::of(draft).side))?);
                 books.study(id, progress, |all| {
@@ -122,5 +131,23 @@ impl Operation for ExportBook {
         let mut files = Files::default();
         files.insert(&self.name, written.bytes);
         Ok(Exported { files, lost: written.unplaced + written.collided })
+    }
+}
+
+/// Gives all the files that a firmware needs of a book.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExportFirmware {
+    pub book: String,
+    #[serde(default)]
+    pub layout: Layout,
+}
+
+impl Operation for ExportFirmware {
+    const NAME: &'static str = "books-firmware";
+    type Output = Files;
+
+    fn run(self, Context { store, progress, .. }: &Context) -> Result<Files> {
+        OpenBooks::of(store)?.study(&self.book, progress, |all| all.render_all(self.layout))
     }
 }

@@ -1,0 +1,106 @@
+//! A book's files as downloads: one by one, or all in a zip archive.
+
+use std::io::{Cursor, Write};
+
+use axum::{
+    Router,
+    extract::{Path, Query, State},
+    http::header,
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use serde::Deserialize;
+use tabiya_shared::book::Layout;
+use zip::{ZipWriter, result::ZipResult, write::SimpleFileOptions};
+
+use crate::{
+    daemon::{Access, Daemon, blocking, schedule::release_named},
+    error::{Kind, Result},
+    operations::{books::Files, edit::ExportFirmware, from_json, releases::FetchRelease},
+};
+
+/// A report has styles of its own, and may do nothing else.
+const REPORT_POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'";
+
+pub fn routes(daemon: &Daemon) -> Router {
+    let runs = Router::new()
+        .route("/api/runs/{id}/zip", get(of_run))
+        .route("/api/runs/{id}/files/{name}", get(file_of_run));
+    daemon
+        .guard(Access::Read, runs.with_state(daemon.clone()))
+        .merge(daemon.route::<ExportFirmware>("/api/books/{id}/zip", get(of_book)))
+        .merge(daemon.route::<FetchRelease>("/api/releases/{recipe}/{number}/zip", get(of_release)))
+}
+
+async fn run_files(daemon: Daemon, id: u64) -> Result<Files> {
+    #[derive(Deserialize)]
+    struct Output {
+        files: Files,
+    }
+    blocking(move || {
+        let output = from_json::<Output>(&daemon.runs.output(id)?);
+        Ok(output.map_err(|_| Kind::NotFound.error(format!("run {id} made no files")))?.files)
+    })
+    .await
+}
+
+async fn of_run(State(daemon): State<Daemon>, Path(id): Path<u64>) -> Result<Response> {
+    zipped(run_files(daemon, id).await?).await
+}
+
+async fn file_of_run(
+    State(daemon): State<Daemon>,
+    Path((id, name)): Path<(u64, String)>,
+) -> Result<Response> {
+    let files = run_files(daemon, id).await?;
+    let content =
+        files.get(&name).ok_or_else(|| Kind::NotFound.error("the run has no such file"))?;
+    if name != "report.html" {
+        return Ok(attachment("application/octet-stream", content.to_vec()));
+    }
+    let headers = [
+        (header::CONTENT_TYPE, "text/html; charset=utf-8"),
+        (header::CONTENT_SECURITY_POLICY, REPORT_POLICY),
+    ];
+    Ok((headers, content.to_vec()).into_response())
+}
+
+#[derive(Deserialize)]
+struct InLayout {
+    #[serde(default)]
+    layout: Layout,
+}
+
+async fn of_book(
+    State(daemon): State<Daemon>,
+    Path(book): Path<String>,
+    Query(InLayout { layout }): Query<InLayout>,
+) -> Result<Response> {
+    zipped(daemon.answer(move || Ok(ExportFirmware { book, layout })).await?.0).await
+}
+
+async fn of_release(
+    State(daemon): State<Daemon>,
+    Path((recipe, number)): Path<(String, String)>,
+) -> Result<Response> {
+    let release = release_named(recipe, &number)?;
+    zipped(daemon.answer(|| Ok(FetchRelease(release))).await?.0).await
+}
+
+async fn zipped(files: Files) -> Result<Response> {
+    let write = move || -> ZipResult<Vec<u8>> {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, content) in files.iter() {
+            zip.start_file(name, SimpleFileOptions::default())?;
+            zip.write_all(content)?;
+        }
+        Ok(zip.finish()?.into_inner())
+    };
+    let archive = blocking(move || write().map_err(|cause| Kind::Io.error(cause))).await?;
+    Ok(attachment("application/zip", archive))
+}
+
+pub fn attachment(media: &'static str, content: Vec<u8>) -> Response {
+    ([(header::CONTENT_TYPE, media), (header::CONTENT_DISPOSITION, "attachment")], content)
+        .into_response()
+}

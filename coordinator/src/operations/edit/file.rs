@@ -1,0 +1,117 @@
+//! Reads a book's file into the store, at first and whenever it has changed.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{
+    book::{Document, Format},
+    keys::Keys,
+    line::Line,
+};
+
+use super::records::{Origin, Records, hash};
+use crate::{
+    error::{Error, Result},
+    files,
+    operations::books::{KeyHints, Opened},
+};
+
+/// What a build leaves beside a book.
+pub const KEYS_NOTE: &str = "book_keys.json";
+
+/// A book's file, and how to read it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BookFile {
+    pub path: PathBuf,
+    pub keys: Keys,
+    pub roots: Vec<Line>,
+}
+
+impl BookFile {
+    /// Reads the book once, so that a bad file is refused before anything is stored.
+    pub fn read(path: &Path, keys: Keys, roots: &[Line]) -> Result<BookFile> {
+        let Opened { document, keys } = Opened::read(path, keys, roots)?;
+        Ok(BookFile { path: path.to_owned(), keys, roots: document.book.roots })
+    }
+
+    /// Its content, and what the store is to keep of it.
+    pub fn origin(self) -> Result<(Origin, Vec<u8>)> {
+        let BookFile { path, keys, roots } = self;
+        let (modified, content) = (modified(&path), files::read(&path)?);
+        let format = Format::of(&path)?;
+        // The file may be in the middle of being written.
+        Document::parse(format, &content).map_err(|cause| Error::from(cause).at(path.display()))?;
+        let origin = Origin {
+            name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            format,
+            keys,
+            roots,
+            hash: hash(&content),
+            generation: 0,
+            modified,
+            keys_note: keys_note(&path),
+            path: Some(path),
+            copy: 0,
+            guessed_keys: false,
+            report: None,
+        };
+        Ok((origin, content))
+    }
+}
+
+/// Makes `new` the book under the edits of `id`, unless it is that already.
+pub fn adopt(records: &Records, id: &str, mut new: Origin, content: &[u8]) -> Result<()> {
+    let (old, head) = (records.origins.get(id)?, records.head(id)?);
+    let is_same = |old: &Origin| {
+        old.is_current(&head, content) && old.keys == new.keys && old.roots == new.roots
+    };
+    if old.as_ref().is_some_and(is_same) {
+        return Ok(());
+    }
+    new.generation = old.map_or(0, |old| old.generation + 1);
+    records.put_origin(id, &new, content)
+}
+
+/// Takes in the book's file if something else has written it. The book keeps its keys and roots,
+/// unless a build has left a new note of them.
+pub fn follow(records: &Records, id: &str, old: &Origin) -> Result<()> {
+    let Some(path) = &old.path else { return Ok(()) };
+    let note = keys_note(path);
+    let has_other_note = note.is_some() && note != old.keys_note;
+    let is_current = old.is_current(&records.head(id)?, &files::read(path)?);
+    if is_current {
+        return Ok(());
+    }
+    let file = if has_other_note {
+        BookFile::read(path, KeyHints::default().keys_of(path)?, &[])?
+    } else {
+        BookFile::read(path, old.keys.clone(), &old.roots)?
+    };
+    let (new, content) = file.origin()?;
+    adopt(records, id, new, &content)
+}
+
+fn keys_note(book: &Path) -> Option<String> {
+    fs::read(book.with_file_name(KEYS_NOTE)).ok().map(|note| hash(&note))
+}
+
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|about| about.modified()).ok()
+}
+
+/// Tells without reading a file that it has not changed.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Stamp(u64, SystemTime);
+
+impl Stamp {
+    /// None if the file is missing, or so new that a second write could leave it the same time.
+    pub fn of(path: &Path) -> Option<Stamp> {
+        let about = path.metadata().ok()?;
+        let time = about.modified().ok()?;
+        time.elapsed().is_ok_and(|age| age.as_secs() >= 2).then_some(Stamp(about.len(), time))
+    }
+}

@@ -1,0 +1,216 @@
+//! A book's edits as they stand, and the book that they make of its file.
+//!
+//! A mark is a pin, a ban or a weight on one move. It names a position and never a row, so it means
+//! the same on any file, and tells a build what it shows in the editor. Steps on rows, such as
+//! removing a duplicate, mean something only on the file that they were taken on, and end with it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use shakmaty::{Chess, Move};
+use tabiya_shared::{line::Line, position::PositionId};
+
+use super::{
+    records::{Edit, Step},
+    rows::Rows,
+};
+use crate::store::BookEdits;
+
+/// A move in a position, however that is reached.
+pub type MoveId = (PositionId, Move);
+
+pub fn last_move(line: &Line) -> Option<MoveId> {
+    line.steps().last().map(|(position, m)| (PositionId::of(&position), m))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    /// The book plays the move, and in its position only pinned moves.
+    Pin,
+    /// The book does not play it.
+    Ban,
+    /// If the book plays it, it has this weight.
+    Weight,
+}
+
+#[derive(Clone)]
+pub struct Marked {
+    pub mark: Mark,
+    /// It ends in the move.
+    pub line: Line,
+    pub weight: Option<u32>,
+    /// Whether the move was new to the book, so that no build has checked it.
+    pub is_new: bool,
+    /// Whether steps on rows already do what it says, as in a log of version 1.
+    is_in_rows: bool,
+    order: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Marks {
+    by_move: FxHashMap<MoveId, Marked>,
+    /// Positions whose marks also remove the entries that they leave unreachable.
+    pruning: FxHashSet<PositionId>,
+    /// Steps on the file's rows, each with the mark that takes it along when it is lifted.
+    row_steps: Vec<(Step, Option<MoveId>)>,
+    made: usize,
+}
+
+impl Marks {
+    /// What `log` comes to on the file of `generation`, which its first `floor` edits are older than.
+    pub fn of(log: &[Edit], floor: usize, generation: u64) -> Marks {
+        let mut marks = Marks::default();
+        for (place, edit) in log.iter().enumerate() {
+            marks.take(&edit.steps, place >= floor);
+            if let Some((_, saved)) = edit.saved.as_ref().filter(|saved| saved.0 == generation) {
+                marks.row_steps = saved.iter().map(|step| (step.clone(), None)).collect();
+            }
+        }
+        marks
+    }
+
+    /// Takes the steps of one edit. Those on rows count only if it was made `on_this_file`.
+    pub fn take(&mut self, steps: &[Step], on_this_file: bool) {
+        // In version 1, a pin follows the row that it adds and precedes those that it replaces,
+        // and a ban follows the row that it removes.
+        let (mut added, mut latest) = (None, None);
+        for (at, step) in steps.iter().enumerate() {
+            let owner = match (step, steps.get(at + 1)) {
+                (Step::Add { line, weight }, _) => {
+                    added = Some(*weight);
+                    last_move(line)
+                }
+                (Step::Remove { .. }, Some(Step::Ban(line))) => last_move(line),
+                (Step::Remove { .. }, Some(Step::Release(_))) => latest,
+                (Step::Remove { .. }, _) => {
+                    self.pruning.extend(latest.map(|(position, _)| position));
+                    latest
+                }
+                (Step::RemoveLine(_), _) => None,
+                (Step::Pin(line), _) => {
+                    let weight = added.take();
+                    latest = self.put(Mark::Pin, line, weight, weight.is_some(), on_this_file);
+                    continue;
+                }
+                (Step::Ban(line), _) => {
+                    latest = self.put(Mark::Ban, line, None, false, on_this_file);
+                    continue;
+                }
+                (other, _) => {
+                    self.change(other);
+                    continue;
+                }
+            };
+            self.row_steps.extend(on_this_file.then(|| (step.clone(), owner)));
+        }
+        if steps.iter().any(|step| matches!(step, Step::Lift(_) | Step::Release(_))) {
+            let marked: FxHashSet<_> = self.by_move.keys().map(|id| id.0).collect();
+            self.pruning.retain(|position| marked.contains(position));
+        }
+    }
+
+    fn change(&mut self, step: &Step) {
+        match step {
+            &Step::Play { ref line, weight, is_new } => {
+                self.put(Mark::Pin, line, Some(weight), is_new, false);
+            }
+            Step::Avoid(line) => _ = self.put(Mark::Ban, line, None, false, false),
+            &Step::Weigh { ref line, weight } => {
+                match last_move(line).and_then(|id| self.by_move.get_mut(&id)) {
+                    Some(pin @ Marked { mark: Mark::Pin, .. }) => pin.weight = Some(weight),
+                    _ => _ = self.put(Mark::Weight, line, Some(weight), false, false),
+                }
+            }
+            Step::Prune(line) => self.pruning.extend(last_move(line).map(|id| id.0)),
+            Step::Lift(line) | Step::Release(line) => {
+                let Some(id) = last_move(line) else { return };
+                self.by_move.remove(&id);
+                if matches!(step, Step::Lift(_)) {
+                    self.row_steps.retain(|(_, owner)| *owner != Some(id));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn put(
+        &mut self,
+        mark: Mark,
+        line: &Line,
+        weight: Option<u32>,
+        is_new: bool,
+        is_in_rows: bool,
+    ) -> Option<MoveId> {
+        let (id, line, order) = (last_move(line)?, line.clone(), self.made);
+        self.made += 1;
+        self.by_move.insert(id, Marked { mark, line, weight, is_new, is_in_rows, order });
+        Some(id)
+    }
+
+    pub fn get(&self, position: &Chess, m: Move) -> Option<&Marked> {
+        self.by_move.get(&(PositionId::of(position), m))
+    }
+
+    pub fn is(&self, mark: Mark, position: &Chess, m: Move) -> bool {
+        self.get(position, m).is_some_and(|marked| marked.mark == mark)
+    }
+
+    /// The oldest first.
+    pub fn all(&self) -> Vec<(MoveId, &Marked)> {
+        let mut all: Vec<_> = self.by_move.iter().map(|(&id, marked)| (id, marked)).collect();
+        all.sort_by_key(|(_, marked)| marked.order);
+        all
+    }
+
+    /// The marks as a build takes them.
+    pub fn for_builds(&self) -> BookEdits {
+        let mut edits = BookEdits::default();
+        for (_, Marked { mark, line, weight, .. }) in self.all() {
+            match mark {
+                Mark::Pin => edits.preferences.pins.push(line.clone()),
+                Mark::Ban => edits.preferences.bans.push(line.clone()),
+                Mark::Weight => {}
+            }
+            edits.weights.extend(weight.map(|weight| (line.clone(), weight)));
+        }
+        edits
+    }
+
+    /// Makes `rows` the file's book with these edits, whatever they were.
+    pub fn lay_on(&self, rows: &mut Rows) {
+        rows.reset();
+        self.row_steps.iter().for_each(|(step, _)| rows.apply(step));
+        let steps = self.all().into_iter().map(|(_, marked)| marked);
+        let steps: Vec<_> =
+            steps.filter_map(|marked| Some((marked, marked.line.steps().last()?))).collect();
+        for (marked, (position, m)) in &steps {
+            if marked.mark == Mark::Pin || marked.mark == Mark::Weight && rows.holds(position, *m) {
+                rows.add(&marked.line, marked.weight);
+            }
+        }
+        let mut cut_off = Vec::new();
+        for (marked, (position, m)) in steps.iter().filter(|(marked, _)| !marked.is_in_rows) {
+            for (id, other) in rows.at(position) {
+                let goes = match marked.mark {
+                    Mark::Ban => other == *m,
+                    Mark::Pin => {
+                        rows.entries[id].entry.weight > 0 && !self.is(Mark::Pin, position, other)
+                    }
+                    Mark::Weight => false,
+                };
+                if goes {
+                    rows.hide(id);
+                    if self.pruning.contains(&PositionId::of(position)) {
+                        cut_off.push(Line::at(position.clone()).then(other).end());
+                    }
+                }
+            }
+        }
+        for id in rows.unreachable_after(cut_off) {
+            let step = rows.entries[id].entry.step();
+            if step.is_none_or(|(position, m)| !self.is(Mark::Pin, &position, m)) {
+                rows.hide(id);
+            }
+        }
+    }
+}
