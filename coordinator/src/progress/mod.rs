@@ -4,7 +4,7 @@ mod terminal;
 
 use std::{
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     time::Instant,
@@ -12,6 +12,7 @@ use std::{
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use tabiya_shared::analysis::{Analysis, Effort, Search};
 
 use crate::error::{Kind, Result};
 pub use terminal::Terminal;
@@ -62,6 +63,7 @@ struct Shared {
     stage: Mutex<Option<(Stage, Instant)>>,
     cancelled: AtomicBool,
     allowance: Mutex<Allowance>,
+    engine_warning: OnceLock<String>,
 }
 
 impl Progress {
@@ -72,6 +74,7 @@ impl Progress {
             stage: Mutex::default(),
             cancelled: AtomicBool::new(false),
             allowance: Mutex::default(),
+            engine_warning: OnceLock::new(),
         }))
     }
 
@@ -137,6 +140,26 @@ impl Progress {
     /// Prints a line that stays.
     pub fn note(&self, line: impl Into<String>) {
         (self.0.watcher)(Event::Note(line.into()));
+    }
+
+    /// Warns, once in a run, if an answer of `engine` shows that it ignored its limit.
+    #[allow(dead_code)]
+    pub(crate) fn check_limit(&self, engine: &str, search: &Search, analysis: &Analysis) {
+        if let (None, Some(sign)) = (self.engine_warning(), analysis.ignored_limit(search)) {
+            let other = if matches!(search.effort, Effort::Nodes(_)) { "depth" } else { "nodes" };
+            let warning = self.0.engine_warning.get_or_init(|| {
+                format!(
+                    "{engine} ignores the limit of its searches: {sign}. Its answers are not of the \
+                     strength that was asked for; try --{other}, or another --engine"
+                )
+            });
+            self.note(format!("warning: {warning}"));
+        }
+    }
+
+    /// What [`check_limit`](Progress::check_limit) has found, for the run's report.
+    pub(crate) fn engine_warning(&self) -> Option<&String> {
+        self.0.engine_warning.get()
     }
 
     /// Counts nodes that an engine has searched for this run.

@@ -1,5 +1,6 @@
 //! What is asked of an engine, and what it answers.
 
+mod limit;
 mod possible;
 
 use serde::{Deserialize, Serialize};

@@ -19,9 +19,13 @@ use super::{
     EngineArgs, EngineError, compilation,
     greeting::Greeting,
     info::Info,
-    iterations::{self, Iterations},
+    iterations::{self, Iterations, Reporting},
+    scale,
 };
 use crate::conversation::Conversation;
+
+/// An option of Lc0 that ends a search early, by the clock.
+const SMART_PRUNING: &str = "smartpruningfactor";
 
 /// A running engine. Dropping it ends the process, and so does any [`EngineError::Fault`].
 pub struct Engine {
@@ -30,6 +34,7 @@ pub struct Engine {
     name: String,
     /// The options that were set, by their names in lower case.
     options: BTreeMap<String, String>,
+    reporting: Reporting,
 }
 
 impl Engine {
@@ -43,6 +48,7 @@ impl Engine {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             path,
             options: BTreeMap::new(),
+            reporting: Reporting::Iterations,
         };
         let Greeting { name, options: offered } =
             Greeting::ask(&mut engine.conversation).map_err(|fault| engine.fault(fault))?;
@@ -50,7 +56,10 @@ impl Engine {
         if !offered.contains_key("multipv") {
             return Err(engine.fault("has no MultiPV option, which Tabiya needs"));
         }
-        let fixed = [("threads", "1"), ("hash", "16"), ("ownbook", "false")];
+        if engine.name.to_lowercase().starts_with("lc0") || offered.contains_key(SMART_PRUNING) {
+            engine.reporting = Reporting::Snapshots;
+        }
+        let fixed = [("threads", "1"), ("hash", "16"), ("ownbook", "false"), (SMART_PRUNING, "0")];
         let fixed = fixed.into_iter().filter(|(name, _)| offered.contains_key(*name));
         let chosen = args.engine_option.iter().map(|option| (&option.name[..], &option.value[..]));
         for (name, value) in fixed.chain(chosen) {
@@ -71,6 +80,7 @@ impl Engine {
         let attempt = || {
             let mut engine = Engine::start(args)?;
             let (first, second) = (engine.sample()?, engine.sample()?);
+            scale::remark_on(&engine.name);
             compilation::remark_on(&mut engine.conversation, &engine.name)
                 .map_err(|fault| engine.fault(fault))?;
             Ok(engine.identity(if first == second { &first } else { &[] }))
@@ -145,7 +155,7 @@ impl Engine {
         self.conversation.send(&format!("position fen {} 0 1", position::epd(&search.position)));
         self.conversation.send(&go_command(search));
 
-        let mut iterations = Iterations::new(search);
+        let mut iterations = Iterations::new(search, self.reporting);
         let began = self.conversation.now();
         let mut deadline = self.conversation.deadline(began);
         loop {

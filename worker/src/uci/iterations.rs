@@ -20,7 +20,18 @@ use super::info::Info;
 
 type Line = (Eval, Vec<String>);
 
+/// What a block of lines from an engine stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reporting {
+    /// One iteration of a search that deepens by a ply at a time.
+    Iterations,
+    /// The state of a tree that grows by a node at a time, as in Lc0. Its depth is a mean, which
+    /// may stay or fall, and the last block is the best.
+    Snapshots,
+}
+
 pub struct Iterations<'a> {
+    reporting: Reporting,
     search: &'a Search,
     nodes: u64,
     /// The deepest iteration begun, and its exact lines by rank.
@@ -32,9 +43,9 @@ pub struct Iterations<'a> {
 }
 
 impl Iterations<'_> {
-    pub fn new(search: &Search) -> Iterations<'_> {
+    pub fn new(search: &Search, reporting: Reporting) -> Iterations<'_> {
         let lines = vec![None; search.lines as usize];
-        Iterations { search, nodes: 0, depth: 0, lines, cut_off: false, whole: None }
+        Iterations { reporting, search, nodes: 0, depth: 0, lines, cut_off: false, whole: None }
     }
 
     /// How far the search has come. It grows as long as the engine works.
@@ -47,11 +58,13 @@ impl Iterations<'_> {
         let (Some(depth), Some(eval), false) = (info.depth, info.eval, info.pv.is_empty()) else {
             return;
         };
-        if depth > self.depth {
+        let is_snapshot = self.reporting == Reporting::Snapshots;
+        if depth > self.depth || is_snapshot && info.multipv.unwrap_or(1) == 1 {
             self.seal();
             self.depth = depth;
         }
-        self.cut_off = matches!(self.search.effort, Effort::Nodes(limit) if self.nodes >= limit);
+        self.cut_off = !is_snapshot
+            && matches!(self.search.effort, Effort::Nodes(limit) if self.nodes >= limit);
         let exact = depth == self.depth && !info.bound;
         if let Some(line) = self.lines.get_mut(info.multipv.unwrap_or(1).wrapping_sub(1)) {
             *line = exact.then_some((eval, info.pv));
@@ -130,9 +143,13 @@ mod tests {
 
     /// The depth and scores chosen from a two-line search of 1,000 nodes.
     fn chosen(output: &str) -> Result<(u32, Vec<i32>), String> {
+        chosen_as(Reporting::Iterations, output)
+    }
+
+    fn chosen_as(reporting: Reporting, output: &str) -> Result<(u32, Vec<i32>), String> {
         let effort = Effort::Nodes(1000);
         let search = Search { position: Default::default(), effort, lines: 2, only: vec![] };
-        let mut iterations = Iterations::new(&search);
+        let mut iterations = Iterations::new(&search, reporting);
         output.lines().for_each(|line| iterations.add(Info::parse(line).unwrap()));
         let analysis = iterations.finish("e2e4")?;
         Ok((analysis.depth, analysis.variations.iter().map(|v| v.eval.centipawns().0).collect()))
@@ -169,6 +186,17 @@ mod tests {
     fn a_search_that_ends_by_itself_keeps_its_last_iteration() {
         assert_eq!(chosen(WHOLE), Ok((5, vec![30, 20])));
         assert_eq!(chosen(&WHOLE.replace("cp 20", "cp 40")), Ok((5, vec![40, 30])));
+    }
+
+    #[test]
+    fn the_last_snapshot_counts_whatever_its_depth() {
+        for depth in [4, 5, 6] {
+            let output = format!(
+                "{WHOLE}depth {depth} seldepth 9 nodes 1003 score cp 41 multipv 1 pv e2e4
+                 depth {depth} seldepth 9 nodes 1003 score cp 12 multipv 2 pv g1f3"
+            );
+            assert_eq!(chosen_as(Reporting::Snapshots, &output), Ok((depth, vec![41, 12])));
+        }
     }
 
     #[test]

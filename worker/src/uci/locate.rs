@@ -1,6 +1,9 @@
 //! Finds the engine's program.
 
-use std::{env, fs, path::PathBuf};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
 use super::{EngineArgs, EngineError};
 
@@ -19,13 +22,13 @@ impl EngineArgs {
         which::which("stockfish")
             .or_else(|_| which::which("/usr/games/stockfish"))
             .ok()
-            .or_else(|| beside.into_iter().chain(env::current_dir()).find_map(|f| within(f, 1)))
+            .or_else(|| beside.into_iter().chain(env::current_dir()).find_map(|f| within(f, 2)))
             .ok_or(EngineError::NotFound)
     }
 }
 
 /// The first program named `stockfish*`. Stockfish's archives unpack to a folder of such a name,
-/// so those are searched too, `levels` deep.
+/// and Windows puts that in another, so those are searched too, `levels` deep.
 fn within(folder: PathBuf, levels: u32) -> Option<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder)
         .ok()?
@@ -34,6 +37,38 @@ fn within(folder: PathBuf, levels: u32) -> Option<PathBuf> {
         .map(|entry| entry.path())
         .collect();
     paths.sort();
-    let program = paths.iter().find_map(|path| which::which(path).ok());
+    let program =
+        paths.iter().filter(|path| has_program_name(path)).find_map(|path| which::which(path).ok());
     program.or_else(|| paths.into_iter().find_map(|path| within(path, levels.checked_sub(1)?)))
+}
+
+/// On Windows, and on its disks under other systems, a downloaded archive passes for a program.
+/// Elsewhere a program has no ending but a release's number, as in `stockfish-17.1-avx2`, or a
+/// script's.
+fn has_program_name(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if cfg!(windows) {
+        return matches!(&*ending, "exe" | "bat" | "cmd");
+    }
+    matches!(&*ending, "" | "exe" | "sh" | "py" | "bin")
+        || ending.starts_with(char::is_numeric) && ending != "7z"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_download_is_passed_over_for_the_program_that_was_unpacked_from_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let inner = folder.path().join("stockfish-x86-64/stockfish");
+        let program = inner.join(format!("stockfish-x86-64{}", env::consts::EXE_SUFFIX));
+        fs::create_dir_all(&inner).unwrap();
+        for path in [&folder.path().join("stockfish-x86-64.zip"), &program] {
+            fs::write(path, "").unwrap();
+            let executable = env::current_exe().and_then(fs::metadata).unwrap().permissions();
+            fs::set_permissions(path, executable).unwrap();
+        }
+        assert_eq!(within(folder.path().into(), 2), Some(program));
+    }
 }

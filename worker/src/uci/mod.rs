@@ -9,6 +9,7 @@ mod greeting;
 mod info;
 mod iterations;
 mod locate;
+mod scale;
 
 use std::{path::PathBuf, str::FromStr, time::Duration};
 
