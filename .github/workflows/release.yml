@@ -10,12 +10,15 @@ permissions:
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-22.04, name: linux-x86_64 }
+          # The container fixes the oldest C library that the binaries need, whatever the runner is.
+          - { os: ubuntu-latest, container: "rust:1.95-bookworm", name: linux-x86_64 }
           - { os: macos-latest, name: macos-arm64 }
           - { os: windows-latest, name: windows-x86_64, ending: .exe }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash

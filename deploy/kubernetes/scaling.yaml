@@ -1,5 +1,6 @@
-# One four-slot worker for every 16 open jobs. Redis holds only the head of each run's jobs, so
-# the depth comes from the coordinator.
+# One four-slot worker for every four open jobs. An ingest keeps only about two jobs open for each
+# slot that exists, so a target of eight or more would never let it grow. Redis holds only the head
+# of each run's jobs, so the depth comes from the coordinator.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata: {name: worker}
@@ -14,7 +15,7 @@ spec:
       metadata:
         url: http://coordinator.tabiya.svc:7471/api/status
         valueLocation: queue.depth
-        targetValue: "16"
+        targetValue: "4"
         authMode: bearer
       authenticationRef: {name: read-token}
 ---
