@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
 
 use crate::{
-    notation::{self, MoveError},
+    notation::{
+        self, MoveError,
+        lexer::{Lexer, Token},
+    },
     position::{self, FenError},
     text::excerpt,
 };
@@ -75,13 +78,15 @@ impl Line {
         Line { start, moves: Vec::new() }
     }
 
-    /// Reads moves in SAN or UCI, with or without numbers, parted by spaces or commas. They start
-    /// from `fen`, or else from the initial position. There may be up to [`MAX_PLIES`].
+    /// Reads moves in SAN or UCI, with or without numbers, parted by spaces or commas. As in PGN,
+    /// comments, signs and variations are passed over. The moves start from `fen`, or else from a
+    /// `FEN` tag before them, or else from the initial position. There may be up to [`MAX_PLIES`].
     pub fn parse(fen: Option<&str>, moves: &str) -> Result<Line, LineError> {
         Line::parse_up_to(MAX_PLIES, fen, moves)
     }
 
     fn parse_up_to(plies: usize, fen: Option<&str>, moves: &str) -> Result<Line, LineError> {
+        let fen = fen.or_else(|| fen_tag(moves));
         let mut line = Line::at(fen.map(position::parse_fen).transpose()?.unwrap_or_default());
         let mut position = line.start.clone();
         for word in words(moves) {
@@ -91,7 +96,7 @@ impl Line {
             };
             let m = m.map_err(|cause| LineError::Move {
                 number: line.moves.len() + 1,
-                text: excerpt(word.as_bytes()),
+                text: excerpt(word),
                 cause,
             })?;
             position.play_unchecked(m);
@@ -127,12 +132,36 @@ impl Line {
     }
 }
 
-/// The words of `moves` that stand for moves: all but numbers and results.
-pub(crate) fn words(moves: &str) -> impl Iterator<Item = &str> {
-    let words = moves.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '.' | '…'));
-    words.filter(|&word| {
-        let is_number = word.bytes().all(|c| c.is_ascii_digit()) && word != "0000";
-        !is_number && !matches!(word, "*" | "1-0" | "0-1" | "1/2-1/2")
+fn fen_tag(pgn: &str) -> Option<&str> {
+    let mut tags = Lexer::new(pgn.as_bytes(), 0).map_while(|token| match token {
+        Token::Tag { name, value } => Some((name, value)),
+        _ => None,
+    });
+    str::from_utf8(tags.find(|(name, _)| name.eq_ignore_ascii_case(b"FEN"))?.1).ok()
+}
+
+/// The words of `text` that stand for the moves of its main line. What is malformed comes as a
+/// word too, and so is refused as a move.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &[u8]> {
+    let mut lexer = Lexer::new(text.as_bytes(), 0);
+    // Within one line, people part moves by semicolons and mean no comment.
+    lexer.has_line_comments = text.trim_end().contains('\n');
+    let (mut depth, mut is_empty) = (0_usize, true);
+    std::iter::from_fn(move || {
+        while let Some(token) = lexer.next() {
+            is_empty = false;
+            match token {
+                Token::Open => depth += 1,
+                Token::Close if depth > 0 => depth -= 1,
+                Token::Tag { .. } | Token::Comment(_) | Token::Result(_) => {}
+                Token::Word(_) if depth > 0 => {}
+                _ => return Some(&lexer.text[lexer.start..lexer.at]),
+            }
+        }
+        // The lexer takes the letters of other alphabets for signs.
+        let is_prose = std::mem::take(&mut is_empty) && text.contains(char::is_alphabetic);
+        let unclosed = (std::mem::take(&mut depth) > 0).then_some(&b"("[..]);
+        unclosed.or(is_prose.then_some(text.as_bytes()))
     })
 }
 
@@ -191,6 +220,24 @@ impl TryFrom<LineText> for Line {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_line_is_read_as_pgn_is() {
+        let expected: Line = "e2e4 g8f6 e4e5 d7d5 e5d6".parse().unwrap();
+        for text in [
+            "1. e4 Nf6 2. e5 d5 3. exd6 e.p.",
+            "1.e4 $1 Nf6 ± 2.e5 {[%clk 0:05:00]} 2...d5!? (2... Nd5 3. d4) 3.exd6e.p.+- ½-½",
+            "e4; Nf6; e5; d5; exd6ep",
+            "[Event \"?\"]\n\n1. e4 ; best by test\nNf6 2. e5 d5 3. exd6 *",
+        ] {
+            assert_eq!(text.parse::<Line>().unwrap(), expected, "{text}");
+        }
+        for text in ["e4 {so", "e4 (d4", "e4 )", "e4 --", "e4 [x", "дебют", "e4; e9"] {
+            assert!(text.parse::<Line>().is_err(), "{text}");
+        }
+        let line: Line = "[FEN \"4k3/8/8/8/8/8/8/R3K3 w Q -\"] 1. O-O-O".parse().unwrap();
+        assert_eq!(line.uci(), ["e1c1"]);
+    }
 
     #[test]
     fn a_line_is_refused_at_the_first_move_past_its_limit() {

@@ -10,7 +10,6 @@ use tabiya_shared::{
 
 use crate::{
     error::{Error, Result},
-    files,
     operations::books,
 };
 
@@ -94,7 +93,7 @@ fn lines(value: &str) -> Result<Vec<Line>> {
     {
         return Ok(vec![value.parse().map_err(Error::invalid)?]);
     }
-    let mut lines = books::pgn_lines(&files::read(path)?)?;
+    let mut lines = books::pgn_lines(path)?;
     lines.retain(|line| !line.moves.is_empty());
     if lines.is_empty() { Err(Error::invalid("the file holds no moves")) } else { Ok(lines) }
 }

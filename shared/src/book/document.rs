@@ -3,7 +3,12 @@
 use super::{
     Book, BookError, Format, Layout, MAX_ENTRIES, Roots, Session, Written, epd, pgn, polyglot,
 };
-use crate::{keys::Keys, line::Line, text};
+use crate::{
+    keys::Keys,
+    line::Line,
+    pgn::{Collection, Skipped},
+    text,
+};
 
 /// A book with what else its file said.
 #[derive(Clone, Debug)]
@@ -16,6 +21,7 @@ pub struct Document {
     pub session: Option<Session>,
     /// A C array's `debut_book_size`.
     pub(super) declared_size: Option<u64>,
+    skipped: Vec<Skipped>,
 }
 
 impl Document {
@@ -45,12 +51,20 @@ impl Document {
         if bytes.trim_ascii().is_empty() {
             return Err(BookError::malformed("the file is empty"));
         }
-        let mut document =
-            Document { format, book: Book::default(), session: None, declared_size: None };
+        let mut document = Document {
+            format,
+            book: Book::default(),
+            session: None,
+            declared_size: None,
+            skipped: Vec::new(),
+        };
         match format {
             Format::Session => document = Session::read(bytes)?.into(),
             Format::Polyglot => document.book.entries = polyglot::read(bytes)?,
-            Format::Pgn => document.book = pgn::read(bytes)?,
+            Format::Pgn => {
+                let games = Collection::read(bytes).map_err(BookError::malformed)?;
+                (document.book, document.skipped) = (pgn::read(&games.trees)?, games.skipped);
+            }
             Format::Epd => document.book = epd::read(bytes)?,
             _ => {
                 let (layout, (entries, size)) = Layout::read(&text::decode(bytes))?;
@@ -62,6 +76,11 @@ impl Document {
             return Err(BookError::TooManyEntries);
         }
         Ok(document)
+    }
+
+    /// The games of a PGN file that could not be read, which the user should be told of.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
     }
 
     /// As [`Book::write`], but a session that is written as a session keeps its own rows.
@@ -85,6 +104,7 @@ impl From<Session> for Document {
             book: session.to_book(),
             session: Some(session),
             declared_size: None,
+            skipped: Vec::new(),
         }
     }
 }

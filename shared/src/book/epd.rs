@@ -4,7 +4,7 @@
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use shakmaty::{Chess, Move};
+use shakmaty::{Chess, Move, Square};
 
 use super::{Book, BookError, Entry, MAX_ENTRIES, Roots};
 use crate::{line::Line, notation, position, text};
@@ -69,6 +69,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
     each_row(bytes, |position, operations| {
         let moves =
             operands(operations, "bm").or_else(|| operands(operations, "sm")).unwrap_or_default();
+        if moves.is_empty() && unquoted_words(operations).flatten().any(|word| word == "bm") {
+            return Err("its `bm` has no move, or follows another operation with no `;`".into());
+        }
         let weights = operands(operations, "weights").unwrap_or(vec!["1"; moves.len()]);
         if weights.len() != moves.len() {
             return Err(format!("it has {} moves and {} weights", moves.len(), weights.len()));
@@ -124,16 +127,10 @@ fn each_row(
             let cause = format!("line {number} is over the limit of {MAX_LINE_BYTES} bytes");
             return Err(BookError::malformed(cause));
         }
-        let words: Vec<&str> = line.split_whitespace().collect();
-        let counters = words
-            .iter()
-            .skip(4)
-            .take(2)
-            .take_while(|word| word.trim_end_matches(';').parse::<u32>().is_ok());
-        let (fen, operations) = words.split_at(words.len().min(4 + counters.count()));
-        position::parse_fen(fen.join(" ").trim_end_matches(';'))
+        let (fen, operations) = split_row(line);
+        position::parse_fen(&fen)
             .map_err(|cause| cause.to_string())
-            .and_then(|position| row(position, &operations.join(" ")))
+            .and_then(|position| row(position, &operations))
             .map_err(|cause| BookError::malformed(format!("line {number}: {cause}")))?;
         count += 1;
         if count > MAX_ENTRIES {
@@ -146,12 +143,36 @@ fn each_row(
     Ok(())
 }
 
-fn operands<'a>(operations: &'a str, opcode: &str) -> Option<Vec<&'a str>> {
+/// A row's FEN, and the operations after it. Writers leave out the FEN's last fields, or put dashes
+/// for its counters, so it ends before the first word that can be none of its fields.
+fn split_row(line: &str) -> (String, String) {
+    let (head, tail) = line.split_at(line.find(';').unwrap_or(line.len()));
+    let words: Vec<&str> = head.split_whitespace().collect();
+    let is_field = |&(place, word): &(usize, &&str)| match place {
+        0 | 1 => true,
+        _ if word.chars().all(|c| c == '-' || c.is_ascii_digit()) => true,
+        2 => word.chars().all(|c| "KQkqAHah".contains(c)),
+        3 => word.parse::<Square>().is_ok(),
+        _ => false,
+    };
+    let (fields, operations) =
+        words.split_at(words.iter().enumerate().take_while(is_field).count());
+    let (board, counters) = fields.split_at(fields.len().min(4));
+    let counters = counters.iter().filter(|word| word.parse::<u32>().is_ok()).take(2);
+    let fen: Vec<&str> = board.iter().chain(counters).copied().collect();
+    (fen.join(" "), operations.join(" ") + tail)
+}
+
+/// The words of each operation, outside its strings.
+fn unquoted_words(operations: &str) -> impl Iterator<Item = impl Iterator<Item = &str>> {
     let outside_strings = operations.split('"').step_by(2);
-    outside_strings.flat_map(|part| part.split(';')).find_map(|operation| {
-        let mut words = operation.split([' ', ',']).filter(|word| !word.is_empty());
-        words.next()?.eq_ignore_ascii_case(opcode).then(|| words.collect())
-    })
+    let each = outside_strings.flat_map(|part| part.split(';'));
+    each.map(|operation| operation.split([' ', '\t', ',']).filter(|word| !word.is_empty()))
+}
+
+fn operands<'a>(operations: &'a str, opcode: &str) -> Option<Vec<&'a str>> {
+    unquoted_words(operations)
+        .find_map(|mut words| words.next()?.eq_ignore_ascii_case(opcode).then(|| words.collect()))
 }
 
 #[cfg(test)]
@@ -170,6 +191,17 @@ mod tests {
         let mut read = read(text.as_bytes()).unwrap();
         read.recover(&Keys::default());
         assert_eq!(read, book);
+    }
+
+    #[test]
+    fn a_best_move_is_never_lost_in_silence() {
+        let row = |rest: &str| read(format!("4k3/8/8/8/8/8/8/R3K3 w {rest}").as_bytes());
+        for rest in
+            ["- - - bm Ra2;", "- - - - bm Ra2", "- - 0 1 - bm Ra2", "Q bm Ra2", "- -;bm Ra2"]
+        {
+            assert_eq!(row(rest).unwrap().entries.len(), 1, "{rest}");
+        }
+        assert!(row("- - acd 9 bm Ra2;").unwrap_err().to_string().contains("no `;`"));
     }
 
     #[test]

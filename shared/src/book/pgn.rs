@@ -38,15 +38,14 @@ pub(super) fn write(book: &Book) -> (String, usize) {
 }
 
 /// A move with no mark weighs as many games as have it.
-pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
-    let trees = Tree::read(bytes).map_err(BookError::malformed)?;
+pub(super) fn read(trees: &[Tree]) -> Result<Book, BookError> {
     let is_marked =
         trees.iter().any(|tree| tree.nodes().any(|node| tree[node].comment.contains(BOOK)));
     let (mut book, mut roots) = (Book::default(), Roots::default());
     let mut known: FxHashMap<(PositionId, PackedMove), usize> = FxHashMap::default();
     let mut starts = FxHashSet::from_iter([Chess::default()]);
     let mut plies = 0;
-    for (number, tree) in (1..).zip(&trees) {
+    for (number, tree) in (1..).zip(trees) {
         let fault = |cause: String| BookError::malformed(format!("game {number}: {cause}"));
         if !is_marked && starts.insert(tree.start().clone()) {
             roots.starts.push(Line::at(tree.start().clone()));
@@ -107,6 +106,10 @@ fn mark(comment: &str) -> Result<Option<u32>, String> {
 mod tests {
     use super::*;
     use crate::book::book_of;
+
+    fn read(pgn: &[u8]) -> Result<Book, BookError> {
+        super::read(&Tree::read(pgn).unwrap())
+    }
 
     fn weights(book: &Book) -> Vec<String> {
         book.entries.iter().map(|entry| format!("{entry} {}", entry.weight)).collect()

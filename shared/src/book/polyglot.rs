@@ -26,6 +26,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Entry>, BookError> {
     }
     // Some programs keep a text header in rows with the key 0.
     let rows = rows.iter().map(|&row| u128::from_be_bytes(row)).skip_while(|row| row >> 64 == 0);
+    // Others pad the file with rows that have neither a move nor a weight.
+    let rows = rows.filter(|row| (row >> 32) as u32 != 0);
     let entry = |row: u128| {
         let key = StoredKey::Polyglot(PolyglotKey((row >> 64) as u64));
         Entry::stored(key, PackedMove((row >> 48) as u16), (row >> 32) as u16)
@@ -75,6 +77,14 @@ mod tests {
         let bytes = write(&book_of(&["e4"]).polyglot_records().rows);
         assert_eq!(bytes, 0x463b_9618_1691_fc9c_031c_0001_0000_0000_u128.to_be_bytes());
         assert!(read(&bytes[..15]).unwrap_err().to_string().contains("cut short"));
+    }
+
+    #[test]
+    fn a_row_with_no_move_and_no_weight_is_no_entry() {
+        let row = write(&book_of(&["e4"]).polyglot_records().rows);
+        let filler = |key: u128| (key << 64).to_be_bytes();
+        let padded = [&filler(7), &row[..], &filler(u64::MAX.into()), &filler(0)].concat();
+        assert_eq!(read(&padded).unwrap(), read(&row).unwrap());
     }
 
     #[test]

@@ -1,10 +1,15 @@
-//! One move as text.
+//! Moves as text, and the tokens of PGN around them.
 //!
-//! Reading takes SAN, UCI and the spellings that people use (`0-0`, `e8Q`, `Ng1-f3`, `♘f3`). It
+//! Reading takes SAN, UCI and the spellings that people use (`0-0`, `e8Q`, `Ng1-f3`, `♘f3±`). It
 //! never guesses: text that fits no legal move, or two, is an error. Piece letters of other
 //! languages are refused, since `R` is a rook in English and a king in French.
 
+pub(crate) mod boundary;
+pub(crate) mod characters;
+pub(crate) mod lexer;
 mod plain;
+pub(crate) mod result;
+mod tidy;
 
 use shakmaty::{
     Bitboard, CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square,
@@ -82,12 +87,20 @@ pub fn uci(m: Move) -> String {
 
 impl Written {
     pub(crate) fn read(text: &[u8]) -> Result<Written, MoveError> {
-        if matches!(text, b"--" | b"Z0" | b"0000" | b"@@@@") {
-            return Err(MoveError::Null);
+        match Written::read_bare(text) {
+            Err(MoveError::Unreadable) => Written::read_bare(tidy::tidy(text).as_bytes()),
+            written => written,
         }
-        let mut rest = text.strip_suffix(b"e.p.").or(text.strip_suffix(b"ep")).unwrap_or(text);
+    }
+
+    /// Reads a move that has no sign after it but those of check and of its worth.
+    fn read_bare(text: &[u8]) -> Result<Written, MoveError> {
+        let mut rest = text;
         while let [head @ .., b'+' | b'#' | b'!' | b'?'] = rest {
             rest = head;
+        }
+        if is_null(rest) {
+            return Err(MoveError::Null);
         }
         if let [b'O' | b'o' | b'0', ..] = rest {
             return Written::castle(rest);
@@ -120,13 +133,17 @@ impl Written {
         if !rest.is_empty() {
             return Err(MoveError::Unreadable);
         }
-        Ok(Written::Step { role, file, rank, to: Square::from_coords(to_file, to_rank), promotion })
+        let to = Square::from_coords(to_file, to_rank);
+        let can_promote =
+            role.is_none_or(|role| role == Role::Pawn) && Bitboard::BACKRANKS.contains(to);
+        // Any other `N` there marks a novelty.
+        let promotion = promotion.filter(|_| can_promote || !text.ends_with(b"N"));
+        Ok(Written::Step { role, file, rank, to, promotion })
     }
 
     fn castle(text: &[u8]) -> Result<Written, MoveError> {
         let is_ring = |c: &&u8| matches!(c, b'O' | b'o' | b'0');
-        // Bytes past ASCII are the dashes of word processors.
-        let plain = text.iter().all(|c| is_ring(&c) || *c == b'-' || !c.is_ascii());
+        let plain = text.iter().all(|c| is_ring(&c) || *c == b'-');
         match text.iter().filter(is_ring).count() {
             2 if plain => Ok(Written::Castle(CastlingSide::KingSide)),
             3 if plain => Ok(Written::Castle(CastlingSide::QueenSide)),
@@ -162,6 +179,11 @@ impl Written {
     }
 }
 
+/// Whether `word` is one of the ways in which programs write a pass.
+fn is_null(word: &[u8]) -> bool {
+    matches!(word, b"--" | b"Z0" | b"0000" | b"@@@@" | b"<>" | b"null" | b"pass")
+}
+
 /// Takes the last byte of `text` if `read` accepts it, in either case.
 fn pop<T>(text: &mut &[u8], read: impl Fn(char) -> Option<T>) -> Option<T> {
     let (last, head) = text.split_last()?;
@@ -182,11 +204,12 @@ mod tests {
     #[test]
     fn spellings_of_castling_and_promotion() {
         let fen = "8/4P3/1k6/8/8/8/8/R3K2R w KQ";
-        for text in ["O-O", "0-0", "o-o", "OO", "O–O", "e1g1", "e1h1", "O-O+!"] {
+        for text in ["O-O", "0-0", "o-o", "OO", "O–O", "O-ON", "0-0+-", "e1g1", "e1h1", "O-O+!"] {
             assert_eq!(read(fen, text).as_deref(), Ok("e1g1"), "{text}");
         }
         assert_eq!(read(fen, "0-0-0").as_deref(), Ok("e1c1"));
-        for text in ["e8=Q", "e8Q", "e8q", "e7e8q", "e7-e8=Q+", "E8=Q"] {
+        for text in ["e8=Q", "e8Q", "e8q", "e7e8q", "e7-e8=Q+", "E8=Q", "e8(Q)", "e8=♕", "e8Q±"]
+        {
             assert_eq!(read(fen, text).as_deref(), Ok("e7e8q"), "{text}");
         }
         assert_eq!(read(fen, "e8"), Err(MoveError::Illegal));
@@ -208,7 +231,9 @@ mod tests {
         let fen = "4k3/8/8/8/8/8/8/1N2KN2 w -";
         assert_eq!(read(fen, "Nd2"), Err(MoveError::Ambiguous));
         assert_eq!(read(fen, "Nd3"), Err(MoveError::Illegal));
-        assert_eq!(read(fen, "Sd2"), Err(MoveError::Unreadable));
+        for text in ["Sd2", "Кd2", "¤d2", "\u{FFFD}d2"] {
+            assert_eq!(read(fen, text), Err(MoveError::Unreadable), "{text}");
+        }
         assert_eq!(read(fen, "--"), Err(MoveError::Null));
     }
 

@@ -5,13 +5,16 @@ use shakmaty::{CastlingSide, Chess, Outcome, Position, Role};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    MAX_NESTING, Skip, boundary,
-    lexer::{Lexer, Token},
+    MAX_NESTING, Skip,
     tags::{self, Tags},
 };
 use crate::{
     games::{Facts, GameId},
-    notation::{MoveError, Written, parse_move},
+    notation::{
+        MoveError, Written, boundary,
+        lexer::{Lexer, Token},
+        parse_move,
+    },
     packed_move::PackedMove,
     side::Side,
 };
@@ -47,8 +50,18 @@ impl Default for Selection {
 pub enum Ending {
     /// The tags of another game.
     NextGame,
-    /// Nothing, so a game with no result has been cut short.
+    /// Nothing. A game with no result after its moves counts if it has a `Result` tag and shows
+    /// no sign of having been cut short.
     EndOfInput,
+}
+
+/// What follows the text that a [`GameReader`] has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Follows {
+    More,
+    End(Ending),
+    /// Text that is known to be lost.
+    Loss,
 }
 
 /// What stands next in the text.
@@ -80,11 +93,11 @@ impl GameReader {
         GameReader { selection, names, moves: Vec::new(), scratch: Vec::new() }
     }
 
-    /// Reads up to the end of the next game. `ending` says what follows the lexer's text.
-    pub fn read<'a>(&mut self, lexer: &mut Lexer<'a>, ending: Option<Ending>) -> Found<'a> {
+    /// Reads up to the end of the next game.
+    pub fn read<'a>(&mut self, lexer: &mut Lexer<'a>, follows: Follows) -> Found<'a> {
         let start = lexer.at;
-        let (tags, tagged, mut fault) = read_tags(lexer);
-        fault = self.refusal(&tags).map(|reason| (reason, &[][..])).or(fault);
+        let (tags, tagged) = read_tags(lexer);
+        let mut fault = None;
         let tags_end = lexer.at;
 
         self.moves.clear();
@@ -127,27 +140,28 @@ impl GameReader {
                 Some(Token::Result(_)) => {}
                 Some(Token::Unclosed) => fail(Skip::UnclosedComment, &[]),
                 // Within the moves, a bracket that opens a line begins the next game.
-                Some(Token::BrokenTag) if lexer.text[..lexer.start].last() != Some(&b'\n') => {
-                    fail(Skip::BrokenTag, &[])
-                }
+                Some(Token::BrokenTag) if !lexer.opens_line() => fail(Skip::BrokenTag, &[]),
                 Some(Token::Tag { .. } | Token::BrokenTag)
-                    if lexer.at < lexer.text.len() || ending.is_some() =>
+                    if lexer.at < lexer.text.len() || follows != Follows::More =>
                 {
                     lexer.at = lexer.start;
                     break;
                 }
                 Some(Token::Tag { .. } | Token::BrokenTag) | None => {
-                    cut_off = ending == Some(Ending::EndOfInput);
+                    cut_off = follows == Follows::Loss
+                        || follows == Follows::End(Ending::EndOfInput)
+                            && !ends_whole(&tags, &lexer.text[tags_end..]);
                     break;
                 }
             }
         }
-        if lexer.at == lexer.text.len() && ending.is_none() {
+        if lexer.at == lexer.text.len() && follows == Follows::More {
             return Found::Unfinished;
         }
         if !tagged && words == 0 && fault.is_none() {
             return Found::Nothing;
         }
+        let fault = self.refusal(&tags).map(|reason| (reason, &[][..])).or(fault);
         let known = [tags.result, marker].map(|outcome| outcome.and_then(Outcome::known));
         let (reason, text) = match (fault, known) {
             (
@@ -161,9 +175,11 @@ impl GameReader {
             (_, [None, None]) => (Skip::NoResult, &[][..]),
             (_, [Some(tag), Some(marker)]) if tag != marker => (Skip::ConflictingResult, &[][..]),
             (_, [Some(outcome), _] | [_, Some(outcome)]) => {
-                let facts = tags.facts(outcome.winner());
-                let id =
-                    tags.id.unwrap_or_else(|| self.content_id(&lexer.text[start..tags_end], facts));
+                let (facts, tag_text) =
+                    (tags.facts(outcome.winner()), &lexer.text[start..tags_end]);
+                let id = tags
+                    .id
+                    .unwrap_or_else(|| self.content_id(tag_text, tags.seed(outcome.winner())));
                 return Found::Game(id, facts);
             }
         };
@@ -187,11 +203,12 @@ impl GameReader {
     }
 
     /// Hashes the tags in any order, the result, and all the moves, however they are spelt or laid out.
-    fn content_id(&mut self, tag_text: &[u8], facts: Facts) -> GameId {
+    fn content_id(&mut self, tag_text: &[u8], seed: u64) -> GameId {
         self.scratch.extend(self.moves.iter().flat_map(|m| m.0.to_le_bytes()));
-        let mut hash = xxh3_64_with_seed(&self.scratch, facts.bits());
-        for token in Lexer::new(tag_text, 0) {
-            if let Token::Tag { name, value } = token {
+        let mut hash = xxh3_64_with_seed(&self.scratch, seed);
+        let mut lexer = Lexer::new(tag_text, 0);
+        while let Some(token) = lexer.next() {
+            if let Some((name, value)) = lexer.tag_of(token) {
                 hash = hash.wrapping_add(tags::fingerprint(name, value, &mut self.scratch));
             }
         }
@@ -199,31 +216,45 @@ impl GameReader {
     }
 }
 
-type Fault<'a> = Option<(Skip, &'a [u8])>;
+/// Whether the last game of a file, with no result after its `moves`, was written so and not cut.
+/// Lichess always writes the result, and an editor may leave the last line open.
+#[cold]
+fn ends_whole(tags: &Tags<'_>, moves: &[u8]) -> bool {
+    let mut lexer = Lexer::new(moves, 0);
+    let (mut last, mut end) = (None, 0);
+    while let Some(token) = lexer.next() {
+        (last, end) = (Some(token), lexer.at);
+    }
+    let is_whole = match last {
+        Some(Token::Word(word)) => !word.ends_with(b"-") && Written::read(word).is_ok(),
+        last => matches!(last, Some(Token::Comment(_) | Token::Close)),
+    };
+    let ends_line = moves[end..].iter().any(|c| matches!(c, b'\n' | b'\r'));
+    tags.result.is_some()
+        && last.is_some()
+        && (ends_line || is_whole && end == moves.len() && tags.id.is_none())
+}
 
 /// Reads the tags, and says whether there were any. A game with no moves and no result ends where
 /// one of its tags comes again after a blank line.
-fn read_tags<'a>(lexer: &mut Lexer<'a>) -> (Tags<'a>, bool, Fault<'a>) {
-    let (mut tags, mut tagged, mut fault) = (Tags::default(), false, None);
+fn read_tags<'a>(lexer: &mut Lexer<'a>) -> (Tags<'a>, bool) {
+    let (mut tags, mut tagged) = (Tags::default(), false);
     loop {
         let end = lexer.at;
         let after_blank = |lexer: &Lexer<'_>| {
             lexer.text[end..lexer.start].iter().filter(|&&c| c == b'\n').count() > 1
         };
         let token = lexer.next();
-        let is_over = (tagged || fault.is_some()) && boundary::parts_tags(lexer.text, lexer.start);
-        match token.filter(|_| !is_over) {
-            Some(Token::Tag { name, value }) if !(tags.repeats(name) && after_blank(lexer)) => {
+        let is_over = tagged && boundary::parts_tags(lexer.text, lexer.start);
+        match token.and_then(|token| lexer.tag_of(token)) {
+            Some((name, value)) if !(is_over || tags.repeats(name) && after_blank(lexer)) => {
                 tagged = true;
                 tags.add(name, value);
             }
-            Some(Token::BrokenTag) => {
-                fault = Some((Skip::BrokenTag, &lexer.text[lexer.start..lexer.at]))
-            }
-            Some(Token::Comment(_)) => {}
+            None if matches!(token, Some(Token::Comment(_))) => {}
             _ => {
                 lexer.at = end;
-                return (tags, tagged, fault);
+                return (tags, tagged);
             }
         }
     }

@@ -1,12 +1,11 @@
 //! Portable Game Notation, as people and programs really write it.
 //!
-//! One lexer serves two readers. [`Tree`] keeps variations and comments, and stops at the first
-//! fault. [`GameStream`] keeps the opening of each main line, and counts the games that it skips.
+//! One lexer serves two readers. [`Collection`] keeps variations and comments, and names the games
+//! that it skips. [`GameStream`] keeps the opening of each main line, and counts those that it skips.
 
-mod boundary;
+mod clock;
 mod game;
 mod index;
-mod lexer;
 mod players;
 mod report;
 mod stream;
@@ -23,7 +22,7 @@ pub use players::players;
 pub use report::{Location, Parsed, Skip};
 pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};
-pub use tree_reader::PgnError;
+pub use tree_reader::{Collection, PgnError, Skipped};
 
 /// The most bytes that one game may take in a [`GameStream`].
 pub const MAX_GAME_BYTES: usize = 1 << 20;

@@ -2,8 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::lexer::{Lexer, Token};
-use crate::text;
+use crate::notation::{characters, lexer::Lexer};
 
 /// The names in the `White` and `Black` tags, each with how often it stands there, commonest first.
 /// Names that differ only in the case of their ASCII letters are one.
@@ -14,8 +13,9 @@ use crate::text;
 /// ```
 pub fn players(pgn: &[u8]) -> Vec<(String, usize)> {
     let mut counts = BTreeMap::<Vec<u8>, (&[u8], usize)>::new();
-    for token in Lexer::new(pgn, 0) {
-        if let Token::Tag { name, value } = token
+    let mut lexer = Lexer::new(pgn, 0);
+    while let Some(token) = lexer.next() {
+        if let Some((name, value)) = lexer.tag_of(token)
             && (name.eq_ignore_ascii_case(b"White") || name.eq_ignore_ascii_case(b"Black"))
             && !matches!(value.trim_ascii(), b"" | b"?")
         {
@@ -23,7 +23,7 @@ pub fn players(pgn: &[u8]) -> Vec<(String, usize)> {
             counts.entry(name.to_ascii_lowercase()).or_insert((name, 0)).1 += 1;
         }
     }
-    let named = |(name, count)| (text::decode(name).into_owned(), count);
+    let named = |(name, count)| (characters::decode(name).into_owned(), count);
     let mut players: Vec<_> = counts.into_values().map(named).collect();
     players.sort_by_key(|&(_, count)| Reverse(count));
     players

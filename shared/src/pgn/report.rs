@@ -21,7 +21,7 @@ pub enum Skip {
     FenStart,
     /// The input ends before its result.
     Truncated,
-    /// A tag lacks its quotes or its bracket.
+    /// A `[` that opens no tag stands among its moves.
     BrokenTag,
     /// A `{` has no `}`.
     UnclosedComment,

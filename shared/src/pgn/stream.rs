@@ -4,11 +4,16 @@
 use memchr::memchr_iter;
 
 use super::{
-    Location, MAX_GAME_BYTES, Parsed, Selection, Skip, boundary,
-    game::{Ending, Found, GameReader},
-    lexer::Lexer,
+    Location, MAX_GAME_BYTES, Parsed, Selection, Skip,
+    game::{Ending, Follows, Found, GameReader},
 };
-use crate::text::excerpt;
+use crate::{
+    notation::{boundary, lexer::Lexer},
+    text::excerpt,
+};
+
+/// More than the lexer looks past the end of a token.
+const LOOKAHEAD: usize = 32;
 
 /// Turns PGN into digests, holding no more than one unfinished game.
 ///
@@ -53,15 +58,25 @@ impl GameStream {
             self.pending.extend_from_slice(step);
             // Waiting for twice the text keeps the work linear, however small the pieces are.
             if self.pending.len() >= 2 * self.tried {
-                self.advance(None);
+                self.advance(Follows::More);
             }
         }
     }
 
     /// Reads all that is pending.
     pub fn end(&mut self, ending: Ending) {
-        self.advance(Some(ending));
-        self.discarding = false;
+        self.advance(Follows::End(ending));
+    }
+
+    /// Reads all that is pending of an input whose rest is known to be lost, as in a damaged archive.
+    pub fn cut_off(&mut self) {
+        self.advance(Follows::Loss);
+    }
+
+    /// The text that is yet to be read. A new stream that is given it goes on as this one would.
+    /// There is none such within a game that is too large.
+    pub fn pending(&self) -> Option<&[u8]> {
+        (!self.discarding).then_some(&self.pending)
     }
 
     /// Continues with a slice that was read elsewhere.
@@ -80,7 +95,8 @@ impl GameStream {
         std::mem::replace(&mut self.parsed, Parsed::new(self.reader.selection.plies))
     }
 
-    fn advance(&mut self, ending: Option<Ending>) {
+    fn advance(&mut self, follows: Follows) {
+        let goes_on = follows == Follows::More;
         let text = std::mem::take(&mut self.pending);
         let (mut at, mut counted) = (0, 0);
         while at < text.len() {
@@ -88,7 +104,7 @@ impl GameStream {
                 let found = boundary::find(&text[at..]).map(|offset| at + offset);
                 self.discarding = found.is_none();
                 // A boundary may straddle the end of the text.
-                let kept = if ending.is_some() { 0 } else { 4096 };
+                let kept = if goes_on { 4096 } else { 0 };
                 at = found.unwrap_or(text.len().saturating_sub(kept).max(at));
                 if self.discarding {
                     break;
@@ -96,29 +112,30 @@ impl GameStream {
             }
             let mut lexer = Lexer::new(&text, at);
             lexer.skip_prose();
-            let start = if lexer.at == text.len() && ending.is_none() {
-                last_line(&text, at)
-            } else {
-                lexer.at
-            };
-            let found = self.reader.read(&mut lexer, ending);
+            let start =
+                if lexer.at == text.len() && goes_on { last_line(&text, at) } else { lexer.at };
+            let found = self.reader.read(&mut lexer, follows);
+            // Whether a word is a result, and how long, may depend on the bytes after it.
+            let is_settled = !goes_on
+                || text[lexer.at..].iter().take(LOOKAHEAD).any(|&c| c == b'\n')
+                || text.len() - lexer.at >= LOOKAHEAD;
             let too_large = lexer.at - start > MAX_GAME_BYTES;
             let (reason, culprit) = match found {
                 _ if too_large => (Skip::TooLarge, &[][..]),
-                Found::Skipped(reason, culprit) => (reason, culprit),
-                Found::Unfinished => {
-                    at = start;
-                    break;
-                }
-                Found::Game(id, facts) => {
+                Found::Skipped(reason, culprit) if is_settled => (reason, culprit),
+                Found::Game(id, facts) if is_settled => {
                     self.parsed.digests.push(id, facts, &self.reader.moves);
                     self.parsed.skips.push(None);
                     at = lexer.at;
                     continue;
                 }
-                Found::Nothing => {
+                Found::Nothing if is_settled => {
                     at = lexer.at;
                     continue;
+                }
+                _ => {
+                    at = start;
+                    break;
                 }
             };
             self.count_lines(&text[counted..start]);
@@ -136,6 +153,7 @@ impl GameStream {
         self.pending = text;
         self.pending.drain(..at);
         self.tried = self.pending.len();
+        self.discarding &= goes_on;
     }
 
     fn count_lines(&mut self, text: &[u8]) {

@@ -3,9 +3,10 @@
 use shakmaty::{Chess, Color, Outcome};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::lexer::outcome;
+use super::clock::{self, number};
 use crate::{
     games::{Facts, GameId, Month, Speed},
+    notation::result,
     position::parse_fen,
 };
 
@@ -48,7 +49,7 @@ impl<'a> Tags<'a> {
             b"date" => self.date = value,
             b"utcdate" => self.utc_date = value,
             b"timecontrol" => self.time_control = value,
-            b"result" => self.result = outcome(value),
+            b"result" => self.result = result::parse_tag(value),
             b"variant" => self.variant = !is_standard(value),
             b"fen" => {
                 self.set_up = !value.is_empty()
@@ -66,23 +67,40 @@ impl<'a> Tags<'a> {
     }
 
     pub fn facts(&self, winner: Option<Color>) -> Facts {
+        let clock = self.time_control;
+        self.facts_at(clock::online_speed(clock).or_else(|| clock::tournament_speed(clock)), winner)
+    }
+
+    /// The facts' share in the identity of a game with no Lichess id. Stores hold identities that
+    /// have no speed for a tournament's clock, and a game must keep its own.
+    pub fn seed(&self, winner: Option<Color>) -> u64 {
+        self.facts_at(clock::online_speed(self.time_control), winner).bits()
+    }
+
+    #[inline]
+    fn facts_at(&self, speed: Option<Speed>, winner: Option<Color>) -> Facts {
         let ratings = self
             .ratings
             .map(|text| number(text).filter(|rating| (1..=Facts::MAX_RATING).contains(rating)));
-        Facts::new(
-            winner,
-            ratings,
-            speed(self.time_control),
-            month(self.utc_date).or_else(|| month(self.date)),
-        )
+        Facts::new(winner, ratings, speed, month(self.utc_date).or_else(|| month(self.date)))
     }
 }
 
 /// Whether a `Variant` tag names the rules of ordinary chess.
 pub(super) fn is_standard(variant: &[u8]) -> bool {
-    ["Standard", "Chess", "Normal", "Classical", "From Position", "", "?"]
-        .iter()
-        .any(|name| variant.eq_ignore_ascii_case(name.as_bytes()))
+    [
+        "Standard",
+        "Chess",
+        "Normal",
+        "Classical",
+        "Orthodox",
+        "Standard Chess",
+        "From Position",
+        "",
+        "?",
+    ]
+    .iter()
+    .any(|name| variant.eq_ignore_ascii_case(name.as_bytes()))
 }
 
 /// A tag's share in the identity of a game with no Lichess id. It is blind to letter case and to
@@ -102,22 +120,6 @@ fn lichess_id(url: &[u8]) -> Option<GameId> {
     let is_page = matches!(id, b"analysis" | b"training" | b"practice");
     // A player's own link has four more characters.
     GameId::lichess(if id.len() == 12 { &id[..8] } else { id }).filter(|_| !is_page)
-}
-
-fn number(text: &[u8]) -> Option<u32> {
-    let digit = |sum: u32, c: &u8| sum.checked_mul(10)?.checked_add(char::from(*c).to_digit(10)?);
-    text.iter().try_fold(0, digit).filter(|_| !text.is_empty())
-}
-
-fn speed(time_control: &[u8]) -> Option<Speed> {
-    // Chess.com writes a day for each move as 1/86400.
-    if matches!(time_control, b"-" | b"1/86400" | b"1/172800" | b"1/259200" | b"1/604800") {
-        return Some(Speed::Correspondence);
-    }
-    let seconds = |text: &[u8]| number(text.split(|&c| c == b'.').next()?);
-    let mut parts = time_control.split(|&c| c == b'+');
-    let (base, increment) = (seconds(parts.next()?)?, parts.next().map_or(Some(0), seconds)?);
-    parts.next().is_none().then(|| Speed::of(base, increment))
 }
 
 /// With the year last, the month is known only if the day cannot be mistaken for it.

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::{
-    games::{Filter, GameCounts, Index, count},
+    games::{Digest, Filter, GameCounts, Index, count},
     line::Line,
     side::Side,
 };
@@ -56,16 +56,53 @@ fn layout_and_spelling_leave_the_games_the_same() {
         (" Nc6", " { as in\n\n[Event \"C\"]\n[Site \"D\"]\n\n } Nc6"),
         (" 1/2-1/2\n", " ½–½ { agreed }\n"),
         (" 1/2-1/2\n", "\n"),
+        (" 1-0\n", " {1-0}\n"),
+        (" 1-0\n\n", "\n"),
+        (" 1-0\n", "#1-0\n"),
+        (" 1/2-1/2\n", "1/2-1/2\n"),
+        ("1-0", "1 : 0"),
+        ("1/2-1/2", "1/2"),
+        ("1/2-1/2", "½"),
+        ("1/2-1/2", "0.5-0.5"),
+        ("1/2-1/2", "0,5 – 0,5"),
+        ("1/2-1/2", "=-="),
+        ("\"1/2-1/2", "\"Draw"),
+        ("Nf3", "Nf3±"),
+        ("Nf3", "Nf3+/="),
+        ("Nf3", "Nf3!N ="),
+        ("Nf3", "Nf3 N"),
+        ("Nf3", "Nf3N TN D"),
+        ("hxg5", "h4×g5"),
+        ("=Q", "(Q)"),
+        ("[White \"Müller\"]", "[White Müller]"),
+        ("[White \"Müller\"]", "[White \"Müller]"),
+        ("[White \"Müller\"]", "[White \"Müller\""),
+        ("[Result \"1-0\"]", "[Result “1-0”]"),
+        (" \"", "\u{A0}\""),
+        (" Nc6", "\u{A0}Nc6\u{2009}"),
     ];
     for (old, new) in changes {
-        let parsed = parse(clean.replace(old, new));
-        assert_eq!(
-            (&parsed.skips, &parsed.digests),
-            (&expected.skips, &expected.digests),
-            "{old:?} as {new:?}"
-        );
+        let text = clean.replace(old, new);
+        let (latin, _, is_lossy) = encoding_rs::WINDOWS_1252.encode(&text);
+        for bytes in [text.as_bytes()].into_iter().chain((!is_lossy).then_some(&*latin)) {
+            let parsed = parse(bytes);
+            // A game is known by its tags, so another spelling of its draw gives it another id.
+            let has_other_id = old.ends_with("1/2");
+            let games = |parsed: &Parsed| -> Vec<_> {
+                let game = |it: Digest| {
+                    ((!has_other_id).then_some(it.id), it.facts, it.moves().collect::<Vec<_>>())
+                };
+                parsed.digests.iter().map(game).collect()
+            };
+            assert_eq!(parsed.skips, expected.skips, "{old:?} as {new:?}");
+            assert_eq!(games(&parsed), games(&expected), "{old:?} as {new:?}");
+            assert_eq!(main_lines(bytes), main_lines(clean.as_bytes()), "{old:?} as {new:?}");
+        }
     }
-    assert_eq!(parse(encoding_rs::WINDOWS_1252.encode(&clean).0).digests, expected.digests);
+}
+
+fn main_lines(pgn: &[u8]) -> Vec<Line> {
+    Collection::read(pgn).unwrap().trees.iter().filter_map(|tree| tree.lines().next()).collect()
 }
 
 #[test]
@@ -86,7 +123,10 @@ fn a_bad_game_is_skipped_by_reason_and_the_next_is_read() {
         ("1. e4 { oops e5 1-0", Skip::UnclosedComment),
         ("1. e4 ( 1. d4 1-0", Skip::UnbalancedVariation),
         ("[Result \"0-1\"] 1. e4 1-0", Skip::ConflictingResult),
-        ("[White Smith]\n1. e4 1-0", Skip::BrokenTag),
+        ("1. e4 [best] e5 1-0", Skip::BrokenTag),
+        ("[Variant Atomic]\n1. e4 1-0", Skip::Variant),
+        ("1. N f3 1-0", Skip::UnreadableMove),
+        ("1. e4 { oops e5 ½-½", Skip::UnclosedComment),
         ("[BlackTitle \"BOT\"] 1. e4 1-0", Skip::Bot),
         (&long_line, Skip::TooLarge),
         (&deep, Skip::TooDeep),
@@ -99,11 +139,28 @@ fn a_bad_game_is_skipped_by_reason_and_the_next_is_read() {
 }
 
 #[test]
-fn a_game_cut_anywhere_does_not_count() {
-    for cut in 12..SECOND.trim_end().len() {
-        let parsed = parse([FIRST, &SECOND[..cut]].concat());
-        assert_eq!(parsed.skips, [None, Some(Skip::Truncated)], "{cut}");
+fn a_game_that_is_known_to_be_cut_does_not_count() {
+    for cut in 12..SECOND.rfind(" 1/2").unwrap() {
+        let mut stream = GameStream::new(Selection::default());
+        stream.push([FIRST, &SECOND[..cut]].concat().as_bytes());
+        stream.cut_off();
+        assert_eq!(stream.take().skips, [None, Some(Skip::Truncated)], "{cut}");
     }
+}
+
+#[test]
+fn a_last_game_with_no_result_after_its_moves_counts_unless_it_looks_cut() {
+    let skips = |tags: &str, moves: &str| parse(format!("{FIRST}{tags}\n\n1. e4 {moves}")).skips;
+    let result = "[Result \"0-1\"]";
+    for moves in ["e5\n", "e5", "e5 {0-1}", "e5 (1... c5)", "e5 $1 \r\n\r\n"] {
+        assert_eq!(skips(result, moves), [None, None], "{moves}");
+    }
+    for moves in ["", "e", "e5 2.", "e5 {so", "e5 {so\n", "e5 0-"] {
+        assert_eq!(skips(result, moves), [None, Some(Skip::Truncated)], "{moves}");
+    }
+    let lichess = format!("{result} [Site \"https://lichess.org/abcd1234\"]");
+    assert_eq!(skips(&lichess, "e5"), [None, Some(Skip::Truncated)]);
+    assert_eq!(skips("", "e5\n"), [None, Some(Skip::Truncated)]);
 }
 
 #[test]
@@ -179,6 +236,14 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
         "%",
         " 1-0\n",
         "*",
+        " 1/2",
+        " - ",
+        "½",
+        "0.5",
+        " N ",
+        "(Q)",
+        "--",
+        "]",
         "\u{FEFF}",
         "é",
         "…",
@@ -216,7 +281,7 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
         let whole = parse_with(selection.clone(), &text);
         assert_eq!(stream.take(), whole, "seed {seed}: {:?}", String::from_utf8_lossy(&text));
         assert!(whole.digests.iter().all(|digest| digest.is_legal()));
-        for tree in Tree::read(&text).unwrap_or_default() {
+        for tree in Collection::read(&text).unwrap_or_default().trees {
             assert!(
                 Tree::read(tree.to_string().as_bytes()).unwrap()[0].lines().eq(tree.lines()),
                 "seed {seed}"

@@ -82,6 +82,19 @@ impl Tree {
         child
     }
 
+    pub(super) fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Takes back the nodes added since the tree had `size` of them.
+    pub(super) fn truncate(&mut self, size: usize) {
+        while self.nodes.len() > size {
+            if let Some((parent, _)) = self.nodes.pop().and_then(|node| node.parent) {
+                self[parent].children.pop();
+            }
+        }
+    }
+
     /// The node after `moves` from the start, added as far as they are new.
     pub fn add_line(&mut self, moves: &[Move]) -> NodeId {
         moves.iter().fold(Tree::ROOT, |node, &m| self.add(node, m))

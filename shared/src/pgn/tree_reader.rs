@@ -1,17 +1,21 @@
 //! Reads PGN into trees.
 
+use std::borrow::Cow;
+
+use encoding_rs::Encoding;
 use shakmaty::{Chess, Position};
 
-use super::{
-    MAX_NESTING, NodeId, Tree,
-    lexer::{Lexer, Token, line_of},
-    tags,
-};
+use super::{MAX_NESTING, NodeId, Tree, tags};
 use crate::{
     line::MAX_PLIES,
-    notation::parse_move,
+    notation::{
+        MoveError,
+        characters::decode,
+        lexer::{Lexer, Token},
+        parse_move,
+    },
     position::{parse_fen, ply},
-    text::{decode, excerpt},
+    text::excerpt,
 };
 
 /// The most moves, tags and games in a file, each of which takes a hundred bytes or more as a tree.
@@ -27,107 +31,263 @@ pub struct PgnError {
     pub cause: String,
 }
 
-impl Tree {
-    /// Reads every game of a file. A game needs neither tags nor a result, and a line that begins
-    /// again at `1.` begins a new one.
-    pub fn read(file: &[u8]) -> Result<Vec<Tree>, PgnError> {
-        let text = decode(file);
-        let mut lexer = Lexer::new(text.as_bytes(), 0);
-        let (mut trees, mut items) = (Vec::new(), 0);
-        while lexer.at < lexer.text.len() {
-            lexer.skip_prose();
-            let tree = read_game(&mut lexer, &mut items)
-                .map_err(|cause| PgnError { line: line_of(lexer.text, lexer.start), cause })?;
-            if !tree.tags.is_empty() || !tree[Tree::ROOT].children().is_empty() {
-                items += 1;
-                trees.push(tree);
+/// A game, or one variation of it, that a fault has cost.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}; {}game {game} is skipped", if *is_variation { "that variation of " } else { "" })]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The game's place in the file, from 1.
+    pub game: usize,
+    /// Whether the rest of the game is kept.
+    pub is_variation: bool,
+    /// The line of the fault, from 1.
+    pub line: u64,
+    /// The fault.
+    pub cause: String,
+}
+
+/// The games of a file. A game needs neither tags nor a result, and a line that begins again at
+/// `1.` begins a new one. A line of play ends at a null move.
+///
+/// ```
+/// use tabiya_shared::pgn::Collection;
+///
+/// let read = Collection::read(b"1. e4 e5 *\n1. d4 Ke7 *\n1. c4 *").unwrap();
+/// assert_eq!(read.trees.len(), 2);
+/// assert_eq!(read.skipped[0].to_string(), "line 2: `Ke7` is not legal there; game 2 is skipped");
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Collection {
+    /// The games that could be read.
+    pub trees: Vec<Tree>,
+    /// What could not, in the file's order.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Collection {
+    /// Reads all that can be read. Fails only if the file is too large, or every game has a fault.
+    pub fn read(file: &[u8]) -> Result<Collection, PgnError> {
+        let text = match Encoding::for_bom(file) {
+            Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
+                Cow::from(encoding.decode(file).0.into_owned().into_bytes())
             }
+            _ => Cow::from(file),
+        };
+        let (mut lexer, mut lines) = (Lexer::new(&text, 0), LineCounter::new(&text));
+        let (mut read, mut games, mut items) = (Collection::default(), 0, 0);
+        while lexer.at < text.len() {
+            lexer.skip_prose();
+            let game = Game::read(&mut lexer, &mut items)
+                .map_err(|cause| PgnError { line: lines.at(lexer.start), cause })?;
+            if game.tree.tags.is_empty() && !game.has_moves && game.fault.is_none() {
+                continue;
+            }
+            (games, items) = (games + 1, items + 1);
+            let is_variation = game.fault.is_none();
+            let faults = game.fault.map_or(game.variation_faults, |fault| vec![fault]);
+            read.skipped.extend(faults.into_iter().map(|(offset, cause)| Skipped {
+                game: games,
+                is_variation,
+                line: lines.at(offset),
+                cause,
+            }));
+            read.trees.extend(is_variation.then_some(game.tree));
         }
-        Ok(trees)
+        if read.trees.is_empty() { read.whole() } else { Ok(read) }
+    }
+
+    fn whole(mut self) -> Result<Collection, PgnError> {
+        match std::mem::take(&mut self.skipped).into_iter().next() {
+            Some(Skipped { line, cause, .. }) => Err(PgnError { line, cause }),
+            None => Ok(self),
+        }
     }
 }
 
-type Location = (NodeId, Chess);
+impl Tree {
+    /// Reads every game of a file as [`Collection::read`] does, but fails if any has a fault.
+    pub fn read(file: &[u8]) -> Result<Vec<Tree>, PgnError> {
+        Ok(Collection::read(file)?.whole()?.trees)
+    }
+}
 
-fn read_game(lexer: &mut Lexer<'_>, items: &mut usize) -> Result<Tree, String> {
-    let mut tree = Tree::new(Chess::default());
-    let mut here: Location = (Tree::ROOT, Chess::default());
-    let mut before: Option<Location> = None;
-    let mut outer: Vec<(Location, Location)> = Vec::new();
-    loop {
-        let gap = lexer.at;
-        let Some(token) = lexer.next() else { break };
-        *items += usize::from(matches!(token, Token::Tag { .. } | Token::Word(_)));
-        if *items > MAX_ITEMS {
-            return Err(format!("the file is over the limit of {MAX_ITEMS} moves, tags and games"));
+/// Where in the text, and what.
+type Fault = (usize, String);
+
+/// The main line or a variation, as far as it has been read.
+#[derive(Default)]
+struct Branch {
+    /// After its last move. A null move or a fault leaves it nowhere.
+    here: Option<(NodeId, Chess)>,
+    /// Before its last move, where a variation starts.
+    before: Option<(NodeId, Chess)>,
+    /// The size of the tree when it began.
+    first_node: usize,
+}
+
+struct Game {
+    tree: Tree,
+    branch: Branch,
+    outer: Vec<Branch>,
+    has_moves: bool,
+    fault: Option<Fault>,
+    variation_faults: Vec<Fault>,
+}
+
+impl Game {
+    /// Reads to the end of the next game, whatever its faults.
+    fn read(lexer: &mut Lexer<'_>, items: &mut usize) -> Result<Game, String> {
+        let mut game = Game {
+            tree: Tree::new(Chess::default()),
+            branch: Branch { here: Some((Tree::ROOT, Chess::default())), ..Branch::default() },
+            outer: Vec::new(),
+            has_moves: false,
+            fault: None,
+            variation_faults: Vec::new(),
+        };
+        let mut last = lexer.at;
+        loop {
+            let gap = lexer.at;
+            let Some(token) = lexer.next() else { break };
+            *items += usize::from(matches!(token, Token::Word(_)) || lexer.tag_of(token).is_some());
+            if *items > MAX_ITEMS {
+                return Err(format!(
+                    "the file is over the limit of {MAX_ITEMS} moves, tags and games"
+                ));
+            }
+            if game.ends_before(token, lexer, gap) {
+                lexer.at = lexer.start;
+                break;
+            }
+            last = lexer.start;
+            if matches!(token, Token::Result(_)) && game.outer.is_empty() {
+                break;
+            }
+            game.has_moves |= matches!(token, Token::Word(_));
+            if let Err(cause) = game.add(token, lexer) {
+                game.fail(matches!(token, Token::Word(_)), (last, cause));
+            }
         }
-        let has_moves = !tree[Tree::ROOT].children().is_empty();
+        if !game.outer.is_empty() {
+            game.fail(false, (last, "a variation has no closing `)`".into()));
+        }
+        Ok(game)
+    }
+
+    /// Whether `token`, which follows the layout from `gap` on, belongs to the next game.
+    fn ends_before(&self, token: Token<'_>, lexer: &Lexer<'_>, gap: usize) -> bool {
+        let has = |name: &[u8]| self.tree.tags.iter().any(|(seen, _)| seen.as_bytes() == name);
         match token {
-            Token::Tag { name, .. }
-                if has_moves
-                    || name == b"Event" && tree.tags.iter().any(|(name, _)| name == "Event") =>
-            {
-                lexer.at = lexer.start;
-                break;
+            Token::Tag { name, .. } => self.has_moves || name == b"Event" && has(name),
+            Token::BrokenTag => self.has_moves && lexer.opens_line(),
+            Token::Word(_) => {
+                self.outer.is_empty() && self.has_moves && restarts(&lexer.text[gap..lexer.start])
             }
-            Token::Tag { name, value } => {
-                let text =
-                    String::from_utf8_lossy(value).replace("\\\"", "\"").replace("\\\\", "\\");
-                if name.eq_ignore_ascii_case(b"FEN") {
-                    here.1 = parse_fen(&text).map_err(|error| error.to_string())?;
-                    let tags = std::mem::take(&mut tree.tags);
-                    tree = Tree::new(here.1.clone());
-                    tree.tags = tags;
-                } else if name.eq_ignore_ascii_case(b"Variant") && !tags::is_standard(value) {
-                    return Err(format!("the variant `{}` is not standard chess", excerpt(value)));
-                }
-                tree.tags.push((String::from_utf8_lossy(name).into(), text));
+            _ => false,
+        }
+    }
+
+    fn add(&mut self, token: Token<'_>, lexer: &Lexer<'_>) -> Result<(), String> {
+        match token {
+            Token::BrokenTag if self.has_moves => return Err("a `[` stands among the moves".into()),
+            Token::Tag { .. } | Token::BrokenTag => {
+                let named = lexer.tag_of(token).filter(|(name, _)| !name.is_empty());
+                named.map_or(Ok(()), |(name, value)| self.tag(name, value))?
             }
-            Token::Word(_)
-                if outer.is_empty() && has_moves && restarts(&lexer.text[gap..lexer.start]) =>
-            {
-                lexer.at = lexer.start;
-                break;
-            }
-            Token::Word(word) => {
-                let m = parse_move(&here.1, word)
-                    .map_err(|cause| format!("`{}` {cause}", excerpt(word)))?;
-                if ply(&here.1).saturating_sub(ply(tree.start())) >= MAX_PLIES as u32 {
-                    return Err(format!("a line is over the limit of {MAX_PLIES} half-moves"));
-                }
-                before = Some(here.clone());
-                here.0 = tree.add(here.0, m);
-                here.1.play_unchecked(m);
-            }
+            Token::Word(word) => self.play(word)?,
             Token::Comment(text) => {
-                let comment = &mut tree[here.0].comment;
-                for word in String::from_utf8_lossy(text).split_whitespace() {
+                let Some((node, _)) = self.branch.here else { return Ok(()) };
+                let comment = &mut self.tree[node].comment;
+                for word in decode(text).split_whitespace() {
                     comment.extend([if comment.is_empty() { "" } else { " " }, word]);
                 }
             }
-            Token::Open if outer.len() == MAX_NESTING => {
+            Token::Open if self.outer.len() == MAX_NESTING => {
                 return Err(format!("variations nest past the limit of {MAX_NESTING}"));
             }
             Token::Open => {
-                let fork = before.take().ok_or("a variation opens before any move")?;
-                outer.push((std::mem::replace(&mut here, fork.clone()), fork));
+                // A variation that comes before any move is another first move.
+                let here = self.branch.before.clone().or_else(|| self.branch.here.clone());
+                let inner = Branch { here, before: None, first_node: self.tree.size() };
+                self.outer.push(std::mem::replace(&mut self.branch, inner));
             }
-            Token::Close => {
-                let (after, fork) = outer.pop().ok_or("`)` closes no variation")?;
-                (here, before) = (after, Some(fork));
-            }
-            Token::Result(_) if outer.is_empty() => break,
+            Token::Close => self.branch = self.outer.pop().ok_or("`)` closes no variation")?,
             Token::Result(_) => {}
-            Token::BrokenTag => return Err("a tag should read [Name \"value\"]".into()),
             Token::Unclosed => return Err("a comment has no closing `}`".into()),
         }
+        Ok(())
     }
-    if outer.is_empty() { Ok(tree) } else { Err("a variation has no closing `)`".into()) }
+
+    fn tag(&mut self, name: &[u8], value: &[u8]) -> Result<(), String> {
+        let text = decode(value).replace("\\\"", "\"").replace("\\\\", "\\");
+        self.tree.tags.push((decode(name).into(), text.clone()));
+        if name.eq_ignore_ascii_case(b"FEN") && !text.trim().is_empty() {
+            let start = parse_fen(&text).map_err(|error| error.to_string())?;
+            let tags = std::mem::take(&mut self.tree.tags);
+            self.tree = Tree::new(start.clone());
+            self.tree.tags = tags;
+            self.branch = Branch { here: Some((Tree::ROOT, start)), ..Branch::default() };
+            self.outer.clear();
+        } else if name.eq_ignore_ascii_case(b"Variant") && !tags::is_standard(value.trim_ascii()) {
+            return Err(format!("the variant `{}` is not standard chess", excerpt(value)));
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, word: &[u8]) -> Result<(), String> {
+        self.branch.before = self.branch.here.take();
+        let Some((node, mut position)) = self.branch.before.clone() else { return Ok(()) };
+        let m = match parse_move(&position, word) {
+            Err(MoveError::Null) => return Ok(()),
+            m => m.map_err(|cause| format!("`{}` {cause}", excerpt(decode(word).as_bytes())))?,
+        };
+        if ply(&position).saturating_sub(ply(self.tree.start())) >= MAX_PLIES as u32 {
+            return Err(format!("a line is over the limit of {MAX_PLIES} half-moves"));
+        }
+        position.play_unchecked(m);
+        self.branch.here = Some((self.tree.add(node, m), position));
+        Ok(())
+    }
+
+    /// A bad move in a variation costs that variation. Any other fault costs the game.
+    fn fail(&mut self, is_move: bool, fault: Fault) {
+        if is_move && !self.outer.is_empty() {
+            self.tree.truncate(self.branch.first_node);
+            self.variation_faults.push(fault);
+        } else {
+            self.fault.get_or_insert(fault);
+        }
+        (self.branch.here, self.branch.before) = (None, None);
+    }
 }
 
 /// Whether the text before a move puts it first on a line, as White's move 1.
 fn restarts(gap: &[u8]) -> bool {
-    gap.trim_ascii_end().strip_suffix(b"1.").is_some_and(|before| before.ends_with(b"\n"))
+    gap.trim_ascii_end().strip_suffix(b"1.").is_some_and(|before| {
+        matches!(before.iter().rfind(|c| !b" \t".contains(c)), Some(b'\n' | b'\r'))
+    })
+}
+
+/// Finds the lines of offsets that are asked for in order.
+struct LineCounter<'a> {
+    text: &'a [u8],
+    newline: u8,
+    offset: usize,
+    line: u64,
+}
+
+impl LineCounter<'_> {
+    fn new(text: &[u8]) -> LineCounter<'_> {
+        let newline = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+        LineCounter { text, newline, offset: 0, line: 1 }
+    }
+
+    fn at(&mut self, offset: usize) -> u64 {
+        let passed = &self.text[std::mem::replace(&mut self.offset, offset)..offset];
+        self.line += memchr::memchr_iter(self.newline, passed).count() as u64;
+        self.line
+    }
 }
 
 #[cfg(test)]
@@ -159,6 +319,35 @@ mod tests {
             lines("1. e4 e5 (1... e6 (1... d6) 2. d4 (2. Nf3)) (1... c5) 2. Nf3 *"),
             ["1. e4 e5 2. Nf3", "1. e4 e6 2. d4", "1. e4 e6 2. Nf3", "1. e4 d6", "1. e4 c5"]
         );
+    }
+
+    #[test]
+    fn a_line_ends_at_a_null_move() {
+        assert_eq!(
+            lines("1. e4 e5 2. Nf3 (2. -- Qh4 (2... d5)) Nc6 3. Z0 (3. Bb5) Nf6 (3... a6) *"),
+            ["1. e4 e5 2. Nf3 Nc6 3. Bb5"]
+        );
+    }
+
+    #[test]
+    fn a_fault_costs_its_game_or_its_variation_and_no_more() {
+        for (bad, kept) in [
+            ("1. d4 d5 2. Ke3 (2. c4) e6 1-0", None),
+            ("1. d4 {oops d5 1/2", None),
+            ("1. d4 (1. c4 d5 1-0", None),
+            ("1. d4 ) d5 1-0", None),
+            ("[Variant \"Atomic\"] 1. d4 1-0", None),
+            ("[FEN \"8/8\"] 1. d4 1-0", None),
+            ("1. d4 (1. c4 e5 (1... c5) 2. Sf3 d6) (1. b3) d5 1-0", Some("1. d4 d5,1. b3,")),
+        ] {
+            let pgn = format!("1. e4 *\n[Event \"bad\"] {bad}\n[Event \"good\"] 1. g3 *");
+            let read = Collection::read(pgn.as_bytes()).unwrap();
+            let lines = read.trees.iter().flat_map(Tree::lines).map(|line| format!("{line},"));
+            assert_eq!(lines.collect::<String>(), format!("1. e4,{}1. g3,", kept.unwrap_or("")));
+            let skipped: Vec<_> =
+                read.skipped.iter().map(|one| (one.game, one.line, one.is_variation)).collect();
+            assert_eq!(skipped, [(2, 2, kept.is_some())], "{bad}");
+        }
     }
 
     #[test]

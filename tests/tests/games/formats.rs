@@ -138,3 +138,94 @@ fn bad_sources_and_settings_name_the_cause() {
     sandbox.ok(&["ingest", "a.pgn"]);
     sandbox.fails(&["ingest", "a.pgn", "--max-ply", "20"], "keeps 30 half-moves");
 }
+
+fn fixture(name: &str) -> String {
+    format!("{}/fixtures/files/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+#[test]
+fn files_from_clubs_and_tournaments_lose_no_game() {
+    for (name, expected) in [
+        ("draw-spellings.pgn", 3),
+        ("joined-symbols.pgn", 3),
+        ("broken-other-tag.pgn", 1),
+        ("result-in-braces.pgn", 1),
+        ("clock-periods.pgn", 1),
+        ("deflate64.zip", 50),
+    ] {
+        let (sandbox, file) = (Sandbox::default(), fixture(name));
+        let read = sandbox.json(&["ingest", &file, "--min-games", "1"]);
+        assert_eq!((&read["games"], &read["skipped"]), (&json!(expected), &json!({})), "{name}");
+        let output = sandbox.command(&["book", "convert", &file, "a.epd"]).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{name}: {output:?}");
+        let classical = games(&sandbox.json(&["query", "--speeds", "classical"]));
+        assert_eq!(classical, u64::from(name == "clock-periods.pgn"), "{name}");
+    }
+}
+
+#[test]
+fn books_roots_and_pins_come_out_of_any_archive_and_name_their_bad_games() {
+    let sandbox = Sandbox::default();
+    let text = "1. e4 c5 2. Nf3 (2. -- d6) d6 1-0\n\n1. d4 Ke7 1-0\n\n1. c4 e5 1/2\n";
+    sandbox.write("games.pgn", "1. e4 c5 2. Nf3 d6 1-0\n1. c4 e5 1/2\n");
+    sandbox.ok(&["book", "convert", "games.pgn", "clean.epd"]);
+    sandbox.write("plain.pgn", text);
+    let tar = ["-czf", "a.tgz", "plain.pgn"];
+    assert!(
+        Command::new("tar").args(tar).current_dir(sandbox.path("")).status().unwrap().success()
+    );
+    let others = [("plain.pgn", text.into()), ("a.tgz", sandbox.read("a.tgz"))];
+    for (name, bytes) in packed(text.as_bytes()).into_iter().chain(others) {
+        sandbox.write(name, bytes);
+        let build = ["build", "--strategy", "almanac", "--games", "games.pgn", "--out", "out"];
+        for command in [
+            &["book", "convert", name, "book.epd"][..],
+            &["book", "show", "clean.epd", "--roots", name],
+            &[&build[..], &["--pin", name]].concat(),
+        ] {
+            let output = sandbox.command(command).output().unwrap();
+            let said = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.success(), "{command:?}: {said}");
+            let warning = "line 3: `Ke7` is not legal there; game 2 is skipped";
+            assert_eq!(said.matches(warning).count(), 1, "{command:?}: {said}");
+        }
+        assert_eq!(sandbox.read("book.epd"), sandbox.read("clean.epd"), "{name}");
+    }
+    sandbox.write("roots.zst", zstd::encode_all(&sandbox.read("clean.epd")[..], 1).unwrap());
+    sandbox.ok(&["book", "show", "clean.epd", "--roots", "roots.zst"]);
+}
+
+#[test]
+fn a_sound_file_that_is_not_read_is_named_with_the_true_cause() {
+    let sandbox = Sandbox::default();
+    let mut long = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    long.window_log(28).unwrap();
+    long.write_all(b"1. e4 1-0").and_then(|()| long.flush()).unwrap();
+    let unread = [
+        ("a.7z", b"7z\xBC\xAF\x27\x1C".to_vec(), "does not open 7z"),
+        ("b.pgn.xz", b"\xFD7zXZ\0".to_vec(), "does not open xz"),
+        ("c.zst", long.finish().unwrap(), "--long=31"),
+        ("d.cbv", vec![8, 0], "ChessBase"),
+    ];
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes, cause) in unread.iter().chain([&("e.pgn", b"1. e4 1-0".to_vec(), "")]) {
+        let path = format!("all/{name}");
+        sandbox.write(&path, bytes);
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+        if !cause.is_empty() {
+            sandbox.fails(&["ingest", &path], cause);
+            sandbox.fails(&["book", "show", &path], cause);
+        }
+    }
+    sandbox.write("all.zip", zip.finish().unwrap().into_inner());
+    for source in ["all", "all.zip"] {
+        let read = sandbox.json(&["ingest", source]);
+        assert_eq!(read["games"], 1, "{read}");
+        for (place, (name, _, cause)) in unread.iter().enumerate() {
+            let warning = read["warnings"][place].as_str().unwrap();
+            assert!(warning.contains(name) && warning.contains(cause), "{warning}");
+            assert!(!warning.contains("damaged"), "{warning}");
+        }
+    }
+}

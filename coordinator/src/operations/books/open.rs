@@ -5,7 +5,7 @@ use std::path::Path;
 use bytesize::ByteSize;
 use shakmaty::Chess;
 use tabiya_shared::{
-    book::{self, Book, Document, Format, Roots},
+    book::{self, Book, BookError, Document, Format, Roots},
     json,
     keys::Keys,
     line::Line,
@@ -18,6 +18,7 @@ use super::render::{KEYS_NOTE, KeysNote};
 use crate::{
     error::{Error, Kind, Result},
     files,
+    operations::source::{Unpacked, format_by_content},
 };
 
 /// What the costliest commands take for an entry beyond reading it, with a margin: for one whose
@@ -84,23 +85,37 @@ pub fn load(path: &Path, keys: &Keys) -> Result<Book> {
 /// Reads the book at `path` without looking for its positions, which is enough to probe it.
 pub(crate) fn parse(path: &Path) -> Result<Document> {
     let here = |cause| Error::from(cause).at(path.display());
-    Document::parse(Format::of(path).map_err(here)?, &files::read(path)?).map_err(here)
+    let file = Unpacked::read(path)?;
+    let format = file.format.ok_or(BookError::UnknownFormat).map_err(here)?;
+    let document = Document::parse(format, &file.bytes).map_err(here)?;
+    warn(file.warnings(document.skipped()));
+    Ok(document)
 }
 
 /// The ends of the lines of a PGN file, or the positions of any other file as EPD.
 pub fn read_roots(path: &Path) -> Result<Vec<Line>> {
-    let bytes = files::read(path)?;
-    let roots = match Format::of(path) {
-        Ok(Format::Pgn) => pgn_lines(&bytes),
-        _ => book::read_positions(&bytes).map_err(Error::from),
+    let file = Unpacked::read(path)?;
+    let roots = match file.format.or_else(|| format_by_content(&file.bytes)) {
+        Some(Format::Pgn) => lines_of(&file),
+        _ => book::read_positions(&file.bytes).map_err(Error::from),
     };
     roots.map_err(|error| error.at(path.display()))
 }
 
-/// The line to the end of each variation.
-pub(crate) fn pgn_lines(pgn: &[u8]) -> Result<Vec<Line>> {
+/// The line to the end of each variation of a PGN file.
+pub(crate) fn pgn_lines(path: &Path) -> Result<Vec<Line>> {
+    lines_of(&Unpacked::of(path, files::read(path)?, files::MAX_BYTES)?)
+}
+
+fn warn(warnings: Vec<String>) {
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+}
+
+fn lines_of(file: &Unpacked) -> Result<Vec<Line>> {
+    let (games, warnings) = file.games()?;
+    warn(warnings);
     let (mut lines, mut plies) = (Vec::new(), 0);
-    for line in Tree::read(pgn).map_err(Error::invalid)?.iter().flat_map(Tree::lines) {
+    for line in games.trees.iter().flat_map(Tree::lines) {
         plies += line.moves.len();
         if lines.len() == MAX_LINES || plies > MAX_PLIES_IN_ALL {
             return Err(Kind::Limit.error(format!(

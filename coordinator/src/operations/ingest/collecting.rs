@@ -1,19 +1,29 @@
 //! Joins the parsed slices of one source, in order.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use rustc_hash::FxHashMap;
 use tabiya_proto::games::ParsedSlice;
 use tabiya_shared::{
     games::{Digest, GameId, SourceId, openings::Opening},
     line::Line,
-    pgn::{Ending, GameStream, Selection},
+    pgn::{Ending, GameStream, Selection, Skip},
     text::excerpt,
 };
 
-use super::{Ingested, SkippedGame};
-use crate::error::{Error, Kind, Result};
+use super::{
+    Ingested, SkippedGame,
+    download::checkpoint::{Checkpoint, MAX_COPIES, Offset},
+};
+use crate::{
+    error::{Error, Kind, Result},
+    progress::Progress,
+};
 
 /// The most names of openings in one source, however many tables an archive holds.
 const MAX_OPENINGS: usize = 200_000;
+
+/// The most faulty games of a source that are named besides the first for each reason.
+const MAX_NAMED: usize = 100;
 
 /// The state of one source while it is read.
 pub struct Collector<'a> {
@@ -25,6 +35,9 @@ pub struct Collector<'a> {
     /// How often each game with no Lichess id has come.
     copies: FxHashMap<GameId, u32>,
     most_unnamed: usize,
+    progress: &'a Progress,
+    /// Faulty games that have been named as they came.
+    named: usize,
     /// How many more games are wanted.
     pub room: u64,
     pub report: Ingested,
@@ -41,6 +54,7 @@ impl<'a> Collector<'a> {
         selection: &Selection,
         room: u64,
         most_unnamed: usize,
+        progress: &'a Progress,
     ) -> Collector<'a> {
         Collector {
             name,
@@ -49,10 +63,36 @@ impl<'a> Collector<'a> {
             place: (name.into(), 0, 0),
             copies: FxHashMap::default(),
             most_unnamed,
+            progress,
+            named: 0,
             room,
             report: Ingested::default(),
             openings: Vec::new(),
         }
+    }
+
+    /// What [`resume`](Collector::resume) needs in order to go on from `offset`, which is where
+    /// the last slice ended. There is none if anything before it is lost or left out.
+    pub fn checkpoint(&self, offset: Offset) -> Option<Checkpoint> {
+        let is_whole = self.room > 0 && self.report.warnings.is_empty();
+        let pending =
+            self.stream.pending().filter(|_| is_whole && self.copies.len() <= MAX_COPIES)?;
+        let mut checkpoint = Checkpoint::new(offset, self.place.1, self.place.2);
+        checkpoint.pending = BASE64_STANDARD.encode(pending);
+        checkpoint.copies.extend(self.copies.iter().map(|(&id, &nth)| (id.0, nth)));
+        Some(checkpoint)
+    }
+
+    pub fn resume(&mut self, checkpoint: Checkpoint, report: Ingested) -> Result<()> {
+        self.stream.push(&BASE64_STANDARD.decode(checkpoint.pending).map_err(Error::invalid)?);
+        (self.place.1, self.place.2) = (checkpoint.games, checkpoint.lines);
+        self.copies.extend(checkpoint.copies.into_iter().map(|(id, nth)| (GameId(id), nth)));
+        self.report = report;
+        Ok(())
+    }
+
+    pub fn unread(&mut self, cause: &str) {
+        self.report.warnings.push(format!("{} is not read: {cause}", self.place.0));
     }
 
     pub fn member(&mut self, member: &str, keep: Keep<'_>) -> Result<()> {
@@ -82,7 +122,10 @@ impl<'a> Collector<'a> {
 
     /// The text stops here.
     pub fn end(&mut self, damage: Option<String>, keep: Keep<'_>) -> Result<()> {
-        self.stream.end(Ending::EndOfInput);
+        match damage {
+            Some(_) => self.stream.cut_off(),
+            None => self.stream.end(Ending::EndOfInput),
+        }
         self.drain(keep)?;
         let (file, games, _) = &self.place;
         self.report
@@ -103,7 +146,12 @@ impl<'a> Collector<'a> {
             }
             *games += 1;
             if let Some(reason) = skip {
-                *self.report.skipped.entry(reason).or_default() += 1;
+                let count = self.report.skipped.entry(reason).or_default();
+                *count += 1;
+                if *count > 1 && is_fault(reason) && self.named < MAX_NAMED {
+                    self.named += 1;
+                    self.progress.note(format!("{file}: game {games} is skipped as {reason}"));
+                }
                 if let Some(first) = parsed.first.remove(&reason) {
                     let game = SkippedGame {
                         source: file.clone(),
@@ -131,4 +179,10 @@ impl<'a> Collector<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether a game that is skipped for `reason` is one that its owner could mend.
+fn is_fault(reason: Skip) -> bool {
+    use Skip::*;
+    !matches!(reason, Variant | FenStart | NoMoves | NoResult | Bot | OtherPlayer)
 }

@@ -33,10 +33,10 @@ pub struct Outcome {
     pub games: BTreeMap<SourceId, u64>,
 }
 
-/// Games, and the sources that are read to their end once those are in.
+/// Games, and the sources that are read to their end, or to a checkpoint, once those are in.
 struct Batch {
     digests: Digests,
-    finished: Vec<(String, SourceRecord)>,
+    finished: BTreeMap<String, SourceRecord>,
 }
 
 /// Indexes a batch as a job.
@@ -182,11 +182,12 @@ impl Plan<'_> {
             if room == 0 {
                 break;
             }
-            let stamp = match events.recv() {
-                Ok(Event::Source { stamp }) => stamp,
+            let last_report =
+                || record.complete.clone().map(|(_, report)| report).unwrap_or_default();
+            let (stamp, resumed) = match events.recv() {
+                Ok(Event::Source { stamp, resumed }) => (stamp, resumed),
                 Ok(_) => {
-                    let report =
-                        record.complete.clone().map(|(_, report)| report).unwrap_or_default();
+                    let report = last_report();
                     outcome.games.insert(record.id, report.games);
                     outcome.total.add(report);
                     continue;
@@ -199,18 +200,22 @@ impl Plan<'_> {
                 &self.selection,
                 room,
                 self.memory.unnamed_games,
+                progress,
             );
+            if let Some(checkpoint) = resumed {
+                collector.resume(*checkpoint, last_report())?;
+            }
             // A source is listed before any game of it is committed, and not at all if it has none.
             let mut listed = !self.lasting;
-            let mut keep = |digest: Digest<'_>| {
-                if !std::mem::replace(&mut listed, true) {
-                    store.sources()?.put(&source.name, record)?;
-                }
-                batcher.add(digest)
-            };
-            let mut ended = false;
+            let (mut ended, mut reached) = (false, None);
             while !ended && collector.room > 0 {
                 let Ok(event) = events.recv() else { return Ok(None) };
+                let mut keep = |digest: Digest<'_>| {
+                    if !std::mem::replace(&mut listed, true) {
+                        store.sources()?.put(&source.name, record)?;
+                    }
+                    batcher.add(digest)
+                };
                 match event {
                     Event::Member(name) => collector.member(&name, &mut keep)?,
                     Event::Slice(ticket, bytes) => {
@@ -218,6 +223,14 @@ impl Plan<'_> {
                         progress.advance(bytes);
                         done.send(()).ok();
                     }
+                    Event::Resumable(offset) if self.lasting && collector.report.games > 0 => {
+                        let Some(checkpoint) = collector.checkpoint(offset) else { continue };
+                        reached = Some((checkpoint.to_stamp(), collector.report.clone()));
+                        let record = SourceRecord { complete: reached.clone(), ..record.clone() };
+                        batcher.batch.finished.insert(source.name.clone(), record);
+                    }
+                    Event::Resumable(_) => {}
+                    Event::Unread(cause) => collector.unread(&cause),
                     Event::Openings(table) => collector.openings(&table)?,
                     Event::End(damage) => {
                         collector.end(damage, &mut keep)?;
@@ -243,17 +256,18 @@ impl Plan<'_> {
             if self.lasting && report.games + report.openings > 0 {
                 let complete = stamp
                     .filter(|_| room > 0 && report.warnings.is_empty())
-                    .map(|stamp| (stamp, report.clone()));
+                    .map(|stamp| (stamp, report.clone()))
+                    .or(reached.filter(|_| !ended));
                 let record =
                     SourceRecord { complete: None, openings: report.openings, ..record.clone() };
                 if !openings.is_empty() {
                     store.sources()?.put(&source.name, &record)?;
                     store.replace_openings(&BTreeSet::from([record.id]), openings)?;
                 }
-                batcher.batch.finished.push((
+                batcher.batch.finished.insert(
                     source.name.clone(),
                     SourceRecord { complete, is_lacking: false, ..record },
-                ));
+                );
             }
             outcome.games.insert(record.id, report.games);
             outcome.total.add(report);
@@ -262,7 +276,7 @@ impl Plan<'_> {
     }
 
     fn empty_batch(&self) -> Batch {
-        Batch { digests: Digests::new(self.selection.plies), finished: Vec::new() }
+        Batch { digests: Digests::new(self.selection.plies), finished: BTreeMap::new() }
     }
 }
 

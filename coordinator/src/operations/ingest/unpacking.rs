@@ -1,18 +1,19 @@
-//! Opens whatever compression a source has, known by its first bytes and not by its name.
+//! Cuts what a source holds into slices of PGN and tables of openings.
 
 use std::{
     fs::File,
-    io::{self, BufReader, Cursor, Read, Seek},
+    io::{self, Cursor, Read},
     path::Path,
 };
 
 use bytes::Bytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use tabiya_shared::games::openings;
 
-use crate::operations::source;
-
-/// Archives within archives.
-const MAX_DEPTH: usize = 4;
+use crate::operations::source::{
+    self,
+    archive::{self, Visitor},
+};
 
 /// Ten times the table of all the openings that Lichess names.
 const MAX_TABLE_BYTES: usize = 8 << 20;
@@ -28,7 +29,7 @@ const PZSTD_MARK: &[u8] = b"\x50\x2A\x4D\x18\x04\0\0\0";
 
 /// Takes what a source holds. An error from it stops the reading.
 pub trait Sink {
-    /// A file of a zip archive begins.
+    /// A file of an archive begins.
     fn member(&mut self, name: &str) -> io::Result<()>;
     /// The next piece of PGN, plain or as a Zstandard frame.
     fn slice(&mut self, slice: Bytes, compressed: bool) -> io::Result<()>;
@@ -36,41 +37,46 @@ pub trait Sink {
     fn openings(&mut self, table: Vec<u8>) -> io::Result<()>;
     /// Room for a zip archive, which is read from its end.
     fn spool(&mut self) -> io::Result<File>;
+    /// A slice that is the source's next bytes as they are, so that reading could go on after it.
+    fn verbatim(&mut self, slice: Bytes, compressed: bool) -> io::Result<()> {
+        self.slice(slice, compressed)
+    }
+    /// The file that began last is of a kind that is not read.
+    fn unread(&mut self, cause: io::Error) -> io::Result<()> {
+        Err(cause)
+    }
 }
 
 /// Hands `sink` all that can be read of `input`, even if an error follows.
 pub fn unpack(input: &mut dyn Read, sink: &mut dyn Sink, depth: usize) -> io::Result<()> {
-    if depth > MAX_DEPTH {
-        return Err(io::Error::other(format!("archives nest past the limit of {MAX_DEPTH}")));
-    }
     let mut start = Vec::new();
-    if let Err(cause) = input.take(4096).read_to_end(&mut start) {
-        sink.slice(start.into(), false)?;
-        return Err(cause);
+    input.take(PZSTD_MARK.len() as u64).read_to_end(&mut start)?;
+    let mut whole = start.as_slice().chain(input);
+    if start == PZSTD_MARK && depth == 0 {
+        frames(&mut whole, sink)
+    } else {
+        archive::walk(&mut whole, &mut Slicer(sink), depth)
     }
-    let mut whole = BufReader::with_capacity(64 << 10, start.as_slice().chain(input));
-    match start.as_slice() {
-        start if start.starts_with(PZSTD_MARK) && depth == 0 => frames(&mut whole, sink),
-        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-            unpack(&mut zstd::Decoder::with_buffer(whole)?, sink, depth + 1)
-        }
-        [0x1F, 0x8B, ..] => {
-            unpack(&mut flate2::bufread::MultiGzDecoder::new(whole), sink, depth + 1)
-        }
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
-            unpack(&mut bzip2::bufread::MultiBzDecoder::new(whole), sink, depth + 1)
-        }
-        [b'P', b'K', 3, 4, ..] => {
-            let mut file = sink.spool()?;
-            io::copy(&mut whole, &mut file)?;
-            members(file, sink, depth + 1)
-        }
-        [0xFD, b'7', b'z', b'X', b'Z', ..]
-        | [b'7', b'z', 0xBC, 0xAF, ..]
-        | [b'R', b'a', b'r', b'!', 0x1A, ..] => {
-            Err(io::Error::other("xz, 7z and rar archives are not read; unpack it first"))
-        }
-        start if openings::is_table(start) => {
+}
+
+/// The same for the part of a source that follows a [verbatim](Sink::verbatim) slice.
+pub fn unpack_rest(input: &mut dyn Read, sink: &mut dyn Sink, compressed: bool) -> io::Result<()> {
+    if compressed { frames(input, sink) } else { slices(input, |text| sink.verbatim(text, false)) }
+}
+
+struct Slicer<'a>(&'a mut dyn Sink);
+
+impl Visitor for Slicer<'_> {
+    fn wants(&self, name: &Path) -> bool {
+        source::is_wanted(name)
+    }
+
+    fn member(&mut self, name: &str) -> io::Result<()> {
+        self.0.member(name)
+    }
+
+    fn file(&mut self, start: &[u8], whole: &mut dyn Read, depth: usize) -> io::Result<()> {
+        if openings::is_table(start) {
             let mut table = Vec::new();
             if whole.take(MAX_TABLE_BYTES as u64 + 1).read_to_end(&mut table)? > MAX_TABLE_BYTES {
                 let limit = MAX_TABLE_BYTES >> 20;
@@ -78,21 +84,31 @@ pub fn unpack(input: &mut dyn Read, sink: &mut dyn Sink, depth: usize) -> io::Re
                     "a table of openings is over the limit of {limit} MiB"
                 )));
             }
-            sink.openings(table)
+            return self.0.openings(table);
         }
-        _ => slices(
-            &mut encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).build(whole),
-            sink,
-        ),
+        let is_utf16 = matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+        if depth == 0 && !is_utf16 {
+            return unpack_rest(whole, self.0, false);
+        }
+        let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(whole);
+        slices(&mut text, |text| self.0.slice(text, false))
+    }
+
+    fn unread(&mut self, cause: io::Error) -> io::Result<()> {
+        self.0.unread(cause)
+    }
+
+    fn spool(&mut self) -> io::Result<File> {
+        self.0.spool()
     }
 }
 
-fn slices(text: &mut dyn Read, sink: &mut dyn Sink) -> io::Result<()> {
+fn slices(text: &mut dyn Read, mut take: impl FnMut(Bytes) -> io::Result<()>) -> io::Result<()> {
     loop {
         let mut slice = Vec::with_capacity(SLICE_BYTES as usize);
         let outcome = text.take(SLICE_BYTES).read_to_end(&mut slice);
         if !slice.is_empty() {
-            sink.slice(slice.into(), false)?;
+            take(slice.into())?;
         }
         if outcome? < SLICE_BYTES as usize {
             return Ok(());
@@ -113,38 +129,15 @@ fn frames(input: &mut dyn Read, sink: &mut dyn Sink) -> io::Result<()> {
             let whole = input.take(length.into()).read_to_end(&mut frame)? == length as usize;
             // A frame holds four windows of text, and this byte gives a window of at most 8 MiB.
             if whole && frame.get(17).is_some_and(|&window| window <= 13 << 3) {
-                sink.slice(frame.into(), true)?;
+                sink.verbatim(frame.into(), true)?;
                 continue;
             }
         }
         return if frame.is_empty() {
             Ok(())
         } else {
-            slices(&mut zstd::Decoder::new(Cursor::new(frame).chain(input))?, sink)
+            let mut text = zstd::Decoder::new(Cursor::new(frame).chain(input))?;
+            slices(&mut text, |text| sink.slice(text, false)).map_err(archive::explain_zstd)
         };
     }
-}
-
-fn members(mut file: File, sink: &mut dyn Sink, depth: usize) -> io::Result<()> {
-    let mut read = |name: String, member: &mut dyn Read| {
-        if !source::is_wanted(Path::new(&name)) {
-            return Ok(());
-        }
-        sink.member(&name)?;
-        unpack(member, sink, depth)
-    };
-    if let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(&file)) {
-        for place in 0..archive.len() {
-            let mut member = archive.by_index(place)?;
-            read(member.name().to_owned(), &mut member)?;
-        }
-        return Ok(());
-    }
-    // The list of files is at the end, so a cut archive can only be read from the front.
-    file.rewind()?;
-    let mut front = BufReader::new(file);
-    while let Some(mut member) = zip::read::read_zipfile_from_stream(&mut front)? {
-        read(member.name().to_owned(), &mut member)?;
-    }
-    Err(io::Error::other("the zip archive's list of files is missing"))
 }

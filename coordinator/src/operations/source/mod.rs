@@ -1,5 +1,8 @@
 //! Where games come from.
 
+pub(crate) mod archive;
+mod unpacked;
+
 use std::{
     io,
     path::{Path, PathBuf},
@@ -8,6 +11,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Kind, Result};
+pub(crate) use unpacked::{Unpacked, format_by_content};
 
 /// One stream of PGN, plain or compressed, or of opening names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,16 +34,18 @@ pub enum Location {
     Stdin,
 }
 
-/// The endings of the files that are read from a folder or a zip archive.
-const ENDINGS: [&str; 7] = ["pgn", "zst", "zstd", "gz", "bz2", "zip", "tsv"];
+/// The endings of the files that are read from a folder or an archive, besides other archives.
+const ENDINGS: [&str; 2] = ["pgn", "tsv"];
 
-/// Whether a file that was not named by itself should be read.
+/// Whether a file that was not named by itself should be read, or else be named as unreadable.
 pub(crate) fn is_wanted(path: &Path) -> bool {
-    let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !hidden
-        && path
-            .extension()
-            .is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    let is_read =
+        [&ENDINGS[..], &archive::ENDINGS].iter().any(|any| archive::has_ending(path, any));
+    !is_hidden(path) && (is_read || archive::is_unread(path))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// The sources that a user means by files, folders, URLs and `-`. Each file of a folder is one.
@@ -85,7 +91,7 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
         return Err(Kind::NotFound.error(format!(
             "the folder {} has no file that ends in .{}",
             path.display(),
-            ENDINGS.join(", .")
+            [&ENDINGS[..], &archive::ENDINGS].concat().join(", .")
         )));
     }
     Ok(found)

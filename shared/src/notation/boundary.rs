@@ -6,19 +6,23 @@
 
 use memchr::{memchr, memrchr};
 
+use super::result;
+
 pub(super) const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// The most bytes that a result takes, with the space before it.
+const LONGEST_RESULT: usize = 16;
 
 /// Whether `text` ends in a result that is a word of its own.
 pub(super) fn ends_in_result(text: &[u8]) -> bool {
     let text = text.trim_ascii_end();
-    [&b"1-0"[..], b"0-1", b"1/2-1/2", b"*"]
-        .iter()
-        .filter_map(|result| text.strip_suffix(*result))
-        .any(|before| before.last().is_some_and(u8::is_ascii_whitespace))
+    let end = &text[text.len().saturating_sub(LONGEST_RESULT)..];
+    let space = end.iter().rposition(u8::is_ascii_whitespace);
+    space.is_some_and(|space| result::parse(&end[space + 1..]).is_some())
 }
 
 /// Whether a game begins with the line at `start`.
-pub(super) fn is_boundary(text: &[u8], start: usize) -> bool {
+pub(crate) fn is_boundary(text: &[u8], start: usize) -> bool {
     let line = &text[start..];
     let Some(tag) = line.strip_prefix(BOM).unwrap_or(line).strip_prefix(b"[") else { return false };
     let name = tag.iter().take_while(|c| c.is_ascii_alphanumeric()).count();
@@ -39,12 +43,12 @@ fn all(text: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 /// The first boundary in `text`, which begins within a game.
-pub(super) fn find(text: &[u8]) -> Option<usize> {
+pub(crate) fn find(text: &[u8]) -> Option<usize> {
     all(text).next()
 }
 
 /// The first boundary in `text`, which may begin anywhere, even among a game's tags.
-pub(super) fn find_from_anywhere(text: &[u8]) -> Option<usize> {
+pub(crate) fn find_from_anywhere(text: &[u8]) -> Option<usize> {
     let first_line = memchr(b'\n', text)? + 1;
     let lines = &text[first_line..];
     all(lines).find(|&start| !follows_remark(lines, start)).map(|start| first_line + start)
@@ -52,7 +56,7 @@ pub(super) fn find_from_anywhere(text: &[u8]) -> Option<usize> {
 
 /// Whether the tag at `start`, which follows other tags, begins another game.
 #[inline]
-pub(super) fn parts_tags(text: &[u8], start: usize) -> bool {
+pub(crate) fn parts_tags(text: &[u8], start: usize) -> bool {
     let before = &text[..start];
     let before = before.strip_suffix(BOM).unwrap_or(before);
     before.ends_with(b"\n")

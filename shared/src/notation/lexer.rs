@@ -1,20 +1,23 @@
 //! Cuts PGN into tokens. Only layout, move numbers and annotation signs are passed over: any other
 //! text comes out as a token, so that a reader can refuse it.
 
-use memchr::{memchr, memchr2, memchr3, memrchr2};
-use shakmaty::{Color, KnownOutcome, Outcome};
+use memchr::{memchr2, memchr3, memrchr2};
+use shakmaty::Outcome;
 
-use super::boundary::{self, BOM};
-use crate::notation::Written;
+use super::{
+    Written,
+    boundary::{self, BOM},
+    characters, is_null, result,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Token<'a> {
+pub(crate) enum Token<'a> {
     /// The value still has its escapes.
     Tag {
         name: &'a [u8],
         value: &'a [u8],
     },
-    /// A line that opens like a tag and is none.
+    /// Text that opens like a tag and lacks its quotes or its bracket. See [`Lexer::tag_of`].
     BrokenTag,
     /// Text that stands where a move should.
     Word(&'a [u8]),
@@ -26,16 +29,29 @@ pub(super) enum Token<'a> {
     Result(Outcome),
 }
 
-pub(super) struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     pub text: &'a [u8],
     /// Where the last token began.
     pub start: usize,
     /// Where the next is looked for.
     pub at: usize,
+    /// Whether `;` and `%` hide the rest of their line, as they do in a file.
+    pub has_line_comments: bool,
 }
 
-/// Typographic stand-ins for a space or dots.
-const WIDE_SPACES: [&[u8]; 3] = [BOM, "\u{A0}".as_bytes(), "…".as_bytes()];
+/// How nearly every move ends, and no annotator's sign that begins with a letter.
+const ENDS_MOVE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = matches!(byte as u8, b'1'..=b'8' | b'+' | b'#' | b'O');
+        byte += 1;
+    }
+    table
+};
+
+/// Looking no further than this for a result keeps the work linear.
+const LONGEST_MOVE: usize = 16;
 
 const ENDS_WORD: [bool; 256] = {
     let mut table = [false; 256];
@@ -49,7 +65,7 @@ const ENDS_WORD: [bool; 256] = {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8], at: usize) -> Lexer<'a> {
-        Lexer { text, start: at, at }
+        Lexer { text, start: at, at, has_line_comments: true }
     }
 
     /// Passes over blank lines and lines of prose, such as a title above a game.
@@ -71,15 +87,15 @@ impl<'a> Lexer<'a> {
                 _ if digits > 0 => {
                     matches!(Lexer::new(&rest[..rest.len().min(64)], 0).next(), Some(Token::Word(word)) if Written::read(word).is_ok())
                 }
-                word => Written::read(word).is_ok(),
+                word => Written::read_bare(word).is_ok(),
             };
             if is_play {
                 return;
             }
             let end = self.line_end();
             let line = &self.text[self.at..end];
-            if !matches!(rest[0], b';' | b'%')
-                && (boundary::ends_in_result(line) || memchr::memmem::find(line, b"\"]").is_some())
+            if (boundary::ends_in_result(line) || memchr::memmem::find(line, b"\"]").is_some())
+                && Lexer::new(line, 0).next().is_some()
             {
                 return;
             }
@@ -100,6 +116,27 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Whether the last token is the first on its line.
+    pub fn opens_line(&self) -> bool {
+        let before = &self.text[..self.start];
+        matches!(before.strip_suffix(BOM).unwrap_or(before).last(), Some(b'\n' | b'\r'))
+    }
+
+    /// The name and value in `token`, which must be the last one. For a broken tag they are what
+    /// its writer meant by `[Elo 1500]`, `[Result “1-0”]` or `[Site "Riga]`.
+    #[inline]
+    pub fn tag_of(&self, token: Token<'a>) -> Option<(&'a [u8], &'a [u8])> {
+        match token {
+            Token::Tag { name, value } => Some((name, value)),
+            Token::BrokenTag => {
+                let text = unquoted(&self.text[self.start + 1..self.at]);
+                let name = text.iter().take_while(|c| c.is_ascii_alphanumeric()).count();
+                Some((&text[..name], unquoted(&text[name..])))
+            }
+            _ => None,
+        }
+    }
+
     fn line_end(&self) -> usize {
         memchr2(b'\n', b'\r', &self.text[self.at..]).map_or(self.text.len(), |end| self.at + end)
     }
@@ -112,29 +149,49 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
-    fn wide_space(&self) -> Option<usize> {
-        WIDE_SPACES
-            .iter()
-            .find(|space| self.text[self.at..].starts_with(space))
-            .map(|space| space.len())
-    }
-
-    #[inline]
     fn word(&mut self) -> &'a [u8] {
         let start = self.at;
         loop {
             self.skip_while(|c| !ENDS_WORD[usize::from(c)]);
-            match self.text.get(self.at) {
-                Some(0x80..) if self.wide_space().is_none() => self.at += 1,
-                Some(b'.')
-                    if self.text[start..self.at].ends_with(b"e")
-                        && self.text[self.at..].starts_with(b".p.") =>
-                {
-                    self.at += 3
-                }
-                _ => return &self.text[start..self.at],
+            let word = &self.text[start..self.at];
+            if self.text.get(self.at).is_none_or(|&c| c <= b' ') {
+                return word;
+            }
+            match continuation(word, &self.text[self.at..]) {
+                Some(length) => self.at += length,
+                None => return word,
             }
         }
+    }
+
+    /// What to make of a `word` that is no plain move: a result, a move with more to it, or nothing.
+    #[inline(never)]
+    fn odd_word(&mut self, word: &'a [u8]) -> Option<Token<'a>> {
+        let (before, rest) = self.text.split_at(self.start);
+        if let Some((outcome, length)) = result::leading(rest) {
+            self.at = self.start + length;
+            return Some(Token::Result(outcome));
+        }
+        if word.is_empty() {
+            self.at += characters::first(rest).map_or(1, |(_, length)| length);
+            return None;
+        }
+        let is_joined = |&length: &usize| {
+            result::leading(&rest[length..]).is_some() && Written::read(&word[..length]).is_ok()
+        };
+        if let Some(length) = (2..word.len().min(LONGEST_MOVE)).find(is_joined) {
+            self.at = self.start + length;
+            return Some(Token::Word(&word[..length]));
+        }
+        let is_letter = |c: &u8| c.is_ascii_alphanumeric();
+        let letters = word.iter().position(is_letter).zip(word.iter().rposition(is_letter));
+        let is_sign = match letters.map(|(first, last)| &word[first..=last]) {
+            None | Some(b"e.p" | b"ep" | b"TN" | b"RR") => true,
+            // A novelty or a diagram, unless it stands where a piece's letter would.
+            Some(b"N" | b"D") => !before.trim_ascii_end().ends_with(b"."),
+            _ => word.iter().all(u8::is_ascii_digit),
+        };
+        (!is_sign || is_null(word)).then_some(Token::Word(word))
     }
 
     /// A value runs to the first `"]`, since real files leave quotes and backslashes unescaped.
@@ -166,8 +223,23 @@ impl<'a> Lexer<'a> {
                 }
             }
         }
-        self.at = found.map_or_else(|| self.line_end(), |(_, end)| end);
+        self.at = found.map_or_else(|| self.end_of_broken_tag(), |(_, end)| end);
         found.map_or(Token::BrokenTag, |(value, _)| Token::Tag { name, value })
+    }
+
+    /// After its first `]`, unless that is within quotes; or else at the end of its line.
+    #[cold]
+    fn end_of_broken_tag(&self) -> usize {
+        let mut is_quoted = false;
+        for (at, &c) in (self.start..).zip(&self.text[self.start..]) {
+            match c {
+                b'"' => is_quoted = !is_quoted,
+                b']' if !is_quoted && at >= self.at => return at + 1,
+                b'\n' | b'\r' => return at,
+                _ => {}
+            }
+        }
+        self.text.len()
     }
 
     #[inline]
@@ -201,6 +273,7 @@ impl<'a> Iterator for Lexer<'a> {
                     self.at += 1;
                     return Some(if bracket == b'(' { Token::Open } else { Token::Close });
                 }
+                b';' | b'%' if !self.has_line_comments => self.at += 1,
                 b';' => self.at = self.line_end(),
                 b'%' if self.at == 0 || self.text[self.at - 1] == b'\n' => {
                     self.at = self.line_end()
@@ -210,7 +283,7 @@ impl<'a> Iterator for Lexer<'a> {
                     self.skip_while(|c| c.is_ascii_digit());
                 }
                 first => {
-                    if first.is_ascii_digit() {
+                    if matches!(first, b'1'..=b'9') {
                         self.skip_while(|c| c.is_ascii_digit());
                         if self.text.get(self.at) == Some(&b'.') {
                             continue;
@@ -218,11 +291,12 @@ impl<'a> Iterator for Lexer<'a> {
                         self.at = self.start;
                     }
                     let word = self.word();
-                    if first.is_ascii_alphabetic() && !matches!(word, b"e.p." | b"ep") {
+                    // No move is so short that has a result joined to it, as in `Qh5#1-0`.
+                    if first.is_ascii_alphabetic()
+                        && (word.len() < 6) & ENDS_MOVE[usize::from(self.text[self.at - 1])]
+                    {
                         return Some(Token::Word(word));
-                    } else if word.is_empty() {
-                        self.at += self.wide_space().unwrap_or(1);
-                    } else if let Some(token) = odd_word(word) {
+                    } else if let Some(token) = self.odd_word(word) {
                         return Some(token);
                     }
                 }
@@ -231,41 +305,26 @@ impl<'a> Iterator for Lexer<'a> {
     }
 }
 
-/// A word that is no plain move: a result, a null move, or nothing of note.
-fn odd_word(word: &[u8]) -> Option<Token<'_>> {
-    if let Some(outcome) = outcome(word) {
-        return Some(Token::Result(outcome));
-    }
-    let is_sign = matches!(word, b"e.p." | b"ep")
-        || word.iter().all(u8::is_ascii_digit)
-        || !word.iter().any(u8::is_ascii_alphanumeric);
-    (!is_sign || matches!(word, b"--" | b"0000" | b"@@@@")).then_some(Token::Word(word))
-}
-
-/// Reads a result, with the dashes and halves of word processors too.
-pub(super) fn outcome(text: &[u8]) -> Option<Outcome> {
-    let won = |winner: Color| Some(Outcome::Known(KnownOutcome::Decisive { winner }));
-    let draw = Some(Outcome::Known(KnownOutcome::Draw));
-    match text {
-        b"1-0" => won(Color::White),
-        b"0-1" => won(Color::Black),
-        b"1/2-1/2" => draw,
-        b"*" => Some(Outcome::Unknown),
-        _ => match str::from_utf8(text)
-            .ok()?
-            .split_once(['-', '–', '—', ':'])
-            .map(|(white, black)| (white.trim(), black.trim()))?
-        {
-            ("1", "0") => won(Color::White),
-            ("0", "1") => won(Color::Black),
-            ("½" | "1/2", "½" | "1/2") => draw,
-            _ => None,
-        },
+/// How many bytes of `rest` belong to `word`, though their first would end most words.
+fn continuation(word: &[u8], rest: &[u8]) -> Option<usize> {
+    match (word.last(), rest) {
+        (Some(b'e'), [b'.', b'p', b'.', ..]) => Some(3),
+        (Some(b'e'), [b'.', b'p', ..]) => Some(2),
+        (Some(b'1' | b'8'), [b'(', b'Q' | b'R' | b'B' | b'N', b')', ..]) => Some(3),
+        (_, [0x80..=0xFF, ..]) => {
+            characters::first(rest).filter(|&(c, _)| !characters::is_space(c)).map(|(_, size)| size)
+        }
+        _ => None,
     }
 }
 
-/// The number of the line that holds the byte at `offset`, from 1.
-pub(super) fn line_of(text: &[u8], offset: usize) -> u64 {
-    let newline = if memchr(b'\n', text).is_some() { b'\n' } else { b'\r' };
-    1 + memchr::memchr_iter(newline, &text[..offset]).count() as u64
+/// `text` without the spaces, quotes of any kind and bracket around it.
+fn unquoted(text: &[u8]) -> &[u8] {
+    let is_padding = |c: char| characters::is_space(c) || "]=:\"'‘’“”„«»".contains(c);
+    if let Ok(text) = str::from_utf8(text) {
+        return text.trim_matches(is_padding).as_bytes();
+    }
+    let is_kept = |byte: &u8| characters::first(&[*byte]).is_some_and(|(c, _)| !is_padding(c));
+    let kept = text.iter().position(is_kept).zip(text.iter().rposition(is_kept));
+    kept.map_or(&[], |(first, last)| &text[first..=last])
 }

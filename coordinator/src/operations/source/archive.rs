@@ -1,0 +1,169 @@
+//! Opens whatever compression a file has, known by its first bytes and not by its name.
+//!
+//! An error of the kind `Unsupported` means that a sound file is of a kind that is not read. Any
+//! other that does not come from the input means that the file is damaged.
+
+use std::{
+    fs::File,
+    io::{self, BufReader, Read, Seek},
+    path::Path,
+};
+
+use zip::result::ZipError;
+
+/// Archives within archives.
+const MAX_DEPTH: usize = 4;
+
+/// The endings of the archives that are read.
+pub(super) const ENDINGS: [&str; 7] = ["zst", "zstd", "gz", "bz2", "zip", "tar", "tgz"];
+
+/// Archives that are not, each with its first bytes.
+const UNREAD: [(&str, &[u8]); 4] = [
+    ("7z", b"7z\xBC\xAF"),
+    ("xz", b"\xFD7zXZ"),
+    ("rar", b"Rar!\x1A"),
+    ("lz4", b"\x04\x22\x4D\x18"),
+];
+
+/// Other programs' databases of games, by the ending of their main file.
+const DATABASES: [(&str, &[&str]); 2] =
+    [("ChessBase", &["cbh", "cbv", "cbz", "cbone", "2cbh"]), ("Scid", &["si3", "si4", "si5"])];
+
+/// Takes the files that an archive holds. An error from it stops the reading.
+pub(crate) trait Visitor {
+    /// Whether to read a member that is so named.
+    fn wants(&self, name: &Path) -> bool;
+    /// A member begins.
+    fn member(&mut self, name: &str) -> io::Result<()>;
+    /// A file that is no archive, with its first bytes, from within `depth` archives.
+    fn file(&mut self, start: &[u8], whole: &mut dyn Read, depth: usize) -> io::Result<()>;
+    /// The member that began last is of a kind that is not read.
+    fn unread(&mut self, cause: io::Error) -> io::Result<()>;
+    /// Room for a zip archive, which is read from its end.
+    fn spool(&mut self) -> io::Result<File>;
+}
+
+/// Whether `path` ends in one of `endings`, in any letter case.
+pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|own| endings.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+/// Whether a file so named may hold games that cannot be read, which the user should hear of.
+pub(super) fn is_unread(path: &Path) -> bool {
+    has_ending(path, &UNREAD.map(|(ending, _)| ending)) || refuse_database(path).is_err()
+}
+
+/// Fails for another program's database, which only its name gives away.
+pub(crate) fn refuse_database(path: &Path) -> io::Result<()> {
+    match DATABASES.iter().find(|(_, endings)| has_ending(path, endings)) {
+        Some((program, _)) => {
+            Err(unsupported(format!("it is a {program} database; export its games as PGN")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Hands `visitor` all that can be read of `input`, even if an error follows.
+pub(crate) fn walk(
+    input: &mut dyn Read,
+    visitor: &mut dyn Visitor,
+    depth: usize,
+) -> io::Result<()> {
+    if depth > MAX_DEPTH {
+        return Err(io::Error::other(format!("archives nest past the limit of {MAX_DEPTH}")));
+    }
+    let mut start = Vec::new();
+    if let Err(cause) = input.take(4096).read_to_end(&mut start) {
+        if depth > 0 && !start.is_empty() {
+            visitor.file(&start, &mut start.as_slice(), depth)?;
+        }
+        return Err(cause);
+    }
+    if let Some((kind, _)) = UNREAD.iter().find(|(_, mark)| start.starts_with(mark)) {
+        return Err(unsupported(format!("Tabiya does not open {kind} archives; unpack it first")));
+    }
+    let mut whole = BufReader::with_capacity(64 << 10, start.as_slice().chain(input));
+    match start.as_slice() {
+        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+            walk(&mut zstd::Decoder::with_buffer(whole)?, visitor, depth + 1).map_err(explain_zstd)
+        }
+        [0x1F, 0x8B, ..] => {
+            walk(&mut flate2::bufread::MultiGzDecoder::new(whole), visitor, depth + 1)
+        }
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
+            walk(&mut bzip2::bufread::MultiBzDecoder::new(whole), visitor, depth + 1)
+        }
+        [b'P', b'K', 3, 4, ..] => {
+            let mut file = visitor.spool()?;
+            io::copy(&mut whole, &mut file)?;
+            zip_members(file, visitor, depth + 1)
+        }
+        start if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => {
+            for entry in tar::Archive::new(whole).entries()? {
+                let mut entry = entry?;
+                let name = entry.path()?.to_string_lossy().into_owned();
+                member(&name, Ok(&mut entry), visitor, depth + 1)?;
+            }
+            Ok(())
+        }
+        start => visitor.file(start, &mut whole, depth),
+    }
+}
+
+/// Zstandard's own limit on a window keeps the memory small, but its error passes for damage.
+pub(crate) fn explain_zstd(cause: io::Error) -> io::Error {
+    if !cause.to_string().contains("requires too much memory") {
+        return cause;
+    }
+    unsupported(
+        "it was packed with a window over the limit of 128 MiB; unpack it with `zstd -d --long=31`",
+    )
+}
+
+fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::Result<()> {
+    if let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(&file)) {
+        for place in 0..archive.len() {
+            let name = archive.name_for_index(place).unwrap_or_default().to_owned();
+            match archive.by_index(place) {
+                Ok(mut content) => member(&name, Ok(&mut content), visitor, depth)?,
+                Err(ZipError::UnsupportedArchive(why)) => {
+                    let cause = unsupported(format!("{}; unpack it first", why.to_lowercase()));
+                    member(&name, Err(cause), visitor, depth)?
+                }
+                Err(cause) => return Err(cause.into()),
+            }
+        }
+        return Ok(());
+    }
+    // The list of files is at the end, so a cut archive can only be read from the front.
+    file.rewind()?;
+    let mut front = BufReader::new(file);
+    let damaged = |_| io::Error::other("the zip archive's list of files is missing");
+    while let Some(mut content) =
+        zip::read::read_zipfile_from_stream(&mut front).map_err(damaged)?
+    {
+        let name = content.name().to_owned();
+        member(&name, Ok(&mut content), visitor, depth)?;
+    }
+    Err(damaged(ZipError::FileNotFound))
+}
+
+fn member(
+    name: &str,
+    content: io::Result<&mut dyn Read>,
+    visitor: &mut dyn Visitor,
+    depth: usize,
+) -> io::Result<()> {
+    if !visitor.wants(Path::new(name)) {
+        return Ok(());
+    }
+    visitor.member(name)?;
+    match refuse_database(Path::new(name)).and(content).and_then(|all| walk(all, visitor, depth)) {
+        Err(cause) if cause.kind() == io::ErrorKind::Unsupported => visitor.unread(cause),
+        outcome => outcome,
+    }
+}
+
+fn unsupported(cause: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::Unsupported, cause.into())
+}

@@ -1,0 +1,177 @@
+//! A file that is read whole, such as a book or a list of lines, out of any archive that an ingest
+//! would open.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use tabiya_shared::{
+    book::Format,
+    pgn::{Collection, Skipped},
+    text::excerpt,
+};
+
+use super::archive::{self, Visitor};
+use crate::{
+    error::{Error, Kind, Result},
+    files::{self, MAX_BYTES},
+};
+
+/// Archives may hold any number of files, but only so many books.
+const MAX_MEMBERS: usize = 100_000;
+
+/// What a file holds. The PGN files of one archive are joined, and so are its EPD files.
+pub(crate) struct Unpacked {
+    pub bytes: Vec<u8>,
+    /// What the file's name says, or its content if an archive keeps no name.
+    pub format: Option<Format>,
+    /// What to call each file that was joined, and the lines before it.
+    parts: Vec<(String, u64)>,
+}
+
+impl Unpacked {
+    /// Reads a file of at most [`MAX_BYTES`], packed or not.
+    pub fn read(path: &Path) -> Result<Unpacked> {
+        Unpacked::of(path, files::read(path)?, MAX_BYTES).map_err(|error| error.at(path.display()))
+    }
+
+    /// The same for the `bytes` of a file called `name`, which may expand to `limit` bytes.
+    pub fn of(name: &Path, bytes: Vec<u8>, limit: u64) -> Result<Unpacked> {
+        let (place, format) = (name.display().to_string(), format_of(name));
+        let mut found = Members { name: name.into(), files: Vec::new(), room: limit };
+        // A Polyglot book begins with a key, which may be any bytes.
+        if Format::of(name).ok() != Some(Format::Polyglot) {
+            archive::refuse_database(name)
+                .and_then(|()| archive::walk(&mut bytes.as_slice(), &mut found, 0))
+                .map_err(|cause| match cause.kind() {
+                    io::ErrorKind::FileTooLarge => Kind::Limit.error(format!(
+                        "unpacked, it is over the limit of {} MiB or of {MAX_MEMBERS} files",
+                        limit >> 20
+                    )),
+                    io::ErrorKind::Unsupported => Error::invalid(cause),
+                    _ => Error::invalid(format!("it is truncated or damaged: {cause}")),
+                })?;
+            if !matches!(found.files[..], [(_, None)]) {
+                return found.join(name);
+            }
+        }
+        Ok(Unpacked { bytes, format, parts: vec![(place, 0)] })
+    }
+
+    /// The games, if it is PGN, and a warning for each that is skipped.
+    pub fn games(&self) -> Result<(Collection, Vec<String>)> {
+        let games = Collection::read(&self.bytes).map_err(Error::invalid)?;
+        let warnings = self.warnings(&games.skipped);
+        Ok((games, warnings))
+    }
+
+    /// Names the file and the line of each skipped game.
+    pub fn warnings(&self, skipped: &[Skipped]) -> Vec<String> {
+        let warning = |one: &Skipped| {
+            let after = self.parts.partition_point(|&(_, before)| before < one.line);
+            let (place, before) = &self.parts[after.saturating_sub(1)];
+            let mut one = one.clone();
+            one.line -= before;
+            format!("{place}: {one}")
+        };
+        skipped.iter().map(warning).collect()
+    }
+}
+
+/// EPD if a line begins with a board, and PGN if one begins with a tag or a first move.
+pub(crate) fn format_by_content(text: &[u8]) -> Option<Format> {
+    let text = tabiya_shared::text::decode(text);
+    let words = || text.split(['\n', '\r']).filter_map(|line| line.split_whitespace().next());
+    let is_pgn = || words().any(|word| word.starts_with('[') || word.starts_with("1."));
+    let is_epd = words().any(|word| word.matches('/').count() == 7);
+    if is_epd { Some(Format::Epd) } else { is_pgn().then_some(Format::Pgn) }
+}
+
+/// The format of `games.pgn`, and of `games.pgn.gz`.
+fn format_of(name: &Path) -> Option<Format> {
+    let mut name = name.to_owned();
+    while archive::has_ending(&name, &archive::ENDINGS) {
+        name.set_extension("");
+    }
+    Format::of(&name).ok()
+}
+
+struct Members {
+    name: PathBuf,
+    /// With no content for a file that is in no archive, which the caller has already.
+    files: Vec<(PathBuf, Option<Vec<u8>>)>,
+    room: u64,
+}
+
+impl Members {
+    /// An archive that holds games is read for those alone, as by an ingest.
+    fn join(self, archive: &Path) -> Result<Unpacked> {
+        let described = self.files.into_iter().map(|(name, bytes)| {
+            let bytes = bytes.unwrap_or_default();
+            (format_of(&name).or_else(|| format_by_content(&bytes)), name, bytes)
+        });
+        let mut files: Vec<_> = described.collect();
+        if files.iter().any(|file| file.0 == Some(Format::Pgn)) {
+            files.retain(|file| file.0 == Some(Format::Pgn));
+        }
+        let format =
+            files.first().ok_or_else(|| Error::invalid("it holds no games and no book"))?.0;
+        let is_text = matches!(format, Some(Format::Pgn | Format::Epd));
+        if files.len() > 1 && !(is_text && files.iter().all(|file| file.0 == format)) {
+            return Err(Error::invalid("it holds several books; unpack it, and name one"));
+        }
+        let mut all = Unpacked { bytes: Vec::new(), format, parts: Vec::new() };
+        let mut lines = 0;
+        for (_, name, bytes) in files {
+            let member = excerpt(name.as_os_str().as_encoded_bytes());
+            let member = if name == archive { String::new() } else { format!(" ({member})") };
+            all.parts.push((format!("{}{member}", archive.display()), lines));
+            if !is_text {
+                all.bytes = bytes;
+                break;
+            }
+            let start = all.bytes.len();
+            let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(&bytes[..]);
+            text.read_to_end(&mut all.bytes).map_err(Error::invalid)?;
+            all.bytes.push(b'\n');
+            lines += all.bytes[start..].iter().filter(|&&c| c == b'\n').count() as u64;
+        }
+        Ok(all)
+    }
+}
+
+impl Visitor for Members {
+    fn wants(&self, name: &Path) -> bool {
+        let is_table = archive::has_ending(name, &["tsv"]);
+        super::is_wanted(name) && !is_table || !super::is_hidden(name) && format_of(name).is_some()
+    }
+
+    fn member(&mut self, name: &str) -> io::Result<()> {
+        self.name = name.into();
+        Ok(())
+    }
+
+    fn file(&mut self, _: &[u8], whole: &mut dyn Read, depth: usize) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        if depth > 0 {
+            whole.take(self.room + 1).read_to_end(&mut bytes)?;
+        }
+        let room = self.room.checked_sub(bytes.len() as u64);
+        self.room =
+            room.filter(|_| self.files.len() < MAX_MEMBERS).ok_or(io::ErrorKind::FileTooLarge)?;
+        self.files.push((self.name.clone(), (depth > 0).then_some(bytes)));
+        Ok(())
+    }
+
+    fn unread(&mut self, cause: io::Error) -> io::Result<()> {
+        let name = excerpt(self.name.as_os_str().as_encoded_bytes());
+        Err(io::Error::new(cause.kind(), format!("{name}: {cause}")))
+    }
+
+    fn spool(&mut self) -> io::Result<File> {
+        tempfile::tempfile()
+    }
+}

@@ -1,0 +1,76 @@
+//! A game's result, however it is spelt: `1-0`, `1:0`, `1/2`, `½–½`, `0.5 - 0.5`.
+
+use shakmaty::{Color, KnownOutcome, Outcome};
+
+use super::characters;
+
+const DRAW: Outcome = Outcome::Known(KnownOutcome::Draw);
+
+const fn won(winner: Color) -> Outcome {
+    Outcome::Known(KnownOutcome::Decisive { winner })
+}
+
+/// Half a point. The byte alone is Latin-1's `½`, and U+FFFD is what an editor leaves of that byte.
+const HALVES: [&[u8]; 8] = [
+    b"1/2",
+    "½".as_bytes(),
+    b"\xBD",
+    "\u{FFFD}".as_bytes(),
+    "1⁄2".as_bytes(),
+    b"0.5",
+    b"0,5",
+    b"=",
+];
+
+/// The result that is the whole of `word`.
+#[inline]
+pub(crate) fn parse(word: &[u8]) -> Option<Outcome> {
+    match word {
+        b"1-0" => Some(won(Color::White)),
+        b"0-1" => Some(won(Color::Black)),
+        b"1/2-1/2" => Some(DRAW),
+        _ => leading(word).filter(|&(_, length)| length == word.len()).map(|(outcome, _)| outcome),
+    }
+}
+
+/// The value of a `Result` tag, where nothing else can be meant by `=` or by a word for a draw.
+#[inline]
+pub(crate) fn parse_tag(value: &[u8]) -> Option<Outcome> {
+    parse(value).or_else(|| {
+        let words: [&[u8]; 5] = [b"draw", b"drawn", b"remis", b".5-.5", b".5"];
+        let is_draw = HALVES.iter().chain(&words).any(|draw| value.eq_ignore_ascii_case(draw));
+        is_draw.then_some(DRAW)
+    })
+}
+
+/// The result that `text` begins with, and its length in bytes.
+pub(super) fn leading(text: &[u8]) -> Option<(Outcome, usize)> {
+    if text.first() == Some(&b'*') {
+        return Some((Outcome::Unknown, 1));
+    }
+    let (white, rest) = half_points(text)?;
+    let both = || {
+        let rest = rest.strip_prefix(b" ").unwrap_or(rest);
+        let (_, length) =
+            characters::first(rest).filter(|&(c, _)| c == ':' || characters::is_dash(c))?;
+        let rest = &rest[length..];
+        half_points(rest.strip_prefix(b" ").unwrap_or(rest))
+    };
+    let (outcome, rest) = match (white, both()) {
+        (2, Some((0, rest))) => (won(Color::White), rest),
+        (0, Some((2, rest))) => (won(Color::Black), rest),
+        (1, Some((1, rest))) => (DRAW, rest),
+        // Alone, `=` and `0.5` judge a position, and U+FFFD may have been any sign.
+        (1, None) if HALVES[..3].iter().any(|half| text.starts_with(half)) => (DRAW, rest),
+        _ => return None,
+    };
+    let goes_on = rest.first().is_some_and(|&c| c.is_ascii_alphanumeric() || b"-/".contains(&c));
+    (!goes_on).then_some((outcome, text.len() - rest.len()))
+}
+
+/// One player's score, and the text after it.
+fn half_points(text: &[u8]) -> Option<(u8, &[u8])> {
+    let halves = HALVES.iter().map(|&half| (1, half));
+    let mut scores = halves.chain([(2, &b"1"[..]), (0, b"0")]);
+    scores.find_map(|(score, spelling)| Some((score, text.strip_prefix(spelling)?)))
+}

@@ -1,0 +1,27 @@
+//! Takes the typography and the annotator's signs off a move. Only text that is no move as it
+//! stands comes here.
+
+use super::characters;
+
+/// Signs that stand before a move, such as "better is" and "with the idea". No other character is
+/// dropped there, since it may be a piece in another alphabet or font.
+const PREFIXES: [char; 7] = ['⌓', '∆', 'Δ', '∇', '≤', '≥', '>'];
+
+/// The move in ASCII, with nothing after its last square or its promotion.
+pub(super) fn tidy(text: &[u8]) -> String {
+    let ascii = |c: char| match c {
+        '♔'..='♟' => Some(char::from(b"KQRBNP"[(c as usize - '♔' as usize) % 6])),
+        '×' => Some('x'),
+        '(' | ')' | '\u{FE0E}' | '\u{FE0F}' => None,
+        c if characters::is_dash(c) => Some('-'),
+        c => Some(c),
+    };
+    let text: String = characters::decode(text).chars().filter_map(ascii).collect();
+    let is_sign = |c: char| !c.is_ascii_alphanumeric();
+    let mut rest = text.trim_start_matches(PREFIXES).trim_end_matches(is_sign);
+    for remark in ["TN", "!N", "?N", "+N", "e.p", "ep"] {
+        rest = rest.strip_suffix(remark).unwrap_or(rest).trim_end_matches(is_sign);
+    }
+    let castles = rest.starts_with(['O', '0']);
+    rest.strip_suffix('N').filter(|_| castles).unwrap_or(rest).into()
+}
