@@ -22,6 +22,7 @@ pub mod jobs;
 pub mod operations;
 pub mod progress;
 mod released;
+mod spelling;
 pub mod store;
 mod table;
 

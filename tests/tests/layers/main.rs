@@ -12,7 +12,7 @@ use modules::{Use, is_released};
 
 /// The coordinator's modules, lowest first. Each may use those of its own layer and below.
 const LAYERS: [&[&str]; 9] = [
-    &["chart", "error", "files", "progress", "table"],
+    &["chart", "error", "files", "progress", "spelling", "table"],
     &["store"],
     &["jobs"],
     &["context"],
