@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: 0BSD */
 #include "tabiya_micromax.h"
 
+#include "tabiya_config.h"
+
 /* Micro-Max has the knight as 3 and the king as 4. Some ports swap them. */
 #ifndef TABIYA_MICROMAX_KING
 #define TABIYA_MICROMAX_KING 4
@@ -49,17 +51,33 @@ static int is_playable(uint16_t move, void *context)
 	return TABIYA_PROMOTION(move) == TABIYA_EMPTY || TABIYA_PROMOTION(move) == TABIYA_QUEEN;
 }
 
-int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uint32_t random,
-                          int *from, int *to)
+static int to_squares(uint16_t move, int *from, int *to)
 {
-	tabiya_position position;
-	uint16_t move;
-
-	tabiya_micromax_position(&position, board, black_to_move, skipped);
-	move = tabiya_probe(&position, random, is_playable, 0);
 	if (move == TABIYA_NO_MOVE)
 		return 0;
 	*from = TABIYA_MICROMAX_SQUARE(TABIYA_FROM(move));
 	*to = TABIYA_MICROMAX_SQUARE(TABIYA_TO(move));
 	return 1;
 }
+
+#if TABIYA_DEBUT_BOOK
+int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uint32_t random,
+                          int *from, int *to)
+{
+	tabiya_position position;
+
+	tabiya_micromax_position(&position, board, black_to_move, skipped);
+	return to_squares(tabiya_probe(&position, random, is_playable, 0), from, to);
+}
+#endif
+
+#if TABIYA_NAMED_BOOKS
+int tabiya_micromax_probe_book(const tabiya_book *book, const void *board, int black_to_move,
+                               int skipped, uint32_t random, int *from, int *to)
+{
+	tabiya_position position;
+
+	tabiya_micromax_position(&position, board, black_to_move, skipped);
+	return to_squares(tabiya_probe_book(book, &position, random, is_playable, 0), from, to);
+}
+#endif

@@ -22,6 +22,10 @@ void tabiya_micromax_position(tabiya_position *position, const void *board, int 
 int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uint32_t random,
                           int *from, int *to);
 
+/* The same, in a book that has a name. */
+int tabiya_micromax_probe_book(const tabiya_book *book, const void *board, int black_to_move,
+                               int skipped, uint32_t random, int *from, int *to);
+
 #ifdef __cplusplus
 }
 #endif

@@ -83,18 +83,16 @@ uint32_t tabiya_key(const tabiya_position *position)
 	return key;
 }
 
-#if TABIYA_PACKED
-
-extern const uint8_t debut_book_packed[];
+#if TABIYA_NAMED_BOOKS || TABIYA_PACKED
 
 /* The bytes of the header. */
 enum { SHIFT = 3, GAP_BITS, OFFSET_BITS, INDEX_BITS, SPELT_BITS, WEIGHT_BITS, USUAL_WEIGHT,
        TABLE_LENGTH = 11, TABLE = 13 };
 
 /* Reads a field of up to 25 bits at bit `*at`, and steps past it. */
-static uint32_t take(uint32_t *at, unsigned width)
+static uint32_t take(const uint8_t *book, uint32_t *at, unsigned width)
 {
-	const uint8_t *byte = debut_book_packed + (*at >> 3);
+	const uint8_t *byte = book + (*at >> 3);
 	const uint32_t word = (uint32_t)byte[0] | (uint32_t)byte[1] << 8 | (uint32_t)byte[2] << 16 |
 	                      (uint32_t)byte[3] << 24;
 	const uint32_t value = word >> (*at & 7) & (((uint32_t)1 << width) - 1);
@@ -103,40 +101,39 @@ static uint32_t take(uint32_t *at, unsigned width)
 	return value;
 }
 
-static uint32_t half(uint32_t byte)
+static uint32_t half(const uint8_t *book, uint32_t byte)
 {
-	return debut_book_packed[byte] | (uint32_t)debut_book_packed[byte + 1] << 8;
+	return book[byte] | (uint32_t)book[byte + 1] << 8;
 }
 
-unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
+static unsigned find_packed(const uint8_t *head, uint32_t key, tabiya_entry *found, unsigned room)
 {
-	const uint8_t *const head = debut_book_packed;
 	const uint32_t bucket = key >> head[SHIFT];
-	const uint32_t index = (TABLE + 2 * half(TABLE_LENGTH)) * 8;
+	const uint32_t index = (TABLE + 2 * half(head, TABLE_LENGTH)) * 8;
 	const uint32_t offsets = (UINT32_MAX >> head[SHIFT]) + 2;
 	const uint32_t stream = (index + offsets * head[OFFSET_BITS] + 7) & ~(uint32_t)7;
 	uint32_t at = index + bucket * head[OFFSET_BITS];
-	const uint32_t start = stream + take(&at, head[OFFSET_BITS]);
-	const uint32_t end = stream + take(&at, head[OFFSET_BITS]);
+	const uint32_t start = stream + take(head, &at, head[OFFSET_BITS]);
+	const uint32_t end = stream + take(head, &at, head[OFFSET_BITS]);
 	uint32_t here = bucket << head[SHIFT];
 	unsigned count = 0;
 
 	for (at = start; at < end;) {
 		uint32_t more;
 
-		while (take(&at, 1))
+		while (take(head, &at, 1))
 			here += (uint32_t)1 << head[GAP_BITS];
-		here += take(&at, head[GAP_BITS]);
+		here += take(head, &at, head[GAP_BITS]);
 		do {
-			const uint32_t listed = take(&at, 1);
-			const uint32_t move = take(&at, head[listed ? INDEX_BITS : SPELT_BITS]);
-			const int weighted = head[WEIGHT_BITS] && take(&at, 1);
-			const uint32_t tail = weighted ? take(&at, head[WEIGHT_BITS] + 1u) : 0;
+			const uint32_t listed = take(head, &at, 1);
+			const uint32_t move = take(head, &at, head[listed ? INDEX_BITS : SPELT_BITS]);
+			const int weighted = head[WEIGHT_BITS] && take(head, &at, 1);
+			const uint32_t tail = weighted ? take(head, &at, head[WEIGHT_BITS] + 1u) : 0;
 
 			more = tail & 1;
 			if (here == key && count < room) {
-				found[count].move = (uint16_t)(listed ? half(TABLE + 2 * move) : move);
-				found[count++].weight = (uint16_t)(weighted ? tail >> 1 : half(USUAL_WEIGHT));
+				found[count].move = (uint16_t)(listed ? half(head, TABLE + 2 * move) : move);
+				found[count++].weight = (uint16_t)(weighted ? tail >> 1 : half(head, USUAL_WEIGHT));
 			}
 		} while (more);
 		if (here >= key)
@@ -145,21 +142,17 @@ unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
 	return count;
 }
 
-#else
+#endif
 
-#include "polyglot.h"
-
-extern const polyglot_entry_t debut_book[];
-extern const int debut_book_size;
+#if TABIYA_NAMED_BOOKS || !TABIYA_PACKED
 
 /* polyglot.h may be the firmware's own, with any names for the fields, so they go by their place. */
-typedef char polyglot_entry_t_must_be_uint32_uint16_uint16[sizeof(polyglot_entry_t) == 8 ? 1 : -1];
-#define KEY(row) (*(const uint32_t *)(const void *)&debut_book[row])
-#define HALF(row, place) (((const uint16_t *)(const void *)&debut_book[row])[place])
+#define KEY(row) (((const uint32_t *)rows)[2 * (row)])
+#define HALF(row, place) (((const uint16_t *)rows)[4 * (row) + (place)])
 
-unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
+static unsigned find_row(const void *rows, int size, uint32_t key, tabiya_entry *found, unsigned room)
 {
-	int low = 0, high = debut_book_size;
+	int low = 0, high = size;
 	unsigned count = 0;
 
 	while (low < high) {
@@ -170,7 +163,7 @@ unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
 		else
 			high = middle;
 	}
-	for (; low < debut_book_size && KEY(low) == key && count < room; low++) {
+	for (; low < size && KEY(low) == key && count < room; low++) {
 		found[count].move = HALF(low, 2);
 		found[count++].weight = HALF(low, 3);
 	}
@@ -186,11 +179,9 @@ static int is_ours(const tabiya_position *position, unsigned square)
 	return piece && piece >> 3 == position->black_to_move;
 }
 
-uint16_t tabiya_probe(const tabiya_position *position, uint32_t random, tabiya_legal legal,
-                      void *context)
+static uint16_t pick(const tabiya_position *position, tabiya_entry *found, unsigned count,
+                     uint32_t random, tabiya_legal legal, void *context)
 {
-	tabiya_entry found[TABIYA_MAX_MOVES];
-	const unsigned count = tabiya_find(tabiya_key(position), found, TABIYA_MAX_MOVES);
 	uint32_t total = 0;
 	unsigned i;
 
@@ -218,3 +209,64 @@ uint16_t tabiya_probe(const tabiya_position *position, uint32_t random, tabiya_l
 		random -= found[i].weight;
 	return found[i].move;
 }
+
+#if TABIYA_DEBUT_BOOK
+
+#if TABIYA_PACKED
+extern const uint8_t debut_book_packed[];
+
+unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
+{
+	return find_packed(debut_book_packed, key, found, room);
+}
+#else
+#include "polyglot.h"
+
+extern const polyglot_entry_t debut_book[];
+extern const int debut_book_size;
+
+typedef char polyglot_entry_t_must_be_uint32_uint16_uint16[sizeof(polyglot_entry_t) == 8 ? 1 : -1];
+
+unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
+{
+	return find_row(debut_book, debut_book_size, key, found, room);
+}
+#endif
+
+uint16_t tabiya_probe(const tabiya_position *position, uint32_t random, tabiya_legal legal,
+                      void *context)
+{
+	tabiya_entry found[TABIYA_MAX_MOVES];
+	const unsigned count = tabiya_find(tabiya_key(position), found, TABIYA_MAX_MOVES);
+
+	return pick(position, found, count, random, legal, context);
+}
+
+#endif
+
+#if TABIYA_NAMED_BOOKS
+
+/* The names of these two end in a hash of the keys, so a book with other keys does not link. */
+unsigned TABIYA_FIND_ARRAY(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);
+unsigned TABIYA_FIND_PACKED(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);
+
+unsigned TABIYA_FIND_ARRAY(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room)
+{
+	return find_row(book->data, book->rows, key, found, room);
+}
+
+unsigned TABIYA_FIND_PACKED(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room)
+{
+	return find_packed((const uint8_t *)book->data, key, found, room);
+}
+
+uint16_t tabiya_probe_book(const tabiya_book *book, const tabiya_position *position, uint32_t random,
+                           tabiya_legal legal, void *context)
+{
+	tabiya_entry found[TABIYA_MAX_MOVES];
+	const unsigned count = book->find(book, tabiya_key(position), found, TABIYA_MAX_MOVES);
+
+	return pick(position, found, count, random, legal, context);
+}
+
+#endif

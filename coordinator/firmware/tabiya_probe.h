@@ -62,6 +62,17 @@ typedef struct {
 /* Copies up to `room` of the entries under `key`, the heaviest first, and returns their number. */
 unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room);
 
+/* One of several books in a firmware. `tabiya build --name easy` defines tabiya_book_easy. */
+typedef struct tabiya_book {
+	unsigned (*find)(const struct tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);
+	const void *data;
+	int rows;
+} tabiya_book;
+
+/* As tabiya_probe, in a book that has a name. */
+uint16_t tabiya_probe_book(const tabiya_book *book, const tabiya_position *position, uint32_t random,
+                           tabiya_legal legal, void *context);
+
 /* The low 32 bits of one of the table's 781 values. tabiya_table.c defines it, unless you do. */
 uint32_t tabiya_zobrist(unsigned index);
 

@@ -47,7 +47,8 @@ impl EffortArgs {
 )))]
 #[command(mut_arg("min_games", |arg| arg.default_value(ALMANAC_MIN_GAMES.to_string())))]
 pub struct BuildArgs {
-    /// Games to build for: a PGN file, folder or URL [default: those in the store]
+    /// Add these games to the store for good, and build for them alone: a PGN file, folder or URL
+    /// [default: all the store's]
     #[arg(long, value_name = "SOURCE")]
     pub games: Vec<String>,
     /// How entries are chosen [default: hybrid with games, engine without]
@@ -59,7 +60,7 @@ pub struct BuildArgs {
     /// Entries in the book [default: 1500]
     #[arg(long, value_name = "N", conflicts_with = "flash")]
     pub budget: Option<usize>,
-    /// Flash for the book, such as 12000 or 12k (k is 1024), in place of --budget
+    /// Flash for the book alone, such as 12000 or 12k (k is 1024), in place of --budget
     #[arg(long, value_name = "SIZE", value_parser = flash)]
     pub flash: Option<usize>,
     /// How the book lies in flash: array, or packed for half the size
@@ -68,7 +69,7 @@ pub struct BuildArgs {
     /// How long each search is.
     #[command(flatten)]
     pub effort: EffortArgs,
-    /// The most that a move may lose against the engine's best
+    /// The most that a move may lose against the engine's best; with --level, the default is 150
     #[arg(long, value_name = "N", default_value_t = THRESHOLD_CP)]
     pub threshold_cp: u16,
     /// The part of a point that a book move is worth in itself; more gives longer lines and fewer
@@ -174,7 +175,7 @@ impl clap::ValueEnum for Strategy {
 }
 
 /// Bytes, with k and m as linker scripts mean them.
-fn flash(text: &str) -> Result<usize, &'static str> {
+pub(crate) fn flash(text: &str) -> Result<usize, &'static str> {
     let text = text.trim().to_ascii_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = match unit {

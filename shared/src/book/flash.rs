@@ -12,7 +12,7 @@ pub(super) struct FlashFormat {
     pub name: &'static str,
     /// What a build calls its C source.
     pub file_name: &'static str,
-    /// The array by which its source is known. Source with no such array has the default layout.
+    /// How the name of its array ends. Source with no such array has the default layout.
     pub symbol: Option<&'static str>,
     pub read: fn(&[Definition]) -> Result<Contents, BookError>,
     pub write: fn(&[Record<DeviceKey>]) -> Result<String, BookError>,

@@ -80,7 +80,8 @@ impl Layout {
     pub(super) fn read(source: &str) -> Result<(Layout, Contents), BookError> {
         let tokens = c_source::tokens(source)?;
         let definitions = c_source::definitions(&tokens);
-        let is_defined = |symbol| definitions.iter().any(|definition| definition.name == symbol);
+        let is_defined =
+            |symbol| definitions.iter().any(|definition| definition.name.ends_with(symbol));
         let layout = Layout::all().find(|layout| layout.format().symbol.is_some_and(is_defined));
         let layout = layout.unwrap_or_default();
         Ok((layout, (layout.format().read)(&definitions)?))

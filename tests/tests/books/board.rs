@@ -19,18 +19,37 @@ pub struct Case {
     pub random: u32,
 }
 
-fn compiler(sandbox: &Sandbox, packed: bool) -> Command {
+/// The cross-compiler, in the folder `out`.
+pub fn gcc(sandbox: &Sandbox) -> Command {
     let mut gcc = Command::new("arm-none-eabi-gcc");
-    gcc.args(FLAGS.split_whitespace()).arg(format!("-DTABIYA_PACKED={}", u8::from(packed)));
-    gcc.current_dir(sandbox.path("out"));
+    gcc.args(FLAGS.split_whitespace()).current_dir(sandbox.path("out"));
     gcc
 }
 
-/// The bytes of flash that one file of `out` takes.
+fn compiler(sandbox: &Sandbox, packed: bool) -> Command {
+    let mut gcc = gcc(sandbox);
+    gcc.arg(format!("-DTABIYA_PACKED={}", u8::from(packed)));
+    gcc
+}
+
+/// The bytes of flash that one source file of `out` takes.
 pub fn flash(sandbox: &Sandbox, file: &str, packed: bool) -> usize {
     output(compiler(sandbox, packed).args(["-c", file, "-o", "one.o"]));
-    let sizes = output(Command::new("arm-none-eabi-size").arg(sandbox.path("out/one.o")));
+    size(sandbox, "one.o")
+}
+
+/// The same for a file that is compiled already.
+pub fn size(sandbox: &Sandbox, file: &str) -> usize {
+    let sizes = output(Command::new("arm-none-eabi-size").arg(sandbox.path("out").join(file)));
     sizes.lines().nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// Runs `out/firmware.elf`, for what it prints.
+pub fn emulate(sandbox: &Sandbox) -> String {
+    let qemu = "300 qemu-system-arm -M netduinoplus2 -display none -monitor none -serial none -icount shift=0 \
+                -chardev file,id=answers,path=answers.txt -semihosting-config enable=on,chardev=answers -kernel firmware.elf";
+    output(Command::new("timeout").args(qemu.split_whitespace()).current_dir(sandbox.path("out")));
+    sandbox.text("out/answers.txt")
 }
 
 /// Links the firmware in `out` with no library at all, and runs it. Gives the numbers of the
@@ -45,10 +64,7 @@ pub fn run(sandbox: &Sandbox, packed: bool, cases: &[Case]) -> (Vec<u32>, Vec<Ve
             .args(["-o", "firmware.elf", "-T"])
             .arg(fixture("stm32f405.ld")),
     );
-    let qemu = "300 qemu-system-arm -M netduinoplus2 -display none -monitor none -serial none -icount shift=0 \
-                -chardev file,id=answers,path=answers.txt -semihosting-config enable=on,chardev=answers -kernel firmware.elf";
-    output(Command::new("timeout").args(qemu.split_whitespace()).current_dir(sandbox.path("out")));
-    let answers = sandbox.text("out/answers.txt");
+    let answers = emulate(sandbox);
     let mut rows =
         answers.lines().map(|row| row.split(' ').map(|number| number.parse().unwrap()).collect());
     (rows.next().unwrap(), rows.collect())

@@ -4,6 +4,8 @@ mod board;
 mod commands;
 mod firmware;
 mod keys;
+mod merging;
 mod peers;
 mod safety;
 mod samples;
+mod several;

@@ -2,8 +2,11 @@
 
 mod convert;
 mod diff;
+mod merge;
+mod output;
 mod probe;
 mod show;
+mod trim;
 mod verify;
 
 use std::path::{Path, PathBuf};
@@ -19,7 +22,7 @@ use crate::{
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Inspect, check and convert books: .c, .json, .bin, .pgn and .epd
+    /// Inspect, check, convert, merge and trim books: .c, .json, .bin, .pgn and .epd
     #[command(subcommand)]
     Book(Action),
 }
@@ -34,6 +37,10 @@ pub enum Action {
     Probe(probe::Args),
     /// Write a book in another format, or into a folder with its firmware
     Convert(convert::Args),
+    /// Join books into one, and list where they differ
+    Merge(merge::Args),
+    /// Cut a book down to the entries that are played most
+    Trim(trim::Args),
     /// Compare two books, position by position
     Diff(diff::Args),
     /// Print a position's keys
@@ -73,6 +80,8 @@ impl Command {
             Action::Verify(args) => args.run(global),
             Action::Probe(args) => args.run(global),
             Action::Convert(args) => args.run(global),
+            Action::Merge(args) => args.run(global),
+            Action::Trim(args) => args.run(global),
             Action::Diff(args) => args.run(global),
             Action::Key(args) => args.run(global),
         }

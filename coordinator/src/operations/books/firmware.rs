@@ -4,8 +4,10 @@ use tabiya_shared::{
     book::Layout,
     keys::{EnPassant, FirstSquare, Keys, Player, Table},
     line::Line,
-    shakmaty::{Position, Square},
+    shakmaty::{Chess, Position, Square},
 };
+
+use super::BookName;
 
 pub(super) const TABLE_HEADER: &str = "zobrist_table.h";
 pub(super) const ENTRY_HEADER: &str = "polyglot.h";
@@ -38,14 +40,66 @@ const SELF_TEST: [&str; 5] = [
 ];
 
 /// Each file's name and text.
-pub(super) fn files(keys: &Keys, layout: Layout) -> Vec<(&'static str, String)> {
+pub(super) fn files(keys: &Keys, layout: Layout, is_named: bool) -> Vec<(&'static str, String)> {
     let mut files = SOURCES.map(|(name, source)| (name, source.to_owned())).to_vec();
-    files.extend([("tabiya_config.h", config(keys, layout)), ("tabiya_table.c", table(keys))]);
+    files.extend([
+        ("tabiya_config.h", config(keys, layout, is_named)),
+        ("tabiya_table.c", table(keys)),
+    ]);
     files.extend(keys.table.is_none().then(|| (TABLE_HEADER, Table::polyglot_header())));
     files
 }
 
-fn config(keys: &Keys, layout: Layout) -> String {
+/// The `unnamed` C source of a book, with symbols of its own and the `tabiya_book` that the probe
+/// reads it through.
+pub(crate) fn named_source(
+    unnamed: &[u8],
+    name: &BookName,
+    layout: Layout,
+    keys: &Keys,
+) -> Vec<u8> {
+    let source = name.renamed(&String::from_utf8_lossy(unnamed));
+    let (data, rows) = match layout {
+        Layout::Array => (format!("{name}_book"), format!("(int)(sizeof {name}_book / 8)")),
+        Layout::Packed => (format!("{name}_book_packed"), "0".into()),
+    };
+    let find = reader(layout, keys);
+    format!(
+        "{source}\n#include \"tabiya_probe.h\"\n\n\
+         /* If this does not link, the probe was written for other keys, or for no named book. */\n\
+         unsigned {find}(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);\n\n\
+         const tabiya_book tabiya_book_{name} = {{{find}, {data}, {rows}}};\n"
+    )
+    .into_bytes()
+}
+
+pub(super) fn named_header(name: &BookName) -> String {
+    format!(
+        "{LICENCE}#ifndef TABIYA_BOOK_{name}_H\n#define TABIYA_BOOK_{name}_H\n\n\
+         #include \"tabiya_probe.h\"\n\n\
+         #ifdef __cplusplus\nextern \"C\"\n#else\nextern\n#endif\n\
+         const tabiya_book tabiya_book_{name};\n\n#endif\n"
+    )
+}
+
+/// The probe's function that reads a named book. Its name ends in a hash of the keys.
+fn reader(layout: Layout, keys: &Keys) -> String {
+    let known = SELF_TEST.iter().map(|line| keys.key(&end_of(line)).0);
+    format!(
+        "tabiya_find_{layout}_{:08X}",
+        checksum(keys.table().values().iter().copied().chain(known))
+    )
+}
+
+fn checksum(values: impl IntoIterator<Item = u32>) -> u32 {
+    values.into_iter().fold(0, |sum, value| sum.wrapping_mul(31).wrapping_add(value))
+}
+
+fn end_of(line: &str) -> Chess {
+    line.parse::<Line>().expect("the self-test's lines are legal").end()
+}
+
+fn config(keys: &Keys, layout: Layout, is_named: bool) -> String {
     let scheme = &keys.scheme;
     let name =
         |choice: EnPassant| format!("TABIYA_EN_PASSANT_{}", choice.to_string().to_uppercase());
@@ -53,13 +107,17 @@ fn config(keys: &Keys, layout: Layout) -> String {
         .iter()
         .map(|&choice| format!("#define {} {}\n", name(choice), choice as u8))
         .collect();
-    let values = keys.table().values().iter();
-    let checksum = values.fold(0u32, |sum, &value| sum.wrapping_mul(31).wrapping_add(value));
+    let checksum = checksum(keys.table().values().iter().copied());
     let known: String = SELF_TEST.iter().map(|line| known_key(line, keys)).collect();
     format!(
         "{LICENCE}/* Written by Tabiya for the book beside it. The key scheme is\n * {scheme} */\n\
          #ifndef TABIYA_CONFIG_H\n#define TABIYA_CONFIG_H\n\n\
          {layout}\n\
+         /* Whether the firmware has the book with no name, and whether it has books with names. */\n\
+         #ifndef TABIYA_DEBUT_BOOK\n#define TABIYA_DEBUT_BOOK {unnamed}\n#endif\n\
+         #ifndef TABIYA_NAMED_BOOKS\n#define TABIYA_NAMED_BOOKS {named}\n#endif\n\
+         #define TABIYA_FIND_ARRAY {find_array}\n\
+         #define TABIYA_FIND_PACKED {find_packed}\n\n\
          {choices}\n\
          #define TABIYA_BLACK_FIRST {black_first}\n\
          #define TABIYA_SQUARE_FLIP {flip}\n\
@@ -70,6 +128,10 @@ fn config(keys: &Keys, layout: Layout) -> String {
          #define TABIYA_TABLE_CHECKSUM 0x{checksum:08X}U\n\
          #define TABIYA_KNOWN_KEYS {{ \\\n{known}}}\n\n#endif\n",
         layout = layout.probe_config(),
+        unnamed = u8::from(!is_named),
+        named = u8::from(is_named),
+        find_array = reader(Layout::Array, keys),
+        find_packed = reader(Layout::Packed, keys),
         black_first = u8::from(scheme.first_color == Player::Black),
         flip = if scheme.first_square == FirstSquare::A8 { 56 } else { 0 },
         turn_black = u8::from(scheme.turn == Player::Black),
@@ -81,7 +143,7 @@ fn config(keys: &Keys, layout: Layout) -> String {
 
 /// A row of the self-test: the key at the end of `line`, and that position as a `tabiya_position`.
 fn known_key(line: &str, keys: &Keys) -> String {
-    let position = line.parse::<Line>().expect("the self-test's lines are legal").end();
+    let position = end_of(line);
     let board = Square::ALL.map(|square| {
         let piece = position.board().piece_at(square);
         piece.map_or(0, |piece| u8::from(piece.role) + piece.color.fold_wb(0, 8)).to_string()

@@ -1,17 +1,29 @@
 //! Books as files on disk.
 
 mod firmware;
+mod footprint;
 mod gap;
 mod keys;
+pub(crate) mod merge;
+mod name;
+mod naming;
 mod open;
 mod render;
+mod stranded;
+pub(crate) mod trim;
 mod write;
 
+pub(crate) use firmware::named_source;
+pub(crate) use footprint::Footprint;
 pub use gap::ReportedGap;
 pub(crate) use keys::KeyHints;
+pub use name::BookName;
+pub(crate) use naming::name_of;
 pub use open::{Opened, load, read_roots};
 pub(crate) use open::{parse, pgn_lines, starts};
+pub(crate) use render::render_named;
 pub use render::{Files, render};
+pub(crate) use stranded::Reachable;
 use tabiya_shared::book::BookError;
 pub use write::{write_file, write_files};
 

@@ -10,7 +10,7 @@ use tabiya_shared::{
     line::Line,
 };
 
-use super::firmware;
+use super::{BookName, firmware};
 use crate::error::{Error, Result};
 
 pub(super) const SESSION: &str = "book_session.json";
@@ -59,6 +59,8 @@ pub(super) struct KeysNote {
     pub version: u32,
     pub keys: Keys,
     pub roots: Vec<Line>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<BookName>,
 }
 
 impl KeysNote {
@@ -68,21 +70,42 @@ impl KeysNote {
 /// The book as a C array, a session and a Polyglot book, and in `layout` too, with the
 /// probe and the headers that its firmware needs.
 pub fn render(book: &Book, keys: &Keys, layout: Layout) -> Result<Files> {
-    let mut files = Files::default();
-    let sources = Layout::all().filter(|&one| one == Layout::default() || one == layout);
-    let sources = sources.map(|layout| (layout.file_name(), layout.into()));
-    for (name, format) in
-        sources.chain([(SESSION, Format::Session), ("book.bin", Format::Polyglot)])
-    {
+    render_named(book, keys, layout, None)
+}
+
+/// The same for a book that may have a `name`. Such a book has C source in `layout` alone.
+pub(crate) fn render_named(
+    book: &Book,
+    keys: &Keys,
+    layout: Layout,
+    name: Option<&BookName>,
+) -> Result<Files> {
+    let write = |file: &str, format: Format| {
         let written = book.write(format, keys)?;
         if let Some(loss) = written.loss() {
-            tracing::warn!("{name} {loss}");
+            tracing::warn!("{file} {loss}");
         }
-        files.insert(name, written.bytes);
+        Ok::<_, Error>(written.bytes)
+    };
+    let mut files = Files::default();
+    if let Some(name) = name {
+        let file = name.file_name(layout);
+        let unnamed = write(&file, layout.into())?;
+        files.insert(&file, firmware::named_source(&unnamed, name, layout, keys));
+        files.insert(&format!("{name}_book.h"), firmware::named_header(name));
+    } else {
+        for one in Layout::all().filter(|&one| one == Layout::default() || one == layout) {
+            files.insert(one.file_name(), write(one.file_name(), one.into())?);
+        }
     }
-    let note =
-        KeysNote { version: KeysNote::VERSION, keys: keys.clone(), roots: book.roots.clone() };
+    for (file, format) in [(SESSION, Format::Session), ("book.bin", Format::Polyglot)] {
+        files.insert(file, write(file, format)?);
+    }
+    let (roots, name) = (book.roots.clone(), name.cloned());
+    let note = KeysNote { version: KeysNote::VERSION, keys: keys.clone(), roots, name };
     files.insert(KEYS_NOTE, serde_json::to_string(&note).map_err(Error::invalid)? + "\n");
-    firmware::files(keys, layout).into_iter().for_each(|(name, text)| files.insert(name, text));
+    for (file, text) in firmware::files(keys, layout, note.name.is_some()) {
+        files.insert(file, text);
+    }
     Ok(files)
 }

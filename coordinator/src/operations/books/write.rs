@@ -18,7 +18,7 @@ use super::{
     Files,
     firmware::{ENTRY_HEADER, TABLE_HEADER},
     open::folder_of,
-    render::KEYS_NOTE,
+    render::{KEYS_NOTE, KeysNote},
 };
 use crate::{
     error::{Error, Result},
@@ -87,7 +87,12 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
     }
 
     // What an earlier book needed and this one does not would be compiled into the firmware.
-    for name in Layout::all().map(Layout::file_name).chain([TABLE_HEADER]) {
+    let note = files.get(KEYS_NOTE).and_then(|note| serde_json::from_slice::<KeysNote>(note).ok());
+    let named = note.and_then(|note| note.name);
+    let named: Vec<_> =
+        Layout::all().filter_map(|one| Some(named.as_ref()?.file_name(one))).collect();
+    let sources = Layout::all().map(Layout::file_name).chain([TABLE_HEADER]);
+    for name in named.iter().map(String::as_str).chain(sources.map(|name| -> &str { name })) {
         if files.get(KEYS_NOTE).is_some() && files.get(name).is_none() {
             let path = folder.join(name);
             let old = read_if_present(&path)?;

@@ -28,7 +28,7 @@ use crate::{
 pub(super) const FORMAT: FlashFormat = FlashFormat {
     name: "packed",
     file_name: "debut_book_packed.c",
-    symbol: Some(SYMBOL),
+    symbol: Some(SYMBOL_END),
     read,
     write: |records| Ok(source(&encode(records)?)),
     size: |records| Some(encode(records).ok()?.len()),
@@ -36,7 +36,8 @@ pub(super) const FORMAT: FlashFormat = FlashFormat {
     likely_capacity: |bytes| capacity(bytes, false) * 6 / 5,
 };
 
-const SYMBOL: &str = "debut_book_packed";
+/// The array's name begins with that of its book, which by default is `debut`.
+const SYMBOL_END: &str = "_book_packed";
 const MAGIC: [u8; 2] = *b"TB";
 const VERSION: u8 = 1;
 const HEADER_BYTES: usize = 13;
@@ -124,7 +125,7 @@ fn capacity(bytes: usize, weighted: bool) -> usize {
 }
 
 fn read(definitions: &[Definition]) -> Result<Contents, BookError> {
-    let array = definitions.iter().find(|definition| definition.name == SYMBOL);
+    let array = definitions.iter().find(|definition| definition.name.ends_with(SYMBOL_END));
     let numbers = c_source::numbers(array.map_or(&[], |array| array.value));
     let bytes = numbers.into_iter().map(u8::try_from).collect::<Result<_, _>>();
     let bytes =
@@ -186,7 +187,7 @@ fn source(bytes: &[u8]) -> String {
     format!(
         "/* SPDX-License-Identifier: 0BSD */\n\
          /* An opening book in Tabiya's packed format, which tabiya_probe.c reads. */\n\
-         #include <stdint.h>\n\nconst uint8_t {SYMBOL}[{}] = {{\n{}}};\n",
+         #include <stdint.h>\n\nconst uint8_t debut{SYMBOL_END}[{}] = {{\n{}}};\n",
         bytes.len(),
         c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
     )
