@@ -36,20 +36,20 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(mut_arg("device_depth", |arg| arg.requires("device")))]
 #[command(mut_arg("device_nodes", |arg| arg.requires("device")))]
-#[command(mut_arg("line_threshold_cp", |arg| arg.help_heading(None)))]
+#[command(mut_arg("threshold_cp", TailoringArgs::threshold))]
 pub struct BuildCommand {
     /// The folder to write the book into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
+    tailoring: TailoringArgs,
+    #[command(flatten, next_help_heading = None)]
     build: BuildArgs,
     /// The firmware's own engine, a UCI or xboard program. No entry is spent where its move will do
     #[arg(long, value_name = "PATH", help_heading = "Device")]
     device: Option<Program>,
     #[command(flatten, next_help_heading = "Device")]
     device_effort: DeviceEffortArgs,
-    #[command(flatten, next_help_heading = "Device")]
-    tailoring: TailoringArgs,
     #[command(flatten, next_help_heading = "Workers")]
     workers: WorkerArgs,
 }
@@ -85,7 +85,8 @@ pub struct FitCommand {
     /// The file to write the model to
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Games to learn from: a PGN file, folder or URL [default: those in the store]
+    /// Add these games to the store for good, and learn from them alone: a PGN file, folder or URL
+    /// [default: all the store's]
     #[arg(long, value_name = "SOURCE")]
     games: Vec<String>,
     #[command(flatten, next_help_heading = "Games")]
@@ -105,8 +106,9 @@ impl Command {
 impl BuildCommand {
     fn run(self, global: &Global) -> Result<()> {
         let device = self.device.as_ref().map(|device| self.device_effort.named(device));
-        let tailoring = self.tailoring.tailoring(&self.build, device)?;
-        let (build, out) = (TailoredBuild { build: self.build.operation()?, tailoring }, &self.out);
+        let tailoring = self.tailoring.tailoring(&self.build, device, Some(&self.out))?;
+        let (build, out) =
+            (TailoredBuild { build: self.tailoring.operation(&self.build)?, tailoring }, &self.out);
         build.check()?;
         // A folder that cannot be written should say so before the searches, not after.
         files::create_folder(out)

@@ -34,6 +34,7 @@ pub struct Recipe {
 /// A recipe's keys are flags in all but spelling, so they are checked as flags are.
 #[derive(Clone, Debug, Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
+#[command(mut_arg("threshold_cp", TailoringArgs::threshold))]
 struct RecipeKeys {
     #[arg(long)]
     schedule: Option<Cron>,
@@ -126,7 +127,7 @@ impl Recipe {
 
     /// The run for the time `due`, with the files and folders of the recipe as they are now.
     pub fn rebuild(&self, due: DateTime<Utc>) -> Result<Rebuild> {
-        let mut build = self.keys.build.operation()?;
+        let mut build = self.keys.tailoring.operation(&self.keys.build)?;
         let mut sources = std::mem::take(&mut build.games);
         let games = sources.len();
         sources.extend(source::resolve(&self.keys.judge)?);
@@ -156,7 +157,7 @@ impl Recipe {
         });
         let device = keys.device.as_ref().filter(|_| keys.for_device);
         let device = device.map(|device| keys.players.device.named(device));
-        let tailoring = keys.tailoring.tailoring(&keys.build, device)?;
+        let tailoring = keys.tailoring.tailoring(&keys.build, device, None)?;
         Ok(RebuildRequest { gate: gate.transpose()?, rebuild, asked, edition, tailoring })
     }
 

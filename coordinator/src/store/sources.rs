@@ -43,6 +43,16 @@ impl SourceRecord {
     }
 }
 
+/// What is kept about a position that has a name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct NamedPosition {
+    #[serde(flatten)]
+    pub opening: Opening,
+    /// The moves that its table gives. Earlier releases did not keep them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<Line>,
+}
+
 /// What an ingest read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ingested {
@@ -102,7 +112,7 @@ impl Store {
     }
 
     /// Keyed by position and then by source.
-    fn openings(&self) -> Result<Table<Opening>> {
+    fn openings(&self) -> Result<Table<NamedPosition>> {
         self.table("openings")
     }
 
@@ -114,6 +124,12 @@ impl Store {
             .collect()
     }
 
+    /// Every position that has a name, once for each source that names it.
+    pub(crate) fn named_positions(&self) -> Result<Vec<(PositionId, NamedPosition)>> {
+        let id = |key: &[u8]| PositionId(key.first_chunk().map_or(0, |&id| u64::from_be_bytes(id)));
+        self.openings()?.scan("").map(|row| row.map(|(key, named)| (id(&key), named))).collect()
+    }
+
     /// The name of `position`. Where sources differ, the first in the alphabet.
     pub fn opening(&self, position: &Chess) -> Result<Option<Opening>> {
         let names = self
@@ -122,7 +138,7 @@ impl Store {
             .collect::<Result<Vec<_>>>()?;
         Ok(names
             .into_iter()
-            .map(|(_, opening)| opening)
+            .map(|(_, named)| named.opening)
             .min_by_key(|opening| (opening.name.clone(), opening.eco.clone())))
     }
 
@@ -152,7 +168,7 @@ impl Store {
             changes.push((
                 [&PositionId::of(&line.end()).0.to_be_bytes()[..], &source.0.to_be_bytes()]
                     .concat(),
-                Some(opening),
+                Some(NamedPosition { opening, line: Some(line) }),
             ));
         }
         table.apply(changes)

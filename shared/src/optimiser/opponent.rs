@@ -1,7 +1,7 @@
 //! What people play in a position: the games' counts where they are many, the model where they are
 //! few.
 
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Board, Chess, Move, Position};
 
 use super::Model;
 use crate::games::{GameCounts, Tally};
@@ -17,6 +17,9 @@ const GAMES_TO_BELIEVE: f64 = 600.0;
 
 /// In a [forecast](OpponentModel::forecast), the model weighs as much as this many games more.
 const FORECAST_GAMES: f64 = 12.0;
+/// Whoever owns a device tries every first move on it sooner or later, however seldom that is played
+/// against people. So each begins at least this share of its games.
+const TRIED_FIRST_MOVE: f64 = 0.004;
 /// People see some of what a [`Model`] does not: a move that loses this many centipawns is half as
 /// likely as it looks. A network has learnt that already.
 const HALVING_LOSS: f64 = 200.0;
@@ -70,6 +73,9 @@ pub(super) struct Reply {
 }
 
 impl OpponentModel<'_> {
+    /// The games that the model weighs as much as, in a forecast of the opponent's moves.
+    pub const MODEL_WEIGHT: f64 = MODEL_GAMES + FORECAST_GAMES;
+
     /// What they do in `position`.
     pub fn distribution(&self, position: &Chess) -> MoveDistribution {
         let counted: Vec<(Move, Tally)> = self.games.map_or(Vec::new(), |games| {
@@ -128,6 +134,11 @@ impl OpponentModel<'_> {
         };
         let mut replies: Vec<Reply> = moves.iter().zip(predicted).map(reply).collect();
         replies.sort_by(|a, b| b.share.total_cmp(&a.share));
+        if has_not_moved(position) {
+            replies.iter_mut().for_each(|reply| reply.share = reply.share.max(TRIED_FIRST_MOVE));
+            let total: f64 = replies.iter().map(|reply| reply.share).sum();
+            replies.iter_mut().for_each(|reply| reply.share /= total);
+        }
         replies
     }
 
@@ -141,6 +152,11 @@ impl OpponentModel<'_> {
     pub fn replies(&self, position: &Chess) -> Vec<(Move, f64)> {
         self.distribution(position).moves.iter().map(|likely| (likely.play, likely.share)).collect()
     }
+}
+
+/// Whether the side to move has all its men where they began.
+fn has_not_moved(position: &Chess) -> bool {
+    position.us() == Board::default().by_color(position.turn())
 }
 
 #[cfg(test)]
@@ -172,5 +188,17 @@ mod tests {
     fn one_game_proves_little_and_many_outweigh_the_model() {
         assert!(a3_after(1).share < 0.15);
         assert!(a3_after(1000).share > 0.99);
+    }
+
+    #[test]
+    fn every_first_move_is_expected_now_and_then() {
+        let opponent = OpponentModel { model: &Model::default(), games: None };
+        let rarest = |line: &str| {
+            let position = line.parse::<crate::line::Line>().unwrap().end();
+            let replies = opponent.replies_given(&position, |_| 0.0);
+            assert!((replies.iter().map(|reply| reply.1).sum::<f64>() - 1.0).abs() < 1e-5);
+            replies.last().unwrap().1
+        };
+        assert!(rarest("") > 0.0035 && rarest("e4") > 0.0035 && rarest("e4 e5") < 0.001);
     }
 }

@@ -59,6 +59,28 @@ impl Preferences {
         preferences
     }
 
+    /// The same with a pin for each move of `side` on the way to a pin of its own, from the last of
+    /// `roots` that the line passes. With no roots, games begin at the initial position.
+    pub fn with_ways(&self, side: Side, roots: &[Line]) -> Preferences {
+        let mut roots: FxHashSet<_> =
+            roots.iter().map(|root| PositionId::of(&root.end())).collect();
+        roots.extend(roots.is_empty().then(|| PositionId::of(&Chess::default())));
+        let step = |(position, m): (Chess, Move)| (PositionId::of(&position), m);
+        let mut pinned: FxHashSet<_> =
+            self.pins.iter().filter_map(|line| line.steps().last()).map(step).collect();
+        let mut all = self.clone();
+        for line in self.pins.iter().filter(|line| side.colors().contains(&!line.end().turn())) {
+            let steps: Vec<_> = line.steps().map(step).collect();
+            let Some(root) = steps.iter().rposition(|(id, _)| roots.contains(id)) else { continue };
+            let ours = (root..steps.len()).filter(|at| (steps.len() - at) % 2 == 1);
+            for at in ours.filter(|&at| pinned.insert(steps[at])) {
+                all.pins
+                    .push(Line { start: line.start.clone(), moves: line.moves[..=at].to_vec() });
+            }
+        }
+        all
+    }
+
     /// Indexes the lines by position.
     pub fn rules(&self) -> Result<Rules, PreferenceError> {
         let last = |line: &Line| {

@@ -10,9 +10,7 @@ fn sandbox() -> Sandbox {
         (30, "1. d4 d5 2. c4 e6 1-0"),
         (10, "1. c4 c5 2. g3 g6 1-0"),
     ];
-    let games = kinds.iter().flat_map(|&(times, moves)| std::iter::repeat_n(moves, times));
-    let game = |(round, moves)| format!("[Round \"{round}\"]\n\n{moves}\n\n");
-    sandbox.write("games.pgn", games.enumerate().map(game).collect::<String>());
+    sandbox.write("games.pgn", crate::games(&kinds));
     sandbox.write(
         "book.epd",
         "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - bm e5;\n\
@@ -40,6 +38,8 @@ fn the_figures_are_those_worked_out_by_hand() {
     );
     assert_eq!(found["gaps"][0]["line"], "1. d4");
     near(&found["gaps"][0]["reach"], 0.3);
+    let text = sandbox.ok(&["evaluate", "book.bin", "--games", "games.pgn"]);
+    assert!(!text.contains("score") && text.contains("`tabiya match`"), "{text}");
     sandbox.fails(&["evaluate", "book.bin"], "no game to judge by");
 }
 

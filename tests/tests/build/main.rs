@@ -2,13 +2,15 @@
 
 mod choices;
 mod evaluate;
+mod openings;
+mod people;
 mod refusals;
 mod repeatable;
 #[cfg(unix)]
 mod tailoring;
 
 use serde_json::Value;
-use tabiya_tests::Sandbox;
+use tabiya_tests::{Sandbox, project_root};
 
 /// Builds into `out` with very short searches, and gives the report. The book must verify.
 #[track_caller]
@@ -21,4 +23,14 @@ fn build(sandbox: &Sandbox, out: &str, flags: &[&str]) -> Value {
 /// Each entry's line, with its move.
 fn lines(report: &Value) -> Vec<&str> {
     report["moves"].as_array().unwrap().iter().map(|one| one["line"].as_str().unwrap()).collect()
+}
+
+/// The PGN of so many games of each kind.
+fn games(kinds: &[(usize, &str)]) -> String {
+    let games = kinds.iter().flat_map(|&(times, moves)| std::iter::repeat_n(moves, times));
+    games.enumerate().map(|(round, moves)| format!("[Round \"{round}\"]\n\n{moves}\n\n")).collect()
+}
+
+fn fixture(name: &str) -> String {
+    project_root().join("tests/fixtures/build").join(name).display().to_string()
 }

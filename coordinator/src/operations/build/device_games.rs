@@ -1,27 +1,24 @@
 //! Reads the games of real devices, for a build to learn from.
 
-use std::{fs::File, io, path::Path};
+use std::path::Path;
 
-use bytes::Bytes;
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
     games::Digest,
     line::Line,
     optimiser::DeviceGame,
-    pgn::{self, Ending, GameStream, Player, Selection, Skip},
+    pgn::{self, Player, Selection},
     side::Side,
     text::excerpt,
 };
 
 use crate::{
     error::{Error, Result},
-    operations::ingest::unpacking::{Sink, unpack},
+    operations::{preparation::read_digests, source::Unpacked},
 };
 
 /// No book's lines are played often enough further on to learn anything there.
 pub(super) const DEVICE_GAME_PLIES: usize = 24;
-/// The most PGN that is read, once it is unpacked.
-const MAX_BYTES: usize = 256 << 20;
 
 /// The games in which `player` had a colour of `side`. By default the player is the one in most of
 /// the games. If they name nobody, the device is taken to have had the book's side.
@@ -30,10 +27,8 @@ pub(crate) fn read_device_games(
     player: Option<&str>,
     side: Side,
 ) -> Result<Vec<DeviceGame>> {
-    let mut text = Text(Vec::new());
-    let unpacked = File::open(path).and_then(|mut file| unpack(&mut file, &mut text, 1));
-    unpacked.map_err(|cause| Error::io("read", path, cause))?;
-    games_of(&text.0, player, side).map_err(|cause| Error::invalid(cause).at(path.display()))
+    games_of(&Unpacked::read(path)?.bytes, player, side)
+        .map_err(|cause| Error::invalid(cause).at(path.display()))
 }
 
 fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGame>, String> {
@@ -55,15 +50,10 @@ fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGa
     for &color in side.colors() {
         let side = color.fold_wb(Side::White, Side::Black);
         let player = name.clone().map(|name| Player { name, side });
-        let mut stream =
-            GameStream::new(Selection { plies: DEVICE_GAME_PLIES, player, bots: true });
-        stream.push(pgn);
-        stream.end(Ending::EndOfInput);
-        let parsed = stream.take();
-        games.extend(parsed.digests.iter().map(|digest| game(digest, color)));
-        for (reason, first) in parsed.first.into_iter().filter(|one| one.0 != Skip::OtherPlayer) {
-            let count = parsed.skips.iter().filter(|&&skip| skip == Some(reason)).count();
-            let note = format!("{count} skipped as {reason}, the first at line {}", first.line);
+        let (digests, notes) =
+            read_digests(pgn, Selection { plies: DEVICE_GAME_PLIES, player, bots: true });
+        games.extend(digests.iter().map(|digest| game(digest, color)));
+        for note in notes {
             tracing::warn!("--device-games: {note}");
             skipped.get_or_insert(format!(" ({note})"));
         }
@@ -86,33 +76,6 @@ fn game(digest: Digest, color: Color) -> DeviceGame {
     });
     let line = Line { moves: moves.collect(), ..Line::default() };
     DeviceGame { line, is_white: color.is_white(), points: digest.facts.points(color) }
-}
-
-/// All the PGN of a file or an archive.
-struct Text(Vec<u8>);
-
-impl Sink for Text {
-    fn member(&mut self, _: &str) -> io::Result<()> {
-        self.0.extend(b"\n\n");
-        Ok(())
-    }
-
-    fn slice(&mut self, slice: Bytes, _: bool) -> io::Result<()> {
-        if self.0.len() + slice.len() > MAX_BYTES {
-            let limit = MAX_BYTES >> 20;
-            return Err(io::Error::other(format!("the games are over the limit of {limit} MiB")));
-        }
-        self.0.extend(slice);
-        Ok(())
-    }
-
-    fn openings(&mut self, _: Vec<u8>) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn spool(&mut self) -> io::Result<File> {
-        tempfile::tempfile()
-    }
 }
 
 #[cfg(test)]

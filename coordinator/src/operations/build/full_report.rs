@@ -6,6 +6,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{BookMove, Built, Outlook, Report, ReportedTrap};
+use crate::{
+    operations::{books::BookName, preparation::FocusReport},
+    store::UsedEdits,
+};
 
 /// How many traps the terminal shows.
 const TRAPS_SHOWN: usize = 3;
@@ -20,6 +24,21 @@ pub struct FullReport {
     /// What the hybrid and engine strategies add.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outlook: Option<Outlook>,
+    /// The flash that the book takes together with the probe and the key table.
+    #[serde(default)]
+    pub total_bytes: usize,
+    /// The rating of the people whom it opens like, if it is a book for a level.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<u32>,
+    /// Its name in the firmware, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<BookName>,
+    /// How well the opponents in focus are predicted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focus: Option<FocusReport>,
+    /// What it took from each book in the editor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<UsedEdits>,
 }
 
 impl Outlook {
@@ -39,17 +58,40 @@ impl Outlook {
 }
 
 impl Built {
-    /// Its report with its outlook, which only `report.json` has room for.
+    /// Its report with all that only `report.json` has room for.
     pub fn full_report(&self) -> FullReport {
         let file = self.files.iter().find(|(name, _)| *name == "report.json");
         let full = file.and_then(|(_, json)| serde_json::from_slice::<FullReport>(json).ok());
-        FullReport { report: self.report.clone(), outlook: full.and_then(|full| full.outlook) }
+        FullReport { report: self.report.clone(), ..full.unwrap_or_default() }
+    }
+}
+
+impl FullReport {
+    /// What it says besides the report and the outlook.
+    pub(super) fn sentences(&self) -> Vec<String> {
+        let FullReport { report, total_bytes, .. } = self;
+        let flash = format!(
+            "The book takes {} bytes of flash, and {total_bytes} with the probe and the key table.",
+            report.bytes
+        );
+        let name = self.name.as_ref().map(|name| {
+            let file = name.file_name(report.format);
+            format!("It is tabiya_book_{name}, in {file}; named books share that probe and table.")
+        });
+        let level = self.level.map(|rating| {
+            let loss = report.mean_loss().unwrap_or(0.0);
+            format!("It opens as people rated {rating} do, and a move of it loses {loss:.0} cp on average.")
+        });
+        let focus = self.focus.as_ref().map(ToString::to_string);
+        let edits = self.edits.iter().map(|edits| format!("It takes the {edits}."));
+        [Some(flash), name, level, focus].into_iter().flatten().chain(edits).collect()
     }
 }
 
 impl fmt::Display for FullReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.report.fmt(f)?;
+        self.sentences().iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
         let Some(outlook) = &self.outlook else { return Ok(()) };
         writeln!(f, "\n{}", outlook.sentences().join("\n"))?;
         match outlook.traps.len() {

@@ -1,6 +1,6 @@
 //! The entries that the user has settled, and the moves ruled out.
 //!
-//! Where they disagree, `--pin` and `--ban` come first, then `--keep`, then the editor's edits.
+//! Where they disagree, the flags that pin and ban come first, then `--keep`, then the editor's edits.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Move, Position};
@@ -11,11 +11,14 @@ use tabiya_shared::{
     preferences::{Preferences, Rules},
 };
 
-use super::Build;
+use super::{Build, Tailoring};
 use crate::{
     error::{Error, Result},
-    operations::books::starts,
-    store::Store,
+    operations::{
+        books::{Reachable, starts},
+        preparation::Openings,
+    },
+    store::{Edits, Store},
 };
 
 pub struct Given {
@@ -23,8 +26,11 @@ pub struct Given {
     pub book: Book,
     pub lookup: Lookup,
     pub bans: Vec<Line>,
-    /// The same bans, by position.
+    /// The same bans by position, and those of whole openings.
     pub rules: Rules,
+    /// What was taken from the editor.
+    pub edited: Edits,
+    kept_starts: Vec<Line>,
     /// What could not be honoured as it was asked.
     pub warnings: Vec<String>,
 }
@@ -42,19 +48,27 @@ struct Merge {
 }
 
 impl Given {
-    pub fn new(build: &Build, store: &Store) -> Result<Given> {
+    pub fn new(build: &Build, tailoring: &Tailoring, store: &Store) -> Result<Given> {
+        let names = [&tailoring.ban_openings[..], &tailoring.pin_openings];
+        let openings = Openings::new(store, names, build.side, &build.roots)?;
+        let flags = openings.with(&build.preferences, build.side)?;
+        let edited = if build.ignore_edits {
+            Edits::default()
+        } else {
+            store.edits_for(&tailoring.edits)?
+        };
         let mut edits = Preferences::default();
-        for Preferences { pins, bans } in build.edits(store)? {
-            edits.pins.extend(pins);
+        for Preferences { pins, bans } in edited.preferences() {
+            edits.pins.extend(pins.into_iter().filter(|line| !openings.bars(line)));
             edits.bans.extend(bans);
         }
-        let mut warnings = Vec::new();
+        let Openings { ban, mut warnings, .. } = openings;
         let ours = |line: &&Line| build.side.colors().contains(&!line.end().turn());
-        let flags = build.preferences.pins.iter().chain(&build.preferences.bans);
-        if let Some(line) = flags.clone().find(|line| !ours(line)) {
+        let idle = flags.pins.iter().chain(&flags.bans).filter(|line| !ours(line));
+        if let Some(line) = idle.clone().next() {
             warnings.push(format!(
                 "{} of the pins and bans end in the opponent's move and have no effect, the first being {line}",
-                flags.filter(|line| !ours(line)).count()
+                idle.count()
             ));
         }
 
@@ -64,10 +78,12 @@ impl Given {
             preferences.pins.iter().filter(ours).for_each(|line| merge.pin(line));
             merge.close();
         };
-        prefer(&mut merge, &build.preferences);
+        prefer(&mut merge, &flags);
+        let is_allowed = |(position, play): (Chess, Move)| !ban.forbids(&position, play);
         let kept = build.keep.by_position().entries.into_iter();
-        if let overruled @ 1.. = kept.map(|entry| merge.keep(entry)).filter(|kept| !kept).count() {
-            warnings.push(format!("--pin and --ban replace {overruled} of the kept entries"));
+        let kept = kept.map(|entry| entry.step().is_none_or(is_allowed) && merge.keep(entry));
+        if let overruled @ 1.. = kept.filter(|kept| !kept).count() {
+            warnings.push(format!("pins and bans replace {overruled} of the kept entries"));
         }
         merge.close();
         prefer(&mut merge, &edits);
@@ -81,17 +97,35 @@ impl Given {
                 ));
             }
         }
-        let roots = Roots { starts: build.roots.clone(), ..Roots::of(&build.keep.roots) };
-        let book = Book { entries: merge.entries, roots: roots.lines() };
         let bans = Preferences { pins: Vec::new(), bans: merge.bans };
-        let rules = bans.rules().map_err(Error::invalid)?;
-        Ok(Given {
-            lookup: Lookup::new(&book, &build.keys),
-            book,
-            bans: bans.bans,
-            rules,
-            warnings,
-        })
+        let rules = bans.rules().map_err(Error::invalid)?.avoiding(ban);
+        let mut roots = Roots::of(&build.keep.roots);
+        roots.device_moves.retain(|line| {
+            line.steps().last().is_some_and(|(position, play)| !rules.forbids(&position, play))
+        });
+        let all = Roots { starts: [&build.roots[..], &roots.starts].concat(), ..roots.clone() };
+        let mut book = Book { entries: merge.entries, roots: all.lines() };
+        let was_reachable = Reachable::of(&build.keep.entries, &build.keep.roots);
+        if let stranded @ [first, ..] = &was_reachable.drop_stranded(&mut book)[..] {
+            warnings.push(format!(
+                "left out {} kept entries that only a replaced move led to, the first being {first}",
+                stranded.len()
+            ));
+        }
+        let kept_starts = std::mem::replace(&mut roots.starts, build.roots.clone());
+        book.roots = roots.lines();
+        let lookup = Lookup::new(&book, &build.keys);
+        Ok(Given { book, lookup, bans: bans.bans, rules, edited, kept_starts, warnings })
+    }
+
+    /// Gives the finished `book` the kept book's roots too, as its kept entries are reached from there.
+    pub fn add_kept_starts(&self, book: &mut Book) {
+        if !self.kept_starts.is_empty() {
+            let mut roots = Roots::of(&book.roots);
+            roots.starts.extend(roots.starts.is_empty().then(Line::default));
+            roots.join(Roots { starts: self.kept_starts.clone(), device_moves: Vec::new() });
+            book.roots = roots.lines();
+        }
     }
 }
 
@@ -185,7 +219,7 @@ mod tests {
         for (row, edit) in edits.iter().enumerate() {
             store.table("preferences").unwrap().put(row.to_string(), edit).unwrap();
         }
-        let given = Given::new(build, &store).unwrap();
+        let given = Given::new(build, &Tailoring::default(), &store).unwrap();
         (given.book.entries.iter().map(Entry::to_string).collect(), given)
     }
 

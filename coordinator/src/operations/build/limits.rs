@@ -1,5 +1,7 @@
 //! Refuses builds that mean nothing or are too large, before any work is done.
 
+use std::ops::RangeInclusive;
+
 use tabiya_shared::{
     book::{Book, Limit},
     optimiser::TOP_LEVEL,
@@ -10,7 +12,10 @@ use super::{Build, Strategy, Tailoring};
 use crate::{
     engines::analyses::check_effort,
     error::{Error, Kind, Result},
-    operations::check_lines,
+    operations::{
+        check_lines,
+        preparation::{Focus, check_names},
+    },
 };
 
 const MAX_BUDGET: usize = 100_000;
@@ -20,6 +25,7 @@ const MAX_STAGES: usize = 50;
 const MAX_MULTIPV: u32 = 64;
 const MAX_BONUS: f64 = 1000.0;
 const MAX_VARIETY: f64 = 0.9;
+const LEVELS: RangeInclusive<u32> = 400..=3000;
 /// The most games to learn from, of each kind.
 pub const MAX_LESSON_GAMES: usize = 100_000;
 
@@ -33,7 +39,9 @@ pub fn check(build: &Build) -> Result<()> {
         fits && (1..=MAX_BUDGET).contains(&build.budget()),
         match build.limit {
             Limit::Entries(_) => format!("--budget must be 1 to {MAX_BUDGET}"),
-            Limit::Bytes(..) => format!("--flash must have room for 1 to {MAX_BUDGET} entries"),
+            Limit::Bytes(..) => {
+                format!("--flash must have room for 1 to {MAX_BUDGET} entries")
+            }
         },
     )?;
     within((0.0..=MAX_BONUS).contains(&build.bonus), format!("--bonus must be 0 to {MAX_BONUS}"))?;
@@ -77,13 +85,31 @@ pub fn check(build: &Build) -> Result<()> {
 }
 
 pub fn check_tailoring(build: &Build, tailoring: &Tailoring) -> Result<()> {
-    let Tailoring { device, learn, device_games, line_threshold, .. } = tailoring;
-    if !build.optimises() && *tailoring != Tailoring::default() {
+    let Tailoring { device, learn, device_games, line_threshold, network, level, focus, .. } =
+        tailoring;
+    let plays_to_win =
+        device.is_some() || learn.is_some() || device_games.is_some() || network.is_some();
+    if !build.optimises() && (plays_to_win || line_threshold.is_some() || level.is_some()) {
         return Err(Error::invalid(
-            "--device, --learn, --device-games, --line-threshold-cp and a network as --model need \
-             the hybrid or engine strategy",
+            "--level, --device, --learn, --device-games, --line-threshold-cp and a network as \
+             --model need the hybrid or engine strategy",
         ));
     }
+    if level.is_some() && (plays_to_win || build.variety > 0.0) {
+        return Err(Error::invalid(
+            "--level copies people's moves and their variety, so it does not go with --device, \
+             --learn, --device-games, --variety or a network as --model",
+        ));
+    }
+    within(
+        level.is_none_or(|rating| LEVELS.contains(&rating)),
+        format!("--level must be a rating from {} to {}", LEVELS.start(), LEVELS.end()),
+    )?;
+    if focus.is_some() && matches!(build.strategy, Some(Strategy::Engine | Strategy::Staged)) {
+        return Err(Error::invalid("--focus needs the hybrid or almanac strategy"));
+    }
+    focus.iter().try_for_each(Focus::check)?;
+    check_names(&tailoring.ban_openings, &tailoring.pin_openings)?;
     match device {
         Some(_) if build.roots.iter().any(|root| root.start != Chess::default()) => {
             return Err(Error::invalid(

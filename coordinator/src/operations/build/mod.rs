@@ -6,6 +6,7 @@ mod device_games;
 mod fit;
 mod full_report;
 mod given;
+mod level;
 mod limits;
 mod optimise;
 mod outlook;
@@ -18,6 +19,7 @@ mod strategy;
 mod tailored;
 mod tailoring;
 mod task;
+mod warnings;
 
 use std::time::Instant;
 
@@ -37,14 +39,15 @@ use tabiya_shared::{
 
 use super::{
     Operation, almanac,
-    books::{self, Files},
+    books::{self, Files, Footprint},
     ingest,
+    preparation::Blend,
     source::Source,
 };
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
-    store::Store,
+    store::{Games, Store},
 };
 pub(crate) use device_games::read_device_games;
 pub use fit::FitModel;
@@ -61,6 +64,8 @@ use task::Task;
 
 pub(crate) const BUDGET: usize = 1500;
 pub(crate) const THRESHOLD_CP: u16 = 40;
+/// The threshold of a book for a level: more than a pawn, but far less than a piece.
+pub(crate) const LEVEL_THRESHOLD_CP: u16 = 150;
 pub(crate) const MULTIPV: u32 = 10;
 /// Fewer than for `tabiya almanac`, as a book has many more entries to fill.
 pub(crate) const ALMANAC_MIN_GAMES: u64 = 5;
@@ -209,7 +214,7 @@ impl Operation for Build {
 impl Build {
     pub(crate) fn run_for(&self, tailoring: &Tailoring, context: &Context) -> Result<Built> {
         let began = Instant::now();
-        let given = Given::new(self, &context.store)?;
+        let given = Given::new(self, tailoring, &context.store)?;
         limits::check_room(self, &given.book)?;
 
         let uses_games = self.needs_games() || self.strategy.is_none() || !self.games.is_empty();
@@ -217,65 +222,84 @@ impl Build {
         match games.filter(|games| !games.is_empty()) {
             None => self.build(context, tailoring, &given, None, began),
             Some(games) => games.counting(&self.filter, |counter| {
-                self.build(context, tailoring, &given, Some((counter, games.len())), began)
+                self.build(context, tailoring, &given, Some((counter, &games)), began)
             }),
         }
     }
 
-    /// Builds for the counts of some games, which are drawn from so many stored ones.
+    /// Builds for the counts of some games, which are drawn from those beside them.
     fn build(
         &self,
         context: &Context,
         tailoring: &Tailoring,
         given: &Given,
-        games: Option<(&dyn GameCounts, u64)>,
+        games: Option<(&dyn GameCounts, &Games)>,
         began: Instant,
     ) -> Result<Built> {
-        let (counts, stored) = games.unzip();
+        let (counts, games) = games.unzip();
         let counted = counts.map(|c| c.counts(&Default::default()).games.total().games());
+        let needs_games = self.needs_games() && tailoring.focus.is_none();
         if counted == Some(0)
-            || counted.is_none() && (self.needs_games() || self.filter != Filter::default())
+            || counted.is_none() && (needs_games || self.filter != Filter::default())
         {
             return Err(Kind::NotFound.error(match counted {
                 None => "there are no games to build for; give --games, or use --strategy engine with no filter",
                 Some(_) => "no game passes the filters; loosen --ratings, --speeds, --since or --until",
             }));
         }
+        let has_games = counted.is_some() || tailoring.focus.is_some();
         let strategy =
-            self.strategy.unwrap_or(counted.map_or(Strategy::Engine, |_| Strategy::Hybrid));
+            self.strategy.unwrap_or(if has_games { Strategy::Hybrid } else { Strategy::Engine });
         let model = match (&self.model, strategy) {
             (Some(model), _) => model.clone(),
             // Its books keep their bytes from release to release, and the model orders them.
             (None, Strategy::Staged) => Model::small(),
             (None, _) => Model::default(),
         };
+        let blend = tailoring.focus.as_ref().map(|one| Blend::new(one, counts, &model, self.side));
+        let blend = blend.transpose()?;
+        let counts = blend.as_ref().map(|blend| blend as &dyn GameCounts).or(counts);
         let opponent = OpponentModel { model: &model, games: counts };
 
         let mut searcher = Searcher::new(context);
-        let task = Task { build: self, tailoring, given, opponent, stored: stored.unwrap_or(0) };
+        let task = Task { build: self, tailoring, given, opponent, games };
         let draft = strategy.choose(&task, &mut searcher)?;
 
         let replies = |position: &Chess| {
             let known = draft.replies.get(&PositionId::of(position)).cloned();
             known.unwrap_or_else(|| opponent.replies(position))
         };
-        let (book, outsiders) = reach::ranked(&task, draft.entries, draft.device_moves, &replies);
-        let reduced = book::reduce(book, &self.keys, &outsiders, self.limit);
+        let (mut book, outsiders) =
+            reach::ranked(&task, draft.entries, draft.device_moves, &replies);
+        given.edited.reweigh(&mut book);
+        let mut reduced = book::reduce(book, &self.keys, &outsiders, self.limit);
         if reduced.book.entries.is_empty() {
-            return Err(Error::invalid(
-                "no move could enter the book; check --roots and --ban, or raise --bonus or --threshold-cp",
-            ));
+            let cause = warnings::limiting_cause(&task);
+            return Err(Error::invalid(format!("no move could enter the book: {cause}")));
         }
         let mut report = Report::new(&task, &reduced, &draft.scores, &replies, &context.store)?;
         (report.strategy, report.games) = (strategy, counted.unwrap_or(0));
         (report.engine, report.nodes) = (searcher.engine, searcher.nodes);
+        report.warnings.extend(context.progress.engine_warning().cloned());
         report.seconds = began.elapsed().as_secs_f64();
         let device_moves = Roots::of(&reduced.book.roots).device_moves.len();
         let outlook =
             draft.outlook.map(|one| Outlook { device_moves, ..one.finished(&report.moves) });
-        let full = FullReport { report, outlook };
+        let name = tailoring.name.clone();
+        let full = FullReport {
+            total_bytes: Footprint::new(self.format, &self.keys, name.is_some())
+                .total(report.bytes),
+            report,
+            outlook,
+            edits: given.edited.used(),
+            level: tailoring.level,
+            name,
+            focus: blend.as_ref().map(|blend| blend.report.clone()),
+        };
 
-        let mut files = books::render(&reduced.book, &self.keys, self.format)?;
+        given.add_kept_starts(&mut reduced.book);
+        let mut files =
+            books::render_named(&reduced.book, &self.keys, self.format, full.name.as_ref())?;
         files.insert("report.html", page::render(&full));
         files.insert(
             "report.json",

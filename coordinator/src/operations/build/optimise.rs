@@ -29,7 +29,8 @@ use crate::{
 /// not judged by the games that it has seen.
 const LEARNING_SEED: u64 = u64::from_be_bytes(*b"learning");
 
-pub fn choose(task: &Task, opponent: OpponentModel, searcher: &mut Searcher) -> Result<Draft> {
+pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
+    let opponent = task.opponent;
     let (Task { build, tailoring, given, .. }, budget) = (task, task.budget());
     let settings = Settings {
         side: build.side,

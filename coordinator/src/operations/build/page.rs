@@ -13,7 +13,8 @@ const MAIN_LINES: usize = 20;
 const CHART_SIZE: (f64, f64) = (490.0, 260.0);
 const CURVE_POINTS: usize = 200;
 
-pub fn render(FullReport { report, outlook }: &FullReport) -> String {
+pub fn render(full: &FullReport) -> String {
+    let FullReport { report, outlook, .. } = full;
     let Report { entries, bytes, format, strategy, .. } = report;
     let side = match report.side {
         Side::White => "White",
@@ -26,11 +27,8 @@ pub fn render(FullReport { report, outlook }: &FullReport) -> String {
     };
     let engine =
         report.engine.as_ref().map_or(String::new(), |name| format!(" with {}", encode_text(name)));
-    let checked: Vec<_> =
-        report.moves.iter().filter_map(|one| Some((one.reach, one.loss_cp?.0))).collect();
-    let played: f64 = checked.iter().map(|(reach, _)| reach).sum();
-    let lost: f64 = checked.iter().map(|&(reach, loss)| reach * f64::from(loss)).sum();
-    let loss = if played > 0.0 { format!("{:.1} cp", lost / played) } else { "unchecked".into() };
+    let loss = report.mean_loss().map_or("unchecked".into(), |loss| format!("{loss:.1} cp"));
+    let note = |text: &String| format!("<p class=\"note\">{}</p>\n", encode_text(text));
     let warning = |text: &String| format!("<p class=\"warning\">{}</p>\n", encode_text(text));
     format!(
         include_str!("page.html"),
@@ -44,6 +42,7 @@ pub fn render(FullReport { report, outlook }: &FullReport) -> String {
         format = format,
         book_moves = report.book_moves_per_game,
         loss = loss,
+        notes = full.sentences().iter().map(note).collect::<String>(),
         warnings = report.warnings.iter().map(warning).collect::<String>(),
         outlook = outlook.as_ref().map_or(String::new(), outlook_section),
         curve = curve(report),
@@ -173,7 +172,7 @@ mod tests {
             ..Report::default()
         };
         let outlook = Outlook { device: report.engine.clone(), ..Outlook::default() };
-        let page = render(&FullReport { report, outlook: Some(outlook) });
+        let page = render(&FullReport { report, outlook: Some(outlook), ..FullReport::default() });
         assert_eq!((page.matches("&lt;script&gt;").count(), page.contains("<script")), (4, false));
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     analysis::{Centipawns, Eval},
-    book::{self, Entry, Layout, Limit, Reduced},
+    book::{self, Layout, Reduced},
     line::Line,
     notation,
     optimiser::Replies,
@@ -17,6 +17,7 @@ use tabiya_shared::{
 use super::{
     Strategy, reach,
     task::{Scores, Task},
+    warnings,
 };
 use crate::{error::Result, operations::books::ReportedGap, store::Store, table::table};
 
@@ -95,6 +96,14 @@ pub struct BookMove {
 }
 
 impl Report {
+    /// The centipawns that a book move loses, on average over those played, if any was checked.
+    pub(super) fn mean_loss(&self) -> Option<f64> {
+        let checked = self.moves.iter().filter_map(|one| Some((one.reach, one.loss_cp?.0)));
+        let played: f64 = checked.clone().map(|(reach, _)| reach).sum();
+        let lost: f64 = checked.map(|(reach, loss)| reach * f64::from(loss)).sum();
+        (played > 0.0).then(|| lost / played)
+    }
+
     /// All but what only the run knows: its strategy, games, engine, nodes and time.
     pub(super) fn new(
         task: &Task,
@@ -131,6 +140,9 @@ impl Report {
         }
         moves.sort_by(|a, b| b.reach.total_cmp(&a.reach));
 
+        let losses: Vec<_> =
+            moves.iter().filter_map(|one| Some((one.loss_cp?, one.line.as_str()))).collect();
+
         let mut games_by_book_moves =
             vec![0.0; walk.exits.iter().map(|exit| exit.book_moves + 1).max().unwrap_or(0)];
         walk.exits.iter().for_each(|exit| games_by_book_moves[exit.book_moves] += exit.reach);
@@ -143,48 +155,13 @@ impl Report {
             book_moves_per_game: walk.book_moves(),
             games_by_book_moves,
             stages: plies.into_iter().map(|(ply, positions)| Stage { ply, positions }).collect(),
-            warnings: warnings(task, reduced, &moves),
+            warnings: warnings::of(task, reduced, &losses, store)?,
             reducer: reduced.report.clone(),
             gaps: walk.gaps(GAPS).iter().map(ReportedGap::from).collect(),
             moves,
             ..Report::default()
         })
     }
-}
-
-fn warnings(task: &Task, reduced: &Reduced, moves: &[BookMove]) -> Vec<String> {
-    let Task { build, given, .. } = task;
-    let mut warnings = [given.warnings.clone(), reduced.report.notes()].concat();
-    let unsound = moves
-        .iter()
-        .filter_map(|one| Some((one.loss_cp.filter(|&loss| loss > build.threshold)?, one)));
-    if let Some((loss, worst)) = unsound.clone().max_by_key(|(loss, _)| *loss) {
-        warnings.push(format!(
-            "{} of the pinned or kept moves lose over {} cp, the worst being {} ({} cp)",
-            unsound.count(),
-            build.threshold.0,
-            worst.line,
-            loss.0
-        ));
-    }
-    if let blind @ 1.. = given.book.entries.iter().map(Entry::step).filter(Option::is_none).count()
-    {
-        warnings.push(format!(
-            "{blind} of the kept entries have no known position or no legal move, and are carried \
-             over as they are; they work only with the keys that they were made with"
-        ));
-    }
-    let entries = reduced.book.entries.len();
-    if task.budget() == 0 {
-        warnings.push(
-            "the pinned and kept entries fill the book; raise --budget or --flash to add more"
-                .into(),
-        );
-    } else if matches!(build.limit, Limit::Entries(budget) if entries + reduced.report.dropped.len() < budget)
-    {
-        warnings.push(format!("only {entries} entries were found that gain anything"));
-    }
-    warnings
 }
 
 impl fmt::Display for Report {

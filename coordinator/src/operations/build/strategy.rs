@@ -4,19 +4,20 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 use tabiya_shared::{
     book::Entry, line::Line, optimiser::OpponentModel, position::PositionId,
     preferences::Preferences,
 };
 
 use super::{
-    Searcher, optimise, staged,
+    Searcher, level, optimise, staged,
     task::{Draft, Task},
 };
 use crate::{
     error::Result,
     operations::almanac::{self, BookRequest},
+    store::Games,
 };
 
 /// Where a book's moves, and the replies that it expects, come from.
@@ -36,11 +37,14 @@ pub enum Strategy {
 
 impl Strategy {
     pub(super) fn choose(self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
+        let opponent = OpponentModel { games: None, ..task.opponent };
+        let gameless = Task { opponent, games: None, ..*task };
+        let task = if self == Strategy::Engine { &gameless } else { task };
         match self {
-            Strategy::Hybrid => optimise::choose(task, task.opponent, searcher),
-            Strategy::Engine => {
-                optimise::choose(task, OpponentModel { games: None, ..task.opponent }, searcher)
-            }
+            Strategy::Hybrid | Strategy::Engine => match task.tailoring.level {
+                Some(rating) => level::choose(task, rating, searcher),
+                None => optimise::choose(task, searcher),
+            },
             Strategy::Almanac => from_almanac(task, searcher),
             Strategy::Staged => staged::choose(task, searcher),
         }
@@ -56,7 +60,11 @@ impl fmt::Display for Strategy {
 fn from_almanac(task: &Task, searcher: &Searcher) -> Result<Draft> {
     let Task { build, given, .. } = task;
     let games = |position: &Chess| {
-        task.opponent.games.map(|games| games.counts(position)).unwrap_or_default()
+        let mut counts = task.opponent.games.map(|all| all.counts(position)).unwrap_or_default();
+        if build.side.colors().contains(&position.turn()) {
+            counts.moves.retain(|one| !given.rules.forbids(position, one.play));
+        }
+        counts
     };
     // An almanac names one move a position.
     let mut seen = FxHashSet::default();
@@ -72,7 +80,9 @@ fn from_almanac(task: &Task, searcher: &Searcher) -> Result<Draft> {
         preferences: &Preferences { pins, bans: given.bans.clone() },
         settings: build.almanac.clone(),
     };
-    let advice = almanac::book(searcher.context, &games, task.stored, &request)?.into_iter();
+    let advice =
+        almanac::book(searcher.context, &games, task.games.map_or(0, Games::len), &request)?
+            .into_iter();
     let new = advice.filter(|advice| given.lookup.moves(&advice.line.end()).is_empty());
     let entries = new.take(task.budget()).map(|advice| Entry::new(advice.line, advice.play, 1));
     Ok(Draft { entries: entries.collect(), ..Draft::default() })

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Build, Built, Tailoring, limits};
+use super::{Build, Built, LEVEL_THRESHOLD_CP, Tailoring, limits};
 use crate::{
     context::Context,
     error::Result,
@@ -33,7 +33,10 @@ struct Fields {
 impl TryFrom<Fields> for TailoredBuild {
     type Error = serde_json::Error;
 
-    fn try_from(Fields { tailoring, build }: Fields) -> serde_json::Result<TailoredBuild> {
+    fn try_from(Fields { tailoring, mut build }: Fields) -> serde_json::Result<TailoredBuild> {
+        if tailoring.level.is_some() {
+            build.entry("threshold").or_insert(LEVEL_THRESHOLD_CP.into());
+        }
         Ok(TailoredBuild { build: serde_json::from_value(build.into())?, tailoring })
     }
 }

@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{analysis::Centipawns, optimiser::DeviceGame};
 
-use crate::operations::matches::NamedEngine;
+use crate::{
+    operations::{books::BookName, matches::NamedEngine, preparation::Focus},
+    store::EditChoice,
+};
 
-/// Settings of the hybrid and engine strategies. By default the book is for a typical small engine.
+/// Whom a book is for. By default it is the strongest book for a typical small engine.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -26,4 +29,22 @@ pub struct Tailoring {
     /// threshold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line_threshold: Option<Centipawns>,
+    /// The rating of the people whom the book is to open like, in place of playing to win.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<u32>,
+    /// The book's name among the others of its firmware.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<BookName>,
+    /// Openings to keep out of, each as a name or a range of ECO codes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ban_openings: Vec<String>,
+    /// Openings to play into.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pin_openings: Vec<String>,
+    /// Games of the opponents, which count for more than the others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus: Option<Focus>,
+    /// Whose edits in the editor it takes.
+    #[serde(skip_serializing_if = "EditChoice::is_default")]
+    pub(crate) edits: EditChoice,
 }

@@ -11,6 +11,7 @@ use tabiya_shared::{
 };
 
 use super::{Build, Given, Outlook, Tailoring};
+use crate::store::Games;
 
 /// What a strategy works from.
 pub(super) struct Task<'a> {
@@ -18,8 +19,8 @@ pub(super) struct Task<'a> {
     pub tailoring: &'a Tailoring,
     pub given: &'a Given,
     pub opponent: OpponentModel<'a>,
-    /// The games behind `opponent`, before any filter.
-    pub stored: u64,
+    /// The stored games behind `opponent`, before any filter.
+    pub games: Option<&'a Games>,
 }
 
 /// The engine's score for a move, and what it loses against the best.

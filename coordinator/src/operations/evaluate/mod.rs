@@ -200,18 +200,12 @@ fn score(walk: &Walk, counts: &impl GameCounts, all: Tally) -> (f64, f64) {
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-        let [low, high] = self.score_interval.map(percent);
         writeln!(
             f,
             "{} entries, playing {}, against {} games",
             self.entries, self.side, self.games
         )?;
         writeln!(f, "book moves a game  {:.3}", self.book_moves_per_game)?;
-        writeln!(
-            f,
-            "people's score     {} from where it ends ({low} to {high})",
-            percent(self.score)
-        )?;
         writeln!(f, "unjudged           {} of walks outrun the games", percent(self.unjudged))?;
         if let Some(losses) = &self.losses {
             write!(f, "{losses}")?;

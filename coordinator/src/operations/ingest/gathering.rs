@@ -18,6 +18,11 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
     }
     let outcome = pipeline::run(&ingest(sources), context, None)?;
     announce(context, &outcome.total)?;
+    if let added @ 1.. = outcome.total.added {
+        context.progress.note(format!(
+            "{added} of them were new, and stay in the store until `tabiya sources remove`"
+        ));
+    }
     let games = context.store.library().games();
     let held = games.held();
     // A source keeps the games that it once had, so one that was rewritten holds too many.

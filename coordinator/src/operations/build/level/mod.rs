@@ -1,0 +1,184 @@
+//! The strategy of `--level`: a book that opens as people of one rating do.
+//!
+//! It plays their moves as often as they do, less those that lose more than the threshold. A move
+//! has an entry if enough games would play it, and that floor is lowered until the budget is spent.
+
+mod people;
+mod turn;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shakmaty::{Chess, Color, Move, Position};
+use tabiya_shared::{
+    analysis::{Centipawns, Eval, Search},
+    book::{Entry, Roots},
+    games::{Filter, GameCounts},
+    line::Line,
+    optimiser::{Engine, OpponentModel, Policy},
+    position::PositionId,
+};
+
+use self::{people::People, turn::Turn};
+use super::{
+    Searcher,
+    task::{Draft, Task},
+};
+use crate::{error::Result, operations::books::starts};
+
+/// The floor begins at this over the budget, which is too high to spend it.
+const FIRST_FLOOR: f64 = 4.0;
+/// No entry is made for fewer games than this.
+const LOWEST_FLOOR: f64 = 1e-9;
+const MAX_PLIES: usize = 100;
+
+pub fn choose(task: &Task, rating: u32, searcher: &mut Searcher) -> Result<Draft> {
+    let people = People(rating);
+    let Some(games) = task.games else {
+        return Level::new(task, people, None).fill(searcher);
+    };
+    let filter = Filter { ratings: people.bands(), ..task.build.filter.clone() };
+    games.counting(&filter, |peers| {
+        let count = peers.counts(&Chess::default()).games.total().games();
+        searcher.context.progress.note(format!("{count} games are of people rated about {rating}"));
+        Level::new(task, people, Some(peers)).fill(searcher)
+    })
+}
+
+struct Level<'a> {
+    task: &'a Task<'a>,
+    people: People,
+    /// The games of people of the level's rating.
+    peers: Option<&'a dyn GameCounts>,
+    turns: FxHashMap<PositionId, Turn>,
+    replies: FxHashMap<PositionId, Policy>,
+}
+
+/// The games that come to a position.
+struct Flow {
+    position: Chess,
+    reach: f64,
+    /// The lowest score that our moves on the way may have led to, by the bound on a line.
+    lowest: Option<i32>,
+}
+
+/// The book for one floor, as far as the engine's scores go.
+#[derive(Default)]
+struct Growth {
+    entries: Vec<(PositionId, Move, u32)>,
+    searches: Vec<Search>,
+}
+
+impl<'a> Level<'a> {
+    fn new(task: &'a Task, people: People, peers: Option<&'a dyn GameCounts>) -> Level<'a> {
+        Level { task, people, peers, turns: FxHashMap::default(), replies: FxHashMap::default() }
+    }
+
+    fn fill(mut self, searcher: &mut Searcher) -> Result<Draft> {
+        searcher.stage("Checking people's moves");
+        let budget = self.task.budget();
+        let (mut floor, mut growth) = ((FIRST_FLOOR / budget as f64).min(1.0), Growth::default());
+        while budget > 0 && floor > LOWEST_FLOOR {
+            growth = Growth::default();
+            for &color in self.task.build.side.colors() {
+                self.grow(color, floor, &mut growth);
+            }
+            if !growth.searches.is_empty() {
+                let left = budget.saturating_sub(growth.entries.len()) as u64;
+                let later = 3 * left * self.task.build.least_effort().work();
+                let analyses = searcher.analyse(&growth.searches, later)?;
+                for (search, analysis) in growth.searches.iter().zip(analyses) {
+                    let turn = self.turns.get_mut(&PositionId::of(&search.position));
+                    turn.expect("only turns are searched").record(search, analysis);
+                }
+            } else if growth.entries.len() < budget {
+                floor *= (growth.entries.len() as f64 / budget as f64).clamp(0.5, 0.97);
+            } else {
+                break;
+            }
+        }
+        let mut draft = Draft { replies: self.replies, ..Draft::default() };
+        for (id, play, weight) in growth.entries {
+            let turn = &self.turns[&id];
+            draft.scores.extend(turn.score(play).map(|score| ((id, play), score)));
+            draft.entries.push(Entry::new(Line::at(turn.position.clone()), play, weight));
+        }
+        Ok(draft)
+    }
+
+    /// Follows the games in which the book has `color`, one half-move at a time.
+    fn grow(&mut self, color: Color, floor: f64, growth: &mut Growth) {
+        let Task { build, given, .. } = self.task;
+        let device_moves = Roots::of(&given.book.roots).by_position();
+        let roots = starts(&build.roots);
+        let reach = 1.0 / (roots.len() * build.side.colors().len()) as f64;
+        let mut layer: Vec<_> =
+            roots.into_iter().map(|position| Flow { position, reach, lowest: None }).collect();
+        let mut seen = FxHashSet::default();
+        for _ in 0..MAX_PLIES {
+            let (mut next, mut places) = (Vec::<Flow>::new(), FxHashMap::default());
+            for mut flow in layer {
+                if flow.reach < floor || !seen.insert(PositionId::of(&flow.position)) {
+                    continue;
+                }
+                let moves: Policy = if flow.position.turn() != color {
+                    self.replies(&flow.position).to_vec()
+                } else {
+                    let mut moves = given.lookup.moves(&flow.position);
+                    let left = device_moves.get(&flow.position).filter(|_| moves.is_empty());
+                    moves.extend(left.map(|play| (play, 1)));
+                    match moves.is_empty() {
+                        true => moves = self.play(&mut flow, floor, growth),
+                        // What a pinned or kept move loses is not the level's doing.
+                        false => flow.lowest = None,
+                    }
+                    let total: f64 = moves.iter().map(|&(_, weight)| f64::from(weight)).sum();
+                    moves.into_iter().map(|(m, weight)| (m, f64::from(weight) / total)).collect()
+                };
+                for (play, share) in moves {
+                    let mut position = flow.position.clone();
+                    position.play_unchecked(play);
+                    let place = *places.entry(PositionId::of(&position)).or_insert_with(|| {
+                        next.push(Flow { position, reach: 0.0, lowest: None });
+                        next.len() - 1
+                    });
+                    next[place].reach += flow.reach * share;
+                    next[place].lowest = next[place].lowest.max(flow.lowest);
+                }
+            }
+            layer = next;
+        }
+    }
+
+    fn replies(&mut self, position: &Chess) -> &Policy {
+        let forecast = || self.task.opponent.replies_given(position, |_| 0.0);
+        self.replies.entry(PositionId::of(position)).or_insert_with(forecast)
+    }
+
+    /// Makes the entries of a turn of ours, or asks for the searches that it needs first.
+    fn play(&mut self, flow: &mut Flow, floor: f64, growth: &mut Growth) -> Vec<(Move, u32)> {
+        let (Task { build, tailoring, given, opponent, .. }, position) =
+            (self.task, &flow.position);
+        let id = PositionId::of(position);
+        let turn = self.turns.entry(id).or_insert_with(|| {
+            let peers = OpponentModel { model: opponent.model, games: self.peers };
+            let mut candidates = self.people.candidates(&peers.distribution(position));
+            candidates.retain(|one| !given.rules.forbids(position, one.play));
+            Turn::new(position.clone(), candidates)
+        });
+        let least = floor / flow.reach;
+        let searches = turn.searches(least, build.least_effort());
+        let Some(best) = turn.best.map(Eval::centipawns).filter(|_| searches.is_empty()) else {
+            growth.searches.extend(searches);
+            return Vec::new();
+        };
+        // The line's losses, less what the opponent gave back, are how far the score has fallen
+        // from its highest.
+        let line_bound =
+            tailoring.line_threshold.map_or(build.threshold.0.saturating_mul(2), |b| b.0);
+        let lowest = flow.lowest.unwrap_or(i32::MIN).max(best.0.saturating_sub(line_bound));
+        flow.lowest = Some(lowest);
+        let bound = Centipawns((best.0 - lowest).clamp(0, build.threshold.0));
+        let moves = turn.choose(self.people, least, bound);
+        growth.entries.extend(moves.iter().map(|&(play, weight)| (id, play, weight)));
+        moves
+    }
+}

@@ -1,0 +1,55 @@
+//! The games of a store, as particular opponents would have played them.
+
+use shakmaty::{Chess, Color, Position};
+use tabiya_shared::{
+    games::{Counts, GameCounts},
+    optimiser::{Model, OpponentModel},
+    side::Side,
+};
+
+use super::{Focus, FocusReport, focus::FocusGames, trial, weighing::weighed};
+use crate::error::{Error, Result};
+
+/// Counts in which the opponents' moves are those of a focus, filled in by the store's.
+pub(crate) struct Blend<'a> {
+    focus: FocusGames,
+    store: Option<&'a dyn GameCounts>,
+    theirs: Vec<Color>,
+    pub report: FocusReport,
+}
+
+impl<'a> Blend<'a> {
+    /// The blend for one who plays `side`. `model` predicts the moves that no games show.
+    pub fn new(
+        focus: &Focus,
+        store: Option<&'a dyn GameCounts>,
+        model: &Model,
+        side: Side,
+    ) -> Result<Blend<'a>> {
+        let focus = focus.indexed()?;
+        let theirs: Vec<Color> = side.colors().iter().map(|&color| !color).collect();
+        if theirs.iter().all(|&color| focus.digests(color).is_empty()) {
+            return Err(Error::invalid(format!(
+                "--focus has no game in which {:?} plays {}, against --side {side}",
+                focus.player.as_deref().unwrap_or("anyone"),
+                theirs[0]
+            )));
+        }
+        let report = trial::run(&focus, OpponentModel { model, games: store }, &theirs);
+        Ok(Blend { focus, store, theirs, report })
+    }
+}
+
+impl GameCounts for Blend<'_> {
+    fn counts(&self, position: &Chess) -> Counts {
+        let others = self.store.map(|store| store.counts(position)).unwrap_or_default();
+        if self.theirs.contains(&position.turn()) {
+            weighed(&self.focus.their_counts(position), others, self.report.store_worth)
+        } else if others.moves.is_empty() {
+            // Our own moves are judged by the store's games, as far as there are any.
+            self.focus.counts(position, !position.turn())
+        } else {
+            others
+        }
+    }
+}

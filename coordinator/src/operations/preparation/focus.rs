@@ -1,0 +1,119 @@
+//! The games of the opponents whom a book or an almanac is for.
+
+use std::path::Path;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Color, Position};
+use tabiya_shared::{
+    games::{Counts, Digests, Filter, Index, count},
+    pgn::{self, Player, Selection},
+    side::Side,
+    text::excerpt,
+};
+
+use super::game_file::read_digests;
+use crate::{
+    error::{Error, Kind, Result},
+    operations::source::Unpacked,
+    spelling,
+};
+
+const MAX_GAMES: usize = 200_000;
+const PLIES: usize = 30;
+
+/// Games whose moves count for more than the store's. They travel with a request, and the store
+/// does not keep them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Focus {
+    /// The one player whose moves count, if not everyone's do.
+    player: Option<String>,
+    /// Digests in Base64: all the games, or those that the player had as White and as Black.
+    games: Vec<String>,
+}
+
+/// A [`Focus`], ready to be counted.
+pub(super) struct FocusGames {
+    pub player: Option<String>,
+    games: Vec<(Digests, Index)>,
+}
+
+impl Focus {
+    /// The games of a PGN file, which may be compressed. With a `player`, only their moves count.
+    pub fn read(path: &Path, player: Option<&str>) -> Result<Focus> {
+        Focus::of(&Unpacked::read(path)?.bytes, player).map_err(|error| error.at(path.display()))
+    }
+
+    fn of(pgn: &[u8], player: Option<&str>) -> Result<Focus> {
+        let as_side = |name: &str, side| Some(Player { name: name.trim().into(), side });
+        let players = player.map_or(vec![None], |name| {
+            vec![as_side(name, Side::White), as_side(name, Side::Black)]
+        });
+        let (mut games, mut total) = (Vec::new(), 0);
+        for player in players {
+            let (digests, skipped) =
+                read_digests(pgn, Selection { plies: PLIES, player, bots: true });
+            skipped.iter().for_each(|note| tracing::warn!("--focus: {note}"));
+            total += digests.len();
+            games.push(BASE64_STANDARD.encode(digests.into_bytes()));
+        }
+        match (total, player) {
+            (0, Some(name)) => {
+                let names = pgn::players(pgn);
+                let near = spelling::did_you_mean(name, names.iter().map(|(name, _)| &name[..]));
+                let name = excerpt(name.as_bytes());
+                Err(Error::invalid(format!("`{name}` has no finished game here{near}")))
+            }
+            (0, None) => Err(Error::invalid("it holds no finished game")),
+            _ => Ok(Focus { player: player.map(|name| name.trim().into()), games }),
+        }
+    }
+
+    fn digests(&self) -> Result<Vec<Digests>> {
+        let decode = |text: &String| Digests::from_bytes(PLIES, BASE64_STANDARD.decode(text).ok()?);
+        let damaged = || Error::invalid("the games of `focus` are damaged; give them with --focus");
+        let all: Vec<Digests> =
+            self.games.iter().map(decode).collect::<Option<_>>().ok_or_else(damaged)?;
+        if all.iter().map(Digests::len).sum::<usize>() > MAX_GAMES {
+            return Err(Kind::Limit.error(format!("--focus may hold up to {MAX_GAMES} games")));
+        }
+        let is_sound = all.len() == 1 + usize::from(self.player.is_some())
+            && all.iter().flat_map(Digests::iter).all(|digest| digest.is_legal());
+        is_sound.then_some(all).ok_or_else(damaged)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.digests().map(drop)
+    }
+
+    pub(super) fn indexed(&self) -> Result<FocusGames> {
+        let indexed = |digests: Digests| {
+            let index = Index::build(&digests);
+            (digests, index)
+        };
+        let games = self.digests()?.into_iter().map(indexed).collect();
+        Ok(FocusGames { player: self.player.clone(), games })
+    }
+}
+
+impl FocusGames {
+    fn with(&self, color: Color) -> &(Digests, Index) {
+        &self.games[color.fold_wb(0, self.games.len() - 1)]
+    }
+
+    /// The games in which the opponents had `color`.
+    pub fn digests(&self, color: Color) -> &Digests {
+        &self.with(color).0
+    }
+
+    /// What was played in `position`, in the games in which the opponents had `color`.
+    pub fn counts(&self, position: &Chess, color: Color) -> Counts {
+        count([&self.with(color).1], position, &Filter::default())
+    }
+
+    /// What the opponents played in `position`.
+    pub fn their_counts(&self, position: &Chess) -> Counts {
+        self.counts(position, position.turn())
+    }
+}
