@@ -111,6 +111,7 @@ impl Store {
             |record: &&ShardRecord| catalog.shards.iter().any(|own| own.file == record.file);
         let unlisted = strays.iter().filter(|_| doubt.is_some()).map(|file| ShardRecord {
             series: None,
+            members: Vec::new(),
             file: file.clone(),
             sources: BTreeMap::new(),
             header: None,

@@ -99,6 +99,12 @@ pub(super) fn unpack(moves: &[u8]) -> impl Iterator<Item = PackedMove> + '_ {
         .take_while(|&m| m != PackedMove::NONE)
 }
 
+/// How many moves two rows begin with alike.
+#[inline]
+pub(super) fn shared_moves(a: &[u8], b: &[u8]) -> usize {
+    unpack(a).zip(unpack(b)).take_while(|(a, b)| a == b).count()
+}
+
 /// A list of [`Digest`]s whose bytes are also its form on the wire.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Digests {

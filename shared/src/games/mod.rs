@@ -1,7 +1,7 @@
 //! Games that people played, and what they add up to.
 //!
 //! Each game is kept as a [`Digest`]. An [`Index`] sorts a batch of them and finds the games that
-//! reach any position, so counts are exact and a position that occurs once costs four bytes.
+//! reach any position, so counts are exact and a position that occurs once costs four bytes at most.
 
 mod counts;
 mod digest;
@@ -14,4 +14,4 @@ pub use counts::{Counts, FOLDS, Folded, GameCounts, MoveCounts, Tally};
 pub use digest::{Digest, Digests, GameId, SourceId};
 pub use facts::Facts;
 pub use filter::{Filter, FilterError, Month, RatingBand, Speed};
-pub use index::{Header as IndexHeader, Index, IndexError, count};
+pub use index::{Counting, GuideBuilder, Header as IndexHeader, Index, IndexError, count};

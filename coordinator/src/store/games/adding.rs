@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use rustc_hash::FxHashSet;
 use tabiya_shared::games::{Digest, Digests, GameId, Index};
 
-use super::{Games, Writer, bloom::Bloom};
+use super::{Games, Writer, bloom::Bloom, shard::Shard};
 use crate::error::Result;
 
 impl Writer<'_> {
@@ -34,13 +34,15 @@ impl Writer<'_> {
             shards[place] = self.create(rewritten)?;
         }
         // Small files merge into ones of like size, so a row is rewritten only a few times.
-        while let Some(last) =
-            shards.pop_if(|last| last.rows() <= (2 * rows.len()).min(Index::MAX_GAMES - rows.len()))
-        {
+        let merges = |last: &Shard, rows: usize| {
+            last.record.series.is_none()
+                && (1..=(2 * rows).min(Index::MAX_GAMES - rows)).contains(&last.rows())
+        };
+        while let Some(last) = shards.pop_if(|last| merges(last, rows.len())) {
             last.scan(|index| index.digests().for_each(|digest| rows.add(digest)))?;
         }
         shards.push(self.create(rows)?);
-        self.draft.shards = shards.into();
+        self.draft.shards = shards.into_iter().collect();
         Ok(new_games)
     }
 

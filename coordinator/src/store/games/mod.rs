@@ -7,10 +7,13 @@
 mod adding;
 mod bloom;
 pub(super) mod catalog;
+mod counter;
+mod guiding;
 mod library;
 mod mapping;
 mod removing;
 pub(super) mod shard;
+mod shards;
 mod sorting;
 mod writer;
 
@@ -20,11 +23,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use counter::Counter;
+use counter::Opened;
 pub(crate) use library::Library;
 use shakmaty::Chess;
-use shard::{Mapped, Shard};
+use shard::Shard;
+use shards::Shards;
 pub(crate) use sorting::Sorting;
-use tabiya_shared::games::{self, Counts, Digests, Filter, GameCounts, SourceId};
+use tabiya_shared::games::{Counts, Digests, Filter, GameCounts, SourceId};
 use tempfile::TempDir;
 pub(crate) use writer::{Indexer, Writer};
 
@@ -36,36 +42,16 @@ const LONG_COUNT: Duration = Duration::from_millis(20);
 /// A set of games as it was at one moment.
 #[derive(Clone)]
 pub struct Games {
-    shards: Arc<[Arc<Shard>]>,
+    shards: Shards,
     min_games: u64,
     /// Holds the files of games that are not in the store.
     _scratch: Option<Arc<TempDir>>,
 }
 
-/// The counts of the games that pass a filter, within [`Games::counting`].
-#[derive(Clone, Copy)]
-pub struct Counter<'a> {
-    indexes: &'a [Arc<Mapped>],
-    filter: &'a Filter,
-}
-
-impl<'a> Counter<'a> {
-    /// The same games under another filter.
-    pub fn with(self, filter: &'a Filter) -> Counter<'a> {
-        Counter { filter, ..self }
-    }
-}
-
-impl GameCounts for Counter<'_> {
-    fn counts(&self, position: &Chess) -> Counts {
-        games::count(self.indexes.iter().map(|mapped| &mapped.index), position, self.filter)
-    }
-}
-
 impl Default for Games {
     fn default() -> Games {
         let min_games = catalog::Catalog::default().min_games;
-        Games { shards: Arc::new([]), min_games, _scratch: None }
+        Games { shards: Shards::default(), min_games, _scratch: None }
     }
 }
 
@@ -77,15 +63,9 @@ impl Games {
         filter: &Filter,
         work: impl FnOnce(&Counter<'_>) -> Result<T>,
     ) -> Result<T> {
-        let began = Instant::now();
-        let indexes = self.shards.iter().map(|shard| shard.mapped()).collect::<Result<Vec<_>>>()?;
-        let outcome = work(&Counter { indexes: &indexes, filter });
-        let was_long = began.elapsed() > LONG_COUNT;
-        self.shards
-            .iter()
-            .zip(&indexes)
-            .try_for_each(|(shard, mapped)| shard.confirm(mapped, was_long))?;
-        outcome
+        let (began, opened) = (Instant::now(), Opened::new(&self.shards)?);
+        let outcome = work(&Counter { opened: &opened, filter });
+        opened.confirm(began.elapsed() > LONG_COUNT).and(outcome)
     }
 
     /// The counts of one position, with no filter.

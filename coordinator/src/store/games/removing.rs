@@ -18,7 +18,9 @@ impl Writer<'_> {
         let mut shards = Vec::new();
         for shard in games.shards.iter() {
             progress.check()?;
-            if shard.record.sources.keys().any(stays) {
+            if shard.is_guide() {
+                shards.push(shard.clone());
+            } else if shard.record.sources.keys().any(stays) {
                 let mut shadowed = Digests::new(1);
                 if shard.counted() < shard.rows() {
                     shadowed =
@@ -36,7 +38,7 @@ impl Writer<'_> {
             }
             progress.advance(1);
         }
-        self.draft.shards = shards.into();
+        self.draft.shards = shards.into_iter().collect();
         Ok(())
     }
 }

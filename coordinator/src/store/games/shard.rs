@@ -39,6 +39,9 @@ pub struct ShardRecord {
     /// Indexes whose games were [sorted](super::sorting) together share this number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub series: Option<u64>,
+    /// If it is a [guide](tabiya_shared::games::GuideBuilder), the files of its members in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
 }
 
 impl ShardRecord {
@@ -50,7 +53,8 @@ impl ShardRecord {
     ) -> ShardRecord {
         let mut sources = BTreeMap::new();
         rows.for_each(|source| *sources.entry(source).or_default() += 1);
-        ShardRecord { file: file.into(), sources, header: Some(index.header()), series: None }
+        let header = Some(index.header());
+        ShardRecord { file: file.into(), sources, header, series: None, members: Vec::new() }
     }
 
     /// The index and its checksums, within the store's folder.
@@ -108,6 +112,10 @@ impl Shard {
 
     pub fn set_listed(&self, is_listed: bool) {
         self.is_listed.store(is_listed, Ordering::Relaxed);
+    }
+
+    pub fn is_guide(&self) -> bool {
+        !self.record.members.is_empty()
     }
 
     pub fn rows(&self) -> usize {
@@ -171,7 +179,8 @@ impl Shard {
         Some(rows)
     }
 
-    fn map(&self) -> Result<Mapped> {
+    /// A mapping of the reader's own, to [`confirm`](Shard::confirm) after use.
+    pub fn map(&self) -> Result<Mapped> {
         let header = self.record.header.ok_or_else(|| self.damage("it fails its checksum"))?;
         let (stamp, failed) = (self.stamp()?, Arc::default());
         let map = |path| Mapping::of(path, &failed).map_err(|cause| unreadable(path, cause));

@@ -37,7 +37,7 @@ pub struct Sorting {
 
 impl Writer<'_> {
     /// Sorts the games that have come since the last sort, if they are many. Each series is
-    /// committed when it is whole.
+    /// committed when it is whole, and then gets its guides.
     pub fn sort(&mut self, sorting: Sorting, progress: &Progress) -> Result<()> {
         while let chosen @ [_, ..] = &to_sort(&self.draft.shards, sorting.index_games)[..] {
             let sorted = self.sorted(chosen, sorting, progress)?;
@@ -47,7 +47,7 @@ impl Writer<'_> {
             self.draft.shards = sorted.into_iter().chain(others).collect();
             self.commit()?;
         }
-        Ok(())
+        self.guide(progress)
     }
 
     fn sorted(
@@ -101,6 +101,7 @@ fn to_sort(shards: &[Arc<Shard>], index_games: usize) -> Vec<Arc<Shard>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     shards
         .iter()
+        .filter(|shard| !shard.is_guide())
         .for_each(|shard| groups.entry(shard.record.series).or_default().push(shard.clone()));
     let mut chosen = groups.remove(&None).unwrap_or_default();
     if rows(&chosen) < FEWEST_INDEXES * index_games {

@@ -57,8 +57,8 @@ impl Writer<'_> {
     /// Makes the draft the library's games, whole or not at all.
     pub fn commit(&mut self) -> Result<()> {
         let current = self.library.games();
-        let is_same = current.min_games == self.draft.min_games
-            && Arc::ptr_eq(&current.shards, &self.draft.shards);
+        let is_same =
+            current.min_games == self.draft.min_games && current.shards.is(&self.draft.shards);
         drop(current);
         if is_same { Ok(()) } else { self.library.commit(self.draft.clone(), &self.spared) }
     }
@@ -89,10 +89,19 @@ impl Writer<'_> {
     pub(super) fn create_in(&self, series: Option<u64>, rows: Digests) -> Result<Arc<Shard>> {
         let sources: Vec<_> = rows.iter().map(|digest| digest.source).collect();
         let index = (self.indexer)(rows)?;
-        let record = ShardRecord::of(&self.library.new_name()?, &index, sources.into_iter());
-        let record = ShardRecord { series, ..record };
+        self.save(&index, sources.into_iter(), |record| ShardRecord { series, ..record })
+    }
+
+    /// Writes an index to a new file. `describe` adds to its entry in the catalog.
+    pub(super) fn save<B: AsRef<[u8]>>(
+        &self,
+        index: &Index<B>,
+        sources: impl Iterator<Item = SourceId>,
+        describe: impl FnOnce(ShardRecord) -> ShardRecord,
+    ) -> Result<Arc<Shard>> {
+        let record = describe(ShardRecord::of(&self.library.new_name()?, index, sources));
         let failed = |error| self.library.health.note(error, 0, index.as_bytes().len() as u64);
-        Shard::create(&self.library.folder, record, &index).map(Arc::new).map_err(failed)
+        Shard::create(&self.library.folder, record, index).map(Arc::new).map_err(failed)
     }
 }
 

@@ -118,7 +118,7 @@ mod tests {
     fn the_digests_outside_a_damaged_block_are_still_read() {
         let (sound, _) = sample();
         let mut bytes = sound.as_bytes().to_vec();
-        bytes[48 + 24 * 1500 + 30_000] ^= 1;
+        bytes[48 + 20 * 1500 + 30_000] ^= 1;
         let index = Index::open_checked(&sound.header(), bytes, sound.block_checksums()).unwrap();
         let mut rest = Digests::new(30);
         index.digests().for_each(|digest| rest.add(digest));

@@ -1,4 +1,7 @@
-//! The bytes of an index: a header, then seven sections. Numbers are little-endian.
+//! The bytes of an index: a header, then nine sections. Numbers are little-endian.
+//!
+//! Version 1 is read as it stands. It has no entries by pawn structure, no guide, and holders of
+//! eight bytes only.
 
 use std::ops::Range;
 
@@ -6,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{IndexError, words};
-use crate::games::Digests;
+use crate::games::{Digests, Tally, facts::Class};
 
 const MAGIC: &[u8; 4] = b"TBYI";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The magic, the version, the checksum of all that follows it, and eight words for [`Sizes`].
 const HEADER: usize = 48;
@@ -17,6 +20,9 @@ const CHECKED_FROM: usize = 16;
 
 /// An entry of the hash table is a row under as much of the hash as fits.
 pub const ROW_BITS: u32 = 18;
+
+/// In the word for the plies, the flag for holders of four bytes: a row under its source.
+const NARROW: usize = 1 << 16;
 
 /// A run's first row, the row after it, 0 or 1 for White or Black to move, and its cells' range.
 pub const SUMMARY: usize = 20;
@@ -45,9 +51,10 @@ impl From<Header> for [u32; 12] {
 
 impl Header {
     fn sizes(&self) -> Sizes {
-        let [_, _, _, _, plies, rows, counted, buckets, entries, summaries, cells] =
-            words::<11>(&self.0).map(|size| size as usize);
-        Sizes { plies, rows, counted, buckets, entries, summaries, cells }
+        let [_, _, _, _, plies, rows, counted, buckets, entries, summaries, cells, guide] =
+            words::<12>(&self.0).map(|size| size as usize);
+        let (plies, is_narrow) = (plies & !NARROW, plies & NARROW != 0);
+        Sizes { plies, is_narrow, rows, counted, buckets, entries, summaries, cells, guide }
     }
 
     /// Half-moves kept of each game.
@@ -62,24 +69,27 @@ impl Header {
 
     /// The length of the whole index in bytes.
     pub fn index_len(&self) -> usize {
-        Layout::new(self.sizes()).cells.end
+        Layout::new(self.sizes()).guide.end
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Sizes {
     pub plies: usize,
+    pub is_narrow: bool,
     pub rows: usize,
     pub counted: usize,
     pub buckets: usize,
     pub entries: usize,
     pub summaries: usize,
     pub cells: usize,
+    pub guide: usize,
 }
 
 pub struct Layout {
     pub header: Header,
     pub plies: usize,
+    pub is_narrow: bool,
     pub rows: usize,
     /// The rows that count come first, sorted by their moves.
     pub counted: usize,
@@ -96,11 +106,14 @@ pub struct Layout {
     /// Sorted.
     pub summaries: Range<usize>,
     pub cells: Range<usize>,
+    /// What the index knows of [others](super::guide).
+    pub guide: Range<usize>,
 }
 
 impl Layout {
     pub fn new(sizes: Sizes) -> Layout {
-        let Sizes { plies, rows, counted, buckets, entries, summaries, cells } = sizes;
+        let Sizes { plies, is_narrow, rows, counted, buckets, entries, summaries, cells, guide } =
+            sizes;
         let mut end = HEADER;
         let mut next = |length: usize| {
             end += length;
@@ -109,17 +122,19 @@ impl Layout {
         Layout {
             header: Header([0; HEADER]),
             plies,
+            is_narrow,
             rows,
             counted,
             buckets,
             ids: next(8 * rows),
-            holders: next(8 * rows),
+            holders: next(if is_narrow { 4 } else { 8 } * rows),
             facts: next(8 * rows),
             moves: next(2 * plies * rows),
             directory: next(4 * (buckets + 1)),
             entries: next(4 * entries),
             summaries: next(SUMMARY * summaries),
             cells: next(CELL * cells),
+            guide: next(guide),
         }
     }
 
@@ -135,7 +150,7 @@ impl Layout {
         if version > VERSION {
             return Err(IndexError::Newer(version));
         }
-        let sizes @ Sizes { plies, rows, counted, buckets, entries, summaries, cells } =
+        let sizes @ Sizes { plies, rows, counted, buckets, entries, summaries, cells, .. } =
             header.sizes();
         let plausible = (1..=Digests::MAX_PLIES).contains(&plies)
             && counted <= rows
@@ -143,18 +158,28 @@ impl Layout {
             && [rows, buckets, entries, summaries, cells].iter().all(|&size| size <= length);
         plausible
             .then(|| Layout { header: *header, ..Layout::new(sizes) })
-            .filter(|layout| layout.cells.end == length)
+            .filter(|layout| layout.guide.end == length)
             .ok_or(IndexError::Damaged("its length does not fit its header"))
     }
 }
 
 /// Writes the header in front of finished sections.
 pub fn seal(bytes: &mut [u8], sizes: Sizes) {
-    let Sizes { plies, rows, counted, buckets, entries, summaries, cells } = sizes;
+    let Sizes { plies, is_narrow, rows, counted, buckets, entries, summaries, cells, guide } =
+        sizes;
     put(
         &mut bytes[CHECKED_FROM..HEADER],
-        [plies, rows, counted, buckets, entries, summaries, cells]
-            .map(|size| (size as u32).to_le_bytes()),
+        [
+            plies + NARROW * usize::from(is_narrow),
+            rows,
+            counted,
+            buckets,
+            entries,
+            summaries,
+            cells,
+            guide,
+        ]
+        .map(|size| (size as u32).to_le_bytes()),
     );
     let checksum = xxh3_64(&bytes[CHECKED_FROM..]);
     bytes[..CHECKED_FROM]
@@ -169,6 +194,20 @@ pub fn verify(bytes: &[u8]) -> Result<(), IndexError> {
 /// Fills a section with `items`.
 pub fn put<const N: usize>(section: &mut [u8], items: impl IntoIterator<Item = [u8; N]>) {
     section.as_chunks_mut().0.iter_mut().zip(items).for_each(|(place, item)| *place = item);
+}
+
+/// The words of a [`CELL`]. The sums must fit them.
+pub fn cell(class: Class, sum: &Tally) -> [u32; 7] {
+    let Tally { white, draws, black, rated, rating_sum, expected_milli } = *sum;
+    [class.0.into(), white, draws, black, rated, rating_sum, expected_milli].map(|sum| sum as u32)
+}
+
+/// The reverse of [`cell`].
+#[inline]
+pub fn read_cell(bytes: &[u8; CELL]) -> (Class, Tally) {
+    let [class, sums @ ..] = words::<7>(bytes);
+    let [white, draws, black, rated, rating_sum, expected_milli] = sums.map(u64::from);
+    (Class(class), Tally { white, draws, black, rated, rating_sum, expected_milli })
 }
 
 /// The bucket that the high half of a hash chooses.

@@ -2,15 +2,19 @@
 //!
 //! The games are sorted by their moves, so those that share a move order stand together. A hash
 //! table leads from a position to the first game of each such run. It keeps 14 bits of the hash
-//! beyond the bucket; replaying the game settles whether it really gets there. Long runs also have
-//! their sums ready, by class. An index never changes once it is built.
+//! beyond the bucket; replaying the game settles whether it really gets there. A game that is alone
+//! in a rare pawn structure has one entry for all its positions there. Long runs also have their sums
+//! ready, by class. An index never changes once it is built.
 
 mod blocks;
 mod build;
+mod guide;
 mod layout;
 mod lookup;
 mod opening;
 mod replay;
+mod runs;
+mod table;
 
 use std::{ops::Range, sync::OnceLock};
 
@@ -18,9 +22,10 @@ use shakmaty::Chess;
 
 use super::{Counts, Digest, Facts, Filter, GameCounts, GameId, SourceId, digest::unpack};
 use blocks::Verifier;
+pub use guide::GuideBuilder;
 pub use layout::Header;
 use layout::Layout;
-pub use lookup::count;
+pub use lookup::{Counting, count};
 use opening::Opening;
 
 /// Bytes that are no index.
@@ -152,10 +157,9 @@ impl<B: AsRef<[u8]>> Index<B> {
             first(moves.start)..first(moves.end)
         });
         let ranks = if parts.iter().all(Range::is_empty) { 0 } else { self.rows() };
-        let holders = self.items::<8>(&self.layout.holders, 0..ranks).iter().enumerate();
-        holders.filter_map(move |(rank, holder)| {
-            let [row] = words(holder);
-            parts.iter().any(|rows| rows.contains(&(row as usize))).then(|| self.digest(rank))?
+        (0..ranks).filter_map(move |rank| {
+            let (row, _) = self.holder(rank)?;
+            parts.iter().any(|rows| rows.contains(&row)).then(|| self.digest(rank))?
         })
     }
 
@@ -170,12 +174,23 @@ impl<B: AsRef<[u8]>> Index<B> {
         }
     }
 
+    /// The row and the source of the id at `rank`.
+    #[inline]
+    fn holder(&self, rank: usize) -> Option<(usize, SourceId)> {
+        let [row, source] = if self.layout.is_narrow {
+            let word = u32::from_le_bytes(*self.item(&self.layout.holders, rank)?);
+            [word % Index::MAX_GAMES as u32, word >> layout::ROW_BITS]
+        } else {
+            words(self.item::<8>(&self.layout.holders, rank)?)
+        };
+        Some((row as usize, SourceId(source)))
+    }
+
     fn digest(&self, rank: usize) -> Option<Digest<'_>> {
-        let [row, source] = words(self.item::<8>(&self.layout.holders, rank)?);
-        let row = row as usize;
+        let (row, source) = self.holder(rank)?;
         Some(Digest {
             id: GameId(u64::from_le_bytes(*self.item(&self.layout.ids, rank)?)),
-            source: SourceId(source),
+            source,
             counted: row < self.counted(),
             facts: Facts(u64::from_le_bytes(*self.item(&self.layout.facts, row)?)).with_fold(0),
             packed: Some(self.moves(row)).filter(|moves| !moves.is_empty())?,

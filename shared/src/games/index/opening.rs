@@ -4,6 +4,7 @@
 //! reaches a later position with a pawn on e2 or c7.
 
 use shakmaty::{Bitboard, Chess, Color, Position, Rank};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::packed_move::PackedMove;
 
@@ -19,6 +20,15 @@ impl HomePawns {
         };
         HomePawns(at_home(Color::White) | at_home(Color::Black))
     }
+
+    #[inline]
+    pub fn after(self, m: PackedMove) -> HomePawns {
+        HomePawns(self.0.without(m.origin()).without(m.target()))
+    }
+
+    pub fn hash(self) -> u64 {
+        xxh3_64(&self.0.0.to_le_bytes())
+    }
 }
 
 /// The home pawns before the shared moves, and after each.
@@ -28,8 +38,7 @@ impl Opening {
     pub fn new(moves: impl Iterator<Item = PackedMove>) -> Opening {
         let mut steps = vec![HomePawns::of(&Chess::default())];
         for m in moves {
-            let HomePawns(before) = steps[steps.len() - 1];
-            steps.push(HomePawns(before.without(m.origin()).without(m.target())));
+            steps.push(steps[steps.len() - 1].after(m));
         }
         steps.dedup();
         Opening(steps)

@@ -1,8 +1,10 @@
 //! Plays moves that are known to be legal, for the hash alone: several times as fast as a board
 //! that could check them. The hash covers pieces, turn and castling rights. En passant needs the
-//! rules, so it is left to the look-up.
+//! rules, so it is left to the look-up. A second hash covers the pawns alone.
 
-use shakmaty::{CastlingSide, Chess, Color, Position, Square};
+use std::{hint::select_unpredictable, sync::LazyLock};
+
+use shakmaty::{CastlingSide, Chess, Color, Position, Role, Square};
 
 use crate::packed_move::PackedMove;
 
@@ -34,12 +36,15 @@ static ENDS_RIGHTS: [u8; 64] = {
     table
 };
 
+pub static START: LazyLock<Replay> = LazyLock::new(|| Replay::of(&Chess::default()));
+
 #[derive(Clone, Copy)]
 pub struct Replay {
     squares: [u8; 64],
     rights: u8,
     /// The hash without the rights.
     placement: u64,
+    pawns: u64,
 }
 
 impl Replay {
@@ -48,9 +53,14 @@ impl Replay {
             squares: [0; 64],
             rights: 0,
             placement: position.turn().fold_wb(0, KEYS[15][0]),
+            pawns: KEYS[15][1],
         };
-        for (square, piece) in position.board() {
-            replay.set(square as usize, piece.role as u8 | piece.color.fold_wb(0, BLACK));
+        for color in Color::ALL {
+            for role in Role::ALL {
+                for square in position.board().by_piece(role.of(color)) {
+                    replay.set(square as usize, role as u8 | color.fold_wb(0, BLACK));
+                }
+            }
         }
         for (color, shift) in [(Color::White, 0), (Color::Black, 2)] {
             for (side, bit) in [(CastlingSide::KingSide, 1), (CastlingSide::QueenSide, 2)] {
@@ -65,12 +75,21 @@ impl Replay {
         self.placement ^ KEYS[7][usize::from(self.rights & 15)]
     }
 
+    /// The hash of the pawn structure. A game that leaves one never returns to it.
+    #[inline]
+    pub fn pawns(&self) -> u64 {
+        self.pawns
+    }
+
     #[inline]
     fn set(&mut self, square: usize, piece: u8) {
         let square = square & 63;
         let old = std::mem::replace(&mut self.squares[square], piece);
-        self.placement ^=
-            KEYS[usize::from(old & 15)][square] ^ KEYS[usize::from(piece & 15)][square];
+        for piece in [old, piece] {
+            let key = KEYS[usize::from(piece & 15)][square];
+            self.placement ^= key;
+            self.pawns ^= select_unpredictable(piece & 7 == PAWN, key, 0);
+        }
     }
 
     #[inline]
@@ -122,6 +141,7 @@ mod tests {
                 position.play_unchecked(m);
                 replay.play(m.into());
                 assert_eq!(replay.hash(), Replay::of(&position).hash());
+                assert_eq!(replay.pawns(), Replay::of(&position).pawns());
                 assert_eq!(replay.passed_square(m.into()), position.pseudo_legal_ep_square());
             }
         }

@@ -7,7 +7,7 @@ use std::{
 use bytes::Bytes;
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
-    games::{Counts, Digest, Facts, GameId, Index, SourceId},
+    games::{Counting, Counts, Digest, Facts, Filter, GameId, Index, SourceId},
     packed_move::PackedMove,
 };
 
@@ -80,7 +80,8 @@ fn files(store: &Store) -> BTreeSet<String> {
 }
 
 fn series(store: &Store) -> BTreeSet<Option<u64>> {
-    store.games().shards.iter().map(|shard| shard.record.series).collect()
+    let shards = store.games().shards;
+    shards.iter().filter(|shard| !shard.is_guide()).map(|shard| shard.record.series).collect()
 }
 
 #[test]
@@ -144,4 +145,46 @@ fn a_sort_that_fails_midway_leaves_the_store_as_it_was() {
     let outcome = store.library().writer(&failing, &progress).unwrap().sort(SORTING, &progress);
     assert_eq!(outcome.unwrap_err().message, "no room");
     assert!((files(&store), rows_of(&store.games())) == before);
+}
+
+#[test]
+fn guides_answer_for_common_positions_and_name_the_holders_of_rare_ones() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    add(&store, 1, 0..3500);
+    let before = counts(&store.games());
+    sort(&store);
+    let games = store.games();
+    assert_eq!((games.shards.members.len(), games.shards.unguided.len()), (2, 0));
+    assert!(counts(&games) == before);
+
+    let holders = |position: &Chess| -> usize {
+        let mut counting = Counting::new(position, &Filter::default());
+        let guides = games.shards[..2].iter();
+        guides.map(|guide| guide.scan(|guide| counting.consult(guide).len()).unwrap()).sum()
+    };
+    assert_eq!(holders(&Chess::default()), 0);
+    let ends: Vec<_> = (0..500).filter_map(|id| game(id).1.get(8).map(holders)).collect();
+    let mean = ends.iter().sum::<usize>() / ends.len();
+    assert!(mean < games.shards.len() / 5, "{mean} of {}", games.shards.len());
+}
+
+#[test]
+fn a_guide_goes_with_any_of_its_members_and_the_next_sort_brings_another() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    add(&store, 1, 0..600);
+    sort(&store);
+    let (progress, games) = (Progress::silent(), store.games());
+    let mut writer = store.library().writer(&index, &progress).unwrap();
+    writer.spare(&games.shards[3].record.file);
+    writer.commit().unwrap();
+    drop(writer);
+    let left = games.len() - games.shards[3].counted() as u64;
+    for guides in [0, 1] {
+        let games = store.games();
+        let counted = games.counts(&Chess::default()).unwrap().games.total().games();
+        assert_eq!((games.shards.members.len(), counted), (guides, left));
+        sort(&store);
+    }
 }
