@@ -21,6 +21,8 @@ impl v1::Job {
                 player: Some(predict_job::Player::Network(network)),
                 ..
             })) => return vec![network],
+            Some(job::Kind::LookUp(job)) => return job.indexes.iter_mut().collect(),
+            Some(job::Kind::Fold(job)) => return job.excerpt.iter_mut().collect(),
             _ => return Vec::new(),
         };
         let mut all = Vec::from_iter(&mut job.book);

@@ -1,8 +1,11 @@
 //! Tabiya's gRPC protocol, and conversions between its messages and the types of `tabiya-shared`.
 
 mod attachment;
+pub mod fold;
 pub mod games;
 mod job_id;
+mod json;
+pub mod look_up;
 pub mod play;
 pub mod predict;
 pub mod search;

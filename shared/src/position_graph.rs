@@ -48,12 +48,22 @@ impl<N: Default, E> PositionGraph<N, E> {
 
     /// The node of `position`, if there is one.
     pub fn find(&self, position: &Chess, side: Color) -> Option<usize> {
-        self.index.get(&(PositionId::of(position), side)).map(|&at| at as usize)
+        self.find_id(PositionId::of(position), side)
+    }
+
+    /// The same for a position whose id is known.
+    pub fn find_id(&self, id: PositionId, side: Color) -> Option<usize> {
+        self.index.get(&(id, side)).map(|&at| at as usize)
     }
 
     /// The node of `position`, which comes last if it is new.
     pub fn insert(&mut self, position: Chess, side: Color) -> usize {
-        *self.index.entry((PositionId::of(&position), side)).or_insert_with(|| {
+        self.insert_id(PositionId::of(&position), position, side)
+    }
+
+    /// The same for a position whose id is known.
+    pub fn insert_id(&mut self, id: PositionId, position: Chess, side: Color) -> usize {
+        *self.index.entry((id, side)).or_insert_with(|| {
             self.nodes.push(Node { position, side, edges: Vec::new(), known: N::default() });
             self.nodes.len() as u32 - 1
         }) as usize

@@ -62,6 +62,21 @@ impl Jobs {
         self.hub.table().slots().max(1)
     }
 
+    /// Whether any worker is in another process. Only then is it worth making a job of what the
+    /// coordinator's own threads can do.
+    pub(crate) fn has_remote_workers(&self) -> bool {
+        self.hub.table().has_remote_workers()
+    }
+
+    /// Runs all the tasks, and gives their outputs in order.
+    pub(crate) fn run_all<T: Task>(
+        &self,
+        tasks: impl Iterator<Item = T>,
+    ) -> Result<Vec<T::Output>> {
+        let tickets: Vec<_> = tasks.map(|task| self.submit(task)).collect();
+        tickets.into_iter().map(Ticket::wait).collect()
+    }
+
     /// Whether a search would begin at once. If not, this waits a moment for that to change.
     pub(crate) fn has_idle_engine(&self) -> bool {
         self.hub.table().has_idle_engine(POLL)

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Survey, sample::Folds};
-use crate::{games::FOLDS, solver::Instruction};
+use super::{Survey, fold::Chosen, sample::Folds};
+use crate::games::FOLDS;
 
 /// Standard errors to each end of a 95% interval.
 const SPREAD: f64 = 1.96;
@@ -36,10 +36,10 @@ pub struct Estimate {
 }
 
 /// How much better an instruction's move scores than its position in one fold, and the variance.
-fn advantage(survey: &Survey, instruction: &Instruction, fold: usize) -> (f64, f64) {
-    let node = &survey.graph[instruction.node];
+fn advantage(survey: &Survey, Chosen(at, edge, _): Chosen, fold: usize) -> (f64, f64) {
+    let node = &survey.graph[at];
     let all = node.games.of(Folds::only(fold));
-    let own = node.edges[instruction.edge].games.of(Folds::only(fold));
+    let own = node.edges[edge].games.of(Folds::only(fold));
     match own.score().zip(all.score()) {
         Some((score, usual)) => {
             (score - usual, node.variance * (1.0 / own.games - 1.0 / all.games))
@@ -50,16 +50,16 @@ fn advantage(survey: &Survey, instruction: &Instruction, fold: usize) -> (f64, f
 
 impl Estimate {
     /// Pools the folds, given for each the instructions that were chosen without it.
-    pub(super) fn new(survey: &Survey, budget: usize, chosen: &[&[Instruction]]) -> Estimate {
+    pub(super) fn new(survey: &Survey, budget: usize, chosen: &[&[Chosen]]) -> Estimate {
         let (mut gain, mut variance) = (0.0, 0.0);
         // For each move that any fold chose: the sums of its reach, its square and its variance.
         let mut moves = BTreeMap::<_, [f64; 3]>::new();
         for (fold, instructions) in chosen.iter().enumerate() {
-            for one in *instructions {
+            for &one @ Chosen(node, edge, reach) in *instructions {
                 let (mean, noise) = advantage(survey, one, fold);
-                let weight = one.reach / FOLDS as f64;
+                let weight = reach / FOLDS as f64;
                 gain += weight * mean;
-                let sums = moves.entry((one.node, one.edge)).or_default();
+                let sums = moves.entry((node, edge)).or_default();
                 let terms = [weight, weight * weight, weight * weight * noise];
                 sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
             }

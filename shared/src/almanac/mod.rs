@@ -4,6 +4,8 @@
 //! [`solver`](crate::solver) choose among them, and judges that choice on games that took no part in it.
 
 mod advice;
+mod excerpt;
+mod fold;
 mod held_out;
 mod model;
 mod runner;
@@ -14,6 +16,7 @@ mod tuning;
 
 pub use crate::released::almanac::*;
 pub use advice::Advice;
+pub use fold::{Findings, Fold};
 pub use held_out::Estimate;
 pub use model::{Prior, Smoothing};
 pub use runner::Runner;

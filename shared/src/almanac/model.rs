@@ -76,9 +76,9 @@ pub(super) struct Model<'a> {
     pub survey: &'a Survey,
     pub dag: Dag,
     /// How many nodes it holds.
-    size: usize,
+    pub size: usize,
     /// The engine's score of each of the first nodes, for the side to move.
-    engine: &'a [f64],
+    pub engine: &'a [f64],
     /// For each link, its games and its score before shrinking.
     links: Vec<(f64, f64)>,
     /// For each state, its games, its score before shrinking, and the games that take no link.

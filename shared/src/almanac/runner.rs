@@ -1,8 +1,9 @@
 //! What a study asks of whoever runs it.
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use shakmaty::{Chess, Move};
 
+use super::{Findings, Fold, excerpt, model::Model};
 use crate::solver::{Local, Workers};
 
 /// Workers, threads, a watcher, and perhaps an engine. Only [`Runner::bars`] affects results.
@@ -18,6 +19,12 @@ pub trait Runner: Workers<Error: Send> + Sync {
     /// So many more units are done. An error stops the study.
     fn advance(&self, _units: u64) -> Result<(), Self::Error> {
         Ok(())
+    }
+
+    /// What [`Fold::run`] gives for each of `folds` on the `excerpt`, if workers can find that out
+    /// sooner than the threads.
+    fn folds(&self, _folds: &[Fold], _excerpt: &dyn Fn() -> Vec<u8>) -> Option<Vec<Findings>> {
+        None
     }
 
     /// Whether some moves must not be advised, so that [`Runner::bars`] is worth asking.
@@ -37,4 +44,21 @@ impl Runner for Local {}
 pub(super) fn thread_pool(runner: &impl Runner) -> ThreadPool {
     let pool = ThreadPoolBuilder::new().num_threads(runner.threads().max(1)).build();
     pool.expect("the system can start threads")
+}
+
+/// The findings of each fold, from the runner's workers or its threads.
+pub(super) fn cross_validate<R: Runner>(
+    runner: &R,
+    model: &Model,
+    folds: &[Fold],
+) -> Result<Vec<Findings>, R::Error> {
+    let found = runner.folds(folds, &|| excerpt::write(model));
+    if let Some(found) = found.filter(|all| all.iter().all(|findings| findings.fits(model))) {
+        return runner.advance(folds.len() as u64).map(|()| found);
+    }
+    let each = |fold: &Fold| {
+        let findings = fold.run_on(model.clone())?;
+        runner.advance(1).map(|()| findings)
+    };
+    thread_pool(runner).install(|| folds.par_iter().map(each).collect())
 }

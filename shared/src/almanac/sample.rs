@@ -40,8 +40,8 @@ impl Sample {
 /// A [`Sample`] for each fold.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Samples {
-    games: [u32; FOLDS],
-    points: [f64; FOLDS],
+    pub games: [u32; FOLDS],
+    pub points: [f64; FOLDS],
 }
 
 impl Samples {

@@ -1,17 +1,17 @@
 //! From a survey to advice: tuning, solving, vetting and judging.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
 
 use super::{
-    Advice, Estimate, Runner, Smoothing, Survey, Tuning, advice::advise, model::Model,
-    runner::thread_pool, sample::Folds,
+    Advice, Estimate, Fold, Runner, Smoothing, Survey, Tuning,
+    advice::advise,
+    fold::{self, Considered},
+    model::Model,
+    runner::cross_validate,
+    sample::Folds,
 };
-use crate::{
-    games::FOLDS,
-    solver::{Local, Search, Workers},
-};
+use crate::{games::FOLDS, solver::Search};
 
 /// Cross-validation goes over the graph hundreds of times, so it looks only at so many of the likeliest
 /// positions, and so many more for each unit of the budget.
@@ -130,27 +130,25 @@ impl<'a, R: Runner> Study<'a, R> {
         let (runner, whole) = (self.runner, self.budget.unwrap_or(usize::MAX));
         runner.stage("Judging on unseen games", "folds", Some(FOLDS as u64));
         let budgets = self.budget.map_or(vec![whole], ladder);
-        let solve = |model: &Model| {
-            let search = Search::new(&model.dag, whole)?;
-            let search = search.run((budgets.len() > 1).then_some(&Local))?;
-            let at = |&budget: &usize| model.dag.solution(&search.policy(budget)).instructions;
-            let sets: Vec<_> = budgets.iter().map(at).collect();
-            Ok::<_, <R as Workers>::Error>((search.considered(), sets))
-        };
-        let mut models = Vec::new();
-        for (fold, &smoothing) in self.tuning.without.iter().enumerate() {
-            let mut model = self.trial.clone();
-            model.count(Folds::ALL.without(fold));
-            model.smooth(smoothing);
-            models.push(model);
-        }
-        let folds: Result<Vec<_>, R::Error> = if runner.vets() {
-            models.iter_mut().map(|model| self.vetted(model, solve)).collect()
+        let smoothings = self.tuning.without.into_iter().enumerate();
+        let folds: Vec<_> = if runner.vets() {
+            let vetted = |(without, smoothing)| {
+                let mut model = self.trial.clone();
+                model.count(Folds::ALL.without(without));
+                model.smooth(smoothing);
+                self.vetted(&mut model, |model| Ok(fold::choose(model, &budgets)?))
+            };
+            smoothings.map(vetted).collect::<Result<_, _>>()?
         } else {
-            let each = |model: &Model| runner.advance(1).and_then(|()| Ok(solve(model)?.1));
-            thread_pool(runner).install(|| models.par_iter().map(each).collect())
+            let fold = |(without, smoothing)| Fold::Choose {
+                without,
+                smoothing,
+                budgets: budgets.clone(),
+            };
+            let found =
+                cross_validate(runner, &self.trial, &smoothings.map(fold).collect::<Vec<_>>())?;
+            found.into_iter().map(|findings| findings.chosen).collect()
         };
-        let folds = folds?;
         let estimate = |(rung, &budget): (usize, &usize)| {
             let chosen: Vec<_> = folds.iter().map(|sets| &sets[rung][..]).collect();
             let most = chosen.iter().map(|set| set.len()).max().unwrap_or(0);
@@ -163,7 +161,7 @@ impl<'a, R: Runner> Study<'a, R> {
     fn vetted<T>(
         &mut self,
         model: &mut Model,
-        solve: impl Fn(&Model) -> Result<(Vec<(u32, u32)>, T), R::Error>,
+        solve: impl Fn(&Model) -> Result<(Considered, T), R::Error>,
     ) -> Result<T, R::Error> {
         let mut round = 0;
         loop {

@@ -62,11 +62,35 @@ pub struct Survey {
     pub(super) scope: Scope,
     /// How many of the first nodes hold the roots and the guides.
     pub(super) required: usize,
-    truncated: bool,
+    pub(super) truncated: bool,
 }
 
-/// A move yet to be followed: whether it must be, the bits of its urgency, and where it is.
-type Unexplored = (bool, u64, std::cmp::Reverse<(u32, u32)>);
+/// The most positions that are looked up together.
+const MAX_BATCH: usize = 1 << 15;
+
+/// A move yet to be followed. The greatest is the next: one that must be, or else the most urgent.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Unexplored(u128);
+
+impl Unexplored {
+    fn new(must: bool, urgency: f64, node: usize, edge: usize) -> Unexplored {
+        let rank = u64::from(must) << 63 | urgency.to_bits();
+        Unexplored(u128::from(rank) << 64 | u128::from(!((node as u64) << 32 | edge as u64)))
+    }
+
+    fn must(self) -> bool {
+        self.0 >> 127 == 1
+    }
+
+    fn urgency(self) -> f64 {
+        f64::from_bits((self.0 >> 64) as u64).abs()
+    }
+
+    /// Its node and edge.
+    fn place(self) -> (usize, usize) {
+        ((!self.0 >> 32) as u32 as usize, !self.0 as u32 as usize)
+    }
+}
 
 impl Survey {
     /// Follows the games from the roots until they run out or the scope's limit is met.
@@ -80,60 +104,74 @@ impl Survey {
         let guided: FxHashSet<_> = steps.map(|(at, m)| (PositionId::of(&at), m.into())).collect();
         let graph = PositionGraph::new(scope.roots.iter().map(|(line, side)| (line.end(), *side)));
         let required = graph.nodes.len();
-        // The nodes that have yet to be looked up, with their urgency.
-        let mut batch: Vec<(usize, f64)> = (0..required).map(|at| (at, 1.0)).collect();
         let mut survey = Survey { graph, scope, required, truncated: false };
-        let mut frontier = BinaryHeap::<Unexplored>::new();
+        // The urgencies of the last nodes, which have yet to be looked up.
+        let (mut batch, mut frontier) = (vec![1.0; required], BinaryHeap::new());
         let pool = thread_pool(runner);
         while !batch.is_empty() {
-            let look = |&(at, urgency): &(usize, f64)| {
-                let Node { position, side, .. } = &survey.graph[at];
-                (at, survey.node(position, *side, urgency, &games.counts(position), &guided))
+            let first = survey.graph.nodes.len() - batch.len();
+            let positions: Vec<&Chess> = survey.positions().skip(first).collect();
+            let ready = games.counts_of_all(&positions);
+            let look = |(place, &urgency): (usize, &f64)| match &ready {
+                Some(all) => survey.node(first + place, urgency, &all[place], &guided),
+                None => {
+                    survey.node(first + place, urgency, &games.counts(positions[place]), &guided)
+                }
             };
-            let found = pool.install(|| batch.par_iter().map(look).collect::<Vec<_>>());
-            for (at, (node, urgencies)) in found {
-                let next = |(edge, must, urgency): (u32, bool, f64)| {
-                    (must, urgency.to_bits(), std::cmp::Reverse((at as u32, edge)))
-                };
-                frontier.extend(urgencies.into_iter().map(next));
-                survey.graph[at] = node;
+            let found: Vec<_> = pool.install(|| batch.par_iter().enumerate().map(look).collect());
+            for (node, (known, edges, onward)) in survey.graph.nodes[first..].iter_mut().zip(found)
+            {
+                (node.known, node.edges) = (known, edges);
+                frontier.extend(onward);
             }
             runner.advance(batch.len() as u64)?;
-            batch.clear();
-            // Batches grow with the survey, not the threads, so that its order is always the same.
-            let size = (survey.graph.nodes.len() / 16).clamp(16, 4096);
-            let guiding = frontier.peek().is_some_and(|next| next.0);
-            while batch.len() < size
-                && frontier.peek().is_some_and(|next| next.0 || !guiding || batch.is_empty())
-                && let Some((must, urgency, std::cmp::Reverse((from, edge)))) = frontier.pop()
-            {
-                let (from, edge, count) = (from as usize, edge as usize, survey.graph.nodes.len());
-                let node = &survey.graph[from];
-                let (position, side) = (node.after(node.edges[edge].play), node.side);
-                let to = match must || count < survey.scope.max_positions {
-                    true => Some(survey.graph.insert(position, side)),
-                    false => survey.graph.find(&position, side),
-                };
-                if to == Some(count) {
-                    batch.push((count, f64::from_bits(urgency)));
-                    survey.required = if must { count + 1 } else { survey.required };
-                }
-                survey.truncated |= to.is_none();
-                survey.graph[from].edges[edge].to = to.map(|to| to as u32);
-            }
+            batch = pool.install(|| survey.grow(&mut frontier));
         }
         Ok(survey)
     }
 
-    /// A node, and for each edge to follow from it, whether it must be and how urgently.
+    /// Follows the most urgent moves until they have led to a batch of new nodes, and gives the
+    /// urgency of each. Batches grow with the survey, not the threads, so its order never varies.
+    fn grow(&mut self, frontier: &mut BinaryHeap<Unexplored>) -> Vec<f64> {
+        let (size, mut batch) = ((self.graph.nodes.len() / 16).clamp(16, MAX_BATCH), Vec::new());
+        let is_guiding = frontier.peek().is_some_and(|next| next.must());
+        while batch.len() < size
+            && frontier.peek().is_some_and(|next| next.must() || !is_guiding || batch.is_empty())
+        {
+            let count = if is_guiding { 1 } else { size - batch.len() };
+            let moves: Vec<_> = std::iter::from_fn(|| frontier.pop()).take(count).collect();
+            let play = |one: &Unexplored| {
+                let (node, edge) = (&self.graph[one.place().0], one.place().1);
+                let position = node.after(node.edges[edge].play);
+                (PositionId::of(&position), position, node.side)
+            };
+            let played: Vec<_> = moves.par_iter().with_min_len(256).map(play).collect();
+            for (one, (id, position, side)) in moves.into_iter().zip(played) {
+                let ((from, edge), count) = (one.place(), self.graph.nodes.len());
+                let to = match one.must() || count < self.scope.max_positions {
+                    true => Some(self.graph.insert_id(id, position, side)),
+                    false => self.graph.find_id(id, side),
+                };
+                if to == Some(count) {
+                    batch.push(one.urgency());
+                    self.required = if one.must() { count + 1 } else { self.required };
+                }
+                self.truncated |= to.is_none();
+                self.graph[from].edges[edge].to = to.map(|to| to as u32);
+            }
+        }
+        batch
+    }
+
+    /// What the counts say of a node, its edges, and those of them that are to be followed.
     fn node(
         &self,
-        position: &Chess,
-        side: Color,
+        at: usize,
         urgency: f64,
         counts: &Counts,
         guided: &FxHashSet<(PositionId, PackedMove)>,
-    ) -> (Node, Vec<(u32, bool, f64)>) {
+    ) -> (PositionGames, Vec<Edge>, Vec<Unexplored>) {
+        let Node { ref position, side, .. } = self.graph[at];
         let Scope { rules, relative, min_games, .. } = &self.scope;
         let (id, ours) = (PositionId::of(position), position.turn() == side);
         let is_guided = |play: Move| guided.contains(&(id, play.into()));
@@ -155,21 +193,20 @@ impl Survey {
 
         let games = Samples::new(&counts.games, side, *relative);
         let total = games.of(Folds::ALL).games.max(1.0);
-        let followed = edges.iter().zip(0..).filter(|(edge, _)| !edge.banned);
-        let frontier = followed.map(|(edge, at)| {
+        let followed = edges.iter().enumerate().filter(|(_, edge)| !edge.banned);
+        let frontier = followed.map(|(index, edge)| {
             let share = edge.games.of(Folds::ALL).games / total;
             // One instruction makes a rare move of ours certain, so it counts for more than its share.
             let weight = match pin {
-                Some(pin) if pin == at as usize => 1.0,
+                Some(pin) if pin == index => 1.0,
                 Some(_) => share / 100.0,
                 None if ours => share.sqrt(),
                 None => share,
             };
-            (at, is_guided(edge.play), urgency * weight)
+            Unexplored::new(is_guided(edge.play), urgency * weight, at, index)
         });
         let (frontier, variance) = (frontier.collect(), sample::variance(&counts.games));
-        let known = PositionGames { games, variance, pin };
-        (Node { position: position.clone(), side, edges, known }, frontier)
+        (PositionGames { games, variance, pin }, edges, frontier)
     }
 
     /// Its positions, likeliest first.

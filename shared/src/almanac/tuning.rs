@@ -4,11 +4,10 @@
 //! A smoothing is scored by how well it forecasts all of our moves in the fold left out. Scoring
 //! it by the gain of its few instructions would be slower, and so noisy as to be a lottery.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Prior, Runner, Smoothing, model::Model, runner::thread_pool, sample::Folds};
-use crate::{games::FOLDS, solver::FREE};
+use super::{Fold, Prior, Runner, Smoothing, model::Model, runner::cross_validate};
+use crate::games::FOLDS;
 
 /// The values of `k` that are tried. Of those that do equally well, the first wins.
 const STRENGTHS: [f64; 8] = [100.0, 200.0, 50.0, 500.0, 20.0, 1000.0, 10.0, 5000.0];
@@ -74,26 +73,14 @@ impl Tuning {
         }
         let pairs = (0..FOLDS).flat_map(|a| (a..FOLDS).map(move |b| (a, b)));
         let pairs: Vec<_> = pairs.filter(|(a, b)| nested || a == b).collect();
-        let total = (pairs.len() * candidates.len()) as u64;
-        runner.stage("Choosing the smoothing", "trials", Some(total));
-        let try_without = |&(a, b): &(usize, usize)| {
-            let mut model = model.clone();
-            model.count(Folds::ALL.without(a).without(b));
-            let mut merits = Vec::new();
-            for &smoothing in candidates {
-                model.smooth(smoothing);
-                merits.push(explained(&model, [a, b]));
-                runner.advance(1)?;
-            }
-            Ok::<_, R::Error>(merits)
-        };
-        let results: Vec<_> =
-            thread_pool(runner).install(|| pairs.par_iter().map(try_without).collect());
+        runner.stage("Choosing the smoothing", "folds", Some(pairs.len() as u64));
+        let fold = |&(a, b): &_| Fold::Tune { without: [a, b], candidates: candidates.to_vec() };
+        let results = cross_validate(runner, model, &pairs.iter().map(fold).collect::<Vec<_>>())?;
 
         // Each candidate's merits: for the choice without each fold, and last for that of all.
         let mut sums = vec![vec![0.0; candidates.len()]; FOLDS + 1];
-        for (&(a, b), merits) in pairs.iter().zip(results) {
-            for (candidate, [on_a, on_b]) in merits?.into_iter().enumerate() {
+        for (&(a, b), findings) in pairs.iter().zip(results) {
+            for (candidate, [on_a, on_b]) in findings.merits.into_iter().enumerate() {
                 if a == b {
                     sums[FOLDS][candidate] += on_a;
                 } else {
@@ -115,24 +102,4 @@ impl Tuning {
             without: std::array::from_fn(|fold| best(&sums[fold])),
         })
     }
-}
-
-/// For each of two folds, how much squared error a model removes from the advantages that our
-/// moves have there, against forecasting no advantage at all.
-fn explained(model: &Model, folds: [usize; 2]) -> [f64; 2] {
-    let dag = &model.dag;
-    let values = dag.values(&vec![FREE; dag.pins.len()]);
-    let mut sums = [0.0; 2];
-    for state in 1..dag.sink() {
-        let node = model.node(state);
-        for (link, edge) in dag.links(state).iter().zip(&node.edges).filter(|(link, _)| link.open) {
-            let forecast = link.taken(&values) - values[state];
-            for (sum, fold) in sums.iter_mut().zip(folds.map(Folds::only)) {
-                let own = edge.games.of(fold);
-                let surplus = own.points - own.games * node.games.of(fold).score().unwrap_or(0.0);
-                *sum += forecast * (2.0 * surplus - own.games * forecast);
-            }
-        }
-    }
-    sums
 }

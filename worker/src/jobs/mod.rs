@@ -1,5 +1,6 @@
 //! What a worker does for each kind of job.
 
+mod almanac;
 pub mod games;
 mod play;
 mod predict;
@@ -27,6 +28,8 @@ pub(crate) fn run(
         job::Kind::Parse(job) => Kind::Parse(games::parse(job)?),
         job::Kind::Count(job) => Kind::Count(games::count(job)?),
         job::Kind::Solve(job) => Kind::Solve(solve::solve(job)?),
+        job::Kind::LookUp(job) => Kind::LookUp(almanac::look_up(job)?),
+        job::Kind::Fold(job) => Kind::Fold(almanac::fold(job)?),
         job::Kind::Play(job) => Kind::Play(players.play(job, withdrawn)?),
         job::Kind::Predict(job) => Kind::Predict(predict::predict(job, players, withdrawn)?),
     };

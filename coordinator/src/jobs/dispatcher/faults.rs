@@ -82,6 +82,8 @@ fn describe(job: &Job) -> String {
         Some(job::Kind::Parse(_)) => "parsing games".into(),
         Some(job::Kind::Count(_)) => "counting positions".into(),
         Some(job::Kind::Solve(_)) => "solving".into(),
+        Some(job::Kind::LookUp(_)) => "looking up positions".into(),
+        Some(job::Kind::Fold(_)) => "cross-validating".into(),
         Some(job::Kind::Play(_)) => "playing games".into(),
         Some(job::Kind::Predict(_)) => "predicting moves".into(),
         None => "an empty job".into(),

@@ -57,6 +57,7 @@ pub struct JobTable {
     slots: AtomicUsize,
     /// Those of the slots that have an engine.
     engines: AtomicUsize,
+    has_remote_workers: AtomicBool,
     open: AtomicBool,
 }
 
@@ -68,6 +69,7 @@ impl JobTable {
             done: Condvar::new(),
             slots: 0.into(),
             engines: 0.into(),
+            has_remote_workers: false.into(),
             open: true.into(),
         }
     }
@@ -153,6 +155,14 @@ impl JobTable {
 
     pub fn set_slots(&self, slots: usize) {
         self.slots.store(slots, Ordering::Relaxed);
+    }
+
+    pub fn has_remote_workers(&self) -> bool {
+        self.has_remote_workers.load(Ordering::Relaxed)
+    }
+
+    pub fn set_remote_workers(&self, has_any: bool) {
+        self.has_remote_workers.store(has_any, Ordering::Relaxed);
     }
 
     pub fn set_engines(&self, engines: usize) {

@@ -153,6 +153,7 @@ impl Dispatcher {
     pub(super) fn count_slots(&self) {
         let searching = self.workers.values().filter(|worker| worker.searches);
         self.table.set_engines(searching.map(|worker| worker.slots).sum());
+        self.table.set_remote_workers(self.workers.values().any(|worker| !worker.is_embedded()));
         self.table.set_slots(self.workers.values().map(|worker| worker.slots).sum());
     }
 }

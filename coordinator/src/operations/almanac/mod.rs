@@ -2,6 +2,7 @@
 
 mod book;
 mod engine;
+mod look_ups;
 mod pgn;
 mod report;
 mod runner;
@@ -19,7 +20,7 @@ use tabiya_shared::{
     side::Side,
 };
 
-use self::runner::Runner;
+use self::{look_ups::LookUps, runner::Runner};
 use super::{Operation, ingest, source::Source};
 use crate::{
     context::Context,
@@ -105,7 +106,9 @@ impl Operation for Almanac {
 
     fn run(self, context: &Context) -> Result<Report> {
         let games = ingest::gather(context, &self.sources)?;
-        games.counting(&self.filter, |counter| self.report(context, counter, games.len()))
+        games.counting(&self.filter, |&counter| {
+            self.report(context, &LookUps::new(counter, &context.jobs), games.len())
+        })
     }
 }
 

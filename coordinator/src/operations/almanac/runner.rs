@@ -3,8 +3,9 @@
 use std::{collections::VecDeque, num::NonZero, thread};
 
 use shakmaty::{Chess, Move};
+use tabiya_proto::{fold::FoldTask, v1::Attachment};
 use tabiya_shared::{
-    almanac,
+    almanac::{self, Findings, Fold},
     solver::{Part, Plan, SolveError, Workers},
 };
 
@@ -60,6 +61,14 @@ impl almanac::Runner for Runner<'_> {
     fn advance(&self, units: u64) -> Result<()> {
         self.context.progress.advance(units);
         self.context.progress.check()
+    }
+
+    /// What the workers fail at is left to the threads.
+    fn folds(&self, folds: &[Fold], excerpt: &dyn Fn() -> Vec<u8>) -> Option<Vec<Findings>> {
+        let jobs = Some(&self.context.jobs).filter(|jobs| jobs.has_remote_workers())?;
+        let excerpt = Attachment::new(excerpt());
+        let task = |fold: &Fold| FoldTask { excerpt: excerpt.clone(), fold: fold.clone() };
+        jobs.run_all(folds.iter().map(task)).ok()
     }
 
     fn vets(&self) -> bool {

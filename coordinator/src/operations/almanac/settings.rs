@@ -15,6 +15,7 @@ use super::runner::Runner;
 use crate::error::{Error, Kind, Result};
 
 const MIN_GAMES: u64 = 20;
+const DEFAULT_POSITIONS: usize = 1_000_000;
 const MAX_POSITIONS: usize = 2_000_000;
 const MAX_SMOOTHING: f64 = 1e9;
 
@@ -28,7 +29,7 @@ pub struct Settings {
     pub toward: Vec<Prior>,
     /// A move is followed only if this many games played it.
     pub min_games: u64,
-    /// The most positions to look at, likeliest first; by default, by the store's size.
+    /// The most positions to look at, likeliest first; by default a million, or more for a large budget.
     pub max_positions: Option<usize>,
     /// Whether games are scored relative to what the players' ratings predict.
     pub relative: bool,
@@ -88,7 +89,7 @@ impl Settings {
                 guides.push(line.clone());
             }
         }
-        let max_positions = self.max_positions.unwrap_or(default_positions(stored, budget));
+        let max_positions = self.max_positions.unwrap_or(default_positions(budget));
         let (min_games, relative) = (self.min_games, self.relative);
         let scope = Scope { roots, min_games, max_positions, relative, rules, guides };
         let survey = Survey::new(games, scope, runner)?;
@@ -115,9 +116,7 @@ impl Settings {
     }
 }
 
-/// A look-up costs more the more games there are, so a large store gets fewer of them, though
-/// always enough to spend the budget well.
-fn default_positions(stored: u64, budget: usize) -> usize {
-    let affordable = (200_000_000_000 / stored.max(1)).min(1_000_000) as usize;
-    budget.saturating_mul(40).saturating_add(20_000).max(affordable).min(MAX_POSITIONS)
+/// Enough to spend the budget well.
+fn default_positions(budget: usize) -> usize {
+    budget.saturating_mul(40).clamp(DEFAULT_POSITIONS, MAX_POSITIONS)
 }
