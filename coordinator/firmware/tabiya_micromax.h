@@ -12,13 +12,19 @@ extern "C" {
 /* A square as Micro-Max numbers it: a8 = 0, h1 = 0x77. */
 #define TABIYA_MICROMAX_SQUARE(square) ((7 - ((square) >> 3)) * 16 + ((square) & 7))
 
-/* `board` is Micro-Max's `b`, an array of bytes, and `skipped` its `O`. In version 4.8, Black is to
- * move when `k` is 8. */
+/* `board` is Micro-Max's `b`, an array of bytes, and `skipped` its `O`. Black is to move when `k` is 8 in
+ * the console version, but when `Side` is 16 in the WinBoard version, and when `current_side` is 16
+ * in mcu-max. */
 void tabiya_micromax_position(tabiya_position *position, const void *board, int black_to_move,
                               int skipped);
 
+/* Call this once a new game is set up, with just the arguments that you give the probe. Returns 0
+ * if they mean the initial position. Otherwise 3: the side to move is reversed; or 4: the board is
+ * another, or is laid out otherwise than Micro-Max's. */
+int tabiya_micromax_self_test(const void *board, int black_to_move, int skipped);
+
 /* Returns 1 and sets the squares for Micro-Max's `K` and `L`, or returns 0 out of the book.
- * Under-promotions are passed over, since Micro-Max would make a queen. */
+ * The move is legal. Under-promotions are passed over, since Micro-Max would make a queen. */
 int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uint32_t random,
                           int *from, int *to);
 

@@ -93,8 +93,8 @@ enum { SHIFT = 3, GAP_BITS, OFFSET_BITS, INDEX_BITS, SPELT_BITS, WEIGHT_BITS, US
 static uint32_t take(const uint8_t *book, uint32_t *at, unsigned width)
 {
 	const uint8_t *byte = book + (*at >> 3);
-	const uint32_t word = (uint32_t)byte[0] | (uint32_t)byte[1] << 8 | (uint32_t)byte[2] << 16 |
-	                      (uint32_t)byte[3] << 24;
+	const uint32_t word = (uint32_t)TABIYA_READ_8(byte) | (uint32_t)TABIYA_READ_8(byte + 1) << 8 |
+	                      (uint32_t)TABIYA_READ_8(byte + 2) << 16 | (uint32_t)TABIYA_READ_8(byte + 3) << 24;
 	const uint32_t value = word >> (*at & 7) & (((uint32_t)1 << width) - 1);
 
 	*at += width;
@@ -103,32 +103,34 @@ static uint32_t take(const uint8_t *book, uint32_t *at, unsigned width)
 
 static uint32_t half(const uint8_t *book, uint32_t byte)
 {
-	return book[byte] | (uint32_t)book[byte + 1] << 8;
+	return TABIYA_READ_8(book + byte) | (uint32_t)TABIYA_READ_8(book + byte + 1) << 8;
 }
+
+#define HEAD(field) TABIYA_READ_8(head + (field))
 
 static unsigned find_packed(const uint8_t *head, uint32_t key, tabiya_entry *found, unsigned room)
 {
-	const uint32_t bucket = key >> head[SHIFT];
+	const uint32_t bucket = key >> HEAD(SHIFT);
 	const uint32_t index = (TABLE + 2 * half(head, TABLE_LENGTH)) * 8;
-	const uint32_t offsets = (UINT32_MAX >> head[SHIFT]) + 2;
-	const uint32_t stream = (index + offsets * head[OFFSET_BITS] + 7) & ~(uint32_t)7;
-	uint32_t at = index + bucket * head[OFFSET_BITS];
-	const uint32_t start = stream + take(head, &at, head[OFFSET_BITS]);
-	const uint32_t end = stream + take(head, &at, head[OFFSET_BITS]);
-	uint32_t here = bucket << head[SHIFT];
+	const uint32_t offsets = (UINT32_MAX >> HEAD(SHIFT)) + 2;
+	const uint32_t stream = (index + offsets * HEAD(OFFSET_BITS) + 7) & ~(uint32_t)7;
+	uint32_t at = index + bucket * HEAD(OFFSET_BITS);
+	const uint32_t start = stream + take(head, &at, HEAD(OFFSET_BITS));
+	const uint32_t end = stream + take(head, &at, HEAD(OFFSET_BITS));
+	uint32_t here = bucket << HEAD(SHIFT);
 	unsigned count = 0;
 
 	for (at = start; at < end;) {
 		uint32_t more;
 
 		while (take(head, &at, 1))
-			here += (uint32_t)1 << head[GAP_BITS];
-		here += take(head, &at, head[GAP_BITS]);
+			here += (uint32_t)1 << HEAD(GAP_BITS);
+		here += take(head, &at, HEAD(GAP_BITS));
 		do {
 			const uint32_t listed = take(head, &at, 1);
-			const uint32_t move = take(head, &at, head[listed ? INDEX_BITS : SPELT_BITS]);
-			const int weighted = head[WEIGHT_BITS] && take(head, &at, 1);
-			const uint32_t tail = weighted ? take(head, &at, head[WEIGHT_BITS] + 1u) : 0;
+			const uint32_t move = take(head, &at, HEAD(listed ? INDEX_BITS : SPELT_BITS));
+			const int weighted = HEAD(WEIGHT_BITS) && take(head, &at, 1);
+			const uint32_t tail = weighted ? take(head, &at, HEAD(WEIGHT_BITS) + 1u) : 0;
 
 			more = tail & 1;
 			if (here == key && count < room) {
@@ -147,8 +149,8 @@ static unsigned find_packed(const uint8_t *head, uint32_t key, tabiya_entry *fou
 #if TABIYA_NAMED_BOOKS || !TABIYA_PACKED
 
 /* polyglot.h may be the firmware's own, with any names for the fields, so they go by their place. */
-#define KEY(row) (((const uint32_t *)rows)[2 * (row)])
-#define HALF(row, place) (((const uint16_t *)rows)[4 * (row) + (place)])
+#define KEY(row) TABIYA_READ_32((const uint32_t *)rows + 2 * (row))
+#define HALF(row, place) TABIYA_READ_16((const uint16_t *)rows + 4 * (row) + (place))
 
 static unsigned find_row(const void *rows, int size, uint32_t key, tabiya_entry *found, unsigned room)
 {
@@ -221,6 +223,10 @@ unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
 }
 #else
 #include "polyglot.h"
+
+#if TABIYA_PROGMEM && !defined POLYGLOT_PROGMEM
+#error "Your polyglot.h leaves the book in RAM. Use Tabiya's, or define TABIYA_NO_PROGMEM."
+#endif
 
 extern const polyglot_entry_t debut_book[];
 extern const int debut_book_size;

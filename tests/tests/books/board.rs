@@ -76,7 +76,7 @@ pub fn x88(square: Square) -> u8 {
 }
 
 impl Case {
-    fn bytes(&self) -> Vec<u8> {
+    pub fn bytes(&self) -> Vec<u8> {
         let position = self.line.end();
         let rooks = position.castles().castling_rights();
         let corners = [Square::H1, Square::A1, Square::H8, Square::A8];

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The last move of each is an entry.
-const SPECIAL: [(&str, &str); 17] = [
+pub const SPECIAL: [(&str, &str); 17] = [
     ("r3k2r/8/8/8/8/8/8/R3K2R w KQkq -", "O-O"),
     ("r3k2r/8/8/8/8/8/8/R3K2R w KQkq -", "O-O-O"),
     ("r3k2r/8/8/8/8/8/8/R3K2R w KQkq -", "Rb1 O-O"),
@@ -46,7 +46,7 @@ fn special_book() -> Book {
 }
 
 /// Each entry's position, and a position `misses` times one random move away from it.
-fn cases(book: &Book, misses: usize) -> Vec<Case> {
+pub fn cases(book: &Book, misses: usize) -> Vec<Case> {
     let mut random = fastrand::Rng::with_seed(1);
     let mut lines = vec![Line::default()];
     for entry in &book.entries {
@@ -60,7 +60,7 @@ fn cases(book: &Book, misses: usize) -> Vec<Case> {
     lines.into_iter().map(|line| Case { line, random: random.u32(..) }).collect()
 }
 
-fn pick(moves: &[(Move, u32)], random: u32, allow: impl Fn(Move) -> bool) -> Option<Move> {
+pub fn pick(moves: &[(Move, u32)], random: u32, allow: impl Fn(Move) -> bool) -> Option<Move> {
     let moves: Vec<_> = moves.iter().filter(|(m, _)| allow(*m)).collect();
     let mut left = random.checked_rem(moves.iter().map(|(_, weight)| weight).sum())?;
     moves
@@ -69,7 +69,7 @@ fn pick(moves: &[(Move, u32)], random: u32, allow: impl Fn(Move) -> bool) -> Opt
         .map(|(m, _)| *m)
 }
 
-fn as_played(m: Move) -> PackedMove {
+pub fn as_played(m: Move) -> PackedMove {
     let UciMove::Normal { from, to, promotion } = m.to_uci(CastlingMode::Standard) else {
         unreachable!()
     };

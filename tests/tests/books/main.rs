@@ -5,6 +5,7 @@ mod commands;
 mod firmware;
 mod keys;
 mod merging;
+mod micromax;
 mod peers;
 mod safety;
 mod samples;

@@ -29,6 +29,24 @@ const SOURCES: [(&str, &str); 6] = embedded!(
 
 const LICENCE: &str = "/* SPDX-License-Identifier: 0BSD */\n";
 
+/// How constants are placed in flash and read from it. An AVR's flash is not in its address space.
+const FLASH: &str = "\
+#if defined __AVR__ && !defined TABIYA_NO_PROGMEM
+#include <avr/pgmspace.h>
+#define TABIYA_PROGMEM 1
+#define TABIYA_FLASH PROGMEM
+#define TABIYA_READ_8(address) pgm_read_byte(address)
+#define TABIYA_READ_16(address) pgm_read_word(address)
+#define TABIYA_READ_32(address) pgm_read_dword(address)
+#else
+#define TABIYA_PROGMEM 0
+#define TABIYA_FLASH
+#define TABIYA_READ_8(address) (*(address))
+#define TABIYA_READ_16(address) (*(address))
+#define TABIYA_READ_32(address) (*(address))
+#endif
+";
+
 /// Between them these tell apart every reading of a table: both turns, each castling right, and a
 /// double push that no pawn can take, that a pawn can, and that only a pinned pawn could.
 const SELF_TEST: [&str; 5] = [
@@ -58,7 +76,14 @@ pub(crate) fn named_source(
     layout: Layout,
     keys: &Keys,
 ) -> Vec<u8> {
+    // The array format leaves it to polyglot.h to say where a book lies, and that knows no names.
+    let placement = format!(
+        "\n#if defined __AVR__ && !defined TABIYA_NO_PROGMEM\n\
+         extern const polyglot_entry_t {name}_book[] __attribute__((__progmem__));\n#endif\n\
+         const polyglot_entry_t"
+    );
     let source = name.renamed(&String::from_utf8_lossy(unnamed));
+    let source = source.replacen("\nconst polyglot_entry_t", &placement, 1);
     let (data, rows) = match layout {
         Layout::Array => (format!("{name}_book"), format!("(int)(sizeof {name}_book / 8)")),
         Layout::Packed => (format!("{name}_book_packed"), "0".into()),
@@ -118,6 +143,7 @@ fn config(keys: &Keys, layout: Layout, is_named: bool) -> String {
          #ifndef TABIYA_NAMED_BOOKS\n#define TABIYA_NAMED_BOOKS {named}\n#endif\n\
          #define TABIYA_FIND_ARRAY {find_array}\n\
          #define TABIYA_FIND_PACKED {find_packed}\n\n\
+         {FLASH}\n\
          {choices}\n\
          #define TABIYA_BLACK_FIRST {black_first}\n\
          #define TABIYA_SQUARE_FLIP {flip}\n\
@@ -173,8 +199,10 @@ fn table(keys: &Keys) -> String {
     format!(
         "{LICENCE}/* The table behind the book's keys. If the firmware already holds it, leave this file out\n \
          * and define tabiya_zobrist beside that table. */\n\
-         #include \"tabiya_probe.h\"\n\n{source}\n\
-         uint32_t tabiya_zobrist(unsigned index)\n{{\n\treturn (uint32_t)zobrist_table[index];\n}}\n"
+         #include \"tabiya_probe.h\"\n\n#include \"tabiya_config.h\"\n\n\
+         #if TABIYA_PROGMEM\nstatic const uint32_t zobrist_table[781] TABIYA_FLASH;\n#endif\n\
+         {source}\n\
+         uint32_t tabiya_zobrist(unsigned index)\n{{\n\treturn (uint32_t)TABIYA_READ_32(&zobrist_table[index]);\n}}\n"
     )
 }
 

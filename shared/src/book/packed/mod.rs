@@ -187,7 +187,10 @@ fn source(bytes: &[u8]) -> String {
     format!(
         "/* SPDX-License-Identifier: 0BSD */\n\
          /* An opening book in Tabiya's packed format, which tabiya_probe.c reads. */\n\
-         #include <stdint.h>\n\nconst uint8_t debut{SYMBOL_END}[{}] = {{\n{}}};\n",
+         #include <stdint.h>\n\n\
+         #if defined __AVR__ && !defined TABIYA_NO_PROGMEM\n\
+         extern const uint8_t debut{SYMBOL_END}[] __attribute__((__progmem__));\n#endif\n\
+         const uint8_t debut{SYMBOL_END}[{}] = {{\n{}}};\n",
         bytes.len(),
         c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
     )
