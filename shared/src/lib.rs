@@ -21,6 +21,7 @@ pub mod preferences;
 mod released;
 pub mod side;
 pub mod solver;
+pub mod study;
 pub mod text;
 
 pub use shakmaty;

@@ -1,74 +1,88 @@
-//! A book as PGN with variations. `[%book WEIGHT]` marks the book's moves, which tells them from
-//! the replies, and `[%root]` marks its roots. In a file with no marks every move is the book's.
-
-use std::cmp::Reverse;
+//! A book as PGN with variations, which is written as a [`Study`]. Its [`marks`] tell the book's
+//! moves from the replies. In a file with no marks every move is the book's.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shakmaty::Chess;
+use shakmaty::{Chess, Color, Position};
 
 use super::{Book, BookError, Entry, Roots, reach::after};
-use crate::{line::Line, packed_move::PackedMove, pgn::Tree, position::PositionId};
+use crate::{
+    line::Line,
+    packed_move::PackedMove,
+    pgn::Tree,
+    position::PositionId,
+    study::{
+        Study,
+        marks::{BOOK, DEVICE, NOT_BOOK, REPERTOIRE, ROOT},
+    },
+    text::excerpt,
+};
 
 /// Each entry has a copy of the line to it, so a long game takes the square of its length.
 const MAX_PLIES_IN_ALL: usize = 64_000_000;
 
-const BOOK: &str = "[%book";
-const ROOT: &str = "[%root]";
-const DEVICE: &str = "[%device]";
+impl Book {
+    /// The roots, and the entries that have a position and a legal move, to be written as PGN.
+    pub fn study(&self) -> Study {
+        let (mut study, Roots { starts, device_moves }) =
+            (Study::default(), Roots::of(&self.roots));
+        for entry in &self.entries {
+            entry.played().inspect(|line| study.teach(line, entry.weight, ""));
+        }
+        device_moves.iter().for_each(|line| study.leave_to_device(line));
+        starts.iter().for_each(|line| study.begin_at(line));
+        study
+    }
+}
 
 /// The PGN, and how many entries it holds.
 pub(super) fn write(book: &Book) -> (String, usize) {
-    let mut marks: Vec<(Line, u32)> =
-        book.entries.iter().filter_map(|entry| Some((entry.played()?, entry.weight))).collect();
-    marks.sort_by_key(|(line, weight)| (Reverse(*weight), Reverse(line.moves.len())));
-    let Roots { starts, device_moves } = Roots::of(&book.roots);
-    let roots = starts.iter().map(|line| (line, ROOT.to_owned()));
-    let roots = roots.chain(device_moves.iter().map(|line| (line, DEVICE.to_owned())));
-    let lines = marks.iter().map(|(line, _)| line).chain(&starts).chain(&device_moves);
-    let mut trees = Tree::from_lines(lines);
-    let by_start: FxHashMap<Chess, usize> =
-        trees.iter().map(|tree| tree.start().clone()).zip(0..).collect();
-    let comments = marks.iter().map(|(line, weight)| (line, format!("{BOOK} {weight}]")));
-    for (line, comment) in comments.chain(roots) {
-        let tree = &mut trees[by_start[&line.start]];
-        let node = tree.add_line(&line.moves);
-        tree[node].comment += &comment;
-    }
-    (trees.iter().map(Tree::to_string).collect::<Vec<_>>().join("\n"), marks.len())
+    (book.study().write().pgn, book.entries.iter().filter_map(Entry::step).count())
 }
 
 /// A move with no mark weighs as many games as have it.
 pub(super) fn read(trees: &[Tree]) -> Result<Book, BookError> {
-    let is_marked =
-        trees.iter().any(|tree| tree.nodes().any(|node| tree[node].comment.contains(BOOK)));
+    let is_marked = trees.iter().any(|tree| {
+        tree[Tree::ROOT].comment.contains(REPERTOIRE)
+            || tree.nodes().any(|node| tree[node].comment.contains(BOOK))
+    });
     let (mut book, mut roots) = (Book::default(), Roots::default());
     let mut known: FxHashMap<(PositionId, PackedMove), usize> = FxHashMap::default();
     let mut starts = FxHashSet::from_iter([Chess::default()]);
-    let mut plies = 0;
+    let (mut marked, mut plies) = (FxHashSet::default(), 0);
     for (number, tree) in (1..).zip(trees) {
         let fault = |cause: String| BookError::malformed(format!("game {number}: {cause}"));
         if !is_marked && starts.insert(tree.start().clone()) {
             roots.starts.push(Line::at(tree.start().clone()));
         }
+        let repertoire = repertoire(&tree[Tree::ROOT].comment).map_err(fault)?;
         let mut counted = FxHashSet::default();
-        let mut stack = vec![(Tree::ROOT, tree.start().clone(), 0)];
-        while let Some((node, position, ply)) = stack.pop() {
+        let mut stack = vec![(Tree::ROOT, tree.start().clone(), 0, None)];
+        while let Some((node, position, ply, before)) = stack.pop() {
             if plies > MAX_PLIES_IN_ALL {
                 return Err(fault(format!(
                     "the entries' lines are over the limit of {MAX_PLIES_IN_ALL} half-moves in all; \
                      to make a book from games, use `tabiya build`"
                 )));
             }
+            let id = PositionId::of(&position);
+            let usual = repertoire.filter(|&(color, _)| color == position.turn());
             for (mark, lines) in [(ROOT, &mut roots.starts), (DEVICE, &mut roots.device_moves)] {
-                if is_marked && tree[node].comment.contains(mark) {
+                // Chapters repeat the moves that they share.
+                if is_marked
+                    && tree[node].comment.contains(mark)
+                    && marked.insert((mark, before, id))
+                {
                     lines.push(tree.line_to(node));
                     plies += ply;
                 }
             }
-            let id = PositionId::of(&position);
             for &(m, child) in tree[node].children() {
-                let weight =
-                    if is_marked { mark(&tree[child].comment).map_err(fault)? } else { Some(1) };
+                let comment = &tree[child].comment;
+                let weight = match operands(comment, BOOK) {
+                    Some(text) => Some(weight(BOOK, text).map_err(fault)?),
+                    None if comment.contains(NOT_BOOK) => None,
+                    None => usual.map(|(_, weight)| weight).or((!is_marked).then_some(1)),
+                };
                 let Some(weight) = weight else { continue };
                 let index = *known.entry((id, m.into())).or_insert_with(|| {
                     plies += ply;
@@ -83,29 +97,39 @@ pub(super) fn read(trees: &[Tree]) -> Result<Book, BookError> {
                 };
             }
             let children = tree[node].children().iter().rev();
-            stack.extend(children.map(|&(m, child)| (child, after(&position, m), ply + 1)));
+            stack.extend(
+                children.map(|&(m, child)| (child, after(&position, m), ply + 1, Some(id))),
+            );
         }
     }
     Ok(Book { roots: roots.lines(), ..book })
 }
 
-fn mark(comment: &str) -> Result<Option<u32>, String> {
-    let Some((_, rest)) = comment.split_once(BOOK) else { return Ok(None) };
-    match rest.split(']').next().unwrap_or_default().trim() {
-        "" => Ok(Some(1)),
-        weight => weight.parse().map(Some).map_err(|_| {
-            format!(
-                "the weight in `{BOOK} {}]` is not a whole number",
-                crate::text::excerpt(weight.as_bytes())
-            )
-        }),
-    }
+fn operands<'a>(comment: &'a str, mark: &str) -> Option<&'a str> {
+    Some(comment.split_once(mark)?.1.split(']').next()?.trim())
+}
+
+fn weight(mark: &str, text: &str) -> Result<u32, String> {
+    let refuse =
+        |_| format!("the weight `{}` in `{mark}]` is not a whole number", excerpt(text.as_bytes()));
+    if text.is_empty() { Ok(1) } else { text.parse().map_err(refuse) }
+}
+
+/// The side whose moves are all the book's, and their usual weight.
+fn repertoire(comment: &str) -> Result<Option<(Color, u32)>, String> {
+    let Some(text) = operands(comment, REPERTOIRE) else { return Ok(None) };
+    let (side, usual) = text.split_once(' ').unwrap_or((text, ""));
+    let color = side.to_ascii_lowercase().parse();
+    let color = color.map_err(|_| format!("`{REPERTOIRE}]` names white or black"))?;
+    Ok(Some((color, weight(REPERTOIRE, usual.trim())?)))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
-    use crate::book::book_of;
+    use crate::book::{book_of, label};
 
     fn read(pgn: &[u8]) -> Result<Book, BookError> {
         super::read(&Tree::read(pgn).unwrap())
@@ -123,9 +147,22 @@ mod tests {
             "d4 d5".parse().unwrap(),
             Line::parse(Some("4k3/8/8/8/8/8/8/R3K3 w Q"), "").unwrap(),
         ];
+        let device_moves = ["e4 e5 Nf3 Nc6", "e4 c5"].map(|line| line.parse().unwrap()).into();
+        book.roots = Roots { starts: book.roots, device_moves }.lines();
         let (text, _) = write(&book);
-        assert!(text.contains("c5 { [%book 70000] } (1... e5 { [%book 1] })"), "{text}");
-        assert_eq!(read(text.as_bytes()).unwrap(), book);
+        assert!(text.contains("c5 { [%book 70000] [%device] } (1... e5 2. Nf3"), "{text}");
+        let again = read(text.as_bytes()).unwrap();
+        let roots = |book: &Book| {
+            let Roots { starts, device_moves } = Roots::of(&book.roots);
+            [starts, device_moves].map(|all| BTreeSet::from_iter(all.iter().map(label)))
+        };
+        assert_eq!((weights(&again), roots(&again)), (weights(&book), roots(&book)));
+    }
+
+    #[test]
+    fn a_mark_on_each_move_needs_no_side() {
+        let book = read(b"1. e4 c5 { [%book 3] } (1... e5 { [%book] }) 2. Nf3 *").unwrap();
+        assert_eq!(weights(&book), ["1. e4 c5 3", "1. e4 e5 1"]);
     }
 
     #[test]

@@ -13,12 +13,12 @@ folder = Path(sys.argv[1])
 report = json.loads((folder / "almanac.json").read_text(encoding="utf-8"))
 instructions = report["instructions"]
 
+pending: list[chess.pgn.ChildNode] = []
 with (folder / "almanac.pgn").open(encoding="utf-8") as file:
-    game = chess.pgn.read_game(file)
-    assert game is not None and not game.errors
-    assert chess.pgn.read_game(file) is None
+    while chapter := chess.pgn.read_game(file):
+        assert not chapter.errors
+        pending += chapter.variations
 advised = set()
-pending: list[chess.pgn.ChildNode] = list(game.variations)
 while pending:
     node = pending.pop()
     pending += node.variations

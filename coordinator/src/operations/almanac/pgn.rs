@@ -1,26 +1,44 @@
-//! An almanac as one annotated game, in the form that a Lichess study imports.
+//! An almanac as a study, in the form that Lichess imports.
 
+use std::convert::Infallible;
+
+use rustc_hash::FxHashMap;
 use shakmaty::Move;
-use tabiya_shared::{almanac::Advice, line::Line, notation, pgn::Tree};
+use tabiya_shared::{
+    almanac::Advice,
+    line::Line,
+    notation,
+    position::PositionId,
+    study::{Background, Study},
+};
 
 use super::{EngineCheck, Instruction, Report};
 
-/// The likeliest lines come first, so they are the main lines.
+/// A reach is handed on as so many games.
+const GAMES: f64 = 1e9;
+
+/// A move counts as common as the commonest instruction behind it.
 pub(super) fn study(report: &Report, root: &Line, advice: &[Advice]) -> String {
-    let mut tree = Tree::new(root.start.clone());
-    tree.tags = vec![
-        ("Event".into(), report.title()),
-        ("Annotator".into(), "Tabiya".into()),
-        ("Orientation".into(), report.side.to_string()),
-    ];
-    tree[Tree::ROOT].comment = report.summary().join(" ");
-    tree.add_line(&root.moves);
+    let (mut study, mut known) = (Study::default(), FxHashMap::<_, Background>::default());
+    (study.title, study.introduction) = (Some(report.title()), report.summary().join(" "));
     for (advice, instruction) in advice.iter().zip(&report.instructions) {
-        let before = tree.add_line(&advice.line.moves);
-        let node = tree.add(before, advice.play);
-        tree[node].comment = comment(instruction, advice.play);
+        let line = advice.line.then(advice.play);
+        study.teach(&line, 1, &comment(instruction, advice.play));
+        known.entry(PositionId::of(&line.end())).or_default().opening = instruction.opening.clone();
+        for (position, play) in line.steps() {
+            let games = &mut known.entry(PositionId::of(&position)).or_default().games;
+            if games.iter().all(|&(m, _)| m != play) {
+                games.push((play, (advice.reach * GAMES) as u64));
+            }
+        }
     }
-    tree.to_string()
+    if advice.is_empty() || *root != Line::default() {
+        study.begin_at(root);
+    }
+    let Ok(chapters) = study.write_with(|position| {
+        Ok::<_, Infallible>(known.get(&PositionId::of(position)).cloned().unwrap_or_default())
+    });
+    chapters.pgn
 }
 
 fn comment(one: &Instruction, play: Move) -> String {
@@ -31,9 +49,6 @@ fn comment(one: &Instruction, play: Move) -> String {
         100.0 * one.gain,
         if one.games == 1 { "1 game".into() } else { format!("{} games", one.games) },
     )];
-    // Square brackets would let a name pass for a command, such as the arrow below.
-    sentences
-        .extend(one.opening.iter().map(|o| format!("{} {}.", o.eco, o.name).replace('[', "(")));
     sentences.extend(one.vet.iter().map(verdict));
     let color = if one.vet.as_ref().is_some_and(|vet| vet.trap) { 'R' } else { 'G' };
     sentences.push(format!("[%cal {color}{}]", &notation::uci(play)[..4]));
