@@ -3,7 +3,9 @@
 pub mod cluster;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 pub mod faults;
+mod packing;
 mod sandbox;
 pub mod synthetic;
 
+pub use packing::pzstd;
 pub use sandbox::{Sandbox, binary, project_root, python};

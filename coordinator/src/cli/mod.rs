@@ -8,7 +8,11 @@ mod edit;
 mod games;
 mod matches;
 mod releases;
+mod review;
 pub mod session;
+#[allow(dead_code)]
+mod study;
+mod suite;
 
 use std::{
     fmt::Display,
@@ -61,6 +65,10 @@ enum Command {
     Edit(edit::Command),
     #[command(flatten)]
     Almanac(almanac::Command),
+    /// Go through a player's games against a book or an almanac, for lapses and gaps
+    Review(review::Command),
+    /// Write distinct, balanced openings for matches between engines
+    Suite(suite::Command),
     #[command(flatten)]
     Games(games::Command),
     #[command(flatten)]
@@ -90,6 +98,8 @@ pub fn main() -> ExitCode {
         Command::Book(command) => command.run(&global),
         Command::Edit(command) => command.run(&global),
         Command::Almanac(command) => command.run(&global),
+        Command::Review(command) => command.run(&global),
+        Command::Suite(command) => command.run(&global),
         Command::Games(command) => command.run(&global),
         Command::Cluster(command) => command.run(&global),
         Command::Releases(command) => command.run(&global),

@@ -11,7 +11,7 @@ use tabiya_proto::{JobId, Malformed, Task, search::SearchTask, v1};
 use tabiya_shared::{
     analysis::{Analysis, Effort, Search, Variation},
     packed_move::PackedMove,
-    position::PositionId,
+    position::{self, PositionId},
 };
 
 use crate::{
@@ -62,13 +62,16 @@ struct Record {
     /// Whether impossible answers were being refused when it was stored.
     #[serde(default)]
     checked: bool,
+    /// The position, which earlier releases kept only as its identity.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    epd: Option<String>,
 }
 
 impl Record {
     /// `None` if it must be searched again. Before answers were checked, a search that gave no
     /// move was stored as one of a single ply, which left its effort unspent.
     fn sound(self, position: &Chess) -> Option<Stored> {
-        let Record { engine, effort, only, analysis, checked } = self;
+        let Record { engine, effort, only, analysis, checked, .. } = self;
         let is_whole = analysis.depth > 1
             || match effort {
                 Effort::Nodes(nodes) => analysis.nodes >= nodes,
@@ -102,6 +105,7 @@ pub(crate) type Key = [u8; 24];
 pub(crate) struct Batch<'a> {
     context: &'a Context,
     engine: v1::Engine,
+    searches: &'a [Search],
     keys: Vec<Key>,
     answers: HashMap<Key, Option<Analysis>>,
     tickets: Vec<(Key, u64, Ticket<Result<Analysis>>)>,
@@ -111,7 +115,7 @@ impl<'a> Batch<'a> {
     /// In the current stage, a search counts as so many `units`.
     pub fn submit(
         context: &'a Context,
-        searches: &[Search],
+        searches: &'a [Search],
         units: fn(&Search) -> u64,
     ) -> Result<Batch<'a>> {
         searches.iter().try_for_each(|search| check_effort(search.effort))?;
@@ -129,7 +133,7 @@ impl<'a> Batch<'a> {
         }
         let waiting: u64 = tickets.iter().map(|(_, units, _)| units).sum();
         context.progress.advance(searches.iter().map(units).sum::<u64>() - waiting);
-        Ok(Batch { context, engine, keys, answers, tickets })
+        Ok(Batch { context, engine, searches, keys, answers, tickets })
     }
 
     /// Whether the store had every answer.
@@ -143,7 +147,7 @@ impl<'a> Batch<'a> {
     }
 
     pub fn wait(self) -> Result<Analysed> {
-        let Batch { context, engine, keys, mut answers, tickets } = self;
+        let Batch { context, engine, searches, keys, mut answers, tickets } = self;
         let mut nodes = 0u64;
         for (key, units, ticket) in tickets {
             let answer = ticket.wait();
@@ -156,7 +160,10 @@ impl<'a> Batch<'a> {
             answers.insert(key, Some(analysis));
             context.progress.advance(units);
         }
-        let analyses = keys.iter().filter_map(|key| answers[key].clone()).collect();
+        let analyses: Vec<_> = keys.iter().filter_map(|key| answers[key].clone()).collect();
+        for (search, analysis) in searches.iter().zip(&analyses) {
+            context.progress.check_limit(&engine.name, search, analysis);
+        }
         Ok(Analysed { analyses, nodes, engine: engine.name })
     }
 }
@@ -191,6 +198,21 @@ pub fn all_stored(store: &Store, position: &Chess) -> Result<Vec<Stored>> {
 /// The first of [`all_stored`].
 pub fn best_stored(store: &Store, position: &Chess) -> Result<Option<Stored>> {
     Ok(all_stored(store, position)?.into_iter().next())
+}
+
+/// A stored search: its position, that as EPD if it was kept, and its result if that can be trusted
+/// to give the best of all moves.
+pub(crate) type Listed = (PositionId, Option<String>, Option<Analysis>);
+
+/// The searches of the positions whose identities begin with `byte`.
+pub(crate) fn with_first_byte(store: &Store, byte: u8) -> Result<Vec<Listed>> {
+    let listed = |(key, record): (Vec<u8>, Record)| {
+        let id = PositionId(key.first_chunk().copied().map_or(0, u64::from_be_bytes));
+        let Record { only, analysis, checked, epd, .. } = record;
+        let is_whole = (checked || analysis.depth > 1) && !analysis.variations.is_empty();
+        (id, epd, (is_whole && only.is_empty()).then_some(analysis))
+    };
+    table(store)?.scan([byte]).map(|row| row.map(listed)).collect()
 }
 
 fn table(store: &Store) -> Result<Table<Record>> {
@@ -234,6 +256,7 @@ impl Task for Storing {
     fn output(&self, result: v1::JobResult) -> Result<Result<Analysis>, Malformed> {
         let stored = Record {
             checked: true,
+            epd: Some(position::epd(&self.task.search().position)),
             engine: self.task.engine().name.clone(),
             effort: self.task.search().effort,
             only: self.task.search().only.clone(),

@@ -2,6 +2,8 @@
 
 pub mod analyses;
 pub(crate) mod games;
+#[allow(dead_code)]
+pub(crate) mod imported;
 pub(crate) mod lookahead;
 pub(crate) mod loss;
 pub(crate) mod predictions;

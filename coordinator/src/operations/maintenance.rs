@@ -9,6 +9,7 @@ use crate::{context::Context, error::Result, store::FORMAT_VERSION};
 
 /// Measures the store.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct StoreStats {}
 
 /// The size of a store.
@@ -50,6 +51,7 @@ impl Operation for StoreStats {
 
 /// Reads the whole store, looking for damage.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct StoreCheck {}
 
 /// What a check found.
@@ -70,6 +72,7 @@ impl Operation for StoreCheck {
 
 /// Keeps all that is sound in the store, and sets the rest aside.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct StoreRepair {}
 
 /// What a repair left.
@@ -120,6 +123,7 @@ impl Operation for StoreRepair {
 /// [`archive`](crate::store::backup::archive). Index files are linked, so this takes little time or
 /// space.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Snapshot {}
 
 impl Operation for Snapshot {

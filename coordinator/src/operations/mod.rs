@@ -3,6 +3,7 @@
 
 pub mod almanac;
 pub mod analyse;
+pub(crate) mod analyses;
 pub mod books;
 pub mod build;
 pub(crate) mod edit;
@@ -13,7 +14,10 @@ pub mod matches;
 pub mod preparation;
 pub mod query;
 pub mod releases;
+pub(crate) mod review;
 pub mod source;
+pub(crate) mod study;
+pub(crate) mod suite;
 
 use serde::{Serialize, de::DeserializeOwned};
 

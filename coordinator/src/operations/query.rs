@@ -1,9 +1,9 @@
 //! Answers questions about a position.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
-    analysis::{Eval, Variation},
+    analysis::{Analysis, Eval, Variation},
     games::{Counts, Filter, GameCounts, MoveCounts, openings::Opening},
     line::Line,
     notation::san,
@@ -14,20 +14,60 @@ use tabiya_shared::{
 use super::Operation;
 use crate::{
     context::Context,
-    engines::analyses,
-    error::{Error, Result},
+    engines::{
+        analyses,
+        imported::{self, Imports},
+    },
+    error::{Error, Kind, Result},
     store::Store,
 };
 
-/// Asks what the store knows of a position.
+/// The most positions that one request may ask about.
+pub(crate) const MAX_BATCH: usize = 1000;
+
+/// Asks what the store knows of a position. In JSON, `fen` and `moves` may stand in place of `line`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(try_from = "WrittenQuery")]
 pub struct Query {
     /// The moves that lead there.
     pub line: Line,
     /// Which games count.
     pub filter: Filter,
     /// The most moves to list. The totals include the rest.
+    pub limit: Option<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenQuery {
+    line: Option<Line>,
+    fen: Option<String>,
+    moves: Option<String>,
+    filter: Filter,
+    limit: Option<usize>,
+}
+
+impl TryFrom<WrittenQuery> for Query {
+    type Error = Error;
+
+    fn try_from(WrittenQuery { line, fen, moves, filter, limit }: WrittenQuery) -> Result<Query> {
+        let line = match (line, fen, moves) {
+            (Some(line), None, None) => line,
+            (Some(_), ..) => {
+                return Err(Error::invalid("give `fen` and `moves`, or `line`, not both"));
+            }
+            (None, fen, moves) => Line::parse(fen.as_deref(), &moves.unwrap_or_default())?,
+        };
+        Ok(Query { line, filter, limit })
+    }
+}
+
+/// Asks the same of several positions.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct QueryBatch {
+    pub lines: Vec<Line>,
+    pub filter: Filter,
     pub limit: Option<usize>,
 }
 
@@ -60,7 +100,7 @@ pub struct Answer {
     pub moves: Vec<MoveAnswer>,
     /// The name of the position, or of the last one before it that has a name.
     pub opening: Option<Opening>,
-    /// The deepest stored analysis.
+    /// The deepest analysis, whether it was searched here or imported.
     pub analysis: Option<EngineAnswer>,
 }
 
@@ -86,10 +126,10 @@ pub struct MoveAnswer {
     pub opening: Option<Opening>,
 }
 
-/// What an engine made of a position.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What an engine made of a position. In JSON it also has an `origin`: `searched` or `imported`.
+#[derive(Clone, Debug, Deserialize)]
 pub struct EngineAnswer {
-    /// Its name.
+    /// Its name, or `imported from` and the name of a source.
     pub engine: String,
     /// The depth that it completed.
     pub depth: u32,
@@ -105,7 +145,7 @@ pub struct EngineLine {
     /// `cp` or `mate`, for the side to move.
     #[serde(flatten)]
     pub eval: Eval,
-    /// The moves in UCI.
+    /// The moves in UCI as engines speak it, with castling as e1g1.
     pub uci: Vec<String>,
     /// The moves in numbered SAN.
     pub line: String,
@@ -114,6 +154,10 @@ pub struct EngineLine {
 impl Query {
     /// Answers from the store as it is now.
     pub fn answer(&self, store: &Store) -> Result<Answer> {
+        self.answer_with(store, &Imports::of(store)?)
+    }
+
+    fn answer_with(&self, store: &Store, imports: &Imports) -> Result<Answer> {
         self.check()?;
         let (games, position) = (store.games(), self.line.end());
         let is_known = |counts: &Counts| counts.games.total().games() >= games.min_games();
@@ -139,16 +183,14 @@ impl Query {
             .iter()
             .take(self.limit.unwrap_or(usize::MAX))
             .map(|counts| move_answer(store, &position, counts));
-        let analysis = analyses::best_stored(store, &position)?.map(|stored| EngineAnswer {
+        let stored = imports.all(&position)?.into_iter().take(1);
+        let stored = stored.chain(analyses::best_stored(store, &position)?);
+        let deepest = stored.max_by_key(|one| (one.only.is_empty(), one.analysis.depth));
+        let analysis = deepest.map(|stored| EngineAnswer {
+            lines: EngineLine::all(&position, &stored.analysis),
             engine: stored.engine,
             depth: stored.analysis.depth,
             nodes: stored.analysis.nodes,
-            lines: stored
-                .analysis
-                .variations
-                .iter()
-                .map(|variation| engine_line(&position, variation))
-                .collect(),
         });
         Ok(Answer {
             fen: position::fen(&position),
@@ -178,6 +220,26 @@ fn move_answer(store: &Store, position: &Chess, counts: &MoveCounts) -> Result<M
     })
 }
 
+impl Serialize for EngineAnswer {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let is_imported = self.engine.starts_with(imported::ORIGIN);
+        let mut out = out.serialize_struct("EngineAnswer", 5)?;
+        out.serialize_field("engine", &self.engine)?;
+        out.serialize_field("origin", if is_imported { "imported" } else { "searched" })?;
+        out.serialize_field("depth", &self.depth)?;
+        out.serialize_field("nodes", &self.nodes)?;
+        out.serialize_field("lines", &self.lines)?;
+        out.end()
+    }
+}
+
+impl EngineLine {
+    /// The variations of an analysis of `position`.
+    pub(crate) fn all(position: &Chess, analysis: &Analysis) -> Vec<EngineLine> {
+        analysis.variations.iter().map(|variation| engine_line(position, variation)).collect()
+    }
+}
+
 fn engine_line(start: &Chess, variation: &Variation) -> EngineLine {
     let mut position = start.clone();
     let moves = variation
@@ -199,5 +261,23 @@ impl Operation for Query {
 
     fn run(self, context: &Context) -> Result<Answer> {
         self.answer(&context.store)
+    }
+}
+
+impl Operation for QueryBatch {
+    const NAME: &'static str = "query-batch";
+    type Output = Vec<Answer>;
+
+    fn check(&self) -> Result<()> {
+        if self.lines.len() > MAX_BATCH {
+            return Err(Kind::Limit.error(format!("a batch is limited to {MAX_BATCH} queries")));
+        }
+        Ok(())
+    }
+
+    fn run(self, Context { store, .. }: &Context) -> Result<Vec<Answer>> {
+        let (QueryBatch { lines, filter, limit }, imports) = (self, Imports::of(store)?);
+        let query = |line| Query { line, filter: filter.clone(), limit };
+        lines.into_iter().map(|line| query(line).answer_with(store, &imports)).collect()
     }
 }

@@ -143,7 +143,6 @@ impl Progress {
     }
 
     /// Warns, once in a run, if an answer of `engine` shows that it ignored its limit.
-    #[allow(dead_code)]
     pub(crate) fn check_limit(&self, engine: &str, search: &Search, analysis: &Analysis) {
         if let (None, Some(sign)) = (self.engine_warning(), analysis.ignored_limit(search)) {
             let other = if matches!(search.effort, Effort::Nodes(_)) { "depth" } else { "nodes" };

@@ -5,6 +5,8 @@ use std::{
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
+    thread,
+    time::{Duration, Instant},
 };
 
 use tempfile::TempDir;
@@ -15,7 +17,7 @@ use crate::{
 };
 
 /// The newest layout that this release can open.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 pub const VERSION: &str = "format";
 pub const JOURNAL: &str = "journal";
@@ -36,21 +38,59 @@ pub const RESTORING: &str = "restoring";
 pub const DESTINATION: &str = "destination";
 const SET_ASIDE: &str = "set-aside";
 
+/// How an owner's name begins if it only reads.
+const READER: &str = "a query in ";
+/// How long to wait for such an owner, and for one that has yet to write its name.
+const FOR_A_READER: Duration = Duration::from_secs(60);
+const FOR_A_NAME: Duration = Duration::from_secs(1);
+
 /// An error that names damage, and says what to do.
 pub fn damage(fault: impl Display) -> Error {
     Kind::Store
         .error(format!("{fault}; run `tabiya store repair`, or restore the store from a backup"))
 }
 
-/// Takes the store for this process, or says who has it. The owner's name is in a file of its
-/// own because Windows lets nobody read a locked one.
+/// Why a process takes the store.
+#[derive(Clone, Copy)]
+pub enum Holder {
+    Writer,
+    /// Only to create or recover it, so others wait for it.
+    Reader,
+}
+
+/// Takes the store for this process, or says who has it.
 pub fn lock(folder: &Path) -> Result<File> {
-    let path = folder.join(LOCK);
-    let file = File::create(&path).map_err(|cause| Error::io("create", &path, cause))?;
-    let file = take(folder, file)?;
+    lock_as(folder, Holder::Writer)
+}
+
+/// The owner's name is in a file of its own because Windows lets nobody read a locked one.
+pub fn lock_as(folder: &Path, holder: Holder) -> Result<File> {
+    let (path, began) = (folder.join(LOCK), Instant::now());
+    let file = loop {
+        let file = File::create(&path).map_err(|cause| Error::io("create", &path, cause))?;
+        let error = match take(folder, file) {
+            Ok(file) => break file,
+            Err(error) => error,
+        };
+        let patience = match owner(folder) {
+            Some(owner) if owner.starts_with(READER) => FOR_A_READER,
+            Some(_) => Duration::ZERO,
+            None => FOR_A_NAME,
+        };
+        if error.kind != Kind::Conflict || began.elapsed() >= patience {
+            return Err(error);
+        }
+        thread::sleep(Duration::from_millis(10));
+    };
+    let role = if matches!(holder, Holder::Reader) { READER } else { "" };
     // The name is a courtesy, which a full disk need not stop a command for.
-    fs::write(folder.join(OWNER), format!("process {}", std::process::id())).ok();
+    fs::write(folder.join(OWNER), format!("{role}process {}", std::process::id())).ok();
     Ok(file)
+}
+
+/// `None` while the name is being written.
+fn owner(folder: &Path) -> Option<String> {
+    fs::read_to_string(folder.join(OWNER)).ok().filter(|name| !name.is_empty())
 }
 
 /// Keeps other processes out of the store without writing to it.
@@ -64,7 +104,7 @@ fn take(folder: &Path, lock: File) -> Result<File> {
         Err(TryLockError::WouldBlock) => Err(Kind::Conflict.error(format!(
             "the store {} is in use by {}; wait for it, choose another --store, or share it with `tabiya serve`",
             folder.display(),
-            fs::read_to_string(folder.join(OWNER)).unwrap_or("another process".into()),
+            owner(folder).unwrap_or("another process".into()),
         ))),
         Err(TryLockError::Error(cause)) => Err(Error::io("lock", &folder.join(LOCK), cause)),
     }

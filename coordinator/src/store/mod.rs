@@ -10,8 +10,10 @@ mod edits;
 mod folder;
 pub(crate) mod games;
 mod health;
+pub(crate) mod imported;
 mod inputs;
 mod migration;
+mod reading;
 mod records;
 mod repair;
 mod restore;
@@ -35,6 +37,7 @@ use parking_lot::{Mutex, RwLock};
 pub use table::Table;
 
 use self::{
+    folder::Holder,
     games::{Library, catalog},
     health::Health,
     records::Records,
@@ -45,7 +48,7 @@ use crate::{
     files,
 };
 
-/// A handle on an open store. One process has a store at a time.
+/// A handle on an open store. One process at a time has a store to write to.
 #[derive(Clone)]
 pub struct Store(Arc<Open>, Option<Arc<inputs::Fixed>>);
 
@@ -64,13 +67,20 @@ struct Open {
 impl Store {
     /// Opens the store in `folder`, or starts one there. One of an earlier format is migrated.
     pub fn open(folder: &Path) -> Result<Store> {
+        Store::open_as(folder, Holder::Writer)
+    }
+
+    fn open_as(folder: &Path, holder: Holder) -> Result<Store> {
         files::create_folder(folder)
             .map_err(|cause| Error::io("create the store", folder, cause))?;
-        let lock = Store::take(folder)?;
+        let lock = Store::take(folder, holder)?;
         Store::upgrade(folder)?;
-        let store = Store::with_lock(folder, lock)?;
-        let doubt = store.table::<String>(catalog::TABLE)?.get(catalog::DOUBT)?;
-        doubt.map_or(Ok(store), |doubt| Err(folder::damage(doubt)))
+        Store::with_lock(folder, lock)?.unless_doubted()
+    }
+
+    /// Whether `folder` has had a store in it.
+    pub(crate) fn exists(folder: &Path) -> bool {
+        folder::require_store(folder).is_ok()
     }
 
     /// Opens the store in `folder`, which must be there: a backup of a mistyped name would be empty.
@@ -79,8 +89,8 @@ impl Store {
     }
 
     /// Locks the folder, and clears away a restore that was interrupted.
-    fn take(folder: &Path) -> Result<File> {
-        let lock = folder::lock(folder)?;
+    fn take(folder: &Path, holder: Holder) -> Result<File> {
+        let lock = folder::lock_as(folder, holder)?;
         if folder::is_half_restored(folder) {
             folder::clear(folder).ok();
         }
@@ -94,14 +104,19 @@ impl Store {
         folder::prepare(folder)?;
         match version {
             1 => migration::migrate(folder),
-            _ if folder.join(folder::VERSION).exists() => Ok(()),
-            _ => folder::write_version(folder, version),
+            FORMAT_VERSION if folder.join(folder::VERSION).exists() => Ok(()),
+            // All that a store of format 2 holds is read as it stands.
+            _ => folder::write_version(folder, FORMAT_VERSION),
         }
     }
 
     fn with_lock(folder: &Path, lock: File) -> Result<Store> {
         let health = Arc::<Health>::default();
         let records = Arc::new(Records::new(folder, health.clone(), lock));
+        Store::with_records(folder, records, health)
+    }
+
+    fn with_records(folder: &Path, records: Arc<Records>, health: Arc<Health>) -> Result<Store> {
         let library = Library::open(folder, &records, health.clone())?;
         let (folder, saving, repairs) = (folder.to_owned(), RwLock::default(), Mutex::default());
         Ok(Store(Arc::new(Open { folder, library, records, health, saving, repairs }), None))

@@ -43,7 +43,7 @@ impl Store {
     /// Opens a store that may be damaged, after mending its version and its records.
     pub(crate) fn open_for_repair(folder: &Path) -> Result<Store> {
         folder::require_store(folder)?;
-        let lock = Store::take(folder)?;
+        let lock = Store::take(folder, folder::Holder::Writer)?;
         let mut repairs = Repairs::default();
         if let Err(error) = folder::version(folder) {
             // The journal names the version too, under a checksum. A store of format 1 has none.
@@ -78,9 +78,11 @@ impl Store {
             if saved::read(self.folder(), name, checksum).is_err() {
                 repairs.set_aside.extend(folder::move_aside(self.folder(), name)?);
                 self.checksums().remove(name)?;
-                repairs.notes.push(format!(
-                    "{name} was damaged or missing; submit its run again if you need it"
-                ));
+                let advice = match name.starts_with(folder::ANALYSES) {
+                    true => "import the analyses again if you need them all",
+                    false => "submit its run again if you need it",
+                };
+                repairs.notes.push(format!("{name} was damaged or missing; {advice}"));
             }
         }
         drop(saving);
@@ -109,13 +111,10 @@ impl Store {
         let (strays, mut lost) = (catalog.strays(store), BTreeSet::new());
         let is_current =
             |record: &&ShardRecord| catalog.shards.iter().any(|own| own.file == record.file);
-        let unlisted = strays.iter().filter(|_| doubt.is_some()).map(|file| ShardRecord {
-            series: None,
-            members: Vec::new(),
-            file: file.clone(),
-            sources: BTreeMap::new(),
-            header: None,
-        });
+        let unlisted = strays
+            .iter()
+            .filter(|_| doubt.is_some())
+            .map(|file| ShardRecord { file: file.clone(), ..Default::default() });
         let rescuable: Vec<_> =
             damaged.iter().filter(is_current).cloned().chain(unlisted).collect();
         let mut owner_unknown = false;

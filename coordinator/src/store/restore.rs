@@ -14,8 +14,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::{
     check,
     folder::{
-        self, CHECKSUMS, DATABASE, FORMAT_VERSION, INDEXES, JOURNAL, LOCK, OWNER, RESTORING, RUNS,
-        TEMPORARY, VERSION,
+        self, DATABASE, FORMAT_VERSION, JOURNAL, LOCK, OF_FILES, OWNER, RESTORING, TEMPORARY,
+        VERSION,
     },
     migration,
     records::{Change, Survey, Visit},
@@ -72,7 +72,7 @@ fn is_free(folder: &Path) -> bool {
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let has_records = || {
         [VERSION, JOURNAL, DATABASE].iter().any(|name| folder.join(name).exists())
-            && !(folder::version(folder).is_ok_and(|version| version == FORMAT_VERSION)
+            && !(folder::version(folder).is_ok_and(|version| version > 1)
                 && Survey::of(folder).is_ok_and(|survey| survey.is_empty()))
     };
     folder::is_half_restored(folder)
@@ -95,8 +95,8 @@ fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
         1 => migration::migrate_from(folder, |visit| {
             read_records(&records, visit).map_err(failed)?.map(|()| None)
         })?,
-        FORMAT_VERSION if folder.join(JOURNAL).exists() => {}
-        0 | FORMAT_VERSION => return Err(refused(&"it has no records")),
+        2..=FORMAT_VERSION if folder.join(JOURNAL).exists() => {}
+        0 | 2..=FORMAT_VERSION => return Err(refused(&"it has no records")),
         version => {
             return Err(Kind::Store.error(format!(
                 "{} has format version {version}, and this Tabiya reads up to version {FORMAT_VERSION}; upgrade Tabiya",
@@ -109,7 +109,7 @@ fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
         return Err(refused(&fault.replace(&*folder.join("").to_string_lossy(), "its ")));
     }
     let sync = |name: &&str| files::sync_folder(&folder.join(name));
-    [INDEXES, CHECKSUMS, RUNS, ""].iter().try_for_each(sync).map_err(failed)?;
+    OF_FILES.iter().chain(&[""]).try_for_each(sync).map_err(failed)?;
     folder::write_version(folder, FORMAT_VERSION)
 }
 
@@ -141,7 +141,7 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
             _ if !entry.header().entry_type().is_file() || first > Some(FORMAT_VERSION) => continue,
             [RECORDS] => records.to_owned(),
             [JOURNAL] => folder.join(&name),
-            [INDEXES | CHECKSUMS | RUNS, file] if !file.is_empty() => folder.join(&name),
+            [inner, file] if OF_FILES.contains(&inner) && !file.is_empty() => folder.join(&name),
             _ => return Err(io::Error::other(format!("it holds {}", name.display()))),
         };
         let mut file = File::create(path)?;

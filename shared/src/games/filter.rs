@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Which games count. An empty list or a missing bound lets every game through; any other leaves
 /// out the games for which that field is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Filter {
     /// Bands of the two players' mean rating.
     pub ratings: Vec<RatingBand>,
@@ -22,8 +22,8 @@ pub struct Filter {
 /// A filter that cannot be read or met.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FilterError {
-    /// No band starts at that rating.
-    #[error("a rating band is one of 0, 1000, 1200, 1400, 1600, 1800, 2000, 2200 and 2500")]
+    /// The rating is no whole number.
+    #[error("a rating band is named by any whole rating within it, such as 1600 or 1700")]
     Rating,
     /// No speed has that name.
     #[error("a speed is one of ultraBullet, bullet, blitz, rapid, classical and correspondence")]
@@ -46,7 +46,7 @@ impl Filter {
     }
 }
 
-/// A range of ratings, named by its lowest.
+/// A range of ratings. It is written as its lowest, and read from any that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
 pub struct RatingBand(pub(crate) u8);
@@ -69,10 +69,8 @@ impl From<RatingBand> for u32 {
 impl TryFrom<u32> for RatingBand {
     type Error = FilterError;
 
-    fn try_from(floor: u32) -> Result<RatingBand, FilterError> {
-        Some(RatingBand::of(floor))
-            .filter(|&band| u32::from(band) == floor)
-            .ok_or(FilterError::Rating)
+    fn try_from(rating: u32) -> Result<RatingBand, FilterError> {
+        Ok(RatingBand::of(rating))
     }
 }
 

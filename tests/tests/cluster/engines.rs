@@ -46,7 +46,8 @@ fn a_killed_build_leaves_no_engine_and_resumes_where_it_was() {
         [&BUILD[..], &["--workers", "1", "--engine", "engine", "--engine-timeout", "1h"]].concat();
     let mut build = Process::start(&mut sandbox.command(&args));
     wait_until("the engine stalls", || sandbox.path("stalled").exists());
-    sandbox.fails(&["query"], "is in use by process");
+    sandbox.ok(&["query"]);
+    sandbox.fails(&["ingest", "--min-games", "1"], "is in use by process");
     whole.ok(&BUILD);
 
     let engines = build.children();

@@ -62,7 +62,7 @@ fn the_store_opens_whole() {
     let machine = Machine::new(&tabiya(), &fixture.tree);
     succeeds(&machine, "store check");
     assert_whole(&machine, &fixture, "the store");
-    assert_eq!(succeeds(&machine, "store stats")["format_version"], 2);
+    assert_eq!(succeeds(&machine, "store stats")["format_version"], 3);
     assert_eq!(succeeds(&machine, &Item::Games(1).command().unwrap())["added"], 0);
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tabiya_tests::{Sandbox, synthetic};
+use tabiya_tests::{Sandbox, project_root, synthetic};
 
 use crate::counts;
 
@@ -57,7 +57,7 @@ fn a_newer_store_is_refused_by_its_version() {
 #[test]
 fn a_store_of_version_1_opens_whole() {
     let sandbox = Sandbox::default();
-    let backup = tabiya_tests::project_root().join("tests/fixtures/store/version-1.tar");
+    let backup = project_root().join("tests/fixtures/store/version-1.tar");
     sandbox.ok(&["store", "restore", backup.to_str().unwrap()]);
     let answer = sandbox.json(&[
         "query",
@@ -82,4 +82,31 @@ fn a_store_of_version_1_opens_whole() {
     assert_eq!(answer["opening"]["name"], "Sicilian Defense");
     let games = backup.with_file_name("games.pgn");
     assert_eq!(sandbox.json(&["ingest", games.to_str().unwrap()])["added"], 0);
+}
+
+/// The fixture was written by format version 2, whose searches have no FEN.
+#[test]
+fn a_store_and_a_backup_of_format_2_open_whole() {
+    let sandbox = Sandbox::default();
+    let backup = project_root().join("tests/fixtures/store/version-2.tar.zst");
+    let backup = zstd::decode_all(&fs::read(backup).unwrap()[..]).unwrap();
+    sandbox.write("backup.tar", &backup);
+    sandbox.ok(&["store", "restore", "backup.tar", "--store", "restored"]);
+    tar::Archive::new(&backup[..]).unpack(sandbox.path("old")).unwrap();
+    assert_eq!(sandbox.text("old/format"), "2\n");
+    let games = project_root().join("tests/fixtures/store/games.pgn");
+    sandbox.ok(&["ingest", games.to_str().unwrap(), "--store", "new"]);
+    for store in ["restored", "old"] {
+        let exported = sandbox.json(&["analyses", "export", "out.jsonl", "--store", store]);
+        assert_eq!(
+            (exported["positions"].as_u64(), exported["skipped"].as_u64()),
+            (Some(14), Some(0))
+        );
+        let moves =
+            |store| Vec::from_iter(counts(&sandbox, store).iter().map(|one| one["moves"].clone()));
+        assert_eq!(moves(store), moves("new"));
+        sandbox.ok(&["ingest", "--min-games", "2", "--store", store]);
+        assert_eq!(sandbox.text(&format!("{store}/format")), "3\n");
+        sandbox.ok(&["store", "check", "--store", store]);
+    }
 }

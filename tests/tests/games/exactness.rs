@@ -129,7 +129,8 @@ fn an_ingest_that_is_killed_after_a_commit_adds_the_rest_when_run_again() {
         assert!(child.try_wait().unwrap().is_none());
         thread::sleep(Duration::from_millis(5));
     }
-    sandbox.fails(&["query"], &format!("in use by process {}", child.id()));
+    assert!([78_643, 2 * 78_643].contains(&games(&sandbox.json(&["query"]))));
+    sandbox.fails(&["ingest", "a.pgn"], &format!("in use by process {}", child.id()));
     child.kill().unwrap();
     child.wait().unwrap();
 

@@ -4,13 +4,14 @@ mod care;
 mod downloads;
 mod exactness;
 mod formats;
+mod mistakes;
 mod queries;
 mod repair;
 mod served;
 mod settings;
 
 use serde_json::Value;
-use tabiya_tests::Sandbox;
+use tabiya_tests::{Sandbox, pzstd};
 
 /// The games in an answer, or in one of its moves.
 fn games(answer: &Value) -> u64 {
@@ -26,13 +27,4 @@ fn counts(sandbox: &Sandbox, store: &str) -> Vec<Value> {
         answers.push(answer);
     }
     answers
-}
-
-/// A Zstandard file as pzstd writes it, but with frames of `frame` bytes of text.
-fn pzstd(text: &[u8], frame: usize) -> Vec<u8> {
-    let framed = |text| {
-        let frame = zstd::encode_all(text, 1).unwrap();
-        [&b"\x50\x2A\x4D\x18\x04\0\0\0"[..], &(frame.len() as u32).to_le_bytes(), &frame].concat()
-    };
-    text.chunks(frame).flat_map(framed).collect()
 }

@@ -45,5 +45,5 @@ fn an_unknown_position_differs_from_one_past_the_ply_limit() {
 
     sandbox.fails(&["query", "--moves", "1. e4 e4"], "half-move 2, `e4`, is not legal");
     sandbox.fails(&["query", "--fen", "8/8/8/8/8/8/8/8 w - -"], "not the FEN of a legal position");
-    sandbox.fails(&["query", "--ratings", "1500"], "a rating band is one of");
+    sandbox.fails(&["query", "--ratings", "high"], "any whole rating");
 }

@@ -62,7 +62,7 @@ fn the_lichess_route_and_grpc_answer_alike_during_an_ingest() {
         "play=e2e5",
         "fen=x",
         "speeds=slow",
-        "ratings=7",
+        "ratings=-7",
         "since=May",
         "moves=-1",
         "variant=atomic",

@@ -1,13 +1,15 @@
 //! `tabiya query`.
 
+use std::path::PathBuf;
+
 use tabiya_shared::{analysis::Eval, games::openings::Opening};
 
+use super::positions;
 use crate::{
     cli::Global,
     error::Result,
     flags::{FilterArgs, PositionArgs},
-    jobs::WorkerArgs,
-    operations::query::{Answer, Coverage, MoveAnswer, Query},
+    operations::query::{Answer, Coverage, MAX_BATCH, MoveAnswer, Query, QueryBatch},
     table::table,
 };
 
@@ -16,6 +18,10 @@ use crate::{
 pub struct Args {
     #[command(flatten)]
     position: PositionArgs,
+    /// Print a line of JSON for each position of this file: EPD, FEN lines or PGN, or - for
+    /// standard input; of a game, its last position is asked about
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["fen", "moves"])]
+    batch: Option<PathBuf>,
     #[command(flatten)]
     filter: FilterArgs,
     /// List only the N most played moves
@@ -25,9 +31,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let query =
-            Query { line: self.position.line()?, filter: self.filter.filter()?, limit: self.limit };
-        global.print(&global.target.call(&WorkerArgs::default(), query)?, describe)
+        let (line, filter, limit) = (self.position.line()?, self.filter.filter()?, self.limit);
+        let mut reader = global.target.reader()?;
+        match self.batch {
+            None => global.print(&reader.ask(Query { line, filter, limit })?, describe),
+            Some(path) => positions::answer_each(
+                &path,
+                || MAX_BATCH,
+                |lines| reader.ask(QueryBatch { lines, filter: filter.clone(), limit }),
+            ),
+        }
     }
 }
 

@@ -26,8 +26,9 @@ impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
         let workers = WorkerArgs::default();
         match self {
-            Command::List => global
-                .print(&global.target.call(&workers, ListSources {})?, |sources| rows(sources)),
+            Command::List => {
+                global.print(&global.target.reader()?.ask(ListSources {})?, |sources| rows(sources))
+            }
             Command::Remove { sources } => {
                 let remove = RemoveSources { names: sources.into_iter().map(spellings).collect() };
                 global.print(&global.target.call(&workers, remove)?, |sources| {

@@ -40,7 +40,7 @@ impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
         let (target, workers) = (&global.target, WorkerArgs::default());
         match self {
-            Command::Stats => global.print(&target.call(&workers, StoreStats {})?, describe),
+            Command::Stats => global.print(&target.reader()?.ask(StoreStats {})?, describe),
             Command::Check => {
                 let checked = check(target)?;
                 let sound = checked.faults.is_empty();

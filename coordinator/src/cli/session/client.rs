@@ -30,6 +30,19 @@ pub(super) enum Route {
     Store(PathBuf),
 }
 
+/// Whether an operation's progress goes to standard error.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Watch {
+    Shown,
+    Silent,
+}
+
+impl Watch {
+    pub(super) fn progress(self) -> Progress {
+        if self == Watch::Shown { Progress::on_stderr() } else { Progress::silent() }
+    }
+}
+
 /// A connection to a daemon. Its methods block.
 pub struct Client {
     pub(super) route: Route,
@@ -83,11 +96,12 @@ impl Client {
 
     /// Uploads what the daemon cannot read, has it do `operation`, and follows it to its end.
     pub(super) fn call<O: Operation>(
-        mut self,
+        &mut self,
         workers: &WorkerArgs,
+        watch: Watch,
         mut operation: O,
     ) -> Result<O::Output> {
-        let (is_run, progress) = (registry::find(O::NAME)?.is_run, Progress::on_stderr());
+        let (is_run, progress) = (registry::find(O::NAME)?.is_run, watch.progress());
         let (name, json) = (O::NAME.to_owned(), to_json(&operation)?);
         if json.len() > MAX_REQUEST {
             let limit = MAX_REQUEST >> 20;
@@ -109,7 +123,7 @@ impl Client {
         progress
             .note(format!("run {id} goes on if you leave; `tabiya runs fetch {id}` collects it"));
         drop(progress);
-        self.fetch(id)
+        self.fetch_with(id, watch)
     }
 
     /// The output of a run that is done.

@@ -8,7 +8,10 @@ use std::{
 use serde::de::DeserializeOwned;
 use tabiya_proto::v1;
 
-use super::{Client, client::failure};
+use super::{
+    Client,
+    client::{Watch, failure},
+};
 use crate::{
     daemon::runs::Run,
     error::{Kind, Result},
@@ -21,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const PAUSE: Duration = Duration::from_millis(250);
 
 struct Follower {
-    terminal: Terminal,
+    terminal: Option<Terminal>,
     /// The run's start that was last seen, and how many of its notes were shown.
     shown: (u32, usize),
     lost_since: Option<Instant>,
@@ -30,8 +33,13 @@ struct Follower {
 impl Client {
     /// Shows a run's progress on standard error until it ends, and gives its output or its error.
     pub fn fetch<T: DeserializeOwned>(&mut self, id: u64) -> Result<T> {
-        let mut follower =
-            Follower { terminal: Terminal::default(), shown: (0, 0), lost_since: None };
+        self.fetch_with(id, Watch::Shown)
+    }
+
+    /// The same, with its progress shown or not.
+    pub(super) fn fetch_with<T: DeserializeOwned>(&mut self, id: u64, watch: Watch) -> Result<T> {
+        let terminal = (watch == Watch::Shown).then(Terminal::default);
+        let mut follower = Follower { terminal, shown: (0, 0), lost_since: None };
         loop {
             let error = match self.block_on(self.follow(id, &mut follower)) {
                 Ok(run) => {
@@ -47,7 +55,7 @@ impl Client {
                 return Err(error);
             }
             if follower.lost_since.is_none() {
-                follower.terminal.show(Event::Note("lost the coordinator; trying again".into()));
+                follower.tell(Event::Note("lost the coordinator; trying again".into()));
             }
             if follower.lost_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
                 return Err(error.at(format!("run {id} goes on when the coordinator is back")));
@@ -77,13 +85,19 @@ impl Client {
 }
 
 impl Follower {
+    fn tell(&self, event: Event) {
+        if let Some(terminal) = &self.terminal {
+            terminal.show(event);
+        }
+    }
+
     fn show(&mut self, run: &Run) {
         let shown = if self.shown.0 == run.starts { self.shown.1 } else { 0 };
         for note in run.notes.iter().skip(shown) {
-            self.terminal.show(Event::Note(note.clone()));
+            self.tell(Event::Note(note.clone()));
         }
         if let Some(stage) = run.stage.clone().filter(|_| !run.state.is_finished()) {
-            self.terminal.show(Event::Stage(stage));
+            self.tell(Event::Stage(stage));
         }
         (self.shown, self.lost_since) = ((run.starts, run.notes.len()), None);
     }

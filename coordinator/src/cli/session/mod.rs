@@ -2,11 +2,13 @@
 
 mod client;
 mod follow;
+mod reader;
 mod upload;
 
 use std::path::{Path, PathBuf};
 
 pub use client::Client;
+pub(crate) use client::Watch;
 use tabiya_worker::{devices::Program, link::LinkArgs};
 
 use self::client::Route;
@@ -16,7 +18,6 @@ use crate::{
     error::{Kind, Result},
     jobs::WorkerArgs,
     operations::Operation,
-    progress::Progress,
     store::Store,
 };
 
@@ -29,6 +30,47 @@ pub struct Target {
     /// The daemon to use instead.
     #[command(flatten)]
     pub link: LinkArgs,
+}
+
+/// Where operations run.
+enum Place {
+    Here(Context),
+    Daemon(Box<Client>),
+}
+
+/// A store or a daemon that a command has in hand.
+pub(crate) struct Session<'a> {
+    place: Place,
+    workers: &'a WorkerArgs,
+    watch: Watch,
+}
+
+impl Place {
+    fn run<O: Operation>(
+        &mut self,
+        workers: &WorkerArgs,
+        watch: Watch,
+        operation: O,
+    ) -> Result<O::Output> {
+        match self {
+            Place::Here(context) => operation.run(context),
+            Place::Daemon(client) => client.call(workers, watch, operation),
+        }
+    }
+
+    fn close(&self) -> Result<()> {
+        match self {
+            Place::Here(context) => context.store.close(),
+            Place::Daemon(_) => Ok(()),
+        }
+    }
+}
+
+impl Session<'_> {
+    pub fn call<O: Operation>(&mut self, operation: O) -> Result<O::Output> {
+        operation.check()?;
+        self.place.run(self.workers, self.watch, operation)
+    }
 }
 
 impl Target {
@@ -67,21 +109,46 @@ impl Target {
         operation: O,
     ) -> Result<O::Output> {
         operation.check()?;
-        if self.link.coordinator.is_some() {
-            return self.client()?.call(workers, operation);
-        }
-        let store = match open(&self.store) {
-            Err(in_use) if in_use.kind == Kind::Conflict => {
-                return self.client().map_err(|_| in_use)?.call(workers, operation);
+        self.open(open, workers, Watch::Shown, |session| {
+            if let Place::Here(context) = &session.place {
+                programs.iter().try_for_each(|program| context.jobs.offer(program))?;
             }
-            store => store?,
+            session.call(operation)
+        })
+    }
+
+    /// Holds the store or the daemon while `work` runs any number of operations.
+    pub(crate) fn session<T>(
+        &self,
+        workers: &WorkerArgs,
+        watch: Watch,
+        work: impl FnOnce(&mut Session<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.open(Store::open, workers, watch, work)
+    }
+
+    fn open<T>(
+        &self,
+        open: fn(&Path) -> Result<Store>,
+        workers: &WorkerArgs,
+        watch: Watch,
+        work: impl FnOnce(&mut Session<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let place = match self.link.coordinator.is_none().then(|| open(&self.store)) {
+            None => Place::Daemon(self.client()?.into()),
+            Some(Err(in_use)) if in_use.kind == Kind::Conflict => {
+                Place::Daemon(self.client().map_err(|_| in_use)?.into())
+            }
+            Some(store) => {
+                let store = store?;
+                LocalEndpoint::remove(&self.store);
+                Place::Here(Context::embedded(store, workers, watch.progress())?)
+            }
         };
-        LocalEndpoint::remove(&self.store);
-        let context = Context::embedded(store, workers, Progress::on_stderr())?;
-        let offered = programs.iter().try_for_each(|program| context.jobs.offer(program));
-        let output = offered.and_then(|()| operation.run(&context));
-        let flushed = context.store.close();
-        output.and_then(|output| flushed.map(|()| output))
+        let mut session = Session { place, workers, watch };
+        let output = work(&mut session);
+        let closed = session.place.close();
+        output.and_then(|output| closed.map(|()| output))
     }
 
     /// Connects to the daemon that `--coordinator` names, or that has the store.

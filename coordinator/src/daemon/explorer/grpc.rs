@@ -17,11 +17,9 @@ use crate::{
     context::Context,
     daemon::blocking,
     error::{Error, Kind, Result},
-    operations::query::{Answer, Coverage, EngineLine, MoveAnswer, Query},
+    operations::query::{Answer, Coverage, EngineLine, MAX_BATCH, MoveAnswer, Query},
     store::Store,
 };
-
-const MAX_BATCH: usize = 1000;
 
 /// Answers queries from a store.
 pub struct Service(Store);

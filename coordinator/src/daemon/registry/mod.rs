@@ -11,18 +11,22 @@ use crate::{
     error::{Kind, Result},
     operations::{
         Operation,
-        analyse::Analyse,
+        analyse::AnalyseInWords,
+        analyses::{ExportAnalyses, ImportAnalyses},
         ingest::{
             Ingest,
             sources::{ListSources, RemoveSources},
         },
         maintenance::{Snapshot, StoreCheck, StoreRepair, StoreStats},
         matches::Match,
-        query::Query,
+        query::{Query, QueryBatch},
         releases::{
             FetchRelease, ListReleases, PromoteRelease, RebuildRecipe, RebuildRequest, ShowRelease,
             WithStanding,
         },
+        review::Review,
+        study::WriteStudy,
+        suite::Suite,
     },
 };
 pub(crate) use entry::Entry;
@@ -31,11 +35,17 @@ use entry::{quick, run};
 /// One line an operation.
 const OPERATIONS: &[Entry] = &[
     quick::<Query>(Access::Read),
+    quick::<QueryBatch>(Access::Read),
+    quick::<ExportAnalyses>(Access::Read),
+    quick::<WriteStudy>(Access::Read),
     quick::<ListSources>(Access::Read),
     quick::<StoreStats>(Access::Read),
     quick::<StoreCheck>(Access::Admin),
     Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
-    run::<Analyse>(Access::Admin),
+    run::<AnalyseInWords>(Access::Admin),
+    run::<ImportAnalyses>(Access::Admin),
+    run::<Review>(Access::Admin),
+    run::<Suite>(Access::Admin),
     run::<Ingest>(Access::Admin),
     run::<Match>(Access::Admin),
     run::<RemoveSources>(Access::Admin),
@@ -63,4 +73,19 @@ pub(crate) fn find(name: &str) -> Result<&'static Entry> {
         let (name, known) = (excerpt(name.as_bytes()), known.join(", "));
         Kind::NotFound.error(format!("a coordinator has no operation `{name}`, only {known}"))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_operation_refuses_a_field_that_it_does_not_know() {
+        let is_lax = |entry: &&Entry| {
+            let outcome = (entry.prepare)(br#"{"misspelt": 1}"#, &|_| Ok(()));
+            !outcome.is_err_and(|error| error.kind == Kind::Invalid)
+        };
+        let lax: Vec<_> = all().filter(is_lax).map(|entry| entry.name).collect();
+        assert_eq!(lax, [""; 0]);
+    }
 }

@@ -6,19 +6,25 @@
 //! so memory does not grow with the input.
 
 mod collecting;
-#[allow(dead_code)]
 mod content;
 mod download;
 mod gathering;
+pub(crate) mod lines;
 mod memory;
 mod pipeline;
 mod reading;
+pub(crate) mod roster;
 pub mod sources;
+pub(crate) mod splitting;
 pub(super) mod unpacking;
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::{games::Digests, pgn::Player};
+use tabiya_shared::{
+    games::Digests,
+    pgn::{Player, Skip},
+};
 
+use self::roster::Roster;
 use super::{Operation, source::Source};
 pub use crate::store::sources::{Ingested, SkippedGame};
 use crate::{
@@ -30,7 +36,7 @@ pub(super) use pipeline::indexer;
 
 /// Reads sources into the store.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Ingest {
     /// What to read.
     pub sources: Vec<Source>,
@@ -91,6 +97,16 @@ impl Operation for Ingest {
     }
 
     fn run(self, context: &Context) -> Result<Ingested> {
-        Ok(pipeline::run(&self, context, None)?.total)
+        let read = pipeline::run(&self, context, None)?.total;
+        if read.games + read.openings > 0 {
+            return Ok(read);
+        }
+        match (&self.player, Vec::from_iter(read.skipped.keys()).as_slice()) {
+            (Some(player), [Skip::OtherPlayer]) => {
+                Err(Roster::sample(context, &self.sources).lacks(player))
+            }
+            (_, []) if !read.warnings.is_empty() => Err(Error::invalid(read.warnings.join("\n"))),
+            _ => Ok(read),
+        }
     }
 }

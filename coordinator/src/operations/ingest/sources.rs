@@ -38,6 +38,7 @@ fn list(store: &Store, sources: Vec<(String, SourceRecord)>) -> Vec<Listed> {
 
 /// Lists the sources.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ListSources {}
 
 impl Operation for ListSources {
@@ -51,6 +52,7 @@ impl Operation for ListSources {
 
 /// Makes the store as it would be had it never read some sources.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct RemoveSources {
     /// For each source or folder of sources, the names and numbers that may be meant, likeliest first.
     pub names: Vec<Vec<String>>,

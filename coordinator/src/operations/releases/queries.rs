@@ -11,6 +11,7 @@ use crate::{
 
 /// Lists releases, each recipe's newest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ListReleases {
     /// Only this recipe's.
     pub recipe: Option<String>,
@@ -27,6 +28,7 @@ impl Operation for ListReleases {
 
 /// Shows a release with its diff.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ShowRelease {
     /// Its recipe.
     pub recipe: String,

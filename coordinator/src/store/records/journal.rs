@@ -18,8 +18,10 @@ use crate::{
     files,
 };
 
-/// Ends in the version of the store.
-const MAGIC: &[u8; 8] = b"TBYJ\x02\0\0\0";
+/// Ends in the version of the store, so that no earlier release takes it for its own and repairs it.
+const MAGIC: &[u8; 8] = b"TBYJ\x03\0\0\0";
+/// That of a journal that has not been written to since format 2, and is otherwise the same.
+const EARLIER_MAGIC: &[u8; 8] = b"TBYJ\x02\0\0\0";
 /// The magic, the generation, the synced length, the garbage, and a checksum of those.
 const HEADER: u64 = 40;
 /// An entry's length, a checksum of that and of its offset, and a checksum of its changes.
@@ -86,8 +88,10 @@ impl Journal {
             end.length += entry.len() as u64;
             out.write_all(&entry).map_err(failure)
         })?;
-        let whole =
-            out.rewind().and_then(|()| out.write_all(&header(end, 0))).and_then(|()| out.flush());
+        let whole = out
+            .rewind()
+            .and_then(|()| out.write_all(&header(MAGIC, end, 0)))
+            .and_then(|()| out.flush());
         drop(out);
         whole.and_then(|()| files::replace(file, path)).map_err(failure)?;
         Ok(end)
@@ -117,7 +121,7 @@ impl Journal {
     pub fn sync(&mut self) -> io::Result<()> {
         self.file.sync_data()?;
         self.file.rewind()?;
-        self.file.write_all(&header(self.end, self.garbage))?;
+        self.file.write_all(&header(MAGIC, self.end, self.garbage))?;
         self.file.sync_data()?;
         self.synced = self.end.length;
         Ok(())
@@ -145,7 +149,7 @@ impl Reading {
     }
 }
 
-/// Whether `path` begins with a sound header of this version.
+/// Whether `path` begins with a sound header of a version that is known.
 pub fn has_header(path: &Path) -> bool {
     File::open(path).and_then(|mut file| read_header(&mut file)).is_ok_and(|found| found.is_some())
 }
@@ -242,10 +246,10 @@ fn length_check(length: u32, offset: u64) -> [u8; 4] {
     (xxh3_64_with_seed(&length.to_le_bytes(), offset) as u32).to_le_bytes()
 }
 
-fn header(synced: Position, garbage: u64) -> Vec<u8> {
+fn header(magic: &[u8; 8], synced: Position, garbage: u64) -> Vec<u8> {
     let [generation, length, garbage] =
         [synced.generation, synced.length, garbage].map(u64::to_le_bytes);
-    let fields = [*MAGIC, generation, length, garbage].concat();
+    let fields = [*magic, generation, length, garbage].concat();
     [&fields[..], &xxh3_64(&fields).to_le_bytes()].concat()
 }
 
@@ -255,7 +259,9 @@ fn read_header(file: &mut File) -> io::Result<Option<(Position, u64)>> {
     let &[_, generation, length, garbage, _] = bytes.as_chunks().0 else { return Ok(None) };
     let [generation, length, garbage] = [generation, length, garbage].map(u64::from_le_bytes);
     let synced = Position { generation, length };
-    Ok((bytes == header(synced, garbage)).then_some((synced, garbage)))
+    let is_sound =
+        [MAGIC, EARLIER_MAGIC].iter().any(|magic| bytes == header(magic, synced, garbage));
+    Ok(is_sound.then_some((synced, garbage)))
 }
 
 fn if_present(file: io::Result<File>) -> io::Result<Option<File>> {
@@ -320,6 +326,12 @@ mod tests {
     #[test]
     fn the_format_is_pinned() {
         let folder = tempfile::tempdir().unwrap();
-        assert_eq!(xxh3_64(&sample(&folder.path().join("journal"))), 10874938315969690697);
+        let path = folder.path().join("journal");
+        let mut bytes = sample(&path);
+        assert!(bytes.starts_with(b"TBYJ\x03"));
+        let earlier = header(EARLIER_MAGIC, Position { generation: 7, length: 101 }, 0);
+        bytes[..earlier.len()].copy_from_slice(&earlier);
+        assert_eq!(xxh3_64(&bytes), 10874938315969690697, "as format 2 wrote it");
+        assert_eq!(found(&path, &bytes), (vec![0, 1, 2], false));
     }
 }

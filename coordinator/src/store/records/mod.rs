@@ -11,6 +11,7 @@ mod salvage;
 mod seal;
 #[cfg(test)]
 mod tests;
+mod view;
 
 use std::{
     fs::File,
@@ -24,6 +25,7 @@ pub use database::Bytes;
 pub use journal::{Change, Journal, Visit, has_header};
 use parking_lot::{Mutex, RwLock};
 pub use salvage::{Survey, read_database};
+pub use view::View;
 
 use self::{database::Database, seal::Seal};
 use super::{
@@ -41,7 +43,15 @@ pub struct Records {
     writer: Mutex<Writer>,
     /// If it is there, it has every record.
     database: RwLock<Option<Database>>,
-    _lock: File,
+    access: Access,
+}
+
+enum Access {
+    Locked {
+        _lock: File,
+    },
+    /// Neither copy is ever opened, and every write fails.
+    Viewing(View),
 }
 
 #[derive(Default)]
@@ -58,21 +68,31 @@ struct Writer {
 impl Records {
     /// The files are opened when they are first needed, and the store stays locked until the drop.
     pub fn new(folder: &Path, health: Arc<Health>, _lock: File) -> Records {
-        Records {
-            folder: folder.to_owned(),
-            health,
-            writer: Mutex::default(),
-            database: None.into(),
-            _lock,
-        }
+        Records::with(folder, health, Access::Locked { _lock })
+    }
+
+    /// Records that can only be read.
+    pub fn viewing(folder: &Path, health: Arc<Health>, view: View) -> Records {
+        Records::with(folder, health, Access::Viewing(view))
+    }
+
+    fn with(folder: &Path, health: Arc<Health>, access: Access) -> Records {
+        let (folder, writer, database) = (folder.to_owned(), Mutex::default(), None.into());
+        Records { folder, health, writer, database, access }
     }
 
     pub fn get(&self, table: &str, key: &[u8]) -> Result<Option<Bytes>> {
-        self.read(|database| database.get(table, key))
+        match &self.access {
+            Access::Viewing(view) => Ok(view.get(table, key)),
+            Access::Locked { .. } => self.read(|database| database.get(table, key)),
+        }
     }
 
     pub fn scan(&self, table: &str, prefix: &[u8]) -> Result<Vec<(Bytes, Bytes)>> {
-        self.read(|database| database.scan(table, prefix))
+        match &self.access {
+            Access::Viewing(view) => Ok(view.scan(table, prefix)),
+            Access::Locked { .. } => self.read(|database| database.scan(table, prefix)),
+        }
     }
 
     /// Has `work` read all the records as they are at one moment, through the function that it is
@@ -81,6 +101,9 @@ impl Records {
         &self,
         mut work: impl FnMut(&mut dyn FnMut(Visit<'_>) -> Result<()>) -> Result<T>,
     ) -> Result<T> {
+        if let Access::Viewing(view) = &self.access {
+            return work(&mut |visit| view.read_all(visit));
+        }
         self.read(|database| {
             let mut in_sled = Ok(());
             let outcome = work(&mut |visit| {

@@ -6,13 +6,13 @@ use std::{
 };
 
 use super::{
-    Records, Writer,
+    Access, Records, Writer,
     database::Database,
     journal::{self, Journal, Position},
     seal::Seal,
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     files,
     store::folder::{self, DATABASE, JOURNAL},
 };
@@ -31,6 +31,9 @@ impl Records {
     ) -> Result<()> {
         if writer.journal.is_some() && database.is_some() {
             return Ok(());
+        }
+        if let Access::Viewing(_) = self.access {
+            return Err(Kind::Denied.error("the store is open only for reading"));
         }
         if let Some((error, _)) =
             writer.failure.as_ref().filter(|(_, at)| at.elapsed() < RETRY_AFTER)

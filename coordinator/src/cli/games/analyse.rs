@@ -1,0 +1,80 @@
+//! `tabiya analyse`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use tabiya_shared::{analysis::Effort, line::Line};
+
+use super::positions;
+use crate::{
+    cli::{Global, session::Watch},
+    engines::analyses::check_effort,
+    error::Result,
+    flags::EffortArgs,
+    jobs::WorkerArgs,
+    operations::{
+        analyse::{AnalyseInWords, WrittenAnalysis, WrittenSearch},
+        query::EngineLine,
+    },
+};
+
+const NODES: u64 = 200_000;
+/// Batches of searches double up to this size, so the first answers come soon and workers are busy.
+const LARGEST_BATCH: usize = 256;
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(mut_arg("nodes", |arg| arg.help("Nodes a search [default: 200000]")))]
+pub struct Args {
+    /// EPD, FEN lines or PGN, or - for standard input; of a game, its last position is searched
+    file: PathBuf,
+    #[command(flatten)]
+    effort: EffortArgs,
+    /// How many of the best moves to score
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=256))]
+    multipv: u32,
+    #[command(flatten)]
+    workers: WorkerArgs,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    fen: String,
+    engine: String,
+    depth: u32,
+    nodes: u64,
+    lines: Vec<EngineLine>,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let effort = self.effort.effort().unwrap_or(Effort::Nodes(NODES));
+        check_effort(effort)?;
+        let search = |line: Line| WrittenSearch {
+            position: line.end(),
+            effort,
+            lines: Some(self.multipv),
+            only: vec![],
+        };
+        let (mut batch, mut has_warned) = (1, false);
+        let most = || {
+            batch = LARGEST_BATCH.min(2 * batch);
+            batch
+        };
+        global.target.session(&self.workers, Watch::Silent, |session| {
+            positions::answer_each(&self.file, most, |lines| {
+                let searches = lines.into_iter().map(search).collect();
+                let analysed = session.call(AnalyseInWords { searches })?;
+                if let Some(warning) = analysed.warning.filter(|_| !has_warned) {
+                    eprintln!("warning: {warning}");
+                    has_warned = true;
+                }
+                let answer = |WrittenAnalysis { fen, analysis, lines }| {
+                    let (depth, nodes) = (analysis.depth, analysis.nodes);
+                    Answer { fen, engine: analysed.engine.clone(), depth, nodes, lines }
+                };
+                Ok(analysed.analyses.into_iter().map(answer).collect())
+            })
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! `tabiya analyses`.
+
+use std::{
+    io::{BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    cli::Global,
+    error::{Error, Kind, Result},
+    files,
+    jobs::WorkerArgs,
+    operations::{
+        analyses::{ExportAnalyses, ImportAnalyses, Transferred, Unplaced},
+        source,
+    },
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add evaluations in the format of Lichess's dump, for queries to show
+    Import {
+        /// Files, HTTP(S) URLs, or - for standard input: JSON lines, plain or compressed
+        #[arg(required = true, value_name = "SOURCE")]
+        sources: Vec<String>,
+    },
+    /// Write all of the store's analyses in that format
+    Export {
+        /// The file to write, which is compressed if its name ends in .zst
+        file: PathBuf,
+    },
+}
+
+impl Command {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let (verb, done) = match self {
+            Command::Import { sources } => {
+                let import = ImportAnalyses { sources: source::resolve(&sources)? };
+                ("imported", global.target.call(&WorkerArgs::default(), import)?)
+            }
+            Command::Export { file } => ("exported", export(global, &file)?),
+        };
+        done.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        global.print(&done, |done| {
+            format!("{} positions {verb}; {} skipped", done.positions, done.skipped)
+        })
+    }
+}
+
+fn export(global: &Global, path: &Path) -> Result<Transferred> {
+    if !global.target.has_store() {
+        let store = global.target.store.display();
+        return Err(
+            Kind::NotFound.error(format!("there is no store in {store}; name one with --store"))
+        );
+    }
+    let unwritable = |cause| Error::io("write", path, cause);
+    let mut file = files::beside(path).map_err(unwritable)?;
+    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let done = if ending == "zst" {
+        let mut out = zstd::Encoder::new(file.as_file_mut(), 0).map_err(unwritable)?;
+        let done = write_pages(global, &mut |text| out.write_all(text).map_err(unwritable))?;
+        out.finish().map(|_| done)
+    } else if ["gz", "bz2", "zip", "xz"].iter().any(|other| ending == *other) {
+        return Err(Error::invalid("an export is plain text, or .zst; choose another name"));
+    } else {
+        let mut out = BufWriter::new(file.as_file_mut());
+        let done = write_pages(global, &mut |text| out.write_all(text).map_err(unwritable))?;
+        out.flush().map(|()| done)
+    };
+    done.and_then(|done| files::replace(file, path).map(|()| done)).map_err(unwritable)
+}
+
+fn write_pages(global: &Global, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<Transferred> {
+    let (mut reader, mut asked) = (global.target.reader()?, Some(ExportAnalyses::default()));
+    let (mut positions, mut unplaced) = (0, Unplaced::default());
+    while let Some(operation) = asked {
+        let page = reader.ask(operation)?;
+        write(page.text.as_bytes())?;
+        positions += page.positions;
+        unplaced.add(page.unplaced);
+        asked = page.next.map(|next| ExportAnalyses { page: Some(next) });
+    }
+    let (lines, skipped) = unplaced.place();
+    write(lines.concat().as_bytes())?;
+    let lost = "an earlier release stored the skipped ones with no FEN, and no move leads to them";
+    let warnings = Vec::from_iter((skipped > 0).then(|| lost.into()));
+    Ok(Transferred { positions: positions + lines.len() as u64, skipped, warnings })
+}

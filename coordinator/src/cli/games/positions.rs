@@ -1,0 +1,180 @@
+//! Answers each position of a file with a line of JSON, as the file is read.
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    path::Path,
+};
+
+use serde::Serialize;
+use tabiya_shared::{book::read_positions, line::Line};
+
+use crate::{
+    error::{Error, Result},
+    operations::ingest::{
+        lines::{self, Each, LineCutter},
+        splitting::{GameSplitter, GameText},
+    },
+};
+
+/// A position of the file, or what stands in the place of one.
+struct Item {
+    /// Where it is in the file, from 1.
+    line: u64,
+    /// The `id` of a line of EPD.
+    id: Option<String>,
+    position: Result<Line, String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Output<'a, T> {
+    Answer {
+        #[serde(flatten)]
+        answer: T,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<&'a str>,
+    },
+    Fault {
+        error: &'a str,
+        line: u64,
+    },
+}
+
+/// The first line that looks like either kind decides which the file is.
+#[derive(Default)]
+enum Parser {
+    #[default]
+    Undecided,
+    Epd,
+    Pgn(GameSplitter),
+}
+
+impl Parser {
+    fn push(&mut self, number: u64, line: &[u8], items: &mut Vec<Item>) {
+        if let Parser::Undecided = self {
+            let first = line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default();
+            let slashes = first.iter().filter(|&&byte| byte == b'/').count();
+            *self = match first {
+                [b'[' | b'{', ..] | [b'1', b'.', ..] => Parser::Pgn(GameSplitter::default()),
+                _ if slashes >= 3 && !first.contains(&b':') => Parser::Epd,
+                _ => return,
+            };
+        }
+        match self {
+            Parser::Pgn(games) => items.extend(games.push(number, line).into_iter().flat_map(ends)),
+            _ => items.extend(epd(number, line)),
+        }
+    }
+
+    fn end(self) -> Vec<Item> {
+        let Parser::Pgn(mut games) = self else { return Vec::new() };
+        games.end().map(ends).unwrap_or_default()
+    }
+}
+
+/// The main line of each game.
+fn ends(game: GameText) -> Vec<Item> {
+    let item = |line, position| Item { line, id: None, position };
+    match game.read() {
+        Ok(trees) => {
+            let lines = trees.iter().filter_map(|tree| tree.lines().next());
+            lines.map(|main| item(game.line, Ok(main))).collect()
+        }
+        Err((line, cause)) => vec![item(line, Err(cause))],
+    }
+}
+
+fn epd(line: u64, text: &[u8]) -> Option<Item> {
+    let position = match read_positions(text) {
+        _ if text.trim_ascii().is_empty() => return None,
+        Ok(mut positions) => Ok(positions.pop()?),
+        Err(cause) => Err(cause
+            .to_string()
+            .trim_start_matches("line 1: ")
+            .replace("no line of it begins", "it does not begin")),
+    };
+    let text = String::from_utf8_lossy(text);
+    let id =
+        [" id \"", ";id \""].iter().find_map(|opcode| text.split_once(opcode)?.1.split('"').next());
+    Some(Item { line, id: id.map(String::from), position })
+}
+
+/// Reads `path`, or standard input for `-`, and prints what `answer` gives for each position. It is
+/// given those that are at hand, up to `most` at a time. A position that cannot be read gets a line
+/// that says why, and the first such is also the error at the end.
+pub(super) fn answer_each<T: Serialize>(
+    path: &Path,
+    mut most: impl FnMut() -> usize,
+    mut answer: impl FnMut(Vec<Line>) -> Result<Vec<T>>,
+) -> Result<()> {
+    let (mut count, mut faults, mut first_fault, mut has_reader) = (0, 0, None, true);
+    let mut print = |mut items: &[Item]| {
+        while !items.is_empty() {
+            let batch = items.split_off(..most().min(items.len())).unwrap_or_default();
+            let lines = Vec::from_iter(batch.iter().filter_map(|item| item.position.clone().ok()));
+            let mut answers =
+                if lines.is_empty() { Vec::new() } else { answer(lines)? }.into_iter();
+            let mut text = Vec::new();
+            for Item { line, id, position } in batch {
+                let output = match position {
+                    Ok(_) => {
+                        answers.next().map(|answer| Output::Answer { answer, id: id.as_deref() })
+                    }
+                    Err(error) => {
+                        first_fault.get_or_insert_with(|| format!("line {line}: {error}"));
+                        faults += 1;
+                        Some(Output::Fault { error, line: *line })
+                    }
+                };
+                serde_json::to_writer(&mut text, &output).map_err(Error::invalid)?;
+                text.push(b'\n');
+            }
+            count += batch.len();
+            io::stdout().write_all(&text).map_err(|cause| {
+                has_reader = cause.kind() != io::ErrorKind::BrokenPipe;
+                Error::io("write to", Path::new("standard output"), cause)
+            })?;
+        }
+        Ok(())
+    };
+    let (mut parser, mut has_text) = (Parser::default(), false);
+    let read = read(path, &mut |lines| {
+        let mut items = Vec::new();
+        for &(number, line) in lines {
+            has_text |= !line.trim_ascii().is_empty();
+            parser.push(number, line, &mut items);
+        }
+        print(&items)
+    });
+    let name = path.display();
+    match (read.and_then(|()| print(&parser.end())), first_fault) {
+        // A reader that has left, as `head` does, is no error.
+        _ if !has_reader => Ok(()),
+        (Err(error), _) => Err(error),
+        (_, Some(fault)) => {
+            Err(Error::invalid(format!("{name}, {fault} ({faults} of {count} could not be read)")))
+        }
+        _ if count == 0 && has_text => {
+            Err(Error::invalid(format!("{name} holds neither EPD, FEN lines nor PGN")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read(path: &Path, each: Each<'_>) -> Result<()> {
+    let unreadable = |cause| Error::io("read", path, cause);
+    if path != "-" {
+        let mut file = File::open(path).map_err(unreadable)?;
+        let damage = lines::read(&mut file, &std::env::temp_dir(), each)?;
+        return damage.map_or(Ok(()), |cause| Err(Error::invalid(cause).at(path.display())));
+    }
+    // Nothing is read ahead, so that a program can wait for each answer before it asks again.
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    let mut input = decoder.utf8_passthru(true).build(io::stdin());
+    let (mut cutter, mut piece) = (LineCutter::default(), vec![0; 64 << 10]);
+    while let length @ 1.. = input.read(&mut piece).map_err(unreadable)? {
+        cutter.push(&piece[..length], each)?;
+    }
+    cutter.end(each)
+}

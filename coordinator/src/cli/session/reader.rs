@@ -1,0 +1,93 @@
+//! Asks a store questions without taking it from anybody, or waiting for whoever has it.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{Place, Target, Watch};
+use crate::{
+    context::Context,
+    error::{Kind, Result},
+    jobs::WorkerArgs,
+    operations::Operation,
+    progress::Progress,
+    store::Store,
+};
+
+/// How long another process is given to create or migrate the store.
+const PATIENCE: Duration = Duration::from_secs(10);
+const PAUSE: Duration = Duration::from_millis(20);
+/// How often the store is read anew for one question.
+const TRIES: usize = 3;
+
+/// Runs operations that only read.
+pub(crate) struct Reader<'a> {
+    target: &'a Target,
+    place: Option<Place>,
+}
+
+impl Target {
+    /// Whether a daemon is named or the store exists.
+    pub(crate) fn has_store(&self) -> bool {
+        self.link.coordinator.is_some() || Store::exists(&self.store)
+    }
+
+    pub(crate) fn reader(&self) -> Result<Reader<'_>> {
+        Ok(Reader { target: self, place: Some(self.place()?) })
+    }
+
+    fn place(&self) -> Result<Place> {
+        if self.link.coordinator.is_some() {
+            return Ok(Place::Daemon(self.client()?.into()));
+        }
+        let began = Instant::now();
+        let store = loop {
+            let in_use = match Store::open_to_read(&self.store) {
+                Err(in_use) if in_use.kind == Kind::Conflict => in_use,
+                store => break store?,
+            };
+            if let Ok(client) = self.client() {
+                return Ok(Place::Daemon(client.into()));
+            }
+            match Store::view(&self.store) {
+                Ok(store) => break store,
+                Err(_) if began.elapsed() < PATIENCE => thread::sleep(PAUSE),
+                Err(_) => return Err(in_use),
+            }
+        };
+        let workers = WorkerArgs { workers: Some(1), ..WorkerArgs::default() };
+        Context::embedded(store, &workers, Progress::silent()).map(Place::Here)
+    }
+}
+
+impl Reader<'_> {
+    /// A writer may have replaced a file since the store was read, so what looks like damage is
+    /// believed only if it lasts.
+    pub fn ask<O: Operation + Clone>(&mut self, operation: O) -> Result<O::Output> {
+        operation.check()?;
+        for _ in 1..TRIES {
+            match self.once(operation.clone()) {
+                Err(error) if matches!(error.kind, Kind::Store | Kind::Io) => self.close(),
+                outcome => return outcome,
+            }
+        }
+        self.once(operation)
+    }
+
+    fn once<O: Operation>(&mut self, operation: O) -> Result<O::Output> {
+        let place = self.place.take().map_or_else(|| self.target.place(), Ok)?;
+        self.place.insert(place).run(&WorkerArgs::default(), Watch::Silent, operation)
+    }
+
+    /// Nothing was written, so a failure to close loses nothing.
+    fn close(&mut self) {
+        self.place.take().map(|place| place.close());
+    }
+}
+
+impl Drop for Reader<'_> {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

@@ -1,0 +1,80 @@
+//! The names in a file of games, for telling a user which one they may have meant.
+
+use std::collections::BTreeMap;
+
+use tabiya_shared::{pgn::Player, side::Side, text::excerpt};
+
+use super::lines;
+use crate::{
+    context::Context,
+    error::{Error, Kind},
+    operations::source::{Location, Source},
+    spelling,
+};
+
+const MAX_NAMES: usize = 200_000;
+/// As much text as is read again for its names.
+const SAMPLE_BYTES: usize = 256 << 20;
+/// How many of the commonest names are listed when none is near.
+const COMMONEST: usize = 3;
+
+/// Names, with the games of each.
+#[derive(Default)]
+pub(crate) struct Roster(BTreeMap<String, usize>);
+
+/// Whether two spellings name one player.
+pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
+    one.trim().to_lowercase() == other.trim().to_lowercase()
+}
+
+impl Roster {
+    /// The names at the start of those `sources` that can be read once more.
+    pub fn sample(context: &Context, sources: &[Source]) -> Roster {
+        let (mut roster, mut bytes) = (Roster::default(), 0);
+        let is_file =
+            |source: &&Source| matches!(&source.location, Location::File(path) if path.is_file());
+        let mut note = |lines: &[(u64, &[u8])]| {
+            for (_, line) in lines {
+                bytes += line.len();
+                if line.trim_ascii_start().starts_with(b"[") {
+                    roster.note(line, "");
+                }
+            }
+            if bytes < SAMPLE_BYTES { Ok(()) } else { Err(Kind::Limit.error("enough")) }
+        };
+        // The names are a courtesy, so whatever ends the reading is no error.
+        let mut files = sources.iter().filter(is_file);
+        files.try_for_each(|source| lines::read_source(context, source, &mut note).map(drop)).ok();
+        roster
+    }
+
+    /// Notes the players of some PGN, and says whether `wanted` is among them.
+    pub fn note(&mut self, pgn: &[u8], wanted: &str) -> bool {
+        let players = tabiya_shared::pgn::players(pgn);
+        let is_there = players.iter().any(|(name, _)| is_same_name(name, wanted));
+        for (name, games) in players {
+            if self.0.len() < MAX_NAMES || self.0.contains_key(&name) {
+                *self.0.entry(name).or_default() += games;
+            }
+        }
+        is_there
+    }
+
+    /// The error for a `player` who has no game.
+    pub fn lacks(&self, Player { name, side }: &Player) -> Error {
+        let quote = |name: &str| format!("`{}`", excerpt(name.as_bytes()));
+        let mut names: Vec<&str> = self.0.keys().map(String::as_str).collect();
+        if *side != Side::Both && names.iter().any(|known| is_same_name(known, name)) {
+            let name = quote(name);
+            return Kind::NotFound.error(format!("{name} has no game as {side}; drop --color"));
+        }
+        names.sort_by_key(|&name| std::cmp::Reverse(self.0[name]));
+        let list = |names: &[&str]| Vec::from_iter(names.iter().map(|it| quote(it))).join(", ");
+        let advice = match &spelling::nearest(name, names.iter().copied())[..] {
+            [] if names.is_empty() => "give it as the White and Black tags spell it".into(),
+            [] => format!("the commonest names are {}", list(&names[..names.len().min(COMMONEST)])),
+            nearest => format!("did you mean {}?", list(nearest)),
+        };
+        Kind::NotFound.error(format!("no game has the player {}; {advice}", quote(name)))
+    }
+}

@@ -1,0 +1,154 @@
+//! One player's games, picked out of any number of others.
+
+use std::collections::BTreeMap;
+
+use shakmaty::Color;
+use tabiya_shared::pgn::{Player, Tree};
+
+use crate::{
+    context::Context,
+    error::{Error, Kind, Result},
+    operations::{
+        ingest::{
+            lines::{self, LineCutter},
+            roster::{Roster, is_same_name},
+            splitting::{GameSplitter, GameText},
+        },
+        source::Source,
+    },
+};
+
+/// Limits on the player's own games, which are all held and all written again.
+const MAX_GAMES: usize = 20_000;
+const MAX_BYTES: usize = 64 << 20;
+/// Unreadable games after this many are only counted.
+const MAX_WARNINGS: usize = 10;
+
+pub(super) struct Game {
+    /// Its place among all the games that were given, from 1.
+    pub number: u64,
+    /// The player's.
+    pub color: Color,
+    pub tree: Tree,
+}
+
+#[derive(Default)]
+pub(super) struct PlayerGames {
+    pub games: Vec<Game>,
+    pub skipped: BTreeMap<String, u64>,
+    pub warnings: Vec<String>,
+}
+
+struct Picker<'a> {
+    player: &'a Player,
+    picked: PlayerGames,
+    roster: Roster,
+    splitter: GameSplitter,
+    seen: u64,
+    bytes: usize,
+}
+
+impl Game {
+    pub fn tag(&self, wanted: &str) -> Option<&str> {
+        let found = self.tree.tags.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        found.map(|(_, value)| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// The player's points, if the game has a result.
+    pub fn points(&self) -> Option<f64> {
+        let white = match self.tag("Result")? {
+            "1-0" => 1.0,
+            "0-1" => 0.0,
+            "1/2-1/2" | "½-½" => 0.5,
+            _ => return None,
+        };
+        Some(self.color.fold_wb(white, 1.0 - white))
+    }
+}
+
+impl PlayerGames {
+    /// Fails if the player has no game that can be read.
+    pub fn read(
+        context: &Context,
+        pgn: &str,
+        sources: &[Source],
+        player: &Player,
+    ) -> Result<PlayerGames> {
+        let (picked, roster, splitter) = Default::default();
+        let mut picker = Picker { player, picked, roster, splitter, seen: 0, bytes: 0 };
+        let text = [pgn.as_bytes(), b"\n"].concat();
+        LineCutter::default().push(&text, &mut |lines| picker.push("the games", lines))?;
+        picker.end("the games")?;
+        for source @ Source { name, .. } in sources {
+            let damage = lines::read_source(context, source, &mut |all| picker.push(name, all))?;
+            picker.end(name)?;
+            picker.picked.warnings.extend(damage);
+        }
+        match picker.picked.warnings.first() {
+            _ if !picker.picked.games.is_empty() => Ok(picker.picked),
+            Some(fault) => Err(Error::invalid(fault)),
+            None => Err(picker.roster.lacks(player)),
+        }
+    }
+}
+
+impl Picker<'_> {
+    fn push(&mut self, source: &str, lines: &[(u64, &[u8])]) -> Result<()> {
+        for &(number, line) in lines {
+            let ended = self.splitter.push(number, line);
+            ended.into_iter().try_for_each(|text| self.take(source, text))?;
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, source: &str) -> Result<()> {
+        self.splitter.end().map_or(Ok(()), |text| self.take(source, text))
+    }
+
+    fn take(&mut self, source: &str, text: GameText) -> Result<()> {
+        // The moves of other people's games are not read.
+        if !self.roster.note(&text.text, &self.player.name) {
+            if text.text.contains(&b'[') {
+                self.skip("other_player");
+            }
+            return Ok(());
+        }
+        match text.read() {
+            Ok(trees) => trees.into_iter().for_each(|tree| self.pick(tree)),
+            Err((line, cause)) => {
+                self.skip("unreadable");
+                if self.picked.warnings.len() < MAX_WARNINGS {
+                    self.picked.warnings.push(format!("{source}, line {line}: {cause}"));
+                }
+            }
+        }
+        self.bytes += text.text.len();
+        if self.picked.games.len() > MAX_GAMES || self.bytes > MAX_BYTES {
+            return Err(Kind::Limit.error(format!(
+                "a review takes up to {MAX_GAMES} of a player's games, or {} MiB; split the file",
+                MAX_BYTES >> 20
+            )));
+        }
+        Ok(())
+    }
+
+    fn pick(&mut self, tree: Tree) {
+        let game = Game { number: self.seen + 1, color: Color::White, tree };
+        let had = |color: &&Color| {
+            let name = game.tag(color.fold_wb("White", "Black"));
+            name.is_some_and(|name| is_same_name(name, &self.player.name))
+        };
+        match self.player.side.colors().iter().find(had) {
+            Some(&color) => {
+                self.seen += 1;
+                self.picked.games.push(Game { color, ..game });
+            }
+            None => self.skip("other_player"),
+        }
+    }
+
+    fn skip(&mut self, reason: &str) {
+        self.seen += 1;
+        *self.picked.skipped.entry(reason.into()).or_default() += 1;
+    }
+}

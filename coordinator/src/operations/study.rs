@@ -1,0 +1,44 @@
+//! A book as a PGN study, with the store's names of openings and its games to order the lines by.
+
+use serde::{Deserialize, Serialize};
+use tabiya_shared::{
+    book::Book,
+    games::{Filter, GameCounts},
+    study::Background,
+};
+
+use super::Operation;
+use crate::{context::Context, error::Result};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WriteStudy {
+    /// Entries with no line are left out.
+    pub book: Book,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct WrittenStudy {
+    pub pgn: String,
+    pub chapters: usize,
+    pub fits_lichess: bool,
+}
+
+impl Operation for WriteStudy {
+    const NAME: &'static str = "study";
+    type Output = WrittenStudy;
+
+    fn run(self, context: &Context) -> Result<WrittenStudy> {
+        let store = &context.store;
+        let written = store.games().counting(&Filter::default(), |games| {
+            self.book.study().write_with(|position| {
+                context.progress.check()?;
+                let moves = games.counts(position).moves.into_iter();
+                let games = moves.map(|one| (one.play, one.games.total().games())).collect();
+                Ok(Background { opening: store.opening(position)?, games })
+            })
+        })?;
+        let (chapters, fits_lichess) = (written.chapters, written.fits_lichess);
+        Ok(WrittenStudy { pgn: written.pgn, chapters, fits_lichess })
+    }
+}

@@ -1,0 +1,185 @@
+//! Openings for engines to play matches from: common among people, and about level.
+
+mod popular;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::Position;
+use tabiya_shared::{
+    analysis::Effort,
+    games::{Filter, GameCounts, openings::Opening},
+    line::Line,
+    pgn::Tree,
+    position,
+};
+
+use self::popular::Popular;
+use super::{Operation, ingest, source::Source};
+use crate::{
+    context::Context,
+    engines::{
+        analyses::{analyse, check_effort},
+        loss,
+    },
+    error::{Error, Kind, Result},
+};
+
+const MAX_COUNT: usize = 100_000;
+pub(crate) const PLIES: usize = 8;
+pub(crate) const MAX_CP: u32 = 50;
+const NODES: u64 = 100_000;
+/// The fewest searches to ask for at once, so that the last few openings keep the workers busy.
+const LEAST_BATCH: usize = 8;
+
+/// Finds the commonest positions whose evaluation lies within a window.
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Suite {
+    pub count: usize,
+    pub plies: usize,
+    /// The least and the most that either side may be ahead.
+    pub min_cp: u32,
+    pub max_cp: u32,
+    /// Games that the store does not keep; with none, those in the store.
+    pub games: Vec<Source>,
+    pub filter: Filter,
+    pub effort: Option<Effort>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Chosen {
+    pub positions: usize,
+    /// How many commoner positions lay outside the window.
+    pub rejected: usize,
+    pub engine: String,
+    /// The commonest first.
+    pub openings: Vec<SuiteOpening>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SuiteOpening {
+    pub fen: String,
+    pub moves: Line,
+    /// For the side to move.
+    pub cp: i32,
+    /// The games that reach it, by any move order.
+    pub games: u64,
+    pub opening: Option<Opening>,
+}
+
+impl Default for Suite {
+    fn default() -> Suite {
+        let (games, filter) = Default::default();
+        Suite { count: 0, plies: PLIES, min_cp: 0, max_cp: MAX_CP, games, filter, effort: None }
+    }
+}
+
+impl Operation for Suite {
+    const NAME: &'static str = "suite";
+    type Output = Chosen;
+
+    fn check(&self) -> Result<()> {
+        if !(1..=MAX_COUNT).contains(&self.count) {
+            return Err(Kind::Limit.error(format!("--count must be from 1 to {MAX_COUNT}")));
+        }
+        if self.plies == 0 {
+            return Err(Error::invalid("--plies must be at least 1"));
+        }
+        if self.min_cp > self.max_cp {
+            return Err(Error::invalid(format!("--min-cp is above --max-cp {}", self.max_cp)));
+        }
+        self.filter.check().map_err(Error::invalid)?;
+        self.effort.map_or(Ok(()), check_effort)
+    }
+
+    fn sources(&mut self) -> &mut [Source] {
+        &mut self.games
+    }
+
+    fn run(self, context: &Context) -> Result<Chosen> {
+        let games = match &self.games[..] {
+            [] => context.store.games(),
+            sources => ingest::apart(context, sources)?,
+        };
+        if games.is_empty() {
+            return Err(Error::invalid("the store has no games; ingest some, or give --games"));
+        }
+        if self.plies > games.max_ply() as usize {
+            let kept = games.max_ply();
+            return Err(Error::invalid(format!("only {kept} half-moves are kept; lower --plies")));
+        }
+        games.counting(&self.filter, |games| self.choose(context, games))
+    }
+}
+
+impl Suite {
+    fn choose(&self, context: &Context, games: &impl GameCounts) -> Result<Chosen> {
+        let Suite { count, plies, min_cp, max_cp, .. } = *self;
+        let (effort, mut popular) =
+            (self.effort.unwrap_or(Effort::Nodes(NODES)), Popular::new(games, plies));
+        let (mut openings, mut rejected, mut engine) = (Vec::new(), 0, String::new());
+        context.progress.stage("Evaluating openings", "searches", Some(count as u64));
+        while openings.len() < count {
+            let missing = count - openings.len();
+            let lines: Vec<Line> = popular.by_ref().take(missing.max(LEAST_BATCH)).collect();
+            if lines.len() < missing {
+                let (reached, most) =
+                    (openings.len() + rejected + lines.len(), openings.len() + lines.len());
+                return Err(Error::invalid(format!(
+                    "the games reach {reached} positions after {plies} half-moves, of which at most \
+                     {most} are within the window; lower --count, raise --plies or --max-cp, or add games"
+                )));
+            }
+            let searches =
+                Vec::from_iter(lines.iter().map(|line| loss::search(&line.end(), effort, &[])));
+            context.progress.set_total(Some((openings.len() + rejected + lines.len()) as u64));
+            let analysed = analyse(context, &searches)?;
+            engine = analysed.engine;
+            for (moves, analysis) in lines.into_iter().zip(analysed.analyses) {
+                let cp = analysis.variations.first().map(|best| best.eval.centipawns().0);
+                match cp.filter(|cp| (min_cp..=max_cp).contains(&cp.unsigned_abs())) {
+                    _ if openings.len() == count => {}
+                    Some(cp) => openings.push(SuiteOpening {
+                        fen: position::fen(&moves.end()),
+                        cp,
+                        games: games.counts(&moves.end()).games.total().games(),
+                        opening: context.store.opening_along(&moves)?,
+                        moves,
+                    }),
+                    None => rejected += 1,
+                }
+            }
+        }
+        Ok(Chosen { positions: openings.len(), rejected, engine, openings })
+    }
+}
+
+impl Chosen {
+    /// A line for each position, with its counters, its evaluation, its name and its moves.
+    pub fn epd(&self) -> String {
+        let line = |SuiteOpening { moves, cp, opening, .. }: &SuiteOpening| {
+            let end = moves.end();
+            let (epd, clock, number) = (position::epd(&end), end.halfmoves(), end.fullmoves());
+            let name = opening.as_ref().map(|Opening { eco, name }| {
+                let ends_text = |c: char| c.is_control() || matches!(c, '"' | ';' | '\\');
+                format!(" id \"{}\";", format!("{eco} {name}").replace(ends_text, " "))
+            });
+            let name = name.unwrap_or_default();
+            format!("{epd} hmvc {clock}; fmvn {number}; ce {cp};{name} c0 \"{moves}\";\n")
+        };
+        self.openings.iter().map(line).collect()
+    }
+
+    /// An unfinished game for each opening.
+    pub fn pgn(&self) -> String {
+        let game = |(one, round): (&SuiteOpening, u32)| {
+            let mut tree = Tree::from_lines([&one.moves]).remove(0);
+            tree.tags =
+                vec![("Event".into(), "Opening suite".into()), ("Round".into(), round.to_string())];
+            if let Some(Opening { eco, name }) = one.opening.clone() {
+                tree.tags.extend([("ECO".into(), eco), ("Opening".into(), name)]);
+            }
+            format!("{tree}\n")
+        };
+        self.openings.iter().zip(1..).map(game).collect()
+    }
+}

@@ -1,0 +1,125 @@
+//! One file of imported analyses, which holds a stretch of the keys and never changes.
+//!
+//! The stretch is cut into equal buckets. The file begins with a slot for each: its offset, its
+//! length and its checksum. A bucket is rows of a key, a length and a value. So a look-up reads
+//! twice, and verifies just what it reads. Numbers are little-endian.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom, Write},
+    path::Path,
+};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{
+    error::{Error, Result},
+    store::{
+        folder::{self, ANALYSES},
+        saved,
+    },
+};
+
+const SLOT_BYTES: usize = 16;
+const ROWS_A_BUCKET: usize = 16;
+
+pub type Row = (u64, Vec<u8>);
+
+/// All that is needed to read a file, which its name says.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Part {
+    pub first: u64,
+    pub last: u64,
+    buckets: u64,
+    pub checksum: u64,
+}
+
+pub fn write_row(out: &mut impl Write, (key, value): &Row) -> io::Result<()> {
+    out.write_all(&key.to_le_bytes())?;
+    out.write_all(&(value.len() as u32).to_le_bytes())?;
+    out.write_all(value)
+}
+
+pub fn read_row(input: &mut impl Read) -> io::Result<Row> {
+    let (mut key, mut length) = ([0; 8], [0; 4]);
+    input.read_exact(&mut key).and_then(|()| input.read_exact(&mut length))?;
+    let mut value = vec![0; u32::from_le_bytes(length) as usize];
+    input.read_exact(&mut value).map(|()| (u64::from_le_bytes(key), value))
+}
+
+impl Part {
+    /// The file for some rows, which are in the order of their keys.
+    pub fn of(rows: &[Row]) -> (Part, Vec<u8>) {
+        let (first, last) = (rows[0].0, rows[rows.len() - 1].0);
+        let buckets = rows.len().div_ceil(ROWS_A_BUCKET);
+        let part = Part { first, last, buckets: buckets as u64, checksum: 0 };
+        let (mut bytes, mut rows) = (vec![0; buckets * SLOT_BYTES], rows.iter().peekable());
+        for bucket in 0..part.buckets {
+            let start = bytes.len();
+            while let Some(row) = rows.next_if(|(key, _)| part.bucket(*key) == bucket) {
+                write_row(&mut bytes, row).expect("memory takes every write");
+            }
+            let place = start as u64 | ((bytes.len() - start) as u64) << 32;
+            let slot = [place, xxh3_64_with_seed(&bytes[start..], first ^ bucket)];
+            bytes[bucket as usize * SLOT_BYTES..][..SLOT_BYTES]
+                .copy_from_slice(slot.map(u64::to_le_bytes).as_flattened());
+        }
+        (Part { checksum: saved::checksum(&bytes), ..part }, bytes)
+    }
+
+    /// Its path within the store. Names sort as their keys do.
+    pub fn name(&self) -> String {
+        let Part { first, last, buckets, checksum } = self;
+        format!("{ANALYSES}/{first:016x}-{last:016x}-{buckets:x}-{checksum:016x}")
+    }
+
+    /// The reverse of [`name`](Part::name).
+    pub fn named(name: &[u8]) -> Option<Part> {
+        let name = str::from_utf8(name).ok()?.rsplit('/').next()?;
+        let mut numbers = name.split('-').map(|number| u64::from_str_radix(number, 16).ok());
+        let mut next = || numbers.next().flatten();
+        Some(Part { first: next()?, last: next()?, buckets: next()?, checksum: next()? })
+    }
+
+    /// The rows from `first` to `last`, up to the end of the bucket in which they come to `enough`.
+    pub fn rows(&self, store: &Path, first: u64, last: u64, enough: usize) -> Result<Vec<Row>> {
+        let path = store.join(self.name());
+        let damage = || folder::damage(format!("{} is damaged or missing", path.display()));
+        let failure = |cause: io::Error| match cause.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof => damage(),
+            _ => Error::io("read", &path, cause),
+        };
+        let (mut file, mut rows) = (File::open(&path).map_err(failure)?, Vec::new());
+        for bucket in self.bucket(first.max(self.first))..=self.bucket(last.min(self.last)) {
+            let (bytes, checksum) = read_bucket(&mut file, bucket).map_err(failure)?;
+            if xxh3_64_with_seed(&bytes, self.first ^ bucket) != checksum {
+                return Err(damage());
+            }
+            let mut rest = &bytes[..];
+            let all = std::iter::from_fn(|| read_row(&mut rest).ok());
+            rows.extend(all.filter(|(key, _)| (first..=last).contains(key)));
+            if rows.len() >= enough {
+                break;
+            }
+        }
+        Ok(rows)
+    }
+
+    fn bucket(&self, key: u64) -> u64 {
+        let keys = u128::from(self.last - self.first) + 1;
+        (u128::from(key - self.first) * u128::from(self.buckets) / keys) as u64
+    }
+}
+
+/// A bucket's bytes, and the checksum that they should have.
+fn read_bucket(file: &mut File, bucket: u64) -> io::Result<(Vec<u8>, u64)> {
+    let mut slot = [[0; 8]; 2];
+    file.seek(SeekFrom::Start(bucket * SLOT_BYTES as u64))?;
+    file.read_exact(slot.as_flattened_mut())?;
+    let [place, checksum] = slot.map(u64::from_le_bytes);
+    // The length is not verified yet, so it does not size the buffer.
+    let mut bytes = Vec::with_capacity(8 << 10);
+    file.seek(SeekFrom::Start(place & u64::from(u32::MAX)))?;
+    file.take(place >> 32).read_to_end(&mut bytes)?;
+    Ok((bytes, checksum))
+}
