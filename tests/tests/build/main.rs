@@ -1,6 +1,7 @@
 //! `tabiya build`, `evaluate` and `fit-model`, with real Stockfish.
 
 mod choices;
+mod engines;
 mod evaluate;
 mod openings;
 mod people;
