@@ -35,7 +35,7 @@ pub struct FocusReport {
     pub held_out_moves: usize,
     /// By the focus and the store together.
     pub both: Prediction,
-    /// By the focus alone.
+    /// By the focus alone, with only the model of people's moves to fill in.
     pub focus_alone: Prediction,
     /// By the store alone.
     pub store_alone: Prediction,
@@ -70,8 +70,8 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
     }
     let moves: usize = cases.iter().map(|case| case.2.len()).sum();
 
-    let [mut focus_alone, mut store_alone] = [Prediction::default(); 2];
-    let mut both = [Prediction::default(); WORTHS.len()];
+    let mut store_alone = Prediction::default();
+    let [mut both, mut focus_alone] = [[Prediction::default(); WORTHS.len()]; 2];
     for (position, fold, played) in &cases {
         // The store may hold these very games, and has them in the same fold.
         let many = others.games.map(|games| games.counts(position)).unwrap_or_default();
@@ -86,17 +86,19 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
                 sum.first_guess += if place == 0 { part } else { 0.0 };
             }
         };
-        for (worth, sum) in WORTHS.into_iter().zip(&mut both) {
-            score(weighed(&few, many.clone(), worth), sum);
+        for (at, worth) in WORTHS.into_iter().enumerate() {
+            score(weighed(&few, many.clone(), worth), &mut both[at]);
+            score(weighed(&few, Counts::default(), worth), &mut focus_alone[at]);
         }
-        score(few, &mut focus_alone);
         score(many, &mut store_alone);
     }
     let cost = |(worth, prediction): &(f64, Prediction)| {
         prediction.bits_per_move * moves as f64 + libm::log2(worth / USUAL_WORTH).abs()
     };
-    let best = WORTHS.into_iter().zip(both).min_by(|a, b| cost(a).total_cmp(&cost(b)));
-    let (store_worth, both) = best.expect("there are worths to try");
+    let [(store_worth, both), (_, focus_alone)] = [both, focus_alone].map(|tried| {
+        let best = WORTHS.into_iter().zip(tried).min_by(|a, b| cost(a).total_cmp(&cost(b)));
+        best.expect("there are worths to try")
+    });
     let counted = if focus.player.is_some() { colors } else { &colors[..1] };
     FocusReport {
         player: focus.player.clone(),
