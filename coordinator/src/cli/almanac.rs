@@ -8,10 +8,13 @@ use super::Global;
 use crate::{
     error::{Error, Result},
     files,
-    flags::{FilterArgs, PositionArgs, PreferenceArgs},
+    flags::{FilterArgs, PositionArgs, PreferenceArgs, PreparationArgs},
     jobs::WorkerArgs,
     operations::{
-        almanac::{Almanac, Instruction, MoveScore, Report, Settings, VETTING_NODES, Vetting},
+        almanac::{
+            Almanac, Instruction, MoveScore, Settings, TailoredAlmanac, TailoredReport, Tailoring,
+            VETTING_NODES, Vetting,
+        },
         source,
     },
     table::table,
@@ -37,11 +40,13 @@ pub struct AlmanacArgs {
     preferences: PreferenceArgs,
     #[command(flatten)]
     workers: WorkerArgs,
-    /// Add these games to the store and use them alone [default: all the store's]
+    /// Add these games to the store for good, and use them alone [default: all the store's]
     #[arg(long, value_name = "SOURCE", help_heading = "Games")]
     games: Vec<String>,
     #[command(flatten, next_help_heading = "Games")]
     filter: FilterArgs,
+    #[command(flatten, next_help_heading = "Openings and opponents")]
+    preparation: PreparationArgs,
     #[command(flatten, next_help_heading = "Scores")]
     settings: Settings,
     /// Skip measuring the gain on unseen games
@@ -93,11 +98,18 @@ impl Command {
             no_held_out: args.no_held_out,
             vet: vets.then_some(Vetting { effort, threshold_cp: args.threshold_cp }),
         };
-        let report = global.target.call(&args.workers, almanac)?;
+        let tailoring = Tailoring {
+            focus: args.preparation.focus()?,
+            ban_openings: args.preparation.ban_opening,
+            pin_openings: args.preparation.pin_opening,
+        };
+        let all = global.target.call(&args.workers, TailoredAlmanac { almanac, tailoring })?;
+        all.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let report = &all.report;
         args.csv.map(|path| files::write(&path, &report.csv()?)).transpose()?;
         args.pgn.map(|path| files::write(&path, report.pgn.as_bytes())).transpose()?;
         args.svg.map(|path| files::write(&path, report.svg().as_bytes())).transpose()?;
-        global.print(&report, text)
+        global.print(&all, text)
     }
 }
 
@@ -105,7 +117,7 @@ fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
 }
 
-fn text(report: &Report) -> String {
+fn text(TailoredReport { report, focus, .. }: &TailoredReport) -> String {
     let after =
         if report.line.is_empty() { String::new() } else { format!(" after {}", report.line) };
     let chosen = if report.trials.is_empty() { "" } else { ", by cross-validation" };
@@ -133,6 +145,7 @@ fn text(report: &Report) -> String {
         report.positions,
         report.smoothing
     ));
+    sections.extend(focus.as_ref().map(ToString::to_string));
     sections.join("\n\n")
 }
 

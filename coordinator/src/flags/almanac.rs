@@ -19,7 +19,7 @@ struct Flags {
     /// Follow a move only if this many games played it
     #[arg(long, value_name = "N", default_value_t = Settings::default().min_games)]
     min_games: u64,
-    /// Look at no more than this many positions, likeliest first [default: by the store's size]
+    /// Look at no more than this many positions, likeliest first [default: a million]
     #[arg(long, value_name = "N")]
     max_positions: Option<usize>,
     /// Score games relative to what the players' ratings predict; --relative=false takes results

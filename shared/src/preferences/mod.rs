@@ -60,20 +60,29 @@ impl Preferences {
     }
 
     /// The same with a pin for each move of `side` on the way to a pin of its own, from the last of
-    /// `roots` that the line passes. With no roots, games begin at the initial position.
+    /// `roots` that the line passes. With no roots, games begin at the initial position. A way
+    /// that a ban or another pin bars is left out.
     pub fn with_ways(&self, side: Side, roots: &[Line]) -> Preferences {
         let mut roots: FxHashSet<_> =
             roots.iter().map(|root| PositionId::of(&root.end())).collect();
         roots.extend(roots.is_empty().then(|| PositionId::of(&Chess::default())));
         let step = |(position, m): (Chess, Move)| (PositionId::of(&position), m);
-        let mut pinned: FxHashSet<_> =
-            self.pins.iter().filter_map(|line| line.steps().last()).map(step).collect();
+        let last = |line: &Line| line.steps().last().map(step);
+        let mut pinned: FxHashSet<_> = self.pins.iter().filter_map(last).collect();
+        let mut settled: FxHashSet<_> = pinned.iter().map(|&(id, _)| id).collect();
+        let banned: FxHashSet<_> = self.bans.iter().filter_map(last).collect();
         let mut all = self.clone();
         for line in self.pins.iter().filter(|line| side.colors().contains(&!line.end().turn())) {
             let steps: Vec<_> = line.steps().map(step).collect();
             let Some(root) = steps.iter().rposition(|(id, _)| roots.contains(id)) else { continue };
-            let ours = (root..steps.len()).filter(|at| (steps.len() - at) % 2 == 1);
-            for at in ours.filter(|&at| pinned.insert(steps[at])) {
+            let is_new = |&at: &usize| (steps.len() - at) % 2 == 1 && !pinned.contains(&steps[at]);
+            let way: Vec<usize> = (root..steps.len()).filter(is_new).collect();
+            if way.iter().any(|&at| settled.contains(&steps[at].0) || banned.contains(&steps[at])) {
+                continue;
+            }
+            for at in way {
+                pinned.insert(steps[at]);
+                settled.insert(steps[at].0);
                 all.pins
                     .push(Line { start: line.start.clone(), moves: line.moves[..=at].to_vec() });
             }

@@ -3,6 +3,7 @@
 mod honesty;
 mod model;
 mod output;
+mod preparing;
 mod vetting;
 mod world;
 

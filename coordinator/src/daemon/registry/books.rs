@@ -4,14 +4,14 @@ use super::entry::{Entry, run};
 use crate::{
     daemon::Access,
     operations::{
-        almanac::Almanac,
+        almanac::TailoredAlmanac,
         build::{FitModel, TailoredBuild},
         evaluate::Evaluate,
     },
 };
 
 pub(super) const OPERATIONS: &[Entry] = &[
-    run::<Almanac>(Access::Admin),
+    run::<TailoredAlmanac>(Access::Admin),
     run::<TailoredBuild>(Access::Admin),
     run::<FitModel>(Access::Admin),
     run::<Evaluate>(Access::Admin),

@@ -1,20 +1,15 @@
 //! The almanac as a book, in which every entry is reached by book moves alone.
 
-use shakmaty::Position;
 use tabiya_shared::{
     almanac::{Advice, Smoothing, Study},
     games::GameCounts,
     line::Line,
-    position::PositionId,
-    preferences::Preferences,
+    preferences::{OpeningBan, Preferences},
     side::Side,
 };
 
 use super::{Settings, engine, runner::Runner};
-use crate::{
-    context::Context,
-    error::{Error, Result},
-};
+use crate::{context::Context, error::Result};
 
 /// What book to make.
 #[derive(Clone, Debug)]
@@ -41,45 +36,30 @@ pub fn book(
     stored: u64,
     request: &BookRequest,
 ) -> Result<Vec<Advice>> {
+    book_avoiding(context, games, stored, request, &OpeningBan::default())
+}
+
+/// The same, keeping out of the openings of `ban`.
+pub(crate) fn book_avoiding(
+    context: &Context,
+    games: &impl GameCounts,
+    stored: u64,
+    request: &BookRequest,
+    ban: &OpeningBan,
+) -> Result<Vec<Advice>> {
     let BookRequest { side, roots, budget, bonus, preferences, ref settings } = *request;
     settings.check()?;
     let initial = [Line::default()];
     let roots = if roots.is_empty() { &initial } else { roots };
-    let preferences = with_lines_to_pins(preferences, side, roots)?;
+    let preferences = preferences.with_ways(side, roots);
     let with_colors =
         |root: &Line| side.colors().iter().map(|&color| (root.clone(), color)).collect::<Vec<_>>();
     let roots = roots.iter().flat_map(with_colors).collect();
 
     let runner = Runner { context, vetting: None };
-    let survey = settings.survey(&runner, games, stored, roots, &preferences, budget)?;
+    let survey = settings.survey(&runner, games, stored, roots, (&preferences, ban), budget)?;
     let candidates = Smoothing::candidates(settings.smoothing, &settings.toward);
     let scores = engine::scores(context, &survey, &candidates)?;
     let mut study = Study::new(&survey, Some(budget), &candidates, &scores, false, &runner)?;
     Ok(study.prepare(Some(bonus))?.advice)
-}
-
-/// Adds a pin for each of our moves between a root and a pin.
-fn with_lines_to_pins(
-    preferences: &Preferences,
-    side: Side,
-    roots: &[Line],
-) -> Result<Preferences> {
-    let roots: rustc_hash::FxHashSet<_> =
-        roots.iter().map(|root| PositionId::of(&root.end())).collect();
-    let rules = preferences.rules().map_err(Error::invalid)?;
-    let mut all = preferences.clone();
-    for line in &preferences.pins {
-        let steps: Vec<_> = line.steps().collect();
-        let root =
-            steps.iter().rposition(|(position, _)| roots.contains(&PositionId::of(position)));
-        let (Some(root), Some((last, _))) = (root, steps.last()) else { continue };
-        for (at, (position, play)) in steps.iter().enumerate().take(steps.len() - 1).skip(root) {
-            let ours = position.turn() == last.turn() && side.colors().contains(&last.turn());
-            if ours && !rules.pinned(PositionId::of(position)).contains(play) {
-                all.pins
-                    .push(Line { start: line.start.clone(), moves: line.moves[..=at].to_vec() });
-            }
-        }
-    }
-    Ok(all)
 }

@@ -8,8 +8,10 @@ mod report;
 mod runner;
 mod settings;
 mod svg;
+mod tailored;
 
 use serde::{Deserialize, Serialize};
+use shakmaty::{Color, Position};
 use tabiya_shared::{
     almanac::Study,
     analysis::Effort,
@@ -20,16 +22,18 @@ use tabiya_shared::{
     side::Side,
 };
 
-use self::{look_ups::LookUps, runner::Runner};
-use super::{Operation, ingest, source::Source};
+use self::runner::Runner;
+use super::{Operation, preparation::Openings, source::Source};
 use crate::{
     context::Context,
     engines::analyses,
     error::{Error, Kind, Result},
 };
+pub(crate) use book::book_avoiding;
 pub use book::{BookRequest, book};
 pub use report::{EngineCheck, HeldOut, Instruction, MoveScore, Report};
 pub use settings::Settings;
+pub(crate) use tailored::{TailoredAlmanac, TailoredReport, Tailoring};
 
 /// The largest budget.
 pub const MAX_BUDGET: usize = 1_000_000;
@@ -105,23 +109,39 @@ impl Operation for Almanac {
     }
 
     fn run(self, context: &Context) -> Result<Report> {
-        let games = ingest::gather(context, &self.sources)?;
-        games.counting(&self.filter, |&counter| {
-            self.report(context, &LookUps::new(counter, &context.jobs), games.len())
-        })
+        let plain = TailoredAlmanac { almanac: self, tailoring: Tailoring::default() };
+        Ok(plain.run(context)?.report)
     }
 }
 
 impl Almanac {
+    /// Whose moves it is about.
+    fn color(&self) -> Color {
+        self.side.map_or(self.line.end().turn(), |side| side.colors()[0])
+    }
+
     /// The almanac of `games`, which are drawn from `stored` games.
-    fn report(&self, context: &Context, games: &impl GameCounts, stored: u64) -> Result<Report> {
-        let start = self.line.end();
-        let color = self.side.map_or(shakmaty::Position::turn(&start), |side| side.colors()[0]);
+    fn report(
+        &self,
+        context: &Context,
+        games: &impl GameCounts,
+        stored: u64,
+        openings: &Openings,
+    ) -> Result<Report> {
+        let (start, color) = (self.line.end(), self.color());
+        let preferences = openings.with(&self.preferences, color.into())?;
+        let preferences = preferences.with_ways(color.into(), std::slice::from_ref(&self.line));
         let runner = Runner { context, vetting: self.vet };
         let roots = vec![(self.line.clone(), color)];
         let budget = self.budget.unwrap_or(0);
-        let survey =
-            self.settings.survey(&runner, games, stored, roots, &self.preferences, budget)?;
+        let survey = self.settings.survey(
+            &runner,
+            games,
+            stored,
+            roots,
+            (&preferences, &openings.ban),
+            budget,
+        )?;
 
         let candidates = engine::candidates(context, &self.settings);
         let scores = engine::scores(context, &survey, &candidates)?;

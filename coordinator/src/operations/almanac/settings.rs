@@ -8,7 +8,7 @@ use tabiya_shared::{
     games::GameCounts,
     line::Line,
     position::PositionId,
-    preferences::Preferences,
+    preferences::{OpeningBan, Preferences},
 };
 
 use super::runner::Runner;
@@ -69,10 +69,10 @@ impl Settings {
         games: &impl GameCounts,
         stored: u64,
         roots: Vec<(Line, Color)>,
-        preferences: &Preferences,
+        (preferences, ban): (&Preferences, &OpeningBan),
         budget: usize,
     ) -> Result<Survey> {
-        let rules = preferences.rules().map_err(Error::invalid)?;
+        let rules = preferences.rules().map_err(Error::invalid)?.avoiding(ban.clone());
         let colors: FxHashSet<_> = roots.iter().map(|root| root.1).collect();
         let (mut guides, mut pinned) = (Vec::new(), FxHashSet::default());
         for line in &preferences.pins {

@@ -8,7 +8,7 @@ use tabiya_shared::{
     book::{Book, Entry, Lookup, Roots},
     line::Line,
     position::PositionId,
-    preferences::{Preferences, Rules},
+    preferences::{OpeningBan, Preferences, Rules},
 };
 
 use super::{Build, Tailoring};
@@ -26,7 +26,9 @@ pub struct Given {
     pub book: Book,
     pub lookup: Lookup,
     pub bans: Vec<Line>,
-    /// The same bans by position, and those of whole openings.
+    /// The openings that are banned whole.
+    pub ban: OpeningBan,
+    /// Both kinds of ban, by position.
     pub rules: Rules,
     /// What was taken from the editor.
     pub edited: Edits,
@@ -98,7 +100,7 @@ impl Given {
             }
         }
         let bans = Preferences { pins: Vec::new(), bans: merge.bans };
-        let rules = bans.rules().map_err(Error::invalid)?.avoiding(ban);
+        let rules = bans.rules().map_err(Error::invalid)?.avoiding(ban.clone());
         let mut roots = Roots::of(&build.keep.roots);
         roots.device_moves.retain(|line| {
             line.steps().last().is_some_and(|(position, play)| !rules.forbids(&position, play))
@@ -115,7 +117,7 @@ impl Given {
         let kept_starts = std::mem::replace(&mut roots.starts, build.roots.clone());
         book.roots = roots.lines();
         let lookup = Lookup::new(&book, &build.keys);
-        Ok(Given { book, lookup, bans: bans.bans, rules, edited, kept_starts, warnings })
+        Ok(Given { book, lookup, bans: bans.bans, ban, rules, edited, kept_starts, warnings })
     }
 
     /// Gives the finished `book` the kept book's roots too, as its kept entries are reached from there.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Position};
+use shakmaty::Chess;
 use tabiya_shared::{
     book::Entry, line::Line, optimiser::OpponentModel, position::PositionId,
     preferences::Preferences,
@@ -60,11 +60,7 @@ impl fmt::Display for Strategy {
 fn from_almanac(task: &Task, searcher: &Searcher) -> Result<Draft> {
     let Task { build, given, .. } = task;
     let games = |position: &Chess| {
-        let mut counts = task.opponent.games.map(|all| all.counts(position)).unwrap_or_default();
-        if build.side.colors().contains(&position.turn()) {
-            counts.moves.retain(|one| !given.rules.forbids(position, one.play));
-        }
-        counts
+        task.opponent.games.map(|games| games.counts(position)).unwrap_or_default()
     };
     // An almanac names one move a position.
     let mut seen = FxHashSet::default();
@@ -80,9 +76,9 @@ fn from_almanac(task: &Task, searcher: &Searcher) -> Result<Draft> {
         preferences: &Preferences { pins, bans: given.bans.clone() },
         settings: build.almanac.clone(),
     };
+    let stored = task.games.map_or(0, Games::len);
     let advice =
-        almanac::book(searcher.context, &games, task.games.map_or(0, Games::len), &request)?
-            .into_iter();
+        almanac::book_avoiding(searcher.context, &games, stored, &request, &given.ban)?.into_iter();
     let new = advice.filter(|advice| given.lookup.moves(&advice.line.end()).is_empty());
     let entries = new.take(task.budget()).map(|advice| Entry::new(advice.line, advice.play, 1));
     Ok(Draft { entries: entries.collect(), ..Draft::default() })

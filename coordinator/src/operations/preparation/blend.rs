@@ -38,11 +38,13 @@ impl<'a> Blend<'a> {
         let report = trial::run(&focus, OpponentModel { model, games: store }, &theirs);
         Ok(Blend { focus, store, theirs, report })
     }
-}
 
-impl GameCounts for Blend<'_> {
-    fn counts(&self, position: &Chess) -> Counts {
-        let others = self.store.map(|store| store.counts(position)).unwrap_or_default();
+    /// The games of the focus that reach `position`, with the opponents' first colour.
+    pub fn games_at(&self, position: &Chess) -> u64 {
+        self.focus.counts(position, self.theirs[0]).games.total().games()
+    }
+
+    fn with(&self, position: &Chess, others: Counts) -> Counts {
         if self.theirs.contains(&position.turn()) {
             weighed(&self.focus.their_counts(position), others, self.report.store_worth)
         } else if others.moves.is_empty() {
@@ -51,5 +53,16 @@ impl GameCounts for Blend<'_> {
         } else {
             others
         }
+    }
+}
+
+impl GameCounts for Blend<'_> {
+    fn counts(&self, position: &Chess) -> Counts {
+        self.with(position, self.store.map(|store| store.counts(position)).unwrap_or_default())
+    }
+
+    fn counts_of_all(&self, positions: &[&Chess]) -> Option<Vec<Counts>> {
+        let others = self.store?.counts_of_all(positions)?;
+        Some(positions.iter().zip(others).map(|(at, others)| self.with(at, others)).collect())
     }
 }
