@@ -28,6 +28,10 @@ pub(crate) struct TailoringArgs {
     /// Flash for the book, the probe and the key table together, in place of --budget or --flash
     #[arg(long, value_name = "SIZE", value_parser = flash, conflicts_with_all = ["budget", "flash"])]
     total_flash: Option<usize>,
+    /// Use imported analyses in place of searches that are no deeper; the book then depends on
+    /// what the store holds
+    #[arg(long)]
+    imported_analyses: bool,
     /// Take the editor's edits of this book only: its file, or its name or id on the page
     #[arg(long, value_name = "BOOK", conflicts_with = "ignore_edits")]
     edits: Vec<String>,
@@ -94,6 +98,7 @@ impl TailoringArgs {
             device_games: self.device_games.as_ref().map(games).transpose()?,
             line_threshold: self.line_threshold_cp.map(|cp| Centipawns(cp.into())),
             edits: EditChoice::new(&self.edits, out.unwrap_or(Path::new(""))),
+            imported_analyses: self.imported_analyses,
             level: self.level,
             name: self.name.clone(),
             ban_openings: self.preparation.ban_opening.clone(),

@@ -133,3 +133,21 @@ fn the_optimiser_survives_being_killed_again_and_again() {
     assert_resumed(&build(&sandbox, "killed", &with("other")), &whole);
     assert_same_files(&sandbox, "whole", "killed");
 }
+
+#[test]
+fn imported_analyses_change_a_book_only_when_they_are_asked_for() {
+    let (sandbox, flags) =
+        (Sandbox::default(), ["--stages", "1", "--side", "white", "--budget", "1"]);
+    let first_move = |more: &[&str]| {
+        let report = crate::build(&sandbox, "book", &[&flags[..], more].concat());
+        crate::lines(&report)[0].to_owned()
+    };
+    let own = first_move(&[]);
+    sandbox.write(
+        "evals.jsonl",
+        r#"{"fen":"rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -","evals":[{"pvs":[{"cp":90,"line":"h2h4"}],"knodes":9000,"depth":40}]}"#,
+    );
+    sandbox.ok(&["analyses", "import", "evals.jsonl"]);
+    assert_eq!([first_move(&[]), first_move(&["--imported-analyses"])], [&own[..], "1. h4"]);
+    assert_ne!(own, "1. h4");
+}

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tabiya_shared::{
-    book::{Document, StoredKey},
+    book::{Document, Format, StoredKey},
     shakmaty::Position,
     side::Side,
 };
@@ -39,7 +39,11 @@ impl Args {
         let unkeyable = self.select(&mut document);
         output.check_keys(&self.input, &document, &keys)?;
         document.book = output.keyed(std::mem::take(&mut document.book), &keys);
-        let written = document.write(output.format, &keys)?;
+        let written = match output.format {
+            // A session keeps its own rows.
+            Format::Session => document.write(Format::Session, &keys)?,
+            _ => output.encode(global, &document.book, &keys)?,
+        };
         let wrote =
             output.write((&document.book, &keys), written, self.input.display(), unkeyable)?;
         global.print(&wrote, Wrote::text)

@@ -58,7 +58,7 @@ impl Args {
         let rule = if self.all_moves { Rule::All } else { Rule::First };
         let Merged { book, conflicts, cut_off, lost } = merge::merge(books, &keys, rule);
         let book = output.keyed(book, &keys);
-        let written = book.write(output.format, &keys)?;
+        let written = output.encode(global, &book, &keys)?;
         let wrote = output.write((&book, &keys), written, "the merged book", lost)?;
         global.print(&Summary { wrote, conflicts, cut_off }, Summary::text)
     }

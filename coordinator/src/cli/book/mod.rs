@@ -1,4 +1,4 @@
-//! `tabiya book`. These commands work on files alone, and never open the store.
+//! `tabiya book`. These commands work on files, and read the store only to name the chapters of PGN.
 
 mod convert;
 mod diff;

@@ -10,6 +10,7 @@ use tabiya_shared::{
 
 use super::{OTHER_KEYS, Reading};
 use crate::{
+    cli::{Global, study},
     error::{Error, Result},
     operations::books::{self, BookName, Opened},
 };
@@ -90,6 +91,14 @@ impl Output {
     /// `book` with an entry for every key that this format gives its positions.
     pub fn keyed(&self, book: Book, keys: &Keys) -> Book {
         if self.format.has_device_keys() { book.with_transpositions(keys) } else { book }
+    }
+
+    /// `book` in this output's format.
+    pub fn encode(&self, global: &Global, book: &Book, keys: &Keys) -> Result<Written> {
+        match self.format {
+            Format::Pgn => study::pgn(global, book),
+            format => Ok(book.write(format, keys)?),
+        }
     }
 
     /// Writes `book`, which is `written` in this output's format. `input` says where it came from,

@@ -62,7 +62,7 @@ impl Args {
             return Err(Error::invalid("--flash has no room for an entry; raise it"));
         }
         let (written, trimmed) =
-            (book.write(output.format, &keys)?, all.saturating_sub(book.entries.len()));
+            (output.encode(global, &book, &keys)?, all.saturating_sub(book.entries.len()));
         let wrote = output.write((&book, &keys), written, self.book.display(), 0)?;
         global.print(&Summary { wrote, trimmed }, |Summary { wrote, trimmed }| {
             format!("{}, trimmed: {trimmed}", wrote.text())

@@ -261,7 +261,7 @@ impl Build {
         let counts = blend.as_ref().map(|blend| blend as &dyn GameCounts).or(counts);
         let opponent = OpponentModel { model: &model, games: counts };
 
-        let mut searcher = Searcher::new(context);
+        let mut searcher = Searcher::new(context, tailoring.imported_analyses);
         let task = Task { build: self, tailoring, given, opponent, games };
         let draft = strategy.choose(&task, &mut searcher)?;
 

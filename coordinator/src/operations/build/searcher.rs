@@ -7,7 +7,7 @@ use tabiya_shared::{
 
 use crate::{
     context::Context,
-    engines::lookahead::Lookahead,
+    engines::{imported, lookahead::Lookahead},
     error::{Error, Result},
 };
 
@@ -20,11 +20,20 @@ pub struct Searcher<'a> {
     /// Nodes asked for in this stage.
     asked: u64,
     lookahead: Lookahead,
+    /// Whether an imported analysis may stand in for a search.
+    takes_imported: bool,
 }
 
 impl Searcher<'_> {
-    pub fn new(context: &Context) -> Searcher<'_> {
-        Searcher { context, engine: None, nodes: 0, asked: 0, lookahead: Lookahead::default() }
+    pub fn new(context: &Context, takes_imported: bool) -> Searcher<'_> {
+        Searcher {
+            context,
+            engine: None,
+            nodes: 0,
+            asked: 0,
+            lookahead: Lookahead::default(),
+            takes_imported,
+        }
     }
 
     /// Begins a stage. It counts nodes, since the first searches of a build are its longest and a
@@ -54,7 +63,12 @@ impl Engine for Searcher<'_> {
         }
         self.asked += searches.iter().map(|search| search.effort.work()).sum::<u64>();
         self.context.progress.set_total(Some(self.asked + later));
-        let analysed = self.lookahead.analyse(self.context, searches, guess)?;
+        let mut search =
+            |searches: &[Search]| self.lookahead.analyse(self.context, searches, guess);
+        let analysed = match self.takes_imported {
+            true => imported::analyse_with(self.context, searches, search)?,
+            false => search(searches)?,
+        };
         self.nodes = self.nodes.saturating_add(analysed.nodes);
         self.engine = Some(analysed.engine);
         Ok(analysed.analyses)

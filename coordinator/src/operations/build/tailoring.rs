@@ -44,6 +44,9 @@ pub struct Tailoring {
     /// Games of the opponents, which count for more than the others.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub focus: Option<Focus>,
+    /// Whether imported analyses stand in for searches, so that the book depends on the store.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub imported_analyses: bool,
     /// Whose edits in the editor it takes.
     #[serde(skip_serializing_if = "EditChoice::is_default")]
     pub(crate) edits: EditChoice,
