@@ -60,7 +60,7 @@ pub const MAX_ENTRIES: usize = 4_000_000;
 /// assert_eq!(book.write(Format::Polyglot, &Keys::default()).unwrap().bytes.len(), 16);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Book {
     /// One for each move. A position with alternatives has several.
     pub entries: Vec<Entry>,

@@ -11,7 +11,7 @@ use crate::{line::Line, packed_move::PackedMove, position::PositionId, side::Sid
 
 /// Pins and bans. Each is a line whose last move is meant, however its position is reached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Preferences {
     /// Moves that must be played.
     pub pins: Vec<Line>,

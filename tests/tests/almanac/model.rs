@@ -38,7 +38,7 @@ fn pins_and_bans_are_honoured() {
     assert_near(&pinned["gain"], -0.03);
     assert_eq!(sans(&bare(&sandbox, &["--budget", "1", "--pin", "1. a3"])), ["a3"]);
     assert!(sans(&bare(&sandbox, &["--budget", "1", "--ban", "1. e4"])).is_empty());
-    assert_eq!(sans(&bare(&sandbox, &["--budget", "1", "--pin", "1. d4 d5"])), ["e4"]);
+    assert_eq!(sans(&bare(&sandbox, &["--budget", "1", "--pin", "1. d4 d5"])), ["d4"]);
     sandbox.fails(&["almanac", "--budget", "0", "--pin", "d4"], "need a budget of 1");
     sandbox.fails(&["almanac", "--budget", "2", "--pin", "d4", "--pin", "e4"], "a second move");
 }

@@ -10,6 +10,7 @@ mod settings;
 mod svg;
 mod tailored;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Color, Position};
 use tabiya_shared::{
@@ -120,6 +121,14 @@ impl Almanac {
         self.side.map_or(self.line.end().turn(), |side| side.colors()[0])
     }
 
+    /// `preferences` with our moves on the way to each pin, if the budget has room for them.
+    fn with_ways(&self, preferences: Preferences) -> Preferences {
+        let all = preferences.with_ways(self.color().into(), std::slice::from_ref(&self.line));
+        let pinned = all.pins.iter().filter_map(|line| Some(line.steps().last()?.0));
+        let cost = FxHashSet::from_iter(pinned.filter(|at| at.turn() == self.color())).len();
+        if self.budget.is_none_or(|budget| cost <= budget) { all } else { preferences }
+    }
+
     /// The almanac of `games`, which are drawn from `stored` games.
     fn report(
         &self,
@@ -129,8 +138,7 @@ impl Almanac {
         openings: &Openings,
     ) -> Result<Report> {
         let (start, color) = (self.line.end(), self.color());
-        let preferences = openings.with(&self.preferences, color.into())?;
-        let preferences = preferences.with_ways(color.into(), std::slice::from_ref(&self.line));
+        let preferences = self.with_ways(openings.with(&self.preferences, color.into())?);
         let runner = Runner { context, vetting: self.vet };
         let roots = vec![(self.line.clone(), color)];
         let budget = self.budget.unwrap_or(0);

@@ -123,7 +123,7 @@ impl TailoredAlmanac {
         if let Some(first) = unreached.clone().next() {
             warnings.push(format!(
                 "{} of the pins never come up, the first being {} after {}: another pin or a ban \
-                 bars the way there, or the opponent took it in no game",
+                 bars the way there, the budget has no room for it, or no opponent took it",
                 unreached.count(),
                 first.san,
                 first.line

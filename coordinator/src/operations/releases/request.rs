@@ -40,6 +40,7 @@ pub struct Rebuild {
 /// A [`Rebuild`] with the settings that its struct, being public, cannot gain. Its JSON is that
 /// of a `Rebuild` with more fields, each of which must have a default.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct RebuildRequest {
     #[serde(flatten)]
     pub rebuild: Rebuild,
