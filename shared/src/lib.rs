@@ -23,5 +23,6 @@ pub mod side;
 pub mod solver;
 pub mod study;
 pub mod text;
+mod threads;
 
 pub use shakmaty;

@@ -1,12 +1,13 @@
 //! Positions joined by moves, each once however it is reached.
 //!
 //! The almanac and the optimiser both grow one of these and put it to the [`solver`]. They differ
-//! in what they know of a position and of a move: results of games, or the engine's scores.
+//! in what they know of a position and of a move: results of games, or the engine's scores. The
+//! boards are theirs to keep, since a pass over the graph never reads one.
 
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use rustc_hash::FxHashMap;
-use shakmaty::{Chess, Color, Move, Position};
+use shakmaty::{ByColor, Color, Move};
 
 use crate::{position::PositionId, solver};
 
@@ -16,14 +17,16 @@ pub struct PositionGraph<N, E> {
     pub nodes: Vec<Node<N, E>>,
     /// Where games begin; each is as likely as the others.
     pub roots: Vec<usize>,
-    index: FxHashMap<(PositionId, Color), u32>,
+    /// For White and for Black.
+    index: ByColor<FxHashMap<PositionId, u32>>,
 }
 
 /// A position, with the colour that we have in it.
 #[derive(Clone, Debug)]
 pub struct Node<N, E> {
-    pub position: Chess,
     pub side: Color,
+    /// Who is to move.
+    pub mover: Color,
     pub edges: Vec<Edge<E>>,
     pub known: N,
 }
@@ -37,34 +40,22 @@ pub struct Edge<E> {
     pub known: E,
 }
 
+impl<N, E> Default for PositionGraph<N, E> {
+    fn default() -> Self {
+        PositionGraph { nodes: Vec::new(), roots: Vec::new(), index: ByColor::default() }
+    }
+}
+
 impl<N: Default, E> PositionGraph<N, E> {
-    /// A graph of the roots alone, given with our colour in each.
-    pub fn new(roots: impl IntoIterator<Item = (Chess, Color)>) -> Self {
-        let (nodes, index) = Default::default();
-        let mut graph = PositionGraph { nodes, roots: Vec::new(), index };
-        graph.roots = roots.into_iter().map(|(root, side)| graph.insert(root, side)).collect();
-        graph
+    /// The node of a position, if there is one.
+    pub fn find(&self, id: PositionId, side: Color) -> Option<usize> {
+        self.index[side].get(&id).map(|&at| at as usize)
     }
 
-    /// The node of `position`, if there is one.
-    pub fn find(&self, position: &Chess, side: Color) -> Option<usize> {
-        self.find_id(PositionId::of(position), side)
-    }
-
-    /// The same for a position whose id is known.
-    pub fn find_id(&self, id: PositionId, side: Color) -> Option<usize> {
-        self.index.get(&(id, side)).map(|&at| at as usize)
-    }
-
-    /// The node of `position`, which comes last if it is new.
-    pub fn insert(&mut self, position: Chess, side: Color) -> usize {
-        self.insert_id(PositionId::of(&position), position, side)
-    }
-
-    /// The same for a position whose id is known.
-    pub fn insert_id(&mut self, id: PositionId, position: Chess, side: Color) -> usize {
-        *self.index.entry((id, side)).or_insert_with(|| {
-            self.nodes.push(Node { position, side, edges: Vec::new(), known: N::default() });
+    /// The node of a position, which comes last if it is new.
+    pub fn insert(&mut self, id: PositionId, mover: Color, side: Color) -> usize {
+        *self.index[side].entry(id).or_insert_with(|| {
+            self.nodes.push(Node { side, mover, edges: Vec::new(), known: N::default() });
             self.nodes.len() as u32 - 1
         }) as usize
     }
@@ -89,14 +80,7 @@ impl<N: Default, E> PositionGraph<N, E> {
 
 impl<N, E> Node<N, E> {
     pub fn is_ours(&self) -> bool {
-        self.position.turn() == self.side
-    }
-
-    /// The position after `play`.
-    pub fn after(&self, play: Move) -> Chess {
-        let mut next = self.position.clone();
-        next.play_unchecked(play);
-        next
+        self.mover == self.side
     }
 
     /// The number of the edge for `play`.

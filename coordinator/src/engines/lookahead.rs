@@ -31,6 +31,8 @@ pub struct Lookahead {
 #[derive(Default)]
 struct State {
     waiting: vec::IntoIter<Search>,
+    /// What a shallower build of the same book searched. These come after the guesses that wait.
+    expected: vec::IntoIter<Search>,
     running: Vec<Ticket<Result<Analysis>>>,
     /// The guesses that were handed out, and that the run has not asked for so far.
     unclaimed: HashSet<Key>,
@@ -48,6 +50,7 @@ impl Lookahead {
     ) -> Result<Analysed> {
         let mut state = self.shared.0.lock();
         state.waiting = Default::default();
+        context.jobs.search_log.iter().for_each(|log| log.note(searches));
         let batch = Batch::submit(context, searches, |search| search.effort.work())?;
         let claimed = batch.stored_nodes().filter(|(key, _)| state.unclaimed.remove(*key));
         let guessed = claimed.fold(0, |sum: u64, (_, nodes)| sum.saturating_add(nodes));
@@ -55,6 +58,8 @@ impl Lookahead {
         context.progress.spend(guessed);
 
         if self.thread.is_none() && !batch.is_stored() {
+            let expected = context.jobs.search_log.as_ref().map(|log| log.take_expected());
+            self.shared.0.lock().expected = expected.unwrap_or_default().into_iter();
             let (shared, context) = (self.shared.clone(), context.clone());
             let thread = thread::Builder::new().name("lookahead".into());
             let thread = thread.spawn(move || hand_out(&shared, &context));
@@ -76,9 +81,11 @@ fn hand_out((state, wake): &(Mutex<State>, Condvar), context: &Context) {
         let mut state = state.lock();
         if state.is_over {
             return;
-        } else if state.waiting.len() == 0 {
+        } else if state.waiting.len() + state.expected.len() == 0 {
             wake.wait(&mut state);
-        } else if is_idle && let Some(search) = state.waiting.next() {
+        } else if is_idle
+            && let Some(search) = state.waiting.next().or_else(|| state.expected.next())
+        {
             // Whatever fails here fails again, and is reported, if the run asks for this search.
             if let Ok(Some(task)) = analyses::unless_stored(context, &search)
                 && state.unclaimed.insert(task.key)

@@ -91,7 +91,7 @@ impl Hub {
 
     /// A handle for one run, whose waits end when `progress` is cancelled.
     pub fn jobs(&self, run: Option<u64>, progress: Progress) -> Jobs {
-        Jobs { hub: self.clone(), run, progress, engine: Arc::default() }
+        Jobs { hub: self.clone(), search_log: None, run, progress, engine: Arc::default() }
     }
 
     /// A handle for a run that a restart interrupted. It keeps the engine that it began with,

@@ -10,9 +10,11 @@ mod engines;
 mod hub;
 mod policy;
 pub(crate) mod queue;
+mod search_log;
 pub mod status;
 
 use std::{
+    num::NonZero,
     sync::{
         Arc, OnceLock, Weak,
         mpsc::{self, Receiver, RecvTimeoutError},
@@ -22,6 +24,7 @@ use std::{
 
 pub use hub::Hub;
 pub use policy::Policy;
+pub(crate) use search_log::SearchLog;
 use tabiya_proto::{JobId, Task, v1};
 pub use tabiya_worker::embedded::WorkerArgs;
 
@@ -43,6 +46,8 @@ pub struct Jobs {
     progress: Progress,
     /// Holding the engine keeps workers with another one out until the run ends.
     engine: Arc<OnceLock<Arc<v1::Engine>>>,
+    /// A run that builds a book again and again has one.
+    pub(crate) search_log: Option<Arc<SearchLog>>,
 }
 
 impl Jobs {
@@ -60,6 +65,11 @@ impl Jobs {
     /// How many jobs can run at once just now; at least 1.
     pub fn slots(&self) -> usize {
         self.hub.table().slots().max(1)
+    }
+
+    /// How many threads the coordinator may use for its own part of a run.
+    pub(crate) fn threads(&self) -> usize {
+        self.slots().min(std::thread::available_parallelism().map_or(1, NonZero::get))
     }
 
     /// Whether any worker is in another process. Only then is it worth making a job of what the

@@ -1,7 +1,7 @@
 //! The part of a survey that cross-validation reads, as bytes for a worker.
 //!
-//! Only the numbers travel. Nothing that a fold does looks at a board or a move, so in the survey
-//! that is read back, every position is the initial one and every move the same.
+//! Only the numbers travel. Nothing that a fold does looks at a board or a move, so the survey
+//! that is read back has no boards, and all its moves are alike.
 
 use prost::Message;
 use shakmaty::{Chess, Color, Position};
@@ -12,7 +12,7 @@ use super::{
     sample::Samples,
     survey::{Edge, MoveGames, Node, PositionGames},
 };
-use crate::{games::FOLDS, position_graph::PositionGraph};
+use crate::games::FOLDS;
 
 #[derive(Message)]
 struct Columns {
@@ -63,8 +63,9 @@ pub(super) fn read(bytes: &[u8]) -> Option<(Survey, Vec<f64>)> {
     let (nodes, mut edges) = (nodes.as_chunks::<3>().0, edges.as_chunks::<2>().0.iter());
     let folds = games.as_chunks::<FOLDS>().0.iter().zip(points.as_chunks::<FOLDS>().0);
     let mut samples = folds.map(|(&games, &points)| Samples { games, points });
-    let (position, mut graph) = (Chess::default(), PositionGraph::new([]));
-    let play = position.legal_moves()[0];
+    let (lines, rules, guides) = Default::default();
+    let scope = Scope { roots: lines, min_games, max_positions: 0, relative: false, rules, guides };
+    let (mut survey, play) = (Survey::empty(scope), Chess::default().legal_moves()[0]);
     for &[count, pin, is_ours] in nodes {
         let pin = pin.checked_sub(1).map(|pin| pin as usize);
         let known = PositionGames { games: samples.next()?, variance: 0.0, pin };
@@ -75,11 +76,8 @@ pub(super) fn read(bytes: &[u8]) -> Option<(Survey, Vec<f64>)> {
         };
         let edges = (0..count).map(|_| edge()).collect::<Option<_>>()?;
         let side = Color::from_white(is_ours != 0);
-        graph.nodes.push(Node { position: position.clone(), side, edges, known });
+        survey.graph.nodes.push(Node { side, mover: Color::White, edges, known });
     }
-    graph.roots = roots.into_iter().map(|root| root as usize).collect();
-    graph.roots.iter().all(|&root| root < nodes.len()).then_some(())?;
-    let (roots, rules, guides) = Default::default();
-    let scope = Scope { roots, min_games, max_positions: 0, relative: false, rules, guides };
-    Some((Survey { graph, scope, required: nodes.len(), truncated: false }, engine))
+    survey.graph.roots = roots.into_iter().map(|root| root as usize).collect();
+    survey.graph.roots.iter().all(|&root| root < nodes.len()).then_some((survey, engine))
 }

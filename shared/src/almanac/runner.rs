@@ -1,10 +1,13 @@
 //! What a study asks of whoever runs it.
 
-use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use rayon::prelude::*;
 use shakmaty::{Chess, Move};
 
 use super::{Findings, Fold, excerpt, model::Model};
-use crate::solver::{Local, Workers};
+use crate::{
+    solver::{Local, Workers},
+    threads,
+};
 
 /// Workers, threads, a watcher, and perhaps an engine. Only [`Runner::bars`] affects results.
 pub trait Runner: Workers<Error: Send> + Sync {
@@ -40,12 +43,6 @@ pub trait Runner: Workers<Error: Send> + Sync {
 
 impl Runner for Local {}
 
-/// The runner's threads. Rayon's global pool would take every core, whatever the runner allows.
-pub(super) fn thread_pool(runner: &impl Runner) -> ThreadPool {
-    let pool = ThreadPoolBuilder::new().num_threads(runner.threads().max(1)).build();
-    pool.expect("the system can start threads")
-}
-
 /// The findings of each fold, from the runner's workers or its threads.
 pub(super) fn cross_validate<R: Runner>(
     runner: &R,
@@ -60,5 +57,5 @@ pub(super) fn cross_validate<R: Runner>(
         let findings = fold.run_on(model.clone())?;
         runner.advance(1).map(|()| findings)
     };
-    thread_pool(runner).install(|| folds.par_iter().map(each).collect())
+    threads::pool(runner.threads()).install(|| folds.par_iter().map(each).collect())
 }

@@ -173,8 +173,8 @@ impl<'a, R: Runner> Study<'a, R> {
             let (mut edges, answer) = solve(model)?;
             edges.retain(|edge| self.runner.vets() && !self.barred.contains_key(edge));
             let named = |&(node, edge): &(u32, u32)| {
-                let node = &self.survey.graph[node as usize];
-                (node.position.clone(), node.edges[edge as usize].play)
+                let play = self.survey.graph[node as usize].edges[edge as usize].play;
+                (self.survey.positions[node as usize].clone(), play)
             };
             let barred = self.runner.bars(&edges.iter().map(named).collect::<Vec<_>>())?;
             self.barred.extend(edges.into_iter().zip(barred.iter().copied()));

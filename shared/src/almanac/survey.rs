@@ -8,7 +8,6 @@ use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
     Runner,
-    runner::thread_pool,
     sample::{self, Folds, Samples},
 };
 use crate::{
@@ -18,6 +17,7 @@ use crate::{
     position::PositionId,
     position_graph::{self, PositionGraph},
     preferences::Rules,
+    threads,
 };
 
 /// What to survey.
@@ -59,10 +59,12 @@ pub(super) struct MoveGames {
 #[derive(Clone, Debug)]
 pub struct Survey {
     pub(super) graph: PositionGraph<PositionGames, MoveGames>,
+    /// The position of each node.
+    pub(super) positions: Vec<Chess>,
     pub(super) scope: Scope,
     /// How many of the first nodes hold the roots and the guides.
     pub(super) required: usize,
-    pub(super) truncated: bool,
+    truncated: bool,
 }
 
 /// The most positions that are looked up together.
@@ -102,15 +104,18 @@ impl Survey {
         runner.stage("Surveying", "positions", None);
         let steps = scope.guides.iter().flat_map(Line::steps);
         let guided: FxHashSet<_> = steps.map(|(at, m)| (PositionId::of(&at), m.into())).collect();
-        let graph = PositionGraph::new(scope.roots.iter().map(|(line, side)| (line.end(), *side)));
-        let required = graph.nodes.len();
-        let mut survey = Survey { graph, scope, required, truncated: false };
+        let (mut survey, roots) = (Survey::empty(scope.clone()), scope.roots.iter());
+        for (position, side) in roots.map(|(line, side)| (line.end(), *side)) {
+            let root = survey.insert(PositionId::of(&position), position, side);
+            survey.graph.roots.push(root);
+        }
+        survey.required = survey.positions.len();
         // The urgencies of the last nodes, which have yet to be looked up.
-        let (mut batch, mut frontier) = (vec![1.0; required], BinaryHeap::new());
-        let pool = thread_pool(runner);
+        let (mut batch, mut frontier) = (vec![1.0; survey.required], BinaryHeap::new());
+        let pool = threads::pool(runner.threads());
         while !batch.is_empty() {
             let first = survey.graph.nodes.len() - batch.len();
-            let positions: Vec<&Chess> = survey.positions().skip(first).collect();
+            let positions: Vec<&Chess> = survey.positions[first..].iter().collect();
             let ready = games.counts_of_all(&positions);
             let look = |(place, &urgency): (usize, &f64)| match &ready {
                 Some(all) => survey.node(first + place, urgency, &all[place], &guided),
@@ -130,6 +135,17 @@ impl Survey {
         Ok(survey)
     }
 
+    pub(super) fn empty(scope: Scope) -> Survey {
+        let (graph, positions) = Default::default();
+        Survey { graph, positions, scope, required: 0, truncated: false }
+    }
+
+    fn insert(&mut self, id: PositionId, position: Chess, side: Color) -> usize {
+        let at = self.graph.insert(id, position.turn(), side);
+        self.positions.extend((at == self.positions.len()).then_some(position));
+        at
+    }
+
     /// Follows the most urgent moves until they have led to a batch of new nodes, and gives the
     /// urgency of each. Batches grow with the survey, not the threads, so its order never varies.
     fn grow(&mut self, frontier: &mut BinaryHeap<Unexplored>) -> Vec<f64> {
@@ -141,16 +157,17 @@ impl Survey {
             let count = if is_guiding { 1 } else { size - batch.len() };
             let moves: Vec<_> = std::iter::from_fn(|| frontier.pop()).take(count).collect();
             let play = |one: &Unexplored| {
-                let (node, edge) = (&self.graph[one.place().0], one.place().1);
-                let position = node.after(node.edges[edge].play);
+                let (from, edge) = one.place();
+                let (node, mut position) = (&self.graph[from], self.positions[from].clone());
+                position.play_unchecked(node.edges[edge].play);
                 (PositionId::of(&position), position, node.side)
             };
             let played: Vec<_> = moves.par_iter().with_min_len(256).map(play).collect();
             for (one, (id, position, side)) in moves.into_iter().zip(played) {
                 let ((from, edge), count) = (one.place(), self.graph.nodes.len());
                 let to = match one.must() || count < self.scope.max_positions {
-                    true => Some(self.graph.insert_id(id, position, side)),
-                    false => self.graph.find_id(id, side),
+                    true => Some(self.insert(id, position, side)),
+                    false => self.graph.find(id, side),
                 };
                 if to == Some(count) {
                     batch.push(one.urgency());
@@ -171,7 +188,7 @@ impl Survey {
         counts: &Counts,
         guided: &FxHashSet<(PositionId, PackedMove)>,
     ) -> (PositionGames, Vec<Edge>, Vec<Unexplored>) {
-        let Node { ref position, side, .. } = self.graph[at];
+        let (position, side) = (&self.positions[at], self.graph[at].side);
         let Scope { rules, relative, min_games, .. } = &self.scope;
         let (id, ours) = (PositionId::of(position), position.turn() == side);
         let is_guided = |play: Move| guided.contains(&(id, play.into()));
@@ -211,7 +228,7 @@ impl Survey {
 
     /// Its positions, likeliest first.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = &Chess> {
-        self.graph.nodes.iter().map(|node| &node.position)
+        self.positions.iter()
     }
 
     /// Whether the limit on positions left any out.

@@ -13,16 +13,19 @@ impl Optimiser<'_> {
         engine: &mut E,
     ) -> Result<(), E::Error> {
         // The longest go first, so that no worker is left with one at the end.
-        questions.sort_by_key(|&(at, question)| (Reverse(self.size(at, question).0), at, question));
+        questions.sort_by_key(|&(at, question)| {
+            (Reverse(self.graph.size(at, question).0), at, question)
+        });
         questions.dedup();
         self.ask_network(&questions, engine)?;
         self.ask_device(&questions, engine)?;
-        let searches: Vec<_> = questions.iter().map(|&(at, one)| self.search(at, one)).collect();
-        let guess = || self.guesses(&questions, &ahead);
+        let searches: Vec<_> =
+            questions.iter().map(|&(at, one)| self.graph.search(at, one)).collect();
+        let guess = || self.graph.guesses(&questions, &ahead);
         let analyses = engine.analyse_ahead(&searches, ahead.later as u64, &guess)?;
         assert_eq!(analyses.len(), searches.len(), "an engine answers every search");
         for (&(at, question), analysis) in questions.iter().zip(analyses) {
-            self.record(at, question, analysis);
+            self.graph.record(at, question, analysis);
         }
         Ok(())
     }
@@ -39,7 +42,7 @@ impl Optimiser<'_> {
         let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
         let Some(policies) = engine.policies(&lines)? else { return Ok(()) };
         for (at, policy) in new.into_iter().zip(policies) {
-            let position = &self.graph[at].position;
+            let position = &self.graph.position(at);
             let replies = self.graph.opponent.forecast(position, Some(&policy), |_| None);
             self.graph.set_replies(at, &replies);
         }
@@ -52,18 +55,17 @@ impl Optimiser<'_> {
         engine: &mut E,
     ) -> Result<(), E::Error> {
         let mut new: Vec<usize> = questions.iter().map(|one| one.0).collect();
+        let has_device = self.graph.terms.has_device;
         new.retain(|&at| {
             let node = &mut self.graph[at];
-            self.has_device
-                && node.turn == Turn::Ours
-                && !std::mem::replace(&mut node.is_asked, true)
+            has_device && node.turn == Turn::Ours && !std::mem::replace(&mut node.is_asked, true)
         });
         let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();
         for (at, play) in new.into_iter().zip(engine.device_moves(&lines)?) {
-            let position = &self.graph[at].position;
+            let position = &self.graph.position(at);
             if let Some(play) = play.filter(|&play| !self.graph.rules.forbids(position, play)) {
                 let edge = self.graph[at].edge_for(play);
-                self.graph[at].own = self.graph.link(at, edge).map(|_| edge);
+                self.graph[at].own = self.graph.link(at, edge).map(|_| edge).into();
             }
         }
         Ok(())

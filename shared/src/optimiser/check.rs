@@ -1,31 +1,31 @@
 //! Spends nodes where they may hide a blunder.
 
 use super::{
-    Optimiser, TOP_LEVEL,
+    graph::Graph,
     node::{Edge, Node},
     noise,
-    searches::Question,
+    searches::{Question, TOP_LEVEL},
 };
 use crate::analysis::Eval;
 
 /// A move is a blunder if it loses this many centipawns more than the threshold.
-const BLUNDER: f64 = 60.0;
+const BLUNDER: f32 = 60.0;
 /// The oftener a move is played, the less it may pass the threshold unnoticed: by half of a blunder
 /// at this reach.
-const COMMON: f64 = 0.02;
+const COMMON: f32 = 0.02;
 /// Checking an entry takes about as many nodes as this many of the shortest searches.
-const SEARCHES_A_CHECK: f64 = 3.0;
+const SEARCHES_A_CHECK: f32 = 3.0;
 
-impl Optimiser<'_> {
+impl Graph<'_> {
     /// The nodes that a search needs to make sure that `edge` is not `excess` over the threshold.
-    fn nodes_needed(&self, node: &Node, edge: &Edge, excess: f64) -> f64 {
+    fn nodes_needed(&self, node: &Node, edge: &Edge, excess: f32) -> f32 {
         if matches!(edge.searched.as_deref(), Some(one) if one.loss.0 == 0 && matches!(one.line.eval, Eval::Mate(1..)))
         {
             return 0.0;
         }
         let losses = self.loss(node, edge).into_iter().chain(self.loss_by_scores(node, edge));
-        let margin = f64::from(self.settings.threshold.0) + excess - losses.fold(0.0, f64::max);
-        let below = edge.child().map(|child| self.graph[child].disagreement).unwrap_or_default();
+        let margin = (self.terms.settings.threshold.0 as f32) + excess - losses.fold(0.0, f32::max);
+        let below = edge.child().map(|child| self[child].disagreement).unwrap_or_default();
         noise::nodes_to_rule_out(margin, node.believed.mean, node.disagreement + below)
     }
 
@@ -33,7 +33,7 @@ impl Optimiser<'_> {
     pub(super) fn next_check(&self, node: &Node, index: usize) -> Option<Question> {
         let (edge, top) = (&node.edges[index], TOP_LEVEL as i8);
         let level_for =
-            |nodes: f64| (0..top).find(|&level| self.nodes_at(level) >= nodes).unwrap_or(top);
+            |nodes: f32| (0..top).find(|&level| self.nodes_at(level) >= nodes).unwrap_or(top);
         let excess = BLUNDER / (1.0 + node.potential / COMMON);
         let needed =
             self.nodes_needed(node, edge, excess).clamp(self.nodes_at(0), self.nodes_at(top));
@@ -48,18 +48,18 @@ impl Optimiser<'_> {
 
     /// What an entry costs beyond its flash, as a part of its price: the searches that it still
     /// needs. That keeps entries of little worth out of positions that are too sharp to check.
-    pub(super) fn surcharge(&self, node: &Node, edge: &Edge) -> f64 {
+    pub(super) fn surcharge(&self, node: &Node, edge: &Edge) -> f32 {
         let (least, most) = (self.nodes_at(0), self.nodes_at(TOP_LEVEL as i8));
         let needed = self.nodes_needed(node, edge, BLUNDER).max(least);
         match edge.searched.as_ref().map_or(0.0, |searched| searched.nodes) {
             had if had >= needed => 0.0,
             had if had >= most => needed / most,
-            _ => self.haste * needed / most,
+            _ => self.terms.haste * needed / most,
         }
     }
 
     /// About the nodes that checking so many entries takes.
-    pub(super) fn checking_work(&self, entries: usize) -> f64 {
-        SEARCHES_A_CHECK * entries as f64 * self.nodes_at(0)
+    pub(super) fn checking_work(&self, entries: usize) -> f32 {
+        SEARCHES_A_CHECK * entries as f32 * self.nodes_at(0)
     }
 }

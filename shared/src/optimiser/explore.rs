@@ -3,7 +3,7 @@
 use super::{Engine, Optimiser, guesses::Ahead, node::Turn, searches::Question};
 
 /// Exploring takes as many nodes for each entry as this many of the shortest searches.
-const SEARCHES_AN_ENTRY: f64 = 4.5;
+const SEARCHES_AN_ENTRY: f32 = 4.5;
 /// It is done in so many rounds, each of which looks one half-move further down the lines.
 const ROUNDS: u32 = 60;
 /// Times that the graph is valued and grown before the first round, and after each.
@@ -11,9 +11,9 @@ const FIRST_PASSES: u32 = 30;
 const PASSES: u32 = 2;
 /// A search's use grows more slowly than its nodes, so one of four times the nodes needs this many
 /// times the reach.
-const REACH_FOR_FOUR_TIMES: f64 = 6.0;
+const REACH_FOR_FOUR_TIMES: f32 = 6.0;
 /// Guesses run ahead by this part of the exploring.
-const GUESSED: f64 = 0.1;
+const GUESSED: f32 = 0.1;
 
 type Questions<'a> = &'a [(usize, Question)];
 
@@ -22,21 +22,23 @@ impl Optimiser<'_> {
     pub(super) fn explore<E: Engine>(
         &mut self,
         budget: usize,
-        part: f64,
+        part: f32,
         engine: &mut E,
     ) -> Result<(), E::Error> {
         // A device's own move has to be judged at each way out of the book, too, and a network
         // finds traps in positions that no games have reached.
-        let breadth = libm::exp2(f64::from(self.has_device) + f64::from(self.has_network));
-        let searches = part * SEARCHES_AN_ENTRY * breadth * budget as f64;
-        let (allowed, mut spent) = (searches * self.nodes_at(0), 0.0);
+        let breadth = libm::exp2f(
+            f32::from(self.graph.terms.has_device) + f32::from(self.graph.terms.has_network),
+        );
+        let searches = part * SEARCHES_AN_ENTRY * breadth * budget as f32;
+        let (allowed, mut spent) = (searches * self.graph.nodes_at(0), 0.0);
         (0..FIRST_PASSES).for_each(|_| self.revalue(budget, part));
         for round in 1..=ROUNDS {
-            let left = 1.0 - f64::from(round) / f64::from(ROUNDS);
+            let left = 1.0 - round as f32 / ROUNDS as f32;
             let questions = self.questions();
             let (batch, rest) = self.cut(&questions, &mut spent, allowed * (1.0 - left));
             let (next, _) = self.cut(rest, &mut 0.0, allowed * left.min(GUESSED));
-            let later = allowed * left + self.checking_work(budget);
+            let later = allowed * left + self.graph.checking_work(budget);
             let entries = if left < GUESSED { budget } else { 0 };
             self.ask(batch.to_vec(), Ahead { later, entries, rungs: next }, engine)?;
             (0..PASSES).for_each(|_| self.revalue(budget, part * left));
@@ -48,12 +50,12 @@ impl Optimiser<'_> {
     fn cut<'q>(
         &self,
         questions: Questions<'q>,
-        spent: &mut f64,
-        allowed: f64,
+        spent: &mut f32,
+        allowed: f32,
     ) -> (Questions<'q>, Questions<'q>) {
         let mut count = 0;
         while let Some(&(at, question)) = questions.get(count).filter(|_| *spent < allowed) {
-            *spent += self.cost(at, question);
+            *spent += self.graph.cost(at, question);
             count += 1;
         }
         questions.split_at(count)
@@ -61,21 +63,26 @@ impl Optimiser<'_> {
 
     /// The next search of each node, the most useful first.
     fn questions(&self) -> Vec<(usize, Question)> {
-        let power = libm::log2(REACH_FOR_FOUR_TIMES) / 2.0;
+        let power = libm::log2f(REACH_FOR_FOUR_TIMES) / 2.0;
         let mut questions = Vec::new();
-        for (at, node) in self.graph.nodes.iter().enumerate().filter(|(_, n)| n.reach >= self.floor)
+        for (at, node) in self
+            .graph
+            .order()
+            .map(|at| (at, &self.graph[at]))
+            .filter(|(_, n)| n.reach >= self.graph.terms.floor)
         {
-            let rung = self.next_rung(at).map(|question| (node.reach, question));
+            let rung = self.graph.next_rung(at).map(|question| (node.reach, question));
             // A move near the threshold is checked early, before much is built on it.
             let check = node.edges.iter().enumerate().find_map(|(index, edge)| {
                 let is_favourite = node.turn == Turn::Ours && edge.taken > 0.5;
-                let is_doubtful =
-                    is_favourite && self.loss(node, edge)? > 0.0 && self.is_open(node, edge);
-                let question = is_doubtful.then(|| self.next_check(node, index))??;
+                let is_doubtful = is_favourite
+                    && self.graph.loss(node, edge)? > 0.0
+                    && self.graph.is_open(node, edge);
+                let question = is_doubtful.then(|| self.graph.next_check(node, index))??;
                 Some((node.reach * edge.taken * node.reach / node.potential, question))
             });
-            let usefulness = |(reach, question): (f64, Question)| {
-                (reach / libm::pow(self.cost(at, question), power), at, question)
+            let usefulness = |(reach, question): (f32, Question)| {
+                (reach / libm::powf(self.graph.cost(at, question), power), at, question)
             };
             questions.extend(
                 rung.into_iter().chain(check).map(usefulness).max_by(|a, b| a.0.total_cmp(&b.0)),

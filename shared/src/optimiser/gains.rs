@@ -4,7 +4,7 @@
 //! after it gains what people lose there, less what they would have lost anyway.
 
 use super::{
-    Optimiser,
+    graph::Graph,
     node::{Edge, Node},
     noise::Belief,
     worth::{self, DEVICE_LOSS, PEOPLES_LOSS},
@@ -12,13 +12,13 @@ use super::{
 
 /// How often the real device is taken to play its stand-in's move. Another depth, or another way
 /// into the position, changes its mind; so an entry goes in wherever much hangs on the move.
-pub const AGREEMENT: f64 = 0.9;
+pub const AGREEMENT: f32 = 0.9;
 
-impl Optimiser<'_> {
+impl Graph<'_> {
     /// How far `edge` changes the expected result.
     pub(super) fn step(&self, node: &Node, edge: &Edge) -> Belief {
         let slope = worth::slope(node.result);
-        let (mean, variance) = match edge.child().map(|child| &self.graph[child]) {
+        let (mean, variance) = match edge.child().map(|child| &self[child]) {
             Some(child) if child.score.is_known() => {
                 (child.result - node.result, child.believed.variance)
             }
@@ -46,42 +46,43 @@ impl Optimiser<'_> {
             gain.variance += edge.share * edge.share * step.variance;
             rare -= edge.share;
         }
-        gain.mean += (rare * self.rare_loss - PEOPLES_LOSS) * worth::slope(node.result);
+        gain.mean += (rare * self.terms.rare_loss - PEOPLES_LOSS) * worth::slope(node.result);
         gain
     }
 
     /// What a book move is worth in itself.
-    pub(super) fn bonus(&self, node: &Node) -> f64 {
-        self.settings.bonus * (self.blind_trust + (1.0 - self.blind_trust) * node.support)
+    pub(super) fn bonus(&self, node: &Node) -> f32 {
+        self.terms.settings.bonus as f32
+            * (self.terms.blind_trust + (1.0 - self.terms.blind_trust) * node.support)
     }
 
     /// The centipawns that a move of ours loses, if any search says.
-    pub(super) fn loss(&self, node: &Node, edge: &Edge) -> Option<f64> {
-        let searched = edge.searched.as_ref().map(|searched| searched.loss.0.into());
+    pub(super) fn loss(&self, node: &Node, edge: &Edge) -> Option<f32> {
+        let searched = edge.searched.as_ref().map(|searched| searched.loss.0 as f32);
         searched.or_else(|| self.loss_by_scores(node, edge))
     }
 
     /// The same by the scores of the two positions, which take in the searches below them.
-    pub(super) fn loss_by_scores(&self, node: &Node, edge: &Edge) -> Option<f64> {
-        let after = self.graph[edge.child()?].score;
+    pub(super) fn loss_by_scores(&self, node: &Node, edge: &Edge) -> Option<f32> {
+        let after = self[edge.child()?].score;
         (node.score.is_known() && after.is_known())
             .then(|| (node.sign() * (node.score.cp - after.cp)).max(0.0))
     }
 
     /// Whether `edge` may be an entry, as far as is known.
     pub(super) fn is_open(&self, node: &Node, edge: &Edge) -> bool {
-        let left = (f64::from(self.line_bound.0) - node.conceded).max(0.0);
+        let left = ((self.terms.line_bound.0 as f32) - node.conceded).max(0.0);
         let loss = self.loss(node, edge).unwrap_or(node.least_unscored_loss);
-        !edge.is_barred && loss <= left.min(self.settings.threshold.0.into())
+        !edge.is_barred && loss <= left.min(self.terms.settings.threshold.0 as f32)
     }
 
     /// What the book has conceded after `edge`, if it had conceded `before`. People's mistakes pay
     /// it back. The device's own moves are not the book's doing.
-    pub(super) fn conceded_after(&self, node: &Node, edge: &Edge, before: f64) -> f64 {
+    pub(super) fn conceded_after(&self, node: &Node, edge: &Edge, before: f32) -> f32 {
         if !node.is_ours() {
             (before - self.loss_by_scores(node, edge).unwrap_or(0.0)).max(0.0)
-        } else if node.chosen.is_none()
-            && node.own.is_some_and(|own| node.edges[own].play == edge.play)
+        } else if node.chosen.get().is_none()
+            && node.own.get().is_some_and(|own| node.edges[own].play == edge.play)
         {
             before
         } else {

@@ -2,86 +2,131 @@
 //!
 //! Every edge leads to a later ply, so no line can repeat a position and none is rewarded for it.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::{Deref, DerefMut},
+};
 
-use shakmaty::{Chess, Move, Position};
+use rayon::prelude::*;
+use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
     OpponentModel,
     node::{Edge, MoveFacts, PositionFacts, Turn},
     noise::Score,
     opponent::Reply,
+    terms::Terms,
 };
-use crate::{line::Line, position, position_graph::PositionGraph, preferences::Rules, side::Side};
+use crate::{
+    line::Line,
+    position::{self, PositionId},
+    position_graph::PositionGraph,
+    preferences::Rules,
+};
 
 /// How many of people's moves are candidates at a turn of ours. The engine adds its own.
 const CANDIDATES: usize = 5;
 /// A reply that is rarer than this gets no edge.
 pub const RAREST_REPLY: f64 = 0.003;
 /// Scores are cut off here, which is as good as mate.
-pub const MAX_CP: f64 = 1500.0;
+pub const MAX_CP: f32 = 1500.0;
+/// A thread takes so many nodes at a time.
+pub const NODES_A_TASK: usize = 256;
 
 /// The moves that must be played in a position, with their weights; or none.
 pub type Fixed<'a> = &'a dyn Fn(&Chess) -> Vec<(Move, u32)>;
 
 pub struct Graph<'a> {
     positions: PositionGraph<PositionFacts, MoveFacts>,
+    /// Where each node's board comes from. A board is larger than all else that is known of it.
+    origins: Vec<Origin>,
+    given: Vec<Chess>,
+    pub terms: Terms,
     pub opponent: OpponentModel<'a>,
-    fixed: Fixed<'a>,
     pub rules: &'a Rules,
-    /// The nodes, parents first. Those made since [`Graph::sort`] are missing.
-    pub order: Vec<usize>,
+    /// The nodes that are expanded, by ply.
+    pub layers: BTreeMap<u32, Vec<u32>>,
+    /// The plies and nodes that a search has said something of.
+    pub scored: BTreeSet<(u32, u32)>,
+    /// Whether a score has changed since the scores were backed up.
+    pub has_new_scores: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Given(u32),
+    After(u32, Move),
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(
-        roots: &[Chess],
-        side: Side,
-        opponent: OpponentModel<'a>,
-        fixed: Fixed<'a>,
-        rules: &'a Rules,
-    ) -> Graph<'a> {
-        let with = |&color| roots.iter().map(move |root| (root.clone(), color));
-        let mut positions =
-            PositionGraph::<PositionFacts, _>::new(side.colors().iter().flat_map(with));
-        for root in &mut positions.nodes {
-            (root.ply, root.support) = (position::ply(&root.position), 1.0);
+    pub fn new(terms: Terms, opponent: OpponentModel<'a>, rules: &'a Rules) -> Graph<'a> {
+        let (roots, side) = (terms.settings.roots.clone(), terms.settings.side);
+        let (positions, origins, given, layers, scored, has_new_scores) = Default::default();
+        let mut graph = Graph {
+            positions,
+            origins,
+            given,
+            terms,
+            opponent,
+            rules,
+            layers,
+            scored,
+            has_new_scores,
+        };
+        for &color in side.colors() {
+            for root in &roots {
+                let at = graph.add(root, color);
+                graph[at].support = 1.0;
+                graph.roots.push(at);
+            }
         }
-        Graph { positions, opponent, fixed, rules, order: Vec::new() }
+        graph
     }
 
-    pub fn sort(&mut self) {
-        let nodes = &self.positions.nodes;
-        let mut new: Vec<usize> = (self.order.len()..nodes.len()).collect();
-        new.sort_by_key(|&at| nodes[at].ply);
-        // Nodes are large, so most of them are not looked at again.
-        for alike in new.chunk_by(|&a, &b| nodes[a].ply == nodes[b].ply) {
-            let end = self.order.partition_point(|&at| nodes[at].ply <= nodes[alike[0]].ply);
-            self.order.splice(end..end, alike.iter().copied());
+    /// The node of a position, which need not be reached by any edge.
+    pub fn add(&mut self, position: &Chess, side: Color) -> usize {
+        let at = self.insert(PositionId::of(position), position.turn(), side);
+        if at == self.origins.len() {
+            self[at].ply = position::ply(position);
+            self.origins.push(Origin::Given(self.given.len() as u32));
+            self.given.push(position.clone());
         }
+        at
     }
 
-    /// Has the CPU fetch what a pass will soon read, if it is at `place` in the order and goes on
-    /// by `step`. Nodes lie in the order found, so a pass would otherwise mostly wait for memory.
-    #[inline]
-    pub fn read_ahead(&self, place: usize, step: isize) {
-        let node = |by| self.order.get(place.wrapping_add_signed(by * step)).map(|&at| &self[at]);
-        node(12).into_iter().for_each(prefetch);
-        node(6).into_iter().for_each(|node| prefetch(&node.edges[..]));
-        let children = node(2).into_iter().flat_map(|node| &node.edges).filter_map(Edge::child);
-        children.for_each(|child| prefetch(&self[child].known));
+    /// The board of a node, by playing the moves that first led to it.
+    pub fn position(&self, mut at: usize) -> Chess {
+        let mut moves = Vec::with_capacity(32);
+        let mut position = loop {
+            match self.origins[at] {
+                Origin::Given(given) => break self.given[given as usize].clone(),
+                Origin::After(parent, play) => {
+                    moves.push(play);
+                    at = parent as usize;
+                }
+            }
+        };
+        moves.into_iter().rev().for_each(|play| position.play_unchecked(play));
+        position
+    }
+
+    /// The nodes that are expanded, parents first.
+    pub fn order(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.layers.values().flatten().map(|&at| at as usize)
     }
 
     /// The node that an edge leads to, which is made if it is new; or none if it is no later.
     pub fn link(&mut self, at: usize, index: usize) -> Option<usize> {
-        let (count, node) = (self.nodes.len(), &self[at]);
+        let node = &self[at];
         let (edge, side, ply) = (&node.edges[index], node.side, node.ply);
         if edge.to.is_none() && !edge.is_barred {
-            let (play, next, borne_out) = (edge.play, node.after(edge.play), edge.borne_out);
-            let to = self.insert(next, side);
-            let child = &mut self[to];
-            if to == count {
-                (child.ply, child.way) = (ply + 1, Some((at as u32, play)));
+            let (play, borne_out, mut next) = (edge.play, edge.borne_out, self.position(at));
+            next.play_unchecked(play);
+            let to = self.insert(PositionId::of(&next), next.turn(), side);
+            let child = &mut self.positions[to];
+            if to == self.origins.len() {
+                (child.ply, child.way) = (ply + 1, Some((at as u32, index as u8)));
+                self.origins.push(Origin::After(at as u32, play));
             }
             child.support = child.support.max(borne_out);
             match child.ply > ply {
@@ -92,68 +137,84 @@ impl<'a> Graph<'a> {
         self[at].edges[index].child()
     }
 
-    /// Lists the moves of a position, unless that is done.
+    /// Lists the moves of a node that has no list yet.
     pub fn expand(&mut self, at: usize) {
-        let (opponent, fixed, rules) = (self.opponent, self.fixed, self.rules);
-        let node = &mut self[at];
-        if node.turn != Turn::Unexpanded {
-            return;
+        self.set_moves(at, &self.moves(at));
+    }
+
+    /// The same for many, in parallel.
+    pub fn expand_all(&mut self, nodes: &[usize]) {
+        for nodes in nodes.chunks(16 * NODES_A_TASK) {
+            let all: Vec<_> = nodes.par_iter().map(|&at| self.moves(at)).collect();
+            nodes.iter().zip(all).for_each(|(&at, moves)| self.set_moves(at, &moves));
         }
-        let likely = opponent.forecast(&node.position, None, |_| None);
+    }
+
+    /// A node's turn with the moves to give edges, and whether its mover is in check.
+    fn moves(&self, at: usize) -> (Turn, Vec<Reply>, bool) {
+        let position = self.position(at);
+        let likely = self.opponent.forecast(&position, None, |_| None);
         if likely.is_empty() {
-            let cp = if node.position.is_check() { -node.sign() * MAX_CP } else { 0.0 };
-            (node.turn, node.seen) = (Turn::Over, Score { cp, nodes: 1e12 });
-        } else if node.is_ours() {
-            let allowed = likely.iter().filter(|reply| !rules.forbids(&node.position, reply.play));
-            let edge = |reply: &Reply| Edge::new(reply.play, MoveFacts::with_share(reply.share));
-            (node.turn, node.edges) = (Turn::Ours, allowed.take(CANDIDATES).map(edge).collect());
-            if let moves @ [_, ..] = &fixed(&node.position)[..] {
-                node.fix(moves);
-            }
+            (Turn::Over, likely, position.is_check())
+        } else if self[at].is_ours() {
+            let allowed = likely.into_iter().filter(|one| !self.rules.forbids(&position, one.play));
+            (Turn::Ours, allowed.take(CANDIDATES).collect(), false)
         } else {
-            node.turn = Turn::Theirs;
-            self.set_replies(at, &likely);
+            (Turn::Theirs, likely, false)
         }
+    }
+
+    fn set_moves(&mut self, at: usize, &(turn, ref likely, is_check): &(Turn, Vec<Reply>, bool)) {
+        let node = &mut self.positions[at];
+        node.turn = turn;
+        self.layers.entry(node.ply).or_default().push(at as u32);
+        if turn == Turn::Over {
+            let cp = if is_check { -node.sign() * MAX_CP } else { 0.0 };
+            node.seen = Score { cp, nodes: 1e12 };
+            self.note_score(at);
+        } else if turn == Turn::Ours {
+            let edge = |one: &Reply| Edge::new(one.play, MoveFacts::with_share(one.share as f32));
+            node.edges = likely.iter().map(edge).collect();
+        } else {
+            self.set_replies(at, likely);
+        }
+    }
+
+    /// Notes that a node's score is to be backed up.
+    pub fn note_score(&mut self, at: usize) {
+        self.scored.insert((self.positions[at].ply, at as u32));
+        self.has_new_scores = true;
     }
 
     /// Says how likely each reply is, at a turn of the opponent's.
     pub fn set_replies(&mut self, at: usize, replies: &[Reply]) {
         let node = &mut self[at];
+        let count = replies.iter().filter(|reply| reply.share >= RAREST_REPLY).count();
+        let known = node.edges.len();
+        node.edges.reserve_exact(count.saturating_sub(known));
         for reply in replies {
             if reply.share >= RAREST_REPLY || node.edge_of(reply.play).is_some() {
-                let index = node.edge_for(reply.play);
+                let (index, share) = (node.edge_for(reply.play), reply.share as f32);
                 let edge = &mut node.edges[index].known;
                 *edge = MoveFacts {
-                    taken: reply.share,
-                    borne_out: reply.borne_out,
+                    taken: share,
+                    borne_out: reply.borne_out as f32,
                     is_barred: edge.is_barred,
-                    ..MoveFacts::with_share(reply.share)
+                    ..MoveFacts::with_share(share)
                 };
             }
         }
-        node.edges.shrink_to_fit();
     }
 
     /// The likeliest way from a root to a node.
     pub fn line(&self, mut at: usize) -> Line {
         let mut moves = Vec::new();
-        while let Some((parent, play)) = self[at].way {
-            moves.push(play);
+        while let Some((parent, edge)) = self[at].way {
             at = parent as usize;
+            moves.push(self[at].edges[usize::from(edge)].play);
         }
         moves.reverse();
-        Line { start: self[at].position.clone(), moves }
-    }
-}
-
-#[inline]
-fn prefetch<T: ?Sized>(_value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of_val(_value)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let address = std::ptr::from_ref(_value).cast::<i8>().wrapping_add(offset);
-        // SAFETY: every x86-64 has this instruction, and it is only a hint.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address) }
+        Line { start: self.position(at), moves }
     }
 }
 

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{
-    Optimiser,
+    graph::Graph,
     node::{Node, Turn},
     searches::Question,
 };
@@ -19,20 +19,20 @@ const CANDIDATES_AN_ENTRY: usize = 2;
 #[derive(Default)]
 pub struct Ahead<'a> {
     /// About so many nodes.
-    pub later: f64,
+    pub later: f32,
     /// The exploring searches that the batch had no room for, the most useful first.
     pub rungs: &'a [(usize, Question)],
     /// The checks of about so many entries.
     pub entries: usize,
 }
 
-impl Optimiser<'_> {
+impl Graph<'_> {
     /// The searches that will probably follow `batch`, the likeliest first.
     pub(super) fn guesses(&self, batch: &[(usize, Question)], ahead: &Ahead) -> Vec<Search> {
         let mut seen: FxHashSet<_> = batch.iter().copied().collect();
         // Which replies are searched is not known until the network has been asked.
         let is_known = |&(at, question): &(usize, Question)| {
-            !(self.has_network && question == Question::Rung(0) && !self.graph[at].is_ours())
+            !(self.terms.has_network && question == Question::Rung(0) && !self[at].is_ours())
         };
         (ahead.rungs.iter().copied())
             .chain(self.likely_checks(ahead.entries))
@@ -43,8 +43,8 @@ impl Optimiser<'_> {
 
     /// The checks of the moves that are likeliest to be among so many `entries`.
     fn likely_checks(&self, entries: usize) -> Vec<(usize, Question)> {
-        let turns = self.graph.nodes.iter().enumerate().filter(|_| entries > 0);
-        let mut moves: Vec<(f64, usize, usize)> = turns
+        let turns = self.order().take_while(|_| entries > 0).map(|at| (at, &self[at]));
+        let mut moves: Vec<(f32, usize, usize)> = turns
             .filter(|(_, node)| node.turn == Turn::Ours && node.reach > 0.0)
             .filter_map(|(at, node)| Some((node.reach, at, self.favourite(node)?)))
             .collect();
@@ -53,7 +53,7 @@ impl Optimiser<'_> {
 
         let mut checks = Vec::new();
         for (_, at, index) in moves {
-            let (node, edge) = (&self.graph[at], &self.graph[at].edges[index]);
+            let (node, edge) = (&self[at], &self[at].edges[index]);
             let check = self.next_check(node, index);
             checks.extend(check.map(|question| (at, question)));
             // If the engine again prefers another move, the entry's own has to be searched too.
@@ -62,7 +62,7 @@ impl Optimiser<'_> {
             {
                 checks.push((at, Question::Move(level, index)));
             }
-            let child = edge.child().filter(|&child| self.graph[child].rung == 0);
+            let child = edge.child().filter(|&child| self[child].rung == 0);
             checks.extend(child.and_then(|child| Some((child, self.next_rung(child)?))));
         }
         checks
@@ -70,6 +70,6 @@ impl Optimiser<'_> {
 
     /// The edge that has the entry at a turn of ours, or would get it.
     fn favourite(&self, node: &Node) -> Option<usize> {
-        node.chosen.or_else(|| self.best_entry(node))
+        node.chosen.get().or_else(|| self.best_entry(node))
     }
 }

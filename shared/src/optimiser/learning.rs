@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
 use super::{Engine, Optimiser, worth::ELO_PER_POINT};
-use crate::line::Line;
+use crate::{line::Line, position::PositionId};
 
 /// At this many games, half of a move's surplus is believed. Results vary by about 0.4 a game and
 /// the engine's misjudgements by about 0.02, and this is the ratio of the squares.
 const GAMES_TO_BELIEVE: f64 = 400.0;
 const PASSES: usize = 20;
 /// The part of the usual exploring that follows a correction.
-const EXPLORING: f64 = 0.25;
+const EXPLORING: f32 = 0.25;
 
 /// A game of the device's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,10 +70,10 @@ impl Optimiser<'_> {
 
     /// Makes `entries` the chosen ones, and gives their gain.
     fn adopt(&mut self, entries: &[(usize, usize)]) -> f64 {
-        self.graph.nodes.iter_mut().for_each(|node| node.chosen = None);
-        entries.iter().for_each(|&(at, edge)| self.graph[at].chosen = Some(edge));
+        self.graph.nodes.iter_mut().for_each(|node| node.chosen = None.into());
+        entries.iter().for_each(|&(at, edge)| self.graph[at].chosen = Some(edge).into());
         self.play_chosen();
-        self.gain()
+        self.gain().into()
     }
 
     /// The nodes and edges of our moves in `game`, and its points less the forecast after them.
@@ -81,7 +81,7 @@ impl Optimiser<'_> {
         let side = Color::from_white(game.is_white);
         let (mut moves, mut forecast) = (Vec::new(), 0.5);
         for (position, play) in game.line.steps() {
-            let step = self.graph.find(&position, side).and_then(|at| {
+            let step = self.graph.find(PositionId::of(&position), side).and_then(|at| {
                 let edge = self.graph[at].edge_of(play)?;
                 let after = &self.graph[self.graph[at].edges[edge].child()?];
                 after.score.is_known().then_some((at, edge, after.score.cp))
@@ -89,7 +89,7 @@ impl Optimiser<'_> {
             match step {
                 Some((at, edge, cp)) => {
                     moves.extend(self.graph[at].is_ours().then_some((at, edge)));
-                    forecast = super::worth::result(cp);
+                    forecast = super::worth::result(cp).into();
                 }
                 None if moves.is_empty() => {}
                 None => break,
@@ -128,7 +128,7 @@ impl Optimiser<'_> {
             }
         }
         for ((at, edge), _, effect) in by_move {
-            self.graph[at].edges[edge].correction = effect;
+            self.graph[at].edges[edge].correction = effect as f32;
         }
     }
 }

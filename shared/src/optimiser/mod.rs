@@ -6,10 +6,13 @@
 //! step depends only on what the engine answered, so the book does too.
 
 mod asking;
+mod averages;
 mod check;
 mod explore;
+mod flows;
 mod gains;
 mod graph;
+mod growth;
 mod guesses;
 mod learning;
 mod model;
@@ -20,12 +23,14 @@ mod outlook;
 mod prospects;
 mod searches;
 mod select;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod variety;
 mod walk;
 mod worth;
 
+use rayon::ThreadPool;
 use shakmaty::{Chess, Move, Position};
 
 pub use crate::released::optimiser::*;
@@ -34,7 +39,9 @@ use crate::{
     line::Line,
     preferences::Rules,
     side::Side,
+    threads,
 };
+use averages::Averages;
 pub use graph::Fixed;
 use graph::{Graph, RAREST_REPLY};
 use guesses::Ahead;
@@ -43,9 +50,9 @@ pub use model::{Fit, Model, ModelError, fit};
 pub use noise::search_error;
 pub use opponent::{MoveDistribution, MoveProbability, OpponentModel};
 pub use outlook::{Forecast, Trap};
-use prospects::Averages;
 use searches::Question;
 pub use searches::TOP_LEVEL;
+use terms::Terms;
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
 pub use worth::ELO_PER_CENTIPAWN;
 
@@ -55,10 +62,10 @@ pub const BONUS: f64 = 0.001;
 
 /// Positions are expanded down to a reach of this over the book's size, which is several times
 /// rarer than its least likely entries.
-const FLOOR: f64 = 0.08;
+const FLOOR: f32 = 0.08;
 /// With so many games, a book move that none of them leads to earns half of the bonus. Choosing the
 /// longest of many lines favours those that the model overrates.
-const PLENTY: f64 = 5_000.0;
+const PLENTY: f32 = 5_000.0;
 
 /// What is wanted of a book.
 #[derive(Clone, Debug)]
@@ -128,29 +135,14 @@ pub struct Choice {
 
 /// The search for one book.
 pub struct Optimiser<'a> {
-    settings: Settings,
-    line_bound: Centipawns,
     graph: Graph<'a>,
-    has_device: bool,
-    has_network: bool,
-    /// The part of the bonus for a move that no games lead to.
-    blind_trust: f64,
-    /// What the replies that are too rare for an edge lose.
-    rare_loss: f64,
-    /// The reach from which a position is expanded.
-    floor: f64,
-    /// What the least useful entry gains, as last estimated.
-    price: f64,
-    /// How much the searches that an entry still needs count against it.
-    haste: f64,
-    /// The part of what is unknown that there is still time to settle.
-    doubt: f64,
-    averages: Averages,
+    fixed: Fixed<'a>,
+    threads: ThreadPool,
     /// The budget that entries have been chosen for.
     drafted: Option<usize>,
     /// The node, move and weight of each entry that was fixed for variety.
     settled: Vec<(usize, Move, u32)>,
-    gain_before_variety: Option<f64>,
+    gain_before_variety: Option<f32>,
     games: Vec<DeviceGame>,
 }
 
@@ -164,33 +156,42 @@ impl<'a> Optimiser<'a> {
         fixed: Fixed<'a>,
         rules: &'a Rules,
     ) -> Optimiser<'a> {
-        let graph = Graph::new(&settings.roots, settings.side, opponent, fixed, rules);
         let games: u64 = settings.roots.iter().map(|root| opponent.distribution(root).games).sum();
-        let floor = FLOOR / size.max(graph.roots.len()).max(1) as f64;
-        Optimiser {
+        let roots = settings.roots.len() * settings.side.colors().len();
+        let floor = FLOOR / size.max(roots).max(1) as f32;
+        let terms = Terms {
             line_bound: Centipawns(settings.threshold.0.saturating_mul(2)),
-            graph,
             has_device: false,
             has_network: false,
-            blind_trust: PLENTY / (PLENTY + games as f64 / settings.roots.len().max(1) as f64),
-            rare_loss: worth::usual_loss(RAREST_REPLY / 2.0),
+            blind_trust: PLENTY / (PLENTY + games as f32 / settings.roots.len().max(1) as f32),
+            rare_loss: worth::usual_loss(RAREST_REPLY as f32 / 2.0),
             floor,
-            price: (settings.bonus + 0.02) * floor,
+            price: (settings.bonus as f32 + 0.02) * floor,
             haste: select::FIRST_HASTE,
             doubt: 1.0,
             averages: Averages::default(),
+            settings,
+        };
+        Optimiser {
+            graph: Graph::new(terms, opponent, rules),
+            fixed,
+            threads: threads::pool(1),
             drafted: None,
             settled: Vec::new(),
             gain_before_variety: None,
             games: Vec::new(),
-            settings,
         }
+    }
+
+    /// Lets so many threads value and grow the graph. The book is the same with any number.
+    pub fn use_threads(&mut self, count: usize) {
+        self.threads = threads::pool(count);
     }
 
     /// Bounds what the book's moves may lose together on one line, after taking off what the
     /// opponent has given back. By default that is twice the threshold.
     pub fn bound_lines(&mut self, bound: Centipawns) {
-        self.line_bound = bound;
+        self.graph.terms.line_bound = bound;
     }
 
     /// The best `budget` entries to add to the fixed ones; fewer only if no more would gain.
@@ -200,9 +201,9 @@ impl<'a> Optimiser<'a> {
         engine: &mut E,
     ) -> Result<Vec<Choice>, E::Error> {
         let mut choices = self.draft(budget, engine)?;
-        if self.settings.variety > 0.0 && self.gain_before_variety.is_none() {
+        if self.graph.terms.settings.variety > 0.0 && self.gain_before_variety.is_none() {
             self.gain_before_variety = Some(self.gain());
-            self.vary(budget, self.settings.variety, engine)?;
+            self.vary(budget, self.graph.terms.settings.variety as f32, engine)?;
             choices = self.choices();
         }
         Ok(choices)
@@ -215,8 +216,8 @@ impl<'a> Optimiser<'a> {
         engine: &mut E,
     ) -> Result<Vec<Choice>, E::Error> {
         if self.drafted.replace(budget) != Some(budget) {
-            self.has_device = engine.has_device();
-            self.has_network = engine.policies(&[])?.is_some();
+            self.graph.terms.has_device = engine.has_device();
+            self.graph.terms.has_network = engine.policies(&[])?.is_some();
             let left = budget.saturating_sub(self.settled.len());
             self.explore(left, 1.0, engine)?;
             self.settle(left, engine)?;
@@ -227,7 +228,7 @@ impl<'a> Optimiser<'a> {
     fn choices(&self) -> Vec<Choice> {
         let chosen = self.chosen().into_iter().map(|(at, e)| (at, self.graph[at].edges[e].play, 1));
         let choice = |(at, play, weight): (usize, _, _)| Choice {
-            position: self.graph[at].position.clone(),
+            position: self.graph.position(at),
             play,
             weight,
         };
@@ -242,8 +243,8 @@ impl<'a> Optimiser<'a> {
         engine: &mut E,
     ) -> Result<Vec<(Eval, Centipawns)>, E::Error> {
         let place = |(position, play): &(Chess, Move)| {
-            let at = self.graph.insert(position.clone(), position.turn());
-            self.graph.expand(at);
+            let at = self.graph.add(position, position.turn());
+            self.expand(&[at]);
             (at, self.graph[at].edge_for(*play))
         };
         let moves: Vec<_> = moves.iter().map(place).collect();

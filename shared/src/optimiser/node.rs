@@ -1,4 +1,7 @@
 //! What the optimiser knows of a position and of a move.
+//!
+//! A build has a hundred positions for each entry and goes over them hundreds of times, so its memory
+//! and its time both follow their size. Single precision is far finer than any search's score.
 
 use shakmaty::Move;
 
@@ -28,13 +31,30 @@ pub enum Turn {
     Over,
 }
 
+/// The number of one of a node's edges, or none, in a byte. No position has over 218 moves.
+#[derive(Clone, Copy, Default)]
+pub struct OptionalEdge(u8);
+
+impl OptionalEdge {
+    #[inline]
+    pub fn get(self) -> Option<usize> {
+        usize::from(self.0).checked_sub(1)
+    }
+}
+
+impl From<Option<usize>> for OptionalEdge {
+    fn from(edge: Option<usize>) -> OptionalEdge {
+        OptionalEdge(edge.map_or(0, |edge| edge as u8 + 1))
+    }
+}
+
 /// What the entries from a position on add to the expected result, less their price.
 #[derive(Clone, Copy, Default)]
 pub struct Prospect {
     /// Its variance is as much as further searches could still settle.
     pub value: Belief,
     /// How many entries that takes.
-    pub entries: f64,
+    pub entries: f32,
 }
 
 /// Scores are for the device, whoever is to move.
@@ -42,21 +62,21 @@ pub struct Prospect {
 pub struct PositionFacts {
     pub turn: Turn,
     pub ply: u32,
-    /// The node and move of the likeliest way here.
-    pub way: Option<(u32, Move)>,
+    /// The node and edge of the likeliest way here.
+    pub way: Option<(u32, u8)>,
     /// How many of the exploring searches it has had.
     pub rung: u8,
     /// The engine's move, by a search here or by the line of a search just before.
     pub best: Option<Move>,
     /// The score and nodes of the longest search for the best move.
-    pub longest: Option<(Eval, f64)>,
+    pub longest: Option<(Eval, f32)>,
     /// No move that lacks a score loses less.
-    pub least_unscored_loss: f64,
+    pub least_unscored_loss: f32,
     /// Whether the device was asked for its move, and the edge of that move.
     pub is_asked: bool,
-    pub own: Option<usize>,
+    pub own: OptionalEdge,
     /// What a book move here is worth, as a part of the bonus.
-    pub support: f64,
+    pub support: f32,
 
     /// By the searches of the positions before it.
     pub seen: Score,
@@ -67,31 +87,31 @@ pub struct PositionFacts {
     /// That score, shrunk toward what the way here led one to expect.
     pub believed: Belief,
     /// The expected result at the believed score.
-    pub result: f64,
+    pub result: f32,
 
     pub prospect: Prospect,
     /// The edge of its entry in the book that the solver last chose.
-    pub chosen: Option<usize>,
+    pub chosen: OptionalEdge,
     /// How often games come here, over the books that might still turn out best.
-    pub reach: f64,
+    pub reach: f32,
     /// How often they would, if our moves all led this way.
-    pub potential: f64,
+    pub potential: f32,
     /// The centipawns that the book has given away on the way here, and not been given back.
-    pub conceded: f64,
+    pub conceded: f32,
 }
 
 #[derive(Default)]
 pub struct MoveFacts {
     /// How often people play it.
-    pub share: f64,
+    pub share: f32,
     /// What it tends to lose if it is not the best, from that share.
-    pub usual_loss: f64,
+    pub usual_loss: f32,
     /// The part of the share that games bear out.
-    pub borne_out: f64,
+    pub borne_out: f32,
     /// The chance that games take it: by the share, by an entry or by the device's own choice.
-    pub taken: f64,
+    pub taken: f32,
     /// What the device's games say that it adds, beyond what the engine does.
-    pub correction: f64,
+    pub correction: f32,
     /// It is banned, goes back to an earlier ply, or would concede too much on some line.
     pub is_barred: bool,
     /// For a move of ours, its longest search.
@@ -102,24 +122,25 @@ pub struct MoveFacts {
 pub struct Searched {
     pub line: Variation,
     pub loss: Centipawns,
-    pub nodes: f64,
+    pub nodes: f32,
 }
 
 impl MoveFacts {
-    pub fn with_share(share: f64) -> MoveFacts {
+    pub fn with_share(share: f32) -> MoveFacts {
         MoveFacts { share, usual_loss: worth::usual_loss(share), ..MoveFacts::default() }
     }
 }
 
 impl Node {
     /// 1 where a higher score suits the side to move, and -1 where a lower one does.
-    pub fn sign(&self) -> f64 {
+    pub fn sign(&self) -> f32 {
         if self.is_ours() { 1.0 } else { -1.0 }
     }
 
     /// The edge for `play`, which is added if there is none.
     pub fn edge_for(&mut self, play: Move) -> usize {
         self.edge_of(play).unwrap_or_else(|| {
+            self.edges.reserve_exact(1);
             self.edges.push(Edge::new(play, MoveFacts::with_share(0.0)));
             self.edges.len() - 1
         })
@@ -127,7 +148,7 @@ impl Node {
 
     /// What `edge` is expected to lose for the side that plays it, before its score is looked at.
     pub fn expected_loss(&self, edge: &Edge) -> Belief {
-        let is_own = self.own.is_some_and(|own| self.edges[own].play == edge.play);
+        let is_own = self.own.get().is_some_and(|own| self.edges[own].play == edge.play);
         let mean = match self.best {
             Some(best) if best == edge.play => 0.0,
             _ if edge.searched.is_some() || is_own => worth::DEVICE_LOSS.mean,
@@ -139,20 +160,20 @@ impl Node {
         Belief::new(mean.max(least), mean + worth::DEVICE_LOSS.mean / 2.0)
     }
 
-    /// Shrinks the score toward what was `expected`.
-    pub fn believe(&mut self, expected: Belief) {
-        self.believed = expected.given(self.score);
-        self.result = worth::result(self.believed.mean);
+    /// The score shrunk toward what was `expected`, and the expected result there.
+    pub fn belief(&self, expected: Belief) -> (Belief, f32) {
+        let believed = expected.given(self.score);
+        (believed, worth::result(believed.mean))
     }
 
     /// Settles this turn of ours on `moves`, in proportion to their weights.
     pub fn fix(&mut self, moves: &[(Move, u32)]) {
-        let total: f64 = moves.iter().map(|&(_, weight)| f64::from(weight)).sum();
+        let total: f32 = moves.iter().map(|&(_, weight)| weight as f32).sum();
         self.edges.iter_mut().for_each(|edge| edge.taken = 0.0);
         for &(play, weight) in moves {
             let edge = self.edge_for(play);
-            self.edges[edge].taken = f64::from(weight) / total;
+            self.edges[edge].taken = weight as f32 / total;
         }
-        (self.turn, self.chosen) = (Turn::Fixed, None);
+        (self.turn, self.chosen) = (Turn::Fixed, None.into());
     }
 }

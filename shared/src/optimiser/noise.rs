@@ -8,15 +8,15 @@
 use std::ops::{Add, AddAssign};
 
 /// The standard error of a search of [`REFERENCE_NODES`] in a level position, in centipawns.
-const ERROR: f64 = 23.0;
-const REFERENCE_NODES: f64 = 6_000.0;
+const ERROR: f32 = 23.0;
+const REFERENCE_NODES: f32 = 6_000.0;
 /// The lead that doubles the error.
-const DOUBLING_LEAD: f64 = 300.0;
+const DOUBLING_LEAD: f32 = 300.0;
 /// The model weighs as much as this many comparisons of two searches. The fewer, the heavier the
 /// tails of its errors.
-const MODEL_COMPARISONS: f64 = 4.0;
+const MODEL_COMPARISONS: f32 = 4.0;
 /// A move is safe once this many standard errors would not make it a blunder.
-const SAFETY: f64 = 4.2;
+const SAFETY: f32 = 4.2;
 
 /// The standard error, in centipawns, of a search of `nodes` that gives a score of about `cp`.
 ///
@@ -26,12 +26,17 @@ const SAFETY: f64 = 4.2;
 /// assert_eq!(search_error(0.0, 96_000.0), search_error(0.0, 6_000.0) / 2.0);
 /// ```
 pub fn search_error(cp: f64, nodes: f64) -> f64 {
-    ERROR * (1.0 + cp.abs() / DOUBLING_LEAD) * (REFERENCE_NODES / nodes).sqrt().sqrt()
+    let [error, lead, reference] = [ERROR, DOUBLING_LEAD, REFERENCE_NODES].map(f64::from);
+    error * (1.0 + cp.abs() / lead) * (reference / nodes).sqrt().sqrt()
+}
+
+fn error(cp: f32, nodes: f32) -> f32 {
+    search_error(cp.into(), nodes.into()) as f32
 }
 
 /// The nodes that make it safe to say that a score of about `cp` is not off by `margin`.
-pub(super) fn nodes_to_rule_out(margin: f64, cp: f64, disagreement: Disagreement) -> f64 {
-    let errors = SAFETY * search_error(cp, REFERENCE_NODES) / margin.max(1.0);
+pub(super) fn nodes_to_rule_out(margin: f32, cp: f32, disagreement: Disagreement) -> f32 {
+    let errors = SAFETY * error(cp, REFERENCE_NODES) / margin.max(1.0);
     let variances = errors * errors * disagreement.variance_ratio();
     REFERENCE_NODES * variances * variances
 }
@@ -39,8 +44,8 @@ pub(super) fn nodes_to_rule_out(margin: f64, cp: f64, disagreement: Disagreement
 /// A score in centipawns, and the nodes behind it. With no nodes, nothing is known.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Score {
-    pub cp: f64,
-    pub nodes: f64,
+    pub cp: f32,
+    pub nodes: f32,
 }
 
 impl Score {
@@ -59,7 +64,7 @@ impl Score {
             return Disagreement::default();
         }
         let cp = self.merged(other).cp;
-        let [a, b] = [self, other].map(|score| search_error(cp, score.nodes));
+        let [a, b] = [self, other].map(|score| error(cp, score.nodes));
         let gap = self.cp - other.cp;
         Disagreement { squares: gap * gap / (a * a + b * b), comparisons: 1.0 }
     }
@@ -68,13 +73,13 @@ impl Score {
 /// How far searches of one position have differed, in squared standard errors.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disagreement {
-    squares: f64,
-    comparisons: f64,
+    squares: f32,
+    comparisons: f32,
 }
 
 impl Disagreement {
     /// The variance of errors here, over that of an ordinary position.
-    fn variance_ratio(self) -> f64 {
+    fn variance_ratio(self) -> f32 {
         (MODEL_COMPARISONS + self.squares) / (MODEL_COMPARISONS + self.comparisons)
     }
 }
@@ -98,12 +103,12 @@ impl AddAssign for Disagreement {
 /// A quantity that is not known exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Belief {
-    pub mean: f64,
-    pub variance: f64,
+    pub mean: f32,
+    pub variance: f32,
 }
 
 impl Belief {
-    pub const fn new(mean: f64, deviation: f64) -> Belief {
+    pub const fn new(mean: f32, deviation: f32) -> Belief {
         Belief { mean, variance: deviation * deviation }
     }
 
@@ -114,7 +119,7 @@ impl Belief {
         if !score.is_known() {
             return self;
         }
-        let error = search_error(self.mean, score.nodes);
+        let error = error(self.mean, score.nodes);
         let noise = error * error;
         let doubt = noise / (noise + self.variance);
         let limit = noise * (2.0 / self.variance).sqrt();
@@ -123,14 +128,14 @@ impl Belief {
     }
 
     /// The larger of two independent quantities, and the chance that it is the first (Clark, 1961).
-    pub fn max(self, other: Belief) -> (Belief, f64) {
+    pub fn max(self, other: Belief) -> (Belief, f32) {
         let (gap, spread) = (self.mean - other.mean, (self.variance + other.variance).sqrt());
         if gap.abs() >= 4.0 * spread {
             return if gap >= 0.0 { (self, 1.0) } else { (other, 0.0) };
         }
         let z = gap / spread;
-        let chance = 0.5 * libm::erfc(-z * std::f64::consts::FRAC_1_SQRT_2);
-        let bump = spread * libm::exp(-0.5 * z * z) / std::f64::consts::TAU.sqrt();
+        let chance = 0.5 * libm::erfcf(-z * std::f32::consts::FRAC_1_SQRT_2);
+        let bump = spread * libm::expf(-0.5 * z * z) / std::f32::consts::TAU.sqrt();
         let lead = gap * chance + bump;
         let square =
             (gap * gap + self.variance) * chance + other.variance * (1.0 - chance) + gap * bump;
@@ -145,9 +150,9 @@ mod tests {
     #[test]
     fn the_larger_of_two_standard_normals_has_its_known_moments() {
         let (larger, chance) = Belief::new(0.0, 1.0).max(Belief::new(0.0, 1.0));
-        let pi = std::f64::consts::PI;
-        assert!((larger.mean - 1.0 / pi.sqrt()).abs() < 1e-12 && chance == 0.5);
-        assert!((larger.variance - (1.0 - 1.0 / pi)).abs() < 1e-12);
+        let pi = std::f32::consts::PI;
+        assert!((larger.mean - 1.0 / pi.sqrt()).abs() < 1e-6 && chance == 0.5);
+        assert!((larger.variance - (1.0 - 1.0 / pi)).abs() < 1e-6);
         assert_eq!(Belief::new(1.0, 0.0).max(Belief::new(2.0, 0.0)), (Belief::new(2.0, 0.0), 0.0));
     }
 

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     analysis::{Centipawns, Eval, Search},
     line::Line,
+    position::PositionId,
 };
 
 /// How many half-moves of a refutation are shown.
@@ -54,41 +55,45 @@ pub struct Trap {
 
 impl Optimiser<'_> {
     /// What the chosen book adds to the expected result.
-    pub(super) fn gain(&self) -> f64 {
+    pub(super) fn gain(&self) -> f32 {
         let gain = |node: &Node| match node.turn {
-            Turn::Theirs => self.reply_gain(node).mean,
-            _ => node.edges.iter().map(|edge| edge.taken * self.move_gain(node, edge).mean).sum(),
+            Turn::Theirs => self.graph.reply_gain(node).mean,
+            _ => node
+                .edges
+                .iter()
+                .map(|edge| edge.taken * self.graph.move_gain(node, edge).mean)
+                .sum(),
         };
-        self.reached().map(|node| node.reach * gain(node)).sum()
+        self.reached().map(|(_, node)| f64::from(node.reach * gain(node))).sum::<f64>() as f32
     }
 
-    fn reached(&self) -> impl Iterator<Item = &Node> {
-        self.graph.order.iter().map(|&at| &self.graph[at]).filter(|node| node.reach > 0.0)
+    fn reached(&self) -> impl Iterator<Item = (usize, &Node)> {
+        self.graph.order().map(|at| (at, &self.graph[at])).filter(|(_, node)| node.reach > 0.0)
     }
 
     /// The worth of the book last chosen.
     pub fn forecast(&self) -> Forecast {
         let gain = self.gain();
         Forecast {
-            elo: gain * ELO_PER_POINT,
+            elo: f64::from(gain) * ELO_PER_POINT,
             different_games: self.different_games(),
             variety_elo: self
                 .gain_before_variety
-                .map_or(0.0, |before| (before - gain) * ELO_PER_POINT),
-            conceded_cp: Centipawns(self.concessions().into_iter().fold(0.0, f64::max) as i32),
+                .map_or(0.0, |before| f64::from(before - gain) * ELO_PER_POINT),
+            conceded_cp: Centipawns(self.concessions().into_iter().fold(0.0, f32::max) as i32),
         }
     }
 
     /// The moves of that book that lose more than the error of their search. The engine looks for
     /// the refutation of each.
     pub fn traps<E: Engine>(&self, engine: &mut E) -> Result<Vec<Trap>, E::Error> {
-        let entries =
-            self.reached().filter(|node| node.turn == Turn::Fixed || node.chosen.is_some());
-        let moves = entries.flat_map(|node| node.edges.iter().map(move |edge| (node, edge)));
-        let trap =
-            |(node, edge): (&Node, &Edge)| self.trap(node, edge).filter(|_| edge.taken > 0.0);
+        let entries = self
+            .reached()
+            .filter(|(_, node)| node.turn == Turn::Fixed || node.chosen.get().is_some());
+        let moves = entries.flat_map(|(at, node)| node.edges.iter().map(move |edge| (at, edge)));
+        let trap = |(at, edge): (usize, &Edge)| self.trap(at, edge).filter(|_| edge.taken > 0.0);
         let mut traps: Vec<Trap> = moves.filter_map(trap).collect();
-        let effort = self.settings.effort.doubled(REFUTATION_LEVEL);
+        let effort = self.graph.terms.settings.effort.doubled(REFUTATION_LEVEL);
         let search = |trap: &Trap| Search {
             position: trap.refutation.end(),
             effort,
@@ -109,16 +114,19 @@ impl Optimiser<'_> {
     }
 
     /// A trap with no refutation yet.
-    fn trap(&self, node: &Node, edge: &Edge) -> Option<Trap> {
-        let (searched, after) = (edge.searched.as_ref()?, &self.graph[edge.child()?]);
-        let is_worse = f64::from(searched.loss.0) > search_error(node.score.cp, searched.nodes);
-        let loss = |reply: &Edge| self.loss_by_scores(after, reply).unwrap_or(reply.usual_loss);
-        let lost: f64 = after.edges.iter().map(|reply| reply.share * loss(reply)).sum();
+    fn trap(&self, at: usize, edge: &Edge) -> Option<Trap> {
+        let (node, child) = (&self.graph[at], edge.child()?);
+        let (searched, after) = (edge.searched.as_ref()?, &self.graph[child]);
+        let is_worse =
+            f64::from(searched.loss.0) > search_error(node.score.cp.into(), searched.nodes.into());
+        let loss =
+            |reply: &Edge| self.graph.loss_by_scores(after, reply).unwrap_or(reply.usual_loss);
+        let lost: f32 = after.edges.iter().map(|reply| reply.share * loss(reply)).sum();
         let eval = searched.line.eval;
         (is_worse && after.turn == Turn::Theirs).then(|| Trap {
-            position: node.position.clone(),
+            position: self.graph.position(at),
             play: edge.play,
-            refutation: Line::at(after.position.clone()),
+            refutation: Line::at(self.graph.position(child)),
             found: 0.0,
             eval,
             expected: Centipawns(eval.centipawns().0 + lost.round() as i32),
@@ -128,24 +136,25 @@ impl Optimiser<'_> {
     /// The probability of each of the opponent's moves in `position`, with all that was learnt of
     /// them from the engine and the network.
     pub fn replies(&self, position: &Chess) -> Vec<(Move, f64)> {
-        let node = self.graph.find(position, !position.turn()).map(|at| &self.graph[at]);
+        let node =
+            self.graph.find(PositionId::of(position), !position.turn()).map(|at| &self.graph[at]);
         let edges = node.map_or(&[][..], |node| &node.edges);
         let mut rare = self.graph.opponent.replies(position);
         rare.retain(|&(play, _)| edges.iter().all(|edge| edge.play != play));
-        let left = (1.0 - edges.iter().map(|edge| edge.share).sum::<f64>()).max(0.0);
+        let left = (1.0 - edges.iter().map(|edge| f64::from(edge.share)).sum::<f64>()).max(0.0);
         let scale = left / rare.iter().map(|reply| reply.1).sum::<f64>().max(f64::MIN_POSITIVE);
         let rare = rare.into_iter().map(|(play, share)| (play, share * scale));
-        edges.iter().map(|edge| (edge.play, edge.share)).chain(rare).collect()
+        edges.iter().map(|edge| (edge.play, edge.share.into())).chain(rare).collect()
     }
 
     /// The lines that end in a move which is left to the device, and after which the book goes on.
     pub fn device_moves(&self) -> Vec<Line> {
         let (mut goes_on, mut lines) = (vec![false; self.graph.nodes.len()], Vec::new());
-        for &at in self.graph.order.iter().rev().filter(|&&at| self.graph[at].reach > 0.0) {
+        for at in self.graph.order().rev().filter(|&at| self.graph[at].reach > 0.0) {
             let node = &self.graph[at];
             let mut taken = node.edges.iter().filter(|edge| edge.taken > 0.0);
             let next = taken.find(|edge| edge.child().is_some_and(|child| goes_on[child]));
-            let has_entry = node.turn == Turn::Fixed || node.chosen.is_some();
+            let has_entry = node.turn == Turn::Fixed || node.chosen.get().is_some();
             if let Some(edge) = next.filter(|_| node.is_ours() && !has_entry) {
                 lines.push(self.graph.line(at).then(edge.play));
             }

@@ -1,10 +1,9 @@
 //! The search that answers each question about a node, and what its answer says.
 
-use shakmaty::{Move, Position};
+use shakmaty::{Chess, Move, Position};
 
 use super::{
-    Optimiser,
-    graph::MAX_CP,
+    graph::{Graph, MAX_CP},
     node::{Edge, Searched, Turn},
     noise::Score,
 };
@@ -28,10 +27,10 @@ pub enum Question {
     Rung(u8),
 }
 
-impl Optimiser<'_> {
+impl Graph<'_> {
     /// The next exploring search of a node, if it has not had them all.
     pub(super) fn next_rung(&self, at: usize) -> Option<Question> {
-        let node = &self.graph[at];
+        let node = &self[at];
         match node.turn {
             Turn::Unexpanded | Turn::Over => None,
             Turn::Ours if node.edges.is_empty() => None,
@@ -48,33 +47,34 @@ impl Optimiser<'_> {
             Question::Best(level) => (level, 1),
             // One move gets as deep in half the nodes as all moves do.
             Question::Move(level, _) => (level - 1, 1),
-            Question::Rung(rung) if self.graph[at].is_ours() => OUR_RUNGS[usize::from(rung)],
+            Question::Rung(rung) if self[at].is_ours() => OUR_RUNGS[usize::from(rung)],
             Question::Rung(rung) => THEIR_RUNGS[usize::from(rung)],
         }
     }
 
     /// The nodes of a search of `level`.
-    pub(super) fn nodes_at(&self, level: i8) -> f64 {
-        self.settings.effort.work() as f64 * libm::exp2(level.into())
+    pub(super) fn nodes_at(&self, level: i8) -> f32 {
+        self.terms.settings.effort.work() as f32 * libm::exp2f(level.into())
     }
 
-    pub(super) fn cost(&self, at: usize, question: Question) -> f64 {
+    pub(super) fn cost(&self, at: usize, question: Question) -> f32 {
         self.nodes_at(self.size(at, question).0)
     }
 
     /// What a search says of each of its moves, as the nodes of a search for the best move that
     /// says as much. Such a search spends about half of its nodes on the other moves.
-    fn nodes_a_move(&self, at: usize, question: Question, lines: usize) -> f64 {
+    fn nodes_a_move(&self, at: usize, question: Question, lines: usize) -> f32 {
         let is_open = match question {
             Question::Best(_) => true,
             Question::Move(..) => false,
-            Question::Rung(_) => self.graph[at].is_ours(),
+            Question::Rung(_) => self[at].is_ours(),
         };
-        2.0 * self.cost(at, question) / (lines + usize::from(is_open)) as f64
+        2.0 * self.cost(at, question) / (lines + usize::from(is_open)) as f32
     }
 
     pub(super) fn search(&self, at: usize, question: Question) -> Search {
-        let (node, (level, most)) = (&self.graph[at], self.size(at, question));
+        let (node, (level, most)) = (&self[at], self.size(at, question));
+        let position = self.position(at);
         let only = match (question, node.turn) {
             (Question::Move(_, edge), _) => vec![node.edges[edge].play.into()],
             (Question::Rung(_), Turn::Theirs) => {
@@ -83,7 +83,7 @@ impl Optimiser<'_> {
                     |edge: &Edge| if node.best == Some(edge.play) { 1.0 } else { edge.share };
                 replies.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
                 // A reply is worth its nodes from a tenth of an equal share.
-                replies.retain(|edge| rank(edge) * f64::from(most) >= 0.1);
+                replies.retain(|edge| rank(edge) * most as f32 >= 0.1);
                 let likeliest = replies.iter().take(most as usize).map(|edge| edge.play);
                 let mut only: Vec<Move> = likeliest.chain(node.best).collect();
                 only.sort_by_key(|&play| crate::packed_move::PackedMove::from(play));
@@ -91,24 +91,26 @@ impl Optimiser<'_> {
                 only.into_iter().map(Into::into).collect()
             }
             // With the best move banned, the others are measured against the best that is left.
-            (_, Turn::Ours) => self.graph.rules.allowed(&node.position).unwrap_or_default(),
+            (_, Turn::Ours) => self.rules.allowed(&position).unwrap_or_default(),
             _ => Vec::new(),
         };
-        let choices = if only.is_empty() { node.position.legal_moves().len() } else { only.len() };
+        let choices = if only.is_empty() { position.legal_moves().len() } else { only.len() };
         let lines = if node.turn == Turn::Theirs && !only.is_empty() {
             choices as u32
         } else {
             most.min(choices as u32)
         };
-        let effort = match self.settings.effort {
-            Effort::Nodes(_) => Effort::Nodes((self.nodes_at(level) as u64).max(1)),
+        let effort = match self.terms.settings.effort {
+            Effort::Nodes(nodes) => {
+                Effort::Nodes(((nodes as f64 * libm::exp2(level.into())) as u64).max(1))
+            }
             Effort::Depth(depth) => {
                 let doublings =
-                    libm::log2(self.nodes_a_move(at, question, lines as usize) / self.nodes_at(0));
+                    libm::log2f(self.nodes_a_move(at, question, lines as usize) / self.nodes_at(0));
                 Effort::Depth(depth.saturating_add_signed(doublings.round() as i32).max(1))
             }
         };
-        Search { position: node.position.clone(), effort, lines, only }
+        Search { position, effort, lines, only }
     }
 
     pub(super) fn record(
@@ -118,8 +120,9 @@ impl Optimiser<'_> {
         Analysis { variations, .. }: Analysis,
     ) {
         let nodes = self.nodes_a_move(at, question, variations.len());
-        let node = &mut self.graph[at];
-        let position = node.position.clone();
+        let position = self.position(at);
+        self.note_score(at);
+        let node = &mut self[at];
         let play_of = |line: &Variation| line.moves[0].to_move(&position).expect("lines are legal");
         let [first, last] = [0, variations.len() - 1].map(|index| variations[index].eval);
         let best = match question {
@@ -135,13 +138,13 @@ impl Optimiser<'_> {
         if let Question::Rung(rung) = question {
             node.rung = rung + 1;
             if node.is_ours() {
-                node.least_unscored_loss = centipawn_loss(first, last).0.into();
+                node.least_unscored_loss = centipawn_loss(first, last).0 as f32;
             }
         }
         for line in variations {
-            let edge = self.graph[at].edge_for(play_of(&line));
-            self.see(at, edge, &line, nodes);
-            let node = &mut self.graph[at];
+            let edge = self[at].edge_for(play_of(&line));
+            self.see(at, edge, &position, &line, nodes);
+            let node = &mut self[at];
             let is_ours = node.is_ours();
             let searched = &mut node.edges[edge].searched;
             if is_ours && searched.as_ref().is_none_or(|known| known.nodes <= nodes) {
@@ -150,42 +153,53 @@ impl Optimiser<'_> {
             }
         }
         self.back_up_score(at);
-        if self.graph[at].turn == Turn::Theirs && !self.has_network {
-            let node = &self.graph[at];
+        if self[at].turn == Turn::Theirs && !self.terms.has_network {
+            let node = &self[at];
             let loss = |play| {
                 let edge = &node.edges[node.edge_of(play)?];
-                self.loss_by_scores(node, edge).or(Some(edge.usual_loss))
+                self.loss_by_scores(node, edge).or(Some(edge.usual_loss)).map(f64::from)
             };
-            let replies = self.graph.opponent.forecast(&node.position, None, loss);
-            self.graph.set_replies(at, &replies);
+            let replies = self.opponent.forecast(&position, None, loss);
+            self.set_replies(at, &replies);
         }
     }
 
     /// Notes what `line` says of the position after its first move.
-    fn see(&mut self, at: usize, edge: usize, line: &Variation, nodes: f64) {
-        let cp = self.graph[at].sign() * f64::from(line.eval.centipawns().0).clamp(-MAX_CP, MAX_CP);
-        let Some(to) = self.graph.link(at, edge) else { return };
-        let (child, score) = (&mut self.graph[to], Score { cp, nodes });
+    fn see(&mut self, at: usize, edge: usize, position: &Chess, line: &Variation, nodes: f32) {
+        let cp = self[at].sign() * (line.eval.centipawns().0 as f32).clamp(-MAX_CP, MAX_CP);
+        let Some(to) = self.link(at, edge) else { return };
+        let mut after = position.clone();
+        after.play_unchecked(self[at].edges[edge].play);
+        self.note_score(to);
+        let (child, score) = (&mut self[to], Score { cp, nodes });
         let seen = child.seen;
         child.seen_disagreement += seen.against(score);
         child.seen = seen.merged(score);
         if child.longest.is_none() {
-            child.best =
-                line.moves.get(1).and_then(|reply| reply.to_move(&child.position)).or(child.best);
+            child.best = line.moves.get(1).and_then(|reply| reply.to_move(&after)).or(child.best);
         }
         self.back_up_score(to);
     }
 
+    /// Backs up the scores of the nodes that have any, if one of them has changed.
+    pub(super) fn back_up_scores(&mut self) {
+        if std::mem::take(&mut self.has_new_scores) {
+            let scored = std::mem::take(&mut self.scored);
+            scored.iter().rev().for_each(|&(_, at)| self.back_up_score(at as usize));
+            self.scored = scored;
+        }
+    }
+
     /// Joins what was seen of a node from above with the score of its best move.
-    pub(super) fn back_up_score(&mut self, at: usize) {
-        let node = &self.graph[at];
+    fn back_up_score(&mut self, at: usize) {
+        let node = &self[at];
         let edges =
             node.edges.iter().filter(|edge| node.longest.is_some() || node.best == Some(edge.play));
-        let scores = edges.filter_map(Edge::child).map(|child| self.graph[child].score);
+        let scores = edges.filter_map(Edge::child).map(|child| self[child].score);
         let sign = node.sign();
         let better = |a: Score, b: Score| if sign * b.cp > sign * a.cp { b } else { a };
         let below = scores.filter(|score| score.is_known()).reduce(better).unwrap_or_default();
-        let node = &mut self.graph[at].known;
+        let node = &mut self[at].known;
         node.score = node.seen.merged(below);
         node.disagreement = node.seen_disagreement + node.seen.against(below);
     }

@@ -13,9 +13,9 @@ use crate::solver;
 /// added nothing.
 const STALLS: u32 = 4;
 /// At first, the longest search costs an entry that needs it this many times its price.
-pub const FIRST_HASTE: f64 = 2.0;
+pub const FIRST_HASTE: f32 = 2.0;
 /// Each round, that grows by this factor, so that the rounds end.
-const HASTE: f64 = 1.3;
+const HASTE: f32 = 1.3;
 
 impl Optimiser<'_> {
     /// Solves and checks in turn until every entry chosen has been checked.
@@ -27,7 +27,7 @@ impl Optimiser<'_> {
         let (mut most, mut stalls) = (0, 0);
         loop {
             (0..2).for_each(|_| self.revalue(budget, 0.0));
-            self.price /= libm::exp2(stalls.into());
+            self.graph.terms.price /= libm::exp2f(stalls as f32);
             let has_grown = self.select(budget);
             let chosen = self.chosen();
             if self.bar_concessions() {
@@ -36,11 +36,11 @@ impl Optimiser<'_> {
             let mut questions = Vec::new();
             chosen.iter().for_each(|&(at, edge)| self.add_checks(at, edge, &mut questions));
             if !questions.is_empty() {
-                let later = self.checking_work(questions.len()) / 3.0;
+                let later = self.graph.checking_work(questions.len()) / 3.0;
                 self.ask(questions, Ahead { later, entries: budget, rungs: &[] }, engine)?;
-                self.haste *= HASTE;
+                self.graph.terms.haste *= HASTE;
             } else if chosen.len() >= budget || stalls == STALLS {
-                self.haste = FIRST_HASTE;
+                self.graph.terms.haste = FIRST_HASTE;
                 return Ok(());
             } else {
                 stalls = if chosen.len() > most {
@@ -48,8 +48,8 @@ impl Optimiser<'_> {
                 } else {
                     stalls + u32::from(!has_grown || most > 0)
                 };
-                (self.floor, most, self.haste) =
-                    (self.floor / 2.0, most.max(chosen.len()), FIRST_HASTE);
+                (self.graph.terms.floor, most, self.graph.terms.haste) =
+                    (self.graph.terms.floor / 2.0, most.max(chosen.len()), FIRST_HASTE);
             }
         }
     }
@@ -62,15 +62,15 @@ impl Optimiser<'_> {
         edge: usize,
         questions: &mut Vec<(usize, Question)>,
     ) {
-        let check = self.next_check(&self.graph[at], edge);
+        let check = self.graph.next_check(&self.graph[at], edge);
         questions.extend(check.map(|question| (at, question)));
         if self.graph[at].edges[edge].searched.is_none() {
             return;
         }
-        for edge in [edge].into_iter().chain(self.graph[at].own) {
+        for edge in [edge].into_iter().chain(self.graph[at].own.get()) {
             let Some(child) = self.graph.link(at, edge) else { continue };
-            self.graph.expand(child);
-            let first = self.next_rung(child).filter(|_| self.graph[child].rung == 0);
+            self.expand(&[child]);
+            let first = self.graph.next_rung(child).filter(|_| self.graph[child].rung == 0);
             questions.extend(first.map(|question| (child, question)));
         }
     }
@@ -83,24 +83,24 @@ impl Optimiser<'_> {
             let options = offered.next().expect("there are options for each node");
             let edge = |&index: &usize| self.solver_edge(node, index, place(&node.edges[index]));
             // What a turn gains with no entry is the end of an edge that all its games take.
-            let gain = solver::Edge::chance(1.0, None, self.gain_without_entry(node));
+            let gain = solver::Edge::chance(1.0, None, self.gain_without_entry(node).into());
             solver::Node::new(0.0, options.iter().map(edge).chain([gain]).collect())
         });
         let solution = solver::solve(&problem, budget).expect("the graph is sound and has no pins");
-        self.graph.nodes.iter_mut().for_each(|node| node.chosen = None);
+        self.graph.nodes.iter_mut().for_each(|node| node.chosen = None.into());
         for one in &solution.instructions {
-            self.graph[nodes[one.node]].chosen = Some(options[one.node][one.edge]);
+            self.graph[nodes[one.node]].chosen = Some(options[one.node][one.edge]).into();
         }
         // Around transpositions the solver may leave a few units unspent.
         let mut spare: Vec<(f64, usize, usize)> = Vec::new();
         for (place, &at) in nodes.iter().enumerate() {
             let node = &self.graph[at];
-            if node.chosen.is_none() && node.own.is_none() {
+            if node.chosen.get().is_none() && node.own.get().is_none() {
                 let edges = problem.nodes[place].edges.iter().zip(&options[place]);
                 let gain = |(edge, &index): (&solver::Edge, &usize)| {
                     let after =
                         edge.to.map_or(0.0, |to| self.gain_without_entry(&self.graph[nodes[to]]));
-                    Some((solution.reach[place] * (edge.bonus? + after), at, index))
+                    Some((solution.reach[place] * (edge.bonus? + f64::from(after)), at, index))
                 };
                 let best = edges.filter_map(gain).max_by(|a, b| a.0.total_cmp(&b.0));
                 spare.extend(best.filter(|best| best.0 > 0.0));
@@ -108,7 +108,7 @@ impl Optimiser<'_> {
         }
         spare.sort_by(|a, b| b.0.total_cmp(&a.0));
         for &(_, at, index) in spare.iter().take(budget - solution.instructions.len()) {
-            self.graph[at].chosen = Some(index);
+            self.graph[at].chosen = Some(index).into();
         }
         self.play_chosen()
     }
@@ -116,8 +116,11 @@ impl Optimiser<'_> {
     /// Sends the games along the chosen entries. Says whether the graph grew along them.
     pub(super) fn play_chosen(&mut self) -> bool {
         for node in self.graph.nodes.iter_mut().filter(|node| node.turn == Turn::Ours) {
-            let taken =
-                node.chosen.map(|edge| (edge, 1.0)).or(node.own.map(|own| (own, AGREEMENT)));
+            let taken = node
+                .chosen
+                .get()
+                .map(|edge| (edge, 1.0))
+                .or(node.own.get().map(|own| (own, AGREEMENT)));
             node.edges.iter_mut().for_each(|edge| edge.taken = 0.0);
             taken.into_iter().for_each(|(edge, share)| node.edges[edge].taken = share);
         }
@@ -130,18 +133,19 @@ impl Optimiser<'_> {
         let mut is_offered = vec![false; self.graph.nodes.len()];
         self.graph.roots.iter().for_each(|&root| is_offered[root] = true);
         let (mut nodes, mut options) = (Vec::new(), Vec::new());
-        for &at in &self.graph.order {
+        for at in self.graph.order() {
             let node = &self.graph[at];
             if !is_offered[at] || node.potential == 0.0 {
                 continue;
             }
             let mut edges: Vec<usize> = (0..node.edges.len()).collect();
             if node.turn == Turn::Ours {
-                edges.retain(|&index| self.is_open(node, &node.edges[index]));
-                let best = self.best_entry(node);
-                edges
-                    .retain(|&index| Some(index) == best || self.next_check(node, index).is_none());
-                edges.extend(node.own.filter(|own| !edges.contains(own)));
+                edges.retain(|&index| self.graph.is_open(node, &node.edges[index]));
+                let best = self.graph.best_entry(node);
+                edges.retain(|&index| {
+                    Some(index) == best || self.graph.next_check(node, index).is_none()
+                });
+                edges.extend(node.own.get().filter(|own| !edges.contains(own)));
             } else {
                 edges.retain(|&index| {
                     node.edges[index].taken > 0.0 && node.edges[index].to.is_some()
@@ -156,53 +160,46 @@ impl Optimiser<'_> {
         (nodes, options)
     }
 
-    /// The edge for which an entry is worth most at the present price.
-    pub(super) fn best_entry(&self, node: &Node) -> Option<usize> {
-        let open = node.edges.iter().enumerate().filter(|(_, edge)| self.is_open(node, edge));
-        let worths = open.map(|(index, edge)| (index, self.entry(node, edge).value.mean));
-        worths.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(index, _)| index)
-    }
-
     fn solver_edge(&self, node: &Node, index: usize, to: Option<usize>) -> solver::Edge {
         let edge = &node.edges[index];
         if node.turn != Turn::Ours {
-            return solver::Edge::chance(edge.taken, to, 0.0);
+            return solver::Edge::chance(edge.taken.into(), to, 0.0);
         }
-        let surcharge = self.price / node.potential * self.surcharge(node, edge);
-        let gain = self.move_gain(node, edge).mean + self.bonus(node) - surcharge;
+        let surcharge = self.graph.terms.price / node.potential * self.graph.surcharge(node, edge);
+        let gain = self.graph.move_gain(node, edge).mean + self.graph.bonus(node) - surcharge;
         solver::Edge {
             to,
-            share: if node.own == Some(index) { AGREEMENT } else { 0.0 },
+            share: if node.own.get() == Some(index) { AGREEMENT.into() } else { 0.0 },
             end: 0.0,
-            bonus: self.is_open(node, edge).then_some(gain),
+            bonus: self.graph.is_open(node, edge).then_some(gain.into()),
         }
     }
 
-    fn gain_without_entry(&self, node: &Node) -> f64 {
-        let gain = |edge: &Edge| self.move_gain(node, edge).mean;
+    fn gain_without_entry(&self, node: &Node) -> f32 {
+        let gain = |edge: &Edge| self.graph.move_gain(node, edge).mean;
         match node.turn {
             Turn::Unexpanded | Turn::Over => 0.0,
-            Turn::Theirs => self.reply_gain(node).mean,
+            Turn::Theirs => self.graph.reply_gain(node).mean,
             Turn::Fixed => {
-                node.edges.iter().fold(self.bonus(node), |sum, e| sum + e.taken * gain(e))
+                node.edges.iter().fold(self.graph.bonus(node), |sum, e| sum + e.taken * gain(e))
             }
-            Turn::Ours => node.own.map_or(0.0, |own| AGREEMENT * gain(&node.edges[own])),
+            Turn::Ours => node.own.get().map_or(0.0, |own| AGREEMENT * gain(&node.edges[own])),
         }
     }
 
     /// The nodes and edges of the entries chosen, parents first.
     pub(super) fn chosen(&self) -> Vec<(usize, usize)> {
-        self.graph.order.iter().filter_map(|&at| Some((at, self.graph[at].chosen?))).collect()
+        self.graph.order().filter_map(|at| Some((at, self.graph[at].chosen.get()?))).collect()
     }
 
     /// The most that the book has conceded on any of its ways to each node.
-    pub(super) fn concessions(&self) -> Vec<f64> {
-        let mut most = vec![0.0_f64; self.graph.nodes.len()];
-        for &at in self.graph.order.iter().filter(|&&at| self.graph[at].reach > 0.0) {
+    pub(super) fn concessions(&self) -> Vec<f32> {
+        let mut most = vec![0.0_f32; self.graph.nodes.len()];
+        for at in self.graph.order().filter(|&at| self.graph[at].reach > 0.0) {
             let node = &self.graph[at];
             for edge in node.edges.iter().filter(|edge| edge.taken > 0.0) {
                 if let Some(child) = edge.child() {
-                    most[child] = most[child].max(self.conceded_after(node, edge, most[at]));
+                    most[child] = most[child].max(self.graph.conceded_after(node, edge, most[at]));
                 }
             }
         }
@@ -214,8 +211,8 @@ impl Optimiser<'_> {
     fn bar_concessions(&mut self) -> bool {
         let (most, mut over) = (self.concessions(), self.chosen());
         over.retain(|&(at, edge)| {
-            let loss = self.loss(&self.graph[at], &self.graph[at].edges[edge]).unwrap_or(0.0);
-            loss > 0.0 && most[at] + loss > self.line_bound.0.into()
+            let loss = self.graph.loss(&self.graph[at], &self.graph[at].edges[edge]).unwrap_or(0.0);
+            loss > 0.0 && most[at] + loss > self.graph.terms.line_bound.0 as f32
         });
         over.iter().for_each(|&(at, edge)| self.graph[at].edges[edge].is_barred = true);
         !over.is_empty()

@@ -9,18 +9,18 @@ use super::{
 /// The weights of a position's first and second move. An even split gives a ninth more variety, at
 /// half as much again of the cost.
 const WEIGHTS: [u32; 2] = [2, 1];
-const SHARES: [f64; 2] = [2.0 / 3.0, 1.0 / 3.0];
+const SHARES: [f32; 2] = [2.0 / 3.0, 1.0 / 3.0];
 /// Second moves are added in so many stages, so that the lines after them can get their own.
 const STAGES: u32 = 3;
 /// The part of the usual exploring that follows each stage.
-const EXPLORING: f64 = 0.15;
+const EXPLORING: f32 = 0.15;
 
 /// A turn of ours that might get a second move.
 struct Fork {
     at: usize,
     edges: [usize; 2],
     /// What it would cost each game that comes there. Each gets the same variety for that.
-    cost: f64,
+    cost: f32,
 }
 
 impl Optimiser<'_> {
@@ -29,14 +29,15 @@ impl Optimiser<'_> {
     pub(super) fn vary<E: Engine>(
         &mut self,
         budget: usize,
-        part: f64,
+        part: f32,
         engine: &mut E,
     ) -> Result<(), E::Error> {
-        let bonus = |&(at, _): &(usize, _)| self.graph[at].reach * self.bonus(&self.graph[at]);
-        let gain = self.gain() + self.chosen().iter().map(bonus).sum::<f64>();
-        let (mut allowed, mut seconds) = (0.0, (part * budget as f64).ceil() as usize);
+        let bonus =
+            |&(at, _): &(usize, _)| self.graph[at].reach * self.graph.bonus(&self.graph[at]);
+        let gain = self.gain() + self.chosen().iter().map(bonus).sum::<f32>();
+        let (mut allowed, mut seconds) = (0.0, (part * budget as f32).ceil() as usize);
         for _ in 0..STAGES {
-            allowed += part * gain / f64::from(STAGES);
+            allowed += part * gain / STAGES as f32;
             let forks = loop {
                 let forks = self.cheapest_forks(allowed, seconds);
                 let mut questions = Vec::new();
@@ -62,7 +63,7 @@ impl Optimiser<'_> {
     }
 
     /// Up to `most` forks that together cost no more than `allowed`.
-    fn cheapest_forks(&self, mut allowed: f64, most: usize) -> Vec<Fork> {
+    fn cheapest_forks(&self, mut allowed: f32, most: usize) -> Vec<Fork> {
         let concessions = self.concessions();
         let fork = |(at, first)| self.fork(at, first, concessions[at]);
         let mut forks: Vec<Fork> = self.chosen().into_iter().filter_map(fork).collect();
@@ -79,22 +80,24 @@ impl Optimiser<'_> {
 
     /// The best second move. It costs its entry, what it is worse than the first, and the depth
     /// that both lines lose by sharing their games.
-    fn fork(&self, at: usize, first: usize, conceded: f64) -> Option<Fork> {
+    fn fork(&self, at: usize, first: usize, conceded: f32) -> Option<Fork> {
         let node: &Node = &self.graph[at];
-        let main = self.entry(node, &node.edges[first]);
-        if !self.is_open(node, &node.edges[first]) || self.next_check(node, first).is_some() {
+        let main = self.graph.entry(node, &node.edges[first]);
+        if !self.graph.is_open(node, &node.edges[first])
+            || self.graph.next_check(node, first).is_some()
+        {
             return None;
         }
         let fork = |second: usize| {
             let edge = &node.edges[second];
-            let is_sound = self.is_open(node, edge)
-                && conceded + self.loss(node, edge)? <= self.line_bound.0.into();
-            let other = self.entry(node, edge);
-            let thinning = |entries: f64, share: f64| -share * libm::log(share) * entries;
+            let is_sound = self.graph.is_open(node, edge)
+                && conceded + self.graph.loss(node, edge)? <= self.graph.terms.line_bound.0 as f32;
+            let other = self.graph.entry(node, edge);
+            let thinning = |entries: f32, share: f32| -share * libm::logf(share) * entries;
             let entries =
                 1.0 + thinning(main.entries, SHARES[0]) + thinning(other.entries, SHARES[1]);
             let worse = (main.value.mean - other.value.mean).max(0.0);
-            let cost = SHARES[1] * worse + self.price * entries / node.reach;
+            let cost = SHARES[1] * worse + self.graph.terms.price * entries / node.reach;
             is_sound.then_some(Fork { at, edges: [first, second], cost })
         };
         let seconds = (0..node.edges.len()).filter(|&second| second != first);
@@ -106,11 +109,12 @@ impl Optimiser<'_> {
         let parent = |&at: &usize| Some(self.graph[at].way?.0 as usize);
         let way = std::iter::successors(parent(&fork.at), parent);
         let mut moves = vec![(fork.at, fork.edges.into_iter().zip(WEIGHTS).collect())];
-        moves.extend(way.filter_map(|at| Some((at, vec![(self.graph[at].chosen?, 1)]))));
+        moves.extend(way.filter_map(|at| Some((at, vec![(self.graph[at].chosen.get()?, 1)]))));
         let is_sound = |(at, edges): &(usize, Vec<(usize, u32)>)| {
             let node = &self.graph[*at];
             edges.iter().all(|&(edge, _)| {
-                self.is_open(node, &node.edges[edge]) && self.next_check(node, edge).is_none()
+                self.graph.is_open(node, &node.edges[edge])
+                    && self.graph.next_check(node, edge).is_none()
             })
         };
         // A fork's first move may have been settled as part of the way to another.
@@ -133,7 +137,7 @@ impl Optimiser<'_> {
     /// One over the chance that the book repeats a game for someone who plays it again.
     pub(super) fn different_games(&self) -> f64 {
         let mut repeats = vec![1.0; self.graph.nodes.len()];
-        for &at in self.graph.order.iter().rev().filter(|&&at| self.graph[at].reach > 0.0) {
+        for at in self.graph.order().rev().filter(|&at| self.graph[at].reach > 0.0) {
             let (node, mut other) = (&self.graph[at], 0.0);
             for edge in &node.edges {
                 let again = if node.turn == Turn::Fixed { edge.taken } else { 1.0 };
@@ -143,6 +147,6 @@ impl Optimiser<'_> {
             repeats[at] = 1.0 - other;
         }
         self.graph.roots.len() as f64
-            / self.graph.roots.iter().map(|&root| repeats[root]).sum::<f64>()
+            / self.graph.roots.iter().map(|&root| f64::from(repeats[root])).sum::<f64>()
     }
 }

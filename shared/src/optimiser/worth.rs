@@ -10,25 +10,27 @@ use super::noise::Belief;
 pub const ELO_PER_CENTIPAWN: f64 = 0.44;
 /// The Elo that a whole point of expected result is worth, in an even match.
 pub(super) const ELO_PER_POINT: f64 = 1600.0 / std::f64::consts::LN_10;
+/// How fast the logarithm of the device's odds grows with a centipawn.
+const ODDS_PER_CENTIPAWN: f32 = (4.0 * ELO_PER_CENTIPAWN / ELO_PER_POINT) as f32;
 
 /// What a typical small engine loses in a move, in centipawns, and so what an entry spares it.
 pub(super) const DEVICE_LOSS: Belief = Belief::new(30.0, 45.0);
 /// What people lose in a move against a device with no book. Only what they lose beyond this is
 /// the book's doing.
-pub(super) const PEOPLES_LOSS: f64 = 38.0;
+pub(super) const PEOPLES_LOSS: f32 = 38.0;
 
 /// The device's expected result from a position that the engine scores at `cp`.
-pub(super) fn result(cp: f64) -> f64 {
-    1.0 / (1.0 + libm::exp(-4.0 * ELO_PER_CENTIPAWN * cp / ELO_PER_POINT))
+pub(super) fn result(cp: f32) -> f32 {
+    1.0 / (1.0 + libm::expf(-ODDS_PER_CENTIPAWN * cp))
 }
 
 /// What a centipawn is worth where the expected result is `result`.
-pub(super) fn slope(result: f64) -> f64 {
-    4.0 * result * (1.0 - result) * ELO_PER_CENTIPAWN / ELO_PER_POINT
+pub(super) fn slope(result: f32) -> f32 {
+    result * (1.0 - result) * ODDS_PER_CENTIPAWN
 }
 
 /// What a move that is not the best tends to lose, if `share` of people play it: 17 centipawns more
 /// for each factor of e by which it is rarer.
-pub(super) fn usual_loss(share: f64) -> f64 {
-    20.0 - 17.0 * libm::log(share.max(1e-3))
+pub(super) fn usual_loss(share: f32) -> f32 {
+    20.0 - 17.0 * libm::logf(share.max(1e-3))
 }

@@ -1,5 +1,6 @@
 //! Benchmarks of the cluster. All of them use a real coordinator and a real Redis server.
 
+mod matches;
 mod real;
 mod recording;
 mod replay;
@@ -39,6 +40,14 @@ enum Benchmark {
         #[arg(long, default_value = "1000")]
         workers: u32,
     },
+    /// A match on simulated slots
+    Match {
+        #[arg(long, default_value = "256")]
+        slots: u32,
+        /// Games with the book, and as many with none
+        #[arg(long, default_value = "50000")]
+        rounds: u32,
+    },
     /// Records a real build's searches, and replays them on simulated slots
     Replay(replay::Replay),
 }
@@ -47,6 +56,7 @@ fn main() {
     match Benchmark::parse() {
         Benchmark::Real { games, budget, rounds } => real::run(&absolute(&games), budget, rounds),
         Benchmark::Slots { workers } => slots::run(workers),
+        Benchmark::Match { slots, rounds } => matches::run(slots, rounds),
         Benchmark::Replay(replay) => replay.run(),
     }
 }

@@ -24,6 +24,9 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 /// How long a job is to take, and its result.
 pub type Answer = dyn Fn(&v1::Assignment) -> (Duration, v1::JobResult) + Send + Sync;
 
+/// The name under which every worker offers its engine as a device too.
+pub const DEVICE: &str = "simulated";
+
 pub struct Fleet {
     shared: Arc<Shared>,
     _runtime: Runtime,
@@ -92,7 +95,9 @@ async fn work(
     let (up, messages) = mpsc::unbounded_channel();
     let send = move |kind| drop(up.send(v1::FromWorker { kind: Some(kind) }));
     let (slots, prefetch) = (Arc::new(Semaphore::new(hello.slots as usize)), hello.slots);
+    let devices = vec![v1::OfferedDevice { name: DEVICE.into(), engine: hello.engine.clone() }];
     send(from_worker::Kind::Hello(hello));
+    send(from_worker::Kind::Offer(v1::Offer { devices }));
     let mut down = client.join(UnboundedReceiverStream::new(messages)).await.unwrap().into_inner();
     let mut jobs: HashMap<String, JoinHandle<()>> = HashMap::new();
     let mut heartbeat = time::interval(Duration::from_secs(2));

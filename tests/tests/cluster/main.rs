@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod access;
+mod almanac;
 mod editor;
 mod engines;
 mod faults;

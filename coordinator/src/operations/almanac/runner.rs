@@ -1,6 +1,6 @@
 //! Lends a study the workers, the progress display and the engine.
 
-use std::{collections::VecDeque, num::NonZero, thread};
+use std::collections::VecDeque;
 
 use shakmaty::{Chess, Move};
 use tabiya_proto::{fold::FoldTask, v1::Attachment};
@@ -51,7 +51,7 @@ impl Workers for Runner<'_> {
 
 impl almanac::Runner for Runner<'_> {
     fn threads(&self) -> usize {
-        self.context.jobs.slots().min(thread::available_parallelism().map_or(1, NonZero::get))
+        self.context.jobs.threads()
     }
 
     fn stage(&self, name: &str, unit: &str, total: Option<u64>) {

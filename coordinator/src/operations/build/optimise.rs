@@ -47,6 +47,7 @@ pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         (moves, _) => moves,
     };
     let mut optimiser = Optimiser::new(settings, build.budget(), opponent, &fixed, &given.rules);
+    optimiser.use_threads(searcher.context.jobs.threads());
     tailoring.line_threshold.into_iter().for_each(|bound| optimiser.bound_lines(bound));
     let (context, mut outlook) = (searcher.context, Outlook::default());
     let engine = &mut Advisers::new(searcher, tailoring, &build.roots)?;

@@ -57,8 +57,8 @@ fn true_gain(world: &World, book: &[Choice]) -> f64 {
         let (position, after) = (played.line.end(), played.line.then(played.play).end());
         let replies = model.predict(&after).into_iter();
         let mistakes: f64 = replies.map(|(play, share)| share * world.loss(&after, play)).sum();
-        let spared = DEVICE_LOSS.mean - world.loss(&position, played.play);
-        played.reach * (spared + mistakes - PEOPLES_LOSS)
+        let spared = f64::from(DEVICE_LOSS.mean) - world.loss(&position, played.play);
+        played.reach * (spared + mistakes - f64::from(PEOPLES_LOSS))
     };
     walk(book, Side::Black).played().iter().map(gain).sum()
 }
@@ -104,6 +104,25 @@ fn most_long_searches_are_guessed_before_they_are_asked_for() {
     };
     let (all, foreseen) = (long().count(), long().filter(is_foreseen).count());
     assert!(all > 50 && 2 * foreseen > all, "{foreseen} of {all}");
+}
+
+#[test]
+fn threads_change_neither_the_book_nor_its_searches() {
+    let [one, three] = [1, 3].map(|threads| {
+        let mut world = World { noise: 1.0, ..World::default() };
+        let Ok(book) = with(settings(), 150, |optimiser| {
+            optimiser.use_threads(threads);
+            let book = optimiser.choose(150, &mut world);
+            let widest = optimiser.graph.layers.values().map(Vec::len).max();
+            assert!(widest > Some(graph::NODES_A_TASK), "no layer was shared out");
+            book
+        });
+        (
+            book.iter().map(|choice| (choice.position.clone(), choice.play)).collect::<Vec<_>>(),
+            world.asked,
+        )
+    });
+    assert!(one == three);
 }
 
 #[test]
@@ -236,7 +255,7 @@ fn a_move_is_given_up_after_many_lost_games_but_hardly_doubted_after_two() {
             let Ok(new) = optimiser.choose(30, world);
             assert_eq!(lesson.games, 2 * count);
             let edges = optimiser.graph.nodes.iter().flat_map(|node| &node.edges);
-            let most = edges.map(|edge| edge.correction.abs()).fold(0.0, f64::max);
+            let most = edges.map(|edge| edge.correction.abs()).fold(0.0, f32::max);
             if count == 2 {
                 assert!(0.0 < most && most < 0.005, "{most}");
             } else {

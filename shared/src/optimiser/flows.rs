@@ -1,0 +1,111 @@
+//! Sends games down the graph, to find how often each position is reached, and by which way.
+
+use rayon::prelude::*;
+
+use super::{
+    graph::{Graph, NODES_A_TASK},
+    node::Turn,
+    noise::Belief,
+};
+
+/// A position gets a node from this part of the reach at which it is expanded, as several thin
+/// flows may meet in it.
+const THIN: f32 = 0.25;
+/// A line that could be reached only by fewer games is given up, and no longer valued.
+const RAREST: f32 = 1e-20;
+
+/// The games that take one edge.
+struct Flow {
+    from: u32,
+    edge: u8,
+    to: Option<u32>,
+    reach: f32,
+    potential: f32,
+    /// What the position after it has, if this is the likeliest way there.
+    belief: (Belief, f32),
+    conceded: f32,
+}
+
+impl Graph<'_> {
+    /// Sends games down by the edges' chances, layer by layer. Gives the positions that enough of
+    /// them reach to be expanded.
+    pub(super) fn follow(&mut self) -> Vec<usize> {
+        let nodes = self.nodes.par_iter_mut().with_min_len(NODES_A_TASK);
+        nodes.for_each(|node| (node.reach, node.potential) = (0.0, 0.0));
+        // For each node, the reach and potential of the likeliest way to it so far.
+        let mut likeliest = vec![(0.0, 0.0); self.nodes.len()];
+        let (flow, mut due) = (1.0 / self.roots.len() as f32, self.roots.clone());
+        for &root in &due {
+            let node = &mut self[root];
+            node.reach += flow;
+            node.potential = node.reach;
+            (node.believed, node.result) = node.belief(Belief::new(0.0, 1e3));
+            likeliest[root] = (f32::INFINITY, 0.0);
+        }
+        let layers = std::mem::take(&mut self.layers);
+        for layer in layers.values() {
+            let tasks = layer.par_chunks(NODES_A_TASK);
+            let flows: Vec<Vec<Flow>> = tasks.map(|nodes| self.flows(nodes)).collect();
+            for flow in flows.iter().flatten() {
+                due.extend(self.arrive(flow, &mut likeliest));
+            }
+        }
+        self.layers = layers;
+        due.retain(|&at| self[at].turn == Turn::Unexpanded);
+        due.sort_unstable();
+        due.dedup();
+        due
+    }
+
+    fn flows(&self, nodes: &[u32]) -> Vec<Flow> {
+        let mut flows = Vec::with_capacity(4 * nodes.len());
+        for &from in nodes {
+            let node = &self[from as usize];
+            let edges = if node.potential > 0.0 { &node.edges[..] } else { &[] };
+            for (index, edge) in edges.iter().enumerate() {
+                let reach = node.reach * edge.taken;
+                if edge.to.is_none() && (edge.is_barred || reach < THIN * self.terms.floor) {
+                    continue;
+                }
+                let is_option = node.turn == Turn::Ours
+                    && (node.own.get() == Some(index) || self.is_open(node, edge));
+                let potential = node.potential * if is_option { 1.0 } else { edge.taken };
+                if potential < RAREST {
+                    continue;
+                }
+                let loss = node.expected_loss(edge);
+                let expected = Belief {
+                    mean: node.believed.mean - node.sign() * loss.mean,
+                    variance: node.believed.variance + loss.variance,
+                };
+                let belief = edge.child().map_or((expected, 0.0), |to| self[to].belief(expected));
+                let conceded = self.conceded_after(node, edge, node.conceded);
+                let (edge, to) = (index as u8, edge.to);
+                flows.push(Flow { from, edge, to, reach, potential, belief, conceded });
+            }
+        }
+        flows
+    }
+
+    /// Adds a flow to its position, and gives that if it is now to be expanded.
+    fn arrive(&mut self, flow: &Flow, likeliest: &mut Vec<(f32, f32)>) -> Option<usize> {
+        let (from, edge, floor) = (flow.from as usize, usize::from(flow.edge), self.terms.floor);
+        let (to, belief) = match flow.to {
+            Some(to) => (to as usize, flow.belief),
+            None => {
+                let to = self.link(from, edge)?;
+                likeliest.resize(self.nodes.len(), (0.0, 0.0));
+                (to, self[to].belief(flow.belief.0))
+            }
+        };
+        let child = &mut self[to];
+        if (flow.reach, flow.potential) > likeliest[to] {
+            likeliest[to] = (flow.reach, flow.potential);
+            (child.way, child.conceded) = (Some((flow.from, flow.edge)), flow.conceded);
+            (child.believed, child.result) = belief;
+        }
+        child.reach += flow.reach;
+        child.potential = child.potential.max(flow.potential).max(child.reach);
+        (child.turn == Turn::Unexpanded && child.reach >= floor).then_some(to)
+    }
+}

@@ -1,0 +1,39 @@
+//! Values and grows the graph, on the optimiser's threads.
+//!
+//! No position of a layer depends on another of the same, so threads work them out in tasks of a
+//! fixed size, whose results are then applied in order. So the threads cannot change the book.
+
+use super::{Optimiser, node::Turn};
+
+impl Optimiser<'_> {
+    /// [Values](super::Graph::value) the graph, and grows it where games then go.
+    pub(super) fn revalue(&mut self, budget: usize, doubt: f32) {
+        self.threads.install(|| self.graph.value(budget, doubt));
+        self.follow();
+    }
+
+    /// Sends games down the graph, and expands the positions that enough of them reach. Says
+    /// whether there were any.
+    pub(super) fn follow(&mut self) -> bool {
+        let due = self.threads.install(|| self.graph.follow());
+        self.expand(&due);
+        !due.is_empty()
+    }
+
+    /// Lists the moves of those of some different nodes that have no list yet.
+    pub(super) fn expand(&mut self, nodes: &[usize]) {
+        let mut nodes = nodes.to_vec();
+        nodes.retain(|&at| self.graph[at].turn == Turn::Unexpanded);
+        match nodes.len() {
+            0 | 1 => nodes.iter().for_each(|&at| self.graph.expand(at)),
+            _ => self.threads.install(|| self.graph.expand_all(&nodes)),
+        }
+        for at in nodes {
+            if self.graph[at].turn == Turn::Ours
+                && let moves @ [_, ..] = &(self.fixed)(&self.graph.position(at))[..]
+            {
+                self.graph[at].fix(moves);
+            }
+        }
+    }
+}
