@@ -1,5 +1,7 @@
 //! Sends games down the graph, to find how often each position is reached, and by which way.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::{
@@ -27,37 +29,45 @@ struct Flow {
 }
 
 impl Graph<'_> {
-    /// Sends games down by the edges' chances, layer by layer. Gives the positions that enough of
-    /// them reach to be expanded.
+    /// Sends games down by the edges' chances, layer by layer. Expands the positions that enough of
+    /// them reach, and gives those. A node that is made on the way waits for the next pass.
     pub(super) fn follow(&mut self) -> Vec<usize> {
         let nodes = self.nodes.par_iter_mut().with_min_len(NODES_A_TASK);
         nodes.for_each(|node| (node.reach, node.potential) = (0.0, 0.0));
         // For each node, the reach and potential of the likeliest way to it so far.
         let mut likeliest = vec![(0.0, 0.0); self.nodes.len()];
-        let (flow, mut due) = (1.0 / self.roots.len() as f32, self.roots.clone());
-        for &root in &due {
+        // By ply, the nodes that are to be expanded.
+        let mut due: BTreeMap<_, _> = self.layers.keys().map(|&ply| (ply, Vec::new())).collect();
+        let (flow, known) = (1.0 / self.roots.len() as f32, self.nodes.len());
+        for root in self.roots.clone() {
             let node = &mut self[root];
             node.reach += flow;
             node.potential = node.reach;
             (node.believed, node.result) = node.belief(Belief::new(0.0, 1e3));
             likeliest[root] = (f32::INFINITY, 0.0);
+            due.entry(node.ply).or_default().push(root);
         }
-        let layers = std::mem::take(&mut self.layers);
-        for layer in layers.values() {
-            let tasks = layer.par_chunks(NODES_A_TASK);
+        let mut expanded = Vec::new();
+        while let Some((ply, mut nodes)) = due.pop_first() {
+            nodes.retain(|&at| at < known && self[at].turn == Turn::Unexpanded);
+            nodes.sort_unstable();
+            nodes.dedup();
+            self.expand_all(&nodes);
+            expanded.extend(nodes);
+            let tasks =
+                self.layers.get(&ply).map_or(&[][..], |layer| layer).par_chunks(NODES_A_TASK);
             let flows: Vec<Vec<Flow>> = tasks.map(|nodes| self.flows(nodes)).collect();
             for flow in flows.iter().flatten() {
-                due.extend(self.arrive(flow, &mut likeliest));
+                if let Some(at) = self.arrive(flow, &mut likeliest) {
+                    due.entry(self[at].ply).or_default().push(at);
+                }
             }
         }
-        self.layers = layers;
-        due.retain(|&at| self[at].turn == Turn::Unexpanded);
-        due.sort_unstable();
-        due.dedup();
-        due
+        expanded
     }
 
     fn flows(&self, nodes: &[u32]) -> Vec<Flow> {
+        self.warm(nodes);
         let mut flows = Vec::with_capacity(4 * nodes.len());
         for &from in nodes {
             let node = &self[from as usize];

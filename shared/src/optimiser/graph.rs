@@ -4,6 +4,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    hint::black_box,
     ops::{Deref, DerefMut},
 };
 
@@ -12,7 +13,7 @@ use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
     OpponentModel,
-    node::{Edge, MoveFacts, PositionFacts, Turn},
+    node::{Edge, MoveFacts, Node, PositionFacts, Turn},
     noise::Score,
     opponent::Reply,
     terms::Terms,
@@ -30,8 +31,8 @@ const CANDIDATES: usize = 5;
 pub const RAREST_REPLY: f64 = 0.003;
 /// Scores are cut off here, which is as good as mate.
 pub const MAX_CP: f32 = 1500.0;
-/// A thread takes so many nodes at a time.
-pub const NODES_A_TASK: usize = 256;
+/// A thread takes so many nodes at a time. With their edges and children, they fit a core's cache.
+pub const NODES_A_TASK: usize = 128;
 
 /// The moves that must be played in a position, with their weights; or none.
 pub type Fixed<'a> = &'a dyn Fn(&Chess) -> Vec<(Move, u32)>;
@@ -115,6 +116,25 @@ impl<'a> Graph<'a> {
         self.layers.values().flatten().map(|&at| at as usize)
     }
 
+    /// Reads a little of some nodes, their edges and their children. Those lie all over memory. The
+    /// CPU waits for many such plain reads at once, and for those of a valuation one by one.
+    pub fn warm(&self, nodes: &[u32]) {
+        let nodes = || nodes.iter().map(|&at| &self[at as usize]);
+        let whole = |node: &Node| node.potential + node.conceded + node.least_unscored_loss;
+        black_box(
+            nodes().map(|node| whole(node).to_bits() as usize + node.edges.len()).sum::<usize>(),
+        );
+        let mut children = Vec::with_capacity(8 * NODES_A_TASK);
+        for edge in nodes().filter(|node| node.potential > 0.0).flat_map(|node| &node.edges) {
+            children.push(edge.to.unwrap_or(u32::MAX));
+        }
+        children.retain(|&child| child != u32::MAX);
+        let children = children.into_iter().map(|child| &self[child as usize]);
+        black_box(
+            children.fold(0, |bits, child| bits ^ (child.potential + child.result).to_bits()),
+        );
+    }
+
     /// The node that an edge leads to, which is made if it is new; or none if it is no later.
     pub fn link(&mut self, at: usize, index: usize) -> Option<usize> {
         let node = &self[at];
@@ -144,7 +164,7 @@ impl<'a> Graph<'a> {
 
     /// The same for many, in parallel.
     pub fn expand_all(&mut self, nodes: &[usize]) {
-        for nodes in nodes.chunks(16 * NODES_A_TASK) {
+        for nodes in nodes.chunks(32 * NODES_A_TASK) {
             let all: Vec<_> = nodes.par_iter().map(|&at| self.moves(at)).collect();
             nodes.iter().zip(all).for_each(|(&at, moves)| self.set_moves(at, &moves));
         }

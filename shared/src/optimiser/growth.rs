@@ -15,25 +15,25 @@ impl Optimiser<'_> {
     /// Sends games down the graph, and expands the positions that enough of them reach. Says
     /// whether there were any.
     pub(super) fn follow(&mut self) -> bool {
-        let due = self.threads.install(|| self.graph.follow());
-        self.expand(&due);
-        !due.is_empty()
+        let expanded = self.threads.install(|| self.graph.follow());
+        expanded.iter().for_each(|&at| self.fix(at));
+        !expanded.is_empty()
     }
 
-    /// Lists the moves of those of some different nodes that have no list yet.
-    pub(super) fn expand(&mut self, nodes: &[usize]) {
-        let mut nodes = nodes.to_vec();
-        nodes.retain(|&at| self.graph[at].turn == Turn::Unexpanded);
-        match nodes.len() {
-            0 | 1 => nodes.iter().for_each(|&at| self.graph.expand(at)),
-            _ => self.threads.install(|| self.graph.expand_all(&nodes)),
+    /// Lists the moves of a node, unless that is done.
+    pub(super) fn expand(&mut self, at: usize) {
+        if self.graph[at].turn == Turn::Unexpanded {
+            self.graph.expand(at);
+            self.fix(at);
         }
-        for at in nodes {
-            if self.graph[at].turn == Turn::Ours
-                && let moves @ [_, ..] = &(self.fixed)(&self.graph.position(at))[..]
-            {
-                self.graph[at].fix(moves);
-            }
+    }
+
+    /// Settles a node that has just been expanded, if its moves are given.
+    fn fix(&mut self, at: usize) {
+        if self.graph[at].turn == Turn::Ours
+            && let moves @ [_, ..] = &(self.fixed)(&self.graph.position(at))[..]
+        {
+            self.graph[at].fix(moves);
         }
     }
 }

@@ -244,7 +244,7 @@ impl<'a> Optimiser<'a> {
     ) -> Result<Vec<(Eval, Centipawns)>, E::Error> {
         let place = |(position, play): &(Chess, Move)| {
             let at = self.graph.add(position, position.turn());
-            self.expand(&[at]);
+            self.expand(at);
             (at, self.graph[at].edge_for(*play))
         };
         let moves: Vec<_> = moves.iter().map(place).collect();

@@ -57,47 +57,49 @@ pub struct Prospect {
     pub entries: f32,
 }
 
-/// Scores are for the device, whoever is to move.
+/// Scores are for the device, whoever is to move. The fields that a node's parents read stand
+/// together at the start, so that they share a line of the cache.
 #[derive(Default)]
+#[repr(C)]
 pub struct PositionFacts {
-    pub turn: Turn,
-    pub ply: u32,
-    /// The node and edge of the likeliest way here.
-    pub way: Option<(u32, u8)>,
-    /// How many of the exploring searches it has had.
-    pub rung: u8,
-    /// The engine's move, by a search here or by the line of a search just before.
-    pub best: Option<Move>,
-    /// The score and nodes of the longest search for the best move.
-    pub longest: Option<(Eval, f32)>,
-    /// No move that lacks a score loses less.
-    pub least_unscored_loss: f32,
-    /// Whether the device was asked for its move, and the edge of that move.
-    pub is_asked: bool,
-    pub own: OptionalEdge,
-    /// What a book move here is worth, as a part of the bonus.
-    pub support: f32,
-
-    /// By the searches of the positions before it.
-    pub seen: Score,
-    pub seen_disagreement: Disagreement,
-    /// By those, and by its own searches and the ones below.
+    /// How often games would come here, if our moves all led this way.
+    pub potential: f32,
+    /// How often they do, over the books that might still turn out best.
+    pub reach: f32,
+    pub prospect: Prospect,
+    /// By the searches of the positions before it, its own searches and the ones below.
     pub score: Score,
     pub disagreement: Disagreement,
     /// That score, shrunk toward what the way here led one to expect.
     pub believed: Belief,
+    pub turn: Turn,
+    /// How many of the exploring searches it has had.
+    pub rung: u8,
+    /// The edge of its entry in the book that the solver last chose.
+    pub chosen: OptionalEdge,
+    /// The edge of the device's own move.
+    pub own: OptionalEdge,
     /// The expected result at the believed score.
     pub result: f32,
 
-    pub prospect: Prospect,
-    /// The edge of its entry in the book that the solver last chose.
-    pub chosen: OptionalEdge,
-    /// How often games come here, over the books that might still turn out best.
-    pub reach: f32,
-    /// How often they would, if our moves all led this way.
-    pub potential: f32,
     /// The centipawns that the book has given away on the way here, and not been given back.
     pub conceded: f32,
+    /// The node and edge of the likeliest way here.
+    pub way: Option<(u32, u8)>,
+    pub ply: u32,
+    /// What a book move here is worth, as a part of the bonus.
+    pub support: f32,
+    /// By the searches of the positions before it alone.
+    pub seen: Score,
+    pub seen_disagreement: Disagreement,
+    /// The score and nodes of the longest search for the best move.
+    pub longest: Option<(Eval, f32)>,
+    /// No move that lacks a score loses less.
+    pub least_unscored_loss: f32,
+    /// The engine's move, by a search here or by the line of a search just before.
+    pub best: Option<Move>,
+    /// Whether the device was asked for its move.
+    pub is_asked: bool,
 }
 
 #[derive(Default)]
@@ -147,6 +149,7 @@ impl Node {
     }
 
     /// What `edge` is expected to lose for the side that plays it, before its score is looked at.
+    #[inline]
     pub fn expected_loss(&self, edge: &Edge) -> Belief {
         let is_own = self.own.get().is_some_and(|own| self.edges[own].play == edge.play);
         let mean = match self.best {
@@ -161,6 +164,7 @@ impl Node {
     }
 
     /// The score shrunk toward what was `expected`, and the expected result there.
+    #[inline]
     pub fn belief(&self, expected: Belief) -> (Belief, f32) {
         let believed = expected.given(self.score);
         (believed, worth::result(believed.mean))

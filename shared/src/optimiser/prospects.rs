@@ -63,6 +63,7 @@ impl Graph<'_> {
 
     /// Lines that no game can reach any more are passed over.
     fn value_all(&self, nodes: &[u32]) -> Valued {
+        self.warm(nodes);
         let mut valued = Valued::default();
         for node in nodes.iter().map(|&at| &self[at as usize]).filter(|node| node.potential > 0.0) {
             let prospect = self.prospect(node, &mut valued.chances);

@@ -69,7 +69,7 @@ impl Optimiser<'_> {
         }
         for edge in [edge].into_iter().chain(self.graph[at].own.get()) {
             let Some(child) = self.graph.link(at, edge) else { continue };
-            self.expand(&[child]);
+            self.expand(child);
             let first = self.graph.next_rung(child).filter(|_| self.graph[child].rung == 0);
             questions.extend(first.map(|question| (child, question)));
         }

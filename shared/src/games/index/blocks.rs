@@ -77,7 +77,7 @@ impl<B: AsRef<[u8]>> Verifier<B> {
 mod tests {
     use shakmaty::{Chess, Position};
 
-    use crate::games::{Digests, GameCounts, Index};
+    use crate::games::{Digests, GameCounts, GuideBuilder, Index};
 
     /// Games that share their first moves, so that the index has stored sums too.
     fn sample() -> (Index, Vec<Chess>) {
@@ -127,8 +127,14 @@ mod tests {
     }
 
     #[test]
-    fn the_checksums_are_pinned() {
-        let index = Index::from_pgn(b"1. e4 e5 1-0");
-        assert_eq!(index.block_checksums(), [176, 158, 169, 243]);
+    fn the_checksums_are_pinned_and_with_them_the_bytes_of_an_index_and_a_guide() {
+        let index = Index::from_pgn(b"1. e4 e5 2. Nf3 Nc6 3. Bb5 1-0  1. e4 c5 0-1");
+        let mut guide = GuideBuilder::new(1, 2, index.plies());
+        guide.add(0, &index);
+        let guide = guide.finish(&[&index]);
+        assert_eq!(
+            [index.block_checksums(), guide.block_checksums()],
+            [[0, 0, 0, 0], [0, 0, 0, 0]]
+        );
     }
 }

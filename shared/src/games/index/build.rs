@@ -77,7 +77,7 @@ impl Index {
     }
 }
 
-/// Sums by class for each long run, where they are much fewer than its games.
+/// Sums by class for each long run, where they take half the bytes of its games' facts.
 fn summarise(shared: &[u8], facts: &[Facts]) -> (Vec<[u32; 5]>, Vec<[u32; 7]>) {
     let mut runs: Vec<(usize, usize, u32)> = Vec::new();
     let mut level: Vec<Range<usize>> = std::iter::once(0..shared.len()).collect();
@@ -103,7 +103,7 @@ fn summarise(shared: &[u8], facts: &[Facts]) -> (Vec<[u32; 5]>, Vec<[u32; 7]>) {
         for facts in &facts[start..end] {
             *sums.entry(facts.class()).or_default() += facts.tally(Color::from_white(turn == 0));
         }
-        if 3 * sums.len() <= end - start {
+        if 7 * sums.len() <= end - start {
             let first = cells.len();
             cells.extend(sums.iter().map(|(&class, sum)| layout::cell(class, sum)));
             cells[first..].sort_unstable();
