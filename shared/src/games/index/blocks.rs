@@ -134,7 +134,7 @@ mod tests {
         let guide = guide.finish(&[&index]);
         assert_eq!(
             [index.block_checksums(), guide.block_checksums()],
-            [[0, 0, 0, 0], [0, 0, 0, 0]]
+            [[32, 112, 6, 148], [52, 66, 40, 38]]
         );
     }
 }
