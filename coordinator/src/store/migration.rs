@@ -1,4 +1,4 @@
-//! Brings a store of format 1 to format 2, which adds the journal and the checksums.
+//! Brings a store of format 1 to the present one, by adding the journal and the checksums.
 //!
 //! No file of format 1 is changed until the new version is written, which is the last step. So a
 //! migration that is interrupted starts again. A new store is the migration of an empty folder.

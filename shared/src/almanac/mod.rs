@@ -4,12 +4,14 @@
 //! [`solver`](crate::solver) choose among them, and judges that choice on games that took no part in it.
 
 mod advice;
+mod cross_validation;
 mod excerpt;
 mod fold;
 mod held_out;
 mod model;
 mod runner;
 mod sample;
+mod smoothing;
 mod study;
 mod survey;
 mod tuning;
@@ -18,8 +20,8 @@ pub use crate::released::almanac::*;
 pub use advice::Advice;
 pub use fold::{Findings, Fold};
 pub use held_out::Estimate;
-pub use model::{Prior, Smoothing};
 pub use runner::Runner;
+pub use smoothing::{Prior, Smoothing};
 pub use study::{BackedUp, Prepared, Study};
 pub use survey::{Scope, Survey};
 pub use tuning::{Trial, Tuning};

@@ -1,13 +1,9 @@
 //! What a study asks of whoever runs it.
 
-use rayon::prelude::*;
 use shakmaty::{Chess, Move};
 
-use super::{Findings, Fold, excerpt, model::Model};
-use crate::{
-    solver::{Local, Workers},
-    threads,
-};
+use super::{Findings, Fold};
+use crate::solver::{Local, Workers};
 
 /// Workers, threads, a watcher, and perhaps an engine. Only [`Runner::bars`] affects results.
 pub trait Runner: Workers<Error: Send> + Sync {
@@ -42,20 +38,3 @@ pub trait Runner: Workers<Error: Send> + Sync {
 }
 
 impl Runner for Local {}
-
-/// The findings of each fold, from the runner's workers or its threads.
-pub(super) fn cross_validate<R: Runner>(
-    runner: &R,
-    model: &Model,
-    folds: &[Fold],
-) -> Result<Vec<Findings>, R::Error> {
-    let found = runner.folds(folds, &|| excerpt::write(model));
-    if let Some(found) = found.filter(|all| all.iter().all(|findings| findings.fits(model))) {
-        return runner.advance(folds.len() as u64).map(|()| found);
-    }
-    let each = |fold: &Fold| {
-        let findings = fold.run_on(model.clone())?;
-        runner.advance(1).map(|()| findings)
-    };
-    threads::pool(runner.threads()).install(|| folds.par_iter().map(each).collect())
-}

@@ -6,9 +6,8 @@ use shakmaty::Move;
 use super::{
     Advice, Estimate, Fold, Runner, Smoothing, Survey, Tuning,
     advice::advise,
-    fold::{self, Considered},
+    cross_validation::{Considered, choose, cross_validate},
     model::Model,
-    runner::cross_validate,
     sample::Folds,
 };
 use crate::{games::FOLDS, solver::Search};
@@ -136,7 +135,7 @@ impl<'a, R: Runner> Study<'a, R> {
                 let mut model = self.trial.clone();
                 model.count(Folds::ALL.without(without));
                 model.smooth(smoothing);
-                self.vetted(&mut model, |model| Ok(fold::choose(model, &budgets)?))
+                self.vetted(&mut model, |model| Ok(choose(model, &budgets)?))
             };
             smoothings.map(vetted).collect::<Result<_, _>>()?
         } else {

@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fold, Prior, Runner, Smoothing, model::Model, runner::cross_validate};
+use super::{Fold, Prior, Runner, Smoothing, cross_validation::cross_validate, model::Model};
 use crate::games::FOLDS;
 
 /// The values of `k` that are tried. Of those that do equally well, the first wins.

@@ -81,7 +81,7 @@ impl Replay {
         self.pawns
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, square: usize, piece: u8) {
         let square = square & 63;
         let old = std::mem::replace(&mut self.squares[square], piece);
@@ -92,7 +92,7 @@ impl Replay {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn play(&mut self, m: PackedMove) {
         let (from, to) = (usize::from(m.0 >> 6 & 63), usize::from(m.0 & 63));
         let (piece, victim) = (self.squares[from], self.squares[to]);

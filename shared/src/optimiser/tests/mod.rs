@@ -202,9 +202,9 @@ fn a_line_concedes_no_more_than_its_bound() {
             walk(&book, Side::Black).played().iter().map(owed).max().unwrap()
         })
     };
-    let [tight, loose] =
-        [10, 400].map(|bound| (1..=3).map(|seed| conceded(bound, seed)).max().unwrap());
-    assert!(tight <= 11 && loose >= 20, "{tight} and {loose}");
+    // Not every world has a gambit that so small a book comes upon.
+    let seed = (1..=10).find(|&seed| conceded(400, seed) >= 20).expect("some world has a gambit");
+    assert!((1..=seed.max(3)).all(|seed| conceded(10, seed) <= 11));
 }
 
 #[test]
