@@ -1,5 +1,7 @@
 //! Answers questions about a position.
 
+use std::{panic, thread};
+
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
@@ -10,6 +12,7 @@ use tabiya_shared::{
     packed_move::PackedMove,
     position,
 };
+use tabiya_worker::slots::all_cores;
 
 use super::Operation;
 use crate::{
@@ -24,6 +27,8 @@ use crate::{
 
 /// The most positions that one request may ask about.
 pub(crate) const MAX_BATCH: usize = 1000;
+/// The fewest of them that are worth a thread.
+const LEAST_SHARE: usize = 100;
 
 /// Asks what the store knows of a position. In JSON, `fen` and `moves` may stand in place of `line`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -277,7 +282,20 @@ impl Operation for QueryBatch {
 
     fn run(self, Context { store, .. }: &Context) -> Result<Vec<Answer>> {
         let (QueryBatch { lines, filter, limit }, imports) = (self, Imports::of(store)?);
-        let query = |line| Query { line, filter: filter.clone(), limit };
-        lines.into_iter().map(|line| query(line).answer_with(store, &imports)).collect()
+        let answer = |lines: &[Line]| -> Result<Vec<Answer>> {
+            let query = |line: &Line| Query { line: line.clone(), filter: filter.clone(), limit };
+            lines.iter().map(|line| query(line).answer_with(store, &imports)).collect()
+        };
+        let mut shares = lines.chunks(lines.len().div_ceil(all_cores()).max(LEAST_SHARE));
+        thread::scope(|scope| {
+            let own = shares.next().unwrap_or_default();
+            let spawn = |share| thread::Builder::new().spawn_scoped(scope, move || answer(share));
+            let others = shares.map(spawn).collect::<Result<Vec<_>, _>>();
+            let mut answers = answer(own)?;
+            for other in others.map_err(Error::no_thread)? {
+                answers.extend(other.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?);
+            }
+            Ok(answers)
+        })
     }
 }

@@ -94,7 +94,7 @@ fn epd(line: u64, text: &[u8]) -> Option<Item> {
             .trim_start_matches("line 1: ")
             .replace("no line of it begins", "it does not begin")),
     };
-    let text = String::from_utf8_lossy(text);
+    let text = String::from_utf8_lossy(text).replace(char::is_whitespace, " ");
     let id =
         [" id \"", ";id \""].iter().find_map(|opcode| text.split_once(opcode)?.1.split('"').next());
     Some(Item { line, id: id.map(String::from), position })

@@ -64,6 +64,27 @@ impl Ingest {
             player.into_iter().chain(most).chain(self.bots.then(|| "--bots".into())).collect();
         flags.join(" ")
     }
+
+    /// The mistake for which no game was `read`, if it was one. Games that are skipped are none.
+    fn why_nothing(&self, context: &Context, read: &Ingested) -> Option<Error> {
+        let roster = || Roster::sample(context, &self.sources);
+        let unended = [Skip::Truncated, Skip::TooLarge].map(|skip| read.first_skipped.get(&skip));
+        match (&self.player, Vec::from_iter(read.skipped.keys()).as_slice()) {
+            (Some(player), [Skip::OtherPlayer]) => Some(roster().lacks(player)),
+            _ if read.openings > 0 => None,
+            (_, []) => {
+                (!read.warnings.is_empty()).then(|| Error::invalid(read.warnings.join("\n")))
+            }
+            // Any text at all reads as a game that never ends.
+            _ => unended.into_iter().flatten().next().filter(|_| roster().is_empty()).map(|text| {
+                let SkippedGame { source, line, .. } = text;
+                Error::invalid(format!(
+                    "{source} does not look like PGN: it names no players, and no game that \
+                     begins on line {line} comes to a result"
+                ))
+            }),
+        }
+    }
 }
 
 impl Operation for Ingest {
@@ -98,14 +119,8 @@ impl Operation for Ingest {
 
     fn run(self, context: &Context) -> Result<Ingested> {
         let read = pipeline::run(&self, context, None)?.total;
-        if read.games + read.openings > 0 {
-            return Ok(read);
-        }
-        match (&self.player, Vec::from_iter(read.skipped.keys()).as_slice()) {
-            (Some(player), [Skip::OtherPlayer]) => {
-                Err(Roster::sample(context, &self.sources).lacks(player))
-            }
-            (_, []) if !read.warnings.is_empty() => Err(Error::invalid(read.warnings.join("\n"))),
+        match read.games {
+            0 => self.why_nothing(context, &read).map_or(Ok(read), Err),
             _ => Ok(read),
         }
     }

@@ -60,6 +60,10 @@ impl Roster {
         is_there
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The error for a `player` who has no game.
     pub fn lacks(&self, Player { name, side }: &Player) -> Error {
         let quote = |name: &str| format!("`{}`", excerpt(name.as_bytes()));

@@ -87,6 +87,9 @@ impl PlayerGames {
         match picker.picked.warnings.first() {
             _ if !picker.picked.games.is_empty() => Ok(picker.picked),
             Some(fault) => Err(Error::invalid(fault)),
+            None if picker.seen == 0 => {
+                Err(Error::invalid("the games hold no PGN with players' names"))
+            }
             None => Err(picker.roster.lacks(player)),
         }
     }
