@@ -10,7 +10,6 @@ mod matches;
 mod releases;
 mod review;
 pub mod session;
-#[allow(dead_code)]
 mod study;
 mod suite;
 

@@ -2,7 +2,6 @@
 
 pub mod analyses;
 pub(crate) mod games;
-#[allow(dead_code)]
 pub(crate) mod imported;
 pub(crate) mod lookahead;
 pub(crate) mod loss;

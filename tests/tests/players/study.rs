@@ -11,6 +11,59 @@ use tabiya_shared::{
     position::PositionId,
     study::Background,
 };
+use tabiya_tests::{Sandbox, cluster::Coordinator};
+
+fn chapter_name(tree: &Tree) -> &str {
+    &tree.tags.iter().find(|(name, _)| name == "ChapterName").unwrap().1
+}
+
+#[test]
+fn chapters_follow_the_stores_names_and_games() {
+    let sandbox = Sandbox::default();
+    let book = "{[%repertoire black]} 1. c4 Nf6 2. d4 e6 3. Nc3 Bb4 *\n\
+                {[%repertoire black]} 1. e4 c5 2. c3 (2. Nf3 d6) d5 3. exd5 Qxd5 *\n\
+                {[%repertoire black]} 1. d4 Nf6 *\n{[%repertoire white]} 1. e4 *";
+    sandbox.write("book.pgn", book);
+    sandbox.ok(&["book", "convert", "book.pgn", "book.bin"]);
+    sandbox.ok(&["book", "convert", "book.bin", "unnamed.pgn"]);
+    assert!(sandbox.text("unnamed.pgn").contains("[ChapterName \"Black: 1. d4\"]"));
+    assert!(!sandbox.path("tabiya-store").exists());
+
+    let names = "eco\tname\tpgn\nB20\tSicilian Defense\t1. e4 c5\n\
+                 B22\tSicilian Defense: Alapin [%book 9]\t1. e4 c5 2. c3\n\
+                 A45\tIndian Defense\t1. d4 Nf6\nA10\tEnglish Opening\t1. c4\n";
+    sandbox.write("names.tsv", names);
+    let games = [("e4 c5 Nf3", 5), ("e4 c5 c3", 1), ("d4 Nf6 c4", 3), ("c4 Nf6 d4", 1)];
+    sandbox.write(
+        "games.pgn",
+        games.map(|(line, games)| format!("1. {line} 1-0\n").repeat(games)).concat(),
+    );
+    sandbox.ok(&["ingest", "names.tsv", "games.pgn"]);
+    sandbox.ok(&["book", "convert", "book.bin", "study.pgn"]);
+    let text = sandbox.text("study.pgn");
+    let trees = Tree::read(text.as_bytes()).unwrap();
+    let chapter = |tree| format!("{} | {}", chapter_name(tree), tree.lines().next().unwrap());
+    assert_eq!(
+        Vec::from_iter(trees.iter().map(chapter)),
+        [
+            "White: 1. e4 | 1. e4",
+            "Black: Sicilian Defense | 1. e4 c5 2. Nf3 d6",
+            "Black: Indian Defense | 1. d4 Nf6 2. c4 e6 3. Nc3 Bb4",
+            "Black: English Opening | 1. c4 Nf6 2. d4",
+        ]
+    );
+    assert!(
+        text.contains("{ Transposes to 1. d4 Nf6 2. c4. }") && !text.contains("[%book"),
+        "{text}"
+    );
+    assert!(text.contains("{ B22 Sicilian Defense: Alapin (%book 9). }"), "{text}");
+    sandbox.ok(&["book", "convert", "study.pgn", "again.bin"]);
+    assert_eq!(sandbox.read("again.bin"), sandbox.read("book.bin"));
+
+    let daemon = Coordinator::start(&sandbox, &[]);
+    sandbox.ok(&["book", "convert", "book.bin", "served.pgn", "--coordinator", &daemon.grpc]);
+    assert_eq!(sandbox.text("served.pgn"), text);
+}
 
 /// Entries of both colours, with any weights, and gaps between them.
 fn random_book(seed: u64, moves: usize) -> Book {
