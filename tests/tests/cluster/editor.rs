@@ -73,3 +73,20 @@ fn every_door_edits_the_same_book_under_the_same_rules() {
     grpc("books-close", json!({"book": book}));
     assert_eq!((listed(), request(READ, &at(""), None).0), (json!([]), 404));
 }
+
+#[test]
+fn only_the_named_sites_may_read_and_none_may_write() {
+    let sandbox = Sandbox::default();
+    sandbox.fails(&["serve", "--allow-origin", "site.example/page"], "https://example.org");
+    let daemon = Coordinator::start(&sandbox, &["--allow-origin", "https://Site.example:443/"]);
+    let status = |site: &str, path: &str, body: Option<&str>| {
+        daemon.request(path, &[("origin", site), ("sec-fetch-site", "cross-site")], body).0
+    };
+    let site = "https://site.example";
+    assert_eq!(status(site, "/lichess", None), 200);
+    assert_eq!(status(site, "/api/operations/query", Some("{}")), 200);
+    assert_eq!(status("https://other.example", "/lichess", None), 403);
+    for path in ["/api/books", "/api/operations/books-upload", "/api/uploads"] {
+        assert_eq!(status(site, path, Some(r#"{"name": "new.json"}"#)), 403, "{path}");
+    }
+}

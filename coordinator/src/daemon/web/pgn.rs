@@ -1,10 +1,15 @@
 //! PGN as the page steps through it, read by the same reader as any other.
 
+use std::path::Path;
+
 use serde::Serialize;
 use tabiya_shared::{notation, pgn::Tree, position};
 
 use super::MAX_PLIES;
-use crate::error::{Error, Kind, Result};
+use crate::{
+    error::{Error, Kind, Result},
+    operations::source::Unpacked,
+};
 
 /// The most PGN that one request may hold.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -15,6 +20,9 @@ pub struct Game {
     fen: String,
     /// Each after its parent, and main lines before variations.
     moves: Vec<Node>,
+    /// With the first game, what was wrong with the games that are left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    skipped: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -27,11 +35,12 @@ struct Node {
 }
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Game>> {
-    let trees = Tree::read(bytes).map_err(Error::invalid)?;
-    if trees.is_empty() {
-        return Err(Error::invalid("there is no game in this PGN"));
-    }
-    trees.iter().map(flatten).collect()
+    let (found, skipped) =
+        Unpacked::of(Path::new("PGN"), bytes.to_vec(), MAX_BYTES as u64)?.games()?;
+    let mut games: Vec<Game> = found.trees.iter().map(flatten).collect::<Result<_>>()?;
+    games.first_mut().ok_or_else(|| Error::invalid("there is no game in this PGN"))?.skipped =
+        skipped;
+    Ok(games)
 }
 
 fn flatten(tree: &Tree) -> Result<Game> {
@@ -47,7 +56,12 @@ fn flatten(tree: &Tree) -> Result<Game> {
         waiting.extend(children(node, Some(moves.len()), ply));
         moves.push(Node { parent, uci: notation::uci(m), comment: tree[node].comment.clone() });
     }
-    Ok(Game { tags: tree.tags.clone(), fen: position::fen(tree.start()), moves })
+    Ok(Game {
+        tags: tree.tags.clone(),
+        fen: position::fen(tree.start()),
+        moves,
+        skipped: Vec::new(),
+    })
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    book::{Document, Format},
+    book::{BookError, Document, Format},
     keys::Keys,
     line::Line,
 };
@@ -17,7 +17,10 @@ use super::records::{Origin, Records, hash};
 use crate::{
     error::{Error, Result},
     files,
-    operations::books::{KeyHints, Opened},
+    operations::{
+        books::{KeyHints, Opened, name_of},
+        source::Unpacked,
+    },
 };
 
 /// What a build leaves beside a book.
@@ -41,12 +44,15 @@ impl BookFile {
     /// Its content, and what the store is to keep of it.
     pub fn origin(self) -> Result<(Origin, Vec<u8>)> {
         let BookFile { path, keys, roots } = self;
-        let (modified, content) = (modified(&path), files::read(&path)?);
-        let format = Format::of(&path)?;
+        let (modified, file) = (modified(&path), Unpacked::read(&path)?);
+        let (format, content) = (file.format.ok_or(BookError::UnknownFormat)?, file.bytes);
+        // A note that cannot be read has been refused with the keys, if it mattered.
+        let symbol = name_of(&path).ok().flatten();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         // The file may be in the middle of being written.
         Document::parse(format, &content).map_err(|cause| Error::from(cause).at(path.display()))?;
         let origin = Origin {
-            name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            name: unpacked_name(&name, format),
             format,
             keys,
             roots,
@@ -54,12 +60,32 @@ impl BookFile {
             generation: 0,
             modified,
             keys_note: keys_note(&path),
-            path: Some(path),
+            // Nothing is saved into an archive.
+            path: Format::of(&path).is_ok().then_some(path),
             copy: 0,
             guessed_keys: false,
+            symbol,
             report: None,
         };
         Ok((origin, content))
+    }
+}
+
+/// The name of a book's file, with its format's ending if it came in an archive.
+pub fn unpacked_name(name: &str, format: Format) -> String {
+    match Format::of(Path::new(name)) {
+        Ok(_) => name.to_owned(),
+        Err(_) => format!("{}.{}", name.split('.').next().unwrap_or_default(), ending(format)),
+    }
+}
+
+pub fn ending(format: Format) -> &'static str {
+    match format {
+        Format::Session => "json",
+        Format::Polyglot => "bin",
+        Format::Pgn => "pgn",
+        Format::Epd => "epd",
+        _ => "c",
     }
 }
 

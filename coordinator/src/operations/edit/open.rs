@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    book::{Format, Session},
+    book::{BookError, Format, Session},
     line::Line,
     text::excerpt,
 };
@@ -21,7 +21,7 @@ use crate::{
     context::Context,
     error::{Error, Result},
     files,
-    operations::{Operation, books::KeyHints},
+    operations::{Operation, books::KeyHints, source::Unpacked},
     store::{Store, located},
 };
 
@@ -131,30 +131,27 @@ impl UploadBook {
             return Err(Error::invalid(format!("a name is limited to {MAX_NAME} bytes")));
         }
         let here = |error: Error| error.at(excerpt(name.as_bytes()));
-        let format = Format::of(Path::new(&name)).map_err(|cause| here(cause.into()))?;
-        let folder = records.store.scratch()?;
+        let decode = |text: String| {
+            BASE64_STANDARD
+                .decode(text)
+                .map_err(|cause| Error::invalid(format!("bad Base64: {cause}")))
+        };
+        let is_new = self.content.is_none();
+        let content = self.content.map_or_else(|| Ok(Session::default().write().into()), decode)?;
+        let book = Unpacked::of(Path::new(&name), content, files::MAX_BYTES).map_err(here)?;
+        let format = book.format.ok_or_else(|| here(BookError::UnknownFormat.into()))?;
+        let (name, folder) = (file::unpacked_name(&name, format), records.store.scratch()?);
+        let path = folder.path().join("book").with_extension(file::ending(format));
+        files::write(&path, &book.bytes)?;
         let put = |file: &str, text: Option<String>| {
             let Some(text) = text else { return Ok(None) };
-            let content = BASE64_STANDARD
-                .decode(text)
-                .map_err(|cause| Error::invalid(format!("bad Base64: {cause}")))?;
             let path = folder.path().join(file);
-            files::write(&path, &content).map(|()| Some(path))
+            files::write(&path, &decode(text)?).map(|()| Some(path))
         };
-        let file = match format {
-            Format::Session => "book.json",
-            Format::Polyglot => "book.bin",
-            Format::Pgn => "book.pgn",
-            Format::Epd => "book.epd",
-            _ => "book.c",
-        };
-        let empty = || BASE64_STANDARD.encode(Session::default().write());
-        let is_new = self.content.is_none();
         let tells_scheme = self.book_keys.is_some()
             || self.keys_like.is_some()
             || format == Format::Session && !is_new;
         put(REPORT, self.report)?;
-        put(file, Some(self.content.unwrap_or_else(empty)))?;
         put(KEYS_NOTE, self.book_keys)?;
         let keys = KeyHints {
             zobrist: put("zobrist_table.h", self.zobrist)?,
@@ -162,7 +159,6 @@ impl UploadBook {
             adjust: None,
         };
 
-        let path = folder.path().join(file);
         let opened = keys
             .keys_of(&path)
             .and_then(|keys| BookFile::read(&path, keys, &[]))

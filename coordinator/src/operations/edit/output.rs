@@ -9,7 +9,7 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use super::{draft::Draft, listing::Shown};
+use super::{draft::Draft, listing::Shown, records::Origin};
 use crate::{
     error::{Error, Kind, Result},
     operations::books::{self, Files},
@@ -28,7 +28,7 @@ fn exports() -> Vec<&'static str> {
 pub struct Snapshot {
     pub document: Document,
     pub keys: Keys,
-    name: String,
+    origin: Origin,
     is_edited: bool,
 }
 
@@ -66,7 +66,7 @@ impl Snapshot {
         Snapshot {
             document,
             keys,
-            name: draft.origin.name.clone(),
+            origin: draft.origin.clone(),
             is_edited: !draft.rows.changes().is_empty(),
         }
     }
@@ -138,16 +138,20 @@ impl Snapshot {
         if self.document.book.entries.is_empty() {
             return Err(no_entries());
         }
-        books::render(&self.document.book.with_transpositions(&self.keys), &self.keys, layout)
+        let book = self.document.book.with_transpositions(&self.keys);
+        books::render_named(&book, &self.keys, layout, self.origin.symbol.as_ref())
     }
 
     /// The content of the file called `name`: the book's own, or one of the exports.
     pub fn render(mut self, name: &str) -> Result<Written> {
-        let format = match name {
-            own if own == self.name => self.document.format,
-            export if exports().contains(&export) => Format::of(Path::new(export))?,
-            other => {
-                let (other, known) = (excerpt(other.as_bytes()), exports().join(", "));
+        let source = Layout::all().find(|&layout| self.origin.source_name(layout) == name);
+        let is_own = name == self.origin.name;
+        let format = match source {
+            _ if is_own => self.document.format,
+            Some(layout) => layout.into(),
+            None if exports().contains(&name) => Format::of(Path::new(name))?,
+            None => {
+                let (other, known) = (excerpt(name.as_bytes()), exports().join(", "));
                 return Err(
                     Kind::NotFound.error(format!("a book has no file `{other}`, only {known}"))
                 );
@@ -156,9 +160,12 @@ impl Snapshot {
         if format.has_device_keys() {
             self.document.book = self.document.book.with_transpositions(&self.keys);
         }
-        let written = self.document.write(format, &self.keys)?;
+        let mut written = self.document.write(format, &self.keys)?;
         if written.entries == 0 && format.layout().is_some() {
             return Err(no_entries());
+        }
+        if is_own || source.is_some() {
+            written.bytes = self.origin.with_symbols(written.bytes, format);
         }
         Ok(written)
     }

@@ -23,7 +23,7 @@ use crate::{
 #[serde(deny_unknown_fields)]
 pub struct BuildBook {
     book: String,
-    /// The fields of a `build`. The book gives its keys, its roots and its edits, and the games
+    /// The fields of a `build`. The book gives its keys, roots, name and its edits, and the games
     /// are the store's.
     #[serde(default)]
     settings: Map<String, Value>,
@@ -31,7 +31,7 @@ pub struct BuildBook {
 
 impl BuildBook {
     fn request(&self) -> Result<TailoredBuild> {
-        let given = ["games", "keys", "roots", "edits"];
+        let given = ["games", "keys", "roots", "name", "edits"];
         if let Some(field) = given.iter().find(|&&field| self.settings.contains_key(field)) {
             return Err(Error::invalid(format!(
                 "`{field}` comes from the book or the store; leave it out"
@@ -57,6 +57,7 @@ impl Operation for BuildBook {
             books.with(id, |draft| Ok((draft.origin.clone(), Summary::of(draft).side)))?;
         let mut request = self.request()?;
         request.build.keys = origin.keys.clone();
+        request.tailoring.name = origin.symbol.clone();
         request.build.roots = Roots::of(&origin.roots).starts;
         if !self.settings.contains_key("side") {
             request.build.side = side;
@@ -81,12 +82,7 @@ impl Operation for BuildBook {
 /// Puts a built book where `origin` is: in its folder, or else in the store.
 fn install(records: &Records, id: &str, origin: Origin, built: &Built) -> Result<()> {
     let own = || -> Result<Vec<u8>> {
-        let format = if origin.format.layout().is_some() {
-            built.report.format.into()
-        } else {
-            origin.format
-        };
-        Ok(built.book.write(format, &origin.keys)?.bytes)
+        Ok(origin.with_symbols(built.book.write(origin.format, &origin.keys)?.bytes, origin.format))
     };
     let Some(path) = &origin.path else {
         let (content, roots) = (own()?, built.book.roots.clone());

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::SystemTime};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    book::{Format, LineRow, StoredKey},
+    book::{Format, Layout, LineRow, StoredKey},
     keys::Keys,
     line::Line,
     packed_move::PackedMove,
@@ -16,6 +16,7 @@ use tabiya_shared::{
 use super::reported::Reported;
 use crate::{
     error::{Kind, Result},
+    operations::books::{self, BookName},
     store::{BookEdits, Store, Table},
 };
 
@@ -44,6 +45,9 @@ pub struct Origin {
     pub copy: u32,
     #[serde(default)]
     pub guessed_keys: bool,
+    /// Its name among the other books of its firmware.
+    #[serde(default)]
+    pub symbol: Option<BookName>,
     /// For a book with no folder to hold its report.
     #[serde(default)]
     pub report: Option<Reported>,
@@ -179,6 +183,19 @@ pub fn hash(content: &[u8]) -> String {
 }
 
 impl Origin {
+    /// What the book's C source is called.
+    pub fn source_name(&self, layout: Layout) -> String {
+        self.symbol.as_ref().map_or(layout.file_name().into(), |symbol| symbol.file_name(layout))
+    }
+
+    /// The `bytes` of the book in `format`, with its own symbols if that is C.
+    pub fn with_symbols(&self, bytes: Vec<u8>, format: Format) -> Vec<u8> {
+        match self.symbol.as_ref().zip(format.layout()) {
+            Some((symbol, layout)) => books::named_source(&bytes, symbol, layout, &self.keys),
+            None => bytes,
+        }
+    }
+
     /// The last save, unless the file has been read anew since.
     pub fn saved<'a>(&self, head: &'a Head) -> Option<&'a Saved> {
         head.saved.as_ref().filter(|saved| saved.generation == self.generation)

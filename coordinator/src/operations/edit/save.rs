@@ -5,7 +5,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::book::{DeviceBook, Document, Format, Layout};
 
-use super::{OpenBooks, draft::Draft, file, output::Snapshot, records::hash};
+use super::{
+    OpenBooks,
+    draft::Draft,
+    file,
+    output::Snapshot,
+    records::{Origin, hash},
+};
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
@@ -45,18 +51,27 @@ impl Operation for SaveBook {
 }
 
 impl SaveBook {
+    /// The files to write. The firmware may read any of the C sources that are there, so asking
+    /// for one of them rewrites them all.
+    fn names(&self, origin: &Origin, own: &Path) -> Vec<String> {
+        let asked = self.name.as_ref().unwrap_or(&origin.name);
+        let mut sources: Vec<_> = Layout::all().map(|layout| origin.source_name(layout)).collect();
+        let is_source = sources.contains(asked);
+        sources.retain(|other| is_source && other != asked && own.with_file_name(other).exists());
+        // A named book has only the source of its own layout, and a second would not link.
+        if origin.symbol.is_none() || sources.is_empty() || own.with_file_name(asked).exists() {
+            sources.insert(0, asked.clone());
+        }
+        sources
+    }
+
     pub(super) fn write(&self, books: &OpenBooks, draft: &mut Draft) -> Result<Wrote> {
         let own = draft.origin.path.clone();
         let own =
             own.ok_or_else(|| Error::invalid("an uploaded book has no folder; download it"))?;
-        let asked = self.name.clone().unwrap_or(draft.origin.name.clone());
-        // The firmware reads one layout, and which it is cannot be told from here.
-        let sources: Vec<_> = Layout::all().map(Layout::file_name).collect();
-        let with_it = sources.iter().copied().filter(|&other| {
-            sources.contains(&&*asked) && other != asked && own.with_file_name(other).exists()
-        });
+        let names = self.names(&draft.origin, &own);
         let mut ready = Vec::new();
-        for name in [&*asked].into_iter().chain(with_it) {
+        for name in &names {
             let (written, path) = (Snapshot::of(draft).render(name)?, own.with_file_name(name));
             let old = path.exists().then(|| files::read(&path)).transpose()?;
             let is_ours =

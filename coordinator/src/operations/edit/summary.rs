@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 use tabiya_shared::{
-    book::{Format, Roots},
+    book::{Format, Layout, Roots},
     side::Side,
 };
 
 use super::{draft::Draft, marks::Mark, rows::Row};
+
+const SKIPPED: usize = 5;
 
 #[derive(Serialize, Deserialize)]
 pub struct Summary {
@@ -16,6 +18,8 @@ pub struct Summary {
     /// Which upload of the same file this is, from 1.
     copy: u32,
     has_file: bool,
+    /// What its C source is called.
+    source: String,
     format: Format,
     pub side: Side,
     revision: u64,
@@ -23,6 +27,8 @@ pub struct Summary {
     generation: u64,
     /// Why the file cannot be read just now, so that the last readable book is shown.
     file_error: Option<String>,
+    /// The first few games of a PGN file that could not be read, and are not in the book.
+    skipped: Vec<String>,
     entries: usize,
     lines: usize,
     /// The positions that it starts from, besides the initial one.
@@ -64,11 +70,13 @@ impl Summary {
             name: origin.name.clone(),
             copy: origin.copy + 1,
             has_file: origin.path.is_some(),
+            source: origin.source_name(Layout::default()),
             format: rows.file.format,
             side: head.side.unwrap_or(side),
             revision: draft.revision(),
             generation: origin.generation,
             file_error: draft.file_error.clone(),
+            skipped: rows.file.skipped().iter().take(SKIPPED).map(ToString::to_string).collect(),
             entries,
             lines: rows.lines.iter().filter(|listed| listed.present).count(),
             roots: Roots::of(&rows.file.book.roots).starts.len(),

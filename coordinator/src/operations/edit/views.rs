@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tabiya_shared::{book::Layout, line::Line, side::Side};
+use tabiya_shared::{
+    book::{Book, Layout, Roots},
+    line::Line,
+    notation, position,
+    side::Side,
+};
 
 use super::{
     OpenBooks,
@@ -14,7 +19,7 @@ use super::{
 use crate::{
     context::Context,
     error::Result,
-    operations::{Operation, books::Files, build},
+    operations::{Operation, books::Files, build, study::WriteStudy},
 };
 
 const GAPS: usize = 30;
@@ -60,7 +65,7 @@ pub enum View {
     Verify,
     Size,
     Worth,
-    /// The entries whose positions are known, for a drill or a review.
+    /// Its moves by position, for a drill.
     Repertoire,
     /// For the given side, or else for the one that the book plays.
     Gaps(Option<Side>),
@@ -88,9 +93,7 @@ impl Operation for ShowBook {
             View::Verify => books.study(id, progress, |all| Ok(json!(all.verify()?))),
             View::Size => books.study(id, progress, |all| Ok(json!(all.size()))),
             View::Worth => Ok(json!(Worth::of(&books, id)?)),
-            View::Repertoire => {
-                books.study(id, progress, |all| Ok(json!(all.document.book.by_position())))
-            }
+            View::Repertoire => books.study(id, progress, |all| Ok(repertoire(&all.document.book))),
             View::Gaps(side) => {
                 let side = side.unwrap_or(books.with(id, |draft| Ok(Summary::of(draft).side))?);
                 books.study(id, progress, |all| {
@@ -104,6 +107,17 @@ impl Operation for ShowBook {
             }
         }
     }
+}
+
+/// Where games begin, and each move that the book plays or leaves to its device.
+fn repertoire(book: &Book) -> Value {
+    let Roots { starts, device_moves } = Roots::of(&book.roots);
+    let played =
+        book.entries.iter().filter(|entry| entry.weight > 0).filter_map(|entry| entry.step());
+    let moves = played.chain(device_moves.iter().filter_map(|line| line.steps().last()));
+    let moves = moves.map(|(at, m)| json!({"fen": position::fen(&at), "uci": notation::uci(m)}));
+    let starts: Vec<_> = starts.into_iter().chain([Line::default()]).collect();
+    json!({"starts": starts, "moves": moves.collect::<Vec<_>>()})
 }
 
 /// Gives a book as the file called `name`: its own, or one of the exports.
@@ -125,9 +139,17 @@ impl Operation for ExportBook {
     const NAME: &'static str = "books-export";
     type Output = Exported;
 
-    fn run(self, Context { store, progress, .. }: &Context) -> Result<Exported> {
+    fn run(self, context: &Context) -> Result<Exported> {
         let written =
-            OpenBooks::of(store)?.study(&self.book, progress, |all| all.render(&self.name))?;
+            OpenBooks::of(&context.store)?.study(&self.book, &context.progress, |all| {
+                // The store has the openings' names, and the games that order the lines.
+                let book = (self.name == "book.pgn").then(|| all.document.book.clone());
+                let mut written = all.render(&self.name)?;
+                if let Some(book) = book {
+                    written.bytes = WriteStudy { book }.run(context)?.pgn.into();
+                }
+                Ok(written)
+            })?;
         let mut files = Files::default();
         files.insert(&self.name, written.bytes);
         Ok(Exported { files, lost: written.unplaced + written.collided })

@@ -272,6 +272,19 @@ fn a_newer_or_unreadable_file_is_replaced_only_when_asked() {
 }
 
 #[test]
+fn a_named_book_keeps_its_symbols_and_its_one_source() {
+    let (name, layout) = ("easy".parse().unwrap(), tabiya_shared::book::Layout::Packed);
+    let unnamed = content(Format::Packed, &LINES);
+    let source = crate::operations::books::named_source(&unnamed, &name, layout, &Keys::default());
+    let fixture = Fixture::new("easy_book_packed.c", Some(source.clone()));
+    fixture.edit(add("c4 e5", false), false);
+    fixture.save(Some("easy_book.c"), false).unwrap();
+    let saved = fs::read_to_string(&fixture.path).unwrap();
+    assert!(saved.contains("tabiya_book_easy") && saved.as_bytes() != source);
+    assert!(!fixture.path.with_file_name("easy_book.c").exists());
+}
+
+#[test]
 fn a_move_that_no_game_reaches_is_found() {
     let fixture = Fixture::new("a.json", None);
     let from = |moves: &str, then: &str| {

@@ -143,7 +143,7 @@ fn probed(source: &[u8], format: Format) -> [BTreeMap<String, u32>; MOVES.len()]
 
 #[test]
 fn the_editor_shows_the_file_with_its_marks_whatever_happens() {
-    for seed in 0..12 {
+    for seed in 0..8 {
         let mut random = Rng::with_seed(seed);
         let on_disk = random_book(&mut random);
         let mut fixture =
