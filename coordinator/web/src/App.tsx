@@ -1,18 +1,30 @@
 import { useSignal } from '@preact/signals';
 
+import { SignInButton, TokenDialog } from './access/SignIn';
 import { addressOf, view, VIEWS } from './address';
-import { needsToken, offline } from './api/client';
+import { offline, tokenWanted } from './api/client';
+import { lockedOut } from './api/offer';
+import { Build } from './build/Build';
+import { Drill } from './drill/Drill';
 import { Edit } from './edit/Edit';
 import { Explore } from './explore/Explore';
 import { Prepare } from './prepare/Prepare';
-import { language, theme, token } from './settings';
+import { language, theme } from './settings';
 import { t } from './text/translate';
 import { Dialog } from './ui/Dialog';
 import { IconButton } from './ui/Icon';
+import { Message } from './ui/Message';
 import { dismiss, notice } from './ui/notices';
 import { Watch } from './watch/Watch';
 
-const PAGES = { explore: Explore, prepare: Prepare, edit: Edit, watch: Watch };
+const PAGES = {
+  explore: Explore,
+  prepare: Prepare,
+  drill: Drill,
+  build: Build,
+  edit: Edit,
+  watch: Watch,
+};
 
 const SHORTCUTS = [
   ['← →', 'keyStep'],
@@ -33,42 +45,51 @@ export function App() {
   const Page = PAGES[view.value];
   return (
     <>
-      <header class="top">
-        <h1>Tabiya</h1>
-        <nav>
-          {VIEWS.map((name) => (
-            <a key={name} href={addressOf(name)} aria-current={name === view.value && 'page'}>
-              {t(name)}
-            </a>
-          ))}
-        </nav>
-        <div class="switches">
-          <IconButton icon="keys" label={t('shortcuts')} onClick={() => (helping.value = true)} />
-          <button
-            class="plain"
-            title={t('otherLanguage')}
-            onClick={() => (language.value = language.value === 'ru' ? 'en' : 'ru')}
-          >
-            {language.value === 'ru' ? 'EN' : 'RU'}
-          </button>
-          <IconButton
-            icon="theme"
-            label={t('otherTheme')}
-            onClick={() => (theme.value = theme.value === 'dark' ? 'light' : 'dark')}
-          />
-        </div>
-      </header>
-      {offline.value && <p class="banner bad">{t('offline')}</p>}
-      <Page key={token.value} />
-      <div class="notices" role="status">
-        {notice.value && (
-          <p class={notice.value.bad ? 'bad' : ''}>
-            <span>{notice.value.text}</span>
-            <IconButton icon="close" label={t('close')} onClick={dismiss} />
+      <div class="page">
+        <header class="top">
+          <h1>Tabiya</h1>
+          <nav>
+            {VIEWS.map((name) => (
+              <a key={name} href={addressOf(name)} aria-current={name === view.value && 'page'}>
+                {t(name)}
+              </a>
+            ))}
+          </nav>
+          <div class="switches">
+            <SignInButton />
+            <IconButton icon="keys" label={t('shortcuts')} onClick={() => (helping.value = true)} />
+            <button
+              class="plain"
+              title={t('otherLanguage')}
+              onClick={() => (language.value = language.value === 'ru' ? 'en' : 'ru')}
+            >
+              {language.value === 'ru' ? 'EN' : 'RU'}
+            </button>
+            <IconButton
+              icon="theme"
+              label={t('otherTheme')}
+              onClick={() => (theme.value = theme.value === 'dark' ? 'light' : 'dark')}
+            />
+          </div>
+        </header>
+        {offline.value && (
+          <p class="banner bad" role="alert">
+            {t('error_offline')}
           </p>
         )}
+        {lockedOut.value ? <main class="empty">{t('tokenNeeded')}</main> : <Page />}
       </div>
-      {needsToken.value && <TokenDialog />}
+      <div class="notices" role="status">
+        {notice.value && (
+          <div class={notice.value.tone}>
+            <div>
+              <Message {...notice.value} />
+            </div>
+            <IconButton icon="close" label={t('close')} onClick={dismiss} />
+          </div>
+        )}
+      </div>
+      {tokenWanted.value && <TokenDialog admin={tokenWanted.value.admin} />}
       {helping.value && (
         <Dialog title={t('shortcuts')} onClose={() => (helping.value = false)}>
           <dl class="shortcuts">
@@ -86,31 +107,5 @@ export function App() {
         </Dialog>
       )}
     </>
-  );
-}
-
-function TokenDialog() {
-  const typed = useSignal('');
-  const close = () => (needsToken.value = '');
-  const submit = (event: Event) => {
-    event.preventDefault();
-    token.value = typed.value.trim();
-    close();
-  };
-  return (
-    <Dialog title={t('token')} onClose={close}>
-      <form class="stack" onSubmit={submit}>
-        <p>{t(needsToken.value === 'denied' ? 'tokenDenied' : 'tokenNeeded')}</p>
-        <input
-          type="password"
-          aria-label={t('token')}
-          pattern="\s*[!-~]+\s*"
-          required
-          autofocus
-          onInput={(event) => (typed.value = event.currentTarget.value)}
-        />
-        <button class="primary">{t('signIn')}</button>
-      </form>
-    </Dialog>
   );
 }

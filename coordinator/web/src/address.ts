@@ -1,33 +1,49 @@
-// The state that the address holds, so that a link or a reload shows the same thing.
-import { batch, effect, signal } from '@preact/signals';
+// The state that the address holds, so that Back, a link or a reload shows the same thing.
+import { batch, effect, signal, untracked } from '@preact/signals';
 import type { Color } from 'chessops/types';
 
 import { MAX_BUDGET } from './api/almanac';
-import { RATINGS, SPEEDS, type Filter } from './api/explorer';
-import { cursor, orientation, showLine } from './chess/game';
+import { monthOf, RATINGS, SPEEDS, type Filter } from './api/explorer';
+import { cursor, hasOnlyStepped, orientation, restore } from './chess/game';
+import { treeText } from './chess/movetext';
 import { lineTo, type Line } from './chess/tree';
 import { attempt } from './ui/notices';
 
-export const VIEWS = ['explore', 'prepare', 'edit', 'watch'] as const;
+export const VIEWS = ['explore', 'prepare', 'drill', 'build', 'edit', 'watch'] as const;
 export type View = (typeof VIEWS)[number];
 
 export const DEFAULT_BUDGET = 10;
 
 export const view = signal<View>('explore');
+/** The part of the view that is shown, and the run that it is about. */
+export const tab = signal('');
+export const runId = signal(0);
 export const filter = signal<Filter>({ ratings: [], speeds: [] });
 export const bookId = signal('');
 /** What Prepare prepares: a side, a number of instructions, and the position to start from. */
 export const side = signal<Color>('white');
 export const budget = signal(DEFAULT_BUDGET);
 export const origin = signal<Line>({ moves: '' });
+/** What Drill asks about. */
+export const repertoireKind = signal('');
 
-/** The address of the present state, in `shown`. */
-export function addressOf(shown: View): string {
+export interface Within {
+  tab?: string;
+  run?: number;
+  book?: string;
+  of?: string;
+}
+
+function fieldsOf(within: Within) {
   const line = lineTo(cursor.value);
   const { ratings, speeds, since, until } = filter.value;
-  const fields = {
-    book: bookId.value,
+  return {
+    book: within.book ?? bookId.value,
+    tab: within.tab,
+    run: within.run && String(within.run),
+    of: within.of ?? repertoireKind.value,
     fen: line.fen,
+    tree: treeText(cursor.value),
     play: line.moves.replaceAll(' ', ','),
     flip: orientation.value === 'black' && '1',
     ratings: ratings.join(),
@@ -39,11 +55,22 @@ export function addressOf(shown: View): string {
     fromFen: origin.value.fen,
     from: origin.value.moves.replaceAll(' ', ','),
   };
+}
+
+/** The address of the present state, in `shown`. */
+export function addressOf(shown: View, within: Within = {}): string {
   const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(fields)) if (value) query.set(name, value);
-  const text = query.toString().replaceAll('%2C', ',').replaceAll('%2F', '/');
+  for (const [name, value] of Object.entries(fieldsOf(within))) if (value) query.set(name, value);
+  const text = query.toString().replace(/%(2C|2F|28|29)/g, decodeURIComponent);
   return `#/${shown}${text && `?${text}`}`;
 }
+
+export function goTo(shown: View, within: Within = {}): void {
+  location.hash = addressOf(shown, within);
+}
+
+/** Whether the state has just come from the address, so that it is no new step for Back. */
+let isRead = false;
 
 function read(): void {
   const [path, text] = location.hash.split('?');
@@ -52,30 +79,44 @@ function read(): void {
   const list = (name: string) => field(name)?.split(',') ?? [];
   const line = (fen: string, moves: string) => ({ fen: field(fen), moves: list(moves).join(' ') });
   const asked = Number.parseInt(field('budget') ?? '');
+  isRead = true;
   batch(() => {
     view.value = VIEWS.find((name) => path === `#/${name}`) ?? 'explore';
+    tab.value = field('tab') ?? '';
+    runId.value = Math.max(0, Number.parseInt(field('run') ?? '') || 0);
+    repertoireKind.value = field('of') ?? '';
     bookId.value = field('book') ?? bookId.value;
     orientation.value = field('flip') ? 'black' : 'white';
     filter.value = {
       ratings: RATINGS.filter((band) => list('ratings').includes(String(band))),
       speeds: SPEEDS.filter((speed) => list('speeds').includes(speed)),
-      since: field('since'),
-      until: field('until'),
+      since: monthOf(field('since') ?? '', 'since'),
+      until: monthOf(field('until') ?? '', 'until'),
     };
     side.value = field('side') === 'black' ? 'black' : 'white';
     budget.value = asked >= 0 ? Math.min(asked, MAX_BUDGET) : DEFAULT_BUDGET;
     origin.value = line('fromFen', 'from');
-    void attempt(() => showLine(line('fen', 'play')));
+    void attempt(() => restore(line('fen', 'play'), field('tree')));
   });
+  isRead = false;
 }
 
 export function followAddress(): void {
   read();
   addEventListener('hashchange', read);
+  let before: Record<string, unknown> | undefined;
   effect(() => {
-    const address = addressOf(view.value);
+    const within = { tab: tab.value, run: runId.value };
+    const [address, now] = [addressOf(view.value, within), fieldsOf(within)];
+    // Back passes over what is done by degrees, and over the book that the page chose by itself.
+    const minor = ['flip', 'budget', before?.book ? '' : 'book'];
+    if (untracked(hasOnlyStepped)) minor.push('play', 'tree');
+    const isStep = Object.entries(now).some(
+      ([name, value]) => before && value !== before[name] && !minor.includes(name),
+    );
+    before = now;
     try {
-      history.replaceState(null, '', address);
+      history[isStep && !isRead ? 'pushState' : 'replaceState'](null, '', address);
     } catch {
       // Safari limits how often this may be done, and the next move catches up.
     }

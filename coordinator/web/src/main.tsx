@@ -9,11 +9,17 @@ import './style/views.css';
 import { render } from 'preact';
 
 import { followAddress } from './address';
+import { followOffer } from './api/offer';
 import { App } from './App';
+import { keepGameOverReloads } from './chess/game';
 import { followBook } from './edit/book';
 import { listenToKeys } from './shortcuts';
+import { ignoreSecondClicks } from './ui/clicks';
 
+keepGameOverReloads();
 followAddress();
+followOffer();
 followBook();
 listenToKeys();
+ignoreSecondClicks();
 render(<App />, document.body);

@@ -1,5 +1,5 @@
 // Keys that work anywhere outside a field. Letters go by their place, so any layout has them.
-import { view } from './address';
+import { tab, view } from './address';
 import { flip, step } from './chess/game';
 import { enterText } from './chess/input';
 import { addLine, save, travel } from './edit/actions';
@@ -8,6 +8,9 @@ import { attempt } from './ui/notices';
 
 function actionOf(event: KeyboardEvent): (() => unknown) | undefined {
   const editing = view.value === 'edit';
+  const toField = () => document.getElementById('move-field')?.focus();
+  if (isPractising())
+    return event.code === 'KeyM' && !event.ctrlKey && !event.metaKey ? toField : undefined;
   if (event.ctrlKey || event.metaKey) {
     const keys: Record<string, () => unknown> = {
       KeyZ: () => travel(event.shiftKey ? 'redo' : 'undo'),
@@ -24,13 +27,15 @@ function actionOf(event: KeyboardEvent): (() => unknown) | undefined {
     Home: step.first,
     End: step.last,
     KeyF: flip,
-    KeyM: () => document.getElementById('move-field')?.focus(),
+    KeyM: toField,
     KeyA: editing ? () => addLine(event.shiftKey) : analyse,
   };
   return keys[event.code];
 }
 
-const isOnBoard = () => view.value !== 'watch' && !document.querySelector('dialog[open]');
+const isOnBoard = () => document.querySelector('.board') && !document.querySelector('dialog[open]');
+/** A drill has a board of its own, on which the user only answers. */
+const isPractising = () => view.value === 'drill' && tab.value !== 'review';
 
 /** Whether the field that has the focus has a use for the key. */
 function isForField({ target, code, ctrlKey, metaKey }: KeyboardEvent): boolean {
@@ -38,7 +43,7 @@ function isForField({ target, code, ctrlKey, metaKey }: KeyboardEvent): boolean 
   if (target instanceof HTMLSelectElement) return !isCommand && !/Left|Right/.test(code);
   return (
     target instanceof HTMLInputElement &&
-    target.type !== 'file' &&
+    !['file', 'checkbox'].includes(target.type) &&
     !(isCommand && (code === 'KeyS' || !target.value))
   );
 }
@@ -53,6 +58,6 @@ export function listenToKeys(): void {
   addEventListener('paste', (event) => {
     const text = event.clipboardData?.getData('text');
     const inField = event.target instanceof HTMLInputElement;
-    if (text && isOnBoard() && !inField) void attempt(() => enterText(text));
+    if (text && isOnBoard() && !isPractising() && !inField) void attempt(() => enterText(text));
   });
 }

@@ -3,14 +3,48 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-import { expect } from '@playwright/test';
+import { expect, type Page } from '@playwright/test';
 
 import { test } from './sandbox';
-import { button, enter, expectEntries } from './user';
 
 const ADD = { change: { add: { lines: [{ moves: 'd4 d5' }], side: 'black' } }, accept: true };
 
 const bookOf = (url: string) => url.replace('#/edit?book=', 'api/books/');
+
+async function visitAnotherSite(page: Page): Promise<string> {
+  const site = createServer((_, response) => response.end('another site')).listen(0, '127.0.0.1');
+  await once(site, 'listening');
+  const origin = `http://127.0.0.1:${(site.address() as AddressInfo).port}`;
+  await page.goto(origin);
+  site.close().closeAllConnections();
+  return origin;
+}
+
+test('a site that is allowed reads with its token, and changes nothing', async ({
+  page,
+  sandbox,
+}) => {
+  const token = 'a'.repeat(16);
+  const { url } = await sandbox.serve(
+    '--allow-origin',
+    await visitAnotherSite(page),
+    '--admin-token',
+    token,
+  );
+  const statuses = await page.evaluate(
+    async ({ url, headers }) => {
+      const upload = { headers, method: 'POST', body: '{"name": "a.json"}' };
+      const tries = [
+        fetch(`${url}/lichess`, { headers }),
+        fetch(`${url}/lichess`),
+        fetch(`${url}/api/books`, upload),
+      ];
+      return (await Promise.all(tries)).map(({ status }) => status);
+    },
+    { url, headers: { authorization: `Bearer ${token}` } },
+  );
+  expect(statuses).toEqual([200, 401, 403]);
+});
 
 test('another site in the same browser reads and changes nothing', async ({
   page,
@@ -19,10 +53,7 @@ test('another site in the same browser reads and changes nothing', async ({
 }) => {
   sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
   const book = bookOf((await sandbox.edit('a.pgn')).url);
-  const site = createServer((_, response) => response.end('another site')).listen(0, '127.0.0.1');
-  await once(site, 'listening');
-  await page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}`);
-  site.close().closeAllConnections();
+  await visitAnotherSite(page);
 
   const outcomes = await page.evaluate(
     async ({ book, body }) => {
@@ -41,25 +72,6 @@ test('another site in the same browser reads and changes nothing', async ({
   expect(await (await request.post(`${book}/edits`, { data: ADD })).json()).toMatchObject({
     applied: true,
   });
-});
-
-test('the page asks for a token, and the read token changes nothing', async ({ page, sandbox }) => {
-  const [read, admin] = ['r'.repeat(16), 'a'.repeat(16)];
-  sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
-  await sandbox.serve('--read-token', read, '--admin-token', admin);
-  await page.goto(sandbox.run('edit', 'a.pgn', '--no-browser', '--port', '0').trim());
-  const signIn = async (token: string) => {
-    await page.getByRole('dialog').getByLabel('Token').fill(token);
-    await button(page, 'Sign in').click();
-    await expectEntries(page, 1);
-  };
-  await signIn(read);
-  await enter(page, '1. d4 d5');
-  await button(page, 'Add line').click();
-  await expect(page.getByText('That needs the admin token.')).toBeVisible();
-  await signIn(admin);
-  await button(page, 'Add line').click();
-  await expectEntries(page, 2);
 });
 
 test('bad requests get a reason, and change nothing', async ({ request, sandbox }) => {

@@ -9,8 +9,10 @@ const SMALL = sessionOf('e4 c5', 'e4 c5 Nf3 d6', 'e4 c5 Nf3 d6 d4 cxd4');
 async function open(page: Page, sandbox: Sandbox, session: Session, ...flags: string[]) {
   sandbox.write('a.json', JSON.stringify(session));
   sandbox.write('table.h', TABLE_HEADER);
-  await page.goto((await sandbox.edit('a.json', '--zobrist', 'table.h', ...flags)).url);
+  const server = await sandbox.edit('a.json', '--zobrist', 'table.h', ...flags);
+  await page.goto(server.url);
   await expectEntries(page, session.book.length);
+  return server;
 }
 
 test('a losing move and stranded entries are warned of first', async ({ page, sandbox }) => {
@@ -30,6 +32,52 @@ test('a losing move and stranded entries are warned of first', async ({ page, sa
   await expectEntries(page, 3);
   await button(page, 'Add as alternative').click();
   await expectEntries(page, 4);
+
+  await button(page, 'Previous move').click();
+  await page.getByLabel('Weight of c5').fill('3');
+  await page.keyboard.press('Enter');
+  await expect(page.locator('.here')).toContainText(/75%/);
+  await openTab(page, 'Verify');
+  await expect(page.getByText('Positions with several moves')).toBeVisible();
+  await enter(page, 'c5');
+  await button(page, 'Add line').click();
+  await expectEntries(page, 3);
+
+  await enter(page, '1. a4 f6 2. e4 g5 3. d4');
+  await button(page, /add the engine’s/).click();
+  await expect(page.getByRole('dialog')).toContainText('2. e4 g5 Allows mate in 1');
+  await button(page, 'Cancel').click();
+  await enter(page, 'rnbqkbnr/ppppp1pp/8/5p2/2PP4/8/PP2PPPP/RNBQKBNR b KQkq - 0 2');
+  await enter(page, 'Nf6');
+  await button(page, 'Add line').click();
+  await expect(page.getByRole('dialog')).toContainText('New entries that no game reaches: 1.');
+});
+
+test('a move is unchecked until an engine has seen it', async ({ page, sandbox }) => {
+  const server = await open(page, sandbox, SMALL, '--workers', '0');
+  await addLine(page, '1. d4 g5');
+  await expect(page.locator('.notices .warn')).toContainText('Not checked by the engine: 1.');
+  await expect(rowsOf(page, 'Entries').last()).toContainText('unchecked');
+  await server.kill();
+  await sandbox.edit('a.json', '--zobrist', 'table.h', '--port', new URL(server.url).port);
+  await button(page, 'Check them').click();
+  await expect(page.getByRole('status')).toContainText(/1\. d4 g5: Loses \d+ cp/);
+  await expect(page.getByText('unchecked')).toBeHidden();
+});
+
+test('an engine that crashes is no approval', async ({ page, sandbox }) => {
+  const answers = 'uci) echo "id name Frail"; echo uciok;; isready) echo readyok;; go*) exit 1;;';
+  sandbox.write(
+    'engine',
+    `#!/bin/sh\nwhile read -r line; do case $line in ${answers} esac; done\n`,
+  );
+  sandbox.exec('chmod', '+x', 'engine');
+  await open(page, sandbox, SMALL, '--engine', './engine');
+  await enter(page, '1. d4 d5');
+  await button(page, 'Add line').click();
+  await expect(page.getByRole('dialog')).toContainText('Not checked by the engine: 1.');
+  await button(page, 'Add anyway').click();
+  await expect(rowsOf(page, 'Entries').last()).toContainText('unchecked');
 });
 
 test('a move that is left to the device is marked, and is no gap', async ({ page, sandbox }) => {
@@ -70,14 +118,15 @@ test('PGN is stepped through and added, and a line removed, with no engine', asy
   await button(page, 'To the end').click();
   await page.keyboard.press('ArrowLeft');
   await expect(page).toHaveURL(/play=d2d4,d7d5,c2c4,e7e6,b1c3$/);
+  await enter(page, '2. Nf3 Nf6');
 
   await button(page, 'Add from PGN…').click();
   await page.getByLabel('Up to move').fill('2');
   await button(page, 'Add').click();
-  await expect(page.getByRole('status')).toContainText('Added: 4. Not checked by the engine: 4.');
+  await expect(page.getByRole('status')).toContainText('Added: 5. Not checked by the engine: 5.');
   await openTab(page, 'Lines');
   await button(page, /^Remove 1\. c4 \[/).click();
-  await expectEntries(page, 6);
+  await expectEntries(page, 7);
   await openTab(page, 'Verify');
   await expect(page.getByText('No faults.')).toBeVisible();
 });

@@ -9,6 +9,8 @@ import { test as base, expect } from '@playwright/test';
 
 const ROOT = resolve(import.meta.dirname, '../../..');
 const { CARGO_TARGET_DIR = 'target', BINARY = `${CARGO_TARGET_DIR}/debug/tabiya` } = process.env;
+/** A folder with the page, to test in place of the one in the binary. */
+const { PAGE } = process.env;
 const TABIYA = resolve(ROOT, BINARY);
 
 export interface Server {
@@ -38,20 +40,30 @@ export class Sandbox {
     return this.start('edit', ...args, ...port, '--no-browser');
   };
 
-  serve = (...args: string[]) =>
-    this.start('serve', ...args, '--listen', '127.0.0.1:0', '--http', '127.0.0.1:0');
+  serve = (...args: string[]) => {
+    const http = args.includes('--http') ? [] : ['--http', '127.0.0.1:0'];
+    return this.start('serve', ...args, ...http, '--listen', '127.0.0.1:0');
+  };
 
-  private async start(...args: string[]): Promise<Server> {
-    const child = spawn(TABIYA, [...args, '--json'], { cwd: this.folder });
+  private start(...args: string[]): Promise<Server> {
+    const page = PAGE ? ['--page', resolve(PAGE)] : [];
+    return this.spawn(TABIYA, [...args, ...page, '--json'], /"(?:url|http)": "(.*)"/);
+  }
+
+  /** Starts a server, which is ready once it prints what `ready` finds. Its group is the `url`. */
+  async spawn(program: string, args: string[], ready: RegExp): Promise<Server> {
+    const child = spawn(program, args, { cwd: this.folder });
     this.children.push(child);
-    let [printed, log] = ['', ''];
-    child.stderr.on('data', (chunk) => (log += chunk));
+    let printed = '';
     const url = await new Promise<string>((resolve, reject) => {
-      child.once('close', () => reject(new Error(`tabiya ${args[0]} ended: ${log}`)));
-      child.stdout.on('data', (chunk) => {
-        const found = /"(?:url|http)": "(.*)"/.exec((printed += chunk));
-        if (found?.[1]) resolve(found[1]);
-      });
+      child.once('error', reject);
+      child.once('close', () => reject(new Error(`${program} ended: ${printed}`)));
+      for (const stream of [child.stdout, child.stderr]) {
+        stream.on('data', (chunk) => {
+          const found = ready.exec((printed += chunk));
+          if (found?.[1]) resolve(found[1]);
+        });
+      }
     });
     return { url, kill: () => stop(child) };
   }
@@ -78,7 +90,7 @@ export const test = base.extend<{ sandbox: Sandbox }>({
     context.on(
       'request',
       (asked) =>
-        /^(blob:)?http:\/\/127\.0\.0\.1:|^data:/.test(asked.url()) || faults.push(asked.url()),
+        /^(blob:)?https?:\/\/127\.0\.0\.1:|^data:/.test(asked.url()) || faults.push(asked.url()),
     );
     await use(sandbox);
     await sandbox.close();

@@ -6,6 +6,8 @@ import { expect, type Locator, type Page } from '@playwright/test';
 export const button = (scope: Page | Locator, name: string | RegExp) =>
   scope.getByRole('button', { name, exact: true });
 
+export const link = (page: Page, name: string) => page.getByRole('link', { name, exact: true });
+
 export const rowsOf = (page: Page, table: string) =>
   page.getByRole('table', { name: table }).locator('tbody tr');
 
@@ -17,20 +19,35 @@ export const openTab = (page: Page, name: string) =>
 export const expectEntries = (page: Page, count: number) =>
   expect(button(page, `Entries ${count.toLocaleString('en')}`)).toBeVisible();
 
-/** With White at the bottom. */
-export async function dragPiece(page: Page, uci: string): Promise<void> {
+/** The middles of a move's squares, with White at the bottom. */
+async function pointsOf(page: Page, uci: string): Promise<[number, number][]> {
   const board = await page.locator('cg-board').boundingBox();
   if (!board) throw new Error('there is no board');
-  const point = (square: string) =>
-    page.mouse.move(
-      board.x + (board.width * (square.charCodeAt(0) - 96.5)) / 8,
-      board.y + (board.height * (8.5 - Number(square[1]))) / 8,
-      { steps: 2 },
-    );
-  await point(uci.slice(0, 2));
-  await page.mouse.down();
-  await point(uci.slice(2));
-  await page.mouse.up();
+  return [uci.slice(0, 2), uci.slice(2)].map((square) => [
+    board.x + (board.width * (square.charCodeAt(0) - 96.5)) / 8,
+    board.y + (board.height * (8.5 - Number(square[1]))) / 8,
+  ]);
+}
+
+export async function dragPiece(page: Page, uci: string): Promise<void> {
+  for (const [place, point] of (await pointsOf(page, uci)).entries()) {
+    await page.mouse.move(...point, { steps: 2 });
+    await (place === 0 ? page.mouse.down() : page.mouse.up());
+  }
+}
+
+export async function tapPiece(page: Page, uci: string): Promise<void> {
+  await expect(page.locator('cg-board')).toBeVisible();
+  for (const point of await pointsOf(page, uci)) await page.touchscreen.tap(...point);
+  await expect(page).toHaveURL(new RegExp(`${uci}($|&)`));
+}
+
+export const choose = (page: Page, label: string | RegExp, name: string, text: string) =>
+  page.getByLabel(label).setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
+
+export async function signIn(page: Page, token: string): Promise<void> {
+  await page.getByRole('dialog').getByLabel('Token').fill(token);
+  await button(page.getByRole('dialog'), 'Sign in').click();
 }
 
 /** Plays moves by mouse, and sees each arrive. */

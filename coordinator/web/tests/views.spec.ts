@@ -9,6 +9,7 @@ import {
   dragPiece,
   enter,
   expectEntries,
+  link,
   notation,
   rowsOf,
 } from './user';
@@ -35,6 +36,9 @@ test('Explore shows games, scores and the book, at an address that can be shared
   await button(page, 'Analyse').click();
   await expect(page.getByRole('region', { name: 'Engine' })).toContainText(/Stockfish.*depth/);
   await expect(rows.first()).toHaveText(/%[+−]?\d\.\d\d$/);
+  await page.reload();
+  await button(page, 'Go deeper').click();
+  await button(page, 'Stop').click();
 
   await rows.last().click();
   await expect(page.getByRole('heading', { name: 'B20 Sicilian <b>Defence</b>' })).toBeVisible();
@@ -50,7 +54,7 @@ test('Explore shows games, scores and the book, at an address that can be shared
   await expect(rowsOf(other, 'Moves played')).toHaveText([/^d5100%100/]);
   await expect(other.getByText('2000 · Rapid')).toBeVisible();
   await other.getByText('Filters').click();
-  await other.getByLabel('Since').fill('2025-06');
+  await other.getByLabel('Since').fill('2026');
   await other.keyboard.press('Enter');
   await expect(other.getByText('No games go on from here.')).toBeVisible();
 });
@@ -88,11 +92,20 @@ test('Prepare follows the budget, marks a trap and downloads PGN', async ({ page
   await page.goto(`${(await sandbox.serve()).url}/#/prepare`);
   const rows = rowsOf(page, 'Instructions');
   await expect(rows.filter({ hasText: 'Nxe5 trap' })).toContainText('Best met by 3... Nxe5');
-  await expect(page.locator('.curve .band')).toBeVisible();
+  await expect(page.locator('.curve')).toContainText(/Extra points in 100 games.*Moves known/);
+  await expect(page.getByText(/Only \d of 10 moves were found/)).toBeVisible();
   await page.getByLabel('Moves to know').fill('1');
   await expect(rows).toHaveCount(1);
   await button(rows, /Nxe5 trap/).click();
   await expect(page.locator('.cg-shapes line')).toHaveAttribute('stroke', '#882020');
+  await page.keyboard.press('ArrowRight');
+  await expect(page).toHaveURL(/b8c6,f3e5&/);
+  const { held_out } = JSON.parse(
+    sandbox.run('almanac', '--side', 'white', '--budget', '1', '--json'),
+  );
+  await expect(page.locator('.sentence')).toContainText(
+    `${Math.abs(100 * held_out.high).toFixed(1)}`,
+  );
   expect(await downloadBy(page, button(page, 'Download PGN'))).toMatch(/3\. Nxe5\s\{[^}]*A\strap/);
 
   await button(page, 'Black').click();
@@ -108,21 +121,53 @@ test('Watch shows runs, workers, schedules and releases', async ({ page, sandbox
   await page.goto(`${url}/#/watch`);
   const panel = (name: string) => page.getByRole('region', { name });
   await expect(panel('Workers')).toContainText('embedded');
-  await expect(panel('Schedules')).toContainText(/nightly.*0 3 29 2 \*.*Next run/);
+  await expect(panel('Schedules')).toContainText(/nightly.*0 3 29 2 \*.*Next run.* UTC/);
 
   const position = 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1';
   const searches = [{ position, effort: { depth: 99 }, lines: 1, only: [] }];
   await page.request.post(`${url}/api/operations/analyse`, { data: { searches } });
   await expect(panel('Runs')).toContainText(/running.*Stage 1: analysing.*0 \/ 1 searches/);
   await button(panel('Runs'), 'Cancel').click();
+  await button(page, 'Cancel the run').click();
   await expect(panel('Runs')).toContainText('cancelled');
 
-  sandbox.run('releases', 'rebuild', 'nightly', '--config', 'tabiya.toml');
+  await button(page, 'Rebuild now').click();
+  await expect(panel('Runs')).toContainText('#2 Rebuild nightly');
   await panel('Releases').getByText('nightly #1').click();
   await expect(rowsOf(page, 'Changes')).toHaveCount(4);
   expect(await downloadBy(page, button(page, 'debut_book.c'))).toContain('debut_book_size = 4;');
   await button(page, 'Open in the editor').click();
   await expectEntries(page, 4);
+});
+
+test('a run with no worker says that it waits, and shows no ETA', async ({ page, sandbox }) => {
+  await page.goto(`${(await sandbox.serve('--workers', '0')).url}/#/build`);
+  await button(page, 'Build a book').dblclick();
+  await expect(page.getByRole('region', { name: 'This run' })).toContainText(
+    /book\.json · Black · entries: 1,500\s*waiting/,
+  );
+  await expect(page.getByRole('region', { name: 'Runs' }).getByRole('listitem')).toHaveCount(1);
+  await expect(page.getByText('ETA')).toBeHidden();
+});
+
+test('a diff from a root opens its own position, and a mended recipe loses its error', async ({
+  page,
+  sandbox,
+}) => {
+  sandbox.write('tabiya.toml', '[recipes.rooted]\nroots = "roots.epd"\nbudget = 2\nnodes = 2000\n');
+  await page.goto(`${(await sandbox.serve('--config', 'tabiya.toml')).url}/#/watch`);
+  await expect(page.getByRole('alert')).toContainText('roots.epd');
+  const root = 'rnbqkbnr/pppp1ppp/4p3/8/8/1P6/P1PPPPPP/RNBQKBNR w KQkq -';
+  sandbox.write('roots.epd', root);
+  await expect(page.getByRole('alert')).toBeHidden();
+  await button(page, 'Rebuild now').click();
+  await button(page, 'RU').click();
+  await page.getByText('rooted #1').click();
+  await button(
+    rowsOf(page, 'Изменения').first(),
+    new RegExp(`^${root}.*заслуживает места`),
+  ).click();
+  await expect(page).toHaveURL(/explore\?fen=rnbqkbnr\/pppp1ppp\/4p3.*&play=\w+/);
 });
 
 test('every view fits a phone, in Russian and the light theme', async ({ page, sandbox }) => {
@@ -132,10 +177,10 @@ test('every view fits a phone, in Russian and the light theme', async ({ page, s
   await button(page, 'Сменить тему').click();
   await page.reload();
   await expect(page.locator('html')).toHaveCSS('background-color', 'rgb(237, 235, 233)');
-  for (const name of ['Анализ', 'Подготовка', 'Редактор', 'Задачи']) {
-    await page.getByRole('link', { name }).click();
-    await expect(page.getByRole('link', { name })).toHaveAttribute('aria-current', 'page');
-    await expect(page.getByRole('table').first()).toBeVisible();
+  for (const name of ['Анализ', 'Подготовка', 'Тренинг', 'Сборка', 'Редактор', 'Задачи']) {
+    await link(page, name).click();
+    await expect(link(page, name)).toHaveAttribute('aria-current', 'page');
+    await expect(page.locator('table, form, .figures').first()).toBeVisible();
     const cutOff = await page
       .locator('button, input, select, table')
       .evaluateAll((all) =>

@@ -5,7 +5,17 @@ import { expect } from '@playwright/test';
 
 import { hex, sessionOf, TABLE_HEADER, type Session } from './samples';
 import { test } from './sandbox';
-import { addLine, button, downloadBy, drag, enter, expectEntries, openTab, rowsOf } from './user';
+import {
+  addLine,
+  button,
+  choose,
+  downloadBy,
+  drag,
+  enter,
+  expectEntries,
+  openTab,
+  rowsOf,
+} from './user';
 
 const SMALL = ['--budget', '8', '--nodes', '2000'];
 
@@ -132,28 +142,30 @@ test('a reload, a second tab and a killed server lose no edit, nor its undo', as
 
 test('an upload needs its table, and is saved as a download', async ({ page, sandbox }) => {
   const old = sessionOf('e4 c5', 'e4 c5 Nf3 d6', 'd4 d5');
-  const choose = (label: RegExp, name: string, text: string) =>
-    page
-      .getByLabel(label)
-      .setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
   await page.goto(`${(await sandbox.serve()).url}/#/edit`);
-  await choose(/^Book:/, 'broken.json', '{"book": 1}');
+  await choose(page, /^Book:/, 'broken.json', '{"book": 1}');
   await button(page, 'Open').click();
   await expect(page.getByRole('alert')).toContainText(/^broken\.json: it is not a book session/);
-  await choose(/^Book:/, '<i>mine.json', JSON.stringify(old));
+  await choose(page, /^Book:/, '<i>mine.json', JSON.stringify(old));
   await button(page, 'Open').click();
   await expect(page.getByText('keys do not come from the table in use')).toBeVisible();
   await expect(page.getByRole('combobox', { name: 'Book' })).toHaveText('<i>mine.json');
 
   await button(page, 'Open…').click();
-  await choose(/^Book:/, '<i>mine.json', JSON.stringify(old));
-  await choose(/^Key table/, 'zobrist_table.h', TABLE_HEADER);
+  await choose(page, /^Book:/, '<i>mine.json', JSON.stringify(old));
+  await choose(page, /^Key table/, 'zobrist_table.h', TABLE_HEADER);
   await button(page, 'Open').click();
   await expect(page.getByText('keys do not come from the table in use')).toBeHidden();
   await addLine(page, '1. c4 e5');
   const saved = JSON.parse(await downloadBy(page, button(page, 'Save'))) as Session;
   expect(saved.book).toEqual([...old.book, ...sessionOf('c4 e5').book]);
   expect(existsSync(sandbox.path('<i>mine.json'))).toBe(false);
+
+  await button(page, 'Open…').click();
+  await choose(page, /^Book:/, '<i>mine.json', JSON.stringify(old));
+  await button(page, 'Open').click();
+  await expect(page.getByRole('status')).toContainText('This is a fresh copy');
+  await expectEntries(page, 3);
 });
 
 test('`tabiya edit` hands its book to the daemon that has the store', async ({ page, sandbox }) => {

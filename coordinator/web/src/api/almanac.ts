@@ -1,8 +1,8 @@
 import type { Color } from 'chessops/types';
 
 import type { Line } from '../chess/tree';
-import { post } from './client';
-import type { Filter, Opening } from './explorer';
+import { act, post } from './client';
+import type { Eval, Filter, Opening } from './explorer';
 
 export const MAX_BUDGET = 1000;
 
@@ -36,6 +36,7 @@ export interface Instruction {
   games: number;
   vet: {
     trap: boolean;
+    eval: Eval;
     loss_cp: number;
     best: string;
     refutation: string;
@@ -45,14 +46,17 @@ export interface Instruction {
 
 export interface Almanac {
   games: number;
+  budget: number;
   unprepared: number;
   smoothing: { k: number; toward: string };
   curve: number[];
-  held_out: { curve: Estimate[] } | null;
+  held_out: (Estimate & { curve: Estimate[] }) | null;
   instructions: Instruction[];
   moves: { san: string; score: number }[];
   pgn: string;
 }
 
-export const almanac = (asked: AlmanacRequest, signal?: AbortSignal) =>
+export const almanac = (asked: AlmanacRequest, signal: AbortSignal) =>
   post<Almanac>('almanac', asked, signal);
+
+export const downloadAlmanac = (asked: AlmanacRequest) => act<Almanac>('almanac', asked);

@@ -1,24 +1,36 @@
 import type { Line } from '../chess/tree';
-import { get, post, request } from './client';
+import { act, fetchFile, get, insist } from './client';
+import type { Filter } from './explorer';
+import type { BuildReport, Layout, Limit, MatchReport } from './runs';
 
 export type Side = 'white' | 'black' | 'both';
-export type Mark = 'pin' | 'ban';
+export type Mark = 'pin' | 'ban' | 'weight';
 export type ListName = 'entries' | 'lines' | 'marks';
 
 export interface Summary {
   id: string;
   name: string;
+  copy: number;
   has_file: boolean;
+  source: string;
   side: Side;
   revision: number;
+  generation: number;
+  file_error: string | null;
+  skipped: string[];
+  roots: number;
   entries: number;
   lines: number;
   pins: number;
   bans: number;
+  weights: number;
+  unchecked: number;
   undo: number;
   redo: number;
   unsaved: boolean;
+  shared: boolean;
   own_table: boolean;
+  guessed_keys: boolean;
   foreign_keys: boolean;
 }
 
@@ -32,6 +44,7 @@ export interface Row extends Shown {
   key: string | null;
   weight?: number;
   mark: Mark | null;
+  checked?: boolean;
 }
 
 export interface ProbedMove {
@@ -40,6 +53,7 @@ export interface ProbedMove {
   id: number | null;
   weight: number | null;
   mark: Mark | null;
+  checked?: boolean;
   answered: boolean;
   left_to_device: boolean;
 }
@@ -55,13 +69,15 @@ export type Change =
   | { fill: Line }
   | { remove_entry: number }
   | { remove_line: number }
-  | { release: Line };
+  | { release: Line }
+  | { weigh: { line: Line; weight: number } };
 
 export interface EditRequest {
   change: Change;
   revision?: number;
   accept?: boolean;
   prune?: boolean;
+  careful?: boolean;
 }
 
 export interface Sample {
@@ -69,15 +85,40 @@ export interface Sample {
   listed: Shown[];
 }
 
-export interface Outcome {
+/** What the engine made of some new moves. */
+export interface Checked {
+  losses: (Shown & { loss_cp: number; best: string; mate: number | null })[];
+  unchecked: number;
+  engine_error: string | null;
+  book: Summary;
+}
+
+export interface Outcome extends Checked {
   applied: boolean;
   added: Sample;
   removed: Sample;
   stranded: Sample;
-  losses: (Shown & { loss_cp: number; best: string })[];
-  unchecked: number;
-  engine_error: string | null;
-  book: Summary;
+  unreachable: Sample;
+}
+
+export interface BuildSettings {
+  side?: Side;
+  format?: Layout;
+  limit?: Limit;
+  effort?: { nodes?: number };
+  threshold?: number;
+  variety?: number;
+  level?: number;
+  device?: { name: string; effort: { depth?: number } };
+  filter?: Filter;
+}
+
+export interface Worth {
+  built: Pick<BuildReport, 'format' | 'entries' | 'book_moves_per_game' | 'outlook'> | null;
+  is_edited: boolean;
+  settings: BuildSettings | null;
+  match: MatchReport | null;
+  match_is_stale: boolean;
 }
 
 export interface Verified {
@@ -96,6 +137,7 @@ export interface Shelved {
   id: string;
   name: string;
   folder: string | null;
+  copy: number;
 }
 
 /** A book and the files that tell its keys. With no content, the book is a new one. */
@@ -104,9 +146,10 @@ export interface Upload {
   zobrist?: Blob;
   keys_like?: Blob;
   book_keys?: Blob;
+  report?: Blob;
 }
 
-export const listBooks = () => get<Shelved[]>('books');
+export const listBooks = (signal: AbortSignal) => get<Shelved[]>('books', signal);
 
 export async function uploadBook(name: string, files: Upload): Promise<Summary> {
   const encode = async ([field, file]: [string, Blob | undefined]) => [
@@ -114,7 +157,7 @@ export async function uploadBook(name: string, files: Upload): Promise<Summary> 
     file && (await base64(file)),
   ];
   const fields = await Promise.all(Object.entries(files).map(encode));
-  return post('books', { name, ...Object.fromEntries(fields) });
+  return act('books', { name, ...Object.fromEntries(fields) });
 }
 
 function base64(file: Blob): Promise<string> {
@@ -132,7 +175,7 @@ export function bookApi(id: string) {
   const read = <T>(path: string, query: Record<string, string>, signal: AbortSignal) =>
     get<T>(`${base}/${path}?${new URLSearchParams(query)}`, signal);
   return {
-    summary: () => get<Summary>(base),
+    summary: (signal: AbortSignal) => get<Summary>(base, signal),
     list: (name: ListName, window: Record<string, string>, signal: AbortSignal) =>
       read<{ revision: number; total: number; rows: Row[] }>(name, window, signal),
     probe: ({ fen, moves }: Line, signal: AbortSignal) =>
@@ -142,12 +185,18 @@ export function bookApi(id: string) {
       read<{ array: number; packed: number | null }>('size', {}, signal),
     gaps: (side: Side, signal: AbortSignal) =>
       read<{ line: Line; text: string; reach: number }[]>('gaps', { side }, signal),
-    file: (name: string) => request(`${base}/files/${encodeURIComponent(name)}`),
-    edit: (asked: EditRequest) => post<Outcome>(`${base}/edits`, asked),
+    worth: (signal: AbortSignal) => read<Worth>('worth', {}, signal),
+    repertoire: (signal: AbortSignal) =>
+      read<{ starts: Line[]; moves: { fen: string; uci: string }[] }>('repertoire', {}, signal),
+    file: (name: string) => insist(`${base}/files/${encodeURIComponent(name)}`),
+    zip: (layout: Layout) => fetchFile(`${base}/zip?layout=${layout}`),
+    edit: (asked: EditRequest) => act<Outcome>(`${base}/edits`, asked),
+    check: () => act<Checked>(`${base}/check`),
+    configure: (settings: object) => act<Summary>(`${base}/configure`, settings),
     travel: (way: 'undo' | 'redo', revision: number) =>
-      post<Summary>(`${base}/${way}`, { revision }),
-    save: (name?: string) => post<{ path: string; loss: string | null }>(`${base}/save`, { name }),
-    reread: () => post<Summary>(`${base}/reread`),
-    close: () => request(base, { method: 'DELETE' }),
+      act<Summary>(`${base}/${way}`, { revision }),
+    save: (name: string | undefined, overwrite: boolean) =>
+      act<{ paths: string[]; loss: string | null }>(`${base}/save`, { name, overwrite }),
+    close: () => insist(base, { method: 'DELETE' }),
   };
 }

@@ -1,52 +1,101 @@
 // Requests to the coordinator that served the page.
-import { signal } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
 
 import { token } from '../settings';
-import { t } from '../text/translate';
 
-/** Why the user is asked for a token, if they are. */
-export const needsToken = signal<'' | 'unauthenticated' | 'denied'>('');
 export const offline = signal(false);
+
+/** A question to the user, who is to sign in or give up. */
+export const tokenWanted = signal<
+  { admin: boolean; answer?: (signedIn: boolean) => void } | undefined
+>(undefined);
 
 /** A refusal, with the coordinator's own words. */
 export class ApiError extends Error {
   constructor(
     readonly kind: string,
-    message: string,
+    message = '',
   ) {
     super(message);
   }
 }
 
-export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  const sent = token.peek();
-  const headers = sent ? { authorization: `Bearer ${sent}` } : undefined;
-  const response = await fetch(`api/${path}`, { ...init, headers }).catch((cause: unknown) => {
-    if (init.signal?.aborted) throw cause;
-    offline.value = true;
-    throw new ApiError('offline', t('offline'));
-  });
-  offline.value = false;
-  if (response.ok) return response;
+export const kindOf = (error: unknown) => (error instanceof ApiError ? error.kind : undefined);
 
-  const text = await response.text();
-  const isJson = response.headers.get('content-type') === 'application/json';
-  const { kind, error } = (isJson ? JSON.parse(text) : {}) as { kind?: string; error?: string };
-  // Only what the user asks for by hand cannot be aborted, and is worth asking for another token.
-  const isRefused = kind === 'unauthenticated' || (kind === 'denied' && !init.signal);
-  if (isRefused && sent === token.peek()) needsToken.value = kind;
-  const plain = response.status === 413 ? t('tooLarge') : text || response.statusText;
-  throw new ApiError(kind ?? 'other', error ?? plain);
+/** One try. The page's own questions are asked again by whoever asks them. */
+export async function request(path: string, init: RequestInit, bearer = token.peek()) {
+  const headers = bearer ? { authorization: `Bearer ${bearer}` } : undefined;
+  const response = await fetch(`api/${path}`, { ...init, headers }).catch((cause: unknown) => {
+    if (init.signal?.aborted && init.signal.reason?.name !== 'TimeoutError') throw cause;
+  });
+  const isJson = response?.headers.get('content-type') === 'application/json';
+  // A proxy answers for a coordinator that is down, in words of its own.
+  offline.value = !response || (response.status >= 502 && !isJson);
+  if (!response || offline.peek()) throw new ApiError('offline');
+  if (response.ok) return response;
+  if (!isJson)
+    throw new ApiError(response.status === 413 ? 'too_large' : 'other', `HTTP ${response.status}`);
+  const { kind, error } = (await response.json()) as { kind: string; error: string };
+  throw new ApiError(kind, error);
 }
 
-export async function get<T>(path: string, signal?: AbortSignal): Promise<T> {
+const posting = (body: object): RequestInit => ({
+  method: 'POST',
+  body: body instanceof Blob ? body : JSON.stringify(body),
+});
+
+export async function get<T>(path: string, signal: AbortSignal): Promise<T> {
   return (await request(path, { signal })).json() as Promise<T>;
 }
 
-export async function post<T>(path: string, body: object = {}, signal?: AbortSignal): Promise<T> {
-  const init = { method: 'POST', body: body instanceof Blob ? body : JSON.stringify(body), signal };
-  return (await request(path, init)).json() as Promise<T>;
+export async function post<T>(path: string, body: object, signal: AbortSignal): Promise<T> {
+  return (await request(path, { ...posting(body), signal })).json() as Promise<T>;
 }
+
+function online(): Promise<void> {
+  let stop: () => void;
+  const back = new Promise<void>((resolve) => {
+    stop = effect(() => void (offline.value || resolve()));
+  });
+  return back.then(() => stop());
+}
+
+function signedIn(admin: boolean): Promise<boolean> {
+  const earlier = tokenWanted.peek()?.answer;
+  return new Promise((resolve) => {
+    const answer = (done: boolean) => [earlier, resolve].forEach((one) => one?.(done));
+    tokenWanted.value = { admin, answer };
+  });
+}
+
+/**
+ * A request that the user made. It waits for a lost coordinator, and for a token that allows it.
+ * What may be done only `once` is not sent again when it is unknown whether it arrived.
+ */
+export async function insist(path: string, init: RequestInit = {}, once = false) {
+  for (;;) {
+    await online();
+    try {
+      return await request(path, init);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (error.kind === 'offline' && once) throw new ApiError('broke_off');
+      const needsAdmin = error.kind === 'denied' && error.message.includes('needs the admin token');
+      const needsToken = needsAdmin || error.kind === 'unauthenticated';
+      if (needsToken ? !(await signedIn(needsAdmin)) : error.kind !== 'offline') throw error;
+    }
+  }
+}
+
+export async function act<T>(
+  path: string,
+  body: object = {},
+  { once = false, signal }: { once?: boolean; signal?: AbortSignal } = {},
+): Promise<T> {
+  return (await insist(path, { ...posting(body), signal }, once)).json() as Promise<T>;
+}
+
+export const fetchFile = async (path: string) => (await insist(path)).blob();
 
 /** Hands a file to the user. A plain link could not carry the token. */
 export function download(name: string, content: Blob): void {

@@ -1,22 +1,6 @@
-import { get, post, request } from './client';
-
-export interface Run {
-  id: number;
-  operation: string;
-  state: 'queued' | 'running' | 'done' | 'failed' | 'cancelled';
-  submitted: string;
-  finished: string | null;
-  stage: {
-    number: number;
-    name: string;
-    unit: string;
-    done: number;
-    total: number | null;
-    eta_seconds: number | null;
-  } | null;
-  notes: string[];
-  error: { message: string } | null;
-}
+import type { Line } from '../chess/tree';
+import { act, fetchFile, get } from './client';
+import type { Run } from './runs';
 
 export interface Status {
   engine: string | null;
@@ -44,6 +28,8 @@ export interface Release {
   entries: number;
   book_moves_per_game: number;
   score: number | null;
+  score_interval: [number, number] | null;
+  against: number | null;
   held_back: string | null;
   changes: Partial<Record<ChangeKind, number>>;
   files: string[];
@@ -62,15 +48,18 @@ export interface Difference {
 
 const pathOf = ({ recipe, number }: Release) => `releases/${encodeURIComponent(recipe)}/${number}`;
 
-export const listRuns = (signal: AbortSignal) => get<Run[]>('runs', signal);
-export const steerRun = (run: Run, verb: 'cancel' | 'retry') => post(`runs/${run.id}/${verb}`);
 export const showStatus = (signal: AbortSignal) => get<Status>('status', signal);
 export const listSchedules = (signal: AbortSignal) => get<Schedule[]>('schedules', signal);
 export const listReleases = (signal: AbortSignal) => get<Release[]>('releases', signal);
-export const promote = (release: Release) => post(`${pathOf(release)}/promote`);
+export const promote = (release: Release) => act(`${pathOf(release)}/promote`);
 
 export const showRelease = (release: Release, signal: AbortSignal) =>
   get<{ diff: Difference[] }>(pathOf(release), signal);
 
-export const releaseFile = async (release: Release, name: string) =>
-  (await request(`${pathOf(release)}/files/${encodeURIComponent(name)}`)).blob();
+export const releaseRoots = async (release: Release, signal: AbortSignal) =>
+  (await get<{ roots: Line[] }>(`${pathOf(release)}/files/book_keys.json`, signal)).roots;
+
+export const releaseFile = (release: Release, name: string) =>
+  fetchFile(`${pathOf(release)}/files/${encodeURIComponent(name)}`);
+
+export const releaseZip = (release: Release) => fetchFile(`${pathOf(release)}/zip`);

@@ -1,5 +1,5 @@
 import type { Line } from '../chess/tree';
-import { post } from './client';
+import { act, post } from './client';
 
 export const RATINGS = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500] as const;
 export const SPEEDS = [
@@ -16,6 +16,15 @@ export interface Filter {
   speeds: (typeof SPEEDS)[number][];
   since?: string;
   until?: string;
+}
+
+/** A month as people write it, such as `2025-05`, `5/2025` or a whole year, as the API spells it. */
+export function monthOf(text: string, end: 'since' | 'until'): string | undefined {
+  const parts = text.trim().split(/[-./\s]+/);
+  const [year = '', month = end === 'since' ? '1' : '12'] =
+    parts[0]?.length === 4 ? parts : parts.reverse();
+  const isMonth = /^(19|20)\d\d$/.test(year) && /^(0?[1-9]|1[0-2])$/.test(month);
+  return isMonth ? `${year}-${month.padStart(2, '0')}` : undefined;
 }
 
 export interface Opening {
@@ -57,6 +66,7 @@ export interface PgnGame {
   tags: [string, string][];
   fen: string;
   moves: { parent: number | null; uci: string; comment?: string }[];
+  skipped?: string[];
 }
 
 export const gamesOf = ({ white, draws, black }: Results) => white + draws + black;
@@ -64,6 +74,7 @@ export const gamesOf = ({ white, draws, black }: Results) => white + draws + bla
 export const explore = (line: Line, filter: Filter, signal: AbortSignal) =>
   post<Explored>('position', { line, filter }, signal);
 
-export const analysePosition = (line: Line, nodes: number) => post('analyse', { line, nodes });
+export const analysePosition = (line: Line, nodes: number, signal: AbortSignal) =>
+  act('analyse', { line, nodes }, { signal });
 
-export const readPgn = (pgn: Blob) => post<PgnGame[]>('pgn', pgn);
+export const readPgn = (pgn: Blob) => act<PgnGame[]>('pgn', pgn);

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 
-import { ApiError } from './client';
+import { token } from '../settings';
+import { kindOf } from './client';
 
 const RETRY_MS = 2000;
 
@@ -21,7 +22,7 @@ export function useAnswer<T>(
   ask: ((signal: AbortSignal) => Promise<T>) | undefined,
   { delay = 0, every = 0 } = {},
 ): Answer<T> {
-  const key = JSON.stringify([question, !ask]);
+  const key = JSON.stringify([question, !ask, token.value]);
   const [last, setLast] = useState<{ key?: string; data?: T; error?: Error }>({});
   useEffect(() => {
     const controller = new AbortController();
@@ -33,7 +34,7 @@ export function useAnswer<T>(
         (error: Error) => ({ data: undefined, error }),
       );
       if (signal.aborted) return;
-      const kind = outcome.error instanceof ApiError && outcome.error.kind;
+      const kind = kindOf(outcome.error);
       if (kind !== 'offline') setLast({ key, ...outcome });
       const wait = kind === 'offline' ? RETRY_MS : kind === 'unauthenticated' ? 0 : every;
       if (wait) timer = setTimeout(() => void run(ask), wait);

@@ -3,7 +3,7 @@ import type { ComponentChild } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 
 import type { PgnGame } from '../api/explorer';
-import { cursor, go, pgn, showGame } from '../chess/game';
+import { cursor, pgn, showGame, step } from '../chess/game';
 import { numberOf, pathTo, type Node } from '../chess/tree';
 import { t } from '../text/translate';
 
@@ -21,7 +21,7 @@ export function Notation() {
   return (
     <>
       <GamePicker />
-      <div class="notation" ref={box} role="group" aria-label={t('moves')}>
+      <div class="notation" ref={box} tabIndex={0} role="group" aria-label={t('moves')}>
         {path[0].children[0] ? after(path[0], true, open) : <span class="dim">{t('noMoves')}</span>}
       </div>
     </>
@@ -56,7 +56,7 @@ function after(start: Node, numbered: boolean, open?: Set<Node>): ComponentChild
 function move(node: Node, numbered: boolean): ComponentChild {
   return (
     <>
-      <button tabIndex={-1} aria-current={node === cursor.value} onClick={() => go(node)}>
+      <button tabIndex={-1} aria-current={node === cursor.value} onClick={() => step.to(node)}>
         {(numbered || node.position.turn === 'black') && <small>{numberOf(node)} </small>}
         {node.san}
       </button>

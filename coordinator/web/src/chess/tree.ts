@@ -24,6 +24,8 @@ export interface Node {
   parent?: Node;
   /** The main line first. */
   children: Node[];
+  /** The child that stepping forward leads to, if not the first. */
+  next?: Node;
 }
 
 export function rootAt(text = INITIAL_FEN): Node {
@@ -48,7 +50,7 @@ export function parseMove(position: Chess, word: string): NormalMove | undefined
 /** The node after a move, which is added to the tree if it is new. */
 export function play(parent: Node, word: string): Node {
   const move = parseMove(parent.position, word);
-  if (!move) throw new Error(t('badMove', { move: word.slice(0, 20) }));
+  if (!move) throw new Error(whyNot(parent, word));
   const castling = castlingSide(parent.position, move);
   const to = castling ? kingCastlesTo(parent.position.turn, castling) : move.to;
   const uci = makeUci({ ...move, to });
@@ -59,6 +61,31 @@ export function play(parent: Node, word: string): Node {
   const node = { position, fen: makeFen(position.toSetup()), uci, san, parent, children: [] };
   parent.children.push(node);
   return node;
+}
+
+function whyNot({ fen }: Node, word: string): string {
+  const plain = (san: string) => san.replace(/[x+#!?]/g, '').toLowerCase();
+  const meant = repliesOf(fen).filter(
+    ({ san }) =>
+      plain(san.replace(/^([NBRQ])[a-h]?[1-8]?(?=x?[a-h][1-8])|=\w/, '$1')) === plain(word),
+  );
+  const move = word.slice(0, 20);
+  return meant[1]
+    ? t('ambiguousMove', { move, choices: meant.map(({ san }) => san).join(', ') })
+    : t('badMove', { move });
+}
+
+/** Every legal move from a position, in a tree of their own. */
+export function repliesOf(fen: string): Node[] {
+  const root = rootAt(fen);
+  for (const [from, targets] of root.position.allDests()) {
+    for (const to of targets) {
+      const uci = makeUci({ from, to });
+      const pieces = parseMove(root.position, uci) ? [''] : ['q', 'r', 'b', 'n'];
+      pieces.forEach((piece) => play(root, uci + piece));
+    }
+  }
+  return root.children;
 }
 
 /** The moves in a text, without their numbers. */
@@ -89,6 +116,18 @@ export function numberOf({ position }: Node): string {
   return position.turn === 'black' ? `${position.fullmoves}.` : `${position.fullmoves - 1}…`;
 }
 
+/** A line as people read it, with the FEN that it starts from. */
+export function describe({ fen, moves }: Line): string {
+  try {
+    const [, ...played] = pathTo(wordsOf(moves).reduce(play, rootAt(fen)));
+    const numbered = (node: Node, place: number) =>
+      place === 0 || node.position.turn === 'black' ? `${numberOf(node)} ${node.san}` : node.san;
+    return [fen ?? [], played.map(numbered)].flat().join(' ');
+  } catch {
+    return `${fen ?? ''} ${moves}`;
+  }
+}
+
 /** The same for every way to reach a position. */
 export const epdOf = (fen: string) => fen.split(' ').slice(0, 4).join(' ');
 
@@ -101,6 +140,17 @@ export function treeOf(game: PgnGame): Node {
     nodes.push(node);
   }
   return root;
+}
+
+/** The reverse of `treeOf`, less the moves from `without` on. */
+export function gameOf(root: Node, without?: Node): PgnGame {
+  const nodes: [Node, number | null][] = [];
+  const add = (node: Node, place: number | null) =>
+    node.children.forEach((child) => child !== without && nodes.push([child, place]));
+  add(root, null);
+  for (const [place, [node]] of nodes.entries()) add(node, place);
+  const moves = nodes.map(([{ uci, comment }, parent]) => ({ parent, uci, comment }));
+  return { tags: [], fen: root.fen, moves };
 }
 
 /** The line to the end of each variation, cut off after `plies`. */

@@ -10,7 +10,7 @@ import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
 import { IconButton } from '../ui/Icon';
 import { PAGE, Pager } from '../ui/Pager';
-import { edit } from './actions';
+import { configure, edit } from './actions';
 import { MarkIcon } from './BookMarks';
 
 const fresh = () => signal({ search: '', offset: 0 });
@@ -48,10 +48,10 @@ export function BookList({ open, name }: { open: Summary; name: ListName }) {
         <LineButton shown={one} ending={name !== 'lines'} />
       </td>
       <td class="marks">
-        {one.weight !== undefined && one.weight !== 1 && (
+        {one.weight !== undefined && (one.weight !== 1 || one.mark === 'weight') && (
           <small title={t('weight')}>×{one.weight}</small>
         )}
-        <MarkIcon mark={one.mark} />
+        <MarkIcon mark={one.mark} checked={one.checked} />
       </td>
       <td>
         <IconButton
@@ -67,7 +67,17 @@ export function BookList({ open, name }: { open: Summary; name: ListName }) {
     <>
       <header>
         {name === 'marks' ? (
-          <p class="dim grow">{t('marksHint')}</p>
+          <div class="stack grow">
+            <p class="dim">{t('marksHint')}</p>
+            <label>
+              <input
+                type="checkbox"
+                checked={open.shared}
+                onChange={(event) => configure({ shared: event.currentTarget.checked })}
+              />{' '}
+              {t('shareEdits')}
+            </label>
+          </div>
         ) : (
           <input
             class="grow"

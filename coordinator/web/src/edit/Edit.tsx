@@ -1,8 +1,5 @@
-import { signal } from '@preact/signals';
-
-import { bookId } from '../address';
+import { addressOf, bookId, tab } from '../address';
 import type { Summary } from '../api/books';
-import { Notation } from '../board/Notation';
 import { Workspace } from '../board/Workspace';
 import { MoveTable } from '../explore/MoveTable';
 import { OpeningName } from '../explore/OpeningName';
@@ -10,7 +7,9 @@ import { useExplored } from '../explore/useExplored';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Choices } from '../ui/Choices';
+import { Failure } from '../ui/Message';
 import { pending } from './actions';
+import { Alerts } from './Alerts';
 import { book, bookArrows, books, trouble, useProbe } from './book';
 import { BookList } from './BookList';
 import { Gaps } from './Gaps';
@@ -19,22 +18,25 @@ import { OpenForm } from './OpenForm';
 import { Toolbar } from './Toolbar';
 import { Verify } from './Verify';
 import { Warning } from './Warning';
+import { Worth } from './Worth';
 
-const TABS = ['entries', 'lines', 'gaps', 'marks', 'games', 'verify'] as const;
-const tab = signal<(typeof TABS)[number]>('entries');
+const TABS = ['worth', 'entries', 'lines', 'gaps', 'marks', 'games', 'verify'] as const;
 
 export function Edit() {
   if (book.value) return <Editor open={book.value} />;
   const isLoading = !trouble.value && (bookId.value || !books.value);
   return (
     <main class="single">
-      {trouble.value && <p class="banner bad">{trouble.value}</p>}
+      {trouble.value !== undefined && <Failure error={trouble.value} class="banner" />}
       {isLoading ? (
         <p class="empty">{t('working')}</p>
       ) : (
         <section class="card">
           <h2>{t('openBook')}</h2>
           <OpenForm />
+          <p class="aside">
+            <a href={addressOf('build')}>{t('orBuild')}</a>
+          </p>
         </section>
       )}
     </main>
@@ -46,11 +48,12 @@ function Editor({ open }: { open: Summary }) {
   const counts: Partial<Record<string, number>> = {
     entries: open.entries,
     lines: open.lines,
-    marks: open.pins + open.bans,
+    marks: open.pins + open.bans + open.weights,
   };
-  const name = (one: typeof tab.value) =>
-    `${t(one)} ${counts[one] ? count(counts[one]) : ''}`.trim();
+  const shown = TABS.find((one) => one === tab.value) ?? 'entries';
+  const name = (one: typeof shown) => `${t(one)} ${counts[one] ? count(counts[one]) : ''}`.trim();
   const panels = {
+    worth: <Worth open={open} />,
     entries: <BookList key="entries" open={open} name="entries" />,
     lines: <BookList key="lines" open={open} name="lines" />,
     marks: <BookList key="marks" open={open} name="marks" />,
@@ -61,23 +64,22 @@ function Editor({ open }: { open: Summary }) {
   return (
     <div class="editor" aria-busy={pending.value > 0}>
       <Toolbar open={open} />
-      {open.foreign_keys && <p class="banner bad">{t('foreignKeys')}</p>}
-      <Workspace arrows={bookArrows(probe)}>
-        <section class="card">
-          <OpeningName explored={explored.data} />
-          <Notation />
-          <Here open={open} probe={probe} />
-        </section>
+      <Alerts open={open} />
+      <Workspace
+        arrows={bookArrows(probe)}
+        title={<OpeningName explored={explored.data} />}
+        footer={<Here open={open} probe={probe} />}
+      >
         <section class="card" key={open.id}>
           <Choices
             class="tabs"
             label={t('book')}
             all={TABS}
-            chosen={[tab.value]}
+            chosen={[shown]}
             name={name}
             onChoose={(one) => (tab.value = one)}
           />
-          {panels[tab.value]}
+          {panels[shown]}
         </section>
       </Workspace>
       <Warning />

@@ -6,10 +6,9 @@ import { percent } from '../text/numbers';
 import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
 import { edit } from './actions';
-import { sideOf } from './book';
 
-export function Gaps({ open }: { open: Summary }) {
-  const side = sideOf(open);
+export function Gaps({ open, most }: { open: Summary; most?: number }) {
+  const { side } = open;
   const gaps = useAnswer([open.id, open.revision, side], (signal) =>
     bookApi(open.id).gaps(side, signal),
   );
@@ -22,7 +21,7 @@ export function Gaps({ open }: { open: Summary }) {
         {(all) => (
           <table class="list" aria-label={t('gaps')}>
             <tbody>
-              {all.map((gap, place) => (
+              {all.slice(0, most).map((gap, place) => (
                 // By place, so that the focus stays on the next gap's button when one is filled.
                 <tr key={place}>
                   <td class="number">{percent(gap.reach, 2)}</td>

@@ -2,22 +2,24 @@
 import { useSignal } from '@preact/signals';
 
 import type { Probe, Side, Summary } from '../api/books';
-import { cursor, line, pgn, playMoves } from '../chess/game';
-import { linesOf } from '../chess/tree';
+import { cursor, gameOnBoard, line, pgn, playMoves } from '../chess/game';
+import { lineThen, linesOf } from '../chess/tree';
 import { t } from '../text/translate';
 import { Choices } from '../ui/Choices';
 import { Dialog } from '../ui/Dialog';
 import { IconButton } from '../ui/Icon';
-import { addLine, addLines, edit } from './actions';
-import { chosenSide, sideOf } from './book';
+import { addLine, addLines, configure, edit } from './actions';
 import { BookMarks } from './BookMarks';
+import { Weight } from './Weight';
 
 const SIDES: Side[] = ['black', 'white', 'both'];
 
 export function Here({ open, probe }: { open: Summary; probe?: Probe }) {
   const importing = useSignal(false);
   const { position, parent } = cursor.value;
-  const side = sideOf(open);
+  const { side } = open;
+  const weights = probe?.moves.flatMap(({ weight }) => weight ?? []) ?? [];
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
   const isOurs = side === 'both' || side === position.turn;
   const hasOwnMove = parent && (side !== position.turn || parent.parent);
   const isOpen = probe?.moves.every((move) => move.id === null && !move.left_to_device);
@@ -44,7 +46,7 @@ export function Here({ open, probe }: { open: Summary; probe?: Probe }) {
         <select
           aria-label={t('side')}
           value={side}
-          onChange={(event) => (chosenSide.value = SIDES[event.currentTarget.selectedIndex])}
+          onChange={(event) => configure({ side: SIDES[event.currentTarget.selectedIndex] })}
         >
           {SIDES.map((one) => (
             <option key={one} value={one}>
@@ -60,6 +62,17 @@ export function Here({ open, probe }: { open: Summary; probe?: Probe }) {
             <button class="plain" onClick={() => playMoves([move.uci])}>
               {move.san} <BookMarks move={{ id, ...move }} />
             </button>
+            {move.weight !== null && weights.length > 1 && (
+              <Weight
+                key={move.weight}
+                san={move.san}
+                weight={move.weight}
+                total={total}
+                onChange={(weight) =>
+                  edit({ change: { weigh: { line: lineThen(line.value, move.uci), weight } } })
+                }
+              />
+            )}
             {id !== null && (
               <IconButton
                 icon="remove"
@@ -87,7 +100,10 @@ function Import({ onClose }: { onClose: () => void }) {
   const { games = [], index = 0 } = pgn.value ?? {};
   const submit = (event: Event) => {
     event.preventDefault();
-    const chosen = which.value === 'thisGame' ? games.slice(index, index + 1) : games;
+    const chosen = [
+      gameOnBoard(),
+      ...games.filter((_, place) => which.value === 'everyGame' && place !== index),
+    ];
     addLines(
       chosen.flatMap((game) => linesOf(game, 2 * Number(depth.value))),
       rivals.value === 'keepBoth',

@@ -1,4 +1,6 @@
 // How much of the device's flash the book takes.
+import { useEffect } from 'preact/hooks';
+
 import { bookApi, type Summary } from '../api/books';
 import { useAnswer } from '../api/useAnswer';
 import { flash, layout } from '../settings';
@@ -7,6 +9,8 @@ import { t } from '../text/translate';
 
 export function Meter({ open }: { open: Summary }) {
   const { data } = useAnswer([open.id, open.revision], bookApi(open.id).size, { delay: 100 });
+  const built = useAnswer([open.id, open.generation], bookApi(open.id).worth).data?.built;
+  useEffect(() => void (built && (layout.value = built.format)), [built]);
   const used = data?.[layout.value] ?? undefined;
   const room = Number(flash.value);
   const isOver = used !== undefined && used > room;

@@ -3,9 +3,11 @@ import { useSignal } from '@preact/signals';
 
 import type { Upload } from '../api/books';
 import { t } from '../text/translate';
+import { Field } from '../ui/Form';
+import { Failure } from '../ui/Message';
 import { openBook } from './actions';
 
-function keyFiles(files: File[]): Upload {
+export function keyFiles(files: File[]): Upload {
   const isNote = (file: File) => /keys.*\.json$/i.test(file.name);
   const isSession = (file: File) => /\.json$/i.test(file.name) && !isNote(file);
   return {
@@ -15,16 +17,32 @@ function keyFiles(files: File[]): Upload {
   };
 }
 
+export function KeyFilesField({ onChoose }: { onChoose?: (files: File[]) => void }) {
+  return (
+    <>
+      <Field
+        label={t('keyFiles')}
+        name="keys"
+        type="file"
+        multiple
+        accept=".h,.c,.json"
+        onChange={(event) => onChoose?.([...(event.currentTarget.files ?? [])])}
+      />
+      <p class="dim">{t('keyFilesHint')}</p>
+    </>
+  );
+}
+
 export function OpenForm({ onOpened }: { onOpened?: () => void }) {
   const content = useSignal<File | undefined>(undefined);
   const keys = useSignal<File[]>([]);
   const busy = useSignal(false);
-  const failure = useSignal('');
+  const failure = useSignal<unknown>(undefined);
   const open = async (name: string, file?: File) => {
     busy.value = true;
     await openBook(name, { content: file, ...keyFiles(keys.value) }).then(
       onOpened,
-      (error: Error) => (failure.value = error.message),
+      (error: unknown) => (failure.value = error),
     );
     busy.value = false;
   };
@@ -34,25 +52,12 @@ export function OpenForm({ onOpened }: { onOpened?: () => void }) {
         {t('bookFile')}
         <input
           type="file"
-          accept=".json,.c,.h,.cpp,.bin,.pgn,.epd,.fen"
+          accept=".json,.c,.h,.cpp,.bin,.pgn,.epd,.fen,.zip,.gz,.bz2,.zst"
           onChange={(event) => (content.value = event.currentTarget.files?.[0])}
         />
       </label>
-      <label>
-        {t('keyFiles')}
-        <input
-          type="file"
-          multiple
-          accept=".h,.c,.json"
-          onChange={(event) => (keys.value = [...(event.currentTarget.files ?? [])])}
-        />
-      </label>
-      <p class="dim">{t('keyFilesHint')}</p>
-      {failure.value && (
-        <p class="bad" role="alert">
-          {failure.value}
-        </p>
-      )}
+      <KeyFilesField onChoose={(files) => (keys.value = files)} />
+      {failure.value !== undefined && <Failure error={failure.value} />}
       <footer>
         <button disabled={busy.value} onClick={() => open('book_session.json')}>
           {t('newBook')}

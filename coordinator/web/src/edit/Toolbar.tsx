@@ -1,13 +1,13 @@
 // The book as a whole: which one, its history, its size and its files.
 import { useSignal } from '@preact/signals';
 
-import { bookId } from '../address';
 import type { Summary } from '../api/books';
 import { t } from '../text/translate';
+import { Confirm } from '../ui/Confirm';
 import { Dialog } from '../ui/Dialog';
 import { IconButton } from '../ui/Icon';
-import { closeBook, downloadFile, reread, save, travel } from './actions';
-import { books } from './book';
+import { closeBook, downloadAll, downloadFile, save, spared, travel } from './actions';
+import { BookPicker } from './BookPicker';
 import { Meter } from './Meter';
 import { OpenForm } from './OpenForm';
 
@@ -27,33 +27,26 @@ export function Toolbar({ open }: { open: Summary }) {
     shut();
     void work();
   };
+  const newer = spared.value;
   return (
     <div class="toolbar">
       <div class="row tight">
-        <select
-          aria-label={t('book')}
-          value={open.id}
-          onChange={(event) => (bookId.value = event.currentTarget.value)}
-        >
-          {books.value?.map(({ id, name, folder }) => (
-            <option key={id} value={id}>
-              {folder ? `${folder}/${name}` : name}
-            </option>
-          ))}
-        </select>
+        <BookPicker />
         <button onClick={() => (dialog.value = 'open')}>{t('open')}…</button>
-        <IconButton
-          icon="undo"
-          label={t('undo')}
-          idle={!open.undo}
-          onClick={() => travel('undo')}
-        />
-        <IconButton
-          icon="redo"
-          label={t('redo')}
-          idle={!open.redo}
-          onClick={() => travel('redo')}
-        />
+        <span class="switches" data-repeats>
+          <IconButton
+            icon="undo"
+            label={t('undo')}
+            idle={!open.undo}
+            onClick={() => travel('undo')}
+          />
+          <IconButton
+            icon="redo"
+            label={t('redo')}
+            idle={!open.redo}
+            onClick={() => travel('redo')}
+          />
+        </span>
       </div>
       <Meter open={open} />
       <div class="row tight">
@@ -64,7 +57,13 @@ export function Toolbar({ open }: { open: Summary }) {
         >
           {t('save')}
         </button>
-        <button onClick={() => save('debut_book.c')}>{t('exportC')}</button>
+        {open.has_file ? (
+          <button title={t('exportHint')} onClick={() => save(open.source)}>
+            {t('exportC', { name: open.source })}
+          </button>
+        ) : (
+          <button onClick={downloadAll}>{t('downloadAll')}</button>
+        )}
         <IconButton icon="more" label={t('more')} onClick={() => (dialog.value = 'files')} />
       </div>
 
@@ -79,6 +78,9 @@ export function Toolbar({ open }: { open: Summary }) {
             <p class="dim">{t(open.own_table ? 'ownTable' : 'polyglotTable')}</p>
             <h3>{t('download')}</h3>
             <div class="row">
+              <button class="primary" onClick={then(downloadAll)}>
+                {t('downloadAll')}
+              </button>
               {EXPORTS.map((name) => (
                 <button key={name} onClick={then(() => downloadFile(name))}>
                   {name}
@@ -87,24 +89,26 @@ export function Toolbar({ open }: { open: Summary }) {
             </div>
             <h3>{t('book')}</h3>
             <div class="row">
-              {open.has_file && <button onClick={then(reread)}>{t('reread')}</button>}
               <button onClick={() => (dialog.value = 'close')}>{t('closeBook')}…</button>
             </div>
           </div>
         </Dialog>
       )}
       {dialog.value === 'close' && (
-        <Dialog title={t('closeBook')} onClose={shut}>
-          <p>{t('closeWarning', { name: open.name })}</p>
-          <footer>
-            <button autofocus onClick={shut}>
-              {t('cancel')}
-            </button>
-            <button class="danger" onClick={then(closeBook)}>
-              {t('closeBook')}
-            </button>
-          </footer>
-        </Dialog>
+        <Confirm
+          title={t('closeBook')}
+          text={t('closeWarning', { name: open.name })}
+          onConfirm={closeBook}
+          onClose={shut}
+        />
+      )}
+      {newer && (
+        <Confirm
+          title={t('overwrite')}
+          text={t('newerFile', { name: newer.file })}
+          onConfirm={() => save(newer.name, true)}
+          onClose={() => (spared.value = undefined)}
+        />
       )}
     </div>
   );

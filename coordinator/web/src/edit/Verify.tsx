@@ -2,6 +2,7 @@
 import { bookApi, type Summary, type Verified } from '../api/books';
 import { useAnswer } from '../api/useAnswer';
 import { LineButton } from '../board/LineButton';
+import { phrase } from '../text/coordinator';
 import { count } from '../text/numbers';
 import { t, translated } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
@@ -32,7 +33,7 @@ function Findings({ kind, fault, total, listed }: Verified['findings'][number]) 
     <details open={total <= 10}>
       <summary>
         <span class={`tag ${fault ? 'bad' : 'warn'}`}>{count(total)}</span>{' '}
-        {translated(`finding_${kind}`)}
+        {translated(`finding_${kind}`, kind)}
       </summary>
       <table class="list">
         <tbody>
@@ -43,7 +44,7 @@ function Findings({ kind, fault, total, listed }: Verified['findings'][number]) 
               </td>
               <td class="wide">
                 {found.text && <LineButton shown={found} />}
-                <small>{found.message}</small>
+                <small>{phrase(found.message)}</small>
               </td>
             </tr>
           ))}

@@ -1,14 +1,17 @@
 // What an edit would do that the user may not mean.
 import type { Sample } from '../api/books';
+import { said } from '../text/coordinator';
+import { lossOf } from '../text/loss';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Dialog } from '../ui/Dialog';
+import { Message } from '../ui/Message';
 import { edit, warning } from './actions';
 
 export function Warning() {
   if (!warning.value) return null;
   const { asked, outcome } = warning.value;
-  const { losses, stranded, removed } = outcome;
+  const { losses, stranded, removed, unreachable, unchecked, engine_error } = outcome;
   const close = () => (warning.value = undefined);
   const accept = (prune: boolean) => () => {
     close();
@@ -21,14 +24,24 @@ export function Warning() {
           <section>
             <h3 class="bad">{t('losingMoves')}</h3>
             <ul>
-              {losses.map(({ text, loss_cp, best }) => (
-                <li key={text}>
-                  {text} <small>{t('loses', { cp: count(loss_cp), best })}</small>
+              {losses.map((loss) => (
+                <li key={loss.text}>
+                  {loss.text} <small>{lossOf(loss)}</small>
                 </li>
               ))}
             </ul>
           </section>
         )}
+        {unchecked > 0 && (
+          <section>
+            <h3 class="warn">{t('unchecked', { n: count(unchecked) })}</h3>
+            {engine_error && <Message {...said(engine_error, t('error_job'))} />}
+          </section>
+        )}
+        <Lines
+          title={t('unreachableEntries', { n: count(unreachable.total) })}
+          sample={unreachable}
+        />
         <Lines title={t('goingEntries', { n: count(removed.total) })} sample={removed} />
         <Lines title={t('strandedEntries', { n: count(stranded.total) })} sample={stranded} />
       </div>

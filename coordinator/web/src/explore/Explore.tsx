@@ -1,10 +1,11 @@
+import { useEffect, useState } from 'preact/hooks';
+
 import type { Explored } from '../api/explorer';
 import type { Arrow } from '../board/Board';
-import { Notation } from '../board/Notation';
 import { Workspace } from '../board/Workspace';
 import { cursor, hovered, playMoves } from '../chess/game';
 import { bookArrows, useProbe } from '../edit/book';
-import { evaluation } from '../text/numbers';
+import { count, duration, evaluation } from '../text/numbers';
 import { t } from '../text/translate';
 import { analyse, analysing, spent } from './analysis';
 import { Filters } from './Filters';
@@ -18,12 +19,11 @@ export function Explore() {
   const best = analysis?.lines[0]?.uci[0];
   const arrows: Arrow[] = best ? [{ uci: best, brush: 'engine' }] : [];
   return (
-    <Workspace arrows={[...bookArrows(probe), ...arrows]}>
-      <section class="card">
-        <OpeningName explored={explored.data} />
-        <Notation />
-      </section>
-      <Engine explored={explored.data} stale={explored.stale} />
+    <Workspace
+      arrows={[...bookArrows(probe), ...arrows]}
+      title={<OpeningName explored={explored.data} />}
+    >
+      <Engine explored={explored.stale ? undefined : explored.data} />
       <section class="card">
         <Filters />
         <MoveTable explored={explored} probe={probe} />
@@ -32,33 +32,31 @@ export function Explore() {
   );
 }
 
-function Engine({ explored, stale }: { explored?: Explored; stale: boolean }) {
-  const analysis = explored?.analysis;
-  const turn = explored?.fen.includes(' w ') ? 'white' : 'black';
+function Engine({ explored }: { explored?: Explored }) {
+  const [analysis, turn] = [explored?.analysis, cursor.value.position.turn];
   const best = analysis?.lines[0];
-  const label = analysing.value ? 'analysing' : spent.has(cursor.value.fen) ? 'deeper' : 'analyse';
   return (
     <section class="card engine" aria-label={t('engine')}>
       <header>
         {best && <strong class="verdict">{evaluation(best, turn)}</strong>}
         <span class="dim grow">
-          {analysis
-            ? t('engineDepth', { name: analysis.engine, depth: analysis.depth })
-            : t('notAnalysed')}
+          {analysing.value ? (
+            <Searching {...analysing.value} />
+          ) : analysis ? (
+            t('engineDepth', { name: analysis.engine, depth: analysis.depth })
+          ) : (
+            explored && t('notAnalysed')
+          )}
         </span>
-        <button
-          aria-disabled={analysing.value}
-          disabled={cursor.value.position.isEnd()}
-          onClick={analyse}
-        >
-          {t(label)}
+        <button disabled={cursor.value.position.isEnd()} onClick={analysing.value?.stop ?? analyse}>
+          {t(analysing.value ? 'stop' : spent.has(cursor.value.fen) ? 'deeper' : 'analyse')}
         </button>
       </header>
       {analysis?.lines.slice(0, 3).map((variation) => (
         <button
           key={variation.line}
           class="pv"
-          onClick={() => stale || playMoves(variation.uci.slice(0, 1))}
+          onClick={() => playMoves(variation.uci.slice(0, 1))}
           onMouseEnter={() => (hovered.value = variation.uci[0] ?? '')}
           onMouseLeave={() => (hovered.value = '')}
         >
@@ -66,5 +64,22 @@ function Engine({ explored, stale }: { explored?: Explored; stale: boolean }) {
         </button>
       ))}
     </section>
+  );
+}
+
+function Searching({ nodes, since }: { nodes: number; since: number }) {
+  const [now, setNow] = useState(since);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const text = t('analysing', {
+    nodes: count(nodes),
+    time: duration(Math.floor((now - since) / 1000)),
+  });
+  return (
+    <>
+      <progress aria-label={t('engine')} /> {text}
+    </>
   );
 }

@@ -1,10 +1,19 @@
 // Which games count. Explore and Prepare share one filter.
 import { filter } from '../address';
-import { RATINGS, SPEEDS, type Filter } from '../api/explorer';
+import { monthOf, RATINGS, SPEEDS, type Filter } from '../api/explorer';
 import { t } from '../text/translate';
 import { Choices } from '../ui/Choices';
+import { attempt } from '../ui/notices';
 
 const set = (part: Partial<Filter>) => (filter.value = { ...filter.value, ...part });
+
+function setMonth(end: 'since' | 'until', text: string): void {
+  const { since, until }: Filter = { ...filter.value, [end]: monthOf(text, end) };
+  if (text.trim() && !monthOf(text, end))
+    throw new Error(t('badMonth', { text: text.slice(0, 20) }));
+  if (since && until && since > until) throw new Error(t('monthsCrossed'));
+  set({ since, until });
+}
 
 const toggled = <T,>(all: readonly T[], chosen: T[], value: T) =>
   all.filter((one) => chosen.includes(one) !== (one === value));
@@ -47,15 +56,14 @@ export function Filters() {
               <input
                 class="month"
                 placeholder={t('monthForm')}
-                pattern="\d{4}-\d{2}"
                 value={filter.value[end] ?? ''}
-                onChange={({ currentTarget: field }) =>
-                  set({ [end]: field.value.trim() || undefined })
-                }
+                onChange={({ currentTarget: field }) => attempt(() => setMonth(end, field.value))}
               />
             </label>
           ))}
-          <button onClick={() => (filter.value = { ratings: [], speeds: [] })}>{t('reset')}</button>
+          <button type="button" onClick={() => (filter.value = { ratings: [], speeds: [] })}>
+            {t('reset')}
+          </button>
         </div>
       </div>
     </details>

@@ -12,6 +12,7 @@ import { BookMarks } from '../edit/BookMarks';
 import { count, evaluation, percent } from '../text/numbers';
 import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
+import { NoGames } from './NoGames';
 
 const SHOWN = 12;
 /** Few enough for the almanac to keep up with the user's moves. */
@@ -102,16 +103,19 @@ export function MoveTable({ explored, probe }: { explored: Answer<Explored>; pro
             )}
           </table>
         )}
-        {data.moves.length === 0 && <p class="empty">{t(whyEmpty(data))}</p>}
+        {data.stored_games === 0 ? (
+          <NoGames />
+        ) : (
+          data.moves.length === 0 && <p class="empty">{t(whyEmpty(data))}</p>
+        )}
       </>
     );
   };
   return <Awaited answer={explored}>{table}</Awaited>;
 }
 
-function whyEmpty({ stored_games, status }: Explored) {
+function whyEmpty({ status }: Explored) {
   if (cursor.value.position.isEnd()) return 'gameOver';
-  if (stored_games === 0) return 'noGamesStored';
   return status === 'past_ply_limit' ? 'tooDeep' : 'noGamesHere';
 }
 

@@ -1,29 +1,60 @@
 // What to know, as a list and as arrows.
 import { origin } from '../address';
-import type { Almanac, Instruction } from '../api/almanac';
+import type { Instruction } from '../api/almanac';
 import type { Arrow } from '../board/Board';
-import { cursor, line, showLine } from '../chess/game';
-import { epdOf } from '../chess/tree';
-import { count, percent, points } from '../text/numbers';
+import { cursor, showLine } from '../chess/game';
+import { epdOf, play, repliesOf, rootAt } from '../chess/tree';
+import { lossOf } from '../text/loss';
+import { count, percent } from '../text/numbers';
 import { t } from '../text/translate';
 
-/** Replies whose answers are drawn at once. More would hide the pieces. */
-const AHEAD = 4;
+/** A reply and its answer share a colour and a number. More pairs would hide the pieces. */
+const PAIRS = ['green', 'engine', 'purple', 'orange'] as const;
 
-const isHere = (one: Instruction) => epdOf(one.fen) === epdOf(cursor.value.fen);
+/** The opponent's moves from `fen` that have an answer, the likeliest first, by any move order. */
+function answered(fen: string, all: Instruction[]): [string, Instruction][] {
+  const replies = new Map(repliesOf(fen).map((reply) => [epdOf(reply.fen), reply.uci]));
+  return all.flatMap((one) => {
+    const reply = replies.get(epdOf(one.fen));
+    return reply ? [[reply, one]] : [];
+  });
+}
+
+const isAt = (one: Instruction, fen?: string) => fen !== undefined && epdOf(one.fen) === epdOf(fen);
 
 /** The instruction for the position on the board, or else the likeliest replies with their answers. */
-export function arrowsOf(instructions: Instruction[]): Arrow[] {
-  const here = instructions.find(isHere);
+export function arrowsOf(all: Instruction[]): Arrow[] {
+  const here = all.find((one) => isAt(one, cursor.value.fen));
   if (here) return [{ uci: here.uci, brush: here.vet?.trap ? 'red' : 'green' }];
-  const follows = ({ play }: Instruction) => play.slice(0, -1).join(' ') === line.value.moves;
-  const ahead = line.value.fen === origin.value.fen ? instructions.filter(follows) : [];
-  return ahead
-    .slice(0, AHEAD)
-    .flatMap(({ play, uci, vet }): Arrow[] => [
-      ...play.slice(-1).map((reply): Arrow => ({ uci: reply, brush: 'reply' })),
-      { uci, brush: vet?.trap ? 'red' : 'green' },
-    ]);
+  const ahead = answered(cursor.value.fen, all);
+  const arrows = new Map<string, Arrow>();
+  for (const [place, brush] of PAIRS.entries()) {
+    const [reply, answer] = ahead[place] ?? [];
+    for (const uci of reply && answer ? [reply, answer.uci] : []) {
+      // One move may answer several replies, and then has all their numbers.
+      const known = arrows.get(uci);
+      arrows.set(
+        uci,
+        known
+          ? { ...known, label: `${known.label},${place + 1}` }
+          : { uci, brush, label: `${place + 1}` },
+      );
+    }
+  }
+  return [...arrows.values()];
+}
+
+/** Shows its position, with its move next, and after that the likeliest line of the others. */
+function show(first: Instruction, all: Instruction[]): void {
+  const [moves, left] = [[...first.play], new Set(all)];
+  for (let one: Instruction | undefined = first; one;) {
+    left.delete(one);
+    const next: [string?, Instruction?] =
+      answered(play(rootAt(one.fen), one.uci).fen, [...left])[0] ?? [];
+    moves.push(one.uci, next[0] ?? '');
+    one = next[1];
+  }
+  showLine({ fen: origin.value.fen, moves: moves.join(' ') }, first.play.length);
 }
 
 /** The number that goes before the move, if the line does not give it. */
@@ -32,8 +63,8 @@ function numberFor({ fen, line }: Instruction): string {
   return turn === 'w' ? `${number}. ` : line ? '' : `${number}… `;
 }
 
-export function Instructions({ almanac }: { almanac: Almanac }) {
-  if (!almanac.instructions[0]) return <p class="empty">{t('noInstructions')}</p>;
+export function Instructions({ all }: { all: Instruction[] }) {
+  const { fen, parent, uci } = cursor.value;
   return (
     <table class="list" aria-label={t('instructions')}>
       <thead>
@@ -49,13 +80,13 @@ export function Instructions({ almanac }: { almanac: Almanac }) {
         </tr>
       </thead>
       <tbody>
-        {almanac.instructions.map((one) => (
-          <tr key={one.fen} aria-current={isHere(one)}>
+        {all.map((one) => (
+          <tr
+            key={one.fen}
+            aria-current={isAt(one, fen) || (isAt(one, parent?.fen) && one.uci === uci)}
+          >
             <td>
-              <button
-                class="line"
-                onClick={() => showLine({ fen: origin.value.fen, moves: one.play.join(' ') })}
-              >
+              <button class="line" onClick={() => show(one, all)}>
                 {one.line} {numberFor(one)}
                 <b>{one.san}</b> {one.vet?.trap && <span class="tag bad">{t('trap')}</span>}
                 <small>{one.opening?.name}</small>
@@ -63,7 +94,7 @@ export function Instructions({ almanac }: { almanac: Almanac }) {
               </button>
             </td>
             <td class="number">{percent(one.reach, 1)}</td>
-            <td class="number">{points(one.gain, 2)}</td>
+            <td class="number">{t('inHundred', { n: count(100 * one.gain, 1) })}</td>
             <td class="number share dim">{count(one.games)}</td>
           </tr>
         ))}
@@ -72,9 +103,10 @@ export function Instructions({ almanac }: { almanac: Almanac }) {
   );
 }
 
-function trapOf({ loss_cp, best, refutation, found }: NonNullable<Instruction['vet']>): string {
+function trapOf(vet: NonNullable<Instruction['vet']>): string {
+  const { refutation, found } = vet;
   return [
-    t('loses', { cp: loss_cp, best }),
+    lossOf({ ...vet, mate: 'mate' in vet.eval && vet.eval.mate < 0 ? vet.eval.mate : null }),
     refutation && t('refutation', { line: refutation }),
     found !== null && t('foundBy', { share: percent(found) }),
   ]

@@ -1,62 +1,54 @@
-import { useSignal } from '@preact/signals';
 import type { Color } from 'chessops/types';
 
-import { budget, filter, origin, side } from '../address';
-import { almanac, type Almanac, type AlmanacRequest } from '../api/almanac';
-import { ApiError, download } from '../api/client';
-import { useAnswer } from '../api/useAnswer';
-import { Notation } from '../board/Notation';
+import { addressOf, budget, origin, side } from '../address';
+import { almanac, downloadAlmanac, MAX_BUDGET, type Almanac } from '../api/almanac';
+import { download, kindOf } from '../api/client';
+import { offer, storedGames } from '../api/offer';
+import { useAnswer, type Answer } from '../api/useAnswer';
+import { LineButton } from '../board/LineButton';
 import { Workspace } from '../board/Workspace';
 import { line, orientation } from '../chess/game';
+import { describe } from '../chess/tree';
 import { Filters } from '../explore/Filters';
-import { count } from '../text/numbers';
+import { NoGames } from '../explore/NoGames';
+import { count, points } from '../text/numbers';
 import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
 import { Choices } from '../ui/Choices';
 import { attempt } from '../ui/notices';
 import { Curve } from './Curve';
 import { arrowsOf, Instructions } from './Instructions';
+import { almanacRequest, useAlmanac } from './useAlmanac';
 
-/** The budgets that the curve can be drawn up to. */
-const RANGES = [30, 100, 300, 1000];
+/** The slider's end. Larger budgets are typed. */
+const SLIDER = 100;
 
 export function Prepare() {
-  const chosen = useSignal(0);
-  const range = RANGES.find((most) => most >= Math.max(budget.value, chosen.value)) ?? 0;
-  const scope = { side: side.value, line: origin.value, filter: filter.value };
-  const whole = useAnswer([scope, range], (signal) => almanac({ ...scope, budget: range }, signal));
-
-  // The curve settles the smoothing, so that dragging the budget costs only a solve.
-  const smoothing = whole.stale ? undefined : whole.data?.smoothing;
-  const settings = smoothing && { smoothing: smoothing.k, toward: [smoothing.toward] };
-  const asked: AlmanacRequest = { ...scope, budget: budget.value, settings, no_held_out: true };
-  const plain = useAnswer([asked], settings && ((signal) => almanac(asked, signal)), { delay: 80 });
-  const toVet = settings && !plain.stale && plain.data?.instructions[0];
+  const [asked, found] = [almanacRequest(), useAlmanac()];
+  const fresh = found.stale ? undefined : found.data;
+  // With the smoothing settled, looking for traps costs only the searches.
+  const settings = fresh && { smoothing: fresh.smoothing.k, toward: [fresh.smoothing.toward] };
+  const toVet = fresh?.instructions[0] && offer.value?.admin && offer.value.workers > 0;
   const vetted = useAnswer(
-    [asked],
-    toVet ? (signal) => almanac({ ...asked, vet: {} }, signal) : undefined,
+    [asked, settings],
+    toVet
+      ? (signal) => almanac({ ...asked, settings, no_held_out: true, vet: {} }, signal)
+      : undefined,
     { delay: 300 },
   );
-  const isVetted = !vetted.stale && vetted.data;
-  const best = isVetted ? vetted : plain;
-
+  const checked = vetted.stale ? undefined : vetted.data?.instructions;
+  const instructions = (found.data?.instructions ?? []).map((one) => ({
+    ...one,
+    vet: checked?.find(({ fen, uci }) => fen === one.fen && uci === one.uci)?.vet ?? null,
+  }));
   const save = () =>
     attempt(async () => {
-      const { pgn } = await almanac({
-        ...scope,
-        budget: budget.value,
-        vet: isVetted ? {} : undefined,
-      });
+      const { pgn } = await downloadAlmanac({ ...asked, vet: checked && {} });
       download(`almanac-${side.value}-${budget.value}.pgn`, new Blob([pgn]));
     });
-  const setRange = (most: number) => {
-    chosen.value = most;
-    budget.value = Math.min(budget.value, most);
-  };
-  const hasNoGames = whole.error instanceof ApiError && whole.error.kind === 'not_found';
 
   return (
-    <Workspace arrows={arrowsOf(best.data?.instructions ?? [])}>
+    <Workspace arrows={arrowsOf(instructions)}>
       <section class="card">
         <header>
           <Choices<Color>
@@ -66,43 +58,95 @@ export function Prepare() {
             name={(color) => t(color)}
             onChoose={(color) => (side.value = orientation.value = color)}
           />
-          <span class="grow" />
           <Origin />
         </header>
-        <Filters />
-        {hasNoGames ? (
+        <Budget />
+        {storedGames.value === 0 ? (
+          <NoGames />
+        ) : kindOf(found.error) === 'not_found' ? (
           <p class="empty">{t('nothingToPrepare')}</p>
         ) : (
-          <Awaited answer={whole}>{(data) => <Curve almanac={data} />}</Awaited>
+          <Awaited answer={found}>{(data) => <Worth almanac={data} />}</Awaited>
         )}
-        <Budget range={range} onRange={setRange} onDrag={() => (chosen.value = range)} />
+        <Filters />
       </section>
-      <section class="card">
-        <header>
-          <h2>{t('instructions')}</h2>
-          <span class="dim grow" title={vetted.error?.message}>
-            {toVet && (isVetted ? trapsIn(isVetted) : t(vetted.error ? 'notVetted' : 'vetting'))}
-          </span>
-          <button disabled={!best.data} onClick={save}>
-            {t('downloadPgn')}
-          </button>
-        </header>
-        {settings && <Awaited answer={best}>{(data) => <Instructions almanac={data} />}</Awaited>}
-      </section>
-      <section class="card">
-        <Notation />
-      </section>
+      {instructions[0] && (
+        <section class="card" aria-busy={found.stale}>
+          <header>
+            <h2>{t('instructions')}</h2>
+            <span class="dim grow">{fresh && trapNews(vetted)}</span>
+            <a class="button primary" href={addressOf('drill', { of: 'almanac' })}>
+              {t('drillThese')}
+            </a>
+            <button onClick={save}>{t('downloadPgn')}</button>
+          </header>
+          <Instructions all={instructions} />
+        </section>
+      )}
+      {found.data && instructions[0] && (
+        <section class="card">
+          <Curve almanac={found.data} />
+        </section>
+      )}
     </Workspace>
   );
 }
 
-const trapsIn = ({ instructions }: Almanac) =>
-  t('traps', { n: instructions.filter((one) => one.vet?.trap).length });
+function trapNews({ data, stale, error }: Answer<Almanac>): string {
+  if (!offer.value?.admin) return t('vetNeedsAdmin');
+  if (error || !offer.value.workers) return t('notVetted');
+  if (stale || !data) return t('vetting');
+  return t('traps', { n: data.instructions.filter((one) => one.vet?.trap).length });
+}
+
+/** What the moves are worth, in words. */
+function Worth({ almanac }: { almanac: Almanac }) {
+  const { held_out: unseen, instructions, games, budget } = almanac;
+  const [n, figures] = [
+    instructions.length,
+    unseen && { low: points(unseen.low), high: points(unseen.high) },
+  ];
+  // A gain whose interval would be shown as starting from zero is not proven.
+  const isProven = unseen && unseen.low >= 0.0005;
+  return (
+    <div class="stack">
+      {n > 0 && (
+        <p class={`sentence ${isProven ? 'good' : 'warn'}`}>
+          {isProven
+            ? t('proven', { gain: count(100 * unseen.gain, 1), ...figures })
+            : figures
+              ? t('unproven', figures)
+              : t('unjudged')}
+        </p>
+      )}
+      <p class={n < budget ? 'warn' : 'dim'}>
+        {t(
+          budget === 0
+            ? 'noInstructions'
+            : n === budget
+              ? 'fromGames'
+              : n
+                ? 'fewMoves'
+                : 'noMovesFound',
+          {
+            n,
+            budget,
+            games: count(games),
+          },
+        )}
+      </p>
+    </div>
+  );
+}
 
 function Origin() {
   const [from, here] = [origin.value, line.value];
   return (
     <>
+      <span class="row tight grow origin">
+        <span class="dim">{t('startsFrom')}</span>
+        <LineButton shown={{ line: from, text: describe(from) }} />
+      </span>
       {(from.moves !== here.moves || from.fen !== here.fen) && (
         <button onClick={() => (origin.value = here)}>{t('fromHere')}</button>
       )}
@@ -113,34 +157,29 @@ function Origin() {
   );
 }
 
-function Budget(props: { range: number; onRange: (most: number) => void; onDrag: () => void }) {
+function Budget() {
+  const take = ({ currentTarget: field }: { currentTarget: HTMLInputElement }) => {
+    if (field.value && field.validity.valid) budget.value = field.valueAsNumber;
+  };
   return (
     <div class="budget">
       <label for="budget">{t('budget')}</label>
       <input
-        id="budget"
         class="grow"
         type="range"
-        max={props.range}
+        aria-label={t('budgetSlider')}
+        max={SLIDER}
         value={budget.value}
-        onInput={(event) => {
-          const dragged = event.currentTarget.valueAsNumber;
-          props.onDrag();
-          budget.value = dragged;
-        }}
+        onInput={take}
       />
-      <b>{count(budget.value)}</b>
-      <select
-        aria-label={t('budgetRange')}
-        value={props.range}
-        onChange={(event) => props.onRange(Number(event.currentTarget.value))}
-      >
-        {RANGES.map((most) => (
-          <option key={most} value={most}>
-            {t('upTo', { n: count(most) })}
-          </option>
-        ))}
-      </select>
+      <input
+        id="budget"
+        type="number"
+        min={0}
+        max={MAX_BUDGET}
+        value={budget.value}
+        onInput={take}
+      />
     </div>
   );
 }

@@ -33,9 +33,12 @@ export function duration(seconds: number): string {
   return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
 }
 
-export const moment = (time: string) =>
-  new Date(time).toLocaleString(language.value, {
-    dateStyle: 'medium',
-    timeStyle: 'short',
-    hourCycle: 'h23',
-  });
+/** A time in the browser's zone or, with its name, in another. */
+export function moment(time: string, timeZone?: string): string {
+  const style = { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' } as const;
+  const text = new Date(time).toLocaleString(language.value, { ...style, timeZone });
+  return timeZone ? `${text} ${timeZone}` : text;
+}
+
+/** A whole number with its sign. */
+export const signed = (value: number) => points(value / 100, 0);

@@ -11,4 +11,5 @@ export function t(word: Word, values: Record<string, string | number> = {}): str
 }
 
 /** For a name that comes from the coordinator, and that a later one may add to. */
-export const translated = (name: string) => (Object.hasOwn(en, name) ? t(name as Word) : name);
+export const translated = (name: string, otherwise: string) =>
+  Object.hasOwn(en, name) ? t(name as Word) : otherwise;

@@ -17,6 +17,7 @@ const PATHS = {
   device: 'M7 7h10v10H7zM10 3v4M14 3v4M10 17v4M14 17v4M3 10h4M3 14h4M17 10h4M17 14h4',
   pin: 'M8 3h8M10 3v6l-4 5h12l-4-5V3M12 14v7',
   ban: 'M12 3a9 9 0 100 18 9 9 0 000-18zM6 6l12 12',
+  weight: 'M6 9h12l2 11H4zM9.5 9a3 3 0 115 0',
   more: 'M4 7h16M4 12h16M4 17h16',
   open: 'M3 19V5h6l2 3h10v11z',
 };

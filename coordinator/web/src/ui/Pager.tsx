@@ -11,7 +11,7 @@ export function Pager(props: { offset: number; total: number; onMove: (offset: n
   const [atStart, atEnd] = [offset === 0, offset >= last];
   const [from, to] = [count(offset + 1), count(Math.min(offset + PAGE, total))];
   return (
-    <div class="pager">
+    <div class="pager" data-repeats>
       <IconButton icon="first" label={t('firstPage')} idle={atStart} onClick={() => onMove(0)} />
       <IconButton
         icon="back"

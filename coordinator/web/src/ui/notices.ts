@@ -1,28 +1,34 @@
 // One line of news at the foot of the page.
 import { signal } from '@preact/signals';
 
+import { explain, type Said } from '../text/coordinator';
+
 const SHOWN_MS = 6000;
 
-export const notice = signal<{ text: string; bad: boolean } | undefined>(undefined);
+export type Tone = 'good' | 'warn' | 'bad';
+
+export const notice = signal<(Said & { tone: Tone }) | undefined>(undefined);
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 export function dismiss(): void {
   notice.value = undefined;
 }
 
-/** Bad news stays until the user does something else. */
-export function tell(text: string, bad = false): void {
+/** Only good news goes by itself. The rest stays until the user does something else. */
+export function tell(text: string, tone: Tone = 'good', detail?: string): void {
   clearTimeout(timer);
-  notice.value = { text, bad };
-  if (!bad) timer = setTimeout(dismiss, SHOWN_MS);
+  notice.value = { text, tone, detail };
+  if (tone === 'good') timer = setTimeout(dismiss, SHOWN_MS);
 }
 
 /** Does what the user asked for, and tells them if it fails. */
 export async function attempt(work: () => unknown): Promise<void> {
-  if (notice.peek()?.bad) dismiss();
+  if (notice.peek()?.tone !== 'good') dismiss();
   try {
     await work();
   } catch (error) {
-    tell(error instanceof Error ? error.message : String(error), true);
+    if (error instanceof DOMException && error.name === 'AbortError') return;
+    const { text, detail } = explain(error);
+    tell(text, 'bad', detail);
   }
 }

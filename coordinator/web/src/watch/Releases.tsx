@@ -1,16 +1,14 @@
 import { useSignal } from '@preact/signals';
 
-import { addressOf } from '../address';
 import { download } from '../api/client';
-import { promote, releaseFile, showRelease, type Difference, type Release } from '../api/cluster';
-import { useAnswer } from '../api/useAnswer';
-import { showLine } from '../chess/game';
+import { promote, releaseFile, releaseZip, type Release } from '../api/cluster';
 import { openBook } from '../edit/actions';
+import { said } from '../text/coordinator';
 import { count, moment, percent } from '../text/numbers';
 import { t } from '../text/translate';
-import { Awaited } from '../ui/Awaited';
+import { Message } from '../ui/Message';
 import { attempt } from '../ui/notices';
-import { PAGE, Pager } from '../ui/Pager';
+import { Diff } from './Diff';
 
 const SIGNS = [
   ['added', '+', 'good'],
@@ -29,17 +27,21 @@ export function Releases({ releases }: { releases: Release[] }) {
 }
 
 async function openInEditor(release: Release): Promise<void> {
-  const [content, book_keys] = await Promise.all(
-    ['book_session.json', 'book_keys.json'].map((name) => releaseFile(release, name)),
+  const [content, book_keys, report] = await Promise.all(
+    ['book_session.json', 'book_keys.json', 'report.json'].map((name) =>
+      releaseFile(release, name),
+    ),
   );
-  await openBook(`${release.recipe}-${release.number}.json`, { content, book_keys });
-  location.hash = addressOf('edit');
+  await openBook(`${release.recipe}-${release.number}.json`, { content, book_keys, report });
 }
 
 function ReleaseItem({ release }: { release: Release }) {
   const isOpen = useSignal(false);
   const { recipe, number, published, entries, book_moves_per_game, score, held_back, current } =
     release;
+  const [low, high] = release.score_interval?.map((end) => percent(end, 1)) ?? [];
+  const fetchAll = () =>
+    attempt(async () => download(`${recipe}-${number}.zip`, await releaseZip(release)));
   const fetchFile = (name: string) =>
     attempt(async () => download(name, await releaseFile(release, name)));
   return (
@@ -54,6 +56,7 @@ function ReleaseItem({ release }: { release: Release }) {
           {moment(published)} ·{' '}
           {t('releaseFigures', { entries: count(entries), moves: count(book_moves_per_game, 2) })}
           {score !== null && ` · ${t('releaseScore', { score: percent(score, 1) })}`}
+          {low && high && ` (${t('interval', { low, high })})`}
         </span>{' '}
         {SIGNS.map(([kind, sign, tone]) => (
           <span key={kind} class={`change ${tone}`} title={t(kind)}>
@@ -63,7 +66,11 @@ function ReleaseItem({ release }: { release: Release }) {
         ))}
       </summary>
       <div class="stack">
-        {held_back && <p class="warn">{held_back}</p>}
+        {held_back && (
+          <div class="warn">
+            <Message {...said(held_back, t('heldBack'))} />
+          </div>
+        )}
         <div class="row">
           {release.files.map((name) => (
             <button key={name} class="link" onClick={() => fetchFile(name)}>
@@ -72,6 +79,9 @@ function ReleaseItem({ release }: { release: Release }) {
           ))}
         </div>
         <div class="row">
+          <button class="primary" onClick={fetchAll}>
+            {t('downloadAll')}
+          </button>
           <button onClick={() => attempt(() => openInEditor(release))}>{t('openInEditor')}</button>
           {!current && (
             <button onClick={() => attempt(() => promote(release))}>{t('promote')}</button>
@@ -80,58 +90,5 @@ function ReleaseItem({ release }: { release: Release }) {
       </div>
       {isOpen.value && <Diff release={release} />}
     </details>
-  );
-}
-
-function explore({ line, fen }: Difference): void {
-  try {
-    showLine(/^1\. /.test(line) ? { moves: line } : { fen, moves: '' });
-  } catch {
-    // The line starts from a root of its own.
-    showLine({ fen, moves: '' });
-  }
-  location.hash = addressOf('explore');
-}
-
-function Diff({ release }: { release: Release }) {
-  const offset = useSignal(0);
-  const shown = useAnswer([], (signal) => showRelease(release, signal));
-  const table = (diff: Difference[]) => (
-    <table class="list" aria-label={t('changes')}>
-      <thead>
-        <tr>
-          <th class="wide">{t('line')}</th>
-          <th>{t('move')}</th>
-          <th class="number">{t('reach')}</th>
-        </tr>
-      </thead>
-      <tbody>
-        {diff.slice(offset.value, offset.value + PAGE).map((one) => (
-          <tr key={one.fen}>
-            <td>
-              <button class="line" onClick={() => explore(one)}>
-                {one.line || t('position')}
-                <small>{one.why}</small>
-              </button>
-            </td>
-            <td class="change">
-              <del class="bad">{one.before.join(', ')}</del>{' '}
-              <ins class="good">{one.after.join(', ')}</ins>
-            </td>
-            <td class="number">{percent(one.reach, 2)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-  return (
-    <Awaited answer={shown}>
-      {({ diff }) => (
-        <>
-          {diff[0] ? table(diff) : <p class="empty">{t('noChanges')}</p>}
-          <Pager offset={offset.value} total={diff.length} onMove={(to) => (offset.value = to)} />
-        </>
-      )}
-    </Awaited>
   );
 }

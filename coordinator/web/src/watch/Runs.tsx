@@ -1,14 +1,21 @@
 import { useSignal } from '@preact/signals';
 
-import { steerRun, type Run } from '../api/cluster';
+import { addressOf } from '../address';
+import { ApiError, offline } from '../api/client';
+import { offer } from '../api/offer';
+import { steerRun, type ListedRun, type Run } from '../api/runs';
+import { books, titleOf } from '../edit/book';
+import { phrase } from '../text/coordinator';
 import { count, duration, moment } from '../text/numbers';
 import { t, translated } from '../text/translate';
+import { Confirm } from '../ui/Confirm';
+import { Failure } from '../ui/Message';
 import { attempt } from '../ui/notices';
 
 const RECENT = 6;
 const TONES = { queued: '', running: 'busy', done: 'good', failed: 'bad', cancelled: '' };
 
-export function Runs({ runs }: { runs: Run[] }) {
+export function Runs({ runs }: { runs: ListedRun[] }) {
   const showsAll = useSignal(false);
   const shown = runs.filter((run, place) => showsAll.value || place < RECENT || !run.finished);
   return (
@@ -27,56 +34,104 @@ export function Runs({ runs }: { runs: Run[] }) {
   );
 }
 
-export const RunState = ({ run }: { run: Run }) => (
-  <span class={`tag ${TONES[run.state]}`}>{t(run.state)}</span>
-);
+/** What a run that is not queued is waiting for, if anything. */
+function waitOf(run: Run & { last_note?: string | null }): string | undefined {
+  if (run.state !== 'running') return undefined;
+  if (offline.value) return t('stateUnknown');
+  if (offer.value?.workers === 0) return t('noWorkers');
+  const note = run.last_note ?? '';
+  return note.startsWith('waiting for') && !run.stage?.done ? (phrase(note) ?? '') : undefined;
+}
 
-function RunItem({ run }: { run: Run }) {
+export const RunState = ({ run }: { run: Run }) =>
+  waitOf(run) === undefined ? (
+    <span class={`tag ${TONES[run.state]}`}>{t(run.state)}</span>
+  ) : (
+    <span class="tag warn">{t(offline.value ? 'unknown' : 'isWaiting')}</span>
+  );
+
+function subjectOf({ book, recipe, side, limit, device, names }: ListedRun['about']): string {
+  const open = books.value?.find(({ id }) => id === book);
+  const size =
+    limit &&
+    ('entries' in limit
+      ? t('entryCount', { n: count(limit.entries) })
+      : `${count(limit.bytes[1])} ${t('bytes')}`);
+  return [open && titleOf(open), recipe, ...names, side && t(side), size, device]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+export function RunItem({ run }: { run: ListedRun }) {
+  const confirming = useSignal(false);
   const took =
     ((run.finished ? Date.parse(run.finished) : Date.now()) - Date.parse(run.submitted)) / 1000;
-  const verb = run.finished ? run.state === 'failed' && 'retry' : 'cancel';
+  const wait = waitOf(run);
   return (
     <li>
       <div class="row">
-        <b>
-          #{run.id} {translated(`run_${run.operation}`).replace('run_', '')}
-        </b>
+        <a href={addressOf('watch', { run: run.id })}>
+          <b>
+            #{run.id} {translated(`run_${run.operation}`, run.operation)}
+          </b>{' '}
+          {subjectOf(run.about)}
+        </a>
         <RunState run={run} />
         <span class="dim grow">
           {moment(run.submitted)} · {duration(took)}
         </span>
-        {verb && (
-          <button class="small" onClick={() => attempt(() => steerRun(run, verb))}>
-            {t(verb)}
+        {run.state === 'failed' && (
+          <button class="small" onClick={() => attempt(() => steerRun(run.id, 'retry'))}>
+            {t('retry')}
+          </button>
+        )}
+        {!run.finished && (
+          <button class="small" onClick={() => (confirming.value = true)}>
+            {t('cancel')}
           </button>
         )}
       </div>
-      {run.state === 'running' && run.stage && <Stage {...run.stage} />}
-      {run.state === 'failed' && <p class="bad">{run.error?.message}</p>}
-      {run.notes[0] && (
-        <details>
-          <summary class="dim">{t('notes', { n: run.notes.length })}</summary>
-          <pre>{run.notes.join('\n')}</pre>
-        </details>
+      {wait && <p class="warn">{wait}</p>}
+      {run.state === 'running' && run.stage && (
+        <Stage {...run.stage} isMoving={wait === undefined} />
+      )}
+      {run.state === 'running' &&
+        wait === undefined &&
+        run.last_note?.startsWith('waiting') === false && (
+          <p class="dim">{phrase(run.last_note)}</p>
+        )}
+      {run.state === 'failed' && run.error && (
+        <Failure error={new ApiError(run.error.kind, run.error.message)} />
+      )}
+      {confirming.value && (
+        <Confirm
+          title={t('cancelRun')}
+          text={t('cancelRunWarning', { id: run.id })}
+          keep={t('keepRun')}
+          onConfirm={() => attempt(() => steerRun(run.id, 'cancel'))}
+          onClose={() => (confirming.value = false)}
+        />
       )}
     </li>
   );
 }
 
-function Stage({ number, name, unit, done, total, eta_seconds }: NonNullable<Run['stage']>) {
+function Stage(props: NonNullable<Run['stage']> & { isMoving: boolean }) {
+  const { number, done, total, eta_seconds, isMoving } = props;
+  const name = phrase(props.name) ?? t('working');
   return (
     <>
       {total ? (
         <progress aria-label={name} max={total} value={done} />
       ) : (
-        <progress key="endless" aria-label={name} />
+        isMoving && <progress key="endless" aria-label={name} />
       )}
       <div class="row">
         <span class="grow">{t('stage', { number, name })}</span>
         <span class="dim">
-          {count(done)} {total !== null && `/ ${count(total)}`} {unit}
+          {count(done)} {total !== null && `/ ${count(total)}`} {phrase(props.unit)}
         </span>
-        {eta_seconds !== null && <b>{t('eta', { time: duration(eta_seconds) })}</b>}
+        {isMoving && eta_seconds !== null && <b>{t('eta', { time: duration(eta_seconds) })}</b>}
       </div>
     </>
   );

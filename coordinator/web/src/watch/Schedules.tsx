@@ -1,7 +1,15 @@
+import { goTo } from '../address';
 import type { Schedule } from '../api/cluster';
+import { ApiError } from '../api/client';
+import { startRun } from '../api/runs';
 import { moment } from '../text/numbers';
 import { t } from '../text/translate';
+import { Failure } from '../ui/Message';
+import { attempt } from '../ui/notices';
 import { RunState } from './Runs';
+
+const rebuild = (recipe: string) =>
+  attempt(async () => goTo('watch', { run: (await startRun('rebuild-recipe', { recipe })).id }));
 
 export function Schedules({ schedules }: { schedules: Schedule[] }) {
   return (
@@ -10,16 +18,24 @@ export function Schedules({ schedules }: { schedules: Schedule[] }) {
         <li key={recipe}>
           <div class="row">
             <b>{recipe}</b>
-            {schedule && <code>{schedule}</code>}
-            <span class="dim grow">{schedule ? time_zone : t('byHand')}</span>
+            <span class="dim grow">{schedule ? <code>{schedule}</code> : t('byHand')}</span>
             {run && (
               <span>
                 #{run.id} <RunState run={run} />
               </span>
             )}
+            <button class="small" onClick={() => rebuild(recipe)}>
+              {t('rebuildNow')}
+            </button>
           </div>
-          {next && <p class="dim">{t('nextRun', { time: moment(next) })}</p>}
-          {error && <p class="bad">{error}</p>}
+          {next && (
+            <p class="dim">
+              {Date.parse(next) > Date.now()
+                ? t('nextRun', { time: moment(next, time_zone) })
+                : t('overdue')}
+            </p>
+          )}
+          {error && <Failure error={new ApiError('recipe', error)} />}
         </li>
       ))}
     </ul>

@@ -1,10 +1,13 @@
 import type { ComponentChildren } from 'preact';
 
-import { listReleases, listRuns, listSchedules, showStatus } from '../api/cluster';
+import { runId } from '../address';
+import { listReleases, listSchedules, showStatus } from '../api/cluster';
+import { listRuns } from '../api/runs';
 import { useAnswer, type Answer } from '../api/useAnswer';
 import { t, type Word } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
 import { Releases } from './Releases';
+import { RunPage } from './RunPage';
 import { Runs } from './Runs';
 import { Schedules } from './Schedules';
 import { Workers } from './Workers';
@@ -14,17 +17,18 @@ export function Watch() {
   const status = useAnswer([], showStatus, { every: 1000 });
   const schedules = useAnswer([], listSchedules, { every: 2000 });
   const releases = useAnswer([], listReleases, { every: 2000 });
+  const chosen = runs.data?.find(({ id }) => id === runId.value);
   return (
     <main class="watch">
       <div class="panels">
-        {' '}
+        {chosen && <RunPage key={chosen.id} run={chosen} />}
         <Panel title="runs" answer={runs} empty="noRuns">
           {(all) => <Runs runs={all} />}
         </Panel>
         <Panel title="releases" answer={releases} empty="noReleases">
           {(all) => <Releases releases={all} />}
         </Panel>
-      </div>{' '}
+      </div>
       <div class="panels">
         <Panel title="workers" answer={status} empty="noWorkers">
           {(now) => <Workers status={now} />}

@@ -1,6 +1,9 @@
+import { ApiError } from '../api/client';
 import type { Status } from '../api/cluster';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
+import { Figures } from '../ui/Figures';
+import { Failure } from '../ui/Message';
 
 const COLUMNS = [
   ['slots', 'slots'],
@@ -18,18 +21,9 @@ export function Workers({ status }: { status: Status }) {
   ] as const;
   return (
     <>
-      <dl class="figures">
-        {figures.map(([name, value]) => (
-          <div key={name}>
-            <dt>{t(name)}</dt>
-            <dd>
-              <b>{value}</b>
-            </dd>
-          </div>
-        ))}
-      </dl>
+      <Figures all={figures.map(([name, value]) => ({ name: t(name), value }))} />
       {engine && <p class="aside">{engine}</p>}
-      {queue.error && <p class="empty bad">{queue.error}</p>}
+      {queue.error && <Failure error={new ApiError('queue', queue.error)} class="empty" />}
       {workers[0] ? (
         <table class="list">
           <thead>
@@ -60,8 +54,12 @@ export function Workers({ status }: { status: Status }) {
       )}
       {set_aside.map(({ job, task, run, failures }) => (
         <details key={`${run}/${job}`}>
-          <summary class="bad">{t('setAside', { run, task })}</summary>
-          <pre>{failures.join('\n')}</pre>
+          <summary class="bad">{t('setAside', { run })}</summary>
+          <pre lang="en">
+            {task}
+            {'\n'}
+            {failures.join('\n')}
+          </pre>
         </details>
       ))}
     </>

@@ -1,0 +1,65 @@
+// What the book is worth, and the ways to make it better or to measure it.
+import { addressOf } from '../address';
+import { bookApi, type Summary, type Worth as Known } from '../api/books';
+import { useAnswer } from '../api/useAnswer';
+import { layout } from '../settings';
+import { phrase } from '../text/coordinator';
+import { count, signed } from '../text/numbers';
+import { t } from '../text/translate';
+import { Awaited } from '../ui/Awaited';
+import { Figures } from '../ui/Figures';
+import { matchFigures } from '../watch/figures';
+import { Gaps } from './Gaps';
+
+const GAPS = 5;
+
+export function Worth({ open }: { open: Summary }) {
+  const api = bookApi(open.id);
+  const worth = useAnswer([open.id, open.revision], api.worth);
+  const bytes = useAnswer([open.id, open.revision], api.size).data?.[layout.value];
+  const figures = ({ built, match, is_edited, match_is_stale }: Known) => {
+    const played = match?.books[0];
+    const note = is_edited && t('beforeEdits');
+    return (
+      <>
+        <Figures
+          all={[
+            ...(played ? matchFigures(played) : []),
+            !played &&
+              built?.outlook && { name: t('forecastElo'), value: signed(built.outlook.elo), note },
+            !played &&
+              built && { name: t('bookMoves'), value: count(built.book_moves_per_game, 1), note },
+            typeof bytes === 'number' && {
+              name: t('flash'),
+              value: count(bytes),
+              note: `${t('bytes')}, ${t(layout.value)}`,
+            },
+          ]}
+        />
+        <p class={`aside ${match_is_stale ? 'warn' : ''}`}>
+          {match && played
+            ? t('measuredBy', {
+                device: phrase(match.device) ?? match.device,
+                games: count(played.games),
+              })
+            : t('notMeasured')}{' '}
+          {match_is_stale && t('changedSinceMatch')}
+        </p>
+      </>
+    );
+  };
+  return (
+    <div class="worth">
+      <Awaited answer={worth}>{figures}</Awaited>
+      <div class="row aside">
+        <a class="button" href={addressOf('build', { tab: 'rebuild' })}>
+          {t('rebuildWithEdits')}…
+        </a>
+        <a class="button" href={addressOf('build', { tab: 'match' })}>
+          {t('playMatch')}…
+        </a>
+      </div>
+      <Gaps open={open} most={GAPS} />
+    </div>
+  );
+}
