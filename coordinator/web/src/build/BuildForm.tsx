@@ -17,6 +17,7 @@ import { Filters } from '../explore/Filters';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Field, filesIn, Form, numberIn, Select, textOf } from '../ui/Form';
+import { DepthField } from './DepthField';
 
 const BUDGET = 1500;
 
@@ -33,9 +34,7 @@ function settingsOf(fields: FormData, earlier: BuildSettings): BuildSettings {
     threshold: numberIn(fields, 'threshold'),
     level: numberIn(fields, 'level'),
     variety: (numberIn(fields, 'variety') ?? 0) / 100,
-    device: device
-      ? { name: device, effort: { depth: numberIn(fields, 'depth') ?? 3 } }
-      : undefined,
+    device: device ? { name: device, effort: { depth: numberIn(fields, 'depth') } } : undefined,
     filter: offer.value?.games ? filter.value : undefined,
   };
 }
@@ -111,14 +110,7 @@ export function BuildForm({ open, known }: { open?: Summary; known?: Worth }) {
               first={earlier.device?.name}
               options={[['', t('anyDevice')], ...devices.map((name) => [name])]}
             />
-            <Field
-              label={t('deviceDepth')}
-              name="depth"
-              type="number"
-              min={1}
-              max={30}
-              defaultValue={earlier.device?.effort.depth ?? 3}
-            />
+            <DepthField depth={earlier.device?.effort.depth} />
           </>
         )}
       </div>

@@ -4,6 +4,7 @@ import { offer } from '../api/offer';
 import { startRun } from '../api/runs';
 import { t } from '../text/translate';
 import { Field, Form, numberIn, Select, textOf } from '../ui/Form';
+import { DepthField } from './DepthField';
 
 export function MatchForm({ open }: { open: Summary }) {
   const devices = (offer.value?.devices ?? []).map((name) => [name]);
@@ -31,15 +32,7 @@ export function MatchForm({ open }: { open: Summary }) {
       <p>{t('matchHint')}</p>
       <div class="pairs">
         <Select label={t('device')} name="device" options={devices} />
-        <Field
-          label={t('deviceDepth')}
-          name="depth"
-          type="number"
-          min={1}
-          max={30}
-          required
-          defaultValue={3}
-        />
+        <DepthField />
         <Select
           label={t('opponent')}
           name="opponent"

@@ -34,13 +34,13 @@ export function Review({ source, children }: { source: Source; children: Compone
   const found = useAnswer([id], isDone ? (signal) => runOutput<Found>(id, signal) : undefined);
   return (
     <Workspace arrows={found.data ? arrowsOf(found.data) : []}>
+      {children}
       {run && !isDone && (
         <ul class="card items">
           <RunItem run={run} />
         </ul>
       )}
       {isDone && <Awaited answer={found}>{(review) => <Findings review={review} />}</Awaited>}
-      {children}
       <ReviewForm source={source} />
     </Workspace>
   );

@@ -94,7 +94,11 @@ export function Instructions({ all }: { all: Instruction[] }) {
               </button>
             </td>
             <td class="number">{percent(one.reach, 1)}</td>
-            <td class="number">{t('inHundred', { n: count(100 * one.gain, 1) })}</td>
+            <td class="number">
+              {t('inHundred', {
+                n: one.gain < 0.001 ? `<${count(0.1, 1)}` : count(100 * one.gain, 1),
+              })}
+            </td>
             <td class="number share dim">{count(one.games)}</td>
           </tr>
         ))}

@@ -227,7 +227,7 @@ export const ru: Words = {
   playMatch: 'Сыграть матч',
   noBookYet: 'Нет открытых книг. Откройте или соберите книгу.',
   name: 'Название',
-  deviceSide: 'Устройство играет за',
+  deviceSide: 'Сторона устройства',
   size: 'Размер',
   countedIn: 'Единица',
   inEntries: 'записи',
