@@ -1,6 +1,6 @@
 //! The strategy of `--level`: a book that opens as people of one rating do.
 //!
-//! It plays their moves as often as they do, less those that lose more than the threshold. A move
+//! It plays their moves about as often as they do, less those that lose more than the threshold. A move
 //! has an entry if enough games would play it, and that floor is lowered until the budget is spent.
 
 mod people;

@@ -1,7 +1,11 @@
 //! How people of one rating choose among the moves of a position.
 
 use shakmaty::Move;
-use tabiya_shared::{analysis::Centipawns, games::RatingBand, optimiser::MoveDistribution};
+use tabiya_shared::{
+    analysis::Centipawns,
+    games::RatingBand,
+    optimiser::{MoveDistribution, MoveProbability},
+};
 
 /// Games count if their players are within about so many points of the rating.
 const WINDOW: u32 = 100;
@@ -10,26 +14,21 @@ const MODEL_RATING: f64 = 1600.0;
 /// The model's shares are raised to a power, which grows by one over so many points: stronger
 /// players agree more.
 const POINTS_TO_SHARPEN: f64 = 2500.0;
-/// At the model's rating, a move that loses so many centipawns is half as likely as it looks.
-const HALVING_LOSS: f64 = 200.0;
-/// That effect is had once more for each so many points above, and once less for each below.
-const POINTS_TO_SEE: f64 = 200.0;
+/// A move that loses less than the first of these is a matter of taste, and one that loses the second
+/// is a whole mistake.
+const MISTAKE_CP: [f64; 2] = [25.0, 100.0];
+/// A whole mistake is twice as likely for each so many points below the model's rating, and half as
+/// likely for each so many above.
+const POINTS_TO_DOUBLE: f64 = 230.0;
 
 #[derive(Clone, Copy)]
 pub struct People(pub u32);
 
-/// A move, with the parts of its share that come from games and from the model.
+/// A move, and how often it is played.
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub play: Move,
-    counted: f64,
-    predicted: f64,
-}
-
-impl Candidate {
-    pub fn share(&self) -> f64 {
-        self.counted + self.predicted
-    }
+    pub share: f64,
 }
 
 impl People {
@@ -48,30 +47,36 @@ impl People {
     /// Every move of a `distribution` that is drawn from their games, likeliest first.
     pub fn candidates(self, distribution: &MoveDistribution) -> Vec<Candidate> {
         let power = 1.0 + self.lead() / POINTS_TO_SHARPEN;
-        let all = distribution.moves.iter().map(|one| Candidate {
+        let predicted = |one: &MoveProbability| Candidate {
             play: one.play,
-            counted: one.counted,
-            predicted: (one.share - one.counted).max(0.0),
-        });
-        let mut all = reweighed(all.collect(), |one| libm::pow(one.predicted, power));
-        all.sort_by(|a, b| b.share().total_cmp(&a.share()));
+            share: (one.share - one.counted).max(0.0),
+        };
+        let predicted = distribution.moves.iter().map(predicted).collect();
+        let mut all = reweighed(predicted, |one| libm::pow(one.share, power));
+        all.iter_mut().zip(&distribution.moves).for_each(|(all, one)| all.share += one.counted);
+        all.sort_by(|a, b| b.share.total_cmp(&a.share));
         all
     }
 
-    /// Some candidates again, now that the `loss` of each is known. Games show for themselves
-    /// which mistakes people make, so only the model's part changes.
-    pub fn seeing(self, some: Vec<Candidate>, loss: impl Fn(Move) -> Centipawns) -> Vec<Candidate> {
-        let power = -1.0 - self.lead() / POINTS_TO_SEE;
+    /// Some candidates again, now that the `loss` of each is known.
+    ///
+    /// Weak players lose by blunders and late in the game, and a book may do neither. One that only
+    /// copied their first moves would score almost as well as one that copied masters. So it makes
+    /// their small mistakes more often than they do.
+    pub fn erring(self, some: Vec<Candidate>, loss: impl Fn(Move) -> Centipawns) -> Vec<Candidate> {
+        let [least, whole] = MISTAKE_CP;
         reweighed(some, |one| {
-            one.predicted * libm::pow(1.0 + f64::from(loss(one.play).0) / HALVING_LOSS, power)
+            let mistake =
+                (f64::from(loss(one.play).0).clamp(least, whole) - least) / (whole - least);
+            one.share * libm::exp2(-mistake * self.lead() / POINTS_TO_DOUBLE)
         })
     }
 }
 
-/// Shares out the model's part anew, in proportion to `weight`.
+/// Shares out what `all` have together anew, in proportion to `weight`.
 fn reweighed(mut all: Vec<Candidate>, weight: impl Fn(&Candidate) -> f64) -> Vec<Candidate> {
-    let part: f64 = all.iter().map(|one| one.predicted).sum();
+    let part: f64 = all.iter().map(|one| one.share).sum();
     let scale = part / all.iter().map(&weight).sum::<f64>().max(f64::MIN_POSITIVE);
-    all.iter_mut().for_each(|one| one.predicted = scale * weight(one));
+    all.iter_mut().for_each(|one| one.share = scale * weight(one));
     all
 }

@@ -10,7 +10,7 @@ use tabiya_shared::{
 use super::people::{Candidate, People};
 
 /// A move that so many people play is considered however rare its position is.
-const PLAUSIBLE: f64 = 0.04;
+const PLAUSIBLE: f64 = 0.025;
 /// The weights of a position's moves add up to about this.
 const WEIGHTS: f64 = 100.0;
 
@@ -31,7 +31,7 @@ impl Turn {
 
     /// The moves to consider, if those with a share of `least` earn an entry.
     fn considered(&self, least: f64) -> impl Iterator<Item = Candidate> + '_ {
-        let common = self.candidates.iter().filter(|one| one.share() >= least.min(PLAUSIBLE));
+        let common = self.candidates.iter().filter(|one| one.share >= least.min(PLAUSIBLE));
         self.candidates.iter().copied().take(common.count().max(1))
     }
 
@@ -80,15 +80,15 @@ impl Turn {
     pub fn choose(&self, people: People, least: f64, bound: Centipawns) -> Vec<(Move, u32)> {
         let loss = |play| self.score(play).map_or(Centipawns(i32::MAX), |(_, loss)| loss);
         let sound = self.considered(least).filter(|one| loss(one.play) <= bound);
-        let mut moves = people.seeing(sound.collect(), loss);
-        moves.sort_by(|a, b| b.share().total_cmp(&a.share()));
-        let room = moves.iter().filter(|one| one.share() >= least).count().max(1);
+        let mut moves = people.erring(sound.collect(), loss);
+        moves.sort_by(|a, b| b.share.total_cmp(&a.share));
+        let room = moves.iter().filter(|one| one.share >= least).count().max(1);
 
-        let total = |moves: &[Candidate]| moves.iter().map(Candidate::share).sum::<f64>();
+        let total = |moves: &[Candidate]| moves.iter().map(|one| one.share).sum::<f64>();
         let mut dice = fastrand::Rng::with_seed(PositionId::of(&self.position).0);
         let mut lot = dice.f64() * total(&moves);
         let drawn = moves.iter().position(|one| {
-            lot -= one.share();
+            lot -= one.share;
             lot < 0.0
         });
         if let Some(drawn) = drawn.filter(|&drawn| drawn >= room) {
@@ -97,7 +97,7 @@ impl Turn {
         moves.truncate(room);
         let weight = |one: &Candidate| match room {
             1 => 1,
-            _ => ((WEIGHTS * one.share() / total(&moves)).round() as u32).max(1),
+            _ => ((WEIGHTS * one.share / total(&moves)).round() as u32).max(1),
         };
         moves.iter().map(|one| (one.play, weight(one))).collect()
     }
