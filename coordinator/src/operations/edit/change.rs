@@ -40,8 +40,8 @@ pub struct EditBook {
     /// Whether to remove stranded entries too.
     #[serde(default)]
     prune: bool,
-    /// Whether it is also a warning that the engine left moves unchecked, or that lifting a pin
-    /// strands entries.
+    /// Whether it is also a warning that the engine left moves unchecked, that no game reaches a new
+    /// entry, that a fill replaces a move, or that lifting a pin strands entries.
     #[serde(default)]
     careful: bool,
 }
@@ -170,12 +170,12 @@ impl Operation for EditBook {
 impl EditBook {
     fn warns(&self, plan: &Plan, checked: &Checked, has_workers: bool) -> bool {
         let minds_stranded = self.careful || !matches!(self.change, Change::Release(_));
+        // Whoever fills a gap means to lose no move.
+        let fill_replaces = matches!(self.change, Change::Fill(_)) && !plan.removed.is_empty();
+        let is_unchecked = has_workers && checked.unchecked > 0;
         !checked.losses.is_empty()
-            || !plan.unreachable.is_empty()
             || minds_stranded && !self.prune && !plan.stranded.is_empty()
-            || self.careful && has_workers && checked.unchecked > 0
-            // Whoever fills a gap means to lose no move.
-            || matches!(self.change, Change::Fill(_)) && !plan.removed.is_empty()
+            || self.careful && (fill_replaces || is_unchecked || !plan.unreachable.is_empty())
     }
 }
 
