@@ -23,6 +23,10 @@ const WORKER_SECTION: &str = "worker";
 /// The scheduler's section, which it reads itself.
 pub const RECIPES_SECTION: &str = "recipes";
 
+/// These flags mean one thing to a worker or an ingest, and another elsewhere: a book's `--name` is
+/// not a worker's. So other commands take them only from their own sections.
+const HOMONYMS: [&str; 2] = ["name", "player"];
+
 /// Parses the process's arguments, or exits with a message.
 pub fn parse<P: clap::Parser>() -> P {
     let mut command = P::command();
@@ -99,6 +103,12 @@ fn settings(root: &Command, given: &[OsString]) -> Result<Vec<(String, String)>,
         sections.push(command.get_name());
     }
 
+    let owns_homonyms = is_worker || sections == ["ingest"];
+    let general = |mut table: Table| {
+        table.retain(|key, _| owns_homonyms || !HOMONYMS.contains(&flag_name(key).as_str()));
+        table
+    };
+
     // From the lowest layer to the highest.
     let mut layers = Vec::new();
     let variables = Environment::with_prefix("TABIYA")
@@ -112,13 +122,14 @@ fn settings(root: &Command, given: &[OsString]) -> Result<Vec<(String, String)>,
         let origin = path.display().to_string();
         let checked = if is_worker { section(&table, WORKER_SECTION) } else { table.clone() };
         check(root, &checked, "").map_err(|cause| format!("{origin}: {cause}"))?;
+        table = general(table);
         for name in sections {
             let inner = section(&table, name);
             layers.push((std::mem::replace(&mut table, inner), origin.clone()));
         }
         layers.push((table, origin));
     }
-    layers.push((variables, "a TABIYA_* variable".into()));
+    layers.push((general(variables), "a TABIYA_* variable".into()));
 
     let mut set: Vec<&Arg> = command
         .get_arguments()

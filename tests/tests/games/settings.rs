@@ -43,3 +43,16 @@ fn a_bad_setting_names_its_file_and_key() {
     }
     sandbox.fails(&["query", "--config", "none.toml"], "cannot read none.toml");
 }
+
+#[test]
+fn the_name_and_player_of_an_ingest_do_not_reach_other_commands() {
+    let sandbox = Sandbox::default();
+    sandbox.write("a.pgn", "[White \"Ann\"]\n1. e4 e5 1-0\n\n[White \"Bo\"]\n1. d4 d5 0-1\n");
+    sandbox.write("t.toml", "name = 'club games'\nplayer = 'Ann'\n");
+    assert_eq!(sandbox.json(&["ingest", "a.pgn", "--config", "t.toml"])["games"], 1);
+    sandbox.ok(&["almanac", "--smoothing", "0", "--config", "t.toml"]);
+    sandbox.ok(&["book", "convert", "a.pgn", "a.epd", "--config", "t.toml"]);
+
+    sandbox.write("t.toml", "[almanac]\nplayer = 'Ann'\n");
+    sandbox.fails(&["almanac", "--config", "t.toml"], "--focus");
+}
