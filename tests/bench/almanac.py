@@ -17,6 +17,29 @@ def cpu_seconds() -> float:
     return times.children_user + times.children_system
 
 
+def coordinators_share(tabiya: list[str], flags: list[str]) -> None:
+    """Runs one almanac on a daemon with no slots of its own, and on a worker with two."""
+    serve = [*tabiya, "serve", "--workers", "0", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
+    daemon = subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    address = next(line.split()[-1] for line in daemon.stdout or [] if line.startswith("gRPC"))
+    join = [f"{tabiya[0]}-worker", "--coordinator", address, "--slots", "2"]
+    worker = subprocess.Popen(join, stderr=subprocess.DEVNULL)
+    try:
+        next(line for line in daemon.stderr or [] if "worker joined" in line)
+        began = time.perf_counter()
+        subprocess.run([*tabiya, "almanac", "--coordinator", address, *flags], check=True, capture_output=True)
+        seconds = time.perf_counter() - began
+    finally:
+        used = []
+        for process in (worker, daemon):
+            before = cpu_seconds()
+            process.terminate()
+            process.communicate()
+            used.append(cpu_seconds() - before)
+    share = 100 * used[1] / sum(used)
+    print(f"remote, {' '.join(flags)}: {seconds:.2f} s, {sum(used):.2f} CPU s, {share:.0f}% of it the coordinator's")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", help="the games to build on")
@@ -54,6 +77,8 @@ def main() -> None:
             timed("black", budget, 2, *million)
         if timed("black", 1_500, 2, *million) != timed("black", 1_500, 1, *million):
             raise SystemExit("one worker and two gave different almanacs")
+        for more in (million, ["--min-games", "2", "--toward", "parent"]):
+            coordinators_share(tabiya, ["--side", "black", "--budget", "1500", *more])
 
         for path in almanacs:
             report = json.loads(path.read_bytes())
