@@ -16,10 +16,15 @@ deploy/build-page.sh check-dist lint typecheck
 
 .venv/bin/ruff check tests
 .venv/bin/ruff format --check tests
-.venv/bin/mypy --strict tests/bench
+.venv/bin/mypy --strict tests/bench tests/python
 shellcheck .ci/run tests/*.sh tests/tests/matches/*.sh deploy/*.sh worker/tests/*.sh
 cargo fmt --all --check
 cargo clippy --workspace --all-targets --locked -- -D warnings
 
+cargo build --workspace --bins --locked
+if ! "$PYTHON" tests/python/flags.py "${CARGO_TARGET_DIR:-target}"/debug/tabiya{,-worker} | diff docs/flags.md -; then
+    echo "docs/flags.md is out of date; its first lines say how to generate it" >&2
+    exit 1
+fi
 cargo test --workspace --locked --no-fail-fast
 deploy/build-page.sh test

@@ -44,13 +44,23 @@ pub enum RunsCommand {
     /// List the runs, the newest first
     List,
     /// Show one run
-    Show { id: u64 },
+    Show {
+        /// The number of the run
+        id: u64,
+    },
     /// Stop a run; what it has finished stays in the store
-    Cancel { id: u64 },
+    Cancel {
+        /// The number of the run
+        id: u64,
+    },
     /// Start a failed run again, with the jobs that were set aside
-    Retry { id: u64 },
+    Retry {
+        /// The number of the run
+        id: u64,
+    },
     /// Follow a run to its end, and write a build's files or print any other output as JSON
     Fetch {
+        /// The number of the run
         id: u64,
         /// The folder for a build's files
         #[arg(long, value_name = "DIR", default_value = "book")]

@@ -30,21 +30,37 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum Releases {
     /// List the releases, the newest first
-    List { recipe: Option<String> },
+    List {
+        /// The name of a recipe [default: all of them]
+        recipe: Option<String>,
+    },
     /// Show a release, by default the current one, and what changed in it
-    Show { recipe: String, number: Option<u64> },
+    Show {
+        /// The name of the recipe
+        recipe: String,
+        /// The number of the release
+        number: Option<u64>,
+    },
     /// Write the files of a release, by default the current one
     Fetch {
+        /// The name of the recipe
         recipe: String,
+        /// The number of the release
         number: Option<u64>,
         /// The folder to write them into
         #[arg(long, value_name = "DIR", default_value = "book")]
         out: PathBuf,
     },
     /// Make an old or held-back release the current one; after a rollback, rebuilds leave it so
-    Promote { recipe: String, number: u64 },
+    Promote {
+        /// The name of the recipe
+        recipe: String,
+        /// The number of the release
+        number: u64,
+    },
     /// Run a recipe now: the --config file's if it has one of that name, or else the daemon's
     Rebuild {
+        /// The name of the recipe
         recipe: String,
         #[command(flatten)]
         workers: WorkerArgs,

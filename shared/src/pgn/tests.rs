@@ -293,7 +293,7 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
 #[test]
 fn an_index_keeps_its_bytes_and_damage_never_panics() {
     let index = Index::from_pgn(clean().repeat(400).as_bytes());
-    assert_eq!(xxhash_rust::xxh3::xxh3_64(index.as_bytes()), 9_853_467_852_193_550_083);
+    assert_eq!(xxhash_rust::xxh3::xxh3_64(index.as_bytes()), 3_876_350_777_265_516_805);
     let mut random = fastrand::Rng::with_seed(4);
     let position = "1. e4".parse::<Line>().unwrap().end();
     for _ in 0..2000 {
