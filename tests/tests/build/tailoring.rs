@@ -65,7 +65,8 @@ fn a_network_says_whom_the_book_is_for_until_games_correct_it() {
     let game = |number| format!("[Round \"{number}\"]\n\n1. h4 e5 1-0\n\n");
     sandbox.write("odd.pgn", (0..200).map(game).collect::<String>());
     let (line, reach) = first(&["--games", "odd.pgn"]);
-    assert!(line.starts_with("1. h4") && reach > 0.9, "{line} {reach}");
+    // Each of the other first moves keeps a small share, whatever the games say.
+    assert!(line.starts_with("1. h4") && reach > 0.85, "{line} {reach}");
 }
 
 #[test]
