@@ -39,9 +39,8 @@ impl Writer<'_> {
             member.scan(|index| builder.add(number, index))?;
             progress.advance(1);
         }
-        let mapped = members.iter().map(|member| member.map()).collect::<Result<Vec<_>>>()?;
-        let guide = builder.finish(&mapped.iter().map(|one| &one.index).collect::<Vec<_>>());
-        members.iter().zip(mapped).try_for_each(|(member, one)| member.confirm(&one, true))?;
+        let guide =
+            builder.finish(|show| members.iter().try_for_each(|member| member.scan(&mut *show)))?;
         let members = members.iter().map(|member| member.record.file.clone()).collect();
         self.save(&guide, [].into_iter(), |record| ShardRecord { members, ..record })
     }

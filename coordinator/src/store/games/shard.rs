@@ -179,8 +179,7 @@ impl Shard {
         Some(rows)
     }
 
-    /// A mapping of the reader's own, to [`confirm`](Shard::confirm) after use.
-    pub fn map(&self) -> Result<Mapped> {
+    fn map(&self) -> Result<Mapped> {
         let header = self.record.header.ok_or_else(|| self.damage("it fails its checksum"))?;
         let (stamp, failed) = (self.stamp()?, Arc::default());
         let map = |path| Mapping::of(path, &failed).map_err(|cause| unreadable(path, cause));

@@ -131,7 +131,11 @@ mod tests {
         let index = Index::from_pgn(b"1. e4 e5 2. Nf3 Nc6 3. Bb5 1-0  1. e4 c5 0-1");
         let mut guide = GuideBuilder::new(1, 2, index.plies());
         guide.add(0, &index);
-        let guide = guide.finish(&[&index]);
+        let read = |show: &mut dyn FnMut(&Index)| {
+            show(&index);
+            Ok::<_, ()>(())
+        };
+        let guide = guide.finish(read).unwrap();
         assert_eq!(
             [index.block_checksums(), guide.block_checksums()],
             [[32, 112, 6, 148], [52, 66, 40, 38]]

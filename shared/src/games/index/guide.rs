@@ -94,6 +94,7 @@ impl<'a, B: AsRef<[u8]>> Guide<'a, B> {
 /// Builds a guide to several indexes, for [`Counting::consult`](super::Counting::consult).
 pub struct GuideBuilder {
     members: usize,
+    plies: usize,
     slots: usize,
     /// A position is common from so many games.
     common: u64,
@@ -110,7 +111,7 @@ impl GuideBuilder {
         // One ply in five or six leads to a new pawn structure, which so gets as many bits.
         let slots = games * plies / 64 + 1;
         let section = vec![0; HEAD + 8 * members * slots];
-        GuideBuilder { members, slots, common: games as u64 / 2 + 1, section }
+        GuideBuilder { members, plies, slots, common: games as u64 / 2 + 1, section }
     }
 
     /// Notes the pawn structures of the member that has this `number`.
@@ -139,10 +140,14 @@ impl GuideBuilder {
         own.zip(filters).for_each(|(place, filter)| *place = filter.to_le_bytes());
     }
 
-    /// Adds up the common positions of all the `members`, each of which has been added.
-    pub fn finish<B: AsRef<[u8]>>(self, members: &[&Index<B>]) -> Index {
+    /// Adds up the common positions, once all members have been added. `read` must show each member
+    /// in order. It is called for each half-move, so that only one need be in memory at a time.
+    pub fn finish<B: AsRef<[u8]>, E>(
+        self,
+        read: impl FnMut(&mut dyn FnMut(&Index<B>)) -> Result<(), E>,
+    ) -> Result<Index, E> {
         let (mut moves, mut cells) = (Vec::new(), Vec::new());
-        for (id, sums) in common_positions(members, self.common) {
+        for (id, sums) in common_positions(read, self.common)? {
             for of_move in sums.chunk_by(|a, b| a.0 == b.0) {
                 let first = cells.len();
                 cells.extend(of_move.iter().map(|sum| sum.1));
@@ -156,46 +161,63 @@ impl GuideBuilder {
         let rest = moves.iter().flatten().chain(cells.iter().flatten());
         section.extend(rest.flat_map(|word| word.to_le_bytes()));
 
-        let plies = members.first().map_or(1, |member| member.plies());
-        let sizes = Sizes { plies, buckets: 1, guide: section.len(), ..Sizes::default() };
+        let sizes =
+            Sizes { plies: self.plies, buckets: 1, guide: section.len(), ..Sizes::default() };
         section.splice(..0, vec![0; Layout::new(sizes).guide.start]);
         layout::seal(&mut section, sizes);
-        Index::open(section).expect("the header was written for these bytes")
+        Ok(Index::open(section).expect("the header was written for these bytes"))
     }
 }
 
-/// By their ids, the sorted moves and cells of the positions that `common` games reach.
-fn common_positions<B: AsRef<[u8]>>(
-    members: &[&Index<B>],
+/// Moves with the words of a cell.
+type Cells = Vec<(PackedMove, [u32; 7])>;
+
+/// By their ids, the sorted cells of the positions that `common` games reach.
+fn common_positions<B: AsRef<[u8]>, E>(
+    mut read: impl FnMut(&mut dyn FnMut(&Index<B>)) -> Result<(), E>,
     common: u64,
-) -> BTreeMap<u64, Vec<(PackedMove, [u32; 7])>> {
-    let (mut found, mut waiting) = (BTreeMap::new(), vec![Chess::default()]);
-    while let Some(position) = waiting.pop() {
-        let target = Target::new(&position);
-        if found.contains_key(&target.id()) {
-            continue;
+) -> Result<BTreeMap<u64, Cells>, E> {
+    let (mut found, mut positions) = (BTreeMap::new(), vec![Chess::default()]);
+    while !positions.is_empty() {
+        let targets = positions.iter().map(Target::new);
+        let new = targets.filter(|target| !found.contains_key(&target.id()));
+        let mut all: BTreeMap<_, _> = new.map(|one| (one.id(), (one, Sums::default()))).collect();
+        read(&mut |member| all.values_mut().for_each(|(target, sums)| sums.add(target, member)))?;
+        let mut next = Vec::new();
+        for (id, (Target { position, .. }, Sums { games, open, mut cells })) in all {
+            cells.extend(open.iter().map(|(&(m, class), sum)| (m, layout::cell(class, sum))));
+            cells.sort_unstable();
+            found.insert(id, cells);
+            let onward = games.into_iter().filter(|&(_, games)| games >= common);
+            next.extend(
+                onward.filter_map(|(m, _)| position.clone().play(m.to_move(position)?).ok()),
+            );
         }
-        let (mut cells, mut games) = (Vec::new(), BTreeMap::<PackedMove, u64>::new());
-        let mut sums = FxHashMap::<(PackedMove, Class), Tally>::default();
-        for member in members {
-            target.runs(member, |m, rows| {
-                *games.entry(m).or_default() += rows.len() as u64;
-                runs::sums(member, rows, position.turn(), |class, more| {
-                    let sum = sums.entry((m, class)).or_default();
-                    // The words of a cell hold as many games as an index does.
-                    if sum.games() + more.games() > Index::MAX_GAMES as u64 {
-                        cells.push((m, layout::cell(class, &std::mem::take(sum))));
-                    }
-                    *sum += more;
-                });
-            });
-        }
-        cells.extend(sums.iter().map(|(&(m, class), sum)| (m, layout::cell(class, sum))));
-        cells.sort_unstable();
-        found.insert(target.id(), cells);
-        let onward = games.iter().filter(|(_, games)| **games >= common);
-        waiting
-            .extend(onward.filter_map(|(m, _)| position.clone().play(m.to_move(&position)?).ok()));
+        positions = next;
     }
-    found
+    Ok(found)
+}
+
+/// The games of one position, by move.
+#[derive(Default)]
+struct Sums {
+    games: BTreeMap<PackedMove, u64>,
+    open: FxHashMap<(PackedMove, Class), Tally>,
+    /// Those that are full. The words of a cell hold as many games as an index does.
+    cells: Cells,
+}
+
+impl Sums {
+    fn add<B: AsRef<[u8]>>(&mut self, target: &Target, member: &Index<B>) {
+        target.runs(member, |m, rows| {
+            *self.games.entry(m).or_default() += rows.len() as u64;
+            runs::sums(member, rows, target.position.turn(), |class, more| {
+                let sum = self.open.entry((m, class)).or_default();
+                if sum.games() + more.games() > Index::MAX_GAMES as u64 {
+                    self.cells.push((m, layout::cell(class, &std::mem::take(sum))));
+                }
+                *sum += more;
+            });
+        });
+    }
 }
