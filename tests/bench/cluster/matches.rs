@@ -2,9 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Color, Position, Square};
 use tabiya_proto::v1;
-use tabiya_shared::packed_move::PackedMove;
+use tabiya_shared::{
+    book::DeviceBook,
+    matches::{Dice, Pairing},
+    packed_move::PackedMove,
+};
 use tabiya_tests::Sandbox;
 
 use crate::{
@@ -55,12 +59,22 @@ pub fn run(slots: u32, rounds: u32) {
     );
 }
 
+/// Random moves that stay out of the book, and that the referee lets go on to the end.
 fn any_game() -> Vec<u32> {
-    let (mut position, mut random) = (Chess::default(), fastrand::Rng::with_seed(1));
-    let mut next = || {
-        let m = random.choice(position.legal_moves()).expect("this game is long enough");
-        position.play_unchecked(m);
-        PackedMove::from(m).0.into()
+    let game = |seed| {
+        let (mut position, mut random) = (Chess::default(), fastrand::Rng::with_seed(seed));
+        let mut next = || {
+            let m = random.choice(position.legal_moves())?;
+            position.play_unchecked(m);
+            Some(PackedMove::from(m))
+        };
+        (0..PLIES).map(|_| next()).collect::<Option<Vec<_>>>()
     };
-    (0..PLIES).map(|_| next()).collect()
+    let (book, dice) = (&DeviceBook::default(), Dice::new(0, 0));
+    let pairing = Pairing { book, color: Color::Black, dice, stop_after: None };
+    let in_book = PackedMove::new(Square::H2, Square::H4, None);
+    let is_whole =
+        |moves: &Vec<_>| moves[0] != in_book && pairing.restore(moves, &[1; PLIES / 2]).is_some();
+    let moves = (0..10_000).filter_map(game).find(is_whole).expect("some game is long enough");
+    moves.into_iter().map(|m| m.0.into()).collect()
 }
