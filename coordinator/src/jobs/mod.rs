@@ -14,7 +14,6 @@ mod search_log;
 pub mod status;
 
 use std::{
-    num::NonZero,
     sync::{
         Arc, OnceLock, Weak,
         mpsc::{self, Receiver, RecvTimeoutError},
@@ -27,6 +26,7 @@ pub use policy::Policy;
 pub(crate) use search_log::SearchLog;
 use tabiya_proto::{JobId, Task, v1};
 pub use tabiya_worker::embedded::WorkerArgs;
+use tabiya_worker::slots::all_cores;
 
 use self::dispatcher::{JobTable, Waiter};
 use crate::{
@@ -69,7 +69,7 @@ impl Jobs {
 
     /// How many threads the coordinator may use for its own part of a run.
     pub(crate) fn threads(&self) -> usize {
-        self.slots().min(std::thread::available_parallelism().map_or(1, NonZero::get))
+        self.slots().min(all_cores())
     }
 
     /// Whether any worker is in another process. Only then is it worth making a job of what the

@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
-    games::{Counts, Digests, Filter, Index, count},
+    games::{Counts, Digests, GameCounts, Index},
     pgn::{self, Player, Selection},
     side::Side,
     text::excerpt,
@@ -109,7 +109,7 @@ impl FocusGames {
 
     /// What was played in `position`, in the games in which the opponents had `color`.
     pub fn counts(&self, position: &Chess, color: Color) -> Counts {
-        count([&self.with(color).1], position, &Filter::default())
+        self.with(color).1.counts(position)
     }
 
     /// What the opponents played in `position`.

@@ -149,15 +149,16 @@ impl Rebuild {
         tailoring: &Tailoring,
         allowance: &Allowance,
     ) -> Result<(u8, Built)> {
+        let deepens = self.node_allowance.is_some() || self.time_allowance.is_some();
         let (log, mut context) = (Arc::new(SearchLog::default()), context.clone());
-        context.jobs.search_log = Some(log.clone());
+        context.jobs.search_log = deepens.then(|| log.clone());
         let (context, progress) = (&context, &context.progress);
         let build = Build { games: self.sources[..self.games].to_vec(), ..self.build.clone() };
         let mut deepest = match allowance.level() {
             0 => (0, build.run_for(tailoring, context)?),
             level => (level, build.deepened(level).run_for(tailoring, context)?),
         };
-        if self.node_allowance.is_none() && self.time_allowance.is_none() {
+        if !deepens {
             return Ok(deepest);
         }
         for level in deepest.0 + 1..=MAX_LEVEL {
