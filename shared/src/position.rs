@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use shakmaty::{
-    CastlingMode, Chess, EnPassantMode, Position, PositionError,
+    CastlingMode, Chess, EnPassantMode, Move, Position, PositionError,
     fen::{Epd, Fen},
     zobrist::Zobrist64,
 };
@@ -55,6 +55,14 @@ pub fn parse_fen(text: &str) -> Result<Chess, FenError> {
         .or_else(PositionError::ignore_invalid_castling_rights)
         .or_else(PositionError::ignore_invalid_ep_square)
         .map_err(|error| refuse(error.to_string()))
+}
+
+/// The position after `m`, which must be legal in `position`.
+#[inline]
+pub fn after(position: &Chess, m: Move) -> Chess {
+    let mut next = position.clone();
+    next.play_unchecked(m);
+    next
 }
 
 /// The FEN of `position`, with its own move counters.

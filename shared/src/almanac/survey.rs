@@ -14,7 +14,7 @@ use crate::{
     games::{Counts, GameCounts},
     line::Line,
     packed_move::PackedMove,
-    position::PositionId,
+    position::{PositionId, after},
     position_graph::{self, PositionGraph},
     preferences::Rules,
     threads,
@@ -158,8 +158,8 @@ impl Survey {
             let moves: Vec<_> = std::iter::from_fn(|| frontier.pop()).take(count).collect();
             let play = |one: &Unexplored| {
                 let (from, edge) = one.place();
-                let (node, mut position) = (&self.graph[from], self.positions[from].clone());
-                position.play_unchecked(node.edges[edge].play);
+                let node = &self.graph[from];
+                let position = after(&self.positions[from], node.edges[edge].play);
                 (PositionId::of(&position), position, node.side)
             };
             let played: Vec<_> = moves.par_iter().with_min_len(256).map(play).collect();

@@ -6,6 +6,7 @@
 use shakmaty::{Chess, Move, Position};
 
 use super::{Effort, Eval};
+use crate::position::after;
 
 /// Engines keep scores in 16 bits, and those that give a mate in centipawns stop here.
 const MAX_CENTIPAWNS: u32 = 32_000;
@@ -61,12 +62,6 @@ fn is_mate_within(position: &Chess, plies: u32, positions: &mut u32) -> Option<b
         }
     }
     Some(!attacks)
-}
-
-fn after(position: &Chess, m: Move) -> Chess {
-    let mut next = position.clone();
-    next.play_unchecked(m);
-    next
 }
 
 #[cfg(test)]

@@ -7,7 +7,10 @@ use super::{
     node::{Edge, Searched, Turn},
     noise::Score,
 };
-use crate::analysis::{Analysis, Centipawns, Effort, Search, Variation, centipawn_loss};
+use crate::{
+    analysis::{Analysis, Centipawns, Effort, Search, Variation, centipawn_loss},
+    position::after,
+};
 
 /// No search has its nodes doubled more often.
 pub const TOP_LEVEL: u8 = 4;
@@ -168,8 +171,7 @@ impl Graph<'_> {
     fn see(&mut self, at: usize, edge: usize, position: &Chess, line: &Variation, nodes: f32) {
         let cp = self[at].sign() * (line.eval.centipawns().0 as f32).clamp(-MAX_CP, MAX_CP);
         let Some(to) = self.link(at, edge) else { return };
-        let mut after = position.clone();
-        after.play_unchecked(self[at].edges[edge].play);
+        let after = after(position, self[at].edges[edge].play);
         self.note_score(to);
         let (child, score) = (&mut self[to], Score { cp, nodes });
         let seen = child.seen;

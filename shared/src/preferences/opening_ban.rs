@@ -3,7 +3,10 @@
 use rustc_hash::FxHashSet;
 use shakmaty::{ByColor, Chess, Color, Move, Position};
 
-use crate::{line::Line, position::PositionId};
+use crate::{
+    line::Line,
+    position::{PositionId, after},
+};
 
 /// Openings to keep out of, by any move order.
 ///
@@ -79,12 +82,6 @@ impl OpeningBan {
     pub fn forbids(&self, position: &Chess, m: Move) -> bool {
         !self.banned.is_empty() && (self.enters(position, m) || self.invites(position, m))
     }
-}
-
-fn after(position: &Chess, m: Move) -> Chess {
-    let mut next = position.clone();
-    next.play_unchecked(m);
-    next
 }
 
 #[cfg(test)]

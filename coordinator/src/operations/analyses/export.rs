@@ -122,11 +122,7 @@ impl Unplaced {
 }
 
 fn after_each(position: &Chess) -> impl Iterator<Item = Chess> {
-    position.legal_moves().into_iter().map(|m| {
-        let mut next = position.clone();
-        next.play_unchecked(m);
-        next
-    })
+    position.legal_moves().into_iter().map(|m| position::after(position, m))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 //! left it, and an almanac need not have a move at every turn.
 
 use shakmaty::{Chess, Move, Position};
-use tabiya_shared::{book::Lookup, line::Line};
+use tabiya_shared::{book::Lookup, line::Line, position::after};
 
 use super::games::Game;
 
@@ -78,10 +78,6 @@ impl Course {
 
 /// The opponent's moves in `position` to which the book has a reply.
 pub(super) fn answered(book: &Lookup, position: &Chess) -> Vec<Move> {
-    let has_reply = |&m: &Move| {
-        let mut after = position.clone();
-        after.play_unchecked(m);
-        !book.moves(&after).is_empty()
-    };
+    let has_reply = |&m: &Move| !book.moves(&after(position, m)).is_empty();
     position.legal_moves().into_iter().filter(has_reply).collect()
 }
