@@ -88,6 +88,10 @@ impl Error {
             io::ErrorKind::FileTooLarge => {
                 (Kind::Io, "; raise the limit on the size of files, and run the command again")
             }
+            // Access denied, a sharing violation, and a lock violation.
+            _ if cfg!(windows) && matches!(cause.raw_os_error(), Some(5 | 32 | 33)) => {
+                (Kind::Io, "; if another program has it open, close that and try again")
+            }
             _ => (Kind::Io, ""),
         };
         kind.error(format!("cannot {verb} {}: {cause}{advice}", path.display()))

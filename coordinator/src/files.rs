@@ -32,13 +32,15 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A temporary file in the folder of `path`, to be renamed to it once it is whole. It is locked
-/// while it is open, which tells it from those that killed processes left. Those are deleted.
+/// A temporary file in the folder of `path`, to be renamed to it once it is whole. Those that
+/// killed processes left there are deleted.
 pub fn beside(path: &Path) -> io::Result<NamedTempFile> {
     sweep(folder_of(path));
     // `create_new` gives the user's usual permissions, where tempfile's own would be private.
     tempfile::Builder::new().prefix(TEMPORARY).make_in(folder_of(path), |path| {
         let file = File::create_new(path)?;
+        // The lock tells a sweep that it is in use. One on Windows would also keep readers out.
+        #[cfg(not(windows))]
         file.lock().ok();
         // Another process may have swept it up before the lock; tempfile then tries another name.
         if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
@@ -49,12 +51,25 @@ pub fn beside(path: &Path) -> io::Result<NamedTempFile> {
 pub(crate) fn sweep(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if is_temporary(&entry.file_name().to_string_lossy())
-            && let Ok(file) = File::open(entry.path())
-            && file.try_lock().is_ok()
+            && let Some(_held) = hold_if_unused(&entry.path())
         {
             fs::remove_file(entry.path()).ok();
         }
     }
+}
+
+#[cfg(not(windows))]
+fn hold_if_unused(path: &Path) -> Option<File> {
+    File::open(path).ok().filter(|file| file.try_lock().is_ok())
+}
+
+/// Windows refuses to open a file on these terms while anyone has it open to write.
+#[cfg(windows)]
+fn hold_if_unused(path: &Path) -> Option<File> {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const FILE_SHARE_DELETE: u32 = 4;
+    File::options().read(true).share_mode(FILE_SHARE_DELETE).open(path).ok()
 }
 
 pub(crate) fn is_temporary(name: &str) -> bool {
@@ -65,8 +80,16 @@ pub(crate) fn is_temporary(name: &str) -> bool {
 /// Puts a finished temporary file in the place of `path`, for good.
 pub(crate) fn replace(file: NamedTempFile, path: &Path) -> io::Result<()> {
     file.as_file().sync_all()?;
-    file.persist(path).map_err(|failure| failure.error)?;
+    rename(file, path)?;
     sync_folder(folder_of(path))
+}
+
+/// Puts a temporary file in the place of `path`, and syncs nothing. It stays open until then, so
+/// that no sweep takes it.
+pub(crate) fn rename<F>(mut file: NamedTempFile<F>, path: &Path) -> io::Result<()> {
+    fs::rename(file.path(), path)?;
+    file.disable_cleanup(true);
+    Ok(())
 }
 
 /// Makes the names in `folder` survive a power cut. Windows has no such call, nor do some network
@@ -117,4 +140,21 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
 /// Replaces `path` with `bytes`, or leaves it as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| file.write_all(bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sweep_takes_what_was_abandoned_and_leaves_what_is_being_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, abandoned) = (folder.path().join("book"), folder.path().join(".tabiya-abc123"));
+        let mut file = beside(&path).unwrap();
+        file.write_all(b"whole").and_then(|()| fs::write(&abandoned, "half")).unwrap();
+        sweep(folder.path());
+        assert!(!abandoned.exists());
+        replace(file, &path).unwrap();
+        assert_eq!(read(&path).unwrap(), b"whole");
+    }
 }

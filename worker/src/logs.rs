@@ -37,8 +37,10 @@ impl LogArgs {
             .with_target("tabiya", self.log_level)
             .with_default(self.log_level.min(Level::WARN));
         let lines = fmt::layer().with_writer(io::stderr).with_target(false);
+        // The classic console of Windows would show the codes of the colours.
+        let has_colours = io::stderr().is_terminal() && !cfg!(windows);
         let lines = match self.log_format {
-            LogFormat::Text => lines.with_ansi(io::stderr().is_terminal()).boxed(),
+            LogFormat::Text => lines.with_ansi(has_colours).boxed(),
             LogFormat::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
         };
         tracing_subscriber::registry().with(lines).with(targets).try_init().ok();

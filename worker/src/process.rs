@@ -33,6 +33,8 @@ impl Process {
         }
         #[cfg(unix)]
         tie_to_thread(&mut command);
+        #[cfg(windows)]
+        ignore_ctrl_c(&mut command);
         let (sender, lines) = mpsc::sync_channel(256);
         thread::Builder::new().name("engine output".into()).spawn(move || {
             let (mut output, mut line) = (BufReader::new(output), Vec::new());
@@ -109,6 +111,16 @@ fn tie_to_thread(command: &mut Command) {
             _ => Err(io::Error::last_os_error()),
         });
     }
+}
+
+/// Ctrl-C goes to every process of a console, and an engine that died of it would seem to have
+/// crashed. Its owner ends it instead.
+#[cfg(windows)]
+fn ignore_ctrl_c(command: &mut Command) {
+    use std::os::windows::process::CommandExt;
+
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
 }
 
 #[cfg(windows)]

@@ -27,6 +27,12 @@ pub const RECIPES_SECTION: &str = "recipes";
 /// not a worker's. So other commands take them only from their own sections.
 const HOMONYMS: [&str; 2] = ["name", "player"];
 
+/// Between double quotes, TOML refuses `C:\games` and finds a tab in `C:\temp`.
+const BACKSLASHES: &str = r"put a path with backslashes between single quotes, as in 'C:\games'";
+
+/// How `--help` names the values that can only be paths.
+const PATHS: [&str; 6] = ["FILE", "DIR", "PATH", "[NAME=]PATH", "SOURCE", "BOOK"];
+
 /// Parses the process's arguments, or exits with a message.
 pub fn parse<P: clap::Parser>() -> P {
     let mut command = P::command();
@@ -54,9 +60,12 @@ pub fn read(path: &Path) -> Result<Table, String> {
     let bytes =
         fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
     let text = tabiya_shared::text::decode(&bytes);
-    config::File::from_str(&text, FileFormat::Toml)
-        .collect()
-        .map_err(|cause| format!("{}: {cause}", path.display()))
+    config::File::from_str(&text, FileFormat::Toml).collect().map_err(|cause| {
+        let cause = cause.to_string();
+        // The parser's message quotes the line.
+        let advice = if cause.contains('\\') { BACKSLASHES } else { "" };
+        format!("{}: {cause}{advice}", path.display())
+    })
 }
 
 /// The flag that a key stands for: `Threshold_CP` is `threshold-cp`.
@@ -75,10 +84,17 @@ pub fn arguments(command: &Command, key: &str, value: &Value) -> Result<Vec<Stri
         ));
     }
     let values = value.clone().into_array().unwrap_or_else(|_| vec![value.clone()]);
-    values
-        .into_iter()
-        .map(|value| Ok(format!("--{name}={}", value.into_string().map_err(wrong)?)))
-        .collect()
+    let is_path = flag.get_value_names().into_iter().flatten().any(|n| PATHS.contains(&n.as_str()));
+    let argument = |value: Value| match value.into_string().map_err(wrong)? {
+        path if is_path && path.contains(char::is_control) => {
+            Err(format!("`{key}` has a control character, in {path:?}; {BACKSLASHES}"))
+        }
+        path if is_path && path.contains(char::REPLACEMENT_CHARACTER) => {
+            Err(format!("`{key}` has letters that are not in UTF-8; save the file as UTF-8"))
+        }
+        value => Ok(format!("--{name}={value}")),
+    };
+    values.into_iter().map(argument).collect()
 }
 
 fn flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {

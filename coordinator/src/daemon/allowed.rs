@@ -10,6 +10,7 @@ use crate::{
     operations::source::Location,
 };
 
+#[expect(clippy::disallowed_methods, reason = "a folder and its files must be spelt the same way")]
 impl AllowArgs {
     /// The same, with each folder's true path.
     pub(super) fn resolved(&self) -> Result<AllowArgs> {

@@ -39,11 +39,11 @@ fn path(folder: &Path) -> PathBuf {
 impl LocalEndpoint {
     pub fn write(&self, folder: &Path) -> Result<()> {
         let (json, path) = (to_json(self)?, path(folder));
-        // tempfile's files are private to their owner.
+        // tempfile's files are private to their owner. On Windows they are as private as the folder.
         let write = || {
             let mut file = tempfile::Builder::new().prefix(files::TEMPORARY).tempfile_in(folder)?;
             file.write_all(json.as_bytes())?;
-            file.persist(&path).map(drop).map_err(|failure| failure.error)
+            files::rename(file, &path)
         };
         write().map_err(|cause| Error::io("write", &path, cause))
     }

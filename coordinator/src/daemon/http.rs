@@ -118,7 +118,7 @@ async fn offer(
             "engine": status.engine,
             "devices": devices,
             "games": daemon.store.games().len(),
-            "store": caller.require(Access::Admin).ok().and_then(|_| daemon.store.folder().canonicalize().ok()).map(|path| path.display().to_string()),
+            "store": caller.require(Access::Admin).ok().and_then(|_| dunce::canonicalize(daemon.store.folder()).ok()).map(|path| path.display().to_string()),
         })))
     })
     .await

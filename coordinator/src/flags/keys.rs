@@ -58,7 +58,7 @@ struct SchemeArgs {
 
 fn four_indices(text: &str) -> Result<[u16; 4], &'static str> {
     let words = text.split([',', ';', ' ']).filter(|word| !word.is_empty());
-    let indices: Option<Vec<u16>> = words.map(|word| word.parse().ok()).collect();
+    let indices: Option<Vec<u16>> = words.map(|word| word.parse::<u16>().ok()).collect();
     indices.and_then(|all| all.try_into().ok()).ok_or("give four indices, such as 777,778,779,780")
 }
 

@@ -73,7 +73,10 @@ impl EditChoice {
             Ok(path) if path.is_file() => path.display().to_string(),
             _ => book.clone(),
         };
-        EditChoice { books: books.iter().map(named).collect(), folder: out.canonicalize().ok() }
+        EditChoice {
+            books: books.iter().map(named).collect(),
+            folder: dunce::canonicalize(out).ok(),
+        }
     }
 
     pub fn is_default(&self) -> bool {
@@ -85,7 +88,7 @@ impl EditChoice {
 /// format even if it is a link.
 pub(crate) fn located(path: &Path) -> Result<PathBuf> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new(".")).canonicalize();
+    let folder = dunce::canonicalize(folder.unwrap_or(Path::new(".")));
     let folder = folder.map_err(|cause| Error::io("find", path, cause))?;
     Ok(folder.join(path.file_name().unwrap_or_default()))
 }

@@ -67,7 +67,8 @@ pub fn lock(folder: &Path) -> Result<File> {
 pub fn lock_as(folder: &Path, holder: Holder) -> Result<File> {
     let (path, began) = (folder.join(LOCK), Instant::now());
     let file = loop {
-        let file = File::create(&path).map_err(|cause| Error::io("create", &path, cause))?;
+        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        let file = file.map_err(|cause| Error::io("create", &path, cause))?;
         let error = match take(folder, file) {
             Ok(file) => break file,
             Err(error) => error,

@@ -11,7 +11,10 @@ const ROOT = resolve(import.meta.dirname, '../../..');
 const { CARGO_TARGET_DIR = 'target', BINARY = `${CARGO_TARGET_DIR}/debug/tabiya` } = process.env;
 /** A folder with the page, to test in place of the one in the binary. */
 const { PAGE } = process.env;
-const TABIYA = resolve(ROOT, BINARY);
+/** A binary for Windows runs under Wine. */
+const [TABIYA, BEFORE] = BINARY.endsWith('.exe')
+  ? ['wine', [resolve(ROOT, BINARY)]]
+  : [resolve(ROOT, BINARY), []];
 
 export interface Server {
   /** The page. */
@@ -21,7 +24,7 @@ export interface Server {
 }
 
 export class Sandbox {
-  readonly folder = mkdtempSync(join(tmpdir(), 'tabiya-page-'));
+  readonly folder = mkdtempSync(join(tmpdir(), 'tabiya страница '));
   private readonly children: ChildProcess[] = [];
 
   path = (name: string) => join(this.folder, name);
@@ -33,7 +36,7 @@ export class Sandbox {
     return execFileSync(program, args, { cwd: this.folder, encoding: 'utf8', stdio: 'pipe' });
   }
 
-  run = (...args: string[]) => this.exec(TABIYA, ...args);
+  run = (...args: string[]) => this.exec(TABIYA, ...BEFORE, ...args);
 
   edit = (...args: string[]) => {
     const port = args.includes('--port') ? [] : ['--port', '0'];
@@ -47,7 +50,7 @@ export class Sandbox {
 
   private start(...args: string[]): Promise<Server> {
     const page = PAGE ? ['--page', resolve(PAGE)] : [];
-    return this.spawn(TABIYA, [...args, ...page, '--json'], /"(?:url|http)": "(.*)"/);
+    return this.spawn(TABIYA, [...BEFORE, ...args, ...page, '--json'], /"(?:url|http)": "(.*)"/);
   }
 
   /** Starts a server, which is ready once it prints what `ready` finds. Its group is the `url`. */

@@ -76,7 +76,8 @@ impl FromStr for Program {
         let named = text.split_once('=').filter(|(name, _)| Program::is_name(name));
         let (name, path) = named.filter(|_| !Path::new(text).exists()).unwrap_or_else(|| {
             let file = Path::new(text).file_name().and_then(|name| name.to_str()).unwrap_or("");
-            (file.strip_suffix(".exe").unwrap_or(file), text)
+            let stem = file.rsplit_once('.').filter(|(_, end)| end.eq_ignore_ascii_case("exe"));
+            (stem.map_or(file, |(stem, _)| stem), text)
         });
         if !Program::is_name(name) || path.is_empty() {
             return Err("write it as PATH or NAME=PATH");

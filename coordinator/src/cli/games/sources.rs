@@ -43,9 +43,9 @@ impl Command {
 fn spellings(word: String) -> Vec<String> {
     let path = std::path::absolute(&word).ok();
     let full = |path: &Path| {
-        path.canonicalize()
+        dunce::canonicalize(path)
             .ok()
-            .or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
+            .or_else(|| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
     };
     let path = path.map(|path| full(&path).unwrap_or(path).display().to_string());
     [word].into_iter().chain(path).collect()

@@ -4,6 +4,7 @@ use std::{fs, path::PathBuf, time::Duration};
 
 use futures_util::{Stream, TryStreamExt, stream};
 use tabiya_worker::transfer::Incoming;
+use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 
 use super::{Run, State};
@@ -49,7 +50,7 @@ pub async fn spool<B: AsRef<[u8]>>(
     }
     file.flush().await.map_err(failure)?;
     file.sync_all().await.map_err(failure)?;
-    temporary.persist(&path).map_err(|persist| failure(persist.error))?;
+    files::rename(NamedTempFile::from_parts(file, temporary), &path).map_err(failure)?;
     files::sync_folder(&folder(store)).map_err(failure)?;
     Ok(id)
 }

@@ -157,7 +157,7 @@ impl Batch {
         }
         // A link into the firmware's folder stays a link.
         let is_link = path.is_symlink() && new.is_some();
-        let path = fs::canonicalize(path).ok().filter(|_| is_link).unwrap_or(path.to_owned());
+        let path = dunce::canonicalize(path).ok().filter(|_| is_link).unwrap_or(path.to_owned());
         let new = new.map(|new| staged(&path, new)).transpose()?;
         self.changes.push(Change { path, old, new });
         Ok(())
@@ -173,7 +173,7 @@ impl Batch {
         let mut done: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
         for Change { path, old, new } in self.changes {
             let outcome = match new {
-                Some(staged) => staged.persist(&path).map(drop).map_err(|failure| failure.error),
+                Some(staged) => files::rename(staged, &path),
                 None => fs::remove_file(&path),
             };
             // Windows refuses to replace a file that an editor holds open.

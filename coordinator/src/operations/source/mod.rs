@@ -2,6 +2,7 @@
 
 pub(crate) mod archive;
 mod unpacked;
+mod wildcards;
 
 use std::{
     io,
@@ -48,7 +49,8 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-/// The sources that a user means by files, folders, URLs and `-`. Each file of a folder is one.
+/// The sources that a user means by files, folders, patterns such as `*.pgn`, URLs and `-`. Each
+/// file of a folder is one.
 pub fn resolve(words: &[String]) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for word in words {
@@ -61,10 +63,14 @@ pub fn resolve(words: &[String]) -> Result<Vec<Source>> {
                 name.set_username("").and_then(|()| name.set_password(None)).ok();
                 sources.push(Source { name: name.into(), location: Location::Url(url.into()) });
             }
-            _ => sources.extend(files(Path::new(word))?.into_iter().map(|path| Source {
-                name: path.display().to_string(),
-                location: Location::File(path),
-            })),
+            _ => {
+                for path in wildcards::expand(word)? {
+                    sources.extend(files(&path)?.into_iter().map(|path| Source {
+                        name: path.display().to_string(),
+                        location: Location::File(path),
+                    }));
+                }
+            }
         }
     }
     Ok(sources)
@@ -78,7 +84,7 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![std::path::absolute(path).map_err(unreadable)?]);
     }
     let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(path.canonicalize().map_err(unreadable)?)
+    for entry in walkdir::WalkDir::new(dunce::canonicalize(path).map_err(unreadable)?)
         .follow_links(true)
         .sort_by_file_name()
     {

@@ -182,12 +182,12 @@ impl Records {
 
     /// A failure leaves the journal as it was, and the next try waits for as much garbage again.
     fn compact(&self, writer: &mut Writer) {
-        if let Some(Err(error)) = self.database.read().as_ref().map(|all| self.rewrite(writer, all))
-        {
+        let Some(all) = &*self.database.read() else { return };
+        // Closed first, since some file systems of Windows replace no file that is open.
+        let generation = writer.journal.take().map(|journal| journal.end.generation);
+        if let Err(error) = self.rewrite(writer, all) {
             tracing::warn!("cannot shorten the journal: {error}");
-            let path = self.folder.join(JOURNAL);
-            let generation = writer.journal.as_ref().map(|journal| journal.end.generation);
-            let on_disk = Journal::open(&path).ok().flatten();
+            let on_disk = Journal::open(&self.folder.join(JOURNAL)).ok().flatten();
             writer.journal = on_disk.filter(|journal| Some(journal.end.generation) == generation);
             writer.journal.iter_mut().for_each(|journal| journal.garbage = 0);
         }

@@ -146,7 +146,8 @@ fn parts(folder: &Path) -> io::Result<BTreeMap<String, Part>> {
         for entry in fs::read_dir(inner)? {
             let entry = entry?;
             let (name, path) = (format!("{prefix}{}", entry.file_name().display()), entry.path());
-            let length = entry.metadata()?.len();
+            // The length that Windows lists in a folder may lag behind the file's own.
+            let length = path.metadata()?.len();
             if name == LOG {
                 let mut log = File::open(&path)?;
                 for offset in (0..length).step_by(SEGMENT as usize) {

@@ -143,7 +143,7 @@ mod tests {
         let player = ClubPlayer { model, repertoire, temperament: Temperament::OPENING };
         let line: Line = "e4 e5 Nf3 Nc6 Bc4 Nf6 Ng5".parse().unwrap();
         let history = line.moves.into_iter().collect();
-        let weigh = |move_: Candidate| (move_.play, Temperament::OPENING.appeal(move_).exp());
+        let weigh = |move_: Candidate| (move_.play, libm::exp(Temperament::OPENING.appeal(move_)));
         let weights: Vec<_> = player.candidates(&history).into_iter().map(weigh).collect();
         for dice in (0..20).map(|round| Dice::new(3, round)) {
             assert_eq!(player.think(&history, dice), dice.pick(weights.clone()));

@@ -1,0 +1,25 @@
+//! `*` and `?` in a path. The shells of Windows leave them to the program, as a settings file does.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Kind, Result};
+
+/// The paths that `word` stands for, in order. A file of that very name comes before any pattern.
+pub fn expand(word: &str) -> Result<Vec<PathBuf>> {
+    if !word.contains(['*', '?']) || Path::new(word).exists() {
+        return Ok(vec![word.into()]);
+    }
+    // Brackets are commoner in names, such as `Games [2024]`, than in patterns.
+    let pattern = word.replace('[', "[[]");
+    let options = glob::MatchOptions { case_sensitive: false, ..Default::default() };
+    let matches = glob::glob_with(&pattern, options)
+        .map_err(|cause| Error::invalid(format!("{word}: {}", cause.msg)))?;
+    let mut paths = matches
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|failure| Error::io("read", word.as_ref(), failure.into()))?;
+    paths.retain(|path| !super::is_hidden(path));
+    if paths.is_empty() {
+        return Err(Kind::NotFound.error(format!("no file matches {word}")));
+    }
+    Ok(paths)
+}
