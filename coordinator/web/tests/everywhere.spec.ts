@@ -160,4 +160,10 @@ test('axe finds nothing serious in any view or theme', async ({ page, sandbox })
     await expect(page.getByLabel(part, { exact: true })).toBeVisible();
     await check();
   }
+  await page.locator('main').evaluate((main) => {
+    main.innerHTML = ['good', 'warn', 'bad']
+      .map((kind) => `<p class="card"><span class="tag ${kind}">${kind}</span></p>`)
+      .join('');
+  });
+  await check();
 });
