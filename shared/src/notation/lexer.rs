@@ -37,6 +37,8 @@ pub(crate) struct Lexer<'a> {
     pub at: usize,
     /// Whether `;` and `%` hide the rest of their line, as they do in a file.
     pub has_line_comments: bool,
+    /// Whether an annotator's sign or an unusual space has been passed over.
+    pub has_passed_sign: bool,
 }
 
 /// How nearly every move ends, and no annotator's sign that begins with a letter.
@@ -65,7 +67,7 @@ const ENDS_WORD: [bool; 256] = {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8], at: usize) -> Lexer<'a> {
-        Lexer { text, start: at, at, has_line_comments: true }
+        Lexer { text, start: at, at, has_line_comments: true, has_passed_sign: false }
     }
 
     /// Passes over blank lines and lines of prose, such as a title above a game.
@@ -299,6 +301,7 @@ impl<'a> Iterator for Lexer<'a> {
                     } else if let Some(token) = self.odd_word(word) {
                         return Some(token);
                     }
+                    self.has_passed_sign = true;
                 }
             }
         }

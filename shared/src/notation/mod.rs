@@ -94,7 +94,7 @@ impl Written {
     }
 
     /// Reads a move that has no sign after it but those of check and of its worth.
-    fn read_bare(text: &[u8]) -> Result<Written, MoveError> {
+    pub(crate) fn read_bare(text: &[u8]) -> Result<Written, MoveError> {
         let mut rest = text;
         while let [head @ .., b'+' | b'#' | b'!' | b'?'] = rest {
             rest = head;

@@ -1,11 +1,11 @@
 //! Reads one game for its digest.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{CastlingSide, Chess, Outcome, Position, Role};
+use shakmaty::{Chess, Outcome, Position};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    MAX_NESTING, Skip,
+    MAX_NESTING, Skip, sketch,
     tags::{self, Tags},
 };
 use crate::{
@@ -67,7 +67,7 @@ pub(super) enum Follows {
 /// What stands next in the text.
 pub(super) enum Found<'a> {
     /// A game that counts; its moves are in [`GameReader::moves`].
-    Game(GameId, Facts),
+    Game { id: GameId, former_id: Option<GameId>, facts: Facts },
     /// One that does not, with the move at fault.
     Skipped(Skip, &'a [u8]),
     /// Only remarks.
@@ -106,6 +106,8 @@ impl GameReader {
         let (mut depth, mut words) = (0_usize, 0_usize);
         let mut marker = None;
         let mut cut_off = false;
+        // Where the unchecked moves begin, and whether they are all written in the standard's way.
+        let (mut unchecked, mut is_standard) = (None, true);
         loop {
             let mut fail = |reason, text| fault = fault.or(Some((reason, text)));
             match lexer.next() {
@@ -113,7 +115,12 @@ impl GameReader {
                     words += 1;
                     if words > self.selection.plies {
                         if tags.id.is_none() {
-                            self.scratch.extend(sketch(word));
+                            self.scratch.extend(sketch::of(Written::read_bare(word).or_else(
+                                |_| {
+                                    is_standard = false;
+                                    Written::read(word)
+                                },
+                            )));
                         }
                     } else if self.moves.len() + 1 == words {
                         match parse_move(&position, word) {
@@ -124,8 +131,11 @@ impl GameReader {
                             Err(error) => fail(error.into(), word),
                         }
                     }
-                    if words == self.selection.plies && tags.id.is_some() {
-                        lexer.skip_to_result();
+                    if words == self.selection.plies {
+                        match tags.id {
+                            Some(_) => lexer.skip_to_result(),
+                            None => unchecked = Some(lexer.at),
+                        }
                     }
                 }
                 Some(Token::Comment(_) | Token::Word(_)) => {}
@@ -135,6 +145,8 @@ impl GameReader {
                 Some(Token::Close) => depth -= 1,
                 Some(Token::Result(outcome)) if depth == 0 => {
                     marker = Some(outcome);
+                    is_standard &= lexer.text[..lexer.start].last().is_some_and(|&c| c <= b' ')
+                        && &lexer.text[lexer.start..lexer.at] == outcome.as_str().as_bytes();
                     break;
                 }
                 Some(Token::Result(_)) => {}
@@ -175,12 +187,17 @@ impl GameReader {
             (_, [None, None]) => (Skip::NoResult, &[][..]),
             (_, [Some(tag), Some(marker)]) if tag != marker => (Skip::ConflictingResult, &[][..]),
             (_, [Some(outcome), _] | [_, Some(outcome)]) => {
-                let (facts, tag_text) =
-                    (tags.facts(outcome.winner()), &lexer.text[start..tags_end]);
-                let id = tags
-                    .id
-                    .unwrap_or_else(|| self.content_id(tag_text, tags.seed(outcome.winner())));
-                return Found::Game(id, facts);
+                let former = unchecked
+                    .filter(|_| !is_standard || lexer.has_passed_sign)
+                    .map(|from| sketch::former(&lexer.text[from..lexer.at]))
+                    .filter(|former| *former != self.scratch);
+                let (tag_text, winner) = (&lexer.text[start..tags_end], outcome.winner());
+                let id = tags.id.unwrap_or_else(|| self.content_id(tag_text, tags.seed(winner)));
+                let former_id = former.map(|sketches| {
+                    self.scratch = sketches;
+                    self.content_id(tag_text, tags.seed(winner))
+                });
+                return Found::Game { id, former_id, facts: tags.facts(winner) };
             }
         };
         Found::Skipped(reason, text)
@@ -202,7 +219,8 @@ impl GameReader {
         .find_map(|(applies, reason)| applies.then_some(reason))
     }
 
-    /// Hashes the tags in any order, the result, and all the moves, however they are spelt or laid out.
+    /// Hashes the tags in any order, the result, and all the moves, however they are spelt or laid
+    /// out. The sketches of the unchecked ones must be in `scratch`.
     fn content_id(&mut self, tag_text: &[u8], seed: u64) -> GameId {
         self.scratch.extend(self.moves.iter().flat_map(|m| m.0.to_le_bytes()));
         let mut hash = xxh3_64_with_seed(&self.scratch, seed);
@@ -257,15 +275,6 @@ fn read_tags<'a>(lexer: &mut Lexer<'a>) -> (Tags<'a>, bool) {
                 return (tags, tagged);
             }
         }
-    }
-}
-
-/// What all spellings of an unchecked move have in common: where it goes, and with which piece.
-fn sketch(word: &[u8]) -> [u8; 2] {
-    match Written::read(word) {
-        Ok(Written::Step { role, to, .. }) => [role.unwrap_or(Role::Pawn) as u8, to as u8],
-        Ok(Written::Castle(side)) => [0, 1 + u8::from(side == CastlingSide::KingSide)],
-        Err(_) => [0, 0],
     }
 }
 

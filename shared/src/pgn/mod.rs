@@ -8,6 +8,7 @@ mod game;
 mod index;
 mod players;
 mod report;
+mod sketch;
 mod stream;
 mod tags;
 #[cfg(test)]
@@ -19,7 +20,7 @@ mod tree_writer;
 pub use crate::released::pgn::*;
 pub use game::{Ending, Player, Selection};
 pub use players::players;
-pub use report::{Location, Parsed, Skip};
+pub use report::{Details, Fault, Location, Parsed, Skip};
 pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};
 pub use tree_reader::{Collection, PgnError, Skipped};

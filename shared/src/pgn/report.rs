@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::games::Digests;
+use crate::games::{Digests, GameId};
 
 /// Why a game does not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -71,6 +71,12 @@ impl Skip {
             OtherPlayer,
         ]
     };
+
+    /// Whether the game is written wrongly, so that its owner could mend it.
+    pub fn is_fault(self) -> bool {
+        use Skip::*;
+        !matches!(self, Variant | FenStart | NoMoves | NoResult | Bot | OtherPlayer)
+    }
 }
 
 /// The name that JSON has for it.
@@ -87,6 +93,56 @@ pub struct Location {
     pub line: u64,
     /// The move or tag at fault, if one is.
     pub text: String,
+}
+
+/// A game that is skipped because it is [written wrongly](Skip::is_fault).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Its place among the games, from 1.
+    pub game: u64,
+    /// What is wrong with it.
+    pub reason: Skip,
+    /// Where it is.
+    pub location: Location,
+}
+
+impl Fault {
+    /// The same fault, in a text that has so many more `games` and `lines` before it.
+    pub fn after(mut self, games: u64, lines: u64) -> Fault {
+        self.game = self.game.saturating_add(games);
+        self.location.line = self.location.line.saturating_add(lines);
+        self
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Fault { game, reason, location: Location { line, text } } = self;
+        write!(f, "line {line}: game {game} is skipped as {reason}")?;
+        if text.is_empty() { Ok(()) } else { write!(f, ": {text}") }
+    }
+}
+
+/// What there is to say of single games in a stretch of PGN, beyond what [`Parsed`] holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Details {
+    /// The first [`MAX_FAULTS`](Details::MAX_FAULTS) faulty games, in order.
+    pub faults: Vec<Fault>,
+    /// The games that a store of format 1 or 2 knows by another id, by their rows in the digests.
+    pub former_ids: BTreeMap<usize, GameId>,
+}
+
+impl Details {
+    /// The most faults that are kept. It leaves a daemon's run room for its other notes.
+    pub const MAX_FAULTS: usize = 500;
+
+    pub(super) fn note(&mut self, fault: Fault) {
+        if fault.reason.is_fault() && self.faults.len() < Details::MAX_FAULTS {
+            self.faults.push(fault);
+        }
+    }
 }
 
 /// The games in a stretch of PGN.

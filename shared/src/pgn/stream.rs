@@ -4,11 +4,11 @@
 use memchr::memchr_iter;
 
 use super::{
-    Location, MAX_GAME_BYTES, Parsed, Selection, Skip,
+    Details, Fault, Location, MAX_GAME_BYTES, Parsed, Selection, Skip,
     game::{Ending, Follows, Found, GameReader},
 };
 use crate::{
-    notation::{boundary, lexer::Lexer},
+    notation::{boundary, characters::decode, lexer::Lexer},
     text::excerpt,
 };
 
@@ -31,6 +31,9 @@ const LOOKAHEAD: usize = 32;
 pub struct GameStream {
     reader: GameReader,
     parsed: Parsed,
+    details: Details,
+    /// Whether it stops before a game whose details a [`Slice`] has no room for.
+    is_for_slice: bool,
     pending: Vec<u8>,
     /// The length of `pending` when it was last found unfinished.
     tried: usize,
@@ -45,6 +48,8 @@ impl GameStream {
         GameStream {
             reader: GameReader::new(selection),
             parsed,
+            details: Details::default(),
+            is_for_slice: false,
             pending: Vec::new(),
             tried: 0,
             discarding: false,
@@ -84,6 +89,16 @@ impl GameStream {
         self.push(&slice.head);
         if let Some(body) = slice.body {
             self.end(Ending::NextGame);
+            let mut first = body.first.clone();
+            for (game, &reason) in
+                (1..).zip(&body.skips).filter_map(|(at, skip)| Some((at, skip.as_ref()?)))
+            {
+                if let Some(location) = first.remove(&reason) {
+                    let fault = Fault { game, reason, location };
+                    self.details
+                        .note(fault.after(self.parsed.skips.len() as u64, self.parsed.lines));
+                }
+            }
             self.parsed.append(body);
             self.discarding = slice.discarding;
             self.push(&slice.tail);
@@ -92,7 +107,13 @@ impl GameStream {
 
     /// Hands over the games read since the last call.
     pub fn take(&mut self) -> Parsed {
-        std::mem::replace(&mut self.parsed, Parsed::new(self.reader.selection.plies))
+        self.take_with_details().0
+    }
+
+    /// The same, with what else is known of them.
+    pub fn take_with_details(&mut self) -> (Parsed, Details) {
+        let next = Parsed::new(self.reader.selection.plies);
+        (std::mem::replace(&mut self.parsed, next), std::mem::take(&mut self.details))
     }
 
     fn advance(&mut self, follows: Follows) {
@@ -123,7 +144,11 @@ impl GameStream {
             let (reason, culprit) = match found {
                 _ if too_large => (Skip::TooLarge, &[][..]),
                 Found::Skipped(reason, culprit) if is_settled => (reason, culprit),
-                Found::Game(id, facts) if is_settled => {
+                Found::Game { id, former_id, facts }
+                    if is_settled && !(self.is_for_slice && former_id.is_some()) =>
+                {
+                    let row = self.parsed.digests.len();
+                    self.details.former_ids.extend(former_id.map(|id| (row, id)));
                     self.parsed.digests.push(id, facts, &self.reader.moves);
                     self.parsed.skips.push(None);
                     at = lexer.at;
@@ -138,14 +163,13 @@ impl GameStream {
                     break;
                 }
             };
+            if self.is_for_slice && reason.is_fault() && self.parsed.first.contains_key(&reason) {
+                at = start;
+                break;
+            }
             self.count_lines(&text[counted..start]);
             counted = start;
-            let line = self.parsed.lines.saturating_add(1);
-            self.parsed
-                .first
-                .entry(reason)
-                .or_insert_with(|| Location { line, text: excerpt(culprit) });
-            self.parsed.skips.push(Some(reason));
+            self.skip(reason, culprit);
             self.discarding = too_large;
             at = if too_large { start } else { lexer.at };
         }
@@ -154,6 +178,15 @@ impl GameStream {
         self.pending.drain(..at);
         self.tried = self.pending.len();
         self.discarding &= goes_on;
+    }
+
+    /// Counts a skipped game that begins on the current line.
+    fn skip(&mut self, reason: Skip, culprit: &[u8]) {
+        let line = self.parsed.lines.saturating_add(1);
+        let location = Location { line, text: excerpt(decode(culprit).as_bytes()) };
+        self.parsed.skips.push(Some(reason));
+        self.parsed.first.entry(reason).or_insert_with(|| location.clone());
+        self.details.note(Fault { game: self.parsed.skips.len() as u64, reason, location });
     }
 
     fn count_lines(&mut self, text: &[u8]) {
@@ -174,7 +207,8 @@ pub struct Slice {
     pub head: Vec<u8>,
     /// The whole games from there, if there is such a place.
     pub body: Option<Parsed>,
-    /// The text after them.
+    /// The text after them. The body ends early at a game that has [`Details`] which it cannot
+    /// hold: a former id, or a second fault of one kind. Such games are rare.
     pub tail: Vec<u8>,
     /// Whether the tail lies in a game that has been counted as too large.
     pub discarding: bool,
@@ -195,7 +229,7 @@ impl SliceReader {
             head: Vec::new(),
             searched: 0,
             in_body: false,
-            stream: GameStream::new(selection),
+            stream: GameStream { is_for_slice: true, ..GameStream::new(selection) },
         }
     }
 

@@ -6,7 +6,7 @@ use tabiya_proto::games::ParsedSlice;
 use tabiya_shared::{
     games::{Digest, GameId, SourceId, openings::Opening},
     line::Line,
-    pgn::{Ending, GameStream, Selection, Skip},
+    pgn::{Details, Ending, GameStream, Selection},
     text::excerpt,
 };
 
@@ -22,9 +22,6 @@ use crate::{
 /// The most names of openings in one source, however many tables an archive holds.
 const MAX_OPENINGS: usize = 200_000;
 
-/// The most faulty games of a source that are named besides the first for each reason.
-const MAX_NAMED: usize = 100;
-
 /// The state of one source while it is read.
 pub struct Collector<'a> {
     name: &'a str,
@@ -36,16 +33,16 @@ pub struct Collector<'a> {
     copies: FxHashMap<GameId, u32>,
     most_unnamed: usize,
     progress: &'a Progress,
-    /// Faulty games that have been named as they came.
-    named: usize,
+    /// How many faulty games of this ingest have been met.
+    pub faults: usize,
     /// How many more games are wanted.
     pub room: u64,
     pub report: Ingested,
     pub openings: Vec<(SourceId, Line, Opening)>,
 }
 
-/// Takes each game that counts.
-pub type Keep<'k> = &'k mut dyn FnMut(Digest<'_>) -> Result<()>;
+/// Takes each game that counts, and the other id under which an old store may have it.
+pub type Keep<'k> = &'k mut dyn FnMut(Digest<'_>, Option<GameId>) -> Result<()>;
 
 impl<'a> Collector<'a> {
     pub fn new(
@@ -64,7 +61,7 @@ impl<'a> Collector<'a> {
             copies: FxHashMap::default(),
             most_unnamed,
             progress,
-            named: 0,
+            faults: 0,
             room,
             report: Ingested::default(),
             openings: Vec::new(),
@@ -137,20 +134,30 @@ impl<'a> Collector<'a> {
     }
 
     fn drain(&mut self, keep: Keep<'_>) -> Result<()> {
-        let mut parsed = self.stream.take();
-        let mut digests = parsed.digests.iter();
+        let (mut parsed, details) = self.stream.take_with_details();
+        let mut digests = parsed.digests.iter().enumerate();
         let (file, games, lines) = &mut self.place;
+        let (games_before, lines_before) = (*games, *lines);
+        let faults = details.faults.into_iter();
+        let mut faults = faults.map(|fault| fault.after(games_before, lines_before)).peekable();
         for skip in parsed.skips {
             if self.room == 0 {
                 break;
             }
             *games += 1;
             if let Some(reason) = skip {
-                let count = self.report.skipped.entry(reason).or_default();
-                *count += 1;
-                if *count > 1 && is_fault(reason) && self.named < MAX_NAMED {
-                    self.named += 1;
-                    self.progress.note(format!("{file}: game {games} is skipped as {reason}"));
+                *self.report.skipped.entry(reason).or_default() += 1;
+                self.faults += usize::from(reason.is_fault());
+                if reason.is_fault() && self.faults == Details::MAX_FAULTS + 1 {
+                    self.progress.note(
+                        "further faulty games are only counted; `tabiya query --batch FILE` names \
+                         every game of a file that cannot be read",
+                    );
+                }
+                if let Some(fault) = faults.next_if(|fault| fault.game == *games)
+                    && self.faults <= Details::MAX_FAULTS
+                {
+                    self.progress.note(format!("{file}: {fault}"));
                 }
                 if let Some(first) = parsed.first.remove(&reason) {
                     let game = SkippedGame {
@@ -161,13 +168,16 @@ impl<'a> Collector<'a> {
                     };
                     self.report.first_skipped.entry(reason).or_insert(game);
                 }
-            } else if let Some(mut digest) = digests.next() {
-                if digest.id.allows_copies() {
-                    digest.id = digest.id.copy(
-                        *self.copies.entry(digest.id).and_modify(|nth| *nth += 1).or_default(),
-                    );
-                }
-                keep(Digest { source: self.id, counted: true, ..digest })?;
+            } else if let Some((row, digest)) = digests.next() {
+                let mut numbered = |id: GameId| match id.allows_copies() {
+                    true => {
+                        id.copy(*self.copies.entry(id).and_modify(|nth| *nth += 1).or_default())
+                    }
+                    false => id,
+                };
+                let id = numbered(digest.id);
+                let former_id = details.former_ids.get(&row).copied().map(numbered);
+                keep(Digest { id, source: self.id, counted: true, ..digest }, former_id)?;
                 self.report.games += 1;
                 self.room -= 1;
             }
@@ -179,10 +189,4 @@ impl<'a> Collector<'a> {
         }
         Ok(())
     }
-}
-
-/// Whether a game that is skipped for `reason` is one that its owner could mend.
-fn is_fault(reason: Skip) -> bool {
-    use Skip::*;
-    !matches!(reason, Variant | FenStart | NoMoves | NoResult | Bot | OtherPlayer)
 }

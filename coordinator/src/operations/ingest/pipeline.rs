@@ -9,7 +9,7 @@ use std::{
 use bytes::Bytes;
 use tabiya_proto::games::Count;
 use tabiya_shared::{
-    games::{Digest, Digests, Index, SourceId},
+    games::{Digest, Digests, GameId, Index, SourceId},
     pgn::Selection,
 };
 
@@ -36,6 +36,8 @@ pub struct Outcome {
 /// Games, and the sources that are read to their end, or to a checkpoint, once those are in.
 struct Batch {
     digests: Digests,
+    /// By row, the other ids under which an old store may have some of them.
+    former_ids: BTreeMap<usize, GameId>,
     finished: BTreeMap<String, SourceRecord>,
 }
 
@@ -86,7 +88,8 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&Library>) -> Res
     thread::scope(|scope| {
         let collector = scope.spawn(|| plan.collect(events, done_sender, batch_sender, reader));
         let mut added = 0;
-        for Batch { digests, finished } in batches {
+        for Batch { digests, former_ids, finished } in batches {
+            let digests = writer.recognise(digests, &former_ids, memory.filter_bytes)?;
             added += writer.add(&digests, memory.filter_bytes)?;
             writer.commit()?;
             context
@@ -174,6 +177,7 @@ impl Plan<'_> {
         outcome: &mut Outcome,
     ) -> Result<Option<()>> {
         let Context { store, progress, .. } = self.context;
+        let mut faults = 0;
         for (source, record) in self.ingest.sources.iter().zip(&self.records) {
             let room = self
                 .ingest
@@ -202,6 +206,7 @@ impl Plan<'_> {
                 self.memory.unnamed_games,
                 progress,
             );
+            collector.faults = faults;
             if let Some(checkpoint) = resumed {
                 collector.resume(*checkpoint, last_report())?;
             }
@@ -210,11 +215,11 @@ impl Plan<'_> {
             let (mut ended, mut reached) = (false, None);
             while !ended && collector.room > 0 {
                 let Ok(event) = events.recv() else { return Ok(None) };
-                let mut keep = |digest: Digest<'_>| {
+                let mut keep = |digest: Digest<'_>, former_id| {
                     if !std::mem::replace(&mut listed, true) {
                         store.sources()?.put(&source.name, record)?;
                     }
-                    batcher.add(digest)
+                    batcher.add(digest, former_id)
                 };
                 match event {
                     Event::Member(name) => collector.member(&name, &mut keep)?,
@@ -242,6 +247,7 @@ impl Plan<'_> {
                 }
                 progress.check()?;
             }
+            faults = collector.faults;
             let Collector { mut report, openings, room, .. } = collector;
             if report.games + report.openings == 0 && report.skipped.is_empty() {
                 let nothing = report.warnings.pop().unwrap_or(format!(
@@ -276,7 +282,8 @@ impl Plan<'_> {
     }
 
     fn empty_batch(&self) -> Batch {
-        Batch { digests: Digests::new(self.selection.plies), finished: BTreeMap::new() }
+        let (former_ids, finished) = Default::default();
+        Batch { digests: Digests::new(self.selection.plies), former_ids, finished }
     }
 }
 
@@ -287,7 +294,10 @@ struct Batcher<'a> {
 }
 
 impl Batcher<'_> {
-    fn add(&mut self, digest: Digest<'_>) -> Result<()> {
+    fn add(&mut self, digest: Digest<'_>, former_id: Option<GameId>) -> Result<()> {
+        if let Some(id) = former_id {
+            self.batch.former_ids.insert(self.batch.digests.len(), id);
+        }
         self.batch.digests.add(digest);
         if self.batch.digests.len() < self.plan.memory.batch { Ok(()) } else { self.send() }
     }

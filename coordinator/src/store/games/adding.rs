@@ -46,6 +46,35 @@ impl Writer<'_> {
         Ok(new_games)
     }
 
+    /// Gives a game of `batch` its former id if the library knows it by that, so that it does not
+    /// pass for new. A game that its source already holds under its present id keeps that.
+    pub fn recognise(
+        &mut self,
+        batch: Digests,
+        former_ids: &BTreeMap<usize, GameId>,
+        filter_bytes: usize,
+    ) -> Result<Digests> {
+        if former_ids.is_empty() {
+            return Ok(batch);
+        }
+        let mut both = Digests::new(batch.plies());
+        for (&row, &id) in former_ids {
+            both.add(batch.get(row));
+            both.add(Digest { id, ..batch.get(row) });
+        }
+        let (held, _) = self.rows_of(&self.draft.clone(), &both, filter_bytes)?;
+        let known: FxHashSet<_> = held.iter().map(|game| game.id).collect();
+        let owned: FxHashSet<_> = held.iter().map(|game| (game.id, game.source)).collect();
+        let mut recognised = Digests::new(batch.plies());
+        for (row, game) in batch.iter().enumerate() {
+            let applies =
+                |id: &GameId| known.contains(id) && !owned.contains(&(game.id, game.source));
+            let id = former_ids.get(&row).copied().filter(applies).unwrap_or(game.id);
+            recognised.add(Digest { id, ..game });
+        }
+        Ok(recognised)
+    }
+
     /// The rows that the library has of the batch's games, and the shard of each.
     fn rows_of(
         &mut self,
