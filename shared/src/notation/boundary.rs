@@ -42,9 +42,13 @@ fn all(text: &[u8]) -> impl Iterator<Item = usize> {
         .filter(|&start| text[..start].ends_with(b"\n") && is_boundary(text, start))
 }
 
-/// The first boundary in `text`, which begins within a game.
-pub(crate) fn find(text: &[u8]) -> Option<usize> {
-    all(text).next()
+/// Passes over the rest of the game that `at` lies in. Gives the next boundary and `false`, or else
+/// the place from which to look again if the text `goes_on`, and `true`.
+pub(crate) fn pass_over(text: &[u8], at: usize, goes_on: bool) -> (usize, bool) {
+    // A boundary may straddle the end of the text.
+    let kept = if goes_on { 4096 } else { 0 };
+    let found = all(&text[at..]).next().map(|offset| at + offset);
+    (found.unwrap_or(text.len().saturating_sub(kept).max(at)), found.is_none())
 }
 
 /// The first boundary in `text`, which may begin anywhere, even among a game's tags.

@@ -29,6 +29,7 @@ pub(crate) enum Token<'a> {
     Result(Outcome),
 }
 
+#[derive(Clone)]
 pub(crate) struct Lexer<'a> {
     pub text: &'a [u8],
     /// Where the last token began.
@@ -122,6 +123,11 @@ impl<'a> Lexer<'a> {
     pub fn opens_line(&self) -> bool {
         let before = &self.text[..self.start];
         matches!(before.strip_suffix(BOM).unwrap_or(before).last(), Some(b'\n' | b'\r'))
+    }
+
+    /// Whether a blank line lies between `offset` and the last token.
+    pub fn has_blank_line_since(&self, offset: usize) -> bool {
+        self.text[offset..self.start].iter().filter(|&&c| c == b'\n').count() > 1
     }
 
     /// The name and value in `token`, which must be the last one. For a broken tag they are what

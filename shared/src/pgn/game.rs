@@ -5,7 +5,7 @@ use shakmaty::{Chess, Outcome, Position};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    MAX_NESTING, Skip, sketch,
+    MAX_NESTING, Player, Skip, sketch,
     tags::{self, Tags},
 };
 use crate::{
@@ -16,7 +16,6 @@ use crate::{
         parse_move,
     },
     packed_move::PackedMove,
-    side::Side,
 };
 
 /// Which games to keep, and how much of each.
@@ -28,15 +27,6 @@ pub struct Selection {
     pub player: Option<Player>,
     /// Whether games with a bot count.
     pub bots: bool,
-}
-
-/// A person, as the `White` and `Black` tags name them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Player {
-    /// The name; the case of its ASCII letters does not matter.
-    pub name: String,
-    /// The colour that they had.
-    pub side: Side,
 }
 
 impl Default for Selection {
@@ -79,18 +69,12 @@ pub(super) enum Found<'a> {
 pub(super) struct GameReader {
     pub selection: Selection,
     pub moves: Vec<PackedMove>,
-    /// The player's name in UTF-8 and in Latin-1, which is PGN's own encoding.
-    names: Vec<Vec<u8>>,
     scratch: Vec<u8>,
 }
 
 impl GameReader {
     pub fn new(selection: Selection) -> GameReader {
-        let spellings =
-            |name: &str| vec![name.into(), encoding_rs::WINDOWS_1252.encode(name).0.into()];
-        let names =
-            selection.player.as_ref().map_or(Vec::new(), |player| spellings(player.name.trim()));
-        GameReader { selection, names, moves: Vec::new(), scratch: Vec::new() }
+        GameReader { selection, moves: Vec::new(), scratch: Vec::new() }
     }
 
     /// Reads up to the end of the next game.
@@ -207,7 +191,7 @@ impl GameReader {
         let plays = |player: &Player| {
             let mut tagged =
                 player.side.colors().iter().map(|color| tags.names[color.fold_wb(0, 1)]);
-            tagged.any(|tagged| self.names.iter().any(|name| name.eq_ignore_ascii_case(tagged)))
+            tagged.any(|tagged| player.is_named(&tags::text(tagged)))
         };
         [
             (!self.selection.player.as_ref().is_none_or(plays), Skip::OtherPlayer),
@@ -259,13 +243,12 @@ fn read_tags<'a>(lexer: &mut Lexer<'a>) -> (Tags<'a>, bool) {
     let (mut tags, mut tagged) = (Tags::default(), false);
     loop {
         let end = lexer.at;
-        let after_blank = |lexer: &Lexer<'_>| {
-            lexer.text[end..lexer.start].iter().filter(|&&c| c == b'\n').count() > 1
-        };
         let token = lexer.next();
         let is_over = tagged && boundary::parts_tags(lexer.text, lexer.start);
         match token.and_then(|token| lexer.tag_of(token)) {
-            Some((name, value)) if !(is_over || tags.repeats(name) && after_blank(lexer)) => {
+            Some((name, value))
+                if !(is_over || tags.repeats(name) && lexer.has_blank_line_since(end)) =>
+            {
                 tagged = true;
                 tags.add(name, value);
             }

@@ -1,9 +1,12 @@
 //! Portable Game Notation, as people and programs really write it.
 //!
 //! One lexer serves two readers. [`Collection`] keeps variations and comments, and names the games
-//! that it skips. [`GameStream`] keeps the opening of each main line, and counts those that it skips.
+//! that it skips; [`GameCutter`] feeds it a long text game by game. [`GameStream`] keeps the opening
+//! of each main line, and counts those that it skips.
 
 mod clock;
+mod cutter;
+mod extent;
 mod game;
 mod index;
 mod players;
@@ -18,8 +21,9 @@ mod tree_reader;
 mod tree_writer;
 
 pub use crate::released::pgn::*;
-pub use game::{Ending, Player, Selection};
-pub use players::players;
+pub use cutter::{GameCutter, GameText};
+pub use game::{Ending, Selection};
+pub use players::{Player, players};
 pub use report::{Details, Fault, Location, Parsed, Skip};
 pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};

@@ -2,29 +2,58 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use crate::notation::{characters, lexer::Lexer};
+use serde::{Deserialize, Serialize};
+
+use super::tags;
+use crate::{notation::lexer::Lexer, side::Side};
+
+/// A person, as the `White` and `Black` tags name them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Player {
+    /// The name; the case of its letters does not matter.
+    pub name: String,
+    /// The colour that they had.
+    pub side: Side,
+}
+
+impl Player {
+    /// Whether a tag that gives this `name` means the player.
+    ///
+    /// ```
+    /// use tabiya_shared::{pgn::Player, side::Side};
+    ///
+    /// assert!(Player { name: "таль".into(), side: Side::Both }.is_named(" Таль"));
+    /// ```
+    pub fn is_named(&self, name: &str) -> bool {
+        folded(&self.name).eq(folded(name))
+    }
+}
+
+/// What all spellings of one name have in common. Greek has two small letters for one capital.
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.trim().chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
+}
 
 /// The names in the `White` and `Black` tags, each with how often it stands there, commonest first.
-/// Names that differ only in the case of their ASCII letters are one.
+/// Names that differ only in the case of their letters are one.
 ///
 /// ```
 /// let pgn = b"[White \"Ann\"][Black \"Max\"] 1. e4 1-0 [White \"MAX\"][Black \"?\"] 1. d4 0-1";
 /// assert_eq!(tabiya_shared::pgn::players(pgn), [("Max".into(), 2), ("Ann".into(), 1)]);
 /// ```
 pub fn players(pgn: &[u8]) -> Vec<(String, usize)> {
-    let mut counts = BTreeMap::<Vec<u8>, (&[u8], usize)>::new();
+    let mut counts = BTreeMap::<String, (String, usize)>::new();
     let mut lexer = Lexer::new(pgn, 0);
     while let Some(token) = lexer.next() {
         if let Some((name, value)) = lexer.tag_of(token)
             && (name.eq_ignore_ascii_case(b"White") || name.eq_ignore_ascii_case(b"Black"))
             && !matches!(value.trim_ascii(), b"" | b"?")
         {
-            let name = value.trim_ascii();
-            counts.entry(name.to_ascii_lowercase()).or_insert((name, 0)).1 += 1;
+            let name = tags::text(value);
+            counts.entry(folded(&name).collect()).or_insert_with(|| (name.trim().into(), 0)).1 += 1;
         }
     }
-    let named = |(name, count)| (characters::decode(name).into_owned(), count);
-    let mut players: Vec<_> = counts.into_values().map(named).collect();
+    let mut players: Vec<_> = counts.into_values().collect();
     players.sort_by_key(|&(_, count)| Reverse(count));
     players
 }

@@ -122,11 +122,7 @@ impl GameStream {
         let (mut at, mut counted) = (0, 0);
         while at < text.len() {
             if self.discarding {
-                let found = boundary::find(&text[at..]).map(|offset| at + offset);
-                self.discarding = found.is_none();
-                // A boundary may straddle the end of the text.
-                let kept = if goes_on { 4096 } else { 0 };
-                at = found.unwrap_or(text.len().saturating_sub(kept).max(at));
+                (at, self.discarding) = boundary::pass_over(&text, at, goes_on);
                 if self.discarding {
                     break;
                 }

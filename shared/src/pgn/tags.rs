@@ -1,12 +1,14 @@
 //! What a game's tags say. A tag that cannot be read leaves its field unknown.
 
+use std::borrow::Cow;
+
 use shakmaty::{Chess, Color, Outcome};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::clock::{self, number};
 use crate::{
     games::{Facts, GameId, Month, Speed},
-    notation::result,
+    notation::{characters, result},
     position::parse_fen,
 };
 
@@ -83,6 +85,14 @@ impl<'a> Tags<'a> {
             .ratings
             .map(|text| number(text).filter(|rating| (1..=Facts::MAX_RATING).contains(rating)));
         Facts::new(winner, ratings, speed, month(self.utc_date).or_else(|| month(self.date)))
+    }
+}
+
+/// A tag's value as text, without its escapes.
+pub(super) fn text(value: &[u8]) -> Cow<'_, str> {
+    match characters::decode(value) {
+        text if text.contains('\\') => text.replace("\\\"", "\"").replace("\\\\", "\\").into(),
+        text => text,
     }
 }
 

@@ -1,8 +1,8 @@
 //! One game with its variations.
 
-use shakmaty::{Chess, Move};
+use shakmaty::{Chess, KnownOutcome, Move};
 
-use crate::line::Line;
+use crate::{line::Line, notation::result};
 
 /// Names a node of a [`Tree`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +38,8 @@ impl Node {
 pub struct Tree {
     /// Names and values. The writer adds the missing ones of the seven that PGN requires, and `FEN`.
     pub tags: Vec<(String, String)>,
+    /// The result that stood after its moves.
+    pub(super) marker: Option<KnownOutcome>,
     start: Chess,
     /// Flat, so that no length of line can overflow the stack.
     nodes: Vec<Node>,
@@ -49,7 +51,7 @@ impl Tree {
 
     /// A game with no moves.
     pub fn new(start: Chess) -> Tree {
-        Tree { tags: Vec::new(), start, nodes: vec![Node::default()] }
+        Tree { tags: Vec::new(), marker: None, start, nodes: vec![Node::default()] }
     }
 
     /// One tree for each starting position among `lines`. Earlier lines become main lines.
@@ -69,6 +71,13 @@ impl Tree {
     /// The starting position.
     pub fn start(&self) -> &Chess {
         &self.start
+    }
+
+    /// How the game ended, by its `Result` tag or else by its last word, however that is spelt.
+    pub fn outcome(&self) -> Option<KnownOutcome> {
+        let tag = self.tags.iter().find(|(name, _)| name.eq_ignore_ascii_case("Result"));
+        tag.and_then(|(_, value)| result::parse_tag(value.trim().as_bytes())?.known())
+            .or(self.marker)
     }
 
     /// The node after `m`, which must be legal at `parent`. It is added if it is new.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::Encoding;
 use shakmaty::{Chess, Position};
 
-use super::{MAX_NESTING, NodeId, Tree, tags};
+use super::{MAX_NESTING, NodeId, Tree, extent::Extent, tags};
 use crate::{
     line::MAX_PLIES,
     notation::{
@@ -146,25 +146,16 @@ impl Game {
             fault: None,
             variation_faults: Vec::new(),
         };
-        let mut last = lexer.at;
-        loop {
-            let gap = lexer.at;
-            let Some(token) = lexer.next() else { break };
+        let (mut extent, mut last) = (Extent::default(), lexer.at);
+        while let Some(token) = extent.next(lexer) {
             *items += usize::from(matches!(token, Token::Word(_)) || lexer.tag_of(token).is_some());
             if *items > MAX_ITEMS {
                 return Err(format!(
                     "the file is over the limit of {MAX_ITEMS} moves, tags and games"
                 ));
             }
-            if game.ends_before(token, lexer, gap) {
-                lexer.at = lexer.start;
-                break;
-            }
             last = lexer.start;
-            if matches!(token, Token::Result(_)) && game.outer.is_empty() {
-                break;
-            }
-            game.has_moves |= matches!(token, Token::Word(_));
+            game.has_moves = extent.has_moves;
             if let Err(cause) = game.add(token, lexer) {
                 game.fail(matches!(token, Token::Word(_)), (last, cause));
             }
@@ -173,19 +164,6 @@ impl Game {
             game.fail(false, (last, "a variation has no closing `)`".into()));
         }
         Ok(game)
-    }
-
-    /// Whether `token`, which follows the layout from `gap` on, belongs to the next game.
-    fn ends_before(&self, token: Token<'_>, lexer: &Lexer<'_>, gap: usize) -> bool {
-        let has = |name: &[u8]| self.tree.tags.iter().any(|(seen, _)| seen.as_bytes() == name);
-        match token {
-            Token::Tag { name, .. } => self.has_moves || name == b"Event" && has(name),
-            Token::BrokenTag => self.has_moves && lexer.opens_line(),
-            Token::Word(_) => {
-                self.outer.is_empty() && self.has_moves && restarts(&lexer.text[gap..lexer.start])
-            }
-            _ => false,
-        }
     }
 
     fn add(&mut self, token: Token<'_>, lexer: &Lexer<'_>) -> Result<(), String> {
@@ -213,6 +191,7 @@ impl Game {
                 self.outer.push(std::mem::replace(&mut self.branch, inner));
             }
             Token::Close => self.branch = self.outer.pop().ok_or("`)` closes no variation")?,
+            Token::Result(outcome) if self.outer.is_empty() => self.tree.marker = outcome.known(),
             Token::Result(_) => {}
             Token::Unclosed => return Err("a comment has no closing `}`".into()),
         }
@@ -220,7 +199,7 @@ impl Game {
     }
 
     fn tag(&mut self, name: &[u8], value: &[u8]) -> Result<(), String> {
-        let text = decode(value).replace("\\\"", "\"").replace("\\\\", "\\");
+        let text = tags::text(value).into_owned();
         self.tree.tags.push((decode(name).into(), text.clone()));
         if name.eq_ignore_ascii_case(b"FEN") && !text.trim().is_empty() {
             let start = parse_fen(&text).map_err(|error| error.to_string())?;
@@ -260,13 +239,6 @@ impl Game {
         }
         (self.branch.here, self.branch.before) = (None, None);
     }
-}
-
-/// Whether the text before a move puts it first on a line, as White's move 1.
-fn restarts(gap: &[u8]) -> bool {
-    gap.trim_ascii_end().strip_suffix(b"1.").is_some_and(|before| {
-        matches!(before.iter().rfind(|c| !b" \t".contains(c)), Some(b'\n' | b'\r'))
-    })
 }
 
 /// Finds the lines of offsets that are asked for in order.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shakmaty::{Chess, Color, Move, Position};
+use shakmaty::{Chess, Color, KnownOutcome, Move, Position};
 
 use super::{NodeId, Tree};
 use crate::{notation::san, position::fen};
@@ -21,8 +21,10 @@ const WIDTH: usize = 79;
 
 impl fmt::Display for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let result = self.outcome().map(KnownOutcome::as_str);
         let given = |wanted: &str| {
-            self.tags.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str())
+            let tag = self.tags.iter().find(|(name, _)| name == wanted);
+            result.filter(|_| wanted == "Result").or(tag.map(|(_, value)| value.as_str()))
         };
         let start = fen(self.start());
         let mut tags =
@@ -48,12 +50,7 @@ impl fmt::Display for Tree {
             )?;
         }
         let mut words = movetext(self);
-        words.push(
-            given("Result")
-                .filter(|result| matches!(*result, "1-0" | "0-1" | "1/2-1/2"))
-                .unwrap_or("*")
-                .into(),
-        );
+        words.push(result.unwrap_or("*").into());
         let mut column = WIDTH;
         for word in words {
             // A comment is one word, so no line can start with a `%` or `[` of the user's.

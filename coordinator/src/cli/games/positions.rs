@@ -7,14 +7,15 @@ use std::{
 };
 
 use serde::Serialize;
-use tabiya_shared::{book::read_positions, line::Line};
+use tabiya_shared::{
+    book::read_positions,
+    line::Line,
+    pgn::{GameCutter, GameText},
+};
 
 use crate::{
     error::{Error, Result},
-    operations::ingest::{
-        lines::{self, Each, LineCutter},
-        splitting::{GameSplitter, GameText},
-    },
+    operations::ingest::lines::{self, Each, LineCutter},
 };
 
 /// A position of the file, or what stands in the place of one.
@@ -47,42 +48,45 @@ enum Parser {
     #[default]
     Undecided,
     Epd,
-    Pgn(GameSplitter),
+    Pgn(GameCutter),
 }
 
 impl Parser {
-    fn push(&mut self, number: u64, line: &[u8], items: &mut Vec<Item>) {
-        if let Parser::Undecided = self {
-            let first = line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default();
-            let slashes = first.iter().filter(|&&byte| byte == b'/').count();
-            *self = match first {
-                [b'[' | b'{', ..] | [b'1', b'.', ..] => Parser::Pgn(GameSplitter::default()),
-                _ if slashes >= 3 && !first.contains(&b':') => Parser::Epd,
-                _ => return,
-            };
+    fn of(line: &[u8]) -> Parser {
+        let first = line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default();
+        let slashes = first.iter().filter(|&&byte| byte == b'/').count();
+        match first {
+            [b'[' | b'{', ..] | [b'1', b'.', ..] => Parser::Pgn(GameCutter::default()),
+            _ if slashes >= 3 && !first.contains(&b':') => Parser::Epd,
+            _ => Parser::Undecided,
+        }
+    }
+
+    fn push(&mut self, mut lines: &[(u64, &[u8])]) -> Vec<Item> {
+        while let (Parser::Undecided, [(_, line), rest @ ..]) = (&self, lines) {
+            *self = Parser::of(line);
+            if let Parser::Undecided = self {
+                lines = rest;
+            }
         }
         match self {
-            Parser::Pgn(games) => items.extend(games.push(number, line).into_iter().flat_map(ends)),
-            _ => items.extend(epd(number, line)),
+            Parser::Pgn(games) => games.push(lines).iter().filter_map(main_line).collect(),
+            _ => lines.iter().filter_map(|&(number, line)| epd(number, line)).collect(),
         }
     }
 
     fn end(self) -> Vec<Item> {
         let Parser::Pgn(mut games) = self else { return Vec::new() };
-        games.end().map(ends).unwrap_or_default()
+        games.end().iter().filter_map(main_line).collect()
     }
 }
 
-/// The main line of each game.
-fn ends(game: GameText) -> Vec<Item> {
-    let item = |line, position| Item { line, id: None, position };
-    match game.read() {
-        Ok(trees) => {
-            let lines = trees.iter().filter_map(|tree| tree.lines().next());
-            lines.map(|main| item(game.line, Ok(main))).collect()
-        }
-        Err((line, cause)) => vec![item(line, Err(cause))],
-    }
+fn main_line(game: &GameText) -> Option<Item> {
+    let (line, position) = match game.read() {
+        Ok(read) => (game.line(), Ok(read.trees.first()?.lines().next()?)),
+        Err(fault) => (fault.line, Err(fault.cause)),
+    };
+    Some(Item { line, id: None, position })
 }
 
 fn epd(line: u64, text: &[u8]) -> Option<Item> {
@@ -140,12 +144,8 @@ pub(super) fn answer_each<T: Serialize>(
     };
     let (mut parser, mut has_text) = (Parser::default(), false);
     let read = read(path, &mut |lines| {
-        let mut items = Vec::new();
-        for &(number, line) in lines {
-            has_text |= !line.trim_ascii().is_empty();
-            parser.push(number, line, &mut items);
-        }
-        print(&items)
+        has_text = has_text || lines.iter().any(|(_, line)| !line.trim_ascii().is_empty());
+        print(&parser.push(lines))
     });
     let name = path.display();
     match (read.and_then(|()| print(&parser.end())), first_fault) {

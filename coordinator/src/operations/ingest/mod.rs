@@ -15,7 +15,6 @@ mod pipeline;
 mod reading;
 pub(crate) mod roster;
 pub mod sources;
-pub(crate) mod splitting;
 pub(super) mod unpacking;
 
 use serde::{Deserialize, Serialize};

@@ -22,11 +22,6 @@ const COMMONEST: usize = 3;
 #[derive(Default)]
 pub(crate) struct Roster(BTreeMap<String, usize>);
 
-/// Whether two spellings name one player.
-pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
-    one.trim().to_lowercase() == other.trim().to_lowercase()
-}
-
 impl Roster {
     /// The names at the start of those `sources` that can be read once more.
     pub fn sample(context: &Context, sources: &[Source]) -> Roster {
@@ -37,7 +32,7 @@ impl Roster {
             for (_, line) in lines {
                 bytes += line.len();
                 if line.trim_ascii_start().starts_with(b"[") {
-                    roster.note(line, "");
+                    roster.note(line);
                 }
             }
             if bytes < SAMPLE_BYTES { Ok(()) } else { Err(Kind::Limit.error("enough")) }
@@ -48,16 +43,16 @@ impl Roster {
         roster
     }
 
-    /// Notes the players of some PGN, and says whether `wanted` is among them.
-    pub fn note(&mut self, pgn: &[u8], wanted: &str) -> bool {
-        let players = tabiya_shared::pgn::players(pgn);
-        let is_there = players.iter().any(|(name, _)| is_same_name(name, wanted));
-        for (name, games) in players {
+    /// Notes the players of some PGN, and gives their names.
+    pub fn note(&mut self, pgn: &[u8]) -> Vec<String> {
+        let mut names = Vec::new();
+        for (name, games) in tabiya_shared::pgn::players(pgn) {
             if self.0.len() < MAX_NAMES || self.0.contains_key(&name) {
-                *self.0.entry(name).or_default() += games;
+                *self.0.entry(name.clone()).or_default() += games;
             }
+            names.push(name);
         }
-        is_there
+        names
     }
 
     pub fn is_empty(&self) -> bool {
@@ -65,10 +60,10 @@ impl Roster {
     }
 
     /// The error for a `player` who has no game.
-    pub fn lacks(&self, Player { name, side }: &Player) -> Error {
+    pub fn lacks(&self, player @ Player { name, side }: &Player) -> Error {
         let quote = |name: &str| format!("`{}`", excerpt(name.as_bytes()));
         let mut names: Vec<&str> = self.0.keys().map(String::as_str).collect();
-        if *side != Side::Both && names.iter().any(|known| is_same_name(known, name)) {
+        if *side != Side::Both && names.iter().any(|known| player.is_named(known)) {
             let name = quote(name);
             return Kind::NotFound.error(format!("{name} has no game as {side}; drop --color"));
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use shakmaty::Color;
-use tabiya_shared::pgn::{Player, Tree};
+use tabiya_shared::pgn::{Details, GameCutter, GameText, Player, Skipped, Tree};
 
 use crate::{
     context::Context,
@@ -11,8 +11,7 @@ use crate::{
     operations::{
         ingest::{
             lines::{self, LineCutter},
-            roster::{Roster, is_same_name},
-            splitting::{GameSplitter, GameText},
+            roster::Roster,
         },
         source::Source,
     },
@@ -21,8 +20,6 @@ use crate::{
 /// Limits on the player's own games, which are all held and all written again.
 const MAX_GAMES: usize = 20_000;
 const MAX_BYTES: usize = 64 << 20;
-/// Unreadable games after this many are only counted.
-const MAX_WARNINGS: usize = 10;
 
 pub(super) struct Game {
     /// Its place among all the games that were given, from 1.
@@ -43,7 +40,7 @@ struct Picker<'a> {
     player: &'a Player,
     picked: PlayerGames,
     roster: Roster,
-    splitter: GameSplitter,
+    cutter: GameCutter,
     seen: u64,
     bytes: usize,
 }
@@ -56,13 +53,8 @@ impl Game {
 
     /// The player's points, if the game has a result.
     pub fn points(&self) -> Option<f64> {
-        let white = match self.tag("Result")? {
-            "1-0" => 1.0,
-            "0-1" => 0.0,
-            "1/2-1/2" | "½-½" => 0.5,
-            _ => return None,
-        };
-        Some(self.color.fold_wb(white, 1.0 - white))
+        let winner = self.tree.outcome()?.winner();
+        Some(winner.map_or(0.5, |winner| f64::from(winner == self.color)))
     }
 }
 
@@ -74,8 +66,8 @@ impl PlayerGames {
         sources: &[Source],
         player: &Player,
     ) -> Result<PlayerGames> {
-        let (picked, roster, splitter) = Default::default();
-        let mut picker = Picker { player, picked, roster, splitter, seen: 0, bytes: 0 };
+        let (picked, roster, cutter) = Default::default();
+        let mut picker = Picker { player, picked, roster, cutter, seen: 0, bytes: 0 };
         let text = [pgn.as_bytes(), b"\n"].concat();
         LineCutter::default().push(&text, &mut |lines| picker.push("the games", lines))?;
         picker.end("the games")?;
@@ -97,35 +89,34 @@ impl PlayerGames {
 
 impl Picker<'_> {
     fn push(&mut self, source: &str, lines: &[(u64, &[u8])]) -> Result<()> {
-        for &(number, line) in lines {
-            let ended = self.splitter.push(number, line);
-            ended.into_iter().try_for_each(|text| self.take(source, text))?;
-        }
-        Ok(())
+        self.cutter.push(lines).into_iter().try_for_each(|game| self.take(source, game))
     }
 
     fn end(&mut self, source: &str) -> Result<()> {
-        self.splitter.end().map_or(Ok(()), |text| self.take(source, text))
+        self.cutter.end().into_iter().try_for_each(|game| self.take(source, game))
     }
 
-    fn take(&mut self, source: &str, text: GameText) -> Result<()> {
+    fn take(&mut self, source: &str, game: GameText) -> Result<()> {
         // The moves of other people's games are not read.
-        if !self.roster.note(&text.text, &self.player.name) {
-            if text.text.contains(&b'[') {
+        if !self.roster.note(game.text()).iter().any(|name| self.player.is_named(name)) {
+            if game.text().contains(&b'[') {
                 self.skip("other_player");
             }
             return Ok(());
         }
-        match text.read() {
-            Ok(trees) => trees.into_iter().for_each(|tree| self.pick(tree)),
-            Err((line, cause)) => {
-                self.skip("unreadable");
-                if self.picked.warnings.len() < MAX_WARNINGS {
-                    self.picked.warnings.push(format!("{source}, line {line}: {cause}"));
+        match game.read() {
+            Ok(read) => {
+                for Skipped { line, cause, .. } in read.skipped {
+                    self.warn(format!("{source}, line {line}: {cause}; that variation is skipped"));
                 }
+                read.trees.into_iter().for_each(|tree| self.pick(tree));
+            }
+            Err(fault) => {
+                self.skip("unreadable");
+                self.warn(format!("{source}, {fault}"));
             }
         }
-        self.bytes += text.text.len();
+        self.bytes += game.text().len();
         if self.picked.games.len() > MAX_GAMES || self.bytes > MAX_BYTES {
             return Err(Kind::Limit.error(format!(
                 "a review takes up to {MAX_GAMES} of a player's games, or {} MiB; split the file",
@@ -139,7 +130,7 @@ impl Picker<'_> {
         let game = Game { number: self.seen + 1, color: Color::White, tree };
         let had = |color: &&Color| {
             let name = game.tag(color.fold_wb("White", "Black"));
-            name.is_some_and(|name| is_same_name(name, &self.player.name))
+            name.is_some_and(|name| self.player.is_named(name))
         };
         match self.player.side.colors().iter().find(had) {
             Some(&color) => {
@@ -147,6 +138,13 @@ impl Picker<'_> {
                 self.picked.games.push(Game { color, ..game });
             }
             None => self.skip("other_player"),
+        }
+    }
+
+    /// Faults past the limit are only counted.
+    fn warn(&mut self, warning: String) {
+        if self.picked.warnings.len() < Details::MAX_FAULTS {
+            self.picked.warnings.push(warning);
         }
     }
 

@@ -131,7 +131,7 @@ impl ReviewedGame {
             black,
             date,
             site,
-            result,
+            result: game.tree.outcome().map(|outcome| outcome.to_string()).or(result),
             color: game.color.into(),
             points: game.points(),
             moves: line.clone(),
