@@ -1,7 +1,7 @@
 //! Cuts PGN into tokens. Only layout, move numbers and annotation signs are passed over: any other
 //! text comes out as a token, so that a reader can refuse it.
 
-use memchr::{memchr2, memchr3, memrchr2};
+use memchr::{memchr, memchr2, memchr3, memrchr2};
 use shakmaty::Outcome;
 
 use super::{
@@ -40,6 +40,8 @@ pub(crate) struct Lexer<'a> {
     pub has_line_comments: bool,
     /// Whether an annotator's sign or an unusual space has been passed over.
     pub has_passed_sign: bool,
+    /// The offset from which a comment may hold another.
+    pub nests_from: usize,
 }
 
 /// How nearly every move ends, and no annotator's sign that begins with a letter.
@@ -68,7 +70,14 @@ const ENDS_WORD: [bool; 256] = {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8], at: usize) -> Lexer<'a> {
-        Lexer { text, start: at, at, has_line_comments: true, has_passed_sign: false }
+        Lexer {
+            text,
+            start: at,
+            at,
+            has_line_comments: true,
+            has_passed_sign: false,
+            nests_from: 0,
+        }
     }
 
     /// Passes over blank lines and lines of prose, such as a title above a game.
@@ -252,17 +261,47 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn comment(&mut self) -> Token<'a> {
-        while let Some(offset) = memchr2(b'}', b'\n', &self.text[self.at..]) {
+        let mut inner = 0;
+        self.at += 1;
+        while let Some(offset) = memchr3(b'}', b'{', b'\n', &self.text[self.at..]) {
             self.at += offset + 1;
-            if self.text[self.at - 1] == b'}' {
-                return Token::Comment(&self.text[self.start + 1..self.at - 1]);
-            }
-            if boundary::is_boundary(self.text, self.at) {
-                return Token::Unclosed;
+            match self.text[self.at - 1] {
+                b'}' => {
+                    while inner > 0 && self.pass_stray_brace() {
+                        inner -= 1;
+                    }
+                    return Token::Comment(&self.text[self.start + 1..self.at - 1]);
+                }
+                b'{' => inner += 1,
+                _ if boundary::is_boundary(self.text, self.at) => return Token::Unclosed,
+                _ => {}
             }
         }
         self.at = self.text.len();
         Token::Unclosed
+    }
+
+    /// Goes past the game's next `}` that closes nothing, if it has one. By the standard, the first
+    /// `}` ends a comment, so only such a brace shows that the writer meant comments to nest.
+    #[cold]
+    fn pass_stray_brace(&mut self) -> bool {
+        let mut ahead = Lexer { nests_from: usize::MAX, ..self.clone() };
+        while self.at >= self.nests_from {
+            let (gap, token) = (ahead.at, ahead.next());
+            let end = if let Some(Token::Word(_)) = token { ahead.at } else { ahead.start };
+            if let Some(offset) = memchr(b'}', &self.text[gap..end]) {
+                self.at = gap + offset + 1;
+                return true;
+            }
+            if !matches!(
+                token,
+                Some(Token::Word(_) | Token::Comment(_) | Token::Open | Token::Close)
+            ) {
+                // Not to look through the same text again keeps the work linear.
+                self.nests_from = ahead.start + 1;
+            }
+        }
+        false
     }
 }
 

@@ -118,7 +118,8 @@ impl GameReader {
                     if words == self.selection.plies {
                         match tags.id {
                             Some(_) => lexer.skip_to_result(),
-                            None => unchecked = Some(lexer.at),
+                            // Stored identities count the words that follow an inner comment.
+                            None => (unchecked, lexer.nests_from) = (Some(lexer.at), usize::MAX),
                         }
                     }
                 }

@@ -33,7 +33,7 @@ use crate::{
 const STAMPED_FROM_BYTES: u64 = 8 << 20;
 
 /// Part of a file's stamp, and raised when the reader learns to count games that it used to skip.
-const READER_VERSION: u32 = 2;
+const READER_VERSION: u32 = 3;
 
 /// What the reader tells the collector, in order.
 pub enum Event {
