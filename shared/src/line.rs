@@ -133,7 +133,8 @@ impl Line {
 }
 
 fn fen_tag(pgn: &str) -> Option<&str> {
-    let mut tags = Lexer::new(pgn.as_bytes(), 0).map_while(|token| match token {
+    let tokens = Lexer::new(pgn.as_bytes(), 0).filter(|token| !matches!(token, Token::Comment(_)));
+    let mut tags = tokens.map_while(|token| match token {
         Token::Tag { name, value } => Some((name, value)),
         _ => None,
     });
@@ -220,6 +221,12 @@ impl TryFrom<LineText> for Line {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_comment_may_stand_before_the_fen_tag() {
+        let line: Line = "{ study } [FEN \"4k3/8/8/8/8/8/8/R3K3 w Q -\"] O-O-O".parse().unwrap();
+        assert_eq!(line.uci(), ["e1c1"]);
+    }
 
     #[test]
     fn a_line_is_read_as_pgn_is() {

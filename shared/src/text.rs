@@ -11,6 +11,18 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// Turns a file in UTF-16 into UTF-8. Any other keeps its bytes, since PGN may be in a code page.
+///
+/// ```
+/// assert_eq!(*tabiya_shared::text::narrow(b"\xFF\xFEe\x004\x00"), *b"e4");
+/// ```
+pub fn narrow(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match bytes {
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => decode(bytes).into_owned().into_bytes().into(),
+        _ => bytes.into(),
+    }
+}
+
 /// A piece of input that is short and plain enough to quote in a message.
 pub fn excerpt(bytes: &[u8]) -> String {
     const LONGEST: usize = 100;

@@ -63,6 +63,9 @@ impl Document {
             Format::Polyglot => document.book.entries = polyglot::read(bytes)?,
             Format::Pgn => {
                 let games = Collection::read(bytes).map_err(BookError::malformed)?;
+                if games.trees.is_empty() {
+                    return Err(BookError::malformed("the file holds no game in PGN"));
+                }
                 (document.book, document.skipped) = (pgn::read(&games.trees)?, games.skipped);
             }
             Format::Epd => document.book = epd::read(bytes)?,

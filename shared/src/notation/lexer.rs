@@ -97,7 +97,9 @@ impl<'a> Lexer<'a> {
             let is_play = match probe.word() {
                 b"1" if rest.get(digits) == Some(&b'.') => true,
                 _ if digits > 0 => {
-                    matches!(Lexer::new(&rest[..rest.len().min(64)], 0).next(), Some(Token::Word(word)) if Written::read(word).is_ok())
+                    // The next line may not have come yet, so it has no say.
+                    let head = rest.iter().take(64).take_while(|c| !b"\r\n".contains(c)).count();
+                    matches!(Lexer::new(&rest[..head], 0).next(), Some(Token::Word(word)) if Written::read(word).is_ok())
                 }
                 word => Written::read_bare(word).is_ok(),
             };
@@ -147,7 +149,11 @@ impl<'a> Lexer<'a> {
             Token::Tag { name, value } => Some((name, value)),
             Token::BrokenTag => {
                 let text = unquoted(&self.text[self.start + 1..self.at]);
-                let name = text.iter().take_while(|c| c.is_ascii_alphanumeric()).count();
+                let word = text.iter().take_while(|c| c.is_ascii_alphanumeric()).count();
+                // `[White Elo "2000"]` names no player.
+                let words = text.iter().take_while(|c| c.is_ascii_alphanumeric() || **c == b' ');
+                let words = text[..words.count()].trim_ascii_end().len();
+                let name = if text[words..].starts_with(b" \"") { words } else { word };
                 Some((&text[..name], unquoted(&text[name..])))
             }
             _ => None,

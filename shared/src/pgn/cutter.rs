@@ -52,7 +52,7 @@ impl GameText {
             return Err(PgnError { line: self.line, cause });
         }
         let in_file = |line: u64| self.top.saturating_add(line - 1);
-        let mut read = Collection::read(&self.text)
+        let mut read = Collection::read_from(Lexer::new(&self.text, 0))
             .map_err(|fault| PgnError { line: in_file(fault.line), ..fault })?;
         read.skipped.iter_mut().for_each(|one| one.line = in_file(one.line));
         Ok(read)

@@ -59,13 +59,22 @@ impl<'a> Extent<'a> {
     }
 }
 
-/// A comment that follows on the line of a result, as in `0-1 {White resigns}`.
+/// A remark on the line of a result, as in `0-1 {White resigns}` or `1-0 (forfeit)`.
 fn remark<'a>(lexer: &mut Lexer<'a>) -> Option<Token<'a>> {
-    lexer.text[lexer.at..].iter().find(|&&c| c != b' ').filter(|&&c| c == b'{')?;
+    let start = lexer.at + lexer.text[lexer.at..].iter().take_while(|&&c| c == b' ').count();
     let mut ahead = lexer.clone();
-    let comment = ahead.next().filter(|token| *token != Token::Unclosed)?;
+    let remark = match &lexer.text[start..] {
+        [b'{', ..] => ahead.next().filter(|token| *token != Token::Unclosed)?,
+        [b'(', rest @ ..] => {
+            let end =
+                rest.iter().position(|c| b"()\r\n".contains(c)).filter(|&at| rest[at] == b')')?;
+            (ahead.start, ahead.at) = (start, start + end + 2);
+            Token::Comment(&rest[..end])
+        }
+        _ => return None,
+    };
     *lexer = ahead;
-    Some(comment)
+    Some(remark)
 }
 
 /// Where `1.` stands in the text before a move, if it opens a line and makes that move White's first.

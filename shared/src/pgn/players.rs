@@ -47,7 +47,7 @@ pub fn players(pgn: &[u8]) -> Vec<(String, usize)> {
     while let Some(token) = lexer.next() {
         if let Some((name, value)) = lexer.tag_of(token)
             && (name.eq_ignore_ascii_case(b"White") || name.eq_ignore_ascii_case(b"Black"))
-            && !matches!(value.trim_ascii(), b"" | b"?")
+            && tags::is_known(value)
         {
             let name = tags::text(value);
             counts.entry(folded(&name).collect()).or_insert_with(|| (name.trim().into(), 0)).1 += 1;

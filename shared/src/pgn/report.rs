@@ -135,7 +135,7 @@ pub struct Details {
 }
 
 impl Details {
-    /// The most faults that are kept. It leaves a daemon's run room for its other notes.
+    /// The most faults that are kept.
     pub const MAX_FAULTS: usize = 500;
 
     pub(super) fn note(&mut self, fault: Fault) {

@@ -5,7 +5,7 @@
 
 use shakmaty::{CastlingSide, Role};
 
-use crate::notation::{MoveError, Written, result};
+use crate::notation::{MoveError, Written};
 
 /// What all spellings of an unchecked move have in common: where it goes, and with which piece.
 #[inline]
@@ -20,7 +20,7 @@ pub(super) fn of(written: Result<Written, MoveError>) -> [u8; 2] {
 /// The sketches that stores of formats 1 and 2 have for these `moves`, which end a sound game.
 /// Their reader took `Nf3±`, a novelty's `N` and the result `1/2` for moves that it could not read.
 /// This must go on reading as that one did, so it shares no code with the lexer.
-#[cold]
+#[inline(never)]
 pub(super) fn former(moves: &[u8]) -> Vec<u8> {
     let (mut sketches, mut depth, mut at) = (Vec::new(), 0, 0);
     while let rest @ [first, ..] = &moves[at..] {
@@ -28,8 +28,8 @@ pub(super) fn former(moves: &[u8]) -> Vec<u8> {
             |ends: &[u8]| rest.iter().take_while(|byte| !ends.contains(byte)).count().max(1);
         depth += i32::from(*first == b'(') - i32::from(*first == b')');
         at += match first {
-            b'{' => until(b"}"),
-            b'}' | b'(' | b')' => 1,
+            b'{' => rest.len().min(until(b"}") + 1),
+            0..=b' ' | b'.' | b'(' | b')' => 1,
             b';' => until(b"\r\n"),
             b'%' if moves[..at].ends_with(b"\n") => until(b"\r\n"),
             b'$' => 1 + rest[1..].iter().take_while(|c| c.is_ascii_digit()).count(),
@@ -54,20 +54,30 @@ fn former_word(text: &[u8]) -> &[u8] {
         end += match &text[end..] {
             [b'e', b'.', b'p', b'.', ..] => 4,
             [] | [0..=b' ' | b'.' | b',' | b';' | b'$' | b'{' | b'(' | b')' | b'[', ..] => break,
-            rest if wide_space(rest).is_some() => break,
+            rest @ [0x80..=0xFF, ..] if wide_space(rest).is_some() => break,
             _ => 1,
         };
     }
     &text[..end]
 }
 
+fn is_former_result(word: &[u8]) -> bool {
+    let scores = str::from_utf8(word).ok().and_then(|word| word.split_once(['-', '–', '—', ':']));
+    scores.is_some_and(|(white, black)| {
+        matches!((white.trim(), black.trim()), ("1", "0") | ("0", "1") | ("½" | "1/2", "½" | "1/2"))
+    })
+}
+
 /// The sketch of `word`, unless it was passed over.
 fn former_move(word: &[u8]) -> Option<[u8; 2]> {
+    if let Ok(written) = Written::read_bare(word) {
+        return Some(of(Ok(written)));
+    }
     let bare = word.strip_suffix(b"e.p.").or(word.strip_suffix(b"ep")).unwrap_or(word);
     let is_sign = bare.is_empty()
         || word.iter().all(u8::is_ascii_digit)
         || !word.iter().any(u8::is_ascii_alphanumeric)
-        || result::parse(word).is_some() && word != b"1/2";
+        || is_former_result(word);
     if is_sign && !matches!(word, b"--" | b"0000" | b"@@@@") {
         return None;
     }

@@ -54,7 +54,7 @@ impl<'a> Tags<'a> {
             b"result" => self.result = result::parse_tag(value),
             b"variant" => self.variant = !is_standard(value),
             b"fen" => {
-                self.set_up = !value.is_empty()
+                self.set_up = is_known(value)
                     && parse_fen(&String::from_utf8_lossy(value)).ok() != Some(Chess::default())
             }
             _ => {}
@@ -88,6 +88,11 @@ impl<'a> Tags<'a> {
     }
 }
 
+/// Whether a tag says anything. Programs that write every tag leave some empty, or put `?`.
+pub(super) fn is_known(value: &[u8]) -> bool {
+    !matches!(value.trim_ascii(), b"" | b"?")
+}
+
 /// A tag's value as text, without its escapes.
 pub(super) fn text(value: &[u8]) -> Cow<'_, str> {
     match characters::decode(value) {
@@ -116,11 +121,16 @@ pub(super) fn is_standard(variant: &[u8]) -> bool {
 /// A tag's share in the identity of a game with no Lichess id. It is blind to letter case and to
 /// all but ASCII letters and digits, so that a file saved in another encoding holds the same games.
 pub(super) fn fingerprint(name: &[u8], value: &[u8], scratch: &mut Vec<u8>) -> u64 {
-    scratch.clear();
-    scratch.extend(
-        name.iter().chain(value).filter(|c| c.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase),
-    );
-    xxh3_64(scratch)
+    scratch.resize(name.len() + value.len(), 0);
+    let mut length = 0;
+    // Which bytes are kept is unpredictable, so each is written, and the next may overwrite it.
+    for part in [name, value] {
+        for c in part {
+            scratch[length] = c | 0x20;
+            length += usize::from(c.is_ascii_alphanumeric());
+        }
+    }
+    xxh3_64(&scratch[..length])
 }
 
 fn lichess_id(url: &[u8]) -> Option<GameId> {

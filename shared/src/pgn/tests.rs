@@ -17,6 +17,13 @@ fn parse_with(selection: Selection, pgn: &[u8]) -> Parsed {
     stream.take()
 }
 
+fn details(plies: usize, pgn: impl AsRef<[u8]>) -> (Parsed, Details) {
+    let mut stream = GameStream::new(Selection { plies, ..Selection::default() });
+    stream.push(pgn.as_ref());
+    stream.end(Ending::EndOfInput);
+    stream.take_with_details()
+}
+
 fn parse(pgn: impl AsRef<[u8]>) -> Parsed {
     parse_with(Selection::default(), pgn.as_ref())
 }
@@ -80,6 +87,9 @@ fn layout_and_spelling_leave_the_games_the_same() {
         ("[Result \"1-0\"]", "[Result “1-0”]"),
         (" \"", "\u{A0}\""),
         (" Nc6", "\u{A0}Nc6\u{2009}"),
+        (" Nc6", " { see { d6 { and } f5 } too (or not } Nc6"),
+        (" e5", " { :-{ } e5 { fine }"),
+        (" 1-0\n", " 1-0 (forfeit)\n"),
     ];
     for (old, new) in changes {
         let text = clean.replace(old, new);
@@ -139,6 +149,18 @@ fn a_bad_game_is_skipped_by_reason_and_the_next_is_read() {
 }
 
 #[test]
+fn a_number_on_a_line_of_its_own_is_a_title_wherever_the_text_is_cut() {
+    let pgn = b"2025\n\n1. e5 1-0\n";
+    for cut in 0..pgn.len() {
+        let mut stream = GameStream::new(Selection::default());
+        stream.push(&pgn[..cut]);
+        stream.push(&pgn[cut..]);
+        stream.end(Ending::EndOfInput);
+        assert_eq!(stream.take().first[&Skip::IllegalMove].line, 3, "{cut}");
+    }
+}
+
+#[test]
 fn a_game_that_is_known_to_be_cut_does_not_count() {
     for cut in 12..SECOND.rfind(" 1/2").unwrap() {
         let mut stream = GameStream::new(Selection::default());
@@ -171,6 +193,66 @@ fn moves_past_the_limit_are_unchecked_but_tell_games_apart() {
     );
     assert_eq!(parsed.skips, [None, None]);
     assert_ne!(parsed.digests.get(0).id, parsed.digests.get(1).id);
+}
+
+/// The ids are those that the readers of formats 2 and 3 gave.
+#[test]
+fn a_game_keeps_the_ids_that_stores_know_it_by() {
+    const PLAIN: u64 = 12_282_945_049_163_939_446;
+    for (moves, id, former_id) in [
+        ("Nf3 Nc6 3. O-O 1/2-1/2", PLAIN, None),
+        ("Nf3!? +- $1 Nc6 (2... d6± N) 3. O–O± ½-½", PLAIN, None),
+        ("Nf3± Nc6 3. O-O 1/2-1/2", PLAIN, Some(11_702_499_171_614_527_309)),
+        ("Nf3 N { new } Nc6 3. O-O 1/2-1/2", PLAIN, Some(12_105_370_284_762_044_253)),
+        ("Nf3 Nc6 3. O-O 1/2", PLAIN, Some(13_746_131_214_577_308_216)),
+        ("Nf3 { a { b } c } Nc6 3. O-O 1/2-1/2", 12_105_370_284_762_044_253, None),
+    ] {
+        let (parsed, details) = details(2, format!("[Result \"1/2-1/2\"]\n1. e4 e5 2. {moves}\n"));
+        let ids = (parsed.digests.get(0).id.0, details.former_ids.get(&0).map(|id| id.0));
+        assert_eq!(ids, (id, former_id), "{moves}");
+    }
+}
+
+#[test]
+fn every_faulty_game_is_located_up_to_a_limit() {
+    let pgn =
+        format!("{FIRST}1. e5 1-0\n1. e4 *\n{}", "1. Sf3 1-0\n".repeat(2 * Details::MAX_FAULTS));
+    let faults = Vec::from_iter(details(30, pgn).1.faults.iter().map(Fault::to_string));
+    assert_eq!(faults.len(), Details::MAX_FAULTS);
+    assert_eq!(
+        faults[..3],
+        [
+            "line 7: game 2 is skipped as illegal_move: e5",
+            "line 9: game 4 is skipped as unreadable_move: Sf3",
+            "line 10: game 5 is skipped as unreadable_move: Sf3"
+        ]
+    );
+}
+
+#[test]
+fn a_tag_that_says_nothing_or_has_a_longer_name_changes_nothing() {
+    let pgn = b"[White \"Ann\"] [White Elo \"2000\"] [FEN \"?\"] 1. e4 1-0";
+    let player = Some(Player { name: "Ann".into(), side: Side::White });
+    assert_eq!(parse_with(Selection { player, ..Selection::default() }, pgn).skips, [None]);
+    assert_eq!((players(pgn), main_lines(pgn).len()), (vec![("Ann".into(), 1)], 1));
+}
+
+#[test]
+fn code_pages_give_the_names_and_comments_that_were_written() {
+    use encoding_rs::{UTF_8, WINDOWS_1251, WINDOWS_1252};
+    for (name, encoding) in [
+        ("Таль, М.", UTF_8),
+        ("Таль, М.", WINDOWS_1251),
+        ("Ли Ян", WINDOWS_1251),
+        ("Émile à Gonçalves Conceição", WINDOWS_1252),
+    ] {
+        let pgn = format!("[White \"{name}\"] 1. e4 {{ {name} }} 1-0");
+        let pgn = encoding.encode(&pgn).0;
+        let player = Some(Player { name: name.to_uppercase(), side: Side::White });
+        assert_eq!(parse_with(Selection { player, ..Selection::default() }, &pgn).skips, [None]);
+        let written = Tree::read(&pgn).unwrap()[0].to_string();
+        assert_eq!(written.matches(name).count(), 2, "{written}");
+    }
 }
 
 #[test]
@@ -251,6 +333,8 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
         "$",
         "1.",
         "Nf3 ",
+        "±",
+        " { { } ",
         "[Site \"https://lichess.org/abcd1234\"]\n",
         FIRST,
     ];
@@ -278,10 +362,26 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
             stream.splice(reader.finish());
         }
         stream.end(Ending::EndOfInput);
-        let whole = parse_with(selection.clone(), &text);
-        assert_eq!(stream.take(), whole, "seed {seed}: {:?}", String::from_utf8_lossy(&text));
+        let (whole, details) = details(selection.plies, &text);
+        assert_eq!(
+            stream.take_with_details(),
+            (whole.clone(), details),
+            "seed {seed}: {:?}",
+            String::from_utf8_lossy(&text)
+        );
         assert!(whole.digests.iter().all(|digest| digest.is_legal()));
-        for tree in Collection::read(&text).unwrap_or_default().trees {
+        let trees = Collection::read(&text).unwrap_or_default().trees;
+        let lines = Vec::from_iter((1..).zip(text.split(|&c| c == b'\n')));
+        let mut cutter = GameCutter::default();
+        let games = [cutter.push(&lines), cutter.end()].concat();
+        let cut = games.iter().flat_map(|game| game.read().unwrap_or_default().trees);
+        assert_eq!(
+            Vec::from_iter(cut.map(|tree| tree.to_string())),
+            Vec::from_iter(trees.iter().map(Tree::to_string)),
+            "seed {seed}: {:?}",
+            String::from_utf8_lossy(&text)
+        );
+        for tree in trees {
             assert!(
                 Tree::read(tree.to_string().as_bytes()).unwrap()[0].lines().eq(tree.lines()),
                 "seed {seed}"

@@ -1,8 +1,5 @@
 //! Reads PGN into trees.
 
-use std::borrow::Cow;
-
-use encoding_rs::Encoding;
 use shakmaty::{Chess, Position};
 
 use super::{MAX_NESTING, NodeId, Tree, extent::Extent, tags};
@@ -15,7 +12,7 @@ use crate::{
         parse_move,
     },
     position::{parse_fen, ply},
-    text::excerpt,
+    text::{excerpt, narrow},
 };
 
 /// The most moves, tags and games in a file, each of which takes a hundred bytes or more as a tree.
@@ -68,18 +65,20 @@ pub struct Collection {
 impl Collection {
     /// Reads all that can be read. Fails only if the file is too large, or every game has a fault.
     pub fn read(file: &[u8]) -> Result<Collection, PgnError> {
-        let text = match Encoding::for_bom(file) {
-            Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
-                Cow::from(encoding.decode(file).0.into_owned().into_bytes())
-            }
-            _ => Cow::from(file),
-        };
-        let (mut lexer, mut lines) = (Lexer::new(&text, 0), LineCounter::new(&text));
+        let text = narrow(file);
+        let mut lexer = Lexer::new(&text, 0);
+        lexer.skip_prose();
+        Collection::read_from(lexer)
+    }
+
+    /// The same for a lexer that stands at the start of a game.
+    pub(super) fn read_from(mut lexer: Lexer<'_>) -> Result<Collection, PgnError> {
+        let mut lines = LineCounter::new(lexer.text);
         let (mut read, mut games, mut items) = (Collection::default(), 0, 0);
-        while lexer.at < text.len() {
-            lexer.skip_prose();
+        while lexer.at < lexer.text.len() {
             let game = Game::read(&mut lexer, &mut items)
                 .map_err(|cause| PgnError { line: lines.at(lexer.start), cause })?;
+            lexer.skip_prose();
             if game.tree.tags.is_empty() && !game.has_moves && game.fault.is_none() {
                 continue;
             }
@@ -201,7 +200,7 @@ impl Game {
     fn tag(&mut self, name: &[u8], value: &[u8]) -> Result<(), String> {
         let text = tags::text(value).into_owned();
         self.tree.tags.push((decode(name).into(), text.clone()));
-        if name.eq_ignore_ascii_case(b"FEN") && !text.trim().is_empty() {
+        if name.eq_ignore_ascii_case(b"FEN") && tags::is_known(text.trim().as_bytes()) {
             let start = parse_fen(&text).map_err(|error| error.to_string())?;
             let tags = std::mem::take(&mut self.tree.tags);
             self.tree = Tree::new(start.clone());

@@ -4,7 +4,7 @@ use std::fs;
 
 use tabiya_tests::{Sandbox, project_root, synthetic};
 
-use crate::counts;
+use crate::{counts, games};
 
 fn filled() -> Sandbox {
     let sandbox = Sandbox::default();
@@ -82,6 +82,29 @@ fn a_store_of_version_1_opens_whole() {
     assert_eq!(answer["opening"]["name"], "Sicilian Defense");
     let games = backup.with_file_name("games.pgn");
     assert_eq!(sandbox.json(&["ingest", games.to_str().unwrap()])["added"], 0);
+}
+
+/// The backup holds that file's games under the ids of format 2, which could not read their signs.
+#[test]
+fn games_with_late_signs_count_once_whichever_format_stored_them() {
+    let (sandbox, fixtures) = (Sandbox::default(), project_root().join("tests/fixtures/store"));
+    let backup = fs::read(fixtures.join("signs-2.tar.zst")).unwrap();
+    sandbox.write("backup.tar", zstd::decode_all(&backup[..]).unwrap());
+    sandbox.ok(&["store", "restore", "backup.tar", "--store", "old"]);
+    let pgn = fs::read(fixtures.join("signs.pgn")).unwrap();
+    sandbox.write("copy.zst", crate::pzstd(&pgn, 300));
+    let ingest = |file, store| {
+        let read = sandbox.json(&["ingest", file, "--max-ply", "4", "--store", store]);
+        (read["games"].as_u64().unwrap(), read["added"].as_u64().unwrap())
+    };
+    sandbox.write("signs.pgn", &pgn);
+    for (store, added) in [("old", 0), ("new", 7)] {
+        assert_eq!(ingest("signs.pgn", store), (7, added), "{store}");
+        assert_eq!([ingest("signs.pgn", store), ingest("copy.zst", store)], [(7, 0); 2], "{store}");
+        sandbox.ok(&["sources", "remove", "1", "--store", store]);
+        assert_eq!(games(&sandbox.json(&["query", "--store", store])), 7, "{store}");
+        sandbox.ok(&["store", "check", "--store", store]);
+    }
 }
 
 /// The fixture was written by format version 2, whose searches have no FEN.

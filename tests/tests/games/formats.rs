@@ -119,6 +119,89 @@ fn skipped_games_are_counted_with_the_place_of_the_first() {
 }
 
 #[test]
+fn each_faulty_game_is_named_with_its_line_until_there_are_too_many() {
+    let sandbox = Sandbox::default();
+    let pair = "[Event \"a\"]\n1. e4 1-0\n[Event \"b\"]\n1. e4 Ke7 1-0\n";
+    sandbox.write("a.zst", pzstd(pair.repeat(300).as_bytes(), 3000));
+    sandbox.write("b.pgn", pair.repeat(300));
+    let output = sandbox.run(&["ingest", "a.zst", "b.pgn"]);
+    assert!(output.stdout.starts_with(b"600 games read, 300 of them new; 600 skipped"));
+    let said = String::from_utf8(output.stderr).unwrap();
+    let named = Vec::from_iter(said.lines().filter(|line| line.contains("is skipped")));
+    assert_eq!(named.len(), 500);
+    for (place, line) in named.iter().enumerate() {
+        let (file, nth) = (["a.zst", "b.pgn"][place / 300], place % 300);
+        let (at, game) = (4 * nth + 3, 2 * nth + 2);
+        let expected = format!("{file}: line {at}: game {game} is skipped as illegal_move: Ke7");
+        assert!(line.ends_with(&expected), "{line}");
+    }
+    assert_eq!(said.matches("further faulty games are only counted").count(), 1);
+    let rest = String::from_utf8(sandbox.run(&["query", "--batch", "b.pgn"]).stdout).unwrap();
+    assert_eq!(rest.matches("`Ke7` is not legal").count(), 300);
+}
+
+#[test]
+fn every_reader_takes_the_same_files() {
+    let sandbox = Sandbox::default();
+    let game = |moves| format!("[White \"Таль\"]\r\n[Black \"Ли\"]\r\n\r\n{moves}\r\n\r\n");
+    let text = game("1. e4 { a { b } c } e5± 0.5-0.5 (agreed)") + &game("1. d4 d5 1 : 0");
+    let utf16 = Vec::from_iter(format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes));
+    let zip = |files: &[(&str, &[u8])]| {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, content) in files {
+            zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(content).unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    };
+    sandbox.write("clean.pgn", "1. e4 e5 *\n1. d4 d5 *\n");
+    sandbox.ok(&["book", "convert", "clean.pgn", "clean.epd"]);
+    let ends = sandbox.ok(&["query", "--batch", "clean.pgn"]);
+    for (name, bytes) in [
+        ("games.txt", text.clone().into_bytes()),
+        ("utf16.pgn", utf16.clone()),
+        ("utf16.zst", pzstd(&utf16, 100)),
+        ("both.zip", zip(&[("a.cbv", &[8, 0]), ("a.pgn", text.as_bytes())])),
+    ] {
+        sandbox.write(name, bytes);
+        let run = |command: String| {
+            let output = sandbox.run(&Vec::from_iter(command.split(' ')));
+            let said = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.success() && !said.contains("skipped"), "{command}: {said}");
+            let is_named = said.contains("both.zip (a.cbv) is not read: it is a ChessBase");
+            assert_eq!(is_named, name == "both.zip", "{command}: {said}");
+            String::from_utf8(output.stdout).unwrap()
+        };
+        let store = format!("--store {name}.store");
+        assert!(run(format!("ingest {name} --player таль {store}")).starts_with("2 games read"));
+        run(format!("book convert {name} book.epd"));
+        assert_eq!(sandbox.read("book.epd"), sandbox.read("clean.epd"), "{name}");
+        run(format!("book show clean.epd --roots {name}"));
+        run(format!("almanac --side black --no-held-out --focus {name} {store}"));
+        assert_eq!(run(format!("query --batch {name}")), ends, "{name}");
+        let review =
+            run(format!("review clean.pgn --games {name} --player ЛИ --nodes 9 --json {store}"));
+        let games = &serde_json::from_str::<serde_json::Value>(&review).unwrap()["games"];
+        let results = [0, 1].map(|game| json!([games[game]["result"], games[game]["points"]]));
+        assert_eq!(json!(results), json!([["1/2-1/2", 0.5], ["1-0", 0.0]]), "{name}");
+    }
+
+    sandbox.write("uci.txt", "e2e4 e7e5 *\nd2d4 d7d5 *\n");
+    assert_eq!(sandbox.ok(&["query", "--batch", "uci.txt"]), ends);
+    sandbox.write("epd.zip", zip(&[("a.epd", &sandbox.read("clean.epd"))]));
+    assert_eq!(
+        sandbox.ok(&["query", "--batch", "epd.zip"]),
+        sandbox.ok(&["query", "--batch", "clean.epd"])
+    );
+    sandbox.write("none.zip", zip(&[("a.doc", b"1. e4")]));
+    sandbox.fails(&["query", "--batch", "none.zip"], "holds no file that ends in .pgn");
+    sandbox.write("letter.pgn", "{\\rtf1 Dear all}");
+    sandbox.fails(&["book", "show", "letter.pgn"], "holds no game");
+    let said = sandbox.run(&["book", "show", "clean.epd", "--roots", "letter.pgn"]).stderr;
+    assert!(String::from_utf8(said).unwrap().contains("it gives no roots"));
+}
+
+#[test]
 fn bad_sources_and_settings_name_the_cause() {
     let sandbox = Sandbox::default();
     sandbox.write("letter.pgn", "Dear all,\nhere are no games.\n");
@@ -216,6 +299,7 @@ fn a_sound_file_that_is_not_read_is_named_with_the_true_cause() {
         if !cause.is_empty() {
             sandbox.fails(&["ingest", &path], cause);
             sandbox.fails(&["book", "show", &path], cause);
+            sandbox.fails(&["query", "--batch", &path], cause);
         }
     }
     sandbox.write("all.zip", zip.finish().unwrap().into_inner());

@@ -11,11 +11,12 @@ use tabiya_shared::{
     book::read_positions,
     line::Line,
     pgn::{GameCutter, GameText},
+    text,
 };
 
 use crate::{
     error::{Error, Result},
-    operations::ingest::lines::{self, Each, LineCutter},
+    operations::ingest::lines::{self, Each, LineCutter, Lost},
 };
 
 /// A position of the file, or what stands in the place of one.
@@ -55,9 +56,11 @@ impl Parser {
     fn of(line: &[u8]) -> Parser {
         let first = line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default();
         let slashes = first.iter().filter(|&&byte| byte == b'/').count();
+        let is_moves = || text::decode(line).parse().is_ok_and(|it: Line| !it.moves.is_empty());
         match first {
             [b'[' | b'{', ..] | [b'1', b'.', ..] => Parser::Pgn(GameCutter::default()),
             _ if slashes >= 3 && !first.contains(&b':') => Parser::Epd,
+            [b'A'..=b'z', ..] if is_moves() => Parser::Pgn(GameCutter::default()),
             _ => Parser::Undecided,
         }
     }
@@ -166,8 +169,15 @@ fn read(path: &Path, each: Each<'_>) -> Result<()> {
     let unreadable = |cause| Error::io("read", path, cause);
     if path != "-" {
         let mut file = File::open(path).map_err(unreadable)?;
-        let damage = lines::read(&mut file, &std::env::temp_dir(), each)?;
-        return damage.map_or(Ok(()), |cause| Err(Error::invalid(cause).at(path.display())));
+        let (name, mut has_lines) = (path.display().to_string(), false);
+        let Lost { mut unread, damage } =
+            lines::read(&name, &mut file, &std::env::temp_dir(), &mut |lines| {
+                has_lines = true;
+                each(lines)
+            })?;
+        let fault = damage.or_else(|| unread.pop_if(|_| !has_lines));
+        unread.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        return fault.map_or(Ok(()), |fault| Err(Error::invalid(fault)));
     }
     // Nothing is read ahead, so that a program can wait for each answer before it asks again.
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();

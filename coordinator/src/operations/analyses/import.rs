@@ -66,7 +66,7 @@ fn read(
         let why = why.map(|why| format!(": {why}")).unwrap_or_default();
         Error::invalid(format!("{name} holds no evaluations in Lichess's format{why}"))
     };
-    let damage = lines::read_source(context, source, &mut |lines| {
+    let lost = lines::read_source(context, source, &mut |lines| {
         for &(line, text) in lines.iter().filter(|(_, text)| !text.trim_ascii().is_empty()) {
             match dump::read(text) {
                 Ok((position, analyses)) => {
@@ -86,10 +86,10 @@ fn read(
         Ok(())
     })?;
     if positions == 0 {
-        return Err(none(first_fault.or(damage).as_ref()));
+        return Err(none(first_fault.as_ref().or(lost.first())));
     }
     let first_skipped = first_fault.map(|fault| format!("the first skipped is {name}, {fault}"));
-    total.warnings.extend(first_skipped.into_iter().chain(damage));
+    total.warnings.extend(first_skipped.into_iter().chain(lost));
     total.positions += positions;
     total.skipped += skipped;
     Ok(())

@@ -18,7 +18,7 @@ use super::render::{KEYS_NOTE, KeysNote};
 use crate::{
     error::{Error, Kind, Result},
     files,
-    operations::source::{Unpacked, format_by_content},
+    operations::source::Unpacked,
 };
 
 /// What the costliest commands take for an entry beyond reading it, with a margin: for one whose
@@ -77,7 +77,7 @@ fn check_room(book: &Book) -> Result<()> {
     }
 }
 
-/// Reads the book at `path`, in the format that its extension names.
+/// Reads the book at `path`, in the format that its extension names, or else as PGN or EPD.
 pub fn load(path: &Path, keys: &Keys) -> Result<Book> {
     Ok(Opened::read(path, keys.clone(), &[])?.document.book)
 }
@@ -95,10 +95,16 @@ pub(crate) fn parse(path: &Path) -> Result<Document> {
 /// The ends of the lines of a PGN file, or the positions of any other file as EPD.
 pub fn read_roots(path: &Path) -> Result<Vec<Line>> {
     let file = Unpacked::read(path)?;
-    let roots = match file.format.or_else(|| format_by_content(&file.bytes)) {
+    let roots = match file.format {
         Some(Format::Pgn) => lines_of(&file),
-        _ => book::read_positions(&file.bytes).map_err(Error::from),
+        _ => {
+            warn(file.warnings(&[]));
+            book::read_positions(&file.bytes).map_err(Error::from)
+        }
     };
+    if roots.as_ref().is_ok_and(Vec::is_empty) {
+        tracing::warn!("{} holds no game and no position, so it gives no roots", path.display());
+    }
     roots.map_err(|error| error.at(path.display()))
 }
 

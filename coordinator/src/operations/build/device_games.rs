@@ -27,7 +27,7 @@ pub(crate) fn read_device_games(
     player: Option<&str>,
     side: Side,
 ) -> Result<Vec<DeviceGame>> {
-    games_of(&Unpacked::read(path)?.bytes, player, side)
+    games_of(&Unpacked::read(path)?.pgn(), player, side)
         .map_err(|cause| Error::invalid(cause).at(path.display()))
 }
 

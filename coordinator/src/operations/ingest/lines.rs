@@ -8,6 +8,7 @@ use std::{
 };
 
 use bytes::Bytes;
+use tabiya_shared::{book::Format, text::excerpt};
 
 use super::{
     reading::{self, Opened, Watched},
@@ -16,7 +17,7 @@ use super::{
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
-    operations::source::{Location, Source},
+    operations::source::{self, Location, Source, archive},
 };
 
 const MAX_LINE_BYTES: usize = 16 << 20;
@@ -67,12 +68,12 @@ impl LineCutter {
 }
 
 /// Gives `each` the lines of `source`, and advances the current stage by the bytes that are read.
-/// If the source is cut short or damaged, that is returned as a warning after the lines before it.
+/// Returns a warning for each file of it that is not read, and one if it is cut short or damaged.
 pub(crate) fn read_source(
     context: &Context,
     source: &Source,
     each: Each<'_>,
-) -> Result<Option<String>> {
+) -> Result<Vec<String>> {
     let unreadable = |cause| match source.location {
         Location::Url(_) => {
             Kind::Unavailable.error(format!("cannot download {}: {cause}", source.name))
@@ -84,32 +85,60 @@ pub(crate) fn read_source(
     context.progress.stage(format!("Reading {}", source.name), "bytes", length);
     let taken = Cell::new(0);
     let mut input = Watched { input, taken: &taken, failure: None };
-    let damage = read(&mut input, context.store.folder(), &mut |lines| {
+    let lost = read(&source.name, &mut input, context.store.folder(), &mut |lines| {
         context.progress.advance(taken.take());
         context.progress.check().and_then(|()| each(lines))
     });
     if let Some(cause) = input.failure {
         return Err(unreadable(cause));
     }
-    Ok(damage?.map(|cause| format!("{} is truncated or damaged: {cause}", source.name)))
+    lost.map(|Lost { unread, damage }| unread.into_iter().chain(damage).collect())
 }
 
-/// Gives `each` the lines of `input`, and returns the damage that ended them, if any did. A zip
-/// archive is copied to `folder` while it is read.
-pub(crate) fn read(input: &mut dyn Read, folder: &Path, each: Each<'_>) -> Result<Option<String>> {
-    let mut sink = Cutting { cutter: LineCutter::default(), each, folder, failure: None };
-    let damage = unpack(input, &mut sink, 0).err();
+/// Messages about the parts of a source that gave no lines.
+pub(crate) struct Lost {
+    /// For the source, or for files in it, that are of a kind that is not read.
+    pub unread: Vec<String>,
+    /// If it is cut short or damaged.
+    pub damage: Option<String>,
+}
+
+/// Gives `each` the lines of `input`, which is called `name`. A zip archive is copied to `folder`
+/// while it is read.
+pub(crate) fn read(
+    name: &str,
+    input: &mut dyn Read,
+    folder: &Path,
+    each: Each<'_>,
+) -> Result<Lost> {
+    let (file, (cutter, is_archive, unread)) = (name.into(), Default::default());
+    let mut sink = Cutting { cutter, each, folder, name, file, is_archive, unread, failure: None };
+    let outcome = archive::refuse_database(Path::new(name))
+        .and_then(|()| unpack(input, &mut sink))
+        .or_else(|cause| match cause.kind() {
+            io::ErrorKind::Unsupported => sink.unread(cause),
+            _ => Err(cause),
+        });
     sink.failure.map_or(Ok(()), Err)?;
+    let damage = outcome.err().map(|cause| format!("{name} is truncated or damaged: {cause}"));
     if damage.is_none() {
         sink.cutter.end(sink.each)?;
     }
-    Ok(damage.map(|cause| cause.to_string()))
+    if sink.is_archive.get() && sink.file == name {
+        sink.unread.push(format!("{name} holds no file that ends in .pgn or .epd"));
+    }
+    Ok(Lost { unread: sink.unread, damage })
 }
 
 struct Cutting<'a> {
     cutter: LineCutter,
     each: Each<'a>,
     folder: &'a Path,
+    name: &'a str,
+    /// What to call the file that is being read.
+    file: String,
+    is_archive: Cell<bool>,
+    unread: Vec<String>,
     /// The error of `each`, which is no damage to the source.
     failure: Option<Error>,
 }
@@ -122,7 +151,19 @@ impl Cutting<'_> {
 }
 
 impl Sink for Cutting<'_> {
-    fn member(&mut self, _: &str) -> io::Result<()> {
+    fn wants(&self, name: &Path) -> bool {
+        let is_epd = !source::is_hidden(name) && matches!(Format::of(name), Ok(Format::Epd));
+        self.is_archive.set(true);
+        source::is_wanted(name) || is_epd
+    }
+
+    fn unread(&mut self, cause: io::Error) -> io::Result<()> {
+        self.unread.push(format!("{} is not read: {cause}", self.file));
+        Ok(())
+    }
+
+    fn member(&mut self, member: &str) -> io::Result<()> {
+        self.file = format!("{} ({})", self.name, excerpt(member.as_bytes()));
         if self.cutter.unfinished.is_empty() { Ok(()) } else { self.push(b"\n") }
     }
 

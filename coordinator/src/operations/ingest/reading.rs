@@ -143,7 +143,7 @@ pub fn read(
         let outcome = match from.filter(|_| offset > 0) {
             Some(from) => unpack_rest(&mut input, &mut submitter, from.compressed),
             None => archive::refuse_database(Path::new(&source.name))
-                .and_then(|()| unpack(&mut input, &mut submitter, 0)),
+                .and_then(|()| unpack(&mut input, &mut submitter)),
         };
         // A failure to read is an error, where bytes that make no sense are only a warning.
         let damage = match (input.failure, outcome) {

@@ -24,11 +24,19 @@ const SLICE_BYTES: u64 = 1 << 20;
 /// A larger frame of pzstd's is expanded here instead.
 const MAX_FRAME_BYTES: u32 = 16 << 20;
 
+/// Enough of a frame to expand its first block, which has at most 128 KiB.
+const FIRST_BLOCK_BYTES: u32 = 129 << 10;
+
 /// pzstd puts this before each frame, followed by the frame's length.
 const PZSTD_MARK: &[u8] = b"\x50\x2A\x4D\x18\x04\0\0\0";
+const MARK_BYTES: u64 = 12;
 
 /// Takes what a source holds. An error from it stops the reading.
 pub trait Sink {
+    /// Whether to read a file of an archive that is so named.
+    fn wants(&self, name: &Path) -> bool {
+        source::is_wanted(name)
+    }
     /// A file of an archive begins.
     fn member(&mut self, name: &str) -> io::Result<()>;
     /// The next piece of PGN, plain or as a Zstandard frame.
@@ -42,21 +50,33 @@ pub trait Sink {
         self.slice(slice, compressed)
     }
     /// The file that began last is of a kind that is not read.
-    fn unread(&mut self, cause: io::Error) -> io::Result<()> {
-        Err(cause)
-    }
+    fn unread(&mut self, cause: io::Error) -> io::Result<()>;
 }
 
 /// Hands `sink` all that can be read of `input`, even if an error follows.
-pub fn unpack(input: &mut dyn Read, sink: &mut dyn Sink, depth: usize) -> io::Result<()> {
+pub fn unpack(input: &mut dyn Read, sink: &mut dyn Sink) -> io::Result<()> {
     let mut start = Vec::new();
-    input.take(PZSTD_MARK.len() as u64).read_to_end(&mut start)?;
+    input.take(MARK_BYTES).read_to_end(&mut start)?;
+    let length = frame_length(&start);
+    input.take(length.unwrap_or(0).min(FIRST_BLOCK_BYTES).into()).read_to_end(&mut start)?;
     let mut whole = start.as_slice().chain(input);
-    if start == PZSTD_MARK && depth == 0 {
+    if length.is_some() && expands_to_pgn(&start) {
         frames(&mut whole, sink)
     } else {
-        archive::walk(&mut whole, &mut Slicer(sink), depth)
+        archive::walk(&mut whole, &mut Slicer(sink), 0)
     }
+}
+
+fn frame_length(mark: &[u8]) -> Option<u32> {
+    Some(u32::from_le_bytes(mark.strip_prefix(PZSTD_MARK)?.try_into().ok()?))
+}
+
+/// Whether workers can read these frames as they are. UTF-16 and other archives have zero bytes.
+fn expands_to_pgn(frames: &[u8]) -> bool {
+    let mut text = Vec::new();
+    // Damage is for whoever expands the whole frame to report.
+    zstd::Decoder::new(frames).and_then(|all| all.take(4096).read_to_end(&mut text)).ok();
+    !text.contains(&0) && !openings::is_table(&text)
 }
 
 /// The same for the part of a source that follows a [verbatim](Sink::verbatim) slice.
@@ -68,7 +88,7 @@ struct Slicer<'a>(&'a mut dyn Sink);
 
 impl Visitor for Slicer<'_> {
     fn wants(&self, name: &Path) -> bool {
-        source::is_wanted(name)
+        self.0.wants(name)
     }
 
     fn member(&mut self, name: &str) -> io::Result<()> {
@@ -120,11 +140,8 @@ fn slices(text: &mut dyn Read, mut take: impl FnMut(Bytes) -> io::Result<()>) ->
 fn frames(input: &mut dyn Read, sink: &mut dyn Sink) -> io::Result<()> {
     loop {
         let mut frame = Vec::new();
-        input.take(12).read_to_end(&mut frame)?;
-        let length = frame
-            .strip_prefix(PZSTD_MARK)
-            .and_then(|length| Some(u32::from_le_bytes(length.try_into().ok()?)));
-        if let Some(length) = length.filter(|&length| length <= MAX_FRAME_BYTES) {
+        input.take(MARK_BYTES).read_to_end(&mut frame)?;
+        if let Some(length) = frame_length(&frame).filter(|&length| length <= MAX_FRAME_BYTES) {
             frame.reserve_exact(length as usize);
             let whole = input.take(length.into()).read_to_end(&mut frame)? == length as usize;
             // A frame holds four windows of text, and this byte gives a window of at most 8 MiB.

@@ -72,9 +72,9 @@ impl PlayerGames {
         LineCutter::default().push(&text, &mut |lines| picker.push("the games", lines))?;
         picker.end("the games")?;
         for source @ Source { name, .. } in sources {
-            let damage = lines::read_source(context, source, &mut |all| picker.push(name, all))?;
+            let lost = lines::read_source(context, source, &mut |all| picker.push(name, all))?;
             picker.end(name)?;
-            picker.picked.warnings.extend(damage);
+            picker.picked.warnings.extend(lost);
         }
         match picker.picked.warnings.first() {
             _ if !picker.picked.games.is_empty() => Ok(picker.picked),

@@ -12,7 +12,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Kind, Result};
-pub(crate) use unpacked::{Unpacked, format_by_content};
+pub(crate) use unpacked::Unpacked;
 
 /// One stream of PGN, plain or compressed, or of opening names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub(crate) fn is_wanted(path: &Path) -> bool {
     !is_hidden(path) && (is_read || archive::is_unread(path))
 }
 
-fn is_hidden(path: &Path) -> bool {
+pub(crate) fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 

@@ -2,16 +2,16 @@
 //! would open.
 
 use std::{
+    borrow::Cow,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use tabiya_shared::{
     book::Format,
     pgn::{Collection, Skipped},
-    text::excerpt,
+    text::{self, excerpt},
 };
 
 use super::archive::{self, Visitor};
@@ -26,10 +26,12 @@ const MAX_MEMBERS: usize = 100_000;
 /// What a file holds. The PGN files of one archive are joined, and so are its EPD files.
 pub(crate) struct Unpacked {
     pub bytes: Vec<u8>,
-    /// What the file's name says, or its content if an archive keeps no name.
+    /// What the file's name says, or else its content.
     pub format: Option<Format>,
     /// What to call each file that was joined, and the lines before it.
     parts: Vec<(String, u64)>,
+    /// A warning for each file of the archive that is of a kind that is not read.
+    unread: Vec<String>,
 }
 
 impl Unpacked {
@@ -40,8 +42,9 @@ impl Unpacked {
 
     /// The same for the `bytes` of a file called `name`, which may expand to `limit` bytes.
     pub fn of(name: &Path, bytes: Vec<u8>, limit: u64) -> Result<Unpacked> {
-        let (place, format) = (name.display().to_string(), format_of(name));
-        let mut found = Members { name: name.into(), files: Vec::new(), room: limit };
+        let place = name.display().to_string();
+        let mut found =
+            Members { name: name.into(), files: Vec::new(), unread: Vec::new(), room: limit };
         // A Polyglot book begins with a key, which may be any bytes.
         if Format::of(name).ok() != Some(Format::Polyglot) {
             archive::refuse_database(name)
@@ -58,7 +61,14 @@ impl Unpacked {
                 return found.join(name);
             }
         }
-        Ok(Unpacked { bytes, format, parts: vec![(place, 0)] })
+        let format = format_of(name).or_else(|| format_by_content(&bytes));
+        Ok(Unpacked { bytes, format, parts: vec![(place, 0)], unread: Vec::new() })
+    }
+
+    /// The bytes for a reader of games that knows no UTF-16. Warns of the files that are not read.
+    pub fn pgn(&self) -> Cow<'_, [u8]> {
+        self.unread.iter().for_each(|warning| tracing::warn!("{warning}"));
+        text::narrow(&self.bytes)
     }
 
     /// The games, if it is PGN, and a warning for each that is skipped.
@@ -68,7 +78,7 @@ impl Unpacked {
         Ok((games, warnings))
     }
 
-    /// Names the file and the line of each skipped game.
+    /// Names each file that is not read, and the file and the line of each skipped game.
     pub fn warnings(&self, skipped: &[Skipped]) -> Vec<String> {
         let warning = |one: &Skipped| {
             let after = self.parts.partition_point(|&(_, before)| before < one.line);
@@ -77,17 +87,27 @@ impl Unpacked {
             one.line -= before;
             format!("{place}: {one}")
         };
-        skipped.iter().map(warning).collect()
+        self.unread.iter().cloned().chain(skipped.iter().map(warning)).collect()
     }
 }
 
-/// EPD if a line begins with a board, and PGN if one begins with a tag or a first move.
-pub(crate) fn format_by_content(text: &[u8]) -> Option<Format> {
-    let text = tabiya_shared::text::decode(text);
-    let words = || text.split(['\n', '\r']).filter_map(|line| line.split_whitespace().next());
-    let is_pgn = || words().any(|word| word.starts_with('[') || word.starts_with("1."));
-    let is_epd = words().any(|word| word.matches('/').count() == 7);
-    if is_epd { Some(Format::Epd) } else { is_pgn().then_some(Format::Pgn) }
+/// PGN if a line begins with a tag, or else EPD if one begins with a board, or else PGN if one
+/// begins with a first move.
+fn format_by_content(text: &[u8]) -> Option<Format> {
+    let text = text::decode(text);
+    if text.trim_end_matches('\0').contains('\0') {
+        return None;
+    }
+    let lines = || text.split(['\n', '\r']).map(str::trim_start);
+    let is_tag = |line: &str| matches!(line.as_bytes(), [b'[', c, ..] if c.is_ascii_alphabetic());
+    let is_board = |word: &str| word.matches('/').count() == 7 && !word.starts_with('"');
+    if lines().any(is_tag) {
+        Some(Format::Pgn)
+    } else if lines().filter_map(|line| line.split_whitespace().next()).any(is_board) {
+        Some(Format::Epd)
+    } else {
+        lines().any(|line| line.starts_with("1.")).then_some(Format::Pgn)
+    }
 }
 
 /// The format of `games.pgn`, and of `games.pgn.gz`.
@@ -103,6 +123,8 @@ struct Members {
     name: PathBuf,
     /// With no content for a file that is in no archive, which the caller has already.
     files: Vec<(PathBuf, Option<Vec<u8>>)>,
+    /// The members that are of a kind that is not read, each with the cause.
+    unread: Vec<(String, io::Error)>,
     room: u64,
 }
 
@@ -117,13 +139,19 @@ impl Members {
         if files.iter().any(|file| file.0 == Some(Format::Pgn)) {
             files.retain(|file| file.0 == Some(Format::Pgn));
         }
-        let format =
-            files.first().ok_or_else(|| Error::invalid("it holds no games and no book"))?.0;
+        let nothing = || match self.unread.first() {
+            Some((member, cause)) => Error::invalid(format!("{member}: {cause}")),
+            None => Error::invalid("it holds no games and no book"),
+        };
+        let format = files.first().ok_or_else(nothing)?.0;
         let is_text = matches!(format, Some(Format::Pgn | Format::Epd));
         if files.len() > 1 && !(is_text && files.iter().all(|file| file.0 == format)) {
             return Err(Error::invalid("it holds several books; unpack it, and name one"));
         }
-        let mut all = Unpacked { bytes: Vec::new(), format, parts: Vec::new() };
+        let warning =
+            |(member, cause)| format!("{} ({member}) is not read: {cause}", archive.display());
+        let unread = self.unread.into_iter().map(warning).collect();
+        let mut all = Unpacked { bytes: Vec::new(), format, parts: Vec::new(), unread };
         let mut lines = 0;
         for (_, name, bytes) in files {
             let member = excerpt(name.as_os_str().as_encoded_bytes());
@@ -134,8 +162,7 @@ impl Members {
                 break;
             }
             let start = all.bytes.len();
-            let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(&bytes[..]);
-            text.read_to_end(&mut all.bytes).map_err(Error::invalid)?;
+            all.bytes.extend_from_slice(&text::narrow(&bytes));
             all.bytes.push(b'\n');
             lines += all.bytes[start..].iter().filter(|&&c| c == b'\n').count() as u64;
         }
@@ -168,7 +195,12 @@ impl Visitor for Members {
 
     fn unread(&mut self, cause: io::Error) -> io::Result<()> {
         let name = excerpt(self.name.as_os_str().as_encoded_bytes());
-        Err(io::Error::new(cause.kind(), format!("{name}: {cause}")))
+        self.unread.push((name, cause));
+        if self.unread.len() < MAX_MEMBERS {
+            Ok(())
+        } else {
+            Err(io::ErrorKind::FileTooLarge.into())
+        }
     }
 
     fn spool(&mut self) -> io::Result<File> {
