@@ -92,6 +92,15 @@ fn a_worse_book_is_held_back_until_it_is_promoted_and_its_diff_says_why() {
     sandbox.fails(&["releases", "promote", "small", "3"], "has no release 3");
 }
 
+#[test]
+fn a_daemon_judges_on_the_games_that_the_rebuild_has_read_as_a_command_does() {
+    let (alone, served) = (sandbox(), sandbox());
+    let _coordinator = Coordinator::start(&served, &[]);
+    let [expected, found] = [&alone, &served].map(|sandbox| rebuild(sandbox, "budget = 2"));
+    assert!(expected["figures"]["score"].is_f64());
+    assert_eq!(found["figures"], expected["figures"]);
+}
+
 fn time(value: &Value) -> DateTime<Utc> {
     value.as_str().unwrap().parse().unwrap()
 }

@@ -128,6 +128,11 @@ impl Store {
         ))
     }
 
+    /// A handle that shows the store as it is now, whichever run this one is for.
+    pub(crate) fn present(&self) -> Store {
+        Store(self.0.clone(), None)
+    }
+
     /// Lets go of the inputs of a run that will not start again.
     pub(crate) fn release_inputs(&self, run: u64) -> Result<()> {
         self.library().release(run).and_then(|()| self.inputs().remove(run.to_be_bytes()))

@@ -1,18 +1,13 @@
-//! Characters past ASCII, in text that may be UTF-8 or in one of Windows' code pages.
+//! Characters past ASCII, in text that may be UTF-8 or Windows' Latin-1.
 
 use std::borrow::Cow;
 
-use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
+use encoding_rs::WINDOWS_1252;
 
-/// The text as UTF-8 if it is that, and otherwise as Latin-1, which is PGN's own encoding. But
-/// Western words do not consist of accented letters alone, so one that does is Windows' Cyrillic.
+/// The text as UTF-8 if it is that, and otherwise as Latin-1, which is PGN's own encoding.
 pub(crate) fn decode(text: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(text).map(Cow::from).unwrap_or_else(|_| {
-        let mut words = text.split(|&c| !c.is_ascii_alphabetic() && c < 0xC0);
-        let is_cyrillic = words.any(|word| word.len() > 1 && !word.iter().any(u8::is_ascii));
-        let encoding = if is_cyrillic { WINDOWS_1251 } else { WINDOWS_1252 };
-        encoding.decode_without_bom_handling(text).0
-    })
+    str::from_utf8(text)
+        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(text).0, Cow::from)
 }
 
 /// The first character of `text`, and its length in bytes.

@@ -168,10 +168,12 @@ impl Books<'_> {
                 Some(line) => format!("it followed {line}, which the book no longer plays"),
                 None => format!("{share} reached it, and its place gains more elsewhere"),
             },
-            ChangeKind::Changed => match gone.map(|m| self.refutation(position, m)).transpose()?.flatten() {
-                Some(refutation) => refutation,
-                None => "the new choice gains more in score and book moves, by the latest games and searches".into(),
-            },
+            ChangeKind::Changed => {
+                match gone.map(|m| self.refutation(position, m)).transpose()?.flatten() {
+                    Some(refutation) => refutation,
+                    None => "the new choice gains more, by the latest games and searches".into(),
+                }
+            }
         })
     }
 

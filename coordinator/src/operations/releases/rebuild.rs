@@ -183,6 +183,11 @@ impl Rebuild {
     /// With no games to judge by, the build's own estimate stands in.
     fn judge(&self, context: &Context, built: &Built) -> Result<Figures> {
         let games = self.sources[self.games..].to_vec();
+        let context = &mut context.clone();
+        // The store that a daemon fixed for the run lacks the games that the build has just read.
+        if games.is_empty() && self.games > 0 {
+            context.store = context.store.present();
+        }
         if games.is_empty() && context.store.games().is_empty() {
             return Ok(Figures {
                 book_moves_per_game: built.report.book_moves_per_game,
