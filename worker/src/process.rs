@@ -9,6 +9,8 @@ use std::{
     time::Duration,
 };
 
+use parking_lot::Mutex;
+
 /// Longer lines are read as several, so that an engine cannot fill the memory.
 const LONGEST_LINE: u64 = 16 << 10;
 
@@ -23,6 +25,10 @@ pub struct Process {
 impl Process {
     /// Linux ends the process with the calling thread, so that thread must be the one to keep it.
     pub fn spawn(path: &Path) -> io::Result<Process> {
+        // macOS makes a pipe private only after making it. An engine that started in between would
+        // hold this one's pipes open, and neither end would see the other go.
+        static STARTING: Mutex<()> = Mutex::new(());
+        let _alone = STARTING.lock();
         let (output, writer) = io::pipe()?;
         let mut command = Command::new(path);
         command.stdin(Stdio::piped()).stderr(writer.try_clone()?).stdout(writer);
