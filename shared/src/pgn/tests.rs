@@ -238,14 +238,10 @@ fn a_tag_that_says_nothing_or_has_a_longer_name_changes_nothing() {
 }
 
 #[test]
-fn code_pages_give_the_names_and_comments_that_were_written() {
-    use encoding_rs::{UTF_8, WINDOWS_1251, WINDOWS_1252};
-    for (name, encoding) in [
-        ("Таль, М.", UTF_8),
-        ("Таль, М.", WINDOWS_1251),
-        ("Ли Ян", WINDOWS_1251),
-        ("Émile à Gonçalves Conceição", WINDOWS_1252),
-    ] {
+fn names_and_comments_are_read_as_they_were_written() {
+    use encoding_rs::{UTF_8, WINDOWS_1252};
+    for (name, encoding) in [("Таль, М.", UTF_8), ("Émile à Gonçalves Conceição", WINDOWS_1252)]
+    {
         let pgn = format!("[White \"{name}\"] 1. e4 {{ {name} }} 1-0");
         let pgn = encoding.encode(&pgn).0;
         let player = Some(Player { name: name.to_uppercase(), side: Side::White });

@@ -74,6 +74,12 @@ impl Roster {
             [] => format!("the commonest names are {}", list(&names[..names.len().min(COMMONEST)])),
             nearest => format!("did you mean {}?", list(nearest)),
         };
-        Kind::NotFound.error(format!("no game has the player {}; {advice}", quote(name)))
+        let encodings = match name.is_ascii() {
+            true => "",
+            false => {
+                " (a file that is not in UTF-8, UTF-16 or Latin-1 must be saved as one of them)"
+            }
+        };
+        Kind::NotFound.error(format!("no game has the player {}{encodings}; {advice}", quote(name)))
     }
 }
