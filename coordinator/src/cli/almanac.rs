@@ -31,7 +31,8 @@ pub struct AlmanacArgs {
     /// white or black [default: the side to move]
     #[arg(long)]
     side: Option<Side>,
-    /// How many moves to know; with none, show each move's backed-up score
+    /// How many moves to know; with none, show what each move scores if you know all the best ones
+    /// after it
     #[arg(long, value_name = "N")]
     budget: Option<usize>,
     #[command(flatten)]
@@ -55,7 +56,7 @@ pub struct AlmanacArgs {
     /// Have the engine check each instruction
     #[arg(long, help_heading = "Vetting")]
     vet: bool,
-    /// Vet, and bar the moves that lose more centipawns than this
+    /// Have the engine check each instruction, and bar the moves that lose more centipawns than this
     #[arg(long, value_name = "N", help_heading = "Vetting")]
     threshold_cp: Option<u32>,
     /// Nodes for each search

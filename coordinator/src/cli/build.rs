@@ -56,7 +56,8 @@ pub struct BuildCommand {
 
 #[derive(clap::Args)]
 #[command(mut_arg("nodes", |arg| arg.help(
-    "Nodes a search; this, --depth or --engine has the engine check the moves [default: 200000]"
+    "Have the engine check the moves, with this many nodes for each search; --depth and --engine \
+     ask for the check too [default: 200000]"
 )))]
 pub struct EvaluateCommand {
     /// The book, in any format that Tabiya reads

@@ -23,7 +23,7 @@ use crate::{
 const LISTED: usize = 10;
 
 #[derive(clap::Args)]
-#[command(mut_arg("nodes", |arg| arg.help("Nodes a search [default: 100000]")))]
+#[command(mut_arg("nodes", |arg| arg.help("Nodes for each search [default: 100000]")))]
 pub struct Command {
     /// The repertoire: a book in any format, or an almanac's PGN or JSON
     book: PathBuf,

@@ -17,7 +17,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-#[command(mut_arg("nodes", |arg| arg.help("Nodes a search [default: 100000]")))]
+#[command(mut_arg("nodes", |arg| arg.help("Nodes for each search [default: 100000]")))]
 pub struct Command {
     /// How many openings to write
     #[arg(long, value_name = "N")]

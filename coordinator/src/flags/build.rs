@@ -24,10 +24,10 @@ use crate::{
 /// How long each search is.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct EffortArgs {
-    /// Nodes a search
+    /// Nodes for each search
     #[arg(long, value_name = "N", conflicts_with = "depth")]
     pub nodes: Option<u64>,
-    /// Plies a search, in place of --nodes
+    /// Search this many half-moves deep, in place of --nodes
     #[arg(long, value_name = "N")]
     pub depth: Option<u32>,
 }
@@ -42,8 +42,8 @@ impl EffortArgs {
 /// What book to build.
 #[derive(Clone, Debug, clap::Args)]
 #[command(mut_arg("nodes", |arg| arg.help(
-    "Nodes of the shortest search that checks an entry; likely and doubtful ones get up to 16 times \
-     as many [default: 12000, more for a small book; for staged, 200000 for all]"
+    "Check each entry with a search of at least this many nodes; likely and doubtful entries get up \
+     to 16 times as many [default: 12000, more for a small book; for staged, 200000 for all]"
 )))]
 #[command(mut_arg("min_games", |arg| arg.default_value(ALMANAC_MIN_GAMES.to_string())))]
 pub struct BuildArgs {
@@ -69,14 +69,16 @@ pub struct BuildArgs {
     /// How long each search is.
     #[command(flatten)]
     pub effort: EffortArgs,
-    /// The most that a move may lose against the engine's best; with --level, the default is 150
+    /// The most centipawns that a move may lose against the engine's best; with --level, the
+    /// default is 150
     #[arg(long, value_name = "N", default_value_t = THRESHOLD_CP)]
     pub threshold_cp: u16,
-    /// The part of a point that a book move is worth in itself; more gives longer lines and fewer
-    /// wins, and 1000 the longest
+    /// What each book move is worth in itself, as a fraction of a won game. A higher value gives
+    /// longer lines and fewer wins; 1000 gives the longest
     #[arg(long, value_name = "SCORE", default_value_t = BONUS, allow_negative_numbers = true)]
     pub bonus: f64,
-    /// Give up this part of the book's gain, up to 0.9, for second moves [default when given: 0.25]
+    /// Give some positions a second move, at the cost of this fraction of the book's gain, up to
+    /// 0.9 [default when given: 0.25]
     #[arg(long, value_name = "PART", num_args = 0..=1, default_missing_value = "0.25", value_parser = part)]
     pub variety: Option<f64>,
     /// Start from the positions of an EPD file, or the ends of a PGN file's lines

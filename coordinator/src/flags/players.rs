@@ -14,7 +14,7 @@ use crate::{
 /// How long a device searches.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub(crate) struct DeviceEffortArgs {
-    /// Plies that the device searches for each move [default: 3]
+    /// Half-moves that the device searches for each move [default: 3]
     #[arg(long, value_name = "N", conflicts_with = "device_nodes")]
     device_depth: Option<u32>,
     /// Nodes that the device searches for each move, in place of --device-depth
@@ -46,7 +46,7 @@ pub struct PlayerArgs {
     /// club players]
     #[arg(long, value_name = "FILE")]
     opponent: Option<Program>,
-    /// Plies that an opposing engine searches for each move [default: 3]
+    /// Half-moves that an opposing engine searches for each move [default: 3]
     #[arg(long, value_name = "N", conflicts_with = "opponent_nodes")]
     opponent_depth: Option<u32>,
     /// Nodes that an opposing engine searches for each move, in place of --opponent-depth

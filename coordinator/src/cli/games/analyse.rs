@@ -24,7 +24,7 @@ const LARGEST_BATCH: usize = 256;
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(mut_arg("nodes", |arg| arg.help("Nodes a search [default: 200000]")))]
+#[command(mut_arg("nodes", |arg| arg.help("Nodes for each search [default: 200000]")))]
 pub struct Args {
     /// EPD, FEN lines or PGN, or - for standard input; of a game, its last position is searched
     file: PathBuf,
