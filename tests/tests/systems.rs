@@ -1,7 +1,13 @@
 //! Everyday use, with spaces and Cyrillic in every path. These tests need only Stockfish, so they
 //! run on any system, and `tests/other-systems.sh` runs them as Windows programs.
 
-use std::{env::consts::EXE_SUFFIX, fs, path::Path};
+use std::{
+    env::consts::EXE_SUFFIX,
+    fs,
+    io::{BufRead, BufReader, Write},
+    path::Path,
+    process::Stdio,
+};
 
 use serde_json::Value;
 use tabiya_tests::{
@@ -131,4 +137,44 @@ fn a_path_that_a_settings_file_would_garble_is_refused_with_the_cure() {
     sandbox.write(ingest[3], text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     sandbox.ok(&ingest);
     assert_eq!(games(&sandbox, STORE), 500);
+}
+
+/// Windows deletes no file that a process has mapped.
+#[test]
+fn games_that_are_removed_under_a_reader_leave_nothing_behind() {
+    let sandbox = sandbox();
+    sandbox.ok(&["ingest", GAMES]);
+    let mut command = sandbox.command(&["query", "--batch", "-"]);
+    let mut reader = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
+    writeln!(reader.stdin.as_mut().unwrap(), "{start}").unwrap();
+    let mut answers = BufReader::new(reader.stdout.take().unwrap()).lines();
+    assert!(answers.next().unwrap().unwrap().contains("e2e4"));
+    sandbox.ok(&["sources", "remove", "1", "2"]);
+    assert!(reader.wait().unwrap().success());
+
+    sandbox.ok(&["store", "check"]);
+    assert_eq!(games(&sandbox, ["--store", "tabiya-store"]), 0);
+    sandbox.ok(&["ingest", &format!("{GAMES}/Первый тур.pgn")]);
+    assert_eq!(fs::read_dir(sandbox.path("tabiya-store/indexes")).unwrap().count(), 1);
+}
+
+#[cfg(windows)]
+#[test]
+fn a_book_that_another_program_has_open_is_left_whole() {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    let sandbox = sandbox();
+    build(&sandbox, &[]);
+    let files = || {
+        let paths = fs::read_dir(sandbox.path(BOOK)).unwrap().map(|entry| entry.unwrap().path());
+        paths.map(|path| (fs::read(&path).unwrap(), path)).collect::<Vec<_>>()
+    };
+    let before = files();
+    const FILE_SHARE_READ: u32 = 1;
+    let mut options = fs::File::options();
+    let path = sandbox.path(BOOK).join("debut_book.c");
+    let _open = options.read(true).share_mode(FILE_SHARE_READ).open(path).unwrap();
+    sandbox.fails(&[&BUILD[..], &["--side", "white"]].concat(), "close that and try again");
+    assert!(files() == before);
 }

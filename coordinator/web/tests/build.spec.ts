@@ -83,7 +83,7 @@ test('a book is built, edited, rebuilt, exported and probed in C', async ({ page
   expect([sandbox.exec('./probe', 'h'), sandbox.exec('./probe', 'a')]).toEqual(['d7d5', 'e7e5']);
 });
 
-test('a match with a device on offer gives the book its Elo, until it is edited', async ({
+test('a match with a device on offer gives the book its Elo, until it is edited @unix', async ({
   page,
   sandbox,
 }) => {
@@ -136,7 +136,7 @@ test('the page follows a rebuild from the command line, and exports every source
   await page.request.post(`${copy.url()}/${(await copy.json()).id}/edits`, {
     data: { change, accept: true },
   });
-  expect(build('10')).toMatch(/edits of \S*book_session\.json: 1 pin/);
+  expect(build('10')).toMatch(/edits of .*book_session\.json: 1 pin/);
   expect(sandbox.read('book/report.json')).not.toContain('1. h4 h5');
   await expectEntries(page, 10);
   await expect(page.getByRole('status')).toContainText('has changed, as by a rebuild');

@@ -65,7 +65,7 @@ test('a move is unchecked until an engine has seen it', async ({ page, sandbox }
   await expect(page.getByText('unchecked')).toBeHidden();
 });
 
-test('an engine that crashes is no approval', async ({ page, sandbox }) => {
+test('an engine that crashes is no approval @unix', async ({ page, sandbox }) => {
   const answers = 'uci) echo "id name Frail"; echo uciok;; isready) echo readyok;; go*) exit 1;;';
   sandbox.write(
     'engine',

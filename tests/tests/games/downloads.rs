@@ -3,12 +3,11 @@
 use std::{
     io::{BufRead, BufReader, Write},
     net::TcpListener,
-    process::{Command, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
 };
 
-use tabiya_tests::{Sandbox, cluster::certificate, synthetic};
+use tabiya_tests::{Sandbox, synthetic};
 
 use crate::{counts, games, pzstd};
 
@@ -158,6 +157,10 @@ fn a_file_that_has_changed_is_read_from_its_start() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_systems_certificates_count() {
+    use std::process::{Command, Stdio};
+
+    use tabiya_tests::cluster::certificate;
+
     let sandbox = Sandbox::default();
     let ([own, key], [other, _]) = (certificate(&sandbox, "own"), certificate(&sandbox, "other"));
     sandbox.write("a.pgn", "1. e4 e5 1-0\n");
