@@ -97,8 +97,10 @@ fn a_daemon_judges_on_the_games_that_the_rebuild_has_read_as_a_command_does() {
     let (alone, served) = (sandbox(), sandbox());
     let _coordinator = Coordinator::start(&served, &[]);
     let [expected, found] = [&alone, &served].map(|sandbox| rebuild(sandbox, "budget = 2"));
-    assert!(expected["figures"]["score"].is_f64());
-    assert_eq!(found["figures"], expected["figures"]);
+    for figure in ["score", "book_moves_per_game"] {
+        assert!(expected[figure].is_f64(), "{expected}");
+        assert_eq!(found[figure], expected[figure], "{figure}");
+    }
 }
 
 fn time(value: &Value) -> DateTime<Utc> {
