@@ -38,7 +38,7 @@ trap 'kill "$listener"; wineserver --kill || true; rm -rf "$scratch"' EXIT
 echo "== $(wine --version 2>/dev/null)"
 wine winecfg -v win10 2>/dev/null
 wineserver --wait
-wineserver --persistent
+wineserver --persistent 2>/dev/null
 wine wineboot
 mingw() { x86_64-w64-mingw32-gcc -O2 -Wall -Wextra -Werror "$@"; }
 system=$WINEPREFIX/drive_c/windows/system32
