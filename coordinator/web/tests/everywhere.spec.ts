@@ -52,6 +52,21 @@ test('Back, a reload and a shared address keep the moves and their variations', 
   await expect(other.getByRole('status')).toContainText(/Type one of N[cg]e2, N[cg]e2/);
 });
 
+test('a reload keeps the comments, though the address changes while it loads', async ({
+  page,
+  sandbox,
+}) => {
+  await page.goto((await sandbox.serve()).url);
+  await enter(page, '1. e4 e5 {open} 2. Nf3 Nc6');
+  const loaded = page.waitForEvent('load');
+  await page.evaluate(() => {
+    location.reload();
+    document.body.dispatchEvent(new KeyboardEvent('keydown', { code: 'ArrowLeft', bubbles: true }));
+  });
+  await loaded;
+  await expect(notation(page)).toContainText('open');
+});
+
 test('a double click does one thing', async ({ page, sandbox }) => {
   await page.goto((await sandbox.edit('a.pgn')).url);
   await button(page, 'Remove 1. e4 c5').dblclick();

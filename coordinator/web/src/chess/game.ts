@@ -120,7 +120,9 @@ export function restore({ fen, moves }: Line, tree = ''): void {
 /** Comments, other games and large trees do not fit the address, so the tab keeps them. */
 export function keepGameOverReloads(): void {
   const kept = load<{ address: string; game: PgnGame; pgn?: Games }>('sessionStorage', 'game');
-  if (kept?.address === location.hash) {
+  // The old page lives on while a reload begins, and may have changed its address in that time.
+  const [visit] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  if (kept && (visit?.type === 'reload' || kept.address === location.hash)) {
     pgn.value = kept.pgn;
     go(treeOf(kept.game));
   }
