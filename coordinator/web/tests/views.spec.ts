@@ -29,13 +29,23 @@ test('Explore shows games, scores and the book, at an address that can be shared
   await page.goto((await sandbox.edit('a.pgn')).url);
   await page.getByRole('link', { name: 'Explore' }).click();
   const rows = rowsOf(page, 'Moves played');
-  await expect(rows).toHaveText([/^e480%400/, /^d420%100/]);
+  // Backed-up scores take short searches, whose scores the next position then shows.
+  await expect(rows).toHaveText([/^e480%400.*\d\.\d%/, /^d420%100.*\d\.\d%/]);
   await drag(page, 'e2e4');
-  await expect(rows).toHaveText([/^e563%250.*\d\.\d%$/, /^c538%150.*\d\.\d%In the book$/]);
+  await expect(rows).toHaveText([
+    /^e563%250.*\d\.\d%[+−]?\d\.\d\d$/,
+    /^c538%150.*\d\.\d%[+−]?\d\.\d\dIn the book$/,
+  ]);
   await expect(rows.last().getByRole('img', { name: '27% / 13% / 60%' })).toBeVisible();
+  const engine = page.getByRole('region', { name: 'Engine' });
+  const depth = async () =>
+    Number((await rows.first().getByTitle(/depth/i).getAttribute('title'))?.replace(/\D/g, ''));
+  const shallow = await depth();
+  await expect(engine.locator('.pv')).toHaveCount(1);
   await button(page, 'Analyse').click();
-  await expect(page.getByRole('region', { name: 'Engine' })).toContainText(/Stockfish.*depth/);
-  await expect(rows.first()).toHaveText(/%[+−]?\d\.\d\d$/);
+  await expect(engine.locator('.pv')).toHaveCount(3);
+  await expect(engine).toContainText(/Stockfish.*depth/);
+  expect(await depth()).toBeGreaterThan(shallow);
   await page.reload();
   await button(page, 'Go deeper').click();
   await button(page, 'Stop').click();
