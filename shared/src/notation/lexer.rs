@@ -191,7 +191,7 @@ impl<'a> Lexer<'a> {
     #[inline(never)]
     fn odd_word(&mut self, word: &'a [u8]) -> Option<Token<'a>> {
         let (before, rest) = self.text.split_at(self.start);
-        if let Some((outcome, length)) = result::leading(rest) {
+        if let Some((outcome, length)) = result::leading(rest).or_else(|| result::worded(rest)) {
             self.at = self.start + length;
             return Some(Token::Result(outcome));
         }

@@ -61,6 +61,7 @@ pub fn parse_move(position: &Chess, text: impl AsRef<[u8]>) -> Result<Move, Move
 }
 
 fn any_move(position: &Chess, text: &[u8]) -> Result<Move, MoveError> {
+    let text = &*tidy::latin(text);
     Written::read(text).and_then(|written| written.resolve(position)).or_else(|error| {
         // `b` and `B` start both a pawn's move and a bishop's. The reading as typed goes first.
         let [first @ (b'b' | b'B'), rest @ ..] = text else { return Err(error) };

@@ -1,4 +1,4 @@
-//! A game's result, however it is spelt: `1-0`, `1:0`, `1/2`, `½–½`, `0.5 - 0.5`.
+//! A game's result, however it is spelt: `1-0`, `1:0`, `1/2`, `½–½`, `0.5 - 0.5`, `draw`.
 
 use shakmaty::{Color, KnownOutcome, Outcome};
 
@@ -22,6 +22,9 @@ const HALVES: [&[u8]; 8] = [
     b"=",
 ];
 
+/// The last is `.5-.5`, whose first dot passes for that of a move's number.
+const DRAW_WORDS: [&[u8]; 4] = [b"draw", b"drawn", b"remis", b"5-.5"];
+
 /// The result that is the whole of `word`.
 #[inline]
 pub(crate) fn parse(word: &[u8]) -> Option<Outcome> {
@@ -37,9 +40,21 @@ pub(crate) fn parse(word: &[u8]) -> Option<Outcome> {
 #[inline]
 pub(crate) fn parse_tag(value: &[u8]) -> Option<Outcome> {
     parse(value).or_else(|| {
-        let words: [&[u8]; 5] = [b"draw", b"drawn", b"remis", b".5-.5", b".5"];
-        let is_draw = HALVES.iter().chain(&words).any(|draw| value.eq_ignore_ascii_case(draw));
-        is_draw.then_some(DRAW)
+        let word = value.strip_prefix(b".").unwrap_or(value);
+        let is_half = HALVES.contains(&value) || value == b".5";
+        is_half.then_some(DRAW).or(worded(word).map(|(draw, _)| draw))
+    })
+}
+
+/// The draw that `text` has in words, and the length of its line. The word must end that line,
+/// since it may be prose elsewhere.
+pub(super) fn worded(text: &[u8]) -> Option<(Outcome, usize)> {
+    DRAW_WORDS.iter().find_map(|word| {
+        let (head, rest) = text.split_at_checked(word.len())?;
+        let rest = head.eq_ignore_ascii_case(word).then_some(rest)?;
+        let spaces = rest.iter().take_while(|c| b" \t".contains(c)).count();
+        matches!(rest.get(spaces), None | Some(b'\r' | b'\n'))
+            .then_some((DRAW, word.len() + spaces))
     })
 }
 

@@ -1,11 +1,31 @@
 //! Takes the typography and the annotator's signs off a move. Only text that is no move as it
 //! stands comes here.
 
+use std::borrow::Cow;
+
 use super::characters;
 
 /// Signs that stand before a move, such as "better is" and "with the idea". No other character is
 /// dropped there, since it may be a piece in another alphabet or font.
 const PREFIXES: [char; 7] = ['⌓', '∆', 'Δ', '∇', '≤', '≥', '>'];
+
+/// The move with Latin letters for the small Cyrillic ones that look the same. Capitals stay, since
+/// the Cyrillic `К` is a knight.
+pub(super) fn latin(text: &[u8]) -> Cow<'_, [u8]> {
+    let twin = |c| match c {
+        '\u{430}' => 'a',
+        '\u{441}' => 'c',
+        '\u{435}' => 'e',
+        '\u{445}' => 'x',
+        c => c,
+    };
+    match str::from_utf8(text) {
+        Ok(text) if !text.is_ascii() => {
+            String::from_iter(text.chars().map(twin)).into_bytes().into()
+        }
+        _ => text.into(),
+    }
+}
 
 /// The move in ASCII, with nothing after its last square or its promotion.
 pub(super) fn tidy(text: &[u8]) -> String {

@@ -13,7 +13,7 @@ use crate::{
     notation::{
         MoveError, Written, boundary,
         lexer::{Lexer, Token},
-        parse_move,
+        parse_move, result,
     },
     packed_move::PackedMove,
 };
@@ -130,8 +130,13 @@ impl GameReader {
                 Some(Token::Close) => depth -= 1,
                 Some(Token::Result(outcome)) if depth == 0 => {
                     marker = Some(outcome);
+                    let written = &lexer.text[lexer.start..lexer.at];
                     is_standard &= lexer.text[..lexer.start].last().is_some_and(|&c| c <= b' ')
-                        && &lexer.text[lexer.start..lexer.at] == outcome.as_str().as_bytes();
+                        && written == outcome.as_str().as_bytes();
+                    // Stored identities count a draw in words as a move that cannot be read.
+                    if unchecked.is_some() && result::parse(written).is_none() {
+                        self.scratch.extend(sketch::of(Err(MoveError::Unreadable)));
+                    }
                     break;
                 }
                 Some(Token::Result(_)) => {}

@@ -74,6 +74,13 @@ fn layout_and_spelling_leave_the_games_the_same() {
         ("1/2-1/2", "0,5 – 0,5"),
         ("1/2-1/2", "=-="),
         ("\"1/2-1/2", "\"Draw"),
+        ("1/2-1/2", "Remis"),
+        ("1/2-1/2", ".5-.5"),
+        (" 1/2-1/2\n", " draw \r\n"),
+        (" 1/2-1/2\n", "\nDrawn\n"),
+        (" e", " \u{435}"),
+        ("Bc", "B\u{441}"),
+        ("hxg", "h\u{445}g"),
         ("Nf3", "Nf3±"),
         ("Nf3", "Nf3+/="),
         ("Nf3", "Nf3!N ="),
@@ -136,6 +143,8 @@ fn a_bad_game_is_skipped_by_reason_and_the_next_is_read() {
         ("1. e4 [best] e5 1-0", Skip::BrokenTag),
         ("[Variant Atomic]\n1. e4 1-0", Skip::Variant),
         ("1. N f3 1-0", Skip::UnreadableMove),
+        ("1. e4 draw offered e5 1-0", Skip::UnreadableMove),
+        ("[Result \"1-0\"] 1. e4 draw", Skip::ConflictingResult),
         ("1. e4 { oops e5 ½-½", Skip::UnclosedComment),
         ("[BlackTitle \"BOT\"] 1. e4 1-0", Skip::Bot),
         (&long_line, Skip::TooLarge),
@@ -157,6 +166,18 @@ fn a_number_on_a_line_of_its_own_is_a_title_wherever_the_text_is_cut() {
         stream.push(&pgn[cut..]);
         stream.end(Ending::EndOfInput);
         assert_eq!(stream.take().first[&Skip::IllegalMove].line, 3, "{cut}");
+    }
+}
+
+#[test]
+fn a_word_for_a_draw_must_end_its_line_wherever_the_text_is_cut() {
+    let pgn = b"1. e4 draw  offered 1-0\n1. d4 draw  \n1. c4 .5-.5";
+    for cut in 0..pgn.len() {
+        let mut stream = GameStream::new(Selection::default());
+        stream.push(&pgn[..cut]);
+        stream.push(&pgn[cut..]);
+        stream.end(Ending::EndOfInput);
+        assert_eq!(stream.take().skips, [Some(Skip::UnreadableMove), None, None], "{cut}");
     }
 }
 
@@ -205,6 +226,10 @@ fn a_game_keeps_the_ids_that_stores_know_it_by() {
         ("Nf3± Nc6 3. O-O 1/2-1/2", PLAIN, Some(11_702_499_171_614_527_309)),
         ("Nf3 N { new } Nc6 3. O-O 1/2-1/2", PLAIN, Some(12_105_370_284_762_044_253)),
         ("Nf3 Nc6 3. O-O 1/2", PLAIN, Some(13_746_131_214_577_308_216)),
+        ("Nf3 Nc6 3. O-O Draw", 13_746_131_214_577_308_216, None),
+        ("Nf3 Nc6 3. O-O .5-.5", 13_746_131_214_577_308_216, None),
+        ("Nf3± Nc6 3. O-O remis", 13_746_131_214_577_308_216, Some(15_690_554_842_124_594_360)),
+        ("Nf3 N\u{441}6 3. O-O 1/2-1/2", 16_294_707_757_106_576_772, None),
         ("Nf3 { a { b } c } Nc6 3. O-O 1/2-1/2", 12_105_370_284_762_044_253, None),
     ] {
         let (parsed, details) = details(2, format!("[Result \"1/2-1/2\"]\n1. e4 e5 2. {moves}\n"));
