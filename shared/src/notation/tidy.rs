@@ -10,7 +10,8 @@ use super::characters;
 const PREFIXES: [char; 7] = ['⌓', '∆', 'Δ', '∇', '≤', '≥', '>'];
 
 /// The move with Latin letters for the small Cyrillic ones that look the same. Capitals stay, since
-/// the Cyrillic `К` is a knight.
+/// the Cyrillic `К` is a knight. This is no part of [`tidy`], which also reads the late moves that
+/// go into a stored game's identity, and so must go on reading them as it did.
 pub(super) fn latin(text: &[u8]) -> Cow<'_, [u8]> {
     let twin = |c| match c {
         '\u{430}' => 'a',

@@ -11,8 +11,12 @@ const FIRST: &str = "[Event \"A\"]\n[White \"Müller\"]\n[Result \"1-0\"]\n\n1. 
 const SECOND: &str = "[Event \"B\"]\n[Result \"1/2-1/2\"]\n\n1. h4 g5 2. hxg5 h6 3. gxh6 Nf6 4. h7 Rg8 5. hxg8=Q e6 1/2-1/2\n\n";
 
 fn parse_with(selection: Selection, pgn: &[u8]) -> Parsed {
+    parse_pieces(selection, &[pgn])
+}
+
+fn parse_pieces(selection: Selection, pieces: &[&[u8]]) -> Parsed {
     let mut stream = GameStream::new(selection);
-    stream.push(pgn);
+    pieces.iter().for_each(|piece| stream.push(piece));
     stream.end(Ending::EndOfInput);
     stream.take()
 }
@@ -161,11 +165,8 @@ fn a_bad_game_is_skipped_by_reason_and_the_next_is_read() {
 fn a_number_on_a_line_of_its_own_is_a_title_wherever_the_text_is_cut() {
     let pgn = b"2025\n\n1. e5 1-0\n";
     for cut in 0..pgn.len() {
-        let mut stream = GameStream::new(Selection::default());
-        stream.push(&pgn[..cut]);
-        stream.push(&pgn[cut..]);
-        stream.end(Ending::EndOfInput);
-        assert_eq!(stream.take().first[&Skip::IllegalMove].line, 3, "{cut}");
+        let parsed = parse_pieces(Selection::default(), &[&pgn[..cut], &pgn[cut..]]);
+        assert_eq!(parsed.first[&Skip::IllegalMove].line, 3, "{cut}");
     }
 }
 
@@ -173,11 +174,8 @@ fn a_number_on_a_line_of_its_own_is_a_title_wherever_the_text_is_cut() {
 fn a_word_for_a_draw_must_end_its_line_wherever_the_text_is_cut() {
     let pgn = b"1. e4 draw  offered 1-0\n1. d4 draw  \n1. c4 .5-.5";
     for cut in 0..pgn.len() {
-        let mut stream = GameStream::new(Selection::default());
-        stream.push(&pgn[..cut]);
-        stream.push(&pgn[cut..]);
-        stream.end(Ending::EndOfInput);
-        assert_eq!(stream.take().skips, [Some(Skip::UnreadableMove), None, None], "{cut}");
+        let parsed = parse_pieces(Selection::default(), &[&pgn[..cut], &pgn[cut..]]);
+        assert_eq!(parsed.skips, [Some(Skip::UnreadableMove), None, None], "{cut}");
     }
 }
 
