@@ -3,6 +3,24 @@
 use std::{fmt::Display, io, path::Path};
 
 use serde::{Deserialize, Serialize};
+use tabiya_shared::message::Message;
+
+/// Makes an [`Error`] from its [`Kind`] and what [`tabiya_shared::message!`] takes.
+macro_rules! error {
+    ($kind:ident, $($message:tt)*) => {
+        $crate::error::Error {
+            kind: $crate::error::Kind::$kind,
+            message: tabiya_shared::message!($($message)*),
+        }
+    };
+}
+
+/// Returns such an error.
+macro_rules! bail {
+    ($($error:tt)*) => {
+        return Err(error!($($error)*))
+    };
+}
 
 /// The result of an operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -44,13 +62,13 @@ pub struct Error {
     /// Its kind.
     pub kind: Kind,
     /// For the user.
-    pub message: String,
+    pub message: Message,
 }
 
 impl Kind {
     /// An error of this kind.
     pub fn error(self, message: impl Display) -> Error {
-        Error { kind: self, message: message.to_string() }
+        Error { kind: self, message: Message::Text(message.to_string()) }
     }
 
     /// The exit status of a command that fails so.
@@ -75,7 +93,7 @@ impl Error {
 
     /// The system would not start a thread.
     pub(crate) fn no_thread(cause: io::Error) -> Error {
-        Kind::Io.error(format!("cannot start a thread: {cause}"))
+        error!(Io, "no-thread", "cannot start a thread: {cause}", cause)
     }
 
     /// A failure to `verb` the file at `path`.
@@ -99,6 +117,11 @@ impl Error {
 
     /// The same error, said of `place`.
     pub fn at(self, place: impl Display) -> Error {
-        self.kind.error(format!("{place}: {}", self.message))
+        Error { kind: self.kind, message: self.message.at(place) }
+    }
+
+    /// Its message, as an argument of another.
+    pub fn to_argument(&self) -> Message {
+        self.message.clone()
     }
 }

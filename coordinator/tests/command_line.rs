@@ -1,10 +1,8 @@
 //! The command line is well formed. This test also makes Cargo build the binary for `tests/`.
 
-use clap::CommandFactory;
-
 #[test]
 fn flags_are_consistent_and_completions_name_the_commands() {
-    tabiya::cli::Cli::command().debug_assert();
+    // A debug build checks every flag of every command as it writes the script.
     let output = std::process::Command::new(env!("CARGO_BIN_EXE_tabiya"))
         .args(["completions", "bash"])
         .output()

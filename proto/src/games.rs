@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use tabiya_shared::{
-    games::{Digest, Digests, Index},
+    games::{Digests, GameRow, Index},
     pgn::{Location, Parsed, Player, Selection, Skip, Slice},
     text::excerpt,
 };
@@ -168,7 +168,7 @@ impl Task for Count {
     type Output = Index<Bytes>;
 
     fn audit(&self, result: &v1::JobResult) -> Result<(), Malformed> {
-        fn sorted<'a>(digests: impl Iterator<Item = Digest<'a>>) -> Vec<Digest<'a>> {
+        fn sorted<'a>(digests: impl Iterator<Item = GameRow<'a>>) -> Vec<GameRow<'a>> {
             let mut digests: Vec<_> = digests.collect();
             digests.sort_unstable();
             digests

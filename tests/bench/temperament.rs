@@ -10,7 +10,7 @@ use std::{error::Error, path::PathBuf, sync::atomic::AtomicBool};
 use clap::Parser;
 use tabiya_shared::{
     analysis::{Effort, Search},
-    matches::{Candidate, ClubPlayer, History, Repertoire, Temperament},
+    matches::{Candidate, ClubPlayer, ErrorModel, History, Repertoire},
     optimiser::Model,
     pgn::Tree,
 };
@@ -60,13 +60,13 @@ fn main() -> Result<(), Box<dyn Error>> {
             history.push(m);
         }
     }
-    let built_in = [("opening", Temperament::OPENING), ("later", Temperament::LATER)];
+    let built_in = [("opening", ErrorModel::OPENING), ("later", ErrorModel::LATER)];
     for ((phase, in_use), [fitting, judging]) in built_in.into_iter().zip(&samples) {
         println!("{phase}: {} positions to fit, {} to judge", fitting.len(), judging.len());
         println!("  people: {}", describe(judging, None));
         let likeliest = fit(fitting);
         for (name, temperament) in [
-            ("the model alone", Temperament { intuition: 1.0, care: 0.0, tolerance: 100.0 }),
+            ("the model alone", ErrorModel { intuition: 1.0, care: 0.0, tolerance: 100.0 }),
             ("the best predictor", likeliest),
             ("that, sharpened to lose as people do", sharpen(fitting, likeliest)),
             ("in use", in_use),
@@ -85,7 +85,7 @@ fn weigh(
     depth: u32,
 ) -> Result<(Vec<Candidate>, Vec<f64>), Box<dyn Error>> {
     let (model, repertoire) = (&Model::small(), &Repertoire::default());
-    let player = ClubPlayer { model, repertoire, temperament: Temperament::OPENING };
+    let player = ClubPlayer { model, repertoire, temperament: ErrorModel::OPENING };
     let candidates = player.candidates(history);
     let (position, lines) = (history.position().clone(), candidates.len() as u32);
     let search = Search { position, effort: Effort::Depth(depth), lines, only: Vec::new() };
@@ -102,7 +102,7 @@ fn weigh(
 
 impl Sample {
     /// How likely each move is; with no temperament, as it was played.
-    fn shares(&self, temperament: Option<Temperament>) -> Vec<f64> {
+    fn shares(&self, temperament: Option<ErrorModel>) -> Vec<f64> {
         let weight = |(index, &candidate): (usize, &Candidate)| match temperament {
             Some(temperament) => temperament.appeal(candidate).exp(),
             None => f64::from(index == self.played),
@@ -114,12 +114,12 @@ impl Sample {
 }
 
 /// The mean of a function of what a move loses.
-fn mean(samples: &[Sample], temperament: Option<Temperament>, of: fn(f64) -> f64) -> f64 {
+fn mean(samples: &[Sample], temperament: Option<ErrorModel>, of: fn(f64) -> f64) -> f64 {
     let moves = samples.iter().flat_map(|s| s.shares(temperament).into_iter().zip(&s.losses));
     moves.map(|(share, &loss)| share * of(loss)).sum::<f64>() / samples.len() as f64
 }
 
-fn describe(samples: &[Sample], temperament: Option<Temperament>) -> String {
+fn describe(samples: &[Sample], temperament: Option<ErrorModel>) -> String {
     format!(
         "{:.0} cp a move, {:.1}% over 100 cp, {:.1}% over 300 cp",
         mean(samples, temperament, |loss| loss),
@@ -128,14 +128,14 @@ fn describe(samples: &[Sample], temperament: Option<Temperament>) -> String {
     )
 }
 
-fn bits(samples: &[Sample], temperament: Temperament) -> f64 {
+fn bits(samples: &[Sample], temperament: ErrorModel) -> f64 {
     let surprise = |sample: &Sample| -sample.shares(Some(temperament))[sample.played].log2();
     samples.iter().map(surprise).sum::<f64>() / samples.len() as f64
 }
 
 /// The likeliest temperament, by steps along each axis that shrink when none helps.
-fn fit(samples: &[Sample]) -> Temperament {
-    let of = |[intuition, care, tolerance]: [f64; 3]| Temperament { intuition, care, tolerance };
+fn fit(samples: &[Sample]) -> ErrorModel {
+    let of = |[intuition, care, tolerance]: [f64; 3]| ErrorModel { intuition, care, tolerance };
     let (mut best, mut least, mut step) = ([1.0, 2.0, 100.0], f64::MAX, 1.3_f64);
     while step > 1.01 {
         let before = least;
@@ -153,10 +153,10 @@ fn fit(samples: &[Sample]) -> Temperament {
 }
 
 /// The least power of its probabilities at which `temperament` loses no more than people, up to 4.
-fn sharpen(samples: &[Sample], temperament: Temperament) -> Temperament {
-    let Temperament { intuition, care, tolerance } = temperament;
+fn sharpen(samples: &[Sample], temperament: ErrorModel) -> ErrorModel {
+    let ErrorModel { intuition, care, tolerance } = temperament;
     let raised =
-        |power: f64| Temperament { intuition: power * intuition, care: power * care, tolerance };
+        |power: f64| ErrorModel { intuition: power * intuition, care: power * care, tolerance };
     let loss = |temperament| mean(samples, temperament, |loss| loss);
     let mut powers = (20..80).map(|step| raised(f64::from(step) / 20.0));
     powers.find(|&sharper| loss(Some(sharper)) <= loss(None)).unwrap_or(raised(4.0))

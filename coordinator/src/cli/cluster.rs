@@ -138,7 +138,7 @@ fn list_runs(runs: &[Run]) -> String {
 
 fn describe_run(run: &Run) -> String {
     let error = run.error.iter().map(|error| format!("error: {error}"));
-    let lines: Vec<_> = run.notes.iter().cloned().chain(error).collect();
+    let lines: Vec<_> = run.notes.iter().map(ToString::to_string).chain(error).collect();
     format!("{}\n\n{}", list_runs(std::slice::from_ref(run)), lines.join("\n"))
 }
 

@@ -73,7 +73,7 @@ impl Command {
             }
             // The daemon that has the store serves the page as well.
             Err(in_use) if in_use.kind == Kind::Conflict => {
-                let in_use = in_use.kind.error(in_use.message.replace("--http", "--port"));
+                let in_use = in_use.kind.error(in_use.to_string().replace("--http", "--port"));
                 global.target.client().map_err(|_| in_use)?;
                 (global.target.call(&edit.workers, open)?, None)
             }

@@ -25,7 +25,6 @@ use serde::Serialize;
 
 use self::session::Target;
 use crate::error::{Error, Result};
-pub use crate::released::cli::*;
 
 /// Builds chess opening books for small devices from real games and a UCI engine.
 #[derive(Parser)]
@@ -125,7 +124,7 @@ impl Global {
         text: impl FnOnce(&T) -> D,
     ) -> Result<()> {
         if self.json {
-            print(serde_json::to_string_pretty(result).map_err(Error::invalid)?)
+            print(tabiya_shared::message::pretty_json(result).map_err(Error::invalid)?)
         } else {
             print(text(result))
         }

@@ -13,6 +13,7 @@ use futures_util::TryStreamExt;
 use http_body_util::{LengthLimitError, Limited};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tabiya_shared::message::in_words;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::{
@@ -50,6 +51,7 @@ pub fn routes(daemon: &Daemon, more: Router) -> Router {
         .merge(more)
         .layer(cors(daemon))
         .layer(middleware::from_fn_with_state(daemon.clone(), keep_other_sites_out))
+        .layer(middleware::from_fn(word_messages))
 }
 
 /// Tells browsers which other sites may read. The rest are refused before they come here.
@@ -84,6 +86,22 @@ async fn keep_other_sites_out(
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     response
+}
+
+/// Puts an answer's messages into words, unless the caller does that itself, as the page does.
+async fn word_messages(request: Request, next: Next) -> Result<Response> {
+    let wants_codes = request.headers().get("tabiya-messages").is_some_and(|how| how == "coded");
+    let response = next.run(request).await;
+    if wants_codes || response.headers().get(JSON[0].0.clone()).is_none_or(|kind| kind != JSON[0].1)
+    {
+        return Ok(response);
+    }
+    let (mut head, body) = response.into_parts();
+    let json = axum::body::to_bytes(body, usize::MAX).await;
+    let json =
+        json.map_err(|cause| error!(Io, "cannot-answer", "cannot answer: {cause}", cause))?;
+    head.headers.remove(header::CONTENT_LENGTH);
+    Ok(Response::from_parts(head, in_words(&json).into_owned().into()))
 }
 
 /// Open to all, so it names no file or address.

@@ -1,6 +1,7 @@
 //! Operations, runs and status over gRPC.
 
 use std::{io::Cursor, time::Duration};
+use tabiya_shared::message::in_words;
 
 use futures_util::{
     StreamExt,
@@ -27,8 +28,12 @@ impl RunsService {
         work: impl FnOnce(Daemon) -> error::Result<T> + Send + 'static,
     ) -> Reply<v1::Json> {
         let daemon = self.0.clone();
-        Ok(Response::new(v1::Json { json: blocking(move || to_json(&work(daemon)?)).await? }))
+        Ok(Response::new(worded(&blocking(move || to_json(&work(daemon)?)).await?)))
     }
+}
+
+fn worded(json: &str) -> v1::Json {
+    v1::Json { json: String::from_utf8_lossy(&in_words(json.as_bytes())).into() }
 }
 
 fn caller<T>(request: &Request<T>) -> Result<Caller, Status> {
@@ -46,7 +51,7 @@ impl runs_server::Runs for RunsService {
     type OutputStream = BoxStream<'static, Result<v1::Chunk, Status>>;
 
     async fn call(&self, request: Request<v1::OperationRequest>) -> Reply<v1::Json> {
-        Ok(Response::new(v1::Json { json: self.0.call(caller(&request)?, asked(request)).await? }))
+        Ok(Response::new(worded(&self.0.call(caller(&request)?, asked(request)).await?)))
     }
 
     async fn upload(&self, request: Request<Streaming<v1::Chunk>>) -> Reply<v1::Uploaded> {
@@ -57,7 +62,7 @@ impl runs_server::Runs for RunsService {
 
     async fn submit(&self, request: Request<v1::OperationRequest>) -> Reply<v1::Json> {
         let run = self.0.submit(caller(&request)?, asked(request)).await?;
-        Ok(Response::new(v1::Json { json: to_json(&run)? }))
+        Ok(Response::new(worded(&to_json(&run)?)))
     }
 
     async fn list(&self, _: Request<v1::ListRequest>) -> Reply<v1::Json> {
@@ -81,7 +86,7 @@ impl runs_server::Runs for RunsService {
                     let json = to_json(&run)?;
                     if json != last {
                         let next = (!run.state.is_finished()).then(|| json.clone());
-                        return Ok(Some((v1::Json { json }, next)));
+                        return Ok(Some((worded(&json), next)));
                     }
                 }
             }
@@ -92,7 +97,9 @@ impl runs_server::Runs for RunsService {
     async fn output(&self, request: Request<v1::RunRequest>) -> Reply<Self::OutputStream> {
         let runs = self.0.runs.clone();
         let output = blocking(move || runs.output(request.get_ref().id)).await?;
-        Ok(Response::new(transfer::send(|| Cursor::new(output)).0.map(Ok).boxed()))
+        Ok(Response::new(
+            transfer::send(move || Cursor::new(in_words(&output).into_owned())).0.map(Ok).boxed(),
+        ))
     }
 
     async fn cancel(&self, request: Request<v1::RunRequest>) -> Reply<v1::Json> {

@@ -18,7 +18,7 @@ impl From<Error> for tonic::Status {
             Kind::Store => Code::DataLoss,
             Kind::Cancelled => Code::Cancelled,
         };
-        tonic::Status::new(code, error.message)
+        tonic::Status::new(code, error.to_string())
     }
 }
 
@@ -57,7 +57,8 @@ impl axum::response::IntoResponse for Error {
             Kind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
             Kind::Job | Kind::Io | Kind::Store => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        (status, axum::Json(serde_json::json!({"error": self.message, "kind": self.kind})))
-            .into_response()
+        let Error { kind, message } = self;
+        let body = serde_json::json!({"error": message, "kind": kind, "code": message.code(), "args": message.args()});
+        (status, axum::Json(body)).into_response()
     }
 }

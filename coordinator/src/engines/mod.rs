@@ -6,3 +6,5 @@ pub(crate) mod imported;
 pub(crate) mod lookahead;
 pub(crate) mod loss;
 pub(crate) mod predictions;
+#[cfg(test)]
+mod tests;

@@ -1,6 +1,7 @@
 //! The flags that choose a key table and scheme.
 
 use std::path::{Path, PathBuf};
+use tabiya_shared::book::Roots;
 
 use tabiya_shared::keys::{CastlingMove, EnPassant, FirstSquare, Keys, Player, Scheme};
 
@@ -99,7 +100,7 @@ impl KeyArgs {
 
     /// Reads the book at `path` with [its keys](KeyArgs::keys_of).
     pub fn open(&self, path: &Path) -> Result<Opened> {
-        Opened::read(path, self.keys_of(path)?, &[])
+        Opened::read(path, self.keys_of(path)?, &Roots::default())
     }
 
     pub(crate) fn hints(&self) -> KeyHints {

@@ -89,7 +89,7 @@ impl Recipe {
     }
 
     fn read(name: String, section: config::Value) -> Result<Recipe, String> {
-        check_name(&name).map_err(|error| error.message)?;
+        check_name(&name).map_err(|error| error.to_string())?;
         let (table, command) = (
             section.into_table().map_err(|_| "a recipe is a section of settings")?,
             RecipeKeys::command(),
@@ -207,7 +207,7 @@ mod tests {
             ("opponent = 'maia.pb.gz'", "no `device`"),
             ("bugdet = 5", "no setting `bugdet`"),
         ] {
-            let message = recipe(toml).unwrap_err().message;
+            let message = recipe(toml).unwrap_err().to_string();
             assert!(message.contains("[recipes.a]") && message.contains(cause), "{message}");
         }
     }

@@ -77,7 +77,6 @@ pub struct StoreRepair {}
 
 /// What a repair left.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Repaired {
     /// What the store holds now.
     pub kept: Kept,
@@ -91,7 +90,6 @@ pub struct Repaired {
 
 /// What a store holds after a repair.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Kept {
     /// Distinct games.
     pub games: u64,

@@ -9,6 +9,7 @@ use std::{
     },
     time::Instant,
 };
+use tabiya_shared::message::Message;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ pub struct Stage {
     /// Its place in the run, from 1.
     pub number: u32,
     /// What it does.
-    pub name: String,
+    pub name: Message,
     /// What it counts, such as `searches` or `bytes`.
     pub unit: String,
     /// How many are done.
@@ -43,7 +44,7 @@ pub enum Event {
     /// A stage began or advanced.
     Stage(Stage),
     /// A line worth keeping.
-    Note(String),
+    Note(Message),
 }
 
 /// What a run has spent, and where its searches must stop.
@@ -90,7 +91,7 @@ impl Progress {
     }
 
     /// Begins a stage, which ends the one before.
-    pub fn stage(&self, name: impl Into<String>, unit: &str, total: Option<u64>) {
+    pub fn stage(&self, name: impl Into<Message>, unit: &str, total: Option<u64>) {
         let mut current = self.0.stage.lock();
         let number = current.as_ref().map_or(1, |(stage, _)| stage.number + 1);
         let stage = Stage {
@@ -107,9 +108,9 @@ impl Progress {
     }
 
     /// Says anew what the stage does, with what it has found so far.
-    pub(crate) fn rename(&self, name: String) {
+    pub(crate) fn rename(&self, name: impl Into<Message>) {
         if let Some((stage, _)) = &mut *self.0.stage.lock() {
-            stage.name = name;
+            stage.name = name.into();
         }
     }
 
@@ -138,7 +139,7 @@ impl Progress {
     }
 
     /// Prints a line that stays.
-    pub fn note(&self, line: impl Into<String>) {
+    pub fn note(&self, line: impl Into<Message>) {
         (self.0.watcher)(Event::Note(line.into()));
     }
 

@@ -35,7 +35,7 @@ impl Terminal {
     /// Shows one event.
     pub fn show(&self, event: Event) {
         match event {
-            Event::Note(line) => self.print(&line),
+            Event::Note(line) => self.print(&line.to_string()),
             Event::Stage(stage) if self.bar.is_hidden() => {
                 let mut logged = self.logged.lock();
                 if logged.0 != stage.number || stage.seconds - logged.1 >= SECONDS_BETWEEN_LINES {

@@ -16,7 +16,6 @@ use super::{
     records::Journal,
     restore::END,
 };
-pub use crate::released::backup::*;
 use crate::{
     error::{Error, Kind, Result},
     files,

@@ -96,7 +96,7 @@ fn file_faults(folder: &Path, contents: &Contents, version: u32) -> Result<Vec<S
 fn fault(error: Error) -> Result<String> {
     match error.kind {
         Kind::Store | Kind::Io => {
-            Ok(error.message.trim_end_matches(&folder::damage("").message).into())
+            Ok(error.to_string().trim_end_matches(&folder::damage("").to_string()).into())
         }
         _ => Err(error),
     }

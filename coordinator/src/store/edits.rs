@@ -54,7 +54,6 @@ pub(crate) struct Edits(Vec<BookEdits>);
 
 /// What a build took from one book in the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct UsedEdits {
     /// Its path, or its name if it has no file.
     pub book: String,
@@ -234,7 +233,7 @@ mod tests {
     #[test]
     fn a_weight_goes_to_its_move_alone() {
         let entry = |moves: &str| Entry::ending(&moves.parse().unwrap(), 1).unwrap();
-        let mut book = Book { entries: vec![entry("e4 c5"), entry("e4 e5")], roots: vec![] };
+        let mut book = Book { entries: vec![entry("e4 c5"), entry("e4 e5")], ..Book::default() };
         let edits = Edits(vec![edited("1", "a.json", None, None)]);
         edits.reweigh(&mut book);
         assert_eq!(book.entries.iter().map(|entry| entry.weight).collect::<Vec<_>>(), [3, 1]);

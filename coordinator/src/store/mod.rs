@@ -31,7 +31,7 @@ use std::{
 pub use edits::UsedEdits;
 pub(crate) use edits::{BookEdits, EditChoice, Edits, located};
 pub use folder::FORMAT_VERSION;
-pub use games::{Counter, Games};
+pub use games::Games;
 pub(crate) use inputs::NamedFiles;
 use parking_lot::{Mutex, RwLock};
 pub use table::Table;
@@ -42,7 +42,6 @@ use self::{
     health::Health,
     records::Records,
 };
-pub use crate::released::store::*;
 use crate::{
     error::{Error, Result},
     files,

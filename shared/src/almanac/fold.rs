@@ -7,7 +7,6 @@ use super::Smoothing;
 /// Something to find out with some of the games left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Fold {
     /// How well each smoothing forecasts the folds that it was not given.
     Tune {
@@ -29,7 +28,6 @@ pub enum Fold {
 
 /// What a [`Fold`] found out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Findings {
     /// For each candidate, the squared error that it removes in each of the two folds.
     pub(super) merits: Vec<[f64; 2]>,

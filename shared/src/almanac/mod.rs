@@ -16,7 +16,6 @@ mod study;
 mod survey;
 mod tuning;
 
-pub use crate::released::almanac::*;
 pub use advice::Advice;
 pub use fold::{Findings, Fold};
 pub use held_out::Estimate;

@@ -20,7 +20,7 @@ const MAX_MOVES: usize = 32;
 /// use tabiya_shared::{book::{Book, DeviceBook, Entry}, keys::Keys, line::Line};
 ///
 /// let entry = Entry::ending(&"1. e4 c5".parse().unwrap(), 3).unwrap();
-/// let book = DeviceBook::new(&Book { entries: vec![entry], roots: vec![] }, &Keys::default());
+/// let book = DeviceBook::new(&Book { entries: vec![entry], ..Book::default() }, &Keys::default());
 /// assert_eq!(book.moves(&"1. e4".parse::<Line>().unwrap().end())[0].1, 3);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,7 +5,6 @@ use super::{
 };
 use crate::{
     keys::Keys,
-    line::Line,
     pgn::{Collection, Skipped},
     text,
 };
@@ -30,7 +29,7 @@ impl Document {
         format: Format,
         bytes: &[u8],
         keys: &Keys,
-        roots: &[Line],
+        roots: &Roots,
     ) -> Result<Document, BookError> {
         let mut document = Document::parse(format, bytes)?;
         document.locate(keys, roots);
@@ -38,11 +37,9 @@ impl Document {
     }
 
     /// Finds the entries' positions by playing the book from the start and `roots`.
-    pub fn locate(&mut self, keys: &Keys, roots: &[Line]) {
+    pub fn locate(&mut self, keys: &Keys, roots: &Roots) {
         let book = &mut self.book;
-        let mut all = Roots::of(&book.roots);
-        all.join(Roots::of(roots));
-        book.roots = all.lines();
+        book.roots.join(roots.clone());
         book.recover(keys);
     }
 

@@ -29,7 +29,7 @@ pub(super) fn write(book: &Book) -> (String, usize) {
         }
     }
 
-    let Roots { starts, device_moves } = Roots::of(&book.roots);
+    let Roots { starts, device_moves } = book.roots.clone();
     let mut text: String = starts.iter().map(|root| position::epd(&root.end()) + "\n").collect();
     text.extend(device_moves.iter().filter_map(|line| line.steps().last()).map(|(position, m)| {
         format!("{} device {};\n", position::epd(&position), notation::san(&position, m))
@@ -100,7 +100,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
         }
         Ok(())
     })?;
-    Ok(Book { roots: roots.lines(), ..book })
+    Ok(Book { roots, ..book })
 }
 
 /// Gives `row` each position and what follows it. Comments, and titles above the first position,
@@ -210,7 +210,10 @@ mod tests {
                     4k3/8/8/8/8/8/8/R3K3\tb - -;\r\n";
         let book = read(text.as_bytes()).unwrap();
         let moves: Vec<_> = book.entries.iter().map(|entry| entry.spellings().1).collect();
-        assert_eq!((moves, book.roots.len()), (vec!["O-O-O".to_owned(), "Ra8+".to_owned()], 1));
+        assert_eq!(
+            (moves, book.roots.starts.len()),
+            (vec!["O-O-O".to_owned(), "Ra8+".to_owned()], 1)
+        );
         let fault = read(b"\n4k3/8/8/8/8/8/8/R3K3 w - - bm Qa2;").unwrap_err();
         assert_eq!(fault.to_string(), "line 2: `Qa2` is not legal there");
     }

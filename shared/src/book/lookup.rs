@@ -27,7 +27,7 @@ pub(super) struct Hit {
 /// use tabiya_shared::{book::{Book, Entry, Lookup}, keys::Keys, line::Line};
 ///
 /// let entry = Entry::ending(&"1. d4 d5 2. c4 e6".parse().unwrap(), 1).unwrap();
-/// let lookup = Lookup::new(&Book { entries: vec![entry], roots: vec![] }, &Keys::default());
+/// let lookup = Lookup::new(&Book { entries: vec![entry], ..Book::default() }, &Keys::default());
 /// let transposed: Line = "1. c4 d5 2. d4".parse().unwrap();
 /// assert_eq!(lookup.moves(&transposed.end()).len(), 1);
 /// ```

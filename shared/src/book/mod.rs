@@ -44,9 +44,6 @@ pub use session::{BookRow, LineRow, Session};
 pub use verification::{Finding, FindingKind, Verification};
 pub use written::Written;
 
-use crate::line::Line;
-pub use crate::released::book::*;
-
 /// The most entries that a file may hold.
 pub const MAX_ENTRIES: usize = 4_000_000;
 
@@ -56,7 +53,7 @@ pub const MAX_ENTRIES: usize = 4_000_000;
 /// use tabiya_shared::{book::{Book, Entry, Format}, keys::Keys};
 ///
 /// let reply = Entry::ending(&"1. e4 c5".parse().unwrap(), 1).unwrap();
-/// let book = Book { entries: vec![reply], roots: vec![] };
+/// let book = Book { entries: vec![reply], ..Book::default() };
 /// assert_eq!(book.write(Format::Polyglot, &Keys::default()).unwrap().bytes.len(), 16);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,9 +61,8 @@ pub const MAX_ENTRIES: usize = 4_000_000;
 pub struct Book {
     /// One for each move. A position with alternatives has several.
     pub entries: Vec<Entry>,
-    /// Where games may begin, besides the initial position, and then any moves that are left to
-    /// the device. [`Roots`] tells them apart.
-    pub roots: Vec<Line>,
+    /// Where games may begin, and the moves that are left to the device.
+    pub roots: Roots,
 }
 
 impl Book {
@@ -85,5 +81,5 @@ impl Book {
 #[cfg(test)]
 fn book_of(lines: &[&str]) -> Book {
     let entries = lines.iter().map(|line| Entry::ending(&line.parse().unwrap(), 1).unwrap());
-    Book { entries: entries.collect(), roots: vec![] }
+    Book { entries: entries.collect(), ..Book::default() }
 }

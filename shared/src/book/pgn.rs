@@ -23,8 +23,7 @@ const MAX_PLIES_IN_ALL: usize = 64_000_000;
 impl Book {
     /// The roots, and the entries that have a position and a legal move, to be written as PGN.
     pub fn study(&self) -> Study {
-        let (mut study, Roots { starts, device_moves }) =
-            (Study::default(), Roots::of(&self.roots));
+        let (mut study, Roots { starts, device_moves }) = (Study::default(), self.roots.clone());
         for entry in &self.entries {
             entry.played().inspect(|line| study.teach(line, entry.weight, ""));
         }
@@ -102,7 +101,7 @@ pub(super) fn read(trees: &[Tree]) -> Result<Book, BookError> {
             );
         }
     }
-    Ok(Book { roots: roots.lines(), ..book })
+    Ok(Book { roots, ..book })
 }
 
 fn operands<'a>(comment: &'a str, mark: &str) -> Option<&'a str> {
@@ -143,17 +142,17 @@ mod tests {
     fn marks_keep_the_side_the_weights_and_the_roots() {
         let mut book = book_of(&["e4 c5", "e4 e5", "e4 c5 Nf3 d6"]);
         book.entries[0].weight = 70_000;
-        book.roots = vec![
+        book.roots.starts = vec![
             "d4 d5".parse().unwrap(),
             Line::parse(Some("4k3/8/8/8/8/8/8/R3K3 w Q"), "").unwrap(),
         ];
         let device_moves = ["e4 e5 Nf3 Nc6", "e4 c5"].map(|line| line.parse().unwrap()).into();
-        book.roots = Roots { starts: book.roots, device_moves }.lines();
+        book.roots.device_moves = device_moves;
         let (text, _) = write(&book);
         assert!(text.contains("c5 { [%book 70000] [%device] } (1... e5 2. Nf3"), "{text}");
         let again = read(text.as_bytes()).unwrap();
         let roots = |book: &Book| {
-            let Roots { starts, device_moves } = Roots::of(&book.roots);
+            let Roots { starts, device_moves } = book.roots.clone();
             [starts, device_moves].map(|all| BTreeSet::from_iter(all.iter().map(label)))
         };
         assert_eq!((weights(&again), roots(&again)), (weights(&book), roots(&book)));

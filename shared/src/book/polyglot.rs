@@ -57,8 +57,10 @@ mod tests {
         let key = PolyglotKey::of(position);
         let rows: Vec<_> =
             moves.iter().map(|&(uci, weight)| Record { key, code: code(uci), weight }).collect();
-        let mut book =
-            Book { entries: read(&write(&rows)).unwrap(), roots: vec![Line::at(position.clone())] };
+        let mut book = Book {
+            entries: read(&write(&rows)).unwrap(),
+            roots: crate::book::Roots::at(vec![Line::at(position.clone())]),
+        };
         book.recover(&Keys::default());
         book
     }

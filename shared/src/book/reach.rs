@@ -28,7 +28,7 @@ pub(super) const MAX_PLY: usize = 1000;
 /// assert!(reached.contains(&1) && !reached.contains(&2));
 /// ```
 pub fn reachable<T: Eq + Hash>(
-    roots: &[Line],
+    roots: &Roots,
     probe: impl FnMut(&Visit) -> Vec<(T, Option<Move>)>,
 ) -> FxHashSet<T> {
     let mut reached = FxHashSet::default();
@@ -88,8 +88,7 @@ pub(super) struct Traversal {
 impl Traversal {
     /// Walks from the initial position and `roots`. `book` gives the legal moves to play at a
     /// visit, and is asked again for each other way into its position.
-    pub(super) fn run(&mut self, roots: &[Line], mut book: impl FnMut(&Visit) -> Vec<Move>) {
-        let roots = Roots::of(roots);
+    pub(super) fn run(&mut self, roots: &Roots, mut book: impl FnMut(&Visit) -> Vec<Move>) {
         self.device_moves = roots.by_position();
         for root in [Line::default()].iter().chain(&roots.starts) {
             let visit = Visit { position: &root.end(), before: root, last: &[] };

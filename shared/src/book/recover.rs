@@ -49,14 +49,14 @@ impl Book {
             Search { lookup: &lookup, claims: FxHashMap::default(), wanted, fresh: vec![] };
 
         let mut traversal = Traversal::default();
-        let Roots { starts, device_moves } = Roots::of(&self.roots);
+        let Roots { starts, device_moves } = self.roots.clone();
         // Entries behind a device's move have their positions even if an edit has cut them off.
-        traversal.run(&[starts, device_moves].concat(), |visit| search.claim(visit));
+        traversal.run(&Roots::at([starts, device_moves].concat()), |visit| search.claim(visit));
         let reach = if self.entries.len() <= SMALL_BOOK { 2 } else { 1 };
         let mut found = Vec::new();
         search.around(&Line::default(), GAP_AT_START, &mut found);
         while !(found.is_empty() && search.fresh.is_empty()) {
-            traversal.run(&std::mem::take(&mut found), |visit| search.claim(visit));
+            traversal.run(&Roots::at(std::mem::take(&mut found)), |visit| search.claim(visit));
             for line in std::mem::take(&mut search.fresh) {
                 search.around(&line, reach, &mut found);
             }
@@ -179,7 +179,7 @@ mod tests {
         assert_eq!(recovered(&book_of(&near)), near);
         let mut far = book_of(&["1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6"]);
         assert!(recovered(&far).is_empty());
-        far.roots.push("1. e4 e5 2. Nf3 Nc6 3. Bb5 a6".parse().unwrap());
+        far.roots.starts.push("1. e4 e5 2. Nf3 Nc6 3. Bb5 a6".parse().unwrap());
         assert_eq!(recovered(&far).len(), 1);
     }
 

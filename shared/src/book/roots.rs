@@ -1,27 +1,17 @@
 //! What a book's roots say: where games begin, and which moves are left to the device.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
 
 use crate::{line::Line, position::PositionId};
 
-/// The line that parts the two kinds. It leads back to the initial position, where games begin
-/// anyway, so it means nothing to a program that takes it for a root.
-const DIVIDER: &str = "1. Nf3 Nf6 2. Ng1 Ng8";
-
-/// The meaning of [`Book::roots`](super::Book::roots).
+/// Where a book's games begin, and the moves that it leaves to the device.
 ///
 /// A book that was built for a device has no entry where the device's own move will do, and goes on
-/// behind that move. Its roots list those moves after a divider, so that every file that keeps
-/// roots keeps them too.
-///
-/// ```
-/// use tabiya_shared::book::Roots;
-///
-/// let roots = Roots { starts: vec![], device_moves: vec!["1. e4 Nc6".parse().unwrap()] };
-/// assert_eq!(Roots::of(&roots.lines()), roots);
-/// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// behind that move.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<Line>", into = "Vec<Line>")]
 pub struct Roots {
     /// Where games may begin, besides the initial position.
     pub starts: Vec<Line>,
@@ -34,12 +24,14 @@ pub struct Roots {
 pub struct DeviceMoves(FxHashMap<PositionId, Move>);
 
 impl Roots {
-    /// Reads a book's roots.
-    pub fn of(lines: &[Line]) -> Roots {
-        let divider = divider();
-        let mut parts = lines.splitn(2, |line| *line == divider).map(<[Line]>::to_vec);
-        let starts = parts.next().unwrap_or_default();
-        Roots { starts, device_moves: parts.next().unwrap_or_default() }
+    /// Roots that leave no move to the device.
+    pub fn at(starts: Vec<Line>) -> Roots {
+        Roots { starts, device_moves: Vec::new() }
+    }
+
+    /// Whether games begin only at the initial position, and no move is left to the device.
+    pub fn is_empty(&self) -> bool {
+        self.starts.is_empty() && self.device_moves.is_empty()
     }
 
     /// Adds those of `other` that are new.
@@ -50,17 +42,6 @@ impl Roots {
         let mut known: FxHashSet<_> = self.device_moves.iter().map(step).collect();
         self.device_moves
             .extend(other.device_moves.into_iter().filter(|one| known.insert(step(one))));
-    }
-
-    /// The roots as a book holds them.
-    pub fn lines(&self) -> Vec<Line> {
-        let divider = (!self.device_moves.is_empty()).then(divider);
-        self.starts
-            .iter()
-            .cloned()
-            .chain(divider)
-            .chain(self.device_moves.iter().cloned())
-            .collect()
     }
 
     /// The device's moves, to be looked up.
@@ -78,6 +59,44 @@ impl DeviceMoves {
     }
 }
 
+/// JSON holds one list: the starts, this line, and the device's moves. The line leads back to the
+/// initial position, where games begin anyway, so it does no harm to a program that takes it for a root.
 fn divider() -> Line {
-    DIVIDER.parse().expect("the divider is a legal line")
+    "1. Nf3 Nf6 2. Ng1 Ng8".parse().expect("the divider is a legal line")
+}
+
+impl From<Vec<Line>> for Roots {
+    fn from(lines: Vec<Line>) -> Roots {
+        let divider = divider();
+        let mut parts = lines.splitn(2, |line| *line == divider).map(<[Line]>::to_vec);
+        let starts = parts.next().unwrap_or_default();
+        Roots { starts, device_moves: parts.next().unwrap_or_default() }
+    }
+}
+
+impl From<Roots> for Vec<Line> {
+    fn from(Roots { mut starts, device_moves }: Roots) -> Vec<Line> {
+        // A start that is the divider itself would turn the later ones into moves of the device.
+        let divider = divider();
+        for start in starts.iter_mut().filter(|start| **start == divider) {
+            *start = Line::default();
+        }
+        starts.extend((!device_moves.is_empty()).then_some(divider));
+        starts.extend(device_moves);
+        starts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_keeps_the_two_kinds_apart() {
+        let line = |moves: &str| moves.parse::<Line>().unwrap();
+        let roots =
+            Roots { starts: vec![divider(), line("d4")], device_moves: vec![line("e4 Nc6")] };
+        let read: Roots = serde_json::from_str(&serde_json::to_string(&roots).unwrap()).unwrap();
+        assert_eq!(read, Roots { starts: vec![Line::default(), line("d4")], ..roots });
+    }
 }

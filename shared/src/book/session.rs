@@ -2,6 +2,7 @@
 
 mod limits;
 
+use super::Roots;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
@@ -43,8 +44,8 @@ pub struct Session {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub weights: Vec<(DeviceKey, PackedMove, u16)>,
     /// The book's [`roots`](Book::roots). Written only if there are any.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub roots: Vec<Line>,
+    #[serde(default, skip_serializing_if = "Roots::is_empty")]
+    pub roots: Roots,
     #[serde(flatten)]
     other: Map<String, Value>,
 }
@@ -71,7 +72,7 @@ impl Default for Session {
             book: vec![],
             lines: vec![],
             weights: vec![],
-            roots: vec![],
+            roots: Roots::default(),
             other: Map::new(),
         }
     }
@@ -129,7 +130,9 @@ impl Session {
             ("lines", rows(&self.lines)),
         ];
         fields.extend((!self.weights.is_empty()).then(|| ("weights", rows(&self.weights))));
-        fields.extend((!self.roots.is_empty()).then(|| ("roots", rows(&self.roots))));
+        fields.extend(
+            (!self.roots.is_empty()).then(|| ("roots", rows(&Vec::from(self.roots.clone())))),
+        );
         fields.extend(self.other.iter().map(|(name, value)| (name.as_str(), any(value))));
 
         let mut ascii = String::new();

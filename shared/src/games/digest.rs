@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{FOLDS, Facts};
+use super::{FOLDS, GameMeta};
 use crate::packed_move::PackedMove;
 
 /// Names a game in every source: its Lichess id, or else a 63-bit hash of what it is.
@@ -52,7 +52,7 @@ pub struct SourceId(pub u32);
 
 /// One game as one source holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Digest<'a> {
+pub struct GameRow<'a> {
     /// Which game it is.
     pub id: GameId,
     /// Who holds it.
@@ -60,16 +60,16 @@ pub struct Digest<'a> {
     /// Whether this is the row that counts, among those of all sources that hold the game.
     pub counted: bool,
     /// Its result, ratings, speed and month.
-    pub facts: Facts,
+    pub meta: GameMeta,
     /// Its moves: packed, big-endian, and padded with zeros, so that bytes sort as lines do.
     pub packed: &'a [u8],
 }
 
-impl<'a> Digest<'a> {
+impl<'a> GameRow<'a> {
     /// What the row says of the game. Where sources disagree, the greatest content counts, which
     /// does not depend on the order in which they were read.
-    pub fn content(&self) -> (&'a [u8], Facts) {
-        (self.packed, self.facts)
+    pub fn content(&self) -> (&'a [u8], GameMeta) {
+        (self.packed, self.meta)
     }
 
     /// The moves.
@@ -105,7 +105,7 @@ pub(super) fn shared_moves(a: &[u8], b: &[u8]) -> usize {
     unpack(a).zip(unpack(b)).take_while(|(a, b)| a == b).count()
 }
 
-/// A list of [`Digest`]s whose bytes are also its form on the wire.
+/// A list of [`GameRow`]s whose bytes are also its form on the wire.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Digests {
     plies: usize,
@@ -163,23 +163,23 @@ impl Digests {
 
     /// The game at `row`.
     #[inline]
-    pub fn get(&self, row: usize) -> Digest<'_> {
+    pub fn get(&self, row: usize) -> GameRow<'_> {
         let (head, moves) = self.rows[row * self.row_bytes()..][..self.row_bytes()].split_at(HEAD);
         let (words, rest) = head.as_chunks::<8>();
         let source = u32::from_le_bytes(rest.as_chunks().0[0]);
-        let (id, facts) =
-            (GameId(u64::from_le_bytes(words[0])), Facts(u64::from_le_bytes(words[1])));
-        Digest {
+        let (id, meta) =
+            (GameId(u64::from_le_bytes(words[0])), GameMeta(u64::from_le_bytes(words[1])));
+        GameRow {
             id,
             source: SourceId(source & !SHADOWED),
             counted: source & SHADOWED == 0,
-            facts,
+            meta,
             packed: moves,
         }
     }
 
     /// The games in order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Digest<'_>> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = GameRow<'_>> {
         (0..self.len()).map(|row| self.get(row))
     }
 
@@ -199,7 +199,7 @@ impl Digests {
         for equal in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
             equal.sort_unstable_by_key(|&key| {
                 let digest = self.get(row(key));
-                (digest.packed, digest.id, digest.source, digest.facts)
+                (digest.packed, digest.id, digest.source, digest.meta)
             });
         }
         keys.into_iter().map(row).collect()
@@ -207,19 +207,19 @@ impl Digests {
 
     /// Adds a game from a list or an index with as many plies.
     #[inline]
-    pub fn add(&mut self, digest: Digest<'_>) {
+    pub fn add(&mut self, digest: GameRow<'_>) {
         assert_eq!(digest.packed.len(), 2 * self.plies);
         self.add_head(
             digest.id,
-            digest.facts,
+            digest.meta,
             digest.source.0 | if digest.counted { 0 } else { SHADOWED },
         );
         self.rows.extend_from_slice(digest.packed);
     }
 
     /// Adds a game that counts and has no source yet. Moves past the limit are left out.
-    pub fn push(&mut self, id: GameId, facts: Facts, moves: &[PackedMove]) {
-        self.add_head(id, facts, 0);
+    pub fn push(&mut self, id: GameId, meta: GameMeta, moves: &[PackedMove]) {
+        self.add_head(id, meta, 0);
         let start = self.rows.len();
         self.rows.resize(start + 2 * self.plies, 0);
         self.rows[start..]
@@ -231,9 +231,9 @@ impl Digests {
     }
 
     #[inline]
-    fn add_head(&mut self, id: GameId, facts: Facts, source: u32) {
+    fn add_head(&mut self, id: GameId, meta: GameMeta, source: u32) {
         self.rows.extend_from_slice(&id.0.to_le_bytes());
-        self.rows.extend_from_slice(&facts.0.to_le_bytes());
+        self.rows.extend_from_slice(&meta.0.to_le_bytes());
         self.rows.extend_from_slice(&source.to_le_bytes());
     }
 

@@ -193,7 +193,8 @@ mod tests {
     #[test]
     fn a_record_must_agree_with_the_rules_and_the_book() {
         let mate = Entry::ending(&"f3 e5 g4 Qh4".parse().unwrap(), 1).unwrap();
-        let book = DeviceBook::new(&Book { entries: vec![mate], roots: vec![] }, &Keys::default());
+        let book =
+            DeviceBook::new(&Book { entries: vec![mate], ..Book::default() }, &Keys::default());
         let restore = |moves: &[PackedMove], nodes: &[u64]| pairing(&book).restore(moves, nodes);
 
         let game = restore(&packed("f3 e5 g4 Qh4"), &[50, 0]).unwrap();

@@ -12,7 +12,7 @@ mod player;
 mod referee;
 mod statistics;
 
-pub use club::{Candidate, ClubPlayer, Repertoire, Temperament};
+pub use club::{Candidate, ClubPlayer, ErrorModel, Repertoire};
 pub use dice::Dice;
 pub use game::{Game, Incident, Pairing};
 pub use history::History;

@@ -18,7 +18,6 @@ const FINAL_LEAD: i32 = 3;
 
 /// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Termination {
     /// By checkmate.
     Checkmate,

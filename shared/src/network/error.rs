@@ -4,7 +4,6 @@ use thiserror::Error;
 
 /// Why [`Network::read`](super::Network::read) refused a file.
 #[derive(Debug, Error)]
-#[non_exhaustive]
 pub enum NetworkError {
     /// The file is of some other kind.
     #[error("this is not a network in Lc0's format; give a weights file such as maia-1500.pb.gz")]

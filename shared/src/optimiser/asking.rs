@@ -36,7 +36,7 @@ impl Optimiser<'_> {
         engine: &mut E,
     ) -> Result<(), E::Error> {
         let is_new = |&&(at, question): &&(usize, _)| {
-            question == Question::Rung(0) && self.graph[at].turn == Turn::Theirs
+            question == Question::MultiPvStage(0) && self.graph[at].turn == Turn::Theirs
         };
         let new: Vec<usize> = questions.iter().filter(is_new).map(|one| one.0).collect();
         let lines: Vec<_> = new.iter().map(|&at| self.graph.line(at)).collect();

@@ -1,23 +1,23 @@
 //! What stands in for the positions that have not been expanded.
 
 use super::{
-    node::{Node, Prospect},
-    noise::Belief,
+    node::{Node, SubtreeValue},
+    noise::Gaussian,
 };
 
 /// What positions tend to be worth, by whose turn it is and by potential reach in steps of half a
 /// doubling. One that is not expanded is taken to be like those that are.
-pub struct Averages([[Prospect; STEPS]; 2]);
+pub struct Averages([[SubtreeValue; STEPS]; 2]);
 const STEPS: usize = 64;
 
 impl Default for Averages {
     fn default() -> Averages {
-        Averages([[Prospect::default(); STEPS]; 2])
+        Averages([[SubtreeValue::default(); STEPS]; 2])
     }
 }
 
 impl Averages {
-    pub fn of(&self, is_ours: bool, potential: f32) -> Prospect {
+    pub fn of(&self, is_ours: bool, potential: f32) -> SubtreeValue {
         self.0[usize::from(is_ours)][step_of(potential)]
     }
 }
@@ -36,8 +36,8 @@ impl Default for Sums {
 }
 
 impl Sums {
-    pub fn add(&mut self, node: &Node, prospect: Prospect, weight: f32) {
-        let Prospect { value: Belief { mean, variance }, entries } = prospect;
+    pub fn add(&mut self, node: &Node, prospect: SubtreeValue, weight: f32) {
+        let SubtreeValue { value: Gaussian { mean, variance }, entries } = prospect;
         let sums = &mut self.0[usize::from(node.is_ours())][step_of(node.potential)];
         let terms = [1.0, mean, mean * mean, variance, entries];
         sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += f64::from(weight * term));
@@ -52,13 +52,13 @@ impl Sums {
     pub fn averages(self, doubt: f32) -> Averages {
         let mut averages = Averages::default();
         for (averages, sums) in averages.0.iter_mut().zip(self.0) {
-            let mut last = Prospect::default();
+            let mut last = SubtreeValue::default();
             for (average, sums) in averages.iter_mut().zip(sums).rev() {
                 if sums[0] > 0.0 {
                     let [_, mean, square, variance, entries] =
                         sums.map(|sum| (sum / sums[0]) as f32);
                     let variance = variance + doubt * (square - mean * mean).max(0.0);
-                    last = Prospect { value: Belief { mean, variance }, entries };
+                    last = SubtreeValue { value: Gaussian { mean, variance }, entries };
                 }
                 *average = last;
             }

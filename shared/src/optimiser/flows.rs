@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{
     graph::{Graph, NODES_A_TASK},
     node::Turn,
-    noise::Belief,
+    noise::Gaussian,
 };
 
 /// A position gets a node from this part of the reach at which it is expanded, as several thin
@@ -24,7 +24,7 @@ struct Flow {
     reach: f32,
     potential: f32,
     /// What the position after it has, if this is the likeliest way there.
-    belief: (Belief, f32),
+    belief: (Gaussian, f32),
     conceded: f32,
 }
 
@@ -43,7 +43,7 @@ impl Graph<'_> {
             let node = &mut self[root];
             node.reach += flow;
             node.potential = node.reach;
-            (node.believed, node.result) = node.belief(Belief::new(0.0, 1e3));
+            (node.believed, node.result) = node.belief(Gaussian::new(0.0, 1e3));
             likeliest[root] = (f32::INFINITY, 0.0);
             due.entry(node.ply).or_default().push(root);
         }
@@ -84,7 +84,7 @@ impl Graph<'_> {
                     continue;
                 }
                 let loss = node.expected_loss(edge);
-                let expected = Belief {
+                let expected = Gaussian {
                     mean: node.believed.mean - node.sign() * loss.mean,
                     variance: node.believed.variance + loss.variance,
                 };

@@ -6,7 +6,7 @@
 use super::{
     graph::Graph,
     node::{Edge, Node},
-    noise::Belief,
+    noise::Gaussian,
     worth::{self, DEVICE_LOSS, PEOPLES_LOSS},
 };
 
@@ -16,7 +16,7 @@ pub const AGREEMENT: f32 = 0.9;
 
 impl Graph<'_> {
     /// How far `edge` changes the expected result.
-    pub(super) fn step(&self, node: &Node, edge: &Edge) -> Belief {
+    pub(super) fn step(&self, node: &Node, edge: &Edge) -> Gaussian {
         let slope = worth::slope(node.result);
         let (mean, variance) = match edge.child().map(|child| &self[child]) {
             Some(child) if child.score.is_known() => {
@@ -27,19 +27,19 @@ impl Graph<'_> {
                 (-node.sign() * slope * loss.mean, loss.variance)
             }
         };
-        Belief { mean, variance: variance * slope * slope }
+        Gaussian { mean, variance: variance * slope * slope }
     }
 
     /// What a move of ours adds, whether an entry or the device chooses it.
-    pub(super) fn move_gain(&self, node: &Node, edge: &Edge) -> Belief {
+    pub(super) fn move_gain(&self, node: &Node, edge: &Edge) -> Gaussian {
         let step = self.step(node, edge);
         let spared = DEVICE_LOSS.mean * worth::slope(node.result);
-        Belief { mean: step.mean + spared + edge.correction, ..step }
+        Gaussian { mean: step.mean + spared + edge.correction, ..step }
     }
 
     /// What people's mistakes add at a turn of theirs.
-    pub(super) fn reply_gain(&self, node: &Node) -> Belief {
-        let (mut gain, mut rare) = (Belief::default(), 1.0);
+    pub(super) fn reply_gain(&self, node: &Node) -> Gaussian {
+        let (mut gain, mut rare) = (Gaussian::default(), 1.0);
         for edge in &node.edges {
             let step = self.step(node, edge);
             gain.mean += edge.share * step.mean;

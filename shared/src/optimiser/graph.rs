@@ -16,7 +16,7 @@ use super::{
     node::{Edge, MoveFacts, Node, PositionFacts, Turn},
     noise::Score,
     opponent::Reply,
-    terms::Terms,
+    terms::Params,
 };
 use crate::{
     line::Line,
@@ -42,7 +42,7 @@ pub struct Graph<'a> {
     /// Where each node's board comes from. A board is larger than all else that is known of it.
     origins: Vec<Origin>,
     given: Vec<Chess>,
-    pub terms: Terms,
+    pub terms: Params,
     pub opponent: OpponentModel<'a>,
     pub rules: &'a Rules,
     /// The nodes that are expanded, by ply.
@@ -60,7 +60,7 @@ enum Origin {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(terms: Terms, opponent: OpponentModel<'a>, rules: &'a Rules) -> Graph<'a> {
+    pub fn new(terms: Params, opponent: OpponentModel<'a>, rules: &'a Rules) -> Graph<'a> {
         let (roots, side) = (terms.settings.roots.clone(), terms.settings.side);
         let (positions, origins, given, layers, scored, has_new_scores) = Default::default();
         let mut graph = Graph {

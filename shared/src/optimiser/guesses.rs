@@ -32,7 +32,9 @@ impl Graph<'_> {
         let mut seen: FxHashSet<_> = batch.iter().copied().collect();
         // Which replies are searched is not known until the network has been asked.
         let is_known = |&(at, question): &(usize, Question)| {
-            !(self.terms.has_network && question == Question::Rung(0) && !self[at].is_ours())
+            !(self.terms.has_network
+                && question == Question::MultiPvStage(0)
+                && !self[at].is_ours())
         };
         (ahead.rungs.iter().copied())
             .chain(self.likely_checks(ahead.entries))

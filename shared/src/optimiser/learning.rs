@@ -32,8 +32,7 @@ pub struct DeviceGame {
 
 /// What some games changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Lesson {
+pub struct LearningReport {
     /// The games that had a move of the book's side in the graph.
     pub games: usize,
     /// The entries that are new since.
@@ -49,12 +48,12 @@ impl Optimiser<'_> {
         games: &[DeviceGame],
         budget: usize,
         engine: &mut E,
-    ) -> Result<Lesson, E::Error> {
+    ) -> Result<LearningReport, E::Error> {
         self.draft(budget, engine)?;
         let old = self.chosen();
         let count = games.iter().filter(|game| self.trace(game).is_some()).count();
         if count == 0 {
-            return Ok(Lesson::default());
+            return Ok(LearningReport::default());
         }
         self.games.extend_from_slice(games);
         self.correct();
@@ -65,7 +64,7 @@ impl Optimiser<'_> {
         // The searches since have moved all estimates, so the old book is valued again.
         let before = self.adopt(&old);
         let after = self.adopt(&new);
-        Ok(Lesson { games: count, new_entries, elo: (after - before) * ELO_PER_POINT })
+        Ok(LearningReport { games: count, new_entries, elo: (after - before) * ELO_PER_POINT })
     }
 
     /// Makes `entries` the chosen ones, and gives their gain.

@@ -33,7 +33,6 @@ mod worth;
 use rayon::ThreadPool;
 use shakmaty::{Chess, Move, Position};
 
-pub use crate::released::optimiser::*;
 use crate::{
     analysis::{Analysis, Centipawns, Effort, Eval, Search},
     line::Line,
@@ -45,14 +44,14 @@ use averages::Averages;
 pub use graph::Fixed;
 use graph::{Graph, RAREST_REPLY};
 use guesses::Ahead;
-pub use learning::{DeviceGame, Lesson};
+pub use learning::{DeviceGame, LearningReport};
 pub use model::{Fit, Model, ModelError, fit};
 pub use noise::search_error;
 pub use opponent::{MoveDistribution, MoveProbability, OpponentModel};
 pub use outlook::{Forecast, Trap};
 use searches::Question;
 pub use searches::TOP_LEVEL;
-use terms::Terms;
+use terms::Params;
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
 pub use worth::ELO_PER_CENTIPAWN;
 
@@ -159,7 +158,7 @@ impl<'a> Optimiser<'a> {
         let games: u64 = settings.roots.iter().map(|root| opponent.distribution(root).games).sum();
         let roots = settings.roots.len() * settings.side.colors().len();
         let floor = FLOOR / size.max(roots).max(1) as f32;
-        let terms = Terms {
+        let terms = Params {
             line_bound: Centipawns(settings.threshold.0.saturating_mul(2)),
             has_device: false,
             has_network: false,

@@ -6,7 +6,7 @@
 use shakmaty::Move;
 
 use super::{
-    noise::{Belief, Disagreement, Score},
+    noise::{Disagreement, Gaussian, Score},
     worth,
 };
 use crate::{
@@ -50,9 +50,9 @@ impl From<Option<usize>> for OptionalEdge {
 
 /// What the entries from a position on add to the expected result, less their price.
 #[derive(Clone, Copy, Default)]
-pub struct Prospect {
+pub struct SubtreeValue {
     /// Its variance is as much as further searches could still settle.
-    pub value: Belief,
+    pub value: Gaussian,
     /// How many entries that takes.
     pub entries: f32,
 }
@@ -66,12 +66,12 @@ pub struct PositionFacts {
     pub potential: f32,
     /// How often they do, over the books that might still turn out best.
     pub reach: f32,
-    pub prospect: Prospect,
+    pub prospect: SubtreeValue,
     /// By the searches of the positions before it, its own searches and the ones below.
     pub score: Score,
     pub disagreement: Disagreement,
     /// That score, shrunk toward what the way here led one to expect.
-    pub believed: Belief,
+    pub believed: Gaussian,
     pub turn: Turn,
     /// How many of the exploring searches it has had.
     pub rung: u8,
@@ -150,7 +150,7 @@ impl Node {
 
     /// What `edge` is expected to lose for the side that plays it, before its score is looked at.
     #[inline]
-    pub fn expected_loss(&self, edge: &Edge) -> Belief {
+    pub fn expected_loss(&self, edge: &Edge) -> Gaussian {
         let is_own = self.own.get().is_some_and(|own| self.edges[own].play == edge.play);
         let mean = match self.best {
             Some(best) if best == edge.play => 0.0,
@@ -160,12 +160,12 @@ impl Node {
         };
         let least = if edge.searched.is_none() { self.least_unscored_loss } else { 0.0 };
         // Losses vary by about as much as they come to, and a search's best move is not always so.
-        Belief::new(mean.max(least), mean + worth::DEVICE_LOSS.mean / 2.0)
+        Gaussian::new(mean.max(least), mean + worth::DEVICE_LOSS.mean / 2.0)
     }
 
     /// The score shrunk toward what was `expected`, and the expected result there.
     #[inline]
-    pub fn belief(&self, expected: Belief) -> (Belief, f32) {
+    pub fn belief(&self, expected: Gaussian) -> (Gaussian, f32) {
         let believed = expected.given(self.score);
         (believed, worth::result(believed.mean))
     }

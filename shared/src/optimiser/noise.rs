@@ -102,20 +102,20 @@ impl AddAssign for Disagreement {
 
 /// A quantity that is not known exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Belief {
+pub struct Gaussian {
     pub mean: f32,
     pub variance: f32,
 }
 
-impl Belief {
-    pub const fn new(mean: f32, deviation: f32) -> Belief {
-        Belief { mean, variance: deviation * deviation }
+impl Gaussian {
+    pub const fn new(mean: f32, deviation: f32) -> Gaussian {
+        Gaussian { mean, variance: deviation * deviation }
     }
 
     /// What to believe of a score, after expecting this and finding `score`. The best of many noisy
     /// scores is too high, so each is drawn toward what was expected. Blunders are commoner than a
     /// bell curve allows, so the pull is limited, as it is under a Laplace distribution.
-    pub fn given(self, score: Score) -> Belief {
+    pub fn given(self, score: Score) -> Gaussian {
         if !score.is_known() {
             return self;
         }
@@ -124,11 +124,11 @@ impl Belief {
         let doubt = noise / (noise + self.variance);
         let limit = noise * (2.0 / self.variance).sqrt();
         let pull = (doubt * (self.mean - score.cp)).clamp(-limit, limit);
-        Belief { mean: score.cp + pull, variance: doubt * self.variance }
+        Gaussian { mean: score.cp + pull, variance: doubt * self.variance }
     }
 
     /// The larger of two independent quantities, and the chance that it is the first (Clark, 1961).
-    pub fn max(self, other: Belief) -> (Belief, f32) {
+    pub fn max(self, other: Gaussian) -> (Gaussian, f32) {
         let (gap, spread) = (self.mean - other.mean, (self.variance + other.variance).sqrt());
         if gap.abs() >= 4.0 * spread {
             return if gap >= 0.0 { (self, 1.0) } else { (other, 0.0) };
@@ -139,7 +139,7 @@ impl Belief {
         let lead = gap * chance + bump;
         let square =
             (gap * gap + self.variance) * chance + other.variance * (1.0 - chance) + gap * bump;
-        (Belief { mean: other.mean + lead, variance: (square - lead * lead).max(0.0) }, chance)
+        (Gaussian { mean: other.mean + lead, variance: (square - lead * lead).max(0.0) }, chance)
     }
 }
 
@@ -149,16 +149,19 @@ mod tests {
 
     #[test]
     fn the_larger_of_two_standard_normals_has_its_known_moments() {
-        let (larger, chance) = Belief::new(0.0, 1.0).max(Belief::new(0.0, 1.0));
+        let (larger, chance) = Gaussian::new(0.0, 1.0).max(Gaussian::new(0.0, 1.0));
         let pi = std::f32::consts::PI;
         assert!((larger.mean - 1.0 / pi.sqrt()).abs() < 1e-6 && chance == 0.5);
         assert!((larger.variance - (1.0 - 1.0 / pi)).abs() < 1e-6);
-        assert_eq!(Belief::new(1.0, 0.0).max(Belief::new(2.0, 0.0)), (Belief::new(2.0, 0.0), 0.0));
+        assert_eq!(
+            Gaussian::new(1.0, 0.0).max(Gaussian::new(2.0, 0.0)),
+            (Gaussian::new(2.0, 0.0), 0.0)
+        );
     }
 
     #[test]
     fn a_short_search_is_shrunk_more_but_a_blunder_stays_one() {
-        let believed = |cp, nodes| Belief::new(0.0, 30.0).given(Score { cp, nodes }).mean;
+        let believed = |cp, nodes| Gaussian::new(0.0, 30.0).given(Score { cp, nodes }).mean;
         assert!(believed(40.0, 1_500.0) < 20.0 && believed(40.0, 400_000.0) > 37.0);
         assert!(believed(400.0, 1_500.0) > 340.0);
     }

@@ -23,7 +23,6 @@ const REFUTATION_LEVEL: u8 = 2;
 /// A book's worth by the optimiser's own values. It is a rough guide, which counts only the moves
 /// up to the end of the book; a match is the measure.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Forecast {
     /// The Elo over no book.
     pub elo: f64,
@@ -37,7 +36,6 @@ pub struct Forecast {
 
 /// A book move that is worse than the best, and relies on a mistake in reply.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Trap {
     /// The position.
     pub position: Chess,

@@ -11,8 +11,8 @@ use super::{
     averages::{Averages, Sums},
     gains::AGREEMENT,
     graph::{Graph, NODES_A_TASK},
-    node::{Edge, Node, Prospect, Turn},
-    noise::Belief,
+    node::{Edge, Node, SubtreeValue, Turn},
+    noise::Gaussian,
     worth::{self, DEVICE_LOSS},
 };
 
@@ -23,14 +23,14 @@ const SEARCHED_FROM: f32 = 30.0;
 /// What valuing some nodes of one layer gave.
 #[derive(Default)]
 struct Valued {
-    prospects: Vec<Prospect>,
+    prospects: Vec<SubtreeValue>,
     /// For each edge of each turn of ours, its chance of being taken.
     chances: Vec<f32>,
     sums: Sums,
 }
 
-impl Prospect {
-    fn add(&mut self, other: Prospect, share: f32) {
+impl SubtreeValue {
+    fn add(&mut self, other: SubtreeValue, share: f32) {
         self.value.mean += share * other.value.mean;
         self.value.variance += share * share * other.value.variance;
         self.entries += other.entries;
@@ -87,7 +87,7 @@ impl Graph<'_> {
     }
 
     /// Each turn of ours counts by its chance of being in the book, and with it all of its moves.
-    fn add_to(&self, sums: &mut Sums, node: &Node, prospect: Prospect) {
+    fn add_to(&self, sums: &mut Sums, node: &Node, prospect: SubtreeValue) {
         if node.turn == Turn::Ours && self.terms.doubt > 0.0 {
             let chance = node.reach / node.potential;
             sums.add(node, prospect, chance);
@@ -105,23 +105,23 @@ impl Graph<'_> {
     }
 
     /// The prospect of `node`, with the part of its entries that a `flow` into it pays for.
-    fn below(&self, node: &Node, flow: f32) -> Prospect {
+    fn below(&self, node: &Node, flow: f32) -> SubtreeValue {
         let entries = node.prospect.entries * flow / node.potential.max(flow);
-        Prospect { entries, ..node.prospect }
+        SubtreeValue { entries, ..node.prospect }
     }
 
     /// The prospect after `edge`, which `share` of the games at `node` take.
-    pub(super) fn after(&self, node: &Node, edge: &Edge, share: f32) -> Prospect {
+    pub(super) fn after(&self, node: &Node, edge: &Edge, share: f32) -> SubtreeValue {
         let flow = node.potential * share;
         match edge.child().map(|child| &self[child]) {
             Some(child) if child.turn != Turn::Unexpanded => self.below(child, flow),
-            _ if edge.is_barred => Prospect::default(),
+            _ if edge.is_barred => SubtreeValue::default(),
             _ => self.terms.averages.of(!node.is_ours(), flow),
         }
     }
 
     /// The prospect of playing a move of ours, with no entry paid for.
-    fn through(&self, node: &Node, edge: &Edge, share: f32) -> Prospect {
+    fn through(&self, node: &Node, edge: &Edge, share: f32) -> SubtreeValue {
         let (mut prospect, gain) = (self.after(node, edge, share), self.move_gain(node, edge));
         prospect.value.mean += gain.mean;
         prospect.value.variance += gain.variance * self.unsettled(node);
@@ -129,7 +129,7 @@ impl Graph<'_> {
     }
 
     /// The prospect of an entry for `edge`.
-    pub(super) fn entry(&self, node: &Node, edge: &Edge) -> Prospect {
+    pub(super) fn entry(&self, node: &Node, edge: &Edge) -> SubtreeValue {
         let mut prospect = self.through(node, edge, 1.0);
         let price = self.terms.price / node.potential;
         prospect.value.mean += self.bonus(node) - price * (1.0 + self.surcharge(node, edge));
@@ -138,8 +138,8 @@ impl Graph<'_> {
     }
 
     /// The prospect of leaving the move to the device.
-    fn no_entry(&self, node: &Node) -> Prospect {
-        let mut prospect = Prospect::default();
+    fn no_entry(&self, node: &Node) -> SubtreeValue {
+        let mut prospect = SubtreeValue::default();
         if let Some(own) = node.own.get() {
             prospect.add(self.through(node, &node.edges[own], AGREEMENT), AGREEMENT);
         } else if self.terms.has_device && !node.is_asked {
@@ -149,14 +149,15 @@ impl Graph<'_> {
         prospect
     }
 
-    fn prospect(&self, node: &Node, chances: &mut Vec<f32>) -> Prospect {
-        let mut prospect = Prospect::default();
+    fn prospect(&self, node: &Node, chances: &mut Vec<f32>) -> SubtreeValue {
+        let mut prospect = SubtreeValue::default();
         let taken = node.edges.iter().filter(|edge| edge.taken > 0.0);
         match node.turn {
             Turn::Unexpanded | Turn::Over => {}
             Turn::Theirs => {
                 let gain = self.reply_gain(node);
-                prospect.value = Belief { variance: gain.variance * self.unsettled(node), ..gain };
+                prospect.value =
+                    Gaussian { variance: gain.variance * self.unsettled(node), ..gain };
                 taken.for_each(|edge| prospect.add(self.after(node, edge, edge.taken), edge.taken));
             }
             Turn::Fixed => {
@@ -169,7 +170,7 @@ impl Graph<'_> {
     }
 
     /// Values a turn of ours, and adds to `chances` each move's chance of being the best.
-    fn choose_softly(&self, node: &Node, chances: &mut Vec<f32>) -> Prospect {
+    fn choose_softly(&self, node: &Node, chances: &mut Vec<f32>) -> SubtreeValue {
         let (mut best, first) = (self.no_entry(node), chances.len());
         chances.resize(first + node.edges.len(), 0.0);
         // At first, each edge's chance that it beats all before it.
@@ -178,8 +179,10 @@ impl Graph<'_> {
         for (edge, wins) in rivals.filter(|(edge, _)| self.is_open(node, edge)) {
             let rival = self.entry(node, edge);
             let (value, stays) = best.value.max(rival.value);
-            best =
-                Prospect { value, entries: stays * best.entries + (1.0 - stays) * rival.entries };
+            best = SubtreeValue {
+                value,
+                entries: stays * best.entries + (1.0 - stays) * rival.entries,
+            };
             *wins = 1.0 - stays;
         }
         let mut left = 1.0;

@@ -27,7 +27,7 @@ pub enum Question {
     /// For the score of one edge, to set against the best move's at that level.
     Move(i8, usize),
     /// For several moves: our best, or the opponent's likeliest.
-    Rung(u8),
+    MultiPvStage(u8),
 }
 
 impl Graph<'_> {
@@ -40,7 +40,8 @@ impl Graph<'_> {
             Turn::Fixed if node.longest.is_some() => None,
             Turn::Fixed => Some(Question::Best(0)),
             Turn::Theirs if node.best.is_none() => Some(Question::Best(THEIR_RUNGS[0].0)),
-            _ => (usize::from(node.rung) < OUR_RUNGS.len()).then_some(Question::Rung(node.rung)),
+            _ => (usize::from(node.rung) < OUR_RUNGS.len())
+                .then_some(Question::MultiPvStage(node.rung)),
         }
     }
 
@@ -50,8 +51,8 @@ impl Graph<'_> {
             Question::Best(level) => (level, 1),
             // One move gets as deep in half the nodes as all moves do.
             Question::Move(level, _) => (level - 1, 1),
-            Question::Rung(rung) if self[at].is_ours() => OUR_RUNGS[usize::from(rung)],
-            Question::Rung(rung) => THEIR_RUNGS[usize::from(rung)],
+            Question::MultiPvStage(rung) if self[at].is_ours() => OUR_RUNGS[usize::from(rung)],
+            Question::MultiPvStage(rung) => THEIR_RUNGS[usize::from(rung)],
         }
     }
 
@@ -70,7 +71,7 @@ impl Graph<'_> {
         let is_open = match question {
             Question::Best(_) => true,
             Question::Move(..) => false,
-            Question::Rung(_) => self[at].is_ours(),
+            Question::MultiPvStage(_) => self[at].is_ours(),
         };
         2.0 * self.cost(at, question) / (lines + usize::from(is_open)) as f32
     }
@@ -80,7 +81,7 @@ impl Graph<'_> {
         let position = self.position(at);
         let only = match (question, node.turn) {
             (Question::Move(_, edge), _) => vec![node.edges[edge].play.into()],
-            (Question::Rung(_), Turn::Theirs) => {
+            (Question::MultiPvStage(_), Turn::Theirs) => {
                 let mut replies: Vec<&Edge> = node.edges.iter().collect();
                 let rank =
                     |edge: &Edge| if node.best == Some(edge.play) { 1.0 } else { edge.share };
@@ -138,7 +139,7 @@ impl Graph<'_> {
                 first
             }
         };
-        if let Question::Rung(rung) = question {
+        if let Question::MultiPvStage(rung) = question {
             node.rung = rung + 1;
             if node.is_ours() {
                 node.least_unscored_loss = centipawn_loss(first, last).0 as f32;

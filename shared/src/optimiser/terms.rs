@@ -3,7 +3,7 @@
 use super::{Settings, averages::Averages};
 use crate::analysis::Centipawns;
 
-pub struct Terms {
+pub struct Params {
     pub settings: Settings,
     pub line_bound: Centipawns,
     pub has_device: bool,

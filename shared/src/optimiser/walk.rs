@@ -89,10 +89,10 @@ impl Walk {
     /// Plays `book` against `replies` for up to `plies` half-moves from the end of each of `roots`,
     /// or with none from the initial position. Moves that the roots leave to a device are followed,
     /// and are not counted as the book's.
-    pub fn new(roots: &[Line], side: Side, book: &Lookup, replies: Replies, plies: u32) -> Walk {
-        let roots = Roots::of(roots);
+    pub fn new(roots: &Roots, side: Side, book: &Lookup, replies: Replies, plies: u32) -> Walk {
         let device_moves = roots.by_position();
-        let roots = if roots.starts.is_empty() { vec![Line::default()] } else { roots.starts };
+        let initial = [Line::default()];
+        let roots = if roots.starts.is_empty() { &initial[..] } else { &roots.starts };
         let book = |position: &Chess| {
             book.moves(position).into_iter().map(|(m, weight)| (m, weight.into())).collect()
         };
@@ -101,7 +101,7 @@ impl Walk {
         for &color in side.colors() {
             let mut first = walk.steps.len();
             let mut layer = FxHashMap::default();
-            for root in &roots {
+            for root in roots {
                 let step = walk.arrive(&mut layer, root.end(), None, reach, 0);
                 walk.roots.entry(step).or_insert_with(|| root.clone());
             }
@@ -253,7 +253,7 @@ mod tests {
 
     fn book(lines: &[&str]) -> Lookup {
         let entries = lines.iter().filter_map(|line| Entry::ending(&line.parse().unwrap(), 1));
-        Lookup::new(&Book { entries: entries.collect(), roots: vec![] }, &Keys::default())
+        Lookup::new(&Book { entries: entries.collect(), ..Book::default() }, &Keys::default())
     }
 
     /// Plays the last move of each line, all with one weight.
@@ -271,7 +271,7 @@ mod tests {
     fn transpositions_add_up_and_gaps_come_likeliest_first() {
         let book = book(&["d4 d5", "Nf3 d5", "d4 d5 Nf3 Nf6"]);
         let replies = player(&["d4", "Nf3", "d4 d5 Nf3", "d4 d5 c4", "Nf3 d5 d4"]);
-        let walk = Walk::new(&[], Side::Black, &book, &replies, 30);
+        let walk = Walk::new(&Roots::default(), Side::Black, &book, &replies, 30);
         assert_eq!(walk.book_moves(), 1.75);
         let likeliest = &walk.played()[0];
         assert_eq!(
@@ -286,7 +286,7 @@ mod tests {
     fn a_repetition_earns_nothing() {
         let (book, replies) =
             (book(&["Nf3 Nf6", "Nf3 Nf6 Ng1 Ng8"]), player(&["Nf3", "Nf3 Nf6 Ng1"]));
-        let walk = Walk::new(&[], Side::Black, &book, &replies, 30);
+        let walk = Walk::new(&Roots::default(), Side::Black, &book, &replies, 30);
         assert_eq!((walk.book_moves(), walk.exits[0].cause), (2.0, Cause::Repetition));
     }
 }

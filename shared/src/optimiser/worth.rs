@@ -3,7 +3,7 @@
 //! The losses come from Stockfish 15.1's scores of every move in 3,200 opening positions of Lichess
 //! games, with the moves that people and Fairy-Max at depth 3 chose there.
 
-use super::noise::Belief;
+use super::noise::Gaussian;
 
 /// What a centipawn at the end of the opening is worth to Fairy-Max at depth 3. It is far less than
 /// to a strong player, since so much is given away later.
@@ -14,7 +14,7 @@ pub(super) const ELO_PER_POINT: f64 = 1600.0 / std::f64::consts::LN_10;
 const ODDS_PER_CENTIPAWN: f32 = (4.0 * ELO_PER_CENTIPAWN / ELO_PER_POINT) as f32;
 
 /// What a typical small engine loses in a move, in centipawns, and so what an entry spares it.
-pub(super) const DEVICE_LOSS: Belief = Belief::new(30.0, 45.0);
+pub(super) const DEVICE_LOSS: Gaussian = Gaussian::new(30.0, 45.0);
 /// What people lose in a move against a device with no book. Only what they lose beyond this is
 /// the book's doing.
 pub(super) const PEOPLES_LOSS: f32 = 38.0;

@@ -9,7 +9,7 @@ use super::{
     tags::{self, Tags},
 };
 use crate::{
-    games::{Facts, GameId},
+    games::{GameId, GameMeta},
     notation::{
         MoveError, Written, boundary,
         lexer::{Lexer, Token},
@@ -57,7 +57,7 @@ pub(super) enum Follows {
 /// What stands next in the text.
 pub(super) enum Found<'a> {
     /// A game that counts; its moves are in [`GameReader::moves`].
-    Game { id: GameId, former_id: Option<GameId>, facts: Facts },
+    Game { id: GameId, former_id: Option<GameId>, meta: GameMeta },
     /// One that does not, with the move at fault.
     Skipped(Skip, &'a [u8]),
     /// Only remarks.
@@ -187,7 +187,7 @@ impl GameReader {
                     self.scratch = sketches;
                     self.content_id(tag_text, tags.seed(winner))
                 });
-                return Found::Game { id, former_id, facts: tags.facts(winner) };
+                return Found::Game { id, former_id, meta: tags.meta(winner) };
             }
         };
         Found::Skipped(reason, text)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Ending, GameStream, Selection};
-use crate::games::{Digest, Digests, GameId, Index};
+use crate::games::{Digests, GameId, GameRow, Index};
 
 impl Index {
     /// Indexes the first [`MAX_GAMES`](Index::MAX_GAMES) games of one source, to 30 plies.
@@ -17,7 +17,7 @@ impl Index {
         for digest in parsed.iter().take(Index::MAX_GAMES) {
             let nth = *copies.entry(digest.id).and_modify(|nth| *nth += 1).or_default();
             if nth == 0 || digest.id.allows_copies() {
-                digests.add(Digest { id: digest.id.copy(nth), ..digest });
+                digests.add(GameRow { id: digest.id.copy(nth), ..digest });
             }
         }
         Index::build(&digests)

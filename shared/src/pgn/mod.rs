@@ -20,7 +20,6 @@ mod tree;
 mod tree_reader;
 mod tree_writer;
 
-pub use crate::released::pgn::*;
 pub use cutter::{GameCutter, GameText};
 pub use game::{Ending, Selection};
 pub use players::{Player, players};

@@ -9,7 +9,6 @@ use crate::games::{Digests, GameId};
 /// Why a game does not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Skip {
     /// It is longer than [`MAX_GAME_BYTES`](super::MAX_GAME_BYTES).
     TooLarge,
@@ -97,7 +96,6 @@ pub struct Location {
 
 /// A game that is skipped because it is [written wrongly](Skip::is_fault).
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Fault {
     /// Its place among the games, from 1.
     pub game: u64,
@@ -126,7 +124,6 @@ impl fmt::Display for Fault {
 
 /// What there is to say of single games in a stretch of PGN, beyond what [`Parsed`] holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Details {
     /// The first [`MAX_FAULTS`](Details::MAX_FAULTS) faulty games, in order.
     pub faults: Vec<Fault>,

@@ -140,12 +140,12 @@ impl GameStream {
             let (reason, culprit) = match found {
                 _ if too_large => (Skip::TooLarge, &[][..]),
                 Found::Skipped(reason, culprit) if is_settled => (reason, culprit),
-                Found::Game { id, former_id, facts }
+                Found::Game { id, former_id, meta }
                     if is_settled && !(self.is_for_slice && former_id.is_some()) =>
                 {
                     let row = self.parsed.digests.len();
                     self.details.former_ids.extend(former_id.map(|id| (row, id)));
-                    self.parsed.digests.push(id, facts, &self.reader.moves);
+                    self.parsed.digests.push(id, meta, &self.reader.moves);
                     self.parsed.skips.push(None);
                     at = lexer.at;
                     continue;

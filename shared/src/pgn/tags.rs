@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::clock::{self, number};
 use crate::{
-    games::{Facts, GameId, Month, Speed},
+    games::{GameId, GameMeta, Month, Speed},
     notation::{characters, result},
     position::parse_fen,
 };
@@ -68,7 +68,7 @@ impl<'a> Tags<'a> {
             || name == b"Result" && self.result.is_some()
     }
 
-    pub fn facts(&self, winner: Option<Color>) -> Facts {
+    pub fn meta(&self, winner: Option<Color>) -> GameMeta {
         let clock = self.time_control;
         self.facts_at(clock::online_speed(clock).or_else(|| clock::tournament_speed(clock)), winner)
     }
@@ -80,11 +80,11 @@ impl<'a> Tags<'a> {
     }
 
     #[inline]
-    fn facts_at(&self, speed: Option<Speed>, winner: Option<Color>) -> Facts {
+    fn facts_at(&self, speed: Option<Speed>, winner: Option<Color>) -> GameMeta {
         let ratings = self
             .ratings
-            .map(|text| number(text).filter(|rating| (1..=Facts::MAX_RATING).contains(rating)));
-        Facts::new(winner, ratings, speed, month(self.utc_date).or_else(|| month(self.date)))
+            .map(|text| number(text).filter(|rating| (1..=GameMeta::MAX_RATING).contains(rating)));
+        GameMeta::new(winner, ratings, speed, month(self.utc_date).or_else(|| month(self.date)))
     }
 }
 

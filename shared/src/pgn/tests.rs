@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::{
-    games::{Digest, Filter, GameCounts, Index, count},
+    games::{Filter, GameCounts, GameRow, Index, count},
     line::Line,
     side::Side,
 };
@@ -110,8 +110,8 @@ fn layout_and_spelling_leave_the_games_the_same() {
             // A game is known by its tags, so another spelling of its draw gives it another id.
             let has_other_id = old.ends_with("1/2");
             let games = |parsed: &Parsed| -> Vec<_> {
-                let game = |it: Digest| {
-                    ((!has_other_id).then_some(it.id), it.facts, it.moves().collect::<Vec<_>>())
+                let game = |it: GameRow| {
+                    ((!has_other_id).then_some(it.id), it.meta, it.moves().collect::<Vec<_>>())
                 };
                 parsed.digests.iter().map(game).collect()
             };

@@ -31,7 +31,6 @@ pub struct PgnError {
 /// A game, or one variation of it, that a fault has cost.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}; {}game {game} is skipped", if *is_variation { "that variation of " } else { "" })]
-#[non_exhaustive]
 pub struct Skipped {
     /// The game's place in the file, from 1.
     pub game: usize,
@@ -54,7 +53,6 @@ pub struct Skipped {
 /// assert_eq!(read.skipped[0].to_string(), "line 2: `Ke7` is not legal there; game 2 is skipped");
 /// ```
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Collection {
     /// The games that could be read.
     pub trees: Vec<Tree>,

@@ -38,7 +38,6 @@ pub struct Study {
 
 /// A study as PGN.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Chapters {
     /// A game for each chapter.
     pub pgn: String,

@@ -159,7 +159,7 @@ fn books_for_both_sides_and_from_other_roots_verify() {
     let sandbox = Sandbox::default();
     let (ending, opening) = ("4k3/8/8/8/8/8/4P3/4K3 w - -", "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6");
     let mut book = real_book(20, 1);
-    book.roots = vec![Line::parse(Some(ending), "").unwrap(), opening.parse().unwrap()];
+    book.roots.starts = vec![Line::parse(Some(ending), "").unwrap(), opening.parse().unwrap()];
     let lines = [
         (Some(ending), "Kd2"),
         (Some(ending), "Kd2 Kd7 Kd3"),

@@ -8,7 +8,7 @@ use std::{
     path::Path,
 };
 
-use modules::{Use, is_released};
+use modules::Use;
 
 /// The coordinator's modules, lowest first. Each may use those of its own layer and below.
 const LAYERS: [&[&str]; 9] = [
@@ -38,11 +38,8 @@ fn faults(added: &[(&str, &str)]) -> Vec<String> {
         let more = added.iter().filter(|(name, _)| Path::new(name) == file);
         Some(more.fold(fs::read_to_string(top.join(file)).ok()?, |text, (_, more)| text + more))
     });
-    let uses: Vec<&Use> = uses.iter().filter(|one| !is_released(&one.from)).collect();
-    let old = uses.iter().filter(|one| one.is_released || is_released(&one.to));
-    let mut faults: Vec<_> = old.map(|one| format!("an old name: {}", one.source)).collect();
-    let product: Vec<&Use> = uses.into_iter().filter(|one| !one.in_test).collect();
-    faults.extend(product.iter().filter_map(|one| layer_fault(one)));
+    let product: Vec<&Use> = uses.iter().filter(|one| !one.in_test).collect();
+    let mut faults: Vec<_> = product.iter().filter_map(|one| layer_fault(one)).collect();
     faults.extend(circles(&product));
     faults
 }
@@ -110,8 +107,6 @@ fn each_fault_is_found_however_it_is_written() {
             "#[derive(clap::Args)] struct S;",
         ),
         ("another layer's library", "coordinator/src/jobs/mod.rs", "use sled::Db;"),
-        ("an old name", "proto/src/lib.rs", "use tabiya_shared::pgn::Place;"),
-        ("an old name", "coordinator/src/cli/mod.rs", "type T = crate::build::Build;"),
     ];
     let faults = faults(&cases.map(|(_, file, source)| (file, source)));
     for (kind, file, source) in cases {

@@ -38,8 +38,7 @@ pub struct Use {
     /// The module that defines the item, or only the name of a crate that is not ours.
     pub to: Segments,
     pub in_test: bool,
-    /// Whether the path goes by a name that only `released.rs` provides.
-    pub is_released: bool,
+
     /// The file and the path, for a failure's message.
     pub source: String,
 }
@@ -49,7 +48,6 @@ struct Target {
     module: Segments,
     /// Whether it is the module itself, and not an item in it.
     is_module: bool,
-    is_released: bool,
 }
 
 struct Modules<'a> {
@@ -62,7 +60,12 @@ pub fn uses(read: &dyn Fn(&Path) -> Option<String>) -> Vec<Use> {
     let mut modules = Modules { all: BTreeMap::new(), read };
     for (name, folder) in CRATES {
         let folder = Path::new(folder).join("src");
-        modules.add_file(vec![name.into()], &[folder.join("lib.rs")], &folder, false);
+        modules.add_file(
+            vec![name.into()],
+            &[folder.join("lib.rs"), folder.join("main.rs")],
+            &folder,
+            false,
+        );
     }
     let mut uses = Vec::new();
     for (from, module) in &modules.all {
@@ -72,7 +75,7 @@ pub fn uses(read: &dyn Fn(&Path) -> Option<String>) -> Vec<Use> {
                 from: from.clone(),
                 to: target.module,
                 in_test: module.is_test,
-                is_released: target.is_released,
+
                 source: format!("{} names {}", module.file.display(), path.join("::")),
             });
         }
@@ -117,11 +120,7 @@ impl Modules<'_> {
 
     /// Where `path` leads when `from` writes it. `asked` breaks circles of glob imports.
     fn resolve(&self, from: &[String], path: &[String], asked: &mut Asked) -> Option<Target> {
-        let module = |module: &[String]| Target {
-            module: module.to_vec(),
-            is_module: true,
-            is_released: false,
-        };
+        let module = |module: &[String]| Target { module: module.to_vec(), is_module: true };
         let mut target = match path[0].as_str() {
             "crate" => module(&from[..1]),
             "self" => module(from),
@@ -138,7 +137,7 @@ impl Modules<'_> {
                 _ => (self.find(&target.module, name, asked))
                     .unwrap_or(Target { is_module: false, ..target.clone() }),
             };
-            target = Target { is_released: target.is_released || next.is_released, ..next };
+            target = next;
         }
         // A lone word that is no item is a variable, though a module or crate may share its name.
         (path.len() > 1 || !target.is_module).then_some(target)
@@ -152,9 +151,9 @@ impl Modules<'_> {
         }
         asked.push(child.clone());
         let found = if self.all.contains_key(&child) {
-            Some(Target { module: child, is_module: true, is_released: false })
+            Some(Target { module: child, is_module: true })
         } else if module.defined.contains(name) {
-            Some(Target { module: at.to_vec(), is_module: false, is_released: false })
+            Some(Target { module: at.to_vec(), is_module: false })
         } else if let Some(path) = module.imports.get(name) {
             self.resolve(at, path, asked)
         } else {
@@ -164,15 +163,11 @@ impl Modules<'_> {
             })
         };
         asked.pop();
-        found.map(|found| Target { is_released: found.is_released || is_released(at), ..found })
+        found
     }
 }
 
 type Asked = Vec<Segments>;
-
-pub fn is_released(module: &[String]) -> bool {
-    module.get(1).is_some_and(|name| name == "released")
-}
 
 impl Module {
     fn import(&mut self, tree: &UseTree, mut path: Segments, is_public: bool) {
@@ -187,9 +182,7 @@ impl Module {
             }
             UseTree::Glob(_) => {
                 // Mounting the old names where programs look for them is no use of them.
-                if !(is_public && path.contains(&"released".into())) {
-                    self.paths.insert([&path[..], &["*".into()]].concat());
-                }
+                self.paths.insert([&path[..], &["*".into()]].concat());
                 return self.globs.push(path);
             }
             UseTree::Name(leaf) => (&leaf.ident, None),

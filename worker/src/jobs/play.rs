@@ -10,8 +10,8 @@ use tabiya_proto::{
 };
 use tabiya_shared::{
     matches::{
-        Choice, ClubPlayer, Dice, Failure, Game, History, Incident, NetworkPlayer, Pairing, Player,
-        Repertoire, Temperament, WithOpening,
+        Choice, ClubPlayer, Dice, ErrorModel, Failure, Game, History, Incident, NetworkPlayer,
+        Pairing, Player, Repertoire, WithOpening,
     },
     network::Network,
     optimiser::Model,
@@ -115,9 +115,9 @@ impl Players {
                     Some(opponent::Kind::Engine(engine)) => {
                         theirs.take(devices, engine, setting.withdrawn)?
                     }
-                    _ => Box::new(club(Temperament::LATER)?),
+                    _ => Box::new(club(ErrorModel::LATER)?),
                 };
-                Box::new(WithOpening { moves, opening: club(Temperament::OPENING)?, player })
+                Box::new(WithOpening { moves, opening: club(ErrorModel::OPENING)?, player })
             }
         };
         let Some(game) = again else {

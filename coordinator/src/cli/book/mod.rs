@@ -10,6 +10,7 @@ mod trim;
 mod verify;
 
 use std::path::{Path, PathBuf};
+use tabiya_shared::book::Roots;
 
 use tabiya_shared::keys::Keys;
 
@@ -64,7 +65,7 @@ impl Reading {
 
     fn open_with(&self, path: &Path, keys: Keys) -> Result<Opened> {
         let roots = self.roots.as_deref().map(books::read_roots).transpose()?;
-        Opened::read(path, keys, &roots.unwrap_or_default())
+        Opened::read(path, keys, &Roots::at(roots.unwrap_or_default()))
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tabiya_shared::{
-    book::{Entry, Format, Layout, Roots, label},
+    book::{Entry, Format, Layout, label},
     keys::Keys,
     position,
 };
@@ -80,7 +80,7 @@ impl Args {
                 .collect::<FxHashSet<_>>()
                 .len(),
             unknown: entries.iter().filter(|entry| entry.line.is_none()).count(),
-            roots: Roots::of(&book.roots).starts.len(),
+            roots: book.roots.starts.len(),
             array_bytes: Layout::Array.size(book, &keys),
             packed_bytes: Some(Layout::Packed.size(book, &keys))
                 .filter(|&bytes| bytes < usize::MAX),

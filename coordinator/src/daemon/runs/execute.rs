@@ -118,7 +118,7 @@ impl Runs {
             }
             live.unrecorded.insert(run.id, run.clone());
         }
-        let error = run.error.as_ref().map(|error| &error.message);
+        let error = run.error.as_ref().map(|error| error.to_string());
         tracing::info!(run = run.id, state = %run.state, error, "run ended");
         self.0.ended.notify_all();
     }

@@ -51,7 +51,7 @@ pub(crate) struct Overview {
     run: Run,
     about: Subject,
     note_count: usize,
-    last_note: Option<String>,
+    last_note: Option<tabiya_shared::message::Message>,
 }
 
 struct Shared {

@@ -1,6 +1,7 @@
 //! What is known of a run.
 
 use std::fmt;
+use tabiya_shared::message::Message;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -63,7 +64,7 @@ pub struct Run {
     /// Its latest stage.
     pub stage: Option<Stage>,
     /// What it has had to say since its last start.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// Why it is not done.
     pub error: Option<Error>,
     /// The uploaded sources that it reads.
@@ -90,7 +91,7 @@ impl Run {
         match event {
             Event::Stage(stage) => self.stage = Some(stage),
             Event::Note(line) => {
-                tracing::info!(run = self.id, note = line);
+                tracing::info!(run = self.id, note = %line);
                 self.notes.extend((self.notes.len() < MAX_NOTES).then_some(line));
             }
         }

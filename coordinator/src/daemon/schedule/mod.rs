@@ -5,4 +5,4 @@ mod scheduler;
 
 pub(crate) use http::release_named;
 pub use http::routes;
-pub use scheduler::{Scheduled, Scheduler};
+pub use scheduler::Scheduler;

@@ -94,7 +94,7 @@ impl Scheduler {
                 time_zone,
                 next: state.as_ref().and_then(|state| recipe.next_after(state.served)),
                 run: state.as_ref().and_then(|state| self.0.run(state)),
-                error: request.err().map(|error| error.message),
+                error: request.err().map(|error| error.to_string()),
             })
         };
         self.0.recipes.iter().map(describe).collect()

@@ -74,6 +74,6 @@ fn respond(media: &'static str, file: Result<Cow<'static, [u8]>>) -> Response {
     ];
     match file {
         Ok(content) => (headers, content).into_response(),
-        Err(missing) => (StatusCode::NOT_FOUND, missing.message).into_response(),
+        Err(missing) => (StatusCode::NOT_FOUND, missing.to_string()).into_response(),
     }
 }

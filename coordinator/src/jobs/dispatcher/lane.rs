@@ -56,7 +56,7 @@ impl Lane {
             tracing::warn!(%error, "the queue is down");
         }
         self.in_step = false;
-        self.error = Some(error.message);
+        self.error = Some(error.to_string());
         self.to_renew.clear();
     }
 }

@@ -127,7 +127,7 @@ fn a_rejected_job_goes_elsewhere_and_in_the_end_is_set_aside() {
         for worker in [&workers[0], &workers[1], &workers[0]] {
             worker.answer(worker.next_job(), false);
         }
-        let error = ticket.wait().unwrap_err().message;
+        let error = ticket.wait().unwrap_err().to_string();
         assert!(
             error.contains("after 3 tries: on w1, its result was rejected: it is empty"),
             "{error}"
@@ -170,7 +170,7 @@ fn a_job_that_kills_its_workers_is_given_up_but_handing_back_is_free() {
             Scripted::join(hub, number).next_job();
             hub.table().tell(Event::Left { worker: WorkerId(number), on_purpose: number <= 20 });
         }
-        assert!(ticket.wait().unwrap_err().message.contains("12 workers died"));
+        assert!(ticket.wait().unwrap_err().to_string().contains("12 workers died"));
     });
 }
 

@@ -30,8 +30,8 @@ use crate::{
     engines::analyses,
     error::{Error, Kind, Result},
 };
+pub use book::BookRequest;
 pub(crate) use book::book_avoiding;
-pub use book::{BookRequest, book};
 pub use report::{EngineCheck, HeldOut, Instruction, MoveScore, Report};
 pub use settings::Settings;
 pub(crate) use tailored::{TailoredAlmanac, TailoredReport, Tailoring};

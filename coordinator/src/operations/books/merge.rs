@@ -75,12 +75,12 @@ pub(crate) fn merge(books: Vec<(String, Opened)>, keys: &Keys, rule: Rule) -> Me
             let is_foreign = |entry: &mut Entry| matches!(entry.key, Some(StoredKey::Device(_)));
             lost += book.entries.extract_if(.., is_foreign).count();
         }
-        roots.join(Roots::of(&book.roots));
+        roots.join(book.roots.clone());
         entries.extend(book.entries.into_iter().map(|entry| (number, entry)));
         names.push(name);
     }
     share_positions(&mut entries, keys);
-    let mut book = Book { entries: Vec::new(), roots: roots.lines() };
+    let mut book = Book { entries: Vec::new(), roots };
     let before = Reachable::of(entries.iter().map(|(_, entry)| entry), &book.roots);
 
     let mut conflicts = Vec::new();

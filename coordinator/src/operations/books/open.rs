@@ -46,13 +46,15 @@ pub struct Opened {
 impl Opened {
     /// Reads the book at `path`, which may start from `roots` and from those of the build that
     /// wrote its folder.
-    pub fn read(path: &Path, keys: Keys, roots: &[Line]) -> Result<Opened> {
+    pub fn read(path: &Path, keys: Keys, roots: &Roots) -> Result<Opened> {
         let mut document = parse(path)?;
         check_room(&document.book).map_err(|error| error.at(path.display()))?;
         let format = document.format;
         let has_only_keys = format.layout().is_some() || format == Format::Polyglot;
         let note = if has_only_keys { read_note(folder_of(path))? } else { None };
-        document.locate(&keys, &[roots, note.as_ref().map_or(&[], |note| &note.roots)].concat());
+        let mut roots = roots.clone();
+        roots.join(note.as_ref().map(|note| note.roots.clone()).unwrap_or_default());
+        document.locate(&keys, &roots);
         Ok(Opened { document, keys })
     }
 }
@@ -60,8 +62,11 @@ impl Opened {
 /// Refuses a book that this process has not the memory to work on. Finding its positions, and
 /// whatever is done with them then, takes several times what reading it took.
 fn check_room(book: &Book) -> Result<()> {
-    let lines =
-        book.entries.iter().map(|entry| entry.line.as_ref()).chain(book.roots.iter().map(Some));
+    let lines = book
+        .entries
+        .iter()
+        .map(|entry| entry.line.as_ref())
+        .chain(book.roots.starts.iter().chain(&book.roots.device_moves).map(Some));
     let bytes = |line: Option<&Line>| match line.map_or(0, |line| line.moves.len()) {
         0 => BYTES_WITHOUT_LINE,
         plies => bytes_with_line(plies),
@@ -79,7 +84,7 @@ fn check_room(book: &Book) -> Result<()> {
 
 /// Reads the book at `path`, in the format that its extension names, or else as PGN or EPD.
 pub fn load(path: &Path, keys: &Keys) -> Result<Book> {
-    Ok(Opened::read(path, keys.clone(), &[])?.document.book)
+    Ok(Opened::read(path, keys.clone(), &Roots::default())?.document.book)
 }
 
 /// Reads the book at `path` without looking for its positions, which is enough to probe it.
@@ -135,7 +140,7 @@ fn lines_of(file: &Unpacked) -> Result<Vec<Line>> {
 
 /// The positions that games begin in.
 pub(crate) fn starts(roots: &[Line]) -> Vec<Chess> {
-    let starts = Roots::of(roots).starts;
+    let starts = roots;
     if starts.is_empty() { vec![Chess::default()] } else { starts.iter().map(Line::end).collect() }
 }
 

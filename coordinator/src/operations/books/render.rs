@@ -1,13 +1,13 @@
 //! The set of files that a book is published as.
 
 use std::collections::BTreeMap;
+use tabiya_shared::book::Roots;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use tabiya_shared::{
     book::{Book, Format, Layout},
     keys::Keys,
-    line::Line,
 };
 
 use super::{BookName, firmware};
@@ -58,7 +58,7 @@ impl<'de> Deserialize<'de> for Files {
 pub(super) struct KeysNote {
     pub version: u32,
     pub keys: Keys,
-    pub roots: Vec<Line>,
+    pub roots: Roots,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<BookName>,
 }

@@ -1,10 +1,10 @@
 //! Entries that a change to a book leaves with no way to them.
 
 use rustc_hash::FxHashSet;
+use tabiya_shared::book::Roots;
 use tabiya_shared::{
     book::{Book, Entry, Lookup, reachable},
     keys::Keys,
-    line::Line,
     position::PositionId,
 };
 
@@ -12,9 +12,9 @@ use tabiya_shared::{
 pub(crate) struct Reachable(FxHashSet<PositionId>);
 
 impl Reachable {
-    pub fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>, roots: &[Line]) -> Reachable {
+    pub fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>, roots: &Roots) -> Reachable {
         let unkeyed = |entry: &Entry| Entry { key: None, ..entry.clone() };
-        let book = Book { entries: entries.into_iter().map(unkeyed).collect(), roots: Vec::new() };
+        let book = Book { entries: entries.into_iter().map(unkeyed).collect(), ..Book::default() };
         let lookup = Lookup::new(&book, &Keys::default());
         Reachable(reachable(roots, |visit| {
             let moves = lookup.moves(visit.position).into_iter();

@@ -23,7 +23,7 @@ const PLIES: u32 = 100;
 /// to it, so any number of the first make a connected book. Entries that no game reaches are last.
 pub(crate) fn by_worth(mut book: Book) -> Book {
     let lookup = Lookup::new(&book.by_position(), &Keys::default());
-    let mut roots = Roots::of(&book.roots);
+    let mut roots = book.roots.clone();
     roots.join(Roots { starts: vec![Line::default()], device_moves: Vec::new() });
     let device_moves = roots.by_position();
     let model = Model::default();
@@ -41,7 +41,7 @@ pub(crate) fn by_worth(mut book: Book) -> Book {
     };
 
     let mut ranks = FxHashMap::default();
-    for played in Walk::new(&roots.lines(), Side::Both, &lookup, &replies, PLIES).played() {
+    for played in Walk::new(&roots, Side::Both, &lookup, &replies, PLIES).played() {
         let ours = played.line.end().turn();
         for (position, play) in played.line.then(played.play).steps() {
             if position.turn() == ours {

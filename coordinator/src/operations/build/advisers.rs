@@ -17,7 +17,7 @@ use crate::{
     operations::matches::network_file,
 };
 
-pub struct Advisers<'a, 'b> {
+pub struct Predictors<'a, 'b> {
     pub searcher: &'a mut Searcher<'b>,
     network: Option<Player>,
     /// With its name, for people to read.
@@ -25,14 +25,14 @@ pub struct Advisers<'a, 'b> {
     roots: FxHashMap<PositionId, &'a Line>,
 }
 
-impl<'a, 'b> Advisers<'a, 'b> {
+impl<'a, 'b> Predictors<'a, 'b> {
     pub fn new(
         searcher: &'a mut Searcher<'b>,
         tailoring: &Tailoring,
         roots: &'a [Line],
     ) -> Result<Self> {
         let device = tailoring.device.as_ref().map(|device| device.find(searcher.context));
-        Ok(Advisers {
+        Ok(Predictors {
             network: tailoring
                 .network
                 .as_deref()
@@ -61,7 +61,7 @@ impl<'a, 'b> Advisers<'a, 'b> {
     }
 }
 
-impl Engine for Advisers<'_, '_> {
+impl Engine for Predictors<'_, '_> {
     type Error = Error;
 
     fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>> {

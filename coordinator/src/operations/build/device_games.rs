@@ -4,7 +4,7 @@ use std::path::Path;
 
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
-    games::Digest,
+    games::GameRow,
     line::Line,
     optimiser::DeviceGame,
     pgn::{self, Player, Selection},
@@ -14,7 +14,7 @@ use tabiya_shared::{
 
 use crate::{
     error::{Error, Result},
-    operations::{preparation::read_digests, source::Unpacked},
+    operations::{preparation::read_rows, source::Unpacked},
 };
 
 /// No book's lines are played often enough further on to learn anything there.
@@ -51,7 +51,7 @@ fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGa
         let side = color.fold_wb(Side::White, Side::Black);
         let player = name.clone().map(|name| Player { name, side });
         let (digests, notes) =
-            read_digests(pgn, Selection { plies: DEVICE_GAME_PLIES, player, bots: true });
+            read_rows(pgn, Selection { plies: DEVICE_GAME_PLIES, player, bots: true });
         games.extend(digests.iter().map(|digest| game(digest, color)));
         for note in notes {
             tracing::warn!("--device-games: {note}");
@@ -70,12 +70,12 @@ fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGa
     Ok(games)
 }
 
-fn game(digest: Digest, color: Color) -> DeviceGame {
+fn game(digest: GameRow, color: Color) -> DeviceGame {
     let moves = digest.moves().scan(Chess::default(), |position, packed| {
         packed.to_move(position).inspect(|&play| position.play_unchecked(play))
     });
     let line = Line { moves: moves.collect(), ..Line::default() };
-    DeviceGame { line, is_white: color.is_white(), points: digest.facts.points(color) }
+    DeviceGame { line, is_white: color.is_white(), points: digest.meta.points(color) }
 }
 
 #[cfg(test)]

@@ -16,7 +16,6 @@ const TRAPS_SHOWN: usize = 3;
 
 /// All that `report.json` holds.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FullReport {
     /// What every strategy reports.
     #[serde(flatten)]

@@ -101,12 +101,12 @@ impl Given {
         }
         let bans = Preferences { pins: Vec::new(), bans: merge.bans };
         let rules = bans.rules().map_err(Error::invalid)?.avoiding(ban.clone());
-        let mut roots = Roots::of(&build.keep.roots);
+        let mut roots = build.keep.roots.clone();
         roots.device_moves.retain(|line| {
             line.steps().last().is_some_and(|(position, play)| !rules.forbids(&position, play))
         });
         let all = Roots { starts: [&build.roots[..], &roots.starts].concat(), ..roots.clone() };
-        let mut book = Book { entries: merge.entries, roots: all.lines() };
+        let mut book = Book { entries: merge.entries, roots: all };
         let was_reachable = Reachable::of(&build.keep.entries, &build.keep.roots);
         if let stranded @ [first, ..] = &was_reachable.drop_stranded(&mut book)[..] {
             warnings.push(format!(
@@ -115,7 +115,7 @@ impl Given {
             ));
         }
         let kept_starts = std::mem::replace(&mut roots.starts, build.roots.clone());
-        book.roots = roots.lines();
+        book.roots = roots;
         let lookup = Lookup::new(&book, &build.keys);
         Ok(Given { book, lookup, bans: bans.bans, ban, rules, edited, kept_starts, warnings })
     }
@@ -123,10 +123,10 @@ impl Given {
     /// Gives the finished `book` the kept book's roots too, as its kept entries are reached from there.
     pub fn add_kept_starts(&self, book: &mut Book) {
         if !self.kept_starts.is_empty() {
-            let mut roots = Roots::of(&book.roots);
+            let mut roots = book.roots.clone();
             roots.starts.extend(roots.starts.is_empty().then(Line::default));
             roots.join(Roots { starts: self.kept_starts.clone(), device_moves: Vec::new() });
-            book.roots = roots.lines();
+            book.roots = roots;
         }
     }
 }

@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 use tabiya_shared::{
     analysis::{Centipawns, Effort},
-    book::{self, Book, Layout, Limit, Roots},
+    book::{self, Book, Layout, Limit},
     games::{Filter, GameCounts},
     keys::Keys,
     line::Line,
@@ -55,7 +55,7 @@ pub use full_report::FullReport;
 use given::Given;
 pub use outlook::{Outlook, ReportedTrap};
 pub use reach::likeliest_gaps;
-pub use report::{BookMove, Report, Stage};
+pub use report::{BookMove, Report};
 use searcher::Searcher;
 pub use strategy::Strategy;
 pub use tailored::TailoredBuild;
@@ -282,7 +282,7 @@ impl Build {
         (report.engine, report.nodes) = (searcher.engine, searcher.nodes);
         report.warnings.extend(context.progress.engine_warning().cloned());
         report.seconds = began.elapsed().as_secs_f64();
-        let device_moves = Roots::of(&reduced.book.roots).device_moves.len();
+        let device_moves = reduced.book.roots.device_moves.len();
         let outlook =
             draft.outlook.map(|one| Outlook { device_moves, ..one.finished(&report.moves) });
         let name = tailoring.name.clone();
@@ -303,7 +303,7 @@ impl Build {
         files.insert("report.html", page::render(&full));
         files.insert(
             "report.json",
-            serde_json::to_string_pretty(&full).map_err(Error::invalid)? + "\n",
+            tabiya_shared::message::pretty_json(&full).map_err(Error::invalid)? + "\n",
         );
         Ok(Built { book: reduced.book, files, report: full.report })
     }

@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
-    book::{Book, DeviceBook, Entry, Roots},
+    book::{Book, DeviceBook, Entry},
     line::Line,
     optimiser::{Choice, DeviceGame, OpponentModel, Optimiser, Settings},
     position::PositionId,
@@ -10,7 +10,7 @@ use tabiya_shared::{
 
 use super::{
     Outlook, Searcher,
-    advisers::Advisers,
+    advisers::Predictors,
     device_games::DEVICE_GAME_PLIES,
     outlook::ReportedTrap,
     task::{Draft, Task},
@@ -41,7 +41,7 @@ pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         variety: build.variety,
     };
     // An entry in place of a kept book's device move would cut off the kept entries behind it.
-    let kept = Roots::of(&given.book.roots).by_position();
+    let kept = given.book.roots.by_position();
     let fixed = |position: &Chess| match (given.lookup.moves(position), kept.get(position)) {
         (moves, Some(play)) if moves.is_empty() => vec![(play, 1)],
         (moves, _) => moves,
@@ -50,7 +50,7 @@ pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
     optimiser.use_threads(searcher.context.jobs.threads());
     tailoring.line_threshold.into_iter().for_each(|bound| optimiser.bound_lines(bound));
     let (context, mut outlook) = (searcher.context, Outlook::default());
-    let engine = &mut Advisers::new(searcher, tailoring, &build.roots)?;
+    let engine = &mut Predictors::new(searcher, tailoring, &build.roots)?;
     outlook.device = engine.device_name();
 
     engine.searcher.stage("Choosing and checking moves");

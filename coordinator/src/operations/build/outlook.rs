@@ -4,13 +4,12 @@ use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     analysis::{Centipawns, Eval},
     notation,
-    optimiser::{Forecast, Lesson, Trap},
+    optimiser::{Forecast, LearningReport, Trap},
     position,
 };
 
 /// What a book is expected to gain, and what it risks.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Outlook {
     /// Its worth by the values that it was chosen by.
     #[serde(flatten)]
@@ -20,16 +19,15 @@ pub struct Outlook {
     /// The positions in which the move is left to that device, and the book goes on behind it.
     pub device_moves: usize,
     /// What `--learn` changed.
-    pub from_own_games: Option<Lesson>,
+    pub from_own_games: Option<LearningReport>,
     /// What `--device-games` changed.
-    pub from_device_games: Option<Lesson>,
+    pub from_device_games: Option<LearningReport>,
     /// The moves that rely on a mistake, likeliest first.
     pub traps: Vec<ReportedTrap>,
 }
 
 /// A book move that is worse than the best, and is played for the mistakes that follow it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ReportedTrap {
     /// Its position.
     pub fen: String,
@@ -92,7 +90,7 @@ impl Outlook {
         let lessons =
             [("--device-games", &self.from_device_games), ("--learn", &self.from_own_games)];
         sentences.extend(lessons.into_iter().filter_map(|(flag, lesson)| {
-            let Lesson { games, new_entries, elo, .. } = lesson.as_ref()?;
+            let LearningReport { games, new_entries, elo, .. } = lesson.as_ref()?;
             Some(format!(
                 "{flag}: {games} games changed {new_entries} entries, for a forecast {elo:+.1} Elo."
             ))

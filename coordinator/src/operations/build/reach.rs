@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use shakmaty::Chess;
 use tabiya_shared::{
-    book::{Book, Entry, Lookup, Roots},
+    book::{Book, Entry, Lookup},
     games::Filter,
     keys::Keys,
     line::Line,
@@ -47,12 +47,12 @@ pub(super) fn ranked(
 ) -> (Book, Vec<Chess>) {
     let mut book = given.book.clone();
     book.entries.extend(chosen);
-    let mut roots = Roots::of(&book.roots);
+    let mut roots = book.roots.clone();
     roots.device_moves.extend(device_moves);
     // The device must find no entry where the move is left to it.
     let left: Vec<Chess> =
         roots.device_moves.iter().filter_map(|line| Some(line.steps().last()?.0)).collect();
-    book.roots = roots.lines();
+    book.roots = roots;
     let walk = walk(&book, &build.keys, build.side, replies);
     // A position ranks by its likeliest move, so that trimming takes its moves together.
     let mut ranks = FxHashMap::default();

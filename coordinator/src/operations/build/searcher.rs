@@ -1,5 +1,6 @@
 //! A build's searches: run by the workers, counted, and shown as progress.
 
+use tabiya_shared::message::Message;
 use tabiya_shared::{
     analysis::{Analysis, Search},
     optimiser::Engine,
@@ -38,7 +39,7 @@ impl Searcher<'_> {
 
     /// Begins a stage. It counts nodes, since the first searches of a build are its longest and a
     /// count of searches would put the ETA far out.
-    pub fn stage(&mut self, name: impl Into<String>) {
+    pub fn stage(&mut self, name: impl Into<Message>) {
         self.asked = 0;
         self.context.progress.stage(name, "nodes", None);
     }

@@ -11,7 +11,6 @@ use crate::{
 /// Whom a book is for. By default it is the strongest book for a typical small engine.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Tailoring {
     /// The firmware's own engine. Where its move will do, no entry is spent.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -104,7 +104,7 @@ impl Checked {
         Checked {
             losses: losing.map(loss).collect(),
             unchecked: lines.len() - checks.len(),
-            engine_error: error.map(|error| error.message),
+            engine_error: error.map(|error| error.to_string()),
             book: Summary::of(draft),
         }
     }

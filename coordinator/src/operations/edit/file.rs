@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
     time::SystemTime,
 };
+use tabiya_shared::book::Roots;
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::{BookError, Document, Format},
     keys::Keys,
-    line::Line,
 };
 
 use super::records::{Origin, Records, hash};
@@ -31,12 +31,12 @@ pub const KEYS_NOTE: &str = "book_keys.json";
 pub struct BookFile {
     pub path: PathBuf,
     pub keys: Keys,
-    pub roots: Vec<Line>,
+    pub roots: Roots,
 }
 
 impl BookFile {
     /// Reads the book once, so that a bad file is refused before anything is stored.
-    pub fn read(path: &Path, keys: Keys, roots: &[Line]) -> Result<BookFile> {
+    pub fn read(path: &Path, keys: Keys, roots: &Roots) -> Result<BookFile> {
         let Opened { document, keys } = Opened::read(path, keys, roots)?;
         Ok(BookFile { path: path.to_owned(), keys, roots: document.book.roots })
     }
@@ -113,7 +113,7 @@ pub fn follow(records: &Records, id: &str, old: &Origin) -> Result<()> {
         return Ok(());
     }
     let file = if has_other_note {
-        BookFile::read(path, KeyHints::default().keys_of(path)?, &[])?
+        BookFile::read(path, KeyHints::default().keys_of(path)?, &Roots::default())?
     } else {
         BookFile::read(path, old.keys.clone(), &old.roots)?
     };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::Position;
 use tabiya_shared::{
-    book::{Entry, Roots, StoredKey, label},
+    book::{Entry, StoredKey, label},
     line::Line,
     notation,
 };
@@ -203,7 +203,7 @@ impl Probe {
     pub fn of(draft: &Draft, line: &Line) -> Probe {
         let (rows, position) = (&draft.rows, line.end());
         let own = rows.at(&position);
-        let device_moves = Roots::of(&rows.file.book.roots).by_position();
+        let device_moves = rows.file.book.roots.by_position();
         let moves = position.legal_moves().into_iter().filter_map(|m| {
             let id = own.iter().find(|own| own.1 == m).map(|own| own.0);
             let (mark, after) = (draft.marks.get(&position, m), line.then(m).end());

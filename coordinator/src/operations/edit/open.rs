@@ -1,6 +1,7 @@
 //! Puts a book into the editor: a file on the coordinator's machine, or an upload.
 
 use std::path::Path;
+use tabiya_shared::book::Roots;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,7 @@ pub struct BookAddress {
 impl OpenBook {
     /// Reads the book once, so that a bad file is refused before anything is started.
     pub fn new(path: &Path, keys: &KeyHints, roots: &[Line]) -> Result<OpenBook> {
-        let file = BookFile::read(path, keys.keys_of(path)?, roots)?;
+        let file = BookFile::read(path, keys.keys_of(path)?, &Roots::at(roots.to_vec()))?;
         Ok(OpenBook(BookFile { path: located(path)?, ..file }))
     }
 
@@ -161,9 +162,9 @@ impl UploadBook {
 
         let opened = keys
             .keys_of(&path)
-            .and_then(|keys| BookFile::read(&path, keys, &[]))
+            .and_then(|keys| BookFile::read(&path, keys, &Roots::default()))
             .map_err(|error| {
-                let message = error.message.replace(&path.display().to_string(), &name);
+                let message = error.to_string().replace(&path.display().to_string(), &name);
                 error.kind.error(message.replace(&folder.path().join("").display().to_string(), ""))
             })?;
         let (origin, content) = opened.origin()?;

@@ -98,7 +98,7 @@ impl OpenBooks {
             None => Draft::load(&self.records, id, origin)?,
         };
         let stamp = stamp.filter(|_| file_error.is_none());
-        draft.file_error = file_error.map(|error| error.message);
+        draft.file_error = file_error.map(|error| error.to_string());
         let outcome = work(&mut draft);
         if !outcome.as_ref().is_err_and(|error| matches!(error.kind, Kind::Io | Kind::Store)) {
             *slot = Some((draft, stamp));

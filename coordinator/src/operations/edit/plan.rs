@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
-    book::{Entry, Roots, StoredKey},
+    book::{Entry, StoredKey},
     line::Line,
     position::PositionId,
     side::Side,
@@ -202,7 +202,7 @@ fn choices(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<Choice>> {
     if lines.len() > MAX_LINES || lines.iter().any(|line| line.moves.len() > MAX_PLIES) {
         return Err(too_much());
     }
-    let roots = Roots::of(&rows.file.book.roots);
+    let roots = rows.file.book.roots.clone();
     let device_moves = roots.by_position();
     let roots: FxHashSet<_> = roots.starts.iter().map(|root| PositionId::of(&root.end())).collect();
     let (mut choices, mut places, mut count) = (Vec::new(), FxHashMap::default(), 0);

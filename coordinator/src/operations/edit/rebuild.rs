@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tabiya_shared::book::Roots;
 
 use super::{
     OpenBooks, file,
@@ -58,7 +57,7 @@ impl Operation for BuildBook {
         let mut request = self.request()?;
         request.build.keys = origin.keys.clone();
         request.tailoring.name = origin.symbol.clone();
-        request.build.roots = Roots::of(&origin.roots).starts;
+        request.build.roots = origin.roots.starts.clone();
         if !self.settings.contains_key("side") {
             request.build.side = side;
         }

@@ -1,6 +1,7 @@
 //! What the store keeps of a book that is being edited. Each table goes by the book's id.
 
 use std::{collections::BTreeMap, path::PathBuf, time::SystemTime};
+use tabiya_shared::book::Roots;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
@@ -29,7 +30,7 @@ pub struct Origin {
     pub path: Option<PathBuf>,
     pub format: Format,
     pub keys: Keys,
-    pub roots: Vec<Line>,
+    pub roots: Roots,
     /// Of its content.
     pub hash: String,
     /// Goes up when anything but the editor's Save has changed the file.

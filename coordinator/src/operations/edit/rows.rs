@@ -6,9 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
-    book::{
-        BookRow, Document, Entry, LineRow, Roots, StoredKey, Visit, reachable, reachable_after,
-    },
+    book::{BookRow, Document, Entry, LineRow, StoredKey, Visit, reachable, reachable_after},
     keys::{DeviceKey, Keys, PolyglotKey},
     line::Line,
     position::PositionId,
@@ -133,7 +131,7 @@ impl Rows {
 
     /// The entries of the last moves of `lines` that no game comes to.
     pub fn unreachable_among(&self, lines: &[Line]) -> Vec<usize> {
-        let starts = Roots::of(&self.file.book.roots).starts;
+        let starts = self.file.book.roots.starts.clone();
         let starts: FxHashSet<_> = starts.iter().map(Line::end).chain([Chess::default()]).collect();
         let adrift = lines.iter().filter(|line| !starts.contains(&line.start));
         let steps = adrift.filter_map(|line| line.steps().last());
@@ -152,7 +150,7 @@ impl Rows {
 
     /// The entries and moves of a position, as a walk through the book asks for them.
     fn probe(&self) -> impl Fn(&Visit) -> Vec<(Option<usize>, Option<Move>)> {
-        let device_moves = Roots::of(&self.file.book.roots).by_position();
+        let device_moves = self.file.book.roots.by_position();
         move |visit| {
             let played = |(id, m): (usize, Move)| {
                 (Some(id), (self.entries[id].entry.weight > 0).then_some(m))

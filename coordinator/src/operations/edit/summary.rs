@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 use tabiya_shared::{
-    book::{Format, Layout, Roots},
+    book::{Format, Layout},
     side::Side,
 };
 
@@ -79,7 +79,7 @@ impl Summary {
             skipped: rows.file.skipped().iter().take(SKIPPED).map(ToString::to_string).collect(),
             entries,
             lines: rows.lines.iter().filter(|listed| listed.present).count(),
-            roots: Roots::of(&rows.file.book.roots).starts.len(),
+            roots: rows.file.book.roots.starts.len(),
             pins: marked(Mark::Pin),
             bans: marked(Mark::Ban),
             weights: marked(Mark::Weight),

@@ -111,7 +111,7 @@ impl Operation for ShowBook {
 
 /// Where games begin, and each move that the book plays or leaves to its device.
 fn repertoire(book: &Book) -> Value {
-    let Roots { starts, device_moves } = Roots::of(&book.roots);
+    let Roots { starts, device_moves } = book.roots.clone();
     let played =
         book.entries.iter().filter(|entry| entry.weight > 0).filter_map(|entry| entry.step());
     let moves = played.chain(device_moves.iter().filter_map(|line| line.steps().last()));

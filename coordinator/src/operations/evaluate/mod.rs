@@ -11,7 +11,6 @@ use tabiya_shared::{
     book::{Book, Lookup, Roots, StoredKey},
     games::{Filter, GameCounts, Tally},
     keys::Keys,
-    line::Line,
     optimiser::{Cause, Walk},
     position::PositionId,
     side::Side,
@@ -29,7 +28,7 @@ use crate::{
     error::{Error, Kind, Result},
     table::table,
 };
-pub use losses::{Audit, LosingMove, Losses};
+pub use losses::{Audit, Losses};
 
 mod losses;
 
@@ -155,8 +154,8 @@ fn lookup(book: &Book, keys: &Keys) -> Lookup {
 }
 
 /// The colours whose first move the book knows; Black if neither.
-fn side_of(book: &Lookup, roots: &[Line]) -> Side {
-    let (device_moves, roots) = (Roots::of(roots).by_position(), starts(roots));
+fn side_of(book: &Lookup, roots: &Roots) -> Side {
+    let (device_moves, roots) = (roots.by_position(), starts(&roots.starts));
     let knows = |at: &Chess| !book.moves(at).is_empty() || device_moves.get(at).is_some();
     let plays = |color: Color| {
         roots.iter().any(|root| match root.turn() == color {

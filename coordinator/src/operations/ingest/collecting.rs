@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rustc_hash::FxHashMap;
 use tabiya_proto::games::ParsedSlice;
 use tabiya_shared::{
-    games::{Digest, GameId, SourceId, openings::Opening},
+    games::{GameId, GameRow, SourceId, openings::Opening},
     line::Line,
     pgn::{Details, Ending, GameStream, Selection},
     text::excerpt,
@@ -42,7 +42,7 @@ pub struct Collector<'a> {
 }
 
 /// Takes each game that counts, and the other id under which an old store may have it.
-pub type Keep<'k> = &'k mut dyn FnMut(Digest<'_>, Option<GameId>) -> Result<()>;
+pub type Keep<'k> = &'k mut dyn FnMut(GameRow<'_>, Option<GameId>) -> Result<()>;
 
 impl<'a> Collector<'a> {
     pub fn new(
@@ -177,7 +177,7 @@ impl<'a> Collector<'a> {
                 };
                 let id = numbered(digest.id);
                 let former_id = details.former_ids.get(&row).copied().map(numbered);
-                keep(Digest { id, source: self.id, counted: true, ..digest }, former_id)?;
+                keep(GameRow { id, source: self.id, counted: true, ..digest }, former_id)?;
                 self.report.games += 1;
                 self.room -= 1;
             }

@@ -23,7 +23,7 @@ use tabiya_shared::{
     pgn::{Player, Skip},
 };
 
-use self::roster::Roster;
+use self::roster::PlayerNames;
 use super::{Operation, source::Source};
 pub use crate::store::sources::{Ingested, SkippedGame};
 use crate::{
@@ -66,7 +66,7 @@ impl Ingest {
 
     /// The mistake for which no game was `read`, if it was one. Games that are skipped are none.
     fn why_nothing(&self, context: &Context, read: &Ingested) -> Option<Error> {
-        let roster = || Roster::sample(context, &self.sources);
+        let roster = || PlayerNames::sample(context, &self.sources);
         let unended = [Skip::Truncated, Skip::TooLarge].map(|skip| read.first_skipped.get(&skip));
         match (&self.player, Vec::from_iter(read.skipped.keys()).as_slice()) {
             (Some(player), [Skip::OtherPlayer]) => Some(roster().lacks(player)),

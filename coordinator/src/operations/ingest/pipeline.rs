@@ -9,7 +9,7 @@ use std::{
 use bytes::Bytes;
 use tabiya_proto::games::Count;
 use tabiya_shared::{
-    games::{Digest, Digests, GameId, Index, SourceId},
+    games::{Digests, GameId, GameRow, Index, SourceId},
     pgn::Selection,
 };
 
@@ -215,7 +215,7 @@ impl Plan<'_> {
             let (mut ended, mut reached) = (false, None);
             while !ended && collector.room > 0 {
                 let Ok(event) = events.recv() else { return Ok(None) };
-                let mut keep = |digest: Digest<'_>, former_id| {
+                let mut keep = |digest: GameRow<'_>, former_id| {
                     if !std::mem::replace(&mut listed, true) {
                         store.sources()?.put(&source.name, record)?;
                     }
@@ -294,7 +294,7 @@ struct Batcher<'a> {
 }
 
 impl Batcher<'_> {
-    fn add(&mut self, digest: Digest<'_>, former_id: Option<GameId>) -> Result<()> {
+    fn add(&mut self, digest: GameRow<'_>, former_id: Option<GameId>) -> Result<()> {
         if let Some(id) = former_id {
             self.batch.former_ids.insert(self.batch.digests.len(), id);
         }

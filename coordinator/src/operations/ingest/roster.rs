@@ -20,12 +20,12 @@ const COMMONEST: usize = 3;
 
 /// Names, with the games of each.
 #[derive(Default)]
-pub(crate) struct Roster(BTreeMap<String, usize>);
+pub(crate) struct PlayerNames(BTreeMap<String, usize>);
 
-impl Roster {
+impl PlayerNames {
     /// The names at the start of those `sources` that can be read once more.
-    pub fn sample(context: &Context, sources: &[Source]) -> Roster {
-        let (mut roster, mut bytes) = (Roster::default(), 0);
+    pub fn sample(context: &Context, sources: &[Source]) -> PlayerNames {
+        let (mut roster, mut bytes) = (PlayerNames::default(), 0);
         let is_file =
             |source: &&Source| matches!(&source.location, Location::File(path) if path.is_file());
         let mut note = |lines: &[(u64, &[u8])]| {

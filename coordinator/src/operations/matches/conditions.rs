@@ -68,7 +68,6 @@ fn default_effort() -> Effort {
 /// Whom a device plays.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Opponent {
     /// Tabiya's model of a club player.
     #[default]

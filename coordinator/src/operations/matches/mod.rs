@@ -12,7 +12,7 @@ mod tally;
 
 pub(crate) use conditions::network_file;
 pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent};
-pub use report::{BookResult, Gain, MatchReport, OpeningResult, Results, SprtResult, StoppedBy};
+pub use report::{MatchReport, SprtResult, StoppedBy};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{

@@ -12,7 +12,7 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use super::game_file::read_digests;
+use super::game_file::read_rows;
 use crate::{
     error::{Error, Kind, Result},
     operations::source::Unpacked,
@@ -52,8 +52,7 @@ impl Focus {
         });
         let (mut games, mut total) = (Vec::new(), 0);
         for player in players {
-            let (digests, skipped) =
-                read_digests(pgn, Selection { plies: PLIES, player, bots: true });
+            let (digests, skipped) = read_rows(pgn, Selection { plies: PLIES, player, bots: true });
             skipped.iter().for_each(|note| tracing::warn!("--focus: {note}"));
             total += digests.len();
             games.push(BASE64_STANDARD.encode(digests.into_bytes()));

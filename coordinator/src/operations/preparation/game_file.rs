@@ -7,7 +7,7 @@ use tabiya_shared::{
 
 /// The games of `pgn` that `selection` asks for, a note on each kind of them that was skipped, and
 /// one on each further game that is faulty.
-pub(crate) fn read_digests(pgn: &[u8], selection: Selection) -> (Digests, Vec<String>) {
+pub(crate) fn read_rows(pgn: &[u8], selection: Selection) -> (Digests, Vec<String>) {
     let mut stream = GameStream::new(selection);
     stream.push(pgn);
     stream.end(Ending::EndOfInput);

@@ -10,7 +10,7 @@ mod weighing;
 
 pub(crate) use blend::Blend;
 pub use focus::Focus;
-pub(crate) use game_file::read_digests;
+pub(crate) use game_file::read_rows;
 pub(crate) use names::Names;
 pub(crate) use openings::{Openings, check_names};
-pub use trial::{FocusReport, Prediction};
+pub use trial::FocusReport;

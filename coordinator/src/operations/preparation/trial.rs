@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
-    games::{Counts, Digest, Tally},
+    games::{Counts, GameRow, Tally},
     optimiser::OpponentModel,
     position::PositionId,
 };
@@ -23,7 +23,6 @@ const PLIES: usize = 12;
 
 /// How well the games of a [`Focus`](super::Focus) predict their own players' moves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FocusReport {
     /// The one player whose moves count.
     pub player: Option<String>,
@@ -43,7 +42,6 @@ pub struct FocusReport {
 
 /// How well some moves were predicted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Prediction {
     /// The mean surprise at a move; fewer bits are better.
     pub bits_per_move: f64,
@@ -111,7 +109,7 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
     }
 }
 
-fn steps<'a>(game: &Digest<'a>) -> impl Iterator<Item = (Chess, Move)> + 'a {
+fn steps<'a>(game: &GameRow<'a>) -> impl Iterator<Item = (Chess, Move)> + 'a {
     game.moves().take(PLIES).scan(Chess::default(), |position, packed| {
         let (before, play) = (position.clone(), packed.to_move(position)?);
         position.play_unchecked(play);

@@ -11,7 +11,7 @@ use crate::{
     operations::{
         ingest::{
             lines::{self, LineCutter},
-            roster::Roster,
+            roster::PlayerNames,
         },
         source::Source,
     },
@@ -39,7 +39,7 @@ pub(super) struct PlayerGames {
 struct Picker<'a> {
     player: &'a Player,
     picked: PlayerGames,
-    roster: Roster,
+    roster: PlayerNames,
     cutter: GameCutter,
     seen: u64,
     bytes: usize,

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use rustc_hash::FxHashSet;
-use tabiya_shared::games::{Digest, Digests, GameId, Index};
+use tabiya_shared::games::{Digests, GameId, GameRow, Index};
 
 use super::{Games, Writer, bloom::Bloom, shard::Shard};
 use crate::error::Result;
@@ -28,7 +28,7 @@ impl Writer<'_> {
             shards[place].scan(|index| {
                 for digest in index.digests() {
                     let counted = digest.counted && !ids.contains(&digest.id);
-                    rewritten.add(Digest { counted, ..digest });
+                    rewritten.add(GameRow { counted, ..digest });
                 }
             })?;
             shards[place] = self.create(rewritten)?;
@@ -60,7 +60,7 @@ impl Writer<'_> {
         let mut both = Digests::new(batch.plies());
         for (&row, &id) in former_ids {
             both.add(batch.get(row));
-            both.add(Digest { id, ..batch.get(row) });
+            both.add(GameRow { id, ..batch.get(row) });
         }
         let (held, _) = self.rows_of(&self.draft.clone(), &both, filter_bytes)?;
         let known: FxHashSet<_> = held.iter().map(|game| game.id).collect();
@@ -70,7 +70,7 @@ impl Writer<'_> {
             let applies =
                 |id: &GameId| known.contains(id) && !owned.contains(&(game.id, game.source));
             let id = former_ids.get(&row).copied().filter(applies).unwrap_or(game.id);
-            recognised.add(Digest { id, ..game });
+            recognised.add(GameRow { id, ..game });
         }
         Ok(recognised)
     }
@@ -164,7 +164,7 @@ fn admit(batch: &Digests, held: &Digests, owners: &[usize]) -> Admitted {
     let mut rows = Digests::new(batch.plies());
     rows.reserve(batch.len());
     for (digest, counts) in batch.iter().zip(counts) {
-        counts.into_iter().for_each(|counted| rows.add(Digest { counted, ..digest }));
+        counts.into_iter().for_each(|counted| rows.add(GameRow { counted, ..digest }));
     }
     Admitted { rows, new_games, outranked }
 }

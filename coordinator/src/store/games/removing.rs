@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use tabiya_shared::games::{Digest, Digests, GameId, SourceId};
+use tabiya_shared::games::{Digests, GameId, GameRow, SourceId};
 
 use super::{Games, Writer, shard::Shard};
 use crate::{error::Result, progress::Progress};
@@ -32,7 +32,7 @@ impl Writer<'_> {
                 } else {
                     shards.push(self.create(rows(shard, |row| {
                         let counted = row.counted || heirs.get(&row.id) == Some(&row);
-                        stays(&row.source).then_some(Digest { counted, ..row })
+                        stays(&row.source).then_some(GameRow { counted, ..row })
                     })?)?);
                 }
             }
@@ -44,7 +44,7 @@ impl Writer<'_> {
 }
 
 /// What `take` makes of a shard's rows.
-fn rows(shard: &Shard, take: impl Fn(Digest<'_>) -> Option<Digest<'_>>) -> Result<Digests> {
+fn rows(shard: &Shard, take: impl Fn(GameRow<'_>) -> Option<GameRow<'_>>) -> Result<Digests> {
     shard.scan(|index| {
         let mut rows = Digests::new(index.plies());
         index.digests().filter_map(take).for_each(|row| rows.add(row));
@@ -57,10 +57,10 @@ fn heirs<'a>(
     games: &Games,
     shadowed: &'a Digests,
     gone: &BTreeSet<SourceId>,
-) -> Result<FxHashMap<GameId, Digest<'a>>> {
-    let mut heirs = FxHashMap::<GameId, Digest<'a>>::default();
+) -> Result<FxHashMap<GameId, GameRow<'a>>> {
+    let mut heirs = FxHashMap::<GameId, GameRow<'a>>::default();
     let outranks =
-        |a: &Digest<'_>, b: &Digest<'_>| (a.content(), a.source) > (b.content(), b.source);
+        |a: &GameRow<'_>, b: &GameRow<'_>| (a.content(), a.source) > (b.content(), b.source);
     for digest in shadowed.iter() {
         if heirs.get(&digest.id).is_none_or(|heir| outranks(&digest, heir)) {
             heirs.insert(digest.id, digest);
@@ -73,7 +73,7 @@ fn heirs<'a>(
     for shard in rivals.filter(|_| !ids.is_empty()) {
         shard.scan(|index| {
             index.find(&ids, |rival| {
-                let beats = |heir: &Digest<'_>| rival.counted || outranks(&rival, heir);
+                let beats = |heir: &GameRow<'_>| rival.counted || outranks(&rival, heir);
                 if stays(&rival.source) && heirs.get(&rival.id).is_some_and(beats) {
                     heirs.remove(&rival.id);
                 }

@@ -111,7 +111,7 @@ impl Records {
     pub(super) fn rewrite(&self, writer: &mut Writer, database: &Database) -> Result<()> {
         writer.generation += 1;
         Journal::write(&self.folder.join(JOURNAL), writer.generation, |visit| {
-            database.read_all(visit)?.map_err(|error| folder::damage(error.message))
+            database.read_all(visit)?.map_err(|error| folder::damage(error.to_string()))
         })?;
         writer.journal = self.reopen()?;
         writer.journal.as_ref().map(drop).ok_or_else(|| folder::damage("the journal has gone"))

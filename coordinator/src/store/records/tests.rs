@@ -85,7 +85,7 @@ fn after_a_crash_a_damaged_journal_is_refused_and_sled_fills_its_gap() {
     Seal::remove(&folder.path().join(DATABASE)).unwrap();
     flip(&folder.path().join(JOURNAL), |length| length - 1);
     let refusal = open(folder.path()).get("t", b"").unwrap_err();
-    assert!(refusal.message.contains("tabiya store repair"), "{refusal}");
+    assert!(refusal.to_string().contains("tabiya store repair"), "{refusal}");
 
     let mut found = Model::new();
     let is_sure = Survey::of(folder.path()).unwrap().read(&std::env::temp_dir(), &mut |change| {

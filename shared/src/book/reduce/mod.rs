@@ -139,7 +139,7 @@ fn trim(book: &mut Book, keys: &Keys, limit: Limit) -> bool {
         Limit::Entries(most) => most,
         Limit::Bytes(layout, bytes) => {
             let fits = |&count: &usize| {
-                let head = Book { entries: book.entries[..count].to_vec(), roots: vec![] };
+                let head = Book { entries: book.entries[..count].to_vec(), ..Book::default() };
                 layout.size(&head, keys) <= bytes
             };
             if fits(&all) { all } else { (1..all).collect::<Vec<_>>().partition_point(fits) }

@@ -31,7 +31,11 @@ fn colliding() -> Keys {
 
 fn faults(book: &Book, keys: &Keys) -> usize {
     let bytes = book.write(Format::Session, keys).unwrap().bytes;
-    Document::read(Format::Session, &bytes, keys, &[]).unwrap().verify(keys).faults.len()
+    Document::read(Format::Session, &bytes, keys, &Default::default())
+        .unwrap()
+        .verify(keys)
+        .faults
+        .len()
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::{
     layout::{self, Layout, ROW_BITS, Sizes, put},
     table::Table,
 };
-use crate::games::{Digests, Facts, Tally, digest::shared_moves, facts::Class};
+use crate::games::{Digests, GameMeta, Tally, digest::shared_moves, meta::Class};
 
 /// The shortest run that may have its sums stored.
 pub const SUMMARISED_FROM: usize = 512;
@@ -26,12 +26,12 @@ impl Index {
         order.sort_by_key(|&given| !digests.get(given).counted);
         let counted = order.partition_point(|&given| digests.get(given).counted);
         let plies = digests.plies();
-        let (mut moves, mut facts, mut holders) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut moves, mut meta, mut holders) = (Vec::new(), Vec::new(), Vec::new());
         moves.reserve(2 * plies * order.len());
         for (&given, row) in order.iter().zip(0_u32..) {
             let digest = digests.get(given);
             moves.extend_from_slice(digest.packed);
-            facts.push(digest.facts.with_fold(digest.id.fold()));
+            meta.push(digest.meta.with_fold(digest.id.fold()));
             holders.push((digest.id, row, digest.source.0));
         }
         holders.sort_unstable_by_key(|&(id, row, _)| u128::from(id.0) << 32 | u128::from(row));
@@ -41,7 +41,7 @@ impl Index {
         let before = std::iter::once(&[][..]).chain(games.iter().copied());
         let shared: Vec<u8> =
             games.iter().zip(before).map(|(own, before)| shared_moves(own, before) as u8).collect();
-        let (summaries, cells) = summarise(&shared, &facts);
+        let (summaries, cells) = summarise(&shared, &meta);
         let table = Table::new(&games, &shared);
 
         let sizes = Sizes {
@@ -64,7 +64,7 @@ impl Index {
         } else {
             put(section, holders.flat_map(|(_, row, source)| [row, source]).map(u32::to_le_bytes));
         }
-        put(&mut bytes[layout.facts.clone()], facts.iter().map(|facts| facts.0.to_le_bytes()));
+        put(&mut bytes[layout.meta.clone()], meta.iter().map(|meta| meta.0.to_le_bytes()));
         bytes[layout.moves.clone()].copy_from_slice(&moves);
         table.write(&mut bytes, &layout);
         put(
@@ -78,7 +78,7 @@ impl Index {
 }
 
 /// Sums by class for each long run, where they take half the bytes of its games' facts.
-fn summarise(shared: &[u8], facts: &[Facts]) -> (Vec<[u32; 5]>, Vec<[u32; 7]>) {
+fn summarise(shared: &[u8], meta: &[GameMeta]) -> (Vec<[u32; 5]>, Vec<[u32; 7]>) {
     let mut runs: Vec<(usize, usize, u32)> = Vec::new();
     let mut level: Vec<Range<usize>> = std::iter::once(0..shared.len()).collect();
     for ply in 0..Digests::MAX_PLIES as u8 {
@@ -100,8 +100,8 @@ fn summarise(shared: &[u8], facts: &[Facts]) -> (Vec<[u32; 5]>, Vec<[u32; 7]>) {
     let mut sums = FxHashMap::<Class, Tally>::default();
     for (start, end, turn) in runs {
         sums.clear();
-        for facts in &facts[start..end] {
-            *sums.entry(facts.class()).or_default() += facts.tally(Color::from_white(turn == 0));
+        for meta in &meta[start..end] {
+            *sums.entry(meta.class()).or_default() += meta.tally(Color::from_white(turn == 0));
         }
         if 7 * sums.len() <= end - start {
             let first = cells.len();

@@ -26,7 +26,7 @@ use crate::{
     games::{
         Tally,
         digest::{shared_moves, unpack},
-        facts::Class,
+        meta::Class,
     },
     packed_move::PackedMove,
 };

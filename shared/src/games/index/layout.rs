@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{IndexError, words};
-use crate::games::{Digests, Tally, facts::Class};
+use crate::games::{Digests, Tally, meta::Class};
 
 const MAGIC: &[u8; 4] = b"TBYI";
 const VERSION: u32 = 2;
@@ -98,7 +98,7 @@ pub struct Layout {
     pub ids: Range<usize>,
     /// For each id, its row and its source.
     pub holders: Range<usize>,
-    pub facts: Range<usize>,
+    pub meta: Range<usize>,
     pub moves: Range<usize>,
     /// Where each bucket's entries begin, and where the last one's end.
     pub directory: Range<usize>,
@@ -128,7 +128,7 @@ impl Layout {
             buckets,
             ids: next(8 * rows),
             holders: next(if is_narrow { 4 } else { 8 } * rows),
-            facts: next(8 * rows),
+            meta: next(8 * rows),
             moves: next(2 * plies * rows),
             directory: next(4 * (buckets + 1)),
             entries: next(4 * entries),

@@ -11,7 +11,7 @@ use super::{
     runs::{self, Target},
 };
 use crate::{
-    games::{Counts, FOLDS, Filter, Folded, MoveCounts, Tally, facts::Sieve},
+    games::{Counts, FOLDS, Filter, Folded, MoveCounts, Tally, meta::Sieve},
     packed_move::PackedMove,
 };
 

@@ -20,7 +20,7 @@ use std::{ops::Range, sync::OnceLock};
 
 use shakmaty::Chess;
 
-use super::{Counts, Digest, Facts, Filter, GameCounts, GameId, SourceId, digest::unpack};
+use super::{Counts, Filter, GameCounts, GameId, GameMeta, GameRow, SourceId, digest::unpack};
 use blocks::Verifier;
 pub use guide::GuideBuilder;
 pub use layout::Header;
@@ -141,17 +141,17 @@ impl<B: AsRef<[u8]>> Index<B> {
     }
 
     /// The digests, in the order of their ids.
-    pub fn digests(&self) -> impl Iterator<Item = Digest<'_>> {
+    pub fn digests(&self) -> impl Iterator<Item = GameRow<'_>> {
         (0..self.rows()).filter_map(|rank| self.digest(rank))
     }
 
-    /// The [packed moves](Digest::packed) of every `step`th digest.
+    /// The [packed moves](GameRow::packed) of every `step`th digest.
     pub fn sample_moves(&self, step: usize) -> impl Iterator<Item = &[u8]> {
         (0..self.rows()).step_by(step).map(|row| self.moves(row))
     }
 
     /// The digests whose packed moves sort from `moves.start` to just before `moves.end`.
-    pub fn digests_between(&self, moves: Range<&[u8]>) -> impl Iterator<Item = Digest<'_>> {
+    pub fn digests_between(&self, moves: Range<&[u8]>) -> impl Iterator<Item = GameRow<'_>> {
         let parts = [0..self.counted(), self.counted()..self.rows()].map(|rows| {
             let first = |bound| gallop(rows.clone(), |row| self.moves(row) < bound);
             first(moves.start)..first(moves.end)
@@ -164,7 +164,7 @@ impl<B: AsRef<[u8]>> Index<B> {
     }
 
     /// Visits the digests of the games in `wanted`, which is sorted.
-    pub fn find<'a>(&'a self, wanted: &[GameId], mut found: impl FnMut(Digest<'a>)) {
+    pub fn find<'a>(&'a self, wanted: &[GameId], mut found: impl FnMut(GameRow<'a>)) {
         let id = |rank| self.item(&self.layout.ids, rank).map(|&id| GameId(u64::from_le_bytes(id)));
         let mut rank = 0;
         for &wanted in wanted {
@@ -186,13 +186,13 @@ impl<B: AsRef<[u8]>> Index<B> {
         Some((row as usize, SourceId(source)))
     }
 
-    fn digest(&self, rank: usize) -> Option<Digest<'_>> {
+    fn digest(&self, rank: usize) -> Option<GameRow<'_>> {
         let (row, source) = self.holder(rank)?;
-        Some(Digest {
+        Some(GameRow {
             id: GameId(u64::from_le_bytes(*self.item(&self.layout.ids, rank)?)),
             source,
             counted: row < self.counted(),
-            facts: Facts(u64::from_le_bytes(*self.item(&self.layout.facts, row)?)).with_fold(0),
+            meta: GameMeta(u64::from_le_bytes(*self.item(&self.layout.meta, row)?)).with_fold(0),
             packed: Some(self.moves(row)).filter(|moves| !moves.is_empty())?,
         })
     }

@@ -14,7 +14,7 @@ use super::{
     words,
 };
 use crate::{
-    games::{Facts, Tally, digest::unpack, facts::Class},
+    games::{GameMeta, Tally, digest::unpack, meta::Class},
     packed_move::PackedMove,
 };
 
@@ -140,9 +140,9 @@ pub fn sums<B: AsRef<[u8]>>(
     if let Some(cells) = cells(index, &rows, turn.fold_wb(0, 1)) {
         return cells.iter().map(layout::read_cell).for_each(|(class, sum)| visit(class, sum));
     }
-    for &bytes in index.items(&index.layout.facts, rows) {
-        let facts = Facts(u64::from_le_bytes(bytes));
-        visit(facts.class(), facts.tally(turn));
+    for &bytes in index.items(&index.layout.meta, rows) {
+        let meta = GameMeta(u64::from_le_bytes(bytes));
+        visit(meta.class(), meta.tally(turn));
     }
 }
 

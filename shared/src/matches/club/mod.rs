@@ -29,7 +29,7 @@ pub struct Candidate {
 /// How a player weighs intuition against calculation. A move is as likely as
 /// `share ^ intuition / (1 + loss / tolerance) ^ care`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Temperament {
+pub struct ErrorModel {
     /// The weight of looking natural.
     pub intuition: f64,
     /// The weight of not losing anything.
@@ -38,13 +38,13 @@ pub struct Temperament {
     pub tolerance: f64,
 }
 
-impl Temperament {
+impl ErrorModel {
     /// For the first twelve moves: the model as it is among sound moves, and enough care to lose
     /// about as little as Lichess players of 1600 Elo do.
-    pub const OPENING: Temperament = Temperament { intuition: 1.0, care: 2.0, tolerance: 100.0 };
+    pub const OPENING: ErrorModel = ErrorModel { intuition: 1.0, care: 2.0, tolerance: 100.0 };
     /// For the rest of the game: what best predicts those players, sharpened until it loses as
     /// little as they do, since they see more than this player calculates.
-    pub const LATER: Temperament = Temperament { intuition: 0.45, care: 1.02, tolerance: 2.4 };
+    pub const LATER: ErrorModel = ErrorModel { intuition: 0.45, care: 1.02, tolerance: 2.4 };
 
     /// The logarithm of a move's weight.
     pub fn appeal(&self, Candidate { share, loss, .. }: Candidate) -> f64 {
@@ -59,7 +59,7 @@ impl Temperament {
 /// use tabiya_shared::{line::Line, matches::*, notation::uci, optimiser::Model};
 ///
 /// let (model, repertoire) = (&Model::small(), &Repertoire::default());
-/// let mut player = ClubPlayer { model, repertoire, temperament: Temperament::LATER };
+/// let mut player = ClubPlayer { model, repertoire, temperament: ErrorModel::LATER };
 /// let history = "1. f3 e5 2. g4".parse::<Line>().unwrap().moves.into_iter().collect();
 /// let Ok(Choice::Searched(mate, _)) = player.choose(&history, Dice::new(1, 0)) else { panic!() };
 /// assert_eq!(uci(mate), "d8h4");
@@ -71,11 +71,11 @@ pub struct ClubPlayer<'a> {
     /// The games that it follows.
     pub repertoire: &'a Repertoire,
     /// How it chooses where they end.
-    pub temperament: Temperament,
+    pub temperament: ErrorModel,
 }
 
 impl ClubPlayer<'_> {
-    /// Every legal move, for fitting a [`Temperament`].
+    /// Every legal move, for fitting a [`ErrorModel`].
     pub fn candidates(&self, history: &History) -> Vec<Candidate> {
         let moves = self.model.predict(history.position());
         let best = best_value(history, &moves);
@@ -140,10 +140,10 @@ mod tests {
     #[test]
     fn the_lazy_draw_is_the_draw_among_all_candidates() {
         let (model, repertoire) = (&Model::small(), &Repertoire::default());
-        let player = ClubPlayer { model, repertoire, temperament: Temperament::OPENING };
+        let player = ClubPlayer { model, repertoire, temperament: ErrorModel::OPENING };
         let line: Line = "e4 e5 Nf3 Nc6 Bc4 Nf6 Ng5".parse().unwrap();
         let history = line.moves.into_iter().collect();
-        let weigh = |move_: Candidate| (move_.play, libm::exp(Temperament::OPENING.appeal(move_)));
+        let weigh = |move_: Candidate| (move_.play, libm::exp(ErrorModel::OPENING.appeal(move_)));
         let weights: Vec<_> = player.candidates(&history).into_iter().map(weigh).collect();
         for dice in (0..20).map(|round| Dice::new(3, round)) {
             assert_eq!(player.think(&history, dice), dice.pick(weights.clone()));
@@ -154,7 +154,7 @@ mod tests {
     #[test]
     fn a_game_is_pinned() {
         let (model, repertoire) = (&Model::small(), &Repertoire::default());
-        let [mut careless, mut careful] = [Temperament::OPENING, Temperament::LATER]
+        let [mut careless, mut careful] = [ErrorModel::OPENING, ErrorModel::LATER]
             .map(|temperament| ClubPlayer { model, repertoire, temperament });
         let (book, dice) = (&DeviceBook::default(), Dice::new(1, 0));
         let pairing = Pairing { book, color: Color::White, dice, stop_after: Some(30) };

@@ -45,9 +45,9 @@ fn build(settings: Settings, budget: usize, world: &mut World) -> (Vec<Choice>, 
 fn walk(book: &[Choice], side: Side) -> Walk {
     let entry =
         |choice: &Choice| Entry::new(Line::at(choice.position.clone()), choice.play, choice.weight);
-    let book = Book { entries: book.iter().map(entry).collect(), roots: Vec::new() };
+    let book = Book { entries: book.iter().map(entry).collect(), ..Book::default() };
     let (lookup, model) = (Lookup::new(&book, &Keys::default()), Model::default());
-    Walk::new(&[], side, &lookup, &|position| model.predict(position), 100)
+    Walk::new(&Default::default(), side, &lookup, &|position| model.predict(position), 100)
 }
 
 /// The centipawns that a book for Black truly adds, with a typical small engine behind it.
@@ -274,7 +274,7 @@ fn games_that_change_no_entry_are_said_to_add_nothing() {
         let Ok(_) = optimiser.draft(2, world);
         let game = DeviceGame { line: "e4 e5".parse().unwrap(), is_white: false, points: 0.5 };
         let Ok(lesson) = optimiser.learn(&[game], 2, world);
-        assert_eq!(lesson, Lesson { games: 1, new_entries: 0, elo: 0.0 });
+        assert_eq!(lesson, LearningReport { games: 1, new_entries: 0, elo: 0.0 });
     });
 }
 

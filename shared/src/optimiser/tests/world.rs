@@ -31,9 +31,9 @@ pub struct World {
 }
 
 impl World {
-    /// A number between 0 and 1 that belongs to `facts`.
-    fn chance(&self, facts: &[u64]) -> f64 {
-        let bytes: Vec<u8> = facts.iter().flat_map(|fact| fact.to_le_bytes()).collect();
+    /// A number between 0 and 1 that belongs to `meta`.
+    fn chance(&self, meta: &[u64]) -> f64 {
+        let bytes: Vec<u8> = meta.iter().flat_map(|fact| fact.to_le_bytes()).collect();
         ((xxh3_64_with_seed(&bytes, self.seed) >> 11) as f64 + 0.5) / (1_u64 << 53) as f64
     }
 
@@ -61,10 +61,10 @@ impl World {
     /// What a search that gives a move `nodes` says of it.
     pub fn seen(&self, position: &Chess, play: Move, nodes: f64) -> f64 {
         let cp = self.score(position, position.turn()) - self.loss(position, play);
-        let facts = |draw| {
+        let meta = |draw| {
             [PositionId::of(position).0, PackedMove::from(play).0.into(), nodes.to_bits(), draw]
         };
-        let [length, angle] = [0, 1].map(|draw| self.chance(&facts(draw)));
+        let [length, angle] = [0, 1].map(|draw| self.chance(&meta(draw)));
         let normal = (-2.0 * libm::log(length)).sqrt() * libm::cos(std::f64::consts::TAU * angle);
         cp + self.noise * search_error(cp, nodes) * normal
     }

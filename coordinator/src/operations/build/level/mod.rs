@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
     analysis::{Centipawns, Eval, Search},
-    book::{Entry, Roots},
+    book::Entry,
     games::{Filter, GameCounts},
     line::Line,
     optimiser::{Engine, OpponentModel, Policy},
@@ -107,7 +107,7 @@ impl<'a> Level<'a> {
     /// Follows the games in which the book has `color`, one half-move at a time.
     fn grow(&mut self, color: Color, floor: f64, growth: &mut Growth) {
         let Task { build, given, .. } = self.task;
-        let device_moves = Roots::of(&given.book.roots).by_position();
+        let device_moves = given.book.roots.by_position();
         let roots = starts(&build.roots);
         let reach = 1.0 / (roots.len() * build.side.colors().len()) as f64;
         let mut layer: Vec<_> =

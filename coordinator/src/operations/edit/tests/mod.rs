@@ -38,7 +38,7 @@ fn line(moves: &str) -> Line {
 
 fn content(format: Format, lines: &[&str]) -> Vec<u8> {
     let entries = lines.iter().map(|moves| Entry::ending(&line(moves), 1).unwrap()).collect();
-    Book { entries, roots: vec![] }.write(format, &Keys::default()).unwrap().bytes
+    Book { entries, ..Book::default() }.write(format, &Keys::default()).unwrap().bytes
 }
 
 fn add(moves: &str, alternative: bool) -> Change {

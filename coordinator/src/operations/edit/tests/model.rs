@@ -113,7 +113,7 @@ fn random_book(random: &mut Rng) -> Moves {
 fn written(book: &Moves, format: Format) -> Vec<u8> {
     let entries =
         book.iter().map(|(m, &weight)| Entry::ending(&line(m), weight).unwrap()).collect();
-    Book { entries, roots: vec![] }.write(format, &Keys::default()).unwrap().bytes
+    Book { entries, ..Book::default() }.write(format, &Keys::default()).unwrap().bytes
 }
 
 /// As a device would find them, so that entries that no game reaches count too.

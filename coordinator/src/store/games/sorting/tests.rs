@@ -7,7 +7,7 @@ use std::{
 use bytes::Bytes;
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
-    games::{Counting, Counts, Digest, Facts, Filter, GameId, Index, SourceId},
+    games::{Counting, Counts, Filter, GameId, GameMeta, GameRow, Index, SourceId},
     packed_move::PackedMove,
 };
 
@@ -45,10 +45,10 @@ fn add(store: &Store, source: u32, ids: std::ops::Range<u64>) {
         let (mut plain, mut rows) = (Digests::new(8), Digests::new(8));
         for id in first..first + SORTING.index_games as u64 {
             let winner = [None, Some(Color::White), Some(Color::Black)][id as usize % 3];
-            plain.push(GameId(id), Facts::new(winner, [Some(1500); 2], None, None), &game(id).0);
+            plain.push(GameId(id), GameMeta::new(winner, [Some(1500); 2], None, None), &game(id).0);
         }
         for row in plain.iter() {
-            rows.add(Digest { source: SourceId(source), counted: !held.contains(&row.id), ..row });
+            rows.add(GameRow { source: SourceId(source), counted: !held.contains(&row.id), ..row });
         }
         let new = writer.create(rows).unwrap();
         writer.draft.shards = writer.draft.shards.iter().cloned().chain([new]).collect();
@@ -61,10 +61,10 @@ fn sort(store: &Store) {
     store.library().writer(&index, &progress).unwrap().sort(SORTING, &progress).unwrap();
 }
 
-fn rows_of(games: &Games) -> Vec<(GameId, SourceId, bool, Facts, Vec<u8>)> {
+fn rows_of(games: &Games) -> Vec<(GameId, SourceId, bool, GameMeta, Vec<u8>)> {
     let mut all = Vec::new();
     for rows in games.rows(|_| true).map(Result::unwrap) {
-        all.extend(rows.iter().map(|r| (r.id, r.source, r.counted, r.facts, r.packed.to_vec())));
+        all.extend(rows.iter().map(|r| (r.id, r.source, r.counted, r.meta, r.packed.to_vec())));
     }
     all.sort();
     all
@@ -143,7 +143,7 @@ fn a_sort_that_fails_midway_leaves_the_store_as_it_was() {
     };
     let progress = Progress::silent();
     let outcome = store.library().writer(&failing, &progress).unwrap().sort(SORTING, &progress);
-    assert_eq!(outcome.unwrap_err().message, "no room");
+    assert_eq!(outcome.unwrap_err().to_string(), "no room");
     assert!((files(&store), rows_of(&store.games())) == before);
 }
 

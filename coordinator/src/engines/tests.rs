@@ -2,18 +2,13 @@
 
 use std::path::Path;
 
-use tabiya::{
-    analyses::{Analysed, analyse, best_stored},
-    context::Context,
-    error::Kind,
-    progress::Progress,
-    session::WorkerArgs,
-    store::Store,
-};
 use tabiya_shared::{
     analysis::{Effort, Search},
     line::Line,
 };
+
+use super::analyses::{Analysed, Stored, analyse, best_stored};
+use crate::{context::Context, error::Kind, jobs::WorkerArgs, progress::Progress, store::Store};
 
 fn context(folder: &Path, workers: usize, options: &[&str]) -> Context {
     let mut args = WorkerArgs { workers: Some(workers), ..WorkerArgs::default() };
@@ -89,7 +84,7 @@ fn cancelling_ends_a_wait() {
 #[test]
 fn stored_records_stay_readable() {
     let record = r#"{"engine":"Stockfish 15.1","effort":{"nodes":1000},"only":[796],"analysis":{"depth":5,"nodes":1001,"variations":[{"eval":{"cp":31},"moves":[796,3364]}]}}"#;
-    let stored: tabiya::analyses::Stored = serde_json::from_str(record).unwrap();
+    let stored: Stored = serde_json::from_str(record).unwrap();
     assert_eq!(serde_json::to_string(&stored).unwrap(), record);
 }
 

@@ -18,7 +18,7 @@ use super::{FOLDS, Filter, Month, RatingBand, Speed, Tally};
 /// | 28–39, 40–51 | White's and Black's rating |
 /// | 52–61 | White's expected score, in thousandths |
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Facts(pub(super) u64);
+pub struct GameMeta(pub(super) u64);
 
 /// White's expected score by Elo's formula, for each lead from -4095.
 static EXPECTED: LazyLock<Vec<u16>> = LazyLock::new(|| {
@@ -27,7 +27,7 @@ static EXPECTED: LazyLock<Vec<u16>> = LazyLock::new(|| {
         .collect()
 });
 
-impl Facts {
+impl GameMeta {
     /// The highest rating that fits.
     pub const MAX_RATING: u32 = 4095;
 
@@ -37,8 +37,8 @@ impl Facts {
         ratings: [Option<u32>; 2],
         speed: Option<Speed>,
         month: Option<Month>,
-    ) -> Facts {
-        let [white, black] = ratings.map(|rating| rating.unwrap_or(0).min(Facts::MAX_RATING));
+    ) -> GameMeta {
+        let [white, black] = ratings.map(|rating| rating.unwrap_or(0).min(GameMeta::MAX_RATING));
         let (band, expected) = match white.min(black) {
             0 => (0, 500),
             _ => (
@@ -46,7 +46,7 @@ impl Facts {
                 EXPECTED[(4095 + white - black) as usize],
             ),
         };
-        Facts(
+        GameMeta(
             month.map_or(0, |month| u64::from(month.0))
                 | speed.map_or(0, |speed| speed as u64 + 1) << 16
                 | u64::from(band) << 19
@@ -66,8 +66,8 @@ impl Facts {
         self.0
     }
 
-    pub(super) fn with_fold(self, fold: usize) -> Facts {
-        Facts(self.0 & !(7 << 23) | (fold as u64) << 23)
+    pub(super) fn with_fold(self, fold: usize) -> GameMeta {
+        GameMeta(self.0 & !(7 << 23) | (fold as u64) << 23)
     }
 
     #[inline]
@@ -90,7 +90,7 @@ impl Facts {
     }
 }
 
-/// The low bits of [`Facts`]. No filter or fold parts the games of one class.
+/// The low bits of [`GameMeta`]. No filter or fold parts the games of one class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Class(pub u32);
 
