@@ -2,7 +2,9 @@
 //!
 //! Colours are presentation attributes, which any viewer shows and a page's CSS may override.
 
-use html_escape::encode_text;
+use serde_json::{Value, json};
+
+use crate::markup;
 
 /// The room beside the plot for ticks and captions.
 const LEFT: f64 = 64.0;
@@ -36,14 +38,20 @@ impl Axis<'_> {
         }
     }
 
-    fn part(&self, value: f64) -> f64 {
-        (value - self.least) / (self.most - self.least)
+    /// Where `value` lies, if the axis runs from `start` to `end` in the picture.
+    fn place(&self, value: f64, (start, end): (f64, f64)) -> f64 {
+        start + (end - start) * (value - self.least) / (self.most - self.least)
     }
 
-    fn ticks(&self) -> impl Iterator<Item = f64> {
+    /// What the template draws of it.
+    fn drawn(&self, ends: (f64, f64)) -> Value {
         let [first, last] = [self.least / self.step - 1e-9, self.most / self.step + 1e-9];
-        let tick = |at: i64| (at as f64 * self.step * 100.0).round() / 100.0;
-        (first.ceil() as i64..=last.floor() as i64).map(tick)
+        let tick = |number: i64| {
+            let value = (number as f64 * self.step * 100.0).round() / 100.0;
+            json!({"value": value, "label": value.to_string(), "at": self.place(value, ends)})
+        };
+        let ticks = Vec::from_iter((first.ceil() as i64..=last.floor() as i64).map(tick));
+        json!({"caption": self.caption, "ticks": ticks, "middle": (ends.0 + ends.1) / 2.0})
     }
 }
 
@@ -57,94 +65,62 @@ fn round_step(span: f64) -> f64 {
 pub struct Chart<'a> {
     size: (f64, f64),
     top: f64,
-    axes: (Axis<'a>, Axis<'a>),
-    body: String,
+    x: Axis<'a>,
+    y: Axis<'a>,
+    shapes: Vec<Value>,
+    bars: Vec<Value>,
+    legend: Vec<Value>,
 }
 
 impl<'a> Chart<'a> {
     /// An empty plot that begins `top` below the picture's edge, which leaves room for a legend.
     pub fn new(size: (f64, f64), top: f64, x: Axis<'a>, y: Axis<'a>) -> Chart<'a> {
-        let (ticks, captions) =
-            ([&x, &y].map(|axis| Vec::from_iter(axis.ticks())), [x.caption, y.caption]);
-        let mut chart = Chart { size, top, axes: (x, y), body: String::new() };
-        let (right, bottom, centred) = (size.0 - RIGHT, size.1 - BELOW, "text-anchor=\"middle\"");
-        for &tick in &ticks[0] {
-            chart.text((chart.at((tick, 0.0)).0, bottom + 18.0), centred, &tick.to_string());
-        }
-        for &tick in &ticks[1] {
-            let (y, color) =
-                (chart.at((0.0, tick)).1, if tick == 0.0 { "#777" } else { "#e3e3e3" });
-            chart.body += &format!("<path d=\"M{LEFT} {y:.1}H{right}\" stroke=\"{color}\"/>\n");
-            chart.text((LEFT - 8.0, y + 4.0), "text-anchor=\"end\"", &tick.to_string());
-        }
-        chart.text(((LEFT + right) / 2.0, size.1 - 10.0), centred, captions[0]);
-        let upright = format!("{centred} transform=\"rotate(-90)\"");
-        chart.text((-(top + bottom) / 2.0, 20.0), &upright, captions[1]);
-        chart
+        Chart { size, top, x, y, shapes: Vec::new(), bars: Vec::new(), legend: Vec::new() }
     }
 
     fn at(&self, (x, y): (f64, f64)) -> (f64, f64) {
-        let (width, bottom) = (self.size.0 - LEFT - RIGHT, self.size.1 - BELOW);
-        (LEFT + width * self.axes.0.part(x), bottom - (bottom - self.top) * self.axes.1.part(y))
-    }
-
-    fn text(&mut self, (x, y): (f64, f64), style: &str, words: &str) {
-        self.body +=
-            &format!("<text x=\"{x:.1}\" y=\"{y:.1}\" {style}>{}</text>\n", encode_text(words));
+        let (width, height) = self.size;
+        (self.x.place(x, (LEFT, width - RIGHT)), self.y.place(y, (height - BELOW, self.top)))
     }
 
     /// Draws a `polyline` or a `polygon` through `points`.
-    pub fn shape(&mut self, element: &str, points: &[(f64, f64)], style: &str) {
+    pub fn shape(&mut self, element: &'static str, points: &[(f64, f64)], style: &'static str) {
         let points = points.iter().map(|&point| self.at(point));
         let points = Vec::from_iter(points.map(|(x, y)| format!("{x:.1},{y:.1}"))).join(" ");
-        self.body +=
-            &format!("<{element} points=\"{points}\" {style} stroke-linejoin=\"round\"/>\n");
+        self.shapes.push(json!({"element": element, "points": points, "style": style}));
     }
 
     /// Draws a bar up to `y`, nearly one unit wide, which shows `tip` under the pointer.
     pub fn bar(&mut self, (x, y): (f64, f64), tip: &str) {
         let [(left, top), (right, bottom)] = [(x - 0.4, y), (x + 0.4, 0.0)].map(|at| self.at(at));
-        let (width, height, tip) = (right - left, bottom - top, encode_text(tip));
-        self.body += &format!(
-            "<rect x=\"{left:.1}\" y=\"{top:.1}\" width=\"{width:.1}\" height=\"{height:.1}\">\
-             <title>{tip}</title></rect>\n"
-        );
+        let (width, height) = (right - left, bottom - top);
+        self.bars.push(json!({"x": left, "y": top, "width": width, "height": height, "tip": tip}));
     }
 
-    /// Explains a line, and the band around it if it has one, in a `row` of the legend.
-    pub fn legend(&mut self, row: u8, line: &str, band: Option<&str>, words: &str) {
-        let y = 50.0 + 20.0 * f64::from(row);
-        self.body.extend(
-            band.map(|band| format!("<path d=\"M{LEFT} {}h28v14h-28z\" {band}/>\n", y - 7.0)),
-        );
-        self.body += &format!("<path d=\"M{LEFT} {y}h28\" {line}/>\n");
-        self.text((LEFT + 36.0, y + 4.0), "font-size=\"13\"", words);
+    /// Explains a line, and the band around it if it has one, in the next row of the legend.
+    pub fn legend(&mut self, line: &'static str, band: Option<&'static str>, words: &str) {
+        let y = 50 + 20 * self.legend.len();
+        self.legend.push(json!({"y": y, "line": line, "band": band, "words": words}));
     }
 
-    /// The chart as an element of a page.
-    pub fn inline(self) -> String {
-        let label = format!("aria-label=\"{} by {}\"", self.axes.1.caption, self.axes.0.caption);
-        self.svg(&label, "")
-    }
-
-    /// The chart as a whole file, under `title`.
-    pub fn file(mut self, title: &str) -> String {
-        self.text((LEFT, 28.0), "font-size=\"17\" font-weight=\"bold\"", title);
-        let ((width, height), title) = (self.size, encode_text(title));
-        self.svg(
-            &format!("xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\""),
-            &format!(
-                "<title>{title}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
-            ),
-        )
-    }
-
-    fn svg(self, attributes: &str, head: &str) -> String {
-        let Chart { size: (width, height), body, .. } = self;
-        format!(
-            "<svg {attributes} viewBox=\"0 0 {width} {height}\" role=\"img\" \
-             font-family=\"sans-serif\" font-size=\"12\" fill=\"#333\">\n{head}{body}</svg>\n"
-        )
+    /// The chart as an element of a page, or under a `title` as a whole file.
+    pub fn svg(self, title: Option<&str>) -> String {
+        let (width, height) = self.size;
+        let (right, bottom) = (width - RIGHT, height - BELOW);
+        let values = json!({
+            "title": title,
+            "width": width,
+            "height": height,
+            "left": LEFT,
+            "right": right,
+            "bottom": bottom,
+            "x": self.x.drawn((LEFT, right)),
+            "y": self.y.drawn((bottom, self.top)),
+            "shapes": self.shapes,
+            "bars": self.bars,
+            "legend": self.legend,
+        });
+        markup::fill(include_str!("chart.svg"), &values)
     }
 }
 
@@ -154,7 +130,16 @@ mod tests {
 
     #[test]
     fn ticks_are_round_and_cover_the_range() {
-        let ticks = |axis: Axis| Vec::from_iter(axis.ticks());
+        let ticks = |axis: Axis| {
+            let drawn = axis.drawn((0.0, 1.0));
+            Vec::from_iter(
+                drawn["ticks"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|tick| tick["value"].as_f64().unwrap()),
+            )
+        };
         assert_eq!(ticks(Axis::measuring("", -0.05, 0.62))[..5], [-0.1, 0.0, 0.1, 0.2, 0.3]);
         assert_eq!(ticks(Axis::measuring("", 0.0, 0.62)).last(), Some(&0.7));
         assert_eq!(ticks(Axis::measuring("", 0.0, 0.0)), [0.0, 0.01]);

@@ -1,6 +1,7 @@
 //! The one error that operations return, and what it means at each door.
 
 use std::{fmt::Display, io, path::Path};
+use tabiya_shared::message;
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::message::Message;
@@ -98,26 +99,43 @@ impl Error {
 
     /// A failure to `verb` the file at `path`.
     pub fn io(verb: &str, path: &Path, cause: io::Error) -> Error {
-        let (kind, advice) = match cause.kind() {
-            io::ErrorKind::NotFound => (Kind::NotFound, ""),
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                (Kind::Io, "; free some space and run the command again")
-            }
-            io::ErrorKind::FileTooLarge => {
-                (Kind::Io, "; raise the limit on the size of files, and run the command again")
-            }
-            // Access denied, a sharing violation, and a lock violation.
-            _ if cfg!(windows) && matches!(cause.raw_os_error(), Some(5 | 32 | 33)) => {
-                (Kind::Io, "; if another program has it open, close that and try again")
-            }
-            _ => (Kind::Io, ""),
+        let (path, code) = (path.display(), cause.raw_os_error());
+        let message = match verb {
+            "read" => message!("cannot-read", "cannot read {path}: {cause}", path, cause),
+            "write" => message!("cannot-write", "cannot write {path}: {cause}", path, cause),
+            _ => message!("cannot-use-file", "cannot {verb} {path}: {cause}", verb, path, cause),
         };
-        kind.error(format!("cannot {verb} {}: {cause}{advice}", path.display()))
+        match cause.kind() {
+            io::ErrorKind::NotFound => Kind::NotFound.error(message),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => error!(
+                Io,
+                "disk-full", "{message}; free some space and run the command again", message
+            ),
+            io::ErrorKind::FileTooLarge => error!(
+                Io,
+                "file-too-large",
+                "{message}; raise the limit on the size of files, and run the command again",
+                message
+            ),
+            // Access denied, a sharing violation, and a lock violation.
+            _ if cfg!(windows) && matches!(code, Some(5 | 32 | 33)) => error!(
+                Io,
+                "file-in-use",
+                "{message}; if another program has it open, close that and try again",
+                message
+            ),
+            _ => Kind::Io.error(message),
+        }
     }
 
     /// The same error, said of `place`.
     pub fn at(self, place: impl Display) -> Error {
         Error { kind: self.kind, message: self.message.at(place) }
+    }
+
+    /// The same error, said of the value of a setting.
+    pub fn in_setting(self, name: &str) -> Error {
+        Error { kind: self.kind, message: self.message.in_setting(name) }
     }
 
     /// Its message, as an argument of another.

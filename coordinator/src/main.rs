@@ -22,6 +22,7 @@ mod engines;
 mod files;
 mod flags;
 mod jobs;
+mod markup;
 mod operations;
 mod progress;
 mod spelling;

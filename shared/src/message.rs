@@ -117,6 +117,12 @@ impl Message {
         self.clone()
     }
 
+    /// The name of a setting, as an argument of another message.
+    pub fn setting(name: &str) -> Message {
+        let template = format!("{{@{name}}}").into();
+        Message::Coded { code: "setting".into(), template, args: BTreeMap::new() }
+    }
+
     /// Its code, which is `text` for words that are not Tabiya's own.
     pub fn code(&self) -> &str {
         match self {
@@ -137,6 +143,11 @@ impl Message {
     /// The same, said of `place`.
     pub fn at(&self, place: impl fmt::Display) -> Message {
         message!("at", "{place}: {cause}", place, cause = self)
+    }
+
+    /// The same, said of the value of a setting.
+    pub fn in_setting(&self, name: &str) -> Message {
+        message!("at", "{place}: {cause}", place = Message::setting(name), cause = self)
     }
 }
 
@@ -177,11 +188,12 @@ pub fn in_words(json: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// The JSON of `value` for people and scripts to read: indented, and with its messages in words.
-pub fn pretty_json(value: &impl Serialize) -> serde_json::Result<String> {
+pub fn pretty_json(value: &impl Serialize) -> String {
     // By way of text, as `to_value` would give an `f32` the digits of an `f64`.
-    let mut value = serde_json::from_str(&serde_json::to_string(value)?)?;
+    let text = serde_json::to_string(value).expect("an answer's maps have text as keys");
+    let mut value = serde_json::from_str(&text).expect("it is JSON");
     put_into_words(&mut value);
-    serde_json::to_string_pretty(&value)
+    format!("{value:#}")
 }
 
 fn put_into_words(json: &mut Value) {

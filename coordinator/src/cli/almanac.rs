@@ -2,40 +2,26 @@
 
 use std::path::PathBuf;
 
-use tabiya_shared::{analysis::Effort, side::Side};
+use tabiya_shared::analysis::Effort;
 
 use super::Global;
 use crate::{
     error::{Error, Result},
     files,
-    flags::{FilterArgs, PositionArgs, PreferenceArgs, PreparationArgs},
+    flags::{FilterArgs, FocusArgs, PositionArgs, PreferenceArgs},
     jobs::WorkerArgs,
     operations::{
-        almanac::{
-            Almanac, Instruction, MoveScore, Settings, TailoredAlmanac, TailoredReport, Tailoring,
-            VETTING_NODES, Vetting,
-        },
+        almanac::{Almanac, Instruction, MoveScore, Report, VETTING_NODES, Vetting},
         source,
     },
     table::table,
 };
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Find the few moves that gain most against the replies that people really choose
-    Almanac(AlmanacArgs),
-}
-
 #[derive(clap::Args)]
-pub struct AlmanacArgs {
-    /// white or black [default: the side to move]
-    #[arg(long)]
-    side: Option<Side>,
-    /// How many moves to know; with none, show what each move scores if you know all the best ones
-    /// after it
-    #[arg(long, value_name = "N")]
-    budget: Option<usize>,
+pub struct Command {
     #[command(flatten)]
+    almanac: Almanac,
+    #[command(flatten, next_help_heading = None)]
     position: PositionArgs,
     #[command(flatten)]
     preferences: PreferenceArgs,
@@ -47,12 +33,7 @@ pub struct AlmanacArgs {
     #[command(flatten, next_help_heading = "Games")]
     filter: FilterArgs,
     #[command(flatten, next_help_heading = "Openings and opponents")]
-    preparation: PreparationArgs,
-    #[command(flatten, next_help_heading = "Scores")]
-    settings: Settings,
-    /// Skip measuring the gain on unseen games
-    #[arg(long, help_heading = "Scores")]
-    no_held_out: bool,
+    focus: FocusArgs,
     /// Have the engine check each instruction
     #[arg(long, help_heading = "Vetting")]
     vet: bool,
@@ -78,39 +59,41 @@ pub struct AlmanacArgs {
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
-        let Command::Almanac(args) = self;
-        if args.budget.is_none() && (args.pgn.is_some() || args.svg.is_some()) {
-            return Err(Error::invalid("--pgn and --svg show instructions: give --budget"));
+        if self.almanac.budget.is_none() && (self.pgn.is_some() || self.svg.is_some()) {
+            bail!(
+                Invalid,
+                "output-needs-budget",
+                "{@pgn} and {@svg} show instructions: give {@budget}"
+            );
         }
         // A folder that cannot be written to should not cost the whole run.
-        for path in [&args.csv, &args.pgn, &args.svg].into_iter().flatten() {
+        for path in [&self.csv, &self.pgn, &self.svg].into_iter().flatten() {
             files::beside(path).map_err(|cause| Error::io("write", path, cause))?;
         }
-        let effort = args.depth.map_or(Effort::Nodes(args.nodes), Effort::Depth);
-        let vets = args.vet || args.threshold_cp.is_some() && args.budget.is_some();
+        let effort = self.depth.map_or(Effort::Nodes(self.nodes), Effort::Depth);
+        let vets = self.vet || self.threshold_cp.is_some() && self.almanac.budget.is_some();
         let almanac = Almanac {
-            side: args.side,
-            line: args.position.line()?,
-            budget: args.budget,
-            sources: source::resolve(&args.games)?,
-            filter: args.filter.filter()?,
-            settings: args.settings,
-            preferences: args.preferences.preferences()?,
-            no_held_out: args.no_held_out,
-            vet: vets.then_some(Vetting { effort, threshold_cp: args.threshold_cp }),
+            line: self.position.line()?,
+
+            sources: source::resolve(&self.games)?,
+            filter: self.filter.filter()?,
+            focus: self.focus.focus()?,
+            preferences: self.preferences.preferences()?,
+
+            vet: vets.then_some(Vetting { effort, threshold_cp: self.threshold_cp }),
+            ..self.almanac
         };
-        let tailoring = Tailoring {
-            focus: args.preparation.focus()?,
-            ban_openings: args.preparation.ban_opening,
-            pin_openings: args.preparation.pin_opening,
-        };
-        let all = global.target.call(&args.workers, TailoredAlmanac { almanac, tailoring })?;
-        all.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let report = &all.report;
-        args.csv.map(|path| files::write(&path, &report.csv()?)).transpose()?;
-        args.pgn.map(|path| files::write(&path, report.pgn.as_bytes())).transpose()?;
-        args.svg.map(|path| files::write(&path, report.svg().as_bytes())).transpose()?;
-        global.print(&all, text)
+        let report = &global.target.call(&self.workers, almanac)?;
+        report.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        if let Some(path) = &self.csv {
+            files::write(
+                path,
+                &report.csv().map_err(|cause| Error::io("write", path, cause.into()))?,
+            )?;
+        }
+        self.pgn.map(|path| files::write(&path, report.pgn.as_bytes())).transpose()?;
+        self.svg.map(|path| files::write(&path, report.svg().as_bytes())).transpose()?;
+        global.print(report, text)
     }
 }
 
@@ -118,7 +101,7 @@ fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
 }
 
-fn text(TailoredReport { report, focus, .. }: &TailoredReport) -> String {
+fn text(report: &Report) -> String {
     let after =
         if report.line.is_empty() { String::new() } else { format!(" after {}", report.line) };
     let chosen = if report.trials.is_empty() { "" } else { ", by cross-validation" };
@@ -146,7 +129,7 @@ fn text(TailoredReport { report, focus, .. }: &TailoredReport) -> String {
         report.positions,
         report.smoothing
     ));
-    sections.extend(focus.as_ref().map(ToString::to_string));
+    sections.extend(report.focus.as_ref().map(ToString::to_string));
     sections.join("\n\n")
 }
 

@@ -10,11 +10,11 @@ use super::Global;
 use crate::{
     error::{Error, Result},
     files,
-    flags::{BuildArgs, DeviceEffortArgs, EffortArgs, FilterArgs, KeyArgs, TailoringArgs},
+    flags::{BuildArgs, DeviceEffortArgs, EffortArgs, FilterArgs, KeyArgs},
     jobs::WorkerArgs,
     operations::{
         Operation, books,
-        build::{Built, FitModel, TailoredBuild},
+        build::{Built, FitModel},
         evaluate::{Audit, Evaluate},
         source,
     },
@@ -36,14 +36,12 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(mut_arg("device_depth", |arg| arg.requires("device")))]
 #[command(mut_arg("device_nodes", |arg| arg.requires("device")))]
-#[command(mut_arg("threshold_cp", TailoringArgs::threshold))]
+
 pub struct BuildCommand {
     /// The folder to write the book into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
-    tailoring: TailoringArgs,
-    #[command(flatten, next_help_heading = None)]
     build: BuildArgs,
     /// The firmware's own engine, a UCI or xboard program. No entry is spent where its move will do
     #[arg(long, value_name = "PATH", help_heading = "Device")]
@@ -107,9 +105,8 @@ impl Command {
 impl BuildCommand {
     fn run(self, global: &Global) -> Result<()> {
         let device = self.device.as_ref().map(|device| self.device_effort.named(device));
-        let tailoring = self.tailoring.tailoring(&self.build, device, Some(&self.out))?;
-        let (build, out) =
-            (TailoredBuild { build: self.tailoring.operation(&self.build)?, tailoring }, &self.out);
+        let out = &self.out;
+        let build = self.build.operation(device, Some(out))?;
         build.check()?;
         // A folder that cannot be written should say so before the searches, not after.
         files::create_folder(out)
@@ -125,7 +122,7 @@ impl BuildCommand {
 pub(super) fn deliver(global: &Global, built: &Built, out: &Path) -> Result<()> {
     books::write_files(out, &built.files)?;
     built.report.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    global.print(&built.full_report(), |report| {
+    global.print(&built.report, |report| {
         format!("{report}written to {}; see report.html there", out.display())
     })
 }

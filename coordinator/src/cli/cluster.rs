@@ -1,5 +1,6 @@
 //! `tabiya serve`, `runs` and `status`.
 
+use super::session::Watch;
 use std::{fmt::Write, path::PathBuf, time::Duration};
 
 use chrono::Utc;
@@ -108,10 +109,12 @@ impl RunsCommand {
             RunsCommand::Cancel { id } => global.print(&client.cancel(id)?, describe_run),
             RunsCommand::Retry { id } => global.print(&client.retry(id)?, describe_run),
             RunsCommand::Fetch { id, out } if client.show(id)?.operation == Build::NAME => {
-                super::build::deliver(global, &client.fetch(id)?, &out)
+                super::build::deliver(global, &client.fetch(id, Watch::Shown)?, &out)
             }
             RunsCommand::Fetch { id, .. } => global
-                .print(&client.fetch::<serde_json::Value>(id)?, |output| format!("{output:#}")),
+                .print(&client.fetch::<serde_json::Value>(id, Watch::Shown)?, |output| {
+                    format!("{output:#}")
+                }),
         }
     }
 }

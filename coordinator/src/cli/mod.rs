@@ -61,7 +61,7 @@ enum Command {
     Book(book::Command),
     #[command(flatten)]
     Edit(edit::Command),
-    #[command(flatten)]
+    /// Find the few moves that gain most against the replies that people really choose
     Almanac(almanac::Command),
     /// Go through a player's games against a book or an almanac, for lapses and gaps
     Review(review::Command),
@@ -71,7 +71,8 @@ enum Command {
     Games(games::Command),
     #[command(flatten)]
     Cluster(cluster::Command),
-    #[command(flatten)]
+    /// List, show, fetch and promote the books that recipes have built, or rebuild one now
+    #[command(subcommand)]
     Releases(releases::Command),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
@@ -124,7 +125,7 @@ impl Global {
         text: impl FnOnce(&T) -> D,
     ) -> Result<()> {
         if self.json {
-            print(tabiya_shared::message::pretty_json(result).map_err(Error::invalid)?)
+            print(tabiya_shared::message::pretty_json(result))
         } else {
             print(text(result))
         }

@@ -13,8 +13,8 @@ use crate::{
     operations::{
         books,
         releases::{
-            Change, Described, FetchRelease, ListReleases, Listed, PromoteRelease, RebuildRecipe,
-            ReleaseId, ShowRelease, Standing, WithStanding,
+            Change, FetchRelease, ListReleases, Listed, PromoteRelease, RebuildRecipe, ReleaseId,
+            ShowRelease,
         },
     },
     table::table,
@@ -22,13 +22,6 @@ use crate::{
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List, show, fetch and promote the books that recipes have built, or rebuild one now
-    #[command(subcommand)]
-    Releases(Releases),
-}
-
-#[derive(clap::Subcommand)]
-pub enum Releases {
     /// List the releases, the newest first
     List {
         /// The name of a recipe [default: all of them]
@@ -69,21 +62,20 @@ pub enum Releases {
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (Command::Releases(command), target, idle) =
-            (self, &global.target, WorkerArgs::default());
-        let one = |one: &Described<Listed>| rows([(&one.answer, &one.standing)]);
-        match command {
-            Releases::List { recipe } => {
-                let all = target.call(&idle, WithStanding(ListReleases { recipe }))?;
-                global.print(&all, |_| rows(all.iter().map(|one| (&one.answer, &one.standing))))
+        let (target, idle) = (&global.target, WorkerArgs::default());
+        let one = |one: &Listed| rows([one]);
+        match self {
+            Command::List { recipe } => {
+                let all = target.call(&idle, ListReleases { recipe })?;
+                global.print(&all, |all| rows(all))
             }
-            Releases::Show { recipe, number } => {
-                let shown = target.call(&idle, WithStanding(ShowRelease { recipe, number }))?;
-                global.print(&shown, |Described { answer, standing }| {
-                    format!("{}\n\n{}", rows([(&answer.listed, standing)]), diff(&answer.diff))
+            Command::Show { recipe, number } => {
+                let shown = target.call(&idle, ShowRelease { recipe, number })?;
+                global.print(&shown, |shown| {
+                    format!("{}\n\n{}", one(&shown.listed), diff(&shown.diff))
                 })
             }
-            Releases::Fetch { recipe, number, out } => {
+            Command::Fetch { recipe, number, out } => {
                 let files = target.call(&idle, FetchRelease(ShowRelease { recipe, number }))?;
                 books::write_files(&out, &files)?;
                 let names: Vec<&str> = files.iter().map(|(name, _)| name).collect();
@@ -91,33 +83,33 @@ impl Command {
                     format!("{} files written to {}", names.len(), out.display())
                 })
             }
-            Releases::Promote { recipe, number } => {
-                let promote = WithStanding(PromoteRelease(ReleaseId { recipe, number }));
+            Command::Promote { recipe, number } => {
+                let promote = PromoteRelease(ReleaseId { recipe, number });
                 global.print(&target.call(&idle, promote)?, one)
             }
-            Releases::Rebuild { recipe, workers } => {
+            Command::Rebuild { recipe, workers } => {
                 let recipes = Recipe::read_all(global.config.as_deref())?;
                 let release = match recipes.iter().find(|own| own.name == recipe) {
                     Some(own) => target.call_with_devices(
                         &workers,
                         &own.programs(),
-                        own.request(Utc::now())?,
+                        own.rebuild(Utc::now())?,
                     )?,
                     None => target.call(&workers, RebuildRecipe { recipe })?,
                 };
-                let answer = Listed { current: release.held_back.is_none(), release };
-                global.print(&Described { answer, standing: Standing::default() }, one)
+                let current = release.held_back.is_none();
+                global.print(&Listed { release, current, rolled_back: false, pinned: false }, one)
             }
         }
     }
 }
 
-fn rows<'a>(releases: impl IntoIterator<Item = (&'a Listed, &'a Standing)>) -> String {
-    let row = |(Listed { release, current }, standing): (&Listed, &Standing)| {
+fn rows<'a>(releases: impl IntoIterator<Item = &'a Listed>) -> String {
+    let row = |Listed { release, current, rolled_back, pinned }: &Listed| {
         let state = match &release.held_back {
-            _ if standing.pinned => "current by a rollback, until another is promoted".into(),
+            _ if *pinned => "current by a rollback, until another is promoted".into(),
             _ if *current => "current".into(),
-            _ if standing.rolled_back => "rolled back".into(),
+            _ if *rolled_back => "rolled back".into(),
             Some(reason) => format!("held back: {reason}"),
             None => String::new(),
         };
@@ -151,7 +143,12 @@ fn rows<'a>(releases: impl IntoIterator<Item = (&'a Listed, &'a Standing)>) -> S
 
 fn diff(changes: &[Change]) -> String {
     let row = |change: &Change| {
-        [change.before.join(" "), change.after.join(" "), change.line.clone(), change.why.clone()]
+        [
+            change.before.join(" "),
+            change.after.join(" "),
+            change.line.clone(),
+            change.why.to_string(),
+        ]
     };
     table(["before", "now", "after the moves", "why"], changes.iter().map(row))
 }

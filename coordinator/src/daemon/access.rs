@@ -1,16 +1,14 @@
 //! Who is asking, and what they may do. The same rules guard gRPC and HTTP.
 
 use std::{fmt, net::IpAddr, sync::OnceLock};
+use tabiya_shared::message::Message;
 
 use axum::http::{HeaderMap, Method, Request, header, uri::Authority};
 use subtle::ConstantTimeEq;
 use tabiya_worker::secret::Secret;
 
 use super::endpoint;
-use crate::{
-    error::{Error, Kind, Result},
-    flags::TokenArgs,
-};
+use crate::{error::Result, flags::TokenArgs};
 
 const SHORTEST_TOKEN: usize = 16;
 
@@ -50,7 +48,13 @@ impl Caller {
             return Ok(self);
         }
         let given = self.access;
-        Err(Kind::Denied.error(format!("this needs the {needed} token, not the {given} token")))
+        Err(error!(
+            Denied,
+            "needs-other-token",
+            "this needs the {needed} token, not the {given} token",
+            needed,
+            given
+        ))
     }
 }
 
@@ -58,7 +62,7 @@ impl Caller {
 #[derive(Clone, Copy)]
 struct OtherSite;
 
-pub(super) struct Gate {
+pub(super) struct Authoriser {
     /// With none, everybody who can reach the daemon is its administrator.
     tokens: Vec<(Access, Secret)>,
     local_credential: String,
@@ -66,9 +70,13 @@ pub(super) struct Gate {
     pub readers: OnceLock<Vec<String>>,
 }
 
-impl Gate {
+impl Authoriser {
     /// `addresses` are those that the daemon is to listen on.
-    pub fn new(args: &TokenArgs, addresses: &[IpAddr], local_credential: String) -> Result<Gate> {
+    pub fn new(
+        args: &TokenArgs,
+        addresses: &[IpAddr],
+        local_credential: String,
+    ) -> Result<Authoriser> {
         let mut tokens: Vec<(Access, Secret)> = Vec::new();
         for (access, token) in [
             (Access::Read, &args.read_token),
@@ -78,35 +86,42 @@ impl Gate {
             let Some(token) = token else { continue };
             let text = token.expose();
             if text.len() < SHORTEST_TOKEN || !text.bytes().all(|c| c.is_ascii_graphic()) {
-                return Err(Error::invalid(format!(
-                    "--{access}-token must be at least {SHORTEST_TOKEN} ASCII characters with no \
-                     space; `openssl rand -hex 24` makes one"
-                )));
+                bail!(
+                    Invalid,
+                    "token-too-weak",
+                    "{setting} must be at least {least} ASCII characters with no space; \
+                     `openssl rand -hex 24` makes one",
+                    setting = Message::setting(&format!("{access}-token")),
+                    least = SHORTEST_TOKEN
+                );
             }
             if tokens.iter().any(|(_, other)| other == token) {
-                return Err(Error::invalid("the read, work and admin tokens must all differ"));
+                bail!(Invalid, "tokens-equal", "the read, work and admin tokens must all differ");
             }
             tokens.push((access, token.clone()));
         }
         match addresses.iter().find(|address| !address.is_loopback()) {
-            Some(address) if tokens.len() < 3 => Err(Error::invalid(format!(
+            Some(address) if tokens.len() < 3 => Err(error!(
+                Invalid,
+                "public-needs-tokens",
                 "other machines can reach {address}, so it needs three tokens: set \
-                 TABIYA_READ_TOKEN, TABIYA_WORK_TOKEN and TABIYA_ADMIN_TOKEN"
-            ))),
-            _ => Ok(Gate { tokens, local_credential, readers: OnceLock::new() }),
+                 TABIYA_READ_TOKEN, TABIYA_WORK_TOKEN and TABIYA_ADMIN_TOKEN",
+                address
+            )),
+            _ => Ok(Authoriser { tokens, local_credential, readers: OnceLock::new() }),
         }
     }
 
     /// Refuses what a browser sends on behalf of another site.
     pub fn check_site<B>(&self, request: &Request<B>) -> Result<()> {
         if self.is_foreign(request)? {
-            return Err(Kind::Denied.error("requests from other sites are refused"));
+            bail!(Denied, "other-site-refused", "requests from other sites are refused");
         }
         Ok(())
     }
 
-    /// As [`check_site`](Gate::check_site), but lets in the sites that may read, and marks their
-    /// requests so that [`caller`](Gate::caller) lets them do no more.
+    /// As [`check_site`](Authoriser::check_site), but lets in the sites that may read, and marks their
+    /// requests so that [`caller`](Authoriser::caller) lets them do no more.
     pub fn admit_site<B>(&self, request: &mut Request<B>) -> Result<()> {
         let origin = text(request.headers(), header::ORIGIN.as_str());
         if self.is_foreign(request)? && origin.is_some_and(|origin| self.may_read(origin)) {
@@ -126,7 +141,7 @@ impl Gate {
         match request.extensions().get::<OtherSite>() {
             None => Ok(caller),
             Some(_) if needed == Access::Read => Ok(Caller { access: needed, local: false }),
-            Some(_) => Err(Kind::Denied.error("other sites may only read")),
+            Some(_) => Err(error!(Denied, "other-site-reads-only", "other sites may only read")),
         }
     }
 
@@ -137,7 +152,7 @@ impl Gate {
             .unwrap_or_default();
         // A site can point its own name at 127.0.0.1. Where there are tokens, it lacks one.
         if self.tokens.is_empty() && !is_loopback(host) {
-            return Err(Kind::Denied.error("with no tokens set, address this daemon as localhost"));
+            bail!(Denied, "localhost-only", "with no tokens set, address this daemon as localhost");
         }
         // The browser's own word holds behind a proxy too, which may send another `Host`.
         if text(headers, "sec-fetch-site") == Some("same-origin") {
@@ -158,7 +173,9 @@ impl Gate {
         if let Some(credential) = text(headers, endpoint::HEADER) {
             return equal(credential, &self.local_credential)
                 .then_some(Caller { access: Access::Admin, local: true })
-                .ok_or_else(|| Kind::Unauthenticated.error("this daemon has another store"));
+                .ok_or_else(|| {
+                    error!(Unauthenticated, "another-store", "this daemon has another store")
+                });
         }
         if self.tokens.is_empty() {
             return Ok(Caller { access: Access::Admin, local: false });
@@ -167,14 +184,12 @@ impl Gate {
             .and_then(|value| value.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or_else(|| {
-                Kind::Unauthenticated.error(
-                    "this coordinator needs a token: set TABIYA_TOKEN, or send `Authorization: Bearer`",
-                )
+                error!(Unauthenticated, "token-missing", "this coordinator needs a token: set TABIYA_TOKEN, or send `Authorization: Bearer`")
             })?;
         let known = self.tokens.iter().find(|(_, token)| equal(given.1.trim(), token.expose()));
-        known
-            .map(|&(access, _)| Caller { access, local: false })
-            .ok_or_else(|| Kind::Unauthenticated.error("the coordinator does not know this token"))
+        known.map(|&(access, _)| Caller { access, local: false }).ok_or_else(|| {
+            error!(Unauthenticated, "token-unknown", "the coordinator does not know this token")
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf};
 use url::Url;
 
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     flags::AllowArgs,
     operations::source::Location,
 };
@@ -15,7 +15,8 @@ impl AllowArgs {
     /// The same, with each folder's true path.
     pub(super) fn resolved(&self) -> Result<AllowArgs> {
         let resolve = |path: &PathBuf| {
-            fs::canonicalize(path).map_err(|cause| Error::io("find --allow-path", path, cause))
+            fs::canonicalize(path)
+                .map_err(|cause| Error::io("find", path, cause).in_setting("allow-path"))
         };
         let allow_path = self.allow_path.iter().map(resolve).collect::<Result<_>>()?;
         Ok(AllowArgs { allow_path, allow_url: self.allow_url.clone() })
@@ -29,15 +30,13 @@ impl AllowArgs {
                 .ok()
                 .filter(|path| self.allow_path.iter().any(|folder| path.starts_with(folder)))
                 .map(Location::File)
-                .ok_or("no --allow-path of the coordinator holds such a file; upload it"),
+                .ok_or_else(|| error!(Denied, "file-not-allowed", "no {@allow-path} of the coordinator holds such a file; upload it")),
             Location::Url(url) => Url::parse(url)
                 .ok()
                 .filter(|url| self.allow_url.iter().any(|base| is_under(url, base)))
                 .map(|url| Location::Url(url.into()))
-                .ok_or("no --allow-url of the coordinator covers it; add one, or download the file and name that"),
-            Location::Stdin => Err("the coordinator's standard input is no source; upload the games"),
-        }
-        .map_err(|reason| Kind::Denied.error(reason))
+                .ok_or_else(|| error!(Denied, "url-not-allowed", "no {@allow-url} of the coordinator covers it; add one, or download the file and name that")),
+            Location::Stdin => bail!(Denied, "stdin-not-allowed", "the coordinator's standard input is no source; upload the games"), }
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files,
     operations::{from_json, to_json},
 };
@@ -28,7 +28,7 @@ pub struct LocalEndpoint {
 pub fn new_credential() -> Result<String> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes)
-        .map_err(|cause| Kind::Io.error(format!("no random numbers: {cause}")))?;
+        .map_err(|cause| error!(Io, "no-random-numbers", "no random numbers: {cause}", cause))?;
     Ok(blake3::Hash::from(bytes).to_string())
 }
 

@@ -14,7 +14,7 @@ use tabiya_shared::text::excerpt;
 
 use super::{
     Access, Caller,
-    access::Gate,
+    access::Authoriser,
     blocking,
     recipes::Recipes,
     registry::{self, Entry},
@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     context::Context,
-    error::{Error, Kind, Result},
+    error::Result,
     flags::AllowArgs,
     jobs::{Hub, status::Status},
     operations::{
@@ -42,7 +42,7 @@ pub struct Daemon {
     /// The runs.
     pub runs: Runs,
     pub(super) hub: Hub,
-    pub(super) gate: Arc<Gate>,
+    pub(super) gate: Arc<Authoriser>,
     pub(super) allowed: Arc<AllowArgs>,
     pub(super) max_upload: u64,
     pub(super) recipes: Recipes,
@@ -151,17 +151,26 @@ impl Daemon {
         let entry = registry::find(&asked.name)?;
         caller.require(if asked.uploads.is_empty() { entry.access } else { Access::Admin })?;
         if entry.local_only && !caller.local {
-            let advice = "run it on the coordinator's machine, with --store and no --coordinator";
-            return Err(Kind::Denied.error(advice));
+            bail!(
+                Denied,
+                "local-only",
+                "run it on the coordinator's machine, with {@store} and no {@coordinator}"
+            );
         }
         if entry.is_run != as_run {
             let method = if entry.is_run { "Submit" } else { "Call" };
-            return Err(Error::invalid(format!("ask for `{}` with {method}", entry.name)));
+            bail!(
+                Invalid,
+                "wrong-method",
+                "ask for `{name}` with {method}",
+                name = entry.name,
+                method
+            );
         }
         check_size(&asked.json)?;
         let vet = |sources: &mut [Source]| {
             if asked.uploads.keys().any(|&place| place as usize >= sources.len()) {
-                return Err(Error::invalid("an upload stands for no source"));
+                bail!(Invalid, "upload-for-no-source", "an upload stands for no source");
             }
             for (place, Source { name, location, .. }) in (0..).zip(sources) {
                 *location = match asked.uploads.get(&place) {

@@ -12,6 +12,7 @@ use axum::{
 use futures_util::TryStreamExt;
 use http_body_util::{LengthLimitError, Limited};
 use serde::Deserialize;
+use serde::Serialize;
 use serde_json::{Value, json};
 use tabiya_shared::message::in_words;
 use tower_http::cors::{AllowOrigin, CorsLayer};
@@ -107,15 +108,23 @@ async fn word_messages(request: Request, next: Next) -> Result<Response> {
 /// Open to all, so it names no file or address.
 async fn ready(State(daemon): State<Daemon>) -> Result<&'static str> {
     let store = daemon.store.clone();
-    blocking(move || store.writable()).await.map_err(|error| {
-        let state = if error.kind == Kind::Store { "is damaged" } else { "cannot be written to" };
-        Kind::Unavailable
-            .error(format!("the store {state}; see `tabiya runs list` and the daemon's log"))
+    blocking(move || store.writable()).await.map_err(|error| match error.kind {
+        Kind::Store => error!(
+            Unavailable,
+            "unready-damaged", "the store is damaged; see `tabiya runs list` and the daemon's log"
+        ),
+        _ => error!(
+            Unavailable,
+            "unready-unwritable",
+            "the store cannot be written to; see `tabiya runs list` and the daemon's log"
+        ),
     })?;
     match blocking(move || daemon.status()).await?.queue.error {
         None => Ok("ok"),
-        Some(_) => Err(Kind::Unavailable
-            .error("the queue is down, and the daemon waits for Redis; see `tabiya status`")),
+        Some(_) => Err(error!(
+            Unavailable,
+            "queue-down", "the queue is down, and the daemon waits for Redis; see `tabiya status`"
+        )),
     }
 }
 
@@ -124,20 +133,32 @@ async fn status(State(daemon): State<Daemon>) -> Result<Json<Status>> {
 }
 
 /// What this caller can ask for.
+#[derive(Serialize)]
+pub struct Offer {
+    admin: bool,
+    workers: usize,
+    engine: Option<String>,
+    devices: std::collections::BTreeSet<String>,
+    games: u64,
+    /// The store's folder, if the caller is an admin.
+    store: Option<String>,
+}
+
 async fn offer(
     State(daemon): State<Daemon>,
     Extension(caller): Extension<Caller>,
-) -> Result<Json<Value>> {
+) -> Result<Json<Offer>> {
     blocking(move || {
-        let (status, devices) = (daemon.status()?, daemon.context().jobs.devices()?);
-        Ok(Json(json!({
-            "admin": caller.require(Access::Admin).is_ok(),
-            "workers": status.workers.len(),
-            "engine": status.engine,
-            "devices": devices,
-            "games": daemon.store.games().len(),
-            "store": caller.require(Access::Admin).ok().and_then(|_| dunce::canonicalize(daemon.store.folder()).ok()).map(|path| path.display().to_string()),
-        })))
+        let (status, admin) = (daemon.status()?, caller.require(Access::Admin).is_ok());
+        let folder = dunce::canonicalize(daemon.store.folder()).ok().filter(|_| admin);
+        Ok(Json(Offer {
+            admin,
+            workers: status.workers.len(),
+            engine: status.engine,
+            devices: daemon.context().jobs.devices()?,
+            games: daemon.store.games().len(),
+            store: folder.map(|path| path.display().to_string()),
+        }))
     })
     .await
 }
@@ -148,9 +169,9 @@ async fn upload(State(daemon): State<Daemon>, body: Body) -> Result<Json<Value>>
     let body = Body::new(Limited::new(body, limit.try_into().unwrap_or(usize::MAX)));
     let pieces = body.into_data_stream().map_err(|cause| {
         if cause.into_inner().is::<LengthLimitError>() {
-            Kind::Limit.error(format!("an upload is limited to {limit} bytes"))
+            error!(Limit, "upload-too-large", "an upload is limited to {limit} bytes", limit)
         } else {
-            Kind::Cancelled.error("the upload broke off; send it again")
+            error!(Cancelled, "upload-broke-off", "the upload broke off; send it again")
         }
     });
     Ok(Json(json!({"id": uploads::spool(&daemon.store, pieces).await?})))

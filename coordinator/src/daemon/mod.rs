@@ -32,10 +32,10 @@ use tabiya_worker::{signals, slots};
 use tokio::{runtime::Runtime, task::JoinSet};
 
 use self::{
-    access::Gate, endpoint::LocalEndpoint, listen::Listeners, recipes::Recipes, runs::Runs,
+    access::Authoriser, endpoint::LocalEndpoint, listen::Listeners, recipes::Recipes, runs::Runs,
 };
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     flags::{Recipe, ServeArgs},
     jobs::{Hub, Policy},
     store::Store,
@@ -84,7 +84,7 @@ impl Server {
     ) -> Result<Server> {
         let credential = endpoint::new_credential()?;
         let gate =
-            Gate::new(&args.tokens, &[args.listen.ip(), args.http.ip()], credential.clone())?;
+            Authoriser::new(&args.tokens, &[args.listen.ip(), args.http.ip()], credential.clone())?;
         let (tls, allowed) = (args.tls()?, args.allowed.resolved()?);
         if args.workers.engine.engine.is_some() {
             args.workers.engine.locate().map_err(Error::invalid)?;
@@ -134,7 +134,7 @@ impl Server {
         runtime.block_on(async {
             tokio::select! {
                 () = stop => Ok(()),
-                Some(ended) = listeners.join_next() => ended.map_err(|cause| Kind::Io.error(cause))?,
+                Some(ended) = listeners.join_next() => ended.map_err(|cause| no_runtime(cause.into()))?,
             }
         })
     }

@@ -5,12 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 
-use crate::{
-    error::{Kind, Result},
-    flags::Recipe,
-    operations::releases::RebuildRequest,
-    store::Store,
-};
+use crate::{error::Result, flags::Recipe, operations::releases::Rebuild, store::Store};
 
 #[derive(Clone)]
 pub struct Recipes {
@@ -23,23 +18,21 @@ impl Recipes {
         Recipes { store: store.clone(), by_name: Arc::default() }
     }
 
-    /// From here on, no rebuild from an earlier edition of these recipes becomes current.
+    /// From here on, no rebuild from an earlier version of these recipes becomes current.
     pub fn adopt(&self, recipes: &[Recipe]) -> Result<()> {
         for recipe in recipes {
-            recipe.adopt(&self.store, recipe.request(Utc::now()).ok().as_ref())?;
+            recipe.adopt(&self.store, recipe.rebuild(Utc::now()).ok().as_ref())?;
             self.by_name.lock().insert(recipe.name.clone(), recipe.clone());
         }
         Ok(())
     }
 
     /// The run of the recipe `name` for the time `due`, with its files as they are now.
-    pub fn request(&self, name: &str, due: DateTime<Utc>) -> Result<RebuildRequest> {
+    pub fn request(&self, name: &str, due: DateTime<Utc>) -> Result<Rebuild> {
         let recipe = self.by_name.lock().get(name).cloned().ok_or_else(|| {
-            Kind::NotFound.error(format!(
-                "the daemon has no section [recipes.{name}]; add one to its --config file, and start it again"
-            ))
+            error!(NotFound, "no-such-recipe", "the daemon has no section [recipes.{name}]; add one to its {@config} file, and start it again", name)
         })?;
-        let request = recipe.request(due)?;
+        let request = recipe.rebuild(due)?;
         recipe.adopt(&self.store, Some(&request))?;
         Ok(request)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use tabiya_shared::text;
 
 use crate::{
-    error::{Error, Result},
+    error::Result,
     files,
     flags::ServeArgs,
     jobs::queue::{MemoryQueue, Queue, RedisQueue},
@@ -18,7 +18,9 @@ impl ServeArgs {
         match (&self.tls_cert, &self.tls_key) {
             (Some(cert), Some(key)) => Ok(Some((read_pem(cert)?, read_pem(key)?))),
             (None, None) => Ok(None),
-            _ => Err(Error::invalid("TLS needs both --tls-cert and --tls-key")),
+            _ => {
+                Err(error!(Invalid, "tls-needs-both", "TLS needs both {@tls-cert} and {@tls-key}"))
+            }
         }
     }
 

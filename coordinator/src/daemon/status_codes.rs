@@ -1,6 +1,7 @@
 //! What an error means in gRPC and in HTTP.
 
 use crate::error::{Error, Kind};
+use tabiya_shared::message::Message;
 
 impl From<Error> for tonic::Status {
     fn from(error: Error) -> tonic::Status {
@@ -40,7 +41,7 @@ impl From<tonic::Status> for Error {
             Code::DataLoss => Kind::Store,
             Code::Cancelled => Kind::Cancelled,
         };
-        kind.error(status.message())
+        Error { kind, message: Message::Text(status.message().into()) }
     }
 }
 

@@ -8,11 +8,11 @@ use clap::{CommandFactory, Parser};
 use croner::Cron;
 use tabiya_worker::{devices::Program, settings};
 
-use super::{BuildArgs, PlayerArgs, TailoringArgs, schedule};
+use super::{BuildArgs, PlayerArgs, schedule};
 use crate::{
     error::{Error, Result},
     operations::{
-        releases::{Edition, Gate, Rebuild, RebuildRequest, check_name},
+        releases::{Gate, Rebuild, RecipeVersion, check_name},
         source,
     },
     store::Store,
@@ -22,7 +22,7 @@ use crate::{
 const TIMING: [&str; 4] = ["schedule", "time-zone", "node-allowance", "time-allowance"];
 
 /// What to build, and when.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Recipe {
     /// The name of its section.
     pub name: String,
@@ -32,9 +32,9 @@ pub struct Recipe {
 }
 
 /// A recipe's keys are flags in all but spelling, so they are checked as flags are.
-#[derive(Clone, Debug, Parser)]
+#[derive(Clone, Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
-#[command(mut_arg("threshold_cp", TailoringArgs::threshold))]
+
 struct RecipeKeys {
     #[arg(long)]
     schedule: Option<Cron>,
@@ -56,8 +56,7 @@ struct RecipeKeys {
     rounds: u32,
     #[arg(long, requires = "device")]
     for_device: bool,
-    #[command(flatten)]
-    tailoring: TailoringArgs,
+
     #[command(flatten)]
     players: PlayerArgs,
     #[command(flatten)]
@@ -127,38 +126,36 @@ impl Recipe {
 
     /// The run for the time `due`, with the files and folders of the recipe as they are now.
     pub fn rebuild(&self, due: DateTime<Utc>) -> Result<Rebuild> {
-        let mut build = self.keys.tailoring.operation(&self.keys.build)?;
+        let keys = &self.keys;
+        let device = keys.device.as_ref().filter(|_| keys.for_device);
+        let mut build =
+            keys.build.operation(device.map(|device| keys.players.device.named(device)), None)?;
         let mut sources = std::mem::take(&mut build.games);
         let games = sources.len();
-        sources.extend(source::resolve(&self.keys.judge)?);
+        sources.extend(source::resolve(&keys.judge)?);
+        let conditions = keys
+            .device
+            .as_ref()
+            .map(|device| keys.players.conditions(device, build.filter.clone()));
+        let RecipeKeys { node_allowance, time_allowance, tolerance, elo_tolerance, rounds, .. } =
+            *keys;
         Ok(Rebuild {
             recipe: self.name.clone(),
             due,
+            asked: Some(Utc::now()),
+            edition: Some(self.edition.clone()),
+            gate: conditions.transpose()?.map(|conditions| Gate {
+                conditions,
+                elo_tolerance,
+                rounds,
+            }),
             build,
             sources,
             games,
-            node_allowance: self.keys.node_allowance,
-            time_allowance: self.keys.time_allowance,
-            tolerance: self.keys.tolerance,
+            node_allowance,
+            time_allowance,
+            tolerance,
         })
-    }
-
-    /// As [`rebuild`](Recipe::rebuild), with all that the recipe says.
-    pub(crate) fn request(&self, due: DateTime<Utc>) -> Result<RebuildRequest> {
-        let (asked, edition) = (Some(Utc::now()), Some(self.edition.clone()));
-        let (rebuild, keys) = (self.rebuild(due)?, &self.keys);
-        let gate = keys.device.as_ref().map(|device| {
-            let conditions = keys.players.conditions(device, rebuild.build.filter.clone())?;
-            Ok::<_, Error>(Gate {
-                conditions,
-                elo_tolerance: keys.elo_tolerance,
-                rounds: keys.rounds,
-            })
-        });
-        let device = keys.device.as_ref().filter(|_| keys.for_device);
-        let device = device.map(|device| keys.players.device.named(device));
-        let tailoring = keys.tailoring.tailoring(&keys.build, device, None)?;
-        Ok(RebuildRequest { gate: gate.transpose()?, rebuild, asked, edition, tailoring })
     }
 
     /// The engines that play in its match, if it has one.
@@ -168,8 +165,8 @@ impl Recipe {
 
     /// Tells the store that this is the recipe now, so that no rebuild from an earlier one becomes
     /// current. `request` is the recipe's own, if its files can be read.
-    pub(crate) fn adopt(&self, store: &Store, request: Option<&RebuildRequest>) -> Result<()> {
-        Edition::new(self.edition.clone(), request)?.adopt(store, &self.name)
+    pub(crate) fn adopt(&self, store: &Store, request: Option<&Rebuild>) -> Result<()> {
+        RecipeVersion::new(self.edition.clone(), request)?.adopt(store, &self.name)
     }
 }
 
@@ -207,7 +204,7 @@ mod tests {
             ("opponent = 'maia.pb.gz'", "no `device`"),
             ("bugdet = 5", "no setting `bugdet`"),
         ] {
-            let message = recipe(toml).unwrap_err().to_string();
+            let message = recipe(toml).err().unwrap().to_string();
             assert!(message.contains("[recipes.a]") && message.contains(cause), "{message}");
         }
     }

@@ -8,10 +8,11 @@ pub mod books;
 pub mod build;
 pub(crate) mod edit;
 pub mod evaluate;
+pub mod focus;
 pub mod ingest;
 pub mod maintenance;
 pub mod matches;
-pub mod preparation;
+pub mod openings;
 pub mod query;
 pub mod releases;
 pub(crate) mod review;
@@ -20,6 +21,8 @@ pub(crate) mod study;
 pub(crate) mod suite;
 
 use serde::{Serialize, de::DeserializeOwned};
+use std::{fmt::Display, ops::RangeInclusive};
+use tabiya_shared::message::Message;
 
 use tabiya_shared::{
     json,
@@ -62,26 +65,39 @@ pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
 
 /// An operation or an output as it travels and is saved.
 pub(crate) fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|cause| Error::invalid(format!("cannot be sent: {cause}")))
+    serde_json::to_string(value)
+        .map_err(|cause| error!(Invalid, "cannot-send", "cannot be sent: {cause}", cause))
 }
 
 /// The reverse of [`to_json`].
 pub(crate) fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    serde_json::from_slice(json).map_err(|cause| {
-        // serde keeps only the words of the error that a line gives.
-        let is_limit = cause.to_string().starts_with("a line is over the limit");
-        if is_limit {
-            Kind::Limit.error(cause)
-        } else {
-            Error::invalid(format!("bad JSON: {cause}"))
-        }
-    })
+    serde_json::from_slice(json)
+        .map_err(|cause| error!(Invalid, "bad-json", "bad JSON: {cause}", cause))
 }
 
 /// Refuses a request that would take too much memory to read.
 pub(crate) fn check_size(json: &[u8]) -> Result<()> {
     if json::count_values(json) > MAX_VALUES {
-        return Err(Kind::Limit.error(format!("a request is limited to {MAX_VALUES} JSON values")));
+        bail!(
+            Limit,
+            "request-too-many-values",
+            "a request is limited to {most} JSON values",
+            most = MAX_VALUES
+        );
+    }
+    Ok(())
+}
+
+/// Refuses a `value` of `setting` that is outside `range`.
+pub fn check_range<T: PartialOrd + Display>(
+    setting: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    if !range.contains(&value) {
+        let (least, most) = range.into_inner();
+        let setting = Message::setting(setting);
+        bail!(Limit, "out-of-range", "{setting} must be {least} to {most}", setting, least, most);
     }
     Ok(())
 }
@@ -89,7 +105,12 @@ pub(crate) fn check_size(json: &[u8]) -> Result<()> {
 /// Refuses lines past their limit, which JSON leaves room for results to pass.
 pub(crate) fn check_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Result<()> {
     if lines.into_iter().any(|line| line.moves.len() > MAX_PLIES) {
-        return Err(Kind::Limit.error(format!("a line is limited to {MAX_PLIES} half-moves")));
+        bail!(
+            Limit,
+            "request-line-too-long",
+            "a line is limited to {most} half-moves",
+            most = MAX_PLIES
+        );
     }
     Ok(())
 }

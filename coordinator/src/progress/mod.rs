@@ -9,13 +9,14 @@ use std::{
     },
     time::Instant,
 };
+use tabiya_shared::message;
 use tabiya_shared::message::Message;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::analysis::{Analysis, Effort, Search};
 
-use crate::error::{Kind, Result};
+use crate::error::Result;
 pub use terminal::Terminal;
 
 /// One stage of a run, at one moment.
@@ -64,7 +65,7 @@ struct Shared {
     stage: Mutex<Option<(Stage, Instant)>>,
     cancelled: AtomicBool,
     allowance: Mutex<Allowance>,
-    engine_warning: OnceLock<String>,
+    engine_warning: OnceLock<String>, // SHIM: Message
 }
 
 impl Progress {
@@ -148,12 +149,10 @@ impl Progress {
         if let (None, Some(sign)) = (self.engine_warning(), analysis.ignored_limit(search)) {
             let other = if matches!(search.effort, Effort::Nodes(_)) { "depth" } else { "nodes" };
             let warning = self.0.engine_warning.get_or_init(|| {
-                format!(
-                    "{engine} ignores the limit of its searches: {sign}. Its answers are not of the \
-                     strength that was asked for; try --{other}, or another --engine"
-                )
+                message!("engine-ignores-limit", "{engine} ignores the limit of its searches: {sign}. Its answers are not of the \
+                     strength that was asked for; try {other}, or another {@engine}", engine, sign, other = Message::setting(other)).to_string()
             });
-            self.note(format!("warning: {warning}"));
+            self.note(message!("note-warning", "warning: {warning}", warning));
         }
     }
 
@@ -187,15 +186,17 @@ impl Progress {
     /// Fails once the run has been asked to stop.
     pub fn check(&self) -> Result<()> {
         if self.0.cancelled.load(Ordering::Relaxed) {
-            return Err(
-                Kind::Cancelled.error("the run was cancelled; what it finished is in the store")
+            bail!(
+                Cancelled,
+                "cancelled",
+                "the run was cancelled; what it finished is in the store"
             );
         }
         let Allowance { spent, nodes, deadline } = *self.0.allowance.lock();
         if nodes.is_some_and(|nodes| spent >= nodes)
             || deadline.is_some_and(|deadline| Instant::now() >= deadline)
         {
-            return Err(Kind::Cancelled.error("the run's allowance is spent"));
+            bail!(Cancelled, "allowance-spent", "the run's allowance is spent");
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The best few moves to know against the replies that people really choose.
 //!
-//! A [`Survey`] gathers the positions that games reach. A [`Study`] scores its moves, has the
+//! A [`Survey`] gathers the positions that games reach. A [`Planner`] scores its moves, has the
 //! [`solver`](crate::solver) choose among them, and judges that choice on games that took no part in it.
 
 mod advice;
@@ -9,18 +9,18 @@ mod excerpt;
 mod fold;
 mod held_out;
 mod model;
+mod planner;
 mod runner;
 mod sample;
 mod smoothing;
-mod study;
 mod survey;
 mod tuning;
 
 pub use advice::Advice;
 pub use fold::{Findings, Fold};
 pub use held_out::Estimate;
+pub use planner::{BackedUp, Planner, Prepared};
 pub use runner::Runner;
 pub use smoothing::{Prior, Smoothing};
-pub use study::{BackedUp, Prepared, Study};
 pub use survey::{Scope, Survey};
 pub use tuning::{Trial, Tuning};

@@ -1,5 +1,6 @@
-//! What a study asks of whoever runs it.
+//! What a planner asks of whoever runs it.
 
+use crate::message::Message;
 use shakmaty::{Chess, Move};
 
 use super::{Findings, Fold};
@@ -13,9 +14,9 @@ pub trait Runner: Workers<Error: Send> + Sync {
     }
 
     /// A stage of `total` units begins.
-    fn stage(&self, _name: &str, _unit: &str, _total: Option<u64>) {}
+    fn stage(&self, _name: Message, _unit: &str, _total: Option<u64>) {}
 
-    /// So many more units are done. An error stops the study.
+    /// So many more units are done. An error stops the planner.
     fn advance(&self, _units: u64) -> Result<(), Self::Error> {
         Ok(())
     }

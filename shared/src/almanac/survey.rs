@@ -1,5 +1,6 @@
 //! The positions that an almanac looks at, likeliest first.
 
+use crate::message;
 use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
@@ -97,11 +98,11 @@ impl Unexplored {
 impl Survey {
     /// Follows the games from the roots until they run out or the scope's limit is met.
     pub fn new<R: Runner>(
-        games: &impl GameCounts,
+        games: &dyn GameCounts,
         scope: Scope,
         runner: &R,
     ) -> Result<Survey, R::Error> {
-        runner.stage("Surveying", "positions", None);
+        runner.stage(message!("stage-surveying", "Surveying"), "positions", None);
         let steps = scope.guides.iter().flat_map(Line::steps);
         let guided: FxHashSet<_> = steps.map(|(at, m)| (PositionId::of(&at), m.into())).collect();
         let (mut survey, roots) = (Survey::empty(scope.clone()), scope.roots.iter());

@@ -4,6 +4,7 @@
 //! A smoothing is scored by how well it forecasts all of our moves in the fold left out. Scoring
 //! it by the gain of its few instructions would be slower, and so noisy as to be a lottery.
 
+use crate::message;
 use serde::{Deserialize, Serialize};
 
 use super::{Fold, Prior, Runner, Smoothing, cross_validation::cross_validate, model::Model};
@@ -73,7 +74,11 @@ impl Tuning {
         }
         let pairs = (0..FOLDS).flat_map(|a| (a..FOLDS).map(move |b| (a, b)));
         let pairs: Vec<_> = pairs.filter(|(a, b)| nested || a == b).collect();
-        runner.stage("Choosing the smoothing", "folds", Some(pairs.len() as u64));
+        runner.stage(
+            message!("stage-smoothing", "Choosing the smoothing"),
+            "folds",
+            Some(pairs.len() as u64),
+        );
         let fold = |&(a, b): &_| Fold::Tune { without: [a, b], candidates: candidates.to_vec() };
         let results = cross_validate(runner, model, &pairs.iter().map(fold).collect::<Vec<_>>())?;
 

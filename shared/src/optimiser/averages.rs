@@ -17,13 +17,13 @@ impl Default for Averages {
 }
 
 impl Averages {
-    pub fn of(&self, is_ours: bool, potential: f32) -> SubtreeValue {
-        self.0[usize::from(is_ours)][step_of(potential)]
+    pub fn of(&self, is_ours: bool, max_reach: f32) -> SubtreeValue {
+        self.0[usize::from(is_ours)][step_of(max_reach)]
     }
 }
 
-fn step_of(potential: f32) -> usize {
-    ((1.0_f32.to_bits() >> 22).saturating_sub(potential.to_bits() >> 22) as usize).min(STEPS - 1)
+fn step_of(max_reach: f32) -> usize {
+    ((1.0_f32.to_bits() >> 22).saturating_sub(max_reach.to_bits() >> 22) as usize).min(STEPS - 1)
 }
 
 /// For each average, the sums of the weights, values, squares, variances and entries.
@@ -36,11 +36,11 @@ impl Default for Sums {
 }
 
 impl Sums {
-    pub fn add(&mut self, node: &Node, prospect: SubtreeValue, weight: f32) {
-        let SubtreeValue { value: Gaussian { mean, variance }, entries } = prospect;
-        let sums = &mut self.0[usize::from(node.is_ours())][step_of(node.potential)];
-        let terms = [1.0, mean, mean * mean, variance, entries];
-        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += f64::from(weight * term));
+    pub fn add(&mut self, node: &Node, subtree_value: SubtreeValue, weight: f32) {
+        let SubtreeValue { value: Gaussian { mean, variance }, entries } = subtree_value;
+        let sums = &mut self.0[usize::from(node.is_ours())][step_of(node.max_reach)];
+        let params = [1.0, mean, mean * mean, variance, entries];
+        sums.iter_mut().zip(params).for_each(|(sum, term)| *sum += f64::from(weight * term));
     }
 
     pub fn merge(&mut self, other: &Sums) {
@@ -49,7 +49,7 @@ impl Sums {
     }
 
     /// A step with no positions is like the next rarer one.
-    pub fn averages(self, doubt: f32) -> Averages {
+    pub fn averages(self, uncertainty_left: f32) -> Averages {
         let mut averages = Averages::default();
         for (averages, sums) in averages.0.iter_mut().zip(self.0) {
             let mut last = SubtreeValue::default();
@@ -57,7 +57,7 @@ impl Sums {
                 if sums[0] > 0.0 {
                     let [_, mean, square, variance, entries] =
                         sums.map(|sum| (sum / sums[0]) as f32);
-                    let variance = variance + doubt * (square - mean * mean).max(0.0);
+                    let variance = variance + uncertainty_left * (square - mean * mean).max(0.0);
                     last = SubtreeValue { value: Gaussian { mean, variance }, entries };
                 }
                 *average = last;

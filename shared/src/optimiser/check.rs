@@ -4,16 +4,15 @@ use super::{
     graph::Graph,
     node::{Edge, Node},
     noise,
-    searches::{Question, TOP_LEVEL},
+    searches::{SearchRequest, TOP_LEVEL},
 };
 use crate::analysis::Eval;
 
 /// A move is a blunder if it loses this many centipawns more than the threshold.
 const BLUNDER: f32 = 60.0;
-/// The oftener a move is played, the less it may pass the threshold unnoticed: by half of a blunder
-/// at this reach.
+/// A move may pass the threshold unnoticed by excess = BLUNDER / (1 + reach / this).
 const COMMON: f32 = 0.02;
-/// Checking an entry takes about as many nodes as this many of the shortest searches.
+/// Checking takes about nodes = this × entries × the nodes of the shortest search.
 const SEARCHES_A_CHECK: f32 = 3.0;
 
 impl Graph<'_> {
@@ -24,25 +23,26 @@ impl Graph<'_> {
             return 0.0;
         }
         let losses = self.loss(node, edge).into_iter().chain(self.loss_by_scores(node, edge));
-        let margin = (self.terms.settings.threshold.0 as f32) + excess - losses.fold(0.0, f32::max);
+        let margin =
+            (self.params.settings.threshold.0 as f32) + excess - losses.fold(0.0, f32::max);
         let below = edge.child().map(|child| self[child].disagreement).unwrap_or_default();
         noise::nodes_to_rule_out(margin, node.believed.mean, node.disagreement + below)
     }
 
     /// The next search that an entry for the edge `index` needs.
-    pub(super) fn next_check(&self, node: &Node, index: usize) -> Option<Question> {
+    pub(super) fn next_check(&self, node: &Node, index: usize) -> Option<SearchRequest> {
         let (edge, top) = (&node.edges[index], TOP_LEVEL as i8);
         let level_for =
             |nodes: f32| (0..top).find(|&level| self.nodes_at(level) >= nodes).unwrap_or(top);
-        let excess = BLUNDER / (1.0 + node.potential / COMMON);
+        let excess = BLUNDER / (1.0 + node.max_reach / COMMON);
         let needed =
             self.nodes_needed(node, edge, excess).clamp(self.nodes_at(0), self.nodes_at(top));
         match node.longest {
             Some((_, nodes)) if nodes >= needed => {
                 let is_searched = edge.searched.as_ref().is_some_and(|one| one.nodes >= nodes);
-                (!is_searched).then(|| Question::Move(level_for(nodes), index))
+                (!is_searched).then(|| SearchRequest::Move(level_for(nodes), index))
             }
-            _ => Some(Question::Best(level_for(needed))),
+            _ => Some(SearchRequest::Best(level_for(needed))),
         }
     }
 
@@ -54,7 +54,7 @@ impl Graph<'_> {
         match edge.searched.as_ref().map_or(0.0, |searched| searched.nodes) {
             had if had >= needed => 0.0,
             had if had >= most => needed / most,
-            _ => self.terms.haste * needed / most,
+            _ => self.params.check_penalty * needed / most,
         }
     }
 

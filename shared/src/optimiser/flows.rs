@@ -22,7 +22,7 @@ struct Flow {
     edge: u8,
     to: Option<u32>,
     reach: f32,
-    potential: f32,
+    max_reach: f32,
     /// What the position after it has, if this is the likeliest way there.
     belief: (Gaussian, f32),
     conceded: f32,
@@ -33,7 +33,7 @@ impl Graph<'_> {
     /// them reach, and gives those. A node that is made on the way waits for the next pass.
     pub(super) fn follow(&mut self) -> Vec<usize> {
         let nodes = self.nodes.par_iter_mut().with_min_len(NODES_A_TASK);
-        nodes.for_each(|node| (node.reach, node.potential) = (0.0, 0.0));
+        nodes.for_each(|node| (node.reach, node.max_reach) = (0.0, 0.0));
         // For each node, the reach and potential of the likeliest way to it so far.
         let mut likeliest = vec![(0.0, 0.0); self.nodes.len()];
         // By ply, the nodes that are to be expanded.
@@ -42,7 +42,7 @@ impl Graph<'_> {
         for root in self.roots.clone() {
             let node = &mut self[root];
             node.reach += flow;
-            node.potential = node.reach;
+            node.max_reach = node.reach;
             (node.believed, node.result) = node.belief(Gaussian::new(0.0, 1e3));
             likeliest[root] = (f32::INFINITY, 0.0);
             due.entry(node.ply).or_default().push(root);
@@ -71,16 +71,16 @@ impl Graph<'_> {
         let mut flows = Vec::with_capacity(4 * nodes.len());
         for &from in nodes {
             let node = &self[from as usize];
-            let edges = if node.potential > 0.0 { &node.edges[..] } else { &[] };
+            let edges = if node.max_reach > 0.0 { &node.edges[..] } else { &[] };
             for (index, edge) in edges.iter().enumerate() {
                 let reach = node.reach * edge.taken;
-                if edge.to.is_none() && (edge.is_barred || reach < THIN * self.terms.floor) {
+                if edge.to.is_none() && (edge.is_barred || reach < THIN * self.params.min_reach) {
                     continue;
                 }
                 let is_option = node.turn == Turn::Ours
                     && (node.own.get() == Some(index) || self.is_open(node, edge));
-                let potential = node.potential * if is_option { 1.0 } else { edge.taken };
-                if potential < RAREST {
+                let max_reach = node.max_reach * if is_option { 1.0 } else { edge.taken };
+                if max_reach < RAREST {
                     continue;
                 }
                 let loss = node.expected_loss(edge);
@@ -91,7 +91,7 @@ impl Graph<'_> {
                 let belief = edge.child().map_or((expected, 0.0), |to| self[to].belief(expected));
                 let conceded = self.conceded_after(node, edge, node.conceded);
                 let (edge, to) = (index as u8, edge.to);
-                flows.push(Flow { from, edge, to, reach, potential, belief, conceded });
+                flows.push(Flow { from, edge, to, reach, max_reach, belief, conceded });
             }
         }
         flows
@@ -99,7 +99,8 @@ impl Graph<'_> {
 
     /// Adds a flow to its position, and gives that if it is now to be expanded.
     fn arrive(&mut self, flow: &Flow, likeliest: &mut Vec<(f32, f32)>) -> Option<usize> {
-        let (from, edge, floor) = (flow.from as usize, usize::from(flow.edge), self.terms.floor);
+        let (from, edge, min_reach) =
+            (flow.from as usize, usize::from(flow.edge), self.params.min_reach);
         let (to, belief) = match flow.to {
             Some(to) => (to as usize, flow.belief),
             None => {
@@ -109,13 +110,13 @@ impl Graph<'_> {
             }
         };
         let child = &mut self[to];
-        if (flow.reach, flow.potential) > likeliest[to] {
-            likeliest[to] = (flow.reach, flow.potential);
+        if (flow.reach, flow.max_reach) > likeliest[to] {
+            likeliest[to] = (flow.reach, flow.max_reach);
             (child.way, child.conceded) = (Some((flow.from, flow.edge)), flow.conceded);
             (child.believed, child.result) = belief;
         }
         child.reach += flow.reach;
-        child.potential = child.potential.max(flow.potential).max(child.reach);
-        (child.turn == Turn::Unexpanded && child.reach >= floor).then_some(to)
+        child.max_reach = child.max_reach.max(flow.max_reach).max(child.reach);
+        (child.turn == Turn::Unexpanded && child.reach >= min_reach).then_some(to)
     }
 }

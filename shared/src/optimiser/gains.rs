@@ -46,14 +46,15 @@ impl Graph<'_> {
             gain.variance += edge.share * edge.share * step.variance;
             rare -= edge.share;
         }
-        gain.mean += (rare * self.terms.rare_loss - PEOPLES_LOSS) * worth::slope(node.result);
+        gain.mean += (rare * self.params.rare_loss - PEOPLES_LOSS) * worth::slope(node.result);
         gain
     }
 
     /// What a book move is worth in itself.
     pub(super) fn bonus(&self, node: &Node) -> f32 {
-        self.terms.settings.bonus as f32
-            * (self.terms.blind_trust + (1.0 - self.terms.blind_trust) * node.support)
+        self.params.settings.bonus as f32
+            * (self.params.bonus_without_games
+                + (1.0 - self.params.bonus_without_games) * node.support)
     }
 
     /// The centipawns that a move of ours loses, if any search says.
@@ -71,9 +72,9 @@ impl Graph<'_> {
 
     /// Whether `edge` may be an entry, as far as is known.
     pub(super) fn is_open(&self, node: &Node, edge: &Edge) -> bool {
-        let left = ((self.terms.line_bound.0 as f32) - node.conceded).max(0.0);
+        let left = ((self.params.settings.line_bound.0 as f32) - node.conceded).max(0.0);
         let loss = self.loss(node, edge).unwrap_or(node.least_unscored_loss);
-        !edge.is_barred && loss <= left.min(self.terms.settings.threshold.0 as f32)
+        !edge.is_barred && loss <= left.min(self.params.settings.threshold.0 as f32)
     }
 
     /// What the book has conceded after `edge`, if it had conceded `before`. People's mistakes pay

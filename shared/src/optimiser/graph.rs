@@ -16,7 +16,7 @@ use super::{
     node::{Edge, MoveFacts, Node, PositionFacts, Turn},
     noise::Score,
     opponent::Reply,
-    terms::Params,
+    params::Params,
 };
 use crate::{
     line::Line,
@@ -35,14 +35,14 @@ pub const MAX_CP: f32 = 1500.0;
 pub const NODES_A_TASK: usize = 128;
 
 /// The moves that must be played in a position, with their weights; or none.
-pub type Fixed<'a> = &'a dyn Fn(&Chess) -> Vec<(Move, u32)>;
+pub type FixedMoves<'a> = &'a dyn Fn(&Chess) -> Vec<(Move, u32)>;
 
 pub struct Graph<'a> {
     positions: PositionGraph<PositionFacts, MoveFacts>,
     /// Where each node's board comes from. A board is larger than all else that is known of it.
     origins: Vec<Origin>,
     given: Vec<Chess>,
-    pub terms: Params,
+    pub params: Params,
     pub opponent: OpponentModel<'a>,
     pub rules: &'a Rules,
     /// The nodes that are expanded, by ply.
@@ -60,14 +60,14 @@ enum Origin {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(terms: Params, opponent: OpponentModel<'a>, rules: &'a Rules) -> Graph<'a> {
-        let (roots, side) = (terms.settings.roots.clone(), terms.settings.side);
+    pub fn new(params: Params, opponent: OpponentModel<'a>, rules: &'a Rules) -> Graph<'a> {
+        let (roots, side) = (params.settings.roots.clone(), params.settings.side);
         let (positions, origins, given, layers, scored, has_new_scores) = Default::default();
         let mut graph = Graph {
             positions,
             origins,
             given,
-            terms,
+            params,
             opponent,
             rules,
             layers,
@@ -120,18 +120,18 @@ impl<'a> Graph<'a> {
     /// CPU waits for many such plain reads at once, and for those of a valuation one by one.
     pub fn warm(&self, nodes: &[u32]) {
         let nodes = || nodes.iter().map(|&at| &self[at as usize]);
-        let whole = |node: &Node| node.potential + node.conceded + node.least_unscored_loss;
+        let whole = |node: &Node| node.max_reach + node.conceded + node.least_unscored_loss;
         black_box(
             nodes().map(|node| whole(node).to_bits() as usize + node.edges.len()).sum::<usize>(),
         );
         let mut children = Vec::with_capacity(8 * NODES_A_TASK);
-        for edge in nodes().filter(|node| node.potential > 0.0).flat_map(|node| &node.edges) {
+        for edge in nodes().filter(|node| node.max_reach > 0.0).flat_map(|node| &node.edges) {
             children.push(edge.to.unwrap_or(u32::MAX));
         }
         children.retain(|&child| child != u32::MAX);
         let children = children.into_iter().map(|child| &self[child as usize]);
         black_box(
-            children.fold(0, |bits, child| bits ^ (child.potential + child.result).to_bits()),
+            children.fold(0, |bits, child| bits ^ (child.max_reach + child.result).to_bits()),
         );
     }
 
@@ -140,7 +140,8 @@ impl<'a> Graph<'a> {
         let node = &self[at];
         let (edge, side, ply) = (&node.edges[index], node.side, node.ply);
         if edge.to.is_none() && !edge.is_barred {
-            let (play, borne_out, mut next) = (edge.play, edge.borne_out, self.position(at));
+            let (play, observed_share, mut next) =
+                (edge.play, edge.observed_share, self.position(at));
             next.play_unchecked(play);
             let to = self.insert(PositionId::of(&next), next.turn(), side);
             let child = &mut self.positions[to];
@@ -148,7 +149,7 @@ impl<'a> Graph<'a> {
                 (child.ply, child.way) = (ply + 1, Some((at as u32, index as u8)));
                 self.origins.push(Origin::After(at as u32, play));
             }
-            child.support = child.support.max(borne_out);
+            child.support = child.support.max(observed_share);
             match child.ply > ply {
                 true => self[at].edges[index].to = Some(to as u32),
                 false => self[at].edges[index].is_barred = true,
@@ -218,7 +219,7 @@ impl<'a> Graph<'a> {
                 let edge = &mut node.edges[index].known;
                 *edge = MoveFacts {
                     taken: share,
-                    borne_out: reply.borne_out as f32,
+                    observed_share: reply.observed_share as f32,
                     is_barred: edge.is_barred,
                     ..MoveFacts::with_share(share)
                 };

@@ -7,8 +7,8 @@ use super::{Optimiser, node::Turn};
 
 impl Optimiser<'_> {
     /// [Values](super::Graph::value) the graph, and grows it where games then go.
-    pub(super) fn revalue(&mut self, budget: usize, doubt: f32) {
-        self.threads.install(|| self.graph.value(budget, doubt));
+    pub(super) fn revalue(&mut self, budget: usize, uncertainty_left: f32) {
+        self.threads.install(|| self.graph.value(budget, uncertainty_left));
         self.follow();
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{
     graph::Graph,
     node::{Node, Turn},
-    searches::Question,
+    searches::SearchRequest,
 };
 use crate::analysis::Search;
 
@@ -21,30 +21,28 @@ pub struct Ahead<'a> {
     /// About so many nodes.
     pub later: f32,
     /// The exploring searches that the batch had no room for, the most useful first.
-    pub rungs: &'a [(usize, Question)],
+    pub stages: &'a [(usize, SearchRequest)],
     /// The checks of about so many entries.
     pub entries: usize,
 }
 
 impl Graph<'_> {
     /// The searches that will probably follow `batch`, the likeliest first.
-    pub(super) fn guesses(&self, batch: &[(usize, Question)], ahead: &Ahead) -> Vec<Search> {
+    pub(super) fn guesses(&self, batch: &[(usize, SearchRequest)], ahead: &Ahead) -> Vec<Search> {
         let mut seen: FxHashSet<_> = batch.iter().copied().collect();
         // Which replies are searched is not known until the network has been asked.
-        let is_known = |&(at, question): &(usize, Question)| {
-            !(self.terms.has_network
-                && question == Question::MultiPvStage(0)
-                && !self[at].is_ours())
+        let is_known = |&(at, request): &(usize, SearchRequest)| {
+            !(self.params.has_network && request == SearchRequest::Stage(0) && !self[at].is_ours())
         };
-        (ahead.rungs.iter().copied())
+        (ahead.stages.iter().copied())
             .chain(self.likely_checks(ahead.entries))
             .filter(|one| is_known(one) && seen.insert(*one))
-            .map(|(at, question)| self.search(at, question))
+            .map(|(at, request)| self.search(at, request))
             .collect()
     }
 
     /// The checks of the moves that are likeliest to be among so many `entries`.
-    fn likely_checks(&self, entries: usize) -> Vec<(usize, Question)> {
+    fn likely_checks(&self, entries: usize) -> Vec<(usize, SearchRequest)> {
         let turns = self.order().take_while(|_| entries > 0).map(|at| (at, &self[at]));
         let mut moves: Vec<(f32, usize, usize)> = turns
             .filter(|(_, node)| node.turn == Turn::Ours && node.reach > 0.0)
@@ -57,14 +55,14 @@ impl Graph<'_> {
         for (_, at, index) in moves {
             let (node, edge) = (&self[at], &self[at].edges[index]);
             let check = self.next_check(node, index);
-            checks.extend(check.map(|question| (at, question)));
+            checks.extend(check.map(|request| (at, request)));
             // If the engine again prefers another move, the entry's own has to be searched too.
-            if let Some(Question::Best(level)) = check
+            if let Some(SearchRequest::Best(level)) = check
                 && node.best.is_some_and(|best| best != edge.play)
             {
-                checks.push((at, Question::Move(level, index)));
+                checks.push((at, SearchRequest::Move(level, index)));
             }
-            let child = edge.child().filter(|&child| self[child].rung == 0);
+            let child = edge.child().filter(|&child| self[child].stage == 0);
             checks.extend(child.and_then(|child| Some((child, self.next_rung(child)?))));
         }
         checks

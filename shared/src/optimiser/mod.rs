@@ -20,10 +20,10 @@ mod node;
 mod noise;
 mod opponent;
 mod outlook;
-mod prospects;
+mod params;
 mod searches;
 mod select;
-mod terms;
+mod subtree_values;
 #[cfg(test)]
 mod tests;
 mod variety;
@@ -41,17 +41,17 @@ use crate::{
     threads,
 };
 use averages::Averages;
-pub use graph::Fixed;
+pub use graph::FixedMoves;
 use graph::{Graph, RAREST_REPLY};
 use guesses::Ahead;
 pub use learning::{DeviceGame, LearningReport};
-pub use model::{Fit, Model, ModelError, fit};
+pub use model::{Fit, Model, fit};
 pub use noise::search_error;
 pub use opponent::{MoveDistribution, MoveProbability, OpponentModel};
 pub use outlook::{Forecast, Trap};
-use searches::Question;
+use params::Params;
+use searches::SearchRequest;
 pub use searches::TOP_LEVEL;
-use terms::Params;
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
 pub use worth::ELO_PER_CENTIPAWN;
 
@@ -59,11 +59,11 @@ pub use worth::ELO_PER_CENTIPAWN;
 /// thinking that it saves.
 pub const BONUS: f64 = 0.001;
 
-/// Positions are expanded down to a reach of this over the book's size, which is several times
-/// rarer than its least likely entries.
-const FLOOR: f32 = 0.08;
-/// With so many games, a book move that none of them leads to earns half of the bonus. Choosing the
-/// longest of many lines favours those that the model overrates.
+/// min_reach = this / entries. Positions are expanded down to that reach, which is several times
+/// rarer than the least likely entries.
+const MIN_REACH: f32 = 0.08;
+/// bonus_without_games = this / (this + games): the part of the bonus for a move that no game leads
+/// to. Choosing the longest of many lines favours those that the model overrates.
 const PLENTY: f32 = 5_000.0;
 
 /// What is wanted of a book.
@@ -77,10 +77,15 @@ pub struct Settings {
     pub effort: Effort,
     /// The most that a move may lose against the engine's best.
     pub threshold: Centipawns,
+    /// The most that the book's moves may lose together on one line, less what the opponent has
+    /// given back.
+    pub line_bound: Centipawns,
     /// The score that playing a move from the book is worth in itself.
     pub bonus: f64,
     /// The part of the book's gain to give up for second moves.
     pub variety: f64,
+    /// How many threads value and grow the graph. The book is the same with any number.
+    pub threads: usize,
 }
 
 /// Whoever runs searches, and perhaps a network and the device.
@@ -88,34 +93,26 @@ pub trait Engine {
     /// Why they might not.
     type Error;
 
-    /// The analysis of each search, in order. About `later` more nodes will follow.
-    fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>, Self::Error>;
-
-    /// As [`analyse`](Engine::analyse), for an engine that has room for more. While it waits, it may
-    /// ask `guess` for the searches that will probably follow, the likeliest first.
-    fn analyse_ahead(
+    /// The analysis of each search, in order. About `later` more nodes will follow. An engine with
+    /// room for more may ask `guess` for the searches that will probably follow, the likeliest first.
+    fn analyse(
         &mut self,
         searches: &[Search],
         later: u64,
-        _guess: &dyn Fn() -> Vec<Search>,
-    ) -> Result<Vec<Analysis>, Self::Error> {
-        self.analyse(searches, later)
-    }
+        guess: &dyn Fn() -> Vec<Search>,
+    ) -> Result<Vec<Analysis>, Self::Error>;
 
-    /// What a network expects people to play at the end of each line, if there is one.
-    fn policies(&mut self, _lines: &[Line]) -> Result<Option<Vec<Policy>>, Self::Error> {
-        Ok(None)
-    }
+    /// Whether there is a network to ask for [its policies](Engine::policies).
+    fn has_network(&self) -> bool;
+
+    /// What the network expects people to play at the end of each line; nothing if there is none.
+    fn policies(&mut self, lines: &[Line]) -> Result<Vec<Policy>, Self::Error>;
 
     /// Whether there is a device to ask for [its moves](Engine::device_moves).
-    fn has_device(&self) -> bool {
-        false
-    }
+    fn has_device(&self) -> bool;
 
     /// What the device plays at the end of each line, unless it resigns.
-    fn device_moves(&mut self, lines: &[Line]) -> Result<Vec<Option<Move>>, Self::Error> {
-        Ok(vec![None; lines.len()])
-    }
+    fn device_moves(&mut self, lines: &[Line]) -> Result<Vec<Option<Move>>, Self::Error>;
 }
 
 /// Moves with their probabilities.
@@ -135,7 +132,7 @@ pub struct Choice {
 /// The search for one book.
 pub struct Optimiser<'a> {
     graph: Graph<'a>,
-    fixed: Fixed<'a>,
+    fixed: FixedMoves<'a>,
     threads: ThreadPool,
     /// The budget that entries have been chosen for.
     drafted: Option<usize>,
@@ -152,45 +149,35 @@ impl<'a> Optimiser<'a> {
         settings: Settings,
         size: usize,
         opponent: OpponentModel<'a>,
-        fixed: Fixed<'a>,
+        fixed: FixedMoves<'a>,
         rules: &'a Rules,
     ) -> Optimiser<'a> {
         let games: u64 = settings.roots.iter().map(|root| opponent.distribution(root).games).sum();
         let roots = settings.roots.len() * settings.side.colors().len();
-        let floor = FLOOR / size.max(roots).max(1) as f32;
-        let terms = Params {
-            line_bound: Centipawns(settings.threshold.0.saturating_mul(2)),
+        let min_reach = MIN_REACH / size.max(roots).max(1) as f32;
+        let threads = threads::pool(settings.threads);
+        let params = Params {
             has_device: false,
             has_network: false,
-            blind_trust: PLENTY / (PLENTY + games as f32 / settings.roots.len().max(1) as f32),
+            bonus_without_games: PLENTY
+                / (PLENTY + games as f32 / settings.roots.len().max(1) as f32),
             rare_loss: worth::usual_loss(RAREST_REPLY as f32 / 2.0),
-            floor,
-            price: (settings.bonus as f32 + 0.02) * floor,
-            haste: select::FIRST_HASTE,
-            doubt: 1.0,
+            min_reach,
+            price: (settings.bonus as f32 + 0.02) * min_reach,
+            check_penalty: select::FIRST_CHECK_PENALTY,
+            uncertainty_left: 1.0,
             averages: Averages::default(),
             settings,
         };
         Optimiser {
-            graph: Graph::new(terms, opponent, rules),
+            graph: Graph::new(params, opponent, rules),
             fixed,
-            threads: threads::pool(1),
+            threads,
             drafted: None,
             settled: Vec::new(),
             gain_before_variety: None,
             games: Vec::new(),
         }
-    }
-
-    /// Lets so many threads value and grow the graph. The book is the same with any number.
-    pub fn use_threads(&mut self, count: usize) {
-        self.threads = threads::pool(count);
-    }
-
-    /// Bounds what the book's moves may lose together on one line, after taking off what the
-    /// opponent has given back. By default that is twice the threshold.
-    pub fn bound_lines(&mut self, bound: Centipawns) {
-        self.graph.terms.line_bound = bound;
     }
 
     /// The best `budget` entries to add to the fixed ones; fewer only if no more would gain.
@@ -200,9 +187,9 @@ impl<'a> Optimiser<'a> {
         engine: &mut E,
     ) -> Result<Vec<Choice>, E::Error> {
         let mut choices = self.draft(budget, engine)?;
-        if self.graph.terms.settings.variety > 0.0 && self.gain_before_variety.is_none() {
+        if self.graph.params.settings.variety > 0.0 && self.gain_before_variety.is_none() {
             self.gain_before_variety = Some(self.gain());
-            self.vary(budget, self.graph.terms.settings.variety as f32, engine)?;
+            self.vary(budget, self.graph.params.settings.variety as f32, engine)?;
             choices = self.choices();
         }
         Ok(choices)
@@ -215,8 +202,8 @@ impl<'a> Optimiser<'a> {
         engine: &mut E,
     ) -> Result<Vec<Choice>, E::Error> {
         if self.drafted.replace(budget) != Some(budget) {
-            self.graph.terms.has_device = engine.has_device();
-            self.graph.terms.has_network = engine.policies(&[])?.is_some();
+            self.graph.params.has_device = engine.has_device();
+            self.graph.params.has_network = engine.has_network();
             let left = budget.saturating_sub(self.settled.len());
             self.explore(left, 1.0, engine)?;
             self.settle(left, engine)?;
@@ -251,12 +238,12 @@ impl<'a> Optimiser<'a> {
             let score = |&(at, edge): &(usize, usize)| {
                 self.graph[at].edges[edge].searched.as_ref().map(|one| (one.line.eval, one.loss))
             };
-            let question = |&(at, edge): &(usize, usize)| match self.graph[at].longest {
-                Some(_) => (at, Question::Move(0, edge)),
-                None => (at, Question::Best(0)),
+            let request = |&(at, edge): &(usize, usize)| match self.graph[at].longest {
+                Some(_) => (at, SearchRequest::Move(0, edge)),
+                None => (at, SearchRequest::Best(0)),
             };
             let pending: Vec<_> =
-                moves.iter().filter(|m| score(m).is_none()).map(question).collect();
+                moves.iter().filter(|m| score(m).is_none()).map(request).collect();
             if pending.is_empty() {
                 return Ok(moves.iter().filter_map(score).collect());
             }

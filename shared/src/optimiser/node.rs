@@ -63,10 +63,10 @@ pub struct SubtreeValue {
 #[repr(C)]
 pub struct PositionFacts {
     /// How often games would come here, if our moves all led this way.
-    pub potential: f32,
+    pub max_reach: f32,
     /// How often they do, over the books that might still turn out best.
     pub reach: f32,
-    pub prospect: SubtreeValue,
+    pub subtree_value: SubtreeValue,
     /// By the searches of the positions before it, its own searches and the ones below.
     pub score: Score,
     pub disagreement: Disagreement,
@@ -74,7 +74,7 @@ pub struct PositionFacts {
     pub believed: Gaussian,
     pub turn: Turn,
     /// How many of the exploring searches it has had.
-    pub rung: u8,
+    pub stage: u8,
     /// The edge of its entry in the book that the solver last chose.
     pub chosen: OptionalEdge,
     /// The edge of the device's own move.
@@ -109,7 +109,7 @@ pub struct MoveFacts {
     /// What it tends to lose if it is not the best, from that share.
     pub usual_loss: f32,
     /// The part of the share that games bear out.
-    pub borne_out: f32,
+    pub observed_share: f32,
     /// The chance that games take it: by the share, by an entry or by the device's own choice.
     pub taken: f32,
     /// What the device's games say that it adds, beyond what the engine does.

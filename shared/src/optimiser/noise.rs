@@ -121,10 +121,10 @@ impl Gaussian {
         }
         let error = error(self.mean, score.nodes);
         let noise = error * error;
-        let doubt = noise / (noise + self.variance);
+        let uncertainty_left = noise / (noise + self.variance);
         let limit = noise * (2.0 / self.variance).sqrt();
-        let pull = (doubt * (self.mean - score.cp)).clamp(-limit, limit);
-        Gaussian { mean: score.cp + pull, variance: doubt * self.variance }
+        let pull = (uncertainty_left * (self.mean - score.cp)).clamp(-limit, limit);
+        Gaussian { mean: score.cp + pull, variance: uncertainty_left * self.variance }
     }
 
     /// The larger of two independent quantities, and the chance that it is the first (Clark, 1961).

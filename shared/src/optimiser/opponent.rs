@@ -69,7 +69,7 @@ pub(super) struct Reply {
     pub play: Move,
     pub share: f64,
     /// The part of the share that games bear out.
-    pub borne_out: f64,
+    pub observed_share: f64,
 }
 
 impl OpponentModel<'_> {
@@ -130,7 +130,7 @@ impl OpponentModel<'_> {
         let reply = |(likely, predicted): (&MoveProbability, f64)| Reply {
             play: likely.play,
             share: trust * likely.counted + scale * predicted,
-            borne_out: likely.counted / likely.share.max(f64::MIN_POSITIVE),
+            observed_share: likely.counted / likely.share.max(f64::MIN_POSITIVE),
         };
         let mut replies: Vec<Reply> = moves.iter().zip(predicted).map(reply).collect();
         replies.sort_by(|a, b| b.share.total_cmp(&a.share));

@@ -91,14 +91,15 @@ impl Optimiser<'_> {
         let moves = entries.flat_map(|(at, node)| node.edges.iter().map(move |edge| (at, edge)));
         let trap = |(at, edge): (usize, &Edge)| self.trap(at, edge).filter(|_| edge.taken > 0.0);
         let mut traps: Vec<Trap> = moves.filter_map(trap).collect();
-        let effort = self.graph.terms.settings.effort.doubled(REFUTATION_LEVEL);
+        let effort = self.graph.params.settings.effort.doubled(REFUTATION_LEVEL);
         let search = |trap: &Trap| Search {
             position: trap.refutation.end(),
             effort,
             lines: 1,
             only: vec![],
         };
-        let analyses = engine.analyse(&traps.iter().map(search).collect::<Vec<_>>(), 0)?;
+        let analyses =
+            engine.analyse(&traps.iter().map(search).collect::<Vec<_>>(), 0, &Vec::new)?;
         for (trap, analysis) in traps.iter_mut().zip(analyses) {
             let line = &mut trap.refutation;
             for packed in analysis.variations[0].moves.iter().take(REFUTATION_PLIES) {

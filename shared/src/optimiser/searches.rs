@@ -21,67 +21,67 @@ const THEIR_RUNGS: [(i8, u32); 3] = [(-2, 5), (0, 8), (2, 14)];
 
 /// A search of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Question {
+pub enum SearchRequest {
     /// For its best move, with the nodes doubled so many times.
     Best(i8),
     /// For the score of one edge, to set against the best move's at that level.
     Move(i8, usize),
     /// For several moves: our best, or the opponent's likeliest.
-    MultiPvStage(u8),
+    Stage(u8),
 }
 
 impl Graph<'_> {
     /// The next exploring search of a node, if it has not had them all.
-    pub(super) fn next_rung(&self, at: usize) -> Option<Question> {
+    pub(super) fn next_rung(&self, at: usize) -> Option<SearchRequest> {
         let node = &self[at];
         match node.turn {
             Turn::Unexpanded | Turn::Over => None,
             Turn::Ours if node.edges.is_empty() => None,
             Turn::Fixed if node.longest.is_some() => None,
-            Turn::Fixed => Some(Question::Best(0)),
-            Turn::Theirs if node.best.is_none() => Some(Question::Best(THEIR_RUNGS[0].0)),
-            _ => (usize::from(node.rung) < OUR_RUNGS.len())
-                .then_some(Question::MultiPvStage(node.rung)),
+            Turn::Fixed => Some(SearchRequest::Best(0)),
+            Turn::Theirs if node.best.is_none() => Some(SearchRequest::Best(THEIR_RUNGS[0].0)),
+            _ => (usize::from(node.stage) < OUR_RUNGS.len())
+                .then_some(SearchRequest::Stage(node.stage)),
         }
     }
 
     /// How often the nodes of a search are doubled, and the most moves that it scores.
-    pub(super) fn size(&self, at: usize, question: Question) -> (i8, u32) {
-        match question {
-            Question::Best(level) => (level, 1),
+    pub(super) fn size(&self, at: usize, request: SearchRequest) -> (i8, u32) {
+        match request {
+            SearchRequest::Best(level) => (level, 1),
             // One move gets as deep in half the nodes as all moves do.
-            Question::Move(level, _) => (level - 1, 1),
-            Question::MultiPvStage(rung) if self[at].is_ours() => OUR_RUNGS[usize::from(rung)],
-            Question::MultiPvStage(rung) => THEIR_RUNGS[usize::from(rung)],
+            SearchRequest::Move(level, _) => (level - 1, 1),
+            SearchRequest::Stage(stage) if self[at].is_ours() => OUR_RUNGS[usize::from(stage)],
+            SearchRequest::Stage(stage) => THEIR_RUNGS[usize::from(stage)],
         }
     }
 
     /// The nodes of a search of `level`.
     pub(super) fn nodes_at(&self, level: i8) -> f32 {
-        self.terms.settings.effort.work() as f32 * libm::exp2f(level.into())
+        self.params.settings.effort.work() as f32 * libm::exp2f(level.into())
     }
 
-    pub(super) fn cost(&self, at: usize, question: Question) -> f32 {
-        self.nodes_at(self.size(at, question).0)
+    pub(super) fn cost(&self, at: usize, request: SearchRequest) -> f32 {
+        self.nodes_at(self.size(at, request).0)
     }
 
     /// What a search says of each of its moves, as the nodes of a search for the best move that
     /// says as much. Such a search spends about half of its nodes on the other moves.
-    fn nodes_a_move(&self, at: usize, question: Question, lines: usize) -> f32 {
-        let is_open = match question {
-            Question::Best(_) => true,
-            Question::Move(..) => false,
-            Question::MultiPvStage(_) => self[at].is_ours(),
+    fn nodes_a_move(&self, at: usize, request: SearchRequest, lines: usize) -> f32 {
+        let is_open = match request {
+            SearchRequest::Best(_) => true,
+            SearchRequest::Move(..) => false,
+            SearchRequest::Stage(_) => self[at].is_ours(),
         };
-        2.0 * self.cost(at, question) / (lines + usize::from(is_open)) as f32
+        2.0 * self.cost(at, request) / (lines + usize::from(is_open)) as f32
     }
 
-    pub(super) fn search(&self, at: usize, question: Question) -> Search {
-        let (node, (level, most)) = (&self[at], self.size(at, question));
+    pub(super) fn search(&self, at: usize, request: SearchRequest) -> Search {
+        let (node, (level, most)) = (&self[at], self.size(at, request));
         let position = self.position(at);
-        let only = match (question, node.turn) {
-            (Question::Move(_, edge), _) => vec![node.edges[edge].play.into()],
-            (Question::MultiPvStage(_), Turn::Theirs) => {
+        let only = match (request, node.turn) {
+            (SearchRequest::Move(_, edge), _) => vec![node.edges[edge].play.into()],
+            (SearchRequest::Stage(_), Turn::Theirs) => {
                 let mut replies: Vec<&Edge> = node.edges.iter().collect();
                 let rank =
                     |edge: &Edge| if node.best == Some(edge.play) { 1.0 } else { edge.share };
@@ -104,13 +104,13 @@ impl Graph<'_> {
         } else {
             most.min(choices as u32)
         };
-        let effort = match self.terms.settings.effort {
+        let effort = match self.params.settings.effort {
             Effort::Nodes(nodes) => {
                 Effort::Nodes(((nodes as f64 * libm::exp2(level.into())) as u64).max(1))
             }
             Effort::Depth(depth) => {
                 let doublings =
-                    libm::log2f(self.nodes_a_move(at, question, lines as usize) / self.nodes_at(0));
+                    libm::log2f(self.nodes_a_move(at, request, lines as usize) / self.nodes_at(0));
                 Effort::Depth(depth.saturating_add_signed(doublings.round() as i32).max(1))
             }
         };
@@ -120,17 +120,17 @@ impl Graph<'_> {
     pub(super) fn record(
         &mut self,
         at: usize,
-        question: Question,
+        request: SearchRequest,
         Analysis { variations, .. }: Analysis,
     ) {
-        let nodes = self.nodes_a_move(at, question, variations.len());
+        let nodes = self.nodes_a_move(at, request, variations.len());
         let position = self.position(at);
         self.note_score(at);
         let node = &mut self[at];
         let play_of = |line: &Variation| line.moves[0].to_move(&position).expect("lines are legal");
         let [first, last] = [0, variations.len() - 1].map(|index| variations[index].eval);
-        let best = match question {
-            Question::Move(..) => node.longest.expect("the best move is searched first").0,
+        let best = match request {
+            SearchRequest::Move(..) => node.longest.expect("the best move is searched first").0,
             _ => {
                 if node.longest.is_none_or(|longest| longest.1 <= nodes) || !node.is_ours() {
                     (node.longest, node.best) =
@@ -139,8 +139,8 @@ impl Graph<'_> {
                 first
             }
         };
-        if let Question::MultiPvStage(rung) = question {
-            node.rung = rung + 1;
+        if let SearchRequest::Stage(stage) = request {
+            node.stage = stage + 1;
             if node.is_ours() {
                 node.least_unscored_loss = centipawn_loss(first, last).0 as f32;
             }
@@ -157,7 +157,7 @@ impl Graph<'_> {
             }
         }
         self.back_up_score(at);
-        if self[at].turn == Turn::Theirs && !self.terms.has_network {
+        if self[at].turn == Turn::Theirs && !self.params.has_network {
             let node = &self[at];
             let loss = |play| {
                 let edge = &node.edges[node.edge_of(play)?];

@@ -5,7 +5,7 @@ use super::{
     gains::AGREEMENT,
     guesses::Ahead,
     node::{Edge, Node, Turn},
-    searches::Question,
+    searches::SearchRequest,
 };
 use crate::solver;
 
@@ -13,7 +13,7 @@ use crate::solver;
 /// added nothing.
 const STALLS: u32 = 4;
 /// At first, the longest search costs an entry that needs it this many times its price.
-pub const FIRST_HASTE: f32 = 2.0;
+pub const FIRST_CHECK_PENALTY: f32 = 2.0;
 /// Each round, that grows by this factor, so that the rounds end.
 const HASTE: f32 = 1.3;
 
@@ -27,20 +27,20 @@ impl Optimiser<'_> {
         let (mut most, mut stalls) = (0, 0);
         loop {
             (0..2).for_each(|_| self.revalue(budget, 0.0));
-            self.graph.terms.price /= libm::exp2f(stalls as f32);
+            self.graph.params.price /= libm::exp2f(stalls as f32);
             let has_grown = self.select(budget);
             let chosen = self.chosen();
             if self.bar_concessions() {
                 continue;
             }
-            let mut questions = Vec::new();
-            chosen.iter().for_each(|&(at, edge)| self.add_checks(at, edge, &mut questions));
-            if !questions.is_empty() {
-                let later = self.graph.checking_work(questions.len()) / 3.0;
-                self.ask(questions, Ahead { later, entries: budget, rungs: &[] }, engine)?;
-                self.graph.terms.haste *= HASTE;
+            let mut requests = Vec::new();
+            chosen.iter().for_each(|&(at, edge)| self.add_checks(at, edge, &mut requests));
+            if !requests.is_empty() {
+                let later = self.graph.checking_work(requests.len()) / 3.0;
+                self.ask(requests, Ahead { later, entries: budget, stages: &[] }, engine)?;
+                self.graph.params.check_penalty *= HASTE;
             } else if chosen.len() >= budget || stalls == STALLS {
-                self.graph.terms.haste = FIRST_HASTE;
+                self.graph.params.check_penalty = FIRST_CHECK_PENALTY;
                 return Ok(());
             } else {
                 stalls = if chosen.len() > most {
@@ -48,8 +48,11 @@ impl Optimiser<'_> {
                 } else {
                     stalls + u32::from(!has_grown || most > 0)
                 };
-                (self.graph.terms.floor, most, self.graph.terms.haste) =
-                    (self.graph.terms.floor / 2.0, most.max(chosen.len()), FIRST_HASTE);
+                (self.graph.params.min_reach, most, self.graph.params.check_penalty) = (
+                    self.graph.params.min_reach / 2.0,
+                    most.max(chosen.len()),
+                    FIRST_CHECK_PENALTY,
+                );
             }
         }
     }
@@ -60,18 +63,18 @@ impl Optimiser<'_> {
         &mut self,
         at: usize,
         edge: usize,
-        questions: &mut Vec<(usize, Question)>,
+        requests: &mut Vec<(usize, SearchRequest)>,
     ) {
         let check = self.graph.next_check(&self.graph[at], edge);
-        questions.extend(check.map(|question| (at, question)));
+        requests.extend(check.map(|request| (at, request)));
         if self.graph[at].edges[edge].searched.is_none() {
             return;
         }
         for edge in [edge].into_iter().chain(self.graph[at].own.get()) {
             let Some(child) = self.graph.link(at, edge) else { continue };
             self.expand(child);
-            let first = self.graph.next_rung(child).filter(|_| self.graph[child].rung == 0);
-            questions.extend(first.map(|question| (child, question)));
+            let first = self.graph.next_rung(child).filter(|_| self.graph[child].stage == 0);
+            requests.extend(first.map(|request| (child, request)));
         }
     }
 
@@ -135,7 +138,7 @@ impl Optimiser<'_> {
         let (mut nodes, mut options) = (Vec::new(), Vec::new());
         for at in self.graph.order() {
             let node = &self.graph[at];
-            if !is_offered[at] || node.potential == 0.0 {
+            if !is_offered[at] || node.max_reach == 0.0 {
                 continue;
             }
             let mut edges: Vec<usize> = (0..node.edges.len()).collect();
@@ -165,7 +168,7 @@ impl Optimiser<'_> {
         if node.turn != Turn::Ours {
             return solver::Edge::chance(edge.taken.into(), to, 0.0);
         }
-        let surcharge = self.graph.terms.price / node.potential * self.graph.surcharge(node, edge);
+        let surcharge = self.graph.params.price / node.max_reach * self.graph.surcharge(node, edge);
         let gain = self.graph.move_gain(node, edge).mean + self.graph.bonus(node) - surcharge;
         solver::Edge {
             to,
@@ -212,7 +215,7 @@ impl Optimiser<'_> {
         let (most, mut over) = (self.concessions(), self.chosen());
         over.retain(|&(at, edge)| {
             let loss = self.graph.loss(&self.graph[at], &self.graph[at].edges[edge]).unwrap_or(0.0);
-            loss > 0.0 && most[at] + loss > self.graph.terms.line_bound.0 as f32
+            loss > 0.0 && most[at] + loss > self.graph.params.settings.line_bound.0 as f32
         });
         over.iter().for_each(|&(at, edge)| self.graph[at].edges[edge].is_barred = true);
         !over.is_empty()

@@ -40,14 +40,14 @@ impl Optimiser<'_> {
             allowed += part * gain / STAGES as f32;
             let forks = loop {
                 let forks = self.cheapest_forks(allowed, seconds);
-                let mut questions = Vec::new();
+                let mut requests = Vec::new();
                 forks
                     .iter()
-                    .for_each(|fork| self.add_checks(fork.at, fork.edges[1], &mut questions));
-                if questions.is_empty() {
+                    .for_each(|fork| self.add_checks(fork.at, fork.edges[1], &mut requests));
+                if requests.is_empty() {
                     break forks;
                 }
-                self.ask(questions, Ahead::default(), engine)?;
+                self.ask(requests, Ahead::default(), engine)?;
             };
             for fork in forks {
                 if self.fix_way(&fork, budget) {
@@ -91,13 +91,14 @@ impl Optimiser<'_> {
         let fork = |second: usize| {
             let edge = &node.edges[second];
             let is_sound = self.graph.is_open(node, edge)
-                && conceded + self.graph.loss(node, edge)? <= self.graph.terms.line_bound.0 as f32;
+                && conceded + self.graph.loss(node, edge)?
+                    <= self.graph.params.settings.line_bound.0 as f32;
             let other = self.graph.entry(node, edge);
             let thinning = |entries: f32, share: f32| -share * libm::logf(share) * entries;
             let entries =
                 1.0 + thinning(main.entries, SHARES[0]) + thinning(other.entries, SHARES[1]);
             let worse = (main.value.mean - other.value.mean).max(0.0);
-            let cost = SHARES[1] * worse + self.graph.terms.price * entries / node.reach;
+            let cost = SHARES[1] * worse + self.graph.params.price * entries / node.reach;
             is_sound.then_some(Fork { at, edges: [first, second], cost })
         };
         let seconds = (0..node.edges.len()).filter(|&second| second != first);

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position, Role};
 use tabiya_shared::{
-    almanac::{Advice, Estimate, Scope, Smoothing, Study, Survey},
+    almanac::{Advice, Estimate, Planner, Scope, Smoothing, Survey},
     games::{Counts, FOLDS, MoveCounts, Tally},
     line::Line,
     packed_move::PackedMove,
@@ -126,11 +126,12 @@ impl Outcome {
         let look = |position: &Chess| counts[&PositionId::of(position)].clone();
         let survey = Survey::new(&look, scope, &Local).unwrap();
         let candidates = Smoothing::candidates(k, &[]);
-        let mut study = Study::new(&survey, Some(budget), &candidates, &[], true, &Local).unwrap();
-        let prepared = study.prepare(None).unwrap();
+        let mut planner =
+            Planner::new(&survey, Some(budget), &candidates, &[], true, &Local).unwrap();
+        let prepared = planner.prepare(None).unwrap();
         Outcome {
             claimed: prepared.curve[budget] - prepared.unprepared,
-            held_out: study.held_out().unwrap().pop().unwrap(),
+            held_out: planner.held_out().unwrap().pop().unwrap(),
             truth: side.fold_wb(1.0, -1.0) * (world.score(&prepared.advice) - world.score(&[])),
         }
     }

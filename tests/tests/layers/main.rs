@@ -12,7 +12,7 @@ use modules::Use;
 
 /// The coordinator's modules, lowest first. Each may use those of its own layer and below.
 const LAYERS: [&[&str]; 9] = [
-    &["chart", "error", "files", "progress", "spelling", "table"],
+    &["chart", "error", "files", "markup", "progress", "spelling", "table"],
     &["store"],
     &["jobs"],
     &["context"],
@@ -25,7 +25,7 @@ const LAYERS: [&[&str]; 9] = [
 
 /// Libraries, and the only modules of the coordinator that may name them.
 const LIBRARIES: [(&str, &[&str]); 4] = [
-    ("clap", &["flags", "cli"]),
+    ("clap", &["operations", "flags", "cli"]),
     ("axum", &["daemon"]),
     ("tonic", &["error", "jobs", "daemon", "cli"]),
     ("sled", &["store"]),
@@ -103,7 +103,7 @@ fn each_fault_is_found_however_it_is_written() {
         ("a higher layer", "coordinator/src/store/mod.rs", "type T = crate::context::Context;"),
         (
             "another layer's library",
-            "coordinator/src/operations/mod.rs",
+            "coordinator/src/engines/mod.rs",
             "#[derive(clap::Args)] struct S;",
         ),
         ("another layer's library", "coordinator/src/jobs/mod.rs", "use sled::Db;"),

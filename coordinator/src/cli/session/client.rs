@@ -1,6 +1,7 @@
 //! A daemon, as the command line sees it.
 
 use std::path::PathBuf;
+use tabiya_shared::message;
 
 use serde::de::DeserializeOwned;
 use tabiya_proto::v1::{self, runs_client::RunsClient};
@@ -18,7 +19,7 @@ use crate::{
         registry,
         runs::Run,
     },
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     jobs::{WorkerArgs, status::Status},
     operations::{Operation, from_json, to_json},
     progress::Progress,
@@ -56,10 +57,12 @@ impl Route {
             Route::Named(args) => args.connect().await?,
             Route::Store(folder) => {
                 let none = || {
-                    Kind::Unavailable.error(format!(
-                        "no `tabiya serve` of yours has the store {}; start one, or name one with --coordinator",
-                        folder.display()
-                    ))
+                    error!(
+                        Unavailable,
+                        "no-daemon",
+                        "no `tabiya serve` of yours has the store {folder}; start one, or name one with {@coordinator}",
+                        folder = folder.display()
+                    )
                 };
                 let LocalEndpoint { address, credential } =
                     LocalEndpoint::read(folder).ok_or_else(none)?;
@@ -105,14 +108,18 @@ impl Client {
         let (name, json) = (O::NAME.to_owned(), to_json(&operation)?);
         if json.len() > MAX_REQUEST {
             let limit = MAX_REQUEST >> 20;
-            return Err(
-                Kind::Limit.error(format!("a coordinator takes requests of up to {limit} MiB"))
+            bail!(
+                Limit,
+                "request-too-large",
+                "a coordinator takes requests of up to {limit} MiB",
+                limit
             );
         }
         if is_run && (workers.workers.is_some() || workers.engine.engine.is_some()) {
-            progress.note(
-                "the coordinator has its own workers, so --workers and --engine are not used",
-            );
+            progress.note(message!(
+                "own-workers",
+                "the coordinator has its own workers, so {@workers} and {@engine} are not used"
+            ));
         }
         let uploads = self.upload(operation.sources(), &progress)?;
         let request = v1::OperationRequest { name, json, uploads };
@@ -120,10 +127,13 @@ impl Client {
             return self.ask(self.runs.clone().call(request));
         }
         let Run { id, .. } = self.ask(self.runs.clone().submit(request))?;
-        progress
-            .note(format!("run {id} goes on if you leave; `tabiya runs fetch {id}` collects it"));
+        progress.note(message!(
+            "run-goes-on",
+            "run {id} goes on if you leave; `tabiya runs fetch {id}` collects it",
+            id
+        ));
         drop(progress);
-        self.fetch_with(id, watch)
+        self.fetch(id, watch)
     }
 
     /// The output of a run that is done.

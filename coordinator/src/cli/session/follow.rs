@@ -1,9 +1,11 @@
 //! Following a run to its end, through cut connections and restarts of the daemon.
 
+use crate::error::Error;
 use std::{
     thread,
     time::{Duration, Instant},
 };
+use tabiya_shared::message;
 
 use serde::de::DeserializeOwned;
 use tabiya_proto::v1;
@@ -32,12 +34,7 @@ struct Follower {
 
 impl Client {
     /// Shows a run's progress on standard error until it ends, and gives its output or its error.
-    pub fn fetch<T: DeserializeOwned>(&mut self, id: u64) -> Result<T> {
-        self.fetch_with(id, Watch::Shown)
-    }
-
-    /// The same, with its progress shown or not.
-    pub(super) fn fetch_with<T: DeserializeOwned>(&mut self, id: u64, watch: Watch) -> Result<T> {
+    pub fn fetch<T: DeserializeOwned>(&mut self, id: u64, watch: Watch) -> Result<T> {
         let terminal = (watch == Watch::Shown).then(Terminal::default);
         let mut follower = Follower { terminal, shown: (0, 0), lost_since: None };
         loop {
@@ -55,7 +52,10 @@ impl Client {
                 return Err(error);
             }
             if follower.lost_since.is_none() {
-                follower.tell(Event::Note("lost the coordinator; trying again".into()));
+                follower.tell(Event::Note(message!(
+                    "reconnecting",
+                    "lost the coordinator; trying again"
+                )));
             }
             if follower.lost_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
                 return Err(error.at(format!("run {id} goes on when the coordinator is back")));
@@ -73,14 +73,14 @@ impl Client {
         // Whatever breaks a stream that was working is the connection's fault.
         let mut broken: fn(_) -> _ = failure;
         while let Some(change) = changes.message().await.map_err(broken)? {
-            broken = |status| Kind::Unavailable.error(status.message());
+            broken = |status| Error { kind: Kind::Unavailable, ..status.into() };
             let run: Run = from_json(change.json.as_bytes())?;
             follower.show(&run);
             if run.state.is_finished() {
                 return Ok(run);
             }
         }
-        Err(Kind::Unavailable.error("the coordinator ended the connection"))
+        Err(error!(Unavailable, "connection-ended", "the coordinator ended the connection"))
     }
 }
 

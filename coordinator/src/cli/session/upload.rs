@@ -40,7 +40,11 @@ impl Client {
                     (Box::new(file), path.is_file().then_some(size))
                 }
             };
-            progress.stage(format!("uploading {}", source.name), "bytes", size);
+            progress.stage(
+                tabiya_shared::message!("stage-uploading", "uploading {name}", name = source.name),
+                "bytes",
+                size,
+            );
             let reader = Counted { reader, progress: progress.clone() };
             let id = self.block_on(async {
                 let (chunks, reading) = transfer::send(|| reader);

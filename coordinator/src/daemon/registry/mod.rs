@@ -1,9 +1,13 @@
 //! The operations that a daemon knows, and who may ask for each.
 
-mod books;
 mod editor;
 mod entry;
 
+use crate::operations::{
+    almanac::Almanac,
+    build::{Build, FitModel},
+    evaluate::Evaluate,
+};
 use tabiya_shared::text::excerpt;
 
 use super::Access;
@@ -21,8 +25,7 @@ use crate::{
         matches::Match,
         query::{Query, QueryBatch},
         releases::{
-            FetchRelease, ListReleases, PromoteRelease, RebuildRecipe, RebuildRequest, ShowRelease,
-            WithStanding,
+            FetchRelease, ListReleases, PromoteRelease, Rebuild, RebuildRecipe, ShowRelease,
         },
         review::Review,
         study::WriteStudy,
@@ -44,22 +47,26 @@ const OPERATIONS: &[Entry] = &[
     Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
     run::<AnalyseInWords>(Access::Admin),
     run::<ImportAnalyses>(Access::Admin),
+    run::<Almanac>(Access::Admin),
+    run::<Build>(Access::Admin),
+    run::<FitModel>(Access::Admin),
+    run::<Evaluate>(Access::Admin),
     run::<Review>(Access::Admin),
     run::<Suite>(Access::Admin),
     run::<Ingest>(Access::Admin),
     run::<Match>(Access::Admin),
     run::<RemoveSources>(Access::Admin),
     run::<StoreRepair>(Access::Admin),
-    run::<RebuildRequest>(Access::Admin),
+    run::<Rebuild>(Access::Admin),
     run::<RebuildRecipe>(Access::Admin),
-    quick::<WithStanding<ListReleases>>(Access::Read),
-    quick::<WithStanding<ShowRelease>>(Access::Read),
+    quick::<ListReleases>(Access::Read),
+    quick::<ShowRelease>(Access::Read),
     quick::<FetchRelease>(Access::Read),
-    quick::<WithStanding<PromoteRelease>>(Access::Admin),
+    quick::<PromoteRelease>(Access::Admin),
 ];
 
 fn all() -> impl Iterator<Item = &'static Entry> {
-    [OPERATIONS, books::OPERATIONS, editor::OPERATIONS].into_iter().flatten()
+    [OPERATIONS, editor::OPERATIONS].into_iter().flatten()
 }
 
 /// The token that `O` needs, at any door.
@@ -71,7 +78,13 @@ pub(crate) fn find(name: &str) -> Result<&'static Entry> {
     all().find(|entry| entry.name == name).ok_or_else(|| {
         let known: Vec<_> = all().map(|entry| entry.name).collect();
         let (name, known) = (excerpt(name.as_bytes()), known.join(", "));
-        Kind::NotFound.error(format!("a coordinator has no operation `{name}`, only {known}"))
+        error!(
+            NotFound,
+            "no-such-operation",
+            "a coordinator has no operation `{name}`, only {known}",
+            name,
+            known
+        )
     })
 }
 

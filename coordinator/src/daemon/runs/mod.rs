@@ -23,7 +23,7 @@ use subject::Subject;
 
 use super::registry;
 use crate::{
-    error::{Kind, Result},
+    error::Result,
     jobs::Hub,
     operations::{
         self, Operation,
@@ -123,9 +123,12 @@ impl Runs {
         let subject = Subject::of(input);
         let mut live = self.0.live.lock();
         if live.runs.len() >= MAX_UNFINISHED {
-            return Err(Kind::Limit.error(format!(
-                "{MAX_UNFINISHED} runs are unfinished, which is the limit; wait, or cancel some"
-            )));
+            bail!(
+                Limit,
+                "too-many-runs",
+                "{most} runs are unfinished, which is the limit; wait, or cancel some",
+                most = MAX_UNFINISHED
+            );
         }
         let last = self.0.table.scan([]).next_back().transpose()?.map(|(_, run)| run.id);
         let id = last.max(live.unrecorded.keys().next_back().copied()).unwrap_or(0) + 1;
@@ -142,15 +145,11 @@ impl Runs {
 
     /// All runs, the newest first, without their notes.
     pub fn list(&self) -> Result<Vec<Run>> {
-        let current = |stored: Run| {
-            let live = self.0.live.lock().get(stored.id);
-            Run { notes: Vec::new(), ..live.unwrap_or(stored) }
-        };
-        self.0.table.scan([]).rev().map(|row| Ok(current(row?.1))).collect()
+        Ok(self.overview()?.into_iter().map(|overview| overview.run).collect())
     }
 
     /// The same, each with what it is about and the last thing that it said.
-    pub(crate) fn overview(&self) -> Result<Vec<Overview>> {
+    pub fn overview(&self) -> Result<Vec<Overview>> {
         let describe = |stored: Run| {
             let mut run = self.0.live.lock().get(stored.id).unwrap_or(stored);
             let notes = std::mem::take(&mut run.notes);
@@ -171,15 +170,9 @@ impl Runs {
         let going_on = |live: &mut Live| live.runs.contains_key(&id) && !live.stopping;
         self.0.ended.wait_while_until(&mut live, going_on, deadline);
         if live.stopping && live.runs.contains_key(&id) {
-            return Err(Kind::Unavailable.error("the coordinator is stopping"));
+            bail!(Unavailable, "coordinator-stopping", "the coordinator is stopping");
         }
         self.find(&live, id)
-    }
-
-    /// Blocks until the run ends, for its output or its error.
-    pub fn wait<O: Operation>(&self, id: u64) -> Result<O::Output> {
-        while !self.wait_for(id, Duration::from_secs(3600))?.state.is_finished() {}
-        operations::from_json(&self.output(id)?)
     }
 
     /// The output of a run that is done, as JSON.
@@ -193,11 +186,17 @@ impl Runs {
         let mut live = self.0.live.lock();
         let Some((run, progress)) = live.runs.get_mut(&id) else {
             let state = self.find(&live, id)?.state;
-            return Err(Kind::Conflict.error(format!("run {id} has already ended: it is {state}")));
+            bail!(
+                Conflict,
+                "run-has-ended",
+                "run {id} has already ended: it is {state}",
+                id,
+                state
+            );
         };
         // Recorded first, so that a restart does not bring the run back. A full disk is no reason
         // to let it go on, and its end is recorded again.
-        let error = Kind::Cancelled.error(format!("run {id} was cancelled"));
+        let error = error!(Cancelled, "run-cancelled", "run {id} was cancelled", id);
         let cancelled = run.clone().ended(Err(error), Utc::now());
         self.save(&cancelled).ok();
         match progress {
@@ -214,8 +213,12 @@ impl Runs {
         let run = self.find(&live, id)?;
         if run.state != State::Failed {
             let state = run.state;
-            return Err(
-                Kind::Conflict.error(format!("run {id} is {state}; only a failed run is retried"))
+            bail!(
+                Conflict,
+                "run-not-failed",
+                "run {id} is {state}; only a failed run is retried",
+                id,
+                state
             );
         }
         self.0.hub.forget(id)?;
@@ -250,7 +253,7 @@ impl Runs {
 
     fn find(&self, live: &Live, id: u64) -> Result<Run> {
         let missing =
-            || Kind::NotFound.error(format!("there is no run {id}; see `tabiya runs list`"));
+            || error!(NotFound, "no-such-run", "there is no run {id}; see `tabiya runs list`", id);
         live.get(id).map_or_else(|| self.0.table.get(id.to_be_bytes())?.ok_or_else(missing), Ok)
     }
 

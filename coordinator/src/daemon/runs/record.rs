@@ -111,7 +111,13 @@ impl Run {
         match (&self.error, self.state) {
             (Some(error), _) => Err(error.clone()),
             (None, State::Done) => Ok(()),
-            (None, state) => Err(Kind::Conflict.error(format!("run {} is still {state}", self.id))),
+            (None, state) => Err(error!(
+                Conflict,
+                "run-unfinished",
+                "run {id} is still {state}",
+                id = self.id,
+                state
+            )),
         }
     }
 }

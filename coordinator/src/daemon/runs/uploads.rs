@@ -38,12 +38,12 @@ pub async fn spool<B: AsRef<[u8]>>(
     let mut pieces = std::pin::pin!(pieces);
     let id = format!("{:032x}", fastrand::u128(..));
     let path = folder(store).join(&id);
-    let failure = |cause| Error::io("spool an upload to", &path, cause);
+    let failure = |cause| Error::io("write", &path, cause);
     files::create_folder(&folder(store)).map_err(failure)?;
     let (file, temporary) = files::beside(&path).map_err(failure)?.into_parts();
     let mut file = tokio::fs::File::from_std(file);
     while let Some(piece) = pieces.try_next().await.map_err(|error| match error {
-        error if error.kind == Kind::Limit => error.at("the coordinator's --max-upload"),
+        error if error.kind == Kind::Limit => error.in_setting("max-upload"),
         error => error,
     })? {
         file.write_all(piece.as_ref()).await.map_err(failure)?;
@@ -60,7 +60,7 @@ pub fn path(store: &Store, id: &str) -> Result<PathBuf> {
     Some(folder(store).join(id))
         .filter(|path| id.bytes().all(|c| c.is_ascii_hexdigit()) && path.is_file())
         .and_then(|path| std::path::absolute(path).ok())
-        .ok_or_else(|| Kind::NotFound.error("an upload has gone; submit the run again"))
+        .ok_or_else(|| error!(NotFound, "upload-gone", "an upload has gone; submit the run again"))
 }
 
 pub fn remove(store: &Store, id: &str) {

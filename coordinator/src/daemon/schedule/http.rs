@@ -11,21 +11,18 @@ use axum::{
 use super::Scheduler;
 use crate::{
     daemon::{Access, Daemon, blocking},
-    error::{Error, Kind, Result},
+    error::Result,
     operations::{
         Operation,
-        releases::{
-            FetchRelease, ListReleases, PromoteRelease, ReleaseId, ShowRelease, WithStanding,
-        },
+        releases::{FetchRelease, ListReleases, PromoteRelease, ReleaseId, ShowRelease},
     },
 };
 
 /// The routes under `/api/schedules` and `/api/releases`, guarded. They keep `scheduler` going.
 pub fn routes(daemon: &Daemon, scheduler: Scheduler) -> Router {
     let schedules = get(|| async move { blocking(move || scheduler.list()).await.map(Json) });
-    let list = get(|daemon| answer(daemon, WithStanding(ListReleases::default())));
-    let promote =
-        post(|daemon, Path(id): Path<ReleaseId>| answer(daemon, WithStanding(PromoteRelease(id))));
+    let list = get(|daemon| answer(daemon, ListReleases::default()));
+    let promote = post(|daemon, Path(id): Path<ReleaseId>| answer(daemon, PromoteRelease(id)));
     let release = "/api/releases/{recipe}/{number}";
     daemon
         .guard(Access::Read, Router::new().route("/api/schedules", schedules))
@@ -47,7 +44,9 @@ pub(crate) fn release_named(recipe: String, number: &str) -> Result<ShowRelease>
     let parsed = (number != "current").then(|| number.parse()).transpose();
     Ok(ShowRelease {
         recipe,
-        number: parsed.map_err(|_| Error::invalid("a release is a number, or `current`"))?,
+        number: parsed.map_err(|_| {
+            error!(Invalid, "release-number", "a release is a number, or `current`")
+        })?,
     })
 }
 
@@ -55,7 +54,7 @@ async fn show(
     daemon: State<Daemon>,
     Path((recipe, number)): Path<(String, String)>,
 ) -> Result<impl IntoResponse> {
-    answer(daemon, WithStanding(release_named(recipe, &number)?)).await
+    answer(daemon, release_named(recipe, &number)?).await
 }
 
 async fn file(
@@ -63,8 +62,9 @@ async fn file(
     Path((recipe, number, name)): Path<(String, String, String)>,
 ) -> Result<impl IntoResponse> {
     let files = answer(daemon, FetchRelease(release_named(recipe, &number)?)).await?;
-    let content =
-        files.get(&name).ok_or_else(|| Kind::NotFound.error("the release has no such file"))?;
+    let content = files
+        .get(&name)
+        .ok_or_else(|| error!(NotFound, "release-no-such-file", "the release has no such file"))?;
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream".into()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),

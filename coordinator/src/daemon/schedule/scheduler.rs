@@ -47,14 +47,14 @@ pub struct Scheduled {
     /// Its latest scheduled run.
     pub run: Option<Run>,
     /// Why it could not start now.
-    pub error: Option<String>,
+    pub error: Option<tabiya_shared::message::Message>,
 }
 
 impl Scheduler {
     /// Checks the recipes, and begins to watch the clock.
     pub fn start(daemon: &Daemon, recipes: Vec<Recipe>) -> Result<Scheduler> {
         let states: Table<State> = daemon.store.table("schedules")?;
-        daemon.recipes.adopt(&recipes)?;
+
         for recipe in &recipes {
             // A folder of games may well be empty until the first run.
             if let Err(error) = recipe.rebuild(Utc::now()).and_then(|rebuild| rebuild.check()) {
@@ -94,7 +94,7 @@ impl Scheduler {
                 time_zone,
                 next: state.as_ref().and_then(|state| recipe.next_after(state.served)),
                 run: state.as_ref().and_then(|state| self.0.run(state)),
-                error: request.err().map(|error| error.to_string()),
+                error: request.err().map(|error| error.message),
             })
         };
         self.0.recipes.iter().map(describe).collect()

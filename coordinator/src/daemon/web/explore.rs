@@ -24,7 +24,7 @@ use crate::{
     context::Context,
     daemon::{Access, Caller, Daemon, blocking},
     engines::analyses,
-    error::{Error, Kind, Result},
+    error::Result,
     operations::{
         Operation,
         almanac::{Almanac, Report},
@@ -139,20 +139,28 @@ async fn almanac(
     let almanac: Almanac = blocking(move || from_json(&json)).await?;
     almanac.check()?;
     if !almanac.sources.is_empty() {
-        return Err(Error::invalid("this route uses the store's games; ingest others first"));
+        bail!(
+            Invalid,
+            "almanac-route-sources",
+            "this route uses the store's games; ingest others first"
+        );
     }
     if almanac.budget > Some(MAX_BUDGET) || almanac.line.moves.len() > MAX_PLIES {
-        return Err(Kind::Limit.error(format!(
-            "this route takes a budget of up to {MAX_BUDGET} and a line of up to {MAX_PLIES} \
-             half-moves; for more, use `tabiya almanac`"
-        )));
+        bail!(
+            Limit,
+            "almanac-route-limits",
+            "this route takes a budget of up to {budget} and a line of up to {plies} half-moves; for \
+             more, use `tabiya almanac`",
+            budget = MAX_BUDGET,
+            plies = MAX_PLIES
+        );
     }
     let engine_prior = almanac.settings.toward.contains(&tabiya_shared::almanac::Prior::Engine);
     if almanac.vet.is_some() || engine_prior {
         caller.require(Access::Admin)?;
         daemon.run_cancellable(|context| context.jobs.require_workers()).await?;
     }
-    let turn = room.acquire_owned().await.map_err(|cause| Kind::Unavailable.error(cause))?;
+    let turn = room.acquire_owned().await.expect("the semaphore is never closed");
     let work = move |context: &Context| {
         let _turn = turn;
         almanac.run(context)

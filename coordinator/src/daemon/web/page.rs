@@ -9,11 +9,7 @@ use axum::{
     routing::get,
 };
 
-use crate::{
-    daemon::blocking,
-    error::{Kind, Result},
-    flags::PageArgs,
-};
+use crate::{daemon::blocking, error::Result, flags::PageArgs};
 
 /// Path, file, media type and built-in content.
 type File = (&'static str, &'static str, &'static str, &'static [u8]);
@@ -57,10 +53,7 @@ impl PageArgs {
             return Ok(built_in.into());
         };
         fs::read(folder.join(name)).map(Cow::Owned).map_err(|cause| {
-            Kind::NotFound.error(format!(
-                "--page {}: cannot read {name}: {cause}; give the folder that `npm run build` writes",
-                folder.display()
-            ))
+            error!(NotFound, "page-unreadable", "{@page} {folder}: cannot read {name}: {cause}; give the folder that `npm run build` writes", folder = folder.display(), name, cause)
         })
     }
 }

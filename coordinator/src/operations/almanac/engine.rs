@@ -1,6 +1,7 @@
 //! What the engine says of an almanac's moves.
 
 use shakmaty::{Chess, Move, Position};
+use tabiya_shared::message;
 use tabiya_shared::{
     almanac::{Advice, Prior, Smoothing, Survey},
     analysis::{Analysis, Effort, Search},
@@ -26,17 +27,17 @@ const REFUTATION_PLIES: usize = 5;
 /// The engine's prior covers this many of the likeliest positions, each with a short search.
 const PRIOR_POSITIONS: usize = 2_000;
 const PRIOR_EFFORT: Effort = Effort::Nodes(5_000);
-/// The lead in centipawns at which people's odds of winning grow by a factor of e.
+/// People's score is 1 / (1 + exp(−cp / this)).
 const PRIOR_SCALE: f64 = 700.0;
 
 /// What each piece of advice loses, how it is best met, and how often people find that.
 pub(super) fn verdicts(
     context: &Context,
-    games: &impl GameCounts,
+    games: &dyn GameCounts,
     advice: &[Advice],
     vetting: Vetting,
 ) -> Result<Vec<EngineCheck>> {
-    context.progress.stage("Vetting", "searches", None);
+    context.progress.stage(message!("stage-vetting", "Vetting"), "searches", None);
     let moves: Vec<_> = advice.iter().map(|advice| (advice.line.end(), advice.play)).collect();
     let (checks, engine) = check_moves(context, &moves, vetting.effort)?;
     let verdict = |(check, (mut position, play)): (MoveCheck, (Chess, Move))| {
@@ -73,24 +74,28 @@ pub(super) fn candidates(context: &Context, settings: &Settings) -> Vec<Smoothin
     if settings.smoothing.is_none() && settings.toward.is_empty() {
         match context.jobs.require_engine() {
             Ok(()) => return Smoothing::candidates(None, &[Prior::Engine]),
-            Err(cause) => context.progress.note(format!("going by results alone: {cause}")),
+            Err(cause) => context.progress.note(message!(
+                "almanac-without-engine",
+                "going by results alone: {cause}",
+                cause
+            )),
         }
     }
     Smoothing::candidates(settings.smoothing, &settings.toward)
 }
 
 /// The engine's scores of the likeliest positions for the side to move, if a candidate needs them.
-pub(super) fn scores(
-    context: &Context,
-    survey: &Survey,
-    candidates: &[Smoothing],
-) -> Result<Vec<f64>> {
+pub fn scores(context: &Context, survey: &Survey, candidates: &[Smoothing]) -> Result<Vec<f64>> {
     if candidates.iter().all(|candidate| candidate.toward != Prior::Engine) {
         return Ok(Vec::new());
     }
     let positions = survey.positions().take(PRIOR_POSITIONS);
     let searches: Vec<_> = positions.map(|position| search(position, PRIOR_EFFORT, &[])).collect();
-    context.progress.stage("Asking the engine", "searches", Some(searches.len() as u64));
+    context.progress.stage(
+        message!("stage-asking-engine", "Asking the engine"),
+        "searches",
+        Some(searches.len() as u64),
+    );
     let score = |(analysis, search): (&Analysis, &Search)| match analysis.variations.first() {
         Some(best) => 1.0 / (1.0 + libm::exp(-f64::from(best.eval.centipawns().0) / PRIOR_SCALE)),
         None if search.position.is_check() => 0.0,

@@ -1,6 +1,5 @@
-//! The almanac as an operation, and as a source of books.
+//! The almanac: the few moves that gain most against the replies that people really choose.
 
-mod book;
 mod engine;
 mod look_ups;
 mod pgn;
@@ -8,13 +7,13 @@ mod report;
 mod runner;
 mod settings;
 mod svg;
-mod tailored;
 
+use look_ups::LookUps;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Color, Position};
 use tabiya_shared::{
-    almanac::Study,
+    almanac::Planner,
     analysis::Effort,
     games::{Filter, GameCounts},
     line::Line,
@@ -22,19 +21,25 @@ use tabiya_shared::{
     preferences::Preferences,
     side::Side,
 };
+use tabiya_shared::{message, message::Message, optimiser::Model};
 
-use self::runner::Runner;
-use super::{Operation, preparation::Openings, source::Source};
+use super::{
+    Operation, check_range,
+    focus::{Blend, Focus},
+    ingest,
+    openings::{OpeningNames, Openings},
+    source::Source,
+};
 use crate::{
     context::Context,
     engines::analyses,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
 };
-pub use book::BookRequest;
-pub(crate) use book::book_avoiding;
-pub use report::{EngineCheck, HeldOut, Instruction, MoveScore, Report};
+pub use engine::scores as engine_scores;
+use report::{EngineCheck, HeldOut};
+pub use report::{Instruction, MoveScore, Report};
+pub use runner::Runner;
 pub use settings::Settings;
-pub(crate) use tailored::{TailoredAlmanac, TailoredReport, Tailoring};
 
 /// The largest budget.
 pub const MAX_BUDGET: usize = 1_000_000;
@@ -42,26 +47,39 @@ pub const MAX_BUDGET: usize = 1_000_000;
 pub const VETTING_NODES: u64 = 200_000;
 
 /// Finds the best moves to know. In JSON, every field may be left out.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Almanac {
-    /// White or Black; by default, the side to move.
+    /// white or black [default: the side to move]
+    #[arg(long)]
     pub side: Option<Side>,
-    /// The way to the position that games start from.
-    pub line: Line,
-    /// The most instructions. With none, the report has only each move's backed-up score.
+    /// How many moves to know; with none, show what each move scores if you know all the best ones
+    /// after it
+    #[arg(long, value_name = "N")]
     pub budget: Option<usize>,
-    /// Games to add to the store and use alone; with none, all the store's.
-    pub sources: Vec<Source>,
-    /// Which of them count.
-    pub filter: Filter,
-    /// How they are turned into scores.
+    #[command(flatten, next_help_heading = "Openings and opponents")]
+    #[serde(flatten)]
+    pub openings: OpeningNames,
+    #[command(flatten, next_help_heading = "Scores")]
     pub settings: Settings,
-    /// Pins and bans.
-    pub preferences: Preferences,
-    /// Whether to leave out the gain on unseen games, which saves time.
+    /// Skip measuring the gain on unseen games
+    #[arg(long)]
     pub no_held_out: bool,
+
+    /// The way to the position that games start from.
+    #[arg(skip)]
+    pub line: Line,
+    /// Games to add to the store and use alone; with none, all the store's.
+    #[arg(skip)]
+    pub sources: Vec<Source>,
+    #[arg(skip)]
+    pub filter: Filter,
+    #[arg(skip)]
+    pub focus: Option<Focus>,
+    #[arg(skip)]
+    pub preferences: Preferences,
     /// Whether and how an engine checks the instructions.
+    #[arg(skip)]
     pub vet: Option<Vetting>,
 }
 
@@ -87,14 +105,20 @@ impl Operation for Almanac {
 
     fn check(&self) -> Result<()> {
         if self.side == Some(Side::Both) {
-            return Err(Error::invalid("an almanac is for one side: give --side white or black"));
+            bail!(
+                Invalid,
+                "almanac-one-side",
+                "an almanac is for one side: give {@side} white or black"
+            );
         }
-        if self.budget.is_some_and(|budget| budget > MAX_BUDGET) {
-            return Err(Kind::Limit.error(format!("--budget must be at most {MAX_BUDGET}")));
-        }
+        check_range("budget", self.budget.unwrap_or(0), 0..=MAX_BUDGET)?;
         if let Some(vetting) = self.vet {
-            self.budget
-                .ok_or_else(|| Error::invalid("vetting checks instructions: give --budget"))?;
+            self.budget.ok_or_else(|| {
+                error!(
+                    Invalid,
+                    "vetting-needs-budget", "vetting checks instructions: give {@budget}"
+                )
+            })?;
             analyses::check_effort(vetting.effort)?;
         }
         self.filter.check().map_err(Error::invalid)?;
@@ -102,6 +126,8 @@ impl Operation for Almanac {
             self.preferences.pins.iter().chain(&self.preferences.bans).chain([&self.line]),
         )?;
         self.preferences.rules().map_err(Error::invalid)?;
+        self.focus.iter().try_for_each(Focus::check)?;
+        self.openings.check()?;
         self.settings.check()
     }
 
@@ -110,8 +136,26 @@ impl Operation for Almanac {
     }
 
     fn run(self, context: &Context) -> Result<Report> {
-        let plain = TailoredAlmanac { almanac: self, tailoring: Tailoring::default() };
-        Ok(plain.run(context)?.report)
+        let side = self.color().into();
+        let openings =
+            self.openings.look_up(&context.store, side, std::slice::from_ref(&self.line))?;
+        let games = ingest::gather(context, &self.sources)?;
+        let mut report = games.counting(&self.filter, |&counter| {
+            let stored = LookUps::new(counter, &context.jobs);
+            let Some(focus) = &self.focus else {
+                return self.report(context, &stored, games.len(), &openings);
+            };
+            let blend = Blend::new(focus, Some(&stored), &Model::default(), side)?;
+            let all = games.len() + blend.report.games as u64;
+            let mut report = self.report(context, &blend, all, &openings)?;
+            // The blend's counts are weights, and no longer numbers of games.
+            let start = self.line.end();
+            report.games = stored.counts(&start).games.total().games() + blend.games_at(&start);
+            report.focus = Some(blend.report);
+            Ok(report)
+        })?;
+        report.warnings = [openings.warnings, self.warnings(&report)].concat();
+        Ok(report)
     }
 }
 
@@ -133,7 +177,7 @@ impl Almanac {
     fn report(
         &self,
         context: &Context,
-        games: &impl GameCounts,
+        games: &dyn GameCounts,
         stored: u64,
         openings: &Openings,
     ) -> Result<Report> {
@@ -154,9 +198,10 @@ impl Almanac {
         let candidates = engine::candidates(context, &self.settings);
         let scores = engine::scores(context, &survey, &candidates)?;
         let judged = !self.no_held_out;
-        let mut study = Study::new(&survey, self.budget, &candidates, &scores, judged, &runner)?;
-        let prepared = study.prepare(None)?;
-        let held_out = judged.then(|| study.held_out()).transpose()?;
+        let mut planner =
+            Planner::new(&survey, self.budget, &candidates, &scores, judged, &runner)?;
+        let prepared = planner.prepare(None)?;
+        let held_out = judged.then(|| planner.held_out()).transpose()?;
         let verdicts = match self.vet {
             Some(vetting) => engine::verdicts(context, games, &prepared.advice, vetting)?,
             None => Vec::new(),
@@ -175,8 +220,8 @@ impl Almanac {
             positions: survey.positions().len(),
             truncated: survey.is_truncated(),
             relative: self.settings.relative,
-            smoothing: study.tuning().smoothing,
-            trials: study.tuning().trials.clone(),
+            smoothing: planner.tuning().smoothing,
+            trials: planner.tuning().trials.clone(),
             budget: self.budget,
             score,
             unprepared: prepared.unprepared,
@@ -186,8 +231,39 @@ impl Almanac {
             curve: prepared.curve,
             moves,
             pgn: String::new(),
+            focus: None,
+            warnings: Vec::new(),
         };
         report.pgn = pgn::study(&report, &self.line, &prepared.advice);
         Ok(report)
+    }
+
+    fn warnings(&self, report: &Report) -> Vec<Message> {
+        let (mut warnings, found) = (Vec::new(), report.instructions.len());
+        if let Some(budget) = report.budget.filter(|&budget| found < budget) {
+            let mut warning = message!(
+                "too-few-instructions",
+                "only {found} of the {budget} moves were found: no other gains anything among those \
+                 with {games} games or more; lower {@min-games}, or add games",
+                found,
+                budget,
+                games = self.settings.min_games
+            );
+            let bars = self.vet.is_some_and(|vet| vet.threshold_cp.is_some());
+            for (limits, setting) in [(report.truncated, "max-positions"), (bars, "threshold-cp")] {
+                if limits {
+                    let setting = Message::setting(setting);
+                    warning =
+                        message!("or-raise", "{warning}, or raise {setting}", warning, setting);
+                }
+            }
+            warnings.push(warning);
+        }
+        let unreached = report.instructions.iter().filter(|one| one.pinned && one.reach == 0.0);
+        if let Some(Instruction { san, line, .. }) = unreached.clone().next() {
+            warnings.push(message!("pins-never-come-up", "{count} of the pins never come up, the first being {san} after {line}: another pin or a \
+                 ban bars the way there, the budget has no room for it, or no opponent took it", count = unreached.count(), san, line));
+        }
+        warnings
     }
 }

@@ -1,7 +1,9 @@
 //! What an almanac says, as JSON and as CSV.
 
+use crate::operations::focus::FocusReport;
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
+use tabiya_shared::message::Message;
 use tabiya_shared::{
     almanac::{Advice, BackedUp, Estimate, Smoothing, Trial},
     analysis::Eval,
@@ -10,13 +12,10 @@ use tabiya_shared::{
     side::Side,
 };
 
-use crate::{
-    error::{Error, Result},
-    store::Store,
-};
+use crate::{error::Result, store::Store};
 
 /// An almanac. Scores and gains are fractions, for its side.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Report {
     /// White or Black.
     pub side: Side,
@@ -32,11 +31,11 @@ pub struct Report {
     pub truncated: bool,
     /// Whether scores are a half plus what was taken beyond the ratings' forecast.
     pub relative: bool,
-    /// The smoothing used.
+
     pub smoothing: Smoothing,
     /// The smoothings that it was chosen from; none if it was given.
     pub trials: Vec<Trial>,
-    /// The budget, if there is one.
+
     pub budget: Option<usize>,
     /// The score with the instructions; with no budget, with the best move at every turn.
     pub score: f64,
@@ -54,10 +53,14 @@ pub struct Report {
     pub moves: Vec<MoveScore>,
     /// The instructions as one game with variations and comments.
     pub pgn: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focus: Option<FocusReport>,
+    #[serde(default)]
+    pub warnings: Vec<Message>,
 }
 
 /// The gain on games that chose neither the moves nor the smoothing.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct HeldOut {
     /// For the whole budget.
     #[serde(flatten)]
@@ -67,9 +70,8 @@ pub struct HeldOut {
 }
 
 /// "In this position, play this move."
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Instruction {
-    /// The position.
     pub fen: String,
     /// The likeliest way to it, in numbered SAN.
     pub line: String,
@@ -77,7 +79,7 @@ pub struct Instruction {
     pub play: Vec<String>,
     /// The move, with castling as e1g1.
     pub uci: String,
-    /// The move in SAN.
+
     pub san: String,
     /// The last named opening on the way, the move included.
     pub opening: Option<Opening>,
@@ -94,9 +96,8 @@ pub struct Instruction {
 }
 
 /// An engine's view of an instruction.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct EngineCheck {
-    /// The engine's name.
     pub engine: String,
     /// Its score of the move, for us.
     pub eval: Eval,
@@ -113,11 +114,11 @@ pub struct EngineCheck {
 }
 
 /// A move with its backed-up score.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct MoveScore {
     /// The move, with castling as e1g1.
     pub uci: String,
-    /// The move in SAN.
+
     pub san: String,
     /// How many games played it.
     pub games: u64,
@@ -167,7 +168,7 @@ impl MoveScore {
 
 impl Report {
     /// A row for each instruction, or with no budget for each move.
-    pub fn csv(&self) -> Result<Vec<u8>> {
+    pub fn csv(&self) -> csv::Result<Vec<u8>> {
         let mut out = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
         let heading = match self.budget {
             Some(_) => {
@@ -175,7 +176,7 @@ impl Report {
             }
             None => "uci,san,games,average,score",
         };
-        out.write_record(heading.split(',')).map_err(Error::invalid)?;
+        out.write_record(heading.split(','))?;
         for one in &self.instructions {
             let (opening, vet) = (one.opening.as_ref(), one.vet.as_ref());
             let row = (
@@ -185,12 +186,12 @@ impl Report {
                 (vet.map(|v| v.loss_cp), vet.map(|v| v.trap), vet.map(|v| &v.best)),
                 (vet.map(|v| &v.refutation), vet.and_then(|v| v.found)),
             );
-            out.serialize(row).map_err(Error::invalid)?;
+            out.serialize(row)?;
         }
         for row in self.moves.iter().filter(|_| self.budget.is_none()) {
-            out.serialize(row).map_err(Error::invalid)?;
+            out.serialize(row)?;
         }
-        out.into_inner().map_err(Error::invalid)
+        Ok(out.into_inner().map_err(csv::IntoInnerError::into_error)?)
     }
 
     /// The claimed gain and the held-out one, in a line each.

@@ -1,4 +1,4 @@
-//! Lends a study the workers, the progress display and the engine.
+//! Lends a planner the workers, the progress display and the engine.
 
 use std::collections::VecDeque;
 
@@ -17,7 +17,7 @@ use crate::{
     jobs::Ticket,
 };
 
-pub(super) struct Runner<'a> {
+pub struct Runner<'a> {
     pub context: &'a Context,
     pub vetting: Option<Vetting>,
 }
@@ -54,7 +54,7 @@ impl almanac::Runner for Runner<'_> {
         self.context.jobs.threads()
     }
 
-    fn stage(&self, name: &str, unit: &str, total: Option<u64>) {
+    fn stage(&self, name: tabiya_shared::message::Message, unit: &str, total: Option<u64>) {
         self.context.progress.stage(name, unit, total);
     }
 

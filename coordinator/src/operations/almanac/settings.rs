@@ -1,8 +1,10 @@
 //! How games are turned into scores, and how many positions are looked at.
 
+use crate::operations::check_range;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Color, Position};
+use tabiya_shared::message;
 use tabiya_shared::{
     almanac::{Prior, Scope, Survey},
     games::GameCounts,
@@ -12,7 +14,7 @@ use tabiya_shared::{
 };
 
 use super::runner::Runner;
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Result};
 
 const MIN_GAMES: u64 = 20;
 const DEFAULT_POSITIONS: usize = 1_000_000;
@@ -20,18 +22,26 @@ const MAX_POSITIONS: usize = 2_000_000;
 const MAX_SMOOTHING: f64 = 1e9;
 
 /// What shapes an almanac's model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Imaginary games counted into each move's score; by default, chosen by cross-validation.
+    /// Count this many imaginary games into each move's score [default: by cross-validation]
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
     pub smoothing: Option<f64>,
-    /// What those games score. Of several, cross-validation takes the best.
+    /// What those games score: even, parent or engine; of several, the best by cross-validation
+    /// [default: even with --smoothing; else engine for an almanac that has one, or parent,even]
+    #[arg(long, value_delimiter = ',', value_name = "PRIORS")]
     pub toward: Vec<Prior>,
-    /// A move is followed only if this many games played it.
+    /// Follow a move only if this many games played it
+    #[arg(long, value_name = "N", default_value_t = MIN_GAMES)]
     pub min_games: u64,
-    /// The most positions to look at, likeliest first; by default a million, or more for a large budget.
+    /// Look at no more than this many positions, likeliest first [default: a million]
+    #[arg(long, value_name = "N")]
     pub max_positions: Option<usize>,
-    /// Whether games are scored relative to what the players' ratings predict.
+    /// Score games relative to what the players' ratings predict; --relative=false takes results
+    /// as they are
+    #[arg(long, value_name = "BOOL", action = clap::ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(default_value_t = true, default_missing_value = "true")]
     pub relative: bool,
 }
 
@@ -50,23 +60,18 @@ impl Default for Settings {
 impl Settings {
     /// Refuses settings that mean nothing or are past a limit.
     pub fn check(&self) -> Result<()> {
-        if self.smoothing.is_some_and(|k| !(0.0..=MAX_SMOOTHING).contains(&k)) {
-            return Err(Error::invalid(format!("--smoothing must be 0 to {MAX_SMOOTHING} games")));
-        }
+        check_range("smoothing", self.smoothing.unwrap_or(0.0), 0.0..=MAX_SMOOTHING)?;
         if self.min_games == 0 {
-            return Err(Error::invalid("--min-games must be at least 1"));
+            bail!(Invalid, "min-games-zero", "{@min-games} must be at least 1");
         }
-        if self.max_positions.is_some_and(|most| !(1..=MAX_POSITIONS).contains(&most)) {
-            return Err(Kind::Limit.error(format!("--max-positions must be 1 to {MAX_POSITIONS}")));
-        }
-        Ok(())
+        check_range("max-positions", self.max_positions.unwrap_or(1), 1..=MAX_POSITIONS)
     }
 
     /// Surveys `games`, which are drawn from `stored` games, and notes what it had to leave out.
-    pub(super) fn survey(
+    pub fn survey(
         &self,
         runner: &Runner,
-        games: &impl GameCounts,
+        games: &dyn GameCounts,
         stored: u64,
         roots: Vec<(Line, Color)>,
         (preferences, ban): (&Preferences, &OpeningBan),
@@ -81,10 +86,13 @@ impl Settings {
             pinned.insert((id, play));
             if colors.contains(&position.turn()) {
                 if rules.pinned(id)[0] != play {
-                    return Err(Error::invalid(format!(
+                    bail!(
+                        Invalid,
+                        "almanac-two-pins",
                         "`{line}` pins a second move in its position, and an almanac names only \
-                         one; drop one of the two"
-                    )));
+                         one; drop one of the two",
+                        line
+                    );
                 }
                 guides.push(line.clone());
             }
@@ -96,20 +104,28 @@ impl Settings {
 
         let progress = &runner.context.progress;
         if survey.games() == 0 {
-            return Err(Kind::NotFound.error(match stored {
-                0 => "there are no games; add some with `tabiya ingest`, or give --games",
-                _ => "no game reaches this position; start earlier, or loosen the filters",
-            }));
+            return Err(match stored {
+                0 => error!(
+                    NotFound,
+                    "almanac-no-games",
+                    "there are no games; add some with `tabiya ingest`, or give {@games}"
+                ),
+                _ => error!(
+                    NotFound,
+                    "almanac-position-unreached",
+                    "no game reaches this position; start earlier, or loosen the filters"
+                ),
+            });
         }
         if survey.is_truncated() {
-            progress.note(format!(
-                "looked at the likeliest {} positions; --max-positions raises that",
-                survey.positions().len()
+            progress.note(message!(
+                "almanac-truncated",
+                "looked at the likeliest {count} positions; {@max-positions} raises that",
+                count = survey.positions().len()
             ));
         }
         if let left @ 1.. = pinned.len().saturating_sub(survey.pins()) {
-            progress.note(format!(
-                "left out {left} of the pins: they are the other side's, or do not come up from here"
+            progress.note(message!("almanac-pins-left-out", "left out {left} of the pins: they are the other side's, or do not come up from here", left
             ));
         }
         Ok(survey)

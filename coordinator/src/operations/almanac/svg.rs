@@ -35,10 +35,10 @@ impl Report {
             chart.shape("polyline", &unseen, UNSEEN);
         }
         chart.shape("polyline", &claimed, CLAIMED);
-        let styles = [(0, CLAIMED, None), (1, UNSEEN, Some(BAND))];
-        for (words, (row, line, band)) in self.summary().iter().zip(styles) {
-            chart.legend(row, line, band, words);
+        let styles = [(CLAIMED, None), (UNSEEN, Some(BAND))];
+        for (words, (line, band)) in self.summary().iter().zip(styles) {
+            chart.legend(line, band, words);
         }
-        chart.file(&self.title())
+        chart.svg(Some(&self.title()))
     }
 }

@@ -13,8 +13,8 @@ use tabiya_shared::{
 };
 
 use crate::{
-    error::{Error, Result},
-    operations::{preparation::read_rows, source::Unpacked},
+    error::Result,
+    operations::{focus::read_rows, source::Unpacked},
 };
 
 /// No book's lines are played often enough further on to learn anything there.
@@ -22,60 +22,63 @@ pub(super) const DEVICE_GAME_PLIES: usize = 24;
 
 /// The games in which `player` had a colour of `side`. By default the player is the one in most of
 /// the games. If they name nobody, the device is taken to have had the book's side.
-pub(crate) fn read_device_games(
-    path: &Path,
-    player: Option<&str>,
-    side: Side,
-) -> Result<Vec<DeviceGame>> {
-    games_of(&Unpacked::read(path)?.pgn(), player, side)
-        .map_err(|cause| Error::invalid(cause).at(path.display()))
+pub fn read_device_games(path: &Path, player: Option<&str>, side: Side) -> Result<Vec<DeviceGame>> {
+    games_of(&Unpacked::read(path)?.pgn(), player, side).map_err(|cause| cause.at(path.display()))
 }
 
-fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGame>, String> {
+fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGame>> {
     let name = match (player, &pgn::players(pgn)[..]) {
         (Some(name), _) => Some(name.to_owned()),
         (None, [(first, most), (second, next), ..]) if most == next => {
             let [first, second] = [first, second].map(|name| excerpt(name.as_bytes()));
-            return Err(format!(
-                "`{first}` and `{second}` are in as many games; name the device with --device-player"
-            ));
+            bail!(
+                Invalid,
+                "device-player-unclear",
+                "`{first}` and `{second}` are in as many games; name the device with {@device-player}",
+                first,
+                second
+            );
         }
         (None, [(name, _), ..]) => Some(name.clone()),
         (None, []) if side == Side::Both => {
-            return Err("the games name no players, so the device's colour is not known".into());
+            bail!(
+                Invalid,
+                "device-color-unknown",
+                "the games name no players, so the device's colour is not known"
+            );
         }
         (None, []) => None,
     };
-    let (mut games, mut skipped) = (Vec::new(), None);
+    let mut games = Vec::new();
     for &color in side.colors() {
         let side = color.fold_wb(Side::White, Side::Black);
         let player = name.clone().map(|name| Player { name, side });
-        let (digests, notes) =
-            read_rows(pgn, Selection { plies: DEVICE_GAME_PLIES, player, bots: true });
-        games.extend(digests.iter().map(|digest| game(digest, color)));
-        for note in notes {
-            tracing::warn!("--device-games: {note}");
-            skipped.get_or_insert(format!(" ({note})"));
-        }
+        let rows = read_rows(
+            pgn,
+            Selection { plies: DEVICE_GAME_PLIES, player, bots: true },
+            "device-games",
+        );
+        games.extend(rows.iter().map(|row| game(row, color)));
     }
     if games.is_empty() {
-        let who =
-            name.map_or("the device".into(), |name| format!("`{}`", excerpt(name.as_bytes())));
-        return Err(format!(
-            "there is no finished game in which {who} plays the book's side{}; check --side and \
-             --device-player",
-            skipped.unwrap_or_default()
-        ));
+        let who = excerpt(name.as_deref().unwrap_or("?").as_bytes());
+        bail!(
+            Invalid,
+            "no-device-games",
+            "there is no finished game in which `{who}` plays the book's side; check {@side} and \
+             {@device-player}",
+            who
+        );
     }
     Ok(games)
 }
 
-fn game(digest: GameRow, color: Color) -> DeviceGame {
-    let moves = digest.moves().scan(Chess::default(), |position, packed| {
+fn game(row: GameRow, color: Color) -> DeviceGame {
+    let moves = row.moves().scan(Chess::default(), |position, packed| {
         packed.to_move(position).inspect(|&play| position.play_unchecked(play))
     });
     let line = Line { moves: moves.collect(), ..Line::default() };
-    DeviceGame { line, is_white: color.is_white(), points: digest.meta.points(color) }
+    DeviceGame { line, is_white: color.is_white(), points: row.meta.points(color) }
 }
 
 #[cfg(test)]
@@ -90,7 +93,8 @@ mod tests {
         let game = |(white, black, result): &(&str, &str, &str)| {
             format!("[White \"{white}\"]\n[Black \"{black}\"]\n\n1. e4 e5 {result}\n\n")
         };
-        let games = games_of(games.iter().map(game).collect::<String>().as_bytes(), player, side)?;
+        let games = games_of(games.iter().map(game).collect::<String>().as_bytes(), player, side)
+            .map_err(|error| error.to_string())?;
         Ok(games.iter().map(|game| (game.is_white, game.points)).collect())
     }
 

@@ -36,9 +36,13 @@ impl Operation for FitModel {
 
     fn run(self, context: &Context) -> Result<Fit> {
         let games = ingest::gather(context, &self.games)?;
-        context.progress.note("Fitting the model");
+        context.progress.note(tabiya_shared::message!("fitting", "Fitting the model"));
         games.counting(&self.filter, |counter| Ok(optimiser::fit(counter)))?.ok_or_else(|| {
-            Error::invalid("there are too few games to fit a model; give more with --games")
+            error!(
+                Invalid,
+                "fit-too-few-games",
+                "there are too few games to fit a model; give more with {@games}"
+            )
         })
     }
 }

@@ -1,26 +1,32 @@
 //! The hybrid and engine strategies: the optimiser, with what it may learn from games.
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
-    book::{Book, DeviceBook, Entry},
+    book::DeviceBook,
+    book::{Book, Entry},
     line::Line,
-    optimiser::{Choice, DeviceGame, OpponentModel, Optimiser, Settings},
+    message,
+    message::Message,
+    optimiser::{Choice, DeviceGame, Optimiser, Settings, TOP_LEVEL},
     position::PositionId,
 };
 
 use super::{
-    Outlook, Searcher,
-    advisers::Predictors,
+    Build,
     device_games::DEVICE_GAME_PLIES,
-    outlook::ReportedTrap,
-    task::{Draft, Task},
+    outlook::{Outlook, ReportedTrap},
+    predictors::Predictors,
+    searcher::Searcher,
+    task::{Draft, Strategy, Task},
 };
 use crate::{
     context::Context,
-    engines::games::Rounds,
+    engines::{analyses::check_effort, games::Rounds},
     error::Result,
     operations::{
         books::starts,
+        check_range,
         matches::{Conditions, NamedEngine, Opponent},
     },
 };
@@ -28,59 +34,161 @@ use crate::{
 /// The seed of the games that a book learns from. No match is likely to be given it, so a book is
 /// not judged by the games that it has seen.
 const LEARNING_SEED: u64 = u64::from_be_bytes(*b"learning");
+/// The most games to learn from, of each kind.
+const MAX_GAMES: usize = 100_000;
+const MAX_VARIETY: f64 = 0.9;
 
-pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
-    let opponent = task.opponent;
-    let (Task { build, tailoring, given, .. }, budget) = (task, task.budget());
-    let settings = Settings {
-        side: build.side,
-        roots: starts(&build.roots),
-        effort: build.least_effort(),
-        threshold: build.threshold,
-        bonus: build.bonus,
-        variety: build.variety,
-    };
-    // An entry in place of a kept book's device move would cut off the kept entries behind it.
-    let kept = given.book.roots.by_position();
-    let fixed = |position: &Chess| match (given.lookup.moves(position), kept.get(position)) {
-        (moves, Some(play)) if moves.is_empty() => vec![(play, 1)],
-        (moves, _) => moves,
-    };
-    let mut optimiser = Optimiser::new(settings, build.budget(), opponent, &fixed, &given.rules);
-    optimiser.use_threads(searcher.context.jobs.threads());
-    tailoring.line_threshold.into_iter().for_each(|bound| optimiser.bound_lines(bound));
-    let (context, mut outlook) = (searcher.context, Outlook::default());
-    let engine = &mut Predictors::new(searcher, tailoring, &build.roots)?;
-    outlook.device = engine.device_name();
+#[derive(Clone, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Optimised {
+    /// Give some positions a second move, at the cost of this fraction of the book's gain, up to
+    /// 0.9 [default when given: 0.25]
+    #[arg(long, value_name = "PART", value_parser = part, default_value_t, hide_default_value = true)]
+    #[arg(num_args = 0..=1, default_missing_value = "0.25")]
+    pub variety: f64,
+    /// Play so many games with the device and the book, and correct the book by their results
+    #[arg(long, value_name = "ROUNDS", help_heading = "Device")]
+    pub learn: Option<u32>,
+    /// The firmware's own engine. Where its move will do, no entry is spent.
+    #[arg(skip)]
+    pub device: Option<NamedEngine>,
+    /// Games of real devices, to correct the book's values by.
+    #[arg(skip)]
+    pub device_games: Option<Vec<DeviceGame>>,
+    /// A network in Lc0's format that predicts people's moves: its file, in Base64.
+    #[arg(skip)]
+    pub network: Option<String>,
+}
 
-    engine.searcher.stage("Choosing and checking moves");
-    optimiser.draft(budget, engine)?;
-    if let Some(games) = &tailoring.device_games {
-        engine.searcher.stage("Learning from the devices' games");
-        outlook.from_device_games = Some(optimiser.learn(games, budget, engine)?);
+/// A fraction, or a percentage with its sign.
+fn part(text: &str) -> Result<f64, &'static str> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let number = number.trim().parse::<f64>().map_err(|_| "give a part such as 0.25 or 25%")?;
+    Ok(number / whole)
+}
+
+impl Strategy for Optimised {
+    fn check(&self, build: &Build) -> Result<()> {
+        check_range("variety", self.variety, 0.0..=MAX_VARIETY)?;
+        check_range("learn", self.learn.unwrap_or(0) as usize, 0..=MAX_GAMES)?;
+        check_effort(build.least_effort().doubled(TOP_LEVEL)).map_err(|cause| {
+            error!(
+                Limit,
+                "top-effort-too-long",
+                "likely entries get {plies} more plies, or {times} times the nodes: {cause}",
+                plies = TOP_LEVEL,
+                times = 1 << TOP_LEVEL,
+                cause
+            )
+        })?;
+        if let Some(device) = &self.device {
+            device.check("device")?;
+            if build.roots.iter().any(|root| root.start != Chess::default()) {
+                bail!(
+                    Invalid,
+                    "device-needs-lines",
+                    "{@device} plays from the initial position, so give {@roots} as lines in PGN"
+                );
+            }
+        } else if self.learn.is_some() {
+            bail!(Invalid, "learn-needs-device", "{@learn} needs {@device}");
+        }
+        let games = self.device_games.as_deref().unwrap_or_default();
+        if games.len() > MAX_GAMES {
+            bail!(
+                Limit,
+                "too-many-device-games",
+                "{@device-games} may hold up to {most} games",
+                most = MAX_GAMES
+            );
+        }
+        if games.iter().any(|game| !(0.0..=1.0).contains(&game.points)) {
+            bail!(Invalid, "device-points-range", "a device's points in a game are from 0 to 1");
+        }
+        Ok(())
     }
-    if let Some((device, rounds @ 1..)) = tailoring.device.as_ref().zip(tailoring.learn) {
-        let mut book = given.book.clone();
-        book.entries.extend(optimiser.draft(budget, engine)?.into_iter().map(entry));
-        let games = play(context, task, opponent, device, &book, rounds)?;
-        engine.searcher.stage("Learning from those games");
-        outlook.from_own_games = Some(optimiser.learn(&games, budget, engine)?);
-    }
-    let entries: Vec<Entry> = optimiser.choose(budget, engine)?.into_iter().map(entry).collect();
-    outlook.forecast = optimiser.forecast();
-    let device_moves: Vec<Line> =
-        optimiser.device_moves().iter().map(|one| engine.whole(one)).collect();
 
-    let moves: Vec<_> = given.book.entries.iter().chain(&entries).filter_map(Entry::step).collect();
-    let after = moves.iter().filter_map(|(position, play)| position.clone().play(*play).ok());
-    let their_turns = after.chain(device_moves.iter().map(Line::end)).chain(starts(&build.roots));
-    let replies = their_turns.map(|at| (PositionId::of(&at), optimiser.replies(&at))).collect();
-    let scores = optimiser.assess(&moves, engine)?;
-    // Pinned and kept moves have their scores only now, and may be traps too.
-    outlook.traps = optimiser.traps(engine)?.iter().map(ReportedTrap::from).collect();
-    let steps = moves.iter().map(|(position, play)| (PositionId::of(position), *play));
-    let scores = steps.zip(scores).collect();
-    Ok(Draft { entries, scores, device_moves, replies, outlook: Some(outlook) })
+    fn unused_settings(&self) -> Option<Message> {
+        (*self != Optimised::default()).then(|| message!("optimiser-settings-unused", "{@variety}, {@device}, {@learn}, {@device-games} and a network as {@model} need the \
+                 hybrid or engine strategy, and do not go with {@level}"))
+    }
+
+    fn bounds_lines(&self) -> bool {
+        true
+    }
+
+    fn limiting_cause(&self) -> Message {
+        message!(
+            "optimiser-ran-out",
+            "no other move gains anything; raise {@bonus} or {@threshold-cp}"
+        )
+    }
+
+    fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
+        let Task { build, given, opponent, .. } = *task;
+        let (context, budget) = (searcher.context, task.budget());
+        let settings = Settings {
+            side: build.side,
+            roots: starts(&build.roots),
+            effort: build.least_effort(),
+            threshold: build.threshold(),
+            line_bound: build.line_threshold(),
+            bonus: build.bonus,
+            variety: self.variety,
+            threads: context.jobs.threads(),
+        };
+        // An entry in place of a kept book's device move would cut off the kept entries behind it.
+        let kept = given.book.roots.by_position();
+        let fixed = |position: &Chess| match (given.lookup.moves(position), kept.get(position)) {
+            (moves, Some(play)) if moves.is_empty() => vec![(play, 1)],
+            (moves, _) => moves,
+        };
+        let mut optimiser =
+            Optimiser::new(settings, build.budget(), opponent, &fixed, &given.rules);
+        let engine = &mut Predictors::new(
+            searcher,
+            self.network.as_deref(),
+            self.device.as_ref(),
+            &build.roots,
+        )?;
+        let mut outlook = Outlook { device: engine.device_name(), ..Outlook::default() };
+
+        engine.searcher.stage(message!("stage-choosing", "Choosing and checking moves"));
+        optimiser.draft(budget, engine)?;
+        if let Some(games) = &self.device_games {
+            engine
+                .searcher
+                .stage(message!("stage-learning-device-games", "Learning from the devices' games"));
+            outlook.from_device_games = Some(optimiser.learn(games, budget, engine)?);
+        }
+        if let Some((device, rounds @ 1..)) = self.device.as_ref().zip(self.learn) {
+            let mut book = given.book.clone();
+            book.entries.extend(optimiser.draft(budget, engine)?.into_iter().map(entry));
+            let games = play(context, task, device, &book, rounds)?;
+            engine
+                .searcher
+                .stage(message!("stage-learning-own-games", "Learning from those games"));
+            outlook.from_own_games = Some(optimiser.learn(&games, budget, engine)?);
+        }
+        let entries: Vec<Entry> =
+            optimiser.choose(budget, engine)?.into_iter().map(entry).collect();
+        outlook.forecast = optimiser.forecast();
+        let device_moves: Vec<Line> =
+            optimiser.device_moves().iter().map(|one| engine.whole(one)).collect();
+
+        let moves: Vec<_> =
+            given.book.entries.iter().chain(&entries).filter_map(Entry::step).collect();
+        let after = moves.iter().filter_map(|(position, play)| position.clone().play(*play).ok());
+        let their_turns =
+            after.chain(device_moves.iter().map(Line::end)).chain(starts(&build.roots));
+        let replies = their_turns.map(|at| (PositionId::of(&at), optimiser.replies(&at))).collect();
+        let scores = optimiser.assess(&moves, engine)?;
+        // Pinned and kept moves have their scores only now, and may be traps too.
+        outlook.traps = optimiser.traps(engine)?.iter().map(ReportedTrap::from).collect();
+        let steps = moves.iter().map(|(position, play)| (PositionId::of(position), *play));
+        let scores = steps.zip(scores).collect();
+        Ok(Draft { entries, scores, device_moves, replies, outlook: Some(outlook) })
+    }
 }
 
 fn entry(choice: Choice) -> Entry {
@@ -90,22 +198,25 @@ fn entry(choice: Choice) -> Entry {
 /// Plays the device with `book` against the people whom the book is for.
 fn play(
     context: &Context,
-    Task { build, tailoring, .. }: &Task,
-    people: OpponentModel,
+    Task { build, opponent: people, .. }: &Task,
     device: &NamedEngine,
     book: &Book,
     count: u32,
 ) -> Result<Vec<DeviceGame>> {
     let conditions = Conditions {
         device: device.clone(),
-        opponent: tailoring.network.clone().map_or(Opponent::Club, Opponent::Network),
+        opponent: build.optimised.network.clone().map_or(Opponent::Club, Opponent::Network),
         drawn_moves: None,
         filter: build.filter.clone(),
         seed: LEARNING_SEED,
     };
     let players = conditions.players_following(context, people.games)?;
     let task = players.with(DeviceBook::new(book, &build.keys), None);
-    context.progress.stage("Playing games to learn from", "games", Some(count.into()));
+    context.progress.stage(
+        message!("stage-playing-to-learn", "Playing games to learn from"),
+        "games",
+        Some(count.into()),
+    );
     let (mut rounds, mut games) =
         (Rounds::new(context, vec![task], build.side, count)?, Vec::new());
     while let batch @ [_, ..] = &rounds.next_batch()?[..] {
@@ -117,4 +228,12 @@ fn play(
         }));
     }
     Ok(games)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_part_is_a_fraction_or_a_percentage() {
+        assert_eq!((super::part("25%"), super::part("0.25")), (Ok(0.25), Ok(0.25)));
+    }
 }

@@ -12,9 +12,11 @@ use tabiya_shared::{
     side::Side,
 };
 
-use super::{OUTSIDERS_AN_ENTRY, Task};
+use super::task::Task;
 use crate::{error::Result, store::Store};
 
+/// Positions just outside the book that are checked for shared keys, for each entry.
+const OUTSIDERS_AN_ENTRY: usize = 4;
 /// No game is followed further.
 const PLIES: u32 = 200;
 
@@ -47,12 +49,11 @@ pub(super) fn ranked(
 ) -> (Book, Vec<Chess>) {
     let mut book = given.book.clone();
     book.entries.extend(chosen);
-    let mut roots = book.roots.clone();
-    roots.device_moves.extend(device_moves);
+    book.roots.device_moves.extend(device_moves);
     // The device must find no entry where the move is left to it.
     let left: Vec<Chess> =
-        roots.device_moves.iter().filter_map(|line| Some(line.steps().last()?.0)).collect();
-    book.roots = roots;
+        book.roots.device_moves.iter().filter_map(|line| Some(line.steps().last()?.0)).collect();
+
     let walk = walk(&book, &build.keys, build.side, replies);
     // A position ranks by its likeliest move, so that trimming takes its moves together.
     let mut ranks = FxHashMap::default();

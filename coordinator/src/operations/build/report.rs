@@ -1,6 +1,14 @@
 //! What a build says of its book, in `report.json` and on the terminal.
 
+use crate::{
+    operations::{
+        books::{BookName, Footprint},
+        focus::FocusReport,
+    },
+    store::UsedEdits,
+};
 use std::{collections::BTreeMap, fmt};
+use tabiya_shared::message::Message;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -15,29 +23,34 @@ use tabiya_shared::{
 };
 
 use super::{
-    Strategy, reach,
+    StrategyName,
+    outlook::{Outlook, ReportedTrap},
+    reach,
     task::{Scores, Task},
     warnings,
 };
 use crate::{error::Result, operations::books::ReportedGap, store::Store, table::table};
 
 const GAPS: usize = 20;
+/// How many traps the terminal shows.
+const TRAPS_SHOWN: usize = 3;
 
 /// A book in figures. Reach is estimated from the games that it was built for and the model of
 /// people's moves; `tabiya evaluate` measures it on other games.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Report {
     /// The version of this layout.
     pub version: u32,
-    /// How the entries were chosen.
-    pub strategy: Strategy,
-    /// The side that the book plays.
+
+    pub strategy: StrategyName,
+
     pub side: Side,
     /// The games that it was built for.
     pub games: u64,
     /// The engine that checked it.
     pub engine: Option<String>,
-    /// How many entries it has.
+
     pub entries: usize,
     /// How it lies in flash.
     pub format: Layout,
@@ -53,37 +66,53 @@ pub struct Report {
     pub games_by_book_moves: Vec<f64>,
     /// The positions at each ply.
     pub stages: Vec<Stage>,
-    /// What the user should know.
-    pub warnings: Vec<String>,
+
+    pub warnings: Vec<Message>,
     /// What was done about shared keys.
     pub reducer: book::Report,
     /// The likeliest ways out of the book.
     pub gaps: Vec<ReportedGap>,
     /// The entries whose positions are known, likeliest first.
     pub moves: Vec<BookMove>,
+    /// What the hybrid and engine strategies add.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outlook: Option<Outlook>,
+    /// The flash that the book takes together with the probe and the key table.
+    pub total_bytes: usize,
+    /// The rating of the people whom it opens like, if it is a book for a level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<u32>,
+    /// Its name in the firmware, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<BookName>,
+    /// How well the opponents in focus are predicted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus: Option<FocusReport>,
+    /// What it took from each book in the editor.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<UsedEdits>,
 }
 
 /// The entries that are played at one ply.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stage {
     /// Half-moves played before them.
     pub ply: u32,
-    /// How many there are.
+
     pub positions: usize,
 }
 
 /// An entry, and what is known of it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct BookMove {
-    /// Its position.
     pub fen: String,
     /// The way there and the move, in SAN.
     pub line: String,
     /// The name of the position after the move, if the store has one.
     pub opening: Option<String>,
-    /// The move in UCI.
+
     pub uci: String,
-    /// The move in SAN.
+
     pub san: String,
     /// Its weight among the position's moves.
     pub weight: u32,
@@ -146,12 +175,18 @@ impl Report {
         let mut games_by_book_moves =
             vec![0.0; walk.exits.iter().map(|exit| exit.book_moves + 1).max().unwrap_or(0)];
         walk.exits.iter().for_each(|exit| games_by_book_moves[exit.book_moves] += exit.reach);
+        let bytes = build.format.size(book, &build.keys);
         Ok(Report {
             version: 1,
             side: build.side,
             entries: book.entries.len(),
             format: build.format,
-            bytes: build.format.size(book, &build.keys),
+            bytes,
+            total_bytes: Footprint::new(build.format, &build.keys, build.name.is_some())
+                .total(bytes),
+            level: build.level.rating,
+            name: build.name.clone(),
+            edits: task.given.edited.used(),
             book_moves_per_game: walk.book_moves(),
             games_by_book_moves,
             stages: plies.into_iter().map(|(ply, positions)| Stage { ply, positions }).collect(),
@@ -161,6 +196,45 @@ impl Report {
             moves,
             ..Report::default()
         })
+    }
+
+    /// Those of `traps` that are among the finished book's moves, in their order.
+    pub(super) fn kept_traps(&self, traps: &[ReportedTrap]) -> Vec<ReportedTrap> {
+        // The move counters differ between the ways into a position.
+        let step = |fen: &str, uci: &str| fen.split(' ').take(4).chain([uci]).collect::<String>();
+        let mut traps: FxHashMap<_, _> =
+            traps.iter().map(|trap| (step(&trap.fen, &trap.uci), trap)).collect();
+        let kept = |one: &BookMove| {
+            let trap = traps.remove(&step(&one.fen, &one.uci))?.clone();
+            Some(ReportedTrap {
+                line: one.line.clone(),
+                reach: one.reach,
+                loss_cp: one.loss_cp?,
+                ..trap
+            })
+        };
+        self.moves.iter().filter_map(kept).collect()
+    }
+
+    /// What it says besides its figures and the outlook.
+    pub(super) fn sentences(&self) -> Vec<String> {
+        let Report { bytes, total_bytes, .. } = self;
+        let mut sentences = vec![format!(
+            "The book takes {bytes} bytes of flash, and {total_bytes} with the probe and the key table."
+        )];
+        if let Some(name) = &self.name {
+            let file = name.file_name(self.format);
+            sentences.push(format!(
+                "It is tabiya_book_{name}, in {file}; named books share that probe and table."
+            ));
+        }
+        if let Some(rating) = self.level {
+            let loss = self.mean_loss().unwrap_or(0.0);
+            sentences.push(format!("It opens as people rated {rating} do, and a move of it loses {loss:.0} cp on average."));
+        }
+        sentences.extend(self.focus.iter().map(ToString::to_string));
+        sentences.extend(self.edits.iter().map(|edits| format!("It takes the {edits}.")));
+        sentences
     }
 }
 
@@ -180,6 +254,21 @@ impl fmt::Display for Report {
             "{entries} entries for {side} by the {strategy} strategy: {bytes} bytes ({format})"
         )?;
         writeln!(f, "about {:.2} book moves a game", self.book_moves_per_game)?;
-        writeln!(f, "{nodes} nodes searched in {seconds:.1} s")
+        writeln!(f, "{nodes} nodes searched in {seconds:.1} s")?;
+        self.sentences().iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
+        let Some(outlook) = &self.outlook else { return Ok(()) };
+        writeln!(f, "\n{}", outlook.sentences().join("\n"))?;
+        match outlook.traps.len() {
+            0 => {}
+            1 => writeln!(f, "One entry relies on a mistake:")?,
+            count => writeln!(f, "{count} entries rely on a mistake. The likeliest are:")?,
+        }
+        for ReportedTrap { line, loss_cp, refutation, found, .. } in
+            outlook.traps.iter().take(TRAPS_SHOWN)
+        {
+            let (loss, found) = (loss_cp.0, 100.0 * found);
+            writeln!(f, "  {line} loses {loss} cp to {refutation}, which {found:.0}% find")?;
+        }
+        writeln!(f)
     }
 }

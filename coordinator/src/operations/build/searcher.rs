@@ -9,7 +9,7 @@ use tabiya_shared::{
 use crate::{
     context::Context,
     engines::{imported, lookahead::Lookahead},
-    error::{Error, Result},
+    error::Result,
 };
 
 pub struct Searcher<'a> {
@@ -39,20 +39,17 @@ impl Searcher<'_> {
 
     /// Begins a stage. It counts nodes, since the first searches of a build are its longest and a
     /// count of searches would put the ETA far out.
-    pub fn stage(&mut self, name: impl Into<Message>) {
+    pub fn stage(&mut self, name: Message) {
         self.asked = 0;
         self.context.progress.stage(name, "nodes", None);
     }
-}
 
-impl Engine for Searcher<'_> {
-    type Error = Error;
-
-    fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>> {
+    pub fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>> {
         self.analyse_ahead(searches, later, &Vec::new)
     }
 
-    fn analyse_ahead(
+    /// While it waits, idle engines run the searches that `guess` expects next.
+    pub fn analyse_ahead(
         &mut self,
         searches: &[Search],
         later: u64,

@@ -1,7 +1,11 @@
 //! The staged strategy: the opponent's best replies by the engine, and one best answer to each,
 //! in stages of fixed size.
 
+use super::{Build, task::Strategy};
+use crate::operations::check_range;
+use serde::{Deserialize, Serialize};
 use std::time::Instant;
+use tabiya_shared::{analysis::Effort, message, message::Message};
 
 use rustc_hash::FxHashSet;
 use shakmaty::{Chess, Move, Position};
@@ -14,7 +18,7 @@ use tabiya_shared::{
 };
 
 use super::{
-    Searcher,
+    searcher::Searcher,
     task::{Draft, Task},
 };
 use crate::{error::Result, progress::eta};
@@ -22,6 +26,7 @@ use crate::{error::Result, progress::eta};
 const SIZES: [usize; 6] = [2, 20, 100, 300, 500, 578];
 /// Default stages after those go on until the budget is spent, but no further than this.
 const MOST_STAGES: usize = 50;
+const MAX_MULTIPV: u32 = 64;
 
 struct Stages<'a> {
     task: &'a Task<'a>,
@@ -29,53 +34,98 @@ struct Stages<'a> {
     seen: FxHashSet<PositionId>,
 }
 
-pub fn choose(task: &Task, searcher: &mut Searcher) -> Result<Draft> {
-    let (build, began) = (task.build, Instant::now());
-    let mut stages = Stages { task, draft: Draft::default(), seen: FxHashSet::default() };
-    let roots = if build.roots.is_empty() { &[Line::default()][..] } else { &build.roots };
-    let colors = build.side.colors();
-    let with = |mover: fn(&Chess) -> _| {
-        roots.iter().filter(move |root| colors.contains(&mover(&root.end())))
-    };
+#[derive(Clone, clap::Args, Serialize, Deserialize)]
+pub struct Staged {
+    /// The positions of each stage [default: 2,20,100,300,500,578, and on to the budget]
+    #[arg(long, value_delimiter = ',', value_name = "SIZES")]
+    #[serde(default)]
+    pub stages: Vec<usize>,
+    /// How many of the opponent's moves the engine scores
+    #[arg(long, value_name = "N", default_value_t = multipv())]
+    #[serde(default = "multipv")]
+    pub multipv: u32,
+}
 
-    if with(|position| position.turn()).next().is_some() {
-        searcher.stage("First moves");
-    }
-    let mut frontier: Vec<Line> = with(|position| !position.turn()).cloned().collect();
-    frontier.extend(stages.answer(
-        with(|position| position.turn()).cloned(),
-        usize::MAX,
-        searcher,
-    )?);
+fn multipv() -> u32 {
+    10
+}
 
-    let last = SIZES[SIZES.len() - 1].max(task.budget() / 4);
-    let usual = SIZES.into_iter().chain(std::iter::repeat(last)).take(MOST_STAGES).collect();
-    let sizes: Vec<usize> = if build.stages.is_empty() { usual } else { build.stages.clone() };
-    for (number, size) in (1..).zip(sizes) {
-        let (before, stage_began) = (stages.draft.entries.len(), Instant::now());
-        let size = size.min(task.budget() - before);
-        if size == 0 || frontier.is_empty() {
-            break;
+impl Strategy for Staged {
+    fn check(&self, _: &Build) -> Result<()> {
+        if self.stages.len() > MOST_STAGES || self.stages.contains(&0) {
+            bail!(
+                Limit,
+                "stages-range",
+                "{@stages} takes up to {most} sizes, each at least 1",
+                most = MOST_STAGES
+            );
         }
-        searcher.stage(format!("Stage {number}"));
-        let replies = stages.replies(&frontier, size, searcher)?;
-        // Every position's best reply comes before any second best.
-        let by_rank = (0..build.multipv as usize).flat_map(|rank| {
-            frontier
-                .iter()
-                .zip(&replies)
-                .filter_map(move |(line, moves)| Some(line.then(*moves.get(rank)?)))
-        });
-        frontier = stages.answer(by_rank, size, searcher)?;
-        let (done, seconds) = (stages.draft.entries.len(), began.elapsed().as_secs_f64());
-        searcher.context.progress.note(format!(
-            "Stage {number}: {} positions in {:.1} s; {done} in {seconds:.1} s in all, ETA {:.0} s",
-            done - before,
-            stage_began.elapsed().as_secs_f64(),
-            eta(seconds, done as u64, task.budget() as u64).unwrap_or_default(),
-        ));
+        check_range("multipv", self.multipv, 1..=MAX_MULTIPV)
     }
-    Ok(stages.draft)
+
+    fn unused_settings(&self) -> Option<Message> {
+        (!self.stages.is_empty())
+            .then(|| message!("stages-unused", "{@stages} needs the staged strategy"))
+    }
+
+    fn bounds_lines(&self) -> bool {
+        false
+    }
+
+    fn limiting_cause(&self) -> Message {
+        message!(
+            "stages-ran-out",
+            "the stages ran out of sound replies; raise {@multipv} or {@threshold-cp}"
+        )
+    }
+
+    fn effort(&self, _: usize) -> Effort {
+        Effort::Nodes(200_000)
+    }
+
+    fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
+        let (build, began) = (task.build, Instant::now());
+        let mut stages = Stages { task, draft: Draft::default(), seen: FxHashSet::default() };
+        let roots = if build.roots.is_empty() { &[Line::default()][..] } else { &build.roots };
+        let colors = build.side.colors();
+        let with = |mover: fn(&Chess) -> _| {
+            roots.iter().filter(move |root| colors.contains(&mover(&root.end())))
+        };
+
+        if with(|position| position.turn()).next().is_some() {
+            searcher.stage(message!("stage-first-moves", "First moves"));
+        }
+        let mut frontier: Vec<Line> = with(|position| !position.turn()).cloned().collect();
+        frontier.extend(stages.answer(
+            with(|position| position.turn()).cloned(),
+            usize::MAX,
+            searcher,
+        )?);
+
+        let last = SIZES[SIZES.len() - 1].max(task.budget() / 4);
+        let usual = SIZES.into_iter().chain(std::iter::repeat(last)).take(MOST_STAGES).collect();
+        let sizes: Vec<usize> = if self.stages.is_empty() { usual } else { self.stages.clone() };
+        for (number, size) in (1..).zip(sizes) {
+            let (before, stage_began) = (stages.draft.entries.len(), Instant::now());
+            let size = size.min(task.budget() - before);
+            if size == 0 || frontier.is_empty() {
+                break;
+            }
+            searcher.stage(message!("stage-numbered", "Stage {number}", number));
+            let replies = stages.replies(&frontier, size, searcher)?;
+            // Every position's best reply comes before any second best.
+            let by_rank = (0..self.multipv as usize).flat_map(|rank| {
+                frontier
+                    .iter()
+                    .zip(&replies)
+                    .filter_map(move |(line, moves)| Some(line.then(*moves.get(rank)?)))
+            });
+            frontier = stages.answer(by_rank, size, searcher)?;
+            let (done, seconds) = (stages.draft.entries.len(), began.elapsed().as_secs_f64());
+            searcher.context.progress.note(message!("stage-finished", "Stage {number}: {positions} positions in {took} s; {done} in {seconds} s in all, ETA {eta} s", number, positions = done - before, took = format!("{:.1}", stage_began.elapsed().as_secs_f64()), done, eta = eta(seconds, done as u64, task.budget() as u64).unwrap_or_default().round(), seconds = format!("{seconds:.1}")));
+        }
+        Ok(stages.draft)
+    }
 }
 
 impl Stages<'_> {
@@ -90,7 +140,7 @@ impl Stages<'_> {
         let search = |line: &Line| Search {
             position: line.end(),
             effort: build.least_effort(),
-            lines: build.multipv,
+            lines: build.staged.multipv,
             only: Vec::new(),
         };
         let searches: Vec<Search> = lines.iter().map(search).collect();
@@ -98,7 +148,7 @@ impl Stages<'_> {
         let good = |(search, analysis): (&Search, Analysis)| {
             let loss = |eval| centipawn_loss(analysis.variations[0].eval, eval);
             let close =
-                analysis.variations.iter().filter(|line| loss(line.eval) <= build.threshold);
+                analysis.variations.iter().filter(|line| loss(line.eval) <= build.threshold());
             let mut moves: Vec<Move> =
                 close.filter_map(|line| line.moves[0].to_move(&search.position)).collect();
             // The engine rates several first moves alike, and a first stage has room for few.

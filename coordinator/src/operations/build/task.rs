@@ -1,7 +1,9 @@
-//! What every strategy is given, and what it gives back.
+//! What a strategy is: what it is given, and what it gives back.
 
+use crate::error::Result;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
+use tabiya_shared::{analysis::Effort, message::Message};
 use tabiya_shared::{
     analysis::{Centipawns, Eval},
     book::Entry,
@@ -10,14 +12,42 @@ use tabiya_shared::{
     position::PositionId,
 };
 
-use super::{Build, Given, Outlook, Tailoring};
+use super::{BUDGET, Build, constraints::Constraints, outlook::Outlook, searcher::Searcher};
 use crate::store::Games;
+
+/// A way to choose entries. Its fields are its own settings.
+pub(super) trait Strategy {
+    /// Refuses settings that are wrong.
+    fn check(&self, build: &Build) -> Result<()>;
+
+    /// Why its settings are refused, if it has been given any and another strategy is to build.
+    fn unused_settings(&self) -> Option<Message>;
+
+    /// Whether it keeps to a build's `line_threshold`.
+    fn bounds_lines(&self) -> bool;
+
+    fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft>;
+
+    /// Why it found no more entries, and how to get more.
+    fn limiting_cause(&self) -> Message;
+
+    /// The default of the shortest search: 12,000 × 2^⌊log₄(1500 / budget)⌋ nodes. A small book has
+    /// only likely entries, which so get the nodes that they would in a large one.
+    fn effort(&self, budget: usize) -> Effort {
+        Effort::Nodes(12_000).doubled((BUDGET / budget.max(1)).max(1).ilog(4) as u8)
+    }
+
+    /// The default of the most that a move may lose.
+    fn threshold(&self) -> Centipawns {
+        Centipawns(40)
+    }
+}
 
 /// What a strategy works from.
 pub(super) struct Task<'a> {
     pub build: &'a Build,
-    pub tailoring: &'a Tailoring,
-    pub given: &'a Given,
+
+    pub given: &'a Constraints,
     pub opponent: OpponentModel<'a>,
     /// The stored games behind `opponent`, before any filter.
     pub games: Option<&'a Games>,

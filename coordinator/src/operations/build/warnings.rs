@@ -6,32 +6,21 @@ use tabiya_shared::{
     book::{Entry, Limit, Reduced},
     line::Line,
 };
+use tabiya_shared::{message, message::Message};
 
-use super::{LEVEL_THRESHOLD_CP, Strategy, task::Task};
-use crate::{error::Result, operations::preparation::Names, store::Store};
+use super::task::{Strategy, Task};
+use crate::{error::Result, operations::openings::Names, store::Store};
 
 /// Only so many bans are looked up by name, as a file of them may hold thousands.
 const NAMED_BANS: usize = 100;
 
 /// What limits the entries that the task's strategy finds, and how to get more.
-pub fn limiting_cause(task: &Task) -> String {
-    let Task { build, tailoring, given, .. } = task;
-    let mut cause = match (build.strategy, tailoring.level) {
-        (Some(Strategy::Almanac), _) => format!(
-            "the almanac strategy needs {} games for a move; lower --min-games, give more games, \
-             or use --strategy hybrid",
-            build.almanac.min_games
-        ),
-        (Some(Strategy::Staged), _) => {
-            "the stages ran out of sound replies; raise --multipv or --threshold-cp".into()
-        }
-        (_, Some(_)) => "no other move of people's is sound enough; raise --threshold-cp".into(),
-        _ => "no other move gains anything; raise --bonus or --threshold-cp".into(),
-    };
-    if !(build.roots.is_empty() && given.bans.is_empty() && tailoring.ban_openings.is_empty()) {
-        cause += ", and check --roots and the bans";
+pub fn limiting_cause(Task { build, given, .. }: &Task) -> Message {
+    let cause = build.strategy().limiting_cause();
+    if build.roots.is_empty() && given.bans.is_empty() && build.openings.ban_openings.is_empty() {
+        return cause;
     }
-    cause
+    message!("check-roots-and-bans", "{cause}, and check {@roots} and the bans", cause)
 }
 
 /// The warnings for a book whose moves have these `losses`, each given with its line.
@@ -40,23 +29,21 @@ pub fn of(
     reduced: &Reduced,
     losses: &[(Centipawns, &str)],
     store: &Store,
-) -> Result<Vec<String>> {
-    let Task { build, given, tailoring, .. } = task;
-    let mut warnings = [given.warnings.clone(), reduced.report.notes()].concat();
-    let unsound = losses.iter().filter(|(loss, _)| *loss > build.threshold);
+) -> Result<Vec<Message>> {
+    let Task { build, given, .. } = task;
+    let mut warnings = given.warnings.clone();
+    warnings.extend(reduced.report.notes().into_iter().map(Message::from));
+    let unsound = losses.iter().filter(|(loss, _)| *loss > build.threshold());
     if let Some((loss, worst)) = unsound.clone().max_by_key(|(loss, _)| *loss) {
-        warnings.push(format!(
-            "{} of the pinned or kept moves lose over {} cp, the worst being {worst} ({} cp)",
-            unsound.count(),
-            build.threshold.0,
-            loss.0
-        ));
+        warnings.push(message!("given-moves-unsound", "{count} of the pinned or kept moves lose over {threshold} cp, the worst being {worst} ({loss} cp)", count = unsound.count(), threshold = build.threshold().0, worst, loss = loss.0));
     }
     if let blind @ 1.. = given.book.entries.iter().map(Entry::step).filter(Option::is_none).count()
     {
-        warnings.push(format!(
+        warnings.push(message!(
+            "kept-without-position",
             "{blind} of the kept entries have no known position or no legal move, and are carried \
-             over as they are; they work only with the keys that they were made with"
+             over as they are; they work only with the keys that they were made with",
+            blind
         ));
     }
     let entries = reduced.book.entries.len();
@@ -65,20 +52,26 @@ pub fn of(
         Limit::Bytes(layout, bytes) => layout.capacity(bytes, true),
     };
     if task.budget() == 0 {
-        warnings.push(
-            "the pinned and kept entries fill the book; raise --budget or --flash to add more"
-                .into(),
-        );
+        warnings.push(message!(
+            "given-fill-book",
+            "the pinned and kept entries fill the book; raise {@budget} or {@flash} to add more"
+        ));
     } else if entries + reduced.report.dropped.len() < room && reduced.report.trimmed == 0 {
         let cause = limiting_cause(task);
-        warnings.push(format!("only {entries} entries were found, with room for {room}: {cause}"));
+        warnings.push(message!(
+            "too-few-entries",
+            "only {entries} entries were found, with room for {room}: {cause}",
+            entries,
+            room,
+            cause
+        ));
     }
-    if tailoring.level.is_none() && build.threshold.0 > LEVEL_THRESHOLD_CP.into() {
-        warnings.push(
-            "a high --threshold-cp allows weak moves but does not look for them; for an easy \
-             book, give --level"
-                .into(),
-        );
+    if build.level.rating.is_none() && build.threshold() > build.level.threshold() {
+        warnings.push(message!(
+            "high-threshold",
+            "a high {@threshold-cp} allows weak moves but does not look for them; for an easy \
+             book, give {@level}"
+        ));
     }
     warnings.extend(open_doors(&build.preferences.bans, &reduced.book.entries, store)?);
     Ok(warnings)
@@ -86,7 +79,7 @@ pub fn of(
 
 /// A ban is on one move, but is often meant for the opening that it names. Says where the book
 /// still plays that opening.
-fn open_doors(bans: &[Line], entries: &[Entry], store: &Store) -> Result<Vec<String>> {
+fn open_doors(bans: &[Line], entries: &[Entry], store: &Store) -> Result<Vec<Message>> {
     let (mut named, mut seen) = (Vec::new(), FxHashSet::default());
     for line in bans.iter().take(NAMED_BANS) {
         let opening = store.opening(&line.end())?.filter(|one| seen.insert(one.name.clone()));
@@ -101,9 +94,13 @@ fn open_doors(bans: &[Line], entries: &[Entry], store: &Store) -> Result<Vec<Str
         let ban = names.ban(&names.select(&name).ok()?);
         let is_same_side = |other: &&Line| other.moves.len() % 2 == line.moves.len() % 2;
         let way = played.iter().filter(is_same_side).find(|other| ban.contains(&other.end()))?;
-        Some(format!(
-            "--ban \"{line}\" forbids one move, and the book still plays {way}; --ban-opening \
-             {name:?} keeps it out of that opening"
+        Some(message!(
+            "ban-is-one-move",
+            "{@ban} \"{line}\" forbids one move, and the book still plays {way}; {@ban-opening} \
+             {name} keeps it out of that opening",
+            line,
+            way,
+            name = format!("{name:?}")
         ))
     };
     Ok(named.into_iter().filter_map(door).collect())

@@ -1,6 +1,7 @@
 //! What differs between two releases, and why.
 
 use std::collections::BTreeMap;
+use tabiya_shared::{message, message::Message};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -34,9 +35,8 @@ pub enum ChangeKind {
 /// One position whose moves differ.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
-    /// What became of it.
     pub kind: ChangeKind,
-    /// The position.
+
     pub fen: String,
     /// A way there, in SAN.
     pub line: String,
@@ -46,8 +46,7 @@ pub struct Change {
     pub after: Vec<String>,
     /// The share of games that reach it: now, or before if it was removed.
     pub reach: f64,
-    /// The cause, in words.
-    pub why: String,
+    pub why: Message,
 }
 
 struct Known {
@@ -85,7 +84,9 @@ pub(super) fn between(
     store: &Store,
 ) -> Result<Vec<Change>> {
     let mut preferences = vec![build.preferences.clone()];
-    preferences.extend(build.edits(store)?);
+    if !build.ignore_edits {
+        preferences.extend(store.edits_for(&build.edits)?.preferences());
+    }
     let rules = preferences.iter().filter_map(|preferences| preferences.rules().ok()).collect();
     let books = Books {
         old: old.map(positions).unwrap_or_default(),
@@ -146,39 +147,56 @@ impl Books<'_> {
         position: &Chess,
         before: &[Move],
         after: &[Move],
-    ) -> Result<String> {
+    ) -> Result<Message> {
         let id = PositionId::of(position);
         let [gone, come] = [(before, after), (after, before)]
             .map(|(these, those)| these.iter().copied().find(|m| !those.contains(m)));
         if let Some(m) =
             come.filter(|m| self.rules.iter().any(|rules| rules.pinned(id).contains(m)))
         {
-            return Ok(format!("{} is pinned", san(position, m)));
+            return Ok(message!("why-pinned", "{san} is pinned", san = san(position, m)));
         }
         if let Some(m) = gone.filter(|&m| self.rules.iter().any(|rules| rules.is_banned(id, m))) {
-            return Ok(format!("{} is banned", san(position, m)));
+            return Ok(message!("why-banned", "{san} is banned", san = san(position, m)));
         }
-        let share = format!("{:.3}% of games", 100.0 * known.reach);
+        let share = format!("{:.3}", 100.0 * known.reach);
         Ok(match kind {
             ChangeKind::Added => match switch(&known.line, &self.new, &self.old) {
-                Some(line) => format!("it follows {line}, which is new to the book"),
-                None => format!("{share} reach it, which earns it a place"),
+                Some(line) => {
+                    message!("why-follows-new", "it follows {line}, which is new to the book", line)
+                }
+                None => message!(
+                    "why-reached",
+                    "{share}% of games reach it, which earns it a place",
+                    share
+                ),
             },
             ChangeKind::Removed => match switch(&known.line, &self.old, &self.new) {
-                Some(line) => format!("it followed {line}, which the book no longer plays"),
-                None => format!("{share} reached it, and its place gains more elsewhere"),
+                Some(line) => message!(
+                    "why-followed-old",
+                    "it followed {line}, which the book no longer plays",
+                    line
+                ),
+                None => message!(
+                    "why-displaced",
+                    "{share}% of games reached it, and its place gains more elsewhere",
+                    share
+                ),
             },
             ChangeKind::Changed => {
                 match gone.map(|m| self.refutation(position, m)).transpose()?.flatten() {
                     Some(refutation) => refutation,
-                    None => "the new choice gains more, by the latest games and searches".into(),
+                    None => message!(
+                        "why-gains-more",
+                        "the new choice gains more, by the latest games and searches"
+                    ),
                 }
             }
         })
     }
 
     /// What the deepest search that knows `m` has against it, if that is past the threshold.
-    fn refutation(&self, position: &Chess, m: Move) -> Result<Option<String>> {
+    fn refutation(&self, position: &Chess, m: Move) -> Result<Option<Message>> {
         let stored = analyses::all_stored(self.store, position)?;
         let variations = || {
             stored.iter().flat_map(|stored| {
@@ -196,9 +214,14 @@ impl Books<'_> {
             .next()
             .zip(own)
             .map(|((_, best), (_, own))| best.eval.centipawns().0 - own.eval.centipawns().0);
-        Ok(loss
-            .filter(|&loss| loss > self.build.threshold.0)
-            .map(|loss| format!("the engine finds that {} loses {loss} cp", san(position, m))))
+        Ok(loss.filter(|&loss| loss > self.build.threshold().0).map(|loss| {
+            message!(
+                "why-refuted",
+                "the engine finds that {san} loses {loss} cp",
+                san = san(position, m),
+                loss
+            )
+        }))
     }
 }
 

@@ -1,15 +1,17 @@
 //! The match that a new book must stand against the current one.
 
+use crate::operations::check_range;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::DeviceBook,
     matches::{Comparison, Sprt},
 };
+use tabiya_shared::{message, message::Message};
 
 use crate::{
     context::Context,
     engines::games::Rounds,
-    error::{Error, Result},
+    error::Result,
     operations::{
         build::{Build, Built},
         matches::{Conditions, MAX_ROUNDS, with_margin},
@@ -20,7 +22,7 @@ use crate::{
 /// the tolerance". Books that differ little share most of their games, and pass in few rounds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Gate {
+pub struct Gate {
     pub conditions: Conditions,
     pub elo_tolerance: f64,
     /// After so many, the test goes to the side that it leans to.
@@ -29,12 +31,8 @@ pub(crate) struct Gate {
 
 impl Gate {
     pub(super) fn check(&self) -> Result<()> {
-        if !(1.0..=1000.0).contains(&self.elo_tolerance) {
-            return Err(Error::invalid("elo-tolerance must be from 1 to 1000"));
-        }
-        if !(1..=MAX_ROUNDS).contains(&self.rounds) {
-            return Err(Error::invalid(format!("rounds must be 1 to {MAX_ROUNDS}")));
-        }
+        check_range("elo-tolerance", self.elo_tolerance, 1.0..=1000.0)?;
+        check_range("rounds", self.rounds, 1..=MAX_ROUNDS)?;
         self.conditions.check()
     }
 
@@ -44,7 +42,7 @@ impl Gate {
         context: &Context,
         build: &Build,
         books: [&Built; 2],
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Message>> {
         let [new, old] = books.map(|built| DeviceBook::new(&built.book.by_position(), &build.keys));
         if new == old {
             return Ok(None);
@@ -55,7 +53,11 @@ impl Gate {
         let test = Sprt { elo0: -self.elo_tolerance, elo1: 0.0 };
         let (mut duel, mut count) = (Comparison::default(), 0);
         let so_far = |duel: &Comparison| with_margin(duel.elo().value, duel.elo().interval());
-        progress.stage("playing against the current release", "rounds", None);
+        progress.stage(
+            message!("stage-gate", "playing against the current release"),
+            "rounds",
+            None,
+        );
         'playing: loop {
             for round in rounds.next_batch()? {
                 duel.add(round[0].points(), round[1].points());
@@ -63,15 +65,24 @@ impl Gate {
                 if count == self.rounds || test.accepted(duel.elo()).is_some() {
                     break 'playing;
                 }
-                progress.rename(format!("{} Elo against the current release", so_far(&duel)));
+                progress.rename(message!(
+                    "stage-gate-elo",
+                    "{elo} Elo against the current release",
+                    elo = so_far(&duel)
+                ));
                 progress.advance(1);
             }
         }
-        let result = format!("{} Elo against the current release in {count} rounds", so_far(&duel));
+        let result = message!(
+            "gate-result",
+            "{elo} Elo against the current release in {count} rounds",
+            elo = so_far(&duel),
+            count
+        );
         if test.log_likelihood_ratio(duel.elo()) < 0.0 {
-            return Ok(Some(format!("it is weaker: {result}")));
+            return Ok(Some(message!("held-weaker", "it is weaker: {result}", result)));
         }
-        progress.note(format!("passed its match: {result}"));
+        progress.note(message!("gate-passed", "passed its match: {result}", result));
         Ok(None)
     }
 }

@@ -1,15 +1,17 @@
 //! Releases in the store, and which of them is current. A release never changes and is never deleted.
 
+use crate::error::Error;
 use std::collections::BTreeMap;
+use tabiya_shared::{message, message::Message};
 
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tabiya_shared::{analysis::Effort, text::excerpt};
 
-use super::{Change, ChangeKind};
+use super::{Change, changes::ChangeKind};
 use crate::{
-    error::{Kind, Result},
+    error::Result,
     operations::build::Built,
     store::{Store, Table},
 };
@@ -17,7 +19,6 @@ use crate::{
 /// Names a release.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReleaseId {
-    /// Its recipe.
     pub recipe: String,
     /// Its number among that recipe's, from 1.
     pub number: u64,
@@ -37,7 +38,6 @@ pub struct Figures {
 /// One rebuild's book, in figures.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Release {
-    /// Its recipe and number.
     #[serde(flatten)]
     pub id: ReleaseId,
     /// The scheduled time that it serves.
@@ -52,9 +52,7 @@ pub struct Release {
     pub nodes: u64,
     /// The games that it was built for.
     pub games: u64,
-    /// Its entries.
     pub entries: usize,
-    /// How it did.
     #[serde(flatten)]
     pub figures: Figures,
     /// The release that was current then.
@@ -62,37 +60,19 @@ pub struct Release {
     /// How that one did on the same games.
     pub before: Option<Figures>,
     /// Why it was not made current, if it was not.
-    pub held_back: Option<String>,
+    pub held_back: Option<Message>,
     /// How many positions differ from that release's.
     pub changes: BTreeMap<ChangeKind, usize>,
     /// The names of its files.
     pub files: Vec<String>,
 }
 
-/// A release, and whether it is its recipe's current one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A release, and where it stands among its recipe's.
+#[derive(Serialize, Deserialize)]
 pub struct Listed {
-    /// The release.
     #[serde(flatten)]
     pub release: Release,
-    /// Whether it is current.
     pub current: bool,
-}
-
-/// A release with its diff.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Shown {
-    /// The release.
-    #[serde(flatten)]
-    pub listed: Listed,
-    /// The positions that differ, those that most games meet first.
-    pub diff: Vec<Change>,
-}
-
-/// What a [`Listed`], being public, cannot say of a release. Each field must have a default.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Standing {
     /// It was current until an older release was promoted over it.
     pub rolled_back: bool,
     /// It is current by a rollback, so no rebuild replaces it.
@@ -127,15 +107,20 @@ fn current(records: &[Record]) -> Option<(&Record, Vec<&Record>)> {
 }
 
 /// Why a rebuild that was asked for at `asked` may not become current, however good its book is.
-fn obstacle(records: &[Record], asked: DateTime<Utc>) -> Option<String> {
+fn obstacle(records: &[Record], asked: DateTime<Utc>) -> Option<Message> {
     if let Some(newer) = records.iter().find(|record| record.asked() > asked) {
-        return Some(format!("release {} is from a newer rebuild", newer.release.id.number));
+        return Some(message!(
+            "held-newer-rebuild",
+            "release {number} is from a newer rebuild",
+            number = newer.release.id.number
+        ));
     }
     let (current, rolled_back) = current(records)?;
-    Some(format!(
-        "release {} was rolled back, so release {} stays current until another is promoted",
-        rolled_back.first()?.release.id.number,
-        current.release.id.number
+    Some(message!(
+        "held-by-rollback",
+        "release {number} was rolled back, so release {current} stays current until another is promoted",
+        number = rolled_back.first()?.release.id.number,
+        current = current.release.id.number
     ))
 }
 
@@ -146,17 +131,25 @@ pub(super) struct Releases {
     diffs: Table<Vec<Change>>,
 }
 
+fn missing(recipe: &str, number: Option<u64>) -> Error {
+    let recipe = excerpt(recipe.as_bytes());
+    let number = number.map_or(String::new(), |number| format!(" {number}"));
+    error!(
+        NotFound,
+        "no-such-release",
+        "`{recipe}` has no release{number}; see `tabiya releases list`",
+        recipe,
+        number
+    )
+}
+
 impl ReleaseId {
     fn key(&self) -> Vec<u8> {
         [self.recipe.as_bytes(), b"/", &self.number.to_be_bytes()].concat()
     }
 
     fn read<V: Serialize + DeserializeOwned>(&self, table: &Table<V>) -> Result<V> {
-        let (recipe, number) = (excerpt(self.recipe.as_bytes()), self.number);
-        table.get(self.key())?.ok_or_else(|| {
-            Kind::NotFound
-                .error(format!("`{recipe}` has no release {number}; see `tabiya releases list`"))
-        })
+        table.get(self.key())?.ok_or_else(|| missing(&self.recipe, Some(self.number)))
     }
 }
 
@@ -180,10 +173,6 @@ impl Releases {
 
     /// Each recipe's newest first.
     pub fn list(&self, recipe: Option<&str>) -> Result<Vec<Listed>> {
-        Ok(self.standings(recipe)?.into_iter().map(|(listed, _)| listed).collect())
-    }
-
-    pub fn standings(&self, recipe: Option<&str>) -> Result<Vec<(Listed, Standing)>> {
         let mut all = Vec::new();
         for records in
             self.records(recipe)?.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe)
@@ -193,22 +182,15 @@ impl Releases {
             all.extend(records.iter().map(|Record { release, .. }| {
                 let is_this = |record: &Record| record.release.id == release.id;
                 let current = current.is_some_and(is_this);
-                let standing = Standing {
+                Listed {
+                    release: release.clone(),
+                    current,
                     rolled_back: rolled_back.iter().copied().any(is_this),
                     pinned: current && !rolled_back.is_empty(),
-                };
-                (Listed { release: release.clone(), current }, standing)
+                }
             }));
         }
         Ok(all)
-    }
-
-    pub fn standing(&self, id: &ReleaseId) -> Result<Standing> {
-        let mut all = self.standings(Some(&id.recipe))?.into_iter();
-        Ok(all
-            .find(|(listed, _)| listed.release.id == *id)
-            .map(|found| found.1)
-            .unwrap_or_default())
     }
 
     pub fn built(&self, id: &ReleaseId) -> Result<Built> {
@@ -233,14 +215,16 @@ impl Releases {
         let _promoting = PROMOTING.lock();
         let obstacle = obstacle(&self.records(Some(&release.id.recipe))?, asked);
         let reasons = [obstacle, release.held_back].into_iter().flatten();
-        release.held_back = reasons.reduce(|first, second| format!("{first}; {second}"));
+        release.held_back =
+            reasons.reduce(|first, second| message!("both", "{first}; {second}", first, second));
         let current = release.held_back.is_none();
         self.save(Record { release, promotion: 0, asked: Some(asked) }, current)
     }
 
-    pub fn promote(&self, id: &ReleaseId) -> Result<Release> {
+    pub fn promote(&self, id: &ReleaseId) -> Result<Listed> {
         let _promoting = PROMOTING.lock();
-        self.save(id.read(&self.records)?, true)
+        self.save(id.read(&self.records)?, true)?;
+        self.find(&id.recipe, Some(id.number))
     }
 
     fn save(&self, mut record: Record, current: bool) -> Result<Release> {
@@ -258,13 +242,6 @@ impl Releases {
         let is_meant = |listed: &Listed| {
             number.map_or(listed.current, |number| listed.release.id.number == number)
         };
-        self.list(Some(recipe))?.into_iter().find(is_meant).ok_or_else(|| {
-            let (recipe, number) = (
-                excerpt(recipe.as_bytes()),
-                number.map_or(String::new(), |number| format!(" {number}")),
-            );
-            Kind::NotFound
-                .error(format!("`{recipe}` has no release{number}; see `tabiya releases list`"))
-        })
+        self.list(Some(recipe))?.into_iter().find(is_meant).ok_or_else(|| missing(recipe, number))
     }
 }

@@ -8,11 +8,9 @@ mod queries;
 mod rebuild;
 mod request;
 
-pub use changes::{Change, ChangeKind};
-pub(crate) use gate::Gate;
-pub(crate) use history::Standing;
-pub use history::{Figures, Listed, Release, ReleaseId, Shown};
-pub(crate) use queries::{Described, WithStanding};
+pub use changes::Change;
+pub use gate::Gate;
+use history::{Figures, Release};
+pub use history::{Listed, ReleaseId};
 pub use queries::{FetchRelease, ListReleases, PromoteRelease, ShowRelease};
-pub use request::Rebuild;
-pub(crate) use request::{Edition, RebuildRecipe, RebuildRequest, check_name};
+pub use request::{Rebuild, RebuildRecipe, RecipeVersion, check_name};

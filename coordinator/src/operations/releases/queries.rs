@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Listed, ReleaseId, Shown, Standing, history::Releases};
+use super::{
+    changes::Change,
+    history::{Listed, ReleaseId, Releases},
+};
 use crate::{
     context::Context,
     error::Result,
@@ -30,10 +33,17 @@ impl Operation for ListReleases {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ShowRelease {
-    /// Its recipe.
     pub recipe: String,
     /// Its number; by default, the current one's.
     pub number: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    pub listed: Listed,
+    /// The positions that differ, those that most games meet first.
+    pub diff: Vec<Change>,
 }
 
 impl Operation for ShowRelease {
@@ -70,53 +80,6 @@ impl Operation for PromoteRelease {
     type Output = Listed;
 
     fn run(self, context: &Context) -> Result<Listed> {
-        Ok(Listed { release: Releases::of(&context.store)?.promote(&self.0)?, current: true })
-    }
-}
-
-/// One of these operations, with each release's [`Standing`] added to its answer. This is what the
-/// command line and the daemon run.
-#[derive(Serialize, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct WithStanding<O>(pub O);
-
-/// An answer about one release, and that release's standing.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Described<T> {
-    #[serde(flatten)]
-    pub answer: T,
-    #[serde(flatten)]
-    pub standing: Standing,
-}
-
-impl Operation for WithStanding<ListReleases> {
-    const NAME: &'static str = ListReleases::NAME;
-    type Output = Vec<Described<Listed>>;
-
-    fn run(self, context: &Context) -> Result<Self::Output> {
-        let all = Releases::of(&context.store)?.standings(self.0.recipe.as_deref())?;
-        Ok(all.into_iter().map(|(answer, standing)| Described { answer, standing }).collect())
-    }
-}
-
-impl Operation for WithStanding<ShowRelease> {
-    const NAME: &'static str = ShowRelease::NAME;
-    type Output = Described<Shown>;
-
-    fn run(self, context: &Context) -> Result<Self::Output> {
-        let answer = self.0.run(context)?;
-        let standing = Releases::of(&context.store)?.standing(&answer.listed.release.id)?;
-        Ok(Described { answer, standing })
-    }
-}
-
-impl Operation for WithStanding<PromoteRelease> {
-    const NAME: &'static str = PromoteRelease::NAME;
-    type Output = Described<Listed>;
-
-    fn run(self, context: &Context) -> Result<Self::Output> {
-        let answer = self.0.run(context)?;
-        let standing = Releases::of(&context.store)?.standing(&answer.release.id)?;
-        Ok(Described { answer, standing })
+        Releases::of(&context.store)?.promote(&self.0)
     }
 }

@@ -1,21 +1,23 @@
 //! One run of a recipe: build, search deeper while the allowance lasts, judge, and publish.
 
+use crate::operations::check_range;
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
+use tabiya_shared::{message, message::Message};
 
 use chrono::Utc;
 use parking_lot::{Condvar, Mutex};
 
 use super::{
-    Figures, Gate, Rebuild, RebuildRecipe, RebuildRequest, Release, ReleaseId,
-    allowance::Allowance, changes, check_name, history::Releases,
+    Figures, Gate, Rebuild, RebuildRecipe, Release, ReleaseId, allowance::Allowance, changes,
+    check_name, history::Releases,
 };
 use crate::{
     context::Context,
-    error::{Error, Kind, Result},
+    error::{Kind, Result},
     jobs::SearchLog,
     operations::{
         Operation,
-        build::{Build, Built, Tailoring},
+        build::{Build, Built},
         evaluate::Evaluate,
         source::Source,
     },
@@ -30,13 +32,14 @@ impl Operation for Rebuild {
 
     fn check(&self) -> Result<()> {
         check_name(&self.recipe)?;
-        if !(0.0..=1.0).contains(&self.tolerance) {
-            return Err(Error::invalid("tolerance must be from 0 to 1"));
-        }
+        check_range("tolerance", self.tolerance, 0.0..=1.0)?;
+        self.gate.iter().try_for_each(Gate::check)?;
         if !self.build.games.is_empty() || self.games > self.sources.len() {
-            return Err(Error::invalid(
-                "a rebuild's games go in `sources`, and `games` counts them",
-            ));
+            bail!(
+                Invalid,
+                "rebuild-games-misplaced",
+                "a rebuild's games go in `sources`, and `games` counts them"
+            );
         }
         self.build.check()
     }
@@ -46,77 +49,42 @@ impl Operation for Rebuild {
     }
 
     fn run(self, context: &Context) -> Result<Release> {
-        RebuildRequest::from(self).run(context)
-    }
-}
-
-/// A daemon turns this into a [`RebuildRequest`], so it is run only where there is none.
-impl Operation for RebuildRecipe {
-    const NAME: &'static str = "rebuild-recipe";
-    type Output = Release;
-
-    fn check(&self) -> Result<()> {
-        check_name(&self.recipe)
-    }
-
-    fn run(self, _: &Context) -> Result<Release> {
-        Err(Kind::NotFound.error(format!(
-            "no daemon has this store, so give a --config file with a section [recipes.{}]",
-            self.recipe
-        )))
-    }
-}
-
-impl Operation for RebuildRequest {
-    const NAME: &'static str = Rebuild::NAME;
-    type Output = Release;
-
-    fn check(&self) -> Result<()> {
-        self.gate.as_ref().map_or(Ok(()), Gate::check)?;
-        self.rebuild.check()?;
-        self.build().check()
-    }
-
-    fn sources(&mut self) -> &mut [Source] {
-        self.rebuild.sources()
-    }
-
-    fn run(self, context: &Context) -> Result<Release> {
-        let rebuild = &self.rebuild;
-        let _turn = Turn::take(context, &rebuild.recipe)?;
+        let _lock = RebuildLock::take(context, &self.recipe)?;
         let releases = Releases::of(&context.store)?;
-        let earlier = releases.list(Some(&rebuild.recipe))?;
-        if let Some(listed) = earlier.iter().find(|listed| listed.release.due == rebuild.due) {
+        let earlier = releases.list(Some(&self.recipe))?;
+        if let Some(listed) = earlier.iter().find(|listed| listed.release.due == self.due) {
             return Ok(listed.release.clone());
         }
-        let allowance = Allowance::resume(context, rebuild)?;
-        let (level, built) =
-            allowance.record(|| rebuild.deepen(context, &self.tailoring, &allowance))?;
+        let allowance = Allowance::resume(context, &self)?;
+        let (level, built) = allowance.record(|| self.deepen(context, &allowance))?;
 
         // Someone may have promoted another release in the meantime.
-        let earlier = releases.list(Some(&rebuild.recipe))?;
+        let earlier = releases.list(Some(&self.recipe))?;
         let current = earlier.iter().find(|listed| listed.current).map(|listed| &listed.release.id);
         let old = current.map(|id| releases.built(id)).transpose()?;
-        let figures = rebuild.judge(context, &built)?;
-        let before = old.as_ref().map(|old| rebuild.judge(context, old)).transpose()?;
-        let changes = changes::between(old.as_ref(), &built, &rebuild.build, &context.store)?;
+        let figures = self.judge(context, &built)?;
+        let before = old.as_ref().map(|old| self.judge(context, old)).transpose()?;
+        let changes = changes::between(old.as_ref(), &built, &self.build, &context.store)?;
         let objection = if self.is_outdated(&context.store)? {
-            Some("the recipe has changed since this rebuild was asked for".into())
+            Some(message!(
+                "held-recipe-changed",
+                "the recipe has changed since this rebuild was asked for"
+            ))
         } else if let (Some(gate), Some(old)) = (&self.gate, &old) {
-            gate.objection(context, &rebuild.build, [&built, old])?
+            gate.objection(context, &self.build, [&built, old])?
         } else {
-            let keeps_worth = old.as_ref().is_some_and(|old| rebuild.keeps_worth(old, &built));
-            before.as_ref().and_then(|before| rebuild.objection(before, &figures, keeps_worth))
+            let keeps_worth = old.as_ref().is_some_and(|old| self.keeps_worth(old, &built));
+            before.as_ref().and_then(|before| self.objection(before, &figures, keeps_worth))
         };
         let release = Release {
             id: ReleaseId {
-                recipe: rebuild.recipe.clone(),
+                recipe: self.recipe.clone(),
                 number: earlier.first().map_or(1, |last| last.release.id.number + 1),
             },
-            due: rebuild.due,
+            due: self.due,
             published: Utc::now(),
             level,
-            effort: rebuild.build.deepened(level).effort,
+            effort: self.build.deepened(level).effort,
             nodes: context.progress.spent(),
             games: built.report.games,
             entries: built.report.entries,
@@ -129,11 +97,29 @@ impl Operation for RebuildRequest {
         };
         let release = releases.publish(release, self.asked(), &built, &changes)?;
         allowance.close()?;
-        release
-            .held_back
-            .iter()
-            .for_each(|reason| context.progress.note(format!("held back: {reason}")));
+        if let Some(reason) = &release.held_back {
+            context.progress.note(message!("held-back", "held back: {reason}", reason));
+        }
         Ok(release)
+    }
+}
+
+/// A daemon turns this into a [`Rebuild`], so it is run only where there is none.
+impl Operation for RebuildRecipe {
+    const NAME: &'static str = "rebuild-recipe";
+    type Output = Release;
+
+    fn check(&self) -> Result<()> {
+        check_name(&self.recipe)
+    }
+
+    fn run(self, _: &Context) -> Result<Release> {
+        bail!(
+            NotFound,
+            "rebuild-needs-config",
+            "no daemon has this store, so give a {@config} file with a section [recipes.{name}]",
+            name = self.recipe
+        )
     }
 }
 
@@ -143,20 +129,15 @@ impl Rebuild {
     /// build that was cut off are a head start for the next. For the same reason, a rebuild that
     /// is started again repeats its deepest build at no cost. Each build's searches tell idle
     /// engines most of what the next will ask for.
-    fn deepen(
-        &self,
-        context: &Context,
-        tailoring: &Tailoring,
-        allowance: &Allowance,
-    ) -> Result<(u8, Built)> {
+    fn deepen(&self, context: &Context, allowance: &Allowance) -> Result<(u8, Built)> {
         let deepens = self.node_allowance.is_some() || self.time_allowance.is_some();
         let (log, mut context) = (Arc::new(SearchLog::default()), context.clone());
         context.jobs.search_log = deepens.then(|| log.clone());
         let (context, progress) = (&context, &context.progress);
         let build = Build { games: self.sources[..self.games].to_vec(), ..self.build.clone() };
         let mut deepest = match allowance.level() {
-            0 => (0, build.run_for(tailoring, context)?),
-            level => (level, build.deepened(level).run_for(tailoring, context)?),
+            0 => (0, build.clone().run(context)?),
+            level => (level, build.deepened(level).run(context)?),
         };
         if !deepens {
             return Ok(deepest);
@@ -167,7 +148,7 @@ impl Rebuild {
                 break;
             }
             log.deepen();
-            let built = allowance.limit(|| deeper.run_for(tailoring, context));
+            let built = allowance.limit(|| deeper.run(context));
             progress.check()?;
             match built {
                 Ok(built) => deepest = (level, built),
@@ -175,7 +156,12 @@ impl Rebuild {
                 Err(error) => return Err(error),
             }
             allowance.finish_level(level)?;
-            progress.note(format!("finished level {level}, after {} nodes", progress.spent()));
+            progress.note(message!(
+                "rebuild-level-finished",
+                "finished level {level}, after {nodes} nodes",
+                level,
+                nodes = progress.spent()
+            ));
         }
         Ok(deepest)
     }
@@ -215,7 +201,7 @@ impl Rebuild {
     /// Whether the optimiser expects as much of the new book as of the old. A shorter book may well
     /// win more. An old book with no forecast was not chosen for its result, so only its size counts.
     fn keeps_worth(&self, old: &Built, new: &Built) -> bool {
-        let elo = |built: &Built| Some(built.full_report().outlook?.forecast.elo);
+        let elo = |built: &Built| Some(built.report.outlook.as_ref()?.forecast.elo);
         match (elo(old), elo(new)) {
             (Some(was), Some(is)) => is >= was - self.tolerance * was.abs(),
             (None, Some(_)) => new.report.entries >= old.report.entries,
@@ -224,40 +210,50 @@ impl Rebuild {
     }
 
     /// Scores are noisy, so one counts as different only outside the new book's 95% interval.
-    fn objection(&self, old: &Figures, new: &Figures, keeps_worth: bool) -> Option<String> {
+    fn objection(&self, old: &Figures, new: &Figures, keeps_worth: bool) -> Option<Message> {
         match old.score.zip(new.score).zip(new.score_interval) {
-            Some(((was, is), [_, high])) if was > high => {
-                Some(format!("it scores {is:.3}, where the current release scores {was:.3}"))
-            }
+            Some(((was, is), [_, high])) if was > high => Some(message!(
+                "held-scores-less",
+                "it scores {is}, where the current release scores {was}",
+                is = format!("{is:.3}"),
+                was = format!("{was:.3}")
+            )),
             Some(((was, _), [low, _])) if was < low => None,
             _ if keeps_worth => None,
             _ => {
                 let (was, is) = (old.book_moves_per_game, new.book_moves_per_game);
-                (is < was * (1.0 - self.tolerance)).then(|| format!("it gives {is:.2} book moves a game, where the current release gives {was:.2}"))
+                (is < was * (1.0 - self.tolerance)).then(|| {
+                    message!(
+                        "held-shorter",
+                        "it gives {is} book moves a game, where the current release gives {was}",
+                        is = format!("{is:.2}"),
+                        was = format!("{was:.2}")
+                    )
+                })
             }
         }
     }
 }
 
 /// The right to rebuild one recipe of one store, however the run was started.
-struct Turn((PathBuf, String));
+struct RebuildLock((PathBuf, String));
 
 static REBUILDING: Mutex<BTreeSet<(PathBuf, String)>> = Mutex::new(BTreeSet::new());
 static ENDED: Condvar = Condvar::new();
 
-impl Turn {
-    fn take(context: &Context, recipe: &str) -> Result<Turn> {
+impl RebuildLock {
+    fn take(context: &Context, recipe: &str) -> Result<RebuildLock> {
         let key = (context.store.folder().to_owned(), recipe.to_owned());
         let mut rebuilding = REBUILDING.lock();
         while !rebuilding.insert(key.clone()) {
             context.progress.check()?;
             ENDED.wait_for(&mut rebuilding, Duration::from_millis(200));
         }
-        Ok(Turn(key))
+        Ok(RebuildLock(key))
     }
 }
 
-impl Drop for Turn {
+impl Drop for RebuildLock {
     fn drop(&mut self) {
         REBUILDING.lock().remove(&self.0);
         ENDED.notify_all();

@@ -7,6 +7,7 @@
 mod features;
 mod fit;
 
+use crate::{message, message::Message};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -37,14 +38,9 @@ pub struct Model {
     weights: Vec<f32>,
 }
 
-/// Bytes that are no model.
-#[derive(Debug, thiserror::Error)]
-#[error("this is not a move model of version 1 or 2; make one with `tabiya fit-model`")]
-pub struct ModelError;
-
 impl Model {
-    /// A model of 8 KB that predicts less well, and never changes. The default opponent of a match
-    /// and the staged strategy use it, so that their games and books stay the same.
+    /// A model of 8 KB that predicts less well. The default opponent of a match plays by it, so
+    /// that no book is judged by the model that it was built with.
     pub fn small() -> Model {
         Model::try_from(include_bytes!("small.model").to_vec()).expect("the model is well formed")
     }
@@ -116,13 +112,19 @@ impl Default for Model {
 }
 
 impl TryFrom<Vec<u8>> for Model {
-    type Error = ModelError;
+    type Error = Message;
 
-    fn try_from(bytes: Vec<u8>) -> Result<Model, ModelError> {
+    fn try_from(bytes: Vec<u8>) -> Result<Model, Message> {
+        let refusal = || {
+            message!(
+                "not-a-model",
+                "this is not a move model of version 1 or 2; make one with `tabiya fit-model`"
+            )
+        };
         let (&version, steps) =
-            bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first).ok_or(ModelError)?;
+            bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first).ok_or_else(refusal)?;
         let fits = |design: &Design| design.version == version && design.weights() == steps.len();
-        let design = [Design::SMALL, Design::LARGE].into_iter().find(fits).ok_or(ModelError)?;
+        let design = [Design::SMALL, Design::LARGE].into_iter().find(fits).ok_or_else(refusal)?;
         let weight = |&byte: &u8| f32::from(byte.cast_signed()) * STEP;
         Ok(Model { design, weights: steps.iter().map(weight).collect() })
     }

@@ -26,6 +26,8 @@ fn settings() -> Settings {
         threshold: Centipawns(THRESHOLD as i32),
         bonus: BONUS,
         variety: 0.0,
+        line_bound: Centipawns(2 * THRESHOLD as i32),
+        threads: 1,
     }
 }
 
@@ -110,8 +112,7 @@ fn most_long_searches_are_guessed_before_they_are_asked_for() {
 fn threads_change_neither_the_book_nor_its_searches() {
     let [one, three] = [1, 3].map(|threads| {
         let mut world = World { noise: 1.0, ..World::default() };
-        let Ok(book) = with(settings(), 150, |optimiser| {
-            optimiser.use_threads(threads);
+        let Ok(book) = with(Settings { threads, ..settings() }, 150, |optimiser| {
             let book = optimiser.choose(150, &mut world);
             let widest = optimiser.graph.layers.values().map(Vec::len).max();
             assert!(widest > Some(graph::NODES_A_TASK), "no layer was shared out");
@@ -182,25 +183,29 @@ fn a_line_concedes_no_more_than_its_bound() {
         Vec::from_iter(moves.max_by_key(|&m| world.loss(position, m) as i64).map(|m| (m, 1.0)))
     };
     let conceded = |bound, seed| {
-        with(Settings { threshold: Centipawns(200), ..settings() }, 80, |optimiser| {
-            let mut world = World { seed, network: Some(network), ..World::default() };
-            optimiser.bound_lines(Centipawns(bound));
-            let Ok(book) = optimiser.choose(80, &mut world);
-            let Ok(traps) = optimiser.traps(&mut world);
-            for trap in traps {
-                assert!(world.loss(&trap.position, trap.play) > 0.0);
-                assert_eq!(world.loss(&trap.refutation.start, trap.refutation.moves[0]), 0.0);
-            }
-            let owed = |played: &Played| {
-                let line = played.line.then(played.play);
-                let owed = line.steps().fold(0.0, |owed: f64, (position, play)| {
-                    (owed + position.turn().fold_wb(-1.0, 1.0) * world.loss(&position, play))
-                        .max(0.0)
-                });
-                owed.round() as i32
-            };
-            walk(&book, Side::Black).played().iter().map(owed).max().unwrap()
-        })
+        with(
+            Settings { threshold: Centipawns(200), line_bound: Centipawns(bound), ..settings() },
+            80,
+            |optimiser| {
+                let mut world = World { seed, network: Some(network), ..World::default() };
+
+                let Ok(book) = optimiser.choose(80, &mut world);
+                let Ok(traps) = optimiser.traps(&mut world);
+                for trap in traps {
+                    assert!(world.loss(&trap.position, trap.play) > 0.0);
+                    assert_eq!(world.loss(&trap.refutation.start, trap.refutation.moves[0]), 0.0);
+                }
+                let owed = |played: &Played| {
+                    let line = played.line.then(played.play);
+                    let owed = line.steps().fold(0.0, |owed: f64, (position, play)| {
+                        (owed + position.turn().fold_wb(-1.0, 1.0) * world.loss(&position, play))
+                            .max(0.0)
+                    });
+                    owed.round() as i32
+                };
+                walk(&book, Side::Black).played().iter().map(owed).max().unwrap()
+            },
+        )
     };
     // Not every world has a gambit that so small a book comes upon.
     let seed = (1..=10).find(|&seed| conceded(400, seed) >= 20).expect("some world has a gambit");
@@ -251,15 +256,15 @@ fn a_move_is_given_up_after_many_lost_games_but_hardly_doubted_after_two() {
                 points,
             };
             let games = [game(&e4, 0.0), game(&d4, 1.0)].map(|game| vec![game; count]).concat();
-            let Ok(lesson) = optimiser.learn(&games, 30, world);
+            let Ok(report) = optimiser.learn(&games, 30, world);
             let Ok(new) = optimiser.choose(30, world);
-            assert_eq!(lesson.games, 2 * count);
+            assert_eq!(report.games, 2 * count);
             let edges = optimiser.graph.nodes.iter().flat_map(|node| &node.edges);
             let most = edges.map(|edge| edge.correction.abs()).fold(0.0, f32::max);
             if count == 2 {
                 assert!(0.0 < most && most < 0.005, "{most}");
             } else {
-                assert!(lesson.new_entries > 0 && lesson.elo > 10.0, "{lesson:?}");
+                assert!(report.new_entries > 0 && report.elo > 10.0, "{report:?}");
                 assert_ne!(answer(&new, &e4), answer(&book, &e4));
                 assert_eq!(answer(&new, &d4), answer(&book, &d4));
             }
@@ -273,8 +278,8 @@ fn games_that_change_no_entry_are_said_to_add_nothing() {
         let world = &mut World { noise: 1.0, ..World::default() };
         let Ok(_) = optimiser.draft(2, world);
         let game = DeviceGame { line: "e4 e5".parse().unwrap(), is_white: false, points: 0.5 };
-        let Ok(lesson) = optimiser.learn(&[game], 2, world);
-        assert_eq!(lesson, LearningReport { games: 1, new_entries: 0, elo: 0.0 });
+        let Ok(report) = optimiser.learn(&[game], 2, world);
+        assert_eq!(report, LearningReport { games: 1, new_entries: 0, elo: 0.0 });
     });
 }
 

@@ -31,9 +31,9 @@ pub struct World {
 }
 
 impl World {
-    /// A number between 0 and 1 that belongs to `meta`.
-    fn chance(&self, meta: &[u64]) -> f64 {
-        let bytes: Vec<u8> = meta.iter().flat_map(|fact| fact.to_le_bytes()).collect();
+    /// A number between 0 and 1 that belongs to `facts`.
+    fn chance(&self, facts: &[u64]) -> f64 {
+        let bytes: Vec<u8> = facts.iter().flat_map(|fact| fact.to_le_bytes()).collect();
         ((xxh3_64_with_seed(&bytes, self.seed) >> 11) as f64 + 0.5) / (1_u64 << 53) as f64
     }
 
@@ -61,10 +61,10 @@ impl World {
     /// What a search that gives a move `nodes` says of it.
     pub fn seen(&self, position: &Chess, play: Move, nodes: f64) -> f64 {
         let cp = self.score(position, position.turn()) - self.loss(position, play);
-        let meta = |draw| {
+        let facts = |draw| {
             [PositionId::of(position).0, PackedMove::from(play).0.into(), nodes.to_bits(), draw]
         };
-        let [length, angle] = [0, 1].map(|draw| self.chance(&meta(draw)));
+        let [length, angle] = [0, 1].map(|draw| self.chance(&facts(draw)));
         let normal = (-2.0 * libm::log(length)).sqrt() * libm::cos(std::f64::consts::TAU * angle);
         cp + self.noise * search_error(cp, nodes) * normal
     }
@@ -73,8 +73,16 @@ impl World {
 impl Engine for World {
     type Error = Infallible;
 
-    fn analyse(&mut self, searches: &[Search], _: u64) -> Result<Vec<Analysis>, Infallible> {
+    fn analyse(
+        &mut self,
+        searches: &[Search],
+        _: u64,
+        guess: &dyn Fn() -> Vec<Search>,
+    ) -> Result<Vec<Analysis>, Infallible> {
         self.asked.extend_from_slice(searches);
+        if let Some(guessed) = &mut self.guessed {
+            guessed.extend(guess().into_iter().map(|search| (self.asked.len(), search)));
+        }
         let answer = |Search { position, only, effort, lines }: &Search| {
             let nodes = 2.0 * effort.work() as f64 / f64::from(lines + u32::from(only.is_empty()));
             let mut moves = position.legal_moves();
@@ -93,23 +101,12 @@ impl Engine for World {
         Ok(searches.iter().map(answer).collect())
     }
 
-    fn analyse_ahead(
-        &mut self,
-        searches: &[Search],
-        later: u64,
-        guess: &dyn Fn() -> Vec<Search>,
-    ) -> Result<Vec<Analysis>, Infallible> {
-        let asked = self.asked.len() + searches.len();
-        if let Some(guessed) = &mut self.guessed {
-            guessed.extend(guess().into_iter().map(|search| (asked, search)));
-        }
-        self.analyse(searches, later)
+    fn has_network(&self) -> bool {
+        self.network.is_some()
     }
 
-    fn policies(&mut self, lines: &[Line]) -> Result<Option<Vec<Policy>>, Infallible> {
-        Ok(self
-            .network
-            .map(|network| lines.iter().map(|line| network(self, &line.end())).collect()))
+    fn policies(&mut self, lines: &[Line]) -> Result<Vec<Policy>, Infallible> {
+        Ok(lines.iter().filter_map(|line| Some(self.network?(self, &line.end()))).collect())
     }
 
     fn has_device(&self) -> bool {

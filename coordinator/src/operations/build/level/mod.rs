@@ -1,12 +1,15 @@
 //! The strategy of `--level`: a book that opens as people of one rating do.
 //!
 //! It plays their moves about as often as they do, less those that lose more than the threshold. A move
-//! has an entry if enough games would play it, and that floor is lowered until the budget is spent.
+//! has an entry if enough games would play it, and that `min_reach` is lowered until the budget is spent.
 
+mod decision;
 mod people;
-mod turn;
 
+use super::{Build, task::Strategy};
+use crate::operations::check_range;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
     analysis::{Centipawns, Eval, Search},
@@ -16,39 +19,81 @@ use tabiya_shared::{
     optimiser::{Engine, OpponentModel, Policy},
     position::PositionId,
 };
+use tabiya_shared::{message, message::Message};
 
-use self::{people::People, turn::Turn};
+use self::{decision::Decision, people::People};
 use super::{
-    Searcher,
+    searcher::Searcher,
     task::{Draft, Task},
 };
 use crate::{error::Result, operations::books::starts};
 
-/// The floor begins at this over the budget, which is too high to spend it.
-const FIRST_FLOOR: f64 = 4.0;
+/// At first min_reach = this / budget, which is too high to spend it.
+const FIRST_MIN_REACH: f64 = 4.0;
 /// No entry is made for fewer games than this.
-const LOWEST_FLOOR: f64 = 1e-9;
+const LOWEST_MIN_REACH: f64 = 1e-9;
 const MAX_PLIES: usize = 100;
 
-pub fn choose(task: &Task, rating: u32, searcher: &mut Searcher) -> Result<Draft> {
-    let people = People(rating);
-    let Some(games) = task.games else {
-        return Level::new(task, people, None).fill(searcher);
-    };
-    let filter = Filter { ratings: people.bands(), ..task.build.filter.clone() };
-    games.counting(&filter, |peers| {
-        let count = peers.counts(&Chess::default()).games.total().games();
-        searcher.context.progress.note(format!("{count} games are of people rated about {rating}"));
-        Level::new(task, people, Some(peers)).fill(searcher)
-    })
+#[derive(Clone, clap::Args, Serialize, Deserialize)]
+pub struct Level {
+    /// Open as people of this rating do, with their variety and their small mistakes
+    #[arg(id = "level", long, value_name = "RATING")]
+    #[serde(rename = "level")]
+    pub rating: Option<u32>,
 }
 
-struct Level<'a> {
+impl Strategy for Level {
+    fn check(&self, _: &Build) -> Result<()> {
+        check_range("level", self.rating.unwrap_or_default(), 400..=3000)
+    }
+
+    fn unused_settings(&self) -> Option<Message> {
+        self.rating
+            .map(|_| message!("level-unused", "{@level} needs the hybrid or engine strategy"))
+    }
+
+    fn bounds_lines(&self) -> bool {
+        true
+    }
+
+    fn limiting_cause(&self) -> Message {
+        message!(
+            "level-ran-out",
+            "no other move of people's is sound enough; raise {@threshold-cp}"
+        )
+    }
+
+    /// More than a pawn, but far less than a piece.
+    fn threshold(&self) -> Centipawns {
+        Centipawns(150)
+    }
+
+    fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
+        let rating = self.rating.unwrap_or_default();
+        let people = People(rating);
+        let Some(games) = task.games else {
+            return Grower::new(task, people, None).fill(searcher);
+        };
+        let filter = Filter { ratings: people.bands(), ..task.build.filter.clone() };
+        games.counting(&filter, |peers| {
+            let count = peers.counts(&Chess::default()).games.total().games();
+            searcher.context.progress.note(message!(
+                "level-games",
+                "{count} games are of people rated about {rating}",
+                count,
+                rating
+            ));
+            Grower::new(task, people, Some(peers)).fill(searcher)
+        })
+    }
+}
+
+struct Grower<'a> {
     task: &'a Task<'a>,
     people: People,
     /// The games of people of the level's rating.
     peers: Option<&'a dyn GameCounts>,
-    turns: FxHashMap<PositionId, Turn>,
+    turns: FxHashMap<PositionId, Decision>,
     replies: FxHashMap<PositionId, Policy>,
 }
 
@@ -60,26 +105,27 @@ struct Flow {
     lowest: Option<i32>,
 }
 
-/// The book for one floor, as far as the engine's scores go.
+/// The book for one min_reach, as far as the engine's scores go.
 #[derive(Default)]
 struct Growth {
     entries: Vec<(PositionId, Move, u32)>,
     searches: Vec<Search>,
 }
 
-impl<'a> Level<'a> {
-    fn new(task: &'a Task, people: People, peers: Option<&'a dyn GameCounts>) -> Level<'a> {
-        Level { task, people, peers, turns: FxHashMap::default(), replies: FxHashMap::default() }
+impl<'a> Grower<'a> {
+    fn new(task: &'a Task, people: People, peers: Option<&'a dyn GameCounts>) -> Grower<'a> {
+        Grower { task, people, peers, turns: FxHashMap::default(), replies: FxHashMap::default() }
     }
 
     fn fill(mut self, searcher: &mut Searcher) -> Result<Draft> {
-        searcher.stage("Checking people's moves");
+        searcher.stage(message!("stage-checking-peoples-moves", "Checking people's moves"));
         let budget = self.task.budget();
-        let (mut floor, mut growth) = ((FIRST_FLOOR / budget as f64).min(1.0), Growth::default());
-        while budget > 0 && floor > LOWEST_FLOOR {
+        let (mut min_reach, mut growth) =
+            ((FIRST_MIN_REACH / budget as f64).min(1.0), Growth::default());
+        while budget > 0 && min_reach > LOWEST_MIN_REACH {
             growth = Growth::default();
             for &color in self.task.build.side.colors() {
-                self.grow(color, floor, &mut growth);
+                self.grow(color, min_reach, &mut growth);
             }
             if !growth.searches.is_empty() {
                 let left = budget.saturating_sub(growth.entries.len()) as u64;
@@ -90,7 +136,7 @@ impl<'a> Level<'a> {
                     turn.expect("only turns are searched").record(search, analysis);
                 }
             } else if growth.entries.len() < budget {
-                floor *= (growth.entries.len() as f64 / budget as f64).clamp(0.5, 0.97);
+                min_reach *= (growth.entries.len() as f64 / budget as f64).clamp(0.5, 0.97);
             } else {
                 break;
             }
@@ -105,7 +151,7 @@ impl<'a> Level<'a> {
     }
 
     /// Follows the games in which the book has `color`, one half-move at a time.
-    fn grow(&mut self, color: Color, floor: f64, growth: &mut Growth) {
+    fn grow(&mut self, color: Color, min_reach: f64, growth: &mut Growth) {
         let Task { build, given, .. } = self.task;
         let device_moves = given.book.roots.by_position();
         let roots = starts(&build.roots);
@@ -116,7 +162,7 @@ impl<'a> Level<'a> {
         for _ in 0..MAX_PLIES {
             let (mut next, mut places) = (Vec::<Flow>::new(), FxHashMap::default());
             for mut flow in layer {
-                if flow.reach < floor || !seen.insert(PositionId::of(&flow.position)) {
+                if flow.reach < min_reach || !seen.insert(PositionId::of(&flow.position)) {
                     continue;
                 }
                 let moves: Policy = if flow.position.turn() != color {
@@ -126,7 +172,7 @@ impl<'a> Level<'a> {
                     let left = device_moves.get(&flow.position).filter(|_| moves.is_empty());
                     moves.extend(left.map(|play| (play, 1)));
                     match moves.is_empty() {
-                        true => moves = self.play(&mut flow, floor, growth),
+                        true => moves = self.play(&mut flow, min_reach, growth),
                         // What a pinned or kept move loses is not the level's doing.
                         false => flow.lowest = None,
                     }
@@ -154,17 +200,16 @@ impl<'a> Level<'a> {
     }
 
     /// Makes the entries of a turn of ours, or asks for the searches that it needs first.
-    fn play(&mut self, flow: &mut Flow, floor: f64, growth: &mut Growth) -> Vec<(Move, u32)> {
-        let (Task { build, tailoring, given, opponent, .. }, position) =
-            (self.task, &flow.position);
+    fn play(&mut self, flow: &mut Flow, min_reach: f64, growth: &mut Growth) -> Vec<(Move, u32)> {
+        let (Task { build, given, opponent, .. }, position) = (self.task, &flow.position);
         let id = PositionId::of(position);
         let turn = self.turns.entry(id).or_insert_with(|| {
             let peers = OpponentModel { model: opponent.model, games: self.peers };
             let mut candidates = self.people.candidates(&peers.distribution(position));
             candidates.retain(|one| !given.rules.forbids(position, one.play));
-            Turn::new(position.clone(), candidates)
+            Decision::new(position.clone(), candidates)
         });
-        let least = floor / flow.reach;
+        let least = min_reach / flow.reach;
         let searches = turn.searches(least, build.least_effort());
         let Some(best) = turn.best.map(Eval::centipawns).filter(|_| searches.is_empty()) else {
             growth.searches.extend(searches);
@@ -172,11 +217,10 @@ impl<'a> Level<'a> {
         };
         // The line's losses, less what the opponent gave back, are how far the score has fallen
         // from its highest.
-        let line_bound =
-            tailoring.line_threshold.map_or(build.threshold.0.saturating_mul(2), |b| b.0);
+        let line_bound = build.line_threshold().0;
         let lowest = flow.lowest.unwrap_or(i32::MIN).max(best.0.saturating_sub(line_bound));
         flow.lowest = Some(lowest);
-        let bound = Centipawns((best.0 - lowest).clamp(0, build.threshold.0));
+        let bound = Centipawns((best.0 - lowest).clamp(0, build.threshold().0));
         let moves = turn.choose(self.people, least, bound);
         growth.entries.extend(moves.iter().map(|&(play, weight)| (id, play, weight)));
         moves

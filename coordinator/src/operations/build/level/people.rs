@@ -11,14 +11,12 @@ use tabiya_shared::{
 const WINDOW: u32 = 100;
 /// The rating of the people whom the model was fitted to.
 const MODEL_RATING: f64 = 1600.0;
-/// The model's shares are raised to a power, which grows by one over so many points: stronger
-/// players agree more.
+/// share ∝ the model's share ^ (1 + (rating − MODEL_RATING) / this): stronger players agree more.
 const POINTS_TO_SHARPEN: f64 = 2500.0;
 /// A move that loses less than the first of these is a matter of taste, and one that loses the second
 /// is a whole mistake.
 const MISTAKE_CP: [f64; 2] = [25.0, 100.0];
-/// A whole mistake is twice as likely for each so many points below the model's rating, and half as
-/// likely for each so many above.
+/// A whole mistake's share is multiplied by 2 ^ ((MODEL_RATING − rating) / this).
 const POINTS_TO_DOUBLE: f64 = 230.0;
 
 #[derive(Clone, Copy)]

@@ -10,18 +10,19 @@ use tabiya_shared::{
     position::PositionId,
     preferences::{OpeningBan, Preferences, Rules},
 };
+use tabiya_shared::{message, message::Message};
 
-use super::{Build, Tailoring};
+use super::Build;
 use crate::{
     error::{Error, Result},
     operations::{
         books::{Reachable, starts},
-        preparation::Openings,
+        openings::Openings,
     },
     store::{Edits, Store},
 };
 
-pub struct Given {
+pub struct Constraints {
     /// Entries that the book must have.
     pub book: Book,
     pub lookup: Lookup,
@@ -34,7 +35,7 @@ pub struct Given {
     pub edited: Edits,
     kept_starts: Vec<Line>,
     /// What could not be honoured as it was asked.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 #[derive(Default)]
@@ -49,16 +50,12 @@ struct Merge {
     pinned: FxHashSet<PositionId>,
 }
 
-impl Given {
-    pub fn new(build: &Build, tailoring: &Tailoring, store: &Store) -> Result<Given> {
-        let names = [&tailoring.ban_openings[..], &tailoring.pin_openings];
-        let openings = Openings::new(store, names, build.side, &build.roots)?;
+impl Constraints {
+    pub fn new(build: &Build, store: &Store) -> Result<Constraints> {
+        let openings = build.openings.look_up(store, build.side, &build.roots)?;
         let flags = openings.with(&build.preferences, build.side)?;
-        let edited = if build.ignore_edits {
-            Edits::default()
-        } else {
-            store.edits_for(&tailoring.edits)?
-        };
+        let edited =
+            if build.ignore_edits { Edits::default() } else { store.edits_for(&build.edits)? };
         let mut edits = Preferences::default();
         for Preferences { pins, bans } in edited.preferences() {
             edits.pins.extend(pins.into_iter().filter(|line| !openings.bars(line)));
@@ -68,10 +65,7 @@ impl Given {
         let ours = |line: &&Line| build.side.colors().contains(&!line.end().turn());
         let idle = flags.pins.iter().chain(&flags.bans).filter(|line| !ours(line));
         if let Some(line) = idle.clone().next() {
-            warnings.push(format!(
-                "{} of the pins and bans end in the opponent's move and have no effect, the first being {line}",
-                idle.count()
-            ));
+            warnings.push(message!("pins-of-opponent", "{count} of the pins and bans end in the opponent's move and have no effect, the first being {line}", count = idle.count(), line));
         }
 
         let mut merge = Merge::default();
@@ -85,7 +79,11 @@ impl Given {
         let kept = build.keep.by_position().entries.into_iter();
         let kept = kept.map(|entry| entry.step().is_none_or(is_allowed) && merge.keep(entry));
         if let overruled @ 1.. = kept.filter(|kept| !kept).count() {
-            warnings.push(format!("pins and bans replace {overruled} of the kept entries"));
+            warnings.push(message!(
+                "kept-overruled",
+                "pins and bans replace {overruled} of the kept entries",
+                overruled
+            ));
         }
         merge.close();
         prefer(&mut merge, &edits);
@@ -93,9 +91,11 @@ impl Given {
         let roots = starts(&build.roots).iter().map(PositionId::of).collect();
         for line in std::mem::take(&mut merge.pins) {
             if !merge.lead_to(&line, &roots) {
-                warnings.push(format!(
+                warnings.push(message!(
+                    "pin-cut-off",
                     "other pins, bans or the roots keep the book from {line}; it is played only if \
-                     another move order leads there"
+                     another move order leads there",
+                    line
                 ));
             }
         }
@@ -109,24 +109,22 @@ impl Given {
         let mut book = Book { entries: merge.entries, roots: all };
         let was_reachable = Reachable::of(&build.keep.entries, &build.keep.roots);
         if let stranded @ [first, ..] = &was_reachable.drop_stranded(&mut book)[..] {
-            warnings.push(format!(
-                "left out {} kept entries that only a replaced move led to, the first being {first}",
-                stranded.len()
+            warnings.push(message!("kept-stranded", "left out {count} kept entries that only a replaced move led to, the first being {first}",
+                count = stranded.len(), first
             ));
         }
         let kept_starts = std::mem::replace(&mut roots.starts, build.roots.clone());
         book.roots = roots;
         let lookup = Lookup::new(&book, &build.keys);
-        Ok(Given { book, lookup, bans: bans.bans, ban, rules, edited, kept_starts, warnings })
+        Ok(Constraints { book, lookup, bans: bans.bans, ban, rules, edited, kept_starts, warnings })
     }
 
     /// Gives the finished `book` the kept book's roots too, as its kept entries are reached from there.
     pub fn add_kept_starts(&self, book: &mut Book) {
         if !self.kept_starts.is_empty() {
-            let mut roots = book.roots.clone();
+            let roots = &mut book.roots;
             roots.starts.extend(roots.starts.is_empty().then(Line::default));
-            roots.join(Roots { starts: self.kept_starts.clone(), device_moves: Vec::new() });
-            book.roots = roots;
+            roots.join(Roots::at(self.kept_starts.clone()));
         }
     }
 }
@@ -215,13 +213,13 @@ mod tests {
         Preferences { pins: lines(pins), bans: lines(bans) }
     }
 
-    fn given(build: &Build, edits: &[Preferences]) -> (Vec<String>, Given) {
+    fn given(build: &Build, edits: &[Preferences]) -> (Vec<String>, Constraints) {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path()).unwrap();
         for (row, edit) in edits.iter().enumerate() {
             store.table("preferences").unwrap().put(row.to_string(), edit).unwrap();
         }
-        let given = Given::new(build, &Tailoring::default(), &store).unwrap();
+        let given = Constraints::new(build, &store).unwrap();
         (given.book.entries.iter().map(Entry::to_string).collect(), given)
     }
 

@@ -5,19 +5,19 @@ use tabiya_shared::{
     pgn::{Ending, GameStream, Selection, Skip},
 };
 
-/// The games of `pgn` that `selection` asks for, a note on each kind of them that was skipped, and
-/// one on each further game that is faulty.
-pub(crate) fn read_rows(pgn: &[u8], selection: Selection) -> (Digests, Vec<String>) {
+/// The games of `pgn` that `selection` asks for. Each kind of them that is skipped, and each further
+/// game that is faulty, gets a warning that names `setting`.
+pub fn read_rows(pgn: &[u8], selection: Selection, setting: &str) -> Digests {
     let mut stream = GameStream::new(selection);
     stream.push(pgn);
     stream.end(Ending::EndOfInput);
     let (parsed, details) = stream.take_with_details();
-    let mut notes = Vec::new();
+    let setting = tabiya_shared::message::Message::setting(setting);
     for (&reason, first) in parsed.first.iter().filter(|one| *one.0 != Skip::OtherPlayer) {
         let count = parsed.skips.iter().filter(|&&skip| skip == Some(reason)).count();
-        notes.push(format!("{count} skipped as {reason}, the first at line {}", first.line));
+        tracing::warn!("{setting}: {count} skipped as {reason}, the first at line {}", first.line);
     }
     let further = details.faults.iter().filter(|one| one.location != parsed.first[&one.reason]);
-    notes.extend(further.map(ToString::to_string));
-    (parsed.digests, notes)
+    further.for_each(|fault| tracing::warn!("{setting}: {fault}"));
+    parsed.digests
 }

@@ -11,7 +11,7 @@ use tabiya_shared::{
     position::PositionId,
 };
 
-use super::{focus::FocusGames, weighing::weighed};
+use super::{games::FocusGames, weighing::weighed};
 
 /// What the store may be worth, in games of the focus.
 const WORTHS: [f64; 10] = [0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0];
@@ -54,7 +54,7 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
     // The moves that one fold has in one position.
     let (mut cases, mut places) = (Vec::<(Chess, usize, Vec<Move>)>::new(), FxHashMap::default());
     for &color in colors {
-        let games = focus.digests(color);
+        let games = focus.rows(color);
         for game in games.iter().step_by(games.len().div_ceil(GAMES).max(1)) {
             for (position, play) in steps(&game).filter(|(at, _)| at.turn() == color) {
                 let fold = game.id.fold();
@@ -100,7 +100,7 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
     let counted = if focus.player.is_some() { colors } else { &colors[..1] };
     FocusReport {
         player: focus.player.clone(),
-        games: counted.iter().map(|&color| focus.digests(color).len()).sum(),
+        games: counted.iter().map(|&color| focus.rows(color).len()).sum(),
         store_worth,
         held_out_moves: moves,
         both,

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::RangeInclusive};
 use tabiya_shared::{line::Line, position::PositionId, preferences::OpeningBan, text::excerpt};
 
 use crate::{
-    error::{Error, Kind, Result},
+    error::Result,
     spelling,
     store::{Store, sources::NamedPosition},
 };
@@ -15,7 +15,7 @@ const INGEST: &str = "tabiya ingest \
                       https://raw.githubusercontent.com/lichess-org/chess-openings/master/{a,b,c,d,e}.tsv";
 
 /// All the named positions of a store.
-pub(crate) struct Names(Vec<Row>);
+pub struct Names(Vec<Row>);
 
 struct Row {
     id: PositionId,
@@ -25,7 +25,7 @@ struct Row {
 }
 
 /// The numbers of some rows.
-pub(crate) type Selection = BTreeSet<usize>;
+pub type Selection = BTreeSet<usize>;
 
 fn plain(name: &str) -> String {
     spelling::plain(name).replace("defence", "defense").replace("centre", "center")
@@ -63,15 +63,19 @@ impl Names {
     /// or by a variation alone, as long as that leaves no doubt.
     pub fn select(&self, wanted: &str) -> Result<Selection> {
         if self.0.is_empty() {
-            return Err(Kind::NotFound
-                .error(format!("the store has no names of openings; add them with `{INGEST}`")));
+            bail!(
+                NotFound,
+                "no-opening-names",
+                "the store has no names of openings; add them with `{command}`",
+                command = INGEST
+            );
         }
-        let quoted = format!("`{}`", excerpt(wanted.as_bytes()));
+        let name = excerpt(wanted.as_bytes());
         if let Some(codes) = codes(wanted) {
             let rows = self.matching(|row| codes.contains(&row.named.opening.eco.to_uppercase()));
-            return Some(rows)
-                .filter(|rows| !rows.is_empty())
-                .ok_or_else(|| Kind::NotFound.error(format!("no opening has the code {quoted}")));
+            return Some(rows).filter(|rows| !rows.is_empty()).ok_or_else(|| {
+                error!(NotFound, "no-such-eco", "no opening has the code `{name}`", name)
+            });
         }
         let words = plain(wanted);
         let whole = self.matching(|row| begins_with(&row.parts.join(" "), &words));
@@ -86,15 +90,22 @@ impl Names {
         if families.len() == 1 || is_family {
             return Ok(rows);
         }
-        let (fault, near) = match families.len() {
-            0 => ("no opening is called", self.matching(|_| true)),
-            _ => ("several openings go by", rows),
-        };
+        let near = if families.is_empty() { self.matching(|_| true) } else { rows };
         // A family, such as the Queen's Gambit Declined, need not have a position of its own.
         let names = near.iter().map(|&row| self.0[row].named.opening.name.as_str());
         let names: BTreeSet<&str> =
             names.flat_map(|name| name.split(':').take(1).chain([name])).collect();
-        Err(Error::invalid(format!("{fault} {quoted}{}", spelling::did_you_mean(wanted, names))))
+        let near = spelling::did_you_mean(wanted, names);
+        Err(match families.len() {
+            0 => error!(
+                Invalid,
+                "no-such-opening", "no opening is called `{name}`{near}", name, near
+            ),
+            _ => error!(
+                Invalid,
+                "opening-ambiguous", "several openings go by `{name}`{near}", name, near
+            ),
+        })
     }
 
     /// The line by which a book enters the opening `wanted`: the shortest that has just this name,
@@ -106,7 +117,9 @@ impl Names {
             Some(((row.parts.join(" ") != words, line.moves.len(), row.parts.len(), row.id), line))
         });
         ranked.min_by_key(|(rank, _)| *rank).map(|(_, line)| line.clone()).ok_or_else(|| {
-            Error::invalid(
+            error!(
+                Invalid,
+                "opening-lacks-moves",
                 "the store has this name without its moves; remove the tables of openings with \
                  `tabiya sources remove`, and ingest them again",
             )

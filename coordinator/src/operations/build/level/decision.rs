@@ -14,7 +14,7 @@ const PLAUSIBLE: f64 = 0.025;
 /// The weights of a position's moves add up to about this.
 const WEIGHTS: f64 = 100.0;
 
-pub struct Turn {
+pub struct Decision {
     pub position: Chess,
     /// The moves that no ban rules out, likeliest first.
     candidates: Vec<Candidate>,
@@ -24,9 +24,9 @@ pub struct Turn {
     evals: FxHashMap<Move, Option<Eval>>,
 }
 
-impl Turn {
-    pub fn new(position: Chess, candidates: Vec<Candidate>) -> Turn {
-        Turn { position, candidates, best: None, evals: FxHashMap::default() }
+impl Decision {
+    pub fn new(position: Chess, candidates: Vec<Candidate>) -> Decision {
+        Decision { position, candidates, best: None, evals: FxHashMap::default() }
     }
 
     /// The moves to consider, if those with a share of `least` earn an entry.
@@ -85,8 +85,8 @@ impl Turn {
         let room = moves.iter().filter(|one| one.share >= least).count().max(1);
 
         let total = |moves: &[Candidate]| moves.iter().map(|one| one.share).sum::<f64>();
-        let mut dice = fastrand::Rng::with_seed(PositionId::of(&self.position).0);
-        let mut lot = dice.f64() * total(&moves);
+        let mut rng = fastrand::Rng::with_seed(PositionId::of(&self.position).0);
+        let mut lot = rng.f64() * total(&moves);
         let drawn = moves.iter().position(|one| {
             lot -= one.share;
             lot < 0.0

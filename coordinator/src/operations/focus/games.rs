@@ -13,11 +13,7 @@ use tabiya_shared::{
 };
 
 use super::game_file::read_rows;
-use crate::{
-    error::{Error, Kind, Result},
-    operations::source::Unpacked,
-    spelling,
-};
+use crate::{error::Result, operations::source::Unpacked, spelling};
 
 const MAX_GAMES: usize = 200_000;
 const PLIES: usize = 30;
@@ -52,46 +48,58 @@ impl Focus {
         });
         let (mut games, mut total) = (Vec::new(), 0);
         for player in players {
-            let (digests, skipped) = read_rows(pgn, Selection { plies: PLIES, player, bots: true });
-            skipped.iter().for_each(|note| tracing::warn!("--focus: {note}"));
-            total += digests.len();
-            games.push(BASE64_STANDARD.encode(digests.into_bytes()));
+            let rows = read_rows(pgn, Selection { plies: PLIES, player, bots: true }, "focus");
+            total += rows.len();
+            games.push(BASE64_STANDARD.encode(rows.into_bytes()));
         }
         match (total, player) {
             (0, Some(name)) => {
                 let names = pgn::players(pgn);
                 let near = spelling::did_you_mean(name, names.iter().map(|(name, _)| &name[..]));
                 let name = excerpt(name.as_bytes());
-                Err(Error::invalid(format!("`{name}` has no finished game here{near}")))
+                Err(error!(
+                    Invalid,
+                    "focus-unknown-player", "`{name}` has no finished game here{near}", name, near
+                ))
             }
-            (0, None) => Err(Error::invalid("it holds no finished game")),
+            (0, None) => Err(error!(Invalid, "focus-no-game", "it holds no finished game")),
             _ => Ok(Focus { player: player.map(|name| name.trim().into()), games }),
         }
     }
 
-    fn digests(&self) -> Result<Vec<Digests>> {
+    fn rows(&self) -> Result<Vec<Digests>> {
         let decode = |text: &String| Digests::from_bytes(PLIES, BASE64_STANDARD.decode(text).ok()?);
-        let damaged = || Error::invalid("the games of `focus` are damaged; give them with --focus");
+        let damaged = || {
+            error!(
+                Invalid,
+                "focus-damaged", "the games of `focus` are damaged; give them with {@focus}"
+            )
+        };
         let all: Vec<Digests> =
             self.games.iter().map(decode).collect::<Option<_>>().ok_or_else(damaged)?;
         if all.iter().map(Digests::len).sum::<usize>() > MAX_GAMES {
-            return Err(Kind::Limit.error(format!("--focus may hold up to {MAX_GAMES} games")));
+            bail!(
+                Limit,
+                "focus-too-many-games",
+                "{@focus} may hold up to {most} games",
+                most = MAX_GAMES
+            );
         }
         let is_sound = all.len() == 1 + usize::from(self.player.is_some())
-            && all.iter().flat_map(Digests::iter).all(|digest| digest.is_legal());
+            && all.iter().flat_map(Digests::iter).all(|row| row.is_legal());
         is_sound.then_some(all).ok_or_else(damaged)
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
-        self.digests().map(drop)
+    pub fn check(&self) -> Result<()> {
+        self.rows().map(drop)
     }
 
     pub(super) fn indexed(&self) -> Result<FocusGames> {
-        let indexed = |digests: Digests| {
-            let index = Index::build(&digests);
-            (digests, index)
+        let indexed = |rows: Digests| {
+            let index = Index::build(&rows);
+            (rows, index)
         };
-        let games = self.digests()?.into_iter().map(indexed).collect();
+        let games = self.rows()?.into_iter().map(indexed).collect();
         Ok(FocusGames { player: self.player.clone(), games })
     }
 }
@@ -102,7 +110,7 @@ impl FocusGames {
     }
 
     /// The games in which the opponents had `color`.
-    pub fn digests(&self, color: Color) -> &Digests {
+    pub fn rows(&self, color: Color) -> &Digests {
         &self.with(color).0
     }
 

@@ -1,5 +1,6 @@
 //! From a survey to advice: tuning, solving, vetting and judging.
 
+use crate::message;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
 
@@ -49,7 +50,7 @@ pub struct BackedUp {
 }
 
 /// A survey with what has been decided about it.
-pub struct Study<'a, R> {
+pub struct Planner<'a, R> {
     survey: &'a Survey,
     engine: &'a [f64],
     runner: &'a R,
@@ -60,10 +61,10 @@ pub struct Study<'a, R> {
     barred: FxHashMap<(u32, u32), bool>,
 }
 
-impl<'a, R: Runner> Study<'a, R> {
+impl<'a, R: Runner> Planner<'a, R> {
     /// Chooses among `candidates`, of which there must be one at least. `engine` has the engine's
     /// score of the survey's first positions, for the side to move, if a prior needs it.
-    /// [`Study::held_out`] may be called only if `judged`.
+    /// [`Planner::held_out`] may be called only if `judged`.
     pub fn new(
         survey: &'a Survey,
         budget: Option<usize>,
@@ -76,7 +77,7 @@ impl<'a, R: Runner> Study<'a, R> {
         let size = TRIAL_POSITIONS.saturating_add(more).min(MAX_TRIAL_POSITIONS);
         let trial = Model::new(survey, size, engine)?;
         let tuning = Tuning::new(&trial, candidates, judged, runner)?;
-        Ok(Study { survey, engine, runner, budget, trial, tuning, barred: Default::default() })
+        Ok(Planner { survey, engine, runner, budget, trial, tuning, barred: Default::default() })
     }
 
     /// The smoothing, and how it was chosen.
@@ -88,7 +89,7 @@ impl<'a, R: Runner> Study<'a, R> {
     /// instructions alone, and each one played adds that much to the curve.
     pub fn prepare(&mut self, book_bonus: Option<f64>) -> Result<Prepared, R::Error> {
         let runner = self.runner;
-        runner.stage("Solving", "jobs", None);
+        runner.stage(message!("stage-solving", "Solving"), "jobs", None);
         let mut model = Model::new(self.survey, usize::MAX, self.engine)?;
         model.count(Folds::ALL);
         // Gains that are shrunk one by one can add up to more than there is to win.
@@ -127,7 +128,11 @@ impl<'a, R: Runner> Study<'a, R> {
     /// moves nor its smoothing were chosen with that fold.
     pub fn held_out(&mut self) -> Result<Vec<Estimate>, R::Error> {
         let (runner, whole) = (self.runner, self.budget.unwrap_or(usize::MAX));
-        runner.stage("Judging on unseen games", "folds", Some(FOLDS as u64));
+        runner.stage(
+            message!("stage-judging", "Judging on unseen games"),
+            "folds",
+            Some(FOLDS as u64),
+        );
         let budgets = self.budget.map_or(vec![whole], ladder);
         let smoothings = self.tuning.without.into_iter().enumerate();
         let folds: Vec<_> = if runner.vets() {
@@ -148,8 +153,8 @@ impl<'a, R: Runner> Study<'a, R> {
                 cross_validate(runner, &self.trial, &smoothings.map(fold).collect::<Vec<_>>())?;
             found.into_iter().map(|findings| findings.chosen).collect()
         };
-        let estimate = |(rung, &budget): (usize, &usize)| {
-            let chosen: Vec<_> = folds.iter().map(|sets| &sets[rung][..]).collect();
+        let estimate = |(step, &budget): (usize, &usize)| {
+            let chosen: Vec<_> = folds.iter().map(|sets| &sets[step][..]).collect();
             let most = chosen.iter().map(|set| set.len()).max().unwrap_or(0);
             Estimate::new(self.survey, self.budget.map_or(most, |_| budget), &chosen)
         };
@@ -186,6 +191,6 @@ impl<'a, R: Runner> Study<'a, R> {
 
 /// Every budget up to 20, then each a fifth above the last, and then `budget`.
 fn ladder(budget: usize) -> Vec<usize> {
-    let next = |&rung: &usize| Some(rung + if rung < 20 { 1 } else { rung / 5 });
-    std::iter::successors(Some(0), next).take_while(|&rung| rung < budget).chain([budget]).collect()
+    let next = |&step: &usize| Some(step + if step < 20 { 1 } else { step / 5 });
+    std::iter::successors(Some(0), next).take_while(|&step| step < budget).chain([budget]).collect()
 }

@@ -23,7 +23,7 @@ const SEARCHED_FROM: f32 = 30.0;
 /// What valuing some nodes of one layer gave.
 #[derive(Default)]
 struct Valued {
-    prospects: Vec<SubtreeValue>,
+    subtree_values: Vec<SubtreeValue>,
     /// For each edge of each turn of ours, its chance of being taken.
     chances: Vec<f32>,
     sums: Sums,
@@ -40,8 +40,8 @@ impl SubtreeValue {
 impl Graph<'_> {
     /// Values the graph from its last layer up, and moves the price toward that which spends
     /// `budget`. `doubt` is the part of what is unknown that there is still time to settle.
-    pub(super) fn value(&mut self, budget: usize, doubt: f32) {
-        self.terms.doubt = doubt;
+    pub(super) fn value(&mut self, budget: usize, uncertainty_left: f32) {
+        self.params.uncertainty_left = uncertainty_left;
         self.back_up_scores();
         let (layers, mut sums) = (std::mem::take(&mut self.layers), Sums::default());
         for layer in layers.values().rev() {
@@ -53,32 +53,37 @@ impl Graph<'_> {
             }
         }
         self.layers = layers;
-        self.terms.averages = if doubt > 0.0 { sums.averages(doubt) } else { Averages::default() };
+        self.params.averages = if uncertainty_left > 0.0 {
+            sums.averages(uncertainty_left)
+        } else {
+            Averages::default()
+        };
         let flow = 1.0 / self.roots.len() as f32;
         let entries = |&at: &usize| self.below(&self[at], flow).entries;
         let spent: f32 = self.roots.iter().map(entries).sum();
         let excess = ((spent + 1.0) / (budget + 1) as f32).clamp(0.5, 2.0);
-        self.terms.price = (self.terms.price * excess.sqrt()).max(1e-15);
+        self.params.price = (self.params.price * excess.sqrt()).max(1e-15);
     }
 
     /// Lines that no game can reach any more are passed over.
     fn value_all(&self, nodes: &[u32]) -> Valued {
         self.warm(nodes);
         let mut valued = Valued::default();
-        for node in nodes.iter().map(|&at| &self[at as usize]).filter(|node| node.potential > 0.0) {
-            let prospect = self.prospect(node, &mut valued.chances);
-            self.add_to(&mut valued.sums, node, prospect);
-            valued.prospects.push(prospect);
+        for node in nodes.iter().map(|&at| &self[at as usize]).filter(|node| node.max_reach > 0.0) {
+            let subtree_value = self.subtree_value(node, &mut valued.chances);
+            self.add_to(&mut valued.sums, node, subtree_value);
+            valued.subtree_values.push(subtree_value);
         }
         valued
     }
 
     fn adopt(&mut self, nodes: &[u32], valued: &Valued) {
-        let (mut prospects, mut chances) = (valued.prospects.iter(), valued.chances.iter());
+        let (mut subtree_values, mut chances) =
+            (valued.subtree_values.iter(), valued.chances.iter());
         for &at in nodes {
             let node = &mut self[at as usize];
-            if node.potential > 0.0 {
-                node.prospect = *prospects.next().expect("each such node was valued");
+            if node.max_reach > 0.0 {
+                node.subtree_value = *subtree_values.next().expect("each such node was valued");
                 if node.turn == Turn::Ours {
                     node.edges.iter_mut().zip(&mut chances).for_each(|(e, &one)| e.taken = one);
                 }
@@ -87,86 +92,90 @@ impl Graph<'_> {
     }
 
     /// Each turn of ours counts by its chance of being in the book, and with it all of its moves.
-    fn add_to(&self, sums: &mut Sums, node: &Node, prospect: SubtreeValue) {
-        if node.turn == Turn::Ours && self.terms.doubt > 0.0 {
-            let chance = node.reach / node.potential;
-            sums.add(node, prospect, chance);
+    fn add_to(&self, sums: &mut Sums, node: &Node, subtree_value: SubtreeValue) {
+        if node.turn == Turn::Ours && self.params.uncertainty_left > 0.0 {
+            let chance = node.reach / node.max_reach;
+            sums.add(node, subtree_value, chance);
             let open = node.edges.iter().filter(|edge| self.is_open(node, edge));
             let after = open.filter_map(Edge::child).map(|child| &self[child]);
             after
                 .filter(|child| child.turn == Turn::Theirs)
-                .for_each(|c| sums.add(c, c.prospect, chance));
+                .for_each(|c| sums.add(c, c.subtree_value, chance));
         }
     }
 
     /// The part of a variance at `node` that searches may yet settle.
     fn unsettled(&self, node: &Node) -> f32 {
-        self.terms.doubt * node.potential / (node.potential + SEARCHED_FROM * self.terms.floor)
+        self.params.uncertainty_left * node.max_reach
+            / (node.max_reach + SEARCHED_FROM * self.params.min_reach)
     }
 
     /// The prospect of `node`, with the part of its entries that a `flow` into it pays for.
     fn below(&self, node: &Node, flow: f32) -> SubtreeValue {
-        let entries = node.prospect.entries * flow / node.potential.max(flow);
-        SubtreeValue { entries, ..node.prospect }
+        let entries = node.subtree_value.entries * flow / node.max_reach.max(flow);
+        SubtreeValue { entries, ..node.subtree_value }
     }
 
     /// The prospect after `edge`, which `share` of the games at `node` take.
     pub(super) fn after(&self, node: &Node, edge: &Edge, share: f32) -> SubtreeValue {
-        let flow = node.potential * share;
+        let flow = node.max_reach * share;
         match edge.child().map(|child| &self[child]) {
             Some(child) if child.turn != Turn::Unexpanded => self.below(child, flow),
             _ if edge.is_barred => SubtreeValue::default(),
-            _ => self.terms.averages.of(!node.is_ours(), flow),
+            _ => self.params.averages.of(!node.is_ours(), flow),
         }
     }
 
     /// The prospect of playing a move of ours, with no entry paid for.
     fn through(&self, node: &Node, edge: &Edge, share: f32) -> SubtreeValue {
-        let (mut prospect, gain) = (self.after(node, edge, share), self.move_gain(node, edge));
-        prospect.value.mean += gain.mean;
-        prospect.value.variance += gain.variance * self.unsettled(node);
-        prospect
+        let (mut subtree_value, gain) = (self.after(node, edge, share), self.move_gain(node, edge));
+        subtree_value.value.mean += gain.mean;
+        subtree_value.value.variance += gain.variance * self.unsettled(node);
+        subtree_value
     }
 
     /// The prospect of an entry for `edge`.
     pub(super) fn entry(&self, node: &Node, edge: &Edge) -> SubtreeValue {
-        let mut prospect = self.through(node, edge, 1.0);
-        let price = self.terms.price / node.potential;
-        prospect.value.mean += self.bonus(node) - price * (1.0 + self.surcharge(node, edge));
-        prospect.entries += 1.0;
-        prospect
+        let mut subtree_value = self.through(node, edge, 1.0);
+        let price = self.params.price / node.max_reach;
+        subtree_value.value.mean += self.bonus(node) - price * (1.0 + self.surcharge(node, edge));
+        subtree_value.entries += 1.0;
+        subtree_value
     }
 
     /// The prospect of leaving the move to the device.
     fn no_entry(&self, node: &Node) -> SubtreeValue {
-        let mut prospect = SubtreeValue::default();
+        let mut subtree_value = SubtreeValue::default();
         if let Some(own) = node.own.get() {
-            prospect.add(self.through(node, &node.edges[own], AGREEMENT), AGREEMENT);
-        } else if self.terms.has_device && !node.is_asked {
+            subtree_value.add(self.through(node, &node.edges[own], AGREEMENT), AGREEMENT);
+        } else if self.params.has_device && !node.is_asked {
             let slope = worth::slope(node.result);
-            prospect.value.variance = DEVICE_LOSS.variance * slope * slope * self.unsettled(node);
+            subtree_value.value.variance =
+                DEVICE_LOSS.variance * slope * slope * self.unsettled(node);
         }
-        prospect
+        subtree_value
     }
 
-    fn prospect(&self, node: &Node, chances: &mut Vec<f32>) -> SubtreeValue {
-        let mut prospect = SubtreeValue::default();
+    fn subtree_value(&self, node: &Node, chances: &mut Vec<f32>) -> SubtreeValue {
+        let mut subtree_value = SubtreeValue::default();
         let taken = node.edges.iter().filter(|edge| edge.taken > 0.0);
         match node.turn {
             Turn::Unexpanded | Turn::Over => {}
             Turn::Theirs => {
                 let gain = self.reply_gain(node);
-                prospect.value =
+                subtree_value.value =
                     Gaussian { variance: gain.variance * self.unsettled(node), ..gain };
-                taken.for_each(|edge| prospect.add(self.after(node, edge, edge.taken), edge.taken));
+                taken.for_each(|edge| {
+                    subtree_value.add(self.after(node, edge, edge.taken), edge.taken)
+                });
             }
             Turn::Fixed => {
-                prospect.value.mean = self.bonus(node);
-                taken.for_each(|e| prospect.add(self.through(node, e, e.taken), e.taken));
+                subtree_value.value.mean = self.bonus(node);
+                taken.for_each(|e| subtree_value.add(self.through(node, e, e.taken), e.taken));
             }
             Turn::Ours => return self.choose_softly(node, chances),
         }
-        prospect
+        subtree_value
     }
 
     /// Values a turn of ours, and adds to `chances` each move's chance of being the best.

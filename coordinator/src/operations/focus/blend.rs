@@ -7,11 +7,11 @@ use tabiya_shared::{
     side::Side,
 };
 
-use super::{Focus, FocusReport, focus::FocusGames, trial, weighing::weighed};
-use crate::error::{Error, Result};
+use super::{Focus, FocusReport, games::FocusGames, trial, weighing::weighed};
+use crate::error::Result;
 
 /// Counts in which the opponents' moves are those of a focus, filled in by the store's.
-pub(crate) struct Blend<'a> {
+pub struct Blend<'a> {
     focus: FocusGames,
     store: Option<&'a dyn GameCounts>,
     theirs: Vec<Color>,
@@ -28,12 +28,16 @@ impl<'a> Blend<'a> {
     ) -> Result<Blend<'a>> {
         let focus = focus.indexed()?;
         let theirs: Vec<Color> = side.colors().iter().map(|&color| !color).collect();
-        if theirs.iter().all(|&color| focus.digests(color).is_empty()) {
-            return Err(Error::invalid(format!(
-                "--focus has no game in which {:?} plays {}, against --side {side}",
-                focus.player.as_deref().unwrap_or("anyone"),
-                theirs[0]
-            )));
+        if theirs.iter().all(|&color| focus.rows(color).is_empty()) {
+            let player = focus.player.as_deref().unwrap_or("?");
+            bail!(
+                Invalid,
+                "focus-wrong-color",
+                "{@focus} has no game in which {player} plays {color}, against {@side} {side}",
+                player = format!("{player:?}"),
+                color = theirs[0],
+                side
+            );
         }
         let report = trial::run(&focus, OpponentModel { model, games: store }, &theirs);
         Ok(Blend { focus, store, theirs, report })

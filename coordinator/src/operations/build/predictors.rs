@@ -1,5 +1,6 @@
 //! All whom the optimiser may ask: the engine, a network and the device.
 
+use crate::operations::matches::NamedEngine;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
 use tabiya_proto::v1::predict_job::Player;
@@ -10,7 +11,7 @@ use tabiya_shared::{
     position::PositionId,
 };
 
-use super::{Searcher, Tailoring};
+use super::searcher::Searcher;
 use crate::{
     engines::predictions,
     error::{Error, Result},
@@ -28,17 +29,13 @@ pub struct Predictors<'a, 'b> {
 impl<'a, 'b> Predictors<'a, 'b> {
     pub fn new(
         searcher: &'a mut Searcher<'b>,
-        tailoring: &Tailoring,
+        network: Option<&str>,
+        device: Option<&NamedEngine>,
         roots: &'a [Line],
     ) -> Result<Self> {
-        let device = tailoring.device.as_ref().map(|device| device.find(searcher.context));
+        let device = device.map(|device| device.find(searcher.context));
         Ok(Predictors {
-            network: tailoring
-                .network
-                .as_deref()
-                .map(network_file)
-                .transpose()?
-                .map(Player::Network),
+            network: network.map(network_file).transpose()?.map(Player::Network),
             device: device.transpose()?.map(|(device, name)| (Player::Device(device), name)),
             roots: roots.iter().rev().map(|root| (PositionId::of(&root.end()), root)).collect(),
             searcher,
@@ -64,11 +61,7 @@ impl<'a, 'b> Predictors<'a, 'b> {
 impl Engine for Predictors<'_, '_> {
     type Error = Error;
 
-    fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>> {
-        self.searcher.analyse(searches, later)
-    }
-
-    fn analyse_ahead(
+    fn analyse(
         &mut self,
         searches: &[Search],
         later: u64,
@@ -77,8 +70,12 @@ impl Engine for Predictors<'_, '_> {
         self.searcher.analyse_ahead(searches, later, guess)
     }
 
-    fn policies(&mut self, lines: &[Line]) -> Result<Option<Vec<Policy>>> {
-        self.network.as_ref().map(|network| self.predict(network, lines)).transpose()
+    fn has_network(&self) -> bool {
+        self.network.is_some()
+    }
+
+    fn policies(&mut self, lines: &[Line]) -> Result<Vec<Policy>> {
+        self.network.as_ref().map_or(Ok(Vec::new()), |network| self.predict(network, lines))
     }
 
     fn has_device(&self) -> bool {

@@ -1,0 +1,120 @@
+//! The steps of a build, from its games to its files.
+
+use std::time::Instant;
+
+use shakmaty::Chess;
+use tabiya_shared::{
+    book,
+    games::{Filter, GameCounts},
+    message::pretty_json,
+    optimiser::OpponentModel,
+    position::PositionId,
+};
+
+use super::{
+    Build, Built, constraints::Constraints, limits, outlook::Outlook, page, reach, report::Report,
+    searcher::Searcher, strategy::StrategyName, task::Task, warnings,
+};
+use crate::{
+    context::Context,
+    error::Result,
+    operations::{books, focus::Blend, ingest},
+    store::Games,
+};
+
+pub fn build(build: &Build, context: &Context) -> Result<Built> {
+    let began = Instant::now();
+    let given = Constraints::new(build, &context.store)?;
+    limits::check_room(build, &given.book)?;
+    let uses_games =
+        build.strategy.is_none_or(StrategyName::needs_games) || !build.games.is_empty();
+    let games = uses_games.then(|| ingest::gather(context, &build.games)).transpose()?;
+    match games.filter(|games| !games.is_empty()) {
+        None => build_for(build, context, &given, None, began),
+        Some(games) => games.counting(&build.filter, |counter| {
+            build_for(build, context, &given, Some((counter, &games)), began)
+        }),
+    }
+}
+
+/// Builds for the counts of some games, which are drawn from those beside them.
+fn build_for(
+    build: &Build,
+    context: &Context,
+    given: &Constraints,
+    games: Option<(&dyn GameCounts, &Games)>,
+    began: Instant,
+) -> Result<Built> {
+    let (counts, games) = games.unzip();
+    let counted = counts.map(|counts| counts.counts(&Chess::default()).games.total().games());
+    let has_games = counted.is_some() || build.focus.is_some();
+    let name = build.strategy.unwrap_or(if has_games {
+        StrategyName::Hybrid
+    } else {
+        StrategyName::Engine
+    });
+    if counted == Some(0) {
+        bail!(
+            NotFound,
+            "no-game-passes",
+            "no game passes the filters; loosen {@ratings}, {@speeds}, {@since} or {@until}"
+        );
+    }
+    if name.needs_games() && !has_games || counted.is_none() && build.filter != Filter::default() {
+        bail!(
+            NotFound,
+            "build-no-games",
+            "there are no games to build for; give {@games}, or use {@strategy} engine with no filter"
+        );
+    }
+    let model = &build.model.clone().unwrap_or_default();
+    let blend = build
+        .focus
+        .as_ref()
+        .map(|focus| Blend::new(focus, counts, model, build.side))
+        .transpose()?;
+    let counts = blend.as_ref().map(|blend| blend as &dyn GameCounts).or(counts);
+    let opponent = OpponentModel { model, games: counts };
+    let task = Task { build, given, opponent, games };
+
+    // The engine strategy chooses with no games, and only its report goes by them.
+    let gameless = Task { opponent: OpponentModel { model, games: None }, games: None, ..task };
+    let mut searcher = Searcher::new(context, build.imported_analyses);
+    let draft = build
+        .strategy()
+        .choose(if name == StrategyName::Engine { &gameless } else { &task }, &mut searcher)?;
+
+    let replies = |position: &Chess| {
+        let known = draft.replies.get(&PositionId::of(position)).cloned();
+        known.unwrap_or_else(|| opponent.replies(position))
+    };
+    let (mut book, outsiders) = reach::ranked(&task, draft.entries, draft.device_moves, &replies);
+    given.edited.reweigh(&mut book);
+    let mut reduced = book::reduce(book, &build.keys, &outsiders, build.limit);
+    if reduced.book.entries.is_empty() {
+        let cause = warnings::limiting_cause(&task);
+        bail!(Invalid, "build-no-move", "no move could enter the book: {cause}", cause);
+    }
+
+    let mut report = Report::new(&task, &reduced, &draft.scores, &replies, &context.store)?;
+    report.strategy = name;
+    report.games = counted.unwrap_or(0);
+    report.engine = searcher.engine;
+    report.nodes = searcher.nodes;
+    report.focus = blend.as_ref().map(|blend| blend.report.clone());
+    report.warnings.extend(context.progress.engine_warning().cloned().map(Into::into));
+    let device_moves = reduced.book.roots.device_moves.len();
+    report.outlook = draft.outlook.map(|one| Outlook {
+        device_moves,
+        traps: report.kept_traps(&one.traps),
+        ..one
+    });
+    report.seconds = began.elapsed().as_secs_f64();
+
+    given.add_kept_starts(&mut reduced.book);
+    let mut files =
+        books::render_named(&reduced.book, &build.keys, build.format, build.name.as_ref())?;
+    files.insert("report.html", page::render(&report));
+    files.insert("report.json", pretty_json(&report) + "\n");
+    Ok(Built { book: reduced.book, files, report })
+}
