@@ -146,8 +146,10 @@ fn times_missed_while_the_daemon_was_down_make_one_run() {
     drop(Coordinator::start(&sandbox, &["--config", "t.toml"]));
 
     // Three seconds in a row within one minute, which all pass before the daemon is back.
-    wait_until("a minute has three seconds left", || Utc::now().second() < 55);
-    let first = Utc::now().with_nanosecond(0).unwrap() + TimeDelta::seconds(1);
+    let mut first = Utc::now().with_nanosecond(0).unwrap() + TimeDelta::seconds(1);
+    while first.second() > 57 {
+        first += TimeDelta::seconds(1);
+    }
     let local = first + TimeDelta::hours(9);
     let pattern = format!(
         "{}-{} {} {} {} {} *",
@@ -159,7 +161,7 @@ fn times_missed_while_the_daemon_was_down_make_one_run() {
         local.month()
     );
     recipe(&sandbox, &format!("budget = 2\nschedule = '{pattern}'\ntime-zone = 'Asia/Tokyo'"));
-    thread::sleep(Duration::from_millis(3100));
+    wait_until("those seconds have passed", || Utc::now() > first + TimeDelta::seconds(3));
 
     let coordinator = Coordinator::start(&sandbox, &["--config", "t.toml"]);
     wait_until("the run ends", || {

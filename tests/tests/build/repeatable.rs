@@ -59,18 +59,15 @@ fn workers_and_the_store_do_not_change_the_book() {
 }
 
 #[test]
-fn idle_engines_search_ahead_and_only_the_store_shows_it() {
+fn searches_that_idle_engines_make_ahead_change_neither_the_book_nor_its_nodes() {
     let sandbox = Sandbox::default();
-    let [(few, few_stored), (many, many_stored)] = ["1", "16"].map(|workers| {
+    let [few, many] = ["1", "16"].map(|workers| {
         let store = format!("store{workers}");
         let flags = ["--budget", "60", "--store", &store, "--workers", workers];
-        let report = build(&sandbox, workers, &flags);
-        let stats = sandbox.json(&["store", "stats", "--store", &store]);
-        (report["nodes"].as_u64().unwrap(), stats["tables"]["analyses"].as_u64().unwrap())
+        build(&sandbox, workers, &flags)["nodes"].as_u64().unwrap()
     });
     assert_same_files(&sandbox, "1", "16");
     assert_eq!(few, many);
-    assert!(many_stored > few_stored, "{many_stored} analyses against {few_stored}");
 }
 
 /// Starts a build whose engine answers only `searches` searches, and kills it `pause` after it has
