@@ -2,7 +2,10 @@
 
 use crate::{
     error::Result,
-    jobs::{Hub, Jobs, WorkerArgs},
+    jobs::{
+        Hub, Jobs, Policy, WorkerArgs,
+        queue::{MemoryQueue, Queue},
+    },
     progress::Progress,
     store::Store,
 };
@@ -10,18 +13,24 @@ use crate::{
 /// Handles on the store, the workers and whoever is watching.
 #[derive(Clone)]
 pub struct Context {
-    /// The store.
     pub store: Store,
-    /// The workers.
     pub jobs: Jobs,
-    /// The run's progress.
     pub progress: Progress,
 }
 
 impl Context {
     /// A context with workers of its own, in this process. They stop when its last clone is dropped.
     pub fn embedded(store: Store, workers: &WorkerArgs, progress: Progress) -> Result<Context> {
-        let jobs = Hub::embedded(&store, workers)?.jobs(None, progress.clone());
+        if workers.workers == Some(0) {
+            bail!(
+                Invalid,
+                "no-workers-asked",
+                "{@workers} 0 leaves nobody to work; it is for `tabiya serve`"
+            );
+        }
+        let queue = || Box::<MemoryQueue>::default() as Box<dyn Queue>;
+        let hub = Hub::start(&store, workers, Policy::default(), [queue(), queue()])?;
+        let jobs = hub.jobs(None, progress.clone());
         Ok(Context { store, jobs, progress })
     }
 }

@@ -1,14 +1,17 @@
 //! A fold of an almanac's cross-validation as a job.
 
-use tabiya_shared::almanac::{Findings, Fold};
+use tabiya_shared::{
+    almanac::{Findings, Fold},
+    message,
+};
 
 use crate::{
-    Malformed, Task, json,
-    v1::{self, job, job_result},
+    json,
+    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    v1,
 };
 
 /// Does a fold on an excerpt of a survey.
-#[derive(Clone, Debug)]
 pub struct FoldTask {
     /// What the folds share.
     pub excerpt: v1::Attachment,
@@ -16,37 +19,30 @@ pub struct FoldTask {
     pub fold: Fold,
 }
 
-impl Task for FoldTask {
+impl JobKind for FoldTask {
+    type Job = v1::FoldJob;
+    type Reply = v1::FoldResult;
     type Output = Findings;
 
-    fn job(&self) -> v1::Job {
-        let job =
-            v1::FoldJob { excerpt: Some(self.excerpt.clone()), fold: json::write(&self.fold) };
-        v1::Job { kind: Some(job::Kind::Fold(job)) }
+    fn describe(_: &v1::FoldJob) -> Description {
+        Description { name: message!("job-fold", "cross-validating"), needs: Needs::Nothing }
     }
 
-    fn output(&self, result: v1::JobResult) -> Result<Findings, Malformed> {
-        let Some(job_result::Kind::Fold(result)) = result.kind else {
-            return Err(Malformed("the result is not a fold's".into()));
-        };
-        let findings = Some(json::read(&result.findings)?).filter(|found| self.fold.admits(found));
-        findings.ok_or_else(|| Malformed("the findings do not fit the fold".into()))
+    fn attachments(job: &mut v1::FoldJob) -> Vec<&mut v1::Attachment> {
+        job.excerpt.iter_mut().collect()
     }
-}
 
-impl TryFrom<&v1::FoldJob> for FoldTask {
-    type Error = Malformed;
-
-    fn try_from(job: &v1::FoldJob) -> Result<FoldTask, Malformed> {
-        Ok(FoldTask {
-            excerpt: job.excerpt.clone().unwrap_or_default(),
-            fold: json::read(&job.fold)?,
-        })
+    fn encode(&self) -> v1::FoldJob {
+        v1::FoldJob { excerpt: Some(self.excerpt.clone()), fold: json::write(&self.fold) }
     }
-}
 
-impl From<Findings> for v1::FoldResult {
-    fn from(findings: Findings) -> v1::FoldResult {
-        v1::FoldResult { findings: json::write(&findings) }
+    fn run(job: &v1::FoldJob, _: &mut dyn Slot) -> Result<v1::FoldResult> {
+        let fold: Fold = json::read(&job.fold).ok_or_else(unreadable)?;
+        let findings = job.excerpt.as_ref().and_then(|excerpt| fold.run(&excerpt.content));
+        Ok(v1::FoldResult { findings: json::write(&findings.ok_or_else(unreadable)?) })
+    }
+
+    fn decode(&self, reply: v1::FoldResult) -> Result<Findings> {
+        json::read(&reply.findings).filter(|found| self.fold.admits(found)).ok_or_else(misfit)
     }
 }

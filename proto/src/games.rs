@@ -1,19 +1,25 @@
 //! Parsing and counting games as jobs.
 
+use std::io::{self, Read};
+
 use bytes::Bytes;
 use tabiya_shared::{
     games::{Digests, GameRow, Index},
-    pgn::{Location, Parsed, Player, Selection, Skip, Slice},
+    message,
+    message::Message,
+    pgn::{Location, Parsed, Player, Selection, Skip, Slice, SliceReader},
     text::excerpt,
 };
 
 use crate::{
-    Malformed, Task,
-    v1::{self, job, job_result},
+    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    v1,
 };
 
+/// Twice what pzstd puts in a frame at its highest ordinary level.
+const MAX_FRAME_BYTES: usize = 64 << 20;
+
 /// Digests the games in a slice of PGN.
-#[derive(Clone, Debug)]
 pub struct Parse {
     /// The slice.
     pub slice: Bytes,
@@ -24,125 +30,133 @@ pub struct Parse {
 }
 
 /// What a [`Parse`] gives.
-#[derive(Clone, Debug)]
 pub struct ParsedSlice {
     /// The games, and the text at either end.
     pub slice: Slice,
-    /// Why the frame could not be read to its end.
+    /// Why the frame could not be read to its end, in the worker's words.
     pub damage: Option<String>,
 }
 
-impl Task for Parse {
+impl JobKind for Parse {
+    type Job = v1::ParseJob;
+    type Reply = v1::ParseResult;
     type Output = ParsedSlice;
 
-    fn audit(&self, result: &v1::JobResult) -> Result<(), Malformed> {
-        let body = self.output(result.clone())?.slice.body;
-        let legal = body.is_none_or(|body| body.digests.iter().all(|digest| digest.is_legal()));
-        if legal { Ok(()) } else { Err(Malformed("a game holds an illegal move".into())) }
+    fn describe(_: &v1::ParseJob) -> Description {
+        Description { name: message!("job-parse", "parsing games"), needs: Needs::Nothing }
     }
 
-    fn job(&self) -> v1::Job {
+    fn encode(&self) -> v1::ParseJob {
         let Selection { plies, player, bots } = self.selection.clone();
         let (player, side) = player.map(|player| (player.name, player.side.to_string())).unzip();
-        let job = v1::ParseJob {
+        v1::ParseJob {
             slice: self.slice.clone(),
             compressed: self.compressed,
             plies: plies as u32,
             bots,
             player,
             side: side.unwrap_or_default(),
-        };
-        v1::Job { kind: Some(job::Kind::Parse(job)) }
+        }
     }
 
-    fn output(&self, result: v1::JobResult) -> Result<ParsedSlice, Malformed> {
-        let Some(job_result::Kind::Parse(result)) = result.kind else {
-            return Err(Malformed("a parse job got another kind of result".into()));
-        };
-        let body = result.body.map(|body| parsed(self.selection.plies, body)).transpose()?;
-        let slice = Slice {
-            head: result.head.into(),
-            body,
-            tail: result.tail.into(),
-            discarding: result.discarding,
-        };
-        Ok(ParsedSlice { slice, damage: result.damage.map(|damage| excerpt(damage.as_bytes())) })
-    }
-}
-
-fn parsed(plies: usize, body: v1::ParsedGames) -> Result<Parsed, Malformed> {
-    let reason = |code: u32| {
-        let known = code.checked_sub(1).and_then(|location| Skip::ALL.get(location as usize));
-        known.copied().ok_or_else(|| Malformed(format!("{code} is no reason to skip a game")))
-    };
-    let location = |first: v1::FirstSkip| {
-        Ok((
-            reason(first.reason)?,
-            Location { line: first.line, text: excerpt(first.text.as_bytes()) },
-        ))
-    };
-    let parsed = Parsed {
-        digests: digests(plies, body.digests)?,
-        skips: body
-            .skips
-            .iter()
-            .map(|&code| (code > 0).then(|| reason(code.into())).transpose())
-            .collect::<Result<_, _>>()?,
-        first: body.first.into_iter().map(location).collect::<Result<_, _>>()?,
-        lines: body.lines,
-    };
-    let consistent = parsed.skips.iter().filter(|skip| skip.is_none()).count()
-        == parsed.digests.len()
-        && parsed.skips.iter().flatten().all(|reason| parsed.first.contains_key(reason));
-    if consistent { Ok(parsed) } else { Err(Malformed("the games do not add up".into())) }
-}
-
-fn digests(plies: usize, rows: Bytes) -> Result<Digests, Malformed> {
-    Digests::from_bytes(plies, rows.into())
-        .ok_or_else(|| Malformed("the digests are not whole rows".into()))
-}
-
-impl TryFrom<&v1::ParseJob> for Selection {
-    type Error = Malformed;
-
-    fn try_from(job: &v1::ParseJob) -> Result<Selection, Malformed> {
-        let side = || job.side.parse().map_err(|cause| Malformed(format!("{cause}")));
-        let player =
-            job.player.clone().map(|name| Ok(Player { name, side: side()? })).transpose()?;
-        Ok(Selection {
-            plies: digests(job.plies as usize, Bytes::new())?.plies(),
-            player,
-            bots: job.bots,
-        })
-    }
-}
-
-impl From<ParsedSlice> for v1::ParseResult {
-    fn from(ParsedSlice { slice, damage }: ParsedSlice) -> v1::ParseResult {
-        let code = |reason: Skip| reason as u8 + 1;
-        let first = |(reason, location): (Skip, Location)| v1::FirstSkip {
-            reason: code(reason).into(),
-            line: location.line,
-            text: location.text,
-        };
-        let body = slice.body.map(|body| v1::ParsedGames {
-            digests: body.digests.into_bytes().into(),
-            skips: body.skips.into_iter().map(|skip| skip.map_or(0, code)).collect(),
-            first: body.first.into_iter().map(first).collect(),
-            lines: body.lines,
-        });
-        v1::ParseResult {
+    fn run(job: &v1::ParseJob, _: &mut dyn Slot) -> Result<v1::ParseResult> {
+        let mut reader = SliceReader::new(selection(job).ok_or_else(unreadable)?);
+        let mut damage = None;
+        if job.compressed {
+            damage = expand(&job.slice, &mut reader).err().map(|cause| cause.to_string());
+        } else {
+            reader.push(&job.slice);
+        }
+        let slice = reader.finish();
+        Ok(v1::ParseResult {
             head: slice.head.into(),
-            body,
+            body: slice.body.map(encode_games),
             tail: slice.tail.into(),
             discarding: slice.discarding,
             damage,
+        })
+    }
+
+    fn decode(&self, reply: v1::ParseResult) -> Result<ParsedSlice> {
+        let games = |body| decode_games(self.selection.plies, body).ok_or_else(misfit);
+        let slice = Slice {
+            head: reply.head.into(),
+            body: reply.body.map(games).transpose()?,
+            tail: reply.tail.into(),
+            discarding: reply.discarding,
+        };
+        Ok(ParsedSlice { slice, damage: reply.damage.map(|damage| excerpt(damage.as_bytes())) })
+    }
+
+    fn audit(&self, output: &ParsedSlice) -> Result<()> {
+        let mut games = output.slice.body.iter().flat_map(|body| body.digests.iter());
+        if !games.all(|game| game.is_legal()) {
+            return Err(message!("result-illegal-game", "a game holds an illegal move"));
         }
+        Ok(())
     }
 }
 
+fn selection(job: &v1::ParseJob) -> Option<Selection> {
+    let plies = Digests::from_bytes(job.plies as usize, Vec::new())?.plies();
+    let player = match job.player.clone() {
+        Some(name) => Some(Player { name, side: job.side.parse().ok()? }),
+        None => None,
+    };
+    Some(Selection { plies, player, bots: job.bots })
+}
+
+fn expand(frame: &[u8], reader: &mut SliceReader) -> io::Result<()> {
+    let mut decoder = zstd::Decoder::with_buffer(frame)?;
+    let mut buffer = vec![0; 128 << 10];
+    let mut total = 0;
+    while let length @ 1.. = decoder.read(&mut buffer)? {
+        total += length;
+        if total > MAX_FRAME_BYTES {
+            return Err(io::Error::other(message!(
+                "frame-too-large",
+                "a frame is over the limit of 64 MiB; pipe the file through `zstd -dc`"
+            )));
+        }
+        reader.push(&buffer[..length]);
+    }
+    Ok(())
+}
+
+fn encode_games(games: Parsed) -> v1::ParsedGames {
+    let code = |reason: Skip| reason as u8 + 1;
+    let first = |(reason, location): (Skip, Location)| v1::FirstSkip {
+        reason: code(reason).into(),
+        line: location.line,
+        text: location.text,
+    };
+    v1::ParsedGames {
+        digests: games.digests.into_bytes().into(),
+        skips: games.skips.into_iter().map(|skip| skip.map_or(0, code)).collect(),
+        first: games.first.into_iter().map(first).collect(),
+        lines: games.lines,
+    }
+}
+
+fn decode_games(plies: usize, body: v1::ParsedGames) -> Option<Parsed> {
+    let reason = |code: u32| Skip::ALL.get(code.checked_sub(1)? as usize).copied();
+    let skip = |&code: &u8| if code == 0 { Some(None) } else { reason(code.into()).map(Some) };
+    let location = |first: v1::FirstSkip| {
+        let location = Location { line: first.line, text: excerpt(first.text.as_bytes()) };
+        Some((reason(first.reason)?, location))
+    };
+    let parsed = Parsed {
+        digests: Digests::from_bytes(plies, body.digests.into())?,
+        skips: body.skips.iter().map(skip).collect::<Option<_>>()?,
+        first: body.first.into_iter().map(location).collect::<Option<_>>()?,
+        lines: body.lines,
+    };
+    let adds_up = parsed.skips.iter().filter(|skip| skip.is_none()).count() == parsed.digests.len()
+        && parsed.skips.iter().flatten().all(|reason| parsed.first.contains_key(reason));
+    adds_up.then_some(parsed)
+}
+
 /// Indexes a batch of digests.
-#[derive(Clone, Debug)]
 pub struct Count(v1::CountJob);
 
 impl From<Digests> for Count {
@@ -151,80 +165,78 @@ impl From<Digests> for Count {
     }
 }
 
-impl TryFrom<&v1::CountJob> for Digests {
-    type Error = Malformed;
-
-    fn try_from(job: &v1::CountJob) -> Result<Digests, Malformed> {
-        let digests = digests(job.plies as usize, job.digests.clone())?;
-        if digests.len() <= Index::MAX_GAMES {
-            Ok(digests)
-        } else {
-            Err(Malformed("too many games for one index".into()))
-        }
-    }
-}
-
-impl Task for Count {
+impl JobKind for Count {
+    type Job = v1::CountJob;
+    type Reply = v1::CountResult;
     type Output = Index<Bytes>;
 
-    fn audit(&self, result: &v1::JobResult) -> Result<(), Malformed> {
+    fn describe(_: &v1::CountJob) -> Description {
+        Description { name: message!("job-count", "counting positions"), needs: Needs::Nothing }
+    }
+
+    fn encode(&self) -> v1::CountJob {
+        self.0.clone()
+    }
+
+    fn run(job: &v1::CountJob, _: &mut dyn Slot) -> Result<v1::CountResult> {
+        Ok(v1::CountResult { index: Index::build(&digests(job)?).into_bytes().into() })
+    }
+
+    fn decode(&self, reply: v1::CountResult) -> Result<Index<Bytes>> {
+        Index::open(reply.index).map_err(refused)
+    }
+
+    fn audit(&self, index: &Index<Bytes>) -> Result<()> {
         fn sorted<'a>(digests: impl Iterator<Item = GameRow<'a>>) -> Vec<GameRow<'a>> {
             let mut digests: Vec<_> = digests.collect();
             digests.sort_unstable();
             digests
         }
-        let (given, index) = (Digests::try_from(&self.0)?, self.output(result.clone())?);
-        index.verify().map_err(|cause| Malformed(format!("the index is refused: {cause}")))?;
-        let same = sorted(given.iter()) == sorted(index.digests());
-        if same {
-            Ok(())
-        } else {
-            Err(Malformed("the index holds other games than it was given".into()))
+        index.verify().map_err(refused)?;
+        if sorted(digests(&self.0)?.iter()) != sorted(index.digests()) {
+            return Err(message!(
+                "result-other-games",
+                "the index holds other games than it was given"
+            ));
         }
+        Ok(())
     }
+}
 
-    fn job(&self) -> v1::Job {
-        v1::Job { kind: Some(job::Kind::Count(self.0.clone())) }
-    }
+fn digests(job: &v1::CountJob) -> Result<Digests> {
+    let digests = Digests::from_bytes(job.plies as usize, job.digests.clone().into());
+    digests.filter(|digests| digests.len() <= Index::MAX_GAMES).ok_or_else(unreadable)
+}
 
-    fn output(&self, result: v1::JobResult) -> Result<Index<Bytes>, Malformed> {
-        match result.kind {
-            Some(job_result::Kind::Count(result)) => Index::open(result.index)
-                .map_err(|cause| Malformed(format!("the index is refused: {cause}"))),
-            _ => Err(Malformed("a count job got another kind of result".into())),
-        }
-    }
+fn refused(cause: impl std::fmt::Display) -> Message {
+    message!("result-bad-index", "the index is refused: {cause}", cause)
 }
 
 #[cfg(test)]
 mod tests {
-    use tabiya_shared::pgn::SliceReader;
-
     use super::*;
-
-    fn answer(result: v1::ParseResult) -> v1::JobResult {
-        v1::JobResult { kind: Some(job_result::Kind::Parse(result)) }
-    }
 
     #[test]
     fn a_slice_travels_whole_and_an_illegal_move_is_caught() {
+        let text = b"\n2. d4 1-0\n[Event \"a\"] 1. e4 1-0\n[Event \"b\"] 1. e5 1-0\n[Eve";
         let mut reader = SliceReader::new(Selection::default());
-        reader.push(b"\n2. d4 1-0\n[Event \"a\"] 1. e4 1-0\n[Event \"b\"] 1. e5 1-0\n[Eve");
-        let slice = reader.finish();
-        let task =
-            Parse { slice: Bytes::new(), compressed: false, selection: Selection::default() };
-        let mut result = v1::ParseResult::from(ParsedSlice { slice: slice.clone(), damage: None });
-        assert_eq!(task.audit(&answer(result.clone())), Ok(()));
-        assert_eq!(task.output(answer(result.clone())).unwrap().slice, slice);
+        reader.push(text);
+        let task = Parse {
+            slice: Bytes::from_static(text),
+            compressed: false,
+            selection: Selection::default(),
+        };
+        let mut reply = Parse::run(&task.encode(), &mut ()).unwrap();
+        let output = task.decode(reply.clone()).unwrap();
+        assert_eq!(task.audit(&output), Ok(()));
+        assert_eq!(output.slice, reader.finish());
 
-        let body = result.body.as_mut().unwrap();
+        let body = reply.body.as_mut().unwrap();
         let mut rows = body.digests.to_vec();
         rows[21] += 8;
         body.digests = rows.into();
-        assert_eq!(
-            task.audit(&answer(result)),
-            Err(Malformed("a game holds an illegal move".into()))
-        );
+        let refusal = task.audit(&task.decode(reply).unwrap()).unwrap_err();
+        assert_eq!(refusal.code(), "result-illegal-game");
         assert!(
             Skip::ALL.iter().enumerate().all(|(location, &reason)| reason as usize == location)
         );

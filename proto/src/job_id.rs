@@ -3,8 +3,9 @@
 use std::{fmt, str::FromStr};
 
 use prost::Message;
+use tonic::Status;
 
-use crate::{Malformed, v1::Job};
+use crate::v1::Job;
 
 /// Names a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,11 +26,10 @@ impl fmt::Display for JobId {
 }
 
 impl FromStr for JobId {
-    type Err = Malformed;
+    type Err = Status;
 
-    fn from_str(text: &str) -> Result<JobId, Malformed> {
-        u128::from_str_radix(text, 16)
-            .map(JobId)
-            .map_err(|_| Malformed("a job's id is 32 hexadecimal digits".into()))
+    fn from_str(text: &str) -> Result<JobId, Status> {
+        let id = u128::from_str_radix(text, 16).map(JobId);
+        id.map_err(|_| Status::invalid_argument("a job's id is 32 hexadecimal digits"))
     }
 }

@@ -2,12 +2,10 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::Malformed;
-
 pub fn write(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("these values have no maps, and so are always JSON")
 }
 
-pub fn read<T: DeserializeOwned>(json: &str) -> Result<T, Malformed> {
-    serde_json::from_str(json).map_err(|cause| Malformed(format!("bad JSON: {cause}")))
+pub fn read<T: DeserializeOwned>(json: &str) -> Option<T> {
+    serde_json::from_str(json).ok()
 }

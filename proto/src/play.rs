@@ -5,18 +5,19 @@ use std::sync::Arc;
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
-    matches::{Dice, Game, Pairing, RULES},
+    matches::{Game, Pairing, RULES, Rng},
+    message,
+    message::Message,
     packed_move::PackedMove,
     shakmaty::Color,
 };
 
 use crate::{
-    Malformed, Task,
-    v1::{self, engine_player, job, job_result, opponent, predict_job},
+    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    v1::{self, engine_player, opponent},
 };
 
 /// Some rounds of one device with one book against one opponent.
-#[derive(Clone, Debug)]
 pub struct PlayTask {
     job: v1::PlayJob,
     book: Arc<DeviceBook>,
@@ -58,39 +59,67 @@ impl PlayTask {
         Pairing {
             book: &self.book,
             color: Color::from_white(round.device_is_white),
-            dice: Dice::new(self.job.seed, round.number),
+            rng: Rng::new(self.job.seed, round.number),
             stop_after: self.job.stop_after,
         }
     }
 
     /// Checks a game of `round` against the rules and the book.
-    pub fn game(&self, round: v1::Round, played: &v1::PlayedGame) -> Result<Game, Malformed> {
+    pub fn game(&self, round: v1::Round, played: &v1::PlayedGame) -> Result<Game> {
         let moves = played.moves.iter().map(|&code| code.try_into().ok().map(PackedMove));
-        (moves.collect::<Option<Vec<_>>>())
-            .and_then(|moves| self.pairing(round).restore(&moves, &played.nodes))
-            .ok_or_else(|| Malformed("a game breaks the rules, or strays from the book".into()))
+        let moves: Option<Vec<_>> = moves.collect();
+        let game = moves.and_then(|moves| self.pairing(round).restore(&moves, &played.nodes));
+        game.ok_or_else(|| {
+            message!("result-unruly-game", "a game breaks the rules, or strays from the book")
+        })
     }
 }
 
-impl Task for PlayTask {
+impl JobKind for PlayTask {
+    type Job = v1::PlayJob;
+    type Reply = v1::PlayResult;
     /// The games, or an engine's fault. That is a finding and no failure of the job, since trying
     /// again could hide it.
-    type Output = Result<Vec<Game>, String>;
+    type Output = Result<Vec<Game>>;
 
-    fn job(&self) -> v1::Job {
-        v1::Job { kind: Some(job::Kind::Play(self.job.clone().into())) }
+    fn describe(job: &v1::PlayJob) -> Description {
+        let mut players = Vec::from_iter(&job.device);
+        if let Some(v1::Opponent { kind: Some(opponent::Kind::Engine(opponent)), .. }) =
+            &job.opponent
+        {
+            players.push(opponent);
+        }
+        let devices = players.iter().filter_map(|player| player.engine.clone()).collect();
+        Description { name: message!("job-play", "playing games"), needs: Needs::Devices(devices) }
     }
 
-    fn output(&self, result: v1::JobResult) -> Result<Self::Output, Malformed> {
-        let Some(job_result::Kind::Play(v1::PlayResult { games, fault })) = result.kind else {
-            return Err(Malformed("the result holds no games".into()));
-        };
+    fn attachments(job: &mut v1::PlayJob) -> Vec<&mut v1::Attachment> {
+        let mut all = Vec::from_iter(&mut job.book);
+        if let Some(opponent) = &mut job.opponent {
+            if let Some(club) = &mut opponent.club {
+                all.extend(club.model.iter_mut().chain(&mut club.repertoire));
+            }
+            if let Some(opponent::Kind::Network(network)) = &mut opponent.kind {
+                all.push(network);
+            }
+        }
+        all
+    }
+
+    fn encode(&self) -> v1::PlayJob {
+        self.job.clone()
+    }
+
+    fn run(job: &v1::PlayJob, slot: &mut dyn Slot) -> Result<v1::PlayResult> {
+        slot.play(job)
+    }
+
+    fn decode(&self, v1::PlayResult { games, fault }: v1::PlayResult) -> Result<Self::Output> {
         if !fault.is_empty() {
             return Ok(Err(plain(&fault)));
         }
         if games.len() != self.rounds().len() {
-            let (given, due) = (games.len(), self.rounds().len());
-            return Err(Malformed(format!("{given} games where {due} are due")));
+            return Err(misfit());
         }
         let games = self.rounds().iter().zip(&games).map(|(&round, game)| self.game(round, game));
         games.collect::<Result<_, _>>().map(Ok)
@@ -98,19 +127,16 @@ impl Task for PlayTask {
 }
 
 /// A worker's account of an engine's fault, made fit for a terminal.
-pub(crate) fn plain(fault: &str) -> String {
-    fault.chars().take(4000).map(|c| if c.is_control() { ' ' } else { c }).collect()
+pub(crate) fn plain(fault: &str) -> Message {
+    Message::Text(fault.chars().take(4000).map(|c| if c.is_control() { ' ' } else { c }).collect())
 }
 
 impl TryFrom<&v1::PlayJob> for PlayTask {
-    type Error = Malformed;
+    type Error = Message;
 
-    fn try_from(job: &v1::PlayJob) -> Result<PlayTask, Malformed> {
-        if job.rules != RULES {
-            return Err(Malformed(format!("games by rules {}, and not {RULES}", job.rules)));
-        }
+    fn try_from(job: &v1::PlayJob) -> Result<PlayTask> {
         let book = job.book.as_ref().and_then(|book| DeviceBook::from_bytes(&book.content));
-        let book = book.ok_or_else(|| Malformed("the book cannot be read".into()))?;
+        let book = book.filter(|_| job.rules == RULES).ok_or_else(unreadable)?;
         Ok(PlayTask { job: job.clone(), book: Arc::new(book) })
     }
 }
@@ -133,40 +159,20 @@ impl v1::EnginePlayer {
     }
 
     /// The reverse of [`new`](Self::new).
-    pub fn parts(&self) -> Result<(&v1::Engine, Effort), Malformed> {
+    pub fn parts(&self) -> Result<(&v1::Engine, Effort)> {
         let effort = self.effort.and_then(|effort| match effort {
             engine_player::Effort::Nodes(nodes @ 1..) => Some(Effort::Nodes(nodes)),
             engine_player::Effort::Depth(depth @ 1..) => Some(Effort::Depth(depth)),
             _ => None,
         });
-        let parts = self.engine.as_ref().zip(effort);
-        parts.ok_or_else(|| Malformed("a player needs an engine and an effort".into()))
-    }
-}
-
-impl v1::Job {
-    /// The devices that a worker must offer to be given this job.
-    pub fn devices(&self) -> impl Iterator<Item = &v1::Engine> {
-        let players = match &self.kind {
-            Some(job::Kind::Play(job)) => match job.opponent.as_ref().and_then(|o| o.kind.as_ref())
-            {
-                Some(opponent::Kind::Engine(opponent)) => [job.device.as_ref(), Some(opponent)],
-                _ => [job.device.as_ref(), None],
-            },
-            Some(job::Kind::Predict(v1::PredictJob {
-                player: Some(predict_job::Player::Device(device)),
-                ..
-            })) => [Some(device), None],
-            _ => [None, None],
-        };
-        players.into_iter().filter_map(|player| player?.engine.as_ref())
+        self.engine.as_ref().zip(effort).ok_or_else(unreadable)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::JobId;
+    use crate::{JobId, Task, v1::job_result};
 
     fn task() -> PlayTask {
         let engine = v1::Engine { name: "Test".into(), fingerprint: 7 };
@@ -199,14 +205,17 @@ mod tests {
         let (e4, e5, d4) = (0x031C, 0x0D24, 0x02DB);
         let games = answer(&[(&[e4, e5], &[40])]).unwrap().unwrap();
         assert_eq!(games[0].line.to_string(), "1. e4 e5");
-        assert!(answer(&[]).unwrap_err().0.contains("0 games where 1"));
+        assert_eq!(answer(&[]).unwrap_err(), misfit());
         for wrong in [
             (&[e4, e4][..], &[40][..]),
             (&[e4, e5, d4], &[40]),
             (&[e4, e5], &[0]),
             (&[e4, e5 + (1 << 16)], &[40]),
         ] {
-            assert!(answer(&[wrong]).unwrap_err().0.contains("breaks the rules"), "{wrong:?}");
+            assert!(
+                answer(&[wrong]).unwrap_err().to_string().contains("breaks the rules"),
+                "{wrong:?}"
+            );
         }
     }
 }

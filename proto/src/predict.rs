@@ -2,6 +2,8 @@
 
 use tabiya_shared::{
     line::Line,
+    message,
+    message::Message,
     optimiser::Policy,
     packed_move::PackedMove,
     position,
@@ -9,60 +11,60 @@ use tabiya_shared::{
 };
 
 use crate::{
-    Malformed, Task,
+    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
     play::plain,
     search::{legal, parse_epd, unpack},
-    v1::{self, job, job_result, predict_job::Player},
+    v1::{self, predict_job::Player},
 };
 
 /// Asks what one player would do at the end of some lines.
-#[derive(Clone, Debug)]
 pub struct PredictTask {
-    player: Player,
-    lines: Vec<Line>,
-}
-
-impl PredictTask {
-    /// The task of asking `player` about `lines`.
-    pub fn new(player: Player, lines: Vec<Line>) -> PredictTask {
-        PredictTask { player, lines }
-    }
-
     /// Who is asked.
-    pub fn player(&self) -> &Player {
-        &self.player
-    }
-
+    pub player: Player,
     /// What it is asked about.
-    pub fn lines(&self) -> &[Line] {
-        &self.lines
-    }
+    pub lines: Vec<Line>,
 }
 
-impl Task for PredictTask {
+impl JobKind for PredictTask {
+    type Job = v1::PredictJob;
+    type Reply = v1::PredictResult;
     /// A policy for each line, or the device's fault, which trying again could hide.
-    type Output = Result<Vec<Policy>, String>;
+    type Output = Result<Vec<Policy>>;
 
-    fn job(&self) -> v1::Job {
+    fn describe(job: &v1::PredictJob) -> Description {
+        let needs = Needs::Devices(match &job.player {
+            Some(Player::Device(device)) => Vec::from_iter(device.engine.clone()),
+            Some(Player::Network(_)) | None => Vec::new(),
+        });
+        Description { name: message!("job-predict", "predicting moves"), needs }
+    }
+
+    fn attachments(job: &mut v1::PredictJob) -> Vec<&mut v1::Attachment> {
+        match &mut job.player {
+            Some(Player::Network(network)) => vec![network],
+            Some(Player::Device(_)) | None => Vec::new(),
+        }
+    }
+
+    fn encode(&self) -> v1::PredictJob {
         let line = |line: &Line| v1::MoveLine {
             fen: position::fen(&line.start),
             moves: line.moves.iter().copied().map(code).collect(),
         };
         let lines = self.lines.iter().map(line).collect();
-        let job = v1::PredictJob { player: Some(self.player.clone()), lines };
-        v1::Job { kind: Some(job::Kind::Predict(job)) }
+        v1::PredictJob { player: Some(self.player.clone()), lines }
     }
 
-    fn output(&self, result: v1::JobResult) -> Result<Self::Output, Malformed> {
-        let Some(job_result::Kind::Predict(result)) = result.kind else {
-            return Err(Malformed("the result holds no predictions".into()));
-        };
+    fn run(job: &v1::PredictJob, slot: &mut dyn Slot) -> Result<v1::PredictResult> {
+        slot.predict(job)
+    }
+
+    fn decode(&self, result: v1::PredictResult) -> Result<Self::Output> {
         if !result.fault.is_empty() {
             return Ok(Err(plain(&result.fault)));
         }
         if result.predictions.len() != self.lines.len() {
-            let (given, due) = (result.predictions.len(), self.lines.len());
-            return Err(Malformed(format!("{given} predictions where {due} are due")));
+            return Err(misfit());
         }
         let policies = result.predictions.iter().zip(&self.lines);
         policies.map(|(prediction, line)| prediction.policy(line)).collect::<Result<_, _>>().map(Ok)
@@ -70,9 +72,9 @@ impl Task for PredictTask {
 }
 
 impl TryFrom<&v1::PredictJob> for PredictTask {
-    type Error = Malformed;
+    type Error = Message;
 
-    fn try_from(job: &v1::PredictJob) -> Result<PredictTask, Malformed> {
+    fn try_from(job: &v1::PredictJob) -> Result<PredictTask> {
         let read = |sent: &v1::MoveLine| {
             let mut line = Line::at(parse_epd(&sent.fen)?);
             let mut position = line.start.clone();
@@ -81,19 +83,22 @@ impl TryFrom<&v1::PredictJob> for PredictTask {
                 position.play_unchecked(play);
                 line.moves.push(play);
             }
-            Ok(line)
+            Ok::<_, Message>(line)
         };
-        let player = job.player.clone().ok_or_else(|| Malformed("a player is missing".into()))?;
+        let player = job.player.clone().ok_or_else(unreadable)?;
         Ok(PredictTask { player, lines: job.lines.iter().map(read).collect::<Result<_, _>>()? })
     }
 }
 
 impl v1::Prediction {
     /// Its moves at the end of `line`, if they are legal and their shares are probabilities.
-    pub fn policy(&self, line: &Line) -> Result<Policy, Malformed> {
+    pub fn policy(&self, line: &Line) -> Result<Policy> {
         let is_share = |share: &f32| (0.0..=1.0).contains(share);
         if self.moves.len() != self.shares.len() || !self.shares.iter().all(is_share) {
-            return Err(Malformed("a prediction's shares are no probabilities".into()));
+            return Err(message!(
+                "result-bad-shares",
+                "a prediction's shares are no probabilities"
+            ));
         }
         let position = line.end();
         let moves = self.moves.iter().zip(&self.shares);
@@ -119,17 +124,17 @@ mod tests {
     #[test]
     fn a_wrong_answer_is_refused() {
         let network = Player::Network(v1::Attachment::new(vec![1]));
-        let task = PredictTask::new(network, vec!["e4".parse().unwrap()]);
+        let task = PredictTask { player: network, lines: vec!["e4".parse().unwrap()] };
         let answer = |moves: &[u32], shares: &[f32]| {
             let predictions = vec![v1::Prediction { moves: moves.into(), shares: shares.into() }];
             let result = v1::PredictResult { predictions, fault: String::new() };
-            task.output(v1::JobResult { kind: Some(job_result::Kind::Predict(result)) })
+            task.decode(result)
         };
         let (e4, e5) = (0x031C, 0x0D24);
         assert_eq!(answer(&[e5], &[0.5]).unwrap().unwrap()[0][0].1, 0.5);
-        assert!(answer(&[e4], &[0.5]).unwrap_err().0.contains("illegal"));
+        assert!(answer(&[e4], &[0.5]).unwrap_err().to_string().contains("illegal"));
         for shares in [&[f32::NAN][..], &[1.5], &[]] {
-            assert!(answer(&[e5], shares).unwrap_err().0.contains("no probabilities"));
+            assert!(answer(&[e5], shares).unwrap_err().to_string().contains("no probabilities"));
         }
     }
 }

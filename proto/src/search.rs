@@ -2,6 +2,8 @@
 
 use tabiya_shared::{
     analysis::{Analysis, Centipawns, Effort, Eval, Search, Variation},
+    message,
+    message::Message,
     notation,
     packed_move::PackedMove,
     position,
@@ -9,15 +11,14 @@ use tabiya_shared::{
 };
 
 use crate::{
-    Malformed, Task,
-    v1::{self, engine_line::Score, job, job_result, search_job},
+    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    v1::{self, engine_line::Score, search_job},
 };
 
 /// The most moves of a variation that are kept.
 pub const MAX_VARIATION: usize = 16;
 
 /// A search in its one canonical form, for one engine.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SearchTask {
     engine: v1::Engine,
     search: Search,
@@ -26,7 +27,7 @@ pub struct SearchTask {
 impl SearchTask {
     /// Drops what cannot change the result: the move counters, the order and spelling of `only`,
     /// and lines beyond the number of moves. Fails if a move of `only` is illegal.
-    pub fn new(engine: v1::Engine, search: &Search) -> Result<SearchTask, Malformed> {
+    pub fn new(engine: v1::Engine, search: &Search) -> Result<SearchTask> {
         let epd = position::epd(&search.position);
         let position = parse_epd(&epd)?;
         let mut only = search
@@ -42,7 +43,7 @@ impl SearchTask {
             only.clear();
         }
         if matches!(search.effort, Effort::Nodes(0) | Effort::Depth(0)) {
-            return Err(Malformed("a search needs at least one node or ply".into()));
+            return Err(message!("search-no-effort", "a search needs at least one node or ply"));
         }
         let lines = search.lines.max(1).min(choices as u32);
         Ok(SearchTask { engine, search: Search { position, effort: search.effort, lines, only } })
@@ -58,19 +59,25 @@ impl SearchTask {
         &self.search
     }
 
-    fn variation(&self, line: v1::EngineLine) -> Result<Variation, Malformed> {
-        let eval = match line.score.ok_or_else(|| Malformed("a line has no score".into()))? {
+    fn variation(&self, line: v1::EngineLine) -> Result<Variation> {
+        let eval = match line.score.ok_or_else(misfit)? {
             Score::Centipawns(cp) => Eval::Cp(Centipawns(cp)),
             Score::Mate(moves) => Eval::Mate(moves),
         };
         if !(1..=MAX_VARIATION).contains(&line.moves.len()) {
-            return Err(Malformed(format!("a line has {} moves", line.moves.len())));
+            return Err(misfit());
         }
         let mut position = self.search.position.clone();
         let first = legal(&position, unpack(line.moves[0])?)?;
         if !eval.is_possible(&position, first) {
             let (m, epd) = (notation::uci(first), position::epd(&position));
-            return Err(Malformed(format!("the score {eval} is impossible for {m} in {epd}")));
+            return Err(message!(
+                "result-impossible-score",
+                "the score {eval} is impossible for {m} in {epd}",
+                eval,
+                m,
+                epd
+            ));
         }
         let mut moves = Vec::new();
         for code in line.moves {
@@ -79,17 +86,28 @@ impl SearchTask {
             moves.push(PackedMove::from(m));
         }
         if !self.search.only.is_empty() && !self.search.only.contains(&moves[0]) {
-            return Err(Malformed(format!("{} was not asked for", moves[0].to_uci())));
+            return Err(message!(
+                "result-unasked-move",
+                "{m} was not asked for",
+                m = moves[0].to_uci()
+            ));
         }
         Ok(Variation { eval, moves })
     }
 }
 
-impl Task for SearchTask {
+impl JobKind for SearchTask {
+    type Job = v1::SearchJob;
+    type Reply = v1::SearchResult;
     type Output = Analysis;
 
-    fn job(&self) -> v1::Job {
-        let job = v1::SearchJob {
+    fn describe(job: &v1::SearchJob) -> Description {
+        let name = message!("job-search", "searching {epd}", epd = job.epd);
+        Description { name, needs: Needs::Engine }
+    }
+
+    fn encode(&self) -> v1::SearchJob {
+        v1::SearchJob {
             engine: Some(self.engine.clone()),
             epd: position::epd(&self.search.position),
             effort: Some(match self.search.effort {
@@ -98,20 +116,22 @@ impl Task for SearchTask {
             }),
             lines: self.search.lines,
             only: self.search.only.iter().map(|m| m.0.into()).collect(),
-        };
-        v1::Job { kind: Some(job::Kind::Search(job)) }
+        }
     }
 
-    fn output(&self, result: v1::JobResult) -> Result<Analysis, Malformed> {
-        let Some(job_result::Kind::Search(result)) = result.kind else {
-            return Err(Malformed("the result is not a search's".into()));
-        };
+    fn run(job: &v1::SearchJob, slot: &mut dyn Slot) -> Result<v1::SearchResult> {
+        slot.search(job)
+    }
+
+    fn decode(&self, result: v1::SearchResult) -> Result<Analysis> {
         if result.lines.len() != self.search.lines as usize {
-            let (given, due) = (result.lines.len(), self.search.lines);
-            return Err(Malformed(format!("{given} lines where {due} are due")));
+            return Err(misfit());
         }
         if !self.search.effort.allows(result.depth, result.nodes) {
-            return Err(Malformed("the search claims to have gone far past its limit".into()));
+            return Err(message!(
+                "result-past-limit",
+                "the search claims to have gone far past its limit"
+            ));
         }
         let variations: Vec<_> =
             result.lines.into_iter().map(|line| self.variation(line)).collect::<Result<_, _>>()?;
@@ -120,7 +140,10 @@ impl Task for SearchTask {
                 earlier.moves[0] == later.moves[0]
                     || earlier.eval.centipawns() < later.eval.centipawns()
             }) {
-                return Err(Malformed("the lines repeat a move or are out of order".into()));
+                return Err(message!(
+                    "result-disordered",
+                    "the lines repeat a move or are out of order"
+                ));
             }
         }
         Ok(Analysis { depth: result.depth, nodes: result.nodes, variations })
@@ -128,11 +151,11 @@ impl Task for SearchTask {
 }
 
 impl TryFrom<&v1::SearchJob> for SearchTask {
-    type Error = Malformed;
+    type Error = Message;
 
-    fn try_from(job: &v1::SearchJob) -> Result<SearchTask, Malformed> {
+    fn try_from(job: &v1::SearchJob) -> Result<SearchTask> {
         let (Some(engine), Some(effort)) = (&job.engine, job.effort) else {
-            return Err(Malformed("a search needs an engine and an effort".into()));
+            return Err(unreadable());
         };
         let search = Search {
             position: parse_epd(&job.epd)?,
@@ -167,17 +190,20 @@ impl std::fmt::Display for v1::Engine {
     }
 }
 
-pub(crate) fn parse_epd(epd: &str) -> Result<Chess, Malformed> {
-    position::parse_fen(epd).map_err(|error| Malformed(error.to_string()))
+pub(crate) fn parse_epd(epd: &str) -> Result<Chess> {
+    position::parse_fen(epd).map_err(|error| Message::Text(error.to_string())) // SHIM: Message::from
 }
 
-pub(crate) fn unpack(code: u32) -> Result<PackedMove, Malformed> {
-    code.try_into().map(PackedMove).map_err(|_| Malformed(format!("{code} is no move")))
+pub(crate) fn unpack(code: u32) -> Result<PackedMove> {
+    code.try_into()
+        .map(PackedMove)
+        .map_err(|_| message!("result-no-move", "{code} is no move", code))
 }
 
-pub(crate) fn legal(position: &Chess, m: PackedMove) -> Result<Move, Malformed> {
+pub(crate) fn legal(position: &Chess, m: PackedMove) -> Result<Move> {
     m.to_move(position).ok_or_else(|| {
-        Malformed(format!("{} is an illegal move in {}", m.to_uci(), position::epd(position)))
+        let epd = position::epd(position);
+        message!("result-illegal-move", "{m} is an illegal move in {epd}", m = m.to_uci(), epd)
     })
 }
 
@@ -186,7 +212,7 @@ mod tests {
     use tabiya_shared::line::Line;
 
     use super::*;
-    use crate::JobId;
+    use crate::{JobId, Task, v1::job_result};
 
     const E4: u32 = 0x031C;
     const D4: u32 = 0x02DB;
@@ -223,17 +249,17 @@ mod tests {
         let task = task("", 2, &[E4, D4]);
         assert!(task.output(answer(&[(30, &[E4]), (20, &[D4])])).is_ok());
         for (wrong, cause) in [
-            (answer(&[(30, &[E4])]), "1 lines where 2"),
+            (answer(&[(30, &[E4])]), "does not fit"),
             (answer(&[(30, &[E4]), (20, &[D4, D4])]), "illegal move"),
-            (answer(&[(30, &[E4]), (20, &[])]), "0 moves"),
+            (answer(&[(30, &[E4]), (20, &[])]), "does not fit"),
             (answer(&[(30, &[E4]), (20, &[E4])]), "repeat"),
             (answer(&[(10, &[E4]), (20, &[D4])]), "out of order"),
             (answer(&[(30, &[E4]), (20, &[0x0314])]), "not asked for"),
             (answer(&[(30, &[E4]), (20, &[1 << 16])]), "no move"),
             (answer(&[(30, &[E4]), (i32::MIN, &[D4])]), "cp -2147483648 is impossible"),
-            (v1::JobResult::default(), "not a search's"),
+            (v1::JobResult::default(), "another kind"),
         ] {
-            assert!(task.output(wrong).unwrap_err().0.contains(cause), "{cause}");
+            assert!(task.output(wrong).unwrap_err().to_string().contains(cause), "{cause}");
         }
     }
 }

@@ -1,67 +1,60 @@
 //! Solving part of an almanac as a job.
 
-use tabiya_shared::solver::{Branch, Part, Plan};
-
-use crate::{
-    Malformed, Task,
-    v1::{self, job, job_result},
+use tabiya_shared::{
+    message,
+    solver::{Branch, Part, Plan},
 };
 
-impl Task for Part {
+use crate::{
+    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    v1,
+};
+
+impl JobKind for Part {
+    type Job = v1::SolveJob;
+    type Reply = v1::SolveResult;
     type Output = Vec<Plan>;
 
-    fn job(&self) -> v1::Job {
+    fn describe(_: &v1::SolveJob) -> Description {
+        Description { name: message!("job-solve", "solving"), needs: Needs::Nothing }
+    }
+
+    fn encode(&self) -> v1::SolveJob {
         let column = |field: fn(&Branch) -> f64| self.branches().iter().map(field).collect();
-        let job = v1::SolveJob {
+        v1::SolveJob {
             budget: self.budget() as u64,
             sizes: self.branches().iter().map(|branch| branch.size).collect(),
             shares: column(|branch| branch.share),
             scales: column(|branch| branch.scale),
             advantages: column(|branch| branch.advantage),
-        };
-        v1::Job { kind: Some(job::Kind::Solve(job)) }
-    }
-
-    fn output(&self, result: v1::JobResult) -> Result<Vec<Plan>, Malformed> {
-        let Some(job_result::Kind::Solve(result)) = result.kind else {
-            return Err(Malformed("the result is not a solve's".into()));
-        };
-        let plan = |v1::SolvePlan { gains, ends, toggles }| Plan { gains, ends, toggles };
-        let plans: Vec<_> = result.plans.into_iter().map(plan).collect();
-        if !self.admits(&plans) {
-            return Err(Malformed("the plans do not fit the subtrees".into()));
         }
-        Ok(plans)
     }
-}
 
-impl TryFrom<&v1::SolveJob> for Part {
-    type Error = Malformed;
-
-    fn try_from(job: &v1::SolveJob) -> Result<Part, Malformed> {
-        let v1::SolveJob { budget, sizes, shares, scales, advantages } = job;
-        if [shares, scales, advantages].iter().any(|column| column.len() != sizes.len()) {
-            return Err(Malformed("the lists of branches differ in length".into()));
-        }
-        let branch = |at: usize| Branch {
-            size: sizes[at],
-            share: shares[at],
-            scale: scales[at],
-            advantage: advantages[at],
-        };
-        Part::new(
-            (0..sizes.len()).map(branch).collect(),
-            (*budget).try_into().unwrap_or(usize::MAX),
-        )
-        .ok_or_else(|| Malformed("the branches are not whole trees of sound numbers".into()))
-    }
-}
-
-impl From<Vec<Plan>> for v1::SolveResult {
-    fn from(plans: Vec<Plan>) -> v1::SolveResult {
+    fn run(job: &v1::SolveJob, _: &mut dyn Slot) -> Result<v1::SolveResult> {
+        let plans = part(job).ok_or_else(unreadable)?.solve();
         let plan = |Plan { gains, ends, toggles }| v1::SolvePlan { gains, ends, toggles };
-        v1::SolveResult { plans: plans.into_iter().map(plan).collect() }
+        Ok(v1::SolveResult { plans: plans.into_iter().map(plan).collect() })
     }
+
+    fn decode(&self, reply: v1::SolveResult) -> Result<Vec<Plan>> {
+        let plan = |v1::SolvePlan { gains, ends, toggles }| Plan { gains, ends, toggles };
+        let plans: Vec<_> = reply.plans.into_iter().map(plan).collect();
+        if self.admits(&plans) { Ok(plans) } else { Err(misfit()) }
+    }
+}
+
+fn part(job: &v1::SolveJob) -> Option<Part> {
+    let v1::SolveJob { budget, sizes, shares, scales, advantages } = job;
+    if [shares, scales, advantages].iter().any(|column| column.len() != sizes.len()) {
+        return None;
+    }
+    let branch = |at: usize| Branch {
+        size: sizes[at],
+        share: shares[at],
+        scale: scales[at],
+        advantage: advantages[at],
+    };
+    Part::new((0..sizes.len()).map(branch).collect(), (*budget).try_into().unwrap_or(usize::MAX))
 }
 
 #[cfg(test)]
@@ -80,11 +73,10 @@ mod tests {
 
     #[test]
     fn a_part_and_its_plans_survive_the_trip() {
-        let part = Part::try_from(&job()).unwrap();
-        assert_eq!(part.job().kind, Some(job::Kind::Solve(job())));
-        let output =
-            |result| part.output(v1::JobResult { kind: Some(job_result::Kind::Solve(result)) });
-        let result = v1::SolveResult::from(part.solve());
+        let part = part(&job()).unwrap();
+        assert_eq!(part.encode(), job());
+        let output = |result| part.decode(result);
+        let result = Part::run(&job(), &mut ()).unwrap();
         let plan = Plan { gains: vec![0.0, 0.25], ends: vec![0, 1], toggles: vec![2] };
         assert_eq!(output(result.clone()), Ok(vec![plan]));
 
@@ -113,7 +105,7 @@ mod tests {
         for fault in faults {
             let mut wrong = job();
             fault(&mut wrong);
-            assert!(Part::try_from(&wrong).is_err());
+            assert!(Part::run(&wrong, &mut ()).is_err());
         }
     }
 }

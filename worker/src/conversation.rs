@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tabiya_shared::text::excerpt;
+use tabiya_shared::{matches::Failure, message, message::Message, text::excerpt};
 
 use crate::process::Process;
 
@@ -19,18 +19,26 @@ const SLOWEST_GROWTH: u32 = 10;
 pub struct Conversation {
     process: Process,
     /// What it is expected to speak, for messages.
-    protocol: &'static str,
+    protocol: Message,
     timeout: Duration,
     /// Time spent waiting for the engine, without any for which this process was suspended.
     clock: Duration,
     last_words: String,
+    /// Whether its output has closed.
+    pub has_crashed: bool,
 }
 
 impl Conversation {
     /// Starts the program. It must be dropped by the thread that starts it.
-    pub fn start(path: &Path, protocol: &'static str, timeout: Duration) -> io::Result<Self> {
-        let (process, clock) = (Process::spawn(path)?, Duration::ZERO);
-        Ok(Conversation { process, protocol, timeout, clock, last_words: String::new() })
+    pub fn start(path: &Path, protocol: Message, timeout: Duration) -> io::Result<Self> {
+        Ok(Conversation {
+            process: Process::spawn(path)?,
+            protocol,
+            timeout,
+            clock: Duration::ZERO,
+            last_words: String::new(),
+            has_crashed: false,
+        })
     }
 
     /// Writes one command, or several that are parted by line ends.
@@ -53,7 +61,7 @@ impl Conversation {
         command: &str,
         answer: &str,
         mut each: impl FnMut(String),
-    ) -> Result<(), String> {
+    ) -> Result<(), Message> {
         self.send(command);
         let deadline = self.deadline(self.clock);
         loop {
@@ -65,18 +73,23 @@ impl Conversation {
     }
 
     /// The next line, or an empty one after a tick of silence.
-    pub fn read(&mut self, deadline: Duration, command: &str) -> Result<String, String> {
+    pub fn read(&mut self, deadline: Duration, command: &str) -> Result<String, Message> {
         let began = Instant::now();
         let line = self.process.read(TICK);
         self.clock += began.elapsed().min(TICK * 4);
         let fault = match line {
             Err(RecvTimeoutError::Disconnected) => {
-                format!("crashed ({}) after `{command}`", self.process.end())
+                self.has_crashed = true;
+                let status = self.process.end();
+                message!("engine-crashed", "crashed ({status}) after `{command}`", status, command)
             }
-            _ if self.clock > deadline => format!(
-                "hangs, or does not speak {}: no answer to `{command}` within --engine-timeout ({})",
-                self.protocol,
-                humantime::format_duration(self.timeout)
+            _ if self.clock > deadline => message!(
+                "engine-hangs",
+                "hangs, or does not speak {protocol}: no answer to `{command}` within \
+                 {@engine-timeout} ({timeout})",
+                protocol = self.protocol,
+                command,
+                timeout = humantime::format_duration(self.timeout)
             ),
             Err(RecvTimeoutError::Timeout) => return Ok(String::new()),
             Ok(line) => {
@@ -86,13 +99,14 @@ impl Conversation {
         };
         Err(match excerpt(self.last_words.as_bytes()) {
             words if words.is_empty() => fault,
-            words => format!("{fault}; it last said `{words}`"),
+            words => message!("engine-last-said", "{fault}; it last said `{words}`", fault, words),
         })
     }
 
-    /// Whether an operator or the system has ended the engine, which is no fault of its own.
-    pub fn was_killed(&mut self) -> bool {
-        self.process.was_killed()
+    /// Says whose fault it is that the conversation broke down. An operator or the system may have
+    /// ended the engine.
+    pub fn blame(&mut self, fault: Message) -> Failure {
+        if self.process.was_killed() { Failure::Interrupted(fault) } else { Failure::Fault(fault) }
     }
 
     /// Ends the engine.

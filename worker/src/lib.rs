@@ -4,7 +4,7 @@ mod conversation;
 pub mod daemon;
 pub mod devices;
 pub mod embedded;
-pub mod jobs;
+mod jobs;
 pub mod link;
 pub mod logs;
 mod process;

@@ -2,7 +2,7 @@
 
 use std::{error::Error, fs, iter, path::PathBuf, time::Duration};
 
-use tabiya_shared::text;
+use tabiya_shared::{message, message::Message, text};
 use tonic::{
     Code, Request, Status,
     metadata::{Ascii, MetadataValue},
@@ -68,19 +68,22 @@ impl LinkArgs {
 
     /// Connects with another credential.
     pub async fn connect_as(&self, credential: Credential) -> Result<Link, Status> {
-        let endpoint = self.endpoint()?;
+        let endpoint =
+            self.endpoint().map_err(|cause| Status::invalid_argument(cause.to_string()))?;
         let channel = endpoint.connect().await.map_err(|error| {
-            let (uri, cause) = (endpoint.uri(), root_cause(&error));
-            Status::unavailable(format!(
+            let message = message!(
+                "coordinator-unreachable",
                 "cannot reach the coordinator at {uri}: {cause}; check that `tabiya serve` runs \
-                 there, and that the address has https:// just if it has TLS"
-            ))
+                 there, and that the address has https:// just if it has TLS",
+                uri = endpoint.uri(),
+                cause = root_cause(&error)
+            );
+            Status::unavailable(message.to_string())
         })?;
         Ok(InterceptedService::new(channel, credential))
     }
 
-    fn endpoint(&self) -> Result<Endpoint, Status> {
-        let invalid = |message: String| Status::invalid_argument(message);
+    fn endpoint(&self) -> Result<Endpoint, Message> {
         let address = self.coordinator.as_deref().unwrap_or_default().trim();
         let scheme = if address.contains("://") { "" } else { "http://" };
         let uri = format!("{scheme}{address}").parse::<Uri>().ok();
@@ -88,7 +91,10 @@ impl LinkArgs {
             .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")))
             .filter(|_| !address.contains('@'))
             .ok_or_else(|| {
-                invalid("give --coordinator as http://HOST:PORT or https://HOST:PORT".into())
+                message!(
+                    "coordinator-spelling",
+                    "give {@coordinator} as http://HOST:PORT or https://HOST:PORT"
+                )
             })?;
         let secure = uri.scheme_str() == Some("https");
         let endpoint = Endpoint::from(uri)
@@ -100,41 +106,49 @@ impl LinkArgs {
         let tls = match (&self.tls_ca, secure) {
             (None, false) => return Ok(endpoint),
             (Some(_), false) => {
-                return Err(invalid("--tls-ca needs an https:// coordinator".into()));
+                return Err(message!("tls-ca-unused", "{@tls-ca} needs an https:// coordinator"));
             }
             (None, true) => ClientTlsConfig::new().with_native_roots(),
             (Some(path), true) => {
-                let unreadable =
-                    |cause| invalid(format!("cannot read {}: {cause}", path.display()));
-                let pem = fs::read(path).map_err(unreadable)?;
+                let pem = fs::read(path).map_err(|cause| {
+                    let path = path.display();
+                    message!("tls-ca-unreadable", "cannot read {path}: {cause}", path, cause)
+                })?;
                 ClientTlsConfig::new().ca_certificate(Certificate::from_pem(&*text::decode(&pem)))
             }
         };
-        endpoint
-            .tls_config(tls.timeout(Duration::from_secs(10)))
-            .map_err(|error| invalid(format!("cannot set up TLS: {}", root_cause(&error))))
+        endpoint.tls_config(tls.timeout(Duration::from_secs(10))).map_err(|error| {
+            message!("tls-setup", "cannot set up TLS: {cause}", cause = root_cause(&error))
+        })
     }
 }
 
 /// The same status, or [`Code::Unavailable`] with its cause if it comes from a broken connection
 /// and not from the coordinator.
 pub fn explain(status: Status) -> Status {
+    // tonic tells this case from others by nothing but its words.
     if status.message().starts_with("grpc-status header missing") {
-        let advice = "that address answers, but not in gRPC; --coordinator must be the one that \
-                      `tabiya serve` has as --listen, not --http";
-        return Status::new(status.code(), format!("{advice} ({})", status.message()));
+        let message = message!(
+            "coordinator-not-grpc",
+            "that address answers, but not in gRPC; {@coordinator} must be the one that \
+             `tabiya serve` has as {@listen}, not {@http} ({cause})",
+            cause = status.message()
+        );
+        return Status::new(status.code(), message.to_string());
     }
     if status.source().is_none() && status.code() != Code::Unknown {
         return status;
     }
-    Status::unavailable(format!(
-        "the connection to the coordinator failed: {}; --coordinator must be its gRPC address, \
-         with https:// if it has TLS",
-        root_cause(&status)
-    ))
+    let message = message!(
+        "coordinator-connection-failed",
+        "the connection to the coordinator failed: {cause}; {@coordinator} must be its gRPC \
+         address, with https:// if it has TLS",
+        cause = root_cause(&status)
+    );
+    Status::unavailable(message.to_string())
 }
 
 /// What lies at the bottom of a chain of errors.
-pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+fn root_cause(error: &(dyn Error + 'static)) -> String {
     iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

@@ -3,21 +3,10 @@
 /// Raises the limit on open files as far as it may go, and gives it.
 pub fn claim_open_files() -> usize {
     // Enough for any daemon, and no more than macOS allows.
-    const WANTED: usize = if cfg!(target_os = "macos") { 10_240 } else { 1 << 16 };
-    #[cfg(unix)]
-    {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: the calls touch only the structs that they are given.
-        if unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) } == 0 {
-            let rlim_cur = limit.rlim_cur.max(limit.rlim_max.min(WANTED as libc::rlim_t));
-            let raised = unsafe {
-                libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur, ..limit })
-            } == 0;
-            return if raised { rlim_cur } else { limit.rlim_cur }.min(WANTED as libc::rlim_t)
-                as usize;
-        }
-    }
-    WANTED
+    const WANTED: u64 = if cfg!(target_os = "macos") { 10_240 } else { 1 << 16 };
+    // Asking for no files at all gives the limit as it stands.
+    let limit = rlimit::increase_nofile_limit(WANTED).or_else(|_| rlimit::increase_nofile_limit(0));
+    limit.unwrap_or(WANTED).min(WANTED) as usize
 }
 
 /// Under `ulimit -v`, keeps the allocator from reserving the address space that the work needs.
@@ -25,19 +14,11 @@ pub fn claim_open_files() -> usize {
 /// Call it before any thread is started.
 pub fn fit_address_space() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if let Ok((limit, _)) = rlimit::Resource::AS.get()
+        && limit != rlimit::INFINITY
     {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: the first call touches only the struct that it is given, and the second none.
-        unsafe {
-            if libc::getrlimit(libc::RLIMIT_AS, &mut limit) == 0
-                && limit.rlim_cur != libc::RLIM_INFINITY
-            {
-                libc::mallopt(
-                    libc::M_ARENA_MAX,
-                    (limit.rlim_cur >> 31).clamp(1, 64) as libc::c_int,
-                );
-            }
-        }
+        // SAFETY: the call takes two numbers, and touches no memory of ours.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, (limit >> 31).clamp(1, 64) as libc::c_int) };
     }
 }
 

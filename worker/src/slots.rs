@@ -17,12 +17,9 @@ use tabiya_proto::{
     JobId,
     v1::{Job, JobResult},
 };
+use tabiya_shared::{message, message::Message};
 
-use crate::{
-    devices::Devices,
-    jobs::{self, Players, Searcher},
-    uci::EngineArgs,
-};
+use crate::{devices::Devices, jobs::Engines, uci::EngineArgs};
 
 /// The most slots that one process has.
 pub const MAX_SLOTS: usize = 4096;
@@ -32,7 +29,7 @@ pub struct Outcome {
     /// The job.
     pub job: JobId,
     /// Its result, or why there is none.
-    pub result: Result<JobResult, String>,
+    pub result: Result<JobResult, Message>,
     /// How long it ran.
     pub took: Duration,
 }
@@ -40,7 +37,8 @@ pub struct Outcome {
 /// A fixed number of threads. Dropping it calls off their searches and ends their engines.
 pub struct Slots {
     shared: Arc<(Mutex<State>, Condvar)>,
-    devices: Devices,
+    /// The devices that its games may use. There are none at first.
+    pub devices: Devices,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -69,16 +67,13 @@ impl Slots {
         let report = Arc::new(report);
         for number in 1..=count {
             let (shared, engine, report) = (slots.shared.clone(), engine.clone(), report.clone());
-            let devices = slots.devices();
+            let devices = slots.devices.clone();
             let thread = thread::Builder::new().name(format!("slot {number}")).stack_size(8 << 20);
-            slots.threads.push(thread.spawn(move || work(&shared, engine, devices, &*report))?);
+            slots.threads.push(
+                thread.spawn(move || work(&shared, Engines::new(engine, devices), &*report))?,
+            );
         }
         Ok(slots)
-    }
-
-    /// The devices that its games may use. There are none at first.
-    pub fn devices(&self) -> Devices {
-        self.devices.clone()
     }
 
     /// Adds a job, unless it is already here.
@@ -113,30 +108,24 @@ impl Drop for Slots {
     }
 }
 
-fn work(
-    (state, wake): &(Mutex<State>, Condvar),
-    engine: EngineArgs,
-    devices: Devices,
-    report: &dyn Fn(Outcome),
-) {
-    let (mut searcher, mut players) = (Searcher::new(engine), Players::new(devices));
+fn work((state, wake): &(Mutex<State>, Condvar), mut engines: Engines, report: &dyn Fn(Outcome)) {
     loop {
         let mut guard = state.lock();
         wake.wait_while(&mut guard, |state| state.waiting.is_empty() && !state.closed);
         let (false, Some((id, job))) = (guard.closed, guard.waiting.pop_front()) else { return };
-        let withdrawn = Arc::new(AtomicBool::new(false));
-        guard.running.insert(id, withdrawn.clone());
+        engines.withdrawn.store(false, Ordering::Relaxed);
+        guard.running.insert(id, engines.withdrawn.clone());
         drop(guard);
 
         let began = Instant::now();
-        let run = AssertUnwindSafe(|| jobs::run(&job, &mut searcher, &mut players, &withdrawn));
-        let result = panic::catch_unwind(run)
-            .unwrap_or_else(|_| Err("the job panicked, which is a bug in Tabiya".into()))
-            .map_err(|error| error.to_string());
+        let result = panic::catch_unwind(AssertUnwindSafe(|| job.run(&mut engines)))
+            .unwrap_or_else(|_| {
+                Err(message!("job-panicked", "the job panicked, which is a bug in Tabiya"))
+            });
         drop(job);
 
         let mut guard = state.lock();
-        if !withdrawn.load(Ordering::Relaxed) {
+        if !engines.withdrawn.load(Ordering::Relaxed) {
             guard.running.remove(&id);
             drop(guard);
             report(Outcome { job: id, result, took: began.elapsed() });

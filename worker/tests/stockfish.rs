@@ -1,9 +1,10 @@
 //! The UCI driver against real Stockfish.
 
 use std::{
+    fs,
     process::Command,
     sync::{Arc, atomic::AtomicBool, mpsc},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use tabiya_proto::{JobId, Task, search::SearchTask, v1};
@@ -96,7 +97,11 @@ fn a_build_is_known_by_its_search_and_not_by_its_name() {
 
 #[test]
 fn a_withdrawn_search_frees_its_slot_and_a_bad_fen_never_reaches_the_engine() {
-    let engine = Engine::identify(&EngineArgs::default()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log");
+    let option = format!("Debug Log File={}", log.display()).parse().unwrap();
+    let args = EngineArgs { engine_option: vec![option], ..EngineArgs::default() };
+    let engine = Engine::identify(&args).unwrap();
     let job = |effort| {
         let search = Search { position: after("e4"), effort, lines: 1, only: Vec::new() };
         SearchTask::new(engine.clone(), &search).unwrap().job()
@@ -106,7 +111,7 @@ fn a_withdrawn_search_frees_its_slot_and_a_bad_fen_never_reaches_the_engine() {
         search.epd = "8/8/8/8/8/8/8/8 w - -\nquit".into();
     }
     let (sender, outcomes) = mpsc::channel();
-    let slots = Slots::start(1, &EngineArgs::default(), move |end| drop(sender.send(end))).unwrap();
+    let slots = Slots::start(1, &args, move |end| drop(sender.send(end))).unwrap();
     for (id, job) in
         (1..).zip([job(Effort::Depth(1)), job(Effort::Depth(99)), bad, job(Effort::Depth(2))])
     {
@@ -114,9 +119,13 @@ fn a_withdrawn_search_frees_its_slot_and_a_bad_fen_never_reaches_the_engine() {
     }
     let next = || outcomes.recv_timeout(Duration::from_secs(60)).unwrap();
     assert!(next().result.is_ok());
-    std::thread::sleep(Duration::from_millis(200));
+    let began = Instant::now();
+    while !fs::read_to_string(&log).unwrap().contains("go depth 99") {
+        assert!(began.elapsed().as_secs() < 60, "the long search never began");
+        std::thread::sleep(Duration::from_millis(10));
+    }
     slots.withdraw(JobId(2));
-    assert!(next().result.unwrap_err().contains("not the FEN of a legal position"));
+    assert!(next().result.unwrap_err().to_string().contains("not the FEN of a legal position"));
     let last = next();
     assert_eq!((last.job, last.result.is_ok()), (JobId(4), true));
 }

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tabiya_shared::{analysis::Effort, book::DeviceBook, matches::Sprt, side::Side};
+use tabiya_shared::{
+    analysis::Effort, book::DeviceBook, matches::Sprt, message, message::Message, side::Side,
+};
 use tabiya_worker::devices::Program;
 
 use super::Global;
@@ -59,11 +61,11 @@ pub struct Command {
     workers: WorkerArgs,
 }
 
-fn sprt(text: &str) -> Result<Sprt, &'static str> {
+fn sprt(text: &str) -> Result<Sprt, Message> {
     let test = text.split_once(',').and_then(|(low, high)| {
         Some(Sprt { elo0: low.trim().parse().ok()?, elo1: high.trim().parse().ok()? })
     });
-    test.ok_or("give two differences in Elo, such as 0,20")
+    test.ok_or_else(|| message!("sprt-spelling", "give two differences in Elo, such as 0,20"))
 }
 
 impl Command {
@@ -87,7 +89,7 @@ impl Command {
             // A file that cannot be written should say so before the games, not after.
             files::beside(path).map_err(|cause| Error::io("write", path, cause))?;
             if self.books.iter().any(|book| is_same_file(book, path)) {
-                return Err(Error::invalid("--pgn would overwrite one of the books"));
+                bail!(Invalid, "match-pgn-is-book", "{@pgn} would overwrite one of the books");
             }
         }
         let played = global.target.call_with_devices(&self.workers, &programs, request)?;

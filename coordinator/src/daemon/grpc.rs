@@ -7,13 +7,15 @@ use axum::{
     extract::Request,
     middleware::{self, Next},
 };
-use tabiya_proto::v1::{runs_server::RunsServer, work_server::WorkServer};
+use tabiya_proto::v1::{
+    explorer_server::ExplorerServer, runs_server::RunsServer, work_server::WorkServer,
+};
 use tonic::{Status, service::Routes};
 
 use super::{
     Access, Daemon, MAX_REQUEST, explorer, runs_service::RunsService, work_service::WorkService,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Router> {
     let reflection = || {
@@ -23,10 +25,10 @@ pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Router> {
     };
     let runs = RunsServer::new(RunsService(daemon.clone())).max_decoding_message_size(MAX_REQUEST);
     let routes = Routes::new(tonic_health::server::health_reporter().1)
-        .add_service(reflection().build_v1().map_err(Error::invalid)?)
-        .add_service(reflection().build_v1alpha().map_err(Error::invalid)?)
+        .add_service(reflection().build_v1().expect("the descriptors are valid"))
+        .add_service(reflection().build_v1alpha().expect("the descriptors are valid"))
         .add_service(WorkServer::new(WorkService { hub: daemon.hub.clone(), lease }))
-        .add_service(explorer::grpc::service(daemon.context()))
+        .add_service(ExplorerServer::new(explorer::grpc::Service(daemon.store.clone())))
         .add_service(runs);
 
     let daemon = daemon.clone();

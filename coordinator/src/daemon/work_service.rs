@@ -1,14 +1,14 @@
 //! The gRPC door for workers on other machines.
 
-use std::{sync::Arc, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use futures_util::stream::BoxStream;
-use prost::Message;
+use prost::Message as _;
 use tabiya_proto::{
-    JobId, Malformed, PROTOCOL,
+    JobId, PROTOCOL,
     v1::{self, from_worker, outcome, to_worker, work_server},
 };
-use tabiya_shared::text::excerpt;
+use tabiya_shared::{message, message::Message, text::excerpt};
 use tabiya_worker::{
     slots::{MAX_SLOTS, Outcome},
     transfer::{self, MAX_INLINE},
@@ -41,7 +41,10 @@ impl work_server::Work for WorkService {
         &self,
         request: Request<Streaming<v1::FromWorker>>,
     ) -> Result<Response<Self::JoinStream>, Status> {
-        let address = request.remote_addr().map_or("unknown".into(), |peer| peer.to_string());
+        let address = request
+            .extensions()
+            .get::<SocketAddr>()
+            .map_or("unknown".into(), |peer| peer.to_string());
         let mut messages = request.into_inner();
         let Some(from_worker::Kind::Hello(hello)) = messages.message().await?.and_then(|m| m.kind)
         else {
@@ -60,7 +63,7 @@ impl work_server::Work for WorkService {
         let (echoes, (alive, given_up)) = (sender.downgrade(), oneshot::channel::<()>());
         let worker = Worker::remote(name, hello.slots as usize, engine.is_some(), move |order| {
             let _held = (&alive, &engine);
-            sender.send(message(order)).ok();
+            sender.send(to_message(order)).ok();
         });
         self.hub.table().tell(Event::Joined { id, worker, jobs: job_ids(&hello.jobs)? });
 
@@ -99,12 +102,17 @@ impl work_server::Work for WorkService {
 impl WorkService {
     async fn admit(&self, hello: &v1::Hello) -> Result<Option<Arc<v1::Engine>>, Status> {
         if (hello.protocol, &hello.version[..]) != (PROTOCOL, VERSION) {
-            return Err(Status::failed_precondition(format!(
-                "this worker is Tabiya {} with protocol {}, but the coordinator is {VERSION} with \
-                 protocol {PROTOCOL}; install the same release on both",
-                excerpt(hello.version.as_bytes()),
-                hello.protocol
-            )));
+            let refusal = error!(
+                Job,
+                "worker-other-release",
+                "this worker is Tabiya {version} with protocol {protocol}, but the coordinator is \
+                 {own_version} with protocol {own_protocol}; install the same release on both",
+                version = excerpt(hello.version.as_bytes()),
+                protocol = hello.protocol,
+                own_version = VERSION,
+                own_protocol = PROTOCOL
+            );
+            return Err(refusal.into());
         }
         if !(1..=MAX_SLOTS).contains(&(hello.slots as usize)) {
             return Err(Status::invalid_argument(format!("a worker has 1 to {MAX_SLOTS} slots")));
@@ -144,8 +152,8 @@ impl WorkService {
     async fn take(&self, worker: WorkerId, outcome: v1::Outcome) -> Result<(), Status> {
         let result = match outcome.kind {
             Some(outcome::Kind::Result(result)) => Ok(result),
-            Some(outcome::Kind::Failure(reason)) => Err(one_line(&reason)),
-            None => Err("it sent neither a result nor a failure".into()),
+            Some(outcome::Kind::Failure(reason)) => Err(Message::Text(one_line(&reason))),
+            None => Err(message!("outcome-empty", "it sent neither a result nor a failure")),
         };
         let (job, took) = (outcome.id.parse()?, Duration::from_micros(outcome.micros));
         let table = self.hub.table().clone();
@@ -157,7 +165,7 @@ impl WorkService {
     }
 }
 
-fn message(order: Order) -> to_worker::Kind {
+fn to_message(order: Order) -> to_worker::Kind {
     match order {
         Order::Withdraw(id) => to_worker::Kind::Withdraw(id.to_string()),
         Order::Run(Posted { id, run, job }) => to_worker::Kind::Assignment(v1::Assignment {
@@ -168,7 +176,7 @@ fn message(order: Order) -> to_worker::Kind {
     }
 }
 
-fn job_ids(ids: &[String]) -> Result<Vec<JobId>, Malformed> {
+fn job_ids(ids: &[String]) -> Result<Vec<JobId>, Status> {
     ids.iter().map(|id| id.parse()).collect()
 }
 

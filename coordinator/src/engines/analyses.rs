@@ -3,13 +3,16 @@
 use std::{
     cmp::Reverse,
     collections::{HashMap, hash_map::Entry},
+    fmt::Display,
 };
 
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
-use tabiya_proto::{JobId, Malformed, Task, search::SearchTask, v1};
+use tabiya_proto::{JobId, Task, search::SearchTask, v1};
 use tabiya_shared::{
     analysis::{Analysis, Effort, Search, Variation},
+    message,
+    message::Message,
     packed_move::PackedMove,
     position::{self, PositionId},
 };
@@ -17,17 +20,15 @@ use tabiya_shared::{
 use crate::{
     context::Context,
     error::{Error, Kind, Result},
-    jobs::Ticket,
+    jobs::{Jobs, Ticket},
     store::{Store, Table},
 };
 
-/// The most nodes that one search may be given.
 pub const MAX_NODES: u64 = 100_000_000_000;
-/// The most plies that one search may be given.
 pub const MAX_DEPTH: u32 = 99;
 
 /// The answers to a batch of searches.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct Analysed {
     /// One for each search, in order.
     pub analyses: Vec<Analysis>,
@@ -38,40 +39,28 @@ pub struct Analysed {
 }
 
 /// An analysis as the store keeps it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Stored {
     /// The engine's name.
     pub engine: String,
-    /// Where the search was to stop.
-    pub effort: Effort,
+    effort: Effort,
     /// The moves that it chose among, or all if empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<PackedMove>,
-    /// What it found.
     pub analysis: Analysis,
-}
-
-/// A [`Stored`] on the disk.
-#[derive(Serialize, Deserialize)]
-struct Record {
-    engine: String,
-    effort: Effort,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    only: Vec<PackedMove>,
-    analysis: Analysis,
     /// Whether impossible answers were being refused when it was stored.
     #[serde(default)]
     checked: bool,
     /// The position, which earlier releases kept only as its identity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    epd: Option<String>,
+    pub epd: Option<String>,
 }
 
-impl Record {
-    /// `None` if it must be searched again. Before answers were checked, a search that gave no
+impl Stored {
+    /// If not, it must be searched again. Before answers were checked, a search that gave no
     /// move was stored as one of a single ply, which left its effort unspent.
-    fn sound(self, position: &Chess) -> Option<Stored> {
-        let Record { engine, effort, only, analysis, checked, .. } = self;
+    fn is_sound(&self, position: &Chess) -> bool {
+        let Stored { effort, ref analysis, checked, .. } = *self;
         let is_whole = analysis.depth > 1
             || match effort {
                 Effort::Nodes(nodes) => analysis.nodes >= nodes,
@@ -81,11 +70,16 @@ impl Record {
             let first = variation.moves.first().and_then(|m| m.to_move(position));
             first.is_some_and(|m| variation.eval.is_possible(position, m))
         };
-        let is_sound = checked
+        checked
             || is_whole
                 && effort.allows(analysis.depth, analysis.nodes)
-                && analysis.variations.iter().all(is_possible);
-        is_sound.then_some(Stored { engine, effort, only, analysis })
+                && analysis.variations.iter().all(is_possible)
+    }
+
+    /// Whether it gives the best of all moves, as far as one can tell without its position.
+    pub fn has_best_move(&self) -> bool {
+        let is_whole = self.checked || self.analysis.depth > 1;
+        is_whole && self.only.is_empty() && !self.analysis.variations.is_empty()
     }
 }
 
@@ -108,7 +102,7 @@ pub(crate) struct Batch<'a> {
     searches: &'a [Search],
     keys: Vec<Key>,
     answers: HashMap<Key, Option<Analysis>>,
-    tickets: Vec<(Key, u64, Ticket<Result<Analysis>>)>,
+    tickets: Vec<(Key, u64, Ticket<Analysis>)>,
 }
 
 impl<'a> Batch<'a> {
@@ -122,13 +116,13 @@ impl<'a> Batch<'a> {
         let (table, engine) = (table(&context.store)?, context.jobs.engine()?);
         let (mut keys, mut answers, mut tickets) = (Vec::new(), HashMap::new(), Vec::new());
         for search in searches {
-            let task = Storing::new(&table, &engine, search)?;
+            let task = CachedSearch::new(&table, &engine, search)?;
             let key = task.key;
             keys.push(key);
             if let Entry::Vacant(answer) = answers.entry(key)
                 && answer.insert(task.stored()?).is_none()
             {
-                tickets.push((key, units(search), context.jobs.submit(task)));
+                tickets.push((key, units(search), task.submit(&context.jobs)));
             }
         }
         let waiting: u64 = tickets.iter().map(|(_, units, _)| units).sum();
@@ -152,9 +146,9 @@ impl<'a> Batch<'a> {
         for (key, units, ticket) in tickets {
             let answer = ticket.wait();
             if answer.as_ref().is_err_and(|error| error.kind == Kind::Job) {
-                context.jobs.doubt_engine()?;
+                context.jobs.hub.forget_engine()?;
             }
-            let analysis = answer??;
+            let analysis = answer?;
             nodes = nodes.saturating_add(analysis.nodes);
             context.progress.spend(analysis.nodes);
             answers.insert(key, Some(analysis));
@@ -169,8 +163,8 @@ impl<'a> Batch<'a> {
 }
 
 /// The task of a search, unless the store has its answer.
-pub(crate) fn unless_stored(context: &Context, search: &Search) -> Result<Option<Storing>> {
-    let task = Storing::new(&table(&context.store)?, &context.jobs.engine()?, search)?;
+pub(crate) fn unless_stored(context: &Context, search: &Search) -> Result<Option<CachedSearch>> {
+    let task = CachedSearch::new(&table(&context.store)?, &context.jobs.engine()?, search)?;
     Ok(task.stored()?.is_none().then_some(task))
 }
 
@@ -178,17 +172,21 @@ pub(crate) fn unless_stored(context: &Context, search: &Search) -> Result<Option
 pub fn check_effort(effort: Effort) -> Result<()> {
     match effort {
         Effort::Nodes(1..=MAX_NODES) | Effort::Depth(1..=MAX_DEPTH) => Ok(()),
-        Effort::Nodes(_) => Err(Kind::Limit.error(format!("--nodes must be 1 to {MAX_NODES}"))),
-        Effort::Depth(_) => Err(Kind::Limit.error(format!("--depth must be 1 to {MAX_DEPTH}"))),
+        Effort::Nodes(_) => Err(out_of_range(message!("setting-nodes", "{@nodes}"), MAX_NODES)),
+        Effort::Depth(_) => Err(out_of_range(message!("setting-depth", "{@depth}"), MAX_DEPTH)),
     }
+}
+
+pub fn out_of_range(setting: Message, most: impl Display) -> Error {
+    error!(Limit, "one-to-most", "{setting} must be 1 to {most}", setting, most)
 }
 
 /// Every analysis of `position`, by any engine: those of all moves first, the deepest first.
 /// They are for showing; a build that read them would depend on what the store holds.
 pub fn all_stored(store: &Store, position: &Chess) -> Result<Vec<Stored>> {
     let rows = table(store)?.scan(PositionId::of(position).0.to_be_bytes());
-    let sound = rows.filter_map(|row| row.map(|(_, record)| record.sound(position)).transpose());
-    let mut all = sound.collect::<Result<Vec<Stored>>>()?;
+    let mut all = rows.map(|row| Ok(row?.1)).collect::<Result<Vec<Stored>>>()?;
+    all.retain(|stored| stored.is_sound(position));
     all.sort_by_key(|Stored { only, analysis, .. }| {
         Reverse((only.is_empty(), analysis.depth, analysis.variations.len(), analysis.nodes))
     });
@@ -200,40 +198,31 @@ pub fn best_stored(store: &Store, position: &Chess) -> Result<Option<Stored>> {
     Ok(all_stored(store, position)?.into_iter().next())
 }
 
-/// A stored search: its position, that as EPD if it was kept, and its result if that can be trusted
-/// to give the best of all moves.
-pub(crate) type Listed = (PositionId, Option<String>, Option<Analysis>);
-
 /// The searches of the positions whose identities begin with `byte`.
-pub(crate) fn with_first_byte(store: &Store, byte: u8) -> Result<Vec<Listed>> {
-    let listed = |(key, record): (Vec<u8>, Record)| {
-        let id = PositionId(key.first_chunk().copied().map_or(0, u64::from_be_bytes));
-        let Record { only, analysis, checked, epd, .. } = record;
-        let is_whole = (checked || analysis.depth > 1) && !analysis.variations.is_empty();
-        (id, epd, (is_whole && only.is_empty()).then_some(analysis))
-    };
-    table(store)?.scan([byte]).map(|row| row.map(listed)).collect()
+pub(crate) fn with_first_byte(store: &Store, byte: u8) -> Result<Vec<(PositionId, Stored)>> {
+    let id = |key: Vec<u8>| PositionId(key.first_chunk().copied().map_or(0, u64::from_be_bytes));
+    table(store)?.scan([byte]).map(|row| row.map(|(key, stored)| (id(key), stored))).collect()
 }
 
-fn table(store: &Store) -> Result<Table<Record>> {
+fn table(store: &Store) -> Result<Table<Stored>> {
     store.table("analyses")
 }
 
-/// Stores an analysis the moment that it arrives, so that a kill loses none that waited its turn.
-pub(crate) struct Storing {
+/// A search, and its place in the store.
+pub(crate) struct CachedSearch {
     task: SearchTask,
-    table: Table<Record>,
+    table: Table<Stored>,
     /// The position's id and then the job's, which covers the engine and all of the search.
     pub key: Key,
 }
 
-impl Storing {
-    fn new(table: &Table<Record>, engine: &v1::Engine, search: &Search) -> Result<Storing> {
-        let task = SearchTask::new(engine.clone(), search).map_err(|bad| Error::invalid(bad.0))?;
+impl CachedSearch {
+    fn new(table: &Table<Stored>, engine: &v1::Engine, search: &Search) -> Result<CachedSearch> {
+        let task = SearchTask::new(engine.clone(), search).map_err(Error::invalid)?;
         let mut key = [0; 24];
         key[..8].copy_from_slice(&PositionId::of(&task.search().position).0.to_be_bytes());
         key[8..].copy_from_slice(&JobId::of(&task.job()).0.to_be_bytes());
-        Ok(Storing { task, table: table.clone(), key })
+        Ok(CachedSearch { task, table: table.clone(), key })
     }
 
     fn stored(&self) -> Result<Option<Analysis>> {
@@ -241,27 +230,22 @@ impl Storing {
         if *lines == 0 {
             return Ok(Some(Analysis { depth: 0, nodes: 0, variations: Vec::new() }));
         }
-        let record = self.table.get(self.key)?;
-        Ok(record.and_then(|record| record.sound(position)).map(|stored| stored.analysis))
-    }
-}
-
-impl Task for Storing {
-    type Output = Result<Analysis>;
-
-    fn job(&self) -> v1::Job {
-        self.task.job()
+        let stored = self.table.get(self.key)?;
+        Ok(stored.filter(|stored| stored.is_sound(position)).map(|stored| stored.analysis))
     }
 
-    fn output(&self, result: v1::JobResult) -> Result<Result<Analysis>, Malformed> {
-        let stored = Record {
-            checked: true,
-            epd: Some(position::epd(&self.task.search().position)),
-            engine: self.task.engine().name.clone(),
-            effort: self.task.search().effort,
-            only: self.task.search().only.clone(),
-            analysis: self.task.output(result)?,
-        };
-        Ok(self.table.put(self.key, &stored).map(|()| stored.analysis))
+    pub fn submit(self, jobs: &Jobs) -> Ticket<Analysis> {
+        jobs.submit_then(self.task, move |task, analysis| {
+            let stored = Stored {
+                engine: task.engine().name.clone(),
+                effort: task.search().effort,
+                only: task.search().only.clone(),
+                analysis,
+                checked: true,
+                epd: Some(position::epd(&task.search().position)),
+            };
+            self.table.put(self.key, &stored)?;
+            Ok(stored.analysis)
+        })
     }
 }

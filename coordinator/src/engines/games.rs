@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD as BASE64};
-use prost::Message;
-use tabiya_proto::{JobId, Malformed, Task, play::PlayTask, v1};
-use tabiya_shared::{matches::Game, side::Side};
+use prost::Message as _;
+use tabiya_proto::{JobId, Task, play::PlayTask, v1};
+use tabiya_shared::{matches::Game, message::Message, side::Side};
 
 use crate::{
     context::Context,
@@ -33,7 +33,6 @@ pub struct Rounds<'a> {
 }
 
 /// All games of one book.
-#[derive(Clone)]
 struct Series {
     task: PlayTask,
     /// The id of the task with no rounds, which covers all else that a game depends on.
@@ -45,7 +44,7 @@ struct Series {
 /// Some rounds of one series: the games that are stored, and the job for the rest.
 struct Request {
     stored: Vec<Option<Game>>,
-    ticket: Option<Ticket<Result<Vec<Game>>>>,
+    ticket: Option<Ticket<Vec<Game>>>,
 }
 
 impl<'a> Rounds<'a> {
@@ -74,7 +73,7 @@ impl<'a> Rounds<'a> {
         for requests in self.ahead.pop_front().unwrap_or_default() {
             let first = rounds.len();
             for Request { stored, ticket } in requests {
-                let played = ticket.map(Ticket::wait).transpose()?.transpose()?.unwrap_or_default();
+                let played = ticket.map(Ticket::wait).transpose()?.unwrap_or_default();
                 self.played += played.len() as u64;
                 let mut played = played.into_iter();
                 rounds.resize(first + stored.len(), Vec::new());
@@ -103,40 +102,28 @@ impl Series {
         let stored = rounds.iter().map(|&round| self.stored(round)).collect::<Result<Vec<_>>>()?;
         let missing = rounds.iter().zip(&stored).filter(|(_, game)| game.is_none());
         let task = self.task.with_rounds(missing.map(|(&round, _)| round).collect());
-        let is_needed = !task.rounds().is_empty();
-        let ticket = is_needed.then(|| context.jobs.submit(Series { task, ..self.clone() }));
+        let (table, id) = (self.table.clone(), self.id);
+        let store = move |task: &PlayTask, games: Result<Vec<Game>, Message>| {
+            let games = games.map_err(|fault| Kind::Job.error(fault))?;
+            let records = task.rounds().iter().zip(&games).map(|(&round, game)| {
+                (key(id, round), Some(BASE64.encode(v1::PlayedGame::from(game).encode_to_vec())))
+            });
+            table.apply(records).map(|()| games)
+        };
+        let ticket = (!task.rounds().is_empty()).then(|| context.jobs.submit_then(task, store));
         Ok(Request { stored, ticket })
     }
 
     /// A record that is no game of this round counts as missing, since it can be played again.
     fn stored(&self, round: v1::Round) -> Result<Option<Game>> {
-        Ok(self.table.get(self.key(round))?.and_then(|text| {
+        Ok(self.table.get(key(self.id, round))?.and_then(|text| {
             let played = v1::PlayedGame::decode(&BASE64.decode(text).ok()?[..]).ok()?;
             self.task.game(round, &played).ok()
         }))
     }
-
-    fn key(&self, round: v1::Round) -> Vec<u8> {
-        let color = [round.device_is_white.into()];
-        [&self.id.0.to_be_bytes()[..], &color, &round.number.to_be_bytes()].concat()
-    }
 }
 
-/// Stores games the moment that they arrive, so that a kill loses none that waited their turn.
-impl Task for Series {
-    type Output = Result<Vec<Game>>;
-
-    fn job(&self) -> v1::Job {
-        self.task.job()
-    }
-
-    fn output(&self, result: v1::JobResult) -> Result<Result<Vec<Game>>, Malformed> {
-        let games = self.task.output(result)?.map_err(|fault| Kind::Job.error(fault));
-        Ok(games.and_then(|games| {
-            let records = self.task.rounds().iter().zip(&games).map(|(&round, game)| {
-                (self.key(round), Some(BASE64.encode(v1::PlayedGame::from(game).encode_to_vec())))
-            });
-            self.table.apply(records).map(|()| games)
-        }))
-    }
+fn key(series: JobId, round: v1::Round) -> Vec<u8> {
+    let color = [round.device_is_white.into()];
+    [&series.0.to_be_bytes()[..], &color, &round.number.to_be_bytes()].concat()
 }

@@ -12,15 +12,12 @@ use tabiya_shared::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::analyses::{Analysed, Stored};
+use super::analyses::Analysed;
 use crate::{
     context::Context,
-    error::{Kind, Result},
+    error::Result,
     store::{Store, Table, imported::Imported},
 };
-
-/// With its source's name, this stands in place of an engine's.
-pub(crate) const ORIGIN: &str = "imported from ";
 
 /// What is kept of a position.
 #[derive(Message)]
@@ -32,7 +29,7 @@ pub(crate) struct Record {
     searches: Vec<Packed>,
 }
 
-#[derive(Clone, Message)]
+#[derive(Message)]
 struct Packed {
     #[prost(fixed32, tag = 1)]
     source: u32,
@@ -44,7 +41,7 @@ struct Packed {
     lines: Vec<PackedLine>,
 }
 
-#[derive(Clone, Message)]
+#[derive(Message)]
 struct PackedLine {
     #[prost(sint32, tag = 1)]
     score: i32,
@@ -77,8 +74,9 @@ impl Record {
     }
 
     pub fn read(bytes: &[u8]) -> Result<Record> {
-        Record::decode(bytes)
-            .map_err(|cause| Kind::Store.error(format!("an analysis cannot be read: {cause}")))
+        Record::decode(bytes).map_err(|cause| {
+            error!(Store, "analysis-unreadable", "an analysis cannot be read: {cause}", cause)
+        })
     }
 
     /// Of two searches with as many lines, the deeper stays, and the older if they are equal.
@@ -132,34 +130,35 @@ impl Imports {
         Ok(Imports { imported: Imported::of(store)?, sources: sources(store)? })
     }
 
-    /// The analyses of `position`, the deepest first.
-    pub fn all(&self, position: &Chess) -> Result<Vec<Stored>> {
+    /// The searches of `position`, the deepest first.
+    fn all(&self, position: &Chess) -> Result<Vec<Packed>> {
         let Some(bytes) = self.imported.get(PositionId::of(position))? else { return Ok(vec![]) };
         let mut searches = Record::read(&bytes)?.searches;
         searches.sort_by_key(|one| Reverse((one.depth, one.lines.len(), one.nodes)));
-        let stored = |one: &Packed| {
-            let source = self.sources.get(one.source.to_be_bytes())?;
-            let engine = format!("{ORIGIN}{}", source.as_deref().unwrap_or("an unknown source"));
-            let (effort, analysis) = (Effort::Depth(one.depth), one.analysis());
-            Ok(Stored { engine, effort, only: Vec::new(), analysis })
-        };
-        searches.iter().map(stored).collect()
+        Ok(searches)
+    }
+
+    /// The deepest analysis of `position`, with the name of its source.
+    pub fn deepest(&self, position: &Chess) -> Result<Option<(String, Analysis)>> {
+        let Some(search) = self.all(position)?.into_iter().next() else { return Ok(None) };
+        let source = self.sources.get(search.source.to_be_bytes())?;
+        Ok(Some((source.unwrap_or_else(|| "an unknown source".into()), search.analysis())))
     }
 
     /// The deepest analysis that has at least the effort of `search`, and all the lines it asks for.
-    fn answer(&self, search: &Search) -> Result<Option<Stored>> {
+    fn answer(&self, search: &Search) -> Result<Option<Analysis>> {
         let Search { position, effort, lines, only } = search;
         let choices = if only.is_empty() { position.legal_moves().len() } else { only.len() };
         let lines = choices.min(*lines as usize);
-        Ok(self.all(position)?.into_iter().find_map(|mut stored| {
-            let Analysis { depth, nodes, variations } = &mut stored.analysis;
+        Ok(self.all(position)?.iter().map(Packed::analysis).find_map(|mut analysis| {
+            let Analysis { depth, nodes, variations } = &mut analysis;
             let is_enough = match *effort {
                 Effort::Nodes(least) => *nodes >= least,
                 Effort::Depth(least) => *depth >= least,
             };
             variations.retain(|line| only.is_empty() || only.contains(&line.moves[0]));
             variations.truncate(lines);
-            (is_enough && variations.len() == lines).then_some(stored)
+            (is_enough && variations.len() == lines).then_some(analysis)
         }))
     }
 }
@@ -178,7 +177,6 @@ pub(crate) fn analyse_with(
     context.progress.advance(with(true).map(|(one, _)| one.effort.work()).sum());
     let searched = search(&Vec::from_iter(with(false).map(|(one, _)| one.clone())))?;
     let mut rest = searched.analyses.into_iter();
-    let analyses =
-        found.into_iter().filter_map(|one| one.map(|it| it.analysis).or_else(|| rest.next()));
+    let analyses = found.into_iter().filter_map(|one| one.or_else(|| rest.next()));
     Ok(Analysed { analyses: analyses.collect(), ..searched })
 }

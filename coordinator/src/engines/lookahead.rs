@@ -33,7 +33,7 @@ struct State {
     waiting: vec::IntoIter<Search>,
     /// What a shallower build of the same book searched. These come after the guesses that wait.
     expected: vec::IntoIter<Search>,
-    running: Vec<Ticket<Result<Analysis>>>,
+    running: Vec<Ticket<Analysis>>,
     /// The guesses that were handed out, and that the run has not asked for so far.
     unclaimed: HashSet<Key>,
     is_over: bool,
@@ -91,7 +91,7 @@ fn hand_out((state, wake): &(Mutex<State>, Condvar), context: &Context) {
                 && state.unclaimed.insert(task.key)
             {
                 state.running.retain(Ticket::is_open);
-                state.running.push(context.jobs.submit(task));
+                state.running.push(task.submit(&context.jobs));
             }
         }
     }

@@ -7,10 +7,7 @@ use tabiya_shared::{
 };
 
 use super::analyses::analyse;
-use crate::{
-    context::Context,
-    error::{Kind, Result},
-};
+use crate::{context::Context, error::Result};
 
 /// The engine's best line in a position, and its best line that begins with the move in question.
 pub struct MoveCheck {
@@ -39,7 +36,9 @@ pub fn check_moves(
 ) -> Result<(Vec<MoveCheck>, String)> {
     let best_line = |analysis: Analysis| {
         let line = analysis.variations.into_iter().next();
-        line.ok_or_else(|| Kind::Job.error("the engine gave no move where there is one"))
+        line.ok_or_else(|| {
+            error!(Job, "engine-gave-no-move", "the engine gave no move where there is one")
+        })
     };
     let searches: Vec<_> =
         moves.iter().map(|(position, _)| search(position, effort, &[])).collect();

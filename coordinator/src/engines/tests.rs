@@ -5,9 +5,10 @@ use std::path::Path;
 use tabiya_shared::{
     analysis::{Effort, Search},
     line::Line,
+    position::PositionId,
 };
 
-use super::analyses::{Analysed, Stored, analyse, best_stored};
+use super::analyses::{Analysed, analyse, best_stored};
 use crate::{context::Context, error::Kind, jobs::WorkerArgs, progress::Progress, store::Store};
 
 fn context(folder: &Path, workers: usize, options: &[&str]) -> Context {
@@ -53,7 +54,7 @@ fn a_position_is_searched_once_however_it_is_reached() {
     let deeper = analyse(&context, &[search("d4 d5 c4", 20_000)]).unwrap();
     let best = best_stored(&context.store, &ways[1].position).unwrap().unwrap();
     assert_eq!((best.engine, &best.analysis), (deeper.engine, &deeper.analyses[0]));
-    assert_eq!(best_stored(&context.store, &Default::default()).unwrap(), None);
+    assert!(best_stored(&context.store, &Default::default()).unwrap().is_none());
 }
 
 #[test]
@@ -75,16 +76,25 @@ fn cancelling_ends_a_wait() {
     let endless = [search("e4", 50_000_000_000)];
     std::thread::scope(|scope| {
         let waiting = scope.spawn(|| analyse(&context, &endless));
-        std::thread::sleep(std::time::Duration::from_millis(700));
+        while context.jobs.hub.status().unwrap().queue.leased == 0 {
+            assert!(!waiting.is_finished());
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
         context.progress.cancel();
-        assert_eq!(waiting.join().unwrap().unwrap_err().kind, Kind::Cancelled);
+        assert_eq!(waiting.join().unwrap().err().unwrap().kind, Kind::Cancelled);
     });
 }
 
 #[test]
 fn stored_records_stay_readable() {
-    let record = r#"{"engine":"Stockfish 15.1","effort":{"nodes":1000},"only":[796],"analysis":{"depth":5,"nodes":1001,"variations":[{"eval":{"cp":31},"moves":[796,3364]}]}}"#;
-    let stored: Stored = serde_json::from_str(record).unwrap();
+    let record = r#"{"engine":"Stockfish 15.1","effort":{"nodes":1000},"only":[796],"analysis":{"depth":5,"nodes":1001,"variations":[{"eval":{"cp":31},"moves":[796,3364]}]},"checked":true,"epd":"rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"}"#;
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    let start = Default::default();
+    let key = [&PositionId::of(&start).0.to_be_bytes()[..], &[0; 16]].concat();
+    let json: serde_json::Value = serde_json::from_str(record).unwrap();
+    store.table("analyses").unwrap().put(key, &json).unwrap();
+    let stored = best_stored(&store, &start).unwrap().unwrap();
     assert_eq!(serde_json::to_string(&stored).unwrap(), record);
 }
 

@@ -6,7 +6,7 @@ use tabiya_shared::{analysis::Effort, games::Filter, network::Network};
 use tabiya_worker::devices::Program;
 
 use crate::{
-    error::{Error, Result},
+    error::Result,
     files,
     operations::matches::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent},
 };
@@ -85,8 +85,11 @@ impl PlayerArgs {
             (None, None) => Opponent::Club,
         };
         if opponent_effort.is_some() && !matches!(opponent, Opponent::Engine(_)) {
-            let cause = "--opponent-depth and --opponent-nodes need an engine as --opponent";
-            return Err(Error::invalid(cause));
+            bail!(
+                Invalid,
+                "opponent-not-engine",
+                "{@opponent-depth} and {@opponent-nodes} need an engine as {@opponent}"
+            );
         }
         let device = self.device.named(device);
         let PlayerArgs { drawn_moves, seed, .. } = *self;

@@ -9,14 +9,15 @@ use std::{
 };
 
 use tabiya_proto::v1;
+use tabiya_shared::{message, message::Message};
 use tabiya_worker::devices::Program;
 
-use super::{Jobs, POLL};
-use crate::error::{Kind, Result};
+use super::{Jobs, dispatcher::Event};
+use crate::error::Result;
 
 /// How long a device may take to appear while workers without it are there. Workers join again
 /// well within this after a restart, and a misspelt name should not wait for ever.
-const PATIENCE: Duration = Duration::from_secs(30);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 impl Jobs {
     /// Has the workers in this process offer `program`, to this run and all others.
@@ -26,7 +27,7 @@ impl Jobs {
 
     /// The names of the devices that workers offer now.
     pub(crate) fn devices(&self) -> Result<BTreeSet<String>> {
-        let devices = self.hub.offers()?.into_iter().flat_map(|offer| offer.devices);
+        let devices = self.hub.ask(Event::Offers)?.into_iter().flat_map(|offer| offer.devices);
         Ok(devices.map(|device| device.name).collect())
     }
 
@@ -34,36 +35,48 @@ impl Jobs {
     pub fn device(&self, name: &str) -> Result<v1::Engine> {
         let (mut told, mut since) = (false, Instant::now());
         loop {
-            let offers = self.hub.offers()?;
+            let offers = self.hub.ask(Event::Offers)?;
             let devices = || offers.iter().flat_map(|offer| &offer.devices);
             let named = devices().filter(|device| device.name == name);
             let mut engines = named.filter_map(|device| device.engine.as_ref());
             if let Some(engine) = engines.next() {
                 if let Some(other) = engines.find(|&other| other != engine) {
-                    self.progress.note(format!(
+                    self.progress.note(message!(
+                        "device-ambiguous",
                         "`{name}` is {engine}; workers that offer {other} by that name get none of \
-                         its games"
+                         its games",
+                        name,
+                        engine,
+                        other
                     ));
                 }
                 return Ok(engine.clone());
             }
             let names = Vec::from_iter(BTreeSet::from_iter(devices().map(|d| d.name.as_str())));
-            let offered = if names.is_empty() { "none".into() } else { names.join(", ") };
+            let offered = match names.is_empty() {
+                true => message!("no-devices", "none"),
+                false => Message::Text(names.join(", ")),
+            };
             if offers.is_empty() {
                 since = Instant::now();
-            } else if since.elapsed() > PATIENCE {
-                return Err(Kind::Job.error(format!(
+            } else if since.elapsed() > LONGEST_WAIT {
+                bail!(
+                    Job,
+                    "device-not-offered",
                     "no worker offers the device `{name}` (on offer: {offered}); start \
-                     `tabiya-worker` or `tabiya serve` with --device {name}=PATH, or play without \
-                     a daemon in another --store"
-                )));
+                     `tabiya-worker` or `tabiya serve` with {@device} {name}=PATH, or play without \
+                     a daemon in another {@store}",
+                    name,
+                    offered
+                );
             }
-            if !std::mem::replace(&mut told, true) {
-                let note = format!("waiting for a worker with `{name}` (on offer: {offered})");
-                self.progress.note(note);
-            }
-            self.progress.check()?;
-            std::thread::sleep(POLL);
+            let why = message!(
+                "waiting-for-device",
+                "waiting for a worker with `{name}` (on offer: {offered})",
+                name,
+                offered
+            );
+            self.pause(&mut told, why)?;
         }
     }
 }

@@ -9,6 +9,7 @@ use std::{
 };
 
 use tabiya_proto::v1;
+use tabiya_shared::message;
 use tabiya_worker::uci::{Engine, EngineArgs, EngineError};
 
 use crate::{
@@ -62,13 +63,20 @@ impl Engines {
     /// The engine in use, if a worker that has `engine` may join.
     pub fn admit(&mut self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
         let current = if self.may_have_own() { self.find() } else { Ok(self.current()) };
-        match current.map_err(|error| error.at("on the coordinator"))? {
+        let here = |Error { kind, message }| {
+            kind.error(message!("on-coordinator", "on the coordinator: {message}", message))
+        };
+        match current.map_err(here)? {
             None => Ok(self.adopt(engine)),
             Some(current) if *current == engine => Ok(current),
-            Some(current) => Err(Kind::Job.error(format!(
+            Some(current) => Err(error!(
+                Job,
+                "worker-other-engine",
                 "this worker's engine is {engine}, but the cluster's is {current}, and one book \
-                 never mixes engines; give the worker the same build and --engine-option flags"
-            ))),
+                 never mixes engines; give the worker the same build and {@engine-option} flags",
+                engine,
+                current
+            )),
         }
     }
 
@@ -99,7 +107,7 @@ impl Engines {
     }
 
     /// Forgets the coordinator's own engine, which is identified again when it is next needed.
-    pub fn doubt(&mut self) -> Result<()> {
+    pub fn forget_own(&mut self) -> Result<()> {
         let (Some(args), Some(own)) = (&self.args, self.own.take()) else { return Ok(()) };
         self.adopted = Arc::downgrade(&own);
         stamp(args).map_or(Ok(()), |stamp| self.known.remove(stamp))

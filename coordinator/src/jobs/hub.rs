@@ -1,7 +1,7 @@
 //! Starts and stops the dispatcher and the embedded workers.
 
 use std::{
-    sync::{Arc, mpsc},
+    sync::{Arc, atomic::Ordering, mpsc},
     thread::{self, JoinHandle},
     time::Duration,
 };
@@ -18,7 +18,7 @@ use super::{
     Jobs, Policy,
     dispatcher::{Dispatcher, Event, JobTable, Order, Worker},
     engines::Engines,
-    queue::{MemoryQueue, Queue, WorkerId},
+    queue::{Queue, WorkerId},
     status::{SetAside, Status},
 };
 use crate::{
@@ -36,22 +36,12 @@ struct Running {
     engines: Mutex<Engines>,
     /// Those of the embedded workers, if there are any, and how long one may be silent.
     devices: Option<(Devices, Duration)>,
+    /// Under their run's number and then their id.
     set_aside: Table<SetAside>,
     dispatcher: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Hub {
-    /// Starts workers in this process, with the queue in memory.
-    pub fn embedded(store: &Store, workers: &WorkerArgs) -> Result<Hub> {
-        if workers.workers == Some(0) {
-            return Err(Error::invalid(
-                "--workers 0 leaves nobody to work; it is for `tabiya serve`",
-            ));
-        }
-        let queue = || Box::<MemoryQueue>::default() as Box<dyn Queue>;
-        Hub::start(store, workers, Policy::default(), [queue(), queue()])
-    }
-
     /// Starts with one queue for jobs that need no engine, and one for searches and games.
     pub(crate) fn start(
         store: &Store,
@@ -61,11 +51,11 @@ impl Hub {
     ) -> Result<Hub> {
         let count = workers.unwrap_or_else(slots::all_cores);
         if count > MAX_SLOTS {
-            return Err(Kind::Limit.error(format!("--workers may be at most {MAX_SLOTS}")));
+            bail!(Limit, "too-many-workers", "{@workers} may be at most {most}", most = MAX_SLOTS);
         }
         let (sender, events) = mpsc::channel();
         let table = Arc::new(JobTable::new(sender));
-        let set_aside = SetAside::table(store)?;
+        let set_aside = store.table("set-aside")?;
         let own_engine = (count > 0 || engine.engine.is_some()).then(|| engine.clone());
         let engines = Mutex::new(Engines::new(store, own_engine)?);
         let mut devices = None;
@@ -74,12 +64,12 @@ impl Hub {
             let slots =
                 Slots::start(count, engine, move |end| results.deliver(WorkerId::EMBEDDED, end))
                     .map_err(Error::no_thread)?;
-            devices = Some((slots.devices(), engine.engine_timeout));
+            devices = Some((slots.devices.clone(), engine.engine_timeout));
             let worker = Worker::embedded(count, move |order| match order {
                 Order::Run(posted) => slots.give(posted.id, posted.job),
                 Order::Withdraw(job) => slots.withdraw(job),
             });
-            table.set_slots(count);
+            table.slots.store(count, Ordering::Relaxed);
             table.tell(Event::Joined { id: WorkerId::EMBEDDED, worker, jobs: Vec::new() });
         }
         let dispatcher = Dispatcher::new(table.clone(), policy, queues, set_aside.clone());
@@ -117,7 +107,6 @@ impl Hub {
         self.0.engines.lock().admit(engine)
     }
 
-    /// The workers and the queue just now.
     pub fn status(&self) -> Result<Status> {
         let status = self.ask(Event::Status)?;
         Ok(Status {
@@ -127,21 +116,22 @@ impl Hub {
         })
     }
 
-    fn ask<T>(&self, question: fn(mpsc::Sender<T>) -> Event) -> Result<T> {
+    pub(super) fn ask<T>(&self, question: fn(mpsc::Sender<T>) -> Event) -> Result<T> {
         let (reply, answer) = mpsc::channel();
         self.table().tell(question(reply));
         let answer = answer.recv_timeout(Duration::from_secs(30));
-        answer.map_err(|_| Kind::Unavailable.error("the dispatcher does not answer"))
-    }
-
-    /// What each worker offers, the oldest worker first.
-    pub(super) fn offers(&self) -> Result<Vec<v1::Offer>> {
-        self.ask(Event::Offers)
+        answer
+            .map_err(|_| error!(Unavailable, "dispatcher-silent", "the dispatcher does not answer"))
     }
 
     pub(super) fn offer(&self, program: &Program) -> Result<()> {
-        let none = "with --workers 0 nothing here can run a --device; give it to `tabiya-worker`";
-        let (devices, timeout) = self.0.devices.as_ref().ok_or(Error::invalid(none))?;
+        let Some((devices, timeout)) = &self.0.devices else {
+            bail!(
+                Invalid,
+                "device-without-workers",
+                "with {@workers} 0 nothing here can run a {@device}; give it to `tabiya-worker`"
+            );
+        };
         devices.add(program, *timeout).map_err(|error| Kind::Job.error(error))?;
         self.table().tell(Event::Offered(WorkerId::EMBEDDED, devices.offer()));
         Ok(())
@@ -168,8 +158,9 @@ impl Hub {
         Ok(engine)
     }
 
-    pub(super) fn doubt_engine(&self) -> Result<()> {
-        self.0.engines.lock().doubt()
+    /// Has the next run identify the local engine afresh, as it may have been replaced.
+    pub fn forget_engine(&self) -> Result<()> {
+        self.0.engines.lock().forget_own()
     }
 }
 

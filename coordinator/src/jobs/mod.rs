@@ -16,23 +16,23 @@ pub mod status;
 use std::{
     sync::{
         Arc, OnceLock, Weak,
+        atomic::Ordering::Relaxed,
         mpsc::{self, Receiver, RecvTimeoutError},
     },
     time::Duration,
 };
 
+use tabiya_proto::{JobId, Task, v1};
+use tabiya_shared::{message, message::Message};
+use tabiya_worker::slots::all_cores;
+
+use self::dispatcher::{Delivery, JobTable, Waiter};
+use crate::{error::Result, progress::Progress};
+
 pub use hub::Hub;
 pub use policy::Policy;
 pub(crate) use search_log::SearchLog;
-use tabiya_proto::{JobId, Task, v1};
 pub use tabiya_worker::embedded::WorkerArgs;
-use tabiya_worker::slots::all_cores;
-
-use self::dispatcher::{JobTable, Waiter};
-use crate::{
-    error::{Kind, Result},
-    progress::Progress,
-};
 
 /// How often a wait looks whether its run was cancelled.
 const POLL: Duration = Duration::from_millis(50);
@@ -40,7 +40,7 @@ const POLL: Duration = Duration::from_millis(50);
 /// One run's handle on the workers.
 #[derive(Clone)]
 pub struct Jobs {
-    hub: Hub,
+    pub hub: Hub,
     /// The daemon's number for the run, if it has one.
     run: Option<u64>,
     progress: Progress,
@@ -53,9 +53,31 @@ pub struct Jobs {
 impl Jobs {
     /// Queues a task. Equal searches or games that wait at the same time, in any run, are done once.
     pub fn submit<T: Task>(&self, task: T) -> Ticket<T::Output> {
+        self.submit_then(task, |_, output| Ok(output))
+    }
+
+    /// Queues a task, and has `finish` take its output the moment that it arrives. What `finish`
+    /// stores is therefore safe from a kill, even if the run is still waiting for earlier tickets.
+    pub fn submit_then<T: Task, U: Send + 'static>(
+        &self,
+        task: T,
+        finish: impl Fn(&T, T::Output) -> Result<U> + Send + Sync + 'static,
+    ) -> Ticket<U> {
         let (sender, output) = mpsc::sync_channel(1);
         let job = task.job();
-        let waiter: Arc<dyn Waiter> = Arc::new((task, sender));
+        let waiter: Arc<Waiter> = Arc::new(move |delivery| {
+            let end = match delivery {
+                Delivery::Remote(result) => {
+                    let output = task.output(result)?;
+                    task.audit(&output)?;
+                    finish(&task, output)
+                }
+                Delivery::Trusted(result) => finish(&task, task.output(result)?),
+                Delivery::Failure(error) => Err(error),
+            };
+            sender.try_send(end).ok();
+            Ok(())
+        });
         let table = self.hub.table().clone();
         let weak = Arc::downgrade(&waiter);
         let id = table.post(job, self.run, waiter);
@@ -64,7 +86,7 @@ impl Jobs {
 
     /// How many jobs can run at once just now; at least 1.
     pub fn slots(&self) -> usize {
-        self.hub.table().slots().max(1)
+        self.hub.table().slots.load(Relaxed).max(1)
     }
 
     /// How many threads the coordinator may use for its own part of a run.
@@ -75,7 +97,7 @@ impl Jobs {
     /// Whether any worker is in another process. Only then is it worth making a job of what the
     /// coordinator's own threads can do.
     pub(crate) fn has_remote_workers(&self) -> bool {
-        self.hub.table().has_remote_workers()
+        self.hub.table().has_remote_workers.load(Relaxed)
     }
 
     /// Runs all the tasks, and gives their outputs in order.
@@ -100,35 +122,39 @@ impl Jobs {
             if let Some(engine) = self.engine.get() {
                 return Ok(v1::Engine::clone(engine));
             }
-            if let Some(engine) = self.hub.engine(self.run)? {
-                self.engine.get_or_init(|| engine);
-                continue;
+            match self.hub.engine(self.run)? {
+                Some(engine) => _ = self.engine.set(engine),
+                None => self.pause(
+                    &mut told,
+                    message!("waiting-for-engine", "waiting for a worker with an engine"),
+                )?,
             }
-            if !std::mem::replace(&mut told, true) {
-                self.progress.note("waiting for a worker with an engine");
-            }
-            self.progress.check()?;
-            std::thread::sleep(POLL);
         }
+    }
+
+    /// One step of waiting for a worker. The run is told `why` the first time.
+    fn pause(&self, told: &mut bool, why: Message) -> Result<()> {
+        if !std::mem::replace(told, true) {
+            self.progress.note(why);
+        }
+        self.progress.check()?;
+        std::thread::sleep(POLL);
+        Ok(())
     }
 
     /// Fails if [`Jobs::engine`] would fail or wait.
     pub(crate) fn require_engine(&self) -> Result<()> {
-        let missing = || Kind::Unavailable.error("no worker has brought an engine");
+        let missing =
+            || error!(Unavailable, "no-worker-with-engine", "no worker has brought an engine");
         self.hub.engine(self.run)?.map(drop).ok_or_else(missing)
     }
 
     /// A run waits for workers to come, but someone at a board should be told at once.
     pub(crate) fn require_workers(&self) -> Result<()> {
         if self.hub.status()?.workers.is_empty() {
-            return Err(Kind::Unavailable.error("no worker is connected; start a tabiya-worker"));
+            bail!(Unavailable, "no-worker", "no worker is connected; start a tabiya-worker");
         }
         Ok(())
-    }
-
-    /// Has the next run look at the local engine afresh, as it may have been replaced.
-    pub(crate) fn doubt_engine(&self) -> Result<()> {
-        self.hub.doubt_engine()
     }
 }
 
@@ -137,7 +163,7 @@ impl Jobs {
 pub struct Ticket<T> {
     id: JobId,
     /// Weak, so that a bulky task is freed once it is done.
-    waiter: Weak<dyn Waiter>,
+    waiter: Weak<Waiter>,
     table: Arc<JobTable>,
     output: Receiver<Result<T>>,
     progress: Progress,
@@ -155,8 +181,8 @@ impl<T> Ticket<T> {
             self.progress.check()?;
             match self.output.recv_timeout(POLL) {
                 Ok(output) => return output,
-                Err(RecvTimeoutError::Timeout) if self.table.is_open() => {}
-                Err(_) => return Err(Kind::Unavailable.error("the coordinator is stopping")),
+                Err(RecvTimeoutError::Timeout) if self.table.is_open.load(Relaxed) => {}
+                Err(_) => bail!(Unavailable, "jobs-stopping", "the coordinator is stopping"),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! How patient the dispatcher is.
+//! The dispatcher's limits on time and tries.
 
 use std::time::Duration;
 
@@ -7,7 +7,6 @@ use std::time::Duration;
 pub struct Policy {
     /// How long a worker keeps a job with no heartbeat.
     pub lease: Duration,
-    /// How often a job may fail.
     pub max_tries: u32,
 }
 

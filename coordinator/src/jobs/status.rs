@@ -1,30 +1,21 @@
 //! What an operator sees of workers and jobs.
 
 use serde::{Deserialize, Serialize};
-
-use crate::{
-    error::Result,
-    store::{Store, Table},
-};
+use tabiya_shared::message::Message;
 
 /// The workers and the queue, at one moment.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Status {
     /// The engine that all searches use, once one is known.
     pub engine: Option<String>,
-    /// The workers that are connected.
     pub workers: Vec<WorkerStatus>,
-    /// The jobs that are open.
     pub queue: QueueStatus,
     /// Jobs done in a second, over the last minute.
     pub jobs_per_second: f64,
-    /// Counts since the coordinator started.
     pub totals: Totals,
-    /// Jobs that ran out of tries.
     pub set_aside: Vec<SetAside>,
 }
 
-/// One worker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WorkerStatus {
     /// What it calls itself; `embedded` for the coordinator's own.
@@ -49,13 +40,12 @@ pub struct QueueStatus {
     /// Those that a worker has.
     pub leased: usize,
     /// Why Redis cannot be used, while it cannot.
-    pub error: Option<String>,
+    pub error: Option<Message>,
 }
 
-/// Counts that only grow.
+/// Counts since the coordinator started.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Totals {
-    /// Jobs done.
     pub done: u64,
     /// Tries that failed or were rejected.
     pub failed: u64,
@@ -68,19 +58,11 @@ pub struct Totals {
 /// A job that ran out of tries, and so failed the runs that needed it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SetAside {
-    /// Its id.
     pub job: String,
     /// What it was to do.
-    pub task: String,
+    pub task: Message,
     /// A run that needed it. Retrying the run tries the job again.
     pub run: u64,
     /// What went wrong at each try.
-    pub failures: Vec<String>,
-}
-
-impl SetAside {
-    /// The records, under their run's number and then their id.
-    pub(crate) fn table(store: &Store) -> Result<Table<SetAside>> {
-        store.table("set-aside")
-    }
+    pub failures: Vec<String>, // SHIM: replace by Vec<Message>
 }

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 use tabiya_shared::{
     analysis::{Analysis, Effort, Search},
+    message,
+    message::Message,
     notation::parse_move,
-    packed_move::PackedMove,
     position::{self, as_fen},
     text::excerpt,
 };
@@ -14,121 +15,104 @@ use super::{Operation, query::EngineLine};
 use crate::{
     context::Context,
     engines::analyses::{Analysed, analyse, check_effort},
-    error::{Error, Kind, Result},
+    error::Result,
 };
 
-/// The most searches that one request may hold.
 const MAX_SEARCHES: usize = 100_000;
 
-/// Has the workers search positions.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Analyse {
-    /// What to search.
-    pub searches: Vec<Search>,
-}
-
-impl Operation for Analyse {
-    const NAME: &'static str = "analyse";
-    type Output = Analysed;
-
-    fn check(&self) -> Result<()> {
-        if self.searches.len() > MAX_SEARCHES {
-            return Err(Kind::Limit.error(format!("a request may hold {MAX_SEARCHES} searches")));
-        }
-        self.searches.iter().try_for_each(|search| check_effort(search.effort))
-    }
-
-    fn run(self, context: &Context) -> Result<Analysed> {
-        context.progress.stage("analysing", "searches", Some(self.searches.len() as u64));
-        analyse(context, &self.searches)
-    }
-}
-
-/// [`Analyse`] with positions and moves as people write them, both ways. This is what the command
-/// line and the daemon run.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct AnalyseInWords {
-    pub searches: Vec<WrittenSearch>,
+pub struct AnalysePositions {
+    pub searches: Vec<AskedSearch>,
 }
 
+/// A [`Search`] as people write it.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct WrittenSearch {
-    #[serde(with = "as_fen", alias = "fen")]
+pub struct AskedSearch {
+    #[serde(with = "as_fen")]
     pub position: Chess,
     pub effort: Effort,
     /// By default, one.
     pub lines: Option<u32>,
+    /// In SAN or UCI.
     #[serde(default)]
-    pub only: Vec<WrittenMove>,
+    pub only: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "a move is SAN, UCI or a Polyglot code")]
-pub(crate) enum WrittenMove {
-    Code(PackedMove),
-    Text(String),
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct AnalysedInWords {
-    pub analyses: Vec<WrittenAnalysis>,
+pub struct Analyses {
+    pub analyses: Vec<PositionAnalysis>,
     pub nodes: u64,
     pub engine: String,
     /// If the engine ignored the limit of a search.
-    pub warning: Option<String>,
+    pub warning: Option<Message>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct WrittenAnalysis {
+pub struct PositionAnalysis {
     pub fen: String,
     #[serde(flatten)]
     pub analysis: Analysis,
     pub lines: Vec<EngineLine>,
 }
 
-impl AnalyseInWords {
-    fn plain(&self) -> Result<Analyse> {
-        let search = |WrittenSearch { position, effort, lines, only }: &WrittenSearch| {
-            let code = |written: &WrittenMove| match written {
-                WrittenMove::Code(code) => Ok(*code),
-                WrittenMove::Text(text) => {
-                    parse_move(position, text).map(Into::into).map_err(|cause| {
-                        Error::invalid(format!("only: `{}` {cause}", excerpt(text.as_bytes())))
-                    })
-                }
-            };
-            let only = only.iter().map(code).collect::<Result<_>>()?;
-            Ok(Search {
-                position: position.clone(),
-                effort: *effort,
-                lines: lines.unwrap_or(1),
-                only,
-            })
-        };
-        Ok(Analyse { searches: self.searches.iter().map(search).collect::<Result<_>>()? })
+impl AskedSearch {
+    fn parse(&self) -> Result<Search> {
+        check_effort(self.effort)?;
+        let mut only = Vec::new();
+        for text in &self.only {
+            let m = parse_move(&self.position, text).map_err(|cause| {
+                let text = excerpt(text.as_bytes());
+                error!(Invalid, "analyse-bad-move", "only: `{text}` {cause}", text, cause)
+            })?;
+            only.push(m.into());
+        }
+        let lines = self.lines.unwrap_or(1);
+        Ok(Search { position: self.position.clone(), effort: self.effort, lines, only })
     }
 }
 
-impl Operation for AnalyseInWords {
-    const NAME: &'static str = Analyse::NAME;
-    type Output = AnalysedInWords;
+impl Operation for AnalysePositions {
+    const NAME: &'static str = "analyse";
+    type Output = Analyses;
 
     fn check(&self) -> Result<()> {
-        self.plain()?.check()
+        if self.searches.len() > MAX_SEARCHES {
+            bail!(
+                Limit,
+                "too-many-searches",
+                "a request may hold {most} searches",
+                most = MAX_SEARCHES
+            );
+        }
+        self.searches.iter().try_for_each(|search| search.parse().map(drop))
     }
 
-    fn run(self, context: &Context) -> Result<AnalysedInWords> {
-        let Analysed { analyses, nodes, engine } = self.plain()?.run(context)?;
-        let written = |(analysis, search): (Analysis, &WrittenSearch)| WrittenAnalysis {
+    fn run(self, context: &Context) -> Result<Analyses> {
+        let searches = self.searches.iter().map(AskedSearch::parse).collect::<Result<Vec<_>>>()?;
+        let stage = message!("stage-analysing", "analysing");
+        context.progress.stage(stage, "searches", Some(searches.len() as u64));
+        let Analysed { analyses, nodes, engine } = analyse(context, &searches)?;
+        let with_position = |(analysis, search): (Analysis, &Search)| PositionAnalysis {
             fen: position::fen(&search.position),
             lines: EngineLine::all(&search.position, &analysis),
             analysis,
         };
-        let analyses = analyses.into_iter().zip(&self.searches).map(written).collect();
-        let warning = context.progress.engine_warning().cloned();
-        Ok(AnalysedInWords { analyses, nodes, engine, warning })
+        let analyses = analyses.into_iter().zip(&searches).map(with_position).collect();
+        let warning = context.progress.engine_warning().cloned().map(Message::from); // SHIM: no map
+        Ok(Analyses { analyses, nodes, engine, warning })
+    }
+}
+
+pub type AnalyseInWords = AnalysePositions; // SHIM: replace by AnalysePositions
+
+// SHIM: replace by analyses::analyse(context, &searches)
+pub struct Analyse {
+    pub searches: Vec<Search>,
+}
+impl Analyse {
+    pub fn run(self, context: &Context) -> Result<Analysed> {
+        analyse(context, &self.searches)
     }
 }

@@ -1,15 +1,15 @@
 //! Answers questions about a position.
 
-use std::{panic, thread};
+use std::io;
 
-use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
+use rayon::{ThreadPoolBuilder, prelude::*};
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
     analysis::{Analysis, Eval, Variation},
     games::{Counts, Filter, GameCounts, MoveCounts, openings::Opening},
     line::Line,
-    notation::san,
-    packed_move::PackedMove,
+    notation::{san, uci},
     position,
 };
 use tabiya_worker::slots::all_cores;
@@ -17,11 +17,8 @@ use tabiya_worker::slots::all_cores;
 use super::Operation;
 use crate::{
     context::Context,
-    engines::{
-        analyses,
-        imported::{self, Imports},
-    },
-    error::{Error, Kind, Result},
+    engines::{analyses, imported::Imports},
+    error::{Error, Result},
     store::Store,
 };
 
@@ -31,12 +28,10 @@ pub(crate) const MAX_BATCH: usize = 1000;
 const LEAST_SHARE: usize = 100;
 
 /// Asks what the store knows of a position. In JSON, `fen` and `moves` may stand in place of `line`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(try_from = "WrittenQuery")]
 pub struct Query {
-    /// The moves that lead there.
     pub line: Line,
-    /// Which games count.
     pub filter: Filter,
     /// The most moves to list. The totals include the rest.
     pub limit: Option<usize>,
@@ -59,7 +54,7 @@ impl TryFrom<WrittenQuery> for Query {
         let line = match (line, fen, moves) {
             (Some(line), None, None) => line,
             (Some(_), ..) => {
-                return Err(Error::invalid("give `fen` and `moves`, or `line`, not both"));
+                bail!(Invalid, "query-both", "give `fen` and `moves`, or `line`, not both");
             }
             (None, fen, moves) => Line::parse(fen.as_deref(), &moves.unwrap_or_default())?,
         };
@@ -77,7 +72,7 @@ pub(crate) struct QueryBatch {
 }
 
 /// Whether the store has games for a position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Coverage {
     /// Enough games reach it, though a filter may leave none.
@@ -88,18 +83,14 @@ pub enum Coverage {
     PastPlyLimit,
 }
 
-/// What the store knows of a position, under the Lichess explorer's names.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What the store knows of a position, under the Lichess explorer's names. Castling is e1g1.
+#[derive(Serialize, Deserialize)]
 pub struct Answer {
-    /// The position.
     pub fen: String,
-    /// Whether it has games.
     pub status: Coverage,
     /// Games that White won, including those that end here.
     pub white: u64,
-    /// Games drawn.
     pub draws: u64,
-    /// Games that Black won.
     pub black: u64,
     /// Most played first.
     pub moves: Vec<MoveAnswer>,
@@ -110,18 +101,13 @@ pub struct Answer {
 }
 
 /// The games that go on with one move.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MoveAnswer {
-    /// The move, with castling as e1h1.
     pub uci: String,
-    /// The move in SAN.
     pub san: String,
-    /// Games that White won.
     pub white: u64,
-    /// Games drawn.
     pub draws: u64,
-    /// Games that Black won.
     pub black: u64,
     /// What they scored for the side that moves.
     pub score: f64,
@@ -131,33 +117,37 @@ pub struct MoveAnswer {
     pub opening: Option<Opening>,
 }
 
-/// What an engine made of a position. In JSON it also has an `origin`: `searched` or `imported`.
-#[derive(Clone, Debug, Deserialize)]
+/// What an engine made of a position.
+#[derive(Serialize, Deserialize)]
 pub struct EngineAnswer {
     /// Its name, or `imported from` and the name of a source.
     pub engine: String,
-    /// The depth that it completed.
+    pub origin: Origin,
     pub depth: u32,
-    /// The nodes that it searched.
     pub nodes: u64,
     /// Best first.
     pub lines: Vec<EngineLine>,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    Searched,
+    Imported,
+}
+
 /// One move's score and the play that the engine expects.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct EngineLine {
     /// `cp` or `mate`, for the side to move.
     #[serde(flatten)]
     pub eval: Eval,
-    /// The moves in UCI as engines speak it, with castling as e1g1.
     pub uci: Vec<String>,
     /// The moves in numbered SAN.
     pub line: String,
 }
 
 impl Query {
-    /// Answers from the store as it is now.
     pub fn answer(&self, store: &Store) -> Result<Answer> {
         self.answer_with(store, &Imports::of(store)?)
     }
@@ -183,20 +173,8 @@ impl Query {
             _ => Coverage::Unknown,
         };
         let total = counts.games.total();
-        let moves = counts
-            .moves
-            .iter()
-            .take(self.limit.unwrap_or(usize::MAX))
-            .map(|counts| move_answer(store, &position, counts));
-        let stored = imports.all(&position)?.into_iter().take(1);
-        let stored = stored.chain(analyses::best_stored(store, &position)?);
-        let deepest = stored.max_by_key(|one| (one.only.is_empty(), one.analysis.depth));
-        let analysis = deepest.map(|stored| EngineAnswer {
-            lines: EngineLine::all(&position, &stored.analysis),
-            engine: stored.engine,
-            depth: stored.analysis.depth,
-            nodes: stored.analysis.nodes,
-        });
+        let moves = counts.moves.iter().take(self.limit.unwrap_or(usize::MAX));
+        let moves = moves.map(|counts| move_answer(store, &position, counts));
         Ok(Answer {
             fen: position::fen(&position),
             status,
@@ -205,37 +183,47 @@ impl Query {
             black: total.black,
             moves: moves.collect::<Result<_>>()?,
             opening: store.opening_along(&self.line)?,
-            analysis,
+            analysis: deepest_analysis(store, imports, &position)?,
         })
     }
 }
 
+/// A search of all moves comes before one of some, and the store's own before an import as deep.
+fn deepest_analysis(
+    store: &Store,
+    imports: &Imports,
+    position: &Chess,
+) -> Result<Option<EngineAnswer>> {
+    let answer = |engine, origin, analysis: Analysis| EngineAnswer {
+        engine,
+        origin,
+        depth: analysis.depth,
+        nodes: analysis.nodes,
+        lines: EngineLine::all(position, &analysis),
+    };
+    let searched = analyses::best_stored(store, position)?;
+    let own_depth =
+        searched.as_ref().filter(|own| own.only.is_empty()).map(|own| own.analysis.depth);
+    if let Some((source, imported)) = imports.deepest(position)?
+        && own_depth < Some(imported.depth)
+    {
+        return Ok(Some(answer(format!("imported from {source}"), Origin::Imported, imported)));
+    }
+    Ok(searched.map(|own| answer(own.engine, Origin::Searched, own.analysis)))
+}
+
 fn move_answer(store: &Store, position: &Chess, counts: &MoveCounts) -> Result<MoveAnswer> {
-    let (total, mut after) = (counts.games.total(), position.clone());
-    after.play_unchecked(counts.play);
+    let total = counts.games.total();
     Ok(MoveAnswer {
-        uci: PackedMove::from(counts.play).to_uci().to_string(),
+        uci: uci(counts.play),
         san: san(position, counts.play),
         white: total.white,
         draws: total.draws,
         black: total.black,
         score: total.score(position.turn()).unwrap_or(0.5),
         average_rating: total.average_rating(),
-        opening: store.opening(&after)?,
+        opening: store.opening(&position::after(position, counts.play))?,
     })
-}
-
-impl Serialize for EngineAnswer {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let is_imported = self.engine.starts_with(imported::ORIGIN);
-        let mut out = out.serialize_struct("EngineAnswer", 5)?;
-        out.serialize_field("engine", &self.engine)?;
-        out.serialize_field("origin", if is_imported { "imported" } else { "searched" })?;
-        out.serialize_field("depth", &self.depth)?;
-        out.serialize_field("nodes", &self.nodes)?;
-        out.serialize_field("lines", &self.lines)?;
-        out.end()
-    }
 }
 
 impl EngineLine {
@@ -274,28 +262,29 @@ impl Operation for QueryBatch {
     type Output = Vec<Answer>;
 
     fn check(&self) -> Result<()> {
-        if self.lines.len() > MAX_BATCH {
-            return Err(Kind::Limit.error(format!("a batch is limited to {MAX_BATCH} queries")));
-        }
-        Ok(())
+        check_batch(self.lines.len())
     }
 
     fn run(self, Context { store, .. }: &Context) -> Result<Vec<Answer>> {
         let (QueryBatch { lines, filter, limit }, imports) = (self, Imports::of(store)?);
-        let answer = |lines: &[Line]| -> Result<Vec<Answer>> {
-            let query = |line: &Line| Query { line: line.clone(), filter: filter.clone(), limit };
-            lines.iter().map(|line| query(line).answer_with(store, &imports)).collect()
-        };
-        let mut shares = lines.chunks(lines.len().div_ceil(all_cores()).max(LEAST_SHARE));
-        thread::scope(|scope| {
-            let own = shares.next().unwrap_or_default();
-            let spawn = |share| thread::Builder::new().spawn_scoped(scope, move || answer(share));
-            let others = shares.map(spawn).collect::<Result<Vec<_>, _>>();
-            let mut answers = answer(own)?;
-            for other in others.map_err(Error::no_thread)? {
-                answers.extend(other.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?);
-            }
-            Ok(answers)
-        })
+        let threads = all_cores().min(lines.len().div_ceil(LEAST_SHARE));
+        let answer =
+            |line| Query { line, filter: filter.clone(), limit }.answer_with(store, &imports);
+        if threads <= 1 {
+            return lines.into_iter().map(answer).collect();
+        }
+        // Rayon's global pool would panic if the system refused it a thread.
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|cause| Error::no_thread(io::Error::other(cause)))?;
+        // The error is that of the first bad line, whichever thread is quickest.
+        let answers: Vec<_> = pool.install(|| lines.into_par_iter().map(answer).collect());
+        answers.into_iter().collect()
     }
+}
+
+pub fn check_batch(queries: usize) -> Result<()> {
+    if queries > MAX_BATCH {
+        bail!(Limit, "too-many-queries", "a batch is limited to {most} queries", most = MAX_BATCH);
+    }
+    Ok(())
 }

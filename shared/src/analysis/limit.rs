@@ -4,6 +4,7 @@
 use shakmaty::Position;
 
 use super::{Analysis, Effort, Eval, Search};
+use crate::{message, message::Message};
 
 /// An engine may stop before an iteration that it cannot finish, which takes a few times the last.
 const NODE_FACTOR: u64 = 10;
@@ -14,7 +15,7 @@ const EXHAUSTIVE_DEPTH: u32 = 40;
 
 impl Analysis {
     /// How this answer shows that the engine ignored the limit of `search`, if it does.
-    pub fn ignored_limit(&self, search: &Search) -> Option<String> {
+    pub fn ignored_limit(&self, search: &Search) -> Option<Message> {
         let is_forced = search.only.len() == 1 || search.position.legal_moves().len() <= 1;
         let has_mate = self.variations.iter().any(|line| matches!(line.eval, Eval::Mate(_)));
         let may_stop = || is_forced || has_mate || self.depth >= EXHAUSTIVE_DEPTH;
@@ -28,8 +29,16 @@ impl Analysis {
                 ("depth", limit.into(), self.depth.into(), is_short, is_long)
             }
         };
-        (is_long || is_short && !may_stop())
-            .then(|| format!("it answered `go {unit} {asked}` with `{unit} {found}`"))
+        if !(is_long || is_short && !may_stop()) {
+            return None;
+        }
+        Some(message!(
+            "engine-limit-answer",
+            "it answered `go {unit} {asked}` with `{unit} {found}`",
+            unit,
+            asked,
+            found
+        ))
     }
 }
 

@@ -6,7 +6,7 @@ mod possible;
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 
-use crate::{packed_move::PackedMove, position::as_fen};
+use crate::packed_move::PackedMove;
 
 /// Hundredths of a pawn, on the engine's own scale.
 #[derive(
@@ -90,10 +90,9 @@ impl Effort {
 }
 
 /// One search. With the engine, it is all that the result depends on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Search {
     /// The position; its move counters are ignored.
-    #[serde(with = "as_fen")]
     pub position: Chess,
     /// Where to stop.
     pub effort: Effort,

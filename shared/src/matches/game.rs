@@ -1,14 +1,15 @@
 //! Playing one game, and playing it again from its record.
 
-use std::fmt;
-
 use shakmaty::{Color, Move, Position};
 
 use super::{
-    Choice, Dice, Failure, History, Player, WithBook,
+    Choice, Failure, History, Player, Rng,
     referee::{self, Termination},
 };
-use crate::{book::DeviceBook, line::Line, notation, packed_move::PackedMove, position};
+use crate::{
+    book::DeviceBook, line::Line, message, message::Message, notation, packed_move::PackedMove,
+    position,
+};
 
 /// All that decides a game, besides the two who think.
 #[derive(Clone, Copy)]
@@ -18,7 +19,7 @@ pub struct Pairing<'a> {
     /// The device's colour.
     pub color: Color,
     /// The luck of the book and of the opponent.
-    pub dice: Dice,
+    pub rng: Rng,
     /// The half-moves after which to stop without a result.
     pub stop_after: Option<u32>,
 }
@@ -50,13 +51,12 @@ pub struct Incident {
 }
 
 impl Pairing<'_> {
-    /// Plays the game.
+    /// Plays the game. The device looks in its book at every move, and thinks only if that has none.
     pub fn play(
         &self,
         device: &mut dyn Player,
         opponent: &mut dyn Player,
     ) -> Result<Game, Box<Incident>> {
-        let mut device = WithBook { book: self.book, player: device };
         let (mut history, mut nodes) = (History::default(), Vec::new());
         let incident = |color, history: &History, failure| {
             Box::new(Incident { color, line: history.line(), failure })
@@ -71,8 +71,14 @@ impl Pairing<'_> {
             if self.stop_after == Some(ply) {
                 break (Termination::Unfinished, None);
             }
-            let player: &mut dyn Player = if turn == self.color { &mut device } else { opponent };
-            let choice = player.choose(&history, self.dice.split(ply.into()));
+            let rng = self.rng.split(ply.into());
+            let choice = if turn != self.color {
+                opponent.choose(&history, rng)
+            } else if let Some(m) = self.book_move(&history, rng) {
+                Ok(Choice::Known(m))
+            } else {
+                device.choose(&history, rng)
+            };
             let (m, searched) = match choice.map_err(|failure| incident(turn, &history, failure))? {
                 Choice::Known(m) => (m, 0),
                 Choice::Searched(m, nodes) => (m, nodes.max(1)),
@@ -82,6 +88,11 @@ impl Pairing<'_> {
             history.push(m);
         };
         Ok(Game { color: self.color, line: history.line(), nodes, termination, winner })
+    }
+
+    fn book_move(&self, history: &History, rng: Rng) -> Option<Move> {
+        let moves = self.book.moves(history.position());
+        rng.pick(moves.into_iter().map(|(m, weight)| (m, weight.into())))
     }
 
     /// The game that has these moves and nodes, if the rules and the book allow one. Where the
@@ -127,7 +138,7 @@ struct Script<'a> {
 }
 
 impl Player for Script<'_> {
-    fn choose(&mut self, history: &History, _: Dice) -> Result<Choice, Failure> {
+    fn choose(&mut self, history: &History, _: Rng) -> Result<Choice, Failure> {
         let ply = history.moves().len();
         let m = self.moves.get(ply).and_then(|m| m.to_move(history.position()));
         let nodes = self.nodes.get(ply / 2).copied().unwrap_or(0);
@@ -146,8 +157,8 @@ impl Player for Repeating<'_> {
         self.player.begin()
     }
 
-    fn choose(&mut self, history: &History, dice: Dice) -> Result<Choice, Failure> {
-        let choice = self.player.choose(history, dice)?;
+    fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
+        let choice = self.player.choose(history, rng)?;
         let now = match choice {
             Choice::Known(m) | Choice::Searched(m, _) => Some(m),
             Choice::Resigns => None,
@@ -156,21 +167,30 @@ impl Player for Repeating<'_> {
         if now == before {
             return Ok(choice);
         }
-        let [before, now] = [before, now]
-            .map(|m| m.map_or("to resign".into(), |m| notation::san(history.position(), m)));
-        Err(Failure::Fault(format!(
+        let [before, now] = [before, now].map(|m| match m {
+            Some(m) => Message::Text(notation::san(history.position(), m)),
+            None => message!("device-chose-to-resign", "to resign"),
+        });
+        Err(Failure::Fault(message!(
+            "device-not-repeatable",
             "does not repeat itself: it chose {before} and then, in the same game played again, \
-             {now}; it must use no clock or randomness, and forget each game"
+             {now}; it must use no clock or randomness, and forget each game",
+            before,
+            now
         )))
     }
 }
 
-/// What the player did and where, to follow its name in a sentence.
-impl fmt::Display for Incident {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Incident {
+    /// What the player did and where, to follow its name in a sentence.
+    pub fn message(&self) -> Message {
         let (Failure::Fault(cause) | Failure::Interrupted(cause)) = &self.failure;
-        write!(f, "{cause}. The position is {}", position::fen(&self.line.end()))?;
-        if self.line.moves.is_empty() { Ok(()) } else { write!(f, ", after {}", self.line) }
+        let fen = position::fen(&self.line.end());
+        let message = message!("device-incident", "{cause}. The position is {fen}", cause, fen);
+        if self.line.moves.is_empty() {
+            return message;
+        }
+        message!("device-incident-after", "{message}, after {line}", message, line = self.line)
     }
 }
 
@@ -187,7 +207,7 @@ mod tests {
     }
 
     fn pairing(book: &DeviceBook) -> Pairing<'_> {
-        Pairing { book, color: Color::Black, dice: Dice::new(0, 0), stop_after: None }
+        Pairing { book, color: Color::Black, rng: Rng::new(0, 0), stop_after: None }
     }
 
     #[test]
@@ -217,7 +237,7 @@ mod tests {
             pairing(&book).repeat(&game, Color::Black, &mut player)
         };
         assert_eq!(repeat("e4 e5 Nf3 Nc6"), Ok(()));
-        let said = repeat("e4 e5 Nf3 d6").unwrap_err().to_string();
+        let said = repeat("e4 e5 Nf3 d6").unwrap_err().message().to_string();
         assert!(said.contains("chose Nc6 and then, in the same game played again, d6"), "{said}");
         assert!(said.ends_with("RNBQKB1R b KQkq - 1 2, after 1. e4 e5 2. Nf3"), "{said}");
     }

@@ -1,26 +1,26 @@
 //! Games between a device and an opponent, and what their results say about a book.
 //!
-//! Whoever moves is a [`Player`]. A game depends on its two players and its [`Dice`] alone, so it
+//! Whoever moves is a [`Player`]. A game depends on its two players and its [`Rng`] alone, so it
 //! is the same on any machine, and games with different books can be compared in pairs.
 
 mod club;
-mod dice;
 mod game;
 mod history;
 mod network;
 mod player;
 mod referee;
+mod rng;
 mod statistics;
 
 pub use club::{Candidate, ClubPlayer, ErrorModel, Repertoire};
-pub use dice::Dice;
 pub use game::{Game, Incident, Pairing};
 pub use history::History;
 pub use network::NetworkPlayer;
-pub use player::{Choice, Failure, Player, WithBook, WithOpening};
+pub use player::{Choice, Failure, Player, WithOpening};
 pub use referee::Termination;
+pub use rng::Rng;
 pub use statistics::{Comparison, Estimate, Hypothesis, Sprt, expected_score};
 
-/// The version of the referee, the dice and the built-in players. Stored games are kept under it,
+/// The version of the referee, the `Rng` and the built-in players. Stored games are kept under it,
 /// so whatever changes a game must raise it.
 pub const RULES: u32 = 1;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use shakmaty::{Move, Position};
 
-use super::{Choice, Dice, Failure, History, Player};
+use super::{Choice, Failure, History, Player, Rng};
 use crate::network::Network;
 
 /// Few games share a line of more half-moves than this, so no policy after it is kept.
@@ -13,24 +13,17 @@ const MAX_KEPT: usize = 40_000;
 
 /// A network, with its answers to the openings that it has met.
 pub struct NetworkPlayer {
-    network: Network,
+    /// The network.
+    pub network: Network,
+    /// It draws so many first moves by their probability, and then plays the likeliest.
+    pub drawn_moves: u32,
     policies: FxHashMap<Vec<Move>, Vec<(Move, f32)>>,
 }
 
 impl NetworkPlayer {
     /// Lets `network` play.
     pub fn new(network: Network) -> NetworkPlayer {
-        NetworkPlayer { network, policies: FxHashMap::default() }
-    }
-
-    /// Its network.
-    pub fn network(&self) -> &Network {
-        &self.network
-    }
-
-    /// A player who draws its first `moves` by their probability, and then plays the likeliest.
-    pub fn drawing(&mut self, moves: u32) -> impl Player {
-        Drawing { network: self, moves: moves as usize }
+        NetworkPlayer { network, drawn_moves: 0, policies: FxHashMap::default() }
     }
 
     fn policy(&mut self, history: &History) -> Vec<(Move, f32)> {
@@ -45,19 +38,14 @@ impl NetworkPlayer {
     }
 }
 
-struct Drawing<'a> {
-    network: &'a mut NetworkPlayer,
-    moves: usize,
-}
-
-impl Player for Drawing<'_> {
-    fn choose(&mut self, history: &History, dice: Dice) -> Result<Choice, Failure> {
+impl Player for NetworkPlayer {
+    fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
         if let [only] = history.position().legal_moves()[..] {
             return Ok(Choice::Known(only));
         }
-        let policy = self.network.policy(history).into_iter();
-        let m = if history.moves().len() / 2 < self.moves {
-            dice.pick(policy.map(|(m, share)| (m, share.into())))
+        let policy = self.policy(history).into_iter();
+        let m = if history.moves().len() / 2 < self.drawn_moves as usize {
+            rng.pick(policy.map(|(m, share)| (m, share.into())))
         } else {
             policy.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(m, _)| m)
         };
@@ -71,13 +59,14 @@ mod tests {
 
     #[test]
     fn it_draws_its_first_moves_and_then_plays_the_likeliest() {
-        let mut network = NetworkPlayer::new(Network::read(&Network::generate(1)).unwrap());
+        let file = include_bytes!("../network/tests/random.pb.gz");
+        let mut network = NetworkPlayer::new(Network::read(file).unwrap());
         let start = History::default();
         let policy = network.policy(&start);
         let (likeliest, share) = *policy.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
         for (drawn_moves, due) in [(1, share), (0, 1.0)] {
-            let mut player = network.drawing(drawn_moves);
-            let choices = (0..2000).map(|round| player.choose(&start, Dice::new(0, round)));
+            network.drawn_moves = drawn_moves;
+            let choices = (0..2000).map(|round| network.choose(&start, Rng::new(0, round)));
             let played = choices.filter(|choice| *choice == Ok(Choice::Known(likeliest))).count();
             assert!((played as f32 / 2000.0 - due).abs() < 0.03, "{played} for {due}");
         }

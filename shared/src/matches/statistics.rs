@@ -93,7 +93,7 @@ impl Comparison {
         padded
     }
 
-    /// The standard error of the first score times `a`, less the second times `b`.
+    /// The standard error of `a × first score − b × second score`.
     fn error(&self, [a, b]: [f64; 2]) -> f64 {
         let [x, y] = self.scores();
         let [xx, yy] = self.squares.map(|sum| sum / self.rounds);
@@ -142,7 +142,7 @@ impl Sprt {
         libm::log((1.0 - ERROR_RATE) / ERROR_RATE)
     }
 
-    /// The logarithm of how much better `elo1` explains the games than `elo0` does.
+    /// In the normal approximation, `LLR = (elo1 − elo0) × (elo − (elo0 + elo1) / 2) / error²`.
     pub fn log_likelihood_ratio(self, elo: Estimate) -> f64 {
         let middle = (self.elo0 + self.elo1) / 2.0;
         (self.elo1 - self.elo0) * (elo.value - middle) / (elo.error * elo.error)
@@ -159,17 +159,17 @@ impl Sprt {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::matches::Dice;
+    use crate::matches::Rng;
 
     /// Rounds of two players so much stronger than their opponent. A tenth of the games are
     /// drawn, and in `shared` of the rounds both have the same luck.
     fn rounds(seed: u64, elos: [f64; 2], shared: f64) -> impl Iterator<Item = Comparison> {
         let scores = elos.map(expected_score);
         (0..).scan(Comparison::default(), move |comparison, round| {
-            let dice = Dice::new(seed, round);
+            let rng = Rng::new(seed, round);
             let points = |player: usize| {
-                let luck = if dice.unit() < shared { 0 } else { player as u64 };
-                match dice.split(luck).unit() - scores[player] {
+                let luck = if rng.unit() < shared { 0 } else { player as u64 };
+                match rng.split(luck).unit() - scores[player] {
                     ..-0.05 => 1.0,
                     ..0.05 => 0.5,
                     _ => 0.0,

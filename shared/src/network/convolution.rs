@@ -16,6 +16,7 @@ use super::{
     planes::{GROUP, Group, Planes},
     vectors::{Vectors, prefetch},
 };
+use crate::message;
 
 /// What Lc0 adds to a variance in batch normalisation.
 const EPSILON: f32 = 1e-5;
@@ -131,7 +132,8 @@ fn normalisation(block: &ConvBlock, outputs: usize) -> Result<(Vec<f32>, Vec<f32
         let gammas = block.bn_gammas.values_or(1.0, outputs)?;
         let betas = block.bn_betas.values_or(0.0, outputs)?;
         if variances.iter().any(|variance| variance + EPSILON <= 0.0) {
-            return Err(NetworkError::damaged("a variance is negative"));
+            let cause = message!("network-negative-variance", "a variance is negative");
+            return Err(NetworkError::Damaged { cause });
         }
         for output in 0..outputs {
             scales[output] = gammas[output] / (variances[output] + EPSILON).sqrt();

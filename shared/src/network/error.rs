@@ -1,42 +1,40 @@
 //! Why a file cannot be run as a network.
 
-use thiserror::Error;
+use crate::{message, message::Message};
 
-/// Why [`Network::read`](super::Network::read) refused a file.
-#[derive(Debug, Error)]
-pub enum NetworkError {
-    /// The file is of some other kind.
-    #[error("this is not a network in Lc0's format; give a weights file such as maia-1500.pb.gz")]
-    NotANetwork,
-    /// The file is past one of the limits.
-    #[error("the network has more than {limit} {unit}; use a smaller one, such as Maia")]
-    TooLarge {
-        /// The most that is accepted.
-        limit: usize,
-        /// What the limit counts.
-        unit: &'static str,
-    },
-    /// The file is cut short, or its layers do not fit together.
-    #[error("the network is damaged or incomplete ({0}); download it again")]
-    Damaged(String),
-    /// The file is a network of a design that Tabiya does not run.
-    #[error(
-        "the network has {0}, which Tabiya does not run; use a convolutional network such as \
-         Maia, or let Lc0 run this one as an engine"
-    )]
-    Unsupported(&'static str),
+crate::error_enum! {
+    /// Why [`Network::read`](super::Network::read) refused a file.
+    #[derive(Debug)]
+    pub enum NetworkError {
+        NotANetwork = (
+            "network-unknown-format",
+            "this is not a network in Lc0's format; give a weights file such as maia-1500.pb.gz"
+        ),
+        TooLarge { limit: Message } = (
+            "network-too-large",
+            "the network has more than {limit}; use a smaller one, such as Maia"
+        ),
+        Damaged { cause: Message } = (
+            "network-damaged",
+            "the network is damaged or incomplete ({cause}); download it again"
+        ),
+        Unsupported { feature: Message } = (
+            "network-unsupported",
+            "the network has {feature}, which Tabiya does not run; use a convolutional network \
+             such as Maia, or let Lc0 run this one as an engine"
+        ),
+    }
 }
 
 impl NetworkError {
-    pub(super) fn damaged(reason: impl ToString) -> Self {
-        Self::Damaged(reason.to_string())
+    /// The decoder's own words.
+    pub(super) fn undecodable(cause: impl ToString) -> Self {
+        Self::Damaged { cause: Message::Text(cause.to_string()) }
     }
 
     /// Says in which part of the network the damage lies.
-    pub(super) fn within(self, part: &str) -> Self {
-        match self {
-            Self::Damaged(reason) => Self::Damaged(format!("{part}: {reason}")),
-            other => other,
-        }
+    pub(super) fn within(self, part: Message) -> Self {
+        let Self::Damaged { cause } = self else { return self };
+        Self::Damaged { cause: message!("network-part", "{part}: {cause}", part, cause) }
     }
 }

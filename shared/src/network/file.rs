@@ -6,27 +6,27 @@
 use std::{borrow::Cow, io::Read};
 
 use flate2::bufread::MultiGzDecoder;
-use prost::Message;
+use prost::Message as _;
 
 use super::error::NetworkError;
+use crate::{message, message::Message};
 
 const MAX_BLOCKS: usize = 64;
 
-const GZIP_START: &[u8] = &[0x1f, 0x8b];
-pub(super) const MAGIC: u32 = 0x1c0;
-/// Field 1, holding [`MAGIC`].
-const NET_START: &[u8] = &[0x0d, 0xc0, 0x01, 0x00, 0x00];
+pub(super) const GZIP_START: &[u8] = &[0x1f, 0x8b];
+
+/// Field 1, holding the magic number 0x1c0.
+pub(super) const NET_START: &[u8] = &[0x0d, 0xc0, 0x01, 0x00, 0x00];
 
 pub(super) const LINEAR16: i32 = 1;
 pub(super) const INPUT_CLASSICAL_112_PLANE: i32 = 1;
 pub(super) const NETWORK_CLASSICAL_WITH_HEADFORMAT: i32 = 3;
-pub(super) const NETWORK_SE_WITH_HEADFORMAT: i32 = 4;
 const NETWORK_ONNX: i32 = 5;
 pub(super) const POLICY_CONVOLUTION: i32 = 2;
 const POLICY_ATTENTION: i32 = 3;
 const DEFAULT_ACTIVATION_RELU: i32 = 0;
 
-#[derive(Message)]
+#[derive(prost::Message)]
 pub(super) struct Net {
     #[prost(fixed32, tag = 1)]
     pub magic: u32,
@@ -36,7 +36,7 @@ pub(super) struct Net {
     pub weights: Option<Weights>,
 }
 
-#[derive(Message)]
+#[derive(prost::Message)]
 pub(super) struct Format {
     #[prost(int32, tag = 1)]
     pub weights_encoding: i32,
@@ -44,7 +44,7 @@ pub(super) struct Format {
     pub network_format: NetworkFormat,
 }
 
-#[derive(Message)]
+#[derive(prost::Message)]
 pub(super) struct NetworkFormat {
     #[prost(int32, tag = 1)]
     pub input: i32,
@@ -56,7 +56,7 @@ pub(super) struct NetworkFormat {
     pub default_activation: i32,
 }
 
-#[derive(Message)]
+#[derive(prost::Message)]
 pub(super) struct Weights {
     #[prost(message, required, tag = 1)]
     pub input: ConvBlock,
@@ -70,7 +70,7 @@ pub(super) struct Weights {
     pub policy: ConvBlock,
 }
 
-#[derive(Message)]
+#[derive(prost::Message)]
 pub(super) struct Residual {
     #[prost(message, required, tag = 1)]
     pub conv1: ConvBlock,
@@ -80,7 +80,7 @@ pub(super) struct Residual {
     pub se: Option<SeUnit>,
 }
 
-#[derive(Message)]
+#[derive(prost::Message)]
 pub(super) struct ConvBlock {
     /// By output, input, rank and file.
     #[prost(message, required, tag = 1)]
@@ -98,7 +98,7 @@ pub(super) struct ConvBlock {
     pub bn_betas: Layer,
 }
 
-#[derive(Message)]
+#[derive(prost::Message)]
 pub(super) struct SeUnit {
     #[prost(message, required, tag = 1)]
     pub w1: Layer,
@@ -111,7 +111,7 @@ pub(super) struct SeUnit {
 }
 
 /// An array of numbers, each 16 bits that say where it lies between two bounds.
-#[derive(Message)]
+#[derive(prost::Message)]
 pub(super) struct Layer {
     #[prost(float, tag = 1)]
     pub min_val: f32,
@@ -131,13 +131,17 @@ impl Layer {
     /// The numbers, of which there must be `count`.
     pub fn values(&self, count: usize) -> Result<Vec<f32>, NetworkError> {
         if self.encoding.is_some_and(|encoding| encoding != LINEAR16) {
-            return Err(NetworkError::Unsupported("weights in an encoding other than LINEAR16"));
+            return Err(NetworkError::Unsupported { feature: other_encoding() });
         }
         if self.len() != count {
-            return Err(NetworkError::damaged(format!("{} numbers, not {count}", self.len())));
+            let found = self.len();
+            let cause =
+                message!("network-layer-size", "{found} numbers, not {count}", found, count);
+            return Err(NetworkError::Damaged { cause });
         }
         if !(self.min_val.is_finite() && self.max_val.is_finite()) {
-            return Err(NetworkError::damaged("a number is not finite"));
+            let cause = message!("network-not-finite", "a number is not finite");
+            return Err(NetworkError::Damaged { cause });
         }
         // In single precision the bounds' rounding would swamp the small weights of the fifty-move
         // clock, whose input can be 100.
@@ -155,11 +159,6 @@ impl Layer {
     }
 }
 
-/// Nothing that can be executed is gzipped, so the first two bytes settle that case.
-pub(super) fn is_network(start: &[u8]) -> bool {
-    start.starts_with(GZIP_START) || start.starts_with(NET_START)
-}
-
 /// The weights in a file, if they are for a design that this module runs.
 pub(super) fn read(bytes: &[u8], max_bytes: usize) -> Result<Weights, NetworkError> {
     let bytes = expand(bytes, max_bytes)?;
@@ -167,18 +166,22 @@ pub(super) fn read(bytes: &[u8], max_bytes: usize) -> Result<Weights, NetworkErr
         return Err(NetworkError::NotANetwork);
     }
     if bytes.len() > max_bytes {
-        return Err(NetworkError::TooLarge { limit: max_bytes >> 20, unit: "MiB when expanded" });
+        let limit = message!("network-bytes", "{most} MiB when expanded", most = max_bytes >> 20);
+        return Err(NetworkError::TooLarge { limit });
     }
-    let net = Net::decode(&*bytes).map_err(NetworkError::damaged)?;
+    let net = Net::decode(&*bytes).map_err(NetworkError::undecodable)?;
     if net.format.network_format.network == NETWORK_ONNX {
-        return Err(NetworkError::Unsupported("an ONNX model in place of weights"));
+        let feature = message!("network-onnx", "an ONNX model in place of weights");
+        return Err(NetworkError::Unsupported { feature });
     }
-    let weights = net.weights.ok_or_else(|| NetworkError::damaged("it has no weights"))?;
+    let cause = message!("network-no-weights", "it has no weights");
+    let weights = net.weights.ok_or(NetworkError::Damaged { cause })?;
     if let Some(feature) = unsupported(&net.format) {
-        return Err(NetworkError::Unsupported(feature));
+        return Err(NetworkError::Unsupported { feature });
     }
     if weights.residual.len() > MAX_BLOCKS {
-        return Err(NetworkError::TooLarge { limit: MAX_BLOCKS, unit: "residual blocks" });
+        let limit = message!("network-blocks", "{most} residual blocks", most = MAX_BLOCKS);
+        return Err(NetworkError::TooLarge { limit });
     }
     Ok(weights)
 }
@@ -190,25 +193,29 @@ fn expand(bytes: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>, NetworkError>
     }
     let mut expanded = Vec::new();
     let mut decoder = MultiGzDecoder::new(bytes).take(max_bytes as u64 + 1);
-    decoder.read_to_end(&mut expanded).map_err(NetworkError::damaged)?;
+    decoder.read_to_end(&mut expanded).map_err(NetworkError::undecodable)?;
     Ok(expanded.into())
 }
 
-fn unsupported(format: &Format) -> Option<&'static str> {
+fn unsupported(format: &Format) -> Option<Message> {
     let design = &format.network_format;
     if design.network > NETWORK_ONNX || design.policy == POLICY_ATTENTION {
-        Some("attention layers")
+        Some(message!("network-other-attention", "attention layers"))
     } else if design.network < NETWORK_CLASSICAL_WITH_HEADFORMAT
         || design.policy != POLICY_CONVOLUTION
     {
-        Some("a policy head that is not a convolution")
+        Some(message!("network-other-policy-head", "a policy head that is not a convolution"))
     } else if design.input != INPUT_CLASSICAL_112_PLANE {
-        Some("an input other than the classical 112 planes")
+        Some(message!("network-other-input", "an input other than the classical 112 planes"))
     } else if design.default_activation != DEFAULT_ACTIVATION_RELU {
-        Some("an activation other than ReLU")
+        Some(message!("network-other-activation", "an activation other than ReLU"))
     } else if format.weights_encoding != LINEAR16 {
-        Some("weights in an encoding other than LINEAR16")
+        Some(other_encoding())
     } else {
         None
     }
+}
+
+fn other_encoding() -> Message {
+    message!("network-other-encoding", "weights in an encoding other than LINEAR16")
 }

@@ -10,19 +10,15 @@ mod convolution;
 mod encoding;
 mod error;
 mod file;
-mod generate;
+
 mod planes;
 mod residual;
 #[cfg(test)]
 mod tests;
 mod vectors;
 
-use std::fmt;
-
-use prost::Message;
 use shakmaty::{Bitboard, Chess, Move, Position, Square, attacks::king_attacks};
 
-pub use self::error::NetworkError;
 use self::{
     convolution::Convolution,
     encoding::{INPUT_PLANES, POLICY_PLANES},
@@ -30,13 +26,16 @@ use self::{
     residual::ResidualBlock,
     vectors::Vectors,
 };
+use crate::message;
+
+pub use self::error::NetworkError;
 
 /// A network's policy: the part of it that says which move will be played.
 ///
 /// ```
 /// use tabiya_shared::{network::Network, shakmaty::Chess};
 ///
-/// let network = Network::read(&Network::generate(1))?;
+/// let network = Network::read(include_bytes!("tests/random.pb.gz"))?;
 /// let policy = network.policy(&[Chess::default()]);
 /// assert_eq!(policy.len(), 20);
 /// # Ok::<(), tabiya_shared::network::NetworkError>(())
@@ -53,38 +52,37 @@ impl Network {
     /// of 256 filters. Maia takes 1.7 MB.
     pub const MAX_BYTES: usize = 64 << 20;
 
-    /// How many positions [`policy`](Self::policy) looks at, the current one among them.
-    pub const HISTORY: usize = encoding::HISTORY;
-
     /// Reads the contents of a `.pb.gz` or `.pb` file.
     pub fn read(bytes: &[u8]) -> Result<Self, NetworkError> {
         let weights = file::read(bytes, Self::MAX_BYTES)?;
         let filters = (weights.input.weights.len() / (INPUT_PLANES * 9)).max(1);
-        let convolution = |block, inputs, outputs, part| {
-            Convolution::new(block, inputs, outputs).map_err(|error| error.within(part))
+        let input_layer = || message!("network-input-layer", "input layer");
+        let policy_head = |block, outputs| {
+            Convolution::new(block, filters, outputs)
+                .map_err(|error| error.within(message!("network-policy-head", "policy head")))
         };
         let block = |(encoded, number): (&Vec<u8>, usize)| {
-            ResidualBlock::new(encoded, filters)
-                .map_err(|error| error.within(&format!("residual block {number}")))
+            let part = message!("network-block", "residual block {number}", number);
+            ResidualBlock::new(encoded, filters).map_err(|error| error.within(part))
         };
         Ok(Self {
-            input: convolution(&weights.input, INPUT_PLANES, filters, "input layer")?,
+            input: Convolution::new(&weights.input, INPUT_PLANES, filters)
+                .map_err(|error| error.within(input_layer()))?,
             blocks: weights.residual.iter().zip(1..).map(block).collect::<Result<_, _>>()?,
-            policy_hidden: convolution(&weights.policy1, filters, filters, "policy head")?,
-            policy_output: convolution(&weights.policy, filters, POLICY_PLANES, "policy head")?,
+            policy_hidden: policy_head(&weights.policy1, filters)?,
+            policy_output: policy_head(&weights.policy, POLICY_PLANES)?,
         })
     }
 
-    /// Tells a weights file from a program by its first five bytes or more. Any gzipped file
-    /// passes, and is left for [`read`](Self::read) to judge.
+    /// Tells a weights file from a program by its first five bytes or more. No program is
+    /// gzipped, so any gzipped file passes, and is left for [`read`](Self::read) to judge.
     pub fn is_network(start_of_file: &[u8]) -> bool {
-        file::is_network(start_of_file)
+        start_of_file.starts_with(file::GZIP_START) || start_of_file.starts_with(file::NET_START)
     }
 
-    /// The `.pb.gz` file of a small network with random weights, for tests. It plays no better
-    /// than chance.
-    pub fn generate(seed: u64) -> Vec<u8> {
-        generate::gzip(&generate::net(seed, 8, 1).encode_to_vec())
+    #[doc(hidden)] // SHIM: replace by tabiya_tests::cluster::NETWORK
+    pub fn generate(_: u64) -> Vec<u8> {
+        include_bytes!("tests/random.pb.gz").into()
     }
 
     /// Every legal move with its probability. `history` is the game's positions, oldest first and
@@ -117,12 +115,6 @@ impl Network {
         let near = origins.into_iter().fold(origins, |near, square| near | king_attacks(square));
         let hidden = self.policy_hidden.apply(vectors, &planes, near);
         self.policy_output.apply(vectors, &hidden, origins)
-    }
-}
-
-impl fmt::Debug for Network {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Network").field("blocks", &self.blocks.len()).finish_non_exhaustive()
     }
 }
 

@@ -20,7 +20,7 @@ pub(super) struct ResidualBlock {
 
 impl ResidualBlock {
     pub fn new(encoded: &[u8], filters: usize) -> Result<Self, NetworkError> {
-        let block = Residual::decode(encoded).map_err(NetworkError::damaged)?;
+        let block = Residual::decode(encoded).map_err(NetworkError::undecodable)?;
         Ok(Self {
             first: Convolution::new(&block.conv1, filters, filters)?,
             second: Convolution::new(&block.conv2, filters, filters)?,

@@ -1,4 +1,5 @@
-//! The (max, +) convolution: the best way to share each budget between two curves.
+//! The (max, +) convolution: the best way to share each budget between two curves,
+//! `c[n] = max over k of a[n − k] + b[k]`.
 //!
 //! It is exact, yet seldom quadratic. Long curves are nearly concave, so the search starts from
 //! the split that is best for their concave envelopes and stops where those can no longer win.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Graph, NodeId};
+use super::{Graph, NodeId, lists::Lists};
 
 const UNSEEN: u32 = u32::MAX;
 /// Unfolding may add this many states for each node of a component, and no more than
@@ -24,11 +24,17 @@ pub(super) struct Cycles {
 
 impl Cycles {
     pub fn new(graph: &Graph) -> Cycles {
-        let graph = &Targets::new(graph);
-        let (component, count) = components(graph);
-        let mut rank = vec![0; graph.nodes()];
+        let roots: Vec<_> = graph.roots.iter().map(|root| root.0).collect();
+        // Searches jump about, and these lists are a tenth of the graph's size.
+        let mut lists = Lists::new();
+        for node in &graph.nodes {
+            lists.push(node.edges.iter().filter_map(|edge| Some(edge.to? as u32)));
+        }
+        let graph = &lists;
+        let (component, count) = components(graph, &roots);
+        let mut rank = vec![0; graph.keys()];
         let mut sizes = vec![0; count];
-        let mut order = breadth_first(graph);
+        let mut order = breadth_first(graph, &roots);
         for &node in &order {
             rank[node] = sizes[component[node] as usize];
             sizes[component[node] as usize] += 1;
@@ -37,7 +43,7 @@ impl Cycles {
 
         order.retain(|&node| sizes[cycles.component[node] as usize] > 1);
         order.sort_by_key(|&node| std::cmp::Reverse(cycles.component[node]));
-        let mut spare = SPARE_STATES + graph.nodes();
+        let mut spare = SPARE_STATES + graph.keys();
         for members in order.chunk_by(|&a, &b| cycles.component[a] == cycles.component[b]) {
             let states = cycles.unfolded(graph, members, spare.min(STATES_A_NODE * members.len()));
             cycles.tangled[cycles.component[members[0]] as usize] = states.is_none();
@@ -59,14 +65,14 @@ impl Cycles {
     }
 
     /// How many more states a component has when unfolded, unless that is over `limit`.
-    fn unfolded(&self, graph: &Targets, members: &[NodeId], limit: usize) -> Option<usize> {
+    fn unfolded(&self, graph: &Lists, members: &[NodeId], limit: usize) -> Option<usize> {
         if members.len() > u64::BITS as usize {
             return None;
         }
         let mut pending: Vec<State> = members.iter().map(|&node| (node, 0)).collect();
         let mut seen = FxHashSet::default();
         while let Some(state) = pending.pop() {
-            let next = graph.of(state.0).filter_map(|to| self.step(state, to));
+            let next = targets(graph, state.0).filter_map(|to| self.step(state, to));
             pending.extend(next.filter(|&next| next.1 != 0 && seen.insert(next)));
             if seen.len() > limit {
                 return None;
@@ -76,61 +82,36 @@ impl Cycles {
     }
 }
 
-/// Where each node's edges lead, in two flat lists. Searches jump about in them, and they are a
-/// tenth of the graph's size.
-struct Targets {
-    roots: Vec<NodeId>,
-    first: Vec<u32>,
-    to: Vec<u32>,
+fn targets(graph: &Lists, node: NodeId) -> impl Iterator<Item = NodeId> {
+    graph.get(node).iter().map(|&to| to as usize)
 }
 
-impl Targets {
-    fn new(graph: &Graph) -> Targets {
-        let (mut first, mut to) = (vec![0], Vec::new());
-        for node in &graph.nodes {
-            to.extend(node.edges.iter().filter_map(|edge| Some(edge.to? as u32)));
-            first.push(to.len() as u32);
-        }
-        Targets { roots: graph.roots.iter().map(|root| root.0).collect(), first, to }
-    }
-
-    fn nodes(&self) -> usize {
-        self.first.len() - 1
-    }
-
-    fn of(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        self.to[self.first[node] as usize..self.first[node + 1] as usize]
-            .iter()
-            .map(|&to| to as usize)
-    }
-}
-
-fn breadth_first(graph: &Targets) -> Vec<NodeId> {
-    let mut seen = vec![false; graph.nodes()];
+fn breadth_first(graph: &Lists, roots: &[NodeId]) -> Vec<NodeId> {
+    let mut seen = vec![false; graph.keys()];
     let mut fresh = |node: &NodeId| !std::mem::replace(&mut seen[*node], true);
-    let mut order: Vec<NodeId> = graph.roots.iter().copied().filter(&mut fresh).collect();
+    let mut order: Vec<NodeId> = roots.iter().copied().filter(&mut fresh).collect();
     let mut done = 0;
     while let Some(&node) = order.get(done) {
-        order.extend(graph.of(node).filter(&mut fresh));
+        order.extend(targets(graph, node).filter(&mut fresh));
         done += 1;
     }
     order
 }
 
 /// Tarjan's algorithm with no recursion: each node's component, and how many there are.
-fn components(graph: &Targets) -> (Vec<u32>, usize) {
-    let mut component = vec![UNSEEN; graph.nodes()];
-    let mut entered = vec![UNSEEN; graph.nodes()];
+fn components(graph: &Lists, roots: &[NodeId]) -> (Vec<u32>, usize) {
+    let mut component = vec![UNSEEN; graph.keys()];
+    let mut entered = vec![UNSEEN; graph.keys()];
     let (mut clock, mut count) = (0, 0);
     let (mut open, mut path) = (Vec::new(), Vec::new());
-    for &root in &graph.roots {
+    for &root in roots {
         let mut next = Some(root);
         loop {
             match next {
                 Some(node) if entered[node] == UNSEEN => {
                     entered[node] = clock;
                     open.push(node);
-                    path.push((node, clock, graph.of(node)));
+                    path.push((node, clock, targets(graph, node)));
                     clock += 1;
                 }
                 Some(node) => {

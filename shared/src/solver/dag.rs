@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Graph, SolveError,
     cycles::{Cycles, State},
+    lists::Lists,
 };
 
 /// In a policy, no instruction.
@@ -54,11 +55,11 @@ impl Dag {
         let mut dag = Dag {
             node: vec![nowhere],
             rest: vec![0.0],
-            links: Vec::with_capacity(unfolded.targets.len()),
+            links: Vec::with_capacity(unfolded.targets.items.len()),
             first: vec![0],
             pins: pins.chain([FREE]).collect(),
         };
-        for (&(_, share), &to) in graph.roots.iter().zip(unfolded.targets(0)) {
+        for (&(_, share), &to) in graph.roots.iter().zip(unfolded.targets.get(0)) {
             let to = place[to as usize];
             dag.links.push(Link { to, open: false, share, value: 0.0, bonus: 0.0 });
         }
@@ -69,7 +70,7 @@ impl Dag {
             dag.node.push(id as u32);
             dag.rest.push(node.stop * (1.0 - shares).max(0.0));
             dag.first.push(dag.links.len() as u32);
-            for (edge, &to) in node.edges.iter().zip(unfolded.targets(state)) {
+            for (edge, &to) in node.edges.iter().zip(unfolded.targets.get(state as usize)) {
                 let repeats = to == ENDS && edge.to.is_some();
                 dag.links.push(Link {
                     to: if to == ENDS { sink } else { place[to as usize] },
@@ -137,8 +138,7 @@ const ENDS: u32 = u32::MAX;
 /// The states that walks can be in, in the order found. The first is the source.
 struct Unfolded {
     states: Vec<State>,
-    targets: Vec<u32>,
-    first: Vec<usize>,
+    targets: Lists,
 }
 
 impl Unfolded {
@@ -158,31 +158,27 @@ impl Unfolded {
             *slot
         };
         let mut states = vec![(0, 0)];
-        let mut targets: Vec<u32> =
-            graph.roots.iter().map(|root| number(&mut states, (root.0, 0))).collect();
-        let mut first = vec![0, targets.len()];
-        while let Some(&state) = states.get(first.len() - 1) {
-            for edge in &graph.nodes[state.0].edges {
+        let mut targets = Lists::new();
+        targets.push(graph.roots.iter().map(|root| number(&mut states, (root.0, 0))));
+        while let Some(&state) = states.get(targets.keys()) {
+            targets.push(graph.nodes[state.0].edges.iter().map(|edge| {
                 let next = edge.to.and_then(|to| cycles.step(state, to));
-                targets.push(next.map_or(ENDS, |next| number(&mut states, next)));
-            }
-            first.push(targets.len());
+                next.map_or(ENDS, |next| number(&mut states, next))
+            }));
         }
-        Unfolded { states, targets, first }
-    }
-
-    fn targets(&self, state: u32) -> &[u32] {
-        &self.targets[self.first[state as usize]..self.first[state as usize + 1]]
+        Unfolded { states, targets }
     }
 
     /// Parents before children, and depth first where possible, which keeps kin close in memory.
     fn sorted(&self) -> Vec<u32> {
         let mut waiting = vec![0_u32; self.states.len()];
-        self.targets.iter().filter(|&&to| to != ENDS).for_each(|&to| waiting[to as usize] += 1);
+        for &to in self.targets.items.iter().filter(|&&to| to != ENDS) {
+            waiting[to as usize] += 1;
+        }
         let (mut order, mut ready) = (Vec::with_capacity(self.states.len()), vec![0]);
         while let Some(state) = ready.pop() {
             order.push(state);
-            for &to in self.targets(state).iter().rev().filter(|&&to| to != ENDS) {
+            for &to in self.targets.get(state as usize).iter().rev().filter(|&&to| to != ENDS) {
                 waiting[to as usize] -= 1;
                 if waiting[to as usize] == 0 {
                     ready.push(to);

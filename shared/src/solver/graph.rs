@@ -79,7 +79,8 @@ impl Graph {
                 || node.pin.is_some_and(|pin| pin >= node.edges.len())
         });
         let bad_root = self.roots.iter().find(|root| root.0 >= self.nodes.len() || !weighs(root.1));
-        bad_node.or(bad_root.map(|root| root.0)).map_or(Ok(()), |id| Err(SolveError::Node(id)))
+        let bad = bad_node.or(bad_root.map(|root| root.0));
+        bad.map_or(Ok(()), |node| Err(SolveError::Node { node }))
     }
 }
 
@@ -107,18 +108,17 @@ pub struct Solution {
     pub reach: Vec<f64>,
 }
 
-/// A problem that has no answer.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum SolveError {
-    /// The pins alone are over the budget.
-    #[error("the pinned moves need a budget of {pins}, not {budget}; raise it or pin fewer")]
-    Pins {
-        /// How many there are.
-        pins: usize,
-        /// The budget.
-        budget: usize,
-    },
-    /// The graph is malformed.
-    #[error("node {0} of the solver's graph is missing, or has a bad number or edge")]
-    Node(NodeId),
+crate::error_enum! {
+    /// A problem that has no answer.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub enum SolveError {
+        Pins { pins: usize, budget: usize } = (
+            "solver-too-many-pins",
+            "the pinned moves need a budget of {pins}, not {budget}; raise it or pin fewer"
+        ),
+        Node { node: NodeId } = (
+            "solver-bad-node",
+            "node {node} of the solver's graph is missing, or has a bad number or edge"
+        ),
+    }
 }

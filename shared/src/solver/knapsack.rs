@@ -95,7 +95,9 @@ impl<'a> Knapsack<'a> {
         knapsack
     }
 
-    /// A node's curve from those of its children.
+    /// A node's curve from those of its children. At budget `n` it is the larger of:
+    /// - with no instruction, the (max, +) convolution of `share × scale × gains` of all children;
+    /// - with one, the largest `advantage + scale × gains[n − 1]` of any child.
     fn combine(&mut self, at: usize, children: &mut [(usize, Vec<f64>)], limit: usize) -> Vec<f64> {
         // Short curves first, as each merge costs the length of all before it.
         children.sort_unstable_by_key(|(child, gains)| (gains.len(), *child));

@@ -25,6 +25,7 @@ mod cycles;
 mod dag;
 mod graph;
 mod knapsack;
+mod lists;
 mod parts;
 mod pricing;
 mod search;
@@ -64,7 +65,7 @@ pub fn evaluate(graph: &Graph, chosen: &[(NodeId, usize)]) -> Result<Solution, S
     let dag = Dag::new(graph)?;
     let mut policy = dag.pins.clone();
     for &(node, edge) in chosen {
-        graph.nodes.get(node).and_then(|n| n.edges.get(edge)).ok_or(SolveError::Node(node))?;
+        graph.nodes.get(node).and_then(|n| n.edges.get(edge)).ok_or(SolveError::Node { node })?;
         policy[node] = edge as u32;
     }
     Ok(dag.solution(&policy))

@@ -1,4 +1,7 @@
-//! Guesses an answer by putting a price on instructions and taking all that are worth it.
+//! Guesses an answer by Lagrangian relaxation: it maximises `value − price × instructions`, where
+//! `price` is the Lagrange multiplier of the budget. A state takes an instruction if
+//! `advantage > price / max(reach, max_reach)`, and after each pass
+//! `price ← price × clamp((spent + 1) / (budget + 1), ½, 2)`.
 //!
 //! The price of an instruction is shared among the walks that reach it. So, unlike a spanning
 //! tree, this sees that a choice which transposes into lines already paid for is cheap.
@@ -7,11 +10,10 @@ use super::dag::{Dag, FREE, Policy};
 
 const PASSES: usize = 8;
 
-/// About `budget` instructions besides the pins, starting from `policy` and a guess at the gain
-/// of the last instruction that the budget pays for.
+/// About `budget` instructions besides the pins, starting from `policy` and a first `price`.
 pub(super) fn priced(dag: &Dag, mut policy: Policy, budget: usize, mut price: f64) -> Policy {
     let mut values = vec![0.0; dag.states()];
-    let mut reach = prospects(dag, &policy);
+    let mut reach = reaches(dag, &policy);
     for _ in 0..PASSES {
         for state in (0..dag.sink()).rev() {
             let (node, links) = (dag.node[state] as usize, dag.links(state));
@@ -27,7 +29,7 @@ pub(super) fn priced(dag: &Dag, mut policy: Policy, budget: usize, mut price: f6
             }
             (values[state], policy[node]) = best;
         }
-        reach = prospects(dag, &policy);
+        reach = reaches(dag, &policy);
         let paid = |&(&node, reach): &(&u32, &(f64, f64))| {
             reach.0 > 0.0 && policy[node as usize] != dag.pins[node as usize]
         };
@@ -37,19 +39,19 @@ pub(super) fn priced(dag: &Dag, mut policy: Policy, budget: usize, mut price: f6
     policy
 }
 
-/// For each state, how often it is reached, and how often it could be by its likeliest way if the
-/// instructions on that way were to name other moves.
-fn prospects(dag: &Dag, policy: &[u32]) -> Vec<(f64, f64)> {
+/// For each state, its `reach` under `policy`, and its `max_reach`: that of its likeliest way, if
+/// the instructions on that way were to name other moves.
+fn reaches(dag: &Dag, policy: &[u32]) -> Vec<(f64, f64)> {
     let mut reach = vec![(0.0, 0.0); dag.states()];
     reach[0] = (1.0, 1.0);
     for state in 0..dag.sink() {
-        let ((flow, hope), chosen) = (reach[state], policy[dag.node[state] as usize]);
+        let ((flow, max_reach), chosen) = (reach[state], policy[dag.node[state] as usize]);
         for (link, edge) in dag.links(state).iter().zip(0..) {
             let share = if chosen == FREE { link.share } else { f64::from(chosen == edge) };
             let steered = link.open && (chosen != FREE || link.share == 0.0);
             let next = &mut reach[link.to as usize];
             next.0 += flow * share;
-            next.1 = f64::max(next.1, hope.max(flow) * if steered { 1.0 } else { share });
+            next.1 = f64::max(next.1, max_reach.max(flow) * if steered { 1.0 } else { share });
         }
     }
     reach

@@ -8,13 +8,13 @@ use super::{
     parts,
     pricing::priced,
     shortlist::shortlist,
-    spanning::Outlook,
+    spanning::TreeBuilder,
     walk::Revaluer,
 };
 
 /// An answer has spent its budget if it has this part, since transpositions may leave a little over.
 const SPENT_PART: f64 = 0.95;
-/// The part of a guess by price that is kept.
+/// The part of the Lagrangian relaxation's answer that is kept.
 const PRICED_PART: f64 = 0.9;
 /// The rounds that polish an answer: the part of the budget whose best answer is the guide, and
 /// the part of that answer to keep, strongest first.
@@ -98,7 +98,7 @@ impl<'a> Search<'a> {
         for _ in 0..RANDOM_ROUNDS.min(RANDOM_LINKS / dag.links.len()) {
             let lower = workers.is_some() && rng.bool();
             let guide = self.policy(if lower { rng.u32(..=most as u32) as usize } else { most });
-            let (kept, guide) = self.shaken(guide, &mut rng);
+            let (kept, guide) = self.perturb(guide, &mut rng);
             self.round(&kept, &guide, rng.bool(), curve)?;
         }
         Ok(self)
@@ -118,8 +118,8 @@ impl<'a> Search<'a> {
         let spent = self.pins + toggles.len();
         let Some(left) = (self.best.len() - 1).checked_sub(spent) else { return Ok(()) };
         let mut values = dag.values(kept);
-        let tree =
-            Outlook { kept, values: &values, guide, unlimited: &self.unlimited, pooled }.span(dag);
+        let tree = TreeBuilder { kept, values: &values, guide, unlimited: &self.unlimited, pooled }
+            .span(dag);
 
         let round = self.rounds.len();
         let mut policy = kept.clone();
@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
         policy
     }
 
-    /// What one of the weakest instructions of `policy` gains.
+    /// A first guess at the Lagrange multiplier: the 5th percentile of the gains in `policy`.
     fn price(&self, policy: &Policy) -> f64 {
         let gains = self.dag.solution(policy).instructions.into_iter().map(|one| one.gain);
         let mut gains: Vec<f64> = gains.filter(|&gain| gain > SLACK).collect();
@@ -199,19 +199,18 @@ impl<'a> Search<'a> {
     /// The pins, and the given part of the other instructions that would be missed most.
     fn strongest(&self, policy: &Policy, part: f64) -> Policy {
         let mut kept = self.dag.pins.clone();
-        if part > 0.0 {
-            let mut all = self.dag.solution(policy).instructions;
-            all.retain(|one| kept[one.node] == FREE && one.gain > 0.0);
-            // Of a chain of equal gains, the head is reached most.
-            all.sort_by(|a, b| b.gain.total_cmp(&a.gain).then(b.reach.total_cmp(&a.reach)));
-            all.truncate((part * all.len().min(self.budget - self.pins) as f64) as usize);
-            all.iter().for_each(|one| kept[one.node] = one.edge as u32);
-        }
+
+        let mut all = self.dag.solution(policy).instructions;
+        all.retain(|one| kept[one.node] == FREE && one.gain > 0.0);
+        // Of a chain of equal gains, the head is reached most.
+        all.sort_by(|a, b| b.gain.total_cmp(&a.gain).then(b.reach.total_cmp(&a.reach)));
+        all.truncate((part * all.len().min(self.budget - self.pins) as f64) as usize);
+        all.iter().for_each(|one| kept[one.node] = one.edge as u32);
         kept
     }
 
-    /// A random part of `guide` to keep, and the guide with one of its turns decided afresh.
-    fn shaken(&self, mut guide: Policy, rng: &mut fastrand::Rng) -> (Policy, Policy) {
+    /// A random part of `guide` to keep, and the guide with one other choice, drawn by its flow.
+    fn perturb(&self, mut guide: Policy, rng: &mut fastrand::Rng) -> (Policy, Policy) {
         let (dag, odds) = (self.dag, rng.u8(..));
         let mut kept = dag.pins.clone();
         for (kept, &edge) in kept.iter_mut().zip(&guide) {

@@ -5,7 +5,7 @@
 
 use super::dag::{Dag, FREE};
 
-/// So many states are shortlisted for their own sake, and so many more for each unit of the budget.
+/// `CANDIDATES + CANDIDATES_A_UNIT × budget` states are shortlisted for their own sake.
 const CANDIDATES: usize = 5_000;
 const CANDIDATES_A_UNIT: usize = 25;
 /// The ways to them add a few times as many, so only a graph of this many times their number is cut.

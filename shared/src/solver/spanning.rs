@@ -1,4 +1,4 @@
-//! Stands a tree in for a graph. Each node hangs from the link by which most walks come to it,
+//! Stands a tree in for a graph. A state's parent link is the one with the largest flow into it,
 //! so its instruction is paid for once; the other links see only what is already decided there.
 
 use super::{
@@ -15,8 +15,8 @@ const NEGLIGIBLE: f64 = 1e-13;
 const MAX_SCALE: f64 = 16.0;
 const NO_LINK: u32 = u32::MAX;
 
-/// What a tree is drawn from.
-pub(super) struct Outlook<'a> {
+/// What a spanning tree is built from.
+pub(super) struct TreeBuilder<'a> {
     /// Instructions that stay, and are paid for already.
     pub kept: &'a [u32],
     /// The values of states under those alone.
@@ -36,7 +36,7 @@ pub(super) struct Spanning {
     pub labels: Vec<(u32, u32)>,
 }
 
-impl Outlook<'_> {
+impl TreeBuilder<'_> {
     /// Calls `visit` with each link of a state, and the share that the guide would give it.
     #[inline]
     fn likely(&self, dag: &Dag, state: usize, mut visit: impl FnMut(usize, &Link, f64)) {
@@ -50,18 +50,18 @@ impl Outlook<'_> {
                 chosen if chosen as usize == edge => 1.0,
                 _ => link.share * UNLIKELY,
             };
-            let hope = match link.open {
+            let least_share = match link.open {
                 true if link.instructed(self.unlimited) >= self.unlimited[state] => PROMISING,
                 true => UNLIKELY,
                 false => 0.0,
             };
-            visit(edge, link, share.max(hope));
+            visit(edge, link, share.max(least_share));
         }
     }
 
-    /// For each state, the link that it hangs from and its scale; for each node, the one state in
-    /// which it may be instructed.
-    fn hang(&self, dag: &Dag) -> (Vec<(u32, f64)>, Vec<u32>) {
+    /// For each state, its parent link and its scale; for each node, the one state in which it may
+    /// be instructed. If gains are pooled, `scale = min(all flow in / parent's flow, MAX_SCALE)`.
+    fn pick_parents(&self, dag: &Dag) -> (Vec<(u32, f64)>, Vec<u32>) {
         let mut flows = vec![0.0; dag.states()];
         flows[0] = 1.0;
         let mut main = vec![NO_LINK; dag.pins.len()];
@@ -72,32 +72,32 @@ impl Outlook<'_> {
             }
             self.likely(dag, state, |_, link, share| flows[link.to as usize] += flow * share);
         }
-        let mut hangs = vec![(NO_LINK, -1.0); dag.states()];
+        let mut parents = vec![(NO_LINK, -1.0); dag.states()];
         for state in 0..dag.sink() {
-            if state > 0 && hangs[state].0 == NO_LINK {
+            if state > 0 && parents[state].0 == NO_LINK {
                 continue;
             }
             let node = dag.node[state] as usize;
             let decides = main[node] as usize == state || self.kept[node] != FREE;
             self.likely(dag, state, |edge, link, share| {
-                let (flow, hang) = (flows[state] * share, &mut hangs[link.to as usize]);
-                if share > 0.0 && (decides || link.share > 0.0) && flow > hang.1 {
-                    *hang = ((dag.span(state).start + edge) as u32, flow);
+                let (flow, parent) = (flows[state] * share, &mut parents[link.to as usize]);
+                if share > 0.0 && (decides || link.share > 0.0) && flow > parent.1 {
+                    *parent = ((dag.span(state).start + edge) as u32, flow);
                 }
             });
         }
-        for ((_, own), all) in hangs.iter_mut().zip(flows) {
+        for ((_, own), all) in parents.iter_mut().zip(flows) {
             *own = if self.pooled && *own > 0.0 { (all / *own).min(MAX_SCALE) } else { 1.0 };
         }
-        (hangs, main)
+        (parents, main)
     }
 
     pub fn span(&self, dag: &Dag) -> Spanning {
-        let (hangs, main) = self.hang(dag);
+        let (parents, main) = self.pick_parents(dag);
         // Bottom up, the branches worth keeping, each with its edge and the state below it.
         let mut found: Vec<(Branch, u32, u32)> = Vec::new();
         let mut below = vec![(0..0, 0); dag.states()];
-        for state in (0..dag.sink()).rev().filter(|&s| s == 0 || hangs[s].0 != NO_LINK) {
+        for state in (0..dag.sink()).rev().filter(|&s| s == 0 || parents[s].0 != NO_LINK) {
             let node = dag.node[state] as usize;
             let decides = self.kept[node] == FREE && main[node] as usize == state;
             let (start, mut leaf) = (found.len(), None);
@@ -107,7 +107,7 @@ impl Outlook<'_> {
                     false => f64::NEG_INFINITY,
                 };
                 let share = if self.kept[node] == FREE { link.share } else { 1.0 };
-                let ((from, scale), size) = (hangs[link.to as usize], below[link.to as usize].1);
+                let ((from, scale), size) = (parents[link.to as usize], below[link.to as usize].1);
                 if from as usize == at && size > 0 {
                     let advantage = if advantage.abs() < NEGLIGIBLE { 0.0 } else { advantage };
                     found.push((Branch { size: size + 1, share, scale, advantage }, edge, link.to));

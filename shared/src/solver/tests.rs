@@ -230,5 +230,5 @@ fn refuses_pins_over_the_budget_and_malformed_graphs() {
     let mut graph = Graph { nodes: vec![node], roots: vec![(0, 1.0)] };
     assert_eq!(solve(&graph, 0), Err(SolveError::Pins { pins: 1, budget: 0 }));
     graph.nodes[0].edges[0].end = f64::NAN;
-    assert_eq!(solve(&graph, 1), Err(SolveError::Node(0)));
+    assert_eq!(solve(&graph, 1), Err(SolveError::Node { node: 0 }));
 }

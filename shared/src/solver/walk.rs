@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 use super::{
     Instruction, Solution,
     dag::{Dag, FREE, Link, Policy},
+    lists::Lists,
 };
 
 impl Link {
@@ -22,7 +23,7 @@ impl Link {
 }
 
 impl Dag {
-    /// The value of a state with no instruction, given those of later states.
+    /// The value of a state with no instruction: `rest + Σ share × (link.value + values[to])`.
     #[inline]
     pub fn unprepared(&self, state: usize, values: &[f64]) -> f64 {
         let links = self.links(state).iter();
@@ -75,6 +76,7 @@ impl Dag {
         flows
     }
 
+    /// An instruction gains `Σ flow × (value − unprepared)` over the states of its node.
     /// No walk passes two states of one node, so their reaches and gains add up exactly.
     pub fn solution(&self, policy: &[u32]) -> Solution {
         let (values, flows) = (self.values(policy), self.flows(policy));
@@ -100,30 +102,6 @@ impl Dag {
     }
 }
 
-/// Lists of numbers, by key.
-struct Lists {
-    first: Vec<u32>,
-    items: Vec<u32>,
-}
-
-impl Lists {
-    fn new(keys: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Lists {
-        let mut first = vec![0; keys + 1];
-        pairs.clone().for_each(|(key, _)| first[key as usize] += 1);
-        (1..=keys).for_each(|key| first[key] += first[key - 1]);
-        let mut items = vec![0; first[keys] as usize];
-        pairs.for_each(|(key, item)| {
-            first[key as usize] -= 1;
-            items[first[key as usize] as usize] = item;
-        });
-        Lists { first, items }
-    }
-
-    fn get(&self, key: u32) -> &[u32] {
-        &self.items[self.first[key as usize] as usize..self.first[key as usize + 1] as usize]
-    }
-}
-
 /// Revalues only what lies above a change, to the same bits as a whole pass would.
 pub(super) struct Revaluer<'a> {
     dag: &'a Dag,
@@ -137,21 +115,21 @@ impl<'a> Revaluer<'a> {
             .flat_map(|state| dag.links(state).iter().map(move |link| (link.to, state as u32)));
         Revaluer {
             dag,
-            states: Lists::new(dag.pins.len(), dag.node.iter().copied().zip(0..)),
-            parents: Lists::new(dag.states(), links.filter(|link| link.0 as usize != dag.sink())),
+            states: Lists::of(dag.pins.len(), dag.node.iter().copied().zip(0..)),
+            parents: Lists::of(dag.states(), links.filter(|link| link.0 as usize != dag.sink())),
         }
     }
 
     /// Brings `values` up to date with a policy that has changed at `nodes`.
     pub fn update(&self, policy: &Policy, nodes: impl Iterator<Item = u32>, values: &mut [f64]) {
         let mut stale: BinaryHeap<u32> =
-            nodes.flat_map(|node| self.states.get(node)).copied().collect();
+            nodes.flat_map(|node| self.states.get(node as usize)).copied().collect();
         let mut last = None;
         while let Some(state) = stale.pop() {
             if last.replace(state) != Some(state) {
                 let value = self.dag.value(state as usize, policy, values);
                 if std::mem::replace(&mut values[state as usize], value) != value {
-                    stale.extend(self.parents.get(state));
+                    stale.extend(self.parents.get(state as usize));
                 }
             }
         }

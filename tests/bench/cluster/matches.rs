@@ -6,7 +6,7 @@ use shakmaty::{Chess, Color, Position, Square};
 use tabiya_proto::v1;
 use tabiya_shared::{
     book::DeviceBook,
-    matches::{Dice, Pairing},
+    matches::{Pairing, Rng},
     packed_move::PackedMove,
 };
 use tabiya_tests::Sandbox;
@@ -70,8 +70,8 @@ fn any_game() -> Vec<u32> {
         };
         (0..PLIES).map(|_| next()).collect::<Option<Vec<_>>>()
     };
-    let (book, dice) = (&DeviceBook::default(), Dice::new(0, 0));
-    let pairing = Pairing { book, color: Color::Black, dice, stop_after: None };
+    let (book, rng) = (&DeviceBook::default(), Rng::new(0, 0));
+    let pairing = Pairing { book, color: Color::Black, rng, stop_after: None };
     let in_book = PackedMove::new(Square::H2, Square::H4, None);
     let is_whole =
         |moves: &Vec<_>| moves[0] != in_book && pairing.restore(moves, &[1; PLIES / 2]).is_some();

@@ -33,3 +33,6 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 pub fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap()
 }
+
+/// A small network in Lc0's format, with random weights. It plays no better than chance.
+pub const NETWORK: &[u8] = include_bytes!("../../../shared/src/network/tests/random.pb.gz");

@@ -83,7 +83,9 @@ fn analyses_come_in_order_with_their_positions_and_moves_in_words() {
         lines
     );
     let search = |only| json!({"position": CASTLES, "effort": {"depth": 3}, "only": [only]});
-    let searches = json!({"searches": [search(json!("O-O")), search(json!(0x0107))]});
+    let searches = json!({"searches": [search(json!("O-O")), search(json!("e1h1"))]});
+    let by_code = json!({"searches": [search(json!(0x0107))]}).to_string();
+    assert_eq!(daemon.request("/api/operations/analyse", &[], Some(&by_code)).0, 400);
     let run = daemon.json("/api/operations/analyse", Some(&searches))["id"].to_string();
     let output = sandbox.json(&["runs", "fetch", &run, "--coordinator", &daemon.grpc]);
     let first = &output["analyses"][0];

@@ -1,7 +1,7 @@
 //! `tabiya query`.
 
-use serde_json::json;
-use tabiya_tests::Sandbox;
+use serde_json::{Value, json};
+use tabiya_tests::{Sandbox, cluster::Coordinator};
 
 use crate::games;
 
@@ -46,4 +46,18 @@ fn an_unknown_position_differs_from_one_past_the_ply_limit() {
     sandbox.fails(&["query", "--moves", "1. e4 e4"], "half-move 2, `e4`, is not legal");
     sandbox.fails(&["query", "--fen", "8/8/8/8/8/8/8/8 w - -"], "not the FEN of a legal position");
     sandbox.fails(&["query", "--ratings", "high"], "any whole rating");
+}
+
+#[test]
+fn only_the_lichess_route_writes_castling_as_taking_the_rook() {
+    let sandbox = Sandbox::default();
+    let moves = "d4 d5 Nc3 Nc6 Bf4 Bf5 Qd2 Qd7 e3 e6 Nf3 Nf6 Be2 Be7";
+    sandbox.write("a.pgn", format!("{moves} O-O 1-0  {moves} O-O 0-1  {moves} O-O-O 1-0"));
+    sandbox.ok(&["ingest", "a.pgn"]);
+    let castlings = |answer: Value| json!([answer["moves"][0]["uci"], answer["moves"][1]["uci"]]);
+    assert_eq!(castlings(sandbox.json(&["query", "--moves", moves])), json!(["e1g1", "e1c1"]));
+
+    let daemon = Coordinator::start(&sandbox, &[]);
+    let path = format!("/lichess?play={}", moves.replace(' ', ","));
+    assert_eq!(castlings(daemon.json(&path, None)), json!(["e1h1", "e1a1"]));
 }

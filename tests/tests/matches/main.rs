@@ -10,7 +10,7 @@ mod results;
 use std::process::Output;
 
 use serde_json::Value;
-use tabiya_shared::{network::Network, pgn::Tree};
+use tabiya_shared::pgn::Tree;
 use tabiya_tests::{Sandbox, project_root};
 
 /// Whatever Black answers to 1. e4, these lines give away a bishop.
@@ -26,7 +26,7 @@ const SOUND: &str = "1. e4 (1. d4 d5) c5 2. Nf3 d6 *";
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::default();
     sandbox.write("sound.pgn", SOUND);
-    sandbox.write("net", Network::generate(1));
+    sandbox.write("net", tabiya_tests::cluster::NETWORK);
     sandbox
 }
 

@@ -7,6 +7,7 @@ mod session;
 use std::{collections::HashMap, path::PathBuf, pin::pin, time::Duration};
 
 use tabiya_proto::{JobId, PROTOCOL, v1};
+use tabiya_shared::message;
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
@@ -66,7 +67,9 @@ struct Worker {
 /// Works until it is told to stop, or the coordinator refuses it.
 pub fn run(args: &Args) -> Result<(), Status> {
     if args.link.coordinator.is_none() {
-        return Err(Status::invalid_argument("name the coordinator with --coordinator URL"));
+        let missing =
+            message!("no-coordinator-named", "name the coordinator with {@coordinator} URL");
+        return Err(Status::invalid_argument(missing.to_string()));
     }
     args.logs.install();
     let hello = v1::Hello {
@@ -81,7 +84,7 @@ pub fn run(args: &Args) -> Result<(), Status> {
     let slots =
         Slots::start(hello.slots as usize, &args.engine, move |end| drop(sender.send(end)))?;
     for program in &args.devices.device {
-        let added = slots.devices().add(program, args.engine.engine_timeout);
+        let added = slots.devices.add(program, args.engine.engine_timeout);
         added.map_err(|error| Status::failed_precondition(error.to_string()))?;
         tracing::info!(name = program.name, "device found");
     }

@@ -1,12 +1,12 @@
 //! One connection to the coordinator.
 
+use prost::Message as _;
 use std::{
     convert::Infallible,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use prost::Message;
 use tabiya_proto::{
     JobId,
     v1::{self, from_worker, outcome, to_worker, work_client::WorkClient},
@@ -71,7 +71,7 @@ impl Session {
     pub async fn work(&mut self, worker: &mut Worker) -> Result<Infallible, Status> {
         let mut heartbeat = time::interval((self.lease / 4).min(Duration::from_secs(2)));
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let offer = worker.slots.devices().offer();
+        let offer = worker.slots.devices.offer();
         if !offer.devices.is_empty() {
             self.send(from_worker::Kind::Offer(offer));
         }
@@ -145,8 +145,8 @@ impl Session {
                 outcome::Kind::Result(result)
             }
             Err(reason) => {
-                tracing::warn!(run, %job, reason, "job failed");
-                outcome::Kind::Failure(reason)
+                tracing::warn!(run, %job, %reason, "job failed");
+                outcome::Kind::Failure(reason.to_string())
             }
         };
         let (id, micros) = (job.to_string(), took.as_micros() as u64);

@@ -3,22 +3,24 @@
 use std::{
     fs::File,
     path::{Path, PathBuf},
-    sync::atomic::AtomicBool,
     time::Duration,
 };
 
-use prost::Message;
+use prost::Message as _;
 use tabiya_proto::v1;
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
-    matches::{Choice, Dice, Failure, Game, History, Pairing, Player},
+    matches::{Choice, Failure, Game, History, Pairing, Player, Rng},
+    message,
+    message::Message,
     shakmaty::{Color, Position},
 };
 
 use super::{
-    uci::{self, UciPlayer},
-    xboard::{self, FEATURE_WAIT, Features, XboardPlayer},
+    search::Driver,
+    uci,
+    xboard::{self, FEATURE_WAIT, Xboard},
 };
 use crate::conversation::Conversation;
 
@@ -28,7 +30,8 @@ const SAMPLE_PLIES: u32 = 16;
 /// A program that has been tried. An error is what it did, worded to follow its name.
 pub struct Device {
     launcher: Launcher,
-    engine: v1::Engine,
+    /// Its own name, and its fingerprint.
+    pub engine: v1::Engine,
     file: blake3::Hash,
     sample: Game,
 }
@@ -47,17 +50,17 @@ enum Protocol {
 
 /// A device's process. It must be dropped by the thread that starts it, and after any failure.
 pub struct Running {
-    engine: Conversation,
+    pub driver: Driver,
     name: Option<String>,
     /// `None` over UCI.
-    features: Option<Features>,
+    xboard: Option<Xboard>,
 }
 
 impl Device {
     /// Finds the program's protocol, and has two of its processes play one short game. The
     /// fingerprint covers the file, which changes with any edit of a firmware's engine, and that
     /// game, which is all that shows of the engine behind a script.
-    pub(super) fn identify(path: PathBuf, timeout: Duration) -> Result<Device, String> {
+    pub(super) fn identify(path: PathBuf, timeout: Duration) -> Result<Device, Message> {
         let (file, protocol) = (hash(&path)?, detect(&path, timeout)?);
         let launcher = Launcher { path, protocol, timeout };
         let mut first = launcher.start()?;
@@ -78,20 +81,18 @@ impl Device {
         Ok(Device { launcher, engine, file, sample })
     }
 
-    /// Its own name, and its fingerprint.
-    pub fn engine(&self) -> &v1::Engine {
-        &self.engine
-    }
-
     /// Its file.
     pub fn path(&self) -> &Path {
         &self.launcher.path
     }
 
     /// Starts a process, unless the program has changed since it was tried.
-    pub(crate) fn start(&self) -> Result<Running, String> {
+    pub(crate) fn start(&self) -> Result<Running, Message> {
         if hash(self.path())? != self.file {
-            return Err("has changed since Tabiya started; start again to use the new one".into());
+            return Err(message!(
+                "device-changed",
+                "has changed since Tabiya started; start again to use the new one"
+            ));
         }
         let mut running = self.launcher.start()?;
         running.repeat(&self.sample)?;
@@ -99,34 +100,40 @@ impl Device {
     }
 }
 
-fn hash(path: &Path) -> Result<blake3::Hash, String> {
+fn hash(path: &Path) -> Result<blake3::Hash, Message> {
     let hash =
         File::open(path).and_then(|f| Ok(blake3::Hasher::new().update_reader(f)?.finalize()));
-    hash.map_err(|cause| format!("cannot be read: {cause}"))
+    hash.map_err(|cause| message!("device-unreadable", "cannot be read: {cause}", cause))
 }
 
-fn spawn(path: &Path, protocol: &'static str, timeout: Duration) -> Result<Conversation, String> {
-    Conversation::start(path, protocol, timeout).map_err(|cause| format!("cannot start: {cause}"))
+fn spawn(path: &Path, protocol: Message, timeout: Duration) -> Result<Conversation, Message> {
+    Conversation::start(path, protocol, timeout)
+        .map_err(|cause| message!("device-cannot-start", "cannot start: {cause}", cause))
 }
 
 /// Greets a process in both protocols at once. It is then thrown away, since one that speaks both
 /// may be left between them. One that crashes is greeted again without `uci`: Fairy-Max takes that
 /// word for a move, with squares from whatever its stack holds.
-fn detect(path: &Path, timeout: Duration) -> Result<Protocol, String> {
-    greet(path, "uci\nxboard\nprotover 2", timeout).or_else(|fault| {
-        match fault.starts_with("crashed") {
-            true => greet(path, "xboard\nprotover 2", timeout).map_err(|_| fault),
-            false => Err(fault),
+fn detect(path: &Path, timeout: Duration) -> Result<Protocol, Message> {
+    let start = || spawn(path, message!("uci-or-xboard", "UCI or xboard"), timeout);
+    let mut engine = start()?;
+    match greet(&mut engine, "uci\nxboard\nprotover 2", timeout) {
+        Err(fault) if engine.has_crashed => {
+            greet(&mut start()?, "xboard\nprotover 2", timeout).map_err(|_| fault)
         }
-    })
+        greeted => greeted,
+    }
 }
 
-fn greet(path: &Path, greeting: &str, timeout: Duration) -> Result<Protocol, String> {
-    let mut engine = spawn(path, "UCI or xboard", timeout)?;
+fn greet(
+    engine: &mut Conversation,
+    greeting: &str,
+    timeout: Duration,
+) -> Result<Protocol, Message> {
     engine.send(greeting);
     let (deadline, mut complained) = (engine.deadline(engine.now()), None);
     while complained.is_none_or(|then| engine.now() < then + FEATURE_WAIT.min(timeout / 2)) {
-        let line = engine.read(deadline, "uci` and `protover 2")?;
+        let line = engine.read(deadline, &greeting.replace('\n', "; "))?;
         if line == "uciok" || line.starts_with("id name ") {
             return Ok(Protocol::Uci);
         } else if line.starts_with("feature ") {
@@ -139,66 +146,64 @@ fn greet(path: &Path, greeting: &str, timeout: Duration) -> Result<Protocol, Str
 }
 
 impl Launcher {
-    fn start(&self) -> Result<Running, String> {
-        Ok(match self.protocol {
-            Protocol::Uci => {
-                let mut engine = spawn(&self.path, "UCI", self.timeout)?;
-                Running { name: uci::greet(&mut engine)?, engine, features: None }
-            }
+    fn start(&self) -> Result<Running, Message> {
+        let protocol = if matches!(self.protocol, Protocol::Uci) { "UCI" } else { "xboard" };
+        let mut engine = spawn(&self.path, Message::Text(protocol.into()), self.timeout)?;
+        let (name, xboard) = match self.protocol {
+            Protocol::Uci => (uci::greet(&mut engine)?, None),
             Protocol::Xboard { has_features } => {
-                let mut engine = spawn(&self.path, "xboard", self.timeout)?;
-                let features = Features::ask(&mut engine, has_features)?;
-                Running { name: features.name(), engine, features: Some(features) }
+                let xboard = Xboard::greet(&mut engine, has_features)?;
+                (xboard.name(), Some(xboard))
             }
-        })
+        };
+        let driver = Driver { engine, effort: SAMPLE_EFFORT, withdrawn: Default::default() };
+        Ok(Running { driver, name, xboard })
+    }
+}
+
+impl Player for Running {
+    fn begin(&mut self) -> Result<(), Failure> {
+        match &mut self.xboard {
+            Some(xboard) => xboard.begin(&mut self.driver),
+            None => uci::begin(&mut self.driver.engine),
+        }
+    }
+
+    fn choose(&mut self, history: &History, _: Rng) -> Result<Choice, Failure> {
+        match &mut self.xboard {
+            Some(xboard) => xboard.choose(&mut self.driver, history),
+            None => uci::choose(&mut self.driver, history),
+        }
     }
 }
 
 impl Running {
-    /// The engine as a player, which stops once `withdrawn` is set.
-    pub fn player<'a>(
-        &'a mut self,
-        effort: Effort,
-        withdrawn: &'a AtomicBool,
-    ) -> Box<dyn Player + 'a> {
-        let engine = &mut self.engine;
-        match &self.features {
-            None => Box::new(UciPlayer { engine, effort, withdrawn }),
-            Some(features) => {
-                Box::new(XboardPlayer { engine, features, effort, withdrawn, told: 0 })
-            }
-        }
-    }
-
     /// Whether it may play another game.
     pub fn allows_reuse(&self) -> bool {
-        self.features.as_ref().is_none_or(Features::allow_reuse)
+        self.xboard.as_ref().is_none_or(Xboard::allow_reuse)
     }
 
-    fn sample(&mut self) -> Result<Game, String> {
-        let (book, never) = (DeviceBook::default(), AtomicBool::new(false));
-        let game = sample_pairing(&book).play(&mut self.player(SAMPLE_EFFORT, &never), &mut Random);
-        game.map_err(|incident| incident.to_string())
+    fn sample(&mut self) -> Result<Game, Message> {
+        let game = sample_pairing(&DeviceBook::default()).play(self, &mut Random);
+        game.map_err(|incident| incident.message())
     }
 
-    fn repeat(&mut self, sample: &Game) -> Result<(), String> {
-        let (book, never) = (DeviceBook::default(), AtomicBool::new(false));
-        let mut player = self.player(SAMPLE_EFFORT, &never);
-        let repeated = sample_pairing(&book).repeat(sample, sample.color, &mut player);
-        repeated.map_err(|incident| incident.to_string())
+    fn repeat(&mut self, sample: &Game) -> Result<(), Message> {
+        let repeated = sample_pairing(&DeviceBook::default()).repeat(sample, sample.color, self);
+        repeated.map_err(|incident| incident.message())
     }
 }
 
 fn sample_pairing(book: &DeviceBook) -> Pairing<'_> {
-    Pairing { book, color: Color::Black, dice: Dice::new(0, 0), stop_after: Some(SAMPLE_PLIES) }
+    Pairing { book, color: Color::Black, rng: Rng::new(0, 0), stop_after: Some(SAMPLE_PLIES) }
 }
 
 /// Plays any legal move.
 struct Random;
 
 impl Player for Random {
-    fn choose(&mut self, history: &History, dice: Dice) -> Result<Choice, Failure> {
+    fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
         let moves = history.position().legal_moves().into_iter().map(|m| (m, 1.0));
-        Ok(dice.pick(moves).map_or(Choice::Resigns, Choice::Known))
+        Ok(rng.pick(moves).map_or(Choice::Resigns, Choice::Known))
     }
 }

@@ -14,12 +14,14 @@ use std::{
     time::Duration,
 };
 
-pub use device::Device;
-pub(crate) use device::Running;
 use parking_lot::RwLock;
 use tabiya_proto::v1;
+use tabiya_shared::{message, message::Message};
 
+use self::device::Device;
 use crate::uci::EngineError;
+
+pub(crate) use device::Running;
 
 /// Flags that offer devices for matches.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -59,20 +61,21 @@ impl Program {
         self.path == Path::new(&self.name) && self.locate().is_err()
     }
 
-    fn locate(&self) -> Result<PathBuf, String> {
+    fn locate(&self) -> Result<PathBuf, Message> {
         let here = Path::new(".").join(&self.path);
         let places = [here.clone(), self.path.clone(), Path::new("/usr/games").join(&self.path)];
-        places
-            .iter()
-            .find_map(|place| which::which(place).ok())
-            .ok_or_else(|| if here.exists() { "is not a program" } else { "was not found" }.into())
+        let found = places.iter().find_map(|place| which::which(place).ok());
+        found.ok_or_else(|| match here.exists() {
+            true => message!("device-not-a-program", "is not a program"),
+            false => message!("device-not-found", "was not found"),
+        })
     }
 }
 
 impl FromStr for Program {
-    type Err = &'static str;
+    type Err = Message;
 
-    fn from_str(text: &str) -> Result<Program, &'static str> {
+    fn from_str(text: &str) -> Result<Program, Message> {
         let named = text.split_once('=').filter(|(name, _)| Program::is_name(name));
         let (name, path) = named.filter(|_| !Path::new(text).exists()).unwrap_or_else(|| {
             let file = Path::new(text).file_name().and_then(|name| name.to_str()).unwrap_or("");
@@ -80,7 +83,7 @@ impl FromStr for Program {
             (stem.map_or(file, |(stem, _)| stem), text)
         });
         if !Program::is_name(name) || path.is_empty() {
-            return Err("write it as PATH or NAME=PATH");
+            return Err(message!("device-spelling", "write it as PATH or NAME=PATH"));
         }
         Ok(Program { name: name.into(), path: path.into() })
     }
@@ -95,11 +98,14 @@ type Named = (String, Arc<Device>);
 impl Devices {
     /// Tries the program and adds it. It counts as hung after `timeout` with no progress.
     pub fn add(&self, program: &Program, timeout: Duration) -> Result<(), EngineError> {
-        let fault = |fault| EngineError::Fault { path: program.path.clone(), fault };
+        let fault = |fault| EngineError::fault(&program.path, fault);
         let path = program.locate().map_err(fault)?;
         if let Some((_, known)) = self.0.read().iter().find(|(name, _)| *name == program.name) {
-            let advice = "has the name of another; give one of them as NAME=PATH";
-            return if known.path() == path { Ok(()) } else { Err(fault(advice.into())) };
+            let clash = message!(
+                "device-name-taken",
+                "has the name of another; give one of them as NAME=PATH"
+            );
+            return if known.path() == path { Ok(()) } else { Err(fault(clash)) };
         }
         let device = Device::identify(path, timeout).map_err(fault)?;
         self.0.write().push((program.name.clone(), Arc::new(device)));
@@ -110,12 +116,16 @@ impl Devices {
     pub fn offer(&self) -> v1::Offer {
         let offered = |(name, device): &Named| v1::OfferedDevice {
             name: name.clone(),
-            engine: Some(device.engine().clone()),
+            engine: Some(device.engine.clone()),
         };
         v1::Offer { devices: self.0.read().iter().map(offered).collect() }
     }
 
-    pub(crate) fn find(&self, engine: &v1::Engine) -> Option<Arc<Device>> {
-        self.0.read().iter().map(|(_, device)| device).find(|d| d.engine() == engine).cloned()
+    /// Starts a process of the device with this fingerprint.
+    pub(crate) fn start(&self, engine: &v1::Engine) -> Result<Running, Message> {
+        let found = self.0.read().iter().find(|(_, device)| device.engine == *engine).cloned();
+        let (_, device) = found
+            .ok_or_else(|| message!("device-not-here", "{engine} is not offered here", engine))?;
+        device.start().map_err(|fault| EngineError::fault(device.path(), fault).into())
     }
 }

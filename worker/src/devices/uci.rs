@@ -1,13 +1,11 @@
 //! Playing games over UCI.
 
-use std::sync::atomic::AtomicBool;
-
 use tabiya_shared::{
-    analysis::Effort,
-    matches::{Choice, Dice, Failure, History, Player},
+    matches::{Choice, Failure, History},
+    message::Message,
 };
 
-use super::search::{Search, failure};
+use super::search::{Driver, Search};
 use crate::{
     conversation::Conversation,
     uci::{Greeting, Info},
@@ -18,7 +16,7 @@ const OPTIONS: [(&str, &str); 4] =
     [("threads", "1"), ("hash", "1"), ("ownbook", "false"), ("ponder", "false")];
 
 /// Sets the engine up, and gives its name.
-pub fn greet(engine: &mut Conversation) -> Result<Option<String>, String> {
+pub fn greet(engine: &mut Conversation) -> Result<Option<String>, Message> {
     let Greeting { name, options } = Greeting::ask(engine)?;
     for (option, value) in OPTIONS {
         if let Some(spelling) = options.get(option) {
@@ -28,38 +26,30 @@ pub fn greet(engine: &mut Conversation) -> Result<Option<String>, String> {
     Ok(name)
 }
 
-pub struct UciPlayer<'a> {
-    pub engine: &'a mut Conversation,
-    pub effort: Effort,
-    pub withdrawn: &'a AtomicBool,
+pub fn begin(engine: &mut Conversation) -> Result<(), Failure> {
+    engine.send("ucinewgame");
+    engine.ask("isready", "readyok", drop).map_err(|fault| engine.blame(fault))
 }
 
-impl Player for UciPlayer<'_> {
-    fn begin(&mut self) -> Result<(), Failure> {
-        self.engine.send("ucinewgame");
-        self.engine.ask("isready", "readyok", drop).map_err(|fault| failure(self.engine, fault))
-    }
-
-    fn choose(&mut self, history: &History, _: Dice) -> Result<Choice, Failure> {
-        let moves = match history.line().uci().join(" ") {
-            moves if moves.is_empty() => moves,
-            moves => format!(" moves {moves}"),
-        };
-        let commands = format!("position startpos{moves}\n{}", crate::uci::go(self.effort));
-        let mut search = Search::start(self.engine, &commands, self.effort, self.withdrawn);
-        loop {
-            let line = search.read()?;
-            let mut words = line.split_whitespace();
-            match words.next() {
-                Some("bestmove") => {
-                    return search.finish(history.position(), words.next().unwrap_or_default());
-                }
-                Some("info") => {
-                    let info = Info::parse(&line).unwrap_or_default();
-                    search.report(info.depth.unwrap_or(0), info.nodes.unwrap_or(0));
-                }
-                _ => {}
+pub fn choose(driver: &mut Driver, history: &History) -> Result<Choice, Failure> {
+    let moves = match history.line().uci().join(" ") {
+        moves if moves.is_empty() => moves,
+        moves => format!(" moves {moves}"),
+    };
+    let commands = format!("position startpos{moves}\n{}", crate::uci::go(driver.effort));
+    let mut search = Search::start(driver, &commands);
+    loop {
+        let line = search.read()?;
+        let mut words = line.split_whitespace();
+        match words.next() {
+            Some("bestmove") => {
+                return search.finish(history.position(), words.next().unwrap_or_default());
             }
+            Some("info") => {
+                let info = Info::parse(&line).unwrap_or_default();
+                search.report(info.depth.unwrap_or(0), info.nodes.unwrap_or(0));
+            }
+            _ => {}
         }
     }
 }

@@ -1,37 +1,56 @@
-//! What a worker does for each kind of job.
+//! The work of the jobs that need an engine, a device or a network.
 
-mod almanac;
-pub mod games;
 mod play;
 mod predict;
-mod search;
-pub mod solve;
 
-use std::{error::Error, sync::atomic::AtomicBool};
-
-pub(crate) use play::Players;
-pub(crate) use search::Searcher;
-use tabiya_proto::{
-    Malformed,
-    v1::{Job, JobResult, job, job_result::Kind},
+use self::play::Players;
+use crate::{
+    devices::Devices,
+    uci::{Engine, EngineArgs, EngineError},
 };
+use std::sync::{Arc, atomic::AtomicBool};
+use tabiya_proto::{Result, Slot, search::SearchTask, v1};
 
-/// Runs one job. A search or a game ends early once `withdrawn` is set.
-pub(crate) fn run(
-    job: &Job,
-    searcher: &mut Searcher,
-    players: &mut Players,
-    withdrawn: &AtomicBool,
-) -> Result<JobResult, Box<dyn Error>> {
-    let kind = match job.kind.as_ref().ok_or(Malformed("a job of no known kind".into()))? {
-        job::Kind::Search(job) => Kind::Search(searcher.search(job, withdrawn)?),
-        job::Kind::Parse(job) => Kind::Parse(games::parse(job)?),
-        job::Kind::Count(job) => Kind::Count(games::count(job)?),
-        job::Kind::Solve(job) => Kind::Solve(solve::solve(job)?),
-        job::Kind::LookUp(job) => Kind::LookUp(almanac::look_up(job)?),
-        job::Kind::Fold(job) => Kind::Fold(almanac::fold(job)?),
-        job::Kind::Play(job) => Kind::Play(players.play(job, withdrawn)?),
-        job::Kind::Predict(job) => Kind::Predict(predict::predict(job, players, withdrawn)?),
-    };
-    Ok(JobResult { kind: Some(kind) })
+/// What one slot keeps running from job to job.
+pub struct Engines {
+    args: EngineArgs,
+    /// Started by the first search, and replaced after a fault.
+    engine: Option<(Engine, v1::Engine)>,
+    players: Players,
+    /// Once set, it ends the current search or game early.
+    pub withdrawn: Arc<AtomicBool>,
+}
+
+impl Engines {
+    pub fn new(args: EngineArgs, devices: Devices) -> Engines {
+        let withdrawn = Arc::<AtomicBool>::default();
+        Engines { args, engine: None, players: Players::new(devices, withdrawn.clone()), withdrawn }
+    }
+}
+
+impl Slot for Engines {
+    fn search(&mut self, job: &v1::SearchJob) -> Result<v1::SearchResult> {
+        let task = SearchTask::try_from(job)?;
+        let mut engine = match self.engine.take() {
+            Some((engine, identity)) if identity == *task.engine() => engine,
+            _ => {
+                let mut engine = Engine::start(&self.args)?;
+                engine.verify(task.engine())?;
+                engine
+            }
+        };
+        let analysis = engine.search(task.search(), &self.withdrawn);
+        if matches!(analysis, Ok(_) | Err(EngineError::Withdrawn)) {
+            self.engine = Some((engine, task.engine().clone()));
+        }
+        Ok((&analysis?).into())
+    }
+
+    fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult> {
+        self.players.play(job)
+    }
+
+    fn predict(&mut self, job: &v1::PredictJob) -> Result<v1::PredictResult> {
+        predict::predict(job, &mut self.players)
+    }
 }

@@ -1,25 +1,26 @@
 //! Plays games.
 
-use std::{error::Error, sync::atomic::AtomicBool};
+use std::sync::{Arc, atomic::AtomicBool};
 
 use bytes::Bytes;
 use tabiya_proto::{
-    Malformed,
+    Result,
     play::PlayTask,
+    unreadable,
     v1::{self, opponent},
 };
 use tabiya_shared::{
     matches::{
-        Choice, ClubPlayer, Dice, ErrorModel, Failure, Game, History, Incident, NetworkPlayer,
-        Pairing, Player, Repertoire, WithOpening,
+        Choice, ClubPlayer, ErrorModel, Failure, Game, History, Incident, NetworkPlayer, Pairing,
+        Player, Repertoire, Rng, WithOpening,
     },
+    message,
+    message::Message,
     network::Network,
     optimiser::Model,
 };
 
 use crate::devices::{Devices, Running};
-
-type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
 
 /// The engines play one round in so many twice. One that uses chance, or remembers a game in the
 /// next, shows it there. The number is odd so that both colours are tried.
@@ -28,6 +29,7 @@ const REPEAT_EVERY: u32 = 31;
 /// One slot's players, kept from job to job.
 pub struct Players {
     devices: Devices,
+    withdrawn: Arc<AtomicBool>,
     /// The device's process and the opponent's, which may be of the same program.
     seats: [Seat; 2],
     network: Option<(Bytes, NetworkPlayer)>,
@@ -41,16 +43,15 @@ struct Setting<'a> {
     device: &'a v1::EnginePlayer,
     opponent: &'a v1::Opponent,
     club: Option<(Model, Repertoire)>,
-    withdrawn: &'a AtomicBool,
 }
 
 impl Players {
-    pub fn new(devices: Devices) -> Players {
-        Players { devices, seats: Default::default(), network: None }
+    pub fn new(devices: Devices, withdrawn: Arc<AtomicBool>) -> Players {
+        Players { devices, withdrawn, seats: Default::default(), network: None }
     }
 
-    pub fn play(&mut self, job: &v1::PlayJob, withdrawn: &AtomicBool) -> Result<v1::PlayResult> {
-        let (task, setting) = (PlayTask::try_from(job)?, Setting::read(job, withdrawn)?);
+    pub fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult> {
+        let (task, setting) = (PlayTask::try_from(job)?, Setting::read(job)?);
         let mut result = v1::PlayResult::default();
         for &round in &job.rounds {
             let pairing = task.pairing(round);
@@ -64,8 +65,10 @@ impl Players {
                     self.seats = Default::default();
                     let report = setting.blame(pairing, &incident);
                     return match incident.failure {
-                        Failure::Fault(_) => Ok(v1::PlayResult { games: vec![], fault: report }),
-                        Failure::Interrupted(_) => Err(report.into()),
+                        Failure::Fault(_) => {
+                            Ok(v1::PlayResult { games: vec![], fault: report.to_string() })
+                        }
+                        Failure::Interrupted(_) => Err(report),
                     };
                 }
             }
@@ -75,7 +78,7 @@ impl Players {
 
     /// The network of `file`.
     pub(super) fn network(&mut self, file: &v1::Attachment) -> Result<&Network> {
-        Ok(load(&mut self.network, file)?.network())
+        Ok(&load(&mut self.network, file)?.network)
     }
 
     /// What `device` plays after `history`, in a game of its own.
@@ -83,11 +86,10 @@ impl Players {
         &mut self,
         device: &v1::EnginePlayer,
         history: &History,
-        withdrawn: &AtomicBool,
     ) -> Result<Result<Choice, Failure>> {
-        let mut player = self.seats[0].take(&self.devices, device, withdrawn)?;
-        let choice = player.begin().and_then(|()| player.choose(history, Dice::new(0, 0)));
-        drop(player);
+        let player = self.seats[0].take(&self.devices, device, &self.withdrawn)?;
+        let choice = player.begin().and_then(|()| player.choose(history, Rng::new(0, 0)));
+
         if choice.is_err() {
             self.seats = Default::default();
         }
@@ -101,31 +103,36 @@ impl Players {
         pairing: Pairing,
         again: Option<&Game>,
     ) -> Result<Result<Game, Box<Incident>>> {
-        let Players { devices, seats: [ours, theirs], network } = self;
-        let mut device = ours.take(devices, setting.device, setting.withdrawn)?;
+        let Players { devices, withdrawn, seats: [ours, theirs], network } = self;
+        let device = ours.take(devices, setting.device, withdrawn)?;
         let moves = setting.opponent.drawn_moves;
-        let club = |temperament| {
-            let (model, repertoire) = setting.club.as_ref().ok_or_else(incomplete)?;
-            Ok::<_, Malformed>(ClubPlayer { model, repertoire, temperament })
+        let club = |error_model| {
+            let (model, repertoire) = setting.club.as_ref().ok_or_else(unreadable)?;
+            Ok::<_, Message>(ClubPlayer { model, repertoire, error_model })
         };
-        let mut opponent: Box<dyn Player> = match &setting.opponent.kind {
-            Some(opponent::Kind::Network(file)) => Box::new(load(network, file)?.drawing(moves)),
-            kind => {
-                let player = match kind {
-                    Some(opponent::Kind::Engine(engine)) => {
-                        theirs.take(devices, engine, setting.withdrawn)?
-                    }
-                    _ => Box::new(club(ErrorModel::LATER)?),
-                };
-                Box::new(WithOpening { moves, opening: club(ErrorModel::OPENING)?, player })
+        let opponent: &mut dyn Player = match &setting.opponent.kind {
+            Some(opponent::Kind::Network(file)) => {
+                let network = load(network, file)?;
+                network.drawn_moves = moves;
+                network
             }
+            kind => &mut WithOpening {
+                moves,
+                opening: &mut club(ErrorModel::OPENING)?,
+                player: match kind {
+                    Some(opponent::Kind::Engine(engine)) => {
+                        theirs.take(devices, engine, withdrawn)?
+                    }
+                    _ => &mut club(ErrorModel::LATER)?,
+                },
+            },
         };
         let Some(game) = again else {
-            return Ok(pairing.play(&mut device, &mut opponent));
+            return Ok(pairing.play(device, opponent));
         };
-        let mut repeated = pairing.repeat(game, game.color, &mut device);
+        let mut repeated = pairing.repeat(game, game.color, device);
         if matches!(setting.opponent.kind, Some(opponent::Kind::Engine(_))) {
-            repeated = repeated.and_then(|()| pairing.repeat(game, !game.color, &mut opponent));
+            repeated = repeated.and_then(|()| pairing.repeat(game, !game.color, opponent));
         }
         Ok(repeated.map(|()| game.clone()))
     }
@@ -145,48 +152,47 @@ fn load<'a>(
 
 impl Seat {
     /// The engine for one game, started if it is not running.
-    fn take<'a>(
-        &'a mut self,
+    fn take(
+        &mut self,
         devices: &Devices,
         player: &v1::EnginePlayer,
-        withdrawn: &'a AtomicBool,
-    ) -> Result<Box<dyn Player + 'a>> {
+        withdrawn: &Arc<AtomicBool>,
+    ) -> Result<&mut Running> {
         let (engine, effort) = player.parts()?;
-        let running = match self.0.take() {
+        let mut running = match self.0.take() {
             Some((seated, running)) if seated == *engine && running.allows_reuse() => running,
-            _ => {
-                let device = devices.find(engine).ok_or(format!("{engine} is not offered here"))?;
-                let path = device.path().display();
-                device.start().map_err(|fault| format!("the engine {path} {fault}"))?
-            }
+            _ => devices.start(engine)?,
         };
-        Ok(self.0.insert((engine.clone(), running)).1.player(effort, withdrawn))
+        running.driver.effort = effort;
+        running.driver.withdrawn = withdrawn.clone();
+        Ok(&mut self.0.insert((engine.clone(), running)).1)
     }
 }
 
 impl<'a> Setting<'a> {
-    fn read(job: &'a v1::PlayJob, withdrawn: &'a AtomicBool) -> Result<Setting<'a>, Malformed> {
+    fn read(job: &'a v1::PlayJob) -> Result<Setting<'a>> {
         let (device, opponent) =
-            job.device.as_ref().zip(job.opponent.as_ref()).ok_or_else(incomplete)?;
+            job.device.as_ref().zip(job.opponent.as_ref()).ok_or_else(unreadable)?;
         let club = opponent.club.as_ref().and_then(|club| {
             let model = Model::try_from(club.model.as_ref()?.content.to_vec()).ok()?;
             Some((model, Repertoire::from_bytes(&club.repertoire.as_ref()?.content)?))
         });
-        Ok(Setting { device, opponent, club, withdrawn })
+        Ok(Setting { device, opponent, club })
     }
 
-    fn blame(&self, pairing: Pairing, incident: &Incident) -> String {
-        let (role, player) = match &self.opponent.kind {
-            Some(opponent::Kind::Engine(engine)) if incident.color != pairing.color => {
-                ("opponent", engine)
-            }
-            _ => ("device", self.device),
-        };
-        let name = player.engine.as_ref().map_or("", |engine| &engine.name);
-        format!("the {role}, {name}, {incident}")
+    fn blame(&self, pairing: Pairing, incident: &Incident) -> Message {
+        let cause = incident.message();
+        if let Some(opponent::Kind::Engine(player)) = &self.opponent.kind
+            && incident.color != pairing.color
+        {
+            let name = player.engine.as_ref().map_or("", |engine| &engine.name);
+            return message!("opponent-fault", "the opponent, {name}, {cause}", name, cause);
+        }
+        device_fault(self.device, cause)
     }
 }
 
-fn incomplete() -> Malformed {
-    Malformed("a player is missing, or cannot be read".into())
+pub fn device_fault(device: &v1::EnginePlayer, cause: Message) -> Message {
+    let name = device.engine.as_ref().map_or("", |engine| &engine.name);
+    message!("device-fault", "the device, {name}, {cause}", name, cause)
 }

@@ -1,9 +1,11 @@
 //! Whether Stockfish was compiled for this CPU. Nearly all of a build is its time.
 
+use tabiya_shared::{message, message::Message};
+
 use crate::conversation::Conversation;
 
 /// Tells the user if the engine leaves the CPU's wide vector instructions unused.
-pub fn remark_on(engine: &mut Conversation, name: &str) -> Result<(), String> {
+pub fn remark_on(engine: &mut Conversation, name: &str) -> Result<(), Message> {
     if !name.starts_with("Stockfish") || !cpu_has_avx2() {
         return Ok(());
     }
@@ -12,11 +14,14 @@ pub fn remark_on(engine: &mut Conversation, name: &str) -> Result<(), String> {
     let mut is_slow = false;
     engine.ask("isready", "readyok", |line| is_slow |= lacks_avx2(&line))?;
     if is_slow {
-        tracing::info!(
+        let remark = message!(
+            "engine-without-avx2",
             "{name} was compiled without AVX2, which this CPU has. A build for this CPU searches \
              about 1.5 times as fast: get one from stockfishchess.org/download, and name it with \
-             --engine"
+             {@engine}",
+            name
         );
+        tracing::info!("{remark}");
     }
     Ok(())
 }

@@ -6,10 +6,12 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use prost::Message;
+use prost::Message as _;
 use tabiya_proto::v1;
 use tabiya_shared::{
     analysis::{Analysis, Effort, Search},
+    message,
+    message::Message,
     notation, position,
     shakmaty::Chess,
     text::excerpt,
@@ -41,36 +43,40 @@ impl Engine {
     /// Starts the engine and sets its options. It must be dropped by the thread that starts it.
     pub fn start(args: &EngineArgs) -> Result<Engine, EngineError> {
         let path = args.locate()?;
-        let conversation = Conversation::start(&path, "UCI", args.engine_timeout)
-            .map_err(|cause| EngineError::Start { path: path.clone(), cause: cause.to_string() })?;
-        let mut engine = Engine {
-            conversation,
-            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            path,
-            options: BTreeMap::new(),
-            reporting: Reporting::Iterations,
-        };
-        let Greeting { name, options: offered } =
-            Greeting::ask(&mut engine.conversation).map_err(|fault| engine.fault(fault))?;
-        engine.name = name.unwrap_or(engine.name);
+        let conversation =
+            Conversation::start(&path, Message::Text("UCI".into()), args.engine_timeout).map_err(
+                |cause| EngineError::Start {
+                    path: path.display().to_string(),
+                    cause: Message::Text(cause.to_string()),
+                },
+            )?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let (options, reporting) = (BTreeMap::new(), Reporting::Iterations);
+        let mut engine = Engine { conversation, path, name, options, reporting };
+        engine.set_up(args).map_err(|fault| engine.fault(fault))?;
+        Ok(engine)
+    }
+
+    fn set_up(&mut self, args: &EngineArgs) -> Result<(), Message> {
+        let Greeting { name, options: offered } = Greeting::ask(&mut self.conversation)?;
+        self.name = name.unwrap_or(self.name.clone());
         if !offered.contains_key("multipv") {
-            return Err(engine.fault("has no MultiPV option, which Tabiya needs"));
+            return Err(message!("engine-no-multipv", "has no MultiPV option, which Tabiya needs"));
         }
-        if engine.name.to_lowercase().starts_with("lc0") || offered.contains_key(SMART_PRUNING) {
-            engine.reporting = Reporting::Snapshots;
+        if self.name.to_lowercase().starts_with("lc0") || offered.contains_key(SMART_PRUNING) {
+            self.reporting = Reporting::Snapshots;
         }
         let fixed = [("threads", "1"), ("hash", "16"), ("ownbook", "false"), (SMART_PRUNING, "0")];
         let fixed = fixed.into_iter().filter(|(name, _)| offered.contains_key(*name));
         let chosen = args.engine_option.iter().map(|option| (&option.name[..], &option.value[..]));
         for (name, value) in fixed.chain(chosen) {
-            let Some(spelling) = offered.get(name) else {
-                return Err(engine.fault(format!("has no option `{name}`; check --engine-option")));
-            };
-            engine.conversation.send(&format!("setoption name {spelling} value {value}"));
-            engine.options.insert(name.into(), value.into());
+            let spelling = offered.get(name).ok_or_else(|| {
+                message!("engine-no-option", "has no option `{name}`; check {@engine-option}", name)
+            })?;
+            self.conversation.send(&format!("setoption name {spelling} value {value}"));
+            self.options.insert(name.into(), value.into());
         }
-        engine.ask("isready", "readyok")?;
-        Ok(engine)
+        self.conversation.ask("isready", "readyok", drop)
     }
 
     /// Starts the engine, with one retry, to tell it from other builds of the same name by the
@@ -96,9 +102,12 @@ impl Engine {
         let sample = self.sample()?;
         match self.identity(&sample) {
             found if found == *expected => Ok(()),
-            found => Err(self.fault(format!(
+            found => Err(self.fault(message!(
+                "engine-changed",
                 "has changed from {expected} to {found}, and one book never mixes engines; start \
-                 again to use the new one"
+                 again to use the new one",
+                expected,
+                found
             ))),
         }
     }
@@ -177,9 +186,12 @@ impl Engine {
                     // Passing over a scored line would silently give the iteration before it.
                     None if rest.split_whitespace().any(|word| word == "pv") => {
                         let line = excerpt(line.as_bytes());
-                        return Err(
-                            self.fault(format!("gave a line that cannot be read: `{line}`"))
+                        let fault = message!(
+                            "engine-unreadable-line",
+                            "gave a line that cannot be read: `{line}`",
+                            line
                         );
+                        return Err(self.fault(fault));
                     }
                     None => {}
                 }
@@ -189,7 +201,8 @@ impl Engine {
                 deadline = self.conversation.deadline(began);
             }
             if !search.effort.allows(depth, nodes) {
-                return Err(self.fault("searches on far past its limit"));
+                let fault = message!("engine-past-limit", "searches on far past its limit");
+                return Err(self.fault(fault));
             }
         }
     }
@@ -198,9 +211,9 @@ impl Engine {
         self.conversation.ask(command, answer, drop).map_err(|fault| self.fault(fault))
     }
 
-    fn fault(&mut self, fault: impl Into<String>) -> EngineError {
+    fn fault(&mut self, fault: Message) -> EngineError {
         self.conversation.end();
-        EngineError::Fault { path: self.path.clone(), fault: fault.into() }
+        EngineError::fault(&self.path, fault)
     }
 }
 

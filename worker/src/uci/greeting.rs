@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tabiya_shared::text::excerpt;
+use tabiya_shared::{message::Message, text::excerpt};
 
 use crate::conversation::Conversation;
 
@@ -15,7 +15,7 @@ pub struct Greeting {
 }
 
 impl Greeting {
-    pub fn ask(engine: &mut Conversation) -> Result<Greeting, String> {
+    pub fn ask(engine: &mut Conversation) -> Result<Greeting, Message> {
         let mut greeting = Greeting::default();
         engine.ask("uci", "uciok", |line| {
             if let Some(text) = line.strip_prefix("id name ") {

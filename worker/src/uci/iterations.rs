@@ -10,6 +10,8 @@ use std::cmp::Reverse;
 use tabiya_proto::search::MAX_VARIATION;
 use tabiya_shared::{
     analysis::{Analysis, Effort, Eval, Search, Variation},
+    message,
+    message::Message,
     packed_move::PackedMove,
     position,
     shakmaty::{Move, Position, uci::UciMove},
@@ -81,7 +83,7 @@ impl Iterations<'_> {
 
     /// The analysis, with no variations if no iteration was whole; or what was nonsense in it.
     /// `best` is the word after `bestmove`, which may come from a later iteration.
-    pub fn finish(mut self, best: &str) -> Result<Analysis, String> {
+    pub fn finish(mut self, best: &str) -> Result<Analysis, Message> {
         if !self.cut_off {
             self.seal();
         }
@@ -89,12 +91,12 @@ impl Iterations<'_> {
         let mut variations: Vec<_> =
             lines.into_iter().map(|line| self.variation(line)).collect::<Result<_, _>>()?;
         if let Err(fault) = self.first_move(best) {
-            let lines = if variations.is_empty() {
-                too_few_lines(self.search) + ", and "
-            } else {
-                String::new()
-            };
-            return Err(format!("{lines}{fault} as its best"));
+            let fault = message!("engine-bad-best", "{fault} as its best", fault);
+            if !variations.is_empty() {
+                return Err(fault);
+            }
+            let lines = too_few_lines(self.search);
+            return Err(message!("engine-two-faults", "{lines}, and {fault}", lines, fault));
         }
         variations.sort_by_key(|variation| Reverse(variation.eval.centipawns()));
         Ok(Analysis { depth, nodes: self.nodes, variations })
@@ -102,11 +104,17 @@ impl Iterations<'_> {
 
     /// Some engines read the tail of a line from their hash table, so an illegal move there only
     /// ends the line.
-    fn variation(&self, (eval, words): Line) -> Result<Variation, String> {
+    fn variation(&self, (eval, words): Line) -> Result<Variation, Message> {
         let (first, mut position) = (self.first_move(&words[0])?, self.search.position.clone());
         if !eval.is_possible(&position, first) {
             let (m, epd) = (&words[0], position::epd(&position));
-            return Err(format!("gave the impossible score `{eval}` for {m} in {epd}"));
+            return Err(message!(
+                "engine-impossible-score",
+                "gave the impossible score `{eval}` for {m} in {epd}",
+                eval,
+                m,
+                epd
+            ));
         }
         let play = |word: &String| {
             let m = word.parse::<UciMove>().ok()?.to_move(&position).ok()?;
@@ -116,22 +124,36 @@ impl Iterations<'_> {
         Ok(Variation { eval, moves: words.iter().take(MAX_VARIATION).map_while(play).collect() })
     }
 
-    fn first_move(&self, word: &str) -> Result<Move, String> {
+    fn first_move(&self, word: &str) -> Result<Move, Message> {
         let Search { position, only, .. } = self.search;
         let m = word.parse::<UciMove>().ok().and_then(|m| m.to_move(position).ok());
         let (word, epd) = (excerpt(word.as_bytes()), || position::epd(position));
         match m {
-            None => Err(format!("gave the illegal move `{word}` in {}", epd())),
-            Some(m) if !only.is_empty() && !only.contains(&m.into()) => {
-                Err(format!("ignores `searchmoves`: it gave {word} in {}", epd()))
-            }
-            Some(m) => Ok(m),
+            None => Err(message!(
+                "engine-illegal-move",
+                "gave the illegal move `{word}` in {epd}",
+                word,
+                epd = epd()
+            )),
+            Some(m) if only.is_empty() || only.contains(&m.into()) => Ok(m),
+            Some(_) => Err(message!(
+                "engine-other-move",
+                "ignores `searchmoves`: it gave {word} in {epd}",
+                word,
+                epd = epd()
+            )),
         }
     }
 }
 
-pub fn too_few_lines(search: &Search) -> String {
-    format!("did not give {} scored lines for {}", search.lines, position::epd(&search.position))
+pub fn too_few_lines(search: &Search) -> Message {
+    let epd = position::epd(&search.position);
+    message!(
+        "engine-few-lines",
+        "did not give {count} scored lines for {epd}",
+        count = search.lines,
+        epd
+    )
 }
 
 #[cfg(test)]
@@ -142,11 +164,11 @@ mod tests {
         depth 5 multipv 2 score cp 20 nodes 500 pv d2d4\n";
 
     /// The depth and scores chosen from a two-line search of 1,000 nodes.
-    fn chosen(output: &str) -> Result<(u32, Vec<i32>), String> {
+    fn chosen(output: &str) -> Result<(u32, Vec<i32>), Message> {
         chosen_as(Reporting::Iterations, output)
     }
 
-    fn chosen_as(reporting: Reporting, output: &str) -> Result<(u32, Vec<i32>), String> {
+    fn chosen_as(reporting: Reporting, output: &str) -> Result<(u32, Vec<i32>), Message> {
         let effort = Effort::Nodes(1000);
         let search = Search { position: Default::default(), effort, lines: 2, only: vec![] };
         let mut iterations = Iterations::new(&search, reporting);
@@ -201,7 +223,12 @@ mod tests {
 
     #[test]
     fn an_illegal_first_move_is_nonsense() {
-        assert!(chosen(&WHOLE.replace("d2d4", "d2d5")).unwrap_err().contains("illegal move"));
+        assert!(
+            chosen(&WHOLE.replace("d2d4", "d2d5"))
+                .unwrap_err()
+                .to_string()
+                .contains("illegal move")
+        );
         assert!(chosen(&WHOLE.replace("e7e5", "e7e4")).is_ok());
     }
 }

@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tabiya_shared::message;
+
 use super::{EngineArgs, EngineError};
 
 impl EngineArgs {
@@ -14,8 +16,11 @@ impl EngineArgs {
         if let Some(path) = &self.engine {
             let here = PathBuf::from(".").join(path);
             return which::which(&here).or_else(|_| which::which(path)).map_err(|_| {
-                let cause = if here.exists() { "it is not a program" } else { "no such file" };
-                EngineError::Start { path: path.clone(), cause: cause.into() }
+                let cause = match here.exists() {
+                    true => message!("engine-not-a-program", "it is not a program"),
+                    false => message!("engine-no-file", "no such file"),
+                };
+                EngineError::Start { path: path.display().to_string(), cause }
             });
         }
         let beside = env::current_exe().ok().and_then(|path| Some(path.parent()?.to_owned()));

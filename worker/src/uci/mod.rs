@@ -11,7 +11,13 @@ mod iterations;
 mod locate;
 mod scale;
 
-use std::{path::PathBuf, str::FromStr, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    str::FromStr,
+    time::Duration,
+};
+
+use tabiya_shared::{message, message::Message};
 
 pub use engine::Engine;
 pub(crate) use engine::go;
@@ -53,16 +59,21 @@ pub struct EngineOption {
 }
 
 impl FromStr for EngineOption {
-    type Err = &'static str;
+    type Err = Message;
 
-    fn from_str(text: &str) -> Result<EngineOption, &'static str> {
-        let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    fn from_str(text: &str) -> Result<EngineOption, Message> {
+        let (name, value) = text
+            .split_once('=')
+            .ok_or_else(|| message!("option-spelling", "write it as NAME=VALUE"))?;
         let name = name.trim().to_lowercase();
         if text.contains(char::is_control) {
-            return Err("it holds a control character");
+            return Err(message!("option-control-character", "it holds a control character"));
         }
         if matches!(&name[..], "threads" | "multipv" | "uci_chess960" | "ponder" | "ownbook") {
-            return Err("Tabiya sets this option itself, so that searches repeat exactly");
+            return Err(message!(
+                "option-reserved",
+                "Tabiya sets this option itself, so that searches repeat exactly"
+            ));
         }
         Ok(EngineOption { name, value: value.trim().to_owned() })
     }
@@ -74,33 +85,26 @@ impl std::fmt::Display for EngineOption {
     }
 }
 
-/// Why an engine gave no analysis.
-#[derive(Debug, thiserror::Error)]
-pub enum EngineError {
-    /// None was named, and none was found.
-    #[error(
-        "no Stockfish was found on PATH, in /usr/games, beside this program or in the working \
-         directory; install it (`apt install stockfish`, `brew install stockfish`, or from \
-         stockfishchess.org), or name a UCI engine with --engine"
-    )]
-    NotFound,
-    /// It did not start.
-    #[error("cannot start the engine {}: {cause}; check --engine", path.display())]
-    Start {
-        /// The program.
-        path: PathBuf,
-        /// What the system said.
-        cause: String,
-    },
-    /// It crashed, hung, talked nonsense or lacks something.
-    #[error("the engine {} {fault}", path.display())]
-    Fault {
-        /// The program.
-        path: PathBuf,
-        /// What it did.
-        fault: String,
-    },
-    /// The search was called off.
-    #[error("the search was withdrawn")]
-    Withdrawn,
+tabiya_shared::error_enum! {
+    /// Why an engine gave no analysis.
+    #[derive(Debug)]
+    pub enum EngineError {
+        NotFound = (
+            "engine-not-found",
+            "no Stockfish was found on PATH, in /usr/games, beside this program or in the working \
+             directory; install it (`apt install stockfish`, `brew install stockfish`, or from \
+             stockfishchess.org), or name a UCI engine with {@engine}"
+        ),
+        Start { path: String, cause: Message } =
+            ("engine-cannot-start", "cannot start the engine {path}: {cause}; check {@engine}"),
+        Fault { path: String, fault: Message } = ("engine-fault", "the engine {path} {fault}"),
+        Withdrawn = ("search-withdrawn", "the search was withdrawn"),
+    }
+}
+
+impl EngineError {
+    /// The program at `path` crashed, hung, talked nonsense or lacks something.
+    pub(crate) fn fault(path: &Path, fault: Message) -> EngineError {
+        EngineError::Fault { path: path.display().to_string(), fault }
+    }
 }

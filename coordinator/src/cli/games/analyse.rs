@@ -13,7 +13,7 @@ use crate::{
     flags::EffortArgs,
     jobs::WorkerArgs,
     operations::{
-        analyse::{AnalyseInWords, WrittenAnalysis, WrittenSearch},
+        analyse::{AnalysePositions, AskedSearch, PositionAnalysis},
         query::EngineLine,
     },
 };
@@ -50,7 +50,7 @@ impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let effort = self.effort.effort().unwrap_or(Effort::Nodes(NODES));
         check_effort(effort)?;
-        let search = |line: Line| WrittenSearch {
+        let search = |line: Line| AskedSearch {
             position: line.end(),
             effort,
             lines: Some(self.multipv),
@@ -64,12 +64,12 @@ impl Args {
         global.target.session(&self.workers, Watch::Silent, |session| {
             positions::answer_each(&self.file, most, |lines| {
                 let searches = lines.into_iter().map(search).collect();
-                let analysed = session.call(AnalyseInWords { searches })?;
+                let analysed = session.call(AnalysePositions { searches })?;
                 if let Some(warning) = analysed.warning.filter(|_| !has_warned) {
                     eprintln!("warning: {warning}");
                     has_warned = true;
                 }
-                let answer = |WrittenAnalysis { fen, analysis, lines }| {
+                let answer = |PositionAnalysis { fen, analysis, lines }| {
                     let (depth, nodes) = (analysis.depth, analysis.nodes);
                     Answer { fen, engine: analysed.engine.clone(), depth, nodes, lines }
                 };

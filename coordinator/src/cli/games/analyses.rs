@@ -5,9 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tabiya_shared::message;
+
 use crate::{
     cli::Global,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files,
     jobs::WorkerArgs,
     operations::{
@@ -50,8 +52,11 @@ impl Command {
 fn export(global: &Global, path: &Path) -> Result<Transferred> {
     if !global.target.has_store() {
         let store = global.target.store.display();
-        return Err(
-            Kind::NotFound.error(format!("there is no store in {store}; name one with --store"))
+        bail!(
+            NotFound,
+            "export-no-store",
+            "there is no store in {store}; name one with {@store}",
+            store
         );
     }
     let unwritable = |cause| Error::io("write", path, cause);
@@ -62,7 +67,11 @@ fn export(global: &Global, path: &Path) -> Result<Transferred> {
         let done = write_pages(global, &mut |text| out.write_all(text).map_err(unwritable))?;
         out.finish().map(|_| done)
     } else if ["gz", "bz2", "zip", "xz"].iter().any(|other| ending == *other) {
-        return Err(Error::invalid("an export is plain text, or .zst; choose another name"));
+        bail!(
+            Invalid,
+            "export-compression",
+            "an export is plain text, or .zst; choose another name"
+        );
     } else {
         let mut out = BufWriter::new(file.as_file_mut());
         let done = write_pages(global, &mut |text| out.write_all(text).map_err(unwritable))?;
@@ -83,7 +92,10 @@ fn write_pages(global: &Global, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> R
     }
     let (lines, skipped) = unplaced.place();
     write(lines.concat().as_bytes())?;
-    let lost = "an earlier release stored the skipped ones with no FEN, and no move leads to them";
-    let warnings = Vec::from_iter((skipped > 0).then(|| lost.into()));
+    let lost = message!(
+        "export-unplaced",
+        "an earlier release stored the skipped ones with no FEN, and no move leads to them"
+    );
+    let warnings = Vec::from_iter((skipped > 0).then_some(lost));
     Ok(Transferred { positions: positions + lines.len() as u64, skipped, warnings })
 }

@@ -1,33 +1,23 @@
 //! The `Explorer` service.
 
-use tabiya_proto::v1::{
-    self,
-    explorer_server::{Explorer, ExplorerServer},
-    query_reply as reply,
-};
+use tabiya_proto::v1::{self, explorer_server::Explorer, query_reply as reply};
 use tabiya_shared::{
     analysis::Eval,
     games::{Filter, openings::Opening},
     line::Line,
+    message,
 };
 use tonic::{Request, Response, Status};
 
 use super::parse_all;
 use crate::{
-    context::Context,
     daemon::blocking,
-    error::{Error, Kind, Result},
-    operations::query::{Answer, Coverage, EngineLine, MAX_BATCH, MoveAnswer, Query},
+    error::{Error, Result},
+    operations::query::{Answer, Coverage, EngineLine, MoveAnswer, Query, check_batch},
     store::Store,
 };
 
-/// Answers queries from a store.
-pub struct Service(Store);
-
-/// The service.
-pub fn service(context: Context) -> ExplorerServer<Service> {
-    ExplorerServer::new(Service(context.store))
-}
+pub struct Service(pub Store);
 
 #[tonic::async_trait]
 impl Explorer for Service {
@@ -44,13 +34,11 @@ impl Explorer for Service {
         request: Request<v1::QueryBatchRequest>,
     ) -> Result<Response<v1::QueryBatchReply>, Status> {
         let (store, queries) = (self.0.clone(), request.into_inner().queries);
-        if queries.len() > MAX_BATCH {
-            return Err(Kind::Limit
-                .error(format!("a batch is limited to {MAX_BATCH} queries"))
-                .into());
-        }
-        let each = move |(query, number)| {
-            answer(&store, query).map_err(|error| error.at(format!("query {number}")))
+        check_batch(queries.len())?;
+        let each = move |(query, number): (_, u32)| {
+            answer(&store, query).map_err(|Error { kind, message }| {
+                kind.error(message!("in-query", "query {number}: {message}", number, message))
+            })
         };
         let replies = blocking(move || queries.into_iter().zip(1..).map(each).collect()).await?;
         Ok(Response::new(v1::QueryBatchReply { replies }))
@@ -64,7 +52,7 @@ fn answer(store: &Store, request: v1::QueryRequest) -> Result<v1::QueryReply> {
         since: parse_all("since", request.since)?.pop(),
         until: parse_all("until", request.until)?.pop(),
     };
-    let line = Line::parse(request.fen.as_deref(), &request.moves).map_err(Error::from)?;
+    let line = Line::parse(request.fen.as_deref(), &request.moves)?;
     let query = Query { line, filter, limit: request.limit.map(|limit| limit as usize) };
     let Answer { fen, status, white, draws, black, moves, opening, analysis } =
         query.answer(store)?;
@@ -92,19 +80,10 @@ fn answer(store: &Store, request: v1::QueryRequest) -> Result<v1::QueryReply> {
     })
 }
 
-fn move_reply(
-    MoveAnswer { uci, san, white, draws, black, score, average_rating, opening }: MoveAnswer,
-) -> reply::Move {
-    reply::Move {
-        uci,
-        san,
-        white,
-        draws,
-        black,
-        score,
-        average_rating,
-        opening: opening.map(opening_reply),
-    }
+fn move_reply(answer: MoveAnswer) -> reply::Move {
+    let MoveAnswer { uci, san, white, draws, black, score, average_rating, opening } = answer;
+    let opening = opening.map(opening_reply);
+    reply::Move { uci, san, white, draws, black, score, average_rating, opening }
 }
 
 fn opening_reply(Opening { eco, name }: Opening) -> reply::Opening {

@@ -11,14 +11,9 @@ use tabiya_shared::{games::Filter, line::Line};
 
 use super::parse_all;
 use crate::{
-    context::Context,
-    daemon::blocking,
-    error::{Error, Result},
-    operations::query::Query,
-    store::Store,
+    context::Context, daemon::blocking, error::Result, operations::query::Query, store::Store,
 };
 
-/// The route.
 pub fn routes(context: Context) -> Router {
     Router::new().route("/lichess", get(lichess)).with_state(context.store)
 }
@@ -44,7 +39,7 @@ async fn lichess(
     if variant
         .is_some_and(|variant| !["standard", "chess", "fromPosition"].contains(&variant.as_str()))
     {
-        return Err(Error::invalid("variant: only standard chess is kept"));
+        bail!(Invalid, "lichess-variant", "variant: only standard chess is kept");
     }
     // Clients write an open range as 0000-01, and a FEN's spaces as underscores.
     let since = since.filter(|month| !month.starts_with("0000"));
@@ -57,7 +52,12 @@ async fn lichess(
     };
     let line = Line::parse(fen.as_deref(), &play)?;
     let query = Query { line, filter, limit: Some(moves.unwrap_or(12)) };
-    let mut answer = json!(blocking(move || query.answer(&store)).await?);
+    let mut answer = blocking(move || query.answer(&store)).await?;
+    // Lichess writes castling as the king taking its rook: e1h1 and e1a1.
+    for castling in answer.moves.iter_mut().filter(|m| m.san.starts_with("O-O")) {
+        castling.uci = castling.uci.replace('g', "h").replace('c', "a");
+    }
+    let mut answer = json!(answer);
 
     // Clients expect these fields, though the store keeps no whole games.
     for row in answer["moves"].as_array_mut().into_iter().flatten() {

@@ -3,6 +3,8 @@
 pub mod grpc;
 pub mod http;
 
+use tabiya_shared::message::Message;
+
 use crate::error::{Error, Result};
 
 /// Reads the words of a parameter called `name`.
@@ -11,7 +13,7 @@ fn parse_all<T: std::str::FromStr<Err: std::fmt::Display>>(
     words: impl IntoIterator<Item: AsRef<str>>,
 ) -> Result<Vec<T>> {
     let words = words.into_iter().filter(|word| !word.as_ref().is_empty());
-    words
-        .map(|word| word.as_ref().parse().map_err(|cause| Error::invalid(cause).at(name)))
-        .collect()
+    // SHIM: replace by `Err: Into<Message>` and `cause.into()`
+    let refuse = |cause: T::Err| Error::invalid(Message::Text(cause.to_string()).at(name));
+    words.map(|word| word.as_ref().parse().map_err(refuse)).collect()
 }

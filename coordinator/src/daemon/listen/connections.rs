@@ -20,6 +20,8 @@ pub struct Connections {
     room: Arc<Semaphore>,
     /// Fewer than `room`, so that a daemon that is full of workers still answers.
     sessions: Arc<Semaphore>,
+    /// One large request is answered at a time.
+    turn: Arc<Semaphore>,
     open: Arc<Mutex<Open>>,
 }
 
@@ -60,8 +62,9 @@ pub struct Busy {
 impl Connections {
     pub fn new(descriptors: usize) -> Connections {
         let room = descriptors.min(MAX_CONNECTIONS);
-        let [room, sessions] = [room, room - room / 16].map(|n| Arc::new(Semaphore::new(n)));
-        Connections { room, sessions, open: Arc::default() }
+        let [room, sessions, turn] =
+            [room, room - room / 16, 1].map(|n| Arc::new(Semaphore::new(n)));
+        Connections { room, sessions, turn, open: Arc::default() }
     }
 
     /// A place for a new connection, if need be another's. `None` if all are at work.
@@ -116,6 +119,11 @@ impl Connection {
         let mut busy = self.request();
         busy._session = Some(session);
         Some(busy)
+    }
+
+    /// Waits until no other large request is being answered.
+    pub async fn turn(&self) -> Option<OwnedSemaphorePermit> {
+        self.0.all.turn.clone().acquire_owned().await.ok()
     }
 
     /// Returns once it has had neither a request nor progress for [`IDLE`].

@@ -22,22 +22,21 @@ use rustls::{
     crypto::ring,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
+use tabiya_shared::message::Message;
 use tabiya_worker::link::{KEEPALIVE, STREAM_WINDOW};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpStream,
-    sync::Semaphore,
     time,
 };
 use tokio_rustls::TlsAcceptor;
-use tonic::transport::server::{Connected, TcpConnectInfo};
 
 use self::{
     connections::{Connection, Connections, IDLE},
     socket::Socket,
 };
 use super::no_runtime;
-use crate::error::{Error, Kind, Result};
+use crate::error::Result;
 
 /// How long to stop accepting after a failure, which would otherwise repeat at once.
 const PAUSE: Duration = Duration::from_millis(20);
@@ -54,16 +53,23 @@ pub fn tls(cert: &[u8], key: &[u8]) -> Result<TlsAcceptor> {
         Ok(config.with_single_cert(chain, PrivateKeyDer::from_pem_slice(key)?)?)
     };
     let mut config = read().map_err(|cause| {
-        Error::invalid(format!(
-            "--tls-cert and --tls-key must be a PEM certificate and its key: {cause}"
-        ))
+        error!(
+            Invalid,
+            "tls-bad-certificate",
+            "{@tls-cert} and {@tls-key} must be a PEM certificate and its key: {cause}",
+            cause
+        )
     })?;
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     Ok(Arc::new(config).into())
 }
 
-/// A socket and its URL, with the port that it really got.
-pub fn bind(address: SocketAddr, flag: &str, secure: bool) -> Result<(TcpListener, String)> {
+/// A socket and its URL, with the port that it really got. `setting` is the one that gave `address`.
+pub fn bind(
+    address: SocketAddr,
+    setting: impl Into<Message>,
+    secure: bool,
+) -> Result<(TcpListener, String)> {
     let bind = || {
         let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
@@ -71,16 +77,21 @@ pub fn bind(address: SocketAddr, flag: &str, secure: bool) -> Result<(TcpListene
         Ok((listener, url))
     };
     bind().map_err(|cause: std::io::Error| {
-        Kind::Conflict.error(format!("cannot listen on {address}: {cause}; choose another {flag}"))
+        let setting: Message = setting.into();
+        error!(
+            Conflict,
+            "cannot-listen",
+            "cannot listen on {address}: {cause}; choose another {setting}",
+            address,
+            cause,
+            setting
+        )
     })
 }
 
 /// What all of a daemon's listeners share, since they share its descriptors and memory.
 #[derive(Clone)]
-pub struct Listeners {
-    connections: Connections,
-    large_requests: Arc<Semaphore>,
-}
+pub struct Listeners(Connections);
 
 /// What one listener serves.
 #[derive(Clone)]
@@ -88,7 +99,6 @@ struct Site {
     routes: Router,
     tls: Option<TlsAcceptor>,
     protocol: Builder<TokioExecutor>,
-    large_requests: Arc<Semaphore>,
 }
 
 impl Listeners {
@@ -96,10 +106,7 @@ impl Listeners {
     pub fn new(workers: usize) -> Listeners {
         let files = tabiya_worker::resources::claim_open_files();
         let kept = (files / 4 + 4 * workers).min(files * 3 / 4);
-        Listeners {
-            connections: Connections::new(files - kept),
-            large_requests: Arc::new(Semaphore::new(1)),
-        }
+        Listeners(Connections::new(files - kept))
     }
 
     pub async fn grpc(
@@ -114,8 +121,7 @@ impl Listeners {
             .max_concurrent_streams(None)
             .initial_stream_window_size(STREAM_WINDOW)
             .initial_connection_window_size(8 * STREAM_WINDOW);
-        let large_requests = self.large_requests.clone();
-        self.accept(listener, Site { routes, tls, protocol, large_requests }).await
+        self.accept(listener, Site { routes, tls, protocol }).await
     }
 
     pub async fn http(
@@ -124,22 +130,21 @@ impl Listeners {
         routes: Router,
         tls: Option<TlsAcceptor>,
     ) -> Result<()> {
-        let large_requests = self.large_requests.clone();
-        self.accept(listener, Site { routes, tls, protocol: protocol(), large_requests }).await
+        self.accept(listener, Site { routes, tls, protocol: protocol() }).await
     }
 
     async fn accept(self, listener: TcpListener, site: Site) -> Result<()> {
         let listener = tokio::net::TcpListener::from_std(listener).map_err(no_runtime)?;
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => {
-                    if let Some(connection) = self.connections.admit().await {
-                        tokio::spawn(site.clone().serve(stream, connection));
+                Ok((stream, peer)) => {
+                    if let Some(connection) = self.0.admit().await {
+                        tokio::spawn(site.clone().serve(stream, peer, connection));
                     }
                 }
                 Err(error) => {
                     tracing::debug!(%error, "cannot accept a connection");
-                    self.connections.evict();
+                    self.0.evict();
                     time::sleep(PAUSE).await;
                 }
             }
@@ -158,9 +163,9 @@ fn protocol() -> Builder<TokioExecutor> {
 }
 
 impl Site {
-    async fn serve(self, stream: TcpStream, connection: Connection) {
+    async fn serve(self, stream: TcpStream, peer: SocketAddr, connection: Connection) {
         stream.set_nodelay(true).ok();
-        let (peer, socket) = (stream.connect_info(), Socket::new(stream, connection.clone()));
+        let socket = Socket::new(stream, connection.clone());
         let serve = async {
             let Some(tls) = &self.tls else { return self.answer(socket, peer, &connection).await };
             if let Ok(Ok(secure)) = time::timeout(IDLE, tls.accept(socket)).await {
@@ -176,13 +181,12 @@ impl Site {
     async fn answer(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-        peer: TcpConnectInfo,
+        peer: SocketAddr,
         connection: &Connection,
     ) {
         let service = hyper::service::service_fn(|mut request: hyper::Request<_>| {
-            request.extensions_mut().insert(peer.clone());
-            let (routes, large) = (self.routes.clone(), self.large_requests.clone());
-            let answer = requests::answer(request, routes, connection.clone(), large);
+            request.extensions_mut().insert(peer);
+            let answer = requests::answer(request, self.routes.clone(), connection.clone());
             async { Ok::<_, Infallible>(answer.await) }
         });
         let mut served = pin!(self.protocol.serve_connection(TokioIo::new(stream), service));

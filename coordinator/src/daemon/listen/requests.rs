@@ -15,10 +15,7 @@ use futures_util::{StreamExt, stream};
 use http_body_util::BodyExt;
 use hyper::{Request, body::Incoming};
 use parking_lot::Mutex;
-use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
-    time,
-};
+use tokio::{sync::OwnedSemaphorePermit, time};
 use tonic::{Status, codegen::Service};
 
 use super::connections::{Busy, Connection, IDLE, PROGRESS};
@@ -63,7 +60,6 @@ pub async fn answer(
     request: Request<Incoming>,
     mut routes: Router,
     connection: Connection,
-    large_requests: Arc<Semaphore>,
 ) -> Response {
     let class = Class::of(request.uri().path());
     let busy =
@@ -80,10 +76,11 @@ pub async fn answer(
         (Arc::new(Mutex::new(Held { busy, turn: None })), request.map(Body::new));
     let is_stream = matches!(class, Class::Session | Class::Watch);
     if !is_stream && !request.body().is_end_stream() {
-        let turns = (class == Class::Ordinary).then_some(large_requests);
+        let takes_turns = class == Class::Ordinary;
         request = request.map(|body| {
             let (chunks, held) = (body.into_data_stream(), held.clone());
-            let paced = Paced { chunks, held, connection, turns, received: 0, patience: IDLE };
+            let paced =
+                Paced { chunks, held, connection, takes_turns, received: 0, time_left: IDLE };
             Body::from_stream(stream::try_unfold(paced, Paced::next).fuse())
         });
     }
@@ -104,31 +101,31 @@ struct Paced {
     chunks: BodyDataStream,
     held: Arc<Mutex<Held>>,
     connection: Connection,
-    turns: Option<Arc<Semaphore>>,
+    takes_turns: bool,
     received: usize,
     /// How much longer to wait for progress. Only time spent waiting for the client counts.
-    patience: Duration,
+    time_left: Duration,
 }
 
 impl Paced {
     async fn next(mut self) -> io::Result<Option<(Bytes, Paced)>> {
         let began = time::Instant::now();
-        let chunk = time::timeout(self.patience, self.chunks.next()).await.map_err(|_| {
+        let chunk = time::timeout(self.time_left, self.chunks.next()).await.map_err(|_| {
             io::Error::new(io::ErrorKind::TimedOut, "the request arrives too slowly")
         })?;
         let Some(chunk) = chunk.transpose().map_err(io::Error::other)? else {
             self.held.lock().busy.at_work();
             return Ok(None);
         };
-        self.patience = self.patience.saturating_sub(began.elapsed());
+        self.time_left = self.time_left.saturating_sub(began.elapsed());
         if self.received % PROGRESS + chunk.len() >= PROGRESS {
-            self.patience = IDLE;
+            self.time_left = IDLE;
             self.connection.touch();
         }
         self.received += chunk.len();
-        if let Some(turns) = self.turns.take_if(|_| self.received > LARGE) {
-            let turn = turns.acquire_owned().await.map_err(io::Error::other)?;
-            self.held.lock().turn = Some(turn);
+        if self.received > LARGE && std::mem::take(&mut self.takes_turns) {
+            let turn = self.connection.turn().await;
+            self.held.lock().turn = turn;
         }
         Ok(Some((chunk, self)))
     }

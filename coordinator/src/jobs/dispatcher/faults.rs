@@ -1,29 +1,25 @@
 //! Jobs that fail or are lost: tried again, and in the end set aside.
 
-use tabiya_proto::{
-    JobId,
-    v1::{Job, job},
-};
+use tabiya_proto::JobId;
+use tabiya_shared::{message, message::Message};
 
 use super::{Dispatcher, JobState};
-use crate::{
-    error::Kind,
-    jobs::{queue::WorkerId, status::SetAside},
-};
+use crate::jobs::{queue::WorkerId, status::SetAside};
 
 /// Losing its worker is seldom a job's fault, so that may happen this many times as often.
 const LOSSES_PER_TRY: usize = 4;
 
 impl Dispatcher {
-    pub(super) fn fail(&mut self, by: WorkerId, job: JobId, reason: &str) {
+    pub(super) fn fail(&mut self, by: WorkerId, job: JobId, mut reason: Message) {
         let tracked = self.jobs.get_mut(&job).filter(|tracked| tracked.state == JobState::Held(by));
         let (Some(tracked), Some(worker)) = (tracked, self.workers.get_mut(&by)) else { return };
-        tracing::warn!(run = tracked.posted.run, %job, worker = worker.name, reason, "job failed");
+        tracing::warn!(run = tracked.posted.run, %job, worker = worker.name, %reason, "job failed");
         self.totals.failed += 1;
         worker.failed += 1;
-        let state =
-            if worker.is_embedded() { String::new() } else { format!("on {}, ", worker.name) };
-        tracked.failures.push((by, state + reason));
+        if !worker.is_embedded() {
+            reason = message!("on-worker", "on {name}, {reason}", name = worker.name, reason);
+        }
+        tracked.failures.push((by, reason));
         let spent = tracked.failures.len() >= self.policy.max_tries as usize;
         self.relocate(job, JobState::Reclaimed);
         if spent {
@@ -39,18 +35,27 @@ impl Dispatcher {
         let losses = tracked.losses;
         self.take_away(job, JobState::Reclaimed);
         if losses >= self.policy.max_tries as usize * LOSSES_PER_TRY {
-            self.set_aside(job, Some(format!("{losses} workers died or fell silent with it")));
+            let failure = message!(
+                "job-lost-workers",
+                "{losses} workers died or fell silent with it",
+                losses
+            );
+            self.set_aside(job, Some(failure));
         }
     }
 
-    fn set_aside(&mut self, job: JobId, last_failure: Option<String>) {
+    fn set_aside(&mut self, job: JobId, last_failure: Option<Message>) {
         let tracked = &self.jobs[&job];
-        let task = describe(&tracked.posted.job);
+        let task = &tracked.description.name;
         let failures: Vec<_> =
             tracked.failures.iter().map(|(_, reason)| reason.clone()).chain(last_failure).collect();
         let tries = tracked.failures.len() + tracked.losses;
-        let last = failures.last().map_or("", String::as_str);
-        let error = Kind::Job.error(format!("gave up {task} after {tries} tries: {last}"));
+        let last = failures.last().expect("a job is set aside only after a failure");
+        let error = error!(
+            Job,
+            "job-given-up", "gave up {task} after {tries} tries: {last}", task, tries, last
+        );
+        let failures: Vec<_> = failures.iter().map(Message::to_string).collect(); // SHIM: drop
         tracing::error!(run = tracked.posted.run, %job, %error, "job set aside");
         self.table.give_up(job, &error, |runs| {
             for run in runs {
@@ -70,22 +75,8 @@ impl Dispatcher {
     pub(super) fn may_take(&self, job: JobId, worker: WorkerId) -> bool {
         let tracked = &self.jobs[&job];
         let failed_on = |id: WorkerId| tracked.failures.iter().any(|(other, _)| *other == id);
-        let is_able = |id: &WorkerId| self.workers[id].can_do(&tracked.posted.job);
+        let is_able = |id: &WorkerId| self.workers[id].meets(&tracked.description.needs);
         is_able(&worker)
             && (!failed_on(worker) || self.workers.keys().all(|id| !is_able(id) || failed_on(*id)))
-    }
-}
-
-fn describe(job: &Job) -> String {
-    match &job.kind {
-        Some(job::Kind::Search(search)) => format!("searching {}", search.epd),
-        Some(job::Kind::Parse(_)) => "parsing games".into(),
-        Some(job::Kind::Count(_)) => "counting positions".into(),
-        Some(job::Kind::Solve(_)) => "solving".into(),
-        Some(job::Kind::LookUp(_)) => "looking up positions".into(),
-        Some(job::Kind::Fold(_)) => "cross-validating".into(),
-        Some(job::Kind::Play(_)) => "playing games".into(),
-        Some(job::Kind::Predict(_)) => "predicting moves".into(),
-        None => "an empty job".into(),
     }
 }

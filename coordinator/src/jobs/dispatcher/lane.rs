@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use tabiya_proto::JobId;
+use tabiya_shared::message::Message;
 
 use crate::{
     error::Error,
@@ -22,7 +23,7 @@ pub struct Lane {
     pub queue: Box<dyn Queue>,
     /// Whether the queue is believed to hold just what it should.
     pub in_step: bool,
-    pub error: Option<String>,
+    pub error: Option<Message>,
     pub shares: BTreeMap<Option<u64>, Share>,
     /// How many jobs wait in the queue.
     pub queued: usize,
@@ -56,7 +57,7 @@ impl Lane {
             tracing::warn!(%error, "the queue is down");
         }
         self.in_step = false;
-        self.error = Some(error.to_string());
+        self.error = Some(error.message);
         self.to_renew.clear();
     }
 }

@@ -15,17 +15,17 @@ use std::{
     collections::{BTreeMap, HashMap, VecDeque},
     sync::{
         Arc,
+        atomic::Ordering,
         mpsc::{Receiver, Sender},
     },
     time::{Duration, Instant},
 };
 
 use tabiya_proto::{
-    JobId,
-    v1::{Job, Offer, job},
+    Description, JobId, Needs,
+    v1::{Job, Offer},
 };
-pub use table::{JobTable, Waiter};
-pub use worker::{Order, Worker};
+use tabiya_shared::message::Message;
 
 use self::lane::Lane;
 use super::{
@@ -34,6 +34,9 @@ use super::{
     status::{QueueStatus, SetAside, Status, Totals},
 };
 use crate::store::Table;
+
+pub use table::{Delivery, JobTable, Waiter};
+pub use worker::{Order, Worker};
 
 /// The lane of jobs that need no engine. They come first, as their stages are short.
 const DATA: usize = 0;
@@ -61,7 +64,7 @@ pub enum Event {
     Failed {
         worker: WorkerId,
         job: JobId,
-        reason: String,
+        reason: Message,
     },
     /// With the jobs that it still has from an earlier connection.
     Joined {
@@ -71,6 +74,7 @@ pub enum Event {
     },
     FoundEngine(WorkerId),
     Offered(WorkerId, Offer),
+    /// What each worker offers, the oldest worker first.
     Offers(Sender<Vec<Offer>>),
     Heartbeat {
         worker: WorkerId,
@@ -97,9 +101,10 @@ enum JobState {
 
 struct Tracked {
     posted: Posted,
+    description: Description,
     lane: usize,
     state: JobState,
-    failures: Vec<(WorkerId, String)>,
+    failures: Vec<(WorkerId, Message)>,
     losses: usize,
 }
 
@@ -164,16 +169,13 @@ impl Dispatcher {
     fn handle(&mut self, event: Event) {
         match event {
             Event::Posted(posted) => {
-                let (id, lane) = match posted.job.kind {
-                    Some(job::Kind::Search(_) | job::Kind::Play(_) | job::Kind::Predict(_)) => {
-                        (posted.id, ENGINES)
-                    }
-                    _ => (posted.id, DATA),
-                };
+                let (id, description) = (posted.id, posted.job.describe());
+                let lane = if description.needs == Needs::Nothing { DATA } else { ENGINES };
                 self.close(id, None);
                 self.lanes[lane].shares.entry(posted.run).or_default().backlog.push_back(id);
-                let state = JobState::Backlog;
-                self.jobs.insert(id, Tracked { posted, lane, state, failures: vec![], losses: 0 });
+                let (state, failures) = (JobState::Backlog, Vec::new());
+                let tracked = Tracked { posted, description, lane, state, failures, losses: 0 };
+                self.jobs.insert(id, tracked);
             }
             Event::Withdrawn(job) => self.close(job, None),
             Event::Done { worker, job, run, took } => {
@@ -183,7 +185,7 @@ impl Dispatcher {
                 self.workers.entry(worker).and_modify(|worker| worker.done += 1);
                 self.close(job, Some(worker));
             }
-            Event::Failed { worker, job, reason } => self.fail(worker, job, &reason),
+            Event::Failed { worker, job, reason } => self.fail(worker, job, reason),
             Event::Joined { id, worker, jobs } => self.join(id, worker, jobs),
             Event::FoundEngine(id) => {
                 self.workers.entry(id).and_modify(|worker| worker.searches = true);
@@ -271,6 +273,6 @@ impl Dispatcher {
 
 impl Drop for Dispatcher {
     fn drop(&mut self) {
-        self.table.close();
+        self.table.is_open.store(false, Ordering::Relaxed);
     }
 }

@@ -5,16 +5,17 @@ use std::{
     sync::{
         Arc, Weak,
         atomic::{AtomicBool, AtomicUsize, Ordering},
-        mpsc::{Sender, SyncSender},
+        mpsc::Sender,
     },
     time::Duration,
 };
 
 use parking_lot::{Condvar, Mutex};
 use tabiya_proto::{
-    JobId, Malformed, Task,
-    v1::{Job, JobResult, job},
+    JobId, Needs,
+    v1::{Job, JobResult},
 };
+use tabiya_shared::{message, message::Message};
 use tabiya_worker::slots::Outcome;
 
 use super::{Event, Posted};
@@ -23,29 +24,19 @@ use crate::{
     jobs::queue::WorkerId,
 };
 
-/// A ticket's end of a job. Only its first answer counts.
-pub trait Waiter: Send + Sync {
-    fn offer(&self, result: JobResult, audit: bool) -> Result<(), Malformed>;
-    fn fail(&self, error: Error);
-}
+/// A ticket's end of a job, which may refuse a result. Only the first that it accepts counts.
+pub type Waiter = dyn Fn(Delivery) -> Result<(), Message> + Send + Sync;
 
-impl<T: Task> Waiter for (T, SyncSender<Result<T::Output>>) {
-    fn offer(&self, result: JobResult, audit: bool) -> Result<(), Malformed> {
-        if audit {
-            self.0.audit(&result)?;
-        }
-        self.1.try_send(Ok(self.0.output(result)?)).ok();
-        Ok(())
-    }
-
-    fn fail(&self, error: Error) {
-        self.1.try_send(Err(error)).ok();
-    }
+pub enum Delivery {
+    /// From another process, and so to be audited.
+    Remote(JobResult),
+    Trusted(JobResult),
+    Failure(Error),
 }
 
 struct Open {
     job: Arc<Job>,
-    waiters: Vec<(Option<u64>, Arc<dyn Waiter>)>,
+    waiters: Vec<(Option<u64>, Arc<Waiter>)>,
 }
 
 /// Events about a job are sent under the lock, so the dispatcher sees them in their true order.
@@ -54,11 +45,12 @@ pub struct JobTable {
     events: Sender<Event>,
     /// Is told whenever a job is done.
     done: Condvar,
-    slots: AtomicUsize,
+    pub slots: AtomicUsize,
     /// Those of the slots that have an engine.
-    engines: AtomicUsize,
-    has_remote_workers: AtomicBool,
-    open: AtomicBool,
+    pub engines: AtomicUsize,
+    pub has_remote_workers: AtomicBool,
+    /// Cleared when the dispatcher stops.
+    pub is_open: AtomicBool,
 }
 
 impl JobTable {
@@ -70,7 +62,7 @@ impl JobTable {
             slots: 0.into(),
             engines: 0.into(),
             has_remote_workers: false.into(),
-            open: true.into(),
+            is_open: true.into(),
         }
     }
 
@@ -79,14 +71,12 @@ impl JobTable {
         self.events.send(event).ok();
     }
 
-    pub fn post(&self, job: Job, run: Option<u64>, waiter: Arc<dyn Waiter>) -> JobId {
+    pub fn post(&self, job: Job, run: Option<u64>, waiter: Arc<Waiter>) -> JobId {
         // Hashing a slice of a dump would cost a good part of what parsing it does, and no other
         // run waits for the same slice.
-        let id = match job.kind {
-            Some(job::Kind::Search(_) | job::Kind::Play(_) | job::Kind::Predict(_)) => {
-                JobId::of(&job)
-            }
-            _ => JobId(fastrand::u128(..)),
+        let id = match job.describe().needs {
+            Needs::Nothing => JobId(fastrand::u128(..)),
+            Needs::Engine | Needs::Devices(_) => JobId::of(&job),
         };
         let mut jobs = self.jobs.lock();
         let open = jobs.entry(id).or_insert_with(|| {
@@ -98,7 +88,7 @@ impl JobTable {
         id
     }
 
-    pub fn withdraw(&self, id: JobId, waiter: &Weak<dyn Waiter>) {
+    pub fn withdraw(&self, id: JobId, waiter: &Weak<Waiter>) {
         let mut jobs = self.jobs.lock();
         let Some(open) = jobs.get_mut(&id) else { return };
         open.waiters.retain(|(_, other)| !Arc::downgrade(other).ptr_eq(waiter));
@@ -118,11 +108,13 @@ impl JobTable {
     pub fn deliver(&self, worker: WorkerId, Outcome { job, result, took }: Outcome) {
         let first = self.jobs.lock().get(&job).map(|open| open.waiters[0].clone());
         let Some((run, first)) = first else { return };
+        let delivery =
+            if worker == WorkerId::EMBEDDED { Delivery::Trusted } else { Delivery::Remote };
+        let rejected =
+            |cause: Message| message!("result-rejected", "its result was rejected: {cause}", cause);
         let checked = result.and_then(|result| {
-            match first.offer(result.clone(), worker != WorkerId::EMBEDDED) {
-                Ok(()) => Ok(result),
-                Err(Malformed(cause)) => Err(format!("its result was rejected: {cause}")),
-            }
+            first(delivery(result.clone())).map_err(rejected)?;
+            Ok(result)
         });
         let result = match checked {
             Ok(result) => result,
@@ -135,9 +127,9 @@ impl JobTable {
         self.done.notify_all();
         for (_, waiter) in open.into_iter().flat_map(|open| open.waiters) {
             if !Arc::ptr_eq(&waiter, &first)
-                && let Err(cause) = waiter.offer(result.clone(), false)
+                && let Err(cause) = waiter(Delivery::Trusted(result.clone()))
             {
-                waiter.fail(Kind::Job.error(cause));
+                waiter(Delivery::Failure(Kind::Job.error(cause))).ok();
             }
         }
     }
@@ -146,42 +138,16 @@ impl JobTable {
     pub fn give_up(&self, id: JobId, error: &Error, record: impl FnOnce(Vec<u64>)) {
         let waiters = self.jobs.lock().remove(&id).map_or(Vec::new(), |open| open.waiters);
         record(waiters.iter().filter_map(|(run, _)| *run).collect());
-        waiters.iter().for_each(|(_, waiter)| waiter.fail(error.clone()));
+        for (_, waiter) in waiters {
+            waiter(Delivery::Failure(error.clone())).ok();
+        }
     }
 
-    pub fn slots(&self) -> usize {
-        self.slots.load(Ordering::Relaxed)
-    }
-
-    pub fn set_slots(&self, slots: usize) {
-        self.slots.store(slots, Ordering::Relaxed);
-    }
-
-    pub fn has_remote_workers(&self) -> bool {
-        self.has_remote_workers.load(Ordering::Relaxed)
-    }
-
-    pub fn set_remote_workers(&self, has_any: bool) {
-        self.has_remote_workers.store(has_any, Ordering::Relaxed);
-    }
-
-    pub fn set_engines(&self, engines: usize) {
-        self.engines.store(engines, Ordering::Relaxed);
-    }
-
-    /// Whether an engine is idle now, or becomes so within `patience`. One in eight does not count,
+    /// Whether an engine is idle now, or becomes so within `timeout`. One in eight does not count,
     /// so that a few urgent jobs need not wait behind those that were given to fill the time.
-    pub fn has_idle_engine(&self, patience: Duration) -> bool {
+    pub fn has_idle_engine(&self, timeout: Duration) -> bool {
         let engines = self.engines.load(Ordering::Relaxed);
         let is_busy = |jobs: &mut HashMap<_, _>| jobs.len() >= engines - engines / 8;
-        !self.done.wait_while_for(&mut self.jobs.lock(), is_busy, patience).timed_out()
-    }
-
-    pub fn is_open(&self) -> bool {
-        self.open.load(Ordering::Relaxed)
-    }
-
-    pub fn close(&self) {
-        self.open.store(false, Ordering::Relaxed);
+        !self.done.wait_while_for(&mut self.jobs.lock(), is_busy, timeout).timed_out()
     }
 }

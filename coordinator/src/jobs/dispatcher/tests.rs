@@ -6,14 +6,18 @@ use std::{
     time::Duration,
 };
 
-use tabiya_proto::{JobId, Malformed, Task, v1};
+use tabiya_proto::{JobId, Task, play::PlayTask, search::SearchTask, v1};
+use tabiya_shared::{
+    analysis::{Analysis, Effort, Search},
+    line::Line,
+};
 use tabiya_worker::slots::Outcome;
 
 use super::{Event, Order, Worker};
 use crate::{
     jobs::{
         Hub, Policy, Ticket, WorkerArgs,
-        queue::{MemoryQueue, Queue, WorkerId, contract::RedisServer},
+        queue::{MemoryQueue, Queue, WorkerId, tests::RedisServer},
     },
     progress::Progress,
     store::Store,
@@ -22,28 +26,19 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(30);
 const LONG_LEASE: Duration = Duration::from_secs(600);
 
-/// A search whose right result is any but the empty one.
-struct Numbered(u32);
-
-impl Task for Numbered {
-    type Output = ();
-
-    fn job(&self) -> v1::Job {
-        let search = v1::SearchJob { lines: self.0, ..Default::default() };
-        v1::Job { kind: Some(v1::job::Kind::Search(search)) }
-    }
-
-    fn output(&self, result: v1::JobResult) -> Result<(), Malformed> {
-        result.kind.map(drop).ok_or(Malformed("it is empty".into()))
-    }
+/// A search of a mate, whose right result is an empty one.
+fn numbered(number: u32) -> SearchTask {
+    let position = "f3 e5 g4 Qh4".parse::<Line>().unwrap().end();
+    let search = Search { position, effort: Effort::Depth(number + 1), lines: 1, only: vec![] };
+    SearchTask::new(v1::Engine::default(), &search).unwrap()
 }
 
 fn id(number: u32) -> JobId {
-    JobId::of(&Numbered(number).job())
+    JobId::of(&numbered(number).job())
 }
 
-fn submit(hub: &Hub, run: u64, number: u32) -> Ticket<()> {
-    hub.jobs(Some(run), Progress::silent()).submit(Numbered(number))
+fn submit(hub: &Hub, run: u64, number: u32) -> Ticket<Analysis> {
+    hub.jobs(Some(run), Progress::silent()).submit(numbered(number))
 }
 
 struct Scripted {
@@ -101,7 +96,7 @@ fn runs_share_a_job_and_a_second_result_changes_nothing() {
         let job = worker.next_job();
         worker.answer(job, true);
         worker.answer(job, true);
-        tickets.into_iter().for_each(|ticket| ticket.wait().unwrap());
+        assert!(tickets.into_iter().all(|ticket| ticket.wait().is_ok()));
         let status = hub.status().unwrap();
         assert_eq!((status.totals.done, status.queue.depth), (1, 0));
     });
@@ -129,7 +124,7 @@ fn a_rejected_job_goes_elsewhere_and_in_the_end_is_set_aside() {
         }
         let error = ticket.wait().unwrap_err().to_string();
         assert!(
-            error.contains("after 3 tries: on w1, its result was rejected: it is empty"),
+            error.contains("after 3 tries: on w1, its result was rejected: it is for another kind"),
             "{error}"
         );
         let set_aside = hub.status().unwrap().set_aside;
@@ -187,25 +182,10 @@ fn a_job_in_waiting_moves_to_an_idle_worker() {
 #[test]
 fn a_job_goes_only_to_a_worker_that_can_do_it_and_holds_up_no_other() {
     /// Games with the device of this fingerprint.
-    struct Games(u64);
-
-    impl Task for Games {
-        type Output = ();
-
-        fn job(&self) -> v1::Job {
-            let device = Some(v1::EnginePlayer { engine: device(self.0).engine, effort: None });
-            v1::Job {
-                kind: Some(v1::job::Kind::Play(
-                    v1::PlayJob { device, ..Default::default() }.into(),
-                )),
-            }
-        }
-
-        fn output(&self, _: v1::JobResult) -> Result<(), Malformed> {
-            Ok(())
-        }
+    fn games(fingerprint: u64) -> PlayTask {
+        let device = v1::EnginePlayer { engine: device(fingerprint).engine, effort: None };
+        PlayTask::new(device, Default::default(), Default::default(), 0, None)
     }
-
     fn device(fingerprint: u64) -> v1::OfferedDevice {
         let engine = Some(v1::Engine { name: "Test".into(), fingerprint });
         v1::OfferedDevice { name: "test".into(), engine }
@@ -213,14 +193,14 @@ fn a_job_goes_only_to_a_worker_that_can_do_it_and_holds_up_no_other() {
 
     on_both(LONG_LEASE, |hub| {
         let jobs = hub.jobs(Some(1), Progress::silent());
-        let _tickets = [jobs.submit(Games(2)), jobs.submit(Games(3)), submit(hub, 1, 7)];
+        let _tickets = (jobs.submit(games(2)), jobs.submit(games(3)), submit(hub, 1, 7));
         let plain = Scripted::join(hub, 1);
         assert_eq!(plain.next_job(), id(7));
         let workers = [2, 3].map(|number| Scripted::join(hub, number));
         for worker in workers.iter().rev() {
             let offer = v1::Offer { devices: vec![device(worker.id.0)] };
             hub.table().tell(Event::Offered(worker.id, offer));
-            assert_eq!(worker.next_job(), JobId::of(&Games(worker.id.0).job()));
+            assert_eq!(worker.next_job(), JobId::of(&games(worker.id.0).job()));
         }
         assert_eq!(jobs.device("test").unwrap().fingerprint, 2);
     });

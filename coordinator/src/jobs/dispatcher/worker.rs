@@ -1,11 +1,8 @@
 //! Workers as the dispatcher sees them: joining, staying and leaving.
 
-use std::time::Instant;
+use std::{sync::atomic::Ordering::Relaxed, time::Instant};
 
-use tabiya_proto::{
-    JobId,
-    v1::{Job, Offer, job},
-};
+use tabiya_proto::{JobId, Needs, v1::Offer};
 
 use super::{DATA, Dispatcher, JobState, Posted};
 use crate::jobs::{queue::WorkerId, status::WorkerStatus};
@@ -76,11 +73,13 @@ impl Worker {
         if serves { self.slots + self.prefetch } else { 0 }
     }
 
-    /// Whether it has every engine that `job` needs.
-    pub(super) fn can_do(&self, job: &Job) -> bool {
+    pub(super) fn meets(&self, needs: &Needs) -> bool {
         let offers = |engine| self.offer.devices.iter().any(|d| d.engine.as_ref() == Some(engine));
-        job.devices().all(offers)
-            && (self.searches || !matches!(job.kind, Some(job::Kind::Search(_))))
+        match needs {
+            Needs::Nothing => true,
+            Needs::Engine => self.searches,
+            Needs::Devices(devices) => devices.iter().all(offers),
+        }
     }
 
     pub(super) fn status(&self) -> WorkerStatus {
@@ -152,8 +151,9 @@ impl Dispatcher {
 
     pub(super) fn count_slots(&self) {
         let searching = self.workers.values().filter(|worker| worker.searches);
-        self.table.set_engines(searching.map(|worker| worker.slots).sum());
-        self.table.set_remote_workers(self.workers.values().any(|worker| !worker.is_embedded()));
-        self.table.set_slots(self.workers.values().map(|worker| worker.slots).sum());
+        self.table.engines.store(searching.map(|worker| worker.slots).sum(), Relaxed);
+        self.table.slots.store(self.workers.values().map(|worker| worker.slots).sum(), Relaxed);
+        let has_remote = self.workers.values().any(|worker| !worker.is_embedded());
+        self.table.has_remote_workers.store(has_remote, Relaxed);
     }
 }

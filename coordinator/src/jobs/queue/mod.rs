@@ -3,10 +3,10 @@
 //! A queue holds only ids, and has one user, the dispatcher. It may lose everything at any time:
 //! after any error the dispatcher opens it again and pushes what is missing.
 
-#[cfg(test)]
-pub mod contract;
 mod memory;
 mod redis;
+#[cfg(test)]
+pub mod tests;
 
 use std::{fmt, time::Duration};
 

@@ -18,6 +18,7 @@ use redis::{
     streams::{StreamId, StreamInfoConsumersReply, StreamRangeReply, StreamReadReply},
 };
 use tabiya_proto::JobId;
+use tabiya_shared::message;
 
 use self::server::{GROUP, TIMEOUT, connect, failure, unusable};
 use super::{Queue, WorkerId};
@@ -52,12 +53,16 @@ impl RedisQueue {
             }
         };
         let client = client.map_err(|cause| {
-            Error::invalid(format!(
-                "--redis must be redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for \
-                 TLS and --redis-ca: {cause}"
-            ))
+            error!(
+                Invalid,
+                "redis-spelling",
+                "{@redis} must be redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for \
+                 TLS and {@redis-ca}: {cause}",
+                cause
+            )
         })?;
-        let trouble = unusable(&client, Kind::Unavailable, "it does not answer");
+        let silent = message!("redis-silent", "it does not answer");
+        let trouble = unusable(&client, Kind::Unavailable, silent);
         let (entries, swept) = (HashMap::new(), Instant::now());
         let mut queue =
             RedisQueue { client, connection: None, attempt: None, trouble, stream, entries, swept };
@@ -79,15 +84,15 @@ impl RedisQueue {
     }
 
     /// Connects on another thread, so that a host that is silent holds nothing up for longer
-    /// than `patience`.
-    fn reconnect(&mut self, patience: Duration) -> Result<()> {
+    /// than `timeout`.
+    fn reconnect(&mut self, timeout: Duration) -> Result<()> {
         let attempt = self.attempt.take().unwrap_or_else(|| {
             let (client, stream, (sender, attempt)) =
                 (self.client.clone(), self.stream.clone(), mpsc::channel());
             thread::Builder::new().spawn(move || sender.send(connect(&client, &stream)).ok()).ok();
             attempt
         });
-        match attempt.recv_timeout(patience) {
+        match attempt.recv_timeout(timeout) {
             Ok(Ok(connection)) => {
                 self.connection = Some(connection);
                 return Ok(());

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
     analysis::{Analysis, Centipawns, Eval, Variation},
+    message,
+    message::Message,
     notation::parse_move,
     packed_move::PackedMove,
     position,
@@ -52,32 +54,48 @@ fn turned(score: i32, turn: Color) -> i32 {
 
 /// A position with its analyses, or what is wrong with the line. A search with a fault is left out
 /// if another is sound, and a variation ends before a move that is not legal.
-pub fn read(line: &[u8]) -> Result<(Chess, Vec<Analysis>), String> {
+pub fn read(line: &[u8]) -> Result<(Chess, Vec<Analysis>), Message> {
     if line.len() > MAX_LINE_BYTES {
-        return Err(format!("it is over the limit of {} MiB", MAX_LINE_BYTES >> 20));
+        return Err(message!(
+            "evals-long-line",
+            "it is over the limit of {most} MiB",
+            most = MAX_LINE_BYTES >> 20
+        ));
     }
     let Row { fen, evals } = serde_json::from_slice(line).map_err(|cause| {
-        format!("`{}` is not JSON with a fen and evals ({cause})", excerpt(line))
+        let line = excerpt(line);
+        message!(
+            "evals-not-json",
+            "`{line}` is not JSON with a fen and evals ({cause})",
+            line,
+            cause
+        )
     })?;
-    let position = position::parse_fen(&fen).map_err(|cause| cause.to_string())?;
-    let (mut analyses, mut fault) = (Vec::new(), "it has no evaluation".to_owned());
+    let position = position::parse_fen(&fen).map_err(|cause| Message::Text(cause.to_string()))?; // SHIM: no map_err
+
+    let (mut analyses, mut fault) = (Vec::new(), None);
     for Search { pvs, knodes, depth } in evals.into_iter().filter(|one| !one.pvs.is_empty()) {
         match pvs.iter().map(|pv| variation(&position, pv)).collect::<Result<Vec<_>, _>>() {
             Ok(mut variations) => {
                 variations.sort_by_key(|line| std::cmp::Reverse(line.eval.centipawns()));
                 analyses.push(Analysis { depth, nodes: knodes.saturating_mul(1000), variations });
             }
-            Err(cause) => fault = cause,
+            Err(cause) => fault = Some(cause),
         }
     }
-    if analyses.is_empty() { Err(fault) } else { Ok((position, analyses)) }
+    if analyses.is_empty() {
+        return Err(fault.unwrap_or_else(|| message!("evals-none", "it has no evaluation")));
+    }
+    Ok((position, analyses))
 }
 
-fn variation(start: &Chess, Pv { cp, mate, line }: &Pv) -> Result<Variation, String> {
+fn variation(start: &Chess, Pv { cp, mate, line }: &Pv) -> Result<Variation, Message> {
     let eval = match (*cp, *mate) {
         (_, Some(mate)) => Eval::Mate(turned(mate, start.turn())),
         (Some(cp), None) => Eval::Cp(Centipawns(turned(cp, start.turn()))),
-        (None, None) => return Err("a variation has neither cp nor mate".into()),
+        (None, None) => {
+            return Err(message!("evals-no-score", "a variation has neither cp nor mate"));
+        }
     };
     let mut position = start.clone();
     let moves = line.split_whitespace().map_while(|word| {
@@ -85,7 +103,12 @@ fn variation(start: &Chess, Pv { cp, mate, line }: &Pv) -> Result<Variation, Str
     });
     let moves: Vec<_> = moves.map(PackedMove::from).collect();
     if moves.is_empty() {
-        return Err(format!("`{}` does not begin with a legal move", excerpt(line.as_bytes())));
+        let line = excerpt(line.as_bytes());
+        return Err(message!(
+            "evals-illegal-move",
+            "`{line}` does not begin with a legal move",
+            line
+        ));
     }
     Ok(Variation { eval, moves })
 }
@@ -139,7 +162,7 @@ mod tests {
             (row("").replace("4K3", "8"), "legal position"),
             ("1. e4 *".into(), "not JSON"),
         ] {
-            assert!(read(line.as_bytes()).unwrap_err().contains(cause), "{line}");
+            assert!(read(line.as_bytes()).unwrap_err().to_string().contains(cause), "{line}");
         }
     }
 }

@@ -14,7 +14,7 @@ use super::dump;
 use crate::{
     context::Context,
     engines::{analyses, imported::Record},
-    error::{Error, Result},
+    error::Result,
     operations::Operation,
     store::imported::Imported,
 };
@@ -52,8 +52,9 @@ impl Operation for ExportAnalyses {
     type Output = Page;
 
     fn run(self, context: &Context) -> Result<Page> {
-        let first = u64::from_str_radix(self.page.as_deref().unwrap_or("0"), 16)
-            .map_err(|_| Error::invalid("page: give the `next` of the page before"))?;
+        let first = u64::from_str_radix(self.page.as_deref().unwrap_or("0"), 16).map_err(|_| {
+            error!(Invalid, "export-bad-page", "page: give the `next` of the page before")
+        })?;
         // A page stays within one first byte, by which the store's own searches are found.
         let mut last = first | u64::MAX >> 8;
         let rows = Imported::of(&context.store)?.rows(first, last, PAGE_POSITIONS)?;
@@ -67,12 +68,12 @@ impl Operation for ExportAnalyses {
             found.insert(PositionId(key), (Some(record.epd), analyses));
         }
         let mut page = Page::default();
-        for (id, epd, analysis) in analyses::with_first_byte(&context.store, (first >> 56) as u8)? {
+        for (id, stored) in analyses::with_first_byte(&context.store, (first >> 56) as u8)? {
             if (first..=last).contains(&id.0) {
                 let (known, all) = found.entry(id).or_default();
-                *known = known.take().or(epd);
                 page.unplaced.searched.insert(id);
-                all.extend(analysis);
+                all.extend(stored.has_best_move().then_some(stored.analysis));
+                *known = known.take().or(stored.epd);
                 keep_deepest(all);
             }
         }

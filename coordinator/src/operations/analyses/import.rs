@@ -1,8 +1,12 @@
 //! Reads evaluations into the store.
 
-use prost::Message;
+use prost::Message as _;
 use serde::{Deserialize, Serialize};
-use tabiya_shared::position::{self, PositionId};
+use tabiya_shared::{
+    message,
+    message::Message,
+    position::{self, PositionId},
+};
 
 use super::dump;
 use crate::{
@@ -27,7 +31,7 @@ pub(crate) struct ImportAnalyses {
 pub(crate) struct Transferred {
     pub positions: u64,
     pub skipped: u64,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 impl Operation for ImportAnalyses {
@@ -35,7 +39,11 @@ impl Operation for ImportAnalyses {
     type Output = Transferred;
 
     fn check(&self) -> Result<()> {
-        if self.sources.is_empty() { Err(Error::invalid("name a source")) } else { Ok(()) }
+        if self.sources.is_empty() {
+            Err(error!(Invalid, "import-no-source", "name a source"))
+        } else {
+            Ok(())
+        }
     }
 
     fn sources(&mut self) -> &mut [Source] {
@@ -62,9 +70,13 @@ fn read(
     let number =
         imported::register(&context.store, name.rsplit(['/', '\\']).next().unwrap_or(name))?;
     let (mut positions, mut skipped, mut first_fault) = (0, 0, None);
-    let none = |why: Option<&String>| {
-        let why = why.map(|why| format!(": {why}")).unwrap_or_default();
-        Error::invalid(format!("{name} holds no evaluations in Lichess's format{why}"))
+    let none = |why: Option<&Message>| {
+        let none =
+            message!("import-no-evals", "{name} holds no evaluations in Lichess's format", name);
+        match why {
+            Some(why) => error!(Invalid, "import-refused", "{none}: {why}", none, why),
+            None => Error::invalid(none),
+        }
     };
     let lost = lines::read_source(context, source, &mut |lines| {
         for &(line, text) in lines.iter().filter(|(_, text)| !text.trim_ascii().is_empty()) {
@@ -75,7 +87,9 @@ fn read(
                     positions += 1;
                 }
                 Err(cause) => {
-                    first_fault.get_or_insert_with(|| format!("line {line}: {cause}"));
+                    first_fault.get_or_insert_with(|| {
+                        message!("import-line", "line {line}: {cause}", line, cause)
+                    });
                     skipped += 1;
                 }
             }
@@ -85,10 +99,13 @@ fn read(
         }
         Ok(())
     })?;
+    let lost: Vec<_> = lost.into_iter().map(Message::from).collect(); // SHIM: drop
     if positions == 0 {
         return Err(none(first_fault.as_ref().or(lost.first())));
     }
-    let first_skipped = first_fault.map(|fault| format!("the first skipped is {name}, {fault}"));
+    let first_skipped = first_fault.map(|fault| {
+        message!("import-first-skipped", "the first skipped is {name}, {fault}", name, fault)
+    });
     total.warnings.extend(first_skipped.into_iter().chain(lost));
     total.positions += positions;
     total.skipped += skipped;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     analysis::{Centipawns, Effort, Eval, centipawn_loss},
     book::Book,
+    message,
     optimiser::{Played, Walk},
     position::{self, PositionId},
 };
@@ -26,18 +27,16 @@ const BLUNDER_CP: i32 = 100;
 const WORST: usize = 10;
 
 /// How the engine checks a book.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Audit {
-    /// Each search.
     pub effort: Effort,
     /// Whether to check every entry, and not a sample of the moves played.
     #[serde(default)]
     pub every_move: bool,
 }
 
-/// What the engine found.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Losses {
     /// How many different moves it checked.
     pub checked: usize,
@@ -50,20 +49,19 @@ pub struct Losses {
 }
 
 /// A book move that is not the engine's.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct LosingMove {
-    /// Its position.
     pub fen: String,
     /// The way there and the move, in SAN.
     pub line: String,
-    /// What it loses.
     pub loss_cp: i32,
 }
 
 impl Audit {
     pub(super) fn run(&self, context: &Context, book: &Book, walk: &Walk) -> Result<Losses> {
         let moves = if self.every_move { every_move(book, walk) } else { sample(walk) };
-        context.progress.stage("Checking the book's moves", "searches", Some(moves.len() as u64));
+        let stage = message!("stage-auditing", "Checking the book's moves");
+        context.progress.stage(stage, "searches", Some(moves.len() as u64));
         let steps: Vec<_> = moves.iter().map(|played| (played.line.end(), played.play)).collect();
         let (checks, _) = check_moves(context, &steps, self.effort)?;
         let capped =

@@ -12,7 +12,7 @@ use tabiya_shared::{
     games::{Filter, GameCounts, Tally},
     keys::Keys,
     optimiser::{Cause, Walk},
-    position::PositionId,
+    position::{self, PositionId},
     side::Side,
 };
 
@@ -25,9 +25,10 @@ use super::{
 use crate::{
     context::Context,
     engines::analyses::check_effort,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     table::table,
 };
+
 pub use losses::{Audit, Losses};
 
 mod losses;
@@ -36,17 +37,14 @@ const WAYS_OUT: usize = 10;
 /// Standard errors in a 95% interval.
 const Z: f64 = 1.96;
 
-/// Scores a book.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Evaluate {
-    /// The book.
     pub book: Book,
     /// The keys of its entries that have no position.
     pub keys: Keys,
     /// The games to judge by, which the store does not keep; with none, those in the store.
     pub games: Vec<Source>,
-    /// Which of them count.
     pub filter: Filter,
     /// By default, the sides that the book has a first move for.
     pub side: Option<Side>,
@@ -55,11 +53,9 @@ pub struct Evaluate {
 }
 
 /// How a book does against some games.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Evaluation {
-    /// How many entries it has.
     pub entries: usize,
-    /// The side that it played.
     pub side: Side,
     /// The games that it was judged by.
     pub games: u64,
@@ -111,8 +107,11 @@ impl Evaluate {
     ) -> Result<Evaluation> {
         let all = counts.counts(&Chess::default()).games.total();
         if all.games() == 0 {
-            return Err(Kind::NotFound
-                .error("there is no game to judge by; give --games, or loosen the filters"));
+            bail!(
+                NotFound,
+                "evaluate-no-games",
+                "there is no game to judge by; give {@games}, or loosen the filters"
+            );
         }
         let lookup = lookup(&self.book, &self.keys);
         let side = self.side.unwrap_or_else(|| side_of(&lookup, &self.book.roots));
@@ -123,6 +122,7 @@ impl Evaluate {
         let walk = Walk::new(&self.book.roots, side, &lookup, &replies, max_ply);
         let (score, error) = score(&walk, counts, all);
         let cut_short = walk.exits.iter().filter(|exit| exit.cause == Cause::NoReplies);
+        let losses = self.audit.as_ref().map(|audit| audit.run(context, &self.book, &walk));
         Ok(Evaluation {
             entries: self.book.entries.len(),
             side,
@@ -132,11 +132,7 @@ impl Evaluate {
             score_interval: [score - Z * error, score + Z * error].map(|end| end.clamp(0.0, 1.0)),
             unjudged: cut_short.fold(0.0, |sum, exit| sum + exit.reach),
             gaps: walk.gaps(WAYS_OUT).iter().map(ReportedGap::from).collect(),
-            losses: self
-                .audit
-                .as_ref()
-                .map(|audit| audit.run(context, &self.book, &walk))
-                .transpose()?,
+            losses: losses.transpose()?,
         })
     }
 }
@@ -160,10 +156,7 @@ fn side_of(book: &Lookup, roots: &Roots) -> Side {
     let plays = |color: Color| {
         roots.iter().any(|root| match root.turn() == color {
             true => knows(root),
-            false => root
-                .legal_moves()
-                .into_iter()
-                .any(|m| root.clone().play(m).is_ok_and(|next| knows(&next))),
+            false => root.legal_moves().into_iter().any(|m| knows(&position::after(root, m))),
         })
     };
     match (plays(Color::White), plays(Color::Black)) {

@@ -1,7 +1,5 @@
 //! Who plays whom: all that the games of a match depend on, besides the book.
 
-use std::fmt;
-
 use base64::{Engine, prelude::BASE64_STANDARD as BASE64};
 use serde::{Deserialize, Serialize};
 use tabiya_proto::{play::PlayTask, v1};
@@ -10,6 +8,8 @@ use tabiya_shared::{
     book::DeviceBook,
     games::{Filter, GameCounts},
     matches::Repertoire,
+    message,
+    message::Message,
     network::Network,
     optimiser::{Model, OpponentModel},
     text::excerpt,
@@ -18,8 +18,8 @@ use tabiya_worker::devices::Program;
 
 use crate::{
     context::Context,
-    engines::analyses::{MAX_DEPTH, MAX_NODES},
-    error::{Error, Kind, Result},
+    engines::analyses::{MAX_DEPTH, MAX_NODES, out_of_range},
+    error::{Error, Result},
 };
 
 /// The search of an engine that is given none.
@@ -35,7 +35,6 @@ const DRAWN_FOR_ENGINE: u32 = 4;
 pub struct Conditions {
     /// The engine that plays wherever the book has no move.
     pub device: NamedEngine,
-    /// Whom it plays.
     #[serde(default)]
     pub opponent: Opponent,
     /// How many of its first moves the opponent draws by how likely people are to play them. By
@@ -54,7 +53,6 @@ pub struct Conditions {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NamedEngine {
-    /// The name.
     pub name: String,
     /// Its search for each move.
     #[serde(default = "default_effort")]
@@ -97,13 +95,13 @@ impl Opponent {
 
 /// The network whose file is `text` in Base64.
 pub(crate) fn network_file(text: &str) -> Result<v1::Attachment> {
-    let file = BASE64.decode(text).map_err(|cause| Error::invalid(cause).at("the network"))?;
-    Network::read(&file).map_err(|cause| Error::invalid(cause).at("the network"))?;
+    let refuse = |cause: Message| error!(Invalid, "network-refused", "the network: {cause}", cause);
+    let file = BASE64.decode(text).map_err(|cause| refuse(Message::Text(cause.to_string())))?;
+    Network::read(&file).map_err(|cause| refuse(cause.into()))?;
     Ok(v1::Attachment::new(file))
 }
 
 impl Conditions {
-    /// Refuses bad settings.
     pub fn check(&self) -> Result<()> {
         self.device.check("device")?;
         if let Opponent::Engine(engine) = &self.opponent {
@@ -166,32 +164,37 @@ impl Players {
 impl NamedEngine {
     pub(crate) fn check(&self, role: &str) -> Result<()> {
         if !Program::is_name(&self.name) {
-            return Err(Error::invalid(format!(
-                "`{}` is no name that a worker could offer the {role} under, and no request may \
+            bail!(
+                Invalid,
+                "device-bad-name",
+                "`{name}` is no name that a worker could offer an engine under, and no request may \
                  name a program",
-                excerpt(self.name.as_bytes())
-            )));
+                name = excerpt(self.name.as_bytes())
+            );
         }
-        let refuse = |message| Err(Kind::Limit.error(message));
+        let (nodes, depth) = match role {
+            "device" => (
+                message!("setting-device-nodes", "{@device-nodes}"),
+                message!("setting-device-depth", "{@device-depth}"),
+            ),
+            _ => (
+                message!("setting-opponent-nodes", "{@opponent-nodes}"),
+                message!("setting-opponent-depth", "{@opponent-depth}"),
+            ),
+        };
         match self.effort {
             Effort::Nodes(1..=MAX_NODES) | Effort::Depth(1..=MAX_DEPTH) => Ok(()),
-            Effort::Nodes(_) => refuse(format!("--{role}-nodes must be 1 to {MAX_NODES}")),
-            Effort::Depth(_) => refuse(format!("--{role}-depth must be 1 to {MAX_DEPTH}")),
+            Effort::Nodes(_) => Err(out_of_range(nodes, MAX_NODES)),
+            Effort::Depth(_) => Err(out_of_range(depth, MAX_DEPTH)),
         }
     }
 
     pub(crate) fn find(&self, context: &Context) -> Result<(v1::EnginePlayer, String)> {
         let engine = context.jobs.device(&self.name)?;
-        let name = NamedEngine { name: engine.name.clone(), ..*self }.to_string();
+        let name = match self.effort {
+            Effort::Nodes(nodes) => format!("{} at {nodes} nodes", engine.name),
+            Effort::Depth(depth) => format!("{} at depth {depth}", engine.name),
+        };
         Ok((v1::EnginePlayer::new(engine, self.effort), name))
-    }
-}
-
-impl fmt::Display for NamedEngine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.effort {
-            Effort::Nodes(nodes) => write!(f, "{} at {nodes} nodes", self.name),
-            Effort::Depth(depth) => write!(f, "{} at depth {depth}", self.name),
-        }
     }
 }

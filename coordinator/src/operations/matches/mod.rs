@@ -11,27 +11,34 @@ mod scoring;
 mod tally;
 
 pub(crate) use conditions::network_file;
-pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent};
-pub use report::{MatchReport, SprtResult, StoppedBy};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
     matches::{Comparison, Sprt},
+    message,
+    message::Message,
+    position,
     side::Side,
 };
 
-pub(crate) use self::report::with_margin;
 use self::{scoring::QUICK_PLIES, tally::Tally};
 use super::Operation;
 use crate::{
     context::Context,
-    engines::{analyses::check_effort, games::Rounds},
-    error::{Error, Kind, Result},
+    engines::{
+        analyses::{check_effort, out_of_range},
+        games::Rounds,
+    },
+    error::{Error, Result},
 };
 
-/// The most books in one match.
+pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent};
+pub use report::{MatchReport, SprtResult, StoppedBy};
+
+pub(crate) use self::report::with_margin;
+
 pub const MAX_BOOKS: usize = 32;
 /// The most games for each book.
 pub const MAX_ROUNDS: u32 = 1_000_000;
@@ -45,12 +52,10 @@ const ROUNDS_IF_STOPPING: u32 = 50_000;
 const NO_BOOK: &str = "none";
 
 /// Plays a device with each of some books, and with none.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Match {
-    /// The books.
     pub books: Vec<NamedBook>,
-    /// Who plays whom.
     pub conditions: Conditions,
     /// The device's side. By default, the sides that the books have a first move for.
     #[serde(default)]
@@ -72,20 +77,15 @@ pub struct Match {
     pub pgn: bool,
 }
 
-/// A book, and what the report calls it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NamedBook {
-    /// Its name.
     pub name: String,
-    /// Its rows.
     pub book: DeviceBook,
 }
 
-/// A match that has ended.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Played {
-    /// What it found.
     #[serde(flatten)]
     pub report: MatchReport,
     /// Its games, if they were asked for.
@@ -106,25 +106,37 @@ impl Operation for Match {
     type Output = Played;
 
     fn check(&self) -> Result<()> {
-        let limit = |message: String| Err(Kind::Limit.error(message));
         if !(1..=MAX_BOOKS).contains(&self.books.len()) {
-            return limit(format!("a match takes 1 to {MAX_BOOKS} books"));
+            bail!(Limit, "match-book-count", "a match takes 1 to {most} books", most = MAX_BOOKS);
         }
         if !(1..=MAX_ROUNDS).contains(&self.most_rounds()) {
-            return limit(format!("--rounds must be 1 to {MAX_ROUNDS}"));
+            return Err(out_of_range(message!("setting-rounds", "{@rounds}"), MAX_ROUNDS));
         }
         if self.pgn && self.games_in(self.most_rounds()) > MAX_PGN_GAMES {
-            return limit(format!("--pgn takes up to {MAX_PGN_GAMES} games; lower --rounds"));
+            bail!(
+                Limit,
+                "match-pgn-games",
+                "{@pgn} takes up to {most} games; lower {@rounds}",
+                most = MAX_PGN_GAMES
+            );
         }
         if self.precision.is_some_and(|elo| !elo.is_finite() || elo <= 0.0) {
-            return Err(Error::invalid("--precision must be a number of Elo above 0"));
+            bail!(Invalid, "match-precision", "{@precision} must be a number of Elo above 0");
         }
         if let Some(Sprt { elo0, elo1 }) = self.sprt {
             if !(-1000.0 <= elo0 && elo0 < elo1 && elo1 <= 1000.0) {
-                return Err(Error::invalid("--sprt takes a lower and a higher Elo, within ±1000"));
+                bail!(
+                    Invalid,
+                    "match-sprt-range",
+                    "{@sprt} takes a lower and a higher Elo, within ±1000"
+                );
             }
             if self.books.len() != 2 {
-                return Err(Error::invalid("--sprt compares two books: the new one, then the old"));
+                bail!(
+                    Invalid,
+                    "match-sprt-books",
+                    "{@sprt} compares two books: the new one, then the old"
+                );
             }
         }
         for NamedBook { book, .. } in &self.books {
@@ -147,7 +159,8 @@ impl Operation for Match {
         let mut rounds = Rounds::new(context, tasks, side, self.most_rounds())?;
 
         let is_fixed = self.precision.is_none() && self.sprt.is_none();
-        progress.stage("playing", "games", is_fixed.then(|| self.games_in(self.most_rounds())));
+        let total = is_fixed.then(|| self.games_in(self.most_rounds()));
+        progress.stage(message!("stage-playing", "playing"), "games", total);
         let books = self.books.iter().map(|_| Tally::default()).collect();
         let mut standings =
             Standings { baseline: Tally::default(), books, duel: Default::default() };
@@ -167,17 +180,25 @@ impl Operation for Match {
                     break 'playing reason;
                 }
             }
-            progress.rename(format!("playing, {}", self.so_far(&standings)));
+            progress.rename(self.so_far(&standings));
             progress.advance(games.len() as u64);
         };
         let stored = self.games_in(count).saturating_sub(rounds.played);
-        progress.note(format!("played {} games, and took {stored} from the store", rounds.played));
+        progress.note(message!(
+            "match-played",
+            "played {played} games, and took {stored} from the store",
+            played = rounds.played,
+            stored
+        ));
         drop(rounds);
 
         let report = self.report(context, &standings, players.names, side, stopped_by)?;
         for idle in report.books.iter().filter(|book| book.book_moves_per_game == 0.0) {
-            progress
-                .note(format!("{} gave no move in any game; check --side and its keys", idle.book));
+            progress.note(message!(
+                "match-idle-book",
+                "{book} gave no move in any game; check {@side} and its keys",
+                book = idle.book
+            ));
         }
         Ok(Played { report, pgn })
     }
@@ -208,7 +229,7 @@ impl Match {
     fn books_side(&self) -> Side {
         let knows = |at: &Chess| self.books.iter().any(|named| !named.book.moves(at).is_empty());
         let next = |at: &Chess| -> Vec<Chess> {
-            at.legal_moves().into_iter().filter_map(|m| at.clone().play(m).ok()).collect()
+            at.legal_moves().into_iter().map(|m| position::after(at, m)).collect()
         };
         let (start, replies) = (Chess::default(), next(&Chess::default()));
         let plays_white = knows(&start) || replies.iter().flat_map(next).any(|at| knows(&at));
@@ -230,12 +251,15 @@ impl Match {
         }
     }
 
-    fn so_far(&self, standings: &Standings) -> String {
+    fn so_far(&self, standings: &Standings) -> Message {
         let elos = standings.books.iter().map(Tally::elo);
         let elos: Vec<_> = elos.map(|elo| with_margin(elo.value, elo.interval())).collect();
-        let llr = self.sprt.map(|test| test.log_likelihood_ratio(standings.duel.elo()));
-        let llr = llr.map_or(String::new(), |llr| format!(" and LLR {llr:.2}"));
-        format!("{} Elo{llr} so far", elos.join(", "))
+        let elo = elos.join(", ");
+        let Some(test) = self.sprt else {
+            return message!("stage-playing-elo", "playing, {elo} Elo so far", elo);
+        };
+        let llr = format!("{:.2}", test.log_likelihood_ratio(standings.duel.elo()));
+        message!("stage-playing-sprt", "playing, {elo} Elo and LLR {llr} so far", elo, llr)
     }
 
     fn report(

@@ -11,25 +11,20 @@ use tabiya_shared::{
 use crate::table::table;
 
 /// What each book is worth to one device against one opponent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct MatchReport {
     /// The device's own name, and its search.
     pub device: String,
-    /// Whom it played.
     pub opponent: String,
-    /// The side that it played.
     pub side: Side,
-    /// The seed.
     pub seed: u64,
     /// Whether the games stopped at move 12, so that scores and Elo are estimates.
     pub quick: bool,
-    /// Why there were no more rounds.
     pub stopped_by: StoppedBy,
     /// The games with no book.
     pub baseline: Results,
     /// The books, in the order given.
     pub books: Vec<BookResult>,
-    /// The sequential test, if one was asked for.
     pub sprt: Option<SprtResult>,
 }
 
@@ -37,26 +32,20 @@ pub struct MatchReport {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StoppedBy {
-    /// All rounds were played.
     Rounds,
-    /// Every interval was narrow enough.
     Precision,
-    /// The sequential test decided.
     Sprt,
 }
 
 /// The games with one book, or with none.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Results {
-    /// How many there were.
     pub games: u32,
     /// The device's points a game.
     pub score: f64,
-    /// The device's wins, unless the match was quick.
+    /// A quick match has no wins, draws or losses.
     pub wins: Option<u32>,
-    /// Its draws, likewise.
     pub draws: Option<u32>,
-    /// Its losses, likewise.
     pub losses: Option<u32>,
     /// In a quick match, the engine's mean score for the device at move 12.
     pub centipawns: Option<f64>,
@@ -69,9 +58,8 @@ pub struct Results {
 }
 
 /// One book against no book.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct BookResult {
-    /// Its name.
     pub book: String,
     /// What it adds.
     pub elo: f64,
@@ -84,37 +72,33 @@ pub struct BookResult {
     pub book_moves_per_game: f64,
     /// The share of the device's nodes that those moves saved.
     pub thinking_saved: f64,
-    /// Its games.
     #[serde(flatten)]
     pub results: Results,
 }
 
 /// What a book adds to the engine's score at move 12.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Gain {
-    /// The mean.
     pub centipawn_gain: f64,
     /// Its 95% interval.
     pub centipawn_interval: [f64; 2],
 }
 
 /// The games that began alike.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct OpeningResult {
     /// Their first moves, in SAN.
     pub line: String,
     /// The opening's name, if the store has one.
     pub name: Option<String>,
-    /// The device's side.
     pub side: Side,
-    /// How many there were.
     pub games: u32,
     /// The device's points a game.
     pub score: f64,
 }
 
 /// The first book against the second.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct SprtResult {
     /// The two differences that were weighed.
     pub test: Sprt,

@@ -12,7 +12,7 @@ pub use repertoire::Repertoire;
 use search::MATE;
 use shakmaty::{Move, Position};
 
-use super::{Choice, Dice, Failure, History, Player};
+use super::{Choice, Failure, History, Player, Rng};
 use crate::optimiser::Model;
 
 /// A move, and what a club player sees in it.
@@ -47,7 +47,7 @@ impl ErrorModel {
     pub const LATER: ErrorModel = ErrorModel { intuition: 0.45, care: 1.02, tolerance: 2.4 };
 
     /// The logarithm of a move's weight.
-    pub fn appeal(&self, Candidate { share, loss, .. }: Candidate) -> f64 {
+    pub fn log_weight(&self, Candidate { share, loss, .. }: Candidate) -> f64 {
         self.intuition * libm::log(share)
             - self.care * libm::log1p(f64::from(loss) / self.tolerance)
     }
@@ -59,9 +59,9 @@ impl ErrorModel {
 /// use tabiya_shared::{line::Line, matches::*, notation::uci, optimiser::Model};
 ///
 /// let (model, repertoire) = (&Model::small(), &Repertoire::default());
-/// let mut player = ClubPlayer { model, repertoire, temperament: ErrorModel::LATER };
+/// let mut player = ClubPlayer { model, repertoire, error_model: ErrorModel::LATER };
 /// let history = "1. f3 e5 2. g4".parse::<Line>().unwrap().moves.into_iter().collect();
-/// let Ok(Choice::Searched(mate, _)) = player.choose(&history, Dice::new(1, 0)) else { panic!() };
+/// let Ok(Choice::Searched(mate, _)) = player.choose(&history, Rng::new(1, 0)) else { panic!() };
 /// assert_eq!(uci(mate), "d8h4");
 /// ```
 #[derive(Clone, Copy)]
@@ -71,28 +71,28 @@ pub struct ClubPlayer<'a> {
     /// The games that it follows.
     pub repertoire: &'a Repertoire,
     /// How it chooses where they end.
-    pub temperament: ErrorModel,
+    pub error_model: ErrorModel,
 }
 
 impl ClubPlayer<'_> {
-    /// Every legal move, for fitting a [`ErrorModel`].
+    /// Every legal move, for fitting an [`ErrorModel`].
     pub fn candidates(&self, history: &History) -> Vec<Candidate> {
         let moves = self.model.predict(history.position());
         let best = best_value(history, &moves);
         moves.into_iter().map(|natural| candidate(history, natural, best)).collect()
     }
 
-    /// Draws a move by its appeal. A loss only lowers that, so most moves need no exact value.
-    fn think(&self, history: &History, dice: Dice) -> Option<Move> {
+    /// Draws a move by its weight. A loss only lowers that, so most moves need no exact value.
+    fn think(&self, history: &History, rng: Rng) -> Option<Move> {
         let moves = self.model.predict(history.position());
         let best = best_value(history, &moves);
-        let score = |move_: Candidate| self.temperament.appeal(move_) + dice.luck(move_.play);
+        let score = |move_: Candidate| self.error_model.log_weight(move_) + rng.gumbel(move_.play);
         let at_most = |(play, share)| (score(Candidate { play, share, loss: 0 }), (play, share));
-        let mut hopes: Vec<_> = moves.into_iter().map(at_most).collect();
-        hopes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut bounds: Vec<_> = moves.into_iter().map(at_most).collect();
+        bounds.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut chosen: Option<(f64, Move)> = None;
-        for (hope, natural) in hopes {
-            if chosen.is_some_and(|(top, _)| top >= hope) {
+        for (bound, natural) in bounds {
+            if chosen.is_some_and(|(top, _)| top >= bound) {
                 break;
             }
             let score = score(candidate(history, natural, best));
@@ -103,11 +103,11 @@ impl ClubPlayer<'_> {
 }
 
 impl Player for ClubPlayer<'_> {
-    fn choose(&mut self, history: &History, dice: Dice) -> Result<Choice, Failure> {
-        if let Some(m) = self.repertoire.draw(history.position(), dice) {
+    fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
+        if let Some(m) = self.repertoire.draw(history.position(), rng) {
             return Ok(Choice::Known(m));
         }
-        Ok(self.think(history, dice).map_or(Choice::Resigns, |m| Choice::Searched(m, 0)))
+        Ok(self.think(history, rng).map_or(Choice::Resigns, |m| Choice::Searched(m, 0)))
     }
 }
 
@@ -140,13 +140,14 @@ mod tests {
     #[test]
     fn the_lazy_draw_is_the_draw_among_all_candidates() {
         let (model, repertoire) = (&Model::small(), &Repertoire::default());
-        let player = ClubPlayer { model, repertoire, temperament: ErrorModel::OPENING };
+        let player = ClubPlayer { model, repertoire, error_model: ErrorModel::OPENING };
         let line: Line = "e4 e5 Nf3 Nc6 Bc4 Nf6 Ng5".parse().unwrap();
         let history = line.moves.into_iter().collect();
-        let weigh = |move_: Candidate| (move_.play, libm::exp(ErrorModel::OPENING.appeal(move_)));
+        let weigh =
+            |move_: Candidate| (move_.play, libm::exp(ErrorModel::OPENING.log_weight(move_)));
         let weights: Vec<_> = player.candidates(&history).into_iter().map(weigh).collect();
-        for dice in (0..20).map(|round| Dice::new(3, round)) {
-            assert_eq!(player.think(&history, dice), dice.pick(weights.clone()));
+        for rng in (0..20).map(|round| Rng::new(3, round)) {
+            assert_eq!(player.think(&history, rng), rng.pick(weights.clone()));
         }
     }
 
@@ -155,9 +156,9 @@ mod tests {
     fn a_game_is_pinned() {
         let (model, repertoire) = (&Model::small(), &Repertoire::default());
         let [mut careless, mut careful] = [ErrorModel::OPENING, ErrorModel::LATER]
-            .map(|temperament| ClubPlayer { model, repertoire, temperament });
-        let (book, dice) = (&DeviceBook::default(), Dice::new(1, 0));
-        let pairing = Pairing { book, color: Color::White, dice, stop_after: Some(30) };
+            .map(|error_model| ClubPlayer { model, repertoire, error_model });
+        let (book, rng) = (&DeviceBook::default(), Rng::new(1, 0));
+        let pairing = Pairing { book, color: Color::White, rng, stop_after: Some(30) };
         let game = pairing.play(&mut careless, &mut careful).unwrap();
         let moves = "1. d4 Nc6 2. Nf3 g5 3. Bxg5 Nh6 4. e4 f6 5. Bf4 Bg7 6. Bc4 d6 \
                      7. c3 Nf7 8. O-O e6 9. d5 exd5 10. exd5 Ne7 11. Re1 h6 \

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use shakmaty::{Chess, Move, Position};
 
 use crate::{
-    matches::Dice,
+    matches::Rng,
     optimiser::{MoveDistribution, OpponentModel},
     packed_move::PackedMove,
     position::PositionId,
@@ -54,12 +54,12 @@ impl Repertoire {
     }
 
     /// A move drawn by its share, or with the share that is left, none.
-    pub(super) fn draw(&self, position: &Chess, dice: Dice) -> Option<Move> {
+    pub(super) fn draw(&self, position: &Chess, rng: Rng) -> Option<Move> {
         let shares = self.0.get(&PositionId::of(position))?;
         let total: f64 = shares.iter().map(|&(_, share)| f64::from(share)).sum();
         let moves =
             shares.iter().filter_map(|&(m, share)| Some((m.to_move(position)?, share.into())));
-        dice.pick(moves).filter(|_| dice.unit() * f64::from(u16::MAX) < total)
+        rng.pick(moves).filter(|_| rng.unit() * f64::from(u16::MAX) < total)
     }
 
     /// Twelve bytes for each move.
@@ -106,7 +106,7 @@ mod tests {
         };
         let repertoire =
             Repertoire::of(OpponentModel { model: &Model::small(), games: Some(&counts) });
-        let draws = (0..1000).map(|round| repertoire.draw(&start, Dice::new(0, round)));
+        let draws = (0..1000).map(|round| repertoire.draw(&start, Rng::new(0, round)));
         assert!((850..920).contains(&draws.filter(|&m| m == Some(play)).count()));
 
         let bytes = repertoire.to_bytes();

@@ -4,8 +4,8 @@ use prost::Message;
 use shakmaty::{Chess, Position, uci::UciMove};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{BUSY, START, game, read, reference};
-use crate::network::{Network, encoding, file::Residual, generate, vectors::Vectors};
+use super::{BUSY, RANDOM, START, game, generate, read, reference};
+use crate::network::{Network, encoding, file::Residual, vectors::Vectors};
 
 fn games() -> [Vec<Chess>; 2] {
     [game(START, "e2e4 g8f6 g1f3 f6g8 f3g1 g8f6 e4e5 d7d5 e5d6"), game(BUSY, "e1c1 a2a1n b7a8r")]
@@ -59,22 +59,22 @@ fn every_width_of_vector_gives_the_pinned_bits() {
 
 #[test]
 fn a_generated_file_depends_only_on_its_seed() {
-    assert_eq!(xxh3_64(&Network::generate(1)), 8694043999993888802);
-    assert_ne!(Network::generate(1), Network::generate(2));
+    assert_eq!(xxh3_64(RANDOM), 8694043999993888802);
+    assert_eq!(generate::gzip(&generate::net(1, 8, 1).encode_to_vec()), RANDOM);
 }
 
 #[test]
 fn only_the_last_eight_positions_count() {
-    let network = Network::read(&Network::generate(1)).unwrap();
+    let network = Network::read(RANDOM).unwrap();
     let [history, _] = games();
     let last = |count| network.policy(&history[history.len() - count..]);
-    assert_eq!(last(Network::HISTORY), network.policy(&history));
-    assert_ne!(last(Network::HISTORY - 1), network.policy(&history));
+    assert_eq!(last(crate::network::encoding::HISTORY), network.policy(&history));
+    assert_ne!(last(crate::network::encoding::HISTORY - 1), network.policy(&history));
 }
 
 #[test]
 fn there_are_no_moves_after_mate_or_without_a_position() {
-    let network = Network::read(&Network::generate(1)).unwrap();
+    let network = Network::read(RANDOM).unwrap();
     assert_eq!(network.policy(&game(START, "f2f3 e7e5 g2g4 d8h4")), []);
     assert_eq!(network.policy(&[]), []);
 }

@@ -3,15 +3,18 @@
 use fastrand::Rng;
 use prost::Message;
 
-use super::{BUSY, game, read};
+use super::{
+    BUSY, RANDOM, game,
+    generate::{self, gzip},
+    read,
+};
 use crate::network::{
     Network,
     file::{self, Net, Weights},
-    generate::{self, gzip},
 };
 
 fn refusal(bytes: &[u8]) -> String {
-    Network::read(bytes).unwrap_err().to_string()
+    Network::read(bytes).err().unwrap().to_string()
 }
 
 #[test]
@@ -59,14 +62,14 @@ fn a_refusal_names_the_cause() {
     for (change, cause) in cases {
         let mut net = generate::net(3, 4, 2);
         change(&mut net);
-        let message = read(&net).unwrap_err().to_string();
+        let message = read(&net).err().unwrap().to_string();
         assert!(message.contains(cause), "{message} lacks {cause}");
     }
 }
 
 #[test]
 fn expanding_stops_at_the_limit() {
-    let mut bytes = Network::generate(1);
+    let mut bytes = RANDOM.to_vec();
     bytes.extend(gzip(&vec![0; 1 << 20]));
     bytes.extend(b"never reached");
     assert!(file::read(&bytes, 1 << 20).unwrap_err().to_string().contains("more than 1 MiB"));

@@ -1,8 +1,9 @@
 //! Connects to a Redis server, and tells one that is away from one that will never do.
 
-use std::{fmt::Display, time::Duration};
+use std::time::Duration;
 
 use redis::{Client, Connection, ErrorKind, InfoDict, RedisError};
+use tabiya_shared::{message, message::Message};
 
 use crate::error::{Error, Kind, Result};
 
@@ -18,7 +19,7 @@ pub fn connect(client: &Client, stream: &str) -> Result<Connection> {
     // A user who may not ask this finds out from the commands that follow.
     match redis::cmd("INFO").query::<InfoDict>(&mut connection) {
         Ok(info) if info.get("cluster_enabled") == Some(1) => {
-            return Err(unusable(client, Kind::Invalid, CLUSTER));
+            return Err(cluster_node(client));
         }
         Err(cause) if cause.is_io_error() => return Err(failed(cause)),
         _ => {}
@@ -33,28 +34,40 @@ pub fn connect(client: &Client, stream: &str) -> Result<Connection> {
     let newest_command = [stream, GROUP, "IDLE", "0", "-", "+", "1"];
     redis::cmd("XPENDING").arg(&newest_command).exec(&mut connection).map_err(
         |cause| match cause.code() {
-            Some("ERR") => unusable(client, Kind::Invalid, "it is older than Redis 6.2"),
+            Some("ERR") => unusable(
+                client,
+                Kind::Invalid,
+                message!("redis-too-old", "it is older than Redis 6.2"),
+            ),
             _ => failed(cause),
         },
     )?;
     Ok(connection)
 }
 
-const CLUSTER: &str = "it is a node of a Redis Cluster, which is not supported; give --redis a \
-                       single server, with cluster-enabled no";
+fn cluster_node(client: &Client) -> Error {
+    let cause = message!(
+        "redis-cluster",
+        "it is a node of a Redis Cluster, which is not supported; give {@redis} a single server, \
+         with cluster-enabled no"
+    );
+    unusable(client, Kind::Invalid, cause)
+}
 
 /// [`Kind::Unavailable`] if waiting may mend it: the server is away, starting, full or failing over.
 pub fn failure(client: &Client, cause: RedisError) -> Error {
     if cause.is_cluster_error() || cause.to_string().contains("in cluster mode") {
-        return unusable(client, Kind::Invalid, CLUSTER);
+        return cluster_node(client);
     }
     let is_wrong = cause.kind() == ErrorKind::AuthenticationFailed
         || matches!(cause.code(), Some("NOAUTH" | "WRONGPASS" | "NOPERM" | "WRONGTYPE"))
         || cause.code() == Some("ERR") && !cause.to_string().contains("max number of clients")
         || cause.to_string().contains("invalid peer certificate");
-    unusable(client, if is_wrong { Kind::Invalid } else { Kind::Unavailable }, cause)
+    let kind = if is_wrong { Kind::Invalid } else { Kind::Unavailable };
+    unusable(client, kind, Message::Text(cause.to_string()))
 }
 
-pub fn unusable(client: &Client, kind: Kind, cause: impl Display) -> Error {
-    kind.error(format!("cannot use Redis at {}: {cause}", client.get_connection_info().addr()))
+pub fn unusable(client: &Client, kind: Kind, cause: Message) -> Error {
+    let address = client.get_connection_info().addr();
+    kind.error(message!("redis-unusable", "cannot use Redis at {address}: {cause}", address, cause))
 }

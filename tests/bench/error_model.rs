@@ -1,7 +1,7 @@
-//! Fits the club player's temperament to real games, for their first twelve moves and for the rest,
+//! Fits the club player's error model to real games, for their first twelve moves and for the rest,
 //! and has Stockfish compare its mistakes with people's in the same positions.
 //!
-//! `cargo run --release --example bench-temperament -- games.pgn`
+//! `cargo run --release --example bench-error-model -- games.pgn`
 //!
 //! It fits on the even games, and gives the figures for the odd ones.
 
@@ -65,15 +65,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{phase}: {} positions to fit, {} to judge", fitting.len(), judging.len());
         println!("  people: {}", describe(judging, None));
         let likeliest = fit(fitting);
-        for (name, temperament) in [
+        for (name, error_model) in [
             ("the model alone", ErrorModel { intuition: 1.0, care: 0.0, tolerance: 100.0 }),
             ("the best predictor", likeliest),
             ("that, sharpened to lose as people do", sharpen(fitting, likeliest)),
             ("in use", in_use),
         ] {
             let (mistakes, bits) =
-                (describe(judging, Some(temperament)), bits(judging, temperament));
-            println!("  {name}: {mistakes}, {bits:.2} bits a move, {temperament:.2?}");
+                (describe(judging, Some(error_model)), bits(judging, error_model));
+            println!("  {name}: {mistakes}, {bits:.2} bits a move, {error_model:.2?}");
         }
     }
     Ok(())
@@ -85,7 +85,7 @@ fn weigh(
     depth: u32,
 ) -> Result<(Vec<Candidate>, Vec<f64>), Box<dyn Error>> {
     let (model, repertoire) = (&Model::small(), &Repertoire::default());
-    let player = ClubPlayer { model, repertoire, temperament: ErrorModel::OPENING };
+    let player = ClubPlayer { model, repertoire, error_model: ErrorModel::OPENING };
     let candidates = player.candidates(history);
     let (position, lines) = (history.position().clone(), candidates.len() as u32);
     let search = Search { position, effort: Effort::Depth(depth), lines, only: Vec::new() };
@@ -101,10 +101,10 @@ fn weigh(
 }
 
 impl Sample {
-    /// How likely each move is; with no temperament, as it was played.
-    fn shares(&self, temperament: Option<ErrorModel>) -> Vec<f64> {
-        let weight = |(index, &candidate): (usize, &Candidate)| match temperament {
-            Some(temperament) => temperament.appeal(candidate).exp(),
+    /// How likely each move is; with no error model, as it was played.
+    fn shares(&self, error_model: Option<ErrorModel>) -> Vec<f64> {
+        let weight = |(index, &candidate): (usize, &Candidate)| match error_model {
+            Some(error_model) => error_model.log_weight(candidate).exp(),
             None => f64::from(index == self.played),
         };
         let weights: Vec<f64> = self.candidates.iter().enumerate().map(weight).collect();
@@ -114,26 +114,26 @@ impl Sample {
 }
 
 /// The mean of a function of what a move loses.
-fn mean(samples: &[Sample], temperament: Option<ErrorModel>, of: fn(f64) -> f64) -> f64 {
-    let moves = samples.iter().flat_map(|s| s.shares(temperament).into_iter().zip(&s.losses));
+fn mean(samples: &[Sample], error_model: Option<ErrorModel>, of: fn(f64) -> f64) -> f64 {
+    let moves = samples.iter().flat_map(|s| s.shares(error_model).into_iter().zip(&s.losses));
     moves.map(|(share, &loss)| share * of(loss)).sum::<f64>() / samples.len() as f64
 }
 
-fn describe(samples: &[Sample], temperament: Option<ErrorModel>) -> String {
+fn describe(samples: &[Sample], error_model: Option<ErrorModel>) -> String {
     format!(
         "{:.0} cp a move, {:.1}% over 100 cp, {:.1}% over 300 cp",
-        mean(samples, temperament, |loss| loss),
-        100.0 * mean(samples, temperament, |loss| f64::from(loss > 100.0)),
-        100.0 * mean(samples, temperament, |loss| f64::from(loss > 300.0))
+        mean(samples, error_model, |loss| loss),
+        100.0 * mean(samples, error_model, |loss| f64::from(loss > 100.0)),
+        100.0 * mean(samples, error_model, |loss| f64::from(loss > 300.0))
     )
 }
 
-fn bits(samples: &[Sample], temperament: ErrorModel) -> f64 {
-    let surprise = |sample: &Sample| -sample.shares(Some(temperament))[sample.played].log2();
+fn bits(samples: &[Sample], error_model: ErrorModel) -> f64 {
+    let surprise = |sample: &Sample| -sample.shares(Some(error_model))[sample.played].log2();
     samples.iter().map(surprise).sum::<f64>() / samples.len() as f64
 }
 
-/// The likeliest temperament, by steps along each axis that shrink when none helps.
+/// The likeliest error model, by steps along each axis that shrink when none helps.
 fn fit(samples: &[Sample]) -> ErrorModel {
     let of = |[intuition, care, tolerance]: [f64; 3]| ErrorModel { intuition, care, tolerance };
     let (mut best, mut least, mut step) = ([1.0, 2.0, 100.0], f64::MAX, 1.3_f64);
@@ -152,12 +152,12 @@ fn fit(samples: &[Sample]) -> ErrorModel {
     of(best)
 }
 
-/// The least power of its probabilities at which `temperament` loses no more than people, up to 4.
-fn sharpen(samples: &[Sample], temperament: ErrorModel) -> ErrorModel {
-    let ErrorModel { intuition, care, tolerance } = temperament;
+/// The least power of its probabilities at which `error model` loses no more than people, up to 4.
+fn sharpen(samples: &[Sample], error_model: ErrorModel) -> ErrorModel {
+    let ErrorModel { intuition, care, tolerance } = error_model;
     let raised =
         |power: f64| ErrorModel { intuition: power * intuition, care: power * care, tolerance };
-    let loss = |temperament| mean(samples, temperament, |loss| loss);
+    let loss = |error_model| mean(samples, error_model, |loss| loss);
     let mut powers = (20..80).map(|step| raised(f64::from(step) / 20.0));
     powers.find(|&sharper| loss(Some(sharper)) <= loss(None)).unwrap_or(raised(4.0))
 }

@@ -6,14 +6,16 @@ use fastrand::Rng;
 use flate2::{Compression, write::GzEncoder};
 use prost::Message;
 
-use super::{
+use crate::network::{
     encoding::{INPUT_PLANES, POLICY_PLANES},
     file::{
-        ConvBlock, Format, INPUT_CLASSICAL_112_PLANE, LINEAR16, Layer, MAGIC,
-        NETWORK_SE_WITH_HEADFORMAT, Net, NetworkFormat, POLICY_CONVOLUTION, Residual, SeUnit,
-        Weights,
+        ConvBlock, Format, INPUT_CLASSICAL_112_PLANE, LINEAR16, Layer, Net, NetworkFormat,
+        POLICY_CONVOLUTION, Residual, SeUnit, Weights,
     },
 };
+
+const MAGIC: u32 = 0x1c0;
+const NETWORK_SE_WITH_HEADFORMAT: i32 = 4;
 
 /// Maia's design with no value head, at any size.
 pub(super) fn net(seed: u64, filters: usize, blocks: usize) -> Net {

@@ -1,0 +1,111 @@
+//! What describes a kind of job.
+
+use tabiya_shared::{message, message::Message};
+
+use crate::v1;
+
+/// The result of reading, running or checking a job.
+pub type Result<T, E = Message> = std::result::Result<T, E>;
+
+/// One kind of job, implemented on its input. The coordinator encodes a job, a worker runs it, and
+/// the coordinator decodes the reply.
+pub trait JobKind: Send + Sync + 'static {
+    /// Its message in a `Job`.
+    type Job;
+    /// Its message in a `JobResult`.
+    type Reply;
+    /// What the work gives.
+    type Output: Send + 'static;
+
+    /// Its name, and what it needs of a worker.
+    fn describe(job: &Self::Job) -> Description;
+
+    /// The parts that travel to each worker only once.
+    fn attachments(_job: &mut Self::Job) -> Vec<&mut v1::Attachment> {
+        Vec::new()
+    }
+
+    /// Equal inputs give equal messages.
+    fn encode(&self) -> Self::Job;
+
+    /// Does the work.
+    fn run(job: &Self::Job, slot: &mut dyn Slot) -> Result<Self::Reply>;
+
+    /// Checks a worker's reply against the input, and converts it.
+    fn decode(&self, reply: Self::Reply) -> Result<Self::Output>;
+
+    /// Further checks, which cost so much that they are made only on remote workers' outputs.
+    fn audit(&self, _output: &Self::Output) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A [`JobKind`] that has its row in the table of kinds, which implements this.
+pub trait Task: JobKind {
+    /// [`encode`](JobKind::encode), in a `Job`.
+    fn job(&self) -> v1::Job;
+
+    /// [`decode`](JobKind::decode), from a `JobResult`.
+    fn output(&self, result: v1::JobResult) -> Result<Self::Output>;
+}
+
+/// What the dispatcher knows of a job.
+pub struct Description {
+    /// Such as "parsing games".
+    pub name: Message,
+    /// Which workers can run it.
+    pub needs: Needs,
+}
+
+/// What a worker must have to be given a job.
+#[derive(PartialEq)]
+pub enum Needs {
+    /// Only a core.
+    Nothing,
+    /// The cluster's engine.
+    Engine,
+    /// These devices. There are none if only a network plays.
+    Devices(Vec<v1::Engine>),
+}
+
+/// The engines, devices and networks that a worker's slot keeps running from job to job.
+pub trait Slot {
+    /// Has the engine search.
+    fn search(&mut self, job: &v1::SearchJob) -> Result<v1::SearchResult>;
+
+    /// Has a device play games.
+    fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult>;
+
+    /// Asks a network or a device for its moves.
+    fn predict(&mut self, job: &v1::PredictJob) -> Result<v1::PredictResult>;
+}
+
+/// For a job that no coordinator of this release would send.
+pub fn unreadable() -> Message {
+    message!("job-unreadable", "a part of the job is missing, or cannot be read")
+}
+
+/// For a reply of the wrong shape.
+pub fn misfit() -> Message {
+    message!("result-misfit", "it does not fit the job")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For the tests of jobs that need nothing.
+    impl Slot for () {
+        fn search(&mut self, _: &v1::SearchJob) -> Result<v1::SearchResult> {
+            panic!("no engine")
+        }
+
+        fn play(&mut self, _: &v1::PlayJob) -> Result<v1::PlayResult> {
+            panic!("no device")
+        }
+
+        fn predict(&mut self, _: &v1::PredictJob) -> Result<v1::PredictResult> {
+            panic!("no network")
+        }
+    }
+}
