@@ -264,7 +264,7 @@ pub mod query_reply {
     }
     #[derive(Clone, PartialEq, ::prost::Message)]
     pub struct Move {
-        /// Castling is e1h1.
+        /// Castling is e1g1.
         #[prost(string, tag = "1")]
         pub uci: ::prost::alloc::string::String,
         #[prost(string, tag = "2")]

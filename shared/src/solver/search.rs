@@ -199,7 +199,6 @@ impl<'a> Search<'a> {
     /// The pins, and the given part of the other instructions that would be missed most.
     fn strongest(&self, policy: &Policy, part: f64) -> Policy {
         let mut kept = self.dag.pins.clone();
-
         let mut all = self.dag.solution(policy).instructions;
         all.retain(|one| kept[one.node] == FREE && one.gain > 0.0);
         // Of a chain of equal gains, the head is reached most.

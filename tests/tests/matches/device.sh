@@ -18,6 +18,8 @@ while read -r line; do
     refuse,yes,[a-h][1-8]*) echo "Illegal move: $line" >&3 ;;
     fickle,*,"sd 1") echo "sd $((1 + 2 * (games % 2)))" ;;
     touchy,*,uci) exit ;;
+    # Fairy-Max may crash at this word, and the filter would outlive it.
+    *,uci) ;;
     old,*,protover*) echo "Error (unknown command): protover" >&3 ;;
     old,*,ping*) exit ;;
     fussy,*,protover*) printf 'feature usermove=1 reuse=0\r\n' >&3; echo "$line" ;;

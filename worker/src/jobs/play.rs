@@ -89,7 +89,6 @@ impl Players {
     ) -> Result<Result<Choice, Failure>> {
         let player = self.seats[0].take(&self.devices, device, &self.withdrawn)?;
         let choice = player.begin().and_then(|()| player.choose(history, Rng::new(0, 0)));
-
         if choice.is_err() {
             self.seats = Default::default();
         }
