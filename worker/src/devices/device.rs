@@ -133,7 +133,7 @@ fn greet(
     engine.send(greeting);
     let (deadline, mut complained) = (engine.deadline(engine.now()), None);
     while complained.is_none_or(|then| engine.now() < then + FEATURE_WAIT.min(timeout / 2)) {
-        let line = engine.read(deadline, &greeting.replace('\n', "; "))?;
+        let line = engine.read(deadline, "uci` and `protover 2")?;
         if line == "uciok" || line.starts_with("id name ") {
             return Ok(Protocol::Uci);
         } else if line.starts_with("feature ") {
