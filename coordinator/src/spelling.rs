@@ -1,5 +1,6 @@
 //! Names as people type them.
 
+use tabiya_shared::{message, message::Message};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 const SUGGESTIONS: usize = 3;
@@ -42,14 +43,22 @@ pub(crate) fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>
     near.into_iter().take(SUGGESTIONS).map(|(_, name)| name).collect()
 }
 
-/// The end of a message about a name that is not among `names`, if any is near it.
+/// The `fault` of a name that is not among `names`, followed by those that are near it.
+pub(crate) fn suggest<'a>(
+    fault: Message,
+    wanted: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Message {
+    let quoted = nearest(wanted, names).into_iter().map(|name| Message::Text(format!("{name:?}")));
+    let Some(names) = quoted.reduce(|a, b| message!("one-or-other", "{a} or {b}", a, b)) else {
+        return fault;
+    };
+    message!("fault-did-you-mean", "{fault}; did you mean {names}?", fault, names)
+}
+
+// SHIM: replace by `suggest`.
 pub(crate) fn did_you_mean<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let quoted: Vec<_> = nearest(wanted, names).iter().map(|name| format!("{name:?}")).collect();
-    if quoted.is_empty() {
-        String::new()
-    } else {
-        format!("; did you mean {}?", quoted.join(" or "))
-    }
+    suggest(Message::Text(String::new()), wanted, names).to_string()
 }
 
 #[cfg(test)]
@@ -62,8 +71,9 @@ mod tests {
             ["French Defense: Advance", "French Defense", "Sicilian Defense: Najdorf", "Réti"];
         assert_eq!(nearest("frnech defence", names)[0], "French Defense");
         assert_eq!(nearest("Najdorff", names), ["Sicilian Defense: Najdorf"]);
-        assert_eq!(did_you_mean("reti", names), "; did you mean \"Réti\"?");
-        assert_eq!(did_you_mean("xyz", names), "");
+        let suggested = |wanted| suggest(Message::Text("no".into()), wanted, names).to_string();
+        assert_eq!(suggested("reti"), "no; did you mean \"Réti\"?");
+        assert_eq!(suggested("xyz"), "no");
         assert_eq!(plain(" King’s  Indian: Sämisch-Gambit"), "kings indian samisch gambit");
     }
 }

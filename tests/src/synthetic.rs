@@ -9,7 +9,6 @@ use std::io::Write;
 use fastrand::Rng;
 use shakmaty::{Bitboard, Chess, Move, Position, Rank, Role, attacks, san::San};
 use tabiya_shared::{
-    games::Digests,
     packed_move::PackedMove,
     pgn::{Ending, GameStream, Selection},
 };
@@ -65,9 +64,9 @@ impl Generator {
         let mut stream = GameStream::new(Selection::default());
         stream.push(pgn);
         stream.end(Ending::EndOfInput);
-        let digests: Digests = stream.take().digests;
+        let rows = stream.take().rows;
         let mut games: Vec<Vec<PackedMove>> =
-            digests.iter().map(|digest| digest.moves().collect()).collect();
+            rows.iter().map(|game| game.moves().collect()).collect();
         games.sort_unstable();
         let shared = |a: usize, b: usize| {
             games
@@ -80,7 +79,7 @@ impl Generator {
                 [..shared(game, game.wrapping_sub(1)).max(shared(game, game + 1))]
                 .iter();
             let step = |packed: &PackedMove| {
-                let m = packed.to_move(&position).expect("digests are legal");
+                let m = packed.to_move(&position).expect("rows are legal");
                 let san = San::from_move(&position, m);
                 position.play_unchecked(m);
                 (m, san)

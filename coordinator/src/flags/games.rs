@@ -25,7 +25,6 @@ pub struct PositionArgs {
 }
 
 impl PositionArgs {
-    /// The line that leads to the position.
     pub fn line(&self) -> Result<Line> {
         Line::parse(self.fen.as_deref(), self.moves.as_deref().unwrap_or_default())
             .map_err(Error::invalid)
@@ -50,7 +49,6 @@ pub struct FilterArgs {
 }
 
 impl FilterArgs {
-    /// The filter that the flags describe.
     pub fn filter(&self) -> Result<Filter> {
         let FilterArgs { ratings, speeds, since, until } = self.clone();
         let filter = Filter { ratings, speeds, since, until };
@@ -73,17 +71,21 @@ pub struct PreferenceArgs {
 impl PreferenceArgs {
     /// The pins and bans, with their files read.
     pub fn preferences(&self) -> Result<Preferences> {
-        let all = |flag: &str, values: &[String]| {
-            let each = values
-                .iter()
-                .map(|value| lines(value).map_err(|error| error.at(format!("{flag} {value}"))));
-            Ok::<_, Error>(each.collect::<Result<Vec<_>>>()?.concat())
+        let preferences = Preferences {
+            pins: all_lines("--pin", &self.pin)?,
+            bans: all_lines("--ban", &self.ban)?,
         };
-        let preferences =
-            Preferences { pins: all("--pin", &self.pin)?, bans: all("--ban", &self.ban)? };
         preferences.rules().map_err(Error::invalid)?;
         Ok(preferences)
     }
+}
+
+fn all_lines(flag: &str, values: &[String]) -> Result<Vec<Line>> {
+    let mut all = Vec::new();
+    for value in values {
+        all.extend(lines(value).map_err(|error| error.at(format!("{flag} {value}")))?);
+    }
+    Ok(all)
 }
 
 fn lines(value: &str) -> Result<Vec<Line>> {
@@ -95,5 +97,9 @@ fn lines(value: &str) -> Result<Vec<Line>> {
     }
     let mut lines = books::pgn_lines(path)?;
     lines.retain(|line| !line.moves.is_empty());
-    if lines.is_empty() { Err(Error::invalid("the file holds no moves")) } else { Ok(lines) }
+    if lines.is_empty() {
+        Err(error!(Invalid, "file-no-moves", "the file holds no moves"))
+    } else {
+        Ok(lines)
+    }
 }

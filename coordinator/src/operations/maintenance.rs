@@ -1,21 +1,19 @@
 //! Operations that measure, check, repair and back up the store.
 
 use std::{collections::BTreeMap, path::PathBuf};
+use tabiya_shared::{message, message::Message};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Operation, ingest};
 use crate::{context::Context, error::Result, store::FORMAT_VERSION};
 
-/// Measures the store.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StoreStats {}
 
-/// The size of a store.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Stats {
-    /// The version of its layout.
     pub format_version: u32,
     /// Distinct games.
     pub games: u64,
@@ -25,7 +23,7 @@ pub struct Stats {
     pub min_games: u64,
     /// Records in each table.
     pub tables: BTreeMap<String, u64>,
-    /// Its size on disk.
+
     pub bytes: u64,
 }
 
@@ -35,9 +33,8 @@ impl Operation for StoreStats {
 
     fn run(self, context: &Context) -> Result<Stats> {
         let (store, games) = (&context.store, context.store.games());
-        let files = walkdir::WalkDir::new(store.folder())
-            .into_iter()
-            .filter_map(|entry| entry.ok()?.metadata().ok());
+        let entries = walkdir::WalkDir::new(store.folder()).into_iter();
+        let files = entries.filter_map(|entry| entry.ok()?.metadata().ok());
         Ok(Stats {
             format_version: FORMAT_VERSION,
             games: games.len(),
@@ -50,15 +47,13 @@ impl Operation for StoreStats {
 }
 
 /// Reads the whole store, looking for damage.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StoreCheck {}
 
-/// What a check found.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Checked {
-    /// Each fault, in words.
-    pub faults: Vec<String>,
+    pub faults: Vec<Message>,
 }
 
 impl Operation for StoreCheck {
@@ -71,25 +66,22 @@ impl Operation for StoreCheck {
 }
 
 /// Keeps all that is sound in the store, and sets the rest aside.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StoreRepair {}
 
-/// What a repair left.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Repaired {
-    /// What the store holds now.
     pub kept: Kept,
     /// Where the damaged files are now.
     pub set_aside: Vec<PathBuf>,
     /// The sources that may lack games until they are ingested again.
     pub ingest_again: Vec<String>,
-    /// What was found and done, in words.
-    pub notes: Vec<String>,
+
+    pub notes: Vec<Message>,
 }
 
-/// What a store holds after a repair.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Kept {
     /// Distinct games.
     pub games: u64,
@@ -109,10 +101,12 @@ impl Operation for StoreRepair {
             store.all_sources()?.into_iter().filter(|(_, source)| source.is_lacking)
         {
             let flags = source.read_with.iter().filter(|flags| !flags.is_empty());
-            notes.extend(flags.map(|flags| format!("{name} was ingested with {flags}")));
+            notes.extend(flags.map(|flags| {
+                message!("repair-ingested-with", "{name} was ingested with {flags}", name, flags)
+            }));
             ingest_again.push(name);
         }
-        let kept = Kept { games: store.library().games().len(), records: store.table_sizes()? };
+        let kept = Kept { games: store.game_store().games().len(), records: store.table_sizes()? };
         Ok(Repaired { kept, set_aside: repairs.set_aside, ingest_again, notes })
     }
 }
@@ -120,7 +114,7 @@ impl Operation for StoreRepair {
 /// Sets the store's present state aside in a folder within it, for
 /// [`archive`](crate::store::backup::archive). Index files are linked, so this takes little time or
 /// space.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Snapshot {}
 

@@ -7,17 +7,18 @@ use std::{
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
+use tabiya_shared::message::Message;
 
 pub use super::restore::restore;
 use super::{
     Store, check,
     contents::Contents,
-    folder::{self, DESTINATION, FORMAT_VERSION, JOURNAL, OF_FILES, VERSION},
+    folder::{self, DESTINATION, FORMAT_VERSION, Holder, JOURNAL, OF_FILES, VERSION},
     records::Journal,
     restore::END,
 };
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files,
 };
 
@@ -26,7 +27,7 @@ impl Store {
     pub(crate) fn snapshot(&self) -> Result<PathBuf> {
         let scratch = self.scratch()?;
         let (snapshot, _frozen) =
-            (scratch.path(), (self.0.saving.write(), self.library().freeze()));
+            (scratch.path(), (self.0.saving.write(), self.game_store().freeze()));
         let contents = self.0.records.read_all(|all| {
             let mut contents = Contents::default();
             Journal::write(&snapshot.join(JOURNAL), 1, |write| {
@@ -37,7 +38,8 @@ impl Store {
         folder::write_version(snapshot, FORMAT_VERSION)?;
         let link = || {
             OF_FILES.iter().try_for_each(|name| fs::create_dir(snapshot.join(name)))?;
-            // A file that is missing is reported with the rest of the damage, by the archive's check.
+            // A file that is missing is reported with the rest of the damage, by the archive's
+            // check.
             let mut present = contents.files().filter(|file| self.folder().join(file).exists());
             present
                 .try_for_each(|file| files::link(&self.folder().join(&file), &snapshot.join(&file)))
@@ -48,10 +50,10 @@ impl Store {
     }
 }
 
-/// Writes the folder of a [`Snapshot`] to the file `to`, and deletes the folder. `to` is replaced
-/// only by a backup that is whole and sound.
+/// Writes the folder of a [snapshot](Store::snapshot) to the file `to`, and deletes the folder.
+/// `to` is replaced only by a backup that is whole and sound.
 pub fn archive(snapshot: &Path, to: &Path) -> Result<()> {
-    let written = folder::lock(snapshot).and_then(|_lock| write(snapshot, to));
+    let written = folder::lock(snapshot, Holder::Writer).and_then(|_lock| write(snapshot, to));
     fs::remove_dir_all(snapshot).ok();
     written
 }
@@ -66,10 +68,15 @@ fn write(snapshot: &Path, to: &Path) -> Result<()> {
     // Checked after the copy, so that damage cannot come between the two.
     if let Some(fault) = check::faults(snapshot)?.first() {
         let store = snapshot.ancestors().nth(2).unwrap_or(snapshot);
-        let fault = fault.replace(&*snapshot.to_string_lossy(), &store.to_string_lossy());
-        return Err(Kind::Store.error(format!(
-            "{fault}; no backup was written; run `tabiya store repair`, and then back up again"
-        )));
+        let fault = check::relocated(fault, snapshot, &|file| {
+            Message::Text(store.join(file).display().to_string())
+        });
+        bail!(
+            Store,
+            "backup-of-damage",
+            "{fault}; no backup was written; run `tabiya store repair`, and then back up again",
+            fault
+        );
     }
     files::replace(file, to).map_err(unwritable)
 }

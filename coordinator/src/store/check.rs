@@ -1,29 +1,30 @@
 //! Reads a whole store, looking for damage, and changes nothing.
 
 use std::{collections::BTreeSet, path::Path};
+use tabiya_shared::{message, message::Message};
 
 use super::{
     Store,
     contents::Contents,
     folder::{self, DATABASE, INDEXES, TEMPORARY},
-    games::shard::{self, Shard},
-    records::{self, Survey},
+    games::index_file::{self, IndexFile},
+    records::{self, RecordCopies},
     saved,
 };
 use crate::error::{Error, Kind, Result};
 
 impl Store {
     /// What is wrong with the store in `folder`, which is not opened. Fails if it is in use.
-    pub(crate) fn faults_in(folder: &Path) -> Result<Vec<String>> {
+    pub(crate) fn faults_in(folder: &Path) -> Result<Vec<Message>> {
         folder::require_store(folder)?;
         let _lock = folder::lock_unchanged(folder)?;
         faults(folder)
     }
 
     /// What is wrong with this store.
-    pub(crate) fn faults(&self) -> Result<Vec<String>> {
+    pub(crate) fn faults(&self) -> Result<Vec<Message>> {
         let mut faults = Vec::from_iter(self.0.records.journal_fault()?);
-        let _frozen = (self.0.saving.write(), self.library().freeze());
+        let _frozen = (self.0.saving.write(), self.game_store().freeze());
         faults.extend(file_faults(self.folder(), &self.contents()?, folder::FORMAT_VERSION)?);
         Ok(faults)
     }
@@ -37,7 +38,7 @@ impl Store {
     }
 }
 
-pub(super) fn faults(folder: &Path) -> Result<Vec<String>> {
+pub(super) fn faults(folder: &Path) -> Result<Vec<Message>> {
     match folder::refuse_half_restored(folder).and_then(|()| folder::version(folder)) {
         Err(error) => Ok(vec![fault(error)?]),
         Ok(1) => {
@@ -53,51 +54,74 @@ pub(super) fn faults(folder: &Path) -> Result<Vec<String>> {
 
 /// The faults of a store that is known to have the current format. A missing version is none,
 /// since the journal gives it too.
-pub(super) fn current_faults(folder: &Path) -> Result<Vec<String>> {
-    let (survey, mut contents) = (Survey::of(folder)?, Contents::default());
-    survey.read(&folder.join(TEMPORARY), &mut |change| contents.take(change))?;
-    let in_records = survey.journal_fault().into_iter().chain(survey.database_fault());
+pub(super) fn current_faults(folder: &Path) -> Result<Vec<Message>> {
+    let (copies, mut contents) = (RecordCopies::of(folder)?, Contents::default());
+    copies.read(&folder.join(TEMPORARY), &mut |change| contents.take(change))?;
+    let in_records = copies.journal_fault().into_iter().chain(copies.database_fault());
     Ok(in_records.chain(file_faults(folder, &contents, folder::FORMAT_VERSION)?).collect())
 }
 
-fn file_faults(folder: &Path, contents: &Contents, version: u32) -> Result<Vec<String>> {
+fn file_faults(folder: &Path, contents: &Contents, version: u32) -> Result<Vec<Message>> {
     let mut faults = Vec::from_iter(contents.doubt.clone());
     let index = |name: &str| folder.join(INDEXES).join(name);
     let indexes = contents.catalog.listed().map(|record| match version {
-        1 => shard::read_whole(&index(&record.file)).map(drop),
-        _ => Shard::listed(folder, record.clone()).check(),
+        1 => index_file::read_whole(&index(&record.file)).map(drop),
+        _ => IndexFile::listed(folder, record.clone()).check(),
     });
-    let saved = contents
-        .saved
-        .iter()
-        .map(|(name, &checksum)| saved::read(folder, name, checksum).map(drop));
+    let saved = contents.saved.iter();
+    let saved = saved.map(|(name, &checksum)| saved::read(folder, name, checksum).map(drop));
     for error in indexes.chain(saved).filter_map(Result::err) {
         faults.push(fault(error)?);
     }
     // Format 1 did not note the files that it was writing, and a kill leaves a part of one.
     for name in contents.catalog.strays(folder) {
-        if version > 1 || shard::read_whole(&index(&name)).is_ok() {
-            faults.push(format!(
-                "the store may be damaged: {} is not in its catalog",
-                index(&name).display()
+        if version > 1 || index_file::read_whole(&index(&name)).is_ok() {
+            faults.push(message!(
+                "store-stray-index",
+                "the store may be damaged: {path} is not in its catalog",
+                path = index(&name).display()
             ));
         }
     }
     let listed: BTreeSet<_> = contents.sources.values().collect();
     let holding: BTreeSet<_> =
-        contents.catalog.shards.iter().flat_map(|record| record.sources.keys()).collect();
+        contents.catalog.indexes.iter().flat_map(|record| record.sources.keys()).collect();
     for source in holding.difference(&listed) {
-        faults.push(format!("games belong to source number {}, which is not listed", source.0));
+        faults.push(message!(
+            "store-unlisted-source",
+            "games belong to source number {number}, which is not listed",
+            number = source.0
+        ));
     }
     Ok(faults)
 }
 
 /// An error as a finding, without its advice, unless it says nothing of the store.
-fn fault(error: Error) -> Result<String> {
+fn fault(error: Error) -> Result<Message> {
     match error.kind {
-        Kind::Store | Kind::Io => {
-            Ok(error.to_string().trim_end_matches(&folder::damage("").to_string()).into())
-        }
+        Kind::Store | Kind::Io => Ok(folder::fault_of(error)),
         _ => Err(error),
     }
+}
+
+/// A `fault` that was found in a copy of a store, with each file of that `folder` named by `name`.
+pub(super) fn relocated(
+    fault: &Message,
+    folder: &Path,
+    name: &dyn Fn(&Path) -> Message,
+) -> Message {
+    let mut fault = fault.clone();
+    match &mut fault {
+        Message::Coded { args, .. } => {
+            args.values_mut().for_each(|arg| *arg = relocated(arg, folder, name))
+        }
+        Message::Text(text) => {
+            if let Ok(file) = Path::new(text).strip_prefix(folder)
+                && file != ""
+            {
+                return name(file);
+            }
+        }
+    }
+    fault
 }

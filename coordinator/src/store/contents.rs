@@ -1,6 +1,7 @@
 //! The records that name files and sources, picked out of a stream of changes.
 
 use std::{collections::BTreeMap, path::PathBuf};
+use tabiya_shared::message::Message;
 
 use tabiya_shared::games::SourceId;
 
@@ -17,7 +18,7 @@ use crate::error::Result;
 pub struct Contents {
     pub catalog: Catalog,
     /// Why the catalog may be out of date.
-    pub doubt: Option<String>,
+    pub doubt: Option<Message>,
     pub sources: BTreeMap<Vec<u8>, SourceId>,
     /// The checksum of each saved file.
     pub saved: BTreeMap<String, u64>,
@@ -43,9 +44,7 @@ impl Contents {
 
     /// Every file that the records name, within the store's folder.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.catalog
-            .listed()
-            .flat_map(|record| record.paths())
-            .chain(self.saved.keys().map(PathBuf::from))
+        let indexes = self.catalog.listed().flat_map(|record| record.paths());
+        indexes.chain(self.saved.keys().map(PathBuf::from))
     }
 }

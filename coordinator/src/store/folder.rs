@@ -1,13 +1,13 @@
 //! The store's folder: what lies in it, who has it, and which version it is.
 
 use std::{
-    fmt::Display,
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
     thread,
     time::{Duration, Instant},
 };
+use tabiya_shared::{message, message::Message};
 
 use tempfile::TempDir;
 
@@ -45,9 +45,29 @@ const FOR_A_READER: Duration = Duration::from_secs(60);
 const FOR_A_NAME: Duration = Duration::from_secs(1);
 
 /// An error that names damage, and says what to do.
-pub fn damage(fault: impl Display) -> Error {
-    Kind::Store
-        .error(format!("{fault}; run `tabiya store repair`, or restore the store from a backup"))
+pub fn damage(fault: Message) -> Error {
+    error!(
+        Store,
+        "store-damage",
+        "{fault}; run `tabiya store repair`, or restore the store from a backup",
+        fault
+    )
+}
+
+/// The fault that an error names, without the advice that [`damage`] adds.
+pub fn fault_of(error: Error) -> Message {
+    match error.message.code() {
+        "store-damage" => error.message.args()["fault"].clone(),
+        _ => error.message,
+    }
+}
+
+pub fn damaged(path: &Path, how: Message) -> Message {
+    message!("store-file-damaged", "{path} is damaged: {how}", path = path.display(), how)
+}
+
+pub fn damaged_or_missing(path: &Path) -> Error {
+    damage(message!("store-file-lost", "{path} is damaged or missing", path = path.display()))
 }
 
 /// Why a process takes the store.
@@ -59,12 +79,8 @@ pub enum Holder {
 }
 
 /// Takes the store for this process, or says who has it.
-pub fn lock(folder: &Path) -> Result<File> {
-    lock_as(folder, Holder::Writer)
-}
-
 /// The owner's name is in a file of its own because Windows lets nobody read a locked one.
-pub fn lock_as(folder: &Path, holder: Holder) -> Result<File> {
+pub fn lock(folder: &Path, holder: Holder) -> Result<File> {
     let (path, began) = (folder.join(LOCK), Instant::now());
     let file = loop {
         let file = File::options().write(true).create(true).truncate(false).open(&path);
@@ -73,12 +89,12 @@ pub fn lock_as(folder: &Path, holder: Holder) -> Result<File> {
             Ok(file) => break file,
             Err(error) => error,
         };
-        let patience = match owner(folder) {
+        let timeout = match owner(folder) {
             Some(owner) if owner.starts_with(READER) => FOR_A_READER,
             Some(_) => Duration::ZERO,
             None => FOR_A_NAME,
         };
-        if error.kind != Kind::Conflict || began.elapsed() >= patience {
+        if error.kind != Kind::Conflict || began.elapsed() >= timeout {
             return Err(error);
         }
         thread::sleep(Duration::from_millis(10));
@@ -102,25 +118,34 @@ pub fn lock_unchanged(folder: &Path) -> Result<Option<File>> {
 fn take(folder: &Path, lock: File) -> Result<File> {
     match lock.try_lock() {
         Ok(()) => Ok(lock),
-        Err(TryLockError::WouldBlock) => Err(Kind::Conflict.error(format!(
-            "the store {} is in use by {}; wait for it, choose another --store, or share it with `tabiya serve`",
-            folder.display(),
-            owner(folder).unwrap_or("another process".into()),
-        ))),
+        Err(TryLockError::WouldBlock) => {
+            let owner = owner(folder)
+                .map_or_else(|| message!("store-other-process", "another process"), Message::Text);
+            bail!(
+                Conflict,
+                "store-in-use",
+                "the store {folder} is in use by {owner}; wait for it, choose another {@store}, \
+                 or share it with `tabiya serve`",
+                folder = folder.display(),
+                owner
+            )
+        }
         Err(TryLockError::Error(cause)) => Err(Error::io("lock", &folder.join(LOCK), cause)),
     }
 }
 
 /// Fails unless the folder has had a store in it.
 pub fn require_store(folder: &Path) -> Result<()> {
-    if [VERSION, JOURNAL, DATABASE, INDEXES, RESTORING]
-        .iter()
-        .any(|name| folder.join(name).exists())
-    {
+    let marks = [VERSION, JOURNAL, DATABASE, INDEXES, RESTORING];
+    if marks.iter().any(|name| folder.join(name).exists()) {
         return Ok(());
     }
-    Err(Kind::NotFound
-        .error(format!("there is no store in {}; name one with --store", folder.display())))
+    bail!(
+        NotFound,
+        "store-missing",
+        "there is no store in {folder}; name one with {@store}",
+        folder = folder.display()
+    )
 }
 
 /// Whether a restore began here and did not end.
@@ -132,10 +157,14 @@ pub fn refuse_half_restored(folder: &Path) -> Result<()> {
     if !is_half_restored(folder) {
         return Ok(());
     }
-    Err(Kind::Store.error(format!(
-        "a restore into {} was interrupted; run `tabiya store restore` again, or delete the folder",
-        folder.display()
-    )))
+    let folder = folder.display();
+    bail!(
+        Store,
+        "store-half-restored",
+        "a restore into {folder} was interrupted; run `tabiya store restore` again, or delete \
+         the folder",
+        folder
+    )
 }
 
 /// Deletes all that a store or a backup may have in `folder`, its version first.
@@ -150,7 +179,7 @@ pub fn clear(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-pub fn remove(path: &Path) -> io::Result<()> {
+fn remove(path: &Path) -> io::Result<()> {
     if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
 }
 
@@ -162,12 +191,18 @@ pub fn version(folder: &Path) -> Result<u32> {
     }
     match tabiya_shared::text::decode(&files::read(&path)?).trim().parse::<u32>() {
         Ok(version @ 1..=FORMAT_VERSION) => Ok(version),
-        Ok(version) if version > FORMAT_VERSION => Err(Kind::Store.error(format!(
-            "the store {} has format version {version}, and this Tabiya reads up to version \
-             {FORMAT_VERSION}; upgrade Tabiya, or run `tabiya store repair` if no newer one has used it",
-            folder.display()
-        ))),
-        _ => Err(damage(format!("{} is damaged: it holds no format version", path.display()))),
+        Ok(version) if version > FORMAT_VERSION => bail!(
+            Store,
+            "store-newer",
+            "the store {folder} has format version {version}, and this Tabiya reads up to version \
+             {newest}; upgrade Tabiya, or run `tabiya store repair` if no newer one has used it",
+            folder = folder.display(),
+            version,
+            newest = FORMAT_VERSION
+        ),
+        _ => {
+            Err(damage(damaged(&path, message!("store-no-version", "it holds no format version"))))
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use tabiya_shared::preferences::Preferences;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{BookEdits, EditChoice, Edits, Games, Store, Table};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Result};
 
 /// A file is known by this much of its start and of its end, since a dump takes minutes to read.
 const SAMPLE: u64 = 16 << 20;
@@ -35,7 +35,7 @@ struct Fingerprint {
 }
 
 /// What a run's handle on the store shows in place of the present.
-pub(super) struct Fixed {
+pub(super) struct RunInputs {
     games: Option<Games>,
     inputs: Inputs,
 }
@@ -59,10 +59,8 @@ impl NamedFiles {
 impl Store {
     /// The games that the store holds now, or that this handle's run was given.
     pub fn games(&self) -> Games {
-        self.1
-            .as_ref()
-            .and_then(|fixed| fixed.games.clone())
-            .unwrap_or_else(|| self.library().games())
+        let given = self.1.as_ref().and_then(|run| run.games.clone());
+        given.unwrap_or_else(|| self.game_store().games())
     }
 
     /// The edits that the editor saved, by the id of their book.
@@ -101,17 +99,20 @@ impl Store {
             || now.len() < was.length
             || sample(path, was.length).map_err(unreadable)? != was.checksum
         {
-            return Err(Kind::Conflict.error(format!(
-                "{} has changed since the run was submitted; submit the run again",
-                path.display()
-            )));
+            let path = path.display();
+            bail!(
+                Conflict,
+                "run-file-changed",
+                "{path} has changed since the run was submitted; submit the run again",
+                path
+            );
         }
         Ok(Some(was.length))
     }
 
     /// Fixes the inputs of `run`, for good after the next flush.
     pub(crate) fn fix_inputs(&self, run: u64, files: NamedFiles) -> Result<()> {
-        self.library().fix(run)?;
+        self.game_store().keep_for_run(run)?;
         self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.all_edits()?, files: files.0 })
     }
 
@@ -122,10 +123,8 @@ impl Store {
             self.fix_inputs(run, NamedFiles::of(Vec::new()))?;
             return self.for_run(run);
         };
-        Ok(Store(
-            self.0.clone(),
-            Some(Arc::new(Fixed { games: self.library().fixed(run)?, inputs })),
-        ))
+        let games = self.game_store().of_run(run)?;
+        Ok(Store(self.0.clone(), Some(Arc::new(RunInputs { games, inputs }))))
     }
 
     /// A handle that shows the store as it is now, whichever run this one is for.
@@ -135,7 +134,7 @@ impl Store {
 
     /// Lets go of the inputs of a run that will not start again.
     pub(crate) fn release_inputs(&self, run: u64) -> Result<()> {
-        self.library().release(run).and_then(|()| self.inputs().remove(run.to_be_bytes()))
+        self.game_store().release(run).and_then(|()| self.inputs().remove(run.to_be_bytes()))
     }
 
     fn inputs(&self) -> Table<Inputs> {

@@ -4,13 +4,14 @@
 //! migration that is interrupted starts again. A new store is the migration of an empty folder.
 
 use std::{fs, path::Path};
+use tabiya_shared::{message, message::Message};
 
 use super::{
     contents::Contents,
     folder::{self, DATABASE, FORMAT_VERSION, INDEXES, JOURNAL, RUNS, TEMPORARY, VERSION},
     games::{
         catalog::{self, CATALOG, DOUBT},
-        shard,
+        index_file,
     },
     records::{self, Change, Journal, Visit},
     saved,
@@ -38,7 +39,7 @@ pub fn migrate(folder: &Path) -> Result<()> {
 /// what is wrong with them.
 pub fn migrate_from(
     folder: &Path,
-    read: impl FnOnce(Visit<'_>) -> Result<Option<String>>,
+    read: impl FnOnce(Visit<'_>) -> Result<Option<Message>>,
 ) -> Result<()> {
     let journal = Journal::write(&folder.join(JOURNAL), 1, |write| {
         let mut contents = Contents::default();
@@ -48,13 +49,13 @@ pub fn migrate_from(
         };
 
         let (mut catalog, indexes) = (contents.catalog, folder.join(INDEXES));
-        if !catalog.shards.is_empty() {
+        if !catalog.indexes.is_empty() {
             tracing::info!("adding checksums to the store, which reads all of it once");
         }
-        for record in catalog.shards.iter_mut().filter(|record| record.header.is_none()) {
-            match shard::read_whole(&indexes.join(&record.file)) {
+        for record in catalog.indexes.iter_mut().filter(|record| record.header.is_none()) {
+            match index_file::read_whole(&indexes.join(&record.file)) {
                 Ok(index) => {
-                    shard::write_checksums(folder, &record.file, &index)?;
+                    index_file::write_checksums(folder, &record.file, &index)?;
                     record.header = Some(index.header());
                 }
                 // With no header, the index gives an error wherever it is needed.
@@ -66,21 +67,22 @@ pub fn migrate_from(
         // one most likely means that sled has gone back to an older catalog.
         for name in catalog.strays(folder) {
             let path = indexes.join(&name);
-            if path.is_file() && shard::read_whole(&path).is_ok() {
-                doubt.get_or_insert(format!(
-                    "the store is damaged: its records have lost track of {}",
-                    path.display()
+            if path.is_file() && index_file::read_whole(&path).is_ok() {
+                doubt.get_or_insert(message!(
+                    "store-lost-index",
+                    "the store is damaged: its records have lost track of {path}",
+                    path = path.display()
                 ));
             } else {
                 folder::move_aside(folder, Path::new(INDEXES).join(name))?;
             }
         }
-        if !catalog.shards.is_empty() {
+        if !catalog.indexes.is_empty() {
             put(catalog::TABLE, CATALOG, encode(&catalog)?)?;
         }
         if let Some(doubt) = doubt {
             keep_database(folder)?;
-            put(catalog::TABLE, DOUBT, encode(&doubt)?)?;
+            put(catalog::TABLE, DOUBT, encode(&doubt.to_string())?)?;
         }
 
         for entry in fs::read_dir(folder.join(RUNS)).into_iter().flatten().flatten() {

@@ -24,7 +24,7 @@ mod table;
 use std::{
     collections::BTreeMap,
     fs::{self, File},
-    path::{Path, PathBuf},
+    path::Path,
     sync::Arc,
 };
 
@@ -38,9 +38,8 @@ pub use table::Table;
 
 use self::{
     folder::Holder,
-    games::{Library, catalog},
-    health::Health,
-    records::Records,
+    games::{GameStore, catalog},
+    records::{Access, Records},
 };
 use crate::{
     error::{Error, Result},
@@ -49,15 +48,14 @@ use crate::{
 
 /// A handle on an open store. One process at a time has a store to write to.
 #[derive(Clone)]
-pub struct Store(Arc<Open>, Option<Arc<inputs::Fixed>>);
+pub struct Store(Arc<Open>, Option<Arc<inputs::RunInputs>>);
 
 struct Open {
-    folder: PathBuf,
-    library: Library,
+    game_store: GameStore,
     records: Arc<Records>,
-    health: Arc<Health>,
-    /// Shared by those who save or remove a file, and taken before the library's lock by those who
-    /// need all files to stay as they are.
+
+    /// Shared by those who save or remove a file, and taken before the game store's lock by those
+    /// who need all files to stay as they are.
     saving: RwLock<()>,
     /// What was mended before the store could be opened.
     repairs: Mutex<repair::Repairs>,
@@ -72,9 +70,9 @@ impl Store {
     fn open_as(folder: &Path, holder: Holder) -> Result<Store> {
         files::create_folder(folder)
             .map_err(|cause| Error::io("create the store", folder, cause))?;
-        let lock = Store::take(folder, holder)?;
+        let _lock = Store::take(folder, holder)?;
         Store::upgrade(folder)?;
-        Store::with_lock(folder, lock)?.unless_doubted()
+        Store::with_access(folder, Access::Locked { _lock })?.unless_doubted()
     }
 
     /// Whether `folder` has had a store in it.
@@ -82,14 +80,15 @@ impl Store {
         folder::require_store(folder).is_ok()
     }
 
-    /// Opens the store in `folder`, which must be there: a backup of a mistyped name would be empty.
+    /// Opens the store in `folder`, which must be there: a backup of a mistyped name would be
+    /// empty.
     pub(crate) fn open_existing(folder: &Path) -> Result<Store> {
         folder::require_store(folder).and_then(|()| Store::open(folder))
     }
 
     /// Locks the folder, and clears away a restore that was interrupted.
     fn take(folder: &Path, holder: Holder) -> Result<File> {
-        let lock = folder::lock_as(folder, holder)?;
+        let lock = folder::lock(folder, holder)?;
         if folder::is_half_restored(folder) {
             folder::clear(folder).ok();
         }
@@ -109,25 +108,26 @@ impl Store {
         }
     }
 
-    fn with_lock(folder: &Path, lock: File) -> Result<Store> {
-        let health = Arc::<Health>::default();
-        let records = Arc::new(Records::new(folder, health.clone(), lock));
-        Store::with_records(folder, records, health)
+    fn with_access(folder: &Path, access: Access) -> Result<Store> {
+        let records = Arc::new(Records::new(folder, access));
+        let game_store = GameStore::open(&records)?;
+        Ok(Store(
+            Arc::new(Open {
+                game_store,
+                records,
+                saving: RwLock::default(),
+                repairs: Mutex::default(),
+            }),
+            None,
+        ))
     }
 
-    fn with_records(folder: &Path, records: Arc<Records>, health: Arc<Health>) -> Result<Store> {
-        let library = Library::open(folder, &records, health.clone())?;
-        let (folder, saving, repairs) = (folder.to_owned(), RwLock::default(), Mutex::default());
-        Ok(Store(Arc::new(Open { folder, library, records, health, saving, repairs }), None))
+    pub(crate) fn game_store(&self) -> &GameStore {
+        &self.0.game_store
     }
 
-    pub(crate) fn library(&self) -> &Library {
-        &self.0.library
-    }
-
-    /// Where the store is.
     pub fn folder(&self) -> &Path {
-        &self.0.folder
+        &self.0.records.folder
     }
 
     /// A folder on the store's disk that goes when it is dropped, or at the next start.
@@ -166,7 +166,7 @@ impl Store {
 
     /// Fails with the cause if a write has failed, until such a write succeeds again.
     pub(crate) fn writable(&self) -> Result<()> {
-        self.0.health.check(&self.folder().join(folder::TEMPORARY))?;
+        self.0.records.health.check(&self.folder().join(folder::TEMPORARY))?;
         self.0.records.ready()
     }
 }

@@ -1,16 +1,15 @@
 //! Opens a store only to read it, which any number of processes may do while one writes.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use super::{
-    Store, Table,
+    Store,
     folder::{self, Holder, VERSION},
     games::catalog::{self, CATALOG, Catalog},
-    health::Health,
-    records::{Records, View},
+    records::{Access, View},
     table::{decode, encode},
 };
-use crate::error::{Kind, Result};
+use crate::error::Result;
 
 impl Store {
     /// The store as it is now, to be read. One that is missing, or that was not closed in order, is
@@ -30,7 +29,8 @@ impl Store {
     /// and a file that is replaced meanwhile seems to be missing.
     pub(crate) fn view(folder: &Path) -> Result<Store> {
         if !folder.join(VERSION).exists() || folder::version(folder)? == 1 {
-            return Err(Kind::Conflict.error(format!("{} is being set up", folder.display())));
+            let folder = folder.display();
+            bail!(Conflict, "store-being-set-up", "{folder} is being set up", folder);
         }
         let mut view = View::of(folder)?;
         // What looks left over may be the files that a writer is busy with.
@@ -38,14 +38,12 @@ impl Store {
             let catalog = Catalog { disposable: Vec::new(), ..decode(&bytes)? };
             view.replace(catalog::TABLE, CATALOG.as_bytes(), &encode(&catalog)?);
         }
-        let health = Arc::<Health>::default();
-        let records = Arc::new(Records::viewing(folder, health.clone(), view));
-        Store::with_records(folder, records, health)?.unless_doubted()
+        Store::with_access(folder, Access::Viewing(view))?.unless_doubted()
     }
 
     /// Refuses a store whose catalog may be out of date.
     pub(super) fn unless_doubted(self) -> Result<Store> {
-        let doubt = Table::<String>::new(&self.0.records, catalog::TABLE).get(catalog::DOUBT)?;
+        let doubt = self.table(catalog::TABLE)?.get(catalog::DOUBT)?;
         doubt.map_or(Ok(self), |doubt| Err(folder::damage(doubt)))
     }
 }

@@ -7,8 +7,9 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
+use tabiya_shared::{message, message::Message};
 
-use tabiya_shared::games::{Digests, SourceId};
+use tabiya_shared::games::{GameRows, SourceId};
 
 use super::{
     Store, Table,
@@ -17,9 +18,9 @@ use super::{
     games::{
         Indexer, Writer,
         catalog::{self, CATALOG, DOUBT},
-        shard::{self, Shard, ShardRecord},
+        index_file::{self, IndexFile, IndexRecord},
     },
-    records::{self, Change, Journal, Survey},
+    records::{self, Access, Change, Journal, RecordCopies},
     saved,
     sources::SourceRecord,
     table::encode,
@@ -36,14 +37,14 @@ const FILTER_BYTES: usize = 256 << 20;
 #[derive(Default)]
 pub(crate) struct Repairs {
     pub set_aside: Vec<PathBuf>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl Store {
     /// Opens a store that may be damaged, after mending its version and its records.
     pub(crate) fn open_for_repair(folder: &Path) -> Result<Store> {
         folder::require_store(folder)?;
-        let lock = Store::take(folder, folder::Holder::Writer)?;
+        let _lock = Store::take(folder, folder::Holder::Writer)?;
         let mut repairs = Repairs::default();
         if let Err(error) = folder::version(folder) {
             // The journal names the version too, under a checksum. A store of format 1 has none.
@@ -52,25 +53,22 @@ impl Store {
                 return Err(error);
             }
             repairs.set_aside.extend(folder::copy_aside(folder, VERSION)?);
-            folder::write_version(
-                folder,
-                if folder.join(JOURNAL).exists() { FORMAT_VERSION } else { 1 },
-            )?;
+            folder::write_version(folder, if journal.exists() { FORMAT_VERSION } else { 1 })?;
         }
         Store::upgrade(folder)?;
         repair_records(folder, &mut repairs)?;
-        let store = Store::with_lock(folder, lock)?;
+        let store = Store::with_access(folder, Access::Locked { _lock })?;
         *store.0.repairs.lock() = repairs;
         Ok(store)
     }
 
     /// Mends all that can be mended while the store is open.
     pub(crate) fn repair(&self, indexer: Indexer<'_>, progress: &Progress) -> Result<Repairs> {
-        let mut writer = self.library().writer(indexer, progress)?;
+        let mut writer = self.game_store().writer(indexer, progress)?;
         let mut repairs = std::mem::take(&mut *self.0.repairs.lock());
         if let Some(fault) = self.0.records.journal_fault()? {
             repairs.set_aside.extend(self.0.records.replace_journal()?);
-            repairs.notes.push(format!("{fault}; it is written anew, and no record is lost"));
+            repairs.notes.push(rewritten(fault));
         }
         let saving = self.0.saving.write();
         let contents = self.contents()?;
@@ -78,11 +76,21 @@ impl Store {
             if saved::read(self.folder(), name, checksum).is_err() {
                 repairs.set_aside.extend(folder::move_aside(self.folder(), name)?);
                 self.checksums().remove(name)?;
-                let advice = match name.starts_with(folder::ANALYSES) {
-                    true => "import the analyses again if you need them all",
-                    false => "submit its run again if you need it",
+                let note = if name.starts_with(folder::ANALYSES) {
+                    message!(
+                        "repair-analyses-lost",
+                        "{name} was damaged or missing; import the analyses again if you need \
+                         them all",
+                        name
+                    )
+                } else {
+                    message!(
+                        "repair-run-file-lost",
+                        "{name} was damaged or missing; submit its run again if you need it",
+                        name
+                    )
                 };
-                repairs.notes.push(format!("{name} was damaged or missing; {advice}"));
+                repairs.notes.push(note);
             }
         }
         drop(saving);
@@ -98,7 +106,8 @@ impl Store {
         repairs: &mut Repairs,
     ) -> Result<()> {
         let (store, mut damaged) = (self.folder(), Vec::new());
-        progress.stage("Checking the indexes", "files", Some(catalog.listed().count() as u64));
+        let stage = message!("stage-checking-indexes", "Checking the indexes");
+        progress.stage(stage, "files", Some(catalog.listed().count() as u64));
         for record in catalog.listed() {
             progress.check()?;
             if !is_sound_or_mended(store, record, repairs)? {
@@ -110,20 +119,20 @@ impl Store {
 
         let (strays, mut lost) = (catalog.strays(store), BTreeSet::new());
         let is_current =
-            |record: &&ShardRecord| catalog.shards.iter().any(|own| own.file == record.file);
+            |record: &&IndexRecord| catalog.indexes.iter().any(|own| own.file == record.file);
         let unlisted = strays
             .iter()
             .filter(|_| doubt.is_some())
-            .map(|file| ShardRecord { file: file.clone(), ..Default::default() });
+            .map(|file| IndexRecord { file: file.clone(), ..Default::default() });
         let rescuable: Vec<_> =
             damaged.iter().filter(is_current).cloned().chain(unlisted).collect();
         let mut owner_unknown = false;
         for record in &rescuable {
             progress.check()?;
             let rows =
-                Shard::listed(store, record.clone()).salvage().filter(|rows| writer.fits(rows));
+                IndexFile::listed(store, record.clone()).salvage().filter(|rows| writer.fits(rows));
             owner_unknown |= rows.is_none() && record.sources.is_empty();
-            let rows = rows.unwrap_or(Digests::new(1));
+            let rows = rows.unwrap_or(GameRows::new(1));
             let mut missing = record.sources.clone();
             rows.iter().for_each(|row| {
                 _ = missing.entry(row.source).and_modify(|games| *games = games.saturating_sub(1))
@@ -132,27 +141,32 @@ impl Store {
             if !rows.is_empty() {
                 writer.add(&rows, FILTER_BYTES)?;
             }
-            let (path, missing) =
-                (Path::new(INDEXES).join(&record.file), missing.values().sum::<u64>());
-            repairs.notes.push(format!(
-                "of the games in {}, {} are kept and {missing} are lost",
-                path.display(),
-                rows.len()
+            let path = Path::new(INDEXES).join(&record.file);
+            repairs.notes.push(message!(
+                "repair-games-kept",
+                "of the games in {path}, {kept} are kept and {lost} are lost",
+                path = path.display(),
+                kept = rows.len(),
+                lost = missing.values().sum::<u64>()
             ));
         }
         if !rescuable.is_empty() {
             writer.remove(&BTreeSet::new(), progress)?;
         }
-        repairs
-            .notes
-            .extend(doubt.iter().map(|doubt| format!("{doubt}; the latest records may be lost")));
+        if let Some(doubt) = doubt {
+            repairs.notes.push(message!(
+                "repair-doubt",
+                "{doubt}; the latest records may be lost",
+                doubt
+            ));
+        }
         self.note_losses(&writer.held(), doubt.is_some(), |source| {
             owner_unknown || lost.contains(&source)
         })?;
         writer.commit()?;
 
         for file in damaged.iter().map(|record| &record.file).chain(&strays) {
-            for path in shard::paths(file) {
+            for path in index_file::paths(file) {
                 repairs.set_aside.extend(folder::move_aside(store, path)?);
             }
         }
@@ -181,35 +195,39 @@ impl Store {
             let is_lacking = record.is_lacking || is_lost(record.id) || !is_found;
             changes.push((name, Some(SourceRecord { complete: None, is_lacking, ..record })));
         }
-        self.sources()?.apply(changes)
+        self.sources().apply(changes)
     }
 }
 
 /// An index that passes its own checksum needs only the checksums of its blocks written again.
-fn is_sound_or_mended(store: &Path, record: &ShardRecord, repairs: &mut Repairs) -> Result<bool> {
+fn is_sound_or_mended(store: &Path, record: &IndexRecord, repairs: &mut Repairs) -> Result<bool> {
     let [path, checksums] = record.paths();
-    if Shard::listed(store, record.clone()).check().is_ok() {
+    if IndexFile::listed(store, record.clone()).check().is_ok() {
         return Ok(true);
     }
-    let whole = shard::read_whole(&store.join(path)).ok();
+    let whole = index_file::read_whole(&store.join(path)).ok();
     let Some(index) = whole.filter(|index| Some(index.header()) == record.header) else {
         return Ok(false);
     };
     repairs.set_aside.extend(folder::copy_aside(store, &checksums)?);
-    repairs.notes.push(format!("{} is written anew, and no game is lost", checksums.display()));
-    shard::write_checksums(store, &record.file, &index).map(|()| true)
+    repairs.notes.push(message!(
+        "repair-checksums-rewritten",
+        "{path} is written anew, and no game is lost",
+        path = checksums.display()
+    ));
+    index_file::write_checksums(store, &record.file, &index).map(|()| true)
 }
 
 /// Writes a journal of all the records that either copy still has. sled is then rebuilt from it.
 fn repair_records(folder: &Path, repairs: &mut Repairs) -> Result<()> {
-    let survey = Survey::of(folder)?;
-    let (in_journal, in_database) = (survey.journal_fault(), survey.database_fault());
+    let copies = RecordCopies::of(folder)?;
+    let (in_journal, in_database) = (copies.journal_fault(), copies.database_fault());
     let mut is_whole = true;
     if let Some(fault) = &in_journal {
         repairs.set_aside.extend(folder::copy_aside(folder, JOURNAL)?);
-        Journal::write(&folder.join(JOURNAL), survey.next_generation(), |write| {
+        Journal::write(&folder.join(JOURNAL), copies.next_generation(), |write| {
             let mut contents = Contents::default();
-            is_whole = survey.read(&folder.join(TEMPORARY), &mut |change| {
+            is_whole = copies.read(&folder.join(TEMPORARY), &mut |change| {
                 contents.take(change).and_then(|()| write(change))
             })?;
             if is_whole {
@@ -217,11 +235,15 @@ fn repair_records(folder: &Path, repairs: &mut Repairs) -> Result<()> {
             }
             // An older catalog may call files disposable that a lost one listed.
             contents.catalog.disposable.clear();
-            let doubt = format!(
-                "{fault}, and {} could not vouch for them",
-                folder.join(DATABASE).display()
+            let doubt = message!(
+                "records-in-doubt",
+                "{fault}, and {path} could not vouch for them",
+                fault,
+                path = folder.join(DATABASE).display()
             );
-            for (key, value) in [(CATALOG, encode(&contents.catalog)?), (DOUBT, encode(&doubt)?)] {
+            for (key, value) in
+                [(CATALOG, encode(&contents.catalog)?), (DOUBT, encode(&doubt.to_string())?)]
+            {
                 write(Change { table: catalog::TABLE, key: key.as_bytes(), value: Some(&value) })?;
             }
             Ok(())
@@ -231,8 +253,14 @@ fn repair_records(folder: &Path, repairs: &mut Repairs) -> Result<()> {
         repairs.set_aside.extend(folder::move_aside(folder, DATABASE)?);
     }
     let faults = in_journal.into_iter().chain(in_database).filter(|_| is_whole);
-    repairs
-        .notes
-        .extend(faults.map(|fault| format!("{fault}; it is written anew, and no record is lost")));
+    repairs.notes.extend(faults.map(rewritten));
     Ok(())
+}
+
+fn rewritten(fault: Message) -> Message {
+    message!(
+        "repair-records-rewritten",
+        "{fault}; it is written anew, and no record is lost",
+        fault
+    )
 }

@@ -8,6 +8,7 @@ use std::{
     io::{self, BufRead, BufReader, Read},
     path::{Component, Path},
 };
+use tabiya_shared::{message, message::Message};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
@@ -18,10 +19,10 @@ use super::{
         VERSION,
     },
     migration,
-    records::{Change, Survey, Visit},
+    records::{Change, RecordCopies, Visit},
 };
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files,
 };
 
@@ -34,18 +35,11 @@ const RECORDS: &str = "records.jsonl";
 /// only an empty store or an interrupted restore.
 pub fn restore(from: &Path, folder: &Path) -> Result<()> {
     let unwritable = |cause| Error::io("write", folder, cause);
-    let is_taken = || {
-        let taken = format!(
-            "{} is not empty; move it away, or restore to another --store",
-            folder.display()
-        );
-        if is_free(folder) { Ok(()) } else { Err(Kind::Conflict.error(taken)) }
-    };
-    is_taken()?;
+    require_free(folder)?;
     let backup = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
     files::create_folder(folder).map_err(unwritable)?;
-    let _lock = folder::lock(folder)?;
-    is_taken()?;
+    let _lock = folder::lock(folder, folder::Holder::Writer)?;
+    require_free(folder)?;
     let marker = folder.join(RESTORING);
     let begin = || {
         File::create(&marker).and_then(|_| files::sync_folder(folder))?;
@@ -62,7 +56,7 @@ pub fn restore(from: &Path, folder: &Path) -> Result<()> {
     outcome
 }
 
-fn is_free(folder: &Path) -> bool {
+fn require_free(folder: &Path) -> Result<()> {
     let is_ours = |name: &str| {
         [LOCK, OWNER, RESTORING, TEMPORARY, VERSION, JOURNAL, DATABASE].contains(&name)
             || files::is_temporary(name)
@@ -73,21 +67,33 @@ fn is_free(folder: &Path) -> bool {
     let has_records = || {
         [VERSION, JOURNAL, DATABASE].iter().any(|name| folder.join(name).exists())
             && !(folder::version(folder).is_ok_and(|version| version > 1)
-                && Survey::of(folder).is_ok_and(|survey| survey.is_empty()))
+                && RecordCopies::of(folder).is_ok_and(|copies| copies.is_empty()))
     };
-    folder::is_half_restored(folder)
-        || entries
-            .all(|entry| is_ours(&entry.file_name().to_string_lossy()) || is_hollow(&entry.path()))
-            && !has_records()
+    let is_empty = entries
+        .all(|entry| is_ours(&entry.file_name().to_string_lossy()) || is_hollow(&entry.path()));
+    if folder::is_half_restored(folder) || is_empty && !has_records() {
+        return Ok(());
+    }
+    let folder = folder.display();
+    bail!(
+        Conflict,
+        "restore-not-empty",
+        "{folder} is not empty; move it away, or restore to another {@store}",
+        folder
+    )
 }
 
 fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
-    let refused = |cause: &dyn std::fmt::Display| {
-        Error::invalid(format!("{} is not a whole backup of a store: {cause}", from.display()))
+    let from = from.display();
+    let refused = |cause: Message| {
+        error!(
+            Invalid,
+            "backup-not-whole", "{from} is not a whole backup of a store: {cause}", from, cause
+        )
     };
     let failed = |cause: io::Error| match cause.raw_os_error() {
         Some(_) => Error::io("restore to", folder, cause),
-        None => refused(&cause),
+        None => refused(cause.downcast().unwrap_or_else(|other| Message::Text(other.to_string()))),
     };
     folder::prepare(folder)?;
     let records = folder.join(TEMPORARY).join(RECORDS);
@@ -96,17 +102,23 @@ fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
             read_records(&records, visit).map_err(failed)?.map(|()| None)
         })?,
         2..=FORMAT_VERSION if folder.join(JOURNAL).exists() => {}
-        0 | 2..=FORMAT_VERSION => return Err(refused(&"it has no records")),
-        version => {
-            return Err(Kind::Store.error(format!(
-                "{} has format version {version}, and this Tabiya reads up to version {FORMAT_VERSION}; upgrade Tabiya",
-                from.display()
-            )));
+        0 | 2..=FORMAT_VERSION => {
+            return Err(refused(message!("backup-no-records", "it has no records")));
         }
+        version => bail!(
+            Store,
+            "backup-newer",
+            "{from} has format version {version}, and this Tabiya reads up to version {newest}; \
+             upgrade Tabiya",
+            from,
+            version,
+            newest = FORMAT_VERSION
+        ),
     }
     fs::remove_file(records).ok();
     if let Some(fault) = check::current_faults(folder)?.first() {
-        return Err(refused(&fault.replace(&*folder.join("").to_string_lossy(), "its ")));
+        let its = |file: &Path| message!("backup-file", "its {file}", file = file.display());
+        return Err(refused(check::relocated(fault, folder, &its)));
     }
     let sync = |name: &&str| files::sync_folder(&folder.join(name));
     OF_FILES.iter().chain(&[""]).try_for_each(sync).map_err(failed)?;
@@ -131,9 +143,8 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
             [part @ (VERSION | END)] => {
                 let version = io::read_to_string(entry.take(16))?.trim().parse::<u32>().ok();
                 if part == END {
-                    return version
-                        .filter(|_| version == first)
-                        .ok_or_else(|| io::Error::other("its version is damaged"));
+                    let damaged = message!("backup-version-damaged", "its version is damaged");
+                    return version.filter(|_| version == first).ok_or(io::Error::other(damaged));
                 }
                 first = version;
                 continue;
@@ -142,12 +153,18 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
             [RECORDS] => records.to_owned(),
             [JOURNAL] => folder.join(&name),
             [inner, file] if OF_FILES.contains(&inner) && !file.is_empty() => folder.join(&name),
-            _ => return Err(io::Error::other(format!("it holds {}", name.display()))),
+            _ => {
+                return Err(io::Error::other(message!(
+                    "backup-strange-file",
+                    "it holds {name}",
+                    name = name.display()
+                )));
+            }
         };
         let mut file = File::create(path)?;
         io::copy(&mut entry, &mut file).and_then(|_| file.sync_data())?;
     }
-    Err(io::Error::other("it is cut short"))
+    Err(io::Error::other(message!("backup-cut-short", "it is cut short")))
 }
 
 /// The outer error is the file's, and the inner one is the visitor's.

@@ -3,11 +3,11 @@
 
 use std::{fs, path::Path};
 
-use xxhash_rust::xxh3::xxh3_64;
+pub(super) use xxhash_rust::xxh3::xxh3_64 as checksum;
 
 use super::{Store, Table, folder};
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files,
 };
 
@@ -22,7 +22,7 @@ impl Store {
     pub(crate) fn save_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.remove_file(name)?;
         let _saving = self.0.saving.read();
-        let failed = |error| self.0.health.note(error, 0, bytes.len() as u64);
+        let failed = |error| self.0.records.health.note(error, 0, bytes.len() as u64);
         files::write(&self.folder().join(name), bytes).map_err(failed)?;
         self.checksums().put(name, &checksum(bytes))
     }
@@ -30,7 +30,10 @@ impl Store {
     /// The file `name`, as it was saved.
     pub(crate) fn read_file(&self, name: &str) -> Result<Vec<u8>> {
         let gone = || {
-            Kind::NotFound.error(format!("the store no longer has {name}; submit the run again"))
+            error!(
+                NotFound,
+                "run-file-gone", "the store no longer has {name}; submit the run again", name
+            )
         };
         read(self.folder(), name, self.checksums().get(name)?.ok_or_else(gone)?)
     }
@@ -46,15 +49,11 @@ impl Store {
     }
 }
 
-pub(super) fn checksum(bytes: &[u8]) -> u64 {
-    xxh3_64(bytes)
-}
-
 pub(super) fn read(store: &Path, name: &str, expected: u64) -> Result<Vec<u8>> {
     let path = store.join(name);
     match fs::read(&path) {
         Ok(bytes) if checksum(&bytes) == expected => Ok(bytes),
         Err(cause) if path.exists() => Err(Error::io("read", &path, cause)),
-        _ => Err(folder::damage(format!("{} is damaged or missing", path.display()))),
+        _ => Err(folder::damaged_or_missing(&path)),
     }
 }

@@ -7,6 +7,7 @@ use shakmaty::Chess;
 use tabiya_shared::{
     games::{SourceId, openings::Opening},
     line::Line,
+    message::Message,
     pgn::Skip,
     position::PositionId,
 };
@@ -17,11 +18,12 @@ use crate::error::Result;
 pub(super) const TABLE: &str = "sources";
 
 /// What is kept about a source, under its name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct SourceRecord {
     pub id: SourceId,
     pub openings: u64,
-    /// If it was last read to its end: a mark of its bytes and the settings then, and what came of it.
+    /// If it was last read to its end: a mark of its bytes and the settings then, and what came of
+    /// it.
     pub complete: Option<(String, Ingested)>,
     /// Whether a repair has found that it may lack games, and it has not been read since.
     #[serde(default)]
@@ -33,18 +35,12 @@ pub(crate) struct SourceRecord {
 
 impl SourceRecord {
     pub fn new(id: SourceId) -> SourceRecord {
-        SourceRecord {
-            id,
-            openings: 0,
-            complete: None,
-            is_lacking: false,
-            read_with: BTreeSet::new(),
-        }
+        SourceRecord { id, ..SourceRecord::default() }
     }
 }
 
 /// What is kept about a position that has a name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct NamedPosition {
     #[serde(flatten)]
     pub opening: Opening,
@@ -54,24 +50,23 @@ pub(crate) struct NamedPosition {
 }
 
 /// What an ingest read.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ingested {
     /// Games read and not skipped.
     pub games: u64,
     /// How many of them the store did not have.
     pub added: u64,
-    /// Games skipped, by reason.
+
     pub skipped: BTreeMap<Skip, u64>,
     /// The first game skipped for each reason.
     pub first_skipped: BTreeMap<Skip, SkippedGame>,
-    /// Names of openings read.
+
     pub openings: u64,
     /// Sources that were cut short or damaged.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
-/// Where a skipped game is.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SkippedGame {
     /// Its source, and the file within it if that is a zip archive.
     pub source: String,
@@ -88,10 +83,9 @@ impl Ingested {
         self.games += later.games;
         self.openings += later.openings;
         self.warnings.extend(later.warnings);
-        later
-            .skipped
-            .into_iter()
-            .for_each(|(reason, games)| *self.skipped.entry(reason).or_default() += games);
+        for (reason, games) in later.skipped {
+            *self.skipped.entry(reason).or_default() += games;
+        }
         for (reason, game) in later.first_skipped {
             self.first_skipped.entry(reason).or_insert(game);
         }
@@ -99,47 +93,39 @@ impl Ingested {
 }
 
 impl Store {
-    pub(crate) fn sources(&self) -> Result<Table<SourceRecord>> {
-        self.table(TABLE)
+    pub(crate) fn sources(&self) -> Table<SourceRecord> {
+        Table::new(&self.0.records, TABLE)
     }
 
     /// Every source with its name, in the order of the names.
     pub(crate) fn all_sources(&self) -> Result<Vec<(String, SourceRecord)>> {
-        self.sources()?
-            .scan("")
-            .map(|row| row.map(|(name, record)| (String::from_utf8_lossy(&name).into(), record)))
+        let rows = self.sources().scan("");
+        rows.map(|row| row.map(|(name, record)| (String::from_utf8_lossy(&name).into(), record)))
             .collect()
     }
 
     /// Keyed by position and then by source.
-    fn openings(&self) -> Result<Table<NamedPosition>> {
-        self.table("openings")
+    fn openings(&self) -> Table<NamedPosition> {
+        Table::new(&self.0.records, "openings")
     }
 
     /// The sources that have named an opening.
     pub(super) fn sources_of_openings(&self) -> Result<BTreeSet<SourceId>> {
-        self.openings()?
-            .scan("")
-            .filter_map(|row| row.map(|(key, _)| source_of(&key)).transpose())
-            .collect()
+        let rows = self.openings().scan("");
+        rows.filter_map(|row| row.map(|(key, _)| source_of(&key)).transpose()).collect()
     }
 
     /// Every position that has a name, once for each source that names it.
     pub(crate) fn named_positions(&self) -> Result<Vec<(PositionId, NamedPosition)>> {
         let id = |key: &[u8]| PositionId(key.first_chunk().map_or(0, |&id| u64::from_be_bytes(id)));
-        self.openings()?.scan("").map(|row| row.map(|(key, named)| (id(&key), named))).collect()
+        self.openings().scan("").map(|row| row.map(|(key, named)| (id(&key), named))).collect()
     }
 
     /// The name of `position`. Where sources differ, the first in the alphabet.
     pub fn opening(&self, position: &Chess) -> Result<Option<Opening>> {
-        let names = self
-            .openings()?
-            .scan(PositionId::of(position).0.to_be_bytes())
-            .collect::<Result<Vec<_>>>()?;
-        Ok(names
-            .into_iter()
-            .map(|(_, named)| named.opening)
-            .min_by_key(|opening| (opening.name.clone(), opening.eco.clone())))
+        let rows = self.openings().scan(PositionId::of(position).0.to_be_bytes());
+        let names: Vec<_> = rows.map(|row| Ok(row?.1.opening)).collect::<Result<_>>()?;
+        Ok(names.into_iter().min_by_key(|opening| (opening.name.clone(), opening.eco.clone())))
     }
 
     /// The name of the last position along `line` that has one.
@@ -156,7 +142,7 @@ impl Store {
         sources: &BTreeSet<SourceId>,
         openings: Vec<(SourceId, Line, Opening)>,
     ) -> Result<()> {
-        let table = self.openings()?;
+        let table = self.openings();
         let mut changes = Vec::new();
         for row in table.scan("") {
             let key = row?.0;
@@ -165,11 +151,9 @@ impl Store {
             }
         }
         for (source, line, opening) in openings.into_iter().rev() {
-            changes.push((
-                [&PositionId::of(&line.end()).0.to_be_bytes()[..], &source.0.to_be_bytes()]
-                    .concat(),
-                Some(NamedPosition { opening, line: Some(line) }),
-            ));
+            let position = PositionId::of(&line.end()).0.to_be_bytes();
+            let key = [&position[..], &source.0.to_be_bytes()].concat();
+            changes.push((key, Some(NamedPosition { opening, line: Some(line) })));
         }
         table.apply(changes)
     }

@@ -5,7 +5,7 @@ use std::{marker::PhantomData, sync::Arc};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::records::{Change, Records};
-use crate::error::{Kind, Result};
+use crate::error::{Error, Result};
 
 /// Records by key. They are kept as JSON, so a later release can add a field with a default.
 pub struct Table<V> {
@@ -31,12 +31,10 @@ impl<V> Clone for Table<V> {
 }
 
 impl<V: Serialize + DeserializeOwned> Table<V> {
-    /// The record under `key`.
     pub fn get(&self, key: impl AsRef<[u8]>) -> Result<Option<V>> {
         self.records.get(&self.name, key.as_ref())?.map(|bytes| decode(&bytes)).transpose()
     }
 
-    /// Sets the record under `key`.
     pub fn put(&self, key: impl AsRef<[u8]>, record: &V) -> Result<()> {
         let value = Some(&encode(record)?[..]);
         self.records.apply(&[Change { table: &self.name, key: key.as_ref(), value }])
@@ -53,18 +51,14 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
         &self,
         changes: impl IntoIterator<Item = (K, Option<V>)>,
     ) -> Result<()> {
-        let encoded = changes
-            .into_iter()
-            .map(|(key, record)| Ok((key, record.as_ref().map(encode).transpose()?)))
-            .collect::<Result<Vec<_>>>()?;
-        let changes: Vec<_> = encoded
-            .iter()
-            .map(|(key, value)| Change {
-                table: &self.name,
-                key: key.as_ref(),
-                value: value.as_deref(),
-            })
-            .collect();
+        let mut encoded = Vec::new();
+        for (key, record) in changes {
+            encoded.push((key, record.as_ref().map(encode).transpose()?));
+        }
+        let mut changes = Vec::new();
+        for (key, value) in &encoded {
+            changes.push(Change { table: &self.name, key: key.as_ref(), value: value.as_deref() });
+        }
         if changes.is_empty() { Ok(()) } else { self.records.apply(&changes) }
     }
 
@@ -82,13 +76,20 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
 }
 
 pub(super) fn encode(record: &impl Serialize) -> Result<Vec<u8>> {
-    serde_json::to_vec(record)
-        .map_err(|cause| Kind::Store.error(format!("cannot store a record: {cause}")))
+    serde_json::to_vec(record).map_err(|cause| {
+        error!(Store, "record-unstorable", "cannot store a record: {cause}", cause)
+    })
 }
 
 pub(super) fn decode<V: DeserializeOwned>(bytes: &[u8]) -> Result<V> {
-    serde_json::from_slice(bytes).map_err(|cause| {
-        Kind::Store
-            .error(format!("a stored record cannot be read ({cause}); run `tabiya store check`"))
-    })
+    serde_json::from_slice(bytes).map_err(unreadable)
+}
+
+fn unreadable(cause: serde_json::Error) -> Error {
+    error!(
+        Store,
+        "record-unreadable",
+        "a stored record cannot be read ({cause}); run `tabiya store check`",
+        cause
+    )
 }

@@ -4,6 +4,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+use crate::{message, message::Message};
+
 /// Which games count. An empty list or a missing bound lets every game through; any other leaves
 /// out the games for which that field is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,28 +21,13 @@ pub struct Filter {
     pub until: Option<Month>,
 }
 
-/// A filter that cannot be read or met.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum FilterError {
-    /// The rating is no whole number.
-    #[error("a rating band is named by any whole rating within it, such as 1600 or 1700")]
-    Rating,
-    /// No speed has that name.
-    #[error("a speed is one of ultraBullet, bullet, blitz, rapid, classical and correspondence")]
-    Speed,
-    /// The month is misspelt.
-    #[error("a month is written YYYY-MM, such as 2025-05")]
-    Month,
-    /// The months are the wrong way round.
-    #[error("`since` is later than `until`; swap them")]
-    Backwards,
-}
-
 impl Filter {
     /// Refuses a range of months that holds none.
-    pub fn check(&self) -> Result<(), FilterError> {
+    pub fn check(&self) -> Result<(), Message> {
         match (self.since, self.until) {
-            (Some(since), Some(until)) if since > until => Err(FilterError::Backwards),
+            (Some(since), Some(until)) if since > until => {
+                Err(message!("filter-backwards", "`since` is later than `until`; swap them"))
+            }
             _ => Ok(()),
         }
     }
@@ -48,7 +35,7 @@ impl Filter {
 
 /// A range of ratings. It is written as its lowest, and read from any that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
+#[serde(from = "u32", into = "u32")]
 pub struct RatingBand(pub(crate) u8);
 
 impl RatingBand {
@@ -66,19 +53,22 @@ impl From<RatingBand> for u32 {
     }
 }
 
-impl TryFrom<u32> for RatingBand {
-    type Error = FilterError;
-
-    fn try_from(rating: u32) -> Result<RatingBand, FilterError> {
-        Ok(RatingBand::of(rating))
+impl From<u32> for RatingBand {
+    fn from(rating: u32) -> RatingBand {
+        RatingBand::of(rating)
     }
 }
 
 impl FromStr for RatingBand {
-    type Err = FilterError;
+    type Err = Message;
 
-    fn from_str(text: &str) -> Result<RatingBand, FilterError> {
-        text.trim().parse::<u32>().map_err(|_| FilterError::Rating)?.try_into()
+    fn from_str(text: &str) -> Result<RatingBand, Message> {
+        text.trim().parse().map(RatingBand::of).map_err(|_| {
+            message!(
+                "filter-rating",
+                "a rating band is named by any whole rating within it, such as 1600 or 1700"
+            )
+        })
     }
 }
 
@@ -115,9 +105,9 @@ impl Speed {
 }
 
 impl FromStr for Speed {
-    type Err = FilterError;
+    type Err = Message;
 
-    fn from_str(text: &str) -> Result<Speed, FilterError> {
+    fn from_str(text: &str) -> Result<Speed, Message> {
         Ok(match text.trim().to_ascii_lowercase().as_str() {
             "ultrabullet" => Speed::UltraBullet,
             "bullet" => Speed::Bullet,
@@ -125,7 +115,13 @@ impl FromStr for Speed {
             "rapid" => Speed::Rapid,
             "classical" => Speed::Classical,
             "correspondence" => Speed::Correspondence,
-            _ => return Err(FilterError::Speed),
+            _ => {
+                return Err(message!(
+                    "filter-speed",
+                    "a speed is one of ultraBullet, bullet, blitz, rapid, classical and \
+                     correspondence"
+                ));
+            }
         })
     }
 }
@@ -150,15 +146,16 @@ impl Month {
 }
 
 impl FromStr for Month {
-    type Err = FilterError;
+    type Err = Message;
 
-    fn from_str(text: &str) -> Result<Month, FilterError> {
+    fn from_str(text: &str) -> Result<Month, Message> {
         let read = || {
             let (year, month) =
                 text.trim().split_once(['-', '.', '/']).filter(|(year, _)| year.len() == 4)?;
             Month::new(year.parse().ok()?, month.parse().ok()?)
         };
-        read().ok_or(FilterError::Month)
+        read()
+            .ok_or_else(|| message!("filter-month", "a month is written YYYY-MM, such as 2025-05"))
     }
 }
 
@@ -169,9 +166,9 @@ impl fmt::Display for Month {
 }
 
 impl TryFrom<String> for Month {
-    type Error = FilterError;
+    type Error = Message;
 
-    fn try_from(text: String) -> Result<Month, FilterError> {
+    fn try_from(text: String) -> Result<Month, Message> {
         text.parse()
     }
 }

@@ -31,7 +31,7 @@ impl GameMeta {
     /// The highest rating that fits.
     pub const MAX_RATING: u32 = 4095;
 
-    /// Packs the facts. The ratings are White's and Black's.
+    /// Packs the fields. The ratings are White's and Black's.
     pub fn new(
         winner: Option<Color>,
         ratings: [Option<u32>; 2],

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{line::Line, text::decode};
+use crate::{line::Line, message, message::Message, notation::at_line, text::decode};
 
 /// A named opening.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,14 +11,6 @@ pub struct Opening {
     pub eco: String,
     /// Its name.
     pub name: String,
-}
-
-/// A table of openings that cannot be read.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {cause}")]
-pub struct OpeningsError {
-    line: u64,
-    cause: String,
 }
 
 /// The heading row: its place in the text, its separator, and the columns `eco`, `name` and `pgn`.
@@ -59,11 +51,10 @@ pub fn is_table(start: &[u8]) -> bool {
 /// let rows = tabiya_shared::games::openings::read(b"eco\tname\tpgn\nB20\tSicilian Defense\t1. e4 c5\n").unwrap();
 /// assert_eq!((rows[0].0.moves.len(), rows[0].1.eco.as_str()), (2, "B20"));
 /// ```
-pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, OpeningsError> {
+pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, Message> {
     let text = text(file);
-    let Heading { line: above, separator, columns } = heading(&text).ok_or(OpeningsError {
-        line: 1,
-        cause: "no row names the columns eco, name and pgn".into(),
+    let Heading { line: above, separator, columns } = heading(&text).ok_or_else(|| {
+        at_line(1, message!("openings-no-heading", "no row names the columns eco, name and pgn"))
     })?;
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator as u8)
@@ -73,10 +64,10 @@ pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, OpeningsError> {
         .from_reader(text.as_bytes());
     let mut openings = Vec::new();
     let mut row = csv::StringRecord::new();
-    while reader.read_record(&mut row).map_err(|cause| OpeningsError {
-        line: reader.position().line(),
-        cause: cause.to_string(),
-    })? {
+    while reader
+        .read_record(&mut row)
+        .map_err(|cause| at_line(reader.position().line(), Message::Text(cause.to_string())))?
+    {
         // The reader stands past the row's line end, if it has one.
         let line = reader.position().line()
             - u64::from(text[..reader.position().byte() as usize].ends_with('\n'));
@@ -84,10 +75,14 @@ pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, OpeningsError> {
             continue;
         }
         let [Some(eco), Some(name), Some(moves)] = columns.map(|column| row.get(column)) else {
-            return Err(OpeningsError { line, cause: "the row lacks its eco, name or pgn".into() });
+            return Err(at_line(
+                line,
+                message!("openings-short-row", "the row lacks its eco, name or pgn"),
+            ));
         };
-        let moves =
-            moves.parse().map_err(|cause| OpeningsError { line, cause: format!("{cause}") })?;
+        let moves = moves
+            .parse::<Line>()
+            .map_err(|cause| at_line(line, Message::Text(cause.to_string())))?; // SHIM: `cause.into()`
         openings.push((moves, Opening { eco: eco.into(), name: name.into() }));
     }
     Ok(openings)

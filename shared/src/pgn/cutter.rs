@@ -1,9 +1,12 @@
 //! Parts PGN of any length into the games that a [`Collection`] would find in it.
 
-use memchr::memchr_iter;
+use crate::message;
 
-use super::{Collection, MAX_GAME_BYTES, PgnError, extent::Extent};
-use crate::notation::{boundary, lexer::Lexer};
+use super::{Collection, MAX_GAME_BYTES, PgnError, extent::Extent, tree_reader::LineCounter};
+use crate::notation::{
+    boundary,
+    lexer::{Lexer, Token},
+};
 
 /// Takes lines as they come, and holds only those of the game that is not over yet. It plays no
 /// move, so passing over a game costs little.
@@ -26,7 +29,7 @@ pub struct GameCutter {
 }
 
 /// The text of one game.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct GameText {
     text: Vec<u8>,
     /// The line on which the text begins, perhaps with a comment.
@@ -48,14 +51,14 @@ impl GameText {
     /// The game, with the variations that it has lost to faults. Lines are numbered as they came.
     pub fn read(&self) -> Result<Collection, PgnError> {
         if self.text.len() > MAX_GAME_BYTES {
-            let cause = format!("the game is over the limit of {} MiB", MAX_GAME_BYTES >> 20);
+            let cause = message!(
+                "pgn-game-too-large",
+                "the game is over the limit of {limit} MiB",
+                limit = MAX_GAME_BYTES >> 20
+            );
             return Err(PgnError { line: self.line, cause });
         }
-        let in_file = |line: u64| self.top.saturating_add(line - 1);
-        let mut read = Collection::read_from(Lexer::new(&self.text, 0))
-            .map_err(|fault| PgnError { line: in_file(fault.line), ..fault })?;
-        read.skipped.iter_mut().for_each(|one| one.line = in_file(one.line));
-        Ok(read)
+        Collection::read_from(Lexer::new(&self.text, 0), self.top)
     }
 }
 
@@ -79,12 +82,8 @@ impl GameCutter {
 
     fn cut(&mut self, goes_on: bool) -> Vec<GameText> {
         let (text, mut games) = (&self.pending, Vec::new());
-        let (mut lexer, mut counted) = (Lexer::new(text, 0), 0);
-        let mut line_at = |offset: usize| {
-            let passed = &text[std::mem::replace(&mut counted, offset)..offset];
-            self.line = self.line.saturating_add(memchr_iter(b'\n', passed).count() as u64);
-            self.line
-        };
+        let mut lexer = Lexer::new(text, 0);
+        let mut lines = LineCounter::new(text, self.line);
         while lexer.at < text.len() {
             if self.is_discarding {
                 (lexer.at, self.is_discarding) = boundary::pass_over(text, lexer.at, goes_on);
@@ -93,23 +92,28 @@ impl GameCutter {
                 }
             }
             lexer.skip_prose();
-            let (start, mut extent) = (lexer.at, Extent::default());
-            while extent.next(&mut lexer).is_some() {}
+            let (start, mut extent) = (lexer.at, Extent::loose());
+            let mut first = None;
+            while let Some(token) = extent.next(&mut lexer) {
+                if !matches!(token, Token::Comment(_) | Token::Result(_)) {
+                    first.get_or_insert(lexer.start);
+                }
+            }
             let is_open = goes_on && !extent.is_over;
             if is_open && lexer.at - start <= MAX_GAME_BYTES {
                 lexer.at = start;
                 break;
             }
-            if let Some(first) = extent.first {
+            if let Some(first) = first {
                 let text = text[start..lexer.at.min(start + MAX_GAME_BYTES + 1)].to_vec();
-                games.push(GameText { text, top: line_at(start), line: line_at(first) });
+                games.push(GameText { text, top: lines.at(start), line: lines.at(first) });
             }
             if is_open {
-                (lexer.at, self.is_discarding) = (extent.first.unwrap_or(start), true);
+                (lexer.at, self.is_discarding) = (first.unwrap_or(start), true);
             }
         }
         let done = lexer.at;
-        line_at(done);
+        self.line = lines.at(done);
         self.pending.drain(..done);
         games
     }

@@ -1,17 +1,19 @@
-//! Reads one game for its digest.
+//! Reads one game for its row.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use shakmaty::{Chess, Outcome, Position};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    MAX_NESTING, Player, Skip, sketch,
+    MAX_NESTING, Player, Skip,
+    extent::Extent,
+    late_move_hash,
     tags::{self, Tags},
 };
 use crate::{
     games::{GameId, GameMeta},
     notation::{
-        MoveError, Written, boundary,
+        MoveError, Written,
         lexer::{Lexer, Token},
         parse_move, result,
     },
@@ -19,7 +21,7 @@ use crate::{
 };
 
 /// Which games to keep, and how much of each.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Selection {
     /// Half-moves to check and keep.
     pub plies: usize,
@@ -36,21 +38,14 @@ impl Default for Selection {
 }
 
 /// What follows the text that a stream has been given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
     /// The tags of another game.
     NextGame,
     /// Nothing. A game with no result after its moves counts if it has a `Result` tag and shows
     /// no sign of having been cut short.
     EndOfInput,
-}
-
-/// What follows the text that a [`GameReader`] has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Follows {
-    More,
-    End(Ending),
-    /// Text that is known to be lost.
+    /// Text that is known to be lost, as in a damaged archive.
     Loss,
 }
 
@@ -77,34 +72,34 @@ impl GameReader {
         GameReader { selection, moves: Vec::new(), scratch: Vec::new() }
     }
 
-    /// Reads up to the end of the next game.
-    pub fn read<'a>(&mut self, lexer: &mut Lexer<'a>, follows: Follows) -> Found<'a> {
+    /// Reads up to the end of the next game. With no `ending`, more text may follow.
+    pub fn read<'a>(&mut self, lexer: &mut Lexer<'a>, ending: Option<Ending>) -> Found<'a> {
         let start = lexer.at;
-        let (tags, tagged) = read_tags(lexer);
+        let mut extent = Extent::strict(ending.is_none());
         let mut fault = None;
-        let tags_end = lexer.at;
 
         self.moves.clear();
         self.scratch.clear();
         let mut position = Chess::default();
-        let (mut depth, mut words) = (0_usize, 0_usize);
+        let mut words = 0;
         let mut marker = None;
-        let mut cut_off = false;
+
         // Where the unchecked moves begin, and whether they are all written in the standard's way.
         let (mut unchecked, mut is_standard) = (None, true);
         loop {
             let mut fail = |reason, text| fault = fault.or(Some((reason, text)));
-            match lexer.next() {
-                Some(Token::Word(word)) if depth == 0 => {
+            let depth = extent.depth;
+            let Some(token) = extent.next(lexer) else { break };
+            match token {
+                Token::Word(word) if depth == 0 => {
                     words += 1;
                     if words > self.selection.plies {
-                        if tags.id.is_none() {
-                            self.scratch.extend(sketch::of(Written::read_bare(word).or_else(
-                                |_| {
-                                    is_standard = false;
-                                    Written::read(word)
-                                },
-                            )));
+                        if extent.tags.id.is_none() {
+                            let written = Written::read_bare(word);
+                            is_standard &= written.is_ok();
+                            self.scratch.extend(late_move_hash::of(
+                                written.or_else(|_| Written::read(word)),
+                            ));
                         }
                     } else if self.moves.len() + 1 == words {
                         match parse_move(&position, word) {
@@ -116,54 +111,45 @@ impl GameReader {
                         }
                     }
                     if words == self.selection.plies {
-                        match tags.id {
+                        match extent.tags.id {
                             Some(_) => lexer.skip_to_result(),
                             // Stored identities count the words that follow an inner comment.
                             None => (unchecked, lexer.nests_from) = (Some(lexer.at), usize::MAX),
                         }
                     }
                 }
-                Some(Token::Comment(_) | Token::Word(_)) => {}
-                Some(Token::Open) if depth == MAX_NESTING => fail(Skip::TooDeep, &[]),
-                Some(Token::Open) => depth += 1,
-                Some(Token::Close) if depth == 0 => fail(Skip::UnbalancedVariation, &[]),
-                Some(Token::Close) => depth -= 1,
-                Some(Token::Result(outcome)) if depth == 0 => {
+                Token::Open if depth == MAX_NESTING => fail(Skip::TooDeep, &[]),
+                Token::Close if depth == 0 => fail(Skip::UnbalancedVariation, &[]),
+                Token::Result(outcome) if depth == 0 => {
                     marker = Some(outcome);
                     let written = &lexer.text[lexer.start..lexer.at];
                     is_standard &= lexer.text[..lexer.start].last().is_some_and(|&c| c <= b' ')
                         && written == outcome.as_str().as_bytes();
                     // Stored identities count a draw in words as a move that cannot be read.
                     if unchecked.is_some() && result::parse(written).is_none() {
-                        self.scratch.extend(sketch::of(Err(MoveError::Unreadable)));
+                        self.scratch.extend(late_move_hash::of(Err(MoveError::Unreadable)));
                     }
-                    break;
                 }
-                Some(Token::Result(_)) => {}
-                Some(Token::Unclosed) => fail(Skip::UnclosedComment, &[]),
-                // Within the moves, a bracket that opens a line begins the next game.
-                Some(Token::BrokenTag) if !lexer.opens_line() => fail(Skip::BrokenTag, &[]),
-                Some(Token::Tag { .. } | Token::BrokenTag)
-                    if lexer.at < lexer.text.len() || follows != Follows::More =>
-                {
-                    lexer.at = lexer.start;
-                    break;
-                }
-                Some(Token::Tag { .. } | Token::BrokenTag) | None => {
-                    cut_off = follows == Follows::Loss
-                        || follows == Follows::End(Ending::EndOfInput)
-                            && !ends_whole(&tags, &lexer.text[tags_end..]);
-                    break;
-                }
+                Token::Unclosed => fail(Skip::UnclosedComment, &[]),
+                Token::BrokenTag if extent.tags_end.is_some() => fail(Skip::BrokenTag, &[]),
+                _ => {}
             }
         }
-        if lexer.at == lexer.text.len() && follows == Follows::More {
+
+        if lexer.at == lexer.text.len() && ending.is_none() {
             return Found::Unfinished;
         }
-        if !tagged && words == 0 && fault.is_none() {
+        if !extent.has_tags && words == 0 && fault.is_none() {
             return Found::Nothing;
         }
-        let fault = self.refusal(&tags).map(|reason| (reason, &[][..])).or(fault);
+        let tags = &extent.tags;
+        let tags_end = extent.tags_end.unwrap_or(lexer.at);
+        let cut_off = match ending {
+            _ if extent.is_over => false,
+            Some(Ending::EndOfInput) => !ends_whole(tags, &lexer.text[tags_end..]),
+            ending => ending == Some(Ending::Loss),
+        };
+        let fault = self.refusal(tags).map(|reason| (reason, &[][..])).or(fault);
         let known = [tags.result, marker].map(|outcome| outcome.and_then(Outcome::known));
         let (reason, text) = match (fault, known) {
             (
@@ -172,19 +158,19 @@ impl GameReader {
             ) => fault,
             _ if cut_off => (Skip::Truncated, &[][..]),
             (Some(fault), _) => fault,
-            _ if depth > 0 => (Skip::UnbalancedVariation, &[][..]),
+            _ if extent.depth > 0 => (Skip::UnbalancedVariation, &[][..]),
             _ if words == 0 => (Skip::NoMoves, &[][..]),
             (_, [None, None]) => (Skip::NoResult, &[][..]),
             (_, [Some(tag), Some(marker)]) if tag != marker => (Skip::ConflictingResult, &[][..]),
             (_, [Some(outcome), _] | [_, Some(outcome)]) => {
                 let former = unchecked
                     .filter(|_| !is_standard || lexer.has_passed_sign)
-                    .map(|from| sketch::former(&lexer.text[from..lexer.at]))
+                    .map(|from| late_move_hash::former(&lexer.text[from..lexer.at]))
                     .filter(|former| *former != self.scratch);
                 let (tag_text, winner) = (&lexer.text[start..tags_end], outcome.winner());
                 let id = tags.id.unwrap_or_else(|| self.content_id(tag_text, tags.seed(winner)));
-                let former_id = former.map(|sketches| {
-                    self.scratch = sketches;
+                let former_id = former.map(|hashes| {
+                    self.scratch = hashes;
                     self.content_id(tag_text, tags.seed(winner))
                 });
                 return Found::Game { id, former_id, meta: tags.meta(winner) };
@@ -210,7 +196,7 @@ impl GameReader {
     }
 
     /// Hashes the tags in any order, the result, and all the moves, however they are spelt or laid
-    /// out. The sketches of the unchecked ones must be in `scratch`.
+    /// out. The hashes of the unchecked ones must be in `scratch`.
     fn content_id(&mut self, tag_text: &[u8], seed: u64) -> GameId {
         self.scratch.extend(self.moves.iter().flat_map(|m| m.0.to_le_bytes()));
         let mut hash = xxh3_64_with_seed(&self.scratch, seed);
@@ -241,30 +227,6 @@ fn ends_whole(tags: &Tags<'_>, moves: &[u8]) -> bool {
     tags.result.is_some()
         && last.is_some()
         && (ends_line || is_whole && end == moves.len() && tags.id.is_none())
-}
-
-/// Reads the tags, and says whether there were any. A game with no moves and no result ends where
-/// one of its tags comes again after a blank line.
-fn read_tags<'a>(lexer: &mut Lexer<'a>) -> (Tags<'a>, bool) {
-    let (mut tags, mut tagged) = (Tags::default(), false);
-    loop {
-        let end = lexer.at;
-        let token = lexer.next();
-        let is_over = tagged && boundary::parts_tags(lexer.text, lexer.start);
-        match token.and_then(|token| lexer.tag_of(token)) {
-            Some((name, value))
-                if !(is_over || tags.repeats(name) && lexer.has_blank_line_since(end)) =>
-            {
-                tagged = true;
-                tags.add(name, value);
-            }
-            None if matches!(token, Some(Token::Comment(_))) => {}
-            _ => {
-                lexer.at = end;
-                return (tags, tagged);
-            }
-        }
-    }
 }
 
 impl From<MoveError> for Skip {

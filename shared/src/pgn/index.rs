@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Ending, GameStream, Selection};
-use crate::games::{Digests, GameId, GameRow, Index};
+use crate::games::{GameId, GameRow, GameRows, Index};
 
 impl Index {
     /// Indexes the first [`MAX_GAMES`](Index::MAX_GAMES) games of one source, to 30 plies.
@@ -11,15 +11,15 @@ impl Index {
         let mut stream = GameStream::new(Selection::default());
         stream.push(pgn);
         stream.end(Ending::EndOfInput);
-        let parsed = stream.take().digests;
-        let mut digests = Digests::new(parsed.plies());
+        let parsed = stream.take().rows;
+        let mut rows = GameRows::new(parsed.plies());
         let mut copies = FxHashMap::<GameId, u32>::default();
-        for digest in parsed.iter().take(Index::MAX_GAMES) {
-            let nth = *copies.entry(digest.id).and_modify(|nth| *nth += 1).or_default();
-            if nth == 0 || digest.id.allows_copies() {
-                digests.add(GameRow { id: digest.id.copy(nth), ..digest });
+        for game in parsed.iter().take(Index::MAX_GAMES) {
+            let nth = *copies.entry(game.id).and_modify(|nth| *nth += 1).or_default();
+            if nth == 0 || game.id.allows_copies() {
+                rows.add(GameRow { id: game.id.copy(nth), ..game });
             }
         }
-        Index::build(&digests)
+        Index::build(&rows)
     }
 }

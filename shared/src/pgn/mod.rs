@@ -1,17 +1,18 @@
 //! Portable Game Notation, as people and programs really write it.
 //!
 //! One lexer serves two readers. [`Collection`] keeps variations and comments, and names the games
-//! that it skips; [`GameCutter`] feeds it a long text game by game. [`GameStream`] keeps the opening
-//! of each main line, and counts those that it skips.
+//! that it skips; [`GameCutter`] feeds it a long text game by game. [`GameStream`] keeps the
+//! opening of each main line, and counts those that it skips.
 
 mod clock;
 mod cutter;
 mod extent;
 mod game;
 mod index;
+mod late_move_hash;
 mod players;
 mod report;
-mod sketch;
+mod sniff;
 mod stream;
 mod tags;
 #[cfg(test)]
@@ -23,7 +24,8 @@ mod tree_writer;
 pub use cutter::{GameCutter, GameText};
 pub use game::{Ending, Selection};
 pub use players::{Player, players};
-pub use report::{Details, Fault, Location, Parsed, Skip};
+pub use report::{Details, Fault, Location, Parsed, ParsedGames, Skip};
+pub use sniff::is_pgn;
 pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};
 pub use tree_reader::{Collection, PgnError, Skipped};

@@ -4,7 +4,12 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::games::{Digests, GameId};
+use crate::{
+    games::{GameId, GameRows},
+    message,
+    message::Message,
+    notation::at_line,
+};
 
 /// Why a game does not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -112,64 +117,97 @@ impl Fault {
         self.location.line = self.location.line.saturating_add(lines);
         self
     }
-}
 
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// What to tell the user.
+    pub fn message(&self) -> Message {
         let Fault { game, reason, location: Location { line, text } } = self;
-        write!(f, "line {line}: game {game} is skipped as {reason}")?;
-        if text.is_empty() { Ok(()) } else { write!(f, ": {text}") }
+        let skipped =
+            message!("pgn-game-skipped-as", "game {game} is skipped as {reason}", game, reason);
+        if text.is_empty() {
+            return at_line(*line, skipped);
+        }
+        at_line(*line, message!("pgn-culprit", "{skipped}: {text}", skipped, text))
     }
 }
 
-/// What there is to say of single games in a stretch of PGN, beyond what [`Parsed`] holds.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Details {
-    /// The first [`MAX_FAULTS`](Details::MAX_FAULTS) faulty games, in order.
-    pub faults: Vec<Fault>,
-    /// The games that a store of format 1 or 2 knows by another id, by their rows in the digests.
-    pub former_ids: BTreeMap<usize, GameId>,
-}
-
-impl Details {
-    /// The most faults that are kept.
-    pub const MAX_FAULTS: usize = 500;
-
-    pub(super) fn note(&mut self, fault: Fault) {
-        if fault.reason.is_fault() && self.faults.len() < Details::MAX_FAULTS {
-            self.faults.push(fault);
-        }
+// SHIM: replace by `Fault::message`.
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(f)
     }
 }
 
 /// The games in a stretch of PGN.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parsed {
+pub struct ParsedGames {
     /// Those that count, in order. Copies of a game with no Lichess id still share one id.
-    pub digests: Digests,
+    pub rows: GameRows,
     /// For each game in order, why it was skipped, if it was.
     pub skips: Vec<Option<Skip>>,
     /// The first game skipped for each reason.
     pub first: BTreeMap<Skip, Location>,
+    /// The first [`MAX_FAULTS`](ParsedGames::MAX_FAULTS) faulty games, in order.
+    pub faults: Vec<Fault>,
+    /// The games that a store of format 1 or 2 knows by another id, by their places in `rows`.
+    pub former_ids: BTreeMap<usize, GameId>,
     /// Line ends in the stretch.
     pub lines: u64,
 }
 
-impl Parsed {
+impl ParsedGames {
+    /// The most faults that are kept.
+    pub const MAX_FAULTS: usize = 500;
+
     /// No games yet, each to be kept to `plies` half-moves.
-    pub fn new(plies: usize) -> Parsed {
-        Parsed { digests: Digests::new(plies), skips: Vec::new(), first: BTreeMap::new(), lines: 0 }
+    pub fn new(plies: usize) -> ParsedGames {
+        ParsedGames {
+            rows: GameRows::new(plies),
+            skips: Vec::new(),
+            first: BTreeMap::new(),
+            faults: Vec::new(),
+            former_ids: BTreeMap::new(),
+            lines: 0,
+        }
     }
 
-    /// Adds the stretch that comes next.
-    pub fn append(&mut self, mut next: Parsed) {
-        for (reason, location) in next.first {
-            self.first
-                .entry(reason)
-                .or_insert(Location { line: location.line.saturating_add(self.lines), ..location });
+    /// Notes where the latest of the `skips` is.
+    pub(super) fn locate(&mut self, reason: Skip, location: Location) {
+        self.first.entry(reason).or_insert_with(|| location.clone());
+        if reason.is_fault() && self.faults.len() < ParsedGames::MAX_FAULTS {
+            self.faults.push(Fault { game: self.skips.len() as u64, reason, location });
         }
-        self.skips.append(&mut next.skips);
-        self.digests.append(next.digests);
-        self.lines = self.lines.saturating_add(next.lines);
+    }
+
+    /// Adds the body of the [`Slice`](super::Slice) that comes next.
+    pub(super) fn append(&mut self, mut body: Parsed) {
+        for skip in body.skips {
+            self.skips.push(skip);
+            if let Some((reason, first)) = skip.and_then(|reason| body.first.remove_entry(&reason))
+            {
+                self.locate(
+                    reason,
+                    Location { line: first.line.saturating_add(self.lines), ..first },
+                );
+            }
+        }
+        self.rows.append(body.digests);
+        self.lines = self.lines.saturating_add(body.lines);
     }
 }
+
+// SHIM: replace `Parsed`, its `From` and `Details` by `ParsedGames`, and `digests` by `rows`.
+#[allow(missing_docs)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parsed {
+    pub digests: GameRows,
+    pub skips: Vec<Option<Skip>>,
+    pub first: BTreeMap<Skip, Location>,
+    pub lines: u64,
+}
+impl From<ParsedGames> for Parsed {
+    fn from(ParsedGames { rows, skips, first, lines, .. }: ParsedGames) -> Parsed {
+        Parsed { digests: rows, skips, first, lines }
+    }
+}
+#[allow(missing_docs)]
+pub type Details = ParsedGames;

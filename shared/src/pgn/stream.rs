@@ -4,8 +4,8 @@
 use memchr::memchr_iter;
 
 use super::{
-    Details, Fault, Location, MAX_GAME_BYTES, Parsed, Selection, Skip,
-    game::{Ending, Follows, Found, GameReader},
+    Location, MAX_GAME_BYTES, Parsed, ParsedGames, Selection, Skip,
+    game::{Ending, Found, GameReader},
 };
 use crate::{
     notation::{boundary, characters::decode, lexer::Lexer},
@@ -15,7 +15,7 @@ use crate::{
 /// More than the lexer looks past the end of a token.
 const LOOKAHEAD: usize = 32;
 
-/// Turns PGN into digests, holding no more than one unfinished game.
+/// Turns PGN into rows of games, holding no more than one unfinished game.
 ///
 /// ```
 /// use tabiya_shared::pgn::{Ending, GameStream, Selection, Skip};
@@ -25,14 +25,13 @@ const LOOKAHEAD: usize = 32;
 /// stream.push(b"d4 0-1\n");
 /// stream.end(Ending::EndOfInput);
 /// let parsed = stream.take();
-/// assert_eq!(parsed.digests.len(), 1);
+/// assert_eq!(parsed.rows.len(), 1);
 /// assert_eq!(parsed.first[&Skip::IllegalMove].line, 2);
 /// ```
 pub struct GameStream {
     reader: GameReader,
-    parsed: Parsed,
-    details: Details,
-    /// Whether it stops before a game whose details a [`Slice`] has no room for.
+    parsed: ParsedGames,
+    /// Whether it stops before a game that the body of a [`Slice`] cannot hold.
     is_for_slice: bool,
     pending: Vec<u8>,
     /// The length of `pending` when it was last found unfinished.
@@ -44,11 +43,9 @@ pub struct GameStream {
 impl GameStream {
     /// A stream at the start of a game.
     pub fn new(selection: Selection) -> GameStream {
-        let parsed = Parsed::new(selection.plies);
         GameStream {
+            parsed: ParsedGames::new(selection.plies),
             reader: GameReader::new(selection),
-            parsed,
-            details: Details::default(),
             is_for_slice: false,
             pending: Vec::new(),
             tried: 0,
@@ -63,19 +60,14 @@ impl GameStream {
             self.pending.extend_from_slice(step);
             // Waiting for twice the text keeps the work linear, however small the pieces are.
             if self.pending.len() >= 2 * self.tried {
-                self.advance(Follows::More);
+                self.advance(None);
             }
         }
     }
 
     /// Reads all that is pending.
     pub fn end(&mut self, ending: Ending) {
-        self.advance(Follows::End(ending));
-    }
-
-    /// Reads all that is pending of an input whose rest is known to be lost, as in a damaged archive.
-    pub fn cut_off(&mut self) {
-        self.advance(Follows::Loss);
+        self.advance(Some(ending));
     }
 
     /// The text that is yet to be read. A new stream that is given it goes on as this one would.
@@ -89,16 +81,6 @@ impl GameStream {
         self.push(&slice.head);
         if let Some(body) = slice.body {
             self.end(Ending::NextGame);
-            let mut first = body.first.clone();
-            for (game, &reason) in
-                (1..).zip(&body.skips).filter_map(|(at, skip)| Some((at, skip.as_ref()?)))
-            {
-                if let Some(location) = first.remove(&reason) {
-                    let fault = Fault { game, reason, location };
-                    self.details
-                        .note(fault.after(self.parsed.skips.len() as u64, self.parsed.lines));
-                }
-            }
             self.parsed.append(body);
             self.discarding = slice.discarding;
             self.push(&slice.tail);
@@ -106,18 +88,19 @@ impl GameStream {
     }
 
     /// Hands over the games read since the last call.
-    pub fn take(&mut self) -> Parsed {
-        self.take_with_details().0
+    pub fn take(&mut self) -> ParsedGames {
+        std::mem::replace(&mut self.parsed, ParsedGames::new(self.reader.selection.plies))
     }
 
-    /// The same, with what else is known of them.
-    pub fn take_with_details(&mut self) -> (Parsed, Details) {
-        let next = Parsed::new(self.reader.selection.plies);
-        (std::mem::replace(&mut self.parsed, next), std::mem::take(&mut self.details))
+    // SHIM: replace by `take`.
+    #[allow(missing_docs)]
+    pub fn take_with_details(&mut self) -> (Parsed, ParsedGames) {
+        let parsed = self.take();
+        (parsed.clone().into(), parsed)
     }
 
-    fn advance(&mut self, follows: Follows) {
-        let goes_on = follows == Follows::More;
+    fn advance(&mut self, ending: Option<Ending>) {
+        let goes_on = ending.is_none();
         let text = std::mem::take(&mut self.pending);
         let (mut at, mut counted) = (0, 0);
         while at < text.len() {
@@ -131,7 +114,7 @@ impl GameStream {
             lexer.skip_prose();
             let start =
                 if lexer.at == text.len() && goes_on { last_line(&text, at) } else { lexer.at };
-            let found = self.reader.read(&mut lexer, follows);
+            let found = self.reader.read(&mut lexer, ending);
             // Whether a word is a result, and how long, may depend on the bytes after it.
             let is_settled = !goes_on
                 || text[lexer.at..].iter().take(LOOKAHEAD).any(|&c| c == b'\n')
@@ -143,9 +126,9 @@ impl GameStream {
                 Found::Game { id, former_id, meta }
                     if is_settled && !(self.is_for_slice && former_id.is_some()) =>
                 {
-                    let row = self.parsed.digests.len();
-                    self.details.former_ids.extend(former_id.map(|id| (row, id)));
-                    self.parsed.digests.push(id, meta, &self.reader.moves);
+                    let row = self.parsed.rows.len();
+                    self.parsed.former_ids.extend(former_id.map(|id| (row, id)));
+                    self.parsed.rows.push(id, meta, &self.reader.moves);
                     self.parsed.skips.push(None);
                     at = lexer.at;
                     continue;
@@ -165,7 +148,10 @@ impl GameStream {
             }
             self.count_lines(&text[counted..start]);
             counted = start;
-            self.skip(reason, culprit);
+            let line = self.parsed.lines.saturating_add(1);
+            self.parsed.skips.push(Some(reason));
+            self.parsed
+                .locate(reason, Location { line, text: excerpt(decode(culprit).as_bytes()) });
             self.discarding = too_large;
             at = if too_large { start } else { lexer.at };
         }
@@ -174,15 +160,6 @@ impl GameStream {
         self.pending.drain(..at);
         self.tried = self.pending.len();
         self.discarding &= goes_on;
-    }
-
-    /// Counts a skipped game that begins on the current line.
-    fn skip(&mut self, reason: Skip, culprit: &[u8]) {
-        let line = self.parsed.lines.saturating_add(1);
-        let location = Location { line, text: excerpt(decode(culprit).as_bytes()) };
-        self.parsed.skips.push(Some(reason));
-        self.parsed.first.entry(reason).or_insert_with(|| location.clone());
-        self.details.note(Fault { game: self.parsed.skips.len() as u64, reason, location });
     }
 
     fn count_lines(&mut self, text: &[u8]) {
@@ -197,14 +174,14 @@ fn last_line(text: &[u8], earliest: usize) -> usize {
 }
 
 /// A piece cut from anywhere in a file, read as far as it can be without its neighbours.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Slice {
     /// The text before the first place where a game surely begins.
     pub head: Vec<u8>,
     /// The whole games from there, if there is such a place.
     pub body: Option<Parsed>,
-    /// The text after them. The body ends early at a game that has [`Details`] which it cannot
-    /// hold: a former id, or a second fault of one kind. Such games are rare.
+    /// The text after them. The body ends early at a game that the protocol cannot describe: one
+    /// with a former id, or a second fault of one kind. Such games are rare.
     pub tail: Vec<u8>,
     /// Whether the tail lies in a game that has been counted as too large.
     pub discarding: bool,
@@ -249,7 +226,7 @@ impl SliceReader {
 
     /// The slice.
     pub fn finish(mut self) -> Slice {
-        let body = self.in_body.then(|| self.stream.take());
+        let body = self.in_body.then(|| self.stream.take().into());
         Slice {
             head: self.head,
             body,

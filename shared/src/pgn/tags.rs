@@ -70,17 +70,17 @@ impl<'a> Tags<'a> {
 
     pub fn meta(&self, winner: Option<Color>) -> GameMeta {
         let clock = self.time_control;
-        self.facts_at(clock::online_speed(clock).or_else(|| clock::tournament_speed(clock)), winner)
+        self.meta_at(clock::online_speed(clock).or_else(|| clock::tournament_speed(clock)), winner)
     }
 
-    /// The facts' share in the identity of a game with no Lichess id. Stores hold identities that
+    /// The [`GameMeta`]'s share in the id of a game with no Lichess id. Stores hold ids that
     /// have no speed for a tournament's clock, and a game must keep its own.
     pub fn seed(&self, winner: Option<Color>) -> u64 {
-        self.facts_at(clock::online_speed(self.time_control), winner).bits()
+        self.meta_at(clock::online_speed(self.time_control), winner).bits()
     }
 
     #[inline]
-    fn facts_at(&self, speed: Option<Speed>, winner: Option<Color>) -> GameMeta {
+    fn meta_at(&self, speed: Option<Speed>, winner: Option<Color>) -> GameMeta {
         let ratings = self
             .ratings
             .map(|text| number(text).filter(|rating| (1..=GameMeta::MAX_RATING).contains(rating)));

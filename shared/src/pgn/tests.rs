@@ -10,25 +10,22 @@ use crate::{
 const FIRST: &str = "[Event \"A\"]\n[White \"Müller\"]\n[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O Nf6 1-0\n\n";
 const SECOND: &str = "[Event \"B\"]\n[Result \"1/2-1/2\"]\n\n1. h4 g5 2. hxg5 h6 3. gxh6 Nf6 4. h7 Rg8 5. hxg8=Q e6 1/2-1/2\n\n";
 
-fn parse_with(selection: Selection, pgn: &[u8]) -> Parsed {
+fn parse_with(selection: Selection, pgn: &[u8]) -> ParsedGames {
     parse_pieces(selection, &[pgn])
 }
 
-fn parse_pieces(selection: Selection, pieces: &[&[u8]]) -> Parsed {
+fn parse_pieces(selection: Selection, pieces: &[&[u8]]) -> ParsedGames {
     let mut stream = GameStream::new(selection);
     pieces.iter().for_each(|piece| stream.push(piece));
     stream.end(Ending::EndOfInput);
     stream.take()
 }
 
-fn details(plies: usize, pgn: impl AsRef<[u8]>) -> (Parsed, Details) {
-    let mut stream = GameStream::new(Selection { plies, ..Selection::default() });
-    stream.push(pgn.as_ref());
-    stream.end(Ending::EndOfInput);
-    stream.take_with_details()
+fn parse_to(plies: usize, pgn: impl AsRef<[u8]>) -> ParsedGames {
+    parse_with(Selection { plies, ..Selection::default() }, pgn.as_ref())
 }
 
-fn parse(pgn: impl AsRef<[u8]>) -> Parsed {
+fn parse(pgn: impl AsRef<[u8]>) -> ParsedGames {
     parse_with(Selection::default(), pgn.as_ref())
 }
 
@@ -109,11 +106,11 @@ fn layout_and_spelling_leave_the_games_the_same() {
             let parsed = parse(bytes);
             // A game is known by its tags, so another spelling of its draw gives it another id.
             let has_other_id = old.ends_with("1/2");
-            let games = |parsed: &Parsed| -> Vec<_> {
+            let games = |parsed: &ParsedGames| -> Vec<_> {
                 let game = |it: GameRow| {
                     ((!has_other_id).then_some(it.id), it.meta, it.moves().collect::<Vec<_>>())
                 };
-                parsed.digests.iter().map(game).collect()
+                parsed.rows.iter().map(game).collect()
             };
             assert_eq!(parsed.skips, expected.skips, "{old:?} as {new:?}");
             assert_eq!(games(&parsed), games(&expected), "{old:?} as {new:?}");
@@ -184,7 +181,7 @@ fn a_game_that_is_known_to_be_cut_does_not_count() {
     for cut in 12..SECOND.rfind(" 1/2").unwrap() {
         let mut stream = GameStream::new(Selection::default());
         stream.push([FIRST, &SECOND[..cut]].concat().as_bytes());
-        stream.cut_off();
+        stream.end(Ending::Loss);
         assert_eq!(stream.take().skips, [None, Some(Skip::Truncated)], "{cut}");
     }
 }
@@ -211,7 +208,7 @@ fn moves_past_the_limit_are_unchecked_but_tell_games_apart() {
         b"1. e4 e5 2. Ke3 1-0 1. e4 e5 2. Ke2 1-0",
     );
     assert_eq!(parsed.skips, [None, None]);
-    assert_ne!(parsed.digests.get(0).id, parsed.digests.get(1).id);
+    assert_ne!(parsed.rows.get(0).id, parsed.rows.get(1).id);
 }
 
 /// The ids are those that the readers of formats 2 and 3 gave.
@@ -230,18 +227,20 @@ fn a_game_keeps_the_ids_that_stores_know_it_by() {
         ("Nf3 N\u{441}6 3. O-O 1/2-1/2", 16_294_707_757_106_576_772, None),
         ("Nf3 { a { b } c } Nc6 3. O-O 1/2-1/2", 12_105_370_284_762_044_253, None),
     ] {
-        let (parsed, details) = details(2, format!("[Result \"1/2-1/2\"]\n1. e4 e5 2. {moves}\n"));
-        let ids = (parsed.digests.get(0).id.0, details.former_ids.get(&0).map(|id| id.0));
+        let parsed = parse_to(2, format!("[Result \"1/2-1/2\"]\n1. e4 e5 2. {moves}\n"));
+        let ids = (parsed.rows.get(0).id.0, parsed.former_ids.get(&0).map(|id| id.0));
         assert_eq!(ids, (id, former_id), "{moves}");
     }
 }
 
 #[test]
 fn every_faulty_game_is_located_up_to_a_limit() {
-    let pgn =
-        format!("{FIRST}1. e5 1-0\n1. e4 *\n{}", "1. Sf3 1-0\n".repeat(2 * Details::MAX_FAULTS));
-    let faults = Vec::from_iter(details(30, pgn).1.faults.iter().map(Fault::to_string));
-    assert_eq!(faults.len(), Details::MAX_FAULTS);
+    let pgn = format!(
+        "{FIRST}1. e5 1-0\n1. e4 *\n{}",
+        "1. Sf3 1-0\n".repeat(2 * ParsedGames::MAX_FAULTS)
+    );
+    let faults = Vec::from_iter(parse(pgn).faults.iter().map(|fault| fault.message().to_string()));
+    assert_eq!(faults.len(), ParsedGames::MAX_FAULTS);
     assert_eq!(
         faults[..3],
         [
@@ -278,7 +277,7 @@ fn names_and_comments_are_read_as_they_were_written() {
 fn a_player_is_found_in_either_encoding_and_by_colour() {
     let games = |side, pgn: &[u8]| {
         let player = Some(Player { name: "müller".into(), side });
-        parse_with(Selection { player, ..Selection::default() }, pgn).digests.len()
+        parse_with(Selection { player, ..Selection::default() }, pgn).rows.len()
     };
     assert_eq!(games(Side::White, clean().as_bytes()), 2);
     assert_eq!(games(Side::Both, &encoding_rs::WINDOWS_1252.encode(&clean()).0), 2);
@@ -381,14 +380,9 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
             stream.splice(reader.finish());
         }
         stream.end(Ending::EndOfInput);
-        let (whole, details) = details(selection.plies, &text);
-        assert_eq!(
-            stream.take_with_details(),
-            (whole.clone(), details),
-            "seed {seed}: {:?}",
-            String::from_utf8_lossy(&text)
-        );
-        assert!(whole.digests.iter().all(|digest| digest.is_legal()));
+        let whole = parse_to(selection.plies, &text);
+        assert_eq!(stream.take(), whole, "seed {seed}: {:?}", String::from_utf8_lossy(&text));
+        assert!(whole.rows.iter().all(|game| game.is_legal()));
         let trees = Collection::read(&text).unwrap_or_default().trees;
         let lines = Vec::from_iter((1..).zip(text.split(|&c| c == b'\n')));
         let mut cutter = GameCutter::default();
@@ -421,7 +415,7 @@ fn an_index_keeps_its_bytes_and_damage_never_panics() {
         bytes[random.usize(from..index.as_bytes().len())] ^= random.u8(1..);
         if let Ok(damaged) = Index::open(bytes) {
             damaged.counts(&position);
-            damaged.digests().count();
+            damaged.games().count();
             assert!(damaged.verify().is_err());
         }
     }

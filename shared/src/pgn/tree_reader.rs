@@ -5,8 +5,10 @@ use shakmaty::{Chess, Position};
 use super::{MAX_NESTING, NodeId, Tree, extent::Extent, tags};
 use crate::{
     line::MAX_PLIES,
+    message,
+    message::Message,
     notation::{
-        MoveError,
+        MoveError, at_line,
         characters::decode,
         lexer::{Lexer, Token},
         parse_move,
@@ -19,18 +21,30 @@ use crate::{
 const MAX_ITEMS: usize = 2_000_000;
 
 /// A fault in a PGN file.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {cause}")]
+#[derive(Debug)]
 pub struct PgnError {
     /// Where it is, from 1.
     pub line: u64,
     /// What it is.
-    pub cause: String,
+    pub cause: Message,
+}
+
+impl PgnError {
+    /// What to tell the user.
+    pub fn message(&self) -> Message {
+        at_line(self.line, self.cause.clone())
+    }
+}
+
+// SHIM: replace by `PgnError::message`.
+impl std::fmt::Display for PgnError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.message().fmt(f)
+    }
 }
 
 /// A game, or one variation of it, that a fault has cost.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {cause}; {}game {game} is skipped", if *is_variation { "that variation of " } else { "" })]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Skipped {
     /// The game's place in the file, from 1.
     pub game: usize,
@@ -39,7 +53,32 @@ pub struct Skipped {
     /// The line of the fault, from 1.
     pub line: u64,
     /// The fault.
-    pub cause: String,
+    pub cause: Message,
+}
+
+impl Skipped {
+    /// What to tell the user.
+    pub fn message(&self) -> Message {
+        let Skipped { game, is_variation, line, cause } = self;
+        let skipped = if *is_variation {
+            message!(
+                "pgn-variation-skipped",
+                "{cause}; that variation of game {game} is skipped",
+                cause,
+                game
+            )
+        } else {
+            message!("pgn-game-skipped", "{cause}; game {game} is skipped", cause, game)
+        };
+        at_line(*line, skipped)
+    }
+}
+
+// SHIM: replace by `Skipped::message`.
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.message().fmt(f)
+    }
 }
 
 /// The games of a file. A game needs neither tags nor a result, and a line that begins again at
@@ -50,7 +89,8 @@ pub struct Skipped {
 ///
 /// let read = Collection::read(b"1. e4 e5 *\n1. d4 Ke7 *\n1. c4 *").unwrap();
 /// assert_eq!(read.trees.len(), 2);
-/// assert_eq!(read.skipped[0].to_string(), "line 2: `Ke7` is not legal there; game 2 is skipped");
+/// let warning = read.skipped[0].message().to_string();
+/// assert_eq!(warning, "line 2: `Ke7` is not legal there; game 2 is skipped");
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Collection {
@@ -62,16 +102,16 @@ pub struct Collection {
 
 impl Collection {
     /// Reads all that can be read. Fails only if the file is too large, or every game has a fault.
-    pub fn read(file: &[u8]) -> Result<Collection, PgnError> {
+    pub fn read(file: &[u8]) -> Result<Collection, Message> {
         let text = narrow(file);
         let mut lexer = Lexer::new(&text, 0);
         lexer.skip_prose();
-        Collection::read_from(lexer)
+        Collection::read_from(lexer, 1).map_err(|fault| fault.message())
     }
 
-    /// The same for a lexer that stands at the start of a game.
-    pub(super) fn read_from(mut lexer: Lexer<'_>) -> Result<Collection, PgnError> {
-        let mut lines = LineCounter::new(lexer.text);
+    /// The same for a lexer that stands at the start of a game, in text that begins on `line`.
+    pub(super) fn read_from(mut lexer: Lexer<'_>, line: u64) -> Result<Collection, PgnError> {
+        let mut lines = LineCounter::new(lexer.text, line);
         let (mut read, mut games, mut items) = (Collection::default(), 0, 0);
         while lexer.at < lexer.text.len() {
             let game = Game::read(&mut lexer, &mut items)
@@ -104,13 +144,13 @@ impl Collection {
 
 impl Tree {
     /// Reads every game of a file as [`Collection::read`] does, but fails if any has a fault.
-    pub fn read(file: &[u8]) -> Result<Vec<Tree>, PgnError> {
-        Ok(Collection::read(file)?.whole()?.trees)
+    pub fn read(file: &[u8]) -> Result<Vec<Tree>, Message> {
+        Ok(Collection::read(file)?.whole().map_err(|fault| fault.message())?.trees)
     }
 }
 
 /// Where in the text, and what.
-type Fault = (usize, String);
+type Fault = (usize, Message);
 
 /// The main line or a variation, as far as it has been read.
 #[derive(Default)]
@@ -134,7 +174,7 @@ struct Game {
 
 impl Game {
     /// Reads to the end of the next game, whatever its faults.
-    fn read(lexer: &mut Lexer<'_>, items: &mut usize) -> Result<Game, String> {
+    fn read(lexer: &mut Lexer<'_>, items: &mut usize) -> Result<Game, Message> {
         let mut game = Game {
             tree: Tree::new(Chess::default()),
             branch: Branch { here: Some((Tree::ROOT, Chess::default())), ..Branch::default() },
@@ -143,12 +183,15 @@ impl Game {
             fault: None,
             variation_faults: Vec::new(),
         };
-        let (mut extent, mut last) = (Extent::default(), lexer.at);
+        let (mut extent, mut last) = (Extent::loose(), lexer.at);
         while let Some(token) = extent.next(lexer) {
             *items += usize::from(matches!(token, Token::Word(_)) || lexer.tag_of(token).is_some());
             if *items > MAX_ITEMS {
-                return Err(format!(
-                    "the file is over the limit of {MAX_ITEMS} moves, tags and games"
+                let limit = MAX_ITEMS;
+                return Err(message!(
+                    "pgn-too-many-items",
+                    "the file is over the limit of {limit} moves, tags and games",
+                    limit
                 ));
             }
             last = lexer.start;
@@ -158,14 +201,19 @@ impl Game {
             }
         }
         if !game.outer.is_empty() {
-            game.fail(false, (last, "a variation has no closing `)`".into()));
+            game.fail(
+                false,
+                (last, message!("pgn-unclosed-variation", "a variation has no closing `)`")),
+            );
         }
         Ok(game)
     }
 
-    fn add(&mut self, token: Token<'_>, lexer: &Lexer<'_>) -> Result<(), String> {
+    fn add(&mut self, token: Token<'_>, lexer: &Lexer<'_>) -> Result<(), Message> {
         match token {
-            Token::BrokenTag if self.has_moves => return Err("a `[` stands among the moves".into()),
+            Token::BrokenTag if self.has_moves => {
+                return Err(message!("pgn-stray-bracket", "a `[` stands among the moves"));
+            }
             Token::Tag { .. } | Token::BrokenTag => {
                 let named = lexer.tag_of(token).filter(|(name, _)| !name.is_empty());
                 named.map_or(Ok(()), |(name, value)| self.tag(name, value))?
@@ -179,7 +227,11 @@ impl Game {
                 }
             }
             Token::Open if self.outer.len() == MAX_NESTING => {
-                return Err(format!("variations nest past the limit of {MAX_NESTING}"));
+                return Err(message!(
+                    "pgn-too-deep",
+                    "variations nest past the limit of {limit}",
+                    limit = MAX_NESTING
+                ));
             }
             Token::Open => {
                 // A variation that comes before any move is another first move.
@@ -187,39 +239,54 @@ impl Game {
                 let inner = Branch { here, before: None, first_node: self.tree.size() };
                 self.outer.push(std::mem::replace(&mut self.branch, inner));
             }
-            Token::Close => self.branch = self.outer.pop().ok_or("`)` closes no variation")?,
+            Token::Close => {
+                self.branch = self
+                    .outer
+                    .pop()
+                    .ok_or_else(|| message!("pgn-stray-parenthesis", "`)` closes no variation"))?
+            }
             Token::Result(outcome) if self.outer.is_empty() => self.tree.marker = outcome.known(),
             Token::Result(_) => {}
-            Token::Unclosed => return Err("a comment has no closing `}`".into()),
+            Token::Unclosed => {
+                return Err(message!("pgn-unclosed-comment", "a comment has no closing `}`"));
+            }
         }
         Ok(())
     }
 
-    fn tag(&mut self, name: &[u8], value: &[u8]) -> Result<(), String> {
+    fn tag(&mut self, name: &[u8], value: &[u8]) -> Result<(), Message> {
         let text = tags::text(value).into_owned();
         self.tree.tags.push((decode(name).into(), text.clone()));
         if name.eq_ignore_ascii_case(b"FEN") && tags::is_known(text.trim().as_bytes()) {
-            let start = parse_fen(&text).map_err(|error| error.to_string())?;
+            let start = parse_fen(&text).map_err(|error| Message::Text(error.to_string()))?; // SHIM: `?` alone
             let tags = std::mem::take(&mut self.tree.tags);
             self.tree = Tree::new(start.clone());
             self.tree.tags = tags;
             self.branch = Branch { here: Some((Tree::ROOT, start)), ..Branch::default() };
             self.outer.clear();
         } else if name.eq_ignore_ascii_case(b"Variant") && !tags::is_standard(value.trim_ascii()) {
-            return Err(format!("the variant `{}` is not standard chess", excerpt(value)));
+            return Err(message!(
+                "pgn-variant",
+                "the variant `{variant}` is not standard chess",
+                variant = excerpt(value)
+            ));
         }
         Ok(())
     }
 
-    fn play(&mut self, word: &[u8]) -> Result<(), String> {
+    fn play(&mut self, word: &[u8]) -> Result<(), Message> {
         self.branch.before = self.branch.here.take();
         let Some((node, mut position)) = self.branch.before.clone() else { return Ok(()) };
         let m = match parse_move(&position, word) {
             Err(MoveError::Null) => return Ok(()),
-            m => m.map_err(|cause| format!("`{}` {cause}", excerpt(decode(word).as_bytes())))?,
+            m => m.map_err(|cause| cause.of(&decode(word)))?,
         };
         if ply(&position).saturating_sub(ply(self.tree.start())) >= MAX_PLIES as u32 {
-            return Err(format!("a line is over the limit of {MAX_PLIES} half-moves"));
+            return Err(message!(
+                "pgn-line-too-long",
+                "a line is over the limit of {limit} half-moves",
+                limit = MAX_PLIES
+            ));
         }
         position.play_unchecked(m);
         self.branch.here = Some((self.tree.add(node, m), position));
@@ -239,7 +306,7 @@ impl Game {
 }
 
 /// Finds the lines of offsets that are asked for in order.
-struct LineCounter<'a> {
+pub(super) struct LineCounter<'a> {
     text: &'a [u8],
     newline: u8,
     offset: usize,
@@ -247,12 +314,12 @@ struct LineCounter<'a> {
 }
 
 impl LineCounter<'_> {
-    fn new(text: &[u8]) -> LineCounter<'_> {
+    pub fn new(text: &[u8], line: u64) -> LineCounter<'_> {
         let newline = if text.contains(&b'\n') { b'\n' } else { b'\r' };
-        LineCounter { text, newline, offset: 0, line: 1 }
+        LineCounter { text, newline, offset: 0, line }
     }
 
-    fn at(&mut self, offset: usize) -> u64 {
+    pub fn at(&mut self, offset: usize) -> u64 {
         let passed = &self.text[std::mem::replace(&mut self.offset, offset)..offset];
         self.line += memchr::memchr_iter(self.newline, passed).count() as u64;
         self.line

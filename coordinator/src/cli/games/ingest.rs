@@ -5,10 +5,10 @@ use tabiya_shared::{games::Month, pgn::Player, side::Side};
 
 use crate::{
     cli::Global,
-    error::{Error, Result},
+    error::Result,
     jobs::WorkerArgs,
     operations::{
-        ingest::{Ingest, Ingested},
+        ingest::{Ingest, Ingested, SkippedGame},
         source,
     },
     table::table,
@@ -57,24 +57,34 @@ pub struct Args {
 impl Args {
     pub fn run(mut self, global: &Global) -> Result<()> {
         let base = self.lichess_url.trim_end_matches('/');
-        self.sources.extend(
-            self.lichess
-                .iter()
-                .map(|month| format!("{base}/lichess_db_standard_rated_{month}.pgn.zst")),
-        );
+        for month in &self.lichess {
+            self.sources.push(format!("{base}/lichess_db_standard_rated_{month}.pgn.zst"));
+        }
         let mut sources = source::resolve(&self.sources)?;
         match (&mut sources[..], self.name) {
             ([], _) if self.min_games.is_none() => {
-                return Err(Error::invalid("name a file, a folder, a URL, - or --lichess YYYY-MM"));
+                bail!(
+                    Invalid,
+                    "ingest-no-source",
+                    "name a file, a folder, a URL, - or {@lichess} YYYY-MM"
+                );
             }
             ([only], Some(name)) => only.name = name,
             (_, Some(_)) => {
-                return Err(Error::invalid("--name names one source; ingest them one at a time"));
+                bail!(
+                    Invalid,
+                    "ingest-one-name",
+                    "{@name} names one source; ingest them one at a time"
+                );
             }
             (_, None) => {}
         }
         if self.color.is_some() && self.player.is_none() {
-            return Err(Error::invalid("--color says which side --player had; give both"));
+            bail!(
+                Invalid,
+                "ingest-color-alone",
+                "{@color} says which side {@player} had; give both"
+            );
         }
         let ingest = Ingest {
             sources,
@@ -92,26 +102,20 @@ impl Args {
 }
 
 fn summary(read: &Ingested) -> String {
-    let mut text = format!(
-        "{} games read, {} of them new; {} skipped\n",
-        read.games,
-        read.added,
-        read.skipped.values().sum::<u64>()
-    );
+    let Ingested { games, added, .. } = read;
+    let skipped: u64 = read.skipped.values().sum();
+    let mut text = format!("{games} games read, {added} of them new; {skipped} skipped\n");
     if read.openings > 0 {
         text += &format!("{} openings named\n", read.openings);
     }
     if !read.skipped.is_empty() {
+        let firsts = read.first_skipped.values().map(|SkippedGame { source, game, line, text }| {
+            let colon = if text.is_empty() { "" } else { ": " };
+            format!("{source}, line {line}, game {game}{colon}{text}")
+        });
+        let rows = read.skipped.iter().zip(firsts);
         let rows =
-            read.skipped.iter().zip(read.first_skipped.values()).map(|((reason, games), first)| {
-                let culprit =
-                    if first.text.is_empty() { String::new() } else { format!(": {}", first.text) };
-                [
-                    reason.to_string(),
-                    games.to_string(),
-                    format!("{}, line {}, game {}{culprit}", first.source, first.line, first.game),
-                ]
-            });
+            rows.map(|((reason, games), first)| [reason.to_string(), games.to_string(), first]);
         text += &format!("\n{}", table(["skipped", "games", "the first"], rows));
     }
     text

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Write},
+    io::{self, Write},
     path::Path,
 };
 
@@ -10,13 +10,15 @@ use serde::Serialize;
 use tabiya_shared::{
     book::read_positions,
     line::Line,
-    pgn::{GameCutter, GameText},
-    text,
+    message,
+    message::Message,
+    notation::at_line,
+    pgn::{GameCutter, GameText, is_pgn},
 };
 
 use crate::{
     error::{Error, Result},
-    operations::ingest::lines::{self, Each, LineCutter, Lost},
+    operations::ingest::lines::{self, Each, Lost},
 };
 
 /// A position of the file, or what stands in the place of one.
@@ -25,7 +27,7 @@ struct Item {
     line: u64,
     /// The `id` of a line of EPD.
     id: Option<String>,
-    position: Result<Line, String>,
+    position: Result<Line, Message>,
 }
 
 #[derive(Serialize)]
@@ -38,7 +40,7 @@ enum Output<'a, T> {
         id: Option<&'a str>,
     },
     Fault {
-        error: &'a str,
+        error: &'a Message,
         line: u64,
     },
 }
@@ -56,12 +58,12 @@ impl Parser {
     fn of(line: &[u8]) -> Parser {
         let first = line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default();
         let slashes = first.iter().filter(|&&byte| byte == b'/').count();
-        let is_moves = || text::decode(line).parse().is_ok_and(|it: Line| !it.moves.is_empty());
-        match first {
-            [b'[' | b'{', ..] | [b'1', b'.', ..] => Parser::Pgn(GameCutter::default()),
-            _ if slashes >= 3 && !first.contains(&b':') => Parser::Epd,
-            [b'A'..=b'z', ..] if is_moves() => Parser::Pgn(GameCutter::default()),
-            _ => Parser::Undecided,
+        if is_pgn(line) {
+            Parser::Pgn(GameCutter::default())
+        } else if slashes >= 3 && !first.contains(&b':') {
+            Parser::Epd
+        } else {
+            Parser::Undecided
         }
     }
 
@@ -96,15 +98,23 @@ fn epd(line: u64, text: &[u8]) -> Option<Item> {
     let position = match read_positions(text) {
         _ if text.trim_ascii().is_empty() => return None,
         Ok(mut positions) => Ok(positions.pop()?),
-        Err(cause) => Err(cause
-            .to_string()
-            .trim_start_matches("line 1: ")
-            .replace("no line of it begins", "it does not begin")),
+        Err(_) if text.split(|&c| c == b'/').count() < 5 => {
+            Err(message!("position-no-fen", "it does not begin with a FEN"))
+        }
+        Err(cause) => Err(without_line(Message::Text(cause.to_string()))), // SHIM: `cause.into()`
     };
     let text = String::from_utf8_lossy(text).replace(char::is_whitespace, " ");
     let id =
         [" id \"", ";id \""].iter().find_map(|opcode| text.split_once(opcode)?.1.split('"').next());
     Some(Item { line, id: id.map(String::from), position })
+}
+
+/// The reader of EPD is given one line at a time, so its own numbers mean nothing.
+fn without_line(fault: Message) -> Message {
+    match fault.code() {
+        "book-malformed" | "book-line" => without_line(fault.args()["cause"].clone()),
+        _ => fault,
+    }
 }
 
 /// Reads `path`, or standard input for `-`, and prints what `answer` gives for each position. It is
@@ -129,12 +139,13 @@ pub(super) fn answer_each<T: Serialize>(
                         answers.next().map(|answer| Output::Answer { answer, id: id.as_deref() })
                     }
                     Err(error) => {
-                        first_fault.get_or_insert_with(|| format!("line {line}: {error}"));
+                        first_fault.get_or_insert_with(|| at_line(*line, error.clone()));
                         faults += 1;
                         Some(Output::Fault { error, line: *line })
                     }
                 };
-                serde_json::to_writer(&mut text, &output).map_err(Error::invalid)?;
+                let json = serde_json::to_vec(&output).expect("an answer has only text for keys");
+                text.extend_from_slice(&message::in_words(&json));
                 text.push(b'\n');
             }
             count += batch.len();
@@ -155,36 +166,34 @@ pub(super) fn answer_each<T: Serialize>(
         // A reader that has left, as `head` does, is no error.
         _ if !has_reader => Ok(()),
         (Err(error), _) => Err(error),
-        (_, Some(fault)) => {
-            Err(Error::invalid(format!("{name}, {fault} ({faults} of {count} could not be read)")))
-        }
+        (_, Some(fault)) => bail!(
+            Invalid,
+            "positions-unreadable",
+            "{name}, {fault} ({faults} of {count} could not be read)",
+            name,
+            fault,
+            faults,
+            count
+        ),
         _ if count == 0 && has_text => {
-            Err(Error::invalid(format!("{name} holds neither EPD, FEN lines nor PGN")))
+            bail!(Invalid, "positions-none", "{name} holds neither EPD, FEN lines nor PGN", name)
         }
         _ => Ok(()),
     }
 }
 
 fn read(path: &Path, each: Each<'_>) -> Result<()> {
-    let unreadable = |cause| Error::io("read", path, cause);
-    if path != "-" {
-        let mut file = File::open(path).map_err(unreadable)?;
-        let (name, mut has_lines) = (path.display().to_string(), false);
-        let Lost { mut unread, damage } =
-            lines::read(&name, &mut file, &std::env::temp_dir(), &mut |lines| {
-                has_lines = true;
-                each(lines)
-            })?;
-        let fault = damage.or_else(|| unread.pop_if(|_| !has_lines));
-        unread.iter().for_each(|warning| eprintln!("warning: {warning}"));
-        return fault.map_or(Ok(()), |fault| Err(Error::invalid(fault)));
+    if path == "-" {
+        return lines::read_stdin(each);
     }
-    // Nothing is read ahead, so that a program can wait for each answer before it asks again.
-    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    let mut input = decoder.utf8_passthru(true).build(io::stdin());
-    let (mut cutter, mut piece) = (LineCutter::default(), vec![0; 64 << 10]);
-    while let length @ 1.. = input.read(&mut piece).map_err(unreadable)? {
-        cutter.push(&piece[..length], each)?;
-    }
-    cutter.end(each)
+    let mut file = File::open(path).map_err(|cause| Error::io("read", path, cause))?;
+    let (name, mut has_lines) = (path.display().to_string(), false);
+    let Lost { mut unread, damage } =
+        lines::read(&name, &mut file, &std::env::temp_dir(), &mut |lines| {
+            has_lines = true;
+            each(lines)
+        })?;
+    let fault = damage.or_else(|| unread.pop_if(|_| !has_lines));
+    unread.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    fault.map_or(Ok(()), |fault| Err(Error::invalid(fault)))
 }

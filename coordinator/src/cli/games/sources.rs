@@ -24,16 +24,14 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
-        let workers = WorkerArgs::default();
         match self {
             Command::List => {
                 global.print(&global.target.reader()?.ask(ListSources {})?, |sources| rows(sources))
             }
             Command::Remove { sources } => {
                 let remove = RemoveSources { names: sources.into_iter().map(spellings).collect() };
-                global.print(&global.target.call(&workers, remove)?, |sources| {
-                    format!("Removed:\n{}", rows(sources))
-                })
+                let removed = global.target.call(&WorkerArgs::default(), remove)?;
+                global.print(&removed, |sources| format!("Removed:\n{}", rows(sources)))
             }
         }
     }
@@ -43,22 +41,16 @@ impl Command {
 fn spellings(word: String) -> Vec<String> {
     let path = std::path::absolute(&word).ok();
     let full = |path: &Path| {
-        dunce::canonicalize(path)
-            .ok()
-            .or_else(|| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
+        let in_folder = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+        dunce::canonicalize(path).ok().or_else(in_folder)
     };
     let path = path.map(|path| full(&path).unwrap_or(path).display().to_string());
     [word].into_iter().chain(path).collect()
 }
 
 fn rows(sources: &[Listed]) -> String {
-    let row = |source: &Listed| {
-        [
-            source.id.to_string(),
-            source.games.to_string(),
-            source.openings.to_string(),
-            source.name.clone(),
-        ]
+    let row = |Listed { id, name, games, openings }: &Listed| {
+        [id.to_string(), games.to_string(), openings.to_string(), name.clone()]
     };
     table(["number", "games", "openings", "name"], sources.iter().map(row))
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use serde_json::json;
+use tabiya_shared::message::Message;
 
 use crate::{
     cli::{Global, session::Target},
@@ -43,25 +44,23 @@ impl Command {
             Command::Stats => global.print(&target.reader()?.ask(StoreStats {})?, describe),
             Command::Check => {
                 let checked = check(target)?;
-                let sound = checked.faults.is_empty();
-                global.print(&checked, |checked| {
-                    if sound { "The store is sound.".into() } else { checked.faults.join("\n") }
-                })?;
-                if sound {
-                    Ok(())
-                } else {
-                    Err(Kind::Faults.error("the store is damaged; run `tabiya store repair`, or restore it from a backup"))
+                if checked.faults.is_empty() {
+                    return global.print(&checked, |_| String::from("The store is sound."));
                 }
+                global.print(&checked, |checked| in_words(&checked.faults).join("\n"))?;
+                bail!(
+                    Faults,
+                    "store-has-faults",
+                    "the store is damaged; run `tabiya store repair`, or restore it from a backup"
+                )
             }
             Command::Repair => global.print(
                 &target.call_with(Store::open_for_repair, &workers, StoreRepair {})?,
                 repaired,
             ),
             Command::Backup { file } => {
-                backup::archive(
-                    &target.call_with(Store::open_existing, &workers, Snapshot {})?,
-                    &file,
-                )?;
+                let snapshot = target.call_with(Store::open_existing, &workers, Snapshot {})?;
+                backup::archive(&snapshot, &file)?;
                 global.print(&json!({"backup": file}), |_| format!("Wrote {}", file.display()))
             }
             Command::Restore { file } => {
@@ -83,6 +82,10 @@ fn check(target: &Target) -> Result<Checked> {
     }
 }
 
+fn in_words(messages: &[Message]) -> Vec<String> {
+    messages.iter().map(Message::to_string).collect()
+}
+
 fn repaired(Repaired { kept, set_aside, ingest_again, notes }: &Repaired) -> String {
     let list = |heading: &str, items: Vec<String>| {
         let lines = items.iter().map(|item| format!("  {}\n", item.replace(char::is_control, " ")));
@@ -94,7 +97,7 @@ fn repaired(Repaired { kept, set_aside, ingest_again, notes }: &Repaired) -> Str
     };
     let (games, records) = (kept.games, kept.records.values().sum::<u64>());
     [
-        list("Found:", notes.clone()),
+        list("Found:", in_words(notes)),
         list("Set aside:", set_aside.iter().map(|path| path.display().to_string()).collect()),
         format!("The store is sound, with {games} games and {records} records.\n"),
         list("Its counts are exact once you ingest these again:", ingest_again.clone()),
@@ -103,19 +106,15 @@ fn repaired(Repaired { kept, set_aside, ingest_again, notes }: &Repaired) -> Str
 }
 
 fn describe(stats: &Stats) -> String {
-    let rows = [
-        ("format version", stats.format_version.to_string()),
-        ("size", ByteSize(stats.bytes).to_string()),
-        ("games", stats.games.to_string()),
-        ("--max-ply", stats.max_ply.to_string()),
-        ("--min-games", stats.min_games.to_string()),
+    let mut rows = vec![
+        ["format version".into(), stats.format_version.to_string()],
+        ["size".into(), ByteSize(stats.bytes).to_string()],
+        ["games".into(), stats.games.to_string()],
+        ["--max-ply".into(), stats.max_ply.to_string()],
+        ["--min-games".into(), stats.min_games.to_string()],
     ];
-    let tables = stats
-        .tables
-        .iter()
-        .map(|(name, records)| [format!("records in `{name}`"), records.to_string()]);
-    table(
-        ["the store", ""],
-        rows.into_iter().map(|(name, value)| [name.into(), value]).chain(tables),
-    )
+    for (name, records) in &stats.tables {
+        rows.push([format!("records in `{name}`"), records.to_string()]);
+    }
+    table(["the store", ""], rows)
 }

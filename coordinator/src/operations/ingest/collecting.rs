@@ -1,192 +1,363 @@
-//! Joins the parsed slices of one source, in order.
+//! Joins the parsed slices of each source in order, and gathers their games into batches.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    sync::mpsc::{Receiver, Sender, SyncSender},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rustc_hash::FxHashMap;
-use tabiya_proto::games::ParsedSlice;
 use tabiya_shared::{
-    games::{GameId, GameRow, SourceId, openings::Opening},
+    games::{
+        GameId, GameRow, GameRows, SourceId,
+        openings::{self, Opening},
+    },
     line::Line,
-    pgn::{Details, Ending, GameStream, Selection},
-    text::excerpt,
+    message,
+    message::Message,
+    pgn::{Ending, GameStream, ParsedGames, Selection},
 };
 
 use super::{
-    Ingested, SkippedGame,
-    download::checkpoint::{Checkpoint, MAX_COPIES, Offset},
+    Ingest, Ingested, SkippedGame,
+    download::checkpoint::{self, Checkpoint, Offset},
+    memory::Memory,
+    slicing::Event,
 };
 use crate::{
-    error::{Error, Kind, Result},
-    progress::Progress,
+    context::Context,
+    error::{Error, Result},
+    operations::source::archive,
+    store::sources::SourceRecord,
 };
 
 /// The most names of openings in one source, however many tables an archive holds.
 const MAX_OPENINGS: usize = 200_000;
 
-/// The state of one source while it is read.
-pub struct Collector<'a> {
-    name: &'a str,
-    id: SourceId,
-    stream: GameStream,
-    /// The file being read, and the games and lines of it so far.
-    place: (String, u64, u64),
-    /// How often each game with no Lichess id has come.
-    copies: FxHashMap<GameId, u32>,
-    most_unnamed: usize,
-    progress: &'a Progress,
-    /// How many faulty games of this ingest have been met.
-    pub faults: usize,
-    /// How many more games are wanted.
-    pub room: u64,
-    pub report: Ingested,
-    pub openings: Vec<(SourceId, Line, Opening)>,
+/// What an ingest read, in all and of each source.
+#[derive(Default)]
+pub struct Outcome {
+    pub total: Ingested,
+    pub games: BTreeMap<SourceId, u64>,
 }
 
-/// Takes each game that counts, and the other id under which an old store may have it.
-pub type Keep<'k> = &'k mut dyn FnMut(GameRow<'_>, Option<GameId>) -> Result<()>;
+/// Games, and the sources that are read to their end, or to a checkpoint, once those are in.
+pub struct Batch {
+    pub rows: GameRows,
+    /// By row, the other ids under which an old store may have some of them.
+    pub former_ids: BTreeMap<usize, GameId>,
+    pub finished: BTreeMap<String, SourceRecord>,
+}
 
-impl<'a> Collector<'a> {
-    pub fn new(
-        name: &'a str,
-        id: SourceId,
-        selection: &Selection,
-        room: u64,
-        most_unnamed: usize,
-        progress: &'a Progress,
-    ) -> Collector<'a> {
-        Collector {
+impl Batch {
+    pub fn new(plies: usize) -> Batch {
+        Batch { rows: GameRows::new(plies), former_ids: BTreeMap::new(), finished: BTreeMap::new() }
+    }
+}
+
+pub struct Collector<'a> {
+    pub ingest: &'a Ingest,
+    pub context: &'a Context,
+    pub selection: Selection,
+    pub memory: Memory,
+    /// Whether the store is to know of the sources.
+    pub is_permanent: bool,
+    pub events: Receiver<Event>,
+    pub done: Sender<()>,
+    pub batches: SyncSender<Batch>,
+    pub batch: Batch,
+    /// How many faulty games have been met.
+    pub faults: usize,
+}
+
+/// The state of one source while it is read.
+struct OpenSource<'a> {
+    name: &'a str,
+    record: &'a SourceRecord,
+    /// A source is listed before any game of it is committed, and not at all if it has none.
+    is_listed: bool,
+    stream: GameStream,
+    /// The file being read, and the games and lines of it so far.
+    file: String,
+    games: u64,
+    lines: u64,
+    /// How often each game with no Lichess id has come again.
+    copies: FxHashMap<GameId, u32>,
+    /// How many more games are wanted.
+    room: u64,
+    report: Ingested,
+    openings: Vec<(SourceId, Line, Opening)>,
+}
+
+impl Collector<'_> {
+    /// Gives `None` if the reader stopped first. Whatever goes wrong, the games read before it are
+    /// sent on.
+    pub fn run(mut self, records: &[SourceRecord]) -> Result<Option<Outcome>> {
+        let outcome = self.collect(records);
+        self.send().and(outcome)
+    }
+
+    fn collect(&mut self, records: &[SourceRecord]) -> Result<Option<Outcome>> {
+        let mut outcome = Outcome::default();
+        for (source, record) in self.ingest.sources.iter().zip(records) {
+            let room =
+                self.ingest.max_games.unwrap_or(u64::MAX).saturating_sub(outcome.total.games);
+            if room == 0 {
+                break;
+            }
+            let Some(report) = self.source(&source.name, record, room)? else { return Ok(None) };
+            outcome.games.insert(record.id, report.games);
+            outcome.total.add(report);
+        }
+        Ok(Some(outcome))
+    }
+
+    fn source(&mut self, name: &str, record: &SourceRecord, room: u64) -> Result<Option<Ingested>> {
+        let Context { store, progress, .. } = self.context;
+        let last_report = || record.complete.clone().map(|(_, report)| report).unwrap_or_default();
+        let Ok(event) = self.events.recv() else { return Ok(None) };
+        let Event::Source { stamp, resumed } = event else { return Ok(Some(last_report())) };
+        let mut source = OpenSource {
             name,
-            id,
-            stream: GameStream::new(selection.clone()),
-            place: (name.into(), 0, 0),
+            record,
+            is_listed: !self.is_permanent,
+            stream: GameStream::new(self.selection.clone()),
+            file: name.into(),
+            games: 0,
+            lines: 0,
             copies: FxHashMap::default(),
-            most_unnamed,
-            progress,
-            faults: 0,
             room,
             report: Ingested::default(),
             openings: Vec::new(),
+        };
+        if let Some(checkpoint) = resumed {
+            source.resume(*checkpoint, last_report())?;
         }
+
+        let (mut ended, mut reached) = (false, None);
+        while !ended && source.room > 0 {
+            let Ok(event) = self.events.recv() else { return Ok(None) };
+            match event {
+                Event::Member(member) => {
+                    self.end(&mut source, None)?;
+                    source.file = archive::member_name(name, &member);
+                    (source.games, source.lines) = (0, 0);
+                }
+                Event::Slice(ticket, bytes) => {
+                    let parsed = ticket.wait()?;
+                    source.stream.splice(parsed.slice);
+                    match parsed.damage {
+                        Some(damage) => {
+                            self.end(&mut source, Some(Message::Text(damage.to_string())))?
+                        }
+                        None => self.drain(&mut source)?,
+                    }
+                    progress.advance(bytes);
+                    self.done.send(()).ok();
+                }
+                Event::Resumable(offset) if self.is_permanent && source.report.games > 0 => {
+                    let Some(checkpoint) = source.checkpoint(offset) else { continue };
+                    reached = Some((checkpoint.to_stamp(), source.report.clone()));
+                    let record = SourceRecord { complete: reached.clone(), ..record.clone() };
+                    self.batch.finished.insert(name.into(), record);
+                }
+                Event::Resumable(_) => {}
+                Event::Unread(cause) => {
+                    source.report.warnings.push(archive::not_read(&source.file, cause))
+                }
+                Event::Openings(table) => source.add_openings(&table)?,
+                Event::End(damage) => {
+                    self.end(&mut source, damage)?;
+                    ended = true;
+                }
+                Event::Source { .. } | Event::Unchanged => {
+                    unreachable!("a source ends before the next begins")
+                }
+            }
+            progress.check()?;
+        }
+
+        let OpenSource { mut report, openings, room, .. } = source;
+        if report.games + report.openings == 0 && report.skipped.is_empty() {
+            let nothing = report.warnings.pop().unwrap_or(message!(
+                "source-holds-nothing",
+                "{name} holds neither PGN games nor rows of eco, name and pgn",
+                name
+            ));
+            if self.ingest.sources.len() == 1 {
+                return Err(Error::invalid(nothing));
+            }
+            report.warnings.push(nothing);
+        }
+        if self.is_permanent && report.games + report.openings > 0 {
+            let stamp = stamp.filter(|_| room > 0 && report.warnings.is_empty());
+            let complete =
+                stamp.map(|stamp| (stamp, report.clone())).or(reached.filter(|_| !ended));
+            let record =
+                SourceRecord { complete: None, openings: report.openings, ..record.clone() };
+            if !openings.is_empty() {
+                store.sources().put(name, &record)?;
+                store.replace_openings(&BTreeSet::from([record.id]), openings)?;
+            }
+            let record = SourceRecord { complete, is_lacking: false, ..record };
+            self.batch.finished.insert(name.into(), record);
+        }
+        Ok(Some(report))
     }
 
-    /// What [`resume`](Collector::resume) needs in order to go on from `offset`, which is where
+    /// The text of a file stops here.
+    fn end(&mut self, source: &mut OpenSource<'_>, damage: Option<Message>) -> Result<()> {
+        source.stream.end(if damage.is_some() { Ending::Loss } else { Ending::EndOfInput });
+        self.drain(source)?;
+        let OpenSource { file, games, report, .. } = source;
+        report.warnings.extend(damage.map(|cause| {
+            message!(
+                "source-damaged-after",
+                "{file} is truncated or damaged after game {games}: {cause}",
+                file,
+                games,
+                cause
+            )
+        }));
+        Ok(())
+    }
+
+    /// Takes the games that the stream has read.
+    fn drain(&mut self, source: &mut OpenSource<'_>) -> Result<()> {
+        let progress = &self.context.progress;
+        let mut parsed = source.stream.take();
+        let mut rows = parsed.rows.iter().enumerate();
+        let (games, lines) = (source.games, source.lines);
+        let mut faults =
+            parsed.faults.into_iter().map(|fault| fault.after(games, lines)).peekable();
+        for skip in parsed.skips {
+            if source.room == 0 {
+                break;
+            }
+            source.games += 1;
+            if let Some(reason) = skip {
+                *source.report.skipped.entry(reason).or_default() += 1;
+                self.faults += usize::from(reason.is_fault());
+                if reason.is_fault() && self.faults == ParsedGames::MAX_FAULTS + 1 {
+                    progress.note(message!(
+                        "ingest-many-faults",
+                        "further faulty games are only counted; `tabiya query {@batch} FILE` names \
+                         every game of a file that cannot be read"
+                    ));
+                }
+                if let Some(fault) = faults.next_if(|fault| fault.game == source.games)
+                    && self.faults <= ParsedGames::MAX_FAULTS
+                {
+                    progress.note(fault.message().at(&source.file));
+                }
+                if let Some(first) = parsed.first.remove(&reason) {
+                    let game = SkippedGame {
+                        source: source.file.clone(),
+                        game: source.games,
+                        line: lines.saturating_add(first.line),
+                        text: first.text,
+                    };
+                    source.report.first_skipped.entry(reason).or_insert(game);
+                }
+            } else if let Some((row, game)) = rows.next() {
+                self.keep(source, game, parsed.former_ids.get(&row).copied())?;
+            }
+        }
+        source.lines = lines.saturating_add(parsed.lines);
+        let (file, limit) = (&source.file, self.memory.unnamed_games);
+        if source.copies.len() > limit {
+            bail!(
+                Limit,
+                "ingest-too-many-unnamed",
+                "{file} has over {limit} games with no Lichess id; raise {@memory}, or split the \
+                 file",
+                file,
+                limit
+            );
+        }
+        Ok(())
+    }
+
+    fn keep(
+        &mut self,
+        source: &mut OpenSource<'_>,
+        game: GameRow<'_>,
+        former_id: Option<GameId>,
+    ) -> Result<()> {
+        if !mem::replace(&mut source.is_listed, true) {
+            self.context.store.sources().put(source.name, source.record)?;
+        }
+        let id = source.numbered(game.id);
+        if let Some(former_id) = former_id {
+            self.batch.former_ids.insert(self.batch.rows.len(), source.numbered(former_id));
+        }
+        self.batch.rows.add(GameRow { id, source: source.record.id, counted: true, ..game });
+        source.report.games += 1;
+        source.room -= 1;
+        if self.batch.rows.len() < self.memory.batch { Ok(()) } else { self.send() }
+    }
+
+    fn send(&mut self) -> Result<()> {
+        let batch = mem::replace(&mut self.batch, Batch::new(self.selection.plies));
+        // The committing thread has left with an error of its own, which is the one reported.
+        self.batches
+            .send(batch)
+            .map_err(|_| error!(Cancelled, "ingest-stopped", "the ingest stopped"))
+    }
+}
+
+impl OpenSource<'_> {
+    /// The id of a game's next copy.
+    fn numbered(&mut self, id: GameId) -> GameId {
+        if !id.allows_copies() {
+            return id;
+        }
+        id.copy(*self.copies.entry(id).and_modify(|nth| *nth += 1).or_default())
+    }
+
+    /// What [`resume`](OpenSource::resume) needs in order to go on from `offset`, which is where
     /// the last slice ended. There is none if anything before it is lost or left out.
-    pub fn checkpoint(&self, offset: Offset) -> Option<Checkpoint> {
+    fn checkpoint(&self, offset: Offset) -> Option<Checkpoint> {
         let is_whole = self.room > 0 && self.report.warnings.is_empty();
-        let pending =
-            self.stream.pending().filter(|_| is_whole && self.copies.len() <= MAX_COPIES)?;
-        let mut checkpoint = Checkpoint::new(offset, self.place.1, self.place.2);
-        checkpoint.pending = BASE64_STANDARD.encode(pending);
-        checkpoint.copies.extend(self.copies.iter().map(|(&id, &nth)| (id.0, nth)));
-        Some(checkpoint)
+        let pending = self
+            .stream
+            .pending()
+            .filter(|_| is_whole && self.copies.len() <= checkpoint::MAX_COPIES)?;
+        Some(Checkpoint {
+            version: checkpoint::VERSION,
+            offset,
+            games: self.games,
+            lines: self.lines,
+            pending: BASE64_STANDARD.encode(pending),
+            copies: self.copies.iter().map(|(&id, &nth)| (id.0, nth)).collect(),
+        })
     }
 
-    pub fn resume(&mut self, checkpoint: Checkpoint, report: Ingested) -> Result<()> {
-        self.stream.push(&BASE64_STANDARD.decode(checkpoint.pending).map_err(Error::invalid)?);
-        (self.place.1, self.place.2) = (checkpoint.games, checkpoint.lines);
+    fn resume(&mut self, checkpoint: Checkpoint, report: Ingested) -> Result<()> {
+        let pending = BASE64_STANDARD.decode(checkpoint.pending);
+        self.stream
+            .push(&pending.map_err(|cause| Error::invalid(Message::Text(cause.to_string())))?);
+        (self.games, self.lines) = (checkpoint.games, checkpoint.lines);
         self.copies.extend(checkpoint.copies.into_iter().map(|(id, nth)| (GameId(id), nth)));
         self.report = report;
         Ok(())
     }
 
-    pub fn unread(&mut self, cause: &str) {
-        self.report.warnings.push(format!("{} is not read: {cause}", self.place.0));
-    }
-
-    pub fn member(&mut self, member: &str, keep: Keep<'_>) -> Result<()> {
-        self.end(None, keep)?;
-        self.place = (format!("{} ({})", self.name, excerpt(member.as_bytes())), 0, 0);
-        Ok(())
-    }
-
-    pub fn slice(&mut self, parsed: ParsedSlice, keep: Keep<'_>) -> Result<()> {
-        self.stream.splice(parsed.slice);
-        if parsed.damage.is_some() { self.end(parsed.damage, keep) } else { self.drain(keep) }
-    }
-
-    pub fn openings(&mut self, table: &[u8]) -> Result<()> {
-        let rows = tabiya_shared::games::openings::read(table)
-            .map_err(|cause| Error::invalid(cause).at(&self.place.0))?;
-        if self.openings.len() + rows.len() > MAX_OPENINGS {
-            let name = self.name;
-            return Err(
-                Kind::Limit.error(format!("{name} is over the limit of {MAX_OPENINGS} openings"))
+    fn add_openings(&mut self, table: &[u8]) -> Result<()> {
+        let rows = openings::read(table).map_err(|cause| Error::invalid(cause).at(&self.file))?;
+        let (name, limit) = (self.name, MAX_OPENINGS);
+        if self.openings.len() + rows.len() > limit {
+            bail!(
+                Limit,
+                "openings-too-many",
+                "{name} is over the limit of {limit} openings",
+                name,
+                limit
             );
         }
         self.report.openings += rows.len() as u64;
-        self.openings.extend(rows.into_iter().map(|(line, opening)| (self.id, line, opening)));
-        Ok(())
-    }
-
-    /// The text stops here.
-    pub fn end(&mut self, damage: Option<String>, keep: Keep<'_>) -> Result<()> {
-        match damage {
-            Some(_) => self.stream.cut_off(),
-            None => self.stream.end(Ending::EndOfInput),
-        }
-        self.drain(keep)?;
-        let (file, games, _) = &self.place;
-        self.report
-            .warnings
-            .extend(damage.map(|cause| {
-                format!("{file} is truncated or damaged after game {games}: {cause}")
-            }));
-        Ok(())
-    }
-
-    fn drain(&mut self, keep: Keep<'_>) -> Result<()> {
-        let (mut parsed, details) = self.stream.take_with_details();
-        let mut digests = parsed.digests.iter().enumerate();
-        let (file, games, lines) = &mut self.place;
-        let (games_before, lines_before) = (*games, *lines);
-        let faults = details.faults.into_iter();
-        let mut faults = faults.map(|fault| fault.after(games_before, lines_before)).peekable();
-        for skip in parsed.skips {
-            if self.room == 0 {
-                break;
-            }
-            *games += 1;
-            if let Some(reason) = skip {
-                *self.report.skipped.entry(reason).or_default() += 1;
-                self.faults += usize::from(reason.is_fault());
-                if reason.is_fault() && self.faults == Details::MAX_FAULTS + 1 {
-                    self.progress.note(
-                        "further faulty games are only counted; `tabiya query --batch FILE` names \
-                         every game of a file that cannot be read",
-                    );
-                }
-                if let Some(fault) = faults.next_if(|fault| fault.game == *games)
-                    && self.faults <= Details::MAX_FAULTS
-                {
-                    self.progress.note(format!("{file}: {fault}"));
-                }
-                if let Some(first) = parsed.first.remove(&reason) {
-                    let game = SkippedGame {
-                        source: file.clone(),
-                        game: *games,
-                        line: lines.saturating_add(first.line),
-                        text: first.text,
-                    };
-                    self.report.first_skipped.entry(reason).or_insert(game);
-                }
-            } else if let Some((row, digest)) = digests.next() {
-                let mut numbered = |id: GameId| match id.allows_copies() {
-                    true => {
-                        id.copy(*self.copies.entry(id).and_modify(|nth| *nth += 1).or_default())
-                    }
-                    false => id,
-                };
-                let id = numbered(digest.id);
-                let former_id = details.former_ids.get(&row).copied().map(numbered);
-                keep(GameRow { id, source: self.id, counted: true, ..digest }, former_id)?;
-                self.report.games += 1;
-                self.room -= 1;
-            }
-        }
-        *lines = lines.saturating_add(parsed.lines);
-        if self.copies.len() > self.most_unnamed {
-            let limit = self.most_unnamed;
-            return Err(Kind::Limit.error(format!("{file} has over {limit} games with no Lichess id; raise --memory, or split the file")));
-        }
+        self.openings.extend(rows.into_iter().map(|(line, it)| (self.record.id, line, it)));
         Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! The games that a build or an evaluation names, and no others.
 
-use tabiya_shared::games::{Digests, SourceId};
+use tabiya_shared::games::{GameRows, SourceId};
+use tabiya_shared::message;
 
 use super::{Ingest, Ingested, memory::Memory, pipeline};
 use crate::{
     context::Context,
-    error::{Error, Result},
+    error::Result,
     operations::source::{Location, Source},
     store::Games,
 };
@@ -19,11 +20,13 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
     let outcome = pipeline::run(&ingest(sources), context, None)?;
     announce(context, &outcome.total)?;
     if let added @ 1.. = outcome.total.added {
-        context.progress.note(format!(
-            "{added} of them were new, and stay in the store until `tabiya sources remove`"
+        context.progress.note(message!(
+            "games-stay",
+            "{added} of them were new, and stay in the store until `tabiya sources remove`",
+            added
         ));
     }
-    let games = context.store.library().games();
+    let games = context.store.game_store().games();
     let held = games.held();
     // A source keeps the games that it once had, so one that was rewritten holds too many.
     let is_stale =
@@ -39,20 +42,21 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
         return Ok(games);
     }
 
-    let (scratch, indexer) = (context.store.library().scratch()?, pipeline::indexer(context));
+    let (scratch, indexer) = (context.store.game_store().scratch()?, pipeline::indexer(context));
     let mut writer = scratch.writer(&indexer, &context.progress)?;
     let plies = games.max_ply() as usize;
     let memory = Memory::plan(None, plies);
-    context.progress.stage("Setting the named games apart", "games", Some(outcome.total.games));
-    let mut batch = Digests::new(plies);
-    let mut add = |batch: Digests| {
+    let stage = message!("stage-games-apart", "Setting the named games apart");
+    context.progress.stage(stage, "games", Some(outcome.total.games));
+    let mut batch = GameRows::new(plies);
+    let mut add = |batch: GameRows| {
         context.progress.advance(batch.len() as u64);
         writer.add(&batch, memory.filter_bytes)
     };
     for rows in games.rows(|source| outcome.games.contains_key(&source)) {
         for row in rows?.iter() {
             if batch.len() == memory.batch {
-                add(std::mem::replace(&mut batch, Digests::new(plies)))?;
+                add(std::mem::replace(&mut batch, GameRows::new(plies)))?;
             }
             batch.add(row);
         }
@@ -64,7 +68,7 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
 
 /// The games of `sources`, which the store does not keep: for judging a book on unseen games.
 pub fn apart(context: &Context, sources: &[Source]) -> Result<Games> {
-    let scratch = context.store.library().scratch()?;
+    let scratch = context.store.game_store().scratch()?;
     announce(context, &pipeline::run(&ingest(sources), context, Some(&scratch))?.total)?;
     Ok(scratch.games())
 }
@@ -74,19 +78,28 @@ fn ingest(sources: &[Source]) -> Ingest {
 }
 
 fn announce(context: &Context, read: &Ingested) -> Result<()> {
-    let reasons: Vec<String> =
-        read.skipped.iter().map(|(reason, games)| format!("{games} {reason}")).collect();
-    let skipped = if reasons.is_empty() {
-        String::new()
-    } else {
-        format!("; skipped: {}", reasons.join(", "))
+    let reasons = read.skipped.iter().map(|(reason, games)| format!("{games} {reason}"));
+    let reasons = Vec::from_iter(reasons).join(", ");
+    let with_skipped = |summary: message::Message| {
+        if reasons.is_empty() {
+            return summary;
+        }
+        message!("games-with-skipped", "{summary}; skipped: {reasons}", summary, reasons)
     };
-    read.warnings.iter().for_each(|warning| context.progress.note(format!("warning: {warning}")));
-    if read.games == 0 {
-        return Err(Error::invalid(format!(
-            "the sources hold no game that can be used{skipped}; `tabiya ingest` shows where"
-        )));
+    for warning in &read.warnings {
+        context.progress.note(message!("warning", "warning: {warning}", warning));
     }
-    context.progress.note(format!("{} games read{skipped}", read.games));
+    if read.games == 0 {
+        let summary = with_skipped(message!(
+            "games-none-usable",
+            "the sources hold no game that can be used"
+        ));
+        bail!(Invalid, "games-see-ingest", "{summary}; `tabiya ingest` shows where", summary);
+    }
+    context.progress.note(with_skipped(message!(
+        "games-read",
+        "{games} games read",
+        games = read.games
+    )));
     Ok(())
 }

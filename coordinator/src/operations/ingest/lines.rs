@@ -7,22 +7,19 @@ use std::{
     path::Path,
 };
 
-use bytes::Bytes;
-use tabiya_shared::{book::Format, text::excerpt};
+use tabiya_shared::{book::Format, message, message::Message};
 
-use super::{
-    reading::{self, Opened, Watched},
-    unpacking::{Sink, unpack},
-};
+use super::input::{Input, narrowed, slices};
 use crate::{
     context::Context,
-    error::{Error, Kind, Result},
-    operations::source::{self, Location, Source, archive},
+    error::{Error, Result},
+    operations::source::{
+        self, Source,
+        archive::{self, Visitor},
+    },
 };
 
 const MAX_LINE_BYTES: usize = 16 << 20;
-/// A frame of pzstd's is expanded this much at a time.
-const PIECE_BYTES: usize = 1 << 20;
 
 /// Takes the lines that are at hand, each with its number from 1 and without its end.
 pub(crate) type Each<'a> = &'a mut dyn FnMut(&[(u64, &[u8])]) -> Result<()>;
@@ -56,7 +53,13 @@ impl LineCutter {
         self.unfinished.extend_from_slice(rest);
         if self.unfinished.len() > MAX_LINE_BYTES {
             let (line, limit) = (self.lines + 1, MAX_LINE_BYTES >> 20);
-            return Err(Kind::Limit.error(format!("line {line} is over the limit of {limit} MiB")));
+            bail!(
+                Limit,
+                "source-line-too-long",
+                "line {line} is over the limit of {limit} MiB",
+                line,
+                limit
+            );
         }
         Ok(())
     }
@@ -74,33 +77,38 @@ pub(crate) fn read_source(
     source: &Source,
     each: Each<'_>,
 ) -> Result<Vec<String>> {
-    let unreadable = |cause| match source.location {
-        Location::Url(_) => {
-            Kind::Unavailable.error(format!("cannot download {}: {cause}", source.name))
-        }
-        _ => Error::io("read", Path::new(&source.name), cause),
-    };
-    let Opened { input, length, .. } =
-        reading::open_at(source, 0, |_| false, context).map_err(unreadable)?;
-    context.progress.stage(format!("Reading {}", source.name), "bytes", length);
-    let taken = Cell::new(0);
-    let mut input = Watched { input, taken: &taken, failure: None };
-    let lost = read(&source.name, &mut input, context.store.folder(), &mut |lines| {
-        context.progress.advance(taken.take());
-        context.progress.check().and_then(|()| each(lines))
+    let Context { store, progress, .. } = context;
+    let mut input = Input::open(source, 0, &|_| false, progress)?;
+    let stage = message!("stage-reading-source", "Reading {name}", name = source.name);
+    progress.stage(stage, "bytes", input.identity.length);
+    let taken = input.taken.clone();
+    let lost = read(&source.name, &mut input, store.folder(), &mut |lines| {
+        progress.advance(taken.take());
+        progress.check().and_then(|()| each(lines))
     });
-    if let Some(cause) = input.failure {
-        return Err(unreadable(cause));
+    input.close()?;
+    let Lost { unread, damage } = lost?;
+    Ok(unread.iter().chain(&damage).map(Message::to_string).collect()) // SHIM: give the `Message`s
+}
+
+/// Gives `each` the lines of standard input. Nothing is read ahead, so that a program can wait for
+/// each answer before it asks again.
+pub(crate) fn read_stdin(each: Each<'_>) -> Result<()> {
+    let unreadable = |cause| Error::io("read", Path::new("-"), cause);
+    let mut input = narrowed(io::stdin());
+    let (mut cutter, mut piece) = (LineCutter::default(), vec![0; 64 << 10]);
+    while let length @ 1.. = input.read(&mut piece).map_err(unreadable)? {
+        cutter.push(&piece[..length], each)?;
     }
-    lost.map(|Lost { unread, damage }| unread.into_iter().chain(damage).collect())
+    cutter.end(each)
 }
 
 /// Messages about the parts of a source that gave no lines.
 pub(crate) struct Lost {
     /// For the source, or for files in it, that are of a kind that is not read.
-    pub unread: Vec<String>,
+    pub unread: Vec<Message>,
     /// If it is cut short or damaged.
-    pub damage: Option<String>,
+    pub damage: Option<Message>,
 }
 
 /// Gives `each` the lines of `input`, which is called `name`. A zip archive is copied to `folder`
@@ -114,18 +122,24 @@ pub(crate) fn read(
     let (file, (cutter, is_archive, unread)) = (name.into(), Default::default());
     let mut sink = Cutting { cutter, each, folder, name, file, is_archive, unread, failure: None };
     let outcome = archive::refuse_database(Path::new(name))
-        .and_then(|()| unpack(input, &mut sink))
+        .and_then(|()| archive::walk(input, &mut sink, 0))
         .or_else(|cause| match cause.kind() {
-            io::ErrorKind::Unsupported => sink.unread(cause),
+            io::ErrorKind::Unsupported => sink.unread(archive::reason(cause)),
             _ => Err(cause),
         });
     sink.failure.map_or(Ok(()), Err)?;
-    let damage = outcome.err().map(|cause| format!("{name} is truncated or damaged: {cause}"));
+    let damage = outcome.err().map(archive::reason).map(|cause| {
+        message!("source-damaged", "{name} is truncated or damaged: {cause}", name, cause)
+    });
     if damage.is_none() {
         sink.cutter.end(sink.each)?;
     }
     if sink.is_archive.get() && sink.file == name {
-        sink.unread.push(format!("{name} holds no file that ends in .pgn or .epd"));
+        sink.unread.push(message!(
+            "source-no-lines",
+            "{name} holds no file that ends in .pgn or .epd",
+            name
+        ));
     }
     Ok(Lost { unread: sink.unread, damage })
 }
@@ -138,7 +152,7 @@ struct Cutting<'a> {
     /// What to call the file that is being read.
     file: String,
     is_archive: Cell<bool>,
-    unread: Vec<String>,
+    unread: Vec<Message>,
     /// The error of `each`, which is no damage to the source.
     failure: Option<Error>,
 }
@@ -150,36 +164,25 @@ impl Cutting<'_> {
     }
 }
 
-impl Sink for Cutting<'_> {
+impl Visitor for Cutting<'_> {
     fn wants(&self, name: &Path) -> bool {
         let is_epd = !source::is_hidden(name) && matches!(Format::of(name), Ok(Format::Epd));
         self.is_archive.set(true);
         source::is_wanted(name) || is_epd
     }
 
-    fn unread(&mut self, cause: io::Error) -> io::Result<()> {
-        self.unread.push(format!("{} is not read: {cause}", self.file));
+    fn unread(&mut self, cause: Message) -> io::Result<()> {
+        self.unread.push(archive::not_read(&self.file, cause));
         Ok(())
     }
 
     fn member(&mut self, member: &str) -> io::Result<()> {
-        self.file = format!("{} ({})", self.name, excerpt(member.as_bytes()));
+        self.file = archive::member_name(self.name, member);
         if self.cutter.unfinished.is_empty() { Ok(()) } else { self.push(b"\n") }
     }
 
-    fn slice(&mut self, slice: Bytes, compressed: bool) -> io::Result<()> {
-        if !compressed {
-            return self.push(&slice);
-        }
-        let (mut text, mut piece) = (zstd::Decoder::new(&slice[..])?, vec![0; PIECE_BYTES]);
-        while let length @ 1.. = text.read(&mut piece)? {
-            self.push(&piece[..length])?;
-        }
-        Ok(())
-    }
-
-    fn openings(&mut self, table: Vec<u8>) -> io::Result<()> {
-        self.push(&table)
+    fn file(&mut self, _: &[u8], whole: &mut dyn Read, _: usize) -> io::Result<()> {
+        slices(&mut narrowed(whole), |text| self.push(&text))
     }
 
     fn spool(&mut self) -> io::Result<File> {

@@ -9,35 +9,40 @@ mod collecting;
 mod content;
 mod download;
 mod gathering;
+mod input;
 pub(crate) mod lines;
 mod memory;
 mod pipeline;
+pub(crate) mod player_names;
 mod reading;
-pub(crate) mod roster;
+mod slicing;
 pub mod sources;
-pub(super) mod unpacking;
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    games::Digests,
+    games::GameRows,
+    message,
     pgn::{Player, Skip},
 };
 
-use self::roster::PlayerNames;
+use self::player_names::PlayerNames;
 use super::{Operation, source::Source};
 pub use crate::store::sources::{Ingested, SkippedGame};
 use crate::{
     context::Context,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
 };
 pub use gathering::{apart, gather};
 pub(super) use pipeline::indexer;
+pub(crate) use player_names as roster; // SHIM: replace by `player_names`
+
+/// The most warnings that one error repeats. Each nests the message one level deeper.
+const MAX_WARNINGS: usize = 40;
 
 /// Reads sources into the store.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ingest {
-    /// What to read.
     pub sources: Vec<Source>,
     /// Half-moves to keep of each game; by default as many as the store has, or 30.
     pub max_ply: Option<usize>,
@@ -47,7 +52,7 @@ pub struct Ingest {
     pub max_games: Option<u64>,
     /// Keep only this person's games.
     pub player: Option<Player>,
-    /// Keep games with a bot too.
+
     pub bots: bool,
     /// The most memory to use, in bytes; by default 2 GB.
     pub memory: Option<u64>,
@@ -56,31 +61,45 @@ pub struct Ingest {
 impl Ingest {
     /// The flags that choose among a source's games, as a user would type them.
     fn flags(&self) -> String {
-        let player =
-            self.player.as_ref().map(|it| format!("--player {:?} --color {}", it.name, it.side));
-        let most = self.max_games.map(|games| format!("--max-games {games}"));
-        let flags: Vec<_> =
-            player.into_iter().chain(most).chain(self.bots.then(|| "--bots".into())).collect();
-        flags.join(" ")
+        let mut flags = Vec::new();
+        if let Some(Player { name, side }) = &self.player {
+            let name = format!("{name:?}");
+            flags.push(message!(
+                "ingest-of-player",
+                "{@player} {name} {@color} {side}",
+                name,
+                side
+            ));
+        }
+        flags.extend(self.max_games.map(|n| message!("ingest-of-first", "{@max-games} {n}", n)));
+        flags.extend(self.bots.then(|| message!("ingest-with-bots", "{@bots}")));
+        Vec::from_iter(flags.iter().map(ToString::to_string)).join(" ")
     }
 
     /// The mistake for which no game was `read`, if it was one. Games that are skipped are none.
     fn why_nothing(&self, context: &Context, read: &Ingested) -> Option<Error> {
-        let roster = || PlayerNames::sample(context, &self.sources);
+        let names = || PlayerNames::sample(context, &self.sources);
         let unended = [Skip::Truncated, Skip::TooLarge].map(|skip| read.first_skipped.get(&skip));
         match (&self.player, Vec::from_iter(read.skipped.keys()).as_slice()) {
-            (Some(player), [Skip::OtherPlayer]) => Some(roster().lacks(player)),
+            (Some(player), [Skip::OtherPlayer]) => Some(names().lacks(player)),
             _ if read.openings > 0 => None,
             (_, []) => {
-                (!read.warnings.is_empty()).then(|| Error::invalid(read.warnings.join("\n")))
+                let join = |first: message::Message, second: message::Message| {
+                    message!("two-lines", "{first}\n{second}", first, second)
+                };
+                read.warnings.iter().take(MAX_WARNINGS).cloned().reduce(join).map(Error::invalid)
             }
             // Any text at all reads as a game that never ends.
-            _ => unended.into_iter().flatten().next().filter(|_| roster().is_empty()).map(|text| {
+            _ => unended.into_iter().flatten().next().filter(|_| names().is_empty()).map(|text| {
                 let SkippedGame { source, line, .. } = text;
-                Error::invalid(format!(
+                error!(
+                    Invalid,
+                    "source-not-pgn",
                     "{source} does not look like PGN: it names no players, and no game that \
-                     begins on line {line} comes to a result"
-                ))
+                     begins on line {line} comes to a result",
+                    source,
+                    line
+                )
             }),
         }
     }
@@ -91,23 +110,24 @@ impl Operation for Ingest {
     type Output = Ingested;
 
     fn check(&self) -> Result<()> {
-        if self.max_ply.is_some_and(|plies| !(1..=Digests::MAX_PLIES).contains(&plies)) {
-            return Err(
-                Kind::Limit.error(format!("--max-ply must be from 1 to {}", Digests::MAX_PLIES))
+        if self.max_ply.is_some_and(|plies| !(1..=GameRows::MAX_PLIES).contains(&plies)) {
+            bail!(
+                Limit,
+                "ingest-max-ply",
+                "{@max-ply} must be from 1 to {limit}",
+                limit = GameRows::MAX_PLIES
             );
         }
         if self.min_games == Some(0) || self.max_games == Some(0) {
-            return Err(Error::invalid("--min-games and --max-games must be at least 1"));
+            bail!(Invalid, "ingest-no-games", "{@min-games} and {@max-games} must be at least 1");
         }
         if self.memory.is_some_and(|bytes| bytes < memory::LEAST) {
-            return Err(Error::invalid(format!(
-                "--memory must be at least {}MB",
-                memory::LEAST / 1_000_000
-            )));
+            let least = memory::LEAST / 1_000_000;
+            bail!(Invalid, "ingest-memory-low", "{@memory} must be at least {least}MB", least);
         }
         if self.memory.is_some_and(|bytes| bytes > memory::MOST) {
             let limit = memory::MOST / 1_000_000_000;
-            return Err(Kind::Limit.error(format!("--memory is over the limit of {limit}GB")));
+            bail!(Limit, "ingest-memory-high", "{@memory} is over the limit of {limit}GB", limit);
         }
         Ok(())
     }

@@ -1,32 +1,32 @@
 //! Operations on the sources that the store has read.
 
 use std::{collections::BTreeSet, path::Path};
+use tabiya_shared::games::SourceId;
 
 use serde::{Deserialize, Serialize};
 
 use super::pipeline;
 use crate::{
     context::Context,
-    error::{Kind, Result},
+    error::Result,
     operations::Operation,
     store::{Store, sources::SourceRecord},
 };
 
 /// A source that the store has read.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Listed {
-    /// Its number in this store.
     pub id: u32,
     /// Its path, its URL, or the name that it was given.
     pub name: String,
     /// The games that it holds, alone or with others.
     pub games: u64,
-    /// The openings that it names.
+
     pub openings: u64,
 }
 
 fn list(store: &Store, sources: Vec<(String, SourceRecord)>) -> Vec<Listed> {
-    let held = store.library().games().held();
+    let held = store.game_store().games().held();
     let listed = |(name, record): (String, SourceRecord)| Listed {
         id: record.id.0,
         name,
@@ -36,8 +36,7 @@ fn list(store: &Store, sources: Vec<(String, SourceRecord)>) -> Vec<Listed> {
     sources.into_iter().map(listed).collect()
 }
 
-/// Lists the sources.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ListSources {}
 
@@ -51,10 +50,11 @@ impl Operation for ListSources {
 }
 
 /// Makes the store as it would be had it never read some sources.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RemoveSources {
-    /// For each source or folder of sources, the names and numbers that may be meant, likeliest first.
+    /// For each source or folder of sources, the names and numbers that may be meant, likeliest
+    /// first.
     pub names: Vec<Vec<String>>,
 }
 
@@ -65,36 +65,28 @@ impl Operation for RemoveSources {
 
     fn run(self, context: &Context) -> Result<Vec<Listed>> {
         let (store, indexer) = (&context.store, pipeline::indexer(context));
-        let mut writer = store.library().writer(&indexer, &context.progress)?;
+        let mut writer = store.game_store().writer(&indexer, &context.progress)?;
         let mut sources = store.all_sources()?;
         let mut ids = BTreeSet::new();
         for spellings in &self.names {
-            let meant = |word: &String| {
-                let fits = |name: &str, record: &SourceRecord| {
-                    name == word
-                        || record.id.0.to_string() == *word
-                        || Path::new(word).is_absolute() && Path::new(name).starts_with(word)
-                };
-                let found: Vec<_> = sources
-                    .iter()
-                    .filter(|(name, record)| fits(name, record))
-                    .map(|(_, record)| record.id)
-                    .collect();
-                (!found.is_empty()).then_some(found)
+            let Some(meant) =
+                spellings.iter().map(|word| named(&sources, word)).find(|ids| !ids.is_empty())
+            else {
+                let name = spellings.first().map_or("", String::as_str);
+                bail!(
+                    NotFound,
+                    "source-unknown",
+                    "the store has no source `{name}`; see `tabiya sources list`",
+                    name
+                );
             };
-            let unknown = || {
-                Kind::NotFound.error(format!(
-                    "the store has no source `{}`; see `tabiya sources list`",
-                    spellings.first().map_or("", String::as_str)
-                ))
-            };
-            ids.extend(spellings.iter().find_map(meant).ok_or_else(unknown)?);
+            ids.extend(meant);
         }
         sources.retain(|(_, record)| ids.contains(&record.id));
         let removed = list(store, sources.clone());
 
         // If this is interrupted, the sources must not pass for fully read.
-        let table = store.sources()?;
+        let table = store.sources();
         table.apply(sources.iter().map(|(name, record)| {
             (name, Some(SourceRecord { complete: None, ..record.clone() }))
         }))?;
@@ -105,4 +97,14 @@ impl Operation for RemoveSources {
         store.flush()?;
         Ok(removed)
     }
+}
+
+/// The sources that have `word` as their name, their number or a folder above them.
+fn named(sources: &[(String, SourceRecord)], word: &str) -> Vec<SourceId> {
+    let fits = |(name, record): &&(String, SourceRecord)| {
+        name == word
+            || record.id.0.to_string() == word
+            || Path::new(word).is_absolute() && Path::new(name).starts_with(word)
+    };
+    sources.iter().filter(fits).map(|(_, record)| record.id).collect()
 }

@@ -4,10 +4,13 @@
 //! other that does not come from the input means that the file is damaged.
 
 use std::{
+    fmt::Display,
     fs::File,
     io::{self, BufReader, Read, Seek},
     path::Path,
 };
+use tabiya_shared::text::excerpt;
+use tabiya_shared::{message, message::Message};
 
 use zip::result::ZipError;
 
@@ -38,9 +41,11 @@ pub(crate) trait Visitor {
     /// A file that is no archive, with its first bytes, from within `depth` archives.
     fn file(&mut self, start: &[u8], whole: &mut dyn Read, depth: usize) -> io::Result<()>;
     /// The member that began last is of a kind that is not read.
-    fn unread(&mut self, cause: io::Error) -> io::Result<()>;
+    fn unread(&mut self, cause: Message) -> io::Result<()>;
     /// Room for a zip archive, which is read from its end.
-    fn spool(&mut self) -> io::Result<File>;
+    fn spool(&mut self) -> io::Result<File> {
+        tempfile::tempfile()
+    }
 }
 
 /// Whether `path` ends in one of `endings`, in any letter case.
@@ -56,9 +61,11 @@ pub(super) fn is_unread(path: &Path) -> bool {
 /// Fails for another program's database, which only its name gives away.
 pub(crate) fn refuse_database(path: &Path) -> io::Result<()> {
     match DATABASES.iter().find(|(_, endings)| has_ending(path, endings)) {
-        Some((program, _)) => {
-            Err(unsupported(format!("it is a {program} database; export its games as PGN")))
-        }
+        Some((program, _)) => Err(unsupported(message!(
+            "archive-database",
+            "it is a {program} database; export its games as PGN",
+            program
+        ))),
         None => Ok(()),
     }
 }
@@ -70,7 +77,12 @@ pub(crate) fn walk(
     depth: usize,
 ) -> io::Result<()> {
     if depth > MAX_DEPTH {
-        return Err(io::Error::other(format!("archives nest past the limit of {MAX_DEPTH}")));
+        let limit = MAX_DEPTH;
+        return Err(io::Error::other(message!(
+            "archive-too-deep",
+            "archives nest past the limit of {limit}",
+            limit
+        )));
     }
     let mut start = Vec::new();
     if let Err(cause) = input.take(4096).read_to_end(&mut start) {
@@ -80,7 +92,11 @@ pub(crate) fn walk(
         return Err(cause);
     }
     if let Some((kind, _)) = UNREAD.iter().find(|(_, mark)| start.starts_with(mark)) {
-        return Err(unsupported(format!("Tabiya does not open {kind} archives; unpack it first")));
+        return Err(unsupported(message!(
+            "archive-kind",
+            "Tabiya does not open {kind} archives; unpack it first",
+            kind
+        )));
     }
     let mut whole = BufReader::with_capacity(64 << 10, start.as_slice().chain(input));
     match start.as_slice() {
@@ -112,12 +128,16 @@ pub(crate) fn walk(
 
 /// Zstandard's own limit on a window keeps the memory small, but its error passes for damage.
 pub(crate) fn explain_zstd(cause: io::Error) -> io::Error {
-    if !cause.to_string().contains("requires too much memory") {
+    // The crate keeps only the library's name for an error, whose code is negated.
+    const WINDOW_TOO_LARGE: usize = 16_usize.wrapping_neg();
+    if cause.to_string() != zstd::zstd_safe::get_error_name(WINDOW_TOO_LARGE) {
         return cause;
     }
-    unsupported(
-        "it was packed with a window over the limit of 128 MiB; unpack it with `zstd -d --long=31`",
-    )
+    unsupported(message!(
+        "archive-window",
+        "it was packed with a window over the limit of 128 MiB; unpack it with `{command}`",
+        command = "zstd -d --long=31"
+    ))
 }
 
 fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::Result<()> {
@@ -127,7 +147,9 @@ fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::R
             match archive.by_index(place) {
                 Ok(mut content) => member(&name, Ok(&mut content), visitor, depth)?,
                 Err(ZipError::UnsupportedArchive(why)) => {
-                    let cause = unsupported(format!("{}; unpack it first", why.to_lowercase()));
+                    let why = why.to_lowercase();
+                    let cause =
+                        unsupported(message!("archive-zip-feature", "{why}; unpack it first", why));
                     member(&name, Err(cause), visitor, depth)?
                 }
                 Err(cause) => return Err(cause.into()),
@@ -138,7 +160,9 @@ fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::R
     // The list of files is at the end, so a cut archive can only be read from the front.
     file.rewind()?;
     let mut front = BufReader::new(file);
-    let damaged = |_| io::Error::other("the zip archive's list of files is missing");
+    let damaged = |_| {
+        io::Error::other(message!("archive-zip-cut", "the zip archive's list of files is missing"))
+    };
     while let Some(mut content) =
         zip::read::read_zipfile_from_stream(&mut front).map_err(damaged)?
     {
@@ -159,11 +183,26 @@ fn member(
     }
     visitor.member(name)?;
     match refuse_database(Path::new(name)).and(content).and_then(|all| walk(all, visitor, depth)) {
-        Err(cause) if cause.kind() == io::ErrorKind::Unsupported => visitor.unread(cause),
+        Err(cause) if cause.kind() == io::ErrorKind::Unsupported => visitor.unread(reason(cause)),
         outcome => outcome,
     }
 }
 
-fn unsupported(cause: impl Into<String>) -> io::Error {
-    io::Error::new(io::ErrorKind::Unsupported, cause.into())
+pub(crate) fn unsupported(cause: Message) -> io::Error {
+    io::Error::new(io::ErrorKind::Unsupported, cause)
+}
+
+/// The message that an error of reading carries, or else the system's or a decoder's own words.
+pub(crate) fn reason(error: io::Error) -> Message {
+    error.downcast().unwrap_or_else(|other| Message::Text(other.to_string()))
+}
+
+/// What to call a file within an archive.
+pub(crate) fn member_name(archive: impl Display, member: &str) -> String {
+    format!("{archive} ({})", excerpt(member.as_bytes()))
+}
+
+/// The warning for a `file` of a kind that is not read.
+pub(crate) fn not_read(file: &str, cause: Message) -> Message {
+    message!("source-not-read", "{file} is not read: {cause}", file, cause)
 }

@@ -11,7 +11,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Result};
 pub(crate) use unpacked::Unpacked;
 
 /// One stream of PGN, plain or compressed, or of opening names.
@@ -19,11 +19,10 @@ pub(crate) use unpacked::Unpacked;
 pub struct Source {
     /// What the store knows it as: its full path, its URL, or `stdin`.
     pub name: String,
-    /// Where its bytes are.
+
     pub location: Location,
 }
 
-/// Where a source's bytes are.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Location {
@@ -31,7 +30,7 @@ pub enum Location {
     File(PathBuf),
     /// Behind an HTTP or HTTPS address.
     Url(String),
-    /// On this process's standard input.
+
     Stdin,
 }
 
@@ -84,21 +83,22 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![std::path::absolute(path).map_err(unreadable)?]);
     }
     let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(dunce::canonicalize(path).map_err(unreadable)?)
-        .follow_links(true)
-        .sort_by_file_name()
-    {
+    let entries = walkdir::WalkDir::new(dunce::canonicalize(path).map_err(unreadable)?);
+    for entry in entries.follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|cause| unreadable(io::Error::other(cause)))?;
         if entry.file_type().is_file() && (entry.depth() == 0 || is_wanted(entry.path())) {
             found.push(entry.into_path());
         }
     }
     if found.is_empty() {
-        return Err(Kind::NotFound.error(format!(
-            "the folder {} has no file that ends in .{}",
-            path.display(),
-            [&ENDINGS[..], &archive::ENDINGS].concat().join(", .")
-        )));
+        let endings = [&ENDINGS[..], &archive::ENDINGS].concat().join(", .");
+        bail!(
+            NotFound,
+            "source-empty-folder",
+            "the folder {path} has no file that ends in .{endings}",
+            path = path.display(),
+            endings
+        );
     }
     Ok(found)
 }

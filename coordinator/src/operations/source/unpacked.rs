@@ -3,20 +3,20 @@
 
 use std::{
     borrow::Cow,
-    fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use tabiya_shared::{
     book::Format,
-    pgn::{Collection, Skipped},
+    message::Message,
+    pgn::{self, Collection, Skipped},
     text::{self, excerpt},
 };
 
 use super::archive::{self, Visitor};
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files::{self, MAX_BYTES},
 };
 
@@ -31,7 +31,7 @@ pub(crate) struct Unpacked {
     /// What to call each file that was joined, and the lines before it.
     parts: Vec<(String, u64)>,
     /// A warning for each file of the archive that is of a kind that is not read.
-    unread: Vec<String>,
+    unread: Vec<Message>,
 }
 
 impl Unpacked {
@@ -50,12 +50,20 @@ impl Unpacked {
             archive::refuse_database(name)
                 .and_then(|()| archive::walk(&mut bytes.as_slice(), &mut found, 0))
                 .map_err(|cause| match cause.kind() {
-                    io::ErrorKind::FileTooLarge => Kind::Limit.error(format!(
-                        "unpacked, it is over the limit of {} MiB or of {MAX_MEMBERS} files",
-                        limit >> 20
-                    )),
-                    io::ErrorKind::Unsupported => Error::invalid(cause),
-                    _ => Error::invalid(format!("it is truncated or damaged: {cause}")),
+                    io::ErrorKind::FileTooLarge => error!(
+                        Limit,
+                        "archive-too-large",
+                        "unpacked, it is over the limit of {size} MiB or of {files} files",
+                        size = limit >> 20,
+                        files = MAX_MEMBERS
+                    ),
+                    io::ErrorKind::Unsupported => Error::invalid(archive::reason(cause)),
+                    _ => error!(
+                        Invalid,
+                        "archive-damaged",
+                        "it is truncated or damaged: {cause}",
+                        cause = archive::reason(cause)
+                    ),
                 })?;
             if !matches!(found.files[..], [(_, None)]) {
                 return found.join(name);
@@ -83,31 +91,27 @@ impl Unpacked {
         let warning = |one: &Skipped| {
             let after = self.parts.partition_point(|&(_, before)| before < one.line);
             let (place, before) = &self.parts[after.saturating_sub(1)];
-            let mut one = one.clone();
-            one.line -= before;
-            format!("{place}: {one}")
+            Skipped { line: one.line - before, ..one.clone() }.message().at(place)
         };
-        self.unread.iter().cloned().chain(skipped.iter().map(warning)).collect()
+        let warnings = self.unread.iter().cloned().chain(skipped.iter().map(warning));
+        warnings.map(|it| it.to_string()).collect() // SHIM: keep the `Message`s
     }
 }
 
-/// PGN if a line begins with a tag, or else EPD if one begins with a board, or else PGN if one
-/// begins with a first move.
-fn format_by_content(text: &[u8]) -> Option<Format> {
-    let text = text::decode(text);
+/// EPD is text that is not PGN, and has a line that begins with a board.
+fn format_by_content(bytes: &[u8]) -> Option<Format> {
+    let text = text::decode(bytes);
     if text.trim_end_matches('\0').contains('\0') {
         return None;
     }
-    let lines = || text.split(['\n', '\r']).map(str::trim_start);
-    let is_tag = |line: &str| matches!(line.as_bytes(), [b'[', c, ..] if c.is_ascii_alphabetic());
-    let is_board = |word: &str| word.matches('/').count() == 7 && !word.starts_with('"');
-    if lines().any(is_tag) {
-        Some(Format::Pgn)
-    } else if lines().filter_map(|line| line.split_whitespace().next()).any(is_board) {
-        Some(Format::Epd)
-    } else {
-        lines().any(|line| line.starts_with("1.")).then_some(Format::Pgn)
+    if pgn::is_pgn(text.as_bytes()) {
+        return Some(Format::Pgn);
     }
+    let mut first_words =
+        text.split(['\n', '\r']).filter_map(|line| line.split_whitespace().next());
+    first_words
+        .any(|word| word.matches('/').count() == 7 && !word.starts_with('"'))
+        .then_some(Format::Epd)
 }
 
 /// The format of `games.pgn`, and of `games.pgn.gz`.
@@ -124,7 +128,7 @@ struct Members {
     /// With no content for a file that is in no archive, which the caller has already.
     files: Vec<(PathBuf, Option<Vec<u8>>)>,
     /// The members that are of a kind that is not read, each with the cause.
-    unread: Vec<(String, io::Error)>,
+    unread: Vec<(String, Message)>,
     room: u64,
 }
 
@@ -140,23 +144,28 @@ impl Members {
             files.retain(|file| file.0 == Some(Format::Pgn));
         }
         let nothing = || match self.unread.first() {
-            Some((member, cause)) => Error::invalid(format!("{member}: {cause}")),
-            None => Error::invalid("it holds no games and no book"),
+            Some((member, cause)) => Error::invalid(cause.at(member)),
+            None => error!(Invalid, "archive-empty", "it holds no games and no book"),
         };
         let format = files.first().ok_or_else(nothing)?.0;
         let is_text = matches!(format, Some(Format::Pgn | Format::Epd));
         if files.len() > 1 && !(is_text && files.iter().all(|file| file.0 == format)) {
-            return Err(Error::invalid("it holds several books; unpack it, and name one"));
+            bail!(
+                Invalid,
+                "archive-several-books",
+                "it holds several books; unpack it, and name one"
+            );
         }
-        let warning =
-            |(member, cause)| format!("{} ({member}) is not read: {cause}", archive.display());
+        let warning = |(member, cause)| {
+            archive::not_read(&format!("{} ({member})", archive.display()), cause)
+        };
         let unread = self.unread.into_iter().map(warning).collect();
         let mut all = Unpacked { bytes: Vec::new(), format, parts: Vec::new(), unread };
         let mut lines = 0;
         for (_, name, bytes) in files {
-            let member = excerpt(name.as_os_str().as_encoded_bytes());
-            let member = if name == archive { String::new() } else { format!(" ({member})") };
-            all.parts.push((format!("{}{member}", archive.display()), lines));
+            let place = archive.display().to_string();
+            let member = archive::member_name(&place, &name.to_string_lossy());
+            all.parts.push((if name == archive { place } else { member }, lines));
             if !is_text {
                 all.bytes = bytes;
                 break;
@@ -193,7 +202,7 @@ impl Visitor for Members {
         Ok(())
     }
 
-    fn unread(&mut self, cause: io::Error) -> io::Result<()> {
+    fn unread(&mut self, cause: Message) -> io::Result<()> {
         let name = excerpt(self.name.as_os_str().as_encoded_bytes());
         self.unread.push((name, cause));
         if self.unread.len() < MAX_MEMBERS {
@@ -201,9 +210,5 @@ impl Visitor for Members {
         } else {
             Err(io::ErrorKind::FileTooLarge.into())
         }
-    }
-
-    fn spool(&mut self) -> io::Result<File> {
-        tempfile::tempfile()
     }
 }

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Kind, Result};
+use tabiya_shared::message::Message;
+
+use crate::error::{Error, Result};
 
 /// The paths that `word` stands for, in order. A file of that very name comes before any pattern.
 pub fn expand(word: &str) -> Result<Vec<PathBuf>> {
@@ -13,13 +15,13 @@ pub fn expand(word: &str) -> Result<Vec<PathBuf>> {
     let pattern = word.replace('[', "[[]");
     let options = glob::MatchOptions { case_sensitive: false, ..Default::default() };
     let matches = glob::glob_with(&pattern, options)
-        .map_err(|cause| Error::invalid(format!("{word}: {}", cause.msg)))?;
+        .map_err(|cause| Error::invalid(Message::Text(cause.msg.into()).at(word)))?;
     let mut paths = matches
         .collect::<Result<Vec<_>, _>>()
         .map_err(|failure| Error::io("read", word.as_ref(), failure.into()))?;
     paths.retain(|path| !super::is_hidden(path));
     if paths.is_empty() {
-        return Err(Kind::NotFound.error(format!("no file matches {word}")));
+        bail!(NotFound, "source-no-match", "no file matches {word}", word);
     }
     Ok(paths)
 }

@@ -1,63 +1,59 @@
-//! Adds games to a library.
+//! Adds games to a game store.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use rustc_hash::FxHashSet;
-use tabiya_shared::games::{Digests, GameId, GameRow, Index};
+use tabiya_shared::games::{GameId, GameRow, GameRows, Index};
 
-use super::{Games, Writer, bloom::Bloom, shard::Shard};
+use super::{Games, Writer, bloom::Bloom, index_file::IndexFile};
 use crate::error::Result;
 
 impl Writer<'_> {
     /// Adds a batch to the draft, and says how many of its games no source held. The filter that
     /// knows the games so far may take `filter_bytes`.
-    pub fn add(&mut self, batch: &Digests, filter_bytes: usize) -> Result<u64> {
+    pub fn add(&mut self, batch: &GameRows, filter_bytes: usize) -> Result<u64> {
         let games = self.draft.clone();
         let (held, owners) = self.rows_of(&games, batch, filter_bytes)?;
         let Admitted { mut rows, new_games, outranked } = admit(batch, &held, &owners);
         if rows.is_empty() {
             return Ok(0);
         }
-        self.known
-            .iter_mut()
-            .for_each(|known| rows.iter().for_each(|digest| known.insert(digest.id)));
-
-        let mut shards = games.shards.to_vec();
-        for (&place, ids) in &outranked {
-            let mut rewritten = Digests::new(batch.plies());
-            shards[place].scan(|index| {
-                for digest in index.digests() {
-                    let counted = digest.counted && !ids.contains(&digest.id);
-                    rewritten.add(GameRow { counted, ..digest });
-                }
-            })?;
-            shards[place] = self.create(rewritten)?;
+        if let Some(known) = &mut self.known {
+            rows.iter().for_each(|game| known.insert(game.id));
         }
-        // Small files merge into ones of like size, so a row is rewritten only a few times.
-        let merges = |last: &Shard, rows: usize| {
+
+        let mut indexes = games.indexes.to_vec();
+        for (&place, ids) in &outranked {
+            let rewritten = indexes[place].games(|game| {
+                Some(GameRow { counted: game.counted && !ids.contains(&game.id), ..game })
+            })?;
+            indexes[place] = self.create(rewritten, None)?;
+        }
+        // Size-tiered compaction, as in an LSM tree, rewrites a row only a few times.
+        let merges = |last: &IndexFile, rows: usize| {
             last.record.series.is_none()
                 && (1..=(2 * rows).min(Index::MAX_GAMES - rows)).contains(&last.rows())
         };
-        while let Some(last) = shards.pop_if(|last| merges(last, rows.len())) {
-            last.scan(|index| index.digests().for_each(|digest| rows.add(digest)))?;
+        while let Some(last) = indexes.pop_if(|last| merges(last, rows.len())) {
+            last.scan(|index| index.games().for_each(|game| rows.add(game)))?;
         }
-        shards.push(self.create(rows)?);
-        self.draft.shards = shards.into_iter().collect();
+        indexes.push(self.create(rows, None)?);
+        self.draft.indexes = indexes.into_iter().collect();
         Ok(new_games)
     }
 
-    /// Gives a game of `batch` its former id if the library knows it by that, so that it does not
-    /// pass for new. A game that its source already holds under its present id keeps that.
+    /// Gives a game of `batch` its former id if the game store knows it by that, so that it does
+    /// not pass for new. A game that its source already holds under its present id keeps that.
     pub fn recognise(
         &mut self,
-        batch: Digests,
+        batch: GameRows,
         former_ids: &BTreeMap<usize, GameId>,
         filter_bytes: usize,
-    ) -> Result<Digests> {
+    ) -> Result<GameRows> {
         if former_ids.is_empty() {
             return Ok(batch);
         }
-        let mut both = Digests::new(batch.plies());
+        let mut both = GameRows::new(batch.plies());
         for (&row, &id) in former_ids {
             both.add(batch.get(row));
             both.add(GameRow { id, ..batch.get(row) });
@@ -65,7 +61,7 @@ impl Writer<'_> {
         let (held, _) = self.rows_of(&self.draft.clone(), &both, filter_bytes)?;
         let known: FxHashSet<_> = held.iter().map(|game| game.id).collect();
         let owned: FxHashSet<_> = held.iter().map(|game| (game.id, game.source)).collect();
-        let mut recognised = Digests::new(batch.plies());
+        let mut recognised = GameRows::new(batch.plies());
         for (row, game) in batch.iter().enumerate() {
             let applies =
                 |id: &GameId| known.contains(id) && !owned.contains(&(game.id, game.source));
@@ -75,26 +71,26 @@ impl Writer<'_> {
         Ok(recognised)
     }
 
-    /// The rows that the library has of the batch's games, and the shard of each.
+    /// The rows that the game store has of the batch's games, and the index of each.
     fn rows_of(
         &mut self,
         games: &Games,
-        batch: &Digests,
+        batch: &GameRows,
         filter_bytes: usize,
-    ) -> Result<(Digests, Vec<usize>)> {
-        let (mut held, mut owners) = (Digests::new(batch.plies()), Vec::new());
+    ) -> Result<(GameRows, Vec<usize>)> {
+        let (mut held, mut owners) = (GameRows::new(batch.plies()), Vec::new());
         if games.is_empty() {
             return Ok((held, owners));
         }
         let known = self.filter(games, filter_bytes)?;
         let mut suspects: Vec<GameId> =
-            batch.iter().map(|digest| digest.id).filter(|&id| known.may_hold(id)).collect();
+            batch.iter().map(|game| game.id).filter(|&id| known.may_hold(id)).collect();
         suspects.sort_unstable();
         suspects.dedup();
-        for (place, shard) in games.shards.iter().enumerate().filter(|_| !suspects.is_empty()) {
-            shard.scan(|index| {
-                index.find(&suspects, |digest| {
-                    held.add(digest);
+        for (place, index) in games.indexes.iter().enumerate().filter(|_| !suspects.is_empty()) {
+            index.scan(|index| {
+                index.find(&suspects, |game| {
+                    held.add(game);
                     owners.push(place);
                 })
             })?;
@@ -109,8 +105,8 @@ impl Writer<'_> {
             Some(known) => known,
             None => {
                 let mut known = Bloom::new(wanted(8));
-                for shard in games.shards.iter() {
-                    shard.scan(|index| index.ids().for_each(|id| known.insert(id)))?;
+                for index in games.indexes.iter() {
+                    index.scan(|index| index.ids().for_each(|id| known.insert(id)))?;
                 }
                 known
             }
@@ -121,50 +117,52 @@ impl Writer<'_> {
 
 struct Admitted {
     /// The batch without what its sources already hold, and with `counted` settled.
-    rows: Digests,
+    rows: GameRows,
     new_games: u64,
-    /// By shard, the games whose counted row gives way to one of `rows`.
+    /// By index, the games whose counted row gives way to one of `rows`.
     outranked: BTreeMap<usize, FxHashSet<GameId>>,
 }
 
-fn admit(batch: &Digests, held: &Digests, owners: &[usize]) -> Admitted {
-    let digest = |row: usize| {
+fn admit(batch: &GameRows, held: &GameRows, owners: &[usize]) -> Admitted {
+    let game_at = |row: usize| {
         row.checked_sub(held.len()).map_or_else(|| held.get(row), |row| batch.get(row))
     };
     let mut rows: Vec<(GameId, usize)> =
-        held.iter().chain(batch.iter()).map(|digest| digest.id).zip(0..).collect();
+        held.iter().chain(batch.iter()).map(|game| game.id).zip(0..).collect();
     rows.sort_unstable_by_key(|&(id, _)| id);
 
     // For each row of the batch: whether it counts, if it is kept.
     let mut counts = vec![Some(true); batch.len()];
     let (mut new_games, mut outranked) = (0, BTreeMap::<usize, FxHashSet<GameId>>::new());
-    for game in rows.chunk_by_mut(|a, b| a.0 == b.0) {
-        new_games += u64::from(game.iter().all(|&(_, row)| row >= held.len()));
-        if game.len() == 1 {
+    for copies in rows.chunk_by_mut(|a, b| a.0 == b.0) {
+        new_games += u64::from(copies.iter().all(|&(_, row)| row >= held.len()));
+        if copies.len() == 1 {
             continue;
         }
-        let reigning =
-            game.iter().map(|&(_, row)| row).find(|&row| row < held.len() && held.get(row).counted);
-        game.sort_unstable_by_key(|&(_, row)| {
-            (Reverse(digest(row).content()), digest(row).source, row)
+        let counted = copies
+            .iter()
+            .map(|&(_, row)| row)
+            .find(|&row| row < held.len() && held.get(row).counted);
+        copies.sort_unstable_by_key(|&(_, row)| {
+            (Reverse(game_at(row).content()), game_at(row).source, row)
         });
-        let best = game[0].1;
-        let changes = reigning.is_none_or(|row| digest(row).content() < digest(best).content());
-        if let Some(row) = reigning.filter(|_| changes) {
-            outranked.entry(owners[row]).or_default().insert(game[0].0);
+        let best = copies[0].1;
+        let changes = counted.is_none_or(|row| game_at(row).content() < game_at(best).content());
+        if let Some(row) = counted.filter(|_| changes) {
+            outranked.entry(owners[row]).or_default().insert(copies[0].0);
         }
         let mut before = None;
-        for &(_, row) in game.iter() {
-            let is_repeat = before.replace((digest(row).content(), digest(row).source)) == before;
+        for &(_, row) in copies.iter() {
+            let is_repeat = before.replace((game_at(row).content(), game_at(row).source)) == before;
             if let Some(new) = row.checked_sub(held.len()) {
                 counts[new] = (!is_repeat).then_some(changes && row == best);
             }
         }
     }
-    let mut rows = Digests::new(batch.plies());
+    let mut rows = GameRows::new(batch.plies());
     rows.reserve(batch.len());
-    for (digest, counts) in batch.iter().zip(counts) {
-        counts.into_iter().for_each(|counted| rows.add(GameRow { counted, ..digest }));
+    for (game, counts) in batch.iter().zip(counts) {
+        counts.into_iter().for_each(|counted| rows.add(GameRow { counted, ..game }));
     }
     Admitted { rows, new_games, outranked }
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use super::shard::{self, ShardRecord};
+use super::index_file::{self, IndexRecord};
 use crate::{
     files,
     store::folder::{CHECKSUMS, INDEXES},
@@ -18,10 +18,11 @@ pub const DOUBT: &str = "doubt";
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Catalog {
     pub min_games: u64,
-    pub shards: Vec<ShardRecord>,
+    #[serde(rename = "shards")]
+    pub indexes: Vec<IndexRecord>,
     /// Indexes that others have replaced, and that unfinished runs still read.
     #[serde(default)]
-    pub retained: Vec<ShardRecord>,
+    pub retained: Vec<IndexRecord>,
     /// The beginnings of the names of files that were replaced, or are being written. Only a file
     /// that is named here, and not above, is ever deleted.
     #[serde(default)]
@@ -30,13 +31,13 @@ pub struct Catalog {
 
 impl Default for Catalog {
     fn default() -> Catalog {
-        Catalog { min_games: 2, shards: Vec::new(), retained: Vec::new(), disposable: Vec::new() }
+        Catalog { min_games: 2, indexes: Vec::new(), retained: Vec::new(), disposable: Vec::new() }
     }
 }
 
 impl Catalog {
-    pub fn listed(&self) -> impl Iterator<Item = &ShardRecord> {
-        self.shards.iter().chain(&self.retained)
+    pub fn listed(&self) -> impl Iterator<Item = &IndexRecord> {
+        self.indexes.iter().chain(&self.retained)
     }
 
     /// Files among the indexes that the catalog does not account for.
@@ -50,7 +51,7 @@ impl Catalog {
         if !self.disposable.is_empty() {
             let left =
                 self.unlisted(store, &[INDEXES, CHECKSUMS]).filter(|name| self.may_delete(name));
-            for path in left.flat_map(|name| shard::paths(&name)) {
+            for path in left.flat_map(|name| index_file::paths(&name)) {
                 fs::remove_file(store.join(path)).ok();
             }
         }

@@ -5,34 +5,36 @@ use std::sync::{Arc, OnceLock};
 use shakmaty::Chess;
 use tabiya_shared::games::{Counting, Counts, Filter, GameCounts, Index};
 
-use super::{mapping::Mapping, shard::Mapped, shards::Shards};
+use super::{index_file::Mapped, index_list::IndexList, mapping::Mapping};
 use crate::error::Result;
 
 /// The indexes that one piece of work has opened.
 pub(super) struct Opened<'a> {
-    shards: &'a Shards,
+    indexes: &'a IndexList,
     mapped: Vec<OnceLock<Result<Arc<Mapped>>>>,
 }
 
 impl Opened<'_> {
     /// Every look-up needs the indexes that have no guide, so those are opened at once.
-    pub fn new(shards: &Shards) -> Result<Opened<'_>> {
-        let opened = Opened { shards, mapped: vec![OnceLock::new(); shards.len()] };
-        shards.unguided.iter().for_each(|&place| _ = opened.index(place));
+    pub fn new(indexes: &IndexList) -> Result<Opened<'_>> {
+        let opened = Opened { indexes, mapped: vec![OnceLock::new(); indexes.len()] };
+        indexes.unguided.iter().for_each(|&place| _ = opened.index(place));
         opened.confirm(false).map(|()| opened)
     }
 
     fn index(&self, place: usize) -> Option<&Index<Mapping>> {
-        let mapped = self.mapped[place].get_or_init(|| self.shards[place].mapped());
+        let mapped = self.mapped[place].get_or_init(|| self.indexes[place].mapped());
         mapped.as_ref().ok().map(|mapped| &mapped.index)
     }
 
     /// Fails unless every index that was wanted could be opened, and was read as it was written.
     pub fn confirm(&self, look_at_files: bool) -> Result<()> {
-        let wanted = self.shards.iter().zip(&self.mapped);
-        wanted.filter_map(|(shard, mapped)| Some((shard, mapped.get()?))).try_for_each(
-            |(shard, mapped)| shard.confirm(mapped.as_ref().map_err(Clone::clone)?, look_at_files),
-        )
+        for (index, mapped) in self.indexes.iter().zip(&self.mapped) {
+            if let Some(mapped) = mapped.get() {
+                index.confirm(mapped.as_ref().map_err(Clone::clone)?, look_at_files)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -51,9 +53,9 @@ impl<'a> Counter<'a> {
 
     /// The bytes of all the indexes that hold games, unless they are over `limit` or damaged.
     pub(crate) fn indexes(&self, limit: usize) -> Option<Vec<&'a [u8]>> {
-        let shards = self.opened.shards;
-        let places = shards.members.len()..shards.len();
-        let length = |place: usize| Some(shards[place].record.header?.index_len());
+        let indexes = self.opened.indexes;
+        let places = indexes.members.len()..indexes.len();
+        let length = |place: usize| Some(indexes[place].record.header?.index_len());
         (places.clone().map(length).sum::<Option<usize>>()? <= limit).then_some(())?;
         let sound =
             |place| self.opened.index(place).filter(|index| index.verify_blocks().is_none());
@@ -67,12 +69,12 @@ impl GameCounts for Counter<'_> {
         let add = |counting: &mut Counting, &place: &usize| {
             opened.index(place).into_iter().for_each(|index| counting.add(index))
         };
-        for (place, members) in opened.shards.members.iter().enumerate() {
+        for (place, members) in opened.indexes.members.iter().enumerate() {
             let holders = opened.index(place).map(|guide| counting.consult(guide));
             let places = holders.into_iter().flatten().filter_map(|holder| members.get(holder));
             places.for_each(|place| add(&mut counting, place));
         }
-        opened.shards.unguided.iter().for_each(|place| add(&mut counting, place));
+        opened.indexes.unguided.iter().for_each(|place| add(&mut counting, place));
         counting.finish()
     }
 }

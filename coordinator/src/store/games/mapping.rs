@@ -9,10 +9,7 @@ use std::{
     fs::File,
     io,
     path::Path,
-    sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicBool},
 };
 
 use memmap2::Mmap;
@@ -53,10 +50,6 @@ impl Drop for Mapping {
     fn drop(&mut self) {
         mappings().remove(&self.0.as_ptr().addr());
     }
-}
-
-pub fn has_failed(mark: &AtomicBool) -> bool {
-    mark.load(Ordering::SeqCst)
 }
 
 #[cfg(unix)]
@@ -111,17 +104,19 @@ mod signal {
 
 #[cfg(all(test, unix))]
 mod tests {
+    use std::sync::atomic::Ordering;
+
     use super::*;
 
     #[test]
     fn a_file_that_is_cut_while_it_is_mapped_reads_as_zeros_and_says_so() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, vec![7; 1 << 18]).unwrap();
-        let failed = Arc::default();
+        let failed = Arc::<AtomicBool>::default();
         let mapping = Mapping::of(file.path(), &failed).unwrap();
         let byte = |offset: usize| std::hint::black_box(mapping.as_ref())[offset];
         file.as_file().set_len(1 << 16).unwrap();
-        assert_eq!((byte(100), has_failed(&failed)), (7, false));
-        assert_eq!((byte(200_000), has_failed(&failed)), (0, true));
+        assert_eq!((byte(100), failed.load(Ordering::SeqCst)), (7, false));
+        assert_eq!((byte(200_000), failed.load(Ordering::SeqCst)), (0, true));
     }
 }

@@ -2,18 +2,19 @@
 //!
 //! A change writes new files and then swaps the catalog, so a kill at any moment leaves the state
 //! before it or after it. Readers keep the files that they began with. Every source's copy of a
-//! game has a row, and exactly one row of each game counts.
+//! game has a row, and exactly one row of each game counts. As in an LSM tree, small files are
+//! merged into larger ones, and those are compacted into sorted series.
 
 mod adding;
 mod bloom;
 pub(super) mod catalog;
 mod counter;
+mod game_store;
 mod guiding;
-mod library;
+pub(super) mod index_file;
+mod index_list;
 mod mapping;
 mod removing;
-pub(super) mod shard;
-mod shards;
 mod sorting;
 mod writer;
 
@@ -25,12 +26,12 @@ use std::{
 
 pub use counter::Counter;
 use counter::Opened;
-pub(crate) use library::Library;
+pub(crate) use game_store::GameStore;
+use index_file::IndexFile;
+use index_list::IndexList;
 use shakmaty::Chess;
-use shard::Shard;
-use shards::Shards;
 pub(crate) use sorting::Sorting;
-use tabiya_shared::games::{Counts, Digests, Filter, GameCounts, SourceId};
+use tabiya_shared::games::{Counts, Filter, GameCounts, GameRows, SourceId};
 use tempfile::TempDir;
 pub(crate) use writer::{Indexer, Writer};
 
@@ -42,7 +43,7 @@ const LONG_COUNT: Duration = Duration::from_millis(20);
 /// A set of games as it was at one moment.
 #[derive(Clone)]
 pub struct Games {
-    shards: Shards,
+    indexes: IndexList,
     min_games: u64,
     /// Holds the files of games that are not in the store.
     _scratch: Option<Arc<TempDir>>,
@@ -51,7 +52,7 @@ pub struct Games {
 impl Default for Games {
     fn default() -> Games {
         let min_games = catalog::Catalog::default().min_games;
-        Games { shards: Shards::default(), min_games, _scratch: None }
+        Games { indexes: IndexList::default(), min_games, _scratch: None }
     }
 }
 
@@ -63,7 +64,7 @@ impl Games {
         filter: &Filter,
         work: impl FnOnce(&Counter<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (began, opened) = (Instant::now(), Opened::new(&self.shards)?);
+        let (began, opened) = (Instant::now(), Opened::new(&self.indexes)?);
         let outcome = work(&Counter { opened: &opened, filter });
         opened.confirm(began.elapsed() > LONG_COUNT).and(outcome)
     }
@@ -73,34 +74,18 @@ impl Games {
         self.counting(&Filter::default(), |counter| Ok(counter.counts(position)))
     }
 
-    /// The same counts as [`counting`](Games::counting) gives, more slowly.
-    ///
-    /// # Panics
-    /// A count that meets damage panics, having no other way to refuse.
-    pub fn filtered(&self, filter: &Filter) -> impl GameCounts + Clone + Send + use<> {
-        let (games, filter) = (self.clone(), filter.clone());
-        move |position: &Chess| {
-            let counts = games.counting(&filter, |counter| Ok(counter.counts(position)));
-            counts.unwrap_or_else(|damage| panic!("{damage}"))
-        }
-    }
-
-    /// How many games there are.
     pub fn len(&self) -> u64 {
-        self.shards.iter().map(|shard| shard.counted() as u64).sum()
+        self.indexes.iter().map(|index| index.counted() as u64).sum()
     }
 
-    /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.shards.is_empty()
+        self.indexes.is_empty()
     }
 
     /// Half-moves kept of each game; 0 if there are no games.
     pub fn max_ply(&self) -> u32 {
-        self.shards
-            .iter()
-            .find_map(|shard| shard.record.header)
-            .map_or(0, |header| header.plies() as u32)
+        let header = self.indexes.iter().find_map(|index| index.record.header);
+        header.map_or(0, |header| header.plies() as u32)
     }
 
     /// The fewest games for which a query calls a position known.
@@ -111,7 +96,7 @@ impl Games {
     /// How many games each source holds.
     pub(crate) fn held(&self) -> BTreeMap<SourceId, u64> {
         let mut held = BTreeMap::new();
-        for (source, games) in self.shards.iter().flat_map(|shard| &shard.record.sources) {
+        for (source, games) in self.indexes.iter().flat_map(|index| &index.record.sources) {
             *held.entry(*source).or_default() += games;
         }
         held
@@ -121,15 +106,13 @@ impl Games {
     pub(crate) fn rows(
         &self,
         wanted: impl Fn(SourceId) -> bool + Copy,
-    ) -> impl Iterator<Item = Result<Digests>> {
-        let holds =
-            move |shard: &&Arc<Shard>| shard.record.sources.keys().any(|&source| wanted(source));
-        self.shards.iter().filter(holds).map(move |shard| {
-            shard.scan(|index| {
-                let mut rows = Digests::new(index.plies());
-                index.digests().filter(|row| wanted(row.source)).for_each(|row| rows.add(row));
-                rows
-            })
-        })
+    ) -> impl Iterator<Item = Result<GameRows>> {
+        let holds = move |index: &&Arc<IndexFile>| {
+            index.record.sources.keys().any(|&source| wanted(source))
+        };
+        self.indexes
+            .iter()
+            .filter(holds)
+            .map(move |index| index.games(|game| wanted(game.source).then_some(game)))
     }
 }

@@ -1,20 +1,20 @@
-//! Sorts the games of many indexes by their moves, so that a position lies in few of them.
+//! Sorts the games of many indexes by their moves, so that a position lies in few of them. This is
+//! the compaction of an LSM tree, and a series is one of its sorted runs.
 //!
 //! An ingest indexes games as they come, which puts every common position in every index. Sorted,
 //! each index holds one stretch of the openings. A look-up then passes over most indexes unread,
 //! and adds up each move order once. Counts never depend on whether games are sorted.
 
-use std::{
-    collections::BTreeMap,
-    panic,
-    sync::Arc,
-    thread::{self, ScopedJoinHandle},
+use std::{collections::BTreeMap, io, sync::Arc};
+
+use rayon::{ThreadPoolBuilder, prelude::*};
+use tabiya_shared::{games::GameRows, message};
+
+use super::{Writer, index_file::IndexFile};
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
 };
-
-use tabiya_shared::games::Digests;
-
-use super::{Writer, shard::Shard};
-use crate::{error::Result, progress::Progress};
 
 /// Sorting begins once the unsorted games would fill so many indexes.
 const FEWEST_INDEXES: usize = 8;
@@ -39,12 +39,12 @@ impl Writer<'_> {
     /// Sorts the games that have come since the last sort, if they are many. Each series is
     /// committed when it is whole, and then gets its guides.
     pub fn sort(&mut self, sorting: Sorting, progress: &Progress) -> Result<()> {
-        while let chosen @ [_, ..] = &to_sort(&self.draft.shards, sorting.index_games)[..] {
+        while let chosen @ [_, ..] = &to_sort(&self.draft.indexes, sorting.index_games)[..] {
             let sorted = self.sorted(chosen, sorting, progress)?;
-            let stays = |shard: &&Arc<Shard>| !chosen.iter().any(|one| Arc::ptr_eq(one, shard));
+            let stays = |index: &&Arc<IndexFile>| !chosen.iter().any(|one| Arc::ptr_eq(one, index));
             // The last indexes stay the last, for the next small batch to merge with.
-            let others = self.draft.shards.iter().filter(stays).cloned();
-            self.draft.shards = sorted.into_iter().chain(others).collect();
+            let others = self.draft.indexes.iter().filter(stays).cloned();
+            self.draft.indexes = sorted.into_iter().chain(others).collect();
             self.commit()?;
         }
         self.guide(progress)
@@ -52,57 +52,49 @@ impl Writer<'_> {
 
     fn sorted(
         &self,
-        shards: &[Arc<Shard>],
+        indexes: &[Arc<IndexFile>],
         sorting: Sorting,
         progress: &Progress,
-    ) -> Result<Vec<Arc<Shard>>> {
-        progress.stage("Sorting the games by opening", "games", Some(rows(shards) as u64));
+    ) -> Result<Vec<Arc<IndexFile>>> {
+        let stage = message!("stage-sorting-games", "Sorting the games by opening");
+        progress.stage(stage, "games", Some(rows(indexes) as u64));
+        let pool = ThreadPoolBuilder::new().num_threads(sorting.jobs.max(1)).build();
+        let pool = pool.map_err(|cause| Error::no_thread(io::Error::other(cause)))?;
         let (series, mut sorted) = (fastrand::u64(..1 << 48), Vec::new());
-        for bounds in bounds(shards, sorting.pass_games)?.windows(2) {
-            let mut pass = Digests::new(self.draft.max_ply() as usize);
-            pass.reserve(sorting.pass_games.min(rows(shards)) * 9 / 8);
-            for shard in shards {
+        for bounds in bounds(indexes, sorting.pass_games)?.windows(2) {
+            let mut pass = GameRows::new(self.draft.max_ply() as usize);
+            pass.reserve(sorting.pass_games.min(rows(indexes)) * 9 / 8);
+            for index in indexes {
                 progress.check()?;
                 let moves = &bounds[0][..]..&bounds[1][..];
-                shard.scan(|index| index.digests_between(moves).for_each(|row| pass.add(row)))?;
+                index.scan(|index| index.games_between(moves).for_each(|row| pass.add(row)))?;
             }
             let order = pass.by_moves();
-            let indexes = order.len().div_ceil(sorting.index_games).max(1);
-            let parts: Vec<_> = order.chunks(order.len().div_ceil(indexes).max(1)).collect();
+            let files = order.len().div_ceil(sorting.index_games).max(1);
+            let parts = order.par_chunks(order.len().div_ceil(files).max(1));
             let create = |part: &[usize]| {
-                let mut rows = Digests::new(pass.plies());
+                let mut rows = GameRows::new(pass.plies());
                 rows.reserve(part.len());
                 part.iter().for_each(|&row| rows.add(pass.get(row)));
-                self.create_in(Some(series), rows).inspect(|_| progress.advance(part.len() as u64))
+                self.create(rows, Some(series)).inspect(|_| progress.advance(part.len() as u64))
             };
-            for parts in parts.chunks(sorting.jobs) {
-                sorted.extend(thread::scope(|scope| {
-                    let threads: Vec<_> =
-                        parts.iter().map(|part| scope.spawn(|| create(part))).collect();
-                    threads.into_iter().map(join).collect::<Result<Vec<_>>>()
-                })?);
-            }
+            sorted.extend(pool.install(|| parts.map(create).collect::<Result<Vec<_>>>())?);
         }
         Ok(sorted)
     }
 }
 
-fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
-}
-
-fn rows(shards: &[Arc<Shard>]) -> usize {
-    shards.iter().map(|shard| shard.rows()).sum()
+fn rows(indexes: &[Arc<IndexFile>]) -> usize {
+    indexes.iter().map(|index| index.rows()).sum()
 }
 
 /// The indexes that make the next series, or none. A series of like size joins the unsorted
 /// indexes, so series are few and a game is rewritten only a few times.
-fn to_sort(shards: &[Arc<Shard>], index_games: usize) -> Vec<Arc<Shard>> {
+fn to_sort(indexes: &[Arc<IndexFile>], index_games: usize) -> Vec<Arc<IndexFile>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    shards
-        .iter()
-        .filter(|shard| !shard.is_guide())
-        .for_each(|shard| groups.entry(shard.record.series).or_default().push(shard.clone()));
+    for index in indexes.iter().filter(|index| !index.is_guide()) {
+        groups.entry(index.record.series).or_default().push(index.clone());
+    }
     let mut chosen = groups.remove(&None).unwrap_or_default();
     if rows(&chosen) < FEWEST_INDEXES * index_games {
         return Vec::new();
@@ -120,14 +112,14 @@ fn to_sort(shards: &[Arc<Shard>], index_games: usize) -> Vec<Arc<Shard>> {
 
 /// Packed moves that part the games into passes. The first sorts before all games, and the last
 /// after them.
-fn bounds(shards: &[Arc<Shard>], pass_games: usize) -> Result<Vec<Vec<u8>>> {
+fn bounds(indexes: &[Arc<IndexFile>], pass_games: usize) -> Result<Vec<Vec<u8>>> {
     let (step, mut samples) = (pass_games.div_ceil(SAMPLES_A_PASS), Vec::new());
-    for shard in shards {
-        shard.scan(|index| samples.extend(index.sample_moves(step).map(<[u8]>::to_vec)))?;
+    for index in indexes {
+        index.scan(|index| samples.extend(index.sample_moves(step).map(<[u8]>::to_vec)))?;
     }
     samples.sort_unstable();
     let between = samples.into_iter().step_by(pass_games / step).skip(1);
-    let last = vec![u8::MAX; 2 * Digests::MAX_PLIES + 1];
+    let last = vec![u8::MAX; 2 * GameRows::MAX_PLIES + 1];
     Ok([Vec::new()].into_iter().chain(between).chain([last]).collect())
 }
 

@@ -1,47 +1,50 @@
-//! The right to change a library, which one holder has at a time.
+//! The right to change a game store, which one holder has at a time.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
     time::Duration,
 };
+use tabiya_shared::message;
 
 use bytes::Bytes;
 use parking_lot::MutexGuard;
-use tabiya_shared::games::{Digests, Index, SourceId};
+use tabiya_shared::games::{GameRows, Index, SourceId};
 
 use super::{
-    Games, Library,
+    GameStore, Games,
     bloom::Bloom,
-    shard::{Shard, ShardRecord},
+    index_file::{IndexFile, IndexRecord},
 };
 use crate::{error::Result, progress::Progress};
 
-/// Indexes a batch of digests.
-pub type Indexer<'a> = &'a (dyn Fn(Digests) -> Result<Index<Bytes>> + Sync);
+pub type Indexer<'a> = &'a (dyn Fn(GameRows) -> Result<Index<Bytes>> + Sync);
 
 /// Changes a draft of the games, which others see once it is committed.
 pub struct Writer<'a> {
     pub(super) draft: Games,
     pub(super) known: Option<Bloom>,
-    library: &'a Library,
+    game_store: &'a GameStore,
     indexer: Indexer<'a>,
     /// Files that are taken out of the draft, and are not to be deleted.
     spared: BTreeSet<String>,
     _turn: MutexGuard<'a, ()>,
 }
 
-impl Library {
+impl GameStore {
     /// Waits for the writer before, if there is one.
     pub fn writer<'a>(&'a self, indexer: Indexer<'a>, progress: &Progress) -> Result<Writer<'a>> {
         let mut turn = self.writing.try_lock();
         if turn.is_none() {
-            progress.note("waiting for another run to finish changing the store's games");
+            progress.note(message!(
+                "store-games-busy",
+                "waiting for another run to finish changing the store's games"
+            ));
         }
         loop {
             if let Some(_turn) = turn {
                 let (draft, spared) = (self.games(), BTreeSet::new());
-                return Ok(Writer { draft, known: None, library: self, indexer, spared, _turn });
+                return Ok(Writer { draft, known: None, game_store: self, indexer, spared, _turn });
             }
             progress.check()?;
             turn = self.writing.try_lock_for(Duration::from_millis(200));
@@ -54,19 +57,19 @@ impl Writer<'_> {
         self.draft.min_games = min_games;
     }
 
-    /// Makes the draft the library's games, whole or not at all.
+    /// Makes the draft the game store's games, whole or not at all.
     pub fn commit(&mut self) -> Result<()> {
-        let current = self.library.games();
+        let current = self.game_store.games();
         let is_same =
-            current.min_games == self.draft.min_games && current.shards.is(&self.draft.shards);
+            current.min_games == self.draft.min_games && current.indexes.is(&self.draft.indexes);
         drop(current);
-        if is_same { Ok(()) } else { self.library.commit(self.draft.clone(), &self.spared) }
+        if is_same { Ok(()) } else { self.game_store.commit(self.draft.clone(), &self.spared) }
     }
 
     /// Takes the index in `file` out of the catalog, and leaves its files where they are.
     pub(in crate::store) fn spare(&mut self, file: &str) {
-        self.draft.shards =
-            self.draft.shards.iter().filter(|shard| shard.record.file != file).cloned().collect();
+        self.draft.indexes =
+            self.draft.indexes.iter().filter(|index| index.record.file != file).cloned().collect();
         self.spared.insert(file.into());
     }
 
@@ -76,32 +79,27 @@ impl Writer<'_> {
     }
 
     /// Whether `rows` keep as many half-moves as the draft's games do.
-    pub(in crate::store) fn fits(&self, rows: &Digests) -> bool {
+    pub(in crate::store) fn fits(&self, rows: &GameRows) -> bool {
         [0, rows.plies()].contains(&(self.draft.max_ply() as usize))
     }
 
-    /// Has `rows` indexed, and writes the index to a new file.
-    pub(super) fn create(&self, rows: Digests) -> Result<Arc<Shard>> {
-        self.create_in(None, rows)
+    /// Has `rows` indexed, and writes the index to a new file, which may belong to a `series`.
+    pub(super) fn create(&self, rows: GameRows, series: Option<u64>) -> Result<Arc<IndexFile>> {
+        let mut record = IndexRecord { series, ..IndexRecord::default() };
+        rows.iter().for_each(|game| *record.sources.entry(game.source).or_default() += 1);
+        self.save(&(self.indexer)(rows)?, record)
     }
 
-    /// The same for an index that may belong to a series.
-    pub(super) fn create_in(&self, series: Option<u64>, rows: Digests) -> Result<Arc<Shard>> {
-        let sources: Vec<_> = rows.iter().map(|digest| digest.source).collect();
-        let index = (self.indexer)(rows)?;
-        self.save(&index, sources.into_iter(), |record| ShardRecord { series, ..record })
-    }
-
-    /// Writes an index to a new file. `describe` adds to its entry in the catalog.
-    pub(super) fn save<B: AsRef<[u8]>>(
+    /// Writes an index to a new file, and completes its `record`.
+    pub(super) fn save(
         &self,
-        index: &Index<B>,
-        sources: impl Iterator<Item = SourceId>,
-        describe: impl FnOnce(ShardRecord) -> ShardRecord,
-    ) -> Result<Arc<Shard>> {
-        let record = describe(ShardRecord::of(&self.library.new_name()?, index, sources));
-        let failed = |error| self.library.health.note(error, 0, index.as_bytes().len() as u64);
-        Shard::create(&self.library.folder, record, index).map(Arc::new).map_err(failed)
+        index: &Index<impl AsRef<[u8]>>,
+        mut record: IndexRecord,
+    ) -> Result<Arc<IndexFile>> {
+        record.file = self.game_store.new_name()?;
+        record.header = Some(index.header());
+        let failed = |error| self.game_store.health.note(error, 0, index.as_bytes().len() as u64);
+        IndexFile::create(&self.game_store.folder, record, index).map(Arc::new).map_err(failed)
     }
 }
 
@@ -109,6 +107,6 @@ impl Drop for Writer<'_> {
     /// If this fails, the next start tidies up.
     fn drop(&mut self) {
         self.draft = Games::default();
-        self.library.finish().ok();
+        self.game_store.finish().ok();
     }
 }

@@ -8,6 +8,7 @@ mod part;
 mod sorter;
 
 use std::{collections::BTreeSet, fs};
+use tabiya_shared::message;
 
 use parking_lot::Mutex;
 use tabiya_shared::position::PositionId;
@@ -97,7 +98,8 @@ impl Import {
     /// Merges all that was added with what the store has, for good.
     pub fn finish(mut self, combine: Combine, progress: &Progress) -> Result<()> {
         let (_merging, store) = (MERGING.lock(), &self.store);
-        progress.stage("Storing the analyses", "positions", Some(self.count));
+        let stage = message!("stage-storing-analyses", "Storing the analyses");
+        progress.stage(stage, "positions", Some(self.count));
         let parts = Imported::of(store)?.parts;
         delete_all_but(store, &parts);
         let sorted = self.sorter.finish().map_err(unsortable(store))?;
@@ -165,7 +167,7 @@ impl Merger<'_> {
         self.progress.check()?;
         let (part, bytes) = Part::of(rows);
         files::write(&self.store.folder().join(part.name()), &bytes)
-            .map_err(|error| self.store.0.health.note(error, 0, bytes.len() as u64))?;
+            .map_err(|error| self.store.0.records.health.note(error, 0, bytes.len() as u64))?;
         self.progress.advance(taken);
         Ok(part)
     }

@@ -84,7 +84,7 @@ impl Part {
     /// The rows from `first` to `last`, up to the end of the bucket in which they come to `enough`.
     pub fn rows(&self, store: &Path, first: u64, last: u64, enough: usize) -> Result<Vec<Row>> {
         let path = store.join(self.name());
-        let damage = || folder::damage(format!("{} is damaged or missing", path.display()));
+        let damage = || folder::damaged_or_missing(&path);
         let failure = |cause: io::Error| match cause.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof => damage(),
             _ => Error::io("read", &path, cause),

@@ -15,7 +15,7 @@ use std::{
 };
 
 use super::journal::{Change, Visit};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Result};
 
 /// The size of the parts of sled's log, which is its default.
 pub const SEGMENT: u64 = 512 << 10;
@@ -147,7 +147,8 @@ fn guarded<T>(folder: &Path, call: impl FnOnce() -> sled::Result<T>) -> Result<T
     let before = IN_SLED.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(call));
     IN_SLED.set(before);
-    let damaged = || Kind::Store.error(format!("{} is damaged", folder.display()));
+    let damaged =
+        || error!(Store, "sled-damaged", "{folder} is damaged", folder = folder.display());
     outcome.map_err(|_| damaged())?.map_err(|error| match error {
         // One with no system code is sled's own word for bytes that it cannot parse.
         sled::Error::Io(cause) if cause.raw_os_error().is_some() => Error::io("use", folder, cause),

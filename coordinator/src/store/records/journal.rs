@@ -1,7 +1,8 @@
-//! The journal: every change to a record, in order, each with a checksum.
+//! The journal, a write-ahead log (WAL): every change to a record, in order, each with a checksum.
 //!
 //! A header says how long the file was when it was last synced. An entry that cannot be read before
-//! that point is damage, and one after it is a write that a crash cut off. Numbers are little-endian.
+//! that point is damage, and one after it is a write that a crash cut off. Numbers are
+//! little-endian.
 
 use std::{
     fs::File,
@@ -9,6 +10,7 @@ use std::{
     ops::Range,
     path::Path,
 };
+use tabiya_shared::{message, message::Message};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -16,9 +18,11 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::{
     error::{Error, Result},
     files,
+    store::folder,
 };
 
-/// Ends in the version of the store, so that no earlier release takes it for its own and repairs it.
+/// Ends in the version of the store, so that no earlier release takes it for its own and repairs
+/// it.
 const MAGIC: &[u8; 8] = b"TBYJ\x03\0\0\0";
 /// That of a journal that has not been written to since format 2, and is otherwise the same.
 const EARLIER_MAGIC: &[u8; 8] = b"TBYJ\x02\0\0\0";
@@ -139,9 +143,15 @@ pub struct Reading {
 
 impl Reading {
     /// The damage, in words.
-    pub fn fault(&self, path: &Path) -> Option<String> {
-        let (Range { start, end }, path) = (self.damage.first()?, path.display());
-        Some(format!("{path} is damaged: its bytes {start} to {end} are altered or missing"))
+    pub fn fault(&self, path: &Path) -> Option<Message> {
+        let Range { start, end } = self.damage.first()?;
+        let how = message!(
+            "journal-bytes-damaged",
+            "its bytes {start} to {end} are altered or missing",
+            start,
+            end
+        );
+        Some(folder::damaged(path, how))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -216,7 +226,9 @@ fn read_entry(
 fn entry(offset: u64, changes: &[Change<'_>]) -> io::Result<Vec<u8>> {
     let length = |bytes: &[u8]| {
         let length = u32::try_from(bytes.len()).ok().filter(|&length| length != DELETED);
-        length.ok_or_else(|| io::Error::other("a record is limited to 4 GiB"))
+        length.ok_or_else(|| {
+            io::Error::other(message!("record-too-large", "a record is limited to 4 GiB"))
+        })
     };
     let mut entry = vec![0; ENTRY_HEADER];
     for change in changes {

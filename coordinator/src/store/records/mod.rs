@@ -1,8 +1,9 @@
 //! The store's records, which are kept twice.
 //!
-//! The journal is what makes a write last, and sled is what finds a record. Either is rebuilt from
-//! the other when it is damaged or a write to it fails, so no single fault loses a record. sled is
-//! trusted only under a [`Seal`]: after a crash it is rebuilt as well.
+//! The journal, a write-ahead log (WAL), is what makes a write last, and sled is what finds a
+//! record. Either is rebuilt from the other when it is damaged or a write to it fails, so no single
+//! fault loses a record. sled is trusted only under a [`Seal`]: after a crash it is rebuilt as
+//! well.
 
 mod database;
 mod journal;
@@ -20,11 +21,12 @@ use std::{
     sync::Arc,
     time::Instant,
 };
+use tabiya_shared::message::Message;
 
 pub use database::Bytes;
 pub use journal::{Change, Journal, Visit, has_header};
 use parking_lot::{Mutex, RwLock};
-pub use salvage::{Survey, read_database};
+pub use salvage::{RecordCopies, read_database};
 pub use view::View;
 
 use self::{database::Database, seal::Seal};
@@ -37,8 +39,8 @@ use crate::error::{Error, Result};
 /// The journal is written anew when over half of it is garbage, and at least this much.
 const LEAST_GARBAGE: u64 = 4 << 20;
 pub struct Records {
-    folder: PathBuf,
-    health: Arc<Health>,
+    pub folder: PathBuf,
+    pub health: Arc<Health>,
     /// Locked before `database`.
     writer: Mutex<Writer>,
     /// If it is there, it has every record.
@@ -46,7 +48,7 @@ pub struct Records {
     access: Access,
 }
 
-enum Access {
+pub enum Access {
     Locked {
         _lock: File,
     },
@@ -67,18 +69,14 @@ struct Writer {
 
 impl Records {
     /// The files are opened when they are first needed, and the store stays locked until the drop.
-    pub fn new(folder: &Path, health: Arc<Health>, _lock: File) -> Records {
-        Records::with(folder, health, Access::Locked { _lock })
-    }
-
-    /// Records that can only be read.
-    pub fn viewing(folder: &Path, health: Arc<Health>, view: View) -> Records {
-        Records::with(folder, health, Access::Viewing(view))
-    }
-
-    fn with(folder: &Path, health: Arc<Health>, access: Access) -> Records {
-        let (folder, writer, database) = (folder.to_owned(), Mutex::default(), None.into());
-        Records { folder, health, writer, database, access }
+    pub fn new(folder: &Path, access: Access) -> Records {
+        Records {
+            folder: folder.to_owned(),
+            health: Arc::default(),
+            writer: Mutex::default(),
+            database: None.into(),
+            access,
+        }
     }
 
     pub fn get(&self, table: &str, key: &[u8]) -> Result<Option<Bytes>> {
@@ -216,7 +214,7 @@ impl Records {
     }
 
     /// What is wrong with the journal, which is not read while sled is sound.
-    pub fn journal_fault(&self) -> Result<Option<String>> {
+    pub fn journal_fault(&self) -> Result<Option<Message>> {
         let (_writer, path) = (self.writer.lock(), self.folder.join(JOURNAL));
         Ok(journal::read(&path, 0..0, &mut |_| Ok(()))?.fault(&path))
     }

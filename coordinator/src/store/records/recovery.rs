@@ -4,6 +4,7 @@ use std::{
     fs,
     time::{Duration, Instant},
 };
+use tabiya_shared::message;
 
 use super::{
     Access, Records, Writer,
@@ -12,7 +13,7 @@ use super::{
     seal::Seal,
 };
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files,
     store::folder::{self, DATABASE, JOURNAL},
 };
@@ -33,7 +34,7 @@ impl Records {
             return Ok(());
         }
         if let Access::Viewing(_) = self.access {
-            return Err(Kind::Denied.error("the store is open only for reading"));
+            bail!(Denied, "store-read-only", "the store is open only for reading");
         }
         if let Some((error, _)) =
             writer.failure.as_ref().filter(|(_, at)| at.elapsed() < RETRY_AFTER)
@@ -57,16 +58,13 @@ impl Records {
         let (path, folder) = (self.folder.join(JOURNAL), self.folder.join(DATABASE));
         let unwritable = |cause| Error::io("write", &folder, cause);
         writer.journal = None;
-        let journal = Journal::open(&path).map_err(|cause| Error::io("open", &path, cause))?;
+        let journal = self.open_journal()?;
         let end = journal.as_ref().map_or(Position::default(), |journal| journal.end);
         if let Some(seal) = Seal::read(&folder).filter(|seal| seal.journal >= end) {
             if seal.holds(&folder, false) {
                 if seal.journal != end {
-                    tracing::warn!(
-                        "{} is damaged, and is written anew from {}",
-                        path.display(),
-                        folder.display()
-                    );
+                    let (path, folder) = (path.display(), folder.display());
+                    tracing::warn!("{path} is damaged, and is written anew from {folder}");
                     folder::copy_aside(&self.folder, JOURNAL)?;
                 }
                 Seal::remove(&folder).map_err(unwritable)?;
@@ -76,11 +74,8 @@ impl Records {
                     return Ok(database);
                 }
             } else {
-                tracing::warn!(
-                    "{} is damaged, and is rebuilt from {}",
-                    folder.display(),
-                    path.display()
-                );
+                let (path, folder) = (path.display(), folder.display());
+                tracing::warn!("{folder} is damaged, and is rebuilt from {path}");
             }
         }
 
@@ -99,7 +94,7 @@ impl Records {
         database.flush()?;
         files::sync_folder(&self.folder).map_err(unwritable)?;
         (writer.generation, writer.seal) = (reading.end.generation, Seal::default());
-        writer.journal = self.reopen()?;
+        writer.journal = self.open_journal()?;
         if let Some(journal) = writer.journal.as_mut().filter(|journal| journal.end != reading.end)
             && journal.cut(reading.end.length).is_err()
         {
@@ -111,13 +106,17 @@ impl Records {
     pub(super) fn rewrite(&self, writer: &mut Writer, database: &Database) -> Result<()> {
         writer.generation += 1;
         Journal::write(&self.folder.join(JOURNAL), writer.generation, |visit| {
-            database.read_all(visit)?.map_err(|error| folder::damage(error.to_string()))
+            database.read_all(visit)?.map_err(|error| folder::damage(error.message))
         })?;
-        writer.journal = self.reopen()?;
-        writer.journal.as_ref().map(drop).ok_or_else(|| folder::damage("the journal has gone"))
+        writer.journal = self.open_journal()?;
+        writer
+            .journal
+            .as_ref()
+            .map(drop)
+            .ok_or_else(|| folder::damage(message!("journal-gone", "the journal has gone")))
     }
 
-    fn reopen(&self) -> Result<Option<Journal>> {
+    fn open_journal(&self) -> Result<Option<Journal>> {
         let path = self.folder.join(JOURNAL);
         Journal::open(&path).map_err(|cause| Error::io("open", &path, cause))
     }

@@ -7,6 +7,7 @@ use std::{
     thread,
     time::Duration,
 };
+use tabiya_shared::{message, message::Message};
 
 use super::{
     database::Database,
@@ -15,25 +16,25 @@ use super::{
 };
 use crate::{
     error::{Error, Kind, Result},
-    store::folder::{DATABASE, JOURNAL},
+    store::folder::{DATABASE, JOURNAL, damaged},
 };
 
 /// sled can loop for ever on damaged files. It is given this long for each record, and a second
 /// more for each ten megabytes.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The state of the two copies.
-pub struct Survey {
+pub struct RecordCopies {
     folder: PathBuf,
     journal: Reading,
     /// sled's seal, and whether its files match that.
     seal: Option<(Seal, bool)>,
 }
 
-impl Survey {
-    pub fn of(folder: &Path) -> Result<Survey> {
+impl RecordCopies {
+    pub fn of(folder: &Path) -> Result<RecordCopies> {
         let database = folder.join(DATABASE);
-        Ok(Survey {
+        Ok(RecordCopies {
             folder: folder.to_owned(),
             journal: journal::read(&folder.join(JOURNAL), 0..0, &mut |_| Ok(()))?,
             seal: Seal::read(&database).map(|seal| {
@@ -53,19 +54,18 @@ impl Survey {
         self.journal.end.generation.max(sealed) + 1
     }
 
-    pub fn journal_fault(&self) -> Option<String> {
+    pub fn journal_fault(&self) -> Option<Message> {
         let path = self.folder.join(JOURNAL);
         let is_old = self.seal.as_ref().is_some_and(|(seal, _)| seal.journal > self.journal.end);
-        let old = || format!("{} is damaged: it lacks the latest changes", path.display());
+        let old = || damaged(&path, message!("journal-behind", "it lacks the latest changes"));
         self.journal.fault(&path).or_else(|| is_old.then(old))
     }
 
     /// Files that were never sealed are no fault: they are what a crash leaves.
-    pub fn database_fault(&self) -> Option<String> {
+    pub fn database_fault(&self) -> Option<Message> {
         let path = self.folder.join(DATABASE);
-        matches!(self.seal, Some((_, false))).then(|| {
-            format!("{} is damaged: its files are not as they were closed", path.display())
-        })
+        let how = message!("sled-seal-broken", "its files are not as they were closed");
+        matches!(self.seal, Some((_, false))).then(|| damaged(&path, how))
     }
 
     /// Visits changes that lead to the latest records, and says whether those are surely all.
@@ -90,7 +90,7 @@ impl Survey {
 
 /// Visits the records in sled's `folder`, and says what is wrong if it cannot read them all. sled
 /// writes to whatever it opens, so it is given a copy in `scratch`.
-pub fn read_database(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<Option<String>> {
+pub fn read_database(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<Option<Message>> {
     if !folder.exists() {
         return Ok(None);
     }
@@ -102,7 +102,7 @@ pub fn read_database(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<
     outcome
 }
 
-fn read_copies(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<Option<String>> {
+fn read_copies(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<Option<Message>> {
     // Without its settings and its snapshot, sled starts from the log alone.
     let is_log = |name: &str| name != "conf" && !name.starts_with("snap.");
     if read_copy(folder, scratch, &|_| true, visit)? {
@@ -110,7 +110,7 @@ fn read_copies(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<Option
     }
     read_copy(folder, scratch, &is_log, visit)?;
     read_copy(folder, scratch, &|_| true, visit)?;
-    Ok(Some(format!("{} is damaged: some of its records cannot be read", folder.display())))
+    Ok(Some(damaged(folder, message!("sled-unreadable", "some of its records cannot be read"))))
 }
 
 fn read_copy(
@@ -124,14 +124,15 @@ fn read_copy(
     let bytes = copy_files(folder, copy.path(), is_wanted).map_err(uncopied)?;
     let (sender, records) = mpsc::sync_channel(16);
     let path = copy.path().to_owned();
-    let reader = thread::spawn(move || {
+    let reader = thread::Builder::new().spawn(move || {
         Database::open(&path)?.read_all(&mut |Change { table, key, value }| {
             let record = (table.to_owned(), key.to_vec(), value.map(<[u8]>::to_vec));
-            sender.send(record).map_err(|_| Kind::Cancelled.error("nobody reads"))
+            sender.send(record).map_err(|_| error!(Cancelled, "sled-abandoned", "nobody reads"))
         })?
     });
+    let reader = reader.map_err(Error::no_thread)?;
     loop {
-        match records.recv_timeout(PATIENCE + Duration::from_secs(bytes / 10_000_000)) {
+        match records.recv_timeout(TIMEOUT + Duration::from_secs(bytes / 10_000_000)) {
             Ok((table, key, value)) => {
                 visit(Change { table: &table, key: &key, value: value.as_deref() })?
             }

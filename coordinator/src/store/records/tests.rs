@@ -5,7 +5,7 @@ use super::*;
 type Model = BTreeMap<Vec<u8>, Vec<u8>>;
 
 fn open(folder: &Path) -> Records {
-    Records::new(folder, Arc::default(), tempfile::tempfile().unwrap())
+    Records::new(folder, Access::Locked { _lock: tempfile::tempfile().unwrap() })
 }
 
 fn empty() -> tempfile::TempDir {
@@ -51,7 +51,7 @@ fn the_journal_sheds_its_garbage_and_still_has_every_record() {
     let (folder, mut model, random) = (empty(), Model::new(), &mut fastrand::Rng::with_seed(1));
     for _ in 0..6 {
         scribble(&open(folder.path()), &mut model, random, 100, 60_000);
-        assert_eq!(Survey::of(folder.path()).unwrap().journal_fault(), None);
+        assert_eq!(RecordCopies::of(folder.path()).unwrap().journal_fault(), None);
     }
     let journal = Journal::open(&folder.path().join(JOURNAL)).unwrap().unwrap();
     assert!(journal.end.generation > 2 && journal.end.length < 2 * LEAST_GARBAGE);
@@ -74,7 +74,7 @@ fn damage_in_a_part_of_sled_that_is_read_on_demand_is_mended_too() {
         .step_by(50)
         .for_each(|byte| *byte ^= 1);
     fs::write(&log, bytes).unwrap();
-    assert!(Survey::of(folder.path()).unwrap().database_fault().is_some());
+    assert!(RecordCopies::of(folder.path()).unwrap().database_fault().is_some());
     assert!(held(&open(folder.path())) == model);
 }
 
@@ -88,12 +88,13 @@ fn after_a_crash_a_damaged_journal_is_refused_and_sled_fills_its_gap() {
     assert!(refusal.to_string().contains("tabiya store repair"), "{refusal}");
 
     let mut found = Model::new();
-    let is_sure = Survey::of(folder.path()).unwrap().read(&std::env::temp_dir(), &mut |change| {
-        _ = match change.value {
-            Some(value) => found.insert(change.key.into(), value.into()),
-            None => found.remove(change.key),
-        };
-        Ok(())
-    });
+    let is_sure =
+        RecordCopies::of(folder.path()).unwrap().read(&std::env::temp_dir(), &mut |change| {
+            _ = match change.value {
+                Some(value) => found.insert(change.key.into(), value.into()),
+                None => found.remove(change.key),
+            };
+            Ok(())
+        });
     assert_eq!((is_sure.unwrap(), found), (false, model));
 }

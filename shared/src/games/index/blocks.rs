@@ -77,7 +77,7 @@ impl<B: AsRef<[u8]>> Verifier<B> {
 mod tests {
     use shakmaty::{Chess, Position};
 
-    use crate::games::{Digests, GameCounts, GuideBuilder, Index};
+    use crate::games::{GameCounts, GameRows, GuideBuilder, Index};
 
     /// Games that share their first moves, so that the index has stored sums too.
     fn sample() -> (Index, Vec<Chess>) {
@@ -120,10 +120,10 @@ mod tests {
         let mut bytes = sound.as_bytes().to_vec();
         bytes[48 + 20 * 1500 + 30_000] ^= 1;
         let index = Index::open_checked(&sound.header(), bytes, sound.block_checksums()).unwrap();
-        let mut rest = Digests::new(30);
-        index.digests().for_each(|digest| rest.add(digest));
+        let mut rest = GameRows::new(30);
+        index.games().for_each(|game| rest.add(game));
         assert!(index.damage().is_some() && (1480..1485).contains(&rest.len()), "{}", rest.len());
-        assert!(rest.iter().all(|digest| sound.digests().any(|own| own == digest)));
+        assert!(rest.iter().all(|game| sound.games().any(|own| own == game)));
     }
 
     #[test]

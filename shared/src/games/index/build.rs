@@ -1,4 +1,4 @@
-//! Builds an index. The same digests in any order give the same bytes.
+//! Builds an index. The same rows in any order give the same bytes.
 
 use std::ops::Range;
 
@@ -10,29 +10,29 @@ use super::{
     layout::{self, Layout, ROW_BITS, Sizes, put},
     table::Table,
 };
-use crate::games::{Digests, GameMeta, Tally, digest::shared_moves, meta::Class};
+use crate::games::{GameMeta, GameRows, Tally, meta::Class, row::shared_moves};
 
 /// The shortest run that may have its sums stored.
 pub const SUMMARISED_FROM: usize = 512;
 
 impl Index {
-    /// Indexes `digests`.
+    /// Indexes `rows`.
     ///
     /// # Panics
     /// If there are more than [`MAX_GAMES`](Index::MAX_GAMES).
-    pub fn build(digests: &Digests) -> Index {
-        assert!(digests.len() <= Index::MAX_GAMES, "too many games for one index");
-        let mut order = digests.by_moves();
-        order.sort_by_key(|&given| !digests.get(given).counted);
-        let counted = order.partition_point(|&given| digests.get(given).counted);
-        let plies = digests.plies();
+    pub fn build(rows: &GameRows) -> Index {
+        assert!(rows.len() <= Index::MAX_GAMES, "too many games for one index");
+        let mut order = rows.by_moves();
+        order.sort_by_key(|&given| !rows.get(given).counted);
+        let counted = order.partition_point(|&given| rows.get(given).counted);
+        let plies = rows.plies();
         let (mut moves, mut meta, mut holders) = (Vec::new(), Vec::new(), Vec::new());
         moves.reserve(2 * plies * order.len());
         for (&given, row) in order.iter().zip(0_u32..) {
-            let digest = digests.get(given);
-            moves.extend_from_slice(digest.packed);
-            meta.push(digest.meta.with_fold(digest.id.fold()));
-            holders.push((digest.id, row, digest.source.0));
+            let game = rows.get(given);
+            moves.extend_from_slice(game.packed);
+            meta.push(game.meta.with_fold(game.id.fold()));
+            holders.push((game.id, row, game.source.0));
         }
         holders.sort_unstable_by_key(|&(id, row, _)| u128::from(id.0) << 32 | u128::from(row));
 
@@ -77,11 +77,11 @@ impl Index {
     }
 }
 
-/// Sums by class for each long run, where they take half the bytes of its games' facts.
+/// Sums by class for each long run, where they take half the bytes of its games' [`GameMeta`].
 fn summarise(shared: &[u8], meta: &[GameMeta]) -> (Vec<[u32; 5]>, Vec<[u32; 7]>) {
     let mut runs: Vec<(usize, usize, u32)> = Vec::new();
     let mut level: Vec<Range<usize>> = std::iter::once(0..shared.len()).collect();
-    for ply in 0..Digests::MAX_PLIES as u8 {
+    for ply in 0..GameRows::MAX_PLIES as u8 {
         let mut next = Vec::new();
         for run in level {
             let mut start = run.start;

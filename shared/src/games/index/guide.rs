@@ -25,8 +25,8 @@ use super::{
 use crate::{
     games::{
         Tally,
-        digest::{shared_moves, unpack},
         meta::Class,
+        row::{shared_moves, unpack},
     },
     packed_move::PackedMove,
 };

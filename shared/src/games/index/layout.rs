@@ -8,8 +8,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{IndexError, words};
-use crate::games::{Digests, Tally, meta::Class};
+use super::words;
+use crate::{
+    games::{GameRows, Tally, meta::Class},
+    message,
+    message::Message,
+};
 
 const MAGIC: &[u8; 4] = b"TBYI";
 const VERSION: u32 = 2;
@@ -62,7 +66,7 @@ impl Header {
         self.sizes().plies
     }
 
-    /// How many digests count.
+    /// How many rows count.
     pub fn counted(&self) -> usize {
         self.sizes().counted
     }
@@ -78,6 +82,7 @@ pub struct Sizes {
     pub plies: usize,
     pub is_narrow: bool,
     pub rows: usize,
+    /// The rows that count come first, sorted by their moves.
     pub counted: usize,
     pub buckets: usize,
     pub entries: usize,
@@ -88,12 +93,7 @@ pub struct Sizes {
 
 pub struct Layout {
     pub header: Header,
-    pub plies: usize,
-    pub is_narrow: bool,
-    pub rows: usize,
-    /// The rows that count come first, sorted by their moves.
-    pub counted: usize,
-    pub buckets: usize,
+    pub sizes: Sizes,
     /// Sorted.
     pub ids: Range<usize>,
     /// For each id, its row and its source.
@@ -112,8 +112,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(sizes: Sizes) -> Layout {
-        let Sizes { plies, is_narrow, rows, counted, buckets, entries, summaries, cells, guide } =
-            sizes;
+        let Sizes { plies, is_narrow, rows, buckets, entries, summaries, cells, guide, .. } = sizes;
         let mut end = HEADER;
         let mut next = |length: usize| {
             end += length;
@@ -121,11 +120,7 @@ impl Layout {
         };
         Layout {
             header: Header([0; HEADER]),
-            plies,
-            is_narrow,
-            rows,
-            counted,
-            buckets,
+            sizes,
             ids: next(8 * rows),
             holders: next(if is_narrow { 4 } else { 8 } * rows),
             meta: next(8 * rows),
@@ -138,28 +133,34 @@ impl Layout {
         }
     }
 
-    pub fn read(bytes: &[u8]) -> Result<Layout, IndexError> {
+    pub fn read(bytes: &[u8]) -> Result<Layout, Message> {
         Layout::of(&Header(*bytes.first_chunk().unwrap_or(&[0; HEADER])), bytes.len())
     }
 
-    pub fn of(header: &Header, length: usize) -> Result<Layout, IndexError> {
+    pub fn of(header: &Header, length: usize) -> Result<Layout, Message> {
         if !header.0.starts_with(MAGIC) {
-            return Err(IndexError::Damaged("it has no header"));
+            return Err(message!("index-no-header", "it is damaged: it has no header"));
         }
         let [_, version] = words(&header.0);
         if version > VERSION {
-            return Err(IndexError::Newer(version));
+            return Err(message!(
+                "index-newer",
+                "it has format version {version}, which is newer than this Tabiya",
+                version
+            ));
         }
         let sizes @ Sizes { plies, rows, counted, buckets, entries, summaries, cells, .. } =
             header.sizes();
-        let plausible = (1..=Digests::MAX_PLIES).contains(&plies)
+        let plausible = (1..=GameRows::MAX_PLIES).contains(&plies)
             && counted <= rows
             && buckets > 0
             && [rows, buckets, entries, summaries, cells].iter().all(|&size| size <= length);
         plausible
             .then(|| Layout { header: *header, ..Layout::new(sizes) })
             .filter(|layout| layout.guide.end == length)
-            .ok_or(IndexError::Damaged("its length does not fit its header"))
+            .ok_or_else(|| {
+                message!("index-length", "it is damaged: its length does not fit its header")
+            })
     }
 }
 
@@ -167,28 +168,19 @@ impl Layout {
 pub fn seal(bytes: &mut [u8], sizes: Sizes) {
     let Sizes { plies, is_narrow, rows, counted, buckets, entries, summaries, cells, guide } =
         sizes;
-    put(
-        &mut bytes[CHECKED_FROM..HEADER],
-        [
-            plies + NARROW * usize::from(is_narrow),
-            rows,
-            counted,
-            buckets,
-            entries,
-            summaries,
-            cells,
-            guide,
-        ]
-        .map(|size| (size as u32).to_le_bytes()),
-    );
+    let plies = plies + NARROW * usize::from(is_narrow);
+    let words = [plies, rows, counted, buckets, entries, summaries, cells, guide];
+    put(&mut bytes[CHECKED_FROM..HEADER], words.map(|size| (size as u32).to_le_bytes()));
     let checksum = xxh3_64(&bytes[CHECKED_FROM..]);
     bytes[..CHECKED_FROM]
         .copy_from_slice(&[&MAGIC[..], &VERSION.to_le_bytes(), &checksum.to_le_bytes()].concat());
 }
 
-pub fn verify(bytes: &[u8]) -> Result<(), IndexError> {
-    let intact = bytes[8..CHECKED_FROM] == xxh3_64(&bytes[CHECKED_FROM..]).to_le_bytes();
-    if intact { Ok(()) } else { Err(IndexError::Damaged("its checksum is wrong")) }
+pub fn verify(bytes: &[u8]) -> Result<(), Message> {
+    if bytes[8..CHECKED_FROM] != xxh3_64(&bytes[CHECKED_FROM..]).to_le_bytes() {
+        return Err(message!("index-checksum", "it is damaged: its checksum is wrong"));
+    }
+    Ok(())
 }
 
 /// Fills a section with `items`.

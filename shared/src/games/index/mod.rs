@@ -20,24 +20,14 @@ use std::{ops::Range, sync::OnceLock};
 
 use shakmaty::Chess;
 
-use super::{Counts, Filter, GameCounts, GameId, GameMeta, GameRow, SourceId, digest::unpack};
+use super::{Counts, Filter, GameCounts, GameId, GameMeta, GameRow, SourceId, row::unpack};
+use crate::message::Message;
 use blocks::Verifier;
 pub use guide::GuideBuilder;
 pub use layout::Header;
 use layout::Layout;
 pub use lookup::{Counting, count};
 use opening::Opening;
-
-/// Bytes that are no index.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum IndexError {
-    /// They were written by a later release.
-    #[error("it has format version {0}, which is newer than this Tabiya")]
-    Newer(u32),
-    /// They are cut short or altered.
-    #[error("it is damaged: {0}")]
-    Damaged(&'static str),
-}
 
 /// An index over bytes in memory or in a mapped file. Damaged bytes give wrong counts, never a
 /// panic. [`verify`](Index::verify) looks for them everywhere, and an index that is
@@ -64,18 +54,14 @@ impl Index {
 
 impl<B: AsRef<[u8]>> Index<B> {
     /// Opens the bytes of an index, reading only their header.
-    pub fn open(bytes: B) -> Result<Index<B>, IndexError> {
-        Ok(Index {
-            layout: Layout::read(bytes.as_ref())?,
-            bytes,
-            verifier: None,
-            opening: OnceLock::new(),
-        })
+    pub fn open(bytes: B) -> Result<Index<B>, Message> {
+        let layout = Layout::read(bytes.as_ref())?;
+        Ok(Index { layout, bytes, verifier: None, opening: OnceLock::new() })
     }
 
     /// Opens the index that has `header`, and verifies each block against `checksums` before it is
     /// used. A block that fails is left out, so ask for the [`damage`](Index::damage) after reading.
-    pub fn open_checked(header: &Header, bytes: B, checksums: B) -> Result<Index<B>, IndexError> {
+    pub fn open_checked(header: &Header, bytes: B, checksums: B) -> Result<Index<B>, Message> {
         let length = bytes.as_ref().len();
         let layout = Layout::of(header, length)?;
         let verifier = Some(Verifier::new(header, length, checksums));
@@ -104,7 +90,7 @@ impl<B: AsRef<[u8]>> Index<B> {
     }
 
     /// Checks every byte against the checksum.
-    pub fn verify(&self) -> Result<(), IndexError> {
+    pub fn verify(&self) -> Result<(), Message> {
         layout::verify(self.bytes.as_ref())
     }
 
@@ -120,38 +106,44 @@ impl<B: AsRef<[u8]>> Index<B> {
 
     /// Half-moves kept of each game.
     pub fn plies(&self) -> usize {
-        self.layout.plies
+        self.layout.sizes.plies
     }
 
-    /// How many digests there are, whether they count or not.
+    /// How many rows there are, whether they count or not.
     pub fn rows(&self) -> usize {
-        self.layout.rows
+        self.layout.sizes.rows
     }
 
     /// How many of them count.
     pub fn counted(&self) -> usize {
-        self.layout.counted
+        self.layout.sizes.counted
     }
 
-    /// The digests' ids, in ascending order.
+    /// The rows' ids, in ascending order.
     pub fn ids(&self) -> impl Iterator<Item = GameId> + '_ {
         self.items(&self.layout.ids, 0..self.rows())
             .iter()
             .map(|&id| GameId(u64::from_le_bytes(id)))
     }
 
-    /// The digests, in the order of their ids.
-    pub fn digests(&self) -> impl Iterator<Item = GameRow<'_>> {
-        (0..self.rows()).filter_map(|rank| self.digest(rank))
+    /// The rows, in the order of their ids.
+    pub fn games(&self) -> impl Iterator<Item = GameRow<'_>> {
+        (0..self.rows()).filter_map(|rank| self.game(rank))
     }
 
-    /// The [packed moves](GameRow::packed) of every `step`th digest.
+    // SHIM: replace by `games`.
+    #[allow(missing_docs)]
+    pub fn digests(&self) -> impl Iterator<Item = GameRow<'_>> {
+        self.games()
+    }
+
+    /// The [packed moves](GameRow::packed) of every `step`th row.
     pub fn sample_moves(&self, step: usize) -> impl Iterator<Item = &[u8]> {
         (0..self.rows()).step_by(step).map(|row| self.moves(row))
     }
 
-    /// The digests whose packed moves sort from `moves.start` to just before `moves.end`.
-    pub fn digests_between(&self, moves: Range<&[u8]>) -> impl Iterator<Item = GameRow<'_>> {
+    /// The rows whose packed moves sort from `moves.start` to just before `moves.end`.
+    pub fn games_between(&self, moves: Range<&[u8]>) -> impl Iterator<Item = GameRow<'_>> {
         let parts = [0..self.counted(), self.counted()..self.rows()].map(|rows| {
             let first = |bound| gallop(rows.clone(), |row| self.moves(row) < bound);
             first(moves.start)..first(moves.end)
@@ -159,25 +151,25 @@ impl<B: AsRef<[u8]>> Index<B> {
         let ranks = if parts.iter().all(Range::is_empty) { 0 } else { self.rows() };
         (0..ranks).filter_map(move |rank| {
             let (row, _) = self.holder(rank)?;
-            parts.iter().any(|rows| rows.contains(&row)).then(|| self.digest(rank))?
+            parts.iter().any(|rows| rows.contains(&row)).then(|| self.game(rank))?
         })
     }
 
-    /// Visits the digests of the games in `wanted`, which is sorted.
+    /// Visits the rows of the games in `wanted`, which is sorted.
     pub fn find<'a>(&'a self, wanted: &[GameId], mut found: impl FnMut(GameRow<'a>)) {
         let id = |rank| self.item(&self.layout.ids, rank).map(|&id| GameId(u64::from_le_bytes(id)));
         let mut rank = 0;
         for &wanted in wanted {
             rank = gallop(rank..self.rows(), |rank| id(rank) < Some(wanted));
             let equal = (rank..self.rows()).take_while(|&rank| id(rank) == Some(wanted));
-            equal.filter_map(|rank| self.digest(rank)).for_each(&mut found);
+            equal.filter_map(|rank| self.game(rank)).for_each(&mut found);
         }
     }
 
     /// The row and the source of the id at `rank`.
     #[inline]
     fn holder(&self, rank: usize) -> Option<(usize, SourceId)> {
-        let [row, source] = if self.layout.is_narrow {
+        let [row, source] = if self.layout.sizes.is_narrow {
             let word = u32::from_le_bytes(*self.item(&self.layout.holders, rank)?);
             [word % Index::MAX_GAMES as u32, word >> layout::ROW_BITS]
         } else {
@@ -186,7 +178,7 @@ impl<B: AsRef<[u8]>> Index<B> {
         Some((row as usize, SourceId(source)))
     }
 
-    fn digest(&self, rank: usize) -> Option<GameRow<'_>> {
+    fn game(&self, rank: usize) -> Option<GameRow<'_>> {
         let (row, source) = self.holder(rank)?;
         Some(GameRow {
             id: GameId(u64::from_le_bytes(*self.item(&self.layout.ids, rank)?)),

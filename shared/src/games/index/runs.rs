@@ -14,7 +14,7 @@ use super::{
     words,
 };
 use crate::{
-    games::{GameMeta, Tally, digest::unpack, meta::Class},
+    games::{GameMeta, Tally, meta::Class, row::unpack},
     packed_move::PackedMove,
 };
 
@@ -114,7 +114,7 @@ impl Target<'_> {
 
 /// The rows that the table has under `hash`, in ascending order.
 fn rows<B: AsRef<[u8]>>(index: &Index<B>, hash: u64) -> impl Iterator<Item = usize> {
-    let bucket = layout::bucket(hash, index.layout.buckets);
+    let bucket = layout::bucket(hash, index.layout.sizes.buckets);
     let places = match index.items(&index.layout.directory, bucket..bucket + 2) {
         [first, end] => u32::from_le_bytes(*first) as usize..u32::from_le_bytes(*end) as usize,
         _ => 0..0,

@@ -7,7 +7,7 @@ use super::{
     layout::{self, Layout, put},
     replay::START,
 };
-use crate::games::{Digests, digest::unpack};
+use crate::games::{GameRows, row::unpack};
 
 /// Entries to a bucket. Large buckets keep the table's ends in cache while it is filled, and cost a
 /// look-up one wasted replay in a hundred.
@@ -53,10 +53,10 @@ impl Table {
 
     /// Fills the directory and the entries, by a counting sort that keeps the rows in order.
     pub fn write(self, bytes: &mut [u8], layout: &Layout) {
-        let bucket = |high: u32| layout::bucket(u64::from(high) << 32, layout.buckets);
-        let mut next = vec![0_u32; layout.buckets + 1];
+        let bucket = |high: u32| layout::bucket(u64::from(high) << 32, layout.sizes.buckets);
+        let mut next = vec![0_u32; layout.sizes.buckets + 1];
         self.0.iter().for_each(|&(high, _)| next[bucket(high) + 1] += 1);
-        (0..layout.buckets).for_each(|bucket| next[bucket + 1] += next[bucket]);
+        (0..layout.sizes.buckets).for_each(|bucket| next[bucket + 1] += next[bucket]);
         put(&mut bytes[layout.directory.clone()], next.iter().map(|place| place.to_le_bytes()));
         let entries = bytes[layout.entries.clone()].as_chunks_mut().0;
         for (high, entry) in self.0 {
@@ -71,7 +71,7 @@ impl Table {
 /// Those that it has to itself come together while the pawns stay; the others come one by one.
 #[inline]
 fn each_stretch(games: &[&[u8]], shared: &[u8], mut visit: impl FnMut(usize, &[(u64, u64)])) {
-    let (start, mut hashes) = (*START, [(0, 0); Digests::MAX_PLIES]);
+    let (start, mut hashes) = (*START, [(0, 0); GameRows::MAX_PLIES]);
     for (row, game) in games.iter().enumerate() {
         let (mut replay, mut plies) = (start, 0);
         for (m, hashes) in unpack(game).zip(&mut hashes) {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// A checkpoint lists the games so far that have no Lichess id, if they are no more than this.
 pub const MAX_COPIES: usize = 20_000;
+pub const VERSION: u32 = 1;
 
 /// A place in a download at which reading can begin.
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,7 +22,7 @@ pub struct Offset {
 /// An offset, and what the collector knew there.
 #[derive(Serialize, Deserialize)]
 pub struct Checkpoint {
-    version: u32,
+    pub version: u32,
     pub offset: Offset,
     pub games: u64,
     pub lines: u64,
@@ -32,16 +33,9 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    const VERSION: u32 = 1;
-
-    pub fn new(offset: Offset, games: u64, lines: u64) -> Checkpoint {
-        let (version, pending, copies) = (Checkpoint::VERSION, String::new(), Vec::new());
-        Checkpoint { version, offset, games, lines, pending, copies }
-    }
-
     /// The checkpoint that a stamp is, if it is one.
     pub fn from_stamp(stamp: &str) -> Option<Checkpoint> {
-        serde_json::from_str(stamp).ok().filter(|it: &Checkpoint| it.version == Checkpoint::VERSION)
+        serde_json::from_str(stamp).ok().filter(|it: &Checkpoint| it.version == VERSION)
     }
 
     pub fn to_stamp(&self) -> String {

@@ -9,6 +9,7 @@ use std::{
     thread,
     time::{Duration, Instant},
 };
+use tabiya_shared::{message, message::Message};
 
 use chrono::{DateTime, Utc};
 use ureq::{
@@ -24,16 +25,16 @@ const MAX_REDIRECTS: u32 = 5;
 
 /// How long a download waits.
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct Timeouts {
     /// For a connection, an answer or the next bytes.
     silence: Duration,
     /// After the second failure in a row. Each further pause is twice as long.
     first_pause: Duration,
 }
 
-impl Default for Patience {
-    fn default() -> Patience {
-        Patience { silence: Duration::from_secs(20), first_pause: Duration::from_secs(1) }
+impl Default for Timeouts {
+    fn default() -> Timeouts {
+        Timeouts { silence: Duration::from_secs(20), first_pause: Duration::from_secs(1) }
     }
 }
 
@@ -67,10 +68,10 @@ impl Download {
         url: &str,
         offset: u64,
         is_same: impl Fn(&Identity) -> bool,
-        patience: Patience,
+        timeouts: Timeouts,
         progress: &Progress,
     ) -> io::Result<Download> {
-        let mut server = Server::new(url, patience, progress)?;
+        let mut server = Server::new(url, timeouts, progress)?;
         let Part { body, offset, identity } = server.persist(None, |server| {
             let part = server.get(offset)?;
             if part.offset == 0 || is_same(&part.identity) { Ok(part) } else { server.get(0) }
@@ -85,7 +86,10 @@ impl Read for Download {
             self.server.persist(Some(cause.into()), |server| {
                 let mut part = server.get(self.offset)?;
                 if part.identity != self.identity {
-                    return Err(Failure::Lasting("the file changed on the server".into()));
+                    return Err(Failure::Permanent(message!(
+                        "download-changed",
+                        "the file changed on the server"
+                    )));
                 }
                 // A server that knows no ranges starts over.
                 let behind = self.offset - part.offset;
@@ -110,8 +114,8 @@ struct Part {
 
 enum Failure {
     /// Worth another try, after at least this pause.
-    Passing(String, Duration),
-    Lasting(String),
+    Transient(Message, Duration),
+    Permanent(Message),
 }
 
 impl From<io::Error> for Failure {
@@ -126,20 +130,24 @@ impl From<ureq::Error> for Failure {
             let inner = cause.get_ref().and_then(|inner| inner.downcast_ref());
             matches!(inner, Some(rustls::Error::InvalidCertificate(_)))
         };
+        let text = |cause: &dyn ToString| Message::Text(cause.to_string());
+        let transient = |cause| Failure::Transient(cause, Duration::ZERO);
         match cause {
             ureq::Error::Timeout(_) => {
-                Failure::Passing("the server stays silent, and timed out".into(), Duration::ZERO)
+                transient(message!("download-timeout", "the server stays silent, and timed out"))
             }
-            ureq::Error::Io(cause) if is_untrusted(&cause) => Failure::Lasting(format!(
-                "{cause}; if you trust its issuer, add that to the system's certificates"
+            ureq::Error::Io(cause) if is_untrusted(&cause) => Failure::Permanent(message!(
+                "download-untrusted",
+                "{cause}; if you trust its issuer, add that to the system's certificates",
+                cause
             )),
-            ureq::Error::Io(cause) => Failure::Passing(cause.to_string(), Duration::ZERO),
-            ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => {
-                Failure::Passing(cause.to_string(), Duration::ZERO)
-            }
+            ureq::Error::Io(cause) => transient(text(&cause)),
+            ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => transient(text(&cause)),
             // This one quotes the address, which may hold a password.
-            ureq::Error::BadUri(_) => Failure::Lasting("the address is malformed".into()),
-            other => Failure::Lasting(other.to_string()),
+            ureq::Error::BadUri(_) => {
+                Failure::Permanent(message!("download-address", "the address is malformed"))
+            }
+            other => Failure::Permanent(text(&other)),
         }
     }
 }
@@ -147,18 +155,18 @@ impl From<ureq::Error> for Failure {
 struct Server {
     agent: Agent,
     url: Url,
-    patience: Patience,
+    timeouts: Timeouts,
     progress: Progress,
     has_answered: bool,
 }
 
 impl Server {
-    fn new(url: &str, patience: Patience, progress: &Progress) -> io::Result<Server> {
+    fn new(url: &str, timeouts: Timeouts, progress: &Progress) -> io::Result<Server> {
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
-        let silence = Some(patience.silence);
+        let silence = Some(timeouts.silence);
         let config = Agent::config_builder()
             .user_agent(concat!("tabiya/", env!("CARGO_PKG_VERSION")))
             .tls_config(tls.build())
@@ -171,13 +179,13 @@ impl Server {
         Ok(Server {
             agent: config.build().into(),
             url: Url::parse(url).map_err(io::Error::other)?,
-            patience,
+            timeouts,
             progress: progress.clone(),
             has_answered: false,
         })
     }
 
-    /// Repeats `attempt` through passing failures, of which `first` may have happened already.
+    /// Repeats `attempt` through transient failures, of which `first` may have happened already.
     fn persist<T>(
         &mut self,
         mut first: Option<Failure>,
@@ -187,20 +195,35 @@ impl Server {
         loop {
             let (cause, asked) = match first.take().map_or_else(|| attempt(self), Err) {
                 Ok(value) => return Ok(value),
-                Err(Failure::Lasting(cause)) => return Err(io::Error::other(cause)),
-                Err(Failure::Passing(cause, asked)) => (cause, asked),
+                Err(Failure::Permanent(cause)) => return Err(io::Error::other(cause)),
+                Err(Failure::Transient(cause, asked)) => (cause, asked),
             };
-            let pause = asked.max(self.patience.first_pause * ((1 << tries) / 2));
-            let seconds = humantime::format_duration(Duration::from_secs(pause.as_secs()));
+            let pause = asked.max(self.timeouts.first_pause * ((1 << tries) / 2));
+            let time = humantime::format_duration(Duration::from_secs(pause.as_secs()));
             tries += 1;
             if pause > LONGEST_PAUSE {
-                return Err(io::Error::other(format!("{cause}, and asks to wait for {seconds}")));
+                return Err(io::Error::other(message!(
+                    "download-long-wait",
+                    "{cause}, and asks to wait for {time}",
+                    cause,
+                    time
+                )));
             }
             if tries == if self.has_answered { TRIES } else { TRIES_UNANSWERED } {
-                return Err(io::Error::other(format!("{cause} ({tries} tries)")));
+                return Err(io::Error::other(message!(
+                    "download-tries",
+                    "{cause} ({tries} tries)",
+                    cause,
+                    tries
+                )));
             }
             if !pause.is_zero() {
-                self.progress.note(format!("cannot download: {cause}; trying again in {seconds}"));
+                self.progress.note(message!(
+                    "download-retry",
+                    "cannot download: {cause}; trying again in {time}",
+                    cause,
+                    time
+                ));
             }
             self.pause(pause)?;
         }
@@ -209,7 +232,7 @@ impl Server {
     fn pause(&self, pause: Duration) -> io::Result<()> {
         let end = Instant::now() + pause;
         loop {
-            self.progress.check().map_err(io::Error::other)?;
+            self.progress.check().map_err(|error| io::Error::other(error.message))?;
             let Some(left) = end.checked_duration_since(Instant::now()) else { return Ok(()) };
             thread::sleep(left.min(Duration::from_millis(200)));
         }
@@ -219,20 +242,22 @@ impl Server {
     fn get(&mut self, offset: u64) -> Result<Part, Failure> {
         let response = self.follow(offset)?;
         let status = response.status().as_u16();
-        let answer = format!("the server answered with status {status}");
+        let answer =
+            message!("download-status", "the server answered with status {status}", status);
         let (offset, length) = match status {
             206 => {
                 let range = header(&response, "content-range").unwrap_or_default();
                 let rest = range.strip_prefix(&format!("bytes {offset}-"));
-                let rest = rest.ok_or(Failure::Lasting(answer + ", and with another range"))?;
+                let other = message!("download-range", "{answer}, and with another range", answer);
+                let rest = rest.ok_or(Failure::Permanent(other))?;
                 (offset, rest.split_once('/').and_then(|(_, length)| length.parse().ok()))
             }
             200..300 => (0, response.body().content_length()),
             416 if offset > 0 => return self.get(0),
             408 | 429 | 500 | 502..=504 => {
-                return Err(Failure::Passing(answer, retry_after(&response).unwrap_or_default()));
+                return Err(Failure::Transient(answer, retry_after(&response).unwrap_or_default()));
             }
-            _ => return Err(Failure::Lasting(answer)),
+            _ => return Err(Failure::Permanent(answer)),
         };
         let version = header(&response, "etag").or_else(|| header(&response, "last-modified"));
         let identity = Identity { length, version: version.map(Into::into) };
@@ -254,20 +279,27 @@ impl Server {
             else {
                 return Ok(response);
             };
-            let mut next =
-                url.join(location).map_err(|cause| Failure::Lasting(cause.to_string()))?;
+            let mut next = url
+                .join(location)
+                .map_err(|cause| Failure::Permanent(Message::Text(cause.to_string())))?;
             let is_upgrade =
                 next.scheme() == "https" && next.host() == url.host() && next.port().is_none();
             if next.origin() != url.origin() && !is_upgrade {
                 next.set_query(None);
                 let site = &next[url::Position::BeforeHost..];
-                return Err(Failure::Lasting(format!(
-                    "it redirects to another site, {site}; name that address, or pipe in `curl -L`"
+                return Err(Failure::Permanent(message!(
+                    "download-other-site",
+                    "it redirects to another site, {site}; name that address, or pipe in `curl -L`",
+                    site
                 )));
             }
             url = next;
         }
-        Err(Failure::Lasting(format!("it redirects more than {MAX_REDIRECTS} times")))
+        Err(Failure::Permanent(message!(
+            "download-redirects",
+            "it redirects more than {limit} times",
+            limit = MAX_REDIRECTS
+        )))
     }
 }
 

@@ -12,14 +12,11 @@ use tabiya_shared::{
 };
 
 use super::*;
-use crate::{
-    error::Kind,
-    store::{Games, Store, folder::INDEXES},
-};
+use crate::store::{Games, Store, folder::INDEXES};
 
 const SORTING: Sorting = Sorting { index_games: 50, pass_games: 170, jobs: 2 };
 
-fn index(rows: Digests) -> Result<Index<Bytes>> {
+fn index(rows: GameRows) -> Result<Index<Bytes>> {
     Ok(Index::open(Index::build(&rows).into_bytes().into()).unwrap())
 }
 
@@ -39,10 +36,10 @@ fn game(id: u64) -> (Vec<PackedMove>, Vec<Chess>) {
 
 /// Adds the games `ids` of one source, in indexes of 50 that do not merge.
 fn add(store: &Store, source: u32, ids: std::ops::Range<u64>) {
-    let mut writer = store.library().writer(&index, &Progress::silent()).unwrap();
+    let mut writer = store.game_store().writer(&index, &Progress::silent()).unwrap();
     let held: BTreeSet<_> = rows_of(&store.games()).into_iter().map(|row| row.0).collect();
     for first in ids.step_by(SORTING.index_games) {
-        let (mut plain, mut rows) = (Digests::new(8), Digests::new(8));
+        let (mut plain, mut rows) = (GameRows::new(8), GameRows::new(8));
         for id in first..first + SORTING.index_games as u64 {
             let winner = [None, Some(Color::White), Some(Color::Black)][id as usize % 3];
             plain.push(GameId(id), GameMeta::new(winner, [Some(1500); 2], None, None), &game(id).0);
@@ -50,15 +47,15 @@ fn add(store: &Store, source: u32, ids: std::ops::Range<u64>) {
         for row in plain.iter() {
             rows.add(GameRow { source: SourceId(source), counted: !held.contains(&row.id), ..row });
         }
-        let new = writer.create(rows).unwrap();
-        writer.draft.shards = writer.draft.shards.iter().cloned().chain([new]).collect();
+        let new = writer.create(rows, None).unwrap();
+        writer.draft.indexes = writer.draft.indexes.iter().cloned().chain([new]).collect();
     }
     writer.commit().unwrap();
 }
 
 fn sort(store: &Store) {
     let progress = Progress::silent();
-    store.library().writer(&index, &progress).unwrap().sort(SORTING, &progress).unwrap();
+    store.game_store().writer(&index, &progress).unwrap().sort(SORTING, &progress).unwrap();
 }
 
 fn rows_of(games: &Games) -> Vec<(GameId, SourceId, bool, GameMeta, Vec<u8>)> {
@@ -80,8 +77,8 @@ fn files(store: &Store) -> BTreeSet<String> {
 }
 
 fn series(store: &Store) -> BTreeSet<Option<u64>> {
-    let shards = store.games().shards;
-    shards.iter().filter(|shard| !shard.is_guide()).map(|shard| shard.record.series).collect()
+    let indexes = store.games().indexes;
+    indexes.iter().filter(|index| !index.is_guide()).map(|index| index.record.series).collect()
 }
 
 #[test]
@@ -97,7 +94,7 @@ fn sorting_keeps_every_row_and_count_and_gives_each_index_its_own_openings() {
     let store = Store::open(folder.path()).unwrap();
     let games = store.games();
     assert!((rows_of(&games), counts(&games)) == before);
-    assert_eq!((games.len(), files(&store).len()), (700, games.shards.len()));
+    assert_eq!((games.len(), files(&store).len()), (700, games.indexes.len()));
     let mut last = Vec::new();
     for rows in games.rows(|_| true).map(Result::unwrap) {
         let moves = || rows.iter().map(|row| row.packed);
@@ -106,7 +103,7 @@ fn sorting_keeps_every_row_and_count_and_gives_each_index_its_own_openings() {
     }
 
     let progress = Progress::silent();
-    let mut writer = store.library().writer(&index, &progress).unwrap();
+    let mut writer = store.game_store().writer(&index, &progress).unwrap();
     writer.remove(&[SourceId(1)].into(), &progress).unwrap();
     assert_eq!(writer.draft.counts(&Chess::default()).unwrap().games.total().games(), 300);
 }
@@ -138,11 +135,11 @@ fn a_sort_that_fails_midway_leaves_the_store_as_it_was() {
     add(&store, 1, 0..600);
     let (before, built) = ((files(&store), rows_of(&store.games())), AtomicUsize::new(0));
     let failing = |rows| match built.fetch_add(1, Ordering::Relaxed) {
-        7 => Err(Kind::Io.error("no room")),
+        7 => Err(error!(Io, "test-no-room", "no room")),
         _ => index(rows),
     };
     let progress = Progress::silent();
-    let outcome = store.library().writer(&failing, &progress).unwrap().sort(SORTING, &progress);
+    let outcome = store.game_store().writer(&failing, &progress).unwrap().sort(SORTING, &progress);
     assert_eq!(outcome.unwrap_err().to_string(), "no room");
     assert!((files(&store), rows_of(&store.games())) == before);
 }
@@ -155,18 +152,18 @@ fn guides_answer_for_common_positions_and_name_the_holders_of_rare_ones() {
     let before = counts(&store.games());
     sort(&store);
     let games = store.games();
-    assert_eq!((games.shards.members.len(), games.shards.unguided.len()), (2, 0));
+    assert_eq!((games.indexes.members.len(), games.indexes.unguided.len()), (2, 0));
     assert!(counts(&games) == before);
 
     let holders = |position: &Chess| -> usize {
         let mut counting = Counting::new(position, &Filter::default());
-        let guides = games.shards[..2].iter();
+        let guides = games.indexes[..2].iter();
         guides.map(|guide| guide.scan(|guide| counting.consult(guide).len()).unwrap()).sum()
     };
     assert_eq!(holders(&Chess::default()), 0);
     let ends: Vec<_> = (0..500).filter_map(|id| game(id).1.get(8).map(holders)).collect();
     let mean = ends.iter().sum::<usize>() / ends.len();
-    assert!(mean < games.shards.len() / 5, "{mean} of {}", games.shards.len());
+    assert!(mean < games.indexes.len() / 5, "{mean} of {}", games.indexes.len());
 }
 
 #[test]
@@ -176,15 +173,15 @@ fn a_guide_goes_with_any_of_its_members_and_the_next_sort_brings_another() {
     add(&store, 1, 0..600);
     sort(&store);
     let (progress, games) = (Progress::silent(), store.games());
-    let mut writer = store.library().writer(&index, &progress).unwrap();
-    writer.spare(&games.shards[3].record.file);
+    let mut writer = store.game_store().writer(&index, &progress).unwrap();
+    writer.spare(&games.indexes[3].record.file);
     writer.commit().unwrap();
     drop(writer);
-    let left = games.len() - games.shards[3].counted() as u64;
+    let left = games.len() - games.indexes[3].counted() as u64;
     for guides in [0, 1] {
         let games = store.games();
         let counted = games.counts(&Chess::default()).unwrap().games.total().games();
-        assert_eq!((games.shards.members.len(), counted), (guides, left));
+        assert_eq!((games.indexes.members.len(), counted), (guides, left));
         sort(&store);
     }
 }

@@ -1,7 +1,8 @@
-//! The share of a game's late moves in its identity.
+//! The hashes by which a game's late moves go into its id.
 //!
 //! Moves past the limit are not replayed, so each is known only by its piece and its square. Stores
-//! hold the identities that result, and a change in how such moves are read makes a game count twice.
+//! hold the identities that result, and a change in how such moves are read makes a game count
+//! twice.
 
 use shakmaty::{CastlingSide, Role};
 
@@ -17,12 +18,12 @@ pub(super) fn of(written: Result<Written, MoveError>) -> [u8; 2] {
     }
 }
 
-/// The sketches that stores of formats 1 and 2 have for these `moves`, which end a sound game.
+/// The hashes that stores of formats 1 and 2 have for these `moves`, which end a sound game.
 /// Their reader took `Nf3±`, a novelty's `N` and the result `1/2` for moves that it could not read.
 /// This must go on reading as that one did, so it shares no code with the lexer.
 #[inline(never)]
 pub(super) fn former(moves: &[u8]) -> Vec<u8> {
-    let (mut sketches, mut depth, mut at) = (Vec::new(), 0, 0);
+    let (mut hashes, mut depth, mut at) = (Vec::new(), 0, 0);
     while let rest @ [first, ..] = &moves[at..] {
         let until =
             |ends: &[u8]| rest.iter().take_while(|byte| !ends.contains(byte)).count().max(1);
@@ -35,12 +36,12 @@ pub(super) fn former(moves: &[u8]) -> Vec<u8> {
             b'$' => 1 + rest[1..].iter().take_while(|c| c.is_ascii_digit()).count(),
             _ => {
                 let word = former_word(rest);
-                sketches.extend(former_move(word).filter(|_| depth == 0).into_iter().flatten());
+                hashes.extend(former_move(word).filter(|_| depth == 0).into_iter().flatten());
                 wide_space(rest).unwrap_or(word.len().max(1))
             }
         };
     }
-    sketches
+    hashes
 }
 
 fn wide_space(text: &[u8]) -> Option<usize> {
@@ -68,7 +69,7 @@ fn is_former_result(word: &[u8]) -> bool {
     })
 }
 
-/// The sketch of `word`, unless it was passed over.
+/// The hash of `word`, unless it was passed over.
 fn former_move(word: &[u8]) -> Option<[u8; 2]> {
     if let Ok(written) = Written::read_bare(word) {
         return Some(of(Ok(written)));

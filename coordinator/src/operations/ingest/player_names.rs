@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use tabiya_shared::{pgn::Player, side::Side, text::excerpt};
+use tabiya_shared::{message, pgn::Player, side::Side, text::excerpt};
 
 use super::lines;
 use crate::{
     context::Context,
-    error::{Error, Kind},
+    error::Error,
     operations::source::{Location, Source},
     spelling,
 };
@@ -25,22 +25,26 @@ pub(crate) struct PlayerNames(BTreeMap<String, usize>);
 impl PlayerNames {
     /// The names at the start of those `sources` that can be read once more.
     pub fn sample(context: &Context, sources: &[Source]) -> PlayerNames {
-        let (mut roster, mut bytes) = (PlayerNames::default(), 0);
+        let (mut names, mut bytes) = (PlayerNames::default(), 0);
         let is_file =
             |source: &&Source| matches!(&source.location, Location::File(path) if path.is_file());
         let mut note = |lines: &[(u64, &[u8])]| {
             for (_, line) in lines {
                 bytes += line.len();
                 if line.trim_ascii_start().starts_with(b"[") {
-                    roster.note(line);
+                    names.note(line);
                 }
             }
-            if bytes < SAMPLE_BYTES { Ok(()) } else { Err(Kind::Limit.error("enough")) }
+            if bytes < SAMPLE_BYTES {
+                Ok(())
+            } else {
+                Err(error!(Limit, "players-sampled", "enough"))
+            }
         };
         // The names are a courtesy, so whatever ends the reading is no error.
         let mut files = sources.iter().filter(is_file);
         files.try_for_each(|source| lines::read_source(context, source, &mut note).map(drop)).ok();
-        roster
+        names
     }
 
     /// Notes the players of some PGN, and gives their names.
@@ -65,21 +69,36 @@ impl PlayerNames {
         let mut names: Vec<&str> = self.0.keys().map(String::as_str).collect();
         if *side != Side::Both && names.iter().any(|known| player.is_named(known)) {
             let name = quote(name);
-            return Kind::NotFound.error(format!("{name} has no game as {side}; drop --color"));
+            return error!(
+                NotFound,
+                "player-other-side", "{name} has no game as {side}; drop {@color}", name, side
+            );
         }
         names.sort_by_key(|&name| std::cmp::Reverse(self.0[name]));
         let list = |names: &[&str]| Vec::from_iter(names.iter().map(|it| quote(it))).join(", ");
-        let advice = match &spelling::nearest(name, names.iter().copied())[..] {
-            [] if names.is_empty() => "give it as the White and Black tags spell it".into(),
-            [] => format!("the commonest names are {}", list(&names[..names.len().min(COMMONEST)])),
-            nearest => format!("did you mean {}?", list(nearest)),
+        let nearest = list(&spelling::nearest(name, names.iter().copied()));
+        let commonest = list(&names[..names.len().min(COMMONEST)]);
+        let advice = if !nearest.is_empty() {
+            message!("did-you-mean", "did you mean {names}?", names = nearest)
+        } else if !commonest.is_empty() {
+            message!("player-commonest", "the commonest names are {commonest}", commonest)
+        } else {
+            message!("player-as-tagged", "give it as the White and Black tags spell it")
         };
-        let encodings = match name.is_ascii() {
-            true => "",
-            false => {
-                " (a file that is not in UTF-8, UTF-16 or Latin-1 must be saved as one of them)"
-            }
-        };
-        Kind::NotFound.error(format!("no game has the player {}{encodings}; {advice}", quote(name)))
+        let name = quote(name);
+        if player.name.is_ascii() {
+            return error!(
+                NotFound,
+                "player-unknown", "no game has the player {name}; {advice}", name, advice
+            );
+        }
+        error!(
+            NotFound,
+            "player-unknown-encoding",
+            "no game has the player {name} (a file that is not in UTF-8, UTF-16 or Latin-1 must be \
+             saved as one of them); {advice}",
+            name,
+            advice
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use super::{
     Games,
     catalog::{self, CATALOG, Catalog},
-    shard::Shard,
+    index_file::IndexFile,
 };
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files,
     store::{
         Table,
@@ -26,11 +26,11 @@ use crate::{
 };
 
 /// The games of a store, or of a temporary folder.
-pub(crate) struct Library {
+pub(crate) struct GameStore {
     pub(super) folder: PathBuf,
     pub(super) health: Arc<Health>,
-    /// A temporary library has none.
-    tables: Option<(Table<Catalog>, Table<Fixed>)>,
+    /// A temporary game store has none.
+    tables: Option<(Table<Catalog>, Table<RunGames>)>,
     current: Mutex<Games>,
     pub(super) writing: Mutex<()>,
     /// Held while the catalog changes.
@@ -39,7 +39,7 @@ pub(crate) struct Library {
 
 /// The games that a run was given.
 #[derive(Serialize, Deserialize)]
-struct Fixed {
+struct RunGames {
     min_games: u64,
     files: Vec<String>,
 }
@@ -47,30 +47,27 @@ struct Fixed {
 /// What the catalog says besides the current games.
 #[derive(Default)]
 pub(in crate::store) struct Files {
-    retained: Vec<Arc<Shard>>,
+    retained: Vec<Arc<IndexFile>>,
     disposable: Vec<String>,
     /// How the names of the files begin that are being written.
     pending: Option<String>,
 }
 
-impl Library {
+impl GameStore {
     /// Reads the catalog, and deletes the files that it names as left over.
-    pub(in crate::store) fn open(
-        store: &Path,
-        records: &Arc<Records>,
-        health: Arc<Health>,
-    ) -> Result<Library> {
+    pub(in crate::store) fn open(records: &Arc<Records>) -> Result<GameStore> {
+        let store = &records.folder;
         let tables = (Table::new(records, catalog::TABLE), Table::new(records, "run-games"));
         let catalog: Catalog = tables.0.get(CATALOG)?.unwrap_or_default();
         catalog.dispose(store);
-        let open = |record| Arc::new(Shard::listed(store, record));
-        let Catalog { min_games, shards, retained, disposable } = catalog;
+        let open = |record| Arc::new(IndexFile::listed(store, record));
+        let Catalog { min_games, indexes, retained, disposable } = catalog;
         let games =
-            Games { shards: shards.into_iter().map(open).collect(), min_games, _scratch: None };
+            Games { indexes: indexes.into_iter().map(open).collect(), min_games, _scratch: None };
         let retained = retained.into_iter().map(open).collect();
-        Ok(Library {
-            folder: store.to_owned(),
-            health,
+        Ok(GameStore {
+            folder: store.clone(),
+            health: records.health.clone(),
             tables: Some(tables),
             current: games.into(),
             writing: Mutex::default(),
@@ -78,13 +75,13 @@ impl Library {
         })
     }
 
-    /// An empty library that lasts as long as its games are used.
-    pub fn scratch(&self) -> Result<Library> {
+    /// An empty game store that lasts as long as its games are used.
+    pub fn scratch(&self) -> Result<GameStore> {
         let folder = folder::scratch(&self.folder)?;
         for path in [INDEXES, CHECKSUMS].map(|name| folder.path().join(name)) {
             std::fs::create_dir(&path).map_err(|cause| Error::io("create", &path, cause))?;
         }
-        Ok(Library {
+        Ok(GameStore {
             folder: folder.path().to_owned(),
             health: self.health.clone(),
             tables: None,
@@ -104,46 +101,38 @@ impl Library {
     }
 
     /// Keeps the present games for `run`, whatever is added or removed later.
-    pub(in crate::store) fn fix(&self, run: u64) -> Result<()> {
+    pub(in crate::store) fn keep_for_run(&self, run: u64) -> Result<()> {
         let (_frozen, games) = (self.freeze(), self.games());
-        let files = games.shards.iter().map(|shard| shard.record.file.clone()).collect();
-        let fixed = Fixed { min_games: games.min_games, files };
-        self.tables.iter().try_for_each(|(_, runs)| runs.put(run.to_be_bytes(), &fixed))
+        let files = games.indexes.iter().map(|index| index.record.file.clone()).collect();
+        let given = RunGames { min_games: games.min_games, files };
+        self.tables.iter().try_for_each(|(_, runs)| runs.put(run.to_be_bytes(), &given))
     }
 
     /// The games that were kept for `run`, if any were.
-    pub(in crate::store) fn fixed(&self, run: u64) -> Result<Option<Games>> {
+    pub(in crate::store) fn of_run(&self, run: u64) -> Result<Option<Games>> {
         let Some((_, runs)) = &self.tables else { return Ok(None) };
-        let Some(Fixed { min_games, files }) = runs.get(run.to_be_bytes())? else {
+        let Some(RunGames { min_games, files }) = runs.get(run.to_be_bytes())? else {
             return Ok(None);
         };
         let (frozen, games) = (self.freeze(), self.games());
-        let all: BTreeMap<_, _> = games
-            .shards
-            .iter()
-            .chain(&frozen.retained)
-            .map(|shard| (&shard.record.file, shard))
-            .collect();
-        let shards = files
-            .iter()
-            .map(|file| all.get(file).map(|&shard| shard.clone()))
-            .collect::<Option<_>>();
-        let shards = shards.ok_or_else(|| {
-            Kind::NotFound
-                .error("a repair has set aside games that the run was given; submit it again")
-        })?;
-        Ok(Some(Games { shards, min_games, _scratch: None }))
+        let all = games.indexes.iter().chain(&frozen.retained);
+        let all: BTreeMap<_, _> = all.map(|index| (&index.record.file, index)).collect();
+        let Some(indexes) = files.iter().map(|file| all.get(file).copied().cloned()).collect()
+        else {
+            bail!(
+                NotFound,
+                "run-games-set-aside",
+                "a repair has set aside games that the run was given; submit it again"
+            );
+        };
+        Ok(Some(Games { indexes, min_games, _scratch: None }))
     }
 
     /// Lets go of the games that were kept for `run`.
     pub(in crate::store) fn release(&self, run: u64) -> Result<()> {
         self.tables.iter().try_for_each(|(_, runs)| runs.remove(run.to_be_bytes()))?;
         let mut frozen = self.freeze();
-        if frozen.retained.is_empty() {
-            Ok(())
-        } else {
-            self.write(&mut frozen, self.games(), &BTreeSet::new())
-        }
+        if frozen.retained.is_empty() { Ok(()) } else { self.rewrite(&mut frozen) }
     }
 
     /// A name for a new index. The catalog hears of such names first, so that a file that a crash
@@ -152,28 +141,26 @@ impl Library {
         let mut frozen = self.freeze();
         if frozen.pending.is_none() {
             frozen.pending = Some(format!("games-{:012x}-", fastrand::u64(..1 << 48)));
-            self.write(&mut frozen, self.games(), &BTreeSet::new())
-                .inspect_err(|_| frozen.pending = None)?;
+            self.rewrite(&mut frozen).inspect_err(|_| frozen.pending = None)?;
         }
-        Ok(format!(
-            "{}{:08x}.index",
-            frozen.pending.as_deref().unwrap_or_default(),
-            fastrand::u32(..)
-        ))
+        let start = frozen.pending.as_deref().unwrap_or_default();
+        Ok(format!("{start}{:08x}.index", fastrand::u32(..)))
     }
 
-    /// Ends what [`new_name`](Library::new_name) began.
+    /// Ends what [`new_name`](GameStore::new_name) began.
     pub(super) fn finish(&self) -> Result<()> {
         let mut frozen = self.freeze();
-        frozen
-            .pending
-            .take()
-            .map_or(Ok(()), |_| self.write(&mut frozen, self.games(), &BTreeSet::new()))
+        frozen.pending.take().map_or(Ok(()), |_| self.rewrite(&mut frozen))
     }
 
     /// Makes `games` the current ones. The files in `spared` leave the catalog, but not the disk.
     pub(super) fn commit(&self, games: Games, spared: &BTreeSet<String>) -> Result<()> {
         self.write(&mut self.freeze(), games, spared)
+    }
+
+    /// Writes the catalog with the same games.
+    fn rewrite(&self, frozen: &mut Files) -> Result<()> {
+        self.write(frozen, self.games(), &BTreeSet::new())
     }
 
     fn write(&self, frozen: &mut Files, games: Games, spared: &BTreeSet<String>) -> Result<()> {
@@ -182,27 +169,24 @@ impl Library {
             return Ok(());
         };
         let old = self.games();
-        let staying: BTreeSet<_> = games.shards.iter().map(|shard| &shard.record.file).collect();
+        let staying: BTreeSet<_> = games.indexes.iter().map(|index| &index.record.file).collect();
         let mut needed = BTreeSet::new();
-        runs.scan([]).try_for_each(|row| row.map(|(_, fixed)| needed.extend(fixed.files)))?;
+        runs.scan([]).try_for_each(|row| row.map(|(_, given)| needed.extend(given.files)))?;
         let leaves = |file: &String| !staying.contains(file) && !spared.contains(file);
-        let (retained, replaced): (Vec<_>, Vec<_>) = old
-            .shards
-            .iter()
-            .chain(&frozen.retained)
-            .filter(|shard| leaves(&shard.record.file))
-            .cloned()
-            .partition(|shard| needed.contains(&shard.record.file));
+        let leaving =
+            old.indexes.iter().chain(&frozen.retained).filter(|index| leaves(&index.record.file));
+        let (retained, replaced): (Vec<_>, Vec<_>) =
+            leaving.cloned().partition(|index| needed.contains(&index.record.file));
 
         let records =
-            |shards: &[Arc<Shard>]| shards.iter().map(|shard| shard.record.clone()).collect();
+            |indexes: &[Arc<IndexFile>]| indexes.iter().map(|index| index.record.clone()).collect();
         let mut catalog = Catalog {
             min_games: games.min_games,
-            shards: records(&games.shards),
+            indexes: records(&games.indexes),
             retained: records(&retained),
             disposable: frozen.disposable.clone(),
         };
-        catalog.disposable.extend(replaced.iter().map(|shard| shard.record.file.clone()));
+        catalog.disposable.extend(replaced.iter().map(|index| index.record.file.clone()));
         catalog.forget_deleted(&self.folder);
         catalog.disposable.retain(|start| spared.iter().all(|file| !file.starts_with(start)));
         catalog
@@ -212,9 +196,9 @@ impl Library {
             files::sync_folder(&path).map_err(|cause| Error::io("write", &path, cause))?;
         }
         // A write that fails may have reached the disk even so, and its files must then be there.
-        games.shards.iter().for_each(|shard| shard.set_listed(true));
+        games.indexes.iter().for_each(|index| index.set_listed(true));
         table.put(CATALOG, &catalog).and_then(|()| table.flush())?;
-        replaced.iter().for_each(|shard| shard.set_listed(false));
+        replaced.iter().for_each(|index| index.set_listed(false));
         (frozen.retained, frozen.disposable) = (retained, catalog.disposable);
         *self.current.lock() = games;
         Ok(())

@@ -22,7 +22,8 @@ impl GameId {
         GameId(hash | 1 << 63)
     }
 
-    /// Whether equal games in one source are copies that each count, as they are with no Lichess id.
+    /// Whether equal games in one source are copies that each count, as they are with no Lichess
+    /// id.
     pub fn allows_copies(self) -> bool {
         self.0 >> 63 == 1
     }
@@ -107,28 +108,28 @@ pub(super) fn shared_moves(a: &[u8], b: &[u8]) -> usize {
 
 /// A list of [`GameRow`]s whose bytes are also its form on the wire.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Digests {
+pub struct GameRows {
     plies: usize,
     rows: Vec<u8>,
 }
 
-/// The id, the facts, and the source with the flag that is set on a row that does not count.
+/// The id, the [`GameMeta`], and the source with the flag that is set on a row that does not count.
 const HEAD: usize = 20;
 const SHADOWED: u32 = 1 << 31;
 
-impl Digests {
-    /// The most half-moves that a digest may keep.
+impl GameRows {
+    /// The most half-moves that a row may keep.
     pub const MAX_PLIES: usize = 100;
 
     /// An empty list of games of at most `plies` half-moves.
-    pub fn new(plies: usize) -> Digests {
-        Digests { plies, rows: Vec::new() }
+    pub fn new(plies: usize) -> GameRows {
+        GameRows { plies, rows: Vec::new() }
     }
 
-    /// The list that [`into_bytes`](Digests::into_bytes) gave, unless the sizes are wrong.
-    pub fn from_bytes(plies: usize, rows: Vec<u8>) -> Option<Digests> {
-        ((1..=Digests::MAX_PLIES).contains(&plies) && rows.len().is_multiple_of(HEAD + 2 * plies))
-            .then_some(Digests { plies, rows })
+    /// The list that [`into_bytes`](GameRows::into_bytes) gave, unless the sizes are wrong.
+    pub fn from_bytes(plies: usize, rows: Vec<u8>) -> Option<GameRows> {
+        ((1..=GameRows::MAX_PLIES).contains(&plies) && rows.len().is_multiple_of(HEAD + 2 * plies))
+            .then_some(GameRows { plies, rows })
     }
 
     /// The rows, end to end.
@@ -198,8 +199,8 @@ impl Digests {
         let row = |key: u128| key as u32 as usize;
         for equal in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
             equal.sort_unstable_by_key(|&key| {
-                let digest = self.get(row(key));
-                (digest.packed, digest.id, digest.source, digest.meta)
+                let game = self.get(row(key));
+                (game.packed, game.id, game.source, game.meta)
             });
         }
         keys.into_iter().map(row).collect()
@@ -207,14 +208,18 @@ impl Digests {
 
     /// Adds a game from a list or an index with as many plies.
     #[inline]
-    pub fn add(&mut self, digest: GameRow<'_>) {
-        assert_eq!(digest.packed.len(), 2 * self.plies);
-        self.add_head(
-            digest.id,
-            digest.meta,
-            digest.source.0 | if digest.counted { 0 } else { SHADOWED },
-        );
-        self.rows.extend_from_slice(digest.packed);
+    pub fn add(&mut self, game: GameRow<'_>) {
+        assert_eq!(game.packed.len(), 2 * self.plies);
+        let flag = if game.counted { 0 } else { SHADOWED };
+        self.add_head(game.id, game.meta, game.source.0 | flag);
+        self.rows.extend_from_slice(game.packed);
+    }
+
+    /// The list of `games`, each of which has `plies` half-moves.
+    pub fn of<'a>(plies: usize, games: impl IntoIterator<Item = GameRow<'a>>) -> GameRows {
+        let mut list = GameRows::new(plies);
+        games.into_iter().for_each(|game| list.add(game));
+        list
     }
 
     /// Adds a game that counts and has no source yet. Moves past the limit are left out.
@@ -222,12 +227,9 @@ impl Digests {
         self.add_head(id, meta, 0);
         let start = self.rows.len();
         self.rows.resize(start + 2 * self.plies, 0);
-        self.rows[start..]
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .zip(moves)
-            .for_each(|(bytes, m)| *bytes = m.0.to_be_bytes());
+        for (bytes, m) in self.rows[start..].as_chunks_mut().0.iter_mut().zip(moves) {
+            *bytes = m.0.to_be_bytes();
+        }
     }
 
     #[inline]
@@ -238,7 +240,7 @@ impl Digests {
     }
 
     /// Adds all of `other`, which has as many plies.
-    pub fn append(&mut self, other: Digests) {
+    pub fn append(&mut self, other: GameRows) {
         assert_eq!(other.plies, self.plies);
         if self.is_empty() { *self = other } else { self.rows.extend_from_slice(&other.rows) }
     }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    fmt::Display,
     fs::{self, File},
     io::Write,
     path::{Path, PathBuf},
@@ -12,12 +11,13 @@ use std::{
     },
     time::{Duration, Instant, SystemTime},
 };
+use tabiya_shared::{message, message::Message};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tabiya_shared::games::{Digests, Index, IndexHeader, SourceId};
+use tabiya_shared::games::{GameRow, GameRows, Index, IndexHeader, SourceId};
 
-use super::mapping::{self, Mapping};
+use super::mapping::Mapping;
 use crate::{
     error::{Error, Result},
     files,
@@ -30,7 +30,7 @@ const VERIFIED_FOR: Duration = Duration::from_secs(600);
 
 /// An index's entry in the catalog.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct ShardRecord {
+pub struct IndexRecord {
     pub file: String,
     /// How many rows each source has there.
     pub sources: BTreeMap<SourceId, u64>,
@@ -44,19 +44,7 @@ pub struct ShardRecord {
     pub members: Vec<String>,
 }
 
-impl ShardRecord {
-    /// The entry for a sound index.
-    pub fn of<B: AsRef<[u8]>>(
-        file: &str,
-        index: &Index<B>,
-        rows: impl Iterator<Item = SourceId>,
-    ) -> ShardRecord {
-        let mut sources = BTreeMap::new();
-        rows.for_each(|source| *sources.entry(source).or_default() += 1);
-        let header = Some(index.header());
-        ShardRecord { file: file.into(), sources, header, series: None, members: Vec::new() }
-    }
-
+impl IndexRecord {
     /// The index and its checksums, within the store's folder.
     pub fn paths(&self) -> [PathBuf; 2] {
         paths(&self.file)
@@ -69,12 +57,12 @@ pub fn paths(file: &str) -> [PathBuf; 2] {
 }
 
 /// Its files are opened when they are first read.
-pub struct Shard {
-    pub record: ShardRecord,
+pub struct IndexFile {
+    pub record: IndexRecord,
     path: PathBuf,
     checksums: PathBuf,
     mapped: Mutex<Option<Arc<Mapped>>>,
-    /// The files of a shard that no catalog lists go with its last reader.
+    /// The files of an index that no catalog lists go with its last reader.
     is_listed: AtomicBool,
 }
 
@@ -86,28 +74,27 @@ pub struct Mapped {
     since: Instant,
 }
 
-impl Shard {
-    pub fn listed(store: &Path, record: ShardRecord) -> Shard {
+impl IndexFile {
+    pub fn listed(store: &Path, record: IndexRecord) -> IndexFile {
         let [path, checksums] = record.paths().map(|path| store.join(path));
-        Shard { record, path, checksums, mapped: None.into(), is_listed: true.into() }
+        IndexFile { record, path, checksums, mapped: None.into(), is_listed: true.into() }
     }
 
     /// Writes `index` to a new file. The folders are left for the catalog's writer to sync.
-    pub fn create<B: AsRef<[u8]>>(
+    pub fn create(
         store: &Path,
-        record: ShardRecord,
-        index: &Index<B>,
-    ) -> Result<Shard> {
-        let shard = Shard::listed(store, record);
-        shard.set_listed(false);
-        for (path, bytes) in
-            [(&shard.path, index.as_bytes()), (&shard.checksums, &index.block_checksums())]
-        {
+        record: IndexRecord,
+        index: &Index<impl AsRef<[u8]>>,
+    ) -> Result<IndexFile> {
+        let new = IndexFile::listed(store, record);
+        new.set_listed(false);
+        let checksums = index.block_checksums();
+        for (path, bytes) in [(&new.path, index.as_bytes()), (&new.checksums, &checksums)] {
             File::create_new(path)
                 .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_data()))
                 .map_err(|cause| Error::io("write", path, cause))?;
         }
-        Ok(shard)
+        Ok(new)
     }
 
     pub fn set_listed(&self, is_listed: bool) {
@@ -127,8 +114,8 @@ impl Shard {
         self.record.header.map_or(self.rows(), |header| header.counted())
     }
 
-    /// The index for look-ups, which share the work of verifying it. [`confirm`](Shard::confirm)
-    /// what they find.
+    /// The index for look-ups, which share the work of verifying it.
+    /// [`confirm`](IndexFile::confirm) what they find.
     pub fn mapped(&self) -> Result<Arc<Mapped>> {
         let mut shared = self.mapped.lock();
         let is_fresh = |mapped: &Arc<Mapped>| {
@@ -141,12 +128,17 @@ impl Shard {
     /// Fails unless all that was read of `mapped` is what was written. With `look_at_file`, also if
     /// the file has been written to since it was mapped.
     pub fn confirm(&self, mapped: &Mapped, look_at_file: bool) -> Result<()> {
-        if mapping::has_failed(&mapped.failed) || look_at_file && self.stamp()? != mapped.stamp {
-            return Err(self.damage("it changed or failed while it was read"));
+        if mapped.failed.load(Ordering::SeqCst) || look_at_file && self.stamp()? != mapped.stamp {
+            return Err(
+                self.damage(message!("index-changed", "it changed or failed while it was read"))
+            );
         }
-        mapped.index.damage().map_or(Ok(()), |offset| {
-            Err(self.damage(format!("the block at byte {offset} does not match its checksum")))
-        })
+        let Some(offset) = mapped.index.damage() else { return Ok(()) };
+        Err(self.damage(message!(
+            "index-block",
+            "the block at byte {offset} does not match its checksum",
+            offset
+        )))
     }
 
     /// Reads the index under a mapping of its own. Reading much of the shared one would keep all
@@ -157,13 +149,18 @@ impl Shard {
         self.confirm(&mapped, true).map(|()| found)
     }
 
+    /// What `take` makes of each row.
+    pub fn games(&self, take: impl Fn(GameRow<'_>) -> Option<GameRow<'_>>) -> Result<GameRows> {
+        self.scan(|index| GameRows::of(index.plies(), index.games().filter_map(take)))
+    }
+
     /// Reads every block.
     pub fn check(&self) -> Result<()> {
         self.scan(|index| index.verify_blocks()).map(drop)
     }
 
     /// The rows that can still be trusted, if it is known how long a row is.
-    pub fn salvage(&self) -> Option<Digests> {
+    pub fn salvage(&self) -> Option<GameRows> {
         let whole = read_whole(&self.path).ok();
         let index = match (whole, self.record.header) {
             (Some(index), header) if header.is_none_or(|own| own == index.header()) => index,
@@ -174,17 +171,19 @@ impl Shard {
                 Index::open_checked(&header?, bytes, checksums).ok()?
             }
         };
-        let mut rows = Digests::new(index.plies());
-        index.digests().for_each(|digest| rows.add(digest));
-        Some(rows)
+        Some(GameRows::of(index.plies(), index.games()))
     }
 
     fn map(&self) -> Result<Mapped> {
-        let header = self.record.header.ok_or_else(|| self.damage("it fails its checksum"))?;
+        let header = self
+            .record
+            .header
+            .ok_or_else(|| self.damage(message!("index-unverified", "it fails its checksum")))?;
         let (stamp, failed) = (self.stamp()?, Arc::default());
         let map = |path| Mapping::of(path, &failed).map_err(|cause| unreadable(path, cause));
         let index = Index::open_checked(&header, map(&self.path)?, map(&self.checksums)?);
-        let index = index.map_err(|_| self.damage("it is not as long as it was"))?;
+        let index = index
+            .map_err(|_| self.damage(message!("index-resized", "it is not as long as it was")))?;
         Ok(Mapped { index, failed, stamp, since: Instant::now() })
     }
 
@@ -193,12 +192,12 @@ impl Shard {
         Ok((file.len(), file.modified().ok()))
     }
 
-    fn damage(&self, how: impl Display) -> Error {
-        folder::damage(format!("{} is damaged: {how}", self.path.display()))
+    fn damage(&self, how: Message) -> Error {
+        folder::damage(folder::damaged(&self.path, how))
     }
 }
 
-impl Drop for Shard {
+impl Drop for IndexFile {
     fn drop(&mut self) {
         if !*self.is_listed.get_mut() {
             *self.mapped.get_mut() = None;
@@ -212,7 +211,7 @@ impl Drop for Shard {
 pub fn read_whole(path: &Path) -> Result<Index> {
     let bytes = fs::read(path).map_err(|cause| unreadable(path, cause))?;
     let index = Index::open(bytes).and_then(|index| index.verify().map(|()| index));
-    index.map_err(|cause| folder::damage(format!("{}: {cause}", path.display())))
+    index.map_err(|cause| folder::damage(cause.at(path.display())))
 }
 
 /// Writes the checksums of an index that is known to be sound.
@@ -222,9 +221,11 @@ pub fn write_checksums(store: &Path, file: &str, index: &Index) -> Result<()> {
 
 fn unreadable(path: &Path, cause: std::io::Error) -> Error {
     match cause.kind() {
-        std::io::ErrorKind::NotFound => {
-            folder::damage(format!("the store is damaged: {} is missing", path.display()))
-        }
+        std::io::ErrorKind::NotFound => folder::damage(message!(
+            "index-missing",
+            "the store is damaged: {path} is missing",
+            path = path.display()
+        )),
         _ => Error::io("read", path, cause),
     }
 }
