@@ -8,7 +8,7 @@ use std::{
 
 use tempfile::NamedTempFile;
 
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Result};
 
 /// The largest book, key table or list of lines that is read whole.
 pub const MAX_BYTES: u64 = 256 << 20;
@@ -23,13 +23,14 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|cause| Error::io("read", path, cause))?;
     if bytes.len() as u64 > MAX_BYTES {
-        return Err(Kind::Limit.error(format!(
-            "{} is over the limit of {} MiB",
-            path.display(),
-            MAX_BYTES >> 20
-        )));
+        let (place, limit) = (path.display(), MAX_BYTES >> 20);
+        bail!(Limit, "file-too-large", "{place} is over the limit of {limit} MiB", place, limit);
     }
     Ok(bytes)
+}
+
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    path.exists().then(|| read(path)).transpose()
 }
 
 /// A temporary file in the folder of `path`, to be renamed to it once it is whole. Those that

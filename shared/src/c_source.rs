@@ -1,18 +1,14 @@
 //! Just enough of C to read the tables and books that firmware holds.
 
-use crate::text::excerpt;
+use crate::{
+    message,
+    message::Message,
+    text::{at_line, excerpt},
+};
 
 /// Enough for a book of the most entries, at five tokens a row.
 const MAX_TOKENS: usize = 24_000_000;
 const MAX_STATEMENTS: usize = 1_000_000;
-
-/// A fault in C source.
-#[derive(Debug, thiserror::Error)]
-#[error("line {line}: {cause}")]
-pub struct SourceError {
-    pub(crate) line: usize,
-    pub(crate) cause: String,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Token<'a> {
@@ -23,19 +19,24 @@ pub(crate) enum Token<'a> {
 
 /// The tokens of `source`, each with its line, less commas, comments, strings and directives.
 /// An `#if` leaves its `#`.
-pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceError> {
+pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, Message> {
     let mut tokens = Vec::new();
     let (mut rest, mut line, mut statements) = (source, 1, 0);
     while let Some(first) = rest.chars().next() {
-        let fault = |cause: String| SourceError { line, cause };
         statements += usize::from(first == ';');
         if tokens.len() > MAX_TOKENS || statements > MAX_STATEMENTS {
-            return Err(fault(format!(
-                "the file is over the limit of {MAX_TOKENS} tokens or {MAX_STATEMENTS} statements"
-            )));
+            let cause = message!(
+                "c-too-large",
+                "the file is over the limit of {MAX_TOKENS} tokens or {MAX_STATEMENTS} statements",
+                MAX_TOKENS,
+                MAX_STATEMENTS
+            );
+            return Err(at_line(line, cause));
         }
         let length = if let Some(comment) = rest.strip_prefix("/*") {
-            comment.find("*/").ok_or_else(|| fault("a comment is never closed".into()))? + 4
+            let unclosed =
+                || at_line(line, message!("c-open-comment", "a comment is never closed"));
+            comment.find("*/").ok_or_else(unclosed)? + 4
         } else if rest.starts_with("//") {
             line_length(rest)
         } else if first == '#' {
@@ -49,10 +50,7 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceErro
             let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '\'';
             let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
             let token = if first.is_ascii_digit() {
-                let value = number(word).ok_or_else(|| {
-                    let word = excerpt(word.as_bytes());
-                    fault(format!("`{word}` is not a C integer of at most 64 bits"))
-                })?;
+                let value = number(word).ok_or_else(|| at_line(line, not_a_number(word)))?;
                 let negative = tokens.pop_if(|(_, last)| *last == Token::Sign('-')).is_some();
                 Token::Number(if negative { value.wrapping_neg() } else { value })
             } else {
@@ -71,6 +69,11 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, SourceErro
     }
     tokens.shrink_to_fit();
     Ok(tokens)
+}
+
+fn not_a_number(word: &str) -> Message {
+    let word = excerpt(word.as_bytes());
+    message!("c-bad-integer", "`{word}` is not a C integer of at most 64 bits", word)
 }
 
 fn line_length(text: &str) -> usize {
@@ -103,12 +106,6 @@ pub(crate) struct Definition<'a> {
     pub value: &'a [(usize, Token<'a>)],
     /// Whether its braces are all closed, which in a file that was cut short they are not.
     pub is_whole: bool,
-}
-
-impl Definition<'_> {
-    pub(crate) fn is_array(&self) -> bool {
-        matches!(self.value.first(), Some((_, Token::Sign('{'))))
-    }
 }
 
 /// Every `name = value;` and `name[…] = {…};`, in order.

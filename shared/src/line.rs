@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
 
 use crate::{
+    error_enum,
     notation::{
         self, MoveError,
         lexer::{Lexer, Token},
     },
-    position::{self, FenError},
+    position::{self, FenError, PositionId},
     text::excerpt,
 };
 
@@ -35,40 +36,22 @@ pub struct Line {
     pub moves: Vec<Move>,
 }
 
-/// Text that is no line.
-#[derive(Debug, thiserror::Error)]
-pub enum LineError {
-    /// The starting position is wrong.
-    #[error(transparent)]
-    Fen(#[from] FenError),
-    /// A move is wrong, or is left unread because the line is [too long](LineError::is_too_long).
-    #[error(fmt = describe_move)]
-    Move {
-        /// Its place in the line, from 1.
-        number: usize,
-        /// The move as it was written.
-        text: String,
-        /// What is wrong with it.
-        cause: MoveError,
-    },
+error_enum! {
+    /// Text that is no line.
+    #[derive(Debug)]
+    pub enum LineError {
+        Fen { cause: FenError } = ("line-bad-fen", "{cause}"),
+        Move { number: usize, text: String, cause: MoveError } =
+            ("line-bad-move", "half-move {number}, `{text}`, {cause}"),
+        TooLong { limit: usize } =
+            ("line-too-long", "a line is over the limit of {limit} half-moves"),
+    }
 }
 
 impl LineError {
     /// Whether the line has more than [`MAX_PLIES`] half-moves.
     pub fn is_too_long(&self) -> bool {
-        matches!(self, LineError::Move { number, .. } if *number > MAX_PLIES)
-    }
-}
-
-fn describe_move(
-    number: &usize,
-    text: &str,
-    cause: &MoveError,
-    f: &mut fmt::Formatter<'_>,
-) -> fmt::Result {
-    match *number {
-        ..=MAX_PLIES => write!(f, "half-move {number}, `{text}`, {cause}"),
-        _ => write!(f, "a line is over the limit of {MAX_PLIES} half-moves"),
+        matches!(self, LineError::TooLong { .. })
     }
 }
 
@@ -86,19 +69,16 @@ impl Line {
     }
 
     fn parse_up_to(plies: usize, fen: Option<&str>, moves: &str) -> Result<Line, LineError> {
-        let fen = fen.or_else(|| fen_tag(moves));
-        let mut line = Line::at(fen.map(position::parse_fen).transpose()?.unwrap_or_default());
+        let start = fen.or_else(|| fen_tag(moves)).map(position::parse_fen).transpose();
+        let mut line =
+            Line::at(start.map_err(|cause| LineError::Fen { cause })?.unwrap_or_default());
         let mut position = line.start.clone();
-        for word in words(moves) {
-            let m = match line.moves.len() < plies {
-                true => notation::parse_move(&position, word),
-                false => Err(MoveError::Unreadable),
-            };
-            let m = m.map_err(|cause| LineError::Move {
-                number: line.moves.len() + 1,
-                text: excerpt(word),
-                cause,
-            })?;
+        for (number, word) in (1..).zip(words(moves)) {
+            if number > plies {
+                return Err(LineError::TooLong { limit: MAX_PLIES });
+            }
+            let refuse = |cause| LineError::Move { number, text: excerpt(word), cause };
+            let m = notation::parse_move(&position, word).map_err(refuse)?;
             position.play_unchecked(m);
             line.moves.push(m);
         }
@@ -108,6 +88,16 @@ impl Line {
     /// This line, one move longer.
     pub fn then(&self, m: Move) -> Line {
         Line { start: self.start.clone(), moves: [&self.moves[..], &[m]].concat() }
+    }
+
+    /// Its first `plies` half-moves.
+    pub fn prefix(&self, plies: usize) -> Line {
+        Line { start: self.start.clone(), moves: self.moves[..plies].to_vec() }
+    }
+
+    /// The last move with the identity of its position, which is the same by any move order.
+    pub fn last_move(&self) -> Option<(PositionId, Move)> {
+        self.steps().last().map(|(position, m)| (PositionId::of(&position), m))
     }
 
     /// Each move with the position that it is played in.

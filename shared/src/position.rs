@@ -9,7 +9,7 @@ use shakmaty::{
     zobrist::Zobrist64,
 };
 
-use crate::text::excerpt;
+use crate::{error_enum, text::excerpt};
 
 /// Names a position however it was reached: pieces, turn, castling rights and a legal en passant
 /// square, but no move counters.
@@ -37,18 +37,19 @@ impl fmt::Display for PositionId {
     }
 }
 
-/// Text that is no FEN of a legal position.
-#[derive(Debug, thiserror::Error)]
-#[error("`{fen}` is not the FEN of a legal position: {cause}")]
-pub struct FenError {
-    fen: String,
-    cause: String,
+error_enum! {
+    /// Text that is no FEN of a legal position.
+    #[derive(Debug)]
+    pub enum FenError {
+        Illegal { fen: String, cause: String } =
+            ("illegal-fen", "`{fen}` is not the FEN of a legal position: {cause}"),
+    }
 }
 
 /// Reads a FEN, with or without its move counters. Castling rights and an en passant square that
 /// the board rules out are dropped, as board editors often leave them in.
 pub fn parse_fen(text: &str) -> Result<Chess, FenError> {
-    let refuse = |cause: String| FenError { fen: excerpt(text.as_bytes()), cause };
+    let refuse = |cause: String| FenError::Illegal { fen: excerpt(text.as_bytes()), cause };
     let fields = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let fen = Fen::from_ascii(fields.as_bytes()).map_err(|error| refuse(error.to_string()))?;
     fen.into_position(CastlingMode::Standard)

@@ -1,6 +1,12 @@
 //! Users' files as text.
 
+mod choice;
+
 use std::borrow::Cow;
+
+pub(crate) use choice::choice;
+
+use crate::{message, message::Message};
 
 /// Decodes a file as UTF-8, or as its byte order mark says. Bytes that fit neither become U+FFFD.
 ///
@@ -29,4 +35,9 @@ pub fn excerpt(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)]);
     let ellipsis = if bytes.len() > LONGEST { "…" } else { "" };
     text.replace(char::is_control, " ") + ellipsis
+}
+
+/// `cause`, said of a file's line.
+pub(crate) fn at_line(line: usize, cause: Message) -> Message {
+    message!("book-line", "line {line}: {cause}", line, cause)
 }

@@ -5,12 +5,13 @@ use std::{
     path::PathBuf,
 };
 
+use tabiya_shared::book::Format;
 use tabiya_worker::devices::DeviceArgs;
 
 use super::Global;
 use crate::{
     daemon::{Daemon, Server, web},
-    error::{Error, Kind, Result},
+    error::{Kind, Result},
     flags::{KeyArgs, PageArgs, ServeArgs},
     jobs::WorkerArgs,
     operations::{Operation, books, edit::OpenBook},
@@ -27,7 +28,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Edit {
-    /// The book: .json, .c, .bin, .pgn or .epd
+    #[arg(help = book_help())]
     book: PathBuf,
     /// An EPD or PGN file of positions that the book starts from, besides the initial one
     #[arg(long, value_name = "FILE")]
@@ -48,13 +49,21 @@ pub struct Edit {
     keys: KeyArgs,
 }
 
+fn book_help() -> String {
+    let (endings, last) = Format::endings();
+    format!("The book: {endings} or {last}")
+}
+
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
         let Command::Edit(edit) = self;
         if global.target.link.coordinator.is_some() {
-            return Err(Error::invalid(
-                "`edit` works on this machine; drop --coordinator, or open the book from that coordinator's page",
-            ));
+            bail!(
+                Invalid,
+                "edit-remote",
+                "`edit` works on this machine; drop {@coordinator}, or open the book from that \
+                 coordinator's page"
+            );
         }
         let roots = edit.roots.as_deref().map(books::read_roots).transpose()?;
         let open = OpenBook::new(&edit.book, &edit.keys.hints(), &roots.unwrap_or_default())?;
@@ -65,15 +74,25 @@ impl Command {
             edit.devices.device.iter().try_for_each(|program| jobs.offer(program))?;
             web::routes(daemon, &edit.page, Vec::new())
         };
-        let (opened, server) = match Server::start(&global.target.store, &edit.serve_args(), routes)
-        {
+        let loopback = |port: u16| (Ipv4Addr::LOCALHOST, port).into();
+        let free = || TcpListener::bind((Ipv4Addr::LOCALHOST, PORT)).map_or(0, |_| PORT);
+        let (listen, http) = (loopback(0), loopback(edit.port.unwrap_or_else(free)));
+        let args =
+            ServeArgs { listen, http, workers: edit.workers.clone(), ..ServeArgs::default() };
+        let (opened, server) = match Server::start(&global.target.store, &args, routes) {
             Ok(server) => {
                 web::announce(&server)?;
                 (open.run(&server.daemon.context())?, Some(server))
             }
+            Err(error) if error.message.code() == "cannot-listen" => bail!(
+                Conflict,
+                "edit-port",
+                "cannot listen on {http}: {cause}; choose another {@port}",
+                http,
+                cause = error.message.args()["cause"]
+            ),
             // The daemon that has the store serves the page as well.
             Err(in_use) if in_use.kind == Kind::Conflict => {
-                let in_use = in_use.kind.error(in_use.to_string().replace("--http", "--port"));
                 global.target.client().map_err(|_| in_use)?;
                 (global.target.call(&edit.workers, open)?, None)
             }
@@ -90,14 +109,5 @@ impl Command {
             global.target.store.display()
         );
         server.wait()
-    }
-}
-
-impl Edit {
-    fn serve_args(&self) -> ServeArgs {
-        let loopback = |port: u16| (Ipv4Addr::LOCALHOST, port).into();
-        let free = || TcpListener::bind((Ipv4Addr::LOCALHOST, PORT)).map_or(0, |_| PORT);
-        let (listen, http) = (loopback(0), loopback(self.port.unwrap_or_else(free)));
-        ServeArgs { listen, http, workers: self.workers.clone(), ..ServeArgs::default() }
     }
 }

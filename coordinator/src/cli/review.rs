@@ -64,7 +64,12 @@ impl Command {
             review.keys = self.keys.keys_of(&self.book)?;
             review.book = books::parse(&self.book)?.book;
             if review.book.entries.is_empty() {
-                return Err(Error::invalid(format!("{} has no moves", self.book.display())));
+                bail!(
+                    Invalid,
+                    "review-empty-book",
+                    "{path} has no moves",
+                    path = self.book.display()
+                );
             }
         }
         let report = global.target.call(&self.workers, review)?;

@@ -1,22 +1,19 @@
 //! A book as PGN, for the commands that write books.
 
-use tabiya_shared::book::{Book, Written};
+use tabiya_shared::{
+    book::{Book, Written},
+    study::Chapters,
+};
 
 use super::Global;
-use crate::{
-    error::Result,
-    operations::study::{WriteStudy, WrittenStudy},
-};
+use crate::{error::Result, operations::study::WriteStudy};
 
 /// The book as a study, with the store's names and games if there is a store. None is started.
 pub(super) fn pgn(global: &Global, book: &Book) -> Result<Written> {
-    let (pgn, chapters, fits_lichess) = if global.target.has_store() {
-        let WrittenStudy { pgn, chapters, fits_lichess } =
-            global.target.reader()?.ask(WriteStudy { book: book.clone() })?;
-        (pgn, chapters, fits_lichess)
+    let Chapters { pgn, chapters, fits_lichess } = if global.target.has_store() {
+        global.target.reader()?.ask(WriteStudy { book: book.clone() })?
     } else {
-        let written = book.study().write();
-        (written.pgn, written.chapters, written.fits_lichess)
+        book.study().write()
     };
     if !fits_lichess {
         tracing::warn!(
@@ -24,7 +21,5 @@ pub(super) fn pgn(global: &Global, book: &Book) -> Result<Written> {
              `tabiya book trim` makes a smaller book"
         );
     }
-    let entries = book.entries.iter().filter(|entry| entry.step().is_some()).count();
-    let unplaced = book.entries.len() - entries;
-    Ok(Written { bytes: pgn.into_bytes(), entries, unplaced, collided: 0 })
+    Ok(Written::of_positions(book, pgn))
 }

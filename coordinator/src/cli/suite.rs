@@ -48,11 +48,10 @@ pub struct Command {
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
         let Command { count, plies, max_cp, min_cp, out, effort, workers, games, filter } = self;
-        let text: fn(&Chosen) -> String = match Format::of(&out) {
-            Ok(Format::Epd) => Chosen::epd,
-            Ok(Format::Pgn) => Chosen::pgn,
-            _ => return Err(Error::invalid("--out must end in .epd or .pgn")),
-        };
+        let format = Format::of(&out).ok();
+        if !matches!(format, Some(Format::Epd | Format::Pgn)) {
+            bail!(Invalid, "suite-ending", "{@out} must end in .epd or .pgn");
+        }
         // A folder that cannot be written to should not cost the whole run.
         files::create_folder(files::folder_of(&out))
             .and_then(|()| files::beside(&out))
@@ -60,7 +59,8 @@ impl Command {
         let (games, filter, effort) = (source::resolve(&games)?, filter.filter()?, effort.effort());
         let suite = Suite { count, plies, min_cp, max_cp, games, filter, effort };
         let chosen = global.target.call(&workers, suite)?;
-        books::write_file(&out, text(&chosen).as_bytes())?;
+        let text = if format == Some(Format::Epd) { chosen.epd() } else { chosen.pgn() };
+        books::write_file(&out, text.as_bytes())?;
         global.print(&chosen, |Chosen { positions, rejected, engine, .. }| {
             format!(
                 "Wrote {positions} openings of {plies} half-moves to {}. \

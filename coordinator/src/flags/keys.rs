@@ -1,9 +1,11 @@
 //! The flags that choose a key table and scheme.
 
 use std::path::{Path, PathBuf};
-use tabiya_shared::book::Roots;
 
-use tabiya_shared::keys::{CastlingMove, EnPassant, FirstSquare, Keys, Player, Scheme};
+use tabiya_shared::{
+    book::Roots,
+    keys::{CastlingMove, EnPassant, FirstSquare, Keys, Player, Scheme},
+};
 
 use crate::{
     error::Result,
@@ -91,11 +93,6 @@ impl KeyArgs {
     /// The keys of the book at `path`. What the flags leave out is taken from the files beside it.
     pub fn keys_of(&self, path: &Path) -> Result<Keys> {
         self.hints().keys_of(path)
-    }
-
-    /// The keys for a book that is to be written to `output` from one at `input` that has none.
-    pub fn keys_between(&self, input: &Path, output: &Path) -> Result<Keys> {
-        self.hints().keys_between(input, output)
     }
 
     /// Reads the book at `path` with [its keys](KeyArgs::keys_of).

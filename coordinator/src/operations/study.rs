@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::Book,
     games::{Filter, GameCounts},
-    study::Background,
+    study::{Background, Chapters},
 };
 
 use super::Operation;
@@ -17,28 +17,18 @@ pub(crate) struct WriteStudy {
     pub book: Book,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct WrittenStudy {
-    pub pgn: String,
-    pub chapters: usize,
-    pub fits_lichess: bool,
-}
-
 impl Operation for WriteStudy {
     const NAME: &'static str = "study";
-    type Output = WrittenStudy;
+    type Output = Chapters;
 
-    fn run(self, context: &Context) -> Result<WrittenStudy> {
-        let store = &context.store;
-        let written = store.games().counting(&Filter::default(), |games| {
+    fn run(self, Context { store, progress, .. }: &Context) -> Result<Chapters> {
+        store.games().counting(&Filter::default(), |games| {
             self.book.study().write_with(|position| {
-                context.progress.check()?;
+                progress.check()?;
                 let moves = games.counts(position).moves.into_iter();
                 let games = moves.map(|one| (one.play, one.games.total().games())).collect();
                 Ok(Background { opening: store.opening(position)?, games })
             })
-        })?;
-        let (chapters, fits_lichess) = (written.chapters, written.fits_lichess);
-        Ok(WrittenStudy { pgn: written.pgn, chapters, fits_lichess })
+        })
     }
 }

@@ -12,7 +12,10 @@ use tabiya_shared::{
 };
 
 use super::Table;
-use crate::error::{Error, Kind, Result};
+use crate::{
+    error::{Error, Result},
+    files,
+};
 
 /// One book's pins, bans and weights.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,11 +60,9 @@ pub(crate) struct Edits(Vec<BookEdits>);
 pub struct UsedEdits {
     /// Its path, or its name if it has no file.
     pub book: String,
-    /// How many moves it pins.
     pub pins: usize,
-    /// How many it bans.
     pub bans: usize,
-    /// How many it gives a weight other than 1.
+    /// The moves that it gives a weight other than 1.
     pub weights: usize,
 }
 
@@ -86,8 +87,7 @@ impl EditChoice {
 /// The path by which the editor knows a file. Its name is left as it is, since that tells the
 /// format even if it is a link.
 pub(crate) fn located(path: &Path) -> Result<PathBuf> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let folder = dunce::canonicalize(folder.unwrap_or(Path::new(".")));
+    let folder = dunce::canonicalize(files::folder_of(path));
     let folder = folder.map_err(|cause| Error::io("find", path, cause))?;
     Ok(folder.join(path.file_name().unwrap_or_default()))
 }
@@ -120,20 +120,25 @@ impl Edits {
 
     pub(super) fn chosen(mut all: Vec<BookEdits>, choice: &EditChoice) -> Result<Edits> {
         for name in &choice.books {
-            let (count, name) =
-                (all.iter().filter(|one| one.is_called(name)).count(), excerpt(name.as_bytes()));
-            match count {
-                1 => {}
-                0 => {
-                    return Err(Kind::NotFound.error(format!(
-                        "no book `{name}` is open in the editor; use the --store that it was edited with"
-                    )));
-                }
-                _ => {
-                    return Err(Error::invalid(format!(
-                        "{count} open books are called `{name}`; give its path, or the id in the page's address"
-                    )));
-                }
+            let count = all.iter().filter(|one| one.is_called(name)).count();
+            let name = excerpt(name.as_bytes());
+            if count == 0 {
+                bail!(
+                    NotFound,
+                    "edits-no-book",
+                    "no book `{name}` is open in the editor; use the {@store} that it was edited with",
+                    name
+                );
+            }
+            if count > 1 {
+                bail!(
+                    Invalid,
+                    "edits-several-books",
+                    "{count} open books are called `{name}`; give its path, or the id in the \
+                     page's address",
+                    count,
+                    name
+                );
             }
         }
         all.retain(|one| !one.is_empty());
@@ -157,9 +162,7 @@ impl Edits {
 
     /// Gives the entries of `book` their edited weights.
     pub fn reweigh(&self, book: &mut Book) {
-        let by_move = |(line, weight): &(Line, u32)| {
-            line.steps().last().map(|(at, m)| ((PositionId::of(&at), m), *weight))
-        };
+        let by_move = |(line, weight): &(Line, u32)| Some((line.last_move()?, *weight));
         let weights: FxHashMap<_, _> =
             self.0.iter().flat_map(|one| &one.weights).filter_map(by_move).collect();
         for entry in book.entries.iter_mut().filter(|_| !weights.is_empty()) {
@@ -196,6 +199,7 @@ mod tests {
     use tabiya_shared::book::Entry;
 
     use super::*;
+    use crate::error::Kind;
 
     fn edited(id: &str, name: &str, folder: Option<&str>, shared: Option<bool>) -> BookEdits {
         let path = folder.map(|folder| Path::new(folder).join(name));

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
 
-use super::{Book, Document, Format, StoredKey};
+use super::{Book, Document, Format, KeyKind, StoredKey, lookup::playable};
 use crate::{
     keys::{DeviceKey, Keys, Scheme},
     packed_move::PackedMove,
@@ -43,25 +43,22 @@ impl DeviceBook {
     /// The rows of a file, whose positions need not be known.
     pub fn of(document: &Document, keys: &Keys) -> DeviceBook {
         let book = &document.book;
-        match document.format {
+        if document.format.keys() == Some(KeyKind::Polyglot) {
             // The low half of its own keys reaches even the entries that no known line leads to.
-            Format::Polyglot => {
-                DeviceBook::new(book, &Keys { scheme: Scheme::POLYGLOT, ..Keys::default() })
-            }
+            DeviceBook::new(book, &Keys { scheme: Scheme::POLYGLOT, ..Keys::default() })
+        } else if document.format == Format::Array {
             // It is compiled as it stands, even if it is out of order or longer than it says.
-            Format::Array => {
-                let size = document.declared_size.map_or(usize::MAX, |size| size as usize);
-                let rows = book.entries.iter().take(size).filter_map(|entry| match entry.key? {
-                    StoredKey::Device(key) => Some((key, entry.code, entry.weight as u16)),
-                    StoredKey::Polyglot(_) => None,
-                });
-                DeviceBook { rows: rows.collect(), ..DeviceBook::new(&Book::default(), keys) }
-            }
+            let size = document.declared_size.map_or(usize::MAX, |size| size as usize);
+            let rows = book.entries.iter().take(size).filter_map(|entry| match entry.key? {
+                StoredKey::Device(key) => Some((key, entry.code, entry.weight as u16)),
+                StoredKey::Polyglot(_) => None,
+            });
+            DeviceBook { rows: rows.collect(), ..DeviceBook::new(&Book::default(), keys) }
+        } else if book.entries.iter().all(|e| e.line.is_none() || e.is_keyed_otherwise(keys)) {
             // A session that has come without its table still has its positions.
-            _ if book.entries.iter().all(|e| e.line.is_none() || e.is_keyed_otherwise(keys)) => {
-                DeviceBook::new(&book.by_position(), keys)
-            }
-            _ => DeviceBook::new(book, keys),
+            DeviceBook::new(&book.by_position(), keys)
+        } else {
+            DeviceBook::new(book, keys)
         }
     }
 
@@ -86,15 +83,7 @@ impl DeviceBook {
                 if self.rows[middle].0 < key { (middle + 1, high) } else { (low, middle) };
         }
         let found = self.rows[low..].iter().take_while(|row| row.0 == key).take(MAX_MOVES);
-        let mut moves: Vec<(Move, u32)> = Vec::new();
-        for &(_, code, weight) in found {
-            let Some(m) = code.to_move(position).filter(|_| weight > 0) else { continue };
-            match moves.iter_mut().find(|(known, _)| *known == m) {
-                Some((_, sum)) => *sum += u32::from(weight),
-                None => moves.push((m, weight.into())),
-            }
-        }
-        moves
+        playable(position, found.map(|&(_, code, weight)| (code, weight.into())))
     }
 
     /// The keys as one line of JSON, and then eight bytes a row.

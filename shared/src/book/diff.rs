@@ -62,13 +62,8 @@ impl Book {
         let mut lines: FxHashMap<StoredKey, &Line> = FxHashMap::default();
         if let Some(kind) = all().find(|entry| entry.line.is_none()).and_then(|entry| entry.key) {
             for (entry, line) in all().filter_map(|entry| Some((entry, entry.line.as_ref()?))) {
-                lines.extend(
-                    entry
-                        .key
-                        .into_iter()
-                        .chain([kind.alike(&line.end(), keys)])
-                        .map(|key| (key, line)),
-                );
+                lines.extend(entry.key.map(|key| (key, line)));
+                lines.insert(kind.alike(&line.end(), keys), line);
             }
         }
 

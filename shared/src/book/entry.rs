@@ -65,7 +65,7 @@ impl Entry {
     /// Play the last move of `line`, if it has one.
     pub fn ending(line: &Line, weight: u32) -> Option<Entry> {
         let (&m, before) = line.moves.split_last()?;
-        Some(Entry::new(Line { start: line.start.clone(), moves: before.to_vec() }, m, weight))
+        Some(Entry::new(line.prefix(before.len()), m, weight))
     }
 
     /// A row of a file that holds no positions.

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move, Position};
 
-use super::{Book, StoredKey, reach::after};
+use super::{Book, StoredKey};
 use crate::{
     keys::{DeviceKey, Keys, PolyglotKey},
     packed_move::PackedMove,
-    position::PositionId,
+    position::{PositionId, after},
 };
 
 /// An entry as a probe sees it.
@@ -62,14 +62,7 @@ impl Lookup {
     /// The moves to play in `position` with their weights, the heaviest first. A move that is
     /// illegal there, or has the weight 0, is left out.
     pub fn moves(&self, position: &Chess) -> Vec<(Move, u32)> {
-        let mut moves: Vec<(Move, u32)> = Vec::new();
-        for hit in self.hits(position).filter(|hit| hit.weight > 0) {
-            let Some(m) = hit.code.to_move(position) else { continue };
-            match moves.iter_mut().find(|(known, _)| *known == m) {
-                Some((_, weight)) => *weight = weight.saturating_add(hit.weight),
-                None => moves.push((m, hit.weight)),
-            }
-        }
+        let mut moves = playable(position, self.hits(position).map(|hit| (hit.code, hit.weight)));
         moves.sort_by_key(|&(_, weight)| Reverse(weight));
         moves
     }
@@ -96,4 +89,20 @@ impl Lookup {
             .chain(find(&self.by_polyglot_key, || PolyglotKey::of(position)))
             .chain(find(&self.by_position, || PositionId::of(position)))
     }
+}
+
+/// The moves of `rows` that are legal in `position` and have a weight, each once.
+pub(super) fn playable(
+    position: &Chess,
+    rows: impl Iterator<Item = (PackedMove, u32)>,
+) -> Vec<(Move, u32)> {
+    let mut moves: Vec<(Move, u32)> = Vec::new();
+    for (code, weight) in rows.filter(|&(_, weight)| weight > 0) {
+        let Some(m) = code.to_move(position) else { continue };
+        match moves.iter_mut().find(|(known, _)| *known == m) {
+            Some((_, sum)) => *sum = sum.saturating_add(weight),
+            None => moves.push((m, weight)),
+        }
+    }
+    moves
 }

@@ -3,45 +3,35 @@
 //! A [`Book`] is the same whatever file it came from. [`Document`] reads any [`Format`] into one
 //! and writes it out again, and [`reduce`] makes a book safe for a device's 32-bit keys.
 
-mod array;
 mod device;
 mod diff;
-mod document;
 mod entry;
-mod epd;
 mod error;
-mod flash;
-mod format;
-mod layout;
+mod finding;
+mod formats;
 mod lookup;
-mod packed;
-mod pgn;
-mod polyglot;
 mod reach;
 mod records;
 mod recover;
 mod reduce;
 mod roots;
 mod session;
-mod verification;
 mod verify;
 mod written;
 
 pub use device::DeviceBook;
 pub use diff::{Change, Choice, Diff};
-pub use document::Document;
 pub use entry::{Entry, StoredKey, label};
-pub use epd::read_positions;
 pub use error::BookError;
-pub use format::Format;
-pub use layout::{Layout, UnknownLayout};
+pub use finding::{Finding, FindingKind};
+pub use formats::{Document, Format, FormatInfo, KeyKind, Layout, read_positions};
 pub use lookup::Lookup;
-pub use reach::{Visit, reachable, reachable_after};
+pub use reach::{Reachable, Visit, reachable, reachable_after};
 pub use reduce::{AffectedEntry, Cause, Limit, Reduced, Report, reduce};
 pub use roots::{DeviceMoves, Roots};
 use serde::{Deserialize, Serialize};
 pub use session::{BookRow, LineRow, Session};
-pub use verification::{Finding, FindingKind, Verification};
+pub use verify::Verification;
 pub use written::Written;
 
 /// The most entries that a file may hold.

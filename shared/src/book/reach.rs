@@ -5,8 +5,12 @@ use std::{collections::VecDeque, hash::Hash};
 use rustc_hash::FxHashSet;
 use shakmaty::{Chess, Move, Position};
 
-use super::{DeviceMoves, Roots};
-use crate::{line::Line, position::PositionId};
+use super::{Book, DeviceMoves, Entry, Lookup, Roots};
+use crate::{
+    keys::Keys,
+    line::Line,
+    position::{PositionId, after},
+};
 
 /// No game is followed further from its root, so that a book that is one endless line cannot make
 /// its entries' lines take quadratic memory.
@@ -21,7 +25,7 @@ pub(super) const MAX_PLY: usize = 1000;
 ///
 /// let lines = ["e4", "e4 c5 Nf3", "d4 d5 c4"].map(|line| line.parse::<Line>().unwrap());
 /// let entries = lines.map(|line| line.steps().last().unwrap());
-/// let reached = reachable(&[], |visit| {
+/// let reached = reachable(&Default::default(), |visit| {
 ///     let here = (0..).zip(&entries).filter(|(_, entry)| entry.0 == *visit.position);
 ///     here.map(|(index, entry)| (index, Some(entry.1))).collect()
 /// });
@@ -39,9 +43,11 @@ pub fn reachable<T: Eq + Hash>(
 /// As [`reachable`], but only from `positions`, in each of which the book has just moved.
 pub fn reachable_after<T: Eq + Hash>(
     positions: Vec<Chess>,
+    roots: &Roots,
     probe: impl FnMut(&Visit) -> Vec<(T, Option<Move>)>,
 ) -> FxHashSet<T> {
-    let (mut reached, mut traversal) = (FxHashSet::default(), Traversal::default());
+    let mut reached = FxHashSet::default();
+    let mut traversal = Traversal { device_moves: roots.by_position(), ..Traversal::default() };
     for position in positions {
         traversal.wait(position.clone(), || Line::at(position));
     }
@@ -57,6 +63,32 @@ fn noting<T: Eq + Hash>(
         let (entries, moves): (Vec<_>, Vec<_>) = probe(visit).into_iter().unzip();
         reached.extend(entries);
         moves.into_iter().flatten().collect()
+    }
+}
+
+/// The positions of a book that its own moves lead to.
+pub struct Reachable(FxHashSet<PositionId>);
+
+impl Reachable {
+    /// Walks the book that has `entries`, by their positions.
+    pub fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>, roots: &Roots) -> Reachable {
+        let unkeyed = |entry: &Entry| Entry { key: None, ..entry.clone() };
+        let book = Book { entries: entries.into_iter().map(unkeyed).collect(), ..Book::default() };
+        let lookup = Lookup::new(&book, &Keys::default());
+        Reachable(reachable(roots, |visit| {
+            let moves = lookup.moves(visit.position).into_iter();
+            moves.map(|(play, _)| (PositionId::of(visit.position), Some(play))).collect()
+        }))
+    }
+
+    /// Takes out of `book` the entries that could be reached before and no longer can.
+    pub fn drop_stranded(&self, book: &mut Book) -> Vec<Entry> {
+        let now = Reachable::of(&book.entries, &book.roots);
+        let is_stranded = |entry: &mut Entry| {
+            let id = entry.position().as_ref().map(PositionId::of);
+            id.is_some_and(|id| self.0.contains(&id) && !now.0.contains(&id))
+        };
+        book.entries.extract_if(.., is_stranded).collect()
     }
 }
 
@@ -122,10 +154,4 @@ impl Traversal {
             self.waiting.push_back((line(), position));
         }
     }
-}
-
-pub(super) fn after(position: &Chess, m: Move) -> Chess {
-    let mut next = position.clone();
-    next.play_unchecked(m);
-    next
 }

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, hash::Hash};
 
 use rustc_hash::FxHashMap;
 
-use super::{Book, BookError, Entry, StoredKey, Written};
+use super::{Book, Entry, StoredKey, Written};
 use crate::{
     keys::{DeviceKey, Keys, PolyglotKey},
     packed_move::PackedMove,
@@ -30,16 +30,10 @@ pub(super) struct Records<K> {
 }
 
 impl<K> Records<K> {
-    pub(super) fn written(
-        &self,
-        encode: impl FnOnce(&Self) -> Result<Vec<u8>, BookError>,
-    ) -> Result<Written, BookError> {
-        Ok(Written {
-            bytes: encode(self)?,
-            entries: self.rows.len(),
-            unplaced: self.unplaced,
-            collided: self.collided,
-        })
+    /// The file whose `bytes` hold these rows.
+    pub(super) fn written(&self, bytes: impl Into<Vec<u8>>) -> Written {
+        let Records { unplaced, collided, .. } = *self;
+        Written { bytes: bytes.into(), entries: self.rows.len(), unplaced, collided }
     }
 }
 
@@ -120,15 +114,14 @@ impl Book {
         });
         drafts.sort_by_key(|draft| (draft.key, Reverse(draft.weight), draft.source));
 
-        let rows = drafts.chunk_by(|a, b| a.key == b.key).flat_map(|moves| {
-            moves.iter().map(|d| Record {
-                key: d.key,
-                code: d.code,
-                weight: scale(d.weight, moves[0].weight),
-            })
-        });
+        let mut rows = Vec::with_capacity(drafts.len());
+        for moves in drafts.chunk_by(|a, b| a.key == b.key) {
+            for &Draft { key, code, weight, .. } in moves {
+                rows.push(Record { key, code, weight: scale(weight, moves[0].weight) });
+            }
+        }
         let sources = drafts.iter().map(|draft| draft.source).collect();
-        Records { rows: rows.collect(), sources, unplaced, collided }
+        Records { rows, sources, unplaced, collided }
     }
 }
 

@@ -5,9 +5,13 @@ use shakmaty::{Chess, Move, Position};
 
 use super::{
     Book, Lookup, Roots,
-    reach::{Traversal, Visit, after},
+    reach::{Traversal, Visit},
 };
-use crate::{keys::Keys, line::Line, position::PositionId};
+use crate::{
+    keys::Keys,
+    line::Line,
+    position::{PositionId, after},
+};
 
 /// Half-moves searched from the start for entries that no book move leads to.
 const GAP_AT_START: usize = 3;

@@ -44,10 +44,14 @@ impl Roots {
             .extend(other.device_moves.into_iter().filter(|one| known.insert(step(one))));
     }
 
+    /// Each move that is left to the device, with its position.
+    pub fn device_steps(&self) -> impl Iterator<Item = (Chess, Move)> {
+        self.device_moves.iter().filter_map(|line| line.steps().last())
+    }
+
     /// The device's moves, to be looked up.
     pub fn by_position(&self) -> DeviceMoves {
-        let steps = self.device_moves.iter().filter_map(|line| line.steps().last());
-        DeviceMoves(steps.map(|(position, play)| (PositionId::of(&position), play)).collect())
+        DeviceMoves(self.device_moves.iter().filter_map(Line::last_move).collect())
     }
 }
 

@@ -2,14 +2,17 @@
 
 mod limits;
 
-use super::Roots;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Book, BookError, Entry, StoredKey, entry::label, records::Records};
+use super::{
+    Book, BookError, Entry, Roots, StoredKey,
+    entry::label,
+    records::{Record, Records},
+};
 use crate::{
     keys::{DeviceKey, Evidence, Keys},
     line::{Line, LineError},
@@ -79,7 +82,8 @@ impl Default for Session {
 }
 
 impl BookRow {
-    fn new(entry: &Entry, key: DeviceKey, code: PackedMove) -> BookRow {
+    /// The row for `entry`, with the key and the move code that the device has for it.
+    pub fn new(entry: &Entry, key: DeviceKey, code: PackedMove) -> BookRow {
         let (uci, san) = entry.spellings();
         BookRow(key, uci, san, code)
     }
@@ -150,18 +154,14 @@ impl Session {
 
     pub(super) fn of(book: &Book, records: &Records<DeviceKey>) -> Session {
         let mut session = Session { roots: book.roots.clone(), ..Session::default() };
-        for (record, &source) in records.rows.iter().zip(&records.sources) {
+        for (&Record { key, code, weight }, &source) in records.rows.iter().zip(&records.sources) {
             let entry = &book.entries[source];
-            session.book.push(BookRow::new(entry, record.key, record.code));
-            session.weights.extend((record.weight != 1).then_some((
-                record.key,
-                record.code,
-                record.weight,
-            )));
-            if session.lines.last().is_none_or(|last| last.2 != record.key) {
-                session
-                    .lines
-                    .extend(entry.line.as_ref().map(|line| LineRow::new(line, record.key)));
+            session.book.push(BookRow::new(entry, key, code));
+            if weight != 1 {
+                session.weights.push((key, code, weight));
+            }
+            if session.lines.last().is_none_or(|last| last.2 != key) {
+                session.lines.extend(entry.line.as_ref().map(|line| LineRow::new(line, key)));
             }
         }
         session
@@ -197,14 +197,9 @@ impl Session {
             let rows = rows.get(&key).map_or(&[][..], Vec::as_slice);
             let lines = || rows.iter().filter_map(|row| row.line().ok());
             let fits = |line: &Line| rows.len() == 1 || code.to_move(&line.end()).is_some();
-            Entry {
-                line: lines().find(fits).or_else(|| lines().next()),
-                ..Entry::stored(
-                    StoredKey::Device(key),
-                    code,
-                    *weights.get(&(key, code)).unwrap_or(&1),
-                )
-            }
+            let line = lines().find(fits).or_else(|| lines().next());
+            let weight = *weights.get(&(key, code)).unwrap_or(&1);
+            Entry { line, ..Entry::stored(StoredKey::Device(key), code, weight) }
         };
         Book { entries: self.book.iter().map(entry).collect(), roots: self.roots.clone() }
     }
@@ -214,12 +209,9 @@ impl Session {
         let castling = |entry: &Entry| {
             entry.step().filter(|(_, m)| m.is_castle()).map(|(_, m)| (m, entry.code))
         };
+        let key = |row: &LineRow| Some((row.line().ok()?.end(), row.2));
         Evidence {
-            keys: self
-                .lines
-                .iter()
-                .filter_map(|row| Some((row.line().ok()?.end(), row.2)))
-                .collect(),
+            keys: self.lines.iter().filter_map(key).collect(),
             castlings: self.to_book().entries.iter().filter_map(castling).collect(),
         }
     }

@@ -1,5 +1,8 @@
 //! A book as the bytes of a file.
 
+use super::{Book, Entry};
+use crate::{message, message::Message};
+
 /// The content of a file, and what did not get into it.
 #[derive(Clone, Debug, Default)]
 pub struct Written {
@@ -14,17 +17,28 @@ pub struct Written {
 }
 
 impl Written {
+    /// The `text` of `book` in a format that holds each entry with a position and a legal move.
+    pub fn of_positions(book: &Book, text: String) -> Written {
+        let entries = book.entries.iter().filter_map(Entry::step).count();
+        Written { bytes: text.into(), entries, unplaced: book.entries.len() - entries, collided: 0 }
+    }
+
     /// What the file lacks and why, to follow its name in a sentence.
-    pub fn loss(&self) -> Option<String> {
-        let causes = [
-            (
-                self.unplaced,
-                "whose position is unknown or move illegal, which its format cannot hold",
-            ),
-            (self.collided, "whose 32-bit key an earlier position has"),
-        ];
-        let causes = causes.iter().filter(|(count, _)| *count > 0);
-        let causes: Vec<_> = causes.map(|(count, cause)| format!("{count} {cause}")).collect();
-        (!causes.is_empty()).then(|| format!("lost entries: {}", causes.join("; ")))
+    pub fn loss(&self) -> Option<Message> {
+        let unplaced = message!(
+            "lost-unplaced",
+            "{count} whose position is unknown or move illegal, which its format cannot hold",
+            count = self.unplaced
+        );
+        let count = self.collided;
+        let collided =
+            message!("lost-collided", "{count} whose 32-bit key an earlier position has", count);
+        let causes = match (self.unplaced, self.collided) {
+            (0, 0) => return None,
+            (_, 0) => unplaced,
+            (0, _) => collided,
+            _ => message!("lost-both", "{unplaced}; {collided}", unplaced, collided),
+        };
+        Some(message!("lost-entries", "lost entries: {causes}", causes))
     }
 }

@@ -5,7 +5,7 @@ use shakmaty::{Chess, Move, Position};
 use super::{
     CastlingMove, DeviceKey, EnPassant, FirstSquare, Keys, Player, Scheme, Table, scheme::State,
 };
-use crate::packed_move::PackedMove;
+use crate::{error_enum, packed_move::PackedMove};
 
 /// Every scheme is tried on this many keys, and only the promising ones on the rest.
 const SAMPLE: usize = 64;
@@ -19,32 +19,26 @@ pub struct Evidence {
     pub castlings: Vec<(Move, PackedMove)>,
 }
 
-/// Why no scheme was found.
-#[derive(Debug, thiserror::Error)]
-pub enum NoScheme {
-    /// There is nothing to go by.
-    #[error("it has no lines, so it does not show which position has which key")]
-    NoEvidence,
-    /// Nothing comes near.
-    #[error(
-        "no key scheme reproduces its keys from this table; \
-         give the zobrist_table.h that it was made with as --zobrist"
-    )]
-    Unrelated,
-    /// Some rows contradict the rest.
-    #[error(
-        "no key scheme reproduces all of its keys and castling moves; the closest gets {right} \
-         of {total}. To use that one, give `{closest}` instead, with which `tabiya book verify` \
-         lists the rows that differ"
-    )]
-    Contradicted {
-        /// The scheme that fits most.
-        closest: Scheme,
-        /// The keys and castling moves that it reproduces.
-        right: usize,
-        /// How many there are.
-        total: usize,
-    },
+error_enum! {
+    /// Why no scheme was found.
+    #[derive(Debug)]
+    pub enum NoScheme {
+        NoEvidence = (
+            "keys-no-evidence",
+            "it has no lines, so it does not show which position has which key"
+        ),
+        Unrelated = (
+            "keys-unrelated",
+            "no key scheme reproduces its keys from this table; \
+             give the zobrist_table.h that it was made with as {@zobrist}"
+        ),
+        Contradicted { closest: Scheme, right: usize, total: usize } = (
+            "keys-contradicted",
+            "no key scheme reproduces all of its keys and castling moves; the closest gets {right} \
+             of {total}. To use that one, give `{closest}` instead, with which `tabiya book verify` \
+             lists the rows that differ"
+        ),
+    }
 }
 
 /// A key, taken apart so that trying a scheme costs a few look-ups.
@@ -80,7 +74,7 @@ impl Evidence {
         if lead == 0 {
             return Err(NoScheme::Unrelated);
         }
-        schemes.retain(|(scheme, right)| *right == lead && tried.insert(scheme.to_string()));
+        schemes.retain(|(scheme, right)| *right == lead && tried.insert(*scheme));
         for (scheme, right) in &mut schemes {
             let castlings = self.castlings.iter().filter(|&&(m, code)| scheme.code(m) == code);
             *right = score(scheme, 1) + castlings.count();
@@ -192,7 +186,7 @@ mod tests {
         let truth = Keys { table: table(1), ..Keys::default() };
         let found = evidence(&truth, &["e4 c5 Nf3 d6"]).infer(table(1), |scheme| scheme).unwrap();
         assert_eq!(found.scheme, Scheme::default());
-        let open = found.undetermined().join("; ");
+        let open = found.undetermined().iter().map(|one| format!("{one}; ")).collect::<String>();
         assert!(
             open.contains("--key-castling (24 orders)") && open.contains("e8g8 or e8h8"),
             "{open}"

@@ -7,7 +7,7 @@ mod infer;
 mod scheme;
 mod table;
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 pub use infer::{Evidence, NoScheme};
 pub use scheme::{CastlingMove, EnPassant, FirstSquare, Player, Scheme, SchemeError};
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, EnPassantMode, Move, Position, zobrist::Zobrist64};
 pub use table::{Table, TableError};
 
-use crate::packed_move::PackedMove;
+use crate::{message, message::Message, packed_move::PackedMove};
 use scheme::State;
 
 /// A position's key on the device. Positions can share one, so it is never an identity.
@@ -99,21 +99,23 @@ impl Keys {
         })
     }
 
-    /// Each flag on which the rivals disagree, with the values that it could have.
-    pub fn undetermined(&self) -> Vec<String> {
-        let all: Vec<_> =
-            [&self.scheme].into_iter().chain(&self.rivals).map(Scheme::flags).collect();
-        let describe = |(index, (flag, _)): (usize, &(&str, String))| {
-            let mut values: Vec<&str> = all.iter().map(|flags| flags[index].1.as_str()).collect();
-            values.sort_unstable();
-            values.dedup();
-            match values.len() {
-                1 => None,
-                2..=4 => Some(format!("--{flag} ({})", values.join(" or "))),
-                count => Some(format!("--{flag} ({count} orders)")),
-            }
+    /// Each setting on which the rivals disagree, with the values that it could have.
+    pub fn undetermined(&self) -> Vec<Message> {
+        let rivals: Vec<_> = self.rivals.iter().map(Scheme::settings).collect();
+        let describe = |(index, (setting, own)): (usize, (Message, String))| {
+            let mut values: BTreeSet<&String> = rivals.iter().map(|all| &all[index].1).collect();
+            values.insert(&own);
+            let or = |one: Message, other: Message| {
+                message!("key-either", "{one} or {other}", one, other)
+            };
+            let values = match values.len() {
+                1 => return None,
+                2..=4 => values.into_iter().cloned().map(Message::Text).reduce(or)?,
+                count => message!("key-orders", "{count} orders", count),
+            };
+            Some(message!("key-undetermined", "{setting} ({values})", setting, values))
         };
-        all[0].iter().enumerate().filter_map(describe).collect()
+        self.scheme.settings().into_iter().enumerate().filter_map(describe).collect()
     }
 }
 

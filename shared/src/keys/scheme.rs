@@ -1,49 +1,25 @@
 //! Which of a table's values make up a position's key.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use shakmaty::{Board, CastlingMode, Chess, Color, Move, Position, Square, uci::UciMove};
 
 use super::Table;
-use crate::packed_move::PackedMove;
+use crate::{error_enum, message, message::Message, packed_move::PackedMove, text::choice};
 
-/// A setting of a scheme that cannot be.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct SchemeError(String);
+error_enum! {
+    /// A setting of a scheme that cannot be.
+    #[derive(Debug)]
+    pub enum SchemeError {
+        Castling = ("key-castling-range", "{@key-castling} takes indices from 768 to 780"),
+        EnPassant = ("key-en-passant-range", "{@key-en-passant-index} is from 768 to 773"),
+    }
+}
 
-/// An enum that is spelt the same in flags, JSON and messages. Its first variant is the default.
-macro_rules! choice {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum $name {
-            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl $name {
-            /// Every choice.
-            pub const ALL: &[$name] = &[$($name::$variant),+];
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $($name::$variant => $word,)+ })
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = SchemeError;
-
-            fn from_str(word: &str) -> Result<$name, SchemeError> {
-                match word.trim().to_ascii_lowercase().as_str() {
-                    $($word => Ok($name::$variant),)+
-                    _ => Err(SchemeError(format!("choose from {}", [$($word),+].join(", ")))),
-                }
-            }
-        }
-    };
+fn choose_from(choices: &[impl ToString]) -> Message {
+    let words: Vec<String> = choices.iter().map(ToString::to_string).collect();
+    message!("key-choices", "choose from {words}", words = words.join(", "))
 }
 
 choice! {
@@ -53,7 +29,7 @@ choice! {
         White = "white",
         /// Black.
         Black = "black",
-    }
+    } else choose_from(Player::ALL)
 }
 
 choice! {
@@ -63,7 +39,7 @@ choice! {
         A1 = "a1",
         /// a8, b8, … h1.
         A8 = "a8",
-    }
+    } else choose_from(FirstSquare::ALL)
 }
 
 choice! {
@@ -77,7 +53,7 @@ choice! {
         Adjacent = "adjacent",
         /// When the capture is legal.
         Legal = "legal",
-    }
+    } else choose_from(EnPassant::ALL)
 }
 
 choice! {
@@ -87,12 +63,12 @@ choice! {
         Rook = "e8h8",
         /// The king's new square.
         King = "e8g8",
-    }
+    } else choose_from(CastlingMove::ALL)
 }
 
 /// A reading of a [`Table`]. A piece's value is at `(2 × type + colour) × 64 + square`, with pawns
 /// as type 0, and the value of the turn is the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scheme {
     /// The colour that is numbered 0.
@@ -165,24 +141,26 @@ impl Scheme {
     /// Refuses indices that lie among the pieces' values or past the table.
     pub fn check(&self) -> Result<(), SchemeError> {
         if !self.castling.iter().all(|index| (768..=780).contains(index)) {
-            return Err(SchemeError("--key-castling takes indices from 768 to 780".into()));
+            return Err(SchemeError::Castling);
         }
         if !(768..=773).contains(&self.en_passant_index) {
-            return Err(SchemeError("--key-en-passant-index is from 768 to 773".into()));
+            return Err(SchemeError::EnPassant);
         }
         Ok(())
     }
 
-    /// The flags that choose this scheme, with their values.
-    pub(super) fn flags(&self) -> [(&'static str, String); 7] {
+    /// The settings that choose this scheme, with their values.
+    pub(super) fn settings(&self) -> [(Message, String); 7] {
+        let castling = self.castling.map(|index| index.to_string()).join(",");
+        let index = self.en_passant_index;
         [
-            ("key-first-color", self.first_color.to_string()),
-            ("key-first-square", self.first_square.to_string()),
-            ("key-turn", self.turn.to_string()),
-            ("key-castling", self.castling.map(|index| index.to_string()).join(",")),
-            ("key-en-passant", self.en_passant.to_string()),
-            ("key-en-passant-index", self.en_passant_index.to_string()),
-            ("castling-move", self.castling_move.to_string()),
+            (message!("key-first-color", "{@key-first-color}"), self.first_color.to_string()),
+            (message!("key-first-square", "{@key-first-square}"), self.first_square.to_string()),
+            (message!("key-turn", "{@key-turn}"), self.turn.to_string()),
+            (message!("key-castling", "{@key-castling}"), castling),
+            (message!("key-en-passant", "{@key-en-passant}"), self.en_passant.to_string()),
+            (message!("key-en-passant-index", "{@key-en-passant-index}"), index.to_string()),
+            (message!("castling-move", "{@castling-move}"), self.castling_move.to_string()),
         ]
     }
 
@@ -233,6 +211,6 @@ impl Scheme {
 /// The flags that choose the scheme.
 impl fmt::Display for Scheme {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.flags().map(|(flag, value)| format!("--{flag} {value}")).join(" "))
+        f.write_str(&self.settings().map(|(flag, value)| format!("{flag} {value}")).join(" "))
     }
 }

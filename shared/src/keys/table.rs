@@ -8,28 +8,25 @@ use shakmaty::{
     zobrist::{Zobrist64, ZobristValue},
 };
 
-use crate::c_source::{self, SourceError};
+use crate::{c_source, error_enum, message::Message};
 
 /// A Zobrist table. Only the low 32 bits of each value reach a key, so only they are kept.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<u32>")]
 pub struct Table(Vec<u32>);
 
-/// Text that is no table.
-#[derive(Debug, thiserror::Error)]
-pub enum TableError {
-    /// It is not C.
-    #[error(transparent)]
-    Source(#[from] SourceError),
-    /// It has too few values, or too many.
-    #[error("a Zobrist table has 781 values, and this has {0}")]
-    Length(usize),
-    /// It has several.
-    #[error("it holds more than one table of 781 values; keep only the firmware's")]
-    Several,
-    /// It stops inside an array.
-    #[error("the array `{0}` is never closed; is the file cut short?")]
-    Cut(String),
+error_enum! {
+    /// Text that is no table.
+    #[derive(Debug)]
+    pub enum TableError {
+        Source { cause: Message } = ("table-not-c", "{cause}"),
+        Length { length: usize } =
+            ("table-length", "a Zobrist table has 781 values, and this has {length}"),
+        Several =
+            ("table-several", "it holds more than one table of 781 values; keep only the firmware's"),
+        Cut { array: String } =
+            ("table-cut", "the array `{array}` is never closed; is the file cut short?"),
+    }
 }
 
 impl Table {
@@ -51,10 +48,10 @@ impl Table {
     /// assert_eq!(&Table::parse(&Table::polyglot_header()).unwrap(), Table::polyglot());
     /// ```
     pub fn parse(source: &str) -> Result<Table, TableError> {
-        let tokens = c_source::tokens(source)?;
+        let tokens = c_source::tokens(source).map_err(|cause| TableError::Source { cause })?;
         let definitions = c_source::definitions(&tokens);
         if let Some(cut) = definitions.iter().find(|definition| !definition.is_whole) {
-            return Err(TableError::Cut(cut.name.into()));
+            return Err(TableError::Cut { array: cut.name.into() });
         }
         let mut lists: Vec<_> = definitions.iter().map(|d| c_source::numbers(d.value)).collect();
         // A lone small number is a size. Taking it for a value would shift all that follow.
@@ -98,7 +95,7 @@ impl TryFrom<Vec<u32>> for Table {
     fn try_from(values: Vec<u32>) -> Result<Table, TableError> {
         match values.len() {
             Table::LEN => Ok(Table(values)),
-            length => Err(TableError::Length(length)),
+            length => Err(TableError::Length { length }),
         }
     }
 }

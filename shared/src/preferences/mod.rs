@@ -7,7 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
-use crate::{line::Line, packed_move::PackedMove, position::PositionId, side::Side};
+use crate::{
+    line::Line, message, message::Message, packed_move::PackedMove, position::PositionId,
+    side::Side,
+};
 
 /// Pins and bans. Each is a line whose last move is meant, however its position is reached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,17 +20,6 @@ pub struct Preferences {
     pub pins: Vec<Line>,
     /// Moves that must not be.
     pub bans: Vec<Line>,
-}
-
-/// Preferences that cannot be honoured.
-#[derive(Debug, thiserror::Error)]
-pub enum PreferenceError {
-    /// A line has no last move.
-    #[error("a pin or ban needs a move: give a line such as \"1. e4 c5\"")]
-    Empty,
-    /// One move is in both lists.
-    #[error("the last move of `{0}` is both pinned and banned; drop one of the two")]
-    Contradiction(String),
 }
 
 /// [`Preferences`] by position.
@@ -67,10 +59,10 @@ impl Preferences {
             roots.iter().map(|root| PositionId::of(&root.end())).collect();
         roots.extend(roots.is_empty().then(|| PositionId::of(&Chess::default())));
         let step = |(position, m): (Chess, Move)| (PositionId::of(&position), m);
-        let last = |line: &Line| line.steps().last().map(step);
-        let mut pinned: FxHashSet<_> = self.pins.iter().filter_map(last).collect();
+
+        let mut pinned: FxHashSet<_> = self.pins.iter().filter_map(Line::last_move).collect();
         let mut settled: FxHashSet<_> = pinned.iter().map(|&(id, _)| id).collect();
-        let banned: FxHashSet<_> = self.bans.iter().filter_map(last).collect();
+        let banned: FxHashSet<_> = self.bans.iter().filter_map(Line::last_move).collect();
         let mut all = self.clone();
         for line in self.pins.iter().filter(|line| side.colors().contains(&!line.end().turn())) {
             let steps: Vec<_> = line.steps().map(step).collect();
@@ -83,30 +75,29 @@ impl Preferences {
             for at in way {
                 pinned.insert(steps[at]);
                 settled.insert(steps[at].0);
-                all.pins
-                    .push(Line { start: line.start.clone(), moves: line.moves[..=at].to_vec() });
+                all.pins.push(line.prefix(at + 1));
             }
         }
         all
     }
 
     /// Indexes the lines by position.
-    pub fn rules(&self) -> Result<Rules, PreferenceError> {
-        let last = |line: &Line| {
-            line.steps()
-                .last()
-                .map(|(position, m)| (PositionId::of(&position), m))
-                .ok_or(PreferenceError::Empty)
-        };
+    pub fn rules(&self) -> Result<Rules, Message> {
+        let empty =
+            || message!("pin-empty", "a pin or ban needs a move: give a line such as \"1. e4 c5\"");
         let mut rules = Rules::default();
         for line in &self.bans {
-            let (id, m) = last(line)?;
+            let (id, m) = line.last_move().ok_or_else(empty)?;
             rules.bans.insert((id, m.into()));
         }
         for line in &self.pins {
-            let (id, m) = last(line)?;
+            let (id, m) = line.last_move().ok_or_else(empty)?;
             if rules.is_banned(id, m) {
-                return Err(PreferenceError::Contradiction(line.to_string()));
+                return Err(message!(
+                    "pin-and-ban",
+                    "the last move of `{line}` is both pinned and banned; drop one of the two",
+                    line
+                ));
             }
             let pinned = rules.pins.entry(id).or_default();
             if !pinned.contains(&m) {

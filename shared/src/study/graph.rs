@@ -3,7 +3,10 @@
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position};
 
-use crate::{line::Line, position::PositionId};
+use crate::{
+    line::Line,
+    position::{PositionId, after},
+};
 
 #[derive(Clone, Default)]
 pub struct Graph {
@@ -61,9 +64,7 @@ impl Graph {
         let mut graph = self.clone();
         for node in graph.nodes.iter_mut().filter(|node| node.position.turn() != color) {
             for play in node.position.legal_moves() {
-                let mut after = node.position.clone();
-                after.play_unchecked(play);
-                if let Some(&to) = self.index.get(&PositionId::of(&after))
+                if let Some(&to) = self.index.get(&PositionId::of(&after(&node.position, play)))
                     && self.nodes[to].edges.iter().any(Edge::is_marked)
                     && node.edges.iter().all(|edge| edge.play != play)
                 {
@@ -84,9 +85,7 @@ impl Graph {
         for &play in &line.moves {
             let known = self.nodes[node].edges.iter().position(|edge| edge.play == play);
             let edge = known.unwrap_or_else(|| {
-                let mut after = self.nodes[node].position.clone();
-                after.play_unchecked(play);
-                let to = self.node(after);
+                let to = self.node(after(&self.nodes[node].position, play));
                 self.nodes[node].edges.push(Edge::new(play, to, false));
                 self.nodes[node].edges.len() - 1
             });

@@ -9,6 +9,7 @@ mod graph;
 pub(crate) mod marks;
 mod outline;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{ByColor, Chess, Color, Position};
 
 use self::{graph::Graph, outline::Outline};
@@ -37,7 +38,7 @@ pub struct Study {
 }
 
 /// A study as PGN.
-#[derive(Clone, Debug)]
+#[derive(Serialize, Deserialize)]
 pub struct Chapters {
     /// A game for each chapter.
     pub pgn: String,

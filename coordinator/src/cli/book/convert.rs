@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use tabiya_shared::{
-    book::{Document, Format, StoredKey},
+    book::{Entry, StoredKey},
+    message::Argument,
     shakmaty::Position,
     side::Side,
 };
 
 use super::{
     Reading,
-    output::{Output, SourceArgs, Wrote},
+    output::{Output, SourceArgs},
 };
 use crate::{cli::Global, error::Result, flags::KeyArgs, operations::books::Opened};
 
@@ -34,44 +35,30 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
+        let Args { input, reading, side, rekey, .. } = &self;
         let output = Output::new(&self.output, &self.source)?;
-        let Opened { mut document, keys } = self.open(&output)?;
-        let unkeyable = self.select(&mut document);
-        output.check_keys(&self.input, &document, &keys)?;
-        document.book = output.keyed(std::mem::take(&mut document.book), &keys);
-        let written = match output.format {
-            // A session keeps its own rows.
-            Format::Session => document.write(Format::Session, &keys)?,
-            _ => output.encode(global, &document.book, &keys)?,
+        let mut opened = if *rekey {
+            let opened = reading.open_with(input, KeyArgs::default().keys_of(input)?)?;
+            Opened { keys: reading.keys.keys()?, ..opened }
+        } else {
+            output.open(reading, input)?
         };
-        let wrote =
-            output.write((&document.book, &keys), written, self.input.display(), unkeyable)?;
-        global.print(&wrote, Wrote::text)
-    }
-
-    /// The input, and the keys for the output.
-    fn open(&self, output: &Output) -> Result<Opened> {
-        if !self.rekey {
-            return output.open(&self.reading, &self.input);
+        if *side != Side::Both || *rekey {
+            opened.document.session = None;
         }
-        let opened =
-            self.reading.open_with(&self.input, KeyArgs::default().keys_of(&self.input)?)?;
-        Ok(Opened { keys: self.reading.keys.keys()?, ..opened })
-    }
-
-    /// Applies `--side` and `--rekey`, and counts the entries that have no position to key anew.
-    fn select(&self, document: &mut Document) -> usize {
-        if self.side != Side::Both || self.rekey {
-            document.session = None;
+        let book = &mut opened.document.book;
+        book.entries
+            .retain(|one| one.position().is_none_or(|at| side.colors().contains(&at.turn())));
+        let mut unkeyable = 0;
+        if *rekey {
+            *book = book.by_position();
+            let has_old_key = |entry: &mut Entry| matches!(entry.key, Some(StoredKey::Device(_)));
+            unkeyable = book.entries.extract_if(.., has_old_key).count();
         }
-        let book = &mut document.book;
-        book.entries.retain(|entry| {
-            entry.position().is_none_or(|at| self.side.colors().contains(&at.turn()))
-        });
-        if !self.rekey {
-            return 0;
-        }
-        *book = book.by_position();
-        book.entries.extract_if(.., |entry| matches!(entry.key, Some(StoredKey::Device(_)))).count()
+        output.check_keys(input, &opened)?;
+        opened.document.book = opened.document.book.keyed_for(output.format, &opened.keys);
+        let (json, text) =
+            output.write(global, &opened, input.display().to_argument(), unkeyable)?;
+        global.print(&json, |_| &text)
     }
 }

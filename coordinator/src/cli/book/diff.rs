@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tabiya_shared::book::{Change, Choice, Diff};
 
-use super::Reading;
+use super::{Reading, or_start};
 use crate::{cli::Global, error::Result, table::table};
 
 #[derive(clap::Args)]
@@ -26,34 +26,26 @@ impl Args {
 }
 
 fn text(Diff { added, removed, changed, same }: &Diff) -> String {
-    let summary = format!(
-        "positions added: {}, removed: {}, changed: {}, the same: {same}",
-        added.len(),
-        removed.len(),
-        changed.len()
-    );
-    let cells = |what: &str, change: &Change| {
-        let line = if change.line.is_empty() { "(start)" } else { &change.line };
-        [what.to_owned(), moves(&change.before), moves(&change.after), line.to_owned()]
-    };
-    let rows: Vec<_> = [("changed", changed), ("removed", removed), ("added", added)]
-        .into_iter()
-        .flat_map(|(what, changes)| changes.iter().map(move |change| cells(what, change)))
-        .collect();
-    if rows.is_empty() {
-        summary
-    } else {
-        format!("{}\n\n{summary}", table(["", "was", "is", "after"], rows))
+    let mut rows = Vec::new();
+    for (what, changes) in [("changed", changed), ("removed", removed), ("added", added)] {
+        for Change { line, before, after, .. } in changes {
+            rows.push([what.to_owned(), moves(before), moves(after), or_start(line)]);
+        }
     }
+    let [added, removed, changed] = [added, removed, changed].map(Vec::len);
+    let summary = format!(
+        "positions added: {added}, removed: {removed}, changed: {changed}, the same: {same}"
+    );
+    if rows.is_empty() {
+        return summary;
+    }
+    format!("{}\n\n{summary}", table(["", "was", "is", "after"], rows))
 }
 
 fn moves(choices: &[Choice]) -> String {
+    let weighed = |Choice { san, weight, .. }: &Choice| format!("{san} ({weight})");
     match choices {
         [only] if only.weight > 0 => only.san.clone(),
-        _ => choices
-            .iter()
-            .map(|choice| format!("{} ({})", choice.san, choice.weight))
-            .collect::<Vec<_>>()
-            .join(" "),
+        _ => choices.iter().map(weighed).collect::<Vec<_>>().join(" "),
     }
 }

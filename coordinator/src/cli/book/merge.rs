@@ -2,17 +2,20 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
-use tabiya_shared::book::Format;
+use serde_json::json;
+use tabiya_shared::message;
 
 use super::{
-    Reading,
-    output::{Output, SourceArgs, Wrote},
+    Reading, or_start,
+    output::{Output, SourceArgs},
 };
 use crate::{
     cli::Global,
     error::Result,
-    operations::books::merge::{self, Conflict, Merged, Rule},
+    operations::books::{
+        Opened,
+        merge::{Conflict, Merged, merge},
+    },
     table::table,
 };
 
@@ -36,56 +39,47 @@ pub struct Args {
     reading: Reading,
 }
 
-#[derive(Serialize)]
-struct Summary {
-    #[serde(flatten)]
-    wrote: Wrote,
-    conflicts: Vec<Conflict>,
-    cut_off: usize,
-}
-
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let output = Output::new(&self.out, &self.source)?;
         let mut books = Vec::new();
         for path in &self.books {
             let opened = output.open(&self.reading, path)?;
-            output.check_keys(path, &opened.document, &opened.keys)?;
+            output.check_keys(path, &opened)?;
             books.push((path.display().to_string(), opened));
         }
-        let keyed = books.iter().find(|(_, book)| Format::has_device_keys(book.document.format));
+        let keyed = books.iter().find(|(_, book)| book.document.format.has_device_keys());
         let keys = keyed.unwrap_or(&books[0]).1.keys.clone();
-        let rule = if self.all_moves { Rule::All } else { Rule::First };
-        let Merged { book, conflicts, cut_off, lost } = merge::merge(books, &keys, rule);
-        let book = output.keyed(book, &keys);
-        let written = output.encode(global, &book, &keys)?;
-        let wrote = output.write((&book, &keys), written, "the merged book", lost)?;
-        global.print(&Summary { wrote, conflicts, cut_off }, Summary::text)
+        let Merged { book, conflicts, cut_off, lost } = merge(books, &keys, self.all_moves);
+        let merged = Opened { document: book.keyed_for(output.format, &keys).into(), keys };
+        let input = message!("merged-book", "the merged book");
+        let (mut json, wrote) = output.write(global, &merged, input, lost)?;
+        json["conflicts"] = json!(conflicts);
+        json["cut_off"] = cut_off.into();
+        global.print(&json, |_| text(&conflicts, cut_off, &wrote))
     }
 }
 
-impl Summary {
-    fn text(&self) -> String {
-        let row = |Conflict { line, books, kept, .. }: &Conflict| {
-            let offers = books.iter().map(|one| format!("{} in {}", one.moves.join(" "), one.book));
-            let line = if line.is_empty() { "(start)" } else { line };
-            [line.to_owned(), offers.collect::<Vec<_>>().join(", "), kept.join(" ")]
-        };
-        let mut lines = Vec::new();
-        if !self.conflicts.is_empty() {
-            let rows = self.conflicts.iter().take(LISTED).map(row);
-            lines.push(table(["after", "the books play", "kept"], rows).to_string());
-        }
-        if let more @ 1.. = self.conflicts.len().saturating_sub(LISTED) {
-            lines.push(format!("and {more} more conflicts, which --json lists"));
-        }
-        if self.cut_off > 0 {
-            lines.push(format!(
-                "left out {} entries that only an overruled move led to; --all-moves keeps them",
-                self.cut_off
-            ));
-        }
-        lines.push(format!("{}, conflicts: {}", self.wrote.text(), self.conflicts.len()));
-        lines.join("\n")
+fn text(conflicts: &[Conflict], cut_off: usize, wrote: &str) -> String {
+    let row = |Conflict { line, books, kept, .. }: &Conflict| {
+        let offers = books.iter().map(|one| format!("{} in {}", one.moves.join(" "), one.book));
+        [or_start(line), offers.collect::<Vec<_>>().join(", "), kept.join(" ")]
+    };
+    let mut lines = Vec::new();
+    if !conflicts.is_empty() {
+        lines.push(table(
+            ["after", "the books play", "kept"],
+            conflicts.iter().take(LISTED).map(row),
+        ));
     }
+    if let more @ 1.. = conflicts.len().saturating_sub(LISTED) {
+        lines.push(format!("and {more} more conflicts, which --json lists"));
+    }
+    if cut_off > 0 {
+        lines.push(format!(
+            "left out {cut_off} entries that only an overruled move led to; --all-moves keeps them"
+        ));
+    }
+    lines.push(format!("{wrote}, conflicts: {}", conflicts.len()));
+    lines.join("\n")
 }

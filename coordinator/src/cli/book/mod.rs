@@ -10,9 +10,13 @@ mod trim;
 mod verify;
 
 use std::path::{Path, PathBuf};
-use tabiya_shared::book::Roots;
 
-use tabiya_shared::keys::Keys;
+use tabiya_shared::{
+    book::{Format, Roots},
+    keys::Keys,
+    message,
+    message::Message,
+};
 
 use super::Global;
 use crate::{
@@ -23,9 +27,13 @@ use crate::{
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Inspect, check, convert, merge and trim books: .c, .json, .bin, .pgn and .epd
-    #[command(subcommand)]
+    #[command(subcommand, about = about())]
     Book(Action),
+}
+
+fn about() -> String {
+    let (endings, last) = Format::endings();
+    format!("Inspect, check, convert, merge and trim books: {endings} and {last}")
 }
 
 #[derive(clap::Subcommand)]
@@ -70,8 +78,18 @@ impl Reading {
 }
 
 /// What to try when most of a book's keys match no position.
-const OTHER_KEYS: &str = "if it was made with another table or scheme, give --zobrist and \
-                          --keys-like; if it starts from other positions, --roots";
+fn other_keys() -> Message {
+    message!(
+        "book-other-keys",
+        "if it was made with another table or scheme, give {@zobrist} and {@keys-like}; if it \
+         starts from other positions, {@roots}"
+    )
+}
+
+/// A line in a table, where an empty cell would not read as the initial position.
+fn or_start(line: &str) -> String {
+    if line.is_empty() { "(start)" } else { line }.to_owned()
+}
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {

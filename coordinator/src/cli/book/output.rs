@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde_json::{Value, json};
 use tabiya_shared::{
-    book::{Book, Document, Format, Layout, Written},
-    keys::Keys,
+    book::{Format, Layout, Report},
+    message::Message,
 };
 
-use super::{OTHER_KEYS, Reading};
+use super::{Reading, other_keys};
 use crate::{
     cli::{Global, study},
     error::{Error, Result},
@@ -31,41 +31,34 @@ pub struct Output {
     /// The file whose name gives the format, and whose folder may give the keys.
     file: PathBuf,
     pub format: Format,
-    is_folder: bool,
     name: Option<BookName>,
-}
-
-#[derive(Serialize)]
-pub struct Wrote {
-    pub output: PathBuf,
-    pub entries: usize,
-    pub lost: usize,
-    /// Entries whose key or move depends on what `--keys-like` left open.
-    uncertain: Vec<String>,
 }
 
 impl Output {
     pub fn new(path: &Path, source: &SourceArgs) -> Result<Output> {
         let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
-        let file = if is_folder { path.join("debut_book.c") } else { path.to_owned() };
-        let format = Format::of(&file).map_err(|cause| Error::from(cause).at(file.display()))?;
-        let format = format.layout().and(source.format).map_or(format, Format::from);
+        let file = if is_folder { path.join(Layout::default().file_name()) } else { path.into() };
+        let format = Format::of(&file).and_then(Format::writable);
+        let format = format.map_err(|cause| Error::from(cause).at(file.display()))?;
         let name = source.name.clone().filter(|_| format.layout().is_some());
-        Ok(Output { path: path.to_owned(), file, format, is_folder, name })
+        Ok(Output { path: path.to_owned(), file, format: format.in_layout(source.format), name })
+    }
+
+    fn is_folder(&self) -> bool {
+        self.path != self.file
     }
 
     /// The book at `input`, with the keys to write it by: its own if it has any, and otherwise
     /// those of the output's folder.
     pub fn open(&self, reading: &Reading, input: &Path) -> Result<Opened> {
         if Format::of(input).is_ok_and(Format::has_device_keys) {
-            reading.open(input)
-        } else {
-            reading.open_with(input, reading.keys.keys_between(input, &self.file)?)
+            return reading.open(input);
         }
+        reading.open_with(input, reading.keys.hints().keys_between(input, &self.file)?)
     }
 
     /// Keys that a file came with are kept, since they may well be right for its device.
-    pub fn check_keys(&self, input: &Path, document: &Document, keys: &Keys) -> Result<()> {
+    pub fn check_keys(&self, input: &Path, Opened { document, keys }: &Opened) -> Result<()> {
         if !self.format.has_device_keys() {
             return Ok(());
         }
@@ -74,10 +67,14 @@ impl Output {
         let unknown = entries.iter().filter(|entry| entry.line.is_none()).count();
         let is_foreign =
             document.format.has_device_keys() && (foreign + unknown) * 2 > entries.len();
-        if is_foreign && self.is_folder {
-            return Err(Error::invalid(format!(
-                "the firmware would not find the keys of {input}; {OTHER_KEYS}; or convert it with --rekey"
-            )));
+        if is_foreign && self.is_folder() {
+            bail!(
+                Invalid,
+                "convert-foreign-keys",
+                "the firmware would not find the keys of {input}; {advice}; or convert it with {@rekey}",
+                input,
+                advice = other_keys()
+            );
         }
         if is_foreign || foreign > 0 {
             tracing::warn!(
@@ -88,65 +85,51 @@ impl Output {
         Ok(())
     }
 
-    /// `book` with an entry for every key that this format gives its positions.
-    pub fn keyed(&self, book: Book, keys: &Keys) -> Book {
-        if self.format.has_device_keys() { book.with_transpositions(keys) } else { book }
-    }
-
-    /// `book` in this output's format.
-    pub fn encode(&self, global: &Global, book: &Book, keys: &Keys) -> Result<Written> {
-        match self.format {
-            Format::Pgn => study::pgn(global, book),
-            format => Ok(book.write(format, keys)?),
-        }
-    }
-
-    /// Writes `book`, which is `written` in this output's format. `input` says where it came from,
-    /// and `unkeyable` how many of its entries were lost on the way.
+    /// Writes a book, and says what was written, as JSON and as text. `input` is where it came
+    /// from, and `unkeyable` how many of its entries were lost on the way.
     pub fn write(
-        self,
-        (book, keys): (&Book, &Keys),
-        mut written: Written,
-        input: impl std::fmt::Display,
+        &self,
+        global: &Global,
+        Opened { document, keys }: &Opened,
+        input: Message,
         unkeyable: usize,
-    ) -> Result<Wrote> {
-        let Output { path, format, is_folder, name, .. } = self;
+    ) -> Result<(Value, String)> {
+        let (Output { path, format, name, .. }, book) = (self, &document.book);
+        let mut written = if *format == Format::Pgn {
+            study::pgn(global, book)?
+        } else {
+            document.write(*format, keys)?
+        };
         written.unplaced += unkeyable;
         if written.entries == 0 && written.unplaced > 0 {
-            return Err(Error::invalid(format!(
-                "every entry of {input} would be lost, as its positions are unknown; {OTHER_KEYS}"
-            )));
-        }
-        if written.entries == 0 && !matches!(format, Format::Pgn | Format::Epd | Format::Session) {
-            return Err(Error::invalid(format!("{input} has no moves to write")));
-        }
-        let layout = format.layout().unwrap_or_default();
-        if is_folder {
-            books::write_files(&path, &books::render_named(book, keys, layout, name.as_ref())?)?;
-        } else if let Some(name) = &name {
-            books::write_file(&path, &books::named_source(&written.bytes, name, layout, keys))?;
-        } else {
-            books::write_file(&path, &written.bytes)?;
-        }
-
-        if let Some(loss) = written.loss().filter(|_| !is_folder || unkeyable > 0) {
-            tracing::warn!("{} {loss}", path.display());
-        }
-        let uncertain = if format.has_device_keys() { book.uncertain(keys) } else { vec![] };
-        if let Some(first) = uncertain.first() {
-            let open = keys.undetermined().join(", ");
-            tracing::warn!(
-                "uncertain until you settle {open}: {} of the entries, the first being {first}",
-                uncertain.len()
+            bail!(
+                Invalid,
+                "convert-all-lost",
+                "every entry of {input} would be lost, as its positions are unknown; {advice}",
+                input,
+                advice = other_keys()
             );
         }
-        let lost = written.unplaced + written.collided;
-        Ok(Wrote { output: path, entries: written.entries, lost, uncertain })
-    }
-}
-
-impl Wrote {
-    pub fn text(&self) -> String {
-        format!("wrote {}; entries: {}, lost: {}", self.output.display(), self.entries, self.lost)
+        if written.entries == 0 && !format.has_positions() {
+            bail!(Invalid, "convert-no-moves", "{input} has no moves to write", input);
+        }
+        let layout = format.layout().unwrap_or_default();
+        if self.is_folder() {
+            books::write_files(path, &books::render(book, keys, layout, name.as_ref())?)?;
+        } else if let Some(name) = name {
+            books::write_file(path, &books::named_source(&written.bytes, name, layout, keys))?;
+        } else {
+            books::write_file(path, &written.bytes)?;
+        }
+        let output = path.display().to_string();
+        if let Some(loss) = written.loss().filter(|_| !self.is_folder() || unkeyable > 0) {
+            tracing::warn!("{output} {loss}");
+        }
+        let uncertain = if format.has_device_keys() { book.uncertain(keys) } else { vec![] };
+        let report = Report { undetermined: keys.undetermined(), uncertain, ..Report::default() };
+        report.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        let (entries, lost) = (written.entries, written.unplaced + written.collided);
+        let json = json!({"output": output, "entries": entries, "lost": lost, "uncertain": report.uncertain});
+        Ok((json, format!("wrote {output}; entries: {entries}, lost: {lost}")))
     }
 }

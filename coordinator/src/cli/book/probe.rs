@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde_json::json;
 use tabiya_shared::{
-    book::{Format, Lookup},
-    keys::{DeviceKey, PolyglotKey, Scheme},
+    book::{Format, KeyKind, Lookup},
+    keys::PolyglotKey,
     notation, position,
 };
 
@@ -27,21 +27,6 @@ pub struct Args {
     keys: KeyArgs,
 }
 
-#[derive(Serialize)]
-struct Probed {
-    fen: String,
-    key: String,
-    moves: Vec<Answer>,
-}
-
-#[derive(Serialize)]
-struct Answer {
-    uci: String,
-    san: String,
-    weight: u32,
-    share: f64,
-}
-
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let position = self.position.line()?.end();
@@ -56,39 +41,26 @@ impl Args {
             }
         }
         let total: f64 = moves.iter().map(|&(_, weight)| f64::from(weight)).sum();
-        let answer = |&(m, weight): &(_, u32)| Answer {
-            uci: notation::uci(m),
-            san: notation::san(&position, m),
-            weight,
-            share: f64::from(weight) / total,
-        };
-        let key = match document.format {
-            Format::Polyglot => PolyglotKey::of(&position).to_string(),
-            _ => keys.key(&position).to_string(),
-        };
-        let probed = Probed {
-            fen: position::fen(&position),
-            key,
-            moves: moves.iter().map(answer).collect(),
-        };
-        global.print(&probed, Probed::text)
-    }
-}
-
-impl Probed {
-    fn text(&self) -> String {
-        if self.moves.is_empty() {
-            return format!("out of book: no move under {}", self.key);
+        let (mut answers, mut rows) = (Vec::new(), Vec::new());
+        for (m, weight) in moves {
+            let (uci, san) = (notation::uci(m), notation::san(&position, m));
+            let share = f64::from(weight) / total;
+            answers.push(json!({"uci": uci, "san": san, "weight": weight, "share": share}));
+            rows.push([san, uci, weight.to_string(), format!("{:.1}%", share * 100.0)]);
         }
-        let cells = |answer: &Answer| {
-            [
-                answer.san.clone(),
-                answer.uci.clone(),
-                answer.weight.to_string(),
-                format!("{:.1}%", answer.share * 100.0),
-            ]
+        let key = match document.format.keys() {
+            Some(KeyKind::Polyglot) => PolyglotKey::of(&position).to_string(),
+            Some(KeyKind::Device) | None => keys.key(&position).to_string(),
         };
-        table(["move", "uci", "weight", "share"], self.moves.iter().map(cells))
+        global.print(
+            &json!({"fen": position::fen(&position), "key": key, "moves": answers}),
+            |_| {
+                if rows.is_empty() {
+                    return format!("out of book: no move under {key}");
+                }
+                table(["move", "uci", "weight", "share"], rows)
+            },
+        )
     }
 }
 
@@ -100,32 +72,26 @@ pub struct KeyOf {
     keys: KeyArgs,
 }
 
-#[derive(Serialize)]
-struct Keyed {
-    fen: String,
-    key: String,
-    decimal: DeviceKey,
-    polyglot: String,
-    scheme: Scheme,
-    certain: bool,
-    undetermined: Vec<String>,
-}
-
 impl KeyOf {
     pub fn run(self, global: &Global) -> Result<()> {
         let (position, keys) = (self.position.line()?.end(), self.keys.keys()?);
-        let keyed = Keyed {
-            fen: position::fen(&position),
-            key: keys.key(&position).to_string(),
-            decimal: keys.key(&position),
-            polyglot: PolyglotKey::of(&position).to_string(),
-            scheme: keys.scheme,
-            certain: keys.is_certain(&position, None),
-            undetermined: keys.undetermined(),
-        };
-        global.print(&keyed, |Keyed { fen, key, decimal, polyglot, scheme, certain, .. }| {
-            let doubt = if *certain { "" } else { ", which depends on what is undetermined" };
-            format!("key       {key} ({}){doubt}\npolyglot  {polyglot}\nfen       {fen}\nscheme    {scheme}", decimal.0)
-        })
+        let (fen, key) = (position::fen(&position), keys.key(&position));
+        let (polyglot, scheme) = (PolyglotKey::of(&position), keys.scheme);
+        let certain = keys.is_certain(&position, None);
+        let json = json!({
+            "fen": fen,
+            "key": key.to_string(),
+            "decimal": key,
+            "polyglot": polyglot.to_string(),
+            "scheme": scheme,
+            "certain": certain,
+            "undetermined": keys.undetermined(),
+        });
+        let doubt = if certain { "" } else { ", which depends on what is undetermined" };
+        let text = format!(
+            "key       {key} ({}){doubt}\npolyglot  {polyglot}\nfen       {fen}\nscheme    {scheme}",
+            key.0
+        );
+        global.print(&json, |_| &text)
     }
 }

@@ -6,11 +6,10 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tabiya_shared::{
     book::{Entry, Format, Layout, label},
-    keys::Keys,
     position,
 };
 
-use super::{OTHER_KEYS, Reading};
+use super::{Reading, or_start, other_keys};
 use crate::{cli::Global, error::Result, operations::books::Opened, table::table};
 
 #[derive(clap::Args)]
@@ -46,20 +45,6 @@ struct Row {
     weight: u32,
 }
 
-impl Row {
-    fn of(entry: &Entry, keys: &Keys) -> Row {
-        let (uci, san) = entry.spellings();
-        Row {
-            key: entry.shown_key(keys).map(|key| key.to_string()),
-            line: entry.line.as_ref().map(label),
-            fen: entry.position().as_ref().map(position::fen),
-            uci,
-            san,
-            weight: entry.weight,
-        }
-    }
-}
-
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let Opened { document, keys } = self.reading.open(&self.book)?;
@@ -70,24 +55,25 @@ impl Args {
                 (line.moves.len(), line.moves.iter().map(|m| (m.to(), m.from())).collect())
             })
         });
-        let listed = entries.iter().take(self.limit.unwrap_or(usize::MAX));
+        let row = |entry: &&Entry| {
+            let (uci, san) = entry.spellings();
+            let key = entry.shown_key(&keys).map(|key| key.to_string());
+            let fen = entry.position().as_ref().map(position::fen);
+            Row { key, line: entry.line.as_ref().map(label), fen, uci, san, weight: entry.weight }
+        };
+        let positions: FxHashSet<_> = entries.iter().map(|entry| entry.shown_key(&keys)).collect();
         let shown = Shown {
             format: document.format,
             entries: entries.len(),
-            positions: entries
-                .iter()
-                .map(|entry| entry.shown_key(&keys))
-                .collect::<FxHashSet<_>>()
-                .len(),
+            positions: positions.len(),
             unknown: entries.iter().filter(|entry| entry.line.is_none()).count(),
             roots: book.roots.starts.len(),
             array_bytes: Layout::Array.size(book, &keys),
-            packed_bytes: Some(Layout::Packed.size(book, &keys))
-                .filter(|&bytes| bytes < usize::MAX),
-            moves: listed.map(|entry| Row::of(entry, &keys)).collect(),
+            packed_bytes: Some(Layout::Packed.size(book, &keys)).filter(|&n| n < usize::MAX),
+            moves: entries.iter().take(self.limit.unwrap_or(usize::MAX)).map(row).collect(),
         };
         if shown.unknown * 2 > shown.entries {
-            tracing::warn!("most positions of the book are unknown; {OTHER_KEYS}");
+            tracing::warn!("most positions of the book are unknown; {}", other_keys());
         }
         global.print(&shown, Shown::text)
     }
@@ -95,28 +81,17 @@ impl Args {
 
 impl Shown {
     fn text(&self) -> String {
-        let cells = |row: &Row| {
-            let line = match row.line.as_deref() {
-                Some("") => "(start)",
-                line => line.unwrap_or("(unknown)"),
-            };
-            [
-                row.key.clone().unwrap_or_default(),
-                row.san.clone(),
-                row.weight.to_string(),
-                line.to_owned(),
-            ]
+        let cells = |Row { key, line, san, weight, .. }: &Row| {
+            let line = line.as_deref().map_or("(unknown)".into(), or_start);
+            [key.clone().unwrap_or_default(), san.clone(), weight.to_string(), line]
         };
+        let Shown { entries, positions, unknown, roots, array_bytes, .. } = self;
         let packed = self.packed_bytes.map_or("too many".into(), |bytes| bytes.to_string());
+        let moves = table(["key", "move", "weight", "after"], self.moves.iter().map(cells));
         format!(
-            "{}\n\nentries: {}, positions: {}, entries of unknown position: {}, other roots: {}\n\
-             bytes of flash: {} as an array, {packed} packed",
-            table(["key", "move", "weight", "after"], self.moves.iter().map(cells)),
-            self.entries,
-            self.positions,
-            self.unknown,
-            self.roots,
-            self.array_bytes,
+            "{moves}\n\nentries: {entries}, positions: {positions}, entries of unknown position: \
+             {unknown}, other roots: {roots}\n\
+             bytes of flash: {array_bytes} as an array, {packed} packed"
         )
     }
 }

@@ -2,16 +2,18 @@
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
-use serde::Serialize;
-use tabiya_shared::book::{self, Format, Limit};
+use tabiya_shared::{
+    book::{self, Limit},
+    message::Argument,
+};
 
 use super::{
     Reading,
-    output::{Output, SourceArgs, Wrote},
+    output::{Output, SourceArgs},
 };
 use crate::{
     cli::Global,
-    error::{Error, Result},
+    error::Result,
     flags,
     operations::books::{self, Opened, trim},
 };
@@ -36,36 +38,30 @@ pub struct Args {
     reading: Reading,
 }
 
-#[derive(Serialize)]
-struct Summary {
-    #[serde(flatten)]
-    wrote: Wrote,
-    trimmed: usize,
-}
-
 impl Args {
     pub fn run(mut self, global: &Global) -> Result<()> {
         self.source.name = self.source.name.or(books::name_of(&self.book)?);
         let output = Output::new(&self.out, &self.source)?;
-        let Opened { document, keys } = output.open(&self.reading, &self.book)?;
-        output.check_keys(&self.book, &document, &keys)?;
+        let opened = output.open(&self.reading, &self.book)?;
+        output.check_keys(&self.book, &opened)?;
+        let Opened { document, keys } = opened;
         let all = document.book.entries.len();
         let mut book = trim::by_worth(document.book);
         let budget = self.budget.map_or(usize::MAX, NonZeroUsize::get);
         book.entries.truncate(budget);
-        if self.flash.is_some() || Format::has_device_keys(output.format) {
+        if self.flash.is_some() || output.format.has_device_keys() {
             let layout = output.format.layout().unwrap_or_default();
             let limit = self.flash.map_or(Limit::Entries(budget), |b| Limit::Bytes(layout, b));
             book = book::reduce(book, &keys, &[], limit).book;
         }
         if book.entries.is_empty() && all > 0 {
-            return Err(Error::invalid("--flash has no room for an entry; raise it"));
+            bail!(Invalid, "trim-no-room", "{@flash} has no room for an entry; raise it");
         }
-        let (written, trimmed) =
-            (output.encode(global, &book, &keys)?, all.saturating_sub(book.entries.len()));
-        let wrote = output.write((&book, &keys), written, self.book.display(), 0)?;
-        global.print(&Summary { wrote, trimmed }, |Summary { wrote, trimmed }| {
-            format!("{}, trimmed: {trimmed}", wrote.text())
-        })
+        let trimmed = all.saturating_sub(book.entries.len());
+        let opened = Opened { document: book.into(), keys };
+        let (mut json, text) =
+            output.write(global, &opened, self.book.display().to_argument(), 0)?;
+        json["trimmed"] = trimmed.into();
+        global.print(&json, |_| format!("{text}, trimmed: {trimmed}"))
     }
 }

@@ -5,12 +5,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 use tabiya_shared::book::{Finding, Verification};
 
-use super::{OTHER_KEYS, Reading};
-use crate::{
-    cli::Global,
-    error::{Kind, Result},
-    operations::books::Opened,
-};
+use super::{Reading, other_keys};
+use crate::{cli::Global, error::Result, operations::books::Opened};
 
 /// Findings of one kind that are printed as text. JSON has them all.
 const LISTED: usize = 10;
@@ -36,40 +32,36 @@ impl Args {
         let Opened { document, keys } = self.reading.open(&self.book)?;
         let (entries, verification) = (document.book.entries.len(), document.verify(&keys));
         let verified = Verified { ok: verification.faults.is_empty(), entries, verification };
-        global.print(&verified, Verified::text)?;
+        global.print(&verified, text)?;
+        let path = self.book.display();
         if verified.ok {
-            return Ok(());
+            Ok(())
+        } else if verified.verification.reachable == 0 && entries > 0 {
+            let advice = other_keys();
+            bail!(Faults, "book-all-faults", "{path} has faults; {advice}", path, advice)
+        } else {
+            bail!(Faults, "book-faults", "{path} has faults", path)
         }
-        let is_lost = verified.verification.reachable == 0 && entries > 0;
-        let advice = if is_lost { format!("; {OTHER_KEYS}") } else { String::new() };
-        Err(Kind::Faults.error(format!("{} has faults{advice}", self.book.display())))
     }
 }
 
-impl Verified {
-    fn text(&self) -> String {
-        let Verification { reachable, faults, warnings } = &self.verification;
-        format!(
-            "{}{}{}entries: {}, reachable: {reachable}, faults: {}, warnings: {}",
-            list("fault", faults),
-            list("warning", warnings),
-            if self.ok { "ok; " } else { "" },
-            self.entries,
-            faults.len(),
-            warnings.len(),
-        )
-    }
+fn text(Verified { ok, entries, verification }: &Verified) -> String {
+    let Verification { reachable, faults, warnings } = verification;
+    let listed = list("fault", faults) + &list("warning", warnings) + if *ok { "ok; " } else { "" };
+    let (faults, warnings) = (faults.len(), warnings.len());
+    format!(
+        "{listed}entries: {entries}, reachable: {reachable}, faults: {faults}, warnings: {warnings}"
+    )
 }
 
 fn list(severity: &str, findings: &[Finding]) -> String {
     let mut text = String::new();
     for kind in findings.chunk_by(|a, b| a.kind == b.kind) {
-        text.extend(
-            kind.iter().take(LISTED).map(|finding| format!("{severity}: {}\n", finding.message)),
-        );
-        if kind.len() > LISTED {
-            text +=
-                &format!("  and {} more of that kind, which --json lists\n", kind.len() - LISTED);
+        for finding in kind.iter().take(LISTED) {
+            text += &format!("{severity}: {}\n", finding.message());
+        }
+        if let more @ 1.. = kind.len().saturating_sub(LISTED) {
+            text += &format!("  and {more} more of that kind, which --json lists\n");
         }
     }
     text

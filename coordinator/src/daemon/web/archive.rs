@@ -11,11 +11,11 @@ use axum::{
 };
 use serde::Deserialize;
 use tabiya_shared::book::Layout;
-use zip::{ZipWriter, result::ZipResult, write::SimpleFileOptions};
+use zip::{ZipWriter, result::ZipError, write::SimpleFileOptions};
 
 use crate::{
     daemon::{Access, Daemon, blocking, schedule::release_named},
-    error::{Kind, Result},
+    error::Result,
     operations::{books::Files, edit::ExportFirmware, from_json, releases::FetchRelease},
 };
 
@@ -39,7 +39,8 @@ async fn run_files(daemon: Daemon, id: u64) -> Result<Files> {
     }
     blocking(move || {
         let output = from_json::<Output>(&daemon.runs.output(id)?);
-        Ok(output.map_err(|_| Kind::NotFound.error(format!("run {id} made no files")))?.files)
+        let none = |_| error!(NotFound, "run-no-files", "run {id} made no files", id);
+        Ok(output.map_err(none)?.files)
     })
     .await
 }
@@ -53,8 +54,8 @@ async fn file_of_run(
     Path((id, name)): Path<(u64, String)>,
 ) -> Result<Response> {
     let files = run_files(daemon, id).await?;
-    let content =
-        files.get(&name).ok_or_else(|| Kind::NotFound.error("the run has no such file"))?;
+    let missing = || error!(NotFound, "run-no-such-file", "the run has no such file");
+    let content = files.get(&name).ok_or_else(missing)?;
     if name != "report.html" {
         return Ok(attachment("application/octet-stream", content.to_vec()));
     }
@@ -88,7 +89,7 @@ async fn of_release(
 }
 
 async fn zipped(files: Files) -> Result<Response> {
-    let write = move || -> ZipResult<Vec<u8>> {
+    let write = move || -> Result<Vec<u8>, ZipError> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         for (name, content) in files.iter() {
             zip.start_file(name, SimpleFileOptions::default())?;
@@ -96,7 +97,8 @@ async fn zipped(files: Files) -> Result<Response> {
         }
         Ok(zip.finish()?.into_inner())
     };
-    let archive = blocking(move || write().map_err(|cause| Kind::Io.error(cause))).await?;
+    let failed = |cause: ZipError| error!(Io, "zip-failed", "{cause}", cause);
+    let archive = blocking(move || write().map_err(failed)).await?;
     Ok(attachment("application/zip", archive))
 }
 

@@ -74,8 +74,9 @@ impl FromRequestParts<Daemon> for Book {
         struct Named {
             id: String,
         }
-        let Path(Named { id }) =
-            Path::from_request_parts(parts, daemon).await.map_err(Error::invalid)?;
+        let Path(Named { id }) = Path::from_request_parts(parts, daemon)
+            .await
+            .map_err(|cause| error!(Invalid, "editor-path", "{cause}", cause))?;
         Ok(Book(daemon.clone(), id))
     }
 }

@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use serde::Serialize;
-use tabiya_shared::{notation, pgn::Tree, position};
+use tabiya_shared::{
+    message::{Argument, Message},
+    notation,
+    pgn::Tree,
+    position,
+};
 
 use super::MAX_PLIES;
-use crate::{
-    error::{Error, Kind, Result},
-    operations::source::Unpacked,
-};
+use crate::{error::Result, operations::source::Unpacked};
 
 /// The most PGN that one request may hold.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -22,7 +24,7 @@ pub struct Game {
     moves: Vec<Node>,
     /// With the first game, what was wrong with the games that are left out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    skipped: Vec<String>,
+    skipped: Vec<Message>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -38,8 +40,11 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Game>> {
     let (found, skipped) =
         Unpacked::of(Path::new("PGN"), bytes.to_vec(), MAX_BYTES as u64)?.games()?;
     let mut games: Vec<Game> = found.trees.iter().map(flatten).collect::<Result<_>>()?;
-    games.first_mut().ok_or_else(|| Error::invalid("there is no game in this PGN"))?.skipped =
-        skipped;
+    let Some(first) = games.first_mut() else {
+        bail!(Invalid, "page-no-game", "there is no game in this PGN");
+    };
+    first.skipped = skipped.into_iter().map(|one| one.to_argument()).collect(); // SHIM: = skipped
+
     Ok(games)
 }
 
@@ -51,22 +56,24 @@ fn flatten(tree: &Tree) -> Result<Game> {
     let mut waiting: Vec<_> = children(Tree::ROOT, None, 0).collect();
     while let Some((parent, m, node, ply)) = waiting.pop() {
         if ply > MAX_PLIES {
-            return Err(Kind::Limit.error(format!("a line is limited to {MAX_PLIES} half-moves")));
+            bail!(
+                Limit,
+                "page-long-line",
+                "a line is limited to {MAX_PLIES} half-moves",
+                MAX_PLIES
+            );
         }
         waiting.extend(children(node, Some(moves.len()), ply));
         moves.push(Node { parent, uci: notation::uci(m), comment: tree[node].comment.clone() });
     }
-    Ok(Game {
-        tags: tree.tags.clone(),
-        fen: position::fen(tree.start()),
-        moves,
-        skipped: Vec::new(),
-    })
+    let fen = position::fen(tree.start());
+    Ok(Game { tags: tree.tags.clone(), fen, moves, skipped: Vec::new() })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Kind;
 
     #[test]
     fn variations_follow_the_main_line_and_name_their_parent() {

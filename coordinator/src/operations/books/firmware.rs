@@ -29,24 +29,6 @@ const SOURCES: [(&str, &str); 6] = embedded!(
 
 const LICENCE: &str = "/* SPDX-License-Identifier: 0BSD */\n";
 
-/// How constants are placed in flash and read from it. An AVR's flash is not in its address space.
-const FLASH: &str = "\
-#if defined __AVR__ && !defined TABIYA_NO_PROGMEM
-#include <avr/pgmspace.h>
-#define TABIYA_PROGMEM 1
-#define TABIYA_FLASH PROGMEM
-#define TABIYA_READ_8(address) pgm_read_byte(address)
-#define TABIYA_READ_16(address) pgm_read_word(address)
-#define TABIYA_READ_32(address) pgm_read_dword(address)
-#else
-#define TABIYA_PROGMEM 0
-#define TABIYA_FLASH
-#define TABIYA_READ_8(address) (*(address))
-#define TABIYA_READ_16(address) (*(address))
-#define TABIYA_READ_32(address) (*(address))
-#endif
-";
-
 /// Between them these tell apart every reading of a table: both turns, each castling right, and a
 /// double push that no pawn can take, that a pawn can, and that only a pinned pawn could.
 const SELF_TEST: [&str; 5] = [
@@ -60,22 +42,15 @@ const SELF_TEST: [&str; 5] = [
 /// Each file's name and text.
 pub(super) fn files(keys: &Keys, layout: Layout, is_named: bool) -> Vec<(&'static str, String)> {
     let mut files = SOURCES.map(|(name, source)| (name, source.to_owned())).to_vec();
-    files.extend([
-        ("tabiya_config.h", config(keys, layout, is_named)),
-        ("tabiya_table.c", table(keys)),
-    ]);
+    files.push(("tabiya_config.h", config(keys, layout, is_named)));
+    files.push(("tabiya_table.c", table(keys)));
     files.extend(keys.table.is_none().then(|| (TABLE_HEADER, Table::polyglot_header())));
     files
 }
 
 /// The `unnamed` C source of a book, with symbols of its own and the `tabiya_book` that the probe
 /// reads it through.
-pub(crate) fn named_source(
-    unnamed: &[u8],
-    name: &BookName,
-    layout: Layout,
-    keys: &Keys,
-) -> Vec<u8> {
+pub fn named_source(unnamed: &[u8], name: &BookName, layout: Layout, keys: &Keys) -> Vec<u8> {
     // The array format leaves it to polyglot.h to say where a book lies, and that knows no names.
     let placement = format!(
         "\n#if defined __AVR__ && !defined TABIYA_NO_PROGMEM\n\
@@ -110,10 +85,8 @@ pub(super) fn named_header(name: &BookName) -> String {
 /// The probe's function that reads a named book. Its name ends in a hash of the keys.
 fn reader(layout: Layout, keys: &Keys) -> String {
     let known = SELF_TEST.iter().map(|line| keys.key(&end_of(line)).0);
-    format!(
-        "tabiya_find_{layout}_{:08X}",
-        checksum(keys.table().values().iter().copied().chain(known))
-    )
+    let hash = checksum(keys.table().values().iter().copied().chain(known));
+    format!("tabiya_find_{layout}_{hash:08X}")
 }
 
 fn checksum(values: impl IntoIterator<Item = u32>) -> u32 {
@@ -128,31 +101,13 @@ fn config(keys: &Keys, layout: Layout, is_named: bool) -> String {
     let scheme = &keys.scheme;
     let name =
         |choice: EnPassant| format!("TABIYA_EN_PASSANT_{}", choice.to_string().to_uppercase());
-    let choices: String = EnPassant::ALL
-        .iter()
-        .map(|&choice| format!("#define {} {}\n", name(choice), choice as u8))
-        .collect();
-    let checksum = checksum(keys.table().values().iter().copied());
-    let known: String = SELF_TEST.iter().map(|line| known_key(line, keys)).collect();
+    let define = |&choice: &EnPassant| format!("#define {} {}\n", name(choice), choice as u8);
     format!(
-        "{LICENCE}/* Written by Tabiya for the book beside it. The key scheme is\n * {scheme} */\n\
-         #ifndef TABIYA_CONFIG_H\n#define TABIYA_CONFIG_H\n\n\
-         {layout}\n\
-         /* Whether the firmware has the book with no name, and whether it has books with names. */\n\
-         #ifndef TABIYA_DEBUT_BOOK\n#define TABIYA_DEBUT_BOOK {unnamed}\n#endif\n\
-         #ifndef TABIYA_NAMED_BOOKS\n#define TABIYA_NAMED_BOOKS {named}\n#endif\n\
-         #define TABIYA_FIND_ARRAY {find_array}\n\
-         #define TABIYA_FIND_PACKED {find_packed}\n\n\
-         {FLASH}\n\
-         {choices}\n\
-         #define TABIYA_BLACK_FIRST {black_first}\n\
-         #define TABIYA_SQUARE_FLIP {flip}\n\
-         #define TABIYA_TURN_BLACK {turn_black}\n\
-         #define TABIYA_CASTLING {{{castling}}}\n\
-         #define TABIYA_EN_PASSANT {en_passant}\n\
-         #define TABIYA_EN_PASSANT_INDEX {index}\n\n\
-         #define TABIYA_TABLE_CHECKSUM 0x{checksum:08X}U\n\
-         #define TABIYA_KNOWN_KEYS {{ \\\n{known}}}\n\n#endif\n",
+        include_str!("tabiya_config.h.in"),
+        scheme = scheme,
+        choices = EnPassant::ALL.iter().map(define).collect::<String>(),
+        checksum = checksum(keys.table().values().iter().copied()),
+        known = SELF_TEST.iter().map(|line| known_key(line, keys)).collect::<String>(),
         layout = layout.probe_config(),
         unnamed = u8::from(!is_named),
         named = u8::from(is_named),

@@ -6,7 +6,6 @@ use tabiya_shared::{optimiser::Gap, position};
 /// A position that the book has no move for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReportedGap {
-    /// The position.
     pub fen: String,
     /// The likeliest way to it, in SAN.
     pub line: String,
@@ -16,10 +15,7 @@ pub struct ReportedGap {
 
 impl From<&Gap> for ReportedGap {
     fn from(gap: &Gap) -> ReportedGap {
-        ReportedGap {
-            fen: position::fen(&gap.line.end()),
-            line: gap.line.to_string(),
-            reach: gap.reach,
-        }
+        let fen = position::fen(&gap.line.end());
+        ReportedGap { fen, line: gap.line.to_string(), reach: gap.reach }
     }
 }

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use tabiya_shared::{
-    book::Session,
+    book::{Format, Session},
     keys::{Keys, NoScheme, Scheme, Table},
+    message,
+    message::Message,
     text,
 };
 
 use super::{
     firmware::TABLE_HEADER,
-    open::{folder_of, read_note},
-    render::{KEYS_NOTE, SESSION},
+    note::{KEYS_NOTE, KeysNote},
 };
 use crate::{
     error::{Error, Result},
@@ -33,14 +34,14 @@ impl KeyHints {
     /// The keys that the hints describe, for a new book.
     pub fn keys(&self) -> Result<Keys> {
         let keys = self.resolve(None)?;
-        let here = Path::new(TABLE_HEADER);
-        if self.zobrist.is_none()
-            && keys.table.is_none()
-            && read_table(here).is_ok_and(|table| table.is_some())
-        {
-            tracing::warn!(
-                "{TABLE_HEADER} in this folder is not used; to key the book with it, add --zobrist {TABLE_HEADER}"
+        let is_unused = self.zobrist.is_none() && keys.table.is_none();
+        if is_unused && read_table(Path::new(TABLE_HEADER)).is_ok_and(|table| table.is_some()) {
+            let warning = message!(
+                "table-unused",
+                "zobrist_table.h in this folder is not used; to key the book with it, add \
+                 {@zobrist} zobrist_table.h"
             );
+            tracing::warn!("{warning}");
         }
         Ok(keys)
     }
@@ -55,7 +56,7 @@ impl KeyHints {
     /// those of the output's folder if it has any, and otherwise the input's.
     pub fn keys_between(&self, input: &Path, output: &Path) -> Result<Keys> {
         let has_keys =
-            [KEYS_NOTE, TABLE_HEADER].iter().any(|name| folder_of(output).join(name).exists());
+            [KEYS_NOTE, TABLE_HEADER].iter().any(|name| output.with_file_name(name).exists());
         self.keys_of(if has_keys { output } else { input })
     }
 
@@ -65,9 +66,10 @@ impl KeyHints {
 
     fn resolve(&self, book: Option<&Path>) -> Result<Keys> {
         self.adjusted(Scheme::default()).check().map_err(Error::invalid)?;
-        let near = self.keys_like.as_deref().or(book).map(folder_of);
-        let noted = near.map(read_note).transpose()?.flatten().map(|note| note.keys);
-        let table = match (&self.zobrist, &noted, near.map(|folder| folder.join(TABLE_HEADER))) {
+        let near = self.keys_like.as_deref().or(book);
+        let noted = near.map(KeysNote::beside).transpose()?.flatten().map(|note| note.keys);
+        let header = near.map(|path| path.with_file_name(TABLE_HEADER));
+        let table = match (&self.zobrist, &noted, header) {
             (Some(path), ..) => read_table(path)?,
             (None, Some(noted), _) => noted.table.clone(),
             (None, None, Some(path)) if path.exists() => {
@@ -88,27 +90,29 @@ impl KeyHints {
         }
         let found = noted.or_else(|| deduce(book?, &plain));
         if found.is_none() && plain.table.is_some() {
-            tracing::warn!(
+            let warning = message!(
+                "key-scheme-guessed",
                 "the key scheme is a guess, and with a wrong one the device finds no entry; add \
-                 --keys-like with a {SESSION} that works on it, or confirm with --key-scheme literal"
+                 {@keys-like} with a book_session.json that works on it, or confirm with \
+                 {@key-scheme} literal"
             );
+            tracing::warn!("{warning}");
         }
         Ok(found.unwrap_or(plain))
     }
 
     fn infer(&self, path: &Path, table: Option<Table>) -> Result<Keys> {
-        let place = format!("--keys-like {}", path.display());
-        let session =
-            Session::read(&files::read(path)?).map_err(|cause| Error::from(cause).at(&place))?;
+        let place = path.display();
+        let refuse = |cause: Message| {
+            error!(Invalid, "keys-like-unfit", "{@keys-like} {place}: {cause}", place, cause)
+        };
+        let session = Session::read(&files::read(path)?).map_err(|cause| refuse(cause.into()))?;
         let inferred = session.evidence().infer(table, |scheme| self.adjusted(scheme));
-        let keys = inferred.map_err(|cause| Error::invalid(cause).at(&place))?;
-        tracing::info!("the keys of {} come from {}", path.display(), keys.scheme);
+        let keys = inferred.map_err(|cause| refuse(cause.into()))?;
+        tracing::info!("the keys of {place} come from {}", keys.scheme);
         if !keys.rivals.is_empty() {
-            tracing::warn!(
-                "{} leaves undetermined: {}",
-                path.display(),
-                keys.undetermined().join(", ")
-            );
+            let open: Vec<_> = keys.undetermined().iter().map(Message::to_string).collect();
+            tracing::warn!("{place} leaves undetermined: {}", open.join(", "));
         }
         Ok(keys)
     }
@@ -116,10 +120,9 @@ impl KeyHints {
 
 /// The scheme that most rows of the book have if it is a session, or else of the session beside it.
 fn deduce(book: &Path, plain: &Keys) -> Option<Keys> {
-    let is_session =
-        book.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let path = if is_session { book.to_owned() } else { folder_of(book).join(SESSION) };
-    let evidence = Session::read(&files::read(&path).ok()?).ok()?.evidence();
+    let beside = book.with_file_name(Format::Session.info().file_name);
+    let path = if matches!(Format::of(book), Ok(Format::Session)) { book } else { &beside };
+    let evidence = Session::read(&files::read(path).ok()?).ok()?.evidence();
     let keys = match evidence.infer(plain.table.clone(), |scheme| scheme) {
         Ok(keys) => keys,
         Err(NoScheme::Contradicted { closest, right, total }) if right * 2 >= total => {

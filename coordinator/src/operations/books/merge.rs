@@ -1,33 +1,24 @@
 //! Joins books into one.
 //!
 //! A position that only one book has keeps its moves. Where books play different moves in one
-//! position, that is a conflict, and a [`Rule`] settles it.
+//! position, that is a conflict, which the first of them wins unless all moves are kept.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use tabiya_shared::{
-    book::{Book, Entry, Roots, StoredKey, label},
+    book::{Book, Entry, Reachable, Roots, StoredKey, label},
     keys::{Keys, PolyglotKey},
     line::Line,
     packed_move::PackedMove,
     position::{self, PositionId},
 };
 
-use super::{Opened, stranded::Reachable};
+use super::Opened;
 
 /// What each book's weights in a position add up to, where books share it.
 const SHARE: u64 = 1000;
-
-/// What is played where the books differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rule {
-    /// The moves of the first book that has the position.
-    First,
-    /// All their moves, with each book followed equally often.
-    All,
-}
 
 #[derive(Serialize)]
 pub(crate) struct Conflict {
@@ -64,8 +55,9 @@ enum Place {
 /// The entries that each book has for one position, by the book's number.
 type Offers = BTreeMap<usize, Vec<Entry>>;
 
-/// Merges `books`, each given with its name, into one that has `keys`.
-pub(crate) fn merge(books: Vec<(String, Opened)>, keys: &Keys, rule: Rule) -> Merged {
+/// Merges `books`, each given with its name, into one that has `keys`. With `all_moves`, each
+/// book is followed equally often where they differ.
+pub(crate) fn merge(books: Vec<(String, Opened)>, keys: &Keys, all_moves: bool) -> Merged {
     let (mut roots, mut lost) = (Roots::default(), 0);
     let (mut names, mut entries) = (Vec::new(), Vec::new());
     for (number, (name, opened)) in books.into_iter().enumerate() {
@@ -75,7 +67,7 @@ pub(crate) fn merge(books: Vec<(String, Opened)>, keys: &Keys, rule: Rule) -> Me
             let is_foreign = |entry: &mut Entry| matches!(entry.key, Some(StoredKey::Device(_)));
             lost += book.entries.extract_if(.., is_foreign).count();
         }
-        roots.join(book.roots.clone());
+        roots.join(book.roots);
         entries.extend(book.entries.into_iter().map(|entry| (number, entry)));
         names.push(name);
     }
@@ -87,7 +79,7 @@ pub(crate) fn merge(books: Vec<(String, Opened)>, keys: &Keys, rule: Rule) -> Me
     for offers in by_position(entries) {
         let first = offers.values().next().expect("a position has an entry");
         let agree = offers.values().all(|other| moves(other) == moves(first));
-        let kept = if agree || rule == Rule::First { first.clone() } else { blended(&offers) };
+        let kept = if agree || !all_moves { first.clone() } else { blended(&offers) };
         conflicts.extend((!agree).then(|| conflict(&offers, &kept, &names)));
         book.entries.extend(kept);
     }

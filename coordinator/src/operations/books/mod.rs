@@ -4,33 +4,31 @@ mod firmware;
 mod footprint;
 mod gap;
 mod keys;
-pub(crate) mod merge;
+pub mod merge;
 mod name;
-mod naming;
+mod note;
 mod open;
 mod render;
-mod stranded;
-pub(crate) mod trim;
+pub mod trim;
 mod write;
 
-pub(crate) use firmware::named_source;
+pub use firmware::named_source;
 pub(crate) use footprint::Footprint;
 pub use gap::ReportedGap;
 pub(crate) use keys::KeyHints;
 pub use name::BookName;
-pub(crate) use naming::name_of;
-pub use open::{Opened, load, read_roots};
-pub(crate) use open::{parse, pgn_lines, starts};
-pub use render::Files;
-pub(crate) use render::render_named;
-pub(crate) use stranded::Reachable;
+pub use note::{KEYS_NOTE, name_of};
+pub use open::{Opened, load, parse, pgn_lines, read_roots, starts};
+pub use render::{Files, render, render as render_named}; // SHIM: replace `render_named` by `render`.
 use tabiya_shared::book::BookError;
+pub use tabiya_shared::book::Reachable; // SHIM: import it from there.
 pub use write::{write_file, write_files};
 
 use crate::error::{Error, Kind};
 
 impl From<BookError> for Error {
     fn from(cause: BookError) -> Error {
-        if cause.is_over_limit() { Kind::Limit } else { Kind::Invalid }.error(cause)
+        let kind = if cause.is_over_limit() { Kind::Limit } else { Kind::Invalid };
+        Error { kind, message: cause.into() }
     }
 }

@@ -3,19 +3,14 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::{book::Layout, text::excerpt};
+use tabiya_shared::{book::Layout, message, message::Message, text::excerpt};
 
 /// What the files and symbols of a book with no name begin with.
 const UNNAMED: &str = "debut";
 const MAX_LENGTH: usize = 64;
 
 /// A book's name, which is part of its C symbols and of the names of its C files.
-///
-/// ```
-/// use tabiya::operations::books::BookName;
-///
-/// assert!("easy_white".parse::<BookName>().is_ok() && "easy-white".parse::<BookName>().is_err());
-/// ```
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct BookName(String);
@@ -38,30 +33,35 @@ impl BookName {
 }
 
 impl FromStr for BookName {
-    type Err = String;
+    type Err = Message;
 
-    fn from_str(name: &str) -> Result<BookName, String> {
+    fn from_str(name: &str) -> Result<BookName, Message> {
         let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_identifier || name.len() > MAX_LENGTH {
-            return Err(format!(
-                "`{}` cannot be part of a C symbol; a book's name begins with a letter and has up \
-                 to {MAX_LENGTH} letters, digits and underscores, such as easy_white",
-                excerpt(name.as_bytes())
+            return Err(message!(
+                "book-name-not-c",
+                "`{name}` cannot be part of a C symbol; a book's name begins with a letter and has \
+                 up to 64 letters, digits and underscores, such as easy_white",
+                name = excerpt(name.as_bytes())
             ));
         }
         let lower = name.to_ascii_lowercase();
         if lower == UNNAMED || lower.starts_with("tabiya") {
-            return Err(format!("the probe uses `{name}` in its own symbols; choose another name"));
+            return Err(message!(
+                "book-name-taken",
+                "the probe uses `{name}` in its own symbols; choose another name",
+                name
+            ));
         }
         Ok(BookName(name.into()))
     }
 }
 
 impl TryFrom<String> for BookName {
-    type Error = String;
+    type Error = Message;
 
-    fn try_from(name: String) -> Result<BookName, String> {
+    fn try_from(name: String) -> Result<BookName, Message> {
         name.parse()
     }
 }
@@ -69,5 +69,18 @@ impl TryFrom<String> for BookName {
 impl fmt::Display for BookName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_a_c_identifier_that_the_probe_does_not_use() {
+        assert!("easy_white".parse::<BookName>().is_ok());
+        let code = |name: &str| name.parse::<BookName>().unwrap_err().code().to_owned();
+        assert_eq!([code("easy-white"), code(&"a".repeat(MAX_LENGTH + 1))], ["book-name-not-c"; 2]);
+        assert_eq!([code("Debut"), code("tabiya_1")], ["book-name-taken"; 2]);
     }
 }

@@ -1,7 +1,6 @@
 //! The set of files that a book is published as.
 
 use std::collections::BTreeMap;
-use tabiya_shared::book::Roots;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -10,23 +9,24 @@ use tabiya_shared::{
     keys::Keys,
 };
 
-use super::{BookName, firmware};
-use crate::error::{Error, Result};
-
-pub(super) const SESSION: &str = "book_session.json";
-pub(super) const KEYS_NOTE: &str = "book_keys.json";
+use super::{
+    BookName, firmware,
+    note::{self, KEYS_NOTE, KeysNote},
+};
+use crate::{
+    error::{Error, Result},
+    operations::to_json,
+};
 
 /// Files by name. In JSON their contents are in Base64.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Files(BTreeMap<String, Vec<u8>>);
 
 impl Files {
-    /// Adds a file, or replaces it.
     pub fn insert(&mut self, name: &str, content: impl Into<Vec<u8>>) {
         self.0.insert(name.to_owned(), content.into());
     }
 
-    /// The content of a file.
     pub fn get(&self, name: &str) -> Option<&[u8]> {
         self.0.get(name).map(Vec::as_slice)
     }
@@ -53,33 +53,9 @@ impl<'de> Deserialize<'de> for Files {
     }
 }
 
-/// What a file of bare keys cannot say of itself, so that it can be read with no flags.
-#[derive(Serialize, Deserialize)]
-pub(super) struct KeysNote {
-    pub version: u32,
-    pub keys: Keys,
-    pub roots: Roots,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub name: Option<BookName>,
-}
-
-impl KeysNote {
-    pub(super) const VERSION: u32 = 1;
-}
-
-/// The book as a C array, a session and a Polyglot book, and in `layout` too, with the
-/// probe and the headers that its firmware needs.
-pub fn render(book: &Book, keys: &Keys, layout: Layout) -> Result<Files> {
-    render_named(book, keys, layout, None)
-}
-
-/// The same for a book that may have a `name`. Such a book has C source in `layout` alone.
-pub(crate) fn render_named(
-    book: &Book,
-    keys: &Keys,
-    layout: Layout,
-    name: Option<&BookName>,
-) -> Result<Files> {
+/// The book as a C array, a session and a Polyglot book, and in `layout` too, with the probe and
+/// the headers that its firmware needs. A book with a `name` has C source in `layout` alone.
+pub fn render(book: &Book, keys: &Keys, layout: Layout, name: Option<&BookName>) -> Result<Files> {
     let write = |file: &str, format: Format| {
         let written = book.write(format, keys)?;
         if let Some(loss) = written.loss() {
@@ -98,12 +74,13 @@ pub(crate) fn render_named(
             files.insert(one.file_name(), write(one.file_name(), one.into())?);
         }
     }
-    for (file, format) in [(SESSION, Format::Session), ("book.bin", Format::Polyglot)] {
+    for format in [Format::Session, Format::Polyglot] {
+        let file = format.info().file_name;
         files.insert(file, write(file, format)?);
     }
     let (roots, name) = (book.roots.clone(), name.cloned());
-    let note = KeysNote { version: KeysNote::VERSION, keys: keys.clone(), roots, name };
-    files.insert(KEYS_NOTE, serde_json::to_string(&note).map_err(Error::invalid)? + "\n");
+    let note = KeysNote { version: note::VERSION, keys: keys.clone(), roots, name };
+    files.insert(KEYS_NOTE, to_json(&note)? + "\n");
     for (file, text) in firmware::files(keys, layout, note.name.is_some()) {
         files.insert(file, text);
     }

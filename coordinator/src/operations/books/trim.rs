@@ -12,7 +12,7 @@ use tabiya_shared::{
     keys::Keys,
     line::Line,
     optimiser::{Model, OpponentModel, Walk},
-    position::PositionId,
+    position::{PositionId, after},
     side::Side,
 };
 
@@ -24,13 +24,12 @@ const PLIES: u32 = 100;
 pub(crate) fn by_worth(mut book: Book) -> Book {
     let lookup = Lookup::new(&book.by_position(), &Keys::default());
     let mut roots = book.roots.clone();
-    roots.join(Roots { starts: vec![Line::default()], device_moves: Vec::new() });
+    roots.join(Roots::at(vec![Line::default()]));
     let device_moves = roots.by_position();
     let model = Model::default();
     let replies = |position: &Chess| {
         let stays = |&(reply, _): &(Move, f64)| {
-            let mut next = position.clone();
-            next.play_unchecked(reply);
+            let next = after(position, reply);
             !lookup.entries(&next).is_empty() || device_moves.get(&next).is_some()
         };
         let all = OpponentModel { model: &model, games: None }.replies(position);

@@ -11,18 +11,17 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::{book::Layout, keys::Table, text};
+use tabiya_shared::{book::Layout, keys::Table, message, text};
 use tempfile::NamedTempFile;
 
 use super::{
     Files,
     firmware::{ENTRY_HEADER, TABLE_HEADER},
-    open::folder_of,
-    render::{KEYS_NOTE, KeysNote},
+    note::{KEYS_NOTE, KeysNote},
 };
 use crate::{
     error::{Error, Result},
-    files,
+    files::{self, folder_of, read_if_present},
 };
 
 const LEDGER: &str = ".tabiya-files.json";
@@ -37,12 +36,9 @@ struct Ledger {
 impl Ledger {
     /// A ledger that cannot be read vouches for nothing, which costs only backups.
     fn read(folder: &Path) -> Ledger {
-        let ledger = fs::read(folder.join(LEDGER))
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        ledger
-            .filter(|ledger: &Ledger| ledger.version == 1)
-            .unwrap_or(Ledger { version: 1, files: BTreeMap::new() })
+        let bytes = fs::read(folder.join(LEDGER)).unwrap_or_default();
+        let ledger = serde_json::from_slice::<Ledger>(&bytes).ok().filter(|one| one.version == 1);
+        ledger.unwrap_or(Ledger { version: 1, files: BTreeMap::new() })
     }
 
     fn vouches_for(&self, name: &str, content: &[u8]) -> bool {
@@ -61,10 +57,8 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
     for (name, content) in files.iter() {
         // The names may come from a daemon.
         if Path::new(name).file_name() != Some(name.as_ref()) {
-            return Err(Error::invalid(format!(
-                "`{}` is not a plain file name",
-                text::excerpt(name.as_bytes())
-            )));
+            let name = text::excerpt(name.as_bytes());
+            bail!(Invalid, "file-name-not-plain", "`{name}` is not a plain file name", name);
         }
         let path = folder.join(name);
         let old = read_if_present(&path)?;
@@ -73,11 +67,13 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
             if name == TABLE_HEADER
                 && Table::parse(&text::decode(own)).ok().as_ref() != Some(Table::polyglot())
             {
-                tracing::warn!(
-                    "your {0} was kept, but the book has Polyglot's numbers; for a firmware with \
-                     that table, run again with --zobrist {0}",
-                    path.display()
+                let warning = message!(
+                    "table-kept",
+                    "your {path} was kept, but the book has Polyglot's numbers; for a firmware \
+                     with that table, run again with {@zobrist} {path}",
+                    path = path.display()
                 );
+                tracing::warn!("{warning}");
             }
             continue;
         }
@@ -103,7 +99,7 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
         }
     }
     let path = folder.join(LEDGER);
-    let content = serde_json::to_vec_pretty(&ledger).map_err(Error::invalid)?;
+    let content = serde_json::to_vec_pretty(&ledger).expect("a ledger is plain data");
     batch.stage(&path, read_if_present(&path)?, Some(&content), false)?;
     batch.commit()
 }
@@ -119,10 +115,6 @@ pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
     let mut batch = Batch::default();
     batch.stage(path, old, Some(content), back_up)?;
     batch.commit()
-}
-
-fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    path.exists().then(|| files::read(path)).transpose()
 }
 
 /// A file that is about to be replaced, or removed.
@@ -165,9 +157,8 @@ impl Batch {
 
     fn commit(self) -> Result<()> {
         for (staged, path) in self.backups {
-            staged
-                .persist_noclobber(&path)
-                .map_err(|failure| Error::io("write", &path, failure.error))?;
+            let kept = staged.persist_noclobber(&path);
+            kept.map_err(|failure| Error::io("write", &path, failure.error))?;
             tracing::info!("backed up the old file as {}", path.display());
         }
         let mut done: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
@@ -191,7 +182,7 @@ impl Batch {
             }
             done.push((path, old));
         }
-        let folders: BTreeSet<_> = done.iter().map(|(path, _)| files::folder_of(path)).collect();
+        let folders: BTreeSet<_> = done.iter().map(|(path, _)| folder_of(path)).collect();
         folders.into_iter().try_for_each(|folder| {
             files::sync_folder(folder).map_err(|cause| Error::io("write", folder, cause))
         })

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use shakmaty::Position;
-use tabiya_shared::{book::Entry, line::Line};
+use tabiya_shared::{book::Entry, line::Line, message::Message};
 
 use super::{
     OpenBooks,
@@ -10,7 +10,7 @@ use super::{
     engine,
     listing::Shown,
     marks::Mark,
-    plan::{self, Change, Plan},
+    plan::{self, Change},
     records::Check,
     summary::Summary,
 };
@@ -40,10 +40,6 @@ pub struct EditBook {
     /// Whether to remove stranded entries too.
     #[serde(default)]
     prune: bool,
-    /// Whether it is also a warning that the engine left moves unchecked, that no game reaches a new
-    /// entry, that a fill replaces a move, or that lifting a pin strands entries.
-    #[serde(default)]
-    careful: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,7 +60,7 @@ pub struct Checked {
     losses: Vec<Loss>,
     /// How many it did not look at, and why not if it failed.
     unchecked: usize,
-    engine_error: Option<String>,
+    engine_error: Option<Message>,
     book: Summary,
 }
 
@@ -85,28 +81,25 @@ struct Sample {
 }
 
 impl Sample {
-    fn of(all: &[Entry]) -> Sample {
+    fn of(all: Vec<Entry>) -> Sample {
         Sample { total: all.len(), listed: all.iter().take(LISTED).map(Shown::entry).collect() }
     }
 }
 
 impl Checked {
     fn of(draft: &Draft, lines: &[Line], error: Option<Error>) -> Checked {
-        let checks: Vec<_> =
-            lines.iter().filter_map(|line| Some((line, draft.check_of(line)?))).collect();
-        let losing = checks.iter().filter(|(_, check)| check.loss_cp > LOSS_CP);
-        let loss = |&(line, &Check { loss_cp, ref best, mate, .. }): &(&Line, &Check)| Loss {
-            line: Shown::new(line),
-            loss_cp,
-            best: best.clone(),
-            mate,
-        };
-        Checked {
-            losses: losing.map(loss).collect(),
-            unchecked: lines.len() - checks.len(),
-            engine_error: error.map(|error| error.to_string()),
-            book: Summary::of(draft),
+        let (mut losses, mut unchecked) = (Vec::new(), 0);
+        for line in lines {
+            match draft.check_of(line) {
+                Some(&Check { loss_cp, ref best, mate, .. }) if loss_cp > LOSS_CP => {
+                    losses.push(Loss { line: Shown::new(line), loss_cp, best: best.clone(), mate });
+                }
+                Some(_) => {}
+                None => unchecked += 1,
+            }
         }
+        let engine_error = error.map(|error| error.message);
+        Checked { losses, unchecked, engine_error, book: Summary::of(draft) }
     }
 }
 
@@ -116,10 +109,9 @@ impl Operation for EditBook {
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let (books, id) = (OpenBooks::of(&context.store)?, &self.book);
-        if self.revision.is_none()
-            && matches!(self.change, Change::RemoveEntry(_) | Change::RemoveLine(_))
-        {
-            return Err(Error::invalid("give the revision that the row's id comes from"));
+        let names_row = matches!(self.change, Change::RemoveEntry(_) | Change::RemoveLine(_));
+        if names_row && self.revision.is_none() {
+            bail!(Invalid, "editor-no-revision", "give the revision that the row's id comes from");
         }
         let change = match &self.change {
             Change::Fill(line) => fill(context, &books, id, line)?,
@@ -130,10 +122,12 @@ impl Operation for EditBook {
             let (plan, to_check, planned_at) = books.with(id, |draft| {
                 draft.expect(self.revision)?;
                 if matches!(change, Change::Add { .. }) && Summary::of(draft).foreign_keys {
-                    return Err(Error::invalid(
+                    bail!(
+                        Invalid,
+                        "editor-foreign-keys",
                         "the book's keys come from another table, so the device would not find a \
-                         new entry; open the book again with its zobrist_table.h",
-                    ));
+                         new entry; open the book again with its zobrist_table.h"
+                    );
                 }
                 let plan = plan::plan(draft, &change, self.prune)?;
                 let unknown = plan.new.iter().filter(|line| draft.check_of(line).is_none());
@@ -150,32 +144,23 @@ impl Operation for EditBook {
                     return Ok(None);
                 }
                 let mut checked = Checked::of(draft, &plan.new, error);
-                let applied = self.accept || !self.warns(&plan, &checked, has_workers);
+                let warns = !checked.losses.is_empty() || has_workers && checked.unchecked > 0 || !self.prune && !plan.stranded.is_empty() || !plan.unreachable.is_empty()
+// Whoever fills a gap means to lose no move.
+|| matches!(self.change, Change::Fill(_)) && !plan.removed.is_empty();
+let applied = self.accept || !warns;
                 if applied && !plan.steps.is_empty() {
                     draft.commit(plan.steps)?;
                     checked.book = Summary::of(draft);
                 }
                 let [added, removed, stranded, unreachable] =
                     [plan.added, plan.removed, plan.stranded, plan.unreachable]
-                        .map(|all| Sample::of(&all));
+                        .map(Sample::of);
                 Ok(Some(Outcome { applied, added, removed, stranded, unreachable, checked }))
             })?;
             if let Some(outcome) = outcome {
                 return Ok(outcome);
             }
         }
-    }
-}
-
-impl EditBook {
-    fn warns(&self, plan: &Plan, checked: &Checked, has_workers: bool) -> bool {
-        let minds_stranded = self.careful || !matches!(self.change, Change::Release(_));
-        // Whoever fills a gap means to lose no move.
-        let fill_replaces = matches!(self.change, Change::Fill(_)) && !plan.removed.is_empty();
-        let is_unchecked = has_workers && checked.unchecked > 0;
-        !checked.losses.is_empty()
-            || minds_stranded && !self.prune && !plan.stranded.is_empty()
-            || self.careful && (fill_replaces || is_unchecked || !plan.unreachable.is_empty())
     }
 }
 

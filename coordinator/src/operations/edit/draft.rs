@@ -1,17 +1,14 @@
 //! A book with its log of edits. A change is in the store before it is reported as done.
 
 use rustc_hash::FxHashMap;
-use tabiya_shared::{book::Document, line::Line};
+use tabiya_shared::{book::Document, line::Line, message::Message};
 
 use super::{
-    marks::{Marked, Marks, MoveId, last_move},
+    marks::{Marked, Marks, MoveId},
     records::{Check, Edit, Head, Origin, Records, Saved, Step},
     rows::Rows,
 };
-use crate::{
-    error::{Error, Kind, Result},
-    store::BookEdits,
-};
+use crate::{error::Result, store::BookEdits};
 
 pub struct Draft {
     pub id: String,
@@ -21,7 +18,7 @@ pub struct Draft {
     pub rows: Rows,
     pub marks: Marks,
     /// Why the file could not be read when it last changed.
-    pub file_error: Option<String>,
+    pub file_error: Option<Message>,
     checks: FxHashMap<MoveId, Check>,
     log: Vec<Edit>,
     records: Records,
@@ -33,9 +30,8 @@ impl Draft {
         let file = Document::read(origin.format, &content, &origin.keys, &origin.roots)?;
         let (rows, log) = (Rows::new(file, origin.keys.clone()), records.edits(id, &head)?);
         if log.len() < head.total.max(head.done) {
-            return Err(
-                Kind::Store.error(format!("edits of {} are missing from the store", origin.name))
-            );
+            let name = origin.name;
+            bail!(Store, "editor-log-missing", "edits of {name} are missing from the store", name);
         }
         if head.generation != origin.generation {
             // Undo would lead back to a book that is gone. The marks stay, and can be lifted.
@@ -43,7 +39,7 @@ impl Draft {
             records.heads.put(id, &head)?;
         }
         let checks = records.checks(id)?.into_iter();
-        let checks = checks.filter_map(|check| Some((last_move(&check.line)?, check))).collect();
+        let checks = checks.filter_map(|check| Some((check.line.last_move()?, check))).collect();
         let (id, marks, records) = (id.to_owned(), Marks::default(), records.clone());
         let mut draft =
             Draft { id, origin, head, rows, marks, file_error: None, checks, log, records };
@@ -59,8 +55,10 @@ impl Draft {
     /// Fails if the client has seen another revision.
     pub fn expect(&self, revision: Option<u64>) -> Result<()> {
         if revision.is_some_and(|seen| seen != self.revision()) {
-            return Err(
-                Kind::Conflict.error("the book has been changed elsewhere; look at it again")
+            bail!(
+                Conflict,
+                "editor-stale",
+                "the book has been changed elsewhere; look at it again"
             );
         }
         Ok(())
@@ -72,12 +70,9 @@ impl Draft {
             None => !self.rows.changes().is_empty(),
             Some(Saved { changes: Some(saved), .. }) => *saved != self.rows.fingerprint(),
             Some(Saved { edit, .. }) => {
-                let changes_rows = |edit: &&Edit| {
-                    let only_marks = |step: &Step| {
-                        matches!(step, Step::Pin(_) | Step::Ban(_) | Step::Release(_))
-                    };
-                    !edit.steps.iter().all(only_marks)
-                };
+                let is_mark =
+                    |step: &Step| matches!(step, Step::Pin(_) | Step::Ban(_) | Step::Release(_));
+                let changes_rows = |edit: &&Edit| !edit.steps.iter().all(is_mark);
                 let last = self.log[..self.head.done].iter().rfind(changes_rows);
                 last.map_or(0, |last| last.number) != *edit
             }
@@ -103,7 +98,7 @@ impl Draft {
 
     /// What the engine said of the last move of `line`, if it has been asked.
     pub fn check_of(&self, line: &Line) -> Option<&Check> {
-        self.checks.get(&last_move(line)?)
+        self.checks.get(&line.last_move()?)
     }
 
     /// Whether the engine has checked a marked move, if it needs that.
@@ -120,7 +115,7 @@ impl Draft {
 
     pub fn note_checks(&mut self, checks: Vec<Check>) -> Result<()> {
         self.records.put_checks(&self.id, &checks)?;
-        let keyed = checks.into_iter().filter_map(|check| Some((last_move(&check.line)?, check)));
+        let keyed = checks.into_iter().filter_map(|check| Some((check.line.last_move()?, check)));
         self.checks.extend(keyed);
         Ok(())
     }
@@ -141,7 +136,7 @@ impl Draft {
 
     pub fn redo(&mut self) -> Result<()> {
         if self.head.done == self.head.total {
-            return Err(Error::invalid("there is nothing to redo"));
+            bail!(Invalid, "editor-no-redo", "there is nothing to redo");
         }
         self.head.done += 1;
         self.changed()
@@ -149,7 +144,7 @@ impl Draft {
 
     pub fn undo(&mut self) -> Result<()> {
         if self.head.done == self.head.floor {
-            return Err(Error::invalid("there is nothing to undo"));
+            bail!(Invalid, "editor-no-undo", "there is nothing to undo");
         }
         self.head.done -= 1;
         self.changed()
@@ -157,7 +152,7 @@ impl Draft {
 
     pub fn store_head(&self) -> Result<()> {
         self.records.heads.put(&self.id, &self.head)?;
-        self.records.flush()
+        self.records.store.flush()
     }
 
     /// Stores a changed head as a new revision.
@@ -165,7 +160,7 @@ impl Draft {
         self.head.changes += 1;
         self.records.heads.put(&self.id, &self.head)?;
         self.follow_log()?;
-        self.records.flush()
+        self.records.store.flush()
     }
 
     /// Works the marks and the rows out from the log, and leaves the marks where builds look.

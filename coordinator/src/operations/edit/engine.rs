@@ -21,13 +21,13 @@ use crate::{
 
 const EFFORT: Effort = Effort::Nodes(150_000);
 /// Workers that are busy with a build must not hold the editor up for long.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Checks the last moves of `lines` for as long as the user can wait, and says why if it stopped
 /// before the end.
 pub fn check(context: &Context, lines: &[Line]) -> (Vec<Check>, Option<Error>) {
     let mut checks = Vec::new();
-    let mut check_all = || {
+    let check_all = || {
         for lines in lines.chunks(4 * context.jobs.slots()) {
             let steps: Vec<_> = lines.iter().filter_map(|line| line.steps().last()).collect();
             let found = check_moves(context, &steps, EFFORT)?.0;
@@ -36,7 +36,7 @@ pub fn check(context: &Context, lines: &[Line]) -> (Vec<Check>, Option<Error>) {
         }
         Ok(())
     };
-    let error = if lines.is_empty() { None } else { promptly(context, &mut check_all).err() };
+    let error = if lines.is_empty() { None } else { promptly(context, check_all).err() };
     (checks, error)
 }
 
@@ -54,12 +54,16 @@ fn noted(line: &Line, position: &Chess, found: &MoveCheck) -> Check {
 /// says whether it is the engine's.
 pub fn choose(context: &Context, position: &Chess, allowed: &[Move]) -> Result<(Move, bool)> {
     if allowed.is_empty() {
-        return Err(Error::invalid("this position has no move that is legal and not banned"));
+        bail!(
+            Invalid,
+            "editor-all-banned",
+            "this position has no move that is legal and not banned"
+        );
     }
     match promptly(context, || analyse(context, &[search(position, EFFORT, allowed)])) {
         Ok(best) => (best.analyses[0].variations.first())
             .and_then(|line| Some((line.moves[0].to_move(position)?, true)))
-            .ok_or_else(|| Kind::Job.error("the engine gave no move")),
+            .ok_or_else(|| error!(Job, "editor-engine-silent", "the engine gave no move")),
         Err(error) => {
             let played = context.store.games().counts(position)?.moves;
             let commonest = played.iter().map(|counts| counts.play).find(|m| allowed.contains(m));
@@ -70,14 +74,16 @@ pub fn choose(context: &Context, position: &Chess, allowed: &[Move]) -> Result<(
 
 fn promptly<T>(context: &Context, work: impl FnOnce() -> Result<T>) -> Result<T> {
     context.jobs.require_workers()?;
-    context.progress.allow(None, Some(Instant::now() + PATIENCE));
+    context.progress.allow(None, Some(Instant::now() + TIMEOUT));
     let answer = work();
     context.progress.allow(None, None);
     answer.map_err(|error| match error.kind {
-        Kind::Cancelled => Kind::Unavailable.error(format!(
-            "the engine did not finish in {} seconds; check the rest later",
-            PATIENCE.as_secs()
-        )),
+        Kind::Cancelled => error!(
+            Unavailable,
+            "editor-engine-slow",
+            "the engine did not finish in {seconds} seconds; check the rest later",
+            seconds = TIMEOUT.as_secs()
+        ),
         _ => error,
     })
 }

@@ -5,11 +5,10 @@ use std::{
     path::{Path, PathBuf},
     time::SystemTime,
 };
-use tabiya_shared::book::Roots;
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    book::{BookError, Document, Format},
+    book::{Document, Format, Roots},
     keys::Keys,
 };
 
@@ -18,16 +17,13 @@ use crate::{
     error::{Error, Result},
     files,
     operations::{
-        books::{KeyHints, Opened, name_of},
+        books::{KEYS_NOTE, KeyHints, Opened, name_of},
         source::Unpacked,
     },
 };
 
-/// What a build leaves beside a book.
-pub const KEYS_NOTE: &str = "book_keys.json";
-
 /// A book's file, and how to read it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct BookFile {
     pub path: PathBuf,
     pub keys: Keys,
@@ -45,7 +41,7 @@ impl BookFile {
     pub fn origin(self) -> Result<(Origin, Vec<u8>)> {
         let BookFile { path, keys, roots } = self;
         let (modified, file) = (modified(&path), Unpacked::read(&path)?);
-        let (format, content) = (file.format.ok_or(BookError::UnknownFormat)?, file.bytes);
+        let (format, content) = (file.format.ok_or_else(Format::unknown)?, file.bytes);
         // A note that cannot be read has been refused with the keys, if it mattered.
         let symbol = name_of(&path).ok().flatten();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -73,20 +69,10 @@ impl BookFile {
 
 /// The name of a book's file, with its format's ending if it came in an archive.
 pub fn unpacked_name(name: &str, format: Format) -> String {
-    match Format::of(Path::new(name)) {
-        Ok(_) => name.to_owned(),
-        Err(_) => format!("{}.{}", name.split('.').next().unwrap_or_default(), ending(format)),
+    if Format::of(Path::new(name)).is_ok() {
+        return name.to_owned();
     }
-}
-
-pub fn ending(format: Format) -> &'static str {
-    match format {
-        Format::Session => "json",
-        Format::Polyglot => "bin",
-        Format::Pgn => "pgn",
-        Format::Epd => "epd",
-        _ => "c",
-    }
+    format!("{}.{}", name.split('.').next().unwrap_or_default(), format.info().ending)
 }
 
 /// Makes `new` the book under the edits of `id`, unless it is that already.
@@ -106,13 +92,11 @@ pub fn adopt(records: &Records, id: &str, mut new: Origin, content: &[u8]) -> Re
 /// unless a build has left a new note of them.
 pub fn follow(records: &Records, id: &str, old: &Origin) -> Result<()> {
     let Some(path) = &old.path else { return Ok(()) };
-    let note = keys_note(path);
-    let has_other_note = note.is_some() && note != old.keys_note;
-    let is_current = old.is_current(&records.head(id)?, &files::read(path)?);
-    if is_current {
+    if old.is_current(&records.head(id)?, &files::read(path)?) {
         return Ok(());
     }
-    let file = if has_other_note {
+    let note = keys_note(path);
+    let file = if note.is_some() && note != old.keys_note {
         BookFile::read(path, KeyHints::default().keys_of(path)?, &Roots::default())?
     } else {
         BookFile::read(path, old.keys.clone(), &old.roots)?

@@ -7,7 +7,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use shakmaty::{Chess, Move};
-use tabiya_shared::{line::Line, position::PositionId};
+use tabiya_shared::{
+    line::Line,
+    position::{PositionId, after},
+};
 
 use super::{
     records::{Edit, Step},
@@ -17,10 +20,6 @@ use crate::store::BookEdits;
 
 /// A move in a position, however that is reached.
 pub type MoveId = (PositionId, Move);
-
-pub fn last_move(line: &Line) -> Option<MoveId> {
-    line.steps().last().map(|(position, m)| (PositionId::of(&position), m))
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -78,9 +77,9 @@ impl Marks {
             let owner = match (step, steps.get(at + 1)) {
                 (Step::Add { line, weight }, _) => {
                     added = Some(*weight);
-                    last_move(line)
+                    line.last_move()
                 }
-                (Step::Remove { .. }, Some(Step::Ban(line))) => last_move(line),
+                (Step::Remove { .. }, Some(Step::Ban(line))) => line.last_move(),
                 (Step::Remove { .. }, Some(Step::Release(_))) => latest,
                 (Step::Remove { .. }, _) => {
                     self.pruning.extend(latest.map(|(position, _)| position));
@@ -116,14 +115,14 @@ impl Marks {
             }
             Step::Avoid(line) => _ = self.put(Mark::Ban, line, None, false, false),
             &Step::Weigh { ref line, weight } => {
-                match last_move(line).and_then(|id| self.by_move.get_mut(&id)) {
+                match line.last_move().and_then(|id| self.by_move.get_mut(&id)) {
                     Some(pin @ Marked { mark: Mark::Pin, .. }) => pin.weight = Some(weight),
                     _ => _ = self.put(Mark::Weight, line, Some(weight), false, false),
                 }
             }
-            Step::Prune(line) => self.pruning.extend(last_move(line).map(|id| id.0)),
+            Step::Prune(line) => self.pruning.extend(line.last_move().map(|id| id.0)),
             Step::Lift(line) | Step::Release(line) => {
-                let Some(id) = last_move(line) else { return };
+                let Some(id) = line.last_move() else { return };
                 self.by_move.remove(&id);
                 if matches!(step, Step::Lift(_)) {
                     self.row_steps.retain(|(_, owner)| *owner != Some(id));
@@ -141,7 +140,7 @@ impl Marks {
         is_new: bool,
         is_in_rows: bool,
     ) -> Option<MoveId> {
-        let (id, line, order) = (last_move(line)?, line.clone(), self.made);
+        let (id, line, order) = (line.last_move()?, line.clone(), self.made);
         self.made += 1;
         self.by_move.insert(id, Marked { mark, line, weight, is_new, is_in_rows, order });
         Some(id)
@@ -149,6 +148,11 @@ impl Marks {
 
     pub fn get(&self, position: &Chess, m: Move) -> Option<&Marked> {
         self.by_move.get(&(PositionId::of(position), m))
+    }
+
+    /// The mark of the last move of `line`.
+    pub fn of_line(&self, line: &Line) -> Option<&Marked> {
+        self.by_move.get(&line.last_move()?)
     }
 
     pub fn is(&self, mark: Mark, position: &Chess, m: Move) -> bool {
@@ -201,7 +205,7 @@ impl Marks {
                 if goes {
                     rows.hide(id);
                     if self.pruning.contains(&PositionId::of(position)) {
-                        cut_off.push(Line::at(position.clone()).then(other).end());
+                        cut_off.push(after(position, other));
                     }
                 }
             }

@@ -15,22 +15,19 @@ mod open;
 mod open_books;
 mod output;
 mod plan;
-mod rebuild;
-pub mod records;
-mod reported;
+mod records;
 mod rows;
 mod save;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod trials;
 mod views;
-mod worth;
 
 pub use change::{CheckBook, EditBook};
 pub use history::{CloseBook, ConfigureBook, RedoEdit, UndoEdit};
 pub use open::{OpenBook, RereadBook, UploadBook, note_page};
 pub use open_books::OpenBooks;
-pub use rebuild::BuildBook;
 pub use save::SaveBook;
+pub use trials::{BuildBook, MatchBook};
 pub use views::{ExportBook, ExportFirmware, ListBooks, ShowBook, View};
-pub use worth::MatchBook;

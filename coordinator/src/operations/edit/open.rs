@@ -1,28 +1,31 @@
 //! Puts a book into the editor: a file on the coordinator's machine, or an upload.
 
 use std::path::Path;
-use tabiya_shared::book::Roots;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64::{DecodeError, Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    book::{BookError, Format, Session},
+    book::{Format, Roots, Session},
     line::Line,
+    message::Message,
     text::excerpt,
 };
 
 use super::{
     OpenBooks,
-    file::{self, BookFile, KEYS_NOTE},
-    records::{Origin, Records, hash},
-    reported::{REPORT, Reported},
+    file::{self, BookFile},
+    records::{Origin, REPORT, Records, Reported, hash},
     summary::Summary,
 };
 use crate::{
     context::Context,
     error::{Error, Result},
     files,
-    operations::{Operation, books::KeyHints, source::Unpacked},
+    operations::{
+        Operation,
+        books::{KEYS_NOTE, KeyHints},
+        source::Unpacked,
+    },
     store::{Store, located},
 };
 
@@ -31,11 +34,11 @@ const MAX_NAME: usize = 255;
 
 /// Opens a file for editing. Unlike other operations it names a path, which the editor later
 /// writes to, so a daemon takes it only from its own user.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct OpenBook(BookFile);
 
 /// Where an opened book is found.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct BookAddress {
     /// Its id in the API.
     pub id: String,
@@ -64,11 +67,8 @@ impl Operation for OpenBook {
 
     fn run(self, context: &Context) -> Result<BookAddress> {
         let id = self.store_in(&*OpenBooks::of(&context.store)?)?;
-        let url = context
-            .store
-            .table::<String>("daemon")?
-            .get("page")?
-            .map(|page| format!("{page}/#/edit?book={id}"));
+        let page = context.store.table::<String>("daemon")?.get("page")?;
+        let url = page.map(|page| format!("{page}/#/edit?book={id}"));
         Ok(BookAddress { id, url })
     }
 }
@@ -92,9 +92,9 @@ impl Operation for RereadBook {
     fn run(self, context: &Context) -> Result<Summary> {
         OpenBooks::of(&context.store)?.with(&self.book, |draft| match &draft.file_error {
             _ if draft.origin.path.is_none() => {
-                Err(Error::invalid("an uploaded book has no file to read"))
+                bail!(Invalid, "editor-no-file", "an uploaded book has no file to read")
             }
-            Some(error) => Err(Error::invalid(error)),
+            Some(error) => Err(Error::invalid(error.clone())),
             None => Ok(Summary::of(draft)),
         })
     }
@@ -129,20 +129,18 @@ impl UploadBook {
     pub(super) fn store_in(self, records: &Records) -> Result<String> {
         let name = self.name;
         if name.len() > MAX_NAME {
-            return Err(Error::invalid(format!("a name is limited to {MAX_NAME} bytes")));
+            bail!(Invalid, "upload-name", "a name is limited to {MAX_NAME} bytes", MAX_NAME);
         }
         let here = |error: Error| error.at(excerpt(name.as_bytes()));
-        let decode = |text: String| {
-            BASE64_STANDARD
-                .decode(text)
-                .map_err(|cause| Error::invalid(format!("bad Base64: {cause}")))
-        };
+        let malformed =
+            |cause: DecodeError| error!(Invalid, "upload-base64", "bad Base64: {cause}", cause);
+        let decode = |text: String| BASE64_STANDARD.decode(text).map_err(malformed);
         let is_new = self.content.is_none();
         let content = self.content.map_or_else(|| Ok(Session::default().write().into()), decode)?;
         let book = Unpacked::of(Path::new(&name), content, files::MAX_BYTES).map_err(here)?;
-        let format = book.format.ok_or_else(|| here(BookError::UnknownFormat.into()))?;
+        let format = book.format.ok_or_else(|| here(Format::unknown().into()))?;
         let (name, folder) = (file::unpacked_name(&name, format), records.store.scratch()?);
-        let path = folder.path().join("book").with_extension(file::ending(format));
+        let path = folder.path().join("book").with_extension(format.info().ending);
         files::write(&path, &book.bytes)?;
         let put = |file: &str, text: Option<String>| {
             let Some(text) = text else { return Ok(None) };
@@ -156,18 +154,14 @@ impl UploadBook {
         put(KEYS_NOTE, self.book_keys)?;
         let keys = KeyHints {
             zobrist: put("zobrist_table.h", self.zobrist)?,
-            keys_like: put("book_session.json", self.keys_like)?,
+            keys_like: put(Format::Session.info().file_name, self.keys_like)?,
             adjust: None,
         };
 
-        let opened = keys
-            .keys_of(&path)
-            .and_then(|keys| BookFile::read(&path, keys, &Roots::default()))
-            .map_err(|error| {
-                let message = error.to_string().replace(&path.display().to_string(), &name);
-                error.kind.error(message.replace(&folder.path().join("").display().to_string(), ""))
-            })?;
-        let (origin, content) = opened.origin()?;
+        let opened =
+            keys.keys_of(&path).and_then(|keys| BookFile::read(&path, keys, &Roots::default()));
+        let (origin, content) =
+            opened.map_err(|error| as_uploaded(error, &path, &name))?.origin()?;
         let guessed_keys = origin.keys.table.is_some() && !tells_scheme;
         let origin =
             Origin { name, path: None, guessed_keys, report: Reported::beside(&path), ..origin };
@@ -185,4 +179,19 @@ impl UploadBook {
         }
         unreachable!("there are fewer books than numbers")
     }
+}
+
+/// Has an error call the file at fault by its name, as its path is of no use to whoever sent it.
+fn as_uploaded(mut error: Error, book: &Path, name: &str) -> Error {
+    if let Message::Coded { args, .. } = &mut error.message
+        && let Some(Message::Text(place)) = args.get_mut("place")
+    {
+        let path = Path::new(place);
+        *place = if path == book {
+            name.into()
+        } else {
+            path.file_name().unwrap_or_default().display().to_string()
+        };
+    }
+    error
 }

@@ -24,7 +24,7 @@ use crate::{
 const IN_MEMORY: usize = 4;
 /// Work on a whole book cannot be stopped, and the page asks again at each edit. Requests that
 /// wait their turn are dropped when it does.
-const STUDIES_AT_ONCE: usize = 2;
+const SNAPSHOTS_AT_ONCE: usize = 2;
 const POLL: Duration = Duration::from_millis(50);
 
 /// Those of every store of this process. A store cannot hold its own, since they hold the store.
@@ -36,7 +36,7 @@ pub struct OpenBooks {
     pub(super) records: Records,
     folder: std::path::PathBuf,
     slots: Mutex<HashMap<String, Slot>>,
-    studies: [Mutex<()>; STUDIES_AT_ONCE],
+    turns: [Mutex<()>; SNAPSHOTS_AT_ONCE],
 }
 
 impl OpenBooks {
@@ -44,19 +44,18 @@ impl OpenBooks {
     pub fn of(store: &Store) -> Result<Arc<OpenBooks>> {
         let (mut all, folder) = (ALL.lock(), store.folder().to_owned());
         all.retain(|books| books.strong_count() > 0);
-        if let Some(books) =
-            all.iter().filter_map(Weak::upgrade).find(|books| books.folder == folder)
-        {
+        let mut open = all.iter().filter_map(Weak::upgrade);
+        if let Some(books) = open.find(|books| books.folder == folder) {
             return Ok(books);
         }
-        let (records, (slots, studies)) = (Records::of(store)?, Default::default());
-        let books = Arc::new(OpenBooks { records, folder, slots, studies });
+        let (records, (slots, turns)) = (Records::of(store)?, Default::default());
+        let books = Arc::new(OpenBooks { records, folder, slots, turns });
         all.push(Arc::downgrade(&books));
         Ok(books)
     }
 
     /// Does `work` on a copy of a whole book, which can be edited meanwhile.
-    pub(super) fn study<T>(
+    pub(super) fn with_snapshot<T>(
         &self,
         id: &str,
         progress: &Progress,
@@ -64,7 +63,7 @@ impl OpenBooks {
     ) -> Result<T> {
         loop {
             progress.check()?;
-            if let Some(_turn) = self.studies.iter().find_map(|turn| turn.try_lock_for(POLL)) {
+            if let Some(_turn) = self.turns.iter().find_map(|turn| turn.try_lock_for(POLL)) {
                 return work(self.with(id, |draft| Ok(Snapshot::of(draft)))?);
             }
         }
@@ -98,7 +97,7 @@ impl OpenBooks {
             None => Draft::load(&self.records, id, origin)?,
         };
         let stamp = stamp.filter(|_| file_error.is_none());
-        draft.file_error = file_error.map(|error| error.to_string());
+        draft.file_error = file_error.map(|error| error.message);
         let outcome = work(&mut draft);
         if !outcome.as_ref().is_err_and(|error| matches!(error.kind, Kind::Io | Kind::Store)) {
             *slot = Some((draft, stamp));

@@ -1,34 +1,27 @@
 //! What is made of a whole book: its verification, its size and its files.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tabiya_shared::{
-    book::{Document, Finding, FindingKind, Format, Layout, Session, Written},
-    keys::Keys,
+    book::{DeviceBook, Document, Finding, FindingKind, Format, Layout, Verification, Written},
+    message::Message,
     text::excerpt,
 };
 
 use super::{draft::Draft, listing::Shown, records::Origin};
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     operations::books::{self, Files},
 };
 
 /// Findings of one kind that are listed.
 const LISTED: usize = 100;
 
-/// The files that a book is exported as, besides its own.
-fn exports() -> Vec<&'static str> {
-    let others = ["book_session.json", "book.bin", "book.pgn", "book.epd"];
-    Layout::all().map(Layout::file_name).chain(others).collect()
-}
-
 /// A book at one moment, to work on without holding up edits.
 pub struct Snapshot {
     pub document: Document,
-    pub keys: Keys,
-    origin: Origin,
+    pub origin: Origin,
     is_edited: bool,
 }
 
@@ -53,84 +46,64 @@ struct Found {
     #[serde(flatten)]
     shown: Option<Shown>,
     key: Option<String>,
-    message: String,
+    message: Message,
 }
 
 fn no_entries() -> Error {
-    Error::invalid("the book has no entries, and C has no empty arrays")
+    error!(Invalid, "editor-empty", "the book has no entries, and C has no empty arrays")
 }
 
 impl Snapshot {
     pub fn of(draft: &Draft) -> Snapshot {
-        let (document, keys) = (draft.rows.document(), draft.origin.keys.clone());
-        Snapshot {
-            document,
-            keys,
-            origin: draft.origin.clone(),
-            is_edited: !draft.rows.changes().is_empty(),
-        }
+        let is_edited = !draft.rows.changes().is_empty();
+        Snapshot { document: draft.rows.document(), origin: draft.origin.clone(), is_edited }
     }
 
     /// Checks the file as it is or, once it is edited, as it would be saved.
-    pub fn verify(mut self) -> Result<Verified> {
-        let array = self.document.format == Format::Array;
+    pub fn verify(mut self) -> Verified {
         if self.is_edited && self.document.session.is_none() {
-            // Saving mends the order and the declared size, and a session has neither to check.
-            let book = std::mem::take(&mut self.document.book);
-            self.document = Session::default().into();
-            (self.document.book, self.document.session) = (book, None);
+            // Saving mends the order and the declared size.
+            self.document = self.document.book.into();
         }
-        let (document, mut verification) = (&self.document, self.document.verify(&self.keys));
+        let (book, keys) = (&self.document.book, &self.origin.keys);
+        let Verification { reachable, faults, mut warnings } = self.document.verify(keys);
         // Whatever its own format, the book is exported as an array.
-        if (self.is_edited || !array)
-            && let Ok(written) = document.book.write(Format::Array, &self.keys)
-            && let Ok(exported) = Document::parse(Format::Array, &written.bytes)
-        {
-            let warnings = exported.verify(&self.keys).warnings.into_iter();
-            verification
-                .warnings
-                .extend(warnings.filter(|one| one.kind == FindingKind::Alternatives));
+        if self.document.format != Format::Array {
+            warnings.extend(book.alternatives(keys));
         }
-        let found = |finding: &Finding| {
-            let entry = finding.entry.map(|index| &document.book.entries[index]);
-            let listed = finding
-                .line
-                .zip(document.session.as_ref())
-                .map(|(index, session)| &session.lines[index]);
-            let key =
-                entry.and_then(|entry| entry.shown_key(&self.keys)).map(|key| key.to_string());
-            Found {
-                shown: entry.map(Shown::entry).or_else(|| Some(Shown::new(&listed?.line().ok()?))),
-                key: key.or(listed.map(|listed| listed.2.to_string())),
-                message: finding.message.clone(),
+        let mut findings = Vec::new();
+        for (all, fault) in [(&faults, true), (&warnings, false)] {
+            for alike in all.chunk_by(|a, b| a.kind == b.kind) {
+                let listed = alike.iter().take(LISTED).map(|one| self.found(one)).collect();
+                findings.push(Findings { kind: alike[0].kind, fault, total: alike.len(), listed });
             }
-        };
-        let by_kind = |all: &[Finding], fault: bool| {
-            let group = |kind: &[Finding]| Findings {
-                kind: kind[0].kind,
-                fault,
-                total: kind.len(),
-                listed: kind.iter().take(LISTED).map(found).collect(),
-            };
-            all.chunk_by(|a, b| a.kind == b.kind).map(group).collect::<Vec<_>>()
-        };
-        let mut findings = by_kind(&verification.faults, true);
-        findings.extend(by_kind(&verification.warnings, false));
-        let entries = document.book.entries.len();
-        Ok(Verified {
-            ok: verification.faults.is_empty(),
-            entries,
-            reachable: verification.reachable,
-            findings,
-        })
+        }
+        Verified { ok: faults.is_empty(), entries: book.entries.len(), reachable, findings }
+    }
+
+    fn found(&self, finding: &Finding) -> Found {
+        let Document { book, session, .. } = &self.document;
+        let entry = finding.entry.map(|index| &book.entries[index]);
+        let row = finding.line.and_then(|index| session.as_ref()?.lines.get(index));
+        let key = entry.and_then(|entry| entry.shown_key(&self.origin.keys));
+        Found {
+            shown: entry.map(Shown::entry).or_else(|| Some(Shown::new(&row?.line().ok()?))),
+            key: key.map(|key| key.to_string()).or(row.map(|row| row.2.to_string())),
+            message: finding.message(),
+        }
     }
 
     /// Bytes of flash by layout, or nothing for one that the book is too large for.
     pub fn size(self) -> BTreeMap<String, Option<usize>> {
-        let book = self.document.book.with_transpositions(&self.keys);
-        let bytes =
-            |layout: Layout| Some(layout.size(&book, &self.keys)).filter(|&n| n != usize::MAX);
+        let keys = &self.origin.keys;
+        let book = self.document.book.with_transpositions(keys);
+        let bytes = |layout: Layout| Some(layout.size(&book, keys)).filter(|&n| n != usize::MAX);
         Layout::all().map(|layout| (layout.to_string(), bytes(layout))).collect()
+    }
+
+    pub fn device_book(self) -> DeviceBook {
+        let keys = &self.origin.keys;
+        DeviceBook::new(&self.document.book.with_transpositions(keys), keys)
     }
 
     /// All that a build writes but its report: the book in each format, and the firmware's files.
@@ -138,35 +111,40 @@ impl Snapshot {
         if self.document.book.entries.is_empty() {
             return Err(no_entries());
         }
-        let book = self.document.book.with_transpositions(&self.keys);
-        books::render_named(&book, &self.keys, layout, self.origin.symbol.as_ref())
+        let Origin { keys, symbol, .. } = &self.origin;
+        books::render(&self.document.book.with_transpositions(keys), keys, layout, symbol.as_ref())
     }
 
     /// The content of the file called `name`: the book's own, or one of the exports.
-    pub fn render(mut self, name: &str) -> Result<Written> {
-        let source = Layout::all().find(|&layout| self.origin.source_name(layout) == name);
-        let is_own = name == self.origin.name;
-        let format = match source {
-            _ if is_own => self.document.format,
-            Some(layout) => layout.into(),
-            None if exports().contains(&name) => Format::of(Path::new(name))?,
-            None => {
-                let (other, known) = (excerpt(name.as_bytes()), exports().join(", "));
-                return Err(
-                    Kind::NotFound.error(format!("a book has no file `{other}`, only {known}"))
-                );
-            }
-        };
-        if format.has_device_keys() {
-            self.document.book = self.document.book.with_transpositions(&self.keys);
-        }
-        let mut written = self.document.write(format, &self.keys)?;
+    pub fn render(self, name: &str) -> Result<Written> {
+        let Snapshot { mut document, origin, .. } = self;
+        let source = Layout::all().find(|&layout| origin.source_name(layout) == name);
+        let own = (name == origin.name).then_some(document.format).or(source.map(Format::from));
+        let format = own.map_or_else(|| export_called(name), Ok)?;
+        document.book = document.book.keyed_for(format, &origin.keys);
+        let mut written = document.write(format, &origin.keys)?;
         if written.entries == 0 && format.layout().is_some() {
             return Err(no_entries());
         }
-        if is_own || source.is_some() {
-            written.bytes = self.origin.with_symbols(written.bytes, format);
+        if own.is_some() {
+            written.bytes = origin.with_symbols(written.bytes, format);
         }
         Ok(written)
     }
+}
+
+fn export_called(name: &str) -> Result<Format> {
+    let exports = || Format::list().into_iter().filter(|format| format.writable);
+    let Some(export) = exports().find(|export| export.file_name == name) else {
+        let name = excerpt(name.as_bytes());
+        let known = exports().map(|export| export.file_name).collect::<Vec<_>>().join(", ");
+        bail!(
+            NotFound,
+            "editor-no-export",
+            "a book has no file `{name}`, only {known}",
+            name,
+            known
+        );
+    };
+    Ok(export.name)
 }

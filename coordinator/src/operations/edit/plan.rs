@@ -16,13 +16,13 @@ use super::{
     records::Step,
     rows::Rows,
 };
-use crate::error::{Error, Kind, Result};
+use crate::error::Result;
 
 const MAX_LINES: usize = 10_000;
 const MAX_PLIES: usize = 200;
 const MAX_NEW_ENTRIES: usize = 20_000;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Change {
     /// Puts in every move of `side` on `lines`, in place of the book's or as an `alternative`.
@@ -45,7 +45,6 @@ pub enum Change {
     },
 }
 
-#[derive(Default)]
 pub struct Plan {
     pub steps: Vec<Step>,
     /// Lines that end in a move that is new to the book, and so needs checking.
@@ -63,35 +62,34 @@ pub struct Plan {
 /// With `prune`, the plan also removes the entries that it strands.
 pub fn plan(draft: &mut Draft, change: &Change, prune: bool) -> Result<Plan> {
     let Draft { rows, marks, .. } = draft;
-    let mut plan = Plan { steps: steps(rows, marks, change)?, ..Plan::default() };
-    let new = plan.steps.iter().filter_map(|step| match step {
+    let mut steps = steps(rows, marks, change)?;
+    let new = steps.iter().filter_map(|step| match step {
         Step::Play { line, is_new: true, .. } => Some(line.clone()),
         _ => None,
     });
-    plan.new = new.collect();
+    let new: Vec<Line> = new.collect();
 
     let (before, mut tried) = (rows.presence(), marks.clone());
-    tried.take(&plan.steps, true);
+    tried.take(&steps, true);
     tried.lay_on(rows);
-    (plan.added, plan.removed) = rows.since(&before);
-    let cut: Vec<_> = plan.removed.iter().filter_map(Entry::played).collect();
+    let (added, removed) = rows.since(&before);
+    let cut: Vec<_> = removed.iter().filter_map(Entry::played).collect();
     let entries = |ids: Vec<usize>| ids.iter().map(|&id| rows.entries[id].entry.clone()).collect();
-    plan.stranded = entries(rows.unreachable_after(cut.iter().map(Line::end).collect()));
-    plan.unreachable = entries(rows.unreachable_among(&plan.new));
+    let stranded: Vec<Entry> = entries(rows.unreachable_after(cut.iter().map(Line::end).collect()));
+    let unreachable = entries(rows.unreachable_among(&new));
     marks.lay_on(rows);
 
-    if prune && !plan.stranded.is_empty() {
-        let is_marked =
-            |entry: &&Entry| entry.step().is_some_and(|(at, m)| tried.get(&at, m).is_some());
-        let lifted = plan.stranded.iter().filter(is_marked).filter_map(Entry::played);
-        let lifted: Vec<_> = lifted.map(Step::Lift).collect();
-        plan.steps.extend(cut.into_iter().map(Step::Prune).chain(lifted));
+    if prune && !stranded.is_empty() {
+        steps.extend(cut.into_iter().map(Step::Prune));
+        let lines = stranded.iter().filter_map(Entry::played);
+        steps.extend(lines.filter(|line| tried.of_line(line).is_some()).map(Step::Lift));
     }
-    Ok(plan)
+    Ok(Plan { steps, new, added, removed, stranded, unreachable })
 }
 
 fn steps(rows: &Rows, marks: &Marks, change: &Change) -> Result<Vec<Step>> {
-    let missing = || Kind::NotFound.error("the book has no such row; look at it again");
+    let missing =
+        || error!(NotFound, "editor-no-row", "the book has no such row; look at it again");
     Ok(match *change {
         Change::Add { ref lines, side, alternative } => {
             let mut steps = Vec::new();
@@ -100,7 +98,7 @@ fn steps(rows: &Rows, marks: &Marks, change: &Change) -> Result<Vec<Step>> {
             }
             steps
         }
-        Change::Fill(_) => return Err(Error::invalid("a gap needs a move")),
+        Change::Fill(_) => bail!(Invalid, "editor-fill", "a gap needs a move"),
         Change::RemoveEntry(id) => {
             let row = rows.entries.get(id).filter(|row| row.present).ok_or_else(missing)?;
             let copies = |(at, m)| rows.at(&at).into_iter().filter(|own| own.1 == m).count();
@@ -123,16 +121,19 @@ fn steps(rows: &Rows, marks: &Marks, change: &Change) -> Result<Vec<Step>> {
             }
         }
         Change::Release(ref line) => {
-            let is_marked = line.steps().last().is_some_and(|(at, m)| marks.get(&at, m).is_some());
-            Vec::from_iter(is_marked.then(|| Step::Lift(line.clone())))
+            Vec::from_iter(marks.of_line(line).map(|_| Step::Lift(line.clone())))
         }
         Change::Weigh { ref line, weight } => {
             if !(1..=u16::MAX.into()).contains(&weight) {
-                return Err(Error::invalid("a weight is a whole number from 1 to 65535"));
+                bail!(Invalid, "editor-weight", "a weight is a whole number from 1 to 65535");
             }
-            let found = line.steps().last().and_then(|(at, m)| rows.find(&at, m));
-            let id = found
-                .ok_or_else(|| Error::invalid("the book does not play this move; add it first"))?;
+            let Some(id) = line.steps().last().and_then(|(at, m)| rows.find(&at, m)) else {
+                bail!(
+                    Invalid,
+                    "editor-not-played",
+                    "the book does not play this move; add it first"
+                );
+            };
             let differs = rows.entries[id].entry.weight != weight;
             Vec::from_iter(differs.then(|| Step::Weigh { line: line.clone(), weight }))
         }
@@ -179,11 +180,8 @@ impl Choice {
                 check_key(rows, &line, &position)?;
             }
             if pinned.insert(m) && (weight.is_none() || !marks.is(Mark::Pin, &position, m)) {
-                steps.push(Step::Play {
-                    line,
-                    weight: weight.unwrap_or(least),
-                    is_new: weight.is_none(),
-                });
+                let is_new = weight.is_none();
+                steps.push(Step::Play { line, weight: weight.unwrap_or(least), is_new });
             }
         }
         let marked = replaced.iter().filter(|own| marks.get(&position, own.0).is_some());
@@ -195,14 +193,20 @@ impl Choice {
 /// The moves of `side` on `lines`, by position, leaving out those before a root of the book.
 fn choices(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<Choice>> {
     let too_much = || {
-        Kind::Limit.error(format!(
-            "an edit is limited to {MAX_LINES} lines of {MAX_PLIES} half-moves, and to {MAX_NEW_ENTRIES} entries"
-        ))
+        error!(
+            Limit,
+            "editor-too-much",
+            "an edit is limited to {MAX_LINES} lines of {MAX_PLIES} half-moves, and to \
+             {MAX_NEW_ENTRIES} entries",
+            MAX_LINES,
+            MAX_PLIES,
+            MAX_NEW_ENTRIES
+        )
     };
     if lines.len() > MAX_LINES || lines.iter().any(|line| line.moves.len() > MAX_PLIES) {
         return Err(too_much());
     }
-    let roots = rows.file.book.roots.clone();
+    let roots = &rows.file.book.roots;
     let device_moves = roots.by_position();
     let roots: FxHashSet<_> = roots.starts.iter().map(|root| PositionId::of(&root.end())).collect();
     let (mut choices, mut places, mut count) = (Vec::new(), FxHashMap::default(), 0);
@@ -219,7 +223,7 @@ fn choices(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<Choice>> {
                 continue;
             }
             let place = *places.entry(PositionId::of(&position)).or_insert_with(|| {
-                let line = Line { start: line.start.clone(), moves: line.moves[..ply].to_vec() };
+                let line = line.prefix(ply);
                 choices.push(Choice { line, position, moves: Vec::new(), ends_a_line: false });
                 choices.len() - 1
             });
@@ -235,7 +239,7 @@ fn choices(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<Choice>> {
         }
     }
     if choices.is_empty() {
-        return Err(Error::invalid("there is no move of the book's side to add"));
+        bail!(Invalid, "editor-no-move", "there is no move of the book's side to add");
     }
     Ok(choices)
 }
@@ -247,10 +251,17 @@ fn check_key(rows: &Rows, line: &Line, position: &Chess) -> Result<()> {
     }
     let key = rows.keys.key(position);
     let mut owners = rows.under(StoredKey::Device(key)).map(|id| &rows.entries[id].entry);
-    match owners.find(|entry| entry.position().is_some_and(|at| at.board() != position.board())) {
-        Some(other) => Err(Error::invalid(format!(
-            "{line} cannot be added: its position has the key {key}, as has that of {other}"
-        ))),
-        None => Ok(()),
+    if let Some(other) =
+        owners.find(|entry| entry.position().is_some_and(|at| at.board() != position.board()))
+    {
+        bail!(
+            Invalid,
+            "editor-collision",
+            "{line} cannot be added: its position has the key {key}, as has that of {other}",
+            line,
+            key,
+            other
+        );
     }
+    Ok(())
 }

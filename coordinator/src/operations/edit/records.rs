@@ -1,12 +1,16 @@
 //! What the store keeps of a book that is being edited. Each table goes by the book's id.
 
-use std::{collections::BTreeMap, path::PathBuf, time::SystemTime};
-use tabiya_shared::book::Roots;
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    book::{Format, Layout, LineRow, StoredKey},
+    book::{Format, Layout, LineRow, Roots, StoredKey},
     keys::Keys,
     line::Line,
     packed_move::PackedMove,
@@ -14,12 +18,13 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use super::reported::Reported;
 use crate::{
-    error::{Kind, Result},
+    error::Result,
     operations::books::{self, BookName},
     store::{BookEdits, Store, Table},
 };
+
+pub const REPORT: &str = "report.json";
 
 /// The file that a book was opened from. Only opening writes it, and only editing writes a
 /// [`Head`], so the two need no common lock.
@@ -36,10 +41,8 @@ pub struct Origin {
     /// Goes up when anything but the editor's Save has changed the file.
     pub generation: u64,
     /// When that was.
-    #[serde(default)]
     pub modified: Option<SystemTime>,
     /// The hash of the build's note of keys beside it.
-    #[serde(default)]
     pub keys_note: Option<String>,
     /// How many edited uploads of the same file there were before this one.
     #[serde(default)]
@@ -47,11 +50,31 @@ pub struct Origin {
     #[serde(default)]
     pub guessed_keys: bool,
     /// Its name among the other books of its firmware.
-    #[serde(default)]
     pub symbol: Option<BookName>,
     /// For a book with no folder to hold its report.
-    #[serde(default)]
     pub report: Option<Reported>,
+}
+
+/// The figures that a build's report gives for its book.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reported {
+    pub side: Side,
+    pub format: Layout,
+    pub entries: usize,
+    pub book_moves_per_game: f64,
+    pub outlook: Option<Forecast>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Forecast {
+    pub elo: f64,
+}
+
+impl Reported {
+    /// A report that cannot be read only leaves its figures out.
+    pub fn beside(book: &Path) -> Option<Reported> {
+        serde_json::from_slice(&fs::read(book.with_file_name(REPORT)).ok()?).ok()
+    }
 }
 
 /// Where a book stands in its log.
@@ -85,7 +108,6 @@ pub struct Saved {
     pub edit: u64,
     pub hash: String,
     /// The fingerprint of the rows that it holds.
-    #[serde(default)]
     pub changes: Option<String>,
 }
 
@@ -108,7 +130,7 @@ pub struct Edit {
     pub steps: Vec<Step>,
     /// If the book was saved just after it: the file's generation, and the steps on rows that
     /// lead from that file to the saved one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub saved: Option<(u64, Vec<Step>)>,
 }
 
@@ -169,7 +191,6 @@ pub struct Records {
     pub origins: Table<Origin>,
     pub heads: Table<Head>,
     pub for_builds: Table<BookEdits>,
-    /// What was last built or measured from the page.
     pub trials: Table<Trials>,
     /// By id and line.
     checks: Table<Check>,
@@ -222,13 +243,9 @@ impl Records {
         })
     }
 
-    pub fn flush(&self) -> Result<()> {
-        self.store.flush()
-    }
-
     pub fn origin(&self, id: &str) -> Result<Origin> {
-        let missing =
-            || Kind::NotFound.error(format!("no book `{}` is open", excerpt(id.as_bytes())));
+        let book = excerpt(id.as_bytes());
+        let missing = || error!(NotFound, "editor-no-book", "no book `{book}` is open", book);
         self.origins.get(id)?.ok_or_else(missing)
     }
 
@@ -240,21 +257,23 @@ impl Records {
         let text = self.contents.get(format!("{id}/{}", origin.hash))?;
         let packed = text.and_then(|text| BASE64_STANDARD.decode(text).ok());
         packed.and_then(|packed| zstd::decode_all(&packed[..]).ok()).ok_or_else(|| {
-            Kind::Store.error(format!(
-                "the store's copy of {} is damaged; close it and open it again",
-                origin.name
-            ))
+            error!(
+                Store,
+                "editor-damaged",
+                "the store's copy of {name} is damaged; close it and open it again",
+                name = origin.name
+            )
         })
     }
 
     /// The old content stays until the origin names the new, so a kill leaves one of them whole.
     pub fn put_origin(&self, id: &str, origin: &Origin, content: &[u8]) -> Result<()> {
-        let packed = zstd::encode_all(content, 1).map_err(|cause| Kind::Io.error(cause))?;
+        let packed = zstd::encode_all(content, 1).expect("memory takes writes");
         let old = self.origins.get(id)?.filter(|old| old.hash != origin.hash);
         self.contents.put(format!("{id}/{}", origin.hash), &BASE64_STANDARD.encode(packed))?;
         self.origins.put(id, origin)?;
         old.map_or(Ok(()), |old| self.contents.remove(format!("{id}/{}", old.hash)))?;
-        self.flush()
+        self.store.flush()
     }
 
     pub fn edits(&self, id: &str, head: &Head) -> Result<Vec<Edit>> {
@@ -288,6 +307,6 @@ impl Records {
         }
         self.contents.remove(format!("{id}/{}", origin.hash))?;
         self.origins.remove(id)?;
-        self.flush()
+        self.store.flush()
     }
 }

@@ -38,6 +38,7 @@ pub struct Presence {
     added: Vec<(StoredKey, Entry)>,
 }
 
+#[derive(Default)]
 pub struct Rows {
     pub keys: Keys,
     /// The file, whose entries have moved to `entries`.
@@ -55,17 +56,7 @@ impl Rows {
     pub fn new(mut file: Document, keys: Keys) -> Rows {
         let entries = std::mem::take(&mut file.book.entries);
         let lines = file.session.as_mut().map(|session| std::mem::take(&mut session.lines));
-        let (by_key, by_position, lines_by_key, from_file) = Default::default();
-        let mut rows = Rows {
-            keys,
-            file,
-            entries: vec![],
-            lines: vec![],
-            from_file,
-            by_key,
-            by_position,
-            lines_by_key,
-        };
+        let mut rows = Rows { keys, file, ..Rows::default() };
         for entry in entries {
             rows.push_entry(entry);
             if lines.is_none() {
@@ -87,12 +78,8 @@ impl Rows {
     }
 
     pub fn lines_under(&self, key: DeviceKey) -> impl Iterator<Item = usize> {
-        self.lines_by_key
-            .get(&key)
-            .into_iter()
-            .flatten()
-            .copied()
-            .filter(|&id| self.lines[id].present)
+        let ids = self.lines_by_key.get(&key).into_iter().flatten();
+        ids.copied().filter(|&id| self.lines[id].present)
     }
 
     /// The legal moves of the entries that are known to be for `position`.
@@ -126,13 +113,14 @@ impl Rows {
 
     /// The entries that came up after the `removed` moves, and that no game comes to now.
     pub fn unreachable_after(&self, removed: Vec<Chess>) -> Vec<usize> {
-        self.unreached(reachable_after(removed, self.probe()).into_iter().flatten().collect())
+        let after = reachable_after(removed, &self.file.book.roots, |visit| self.probe(visit));
+        self.unreached(after.into_iter().collect())
     }
 
     /// The entries of the last moves of `lines` that no game comes to.
     pub fn unreachable_among(&self, lines: &[Line]) -> Vec<usize> {
-        let starts = self.file.book.roots.starts.clone();
-        let starts: FxHashSet<_> = starts.iter().map(Line::end).chain([Chess::default()]).collect();
+        let starts = self.file.book.roots.starts.iter().map(Line::end);
+        let starts: FxHashSet<_> = starts.chain([Chess::default()]).collect();
         let adrift = lines.iter().filter(|line| !starts.contains(&line.start));
         let steps = adrift.filter_map(|line| line.steps().last());
         self.unreached(steps.filter_map(|(position, m)| self.find(&position, m)).collect())
@@ -141,26 +129,18 @@ impl Rows {
     fn unreached(&self, mut ids: Vec<usize>) -> Vec<usize> {
         // Most edits leave none in doubt, which spares going through the whole book.
         if !ids.is_empty() {
-            let reached = reachable(&self.file.book.roots, self.probe());
-            ids.retain(|id| !reached.contains(&Some(*id)));
+            let reached = reachable(&self.file.book.roots, |visit| self.probe(visit));
+            ids.retain(|id| !reached.contains(id));
         }
         ids.sort_unstable();
         ids
     }
 
     /// The entries and moves of a position, as a walk through the book asks for them.
-    fn probe(&self) -> impl Fn(&Visit) -> Vec<(Option<usize>, Option<Move>)> {
-        let device_moves = self.file.book.roots.by_position();
-        move |visit| {
-            let played = |(id, m): (usize, Move)| {
-                (Some(id), (self.entries[id].entry.weight > 0).then_some(m))
-            };
-            let mut moves: Vec<_> = self.placed(visit.position).map(played).collect();
-            if moves.is_empty() {
-                moves.extend(device_moves.get(visit.position).map(|m| (None, Some(m))));
-            }
-            moves
-        }
+    fn probe(&self, visit: &Visit) -> Vec<(usize, Option<Move>)> {
+        let played =
+            |(id, m): (usize, Move)| (id, (self.entries[id].entry.weight > 0).then_some(m));
+        self.placed(visit.position).map(played).collect()
     }
 
     fn legal(&self, id: usize, position: &Chess) -> Option<(usize, Move)> {
@@ -250,17 +230,17 @@ impl Rows {
         });
         let removal =
             |id: usize| self.removal_among(id, self.by_key[&self.entries[id].key].iter().copied());
-        let added = self
-            .present()
-            .filter(|(id, row)| *id >= self.from_file.0 || row.entry.weight != row.first_weight)
-            .filter_map(|(_, Row { entry, .. })| {
-                Some(Step::Add { line: entry.played()?, weight: entry.weight })
-            });
-        (lines.map(|listed| Step::RemoveLine(listed.row.clone())))
-            .chain(early.into_iter().map(removal))
-            .chain(added)
-            .chain(late.into_iter().map(removal))
-            .collect()
+        let mut steps: Vec<_> = lines.map(|listed| Step::RemoveLine(listed.row.clone())).collect();
+        steps.extend(early.into_iter().map(removal));
+        for (_, Row { entry, .. }) in self.present().filter(|&(id, _)| !self.is_as_in_file(id)) {
+            steps.extend(entry.played().map(|line| Step::Add { line, weight: entry.weight }));
+        }
+        steps.extend(late.into_iter().map(removal));
+        steps
+    }
+
+    fn is_as_in_file(&self, id: usize) -> bool {
+        id < self.from_file.0 && self.entries[id].entry.weight == self.entries[id].first_weight
     }
 
     /// The same for two books of one file if they have the same changes, in any order.
@@ -317,9 +297,8 @@ impl Rows {
 
     /// Gives the newest entry a line, if its key has none.
     fn push_line_to_last(&mut self) {
-        if let Some(Row {
-            entry: Entry { line: Some(line), .. }, key: StoredKey::Device(key), ..
-        }) = self.entries.last()
+        if let Some(Row { entry, key: StoredKey::Device(key), .. }) = self.entries.last()
+            && let Some(line) = &entry.line
             && self.lines_under(*key).next().is_none()
         {
             self.push_line(LineRow::new(line, *key));
@@ -338,29 +317,22 @@ impl Rows {
         let Some(session) = &mut document.session else { return document };
         let mut own = std::mem::take(&mut session.book).into_iter();
         let mut weights = Vec::new();
-        let is_own = |id: usize| {
-            id < self.from_file.0 && self.entries[id].entry.weight == self.entries[id].first_weight
-        };
+
         for (id, Row { entry, key, present, .. }) in self.entries.iter().enumerate() {
             let (row, &StoredKey::Device(key), true) = (own.next(), key, present) else { continue };
-            session.book.push(row.unwrap_or_else(|| {
-                let (uci, san) = entry.spellings();
-                BookRow(key, uci, san, entry.code)
-            }));
+            session.book.push(row.unwrap_or_else(|| BookRow::new(entry, key, entry.code)));
             let weight = entry.weight.try_into().unwrap_or(u16::MAX);
-            weights.extend((weight != 1 && !is_own(id)).then_some((key, entry.code, weight)));
+            if weight != 1 && !self.is_as_in_file(id) {
+                weights.push((key, entry.code, weight));
+            }
         }
         session.weights.retain(|&(key, code, _)| {
             self.under(StoredKey::Device(key))
-                .any(|id| is_own(id) && self.entries[id].entry.code == code)
+                .any(|id| self.is_as_in_file(id) && self.entries[id].entry.code == code)
         });
         session.weights.extend(weights);
-        session.lines = self
-            .lines
-            .iter()
-            .filter(|listed| listed.present)
-            .map(|listed| listed.row.clone())
-            .collect();
+        let lines = self.lines.iter().filter(|listed| listed.present);
+        session.lines = lines.map(|listed| listed.row.clone()).collect();
         document
     }
 }

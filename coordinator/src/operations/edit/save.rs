@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::book::{DeviceBook, Document, Format, Layout};
+use tabiya_shared::{
+    book::{DeviceBook, Document, Format, Layout},
+    message::Message,
+};
 
 use super::{
     OpenBooks,
@@ -14,7 +17,7 @@ use super::{
 };
 use crate::{
     context::Context,
-    error::{Error, Kind, Result},
+    error::Result,
     files,
     operations::{Operation, books},
 };
@@ -37,7 +40,7 @@ pub struct Wrote {
     paths: Vec<String>,
     entries: usize,
     /// What the format could not hold.
-    loss: Option<String>,
+    loss: Option<Message>,
 }
 
 impl Operation for SaveBook {
@@ -66,24 +69,27 @@ impl SaveBook {
     }
 
     pub(super) fn write(&self, books: &OpenBooks, draft: &mut Draft) -> Result<Wrote> {
-        let own = draft.origin.path.clone();
-        let own =
-            own.ok_or_else(|| Error::invalid("an uploaded book has no folder; download it"))?;
+        let Some(own) = draft.origin.path.clone() else {
+            bail!(Invalid, "editor-no-folder", "an uploaded book has no folder; download it");
+        };
         let names = self.names(&draft.origin, &own);
         let mut ready = Vec::new();
         for name in &names {
             let (written, path) = (Snapshot::of(draft).render(name)?, own.with_file_name(name));
-            let old = path.exists().then(|| files::read(&path)).transpose()?;
+            let old = files::read_if_present(&path)?;
             let is_ours =
                 old.as_ref().map(|old| hash(old)).as_ref() == draft.head.written.get(name);
             if let Some(old) = old.filter(|old| !is_ours && *old != written.bytes)
                 && !self.overwrite
                 && is_newer(books, draft, &own, &path, &old)?
             {
-                return Err(Kind::Conflict.error(format!(
+                bail!(
+                    Conflict,
+                    "editor-newer-file",
                     "{name} has changed since this book was written, and holds another; open that \
-                     one, or overwrite it"
-                )));
+                     one, or overwrite it",
+                    name
+                );
             }
             ready.push((name, path, written, is_ours));
         }
@@ -118,9 +124,7 @@ fn is_newer(books: &OpenBooks, draft: &Draft, own: &Path, path: &Path, old: &[u8
     let (format, keys) = (Format::of(path)?, &origin.keys);
     let content = books.records.content(&draft.id, origin)?;
     let mut unedited = Document::read(origin.format, &content, keys, &origin.roots)?;
-    if format.has_device_keys() {
-        unedited.book = unedited.book.with_transpositions(keys);
-    }
+    unedited.book = unedited.book.keyed_for(format, keys);
     let rows =
         |bytes: &[u8]| Some(DeviceBook::of(&Document::parse(format, bytes).ok()?, keys).to_bytes());
     Ok(unedited.write(format, keys).ok().is_none_or(|same| rows(&same.bytes) != rows(old)))

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 use tabiya_shared::{
     book::{Format, Layout},
+    message::{Argument, Message},
     side::Side,
 };
 
@@ -14,7 +15,7 @@ const SKIPPED: usize = 5;
 #[derive(Serialize, Deserialize)]
 pub struct Summary {
     id: String,
-    name: String,
+    pub name: String,
     /// Which upload of the same file this is, from 1.
     copy: u32,
     has_file: bool,
@@ -26,9 +27,9 @@ pub struct Summary {
     /// How often the book under the edits has been replaced, as by a rebuild.
     generation: u64,
     /// Why the file cannot be read just now, so that the last readable book is shown.
-    file_error: Option<String>,
+    file_error: Option<Message>,
     /// The first few games of a PGN file that could not be read, and are not in the book.
-    skipped: Vec<String>,
+    skipped: Vec<Message>,
     entries: usize,
     lines: usize,
     /// The positions that it starts from, besides the initial one.
@@ -76,7 +77,14 @@ impl Summary {
             revision: draft.revision(),
             generation: origin.generation,
             file_error: draft.file_error.clone(),
-            skipped: rows.file.skipped().iter().take(SKIPPED).map(ToString::to_string).collect(),
+            // SHIM: replace the closure by `Skipped::message`.
+            skipped: rows
+                .file
+                .skipped()
+                .iter()
+                .take(SKIPPED)
+                .map(|one| one.to_argument())
+                .collect(),
             entries,
             lines: rows.lines.iter().filter(|listed| listed.present).count(),
             roots: rows.file.book.roots.starts.len(),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabiya_shared::{
-    book::{Book, Layout, Roots},
+    book::{Book, Entry, Format, Layout, Written},
     line::Line,
     notation, position,
     side::Side,
@@ -12,9 +12,10 @@ use tabiya_shared::{
 use super::{
     OpenBooks,
     listing::{Probe, Shown, Window},
+    output::Snapshot,
     records::Records,
     summary::Summary,
-    worth::Worth,
+    trials::Worth,
 };
 use crate::{
     context::Context,
@@ -24,7 +25,6 @@ use crate::{
 
 const GAPS: usize = 30;
 
-/// Lists the open books.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ListBooks {}
@@ -44,7 +44,6 @@ impl Operation for ListBooks {
     }
 }
 
-/// Shows one view of a book.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ShowBook {
@@ -84,25 +83,27 @@ impl Operation for ShowBook {
 
     fn run(self, Context { store, progress, .. }: &Context) -> Result<Value> {
         let (books, id) = (OpenBooks::of(store)?, &self.book);
+        let with_snapshot =
+            |show: &dyn Fn(Snapshot) -> Result<Value>| books.with_snapshot(id, progress, show);
         match self.view {
             View::Summary => books.with(id, |draft| Ok(json!(Summary::of(draft)))),
             View::Entries(window) => books.with(id, |draft| Ok(json!(window.entries(draft)))),
             View::Lines(window) => books.with(id, |draft| Ok(json!(window.lines(draft)))),
             View::Marks(window) => books.with(id, |draft| Ok(json!(window.marks(draft)))),
             View::Probe(line) => books.with(id, |draft| Ok(json!(Probe::of(draft, &line)))),
-            View::Verify => books.study(id, progress, |all| Ok(json!(all.verify()?))),
-            View::Size => books.study(id, progress, |all| Ok(json!(all.size()))),
+            View::Verify => with_snapshot(&|all| Ok(json!(all.verify()))),
+            View::Size => with_snapshot(&|all| Ok(json!(all.size()))),
             View::Worth => Ok(json!(Worth::of(&books, id)?)),
-            View::Repertoire => books.study(id, progress, |all| Ok(repertoire(&all.document.book))),
+            View::Repertoire => with_snapshot(&|all| Ok(repertoire(&all.document.book))),
             View::Gaps(side) => {
                 let side = side.unwrap_or(books.with(id, |draft| Ok(Summary::of(draft).side))?);
-                books.study(id, progress, |all| {
+                with_snapshot(&|Snapshot { document, origin, .. }| {
                     let gaps =
-                        build::likeliest_gaps(store, &all.document.book, &all.keys, side, GAPS)?
-                            .into_iter();
-                    Ok(gaps
-                        .map(|gap| json!(Gap { shown: Shown::new(&gap.line), reach: gap.reach }))
-                        .collect())
+                        build::likeliest_gaps(store, &document.book, &origin.keys, side, GAPS)?;
+                    let gaps = gaps
+                        .iter()
+                        .map(|gap| Gap { shown: Shown::new(&gap.line), reach: gap.reach });
+                    Ok(gaps.map(|gap| json!(gap)).collect())
                 })
             }
         }
@@ -111,12 +112,10 @@ impl Operation for ShowBook {
 
 /// Where games begin, and each move that the book plays or leaves to its device.
 fn repertoire(book: &Book) -> Value {
-    let Roots { starts, device_moves } = book.roots.clone();
-    let played =
-        book.entries.iter().filter(|entry| entry.weight > 0).filter_map(|entry| entry.step());
-    let moves = played.chain(device_moves.iter().filter_map(|line| line.steps().last()));
+    let played = book.entries.iter().filter(|entry| entry.weight > 0).filter_map(Entry::step);
+    let moves = played.chain(book.roots.device_steps());
     let moves = moves.map(|(at, m)| json!({"fen": position::fen(&at), "uci": notation::uci(m)}));
-    let starts: Vec<_> = starts.into_iter().chain([Line::default()]).collect();
+    let starts: Vec<_> = book.roots.starts.iter().cloned().chain([Line::default()]).collect();
     json!({"starts": starts, "moves": moves.collect::<Vec<_>>()})
 }
 
@@ -140,16 +139,15 @@ impl Operation for ExportBook {
     type Output = Exported;
 
     fn run(self, context: &Context) -> Result<Exported> {
-        let written =
-            OpenBooks::of(&context.store)?.study(&self.book, &context.progress, |all| {
-                // The store has the openings' names, and the games that order the lines.
-                let book = (self.name == "book.pgn").then(|| all.document.book.clone());
-                let mut written = all.render(&self.name)?;
-                if let Some(book) = book {
-                    written.bytes = WriteStudy { book }.run(context)?.pgn.into();
-                }
-                Ok(written)
-            })?;
+        let books = OpenBooks::of(&context.store)?;
+        let written = books.with_snapshot(&self.book, &context.progress, |all| {
+            if self.name != Format::Pgn.info().file_name {
+                return all.render(&self.name);
+            }
+            // The store has the openings' names, and the games that order the lines.
+            let study = WriteStudy { book: all.document.book.clone() }.run(context)?;
+            Ok(Written::of_positions(&all.document.book, study.pgn))
+        })?;
         let mut files = Files::default();
         files.insert(&self.name, written.bytes);
         Ok(Exported { files, lost: written.unplaced + written.collided })
@@ -170,6 +168,7 @@ impl Operation for ExportFirmware {
     type Output = Files;
 
     fn run(self, Context { store, progress, .. }: &Context) -> Result<Files> {
-        OpenBooks::of(store)?.study(&self.book, progress, |all| all.render_all(self.layout))
+        let books = OpenBooks::of(store)?;
+        books.with_snapshot(&self.book, progress, |all| all.render_all(self.layout))
     }
 }

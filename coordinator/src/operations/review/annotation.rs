@@ -23,7 +23,7 @@ pub(super) fn annotate(course: &Course, book: &Lookup, losses: &Losses) -> Strin
     }
     let moves = &course.line.moves;
     for (ply, due) in &course.lapses {
-        let position = course.up_to(*ply).end();
+        let position = course.line.prefix(*ply).end();
         let verdict = match losses.of(&position, moves[*ply], Some(due[0])) {
             0 => "loses nothing against it".into(),
             loss => format!("loses {loss} cp against it"),
@@ -34,7 +34,7 @@ pub(super) fn annotate(course: &Course, book: &Lookup, losses: &Losses) -> Strin
         show_book(&mut tree, before, position, book);
     }
     if let Some((ply, expected)) = &course.gap {
-        let position = course.up_to(*ply).end();
+        let position = course.line.prefix(*ply).end();
         let mut text = match &Vec::from_iter(expected.iter().map(|&m| san(&position, m)))[..] {
             [] => "Gap: the book ends here.".to_owned(),
             others => format!("Gap: the book answers only {}.", others.join(", ")),
@@ -49,7 +49,7 @@ pub(super) fn annotate(course: &Course, book: &Lookup, losses: &Losses) -> Strin
             let best = losses.best(&position, played);
             let text = format!("This loses {loss} cp against {}.", san(&position, best));
             say(&mut tree, &moves[..=ply + 1], text);
-            tree.add_line(&course.up_to(ply + 1).then(best).moves);
+            tree.add_line(&course.line.prefix(ply + 1).then(best).moves);
         }
     }
     tree.to_string()

@@ -60,11 +60,6 @@ impl Course {
         self.line.steps().nth(ply)
     }
 
-    /// The first `plies` half-moves.
-    pub fn up_to(&self, plies: usize) -> Line {
-        Line { start: self.line.start.clone(), moves: self.line.moves[..plies].to_vec() }
-    }
-
     /// Each lapse and the move that was due there; the move into a gap, and the answer to it.
     pub fn moves_to_score(&self) -> Vec<(Chess, Move)> {
         let lapses = self.lapses.iter().filter_map(|(ply, due)| {

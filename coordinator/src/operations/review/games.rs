@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 
 use shakmaty::Color;
-use tabiya_shared::pgn::{Details, GameCutter, GameText, Player, Skipped, Tree};
+use tabiya_shared::{
+    message,
+    message::{Argument, Message},
+    pgn::{Details, GameCutter, GameText, Player, Skipped, Tree},
+};
 
 use crate::{
     context::Context,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     operations::{
         ingest::{
             lines::{self, LineCutter},
@@ -33,7 +37,7 @@ pub(super) struct Game {
 pub(super) struct PlayerGames {
     pub games: Vec<Game>,
     pub skipped: BTreeMap<String, u64>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 struct Picker<'a> {
@@ -69,18 +73,20 @@ impl PlayerGames {
         let (picked, roster, cutter) = Default::default();
         let mut picker = Picker { player, picked, roster, cutter, seen: 0, bytes: 0 };
         let text = [pgn.as_bytes(), b"\n"].concat();
-        LineCutter::default().push(&text, &mut |lines| picker.push("the games", lines))?;
-        picker.end("the games")?;
-        for source @ Source { name, .. } in sources {
+        let name = &message!("review-pasted", "the games");
+        LineCutter::default().push(&text, &mut |lines| picker.push(name, lines))?;
+        picker.end(name)?;
+        for source in sources {
+            let name = &source.name.to_argument();
             let lost = lines::read_source(context, source, &mut |all| picker.push(name, all))?;
             picker.end(name)?;
-            picker.picked.warnings.extend(lost);
+            picker.picked.warnings.extend(lost.into_iter().map(|one| one.to_argument())); // SHIM: extend(lost)
         }
         match picker.picked.warnings.first() {
             _ if !picker.picked.games.is_empty() => Ok(picker.picked),
-            Some(fault) => Err(Error::invalid(fault)),
+            Some(fault) => Err(Error::invalid(fault.clone())),
             None if picker.seen == 0 => {
-                Err(Error::invalid("the games hold no PGN with players' names"))
+                Err(error!(Invalid, "review-no-names", "the games hold no PGN with players' names"))
             }
             None => Err(picker.roster.lacks(player)),
         }
@@ -88,15 +94,15 @@ impl PlayerGames {
 }
 
 impl Picker<'_> {
-    fn push(&mut self, source: &str, lines: &[(u64, &[u8])]) -> Result<()> {
+    fn push(&mut self, source: &Message, lines: &[(u64, &[u8])]) -> Result<()> {
         self.cutter.push(lines).into_iter().try_for_each(|game| self.take(source, game))
     }
 
-    fn end(&mut self, source: &str) -> Result<()> {
+    fn end(&mut self, source: &Message) -> Result<()> {
         self.cutter.end().into_iter().try_for_each(|game| self.take(source, game))
     }
 
-    fn take(&mut self, source: &str, game: GameText) -> Result<()> {
+    fn take(&mut self, source: &Message, game: GameText) -> Result<()> {
         // The moves of other people's games are not read.
         if !self.roster.note(game.text()).iter().any(|name| self.player.is_named(name)) {
             if game.text().contains(&b'[') {
@@ -107,21 +113,31 @@ impl Picker<'_> {
         match game.read() {
             Ok(read) => {
                 for Skipped { line, cause, .. } in read.skipped {
-                    self.warn(format!("{source}, line {line}: {cause}; that variation is skipped"));
+                    self.warn(message!(
+                        "review-variation",
+                        "{source}, line {line}: {cause}; that variation is skipped",
+                        source,
+                        line,
+                        cause
+                    ));
                 }
                 read.trees.into_iter().for_each(|tree| self.pick(tree));
             }
             Err(fault) => {
                 self.skip("unreadable");
-                self.warn(format!("{source}, {fault}"));
+                // SHIM: pass the fault as a message.
+                self.warn(message!("review-game", "{source}, {fault}", source, fault));
             }
         }
         self.bytes += game.text().len();
         if self.picked.games.len() > MAX_GAMES || self.bytes > MAX_BYTES {
-            return Err(Kind::Limit.error(format!(
-                "a review takes up to {MAX_GAMES} of a player's games, or {} MiB; split the file",
-                MAX_BYTES >> 20
-            )));
+            bail!(
+                Limit,
+                "review-too-many",
+                "a review takes up to {MAX_GAMES} of a player's games, or {mib} MiB; split the file",
+                MAX_GAMES,
+                mib = MAX_BYTES >> 20
+            );
         }
         Ok(())
     }
@@ -142,7 +158,7 @@ impl Picker<'_> {
     }
 
     /// Faults past the limit are only counted.
-    fn warn(&mut self, warning: String) {
+    fn warn(&mut self, warning: Message) {
         if self.picked.warnings.len() < Details::MAX_FAULTS {
             self.picked.warnings.push(warning);
         }

@@ -15,8 +15,9 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
 use tabiya_shared::{
     analysis::Effort,
-    book::{Book, Document, Format, Lookup},
+    book::{Book, BookError, Document, Format, Lookup},
     keys::Keys,
+    message,
     pgn::Player,
     position::PositionId,
     side::Side,
@@ -58,13 +59,13 @@ impl Operation for Review {
 
     fn check(&self) -> Result<()> {
         if self.player.trim().is_empty() {
-            return Err(Error::invalid("give the --player whose games they are"));
+            bail!(Invalid, "review-no-player", "give the {@player} whose games they are");
         }
         if self.repertoire.is_some() != self.book.entries.is_empty() {
-            return Err(Error::invalid("give either a book with entries, or a repertoire"));
+            bail!(Invalid, "review-no-book", "give either a book with entries, or a repertoire");
         }
         if self.games.is_empty() && self.pgn.trim().is_empty() {
-            return Err(Error::invalid("give the --games to review"));
+            bail!(Invalid, "review-no-games", "give the {@games} to review");
         }
         self.keys.scheme.check().map_err(Error::invalid)?;
         self.effort.map_or(Ok(()), check_effort)
@@ -75,11 +76,11 @@ impl Operation for Review {
     }
 
     fn run(self, context: &Context) -> Result<Report> {
+        let unfit = |cause: BookError| {
+            error!(Invalid, "review-repertoire", "the repertoire: {cause}", cause)
+        };
         let book = match &self.repertoire {
-            Some(pgn) => {
-                let read = Document::parse(Format::Pgn, pgn.as_bytes());
-                read.map_err(|cause| Error::from(cause).at("the repertoire"))?.book
-            }
+            Some(pgn) => Document::parse(Format::Pgn, pgn.as_bytes()).map_err(unfit)?.book,
             None => self.book,
         };
         let lookup = Lookup::new(&book.by_position(), &self.keys);
@@ -91,10 +92,13 @@ impl Operation for Review {
         let courses: Vec<_> =
             games.into_iter().filter_map(|game| Course::of(game, &lookup)).collect();
         if courses.is_empty() {
-            return Err(Error::invalid(format!(
+            bail!(
+                Invalid,
+                "review-not-covered",
                 "the book has no move for any of the player's {played} games; \
-                 it may be for the other colour, or have other keys"
-            )));
+                 it may be for the other colour, or have other keys",
+                played
+            );
         }
         if courses.len() < played {
             skipped.insert("not_covered".into(), (played - courses.len()) as u64);
@@ -118,7 +122,8 @@ fn search(context: &Context, courses: &[Course], effort: Effort) -> Result<(Loss
     let moves: BTreeMap<_, _> =
         courses.iter().flat_map(Course::moves_to_score).map(keyed).collect();
     let (keys, moves): (Vec<_>, Vec<_>) = moves.into_iter().unzip();
-    context.progress.stage("Scoring the moves", "searches", Some(moves.len() as u64));
+    let stage = message!("stage-scoring", "Scoring the moves");
+    context.progress.stage(stage, "searches", Some(moves.len() as u64));
     let (checks, engine) = loss::check_moves(context, &moves, effort)?;
     Ok((Losses(FxHashMap::from_iter(keys.into_iter().zip(checks))), engine))
 }

@@ -9,6 +9,7 @@ use tabiya_shared::{
     analysis::centipawn_loss,
     games::openings::Opening,
     line::Line,
+    message::Message,
     notation::san,
     packed_move::PackedMove,
     position::{self, PositionId},
@@ -31,7 +32,7 @@ pub(crate) struct Report {
     pub gaps: Vec<Weakness>,
     /// Games left out, by reason.
     pub skipped: BTreeMap<String, u64>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// The games, annotated.
     pub pgn: String,
 }
@@ -135,11 +136,11 @@ impl ReviewedGame {
             color: game.color.into(),
             points: game.points(),
             moves: line.clone(),
-            opening: store.opening_along(&course.up_to(in_book))?,
+            opening: store.opening_along(&course.line.prefix(in_book))?,
             ..ReviewedGame::default()
         };
         let Some((ply, expected)) = course.departure() else { return Ok(whole) };
-        let (position, played) = (course.up_to(*ply).end(), line.moves[*ply]);
+        let (position, played) = (course.line.prefix(*ply).end(), line.moves[*ply]);
         let due = lapses.first().map(|(_, due)| due[0]);
         Ok(ReviewedGame {
             left_at_ply: Some(ply + 1),
@@ -187,7 +188,7 @@ impl Weakness {
 
     fn of(store: &Store, occasions: &[Occasion], losses: &Losses) -> Result<Weakness> {
         let (first, ply, due) = occasions[0];
-        let line = first.up_to(ply);
+        let line = first.line.prefix(ply);
         let position = line.end();
         let mut moves = BTreeMap::new();
         for &(course, ply, _) in occasions {

@@ -8,11 +8,11 @@ use tabiya_shared::{
     analysis::Effort,
     games::{Filter, GameCounts, openings::Opening},
     line::Line,
+    message,
     pgn::Tree,
     position,
 };
 
-use self::popular::Popular;
 use super::{Operation, ingest, source::Source};
 use crate::{
     context::Context,
@@ -20,7 +20,7 @@ use crate::{
         analyses::{analyse, check_effort},
         loss,
     },
-    error::{Error, Kind, Result},
+    error::{Error, Result},
 };
 
 const MAX_COUNT: usize = 100_000;
@@ -79,13 +79,13 @@ impl Operation for Suite {
 
     fn check(&self) -> Result<()> {
         if !(1..=MAX_COUNT).contains(&self.count) {
-            return Err(Kind::Limit.error(format!("--count must be from 1 to {MAX_COUNT}")));
+            bail!(Limit, "suite-count", "{@count} must be from 1 to {MAX_COUNT}", MAX_COUNT);
         }
         if self.plies == 0 {
-            return Err(Error::invalid("--plies must be at least 1"));
+            bail!(Invalid, "suite-no-plies", "{@plies} must be at least 1");
         }
         if self.min_cp > self.max_cp {
-            return Err(Error::invalid(format!("--min-cp is above --max-cp {}", self.max_cp)));
+            bail!(Invalid, "suite-window", "{@min-cp} is above {@max-cp} {max}", max = self.max_cp);
         }
         self.filter.check().map_err(Error::invalid)?;
         self.effort.map_or(Ok(()), check_effort)
@@ -101,11 +101,15 @@ impl Operation for Suite {
             sources => ingest::apart(context, sources)?,
         };
         if games.is_empty() {
-            return Err(Error::invalid("the store has no games; ingest some, or give --games"));
+            bail!(
+                Invalid,
+                "suite-no-games",
+                "the store has no games; ingest some, or give {@games}"
+            );
         }
         if self.plies > games.max_ply() as usize {
             let kept = games.max_ply();
-            return Err(Error::invalid(format!("only {kept} half-moves are kept; lower --plies")));
+            bail!(Invalid, "suite-deep", "only {kept} half-moves are kept; lower {@plies}", kept);
         }
         games.counting(&self.filter, |games| self.choose(context, games))
     }
@@ -114,20 +118,26 @@ impl Operation for Suite {
 impl Suite {
     fn choose(&self, context: &Context, games: &impl GameCounts) -> Result<Chosen> {
         let Suite { count, plies, min_cp, max_cp, .. } = *self;
-        let (effort, mut popular) =
-            (self.effort.unwrap_or(Effort::Nodes(NODES)), Popular::new(games, plies));
+        let effort = self.effort.unwrap_or(Effort::Nodes(NODES));
+        let mut popular = popular::lines(games, plies);
         let (mut openings, mut rejected, mut engine) = (Vec::new(), 0, String::new());
-        context.progress.stage("Evaluating openings", "searches", Some(count as u64));
+        let stage = message!("stage-openings", "Evaluating openings");
+        context.progress.stage(stage, "searches", Some(count as u64));
         while openings.len() < count {
             let missing = count - openings.len();
             let lines: Vec<Line> = popular.by_ref().take(missing.max(LEAST_BATCH)).collect();
             if lines.len() < missing {
-                let (reached, most) =
-                    (openings.len() + rejected + lines.len(), openings.len() + lines.len());
-                return Err(Error::invalid(format!(
+                let most = openings.len() + lines.len();
+                bail!(
+                    Invalid,
+                    "suite-too-few",
                     "the games reach {reached} positions after {plies} half-moves, of which at most \
-                     {most} are within the window; lower --count, raise --plies or --max-cp, or add games"
-                )));
+                     {most} are within the window; lower {@count}, raise {@plies} or {@max-cp}, or \
+                     add games",
+                    reached = most + rejected,
+                    plies,
+                    most
+                );
             }
             let searches =
                 Vec::from_iter(lines.iter().map(|line| loss::search(&line.end(), effort, &[])));

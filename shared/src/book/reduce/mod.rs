@@ -6,14 +6,14 @@ mod scheme;
 mod tests;
 
 pub use report::{AffectedEntry, Cause, Report};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
-use super::{Book, Entry, Layout, Lookup, StoredKey, reachable};
+use super::{Book, Entry, Layout, Lookup, Reachable, StoredKey};
 use crate::{
     keys::{DeviceKey, Keys},
-    position::{self, PositionId},
+    position,
 };
 
 /// How large a book may be.
@@ -27,7 +27,7 @@ pub enum Limit {
 }
 
 /// A book that is ready to be written.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Reduced {
     /// What is left, in the order given.
     pub book: Book,
@@ -45,7 +45,7 @@ pub fn reduce(book: Book, keys: &Keys, likely: &[Chess], limit: Limit) -> Reduce
     let given = book.entries.len();
     let mut book = book.with_transpositions(keys);
     let mut report = Report { transpositions: book.entries.len() - given, ..Report::default() };
-    let mut reached = reached_positions(&book);
+    let reached = Reachable::of(&book.entries, &book.roots);
 
     let mut owners: FxHashMap<DeviceKey, Option<Chess>> = FxHashMap::default();
     book.entries.retain(|entry| {
@@ -54,16 +54,15 @@ pub fn reduce(book: Book, keys: &Keys, likely: &[Chess], limit: Limit) -> Reduce
         };
         let owner = owners.entry(key).or_insert_with(|| position.clone());
         let is_owner = *owner == position;
-        report
-            .dropped
-            .extend((!is_owner).then(|| affected(entry, Cause::Collision, owner.as_ref())));
+        if !is_owner {
+            report.dropped.push(affected(entry, Cause::Collision, owner.as_ref()));
+        }
         is_owner
     });
     if !report.dropped.is_empty() {
-        let unreachable = drop_unreachable(&mut book, &mut reached);
-        report
-            .dropped
-            .extend(unreachable.iter().map(|entry| affected(entry, Cause::Stranded, None)));
+        for entry in reached.drop_stranded(&mut book) {
+            report.dropped.push(affected(&entry, Cause::Stranded, None));
+        }
     }
 
     drop_false_hits(&mut book, keys, likely, &mut report);
@@ -71,7 +70,7 @@ pub fn reduce(book: Book, keys: &Keys, likely: &[Chess], limit: Limit) -> Reduce
     let before = book.entries.len();
     // Fewer keys can be coded in a way that happens to take a byte more, hence the loop.
     while trim(&mut book, keys, limit) {
-        drop_unreachable(&mut book, &mut reached);
+        reached.drop_stranded(&mut book);
     }
     report.trimmed = before - book.entries.len();
     report.undetermined = keys.undetermined();
@@ -88,25 +87,6 @@ fn device_key(entry: &Entry, keys: &Keys) -> Option<DeviceKey> {
         Some(StoredKey::Device(key)) => Some(key),
         _ => Some(keys.key(&entry.position()?)),
     }
-}
-
-/// The positions of the book that its own moves lead to.
-fn reached_positions(book: &Book) -> FxHashSet<PositionId> {
-    let lookup = Lookup::new(&book.by_position(), &Keys::default());
-    reachable(&book.roots, |visit| {
-        let moves = lookup.moves(visit.position).into_iter();
-        moves.map(|(m, _)| (PositionId::of(visit.position), Some(m))).collect()
-    })
-}
-
-/// Takes out the entries that were `reached` and no longer are.
-fn drop_unreachable(book: &mut Book, reached: &mut FxHashSet<PositionId>) -> Vec<Entry> {
-    let before = std::mem::replace(reached, reached_positions(book));
-    let is_cut_off = |entry: &mut Entry| {
-        let id = entry.position().as_ref().map(PositionId::of);
-        id.is_some_and(|id| before.contains(&id) && !reached.contains(&id))
-    };
-    book.entries.extract_if(.., is_cut_off).collect()
 }
 
 /// Drops or reports the entries whose key one of the `likely` positions shares.

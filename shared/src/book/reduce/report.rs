@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{message, message::Message};
+
 /// Why an entry is in a [`Report`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -36,40 +38,64 @@ pub struct Report {
     pub transpositions: usize,
     /// Entries cut to meet the limit.
     pub trimmed: usize,
-    /// What `--keys-like` left open.
-    pub undetermined: Vec<String>,
+    /// The settings of the key scheme that the book it was inferred from left open.
+    pub undetermined: Vec<Message>,
     /// The entries whose key or move depends on that.
     pub uncertain: Vec<String>,
 }
 
 impl Report {
-    /// What the user should be warned of, a sentence each.
-    pub fn notes(&self) -> Vec<String> {
-        let note = |what: &str, entries: Vec<&String>| {
-            let first = entries.first()?;
-            Some(format!("{what}: {} of the entries, the first being {first}", entries.len()))
+    /// What the user should be warned of.
+    pub fn warnings(&self) -> Vec<Message> {
+        let mut warnings = Vec::new();
+        let mut warn = |what: Message, entries: Vec<&String>| {
+            warnings.extend(entries.first().map(|first| {
+                message!(
+                    "reduce-affected",
+                    "{what}: {count} of the entries, the first being {first}",
+                    what,
+                    count = entries.len(),
+                    first
+                )
+            }));
         };
-        let dropped =
-            |cause| self.dropped.iter().filter(|c| c.cause == cause).map(|c| &c.entry).collect();
-        let open = format!("uncertain until you settle {}", self.undetermined.join(", "));
-        [
-            note(
-                "dropped, as another position of the book has the same 32-bit key",
-                dropped(Cause::Collision),
+        for cause in [Cause::Collision, Cause::SharedKey, Cause::Stranded] {
+            let dropped = self.dropped.iter().filter(|one| one.cause == cause);
+            warn(cause.why_dropped(), dropped.map(|one| &one.entry).collect());
+        }
+        let kept = message!(
+            "reduce-at-risk",
+            "kept, though a likely position outside the book has the same key"
+        );
+        warn(kept, self.at_risk.iter().map(|one| &one.entry).collect());
+        let and = |one: Message, other: Message| message!("key-both", "{one}, {other}", one, other);
+        if let Some(open) = self.undetermined.iter().cloned().reduce(and) {
+            let what = message!("reduce-uncertain", "uncertain until you settle {open}", open);
+            warn(what, self.uncertain.iter().collect());
+        }
+        warnings
+    }
+
+    #[doc(hidden)] // SHIM: replace by `warnings`.
+    pub fn notes(&self) -> Vec<String> {
+        self.warnings().iter().map(Message::to_string).collect()
+    }
+}
+
+impl Cause {
+    fn why_dropped(self) -> Message {
+        match self {
+            Cause::Collision => message!(
+                "reduce-collision",
+                "dropped, as another position of the book has the same 32-bit key"
             ),
-            note(
-                "dropped, as a likely position outside the book has the same key",
-                dropped(Cause::SharedKey),
+            Cause::SharedKey => message!(
+                "reduce-shared-key",
+                "dropped, as a likely position outside the book has the same key"
             ),
-            note("dropped, as only dropped entries led there", dropped(Cause::Stranded)),
-            note(
-                "kept, though a likely position outside the book has the same key",
-                self.at_risk.iter().map(|affected| &affected.entry).collect(),
-            ),
-            note(&open, self.uncertain.iter().collect()),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+            Cause::Stranded => {
+                message!("reduce-stranded", "dropped, as only dropped entries led there")
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    book::{Book, Entry, Lookup, StoredKey, reach::Traversal},
+    book::{Book, Entry, Format, Lookup, StoredKey, reach::Traversal},
     keys::{DeviceKey, EnPassant, Keys},
     line::Line,
     position::PositionId,
@@ -22,10 +22,8 @@ impl Book {
         Traversal::default().run(&self.roots, |visit| {
             let moves = lookup.moves(visit.position);
             if !moves.is_empty() {
-                let (key, known) = (
-                    keys.key(visit.position),
-                    routes.entry(PositionId::of(visit.position)).or_default(),
-                );
+                let key = keys.key(visit.position);
+                let known = routes.entry(PositionId::of(visit.position)).or_default();
                 if known.iter().all(|route| route.0 != key) {
                     known.push((key, visit.line()));
                 }
@@ -37,22 +35,26 @@ impl Book {
         for entry in std::mem::take(&mut self.entries) {
             let position =
                 entry.position().filter(|_| !matches!(entry.key, Some(StoredKey::Device(_))));
-            let Some((position, routes)) =
-                position.and_then(|p| routes.get(&PositionId::of(&p)).map(|routes| (p, routes)))
+            let id = position.as_ref().map(PositionId::of);
+            let (Some(position), Some(routes)) = (position, id.and_then(|id| routes.get(&id)))
             else {
                 self.entries.push(entry);
                 continue;
             };
-            if done.insert((PositionId::of(&position), entry.code)) {
-                self.entries.extend(routes.iter().map(|(key, line)| {
-                    match *key == keys.key(&position) {
-                        true => entry.clone(),
-                        false => Entry { line: Some(line.clone()), key: None, ..entry.clone() },
-                    }
-                }));
+            if done.insert((id, entry.code)) {
+                let own = keys.key(&position);
+                for (key, line) in routes {
+                    let other = || Entry { line: Some(line.clone()), key: None, ..entry };
+                    self.entries.push(if *key == own { entry.clone() } else { other() });
+                }
             }
         }
         self
+    }
+
+    /// The book as `format` needs it: with its transpositions, if that holds the device's keys.
+    pub fn keyed_for(self, format: Format, keys: &Keys) -> Book {
+        if format.has_device_keys() { self.with_transpositions(keys) } else { self }
     }
 
     /// The entries whose key or move would differ under one of the rivals of `keys`.

@@ -47,7 +47,7 @@ fn a_collision_drops_the_later_position_and_what_hangs_on_it() {
         causes(&report.dropped),
         [("1. d4 d5", Cause::Collision), ("1. d4 d5 2. Nf3 Nf6", Cause::Stranded)]
     );
-    assert_eq!((report.notes().len(), faults(&book, &colliding())), (2, 0));
+    assert_eq!((report.warnings().len(), faults(&book, &colliding())), (2, 0));
 }
 
 #[test]

@@ -6,16 +6,30 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::{BookError, Session};
+use super::Session;
 use crate::{
+    error_enum,
     json::count_values,
     line::{self, MAX_PLIES},
+    message,
+    message::Message,
 };
 
 const MAX_ROWS: usize = 500_000;
 const MAX_VALUES: usize = 12_000_000;
 /// Values outside the rows: the roots, and what other programs have put there.
 const MAX_OTHER_VALUES: usize = 500_000;
+
+error_enum! {
+    #[derive(Debug)]
+    enum Counted {
+        Values = ("session-values", "JSON values in a session; a Polyglot file holds more"),
+        Rows = ("session-rows", "rows in a list of a session; a Polyglot file holds more"),
+        OtherValues = ("session-other", "JSON values outside \"book\", \"lines\" and \"weights\""),
+        Line { number: usize } = ("session-line", "half-moves in line {number}"),
+        Plies = ("session-plies", "half-moves in all of its entries' lines"),
+    }
+}
 
 /// The rows of a session, unread.
 #[derive(Deserialize)]
@@ -29,42 +43,47 @@ struct Rows<'a> {
     weights: Option<&'a RawValue>,
 }
 
-pub fn no_session(cause: serde_json::Error) -> BookError {
-    BookError::malformed(format!("it is not a book session: {cause}"))
+pub fn no_session(cause: serde_json::Error) -> Message {
+    message!("session-malformed", "it is not a book session: {cause}", cause)
 }
 
-fn within(count: usize, limit: usize, what: &str) -> Result<(), BookError> {
+fn within(count: usize, limit: usize, what: Counted) -> Result<(), Message> {
     if count > limit {
-        return Err(BookError::malformed(format!("it is over the limit of {limit} {what}")));
+        return Err(message!(
+            "session-limit",
+            "it is over the limit of {limit} {what}",
+            limit,
+            what
+        ));
     }
     Ok(())
 }
 
-pub fn check_text(json: &str) -> Result<(), BookError> {
+pub fn check_text(json: &str) -> Result<(), Message> {
     let mut values = count_values(json.as_bytes());
-    within(values, MAX_VALUES, "JSON values in a session; a Polyglot file holds more")?;
+    within(values, MAX_VALUES, Counted::Values)?;
     if values <= MAX_OTHER_VALUES {
         return Ok(());
     }
     let Rows { book, lines, weights } = serde_json::from_str(json).map_err(no_session)?;
     for rows in [book, lines, weights].into_iter().flatten().map(RawValue::get) {
         let count = serde_json::from_str::<Vec<IgnoredAny>>(rows).map_or(0, |rows| rows.len());
-        within(count, MAX_ROWS, "rows in a list of a session; a Polyglot file holds more")?;
+        within(count, MAX_ROWS, Counted::Rows)?;
         values = values.saturating_sub(count_values(rows.as_bytes()));
     }
-    within(values, MAX_OTHER_VALUES, "JSON values outside \"book\", \"lines\" and \"weights\"")
+    within(values, MAX_OTHER_VALUES, Counted::OtherValues)
 }
 
 /// Each entry gets a copy of its line, so one long line counts once for each.
-pub fn check_lines(session: &Session) -> Result<(), BookError> {
+pub fn check_lines(session: &Session) -> Result<(), Message> {
     let mut by_key = FxHashMap::<_, usize>::default();
     for (number, row) in (1..).zip(&session.lines) {
         let plies: usize = row.1.iter().map(|word| line::words(word).count().max(1)).sum();
-        within(plies, MAX_PLIES, &format!("half-moves in line {number}"))?;
+        within(plies, MAX_PLIES, Counted::Line { number })?;
         *by_key.entry(row.2).or_default() += plies;
     }
     let plies = session.book.iter().filter_map(|row| by_key.get(&row.0)).sum();
-    within(plies, MAX_VALUES, "half-moves in all of its entries' lines")
+    within(plies, MAX_VALUES, Counted::Plies)
 }
 
 #[cfg(test)]

@@ -118,7 +118,7 @@ fn every_format_takes_edits_verifies_and_reads_back() {
         let fixture = Fixture::new(name, None);
         fixture.edit(add("d4 d5 c4 e6 Nc3 Nf6 Bg5 Be7 e3 O-O", false), false);
         assert_eq!(fixture.remove("1. e4 c5 2. Nf3 d6", true).stranded.len(), 1, "{name}");
-        assert!(fixture.with(|draft| Snapshot::of(draft).verify()).unwrap().ok, "{name}");
+        assert!(fixture.with(|draft| Snapshot::of(draft).verify()).ok, "{name}");
         fixture.save(None, false).unwrap();
         let saved = Fixture::new(name, Some(fs::read(&fixture.path).unwrap()));
         assert_eq!(

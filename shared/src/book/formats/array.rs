@@ -3,25 +3,36 @@
 use std::fmt::Write;
 
 use super::{
-    BookError, Entry, MAX_ENTRIES, StoredKey,
-    flash::{Contents, FlashFormat},
-    records::Record,
+    Document, KeyKind,
+    codec::{Codec, Flash},
 };
 use crate::{
-    c_source::{Definition, SourceError, Token},
+    book::{BookError, Entry, StoredKey, error::check_count, records::Record},
+    c_source::{self, Definition, Token},
     keys::DeviceKey,
+    message,
+    message::Message,
     packed_move::PackedMove,
+    text::{self, at_line},
 };
 
-pub(super) const FORMAT: FlashFormat = FlashFormat {
-    name: "array",
+pub(super) const CODEC: Codec = Codec {
+    label: "C array",
+    endings: &["c", "h", "cpp"],
     file_name: "debut_book.c",
-    symbol: None,
+    keys: Some(KeyKind::Device),
+    has_positions: false,
     read,
-    write: |records| Ok(write(records)),
-    size: |records| Some(records.len() * ROW_BYTES),
-    capacity: |bytes, _| bytes / ROW_BYTES,
-    likely_capacity: |bytes| bytes / ROW_BYTES,
+    write: Some(|book, keys| {
+        let records = book.device_records(keys);
+        Ok(records.written(write(&records.rows)))
+    }),
+    flash: Some(Flash {
+        symbol: None,
+        size: |records| Some(records.len() * ROW_BYTES),
+        capacity: |bytes, _| bytes / ROW_BYTES,
+        likely_capacity: |bytes| bytes / ROW_BYTES,
+    }),
 };
 
 const ROW_BYTES: usize = 8;
@@ -40,70 +51,79 @@ fn write(records: &[Record<DeviceKey>]) -> String {
     text + &format!("}};\n\nconst int debut_book_size = {};\n", records.len())
 }
 
-fn read(definitions: &[Definition]) -> Result<Contents, BookError> {
+fn read(bytes: &[u8]) -> Result<Document, BookError> {
+    let source = text::decode(bytes);
+    let tokens = c_source::tokens(&source)?;
+    let definitions = c_source::definitions(&tokens);
+    let is_named =
+        |d: &&Definition| d.name == "debut_book" && matches!(d.value, [(_, Token::Sign('{')), ..]);
     let has_rows = |d: &&Definition| {
         matches!(d.value, [(_, Token::Sign('{')), (_, Token::Sign('{' | '}')), ..])
     };
-    let array = (definitions.iter().find(|d| d.name == "debut_book" && d.is_array()))
-        .or_else(|| definitions.iter().find(has_rows))
-        .ok_or_else(|| BookError::malformed("it has no array of {key, move, weight} rows"))?;
+    let array = definitions.iter().find(is_named).or_else(|| definitions.iter().find(has_rows));
+    let array = array
+        .ok_or_else(|| message!("array-missing", "it has no array of {key, move, weight} rows"))?;
     if !array.is_whole {
-        return Err(BookError::malformed("its array is never closed; is the file cut short?"));
+        return Err(
+            message!("array-cut", "its array is never closed; is the file cut short?").into()
+        );
     }
-    let size = definitions.iter().find_map(|definition| match definition.value {
+    let declared_size = definitions.iter().find_map(|definition| match definition.value {
         [(_, Token::Number(size))] if definition.name == format!("{}_size", array.name) => {
             Some(*size)
         }
         _ => None,
     });
 
-    let mut entries = Vec::new();
+    let mut document = Document { declared_size, ..Document::default() };
+    let entries = &mut document.book.entries;
     let (mut fields, mut depth) = (Vec::new(), 0);
     for &(line, token) in array.value {
-        let fault = |cause: &str| SourceError { line, cause: cause.into() };
         match (token, depth) {
             (Token::Sign('{'), 0 | 1) => depth += 1,
             (Token::Sign('}'), 1) => depth -= 1,
-            (Token::Sign('}'), 2) if entries.len() == MAX_ENTRIES => {
-                return Err(BookError::TooManyEntries);
-            }
             (Token::Sign('}'), 2) => {
-                entries.push(row(&fields).map_err(fault)?);
+                check_count(entries.len() + 1)?;
+                entries.push(row(&fields).map_err(|cause| at_line(line, cause))?);
                 fields.clear();
                 depth -= 1;
             }
             (Token::Number(value), 2) => fields.push(value),
             (Token::Word(_) | Token::Sign('(' | ')' | '.' | '='), 2) => {}
-            (Token::Sign('#'), _) => {
-                return Err(fault("#if is not followed inside the array; comment rows out").into());
-            }
-            _ => return Err(fault("a row is {key, move, weight}, each a plain number").into()),
+            _ => return Err(at_line(line, misplaced(token)).into()),
         }
     }
-    if size == Some(0) && matches!(&entries[..], [only] if only.code == PLACEHOLDER.code) {
+    if declared_size == Some(0) && matches!(&entries[..], [only] if only.code == PLACEHOLDER.code) {
         entries.clear();
     }
-    Ok((entries, size))
+    Ok(document)
 }
 
-fn row(fields: &[u64]) -> Result<Entry, &'static str> {
+fn misplaced(token: Token) -> Message {
+    if token == Token::Sign('#') {
+        return message!("array-if", "#if is not followed inside the array; comment rows out");
+    }
+    message!("array-not-plain", "a row is {key, move, weight}, each a plain number")
+}
+
+fn row(fields: &[u64]) -> Result<Entry, Message> {
     let &[key, code, weight] = fields else {
-        return Err("a row has three numbers: key, move and weight");
+        return Err(message!("array-row", "a row has three numbers: key, move and weight"));
     };
-    Ok(Entry::stored(
-        StoredKey::Device(DeviceKey(key.try_into().map_err(|_| "the key has more than 32 bits")?)),
-        PackedMove(code.try_into().map_err(|_| "the move has more than 16 bits")?),
-        weight.try_into().map_err(|_| "the weight has more than 16 bits")?,
-    ))
+    let wide_key = |_| message!("array-wide-key", "the key has more than 32 bits");
+    let wide_move = |_| message!("array-wide-move", "the move has more than 16 bits");
+    let wide_weight = |_| message!("array-wide-weight", "the weight has more than 16 bits");
+    let key = StoredKey::Device(DeviceKey(key.try_into().map_err(wide_key)?));
+    let code = PackedMove(code.try_into().map_err(wide_move)?);
+    Ok(Entry::stored(key, code, weight.try_into().map_err(wide_weight)?))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::c_source;
 
-    fn parse(source: &str) -> Result<Contents, BookError> {
-        read(&c_source::definitions(&c_source::tokens(source)?))
+    fn parse(source: &str) -> Result<(Vec<Entry>, Option<u64>), BookError> {
+        read(source.as_bytes()).map(|read| (read.book.entries, read.declared_size))
     }
 
     const ROW: Record<DeviceKey> =

@@ -4,17 +4,31 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Color, Position};
 
-use super::{Book, BookError, Entry, Roots, reach::after};
+use super::{Document, codec::Codec};
 use crate::{
+    book::{Book, BookError, Entry, Roots, Written},
     line::Line,
+    message,
+    message::{Argument, Message},
     packed_move::PackedMove,
-    pgn::Tree,
-    position::PositionId,
+    pgn::{Collection, Tree},
+    position::{PositionId, after},
     study::{
         Study,
         marks::{BOOK, DEVICE, NOT_BOOK, REPERTOIRE, ROOT},
     },
     text::excerpt,
+};
+
+pub(super) const CODEC: Codec = Codec {
+    label: "PGN",
+    endings: &["pgn"],
+    file_name: "book.pgn",
+    keys: None,
+    has_positions: true,
+    read,
+    write: Some(|book, _| Ok(Written::of_positions(book, book.study().write().pgn))),
+    flash: None,
 };
 
 /// Each entry has a copy of the line to it, so a long game takes the square of its length.
@@ -23,23 +37,27 @@ const MAX_PLIES_IN_ALL: usize = 64_000_000;
 impl Book {
     /// The roots, and the entries that have a position and a legal move, to be written as PGN.
     pub fn study(&self) -> Study {
-        let (mut study, Roots { starts, device_moves }) = (Study::default(), self.roots.clone());
+        let mut study = Study::default();
         for entry in &self.entries {
             entry.played().inspect(|line| study.teach(line, entry.weight, ""));
         }
-        device_moves.iter().for_each(|line| study.leave_to_device(line));
-        starts.iter().for_each(|line| study.begin_at(line));
+        self.roots.device_moves.iter().for_each(|line| study.leave_to_device(line));
+        self.roots.starts.iter().for_each(|line| study.begin_at(line));
         study
     }
 }
 
-/// The PGN, and how many entries it holds.
-pub(super) fn write(book: &Book) -> (String, usize) {
-    (book.study().write().pgn, book.entries.iter().filter_map(Entry::step).count())
+fn read(bytes: &[u8]) -> Result<Document, BookError> {
+    // SHIM: replace the closure by `PgnError::message`.
+    let games = Collection::read(bytes).map_err(|cause| cause.to_argument())?;
+    if games.trees.is_empty() {
+        return Err(message!("book-no-game", "the file holds no game in PGN").into());
+    }
+    Ok(Document { skipped: games.skipped, ..book_of_games(&games.trees)?.into() })
 }
 
 /// A move with no mark weighs as many games as have it.
-pub(super) fn read(trees: &[Tree]) -> Result<Book, BookError> {
+fn book_of_games(trees: &[Tree]) -> Result<Book, Message> {
     let is_marked = trees.iter().any(|tree| {
         tree[Tree::ROOT].comment.contains(REPERTOIRE)
             || tree.nodes().any(|node| tree[node].comment.contains(BOOK))
@@ -49,7 +67,7 @@ pub(super) fn read(trees: &[Tree]) -> Result<Book, BookError> {
     let mut starts = FxHashSet::from_iter([Chess::default()]);
     let (mut marked, mut plies) = (FxHashSet::default(), 0);
     for (number, tree) in (1..).zip(trees) {
-        let fault = |cause: String| BookError::malformed(format!("game {number}: {cause}"));
+        let fault = |cause: Message| message!("book-game", "game {number}: {cause}", number, cause);
         if !is_marked && starts.insert(tree.start().clone()) {
             roots.starts.push(Line::at(tree.start().clone()));
         }
@@ -58,9 +76,11 @@ pub(super) fn read(trees: &[Tree]) -> Result<Book, BookError> {
         let mut stack = vec![(Tree::ROOT, tree.start().clone(), 0, None)];
         while let Some((node, position, ply, before)) = stack.pop() {
             if plies > MAX_PLIES_IN_ALL {
-                return Err(fault(format!(
+                return Err(fault(message!(
+                    "book-too-many-plies",
                     "the entries' lines are over the limit of {MAX_PLIES_IN_ALL} half-moves in all; \
-                     to make a book from games, use `tabiya build`"
+                     to make a book from games, use `tabiya build`",
+                    MAX_PLIES_IN_ALL
                 )));
             }
             let id = PositionId::of(&position);
@@ -108,18 +128,25 @@ fn operands<'a>(comment: &'a str, mark: &str) -> Option<&'a str> {
     Some(comment.split_once(mark)?.1.split(']').next()?.trim())
 }
 
-fn weight(mark: &str, text: &str) -> Result<u32, String> {
-    let refuse =
-        |_| format!("the weight `{}` in `{mark}]` is not a whole number", excerpt(text.as_bytes()));
+fn weight(mark: &str, text: &str) -> Result<u32, Message> {
+    let refuse = |_| {
+        let text = excerpt(text.as_bytes());
+        message!(
+            "mark-weight",
+            "the weight `{text}` in `{mark}]` is not a whole number",
+            text,
+            mark
+        )
+    };
     if text.is_empty() { Ok(1) } else { text.parse().map_err(refuse) }
 }
 
 /// The side whose moves are all the book's, and their usual weight.
-fn repertoire(comment: &str) -> Result<Option<(Color, u32)>, String> {
+fn repertoire(comment: &str) -> Result<Option<(Color, u32)>, Message> {
     let Some(text) = operands(comment, REPERTOIRE) else { return Ok(None) };
     let (side, usual) = text.split_once(' ').unwrap_or((text, ""));
     let color = side.to_ascii_lowercase().parse();
-    let color = color.map_err(|_| format!("`{REPERTOIRE}]` names white or black"))?;
+    let color = color.map_err(|_| message!("mark-side", "`[%repertoire]` names white or black"))?;
     Ok(Some((color, weight(REPERTOIRE, usual.trim())?)))
 }
 
@@ -131,7 +158,7 @@ mod tests {
     use crate::book::{book_of, label};
 
     fn read(pgn: &[u8]) -> Result<Book, BookError> {
-        super::read(&Tree::read(pgn).unwrap())
+        Ok(super::read(pgn)?.book)
     }
 
     fn weights(book: &Book) -> Vec<String> {
@@ -148,7 +175,7 @@ mod tests {
         ];
         let device_moves = ["e4 e5 Nf3 Nc6", "e4 c5"].map(|line| line.parse().unwrap()).into();
         book.roots.device_moves = device_moves;
-        let (text, _) = write(&book);
+        let text = book.study().write().pgn;
         assert!(text.contains("c5 { [%book 70000] [%device] } (1... e5 2. Nf3"), "{text}");
         let again = read(text.as_bytes()).unwrap();
         let roots = |book: &Book| {

@@ -15,25 +15,36 @@ use coding::{KeyCoding, MoveCoding, tally};
 use rustc_hash::FxHashMap;
 
 use super::{
-    BookError, Entry, MAX_ENTRIES, StoredKey,
-    flash::{Contents, FlashFormat},
-    records::Record,
+    Document, KeyKind,
+    codec::{Codec, Flash},
 };
 use crate::{
-    c_source::{self, Definition},
+    book::{Book, BookError, Entry, MAX_ENTRIES, StoredKey, records::Record},
+    c_source,
     keys::DeviceKey,
+    message,
+    message::Message,
     packed_move::PackedMove,
+    text,
 };
 
-pub(super) const FORMAT: FlashFormat = FlashFormat {
-    name: "packed",
+pub(super) const CODEC: Codec = Codec {
+    label: "Packed C array",
+    endings: &["c", "h", "cpp"],
     file_name: "debut_book_packed.c",
-    symbol: Some(SYMBOL_END),
+    keys: Some(KeyKind::Device),
+    has_positions: false,
     read,
-    write: |records| Ok(source(&encode(records)?)),
-    size: |records| Some(encode(records).ok()?.len()),
-    capacity,
-    likely_capacity: |bytes| capacity(bytes, false) * 6 / 5,
+    write: Some(|book, keys| {
+        let records = book.device_records(keys);
+        Ok(records.written(source(&encode(&records.rows)?)))
+    }),
+    flash: Some(Flash {
+        symbol: Some(SYMBOL_END),
+        size: |records| Some(encode(records).ok()?.len()),
+        capacity,
+        likely_capacity: |bytes| capacity(bytes, false) * 6 / 5,
+    }),
 };
 
 /// The array's name begins with that of its book, which by default is `debut`.
@@ -96,11 +107,9 @@ fn encode(records: &[Record<DeviceKey>]) -> Result<Vec<u8>, BookError> {
     let mut head = Bits::default();
     let widths =
         [keys.shift, keys.gap_bits, offset_bits, moves.index_bits, moves.spelt_bits, weight_bits];
-    [MAGIC[0], MAGIC[1], VERSION]
-        .map(u32::from)
-        .iter()
-        .chain(&widths)
-        .for_each(|&byte| head.put(byte, 8));
+    for byte in [MAGIC[0], MAGIC[1], VERSION].map(u32::from).into_iter().chain(widths) {
+        head.put(byte, 8);
+    }
     let halves =
         [usual, moves.table.len() as u16].into_iter().chain(moves.table.iter().map(|code| code.0));
     halves.for_each(|half| head.put(half.into(), 16));
@@ -124,23 +133,28 @@ fn capacity(bytes: usize, weighted: bool) -> usize {
     (1..=MAX_ENTRIES).take_while(|&entries| most_bytes(entries, weighted) <= bytes).count()
 }
 
-fn read(definitions: &[Definition]) -> Result<Contents, BookError> {
+fn read(bytes: &[u8]) -> Result<Document, BookError> {
+    let source = text::decode(bytes);
+    let tokens = c_source::tokens(&source)?;
+    let definitions = c_source::definitions(&tokens);
     let array = definitions.iter().find(|definition| definition.name.ends_with(SYMBOL_END));
     let numbers = c_source::numbers(array.map_or(&[], |array| array.value));
     let bytes = numbers.into_iter().map(u8::try_from).collect::<Result<_, _>>();
-    let bytes =
-        bytes.map_err(|_| BookError::malformed("its packed array holds more than bytes"))?;
-    Ok((decode(bytes)?, None))
+    let too_wide = |_| message!("packed-not-bytes", "its packed array holds more than bytes");
+    Ok(Book { entries: decode(bytes.map_err(too_wide)?)?, ..Book::default() }.into())
 }
 
-fn decode(bytes: Vec<u8>) -> Result<Vec<Entry>, BookError> {
-    match bytes[..] {
-        [a, b, VERSION, ..] if [a, b] == MAGIC => entries(Bits { bytes, at: 24 })
-            .ok_or_else(|| BookError::malformed("its packed array is damaged or cut short")),
-        [a, b, version, ..] if [a, b] == MAGIC => Err(BookError::malformed(format!(
-            "it is packed in version {version} of the format, and this Tabiya reads version {VERSION}"
-        ))),
-        _ => Err(BookError::malformed("its array is not a packed book")),
+fn decode(bytes: Vec<u8>) -> Result<Vec<Entry>, Message> {
+    match bytes.strip_prefix(&MAGIC) {
+        Some([VERSION, ..]) => entries(Bits { bytes, at: 24 })
+            .ok_or_else(|| message!("packed-damaged", "its packed array is damaged or cut short")),
+        Some([version, ..]) => Err(message!(
+            "packed-version",
+            "it is packed in version {version} of the format, and this Tabiya reads version {VERSION}",
+            version,
+            VERSION
+        )),
+        _ => Err(message!("packed-no-magic", "its array is not a packed book")),
     }
 }
 

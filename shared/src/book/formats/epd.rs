@@ -1,19 +1,33 @@
 //! A book as EPD: a position a line, with its moves in `bm` and their weights in `weights`.
 //! A position with no move is a root, unless `device` gives a move that is left to the device.
 
-use std::fmt::Write;
-
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move, Square};
 
-use super::{Book, BookError, Entry, MAX_ENTRIES, Roots};
-use crate::{line::Line, notation, position, text};
+use super::codec::Codec;
+use crate::{
+    book::{Book, BookError, Entry, Written, error::check_count},
+    line::Line,
+    message,
+    message::Message,
+    notation, position, text,
+};
+
+pub(super) const CODEC: Codec = Codec {
+    label: "EPD",
+    endings: &["epd", "fen"],
+    file_name: "book.epd",
+    keys: None,
+    has_positions: true,
+    read: |bytes| Ok(read(bytes)?.into()),
+    write: Some(|book, _| Ok(Written::of_positions(book, write(book)))),
+    flash: None,
+};
 
 /// Far more than a position with all of its moves takes.
 const MAX_LINE_BYTES: usize = 64 << 10;
 
-/// The EPD, and how many entries it holds.
-pub(super) fn write(book: &Book) -> (String, usize) {
+fn write(book: &Book) -> String {
     let mut steps: Vec<_> =
         book.entries.iter().filter_map(|entry| Some((entry, entry.step()?))).collect();
     steps.sort_by_key(|(entry, _)| entry.line.as_ref().map(|line| line.moves.len()));
@@ -29,24 +43,23 @@ pub(super) fn write(book: &Book) -> (String, usize) {
         }
     }
 
-    let Roots { starts, device_moves } = book.roots.clone();
-    let mut text: String = starts.iter().map(|root| position::epd(&root.end()) + "\n").collect();
-    text.extend(device_moves.iter().filter_map(|line| line.steps().last()).map(|(position, m)| {
-        format!("{} device {};\n", position::epd(&position), notation::san(&position, m))
-    }));
-    for (position, moves) in rows {
-        let list = |word: &dyn Fn(&(Move, u32)) -> String| {
-            moves.iter().map(word).collect::<Vec<_>>().join(" ")
-        };
-        let sans = list(&|&(m, _)| notation::san(position, m));
-        let weights = match moves.iter().all(|&(_, weight)| weight == 1) {
-            true => String::new(),
-            false => format!(" weights {};", list(&|(_, weight)| weight.to_string())),
-        };
-        writeln!(text, "{} bm {sans};{weights}", position::epd(position))
-            .expect("strings take writes");
+    let mut text = String::new();
+    for start in &book.roots.starts {
+        text += &format!("{}\n", position::epd(&start.end()));
     }
-    (text, steps.len())
+    for (position, m) in book.roots.device_steps() {
+        text += &format!("{} device {};\n", position::epd(&position), notation::san(&position, m));
+    }
+    for (position, moves) in rows {
+        let sans: Vec<_> = moves.iter().map(|&(m, _)| notation::san(position, m)).collect();
+        text += &format!("{} bm {};", position::epd(position), sans.join(" "));
+        if moves.iter().any(|&(_, weight)| weight != 1) {
+            let weights: Vec<_> = moves.iter().map(|(_, weight)| weight.to_string()).collect();
+            text += &format!(" weights {};", weights.join(" "));
+        }
+        text.push('\n');
+    }
+    text
 }
 
 /// The position on each line of an EPD file, or of a list of FENs.
@@ -64,81 +77,89 @@ pub fn read_positions(bytes: &[u8]) -> Result<Vec<Line>, BookError> {
     Ok(positions)
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
-    let (mut book, mut roots) = (Book::default(), Roots::default());
-    each_row(bytes, |position, operations| {
-        let moves =
-            operands(operations, "bm").or_else(|| operands(operations, "sm")).unwrap_or_default();
-        if moves.is_empty() && unquoted_words(operations).flatten().any(|word| word == "bm") {
-            return Err("its `bm` has no move, or follows another operation with no `;`".into());
-        }
-        let weights = operands(operations, "weights").unwrap_or(vec!["1"; moves.len()]);
-        if weights.len() != moves.len() {
-            return Err(format!("it has {} moves and {} weights", moves.len(), weights.len()));
-        }
-        if book.entries.len() + roots.starts.len() + moves.len() > MAX_ENTRIES {
-            return Err(BookError::TooManyEntries.to_string());
-        }
-        let quote = |word: &str| text::excerpt(word.as_bytes());
-        let parse = |word| {
-            notation::parse_move(&position, word)
-                .map_err(|cause| format!("`{}` {cause}", quote(word)))
+fn read(bytes: &[u8]) -> Result<Book, BookError> {
+    let mut book = Book::default();
+    each_row(bytes, |position, operations| add_row(&mut book, Line::at(position), operations))?;
+    Ok(book)
+}
+
+fn add_row(book: &mut Book, line: Line, operations: &str) -> Result<(), Message> {
+    let moves =
+        operands(operations, "bm").or_else(|| operands(operations, "sm")).unwrap_or_default();
+    if moves.is_empty() && unquoted_words(operations).flatten().any(|word| word == "bm") {
+        return Err(message!(
+            "epd-no-move",
+            "its `bm` has no move, or follows another operation with no `;`"
+        ));
+    }
+    let weights = operands(operations, "weights").unwrap_or(vec!["1"; moves.len()]);
+    if weights.len() != moves.len() {
+        let (moves, weights) = (moves.len(), weights.len());
+        return Err(message!(
+            "epd-weights",
+            "it has {moves} moves and {weights} weights",
+            moves,
+            weights
+        ));
+    }
+    check_count(book.entries.len() + book.roots.starts.len() + moves.len())?;
+    let quote = |word: &str| text::excerpt(word.as_bytes());
+    let parse = |word| {
+        notation::parse_move(&line.start, word)
+            .map_err(|cause| message!("epd-move", "`{word}` {cause}", word = quote(word), cause))
+    };
+    match (&moves[..], operands(operations, "device").as_deref()) {
+        ([], Some(&[word])) => book.roots.device_moves.push(line.then(parse(word)?)),
+        ([], _) => book.roots.starts.push(line.clone()),
+        _ => {}
+    }
+    for (word, weight) in moves.into_iter().zip(weights) {
+        let refuse = |_| {
+            message!(
+                "epd-weight",
+                "the weight `{text}` is not a whole number",
+                text = quote(weight)
+            )
         };
-        match (&moves[..], operands(operations, "device").as_deref()) {
-            ([], Some(&[word])) => {
-                roots.device_moves.push(Line::at(position.clone()).then(parse(word)?))
-            }
-            ([], _) => roots.starts.push(Line::at(position.clone())),
-            _ => {}
-        }
-        for (word, weight) in moves.into_iter().zip(weights) {
-            let m = parse(word)?;
-            let weight = weight
-                .parse()
-                .map_err(|_| format!("the weight `{}` is not a whole number", quote(weight)))?;
-            book.entries.push(Entry::new(Line::at(position.clone()), m, weight));
-        }
-        Ok(())
-    })?;
-    Ok(Book { roots, ..book })
+        book.entries.push(Entry::new(line.clone(), parse(word)?, weight.parse().map_err(refuse)?));
+    }
+    Ok(())
 }
 
 /// Gives `row` each position and what follows it. Comments, and titles above the first position,
 /// are passed over.
 fn each_row(
     bytes: &[u8],
-    mut row: impl FnMut(Chess, &str) -> Result<(), String>,
+    mut row: impl FnMut(Chess, &str) -> Result<(), Message>,
 ) -> Result<(), BookError> {
     let text = text::decode(bytes);
-    let lines = (1..).zip(
-        text.lines()
-            .flat_map(|line| line.split('\r'))
-            .map(|line| line.trim_start_matches('\u{FEFF}').trim()),
-    );
-    let mut lines = lines
-        .filter(|(_, line)| {
-            !line.is_empty() && !line.starts_with(['#', '%', ';']) && !line.starts_with("//")
-        })
-        .peekable();
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let lines = lines.map(|line| line.trim_start_matches('\u{FEFF}').trim());
+    let is_comment = |line: &str| line.starts_with(['#', '%', ';']) || line.starts_with("//");
+    let mut lines =
+        (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !is_comment(line)).peekable();
     let has_text = lines.peek().is_some();
     let mut count = 0;
     for (number, line) in lines.skip_while(|(_, line)| line.matches('/').count() < 4) {
         if line.len() > MAX_LINE_BYTES {
-            let cause = format!("line {number} is over the limit of {MAX_LINE_BYTES} bytes");
-            return Err(BookError::malformed(cause));
+            let cause = message!(
+                "epd-long-line",
+                "line {number} is over the limit of {MAX_LINE_BYTES} bytes",
+                number,
+                MAX_LINE_BYTES
+            );
+            return Err(cause.into());
         }
         let (fen, operations) = split_row(line);
-        position::parse_fen(&fen)
-            .map_err(|cause| cause.to_string())
+        let position = position::parse_fen(&fen).map_err(Message::from);
+        position
             .and_then(|position| row(position, &operations))
-            .map_err(|cause| BookError::malformed(format!("line {number}: {cause}")))?;
+            .map_err(|cause| text::at_line(number, cause))?;
         count += 1;
-        if count > MAX_ENTRIES {
-            return Err(BookError::TooManyEntries);
-        }
+        check_count(count)?;
     }
     if has_text && count == 0 {
-        return Err(BookError::malformed("no line of it begins with a FEN"));
+        return Err(message!("epd-no-fen", "no line of it begins with a FEN").into());
     }
     Ok(())
 }
@@ -184,7 +205,7 @@ mod tests {
     fn a_book_reads_back_with_its_lines() {
         let mut book = book_of(&["e4 c5", "e4 e5", "e4 c5 Nf3 d6"]);
         book.entries[0].weight = 3;
-        let (text, _) = write(&book);
+        let text = write(&book);
         assert!(text.starts_with(
             "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - bm c5 e5; weights 3 1;\n"
         ));

@@ -1,11 +1,30 @@
 //! Polyglot books: big-endian rows of key, move, weight and four bytes for learning.
 
-use super::{BookError, Entry, MAX_ENTRIES, StoredKey, records::Record};
-use crate::{keys::PolyglotKey, packed_move::PackedMove};
+use super::{Document, KeyKind, codec::Codec};
+use crate::{
+    book::{Book, BookError, Entry, StoredKey, error::check_count, records::Record},
+    keys::PolyglotKey,
+    message,
+    packed_move::PackedMove,
+};
+
+pub(super) const CODEC: Codec = Codec {
+    label: "Polyglot",
+    endings: &["bin"],
+    file_name: "book.bin",
+    keys: Some(KeyKind::Polyglot),
+    has_positions: false,
+    read: |bytes| Ok(Document::from(Book { entries: read(bytes)?, ..Book::default() })),
+    write: Some(|book, _| {
+        let records = book.polyglot_records();
+        Ok(records.written(write(&records.rows)))
+    }),
+    flash: None,
+};
 
 const ROW: usize = 16;
 
-pub(super) fn write(records: &[Record<PolyglotKey>]) -> Vec<u8> {
+fn write(records: &[Record<PolyglotKey>]) -> Vec<u8> {
     let row = |Record { key, code, weight }: &Record<PolyglotKey>| {
         (u128::from(key.0) << 64 | u128::from(code.0) << 48 | u128::from(*weight) << 32)
             .to_be_bytes()
@@ -13,17 +32,12 @@ pub(super) fn write(records: &[Record<PolyglotKey>]) -> Vec<u8> {
     records.iter().flat_map(row).collect()
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<Entry>, BookError> {
+fn read(bytes: &[u8]) -> Result<Vec<Entry>, BookError> {
     let (rows, rest) = bytes.as_chunks::<ROW>();
     if !rest.is_empty() {
-        return Err(BookError::malformed(format!(
-            "its {} bytes are not whole Polyglot entries of {ROW}; is it cut short, or another format?",
-            bytes.len()
-        )));
+        return Err(message!("polyglot-cut", "its {length} bytes are not whole Polyglot entries of 16; is it cut short, or another format?", length = bytes.len()).into());
     }
-    if rows.len() > MAX_ENTRIES {
-        return Err(BookError::TooManyEntries);
-    }
+    check_count(rows.len())?;
     // Some programs keep a text header in rows with the key 0.
     let rows = rows.iter().map(|&row| u128::from_be_bytes(row)).skip_while(|row| row >> 64 == 0);
     // Others pad the file with rows that have neither a move nor a weight.

@@ -1,0 +1,82 @@
+//! The ways in which a book can lie in flash, and what each costs.
+
+use super::{Format, codec::Flash, packed};
+use crate::{book::Book, c_source, keys::Keys, message, text, text::choice};
+
+choice! {
+    /// How a book lies in a device's flash. Sizes count the book with its index and move table, and
+    /// neither the probe nor the Zobrist table.
+    ///
+    /// ```
+    /// use tabiya_shared::book::Layout;
+    ///
+    /// assert_eq!(Layout::Array.capacity(12_000, false), 1500);
+    /// assert!(Layout::Packed.capacity(12_000, false) > 2500);
+    /// ```
+    #[derive(Default)]
+    Layout {
+        /// The 8-byte rows of `debut_book.c`.
+        #[default]
+        Array = "array",
+        /// The bit stream of `debut_book_packed.c`.
+        Packed = "packed",
+    } else message!("unknown-layout", "a format is array or packed")
+}
+
+impl From<Layout> for Format {
+    fn from(layout: Layout) -> Format {
+        match layout {
+            Layout::Array => Format::Array,
+            Layout::Packed => Format::Packed,
+        }
+    }
+}
+
+impl Layout {
+    /// Every layout.
+    pub fn all() -> impl Iterator<Item = Layout> {
+        Layout::ALL.iter().copied()
+    }
+
+    fn flash(self) -> &'static Flash {
+        Format::from(self).codec().flash.as_ref().expect("a layout's format is C source")
+    }
+
+    /// What a build calls the book's C source.
+    pub fn file_name(self) -> &'static str {
+        Format::from(self).codec().file_name
+    }
+
+    /// The lines of `tabiya_config.h` that make the probe read this layout.
+    pub fn probe_config(self) -> String {
+        packed::probe_switch(self == Layout::Packed)
+    }
+
+    /// The exact bytes of `book`. One that is too large for the layout has `usize::MAX`.
+    pub fn size(self, book: &Book, keys: &Keys) -> usize {
+        (self.flash().size)(&book.device_records(keys).rows).unwrap_or(usize::MAX)
+    }
+
+    /// How many entries fit in `bytes`, whatever their keys and moves are, and, if `weighted`,
+    /// their weights.
+    pub fn capacity(self, bytes: usize, weighted: bool) -> usize {
+        (self.flash().capacity)(bytes, weighted)
+    }
+
+    /// A few more entries than a real book fits in `bytes`: a budget to solve for, before
+    /// [`reduce`](crate::book::reduce) trims the book to the byte.
+    pub fn likely_capacity(self, bytes: usize) -> usize {
+        (self.flash().likely_capacity)(bytes)
+    }
+
+    /// The layout whose array C source defines.
+    pub(super) fn of_source(bytes: &[u8]) -> Layout {
+        let source = text::decode(bytes);
+        let is_defined = |symbol: &str| {
+            let tokens = c_source::tokens(&source).unwrap_or_default();
+            c_source::definitions(&tokens).iter().any(|one| one.name.ends_with(symbol))
+        };
+        let is_used = |symbol| source.contains(symbol) && is_defined(symbol);
+        Layout::all().find(|layout| layout.flash().symbol.is_some_and(is_used)).unwrap_or_default()
+    }
+}
