@@ -1,5 +1,6 @@
 //! The table of book formats. A new one is a file here with its `Codec`, and a row below.
 
+mod abk;
 mod array;
 mod codec;
 mod document;
@@ -47,6 +48,8 @@ formats! {
     Pgn = pgn::CODEC,
     /// EPD with `bm` operations.
     Epd = epd::CODEC,
+    /// Arena's tree of moves.
+    Abk = abk::CODEC,
 }
 
 /// A format as it is offered to users.
