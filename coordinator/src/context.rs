@@ -22,11 +22,7 @@ impl Context {
     /// A context with workers of its own, in this process. They stop when its last clone is dropped.
     pub fn embedded(store: Store, workers: &WorkerArgs, progress: Progress) -> Result<Context> {
         if workers.workers == Some(0) {
-            bail!(
-                Invalid,
-                "no-workers-asked",
-                "{@workers} 0 leaves nobody to work; it is for `tabiya serve`"
-            );
+            bail!(Invalid, "no-workers-asked");
         }
         let queue = || Box::<MemoryQueue>::default() as Box<dyn Queue>;
         let hub = Hub::start(&store, workers, Policy::default(), [queue(), queue()])?;

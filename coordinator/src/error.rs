@@ -1,10 +1,9 @@
 //! The one error that operations return, and what it means at each door.
 
 use std::{fmt::Display, io, path::Path};
-use tabiya_shared::message;
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::message::Message;
+use tabiya_shared::{message, message::Message};
 
 /// Makes an [`Error`] from its [`Kind`] and what [`tabiya_shared::message!`] takes.
 macro_rules! error {
@@ -23,7 +22,6 @@ macro_rules! bail {
     };
 }
 
-/// The result of an operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What kind of thing went wrong.
@@ -46,30 +44,25 @@ pub enum Kind {
     Unavailable,
     /// The engine is missing, or a job keeps failing.
     Job,
-    /// Reading or writing failed.
     Io,
     /// Stored data is damaged, or of a newer format.
     Store,
     /// A check ran and found faults.
     Faults,
-    /// The run was cancelled.
     Cancelled,
 }
 
 /// A failure, with a message that says where it lies and what to do.
-#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
-#[error("{message}")]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
-    /// Its kind.
     pub kind: Kind,
-    /// For the user.
+
     pub message: Message,
 }
 
 impl Kind {
-    /// An error of this kind.
-    pub fn error(self, message: impl Display) -> Error {
-        Error { kind: self, message: Message::Text(message.to_string()) }
+    pub fn error(self, message: impl Into<Message>) -> Error {
+        Error { kind: self, message: message.into() }
     }
 
     /// The exit status of a command that fails so.
@@ -87,43 +80,34 @@ impl Kind {
 }
 
 impl Error {
-    /// An [`Kind::Invalid`] error, for `map_err`.
-    pub fn invalid(message: impl Display) -> Error {
+    pub fn invalid(message: impl Into<Message>) -> Error {
         Kind::Invalid.error(message)
     }
 
     /// The system would not start a thread.
-    pub(crate) fn no_thread(cause: io::Error) -> Error {
-        error!(Io, "no-thread", "cannot start a thread: {cause}", cause)
+    pub fn no_thread(cause: io::Error) -> Error {
+        error!(Io, "no-thread", cause)
     }
 
-    /// A failure to `verb` the file at `path`.
-    pub fn io(verb: &str, path: &Path, cause: io::Error) -> Error {
-        let (path, code) = (path.display(), cause.raw_os_error());
-        let message = match verb {
-            "read" => message!("cannot-read", "cannot read {path}: {cause}", path, cause),
-            "write" => message!("cannot-write", "cannot write {path}: {cause}", path, cause),
-            _ => message!("cannot-use-file", "cannot {verb} {path}: {cause}", verb, path, cause),
-        };
+    pub fn reading(path: &Path, cause: io::Error) -> Error {
+        Error::of_file(message!("cannot-read", path = path.display(), cause), &cause)
+    }
+
+    pub fn writing(path: &Path, cause: io::Error) -> Error {
+        Error::of_file(message!("cannot-write", path = path.display(), cause), &cause)
+    }
+
+    fn of_file(message: Message, cause: &io::Error) -> Error {
         match cause.kind() {
             io::ErrorKind::NotFound => Kind::NotFound.error(message),
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => error!(
-                Io,
-                "disk-full", "{message}; free some space and run the command again", message
-            ),
-            io::ErrorKind::FileTooLarge => error!(
-                Io,
-                "file-too-large",
-                "{message}; raise the limit on the size of files, and run the command again",
-                message
-            ),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                error!(Io, "disk-full", message)
+            }
+            io::ErrorKind::FileTooLarge => error!(Io, "file-too-large", message),
             // Access denied, a sharing violation, and a lock violation.
-            _ if cfg!(windows) && matches!(code, Some(5 | 32 | 33)) => error!(
-                Io,
-                "file-in-use",
-                "{message}; if another program has it open, close that and try again",
-                message
-            ),
+            _ if cfg!(windows) && matches!(cause.raw_os_error(), Some(5 | 32 | 33)) => {
+                error!(Io, "file-in-use", message)
+            }
             _ => Kind::Io.error(message),
         }
     }
@@ -143,3 +127,11 @@ impl Error {
         self.message.clone()
     }
 }
+
+impl Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.message.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -14,17 +14,17 @@ use crate::error::{Error, Result};
 pub const MAX_BYTES: u64 = 256 << 20;
 
 /// A temporary file's name is this and six letters or digits.
-pub(crate) const TEMPORARY: &str = ".tabiya-";
+pub const TEMPORARY: &str = ".tabiya-";
 
 /// Reads a file of at most [`MAX_BYTES`].
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::io("read", path, cause))?;
+        .map_err(|cause| Error::reading(path, cause))?;
     if bytes.len() as u64 > MAX_BYTES {
         let (place, limit) = (path.display(), MAX_BYTES >> 20);
-        bail!(Limit, "file-too-large", "{place} is over the limit of {limit} MiB", place, limit);
+        bail!(Limit, "file-over-limit", place, limit);
     }
     Ok(bytes)
 }
@@ -49,7 +49,7 @@ pub fn beside(path: &Path) -> io::Result<NamedTempFile> {
 }
 
 /// Deletes the temporary files in `folder` that nobody has open.
-pub(crate) fn sweep(folder: &Path) {
+pub fn sweep(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if is_temporary(&entry.file_name().to_string_lossy())
             && let Some(_held) = hold_if_unused(&entry.path())
@@ -73,13 +73,13 @@ fn hold_if_unused(path: &Path) -> Option<File> {
     File::options().read(true).share_mode(FILE_SHARE_DELETE).open(path).ok()
 }
 
-pub(crate) fn is_temporary(name: &str) -> bool {
+pub fn is_temporary(name: &str) -> bool {
     name.strip_prefix(TEMPORARY)
         .is_some_and(|rest| rest.len() == 6 && rest.bytes().all(|c| c.is_ascii_alphanumeric()))
 }
 
 /// Puts a finished temporary file in the place of `path`, for good.
-pub(crate) fn replace(file: NamedTempFile, path: &Path) -> io::Result<()> {
+pub fn replace(file: NamedTempFile, path: &Path) -> io::Result<()> {
     file.as_file().sync_all()?;
     rename(file, path)?;
     sync_folder(folder_of(path))
@@ -87,7 +87,7 @@ pub(crate) fn replace(file: NamedTempFile, path: &Path) -> io::Result<()> {
 
 /// Puts a temporary file in the place of `path`, and syncs nothing. It stays open until then, so
 /// that no sweep takes it.
-pub(crate) fn rename<F>(mut file: NamedTempFile<F>, path: &Path) -> io::Result<()> {
+pub fn rename<F>(mut file: NamedTempFile<F>, path: &Path) -> io::Result<()> {
     fs::rename(file.path(), path)?;
     file.disable_cleanup(true);
     Ok(())
@@ -95,7 +95,7 @@ pub(crate) fn rename<F>(mut file: NamedTempFile<F>, path: &Path) -> io::Result<(
 
 /// Makes the names in `folder` survive a power cut. Windows has no such call, nor do some network
 /// file systems.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     match File::open(folder).and_then(|folder| folder.sync_all()) {
         Err(cause) if matches!(cause.kind(), InvalidInput | PermissionDenied | Unsupported) => {
@@ -106,7 +106,7 @@ pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// Makes `folder` and those above it, for good.
-pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
+pub fn create_folder(folder: &Path) -> io::Result<()> {
     let is_missing = |path: &&Path| !path.as_os_str().is_empty() && !path.exists();
     let missing: Vec<&Path> = folder.ancestors().take_while(is_missing).collect();
     if missing.is_empty() && folder.is_dir() {
@@ -117,14 +117,14 @@ pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// Gives a file a second name, or copies it where the file system has no links.
-pub(crate) fn link(from: &Path, to: &Path) -> io::Result<()> {
+pub fn link(from: &Path, to: &Path) -> io::Result<()> {
     fs::hard_link(from, to).or_else(|_| {
         let mut copy = File::create_new(to)?;
         io::copy(&mut File::open(from)?, &mut copy).and_then(|_| copy.sync_all())
     })
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
@@ -135,7 +135,7 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
         fill(file.as_file_mut())?;
         replace(file, path)
     };
-    write().map_err(|cause| Error::io("write", path, cause))
+    write().map_err(|cause| Error::writing(path, cause))
 }
 
 /// Replaces `path` with `bytes`, or leaves it as it was.

@@ -6,7 +6,7 @@
 //! | [`daemon`] | runs, schedules, access, gRPC, HTTP and the page |
 //! | [`flags`] | settings as people write them, on a command line or in a recipe |
 //! | [`operations`] | each thing that a user can ask for |
-//! | [`engines`] | analyses and games: from the store, or else from a job |
+//! | [`cache`] | analyses and games: from the store, or else from a job |
 //! | [`jobs`] | queues, leases and dispatch |
 //! | [`store`] | records, indexes, checksums and migrations |
 
@@ -14,11 +14,11 @@
 #[macro_use]
 mod error;
 
+mod cache;
 mod chart;
 mod cli;
 mod context;
 mod daemon;
-mod engines;
 mod files;
 mod flags;
 mod jobs;

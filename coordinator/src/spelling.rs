@@ -10,7 +10,7 @@ const LEAST_LIKENESS: f64 = 0.5;
 const MAX_LETTERS: usize = 120;
 
 /// The words of `name` in lower case, without accents or punctuation, one space apart.
-pub(crate) fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     let is_silent = |c: &char| is_combining_mark(*c) || matches!(c, '\'' | '’' | '`');
     let letters: String = name.nfd().filter(|c| !is_silent(c)).collect::<String>().to_lowercase();
     let words = letters.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -19,7 +19,7 @@ pub(crate) fn plain(name: &str) -> String {
 
 /// The few of `names` that are most like `wanted`, the nearest first. A name may be near as a
 /// whole, or by having words like all of those that are wanted.
-pub(crate) fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let short = |name: &str| plain(name).chars().take(MAX_LETTERS).collect::<String>();
     let wanted = short(wanted);
     let likeness = |name: &str| {
@@ -44,21 +44,16 @@ pub(crate) fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>
 }
 
 /// The `fault` of a name that is not among `names`, followed by those that are near it.
-pub(crate) fn suggest<'a>(
+pub fn suggest<'a>(
     fault: Message,
     wanted: &str,
     names: impl IntoIterator<Item = &'a str>,
 ) -> Message {
     let quoted = nearest(wanted, names).into_iter().map(|name| Message::Text(format!("{name:?}")));
-    let Some(names) = quoted.reduce(|a, b| message!("one-or-other", "{a} or {b}", a, b)) else {
+    let Some(names) = quoted.reduce(|a, b| message!("one-or-other", a, b)) else {
         return fault;
     };
-    message!("fault-did-you-mean", "{fault}; did you mean {names}?", fault, names)
-}
-
-// SHIM: replace by `suggest`.
-pub(crate) fn did_you_mean<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    suggest(Message::Text(String::new()), wanted, names).to_string()
+    message!("fault-did-you-mean", fault, names)
 }
 
 #[cfg(test)]

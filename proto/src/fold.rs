@@ -13,9 +13,7 @@ use crate::{
 
 /// Does a fold on an excerpt of a survey.
 pub struct FoldTask {
-    /// What the folds share.
     pub excerpt: v1::Attachment,
-    /// What to find out.
     pub fold: Fold,
 }
 
@@ -25,7 +23,7 @@ impl JobKind for FoldTask {
     type Output = Findings;
 
     fn describe(_: &v1::FoldJob) -> Description {
-        Description { name: message!("job-fold", "cross-validating"), needs: Needs::Nothing }
+        Description { name: message!("job-fold"), needs: Needs::Nothing }
     }
 
     fn attachments(job: &mut v1::FoldJob) -> Vec<&mut v1::Attachment> {

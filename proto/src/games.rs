@@ -4,10 +4,10 @@ use std::io::{self, Read};
 
 use bytes::Bytes;
 use tabiya_shared::{
-    games::{Digests, GameRow, Index},
+    games::{GameRow, GameRows, Index},
     message,
     message::Message,
-    pgn::{Location, Parsed, Player, Selection, Skip, Slice, SliceReader},
+    pgn::{Location, ParsedGames, Player, Selection, Skip, Slice, SliceReader},
     text::excerpt,
 };
 
@@ -19,17 +19,14 @@ use crate::{
 /// Twice what pzstd puts in a frame at its highest ordinary level.
 const MAX_FRAME_BYTES: usize = 64 << 20;
 
-/// Digests the games in a slice of PGN.
+/// Reads the games in a slice of PGN.
 pub struct Parse {
-    /// The slice.
     pub slice: Bytes,
     /// Whether it is a Zstandard frame.
     pub compressed: bool,
-    /// What to keep.
     pub selection: Selection,
 }
 
-/// What a [`Parse`] gives.
 pub struct ParsedSlice {
     /// The games, and the text at either end.
     pub slice: Slice,
@@ -43,7 +40,7 @@ impl JobKind for Parse {
     type Output = ParsedSlice;
 
     fn describe(_: &v1::ParseJob) -> Description {
-        Description { name: message!("job-parse", "parsing games"), needs: Needs::Nothing }
+        Description { name: message!("job-parse"), needs: Needs::Nothing }
     }
 
     fn encode(&self) -> v1::ParseJob {
@@ -89,16 +86,16 @@ impl JobKind for Parse {
     }
 
     fn audit(&self, output: &ParsedSlice) -> Result<()> {
-        let mut games = output.slice.body.iter().flat_map(|body| body.digests.iter());
+        let mut games = output.slice.body.iter().flat_map(|body| body.rows.iter());
         if !games.all(|game| game.is_legal()) {
-            return Err(message!("result-illegal-game", "a game holds an illegal move"));
+            return Err(message!("result-illegal-game"));
         }
         Ok(())
     }
 }
 
 fn selection(job: &v1::ParseJob) -> Option<Selection> {
-    let plies = Digests::from_bytes(job.plies as usize, Vec::new())?.plies();
+    let plies = GameRows::from_bytes(job.plies as usize, Vec::new())?.plies();
     let player = match job.player.clone() {
         Some(name) => Some(Player { name, side: job.side.parse().ok()? }),
         None => None,
@@ -113,17 +110,14 @@ fn expand(frame: &[u8], reader: &mut SliceReader) -> io::Result<()> {
     while let length @ 1.. = decoder.read(&mut buffer)? {
         total += length;
         if total > MAX_FRAME_BYTES {
-            return Err(io::Error::other(message!(
-                "frame-too-large",
-                "a frame is over the limit of 64 MiB; pipe the file through `zstd -dc`"
-            )));
+            return Err(io::Error::other(message!("frame-too-large")));
         }
         reader.push(&buffer[..length]);
     }
     Ok(())
 }
 
-fn encode_games(games: Parsed) -> v1::ParsedGames {
+fn encode_games(games: ParsedGames) -> v1::ParsedGames {
     let code = |reason: Skip| reason as u8 + 1;
     let first = |(reason, location): (Skip, Location)| v1::FirstSkip {
         reason: code(reason).into(),
@@ -131,27 +125,28 @@ fn encode_games(games: Parsed) -> v1::ParsedGames {
         text: location.text,
     };
     v1::ParsedGames {
-        digests: games.digests.into_bytes().into(),
+        digests: games.rows.into_bytes().into(),
         skips: games.skips.into_iter().map(|skip| skip.map_or(0, code)).collect(),
         first: games.first.into_iter().map(first).collect(),
         lines: games.lines,
     }
 }
 
-fn decode_games(plies: usize, body: v1::ParsedGames) -> Option<Parsed> {
+fn decode_games(plies: usize, body: v1::ParsedGames) -> Option<ParsedGames> {
     let reason = |code: u32| Skip::ALL.get(code.checked_sub(1)? as usize).copied();
     let skip = |&code: &u8| if code == 0 { Some(None) } else { reason(code.into()).map(Some) };
     let location = |first: v1::FirstSkip| {
         let location = Location { line: first.line, text: excerpt(first.text.as_bytes()) };
         Some((reason(first.reason)?, location))
     };
-    let parsed = Parsed {
-        digests: Digests::from_bytes(plies, body.digests.into())?,
+    let parsed = ParsedGames {
+        rows: GameRows::from_bytes(plies, body.digests.into())?,
         skips: body.skips.iter().map(skip).collect::<Option<_>>()?,
         first: body.first.into_iter().map(location).collect::<Option<_>>()?,
         lines: body.lines,
+        ..ParsedGames::new(plies)
     };
-    let adds_up = parsed.skips.iter().filter(|skip| skip.is_none()).count() == parsed.digests.len()
+    let adds_up = parsed.skips.iter().filter(|skip| skip.is_none()).count() == parsed.rows.len()
         && parsed.skips.iter().flatten().all(|reason| parsed.first.contains_key(reason));
     adds_up.then_some(parsed)
 }
@@ -159,8 +154,8 @@ fn decode_games(plies: usize, body: v1::ParsedGames) -> Option<Parsed> {
 /// Indexes a batch of digests.
 pub struct Count(v1::CountJob);
 
-impl From<Digests> for Count {
-    fn from(digests: Digests) -> Count {
+impl From<GameRows> for Count {
+    fn from(digests: GameRows) -> Count {
         Count(v1::CountJob { plies: digests.plies() as u32, digests: digests.into_bytes().into() })
     }
 }
@@ -171,7 +166,7 @@ impl JobKind for Count {
     type Output = Index<Bytes>;
 
     fn describe(_: &v1::CountJob) -> Description {
-        Description { name: message!("job-count", "counting positions"), needs: Needs::Nothing }
+        Description { name: message!("job-count"), needs: Needs::Nothing }
     }
 
     fn encode(&self) -> v1::CountJob {
@@ -193,23 +188,20 @@ impl JobKind for Count {
             digests
         }
         index.verify().map_err(refused)?;
-        if sorted(digests(&self.0)?.iter()) != sorted(index.digests()) {
-            return Err(message!(
-                "result-other-games",
-                "the index holds other games than it was given"
-            ));
+        if sorted(digests(&self.0)?.iter()) != sorted(index.games()) {
+            return Err(message!("result-other-games"));
         }
         Ok(())
     }
 }
 
-fn digests(job: &v1::CountJob) -> Result<Digests> {
-    let digests = Digests::from_bytes(job.plies as usize, job.digests.clone().into());
+fn digests(job: &v1::CountJob) -> Result<GameRows> {
+    let digests = GameRows::from_bytes(job.plies as usize, job.digests.clone().into());
     digests.filter(|digests| digests.len() <= Index::MAX_GAMES).ok_or_else(unreadable)
 }
 
 fn refused(cause: impl std::fmt::Display) -> Message {
-    message!("result-bad-index", "the index is refused: {cause}", cause)
+    message!("result-bad-index", cause)
 }
 
 #[cfg(test)]

@@ -7,7 +7,6 @@ use tonic::Status;
 
 use crate::v1::Job;
 
-/// Names a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JobId(pub u128);
 

@@ -28,7 +28,6 @@ pub trait JobKind: Send + Sync + 'static {
     /// Equal inputs give equal messages.
     fn encode(&self) -> Self::Job;
 
-    /// Does the work.
     fn run(job: &Self::Job, slot: &mut dyn Slot) -> Result<Self::Reply>;
 
     /// Checks a worker's reply against the input, and converts it.
@@ -82,12 +81,12 @@ pub trait Slot {
 
 /// For a job that no coordinator of this release would send.
 pub fn unreadable() -> Message {
-    message!("job-unreadable", "a part of the job is missing, or cannot be read")
+    message!("job-unreadable")
 }
 
 /// For a reply of the wrong shape.
 pub fn misfit() -> Message {
-    message!("result-misfit", "it does not fit the job")
+    message!("result-misfit")
 }
 
 #[cfg(test)]

@@ -15,10 +15,9 @@ pub mod predict;
 pub mod search;
 pub mod solve;
 
-use tabiya_shared::message;
-
 pub use job_id::JobId;
 pub use kind::{Description, JobKind, Needs, Result, Slot, Task, unreadable};
+use tabiya_shared::message;
 
 /// The code generated from `tabiya/*.proto`, which `tests/generated.rs` keeps up to date.
 #[allow(missing_docs)]
@@ -43,7 +42,7 @@ macro_rules! job_kinds {
 
             fn output(&self, result: v1::JobResult) -> Result<Self::Output> {
                 let Some(v1::job_result::Kind::$field(reply)) = result.kind else {
-                    return Err(message!("result-of-other-kind", "it is for another kind of job"));
+                    return Err(message!("result-of-other-kind"));
                 };
                 self.decode(reply)
             }
@@ -58,7 +57,6 @@ macro_rules! job_kinds {
                 }
             }
 
-            /// All of its attachments.
             pub fn attachments(&mut self) -> Vec<&mut v1::Attachment> {
                 match &mut self.kind {
                     $(Some(v1::job::Kind::$field(job)) => <$kind>::attachments(job),)*
@@ -66,7 +64,6 @@ macro_rules! job_kinds {
                 }
             }
 
-            /// Does the work.
             pub fn run(&self, slot: &mut dyn Slot) -> Result<v1::JobResult> {
                 let reply = match &self.kind {
                     $(Some(v1::job::Kind::$field(job)) => {

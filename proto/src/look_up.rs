@@ -19,11 +19,8 @@ const MAX_SUM: u64 = 1 << 52;
 
 /// Counts the games that reach each position.
 pub struct LookUp {
-    /// The bytes of the indexes.
     pub indexes: Vec<v1::Attachment>,
-    /// Which of their games count.
     pub filter: Filter,
-    /// The positions.
     pub positions: Vec<Chess>,
 }
 
@@ -33,7 +30,7 @@ impl JobKind for LookUp {
     type Output = Vec<Counts>;
 
     fn describe(_: &v1::LookUpJob) -> Description {
-        Description { name: message!("job-look-up", "looking up positions"), needs: Needs::Nothing }
+        Description { name: message!("job-look-up"), needs: Needs::Nothing }
     }
 
     fn attachments(job: &mut v1::LookUpJob) -> Vec<&mut v1::Attachment> {

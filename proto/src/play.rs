@@ -49,7 +49,6 @@ impl PlayTask {
         PlayTask { job: v1::PlayJob { rounds, ..self.job.clone() }, book: self.book.clone() }
     }
 
-    /// Its rounds.
     pub fn rounds(&self) -> &[v1::Round] {
         &self.job.rounds
     }
@@ -69,9 +68,7 @@ impl PlayTask {
         let moves = played.moves.iter().map(|&code| code.try_into().ok().map(PackedMove));
         let moves: Option<Vec<_>> = moves.collect();
         let game = moves.and_then(|moves| self.pairing(round).restore(&moves, &played.nodes));
-        game.ok_or_else(|| {
-            message!("result-unruly-game", "a game breaks the rules, or strays from the book")
-        })
+        game.ok_or_else(|| message!("result-unruly-game"))
     }
 }
 
@@ -90,7 +87,7 @@ impl JobKind for PlayTask {
             players.push(opponent);
         }
         let devices = players.iter().filter_map(|player| player.engine.clone()).collect();
-        Description { name: message!("job-play", "playing games"), needs: Needs::Devices(devices) }
+        Description { name: message!("job-play"), needs: Needs::Devices(devices) }
     }
 
     fn attachments(job: &mut v1::PlayJob) -> Vec<&mut v1::Attachment> {

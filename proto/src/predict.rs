@@ -19,9 +19,7 @@ use crate::{
 
 /// Asks what one player would do at the end of some lines.
 pub struct PredictTask {
-    /// Who is asked.
     pub player: Player,
-    /// What it is asked about.
     pub lines: Vec<Line>,
 }
 
@@ -36,7 +34,7 @@ impl JobKind for PredictTask {
             Some(Player::Device(device)) => Vec::from_iter(device.engine.clone()),
             Some(Player::Network(_)) | None => Vec::new(),
         });
-        Description { name: message!("job-predict", "predicting moves"), needs }
+        Description { name: message!("job-predict"), needs }
     }
 
     fn attachments(job: &mut v1::PredictJob) -> Vec<&mut v1::Attachment> {
@@ -95,10 +93,7 @@ impl v1::Prediction {
     pub fn policy(&self, line: &Line) -> Result<Policy> {
         let is_share = |share: &f32| (0.0..=1.0).contains(share);
         if self.moves.len() != self.shares.len() || !self.shares.iter().all(is_share) {
-            return Err(message!(
-                "result-bad-shares",
-                "a prediction's shares are no probabilities"
-            ));
+            return Err(message!("result-bad-shares"));
         }
         let position = line.end();
         let moves = self.moves.iter().zip(&self.shares);

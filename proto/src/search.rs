@@ -43,7 +43,7 @@ impl SearchTask {
             only.clear();
         }
         if matches!(search.effort, Effort::Nodes(0) | Effort::Depth(0)) {
-            return Err(message!("search-no-effort", "a search needs at least one node or ply"));
+            return Err(message!("search-no-effort"));
         }
         let lines = search.lines.max(1).min(choices as u32);
         Ok(SearchTask { engine, search: Search { position, effort: search.effort, lines, only } })
@@ -71,13 +71,7 @@ impl SearchTask {
         let first = legal(&position, unpack(line.moves[0])?)?;
         if !eval.is_possible(&position, first) {
             let (m, epd) = (notation::uci(first), position::epd(&position));
-            return Err(message!(
-                "result-impossible-score",
-                "the score {eval} is impossible for {m} in {epd}",
-                eval,
-                m,
-                epd
-            ));
+            return Err(message!("result-impossible-score", eval, m, epd));
         }
         let mut moves = Vec::new();
         for code in line.moves {
@@ -86,11 +80,7 @@ impl SearchTask {
             moves.push(PackedMove::from(m));
         }
         if !self.search.only.is_empty() && !self.search.only.contains(&moves[0]) {
-            return Err(message!(
-                "result-unasked-move",
-                "{m} was not asked for",
-                m = moves[0].to_uci()
-            ));
+            return Err(message!("result-unasked-move", m = moves[0].to_uci()));
         }
         Ok(Variation { eval, moves })
     }
@@ -102,7 +92,7 @@ impl JobKind for SearchTask {
     type Output = Analysis;
 
     fn describe(job: &v1::SearchJob) -> Description {
-        let name = message!("job-search", "searching {epd}", epd = job.epd);
+        let name = message!("job-search", epd = job.epd);
         Description { name, needs: Needs::Engine }
     }
 
@@ -128,10 +118,7 @@ impl JobKind for SearchTask {
             return Err(misfit());
         }
         if !self.search.effort.allows(result.depth, result.nodes) {
-            return Err(message!(
-                "result-past-limit",
-                "the search claims to have gone far past its limit"
-            ));
+            return Err(message!("result-past-limit"));
         }
         let variations: Vec<_> =
             result.lines.into_iter().map(|line| self.variation(line)).collect::<Result<_, _>>()?;
@@ -140,10 +127,7 @@ impl JobKind for SearchTask {
                 earlier.moves[0] == later.moves[0]
                     || earlier.eval.centipawns() < later.eval.centipawns()
             }) {
-                return Err(message!(
-                    "result-disordered",
-                    "the lines repeat a move or are out of order"
-                ));
+                return Err(message!("result-disordered"));
             }
         }
         Ok(Analysis { depth: result.depth, nodes: result.nodes, variations })
@@ -191,19 +175,17 @@ impl std::fmt::Display for v1::Engine {
 }
 
 pub(crate) fn parse_epd(epd: &str) -> Result<Chess> {
-    position::parse_fen(epd).map_err(|error| Message::Text(error.to_string())) // SHIM: Message::from
+    position::parse_fen(epd).map_err(Message::from)
 }
 
 pub(crate) fn unpack(code: u32) -> Result<PackedMove> {
-    code.try_into()
-        .map(PackedMove)
-        .map_err(|_| message!("result-no-move", "{code} is no move", code))
+    code.try_into().map(PackedMove).map_err(|_| message!("result-no-move", code))
 }
 
 pub(crate) fn legal(position: &Chess, m: PackedMove) -> Result<Move> {
     m.to_move(position).ok_or_else(|| {
         let epd = position::epd(position);
-        message!("result-illegal-move", "{m} is an illegal move in {epd}", m = m.to_uci(), epd)
+        message!("result-illegal-move", m = m.to_uci(), epd)
     })
 }
 

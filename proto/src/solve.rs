@@ -16,7 +16,7 @@ impl JobKind for Part {
     type Output = Vec<Plan>;
 
     fn describe(_: &v1::SolveJob) -> Description {
-        Description { name: message!("job-solve", "solving"), needs: Needs::Nothing }
+        Description { name: message!("job-solve"), needs: Needs::Nothing }
     }
 
     fn encode(&self) -> v1::SolveJob {

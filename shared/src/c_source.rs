@@ -25,17 +25,11 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, Message> {
     while let Some(first) = rest.chars().next() {
         statements += usize::from(first == ';');
         if tokens.len() > MAX_TOKENS || statements > MAX_STATEMENTS {
-            let cause = message!(
-                "c-too-large",
-                "the file is over the limit of {MAX_TOKENS} tokens or {MAX_STATEMENTS} statements",
-                MAX_TOKENS,
-                MAX_STATEMENTS
-            );
+            let cause = message!("c-too-large", MAX_TOKENS, MAX_STATEMENTS);
             return Err(at_line(line, cause));
         }
         let length = if let Some(comment) = rest.strip_prefix("/*") {
-            let unclosed =
-                || at_line(line, message!("c-open-comment", "a comment is never closed"));
+            let unclosed = || at_line(line, message!("c-open-comment"));
             comment.find("*/").ok_or_else(unclosed)? + 4
         } else if rest.starts_with("//") {
             line_length(rest)
@@ -73,7 +67,7 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, Message> {
 
 fn not_a_number(word: &str) -> Message {
     let word = excerpt(word.as_bytes());
-    message!("c-bad-integer", "`{word}` is not a C integer of at most 64 bits", word)
+    message!("c-bad-integer", word)
 }
 
 fn line_length(text: &str) -> usize {

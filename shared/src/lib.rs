@@ -1,28 +1,45 @@
-//! Chess and mathematics for Tabiya: positions, keys, PGN, the budget solver, neural networks, and
-//! books with their formats. Nothing here touches a socket, a store or an engine.
+//! Chess and mathematics for Tabiya. Nothing here touches a socket, a store or an engine.
+//!
+//! The modules that are documented here are a library for other programs, and keep their names.
+//! The hidden ones serve Tabiya's other crates, and change freely.
+#![warn(missing_docs)]
 
-pub mod almanac;
-pub mod analysis;
 pub mod book;
-mod c_source;
-pub mod games;
-pub mod json;
 pub mod keys;
 pub mod line;
-pub mod matches;
 pub mod message;
-pub mod network;
-pub mod notation;
-pub mod optimiser;
 pub mod packed_move;
-pub mod pgn;
 pub mod position;
-mod position_graph;
-pub mod preferences;
 pub mod side;
 pub mod solver;
+
+#[doc(hidden)]
+pub mod almanac;
+#[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
+pub mod games;
+#[doc(hidden)]
+pub mod json;
+#[doc(hidden)]
+pub mod matches;
+#[doc(hidden)]
+pub mod network;
+#[doc(hidden)]
+pub mod notation;
+#[doc(hidden)]
+pub mod optimiser;
+#[doc(hidden)]
+pub mod pgn;
+#[doc(hidden)]
+pub mod preferences;
+#[doc(hidden)]
 pub mod study;
+#[doc(hidden)]
 pub mod text;
+
+mod c_source;
+mod position_graph;
 mod threads;
 
 pub use shakmaty;

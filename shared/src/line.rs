@@ -40,11 +40,9 @@ error_enum! {
     /// Text that is no line.
     #[derive(Debug)]
     pub enum LineError {
-        Fen { cause: FenError } = ("line-bad-fen", "{cause}"),
-        Move { number: usize, text: String, cause: MoveError } =
-            ("line-bad-move", "half-move {number}, `{text}`, {cause}"),
-        TooLong { limit: usize } =
-            ("line-too-long", "a line is over the limit of {limit} half-moves"),
+        Fen { cause: FenError } = "line-bad-fen",
+        Move { number: usize, text: String, cause: MoveError } = "line-bad-move",
+        TooLong { limit: usize } = "line-too-long",
     }
 }
 

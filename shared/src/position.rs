@@ -41,8 +41,7 @@ error_enum! {
     /// Text that is no FEN of a legal position.
     #[derive(Debug)]
     pub enum FenError {
-        Illegal { fen: String, cause: String } =
-            ("illegal-fen", "`{fen}` is not the FEN of a legal position: {cause}"),
+        Illegal { fen: String, cause: String } = "illegal-fen",
     }
 }
 

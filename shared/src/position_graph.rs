@@ -25,13 +25,11 @@ pub struct PositionGraph<N, E> {
 #[derive(Clone, Debug)]
 pub struct Node<N, E> {
     pub side: Color,
-    /// Who is to move.
     pub mover: Color,
     pub edges: Vec<Edge<E>>,
     pub known: N,
 }
 
-/// A move.
 #[derive(Clone, Debug)]
 pub struct Edge<E> {
     pub play: Move,

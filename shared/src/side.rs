@@ -15,7 +15,7 @@ choice! {
         Black = "black",
         /// Whichever colour the game brings.
         Both = "both",
-    } else message!("unknown-side", "a side is white, black or both")
+    } else message!("unknown-side")
 }
 
 impl Side {

@@ -38,6 +38,6 @@ pub fn excerpt(bytes: &[u8]) -> String {
 }
 
 /// `cause`, said of a file's line.
-pub(crate) fn at_line(line: usize, cause: Message) -> Message {
-    message!("book-line", "line {line}: {cause}", line, cause)
+pub fn at_line(line: impl std::fmt::Display, cause: Message) -> Message {
+    message!("book-line", line, cause)
 }

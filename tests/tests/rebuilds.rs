@@ -1,7 +1,5 @@
 //! Recipes, their schedules and their releases, with real Stockfish.
 
-use std::{thread, time::Duration};
-
 use chrono::{DateTime, Datelike, TimeDelta, Timelike, Utc};
 use serde_json::{Value, json};
 use tabiya_tests::{

@@ -81,12 +81,10 @@ impl Conversation {
             Err(RecvTimeoutError::Disconnected) => {
                 self.has_crashed = true;
                 let status = self.process.end();
-                message!("engine-crashed", "crashed ({status}) after `{command}`", status, command)
+                message!("engine-crashed", status, command)
             }
             _ if self.clock > deadline => message!(
                 "engine-hangs",
-                "hangs, or does not speak {protocol}: no answer to `{command}` within \
-                 {@engine-timeout} ({timeout})",
                 protocol = self.protocol,
                 command,
                 timeout = humantime::format_duration(self.timeout)
@@ -99,7 +97,7 @@ impl Conversation {
         };
         Err(match excerpt(self.last_words.as_bytes()) {
             words if words.is_empty() => fault,
-            words => message!("engine-last-said", "{fault}; it last said `{words}`", fault, words),
+            words => message!("engine-last-said", fault, words),
         })
     }
 
@@ -109,7 +107,6 @@ impl Conversation {
         if self.process.was_killed() { Failure::Interrupted(fault) } else { Failure::Fault(fault) }
     }
 
-    /// Ends the engine.
     pub fn end(&mut self) {
         self.process.end();
     }

@@ -8,7 +8,6 @@ pub struct WorkerArgs {
     /// Jobs to run at once [default: all cores]
     #[arg(long, value_name = "N")]
     pub workers: Option<usize>,
-    /// Their engine.
     #[command(flatten)]
     pub engine: EngineArgs,
 }

@@ -20,7 +20,6 @@ pub const STREAM_WINDOW: u32 = 4 << 20;
 /// A channel that presents a credential.
 pub type Link = InterceptedService<Channel, Credential>;
 
-/// Flags for reaching a coordinator.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct LinkArgs {
     /// The gRPC address of a `tabiya serve`, such as http://127.0.0.1:7470
@@ -73,8 +72,6 @@ impl LinkArgs {
         let channel = endpoint.connect().await.map_err(|error| {
             let message = message!(
                 "coordinator-unreachable",
-                "cannot reach the coordinator at {uri}: {cause}; check that `tabiya serve` runs \
-                 there, and that the address has https:// just if it has TLS",
                 uri = endpoint.uri(),
                 cause = root_cause(&error)
             );
@@ -90,12 +87,7 @@ impl LinkArgs {
         let uri = uri
             .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")))
             .filter(|_| !address.contains('@'))
-            .ok_or_else(|| {
-                message!(
-                    "coordinator-spelling",
-                    "give {@coordinator} as http://HOST:PORT or https://HOST:PORT"
-                )
-            })?;
+            .ok_or_else(|| message!("coordinator-spelling"))?;
         let secure = uri.scheme_str() == Some("https");
         let endpoint = Endpoint::from(uri)
             .connect_timeout(Duration::from_secs(10))
@@ -106,20 +98,20 @@ impl LinkArgs {
         let tls = match (&self.tls_ca, secure) {
             (None, false) => return Ok(endpoint),
             (Some(_), false) => {
-                return Err(message!("tls-ca-unused", "{@tls-ca} needs an https:// coordinator"));
+                return Err(message!("tls-ca-unused"));
             }
             (None, true) => ClientTlsConfig::new().with_native_roots(),
             (Some(path), true) => {
                 let pem = fs::read(path).map_err(|cause| {
                     let path = path.display();
-                    message!("tls-ca-unreadable", "cannot read {path}: {cause}", path, cause)
+                    message!("tls-ca-unreadable", path, cause)
                 })?;
                 ClientTlsConfig::new().ca_certificate(Certificate::from_pem(&*text::decode(&pem)))
             }
         };
-        endpoint.tls_config(tls.timeout(Duration::from_secs(10))).map_err(|error| {
-            message!("tls-setup", "cannot set up TLS: {cause}", cause = root_cause(&error))
-        })
+        endpoint
+            .tls_config(tls.timeout(Duration::from_secs(10)))
+            .map_err(|error| message!("tls-setup", cause = root_cause(&error)))
     }
 }
 
@@ -128,23 +120,13 @@ impl LinkArgs {
 pub fn explain(status: Status) -> Status {
     // tonic tells this case from others by nothing but its words.
     if status.message().starts_with("grpc-status header missing") {
-        let message = message!(
-            "coordinator-not-grpc",
-            "that address answers, but not in gRPC; {@coordinator} must be the one that \
-             `tabiya serve` has as {@listen}, not {@http} ({cause})",
-            cause = status.message()
-        );
+        let message = message!("coordinator-not-grpc", cause = status.message());
         return Status::new(status.code(), message.to_string());
     }
     if status.source().is_none() && status.code() != Code::Unknown {
         return status;
     }
-    let message = message!(
-        "coordinator-connection-failed",
-        "the connection to the coordinator failed: {cause}; {@coordinator} must be its gRPC \
-         address, with https:// if it has TLS",
-        cause = root_cause(&status)
-    );
+    let message = message!("coordinator-connection-failed", cause = root_cause(&status));
     Status::unavailable(message.to_string())
 }
 

@@ -10,7 +10,6 @@ use tracing_subscriber::{
     registry::LookupSpan,
 };
 
-/// Flags for the log.
 #[derive(Clone, Debug, clap::Args)]
 pub struct LogArgs {
     /// error, warn, info, or debug, which has a line for each job

@@ -8,7 +8,7 @@ use tonic::Code;
 fn main() -> ExitCode {
     resources::fit_address_space();
     resources::claim_open_files();
-    let Err(status) = daemon::run(&settings::parse()) else { return ExitCode::SUCCESS };
+    let Err(status) = daemon::run(&settings::parse(&[])) else { return ExitCode::SUCCESS };
     eprintln!("error: {}", status.message());
     // The same numbers as `tabiya` gives.
     ExitCode::from(match status.code() {

@@ -3,6 +3,10 @@
 //! A setting is a flag by another road: `budget = 500` and `TABIYA_BUDGET=500` both become
 //! `--budget=500`, unless a higher layer gave that flag or one that conflicts with it. So every
 //! flag is a setting, and is checked in one place.
+//!
+//! A command's section names flags as that command does. The top of the file and the variables
+//! speak to all commands at once, so they name a flag by its clap id, which has one meaning in the
+//! whole program: the `--min-games` of an ingest is `ingest-min-games` there.
 
 use std::{
     env,
@@ -10,165 +14,177 @@ use std::{
     fs,
     path::{Path, PathBuf},
 };
+use tabiya_shared::{message, message::Message};
 
-use clap::{Arg, ArgAction, Command, error::ErrorKind, parser::ValueSource};
+use clap::{
+    Arg, ArgAction, Command,
+    error::{ContextKind, ErrorKind},
+    parser::ValueSource,
+};
 use config::{Environment, FileFormat, Map, Source, Value, ValueKind};
 
-/// Settings by name.
 pub type Table = Map<String, Value>;
 
 /// The worker's section of a file that it shares with the coordinator.
 const WORKER_SECTION: &str = "worker";
-
 /// The scheduler's section, which it reads itself.
 pub const RECIPES_SECTION: &str = "recipes";
-
-/// These flags mean one thing to a worker or an ingest, and another elsewhere: a book's `--name` is
-/// not a worker's. So other commands take them only from their own sections.
-const HOMONYMS: [&str; 2] = ["name", "player"];
-
-/// Between double quotes, TOML refuses `C:\games` and finds a tab in `C:\temp`.
-const BACKSLASHES: &str = r"put a path with backslashes between single quotes, as in 'C:\games'";
 
 /// How `--help` names the values that can only be paths.
 const PATHS: [&str; 6] = ["FILE", "DIR", "PATH", "[NAME=]PATH", "SOURCE", "BOOK"];
 
-/// Parses the process's arguments, or exits with a message.
-pub fn parse<P: clap::Parser>() -> P {
+/// Settings from one place, and how they name a flag.
+struct Layer {
+    table: Table,
+    origin: String,
+    name_of: fn(&Arg) -> String,
+}
+
+/// Parses the process's arguments, or exits with a message. A variable may also be meant for one of
+/// the `others`, which are programs that share this one's environment.
+pub fn parse<P: clap::Parser>(others: &[Command]) -> P {
     let mut command = P::command();
     command.build();
     let mut arguments: Vec<OsString> = env::args_os().collect();
-    let added = settings(&command, &arguments)
-        .unwrap_or_else(|cause| clap::Error::raw(ErrorKind::InvalidValue, cause + "\n").exit());
+    let added = settings(&command, others, &arguments).unwrap_or_else(|cause| {
+        clap::Error::raw(ErrorKind::InvalidValue, format!("{cause}\n")).exit()
+    });
     let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
     arguments.splice(end..end, added.iter().map(|(argument, _)| argument.into()));
     P::try_parse_from(arguments).unwrap_or_else(|error| {
-        let message = error.to_string();
         error.print().ok();
-        let blamed = |(argument, _): &&(String, String)| {
-            message.contains(&format!("'{}", argument.split('=').next().unwrap_or_default()))
-        };
-        if let Some((_, origin)) = added.iter().find(blamed).filter(|_| error.use_stderr()) {
+        let flag = |text: &str| text.split([' ', '=', '[']).next().map(str::to_owned);
+        let blamed = error.get(ContextKind::InvalidArg).and_then(|one| flag(&one.to_string()));
+        if let Some((_, origin)) = added.iter().find(|(argument, _)| flag(argument) == blamed) {
             eprintln!("That value comes from {origin}.");
         }
         std::process::exit(error.exit_code())
     })
 }
 
-/// Reads a TOML file.
-pub fn read(path: &Path) -> Result<Table, String> {
+pub fn read(path: &Path) -> Result<Table, Message> {
     let bytes =
-        fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
+        fs::read(path).map_err(|cause| message!("cannot-read", path = path.display(), cause))?;
     let text = tabiya_shared::text::decode(&bytes);
     config::File::from_str(&text, FileFormat::Toml).collect().map_err(|cause| {
-        let cause = cause.to_string();
-        // The parser's message quotes the line.
-        let advice = if cause.contains('\\') { BACKSLASHES } else { "" };
-        format!("{}: {cause}{advice}", path.display())
+        // Between double quotes, TOML refuses `C:\games` and finds a tab in `C:\temp`.
+        let fault = Message::Text(cause.to_string()).at(path.display());
+        if text.contains('\\') { message!("settings-backslashes", fault) } else { fault }
     })
 }
 
-/// The flag that a key stands for: `Threshold_CP` is `threshold-cp`.
-pub fn flag_name(key: &str) -> String {
+/// A key as flags are spelt: `Threshold_CP` is `threshold-cp`.
+fn plain(key: &str) -> String {
     key.to_ascii_lowercase().replace('_', "-")
 }
 
+fn local_name(flag: &Arg) -> String {
+    flag.get_long().unwrap_or_default().into()
+}
+
+fn global_name(flag: &Arg) -> String {
+    plain(flag.get_id().as_str())
+}
+
+fn flags(command: &Command) -> impl Iterator<Item = &Arg> {
+    command
+        .get_arguments()
+        .filter(|flag| !matches!(flag.get_long(), None | Some("help" | "version")))
+}
+
+/// The names of the flags of `command` and of all the commands under it.
+fn all_names(command: &Command, name_of: fn(&Arg) -> String) -> Vec<String> {
+    let inner = command.get_subcommands().flat_map(|inner| all_names(inner, name_of));
+    flags(command).map(name_of).chain(inner).collect()
+}
+
 /// The arguments that give the flag `key` of `command` its `value`.
-pub fn arguments(command: &Command, key: &str, value: &Value) -> Result<Vec<String>, String> {
-    let name = flag_name(key);
-    let flag = flag(command, &name).ok_or_else(|| format!("there is no setting `{key}`"))?;
-    let wrong = |cause: config::ConfigError| format!("`{key}`: {cause}");
+pub fn arguments(command: &Command, key: &str, value: &Value) -> Result<Vec<String>, Message> {
+    let name = plain(key);
+    let flag = flags(command).find(|flag| local_name(flag) == name);
+    let flag = flag.ok_or_else(|| message!("no-such-setting", key))?;
+    let wrong = |cause: config::ConfigError| message!("setting-wrong", key, cause);
     if matches!(flag.get_action(), ArgAction::SetTrue) {
-        return Ok(Vec::from_iter(
-            value.clone().into_bool().map_err(wrong)?.then(|| format!("--{name}")),
-        ));
+        let is_set = value.clone().into_bool().map_err(wrong)?;
+        return Ok(Vec::from_iter(is_set.then(|| format!("--{name}"))));
     }
     let values = value.clone().into_array().unwrap_or_else(|_| vec![value.clone()]);
     let is_path = flag.get_value_names().into_iter().flatten().any(|n| PATHS.contains(&n.as_str()));
     let argument = |value: Value| match value.into_string().map_err(wrong)? {
         path if is_path && path.contains(char::is_control) => {
-            Err(format!("`{key}` has a control character, in {path:?}; {BACKSLASHES}"))
+            Err(message!("setting-control-character", key, path = format!("{path:?}")))
         }
         path if is_path && path.contains(char::REPLACEMENT_CHARACTER) => {
-            Err(format!("`{key}` has letters that are not in UTF-8; save the file as UTF-8"))
+            Err(message!("setting-not-utf8", key))
         }
         value => Ok(format!("--{name}={value}")),
     };
     values.into_iter().map(argument).collect()
 }
 
-fn flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
-    command
-        .get_arguments()
-        .find(|flag| flag.get_long() == Some(name) && !matches!(name, "help" | "version"))
-}
-
 /// The arguments to add, each with where it comes from.
-fn settings(root: &Command, given: &[OsString]) -> Result<Vec<(String, String)>, String> {
+fn settings(
+    root: &Command,
+    others: &[Command],
+    given: &[OsString],
+) -> Result<Vec<(String, String)>, Message> {
     let Ok(matches) = root.clone().ignore_errors(true).try_get_matches_from(given) else {
         return Ok(Vec::new());
     };
     let (mut command, mut matches) = (root, &matches);
     let is_worker = !root.has_subcommands();
     let mut sections = Vec::from_iter(is_worker.then_some(WORKER_SECTION));
-    while let Some((inner, inner_matches)) = matches
-        .subcommand()
-        .and_then(|(name, matches)| Some((command.find_subcommand(name)?, matches)))
+    while let Some((name, inner_matches)) = matches.subcommand()
+        && let Some(inner) = command.find_subcommand(name)
     {
         (command, matches) = (inner, inner_matches);
-        sections.push(command.get_name());
+        sections.push(name);
     }
-
-    let owns_homonyms = is_worker || sections == ["ingest"];
-    let general = |mut table: Table| {
-        table.retain(|key, _| owns_homonyms || !HOMONYMS.contains(&flag_name(key).as_str()));
-        table
-    };
 
     // From the lowest layer to the highest.
     let mut layers = Vec::new();
-    let variables = Environment::with_prefix("TABIYA")
-        .ignore_empty(true)
-        .collect()
-        .map_err(|cause| cause.to_string())?;
+    let variables = variables(root, others)?;
     let path = matches.try_get_one::<PathBuf>("config").ok().flatten().cloned();
     if let Some(path) = path.or_else(|| variables.get("config").map(|path| path.to_string().into()))
     {
-        let mut table = read(&path)?;
-        let origin = path.display().to_string();
+        let (mut table, origin) = (read(&path)?, path.display().to_string());
         let checked = if is_worker { section(&table, WORKER_SECTION) } else { table.clone() };
-        check(root, &checked, "").map_err(|cause| format!("{origin}: {cause}"))?;
-        table = general(table);
+        check(root, &checked, "").map_err(|cause| cause.at(&origin))?;
+        layers.push(Layer { table: table.clone(), origin: origin.clone(), name_of: global_name });
         for name in sections {
-            let inner = section(&table, name);
-            layers.push((std::mem::replace(&mut table, inner), origin.clone()));
+            table = section(&table, name);
+            layers.push(Layer {
+                table: table.clone(),
+                origin: origin.clone(),
+                name_of: local_name,
+            });
         }
-        layers.push((table, origin));
     }
-    layers.push((general(variables), "a TABIYA_* variable".into()));
+    layers.push(Layer {
+        table: variables,
+        origin: "a TABIYA_* variable".into(),
+        name_of: global_name,
+    });
 
-    let mut set: Vec<&Arg> = command
-        .get_arguments()
-        .filter(|flag| {
-            matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
-        })
-        .collect();
+    let is_given = |flag: &&Arg| {
+        matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
+    };
+    let clashes = |a: &Arg, b: &Arg| {
+        a == b
+            || command.get_arg_conflicts_with(a).contains(&b)
+            || command.get_arg_conflicts_with(b).contains(&a)
+    };
+    let mut set: Vec<&Arg> = command.get_arguments().filter(is_given).collect();
     let mut added = Vec::new();
-    for (table, origin) in layers.into_iter().rev() {
+    for Layer { table, origin, name_of } in layers.into_iter().rev() {
         let higher = set.clone();
-        let clashes = |a: &Arg, b: &Arg| {
-            a == b
-                || command.get_arg_conflicts_with(a).contains(&b)
-                || command.get_arg_conflicts_with(b).contains(&a)
-        };
-        for (key, value) in
-            table.iter().filter(|(_, value)| !matches!(value.kind, ValueKind::Table(_)))
-        {
-            if let Some(flag) = flag(command, &flag_name(key))
-                .filter(|flag| !higher.iter().any(|other| clashes(flag, other)))
+        for (key, value) in &table {
+            if !matches!(value.kind, ValueKind::Table(_))
+                && let Some(flag) = flags(command).find(|flag| name_of(flag) == plain(key))
+                && !higher.iter().any(|other| clashes(flag, other))
             {
-                let arguments =
-                    arguments(command, key, value).map_err(|cause| format!("{origin}: {cause}"))?;
+                let arguments = arguments(command, &local_name(flag), value)
+                    .map_err(|cause| cause.at(&origin))?;
                 added.extend(arguments.into_iter().map(|argument| (argument, origin.clone())));
                 set.push(flag);
             }
@@ -177,37 +193,55 @@ fn settings(root: &Command, given: &[OsString]) -> Result<Vec<(String, String)>,
     Ok(added)
 }
 
+/// The `TABIYA_*` variables. One that is a setting but for a slip is refused. Any other is not,
+/// as it may be a script's own or one that Kubernetes has made for a service.
+fn variables(root: &Command, others: &[Command]) -> Result<Table, Message> {
+    let variables = Environment::with_prefix("TABIYA").ignore_empty(true).collect();
+    let variables = variables.map_err(|cause| Message::Text(cause.to_string()))?;
+    let known =
+        Vec::from_iter(others.iter().chain([root]).flat_map(|one| all_names(one, global_name)));
+    let variable = |name: &str| format!("TABIYA_{}", name.to_uppercase().replace('-', "_"));
+    for name in variables.keys().map(|key| plain(key)).filter(|name| !known.contains(name)) {
+        let slips = |other: &&String| strsim::damerau_levenshtein(&name, other);
+        let nearest = known.iter().min_by_key(slips);
+        if let Some(meant) = nearest.filter(|meant| slips(meant) <= (meant.len() / 4).min(2)) {
+            return Err(message!(
+                "variable-misspelt",
+                name = variable(&name),
+                meant = variable(meant)
+            ));
+        }
+        // A worker does not know the coordinator's settings.
+        if root.has_subcommands() {
+            eprintln!("warning: {} is no setting, and is not used", variable(&name));
+        }
+    }
+    Ok(variables)
+}
+
 /// The table called `name` within `table`; empty if there is none.
 pub fn section(table: &Table, name: &str) -> Table {
-    table
-        .iter()
-        .find(|(key, _)| flag_name(key) == name)
-        .and_then(|(_, value)| value.clone().into_table().ok())
-        .unwrap_or_default()
+    let found = table.iter().find(|(key, _)| plain(key) == name);
+    found.and_then(|(_, value)| value.clone().into_table().ok()).unwrap_or_default()
 }
 
 /// Refuses a key that no command would take, since a misspelt setting would silently do nothing.
-fn check(command: &Command, table: &Table, above: &str) -> Result<(), String> {
-    fn takes(command: &Command, name: &str) -> bool {
-        flag(command, name).is_some() || command.get_subcommands().any(|inner| takes(inner, name))
-    }
+fn check(command: &Command, table: &Table, above: &str) -> Result<(), Message> {
+    let known = all_names(command, if above.is_empty() { global_name } else { local_name });
     for (key, value) in table {
-        let name = flag_name(key);
+        let name = plain(key);
+        let is_reserved = above.is_empty() && [WORKER_SECTION, RECIPES_SECTION].contains(&&*name);
         match (&value.kind, command.find_subcommand(&name)) {
             (ValueKind::Table(inner), Some(command)) => {
                 check(command, inner, &format!("{above}{key}."))?
             }
-            (ValueKind::Table(_), None)
-                if above.is_empty()
-                    && [WORKER_SECTION, RECIPES_SECTION].contains(&name.as_str()) => {}
+            (ValueKind::Table(_), None) if is_reserved => {}
             (ValueKind::Table(_), None) => {
-                return Err(format!("the section [{above}{key}] names no command"));
+                return Err(message!("no-such-section", name = format!("{above}{key}")));
             }
-            _ if takes(command, &name) => {}
+            _ if known.contains(&name) => {}
             _ => {
-                return Err(format!(
-                    "there is no setting `{above}{key}`; settings are named as the flags in --help"
-                ));
+                return Err(message!("no-such-setting", key = format!("{above}{key}")));
             }
         }
     }

@@ -24,13 +24,10 @@ use crate::{devices::Devices, jobs::Engines, uci::EngineArgs};
 /// The most slots that one process has.
 pub const MAX_SLOTS: usize = 4096;
 
-/// How a job ended.
 pub struct Outcome {
-    /// The job.
     pub job: JobId,
     /// Its result, or why there is none.
     pub result: Result<JobResult, Message>,
-    /// How long it ran.
     pub took: Duration,
 }
 
@@ -119,9 +116,7 @@ fn work((state, wake): &(Mutex<State>, Condvar), mut engines: Engines, report: &
 
         let began = Instant::now();
         let result = panic::catch_unwind(AssertUnwindSafe(|| job.run(&mut engines)))
-            .unwrap_or_else(|_| {
-                Err(message!("job-panicked", "the job panicked, which is a bug in Tabiya"))
-            });
+            .unwrap_or_else(|_| Err(message!("job-panicked")));
         drop(job);
 
         let mut guard = state.lock();

@@ -74,7 +74,6 @@ impl Incoming {
         Ok(Some(plain))
     }
 
-    /// All of it.
     pub async fn collect(mut self) -> Result<Vec<u8>, Status> {
         let mut bytes = Vec::new();
         while let Some(piece) = self.next().await? {

@@ -60,15 +60,11 @@ pub struct Command {
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
         if self.almanac.budget.is_none() && (self.pgn.is_some() || self.svg.is_some()) {
-            bail!(
-                Invalid,
-                "output-needs-budget",
-                "{@pgn} and {@svg} show instructions: give {@budget}"
-            );
+            bail!(Invalid, "output-needs-budget");
         }
         // A folder that cannot be written to should not cost the whole run.
         for path in [&self.csv, &self.pgn, &self.svg].into_iter().flatten() {
-            files::beside(path).map_err(|cause| Error::io("write", path, cause))?;
+            files::beside(path).map_err(|cause| Error::writing(path, cause))?;
         }
         let effort = self.depth.map_or(Effort::Nodes(self.nodes), Effort::Depth);
         let vets = self.vet || self.threshold_cp.is_some() && self.almanac.budget.is_some();
@@ -86,10 +82,7 @@ impl Command {
         let report = &global.target.call(&self.workers, almanac)?;
         report.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         if let Some(path) = &self.csv {
-            files::write(
-                path,
-                &report.csv().map_err(|cause| Error::io("write", path, cause.into()))?,
-            )?;
+            files::write(path, &report.csv().map_err(|cause| Error::writing(path, cause.into()))?)?;
         }
         self.pgn.map(|path| files::write(&path, report.pgn.as_bytes())).transpose()?;
         self.svg.map(|path| files::write(&path, report.svg().as_bytes())).transpose()?;

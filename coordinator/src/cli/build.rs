@@ -61,7 +61,7 @@ pub struct EvaluateCommand {
     /// The book, in any format that Tabiya reads
     book: PathBuf,
     /// Games that the book was not built on: a PGN file, folder or URL [default: those in the store]
-    #[arg(long, value_name = "SOURCE")]
+    #[arg(id = "evaluate_games", long = "games", value_name = "SOURCE")]
     games: Vec<String>,
     /// The side that the book plays: black, white or both [default: as its first moves show]
     #[arg(long)]
@@ -111,7 +111,7 @@ impl BuildCommand {
         // A folder that cannot be written should say so before the searches, not after.
         files::create_folder(out)
             .and_then(|()| files::beside(&out.join("report.json")))
-            .map_err(|cause| Error::io("write into", out, cause))?;
+            .map_err(|cause| Error::writing(out, cause))?;
         let built =
             global.target.call_with_devices(&self.workers, self.device.as_slice(), build)?;
         deliver(global, &built, out)

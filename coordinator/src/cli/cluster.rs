@@ -1,16 +1,18 @@
 //! `tabiya serve`, `runs` and `status`.
 
-use super::session::Watch;
 use std::{fmt::Write, path::PathBuf, time::Duration};
 
 use chrono::Utc;
-use tabiya_worker::{devices::DeviceArgs, logs::LogArgs};
+use tabiya_worker::logs::LogArgs;
 
-use super::{Global, session::Client};
+use super::{
+    Global,
+    session::{Client, Watch},
+};
 use crate::{
-    daemon::{Daemon, Server, runs::Run, web},
+    daemon::{Server, runs::Run},
     error::Result,
-    flags::{PageArgs, Recipe, ServeArgs},
+    flags::{Recipe, ServeArgs},
     jobs::status::Status,
     operations::{Operation, build::Build},
     table::table,
@@ -32,10 +34,7 @@ pub enum Command {
 pub struct Serve {
     #[command(flatten)]
     server: ServeArgs,
-    #[command(flatten)]
-    devices: DeviceArgs,
-    #[command(flatten)]
-    page: PageArgs,
+
     #[command(flatten)]
     logs: LogArgs,
 }
@@ -83,18 +82,7 @@ impl Serve {
     fn run(self, global: &Global) -> Result<()> {
         self.logs.install();
         let recipes = Recipe::read_all(global.config.as_deref())?;
-        let mut programs = self.devices.device;
-        if self.server.workers.workers != Some(0) {
-            let of_recipes = recipes.iter().flat_map(Recipe::programs);
-            programs.extend(of_recipes.filter(|program| !program.is_only_a_name()));
-        }
-        let routes = |daemon: &Daemon| {
-            let jobs = daemon.context().jobs;
-            programs.iter().try_for_each(|program| jobs.offer(program))?;
-            web::routes(daemon, &self.page, recipes.clone())
-        };
-        let server = Server::start_with(&global.target.store, &self.server, &recipes, routes)?;
-        web::announce(&server)?;
+        let server = Server::start(&global.target.store, &self.server, recipes)?;
         global
             .print(&server.addresses, |at| format!("gRPC on {}\nHTTP on {}", at.grpc, at.http))?;
         server.wait()
@@ -166,7 +154,8 @@ fn describe_status(status: &Status) -> String {
     });
     text += &table(["worker", "slots", "jobs", "done", "failed"], rows);
     for job in &status.set_aside {
-        let (run, failures) = (job.run, job.failures.join("\n  "));
+        let (run, failures) =
+            (job.run, Vec::from_iter(job.failures.iter().map(ToString::to_string)).join("\n  "));
         write!(text, "\n\nset aside: job {}, {}\n  {failures}", job.job, job.task).ok();
         write!(text, "\n  `tabiya runs retry {run}` tries it again").ok();
     }

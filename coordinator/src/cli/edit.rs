@@ -10,7 +10,7 @@ use tabiya_worker::devices::DeviceArgs;
 
 use super::Global;
 use crate::{
-    daemon::{Daemon, Server, web},
+    daemon::Server,
     error::{Kind, Result},
     flags::{KeyArgs, PageArgs, ServeArgs},
     jobs::WorkerArgs,
@@ -20,14 +20,8 @@ use crate::{
 /// A port that stays the same lets an open tab find the editor again after a restart.
 const PORT: u16 = 7472;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Open a book in the editor, in your browser
-    Edit(Edit),
-}
-
 #[derive(clap::Args)]
-pub struct Edit {
+pub struct Command {
     #[arg(help = book_help())]
     book: PathBuf,
     /// An EPD or PGN file of positions that the book starts from, besides the initial one
@@ -56,51 +50,36 @@ fn book_help() -> String {
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
-        let Command::Edit(edit) = self;
         if global.target.link.coordinator.is_some() {
-            bail!(
-                Invalid,
-                "edit-remote",
-                "`edit` works on this machine; drop {@coordinator}, or open the book from that \
-                 coordinator's page"
-            );
+            bail!(Invalid, "edit-remote");
         }
-        let roots = edit.roots.as_deref().map(books::read_roots).transpose()?;
-        let open = OpenBook::new(&edit.book, &edit.keys.hints(), &roots.unwrap_or_default())?;
-        edit.page.check()?;
+        let roots = self.roots.as_deref().map(books::read_roots).transpose()?;
+        let open = OpenBook::new(&self.book, &self.keys.hints(), &roots.unwrap_or_default())?;
 
-        let routes = |daemon: &Daemon| {
-            let jobs = daemon.context().jobs;
-            edit.devices.device.iter().try_for_each(|program| jobs.offer(program))?;
-            web::routes(daemon, &edit.page, Vec::new())
-        };
         let loopback = |port: u16| (Ipv4Addr::LOCALHOST, port).into();
         let free = || TcpListener::bind((Ipv4Addr::LOCALHOST, PORT)).map_or(0, |_| PORT);
-        let (listen, http) = (loopback(0), loopback(edit.port.unwrap_or_else(free)));
-        let args =
-            ServeArgs { listen, http, workers: edit.workers.clone(), ..ServeArgs::default() };
-        let (opened, server) = match Server::start(&global.target.store, &args, routes) {
-            Ok(server) => {
-                web::announce(&server)?;
-                (open.run(&server.daemon.context())?, Some(server))
-            }
-            Err(error) if error.message.code() == "cannot-listen" => bail!(
-                Conflict,
-                "edit-port",
-                "cannot listen on {http}: {cause}; choose another {@port}",
-                http,
-                cause = error.message.args()["cause"]
-            ),
+        let (listen, http) = (loopback(0), loopback(self.port.unwrap_or_else(free)));
+        let args = ServeArgs {
+            listen,
+            http,
+            http_setting: "port",
+            workers: self.workers.clone(),
+            page: self.page,
+            devices: self.devices,
+            ..ServeArgs::default()
+        };
+        let (opened, server) = match Server::start(&global.target.store, &args, Vec::new()) {
+            Ok(server) => (open.run(&server.daemon.context())?, Some(server)),
             // The daemon that has the store serves the page as well.
             Err(in_use) if in_use.kind == Kind::Conflict => {
                 global.target.client().map_err(|_| in_use)?;
-                (global.target.call(&edit.workers, open)?, None)
+                (global.target.call(&self.workers, open)?, None)
             }
             Err(error) => return Err(error),
         };
         let url = opened.url.clone().unwrap_or_default();
         global.print(&opened, |_| &url)?;
-        if !edit.no_browser && webbrowser::open(&url).is_err() {
+        if !self.no_browser && webbrowser::open(&url).is_err() {
             tracing::info!("open that address in a browser");
         }
         let Some(server) = server else { return Ok(()) };

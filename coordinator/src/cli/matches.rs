@@ -9,7 +9,7 @@ use tabiya_worker::devices::Program;
 
 use super::Global;
 use crate::{
-    engines::analyses::MAX_NODES,
+    cache::analyses::MAX_NODES,
     error::{Error, Result},
     files,
     flags::{FilterArgs, KeyArgs, PlayerArgs},
@@ -65,7 +65,7 @@ fn sprt(text: &str) -> Result<Sprt, Message> {
     let test = text.split_once(',').and_then(|(low, high)| {
         Some(Sprt { elo0: low.trim().parse().ok()?, elo1: high.trim().parse().ok()? })
     });
-    test.ok_or_else(|| message!("sprt-spelling", "give two differences in Elo, such as 0,20"))
+    test.ok_or_else(|| message!("sprt-spelling"))
 }
 
 impl Command {
@@ -87,9 +87,9 @@ impl Command {
         };
         if let Some(path) = &self.pgn {
             // A file that cannot be written should say so before the games, not after.
-            files::beside(path).map_err(|cause| Error::io("write", path, cause))?;
+            files::beside(path).map_err(|cause| Error::writing(path, cause))?;
             if self.books.iter().any(|book| is_same_file(book, path)) {
-                bail!(Invalid, "match-pgn-is-book", "{@pgn} would overwrite one of the books");
+                bail!(Invalid, "match-pgn-is-book");
             }
         }
         let played = global.target.call_with_devices(&self.workers, &programs, request)?;

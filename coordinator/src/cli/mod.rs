@@ -36,10 +36,8 @@ pub struct Cli {
     global: Global,
 }
 
-/// Flags that every command takes.
 #[derive(Clone, Debug, clap::Args)]
 pub struct Global {
-    /// Where the store is.
     #[command(flatten)]
     pub target: Target,
     /// Settings in TOML; TABIYA_* variables and flags override them
@@ -57,9 +55,9 @@ enum Command {
     Build(build::Command),
     /// Measure what books are worth to a device, in Elo
     Match(matches::Command),
-    #[command(flatten)]
+    #[command(subcommand, about = book::about())]
     Book(book::Command),
-    #[command(flatten)]
+    /// Open a book in the editor, in your browser
     Edit(edit::Command),
     /// Find the few moves that gain most against the replies that people really choose
     Almanac(almanac::Command),
@@ -86,7 +84,8 @@ pub fn main() -> ExitCode {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
-    let Cli { command, global } = tabiya_worker::settings::parse();
+    let Cli { command, global } =
+        tabiya_worker::settings::parse(&[tabiya_worker::daemon::Args::command()]);
     if !matches!(command, Command::Cluster(cluster::Command::Serve(_))) {
         // A job that keeps failing ends in an error, and the rest is for a daemon's operator.
         tabiya_worker::logs::install_plain(&["tabiya::jobs", "tabiya::daemon"]);
@@ -136,7 +135,7 @@ impl Global {
 pub fn print(text: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{}", text.to_string().trim_end()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::io("write to", Path::new("standard output"), cause))
+            Err(Error::writing(Path::new("standard output"), cause))
         }
         _ => Ok(()),
     }

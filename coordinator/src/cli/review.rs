@@ -28,13 +28,13 @@ pub struct Command {
     /// The repertoire: a book in any format, or an almanac's PGN or JSON
     book: PathBuf,
     /// The games: a PGN file, a folder, a URL, or - for standard input
-    #[arg(long, value_name = "SOURCE", required = true)]
+    #[arg(id = "review_games", long = "games", value_name = "SOURCE", required = true)]
     games: Vec<String>,
     /// Whose games to review, as the White and Black tags name them
-    #[arg(long, value_name = "NAME")]
+    #[arg(id = "review_player", long = "player", value_name = "NAME")]
     player: String,
     /// Only the games in which they had this colour: white, black or both [default: both]
-    #[arg(long, value_name = "COLOR")]
+    #[arg(id = "review_color", long = "color", value_name = "COLOR")]
     color: Option<Side>,
     /// Write the games as annotated PGN
     #[arg(long, value_name = "FILE")]
@@ -50,7 +50,7 @@ pub struct Command {
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
         if let Some(path) = &self.pgn {
-            files::beside(path).map_err(|cause| Error::io("write", path, cause))?;
+            files::beside(path).map_err(|cause| Error::writing(path, cause))?;
         }
         let mut review = Review {
             repertoire: almanac_pgn(&self.book)?,
@@ -64,12 +64,7 @@ impl Command {
             review.keys = self.keys.keys_of(&self.book)?;
             review.book = books::parse(&self.book)?.book;
             if review.book.entries.is_empty() {
-                bail!(
-                    Invalid,
-                    "review-empty-book",
-                    "{path} has no moves",
-                    path = self.book.display()
-                );
+                bail!(Invalid, "review-empty-book", path = self.book.display());
             }
         }
         let report = global.target.call(&self.workers, review)?;

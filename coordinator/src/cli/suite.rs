@@ -50,12 +50,12 @@ impl Command {
         let Command { count, plies, max_cp, min_cp, out, effort, workers, games, filter } = self;
         let format = Format::of(&out).ok();
         if !matches!(format, Some(Format::Epd | Format::Pgn)) {
-            bail!(Invalid, "suite-ending", "{@out} must end in .epd or .pgn");
+            bail!(Invalid, "suite-ending");
         }
         // A folder that cannot be written to should not cost the whole run.
         files::create_folder(files::folder_of(&out))
             .and_then(|()| files::beside(&out))
-            .map_err(|cause| Error::io("write", &out, cause))?;
+            .map_err(|cause| Error::writing(&out, cause))?;
         let (games, filter, effort) = (source::resolve(&games)?, filter.filter()?, effort.effort());
         let suite = Suite { count, plies, min_cp, max_cp, games, filter, effort };
         let chosen = global.target.call(&workers, suite)?;

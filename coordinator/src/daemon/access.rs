@@ -1,18 +1,17 @@
 //! Who is asking, and what they may do. The same rules guard gRPC and HTTP.
 
-use std::{fmt, net::IpAddr, sync::OnceLock};
-use tabiya_shared::message::Message;
+use std::{fmt, net::IpAddr};
 
 use axum::http::{HeaderMap, Method, Request, header, uri::Authority};
 use subtle::ConstantTimeEq;
+use tabiya_shared::message::Message;
 use tabiya_worker::secret::Secret;
 
 use super::endpoint;
-use crate::{error::Result, flags::TokenArgs};
+use crate::{error::Result, flags::ServeArgs};
 
 const SHORTEST_TOKEN: usize = 16;
 
-/// What a request needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     /// To look at the store, runs and status.
@@ -48,13 +47,7 @@ impl Caller {
             return Ok(self);
         }
         let given = self.access;
-        Err(error!(
-            Denied,
-            "needs-other-token",
-            "this needs the {needed} token, not the {given} token",
-            needed,
-            given
-        ))
+        Err(error!(Denied, "needs-other-token", needed, given))
     }
 }
 
@@ -67,16 +60,12 @@ pub(super) struct Authoriser {
     tokens: Vec<(Access, Secret)>,
     local_credential: String,
     /// Other sites whose pages may read.
-    pub readers: OnceLock<Vec<String>>,
+    readers: Vec<String>,
 }
 
 impl Authoriser {
-    /// `addresses` are those that the daemon is to listen on.
-    pub fn new(
-        args: &TokenArgs,
-        addresses: &[IpAddr],
-        local_credential: String,
-    ) -> Result<Authoriser> {
+    pub fn new(serve: &ServeArgs, local_credential: String) -> Result<Authoriser> {
+        let (args, addresses) = (&serve.tokens, [serve.listen.ip(), serve.http.ip()]);
         let mut tokens: Vec<(Access, Secret)> = Vec::new();
         for (access, token) in [
             (Access::Read, &args.read_token),
@@ -89,33 +78,31 @@ impl Authoriser {
                 bail!(
                     Invalid,
                     "token-too-weak",
-                    "{setting} must be at least {least} ASCII characters with no space; \
-                     `openssl rand -hex 24` makes one",
                     setting = Message::setting(&format!("{access}-token")),
                     least = SHORTEST_TOKEN
                 );
             }
             if tokens.iter().any(|(_, other)| other == token) {
-                bail!(Invalid, "tokens-equal", "the read, work and admin tokens must all differ");
+                bail!(Invalid, "tokens-equal");
             }
             tokens.push((access, token.clone()));
         }
         match addresses.iter().find(|address| !address.is_loopback()) {
-            Some(address) if tokens.len() < 3 => Err(error!(
-                Invalid,
-                "public-needs-tokens",
-                "other machines can reach {address}, so it needs three tokens: set \
-                 TABIYA_READ_TOKEN, TABIYA_WORK_TOKEN and TABIYA_ADMIN_TOKEN",
-                address
-            )),
-            _ => Ok(Authoriser { tokens, local_credential, readers: OnceLock::new() }),
+            Some(address) if tokens.len() < 3 => {
+                Err(error!(Invalid, "public-needs-tokens", address))
+            }
+            _ => Ok(Authoriser {
+                tokens,
+                local_credential,
+                readers: serve.page.allow_origin.clone(),
+            }),
         }
     }
 
     /// Refuses what a browser sends on behalf of another site.
     pub fn check_site<B>(&self, request: &Request<B>) -> Result<()> {
         if self.is_foreign(request)? {
-            bail!(Denied, "other-site-refused", "requests from other sites are refused");
+            bail!(Denied, "other-site-refused");
         }
         Ok(())
     }
@@ -132,7 +119,7 @@ impl Authoriser {
     }
 
     pub fn may_read(&self, origin: &str) -> bool {
-        self.readers.get().into_iter().flatten().any(|site| site == "*" || site == origin)
+        self.readers.iter().any(|site| site == "*" || site == origin)
     }
 
     /// Who sent an HTTP request, if they have `needed`.
@@ -141,7 +128,7 @@ impl Authoriser {
         match request.extensions().get::<OtherSite>() {
             None => Ok(caller),
             Some(_) if needed == Access::Read => Ok(Caller { access: needed, local: false }),
-            Some(_) => Err(error!(Denied, "other-site-reads-only", "other sites may only read")),
+            Some(_) => Err(error!(Denied, "other-site-reads-only")),
         }
     }
 
@@ -152,7 +139,7 @@ impl Authoriser {
             .unwrap_or_default();
         // A site can point its own name at 127.0.0.1. Where there are tokens, it lacks one.
         if self.tokens.is_empty() && !is_loopback(host) {
-            bail!(Denied, "localhost-only", "with no tokens set, address this daemon as localhost");
+            bail!(Denied, "localhost-only");
         }
         // The browser's own word holds behind a proxy too, which may send another `Host`.
         if text(headers, "sec-fetch-site") == Some("same-origin") {
@@ -173,9 +160,7 @@ impl Authoriser {
         if let Some(credential) = text(headers, endpoint::HEADER) {
             return equal(credential, &self.local_credential)
                 .then_some(Caller { access: Access::Admin, local: true })
-                .ok_or_else(|| {
-                    error!(Unauthenticated, "another-store", "this daemon has another store")
-                });
+                .ok_or_else(|| error!(Unauthenticated, "another-store"));
         }
         if self.tokens.is_empty() {
             return Ok(Caller { access: Access::Admin, local: false });
@@ -183,13 +168,11 @@ impl Authoriser {
         let given = text(headers, header::AUTHORIZATION.as_str())
             .and_then(|value| value.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or_else(|| {
-                error!(Unauthenticated, "token-missing", "this coordinator needs a token: set TABIYA_TOKEN, or send `Authorization: Bearer`")
-            })?;
+            .ok_or_else(|| error!(Unauthenticated, "token-missing"))?;
         let known = self.tokens.iter().find(|(_, token)| equal(given.1.trim(), token.expose()));
-        known.map(|&(access, _)| Caller { access, local: false }).ok_or_else(|| {
-            error!(Unauthenticated, "token-unknown", "the coordinator does not know this token")
-        })
+        known
+            .map(|&(access, _)| Caller { access, local: false })
+            .ok_or_else(|| error!(Unauthenticated, "token-unknown"))
     }
 }
 

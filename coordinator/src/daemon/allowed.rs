@@ -16,7 +16,7 @@ impl AllowArgs {
     pub(super) fn resolved(&self) -> Result<AllowArgs> {
         let resolve = |path: &PathBuf| {
             fs::canonicalize(path)
-                .map_err(|cause| Error::io("find", path, cause).in_setting("allow-path"))
+                .map_err(|cause| Error::reading(path, cause).in_setting("allow-path"))
         };
         let allow_path = self.allow_path.iter().map(resolve).collect::<Result<_>>()?;
         Ok(AllowArgs { allow_path, allow_url: self.allow_url.clone() })
@@ -30,13 +30,14 @@ impl AllowArgs {
                 .ok()
                 .filter(|path| self.allow_path.iter().any(|folder| path.starts_with(folder)))
                 .map(Location::File)
-                .ok_or_else(|| error!(Denied, "file-not-allowed", "no {@allow-path} of the coordinator holds such a file; upload it")),
+                .ok_or_else(|| error!(Denied, "file-not-allowed")),
             Location::Url(url) => Url::parse(url)
                 .ok()
                 .filter(|url| self.allow_url.iter().any(|base| is_under(url, base)))
                 .map(|url| Location::Url(url.into()))
-                .ok_or_else(|| error!(Denied, "url-not-allowed", "no {@allow-url} of the coordinator covers it; add one, or download the file and name that")),
-            Location::Stdin => bail!(Denied, "stdin-not-allowed", "the coordinator's standard input is no source; upload the games"), }
+                .ok_or_else(|| error!(Denied, "url-not-allowed")),
+            Location::Stdin => bail!(Denied, "stdin-not-allowed"),
+        }
     }
 }
 

@@ -27,8 +27,7 @@ pub struct LocalEndpoint {
 
 pub fn new_credential() -> Result<String> {
     let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| error!(Io, "no-random-numbers", "no random numbers: {cause}", cause))?;
+    getrandom::fill(&mut bytes).map_err(|cause| error!(Io, "no-random-numbers", cause))?;
     Ok(blake3::Hash::from(bytes).to_string())
 }
 
@@ -45,7 +44,7 @@ impl LocalEndpoint {
             file.write_all(json.as_bytes())?;
             files::rename(file, &path)
         };
-        write().map_err(|cause| Error::io("write", &path, cause))
+        write().map_err(|cause| Error::writing(&path, cause))
     }
 
     /// `None` if there is none, or it is another user's.

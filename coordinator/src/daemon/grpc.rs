@@ -46,13 +46,13 @@ pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Router> {
 
 /// Methods that need more than reading check that themselves.
 fn admit(daemon: &Daemon, request: &mut Request) -> Result<()> {
-    daemon.gate.check_site(request)?;
+    daemon.authoriser.check_site(request)?;
     let needed = match request.uri().path().split('/').nth(1) {
         Some("grpc.health.v1.Health") => return Ok(()),
         Some("tabiya.v1.Work") => Access::Work,
         _ => Access::Read,
     };
-    let caller = daemon.gate.identify(request.headers())?.require(needed)?;
+    let caller = daemon.authoriser.identify(request.headers())?.require(needed)?;
     request.extensions_mut().insert(caller);
     Ok(())
 }

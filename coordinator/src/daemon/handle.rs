@@ -37,12 +37,10 @@ use crate::{
 /// A handle on a running daemon. Its methods block, so call them through [`blocking`].
 #[derive(Clone)]
 pub struct Daemon {
-    /// The store.
     pub store: Store,
-    /// The runs.
     pub runs: Runs,
     pub(super) hub: Hub,
-    pub(super) gate: Arc<Authoriser>,
+    pub(super) authoriser: Arc<Authoriser>,
     pub(super) allowed: Arc<AllowArgs>,
     pub(super) max_upload: u64,
     pub(super) recipes: Recipes,
@@ -80,7 +78,6 @@ impl Daemon {
         blocking(move || work(&context)).await
     }
 
-    /// Workers, queue and throughput.
     pub fn status(&self) -> Result<Status> {
         self.hub.status()
     }
@@ -88,9 +85,9 @@ impl Daemon {
     /// Makes each of `routes` need `access`, and gives its handlers an `Extension<Caller>`.
     /// Guarded or not, every route is closed to other sites in the same browser.
     pub fn guard(&self, access: Access, routes: Router) -> Router {
-        let gate = self.gate.clone();
+        let authoriser = self.authoriser.clone();
         routes.route_layer(middleware::from_fn(move |mut request: Request, next: Next| {
-            let caller = gate.caller(&request, access);
+            let caller = authoriser.caller(&request, access);
             async move {
                 match caller {
                     Ok(caller) => request.extensions_mut().insert(caller),
@@ -132,7 +129,6 @@ impl Daemon {
         .await
     }
 
-    /// Starts a run.
     pub(super) async fn submit(&self, caller: Caller, asked: Asked) -> Result<Run> {
         let daemon = self.clone();
         blocking(move || {
@@ -151,26 +147,16 @@ impl Daemon {
         let entry = registry::find(&asked.name)?;
         caller.require(if asked.uploads.is_empty() { entry.access } else { Access::Admin })?;
         if entry.local_only && !caller.local {
-            bail!(
-                Denied,
-                "local-only",
-                "run it on the coordinator's machine, with {@store} and no {@coordinator}"
-            );
+            bail!(Denied, "local-only");
         }
         if entry.is_run != as_run {
             let method = if entry.is_run { "Submit" } else { "Call" };
-            bail!(
-                Invalid,
-                "wrong-method",
-                "ask for `{name}` with {method}",
-                name = entry.name,
-                method
-            );
+            bail!(Invalid, "wrong-method", name = entry.name, method);
         }
         check_size(&asked.json)?;
         let vet = |sources: &mut [Source]| {
             if asked.uploads.keys().any(|&place| place as usize >= sources.len()) {
-                bail!(Invalid, "upload-for-no-source", "an upload stands for no source");
+                bail!(Invalid, "upload-for-no-source");
             }
             for (place, Source { name, location, .. }) in (0..).zip(sources) {
                 *location = match asked.uploads.get(&place) {

@@ -11,8 +11,7 @@ use axum::{
 };
 use futures_util::TryStreamExt;
 use http_body_util::{LengthLimitError, Limited};
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabiya_shared::message::in_words;
 use tower_http::cors::{AllowOrigin, CorsLayer};
@@ -57,9 +56,9 @@ pub fn routes(daemon: &Daemon, more: Router) -> Router {
 
 /// Tells browsers which other sites may read. The rest are refused before they come here.
 fn cors(daemon: &Daemon) -> CorsLayer {
-    let gate = daemon.gate.clone();
+    let authoriser = daemon.authoriser.clone();
     let may_read = AllowOrigin::predicate(move |origin, _| {
-        origin.to_str().is_ok_and(|origin| gate.may_read(origin))
+        origin.to_str().is_ok_and(|origin| authoriser.may_read(origin))
     });
     CorsLayer::new()
         .allow_origin(may_read)
@@ -72,7 +71,7 @@ async fn keep_other_sites_out(
     mut request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match daemon.gate.admit_site(&mut request) {
+    let mut response = match daemon.authoriser.admit_site(&mut request) {
         Ok(()) => next.run(request).await,
         Err(error) => error.into_response(),
     };
@@ -99,8 +98,7 @@ async fn word_messages(request: Request, next: Next) -> Result<Response> {
     }
     let (mut head, body) = response.into_parts();
     let json = axum::body::to_bytes(body, usize::MAX).await;
-    let json =
-        json.map_err(|cause| error!(Io, "cannot-answer", "cannot answer: {cause}", cause))?;
+    let json = json.map_err(|cause| error!(Io, "cannot-answer", cause))?;
     head.headers.remove(header::CONTENT_LENGTH);
     Ok(Response::from_parts(head, in_words(&json).into_owned().into()))
 }
@@ -109,22 +107,12 @@ async fn word_messages(request: Request, next: Next) -> Result<Response> {
 async fn ready(State(daemon): State<Daemon>) -> Result<&'static str> {
     let store = daemon.store.clone();
     blocking(move || store.writable()).await.map_err(|error| match error.kind {
-        Kind::Store => error!(
-            Unavailable,
-            "unready-damaged", "the store is damaged; see `tabiya runs list` and the daemon's log"
-        ),
-        _ => error!(
-            Unavailable,
-            "unready-unwritable",
-            "the store cannot be written to; see `tabiya runs list` and the daemon's log"
-        ),
+        Kind::Store => error!(Unavailable, "unready-damaged"),
+        _ => error!(Unavailable, "unready-unwritable"),
     })?;
     match blocking(move || daemon.status()).await?.queue.error {
         None => Ok("ok"),
-        Some(_) => Err(error!(
-            Unavailable,
-            "queue-down", "the queue is down, and the daemon waits for Redis; see `tabiya status`"
-        )),
+        Some(_) => Err(error!(Unavailable, "queue-down")),
     }
 }
 
@@ -169,9 +157,9 @@ async fn upload(State(daemon): State<Daemon>, body: Body) -> Result<Json<Value>>
     let body = Body::new(Limited::new(body, limit.try_into().unwrap_or(usize::MAX)));
     let pieces = body.into_data_stream().map_err(|cause| {
         if cause.into_inner().is::<LengthLimitError>() {
-            error!(Limit, "upload-too-large", "an upload is limited to {limit} bytes", limit)
+            error!(Limit, "upload-too-large", limit)
         } else {
-            error!(Cancelled, "upload-broke-off", "the upload broke off; send it again")
+            error!(Cancelled, "upload-broke-off")
         }
     });
     Ok(Json(json!({"id": uploads::spool(&daemon.store, pieces).await?})))

@@ -3,7 +3,7 @@
 mod access;
 mod allowed;
 mod blocking;
-pub(crate) mod endpoint;
+pub mod endpoint;
 pub mod explorer;
 mod grpc;
 mod handle;
@@ -23,11 +23,10 @@ mod work_service;
 use std::{path::Path, pin::Pin, sync::Arc};
 
 pub use access::{Access, Caller};
-use axum::Router;
-pub use blocking::blocking;
-pub(crate) use blocking::no_runtime;
+pub use blocking::{blocking, no_runtime};
 pub use handle::Daemon;
 use serde::Serialize;
+use tabiya_shared::message::Message;
 use tabiya_worker::{signals, slots};
 use tokio::{runtime::Runtime, task::JoinSet};
 
@@ -44,7 +43,6 @@ use crate::{
 /// The largest operation, in bytes of JSON.
 pub const MAX_REQUEST: usize = 64 << 20;
 
-/// Where a daemon answers.
 #[derive(Clone, Debug, Serialize)]
 pub struct Addresses {
     /// The URL for `--coordinator`.
@@ -55,9 +53,7 @@ pub struct Addresses {
 
 /// A daemon that is answering. Dropping it stops it, and leaves its runs for the next one.
 pub struct Server {
-    /// Its store, runs and status.
     pub daemon: Daemon,
-    /// Where it answers.
     pub addresses: Addresses,
     listeners: JoinSet<Result<()>>,
     stop: Pin<Box<dyn Future<Output = ()> + Send>>,
@@ -65,34 +61,22 @@ pub struct Server {
 }
 
 impl Server {
-    /// Opens the store in `folder`, resumes its unfinished runs, and starts to answer. `routes`
-    /// gives further HTTP routes, which it should [guard](Daemon::guard).
-    pub fn start(
-        folder: &Path,
-        args: &ServeArgs,
-        routes: impl FnOnce(&Daemon) -> Result<Router>,
-    ) -> Result<Server> {
-        Server::start_with(folder, args, &[], routes)
-    }
-
-    /// Takes up `recipes` before any run is resumed, since one may be from an older edition.
-    pub(crate) fn start_with(
-        folder: &Path,
-        args: &ServeArgs,
-        recipes: &[Recipe],
-        routes: impl FnOnce(&Daemon) -> Result<Router>,
-    ) -> Result<Server> {
+    /// Opens the store in `folder`, resumes its unfinished runs, and starts to answer.
+    pub fn start(folder: &Path, args: &ServeArgs, recipes: Vec<Recipe>) -> Result<Server> {
+        args.page.check()?;
         let credential = endpoint::new_credential()?;
-        let gate =
-            Authoriser::new(&args.tokens, &[args.listen.ip(), args.http.ip()], credential.clone())?;
+        let authoriser = Authoriser::new(args, credential.clone())?;
         let (tls, allowed) = (args.tls()?, args.allowed.resolved()?);
         if args.workers.engine.engine.is_some() {
             args.workers.engine.locate().map_err(Error::invalid)?;
         }
         let store = Store::open(folder)?;
-        let (grpc, grpc_url) = listen::bind(args.listen, "--listen", tls.is_some())?;
-        let (http, http_url) = listen::bind(args.http, "--http", tls.is_some())?;
-        let (local, local_url) = listen::bind(([127, 0, 0, 1], 0).into(), "loopback", false)?;
+        let (grpc, grpc_url) =
+            listen::bind(args.listen, Message::setting("listen"), tls.is_some())?;
+        let (http, http_url) =
+            listen::bind(args.http, Message::setting(args.http_setting), tls.is_some())?;
+        let (local, local_url) =
+            listen::bind(([127, 0, 0, 1], 0).into(), Message::setting("listen"), false)?;
         let runtime = Runtime::new().map_err(no_runtime)?;
         let entered = runtime.enter();
         let tls = tls.map(|(cert, key)| listen::tls(&cert, &key)).transpose()?;
@@ -101,24 +85,35 @@ impl Server {
         let policy = Policy { lease: args.lease, max_tries: args.max_tries };
         let queues = [args.queue(&store, "data")?, args.queue(&store, "searches")?];
         let hub = Hub::start(&store, &args.workers, policy, queues)?;
+        // Before any run is resumed, since one may be from an older version of its recipe.
         let own_recipes = Recipes::new(&store);
-        own_recipes.adopt(recipes)?;
+        own_recipes.adopt(&recipes)?;
         let daemon = Daemon {
             recipes: own_recipes,
             runs: Runs::resume(&store, &hub)?,
             store,
             hub,
-            gate: Arc::new(gate),
+            authoriser: Arc::new(authoriser),
             allowed: Arc::new(allowed),
             max_upload: args.max_upload.as_u64(),
         };
 
+        let mut programs = args.devices.device.clone();
+        if args.workers.workers != Some(0) {
+            let of_recipes = recipes.iter().flat_map(Recipe::programs);
+            programs.extend(of_recipes.filter(|program| !program.is_only_a_name()));
+        }
+        let jobs = daemon.context().jobs;
+        programs.iter().try_for_each(|program| jobs.offer(program))?;
+        let routes = web::routes(&daemon, &args.page)?
+            .merge(schedule::routes(&daemon, schedule::Scheduler::start(&daemon, recipes)?));
         let services = grpc::routes(&daemon, args.lease)?;
         let shared = Listeners::new(args.workers.workers.unwrap_or_else(slots::all_cores));
         let mut listeners = JoinSet::new();
         listeners.spawn(shared.clone().grpc(local, services.clone(), None));
         listeners.spawn(shared.clone().grpc(grpc, services, tls.clone()));
-        listeners.spawn(shared.http(http, http::routes(&daemon, routes(&daemon)?), tls));
+        listeners.spawn(shared.http(http, http::routes(&daemon, routes), tls));
+        crate::operations::edit::note_page(&daemon.store, &http_url)?;
         LocalEndpoint { address: local_url, credential }.write(folder)?;
         drop(entered);
         let addresses = Addresses { grpc: grpc_url, http: http_url };

@@ -29,9 +29,12 @@ impl Recipes {
 
     /// The run of the recipe `name` for the time `due`, with its files as they are now.
     pub fn request(&self, name: &str, due: DateTime<Utc>) -> Result<Rebuild> {
-        let recipe = self.by_name.lock().get(name).cloned().ok_or_else(|| {
-            error!(NotFound, "no-such-recipe", "the daemon has no section [recipes.{name}]; add one to its {@config} file, and start it again", name)
-        })?;
+        let recipe = self
+            .by_name
+            .lock()
+            .get(name)
+            .cloned()
+            .ok_or_else(|| error!(NotFound, "no-such-recipe", name))?;
         let request = recipe.rebuild(due)?;
         recipe.adopt(&self.store, Some(&request))?;
         Ok(request)

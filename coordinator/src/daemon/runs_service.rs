@@ -1,7 +1,6 @@
 //! Operations, runs and status over gRPC.
 
 use std::{io::Cursor, time::Duration};
-use tabiya_shared::message::in_words;
 
 use futures_util::{
     StreamExt,
@@ -9,6 +8,7 @@ use futures_util::{
 };
 use serde::Serialize;
 use tabiya_proto::v1::{self, runs_server};
+use tabiya_shared::message::in_words;
 use tabiya_worker::transfer::{self, Incoming};
 use tonic::{Request, Response, Status, Streaming};
 

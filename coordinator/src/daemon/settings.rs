@@ -18,9 +18,7 @@ impl ServeArgs {
         match (&self.tls_cert, &self.tls_key) {
             (Some(cert), Some(key)) => Ok(Some((read_pem(cert)?, read_pem(key)?))),
             (None, None) => Ok(None),
-            _ => {
-                Err(error!(Invalid, "tls-needs-both", "TLS needs both {@tls-cert} and {@tls-key}"))
-            }
+            _ => Err(error!(Invalid, "tls-needs-both")),
         }
     }
 

@@ -1,7 +1,8 @@
 //! What an error means in gRPC and in HTTP.
 
-use crate::error::{Error, Kind};
 use tabiya_shared::message::Message;
+
+use crate::error::{Error, Kind};
 
 impl From<Error> for tonic::Status {
     fn from(error: Error) -> tonic::Status {

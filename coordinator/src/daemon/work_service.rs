@@ -105,8 +105,6 @@ impl WorkService {
             let refusal = error!(
                 Job,
                 "worker-other-release",
-                "this worker is Tabiya {version} with protocol {protocol}, but the coordinator is \
-                 {own_version} with protocol {own_protocol}; install the same release on both",
                 version = excerpt(hello.version.as_bytes()),
                 protocol = hello.protocol,
                 own_version = VERSION,
@@ -153,7 +151,7 @@ impl WorkService {
         let result = match outcome.kind {
             Some(outcome::Kind::Result(result)) => Ok(result),
             Some(outcome::Kind::Failure(reason)) => Err(Message::Text(one_line(&reason))),
-            None => Err(message!("outcome-empty", "it sent neither a result nor a failure")),
+            None => Err(message!("outcome-empty")),
         };
         let (job, took) = (outcome.id.parse()?, Duration::from_micros(outcome.micros));
         let table = self.hub.table().clone();

@@ -110,7 +110,7 @@ impl BuildArgs {
         if let Some(path) = &self.roots {
             build.roots = books::read_roots(path)?;
             if build.roots.is_empty() {
-                bail!(Invalid, "no-roots", "{@roots}: the file holds no position");
+                bail!(Invalid, "no-roots");
             }
         }
         if let Some(path) = &self.keep {
@@ -140,14 +140,7 @@ impl BuildArgs {
         if let Some(total) = self.total_flash {
             let footprint = Footprint::new(build.format, &build.keys, build.name.is_some());
             if build.format.likely_capacity(footprint.room(total)) == 0 {
-                bail!(
-                    Invalid,
-                    "total-flash-too-small",
-                    "{@total-flash} {total} leaves no room for a book, as the probe and the key table \
-                     take {bytes} bytes",
-                    total,
-                    bytes = footprint.0
-                );
+                bail!(Invalid, "total-flash-too-small", total, bytes = footprint.0);
             }
             return Ok(Limit::Bytes(build.format, footprint.room(total)));
         }
@@ -160,7 +153,7 @@ impl BuildArgs {
 }
 
 /// Bytes, with k and m as linker scripts mean them.
-pub(crate) fn flash(text: &str) -> Result<usize, &'static str> {
+pub fn flash(text: &str) -> Result<usize, &'static str> {
     let text = text.trim().to_ascii_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = match unit {

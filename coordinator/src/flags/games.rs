@@ -31,7 +31,6 @@ impl PositionArgs {
     }
 }
 
-/// Which games count.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct FilterArgs {
     /// Only these bands of the players' mean rating: 0,1000,1200,1400,1600,1800,2000,2200,2500
@@ -57,7 +56,6 @@ impl FilterArgs {
     }
 }
 
-/// Moves to fix or forbid.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct PreferenceArgs {
     /// Always play this line's last move; a PGN file pins the last move of each variation
@@ -97,9 +95,5 @@ fn lines(value: &str) -> Result<Vec<Line>> {
     }
     let mut lines = books::pgn_lines(path)?;
     lines.retain(|line| !line.moves.is_empty());
-    if lines.is_empty() {
-        Err(error!(Invalid, "file-no-moves", "the file holds no moves"))
-    } else {
-        Ok(lines)
-    }
+    if lines.is_empty() { Err(error!(Invalid, "file-no-moves")) } else { Ok(lines) }
 }

@@ -12,7 +12,6 @@ use crate::{
     operations::books::{KeyHints, Opened},
 };
 
-/// The device's keys.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct KeyArgs {
     /// The firmware's zobrist_table.h [default: the Polyglot numbers]
@@ -100,7 +99,7 @@ impl KeyArgs {
         Opened::read(path, self.keys_of(path)?, &Roots::default())
     }
 
-    pub(crate) fn hints(&self) -> KeyHints {
+    pub fn hints(&self) -> KeyHints {
         let named = Some(self.scheme.clone()).filter(|named| *named != SchemeArgs::default());
         KeyHints {
             zobrist: self.zobrist.clone(),

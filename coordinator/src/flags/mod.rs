@@ -10,12 +10,10 @@ mod recipe;
 mod schedule;
 mod serve;
 
-pub(crate) use build::flash;
-pub use build::{BuildArgs, EffortArgs};
-pub(crate) use focus::FocusArgs;
+pub use build::{BuildArgs, EffortArgs, flash};
+pub use focus::FocusArgs;
 pub use games::{FilterArgs, PositionArgs, PreferenceArgs};
 pub use keys::KeyArgs;
-pub(crate) use players::DeviceEffortArgs;
-pub(crate) use players::PlayerArgs;
+pub use players::{DeviceEffortArgs, PlayerArgs};
 pub use recipe::Recipe;
-pub use serve::{AllowArgs, PageArgs, ServeArgs, TokenArgs};
+pub use serve::{AllowArgs, PageArgs, ServeArgs};

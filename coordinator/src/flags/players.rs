@@ -11,9 +11,8 @@ use crate::{
     operations::matches::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent},
 };
 
-/// How long a device searches.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
-pub(crate) struct DeviceEffortArgs {
+pub struct DeviceEffortArgs {
     /// Half-moves that the device searches for each move [default: 3]
     #[arg(long, value_name = "N", conflicts_with = "device_nodes")]
     device_depth: Option<u32>,
@@ -41,7 +40,7 @@ fn named(program: &Program, effort: Option<Effort>) -> NamedEngine {
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub struct PlayerArgs {
     #[command(flatten)]
-    pub(crate) device: DeviceEffortArgs,
+    pub device: DeviceEffortArgs,
     /// A network in Lc0's format, such as Maia, or a UCI or xboard engine [default: a model of
     /// club players]
     #[arg(long, value_name = "FILE")]
@@ -85,11 +84,7 @@ impl PlayerArgs {
             (None, None) => Opponent::Club,
         };
         if opponent_effort.is_some() && !matches!(opponent, Opponent::Engine(_)) {
-            bail!(
-                Invalid,
-                "opponent-not-engine",
-                "{@opponent-depth} and {@opponent-nodes} need an engine as {@opponent}"
-            );
+            bail!(Invalid, "opponent-not-engine");
         }
         let device = self.device.named(device);
         let PlayerArgs { drawn_moves, seed, .. } = *self;

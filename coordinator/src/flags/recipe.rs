@@ -1,6 +1,7 @@
 //! A `[recipes.NAME]` section of the configuration file.
 
 use std::{path::Path, time::Duration};
+use tabiya_shared::message::Message;
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
@@ -24,7 +25,6 @@ const TIMING: [&str; 4] = ["schedule", "time-zone", "node-allowance", "time-allo
 /// What to build, and when.
 #[derive(Clone)]
 pub struct Recipe {
-    /// The name of its section.
     pub name: String,
     keys: RecipeKeys,
     /// A hash of the keys that describe the book.
@@ -80,21 +80,21 @@ impl Recipe {
         );
         let read = |(name, section): (String, config::Value)| {
             let place = format!("{}: [recipes.{name}]", path.display());
-            Recipe::read(name, section).map_err(|cause| Error::invalid(cause).at(place))
+            Recipe::read(name, section).map_err(|error| error.at(place))
         };
         let mut recipes = sections.into_iter().map(read).collect::<Result<Vec<_>>>()?;
         recipes.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(recipes)
     }
 
-    fn read(name: String, section: config::Value) -> Result<Recipe, String> {
-        check_name(&name).map_err(|error| error.to_string())?;
+    fn read(name: String, section: config::Value) -> Result<Recipe> {
+        check_name(&name)?;
         let (table, command) = (
-            section.into_table().map_err(|_| "a recipe is a section of settings")?,
+            section.into_table().map_err(|_| error!(Invalid, "recipe-not-a-section"))?,
             RecipeKeys::command(),
         );
         let arguments = table.iter().map(|(key, value)| settings::arguments(&command, key, value));
-        let mut arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+        let mut arguments = arguments.collect::<Result<Vec<_>, _>>().map_err(Error::invalid)?;
         arguments.sort();
         let keys = RecipeKeys::try_parse_from(arguments.concat());
         let is_timing =
@@ -102,14 +102,16 @@ impl Recipe {
         arguments.retain(|flags| !flags.iter().any(is_timing));
         let edition = blake3::hash(arguments.concat().join("\n").as_bytes()).to_string();
         let first_line = |error: clap::Error| {
-            error.to_string().lines().next().unwrap_or_default().replace("error: ", "")
+            Error::invalid(Message::Text(
+                error.to_string().lines().next().unwrap_or_default().replace("error: ", ""),
+            ))
         };
         let recipe = Recipe { name, keys: keys.map_err(first_line)?, edition };
         if recipe.keys.schedule.is_some() && recipe.next_after(Utc::now()).is_none() {
-            return Err("its schedule names a time that never comes".into());
+            bail!(Invalid, "schedule-never-due");
         }
         if recipe.keys.device.is_none() && recipe.keys.players != PlayerArgs::default() {
-            return Err("it has settings for a match, but no `device`".into());
+            bail!(Invalid, "recipe-match-without-device");
         }
         Ok(recipe)
     }
@@ -159,13 +161,13 @@ impl Recipe {
     }
 
     /// The engines that play in its match, if it has one.
-    pub(crate) fn programs(&self) -> Vec<Program> {
+    pub fn programs(&self) -> Vec<Program> {
         self.keys.device.iter().flat_map(|device| self.keys.players.programs(device)).collect()
     }
 
     /// Tells the store that this is the recipe now, so that no rebuild from an earlier one becomes
     /// current. `request` is the recipe's own, if its files can be read.
-    pub(crate) fn adopt(&self, store: &Store, request: Option<&Rebuild>) -> Result<()> {
+    pub fn adopt(&self, store: &Store, request: Option<&Rebuild>) -> Result<()> {
         RecipeVersion::new(self.edition.clone(), request)?.adopt(store, &self.name)
     }
 }

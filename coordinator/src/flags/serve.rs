@@ -8,12 +8,11 @@ use std::{
 
 use bytesize::ByteSize;
 use clap::{Args, FromArgMatches};
-use tabiya_worker::secret::Secret;
+use tabiya_worker::{devices::DeviceArgs, secret::Secret};
 use url::Url;
 
 use crate::jobs::WorkerArgs;
 
-/// Flags of `tabiya serve`.
 #[derive(Clone, Debug, Args)]
 pub struct ServeArgs {
     /// Where to answer gRPC, for workers and commands; port 0 takes any free one
@@ -22,7 +21,6 @@ pub struct ServeArgs {
     /// Where to answer HTTP: the web page, the JSON API and metrics
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7471", value_parser = address)]
     pub http: SocketAddr,
-    /// The daemon's own workers; `--workers 0` leaves all jobs to remote ones.
     #[command(flatten)]
     pub workers: WorkerArgs,
     /// Keep the queue in Redis 6.2 or later, at redis://[:PASSWORD@]HOST or rediss://
@@ -43,10 +41,10 @@ pub struct ServeArgs {
     /// The largest file that a client may upload
     #[arg(long, value_name = "SIZE", default_value = "64GiB")]
     pub max_upload: ByteSize,
-    /// The sources that requests may name.
+
     #[command(flatten)]
     pub allowed: AllowArgs,
-    /// The tokens.
+
     #[command(flatten)]
     pub tokens: TokenArgs,
     /// A PEM certificate chain, for TLS on both addresses
@@ -55,6 +53,13 @@ pub struct ServeArgs {
     /// Its PEM private key
     #[arg(long, value_name = "FILE")]
     pub tls_key: Option<PathBuf>,
+    #[command(flatten)]
+    pub devices: DeviceArgs,
+    #[command(flatten)]
+    pub page: PageArgs,
+    /// The setting that gave `http`, to be named if that address is taken.
+    #[arg(skip = "http")]
+    pub http_setting: &'static str,
 }
 
 impl Default for ServeArgs {
@@ -65,7 +70,6 @@ impl Default for ServeArgs {
     }
 }
 
-/// Flags that set the tokens.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct TokenArgs {
     /// The token for queries, status and metrics; better set as TABIYA_READ_TOKEN
@@ -95,11 +99,11 @@ pub struct AllowArgs {
 pub struct PageArgs {
     /// Serve the web page from this folder, in place of the built-in one
     #[arg(long, value_name = "DIR")]
-    pub(crate) page: Option<PathBuf>,
+    pub page: Option<PathBuf>,
     /// A site whose pages may read from this daemon (CORS), such as https://example.org, or * for
     /// any; repeatable
     #[arg(long, value_name = "ORIGIN", value_parser = origin)]
-    pub(crate) allow_origin: Vec<String>,
+    pub allow_origin: Vec<String>,
 }
 
 /// A site, spelt as a browser sends it.

@@ -26,7 +26,7 @@ impl Jobs {
     }
 
     /// The names of the devices that workers offer now.
-    pub(crate) fn devices(&self) -> Result<BTreeSet<String>> {
+    pub fn devices(&self) -> Result<BTreeSet<String>> {
         let devices = self.hub.ask(Event::Offers)?.into_iter().flat_map(|offer| offer.devices);
         Ok(devices.map(|device| device.name).collect())
     }
@@ -41,41 +41,21 @@ impl Jobs {
             let mut engines = named.filter_map(|device| device.engine.as_ref());
             if let Some(engine) = engines.next() {
                 if let Some(other) = engines.find(|&other| other != engine) {
-                    self.progress.note(message!(
-                        "device-ambiguous",
-                        "`{name}` is {engine}; workers that offer {other} by that name get none of \
-                         its games",
-                        name,
-                        engine,
-                        other
-                    ));
+                    self.progress.note(message!("device-ambiguous", name, engine, other));
                 }
                 return Ok(engine.clone());
             }
             let names = Vec::from_iter(BTreeSet::from_iter(devices().map(|d| d.name.as_str())));
             let offered = match names.is_empty() {
-                true => message!("no-devices", "none"),
+                true => message!("no-devices"),
                 false => Message::Text(names.join(", ")),
             };
             if offers.is_empty() {
                 since = Instant::now();
             } else if since.elapsed() > LONGEST_WAIT {
-                bail!(
-                    Job,
-                    "device-not-offered",
-                    "no worker offers the device `{name}` (on offer: {offered}); start \
-                     `tabiya-worker` or `tabiya serve` with {@device} {name}=PATH, or play without \
-                     a daemon in another {@store}",
-                    name,
-                    offered
-                );
+                bail!(Job, "device-not-offered", name, offered);
             }
-            let why = message!(
-                "waiting-for-device",
-                "waiting for a worker with `{name}` (on offer: {offered})",
-                name,
-                offered
-            );
+            let why = message!("waiting-for-device", name, offered);
             self.pause(&mut told, why)?;
         }
     }

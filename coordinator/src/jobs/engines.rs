@@ -63,20 +63,11 @@ impl Engines {
     /// The engine in use, if a worker that has `engine` may join.
     pub fn admit(&mut self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
         let current = if self.may_have_own() { self.find() } else { Ok(self.current()) };
-        let here = |Error { kind, message }| {
-            kind.error(message!("on-coordinator", "on the coordinator: {message}", message))
-        };
+        let here = |Error { kind, message }| kind.error(message!("on-coordinator", message));
         match current.map_err(here)? {
             None => Ok(self.adopt(engine)),
             Some(current) if *current == engine => Ok(current),
-            Some(current) => Err(error!(
-                Job,
-                "worker-other-engine",
-                "this worker's engine is {engine}, but the cluster's is {current}, and one book \
-                 never mixes engines; give the worker the same build and {@engine-option} flags",
-                engine,
-                current
-            )),
+            Some(current) => Err(error!(Job, "worker-other-engine", engine, current)),
         }
     }
 
@@ -117,7 +108,7 @@ impl Engines {
 /// Changes whenever the program or its options do.
 fn stamp(args: &EngineArgs) -> Result<String> {
     let path = args.locate().map_err(failure)?;
-    let file = fs::metadata(&path).map_err(|cause| Error::io("read", &path, cause))?;
+    let file = fs::metadata(&path).map_err(|cause| Error::reading(&path, cause))?;
     let options: Vec<_> = args.engine_option.iter().map(ToString::to_string).collect();
     Ok(format!("{} {} {:?} {options:?}", path.display(), file.len(), file.modified().ok()))
 }

@@ -43,7 +43,7 @@ struct Running {
 
 impl Hub {
     /// Starts with one queue for jobs that need no engine, and one for searches and games.
-    pub(crate) fn start(
+    pub fn start(
         store: &Store,
         WorkerArgs { workers, engine }: &WorkerArgs,
         policy: Policy,
@@ -51,7 +51,7 @@ impl Hub {
     ) -> Result<Hub> {
         let count = workers.unwrap_or_else(slots::all_cores);
         if count > MAX_SLOTS {
-            bail!(Limit, "too-many-workers", "{@workers} may be at most {most}", most = MAX_SLOTS);
+            bail!(Limit, "too-many-workers", most = MAX_SLOTS);
         }
         let (sender, events) = mpsc::channel();
         let table = Arc::new(JobTable::new(sender));
@@ -86,7 +86,7 @@ impl Hub {
 
     /// A handle for a run that a restart interrupted. It keeps the engine that it began with,
     /// whichever worker is the first to come back.
-    pub(crate) fn resumed_jobs(&self, run: u64, progress: Progress) -> Result<Jobs> {
+    pub fn resumed_jobs(&self, run: u64, progress: Progress) -> Result<Jobs> {
         let jobs = self.jobs(Some(run), progress);
         if let Some(engine) = self.0.engines.lock().recall(run)? {
             jobs.engine.get_or_init(|| engine);
@@ -95,7 +95,7 @@ impl Hub {
     }
 
     /// Forgets what is kept for a run between its starts: its engine and its jobs set aside.
-    pub(crate) fn forget(&self, run: u64) -> Result<()> {
+    pub fn forget(&self, run: u64) -> Result<()> {
         for row in self.0.set_aside.scan(run.to_be_bytes()) {
             self.0.set_aside.remove(row?.0)?;
         }
@@ -103,7 +103,7 @@ impl Hub {
     }
 
     /// Lets in a worker's engine for as long as the handle lives, or says why not.
-    pub(crate) fn admit(&self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
+    pub fn admit(&self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
         self.0.engines.lock().admit(engine)
     }
 
@@ -120,17 +120,12 @@ impl Hub {
         let (reply, answer) = mpsc::channel();
         self.table().tell(question(reply));
         let answer = answer.recv_timeout(Duration::from_secs(30));
-        answer
-            .map_err(|_| error!(Unavailable, "dispatcher-silent", "the dispatcher does not answer"))
+        answer.map_err(|_| error!(Unavailable, "dispatcher-silent"))
     }
 
     pub(super) fn offer(&self, program: &Program) -> Result<()> {
         let Some((devices, timeout)) = &self.0.devices else {
-            bail!(
-                Invalid,
-                "device-without-workers",
-                "with {@workers} 0 nothing here can run a {@device}; give it to `tabiya-worker`"
-            );
+            bail!(Invalid, "device-without-workers");
         };
         devices.add(program, *timeout).map_err(|error| Kind::Job.error(error))?;
         self.table().tell(Event::Offered(WorkerId::EMBEDDED, devices.offer()));
@@ -142,7 +137,7 @@ impl Hub {
         self.0.stop();
     }
 
-    pub(crate) fn table(&self) -> &Arc<JobTable> {
+    pub fn table(&self) -> &Arc<JobTable> {
         &self.0.table
     }
 

@@ -5,11 +5,11 @@
 //! moves jobs through the `queue` to workers, and owns all leases, tries and timers.
 
 mod devices;
-pub(crate) mod dispatcher;
+pub mod dispatcher;
 mod engines;
 mod hub;
 mod policy;
-pub(crate) mod queue;
+pub mod queue;
 mod search_log;
 pub mod status;
 
@@ -22,17 +22,16 @@ use std::{
     time::Duration,
 };
 
+pub use hub::Hub;
+pub use policy::Policy;
+pub use search_log::SearchLog;
 use tabiya_proto::{JobId, Task, v1};
 use tabiya_shared::{message, message::Message};
+pub use tabiya_worker::embedded::WorkerArgs;
 use tabiya_worker::slots::all_cores;
 
 use self::dispatcher::{Delivery, JobTable, Waiter};
 use crate::{error::Result, progress::Progress};
-
-pub use hub::Hub;
-pub use policy::Policy;
-pub(crate) use search_log::SearchLog;
-pub use tabiya_worker::embedded::WorkerArgs;
 
 /// How often a wait looks whether its run was cancelled.
 const POLL: Duration = Duration::from_millis(50);
@@ -47,7 +46,7 @@ pub struct Jobs {
     /// Holding the engine keeps workers with another one out until the run ends.
     engine: Arc<OnceLock<Arc<v1::Engine>>>,
     /// A run that builds a book again and again has one.
-    pub(crate) search_log: Option<Arc<SearchLog>>,
+    pub search_log: Option<Arc<SearchLog>>,
 }
 
 impl Jobs {
@@ -90,27 +89,24 @@ impl Jobs {
     }
 
     /// How many threads the coordinator may use for its own part of a run.
-    pub(crate) fn threads(&self) -> usize {
+    pub fn threads(&self) -> usize {
         self.slots().min(all_cores())
     }
 
     /// Whether any worker is in another process. Only then is it worth making a job of what the
     /// coordinator's own threads can do.
-    pub(crate) fn has_remote_workers(&self) -> bool {
+    pub fn has_remote_workers(&self) -> bool {
         self.hub.table().has_remote_workers.load(Relaxed)
     }
 
     /// Runs all the tasks, and gives their outputs in order.
-    pub(crate) fn run_all<T: Task>(
-        &self,
-        tasks: impl Iterator<Item = T>,
-    ) -> Result<Vec<T::Output>> {
+    pub fn run_all<T: Task>(&self, tasks: impl Iterator<Item = T>) -> Result<Vec<T::Output>> {
         let tickets: Vec<_> = tasks.map(|task| self.submit(task)).collect();
         tickets.into_iter().map(Ticket::wait).collect()
     }
 
     /// Whether a search would begin at once. If not, this waits a moment for that to change.
-    pub(crate) fn has_idle_engine(&self) -> bool {
+    pub fn has_idle_engine(&self) -> bool {
         self.hub.table().has_idle_engine(POLL)
     }
 
@@ -124,10 +120,7 @@ impl Jobs {
             }
             match self.hub.engine(self.run)? {
                 Some(engine) => _ = self.engine.set(engine),
-                None => self.pause(
-                    &mut told,
-                    message!("waiting-for-engine", "waiting for a worker with an engine"),
-                )?,
+                None => self.pause(&mut told, message!("waiting-for-engine"))?,
             }
         }
     }
@@ -143,16 +136,15 @@ impl Jobs {
     }
 
     /// Fails if [`Jobs::engine`] would fail or wait.
-    pub(crate) fn require_engine(&self) -> Result<()> {
-        let missing =
-            || error!(Unavailable, "no-worker-with-engine", "no worker has brought an engine");
+    pub fn require_engine(&self) -> Result<()> {
+        let missing = || error!(Unavailable, "no-worker-with-engine");
         self.hub.engine(self.run)?.map(drop).ok_or_else(missing)
     }
 
     /// A run waits for workers to come, but someone at a board should be told at once.
-    pub(crate) fn require_workers(&self) -> Result<()> {
+    pub fn require_workers(&self) -> Result<()> {
         if self.hub.status()?.workers.is_empty() {
-            bail!(Unavailable, "no-worker", "no worker is connected; start a tabiya-worker");
+            bail!(Unavailable, "no-worker");
         }
         Ok(())
     }
@@ -171,7 +163,7 @@ pub struct Ticket<T> {
 
 impl<T> Ticket<T> {
     /// Whether the job has yet to end.
-    pub(crate) fn is_open(&self) -> bool {
+    pub fn is_open(&self) -> bool {
         self.waiter.strong_count() > 0
     }
 
@@ -182,7 +174,7 @@ impl<T> Ticket<T> {
             match self.output.recv_timeout(POLL) {
                 Ok(output) => return output,
                 Err(RecvTimeoutError::Timeout) if self.table.is_open.load(Relaxed) => {}
-                Err(_) => bail!(Unavailable, "jobs-stopping", "the coordinator is stopping"),
+                Err(_) => bail!(Unavailable, "jobs-stopping"),
             }
         }
     }

@@ -5,7 +5,7 @@ use tabiya_shared::analysis::Search;
 
 /// The searches that a build is expected to ask for, and those that it does.
 #[derive(Default)]
-pub(crate) struct SearchLog {
+pub struct SearchLog {
     expected: Mutex<Vec<Search>>,
     asked: Mutex<Vec<Search>>,
 }

@@ -26,7 +26,6 @@ pub struct WorkerStatus {
     pub jobs: usize,
     /// How many it has done since it joined.
     pub done: u64,
-    /// How many have failed there.
     pub failed: u64,
 }
 
@@ -64,5 +63,5 @@ pub struct SetAside {
     /// A run that needed it. Retrying the run tries the job again.
     pub run: u64,
     /// What went wrong at each try.
-    pub failures: Vec<String>, // SHIM: replace by Vec<Message>
+    pub failures: Vec<tabiya_shared::message::Message>,
 }

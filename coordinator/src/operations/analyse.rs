@@ -13,8 +13,8 @@ use tabiya_shared::{
 
 use super::{Operation, query::EngineLine};
 use crate::{
+    cache::analyses::{Analysed, analyse, check_effort},
     context::Context,
-    engines::analyses::{Analysed, analyse, check_effort},
     error::Result,
 };
 
@@ -64,7 +64,7 @@ impl AskedSearch {
         for text in &self.only {
             let m = parse_move(&self.position, text).map_err(|cause| {
                 let text = excerpt(text.as_bytes());
-                error!(Invalid, "analyse-bad-move", "only: `{text}` {cause}", text, cause)
+                error!(Invalid, "analyse-bad-move", text, cause)
             })?;
             only.push(m.into());
         }
@@ -79,19 +79,14 @@ impl Operation for AnalysePositions {
 
     fn check(&self) -> Result<()> {
         if self.searches.len() > MAX_SEARCHES {
-            bail!(
-                Limit,
-                "too-many-searches",
-                "a request may hold {most} searches",
-                most = MAX_SEARCHES
-            );
+            bail!(Limit, "too-many-searches", most = MAX_SEARCHES);
         }
         self.searches.iter().try_for_each(|search| search.parse().map(drop))
     }
 
     fn run(self, context: &Context) -> Result<Analyses> {
         let searches = self.searches.iter().map(AskedSearch::parse).collect::<Result<Vec<_>>>()?;
-        let stage = message!("stage-analysing", "analysing");
+        let stage = message!("stage-analysing");
         context.progress.stage(stage, "searches", Some(searches.len() as u64));
         let Analysed { analyses, nodes, engine } = analyse(context, &searches)?;
         let with_position = |(analysis, search): (Analysis, &Search)| PositionAnalysis {
@@ -100,19 +95,7 @@ impl Operation for AnalysePositions {
             analysis,
         };
         let analyses = analyses.into_iter().zip(&searches).map(with_position).collect();
-        let warning = context.progress.engine_warning().cloned().map(Message::from); // SHIM: no map
+        let warning = context.progress.engine_warning().cloned();
         Ok(Analyses { analyses, nodes, engine, warning })
-    }
-}
-
-pub type AnalyseInWords = AnalysePositions; // SHIM: replace by AnalysePositions
-
-// SHIM: replace by analyses::analyse(context, &searches)
-pub struct Analyse {
-    pub searches: Vec<Search>,
-}
-impl Analyse {
-    pub fn run(self, context: &Context) -> Result<Analysed> {
-        analyse(context, &self.searches)
     }
 }

@@ -1,9 +1,9 @@
 //! Operations that measure, check, repair and back up the store.
 
 use std::{collections::BTreeMap, path::PathBuf};
-use tabiya_shared::{message, message::Message};
 
 use serde::{Deserialize, Serialize};
+use tabiya_shared::{message, message::Message};
 
 use super::{Operation, ingest};
 use crate::{context::Context, error::Result, store::FORMAT_VERSION};
@@ -101,9 +101,7 @@ impl Operation for StoreRepair {
             store.all_sources()?.into_iter().filter(|(_, source)| source.is_lacking)
         {
             let flags = source.read_with.iter().filter(|flags| !flags.is_empty());
-            notes.extend(flags.map(|flags| {
-                message!("repair-ingested-with", "{name} was ingested with {flags}", name, flags)
-            }));
+            notes.extend(flags.map(|flags| message!("repair-ingested-with", name, flags)));
             ingest_again.push(name);
         }
         let kept = Kept { games: store.game_store().games().len(), records: store.table_sizes()? };
@@ -120,7 +118,6 @@ pub struct Snapshot {}
 
 impl Operation for Snapshot {
     const NAME: &'static str = "store-snapshot";
-    /// The folder.
     type Output = PathBuf;
 
     fn run(self, context: &Context) -> Result<PathBuf> {

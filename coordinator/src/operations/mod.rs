@@ -3,10 +3,10 @@
 
 pub mod almanac;
 pub mod analyse;
-pub(crate) mod analyses;
+pub mod analyses;
 pub mod books;
 pub mod build;
-pub(crate) mod edit;
+pub mod edit;
 pub mod evaluate;
 pub mod focus;
 pub mod ingest;
@@ -15,18 +15,18 @@ pub mod matches;
 pub mod openings;
 pub mod query;
 pub mod releases;
-pub(crate) mod review;
+pub mod review;
 pub mod source;
-pub(crate) mod study;
-pub(crate) mod suite;
+pub mod study;
+pub mod suite;
+
+use std::{fmt::Display, ops::RangeInclusive};
 
 use serde::{Serialize, de::DeserializeOwned};
-use std::{fmt::Display, ops::RangeInclusive};
-use tabiya_shared::message::Message;
-
 use tabiya_shared::{
     json,
     line::{Line, LineError, MAX_PLIES},
+    message::Message,
 };
 
 use self::source::Source;
@@ -46,7 +46,6 @@ pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
     /// Its name in the protocol and in lists of runs.
     const NAME: &'static str;
 
-    /// What it gives.
     type Output: Serialize + DeserializeOwned + Send + 'static;
 
     /// Refuses bad settings and those past a limit, before any work is done.
@@ -64,26 +63,19 @@ pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
 }
 
 /// An operation or an output as it travels and is saved.
-pub(crate) fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value)
-        .map_err(|cause| error!(Invalid, "cannot-send", "cannot be sent: {cause}", cause))
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|cause| error!(Invalid, "cannot-send", cause))
 }
 
 /// The reverse of [`to_json`].
-pub(crate) fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    serde_json::from_slice(json)
-        .map_err(|cause| error!(Invalid, "bad-json", "bad JSON: {cause}", cause))
+pub fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    serde_json::from_slice(json).map_err(|cause| error!(Invalid, "bad-json", cause))
 }
 
 /// Refuses a request that would take too much memory to read.
-pub(crate) fn check_size(json: &[u8]) -> Result<()> {
+pub fn check_size(json: &[u8]) -> Result<()> {
     if json::count_values(json) > MAX_VALUES {
-        bail!(
-            Limit,
-            "request-too-many-values",
-            "a request is limited to {most} JSON values",
-            most = MAX_VALUES
-        );
+        bail!(Limit, "request-too-many-values", most = MAX_VALUES);
     }
     Ok(())
 }
@@ -97,20 +89,15 @@ pub fn check_range<T: PartialOrd + Display>(
     if !range.contains(&value) {
         let (least, most) = range.into_inner();
         let setting = Message::setting(setting);
-        bail!(Limit, "out-of-range", "{setting} must be {least} to {most}", setting, least, most);
+        bail!(Limit, "out-of-range", setting, least, most);
     }
     Ok(())
 }
 
 /// Refuses lines past their limit, which JSON leaves room for results to pass.
-pub(crate) fn check_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Result<()> {
+pub fn check_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Result<()> {
     if lines.into_iter().any(|line| line.moves.len() > MAX_PLIES) {
-        bail!(
-            Limit,
-            "request-line-too-long",
-            "a line is limited to {most} half-moves",
-            most = MAX_PLIES
-        );
+        bail!(Limit, "request-line-too-long", most = MAX_PLIES);
     }
     Ok(())
 }

@@ -16,14 +16,14 @@ use tabiya_worker::slots::all_cores;
 
 use super::Operation;
 use crate::{
+    cache::{analyses, imported::Imports},
     context::Context,
-    engines::{analyses, imported::Imports},
     error::{Error, Result},
     store::Store,
 };
 
 /// The most positions that one request may ask about.
-pub(crate) const MAX_BATCH: usize = 1000;
+pub const MAX_BATCH: usize = 1000;
 /// The fewest of them that are worth a thread.
 const LEAST_SHARE: usize = 100;
 
@@ -54,7 +54,7 @@ impl TryFrom<WrittenQuery> for Query {
         let line = match (line, fen, moves) {
             (Some(line), None, None) => line,
             (Some(_), ..) => {
-                bail!(Invalid, "query-both", "give `fen` and `moves`, or `line`, not both");
+                bail!(Invalid, "query-both");
             }
             (None, fen, moves) => Line::parse(fen.as_deref(), &moves.unwrap_or_default())?,
         };
@@ -65,7 +65,7 @@ impl TryFrom<WrittenQuery> for Query {
 /// Asks the same of several positions.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct QueryBatch {
+pub struct QueryBatch {
     pub lines: Vec<Line>,
     pub filter: Filter,
     pub limit: Option<usize>,
@@ -228,7 +228,7 @@ fn move_answer(store: &Store, position: &Chess, counts: &MoveCounts) -> Result<M
 
 impl EngineLine {
     /// The variations of an analysis of `position`.
-    pub(crate) fn all(position: &Chess, analysis: &Analysis) -> Vec<EngineLine> {
+    pub fn all(position: &Chess, analysis: &Analysis) -> Vec<EngineLine> {
         analysis.variations.iter().map(|variation| engine_line(position, variation)).collect()
     }
 }
@@ -284,7 +284,7 @@ impl Operation for QueryBatch {
 
 pub fn check_batch(queries: usize) -> Result<()> {
     if queries > MAX_BATCH {
-        bail!(Limit, "too-many-queries", "a batch is limited to {most} queries", most = MAX_BATCH);
+        bail!(Limit, "too-many-queries", most = MAX_BATCH);
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::{context::Context, error::Result};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct WriteStudy {
+pub struct WriteStudy {
     /// Entries with no line are left out.
     pub book: Book,
 }

@@ -9,30 +9,29 @@ use std::{
     },
     time::Instant,
 };
-use tabiya_shared::message;
-use tabiya_shared::message::Message;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tabiya_shared::analysis::{Analysis, Effort, Search};
+use tabiya_shared::{
+    analysis::{Analysis, Effort, Search},
+    message,
+    message::Message,
+};
+pub use terminal::Terminal;
 
 use crate::error::Result;
-pub use terminal::Terminal;
 
 /// One stage of a run, at one moment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stage {
     /// Its place in the run, from 1.
     pub number: u32,
-    /// What it does.
     pub name: Message,
     /// What it counts, such as `searches` or `bytes`.
     pub unit: String,
-    /// How many are done.
     pub done: u64,
     /// How many there are, if that is known.
     pub total: Option<u64>,
-    /// How long it has taken.
     pub seconds: f64,
     /// How long it should still take, at its pace so far.
     pub eta_seconds: Option<f64>,
@@ -65,11 +64,10 @@ struct Shared {
     stage: Mutex<Option<(Stage, Instant)>>,
     cancelled: AtomicBool,
     allowance: Mutex<Allowance>,
-    engine_warning: OnceLock<String>, // SHIM: Message
+    engine_warning: OnceLock<Message>,
 }
 
 impl Progress {
-    /// Tells `watcher` of every event.
     pub fn new(watcher: impl Fn(Event) + Send + Sync + 'static) -> Progress {
         Progress(Arc::new(Shared {
             watcher: Box::new(watcher),
@@ -80,7 +78,6 @@ impl Progress {
         }))
     }
 
-    /// Tells nobody.
     pub fn silent() -> Progress {
         Progress::new(drop)
     }
@@ -92,12 +89,12 @@ impl Progress {
     }
 
     /// Begins a stage, which ends the one before.
-    pub fn stage(&self, name: impl Into<Message>, unit: &str, total: Option<u64>) {
+    pub fn stage(&self, name: Message, unit: &str, total: Option<u64>) {
         let mut current = self.0.stage.lock();
         let number = current.as_ref().map_or(1, |(stage, _)| stage.number + 1);
         let stage = Stage {
             number,
-            name: name.into(),
+            name,
             unit: unit.into(),
             done: 0,
             total,
@@ -109,13 +106,12 @@ impl Progress {
     }
 
     /// Says anew what the stage does, with what it has found so far.
-    pub(crate) fn rename(&self, name: impl Into<Message>) {
+    pub fn rename(&self, name: Message) {
         if let Some((stage, _)) = &mut *self.0.stage.lock() {
-            stage.name = name.into();
+            stage.name = name;
         }
     }
 
-    /// Counts `amount` more as done.
     pub fn advance(&self, amount: u64) {
         self.update(|stage| stage.done += amount);
     }
@@ -126,7 +122,7 @@ impl Progress {
     }
 
     /// Makes the stage larger, if its size is known.
-    pub(crate) fn add_to_total(&self, amount: u64) {
+    pub fn add_to_total(&self, amount: u64) {
         self.update(|stage| stage.total = stage.total.map(|total| total + amount));
     }
 
@@ -140,24 +136,23 @@ impl Progress {
     }
 
     /// Prints a line that stays.
-    pub fn note(&self, line: impl Into<Message>) {
-        (self.0.watcher)(Event::Note(line.into()));
+    pub fn note(&self, line: Message) {
+        (self.0.watcher)(Event::Note(line));
     }
 
     /// Warns, once in a run, if an answer of `engine` shows that it ignored its limit.
-    pub(crate) fn check_limit(&self, engine: &str, search: &Search, analysis: &Analysis) {
+    pub fn check_limit(&self, engine: &str, search: &Search, analysis: &Analysis) {
         if let (None, Some(sign)) = (self.engine_warning(), analysis.ignored_limit(search)) {
             let other = if matches!(search.effort, Effort::Nodes(_)) { "depth" } else { "nodes" };
             let warning = self.0.engine_warning.get_or_init(|| {
-                message!("engine-ignores-limit", "{engine} ignores the limit of its searches: {sign}. Its answers are not of the \
-                     strength that was asked for; try {other}, or another {@engine}", engine, sign, other = Message::setting(other)).to_string()
+                message!("engine-ignores-limit", engine, sign, other = Message::setting(other))
             });
-            self.note(message!("note-warning", "warning: {warning}", warning));
+            self.note(message!("note-warning", warning));
         }
     }
 
     /// What [`check_limit`](Progress::check_limit) has found, for the run's report.
-    pub(crate) fn engine_warning(&self) -> Option<&String> {
+    pub fn engine_warning(&self) -> Option<&Message> {
         self.0.engine_warning.get()
     }
 
@@ -167,7 +162,6 @@ impl Progress {
         allowance.spent = allowance.spent.saturating_add(nodes);
     }
 
-    /// The nodes counted so far.
     pub fn spent(&self) -> u64 {
         self.0.allowance.lock().spent
     }
@@ -178,7 +172,6 @@ impl Progress {
         (allowance.nodes, allowance.deadline) = (nodes, deadline);
     }
 
-    /// Asks the run to stop.
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Ordering::Relaxed);
     }
@@ -186,23 +179,19 @@ impl Progress {
     /// Fails once the run has been asked to stop.
     pub fn check(&self) -> Result<()> {
         if self.0.cancelled.load(Ordering::Relaxed) {
-            bail!(
-                Cancelled,
-                "cancelled",
-                "the run was cancelled; what it finished is in the store"
-            );
+            bail!(Cancelled, "cancelled");
         }
         let Allowance { spent, nodes, deadline } = *self.0.allowance.lock();
         if nodes.is_some_and(|nodes| spent >= nodes)
             || deadline.is_some_and(|deadline| Instant::now() >= deadline)
         {
-            bail!(Cancelled, "allowance-spent", "the run's allowance is spent");
+            bail!(Cancelled, "allowance-spent");
         }
         Ok(())
     }
 }
 
 /// The seconds that the rest of `total` should take, if `done` took `seconds`.
-pub(crate) fn eta(seconds: f64, done: u64, total: u64) -> Option<f64> {
+pub fn eta(seconds: f64, done: u64, total: u64) -> Option<f64> {
     (done > 0).then(|| seconds * total.saturating_sub(done) as f64 / done as f64)
 }

@@ -32,7 +32,6 @@ impl Default for Terminal {
 }
 
 impl Terminal {
-    /// Shows one event.
     pub fn show(&self, event: Event) {
         match event {
             Event::Note(line) => self.print(&line.to_string()),

@@ -7,6 +7,7 @@ use std::{
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
+
 use tabiya_shared::message::Message;
 
 pub use super::restore::restore;
@@ -24,7 +25,7 @@ use crate::{
 
 impl Store {
     /// Sets the present state aside in a folder within the store, for [`archive`].
-    pub(crate) fn snapshot(&self) -> Result<PathBuf> {
+    pub fn snapshot(&self) -> Result<PathBuf> {
         let scratch = self.scratch()?;
         let (snapshot, _frozen) =
             (scratch.path(), (self.0.saving.write(), self.game_store().freeze()));
@@ -46,7 +47,7 @@ impl Store {
         };
         link()
             .and_then(|()| std::path::absolute(scratch.keep()))
-            .map_err(|cause| Error::io("take a snapshot of", self.folder(), cause))
+            .map_err(|cause| Error::writing(self.folder(), cause))
     }
 }
 
@@ -59,7 +60,7 @@ pub fn archive(snapshot: &Path, to: &Path) -> Result<()> {
 }
 
 fn write(snapshot: &Path, to: &Path) -> Result<()> {
-    let unwritable = |cause| Error::io("write", to, cause);
+    let unwritable = |cause| Error::writing(to, cause);
     // Should this process be killed, the store's next start deletes what it had written.
     let destination = std::path::absolute(files::folder_of(to)).map_err(unwritable)?;
     files::write(&snapshot.join(DESTINATION), destination.to_string_lossy().as_bytes())?;
@@ -71,12 +72,7 @@ fn write(snapshot: &Path, to: &Path) -> Result<()> {
         let fault = check::relocated(fault, snapshot, &|file| {
             Message::Text(store.join(file).display().to_string())
         });
-        bail!(
-            Store,
-            "backup-of-damage",
-            "{fault}; no backup was written; run `tabiya store repair`, and then back up again",
-            fault
-        );
+        bail!(Store, "backup-of-damage", fault);
     }
     files::replace(file, to).map_err(unwritable)
 }

@@ -1,6 +1,7 @@
 //! Reads a whole store, looking for damage, and changes nothing.
 
 use std::{collections::BTreeSet, path::Path};
+
 use tabiya_shared::{message, message::Message};
 
 use super::{
@@ -15,14 +16,14 @@ use crate::error::{Error, Kind, Result};
 
 impl Store {
     /// What is wrong with the store in `folder`, which is not opened. Fails if it is in use.
-    pub(crate) fn faults_in(folder: &Path) -> Result<Vec<Message>> {
+    pub fn faults_in(folder: &Path) -> Result<Vec<Message>> {
         folder::require_store(folder)?;
         let _lock = folder::lock_unchanged(folder)?;
         faults(folder)
     }
 
     /// What is wrong with this store.
-    pub(crate) fn faults(&self) -> Result<Vec<Message>> {
+    pub fn faults(&self) -> Result<Vec<Message>> {
         let mut faults = Vec::from_iter(self.0.records.journal_fault()?);
         let _frozen = (self.0.saving.write(), self.game_store().freeze());
         faults.extend(file_faults(self.folder(), &self.contents()?, folder::FORMAT_VERSION)?);
@@ -76,22 +77,14 @@ fn file_faults(folder: &Path, contents: &Contents, version: u32) -> Result<Vec<M
     // Format 1 did not note the files that it was writing, and a kill leaves a part of one.
     for name in contents.catalog.strays(folder) {
         if version > 1 || index_file::read_whole(&index(&name)).is_ok() {
-            faults.push(message!(
-                "store-stray-index",
-                "the store may be damaged: {path} is not in its catalog",
-                path = index(&name).display()
-            ));
+            faults.push(message!("store-stray-index", path = index(&name).display()));
         }
     }
     let listed: BTreeSet<_> = contents.sources.values().collect();
     let holding: BTreeSet<_> =
         contents.catalog.indexes.iter().flat_map(|record| record.sources.keys()).collect();
     for source in holding.difference(&listed) {
-        faults.push(message!(
-            "store-unlisted-source",
-            "games belong to source number {number}, which is not listed",
-            number = source.0
-        ));
+        faults.push(message!("store-unlisted-source", number = source.0));
     }
     Ok(faults)
 }

@@ -1,9 +1,8 @@
 //! The records that name files and sources, picked out of a stream of changes.
 
 use std::{collections::BTreeMap, path::PathBuf};
-use tabiya_shared::message::Message;
 
-use tabiya_shared::games::SourceId;
+use tabiya_shared::{games::SourceId, message::Message};
 
 use super::{
     games::catalog::{self, CATALOG, Catalog, DOUBT},

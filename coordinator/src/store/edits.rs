@@ -20,7 +20,7 @@ use crate::{
 /// One book's pins, bans and weights.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct BookEdits {
+pub struct BookEdits {
     #[serde(flatten)]
     pub preferences: Preferences,
     /// Each line's last move has this weight, if the book plays it.
@@ -34,7 +34,7 @@ pub(crate) struct BookEdits {
 /// The book that edits belong to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Owner {
+pub struct Owner {
     pub id: String,
     pub name: String,
     pub path: Option<PathBuf>,
@@ -43,7 +43,7 @@ pub(crate) struct Owner {
 /// Whose edits a build asks for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct EditChoice {
+pub struct EditChoice {
     /// Books by id, name or path. With none, those whose edits are shared.
     pub books: Vec<String>,
     /// Where the book will be written. If an edited book lies there, this is its rebuild, and
@@ -53,7 +53,7 @@ pub(crate) struct EditChoice {
 
 /// The edits that a build takes.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Edits(Vec<BookEdits>);
+pub struct Edits(Vec<BookEdits>);
 
 /// What a build took from one book in the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,17 +78,13 @@ impl EditChoice {
             folder: dunce::canonicalize(out).ok(),
         }
     }
-
-    pub fn is_default(&self) -> bool {
-        *self == EditChoice::default()
-    }
 }
 
 /// The path by which the editor knows a file. Its name is left as it is, since that tells the
 /// format even if it is a link.
-pub(crate) fn located(path: &Path) -> Result<PathBuf> {
+pub fn located(path: &Path) -> Result<PathBuf> {
     let folder = dunce::canonicalize(files::folder_of(path));
-    let folder = folder.map_err(|cause| Error::io("find", path, cause))?;
+    let folder = folder.map_err(|cause| Error::reading(path, cause))?;
     Ok(folder.join(path.file_name().unwrap_or_default()))
 }
 
@@ -123,22 +119,10 @@ impl Edits {
             let count = all.iter().filter(|one| one.is_called(name)).count();
             let name = excerpt(name.as_bytes());
             if count == 0 {
-                bail!(
-                    NotFound,
-                    "edits-no-book",
-                    "no book `{name}` is open in the editor; use the {@store} that it was edited with",
-                    name
-                );
+                bail!(NotFound, "edits-no-book", name);
             }
             if count > 1 {
-                bail!(
-                    Invalid,
-                    "edits-several-books",
-                    "{count} open books are called `{name}`; give its path, or the id in the \
-                     page's address",
-                    count,
-                    name
-                );
+                bail!(Invalid, "edits-several-books", count, name);
             }
         }
         all.retain(|one| !one.is_empty());

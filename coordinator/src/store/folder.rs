@@ -7,8 +7,8 @@ use std::{
     thread,
     time::{Duration, Instant},
 };
-use tabiya_shared::{message, message::Message};
 
+use tabiya_shared::{message, message::Message};
 use tempfile::TempDir;
 
 use crate::{
@@ -46,12 +46,7 @@ const FOR_A_NAME: Duration = Duration::from_secs(1);
 
 /// An error that names damage, and says what to do.
 pub fn damage(fault: Message) -> Error {
-    error!(
-        Store,
-        "store-damage",
-        "{fault}; run `tabiya store repair`, or restore the store from a backup",
-        fault
-    )
+    error!(Store, "store-damage", fault)
 }
 
 /// The fault that an error names, without the advice that [`damage`] adds.
@@ -63,11 +58,11 @@ pub fn fault_of(error: Error) -> Message {
 }
 
 pub fn damaged(path: &Path, how: Message) -> Message {
-    message!("store-file-damaged", "{path} is damaged: {how}", path = path.display(), how)
+    message!("store-file-damaged", path = path.display(), how)
 }
 
 pub fn damaged_or_missing(path: &Path) -> Error {
-    damage(message!("store-file-lost", "{path} is damaged or missing", path = path.display()))
+    damage(message!("store-file-lost", path = path.display()))
 }
 
 /// Why a process takes the store.
@@ -84,7 +79,7 @@ pub fn lock(folder: &Path, holder: Holder) -> Result<File> {
     let (path, began) = (folder.join(LOCK), Instant::now());
     let file = loop {
         let file = File::options().write(true).create(true).truncate(false).open(&path);
-        let file = file.map_err(|cause| Error::io("create", &path, cause))?;
+        let file = file.map_err(|cause| Error::writing(&path, cause))?;
         let error = match take(folder, file) {
             Ok(file) => break file,
             Err(error) => error,
@@ -119,18 +114,11 @@ fn take(folder: &Path, lock: File) -> Result<File> {
     match lock.try_lock() {
         Ok(()) => Ok(lock),
         Err(TryLockError::WouldBlock) => {
-            let owner = owner(folder)
-                .map_or_else(|| message!("store-other-process", "another process"), Message::Text);
-            bail!(
-                Conflict,
-                "store-in-use",
-                "the store {folder} is in use by {owner}; wait for it, choose another {@store}, \
-                 or share it with `tabiya serve`",
-                folder = folder.display(),
-                owner
-            )
+            let owner =
+                owner(folder).map_or_else(|| message!("store-other-process"), Message::Text);
+            bail!(Conflict, "store-in-use", folder = folder.display(), owner)
         }
-        Err(TryLockError::Error(cause)) => Err(Error::io("lock", &folder.join(LOCK), cause)),
+        Err(TryLockError::Error(cause)) => Err(Error::writing(&folder.join(LOCK), cause)),
     }
 }
 
@@ -140,12 +128,7 @@ pub fn require_store(folder: &Path) -> Result<()> {
     if marks.iter().any(|name| folder.join(name).exists()) {
         return Ok(());
     }
-    bail!(
-        NotFound,
-        "store-missing",
-        "there is no store in {folder}; name one with {@store}",
-        folder = folder.display()
-    )
+    bail!(NotFound, "store-missing", folder = folder.display())
 }
 
 /// Whether a restore began here and did not end.
@@ -158,13 +141,7 @@ pub fn refuse_half_restored(folder: &Path) -> Result<()> {
         return Ok(());
     }
     let folder = folder.display();
-    bail!(
-        Store,
-        "store-half-restored",
-        "a restore into {folder} was interrupted; run `tabiya store restore` again, or delete \
-         the folder",
-        folder
-    )
+    bail!(Store, "store-half-restored", folder)
 }
 
 /// Deletes all that a store or a backup may have in `folder`, its version first.
@@ -191,18 +168,10 @@ pub fn version(folder: &Path) -> Result<u32> {
     }
     match tabiya_shared::text::decode(&files::read(&path)?).trim().parse::<u32>() {
         Ok(version @ 1..=FORMAT_VERSION) => Ok(version),
-        Ok(version) if version > FORMAT_VERSION => bail!(
-            Store,
-            "store-newer",
-            "the store {folder} has format version {version}, and this Tabiya reads up to version \
-             {newest}; upgrade Tabiya, or run `tabiya store repair` if no newer one has used it",
-            folder = folder.display(),
-            version,
-            newest = FORMAT_VERSION
-        ),
-        _ => {
-            Err(damage(damaged(&path, message!("store-no-version", "it holds no format version"))))
+        Ok(version) if version > FORMAT_VERSION => {
+            bail!(Store, "store-newer", folder = folder.display(), version, newest = FORMAT_VERSION)
         }
+        _ => Err(damage(damaged(&path, message!("store-no-version")))),
     }
 }
 
@@ -215,7 +184,7 @@ pub fn write_version(folder: &Path, version: u32) -> Result<()> {
 pub fn prepare(folder: &Path) -> Result<()> {
     for name in OF_FILES.into_iter().chain([TEMPORARY]) {
         let path = folder.join(name);
-        files::create_folder(&path).map_err(|cause| Error::io("create", &path, cause))?;
+        files::create_folder(&path).map_err(|cause| Error::writing(&path, cause))?;
     }
     for entry in fs::read_dir(folder.join(TEMPORARY)).into_iter().flatten().flatten() {
         let path = entry.path();
@@ -235,7 +204,7 @@ pub fn prepare(folder: &Path) -> Result<()> {
 /// A folder on the store's disk that goes when it is dropped, or at the next start.
 pub fn scratch(folder: &Path) -> Result<TempDir> {
     let path = folder.join(TEMPORARY);
-    tempfile::tempdir_in(&path).map_err(|cause| Error::io("write in", &path, cause))
+    tempfile::tempdir_in(&path).map_err(|cause| Error::writing(&path, cause))
 }
 
 /// Keeps the file `name` of the store among those that are set aside, if it is there.
@@ -265,6 +234,6 @@ fn put_aside(
         .and_then(|()| {
             [&to, &from].iter().try_for_each(|path| files::sync_folder(files::folder_of(path)))
         })
-        .map_err(|cause| Error::io("set aside", &from, cause))?;
+        .map_err(|cause| Error::writing(&from, cause))?;
     Ok(Some(to))
 }

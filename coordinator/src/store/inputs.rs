@@ -11,7 +11,6 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::preferences::Preferences;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{BookEdits, EditChoice, Edits, Games, Store, Table};
@@ -41,7 +40,7 @@ pub(super) struct RunInputs {
 }
 
 /// The files that a run names, as they are now.
-pub(crate) struct NamedFiles(BTreeMap<PathBuf, Fingerprint>);
+pub struct NamedFiles(BTreeMap<PathBuf, Fingerprint>);
 
 impl NamedFiles {
     /// A file that cannot be read is left for the run to report.
@@ -64,17 +63,12 @@ impl Store {
     }
 
     /// The edits that the editor saved, by the id of their book.
-    pub(crate) fn book_edits(&self) -> Result<Table<BookEdits>> {
+    pub fn book_edits(&self) -> Result<Table<BookEdits>> {
         self.table("preferences")
     }
 
-    /// The pins and bans that a build takes unless it names books.
-    pub(crate) fn edits(&self) -> Result<Vec<Preferences>> {
-        Ok(self.edits_for(&EditChoice::default())?.preferences())
-    }
-
     /// The chosen books' edits: now, or as this handle's run was given them.
-    pub(crate) fn edits_for(&self, choice: &EditChoice) -> Result<Edits> {
+    pub fn edits_for(&self, choice: &EditChoice) -> Result<Edits> {
         Edits::chosen(self.all_edits()?, choice)
     }
 
@@ -87,11 +81,11 @@ impl Store {
 
     /// How much of the file at `path` this handle's run was given, if it names that file. What has
     /// been added to its end since is not the run's, and any other change is an error.
-    pub(crate) fn fixed_length(&self, path: &Path) -> Result<Option<u64>> {
+    pub fn fixed_length(&self, path: &Path) -> Result<Option<u64>> {
         let Some(was) = self.1.as_ref().and_then(|fixed| fixed.inputs.files.get(path)) else {
             return Ok(None);
         };
-        let unreadable = |cause| Error::io("read", path, cause);
+        let unreadable = |cause| Error::reading(path, cause);
         let now = path.metadata().map_err(unreadable)?;
         let is_rewritten = now.len() == was.length
             && was.modified.is_some_and(|was| Some(was) != now.modified().ok());
@@ -100,25 +94,20 @@ impl Store {
             || sample(path, was.length).map_err(unreadable)? != was.checksum
         {
             let path = path.display();
-            bail!(
-                Conflict,
-                "run-file-changed",
-                "{path} has changed since the run was submitted; submit the run again",
-                path
-            );
+            bail!(Conflict, "run-file-changed", path);
         }
         Ok(Some(was.length))
     }
 
     /// Fixes the inputs of `run`, for good after the next flush.
-    pub(crate) fn fix_inputs(&self, run: u64, files: NamedFiles) -> Result<()> {
+    pub fn fix_inputs(&self, run: u64, files: NamedFiles) -> Result<()> {
         self.game_store().keep_for_run(run)?;
         self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.all_edits()?, files: files.0 })
     }
 
     /// A handle that shows the inputs of `run`. One that was submitted to a store of format 1 has
     /// them fixed now.
-    pub(crate) fn for_run(&self, run: u64) -> Result<Store> {
+    pub fn for_run(&self, run: u64) -> Result<Store> {
         let Some(inputs) = self.inputs().get(run.to_be_bytes())? else {
             self.fix_inputs(run, NamedFiles::of(Vec::new()))?;
             return self.for_run(run);
@@ -128,12 +117,12 @@ impl Store {
     }
 
     /// A handle that shows the store as it is now, whichever run this one is for.
-    pub(crate) fn present(&self) -> Store {
+    pub fn present(&self) -> Store {
         Store(self.0.clone(), None)
     }
 
     /// Lets go of the inputs of a run that will not start again.
-    pub(crate) fn release_inputs(&self, run: u64) -> Result<()> {
+    pub fn release_inputs(&self, run: u64) -> Result<()> {
         self.game_store().release(run).and_then(|()| self.inputs().remove(run.to_be_bytes()))
     }
 

@@ -4,6 +4,7 @@
 //! migration that is interrupted starts again. A new store is the migration of an empty folder.
 
 use std::{fs, path::Path};
+
 use tabiya_shared::{message, message::Message};
 
 use super::{
@@ -68,11 +69,7 @@ pub fn migrate_from(
         for name in catalog.strays(folder) {
             let path = indexes.join(&name);
             if path.is_file() && index_file::read_whole(&path).is_ok() {
-                doubt.get_or_insert(message!(
-                    "store-lost-index",
-                    "the store is damaged: its records have lost track of {path}",
-                    path = path.display()
-                ));
+                doubt.get_or_insert(message!("store-lost-index", path = path.display()));
             } else {
                 folder::move_aside(folder, Path::new(INDEXES).join(name))?;
             }
@@ -88,7 +85,7 @@ pub fn migrate_from(
         for entry in fs::read_dir(folder.join(RUNS)).into_iter().flatten().flatten() {
             let (name, path) = (format!("{RUNS}/{}", entry.file_name().display()), entry.path());
             if name.ends_with(".json") && !contents.saved.contains_key(&name) {
-                let bytes = fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
+                let bytes = fs::read(&path).map_err(|cause| Error::reading(&path, cause))?;
                 put(saved::TABLE, &name, encode(&saved::checksum(&bytes))?)?;
             }
         }
@@ -106,5 +103,5 @@ fn keep_database(folder: &Path) -> Result<()> {
             folder::copy_aside(folder, name)?;
         }
     }
-    files::sync_folder(folder).map_err(|cause| Error::io("write", folder, cause))
+    files::sync_folder(folder).map_err(|cause| Error::writing(folder, cause))
 }

@@ -8,9 +8,9 @@ mod check;
 mod contents;
 mod edits;
 mod folder;
-pub(crate) mod games;
+pub mod games;
 mod health;
-pub(crate) mod imported;
+pub mod imported;
 mod inputs;
 mod migration;
 mod reading;
@@ -18,7 +18,7 @@ mod records;
 mod repair;
 mod restore;
 mod saved;
-pub(crate) mod sources;
+pub mod sources;
 mod table;
 
 use std::{
@@ -28,11 +28,10 @@ use std::{
     sync::Arc,
 };
 
-pub use edits::UsedEdits;
-pub(crate) use edits::{BookEdits, EditChoice, Edits, located};
+pub use edits::{BookEdits, EditChoice, Edits, UsedEdits, located};
 pub use folder::FORMAT_VERSION;
 pub use games::Games;
-pub(crate) use inputs::NamedFiles;
+pub use inputs::NamedFiles;
 use parking_lot::{Mutex, RwLock};
 pub use table::Table;
 
@@ -68,21 +67,20 @@ impl Store {
     }
 
     fn open_as(folder: &Path, holder: Holder) -> Result<Store> {
-        files::create_folder(folder)
-            .map_err(|cause| Error::io("create the store", folder, cause))?;
+        files::create_folder(folder).map_err(|cause| Error::writing(folder, cause))?;
         let _lock = Store::take(folder, holder)?;
         Store::upgrade(folder)?;
         Store::with_access(folder, Access::Locked { _lock })?.unless_doubted()
     }
 
     /// Whether `folder` has had a store in it.
-    pub(crate) fn exists(folder: &Path) -> bool {
+    pub fn exists(folder: &Path) -> bool {
         folder::require_store(folder).is_ok()
     }
 
     /// Opens the store in `folder`, which must be there: a backup of a mistyped name would be
     /// empty.
-    pub(crate) fn open_existing(folder: &Path) -> Result<Store> {
+    pub fn open_existing(folder: &Path) -> Result<Store> {
         folder::require_store(folder).and_then(|()| Store::open(folder))
     }
 
@@ -122,7 +120,7 @@ impl Store {
         ))
     }
 
-    pub(crate) fn game_store(&self) -> &GameStore {
+    pub fn game_store(&self) -> &GameStore {
         &self.0.game_store
     }
 
@@ -131,7 +129,7 @@ impl Store {
     }
 
     /// A folder on the store's disk that goes when it is dropped, or at the next start.
-    pub(crate) fn scratch(&self) -> Result<tempfile::TempDir> {
+    pub fn scratch(&self) -> Result<tempfile::TempDir> {
         folder::scratch(self.folder())
     }
 
@@ -141,7 +139,7 @@ impl Store {
     }
 
     /// How many records each table has.
-    pub(crate) fn table_sizes(&self) -> Result<BTreeMap<String, u64>> {
+    pub fn table_sizes(&self) -> Result<BTreeMap<String, u64>> {
         self.0.records.read_all(|all| {
             let mut sizes = BTreeMap::from([(catalog::TABLE.to_owned(), 0)]);
             all(&mut |change| {
@@ -160,12 +158,12 @@ impl Store {
 
     /// Flushes, and leaves the files so that the next start is quick. Dropping the last handle does
     /// that too, but a thread may still have one when the process ends.
-    pub(crate) fn close(&self) -> Result<()> {
+    pub fn close(&self) -> Result<()> {
         self.0.records.close()
     }
 
     /// Fails with the cause if a write has failed, until such a write succeeds again.
-    pub(crate) fn writable(&self) -> Result<()> {
+    pub fn writable(&self) -> Result<()> {
         self.0.records.health.check(&self.folder().join(folder::TEMPORARY))?;
         self.0.records.ready()
     }

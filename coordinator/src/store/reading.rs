@@ -14,7 +14,7 @@ use crate::error::Result;
 impl Store {
     /// The store as it is now, to be read. One that is missing, or that was not closed in order, is
     /// first opened as for writing, which fails with a conflict if another process has it.
-    pub(crate) fn open_to_read(folder: &Path) -> Result<Store> {
+    pub fn open_to_read(folder: &Path) -> Result<Store> {
         if View::is_at_rest(folder)
             && let Ok(store) = Store::view(folder)
         {
@@ -27,10 +27,10 @@ impl Store {
 
     /// The store as it is now, whoever has it. It cannot be written to and sees no later change,
     /// and a file that is replaced meanwhile seems to be missing.
-    pub(crate) fn view(folder: &Path) -> Result<Store> {
+    pub fn view(folder: &Path) -> Result<Store> {
         if !folder.join(VERSION).exists() || folder::version(folder)? == 1 {
             let folder = folder.display();
-            bail!(Conflict, "store-being-set-up", "{folder} is being set up", folder);
+            bail!(Conflict, "store-being-set-up", folder);
         }
         let mut view = View::of(folder)?;
         // What looks left over may be the files that a writer is busy with.

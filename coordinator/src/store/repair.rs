@@ -7,9 +7,12 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
-use tabiya_shared::{message, message::Message};
 
-use tabiya_shared::games::{GameRows, SourceId};
+use tabiya_shared::{
+    games::{GameRows, SourceId},
+    message,
+    message::Message,
+};
 
 use super::{
     Store, Table,
@@ -35,14 +38,14 @@ const FILTER_BYTES: usize = 256 << 20;
 
 /// What a repair found and did.
 #[derive(Default)]
-pub(crate) struct Repairs {
+pub struct Repairs {
     pub set_aside: Vec<PathBuf>,
     pub notes: Vec<Message>,
 }
 
 impl Store {
     /// Opens a store that may be damaged, after mending its version and its records.
-    pub(crate) fn open_for_repair(folder: &Path) -> Result<Store> {
+    pub fn open_for_repair(folder: &Path) -> Result<Store> {
         folder::require_store(folder)?;
         let _lock = Store::take(folder, folder::Holder::Writer)?;
         let mut repairs = Repairs::default();
@@ -63,7 +66,7 @@ impl Store {
     }
 
     /// Mends all that can be mended while the store is open.
-    pub(crate) fn repair(&self, indexer: Indexer<'_>, progress: &Progress) -> Result<Repairs> {
+    pub fn repair(&self, indexer: Indexer<'_>, progress: &Progress) -> Result<Repairs> {
         let mut writer = self.game_store().writer(indexer, progress)?;
         let mut repairs = std::mem::take(&mut *self.0.repairs.lock());
         if let Some(fault) = self.0.records.journal_fault()? {
@@ -77,18 +80,9 @@ impl Store {
                 repairs.set_aside.extend(folder::move_aside(self.folder(), name)?);
                 self.checksums().remove(name)?;
                 let note = if name.starts_with(folder::ANALYSES) {
-                    message!(
-                        "repair-analyses-lost",
-                        "{name} was damaged or missing; import the analyses again if you need \
-                         them all",
-                        name
-                    )
+                    message!("repair-analyses-lost", name)
                 } else {
-                    message!(
-                        "repair-run-file-lost",
-                        "{name} was damaged or missing; submit its run again if you need it",
-                        name
-                    )
+                    message!("repair-run-file-lost", name)
                 };
                 repairs.notes.push(note);
             }
@@ -106,7 +100,7 @@ impl Store {
         repairs: &mut Repairs,
     ) -> Result<()> {
         let (store, mut damaged) = (self.folder(), Vec::new());
-        let stage = message!("stage-checking-indexes", "Checking the indexes");
+        let stage = message!("stage-checking-indexes");
         progress.stage(stage, "files", Some(catalog.listed().count() as u64));
         for record in catalog.listed() {
             progress.check()?;
@@ -144,7 +138,6 @@ impl Store {
             let path = Path::new(INDEXES).join(&record.file);
             repairs.notes.push(message!(
                 "repair-games-kept",
-                "of the games in {path}, {kept} are kept and {lost} are lost",
                 path = path.display(),
                 kept = rows.len(),
                 lost = missing.values().sum::<u64>()
@@ -154,11 +147,7 @@ impl Store {
             writer.remove(&BTreeSet::new(), progress)?;
         }
         if let Some(doubt) = doubt {
-            repairs.notes.push(message!(
-                "repair-doubt",
-                "{doubt}; the latest records may be lost",
-                doubt
-            ));
+            repairs.notes.push(message!("repair-doubt", doubt));
         }
         self.note_losses(&writer.held(), doubt.is_some(), |source| {
             owner_unknown || lost.contains(&source)
@@ -210,11 +199,7 @@ fn is_sound_or_mended(store: &Path, record: &IndexRecord, repairs: &mut Repairs)
         return Ok(false);
     };
     repairs.set_aside.extend(folder::copy_aside(store, &checksums)?);
-    repairs.notes.push(message!(
-        "repair-checksums-rewritten",
-        "{path} is written anew, and no game is lost",
-        path = checksums.display()
-    ));
+    repairs.notes.push(message!("repair-checksums-rewritten", path = checksums.display()));
     index_file::write_checksums(store, &record.file, &index).map(|()| true)
 }
 
@@ -235,12 +220,7 @@ fn repair_records(folder: &Path, repairs: &mut Repairs) -> Result<()> {
             }
             // An older catalog may call files disposable that a lost one listed.
             contents.catalog.disposable.clear();
-            let doubt = message!(
-                "records-in-doubt",
-                "{fault}, and {path} could not vouch for them",
-                fault,
-                path = folder.join(DATABASE).display()
-            );
+            let doubt = message!("records-in-doubt", fault, path = folder.join(DATABASE).display());
             for (key, value) in
                 [(CATALOG, encode(&contents.catalog)?), (DOUBT, encode(&doubt.to_string())?)]
             {
@@ -258,9 +238,5 @@ fn repair_records(folder: &Path, repairs: &mut Repairs) -> Result<()> {
 }
 
 fn rewritten(fault: Message) -> Message {
-    message!(
-        "repair-records-rewritten",
-        "{fault}; it is written anew, and no record is lost",
-        fault
-    )
+    message!("repair-records-rewritten", fault)
 }

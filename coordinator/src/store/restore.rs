@@ -8,9 +8,9 @@ use std::{
     io::{self, BufRead, BufReader, Read},
     path::{Component, Path},
 };
-use tabiya_shared::{message, message::Message};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use tabiya_shared::{message, message::Message};
 
 use super::{
     check,
@@ -34,9 +34,9 @@ const RECORDS: &str = "records.jsonl";
 /// Makes a store in `folder` from the backup `from`. The folder must be missing or empty, or hold
 /// only an empty store or an interrupted restore.
 pub fn restore(from: &Path, folder: &Path) -> Result<()> {
-    let unwritable = |cause| Error::io("write", folder, cause);
+    let unwritable = |cause| Error::writing(folder, cause);
     require_free(folder)?;
-    let backup = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
+    let backup = File::open(from).map_err(|cause| Error::reading(from, cause))?;
     files::create_folder(folder).map_err(unwritable)?;
     let _lock = folder::lock(folder, folder::Holder::Writer)?;
     require_free(folder)?;
@@ -75,24 +75,14 @@ fn require_free(folder: &Path) -> Result<()> {
         return Ok(());
     }
     let folder = folder.display();
-    bail!(
-        Conflict,
-        "restore-not-empty",
-        "{folder} is not empty; move it away, or restore to another {@store}",
-        folder
-    )
+    bail!(Conflict, "restore-not-empty", folder)
 }
 
 fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
     let from = from.display();
-    let refused = |cause: Message| {
-        error!(
-            Invalid,
-            "backup-not-whole", "{from} is not a whole backup of a store: {cause}", from, cause
-        )
-    };
+    let refused = |cause: Message| error!(Invalid, "backup-not-whole", from, cause);
     let failed = |cause: io::Error| match cause.raw_os_error() {
-        Some(_) => Error::io("restore to", folder, cause),
+        Some(_) => Error::writing(folder, cause),
         None => refused(cause.downcast().unwrap_or_else(|other| Message::Text(other.to_string()))),
     };
     folder::prepare(folder)?;
@@ -103,21 +93,13 @@ fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
         })?,
         2..=FORMAT_VERSION if folder.join(JOURNAL).exists() => {}
         0 | 2..=FORMAT_VERSION => {
-            return Err(refused(message!("backup-no-records", "it has no records")));
+            return Err(refused(message!("backup-no-records")));
         }
-        version => bail!(
-            Store,
-            "backup-newer",
-            "{from} has format version {version}, and this Tabiya reads up to version {newest}; \
-             upgrade Tabiya",
-            from,
-            version,
-            newest = FORMAT_VERSION
-        ),
+        version => bail!(Store, "backup-newer", from, version, newest = FORMAT_VERSION),
     }
     fs::remove_file(records).ok();
     if let Some(fault) = check::current_faults(folder)?.first() {
-        let its = |file: &Path| message!("backup-file", "its {file}", file = file.display());
+        let its = |file: &Path| message!("backup-file", file = file.display());
         return Err(refused(check::relocated(fault, folder, &its)));
     }
     let sync = |name: &&str| files::sync_folder(&folder.join(name));
@@ -143,7 +125,7 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
             [part @ (VERSION | END)] => {
                 let version = io::read_to_string(entry.take(16))?.trim().parse::<u32>().ok();
                 if part == END {
-                    let damaged = message!("backup-version-damaged", "its version is damaged");
+                    let damaged = message!("backup-version-damaged");
                     return version.filter(|_| version == first).ok_or(io::Error::other(damaged));
                 }
                 first = version;
@@ -156,7 +138,6 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
             _ => {
                 return Err(io::Error::other(message!(
                     "backup-strange-file",
-                    "it holds {name}",
                     name = name.display()
                 )));
             }
@@ -164,7 +145,7 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
         let mut file = File::create(path)?;
         io::copy(&mut entry, &mut file).and_then(|_| file.sync_data())?;
     }
-    Err(io::Error::other(message!("backup-cut-short", "it is cut short")))
+    Err(io::Error::other(message!("backup-cut-short")))
 }
 
 /// The outer error is the file's, and the inner one is the visitor's.

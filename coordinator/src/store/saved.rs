@@ -19,7 +19,7 @@ impl Store {
     }
 
     /// Writes the file `name`, which is there for good after the next flush.
-    pub(crate) fn save_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    pub fn save_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.remove_file(name)?;
         let _saving = self.0.saving.read();
         let failed = |error| self.0.records.health.note(error, 0, bytes.len() as u64);
@@ -28,18 +28,13 @@ impl Store {
     }
 
     /// The file `name`, as it was saved.
-    pub(crate) fn read_file(&self, name: &str) -> Result<Vec<u8>> {
-        let gone = || {
-            error!(
-                NotFound,
-                "run-file-gone", "the store no longer has {name}; submit the run again", name
-            )
-        };
+    pub fn read_file(&self, name: &str) -> Result<Vec<u8>> {
+        let gone = || error!(NotFound, "run-file-gone", name);
         read(self.folder(), name, self.checksums().get(name)?.ok_or_else(gone)?)
     }
 
     /// The record goes first and for good, so that none ever names a file that is missing.
-    pub(crate) fn remove_file(&self, name: &str) -> Result<()> {
+    pub fn remove_file(&self, name: &str) -> Result<()> {
         let _saving = self.0.saving.read();
         if self.checksums().get(name)?.is_some() {
             self.checksums().remove(name).and_then(|()| self.flush())?;
@@ -53,7 +48,7 @@ pub(super) fn read(store: &Path, name: &str, expected: u64) -> Result<Vec<u8>> {
     let path = store.join(name);
     match fs::read(&path) {
         Ok(bytes) if checksum(&bytes) == expected => Ok(bytes),
-        Err(cause) if path.exists() => Err(Error::io("read", &path, cause)),
+        Err(cause) if path.exists() => Err(Error::reading(&path, cause)),
         _ => Err(folder::damaged_or_missing(&path)),
     }
 }

@@ -19,7 +19,7 @@ pub(super) const TABLE: &str = "sources";
 
 /// What is kept about a source, under its name.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct SourceRecord {
+pub struct SourceRecord {
     pub id: SourceId,
     pub openings: u64,
     /// If it was last read to its end: a mark of its bytes and the settings then, and what came of
@@ -41,7 +41,7 @@ impl SourceRecord {
 
 /// What is kept about a position that has a name.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct NamedPosition {
+pub struct NamedPosition {
     #[serde(flatten)]
     pub opening: Opening,
     /// The moves that its table gives. Earlier releases did not keep them.
@@ -49,7 +49,6 @@ pub(crate) struct NamedPosition {
     pub line: Option<Line>,
 }
 
-/// What an ingest read.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ingested {
     /// Games read and not skipped.
@@ -79,7 +78,7 @@ pub struct SkippedGame {
 }
 
 impl Ingested {
-    pub(crate) fn add(&mut self, later: Ingested) {
+    pub fn add(&mut self, later: Ingested) {
         self.games += later.games;
         self.openings += later.openings;
         self.warnings.extend(later.warnings);
@@ -93,12 +92,12 @@ impl Ingested {
 }
 
 impl Store {
-    pub(crate) fn sources(&self) -> Table<SourceRecord> {
+    pub fn sources(&self) -> Table<SourceRecord> {
         Table::new(&self.0.records, TABLE)
     }
 
     /// Every source with its name, in the order of the names.
-    pub(crate) fn all_sources(&self) -> Result<Vec<(String, SourceRecord)>> {
+    pub fn all_sources(&self) -> Result<Vec<(String, SourceRecord)>> {
         let rows = self.sources().scan("");
         rows.map(|row| row.map(|(name, record)| (String::from_utf8_lossy(&name).into(), record)))
             .collect()
@@ -116,7 +115,7 @@ impl Store {
     }
 
     /// Every position that has a name, once for each source that names it.
-    pub(crate) fn named_positions(&self) -> Result<Vec<(PositionId, NamedPosition)>> {
+    pub fn named_positions(&self) -> Result<Vec<(PositionId, NamedPosition)>> {
         let id = |key: &[u8]| PositionId(key.first_chunk().map_or(0, |&id| u64::from_be_bytes(id)));
         self.openings().scan("").map(|row| row.map(|(key, named)| (id(&key), named))).collect()
     }
@@ -137,7 +136,7 @@ impl Store {
 
     /// Replaces the openings of `sources` with `openings`, each given with its source. Within one
     /// source, a position keeps the first name given to it.
-    pub(crate) fn replace_openings(
+    pub fn replace_openings(
         &self,
         sources: &BTreeSet<SourceId>,
         openings: Vec<(SourceId, Line, Opening)>,

@@ -76,9 +76,7 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
 }
 
 pub(super) fn encode(record: &impl Serialize) -> Result<Vec<u8>> {
-    serde_json::to_vec(record).map_err(|cause| {
-        error!(Store, "record-unstorable", "cannot store a record: {cause}", cause)
-    })
+    serde_json::to_vec(record).map_err(|cause| error!(Store, "record-unstorable", cause))
 }
 
 pub(super) fn decode<V: DeserializeOwned>(bytes: &[u8]) -> Result<V> {
@@ -86,10 +84,5 @@ pub(super) fn decode<V: DeserializeOwned>(bytes: &[u8]) -> Result<V> {
 }
 
 fn unreadable(cause: serde_json::Error) -> Error {
-    error!(
-        Store,
-        "record-unreadable",
-        "a stored record cannot be read ({cause}); run `tabiya store check`",
-        cause
-    )
+    error!(Store, "record-unreadable", cause)
 }

@@ -13,7 +13,6 @@ use crate::{
 pub struct Advice {
     /// The likeliest way to the position when all the advice is followed.
     pub line: Line,
-    /// The move to play there.
     pub play: Move,
     /// How often the position comes up.
     pub reach: f64,
@@ -21,7 +20,6 @@ pub struct Advice {
     pub gain: f64,
     /// How many games played the move there.
     pub games: u64,
-    /// Whether the user fixed it.
     pub pinned: bool,
 }
 

@@ -12,21 +12,18 @@ pub enum Fold {
     Tune {
         /// Two folds, or one twice.
         without: [usize; 2],
-        /// The smoothings.
         candidates: Vec<Smoothing>,
     },
     /// The best instructions for each of some budgets.
     Choose {
         /// The fold that has no part in that.
         without: usize,
-        /// The smoothing.
         smoothing: Smoothing,
         /// The budgets, ascending.
         budgets: Vec<usize>,
     },
 }
 
-/// What a [`Fold`] found out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
     /// For each candidate, the squared error that it removes in each of the two folds.

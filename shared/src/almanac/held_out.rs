@@ -25,13 +25,10 @@ const BETWEEN_SOURCES: f64 = 0.016;
 /// The gain on unseen games for one budget, with its 95% interval.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
-    /// The budget.
     pub budget: usize,
     /// The score gained over playing as the games do.
     pub gain: f64,
-    /// The interval's lower end.
     pub low: f64,
-    /// Its upper end.
     pub high: f64,
 }
 

@@ -21,7 +21,6 @@ const DRAW: f64 = 0.5;
 pub(super) struct Model<'a> {
     pub survey: &'a Survey,
     pub dag: Dag,
-    /// How many nodes it holds.
     pub size: usize,
     /// The engine's score of each of the first nodes, for the side to move.
     pub engine: &'a [f64],

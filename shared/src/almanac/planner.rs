@@ -1,6 +1,5 @@
 //! From a survey to advice: tuning, solving, vetting and judging.
 
-use crate::message;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
 
@@ -11,7 +10,7 @@ use super::{
     model::Model,
     sample::Folds,
 };
-use crate::{games::FOLDS, solver::Search};
+use crate::{games::FOLDS, message, solver::Search};
 
 /// Cross-validation goes over the graph hundreds of times, so it looks only at so many of the likeliest
 /// positions, and so many more for each unit of the budget.
@@ -39,9 +38,7 @@ pub struct Prepared {
 /// A move from the first root, with no limit on the budget.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BackedUp {
-    /// The move.
     pub play: Move,
-    /// How many games played it.
     pub games: u64,
     /// What they scored.
     pub average: Option<f64>,
@@ -89,7 +86,7 @@ impl<'a, R: Runner> Planner<'a, R> {
     /// instructions alone, and each one played adds that much to the curve.
     pub fn prepare(&mut self, book_bonus: Option<f64>) -> Result<Prepared, R::Error> {
         let runner = self.runner;
-        runner.stage(message!("stage-solving", "Solving"), "jobs", None);
+        runner.stage(message!("stage-solving"), "jobs", None);
         let mut model = Model::new(self.survey, usize::MAX, self.engine)?;
         model.count(Folds::ALL);
         // Gains that are shrunk one by one can add up to more than there is to win.
@@ -128,11 +125,7 @@ impl<'a, R: Runner> Planner<'a, R> {
     /// moves nor its smoothing were chosen with that fold.
     pub fn held_out(&mut self) -> Result<Vec<Estimate>, R::Error> {
         let (runner, whole) = (self.runner, self.budget.unwrap_or(usize::MAX));
-        runner.stage(
-            message!("stage-judging", "Judging on unseen games"),
-            "folds",
-            Some(FOLDS as u64),
-        );
+        runner.stage(message!("stage-judging"), "folds", Some(FOLDS as u64));
         let budgets = self.budget.map_or(vec![whole], ladder);
         let smoothings = self.tuning.without.into_iter().enumerate();
         let folds: Vec<_> = if runner.vets() {

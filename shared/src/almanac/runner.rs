@@ -1,10 +1,12 @@
 //! What a planner asks of whoever runs it.
 
-use crate::message::Message;
 use shakmaty::{Chess, Move};
 
 use super::{Findings, Fold};
-use crate::solver::{Local, Workers};
+use crate::{
+    message::Message,
+    solver::{Local, Workers},
+};
 
 /// Workers, threads, a watcher, and perhaps an engine. Only [`Runner::bars`] affects results.
 pub trait Runner: Workers<Error: Send> + Sync {

@@ -4,7 +4,6 @@ use shakmaty::Color;
 
 use crate::games::{FOLDS, Folded};
 
-/// Some of the folds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Folds(u8);
 

@@ -35,7 +35,6 @@ impl FromStr for Prior {
 pub struct Smoothing {
     /// How many games the prior counts for.
     pub k: f64,
-    /// The prior.
     pub toward: Prior,
 }
 

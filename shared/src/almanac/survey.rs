@@ -1,6 +1,5 @@
 //! The positions that an almanac looks at, likeliest first.
 
-use crate::message;
 use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
@@ -14,6 +13,7 @@ use super::{
 use crate::{
     games::{Counts, GameCounts},
     line::Line,
+    message,
     packed_move::PackedMove,
     position::{PositionId, after},
     position_graph::{self, PositionGraph},
@@ -21,7 +21,6 @@ use crate::{
     threads,
 };
 
-/// What to survey.
 #[derive(Clone, Debug)]
 pub struct Scope {
     /// Where games begin, and the colour that we have in them. All weigh the same.
@@ -102,7 +101,7 @@ impl Survey {
         scope: Scope,
         runner: &R,
     ) -> Result<Survey, R::Error> {
-        runner.stage(message!("stage-surveying", "Surveying"), "positions", None);
+        runner.stage(message!("stage-surveying"), "positions", None);
         let steps = scope.guides.iter().flat_map(Line::steps);
         let guided: FxHashSet<_> = steps.map(|(at, m)| (PositionId::of(&at), m.into())).collect();
         let (mut survey, roots) = (Survey::empty(scope.clone()), scope.roots.iter());
@@ -227,7 +226,6 @@ impl Survey {
         (PositionGames { games, variance, pin }, edges, frontier)
     }
 
-    /// Its positions, likeliest first.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = &Chess> {
         self.positions.iter()
     }

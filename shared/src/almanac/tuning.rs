@@ -4,11 +4,10 @@
 //! A smoothing is scored by how well it forecasts all of our moves in the fold left out. Scoring
 //! it by the gain of its few instructions would be slower, and so noisy as to be a lottery.
 
-use crate::message;
 use serde::{Deserialize, Serialize};
 
 use super::{Fold, Prior, Runner, Smoothing, cross_validation::cross_validate, model::Model};
-use crate::games::FOLDS;
+use crate::{games::FOLDS, message};
 
 /// The values of `k` that are tried. Of those that do equally well, the first wins.
 const STRENGTHS: [f64; 8] = [100.0, 200.0, 50.0, 500.0, 20.0, 1000.0, 10.0, 5000.0];
@@ -20,17 +19,14 @@ const TASTE: f64 = 200.0;
 /// The engine's prior then holds up better, so it counts for this many games.
 const TRUSTED: f64 = 50_000.0;
 
-/// One smoothing that was tried.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
-    /// The smoothing.
     #[serde(flatten)]
     pub smoothing: Smoothing,
     /// The squared error that it removes from the results of games left out; more is better.
     pub explained: f64,
 }
 
-/// The outcome of cross-validation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tuning {
     /// The smoothing for all the games.
@@ -74,11 +70,7 @@ impl Tuning {
         }
         let pairs = (0..FOLDS).flat_map(|a| (a..FOLDS).map(move |b| (a, b)));
         let pairs: Vec<_> = pairs.filter(|(a, b)| nested || a == b).collect();
-        runner.stage(
-            message!("stage-smoothing", "Choosing the smoothing"),
-            "folds",
-            Some(pairs.len() as u64),
-        );
+        runner.stage(message!("stage-smoothing"), "folds", Some(pairs.len() as u64));
         let fold = |&(a, b): &_| Fold::Tune { without: [a, b], candidates: candidates.to_vec() };
         let results = cross_validate(runner, model, &pairs.iter().map(fold).collect::<Vec<_>>())?;
 

@@ -32,13 +32,7 @@ impl Analysis {
         if !(is_long || is_short && !may_stop()) {
             return None;
         }
-        Some(message!(
-            "engine-limit-answer",
-            "it answered `go {unit} {asked}` with `{unit} {found}`",
-            unit,
-            asked,
-            found
-        ))
+        Some(message!("engine-limit-answer", unit, asked, found))
     }
 }
 

@@ -94,7 +94,6 @@ impl Effort {
 pub struct Search {
     /// The position; its move counters are ignored.
     pub position: Chess,
-    /// Where to stop.
     pub effort: Effort,
     /// How many of the best moves to score (MultiPV).
     pub lines: u32,
@@ -111,7 +110,6 @@ pub struct Variation {
     pub moves: Vec<PackedMove>,
 }
 
-/// The result of a [`Search`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Analysis {
     /// The last depth at which every line had an exact score.

@@ -7,17 +7,11 @@ error_enum! {
     /// A file that is no book, or a book that a format cannot hold.
     #[derive(Debug)]
     pub enum BookError {
-        UnknownFormat { endings: String, last: String } =
-            ("book-unknown-format", "the format goes by the extension: {endings} or {last}"),
-        ReadOnly { format: &'static str } =
-            ("book-read-only", "{format} books can be read but not written; choose another format"),
-        Malformed { cause: Message } = ("book-malformed", "{cause}"),
-        TooManyEntries { limit: usize } =
-            ("book-too-many-entries", "it is over the limit of {limit} entries"),
-        TooLargeToPack = (
-            "book-too-large-to-pack",
-            "the book is over the packed format's limit of 4 MiB; use the array format"
-        ),
+        UnknownFormat { endings: String, last: String } = "book-unknown-format",
+        ReadOnly { format: &'static str } = "book-read-only",
+        Malformed { cause: Message } = "book-malformed",
+        TooManyEntries { limit: usize } = "book-too-many-entries",
+        TooLargeToPack = "book-too-large-to-pack",
     }
 }
 

@@ -43,38 +43,23 @@ pub enum FindingKind {
 error_enum! {
     #[derive(Clone, Debug)]
     pub(super) enum Problem {
-        Empty = ("verify-empty", "the book has no entries"),
-        Size { size: u64, rows: usize } =
-            ("verify-size", "the size is given as {size}, but the array has {rows} rows"),
-        Alternatives { count: usize } = (
-            "verify-alternatives",
-            "keys with several moves, of which a plain binary search finds only one: {count}"
-        ),
-        Unsorted = (
-            "verify-unsorted",
-            "is unsorted: its key is below the one before, so a binary search misses entries"
-        ),
-        Duplicate { number: usize } = ("verify-duplicate", "is a duplicate of entry {number}"),
-        Collision { number: usize, other: String, key: StoredKey } =
-            ("verify-collision", "collides with entry {number} ({other}): both have the key {key}"),
-        Illegal = ("verify-illegal", "is an illegal move"),
-        IllegalOrCollision = (
-            "verify-illegal-or-collision",
-            "is an illegal move, or is for another position whose key collides"
-        ),
-        Key { key: StoredKey, right: StoredKey } =
-            ("verify-key", "has the key {key}, but its line gives {right}"),
-        Spelling { word: String } = ("verify-spelling", "is spelt `{word}`, which is not that move"),
-        Unreachable = ("verify-unreachable", "is unreachable by book moves"),
-        SharedKey { line: String } =
-            ("verify-shared-key", "would also be played after {line}, which has the same key"),
-        NeverPlayed = ("verify-never-played", "has the weight 0, and is never played"),
-        IllegalLine { cause: Message } = ("verify-line-illegal", "cannot be played: {cause}"),
-        Orphan { key: DeviceKey } = ("verify-orphan", "has the key {key}, which matches no entry"),
-        LineCollision { key: DeviceKey } =
-            ("verify-line-collision", "collides with another position under the key {key}"),
-        LineKey { key: DeviceKey, right: DeviceKey } =
-            ("verify-line-key", "has the key {key}, but its moves give {right}"),
+        Empty = "verify-empty",
+        Size { size: u64, rows: usize } = "verify-size",
+        Alternatives { count: usize } = "verify-alternatives",
+        Unsorted = "verify-unsorted",
+        Duplicate { number: usize } = "verify-duplicate",
+        Collision { number: usize, other: String, key: StoredKey } = "verify-collision",
+        Illegal = "verify-illegal",
+        IllegalOrCollision = "verify-illegal-or-collision",
+        Key { key: StoredKey, right: StoredKey } = "verify-key",
+        Spelling { word: String } = "verify-spelling",
+        Unreachable = "verify-unreachable",
+        SharedKey { line: String } = "verify-shared-key",
+        NeverPlayed = "verify-never-played",
+        IllegalLine { cause: Message } = "verify-line-illegal",
+        Orphan { key: DeviceKey } = "verify-orphan",
+        LineCollision { key: DeviceKey } = "verify-line-collision",
+        LineKey { key: DeviceKey, right: DeviceKey } = "verify-line-key",
     }
 }
 
@@ -120,9 +105,9 @@ impl Finding {
             return problem.to_argument();
         };
         if self.entry.is_some() {
-            message!("verify-entry", "entry {number} ({label}) {problem}", number, label, problem)
+            message!("verify-entry", number, label, problem)
         } else {
-            message!("verify-line", "line {number} ({label}) {problem}", number, label, problem)
+            message!("verify-line", number, label, problem)
         }
     }
 }

@@ -25,20 +25,15 @@ impl Written {
 
     /// What the file lacks and why, to follow its name in a sentence.
     pub fn loss(&self) -> Option<Message> {
-        let unplaced = message!(
-            "lost-unplaced",
-            "{count} whose position is unknown or move illegal, which its format cannot hold",
-            count = self.unplaced
-        );
+        let unplaced = message!("lost-unplaced", count = self.unplaced);
         let count = self.collided;
-        let collided =
-            message!("lost-collided", "{count} whose 32-bit key an earlier position has", count);
+        let collided = message!("lost-collided", count);
         let causes = match (self.unplaced, self.collided) {
             (0, 0) => return None,
             (_, 0) => unplaced,
             (0, _) => collided,
-            _ => message!("lost-both", "{unplaced}; {collided}", unplaced, collided),
+            _ => message!("lost-both", unplaced, collided),
         };
-        Some(message!("lost-entries", "lost entries: {causes}", causes))
+        Some(message!("lost-entries", causes))
     }
 }

@@ -11,11 +11,8 @@ pub const FOLDS: usize = 5;
 /// Sums over some games.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    /// Games that White won.
     pub white: u64,
-    /// Games drawn.
     pub draws: u64,
-    /// Games that Black won.
     pub black: u64,
     /// Games in which the rating of the side to move is known.
     pub rated: u64,
@@ -27,7 +24,6 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// How many games there are.
     pub fn games(&self) -> u64 {
         self.white + self.draws + self.black
     }
@@ -74,12 +70,10 @@ impl Sum for Tally {
     }
 }
 
-/// A [`Tally`] for each fold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Folded(pub [Tally; FOLDS]);
 
 impl Folded {
-    /// All folds together.
     pub fn total(&self) -> Tally {
         self.0.into_iter().sum()
     }
@@ -94,9 +88,7 @@ impl AddAssign<&Folded> for Folded {
 /// The games that left a position by one move.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MoveCounts {
-    /// The move.
     pub play: Move,
-    /// Its games.
     pub games: Folded,
 }
 

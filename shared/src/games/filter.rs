@@ -13,7 +13,6 @@ use crate::{message, message::Message};
 pub struct Filter {
     /// Bands of the two players' mean rating.
     pub ratings: Vec<RatingBand>,
-    /// Speeds.
     pub speeds: Vec<Speed>,
     /// The first month.
     pub since: Option<Month>,
@@ -25,9 +24,7 @@ impl Filter {
     /// Refuses a range of months that holds none.
     pub fn check(&self) -> Result<(), Message> {
         match (self.since, self.until) {
-            (Some(since), Some(until)) if since > until => {
-                Err(message!("filter-backwards", "`since` is later than `until`; swap them"))
-            }
+            (Some(since), Some(until)) if since > until => Err(message!("filter-backwards")),
             _ => Ok(()),
         }
     }
@@ -63,12 +60,7 @@ impl FromStr for RatingBand {
     type Err = Message;
 
     fn from_str(text: &str) -> Result<RatingBand, Message> {
-        text.trim().parse().map(RatingBand::of).map_err(|_| {
-            message!(
-                "filter-rating",
-                "a rating band is named by any whole rating within it, such as 1600 or 1700"
-            )
-        })
+        text.trim().parse().map(RatingBand::of).map_err(|_| message!("filter-rating"))
     }
 }
 
@@ -116,11 +108,7 @@ impl FromStr for Speed {
             "classical" => Speed::Classical,
             "correspondence" => Speed::Correspondence,
             _ => {
-                return Err(message!(
-                    "filter-speed",
-                    "a speed is one of ultraBullet, bullet, blitz, rapid, classical and \
-                     correspondence"
-                ));
+                return Err(message!("filter-speed"));
             }
         })
     }
@@ -154,8 +142,7 @@ impl FromStr for Month {
                 text.trim().split_once(['-', '.', '/']).filter(|(year, _)| year.len() == 4)?;
             Month::new(year.parse().ok()?, month.parse().ok()?)
         };
-        read()
-            .ok_or_else(|| message!("filter-month", "a month is written YYYY-MM, such as 2025-05"))
+        read().ok_or_else(|| message!("filter-month"))
     }
 }
 

@@ -12,9 +12,7 @@ pub mod openings;
 mod row;
 
 pub use counts::{Counts, FOLDS, Folded, GameCounts, MoveCounts, Tally};
-pub use row::{GameId, GameRow, GameRows, SourceId};
-// SHIM: replace by `GameRows`.
 pub use filter::{Filter, Month, RatingBand, Speed};
 pub use index::{Counting, GuideBuilder, Header as IndexHeader, Index, count};
 pub use meta::GameMeta;
-pub use row::GameRows as Digests;
+pub use row::{GameId, GameRow, GameRows, SourceId};

@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{line::Line, message, message::Message, notation::at_line, text::decode};
+use crate::{
+    line::Line,
+    message,
+    message::Message,
+    text::{at_line, decode},
+};
 
-/// A named opening.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opening {
     /// Its code in the Encyclopaedia of Chess Openings.
     pub eco: String,
-    /// Its name.
     pub name: String,
 }
 
@@ -53,9 +56,8 @@ pub fn is_table(start: &[u8]) -> bool {
 /// ```
 pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, Message> {
     let text = text(file);
-    let Heading { line: above, separator, columns } = heading(&text).ok_or_else(|| {
-        at_line(1, message!("openings-no-heading", "no row names the columns eco, name and pgn"))
-    })?;
+    let Heading { line: above, separator, columns } =
+        heading(&text).ok_or_else(|| at_line(1, message!("openings-no-heading")))?;
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator as u8)
         .has_headers(false)
@@ -75,14 +77,9 @@ pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, Message> {
             continue;
         }
         let [Some(eco), Some(name), Some(moves)] = columns.map(|column| row.get(column)) else {
-            return Err(at_line(
-                line,
-                message!("openings-short-row", "the row lacks its eco, name or pgn"),
-            ));
+            return Err(at_line(line, message!("openings-short-row")));
         };
-        let moves = moves
-            .parse::<Line>()
-            .map_err(|cause| at_line(line, Message::Text(cause.to_string())))?; // SHIM: `cause.into()`
+        let moves = moves.parse::<Line>().map_err(|cause| at_line(line, cause.into()))?;
         openings.push((moves, Opening { eco: eco.into(), name: name.into() }));
     }
     Ok(openings)

@@ -54,7 +54,6 @@ pub struct SourceId(pub u32);
 /// One game as one source holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct GameRow<'a> {
-    /// Which game it is.
     pub id: GameId,
     /// Who holds it.
     pub source: SourceId,
@@ -73,7 +72,6 @@ impl<'a> GameRow<'a> {
         (self.packed, self.meta)
     }
 
-    /// The moves.
     pub fn moves(&self) -> impl Iterator<Item = PackedMove> + 'a {
         unpack(self.packed)
     }
@@ -147,22 +145,18 @@ impl GameRows {
         HEAD + 2 * self.plies
     }
 
-    /// How many games there are.
     pub fn len(&self) -> usize {
         self.rows.len() / self.row_bytes()
     }
 
-    /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
 
-    /// Makes room for `games` more.
     pub fn reserve(&mut self, games: usize) {
         self.rows.reserve(games * self.row_bytes());
     }
 
-    /// The game at `row`.
     #[inline]
     pub fn get(&self, row: usize) -> GameRow<'_> {
         let (head, moves) = self.rows[row * self.row_bytes()..][..self.row_bytes()].split_at(HEAD);
@@ -179,7 +173,6 @@ impl GameRows {
         }
     }
 
-    /// The games in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = GameRow<'_>> {
         (0..self.len()).map(|row| self.get(row))
     }

@@ -23,21 +23,9 @@ error_enum! {
     /// Why no scheme was found.
     #[derive(Debug)]
     pub enum NoScheme {
-        NoEvidence = (
-            "keys-no-evidence",
-            "it has no lines, so it does not show which position has which key"
-        ),
-        Unrelated = (
-            "keys-unrelated",
-            "no key scheme reproduces its keys from this table; \
-             give the zobrist_table.h that it was made with as {@zobrist}"
-        ),
-        Contradicted { closest: Scheme, right: usize, total: usize } = (
-            "keys-contradicted",
-            "no key scheme reproduces all of its keys and castling moves; the closest gets {right} \
-             of {total}. To use that one, give `{closest}` instead, with which `tabiya book verify` \
-             lists the rows that differ"
-        ),
+        NoEvidence = "keys-no-evidence",
+        Unrelated = "keys-unrelated",
+        Contradicted { closest: Scheme, right: usize, total: usize } = "keys-contradicted",
     }
 }
 

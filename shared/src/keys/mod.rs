@@ -10,13 +10,13 @@ mod table;
 use std::{collections::BTreeSet, fmt};
 
 pub use infer::{Evidence, NoScheme};
+use scheme::State;
 pub use scheme::{CastlingMove, EnPassant, FirstSquare, Player, Scheme, SchemeError};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, EnPassantMode, Move, Position, zobrist::Zobrist64};
 pub use table::{Table, TableError};
 
 use crate::{message, message::Message, packed_move::PackedMove};
-use scheme::State;
 
 /// A position's key on the device. Positions can share one, so it is never an identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -105,15 +105,13 @@ impl Keys {
         let describe = |(index, (setting, own)): (usize, (Message, String))| {
             let mut values: BTreeSet<&String> = rivals.iter().map(|all| &all[index].1).collect();
             values.insert(&own);
-            let or = |one: Message, other: Message| {
-                message!("key-either", "{one} or {other}", one, other)
-            };
+            let or = |one: Message, other: Message| message!("key-either", one, other);
             let values = match values.len() {
                 1 => return None,
                 2..=4 => values.into_iter().cloned().map(Message::Text).reduce(or)?,
-                count => message!("key-orders", "{count} orders", count),
+                count => message!("key-orders", count),
             };
-            Some(message!("key-undetermined", "{setting} ({values})", setting, values))
+            Some(message!("key-undetermined", setting, values))
         };
         self.scheme.settings().into_iter().enumerate().filter_map(describe).collect()
     }

@@ -12,14 +12,14 @@ error_enum! {
     /// A setting of a scheme that cannot be.
     #[derive(Debug)]
     pub enum SchemeError {
-        Castling = ("key-castling-range", "{@key-castling} takes indices from 768 to 780"),
-        EnPassant = ("key-en-passant-range", "{@key-en-passant-index} is from 768 to 773"),
+        Castling = "key-castling-range",
+        EnPassant = "key-en-passant-range",
     }
 }
 
 fn choose_from(choices: &[impl ToString]) -> Message {
     let words: Vec<String> = choices.iter().map(ToString::to_string).collect();
-    message!("key-choices", "choose from {words}", words = words.join(", "))
+    message!("key-choices", words = words.join(", "))
 }
 
 choice! {
@@ -154,13 +154,13 @@ impl Scheme {
         let castling = self.castling.map(|index| index.to_string()).join(",");
         let index = self.en_passant_index;
         [
-            (message!("key-first-color", "{@key-first-color}"), self.first_color.to_string()),
-            (message!("key-first-square", "{@key-first-square}"), self.first_square.to_string()),
-            (message!("key-turn", "{@key-turn}"), self.turn.to_string()),
-            (message!("key-castling", "{@key-castling}"), castling),
-            (message!("key-en-passant", "{@key-en-passant}"), self.en_passant.to_string()),
-            (message!("key-en-passant-index", "{@key-en-passant-index}"), index.to_string()),
-            (message!("castling-move", "{@castling-move}"), self.castling_move.to_string()),
+            (message!("key-first-color"), self.first_color.to_string()),
+            (message!("key-first-square"), self.first_square.to_string()),
+            (message!("key-turn"), self.turn.to_string()),
+            (message!("key-castling"), castling),
+            (message!("key-en-passant"), self.en_passant.to_string()),
+            (message!("key-en-passant-index"), index.to_string()),
+            (message!("castling-move"), self.castling_move.to_string()),
         ]
     }
 

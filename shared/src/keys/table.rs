@@ -19,13 +19,10 @@ error_enum! {
     /// Text that is no table.
     #[derive(Debug)]
     pub enum TableError {
-        Source { cause: Message } = ("table-not-c", "{cause}"),
-        Length { length: usize } =
-            ("table-length", "a Zobrist table has 781 values, and this has {length}"),
-        Several =
-            ("table-several", "it holds more than one table of 781 values; keep only the firmware's"),
-        Cut { array: String } =
-            ("table-cut", "the array `{array}` is never closed; is the file cut short?"),
+        Source { cause: Message } = "table-not-c",
+        Length { length: usize } = "table-length",
+        Several = "table-several",
+        Cut { array: String } = "table-cut",
     }
 }
 

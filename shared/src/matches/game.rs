@@ -16,7 +16,6 @@ use crate::{
 pub struct Pairing<'a> {
     /// The device's book, which may be empty.
     pub book: &'a DeviceBook,
-    /// The device's colour.
     pub color: Color,
     /// The luck of the book and of the opponent.
     pub rng: Rng,
@@ -24,18 +23,14 @@ pub struct Pairing<'a> {
     pub stop_after: Option<u32>,
 }
 
-/// A game that has ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game {
-    /// The device's colour.
     pub color: Color,
     /// The moves, from the initial position.
     pub line: Line,
     /// The nodes that the device searched for each of its moves: 0 just for a move from the book.
     pub nodes: Vec<u64>,
-    /// How it ended.
     pub termination: Termination,
-    /// Who won.
     pub winner: Option<Color>,
 }
 
@@ -46,7 +41,6 @@ pub struct Incident {
     pub color: Color,
     /// The moves before it.
     pub line: Line,
-    /// What happened.
     pub failure: Failure,
 }
 
@@ -169,15 +163,9 @@ impl Player for Repeating<'_> {
         }
         let [before, now] = [before, now].map(|m| match m {
             Some(m) => Message::Text(notation::san(history.position(), m)),
-            None => message!("device-chose-to-resign", "to resign"),
+            None => message!("device-chose-to-resign"),
         });
-        Err(Failure::Fault(message!(
-            "device-not-repeatable",
-            "does not repeat itself: it chose {before} and then, in the same game played again, \
-             {now}; it must use no clock or randomness, and forget each game",
-            before,
-            now
-        )))
+        Err(Failure::Fault(message!("device-not-repeatable", before, now)))
     }
 }
 
@@ -186,11 +174,11 @@ impl Incident {
     pub fn message(&self) -> Message {
         let (Failure::Fault(cause) | Failure::Interrupted(cause)) = &self.failure;
         let fen = position::fen(&self.line.end());
-        let message = message!("device-incident", "{cause}. The position is {fen}", cause, fen);
+        let message = message!("device-incident", cause, fen);
         if self.line.moves.is_empty() {
             return message;
         }
-        message!("device-incident-after", "{message}, after {line}", message, line = self.line)
+        message!("device-incident-after", message, line = self.line)
     }
 }
 

@@ -20,7 +20,6 @@ impl Default for History {
 }
 
 impl History {
-    /// Plays a legal move.
     pub fn push(&mut self, m: Move) {
         let mut next = self.position().clone();
         next.play_unchecked(m);
@@ -29,7 +28,6 @@ impl History {
         self.positions.push(next);
     }
 
-    /// The moves played.
     pub fn moves(&self) -> &[Move] {
         &self.moves
     }
@@ -39,7 +37,6 @@ impl History {
         &self.positions
     }
 
-    /// The present position.
     pub fn position(&self) -> &Chess {
         &self.positions[self.moves.len()]
     }
@@ -50,7 +47,6 @@ impl History {
         self.ids.iter().filter(|&&other| other == id).count()
     }
 
-    /// The moves as a line.
     pub fn line(&self) -> Line {
         Line { start: Chess::default(), moves: self.moves.clone() }
     }

@@ -13,7 +13,6 @@ const MAX_KEPT: usize = 40_000;
 
 /// A network, with its answers to the openings that it has met.
 pub struct NetworkPlayer {
-    /// The network.
     pub network: Network,
     /// It draws so many first moves by their probability, and then plays the likeliest.
     pub drawn_moves: u32,
@@ -21,7 +20,6 @@ pub struct NetworkPlayer {
 }
 
 impl NetworkPlayer {
-    /// Lets `network` play.
     pub fn new(network: Network) -> NetworkPlayer {
         NetworkPlayer { network, drawn_moves: 0, policies: FxHashMap::default() }
     }

@@ -23,7 +23,6 @@ pub enum Choice {
     Known(Move),
     /// It plays a move after searching so many nodes, or 0 if it does not say.
     Searched(Move, u64),
-    /// It gives up.
     Resigns,
 }
 

@@ -16,14 +16,10 @@ const LASTING: usize = 6;
 const LONGEST: usize = 160;
 const FINAL_LEAD: i32 = 3;
 
-/// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Termination {
-    /// By checkmate.
     Checkmate,
-    /// By stalemate.
     Stalemate,
-    /// Neither side can mate.
     InsufficientMaterial,
     /// A position came for the third time.
     Repetition,
@@ -33,7 +29,6 @@ pub enum Termination {
     Material,
     /// It grew too long, and material decided.
     Length,
-    /// A player gave up.
     Resignation,
     /// It was stopped early, and has no result.
     Unfinished,

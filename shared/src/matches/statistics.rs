@@ -35,12 +35,9 @@ pub struct Comparison {
     products: f64,
 }
 
-/// A measured value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
-    /// The value.
     pub value: f64,
-    /// Its standard error.
     pub error: f64,
 }
 
@@ -109,7 +106,6 @@ impl Estimate {
         Z * self.error
     }
 
-    /// The 95% interval.
     pub fn interval(self) -> [f64; 2] {
         [self.value - self.margin(), self.value + self.margin()]
     }
@@ -120,9 +116,7 @@ impl Estimate {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sprt {
-    /// The lower value.
     pub elo0: f64,
-    /// The higher value.
     pub elo1: f64,
 }
 
@@ -130,9 +124,7 @@ pub struct Sprt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Hypothesis {
-    /// The lower.
     Elo0,
-    /// The higher.
     Elo1,
 }
 

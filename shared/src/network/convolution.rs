@@ -132,7 +132,7 @@ fn normalisation(block: &ConvBlock, outputs: usize) -> Result<(Vec<f32>, Vec<f32
         let gammas = block.bn_gammas.values_or(1.0, outputs)?;
         let betas = block.bn_betas.values_or(0.0, outputs)?;
         if variances.iter().any(|variance| variance + EPSILON <= 0.0) {
-            let cause = message!("network-negative-variance", "a variance is negative");
+            let cause = message!("network-negative-variance");
             return Err(NetworkError::Damaged { cause });
         }
         for output in 0..outputs {

@@ -135,12 +135,11 @@ impl Layer {
         }
         if self.len() != count {
             let found = self.len();
-            let cause =
-                message!("network-layer-size", "{found} numbers, not {count}", found, count);
+            let cause = message!("network-layer-size", found, count);
             return Err(NetworkError::Damaged { cause });
         }
         if !(self.min_val.is_finite() && self.max_val.is_finite()) {
-            let cause = message!("network-not-finite", "a number is not finite");
+            let cause = message!("network-not-finite");
             return Err(NetworkError::Damaged { cause });
         }
         // In single precision the bounds' rounding would swamp the small weights of the fifty-move
@@ -166,21 +165,21 @@ pub(super) fn read(bytes: &[u8], max_bytes: usize) -> Result<Weights, NetworkErr
         return Err(NetworkError::NotANetwork);
     }
     if bytes.len() > max_bytes {
-        let limit = message!("network-bytes", "{most} MiB when expanded", most = max_bytes >> 20);
+        let limit = message!("network-bytes", most = max_bytes >> 20);
         return Err(NetworkError::TooLarge { limit });
     }
     let net = Net::decode(&*bytes).map_err(NetworkError::undecodable)?;
     if net.format.network_format.network == NETWORK_ONNX {
-        let feature = message!("network-onnx", "an ONNX model in place of weights");
+        let feature = message!("network-onnx");
         return Err(NetworkError::Unsupported { feature });
     }
-    let cause = message!("network-no-weights", "it has no weights");
+    let cause = message!("network-no-weights");
     let weights = net.weights.ok_or(NetworkError::Damaged { cause })?;
     if let Some(feature) = unsupported(&net.format) {
         return Err(NetworkError::Unsupported { feature });
     }
     if weights.residual.len() > MAX_BLOCKS {
-        let limit = message!("network-blocks", "{most} residual blocks", most = MAX_BLOCKS);
+        let limit = message!("network-blocks", most = MAX_BLOCKS);
         return Err(NetworkError::TooLarge { limit });
     }
     Ok(weights)
@@ -200,15 +199,15 @@ fn expand(bytes: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>, NetworkError>
 fn unsupported(format: &Format) -> Option<Message> {
     let design = &format.network_format;
     if design.network > NETWORK_ONNX || design.policy == POLICY_ATTENTION {
-        Some(message!("network-other-attention", "attention layers"))
+        Some(message!("network-other-attention"))
     } else if design.network < NETWORK_CLASSICAL_WITH_HEADFORMAT
         || design.policy != POLICY_CONVOLUTION
     {
-        Some(message!("network-other-policy-head", "a policy head that is not a convolution"))
+        Some(message!("network-other-policy-head"))
     } else if design.input != INPUT_CLASSICAL_112_PLANE {
-        Some(message!("network-other-input", "an input other than the classical 112 planes"))
+        Some(message!("network-other-input"))
     } else if design.default_activation != DEFAULT_ACTIVATION_RELU {
-        Some(message!("network-other-activation", "an activation other than ReLU"))
+        Some(message!("network-other-activation"))
     } else if format.weights_encoding != LINEAR16 {
         Some(other_encoding())
     } else {
@@ -217,5 +216,5 @@ fn unsupported(format: &Format) -> Option<Message> {
 }
 
 fn other_encoding() -> Message {
-    message!("network-other-encoding", "weights in an encoding other than LINEAR16")
+    message!("network-other-encoding")
 }

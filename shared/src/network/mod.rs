@@ -19,6 +19,7 @@ mod vectors;
 
 use shakmaty::{Bitboard, Chess, Move, Position, Square, attacks::king_attacks};
 
+pub use self::error::NetworkError;
 use self::{
     convolution::Convolution,
     encoding::{INPUT_PLANES, POLICY_PLANES},
@@ -27,8 +28,6 @@ use self::{
     vectors::Vectors,
 };
 use crate::message;
-
-pub use self::error::NetworkError;
 
 /// A network's policy: the part of it that says which move will be played.
 ///
@@ -56,13 +55,13 @@ impl Network {
     pub fn read(bytes: &[u8]) -> Result<Self, NetworkError> {
         let weights = file::read(bytes, Self::MAX_BYTES)?;
         let filters = (weights.input.weights.len() / (INPUT_PLANES * 9)).max(1);
-        let input_layer = || message!("network-input-layer", "input layer");
+        let input_layer = || message!("network-input-layer");
         let policy_head = |block, outputs| {
             Convolution::new(block, filters, outputs)
-                .map_err(|error| error.within(message!("network-policy-head", "policy head")))
+                .map_err(|error| error.within(message!("network-policy-head")))
         };
         let block = |(encoded, number): (&Vec<u8>, usize)| {
-            let part = message!("network-block", "residual block {number}", number);
+            let part = message!("network-block", number);
             ResidualBlock::new(encoded, filters).map_err(|error| error.within(part))
         };
         Ok(Self {
@@ -78,11 +77,6 @@ impl Network {
     /// gzipped, so any gzipped file passes, and is left for [`read`](Self::read) to judge.
     pub fn is_network(start_of_file: &[u8]) -> bool {
         start_of_file.starts_with(file::GZIP_START) || start_of_file.starts_with(file::NET_START)
-    }
-
-    #[doc(hidden)] // SHIM: replace by tabiya_tests::cluster::NETWORK
-    pub fn generate(_: u64) -> Vec<u8> {
-        include_bytes!("tests/random.pb.gz").into()
     }
 
     /// Every legal move with its probability. `history` is the game's positions, oldest first and

@@ -19,28 +19,20 @@ use shakmaty::{
 use crate::{error_enum, message, message::Message, text::excerpt};
 
 error_enum! {
-    /// Why text names no move.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub enum MoveError {
-        Unreadable = ("move-unreadable", "is not a move in SAN (Nf3) or UCI (g1f3)"),
-        Illegal = ("move-illegal", "is not legal there"),
-        Ambiguous =
-            ("move-ambiguous", "fits more than one piece; add the file or rank that it leaves"),
-        Null = ("move-null", "is a null move"),
+        Unreadable = "move-unreadable",
+        Illegal = "move-illegal",
+        Ambiguous = "move-ambiguous",
+        Null = "move-null",
     }
 }
 
 impl MoveError {
     /// The error, said of the move that is written as `text`.
     pub fn of(self, text: &str) -> Message {
-        message!("move-refused", "`{text}` {cause}", text = excerpt(text.as_bytes()), cause = self)
+        message!("move-refused", text = excerpt(text.as_bytes()), cause = self)
     }
-}
-
-// SHIM: replace by `text::at_line`.
-/// `cause`, said of a line of a file.
-pub fn at_line(line: u64, cause: Message) -> Message {
-    message!("book-line", "line {line}: {cause}", line, cause)
 }
 
 /// What the text of a move says, before a position gives it meaning.

@@ -18,19 +18,16 @@ const PASSES: usize = 20;
 /// The part of the usual exploring that follows a correction.
 const EXPLORING: f32 = 0.25;
 
-/// A game of the device's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeviceGame {
     /// Its first moves.
     pub line: Line,
-    /// Whether the device had White.
     pub is_white: bool,
     /// The device's points: 1, a half or 0.
     pub points: f64,
 }
 
-/// What some games changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LearningReport {
     /// The games that had a move of the book's side in the graph.

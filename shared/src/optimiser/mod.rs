@@ -30,16 +30,6 @@ mod variety;
 mod walk;
 mod worth;
 
-use rayon::ThreadPool;
-use shakmaty::{Chess, Move, Position};
-
-use crate::{
-    analysis::{Analysis, Centipawns, Effort, Eval, Search},
-    line::Line,
-    preferences::Rules,
-    side::Side,
-    threads,
-};
 use averages::Averages;
 pub use graph::FixedMoves;
 use graph::{Graph, RAREST_REPLY};
@@ -50,10 +40,20 @@ pub use noise::search_error;
 pub use opponent::{MoveDistribution, MoveProbability, OpponentModel};
 pub use outlook::{Forecast, Trap};
 use params::Params;
+use rayon::ThreadPool;
 use searches::SearchRequest;
 pub use searches::TOP_LEVEL;
+use shakmaty::{Chess, Move, Position};
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
 pub use worth::ELO_PER_CENTIPAWN;
+
+use crate::{
+    analysis::{Analysis, Centipawns, Effort, Eval, Search},
+    line::Line,
+    preferences::Rules,
+    side::Side,
+    threads,
+};
 
 /// The default worth of a book move in itself: a tenth of a point in a hundred games, for the
 /// thinking that it saves.
@@ -121,9 +121,7 @@ pub type Policy = Vec<(Move, f64)>;
 /// An entry that the optimiser chose.
 #[derive(Clone, Debug)]
 pub struct Choice {
-    /// The position.
     pub position: Chess,
-    /// The move.
     pub play: Move,
     /// Its weight among the position's moves.
     pub weight: u32,

@@ -104,7 +104,6 @@ pub struct PositionFacts {
 
 #[derive(Default)]
 pub struct MoveFacts {
-    /// How often people play it.
     pub share: f32,
     /// What it tends to lose if it is not the best, from that share.
     pub usual_loss: f32,

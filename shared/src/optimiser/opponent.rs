@@ -52,9 +52,7 @@ pub struct MoveDistribution {
 /// One move as people play it.
 #[derive(Clone, Copy, Debug)]
 pub struct MoveProbability {
-    /// The move.
     pub play: Move,
-    /// Its probability.
     pub share: f64,
     /// The part of that which games bear out.
     pub counted: f64,

@@ -37,9 +37,7 @@ pub struct Forecast {
 /// A book move that is worse than the best, and relies on a mistake in reply.
 #[derive(Clone, Debug)]
 pub struct Trap {
-    /// The position.
     pub position: Chess,
-    /// The move.
     pub play: Move,
     /// The best play against it, from the position after it.
     pub refutation: Line,

@@ -32,9 +32,7 @@ pub enum Cause {
 /// A position in which games leave the book.
 #[derive(Clone, Copy, Debug)]
 pub struct Exit {
-    /// Why they do.
     pub cause: Cause,
-    /// The book's colour.
     pub color: Color,
     /// The share of all games.
     pub reach: f64,
@@ -46,7 +44,6 @@ pub struct Exit {
 /// A position that the book has no move for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
-    /// The likeliest way to it.
     pub line: Line,
     /// The share of games that leave the book there.
     pub reach: f64,
@@ -57,7 +54,6 @@ pub struct Gap {
 pub struct Played {
     /// The likeliest way to its position.
     pub line: Line,
-    /// The move.
     pub play: Move,
     /// The share of games in which it is played.
     pub reach: f64,

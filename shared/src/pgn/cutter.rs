@@ -1,11 +1,12 @@
 //! Parts PGN of any length into the games that a [`Collection`] would find in it.
 
-use crate::message;
-
 use super::{Collection, MAX_GAME_BYTES, PgnError, extent::Extent, tree_reader::LineCounter};
-use crate::notation::{
-    boundary,
-    lexer::{Lexer, Token},
+use crate::{
+    message,
+    notation::{
+        boundary,
+        lexer::{Lexer, Token},
+    },
 };
 
 /// Takes lines as they come, and holds only those of the game that is not over yet. It plays no
@@ -28,7 +29,6 @@ pub struct GameCutter {
     is_discarding: bool,
 }
 
-/// The text of one game.
 #[derive(Clone)]
 pub struct GameText {
     text: Vec<u8>,
@@ -51,11 +51,7 @@ impl GameText {
     /// The game, with the variations that it has lost to faults. Lines are numbered as they came.
     pub fn read(&self) -> Result<Collection, PgnError> {
         if self.text.len() > MAX_GAME_BYTES {
-            let cause = message!(
-                "pgn-game-too-large",
-                "the game is over the limit of {limit} MiB",
-                limit = MAX_GAME_BYTES >> 20
-            );
+            let cause = message!("pgn-game-too-large", limit = MAX_GAME_BYTES >> 20);
             return Err(PgnError { line: self.line, cause });
         }
         Collection::read_from(Lexer::new(&self.text, 0), self.top)

@@ -24,7 +24,7 @@ mod tree_writer;
 pub use cutter::{GameCutter, GameText};
 pub use game::{Ending, Selection};
 pub use players::{Player, players};
-pub use report::{Details, Fault, Location, Parsed, ParsedGames, Skip};
+pub use report::{Fault, Location, ParsedGames, Skip};
 pub use sniff::is_pgn;
 pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};

@@ -8,18 +8,16 @@ use crate::{
     games::{GameId, GameRows},
     message,
     message::Message,
-    notation::at_line,
+    text::at_line,
 };
 
 /// Why a game does not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skip {
-    /// It is longer than [`MAX_GAME_BYTES`](super::MAX_GAME_BYTES).
     TooLarge,
     /// Its variations nest deeper than [`MAX_NESTING`](super::MAX_NESTING).
     TooDeep,
-    /// It is not standard chess.
     Variant,
     /// It starts from a set-up position.
     FenStart,
@@ -27,25 +25,19 @@ pub enum Skip {
     Truncated,
     /// A `[` that opens no tag stands among its moves.
     BrokenTag,
-    /// A `{` has no `}`.
     UnclosedComment,
     /// Its parentheses do not pair up.
     UnbalancedVariation,
     /// A move is in no known notation.
     UnreadableMove,
-    /// A move is not legal.
     IllegalMove,
-    /// A move fits two pieces.
     AmbiguousMove,
-    /// A side passes.
     NullMove,
-    /// It has no moves.
     NoMoves,
     /// Its result is `*`, or missing.
     NoResult,
     /// Its tag and its last word give different results.
     ConflictingResult,
-    /// A bot played in it.
     Bot,
     /// The chosen player did not play it, or had the other colour.
     OtherPlayer,
@@ -90,7 +82,6 @@ impl fmt::Display for Skip {
     }
 }
 
-/// Where a skipped game is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     /// The line on which it begins, from 1.
@@ -104,9 +95,7 @@ pub struct Location {
 pub struct Fault {
     /// Its place among the games, from 1.
     pub game: u64,
-    /// What is wrong with it.
     pub reason: Skip,
-    /// Where it is.
     pub location: Location,
 }
 
@@ -118,22 +107,13 @@ impl Fault {
         self
     }
 
-    /// What to tell the user.
     pub fn message(&self) -> Message {
         let Fault { game, reason, location: Location { line, text } } = self;
-        let skipped =
-            message!("pgn-game-skipped-as", "game {game} is skipped as {reason}", game, reason);
+        let skipped = message!("pgn-game-skipped-as", game, reason);
         if text.is_empty() {
             return at_line(*line, skipped);
         }
-        at_line(*line, message!("pgn-culprit", "{skipped}: {text}", skipped, text))
-    }
-}
-
-// SHIM: replace by `Fault::message`.
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.message().fmt(f)
+        at_line(*line, message!("pgn-culprit", skipped, text))
     }
 }
 
@@ -179,7 +159,7 @@ impl ParsedGames {
     }
 
     /// Adds the body of the [`Slice`](super::Slice) that comes next.
-    pub(super) fn append(&mut self, mut body: Parsed) {
+    pub(super) fn append(&mut self, mut body: ParsedGames) {
         for skip in body.skips {
             self.skips.push(skip);
             if let Some((reason, first)) = skip.and_then(|reason| body.first.remove_entry(&reason))
@@ -190,24 +170,7 @@ impl ParsedGames {
                 );
             }
         }
-        self.rows.append(body.digests);
+        self.rows.append(body.rows);
         self.lines = self.lines.saturating_add(body.lines);
     }
 }
-
-// SHIM: replace `Parsed`, its `From` and `Details` by `ParsedGames`, and `digests` by `rows`.
-#[allow(missing_docs)]
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parsed {
-    pub digests: GameRows,
-    pub skips: Vec<Option<Skip>>,
-    pub first: BTreeMap<Skip, Location>,
-    pub lines: u64,
-}
-impl From<ParsedGames> for Parsed {
-    fn from(ParsedGames { rows, skips, first, lines, .. }: ParsedGames) -> Parsed {
-        Parsed { digests: rows, skips, first, lines }
-    }
-}
-#[allow(missing_docs)]
-pub type Details = ParsedGames;

@@ -4,7 +4,7 @@
 use memchr::memchr_iter;
 
 use super::{
-    Location, MAX_GAME_BYTES, Parsed, ParsedGames, Selection, Skip,
+    Location, MAX_GAME_BYTES, ParsedGames, Selection, Skip,
     game::{Ending, Found, GameReader},
 };
 use crate::{
@@ -92,13 +92,6 @@ impl GameStream {
         std::mem::replace(&mut self.parsed, ParsedGames::new(self.reader.selection.plies))
     }
 
-    // SHIM: replace by `take`.
-    #[allow(missing_docs)]
-    pub fn take_with_details(&mut self) -> (Parsed, ParsedGames) {
-        let parsed = self.take();
-        (parsed.clone().into(), parsed)
-    }
-
     fn advance(&mut self, ending: Option<Ending>) {
         let goes_on = ending.is_none();
         let text = std::mem::take(&mut self.pending);
@@ -179,7 +172,7 @@ pub struct Slice {
     /// The text before the first place where a game surely begins.
     pub head: Vec<u8>,
     /// The whole games from there, if there is such a place.
-    pub body: Option<Parsed>,
+    pub body: Option<ParsedGames>,
     /// The text after them. The body ends early at a game that the protocol cannot describe: one
     /// with a former id, or a second fault of one kind. Such games are rare.
     pub tail: Vec<u8>,
@@ -224,9 +217,8 @@ impl SliceReader {
         self.stream.push(text);
     }
 
-    /// The slice.
     pub fn finish(mut self) -> Slice {
-        let body = self.in_body.then(|| self.stream.take().into());
+        let body = self.in_body.then(|| self.stream.take());
         Slice {
             head: self.head,
             body,

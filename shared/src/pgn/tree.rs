@@ -8,7 +8,6 @@ use crate::{line::Line, notation::result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(usize);
 
-/// A position in a [`Tree`].
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     /// The comment after the move that leads here; at the root, before the first move.
@@ -46,10 +45,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The starting position's node.
     pub const ROOT: NodeId = NodeId(0);
 
-    /// A game with no moves.
     pub fn new(start: Chess) -> Tree {
         Tree { tags: Vec::new(), marker: None, start, nodes: vec![Node::default()] }
     }
@@ -68,7 +65,6 @@ impl Tree {
         trees
     }
 
-    /// The starting position.
     pub fn start(&self) -> &Chess {
         &self.start
     }

@@ -8,13 +8,13 @@ use crate::{
     message,
     message::Message,
     notation::{
-        MoveError, at_line,
+        MoveError,
         characters::decode,
         lexer::{Lexer, Token},
         parse_move,
     },
     position::{parse_fen, ply},
-    text::{excerpt, narrow},
+    text::{at_line, excerpt, narrow},
 };
 
 /// The most moves, tags and games in a file, each of which takes a hundred bytes or more as a tree.
@@ -25,21 +25,12 @@ const MAX_ITEMS: usize = 2_000_000;
 pub struct PgnError {
     /// Where it is, from 1.
     pub line: u64,
-    /// What it is.
     pub cause: Message,
 }
 
 impl PgnError {
-    /// What to tell the user.
     pub fn message(&self) -> Message {
         at_line(self.line, self.cause.clone())
-    }
-}
-
-// SHIM: replace by `PgnError::message`.
-impl std::fmt::Display for PgnError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.message().fmt(f)
     }
 }
 
@@ -52,32 +43,18 @@ pub struct Skipped {
     pub is_variation: bool,
     /// The line of the fault, from 1.
     pub line: u64,
-    /// The fault.
     pub cause: Message,
 }
 
 impl Skipped {
-    /// What to tell the user.
     pub fn message(&self) -> Message {
         let Skipped { game, is_variation, line, cause } = self;
         let skipped = if *is_variation {
-            message!(
-                "pgn-variation-skipped",
-                "{cause}; that variation of game {game} is skipped",
-                cause,
-                game
-            )
+            message!("pgn-variation-skipped", cause, game)
         } else {
-            message!("pgn-game-skipped", "{cause}; game {game} is skipped", cause, game)
+            message!("pgn-game-skipped", cause, game)
         };
         at_line(*line, skipped)
-    }
-}
-
-// SHIM: replace by `Skipped::message`.
-impl std::fmt::Display for Skipped {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.message().fmt(f)
     }
 }
 
@@ -188,11 +165,7 @@ impl Game {
             *items += usize::from(matches!(token, Token::Word(_)) || lexer.tag_of(token).is_some());
             if *items > MAX_ITEMS {
                 let limit = MAX_ITEMS;
-                return Err(message!(
-                    "pgn-too-many-items",
-                    "the file is over the limit of {limit} moves, tags and games",
-                    limit
-                ));
+                return Err(message!("pgn-too-many-items", limit));
             }
             last = lexer.start;
             game.has_moves = extent.has_moves;
@@ -201,10 +174,7 @@ impl Game {
             }
         }
         if !game.outer.is_empty() {
-            game.fail(
-                false,
-                (last, message!("pgn-unclosed-variation", "a variation has no closing `)`")),
-            );
+            game.fail(false, (last, message!("pgn-unclosed-variation")));
         }
         Ok(game)
     }
@@ -212,7 +182,7 @@ impl Game {
     fn add(&mut self, token: Token<'_>, lexer: &Lexer<'_>) -> Result<(), Message> {
         match token {
             Token::BrokenTag if self.has_moves => {
-                return Err(message!("pgn-stray-bracket", "a `[` stands among the moves"));
+                return Err(message!("pgn-stray-bracket"));
             }
             Token::Tag { .. } | Token::BrokenTag => {
                 let named = lexer.tag_of(token).filter(|(name, _)| !name.is_empty());
@@ -227,11 +197,7 @@ impl Game {
                 }
             }
             Token::Open if self.outer.len() == MAX_NESTING => {
-                return Err(message!(
-                    "pgn-too-deep",
-                    "variations nest past the limit of {limit}",
-                    limit = MAX_NESTING
-                ));
+                return Err(message!("pgn-too-deep", limit = MAX_NESTING));
             }
             Token::Open => {
                 // A variation that comes before any move is another first move.
@@ -240,15 +206,12 @@ impl Game {
                 self.outer.push(std::mem::replace(&mut self.branch, inner));
             }
             Token::Close => {
-                self.branch = self
-                    .outer
-                    .pop()
-                    .ok_or_else(|| message!("pgn-stray-parenthesis", "`)` closes no variation"))?
+                self.branch = self.outer.pop().ok_or_else(|| message!("pgn-stray-parenthesis"))?
             }
             Token::Result(outcome) if self.outer.is_empty() => self.tree.marker = outcome.known(),
             Token::Result(_) => {}
             Token::Unclosed => {
-                return Err(message!("pgn-unclosed-comment", "a comment has no closing `}`"));
+                return Err(message!("pgn-unclosed-comment"));
             }
         }
         Ok(())
@@ -258,18 +221,14 @@ impl Game {
         let text = tags::text(value).into_owned();
         self.tree.tags.push((decode(name).into(), text.clone()));
         if name.eq_ignore_ascii_case(b"FEN") && tags::is_known(text.trim().as_bytes()) {
-            let start = parse_fen(&text).map_err(|error| Message::Text(error.to_string()))?; // SHIM: `?` alone
+            let start = parse_fen(&text)?;
             let tags = std::mem::take(&mut self.tree.tags);
             self.tree = Tree::new(start.clone());
             self.tree.tags = tags;
             self.branch = Branch { here: Some((Tree::ROOT, start)), ..Branch::default() };
             self.outer.clear();
         } else if name.eq_ignore_ascii_case(b"Variant") && !tags::is_standard(value.trim_ascii()) {
-            return Err(message!(
-                "pgn-variant",
-                "the variant `{variant}` is not standard chess",
-                variant = excerpt(value)
-            ));
+            return Err(message!("pgn-variant", variant = excerpt(value)));
         }
         Ok(())
     }
@@ -282,11 +241,7 @@ impl Game {
             m => m.map_err(|cause| cause.of(&decode(word)))?,
         };
         if ply(&position).saturating_sub(ply(self.tree.start())) >= MAX_PLIES as u32 {
-            return Err(message!(
-                "pgn-line-too-long",
-                "a line is over the limit of {limit} half-moves",
-                limit = MAX_PLIES
-            ));
+            return Err(message!("pgn-line-too-long", limit = MAX_PLIES));
         }
         position.play_unchecked(m);
         self.branch.here = Some((self.tree.add(node, m), position));

@@ -16,9 +16,7 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Preferences {
-    /// Moves that must be played.
     pub pins: Vec<Line>,
-    /// Moves that must not be.
     pub bans: Vec<Line>,
 }
 
@@ -83,8 +81,7 @@ impl Preferences {
 
     /// Indexes the lines by position.
     pub fn rules(&self) -> Result<Rules, Message> {
-        let empty =
-            || message!("pin-empty", "a pin or ban needs a move: give a line such as \"1. e4 c5\"");
+        let empty = || message!("pin-empty");
         let mut rules = Rules::default();
         for line in &self.bans {
             let (id, m) = line.last_move().ok_or_else(empty)?;
@@ -93,11 +90,7 @@ impl Preferences {
         for line in &self.pins {
             let (id, m) = line.last_move().ok_or_else(empty)?;
             if rules.is_banned(id, m) {
-                return Err(message!(
-                    "pin-and-ban",
-                    "the last move of `{line}` is both pinned and banned; drop one of the two",
-                    line
-                ));
+                return Err(message!("pin-and-ban", line));
             }
             let pinned = rules.pins.entry(id).or_default();
             if !pinned.contains(&m) {

@@ -112,13 +112,7 @@ crate::error_enum! {
     /// A problem that has no answer.
     #[derive(Clone, Debug, PartialEq, Eq)]
     pub enum SolveError {
-        Pins { pins: usize, budget: usize } = (
-            "solver-too-many-pins",
-            "the pinned moves need a budget of {pins}, not {budget}; raise it or pin fewer"
-        ),
-        Node { node: NodeId } = (
-            "solver-bad-node",
-            "node {node} of the solver's graph is missing, or has a bad number or edge"
-        ),
+        Pins { pins: usize, budget: usize } = "solver-too-many-pins",
+        Node { node: NodeId } = "solver-bad-node",
     }
 }

@@ -35,11 +35,10 @@ mod spanning;
 mod tests;
 mod walk;
 
+pub(crate) use dag::{Dag, FREE, Link};
 pub use graph::{Edge, Graph, Instruction, Node, NodeId, Solution, SolveError};
 pub use knapsack::{Branch, Plan};
 pub use parts::{Local, Part, Workers};
-
-pub(crate) use dag::{Dag, FREE, Link};
 pub(crate) use search::Search;
 
 /// The best instructions, at most `budget` of them with the pins.

@@ -9,12 +9,12 @@ mod graph;
 pub(crate) mod marks;
 mod outline;
 
+pub use outline::Background;
 use serde::{Deserialize, Serialize};
 use shakmaty::{ByColor, Chess, Color, Position};
 
 use self::{graph::Graph, outline::Outline};
 use crate::line::Line;
-pub use outline::Background;
 
 /// Moves to know, for either side.
 ///
@@ -42,7 +42,6 @@ pub struct Study {
 pub struct Chapters {
     /// A game for each chapter.
     pub pgn: String,
-    /// How many there are.
     pub chapters: usize,
     /// Whether one Lichess study takes it all.
     pub fits_lichess: bool,

@@ -21,7 +21,6 @@ const PRIOR_GAMES: [f64; 2] = [0.5, 0.01];
 /// What is known of a position besides the repertoire.
 #[derive(Clone, Debug, Default)]
 pub struct Background {
-    /// Its name.
     pub opening: Option<Opening>,
     /// How often each move is played there, in games or in proportion to them.
     pub games: Vec<(Move, u64)>,

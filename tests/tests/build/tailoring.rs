@@ -1,7 +1,6 @@
 //! Books for one device, and for the people whom a network predicts.
 
 use serde_json::{Value, json};
-use tabiya_shared::network::Network;
 use tabiya_tests::{Sandbox, cluster::Coordinator, synthetic};
 
 use crate::{build, lines};
@@ -42,7 +41,7 @@ fn a_book_for_a_device_goes_on_behind_its_moves_in_every_format() {
 fn a_daemon_gives_the_same_book_for_a_device_and_a_network() {
     let [alone, served] = [false, true].map(|has_daemon| {
         let sandbox = Sandbox::default();
-        sandbox.write("net", Network::generate(1));
+        sandbox.write("net", tabiya_tests::cluster::NETWORK);
         let flags = ["--workers", "2", "--device", "fairymax"];
         let _daemon = has_daemon.then(|| Coordinator::start(&sandbox, &flags));
         for_device(&sandbox, "book", &["--model", "net"]);
@@ -54,7 +53,7 @@ fn a_daemon_gives_the_same_book_for_a_device_and_a_network() {
 #[test]
 fn a_network_says_whom_the_book_is_for_until_games_correct_it() {
     let sandbox = Sandbox::default();
-    sandbox.write("net", Network::generate(1));
+    sandbox.write("net", tabiya_tests::cluster::NETWORK);
     let first = |flags: &[&str]| {
         let report =
             build(&sandbox, "book", &[&["--budget", "3", "--model", "net"], flags].concat());
@@ -89,7 +88,7 @@ fn a_line_that_real_devices_lose_is_given_up() {
 #[test]
 fn learning_plays_the_device_and_says_what_that_changed() {
     let sandbox = Sandbox::default();
-    sandbox.write("net", Network::generate(1));
+    sandbox.write("net", tabiya_tests::cluster::NETWORK);
     let report = for_device(&sandbox, "book", &["--learn", "6", "--model", "net"]);
     let lesson = &report["outlook"]["from_own_games"];
     assert!((1..=6).contains(&lesson["games"].as_u64().unwrap()), "{lesson}");

@@ -74,7 +74,7 @@ fn the_lichess_route_and_grpc_answer_alike_during_an_ingest() {
         let mut client = ExplorerClient::connect(coordinator.grpc.clone()).await.unwrap();
         let query = |moves: &str| QueryRequest { moves: moves.into(), ..QueryRequest::default() };
         let one = client.query(query(line)).await.unwrap().into_inner();
-        assert_eq!((one.white, one.draws, one.black, one.moves[0].uci.as_str()), (1, 1, 1, "e1h1"));
+        assert_eq!((one.white, one.draws, one.black, one.moves[0].uci.as_str()), (1, 1, 1, "e1g1"));
         let batch =
             client.query_batch(QueryBatchRequest { queries: vec![query("a3"), query(play)] }).await;
         assert_eq!(batch.unwrap().into_inner().replies[1], one);

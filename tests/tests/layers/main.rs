@@ -1,5 +1,6 @@
 //! Modules depend one way, and each of the coordinator's layers keeps to its own libraries.
 
+mod messages;
 mod modules;
 
 use std::{
@@ -16,7 +17,7 @@ const LAYERS: [&[&str]; 9] = [
     &["store"],
     &["jobs"],
     &["context"],
-    &["engines"],
+    &["cache"],
     &["operations"],
     &["flags"],
     &["daemon"],
@@ -95,7 +96,7 @@ fn modules_keep_to_their_layers() {
 #[test]
 fn each_fault_is_found_however_it_is_written() {
     let cases = [
-        ("a circle", "shared/src/games/digest.rs", "use crate::pgn::GameStream;"),
+        ("a circle", "shared/src/games/row.rs", "use crate::pgn::GameStream;"),
         // By a re-export of the parent, two levels down.
         ("a circle", "shared/src/book/entry.rs", "fn f(_: super::Lookup) {}"),
         ("a circle", "shared/src/solver/graph.rs", "fn f() { use super::{Dag, Plan}; }"),
@@ -103,7 +104,7 @@ fn each_fault_is_found_however_it_is_written() {
         ("a higher layer", "coordinator/src/store/mod.rs", "type T = crate::context::Context;"),
         (
             "another layer's library",
-            "coordinator/src/engines/mod.rs",
+            "coordinator/src/cache/mod.rs",
             "#[derive(clap::Args)] struct S;",
         ),
         ("another layer's library", "coordinator/src/jobs/mod.rs", "use sled::Db;"),

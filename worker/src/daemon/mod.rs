@@ -67,8 +67,7 @@ struct Worker {
 /// Works until it is told to stop, or the coordinator refuses it.
 pub fn run(args: &Args) -> Result<(), Status> {
     if args.link.coordinator.is_none() {
-        let missing =
-            message!("no-coordinator-named", "name the coordinator with {@coordinator} URL");
+        let missing = message!("no-coordinator-named");
         return Err(Status::invalid_argument(missing.to_string()));
     }
     args.logs.install();

@@ -1,12 +1,12 @@
 //! One connection to the coordinator.
 
-use prost::Message as _;
 use std::{
     convert::Infallible,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use prost::Message as _;
 use tabiya_proto::{
     JobId,
     v1::{self, from_worker, outcome, to_worker, work_client::WorkClient},

@@ -81,7 +81,6 @@ impl Device {
         Ok(Device { launcher, engine, file, sample })
     }
 
-    /// Its file.
     pub fn path(&self) -> &Path {
         &self.launcher.path
     }
@@ -89,10 +88,7 @@ impl Device {
     /// Starts a process, unless the program has changed since it was tried.
     pub(crate) fn start(&self) -> Result<Running, Message> {
         if hash(self.path())? != self.file {
-            return Err(message!(
-                "device-changed",
-                "has changed since Tabiya started; start again to use the new one"
-            ));
+            return Err(message!("device-changed"));
         }
         let mut running = self.launcher.start()?;
         running.repeat(&self.sample)?;
@@ -103,19 +99,19 @@ impl Device {
 fn hash(path: &Path) -> Result<blake3::Hash, Message> {
     let hash =
         File::open(path).and_then(|f| Ok(blake3::Hasher::new().update_reader(f)?.finalize()));
-    hash.map_err(|cause| message!("device-unreadable", "cannot be read: {cause}", cause))
+    hash.map_err(|cause| message!("device-unreadable", cause))
 }
 
 fn spawn(path: &Path, protocol: Message, timeout: Duration) -> Result<Conversation, Message> {
     Conversation::start(path, protocol, timeout)
-        .map_err(|cause| message!("device-cannot-start", "cannot start: {cause}", cause))
+        .map_err(|cause| message!("device-cannot-start", cause))
 }
 
 /// Greets a process in both protocols at once. It is then thrown away, since one that speaks both
 /// may be left between them. One that crashes is greeted again without `uci`: Fairy-Max takes that
 /// word for a move, with squares from whatever its stack holds.
 fn detect(path: &Path, timeout: Duration) -> Result<Protocol, Message> {
-    let start = || spawn(path, message!("uci-or-xboard", "UCI or xboard"), timeout);
+    let start = || spawn(path, message!("uci-or-xboard"), timeout);
     let mut engine = start()?;
     match greet(&mut engine, "uci\nxboard\nprotover 2", timeout) {
         Err(fault) if engine.has_crashed => {

@@ -14,14 +14,13 @@ use std::{
     time::Duration,
 };
 
+pub(crate) use device::Running;
 use parking_lot::RwLock;
 use tabiya_proto::v1;
 use tabiya_shared::{message, message::Message};
 
 use self::device::Device;
 use crate::uci::EngineError;
-
-pub(crate) use device::Running;
 
 /// Flags that offer devices for matches.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -42,7 +41,6 @@ pub struct DeviceArgs {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
-    /// The name.
     pub name: String,
     /// A file, or a command on `PATH` or in `/usr/games`.
     pub path: PathBuf,
@@ -66,8 +64,8 @@ impl Program {
         let places = [here.clone(), self.path.clone(), Path::new("/usr/games").join(&self.path)];
         let found = places.iter().find_map(|place| which::which(place).ok());
         found.ok_or_else(|| match here.exists() {
-            true => message!("device-not-a-program", "is not a program"),
-            false => message!("device-not-found", "was not found"),
+            true => message!("device-not-a-program"),
+            false => message!("device-not-found"),
         })
     }
 }
@@ -83,7 +81,7 @@ impl FromStr for Program {
             (stem.map_or(file, |(stem, _)| stem), text)
         });
         if !Program::is_name(name) || path.is_empty() {
-            return Err(message!("device-spelling", "write it as PATH or NAME=PATH"));
+            return Err(message!("device-spelling"));
         }
         Ok(Program { name: name.into(), path: path.into() })
     }
@@ -101,10 +99,7 @@ impl Devices {
         let fault = |fault| EngineError::fault(&program.path, fault);
         let path = program.locate().map_err(fault)?;
         if let Some((_, known)) = self.0.read().iter().find(|(name, _)| *name == program.name) {
-            let clash = message!(
-                "device-name-taken",
-                "has the name of another; give one of them as NAME=PATH"
-            );
+            let clash = message!("device-name-taken");
             return if known.path() == path { Ok(()) } else { Err(fault(clash)) };
         }
         let device = Device::identify(path, timeout).map_err(fault)?;
@@ -124,8 +119,7 @@ impl Devices {
     /// Starts a process of the device with this fingerprint.
     pub(crate) fn start(&self, engine: &v1::Engine) -> Result<Running, Message> {
         let found = self.0.read().iter().find(|(_, device)| device.engine == *engine).cloned();
-        let (_, device) = found
-            .ok_or_else(|| message!("device-not-here", "{engine} is not offered here", engine))?;
+        let (_, device) = found.ok_or_else(|| message!("device-not-here", engine))?;
         device.start().map_err(|fault| EngineError::fault(device.path(), fault).into())
     }
 }

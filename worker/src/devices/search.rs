@@ -47,7 +47,7 @@ impl<'a> Search<'a> {
     pub fn read(&mut self) -> Result<String, Failure> {
         let Driver { engine, withdrawn, .. } = self.driver;
         if withdrawn.load(Ordering::Relaxed) {
-            return Err(Failure::Interrupted(message!("device-called-off", "was called off")));
+            return Err(Failure::Interrupted(message!("device-called-off")));
         }
         engine.read(self.deadline, "go").map_err(|fault| engine.blame(fault))
     }
@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
     pub fn finish(self, position: &Chess, word: &str) -> Result<Choice, Failure> {
         let m = notation::parse_move(position, word).map_err(|_| {
             let m = excerpt(word.as_bytes());
-            Failure::Fault(message!("device-illegal-move", "played the illegal move `{m}`", m))
+            Failure::Fault(message!("device-illegal-move", m))
         })?;
         Ok(Choice::Searched(m, self.nodes))
     }

@@ -152,21 +152,14 @@ pub fn is_complaint(line: &str) -> bool {
 fn fault(complaint: &str, moves: &[String]) -> Option<Message> {
     complaint.split([' ', ':']).find_map(|word| match word {
         "nps" => Some(no_node_limit()),
-        "sd" => {
-            Some(message!("device-no-sd", "cannot be held to a depth, as it has no `sd` command"))
-        }
-        _ if moves.iter().any(|m| m == word) => {
-            Some(message!("device-refuses-move", "refuses the legal move {m}", m = word))
-        }
+        "sd" => Some(message!("device-no-sd")),
+        _ if moves.iter().any(|m| m == word) => Some(message!("device-refuses-move", m = word)),
         _ => None,
     })
 }
 
 fn no_node_limit() -> Message {
-    message!(
-        "device-no-nps",
-        "cannot be held to nodes, as it has no `nps` command; give it a depth"
-    )
+    message!("device-no-nps")
 }
 
 #[cfg(test)]

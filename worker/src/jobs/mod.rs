@@ -3,13 +3,15 @@
 mod play;
 mod predict;
 
+use std::sync::{Arc, atomic::AtomicBool};
+
+use tabiya_proto::{Result, Slot, search::SearchTask, v1};
+
 use self::play::Players;
 use crate::{
     devices::Devices,
     uci::{Engine, EngineArgs, EngineError},
 };
-use std::sync::{Arc, atomic::AtomicBool};
-use tabiya_proto::{Result, Slot, search::SearchTask, v1};
 
 /// What one slot keeps running from job to job.
 pub struct Engines {

@@ -76,7 +76,6 @@ impl Players {
         Ok(result)
     }
 
-    /// The network of `file`.
     pub(super) fn network(&mut self, file: &v1::Attachment) -> Result<&Network> {
         Ok(&load(&mut self.network, file)?.network)
     }
@@ -185,7 +184,7 @@ impl<'a> Setting<'a> {
             && incident.color != pairing.color
         {
             let name = player.engine.as_ref().map_or("", |engine| &engine.name);
-            return message!("opponent-fault", "the opponent, {name}, {cause}", name, cause);
+            return message!("opponent-fault", name, cause);
         }
         device_fault(self.device, cause)
     }
@@ -193,5 +192,5 @@ impl<'a> Setting<'a> {
 
 pub fn device_fault(device: &v1::EnginePlayer, cause: Message) -> Message {
     let name = device.engine.as_ref().map_or("", |engine| &engine.name);
-    message!("device-fault", "the device, {name}, {cause}", name, cause)
+    message!("device-fault", name, cause)
 }

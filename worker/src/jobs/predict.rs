@@ -27,8 +27,7 @@ pub fn predict(job: &v1::PredictJob, players: &mut Players) -> Result<v1::Predic
             Player::Device(_) if line.start != Chess::default() => return Err(unreadable()),
             Player::Device(device) => {
                 let blame = |cause: Message| {
-                    let cause =
-                        message!("device-after-line", "{cause}, after `{line}`", cause, line);
+                    let cause = message!("device-after-line", cause, line);
                     device_fault(device, cause)
                 };
                 match players.ask(device, &line.moves.iter().copied().collect())? {

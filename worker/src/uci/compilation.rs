@@ -14,13 +14,7 @@ pub fn remark_on(engine: &mut Conversation, name: &str) -> Result<(), Message> {
     let mut is_slow = false;
     engine.ask("isready", "readyok", |line| is_slow |= lacks_avx2(&line))?;
     if is_slow {
-        let remark = message!(
-            "engine-without-avx2",
-            "{name} was compiled without AVX2, which this CPU has. A build for this CPU searches \
-             about 1.5 times as fast: get one from stockfishchess.org/download, and name it with \
-             {@engine}",
-            name
-        );
+        let remark = message!("engine-without-avx2", name);
         tracing::info!("{remark}");
     }
     Ok(())

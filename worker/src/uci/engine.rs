@@ -61,7 +61,7 @@ impl Engine {
         let Greeting { name, options: offered } = Greeting::ask(&mut self.conversation)?;
         self.name = name.unwrap_or(self.name.clone());
         if !offered.contains_key("multipv") {
-            return Err(message!("engine-no-multipv", "has no MultiPV option, which Tabiya needs"));
+            return Err(message!("engine-no-multipv"));
         }
         if self.name.to_lowercase().starts_with("lc0") || offered.contains_key(SMART_PRUNING) {
             self.reporting = Reporting::Snapshots;
@@ -70,9 +70,7 @@ impl Engine {
         let fixed = fixed.into_iter().filter(|(name, _)| offered.contains_key(*name));
         let chosen = args.engine_option.iter().map(|option| (&option.name[..], &option.value[..]));
         for (name, value) in fixed.chain(chosen) {
-            let spelling = offered.get(name).ok_or_else(|| {
-                message!("engine-no-option", "has no option `{name}`; check {@engine-option}", name)
-            })?;
+            let spelling = offered.get(name).ok_or_else(|| message!("engine-no-option", name))?;
             self.conversation.send(&format!("setoption name {spelling} value {value}"));
             self.options.insert(name.into(), value.into());
         }
@@ -102,13 +100,7 @@ impl Engine {
         let sample = self.sample()?;
         match self.identity(&sample) {
             found if found == *expected => Ok(()),
-            found => Err(self.fault(message!(
-                "engine-changed",
-                "has changed from {expected} to {found}, and one book never mixes engines; start \
-                 again to use the new one",
-                expected,
-                found
-            ))),
+            found => Err(self.fault(message!("engine-changed", expected, found))),
         }
     }
 
@@ -186,11 +178,7 @@ impl Engine {
                     // Passing over a scored line would silently give the iteration before it.
                     None if rest.split_whitespace().any(|word| word == "pv") => {
                         let line = excerpt(line.as_bytes());
-                        let fault = message!(
-                            "engine-unreadable-line",
-                            "gave a line that cannot be read: `{line}`",
-                            line
-                        );
+                        let fault = message!("engine-unreadable-line", line);
                         return Err(self.fault(fault));
                     }
                     None => {}
@@ -201,7 +189,7 @@ impl Engine {
                 deadline = self.conversation.deadline(began);
             }
             if !search.effort.allows(depth, nodes) {
-                let fault = message!("engine-past-limit", "searches on far past its limit");
+                let fault = message!("engine-past-limit");
                 return Err(self.fault(fault));
             }
         }

@@ -6,7 +6,6 @@ use tabiya_shared::{message::Message, text::excerpt};
 
 use crate::conversation::Conversation;
 
-/// The answer to `uci`.
 #[derive(Default)]
 pub struct Greeting {
     pub name: Option<String>,

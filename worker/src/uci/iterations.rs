@@ -91,12 +91,12 @@ impl Iterations<'_> {
         let mut variations: Vec<_> =
             lines.into_iter().map(|line| self.variation(line)).collect::<Result<_, _>>()?;
         if let Err(fault) = self.first_move(best) {
-            let fault = message!("engine-bad-best", "{fault} as its best", fault);
+            let fault = message!("engine-bad-best", fault);
             if !variations.is_empty() {
                 return Err(fault);
             }
             let lines = too_few_lines(self.search);
-            return Err(message!("engine-two-faults", "{lines}, and {fault}", lines, fault));
+            return Err(message!("engine-two-faults", lines, fault));
         }
         variations.sort_by_key(|variation| Reverse(variation.eval.centipawns()));
         Ok(Analysis { depth, nodes: self.nodes, variations })
@@ -108,13 +108,7 @@ impl Iterations<'_> {
         let (first, mut position) = (self.first_move(&words[0])?, self.search.position.clone());
         if !eval.is_possible(&position, first) {
             let (m, epd) = (&words[0], position::epd(&position));
-            return Err(message!(
-                "engine-impossible-score",
-                "gave the impossible score `{eval}` for {m} in {epd}",
-                eval,
-                m,
-                epd
-            ));
+            return Err(message!("engine-impossible-score", eval, m, epd));
         }
         let play = |word: &String| {
             let m = word.parse::<UciMove>().ok()?.to_move(&position).ok()?;
@@ -129,31 +123,16 @@ impl Iterations<'_> {
         let m = word.parse::<UciMove>().ok().and_then(|m| m.to_move(position).ok());
         let (word, epd) = (excerpt(word.as_bytes()), || position::epd(position));
         match m {
-            None => Err(message!(
-                "engine-illegal-move",
-                "gave the illegal move `{word}` in {epd}",
-                word,
-                epd = epd()
-            )),
+            None => Err(message!("engine-illegal-move", word, epd = epd())),
             Some(m) if only.is_empty() || only.contains(&m.into()) => Ok(m),
-            Some(_) => Err(message!(
-                "engine-other-move",
-                "ignores `searchmoves`: it gave {word} in {epd}",
-                word,
-                epd = epd()
-            )),
+            Some(_) => Err(message!("engine-other-move", word, epd = epd())),
         }
     }
 }
 
 pub fn too_few_lines(search: &Search) -> Message {
     let epd = position::epd(&search.position);
-    message!(
-        "engine-few-lines",
-        "did not give {count} scored lines for {epd}",
-        count = search.lines,
-        epd
-    )
+    message!("engine-few-lines", count = search.lines, epd)
 }
 
 #[cfg(test)]

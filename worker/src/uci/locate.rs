@@ -17,8 +17,8 @@ impl EngineArgs {
             let here = PathBuf::from(".").join(path);
             return which::which(&here).or_else(|_| which::which(path)).map_err(|_| {
                 let cause = match here.exists() {
-                    true => message!("engine-not-a-program", "it is not a program"),
-                    false => message!("engine-no-file", "no such file"),
+                    true => message!("engine-not-a-program"),
+                    false => message!("engine-no-file"),
                 };
                 EngineError::Start { path: path.display().to_string(), cause }
             });

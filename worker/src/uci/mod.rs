@@ -17,14 +17,12 @@ use std::{
     time::Duration,
 };
 
-use tabiya_shared::{message, message::Message};
-
 pub use engine::Engine;
 pub(crate) use engine::go;
 pub(crate) use greeting::Greeting;
 pub(crate) use info::Info;
+use tabiya_shared::{message, message::Message};
 
-/// Flags that choose the engine.
 #[derive(Clone, Debug, clap::Args)]
 pub struct EngineArgs {
     /// The UCI engine [default: Stockfish, wherever it is found]
@@ -62,18 +60,13 @@ impl FromStr for EngineOption {
     type Err = Message;
 
     fn from_str(text: &str) -> Result<EngineOption, Message> {
-        let (name, value) = text
-            .split_once('=')
-            .ok_or_else(|| message!("option-spelling", "write it as NAME=VALUE"))?;
+        let (name, value) = text.split_once('=').ok_or_else(|| message!("option-spelling"))?;
         let name = name.trim().to_lowercase();
         if text.contains(char::is_control) {
-            return Err(message!("option-control-character", "it holds a control character"));
+            return Err(message!("option-control-character"));
         }
         if matches!(&name[..], "threads" | "multipv" | "uci_chess960" | "ponder" | "ownbook") {
-            return Err(message!(
-                "option-reserved",
-                "Tabiya sets this option itself, so that searches repeat exactly"
-            ));
+            return Err(message!("option-reserved"));
         }
         Ok(EngineOption { name, value: value.trim().to_owned() })
     }
@@ -89,16 +82,10 @@ tabiya_shared::error_enum! {
     /// Why an engine gave no analysis.
     #[derive(Debug)]
     pub enum EngineError {
-        NotFound = (
-            "engine-not-found",
-            "no Stockfish was found on PATH, in /usr/games, beside this program or in the working \
-             directory; install it (`apt install stockfish`, `brew install stockfish`, or from \
-             stockfishchess.org), or name a UCI engine with {@engine}"
-        ),
-        Start { path: String, cause: Message } =
-            ("engine-cannot-start", "cannot start the engine {path}: {cause}; check {@engine}"),
-        Fault { path: String, fault: Message } = ("engine-fault", "the engine {path} {fault}"),
-        Withdrawn = ("search-withdrawn", "the search was withdrawn"),
+        NotFound = "engine-not-found",
+        Start { path: String, cause: Message } = "engine-cannot-start",
+        Fault { path: String, fault: Message } = "engine-fault",
+        Withdrawn = "search-withdrawn",
     }
 }
 

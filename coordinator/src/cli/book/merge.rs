@@ -52,7 +52,7 @@ impl Args {
         let keys = keyed.unwrap_or(&books[0]).1.keys.clone();
         let Merged { book, conflicts, cut_off, lost } = merge(books, &keys, self.all_moves);
         let merged = Opened { document: book.keyed_for(output.format, &keys).into(), keys };
-        let input = message!("merged-book", "the merged book");
+        let input = message!("merged-book");
         let (mut json, wrote) = output.write(global, &merged, input, lost)?;
         json["conflicts"] = json!(conflicts);
         json["cut_off"] = cut_off.into();

@@ -25,19 +25,13 @@ use crate::{
     operations::books::{self, Opened},
 };
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    #[command(subcommand, about = about())]
-    Book(Action),
-}
-
-fn about() -> String {
+pub fn about() -> String {
     let (endings, last) = Format::endings();
     format!("Inspect, check, convert, merge and trim books: {endings} and {last}")
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum Command {
     /// List a book's entries with their lines
     Show(show::Args),
     /// Check a book as a device would use it; exits with 1 if it has faults
@@ -56,7 +50,6 @@ pub enum Action {
     Key(probe::KeyOf),
 }
 
-/// How to read a book.
 #[derive(clap::Args)]
 struct Reading {
     /// An EPD or PGN file of positions that the book starts from, besides the initial one
@@ -79,11 +72,7 @@ impl Reading {
 
 /// What to try when most of a book's keys match no position.
 fn other_keys() -> Message {
-    message!(
-        "book-other-keys",
-        "if it was made with another table or scheme, give {@zobrist} and {@keys-like}; if it \
-         starts from other positions, {@roots}"
-    )
+    message!("book-other-keys")
 }
 
 /// A line in a table, where an empty cell would not read as the initial position.
@@ -93,16 +82,15 @@ fn or_start(line: &str) -> String {
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
-        let Command::Book(action) = self;
-        match action {
-            Action::Show(args) => args.run(global),
-            Action::Verify(args) => args.run(global),
-            Action::Probe(args) => args.run(global),
-            Action::Convert(args) => args.run(global),
-            Action::Merge(args) => args.run(global),
-            Action::Trim(args) => args.run(global),
-            Action::Diff(args) => args.run(global),
-            Action::Key(args) => args.run(global),
+        match self {
+            Command::Show(args) => args.run(global),
+            Command::Verify(args) => args.run(global),
+            Command::Probe(args) => args.run(global),
+            Command::Convert(args) => args.run(global),
+            Command::Merge(args) => args.run(global),
+            Command::Trim(args) => args.run(global),
+            Command::Diff(args) => args.run(global),
+            Command::Key(args) => args.run(global),
         }
     }
 }

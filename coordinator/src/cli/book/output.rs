@@ -15,14 +15,13 @@ use crate::{
     operations::books::{self, BookName, Opened},
 };
 
-/// How C source is written.
 #[derive(clap::Args)]
 pub struct SourceArgs {
     /// How C source holds the book: array or packed [default: packed if its name ends so]
     #[arg(long, value_name = "FORMAT")]
     format: Option<Layout>,
     /// Give the C source its own symbols, so that several books can share a firmware
-    #[arg(long)]
+    #[arg(id = "book_name", long = "name", value_name = "NAME")]
     pub name: Option<BookName>,
 }
 
@@ -68,13 +67,7 @@ impl Output {
         let is_foreign =
             document.format.has_device_keys() && (foreign + unknown) * 2 > entries.len();
         if is_foreign && self.is_folder() {
-            bail!(
-                Invalid,
-                "convert-foreign-keys",
-                "the firmware would not find the keys of {input}; {advice}; or convert it with {@rekey}",
-                input,
-                advice = other_keys()
-            );
+            bail!(Invalid, "convert-foreign-keys", input, advice = other_keys());
         }
         if is_foreign || foreign > 0 {
             tracing::warn!(
@@ -102,16 +95,10 @@ impl Output {
         };
         written.unplaced += unkeyable;
         if written.entries == 0 && written.unplaced > 0 {
-            bail!(
-                Invalid,
-                "convert-all-lost",
-                "every entry of {input} would be lost, as its positions are unknown; {advice}",
-                input,
-                advice = other_keys()
-            );
+            bail!(Invalid, "convert-all-lost", input, advice = other_keys());
         }
         if written.entries == 0 && !format.has_positions() {
-            bail!(Invalid, "convert-no-moves", "{input} has no moves to write", input);
+            bail!(Invalid, "convert-no-moves", input);
         }
         let layout = format.layout().unwrap_or_default();
         if self.is_folder() {

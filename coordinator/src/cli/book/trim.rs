@@ -55,7 +55,7 @@ impl Args {
             book = book::reduce(book, &keys, &[], limit).book;
         }
         if book.entries.is_empty() && all > 0 {
-            bail!(Invalid, "trim-no-room", "{@flash} has no room for an entry; raise it");
+            bail!(Invalid, "trim-no-room");
         }
         let trimmed = all.saturating_sub(book.entries.len());
         let opened = Opened { document: book.into(), keys };

@@ -38,9 +38,9 @@ impl Args {
             Ok(())
         } else if verified.verification.reachable == 0 && entries > 0 {
             let advice = other_keys();
-            bail!(Faults, "book-all-faults", "{path} has faults; {advice}", path, advice)
+            bail!(Faults, "book-all-faults", path, advice)
         } else {
-            bail!(Faults, "book-faults", "{path} has faults", path)
+            bail!(Faults, "book-faults", path)
         }
     }
 }

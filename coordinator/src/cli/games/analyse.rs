@@ -7,8 +7,8 @@ use tabiya_shared::{analysis::Effort, line::Line};
 
 use super::positions;
 use crate::{
+    cache::analyses::check_effort,
     cli::{Global, session::Watch},
-    engines::analyses::check_effort,
     error::Result,
     flags::EffortArgs,
     jobs::WorkerArgs,
@@ -31,7 +31,7 @@ pub struct Args {
     #[command(flatten)]
     effort: EffortArgs,
     /// How many of the best moves to score
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=256))]
+    #[arg(id = "analyse_multipv", long = "multipv", value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=256))]
     multipv: u32,
     #[command(flatten)]
     workers: WorkerArgs,

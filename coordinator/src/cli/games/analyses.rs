@@ -52,14 +52,9 @@ impl Command {
 fn export(global: &Global, path: &Path) -> Result<Transferred> {
     if !global.target.has_store() {
         let store = global.target.store.display();
-        bail!(
-            NotFound,
-            "export-no-store",
-            "there is no store in {store}; name one with {@store}",
-            store
-        );
+        bail!(NotFound, "export-no-store", store);
     }
-    let unwritable = |cause| Error::io("write", path, cause);
+    let unwritable = |cause| Error::writing(path, cause);
     let mut file = files::beside(path).map_err(unwritable)?;
     let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
     let done = if ending == "zst" {
@@ -67,11 +62,7 @@ fn export(global: &Global, path: &Path) -> Result<Transferred> {
         let done = write_pages(global, &mut |text| out.write_all(text).map_err(unwritable))?;
         out.finish().map(|_| done)
     } else if ["gz", "bz2", "zip", "xz"].iter().any(|other| ending == *other) {
-        bail!(
-            Invalid,
-            "export-compression",
-            "an export is plain text, or .zst; choose another name"
-        );
+        bail!(Invalid, "export-compression");
     } else {
         let mut out = BufWriter::new(file.as_file_mut());
         let done = write_pages(global, &mut |text| out.write_all(text).map_err(unwritable))?;
@@ -92,10 +83,7 @@ fn write_pages(global: &Global, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> R
     }
     let (lines, skipped) = unplaced.place();
     write(lines.concat().as_bytes())?;
-    let lost = message!(
-        "export-unplaced",
-        "an earlier release stored the skipped ones with no FEN, and no move leads to them"
-    );
+    let lost = message!("export-unplaced");
     let warnings = Vec::from_iter((skipped > 0).then_some(lost));
     Ok(Transferred { positions: positions + lines.len() as u64, skipped, warnings })
 }

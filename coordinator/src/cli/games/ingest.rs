@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     max_ply: Option<usize>,
     /// Queries know a position once N games reach it [default: 2, or as last given]
-    #[arg(long, value_name = "N")]
+    #[arg(id = "ingest_min_games", long = "min-games", value_name = "N")]
     min_games: Option<u64>,
     /// Keep only this person's games
     #[arg(long, value_name = "NAME")]
@@ -63,28 +63,16 @@ impl Args {
         let mut sources = source::resolve(&self.sources)?;
         match (&mut sources[..], self.name) {
             ([], _) if self.min_games.is_none() => {
-                bail!(
-                    Invalid,
-                    "ingest-no-source",
-                    "name a file, a folder, a URL, - or {@lichess} YYYY-MM"
-                );
+                bail!(Invalid, "ingest-no-source");
             }
             ([only], Some(name)) => only.name = name,
             (_, Some(_)) => {
-                bail!(
-                    Invalid,
-                    "ingest-one-name",
-                    "{@name} names one source; ingest them one at a time"
-                );
+                bail!(Invalid, "ingest-one-name");
             }
             (_, None) => {}
         }
         if self.color.is_some() && self.player.is_none() {
-            bail!(
-                Invalid,
-                "ingest-color-alone",
-                "{@color} says which side {@player} had; give both"
-            );
+            bail!(Invalid, "ingest-color-alone");
         }
         let ingest = Ingest {
             sources,

@@ -12,8 +12,8 @@ use tabiya_shared::{
     line::Line,
     message,
     message::Message,
-    notation::at_line,
     pgn::{GameCutter, GameText, is_pgn},
+    text::at_line,
 };
 
 use crate::{
@@ -98,10 +98,8 @@ fn epd(line: u64, text: &[u8]) -> Option<Item> {
     let position = match read_positions(text) {
         _ if text.trim_ascii().is_empty() => return None,
         Ok(mut positions) => Ok(positions.pop()?),
-        Err(_) if text.split(|&c| c == b'/').count() < 5 => {
-            Err(message!("position-no-fen", "it does not begin with a FEN"))
-        }
-        Err(cause) => Err(without_line(Message::Text(cause.to_string()))), // SHIM: `cause.into()`
+        Err(_) if text.split(|&c| c == b'/').count() < 5 => Err(message!("position-no-fen")),
+        Err(cause) => Err(without_line(cause.into())),
     };
     let text = String::from_utf8_lossy(text).replace(char::is_whitespace, " ");
     let id =
@@ -151,7 +149,7 @@ pub(super) fn answer_each<T: Serialize>(
             count += batch.len();
             io::stdout().write_all(&text).map_err(|cause| {
                 has_reader = cause.kind() != io::ErrorKind::BrokenPipe;
-                Error::io("write to", Path::new("standard output"), cause)
+                Error::writing(Path::new("standard output"), cause)
             })?;
         }
         Ok(())
@@ -166,17 +164,9 @@ pub(super) fn answer_each<T: Serialize>(
         // A reader that has left, as `head` does, is no error.
         _ if !has_reader => Ok(()),
         (Err(error), _) => Err(error),
-        (_, Some(fault)) => bail!(
-            Invalid,
-            "positions-unreadable",
-            "{name}, {fault} ({faults} of {count} could not be read)",
-            name,
-            fault,
-            faults,
-            count
-        ),
+        (_, Some(fault)) => bail!(Invalid, "positions-unreadable", name, fault, faults, count),
         _ if count == 0 && has_text => {
-            bail!(Invalid, "positions-none", "{name} holds neither EPD, FEN lines nor PGN", name)
+            bail!(Invalid, "positions-none", name)
         }
         _ => Ok(()),
     }
@@ -186,7 +176,7 @@ fn read(path: &Path, each: Each<'_>) -> Result<()> {
     if path == "-" {
         return lines::read_stdin(each);
     }
-    let mut file = File::open(path).map_err(|cause| Error::io("read", path, cause))?;
+    let mut file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
     let (name, mut has_lines) = (path.display().to_string(), false);
     let Lost { mut unread, damage } =
         lines::read(&name, &mut file, &std::env::temp_dir(), &mut |lines| {

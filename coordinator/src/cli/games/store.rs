@@ -48,11 +48,7 @@ impl Command {
                     return global.print(&checked, |_| String::from("The store is sound."));
                 }
                 global.print(&checked, |checked| in_words(&checked.faults).join("\n"))?;
-                bail!(
-                    Faults,
-                    "store-has-faults",
-                    "the store is damaged; run `tabiya store repair`, or restore it from a backup"
-                )
+                bail!(Faults, "store-has-faults")
             }
             Command::Repair => global.print(
                 &target.call_with(Store::open_for_repair, &workers, StoreRepair {})?,

@@ -1,10 +1,10 @@
 //! A daemon, as the command line sees it.
 
 use std::path::PathBuf;
-use tabiya_shared::message;
 
 use serde::de::DeserializeOwned;
 use tabiya_proto::v1::{self, runs_client::RunsClient};
+use tabiya_shared::message;
 use tabiya_worker::{
     link::{self, Credential, Link, LinkArgs},
     transfer::{Incoming, MAX_MESSAGE},
@@ -33,7 +33,7 @@ pub(super) enum Route {
 
 /// Whether an operation's progress goes to standard error.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Watch {
+pub enum Watch {
     Shown,
     Silent,
 }
@@ -56,14 +56,7 @@ impl Route {
         let link = match self {
             Route::Named(args) => args.connect().await?,
             Route::Store(folder) => {
-                let none = || {
-                    error!(
-                        Unavailable,
-                        "no-daemon",
-                        "no `tabiya serve` of yours has the store {folder}; start one, or name one with {@coordinator}",
-                        folder = folder.display()
-                    )
-                };
+                let none = || error!(Unavailable, "no-daemon", folder = folder.display());
                 let LocalEndpoint { address, credential } =
                     LocalEndpoint::read(folder).ok_or_else(none)?;
                 let args = LinkArgs { coordinator: Some(address), ..LinkArgs::default() };
@@ -108,18 +101,10 @@ impl Client {
         let (name, json) = (O::NAME.to_owned(), to_json(&operation)?);
         if json.len() > MAX_REQUEST {
             let limit = MAX_REQUEST >> 20;
-            bail!(
-                Limit,
-                "request-too-large",
-                "a coordinator takes requests of up to {limit} MiB",
-                limit
-            );
+            bail!(Limit, "request-too-large", limit);
         }
         if is_run && (workers.workers.is_some() || workers.engine.engine.is_some()) {
-            progress.note(message!(
-                "own-workers",
-                "the coordinator has its own workers, so {@workers} and {@engine} are not used"
-            ));
+            progress.note(message!("own-workers"));
         }
         let uploads = self.upload(operation.sources(), &progress)?;
         let request = v1::OperationRequest { name, json, uploads };
@@ -127,11 +112,7 @@ impl Client {
             return self.ask(self.runs.clone().call(request));
         }
         let Run { id, .. } = self.ask(self.runs.clone().submit(request))?;
-        progress.note(message!(
-            "run-goes-on",
-            "run {id} goes on if you leave; `tabiya runs fetch {id}` collects it",
-            id
-        ));
+        progress.note(message!("run-goes-on", id));
         drop(progress);
         self.fetch(id, watch)
     }
@@ -150,22 +131,18 @@ impl Client {
         self.ask(self.runs.clone().list(v1::ListRequest {}))
     }
 
-    /// One run.
     pub fn show(&self, id: u64) -> Result<Run> {
         self.ask(self.runs.clone().show(v1::RunRequest { id }))
     }
 
-    /// Stops a run.
     pub fn cancel(&self, id: u64) -> Result<Run> {
         self.ask(self.runs.clone().cancel(v1::RunRequest { id }))
     }
 
-    /// Starts a failed run again.
     pub fn retry(&self, id: u64) -> Result<Run> {
         self.ask(self.runs.clone().retry(v1::RunRequest { id }))
     }
 
-    /// Workers, queue and throughput.
     pub fn status(&self) -> Result<Status> {
         self.ask(self.runs.clone().status(v1::StatusRequest {}))
     }

@@ -1,14 +1,13 @@
 //! Following a run to its end, through cut connections and restarts of the daemon.
 
-use crate::error::Error;
 use std::{
     thread,
     time::{Duration, Instant},
 };
-use tabiya_shared::message;
 
 use serde::de::DeserializeOwned;
 use tabiya_proto::v1;
+use tabiya_shared::message;
 
 use super::{
     Client,
@@ -16,7 +15,7 @@ use super::{
 };
 use crate::{
     daemon::runs::Run,
-    error::{Kind, Result},
+    error::{Error, Kind, Result},
     operations::from_json,
     progress::{Event, Terminal},
 };
@@ -52,10 +51,7 @@ impl Client {
                 return Err(error);
             }
             if follower.lost_since.is_none() {
-                follower.tell(Event::Note(message!(
-                    "reconnecting",
-                    "lost the coordinator; trying again"
-                )));
+                follower.tell(Event::Note(message!("reconnecting")));
             }
             if follower.lost_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
                 return Err(error.at(format!("run {id} goes on when the coordinator is back")));
@@ -80,7 +76,7 @@ impl Client {
                 return Ok(run);
             }
         }
-        Err(error!(Unavailable, "connection-ended", "the coordinator ended the connection"))
+        Err(error!(Unavailable, "connection-ended"))
     }
 }
 

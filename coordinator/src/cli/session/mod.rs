@@ -7,8 +7,7 @@ mod upload;
 
 use std::path::{Path, PathBuf};
 
-pub use client::Client;
-pub(crate) use client::Watch;
+pub use client::{Client, Watch};
 use tabiya_worker::{devices::Program, link::LinkArgs};
 
 use self::client::Route;
@@ -27,19 +26,17 @@ pub struct Target {
     /// The store's folder
     #[arg(long, global = true, value_name = "DIR", default_value = "tabiya-store")]
     pub store: PathBuf,
-    /// The daemon to use instead.
     #[command(flatten)]
     pub link: LinkArgs,
 }
 
-/// Where operations run.
 enum Place {
     Here(Context),
     Daemon(Box<Client>),
 }
 
 /// A store or a daemon that a command has in hand.
-pub(crate) struct Session<'a> {
+pub struct Session<'a> {
     place: Place,
     workers: &'a WorkerArgs,
     watch: Watch,
@@ -81,7 +78,7 @@ impl Target {
     }
 
     /// The same, with a store that no daemon has opened by `open`.
-    pub(crate) fn call_with<O: Operation>(
+    pub fn call_with<O: Operation>(
         &self,
         open: fn(&Path) -> Result<Store>,
         workers: &WorkerArgs,
@@ -92,7 +89,7 @@ impl Target {
 
     /// The same, with `programs` on offer if the operation runs here. A daemon has only its own
     /// workers' devices.
-    pub(crate) fn call_with_devices<O: Operation>(
+    pub fn call_with_devices<O: Operation>(
         &self,
         workers: &WorkerArgs,
         programs: &[Program],
@@ -118,7 +115,7 @@ impl Target {
     }
 
     /// Holds the store or the daemon while `work` runs any number of operations.
-    pub(crate) fn session<T>(
+    pub fn session<T>(
         &self,
         workers: &WorkerArgs,
         watch: Watch,

@@ -22,18 +22,18 @@ const PAUSE: Duration = Duration::from_millis(20);
 const TRIES: usize = 3;
 
 /// Runs operations that only read.
-pub(crate) struct Reader<'a> {
+pub struct Reader<'a> {
     target: &'a Target,
     place: Option<Place>,
 }
 
 impl Target {
     /// Whether a daemon is named or the store exists.
-    pub(crate) fn has_store(&self) -> bool {
+    pub fn has_store(&self) -> bool {
         self.link.coordinator.is_some() || Store::exists(&self.store)
     }
 
-    pub(crate) fn reader(&self) -> Result<Reader<'_>> {
+    pub fn reader(&self) -> Result<Reader<'_>> {
         Ok(Reader { target: self, place: Some(self.place()?) })
     }
 

@@ -29,7 +29,7 @@ impl Client {
     ) -> Result<HashMap<u32, String>> {
         let mut uploads = HashMap::new();
         for (place, source) in (0..).zip(sources) {
-            let unreadable = |cause| Error::io("read", Path::new(&source.name), cause);
+            let unreadable = |cause| Error::reading(Path::new(&source.name), cause);
             let (reader, size): (Box<dyn Read + Send>, _) = match (&source.location, &self.route) {
                 (Location::Stdin, _) => (Box::new(io::stdin()), None),
                 (Location::Url(_), _) => continue,
@@ -41,7 +41,7 @@ impl Client {
                 }
             };
             progress.stage(
-                tabiya_shared::message!("stage-uploading", "uploading {name}", name = source.name),
+                tabiya_shared::message!("stage-uploading", name = source.name),
                 "bytes",
                 size,
             );

@@ -37,7 +37,7 @@ impl Explorer for Service {
         check_batch(queries.len())?;
         let each = move |(query, number): (_, u32)| {
             answer(&store, query).map_err(|Error { kind, message }| {
-                kind.error(message!("in-query", "query {number}: {message}", number, message))
+                kind.error(message!("in-query", number, message))
             })
         };
         let replies = blocking(move || queries.into_iter().zip(1..).map(each).collect()).await?;

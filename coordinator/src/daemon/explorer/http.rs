@@ -39,7 +39,7 @@ async fn lichess(
     if variant
         .is_some_and(|variant| !["standard", "chess", "fromPosition"].contains(&variant.as_str()))
     {
-        bail!(Invalid, "lichess-variant", "variant: only standard chess is kept");
+        bail!(Invalid, "lichess-variant");
     }
     // Clients write an open range as 0000-01, and a FEN's spaces as underscores.
     let since = since.filter(|month| !month.starts_with("0000"));

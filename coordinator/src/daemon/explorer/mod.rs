@@ -8,12 +8,11 @@ use tabiya_shared::message::Message;
 use crate::error::{Error, Result};
 
 /// Reads the words of a parameter called `name`.
-fn parse_all<T: std::str::FromStr<Err: std::fmt::Display>>(
+fn parse_all<T: std::str::FromStr<Err: Into<Message>>>(
     name: &str,
     words: impl IntoIterator<Item: AsRef<str>>,
 ) -> Result<Vec<T>> {
     let words = words.into_iter().filter(|word| !word.as_ref().is_empty());
-    // SHIM: replace by `Err: Into<Message>` and `cause.into()`
-    let refuse = |cause: T::Err| Error::invalid(Message::Text(cause.to_string()).at(name));
+    let refuse = |cause: T::Err| Error::invalid(cause.into().at(name));
     words.map(|word| word.as_ref().parse().map_err(refuse)).collect()
 }

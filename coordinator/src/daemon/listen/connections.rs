@@ -103,7 +103,6 @@ impl Connection {
         change(open.by_number.get_mut(&self.0.number).expect("it is listed until it is dropped"))
     }
 
-    /// Notes progress.
     pub fn touch(&self) {
         self.state(|state| state.active = Instant::now());
     }

@@ -52,41 +52,21 @@ pub fn tls(cert: &[u8], key: &[u8]) -> Result<TlsAcceptor> {
         let config = config.with_safe_default_protocol_versions()?.with_no_client_auth();
         Ok(config.with_single_cert(chain, PrivateKeyDer::from_pem_slice(key)?)?)
     };
-    let mut config = read().map_err(|cause| {
-        error!(
-            Invalid,
-            "tls-bad-certificate",
-            "{@tls-cert} and {@tls-key} must be a PEM certificate and its key: {cause}",
-            cause
-        )
-    })?;
+    let mut config = read().map_err(|cause| error!(Invalid, "tls-bad-certificate", cause))?;
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     Ok(Arc::new(config).into())
 }
 
 /// A socket and its URL, with the port that it really got. `setting` is the one that gave `address`.
-pub fn bind(
-    address: SocketAddr,
-    setting: impl Into<Message>,
-    secure: bool,
-) -> Result<(TcpListener, String)> {
+pub fn bind(address: SocketAddr, setting: Message, secure: bool) -> Result<(TcpListener, String)> {
     let bind = || {
         let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
         let url = format!("http{}://{}", if secure { "s" } else { "" }, listener.local_addr()?);
         Ok((listener, url))
     };
-    bind().map_err(|cause: std::io::Error| {
-        let setting: Message = setting.into();
-        error!(
-            Conflict,
-            "cannot-listen",
-            "cannot listen on {address}: {cause}; choose another {setting}",
-            address,
-            cause,
-            setting
-        )
-    })
+    bind()
+        .map_err(|cause: std::io::Error| error!(Conflict, "cannot-listen", address, cause, setting))
 }
 
 /// What all of a daemon's listeners share, since they share its descriptors and memory.

@@ -10,7 +10,7 @@ use crate::{
 type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
 
 /// An operation, with its input and output as JSON.
-pub(crate) struct Entry {
+pub struct Entry {
     pub name: &'static str,
     pub access: Access,
     /// Whether it makes sense only on the daemon's own machine.

@@ -3,20 +3,20 @@
 mod editor;
 mod entry;
 
-use crate::operations::{
-    almanac::Almanac,
-    build::{Build, FitModel},
-    evaluate::Evaluate,
-};
+pub use entry::Entry;
+use entry::{quick, run};
 use tabiya_shared::text::excerpt;
 
 use super::Access;
 use crate::{
-    error::{Kind, Result},
+    error::Result,
     operations::{
         Operation,
-        analyse::AnalyseInWords,
+        almanac::Almanac,
+        analyse::AnalysePositions,
         analyses::{ExportAnalyses, ImportAnalyses},
+        build::{Build, FitModel},
+        evaluate::Evaluate,
         ingest::{
             Ingest,
             sources::{ListSources, RemoveSources},
@@ -32,8 +32,6 @@ use crate::{
         suite::Suite,
     },
 };
-pub(crate) use entry::Entry;
-use entry::{quick, run};
 
 /// One line an operation.
 const OPERATIONS: &[Entry] = &[
@@ -45,7 +43,7 @@ const OPERATIONS: &[Entry] = &[
     quick::<StoreStats>(Access::Read),
     quick::<StoreCheck>(Access::Admin),
     Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
-    run::<AnalyseInWords>(Access::Admin),
+    run::<AnalysePositions>(Access::Admin),
     run::<ImportAnalyses>(Access::Admin),
     run::<Almanac>(Access::Admin),
     run::<Build>(Access::Admin),
@@ -70,21 +68,15 @@ fn all() -> impl Iterator<Item = &'static Entry> {
 }
 
 /// The token that `O` needs, at any door.
-pub(crate) fn access<O: Operation>() -> Access {
+pub fn access<O: Operation>() -> Access {
     find(O::NAME).expect("an operation with a route is in the registry").access
 }
 
-pub(crate) fn find(name: &str) -> Result<&'static Entry> {
+pub fn find(name: &str) -> Result<&'static Entry> {
     all().find(|entry| entry.name == name).ok_or_else(|| {
         let known: Vec<_> = all().map(|entry| entry.name).collect();
         let (name, known) = (excerpt(name.as_bytes()), known.join(", "));
-        error!(
-            NotFound,
-            "no-such-operation",
-            "a coordinator has no operation `{name}`, only {known}",
-            name,
-            known
-        )
+        error!(NotFound, "no-such-operation", name, known)
     })
 }
 

@@ -53,14 +53,7 @@ impl Runs {
                 .inspect_err(|_| _ = self.0.open_starts.put(run.id.to_be_bytes(), &deaths))?;
             self.start(&run).map(|progress| (run, Some(progress)))
         } else {
-            Err(error!(
-                Job,
-                "run-kills-coordinator",
-                "the coordinator died {times} times in this run, so it is not resumed; see its log \
-                 and its memory, and then `tabiya runs retry {id}`",
-                times = MAX_DEATHS,
-                id = run.id
-            ))
+            Err(error!(Job, "run-kills-coordinator", times = MAX_DEATHS, id = run.id))
         };
         match started {
             Ok(started) => _ = live.runs.insert(run.id, started),
@@ -97,9 +90,8 @@ impl Runs {
             let output = (registry::find(name)?.run)(&input, &context)?;
             context.store.save_file(&file(id, "output"), output.as_bytes())
         };
-        let outcome = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
-            Err(error!(Job, "run-panicked", "the run panicked, which is a bug in Tabiya"))
-        });
+        let outcome = panic::catch_unwind(AssertUnwindSafe(work))
+            .unwrap_or_else(|_| Err(error!(Job, "run-panicked")));
         let outcome = outcome.or_else(|error| context.progress.check().and(Err(error)));
         drop(context);
 

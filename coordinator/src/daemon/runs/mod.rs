@@ -6,7 +6,7 @@
 mod execute;
 mod record;
 mod subject;
-pub(crate) mod uploads;
+pub mod uploads;
 
 use std::{
     cell::RefCell,
@@ -46,7 +46,7 @@ pub struct Runs(Arc<Shared>);
 
 /// A run as a list shows it.
 #[derive(Serialize)]
-pub(crate) struct Overview {
+pub struct Overview {
     #[serde(flatten)]
     run: Run,
     about: Subject,
@@ -82,7 +82,7 @@ impl Live {
 
 impl Runs {
     /// Takes up the runs that the last daemon on this store left unfinished.
-    pub(crate) fn resume(store: &Store, hub: &Hub) -> Result<Runs> {
+    pub fn resume(store: &Store, hub: &Hub) -> Result<Runs> {
         let (store, hub, table) = (store.clone(), hub.clone(), store.table::<Run>("runs")?);
         let runs = Runs(Arc::new(Shared {
             subjects: store.table("run-subjects")?,
@@ -118,17 +118,12 @@ impl Runs {
         self.submit_json(O::NAME, &operations::to_json(operation)?, Vec::new())
     }
 
-    pub(crate) fn submit_json(&self, name: &str, input: &str, uploads: Vec<String>) -> Result<Run> {
+    pub fn submit_json(&self, name: &str, input: &str, uploads: Vec<String>) -> Result<Run> {
         let named = NamedFiles::of(named_files(name, input)?);
         let subject = Subject::of(input);
         let mut live = self.0.live.lock();
         if live.runs.len() >= MAX_UNFINISHED {
-            bail!(
-                Limit,
-                "too-many-runs",
-                "{most} runs are unfinished, which is the limit; wait, or cancel some",
-                most = MAX_UNFINISHED
-            );
+            bail!(Limit, "too-many-runs", most = MAX_UNFINISHED);
         }
         let last = self.0.table.scan([]).next_back().transpose()?.map(|(_, run)| run.id);
         let id = last.max(live.unrecorded.keys().next_back().copied()).unwrap_or(0) + 1;
@@ -159,7 +154,6 @@ impl Runs {
         self.0.table.scan([]).rev().map(|row| describe(row?.1)).collect()
     }
 
-    /// One run.
     pub fn show(&self, id: u64) -> Result<Run> {
         self.wait_for(id, Duration::ZERO)
     }
@@ -170,7 +164,7 @@ impl Runs {
         let going_on = |live: &mut Live| live.runs.contains_key(&id) && !live.stopping;
         self.0.ended.wait_while_until(&mut live, going_on, deadline);
         if live.stopping && live.runs.contains_key(&id) {
-            bail!(Unavailable, "coordinator-stopping", "the coordinator is stopping");
+            bail!(Unavailable, "coordinator-stopping");
         }
         self.find(&live, id)
     }
@@ -186,17 +180,11 @@ impl Runs {
         let mut live = self.0.live.lock();
         let Some((run, progress)) = live.runs.get_mut(&id) else {
             let state = self.find(&live, id)?.state;
-            bail!(
-                Conflict,
-                "run-has-ended",
-                "run {id} has already ended: it is {state}",
-                id,
-                state
-            );
+            bail!(Conflict, "run-has-ended", id, state);
         };
         // Recorded first, so that a restart does not bring the run back. A full disk is no reason
         // to let it go on, and its end is recorded again.
-        let error = error!(Cancelled, "run-cancelled", "run {id} was cancelled", id);
+        let error = error!(Cancelled, "run-cancelled", id);
         let cancelled = run.clone().ended(Err(error), Utc::now());
         self.save(&cancelled).ok();
         match progress {
@@ -213,13 +201,7 @@ impl Runs {
         let run = self.find(&live, id)?;
         if run.state != State::Failed {
             let state = run.state;
-            bail!(
-                Conflict,
-                "run-not-failed",
-                "run {id} is {state}; only a failed run is retried",
-                id,
-                state
-            );
+            bail!(Conflict, "run-not-failed", id, state);
         }
         self.0.hub.forget(id)?;
         self.0.open_starts.remove(id.to_be_bytes())?;
@@ -228,7 +210,7 @@ impl Runs {
     }
 
     /// Leaves the unfinished runs as they are, for the next daemon.
-    pub(crate) fn stop(&self) {
+    pub fn stop(&self) {
         let mut live = self.0.live.lock();
         live.stopping = true;
         for (id, (_, progress)) in &live.runs {
@@ -252,8 +234,7 @@ impl Runs {
     }
 
     fn find(&self, live: &Live, id: u64) -> Result<Run> {
-        let missing =
-            || error!(NotFound, "no-such-run", "there is no run {id}; see `tabiya runs list`", id);
+        let missing = || error!(NotFound, "no-such-run", id);
         live.get(id).map_or_else(|| self.0.table.get(id.to_be_bytes())?.ok_or_else(missing), Ok)
     }
 

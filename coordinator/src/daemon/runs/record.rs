@@ -1,10 +1,10 @@
 //! What is known of a run.
 
 use std::fmt;
-use tabiya_shared::message::Message;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use tabiya_shared::message::Message;
 
 use crate::{
     error::{Error, Kind, Result},
@@ -13,7 +13,6 @@ use crate::{
 
 const MAX_NOTES: usize = 1000;
 
-/// Where a run stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
@@ -30,7 +29,6 @@ pub enum State {
 }
 
 impl State {
-    /// Every state.
     pub const ALL: [State; 5] =
         [State::Queued, State::Running, State::Done, State::Failed, State::Cancelled];
 
@@ -51,13 +49,9 @@ impl fmt::Display for State {
 pub struct Run {
     /// Its number, from 1.
     pub id: u64,
-    /// The operation's name.
     pub operation: String,
-    /// Where it stands.
     pub state: State,
-    /// When it was asked for.
     pub submitted: DateTime<Utc>,
-    /// When it ended.
     pub finished: Option<DateTime<Utc>>,
     /// How often it has started: more than once if the daemon was restarted.
     pub starts: u32,
@@ -111,13 +105,7 @@ impl Run {
         match (&self.error, self.state) {
             (Some(error), _) => Err(error.clone()),
             (None, State::Done) => Ok(()),
-            (None, state) => Err(error!(
-                Conflict,
-                "run-unfinished",
-                "run {id} is still {state}",
-                id = self.id,
-                state
-            )),
+            (None, state) => Err(error!(Conflict, "run-unfinished", id = self.id, state)),
         }
     }
 }

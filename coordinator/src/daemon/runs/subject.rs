@@ -6,7 +6,7 @@ use serde_json::Value;
 /// Those of a request's settings that name it, whatever its operation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Subject {
+pub struct Subject {
     /// The id of the open book that it builds or plays.
     book: Option<String>,
     recipe: Option<String>,

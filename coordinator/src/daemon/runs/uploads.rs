@@ -38,7 +38,7 @@ pub async fn spool<B: AsRef<[u8]>>(
     let mut pieces = std::pin::pin!(pieces);
     let id = format!("{:032x}", fastrand::u128(..));
     let path = folder(store).join(&id);
-    let failure = |cause| Error::io("write", &path, cause);
+    let failure = |cause| Error::writing(&path, cause);
     files::create_folder(&folder(store)).map_err(failure)?;
     let (file, temporary) = files::beside(&path).map_err(failure)?.into_parts();
     let mut file = tokio::fs::File::from_std(file);
@@ -55,12 +55,11 @@ pub async fn spool<B: AsRef<[u8]>>(
     Ok(id)
 }
 
-/// Where an upload is.
 pub fn path(store: &Store, id: &str) -> Result<PathBuf> {
     Some(folder(store).join(id))
         .filter(|path| id.bytes().all(|c| c.is_ascii_hexdigit()) && path.is_file())
         .and_then(|path| std::path::absolute(path).ok())
-        .ok_or_else(|| error!(NotFound, "upload-gone", "an upload has gone; submit the run again"))
+        .ok_or_else(|| error!(NotFound, "upload-gone"))
 }
 
 pub fn remove(store: &Store, id: &str) {

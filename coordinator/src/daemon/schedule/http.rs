@@ -40,14 +40,9 @@ async fn answer<O: Operation>(
 }
 
 /// The release that a path names.
-pub(crate) fn release_named(recipe: String, number: &str) -> Result<ShowRelease> {
+pub fn release_named(recipe: String, number: &str) -> Result<ShowRelease> {
     let parsed = (number != "current").then(|| number.parse()).transpose();
-    Ok(ShowRelease {
-        recipe,
-        number: parsed.map_err(|_| {
-            error!(Invalid, "release-number", "a release is a number, or `current`")
-        })?,
-    })
+    Ok(ShowRelease { recipe, number: parsed.map_err(|_| error!(Invalid, "release-number"))? })
 }
 
 async fn show(
@@ -62,9 +57,7 @@ async fn file(
     Path((recipe, number, name)): Path<(String, String, String)>,
 ) -> Result<impl IntoResponse> {
     let files = answer(daemon, FetchRelease(release_named(recipe, &number)?)).await?;
-    let content = files
-        .get(&name)
-        .ok_or_else(|| error!(NotFound, "release-no-such-file", "the release has no such file"))?;
+    let content = files.get(&name).ok_or_else(|| error!(NotFound, "release-no-such-file"))?;
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream".into()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),

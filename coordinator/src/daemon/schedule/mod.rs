@@ -3,6 +3,5 @@
 mod http;
 mod scheduler;
 
-pub(crate) use http::release_named;
-pub use http::routes;
+pub use http::{release_named, routes};
 pub use scheduler::Scheduler;

@@ -33,10 +33,8 @@ struct State {
     run: Option<u64>,
 }
 
-/// Where a recipe stands.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scheduled {
-    /// Its name.
     pub recipe: String,
     /// Its cron pattern, if it has one.
     pub schedule: Option<String>,
@@ -44,7 +42,6 @@ pub struct Scheduled {
     pub time_zone: String,
     /// When it next falls due.
     pub next: Option<DateTime<Utc>>,
-    /// Its latest scheduled run.
     pub run: Option<Run>,
     /// Why it could not start now.
     pub error: Option<tabiya_shared::message::Message>,

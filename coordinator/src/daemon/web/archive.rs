@@ -39,7 +39,7 @@ async fn run_files(daemon: Daemon, id: u64) -> Result<Files> {
     }
     blocking(move || {
         let output = from_json::<Output>(&daemon.runs.output(id)?);
-        let none = |_| error!(NotFound, "run-no-files", "run {id} made no files", id);
+        let none = |_| error!(NotFound, "run-no-files", id);
         Ok(output.map_err(none)?.files)
     })
     .await
@@ -54,7 +54,7 @@ async fn file_of_run(
     Path((id, name)): Path<(u64, String)>,
 ) -> Result<Response> {
     let files = run_files(daemon, id).await?;
-    let missing = || error!(NotFound, "run-no-such-file", "the run has no such file");
+    let missing = || error!(NotFound, "run-no-such-file");
     let content = files.get(&name).ok_or_else(missing)?;
     if name != "report.html" {
         return Ok(attachment("application/octet-stream", content.to_vec()));
@@ -97,7 +97,7 @@ async fn zipped(files: Files) -> Result<Response> {
         }
         Ok(zip.finish()?.into_inner())
     };
-    let failed = |cause: ZipError| error!(Io, "zip-failed", "{cause}", cause);
+    let failed = |cause: ZipError| error!(Io, "zip-failed", cause);
     let archive = blocking(move || write().map_err(failed)).await?;
     Ok(attachment("application/zip", archive))
 }

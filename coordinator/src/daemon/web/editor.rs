@@ -76,7 +76,7 @@ impl FromRequestParts<Daemon> for Book {
         }
         let Path(Named { id }) = Path::from_request_parts(parts, daemon)
             .await
-            .map_err(|cause| error!(Invalid, "editor-path", "{cause}", cause))?;
+            .map_err(|cause| error!(Invalid, "editor-path", cause))?;
         Ok(Book(daemon.clone(), id))
     }
 }

@@ -21,14 +21,14 @@ use tokio::sync::Semaphore;
 
 use super::{MAX_PLIES, pgn};
 use crate::{
+    cache::analyses,
     context::Context,
     daemon::{Access, Caller, Daemon, blocking},
-    engines::analyses,
     error::Result,
     operations::{
         Operation,
         almanac::{Almanac, Report},
-        analyse, from_json,
+        from_json,
         query::{Answer, Query},
     },
     store::Store,
@@ -125,7 +125,7 @@ async fn analyse(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<analy
         let search = |lines, only| Search { position: position.clone(), effort, lines, only };
         let mut searches = vec![search(BEST_LINES, Vec::new())];
         searches.extend((!played.is_empty()).then(|| search(played.len() as u32, played)));
-        analyse::Analyse { searches }.run(context)
+        analyses::analyse(context, &searches)
     };
     daemon.run_cancellable(work).await.map(Json)
 }
@@ -139,21 +139,10 @@ async fn almanac(
     let almanac: Almanac = blocking(move || from_json(&json)).await?;
     almanac.check()?;
     if !almanac.sources.is_empty() {
-        bail!(
-            Invalid,
-            "almanac-route-sources",
-            "this route uses the store's games; ingest others first"
-        );
+        bail!(Invalid, "almanac-route-sources");
     }
     if almanac.budget > Some(MAX_BUDGET) || almanac.line.moves.len() > MAX_PLIES {
-        bail!(
-            Limit,
-            "almanac-route-limits",
-            "this route takes a budget of up to {budget} and a line of up to {plies} half-moves; for \
-             more, use `tabiya almanac`",
-            budget = MAX_BUDGET,
-            plies = MAX_PLIES
-        );
+        bail!(Limit, "almanac-route-limits", budget = MAX_BUDGET, plies = MAX_PLIES);
     }
     let engine_prior = almanac.settings.toward.contains(&tabiya_shared::almanac::Prior::Engine);
     if almanac.vet.is_some() || engine_prior {

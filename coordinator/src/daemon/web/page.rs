@@ -38,7 +38,6 @@ impl PageArgs {
     }
 
     pub(super) fn routes(&self) -> Result<Router> {
-        self.check()?;
         Ok(FILES.into_iter().fold(Router::new(), |routes, file @ (path, _, media, _)| {
             let page = self.clone();
             routes.route(
@@ -53,7 +52,7 @@ impl PageArgs {
             return Ok(built_in.into());
         };
         fs::read(folder.join(name)).map(Cow::Owned).map_err(|cause| {
-            error!(NotFound, "page-unreadable", "{@page} {folder}: cannot read {name}: {cause}; give the folder that `npm run build` writes", folder = folder.display(), name, cause)
+            error!(NotFound, "page-unreadable", folder = folder.display(), name, cause)
         })
     }
 }

@@ -3,12 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
-use tabiya_shared::{
-    message::{Argument, Message},
-    notation,
-    pgn::Tree,
-    position,
-};
+use tabiya_shared::{message::Message, notation, pgn::Tree, position};
 
 use super::MAX_PLIES;
 use crate::{error::Result, operations::source::Unpacked};
@@ -41,9 +36,9 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Game>> {
         Unpacked::of(Path::new("PGN"), bytes.to_vec(), MAX_BYTES as u64)?.games()?;
     let mut games: Vec<Game> = found.trees.iter().map(flatten).collect::<Result<_>>()?;
     let Some(first) = games.first_mut() else {
-        bail!(Invalid, "page-no-game", "there is no game in this PGN");
+        bail!(Invalid, "page-no-game");
     };
-    first.skipped = skipped.into_iter().map(|one| one.to_argument()).collect(); // SHIM: = skipped
+    first.skipped = skipped;
 
     Ok(games)
 }
@@ -56,12 +51,7 @@ fn flatten(tree: &Tree) -> Result<Game> {
     let mut waiting: Vec<_> = children(Tree::ROOT, None, 0).collect();
     while let Some((parent, m, node, ply)) = waiting.pop() {
         if ply > MAX_PLIES {
-            bail!(
-                Limit,
-                "page-long-line",
-                "a line is limited to {MAX_PLIES} half-moves",
-                MAX_PLIES
-            );
+            bail!(Limit, "page-long-line", MAX_PLIES);
         }
         waiting.extend(children(node, Some(moves.len()), ply));
         moves.push(Node { parent, uci: notation::uci(m), comment: tree[node].comment.clone() });

@@ -17,7 +17,7 @@ impl Dispatcher {
         self.totals.failed += 1;
         worker.failed += 1;
         if !worker.is_embedded() {
-            reason = message!("on-worker", "on {name}, {reason}", name = worker.name, reason);
+            reason = message!("on-worker", name = worker.name, reason);
         }
         tracked.failures.push((by, reason));
         let spent = tracked.failures.len() >= self.policy.max_tries as usize;
@@ -35,11 +35,7 @@ impl Dispatcher {
         let losses = tracked.losses;
         self.take_away(job, JobState::Reclaimed);
         if losses >= self.policy.max_tries as usize * LOSSES_PER_TRY {
-            let failure = message!(
-                "job-lost-workers",
-                "{losses} workers died or fell silent with it",
-                losses
-            );
+            let failure = message!("job-lost-workers", losses);
             self.set_aside(job, Some(failure));
         }
     }
@@ -51,11 +47,8 @@ impl Dispatcher {
             tracked.failures.iter().map(|(_, reason)| reason.clone()).chain(last_failure).collect();
         let tries = tracked.failures.len() + tracked.losses;
         let last = failures.last().expect("a job is set aside only after a failure");
-        let error = error!(
-            Job,
-            "job-given-up", "gave up {task} after {tries} tries: {last}", task, tries, last
-        );
-        let failures: Vec<_> = failures.iter().map(Message::to_string).collect(); // SHIM: drop
+        let error = error!(Job, "job-given-up", task, tries, last);
+
         tracing::error!(run = tracked.posted.run, %job, %error, "job set aside");
         self.table.give_up(job, &error, |runs| {
             for run in runs {

@@ -26,6 +26,8 @@ use tabiya_proto::{
     v1::{Job, Offer},
 };
 use tabiya_shared::message::Message;
+pub use table::{Delivery, JobTable, Waiter};
+pub use worker::{Order, Worker};
 
 use self::lane::Lane;
 use super::{
@@ -34,9 +36,6 @@ use super::{
     status::{QueueStatus, SetAside, Status, Totals},
 };
 use crate::store::Table;
-
-pub use table::{Delivery, JobTable, Waiter};
-pub use worker::{Order, Worker};
 
 /// The lane of jobs that need no engine. They come first, as their stages are short.
 const DATA: usize = 0;

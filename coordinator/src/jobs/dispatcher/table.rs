@@ -110,8 +110,7 @@ impl JobTable {
         let Some((run, first)) = first else { return };
         let delivery =
             if worker == WorkerId::EMBEDDED { Delivery::Trusted } else { Delivery::Remote };
-        let rejected =
-            |cause: Message| message!("result-rejected", "its result was rejected: {cause}", cause);
+        let rejected = |cause: Message| message!("result-rejected", cause);
         let checked = result.and_then(|result| {
             first(delivery(result.clone())).map_err(rejected)?;
             Ok(result)

@@ -52,16 +52,8 @@ impl RedisQueue {
                 Client::build_with_tls(url, TlsCertificates { client_tls: None, root_cert })
             }
         };
-        let client = client.map_err(|cause| {
-            error!(
-                Invalid,
-                "redis-spelling",
-                "{@redis} must be redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for \
-                 TLS and {@redis-ca}: {cause}",
-                cause
-            )
-        })?;
-        let silent = message!("redis-silent", "it does not answer");
+        let client = client.map_err(|cause| error!(Invalid, "redis-spelling", cause))?;
+        let silent = message!("redis-silent");
         let trouble = unusable(&client, Kind::Unavailable, silent);
         let (entries, swept) = (HashMap::new(), Instant::now());
         let mut queue =

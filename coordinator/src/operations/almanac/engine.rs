@@ -1,22 +1,21 @@
 //! What the engine says of an almanac's moves.
 
 use shakmaty::{Chess, Move, Position};
-use tabiya_shared::message;
 use tabiya_shared::{
     almanac::{Advice, Prior, Smoothing, Survey},
     analysis::{Analysis, Effort, Search},
     games::GameCounts,
     line::Line,
-    notation,
+    message, notation,
 };
 
 use super::{EngineCheck, Settings, Vetting};
 use crate::{
-    context::Context,
-    engines::{
+    cache::{
         analyses::analyse,
         loss::{MoveCheck, check_moves, search},
     },
+    context::Context,
     error::Result,
 };
 
@@ -37,7 +36,7 @@ pub(super) fn verdicts(
     advice: &[Advice],
     vetting: Vetting,
 ) -> Result<Vec<EngineCheck>> {
-    context.progress.stage(message!("stage-vetting", "Vetting"), "searches", None);
+    context.progress.stage(message!("stage-vetting"), "searches", None);
     let moves: Vec<_> = advice.iter().map(|advice| (advice.line.end(), advice.play)).collect();
     let (checks, engine) = check_moves(context, &moves, vetting.effort)?;
     let verdict = |(check, (mut position, play)): (MoveCheck, (Chess, Move))| {
@@ -74,11 +73,7 @@ pub(super) fn candidates(context: &Context, settings: &Settings) -> Vec<Smoothin
     if settings.smoothing.is_none() && settings.toward.is_empty() {
         match context.jobs.require_engine() {
             Ok(()) => return Smoothing::candidates(None, &[Prior::Engine]),
-            Err(cause) => context.progress.note(message!(
-                "almanac-without-engine",
-                "going by results alone: {cause}",
-                cause
-            )),
+            Err(cause) => context.progress.note(message!("almanac-without-engine", cause)),
         }
     }
     Smoothing::candidates(settings.smoothing, &settings.toward)
@@ -92,7 +87,7 @@ pub fn scores(context: &Context, survey: &Survey, candidates: &[Smoothing]) -> R
     let positions = survey.positions().take(PRIOR_POSITIONS);
     let searches: Vec<_> = positions.map(|position| search(position, PRIOR_EFFORT, &[])).collect();
     context.progress.stage(
-        message!("stage-asking-engine", "Asking the engine"),
+        message!("stage-asking-engine"),
         "searches",
         Some(searches.len() as u64),
     );

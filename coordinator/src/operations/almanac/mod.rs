@@ -8,20 +8,27 @@ mod runner;
 mod settings;
 mod svg;
 
+pub use engine::scores as engine_scores;
 use look_ups::LookUps;
+use report::{EngineCheck, HeldOut};
+pub use report::{Instruction, MoveScore, Report};
+pub use runner::Runner;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+pub use settings::Settings;
 use shakmaty::{Color, Position};
 use tabiya_shared::{
     almanac::Planner,
     analysis::Effort,
     games::{Filter, GameCounts},
     line::Line,
+    message,
+    message::Message,
+    optimiser::Model,
     position,
     preferences::Preferences,
     side::Side,
 };
-use tabiya_shared::{message, message::Message, optimiser::Model};
 
 use super::{
     Operation, check_range,
@@ -31,17 +38,11 @@ use super::{
     source::Source,
 };
 use crate::{
+    cache::analyses,
     context::Context,
-    engines::analyses,
     error::{Error, Result},
 };
-pub use engine::scores as engine_scores;
-use report::{EngineCheck, HeldOut};
-pub use report::{Instruction, MoveScore, Report};
-pub use runner::Runner;
-pub use settings::Settings;
 
-/// The largest budget.
 pub const MAX_BUDGET: usize = 1_000_000;
 /// The nodes of each search that vets a move, unless told otherwise.
 pub const VETTING_NODES: u64 = 200_000;
@@ -83,11 +84,9 @@ pub struct Almanac {
     pub vet: Option<Vetting>,
 }
 
-/// How an engine checks instructions.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Vetting {
-    /// Where each search stops.
     pub effort: Effort,
     /// Moves that lose more centipawns than this are barred.
     pub threshold_cp: Option<u32>,
@@ -105,20 +104,11 @@ impl Operation for Almanac {
 
     fn check(&self) -> Result<()> {
         if self.side == Some(Side::Both) {
-            bail!(
-                Invalid,
-                "almanac-one-side",
-                "an almanac is for one side: give {@side} white or black"
-            );
+            bail!(Invalid, "almanac-one-side");
         }
         check_range("budget", self.budget.unwrap_or(0), 0..=MAX_BUDGET)?;
         if let Some(vetting) = self.vet {
-            self.budget.ok_or_else(|| {
-                error!(
-                    Invalid,
-                    "vetting-needs-budget", "vetting checks instructions: give {@budget}"
-                )
-            })?;
+            self.budget.ok_or_else(|| error!(Invalid, "vetting-needs-budget"))?;
             analyses::check_effort(vetting.effort)?;
         }
         self.filter.check().map_err(Error::invalid)?;
@@ -160,7 +150,6 @@ impl Operation for Almanac {
 }
 
 impl Almanac {
-    /// Whose moves it is about.
     fn color(&self) -> Color {
         self.side.map_or(self.line.end().turn(), |side| side.colors()[0])
     }
@@ -241,28 +230,20 @@ impl Almanac {
     fn warnings(&self, report: &Report) -> Vec<Message> {
         let (mut warnings, found) = (Vec::new(), report.instructions.len());
         if let Some(budget) = report.budget.filter(|&budget| found < budget) {
-            let mut warning = message!(
-                "too-few-instructions",
-                "only {found} of the {budget} moves were found: no other gains anything among those \
-                 with {games} games or more; lower {@min-games}, or add games",
-                found,
-                budget,
-                games = self.settings.min_games
-            );
+            let mut warning =
+                message!("too-few-instructions", found, budget, games = self.settings.min_games);
             let bars = self.vet.is_some_and(|vet| vet.threshold_cp.is_some());
             for (limits, setting) in [(report.truncated, "max-positions"), (bars, "threshold-cp")] {
                 if limits {
                     let setting = Message::setting(setting);
-                    warning =
-                        message!("or-raise", "{warning}, or raise {setting}", warning, setting);
+                    warning = message!("or-raise", warning, setting);
                 }
             }
             warnings.push(warning);
         }
         let unreached = report.instructions.iter().filter(|one| one.pinned && one.reach == 0.0);
         if let Some(Instruction { san, line, .. }) = unreached.clone().next() {
-            warnings.push(message!("pins-never-come-up", "{count} of the pins never come up, the first being {san} after {line}: another pin or a \
-                 ban bars the way there, the budget has no room for it, or no opponent took it", count = unreached.count(), san, line));
+            warnings.push(message!("pins-never-come-up", count = unreached.count(), san, line));
         }
         warnings
     }

@@ -1,18 +1,17 @@
 //! What an almanac says, as JSON and as CSV.
 
-use crate::operations::focus::FocusReport;
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
-use tabiya_shared::message::Message;
 use tabiya_shared::{
     almanac::{Advice, BackedUp, Estimate, Smoothing, Trial},
     analysis::Eval,
     games::openings::Opening,
+    message::Message,
     notation, position,
     side::Side,
 };
 
-use crate::{error::Result, store::Store};
+use crate::{error::Result, operations::focus::FocusReport, store::Store};
 
 /// An almanac. Scores and gains are fractions, for its side.
 #[derive(Serialize, Deserialize)]
@@ -23,7 +22,6 @@ pub struct Report {
     pub fen: String,
     /// The moves that were given to reach it, in numbered SAN.
     pub line: String,
-    /// How many games reach it.
     pub games: u64,
     /// How many positions were looked at.
     pub positions: usize,
@@ -89,7 +87,6 @@ pub struct Instruction {
     pub gain: f64,
     /// How many games played the move here.
     pub games: u64,
-    /// Whether the user fixed it.
     pub pinned: bool,
     /// What the engine says, if it was asked.
     pub vet: Option<EngineCheck>,
@@ -120,7 +117,6 @@ pub struct MoveScore {
     pub uci: String,
 
     pub san: String,
-    /// How many games played it.
     pub games: u64,
     /// What they scored.
     pub average: Option<f64>,

@@ -11,8 +11,8 @@ use tabiya_shared::{
 
 use super::Vetting;
 use crate::{
+    cache::loss::check_moves,
     context::Context,
-    engines::loss::check_moves,
     error::{Error, Result},
     jobs::Ticket,
 };

@@ -1,27 +1,28 @@
 //! How games are turned into scores, and how many positions are looked at.
 
-use crate::operations::check_range;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Color, Position};
-use tabiya_shared::message;
 use tabiya_shared::{
     almanac::{Prior, Scope, Survey},
     games::GameCounts,
     line::Line,
+    message,
     position::PositionId,
     preferences::{OpeningBan, Preferences},
 };
 
 use super::runner::Runner;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    operations::check_range,
+};
 
 const MIN_GAMES: u64 = 20;
 const DEFAULT_POSITIONS: usize = 1_000_000;
 const MAX_POSITIONS: usize = 2_000_000;
 const MAX_SMOOTHING: f64 = 1e9;
 
-/// What shapes an almanac's model.
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -62,7 +63,7 @@ impl Settings {
     pub fn check(&self) -> Result<()> {
         check_range("smoothing", self.smoothing.unwrap_or(0.0), 0.0..=MAX_SMOOTHING)?;
         if self.min_games == 0 {
-            bail!(Invalid, "min-games-zero", "{@min-games} must be at least 1");
+            bail!(Invalid, "min-games-zero");
         }
         check_range("max-positions", self.max_positions.unwrap_or(1), 1..=MAX_POSITIONS)
     }
@@ -86,13 +87,7 @@ impl Settings {
             pinned.insert((id, play));
             if colors.contains(&position.turn()) {
                 if rules.pinned(id)[0] != play {
-                    bail!(
-                        Invalid,
-                        "almanac-two-pins",
-                        "`{line}` pins a second move in its position, and an almanac names only \
-                         one; drop one of the two",
-                        line
-                    );
+                    bail!(Invalid, "almanac-two-pins", line);
                 }
                 guides.push(line.clone());
             }
@@ -105,28 +100,15 @@ impl Settings {
         let progress = &runner.context.progress;
         if survey.games() == 0 {
             return Err(match stored {
-                0 => error!(
-                    NotFound,
-                    "almanac-no-games",
-                    "there are no games; add some with `tabiya ingest`, or give {@games}"
-                ),
-                _ => error!(
-                    NotFound,
-                    "almanac-position-unreached",
-                    "no game reaches this position; start earlier, or loosen the filters"
-                ),
+                0 => error!(NotFound, "almanac-no-games"),
+                _ => error!(NotFound, "almanac-position-unreached"),
             });
         }
         if survey.is_truncated() {
-            progress.note(message!(
-                "almanac-truncated",
-                "looked at the likeliest {count} positions; {@max-positions} raises that",
-                count = survey.positions().len()
-            ));
+            progress.note(message!("almanac-truncated", count = survey.positions().len()));
         }
         if let left @ 1.. = pinned.len().saturating_sub(survey.pins()) {
-            progress.note(message!("almanac-pins-left-out", "left out {left} of the pins: they are the other side's, or do not come up from here", left
-            ));
+            progress.note(message!("almanac-pins-left-out", left));
         }
         Ok(survey)
     }

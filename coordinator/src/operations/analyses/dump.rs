@@ -56,22 +56,13 @@ fn turned(score: i32, turn: Color) -> i32 {
 /// if another is sound, and a variation ends before a move that is not legal.
 pub fn read(line: &[u8]) -> Result<(Chess, Vec<Analysis>), Message> {
     if line.len() > MAX_LINE_BYTES {
-        return Err(message!(
-            "evals-long-line",
-            "it is over the limit of {most} MiB",
-            most = MAX_LINE_BYTES >> 20
-        ));
+        return Err(message!("evals-long-line", most = MAX_LINE_BYTES >> 20));
     }
     let Row { fen, evals } = serde_json::from_slice(line).map_err(|cause| {
         let line = excerpt(line);
-        message!(
-            "evals-not-json",
-            "`{line}` is not JSON with a fen and evals ({cause})",
-            line,
-            cause
-        )
+        message!("evals-not-json", line, cause)
     })?;
-    let position = position::parse_fen(&fen).map_err(|cause| Message::Text(cause.to_string()))?; // SHIM: no map_err
+    let position = position::parse_fen(&fen)?;
 
     let (mut analyses, mut fault) = (Vec::new(), None);
     for Search { pvs, knodes, depth } in evals.into_iter().filter(|one| !one.pvs.is_empty()) {
@@ -84,7 +75,7 @@ pub fn read(line: &[u8]) -> Result<(Chess, Vec<Analysis>), Message> {
         }
     }
     if analyses.is_empty() {
-        return Err(fault.unwrap_or_else(|| message!("evals-none", "it has no evaluation")));
+        return Err(fault.unwrap_or_else(|| message!("evals-none")));
     }
     Ok((position, analyses))
 }
@@ -94,7 +85,7 @@ fn variation(start: &Chess, Pv { cp, mate, line }: &Pv) -> Result<Variation, Mes
         (_, Some(mate)) => Eval::Mate(turned(mate, start.turn())),
         (Some(cp), None) => Eval::Cp(Centipawns(turned(cp, start.turn()))),
         (None, None) => {
-            return Err(message!("evals-no-score", "a variation has neither cp nor mate"));
+            return Err(message!("evals-no-score"));
         }
     };
     let mut position = start.clone();
@@ -104,11 +95,7 @@ fn variation(start: &Chess, Pv { cp, mate, line }: &Pv) -> Result<Variation, Mes
     let moves: Vec<_> = moves.map(PackedMove::from).collect();
     if moves.is_empty() {
         let line = excerpt(line.as_bytes());
-        return Err(message!(
-            "evals-illegal-move",
-            "`{line}` does not begin with a legal move",
-            line
-        ));
+        return Err(message!("evals-illegal-move", line));
     }
     Ok(Variation { eval, moves })
 }

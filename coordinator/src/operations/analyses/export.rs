@@ -12,8 +12,8 @@ use tabiya_shared::{
 
 use super::dump;
 use crate::{
+    cache::{analyses, imported::Record},
     context::Context,
-    engines::{analyses, imported::Record},
     error::Result,
     operations::Operation,
     store::imported::Imported,
@@ -25,13 +25,13 @@ const PAGE_POSITIONS: usize = 4000;
 /// Asks for a page: the first, or the one that the last gave as its `next`.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct ExportAnalyses {
+pub struct ExportAnalyses {
     /// An identity of a position, in hexadecimal, since JavaScript would round a number.
     pub page: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Page {
+pub struct Page {
     /// Lines of the dump.
     pub text: String,
     pub positions: u64,
@@ -41,7 +41,7 @@ pub(crate) struct Page {
 
 /// Searches that an earlier release stored by their position's identity alone, with no FEN.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Unplaced {
+pub struct Unplaced {
     analyses: BTreeMap<PositionId, Vec<Analysis>>,
     /// All the positions that were searched, which are the way to those.
     searched: FxHashSet<PositionId>,
@@ -52,9 +52,8 @@ impl Operation for ExportAnalyses {
     type Output = Page;
 
     fn run(self, context: &Context) -> Result<Page> {
-        let first = u64::from_str_radix(self.page.as_deref().unwrap_or("0"), 16).map_err(|_| {
-            error!(Invalid, "export-bad-page", "page: give the `next` of the page before")
-        })?;
+        let first = u64::from_str_radix(self.page.as_deref().unwrap_or("0"), 16)
+            .map_err(|_| error!(Invalid, "export-bad-page"))?;
         // A page stays within one first byte, by which the store's own searches are found.
         let mut last = first | u64::MAX >> 8;
         let rows = Imported::of(&context.store)?.rows(first, last, PAGE_POSITIONS)?;

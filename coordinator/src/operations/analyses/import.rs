@@ -10,8 +10,8 @@ use tabiya_shared::{
 
 use super::dump;
 use crate::{
+    cache::imported::{self, Record},
     context::Context,
-    engines::imported::{self, Record},
     error::{Error, Result},
     operations::{Operation, ingest::lines, source::Source},
     store::imported::Import,
@@ -22,13 +22,13 @@ const HOPELESS_LINES: u64 = 1000;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct ImportAnalyses {
+pub struct ImportAnalyses {
     pub sources: Vec<Source>,
 }
 
 /// What came of an import or an export.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Transferred {
+pub struct Transferred {
     pub positions: u64,
     pub skipped: u64,
     pub warnings: Vec<Message>,
@@ -39,11 +39,7 @@ impl Operation for ImportAnalyses {
     type Output = Transferred;
 
     fn check(&self) -> Result<()> {
-        if self.sources.is_empty() {
-            Err(error!(Invalid, "import-no-source", "name a source"))
-        } else {
-            Ok(())
-        }
+        if self.sources.is_empty() { Err(error!(Invalid, "import-no-source")) } else { Ok(()) }
     }
 
     fn sources(&mut self) -> &mut [Source] {
@@ -71,10 +67,9 @@ fn read(
         imported::register(&context.store, name.rsplit(['/', '\\']).next().unwrap_or(name))?;
     let (mut positions, mut skipped, mut first_fault) = (0, 0, None);
     let none = |why: Option<&Message>| {
-        let none =
-            message!("import-no-evals", "{name} holds no evaluations in Lichess's format", name);
+        let none = message!("import-no-evals", name);
         match why {
-            Some(why) => error!(Invalid, "import-refused", "{none}: {why}", none, why),
+            Some(why) => error!(Invalid, "import-refused", none, why),
             None => Error::invalid(none),
         }
     };
@@ -87,9 +82,7 @@ fn read(
                     positions += 1;
                 }
                 Err(cause) => {
-                    first_fault.get_or_insert_with(|| {
-                        message!("import-line", "line {line}: {cause}", line, cause)
-                    });
+                    first_fault.get_or_insert_with(|| message!("import-line", line, cause));
                     skipped += 1;
                 }
             }
@@ -99,13 +92,11 @@ fn read(
         }
         Ok(())
     })?;
-    let lost: Vec<_> = lost.into_iter().map(Message::from).collect(); // SHIM: drop
+
     if positions == 0 {
         return Err(none(first_fault.as_ref().or(lost.first())));
     }
-    let first_skipped = first_fault.map(|fault| {
-        message!("import-first-skipped", "the first skipped is {name}, {fault}", name, fault)
-    });
+    let first_skipped = first_fault.map(|fault| message!("import-first-skipped", name, fault));
     total.warnings.extend(first_skipped.into_iter().chain(lost));
     total.positions += positions;
     total.skipped += skipped;

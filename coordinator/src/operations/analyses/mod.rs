@@ -4,5 +4,5 @@ mod dump;
 mod export;
 mod import;
 
-pub(crate) use export::{ExportAnalyses, Unplaced};
-pub(crate) use import::{ImportAnalyses, Transferred};
+pub use export::{ExportAnalyses, Unplaced};
+pub use import::{ImportAnalyses, Transferred};

@@ -15,7 +15,7 @@ const ALIGNMENT: usize = 4;
 
 /// The bytes of the probe, the key table and the words that describe the book to the probe.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Footprint(pub usize);
+pub struct Footprint(pub usize);
 
 impl Footprint {
     pub fn new(layout: Layout, keys: &Keys, is_named: bool) -> Footprint {

@@ -21,8 +21,7 @@ use crate::{
 
 /// What the user has said of the device's keys.
 #[derive(Default)]
-pub(crate) struct KeyHints {
-    /// The firmware's table.
+pub struct KeyHints {
     pub zobrist: Option<PathBuf>,
     /// A session whose scheme is the device's.
     pub keys_like: Option<PathBuf>,
@@ -36,11 +35,7 @@ impl KeyHints {
         let keys = self.resolve(None)?;
         let is_unused = self.zobrist.is_none() && keys.table.is_none();
         if is_unused && read_table(Path::new(TABLE_HEADER)).is_ok_and(|table| table.is_some()) {
-            let warning = message!(
-                "table-unused",
-                "zobrist_table.h in this folder is not used; to key the book with it, add \
-                 {@zobrist} zobrist_table.h"
-            );
+            let warning = message!("table-unused");
             tracing::warn!("{warning}");
         }
         Ok(keys)
@@ -90,12 +85,7 @@ impl KeyHints {
         }
         let found = noted.or_else(|| deduce(book?, &plain));
         if found.is_none() && plain.table.is_some() {
-            let warning = message!(
-                "key-scheme-guessed",
-                "the key scheme is a guess, and with a wrong one the device finds no entry; add \
-                 {@keys-like} with a book_session.json that works on it, or confirm with \
-                 {@key-scheme} literal"
-            );
+            let warning = message!("key-scheme-guessed");
             tracing::warn!("{warning}");
         }
         Ok(found.unwrap_or(plain))
@@ -103,9 +93,7 @@ impl KeyHints {
 
     fn infer(&self, path: &Path, table: Option<Table>) -> Result<Keys> {
         let place = path.display();
-        let refuse = |cause: Message| {
-            error!(Invalid, "keys-like-unfit", "{@keys-like} {place}: {cause}", place, cause)
-        };
+        let refuse = |cause: Message| error!(Invalid, "keys-like-unfit", place, cause);
         let session = Session::read(&files::read(path)?).map_err(|cause| refuse(cause.into()))?;
         let inferred = session.evidence().infer(table, |scheme| self.adjusted(scheme));
         let keys = inferred.map_err(|cause| refuse(cause.into()))?;

@@ -21,7 +21,7 @@ use super::Opened;
 const SHARE: u64 = 1000;
 
 #[derive(Serialize)]
-pub(crate) struct Conflict {
+pub struct Conflict {
     /// The way to the position, or its key if no book shows what it is.
     pub line: String,
     pub fen: Option<String>,
@@ -32,12 +32,12 @@ pub(crate) struct Conflict {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Offer {
+pub struct Offer {
     pub book: String,
     pub moves: Vec<String>,
 }
 
-pub(crate) struct Merged {
+pub struct Merged {
     pub book: Book,
     pub conflicts: Vec<Conflict>,
     /// Entries that only a move which lost a conflict led to.
@@ -57,7 +57,7 @@ type Offers = BTreeMap<usize, Vec<Entry>>;
 
 /// Merges `books`, each given with its name, into one that has `keys`. With `all_moves`, each
 /// book is followed equally often where they differ.
-pub(crate) fn merge(books: Vec<(String, Opened)>, keys: &Keys, all_moves: bool) -> Merged {
+pub fn merge(books: Vec<(String, Opened)>, keys: &Keys, all_moves: bool) -> Merged {
     let (mut roots, mut lost) = (Roots::default(), 0);
     let (mut names, mut entries) = (Vec::new(), Vec::new());
     for (number, (name, opened)) in books.into_iter().enumerate() {

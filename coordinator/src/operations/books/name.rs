@@ -17,7 +17,7 @@ pub struct BookName(String);
 
 impl BookName {
     /// What the book's C source is called.
-    pub(crate) fn file_name(&self, layout: Layout) -> String {
+    pub fn file_name(&self, layout: Layout) -> String {
         layout.file_name().replace(UNNAMED, &self.0)
     }
 
@@ -39,20 +39,11 @@ impl FromStr for BookName {
         let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_identifier || name.len() > MAX_LENGTH {
-            return Err(message!(
-                "book-name-not-c",
-                "`{name}` cannot be part of a C symbol; a book's name begins with a letter and has \
-                 up to 64 letters, digits and underscores, such as easy_white",
-                name = excerpt(name.as_bytes())
-            ));
+            return Err(message!("book-name-not-c", name = excerpt(name.as_bytes())));
         }
         let lower = name.to_ascii_lowercase();
         if lower == UNNAMED || lower.starts_with("tabiya") {
-            return Err(message!(
-                "book-name-taken",
-                "the probe uses `{name}` in its own symbols; choose another name",
-                name
-            ));
+            return Err(message!("book-name-taken", name));
         }
         Ok(BookName(name.into()))
     }

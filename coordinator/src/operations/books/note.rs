@@ -33,35 +33,20 @@ impl KeysNote {
     pub fn beside(book: &Path) -> Result<Option<KeysNote>> {
         let path = book.with_file_name(KEYS_NOTE);
         let Some(bytes) = files::read_if_present(&path)? else { return Ok(None) };
-        KeysNote::parse(&text::decode(&bytes)).map(Some).map_err(|cause| {
-            error!(
-                Invalid,
-                "note-unreadable",
-                "{place}: {cause}; build the book again, or delete this file",
-                place = path.display(),
-                cause
-            )
-        })
+        KeysNote::parse(&text::decode(&bytes))
+            .map(Some)
+            .map_err(|cause| error!(Invalid, "note-unreadable", place = path.display(), cause))
     }
 
     fn parse(source: &str) -> Result<KeysNote, Message> {
         if json::count_values(source.as_bytes()) > MAX_VALUES {
             let limit = MAX_VALUES;
-            return Err(message!(
-                "note-too-large",
-                "it is over the limit of {limit} JSON values",
-                limit
-            ));
+            return Err(message!("note-too-large", limit));
         }
         let malformed = |cause: serde_json::Error| Message::Text(cause.to_string());
         let value: serde_json::Value = source.parse().map_err(malformed)?;
         if value["version"] != VERSION {
-            return Err(message!(
-                "note-version",
-                "it has version {version}, and this Tabiya reads {VERSION}",
-                version = value["version"],
-                VERSION
-            ));
+            return Err(message!("note-version", version = value["version"], VERSION));
         }
         let note: KeysNote = serde_json::from_value(value).map_err(malformed)?;
         note.keys.scheme.check()?;

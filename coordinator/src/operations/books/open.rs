@@ -58,8 +58,6 @@ fn check_room(book: &Book) -> Result<()> {
         bail!(
             Limit,
             "book-no-memory",
-            "its {count} entries need about {needed} more, and this process's limit on memory \
-             leaves {left}; raise that limit",
             count = book.entries.len(),
             needed = ByteSize(needed),
             left = ByteSize(left)
@@ -110,14 +108,7 @@ fn lines_of(file: &Unpacked) -> Result<Vec<Line>> {
     for line in games.trees.iter().flat_map(Tree::lines) {
         plies += line.moves.len();
         if lines.len() == MAX_LINES || plies > MAX_PLIES {
-            bail!(
-                Limit,
-                "file-too-many-lines",
-                "the file is over the limit of {MAX_LINES} lines, or of {MAX_PLIES} half-moves in \
-                 all of them",
-                MAX_LINES,
-                MAX_PLIES
-            );
+            bail!(Limit, "file-too-many-lines", MAX_LINES, MAX_PLIES);
         }
         lines.push(line);
     }

@@ -21,7 +21,7 @@ const PLIES: u32 = 100;
 
 /// `book` with the entries that are played most first. Each stands after those on the likeliest way
 /// to it, so any number of the first make a connected book. Entries that no game reaches are last.
-pub(crate) fn by_worth(mut book: Book) -> Book {
+pub fn by_worth(mut book: Book) -> Book {
     let lookup = Lookup::new(&book.by_position(), &Keys::default());
     let mut roots = book.roots.clone();
     roots.join(Roots::at(vec![Line::default()]));

@@ -51,14 +51,14 @@ impl Ledger {
 /// A file that Tabiya did not write, or that was changed since, is first copied to a free name
 /// ending in `.bak`. The user's own `zobrist_table.h` and `polyglot.h` are left as they are.
 pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
-    files::create_folder(folder).map_err(|cause| Error::io("create", folder, cause))?;
+    files::create_folder(folder).map_err(|cause| Error::writing(folder, cause))?;
     let mut ledger = Ledger::read(folder);
     let mut batch = Batch::default();
     for (name, content) in files.iter() {
         // The names may come from a daemon.
         if Path::new(name).file_name() != Some(name.as_ref()) {
             let name = text::excerpt(name.as_bytes());
-            bail!(Invalid, "file-name-not-plain", "`{name}` is not a plain file name", name);
+            bail!(Invalid, "file-name-not-plain", name);
         }
         let path = folder.join(name);
         let old = read_if_present(&path)?;
@@ -67,12 +67,7 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
             if name == TABLE_HEADER
                 && Table::parse(&text::decode(own)).ok().as_ref() != Some(Table::polyglot())
             {
-                let warning = message!(
-                    "table-kept",
-                    "your {path} was kept, but the book has Polyglot's numbers; for a firmware \
-                     with that table, run again with {@zobrist} {path}",
-                    path = path.display()
-                );
+                let warning = message!("table-kept", path = path.display());
                 tracing::warn!("{warning}");
             }
             continue;
@@ -108,7 +103,7 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
 /// later build backs it up in turn.
 pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
     let folder = folder_of(path);
-    files::create_folder(folder).map_err(|cause| Error::io("create", folder, cause))?;
+    files::create_folder(folder).map_err(|cause| Error::writing(folder, cause))?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let old = read_if_present(path)?;
     let back_up = old.as_ref().is_some_and(|old| !Ledger::read(folder).vouches_for(&name, old));
@@ -158,7 +153,7 @@ impl Batch {
     fn commit(self) -> Result<()> {
         for (staged, path) in self.backups {
             let kept = staged.persist_noclobber(&path);
-            kept.map_err(|failure| Error::io("write", &path, failure.error))?;
+            kept.map_err(|failure| Error::writing(&path, failure.error))?;
             tracing::info!("backed up the old file as {}", path.display());
         }
         let mut done: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
@@ -178,13 +173,13 @@ impl Batch {
                         tracing::warn!("{} is already from the new book", path.display());
                     }
                 }
-                return Err(Error::io("replace", &path, cause));
+                return Err(Error::writing(&path, cause));
             }
             done.push((path, old));
         }
         let folders: BTreeSet<_> = done.iter().map(|(path, _)| folder_of(path)).collect();
         folders.into_iter().try_for_each(|folder| {
-            files::sync_folder(folder).map_err(|cause| Error::io("write", folder, cause))
+            files::sync_folder(folder).map_err(|cause| Error::writing(folder, cause))
         })
     }
 }
@@ -196,7 +191,7 @@ fn staged(path: &Path, content: &[u8]) -> Result<NamedTempFile> {
         file.as_file().sync_all()?;
         Ok(file)
     };
-    write().map_err(|cause| Error::io("write", path, cause))
+    write().map_err(|cause| Error::writing(path, cause))
 }
 
 /// The first free one of `NAME.bak`, `NAME.2.bak`, …, or none if one of them has `content` already.

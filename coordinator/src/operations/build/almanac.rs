@@ -73,11 +73,6 @@ impl Strategy for Settings {
     }
 
     fn limiting_cause(&self) -> Message {
-        message!(
-            "almanac-strategy-ran-out",
-            "the almanac strategy needs {games} games for a move; lower {@min-games}, give more games, \
-             or use {@strategy} hybrid",
-            games = self.min_games
-        )
+        message!("almanac-strategy-ran-out", games = self.min_games)
     }
 }

@@ -5,20 +5,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
-    book::{Book, Entry, Lookup, Roots},
+    book::{Book, Entry, Lookup, Reachable, Roots},
     line::Line,
+    message,
+    message::Message,
     position::PositionId,
     preferences::{OpeningBan, Preferences, Rules},
 };
-use tabiya_shared::{message, message::Message};
 
 use super::Build;
 use crate::{
     error::{Error, Result},
-    operations::{
-        books::{Reachable, starts},
-        openings::Openings,
-    },
+    operations::{books::starts, openings::Openings},
     store::{Edits, Store},
 };
 
@@ -65,7 +63,7 @@ impl Constraints {
         let ours = |line: &&Line| build.side.colors().contains(&!line.end().turn());
         let idle = flags.pins.iter().chain(&flags.bans).filter(|line| !ours(line));
         if let Some(line) = idle.clone().next() {
-            warnings.push(message!("pins-of-opponent", "{count} of the pins and bans end in the opponent's move and have no effect, the first being {line}", count = idle.count(), line));
+            warnings.push(message!("pins-of-opponent", count = idle.count(), line));
         }
 
         let mut merge = Merge::default();
@@ -79,11 +77,7 @@ impl Constraints {
         let kept = build.keep.by_position().entries.into_iter();
         let kept = kept.map(|entry| entry.step().is_none_or(is_allowed) && merge.keep(entry));
         if let overruled @ 1.. = kept.filter(|kept| !kept).count() {
-            warnings.push(message!(
-                "kept-overruled",
-                "pins and bans replace {overruled} of the kept entries",
-                overruled
-            ));
+            warnings.push(message!("kept-overruled", overruled));
         }
         merge.close();
         prefer(&mut merge, &edits);
@@ -91,12 +85,7 @@ impl Constraints {
         let roots = starts(&build.roots).iter().map(PositionId::of).collect();
         for line in std::mem::take(&mut merge.pins) {
             if !merge.lead_to(&line, &roots) {
-                warnings.push(message!(
-                    "pin-cut-off",
-                    "other pins, bans or the roots keep the book from {line}; it is played only if \
-                     another move order leads there",
-                    line
-                ));
+                warnings.push(message!("pin-cut-off", line));
             }
         }
         let bans = Preferences { pins: Vec::new(), bans: merge.bans };
@@ -109,9 +98,7 @@ impl Constraints {
         let mut book = Book { entries: merge.entries, roots: all };
         let was_reachable = Reachable::of(&build.keep.entries, &build.keep.roots);
         if let stranded @ [first, ..] = &was_reachable.drop_stranded(&mut book)[..] {
-            warnings.push(message!("kept-stranded", "left out {count} kept entries that only a replaced move led to, the first being {first}",
-                count = stranded.len(), first
-            ));
+            warnings.push(message!("kept-stranded", count = stranded.len(), first));
         }
         let kept_starts = std::mem::replace(&mut roots.starts, build.roots.clone());
         book.roots = roots;

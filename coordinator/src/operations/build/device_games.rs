@@ -31,21 +31,11 @@ fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGa
         (Some(name), _) => Some(name.to_owned()),
         (None, [(first, most), (second, next), ..]) if most == next => {
             let [first, second] = [first, second].map(|name| excerpt(name.as_bytes()));
-            bail!(
-                Invalid,
-                "device-player-unclear",
-                "`{first}` and `{second}` are in as many games; name the device with {@device-player}",
-                first,
-                second
-            );
+            bail!(Invalid, "device-player-unclear", first, second);
         }
         (None, [(name, _), ..]) => Some(name.clone()),
         (None, []) if side == Side::Both => {
-            bail!(
-                Invalid,
-                "device-color-unknown",
-                "the games name no players, so the device's colour is not known"
-            );
+            bail!(Invalid, "device-color-unknown");
         }
         (None, []) => None,
     };
@@ -62,13 +52,7 @@ fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGa
     }
     if games.is_empty() {
         let who = excerpt(name.as_deref().unwrap_or("?").as_bytes());
-        bail!(
-            Invalid,
-            "no-device-games",
-            "there is no finished game in which `{who}` plays the book's side; check {@side} and \
-             {@device-player}",
-            who
-        );
+        bail!(Invalid, "no-device-games", who);
     }
     Ok(games)
 }

@@ -18,7 +18,6 @@ use crate::{
 pub struct FitModel {
     /// The games to learn from; with none, those in the store.
     pub games: Vec<Source>,
-    /// Which of them count.
     pub filter: Filter,
 }
 
@@ -36,13 +35,9 @@ impl Operation for FitModel {
 
     fn run(self, context: &Context) -> Result<Fit> {
         let games = ingest::gather(context, &self.games)?;
-        context.progress.note(tabiya_shared::message!("fitting", "Fitting the model"));
-        games.counting(&self.filter, |counter| Ok(optimiser::fit(counter)))?.ok_or_else(|| {
-            error!(
-                Invalid,
-                "fit-too-few-games",
-                "there are too few games to fit a model; give more with {@games}"
-            )
-        })
+        context.progress.note(tabiya_shared::message!("fitting"));
+        games
+            .counting(&self.filter, |counter| Ok(optimiser::fit(counter)))?
+            .ok_or_else(|| error!(Invalid, "fit-too-few-games"))
     }
 }

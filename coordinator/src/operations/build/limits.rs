@@ -7,7 +7,7 @@ use tabiya_shared::{
 
 use super::Build;
 use crate::{
-    engines::analyses::check_effort,
+    cache::analyses::check_effort,
     error::{Error, Result},
     operations::{check_lines, check_range, focus::Focus},
 };
@@ -22,12 +22,7 @@ pub fn check(build: &Build) -> Result<()> {
         Limit::Entries(budget) => check_range("budget", budget, 1..=MAX_BUDGET)?,
         Limit::Bytes(_, bytes) => {
             if bytes > MAX_FLASH || !(1..=MAX_BUDGET).contains(&build.budget()) {
-                bail!(
-                    Limit,
-                    "flash-range",
-                    "{@flash} must have room for 1 to {most} entries",
-                    most = MAX_BUDGET
-                );
+                bail!(Limit, "flash-range", most = MAX_BUDGET);
             }
         }
     }
@@ -35,12 +30,7 @@ pub fn check(build: &Build) -> Result<()> {
     check_range("threshold-cp", build.threshold().0, 0..=i32::MAX)?;
     check_range("line-threshold-cp", build.line_threshold().0, 0..=i32::MAX)?;
     if build.roots.len() > MAX_ROOTS {
-        bail!(
-            Limit,
-            "too-many-roots",
-            "{@roots} may hold up to {most} positions",
-            most = MAX_ROOTS
-        );
+        bail!(Limit, "too-many-roots", most = MAX_ROOTS);
     }
     check_effort(build.least_effort())?;
 
@@ -52,14 +42,10 @@ pub fn check(build: &Build) -> Result<()> {
     }
     strategy.check(build)?;
     if build.line_threshold.is_some() && !strategy.bounds_lines() {
-        bail!(
-            Invalid,
-            "line-threshold-unused",
-            "{@line-threshold-cp} needs the hybrid or engine strategy"
-        );
+        bail!(Invalid, "line-threshold-unused");
     }
     if build.focus.is_some() && !build.strategy.unwrap_or_default().needs_games() {
-        bail!(Invalid, "focus-unused", "{@focus} needs the hybrid or almanac strategy");
+        bail!(Invalid, "focus-unused");
     }
 
     build.focus.iter().try_for_each(Focus::check)?;
@@ -77,15 +63,7 @@ pub fn check_room(build: &Build, given: &Book) -> Result<()> {
         Limit::Bytes(layout, bytes) => (layout.size(given, &build.keys), bytes, "flash"),
     };
     if needed > allowed && !given.entries.is_empty() {
-        bail!(
-            Invalid,
-            "no-room-for-pins",
-            "the pinned and kept entries need {setting} {needed}, not {allowed}; raise it, or pin and \
-             keep fewer",
-            setting = Message::setting(setting),
-            needed,
-            allowed
-        );
+        bail!(Invalid, "no-room-for-pins", setting = Message::setting(setting), needed, allowed);
     }
     Ok(())
 }

@@ -21,7 +21,12 @@ mod task;
 mod warnings;
 
 use clap::{Args, FromArgMatches, builder::TypedValueParser, value_parser};
+pub use device_games::read_device_games;
+pub use fit::FitModel;
+pub use reach::likeliest_gaps;
+pub use report::Report;
 use serde::{Deserialize, Serialize};
+pub use strategy::StrategyName;
 use tabiya_shared::{
     analysis::{Centipawns, Effort},
     book::{Book, Layout, Limit},
@@ -41,11 +46,6 @@ use super::{
     source::Source,
 };
 use crate::{context::Context, error::Result, store::EditChoice};
-pub use device_games::read_device_games;
-pub use fit::FitModel;
-pub use reach::likeliest_gaps;
-pub use report::Report;
-pub use strategy::StrategyName;
 
 pub const BUDGET: usize = 1500;
 
@@ -121,7 +121,6 @@ pub struct Build {
     /// Where games begin; with none, at the initial position.
     #[arg(skip)]
     pub roots: Vec<Line>,
-    /// Entries to carry over.
     #[arg(skip)]
     pub keep: Book,
     /// Pins and bans, which override `keep` and the editor's.
@@ -137,28 +136,6 @@ pub struct Build {
     pub keys: Keys,
 }
 
-// SHIM: for the editor's rebuild.
-#[derive(Deserialize)]
-#[serde(transparent)]
-pub struct TailoredBuild {
-    pub build: Build,
-    #[serde(skip)]
-    pub tailoring: Named,
-}
-#[derive(Default)]
-pub struct Named {
-    pub name: Option<BookName>,
-}
-impl TailoredBuild {
-    pub fn check(&self) -> Result<()> {
-        self.build.check()
-    }
-    pub fn run(self, context: &Context) -> Result<Built> {
-        Build { name: self.tailoring.name, ..self.build }.run(context)
-    }
-}
-
-/// A finished book.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Built {
     /// Its entries: those that were given, then the likeliest first.

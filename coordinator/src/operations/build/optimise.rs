@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
-    book::DeviceBook,
-    book::{Book, Entry},
+    book::{Book, DeviceBook, Entry},
     line::Line,
     message,
     message::Message,
@@ -21,8 +20,8 @@ use super::{
     task::{Draft, Strategy, Task},
 };
 use crate::{
+    cache::{analyses::check_effort, games::Rounds},
     context::Context,
-    engines::{analyses::check_effort, games::Rounds},
     error::Result,
     operations::{
         books::starts,
@@ -72,45 +71,28 @@ impl Strategy for Optimised {
         check_range("variety", self.variety, 0.0..=MAX_VARIETY)?;
         check_range("learn", self.learn.unwrap_or(0) as usize, 0..=MAX_GAMES)?;
         check_effort(build.least_effort().doubled(TOP_LEVEL)).map_err(|cause| {
-            error!(
-                Limit,
-                "top-effort-too-long",
-                "likely entries get {plies} more plies, or {times} times the nodes: {cause}",
-                plies = TOP_LEVEL,
-                times = 1 << TOP_LEVEL,
-                cause
-            )
+            error!(Limit, "top-effort-too-long", plies = TOP_LEVEL, times = 1 << TOP_LEVEL, cause)
         })?;
         if let Some(device) = &self.device {
             device.check("device")?;
             if build.roots.iter().any(|root| root.start != Chess::default()) {
-                bail!(
-                    Invalid,
-                    "device-needs-lines",
-                    "{@device} plays from the initial position, so give {@roots} as lines in PGN"
-                );
+                bail!(Invalid, "device-needs-lines");
             }
         } else if self.learn.is_some() {
-            bail!(Invalid, "learn-needs-device", "{@learn} needs {@device}");
+            bail!(Invalid, "learn-needs-device");
         }
         let games = self.device_games.as_deref().unwrap_or_default();
         if games.len() > MAX_GAMES {
-            bail!(
-                Limit,
-                "too-many-device-games",
-                "{@device-games} may hold up to {most} games",
-                most = MAX_GAMES
-            );
+            bail!(Limit, "too-many-device-games", most = MAX_GAMES);
         }
         if games.iter().any(|game| !(0.0..=1.0).contains(&game.points)) {
-            bail!(Invalid, "device-points-range", "a device's points in a game are from 0 to 1");
+            bail!(Invalid, "device-points-range");
         }
         Ok(())
     }
 
     fn unused_settings(&self) -> Option<Message> {
-        (*self != Optimised::default()).then(|| message!("optimiser-settings-unused", "{@variety}, {@device}, {@learn}, {@device-games} and a network as {@model} need the \
-                 hybrid or engine strategy, and do not go with {@level}"))
+        (*self != Optimised::default()).then(|| message!("optimiser-settings-unused"))
     }
 
     fn bounds_lines(&self) -> bool {
@@ -118,10 +100,7 @@ impl Strategy for Optimised {
     }
 
     fn limiting_cause(&self) -> Message {
-        message!(
-            "optimiser-ran-out",
-            "no other move gains anything; raise {@bonus} or {@threshold-cp}"
-        )
+        message!("optimiser-ran-out")
     }
 
     fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
@@ -153,21 +132,17 @@ impl Strategy for Optimised {
         )?;
         let mut outlook = Outlook { device: engine.device_name(), ..Outlook::default() };
 
-        engine.searcher.stage(message!("stage-choosing", "Choosing and checking moves"));
+        engine.searcher.stage(message!("stage-choosing"));
         optimiser.draft(budget, engine)?;
         if let Some(games) = &self.device_games {
-            engine
-                .searcher
-                .stage(message!("stage-learning-device-games", "Learning from the devices' games"));
+            engine.searcher.stage(message!("stage-learning-device-games"));
             outlook.from_device_games = Some(optimiser.learn(games, budget, engine)?);
         }
         if let Some((device, rounds @ 1..)) = self.device.as_ref().zip(self.learn) {
             let mut book = given.book.clone();
             book.entries.extend(optimiser.draft(budget, engine)?.into_iter().map(entry));
             let games = play(context, task, device, &book, rounds)?;
-            engine
-                .searcher
-                .stage(message!("stage-learning-own-games", "Learning from those games"));
+            engine.searcher.stage(message!("stage-learning-own-games"));
             outlook.from_own_games = Some(optimiser.learn(&games, budget, engine)?);
         }
         let entries: Vec<Entry> =
@@ -212,11 +187,7 @@ fn play(
     };
     let players = conditions.players_following(context, people.games)?;
     let task = players.with(DeviceBook::new(book, &build.keys), None);
-    context.progress.stage(
-        message!("stage-playing-to-learn", "Playing games to learn from"),
-        "games",
-        Some(count.into()),
-    );
+    context.progress.stage(message!("stage-playing-to-learn"), "games", Some(count.into()));
     let (mut rounds, mut games) =
         (Rounds::new(context, vec![task], build.side, count)?, Vec::new());
     while let batch @ [_, ..] = &rounds.next_batch()?[..] {

@@ -18,9 +18,7 @@ pub struct Outlook {
     pub device: Option<String>,
     /// The positions in which the move is left to that device, and the book goes on behind it.
     pub device_moves: usize,
-    /// What `--learn` changed.
     pub from_own_games: Option<LearningReport>,
-    /// What `--device-games` changed.
     pub from_device_games: Option<LearningReport>,
     /// The moves that rely on a mistake, likeliest first.
     pub traps: Vec<ReportedTrap>,
@@ -29,9 +27,7 @@ pub struct Outlook {
 /// A book move that is worse than the best, and is played for the mistakes that follow it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReportedTrap {
-    /// Its position.
     pub fen: String,
-    /// The move in UCI.
     pub uci: String,
     /// The way there and the move, in SAN.
     pub line: String,

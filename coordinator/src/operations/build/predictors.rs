@@ -1,6 +1,5 @@
 //! All whom the optimiser may ask: the engine, a network and the device.
 
-use crate::operations::matches::NamedEngine;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
 use tabiya_proto::v1::predict_job::Player;
@@ -13,9 +12,9 @@ use tabiya_shared::{
 
 use super::searcher::Searcher;
 use crate::{
-    engines::predictions,
+    cache::predictions,
     error::{Error, Result},
-    operations::matches::network_file,
+    operations::matches::{NamedEngine, network_file},
 };
 
 pub struct Predictors<'a, 'b> {

@@ -1,14 +1,6 @@
 //! What a build says of its book, in `report.json` and on the terminal.
 
-use crate::{
-    operations::{
-        books::{BookName, Footprint},
-        focus::FocusReport,
-    },
-    store::UsedEdits,
-};
 use std::{collections::BTreeMap, fmt};
-use tabiya_shared::message::Message;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -16,6 +8,7 @@ use tabiya_shared::{
     analysis::{Centipawns, Eval},
     book::{self, Layout, Reduced},
     line::Line,
+    message::Message,
     notation,
     optimiser::Replies,
     position::{self, PositionId},
@@ -29,7 +22,15 @@ use super::{
     task::{Scores, Task},
     warnings,
 };
-use crate::{error::Result, operations::books::ReportedGap, store::Store, table::table};
+use crate::{
+    error::Result,
+    operations::{
+        books::{BookName, Footprint, ReportedGap},
+        focus::FocusReport,
+    },
+    store::{Store, UsedEdits},
+    table::table,
+};
 
 const GAPS: usize = 20;
 /// How many traps the terminal shows.
@@ -40,7 +41,6 @@ const TRAPS_SHOWN: usize = 3;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Report {
-    /// The version of this layout.
     pub version: u32,
 
     pub strategy: StrategyName,
@@ -48,17 +48,12 @@ pub struct Report {
     pub side: Side,
     /// The games that it was built for.
     pub games: u64,
-    /// The engine that checked it.
     pub engine: Option<String>,
 
     pub entries: usize,
-    /// How it lies in flash.
     pub format: Layout,
-    /// The flash that it takes.
     pub bytes: usize,
-    /// Nodes searched in this run.
     pub nodes: u64,
-    /// How long this run took.
     pub seconds: f64,
     /// The moves that a game is expected to take from the book.
     pub book_moves_per_game: f64,

@@ -54,18 +54,10 @@ fn build_for(
         StrategyName::Engine
     });
     if counted == Some(0) {
-        bail!(
-            NotFound,
-            "no-game-passes",
-            "no game passes the filters; loosen {@ratings}, {@speeds}, {@since} or {@until}"
-        );
+        bail!(NotFound, "no-game-passes");
     }
     if name.needs_games() && !has_games || counted.is_none() && build.filter != Filter::default() {
-        bail!(
-            NotFound,
-            "build-no-games",
-            "there are no games to build for; give {@games}, or use {@strategy} engine with no filter"
-        );
+        bail!(NotFound, "build-no-games");
     }
     let model = &build.model.clone().unwrap_or_default();
     let blend = build
@@ -93,7 +85,7 @@ fn build_for(
     let mut reduced = book::reduce(book, &build.keys, &outsiders, build.limit);
     if reduced.book.entries.is_empty() {
         let cause = warnings::limiting_cause(&task);
-        bail!(Invalid, "build-no-move", "no move could enter the book: {cause}", cause);
+        bail!(Invalid, "build-no-move", cause);
     }
 
     let mut report = Report::new(&task, &reduced, &draft.scores, &replies, &context.store)?;
@@ -102,7 +94,7 @@ fn build_for(
     report.engine = searcher.engine;
     report.nodes = searcher.nodes;
     report.focus = blend.as_ref().map(|blend| blend.report.clone());
-    report.warnings.extend(context.progress.engine_warning().cloned().map(Into::into));
+    report.warnings.extend(context.progress.engine_warning().cloned());
     let device_moves = reduced.book.roots.device_moves.len();
     report.outlook = draft.outlook.map(|one| Outlook {
         device_moves,
@@ -112,8 +104,7 @@ fn build_for(
     report.seconds = began.elapsed().as_secs_f64();
 
     given.add_kept_starts(&mut reduced.book);
-    let mut files =
-        books::render_named(&reduced.book, &build.keys, build.format, build.name.as_ref())?;
+    let mut files = books::render(&reduced.book, &build.keys, build.format, build.name.as_ref())?;
     files.insert("report.html", page::render(&report));
     files.insert("report.json", pretty_json(&report) + "\n");
     Ok(Built { book: reduced.book, files, report })

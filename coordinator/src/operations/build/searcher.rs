@@ -1,14 +1,13 @@
 //! A build's searches: run by the workers, counted, and shown as progress.
 
-use tabiya_shared::message::Message;
 use tabiya_shared::{
     analysis::{Analysis, Search},
-    optimiser::Engine,
+    message::Message,
 };
 
 use crate::{
+    cache::{imported, lookahead::Lookahead},
     context::Context,
-    engines::{imported, lookahead::Lookahead},
     error::Result,
 };
 

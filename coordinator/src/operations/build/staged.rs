@@ -1,27 +1,26 @@
 //! The staged strategy: the opponent's best replies by the engine, and one best answer to each,
 //! in stages of fixed size.
 
-use super::{Build, task::Strategy};
-use crate::operations::check_range;
-use serde::{Deserialize, Serialize};
 use std::time::Instant;
-use tabiya_shared::{analysis::Effort, message, message::Message};
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
-    analysis::{Analysis, Centipawns, Search, centipawn_loss},
+    analysis::{Analysis, Centipawns, Effort, Search, centipawn_loss},
     book::Entry,
     line::Line,
-    optimiser::Engine,
+    message,
+    message::Message,
     position::PositionId,
 };
 
 use super::{
+    Build,
     searcher::Searcher,
-    task::{Draft, Task},
+    task::{Draft, Strategy, Task},
 };
-use crate::{error::Result, progress::eta};
+use crate::{error::Result, operations::check_range, progress::eta};
 
 const SIZES: [usize; 6] = [2, 20, 100, 300, 500, 578];
 /// Default stages after those go on until the budget is spent, but no further than this.
@@ -53,19 +52,13 @@ fn multipv() -> u32 {
 impl Strategy for Staged {
     fn check(&self, _: &Build) -> Result<()> {
         if self.stages.len() > MOST_STAGES || self.stages.contains(&0) {
-            bail!(
-                Limit,
-                "stages-range",
-                "{@stages} takes up to {most} sizes, each at least 1",
-                most = MOST_STAGES
-            );
+            bail!(Limit, "stages-range", most = MOST_STAGES);
         }
         check_range("multipv", self.multipv, 1..=MAX_MULTIPV)
     }
 
     fn unused_settings(&self) -> Option<Message> {
-        (!self.stages.is_empty())
-            .then(|| message!("stages-unused", "{@stages} needs the staged strategy"))
+        (!self.stages.is_empty()).then(|| message!("stages-unused"))
     }
 
     fn bounds_lines(&self) -> bool {
@@ -73,10 +66,7 @@ impl Strategy for Staged {
     }
 
     fn limiting_cause(&self) -> Message {
-        message!(
-            "stages-ran-out",
-            "the stages ran out of sound replies; raise {@multipv} or {@threshold-cp}"
-        )
+        message!("stages-ran-out")
     }
 
     fn effort(&self, _: usize) -> Effort {
@@ -93,7 +83,7 @@ impl Strategy for Staged {
         };
 
         if with(|position| position.turn()).next().is_some() {
-            searcher.stage(message!("stage-first-moves", "First moves"));
+            searcher.stage(message!("stage-first-moves"));
         }
         let mut frontier: Vec<Line> = with(|position| !position.turn()).cloned().collect();
         frontier.extend(stages.answer(
@@ -111,7 +101,7 @@ impl Strategy for Staged {
             if size == 0 || frontier.is_empty() {
                 break;
             }
-            searcher.stage(message!("stage-numbered", "Stage {number}", number));
+            searcher.stage(message!("stage-numbered", number));
             let replies = stages.replies(&frontier, size, searcher)?;
             // Every position's best reply comes before any second best.
             let by_rank = (0..self.multipv as usize).flat_map(|rank| {
@@ -122,7 +112,15 @@ impl Strategy for Staged {
             });
             frontier = stages.answer(by_rank, size, searcher)?;
             let (done, seconds) = (stages.draft.entries.len(), began.elapsed().as_secs_f64());
-            searcher.context.progress.note(message!("stage-finished", "Stage {number}: {positions} positions in {took} s; {done} in {seconds} s in all, ETA {eta} s", number, positions = done - before, took = format!("{:.1}", stage_began.elapsed().as_secs_f64()), done, eta = eta(seconds, done as u64, task.budget() as u64).unwrap_or_default().round(), seconds = format!("{seconds:.1}")));
+            searcher.context.progress.note(message!(
+                "stage-finished",
+                number,
+                positions = done - before,
+                took = format!("{:.1}", stage_began.elapsed().as_secs_f64()),
+                done,
+                eta = eta(seconds, done as u64, task.budget() as u64).unwrap_or_default().round(),
+                seconds = format!("{seconds:.1}")
+            ));
         }
         Ok(stages.draft)
     }

@@ -1,23 +1,21 @@
 //! What a strategy is: what it is given, and what it gives back.
 
-use crate::error::Result;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
-use tabiya_shared::{analysis::Effort, message::Message};
 use tabiya_shared::{
-    analysis::{Centipawns, Eval},
+    analysis::{Centipawns, Effort, Eval},
     book::Entry,
     line::Line,
+    message::Message,
     optimiser::{OpponentModel, Policy},
     position::PositionId,
 };
 
 use super::{BUDGET, Build, constraints::Constraints, outlook::Outlook, searcher::Searcher};
-use crate::store::Games;
+use crate::{error::Result, store::Games};
 
 /// A way to choose entries. Its fields are its own settings.
 pub(super) trait Strategy {
-    /// Refuses settings that are wrong.
     fn check(&self, build: &Build) -> Result<()>;
 
     /// Why its settings are refused, if it has been given any and another strategy is to build.
@@ -43,7 +41,6 @@ pub(super) trait Strategy {
     }
 }
 
-/// What a strategy works from.
 pub(super) struct Task<'a> {
     pub build: &'a Build,
 

@@ -5,8 +5,9 @@ use tabiya_shared::{
     analysis::Centipawns,
     book::{Entry, Limit, Reduced},
     line::Line,
+    message,
+    message::Message,
 };
-use tabiya_shared::{message, message::Message};
 
 use super::task::{Strategy, Task};
 use crate::{error::Result, operations::openings::Names, store::Store};
@@ -20,7 +21,7 @@ pub fn limiting_cause(Task { build, given, .. }: &Task) -> Message {
     if build.roots.is_empty() && given.bans.is_empty() && build.openings.ban_openings.is_empty() {
         return cause;
     }
-    message!("check-roots-and-bans", "{cause}, and check {@roots} and the bans", cause)
+    message!("check-roots-and-bans", cause)
 }
 
 /// The warnings for a book whose moves have these `losses`, each given with its line.
@@ -32,19 +33,20 @@ pub fn of(
 ) -> Result<Vec<Message>> {
     let Task { build, given, .. } = task;
     let mut warnings = given.warnings.clone();
-    warnings.extend(reduced.report.notes().into_iter().map(Message::from));
+    warnings.extend(reduced.report.warnings());
     let unsound = losses.iter().filter(|(loss, _)| *loss > build.threshold());
     if let Some((loss, worst)) = unsound.clone().max_by_key(|(loss, _)| *loss) {
-        warnings.push(message!("given-moves-unsound", "{count} of the pinned or kept moves lose over {threshold} cp, the worst being {worst} ({loss} cp)", count = unsound.count(), threshold = build.threshold().0, worst, loss = loss.0));
+        warnings.push(message!(
+            "given-moves-unsound",
+            count = unsound.count(),
+            threshold = build.threshold().0,
+            worst,
+            loss = loss.0
+        ));
     }
     if let blind @ 1.. = given.book.entries.iter().map(Entry::step).filter(Option::is_none).count()
     {
-        warnings.push(message!(
-            "kept-without-position",
-            "{blind} of the kept entries have no known position or no legal move, and are carried \
-             over as they are; they work only with the keys that they were made with",
-            blind
-        ));
+        warnings.push(message!("kept-without-position", blind));
     }
     let entries = reduced.book.entries.len();
     let room = match build.limit {
@@ -52,26 +54,13 @@ pub fn of(
         Limit::Bytes(layout, bytes) => layout.capacity(bytes, true),
     };
     if task.budget() == 0 {
-        warnings.push(message!(
-            "given-fill-book",
-            "the pinned and kept entries fill the book; raise {@budget} or {@flash} to add more"
-        ));
+        warnings.push(message!("given-fill-book"));
     } else if entries + reduced.report.dropped.len() < room && reduced.report.trimmed == 0 {
         let cause = limiting_cause(task);
-        warnings.push(message!(
-            "too-few-entries",
-            "only {entries} entries were found, with room for {room}: {cause}",
-            entries,
-            room,
-            cause
-        ));
+        warnings.push(message!("too-few-entries", entries, room, cause));
     }
     if build.level.rating.is_none() && build.threshold() > build.level.threshold() {
-        warnings.push(message!(
-            "high-threshold",
-            "a high {@threshold-cp} allows weak moves but does not look for them; for an easy \
-             book, give {@level}"
-        ));
+        warnings.push(message!("high-threshold"));
     }
     warnings.extend(open_doors(&build.preferences.bans, &reduced.book.entries, store)?);
     Ok(warnings)
@@ -94,14 +83,7 @@ fn open_doors(bans: &[Line], entries: &[Entry], store: &Store) -> Result<Vec<Mes
         let ban = names.ban(&names.select(&name).ok()?);
         let is_same_side = |other: &&Line| other.moves.len() % 2 == line.moves.len() % 2;
         let way = played.iter().filter(is_same_side).find(|other| ban.contains(&other.end()))?;
-        Some(message!(
-            "ban-is-one-move",
-            "{@ban} \"{line}\" forbids one move, and the book still plays {way}; {@ban-opening} \
-             {name} keeps it out of that opening",
-            line,
-            way,
-            name = format!("{name:?}")
-        ))
+        Some(message!("ban-is-one-move", line, way, name = format!("{name:?}")))
     };
     Ok(named.into_iter().filter_map(door).collect())
 }

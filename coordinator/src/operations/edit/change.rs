@@ -111,7 +111,7 @@ impl Operation for EditBook {
         let (books, id) = (OpenBooks::of(&context.store)?, &self.book);
         let names_row = matches!(self.change, Change::RemoveEntry(_) | Change::RemoveLine(_));
         if names_row && self.revision.is_none() {
-            bail!(Invalid, "editor-no-revision", "give the revision that the row's id comes from");
+            bail!(Invalid, "editor-no-revision");
         }
         let change = match &self.change {
             Change::Fill(line) => fill(context, &books, id, line)?,
@@ -122,12 +122,7 @@ impl Operation for EditBook {
             let (plan, to_check, planned_at) = books.with(id, |draft| {
                 draft.expect(self.revision)?;
                 if matches!(change, Change::Add { .. }) && Summary::of(draft).foreign_keys {
-                    bail!(
-                        Invalid,
-                        "editor-foreign-keys",
-                        "the book's keys come from another table, so the device would not find a \
-                         new entry; open the book again with its zobrist_table.h"
-                    );
+                    bail!(Invalid, "editor-foreign-keys");
                 }
                 let plan = plan::plan(draft, &change, self.prune)?;
                 let unknown = plan.new.iter().filter(|line| draft.check_of(line).is_none());

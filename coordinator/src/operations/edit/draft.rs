@@ -31,7 +31,7 @@ impl Draft {
         let (rows, log) = (Rows::new(file, origin.keys.clone()), records.edits(id, &head)?);
         if log.len() < head.total.max(head.done) {
             let name = origin.name;
-            bail!(Store, "editor-log-missing", "edits of {name} are missing from the store", name);
+            bail!(Store, "editor-log-missing", name);
         }
         if head.generation != origin.generation {
             // Undo would lead back to a book that is gone. The marks stay, and can be lifted.
@@ -55,11 +55,7 @@ impl Draft {
     /// Fails if the client has seen another revision.
     pub fn expect(&self, revision: Option<u64>) -> Result<()> {
         if revision.is_some_and(|seen| seen != self.revision()) {
-            bail!(
-                Conflict,
-                "editor-stale",
-                "the book has been changed elsewhere; look at it again"
-            );
+            bail!(Conflict, "editor-stale");
         }
         Ok(())
     }
@@ -136,7 +132,7 @@ impl Draft {
 
     pub fn redo(&mut self) -> Result<()> {
         if self.head.done == self.head.total {
-            bail!(Invalid, "editor-no-redo", "there is nothing to redo");
+            bail!(Invalid, "editor-no-redo");
         }
         self.head.done += 1;
         self.changed()
@@ -144,7 +140,7 @@ impl Draft {
 
     pub fn undo(&mut self) -> Result<()> {
         if self.head.done == self.head.floor {
-            bail!(Invalid, "editor-no-undo", "there is nothing to undo");
+            bail!(Invalid, "editor-no-undo");
         }
         self.head.done -= 1;
         self.changed()

@@ -11,11 +11,11 @@ use tabiya_shared::{
 
 use super::records::Check;
 use crate::{
-    context::Context,
-    engines::{
+    cache::{
         analyses::analyse,
         loss::{MoveCheck, check_moves, search},
     },
+    context::Context,
     error::{Error, Kind, Result},
 };
 
@@ -54,16 +54,12 @@ fn noted(line: &Line, position: &Chess, found: &MoveCheck) -> Check {
 /// says whether it is the engine's.
 pub fn choose(context: &Context, position: &Chess, allowed: &[Move]) -> Result<(Move, bool)> {
     if allowed.is_empty() {
-        bail!(
-            Invalid,
-            "editor-all-banned",
-            "this position has no move that is legal and not banned"
-        );
+        bail!(Invalid, "editor-all-banned");
     }
     match promptly(context, || analyse(context, &[search(position, EFFORT, allowed)])) {
         Ok(best) => (best.analyses[0].variations.first())
             .and_then(|line| Some((line.moves[0].to_move(position)?, true)))
-            .ok_or_else(|| error!(Job, "editor-engine-silent", "the engine gave no move")),
+            .ok_or_else(|| error!(Job, "editor-engine-silent")),
         Err(error) => {
             let played = context.store.games().counts(position)?.moves;
             let commonest = played.iter().map(|counts| counts.play).find(|m| allowed.contains(m));
@@ -78,12 +74,7 @@ fn promptly<T>(context: &Context, work: impl FnOnce() -> Result<T>) -> Result<T>
     let answer = work();
     context.progress.allow(None, None);
     answer.map_err(|error| match error.kind {
-        Kind::Cancelled => error!(
-            Unavailable,
-            "editor-engine-slow",
-            "the engine did not finish in {seconds} seconds; check the rest later",
-            seconds = TIMEOUT.as_secs()
-        ),
+        Kind::Cancelled => error!(Unavailable, "editor-engine-slow", seconds = TIMEOUT.as_secs()),
         _ => error,
     })
 }

@@ -1,5 +1,6 @@
 //! Reads a book's file into the store, at first and whenever it has changed.
 
+use crate::operations::build::Built;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -124,4 +125,25 @@ impl Stamp {
         let time = about.modified().ok()?;
         time.elapsed().is_ok_and(|age| age.as_secs() >= 2).then_some(Stamp(about.len(), time))
     }
+}
+
+/// Puts a built book where `origin` is: in its folder, or else in the store.
+pub fn install(records: &Records, id: &str, origin: Origin, built: &Built) -> Result<()> {
+    let own = || -> Result<Vec<u8>> {
+        Ok(origin.with_symbols(built.book.write(origin.format, &origin.keys)?.bytes, origin.format))
+    };
+    let Some(path) = &origin.path else {
+        let (content, roots) = (own()?, built.book.roots.clone());
+        let report = built
+            .files
+            .get(super::records::REPORT)
+            .and_then(|json| serde_json::from_slice(json).ok());
+        let origin = Origin { hash: hash(&content), roots, report, ..origin };
+        return adopt(records, id, origin, &content);
+    };
+    let mut files = built.files.clone();
+    if files.get(&origin.name).is_none() {
+        files.insert(&origin.name, own()?);
+    }
+    crate::operations::books::write_files(crate::files::folder_of(path), &files)
 }

@@ -23,7 +23,6 @@ impl Seen {
     }
 }
 
-/// Takes back the last edit.
 #[derive(Serialize, Deserialize)]
 pub struct UndoEdit(pub Seen);
 

@@ -92,7 +92,7 @@ impl Operation for RereadBook {
     fn run(self, context: &Context) -> Result<Summary> {
         OpenBooks::of(&context.store)?.with(&self.book, |draft| match &draft.file_error {
             _ if draft.origin.path.is_none() => {
-                bail!(Invalid, "editor-no-file", "an uploaded book has no file to read")
+                bail!(Invalid, "editor-no-file")
             }
             Some(error) => Err(Error::invalid(error.clone())),
             None => Ok(Summary::of(draft)),
@@ -129,11 +129,10 @@ impl UploadBook {
     pub(super) fn store_in(self, records: &Records) -> Result<String> {
         let name = self.name;
         if name.len() > MAX_NAME {
-            bail!(Invalid, "upload-name", "a name is limited to {MAX_NAME} bytes", MAX_NAME);
+            bail!(Invalid, "upload-name", MAX_NAME);
         }
         let here = |error: Error| error.at(excerpt(name.as_bytes()));
-        let malformed =
-            |cause: DecodeError| error!(Invalid, "upload-base64", "bad Base64: {cause}", cause);
+        let malformed = |cause: DecodeError| error!(Invalid, "upload-base64", cause);
         let decode = |text: String| BASE64_STANDARD.decode(text).map_err(malformed);
         let is_new = self.content.is_none();
         let content = self.content.map_or_else(|| Ok(Session::default().write().into()), decode)?;

@@ -50,7 +50,7 @@ struct Found {
 }
 
 fn no_entries() -> Error {
-    error!(Invalid, "editor-empty", "the book has no entries, and C has no empty arrays")
+    error!(Invalid, "editor-empty")
 }
 
 impl Snapshot {
@@ -138,13 +138,7 @@ fn export_called(name: &str) -> Result<Format> {
     let Some(export) = exports().find(|export| export.file_name == name) else {
         let name = excerpt(name.as_bytes());
         let known = exports().map(|export| export.file_name).collect::<Vec<_>>().join(", ");
-        bail!(
-            NotFound,
-            "editor-no-export",
-            "a book has no file `{name}`, only {known}",
-            name,
-            known
-        );
+        bail!(NotFound, "editor-no-export", name, known);
     };
     Ok(export.name)
 }

@@ -88,8 +88,7 @@ pub fn plan(draft: &mut Draft, change: &Change, prune: bool) -> Result<Plan> {
 }
 
 fn steps(rows: &Rows, marks: &Marks, change: &Change) -> Result<Vec<Step>> {
-    let missing =
-        || error!(NotFound, "editor-no-row", "the book has no such row; look at it again");
+    let missing = || error!(NotFound, "editor-no-row");
     Ok(match *change {
         Change::Add { ref lines, side, alternative } => {
             let mut steps = Vec::new();
@@ -98,7 +97,7 @@ fn steps(rows: &Rows, marks: &Marks, change: &Change) -> Result<Vec<Step>> {
             }
             steps
         }
-        Change::Fill(_) => bail!(Invalid, "editor-fill", "a gap needs a move"),
+        Change::Fill(_) => bail!(Invalid, "editor-fill"),
         Change::RemoveEntry(id) => {
             let row = rows.entries.get(id).filter(|row| row.present).ok_or_else(missing)?;
             let copies = |(at, m)| rows.at(&at).into_iter().filter(|own| own.1 == m).count();
@@ -125,14 +124,10 @@ fn steps(rows: &Rows, marks: &Marks, change: &Change) -> Result<Vec<Step>> {
         }
         Change::Weigh { ref line, weight } => {
             if !(1..=u16::MAX.into()).contains(&weight) {
-                bail!(Invalid, "editor-weight", "a weight is a whole number from 1 to 65535");
+                bail!(Invalid, "editor-weight");
             }
             let Some(id) = line.steps().last().and_then(|(at, m)| rows.find(&at, m)) else {
-                bail!(
-                    Invalid,
-                    "editor-not-played",
-                    "the book does not play this move; add it first"
-                );
+                bail!(Invalid, "editor-not-played");
             };
             let differs = rows.entries[id].entry.weight != weight;
             Vec::from_iter(differs.then(|| Step::Weigh { line: line.clone(), weight }))
@@ -192,17 +187,7 @@ impl Choice {
 
 /// The moves of `side` on `lines`, by position, leaving out those before a root of the book.
 fn choices(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<Choice>> {
-    let too_much = || {
-        error!(
-            Limit,
-            "editor-too-much",
-            "an edit is limited to {MAX_LINES} lines of {MAX_PLIES} half-moves, and to \
-             {MAX_NEW_ENTRIES} entries",
-            MAX_LINES,
-            MAX_PLIES,
-            MAX_NEW_ENTRIES
-        )
-    };
+    let too_much = || error!(Limit, "editor-too-much", MAX_LINES, MAX_PLIES, MAX_NEW_ENTRIES);
     if lines.len() > MAX_LINES || lines.iter().any(|line| line.moves.len() > MAX_PLIES) {
         return Err(too_much());
     }
@@ -239,7 +224,7 @@ fn choices(rows: &Rows, lines: &[Line], side: Side) -> Result<Vec<Choice>> {
         }
     }
     if choices.is_empty() {
-        bail!(Invalid, "editor-no-move", "there is no move of the book's side to add");
+        bail!(Invalid, "editor-no-move");
     }
     Ok(choices)
 }
@@ -254,14 +239,7 @@ fn check_key(rows: &Rows, line: &Line, position: &Chess) -> Result<()> {
     if let Some(other) =
         owners.find(|entry| entry.position().is_some_and(|at| at.board() != position.board()))
     {
-        bail!(
-            Invalid,
-            "editor-collision",
-            "{line} cannot be added: its position has the key {key}, as has that of {other}",
-            line,
-            key,
-            other
-        );
+        bail!(Invalid, "editor-collision", line, key, other);
     }
     Ok(())
 }

@@ -184,7 +184,6 @@ pub struct Trials {
     pub played: Option<(String, serde_json::Value)>,
 }
 
-/// The editor's tables.
 #[derive(Clone)]
 pub struct Records {
     pub store: Store,
@@ -245,7 +244,7 @@ impl Records {
 
     pub fn origin(&self, id: &str) -> Result<Origin> {
         let book = excerpt(id.as_bytes());
-        let missing = || error!(NotFound, "editor-no-book", "no book `{book}` is open", book);
+        let missing = || error!(NotFound, "editor-no-book", book);
         self.origins.get(id)?.ok_or_else(missing)
     }
 
@@ -256,14 +255,9 @@ impl Records {
     pub fn content(&self, id: &str, origin: &Origin) -> Result<Vec<u8>> {
         let text = self.contents.get(format!("{id}/{}", origin.hash))?;
         let packed = text.and_then(|text| BASE64_STANDARD.decode(text).ok());
-        packed.and_then(|packed| zstd::decode_all(&packed[..]).ok()).ok_or_else(|| {
-            error!(
-                Store,
-                "editor-damaged",
-                "the store's copy of {name} is damaged; close it and open it again",
-                name = origin.name
-            )
-        })
+        packed
+            .and_then(|packed| zstd::decode_all(&packed[..]).ok())
+            .ok_or_else(|| error!(Store, "editor-damaged", name = origin.name))
     }
 
     /// The old content stays until the origin names the new, so a kill leaves one of them whole.

@@ -70,7 +70,7 @@ impl SaveBook {
 
     pub(super) fn write(&self, books: &OpenBooks, draft: &mut Draft) -> Result<Wrote> {
         let Some(own) = draft.origin.path.clone() else {
-            bail!(Invalid, "editor-no-folder", "an uploaded book has no folder; download it");
+            bail!(Invalid, "editor-no-folder");
         };
         let names = self.names(&draft.origin, &own);
         let mut ready = Vec::new();
@@ -83,13 +83,7 @@ impl SaveBook {
                 && !self.overwrite
                 && is_newer(books, draft, &own, &path, &old)?
             {
-                bail!(
-                    Conflict,
-                    "editor-newer-file",
-                    "{name} has changed since this book was written, and holds another; open that \
-                     one, or overwrite it",
-                    name
-                );
+                bail!(Conflict, "editor-newer-file", name);
             }
             ready.push((name, path, written, is_ours));
         }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 use tabiya_shared::{
     book::{Format, Layout},
-    message::{Argument, Message},
+    message::Message,
     side::Side,
 };
 
@@ -77,13 +77,13 @@ impl Summary {
             revision: draft.revision(),
             generation: origin.generation,
             file_error: draft.file_error.clone(),
-            // SHIM: replace the closure by `Skipped::message`.
+
             skipped: rows
                 .file
                 .skipped()
                 .iter()
                 .take(SKIPPED)
-                .map(|one| one.to_argument())
+                .map(tabiya_shared::pgn::Skipped::message)
                 .collect(),
             entries,
             lines: rows.lines.iter().filter(|listed| listed.present).count(),

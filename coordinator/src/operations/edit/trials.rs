@@ -7,15 +7,15 @@ use tabiya_shared::{book::DeviceBook, message};
 use super::{
     OpenBooks, file,
     output::Snapshot,
-    records::{Origin, REPORT, Records, Reported, Trials, hash},
+    records::{Reported, Trials, hash},
     summary::Summary,
 };
 use crate::{
     context::Context,
     error::Result,
     operations::{
-        Operation, books,
-        build::{Built, TailoredBuild},
+        Operation,
+        build::{Build, Built},
         matches::{Match, NamedBook, Played},
     },
 };
@@ -29,7 +29,7 @@ fn request<T: DeserializeOwned>(
     let mut settings = settings.clone();
     settings.insert(field.into(), value);
     serde_json::from_value(settings.into())
-        .map_err(|cause| error!(Invalid, "editor-settings", "{cause}", cause))
+        .map_err(|cause| error!(Invalid, "editor-settings", cause))
 }
 
 /// Builds a book with its own edits, and puts the result in its place.
@@ -44,15 +44,10 @@ pub struct BuildBook {
 }
 
 impl BuildBook {
-    fn request(&self) -> Result<TailoredBuild> {
+    fn request(&self) -> Result<Build> {
         let given = ["games", "keys", "roots", "name", "edits"];
         if let Some(field) = given.iter().find(|&&field| self.settings.contains_key(field)) {
-            bail!(
-                Invalid,
-                "editor-own-setting",
-                "`{field}` comes from the book or the store; leave it out",
-                field
-            );
+            bail!(Invalid, "editor-own-setting", field);
         }
         request(&self.settings, "edits", json!({"books": [self.book]}))
     }
@@ -71,44 +66,25 @@ impl Operation for BuildBook {
         let (origin, side) =
             books.with(id, |draft| Ok((draft.origin.clone(), Summary::of(draft).side)))?;
         let mut request = self.request()?;
-        request.build.keys = origin.keys.clone();
-        request.tailoring.name = origin.symbol.clone();
-        request.build.roots = origin.roots.starts.clone();
+        request.keys = origin.keys.clone();
+        request.name = origin.symbol.clone();
+        request.roots = origin.roots.starts.clone();
         if !self.settings.contains_key("side") {
-            request.build.side = side;
+            request.side = side;
         }
         let built = request.run(context)?;
         books.with(id, |draft| {
             if draft.origin.generation != origin.generation {
-                context.progress.note(message!("editor-replaced", "the book was replaced during this run, and is left as it is; the run has its own \
-                     files"));
+                context.progress.note(message!("editor-replaced"));
                 return Ok(());
             }
             draft.head.side = Some(built.report.side);
             draft.store_head()?;
-            install(&books.records, id, origin, &built)
+            file::install(&books.records, id, origin, &built)
         })?;
         books.note_trial(id, |trials| trials.settings = Some(self.settings.clone().into()))?;
         Ok(built)
     }
-}
-
-/// Puts a built book where `origin` is: in its folder, or else in the store.
-fn install(records: &Records, id: &str, origin: Origin, built: &Built) -> Result<()> {
-    let own = || -> Result<Vec<u8>> {
-        Ok(origin.with_symbols(built.book.write(origin.format, &origin.keys)?.bytes, origin.format))
-    };
-    let Some(path) = &origin.path else {
-        let (content, roots) = (own()?, built.book.roots.clone());
-        let report = built.files.get(REPORT).and_then(|json| serde_json::from_slice(json).ok());
-        let origin = Origin { hash: hash(&content), roots, report, ..origin };
-        return file::adopt(records, id, origin, &content);
-    };
-    let mut files = built.files.clone();
-    if files.get(&origin.name).is_none() {
-        files.insert(&origin.name, own()?);
-    }
-    books::write_files(crate::files::folder_of(path), &files)
 }
 
 /// Plays a match with a book as it stands.

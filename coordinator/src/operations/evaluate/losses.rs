@@ -13,8 +13,8 @@ use tabiya_shared::{
 };
 
 use crate::{
+    cache::loss::{MoveCheck, check_moves},
     context::Context,
-    engines::loss::{MoveCheck, check_moves},
     error::Result,
     table::table,
 };
@@ -60,7 +60,7 @@ pub struct LosingMove {
 impl Audit {
     pub(super) fn run(&self, context: &Context, book: &Book, walk: &Walk) -> Result<Losses> {
         let moves = if self.every_move { every_move(book, walk) } else { sample(walk) };
-        let stage = message!("stage-auditing", "Checking the book's moves");
+        let stage = message!("stage-auditing");
         context.progress.stage(stage, "searches", Some(moves.len() as u64));
         let steps: Vec<_> = moves.iter().map(|played| (played.line.end(), played.play)).collect();
         let (checks, _) = check_moves(context, &steps, self.effort)?;

@@ -3,6 +3,7 @@
 
 use std::fmt;
 
+pub use losses::{Audit, Losses};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Position};
@@ -23,13 +24,11 @@ use super::{
     source::Source,
 };
 use crate::{
+    cache::analyses::check_effort,
     context::Context,
-    engines::analyses::check_effort,
     error::{Error, Result},
     table::table,
 };
-
-pub use losses::{Audit, Losses};
 
 mod losses;
 
@@ -64,7 +63,6 @@ pub struct Evaluation {
     /// What people scored from where the book ends. It is no measure of what the book is worth to
     /// a device, for which there is a [`Match`](super::matches::Match).
     pub score: f64,
-    /// The 95% interval of that.
     pub score_interval: [f64; 2],
     /// The share of walks cut short because no game goes on from where they are.
     pub unjudged: f64,
@@ -107,11 +105,7 @@ impl Evaluate {
     ) -> Result<Evaluation> {
         let all = counts.counts(&Chess::default()).games.total();
         if all.games() == 0 {
-            bail!(
-                NotFound,
-                "evaluate-no-games",
-                "there is no game to judge by; give {@games}, or loosen the filters"
-            );
+            bail!(NotFound, "evaluate-no-games");
         }
         let lookup = lookup(&self.book, &self.keys);
         let side = self.side.unwrap_or_else(|| side_of(&lookup, &self.book.roots));

@@ -33,7 +33,6 @@ impl<'a> Blend<'a> {
             bail!(
                 Invalid,
                 "focus-wrong-color",
-                "{@focus} has no game in which {player} plays {color}, against {@side} {side}",
                 player = format!("{player:?}"),
                 color = theirs[0],
                 side

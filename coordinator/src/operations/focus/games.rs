@@ -1,12 +1,14 @@
 //! The games of the opponents whom a book or an almanac is for.
 
+use crate::error::Error;
 use std::path::Path;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
-    games::{Counts, Digests, GameCounts, Index},
+    games::{Counts, GameCounts, GameRows, Index},
+    message,
     pgn::{self, Player, Selection},
     side::Side,
     text::excerpt,
@@ -25,14 +27,14 @@ const PLIES: usize = 30;
 pub struct Focus {
     /// The one player whose moves count, if not everyone's do.
     player: Option<String>,
-    /// Digests in Base64: all the games, or those that the player had as White and as Black.
+    /// Rows in Base64: all the games, or those that the player had as White and as Black.
     games: Vec<String>,
 }
 
 /// A [`Focus`], ready to be counted.
 pub(super) struct FocusGames {
     pub player: Option<String>,
-    games: Vec<(Digests, Index)>,
+    games: Vec<(GameRows, Index)>,
 }
 
 impl Focus {
@@ -55,38 +57,29 @@ impl Focus {
         match (total, player) {
             (0, Some(name)) => {
                 let names = pgn::players(pgn);
-                let near = spelling::did_you_mean(name, names.iter().map(|(name, _)| &name[..]));
-                let name = excerpt(name.as_bytes());
-                Err(error!(
-                    Invalid,
-                    "focus-unknown-player", "`{name}` has no finished game here{near}", name, near
-                ))
+                let fault = message!("focus-unknown-player", name = excerpt(name.as_bytes()));
+                Err(Error::invalid(spelling::suggest(
+                    fault,
+                    name,
+                    names.iter().map(|(name, _)| &name[..]),
+                )))
             }
-            (0, None) => Err(error!(Invalid, "focus-no-game", "it holds no finished game")),
+            (0, None) => Err(error!(Invalid, "focus-no-game")),
             _ => Ok(Focus { player: player.map(|name| name.trim().into()), games }),
         }
     }
 
-    fn rows(&self) -> Result<Vec<Digests>> {
-        let decode = |text: &String| Digests::from_bytes(PLIES, BASE64_STANDARD.decode(text).ok()?);
-        let damaged = || {
-            error!(
-                Invalid,
-                "focus-damaged", "the games of `focus` are damaged; give them with {@focus}"
-            )
-        };
-        let all: Vec<Digests> =
+    fn rows(&self) -> Result<Vec<GameRows>> {
+        let decode =
+            |text: &String| GameRows::from_bytes(PLIES, BASE64_STANDARD.decode(text).ok()?);
+        let damaged = || error!(Invalid, "focus-damaged");
+        let all: Vec<GameRows> =
             self.games.iter().map(decode).collect::<Option<_>>().ok_or_else(damaged)?;
-        if all.iter().map(Digests::len).sum::<usize>() > MAX_GAMES {
-            bail!(
-                Limit,
-                "focus-too-many-games",
-                "{@focus} may hold up to {most} games",
-                most = MAX_GAMES
-            );
+        if all.iter().map(GameRows::len).sum::<usize>() > MAX_GAMES {
+            bail!(Limit, "focus-too-many-games", most = MAX_GAMES);
         }
         let is_sound = all.len() == 1 + usize::from(self.player.is_some())
-            && all.iter().flat_map(Digests::iter).all(|row| row.is_legal());
+            && all.iter().flat_map(GameRows::iter).all(|row| row.is_legal());
         is_sound.then_some(all).ok_or_else(damaged)
     }
 
@@ -95,7 +88,7 @@ impl Focus {
     }
 
     pub(super) fn indexed(&self) -> Result<FocusGames> {
-        let indexed = |rows: Digests| {
+        let indexed = |rows: GameRows| {
             let index = Index::build(&rows);
             (rows, index)
         };
@@ -105,12 +98,12 @@ impl Focus {
 }
 
 impl FocusGames {
-    fn with(&self, color: Color) -> &(Digests, Index) {
+    fn with(&self, color: Color) -> &(GameRows, Index) {
         &self.games[color.fold_wb(0, self.games.len() - 1)]
     }
 
     /// The games in which the opponents had `color`.
-    pub fn rows(&self, color: Color) -> &Digests {
+    pub fn rows(&self, color: Color) -> &GameRows {
         &self.with(color).0
     }
 

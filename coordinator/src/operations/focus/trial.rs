@@ -26,7 +26,6 @@ const PLIES: usize = 12;
 pub struct FocusReport {
     /// The one player whose moves count.
     pub player: Option<String>,
-    /// The games that count.
     pub games: usize,
     /// In each position, the store weighs as much as this many of those games.
     pub store_worth: f64,

@@ -180,11 +180,7 @@ impl Collector<'_> {
 
         let OpenSource { mut report, openings, room, .. } = source;
         if report.games + report.openings == 0 && report.skipped.is_empty() {
-            let nothing = report.warnings.pop().unwrap_or(message!(
-                "source-holds-nothing",
-                "{name} holds neither PGN games nor rows of eco, name and pgn",
-                name
-            ));
+            let nothing = report.warnings.pop().unwrap_or(message!("source-holds-nothing", name));
             if self.ingest.sources.len() == 1 {
                 return Err(Error::invalid(nothing));
             }
@@ -211,15 +207,9 @@ impl Collector<'_> {
         source.stream.end(if damage.is_some() { Ending::Loss } else { Ending::EndOfInput });
         self.drain(source)?;
         let OpenSource { file, games, report, .. } = source;
-        report.warnings.extend(damage.map(|cause| {
-            message!(
-                "source-damaged-after",
-                "{file} is truncated or damaged after game {games}: {cause}",
-                file,
-                games,
-                cause
-            )
-        }));
+        report
+            .warnings
+            .extend(damage.map(|cause| message!("source-damaged-after", file, games, cause)));
         Ok(())
     }
 
@@ -240,11 +230,7 @@ impl Collector<'_> {
                 *source.report.skipped.entry(reason).or_default() += 1;
                 self.faults += usize::from(reason.is_fault());
                 if reason.is_fault() && self.faults == ParsedGames::MAX_FAULTS + 1 {
-                    progress.note(message!(
-                        "ingest-many-faults",
-                        "further faulty games are only counted; `tabiya query {@batch} FILE` names \
-                         every game of a file that cannot be read"
-                    ));
+                    progress.note(message!("ingest-many-faults"));
                 }
                 if let Some(fault) = faults.next_if(|fault| fault.game == source.games)
                     && self.faults <= ParsedGames::MAX_FAULTS
@@ -267,14 +253,7 @@ impl Collector<'_> {
         source.lines = lines.saturating_add(parsed.lines);
         let (file, limit) = (&source.file, self.memory.unnamed_games);
         if source.copies.len() > limit {
-            bail!(
-                Limit,
-                "ingest-too-many-unnamed",
-                "{file} has over {limit} games with no Lichess id; raise {@memory}, or split the \
-                 file",
-                file,
-                limit
-            );
+            bail!(Limit, "ingest-too-many-unnamed", file, limit);
         }
         Ok(())
     }
@@ -301,9 +280,7 @@ impl Collector<'_> {
     fn send(&mut self) -> Result<()> {
         let batch = mem::replace(&mut self.batch, Batch::new(self.selection.plies));
         // The committing thread has left with an error of its own, which is the one reported.
-        self.batches
-            .send(batch)
-            .map_err(|_| error!(Cancelled, "ingest-stopped", "the ingest stopped"))
+        self.batches.send(batch).map_err(|_| error!(Cancelled, "ingest-stopped"))
     }
 }
 
@@ -348,13 +325,7 @@ impl OpenSource<'_> {
         let rows = openings::read(table).map_err(|cause| Error::invalid(cause).at(&self.file))?;
         let (name, limit) = (self.name, MAX_OPENINGS);
         if self.openings.len() + rows.len() > limit {
-            bail!(
-                Limit,
-                "openings-too-many",
-                "{name} is over the limit of {limit} openings",
-                name,
-                limit
-            );
+            bail!(Limit, "openings-too-many", name, limit);
         }
         self.report.openings += rows.len() as u64;
         self.openings.extend(rows.into_iter().map(|(line, it)| (self.record.id, line, it)));

@@ -16,28 +16,15 @@ pub fn other_kind(start: &[u8]) -> Option<Message> {
     let is_json = matches!(first.as_bytes(), [b'{'] | [b'['] | [b'{', b'"', ..] | [b'[', b'{', ..]);
     let has_board = |line: &str| line.split([' ', ',']).any(|word| word.split('/').count() == 8);
     Some(if is_json && text.contains("\"pvs\"") {
-        message!(
-            "source-is-evaluations",
-            "it holds evaluations, not PGN games; read it with `tabiya analyses import`"
-        )
+        message!("source-is-evaluations")
     } else if is_json && text.contains("\":") {
-        message!("source-is-json", "it holds JSON, not PGN games; export the games as PGN")
+        message!("source-is-json")
     } else if first.starts_with('<') {
-        message!(
-            "source-is-web-page",
-            "it holds a web page, not PGN games; download the PGN file itself"
-        )
+        message!("source-is-web-page")
     } else if lines().any(has_board) {
-        message!(
-            "source-is-positions",
-            "it holds positions, not PGN games; `tabiya query {@batch}` and `tabiya analyse` \
-             read those"
-        )
+        message!("source-is-positions")
     } else if text.trim_matches('\0').contains('\0') {
-        message!(
-            "source-is-binary",
-            "it holds binary data, not PGN games; `tabiya book` reads Polyglot books"
-        )
+        message!("source-is-binary")
     } else {
         return None;
     })

@@ -1,7 +1,9 @@
 //! The games that a build or an evaluation names, and no others.
 
-use tabiya_shared::games::{GameRows, SourceId};
-use tabiya_shared::message;
+use tabiya_shared::{
+    games::{GameRows, SourceId},
+    message,
+};
 
 use super::{Ingest, Ingested, memory::Memory, pipeline};
 use crate::{
@@ -20,11 +22,7 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
     let outcome = pipeline::run(&ingest(sources), context, None)?;
     announce(context, &outcome.total)?;
     if let added @ 1.. = outcome.total.added {
-        context.progress.note(message!(
-            "games-stay",
-            "{added} of them were new, and stay in the store until `tabiya sources remove`",
-            added
-        ));
+        context.progress.note(message!("games-stay", added));
     }
     let games = context.store.game_store().games();
     let held = games.held();
@@ -46,7 +44,7 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
     let mut writer = scratch.writer(&indexer, &context.progress)?;
     let plies = games.max_ply() as usize;
     let memory = Memory::plan(None, plies);
-    let stage = message!("stage-games-apart", "Setting the named games apart");
+    let stage = message!("stage-games-apart");
     context.progress.stage(stage, "games", Some(outcome.total.games));
     let mut batch = GameRows::new(plies);
     let mut add = |batch: GameRows| {
@@ -84,22 +82,15 @@ fn announce(context: &Context, read: &Ingested) -> Result<()> {
         if reasons.is_empty() {
             return summary;
         }
-        message!("games-with-skipped", "{summary}; skipped: {reasons}", summary, reasons)
+        message!("games-with-skipped", summary, reasons)
     };
     for warning in &read.warnings {
-        context.progress.note(message!("warning", "warning: {warning}", warning));
+        context.progress.note(message!("warning", warning));
     }
     if read.games == 0 {
-        let summary = with_skipped(message!(
-            "games-none-usable",
-            "the sources hold no game that can be used"
-        ));
-        bail!(Invalid, "games-see-ingest", "{summary}; `tabiya ingest` shows where", summary);
+        let summary = with_skipped(message!("games-none-usable"));
+        bail!(Invalid, "games-see-ingest", summary);
     }
-    context.progress.note(with_skipped(message!(
-        "games-read",
-        "{games} games read",
-        games = read.games
-    )));
+    context.progress.note(with_skipped(message!("games-read", games = read.games)));
     Ok(())
 }

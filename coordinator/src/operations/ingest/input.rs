@@ -89,9 +89,9 @@ impl Read for Input<'_> {
 }
 
 fn unreadable(Source { name, location }: &Source, cause: io::Error) -> Error {
-    let Location::Url(_) = location else { return Error::io("read", Path::new(name), cause) };
+    let Location::Url(_) = location else { return Error::reading(Path::new(name), cause) };
     let cause = archive::reason(cause);
-    error!(Unavailable, "download-failed", "cannot download {name}: {cause}", name, cause)
+    error!(Unavailable, "download-failed", name, cause)
 }
 
 /// Gives `take` all that can be read of `text`, a slice at a time, even if an error follows.

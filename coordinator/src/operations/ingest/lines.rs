@@ -22,11 +22,11 @@ use crate::{
 const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// Takes the lines that are at hand, each with its number from 1 and without its end.
-pub(crate) type Each<'a> = &'a mut dyn FnMut(&[(u64, &[u8])]) -> Result<()>;
+pub type Each<'a> = &'a mut dyn FnMut(&[(u64, &[u8])]) -> Result<()>;
 
 /// Cuts text that arrives in pieces at each LF, CR or CRLF.
 #[derive(Default)]
-pub(crate) struct LineCutter {
+pub struct LineCutter {
     unfinished: Vec<u8>,
     lines: u64,
     is_after_cr: bool,
@@ -53,13 +53,7 @@ impl LineCutter {
         self.unfinished.extend_from_slice(rest);
         if self.unfinished.len() > MAX_LINE_BYTES {
             let (line, limit) = (self.lines + 1, MAX_LINE_BYTES >> 20);
-            bail!(
-                Limit,
-                "source-line-too-long",
-                "line {line} is over the limit of {limit} MiB",
-                line,
-                limit
-            );
+            bail!(Limit, "source-line-too-long", line, limit);
         }
         Ok(())
     }
@@ -72,14 +66,10 @@ impl LineCutter {
 
 /// Gives `each` the lines of `source`, and advances the current stage by the bytes that are read.
 /// Returns a warning for each file of it that is not read, and one if it is cut short or damaged.
-pub(crate) fn read_source(
-    context: &Context,
-    source: &Source,
-    each: Each<'_>,
-) -> Result<Vec<String>> {
+pub fn read_source(context: &Context, source: &Source, each: Each<'_>) -> Result<Vec<Message>> {
     let Context { store, progress, .. } = context;
     let mut input = Input::open(source, 0, &|_| false, progress)?;
-    let stage = message!("stage-reading-source", "Reading {name}", name = source.name);
+    let stage = message!("stage-reading-source", name = source.name);
     progress.stage(stage, "bytes", input.identity.length);
     let taken = input.taken.clone();
     let lost = read(&source.name, &mut input, store.folder(), &mut |lines| {
@@ -88,13 +78,13 @@ pub(crate) fn read_source(
     });
     input.close()?;
     let Lost { unread, damage } = lost?;
-    Ok(unread.iter().chain(&damage).map(Message::to_string).collect()) // SHIM: give the `Message`s
+    Ok(unread.into_iter().chain(damage).collect())
 }
 
 /// Gives `each` the lines of standard input. Nothing is read ahead, so that a program can wait for
 /// each answer before it asks again.
-pub(crate) fn read_stdin(each: Each<'_>) -> Result<()> {
-    let unreadable = |cause| Error::io("read", Path::new("-"), cause);
+pub fn read_stdin(each: Each<'_>) -> Result<()> {
+    let unreadable = |cause| Error::reading(Path::new("-"), cause);
     let mut input = narrowed(io::stdin());
     let (mut cutter, mut piece) = (LineCutter::default(), vec![0; 64 << 10]);
     while let length @ 1.. = input.read(&mut piece).map_err(unreadable)? {
@@ -104,7 +94,7 @@ pub(crate) fn read_stdin(each: Each<'_>) -> Result<()> {
 }
 
 /// Messages about the parts of a source that gave no lines.
-pub(crate) struct Lost {
+pub struct Lost {
     /// For the source, or for files in it, that are of a kind that is not read.
     pub unread: Vec<Message>,
     /// If it is cut short or damaged.
@@ -113,12 +103,7 @@ pub(crate) struct Lost {
 
 /// Gives `each` the lines of `input`, which is called `name`. A zip archive is copied to `folder`
 /// while it is read.
-pub(crate) fn read(
-    name: &str,
-    input: &mut dyn Read,
-    folder: &Path,
-    each: Each<'_>,
-) -> Result<Lost> {
+pub fn read(name: &str, input: &mut dyn Read, folder: &Path, each: Each<'_>) -> Result<Lost> {
     let (file, (cutter, is_archive, unread)) = (name.into(), Default::default());
     let mut sink = Cutting { cutter, each, folder, name, file, is_archive, unread, failure: None };
     let outcome = archive::refuse_database(Path::new(name))
@@ -128,18 +113,13 @@ pub(crate) fn read(
             _ => Err(cause),
         });
     sink.failure.map_or(Ok(()), Err)?;
-    let damage = outcome.err().map(archive::reason).map(|cause| {
-        message!("source-damaged", "{name} is truncated or damaged: {cause}", name, cause)
-    });
+    let damage =
+        outcome.err().map(archive::reason).map(|cause| message!("source-damaged", name, cause));
     if damage.is_none() {
         sink.cutter.end(sink.each)?;
     }
     if sink.is_archive.get() && sink.file == name {
-        sink.unread.push(message!(
-            "source-no-lines",
-            "{name} holds no file that ends in .pgn or .epd",
-            name
-        ));
+        sink.unread.push(message!("source-no-lines", name));
     }
     Ok(Lost { unread: sink.unread, damage })
 }

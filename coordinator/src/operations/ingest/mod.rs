@@ -10,14 +10,16 @@ mod content;
 mod download;
 mod gathering;
 mod input;
-pub(crate) mod lines;
+pub mod lines;
 mod memory;
 mod pipeline;
-pub(crate) mod player_names;
+pub mod player_names;
 mod reading;
 mod slicing;
 pub mod sources;
 
+pub use gathering::{apart, gather};
+pub(super) use pipeline::indexer;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     games::GameRows,
@@ -32,9 +34,6 @@ use crate::{
     context::Context,
     error::{Error, Result},
 };
-pub use gathering::{apart, gather};
-pub(super) use pipeline::indexer;
-pub(crate) use player_names as roster; // SHIM: replace by `player_names`
 
 /// The most warnings that one error repeats. Each nests the message one level deeper.
 const MAX_WARNINGS: usize = 40;
@@ -64,15 +63,10 @@ impl Ingest {
         let mut flags = Vec::new();
         if let Some(Player { name, side }) = &self.player {
             let name = format!("{name:?}");
-            flags.push(message!(
-                "ingest-of-player",
-                "{@player} {name} {@color} {side}",
-                name,
-                side
-            ));
+            flags.push(message!("ingest-of-player", name, side));
         }
-        flags.extend(self.max_games.map(|n| message!("ingest-of-first", "{@max-games} {n}", n)));
-        flags.extend(self.bots.then(|| message!("ingest-with-bots", "{@bots}")));
+        flags.extend(self.max_games.map(|n| message!("ingest-of-first", n)));
+        flags.extend(self.bots.then(|| message!("ingest-with-bots")));
         Vec::from_iter(flags.iter().map(ToString::to_string)).join(" ")
     }
 
@@ -85,21 +79,14 @@ impl Ingest {
             _ if read.openings > 0 => None,
             (_, []) => {
                 let join = |first: message::Message, second: message::Message| {
-                    message!("two-lines", "{first}\n{second}", first, second)
+                    message!("two-lines", first, second)
                 };
                 read.warnings.iter().take(MAX_WARNINGS).cloned().reduce(join).map(Error::invalid)
             }
             // Any text at all reads as a game that never ends.
             _ => unended.into_iter().flatten().next().filter(|_| names().is_empty()).map(|text| {
                 let SkippedGame { source, line, .. } = text;
-                error!(
-                    Invalid,
-                    "source-not-pgn",
-                    "{source} does not look like PGN: it names no players, and no game that \
-                     begins on line {line} comes to a result",
-                    source,
-                    line
-                )
+                error!(Invalid, "source-not-pgn", source, line)
             }),
         }
     }
@@ -111,23 +98,18 @@ impl Operation for Ingest {
 
     fn check(&self) -> Result<()> {
         if self.max_ply.is_some_and(|plies| !(1..=GameRows::MAX_PLIES).contains(&plies)) {
-            bail!(
-                Limit,
-                "ingest-max-ply",
-                "{@max-ply} must be from 1 to {limit}",
-                limit = GameRows::MAX_PLIES
-            );
+            bail!(Limit, "ingest-max-ply", limit = GameRows::MAX_PLIES);
         }
         if self.min_games == Some(0) || self.max_games == Some(0) {
-            bail!(Invalid, "ingest-no-games", "{@min-games} and {@max-games} must be at least 1");
+            bail!(Invalid, "ingest-no-games");
         }
         if self.memory.is_some_and(|bytes| bytes < memory::LEAST) {
             let least = memory::LEAST / 1_000_000;
-            bail!(Invalid, "ingest-memory-low", "{@memory} must be at least {least}MB", least);
+            bail!(Invalid, "ingest-memory-low", least);
         }
         if self.memory.is_some_and(|bytes| bytes > memory::MOST) {
             let limit = memory::MOST / 1_000_000_000;
-            bail!(Limit, "ingest-memory-high", "{@memory} is over the limit of {limit}GB", limit);
+            bail!(Limit, "ingest-memory-high", limit);
         }
         Ok(())
     }

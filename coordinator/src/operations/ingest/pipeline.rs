@@ -93,12 +93,7 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
         context.store.flush()?;
         if let Err(cause) = writer.sort(memory.sorting(context.jobs.slots()), &context.progress) {
             context.progress.check()?;
-            outcome.total.warnings.push(message!(
-                "ingest-unsorted",
-                "the games are stored, but queries will be slow until a later ingest has sorted \
-                 them: {cause}",
-                cause
-            ));
+            outcome.total.warnings.push(message!("ingest-unsorted", cause));
         }
         Ok(outcome)
     })
@@ -107,14 +102,7 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
 fn plies(ingest: &Ingest, games: &Games) -> Result<usize> {
     match (ingest.max_ply, games.max_ply() as usize) {
         (asked, 0) => Ok(asked.unwrap_or(Selection::default().plies)),
-        (Some(asked), kept) if asked != kept => bail!(
-            Invalid,
-            "ingest-other-plies",
-            "this store keeps {kept} half-moves of each game, not {asked}; drop {@max-ply}, or \
-             use another {@store}",
-            kept,
-            asked
-        ),
+        (Some(asked), kept) if asked != kept => bail!(Invalid, "ingest-other-plies", kept, asked),
         (_, kept) => Ok(kept),
     }
 }

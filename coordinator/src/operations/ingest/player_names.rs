@@ -20,7 +20,7 @@ const COMMONEST: usize = 3;
 
 /// Names, with the games of each.
 #[derive(Default)]
-pub(crate) struct PlayerNames(BTreeMap<String, usize>);
+pub struct PlayerNames(BTreeMap<String, usize>);
 
 impl PlayerNames {
     /// The names at the start of those `sources` that can be read once more.
@@ -35,11 +35,7 @@ impl PlayerNames {
                     names.note(line);
                 }
             }
-            if bytes < SAMPLE_BYTES {
-                Ok(())
-            } else {
-                Err(error!(Limit, "players-sampled", "enough"))
-            }
+            if bytes < SAMPLE_BYTES { Ok(()) } else { Err(error!(Limit, "players-sampled")) }
         };
         // The names are a courtesy, so whatever ends the reading is no error.
         let mut files = sources.iter().filter(is_file);
@@ -69,36 +65,23 @@ impl PlayerNames {
         let mut names: Vec<&str> = self.0.keys().map(String::as_str).collect();
         if *side != Side::Both && names.iter().any(|known| player.is_named(known)) {
             let name = quote(name);
-            return error!(
-                NotFound,
-                "player-other-side", "{name} has no game as {side}; drop {@color}", name, side
-            );
+            return error!(NotFound, "player-other-side", name, side);
         }
         names.sort_by_key(|&name| std::cmp::Reverse(self.0[name]));
         let list = |names: &[&str]| Vec::from_iter(names.iter().map(|it| quote(it))).join(", ");
         let nearest = list(&spelling::nearest(name, names.iter().copied()));
         let commonest = list(&names[..names.len().min(COMMONEST)]);
         let advice = if !nearest.is_empty() {
-            message!("did-you-mean", "did you mean {names}?", names = nearest)
+            message!("did-you-mean", names = nearest)
         } else if !commonest.is_empty() {
-            message!("player-commonest", "the commonest names are {commonest}", commonest)
+            message!("player-commonest", commonest)
         } else {
-            message!("player-as-tagged", "give it as the White and Black tags spell it")
+            message!("player-as-tagged")
         };
         let name = quote(name);
         if player.name.is_ascii() {
-            return error!(
-                NotFound,
-                "player-unknown", "no game has the player {name}; {advice}", name, advice
-            );
+            return error!(NotFound, "player-unknown", name, advice);
         }
-        error!(
-            NotFound,
-            "player-unknown-encoding",
-            "no game has the player {name} (a file that is not in UTF-8, UTF-16 or Latin-1 must be \
-             saved as one of them); {advice}",
-            name,
-            advice
-        )
+        error!(NotFound, "player-unknown-encoding", name, advice)
     }
 }

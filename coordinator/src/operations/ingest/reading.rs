@@ -39,7 +39,7 @@ pub fn read(
         path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
     };
     let mut sizes: Vec<Option<u64>> = sources.iter().map(|(source, _)| size(source)).collect();
-    let stage = message!("stage-reading-games", "Reading games");
+    let stage = message!("stage-reading-games");
     progress.stage(stage, "bytes", sizes.iter().copied().sum());
 
     for (place, (source @ Source { name, location }, last_stamp)) in sources.iter().enumerate() {
@@ -79,12 +79,7 @@ pub fn read(
             continue;
         }
         if offset > 0 {
-            progress.note(message!(
-                "download-resumed",
-                "{name} goes on after the {done} that were read before",
-                name,
-                done = ByteSize(offset)
-            ));
+            progress.note(message!("download-resumed", name, done = ByteSize(offset)));
         }
 
         let mut slicer = Slicer {
@@ -105,7 +100,7 @@ pub fn read(
         input.close()?;
         let damage = match outcome {
             Err(cause) if cause.raw_os_error().is_some() => {
-                return Err(Error::io("unpack", Path::new(name), cause));
+                return Err(Error::reading(Path::new(name), cause));
             }
             Err(cause) if cause.kind() == io::ErrorKind::Unsupported => {
                 link.send(Event::Unread(archive::reason(cause))).ok();

@@ -169,7 +169,6 @@ impl Visitor for Slicer<'_> {
             if whole.take(MAX_TABLE_BYTES as u64 + 1).read_to_end(&mut table)? > MAX_TABLE_BYTES {
                 return Err(io::Error::other(message!(
                     "openings-table-too-large",
-                    "a table of openings is over the limit of {limit} MiB",
                     limit = MAX_TABLE_BYTES >> 20
                 )));
             }

@@ -1,9 +1,9 @@
 //! Operations on the sources that the store has read.
 
 use std::{collections::BTreeSet, path::Path};
-use tabiya_shared::games::SourceId;
 
 use serde::{Deserialize, Serialize};
+use tabiya_shared::games::SourceId;
 
 use super::pipeline;
 use crate::{
@@ -60,7 +60,6 @@ pub struct RemoveSources {
 
 impl Operation for RemoveSources {
     const NAME: &'static str = "sources-remove";
-    /// Those removed.
     type Output = Vec<Listed>;
 
     fn run(self, context: &Context) -> Result<Vec<Listed>> {
@@ -73,12 +72,7 @@ impl Operation for RemoveSources {
                 spellings.iter().map(|word| named(&sources, word)).find(|ids| !ids.is_empty())
             else {
                 let name = spellings.first().map_or("", String::as_str);
-                bail!(
-                    NotFound,
-                    "source-unknown",
-                    "the store has no source `{name}`; see `tabiya sources list`",
-                    name
-                );
+                bail!(NotFound, "source-unknown", name);
             };
             ids.extend(meant);
         }

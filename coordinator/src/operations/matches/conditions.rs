@@ -17,8 +17,8 @@ use tabiya_shared::{
 use tabiya_worker::devices::Program;
 
 use crate::{
+    cache::analyses::{MAX_DEPTH, MAX_NODES, out_of_range},
     context::Context,
-    engines::analyses::{MAX_DEPTH, MAX_NODES, out_of_range},
     error::{Error, Result},
 };
 
@@ -29,7 +29,6 @@ const DRAWN_MOVES: u32 = 12;
 /// An engine needs only enough of them for its games to differ.
 const DRAWN_FOR_ENGINE: u32 = 4;
 
-/// A device and its opponent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Conditions {
@@ -63,7 +62,6 @@ fn default_effort() -> Effort {
     DEFAULT_EFFORT
 }
 
-/// Whom a device plays.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Opponent {
@@ -77,7 +75,7 @@ pub enum Opponent {
 }
 
 /// Conditions whose players have been found.
-pub(crate) struct Players {
+pub struct Players {
     device: v1::EnginePlayer,
     opponent: v1::Opponent,
     seed: u64,
@@ -94,8 +92,8 @@ impl Opponent {
 }
 
 /// The network whose file is `text` in Base64.
-pub(crate) fn network_file(text: &str) -> Result<v1::Attachment> {
-    let refuse = |cause: Message| error!(Invalid, "network-refused", "the network: {cause}", cause);
+pub fn network_file(text: &str) -> Result<v1::Attachment> {
+    let refuse = |cause: Message| error!(Invalid, "network-refused", cause);
     let file = BASE64.decode(text).map_err(|cause| refuse(Message::Text(cause.to_string())))?;
     Network::read(&file).map_err(|cause| refuse(cause.into()))?;
     Ok(v1::Attachment::new(file))
@@ -110,13 +108,13 @@ impl Conditions {
         self.filter.check().map_err(Error::invalid)
     }
 
-    pub(crate) fn players(&self, context: &Context) -> Result<Players> {
+    pub fn players(&self, context: &Context) -> Result<Players> {
         let games = context.store.games();
         games.counting(&self.filter, |counts| self.players_following(context, Some(counts)))
     }
 
     /// As [`players`](Self::players), with a club player who follows `games` and not the store's.
-    pub(crate) fn players_following(
+    pub fn players_following(
         &self,
         context: &Context,
         games: Option<&dyn GameCounts>,
@@ -162,25 +160,13 @@ impl Players {
 }
 
 impl NamedEngine {
-    pub(crate) fn check(&self, role: &str) -> Result<()> {
+    pub fn check(&self, role: &str) -> Result<()> {
         if !Program::is_name(&self.name) {
-            bail!(
-                Invalid,
-                "device-bad-name",
-                "`{name}` is no name that a worker could offer an engine under, and no request may \
-                 name a program",
-                name = excerpt(self.name.as_bytes())
-            );
+            bail!(Invalid, "device-bad-name", name = excerpt(self.name.as_bytes()));
         }
         let (nodes, depth) = match role {
-            "device" => (
-                message!("setting-device-nodes", "{@device-nodes}"),
-                message!("setting-device-depth", "{@device-depth}"),
-            ),
-            _ => (
-                message!("setting-opponent-nodes", "{@opponent-nodes}"),
-                message!("setting-opponent-depth", "{@opponent-depth}"),
-            ),
+            "device" => (message!("setting-device-nodes"), message!("setting-device-depth")),
+            _ => (message!("setting-opponent-nodes"), message!("setting-opponent-depth")),
         };
         match self.effort {
             Effort::Nodes(1..=MAX_NODES) | Effort::Depth(1..=MAX_DEPTH) => Ok(()),
@@ -189,7 +175,7 @@ impl NamedEngine {
         }
     }
 
-    pub(crate) fn find(&self, context: &Context) -> Result<(v1::EnginePlayer, String)> {
+    pub fn find(&self, context: &Context) -> Result<(v1::EnginePlayer, String)> {
         let engine = context.jobs.device(&self.name)?;
         let name = match self.effort {
             Effort::Nodes(nodes) => format!("{} at {nodes} nodes", engine.name),

@@ -10,7 +10,8 @@ mod report;
 mod scoring;
 mod tally;
 
-pub(crate) use conditions::network_file;
+pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent, network_file};
+pub use report::{MatchReport, SprtResult, StoppedBy};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
@@ -23,21 +24,17 @@ use tabiya_shared::{
     side::Side,
 };
 
+pub use self::report::with_margin;
 use self::{scoring::QUICK_PLIES, tally::Tally};
 use super::Operation;
 use crate::{
-    context::Context,
-    engines::{
+    cache::{
         analyses::{check_effort, out_of_range},
         games::Rounds,
     },
+    context::Context,
     error::{Error, Result},
 };
-
-pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent};
-pub use report::{MatchReport, SprtResult, StoppedBy};
-
-pub(crate) use self::report::with_margin;
 
 pub const MAX_BOOKS: usize = 32;
 /// The most games for each book.
@@ -107,36 +104,23 @@ impl Operation for Match {
 
     fn check(&self) -> Result<()> {
         if !(1..=MAX_BOOKS).contains(&self.books.len()) {
-            bail!(Limit, "match-book-count", "a match takes 1 to {most} books", most = MAX_BOOKS);
+            bail!(Limit, "match-book-count", most = MAX_BOOKS);
         }
         if !(1..=MAX_ROUNDS).contains(&self.most_rounds()) {
-            return Err(out_of_range(message!("setting-rounds", "{@rounds}"), MAX_ROUNDS));
+            return Err(out_of_range(message!("setting-rounds"), MAX_ROUNDS));
         }
         if self.pgn && self.games_in(self.most_rounds()) > MAX_PGN_GAMES {
-            bail!(
-                Limit,
-                "match-pgn-games",
-                "{@pgn} takes up to {most} games; lower {@rounds}",
-                most = MAX_PGN_GAMES
-            );
+            bail!(Limit, "match-pgn-games", most = MAX_PGN_GAMES);
         }
         if self.precision.is_some_and(|elo| !elo.is_finite() || elo <= 0.0) {
-            bail!(Invalid, "match-precision", "{@precision} must be a number of Elo above 0");
+            bail!(Invalid, "match-precision");
         }
         if let Some(Sprt { elo0, elo1 }) = self.sprt {
             if !(-1000.0 <= elo0 && elo0 < elo1 && elo1 <= 1000.0) {
-                bail!(
-                    Invalid,
-                    "match-sprt-range",
-                    "{@sprt} takes a lower and a higher Elo, within ±1000"
-                );
+                bail!(Invalid, "match-sprt-range");
             }
             if self.books.len() != 2 {
-                bail!(
-                    Invalid,
-                    "match-sprt-books",
-                    "{@sprt} compares two books: the new one, then the old"
-                );
+                bail!(Invalid, "match-sprt-books");
             }
         }
         for NamedBook { book, .. } in &self.books {
@@ -160,7 +144,7 @@ impl Operation for Match {
 
         let is_fixed = self.precision.is_none() && self.sprt.is_none();
         let total = is_fixed.then(|| self.games_in(self.most_rounds()));
-        progress.stage(message!("stage-playing", "playing"), "games", total);
+        progress.stage(message!("stage-playing"), "games", total);
         let books = self.books.iter().map(|_| Tally::default()).collect();
         let mut standings =
             Standings { baseline: Tally::default(), books, duel: Default::default() };
@@ -184,21 +168,12 @@ impl Operation for Match {
             progress.advance(games.len() as u64);
         };
         let stored = self.games_in(count).saturating_sub(rounds.played);
-        progress.note(message!(
-            "match-played",
-            "played {played} games, and took {stored} from the store",
-            played = rounds.played,
-            stored
-        ));
+        progress.note(message!("match-played", played = rounds.played, stored));
         drop(rounds);
 
         let report = self.report(context, &standings, players.names, side, stopped_by)?;
         for idle in report.books.iter().filter(|book| book.book_moves_per_game == 0.0) {
-            progress.note(message!(
-                "match-idle-book",
-                "{book} gave no move in any game; check {@side} and its keys",
-                book = idle.book
-            ));
+            progress.note(message!("match-idle-book", book = idle.book));
         }
         Ok(Played { report, pgn })
     }
@@ -256,10 +231,10 @@ impl Match {
         let elos: Vec<_> = elos.map(|elo| with_margin(elo.value, elo.interval())).collect();
         let elo = elos.join(", ");
         let Some(test) = self.sprt else {
-            return message!("stage-playing-elo", "playing, {elo} Elo so far", elo);
+            return message!("stage-playing-elo", elo);
         };
         let llr = format!("{:.2}", test.log_likelihood_ratio(standings.duel.elo()));
-        message!("stage-playing-sprt", "playing, {elo} Elo and LLR {llr} so far", elo, llr)
+        message!("stage-playing-sprt", elo, llr)
     }
 
     fn report(

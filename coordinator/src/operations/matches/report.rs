@@ -28,7 +28,6 @@ pub struct MatchReport {
     pub sprt: Option<SprtResult>,
 }
 
-/// Why a match ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StoppedBy {
@@ -63,7 +62,6 @@ pub struct BookResult {
     pub book: String,
     /// What it adds.
     pub elo: f64,
-    /// The 95% interval of that.
     pub elo_interval: [f64; 2],
     /// In a quick match, what it adds at move 12.
     #[serde(flatten)]
@@ -80,7 +78,6 @@ pub struct BookResult {
 #[derive(Serialize, Deserialize)]
 pub struct Gain {
     pub centipawn_gain: f64,
-    /// Its 95% interval.
     pub centipawn_interval: [f64; 2],
 }
 
@@ -108,7 +105,6 @@ pub struct SprtResult {
     pub llr: f64,
     /// How much stronger the first book was.
     pub elo: f64,
-    /// The 95% interval of that.
     pub elo_interval: [f64; 2],
 }
 
@@ -117,7 +113,7 @@ fn percent(share: f64) -> String {
 }
 
 /// A value with half the width of its interval, such as `+9 ± 11`.
-pub(crate) fn with_margin(value: f64, [low, high]: [f64; 2]) -> String {
+pub fn with_margin(value: f64, [low, high]: [f64; 2]) -> String {
     // Adding zero turns -0 into 0.
     format!("{:+} ± {:.0}", value.round() + 0.0, (high - low) / 2.0)
 }

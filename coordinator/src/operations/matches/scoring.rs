@@ -7,7 +7,7 @@ use tabiya_shared::{
     optimiser::ELO_PER_CENTIPAWN,
 };
 
-use crate::{context::Context, engines::analyses::analyse, error::Result, progress::Progress};
+use crate::{cache::analyses::analyse, context::Context, error::Result, progress::Progress};
 
 /// A quick game stops after this many half-moves.
 pub const QUICK_PLIES: u32 = 24;

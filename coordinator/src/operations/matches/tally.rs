@@ -27,7 +27,6 @@ const OPENING_GAMES: u32 = 10;
 pub struct Tally {
     games: u32,
     points: f64,
-    /// Wins, draws and losses.
     outcomes: [u32; 3],
     centipawns: Option<f64>,
     /// Against the games with no book: by points, and by centipawns scaled to lie from 0 to 1.

@@ -2,21 +2,22 @@
 
 mod names;
 
+pub use names::Names;
+use names::Selection;
 use serde::{Deserialize, Serialize};
 use shakmaty::Position;
 use tabiya_shared::{
     line::Line,
+    message,
+    message::Message,
     preferences::{OpeningBan, Preferences},
     side::Side,
 };
-use tabiya_shared::{message, message::Message};
 
 use crate::{
     error::{Error, Result},
     store::Store,
 };
-pub use names::Names;
-use names::Selection;
 
 const MAX_NAMES: usize = 1000;
 const MAX_NAME_BYTES: usize = 300;
@@ -47,13 +48,7 @@ impl OpeningNames {
         let names = self.ban_openings.iter().chain(&self.pin_openings);
         if names.clone().count() > MAX_NAMES || names.map(String::len).max() > Some(MAX_NAME_BYTES)
         {
-            bail!(
-                Limit,
-                "too-many-openings",
-                "{@ban-opening} and {@pin-opening} take up to {most} names of {bytes} bytes",
-                most = MAX_NAMES,
-                bytes = MAX_NAME_BYTES
-            );
+            bail!(Limit, "too-many-openings", most = MAX_NAMES, bytes = MAX_NAME_BYTES);
         }
         Ok(())
     }
@@ -71,16 +66,11 @@ impl OpeningNames {
         for name in bans {
             banned.extend(names.select(name).map_err(|error| error.in_setting("ban-opening"))?);
             if let Some(line) = names.main_line(name).ok().filter(|line| !is_ours(line)) {
-                openings.warnings.push(message!("opening-is-opponents", "the opponent can still choose {name}, by {line}; no move of ours goes on in it", name, line
-                ));
+                openings.warnings.push(message!("opening-is-opponents", name, line));
             }
         }
         if names.lacks_lines(&banned) {
-            openings.warnings.push(message!(
-                "openings-lack-moves",
-                "the store has these names without their moves, so the opponent may transpose \
-                 into a banned opening; remove the tables of openings and ingest them again"
-            ));
+            openings.warnings.push(message!("openings-lack-moves"));
         }
         openings.ban = names.ban(&banned);
         for name in pins {
@@ -89,12 +79,7 @@ impl OpeningNames {
             if pin.pins.iter().all(is_ours) {
                 openings.pins.extend(pin.with_ways(side, roots).pins);
             } else {
-                openings.warnings.push(message!(
-                    "opening-no-move-to-pin",
-                    "{name} is {line}, with no move of ours to pin",
-                    name,
-                    line
-                ));
+                openings.warnings.push(message!("opening-no-move-to-pin", name, line));
             }
         }
         Ok(openings)
@@ -113,12 +98,7 @@ impl Openings {
         let mut all = preferences.for_side(side);
         all.pins.extend(self.pins.iter().cloned());
         if let Some(line) = all.pins.iter().find(|line| self.bars(line)) {
-            bail!(
-                Invalid,
-                "pin-in-banned-opening",
-                "`{line}` is pinned, and leads into a banned opening; drop one of the two",
-                line
-            );
+            bail!(Invalid, "pin-in-banned-opening", line);
         }
         all.rules().map_err(Error::invalid)?;
         Ok(all)

@@ -1,8 +1,11 @@
 //! Finds the positions that the name of an opening, or a range of ECO codes, stands for.
 
+use crate::error::Error;
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
-use tabiya_shared::{line::Line, position::PositionId, preferences::OpeningBan, text::excerpt};
+use tabiya_shared::{
+    line::Line, message, position::PositionId, preferences::OpeningBan, text::excerpt,
+};
 
 use crate::{
     error::Result,
@@ -63,19 +66,14 @@ impl Names {
     /// or by a variation alone, as long as that leaves no doubt.
     pub fn select(&self, wanted: &str) -> Result<Selection> {
         if self.0.is_empty() {
-            bail!(
-                NotFound,
-                "no-opening-names",
-                "the store has no names of openings; add them with `{command}`",
-                command = INGEST
-            );
+            bail!(NotFound, "no-opening-names", command = INGEST);
         }
         let name = excerpt(wanted.as_bytes());
         if let Some(codes) = codes(wanted) {
             let rows = self.matching(|row| codes.contains(&row.named.opening.eco.to_uppercase()));
-            return Some(rows).filter(|rows| !rows.is_empty()).ok_or_else(|| {
-                error!(NotFound, "no-such-eco", "no opening has the code `{name}`", name)
-            });
+            return Some(rows)
+                .filter(|rows| !rows.is_empty())
+                .ok_or_else(|| error!(NotFound, "no-such-eco", name));
         }
         let words = plain(wanted);
         let whole = self.matching(|row| begins_with(&row.parts.join(" "), &words));
@@ -95,17 +93,11 @@ impl Names {
         let names = near.iter().map(|&row| self.0[row].named.opening.name.as_str());
         let names: BTreeSet<&str> =
             names.flat_map(|name| name.split(':').take(1).chain([name])).collect();
-        let near = spelling::did_you_mean(wanted, names);
-        Err(match families.len() {
-            0 => error!(
-                Invalid,
-                "no-such-opening", "no opening is called `{name}`{near}", name, near
-            ),
-            _ => error!(
-                Invalid,
-                "opening-ambiguous", "several openings go by `{name}`{near}", name, near
-            ),
-        })
+        let fault = match families.len() {
+            0 => message!("no-such-opening", name),
+            _ => message!("opening-ambiguous", name),
+        };
+        Err(Error::invalid(spelling::suggest(fault, wanted, names)))
     }
 
     /// The line by which a book enters the opening `wanted`: the shortest that has just this name,
@@ -116,14 +108,10 @@ impl Names {
             let line = row.named.line.as_ref()?;
             Some(((row.parts.join(" ") != words, line.moves.len(), row.parts.len(), row.id), line))
         });
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, line)| line.clone()).ok_or_else(|| {
-            error!(
-                Invalid,
-                "opening-lacks-moves",
-                "the store has this name without its moves; remove the tables of openings with \
-                 `tabiya sources remove`, and ingest them again",
-            )
-        })
+        ranked
+            .min_by_key(|(rank, _)| *rank)
+            .map(|(_, line)| line.clone())
+            .ok_or_else(|| error!(Invalid, "opening-lacks-moves",))
     }
 
     /// Whether an earlier release stored any of these names, without its moves.

@@ -1,34 +1,31 @@
 //! What differs between two releases, and why.
 
 use std::collections::BTreeMap;
-use tabiya_shared::{message, message::Message};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
 use tabiya_shared::{
     line::Line,
+    message,
+    message::Message,
     notation::{san, uci},
     position::{PositionId, fen},
     preferences::Rules,
 };
 
 use crate::{
-    engines::analyses,
+    cache::analyses,
     error::Result,
     operations::build::{Build, Built},
     store::Store,
 };
 
-/// What became of a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
-    /// It entered the book.
     Added,
-    /// It left the book.
     Removed,
-    /// It has other moves.
     Changed,
 }
 
@@ -154,42 +151,27 @@ impl Books<'_> {
         if let Some(m) =
             come.filter(|m| self.rules.iter().any(|rules| rules.pinned(id).contains(m)))
         {
-            return Ok(message!("why-pinned", "{san} is pinned", san = san(position, m)));
+            return Ok(message!("why-pinned", san = san(position, m)));
         }
         if let Some(m) = gone.filter(|&m| self.rules.iter().any(|rules| rules.is_banned(id, m))) {
-            return Ok(message!("why-banned", "{san} is banned", san = san(position, m)));
+            return Ok(message!("why-banned", san = san(position, m)));
         }
         let share = format!("{:.3}", 100.0 * known.reach);
         Ok(match kind {
             ChangeKind::Added => match switch(&known.line, &self.new, &self.old) {
                 Some(line) => {
-                    message!("why-follows-new", "it follows {line}, which is new to the book", line)
+                    message!("why-follows-new", line)
                 }
-                None => message!(
-                    "why-reached",
-                    "{share}% of games reach it, which earns it a place",
-                    share
-                ),
+                None => message!("why-reached", share),
             },
             ChangeKind::Removed => match switch(&known.line, &self.old, &self.new) {
-                Some(line) => message!(
-                    "why-followed-old",
-                    "it followed {line}, which the book no longer plays",
-                    line
-                ),
-                None => message!(
-                    "why-displaced",
-                    "{share}% of games reached it, and its place gains more elsewhere",
-                    share
-                ),
+                Some(line) => message!("why-followed-old", line),
+                None => message!("why-displaced", share),
             },
             ChangeKind::Changed => {
                 match gone.map(|m| self.refutation(position, m)).transpose()?.flatten() {
                     Some(refutation) => refutation,
-                    None => message!(
-                        "why-gains-more",
-                        "the new choice gains more, by the latest games and searches"
-                    ),
+                    None => message!("why-gains-more"),
                 }
             }
         })
@@ -214,14 +196,9 @@ impl Books<'_> {
             .next()
             .zip(own)
             .map(|((_, best), (_, own))| best.eval.centipawns().0 - own.eval.centipawns().0);
-        Ok(loss.filter(|&loss| loss > self.build.threshold().0).map(|loss| {
-            message!(
-                "why-refuted",
-                "the engine finds that {san} loses {loss} cp",
-                san = san(position, m),
-                loss
-            )
-        }))
+        Ok(loss
+            .filter(|&loss| loss > self.build.threshold().0)
+            .map(|loss| message!("why-refuted", san = san(position, m), loss)))
     }
 }
 

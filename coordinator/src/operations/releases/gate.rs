@@ -1,19 +1,20 @@
 //! The match that a new book must stand against the current one.
 
-use crate::operations::check_range;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::DeviceBook,
     matches::{Comparison, Sprt},
+    message,
+    message::Message,
 };
-use tabiya_shared::{message, message::Message};
 
 use crate::{
+    cache::games::Rounds,
     context::Context,
-    engines::games::Rounds,
     error::Result,
     operations::{
         build::{Build, Built},
+        check_range,
         matches::{Conditions, MAX_ROUNDS, with_margin},
     },
 };
@@ -53,11 +54,7 @@ impl Gate {
         let test = Sprt { elo0: -self.elo_tolerance, elo1: 0.0 };
         let (mut duel, mut count) = (Comparison::default(), 0);
         let so_far = |duel: &Comparison| with_margin(duel.elo().value, duel.elo().interval());
-        progress.stage(
-            message!("stage-gate", "playing against the current release"),
-            "rounds",
-            None,
-        );
+        progress.stage(message!("stage-gate"), "rounds", None);
         'playing: loop {
             for round in rounds.next_batch()? {
                 duel.add(round[0].points(), round[1].points());
@@ -65,24 +62,15 @@ impl Gate {
                 if count == self.rounds || test.accepted(duel.elo()).is_some() {
                     break 'playing;
                 }
-                progress.rename(message!(
-                    "stage-gate-elo",
-                    "{elo} Elo against the current release",
-                    elo = so_far(&duel)
-                ));
+                progress.rename(message!("stage-gate-elo", elo = so_far(&duel)));
                 progress.advance(1);
             }
         }
-        let result = message!(
-            "gate-result",
-            "{elo} Elo against the current release in {count} rounds",
-            elo = so_far(&duel),
-            count
-        );
+        let result = message!("gate-result", elo = so_far(&duel), count);
         if test.log_likelihood_ratio(duel.elo()) < 0.0 {
-            return Ok(Some(message!("held-weaker", "it is weaker: {result}", result)));
+            return Ok(Some(message!("held-weaker", result)));
         }
-        progress.note(message!("gate-passed", "passed its match: {result}", result));
+        progress.note(message!("gate-passed", result));
         Ok(None)
     }
 }

@@ -1,22 +1,19 @@
 //! Releases in the store, and which of them is current. A release never changes and is never deleted.
 
-use crate::error::Error;
 use std::collections::BTreeMap;
-use tabiya_shared::{message, message::Message};
 
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tabiya_shared::{analysis::Effort, text::excerpt};
+use tabiya_shared::{analysis::Effort, message, message::Message, text::excerpt};
 
 use super::{Change, changes::ChangeKind};
 use crate::{
-    error::Result,
+    error::{Error, Result},
     operations::build::Built,
     store::{Store, Table},
 };
 
-/// Names a release.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReleaseId {
     pub recipe: String,
@@ -31,7 +28,6 @@ pub struct Figures {
     pub book_moves_per_game: f64,
     /// What games score from where it ends, if there were games to judge by.
     pub score: Option<f64>,
-    /// The 95% interval of that.
     pub score_interval: Option<[f64; 2]>,
 }
 
@@ -42,13 +38,11 @@ pub struct Release {
     pub id: ReleaseId,
     /// The scheduled time that it serves.
     pub due: DateTime<Utc>,
-    /// When it was finished.
     pub published: DateTime<Utc>,
     /// How often the recipe's effort was doubled before the allowance ran out.
     pub level: u8,
     /// The `--nodes` or `--depth` with which `tabiya build` makes the same book from the same games.
     pub effort: Option<Effort>,
-    /// Nodes searched for it.
     pub nodes: u64,
     /// The games that it was built for.
     pub games: u64,
@@ -63,7 +57,6 @@ pub struct Release {
     pub held_back: Option<Message>,
     /// How many positions differ from that release's.
     pub changes: BTreeMap<ChangeKind, usize>,
-    /// The names of its files.
     pub files: Vec<String>,
 }
 
@@ -109,16 +102,11 @@ fn current(records: &[Record]) -> Option<(&Record, Vec<&Record>)> {
 /// Why a rebuild that was asked for at `asked` may not become current, however good its book is.
 fn obstacle(records: &[Record], asked: DateTime<Utc>) -> Option<Message> {
     if let Some(newer) = records.iter().find(|record| record.asked() > asked) {
-        return Some(message!(
-            "held-newer-rebuild",
-            "release {number} is from a newer rebuild",
-            number = newer.release.id.number
-        ));
+        return Some(message!("held-newer-rebuild", number = newer.release.id.number));
     }
     let (current, rolled_back) = current(records)?;
     Some(message!(
         "held-by-rollback",
-        "release {number} was rolled back, so release {current} stays current until another is promoted",
         number = rolled_back.first()?.release.id.number,
         current = current.release.id.number
     ))
@@ -134,13 +122,7 @@ pub(super) struct Releases {
 fn missing(recipe: &str, number: Option<u64>) -> Error {
     let recipe = excerpt(recipe.as_bytes());
     let number = number.map_or(String::new(), |number| format!(" {number}"));
-    error!(
-        NotFound,
-        "no-such-release",
-        "`{recipe}` has no release{number}; see `tabiya releases list`",
-        recipe,
-        number
-    )
+    error!(NotFound, "no-such-release", recipe, number)
 }
 
 impl ReleaseId {
@@ -215,8 +197,7 @@ impl Releases {
         let _promoting = PROMOTING.lock();
         let obstacle = obstacle(&self.records(Some(&release.id.recipe))?, asked);
         let reasons = [obstacle, release.held_back].into_iter().flatten();
-        release.held_back =
-            reasons.reduce(|first, second| message!("both", "{first}; {second}", first, second));
+        release.held_back = reasons.reduce(|first, second| message!("both", first, second));
         let current = release.held_back.is_none();
         self.save(Record { release, promotion: 0, asked: Some(asked) }, current)
     }

@@ -1,11 +1,10 @@
 //! One run of a recipe: build, search deeper while the allowance lasts, judge, and publish.
 
-use crate::operations::check_range;
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
-use tabiya_shared::{message, message::Message};
 
 use chrono::Utc;
 use parking_lot::{Condvar, Mutex};
+use tabiya_shared::{message, message::Message};
 
 use super::{
     Figures, Gate, Rebuild, RebuildRecipe, Release, ReleaseId, allowance::Allowance, changes,
@@ -18,6 +17,7 @@ use crate::{
     operations::{
         Operation,
         build::{Build, Built},
+        check_range,
         evaluate::Evaluate,
         source::Source,
     },
@@ -35,11 +35,7 @@ impl Operation for Rebuild {
         check_range("tolerance", self.tolerance, 0.0..=1.0)?;
         self.gate.iter().try_for_each(Gate::check)?;
         if !self.build.games.is_empty() || self.games > self.sources.len() {
-            bail!(
-                Invalid,
-                "rebuild-games-misplaced",
-                "a rebuild's games go in `sources`, and `games` counts them"
-            );
+            bail!(Invalid, "rebuild-games-misplaced");
         }
         self.build.check()
     }
@@ -66,10 +62,7 @@ impl Operation for Rebuild {
         let before = old.as_ref().map(|old| self.judge(context, old)).transpose()?;
         let changes = changes::between(old.as_ref(), &built, &self.build, &context.store)?;
         let objection = if self.is_outdated(&context.store)? {
-            Some(message!(
-                "held-recipe-changed",
-                "the recipe has changed since this rebuild was asked for"
-            ))
+            Some(message!("held-recipe-changed"))
         } else if let (Some(gate), Some(old)) = (&self.gate, &old) {
             gate.objection(context, &self.build, [&built, old])?
         } else {
@@ -98,7 +91,7 @@ impl Operation for Rebuild {
         let release = releases.publish(release, self.asked(), &built, &changes)?;
         allowance.close()?;
         if let Some(reason) = &release.held_back {
-            context.progress.note(message!("held-back", "held back: {reason}", reason));
+            context.progress.note(message!("held-back", reason));
         }
         Ok(release)
     }
@@ -114,12 +107,7 @@ impl Operation for RebuildRecipe {
     }
 
     fn run(self, _: &Context) -> Result<Release> {
-        bail!(
-            NotFound,
-            "rebuild-needs-config",
-            "no daemon has this store, so give a {@config} file with a section [recipes.{name}]",
-            name = self.recipe
-        )
+        bail!(NotFound, "rebuild-needs-config", name = self.recipe)
     }
 }
 
@@ -156,12 +144,7 @@ impl Rebuild {
                 Err(error) => return Err(error),
             }
             allowance.finish_level(level)?;
-            progress.note(message!(
-                "rebuild-level-finished",
-                "finished level {level}, after {nodes} nodes",
-                level,
-                nodes = progress.spent()
-            ));
+            progress.note(message!("rebuild-level-finished", level, nodes = progress.spent()));
         }
         Ok(deepest)
     }
@@ -214,7 +197,6 @@ impl Rebuild {
         match old.score.zip(new.score).zip(new.score_interval) {
             Some(((was, is), [_, high])) if was > high => Some(message!(
                 "held-scores-less",
-                "it scores {is}, where the current release scores {was}",
                 is = format!("{is:.3}"),
                 was = format!("{was:.3}")
             )),
@@ -223,12 +205,7 @@ impl Rebuild {
             _ => {
                 let (was, is) = (old.book_moves_per_game, new.book_moves_per_game);
                 (is < was * (1.0 - self.tolerance)).then(|| {
-                    message!(
-                        "held-shorter",
-                        "it gives {is} book moves a game, where the current release gives {was}",
-                        is = format!("{is:.2}"),
-                        was = format!("{was:.2}")
-                    )
+                    message!("held-shorter", is = format!("{is:.2}"), was = format!("{was:.2}"))
                 })
             }
         }

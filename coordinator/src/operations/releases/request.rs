@@ -1,11 +1,10 @@
 //! A rebuild as it is asked for, and whether its recipe has changed since.
 
-use serde::{Deserializer, Serializer, de};
-use serde_json::{Map, Value};
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::{Map, Value};
 
 use super::Gate;
 use crate::{
@@ -122,12 +121,5 @@ fn hash(request: &Rebuild) -> Result<String> {
 pub fn check_name(name: &str) -> Result<()> {
     let plain = (1..=64).contains(&name.len())
         && name.bytes().all(|c| c.is_ascii_alphanumeric() || matches!(c, b'-' | b'_'));
-    if plain {
-        Ok(())
-    } else {
-        Err(error!(
-            Invalid,
-            "recipe-name", "a recipe's name is up to 64 letters, digits, `-` and `_`"
-        ))
-    }
+    if plain { Ok(()) } else { Err(error!(Invalid, "recipe-name")) }
 }

@@ -6,7 +6,7 @@ use shakmaty::Color;
 use tabiya_shared::{
     message,
     message::{Argument, Message},
-    pgn::{Details, GameCutter, GameText, Player, Skipped, Tree},
+    pgn::{GameCutter, GameText, ParsedGames, Player, Skipped, Tree},
 };
 
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     operations::{
         ingest::{
             lines::{self, LineCutter},
-            roster::PlayerNames,
+            player_names::PlayerNames,
         },
         source::Source,
     },
@@ -43,7 +43,7 @@ pub(super) struct PlayerGames {
 struct Picker<'a> {
     player: &'a Player,
     picked: PlayerGames,
-    roster: PlayerNames,
+    names: PlayerNames,
     cutter: GameCutter,
     seen: u64,
     bytes: usize,
@@ -70,25 +70,23 @@ impl PlayerGames {
         sources: &[Source],
         player: &Player,
     ) -> Result<PlayerGames> {
-        let (picked, roster, cutter) = Default::default();
-        let mut picker = Picker { player, picked, roster, cutter, seen: 0, bytes: 0 };
+        let (picked, names, cutter) = Default::default();
+        let mut picker = Picker { player, picked, names, cutter, seen: 0, bytes: 0 };
         let text = [pgn.as_bytes(), b"\n"].concat();
-        let name = &message!("review-pasted", "the games");
+        let name = &message!("review-pasted");
         LineCutter::default().push(&text, &mut |lines| picker.push(name, lines))?;
         picker.end(name)?;
         for source in sources {
             let name = &source.name.to_argument();
             let lost = lines::read_source(context, source, &mut |all| picker.push(name, all))?;
             picker.end(name)?;
-            picker.picked.warnings.extend(lost.into_iter().map(|one| one.to_argument())); // SHIM: extend(lost)
+            picker.picked.warnings.extend(lost);
         }
         match picker.picked.warnings.first() {
             _ if !picker.picked.games.is_empty() => Ok(picker.picked),
             Some(fault) => Err(Error::invalid(fault.clone())),
-            None if picker.seen == 0 => {
-                Err(error!(Invalid, "review-no-names", "the games hold no PGN with players' names"))
-            }
-            None => Err(picker.roster.lacks(player)),
+            None if picker.seen == 0 => Err(error!(Invalid, "review-no-names")),
+            None => Err(picker.names.lacks(player)),
         }
     }
 }
@@ -104,7 +102,7 @@ impl Picker<'_> {
 
     fn take(&mut self, source: &Message, game: GameText) -> Result<()> {
         // The moves of other people's games are not read.
-        if !self.roster.note(game.text()).iter().any(|name| self.player.is_named(name)) {
+        if !self.names.note(game.text()).iter().any(|name| self.player.is_named(name)) {
             if game.text().contains(&b'[') {
                 self.skip("other_player");
             }
@@ -113,31 +111,18 @@ impl Picker<'_> {
         match game.read() {
             Ok(read) => {
                 for Skipped { line, cause, .. } in read.skipped {
-                    self.warn(message!(
-                        "review-variation",
-                        "{source}, line {line}: {cause}; that variation is skipped",
-                        source,
-                        line,
-                        cause
-                    ));
+                    self.warn(message!("review-variation", source, line, cause));
                 }
                 read.trees.into_iter().for_each(|tree| self.pick(tree));
             }
             Err(fault) => {
                 self.skip("unreadable");
-                // SHIM: pass the fault as a message.
-                self.warn(message!("review-game", "{source}, {fault}", source, fault));
+                self.warn(message!("review-game", source, fault = fault.message()));
             }
         }
         self.bytes += game.text().len();
         if self.picked.games.len() > MAX_GAMES || self.bytes > MAX_BYTES {
-            bail!(
-                Limit,
-                "review-too-many",
-                "a review takes up to {MAX_GAMES} of a player's games, or {mib} MiB; split the file",
-                MAX_GAMES,
-                mib = MAX_BYTES >> 20
-            );
+            bail!(Limit, "review-too-many", MAX_GAMES, mib = MAX_BYTES >> 20);
         }
         Ok(())
     }
@@ -159,7 +144,7 @@ impl Picker<'_> {
 
     /// Faults past the limit are only counted.
     fn warn(&mut self, warning: Message) {
-        if self.picked.warnings.len() < Details::MAX_FAULTS {
+        if self.picked.warnings.len() < ParsedGames::MAX_FAULTS {
             self.picked.warnings.push(warning);
         }
     }

@@ -10,6 +10,7 @@ mod report;
 
 use std::collections::BTreeMap;
 
+pub use report::{Leaver, Report, ReviewedGame, Weakness};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
@@ -26,11 +27,10 @@ use tabiya_shared::{
 use self::{departure::Course, games::PlayerGames, report::Losses};
 use super::{Operation, source::Source};
 use crate::{
+    cache::{analyses::check_effort, loss},
     context::Context,
-    engines::{analyses::check_effort, loss},
     error::{Error, Result},
 };
-pub(crate) use report::{Leaver, Report, ReviewedGame, Weakness};
 
 /// The nodes of each search, unless told otherwise.
 const NODES: u64 = 100_000;
@@ -38,7 +38,7 @@ const NODES: u64 = 100_000;
 /// Finds where each of a player's games left a repertoire, and what that cost.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Review {
+pub struct Review {
     pub book: Book,
     /// The keys of the book's entries that have no position.
     pub keys: Keys,
@@ -59,13 +59,13 @@ impl Operation for Review {
 
     fn check(&self) -> Result<()> {
         if self.player.trim().is_empty() {
-            bail!(Invalid, "review-no-player", "give the {@player} whose games they are");
+            bail!(Invalid, "review-no-player");
         }
         if self.repertoire.is_some() != self.book.entries.is_empty() {
-            bail!(Invalid, "review-no-book", "give either a book with entries, or a repertoire");
+            bail!(Invalid, "review-no-book");
         }
         if self.games.is_empty() && self.pgn.trim().is_empty() {
-            bail!(Invalid, "review-no-games", "give the {@games} to review");
+            bail!(Invalid, "review-no-games");
         }
         self.keys.scheme.check().map_err(Error::invalid)?;
         self.effort.map_or(Ok(()), check_effort)
@@ -76,9 +76,7 @@ impl Operation for Review {
     }
 
     fn run(self, context: &Context) -> Result<Report> {
-        let unfit = |cause: BookError| {
-            error!(Invalid, "review-repertoire", "the repertoire: {cause}", cause)
-        };
+        let unfit = |cause: BookError| error!(Invalid, "review-repertoire", cause);
         let book = match &self.repertoire {
             Some(pgn) => Document::parse(Format::Pgn, pgn.as_bytes()).map_err(unfit)?.book,
             None => self.book,
@@ -92,13 +90,7 @@ impl Operation for Review {
         let courses: Vec<_> =
             games.into_iter().filter_map(|game| Course::of(game, &lookup)).collect();
         if courses.is_empty() {
-            bail!(
-                Invalid,
-                "review-not-covered",
-                "the book has no move for any of the player's {played} games; \
-                 it may be for the other colour, or have other keys",
-                played
-            );
+            bail!(Invalid, "review-not-covered", played);
         }
         if courses.len() < played {
             skipped.insert("not_covered".into(), (played - courses.len()) as u64);
@@ -122,7 +114,7 @@ fn search(context: &Context, courses: &[Course], effort: Effort) -> Result<(Loss
     let moves: BTreeMap<_, _> =
         courses.iter().flat_map(Course::moves_to_score).map(keyed).collect();
     let (keys, moves): (Vec<_>, Vec<_>) = moves.into_iter().unzip();
-    let stage = message!("stage-scoring", "Scoring the moves");
+    let stage = message!("stage-scoring");
     context.progress.stage(stage, "searches", Some(moves.len() as u64));
     let (checks, engine) = loss::check_moves(context, &moves, effort)?;
     Ok((Losses(FxHashMap::from_iter(keys.into_iter().zip(checks))), engine))

@@ -17,13 +17,13 @@ use tabiya_shared::{
 };
 
 use super::departure::Course;
-use crate::{engines::loss::MoveCheck, error::Result, store::Store};
+use crate::{cache::loss::MoveCheck, error::Result, store::Store};
 
 /// A move that loses this much loses the game, so no greater loss is counted.
 const GREATEST_LOSS_CP: u32 = 1000;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Report {
+pub struct Report {
     pub player: String,
     pub engine: String,
     pub games: Vec<ReviewedGame>,
@@ -39,14 +39,14 @@ pub(crate) struct Report {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Leaver {
+pub enum Leaver {
     Player,
     Opponent,
 }
 
 /// One game. What is said of its departure is missing if it ended inside the book.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct ReviewedGame {
+pub struct ReviewedGame {
     pub number: u64,
     pub white: Option<String>,
     pub black: Option<String>,
@@ -73,7 +73,7 @@ pub(crate) struct ReviewedGame {
 
 /// A lapse or a gap, over all the games that met it.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Weakness {
+pub struct Weakness {
     /// The position, with the player to move.
     pub fen: String,
     /// The first game's way there, in numbered SAN and in UCI.
@@ -83,7 +83,6 @@ pub(crate) struct Weakness {
     pub color: Side,
     pub games: usize,
     pub numbers: Vec<u64>,
-    /// The player's points a game.
     pub score: Option<f64>,
     /// The book's move at a lapse, and the engine's at a gap.
     pub due: String,
@@ -93,7 +92,7 @@ pub(crate) struct Weakness {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Played {
+pub struct Played {
     pub san: String,
     pub games: usize,
     pub loss_cp: u32,

@@ -9,9 +9,8 @@ use std::{
     io::{self, BufReader, Read, Seek},
     path::Path,
 };
-use tabiya_shared::text::excerpt;
-use tabiya_shared::{message, message::Message};
 
+use tabiya_shared::{message, message::Message, text::excerpt};
 use zip::result::ZipError;
 
 /// Archives within archives.
@@ -33,7 +32,7 @@ const DATABASES: [(&str, &[&str]); 2] =
     [("ChessBase", &["cbh", "cbv", "cbz", "cbone", "2cbh"]), ("Scid", &["si3", "si4", "si5"])];
 
 /// Takes the files that an archive holds. An error from it stops the reading.
-pub(crate) trait Visitor {
+pub trait Visitor {
     /// Whether to read a member that is so named.
     fn wants(&self, name: &Path) -> bool;
     /// A member begins.
@@ -59,30 +58,18 @@ pub(super) fn is_unread(path: &Path) -> bool {
 }
 
 /// Fails for another program's database, which only its name gives away.
-pub(crate) fn refuse_database(path: &Path) -> io::Result<()> {
+pub fn refuse_database(path: &Path) -> io::Result<()> {
     match DATABASES.iter().find(|(_, endings)| has_ending(path, endings)) {
-        Some((program, _)) => Err(unsupported(message!(
-            "archive-database",
-            "it is a {program} database; export its games as PGN",
-            program
-        ))),
+        Some((program, _)) => Err(unsupported(message!("archive-database", program))),
         None => Ok(()),
     }
 }
 
 /// Hands `visitor` all that can be read of `input`, even if an error follows.
-pub(crate) fn walk(
-    input: &mut dyn Read,
-    visitor: &mut dyn Visitor,
-    depth: usize,
-) -> io::Result<()> {
+pub fn walk(input: &mut dyn Read, visitor: &mut dyn Visitor, depth: usize) -> io::Result<()> {
     if depth > MAX_DEPTH {
         let limit = MAX_DEPTH;
-        return Err(io::Error::other(message!(
-            "archive-too-deep",
-            "archives nest past the limit of {limit}",
-            limit
-        )));
+        return Err(io::Error::other(message!("archive-too-deep", limit)));
     }
     let mut start = Vec::new();
     if let Err(cause) = input.take(4096).read_to_end(&mut start) {
@@ -92,11 +79,7 @@ pub(crate) fn walk(
         return Err(cause);
     }
     if let Some((kind, _)) = UNREAD.iter().find(|(_, mark)| start.starts_with(mark)) {
-        return Err(unsupported(message!(
-            "archive-kind",
-            "Tabiya does not open {kind} archives; unpack it first",
-            kind
-        )));
+        return Err(unsupported(message!("archive-kind", kind)));
     }
     let mut whole = BufReader::with_capacity(64 << 10, start.as_slice().chain(input));
     match start.as_slice() {
@@ -127,17 +110,13 @@ pub(crate) fn walk(
 }
 
 /// Zstandard's own limit on a window keeps the memory small, but its error passes for damage.
-pub(crate) fn explain_zstd(cause: io::Error) -> io::Error {
+pub fn explain_zstd(cause: io::Error) -> io::Error {
     // The crate keeps only the library's name for an error, whose code is negated.
     const WINDOW_TOO_LARGE: usize = 16_usize.wrapping_neg();
     if cause.to_string() != zstd::zstd_safe::get_error_name(WINDOW_TOO_LARGE) {
         return cause;
     }
-    unsupported(message!(
-        "archive-window",
-        "it was packed with a window over the limit of 128 MiB; unpack it with `{command}`",
-        command = "zstd -d --long=31"
-    ))
+    unsupported(message!("archive-window", command = "zstd -d --long=31"))
 }
 
 fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::Result<()> {
@@ -148,8 +127,7 @@ fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::R
                 Ok(mut content) => member(&name, Ok(&mut content), visitor, depth)?,
                 Err(ZipError::UnsupportedArchive(why)) => {
                     let why = why.to_lowercase();
-                    let cause =
-                        unsupported(message!("archive-zip-feature", "{why}; unpack it first", why));
+                    let cause = unsupported(message!("archive-zip-feature", why));
                     member(&name, Err(cause), visitor, depth)?
                 }
                 Err(cause) => return Err(cause.into()),
@@ -160,9 +138,7 @@ fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::R
     // The list of files is at the end, so a cut archive can only be read from the front.
     file.rewind()?;
     let mut front = BufReader::new(file);
-    let damaged = |_| {
-        io::Error::other(message!("archive-zip-cut", "the zip archive's list of files is missing"))
-    };
+    let damaged = |_| io::Error::other(message!("archive-zip-cut"));
     while let Some(mut content) =
         zip::read::read_zipfile_from_stream(&mut front).map_err(damaged)?
     {
@@ -188,21 +164,21 @@ fn member(
     }
 }
 
-pub(crate) fn unsupported(cause: Message) -> io::Error {
+pub fn unsupported(cause: Message) -> io::Error {
     io::Error::new(io::ErrorKind::Unsupported, cause)
 }
 
 /// The message that an error of reading carries, or else the system's or a decoder's own words.
-pub(crate) fn reason(error: io::Error) -> Message {
+pub fn reason(error: io::Error) -> Message {
     error.downcast().unwrap_or_else(|other| Message::Text(other.to_string()))
 }
 
 /// What to call a file within an archive.
-pub(crate) fn member_name(archive: impl Display, member: &str) -> String {
+pub fn member_name(archive: impl Display, member: &str) -> String {
     format!("{archive} ({})", excerpt(member.as_bytes()))
 }
 
 /// The warning for a `file` of a kind that is not read.
-pub(crate) fn not_read(file: &str, cause: Message) -> Message {
-    message!("source-not-read", "{file} is not read: {cause}", file, cause)
+pub fn not_read(file: &str, cause: Message) -> Message {
+    message!("source-not-read", file, cause)
 }

@@ -1,6 +1,6 @@
 //! Where games come from.
 
-pub(crate) mod archive;
+pub mod archive;
 mod unpacked;
 mod wildcards;
 
@@ -10,9 +10,9 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+pub use unpacked::Unpacked;
 
 use crate::error::{Error, Result};
-pub(crate) use unpacked::Unpacked;
 
 /// One stream of PGN, plain or compressed, or of opening names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,13 +38,13 @@ pub enum Location {
 const ENDINGS: [&str; 2] = ["pgn", "tsv"];
 
 /// Whether a file that was not named by itself should be read, or else be named as unreadable.
-pub(crate) fn is_wanted(path: &Path) -> bool {
+pub fn is_wanted(path: &Path) -> bool {
     let is_read =
         [&ENDINGS[..], &archive::ENDINGS].iter().any(|any| archive::has_ending(path, any));
     !is_hidden(path) && (is_read || archive::is_unread(path))
 }
 
-pub(crate) fn is_hidden(path: &Path) -> bool {
+pub fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
@@ -76,7 +76,7 @@ pub fn resolve(words: &[String]) -> Result<Vec<Source>> {
 }
 
 fn files(path: &Path) -> Result<Vec<PathBuf>> {
-    let unreadable = |cause| Error::io("read", path, cause);
+    let unreadable = |cause| Error::reading(path, cause);
     let kind = path.metadata().map_err(unreadable)?.file_type();
     // A pipe, as from a shell's `<(…)`, has no canonical path.
     if !kind.is_dir() && !kind.is_file() {
@@ -92,13 +92,7 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
     }
     if found.is_empty() {
         let endings = [&ENDINGS[..], &archive::ENDINGS].concat().join(", .");
-        bail!(
-            NotFound,
-            "source-empty-folder",
-            "the folder {path} has no file that ends in .{endings}",
-            path = path.display(),
-            endings
-        );
+        bail!(NotFound, "source-empty-folder", path = path.display(), endings);
     }
     Ok(found)
 }

@@ -24,7 +24,7 @@ use crate::{
 const MAX_MEMBERS: usize = 100_000;
 
 /// What a file holds. The PGN files of one archive are joined, and so are its EPD files.
-pub(crate) struct Unpacked {
+pub struct Unpacked {
     pub bytes: Vec<u8>,
     /// What the file's name says, or else its content.
     pub format: Option<Format>,
@@ -50,20 +50,11 @@ impl Unpacked {
             archive::refuse_database(name)
                 .and_then(|()| archive::walk(&mut bytes.as_slice(), &mut found, 0))
                 .map_err(|cause| match cause.kind() {
-                    io::ErrorKind::FileTooLarge => error!(
-                        Limit,
-                        "archive-too-large",
-                        "unpacked, it is over the limit of {size} MiB or of {files} files",
-                        size = limit >> 20,
-                        files = MAX_MEMBERS
-                    ),
+                    io::ErrorKind::FileTooLarge => {
+                        error!(Limit, "archive-too-large", size = limit >> 20, files = MAX_MEMBERS)
+                    }
                     io::ErrorKind::Unsupported => Error::invalid(archive::reason(cause)),
-                    _ => error!(
-                        Invalid,
-                        "archive-damaged",
-                        "it is truncated or damaged: {cause}",
-                        cause = archive::reason(cause)
-                    ),
+                    _ => error!(Invalid, "archive-damaged", cause = archive::reason(cause)),
                 })?;
             if !matches!(found.files[..], [(_, None)]) {
                 return found.join(name);
@@ -80,21 +71,20 @@ impl Unpacked {
     }
 
     /// The games, if it is PGN, and a warning for each that is skipped.
-    pub fn games(&self) -> Result<(Collection, Vec<String>)> {
+    pub fn games(&self) -> Result<(Collection, Vec<Message>)> {
         let games = Collection::read(&self.bytes).map_err(Error::invalid)?;
         let warnings = self.warnings(&games.skipped);
         Ok((games, warnings))
     }
 
     /// Names each file that is not read, and the file and the line of each skipped game.
-    pub fn warnings(&self, skipped: &[Skipped]) -> Vec<String> {
+    pub fn warnings(&self, skipped: &[Skipped]) -> Vec<Message> {
         let warning = |one: &Skipped| {
             let after = self.parts.partition_point(|&(_, before)| before < one.line);
             let (place, before) = &self.parts[after.saturating_sub(1)];
             Skipped { line: one.line - before, ..one.clone() }.message().at(place)
         };
-        let warnings = self.unread.iter().cloned().chain(skipped.iter().map(warning));
-        warnings.map(|it| it.to_string()).collect() // SHIM: keep the `Message`s
+        self.unread.iter().cloned().chain(skipped.iter().map(warning)).collect()
     }
 }
 
@@ -145,16 +135,12 @@ impl Members {
         }
         let nothing = || match self.unread.first() {
             Some((member, cause)) => Error::invalid(cause.at(member)),
-            None => error!(Invalid, "archive-empty", "it holds no games and no book"),
+            None => error!(Invalid, "archive-empty"),
         };
         let format = files.first().ok_or_else(nothing)?.0;
         let is_text = matches!(format, Some(Format::Pgn | Format::Epd));
         if files.len() > 1 && !(is_text && files.iter().all(|file| file.0 == format)) {
-            bail!(
-                Invalid,
-                "archive-several-books",
-                "it holds several books; unpack it, and name one"
-            );
+            bail!(Invalid, "archive-several-books");
         }
         let warning = |(member, cause)| {
             archive::not_read(&format!("{} ({member})", archive.display()), cause)

@@ -18,10 +18,10 @@ pub fn expand(word: &str) -> Result<Vec<PathBuf>> {
         .map_err(|cause| Error::invalid(Message::Text(cause.msg.into()).at(word)))?;
     let mut paths = matches
         .collect::<Result<Vec<_>, _>>()
-        .map_err(|failure| Error::io("read", word.as_ref(), failure.into()))?;
+        .map_err(|failure| Error::reading(word.as_ref(), failure.into()))?;
     paths.retain(|path| !super::is_hidden(path));
     if paths.is_empty() {
-        bail!(NotFound, "source-no-match", "no file matches {word}", word);
+        bail!(NotFound, "source-no-match", word);
     }
     Ok(paths)
 }

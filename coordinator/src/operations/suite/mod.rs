@@ -15,17 +15,17 @@ use tabiya_shared::{
 
 use super::{Operation, ingest, source::Source};
 use crate::{
-    context::Context,
-    engines::{
+    cache::{
         analyses::{analyse, check_effort},
         loss,
     },
+    context::Context,
     error::{Error, Result},
 };
 
 const MAX_COUNT: usize = 100_000;
-pub(crate) const PLIES: usize = 8;
-pub(crate) const MAX_CP: u32 = 50;
+pub const PLIES: usize = 8;
+pub const MAX_CP: u32 = 50;
 const NODES: u64 = 100_000;
 /// The fewest searches to ask for at once, so that the last few openings keep the workers busy.
 const LEAST_BATCH: usize = 8;
@@ -33,7 +33,7 @@ const LEAST_BATCH: usize = 8;
 /// Finds the commonest positions whose evaluation lies within a window.
 #[derive(Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Suite {
+pub struct Suite {
     pub count: usize,
     pub plies: usize,
     /// The least and the most that either side may be ahead.
@@ -46,7 +46,7 @@ pub(crate) struct Suite {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Chosen {
+pub struct Chosen {
     pub positions: usize,
     /// How many commoner positions lay outside the window.
     pub rejected: usize,
@@ -56,7 +56,7 @@ pub(crate) struct Chosen {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SuiteOpening {
+pub struct SuiteOpening {
     pub fen: String,
     pub moves: Line,
     /// For the side to move.
@@ -79,13 +79,13 @@ impl Operation for Suite {
 
     fn check(&self) -> Result<()> {
         if !(1..=MAX_COUNT).contains(&self.count) {
-            bail!(Limit, "suite-count", "{@count} must be from 1 to {MAX_COUNT}", MAX_COUNT);
+            bail!(Limit, "suite-count", MAX_COUNT);
         }
         if self.plies == 0 {
-            bail!(Invalid, "suite-no-plies", "{@plies} must be at least 1");
+            bail!(Invalid, "suite-no-plies");
         }
         if self.min_cp > self.max_cp {
-            bail!(Invalid, "suite-window", "{@min-cp} is above {@max-cp} {max}", max = self.max_cp);
+            bail!(Invalid, "suite-window", max = self.max_cp);
         }
         self.filter.check().map_err(Error::invalid)?;
         self.effort.map_or(Ok(()), check_effort)
@@ -101,15 +101,11 @@ impl Operation for Suite {
             sources => ingest::apart(context, sources)?,
         };
         if games.is_empty() {
-            bail!(
-                Invalid,
-                "suite-no-games",
-                "the store has no games; ingest some, or give {@games}"
-            );
+            bail!(Invalid, "suite-no-games");
         }
         if self.plies > games.max_ply() as usize {
             let kept = games.max_ply();
-            bail!(Invalid, "suite-deep", "only {kept} half-moves are kept; lower {@plies}", kept);
+            bail!(Invalid, "suite-deep", kept);
         }
         games.counting(&self.filter, |games| self.choose(context, games))
     }
@@ -121,23 +117,14 @@ impl Suite {
         let effort = self.effort.unwrap_or(Effort::Nodes(NODES));
         let mut popular = popular::lines(games, plies);
         let (mut openings, mut rejected, mut engine) = (Vec::new(), 0, String::new());
-        let stage = message!("stage-openings", "Evaluating openings");
+        let stage = message!("stage-openings");
         context.progress.stage(stage, "searches", Some(count as u64));
         while openings.len() < count {
             let missing = count - openings.len();
             let lines: Vec<Line> = popular.by_ref().take(missing.max(LEAST_BATCH)).collect();
             if lines.len() < missing {
                 let most = openings.len() + lines.len();
-                bail!(
-                    Invalid,
-                    "suite-too-few",
-                    "the games reach {reached} positions after {plies} half-moves, of which at most \
-                     {most} are within the window; lower {@count}, raise {@plies} or {@max-cp}, or \
-                     add games",
-                    reached = most + rejected,
-                    plies,
-                    most
-                );
+                bail!(Invalid, "suite-too-few", reached = most + rejected, plies, most);
             }
             let searches =
                 Vec::from_iter(lines.iter().map(|line| loss::search(&line.end(), effort, &[])));

@@ -42,7 +42,7 @@ impl Opened<'_> {
 #[derive(Clone, Copy)]
 pub struct Counter<'a> {
     pub(super) opened: &'a Opened<'a>,
-    pub(crate) filter: &'a Filter,
+    pub filter: &'a Filter,
 }
 
 impl<'a> Counter<'a> {
@@ -52,7 +52,7 @@ impl<'a> Counter<'a> {
     }
 
     /// The bytes of all the indexes that hold games, unless they are over `limit` or damaged.
-    pub(crate) fn indexes(&self, limit: usize) -> Option<Vec<&'a [u8]>> {
+    pub fn indexes(&self, limit: usize) -> Option<Vec<&'a [u8]>> {
         let indexes = self.opened.indexes;
         let places = indexes.members.len()..indexes.len();
         let length = |place: usize| Some(indexes[place].record.header?.index_len());

@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// The games of a store, or of a temporary folder.
-pub(crate) struct GameStore {
+pub struct GameStore {
     pub(super) folder: PathBuf,
     pub(super) health: Arc<Health>,
     /// A temporary game store has none.
@@ -79,7 +79,7 @@ impl GameStore {
     pub fn scratch(&self) -> Result<GameStore> {
         let folder = folder::scratch(&self.folder)?;
         for path in [INDEXES, CHECKSUMS].map(|name| folder.path().join(name)) {
-            std::fs::create_dir(&path).map_err(|cause| Error::io("create", &path, cause))?;
+            std::fs::create_dir(&path).map_err(|cause| Error::writing(&path, cause))?;
         }
         Ok(GameStore {
             folder: folder.path().to_owned(),
@@ -119,11 +119,7 @@ impl GameStore {
         let all: BTreeMap<_, _> = all.map(|index| (&index.record.file, index)).collect();
         let Some(indexes) = files.iter().map(|file| all.get(file).copied().cloned()).collect()
         else {
-            bail!(
-                NotFound,
-                "run-games-set-aside",
-                "a repair has set aside games that the run was given; submit it again"
-            );
+            bail!(NotFound, "run-games-set-aside");
         };
         Ok(Some(Games { indexes, min_games, _scratch: None }))
     }
@@ -193,7 +189,7 @@ impl GameStore {
             .disposable
             .extend(frozen.pending.clone().filter(|new| !catalog.disposable.contains(new)));
         for path in [INDEXES, CHECKSUMS].map(|name| self.folder.join(name)) {
-            files::sync_folder(&path).map_err(|cause| Error::io("write", &path, cause))?;
+            files::sync_folder(&path).map_err(|cause| Error::writing(&path, cause))?;
         }
         // A write that fails may have reached the disk even so, and its files must then be there.
         games.indexes.iter().for_each(|index| index.set_listed(true));

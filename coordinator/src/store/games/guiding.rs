@@ -1,9 +1,8 @@
 //! Gives sorted indexes their guides, so that a look-up opens only a few of them.
 
 use std::sync::Arc;
-use tabiya_shared::message;
 
-use tabiya_shared::games::GuideBuilder;
+use tabiya_shared::{games::GuideBuilder, message};
 
 use super::{
     Writer,
@@ -20,7 +19,7 @@ impl Writer<'_> {
         if sorted.is_empty() {
             return Ok(());
         }
-        let stage = message!("stage-guides", "Adding up the common positions");
+        let stage = message!("stage-guides");
         progress.stage(stage, "files", Some(sorted.len() as u64));
         for series in sorted.chunk_by(|a, b| a.record.series == b.record.series) {
             let guides = series.len().div_ceil(GuideBuilder::MAX_MEMBERS);

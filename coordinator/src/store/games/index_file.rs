@@ -11,11 +11,14 @@ use std::{
     },
     time::{Duration, Instant, SystemTime},
 };
-use tabiya_shared::{message, message::Message};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tabiya_shared::games::{GameRow, GameRows, Index, IndexHeader, SourceId};
+use tabiya_shared::{
+    games::{GameRow, GameRows, Index, IndexHeader, SourceId},
+    message,
+    message::Message,
+};
 
 use super::mapping::Mapping;
 use crate::{
@@ -92,7 +95,7 @@ impl IndexFile {
         for (path, bytes) in [(&new.path, index.as_bytes()), (&new.checksums, &checksums)] {
             File::create_new(path)
                 .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_data()))
-                .map_err(|cause| Error::io("write", path, cause))?;
+                .map_err(|cause| Error::writing(path, cause))?;
         }
         Ok(new)
     }
@@ -129,16 +132,10 @@ impl IndexFile {
     /// the file has been written to since it was mapped.
     pub fn confirm(&self, mapped: &Mapped, look_at_file: bool) -> Result<()> {
         if mapped.failed.load(Ordering::SeqCst) || look_at_file && self.stamp()? != mapped.stamp {
-            return Err(
-                self.damage(message!("index-changed", "it changed or failed while it was read"))
-            );
+            return Err(self.damage(message!("index-changed")));
         }
         let Some(offset) = mapped.index.damage() else { return Ok(()) };
-        Err(self.damage(message!(
-            "index-block",
-            "the block at byte {offset} does not match its checksum",
-            offset
-        )))
+        Err(self.damage(message!("index-block", offset)))
     }
 
     /// Reads the index under a mapping of its own. Reading much of the shared one would keep all
@@ -175,15 +172,11 @@ impl IndexFile {
     }
 
     fn map(&self) -> Result<Mapped> {
-        let header = self
-            .record
-            .header
-            .ok_or_else(|| self.damage(message!("index-unverified", "it fails its checksum")))?;
+        let header = self.record.header.ok_or_else(|| self.damage(message!("index-unverified")))?;
         let (stamp, failed) = (self.stamp()?, Arc::default());
         let map = |path| Mapping::of(path, &failed).map_err(|cause| unreadable(path, cause));
         let index = Index::open_checked(&header, map(&self.path)?, map(&self.checksums)?);
-        let index = index
-            .map_err(|_| self.damage(message!("index-resized", "it is not as long as it was")))?;
+        let index = index.map_err(|_| self.damage(message!("index-resized")))?;
         Ok(Mapped { index, failed, stamp, since: Instant::now() })
     }
 
@@ -221,11 +214,9 @@ pub fn write_checksums(store: &Path, file: &str, index: &Index) -> Result<()> {
 
 fn unreadable(path: &Path, cause: std::io::Error) -> Error {
     match cause.kind() {
-        std::io::ErrorKind::NotFound => folder::damage(message!(
-            "index-missing",
-            "the store is damaged: {path} is missing",
-            path = path.display()
-        )),
-        _ => Error::io("read", path, cause),
+        std::io::ErrorKind::NotFound => {
+            folder::damage(message!("index-missing", path = path.display()))
+        }
+        _ => Error::reading(path, cause),
     }
 }

@@ -26,14 +26,14 @@ use std::{
 
 pub use counter::Counter;
 use counter::Opened;
-pub(crate) use game_store::GameStore;
+pub use game_store::GameStore;
 use index_file::IndexFile;
 use index_list::IndexList;
 use shakmaty::Chess;
-pub(crate) use sorting::Sorting;
+pub use sorting::Sorting;
 use tabiya_shared::games::{Counts, Filter, GameCounts, GameRows, SourceId};
 use tempfile::TempDir;
-pub(crate) use writer::{Indexer, Writer};
+pub use writer::{Indexer, Writer};
 
 use crate::error::Result;
 
@@ -70,7 +70,7 @@ impl Games {
     }
 
     /// The counts of one position, with no filter.
-    pub(crate) fn counts(&self, position: &Chess) -> Result<Counts> {
+    pub fn counts(&self, position: &Chess) -> Result<Counts> {
         self.counting(&Filter::default(), |counter| Ok(counter.counts(position)))
     }
 
@@ -94,7 +94,7 @@ impl Games {
     }
 
     /// How many games each source holds.
-    pub(crate) fn held(&self) -> BTreeMap<SourceId, u64> {
+    pub fn held(&self) -> BTreeMap<SourceId, u64> {
         let mut held = BTreeMap::new();
         for (source, games) in self.indexes.iter().flat_map(|index| &index.record.sources) {
             *held.entry(*source).or_default() += games;
@@ -103,7 +103,7 @@ impl Games {
     }
 
     /// Every row of the sources that `wanted` accepts, an index at a time.
-    pub(crate) fn rows(
+    pub fn rows(
         &self,
         wanted: impl Fn(SourceId) -> bool + Copy,
     ) -> impl Iterator<Item = Result<GameRows>> {

@@ -1,10 +1,12 @@
 //! Takes sources out of a game store.
 
 use std::collections::BTreeSet;
-use tabiya_shared::message;
 
 use rustc_hash::FxHashMap;
-use tabiya_shared::games::{GameId, GameRow, GameRows, SourceId};
+use tabiya_shared::{
+    games::{GameId, GameRow, GameRows, SourceId},
+    message,
+};
 
 use super::{Games, Writer};
 use crate::{error::Result, progress::Progress};
@@ -14,7 +16,7 @@ impl Writer<'_> {
     /// the best of its other rows takes over.
     pub fn remove(&mut self, sources: &BTreeSet<SourceId>, progress: &Progress) -> Result<()> {
         let games = self.draft.clone();
-        let stage = message!("stage-removing-games", "Going through the indexes");
+        let stage = message!("stage-removing-games");
         progress.stage(stage, "files", Some(games.indexes.len() as u64));
         let stays = |source: &SourceId| !sources.contains(source);
         let mut indexes = Vec::new();

@@ -56,7 +56,7 @@ impl Writer<'_> {
         sorting: Sorting,
         progress: &Progress,
     ) -> Result<Vec<Arc<IndexFile>>> {
-        let stage = message!("stage-sorting-games", "Sorting the games by opening");
+        let stage = message!("stage-sorting-games");
         progress.stage(stage, "games", Some(rows(indexes) as u64));
         let pool = ThreadPoolBuilder::new().num_threads(sorting.jobs.max(1)).build();
         let pool = pool.map_err(|cause| Error::no_thread(io::Error::other(cause)))?;

@@ -5,11 +5,13 @@ use std::{
     sync::Arc,
     time::Duration,
 };
-use tabiya_shared::message;
 
 use bytes::Bytes;
 use parking_lot::MutexGuard;
-use tabiya_shared::games::{GameRows, Index, SourceId};
+use tabiya_shared::{
+    games::{GameRows, Index, SourceId},
+    message,
+};
 
 use super::{
     GameStore, Games,
@@ -36,10 +38,7 @@ impl GameStore {
     pub fn writer<'a>(&'a self, indexer: Indexer<'a>, progress: &Progress) -> Result<Writer<'a>> {
         let mut turn = self.writing.try_lock();
         if turn.is_none() {
-            progress.note(message!(
-                "store-games-busy",
-                "waiting for another run to finish changing the store's games"
-            ));
+            progress.note(message!("store-games-busy"));
         }
         loop {
             if let Some(_turn) = turn {

@@ -8,10 +8,9 @@ mod part;
 mod sorter;
 
 use std::{collections::BTreeSet, fs};
-use tabiya_shared::message;
 
 use parking_lot::Mutex;
-use tabiya_shared::position::PositionId;
+use tabiya_shared::{message, position::PositionId};
 
 use self::{
     part::{Part, Row},
@@ -31,16 +30,16 @@ const BATCH_BYTES: usize = 48 << 20;
 static MERGING: Mutex<()> = Mutex::new(());
 
 /// Makes one value of an older and a newer one for the same position.
-pub(crate) type Combine = fn(&[u8], &[u8]) -> Result<Vec<u8>>;
+pub type Combine = fn(&[u8], &[u8]) -> Result<Vec<u8>>;
 
 /// The imported analyses of a store.
-pub(crate) struct Imported {
+pub struct Imported {
     store: Store,
     parts: Vec<Part>,
 }
 
 /// Values on their way into the store.
-pub(crate) struct Import {
+pub struct Import {
     store: Store,
     sorter: Sorter,
     batch_bytes: usize,
@@ -98,7 +97,7 @@ impl Import {
     /// Merges all that was added with what the store has, for good.
     pub fn finish(mut self, combine: Combine, progress: &Progress) -> Result<()> {
         let (_merging, store) = (MERGING.lock(), &self.store);
-        let stage = message!("stage-storing-analyses", "Storing the analyses");
+        let stage = message!("stage-storing-analyses");
         progress.stage(stage, "positions", Some(self.count));
         let parts = Imported::of(store)?.parts;
         delete_all_but(store, &parts);
@@ -185,7 +184,7 @@ fn delete_all_but(store: &Store, parts: &[Part]) {
 }
 
 fn unsortable(store: &Store) -> impl Fn(std::io::Error) -> Error {
-    |cause| Error::io("sort analyses in", store.folder(), cause)
+    |cause| Error::writing(store.folder(), cause)
 }
 
 #[cfg(test)]

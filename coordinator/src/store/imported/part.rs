@@ -87,7 +87,7 @@ impl Part {
         let damage = || folder::damaged_or_missing(&path);
         let failure = |cause: io::Error| match cause.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof => damage(),
-            _ => Error::io("read", &path, cause),
+            _ => Error::reading(&path, cause),
         };
         let (mut file, mut rows) = (File::open(&path).map_err(failure)?, Vec::new());
         for bucket in self.bucket(first.max(self.first))..=self.bucket(last.min(self.last)) {

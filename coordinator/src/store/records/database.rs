@@ -19,7 +19,6 @@ use crate::error::{Error, Result};
 
 /// The size of the parts of sled's log, which is its default.
 pub const SEGMENT: u64 = 512 << 10;
-/// The name of the log.
 pub const LOG: &str = "db";
 
 /// A key or a value.
@@ -102,7 +101,7 @@ impl Database {
         self.flush()?;
         self.release()?;
         let path = self.folder.join(LOG);
-        let log = File::open(&path).map_err(|cause| Error::io("read", &path, cause))?;
+        let log = File::open(&path).map_err(|cause| Error::reading(&path, cause))?;
         for pause in 0..12 {
             if log.try_lock().is_ok() {
                 break;
@@ -147,11 +146,10 @@ fn guarded<T>(folder: &Path, call: impl FnOnce() -> sled::Result<T>) -> Result<T
     let before = IN_SLED.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(call));
     IN_SLED.set(before);
-    let damaged =
-        || error!(Store, "sled-damaged", "{folder} is damaged", folder = folder.display());
+    let damaged = || error!(Store, "sled-damaged", folder = folder.display());
     outcome.map_err(|_| damaged())?.map_err(|error| match error {
         // One with no system code is sled's own word for bytes that it cannot parse.
-        sled::Error::Io(cause) if cause.raw_os_error().is_some() => Error::io("use", folder, cause),
+        sled::Error::Io(cause) if cause.raw_os_error().is_some() => Error::writing(folder, cause),
         _ => damaged(),
     })
 }

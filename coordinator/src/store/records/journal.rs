@@ -10,9 +10,9 @@ use std::{
     ops::Range,
     path::Path,
 };
-use tabiya_shared::{message, message::Message};
 
 use serde::{Deserialize, Serialize};
+use tabiya_shared::{message, message::Message};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::{
@@ -82,7 +82,7 @@ impl Journal {
         generation: u64,
         fill: impl FnOnce(Visit<'_>) -> Result<()>,
     ) -> Result<Position> {
-        let failure = |cause| Error::io("write", path, cause);
+        let failure = |cause| Error::writing(path, cause);
         let mut file = files::beside(path).map_err(failure)?;
         let mut out = BufWriter::with_capacity(1 << 18, file.as_file_mut());
         let mut end = Position { generation, length: HEADER };
@@ -132,7 +132,6 @@ impl Journal {
     }
 }
 
-/// What reading a journal found.
 #[derive(Debug, Default)]
 pub struct Reading {
     /// Where the last entry ends that could be read.
@@ -145,12 +144,7 @@ impl Reading {
     /// The damage, in words.
     pub fn fault(&self, path: &Path) -> Option<Message> {
         let Range { start, end } = self.damage.first()?;
-        let how = message!(
-            "journal-bytes-damaged",
-            "its bytes {start} to {end} are altered or missing",
-            start,
-            end
-        );
+        let how = message!("journal-bytes-damaged", start, end);
         Some(folder::damaged(path, how))
     }
 
@@ -167,7 +161,7 @@ pub fn has_header(path: &Path) -> bool {
 /// Reads the whole journal, passing over damage, and visits the changes of the entries that begin
 /// in `part`.
 pub fn read(path: &Path, part: Range<u64>, visit: Visit<'_>) -> Result<Reading> {
-    let failure = |cause| Error::io("read", path, cause);
+    let failure = |cause| Error::reading(path, cause);
     let mut reading = Reading::default();
     let Some(mut file) = if_present(File::open(path)).map_err(failure)? else {
         reading.damage.push(0..HEADER);
@@ -226,9 +220,7 @@ fn read_entry(
 fn entry(offset: u64, changes: &[Change<'_>]) -> io::Result<Vec<u8>> {
     let length = |bytes: &[u8]| {
         let length = u32::try_from(bytes.len()).ok().filter(|&length| length != DELETED);
-        length.ok_or_else(|| {
-            io::Error::other(message!("record-too-large", "a record is limited to 4 GiB"))
-        })
+        length.ok_or_else(|| io::Error::other(message!("record-too-large")))
     };
     let mut entry = vec![0; ENTRY_HEADER];
     for change in changes {

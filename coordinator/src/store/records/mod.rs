@@ -21,12 +21,12 @@ use std::{
     sync::Arc,
     time::Instant,
 };
-use tabiya_shared::message::Message;
 
 pub use database::Bytes;
 pub use journal::{Change, Journal, Visit, has_header};
 use parking_lot::{Mutex, RwLock};
 pub use salvage::{RecordCopies, read_database};
+use tabiya_shared::message::Message;
 pub use view::View;
 
 use self::{database::Database, seal::Seal};
@@ -228,7 +228,7 @@ impl Records {
     }
 
     fn failed(&self, cause: io::Error, offset: u64, size: u64) -> Error {
-        self.health.note(Error::io("write", &self.folder.join(JOURNAL), cause), offset, size)
+        self.health.note(Error::writing(&self.folder.join(JOURNAL), cause), offset, size)
     }
 }
 

@@ -4,6 +4,7 @@ use std::{
     fs,
     time::{Duration, Instant},
 };
+
 use tabiya_shared::message;
 
 use super::{
@@ -34,7 +35,7 @@ impl Records {
             return Ok(());
         }
         if let Access::Viewing(_) = self.access {
-            bail!(Denied, "store-read-only", "the store is open only for reading");
+            bail!(Denied, "store-read-only");
         }
         if let Some((error, _)) =
             writer.failure.as_ref().filter(|(_, at)| at.elapsed() < RETRY_AFTER)
@@ -56,7 +57,7 @@ impl Records {
     /// Opens sled, and the journal too unless it lacks something that sled has.
     fn open(&self, writer: &mut Writer) -> Result<Database> {
         let (path, folder) = (self.folder.join(JOURNAL), self.folder.join(DATABASE));
-        let unwritable = |cause| Error::io("write", &folder, cause);
+        let unwritable = |cause| Error::writing(&folder, cause);
         writer.journal = None;
         let journal = self.open_journal()?;
         let end = journal.as_ref().map_or(Position::default(), |journal| journal.end);
@@ -109,15 +110,11 @@ impl Records {
             database.read_all(visit)?.map_err(|error| folder::damage(error.message))
         })?;
         writer.journal = self.open_journal()?;
-        writer
-            .journal
-            .as_ref()
-            .map(drop)
-            .ok_or_else(|| folder::damage(message!("journal-gone", "the journal has gone")))
+        writer.journal.as_ref().map(drop).ok_or_else(|| folder::damage(message!("journal-gone")))
     }
 
     fn open_journal(&self) -> Result<Option<Journal>> {
         let path = self.folder.join(JOURNAL);
-        Journal::open(&path).map_err(|cause| Error::io("open", &path, cause))
+        Journal::open(&path).map_err(|cause| Error::reading(&path, cause))
     }
 }

@@ -7,6 +7,7 @@ use std::{
     thread,
     time::Duration,
 };
+
 use tabiya_shared::{message, message::Message};
 
 use super::{
@@ -57,14 +58,14 @@ impl RecordCopies {
     pub fn journal_fault(&self) -> Option<Message> {
         let path = self.folder.join(JOURNAL);
         let is_old = self.seal.as_ref().is_some_and(|(seal, _)| seal.journal > self.journal.end);
-        let old = || damaged(&path, message!("journal-behind", "it lacks the latest changes"));
+        let old = || damaged(&path, message!("journal-behind"));
         self.journal.fault(&path).or_else(|| is_old.then(old))
     }
 
     /// Files that were never sealed are no fault: they are what a crash leaves.
     pub fn database_fault(&self) -> Option<Message> {
         let path = self.folder.join(DATABASE);
-        let how = message!("sled-seal-broken", "its files are not as they were closed");
+        let how = message!("sled-seal-broken");
         matches!(self.seal, Some((_, false))).then(|| damaged(&path, how))
     }
 
@@ -110,7 +111,7 @@ fn read_copies(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<Option
     }
     read_copy(folder, scratch, &is_log, visit)?;
     read_copy(folder, scratch, &|_| true, visit)?;
-    Ok(Some(damaged(folder, message!("sled-unreadable", "some of its records cannot be read"))))
+    Ok(Some(damaged(folder, message!("sled-unreadable"))))
 }
 
 fn read_copy(
@@ -119,7 +120,7 @@ fn read_copy(
     is_wanted: &dyn Fn(&str) -> bool,
     visit: Visit<'_>,
 ) -> Result<bool> {
-    let uncopied = |cause| Error::io("copy the records to", scratch, cause);
+    let uncopied = |cause| Error::writing(scratch, cause);
     let copy = tempfile::tempdir_in(scratch).map_err(uncopied)?;
     let bytes = copy_files(folder, copy.path(), is_wanted).map_err(uncopied)?;
     let (sender, records) = mpsc::sync_channel(16);
@@ -127,7 +128,7 @@ fn read_copy(
     let reader = thread::Builder::new().spawn(move || {
         Database::open(&path)?.read_all(&mut |Change { table, key, value }| {
             let record = (table.to_owned(), key.to_vec(), value.map(<[u8]>::to_vec));
-            sender.send(record).map_err(|_| error!(Cancelled, "sled-abandoned", "nobody reads"))
+            sender.send(record).map_err(|_| error!(Cancelled, "sled-abandoned"))
         })?
     });
     let reader = reader.map_err(Error::no_thread)?;

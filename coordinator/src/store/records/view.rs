@@ -4,6 +4,7 @@
 //! writing to it. sled could not be shared so.
 
 use std::{collections::BTreeMap, ops::Range, path::Path};
+
 use tabiya_shared::message;
 
 use super::{
@@ -51,11 +52,7 @@ impl View {
         })?;
         reading.fault(&path).map_or(Ok(()), |fault| Err(folder::damage(fault)))?;
         if seal.is_some_and(|seal| seal.journal > reading.end) {
-            return Err(folder::damage(message!(
-                "journal-out-of-date",
-                "{path} is out of date",
-                path = path.display()
-            )));
+            return Err(folder::damage(message!("journal-out-of-date", path = path.display())));
         }
         for rows in tables.values_mut() {
             rows.reverse();

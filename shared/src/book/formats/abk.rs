@@ -34,16 +34,12 @@ const MAX_PLIES_IN_ALL: usize = 64_000_000;
 error_enum! {
     #[derive(Debug)]
     enum Fault {
-        Magic = ("abk-magic", "it does not begin as an Arena book does"),
-        Cut = ("abk-cut", "it ends inside a record or its header; is it cut short?"),
-        Link { index: usize } =
-            ("abk-link", "it links to record {index}, which it lacks; is it cut short?"),
-        Cycle { index: usize } = ("abk-cycle", "it is damaged: two links lead to record {index}"),
-        Illegal { index: usize } = ("abk-illegal", "the move of record {index} is not legal"),
-        Deep { line: usize, all: usize } = (
-            "abk-deep",
-            "it is over the limit of {line} half-moves in a line, or of {all} in all of them"
-        ),
+        Magic = "abk-magic",
+        Cut = "abk-cut",
+        Link { index: usize } = "abk-link",
+        Cycle { index: usize } = "abk-cycle",
+        Illegal { index: usize } = "abk-illegal",
+        Deep { line: usize, all: usize } = "abk-deep",
     }
 }
 

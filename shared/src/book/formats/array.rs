@@ -61,12 +61,9 @@ fn read(bytes: &[u8]) -> Result<Document, BookError> {
         matches!(d.value, [(_, Token::Sign('{')), (_, Token::Sign('{' | '}')), ..])
     };
     let array = definitions.iter().find(is_named).or_else(|| definitions.iter().find(has_rows));
-    let array = array
-        .ok_or_else(|| message!("array-missing", "it has no array of {key, move, weight} rows"))?;
+    let array = array.ok_or_else(|| message!("array-missing"))?;
     if !array.is_whole {
-        return Err(
-            message!("array-cut", "its array is never closed; is the file cut short?").into()
-        );
+        return Err(message!("array-cut").into());
     }
     let declared_size = definitions.iter().find_map(|definition| match definition.value {
         [(_, Token::Number(size))] if definition.name == format!("{}_size", array.name) => {
@@ -101,18 +98,18 @@ fn read(bytes: &[u8]) -> Result<Document, BookError> {
 
 fn misplaced(token: Token) -> Message {
     if token == Token::Sign('#') {
-        return message!("array-if", "#if is not followed inside the array; comment rows out");
+        return message!("array-if");
     }
-    message!("array-not-plain", "a row is {key, move, weight}, each a plain number")
+    message!("array-not-plain")
 }
 
 fn row(fields: &[u64]) -> Result<Entry, Message> {
     let &[key, code, weight] = fields else {
-        return Err(message!("array-row", "a row has three numbers: key, move and weight"));
+        return Err(message!("array-row"));
     };
-    let wide_key = |_| message!("array-wide-key", "the key has more than 32 bits");
-    let wide_move = |_| message!("array-wide-move", "the move has more than 16 bits");
-    let wide_weight = |_| message!("array-wide-weight", "the weight has more than 16 bits");
+    let wide_key = |_| message!("array-wide-key");
+    let wide_move = |_| message!("array-wide-move");
+    let wide_weight = |_| message!("array-wide-weight");
     let key = StoredKey::Device(DeviceKey(key.try_into().map_err(wide_key)?));
     let code = PackedMove(code.try_into().map_err(wide_move)?);
     Ok(Entry::stored(key, code, weight.try_into().map_err(wide_weight)?))

@@ -44,7 +44,7 @@ impl Document {
     /// Reads only what the file says, which is enough to probe it.
     pub fn parse(format: Format, bytes: &[u8]) -> Result<Document, BookError> {
         if bytes.trim_ascii().is_empty() {
-            return Err(message!("book-file-empty", "the file is empty").into());
+            return Err(message!("book-file-empty").into());
         }
         let format = format.by_content(bytes);
         let document = (format.codec().read)(bytes)?;

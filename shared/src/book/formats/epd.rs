@@ -87,26 +87,18 @@ fn add_row(book: &mut Book, line: Line, operations: &str) -> Result<(), Message>
     let moves =
         operands(operations, "bm").or_else(|| operands(operations, "sm")).unwrap_or_default();
     if moves.is_empty() && unquoted_words(operations).flatten().any(|word| word == "bm") {
-        return Err(message!(
-            "epd-no-move",
-            "its `bm` has no move, or follows another operation with no `;`"
-        ));
+        return Err(message!("epd-no-move"));
     }
     let weights = operands(operations, "weights").unwrap_or(vec!["1"; moves.len()]);
     if weights.len() != moves.len() {
         let (moves, weights) = (moves.len(), weights.len());
-        return Err(message!(
-            "epd-weights",
-            "it has {moves} moves and {weights} weights",
-            moves,
-            weights
-        ));
+        return Err(message!("epd-weights", moves, weights));
     }
     check_count(book.entries.len() + book.roots.starts.len() + moves.len())?;
     let quote = |word: &str| text::excerpt(word.as_bytes());
     let parse = |word| {
         notation::parse_move(&line.start, word)
-            .map_err(|cause| message!("epd-move", "`{word}` {cause}", word = quote(word), cause))
+            .map_err(|cause| message!("epd-move", word = quote(word), cause))
     };
     match (&moves[..], operands(operations, "device").as_deref()) {
         ([], Some(&[word])) => book.roots.device_moves.push(line.then(parse(word)?)),
@@ -114,13 +106,7 @@ fn add_row(book: &mut Book, line: Line, operations: &str) -> Result<(), Message>
         _ => {}
     }
     for (word, weight) in moves.into_iter().zip(weights) {
-        let refuse = |_| {
-            message!(
-                "epd-weight",
-                "the weight `{text}` is not a whole number",
-                text = quote(weight)
-            )
-        };
+        let refuse = |_| message!("epd-weight", text = quote(weight));
         book.entries.push(Entry::new(line.clone(), parse(word)?, weight.parse().map_err(refuse)?));
     }
     Ok(())
@@ -142,12 +128,7 @@ fn each_row(
     let mut count = 0;
     for (number, line) in lines.skip_while(|(_, line)| line.matches('/').count() < 4) {
         if line.len() > MAX_LINE_BYTES {
-            let cause = message!(
-                "epd-long-line",
-                "line {number} is over the limit of {MAX_LINE_BYTES} bytes",
-                number,
-                MAX_LINE_BYTES
-            );
+            let cause = message!("epd-long-line", number, MAX_LINE_BYTES);
             return Err(cause.into());
         }
         let (fen, operations) = split_row(line);
@@ -159,7 +140,7 @@ fn each_row(
         check_count(count)?;
     }
     if has_text && count == 0 {
-        return Err(message!("epd-no-fen", "no line of it begins with a FEN").into());
+        return Err(message!("epd-no-fen").into());
     }
     Ok(())
 }

@@ -20,7 +20,7 @@ choice! {
         Array = "array",
         /// The bit stream of `debut_book_packed.c`.
         Packed = "packed",
-    } else message!("unknown-layout", "a format is array or packed")
+    } else message!("unknown-layout")
 }
 
 impl From<Layout> for Format {

@@ -9,7 +9,7 @@ use crate::{
     book::{Book, BookError, Entry, Roots, Written},
     line::Line,
     message,
-    message::{Argument, Message},
+    message::Message,
     packed_move::PackedMove,
     pgn::{Collection, Tree},
     position::{PositionId, after},
@@ -48,10 +48,9 @@ impl Book {
 }
 
 fn read(bytes: &[u8]) -> Result<Document, BookError> {
-    // SHIM: replace the closure by `PgnError::message`.
-    let games = Collection::read(bytes).map_err(|cause| cause.to_argument())?;
+    let games = Collection::read(bytes)?;
     if games.trees.is_empty() {
-        return Err(message!("book-no-game", "the file holds no game in PGN").into());
+        return Err(message!("book-no-game").into());
     }
     Ok(Document { skipped: games.skipped, ..book_of_games(&games.trees)?.into() })
 }
@@ -67,7 +66,7 @@ fn book_of_games(trees: &[Tree]) -> Result<Book, Message> {
     let mut starts = FxHashSet::from_iter([Chess::default()]);
     let (mut marked, mut plies) = (FxHashSet::default(), 0);
     for (number, tree) in (1..).zip(trees) {
-        let fault = |cause: Message| message!("book-game", "game {number}: {cause}", number, cause);
+        let fault = |cause: Message| message!("book-game", number, cause);
         if !is_marked && starts.insert(tree.start().clone()) {
             roots.starts.push(Line::at(tree.start().clone()));
         }
@@ -76,12 +75,7 @@ fn book_of_games(trees: &[Tree]) -> Result<Book, Message> {
         let mut stack = vec![(Tree::ROOT, tree.start().clone(), 0, None)];
         while let Some((node, position, ply, before)) = stack.pop() {
             if plies > MAX_PLIES_IN_ALL {
-                return Err(fault(message!(
-                    "book-too-many-plies",
-                    "the entries' lines are over the limit of {MAX_PLIES_IN_ALL} half-moves in all; \
-                     to make a book from games, use `tabiya build`",
-                    MAX_PLIES_IN_ALL
-                )));
+                return Err(fault(message!("book-too-many-plies", MAX_PLIES_IN_ALL)));
             }
             let id = PositionId::of(&position);
             let usual = repertoire.filter(|&(color, _)| color == position.turn());
@@ -131,12 +125,7 @@ fn operands<'a>(comment: &'a str, mark: &str) -> Option<&'a str> {
 fn weight(mark: &str, text: &str) -> Result<u32, Message> {
     let refuse = |_| {
         let text = excerpt(text.as_bytes());
-        message!(
-            "mark-weight",
-            "the weight `{text}` in `{mark}]` is not a whole number",
-            text,
-            mark
-        )
+        message!("mark-weight", text, mark)
     };
     if text.is_empty() { Ok(1) } else { text.parse().map_err(refuse) }
 }
@@ -146,7 +135,7 @@ fn repertoire(comment: &str) -> Result<Option<(Color, u32)>, Message> {
     let Some(text) = operands(comment, REPERTOIRE) else { return Ok(None) };
     let (side, usual) = text.split_once(' ').unwrap_or((text, ""));
     let color = side.to_ascii_lowercase().parse();
-    let color = color.map_err(|_| message!("mark-side", "`[%repertoire]` names white or black"))?;
+    let color = color.map_err(|_| message!("mark-side"))?;
     Ok(Some((color, weight(REPERTOIRE, usual.trim())?)))
 }
 

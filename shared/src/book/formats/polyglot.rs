@@ -35,7 +35,7 @@ fn write(records: &[Record<PolyglotKey>]) -> Vec<u8> {
 fn read(bytes: &[u8]) -> Result<Vec<Entry>, BookError> {
     let (rows, rest) = bytes.as_chunks::<ROW>();
     if !rest.is_empty() {
-        return Err(message!("polyglot-cut", "its {length} bytes are not whole Polyglot entries of 16; is it cut short, or another format?", length = bytes.len()).into());
+        return Err(message!("polyglot-cut", length = bytes.len()).into());
     }
     check_count(rows.len())?;
     // Some programs keep a text header in rows with the key 0.

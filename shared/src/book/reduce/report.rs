@@ -49,52 +49,34 @@ impl Report {
     pub fn warnings(&self) -> Vec<Message> {
         let mut warnings = Vec::new();
         let mut warn = |what: Message, entries: Vec<&String>| {
-            warnings.extend(entries.first().map(|first| {
-                message!(
-                    "reduce-affected",
-                    "{what}: {count} of the entries, the first being {first}",
-                    what,
-                    count = entries.len(),
-                    first
-                )
-            }));
+            warnings.extend(
+                entries
+                    .first()
+                    .map(|first| message!("reduce-affected", what, count = entries.len(), first)),
+            );
         };
         for cause in [Cause::Collision, Cause::SharedKey, Cause::Stranded] {
             let dropped = self.dropped.iter().filter(|one| one.cause == cause);
             warn(cause.why_dropped(), dropped.map(|one| &one.entry).collect());
         }
-        let kept = message!(
-            "reduce-at-risk",
-            "kept, though a likely position outside the book has the same key"
-        );
+        let kept = message!("reduce-at-risk");
         warn(kept, self.at_risk.iter().map(|one| &one.entry).collect());
-        let and = |one: Message, other: Message| message!("key-both", "{one}, {other}", one, other);
+        let and = |one: Message, other: Message| message!("key-both", one, other);
         if let Some(open) = self.undetermined.iter().cloned().reduce(and) {
-            let what = message!("reduce-uncertain", "uncertain until you settle {open}", open);
+            let what = message!("reduce-uncertain", open);
             warn(what, self.uncertain.iter().collect());
         }
         warnings
-    }
-
-    #[doc(hidden)] // SHIM: replace by `warnings`.
-    pub fn notes(&self) -> Vec<String> {
-        self.warnings().iter().map(Message::to_string).collect()
     }
 }
 
 impl Cause {
     fn why_dropped(self) -> Message {
         match self {
-            Cause::Collision => message!(
-                "reduce-collision",
-                "dropped, as another position of the book has the same 32-bit key"
-            ),
-            Cause::SharedKey => message!(
-                "reduce-shared-key",
-                "dropped, as a likely position outside the book has the same key"
-            ),
+            Cause::Collision => message!("reduce-collision"),
+            Cause::SharedKey => message!("reduce-shared-key"),
             Cause::Stranded => {
-                message!("reduce-stranded", "dropped, as only dropped entries led there")
+                message!("reduce-stranded")
             }
         }
     }

@@ -23,11 +23,11 @@ const MAX_OTHER_VALUES: usize = 500_000;
 error_enum! {
     #[derive(Debug)]
     enum Counted {
-        Values = ("session-values", "JSON values in a session; a Polyglot file holds more"),
-        Rows = ("session-rows", "rows in a list of a session; a Polyglot file holds more"),
-        OtherValues = ("session-other", "JSON values outside \"book\", \"lines\" and \"weights\""),
-        Line { number: usize } = ("session-line", "half-moves in line {number}"),
-        Plies = ("session-plies", "half-moves in all of its entries' lines"),
+        Values = "session-values",
+        Rows = "session-rows",
+        OtherValues = "session-other",
+        Line { number: usize } = "session-line",
+        Plies = "session-plies",
     }
 }
 
@@ -44,17 +44,12 @@ struct Rows<'a> {
 }
 
 pub fn no_session(cause: serde_json::Error) -> Message {
-    message!("session-malformed", "it is not a book session: {cause}", cause)
+    message!("session-malformed", cause)
 }
 
 fn within(count: usize, limit: usize, what: Counted) -> Result<(), Message> {
     if count > limit {
-        return Err(message!(
-            "session-limit",
-            "it is over the limit of {limit} {what}",
-            limit,
-            what
-        ));
+        return Err(message!("session-limit", limit, what));
     }
     Ok(())
 }

@@ -139,15 +139,11 @@ impl Layout {
 
     pub fn of(header: &Header, length: usize) -> Result<Layout, Message> {
         if !header.0.starts_with(MAGIC) {
-            return Err(message!("index-no-header", "it is damaged: it has no header"));
+            return Err(message!("index-no-header"));
         }
         let [_, version] = words(&header.0);
         if version > VERSION {
-            return Err(message!(
-                "index-newer",
-                "it has format version {version}, which is newer than this Tabiya",
-                version
-            ));
+            return Err(message!("index-newer", version));
         }
         let sizes @ Sizes { plies, rows, counted, buckets, entries, summaries, cells, .. } =
             header.sizes();
@@ -158,9 +154,7 @@ impl Layout {
         plausible
             .then(|| Layout { header: *header, ..Layout::new(sizes) })
             .filter(|layout| layout.guide.end == length)
-            .ok_or_else(|| {
-                message!("index-length", "it is damaged: its length does not fit its header")
-            })
+            .ok_or_else(|| message!("index-length"))
     }
 }
 
@@ -178,7 +172,7 @@ pub fn seal(bytes: &mut [u8], sizes: Sizes) {
 
 pub fn verify(bytes: &[u8]) -> Result<(), Message> {
     if bytes[8..CHECKED_FROM] != xxh3_64(&bytes[CHECKED_FROM..]).to_le_bytes() {
-        return Err(message!("index-checksum", "it is damaged: its checksum is wrong"));
+        return Err(message!("index-checksum"));
     }
     Ok(())
 }

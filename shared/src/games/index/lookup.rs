@@ -48,13 +48,11 @@ impl Moves {
 }
 
 impl<'a> Counting<'a> {
-    /// Begins with no games.
     pub fn new(position: &'a Chess, filter: &Filter) -> Counting<'a> {
         let moves = Moves(Vec::with_capacity(3));
         Counting { target: Target::new(position), sieve: Sieve::new(filter), moves }
     }
 
-    /// Adds the games of `index`.
     pub fn add<B: AsRef<[u8]>>(&mut self, index: &Index<B>) {
         self.target.runs(index, |m, rows| {
             let (folds, turn) = (self.moves.of(m), self.target.position.turn());

@@ -18,16 +18,16 @@ mod table;
 
 use std::{ops::Range, sync::OnceLock};
 
-use shakmaty::Chess;
-
-use super::{Counts, Filter, GameCounts, GameId, GameMeta, GameRow, SourceId, row::unpack};
-use crate::message::Message;
 use blocks::Verifier;
 pub use guide::GuideBuilder;
 pub use layout::Header;
 use layout::Layout;
 pub use lookup::{Counting, count};
 use opening::Opening;
+use shakmaty::Chess;
+
+use super::{Counts, Filter, GameCounts, GameId, GameMeta, GameRow, SourceId, row::unpack};
+use crate::message::Message;
 
 /// An index over bytes in memory or in a mapped file. Damaged bytes give wrong counts, never a
 /// panic. [`verify`](Index::verify) looks for them everywhere, and an index that is
@@ -94,12 +94,10 @@ impl<B: AsRef<[u8]>> Index<B> {
         layout::verify(self.bytes.as_ref())
     }
 
-    /// The bytes.
     pub fn into_bytes(self) -> B {
         self.bytes
     }
 
-    /// The bytes.
     pub fn as_bytes(&self) -> &[u8] {
         self.bytes.as_ref()
     }
@@ -129,12 +127,6 @@ impl<B: AsRef<[u8]>> Index<B> {
     /// The rows, in the order of their ids.
     pub fn games(&self) -> impl Iterator<Item = GameRow<'_>> {
         (0..self.rows()).filter_map(|rank| self.game(rank))
-    }
-
-    // SHIM: replace by `games`.
-    #[allow(missing_docs)]
-    pub fn digests(&self) -> impl Iterator<Item = GameRow<'_>> {
-        self.games()
     }
 
     /// The [packed moves](GameRow::packed) of every `step`th row.

@@ -18,7 +18,6 @@ use crate::optimiser::Model;
 /// A move, and what a club player sees in it.
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
-    /// The move.
     pub play: Move,
     /// Its probability by the model alone.
     pub share: f64,

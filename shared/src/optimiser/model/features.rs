@@ -31,7 +31,6 @@ pub const TRAITS: usize = 16;
 /// one does, under the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Design {
-    /// The version of its file.
     pub version: u8,
     /// How many numbers sum up a layout.
     pub themes: usize,

@@ -22,7 +22,6 @@ const HELD_OUT: usize = 0;
 /// A model, and how well it predicts the fifth of the games that it did not see.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fit {
-    /// The model.
     pub model: Model,
     /// The positions that it learnt from.
     pub positions: usize,

@@ -7,14 +7,14 @@
 mod features;
 mod fit;
 
-use crate::{message, message::Message};
 use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Move, Position};
 
 use features::{Design, TRAITS};
 pub use fit::{Fit, fit};
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Move, Position};
+
+use crate::{message, message::Message};
 
 /// A file begins with this and its version.
 const MAGIC: &[u8; 7] = b"TABIYAM";
@@ -115,12 +115,7 @@ impl TryFrom<Vec<u8>> for Model {
     type Error = Message;
 
     fn try_from(bytes: Vec<u8>) -> Result<Model, Message> {
-        let refusal = || {
-            message!(
-                "not-a-model",
-                "this is not a move model of version 1 or 2; make one with `tabiya fit-model`"
-            )
-        };
+        let refusal = || message!("not-a-model");
         let (&version, steps) =
             bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first).ok_or_else(refusal)?;
         let fits = |design: &Design| design.version == version && design.weights() == steps.len();

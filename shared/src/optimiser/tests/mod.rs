@@ -3,6 +3,7 @@
 mod world;
 
 use rustc_hash::FxHashMap;
+use world::World;
 
 use super::{
     worth::{DEVICE_LOSS, PEOPLES_LOSS},
@@ -14,7 +15,6 @@ use crate::{
     position::PositionId,
     preferences::Preferences,
 };
-use world::World;
 
 const THRESHOLD: f64 = 40.0;
 

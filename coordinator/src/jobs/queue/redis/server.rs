@@ -34,11 +34,7 @@ pub fn connect(client: &Client, stream: &str) -> Result<Connection> {
     let newest_command = [stream, GROUP, "IDLE", "0", "-", "+", "1"];
     redis::cmd("XPENDING").arg(&newest_command).exec(&mut connection).map_err(
         |cause| match cause.code() {
-            Some("ERR") => unusable(
-                client,
-                Kind::Invalid,
-                message!("redis-too-old", "it is older than Redis 6.2"),
-            ),
+            Some("ERR") => unusable(client, Kind::Invalid, message!("redis-too-old")),
             _ => failed(cause),
         },
     )?;
@@ -46,11 +42,7 @@ pub fn connect(client: &Client, stream: &str) -> Result<Connection> {
 }
 
 fn cluster_node(client: &Client) -> Error {
-    let cause = message!(
-        "redis-cluster",
-        "it is a node of a Redis Cluster, which is not supported; give {@redis} a single server, \
-         with cluster-enabled no"
-    );
+    let cause = message!("redis-cluster");
     unusable(client, Kind::Invalid, cause)
 }
 
@@ -69,5 +61,5 @@ pub fn failure(client: &Client, cause: RedisError) -> Error {
 
 pub fn unusable(client: &Client, kind: Kind, cause: Message) -> Error {
     let address = client.get_connection_info().addr();
-    kind.error(message!("redis-unusable", "cannot use Redis at {address}: {cause}", address, cause))
+    kind.error(message!("redis-unusable", address, cause))
 }

@@ -6,8 +6,6 @@
 mod decision;
 mod people;
 
-use super::{Build, task::Strategy};
-use crate::operations::check_range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
@@ -16,17 +14,22 @@ use tabiya_shared::{
     book::Entry,
     games::{Filter, GameCounts},
     line::Line,
-    optimiser::{Engine, OpponentModel, Policy},
+    message,
+    message::Message,
+    optimiser::{OpponentModel, Policy},
     position::PositionId,
 };
-use tabiya_shared::{message, message::Message};
 
 use self::{decision::Decision, people::People};
 use super::{
+    Build,
     searcher::Searcher,
-    task::{Draft, Task},
+    task::{Draft, Strategy, Task},
 };
-use crate::{error::Result, operations::books::starts};
+use crate::{
+    error::Result,
+    operations::{books::starts, check_range},
+};
 
 /// At first min_reach = this / budget, which is too high to spend it.
 const FIRST_MIN_REACH: f64 = 4.0;
@@ -48,8 +51,7 @@ impl Strategy for Level {
     }
 
     fn unused_settings(&self) -> Option<Message> {
-        self.rating
-            .map(|_| message!("level-unused", "{@level} needs the hybrid or engine strategy"))
+        self.rating.map(|_| message!("level-unused"))
     }
 
     fn bounds_lines(&self) -> bool {
@@ -57,10 +59,7 @@ impl Strategy for Level {
     }
 
     fn limiting_cause(&self) -> Message {
-        message!(
-            "level-ran-out",
-            "no other move of people's is sound enough; raise {@threshold-cp}"
-        )
+        message!("level-ran-out")
     }
 
     /// More than a pawn, but far less than a piece.
@@ -77,12 +76,7 @@ impl Strategy for Level {
         let filter = Filter { ratings: people.bands(), ..task.build.filter.clone() };
         games.counting(&filter, |peers| {
             let count = peers.counts(&Chess::default()).games.total().games();
-            searcher.context.progress.note(message!(
-                "level-games",
-                "{count} games are of people rated about {rating}",
-                count,
-                rating
-            ));
+            searcher.context.progress.note(message!("level-games", count, rating));
             Grower::new(task, people, Some(peers)).fill(searcher)
         })
     }
@@ -118,7 +112,7 @@ impl<'a> Grower<'a> {
     }
 
     fn fill(mut self, searcher: &mut Searcher) -> Result<Draft> {
-        searcher.stage(message!("stage-checking-peoples-moves", "Checking people's moves"));
+        searcher.stage(message!("stage-checking-peoples-moves"));
         let budget = self.task.budget();
         let (mut min_reach, mut growth) =
             ((FIRST_MIN_REACH / budget as f64).min(1.0), Growth::default());

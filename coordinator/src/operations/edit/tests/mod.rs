@@ -311,7 +311,7 @@ fn an_upload_is_fresh_and_keeps_its_edits_from_other_builds() {
     assert_eq!(upload(), fixture.id);
     fixture.edit(add("c4 e5", false), false);
     assert_ne!(upload(), fixture.id);
-    assert_eq!(books.records.store.edits().unwrap(), []);
+    assert_eq!(books.records.store.edits_for(&Default::default()).unwrap().preferences(), []);
 }
 
 /// A log of version 1 that replaced 1... c5 and the lines behind it, banned 1... d5, and has an

@@ -9,9 +9,9 @@ use std::{
     thread,
     time::{Duration, Instant},
 };
-use tabiya_shared::{message, message::Message};
 
 use chrono::{DateTime, Utc};
+use tabiya_shared::{message, message::Message};
 use ureq::{
     Agent, Body, BodyReader,
     http::Response,
@@ -86,10 +86,7 @@ impl Read for Download {
             self.server.persist(Some(cause.into()), |server| {
                 let mut part = server.get(self.offset)?;
                 if part.identity != self.identity {
-                    return Err(Failure::Permanent(message!(
-                        "download-changed",
-                        "the file changed on the server"
-                    )));
+                    return Err(Failure::Permanent(message!("download-changed")));
                 }
                 // A server that knows no ranges starts over.
                 let behind = self.offset - part.offset;
@@ -133,20 +130,14 @@ impl From<ureq::Error> for Failure {
         let text = |cause: &dyn ToString| Message::Text(cause.to_string());
         let transient = |cause| Failure::Transient(cause, Duration::ZERO);
         match cause {
-            ureq::Error::Timeout(_) => {
-                transient(message!("download-timeout", "the server stays silent, and timed out"))
+            ureq::Error::Timeout(_) => transient(message!("download-timeout")),
+            ureq::Error::Io(cause) if is_untrusted(&cause) => {
+                Failure::Permanent(message!("download-untrusted", cause))
             }
-            ureq::Error::Io(cause) if is_untrusted(&cause) => Failure::Permanent(message!(
-                "download-untrusted",
-                "{cause}; if you trust its issuer, add that to the system's certificates",
-                cause
-            )),
             ureq::Error::Io(cause) => transient(text(&cause)),
             ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => transient(text(&cause)),
             // This one quotes the address, which may hold a password.
-            ureq::Error::BadUri(_) => {
-                Failure::Permanent(message!("download-address", "the address is malformed"))
-            }
+            ureq::Error::BadUri(_) => Failure::Permanent(message!("download-address")),
             other => Failure::Permanent(text(&other)),
         }
     }
@@ -202,28 +193,13 @@ impl Server {
             let time = humantime::format_duration(Duration::from_secs(pause.as_secs()));
             tries += 1;
             if pause > LONGEST_PAUSE {
-                return Err(io::Error::other(message!(
-                    "download-long-wait",
-                    "{cause}, and asks to wait for {time}",
-                    cause,
-                    time
-                )));
+                return Err(io::Error::other(message!("download-long-wait", cause, time)));
             }
             if tries == if self.has_answered { TRIES } else { TRIES_UNANSWERED } {
-                return Err(io::Error::other(message!(
-                    "download-tries",
-                    "{cause} ({tries} tries)",
-                    cause,
-                    tries
-                )));
+                return Err(io::Error::other(message!("download-tries", cause, tries)));
             }
             if !pause.is_zero() {
-                self.progress.note(message!(
-                    "download-retry",
-                    "cannot download: {cause}; trying again in {time}",
-                    cause,
-                    time
-                ));
+                self.progress.note(message!("download-retry", cause, time));
             }
             self.pause(pause)?;
         }
@@ -242,13 +218,12 @@ impl Server {
     fn get(&mut self, offset: u64) -> Result<Part, Failure> {
         let response = self.follow(offset)?;
         let status = response.status().as_u16();
-        let answer =
-            message!("download-status", "the server answered with status {status}", status);
+        let answer = message!("download-status", status);
         let (offset, length) = match status {
             206 => {
                 let range = header(&response, "content-range").unwrap_or_default();
                 let rest = range.strip_prefix(&format!("bytes {offset}-"));
-                let other = message!("download-range", "{answer}, and with another range", answer);
+                let other = message!("download-range", answer);
                 let rest = rest.ok_or(Failure::Permanent(other))?;
                 (offset, rest.split_once('/').and_then(|(_, length)| length.parse().ok()))
             }
@@ -287,19 +262,11 @@ impl Server {
             if next.origin() != url.origin() && !is_upgrade {
                 next.set_query(None);
                 let site = &next[url::Position::BeforeHost..];
-                return Err(Failure::Permanent(message!(
-                    "download-other-site",
-                    "it redirects to another site, {site}; name that address, or pipe in `curl -L`",
-                    site
-                )));
+                return Err(Failure::Permanent(message!("download-other-site", site)));
             }
             url = next;
         }
-        Err(Failure::Permanent(message!(
-            "download-redirects",
-            "it redirects more than {limit} times",
-            limit = MAX_REDIRECTS
-        )))
+        Err(Failure::Permanent(message!("download-redirects", limit = MAX_REDIRECTS)))
     }
 }
 

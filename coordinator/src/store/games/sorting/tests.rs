@@ -135,7 +135,7 @@ fn a_sort_that_fails_midway_leaves_the_store_as_it_was() {
     add(&store, 1, 0..600);
     let (before, built) = ((files(&store), rows_of(&store.games())), AtomicUsize::new(0));
     let failing = |rows| match built.fetch_add(1, Ordering::Relaxed) {
-        7 => Err(error!(Io, "test-no-room", "no room")),
+        7 => Err(error!(Io, "test-no-room")),
         _ => index(rows),
     };
     let progress = Progress::silent();

@@ -140,21 +140,17 @@ fn read(bytes: &[u8]) -> Result<Document, BookError> {
     let array = definitions.iter().find(|definition| definition.name.ends_with(SYMBOL_END));
     let numbers = c_source::numbers(array.map_or(&[], |array| array.value));
     let bytes = numbers.into_iter().map(u8::try_from).collect::<Result<_, _>>();
-    let too_wide = |_| message!("packed-not-bytes", "its packed array holds more than bytes");
+    let too_wide = |_| message!("packed-not-bytes");
     Ok(Book { entries: decode(bytes.map_err(too_wide)?)?, ..Book::default() }.into())
 }
 
 fn decode(bytes: Vec<u8>) -> Result<Vec<Entry>, Message> {
     match bytes.strip_prefix(&MAGIC) {
-        Some([VERSION, ..]) => entries(Bits { bytes, at: 24 })
-            .ok_or_else(|| message!("packed-damaged", "its packed array is damaged or cut short")),
-        Some([version, ..]) => Err(message!(
-            "packed-version",
-            "it is packed in version {version} of the format, and this Tabiya reads version {VERSION}",
-            version,
-            VERSION
-        )),
-        _ => Err(message!("packed-no-magic", "its array is not a packed book")),
+        Some([VERSION, ..]) => {
+            entries(Bits { bytes, at: 24 }).ok_or_else(|| message!("packed-damaged"))
+        }
+        Some([version, ..]) => Err(message!("packed-version", version, VERSION)),
+        _ => Err(message!("packed-no-magic")),
     }
 }
 

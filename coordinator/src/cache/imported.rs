@@ -21,7 +21,7 @@ use crate::{
 
 /// What is kept of a position.
 #[derive(Message)]
-pub(crate) struct Record {
+pub struct Record {
     /// The first four fields of its FEN.
     #[prost(string, tag = 1)]
     pub epd: String,
@@ -74,9 +74,7 @@ impl Record {
     }
 
     pub fn read(bytes: &[u8]) -> Result<Record> {
-        Record::decode(bytes).map_err(|cause| {
-            error!(Store, "analysis-unreadable", "an analysis cannot be read: {cause}", cause)
-        })
+        Record::decode(bytes).map_err(|cause| error!(Store, "analysis-unreadable", cause))
     }
 
     /// Of two searches with as many lines, the deeper stays, and the older if they are equal.
@@ -114,13 +112,12 @@ fn sources(store: &Store) -> Result<Table<String>> {
 }
 
 /// Notes the name of a source, and gives the number by which its analyses refer to it.
-pub(crate) fn register(store: &Store, name: &str) -> Result<u32> {
+pub fn register(store: &Store, name: &str) -> Result<u32> {
     let number = xxh3_64(name.as_bytes()) as u32;
     sources(store)?.put(number.to_be_bytes(), &name.to_owned()).map(|()| number)
 }
 
-/// Looks imported analyses up.
-pub(crate) struct Imports {
+pub struct Imports {
     imported: Imported,
     sources: Table<String>,
 }
@@ -165,7 +162,7 @@ impl Imports {
 
 /// Answers `searches` from imported analyses where one will do, and has `search` answer the rest.
 /// The current stage, which counts nodes, advances by the effort of those that were spared.
-pub(crate) fn analyse_with(
+pub fn analyse_with(
     context: &Context,
     searches: &[Search],
     search: impl FnOnce(&[Search]) -> Result<Analysed>,

@@ -41,7 +41,6 @@ pub struct Analysed {
 /// An analysis as the store keeps it.
 #[derive(Serialize, Deserialize)]
 pub struct Stored {
-    /// The engine's name.
     pub engine: String,
     effort: Effort,
     /// The moves that it chose among, or all if empty.
@@ -93,10 +92,10 @@ pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
 }
 
 /// Where the store keeps the analysis of a search.
-pub(crate) type Key = [u8; 24];
+pub type Key = [u8; 24];
 
 /// Searches that have been looked up, with a job for each that the store did not have.
-pub(crate) struct Batch<'a> {
+pub struct Batch<'a> {
     context: &'a Context,
     engine: v1::Engine,
     searches: &'a [Search],
@@ -163,7 +162,7 @@ impl<'a> Batch<'a> {
 }
 
 /// The task of a search, unless the store has its answer.
-pub(crate) fn unless_stored(context: &Context, search: &Search) -> Result<Option<CachedSearch>> {
+pub fn unless_stored(context: &Context, search: &Search) -> Result<Option<CachedSearch>> {
     let task = CachedSearch::new(&table(&context.store)?, &context.jobs.engine()?, search)?;
     Ok(task.stored()?.is_none().then_some(task))
 }
@@ -172,13 +171,13 @@ pub(crate) fn unless_stored(context: &Context, search: &Search) -> Result<Option
 pub fn check_effort(effort: Effort) -> Result<()> {
     match effort {
         Effort::Nodes(1..=MAX_NODES) | Effort::Depth(1..=MAX_DEPTH) => Ok(()),
-        Effort::Nodes(_) => Err(out_of_range(message!("setting-nodes", "{@nodes}"), MAX_NODES)),
-        Effort::Depth(_) => Err(out_of_range(message!("setting-depth", "{@depth}"), MAX_DEPTH)),
+        Effort::Nodes(_) => Err(out_of_range(message!("setting-nodes"), MAX_NODES)),
+        Effort::Depth(_) => Err(out_of_range(message!("setting-depth"), MAX_DEPTH)),
     }
 }
 
 pub fn out_of_range(setting: Message, most: impl Display) -> Error {
-    error!(Limit, "one-to-most", "{setting} must be 1 to {most}", setting, most)
+    error!(Limit, "one-to-most", setting, most)
 }
 
 /// Every analysis of `position`, by any engine: those of all moves first, the deepest first.
@@ -199,7 +198,7 @@ pub fn best_stored(store: &Store, position: &Chess) -> Result<Option<Stored>> {
 }
 
 /// The searches of the positions whose identities begin with `byte`.
-pub(crate) fn with_first_byte(store: &Store, byte: u8) -> Result<Vec<(PositionId, Stored)>> {
+pub fn with_first_byte(store: &Store, byte: u8) -> Result<Vec<(PositionId, Stored)>> {
     let id = |key: Vec<u8>| PositionId(key.first_chunk().copied().map_or(0, u64::from_be_bytes));
     table(store)?.scan([byte]).map(|row| row.map(|(key, stored)| (id(key), stored))).collect()
 }
@@ -209,7 +208,7 @@ fn table(store: &Store) -> Result<Table<Stored>> {
 }
 
 /// A search, and its place in the store.
-pub(crate) struct CachedSearch {
+pub struct CachedSearch {
     task: SearchTask,
     table: Table<Stored>,
     /// The position's id and then the job's, which covers the engine and all of the search.

@@ -1,13 +1,18 @@
 //! What Tabiya says to a user, as a value that each door puts into its own words.
 //!
-//! A message has a code, arguments and an English template. In the template, `{name}` stands for an
-//! argument and `{@name}` for a setting, which the command line calls `--name` and the page calls by
-//! the label of its field. Programs tell messages apart by their codes, and never by their words.
+//! A message has a code and arguments. `en.json` gives each code its English template, in which
+//! `{name}` stands for an argument and `{@name}` for a setting. The command line calls a setting
+//! `--name`, and the page calls it by the label of its field. Programs tell messages apart by their
+//! codes, and never by their words.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt};
+use std::{borrow::Cow, collections::BTreeMap, fmt, sync::LazyLock};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+static TEMPLATES: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("en.json")).expect("it is an object of texts")
+});
 
 /// An error, a warning, a note or the name of a stage. [`message!`](crate::message!) makes one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,45 +24,44 @@ pub enum Message {
     Coded {
         /// What it says, whatever the wording.
         code: Cow<'static, str>,
-        /// Its English wording.
+        /// Its English wording, which stays with a stored message when the code has gone.
         template: Cow<'static, str>,
         /// What stands in the template's gaps.
         args: BTreeMap<Cow<'static, str>, Message>,
     },
 }
 
-/// Makes a [`Message`] from a code, a template and its arguments. An argument is another message, or
-/// anything that can be displayed.
+/// Makes a [`Message`] from a code and its arguments. An argument is another message, or anything
+/// that can be displayed.
 ///
 /// ```
-/// let moves = ["e4", "d4"];
-/// let message = tabiya_shared::message!("too-few", "{count} moves; raise {@budget}", count = moves.len());
-/// assert_eq!(message.to_string(), "2 moves; raise --budget");
+/// let message = tabiya_shared::message!("too-many-roots", most = 100);
+/// assert_eq!(message.to_string(), "--roots may hold up to 100 positions");
 /// ```
 #[macro_export]
 macro_rules! message {
     (@value $name:ident) => { $name };
     (@value $name:ident $value:expr) => { $value };
-    ($code:literal, $template:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
+    ($code:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
         #[allow(unused_imports)]
         use $crate::message::Argument as _;
-        $crate::message::Message::new($code, $template, &[
+        $crate::message::Message::new($code,  &[
             $((stringify!($name), $crate::message!(@value $name $($value)?).to_argument())),*
         ])
     }};
 }
 
-/// Declares an error whose variants a caller can match on. Each has a code and a template, which its
-/// fields fill in.
+/// Declares an error whose variants a caller can match on. Each has a code, whose arguments are its
+/// fields.
 #[macro_export]
 macro_rules! error_enum {
     ($(#[$attribute:meta])* $visibility:vis enum $name:ident {
-        $($variant:ident $({ $($field:ident: $type:ty),* })? = ($code:literal, $template:literal),)*
+        $($variant:ident $({ $($field:ident: $type:ty),* })? = $code:literal,)*
     }) => {
         $(#[$attribute])*
         #[allow(missing_docs)]
         $visibility enum $name {
-            $(#[doc = $template] $variant $({ $($field: $type),* })?,)*
+            $( $variant $({ $($field: $type),* })?,)*
         }
 
         impl $name {
@@ -65,7 +69,7 @@ macro_rules! error_enum {
             pub fn to_argument(&self) -> $crate::message::Message {
                 match self {
                     $($name::$variant $({ $($field),* })? => {
-                        $crate::message!($code, $template $($(, $field)*)?)
+                        $crate::message!($code $($(, $field)*)?)
                     })*
                 }
             }
@@ -103,13 +107,10 @@ impl<T: fmt::Display + ?Sized> Argument for T {
 impl Message {
     #[doc(hidden)]
     #[inline(never)]
-    pub fn new(
-        code: &'static str,
-        template: &'static str,
-        args: &[(&'static str, Message)],
-    ) -> Message {
+    pub fn new(code: &'static str, args: &[(&'static str, Message)]) -> Message {
         let args = args.iter().map(|(name, value)| (Cow::from(*name), value.clone())).collect();
-        Message::Coded { code: code.into(), template: template.into(), args }
+        let template = TEMPLATES.get(code).map_or(code, String::as_str).into();
+        Message::Coded { code: code.into(), template, args }
     }
 
     #[doc(hidden)]
@@ -142,12 +143,12 @@ impl Message {
 
     /// The same, said of `place`.
     pub fn at(&self, place: impl fmt::Display) -> Message {
-        message!("at", "{place}: {cause}", place, cause = self)
+        message!("at", place, cause = self)
     }
 
     /// The same, said of the value of a setting.
     pub fn in_setting(&self, name: &str) -> Message {
-        message!("at", "{place}: {cause}", place = Message::setting(name), cause = self)
+        message!("at", place = Message::setting(name), cause = self)
     }
 }
 
@@ -215,33 +216,20 @@ mod tests {
 
     #[test]
     fn an_argument_is_never_read_as_a_template() {
-        let name = "{@store} {name}";
-        let message = message!("test", "`{name}` lacks {{1, 2}; pass {@side}", name);
-        assert_eq!(message.to_string(), "`{@store} {name}` lacks {{1, 2}; pass --side");
+        let message = message!("no-such-opening", name = "{@store} {name}");
+        assert_eq!(message.to_string(), "no opening is called `{@store} {name}`");
     }
 
     #[test]
     fn a_cause_keeps_its_code_until_it_is_put_into_words() {
-        let message = message!("inner", "no {what}", what = "game").at("a.pgn");
+        let message = message!("no-such-eco", name = "F00").at("a.pgn");
         let mut json = json!({"warnings": [message, "plain"], "tags": {"template": "x"}});
-        assert_eq!(json["warnings"][0]["args"]["cause"]["code"], "inner");
+        assert_eq!(json["warnings"][0]["args"]["cause"]["code"], "no-such-eco");
         assert_eq!(Message::deserialize(&json["warnings"][0]).unwrap(), message);
         put_into_words(&mut json);
         assert_eq!(
             json,
-            json!({"warnings": ["a.pgn: no game", "plain"], "tags": {"template": "x"}})
+            json!({"warnings": ["a.pgn: no opening has the code `F00`", "plain"], "tags": {"template": "x"}})
         );
-    }
-}
-
-// SHIM: until every stage and note has a code.
-impl From<&str> for Message {
-    fn from(text: &str) -> Message {
-        Message::Text(text.into())
-    }
-}
-impl From<String> for Message {
-    fn from(text: String) -> Message {
-        Message::Text(text)
     }
 }

@@ -36,9 +36,7 @@ pub fn check_moves(
 ) -> Result<(Vec<MoveCheck>, String)> {
     let best_line = |analysis: Analysis| {
         let line = analysis.variations.into_iter().next();
-        line.ok_or_else(|| {
-            error!(Job, "engine-gave-no-move", "the engine gave no move where there is one")
-        })
+        line.ok_or_else(|| error!(Job, "engine-gave-no-move"))
     };
     let searches: Vec<_> =
         moves.iter().map(|(position, _)| search(position, effort, &[])).collect();
