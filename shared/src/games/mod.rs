@@ -10,9 +10,11 @@ mod index;
 mod meta;
 pub mod openings;
 mod row;
+mod split;
 
 pub use counts::{Counts, FOLDS, Folded, GameCounts, MoveCounts, Tally};
 pub use filter::{Filter, Month, RatingBand, Speed};
 pub use index::{Counting, GuideBuilder, Header as IndexHeader, Index, count};
 pub use meta::GameMeta;
 pub use row::{GameId, GameRow, GameRows, SourceId};
+pub use split::{HELD_OUT_FOLD, Split};

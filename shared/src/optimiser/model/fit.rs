@@ -1,5 +1,6 @@
 //! Fits the model to games, by stochastic gradient descent from a fixed seed.
 
+use crate::games::HELD_OUT_FOLD;
 use std::{collections::VecDeque, ops::Range};
 
 use rustc_hash::FxHashSet;
@@ -16,8 +17,6 @@ const RAREST: u64 = 100_000;
 const PASSES: usize = 12;
 const STEPS: usize = 5_000_000;
 const RATE: f32 = 0.12;
-/// The fold that is kept back to judge the fit.
-const HELD_OUT: usize = 0;
 
 /// A model, and how well it predicts the fifth of the games that it did not see.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,7 +80,7 @@ fn examples(games: &dyn GameCounts) -> Vec<Example> {
         let mut played = Vec::new();
         for counts in games.counts(&position).moves {
             let Some(index) = legal.iter().position(|&m| m == counts.play) else { continue };
-            let (all, held) = (counts.games.total().games(), counts.games.0[HELD_OUT].games());
+            let (all, held) = (counts.games.total().games(), counts.games.0[HELD_OUT_FOLD].games());
             played.push((index as u8, (all - held) as f32, held as f32));
             let mut next = position.clone();
             next.play_unchecked(counts.play);
