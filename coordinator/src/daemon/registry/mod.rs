@@ -83,6 +83,7 @@ pub fn find(name: &str) -> Result<&'static Entry> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Kind;
 
     #[test]
     fn every_operation_refuses_a_field_that_it_does_not_know() {
