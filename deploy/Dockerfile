@@ -16,4 +16,5 @@ USER 10001
 WORKDIR /var/lib/tabiya
 ENV TABIYA_STORE=/var/lib/tabiya/store TABIYA_LOG_FORMAT=json
 EXPOSE 7470 7471
+# It needs the three tokens, and TABIYA_TLS_CERT with TABIYA_TLS_KEY or else TABIYA_TRUSTED_LINK.
 CMD ["tabiya", "serve", "--listen", "0.0.0.0:7470", "--http", "0.0.0.0:7471"]

@@ -6,9 +6,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -R "$(dirname "$0")/." "$scratch/deploy"
 cd "$scratch/deploy"
-rm -f .env kubernetes/.env
+rm -f .env kubernetes/.env kubernetes/tls.*
 ./new-secrets.sh .env
 ./new-secrets.sh kubernetes/.env
+./new-certificate.sh kubernetes coordinator.tabiya.svc
 
 dockerfile-utils lint Dockerfile
 docker-compose --file compose.yaml config --quiet

@@ -25,7 +25,9 @@ services:
       TABIYA_READ_TOKEN: ${TABIYA_READ_TOKEN:?}
       TABIYA_WORK_TOKEN: ${TABIYA_WORK_TOKEN:?}
       TABIYA_ADMIN_TOKEN: ${TABIYA_ADMIN_TOKEN:?}
-    # Set up TLS before you publish these beyond this machine.
+      # The containers' network and the ports below stay within this machine. To publish the ports,
+      # replace this setting, here and for the workers, with a certificate.
+      TABIYA_TRUSTED_LINK: "true"
     ports: ["127.0.0.1:7470:7470", "127.0.0.1:7471:7471"]
     volumes: ["store:/var/lib/tabiya"]
     healthcheck:
@@ -41,6 +43,7 @@ services:
     command: [tabiya-worker, --coordinator, "http://coordinator:7470", --slots, "2"]
     environment:
       TABIYA_TOKEN: ${TABIYA_WORK_TOKEN:?}
+      TABIYA_TRUSTED_LINK: "true"
     depends_on: [coordinator]
     init: true
     restart: unless-stopped

@@ -27,6 +27,8 @@ spec:
             # With an engine of its own to go by, it queues searches while there is no worker.
             - {name: TABIYA_ENGINE, value: /usr/games/stockfish}
             - {name: TABIYA_ALLOW_URL, value: "https://database.lichess.org/"}
+            - {name: TABIYA_TLS_CERT, value: /etc/tabiya/tls.crt}
+            - {name: TABIYA_TLS_KEY, value: /etc/tabiya/tls.key}
             - name: TABIYA_READ_TOKEN
               valueFrom:
                 secretKeyRef: {name: tabiya, key: TABIYA_READ_TOKEN}
@@ -44,24 +46,30 @@ spec:
             - {name: grpc, containerPort: 7470}
             - {name: http, containerPort: 7471}
           startupProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http, scheme: HTTPS}
             failureThreshold: 60
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http, scheme: HTTPS}
             timeoutSeconds: 10
           readinessProbe:
-            grpc: {port: 7470}
+            httpGet: {path: /healthz, port: http, scheme: HTTPS}
             timeoutSeconds: 10
           resources:
             requests: {cpu: "1", memory: 3Gi}
           volumeMounts:
             - {name: store, mountPath: /var/lib/tabiya}
             - {name: scratch, mountPath: /tmp}
+            - {name: tls, mountPath: /etc/tabiya, readOnly: true}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-      volumes: [{name: scratch, emptyDir: {}}]
+      volumes:
+        - {name: scratch, emptyDir: {}}
+        - name: tls
+          secret:
+            secretName: tabiya
+            items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
   volumeClaimTemplates:
     - metadata: {name: store}
       spec:

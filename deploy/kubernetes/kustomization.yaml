@@ -1,4 +1,5 @@
 # deploy/new-secrets.sh deploy/kubernetes/.env
+# deploy/new-certificate.sh deploy/kubernetes coordinator.tabiya.svc localhost
 # kubectl apply -k deploy/kubernetes
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
@@ -7,6 +8,7 @@ resources: [namespace.yaml, redis.yaml, coordinator.yaml, worker.yaml, scaling.y
 secretGenerator:
   - name: tabiya
     envs: [.env]
+    files: [tls.crt, tls.key]
     # KEDA's reference to the secret would not follow a new name.
     options: {disableNameSuffixHash: true}
 images:

@@ -13,7 +13,7 @@ spec:
   triggers:
     - type: metrics-api
       metadata:
-        url: http://coordinator.tabiya.svc:7471/api/status
+        url: https://coordinator.tabiya.svc:7471/api/status
         valueLocation: queue.depth
         targetValue: "4"
         authMode: bearer
@@ -25,3 +25,4 @@ metadata: {name: read-token}
 spec:
   secretTargetRef:
     - {parameter: token, name: tabiya, key: TABIYA_READ_TOKEN}
+    - {parameter: ca, name: tabiya, key: tls.crt}

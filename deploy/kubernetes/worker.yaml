@@ -18,8 +18,9 @@ spec:
       containers:
         - name: worker
           image: tabiya
-          command: [tabiya-worker, --coordinator, "http://coordinator:7470", --slots, "4"]
+          command: [tabiya-worker, --coordinator, "https://coordinator.tabiya.svc:7470", --slots, "4"]
           env:
+            - {name: TABIYA_TLS_CA, value: /etc/tabiya/tls.crt}
             - name: TABIYA_NAME
               valueFrom:
                 fieldRef: {fieldPath: metadata.name}
@@ -28,7 +29,14 @@ spec:
                 secretKeyRef: {name: tabiya, key: TABIYA_WORK_TOKEN}
           resources:
             requests: {cpu: "4", memory: 2Gi}
+          volumeMounts:
+            - {name: tls, mountPath: /etc/tabiya, readOnly: true}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+      volumes:
+        - name: tls
+          secret:
+            secretName: tabiya
+            items: [{key: tls.crt, path: tls.crt}]

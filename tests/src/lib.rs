@@ -8,4 +8,4 @@ mod sandbox;
 pub mod synthetic;
 
 pub use packing::pzstd;
-pub use sandbox::{Sandbox, binary, project_root, python};
+pub use sandbox::{SECRET, Sandbox, binary, project_root, python};

@@ -6,6 +6,9 @@ use std::{
     process::{Command, Output},
 };
 
+/// The admin token of the tests' daemons, which their workers and clients show.
+pub const SECRET: &str = "the-secret-of-the-tests";
+
 /// The root of the checkout.
 pub fn project_root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the crate is in the workspace")
@@ -71,6 +74,9 @@ impl Sandbox {
             env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TABIYA_"))
         {
             command.env_remove(name);
+        }
+        if args.contains(&"--coordinator") {
+            command.env("TABIYA_TOKEN", SECRET);
         }
         command
     }

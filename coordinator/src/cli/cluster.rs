@@ -10,7 +10,7 @@ use super::{
     session::{Client, Watch},
 };
 use crate::{
-    daemon::{Server, runs::Run},
+    daemon::{Addresses, Server, runs::Run},
     error::Result,
     flags::{Recipe, ServeArgs},
     jobs::status::Status,
@@ -82,9 +82,11 @@ impl Serve {
     fn run(self, global: &Global) -> Result<()> {
         self.logs.install();
         let recipes = Recipe::read_all(global.config.as_deref())?;
-        let server = Server::start(&global.target.store, &self.server, recipes)?;
-        global
-            .print(&server.addresses, |at| format!("gRPC on {}\nHTTP on {}", at.grpc, at.http))?;
+        let args = ServeArgs { trusted_link: global.target.link.trusted_link, ..self.server };
+        let server = Server::start(&global.target.store, &args, recipes)?;
+        global.print(&server.addresses, |Addresses { grpc, http, page }| {
+            format!("gRPC on {grpc}\nHTTP on {http}\nThe page is at {page}")
+        })?;
         server.wait()
     }
 }

@@ -2,15 +2,16 @@
 
 use std::{
     net::{Ipv4Addr, TcpListener},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use tabiya_shared::book::Format;
-use tabiya_worker::devices::DeviceArgs;
+use tabiya_worker::{devices::DeviceArgs, link, secret::Secret};
+use url::form_urlencoded::byte_serialize;
 
 use super::Global;
 use crate::{
-    daemon::Server,
+    daemon::{Server, endpoint},
     error::{Kind, Result},
     flags::{KeyArgs, PageArgs, ServeArgs},
     jobs::WorkerArgs,
@@ -33,6 +34,9 @@ pub struct Command {
     /// Print the page's address without opening a browser
     #[arg(long)]
     no_browser: bool,
+    /// The secret in the page's address; better set as TABIYA_ADMIN_TOKEN [default: a new one]
+    #[arg(long, value_name = "TOKEN", hide_default_value = true)]
+    admin_token: Option<Secret>,
     #[command(flatten)]
     page: PageArgs,
     #[command(flatten)]
@@ -59,7 +63,7 @@ impl Command {
         let loopback = |port: u16| (Ipv4Addr::LOCALHOST, port).into();
         let free = || TcpListener::bind((Ipv4Addr::LOCALHOST, PORT)).map_or(0, |_| PORT);
         let (listen, http) = (loopback(0), loopback(self.port.unwrap_or_else(free)));
-        let args = ServeArgs {
+        let mut args = ServeArgs {
             listen,
             http,
             http_setting: "port",
@@ -68,7 +72,9 @@ impl Command {
             devices: self.devices,
             ..ServeArgs::default()
         };
-        let (opened, server) = match Server::start(&global.target.store, &args, Vec::new()) {
+        args.tokens.admin_token = self.admin_token.clone();
+        let store = &global.target.store;
+        let (mut opened, server) = match Server::start(store, &args, Vec::new()) {
             Ok(server) => (open.run(&server.daemon.context())?, Some(server)),
             // The daemon that has the store serves the page as well.
             Err(in_use) if in_use.kind == Kind::Conflict => {
@@ -77,16 +83,30 @@ impl Command {
             }
             Err(error) => return Err(error),
         };
-        let url = opened.url.clone().unwrap_or_default();
+        let mut url = opened.url.take().unwrap_or_default();
+        let given = self.admin_token.filter(|_| server.is_some());
+        if let Some(secret) = given.or_else(|| Some(link::own_secret(store)?.0)) {
+            url += "&token=";
+            url.extend(byte_serialize(secret.expose().as_bytes()));
+        }
+        opened.url = Some(url.clone());
         global.print(&opened, |_| &url)?;
-        if !self.no_browser && webbrowser::open(&url).is_err() {
+        if !self.no_browser && browse(&url, store).is_none() {
             tracing::info!("open that address in a browser");
         }
         let Some(server) = server else { return Ok(()) };
-        tracing::info!(
-            "every edit is kept in {}; Ctrl-C stops the editor",
-            global.target.store.display()
-        );
+        tracing::info!("every edit is kept in {}; Ctrl-C stops the editor", store.display());
         server.wait()
     }
+}
+
+/// On Linux every user can read a browser's arguments, so it is sent by way of a private file.
+fn browse(url: &str, store: &Path) -> Option<()> {
+    if !cfg!(target_os = "linux") {
+        return webbrowser::open(url).ok();
+    }
+    let path = std::path::absolute(store.join(endpoint::REDIRECT_FILE)).ok()?;
+    let page = format!(r#"<meta http-equiv="refresh" content="0;url={url}">"#);
+    endpoint::write_private(&path, &page).ok()?;
+    webbrowser::open(url::Url::from_file_path(path).ok()?.as_str()).ok()
 }

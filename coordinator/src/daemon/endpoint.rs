@@ -1,12 +1,9 @@
-//! The file in a store's folder by which other commands find the daemon that has the store.
+//! The private files in a store's folder by which its user finds the daemon, and gets in.
 
-use std::{
-    fs,
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::{fs, io::Write, path::Path};
 
 use serde::{Deserialize, Serialize};
+use tabiya_worker::link::SECRET_FILE;
 
 use crate::{
     error::{Error, Result},
@@ -16,6 +13,9 @@ use crate::{
 
 /// The header that carries the credential.
 pub const HEADER: &str = "tabiya-local";
+const FILE: &str = "daemon.json";
+/// Leads a browser to the page.
+pub const REDIRECT_FILE: &str = "page.html";
 
 #[derive(Serialize, Deserialize)]
 pub struct LocalEndpoint {
@@ -25,34 +25,53 @@ pub struct LocalEndpoint {
     pub credential: String,
 }
 
-pub fn new_credential() -> Result<String> {
-    let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).map_err(|cause| error!(Io, "no-random-numbers", cause))?;
-    Ok(blake3::Hash::from(bytes).to_string())
+/// What a daemon makes at each start.
+pub struct Secrets {
+    /// For its [`LocalEndpoint`].
+    pub credential: String,
+    /// It does all that the admin token does.
+    pub admin: String,
 }
 
-fn path(folder: &Path) -> PathBuf {
-    folder.join("daemon.json")
+impl Secrets {
+    pub fn new() -> Result<Secrets> {
+        let random = || -> Result<String> {
+            let mut bytes = [0; 32];
+            getrandom::fill(&mut bytes).map_err(|cause| error!(Io, "no-random-numbers", cause))?;
+            Ok(blake3::Hash::from(bytes).to_string())
+        };
+        Ok(Secrets { credential: random()?, admin: random()? })
+    }
+
+    /// Leaves them in the store. Clients show the admin secret unasked only at the address `open`.
+    pub fn write(&self, folder: &Path, local: String, open: Option<&str>) -> Result<()> {
+        let secret = format!("{} {}", self.admin, open.unwrap_or_default());
+        write_private(&folder.join(SECRET_FILE), &secret)?;
+        let endpoint = LocalEndpoint { address: local, credential: self.credential.clone() };
+        write_private(&folder.join(FILE), &to_json(&endpoint)?)
+    }
+}
+
+/// tempfile's files are private to their owner. On Windows they are as private as the folder.
+pub fn write_private(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let folder = files::folder_of(path);
+        let mut file = tempfile::Builder::new().prefix(files::TEMPORARY).tempfile_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        files::rename(file, path)
+    };
+    write().map_err(|cause| Error::writing(path, cause))
 }
 
 impl LocalEndpoint {
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        let (json, path) = (to_json(self)?, path(folder));
-        // tempfile's files are private to their owner. On Windows they are as private as the folder.
-        let write = || {
-            let mut file = tempfile::Builder::new().prefix(files::TEMPORARY).tempfile_in(folder)?;
-            file.write_all(json.as_bytes())?;
-            files::rename(file, &path)
-        };
-        write().map_err(|cause| Error::writing(&path, cause))
-    }
-
     /// `None` if there is none, or it is another user's.
     pub fn read(folder: &Path) -> Option<LocalEndpoint> {
-        from_json(&fs::read(path(folder)).ok()?).ok()
+        from_json(&fs::read(folder.join(FILE)).ok()?).ok()
     }
 
     pub fn remove(folder: &Path) {
-        fs::remove_file(path(folder)).ok();
+        for name in [FILE, SECRET_FILE, REDIRECT_FILE] {
+            fs::remove_file(folder.join(name)).ok();
+        }
     }
 }

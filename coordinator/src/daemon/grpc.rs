@@ -52,7 +52,7 @@ fn admit(daemon: &Daemon, request: &mut Request) -> Result<()> {
         Some("tabiya.v1.Work") => Access::Work,
         _ => Access::Read,
     };
-    let caller = daemon.authoriser.identify(request.headers())?.require(needed)?;
+    let caller = daemon.authoriser.identify(request)?.require(needed)?;
     request.extensions_mut().insert(caller);
     Ok(())
 }

@@ -43,12 +43,13 @@ use crate::{
 /// The largest operation, in bytes of JSON.
 pub const MAX_REQUEST: usize = 64 << 20;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Addresses {
     /// The URL for `--coordinator`.
     pub grpc: String,
-    /// The URL for a browser.
     pub http: String,
+    /// The URL for a browser. It holds the admin secret, unless a token was set in its place.
+    pub page: String,
 }
 
 /// A daemon that is answering. Dropping it stops it, and leaves its runs for the next one.
@@ -64,8 +65,7 @@ impl Server {
     /// Opens the store in `folder`, resumes its unfinished runs, and starts to answer.
     pub fn start(folder: &Path, args: &ServeArgs, recipes: Vec<Recipe>) -> Result<Server> {
         args.page.check()?;
-        let credential = endpoint::new_credential()?;
-        let authoriser = Authoriser::new(args, credential.clone())?;
+        let authoriser = Arc::new(Authoriser::new(args)?);
         let (tls, allowed) = (args.tls()?, args.allowed.resolved()?);
         if args.workers.engine.engine.is_some() {
             args.workers.engine.locate().map_err(Error::invalid)?;
@@ -93,7 +93,7 @@ impl Server {
             runs: Runs::resume(&store, &hub)?,
             store,
             hub,
-            authoriser: Arc::new(authoriser),
+            authoriser: authoriser.clone(),
             allowed: Arc::new(allowed),
             max_upload: args.max_upload.as_u64(),
         };
@@ -108,15 +108,20 @@ impl Server {
         let routes = web::routes(&daemon, &args.page)?
             .merge(schedule::routes(&daemon, schedule::Scheduler::start(&daemon, recipes)?));
         let services = grpc::routes(&daemon, args.lease)?;
+        crate::operations::edit::note_page(&daemon.store, &http_url)?;
+        let open = (!authoriser.has_tokens()).then_some(grpc_url.as_str());
+        authoriser.made.write(folder, local_url, open)?;
         let shared = Listeners::new(args.workers.workers.unwrap_or_else(slots::all_cores));
         let mut listeners = JoinSet::new();
         listeners.spawn(shared.clone().grpc(local, services.clone(), None));
         listeners.spawn(shared.clone().grpc(grpc, services, tls.clone()));
         listeners.spawn(shared.http(http, http::routes(&daemon, routes), tls));
-        crate::operations::edit::note_page(&daemon.store, &http_url)?;
-        LocalEndpoint { address: local_url, credential }.write(folder)?;
         drop(entered);
-        let addresses = Addresses { grpc: grpc_url, http: http_url };
+        let page = match args.tokens.admin_token {
+            Some(_) => format!("{http_url}/"),
+            None => format!("{http_url}/#token={}", authoriser.made.admin),
+        };
+        let addresses = Addresses { grpc: grpc_url, http: http_url, page };
         tracing::info!(grpc = addresses.grpc, http = addresses.http, "listening");
         Ok(Server { daemon, addresses, listeners, stop, runtime: Some(runtime) })
     }

@@ -60,6 +60,9 @@ pub struct ServeArgs {
     /// The setting that gave `http`, to be named if that address is taken.
     #[arg(skip = "http")]
     pub http_setting: &'static str,
+    /// The setting of that name, which clients have too.
+    #[arg(skip)]
+    pub trusted_link: bool,
 }
 
 impl Default for ServeArgs {
@@ -78,7 +81,7 @@ pub struct TokenArgs {
     /// The token for workers; better set as TABIYA_WORK_TOKEN
     #[arg(long, value_name = "TOKEN", hide_default_value = true)]
     pub work_token: Option<Secret>,
-    /// The token for everything; better set as TABIYA_ADMIN_TOKEN
+    /// The token for everything; better set as TABIYA_ADMIN_TOKEN [default: a new one at each start]
     #[arg(long, value_name = "TOKEN", hide_default_value = true)]
     pub admin_token: Option<Secret>,
 }

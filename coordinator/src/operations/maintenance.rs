@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tabiya_shared::{message, message::Message};
 
 use super::{Operation, ingest};
-use crate::{context::Context, error::Result, store::FORMAT_VERSION};
+use crate::{context::Context, error::Result, store::SET_ASIDE};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,9 +34,11 @@ impl Operation for StoreStats {
     fn run(self, context: &Context) -> Result<Stats> {
         let (store, games) = (&context.store, context.store.games());
         let entries = walkdir::WalkDir::new(store.folder()).into_iter();
+        let entries =
+            entries.filter_entry(|entry| entry.depth() != 1 || entry.file_name() != SET_ASIDE);
         let files = entries.filter_map(|entry| entry.ok()?.metadata().ok());
         Ok(Stats {
-            format_version: FORMAT_VERSION,
+            format_version: store.version()?,
             games: games.len(),
             max_ply: games.max_ply(),
             min_games: games.min_games(),

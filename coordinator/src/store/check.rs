@@ -69,7 +69,9 @@ fn file_faults(folder: &Path, contents: &Contents, version: u32) -> Result<Vec<M
         1 => index_file::read_whole(&index(&record.file)).map(drop),
         _ => IndexFile::listed(folder, record.clone()).check(),
     });
-    let saved = contents.saved.iter();
+    // An upgrade that was killed may have left a file and its checksum out of step, until it goes on.
+    let is_upgrading = folder.join(folder::UPGRADING).exists();
+    let saved = contents.saved.iter().filter(|_| !is_upgrading);
     let saved = saved.map(|(name, &checksum)| saved::read(folder, name, checksum).map(drop));
     for error in indexes.chain(saved).filter_map(Result::err) {
         faults.push(fault(error)?);

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The newest layout that this release can open.
-pub const FORMAT_VERSION: u32 = 3;
+pub const FORMAT_VERSION: u32 = 4;
 
 pub const VERSION: &str = "format";
 pub const JOURNAL: &str = "journal";
@@ -34,9 +34,12 @@ pub const LOCK: &str = "lock";
 pub const OWNER: &str = "owner";
 /// Is there from the start of a restore to its end.
 pub const RESTORING: &str = "restoring";
+/// Is there while the store has the present version, and records that may be of an earlier one.
+pub const UPGRADING: &str = "upgrading";
+pub const UPLOADS: &str = "uploads";
 /// In a snapshot: the folder that its backup is being written to.
 pub const DESTINATION: &str = "destination";
-const SET_ASIDE: &str = "set-aside";
+pub const SET_ASIDE: &str = "set-aside";
 
 /// How an owner's name begins if it only reads.
 const READER: &str = "a query in ";
@@ -66,11 +69,13 @@ pub fn damaged_or_missing(path: &Path) -> Error {
 }
 
 /// Why a process takes the store.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Holder {
     Writer,
-    /// Only to create or recover it, so others wait for it.
+    /// Only to recover it, so others wait for it.
     Reader,
+    /// It is a temporary copy, which needs no way back from an upgrade.
+    OfCopy,
 }
 
 /// Takes the store for this process, or says who has it.
@@ -146,7 +151,7 @@ pub fn refuse_half_restored(folder: &Path) -> Result<()> {
 
 /// Deletes all that a store or a backup may have in `folder`, its version first.
 pub fn clear(folder: &Path) -> io::Result<()> {
-    for name in [VERSION, JOURNAL, DATABASE, TEMPORARY].into_iter().chain(OF_FILES) {
+    for name in [VERSION, UPGRADING, JOURNAL, DATABASE, TEMPORARY].into_iter().chain(OF_FILES) {
         let path = folder.join(name);
         if path.exists() {
             remove(&path)?;
@@ -195,7 +200,7 @@ pub fn prepare(folder: &Path) -> Result<()> {
             remove(&path).ok();
         }
     }
-    for inner in ["", RUNS, ANALYSES, "uploads"] {
+    for inner in ["", RUNS, ANALYSES, UPLOADS] {
         files::sweep(&folder.join(inner));
     }
     Ok(())
@@ -209,20 +214,22 @@ pub fn scratch(folder: &Path) -> Result<TempDir> {
 
 /// Keeps the file `name` of the store among those that are set aside, if it is there.
 pub fn copy_aside(folder: &Path, name: impl AsRef<Path>) -> Result<Option<PathBuf>> {
-    put_aside(folder, name.as_ref(), files::link)
+    put_aside(folder, &folder.join(&name), name.as_ref(), files::link)
 }
 
 /// Moves a file or folder of the store among those that are set aside, if it is there.
 pub fn move_aside(folder: &Path, name: impl AsRef<Path>) -> Result<Option<PathBuf>> {
-    put_aside(folder, name.as_ref(), |from, to| fs::rename(from, to))
+    put_aside(folder, &folder.join(&name), name.as_ref(), |from, to| fs::rename(from, to))
 }
 
-fn put_aside(
+/// Has `put` set `from` aside under `name`, which is numbered if it is taken.
+pub fn put_aside(
     folder: &Path,
+    from: &Path,
     name: &Path,
     put: fn(&Path, &Path) -> io::Result<()>,
 ) -> Result<Option<PathBuf>> {
-    let (from, first) = (folder.join(name), folder.join(SET_ASIDE).join(name));
+    let first = folder.join(SET_ASIDE).join(name);
     if from.symlink_metadata().is_err() {
         return Ok(None);
     }
@@ -230,10 +237,10 @@ fn put_aside(
     let to = [first.clone()].into_iter().chain(numbered).find(|path| !path.exists());
     let to = to.expect("some number is free");
     files::create_folder(files::folder_of(&to))
-        .and_then(|()| put(&from, &to))
+        .and_then(|()| put(from, &to))
         .and_then(|()| {
-            [&to, &from].iter().try_for_each(|path| files::sync_folder(files::folder_of(path)))
+            [&to, from].iter().try_for_each(|path| files::sync_folder(files::folder_of(path)))
         })
-        .map_err(|cause| Error::writing(&from, cause))?;
+        .map_err(|cause| Error::writing(from, cause))?;
     Ok(Some(to))
 }

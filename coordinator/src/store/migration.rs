@@ -1,6 +1,6 @@
-//! Brings a store of format 1 to the present one, by adding the journal and the checksums.
+//! Gives a store of format 1 the journal and the checksums that later formats have.
 //!
-//! No file of format 1 is changed until the new version is written, which is the last step. So a
+//! No file of format 1 is changed until the new version is written, which comes after this. So a
 //! migration that is interrupted starts again. A new store is the migration of an empty folder.
 
 use std::{fs, path::Path};
@@ -9,7 +9,7 @@ use tabiya_shared::{message, message::Message};
 
 use super::{
     contents::Contents,
-    folder::{self, DATABASE, FORMAT_VERSION, INDEXES, JOURNAL, RUNS, TEMPORARY, VERSION},
+    folder::{self, DATABASE, INDEXES, JOURNAL, RUNS, TEMPORARY, VERSION},
     games::{
         catalog::{self, CATALOG, DOUBT},
         index_file,
@@ -30,10 +30,7 @@ pub fn migrate(folder: &Path) -> Result<()> {
     if database.exists() && !folder.join(VERSION).exists() {
         folder::write_version(folder, 1)?;
     }
-    migrate_from(folder, |visit| {
-        records::read_database(&database, &folder.join(TEMPORARY), visit)
-    })?;
-    folder::write_version(folder, FORMAT_VERSION)
+    migrate_from(folder, |visit| records::read_database(&database, &folder.join(TEMPORARY), visit))
 }
 
 /// Writes the journal and the checksums, but not the version. `read` visits the records, and says

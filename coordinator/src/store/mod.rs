@@ -20,6 +20,7 @@ mod restore;
 mod saved;
 pub mod sources;
 mod table;
+mod upgrade;
 
 use std::{
     collections::BTreeMap,
@@ -29,7 +30,7 @@ use std::{
 };
 
 pub use edits::{BookEdits, EditChoice, Edits, UsedEdits, located};
-pub use folder::FORMAT_VERSION;
+pub use folder::{SET_ASIDE, UPLOADS};
 pub use games::Games;
 pub use inputs::NamedFiles;
 use parking_lot::{Mutex, RwLock};
@@ -58,10 +59,12 @@ struct Open {
     saving: RwLock<()>,
     /// What was mended before the store could be opened.
     repairs: Mutex<repair::Repairs>,
+    /// If this is a temporary copy: its folder, and the version of the original.
+    copy: Mutex<Option<(tempfile::TempDir, u32)>>,
 }
 
 impl Store {
-    /// Opens the store in `folder`, or starts one there. One of an earlier format is migrated.
+    /// Opens the store in `folder`, or starts one there. One of an earlier format is upgraded.
     pub fn open(folder: &Path) -> Result<Store> {
         Store::open_as(folder, Holder::Writer)
     }
@@ -69,8 +72,9 @@ impl Store {
     fn open_as(folder: &Path, holder: Holder) -> Result<Store> {
         files::create_folder(folder).map_err(|cause| Error::writing(folder, cause))?;
         let _lock = Store::take(folder, holder)?;
-        Store::upgrade(folder)?;
-        Store::with_access(folder, Access::Locked { _lock })?.unless_doubted()
+        upgrade::begin(folder, holder != Holder::OfCopy)?;
+        let store = Store::with_access(folder, Access::Locked { _lock })?.unless_doubted()?;
+        store.finish_upgrade().map(|()| store)
     }
 
     /// Whether `folder` has had a store in it.
@@ -95,17 +99,6 @@ impl Store {
         Ok(lock)
     }
 
-    fn upgrade(folder: &Path) -> Result<()> {
-        let version = folder::version(folder)?;
-        folder::prepare(folder)?;
-        match version {
-            1 => migration::migrate(folder),
-            FORMAT_VERSION if folder.join(folder::VERSION).exists() => Ok(()),
-            // All that a store of format 2 holds is read as it stands.
-            _ => folder::write_version(folder, FORMAT_VERSION),
-        }
-    }
-
     fn with_access(folder: &Path, access: Access) -> Result<Store> {
         let records = Arc::new(Records::new(folder, access));
         let game_store = GameStore::open(&records)?;
@@ -115,6 +108,7 @@ impl Store {
                 records,
                 saving: RwLock::default(),
                 repairs: Mutex::default(),
+                copy: Mutex::default(),
             }),
             None,
         ))
@@ -159,7 +153,9 @@ impl Store {
     /// Flushes, and leaves the files so that the next start is quick. Dropping the last handle does
     /// that too, but a thread may still have one when the process ends.
     pub fn close(&self) -> Result<()> {
-        self.0.records.close()
+        let closed = self.0.records.close();
+        self.0.copy.lock().take();
+        closed
     }
 
     /// Fails with the cause if a write has failed, until such a write succeeds again.

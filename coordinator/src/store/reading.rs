@@ -2,19 +2,32 @@
 
 use std::path::Path;
 
+use tabiya_worker::link::DEFAULT_STORE;
+
 use super::{
     Store,
-    folder::{self, Holder, VERSION},
+    folder::{self, FORMAT_VERSION, Holder, VERSION},
     games::catalog::{self, CATALOG, Catalog},
     records::{Access, View},
     table::{decode, encode},
+    upgrade,
 };
 use crate::error::Result;
 
 impl Store {
-    /// The store as it is now, to be read. One that is missing, or that was not closed in order, is
-    /// first opened as for writing, which fails with a conflict if another process has it.
+    /// The store as it is now, to be read. One that was not closed in order is first opened as for
+    /// writing, which fails with a conflict if another process has it. None is made or upgraded.
     pub fn open_to_read(folder: &Path) -> Result<Store> {
+        if let Err(missing) = folder::require_store(folder) {
+            // The default store is empty until something is put into it. Any other name is a slip.
+            if folder != DEFAULT_STORE && !folder.is_dir() {
+                return Err(missing);
+            }
+            return Store::with_access(folder, Access::Viewing(View::default()));
+        }
+        if Store::is_earlier(folder) {
+            return Store::view(folder).or_else(|_| Store::open_unchanged(folder));
+        }
         if View::is_at_rest(folder)
             && let Ok(store) = Store::view(folder)
         {
@@ -23,6 +36,34 @@ impl Store {
         let store = Store::open_as(folder, Holder::Reader)?;
         // Damage to the journal alone leaves sled to answer from, under the lock.
         Ok(Store::view(folder).unwrap_or(store))
+    }
+
+    /// Whether `folder` has a store of an earlier format.
+    pub fn is_earlier(folder: &Path) -> bool {
+        matches!(upgrade::earlier_version(folder), Ok(Some(_)))
+    }
+
+    /// Opens the store in `folder`, or an upgraded copy that lasts until it is closed if the store
+    /// is of an earlier format.
+    pub fn open_unchanged(folder: &Path) -> Result<Store> {
+        let Some(version) = upgrade::earlier_version(folder)? else {
+            return Store::open_existing(folder);
+        };
+        let _lock = folder::lock_unchanged(folder)?;
+        // Within the store, so that its files can be linked.
+        let copy = folder::scratch(folder).or_else(|error| tempfile::tempdir().or(Err(error)))?;
+        upgrade::copy(folder, copy.path())?;
+        let store = Store::open_as(copy.path(), Holder::OfCopy)?;
+        *store.0.copy.lock() = Some((copy, version));
+        Ok(store)
+    }
+
+    /// The version that the store has on the disk.
+    pub fn version(&self) -> Result<u32> {
+        match &*self.0.copy.lock() {
+            Some((_, version)) => Ok(*version),
+            None => Ok(upgrade::earlier_version(self.folder())?.unwrap_or(FORMAT_VERSION)),
+        }
     }
 
     /// The store as it is now, whoever has it. It cannot be written to and sees no later change,

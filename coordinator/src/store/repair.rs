@@ -17,7 +17,7 @@ use tabiya_shared::{
 use super::{
     Store, Table,
     contents::Contents,
-    folder::{self, DATABASE, FORMAT_VERSION, INDEXES, JOURNAL, TEMPORARY, VERSION},
+    folder::{self, DATABASE, INDEXES, JOURNAL, TEMPORARY, VERSION},
     games::{
         Indexer, Writer,
         catalog::{self, CATALOG, DOUBT},
@@ -27,6 +27,7 @@ use super::{
     saved,
     sources::SourceRecord,
     table::encode,
+    upgrade,
 };
 use crate::{
     error::{Kind, Result},
@@ -55,14 +56,13 @@ impl Store {
             if error.kind != Kind::Store || journal.exists() && !records::has_header(&journal) {
                 return Err(error);
             }
-            repairs.set_aside.extend(folder::copy_aside(folder, VERSION)?);
-            folder::write_version(folder, if journal.exists() { FORMAT_VERSION } else { 1 })?;
+            repairs.set_aside.extend(folder::move_aside(folder, VERSION)?);
         }
-        Store::upgrade(folder)?;
+        upgrade::begin(folder, true)?;
         repair_records(folder, &mut repairs)?;
         let store = Store::with_access(folder, Access::Locked { _lock })?;
         *store.0.repairs.lock() = repairs;
-        Ok(store)
+        store.finish_upgrade().map(|()| store)
     }
 
     /// Mends all that can be mended while the store is open.
@@ -149,7 +149,7 @@ impl Store {
         if let Some(doubt) = doubt {
             repairs.notes.push(message!("repair-doubt", doubt));
         }
-        self.note_losses(&writer.held(), doubt.is_some(), |source| {
+        self.note_losses(&writer.games().held(), doubt.is_some(), |source| {
             owner_unknown || lost.contains(&source)
         })?;
         writer.commit()?;

@@ -16,7 +16,7 @@ use super::{
     check,
     folder::{
         self, DATABASE, FORMAT_VERSION, JOURNAL, LOCK, OF_FILES, OWNER, RESTORING, TEMPORARY,
-        VERSION,
+        UPGRADING, VERSION,
     },
     migration,
     records::{Change, RecordCopies, Visit},
@@ -58,7 +58,7 @@ pub fn restore(from: &Path, folder: &Path) -> Result<()> {
 
 fn require_free(folder: &Path) -> Result<()> {
     let is_ours = |name: &str| {
-        [LOCK, OWNER, RESTORING, TEMPORARY, VERSION, JOURNAL, DATABASE].contains(&name)
+        [LOCK, OWNER, RESTORING, TEMPORARY, UPGRADING, VERSION, JOURNAL, DATABASE].contains(&name)
             || files::is_temporary(name)
     };
     let is_hollow =
@@ -87,7 +87,8 @@ fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
     };
     folder::prepare(folder)?;
     let records = folder.join(TEMPORARY).join(RECORDS);
-    match unpack(backup, folder, &records).map_err(failed)? {
+    let version = unpack(backup, folder, &records).map_err(failed)?;
+    match version {
         1 => migration::migrate_from(folder, |visit| {
             read_records(&records, visit).map_err(failed)?.map(|()| None)
         })?,
@@ -101,6 +102,9 @@ fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
     if let Some(fault) = check::current_faults(folder)?.first() {
         let its = |file: &Path| message!("backup-file", file = file.display());
         return Err(refused(check::relocated(fault, folder, &its)));
+    }
+    if version < FORMAT_VERSION {
+        files::write(&folder.join(UPGRADING), b"")?;
     }
     let sync = |name: &&str| files::sync_folder(&folder.join(name));
     OF_FILES.iter().chain(&[""]).try_for_each(sync).map_err(failed)?;

@@ -12,10 +12,28 @@ use tabiya_shared::{
     position::PositionId,
 };
 
+use url::Url;
+
 use super::{Store, Table};
 use crate::error::Result;
 
 pub(super) const TABLE: &str = "sources";
+
+/// What to call a source before anyone who may read. A URL loses its password, and its query gives
+/// way to a short hash, since that may be a signature and may also be all that tells two apart.
+pub fn public_name(name: &str) -> String {
+    let is_web = |url: &Url| matches!(url.scheme(), "http" | "https");
+    let has_secret = |url: &Url| url.query().is_some() || url.authority().contains('@');
+    let Some(mut url) = Url::parse(name).ok().filter(is_web).filter(has_secret) else {
+        return name.into();
+    };
+    url.set_username("").and_then(|()| url.set_password(None)).ok();
+    if let Some(hash) = url.query().map(|query| blake3::hash(query.as_bytes()).to_hex()) {
+        url.set_query(None);
+        url.set_fragment(Some(&hash[..8]));
+    }
+    url.into()
+}
 
 /// What is kept about a source, under its name.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -61,7 +79,7 @@ pub struct Ingested {
     pub first_skipped: BTreeMap<Skip, SkippedGame>,
 
     pub openings: u64,
-    /// Sources that were cut short or damaged.
+    /// What was amiss, though no game was lost by it.
     pub warnings: Vec<Message>,
 }
 

@@ -17,7 +17,7 @@ use super::{FOLDS, Filter, Month, RatingBand, Speed, Tally};
 /// | 26–27 | White's half-points |
 /// | 28–39, 40–51 | White's and Black's rating |
 /// | 52–61 | White's expected score, in thousandths |
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GameMeta(pub(super) u64);
 
 /// White's expected score by Elo's formula, for each lead from -4095.

@@ -10,14 +10,16 @@ use tabiya_proto::v1::{
     work_client::WorkClient,
     work_server::{Work, WorkServer},
 };
+use tabiya_worker::link::{Link, LinkArgs};
 use tokio::{runtime::Runtime, sync::mpsc};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{
     Request, Response, Status, Streaming,
-    transport::{Channel, Server, server::TcpIncoming},
+    transport::{Server, server::TcpIncoming},
 };
 
 use super::PATIENCE;
+use crate::SECRET;
 
 type Reply<T> = Result<Response<T>, Status>;
 type Trap = (fn(&job_result::Kind) -> bool, std_mpsc::Sender<v1::Outcome>);
@@ -78,8 +80,9 @@ impl Relay {
 }
 
 impl Service {
-    async fn upstream(&self) -> Result<WorkClient<Channel>, Status> {
-        WorkClient::connect(self.coordinator.clone()).await.map_err(|_| Status::unavailable("down"))
+    async fn upstream(&self) -> Result<WorkClient<Link>, Status> {
+        let (coordinator, token) = (Some(self.coordinator.clone()), SECRET.parse().ok());
+        LinkArgs { coordinator, token, ..LinkArgs::default() }.connect().await.map(WorkClient::new)
     }
 
     fn traps(&self, outcome: &v1::Outcome) -> bool {

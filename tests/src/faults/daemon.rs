@@ -19,6 +19,8 @@ pub struct Daemon<'a> {
     process: Process,
     agent: ureq::Agent,
     url: String,
+    /// The header that shows the secret that it has made.
+    bearer: String,
 }
 
 impl<'a> Daemon<'a> {
@@ -31,7 +33,9 @@ impl<'a> Daemon<'a> {
             if let Some(url) = process.json()["http"].as_str() {
                 let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
                 let agent = config.timeout_global(Some(patience)).build().new_agent();
-                return Ok(Ok(Daemon { machine, process, agent, url: url.into() }));
+                let page = process.json()["page"].as_str().unwrap_or_default().to_owned();
+                let bearer = format!("Bearer {}", page.split_once("#token=").unwrap_or_default().1);
+                return Ok(Ok(Daemon { machine, process, agent, url: url.into(), bearer }));
             }
             if began.elapsed() > patience {
                 return Err(Failure::Hang.found("the daemon does not start"));
@@ -48,6 +52,7 @@ impl<'a> Daemon<'a> {
             Some((path, body)) => self
                 .agent
                 .post(format!("{}{path}", self.url))
+                .header("authorization", &self.bearer)
                 .content_type("application/json")
                 .send(body),
             None => self.agent.get(format!("{}{request}", self.url)).call(),

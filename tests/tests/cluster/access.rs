@@ -66,14 +66,14 @@ fn each_token_opens_only_its_own_doors_and_none_is_logged() {
     let remote = |token, args: &[&'static str]| {
         [args, &["--coordinator", &coordinator.grpc, "--token", token]].concat()
     };
-    sandbox.fails(&["query", "--coordinator", &coordinator.grpc], "needs a token");
+    sandbox.fails(&["query", &format!("--coordinator={}", coordinator.grpc)], "needs a token");
     sandbox.fails(&remote(WORK, &["status"]), "needs the read token");
     sandbox.ok(&remote(READ, &["query"]));
     for command in [&["ingest", "games.pgn"][..], &["runs", "cancel", "1"], &["runs", "retry", "1"]]
     {
         sandbox.fails(&remote(READ, command), "needs the admin token");
     }
-    worker(&coordinator.grpc, &[]).fails("needs a token");
+    worker(&coordinator.grpc, &[]).fails("does not know this token");
     worker(&coordinator.grpc, &["--token", READ]).fails("needs the work token");
     let worker = worker(&coordinator.grpc, &["--token", WORK, "--log-level", "trace"]);
     sandbox.ok(&remote(ADMIN, &["ingest", "games.pgn"]));
@@ -119,7 +119,13 @@ fn grpc_has_open_health_and_guarded_queries_and_reflection() {
 #[test]
 fn another_site_in_the_same_browser_is_refused_on_loopback() {
     let sandbox = Sandbox::default();
-    let coordinator = Coordinator::start(&sandbox, &["--workers", "0"]);
+    let mut coordinator = Coordinator::start_open(&sandbox, &["--workers", "0"]);
+    let rebound = [("host", "rebound.example"), ("origin", "http://rebound.example")];
+    let secret = coordinator.secret.take();
+    for headers in [&rebound[..], &[("host", "127.0.0.1.rebound.example")]] {
+        assert_eq!(coordinator.request("/lichess", headers, None).0, 403, "{headers:?}");
+    }
+    coordinator.secret = secret;
     let post = |headers: &[(&str, &str)]| {
         coordinator.request("/api/operations/analyse", headers, Some(r#"{"searches": []}"#)).0
     };
@@ -128,8 +134,6 @@ fn another_site_in_the_same_browser_is_refused_on_loopback() {
         &[("origin", "http://127.0.0.1:1")],
         &[("origin", "null")],
         &[("sec-fetch-site", "same-site"), ("sec-fetch-dest", "script")],
-        &[("host", "rebound.example"), ("origin", "http://rebound.example")],
-        &[("host", "127.0.0.1.rebound.example")],
     ] {
         assert_eq!(
             (coordinator.request("/lichess", headers, None).0, post(headers)),

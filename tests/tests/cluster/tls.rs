@@ -2,7 +2,10 @@
 
 use std::process::Command;
 
-use tabiya_tests::cluster::{Coordinator, certificate, worker};
+use tabiya_tests::{
+    SECRET,
+    cluster::{Coordinator, certificate, worker},
+};
 
 use crate::sandbox_with_games;
 
@@ -28,11 +31,12 @@ fn workers_clients_and_browsers_speak_tls() {
     );
     sandbox.fails(&["status", "--coordinator", url, "--tls-ca", &stranger], "certificate");
     sandbox.fails(&["status", "--coordinator", &url.replace("https", "http")], "https://");
+    sandbox.ok(&["status", "--coordinator", &url["https://".len()..], "--tls-ca", &cert]);
     sandbox.ok(&["status"]);
 
     let page = format!("{}/api/status", coordinator.http);
     let fetched = Command::new("curl")
-        .args(["-sSf", "--noproxy", "*", "--cacert", &cert, &page])
+        .args(["-sSf", "--noproxy", "*", "--cacert", &cert, "--oauth2-bearer", SECRET, &page])
         .output()
         .unwrap();
     assert!(String::from_utf8_lossy(&fetched.stdout).contains("workers"), "{fetched:?}");

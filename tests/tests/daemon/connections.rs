@@ -20,8 +20,8 @@ use crate::{SERVE, limited};
 /// HTTP/2's preface and an empty frame of settings.
 const HTTP2: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
 const GET: &[u8] = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
-const POST: &[u8] =
-    b"POST /api/position HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000\r\n\r\n";
+const POST: &[u8] = b"POST /api/position HTTP/1.1\r\nHost: localhost\r\n\
+      Authorization: Bearer the-secret-of-the-tests\r\nContent-Length: 9000\r\n\r\n";
 
 fn connect(url: &str, first: &[u8]) -> TcpStream {
     let mut stream = TcpStream::connect(url.split_once("://").unwrap().1).unwrap();

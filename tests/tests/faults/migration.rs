@@ -62,7 +62,7 @@ fn the_store_opens_whole() {
     let machine = Machine::new(&tabiya(), &fixture.tree);
     succeeds(&machine, "store check");
     assert_whole(&machine, &fixture, "the store");
-    assert_eq!(succeeds(&machine, "store stats")["format_version"], 3);
+    assert_eq!(succeeds(&machine, "store stats")["format_version"], 4);
     assert_eq!(succeeds(&machine, &Item::Games(1).command().unwrap())["added"], 0);
 }
 
@@ -83,7 +83,7 @@ fn a_kill_or_a_power_cut_at_any_call_of_the_migration_loses_nothing() {
     let interrupt = |calls: usize, seen: &mut Vec<Tree>| {
         let machine = Machine::new(&tabiya(), &fixture.tree);
         machine.arm(Interruption::Kill, calls);
-        let ended = machine.run("sources list").unwrap();
+        let ended = machine.run("ingest --min-games 1").unwrap();
         let struck = machine.disarm()?;
         assert_eq!(ended.status, None, "{struck}");
         let killed = machine.tree();

@@ -129,7 +129,7 @@ fn a_store_and_a_backup_of_format_2_open_whole() {
             |store| Vec::from_iter(counts(&sandbox, store).iter().map(|one| one["moves"].clone()));
         assert_eq!(moves(store), moves("new"));
         sandbox.ok(&["ingest", "--min-games", "2", "--store", store]);
-        assert_eq!(sandbox.text(&format!("{store}/format")), "3\n");
+        assert_eq!(sandbox.text(&format!("{store}/format")), "4\n");
         sandbox.ok(&["store", "check", "--store", store]);
     }
 }

@@ -88,10 +88,9 @@ fn a_truncated_archive_keeps_the_games_before_the_cut_and_the_whole_adds_the_res
     for (name, bytes) in packed(synthetic::pgn(2, 600).as_bytes()) {
         let store = format!("{name}.store");
         sandbox.write(name, &bytes[..bytes.len() * 3 / 4]);
-        let read = sandbox.json(&["ingest", name, "--store", &store]);
-        let kept = read["games"].as_u64().unwrap();
-        assert!((250..500).contains(&kept), "{name}: {read}");
-        assert!(read["warnings"][0].as_str().unwrap().contains("truncated"), "{name}: {read}");
+        sandbox.fails(&["ingest", name, "--store", &store], "truncated");
+        let kept = games(&sandbox.json(&["query", "--store", &store]));
+        assert!((250..500).contains(&kept), "{name}: {kept}");
         sandbox.write(name, &bytes);
         assert_eq!(
             sandbox.json(&["ingest", name, "--store", &store])["added"],
@@ -173,7 +172,12 @@ fn every_reader_takes_the_same_files() {
             String::from_utf8(output.stdout).unwrap()
         };
         let store = format!("--store {name}.store");
-        assert!(run(format!("ingest {name} --player таль {store}")).starts_with("2 games read"));
+        let ingest = ["ingest", name, "--player", "таль", "--store", &store["--store ".len()..]];
+        if name == "both.zip" {
+            sandbox.fails(&ingest, "only 2 games could be read");
+        } else {
+            assert!(sandbox.ok(&ingest).starts_with("2 games read"));
+        }
         run(format!("book convert {name} book.epd"));
         assert_eq!(sandbox.read("book.epd"), sandbox.read("clean.epd"), "{name}");
         run(format!("book show clean.epd --roots {name}"));
@@ -304,10 +308,10 @@ fn a_sound_file_that_is_not_read_is_named_with_the_true_cause() {
     }
     sandbox.write("all.zip", zip.finish().unwrap().into_inner());
     for source in ["all", "all.zip"] {
-        let read = sandbox.json(&["ingest", source]);
-        assert_eq!(read["games"], 1, "{read}");
-        for (place, (name, _, cause)) in unread.iter().enumerate() {
-            let warning = read["warnings"][place].as_str().unwrap();
+        let said = String::from_utf8(sandbox.run(&["ingest", source]).stderr).unwrap();
+        assert!(said.contains("only 1 games could be read"), "{said}");
+        let error = said.split_once("error: ").unwrap().1;
+        for ((name, _, cause), warning) in unread.iter().zip(error.lines()) {
             assert!(warning.contains(name) && warning.contains(cause), "{warning}");
             assert!(!warning.contains("damaged"), "{warning}");
         }

@@ -35,6 +35,5 @@ fn a_file_of_another_kind_is_no_truncated_game() {
     sandbox.fails(&["ingest", "evals.zst", "a.epd"], "positions, not PGN games");
     sandbox.write("a.json", "[1,2,3]");
     sandbox.fails(&["ingest", "a.json"], "does not look like PGN");
-    let read = sandbox.json(&["ingest", "evals.zst", "a.pgn"]);
-    assert_eq!((read["games"].as_u64(), read["warnings"].as_array().unwrap().len()), (Some(1), 1));
+    sandbox.fails(&["ingest", "evals.zst", "a.pgn"], "only 1 games could be read");
 }

@@ -19,8 +19,8 @@ use crate::games;
 fn counts_from_a_remote_worker_agree_with_python_chess_in_every_position() {
     let sandbox = Sandbox::default();
     sandbox.write("a.pgn", synthetic::pgn(5, 1500));
-    let coordinator = Coordinator::start(&sandbox, &["--workers", "0"]);
-    let _worker = worker(&coordinator.grpc, &[]);
+    let coordinator = Coordinator::start_open(&sandbox, &["--workers", "0"]);
+    let _worker = worker(&coordinator.grpc, &["--token", coordinator.secret.as_ref().unwrap()]);
     sandbox.ok(&["ingest", "a.pgn"]);
     let mut script = python();
     script.args([project_root().join("tests/python/count_games.py"), sandbox.path("a.pgn")]);
@@ -71,7 +71,7 @@ fn the_lichess_route_and_grpc_answer_alike_during_an_ingest() {
     }
 
     runtime().block_on(async {
-        let mut client = ExplorerClient::connect(coordinator.grpc.clone()).await.unwrap();
+        let mut client = ExplorerClient::new(coordinator.link().await);
         let query = |moves: &str| QueryRequest { moves: moves.into(), ..QueryRequest::default() };
         let one = client.query(query(line)).await.unwrap().into_inner();
         assert_eq!((one.white, one.draws, one.black, one.moves[0].uci.as_str()), (1, 1, 1, "e1g1"));

@@ -30,6 +30,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 pub struct Args {
     #[command(flatten)]
     link: LinkArgs,
+    /// The store of a daemon on this machine that has no tokens, which its own user may then join
+    #[arg(long, value_name = "DIR", default_value = link::DEFAULT_STORE)]
+    store: PathBuf,
     /// Jobs to run at once [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_SLOTS as i64))]
     slots: Option<u16>,
@@ -90,7 +93,8 @@ pub fn run(args: &Args) -> Result<(), Status> {
     let (pace, attachments) = (Pace::new(hello.slots), Attachments::default());
     let mut worker = Worker { slots, outcomes, jobs: HashMap::new(), pace, attachments };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(worker.stay_joined(&args.link, hello));
+    let link = LinkArgs { store: args.store.clone(), ..args.link.clone() };
+    let outcome = runtime.block_on(worker.stay_joined(&link, hello));
     runtime.shutdown_background();
     outcome
 }
@@ -116,6 +120,7 @@ impl Worker {
         loop {
             self.jobs.retain(|_, (phase, _)| *phase == Phase::InSlots);
             let hello = v1::Hello { jobs: self.job_ids(), ..hello.clone() };
+            let token = link.token();
             let joined = tokio::select! {
                 joined = Session::open(link, hello) => joined.map_err(link::explain),
                 () = &mut stop => return Ok(()),
@@ -132,7 +137,8 @@ impl Worker {
                         }
                     }
                 }
-                Err(status) if is_refusal(&status) => return Err(status),
+                // A daemon that was just starting may have left a new secret meanwhile.
+                Err(status) if is_refusal(&status) && token == link.token() => return Err(status),
                 Err(status) => status,
             };
             tracing::warn!(reason = status.message(), "not joined; trying again");

@@ -7,6 +7,7 @@ use crate::{
     error::Result,
     jobs::WorkerArgs,
     operations::ingest::sources::{ListSources, Listed, RemoveSources},
+    store::Store,
     table::table,
 };
 
@@ -30,7 +31,11 @@ impl Command {
             }
             Command::Remove { sources } => {
                 let remove = RemoveSources { names: sources.into_iter().map(spellings).collect() };
-                let removed = global.target.call(&WorkerArgs::default(), remove)?;
+                let removed = global.target.call_with(
+                    Store::open_existing,
+                    &WorkerArgs::default(),
+                    remove,
+                )?;
                 global.print(&removed, |sources| format!("Removed:\n{}", rows(sources)))
             }
         }

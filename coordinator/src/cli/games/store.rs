@@ -55,8 +55,13 @@ impl Command {
                 repaired,
             ),
             Command::Backup { file } => {
-                let snapshot = target.call_with(Store::open_existing, &workers, Snapshot {})?;
-                backup::archive(&snapshot, &file)?;
+                if target.link.coordinator.is_none() && Store::is_earlier(&target.store) {
+                    let copy = Store::open_unchanged(&target.store)?;
+                    backup::archive(&copy.snapshot()?, &file)?;
+                } else {
+                    let snapshot = target.call_with(Store::open_existing, &workers, Snapshot {})?;
+                    backup::archive(&snapshot, &file)?;
+                }
                 global.print(&json!({"backup": file}), |_| format!("Wrote {}", file.display()))
             }
             Command::Restore { file } => {

@@ -1,5 +1,6 @@
 //! Clients' sources, spooled in the store's folder until their run has ended.
 
+use crate::store::UPLOADS;
 use std::{fs, path::PathBuf, time::Duration};
 
 use futures_util::{Stream, TryStreamExt, stream};
@@ -18,7 +19,7 @@ use crate::{
 pub const UNCLAIMED_LIFE: Duration = Duration::from_secs(24 * 3600);
 
 fn folder(store: &Store) -> PathBuf {
-    store.folder().join("uploads")
+    store.folder().join(UPLOADS)
 }
 
 /// Spools a whole upload or nothing, and gives its id.

@@ -12,6 +12,7 @@ use axum::{
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
+    almanac::Prior,
     analysis::{Centipawns, Effort, Eval, Search},
     line::Line,
     notation,
@@ -136,7 +137,7 @@ async fn almanac(
     Extension(room): Extension<Arc<Semaphore>>,
     json: Bytes,
 ) -> Result<Json<Report>> {
-    let almanac: Almanac = blocking(move || from_json(&json)).await?;
+    let mut almanac: Almanac = blocking(move || from_json(&json)).await?;
     almanac.check()?;
     if !almanac.sources.is_empty() {
         bail!(Invalid, "almanac-route-sources");
@@ -144,10 +145,14 @@ async fn almanac(
     if almanac.budget > Some(MAX_BUDGET) || almanac.line.moves.len() > MAX_PLIES {
         bail!(Limit, "almanac-route-limits", budget = MAX_BUDGET, plies = MAX_PLIES);
     }
-    let engine_prior = almanac.settings.toward.contains(&tabiya_shared::almanac::Prior::Engine);
-    if almanac.vet.is_some() || engine_prior {
+    let settings = &mut almanac.settings;
+    let is_by_default = settings.smoothing.is_none() && settings.toward.is_empty();
+    if almanac.vet.is_some() || settings.toward.contains(&Prior::Engine) {
         caller.require(Access::Admin)?;
         daemon.run_cancellable(|context| context.jobs.require_workers()).await?;
+    } else if is_by_default && caller.require(Access::Admin).is_err() {
+        // The default would ask the engine, and reading starts no search.
+        settings.toward = vec![Prior::Parent, Prior::Even];
     }
     let turn = room.acquire_owned().await.expect("the semaphore is never closed");
     let work = move |context: &Context| {

@@ -16,7 +16,7 @@ use tabiya_shared::{
     line::Line,
     message,
     message::Message,
-    pgn::{Ending, GameStream, ParsedGames, Selection},
+    pgn::{Ending, GameStream, ParsedGames, Selection, Skip},
 };
 
 use super::{
@@ -48,11 +48,14 @@ pub struct Batch {
     /// By row, the other ids under which an old store may have some of them.
     pub former_ids: BTreeMap<usize, GameId>,
     pub finished: BTreeMap<String, SourceRecord>,
+    /// Those of them of which every game that is still theirs has been read, with their names.
+    pub whole: BTreeMap<SourceId, String>,
 }
 
 impl Batch {
     pub fn new(plies: usize) -> Batch {
-        Batch { rows: GameRows::new(plies), former_ids: BTreeMap::new(), finished: BTreeMap::new() }
+        let (former_ids, finished, whole) = Default::default();
+        Batch { rows: GameRows::new(plies), former_ids, finished, whole }
     }
 }
 
@@ -117,7 +120,9 @@ impl Collector<'_> {
         let Context { store, progress, .. } = self.context;
         let last_report = || record.complete.clone().map(|(_, report)| report).unwrap_or_default();
         let Ok(event) = self.events.recv() else { return Ok(None) };
-        let Event::Source { stamp, resumed } = event else { return Ok(Some(last_report())) };
+        let Event::Source { stamp, resumed, is_all } = event else {
+            return Ok(Some(last_report()));
+        };
         let mut source = OpenSource {
             name,
             record,
@@ -179,15 +184,15 @@ impl Collector<'_> {
         }
 
         let OpenSource { mut report, openings, room, .. } = source;
-        if report.games + report.openings == 0 && report.skipped.is_empty() {
-            let nothing = report.warnings.pop().unwrap_or(message!("source-holds-nothing", name));
-            if self.ingest.sources.len() == 1 {
-                return Err(Error::invalid(nothing));
-            }
-            report.warnings.push(nothing);
+        let (is_sound, is_empty) = (report.warnings.is_empty(), report.skipped.is_empty());
+        if report.games + report.openings == 0 && is_sound && is_empty {
+            report.warnings.push(message!("source-holds-nothing", name));
         }
         if self.is_permanent && report.games + report.openings > 0 {
-            let stamp = stamp.filter(|_| room > 0 && report.warnings.is_empty());
+            let stamp = stamp.filter(|_| room > 0 && is_sound);
+            if is_all && room > 0 && is_sound && supersedes(name, record, &report) {
+                self.batch.whole.insert(record.id, name.into());
+            }
             let complete =
                 stamp.map(|stamp| (stamp, report.clone())).or(reached.filter(|_| !ended));
             let record =
@@ -282,6 +287,19 @@ impl Collector<'_> {
         // The committing thread has left with an error of its own, which is the one reported.
         self.batches.send(batch).map_err(|_| error!(Cancelled, "ingest-stopped"))
     }
+}
+
+/// Whether what was `read` of a source from its start to its end stands for all that it ever had.
+fn supersedes(name: &str, record: &SourceRecord, read: &Ingested) -> bool {
+    let skipped = |reason| read.skipped.contains_key(&reason);
+    // Each use of a pipe brings other games.
+    let is_pipe = ["stdin", "/dev/stdin"].contains(&name)
+        || name.starts_with("/dev/fd/")
+        || name.starts_with("/proc/");
+    // Other flags may have chosen games that these leave out.
+    let is_narrower =
+        record.read_with.len() > 1 && (skipped(Skip::Bot) || skipped(Skip::OtherPlayer));
+    !is_pipe && !is_narrower && !skipped(Skip::Truncated)
 }
 
 impl OpenSource<'_> {

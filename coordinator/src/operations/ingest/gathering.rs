@@ -26,7 +26,7 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
     }
     let games = context.store.game_store().games();
     let held = games.held();
-    // A source keeps the games that it once had, so one that was rewritten holds too many.
+    // A source holds more than was read if it was once read with other flags, or is now cut short.
     let is_stale =
         |(source, read): (&SourceId, &u64)| held.get(source).is_some_and(|held| held > read);
     let can_read_again = |source: &Source| match &source.location {
@@ -76,21 +76,12 @@ fn ingest(sources: &[Source]) -> Ingest {
 }
 
 fn announce(context: &Context, read: &Ingested) -> Result<()> {
-    let reasons = read.skipped.iter().map(|(reason, games)| format!("{games} {reason}"));
-    let reasons = Vec::from_iter(reasons).join(", ");
-    let with_skipped = |summary: message::Message| {
-        if reasons.is_empty() {
-            return summary;
-        }
-        message!("games-with-skipped", summary, reasons)
-    };
+    if read.games == 0 {
+        return Err(read.none_usable());
+    }
     for warning in &read.warnings {
         context.progress.note(message!("warning", warning));
     }
-    if read.games == 0 {
-        let summary = with_skipped(message!("games-none-usable"));
-        bail!(Invalid, "games-see-ingest", summary);
-    }
-    context.progress.note(with_skipped(message!("games-read", games = read.games)));
+    context.progress.note(read.with_skipped(message!("games-read", games = read.games)));
     Ok(())
 }

@@ -69,7 +69,7 @@ impl<'a> Input<'a> {
         self.identity.length = Some(length);
     }
 
-    /// A failure to read is an error, where bytes that make no sense are only a warning.
+    /// Gives the failure to read, if there was one. Bytes that make no sense are none.
     pub fn close(self) -> Result<()> {
         self.failure.map_or(Ok(()), |cause| Err(unreadable(self.source, cause)))
     }

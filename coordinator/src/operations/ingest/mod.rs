@@ -15,8 +15,10 @@ mod memory;
 mod pipeline;
 pub mod player_names;
 mod reading;
+mod revisions;
 mod slicing;
 pub mod sources;
+mod verdict;
 
 pub use gathering::{apart, gather};
 pub(super) use pipeline::indexer;
@@ -34,9 +36,6 @@ use crate::{
     context::Context,
     error::{Error, Result},
 };
-
-/// The most warnings that one error repeats. Each nests the message one level deeper.
-const MAX_WARNINGS: usize = 40;
 
 /// Reads sources into the store.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -70,24 +69,21 @@ impl Ingest {
         Vec::from_iter(flags.iter().map(ToString::to_string)).join(" ")
     }
 
-    /// The mistake for which no game was `read`, if it was one. Games that are skipped are none.
-    fn why_nothing(&self, context: &Context, read: &Ingested) -> Option<Error> {
+    /// Why no game was `read`.
+    fn why_nothing(&self, context: &Context, read: &Ingested) -> Error {
         let names = || PlayerNames::sample(context, &self.sources);
+        // Any text at all reads as a game that never ends.
         let unended = [Skip::Truncated, Skip::TooLarge].map(|skip| read.first_skipped.get(&skip));
-        match (&self.player, Vec::from_iter(read.skipped.keys()).as_slice()) {
-            (Some(player), [Skip::OtherPlayer]) => Some(names().lacks(player)),
-            _ if read.openings > 0 => None,
-            (_, []) => {
-                let join = |first: message::Message, second: message::Message| {
-                    message!("two-lines", first, second)
-                };
-                read.warnings.iter().take(MAX_WARNINGS).cloned().reduce(join).map(Error::invalid)
-            }
-            // Any text at all reads as a game that never ends.
-            _ => unended.into_iter().flatten().next().filter(|_| names().is_empty()).map(|text| {
-                let SkippedGame { source, line, .. } = text;
-                error!(Invalid, "source-not-pgn", source, line)
-            }),
+        if let Some(player) = &self.player
+            && read.skipped.keys().eq(&[Skip::OtherPlayer])
+        {
+            names().lacks(player)
+        } else if let Some(SkippedGame { source, line, .. }) = unended.into_iter().flatten().next()
+            && names().is_empty()
+        {
+            error!(Invalid, "source-not-pgn", source, line)
+        } else {
+            read.none_usable()
         }
     }
 }
@@ -120,9 +116,10 @@ impl Operation for Ingest {
 
     fn run(self, context: &Context) -> Result<Ingested> {
         let read = pipeline::run(&self, context, None)?.total;
-        match read.games {
-            0 => self.why_nothing(context, &read).map_or(Ok(read), Err),
-            _ => Ok(read),
+        let is_only_openings = read.openings > 0 && read.skipped.is_empty();
+        if read.games == 0 && !is_only_openings && !self.sources.is_empty() {
+            return Err(self.why_nothing(context, &read));
         }
+        Ok(read)
     }
 }

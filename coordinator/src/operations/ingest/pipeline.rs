@@ -15,6 +15,7 @@ use super::{
     collecting::{Batch, Collector, Outcome},
     memory::Memory,
     reading,
+    revisions::Revisions,
     slicing::Link,
 };
 use crate::{
@@ -29,7 +30,8 @@ pub fn indexer(context: &Context) -> impl Fn(GameRows) -> Result<Index<Bytes>> +
     |rows| context.jobs.submit(Count::from(rows)).wait()
 }
 
-/// Reads the sources into the store, or only into `scratch` if that is given.
+/// Reads the sources into the store, or only into `scratch` if that is given. If a part of one
+/// cannot be read, it keeps the rest and fails.
 pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> Result<Outcome> {
     let (game_store, indexer) = (scratch.unwrap_or(context.store.game_store()), indexer(context));
     let mut writer = game_store.writer(&indexer, &context.progress)?;
@@ -40,7 +42,8 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
     };
     let memory = Memory::plan(ingest.memory, selection.plies);
     let known = if scratch.is_some() { Vec::new() } else { context.store.all_sources()? };
-    let records = records(ingest, known);
+    let (records, last) = records(ingest, known);
+    let mut revisions = Revisions::new(&writer, memory.unnamed_games, last);
     if let Some(min_games) = ingest.min_games {
         writer.set_min_games(min_games);
         writer.commit()?;
@@ -77,9 +80,10 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
             .spawn_scoped(scope, || collector.run(&records))
             .map_err(Error::no_thread)?;
         let mut added = 0;
-        for Batch { rows, former_ids, finished } in batches {
+        for Batch { rows, former_ids, finished, whole } in batches {
             let rows = writer.recognise(rows, &former_ids, memory.filter_bytes)?;
             added += writer.add(&rows, memory.filter_bytes)?;
+            revisions.settle(&rows, whole, &mut writer, context)?;
             writer.commit()?;
             let finished = finished.into_iter().map(|(name, record)| (name, Some(record)));
             context.store.sources().apply(finished)?;
@@ -91,11 +95,12 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
         };
         outcome.total.added = added;
         context.store.flush()?;
+        let verdict = outcome.total.require_whole(scratch.is_none());
         if let Err(cause) = writer.sort(memory.sorting(context.jobs.slots()), &context.progress) {
             context.progress.check()?;
             outcome.total.warnings.push(message!("ingest-unsorted", cause));
         }
-        Ok(outcome)
+        verdict.map(|()| outcome)
     })
 }
 
@@ -107,8 +112,9 @@ fn plies(ingest: &Ingest, games: &Games) -> Result<usize> {
     }
 }
 
-/// The record of each source to be read, with a new number for one that is not known.
-fn records(ingest: &Ingest, known: Vec<(String, SourceRecord)>) -> Vec<SourceRecord> {
+/// The record of each source to be read, with a new number for one that is not known, and the
+/// highest number of all.
+fn records(ingest: &Ingest, known: Vec<(String, SourceRecord)>) -> (Vec<SourceRecord>, SourceId) {
     let mut last = known.iter().map(|(_, record)| record.id.0).max().unwrap_or(0);
     let mut known = BTreeMap::from_iter(known);
     let mut new = || {
@@ -120,5 +126,6 @@ fn records(ingest: &Ingest, known: Vec<(String, SourceRecord)>) -> Vec<SourceRec
         record.read_with.insert(ingest.flags());
         record
     };
-    ingest.sources.iter().map(record).collect()
+    let records = ingest.sources.iter().map(record).collect();
+    (records, SourceId(last))
 }

@@ -54,6 +54,7 @@ pub fn read(
         let is_same = |file: &Identity| stamp_of(file) == from.as_ref().map(|at| at.stamp.clone());
         let mut input =
             Input::open(source, from.as_ref().map_or(0, |at| at.bytes), &is_same, progress)?;
+        let full_length = input.identity.length;
         if let Location::File(path) = location
             && let Some(fixed) = context.store.fixed_length(path)?
         {
@@ -70,7 +71,9 @@ pub fn read(
         let stamp = stamp.filter(|_| length >= Some(STAMPED_FROM_BYTES));
         let unchanged = stamp.is_some() && stamp == *last_stamp;
         let resumed = resumed.filter(|_| offset > 0);
-        let event = if unchanged { Event::Unchanged } else { Event::Source { stamp, resumed } };
+        let is_all = offset == 0 && length == full_length;
+        let event =
+            if unchanged { Event::Unchanged } else { Event::Source { stamp, resumed, is_all } };
         if link.send(event).is_err() {
             break;
         }

@@ -46,6 +46,8 @@ pub enum Event {
         stamp: Option<String>,
         /// Where it goes on from, if not from its start.
         resumed: Option<Box<Checkpoint>>,
+        /// Whether all the bytes that it now has will follow.
+        is_all: bool,
     },
     /// The next source is as it was when it was last read whole.
     Unchanged,

@@ -5,12 +5,15 @@ use std::{collections::BTreeSet, path::Path};
 use serde::{Deserialize, Serialize};
 use tabiya_shared::games::SourceId;
 
-use super::pipeline;
+use super::{pipeline, revisions};
 use crate::{
     context::Context,
     error::Result,
     operations::Operation,
-    store::{Store, sources::SourceRecord},
+    store::{
+        Store,
+        sources::{SourceRecord, public_name},
+    },
 };
 
 /// A source that the store has read.
@@ -68,10 +71,12 @@ impl Operation for RemoveSources {
         let mut sources = store.all_sources()?;
         let mut ids = BTreeSet::new();
         for spellings in &self.names {
-            let Some(meant) =
-                spellings.iter().map(|word| named(&sources, word)).find(|ids| !ids.is_empty())
+            let Some(meant) = spellings
+                .iter()
+                .map(|word| named(&sources, &public_name(word)))
+                .find(|ids| !ids.is_empty())
             else {
-                let name = spellings.first().map_or("", String::as_str);
+                let name = public_name(spellings.first().map_or("", String::as_str));
                 bail!(NotFound, "source-unknown", name);
             };
             ids.extend(meant);
@@ -93,10 +98,12 @@ impl Operation for RemoveSources {
     }
 }
 
-/// The sources that have `word` as their name, their number or a folder above them.
+/// The sources that have `word` as their name, their number or a folder above them, with the
+/// earlier versions of one that is so named.
 fn named(sources: &[(String, SourceRecord)], word: &str) -> Vec<SourceId> {
     let fits = |(name, record): &&(String, SourceRecord)| {
         name == word
+            || name.strip_prefix(word).is_some_and(|rest| rest.starts_with(revisions::EARLIER))
             || record.id.0.to_string() == word
             || Path::new(word).is_absolute() && Path::new(name).starts_with(word)
     };

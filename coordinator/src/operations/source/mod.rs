@@ -9,18 +9,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 pub use unpacked::Unpacked;
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    store::sources::public_name,
+};
 
 /// One stream of PGN, plain or compressed, or of opening names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
-    /// What the store knows it as: its full path, its URL, or `stdin`.
+    /// What the store knows it as: its full path, the [`public_name`] of its URL, or `stdin`.
+    #[serde(deserialize_with = "without_secrets")]
     pub name: String,
 
     pub location: Location,
+}
+
+fn without_secrets<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    String::deserialize(input).map(|name| public_name(&name))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,9 +66,8 @@ pub fn resolve(words: &[String]) -> Result<Vec<Source>> {
                 sources.push(Source { name: "stdin".into(), location: Location::Stdin })
             }
             Ok(url) if matches!(url.scheme(), "http" | "https") => {
-                let mut name = url.clone();
-                name.set_username("").and_then(|()| name.set_password(None)).ok();
-                sources.push(Source { name: name.into(), location: Location::Url(url.into()) });
+                let name = public_name(url.as_str());
+                sources.push(Source { name, location: Location::Url(url.into()) });
             }
             _ => {
                 for path in wildcards::expand(word)? {

@@ -1,4 +1,4 @@
-//! Takes sources out of a game store.
+//! Takes games out of a game store, or gives them to another source.
 
 use std::collections::BTreeSet;
 
@@ -8,37 +8,79 @@ use tabiya_shared::{
     message,
 };
 
-use super::{Games, Writer};
+use super::{Games, Writer, index_file::IndexFile};
 use crate::{error::Result, progress::Progress};
 
+/// The source that is to have a row, if any is.
+type Owner<'a> = &'a dyn Fn(GameRow<'_>) -> Option<SourceId>;
+
+/// What becomes of the rows of some sources.
+struct Fate<'a> {
+    sources: &'a BTreeSet<SourceId>,
+    /// With none, they all go.
+    owner: Option<Owner<'a>>,
+}
+
+impl Fate<'_> {
+    fn of<'r>(&self, row: GameRow<'r>) -> Option<GameRow<'r>> {
+        if !self.sources.contains(&row.source) {
+            return Some(row);
+        }
+        Some(GameRow { source: self.owner?(row)?, ..row })
+    }
+
+    /// Whether `index` is known to keep no row, without reading it.
+    fn empties(&self, index: &IndexFile) -> bool {
+        self.owner.is_none() && index.record.sources.keys().all(|id| self.sources.contains(id))
+    }
+
+    fn changes(&self, index: &IndexFile) -> Result<bool> {
+        if index.record.sources.keys().all(|id| !self.sources.contains(id)) {
+            return Ok(false);
+        }
+        index.scan(|index| index.games().any(|row| self.of(row) != Some(row)))
+    }
+}
+
 impl Writer<'_> {
-    /// Drops every row of `sources` from the draft. Where a game is left with no row that counts,
-    /// the best of its other rows takes over.
+    /// Drops every row of `sources` from the draft.
     pub fn remove(&mut self, sources: &BTreeSet<SourceId>, progress: &Progress) -> Result<()> {
-        let games = self.draft.clone();
+        self.reassign(sources, None, progress)
+    }
+
+    /// Gives each row of `sources` to its `owner`, and drops those that have none. Where a game is
+    /// left with no row that counts, the best of its other rows takes over.
+    pub fn reassign(
+        &mut self,
+        sources: &BTreeSet<SourceId>,
+        owner: Option<Owner<'_>>,
+        progress: &Progress,
+    ) -> Result<()> {
+        let (games, fate) = (self.draft.clone(), Fate { sources, owner });
         let stage = message!("stage-removing-games");
         progress.stage(stage, "files", Some(games.indexes.len() as u64));
-        let stays = |source: &SourceId| !sources.contains(source);
         let mut indexes = Vec::new();
         for index in games.indexes.iter() {
             progress.check()?;
             if index.is_guide() {
                 indexes.push(index.clone());
-            } else if index.record.sources.keys().any(stays) {
+            } else if !fate.empties(index) {
                 let mut shadowed = GameRows::new(1);
                 if index.counted() < index.rows() {
-                    shadowed =
-                        index.games(|row| (!row.counted && stays(&row.source)).then_some(row))?;
+                    shadowed = index.games(|row| fate.of(row).filter(|row| !row.counted))?;
                 }
-                let promoted = promoted(&games, &shadowed, sources)?;
-                if promoted.is_empty() && index.record.sources.keys().all(stays) {
+                let promoted = promoted(&games, &shadowed, &fate)?;
+                if promoted.is_empty() && !fate.changes(index)? {
                     indexes.push(index.clone());
                 } else {
                     let kept = index.games(|row| {
+                        let row = fate.of(row)?;
                         let counted = row.counted || promoted.get(&row.id) == Some(&row);
-                        stays(&row.source).then_some(GameRow { counted, ..row })
+                        Some(GameRow { counted, ..row })
                     })?;
-                    indexes.push(self.create(kept, None)?);
+                    if !kept.is_empty() {
+                        indexes.push(self.create(kept, None)?);
+                    }
                 }
             }
             progress.advance(1);
@@ -48,11 +90,11 @@ impl Writer<'_> {
     }
 }
 
-/// Those of the `shadowed` rows, which do not count now, that will once `gone` are gone.
+/// Those of the `shadowed` rows, which do not count now, that will after `fate`.
 fn promoted<'a>(
     games: &Games,
     shadowed: &'a GameRows,
-    gone: &BTreeSet<SourceId>,
+    fate: &Fate<'_>,
 ) -> Result<FxHashMap<GameId, GameRow<'a>>> {
     let mut promoted = FxHashMap::<GameId, GameRow<'a>>::default();
     let outranks =
@@ -64,13 +106,16 @@ fn promoted<'a>(
     }
     let mut ids: Vec<GameId> = promoted.keys().copied().collect();
     ids.sort_unstable();
-    let stays = |source: &SourceId| !gone.contains(source);
-    let rivals = games.indexes.iter().filter(|index| index.record.sources.keys().any(stays));
-    for index in rivals.filter(|_| !ids.is_empty()) {
+    for index in games.indexes.iter() {
+        if ids.is_empty() || index.is_guide() || fate.empties(index) {
+            continue;
+        }
         index.scan(|index| {
             index.find(&ids, |rival| {
-                let beats = |best: &GameRow<'_>| rival.counted || outranks(&rival, best);
-                if stays(&rival.source) && promoted.get(&rival.id).is_some_and(beats) {
+                if let Some(rival) = fate.of(rival)
+                    && let Some(best) = promoted.get(&rival.id)
+                    && (rival.counted || outranks(&rival, best))
+                {
                     promoted.remove(&rival.id);
                 }
             })

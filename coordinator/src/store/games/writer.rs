@@ -1,15 +1,11 @@
 //! The right to change a game store, which one holder has at a time.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use parking_lot::MutexGuard;
 use tabiya_shared::{
-    games::{GameRows, Index, SourceId},
+    games::{GameRows, Index},
     message,
 };
 
@@ -72,9 +68,9 @@ impl Writer<'_> {
         self.spared.insert(file.into());
     }
 
-    /// How many games each source holds in the draft.
-    pub(in crate::store) fn held(&self) -> BTreeMap<SourceId, u64> {
-        self.draft.held()
+    /// The draft.
+    pub fn games(&self) -> &Games {
+        &self.draft
     }
 
     /// Whether `rows` keep as many half-moves as the draft's games do.

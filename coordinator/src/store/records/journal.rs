@@ -23,9 +23,9 @@ use crate::{
 
 /// Ends in the version of the store, so that no earlier release takes it for its own and repairs
 /// it.
-const MAGIC: &[u8; 8] = b"TBYJ\x03\0\0\0";
-/// That of a journal that has not been written to since format 2, and is otherwise the same.
-const EARLIER_MAGIC: &[u8; 8] = b"TBYJ\x02\0\0\0";
+const MAGIC: &[u8; 8] = b"TBYJ\x04\0\0\0";
+/// Those of journals that have not been written to since formats 2 and 3, and are otherwise alike.
+const EARLIER_MAGICS: [&[u8; 8]; 2] = [b"TBYJ\x02\0\0\0", b"TBYJ\x03\0\0\0"];
 /// The magic, the generation, the synced length, the garbage, and a checksum of those.
 const HEADER: u64 = 40;
 /// An entry's length, a checksum of that and of its offset, and a checksum of its changes.
@@ -263,8 +263,8 @@ fn read_header(file: &mut File) -> io::Result<Option<(Position, u64)>> {
     let &[_, generation, length, garbage, _] = bytes.as_chunks().0 else { return Ok(None) };
     let [generation, length, garbage] = [generation, length, garbage].map(u64::from_le_bytes);
     let synced = Position { generation, length };
-    let is_sound =
-        [MAGIC, EARLIER_MAGIC].iter().any(|magic| bytes == header(magic, synced, garbage));
+    let mut magics = EARLIER_MAGICS.iter().chain([&MAGIC]);
+    let is_sound = magics.any(|magic| bytes == header(magic, synced, garbage));
     Ok(is_sound.then_some((synced, garbage)))
 }
 
@@ -332,8 +332,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("journal");
         let mut bytes = sample(&path);
-        assert!(bytes.starts_with(b"TBYJ\x03"));
-        let earlier = header(EARLIER_MAGIC, Position { generation: 7, length: 101 }, 0);
+        assert!(bytes.starts_with(b"TBYJ\x04"));
+        let earlier = header(EARLIER_MAGICS[0], Position { generation: 7, length: 101 }, 0);
         bytes[..earlier.len()].copy_from_slice(&earlier);
         assert_eq!(xxh3_64(&bytes), 10874938315969690697, "as format 2 wrote it");
         assert_eq!(found(&path, &bytes), (vec![0, 1, 2], false));
