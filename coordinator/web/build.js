@@ -14,6 +14,7 @@ const { outputFiles = [] } = await build({
   loader: { '.html': 'copy' },
   bundle: true,
   minify: true,
+  charset: 'utf8',
   format: 'esm',
   target: ['es2022', 'chrome111', 'firefox113', 'safari16.4'],
   logLevel: 'warning',

@@ -3,10 +3,11 @@ import { batch, effect, signal, untracked } from '@preact/signals';
 import type { Color } from 'chessops/types';
 
 import { MAX_BUDGET } from './api/almanac';
-import { monthOf, RATINGS, SPEEDS, type Filter } from './api/explorer';
+import { monthOf, RATINGS, SPEEDS, type ChosenFilter } from './api/explorer';
+import type { Line } from './api/generated';
 import { cursor, hasOnlyStepped, orientation, restore } from './chess/game';
 import { treeText } from './chess/movetext';
-import { lineTo, type Line } from './chess/tree';
+import { lineTo } from './chess/tree';
 import { attempt } from './ui/notices';
 
 export const VIEWS = ['explore', 'prepare', 'drill', 'build', 'edit', 'watch'] as const;
@@ -18,7 +19,7 @@ export const view = signal<View>('explore');
 /** The part of the view that is shown, and the run that it is about. */
 export const tab = signal('');
 export const runId = signal(0);
-export const filter = signal<Filter>({ ratings: [], speeds: [] });
+export const filter = signal<ChosenFilter>({ ratings: [], speeds: [] });
 export const bookId = signal('');
 /** What Prepare prepares: a side, a number of instructions, and the position to start from. */
 export const side = signal<Color>('white');

@@ -2,6 +2,8 @@
 import { effect, signal } from '@preact/signals';
 
 import { token } from '../settings';
+import type { Kind, Message } from './generated';
+import { hasCode, type Code } from './messages';
 
 export const offline = signal(false);
 
@@ -10,21 +12,34 @@ export const tokenWanted = signal<
   { admin: boolean; answer?: (signedIn: boolean) => void } | undefined
 >(undefined);
 
-/** A refusal, with the coordinator's own words. */
+/** The coordinator's kinds of error, and the page's own. */
+type ErrorKind = Kind | 'offline' | 'broke_off' | 'too_large' | 'queue' | 'recipe' | 'other';
+
+/** A refusal, with the coordinator's message. */
 export class ApiError extends Error {
   constructor(
-    readonly kind: string,
-    message = '',
+    readonly kind: ErrorKind,
+    readonly reason: Message = '',
   ) {
-    super(message);
+    super(kind);
   }
 }
 
 export const kindOf = (error: unknown) => (error instanceof ApiError ? error.kind : undefined);
 
+/** The arguments of an error's message, if it has that code. */
+export const argumentsOf = (error: unknown, code: Code) =>
+  error instanceof ApiError && hasCode(error.reason, code) ? error.reason.args : undefined;
+
+export const needsAdmin = (error: unknown) => Boolean(argumentsOf(error, 'needs-other-token'));
+
 /** One try. The page's own questions are asked again by whoever asks them. */
 export async function request(path: string, init: RequestInit, bearer = token.peek()) {
-  const headers = bearer ? { authorization: `Bearer ${bearer}` } : undefined;
+  const headers = {
+    'tabiya-messages': 'coded',
+    ...(bearer && { authorization: `Bearer ${bearer}` }),
+    ...init.headers,
+  };
   const response = await fetch(`api/${path}`, { ...init, headers }).catch((cause: unknown) => {
     if (init.signal?.aborted && init.signal.reason?.name !== 'TimeoutError') throw cause;
   });
@@ -35,7 +50,7 @@ export async function request(path: string, init: RequestInit, bearer = token.pe
   if (response.ok) return response;
   if (!isJson)
     throw new ApiError(response.status === 413 ? 'too_large' : 'other', `HTTP ${response.status}`);
-  const { kind, error } = (await response.json()) as { kind: string; error: string };
+  const { kind, error } = (await response.json()) as { kind: Kind; error: Message };
   throw new ApiError(kind, error);
 }
 
@@ -80,9 +95,8 @@ export async function insist(path: string, init: RequestInit = {}, once = false)
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (error.kind === 'offline' && once) throw new ApiError('broke_off');
-      const needsAdmin = error.kind === 'denied' && error.message.includes('needs the admin token');
-      const needsToken = needsAdmin || error.kind === 'unauthenticated';
-      if (needsToken ? !(await signedIn(needsAdmin)) : error.kind !== 'offline') throw error;
+      const needsToken = needsAdmin(error) || error.kind === 'unauthenticated';
+      if (needsToken ? !(await signedIn(needsAdmin(error))) : error.kind !== 'offline') throw error;
     }
   }
 }

@@ -1,7 +1,7 @@
-import type { Line } from '../chess/tree';
 import { act, post } from './client';
+import type { Analyse, Answer, Explored, Filter, Game, Line, Query, Speed } from './generated';
 
-export const RATINGS = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500] as const;
+export const RATINGS = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];
 export const SPEEDS = [
   'ultraBullet',
   'bullet',
@@ -9,14 +9,10 @@ export const SPEEDS = [
   'rapid',
   'classical',
   'correspondence',
-] as const;
+] satisfies Speed[];
 
-export interface Filter {
-  ratings: (typeof RATINGS)[number][];
-  speeds: (typeof SPEEDS)[number][];
-  since?: string;
-  until?: string;
-}
+/** A filter as the page keeps it, with both of its lists. */
+export type ChosenFilter = Filter & Required<Pick<Filter, 'ratings' | 'speeds'>>;
 
 /** A month as people write it, such as `2025-05`, `5/2025` or a whole year, as the API spells it. */
 export function monthOf(text: string, end: 'since' | 'until'): string | undefined {
@@ -27,54 +23,14 @@ export function monthOf(text: string, end: 'since' | 'until'): string | undefine
   return isMonth ? `${year}-${month.padStart(2, '0')}` : undefined;
 }
 
-export interface Opening {
-  eco: string;
-  name: string;
-}
-
-export interface Results {
-  white: number;
-  draws: number;
-  black: number;
-}
-
-/** For the side to move. */
-export type Eval = { cp: number } | { mate: number };
-
-export interface PlayedMove extends Results {
-  uci: string;
-  san: string;
-  averageRating: number | null;
-  opening: Opening | null;
-}
-
-export interface Explored extends Results {
-  fen: string;
-  status: 'known' | 'unknown' | 'past_ply_limit';
-  stored_games: number;
-  moves: PlayedMove[];
-  opening: Opening | null;
-  analysis: {
-    engine: string;
-    depth: number;
-    lines: (Eval & { uci: string[]; line: string })[];
-  } | null;
-  scores: Record<string, Eval & { depth: number }>;
-}
-
-export interface PgnGame {
-  tags: [string, string][];
-  fen: string;
-  moves: { parent: number | null; uci: string; comment?: string }[];
-  skipped?: string[];
-}
+export type Results = Pick<Answer, 'white' | 'draws' | 'black'>;
 
 export const gamesOf = ({ white, draws, black }: Results) => white + draws + black;
 
 export const explore = (line: Line, filter: Filter, signal: AbortSignal) =>
-  post<Explored>('position', { line, filter }, signal);
+  post<Explored>('position', { line, filter } satisfies Query, signal);
 
 export const analysePosition = (line: Line, nodes: number, signal: AbortSignal) =>
-  act('analyse', { line, nodes }, { signal });
+  act('analyse', { line, nodes } satisfies Analyse, { signal });
 
-export const readPgn = (pgn: Blob) => act<PgnGame[]>('pgn', pgn);
+export const readPgn = (pgn: Blob) => act<Game[]>('pgn', pgn);

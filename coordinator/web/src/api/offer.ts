@@ -3,20 +3,11 @@ import { computed, effect, signal } from '@preact/signals';
 
 import { token } from '../settings';
 import { kindOf, request, tokenWanted } from './client';
+import type { Offer } from './generated';
 
 const POLL_MS = 2000;
 /** A coordinator that takes longer than this over so little is frozen. */
 const PATIENCE_MS = 10_000;
-
-export interface Offer {
-  admin: boolean;
-  workers: number;
-  engine: string | null;
-  devices: string[];
-  games: number;
-  /** The store's folder, which only an administrator is told. */
-  store: string | null;
-}
 
 export const offer = signal<Offer | undefined>(undefined);
 /** Whether the coordinator wants a token, and has had none that it knows. */

@@ -1,68 +1,32 @@
 // Work that goes on in the coordinator, and what it leaves.
-import type { Side } from './books';
-import { act, fetchFile, get } from './client';
+import { act, fetchFile, get, insist } from './client';
+import type {
+  Build,
+  BuildBook,
+  BuildReport,
+  Ingest,
+  Limit,
+  Match,
+  MatchBook,
+  Overview,
+  RebuildRecipe,
+  Review,
+  Run,
+  Side,
+  Source,
+} from './generated';
 
-export type Layout = 'array' | 'packed';
-export type Limit = { entries: number } | { bytes: [Layout, number] };
-
-export interface Run {
-  id: number;
-  operation: string;
-  state: 'queued' | 'running' | 'done' | 'failed' | 'cancelled';
-  submitted: string;
-  finished: string | null;
-  stage: {
-    number: number;
-    name: string;
-    unit: string;
-    done: number;
-    total: number | null;
-    eta_seconds: number | null;
-  } | null;
-  notes: string[];
-  error: { kind: string; message: string } | null;
+/** What the page can start. The coordinator takes a book's `settings` as plain JSON. */
+interface Operations {
+  'books-build': BuildBook & { settings: Partial<Build> };
+  'books-match': MatchBook & { settings: Omit<Match, 'books'> };
+  ingest: Ingest;
+  'rebuild-recipe': RebuildRecipe;
+  review: Review;
 }
 
-export interface ListedRun extends Run {
-  about: {
-    book: string | null;
-    recipe: string | null;
-    side: Side | null;
-    limit: Limit | null;
-    device: string | null;
-    names: string[];
-  };
-  note_count: number;
-  last_note: string | null;
-}
-
-export interface BuildReport {
-  entries: number;
-  bytes: number;
-  total_bytes?: number;
-  format: Layout;
-  side: Side;
-  games: number;
-  book_moves_per_game: number;
-  warnings: string[];
-  outlook?: { elo: number } | null;
-  edits?: { book: string; pins: number; bans: number; weights: number }[];
-  gaps: { line: string; fen: string; reach: number }[];
-}
-
-export interface BookResult {
-  book: string;
-  elo: number;
-  elo_interval: [number, number];
-  book_moves_per_game: number;
-  games: number;
-  score: number;
-}
-
-export interface MatchReport {
-  device: string;
-  books: BookResult[];
-}
+/** The coordinator copies a run's side and limit from its request, as plain JSON. */
+export type ListedRun = Overview & { about: { side: Side | null; limit: Limit | null } };
 
 export const listRuns = (signal: AbortSignal) => get<ListedRun[]>('runs', signal);
 export const showRun = (id: number, signal: AbortSignal) => get<Run>(`runs/${id}`, signal);
@@ -72,15 +36,30 @@ export const runOutput = <T>(id: number, signal: AbortSignal) =>
 export const runFile = (id: number, name: string) => fetchFile(`runs/${id}/files/${name}`);
 export const runZip = (id: number) => fetchFile(`runs/${id}/zip`);
 
-export const buildReport = (id: number, signal: AbortSignal) =>
-  get<BuildReport>(`runs/${id}/files/report.json`, signal);
+/** A run's output as a script is given it, with its messages in words. */
+export const runOutputInWords = async (id: number): Promise<unknown> =>
+  (await insist(`runs/${id}/output`, { headers: { 'tabiya-messages': 'words' } })).json();
 
-export const startRun = (operation: string, input: object, query = '') =>
-  act<Run>(`operations/${operation}${query}`, input, { once: true });
+/** The file has its warnings in words. The output has their codes, but also every file. */
+export async function buildReport(id: number, signal: AbortSignal): Promise<BuildReport> {
+  const report = await get<BuildReport>(`runs/${id}/files/report.json`, signal);
+  if (report.warnings.length === 0) return report;
+  const output = await runOutput<{ report: BuildReport }>(id, signal);
+  return { ...report, warnings: output.report.warnings };
+}
 
-/** Starts an operation whose `field` lists sources, with one of the user's files as its only one. */
-export async function startRunOn(operation: string, input: object, field: string, file: File) {
+export const startRun = <Name extends keyof Operations>(
+  name: Name,
+  input: Operations[Name],
+  query = '',
+) => act<Run>(`operations/${name}${query}`, input, { once: true });
+
+/** Starts an operation with one of the user's files as its only source. */
+export async function startRunOn<Name extends keyof Operations>(
+  name: Name,
+  file: File,
+  inputOf: (sources: Source[]) => Operations[Name],
+) {
   const { id } = await act<{ id: string }>('uploads', file);
-  const sources = [{ name: file.name, location: 'stdin' }];
-  return startRun(operation, { ...input, [field]: sources }, `?upload=${id}`);
+  return startRun(name, inputOf([{ name: file.name, location: 'stdin' }]), `?upload=${id}`);
 }

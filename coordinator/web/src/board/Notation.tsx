@@ -2,7 +2,7 @@
 import type { ComponentChild } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 
-import type { PgnGame } from '../api/explorer';
+import type { Game } from '../api/generated';
 import { cursor, pgn, showGame, step } from '../chess/game';
 import { numberOf, pathTo, type Node } from '../chess/tree';
 import { t } from '../text/translate';
@@ -65,7 +65,7 @@ function move(node: Node, numbered: boolean): ComponentChild {
   );
 }
 
-function titleOf({ tags }: PgnGame): string {
+function titleOf({ tags }: Game): string {
   const known = new Map(tags.filter(([, value]) => !/^[?.*]*$/.test(value)));
   const players = [known.get('White'), known.get('Black')].filter(Boolean).join(' – ');
   return [players, known.get('Event'), known.get('Result')]

@@ -1,6 +1,7 @@
 // The forms that start work: adding games, a build, a rebuild with the edits, and a match.
 import { addressOf, bookId, tab } from '../address';
-import { bookApi, type Summary } from '../api/books';
+import { bookApi } from '../api/books';
+import type { Summary } from '../api/generated';
 import { offer } from '../api/offer';
 import { useAnswer } from '../api/useAnswer';
 import { book } from '../edit/book';

@@ -2,27 +2,21 @@
 import { useEffect } from 'preact/hooks';
 
 import { addressOf, filter, goTo } from '../address';
-import {
-  bookApi,
-  uploadBook,
-  type BuildSettings,
-  type Side,
-  type Summary,
-  type Worth,
-} from '../api/books';
+import { bookApi, uploadBook, type BookWorth } from '../api/books';
+import type { Build, Layout, Side, Summary } from '../api/generated';
 import { offer } from '../api/offer';
-import { startRun, type Layout } from '../api/runs';
+import { startRun } from '../api/runs';
 import { keyFiles, KeyFilesField } from '../edit/OpenForm';
 import { Filters } from '../explore/Filters';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Field, filesIn, Form, numberIn, Select, textOf } from '../ui/Form';
-import { DepthField } from './DepthField';
+import { DepthField, effortIn } from './DepthField';
 
 const BUDGET = 1500;
 
 /** Settings that the form has no field for stay as they were. */
-function settingsOf(fields: FormData, earlier: BuildSettings): BuildSettings {
+function settingsOf(fields: FormData, earlier: Build): Build {
   const [size = BUDGET, format] = [numberIn(fields, 'size'), textOf(fields, 'format') as Layout];
   const [nodes, device] = [numberIn(fields, 'nodes'), textOf(fields, 'device')];
   return {
@@ -34,17 +28,17 @@ function settingsOf(fields: FormData, earlier: BuildSettings): BuildSettings {
     threshold: numberIn(fields, 'threshold'),
     level: numberIn(fields, 'level'),
     variety: (numberIn(fields, 'variety') ?? 0) / 100,
-    device: device ? { name: device, effort: { depth: numberIn(fields, 'depth') } } : undefined,
+    device: device ? { name: device, effort: effortIn(fields) } : undefined,
     filter: offer.value?.games ? filter.value : undefined,
   };
 }
 
-async function start(book: string, settings: BuildSettings): Promise<void> {
+async function start(book: string, settings: Build): Promise<void> {
   goTo('watch', { book, run: (await startRun('books-build', { book, settings })).id });
 }
 
 /** A new book is an empty one that is rebuilt. */
-async function startNew(fields: FormData, settings: BuildSettings): Promise<void> {
+async function startNew(fields: FormData, settings: Build): Promise<void> {
   const name = `${textOf(fields, 'name').replace(/\.json$/i, '')}.json`;
   const { id } = await uploadBook(name, keyFiles(filesIn(fields, 'keys')));
   await bookApi(id).configure({ side: settings.side });
@@ -54,11 +48,14 @@ async function startNew(fields: FormData, settings: BuildSettings): Promise<void
   });
 }
 
-export function BuildForm({ open, known }: { open?: Summary; known?: Worth }) {
+export function BuildForm({ open, known }: { open?: Summary; known?: BookWorth }) {
   const { games = 0, engine, devices = [] } = offer.value ?? {};
   const earlier = known?.settings ?? {};
   const { limit = { entries: known?.built?.entries ?? (open?.entries || BUDGET) } } = earlier;
-  useEffect(() => void (earlier.filter && (filter.value = earlier.filter)), []);
+  useEffect(
+    () => void (earlier.filter && (filter.value = { ratings: [], speeds: [], ...earlier.filter })),
+    [],
+  );
   const submit = (fields: FormData) =>
     open ? start(open.id, settingsOf(fields, earlier)) : startNew(fields, settingsOf(fields, {}));
   return (
@@ -110,7 +107,7 @@ export function BuildForm({ open, known }: { open?: Summary; known?: Worth }) {
               first={earlier.device?.name}
               options={[['', t('anyDevice')], ...devices.map((name) => [name])]}
             />
-            <DepthField depth={earlier.device?.effort.depth} />
+            <DepthField effort={earlier.device?.effort} />
           </>
         )}
       </div>
@@ -129,7 +126,7 @@ export function BuildForm({ open, known }: { open?: Summary; known?: Worth }) {
               name="level"
               type="number"
               placeholder={t('strongest')}
-              defaultValue={earlier.level}
+              defaultValue={earlier.level ?? undefined}
             />
             <Field
               label={t('threshold')}
@@ -138,7 +135,7 @@ export function BuildForm({ open, known }: { open?: Summary; known?: Worth }) {
               min={0}
               max={1000}
               placeholder="40"
-              defaultValue={earlier.threshold}
+              defaultValue={earlier.threshold ?? undefined}
             />
             <Field
               label={t('variety')}
@@ -155,7 +152,9 @@ export function BuildForm({ open, known }: { open?: Summary; known?: Worth }) {
               type="number"
               min={1}
               placeholder={t('automatic')}
-              defaultValue={earlier.effort?.nodes}
+              defaultValue={
+                earlier.effort && 'nodes' in earlier.effort ? earlier.effort.nodes : undefined
+              }
             />
           </div>
           {!open && <KeyFilesField />}

@@ -1,8 +1,11 @@
+import type { Effort } from '../api/generated';
 import { t } from '../text/translate';
-import { Field } from '../ui/Form';
+import { Field, numberIn } from '../ui/Form';
+
+const DEPTH = 3;
 
 /** How deep a device searches. */
-export const DepthField = ({ depth = 3 }: { depth?: number }) => (
+export const DepthField = ({ effort = { depth: DEPTH } }: { effort?: Effort }) => (
   <Field
     label={t('deviceDepth')}
     name="depth"
@@ -10,6 +13,10 @@ export const DepthField = ({ depth = 3 }: { depth?: number }) => (
     min={1}
     max={30}
     required
-    defaultValue={depth}
+    defaultValue={'depth' in effort ? effort.depth : DEPTH}
   />
 );
+
+export const effortIn = (fields: FormData): Effort => ({
+  depth: numberIn(fields, 'depth') ?? DEPTH,
+});

@@ -9,7 +9,7 @@ export function GamesForm() {
   const submit = async (fields: FormData) => {
     let run = 0;
     for (const file of filesIn(fields, 'games'))
-      run = (await startRunOn('ingest', {}, 'sources', file)).id;
+      run = (await startRunOn('ingest', file, (sources) => ({ sources }))).id;
     goTo('watch', { run });
   };
   return (

@@ -1,10 +1,10 @@
 import { goTo } from '../address';
-import type { Summary } from '../api/books';
+import type { Opponent, Summary } from '../api/generated';
 import { offer } from '../api/offer';
 import { startRun } from '../api/runs';
 import { t } from '../text/translate';
 import { Field, Form, numberIn, Select, textOf } from '../ui/Form';
-import { DepthField } from './DepthField';
+import { DepthField, effortIn } from './DepthField';
 
 export function MatchForm({ open }: { open: Summary }) {
   const devices = (offer.value?.devices ?? []).map((name) => [name]);
@@ -18,9 +18,9 @@ export function MatchForm({ open }: { open: Summary }) {
   const submit = async (fields: FormData) => {
     const engine = (field: string) => ({
       name: textOf(fields, field),
-      effort: { depth: numberIn(fields, 'depth') },
+      effort: effortIn(fields),
     });
-    const opponent = textOf(fields, 'opponent') ? { engine: engine('opponent') } : 'club';
+    const opponent: Opponent = textOf(fields, 'opponent') ? { engine: engine('opponent') } : 'club';
     const settings = {
       conditions: { device: engine('device'), opponent },
       rounds: numberIn(fields, 'rounds'),

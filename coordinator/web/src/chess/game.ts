@@ -3,23 +3,13 @@ import { batch, computed, signal } from '@preact/signals';
 import type { Color } from 'chessops/types';
 import { opposite } from 'chessops/util';
 
-import type { PgnGame } from '../api/explorer';
+import type { Game, Line } from '../api/generated';
 import { keep, load } from '../storage';
 import { addTreeText } from './movetext';
-import {
-  gameOf,
-  lineTo,
-  pathTo,
-  play,
-  rootAt,
-  treeOf,
-  wordsOf,
-  type Line,
-  type Node,
-} from './tree';
+import { gameOf, lineTo, pathTo, play, rootAt, treeOf, wordsOf, type Node } from './tree';
 
 interface Games {
-  games: PgnGame[];
+  games: Game[];
   index: number;
 }
 
@@ -94,7 +84,7 @@ export function showLine({ fen, moves }: Line, at?: number): void {
 /** The game on the board with the user's own moves, and without those that a list put there. */
 export const gameOnBoard = () => gameOf(pathTo(cursor.peek())[0], guest);
 
-export function showGame(games: PgnGame[], index: number): void {
+export function showGame(games: Game[], index: number): void {
   const game = games[index];
   if (!game) return;
   pgn.value = { games, index };
@@ -119,7 +109,7 @@ export function restore({ fen, moves }: Line, tree = ''): void {
 
 /** Comments, other games and large trees do not fit the address, so the tab keeps them. */
 export function keepGameOverReloads(): void {
-  const kept = load<{ address: string; game: PgnGame; pgn?: Games }>('sessionStorage', 'game');
+  const kept = load<{ address: string; game: Game; pgn?: Games }>('sessionStorage', 'game');
   // The old page lives on while a reload begins, and may have changed its address in that time.
   const [visit] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   if (kept && (visit?.type === 'reload' || kept.address === location.hash)) {

@@ -2,7 +2,8 @@
 import { batch } from '@preact/signals';
 import { INITIAL_FEN } from 'chessops/fen';
 
-import { readPgn, type PgnGame } from '../api/explorer';
+import { readPgn } from '../api/explorer';
+import type { Game } from '../api/generated';
 import { said } from '../text/coordinator';
 import { t } from '../text/translate';
 import { tell } from '../ui/notices';
@@ -11,7 +12,7 @@ import { addMovetext } from './movetext';
 import { pathTo, play, rootAt, wordsOf, type Node } from './tree';
 
 /** Reads PGN, and tells the user of games that had to be left out. */
-export async function readGames(content: Blob): Promise<PgnGame[]> {
+export async function readGames(content: Blob): Promise<Game[]> {
   const games = await readPgn(content);
   const [first, ...more] = games[0]?.skipped ?? [];
   if (first) {

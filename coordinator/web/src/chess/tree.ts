@@ -5,14 +5,8 @@ import { makeSanAndPlay, parseSan } from 'chessops/san';
 import { isNormal, type NormalMove } from 'chessops/types';
 import { kingCastlesTo, makeUci, parseUci } from 'chessops/util';
 
-import type { PgnGame } from '../api/explorer';
+import type { Game, Line } from '../api/generated';
 import { t } from '../text/translate';
-
-/** As the API spells it: moves in UCI with spaces between, from `fen` or the initial position. */
-export interface Line {
-  fen?: string;
-  moves: string;
-}
 
 export interface Node {
   position: Chess;
@@ -131,7 +125,7 @@ export function describe({ fen, moves }: Line): string {
 /** The same for every way to reach a position. */
 export const epdOf = (fen: string) => fen.split(' ').slice(0, 4).join(' ');
 
-export function treeOf(game: PgnGame): Node {
+export function treeOf(game: Game): Node {
   const root = rootAt(game.fen);
   const nodes: Node[] = [];
   for (const { parent, uci, comment } of game.moves) {
@@ -143,7 +137,7 @@ export function treeOf(game: PgnGame): Node {
 }
 
 /** The reverse of `treeOf`, less the moves from `without` on. */
-export function gameOf(root: Node, without?: Node): PgnGame {
+export function gameOf(root: Node, without?: Node): Game {
   const nodes: [Node, number | null][] = [];
   const add = (node: Node, place: number | null) =>
     node.children.forEach((child) => child !== without && nodes.push([child, place]));
@@ -154,7 +148,7 @@ export function gameOf(root: Node, without?: Node): PgnGame {
 }
 
 /** The line to the end of each variation, cut off after `plies`. */
-export function linesOf(game: PgnGame, plies: number): Line[] {
+export function linesOf(game: Game, plies: number): Line[] {
   const ways: (string[] | undefined)[] = [];
   const ends = new Set<string[]>();
   for (const { parent, uci } of game.moves) {

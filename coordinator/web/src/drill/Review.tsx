@@ -4,7 +4,7 @@ import type { ComponentChildren } from 'preact';
 
 import { runId } from '../address';
 import { download } from '../api/client';
-import type { Departure, Review as Found, ReviewedGame } from '../api/review';
+import type { ReviewReport, ReviewedGame, Weakness } from '../api/generated';
 import { listRuns, runOutput } from '../api/runs';
 import { useAnswer } from '../api/useAnswer';
 import type { Arrow } from '../board/Board';
@@ -31,7 +31,10 @@ export function Review({ source, children }: { source: Source; children: Compone
     (one) => one.id === id,
   );
   const isDone = run?.state === 'done' && run.operation === 'review';
-  const found = useAnswer([id], isDone ? (signal) => runOutput<Found>(id, signal) : undefined);
+  const found = useAnswer(
+    [id],
+    isDone ? (signal) => runOutput<ReviewReport>(id, signal) : undefined,
+  );
   return (
     <Workspace arrows={found.data ? arrowsOf(found.data) : []}>
       {children}
@@ -47,7 +50,7 @@ export function Review({ source, children }: { source: Source; children: Compone
 }
 
 /** In green the move that was due, and in red what was played. */
-function arrowsOf({ lapses, gaps }: Found): Arrow[] {
+function arrowsOf({ lapses, gaps }: ReviewReport): Arrow[] {
   const { fen } = cursor.value;
   const here = [...lapses, ...gaps].find((one) => epdOf(one.fen) === epdOf(fen));
   const arrow = (san: string): Arrow => ({
@@ -64,17 +67,17 @@ const nodesOf = ({ moves }: ReviewedGame) =>
 
 /** Shows the game where the player had to move, at or just after its leaving the repertoire. */
 function showGame(game: ReviewedGame): void {
-  orientation.value = game.color;
+  orientation.value = game.color === 'black' ? 'black' : 'white';
   showLine(
     game.moves,
     game.left_at_ply ? game.left_at_ply - Number(game.left_by === 'player') : undefined,
   );
 }
 
-function Findings({ review }: { review: Found }) {
+function Findings({ review }: { review: ReviewReport }) {
   const { games, lapses, gaps } = review;
   const offset = useSignal(0);
-  const gameOf = ({ numbers }: Departure) => games.find(({ number }) => number === numbers[0]);
+  const gameOf = ({ numbers }: Weakness) => games.find(({ number }) => number === numbers[0]);
   const drill = () => {
     for (const lapse of lapses) {
       const game = gameOf(lapse);
@@ -83,7 +86,7 @@ function Findings({ review }: { review: Found }) {
     }
     tell(t('lapsesQueued', { n: lapses.length }));
   };
-  const table = (title: 'lapses' | 'unprepared', all: Departure[]) =>
+  const table = (title: 'lapses' | 'unprepared', all: Weakness[]) =>
     all[0] && (
       <table class="list">
         <caption>{t(title)}</caption>

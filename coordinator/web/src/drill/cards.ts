@@ -3,7 +3,8 @@
 import { signal } from '@preact/signals';
 import { createEmptyCard, fsrs, Rating, type CardInput } from 'ts-fsrs';
 
-import { epdOf, type Line } from '../chess/tree';
+import type { Line } from '../api/generated';
+import { epdOf } from '../chess/tree';
 import { keep, load } from '../storage';
 import { movesAt, type Repertoire } from './repertoire';
 

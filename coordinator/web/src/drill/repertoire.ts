@@ -1,9 +1,8 @@
 // The moves that a player is to know, whether they come from an almanac, a book or a PGN file.
 import type { Color } from 'chessops/types';
 
-import type { Almanac } from '../api/almanac';
-import type { PgnGame } from '../api/explorer';
-import { epdOf, treeOf, type Line } from '../chess/tree';
+import type { AlmanacReport, Game, Line } from '../api/generated';
+import { epdOf, treeOf } from '../chess/tree';
 
 export interface Repertoire {
   /** Where its games begin. */
@@ -24,10 +23,10 @@ export function repertoireOf(
   return { starts, moves };
 }
 
-export const ofAlmanac = ({ instructions }: Almanac, start: Line, side: Color) =>
+export const ofAlmanac = ({ instructions }: AlmanacReport, start: Line, side: Color) =>
   repertoireOf([start], instructions, side);
 
-export function ofGames(games: PgnGame[], side: Color): Repertoire {
+export function ofGames(games: Game[], side: Color): Repertoire {
   const nodes = games.map(treeOf);
   for (const node of nodes) nodes.push(...node.children);
   const rows = nodes.flatMap(({ parent, uci }) => (parent ? [{ fen: parent.fen, uci }] : []));

@@ -1,8 +1,9 @@
 // One round of a drill: where it begins, and what the opponent plays.
 import type { Color } from 'chessops/types';
 
-import { explore, gamesOf, type Filter } from '../api/explorer';
-import { lineTo, play, repliesOf, rootAt, wordsOf, type Line, type Node } from '../chess/tree';
+import { explore, gamesOf } from '../api/explorer';
+import type { Filter, Line } from '../api/generated';
+import { lineTo, play, repliesOf, rootAt, wordsOf, type Node } from '../chess/tree';
 import { cardsOf, dueOf } from './cards';
 import { movesAt, type Repertoire } from './repertoire';
 

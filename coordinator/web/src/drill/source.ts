@@ -5,7 +5,7 @@ import { useMemo } from 'preact/hooks';
 
 import { origin, repertoireKind, side } from '../address';
 import { bookApi } from '../api/books';
-import type { PgnGame } from '../api/explorer';
+import type { Game } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import { readGames } from '../chess/input';
 import { book } from '../edit/book';
@@ -16,7 +16,7 @@ import { ofAlmanac, ofGames, repertoireOf, type Repertoire } from './repertoire'
 export const KINDS = ['almanac', 'book', 'file'] as const;
 
 export const chosenFile = signal(
-  load<{ name: string; text: string; games: PgnGame[] }>('localStorage', 'repertoire'),
+  load<{ name: string; text: string; games: Game[] }>('localStorage', 'repertoire'),
 );
 
 export async function chooseFile(file: File): Promise<void> {

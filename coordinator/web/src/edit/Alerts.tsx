@@ -1,5 +1,5 @@
 // What is amiss with the book as a whole.
-import type { Summary } from '../api/books';
+import type { Summary } from '../api/generated';
 import { said } from '../text/coordinator';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
@@ -14,8 +14,8 @@ export function Alerts({ open }: { open: Summary }) {
           {t('fileUnreadable')} <Message {...said(open.file_error, '')} />
         </div>
       )}
-      {open.skipped.map((game) => (
-        <div key={game} class="banner warn">
+      {open.skipped.map((game, place) => (
+        <div key={place} class="banner warn">
           <Message {...said(game, t('gameSkipped'))} />
         </div>
       ))}

@@ -2,7 +2,8 @@
 import { signal } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
 
-import { bookApi, type Change, type ListName, type Row, type Summary } from '../api/books';
+import { bookApi, type ListName } from '../api/books';
+import type { EditChange, EditListed, Summary } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import { LineButton } from '../board/LineButton';
 import { line } from '../chess/game';
@@ -17,7 +18,7 @@ const fresh = () => signal({ search: '', offset: 0 });
 /** Each list keeps its own search while another is shown. */
 const windows = { entries: fresh(), lines: fresh(), marks: fresh() };
 
-function removal(name: ListName, { id, line }: Row): Change {
+function removal(name: ListName, { id, line }: EditListed): EditChange {
   if (id === null) return { release: line ?? { moves: '' } };
   return name === 'entries' ? { remove_entry: id } : { remove_line: id };
 }
@@ -34,7 +35,7 @@ export function BookList({ open, name }: { open: Summary; name: ListName }) {
   const isPastEnd = !page.stale && offset > 0 && page.data?.rows.length === 0;
   useEffect(() => void (isPastEnd && move(0)), [isPastEnd]);
 
-  const row = (one: Row, revision: number) => (
+  const row = (one: EditListed, revision: number) => (
     <tr
       key={one.id ?? one.text}
       aria-current={one.line?.moves === line.value.moves && one.line.fen === line.value.fen}

@@ -1,4 +1,4 @@
-import type { Mark, ProbedMove } from '../api/books';
+import type { Mark, ProbedMove } from '../api/generated';
 import { t } from '../text/translate';
 import { Icon } from '../ui/Icon';
 

@@ -1,5 +1,5 @@
 import { addressOf, bookId, tab } from '../address';
-import type { Summary } from '../api/books';
+import type { Summary } from '../api/generated';
 import { Workspace } from '../board/Workspace';
 import { MoveTable } from '../explore/MoveTable';
 import { OpeningName } from '../explore/OpeningName';

@@ -1,5 +1,6 @@
 // Where games most often leave the book.
-import { bookApi, type Summary } from '../api/books';
+import { bookApi } from '../api/books';
+import type { Summary } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import { LineButton } from '../board/LineButton';
 import { percent } from '../text/numbers';
@@ -29,7 +30,10 @@ export function Gaps({ open, most }: { open: Summary; most?: number }) {
                     <LineButton shown={gap} />
                   </td>
                   <td>
-                    <button class="small" onClick={() => edit({ change: { fill: gap.line } })}>
+                    <button
+                      class="small"
+                      onClick={() => gap.line && edit({ change: { fill: gap.line } })}
+                    >
                       {t('fill')}
                     </button>
                   </td>

@@ -1,7 +1,7 @@
 // The book at the position on the board, and the ways to add what is on the board to it.
 import { useSignal } from '@preact/signals';
 
-import type { Probe, Side, Summary } from '../api/books';
+import type { Probe, Side, Summary } from '../api/generated';
 import { cursor, gameOnBoard, line, pgn, playMoves } from '../chess/game';
 import { lineThen, linesOf } from '../chess/tree';
 import { t } from '../text/translate';

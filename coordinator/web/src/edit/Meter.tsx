@@ -1,7 +1,8 @@
 // How much of the device's flash the book takes.
 import { useEffect } from 'preact/hooks';
 
-import { bookApi, type Summary } from '../api/books';
+import { bookApi } from '../api/books';
+import type { Summary } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import { flash, layout } from '../settings';
 import { count } from '../text/numbers';

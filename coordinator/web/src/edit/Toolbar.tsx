@@ -1,7 +1,7 @@
 // The book as a whole: which one, its history, its size and its files.
 import { useSignal } from '@preact/signals';
 
-import type { Summary } from '../api/books';
+import type { Summary } from '../api/generated';
 import { t } from '../text/translate';
 import { Confirm } from '../ui/Confirm';
 import { Dialog } from '../ui/Dialog';

@@ -1,10 +1,12 @@
 // What would make a device miss an entry or play the wrong move. It follows every edit.
-import { bookApi, type Summary, type Verified } from '../api/books';
+import { bookApi } from '../api/books';
+import type { Findings, Summary } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import { LineButton } from '../board/LineButton';
-import { phrase } from '../text/coordinator';
+
 import { count } from '../text/numbers';
 import { t, translated } from '../text/translate';
+import { worded } from '../text/wording';
 import { Awaited } from '../ui/Awaited';
 
 export function Verify({ open }: { open: Summary }) {
@@ -20,7 +22,7 @@ export function Verify({ open }: { open: Summary }) {
             </span>
           </header>
           {findings.map((group) => (
-            <Findings key={group.kind} {...group} />
+            <Group key={group.kind} {...group} />
           ))}
         </>
       )}
@@ -28,7 +30,7 @@ export function Verify({ open }: { open: Summary }) {
   );
 }
 
-function Findings({ kind, fault, total, listed }: Verified['findings'][number]) {
+function Group({ kind, fault, total, listed }: Findings) {
   return (
     <details open={total <= 10}>
       <summary>
@@ -37,14 +39,14 @@ function Findings({ kind, fault, total, listed }: Verified['findings'][number]) 
       </summary>
       <table class="list">
         <tbody>
-          {listed.map((found) => (
-            <tr key={found.message}>
+          {listed.map((found, place) => (
+            <tr key={place}>
               <td class="key">
                 <code>{found.key}</code>
               </td>
               <td class="wide">
                 {found.text && <LineButton shown={found} />}
-                <small>{phrase(found.message)}</small>
+                <small>{worded(found.message)}</small>
               </td>
             </tr>
           ))}

@@ -1,5 +1,5 @@
 // What an edit would do that the user may not mean.
-import type { Sample } from '../api/books';
+import type { Sample } from '../api/generated';
 import { said } from '../text/coordinator';
 import { lossOf } from '../text/loss';
 import { count } from '../text/numbers';

@@ -1,9 +1,9 @@
 // What the book is worth, and the ways to make it better or to measure it.
 import { addressOf } from '../address';
-import { bookApi, type Summary, type Worth as Known } from '../api/books';
+import { bookApi, type BookWorth } from '../api/books';
+import type { Summary } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import { layout } from '../settings';
-import { phrase } from '../text/coordinator';
 import { count, signed } from '../text/numbers';
 import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
@@ -17,7 +17,7 @@ export function Worth({ open }: { open: Summary }) {
   const api = bookApi(open.id);
   const worth = useAnswer([open.id, open.revision], api.worth);
   const bytes = useAnswer([open.id, open.revision], api.size).data?.[layout.value];
-  const figures = ({ built, match, is_edited, match_is_stale }: Known) => {
+  const figures = ({ built, match, is_edited, match_is_stale }: BookWorth) => {
     const played = match?.books[0];
     const note = is_edited && t('beforeEdits');
     return (
@@ -39,7 +39,7 @@ export function Worth({ open }: { open: Summary }) {
         <p class={`aside ${match_is_stale ? 'warn' : ''}`}>
           {match && played
             ? t('measuredBy', {
-                device: phrase(match.device) ?? match.device,
+                device: match.device,
                 games: count(played.games),
               })
             : t('notMeasured')}{' '}

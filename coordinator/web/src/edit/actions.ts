@@ -2,19 +2,10 @@
 import { signal } from '@preact/signals';
 
 import { goTo } from '../address';
-import {
-  bookApi,
-  uploadBook,
-  type Checked,
-  type EditRequest,
-  type Outcome,
-  type Side,
-  type Summary,
-  type Upload,
-} from '../api/books';
-import { download, kindOf } from '../api/client';
+import { bookApi, uploadBook, type Upload } from '../api/books';
+import { argumentsOf, download, kindOf } from '../api/client';
+import type { Checked, ConfigureBook, EditBook, Line, Outcome, Summary } from '../api/generated';
 import { line } from '../chess/game';
-import type { Line } from '../chess/tree';
 import { layout } from '../settings';
 import { said } from '../text/coordinator';
 import { lossOf } from '../text/loss';
@@ -26,7 +17,7 @@ import { adopt, book, refresh } from './book';
 type Api = ReturnType<typeof bookApi>;
 
 /** An edit that waits for the user to accept its warnings. */
-export const warning = signal<{ asked: EditRequest; outcome: Outcome } | undefined>(undefined);
+export const warning = signal<{ asked: EditBook; outcome: Outcome } | undefined>(undefined);
 /** A file that was not written, since it holds a newer book. */
 export const spared = signal<{ name?: string; file: string } | undefined>(undefined);
 /** How many actions are under way. */
@@ -50,15 +41,15 @@ async function catchUp(error: unknown): Promise<never> {
   throw error;
 }
 
-export const edit = (asked: EditRequest) =>
+export const edit = (asked: EditBook) =>
   inTurn(async (api, before) => {
-    const outcome = await api.edit({ ...asked, careful: true });
+    const outcome = await api.edit(asked);
     adopt(outcome.book);
     if (outcome.applied) tellChecked(newsOf(outcome, asked, before), outcome);
     else warning.value = { asked: { ...asked, revision: outcome.book.revision }, outcome };
   });
 
-function newsOf({ added, removed, stranded, book }: Outcome, asked: EditRequest, before: Summary) {
+function newsOf({ added, removed, stranded, book }: Outcome, asked: EditBook, before: Summary) {
   const gone = removed.total + (asked.prune ? stranded.total : 0);
   const what = added.total === 1 ? (added.listed[0]?.text ?? '') : count(added.total);
   const news = [
@@ -101,7 +92,7 @@ export function addLines(lines: Line[], alternative: boolean): void {
 
 export const addLine = (alternative: boolean) => addLines([line.value], alternative);
 
-export const configure = (settings: { side?: Side; shared?: boolean }) =>
+export const configure = (settings: ConfigureBook) =>
   inTurn(async (api) => adopt(await api.configure(settings)));
 
 export const travel = (way: 'undo' | 'redo') =>
@@ -143,8 +134,8 @@ export const save = (name?: string, overwrite = false) =>
       ];
       return lost ? tell(`${news} ${lost.text}`, 'warn', lost.detail) : tell(news);
     } catch (error) {
-      const file = /^(.*) has changed since/.exec((error as Error).message)?.[1];
-      if (!file) throw error;
+      const file = argumentsOf(error, 'editor-newer-file')?.name;
+      if (typeof file !== 'string') throw error;
       spared.value = { name, file };
     }
   });

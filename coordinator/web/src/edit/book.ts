@@ -2,8 +2,9 @@
 import { effect, signal } from '@preact/signals';
 
 import { bookId, view } from '../address';
-import { bookApi, listBooks, type Probe, type Shelved, type Summary } from '../api/books';
+import { bookApi, listBooks, type Shelved } from '../api/books';
 import { kindOf } from '../api/client';
+import type { Probe, Summary } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import type { Arrow } from '../board/Board';
 import { line } from '../chess/game';

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 
-import type { Explored } from '../api/explorer';
+import type { Explored } from '../api/generated';
 import type { Arrow } from '../board/Board';
 import { Workspace } from '../board/Workspace';
 import { cursor, hovered, playMoves } from '../chess/game';

@@ -1,6 +1,7 @@
 // Which games count. Explore and Prepare share one filter.
 import { filter } from '../address';
-import { monthOf, RATINGS, SPEEDS, type Filter } from '../api/explorer';
+import { monthOf, RATINGS, SPEEDS } from '../api/explorer';
+import type { Filter } from '../api/generated';
 import { t } from '../text/translate';
 import { Choices } from '../ui/Choices';
 import { attempt } from '../ui/notices';

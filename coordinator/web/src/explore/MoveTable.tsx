@@ -3,8 +3,8 @@ import { useSignal } from '@preact/signals';
 
 import { filter } from '../address';
 import { almanac } from '../api/almanac';
-import type { Probe } from '../api/books';
-import { gamesOf, type Explored, type PlayedMove, type Results } from '../api/explorer';
+import { gamesOf, type Results } from '../api/explorer';
+import type { Explored, MoveAnswer, Probe } from '../api/generated';
 import { useAnswer, type Answer } from '../api/useAnswer';
 import { cursor, hovered, line, playMoves } from '../chess/game';
 import { book } from '../edit/book';
@@ -33,7 +33,7 @@ export function MoveTable({ explored, probe }: { explored: Answer<Explored>; pro
   const scores = new Map(backedUp.stale ? [] : backedUp.data?.moves.map((m) => [m.san, m.score]));
   const top = Math.max(...scores.values());
 
-  const row = (data: Explored, san: string, played?: PlayedMove) => {
+  const row = (data: Explored, san: string, played?: MoveAnswer) => {
     const own = probe?.moves.find((move) => move.san === san);
     const [score, engine] = [scores.get(san), data.scores[san]];
     const point = () => (hovered.value = own?.uci ?? played?.uci ?? '');

@@ -1,4 +1,4 @@
-import type { Explored } from '../api/explorer';
+import type { Explored } from '../api/generated';
 import { line } from '../chess/game';
 import { t } from '../text/translate';
 

@@ -1,7 +1,7 @@
 // The preparation curve: what each further move adds, on unseen games and on those that chose it.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-import type { Almanac, Estimate } from '../api/almanac';
+import type { AlmanacReport, Estimate } from '../api/generated';
 import { points } from '../text/numbers';
 import { t } from '../text/translate';
 
@@ -28,7 +28,7 @@ function useWidth() {
   return [element, width] as const;
 }
 
-export function Curve({ almanac }: { almanac: Almanac }) {
+export function Curve({ almanac }: { almanac: AlmanacReport }) {
   const [element, width] = useWidth();
   const claimed = almanac.curve.map((score) => score - almanac.unprepared);
   const judged = almanac.held_out?.curve ?? [];

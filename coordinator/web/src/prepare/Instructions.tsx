@@ -1,6 +1,6 @@
 // What to know, as a list and as arrows.
 import { origin } from '../address';
-import type { Instruction } from '../api/almanac';
+import type { Instruction } from '../api/generated';
 import type { Arrow } from '../board/Board';
 import { cursor, showLine } from '../chess/game';
 import { epdOf, play, repliesOf, rootAt } from '../chess/tree';

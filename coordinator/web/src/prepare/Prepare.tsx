@@ -1,8 +1,9 @@
 import type { Color } from 'chessops/types';
 
 import { addressOf, budget, origin, side } from '../address';
-import { almanac, downloadAlmanac, MAX_BUDGET, type Almanac } from '../api/almanac';
+import { almanac, downloadAlmanac, MAX_BUDGET } from '../api/almanac';
 import { download, kindOf } from '../api/client';
+import type { AlmanacReport } from '../api/generated';
 import { offer, storedGames } from '../api/offer';
 import { useAnswer, type Answer } from '../api/useAnswer';
 import { LineButton } from '../board/LineButton';
@@ -92,7 +93,7 @@ export function Prepare() {
   );
 }
 
-function trapNews({ data, stale, error }: Answer<Almanac>): string {
+function trapNews({ data, stale, error }: Answer<AlmanacReport>): string {
   if (!offer.value?.admin) return t('vetNeedsAdmin');
   if (error || !offer.value.workers) return t('notVetted');
   if (stale || !data) return t('vetting');
@@ -100,8 +101,9 @@ function trapNews({ data, stale, error }: Answer<Almanac>): string {
 }
 
 /** What the moves are worth, in words. */
-function Worth({ almanac }: { almanac: Almanac }) {
-  const { held_out: unseen, instructions, games, budget } = almanac;
+function Worth({ almanac }: { almanac: AlmanacReport }) {
+  const { held_out: unseen, instructions, games } = almanac;
+  const budget = almanac.budget ?? 0;
   const [n, figures] = [
     instructions.length,
     unseen && { low: points(unseen.low), high: points(unseen.high) },

@@ -1,10 +1,11 @@
 import { budget, filter, origin, side } from '../address';
-import { almanac, type AlmanacRequest } from '../api/almanac';
+import { almanac } from '../api/almanac';
+import type { Almanac } from '../api/generated';
 import { storedGames } from '../api/offer';
 import { useAnswer } from '../api/useAnswer';
 
 /** What `tabiya almanac` would be asked for the address's settings, so the figures are its own. */
-export const almanacRequest = (): AlmanacRequest => ({
+export const almanacRequest = (): Almanac => ({
   side: side.value,
   line: origin.value,
   filter: filter.value,

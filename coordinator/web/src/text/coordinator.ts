@@ -1,8 +1,8 @@
-// What the coordinator says, which is English, in the page's language.
-import { ApiError } from '../api/client';
-import { language } from '../settings';
-import { PHRASES_RU } from './phrases';
+// What the page shows for the coordinator's messages and errors.
+import { ApiError, argumentsOf, needsAdmin } from '../api/client';
+import type { Message } from '../api/generated';
 import { t, translated } from './translate';
+import { inEnglish, worded } from './wording';
 
 /** A text for the user. Where it is only a general one, `detail` has the coordinator's own. */
 export interface Said {
@@ -10,32 +10,20 @@ export interface Said {
   detail?: string;
 }
 
-/** A stage, a note, a reason or a message, if it can be put into the page's language. */
-export function phrase(text: string): string | undefined {
-  if (language.value === 'en') return text;
-  const known = PHRASES_RU.find(([pattern]) => pattern.test(text));
-  // In a translation, %1 stands for a part that needs translating itself.
-  const filled = (part: string[]) =>
-    known?.[1].replace(/([$%])(\d)/g, (_, how: string, place: string) => {
-      const one = part[Number(place)] ?? '';
-      return how === '%' ? (phrase(one) ?? one) : one;
-    });
-  return known && filled(known[0].exec(text) ?? []);
-}
-
-export function said(text: string, general: string): Said {
-  const known = phrase(text);
-  return known ? { text: known } : { text: general, detail: text };
+export function said(message: Message, general: string): Said {
+  const text = worded(message);
+  return text ? { text } : { text: general, detail: inEnglish(message) };
 }
 
 export function explain(error: unknown): Said {
   if (!(error instanceof ApiError)) {
     return { text: error instanceof Error ? error.message : String(error) };
   }
-  const { kind, message } = error;
+  const { kind, reason } = error;
   const general = translated(`error_${kind}`, t('error_other'));
-  if (!message || ['unauthenticated', 'too_large'].includes(kind)) return { text: general };
-  if (message.includes('needs the admin token')) return { text: t('tokenDenied') };
-  if (kind === 'other' || message.startsWith('bad JSON')) return { text: general, detail: message };
-  return said(message, general);
+  if (!reason || kind === 'unauthenticated' || kind === 'too_large') return { text: general };
+  if (needsAdmin(error)) return { text: t('tokenDenied') };
+  if (kind === 'other' || argumentsOf(error, 'bad-json'))
+    return { text: general, detail: inEnglish(reason) };
+  return said(reason, general);
 }

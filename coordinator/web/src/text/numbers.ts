@@ -1,7 +1,7 @@
 // Numbers and times, as the user's language writes them.
 import type { Color } from 'chessops/types';
 
-import type { Eval } from '../api/explorer';
+import type { Eval } from '../api/generated';
 import { language } from '../settings';
 
 const format = (value: number, options: Intl.NumberFormatOptions) =>

@@ -2,10 +2,11 @@
 import { useSignal } from '@preact/signals';
 
 import { goTo } from '../address';
-import { releaseRoots, showRelease, type Difference, type Release } from '../api/cluster';
+import { releaseRoots, showRelease } from '../api/cluster';
+import type { Line, ReleasesChange, ReleasesListed } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import { showLine } from '../chess/game';
-import { epdOf, play, rootAt, wordsOf, type Line } from '../chess/tree';
+import { epdOf, play, rootAt, wordsOf } from '../chess/tree';
 import { said } from '../text/coordinator';
 import { percent } from '../text/numbers';
 import { t } from '../text/translate';
@@ -13,7 +14,7 @@ import { Awaited } from '../ui/Awaited';
 import { PAGE, Pager } from '../ui/Pager';
 
 /** A difference gives its moves without their root, which is the one that leads to its position. */
-function wayTo({ line: moves, fen }: Difference, roots: Line[]): Line {
+function wayTo({ line: moves, fen }: ReleasesChange, roots: Line[]): Line {
   const arrives = (way: Line) => {
     try {
       return epdOf(wordsOf(moves).reduce(play, rootAt(way.fen)).fen) === epdOf(fen);
@@ -25,12 +26,12 @@ function wayTo({ line: moves, fen }: Difference, roots: Line[]): Line {
   return root ? { fen: root.fen, moves } : { fen, moves: '' };
 }
 
-export function Diff({ release }: { release: Release }) {
+export function Diff({ release }: { release: ReleasesListed }) {
   const offset = useSignal(0);
   const shown = useAnswer([], (signal) =>
     Promise.all([showRelease(release, signal), releaseRoots(release, signal)]),
   );
-  const row = (one: Difference, roots: Line[]) => {
+  const row = (one: ReleasesChange, roots: Line[]) => {
     const way = wayTo(one, roots);
     const explore = () => {
       showLine(way);

@@ -1,7 +1,8 @@
 import { useSignal } from '@preact/signals';
 
 import { download } from '../api/client';
-import { promote, releaseFile, releaseZip, type Release } from '../api/cluster';
+import { promote, releaseFile, releaseZip } from '../api/cluster';
+import type { ReleasesListed } from '../api/generated';
 import { openBook } from '../edit/actions';
 import { said } from '../text/coordinator';
 import { count, moment, percent } from '../text/numbers';
@@ -16,7 +17,7 @@ const SIGNS = [
   ['changed', '~', 'warn'],
 ] as const;
 
-export function Releases({ releases }: { releases: Release[] }) {
+export function Releases({ releases }: { releases: ReleasesListed[] }) {
   return (
     <>
       {releases.map((release) => (
@@ -26,7 +27,7 @@ export function Releases({ releases }: { releases: Release[] }) {
   );
 }
 
-async function openInEditor(release: Release): Promise<void> {
+async function openInEditor(release: ReleasesListed): Promise<void> {
   const [content, book_keys, report] = await Promise.all(
     ['book_session.json', 'book_keys.json', 'report.json'].map((name) =>
       releaseFile(release, name),
@@ -35,7 +36,7 @@ async function openInEditor(release: Release): Promise<void> {
   await openBook(`${release.recipe}-${release.number}.json`, { content, book_keys, report });
 }
 
-function ReleaseItem({ release }: { release: Release }) {
+function ReleaseItem({ release }: { release: ReleasesListed }) {
   const isOpen = useSignal(false);
   const { recipe, number, published, entries, book_moves_per_game, score, held_back, current } =
     release;

@@ -1,22 +1,22 @@
 // One run: how it goes and, once it is done, what came of it and where to go next.
 import { addressOf } from '../address';
 import { download } from '../api/client';
+import type { BuildReport, MatchReport } from '../api/generated';
 import { storedGames } from '../api/offer';
 import {
   buildReport,
   runFile,
   runOutput,
+  runOutputInWords,
   runZip,
   showRun,
-  type BuildReport,
   type ListedRun,
-  type MatchReport,
 } from '../api/runs';
 import { useAnswer } from '../api/useAnswer';
 import { openBook } from '../edit/actions';
 import { books } from '../edit/book';
 import { token } from '../settings';
-import { phrase, said } from '../text/coordinator';
+import { said } from '../text/coordinator';
 import { count, percent, signed } from '../text/numbers';
 import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
@@ -127,8 +127,8 @@ function BuildFigures(report: BuildReport) {
           <p key={used.book}>{t('editsUsed', used)}</p>
         ))}
         {!edits[0] && <p class="dim">{t('noEditsUsed')}</p>}
-        {report.warnings.map((warning) => (
-          <div key={warning} class="warn">
+        {report.warnings.map((warning, place) => (
+          <div key={place} class="warn">
             <Message {...said(warning, t('aWarning'))} />
           </div>
         ))}
@@ -161,8 +161,7 @@ function Played({ run }: Props) {
             <div key={place}>
               <Figures all={matchFigures(one)} />
               <p class="aside">
-                {one.book}.{' '}
-                {t('measuredBy', { device: phrase(device) ?? device, games: count(one.games) })}
+                {one.book}. {t('measuredBy', { device, games: count(one.games) })}
               </p>
             </div>
           ))
@@ -205,7 +204,7 @@ function Reviewed({ run }: Props) {
 
 function Output({ run }: Props) {
   const save = async () => {
-    const output = await runOutput(run.id, new AbortController().signal);
+    const output = await runOutputInWords(run.id);
     download(`run-${run.id}.json`, new Blob([JSON.stringify(output, null, 2)]));
   };
   return (

@@ -2,12 +2,14 @@ import { useSignal } from '@preact/signals';
 
 import { addressOf } from '../address';
 import { ApiError, offline } from '../api/client';
+import type { Message, ProgressStage, Run } from '../api/generated';
+import { hasCode } from '../api/messages';
 import { offer } from '../api/offer';
-import { steerRun, type ListedRun, type Run } from '../api/runs';
+import { steerRun, type ListedRun } from '../api/runs';
 import { books, titleOf } from '../edit/book';
-import { phrase } from '../text/coordinator';
 import { count, duration, moment } from '../text/numbers';
 import { t, translated } from '../text/translate';
+import { worded } from '../text/wording';
 import { Confirm } from '../ui/Confirm';
 import { Failure } from '../ui/Message';
 import { attempt } from '../ui/notices';
@@ -34,13 +36,16 @@ export function Runs({ runs }: { runs: ListedRun[] }) {
   );
 }
 
+const isWait = (note: Message | null) =>
+  hasCode(note, 'waiting-for-device', 'waiting-for-engine', 'store-games-busy');
+
 /** What a run that is not queued is waiting for, if anything. */
-function waitOf(run: Run & { last_note?: string | null }): string | undefined {
+function waitOf(run: Run & { last_note?: Message | null }): string | undefined {
   if (run.state !== 'running') return undefined;
   if (offline.value) return t('stateUnknown');
   if (offer.value?.workers === 0) return t('noWorkers');
   const note = run.last_note ?? '';
-  return note.startsWith('waiting for') && !run.stage?.done ? (phrase(note) ?? '') : undefined;
+  return isWait(note) && !run.stage?.done ? (worded(note) ?? '') : undefined;
 }
 
 export const RunState = ({ run }: { run: Run }) =>
@@ -95,11 +100,9 @@ export function RunItem({ run }: { run: ListedRun }) {
       {run.state === 'running' && run.stage && (
         <Stage {...run.stage} isMoving={wait === undefined} />
       )}
-      {run.state === 'running' &&
-        wait === undefined &&
-        run.last_note?.startsWith('waiting') === false && (
-          <p class="dim">{phrase(run.last_note)}</p>
-        )}
+      {run.state === 'running' && wait === undefined && run.last_note && !isWait(run.last_note) && (
+        <p class="dim">{worded(run.last_note)}</p>
+      )}
       {run.state === 'failed' && run.error && (
         <Failure error={new ApiError(run.error.kind, run.error.message)} />
       )}
@@ -116,9 +119,9 @@ export function RunItem({ run }: { run: ListedRun }) {
   );
 }
 
-function Stage(props: NonNullable<Run['stage']> & { isMoving: boolean }) {
+function Stage(props: ProgressStage & { isMoving: boolean }) {
   const { number, done, total, eta_seconds, isMoving } = props;
-  const name = phrase(props.name) ?? t('working');
+  const name = worded(props.name) ?? t('working');
   return (
     <>
       {total ? (
@@ -129,7 +132,8 @@ function Stage(props: NonNullable<Run['stage']> & { isMoving: boolean }) {
       <div class="row">
         <span class="grow">{t('stage', { number, name })}</span>
         <span class="dim">
-          {count(done)} {total !== null && `/ ${count(total)}`} {phrase(props.unit)}
+          {count(done)} {total !== null && `/ ${count(total)}`}{' '}
+          {translated(`unit_${props.unit}`, props.unit)}
         </span>
         {isMoving && eta_seconds !== null && <b>{t('eta', { time: duration(eta_seconds) })}</b>}
       </div>

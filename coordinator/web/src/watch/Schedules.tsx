@@ -1,6 +1,6 @@
 import { goTo } from '../address';
-import type { Schedule } from '../api/cluster';
 import { ApiError } from '../api/client';
+import type { Scheduled } from '../api/generated';
 import { startRun } from '../api/runs';
 import { moment } from '../text/numbers';
 import { t } from '../text/translate';
@@ -11,7 +11,7 @@ import { RunState } from './Runs';
 const rebuild = (recipe: string) =>
   attempt(async () => goTo('watch', { run: (await startRun('rebuild-recipe', { recipe })).id }));
 
-export function Schedules({ schedules }: { schedules: Schedule[] }) {
+export function Schedules({ schedules }: { schedules: Scheduled[] }) {
   return (
     <ul class="items">
       {schedules.map(({ recipe, schedule, time_zone, next, run, error }) => (

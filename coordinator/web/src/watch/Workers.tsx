@@ -1,7 +1,8 @@
 import { ApiError } from '../api/client';
-import type { Status } from '../api/cluster';
+import type { Status } from '../api/generated';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
+import { inEnglish, worded } from '../text/wording';
 import { Figures } from '../ui/Figures';
 import { Failure } from '../ui/Message';
 
@@ -55,11 +56,7 @@ export function Workers({ status }: { status: Status }) {
       {set_aside.map(({ job, task, run, failures }) => (
         <details key={`${run}/${job}`}>
           <summary class="bad">{t('setAside', { run })}</summary>
-          <pre lang="en">
-            {task}
-            {'\n'}
-            {failures.join('\n')}
-          </pre>
+          <pre>{[task, ...failures].map((one) => worded(one) ?? inEnglish(one)).join('\n')}</pre>
         </details>
       ))}
     </>

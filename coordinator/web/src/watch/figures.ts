@@ -1,4 +1,4 @@
-import type { BookResult } from '../api/runs';
+import type { BookResult } from '../api/generated';
 import { count, percent, signed } from '../text/numbers';
 import { t } from '../text/translate';
 import type { Figure } from '../ui/Figures';
