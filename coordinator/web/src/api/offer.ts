@@ -3,7 +3,7 @@ import { computed, effect, signal } from '@preact/signals';
 
 import { token } from '../settings';
 import { kindOf, request, tokenWanted } from './client';
-import type { Offer } from './generated';
+import type { FormatInfo, Offer } from './generated';
 
 const POLL_MS = 2000;
 /** A coordinator that takes longer than this over so little is frozen. */
@@ -13,6 +13,10 @@ export const offer = signal<Offer | undefined>(undefined);
 /** Whether the coordinator wants a token, and has had none that it knows. */
 export const lockedOut = signal(false);
 export const storedGames = computed(() => offer.value?.games);
+// SHIM: replace by `offer.value?.formats`, once the generated `Offer` has it.
+export const formats = computed(
+  () => (offer.value as { formats?: FormatInfo[] } | undefined)?.formats ?? [],
+);
 
 export async function askOffer(bearer?: string): Promise<Offer> {
   const response = await request('offer', { signal: AbortSignal.timeout(PATIENCE_MS) }, bearer);

@@ -2,6 +2,7 @@
 import { useSignal } from '@preact/signals';
 
 import type { Upload } from '../api/books';
+import { formats } from '../api/offer';
 import { t } from '../text/translate';
 import { Field } from '../ui/Form';
 import { Failure } from '../ui/Message';
@@ -38,6 +39,7 @@ export function OpenForm({ onOpened }: { onOpened?: () => void }) {
   const keys = useSignal<File[]>([]);
   const busy = useSignal(false);
   const failure = useSignal<unknown>(undefined);
+  const endings = new Set(formats.value.map(({ ending }) => `.${ending}`));
   const open = async (name: string, file?: File) => {
     busy.value = true;
     await openBook(name, { content: file, ...keyFiles(keys.value) }).then(
@@ -49,10 +51,10 @@ export function OpenForm({ onOpened }: { onOpened?: () => void }) {
   return (
     <div class="stack form">
       <label>
-        {t('bookFile')}
+        {t('bookFile', { endings: [...endings].join(', ') })}
         <input
           type="file"
-          accept=".json,.c,.h,.cpp,.bin,.pgn,.epd,.fen,.zip,.gz,.bz2,.zst"
+
           onChange={(event) => (content.value = event.currentTarget.files?.[0])}
         />
       </label>

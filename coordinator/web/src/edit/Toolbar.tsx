@@ -2,6 +2,7 @@
 import { useSignal } from '@preact/signals';
 
 import type { Summary } from '../api/generated';
+import { formats } from '../api/offer';
 import { t } from '../text/translate';
 import { Confirm } from '../ui/Confirm';
 import { Dialog } from '../ui/Dialog';
@@ -10,15 +11,6 @@ import { closeBook, downloadAll, downloadFile, save, spared, travel } from './ac
 import { BookPicker } from './BookPicker';
 import { Meter } from './Meter';
 import { OpenForm } from './OpenForm';
-
-const EXPORTS = [
-  'debut_book.c',
-  'debut_book_packed.c',
-  'book_session.json',
-  'book.bin',
-  'book.pgn',
-  'book.epd',
-];
 
 export function Toolbar({ open }: { open: Summary }) {
   const dialog = useSignal<'' | 'open' | 'files' | 'close'>('');
@@ -81,11 +73,13 @@ export function Toolbar({ open }: { open: Summary }) {
               <button class="primary" onClick={then(downloadAll)}>
                 {t('downloadAll')}
               </button>
-              {EXPORTS.map((name) => (
-                <button key={name} onClick={then(() => downloadFile(name))}>
-                  {name}
-                </button>
-              ))}
+              {formats.value
+                .filter(({ writable }) => writable)
+                .map(({ file_name: name, label }) => (
+                  <button key={name} title={label} onClick={then(() => downloadFile(name))}>
+                    {name}
+                  </button>
+                ))}
             </div>
             <h3>{t('book')}</h3>
             <div class="row">

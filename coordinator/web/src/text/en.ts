@@ -268,7 +268,7 @@ export const en = {
   open: 'Open',
   openBook: 'Open a book',
   newBook: 'Start an empty book',
-  bookFile: 'Book: .json, .c, .bin, .pgn or .epd',
+  bookFile: 'Book: {endings}',
   keyFiles: 'Key table, if you have your own',
   keyFilesHint:
     'Choose your zobrist_table.h or book_keys.json. For a new book or one that is not a session, also choose a book_session.json that works on your device: it tells the key scheme.',

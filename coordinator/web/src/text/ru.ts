@@ -268,7 +268,7 @@ export const ru: Words = {
   open: 'Открыть',
   openBook: 'Открыть книгу',
   newBook: 'Создать пустую книгу',
-  bookFile: 'Книга: .json, .c, .bin, .pgn или .epd',
+  bookFile: 'Книга: {endings}',
   keyFiles: 'Таблица ключей, если у вас своя',
   keyFilesHint:
     'Выберите свой zobrist_table.h или book_keys.json. Если книга новая или не является файлом сессии, выберите также book_session.json, который работает на вашем устройстве: по нему определится схема ключей.',
