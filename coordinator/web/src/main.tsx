@@ -8,6 +8,7 @@ import './style/views.css';
 
 import { render } from 'preact';
 
+import { followTokenInAddress } from './access/token';
 import { followAddress } from './address';
 import { followOffer } from './api/offer';
 import { App } from './App';
@@ -16,6 +17,7 @@ import { followBook } from './edit/book';
 import { listenToKeys } from './shortcuts';
 import { ignoreSecondClicks } from './ui/clicks';
 
+await followTokenInAddress();
 keepGameOverReloads();
 followAddress();
 followOffer();

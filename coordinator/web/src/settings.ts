@@ -29,7 +29,7 @@ export const language = remembered<'en' | 'ru'>(
 export const layout = remembered<'array' | 'packed'>('layout', 'array', local);
 /** The bytes of flash that the device has for its book. */
 export const flash = remembered<string>('flash', '12000', local);
-/** Kept for this tab alone, and never in the address. */
+/** Kept for this tab alone, and never left in the address. */
 export const token = remembered<string>('token', '', () => sessionStorage);
 
 effect(() => {

@@ -5,11 +5,10 @@ import type { AddressInfo } from 'node:net';
 
 import { expect, type Page } from '@playwright/test';
 
-import { test } from './sandbox';
+import { test, TOKEN } from './sandbox';
+import { button, expectEntries, link } from './user';
 
 const ADD = { change: { add: { lines: [{ moves: 'd4 d5' }], side: 'black' } }, accept: true };
-
-const bookOf = (url: string) => url.replace('#/edit?book=', 'api/books/');
 
 async function visitAnotherSite(page: Page): Promise<string> {
   const site = createServer((_, response) => response.end('another site')).listen(0, '127.0.0.1');
@@ -25,7 +24,7 @@ test('a site that is allowed reads with its token, and changes nothing', async (
   sandbox,
 }) => {
   const token = 'a'.repeat(16);
-  const { url } = await sandbox.serve(
+  const { origin: url } = await sandbox.serve(
     '--allow-origin',
     await visitAnotherSite(page),
     '--admin-token',
@@ -52,7 +51,7 @@ test('another site in the same browser reads and changes nothing', async ({
   sandbox,
 }) => {
   sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
-  const book = bookOf((await sandbox.edit('a.pgn')).url);
+  const { book, headers } = await sandbox.edit('a.pgn');
   await visitAnotherSite(page);
 
   const outcomes = await page.evaluate(
@@ -68,16 +67,19 @@ test('another site in the same browser reads and changes nothing', async ({
     { book, body: JSON.stringify(ADD) },
   );
   expect(outcomes).toEqual(['rejected', 'rejected', 'rejected']);
-  expect(await (await request.get(book)).json()).toMatchObject({ entries: 1, revision: 0 });
-  expect(await (await request.post(`${book}/edits`, { data: ADD })).json()).toMatchObject({
+  expect(await (await request.get(book, { headers })).json()).toMatchObject({
+    entries: 1,
+    revision: 0,
+  });
+  expect(await (await request.post(`${book}/edits`, { data: ADD, headers })).json()).toMatchObject({
     applied: true,
   });
 });
 
 test('bad requests get a reason, and change nothing', async ({ request, sandbox }) => {
   sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
-  const { url } = await sandbox.edit('a.pgn');
-  const [book, api] = [bookOf(url), `${new URL(url).origin}/api`];
+  const { book, origin, headers } = await sandbox.edit('a.pgn');
+  const api = `${origin}/api`;
   const endless = [{ moves: 'Nf3 Nf6 Ng1 Ng8 '.repeat(51) }];
   const refusals: [string, object, number, string][] = [
     [`${book}/edits`, { change: { remove_entry: 0 } }, 400, 'give the revision'],
@@ -98,11 +100,39 @@ test('bad requests get a reason, and change nothing', async ({ request, sandbox 
     ],
   ];
   for (const [path, data, status, reason] of refusals) {
-    const response = await request.post(path, { data });
+    const response = await request.post(path, { data, headers });
     expect([response.status(), await response.text()]).toEqual([
       status,
       expect.stringContaining(reason),
     ]);
   }
-  expect(await (await request.get(book)).json()).toMatchObject({ entries: 1, revision: 0 });
+  expect(await (await request.get(book, { headers })).json()).toMatchObject({
+    entries: 1,
+    revision: 0,
+  });
+});
+
+test('a token in the address signs in, and stays in neither the address nor the history', async ({
+  page,
+  sandbox,
+}) => {
+  sandbox.write('a.pgn', '1. e4 c5 { [%book] } *');
+  const { origin, url } = await sandbox.serve();
+  const editor = sandbox.run('edit', 'a.pgn', '--no-browser', '--port', '0');
+  const book = /book=\w+/.exec(editor)?.[0];
+  await page.goto(url);
+  await link(page, 'Watch').click();
+  await expect(page.getByRole('region', { name: 'Workers' })).toContainText('embedded');
+
+  await page.goto(`${origin}/#/edit?token=wrong&${book}`);
+  await expect(page.getByRole('status')).toContainText('does not know this token');
+  await expectEntries(page, 1);
+
+  await button(page, 'Sign out').click();
+  await expect(page.getByRole('dialog')).toBeVisible();
+  await page.goto(`${origin}/#/edit?${book}&token=${encodeURIComponent(TOKEN)}`);
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await expectEntries(page, 1);
+  for (; page.url() !== 'about:blank'; await page.goBack())
+    expect(page.url()).not.toContain('token');
 });

@@ -122,18 +122,21 @@ test('the page follows a rebuild from the command line, and exports every source
   const packed = (moves: string) =>
     sandbox.run('book', 'probe', 'book/debut_book_packed.c', '--moves', moves, '--json');
   build('6');
-  await page.goto((await sandbox.edit('book/book_session.json')).url);
+  const { url, origin, headers } = await sandbox.edit('book/book_session.json');
+  await page.goto(url);
   await enter(page, '1. e4 d6');
   await button(page, 'Add line').click();
   await button(page, 'Go on, remove them').click();
   await button(page, 'Save').click();
   await expect(page.getByRole('status')).toContainText('Wrote');
 
-  const copy = await page.request.post(new URL('/api/books', page.url()).href, {
+  const copy = await page.request.post(`${origin}/api/books`, {
+    headers,
     data: { name: 'copy.json' },
   });
   const change = { add: { lines: [{ moves: 'h4 h5' }], side: 'black' } };
   await page.request.post(`${copy.url()}/${(await copy.json()).id}/edits`, {
+    headers,
     data: { change, accept: true },
   });
   expect(build('10')).toMatch(/edits of .*book_session\.json: 1 pin/);

@@ -28,7 +28,8 @@ test('Back, a reload and a shared address keep the moves and their variations', 
   context,
   sandbox,
 }) => {
-  await page.goto((await sandbox.serve()).url);
+  const server = await sandbox.serve();
+  await page.goto(server.url);
   await enter(page, '1. e4 e5 {open} 2. Nf3 Nc6');
   await enter(page, '3. Bb5 a6 (3... Nf6) 4. Ba4');
   await enter(page, '4. d4 d5 (4... f6)');
@@ -43,7 +44,7 @@ test('Back, a reload and a shared address keep the moves and their variations', 
   await page.reload();
   await expect(notation(page)).toContainText('open');
   const other = await context.newPage();
-  await other.goto(page.url());
+  await other.goto(server.at(page.url()));
   await expect(notation(other)).toHaveText(all);
 
   await enter(other, '1. e4 e5 2. Nc3 Nc6');
@@ -119,7 +120,7 @@ test.describe('behind a proxy', () => {
     const tokens = ['--read-token', read, '--admin-token', admin];
     const server = await sandbox.serve(...tokens);
     sandbox.run('edit', 'a.pgn', '--no-browser', '--port', '0');
-    await page.goto(`${await behindProxy(sandbox, server.url)}#/edit`);
+    await page.goto(`${await behindProxy(sandbox, server.origin)}#/edit`);
     await button(page.getByRole('dialog'), 'Close').click();
     await button(page, 'Sign in').click();
     await signIn(page, read);

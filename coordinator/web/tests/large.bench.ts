@@ -14,8 +14,8 @@ async function timed<T>(what: string, work: () => Promise<T>): Promise<T> {
 test('100,000 entries', async ({ request, sandbox }) => {
   sandbox.write('a.json', JSON.stringify(largeSession(100_000)));
   sandbox.write('zobrist_table.h', TABLE_HEADER);
-  const { url } = await timed('start', () => sandbox.edit('a.json', '--workers', '0'));
-  const book = url.replace('#/edit?book=', 'api/books/');
+  const { book, headers } = await timed('start', () => sandbox.edit('a.json', '--workers', '0'));
+
   const add = { lines: [{ moves: 'e4 a6 Ke2 e5' }], side: 'black' };
   const requests: [string, string, object?][] = [
     ['load', ''],
@@ -29,7 +29,7 @@ test('100,000 entries', async ({ request, sandbox }) => {
     ['save', '/save', {}],
   ];
   for (const [what, path, data] of requests) {
-    const options = { method: data ? 'POST' : 'GET', data, timeout: 0 };
+    const options = { method: data ? 'POST' : 'GET', data, headers, timeout: 0 };
     await expect(await timed(what, () => request.fetch(book + path, options))).toBeOK();
   }
 });

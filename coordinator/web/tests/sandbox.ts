@@ -16,9 +16,19 @@ const [TABIYA, BEFORE] = BINARY.endsWith('.exe')
   ? ['wine', [resolve(ROOT, BINARY)]]
   : [resolve(ROOT, BINARY), []];
 
+/** The admin token of every server that is not given its own. */
+export const TOKEN = 'the+sandbox/admin=token';
+
 export interface Server {
-  /** The page. */
+  /** The page, signed in as the admin unless the test has set tokens of its own. */
   url: string;
+  origin: string;
+  /** Any address of the page, such as `#/watch`, signed in in the same way. */
+  at: (address: string) => string;
+  /** For a request of the API. */
+  headers: Record<string, string>;
+  /** The route of the book that `tabiya edit` opened. */
+  book: string;
   /** Ends it with no chance to save anything. */
   kill: () => Promise<void>;
 }
@@ -48,27 +58,50 @@ export class Sandbox {
     return this.start('serve', ...args, ...http, '--listen', '127.0.0.1:0');
   };
 
-  private start(...args: string[]): Promise<Server> {
+  private async start(...args: string[]): Promise<Server> {
     const page = PAGE ? ['--page', resolve(PAGE)] : [];
-    return this.spawn(TABIYA, [...BEFORE, ...args, ...page, '--json'], /"(?:url|http)": "(.*)"/);
+    const hasOwnTokens = args.includes('--admin-token');
+    const { found, kill } = await this.spawn(
+      TABIYA,
+      [...BEFORE, ...args, ...page, '--json'],
+      /"(?:url|http)": "(.*)"/,
+      hasOwnTokens ? {} : { TABIYA_ADMIN_TOKEN: TOKEN },
+    );
+    const printed = (name: string) => new RegExp(`[#?&]${name}=([^&]*)`).exec(found)?.[1];
+    const [{ origin }, token] = [new URL(found), decodeURIComponent(printed('token') ?? TOKEN)];
+    const at = (address: string) => {
+      const url = new URL(address, origin);
+      const joint = url.hash.includes('?') ? '&' : url.hash ? '?' : '';
+      if (!hasOwnTokens && !url.hash.includes('token=')) url.hash += `${joint}token=${token}`;
+      return url.href;
+    };
+    const headers = { authorization: `Bearer ${token}` };
+    return {
+      url: at(found),
+      origin,
+      at,
+      headers,
+      book: `${origin}/api/books/${printed('book')}`,
+      kill,
+    };
   }
 
-  /** Starts a server, which is ready once it prints what `ready` finds. Its group is the `url`. */
-  async spawn(program: string, args: string[], ready: RegExp): Promise<Server> {
-    const child = spawn(program, args, { cwd: this.folder });
+  /** Starts a server, which is ready once it prints what `ready` finds. Its group is `found`. */
+  async spawn(program: string, args: string[], ready: RegExp, variables = {}) {
+    const child = spawn(program, args, { cwd: this.folder, env: { ...process.env, ...variables } });
     this.children.push(child);
     let printed = '';
-    const url = await new Promise<string>((resolve, reject) => {
+    const found = await new Promise<string>((resolve, reject) => {
       child.once('error', reject);
       child.once('close', () => reject(new Error(`${program} ended: ${printed}`)));
       for (const stream of [child.stdout, child.stderr]) {
         stream.on('data', (chunk) => {
-          const found = ready.exec((printed += chunk));
-          if (found?.[1]) resolve(found[1]);
+          const group = ready.exec((printed += chunk))?.[1];
+          if (group) resolve(group);
         });
       }
     });
-    return { url, kill: () => stop(child) };
+    return { found, kill: () => stop(child) };
   }
 
   async close(): Promise<void> {

@@ -26,7 +26,8 @@ test('Explore shows games, scores and the book, at an address that can be shared
   context,
   sandbox,
 }) => {
-  await page.goto((await sandbox.edit('a.pgn')).url);
+  const server = await sandbox.edit('a.pgn');
+  await page.goto(server.url);
   await page.getByRole('link', { name: 'Explore' }).click();
   const rows = rowsOf(page, 'Moves played');
   // Backed-up scores take short searches, whose scores the next position then shows.
@@ -60,7 +61,7 @@ test('Explore shows games, scores and the book, at an address that can be shared
   await enter(page, 'd4');
 
   const other = await context.newPage();
-  await other.goto(page.url());
+  await other.goto(server.at(page.url()));
   await expect(rowsOf(other, 'Moves played')).toHaveText([/^d5100%100/]);
   await expect(other.getByText('2000 · Rapid')).toBeVisible();
   await other.getByText('Filters').click();
@@ -74,8 +75,8 @@ test('the board takes a FEN, PGN, castling and promotion, and refuses nonsense',
   context,
   sandbox,
 }) => {
-  const { url } = await sandbox.serve();
-  await page.goto(`${url}/#/explore?play=e2e5`);
+  const { at } = await sandbox.serve();
+  await page.goto(at('#/explore?play=e2e5'));
   await expect(page.getByRole('status')).toContainText('“e2e5” is not a legal move here.');
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   await page.evaluate(() =>
@@ -99,7 +100,7 @@ test('the board takes a FEN, PGN, castling and promotion, and refuses nonsense',
 });
 
 test('Prepare follows the budget, marks a trap and downloads PGN', async ({ page, sandbox }) => {
-  await page.goto(`${(await sandbox.serve()).url}/#/prepare`);
+  await page.goto((await sandbox.serve()).at('#/prepare'));
   const rows = rowsOf(page, 'Instructions');
   await expect(rows.filter({ hasText: 'Nxe5 trap' })).toContainText('Best met by 3... Nxe5');
   await expect(page.locator('.curve')).toContainText(/Extra points in 100 games.*Moves known/);
@@ -127,15 +128,15 @@ test('Watch shows runs, workers, schedules and releases', async ({ page, sandbox
     'tabiya.toml',
     '[recipes.nightly]\nschedule = "0 3 29 2 *"\nbudget = 4\nnodes = 2000\n',
   );
-  const { url } = await sandbox.serve('--config', 'tabiya.toml');
-  await page.goto(`${url}/#/watch`);
+  const { at, origin, headers } = await sandbox.serve('--config', 'tabiya.toml');
+  await page.goto(at('#/watch'));
   const panel = (name: string) => page.getByRole('region', { name });
   await expect(panel('Workers')).toContainText('embedded');
   await expect(panel('Schedules')).toContainText(/nightly.*0 3 29 2 \*.*Next run.* UTC/);
 
   const position = 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1';
   const searches = [{ position, effort: { depth: 99 }, lines: 1, only: [] }];
-  await page.request.post(`${url}/api/operations/analyse`, { data: { searches } });
+  await page.request.post(`${origin}/api/operations/analyse`, { data: { searches }, headers });
   await expect(panel('Runs')).toContainText(/running.*Stage 1: analysing.*0 \/ 1 searches/);
   await button(panel('Runs'), 'Cancel').click();
   await button(page, 'Cancel the run').click();
@@ -151,7 +152,7 @@ test('Watch shows runs, workers, schedules and releases', async ({ page, sandbox
 });
 
 test('a run with no worker says that it waits, and shows no ETA', async ({ page, sandbox }) => {
-  await page.goto(`${(await sandbox.serve('--workers', '0')).url}/#/build`);
+  await page.goto((await sandbox.serve('--workers', '0')).at('#/build'));
   await button(page, 'Build a book').dblclick();
   await expect(page.getByRole('region', { name: 'This run' })).toContainText(
     /book\.json · Black · entries: 1,500\s*waiting/,
@@ -165,7 +166,7 @@ test('a diff from a root opens its own position, and a mended recipe loses its e
   sandbox,
 }) => {
   sandbox.write('tabiya.toml', '[recipes.rooted]\nroots = "roots.epd"\nbudget = 2\nnodes = 2000\n');
-  await page.goto(`${(await sandbox.serve('--config', 'tabiya.toml')).url}/#/watch`);
+  await page.goto((await sandbox.serve('--config', 'tabiya.toml')).at('#/watch'));
   await expect(page.getByRole('alert')).toContainText('roots.epd');
   const root = 'rnbqkbnr/pppp1ppp/4p3/8/8/1P6/P1PPPPPP/RNBQKBNR w KQkq -';
   sandbox.write('roots.epd', root);

@@ -38,7 +38,16 @@ test('a move added by mouse to a generated book is found in the compiled export'
   sandbox,
 }) => {
   sandbox.write('table.h', TABLE_HEADER);
-  sandbox.run('build', '--out', 'book', '--zobrist', 'table.h', ...SMALL);
+  sandbox.run(
+    'build',
+    '--out',
+    'book',
+    '--zobrist',
+    'table.h',
+    '--key-scheme',
+    'literal',
+    ...SMALL,
+  );
   await page.goto((await sandbox.edit('book/book_session.json')).url);
   await openTab(page, 'Verify');
   await expect(page.getByText('No faults.')).toBeVisible();
@@ -142,7 +151,7 @@ test('a reload, a second tab and a killed server lose no edit, nor its undo', as
 
 test('an upload needs its table, and is saved as a download', async ({ page, sandbox }) => {
   const old = sessionOf('e4 c5', 'e4 c5 Nf3 d6', 'd4 d5');
-  await page.goto(`${(await sandbox.serve()).url}/#/edit`);
+  await page.goto((await sandbox.serve()).at('#/edit'));
   await choose(page, /^Book:/, 'broken.json', '{"book": 1}');
   await button(page, 'Open').click();
   await expect(page.getByRole('alert')).toContainText(/^broken\.json: it is not a book session/);
@@ -172,7 +181,7 @@ test('`tabiya edit` hands its book to the daemon that has the store', async ({ p
   sandbox.write('a.pgn', '1. e4 c5 *');
   const daemon = await sandbox.serve();
   const url = sandbox.run('edit', 'a.pgn', '--no-browser', '--port', '0').trim();
-  expect(url).toContain(daemon.url);
-  await page.goto(url);
+  expect(url).toContain(daemon.origin);
+  await page.goto(daemon.at(url));
   await expectEntries(page, 2);
 });

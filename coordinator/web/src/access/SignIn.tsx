@@ -1,12 +1,12 @@
-// The token: asking for it, trying it, and forgetting it.
+// The token: asking for it, and forgetting it.
 import { useSignal } from '@preact/signals';
 
-import { kindOf, tokenWanted } from '../api/client';
-import { askOffer, lockedOut, offer } from '../api/offer';
+import { tokenWanted } from '../api/client';
+import { lockedOut, offer } from '../api/offer';
 import { token } from '../settings';
-import { explain } from '../text/coordinator';
 import { t } from '../text/translate';
 import { Dialog } from '../ui/Dialog';
+import { signIn, stopAsking } from './token';
 
 export function SignInButton() {
   const mayDoMore = lockedOut.value || offer.value?.admin === false;
@@ -28,28 +28,15 @@ export function SignInButton() {
 
 export function TokenDialog({ admin }: { admin: boolean }) {
   const [typed, refusal] = [useSignal(''), useSignal('')];
-  const close = (signedIn: boolean) => {
-    tokenWanted.value?.answer?.(signedIn);
-    tokenWanted.value = undefined;
-  };
-  // A token replaces the one in use only once it is known to do.
   const submit = async (event: Event) => {
     event.preventDefault();
-    const tried = typed.value.trim();
-    try {
-      if (!/^[!-~]+$/.test(tried)) return void (refusal.value = t('tokenWrong'));
-      if (!(await askOffer(tried)).admin && admin) return void (refusal.value = t('tokenReads'));
-      token.value = tried;
-      close(true);
-    } catch (error) {
-      const isWrong = ['unauthenticated', 'denied'].includes(kindOf(error) ?? '');
-      refusal.value = isWrong ? t('tokenWrong') : explain(error).text;
-    }
+    refusal.value = (await signIn(typed.value.trim())) ?? '';
   };
   return (
-    <Dialog title={t('token')} onClose={() => close(false)}>
+    <Dialog title={t('token')} onClose={() => stopAsking(false)}>
       <form class="stack" onSubmit={submit}>
         <p>{t(admin ? 'tokenDenied' : 'tokenNeeded')}</p>
+        <p class="dim">{t('tokenPrinted')}</p>
         <input
           type="password"
           aria-label={t('token')}

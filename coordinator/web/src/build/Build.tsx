@@ -56,6 +56,10 @@ export function Build() {
 }
 
 function Rebuild({ open }: { open: Summary }) {
-  const worth = useAnswer([], bookApi(open.id).worth);
-  return <Awaited answer={worth}>{(known) => <BuildForm open={open} known={known} />}</Awaited>;
+  const worth = useAnswer([open.generation], bookApi(open.id).worth);
+  return (
+    <Awaited answer={worth}>
+      {(known) => <BuildForm key={JSON.stringify(known.settings)} open={open} known={known} />}
+    </Awaited>
+  );
 }

@@ -3,44 +3,27 @@ import { useEffect } from 'preact/hooks';
 
 import { addressOf, filter, goTo } from '../address';
 import { bookApi, uploadBook, type BookWorth } from '../api/books';
-import type { Build, Layout, Side, Summary } from '../api/generated';
+import type { Build, Filter, Summary } from '../api/generated';
 import { offer } from '../api/offer';
 import { startRun } from '../api/runs';
-import { keyFiles, KeyFilesField } from '../edit/OpenForm';
+import { KeyFields, keysIn } from '../edit/KeyFields';
 import { Filters } from '../explore/Filters';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
-import { Field, filesIn, Form, numberIn, Select, textOf } from '../ui/Form';
-import { DepthField, effortIn } from './DepthField';
+import { Field, Form, Select, textOf } from '../ui/Form';
+import { DepthField } from './DepthField';
+import { changesOf, chosenOf, depthOf, nodesOf, settingsOf, textsOf } from './settings';
 
 const BUDGET = 1500;
 
-/** Settings that the form has no field for stay as they were. */
-function settingsOf(fields: FormData, earlier: Build): Build {
-  const [size = BUDGET, format] = [numberIn(fields, 'size'), textOf(fields, 'format') as Layout];
-  const [nodes, device] = [numberIn(fields, 'nodes'), textOf(fields, 'device')];
-  return {
-    ...earlier,
-    side: textOf(fields, 'side') as Side,
-    format,
-    limit: textOf(fields, 'unit') === 'bytes' ? { bytes: [format, size] } : { entries: size },
-    effort: nodes ? { nodes } : undefined,
-    threshold: numberIn(fields, 'threshold'),
-    level: numberIn(fields, 'level'),
-    variety: (numberIn(fields, 'variety') ?? 0) / 100,
-    device: device ? { name: device, effort: effortIn(fields) } : undefined,
-    filter: offer.value?.games ? filter.value : undefined,
-  };
-}
-
-async function start(book: string, settings: Build): Promise<void> {
+async function start(book: string, settings: Partial<Build>): Promise<void> {
   goTo('watch', { book, run: (await startRun('books-build', { book, settings })).id });
 }
 
 /** A new book is an empty one that is rebuilt. */
-async function startNew(fields: FormData, settings: Build): Promise<void> {
+async function startNew(fields: FormData, settings: Partial<Build>): Promise<void> {
   const name = `${textOf(fields, 'name').replace(/\.json$/i, '')}.json`;
-  const { id } = await uploadBook(name, keyFiles(filesIn(fields, 'keys')));
+  const { id } = await uploadBook(name, keysIn(fields));
   await bookApi(id).configure({ side: settings.side });
   await start(id, settings).catch(async (error: { kind?: string }) => {
     if (error.kind !== 'broke_off') await bookApi(id).close();
@@ -50,21 +33,37 @@ async function startNew(fields: FormData, settings: Build): Promise<void> {
 
 export function BuildForm({ open, known }: { open?: Summary; known?: BookWorth }) {
   const { games = 0, engine, devices = [] } = offer.value ?? {};
-  const earlier = known?.settings ?? {};
-  const { limit = { entries: known?.built?.entries ?? (open?.entries || BUDGET) } } = earlier;
-  useEffect(
-    () => void (earlier.filter && (filter.value = { ratings: [], speeds: [], ...earlier.filter })),
-    [],
-  );
-  const submit = (fields: FormData) =>
-    open ? start(open.id, settingsOf(fields, earlier)) : startNew(fields, settingsOf(fields, {}));
+  const recipe = known?.settings;
+  const shown = textsOf({
+    side: open?.side,
+    format: known?.built?.format,
+    limit: { entries: known?.built?.entries ?? (open?.entries || BUDGET) },
+    ...recipe,
+  });
+  const [deviceEffort, depth] = [recipe?.device?.effort, depthOf(recipe?.effort)];
+  const deviceOptions = devices.map((name) => [name]);
+  if (shown.device && !devices.includes(shown.device))
+    deviceOptions.push([shown.device, t('deviceAbsent', { name: shown.device })]);
+  const named = recipe?.games?.map(({ name }) => name).join(', ');
+  const hasGames = Boolean(games || named);
+  useEffect(() => void (recipe && (filter.value = chosenOf(recipe.filter))), []);
+
+  const submit = (fields: FormData) => {
+    const typed = Object.keys(shown).map((name) => [name, textOf(fields, name)]);
+    const read = (texts: typeof shown, chosen: Filter = {}) =>
+      settingsOf(texts, hasGames ? chosen : undefined, deviceEffort);
+    const settings = read(Object.fromEntries(typed), filter.value);
+    if (!open) return startNew(fields, settings);
+    // The recipe keeps all the rest, exactly, and also what the form has no field for.
+    return start(open.id, recipe ? changesOf(read(shown, recipe.filter), settings) : settings);
+  };
   return (
     <Form action={t(open ? 'rebuildWithEdits' : 'buildBook')} onSubmit={submit}>
       {open ? (
         <p>
           {t('rebuildTakes', { pins: open.pins, bans: open.bans, weights: open.weights })}{' '}
           {t(open.has_file ? 'rebuildWrites' : 'rebuildReplaces')}{' '}
-          {!known?.settings && t('settingsUnknown')}
+          {t(recipe ? 'recipeKept' : 'settingsUnknown')}
         </p>
       ) : (
         <Field label={t('name')} name="name" defaultValue="book" required maxLength={80} />
@@ -73,13 +72,13 @@ export function BuildForm({ open, known }: { open?: Summary; known?: BookWorth }
         <Select
           label={t('deviceSide')}
           name="side"
-          first={open?.side}
+          first={shown.side}
           options={(['black', 'white', 'both'] as const).map((side) => [side, t(side)])}
         />
         <Select
           label={t('layout')}
           name="format"
-          first={earlier.format ?? known?.built?.format}
+          first={shown.format}
           options={(['array', 'packed'] as const).map((layout) => [layout, t(`${layout}Hint`)])}
         />
         <Field
@@ -88,35 +87,39 @@ export function BuildForm({ open, known }: { open?: Summary; known?: BookWorth }
           type="number"
           min={1}
           required
-          defaultValue={'entries' in limit ? limit.entries : limit.bytes[1]}
+          defaultValue={shown.size}
         />
         <Select
           label={t('countedIn')}
           name="unit"
-          first={'bytes' in limit ? 'bytes' : 'entries'}
+          first={shown.unit}
           options={[
             ['entries', t('inEntries')],
             ['bytes', t('inBytes')],
           ]}
         />
-        {devices[0] && (
+        {deviceOptions[0] && (
           <>
             <Select
               label={t('device')}
               name="device"
-              first={earlier.device?.name}
-              options={[['', t('anyDevice')], ...devices.map((name) => [name])]}
+              first={shown.device}
+              options={[['', t('anyDevice')], ...deviceOptions]}
             />
-            <DepthField effort={earlier.device?.effort} />
+            <DepthField depth={shown.depth} nodes={nodesOf(deviceEffort)} />
           </>
         )}
       </div>
       <p class="dim">
-        {games ? t('buildsFor', { n: count(games) }) : t('buildsWithoutGames')}{' '}
+        {named
+          ? t('buildsForNamed', { names: named })
+          : games
+            ? t('buildsFor', { n: count(games) })
+            : t('buildsWithoutGames')}{' '}
         <a href={addressOf('build', { tab: 'games' })}>{t('addGames')}</a>{' '}
         {engine && t('checkedBy', { engine })}
       </p>
-      {games > 0 && <Filters />}
+      {hasGames && <Filters />}
       <details>
         <summary>{t('moreSettings')}</summary>
         <div class="stack">
@@ -126,16 +129,16 @@ export function BuildForm({ open, known }: { open?: Summary; known?: BookWorth }
               name="level"
               type="number"
               placeholder={t('strongest')}
-              defaultValue={earlier.level ?? undefined}
+              defaultValue={shown.level}
             />
             <Field
               label={t('threshold')}
               name="threshold"
               type="number"
               min={0}
-              max={1000}
+
               placeholder="40"
-              defaultValue={earlier.threshold ?? undefined}
+              defaultValue={shown.threshold}
             />
             <Field
               label={t('variety')}
@@ -144,20 +147,18 @@ export function BuildForm({ open, known }: { open?: Summary; known?: BookWorth }
               min={0}
               max={90}
               placeholder="0"
-              defaultValue={earlier.variety ? Math.round(100 * earlier.variety) : undefined}
+              defaultValue={shown.variety}
             />
             <Field
               label={t('nodes')}
               name="nodes"
               type="number"
               min={1}
-              placeholder={t('automatic')}
-              defaultValue={
-                earlier.effort && 'nodes' in earlier.effort ? earlier.effort.nodes : undefined
-              }
+              placeholder={depth ? t('depth', { depth }) : t('automatic')}
+              defaultValue={shown.nodes}
             />
           </div>
-          {!open && <KeyFilesField />}
+          {!open && <KeyFields />}
         </div>
       </details>
     </Form>

@@ -1,22 +1,23 @@
-import type { Effort } from '../api/generated';
+import { count } from '../text/numbers';
 import { t } from '../text/translate';
-import { Field, numberIn } from '../ui/Form';
+import { Field } from '../ui/Form';
+import { DEPTH } from './settings';
 
-const DEPTH = 3;
-
-/** How deep a device searches. */
-export const DepthField = ({ effort = { depth: DEPTH } }: { effort?: Effort }) => (
+/** How deep a device searches. It may stay empty if the device is held to `nodes` instead. */
+export const DepthField = ({
+  depth = String(DEPTH),
+  nodes,
+}: {
+  depth?: string;
+  nodes?: number;
+}) => (
   <Field
     label={t('deviceDepth')}
     name="depth"
     type="number"
     min={1}
-    max={30}
-    required
-    defaultValue={'depth' in effort ? effort.depth : DEPTH}
+    required={!nodes}
+    placeholder={nodes ? t('nodeCount', { n: count(nodes) }) : undefined}
+    defaultValue={depth}
   />
 );
-
-export const effortIn = (fields: FormData): Effort => ({
-  depth: numberIn(fields, 'depth') ?? DEPTH,
-});

@@ -4,7 +4,7 @@ import { offer } from '../api/offer';
 import { startRun } from '../api/runs';
 import { t } from '../text/translate';
 import { Field, Form, numberIn, Select, textOf } from '../ui/Form';
-import { DepthField, effortIn } from './DepthField';
+import { DepthField } from './DepthField';
 
 export function MatchForm({ open }: { open: Summary }) {
   const devices = (offer.value?.devices ?? []).map((name) => [name]);
@@ -18,7 +18,7 @@ export function MatchForm({ open }: { open: Summary }) {
   const submit = async (fields: FormData) => {
     const engine = (field: string) => ({
       name: textOf(fields, field),
-      effort: effortIn(fields),
+      effort: { depth: Number(textOf(fields, 'depth')) },
     });
     const opponent: Opponent = textOf(fields, 'opponent') ? { engine: engine('opponent') } : 'club';
     const settings = {

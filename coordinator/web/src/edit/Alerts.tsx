@@ -20,7 +20,7 @@ export function Alerts({ open }: { open: Summary }) {
         </div>
       ))}
       {open.foreign_keys && <p class="banner bad">{t('foreignKeys')}</p>}
-      {open.guessed_keys && <p class="banner warn">{t('guessedKeys')}</p>}
+
       {open.entries === 0 && open.roots > 0 && (
         <p class="banner warn">{t('onlyRoots', { n: count(open.roots) })}</p>
       )}

@@ -11,7 +11,7 @@ import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
 import { IconButton } from '../ui/Icon';
 import { PAGE, Pager } from '../ui/Pager';
-import { configure, edit } from './actions';
+import { edit } from './actions';
 import { MarkIcon } from './BookMarks';
 
 const fresh = () => signal({ search: '', offset: 0 });
@@ -68,17 +68,7 @@ export function BookList({ open, name }: { open: Summary; name: ListName }) {
     <>
       <header>
         {name === 'marks' ? (
-          <div class="stack grow">
-            <p class="dim">{t('marksHint')}</p>
-            <label>
-              <input
-                type="checkbox"
-                checked={open.shared}
-                onChange={(event) => configure({ shared: event.currentTarget.checked })}
-              />{' '}
-              {t('shareEdits')}
-            </label>
-          </div>
+          <p class="dim grow">{t('marksHint')}</p>
         ) : (
           <input
             class="grow"

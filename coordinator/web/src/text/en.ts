@@ -19,6 +19,7 @@ export const en = {
   token: 'Token',
   tokenNeeded: 'This coordinator needs its read token or its admin token.',
   tokenDenied: 'That needs the admin token.',
+  tokenPrinted: 'If no tokens were set, open the address that Tabiya printed when it started.',
   signIn: 'Sign in',
   range: '{from}–{to} of {total}',
   firstPage: 'First page',
@@ -237,8 +238,11 @@ export const en = {
   packedHint: 'packed, at half the size',
   device: 'Device',
   anyDevice: 'a typical small engine',
+  deviceAbsent: '{name} (no worker offers it now)',
   deviceDepth: 'Its depth, in half-moves',
+  nodeCount: 'nodes: {n}',
   buildsFor: 'The book is built for the store’s games: {n}.',
+  buildsForNamed: 'The book is built for the games that its recipe names: {names}.',
   buildsWithoutGames: 'The store has no games, so a model of people’s moves stands in for them.',
   checkedBy: '{engine} checks the moves.',
   moreSettings: 'More settings',
@@ -252,7 +256,8 @@ export const en = {
     'The build takes this book’s edits and no others (pins: {pins}, bans: {bans}, weights: {weights}).',
   rebuildWrites: 'It replaces the files in the book’s folder, and backs up those that you changed.',
   rebuildReplaces: 'Its result takes this book’s place.',
-  settingsUnknown: 'The book was not built here, so check that the settings are the ones you want.',
+  recipeKept: 'What you do not change here stays as in the book’s recipe.',
+  settingsUnknown: 'The book has no recipe, so check that the settings are the ones you want.',
   matchHint:
     'The device plays the same number of games with the book as it stands and without one.',
   opponent: 'Opponent',
@@ -270,8 +275,13 @@ export const en = {
   newBook: 'Start an empty book',
   bookFile: 'Book: {endings}',
   keyFiles: 'Key table, if you have your own',
+  keyScheme: 'Key scheme',
+  schemeUnnamed: 'as the files or the known keys tell',
+  schemeLiteral: 'literal',
+  schemePolyglot: 'Polyglot’s',
+  knownKeys: 'Known keys, one a line',
   keyFilesHint:
-    'Choose your zobrist_table.h or book_keys.json. For a new book or one that is not a session, also choose a book_session.json that works on your device: it tells the key scheme.',
+    'Choose your zobrist_table.h or book_keys.json. A table alone does not tell how keys are made from it. Unless the book is a session, also choose a book_session.json that works on your device, name the scheme, or give a key that your firmware computes.',
   ownTable: 'Keys come from your own table.',
   polyglotTable: 'Keys come from Polyglot’s numbers.',
   foreignKeys:
@@ -369,8 +379,6 @@ export const en = {
     'The book’s file cannot be read, so its last readable state is shown. Mend the file, or save this over it.',
   freshCopy:
     'This is a fresh copy of {name}. The earlier one is still in the list of books, with its edits.',
-  guessedKeys:
-    'How keys are made from your table is a guess, and with a wrong one the device finds nothing. Open the book again together with a book_session.json that works on the device.',
   onlyRoots:
     'This file has positions to start from ({n}) and no moves. Add moves to them, or rebuild the book to fill it.',
   uncheckedMoves: 'Added moves that the engine has not checked: {n}.',
@@ -388,7 +396,6 @@ export const en = {
   weightHint: 'The device plays this move so many times in {total}',
   marksHint:
     'These are all of this book’s edits. Its rebuilds keep them, and lifting one leaves that move to the build.',
-  shareEdits: 'Builds from the command line and scheduled rebuilds take them too',
   measuredElo: 'Elo, measured',
   forecastElo: 'Elo, forecast',
   bookMoves: 'Book moves a game',

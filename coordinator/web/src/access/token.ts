@@ -1,0 +1,44 @@
+// Trying a token, whether it was typed or came in the address.
+import { kindOf, tokenWanted } from '../api/client';
+import { askOffer } from '../api/offer';
+import { token } from '../settings';
+import { explain } from '../text/coordinator';
+import { t } from '../text/translate';
+import { tell } from '../ui/notices';
+
+export function stopAsking(signedIn: boolean): void {
+  tokenWanted.value?.answer?.(signedIn);
+  tokenWanted.value = undefined;
+}
+
+/** A token replaces the one in use only once it is known to do. If it does not, this says why. */
+export async function signIn(tried: string): Promise<string | undefined> {
+  if (!/^[!-~]+$/.test(tried)) return t('tokenWrong');
+  try {
+    if (!(await askOffer(tried)).admin && tokenWanted.value?.admin) return t('tokenReads');
+  } catch (error) {
+    const isWrong = ['unauthenticated', 'denied'].includes(kindOf(error) ?? '');
+    return isWrong ? t('tokenWrong') : explain(error).text;
+  }
+  token.value = tried;
+  stopAsking(true);
+  return undefined;
+}
+
+async function takeFromAddress(): Promise<void> {
+  const [, before = '', given, after = ''] =
+    /^(#|.*[?&])token=([^&]*)&?(.*)$/.exec(location.hash) ?? [];
+  if (given === undefined) return;
+  history.replaceState(null, '', `${before}${after}`.replace(/[?&]$/, ''));
+  // A plus sign in a token is itself, and not a space.
+  const refusal = await signIn(
+    new URLSearchParams(`token=${given.replaceAll('+', '%2B')}`).get('token') ?? '',
+  );
+  if (refusal) tell(refusal, 'bad');
+}
+
+/** Signs in with the address's `token`, which leaves it before anything else reads the address. */
+export function followTokenInAddress(): Promise<void> {
+  addEventListener('hashchange', () => void takeFromAddress());
+  return takeFromAddress();
+}
