@@ -1,6 +1,7 @@
 // The forms that start work: adding games, a build, a rebuild with the edits, and a match.
 import { addressOf, bookId, tab } from '../address';
-import { bookApi, type Summary } from '../api/books';
+import { bookApi } from '../api/books';
+import type { Summary } from '../api/generated';
 import { offer } from '../api/offer';
 import { useAnswer } from '../api/useAnswer';
 import { book } from '../edit/book';
@@ -55,6 +56,10 @@ export function Build() {
 }
 
 function Rebuild({ open }: { open: Summary }) {
-  const worth = useAnswer([], bookApi(open.id).worth);
-  return <Awaited answer={worth}>{(known) => <BuildForm open={open} known={known} />}</Awaited>;
+  const worth = useAnswer([open.generation], bookApi(open.id).worth);
+  return (
+    <Awaited answer={worth}>
+      {(known) => <BuildForm key={JSON.stringify(known.settings)} open={open} known={known} />}
+    </Awaited>
+  );
 }

@@ -1,5 +1,5 @@
 import { goTo } from '../address';
-import type { Summary } from '../api/books';
+import type { Opponent, Summary } from '../api/generated';
 import { offer } from '../api/offer';
 import { startRun } from '../api/runs';
 import { t } from '../text/translate';
@@ -18,9 +18,9 @@ export function MatchForm({ open }: { open: Summary }) {
   const submit = async (fields: FormData) => {
     const engine = (field: string) => ({
       name: textOf(fields, field),
-      effort: { depth: numberIn(fields, 'depth') },
+      effort: { depth: Number(textOf(fields, 'depth')) },
     });
-    const opponent = textOf(fields, 'opponent') ? { engine: engine('opponent') } : 'club';
+    const opponent: Opponent = textOf(fields, 'opponent') ? { engine: engine('opponent') } : 'club';
     const settings = {
       conditions: { device: engine('device'), opponent },
       rounds: numberIn(fields, 'rounds'),
