@@ -116,6 +116,20 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     missing.into_iter().try_for_each(|made| sync_folder(folder_of(made)))
 }
 
+/// Keeps others who call this out of `folder` until the answer is dropped. It is empty on a file
+/// system that has no locks.
+pub fn lock_folder(folder: &Path) -> io::Result<Option<File>> {
+    if let Ok(itself) = File::open(folder)
+        && itself.lock().is_ok()
+    {
+        return Ok(Some(itself));
+    }
+    // Windows and NFS lock only a file that is open to write.
+    let path = folder.join(".tabiya.lock");
+    let file = File::options().write(true).create(true).truncate(false).open(path)?;
+    Ok(file.lock().is_ok().then_some(file))
+}
+
 /// Gives a file a second name, or copies it where the file system has no links.
 pub fn link(from: &Path, to: &Path) -> io::Result<()> {
     fs::hard_link(from, to).or_else(|_| {

@@ -3,36 +3,34 @@
 use std::path::{Path, PathBuf};
 
 use tabiya_shared::{
-    book::Roots,
-    keys::{CastlingMove, EnPassant, FirstSquare, Keys, Player, Scheme},
+    book::{Layout, Roots},
+    keys::{CastlingMove, EnPassant, FirstSquare, Keys, KnownKey, Player, Scheme},
 };
 
 use crate::{
     error::Result,
-    operations::books::{KeyHints, Opened},
+    operations::books::{KeyHints, Opened, Preset, TABLE_HEADER},
 };
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct KeyArgs {
-    /// The firmware's zobrist_table.h [default: the Polyglot numbers]
+    /// The firmware's zobrist_table.h, or `polyglot` for the Polyglot numbers [default: the table of
+    /// the book's folder or of the working folder, or else polyglot]
     #[arg(long, value_name = "FILE", help_heading = "Keys")]
     pub zobrist: Option<PathBuf>,
     /// Use the key scheme of this book_session.json
     #[arg(long, value_name = "FILE", help_heading = "Keys")]
     pub keys_like: Option<PathBuf>,
+    /// Find the key scheme from a key that the firmware computes, such as "1. e4 e6 2. Ke2 d5=0x1234ABCD"
+    #[arg(long, value_name = "POSITION=KEY", help_heading = "Keys")]
+    known_key: Vec<KnownKey>,
     #[command(flatten)]
     scheme: SchemeArgs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Preset {
-    Literal,
-    Polyglot,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 struct SchemeArgs {
-    /// The scheme that the flags below adjust [default: literal]
+    /// The scheme that the flags below adjust [default: that of the book's folder, or else literal]
     #[arg(long, value_name = "NAME", ignore_case = true, help_heading = "Keys")]
     key_scheme: Option<Preset>,
     /// The colour numbered 0 in the table: white or black
@@ -66,11 +64,7 @@ fn four_indices(text: &str) -> Result<[u16; 4], &'static str> {
 
 impl SchemeArgs {
     fn adjust(&self, scheme: Scheme) -> Scheme {
-        let scheme = match self.key_scheme {
-            Some(Preset::Literal) => Scheme::default(),
-            Some(Preset::Polyglot) => Scheme::POLYGLOT,
-            None => scheme,
-        };
+        let scheme = self.key_scheme.map_or(scheme, Scheme::from);
         Scheme {
             first_color: self.key_first_color.unwrap_or(scheme.first_color),
             first_square: self.key_first_square.unwrap_or(scheme.first_square),
@@ -84,9 +78,15 @@ impl SchemeArgs {
 }
 
 impl KeyArgs {
-    /// The keys that the flags describe, for a new book.
+    /// The keys for a new book in the folder `out`. What the flags leave out stays as that folder
+    /// has it.
+    pub fn keys_for(&self, out: Option<&Path>) -> Result<Keys> {
+        self.hints().keys_for(out.map(|out| out.join(Layout::default().file_name())).as_deref())
+    }
+
+    // SHIM: replace by keys_for
     pub fn keys(&self) -> Result<Keys> {
-        self.hints().keys()
+        self.keys_for(None)
     }
 
     /// The keys of the book at `path`. What the flags leave out is taken from the files beside it.
@@ -104,6 +104,8 @@ impl KeyArgs {
         KeyHints {
             zobrist: self.zobrist.clone(),
             keys_like: self.keys_like.clone(),
+            known: self.known_key.clone(),
+            working_table: Some(TABLE_HEADER.into()),
             adjust: named.map(|named| Box::new(move |scheme| named.adjust(scheme)) as _),
         }
     }

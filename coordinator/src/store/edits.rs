@@ -1,14 +1,18 @@
 //! What the editor leaves for builds, and which books' edits a build takes.
 
 use std::{
-    fmt,
+    fmt, fs,
     path::{Path, PathBuf},
 };
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    book::Book, line::Line, position::PositionId, preferences::Preferences, text::excerpt,
+    book::{Book, Format, Layout},
+    line::Line,
+    position::PositionId,
+    preferences::Preferences,
+    text::excerpt,
 };
 
 use super::Table;
@@ -25,8 +29,7 @@ pub struct BookEdits {
     pub preferences: Preferences,
     /// Each line's last move has this weight, if the book plays it.
     pub weights: Vec<(Line, u32)>,
-    /// Whether builds take them unasked. By default they do if the book has a file.
-    pub shared: Option<bool>,
+
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<Owner>,
 }
@@ -38,27 +41,34 @@ pub struct Owner {
     pub id: String,
     pub name: String,
     pub path: Option<PathBuf>,
+    /// Its name among the other books of its firmware.
+    pub symbol: Option<String>,
+    /// The [`identity`] that it had when the editor last read it.
+    pub identity: Option<String>,
 }
 
 /// Whose edits a build asks for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct EditChoice {
-    /// Books by id, name or path. With none, those whose edits are shared.
+    /// Books by id, name or path. With none, the book of `folder`.
     pub books: Vec<String>,
-    /// Where the book will be written. If an edited book lies there, this is its rebuild, and
-    /// takes no other file's edits.
+    /// Where the book will be written.
     pub folder: Option<PathBuf>,
 }
 
 /// The edits that a build takes.
 #[derive(Clone, Debug, Default)]
-pub struct Edits(Vec<BookEdits>);
+pub struct Edits {
+    all: Vec<BookEdits>,
+    /// Whether the books were named, and so may be any.
+    are_named: bool,
+}
 
 /// What a build took from one book in the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UsedEdits {
-    /// Its path, or its name if it has no file.
+    /// Its path, or its id if it has no file.
     pub book: String,
     pub pins: usize,
     pub bans: usize,
@@ -88,6 +98,37 @@ pub fn located(path: &Path) -> Result<PathBuf> {
     Ok(folder.join(path.file_name().unwrap_or_default()))
 }
 
+/// The files that hold a folder's own book, if it has the name `symbol`. Any other is a copy.
+pub fn own_files(symbol: Option<&str>) -> Vec<String> {
+    let source = |layout: Layout| layout.file_name().replace("debut", symbol.unwrap_or("debut"));
+    let others = [Format::Session, Format::Polyglot].map(|format| format.info().file_name.into());
+    Layout::all().map(source).chain(others).collect()
+}
+
+/// The file that changes when another book takes the place of a folder's book called `symbol`.
+pub fn identity_file(symbol: Option<&str>) -> String {
+    format!(".tabiya-{}.id", symbol.unwrap_or("debut"))
+}
+
+/// What tells the book at `path` from earlier and later books of its folder.
+pub fn identity(path: &Path, symbol: Option<&str>) -> Option<String> {
+    fs::read_to_string(path.with_file_name(identity_file(symbol)))
+        .ok()
+        .map(|text| text.trim().into())
+}
+
+impl Owner {
+    /// Whether it is the book that `folder` has now.
+    fn is_book_of(&self, folder: &Path) -> bool {
+        let symbol = self.symbol.as_deref();
+        let is_at =
+            |path: &PathBuf| own_files(symbol).iter().any(|name| folder.join(name) == *path);
+        self.path.as_ref().is_some_and(|path| {
+            is_at(path) && path.exists() && identity(path, symbol) == self.identity
+        })
+    }
+}
+
 impl BookEdits {
     fn is_empty(&self) -> bool {
         self.preferences == Preferences::default() && self.weights.is_empty()
@@ -109,7 +150,8 @@ impl Edits {
         let owned = |row: Result<(Vec<u8>, BookEdits)>| {
             let (key, edits) = row?;
             let id = String::from_utf8_lossy(&key).into_owned();
-            Ok(BookEdits { owner: owners.get(&key)?.map(|owner| Owner { id, ..owner }), ..edits })
+            let owner = Owner { id, ..owners.get(&key)?.unwrap_or_default() };
+            Ok(BookEdits { owner: Some(owner), ..edits })
         };
         edits.scan([]).map(owned).collect()
     }
@@ -126,29 +168,36 @@ impl Edits {
             }
         }
         all.retain(|one| !one.is_empty());
-        let is_here = |one: &BookEdits| {
-            choice.folder.is_some() && one.path().and_then(Path::parent) == choice.folder.as_deref()
-        };
-        let is_rebuild = all.iter().any(is_here);
+        let are_named = !choice.books.is_empty();
         all.retain(|one| {
-            if !choice.books.is_empty() {
+            if are_named {
                 return choice.books.iter().any(|name| one.is_called(name));
             }
-            let is_upload = one.owner.is_some() && one.path().is_none();
-            is_here(one) || one.shared.unwrap_or(!is_upload && !is_rebuild)
+            one.owner
+                .as_ref()
+                .zip(choice.folder.as_ref())
+                .is_some_and(|(owner, folder)| owner.is_book_of(folder))
         });
-        Ok(Edits(all))
+        Ok(Edits { all, are_named })
+    }
+
+    /// Leaves out the edits of the folder's other books, for a build of the one called `symbol`.
+    #[allow(dead_code)] // SHIM: call it in build/constraints.rs
+    pub fn for_book(mut self, symbol: Option<&str>) -> Edits {
+        let is_its = |owner: &Owner| owner.symbol.as_deref() == symbol;
+        self.all.retain(|one| self.are_named || one.owner.as_ref().is_some_and(is_its));
+        self
     }
 
     pub fn preferences(&self) -> Vec<Preferences> {
-        self.0.iter().map(|one| one.preferences.clone()).collect()
+        self.all.iter().map(|one| one.preferences.clone()).collect()
     }
 
     /// Gives the entries of `book` their edited weights.
     pub fn reweigh(&self, book: &mut Book) {
         let by_move = |(line, weight): &(Line, u32)| Some((line.last_move()?, *weight));
         let weights: FxHashMap<_, _> =
-            self.0.iter().flat_map(|one| &one.weights).filter_map(by_move).collect();
+            self.all.iter().flat_map(|one| &one.weights).filter_map(by_move).collect();
         for entry in book.entries.iter_mut().filter(|_| !weights.is_empty()) {
             let edited = entry.step().and_then(|(at, m)| weights.get(&(PositionId::of(&at), m)));
             entry.weight = edited.copied().unwrap_or(entry.weight);
@@ -159,13 +208,13 @@ impl Edits {
         let used = |one: &BookEdits| UsedEdits {
             book: match (one.path(), &one.owner) {
                 (Some(path), _) => path.display().to_string(),
-                (None, owner) => owner.as_ref().map_or("a book", |owner| &owner.name).to_owned(),
+                (None, owner) => owner.as_ref().map_or("", |owner| &owner.id).to_owned(),
             },
             pins: one.preferences.pins.len(),
             bans: one.preferences.bans.len(),
             weights: one.weights.iter().filter(|(_, weight)| *weight != 1).count(),
         };
-        self.0.iter().map(used).collect()
+        self.all.iter().map(used).collect()
     }
 }
 
@@ -183,48 +232,25 @@ mod tests {
     use tabiya_shared::book::Entry;
 
     use super::*;
-    use crate::error::Kind;
-
-    fn edited(id: &str, name: &str, folder: Option<&str>, shared: Option<bool>) -> BookEdits {
-        let path = folder.map(|folder| Path::new(folder).join(name));
-        BookEdits {
-            weights: vec![("e4 c5".parse().unwrap(), 3)],
-            shared,
-            owner: Some(Owner { id: id.into(), name: name.into(), path }),
-            ..BookEdits::default()
-        }
-    }
 
     #[test]
-    fn a_build_takes_its_own_books_edits_and_an_uploads_only_if_asked() {
-        let all = vec![
-            edited("1", "a.json", Some("/white"), None),
-            edited("2", "a.json", Some("/black"), None),
-            edited("3", "copy.json", None, None),
-            edited("4", "release.json", None, Some(true)),
-        ];
-        let taken = |books: &[&str], folder: &str| {
-            let books = books.iter().map(|&book| book.into()).collect();
-            let edits =
-                Edits::chosen(all.clone(), &EditChoice { books, folder: Some(folder.into()) });
-            edits.map(|edits| {
-                edits.0.into_iter().map(|one| one.owner.unwrap().id).collect::<String>()
-            })
-        };
-        assert_eq!(taken(&[], "/new").unwrap(), "124");
-        assert_eq!(taken(&[], "/black").unwrap(), "24");
-        assert_eq!(taken(&["copy.json", "/white/a.json"], "/black").unwrap(), "13");
-        assert_eq!(taken(&["a.json"], "/new").unwrap_err().kind, Kind::Invalid);
-        assert_eq!(taken(&["5"], "/new").unwrap_err().kind, Kind::NotFound);
+    fn edits_that_were_stored_with_a_rule_for_sharing_are_read() {
+        let stored = r#"{"pins": [{"moves": "e2e4"}], "bans": [], "weights": [], "shared": true}"#;
+        assert_eq!(serde_json::from_str::<BookEdits>(stored).unwrap().preferences.pins.len(), 1);
     }
 
     #[test]
     fn a_weight_goes_to_its_move_alone() {
         let entry = |moves: &str| Entry::ending(&moves.parse().unwrap(), 1).unwrap();
         let mut book = Book { entries: vec![entry("e4 c5"), entry("e4 e5")], ..Book::default() };
-        let edits = Edits(vec![edited("1", "a.json", None, None)]);
+        let one = BookEdits {
+            weights: vec![("e4 c5".parse().unwrap(), 3)],
+            owner: Some(Owner { id: "a1".into(), ..Owner::default() }),
+            ..BookEdits::default()
+        };
+        let edits = Edits { all: vec![one], are_named: true };
         edits.reweigh(&mut book);
         assert_eq!(book.entries.iter().map(|entry| entry.weight).collect::<Vec<_>>(), [3, 1]);
-        assert_eq!(edits.used()[0].to_string(), "edits of a.json: 0 pins, 0 bans, 1 weight");
+        assert_eq!(edits.used()[0].to_string(), "edits of a1: 0 pins, 0 bans, 1 weight");
     }
 }

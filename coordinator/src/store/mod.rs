@@ -28,7 +28,9 @@ use std::{
     sync::Arc,
 };
 
-pub use edits::{BookEdits, EditChoice, Edits, UsedEdits, located};
+pub use edits::{
+    BookEdits, EditChoice, Edits, UsedEdits, identity, identity_file, located, own_files,
+};
 pub use folder::FORMAT_VERSION;
 pub use games::Games;
 pub use inputs::NamedFiles;

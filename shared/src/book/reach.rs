@@ -102,7 +102,7 @@ pub struct Visit<'a> {
 
 impl Visit<'_> {
     /// The way there. Most visits are misses, so it is put together only on request.
-    pub(super) fn line(&self) -> Line {
+    pub fn line(&self) -> Line {
         Line { start: self.before.start.clone(), moves: [&self.before.moves, self.last].concat() }
     }
 }

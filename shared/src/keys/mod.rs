@@ -4,12 +4,14 @@
 //! book with the wrong keys fails silently and every firmware reads its table in its own way.
 
 mod infer;
+mod known;
 mod scheme;
 mod table;
 
 use std::{collections::BTreeSet, fmt};
 
 pub use infer::{Evidence, NoScheme};
+pub use known::{KnownKey, TELLING_LINE};
 use scheme::State;
 pub use scheme::{CastlingMove, EnPassant, FirstSquare, Player, Scheme, SchemeError};
 use serde::{Deserialize, Serialize};
@@ -102,7 +104,7 @@ impl Keys {
     /// Each setting on which the rivals disagree, with the values that it could have.
     pub fn undetermined(&self) -> Vec<Message> {
         let rivals: Vec<_> = self.rivals.iter().map(Scheme::settings).collect();
-        let describe = |(index, (setting, own)): (usize, (Message, String))| {
+        let describe = |(index, (setting, own)): (usize, (&str, String))| {
             let mut values: BTreeSet<&String> = rivals.iter().map(|all| &all[index].1).collect();
             values.insert(&own);
             let or = |one: Message, other: Message| message!("key-either", one, other);
@@ -111,7 +113,7 @@ impl Keys {
                 2..=4 => values.into_iter().cloned().map(Message::Text).reduce(or)?,
                 count => message!("key-orders", count),
             };
-            Some(message!("key-undetermined", setting, values))
+            Some(message!("key-undetermined", setting = Message::setting(setting), values))
         };
         self.scheme.settings().into_iter().enumerate().filter_map(describe).collect()
     }

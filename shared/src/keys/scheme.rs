@@ -149,18 +149,18 @@ impl Scheme {
         Ok(())
     }
 
-    /// The settings that choose this scheme, with their values.
-    pub(super) fn settings(&self) -> [(Message, String); 7] {
+    /// The settings that choose this scheme whole, by their flags' names, with their values.
+    pub fn settings(&self) -> [(&'static str, String); 7] {
         let castling = self.castling.map(|index| index.to_string()).join(",");
         let index = self.en_passant_index;
         [
-            (message!("key-first-color"), self.first_color.to_string()),
-            (message!("key-first-square"), self.first_square.to_string()),
-            (message!("key-turn"), self.turn.to_string()),
-            (message!("key-castling"), castling),
-            (message!("key-en-passant"), self.en_passant.to_string()),
-            (message!("key-en-passant-index"), index.to_string()),
-            (message!("castling-move"), self.castling_move.to_string()),
+            ("key-first-color", self.first_color.to_string()),
+            ("key-first-square", self.first_square.to_string()),
+            ("key-turn", self.turn.to_string()),
+            ("key-castling", castling),
+            ("key-en-passant", self.en_passant.to_string()),
+            ("key-en-passant-index", index.to_string()),
+            ("castling-move", self.castling_move.to_string()),
         ]
     }
 
@@ -211,6 +211,11 @@ impl Scheme {
 /// The flags that choose the scheme.
 impl fmt::Display for Scheme {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.settings().map(|(flag, value)| format!("{flag} {value}")).join(" "))
+        f.write_str(
+            &self
+                .settings()
+                .map(|(flag, value)| format!("{} {value}", Message::setting(flag)))
+                .join(" "),
+        )
     }
 }

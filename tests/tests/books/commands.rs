@@ -135,11 +135,9 @@ fn entries_of_unknown_position_survive_where_they_can_and_are_counted_where_not(
     }
     assert_eq!(sandbox.text("d.c"), sandbox.text("a.c"));
     for output in ["e.bin", "e.pgn", "e.epd"] {
-        let run = sandbox.run(&["book", "convert", "a.c", output]);
-        assert!(
-            String::from_utf8_lossy(&run.stderr)
-                .contains("lost entries: 1 whose position is unknown"),
-            "{run:?}"
+        sandbox.fails(
+            &["book", "convert", "a.c", output],
+            "lost entries: 1 whose position is unknown",
         );
     }
 
@@ -147,7 +145,7 @@ fn entries_of_unknown_position_survive_where_they_can_and_are_counted_where_not(
     sandbox.write("f.bin", [&stray[..], &sandbox.read("out/book.bin")].concat());
     sandbox.ok(&["book", "convert", "f.bin", "g.bin"]);
     assert_eq!(sandbox.read("g.bin"), sandbox.read("f.bin"));
-    assert_eq!(sandbox.json(&["book", "convert", "f.bin", "h.c"])["lost"], 1);
+    assert_eq!(sandbox.json(&["book", "convert", "f.bin", "h.c", "--allow-loss"])["lost"], 1);
     assert_eq!(
         sandbox.json(&["book", "convert", "f.bin", "i.c", "--key-scheme", "polyglot"])["lost"],
         0

@@ -54,20 +54,18 @@ fn a_folder_of_the_python_tools_is_read_with_no_flags() {
 }
 
 #[test]
-fn keys_like_reproduces_a_book_and_says_what_it_leaves_open() {
+fn keys_like_reproduces_a_book_and_refuses_what_it_leaves_open() {
     let sandbox = small(&ODD);
     sandbox.write("old.json", sandbox.read("out/book_session.json"));
     let like = ["--zobrist", "mine.h", "--keys-like", "old.json"];
-    let said = stderr(
-        &sandbox,
-        &[&["book", "convert", "small.pgn", "again.c", "--side", "black"][..], &like].concat(),
-    );
+    sandbox
+        .ok(&[&["book", "convert", "small.pgn", "again.c", "--side", "black"][..], &like].concat());
     assert_eq!(sandbox.text("again.c"), sandbox.text("out/debut_book.c"));
-    assert!(said.contains("undetermined: --key-en-passant ") && !said.contains("guess"), "{said}");
 
     sandbox.write("new.pgn", "1. e4 Nf6 2. e5 d5 3. exd6 *");
-    let converted = sandbox.json(&[&["book", "convert", "new.pgn", "new.c"][..], &like].concat());
-    assert_eq!(converted["uncertain"], serde_json::json!(["1. e4 Nf6 2. e5 d5 3. exd6"]));
+    let convert = [&["book", "convert", "new.pgn", "new.c"][..], &like].concat();
+    sandbox.fails(&convert, "--known-key \"rnbqkb1r/ppp1pppp/5n2/3pP3/");
+    sandbox.ok(&[&convert[..], &["--key-en-passant", "never"]].concat());
 
     sandbox.write("other.h", header(2));
     sandbox.fails(
@@ -77,9 +75,11 @@ fn keys_like_reproduces_a_book_and_says_what_it_leaves_open() {
 }
 
 #[test]
-fn a_table_with_no_scheme_is_a_guess_and_a_bad_one_is_refused() {
+fn a_table_with_no_scheme_and_a_bad_one_are_refused() {
     let sandbox = small(&[]);
-    assert!(stderr(&sandbox, &["book", "key", "--zobrist", "mine.h"]).contains("guess"));
+    for way in ["--keys-like", "--key-scheme", "--known-key"] {
+        sandbox.fails(&["book", "key", "--zobrist", "mine.h"], way);
+    }
     assert_eq!(
         stderr(&sandbox, &["book", "key", "--zobrist", "mine.h", "--key-scheme", "literal"]),
         ""

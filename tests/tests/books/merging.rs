@@ -18,7 +18,18 @@ fn two_books() -> Sandbox {
     sandbox.write("b.pgn", "1. e4 (1. d4 d5 2. c4 e6) c5 2. Nf3 d6 *");
     sandbox.write("mine.h", header(1));
     sandbox.ok(&["book", "convert", "a.pgn", "a.bin", "--side", "black"]);
-    sandbox.ok(&["book", "convert", "b.pgn", "b/", "--side", "black", "--zobrist", "mine.h"]);
+    sandbox.ok(&[
+        "book",
+        "convert",
+        "b.pgn",
+        "b/",
+        "--side",
+        "black",
+        "--zobrist",
+        "mine.h",
+        "--key-scheme",
+        "literal",
+    ]);
     sandbox
 }
 

@@ -73,7 +73,7 @@ fn on_an_avr_the_book_and_the_table_stay_in_flash() {
     let cases: Vec<_> = cases(&book, 1).into_iter().step_by(13).collect();
     for (flags, file) in [
         ("--format array", "debut_book.c"),
-        ("--format packed --zobrist mine.h", "debut_book_packed.c"),
+        ("--format packed --zobrist mine.h --key-scheme literal", "debut_book_packed.c"),
         ("--format array --name easy", "easy_book.c"),
         ("--format packed --name easy", "easy_book_packed.c"),
     ] {

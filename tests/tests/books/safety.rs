@@ -60,9 +60,10 @@ fn the_users_headers_are_left_alone() {
     let sandbox = small(&[]);
     sandbox.write("out/polyglot.h", "mine");
     sandbox.write("out/zobrist_table.h", header(1));
-    let said = String::from_utf8(sandbox.run(&AGAIN).stderr).unwrap();
-    assert!(said.contains("was kept") && said.contains("--zobrist"), "{said}");
-    sandbox.ok(&[&AGAIN[..], &["--zobrist", "out/zobrist_table.h"]].concat());
+    sandbox.fails(&AGAIN, "out/zobrist_table.h is not the table");
+    sandbox
+        .ok(&[&AGAIN[..], &["--zobrist", "out/zobrist_table.h", "--key-scheme", "literal"]]
+            .concat());
     assert_eq!(
         [sandbox.text("out/polyglot.h"), sandbox.text("out/zobrist_table.h")],
         ["mine".into(), header(1)]
@@ -72,7 +73,7 @@ fn the_users_headers_are_left_alone() {
 #[test]
 fn files_of_an_earlier_book_do_not_linger() {
     let sandbox = small(&["--format", "packed"]);
-    sandbox.ok(&[&AGAIN[..], &["--zobrist", "mine.h"]].concat());
+    sandbox.ok(&[&AGAIN[..], &["--zobrist", "mine.h", "--key-scheme", "literal"]].concat());
     assert!(
         !sandbox.path("out/debut_book_packed.c").exists()
             && !sandbox.path("out/zobrist_table.h").exists()

@@ -39,7 +39,7 @@ fn named_books_share_one_probe_and_one_table() {
     assert!(board::emulate(&sandbox).ends_with("a7a6 e7e6 "));
 
     sandbox.write("mine.h", header(1));
-    publish("1. d4 *", "out/other/ --name other --zobrist mine.h");
+    publish("1. d4 *", "out/other/ --name other --zobrist mine.h --key-scheme literal");
     let failed = link(&sandbox, &format!("{files} other/other_book.c")).output().unwrap();
     assert!(
         String::from_utf8_lossy(&failed.stderr).contains("undefined reference to `tabiya_find")

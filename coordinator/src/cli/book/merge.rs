@@ -41,11 +41,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let output = Output::new(&self.out, &self.source)?;
+        let mut output = Output::new(&self.out, &self.source)?;
         let mut books = Vec::new();
         for path in &self.books {
-            let opened = output.open(&self.reading, path)?;
-            output.check_keys(path, &opened)?;
+            let opened = output.open(&self.reading, path, false)?;
             books.push((path.display().to_string(), opened));
         }
         let keyed = books.iter().find(|(_, book)| book.document.format.has_device_keys());
@@ -53,7 +52,8 @@ impl Args {
         let Merged { book, conflicts, cut_off, lost } = merge(books, &keys, self.all_moves);
         let merged = Opened { document: book.keyed_for(output.format, &keys).into(), keys };
         let input = message!("merged-book");
-        let (mut json, wrote) = output.write(global, &merged, input, lost)?;
+        output.lost += lost;
+        let (mut json, wrote) = output.write(global, &merged, input)?;
         json["conflicts"] = json!(conflicts);
         json["cut_off"] = cut_off.into();
         global.print(&json, |_| text(&conflicts, cut_off, &wrote))

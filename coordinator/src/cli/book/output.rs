@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tabiya_shared::{
-    book::{Format, Layout, Report},
+    book::{Entry, Format, Layout, StoredKey},
+    keys::Keys,
     message::Message,
 };
 
@@ -12,7 +13,9 @@ use super::{Reading, other_keys};
 use crate::{
     cli::{Global, study},
     error::{Error, Result},
-    operations::books::{self, BookName, Opened},
+    flags::KeyArgs,
+    operations::books::{self, BookName, KEYS_NOTE, Opened},
+    store::{located, own_files},
 };
 
 #[derive(clap::Args)]
@@ -23,6 +26,9 @@ pub struct SourceArgs {
     /// Give the C source its own symbols, so that several books can share a firmware
     #[arg(id = "book_name", long = "name", value_name = "NAME")]
     pub name: Option<BookName>,
+    /// Write the book even if some of its entries are lost on the way
+    #[arg(long)]
+    allow_loss: bool,
 }
 
 pub struct Output {
@@ -31,6 +37,11 @@ pub struct Output {
     file: PathBuf,
     pub format: Format,
     name: Option<BookName>,
+    allows_loss: bool,
+    /// How many entries of the inputs could not be given the output's keys.
+    pub lost: usize,
+    /// Whether an input is the book that the output's folder has.
+    is_same_book: bool,
 }
 
 impl Output {
@@ -40,52 +51,89 @@ impl Output {
         let format = Format::of(&file).and_then(Format::writable);
         let format = format.map_err(|cause| Error::from(cause).at(file.display()))?;
         let name = source.name.clone().filter(|_| format.layout().is_some());
-        Ok(Output { path: path.to_owned(), file, format: format.in_layout(source.format), name })
+        Ok(Output {
+            path: path.to_owned(),
+            file,
+            format: format.in_layout(source.format),
+            name,
+            allows_loss: source.allow_loss,
+            lost: 0,
+            is_same_book: false,
+        })
     }
 
     fn is_folder(&self) -> bool {
         self.path != self.file
     }
 
-    /// The book at `input`, with the keys to write it by: its own if it has any, and otherwise
-    /// those of the output's folder.
-    pub fn open(&self, reading: &Reading, input: &Path) -> Result<Opened> {
-        if Format::of(input).is_ok_and(Format::has_device_keys) {
-            return reading.open(input);
+    /// The book at `input`, with the keys to write it by: those of the output's folder if it has
+    /// any, and otherwise its own. With `rekey`, the flags do not tell how to read it, but how to
+    /// write it.
+    pub fn open(&mut self, reading: &Reading, input: &Path, rekey: bool) -> Result<Opened> {
+        let hints = reading.keys.hints();
+        let is_keyed = Format::of(input).is_ok_and(Format::has_device_keys);
+        let folder_has_keys = if is_keyed && !self.is_folder() {
+            self.file.with_file_name(KEYS_NOTE).exists()
+        } else {
+            books::has_keys(&self.file)
+        };
+        let wanted = if rekey || self.format.has_device_keys() && (folder_has_keys || !is_keyed) {
+            Some(hints.keys_for(Some(if rekey || folder_has_keys { &self.file } else { input }))?)
+        } else {
+            None
+        };
+        let own = match &wanted {
+            Some(keys) if !is_keyed => keys.clone(),
+            _ if rekey => KeyArgs::default().keys_of(input)?,
+            _ => hints.keys_of(input)?,
+        };
+        let mut opened = reading.open_with(input, own)?;
+        if let count @ 1.. = opened.document.skipped().len()
+            && !self.allows_loss
+        {
+            bail!(Invalid, "convert-skips", input = input.display(), count);
         }
-        reading.open_with(input, reading.keys.hints().keys_between(input, &self.file)?)
+        let differs =
+            |keys: &Keys| (keys.table(), keys.scheme) != (opened.keys.table(), opened.keys.scheme);
+        if let Some(keys) = wanted.filter(|keys| rekey || differs(keys)) {
+            let mut book = opened.document.book.by_position();
+            let has_old_key = |entry: &mut Entry| matches!(entry.key, Some(StoredKey::Device(_)));
+            self.lost += book.entries.extract_if(.., has_old_key).count();
+            (opened.document.book, opened.document.session, opened.keys) = (book, None, keys);
+        }
+        self.check_keys(input, &opened)?;
+        let name = self.name.as_ref().map(BookName::to_string);
+        let is_input =
+            |file: &String| located(&self.file.with_file_name(file)).ok() == located(input).ok();
+        self.is_same_book |= own_files(name.as_deref()).iter().any(is_input);
+        Ok(opened)
     }
 
-    /// Keys that a file came with are kept, since they may well be right for its device.
-    pub fn check_keys(&self, input: &Path, Opened { document, keys }: &Opened) -> Result<()> {
-        if !self.format.has_device_keys() {
-            return Ok(());
+    /// Keys that a file came with are kept, since they may well be right for its device. But a
+    /// folder's probe would not find them.
+    fn check_keys(&self, input: &Path, Opened { document, keys }: &Opened) -> Result<()> {
+        if self.is_folder() && document.book.has_foreign_keys(keys) {
+            bail!(Invalid, "convert-foreign-keys", input = input.display(), advice = other_keys());
         }
-        let (entries, input) = (&document.book.entries, input.display());
-        let foreign = entries.iter().filter(|entry| entry.is_keyed_otherwise(keys)).count();
-        let unknown = entries.iter().filter(|entry| entry.line.is_none()).count();
-        let is_foreign =
-            document.format.has_device_keys() && (foreign + unknown) * 2 > entries.len();
-        if is_foreign && self.is_folder() {
-            bail!(Invalid, "convert-foreign-keys", input, advice = other_keys());
-        }
-        if is_foreign || foreign > 0 {
+        let foreign = document.book.entries.iter().filter(|entry| entry.is_keyed_otherwise(keys));
+        if let count @ 1.. = foreign.count()
+            && self.format.has_device_keys()
+        {
             tracing::warn!(
-                "{} keys of {input} do not come from this table and scheme, and were kept as they are; `book convert --rekey` replaces them",
-                foreign + if is_foreign { unknown } else { 0 }
+                "{count} keys of {} do not come from this table and scheme, and were kept as they are; `book convert --rekey` replaces them",
+                input.display()
             );
         }
         Ok(())
     }
 
     /// Writes a book, and says what was written, as JSON and as text. `input` is where it came
-    /// from, and `unkeyable` how many of its entries were lost on the way.
+    /// from.
     pub fn write(
         &self,
         global: &Global,
         Opened { document, keys }: &Opened,
         input: Message,
-        unkeyable: usize,
     ) -> Result<(Value, String)> {
         let (Output { path, format, name, .. }, book) = (self, &document.book);
         let mut written = if *format == Format::Pgn {
@@ -93,30 +141,32 @@ impl Output {
         } else {
             document.write(*format, keys)?
         };
-        written.unplaced += unkeyable;
+        written.unplaced += self.lost;
         if written.entries == 0 && written.unplaced > 0 {
             bail!(Invalid, "convert-all-lost", input, advice = other_keys());
         }
         if written.entries == 0 && !format.has_positions() {
             bail!(Invalid, "convert-no-moves", input);
         }
+        if let Some(loss) = written.loss().filter(|_| !self.allows_loss) {
+            bail!(Invalid, "convert-would-lose", input, loss);
+        }
+        if format.has_device_keys() {
+            book.check_certain(keys).map_err(Error::invalid)?;
+        }
         let layout = format.layout().unwrap_or_default();
         if self.is_folder() {
-            books::write_files(path, &books::render(book, keys, layout, name.as_ref())?)?;
+            let write =
+                if self.is_same_book { books::write_files } else { books::write_another_book };
+            write(path, &books::render(book, keys, layout, name.as_ref())?)?;
         } else if let Some(name) = name {
             books::write_file(path, &books::named_source(&written.bytes, name, layout, keys))?;
         } else {
             books::write_file(path, &written.bytes)?;
         }
         let output = path.display().to_string();
-        if let Some(loss) = written.loss().filter(|_| !self.is_folder() || unkeyable > 0) {
-            tracing::warn!("{output} {loss}");
-        }
-        let uncertain = if format.has_device_keys() { book.uncertain(keys) } else { vec![] };
-        let report = Report { undetermined: keys.undetermined(), uncertain, ..Report::default() };
-        report.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
         let (entries, lost) = (written.entries, written.unplaced + written.collided);
-        let json = json!({"output": output, "entries": entries, "lost": lost, "uncertain": report.uncertain});
+        let json = json!({"output": output, "entries": entries, "lost": lost});
         Ok((json, format!("wrote {output}; entries: {entries}, lost: {lost}")))
     }
 }

@@ -74,7 +74,7 @@ pub struct KeyOf {
 
 impl KeyOf {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (position, keys) = (self.position.line()?.end(), self.keys.keys()?);
+        let (position, keys) = (self.position.line()?.end(), self.keys.keys_for(None)?);
         let (fen, key) = (position::fen(&position), keys.key(&position));
         let (polyglot, scheme) = (PolyglotKey::of(&position), keys.scheme);
         let certain = keys.is_certain(&position, None);

@@ -41,10 +41,8 @@ pub struct Args {
 impl Args {
     pub fn run(mut self, global: &Global) -> Result<()> {
         self.source.name = self.source.name.or(books::name_of(&self.book)?);
-        let output = Output::new(&self.out, &self.source)?;
-        let opened = output.open(&self.reading, &self.book)?;
-        output.check_keys(&self.book, &opened)?;
-        let Opened { document, keys } = opened;
+        let mut output = Output::new(&self.out, &self.source)?;
+        let Opened { document, keys } = output.open(&self.reading, &self.book, false)?;
         let all = document.book.entries.len();
         let mut book = trim::by_worth(document.book);
         let budget = self.budget.map_or(usize::MAX, NonZeroUsize::get);
@@ -59,8 +57,7 @@ impl Args {
         }
         let trimmed = all.saturating_sub(book.entries.len());
         let opened = Opened { document: book.into(), keys };
-        let (mut json, text) =
-            output.write(global, &opened, self.book.display().to_argument(), 0)?;
+        let (mut json, text) = output.write(global, &opened, self.book.display().to_argument())?;
         json["trimmed"] = trimmed.into();
         global.print(&json, |_| format!("{text}, trimmed: {trimmed}"))
     }

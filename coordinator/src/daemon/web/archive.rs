@@ -9,9 +9,10 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
+use chrono::{Datelike, Local, Timelike};
 use serde::Deserialize;
 use tabiya_shared::book::Layout;
-use zip::{ZipWriter, result::ZipError, write::SimpleFileOptions};
+use zip::{DateTime, ZipWriter, result::ZipError, write::FullFileOptions};
 
 use crate::{
     daemon::{Access, Daemon, blocking, schedule::release_named},
@@ -88,11 +89,27 @@ async fn of_release(
     zipped(daemon.answer(|| Ok(FetchRelease(release))).await?.0).await
 }
 
+/// Dated now, so that `make` takes the files for new.
+fn dated_now() -> Result<FullFileOptions<'static>, ZipError> {
+    /// The field that has the time in UTC, for those who unpack in another time zone.
+    const UNIX_TIME: u16 = 0x5455;
+    let now = Local::now();
+    let [month, day, hour, minute, second] =
+        [now.month(), now.day(), now.hour(), now.minute(), now.second()].map(|part| part as u8);
+    let time = DateTime::from_date_and_time(now.year() as u16, month, day, hour, minute, second);
+    let mut options = FullFileOptions::default().last_modified_time(time.unwrap_or_default());
+    // Rounded up, or a file that was compiled within this second would look newer.
+    let [a, b, c, d] = (now.timestamp() as u32 + 1).to_le_bytes();
+    options.add_extra_data(UNIX_TIME, Box::new([1, a, b, c, d]), false)?;
+    Ok(options)
+}
+
 async fn zipped(files: Files) -> Result<Response> {
+    let files = files.for_unpacking();
     let write = move || -> Result<Vec<u8>, ZipError> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         for (name, content) in files.iter() {
-            zip.start_file(name, SimpleFileOptions::default())?;
+            zip.start_file(name, dated_now()?)?;
             zip.write_all(content)?;
         }
         Ok(zip.finish()?.into_inner())

@@ -9,7 +9,7 @@ use tabiya_shared::{
 
 use super::BookName;
 
-pub(super) const TABLE_HEADER: &str = "zobrist_table.h";
+pub const TABLE_HEADER: &str = "zobrist_table.h";
 pub(super) const ENTRY_HEADER: &str = "polyglot.h";
 
 macro_rules! embedded {

@@ -1,11 +1,13 @@
-//! Finds the key table and scheme of a book, from hints and the files beside it.
+//! Finds the key table and scheme of a book, from what the user says and the files beside it.
+//!
+//! Whatever the user leaves out stays as the book's folder has it. What nothing tells is refused.
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use tabiya_shared::{
-    book::{Format, Session},
-    keys::{Keys, NoScheme, Scheme, Table},
-    message,
+    book::{Format, Layout, Roots, Session},
+    keys::{Evidence, FirstSquare, Keys, KnownKey, NoScheme, Scheme, TELLING_LINE, Table},
     message::Message,
     text,
 };
@@ -13,11 +15,32 @@ use tabiya_shared::{
 use super::{
     firmware::TABLE_HEADER,
     note::{KEYS_NOTE, KeysNote},
+    open::Opened,
 };
 use crate::{
     error::{Error, Result},
     files,
 };
+
+/// In place of a table's file, this names the built-in numbers.
+const POLYGLOT_TABLE: &str = "polyglot";
+
+/// A scheme that has a name.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    Literal,
+    Polyglot,
+}
+
+impl From<Preset> for Scheme {
+    fn from(preset: Preset) -> Scheme {
+        match preset {
+            Preset::Literal => Scheme::default(),
+            Preset::Polyglot => Scheme::POLYGLOT,
+        }
+    }
+}
 
 /// What the user has said of the device's keys.
 #[derive(Default)]
@@ -25,107 +48,217 @@ pub struct KeyHints {
     pub zobrist: Option<PathBuf>,
     /// A session whose scheme is the device's.
     pub keys_like: Option<PathBuf>,
+    pub known: Vec<KnownKey>,
     /// Changes the parts of a scheme that the user has named, if there are any.
     pub adjust: Option<Box<dyn Fn(Scheme) -> Scheme>>,
+    /// Where the firmware's table would lie in the user's working folder. A request has none.
+    pub working_table: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// A session's wrong rows are to be listed, so the closest scheme will do.
+    Verify,
+    /// A book whose table is missing can still be read, and its keys copied.
+    Read,
+    Write,
 }
 
 impl KeyHints {
-    /// The keys that the hints describe, for a new book.
-    pub fn keys(&self) -> Result<Keys> {
-        let keys = self.resolve(None)?;
-        let is_unused = self.zobrist.is_none() && keys.table.is_none();
-        if is_unused && read_table(Path::new(TABLE_HEADER)).is_ok_and(|table| table.is_some()) {
-            let warning = message!("table-unused");
-            tracing::warn!("{warning}");
+    /// The keys for a new book, which is to replace the file `book` or lie beside it.
+    pub fn keys_for(&self, book: Option<&Path>) -> Result<Keys> {
+        let keys = self.resolve(book, Purpose::Write)?;
+        let beside = book.map(|book| book.with_file_name(TABLE_HEADER));
+        let beside = beside.filter(|_| self.zobrist.is_none() || keys.table.is_none());
+        let working = self.working_table.as_ref().filter(|_| self.zobrist.is_none());
+        for path in beside.iter().chain(working) {
+            if table_in(path)?.flatten().is_some_and(|own| own != *keys.table()) {
+                bail!(Invalid, "table-passed-over", path = path.display());
+            }
         }
         Ok(keys)
     }
 
-    /// The keys of the book at `path`. What the hints leave out is taken from beside it: from
-    /// `book_keys.json`, or else from `zobrist_table.h` and a session.
+    /// The keys of the book at `path`.
     pub fn keys_of(&self, path: &Path) -> Result<Keys> {
-        self.resolve(Some(path))
+        let is_told = self.zobrist.is_some() || self.adjust.is_some() || self.has_evidence();
+        let needs_keys = is_told || Format::of(path).is_ok_and(Format::has_device_keys);
+        let keys = self.keys_to_edit(path);
+        if needs_keys { keys } else { Ok(keys.unwrap_or_default()) }
     }
 
-    /// The keys for a book that is to be written to `output` from one at `input` that has none:
-    /// those of the output's folder if it has any, and otherwise the input's.
-    pub fn keys_between(&self, input: &Path, output: &Path) -> Result<Keys> {
-        let has_keys =
-            [KEYS_NOTE, TABLE_HEADER].iter().any(|name| output.with_file_name(name).exists());
-        self.keys_of(if has_keys { output } else { input })
+    /// The keys of a book that will be exported for a device, whatever its own format.
+    pub fn keys_to_edit(&self, path: &Path) -> Result<Keys> {
+        self.resolve(Some(path), Purpose::Read)
+    }
+
+    /// The keys to check the book at `path` against, even if some of its rows are wrong.
+    pub fn keys_to_verify(&self, path: &Path) -> Result<Keys> {
+        self.resolve(Some(path), Purpose::Verify).or_else(|_| self.keys_of(path))
+    }
+
+    fn has_evidence(&self) -> bool {
+        self.keys_like.is_some() || !self.known.is_empty()
     }
 
     fn adjusted(&self, scheme: Scheme) -> Scheme {
         self.adjust.as_ref().map_or(scheme, |adjust| adjust(scheme))
     }
 
-    fn resolve(&self, book: Option<&Path>) -> Result<Keys> {
-        self.adjusted(Scheme::default()).check().map_err(Error::invalid)?;
-        let near = self.keys_like.as_deref().or(book);
-        let noted = near.map(KeysNote::beside).transpose()?.flatten().map(|note| note.keys);
-        let header = near.map(|path| path.with_file_name(TABLE_HEADER));
-        let table = match (&self.zobrist, &noted, header) {
-            (Some(path), ..) => read_table(path)?,
-            (None, Some(noted), _) => noted.table.clone(),
-            (None, None, Some(path)) if path.exists() => {
-                tracing::info!("using the table in {}", path.display());
-                read_table(&path)?
-            }
-            _ => None,
-        };
-        if let Some(path) = &self.keys_like {
-            return self.infer(path, table);
-        }
-
-        let plain = Keys { table, ..Keys::default() };
-        let noted = noted.filter(|noted| noted.table() == plain.table());
-        if self.adjust.is_some() {
-            let scheme = self.adjusted(noted.map(|noted| noted.scheme).unwrap_or_default());
-            return Ok(Keys { scheme, ..plain });
-        }
-        let found = noted.or_else(|| deduce(book?, &plain));
-        if found.is_none() && plain.table.is_some() {
-            let warning = message!("key-scheme-guessed");
-            tracing::warn!("{warning}");
-        }
-        Ok(found.unwrap_or(plain))
+    /// Whether the user has named every part of the scheme that keys depend on.
+    fn names_whole_scheme(&self) -> bool {
+        let opposite = Scheme { first_square: FirstSquare::A8, ..Scheme::POLYGLOT };
+        self.adjusted(Scheme::default()) == self.adjusted(opposite)
     }
 
-    fn infer(&self, path: &Path, table: Option<Table>) -> Result<Keys> {
-        let place = path.display();
-        let refuse = |cause: Message| error!(Invalid, "keys-like-unfit", place, cause);
-        let session = Session::read(&files::read(path)?).map_err(|cause| refuse(cause.into()))?;
-        let inferred = session.evidence().infer(table, |scheme| self.adjusted(scheme));
-        let keys = inferred.map_err(|cause| refuse(cause.into()))?;
-        tracing::info!("the keys of {place} come from {}", keys.scheme);
-        if !keys.rivals.is_empty() {
-            let open: Vec<_> = keys.undetermined().iter().map(Message::to_string).collect();
-            tracing::warn!("{place} leaves undetermined: {}", open.join(", "));
+    fn resolve(&self, book: Option<&Path>, purpose: Purpose) -> Result<Keys> {
+        self.adjusted(Scheme::default()).check().map_err(Error::invalid)?;
+        let mut table = self.zobrist.as_deref().map(read_table).transpose()?;
+        for near in self.keys_like.as_deref().into_iter().chain(book) {
+            if table.is_none() {
+                table = table_beside(near)?;
+            }
+        }
+        let mut home = book;
+        if table.is_none()
+            && let Some(path) = &self.working_table
+            && let Some(own) = table_in(path)?.flatten()
+        {
+            tracing::info!("using the table in {}", path.display());
+            table = Some(Some(own));
+            home = book.filter(|book| session_of(book).exists()).or(Some(path));
+        }
+        let plain = Keys { table: table.flatten(), ..Keys::default() };
+        let found = home.map_or(Ok(None), |home| self.keys_beside(home, &plain, purpose));
+        if self.has_evidence() {
+            return self.infer(plain.table, found.ok().flatten());
+        }
+        let mut keys = match found? {
+            Some(keys) => keys,
+            None if plain.table.is_none() || self.adjust.is_some() => plain,
+            None => bail!(Invalid, "key-scheme-unknown", line = TELLING_LINE),
+        };
+        keys.scheme = self.adjusted(keys.scheme);
+        keys.rivals.retain(|&rival| self.adjusted(rival) == rival && rival != keys.scheme);
+        Ok(keys)
+    }
+
+    /// The scheme that the folder of `book` has, with the table of `plain`.
+    fn keys_beside(&self, book: &Path, plain: &Keys, purpose: Purpose) -> Result<Option<Keys>> {
+        let with = |scheme| Keys { scheme, ..plain.clone() };
+        if let Some(KeysNote { keys, .. }) = KeysNote::beside(book)? {
+            if keys.table() == plain.table() {
+                return Ok(Some(Keys { table: plain.table.clone(), ..keys }));
+            }
+            // Nobody chose the defaults, so they say nothing of a firmware's own table.
+            return Ok((keys != Keys::default()).then(|| with(keys.scheme)));
+        }
+        let is_built_in = plain.table.is_none();
+        let may_lack_table = is_built_in && self.zobrist.is_none();
+        let path = session_of(book);
+        let session = files::read(&path).ok().and_then(|bytes| Session::read(&bytes).ok());
+        let evidence = session.map(|session| session.evidence()).unwrap_or_default();
+        match evidence.infer(plain.table.clone(), |scheme| scheme) {
+            Ok(keys) => Ok(Some(keys)),
+            Err(NoScheme::NoEvidence) if may_lack_table && purpose == Purpose::Write => {
+                let path = book.with_file_name(Layout::default().file_name());
+                let keys = with(self.adjusted(plain.scheme));
+                let old = Opened::read(&path, keys, &Roots::default());
+                if old.is_ok_and(|old| old.document.book.has_foreign_keys(&old.keys)) {
+                    let cause = NoScheme::Unrelated;
+                    bail!(Invalid, "keys-of-book", place = path.display(), cause);
+                }
+                Ok(None)
+            }
+            Err(NoScheme::NoEvidence) => Ok(None),
+            Err(NoScheme::Contradicted { closest, .. })
+                if purpose == Purpose::Verify
+                    || self.names_whole_scheme()
+                    || is_built_in && closest == plain.scheme =>
+            {
+                Ok(Some(with(closest)))
+            }
+            Err(NoScheme::Unrelated) if may_lack_table && purpose != Purpose::Write => Ok(None),
+            Err(NoScheme::Unrelated)
+                if !may_lack_table && (is_built_in || self.names_whole_scheme()) =>
+            {
+                Ok(None)
+            }
+            Err(cause) => bail!(Invalid, "keys-of-book", place = path.display(), cause),
+        }
+    }
+
+    /// The keys that fit the user's session and known keys. Those `found` in the folder stay if
+    /// they do.
+    fn infer(&self, table: Option<Table>, found: Option<Keys>) -> Result<Keys> {
+        let refuse = |cause: Message| match &self.keys_like {
+            Some(path) => error!(Invalid, "keys-like-unfit", place = path.display(), cause),
+            None => error!(Invalid, "known-keys-unfit"),
+        };
+        let mut evidence = Evidence::default();
+        if let Some(path) = &self.keys_like {
+            let session = Session::read(&files::read(path)?);
+            evidence = session.map_err(|cause| refuse(cause.into()))?.evidence();
+        }
+        evidence.keys.extend(self.known.iter().map(|known| (known.0.clone(), known.1)));
+        let inferred = evidence.infer(table, |scheme| self.adjusted(scheme));
+        let mut keys = inferred.map_err(|cause| refuse(cause.into()))?;
+        let fits = |scheme: &Scheme| keys.scheme == *scheme || keys.rivals.contains(scheme);
+        if let Some(mut found) = found.filter(|found| fits(&found.scheme)) {
+            found.rivals.retain(fits);
+            keys = found;
+        }
+        match &self.keys_like {
+            Some(path) => {
+                tracing::info!("the keys of {} come from {}", path.display(), keys.scheme)
+            }
+            None => {
+                if let Some(line) = keys.open_line() {
+                    bail!(Invalid, "known-keys-too-few", line);
+                }
+            }
         }
         Ok(keys)
     }
 }
 
-/// The scheme that most rows of the book have if it is a session, or else of the session beside it.
-fn deduce(book: &Path, plain: &Keys) -> Option<Keys> {
-    let beside = book.with_file_name(Format::Session.info().file_name);
-    let path = if matches!(Format::of(book), Ok(Format::Session)) { book } else { &beside };
-    let evidence = Session::read(&files::read(path).ok()?).ok()?.evidence();
-    let keys = match evidence.infer(plain.table.clone(), |scheme| scheme) {
-        Ok(keys) => keys,
-        Err(NoScheme::Contradicted { closest, right, total }) if right * 2 >= total => {
-            Keys { scheme: closest, ..plain.clone() }
-        }
-        Err(_) => return None,
-    };
-    if keys.scheme != Scheme::default() {
-        tracing::info!("using the key scheme of {}: {}", path.display(), keys.scheme);
-    }
-    Some(keys)
+/// Whether the folder of `book` has a file that tells of keys.
+pub fn has_keys(book: &Path) -> bool {
+    [KEYS_NOTE, TABLE_HEADER, Format::Session.info().file_name, Layout::default().file_name()]
+        .iter()
+        .any(|name| book.with_file_name(name).exists())
 }
 
-/// The table in a header, or `None` if that is the header that Tabiya writes.
+/// The book itself if it is a session, and otherwise the session beside it.
+fn session_of(book: &Path) -> PathBuf {
+    if matches!(Format::of(book), Ok(Format::Session)) && book.exists() {
+        return book.to_owned();
+    }
+    book.with_file_name(Format::Session.info().file_name)
+}
+
+/// The table of the folder of `book`, if it tells one.
+fn table_beside(book: &Path) -> Result<Option<Option<Table>>> {
+    if let Some(note) = KeysNote::beside(book)? {
+        return Ok(Some(note.keys.table));
+    }
+    let path = book.with_file_name(TABLE_HEADER);
+    if path.exists() {
+        tracing::info!("using the table in {}", path.display());
+    }
+    table_in(&path)
+}
+
+fn table_in(path: &Path) -> Result<Option<Option<Table>>> {
+    path.exists().then(|| read_table(path)).transpose()
+}
+
+/// The table in a header, or `None` for the built-in numbers and the header that Tabiya writes.
 fn read_table(path: &Path) -> Result<Option<Table>> {
+    // A settings file puts its own folder before the word.
+    if path.ends_with(POLYGLOT_TABLE) && !path.is_file() {
+        return Ok(None);
+    }
     let bytes = files::read(path)?;
     let source = text::decode(&bytes);
     if source.lines().eq(Table::polyglot_header().lines()) {

@@ -1,6 +1,8 @@
 //! Books as files on disk.
 
+mod batch;
 mod firmware;
+mod folder;
 mod footprint;
 mod gap;
 mod keys;
@@ -10,18 +12,17 @@ mod note;
 mod open;
 mod render;
 pub mod trim;
-mod write;
 
-pub use firmware::named_source;
+pub use firmware::{TABLE_HEADER, named_source};
+pub use folder::{Folder, Relation, write_another_book, write_file, write_files};
 pub use footprint::Footprint;
 pub use gap::ReportedGap;
-pub use keys::KeyHints;
+pub use keys::{KeyHints, Preset, has_keys};
 pub use name::BookName;
-pub use note::{KEYS_NOTE, name_of};
+pub use note::{KEYS_NOTE, RECIPE, name_of, recipe_path};
 pub use open::{Opened, load, parse, pgn_lines, read_roots, starts};
 pub use render::{Files, render};
 use tabiya_shared::book::BookError;
-pub use write::{write_file, write_files};
 
 use crate::error::{Error, Kind};
 

@@ -21,6 +21,16 @@ impl BookName {
         layout.file_name().replace(UNNAMED, &self.0)
     }
 
+    /// What its recipe is called once a later book has the folder's `recipe.toml`.
+    pub(super) fn recipe_name(&self) -> String {
+        format!("{self}_book.toml")
+    }
+
+    /// The named book that a file so called belongs to.
+    pub(super) fn of_file(file: &str) -> Option<BookName> {
+        file.rsplit_once("_book")?.0.parse().ok()
+    }
+
     /// The `unnamed` source of a book, with its symbols renamed.
     pub(super) fn renamed(&self, unnamed: &str) -> String {
         unnamed.replace(&format!("{UNNAMED}_book"), &format!("{self}_book"))

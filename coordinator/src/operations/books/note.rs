@@ -1,6 +1,6 @@
 //! `book_keys.json`: what a file of bare keys cannot say of itself, so that it is read with no flags.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
@@ -16,6 +16,8 @@ use super::BookName;
 use crate::{error::Result, files};
 
 pub const KEYS_NOTE: &str = "book_keys.json";
+/// The settings that built the folder's book.
+pub const RECIPE: &str = "recipe.toml";
 pub const VERSION: u32 = 1;
 /// Enough for the keys and the most roots that a build takes.
 const MAX_VALUES: usize = 500_000;
@@ -61,4 +63,11 @@ pub fn name_of(path: &Path) -> Result<Option<BookName>> {
         return Ok(BookName::in_source(&text::decode(&files::read(path)?)));
     }
     Ok(KeysNote::beside(path)?.and_then(|note| note.name))
+}
+
+/// Where the recipe of the book at `path` is. A named book that a later one has joined in its
+/// folder has a file of its own.
+pub fn recipe_path(path: &Path, name: Option<&BookName>) -> PathBuf {
+    let own = name.map(|name| path.with_file_name(name.recipe_name()));
+    own.filter(|own| own.exists()).unwrap_or_else(|| path.with_file_name(RECIPE))
 }

@@ -7,10 +7,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use tabiya_shared::{
     book::{Book, Format, Layout},
     keys::Keys,
+    text,
 };
 
 use super::{
-    BookName, firmware,
+    BookName,
+    firmware::{self, ENTRY_HEADER, TABLE_HEADER},
     note::{self, KEYS_NOTE, KeysNote},
 };
 use crate::{
@@ -29,6 +31,22 @@ impl Files {
 
     pub fn get(&self, name: &str) -> Option<&[u8]> {
         self.0.get(name).map(Vec::as_slice)
+    }
+
+    /// The same with no file that has the name of one of a firmware's own, as unpacking an archive
+    /// replaces whatever it finds.
+    pub fn for_unpacking(mut self) -> Files {
+        if let Some(header) = self.0.remove(TABLE_HEADER)
+            && let Some(source) = self.0.get_mut("tabiya_table.c")
+        {
+            let (include, header) =
+                (format!("#include \"{TABLE_HEADER}\"\n"), text::decode(&header));
+            *source = text::decode(source).replace(&include, &header).into_bytes();
+        }
+        if let Some(header) = self.0.remove(ENTRY_HEADER) {
+            self.insert(&format!("{ENTRY_HEADER}.example"), header);
+        }
+        self
     }
 
     /// Each name and content, in the order of the names.
@@ -56,6 +74,7 @@ impl<'de> Deserialize<'de> for Files {
 /// The book as a C array, a session and a Polyglot book, and in `layout` too, with the probe and
 /// the headers that its firmware needs. A book with a `name` has C source in `layout` alone.
 pub fn render(book: &Book, keys: &Keys, layout: Layout, name: Option<&BookName>) -> Result<Files> {
+    book.check_certain(keys).map_err(Error::invalid)?;
     let write = |file: &str, format: Format| {
         let written = book.write(format, keys)?;
         if let Some(loss) = written.loss() {

@@ -1,14 +1,19 @@
 //! A book with its log of edits. A change is in the store before it is reported as done.
 
 use rustc_hash::FxHashMap;
-use tabiya_shared::{book::Document, line::Line, message::Message};
+use tabiya_shared::{
+    book::{Document, reachable},
+    line::Line,
+    message::Message,
+    position::PositionId,
+};
 
 use super::{
     marks::{Marked, Marks, MoveId},
     records::{Check, Edit, Head, Origin, Records, Saved, Step},
     rows::Rows,
 };
-use crate::{error::Result, store::BookEdits};
+use crate::error::Result;
 
 pub struct Draft {
     pub id: String,
@@ -163,7 +168,35 @@ impl Draft {
     fn follow_log(&mut self) -> Result<()> {
         self.marks = Marks::of(&self.log[..self.head.done], self.head.floor, self.head.generation);
         self.marks.lay_on(&mut self.rows);
-        let edits = BookEdits { shared: self.head.shared, ..self.marks.for_builds() };
+        let mut edits = self.marks.for_builds();
+        from_roots(&self.rows, &mut edits.preferences.pins);
         self.records.for_builds.put(&self.id, &edits)
+    }
+}
+
+/// Puts the book's own way to its position before each of `pins` that was given from a FEN, since
+/// a build keeps the way to a pin.
+fn from_roots(rows: &Rows, pins: &mut [Line]) {
+    let mut wanted: FxHashMap<PositionId, Option<Line>> = FxHashMap::default();
+    let is_loose = |pin: &Line| pin.start != Line::default().start;
+    for pin in pins.iter().filter(|pin| is_loose(pin)) {
+        wanted.extend(pin.steps().map(|(position, _)| (PositionId::of(&position), None)));
+    }
+    if wanted.is_empty() {
+        return;
+    }
+    reachable(&rows.file.book.roots, |visit| {
+        if let Some(way @ None) = wanted.get_mut(&PositionId::of(visit.position)) {
+            *way = Some(visit.line());
+        }
+        rows.at(visit.position).into_iter().map(|(id, m)| (id, Some(m))).collect()
+    });
+    for pin in pins.iter_mut().filter(|pin| is_loose(pin)) {
+        let way_to = |position| wanted[&PositionId::of(&position)].clone();
+        let found = pin.steps().enumerate().find_map(|(ply, (at, _))| Some((ply, way_to(at)?)));
+        if let Some((ply, mut way)) = found {
+            way.moves.extend(&pin.moves[ply..]);
+            *pin = way;
+        }
     }
 }

@@ -1,6 +1,5 @@
 //! Reads a book's file into the store, at first and whenever it has changed.
 
-use crate::operations::build::Built;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -13,12 +12,13 @@ use tabiya_shared::{
     keys::Keys,
 };
 
-use super::records::{Origin, Records, hash};
+use super::records::{Origin, REPORT, Records, hash};
 use crate::{
     error::{Error, Result},
     files,
     operations::{
-        books::{KEYS_NOTE, KeyHints, Opened, name_of},
+        books::{self, Folder, KEYS_NOTE, KeyHints, Opened, RECIPE, Relation, name_of},
+        build::Built,
         source::Unpacked,
     },
 };
@@ -60,11 +60,12 @@ impl BookFile {
             // Nothing is saved into an archive.
             path: Format::of(&path).is_ok().then_some(path),
             copy: 0,
-            guessed_keys: false,
+            identity: None,
             symbol,
             report: None,
+            recipe: None,
         };
-        Ok((origin, content))
+        Ok((origin.identified(), content))
     }
 }
 
@@ -76,14 +77,16 @@ pub fn unpacked_name(name: &str, format: Format) -> String {
     format!("{}.{}", name.split('.').next().unwrap_or_default(), format.info().ending)
 }
 
-/// Makes `new` the book under the edits of `id`, unless it is that already.
+/// Makes `new` the book of `id`, unless it is that already. The edits stay unless it is another book.
 pub fn adopt(records: &Records, id: &str, mut new: Origin, content: &[u8]) -> Result<()> {
     let (old, head) = (records.origins.get(id)?, records.head(id)?);
-    let is_same = |old: &Origin| {
-        old.is_current(&head, content) && old.keys == new.keys && old.roots == new.roots
-    };
-    if old.as_ref().is_some_and(is_same) {
-        return Ok(());
+    if let Some(old) = &old {
+        if old.own_path().is_some() && (&old.identity, &old.symbol) != (&new.identity, &new.symbol)
+        {
+            records.set_aside(id, old)?;
+        } else if old.is_current(&head, content) && old.keys == new.keys && old.roots == new.roots {
+            return Ok(());
+        }
     }
     new.generation = old.map_or(0, |old| old.generation + 1);
     records.put_origin(id, &new, content)
@@ -93,12 +96,12 @@ pub fn adopt(records: &Records, id: &str, mut new: Origin, content: &[u8]) -> Re
 /// unless a build has left a new note of them.
 pub fn follow(records: &Records, id: &str, old: &Origin) -> Result<()> {
     let Some(path) = &old.path else { return Ok(()) };
-    if old.is_current(&records.head(id)?, &files::read(path)?) {
+    if old.is_current(&records.head(id)?, &files::read(path)?) && old.clone().identified() == *old {
         return Ok(());
     }
     let note = keys_note(path);
     let file = if note.is_some() && note != old.keys_note {
-        BookFile::read(path, KeyHints::default().keys_of(path)?, &Roots::default())?
+        BookFile::read(path, KeyHints::default().keys_to_edit(path)?, &Roots::default())?
     } else {
         BookFile::read(path, old.keys.clone(), &old.roots)?
     };
@@ -127,23 +130,33 @@ impl Stamp {
     }
 }
 
-/// Puts a built book where `origin` is: in its folder, or else in the store.
+/// Puts a built book where `origin` is: in its folder, in a copy's own file, or in the store.
 pub fn install(records: &Records, id: &str, origin: Origin, built: &Built) -> Result<()> {
-    let own = || -> Result<Vec<u8>> {
-        Ok(origin.with_symbols(built.book.write(origin.format, &origin.keys)?.bytes, origin.format))
-    };
-    let Some(path) = &origin.path else {
-        let (content, roots) = (own()?, built.book.roots.clone());
-        let report = built
-            .files
-            .get(super::records::REPORT)
-            .and_then(|json| serde_json::from_slice(json).ok());
-        let origin = Origin { hash: hash(&content), roots, report, ..origin };
-        return adopt(records, id, origin, &content);
-    };
-    let mut files = built.files.clone();
-    if files.get(&origin.name).is_none() {
-        files.insert(&origin.name, own()?);
+    let written = built.book.write(origin.format, &origin.keys)?;
+    let content = origin.with_symbols(written.bytes, origin.format);
+    if let Some(path) = origin.own_path() {
+        let mut files = built.files.clone();
+        if files.get(&origin.name).is_none() {
+            files.insert(&origin.name, content);
+        }
+        let mut folder = Folder::lock(files::folder_of(path))?;
+        if path.exists() && origin.clone().identified() != origin {
+            bail!(Conflict, "editor-replaced");
+        }
+        folder.write(&files, Relation::Rebuilt)?;
+        return records.origins.put(id, &origin.identified());
     }
-    crate::operations::books::write_files(crate::files::folder_of(path), &files)
+    if let Some(path) = &origin.path {
+        books::write_file(path, &content)?;
+    }
+    let origin = Origin {
+        hash: hash(&content),
+        roots: built.book.roots.clone(),
+        generation: origin.generation + 1,
+        modified: origin.path.as_deref().and_then(modified),
+        report: built.files.get(REPORT).and_then(|json| serde_json::from_slice(json).ok()),
+        recipe: built.files.get(RECIPE).map(|text| String::from_utf8_lossy(text).into_owned()),
+        ..origin
+    };
+    records.put_origin(id, &origin, &content)
 }

@@ -1,4 +1,4 @@
-//! Going back and forth in a book's edits, saying where they apply, and forgetting them.
+//! Going back and forth in a book's edits, saying which side it plays, and forgetting them.
 
 use serde::{Deserialize, Serialize};
 use tabiya_shared::side::Side;
@@ -55,8 +55,6 @@ pub struct ConfigureBook {
     pub book: String,
     /// The side whose moves it holds.
     side: Option<Side>,
-    /// Whether every build from the store takes its edits.
-    shared: Option<bool>,
 }
 
 impl Operation for ConfigureBook {
@@ -65,8 +63,7 @@ impl Operation for ConfigureBook {
 
     fn run(self, context: &Context) -> Result<Summary> {
         OpenBooks::of(&context.store)?.with(&self.book, |draft| {
-            let head = &mut draft.head;
-            (head.side, head.shared) = (self.side.or(head.side), self.shared.or(head.shared));
+            draft.head.side = self.side.or(draft.head.side);
             draft.changed().map(|()| Summary::of(draft))
         })
     }

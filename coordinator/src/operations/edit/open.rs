@@ -6,6 +6,7 @@ use base64::{DecodeError, Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::{Format, Roots, Session},
+    keys::Scheme,
     line::Line,
     message::Message,
     text::excerpt,
@@ -23,7 +24,7 @@ use crate::{
     files,
     operations::{
         Operation,
-        books::{KEYS_NOTE, KeyHints},
+        books::{KEYS_NOTE, KeyHints, Preset, TABLE_HEADER},
         source::Unpacked,
     },
     store::{Store, located},
@@ -49,7 +50,7 @@ pub struct BookAddress {
 impl OpenBook {
     /// Reads the book once, so that a bad file is refused before anything is started.
     pub fn new(path: &Path, keys: &KeyHints, roots: &[Line]) -> Result<OpenBook> {
-        let file = BookFile::read(path, keys.keys_of(path)?, &Roots::at(roots.to_vec()))?;
+        let file = BookFile::read(path, keys.keys_to_edit(path)?, &Roots::at(roots.to_vec()))?;
         Ok(OpenBook(BookFile { path: located(path)?, ..file }))
     }
 
@@ -100,7 +101,7 @@ impl Operation for RereadBook {
     }
 }
 
-/// A book from the browser, with the files that would lie beside it. All are in Base64.
+/// A book from the browser, with the files that would lie beside it, which are in Base64.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct UploadBook {
@@ -110,6 +111,9 @@ pub struct UploadBook {
     pub zobrist: Option<String>,
     pub keys_like: Option<String>,
     pub book_keys: Option<String>,
+    pub key_scheme: Option<Preset>,
+    /// Keys that the firmware computes, each as `POSITION=KEY`.
+    pub known_key: Vec<String>,
     /// The `report.json` of its build.
     pub report: Option<String>,
 }
@@ -134,7 +138,7 @@ impl UploadBook {
         let here = |error: Error| error.at(excerpt(name.as_bytes()));
         let malformed = |cause: DecodeError| error!(Invalid, "upload-base64", cause);
         let decode = |text: String| BASE64_STANDARD.decode(text).map_err(malformed);
-        let is_new = self.content.is_none();
+
         let content = self.content.map_or_else(|| Ok(Session::default().write().into()), decode)?;
         let book = Unpacked::of(Path::new(&name), content, files::MAX_BYTES).map_err(here)?;
         let format = book.format.ok_or_else(|| here(Format::unknown().into()))?;
@@ -146,24 +150,26 @@ impl UploadBook {
             let path = folder.path().join(file);
             files::write(&path, &decode(text)?).map(|()| Some(path))
         };
-        let tells_scheme = self.book_keys.is_some()
-            || self.keys_like.is_some()
-            || format == Format::Session && !is_new;
+        let known: Result<_, Message> = self.known_key.iter().map(|text| text.parse()).collect();
         put(REPORT, self.report)?;
         put(KEYS_NOTE, self.book_keys)?;
         let keys = KeyHints {
-            zobrist: put("zobrist_table.h", self.zobrist)?,
+            zobrist: put(TABLE_HEADER, self.zobrist)?,
             keys_like: put(Format::Session.info().file_name, self.keys_like)?,
-            adjust: None,
+            known: known.map_err(|cause| Error::invalid(cause).in_setting("known-key"))?,
+            adjust: self
+                .key_scheme
+                .map(|preset| Box::new(move |_: Scheme| Scheme::from(preset)) as _),
+            working_table: None,
         };
 
-        let opened =
-            keys.keys_of(&path).and_then(|keys| BookFile::read(&path, keys, &Roots::default()));
+        let opened = keys
+            .keys_to_edit(&path)
+            .and_then(|keys| BookFile::read(&path, keys, &Roots::default()));
         let (origin, content) =
             opened.map_err(|error| as_uploaded(error, &path, &name))?.origin()?;
-        let guessed_keys = origin.keys.table.is_some() && !tells_scheme;
-        let origin =
-            Origin { name, path: None, guessed_keys, report: Reported::beside(&path), ..origin };
+
+        let origin = Origin { name, path: None, report: Reported::beside(&path), ..origin };
         // A book that has been worked on is never handed out for a fresh one.
         for copy in 0.. {
             let mut id = hash(&[origin.name.as_bytes(), b"/", &content].concat());

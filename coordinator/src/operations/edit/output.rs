@@ -112,6 +112,9 @@ impl Snapshot {
             return Err(no_entries());
         }
         let Origin { keys, symbol, .. } = &self.origin;
+        if self.document.book.has_foreign_keys(keys) {
+            bail!(Invalid, "editor-foreign-firmware");
+        }
         books::render(&self.document.book.with_transpositions(keys), keys, layout, symbol.as_ref())
     }
 
@@ -122,6 +125,9 @@ impl Snapshot {
         let own = (name == origin.name).then_some(document.format).or(source.map(Format::from));
         let format = own.map_or_else(|| export_called(name), Ok)?;
         document.book = document.book.keyed_for(format, &origin.keys);
+        if format.has_device_keys() {
+            document.book.check_certain(&origin.keys).map_err(Error::invalid)?;
+        }
         let mut written = document.write(format, &origin.keys)?;
         if written.entries == 0 && format.layout().is_some() {
             return Err(no_entries());

@@ -15,13 +15,14 @@ use tabiya_shared::{
     line::Line,
     packed_move::PackedMove,
     side::Side,
-    text::excerpt,
+    text::{self, excerpt},
 };
 
 use crate::{
     error::Result,
+    files,
     operations::books::{self, BookName},
-    store::{BookEdits, Store, Table},
+    store::{self, BookEdits, Store, Table},
 };
 
 pub const REPORT: &str = "report.json";
@@ -47,12 +48,14 @@ pub struct Origin {
     /// How many edited uploads of the same file there were before this one.
     #[serde(default)]
     pub copy: u32,
-    #[serde(default)]
-    pub guessed_keys: bool,
+    /// What tells it from earlier and later books of its folder; none for a copy.
+    pub identity: Option<String>,
     /// Its name among the other books of its firmware.
     pub symbol: Option<BookName>,
-    /// For a book with no folder to hold its report.
+    /// For a book with no folder of its own to hold its report.
     pub report: Option<Reported>,
+    /// For such a book, the recipe of its last rebuild. It never comes from an upload.
+    pub recipe: Option<String>,
 }
 
 /// The figures that a build's report gives for its book.
@@ -93,8 +96,7 @@ pub struct Head {
     pub generation: u64,
     /// The side that the user has said the book plays.
     pub side: Option<Side>,
-    /// Whether the user has said that every build is to take the edits.
-    pub shared: Option<bool>,
+
     pub saved: Option<Saved>,
     /// The hash of each file that the editor wrote, which it may replace with no backup.
     pub written: BTreeMap<String, String>,
@@ -204,6 +206,39 @@ pub fn hash(content: &[u8]) -> String {
 }
 
 impl Origin {
+    /// The files that hold the book of its folder, if that is this book.
+    pub fn own_files(&self) -> Vec<String> {
+        store::own_files(self.symbol.as_ref().map(BookName::to_string).as_deref())
+    }
+
+    /// Its file, if it is its folder's own book and not a copy.
+    pub fn own_path(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|_| self.own_files().contains(&self.name))
+    }
+
+    /// The same, with the identity that its folder gives it now.
+    pub fn identified(self) -> Origin {
+        let symbol = self.symbol.as_ref().map(BookName::to_string);
+        let identity = self.own_path().and_then(|path| store::identity(path, symbol.as_deref()));
+        Origin { identity, ..self }
+    }
+
+    /// The text of its recipe, and the folder that the recipe's relative paths start from, which is
+    /// empty for a book in the store. A copy has its folder's recipe until it is rebuilt.
+    #[allow(dead_code)] // SHIM: call it in edit/trials.rs
+    pub fn recipe(&self) -> Result<Option<(String, PathBuf)>> {
+        let folder = self.path.as_deref().map_or(Path::new(""), files::folder_of);
+        let text = match (&self.recipe, &self.path) {
+            (None, Some(path)) => {
+                let bytes =
+                    files::read_if_present(&books::recipe_path(path, self.symbol.as_ref()))?;
+                bytes.map(|bytes| text::decode(&bytes).to_string())
+            }
+            (kept, _) => kept.clone(),
+        };
+        Ok(text.map(|text| (text, folder.to_owned())))
+    }
+
     /// What the book's C source is called.
     pub fn source_name(&self, layout: Layout) -> String {
         self.symbol.as_ref().map_or(layout.file_name().into(), |symbol| symbol.file_name(layout))
@@ -285,6 +320,26 @@ impl Records {
     pub fn put_checks(&self, id: &str, checks: &[Check]) -> Result<()> {
         let key = |line: &Line| format!("{id}/{}", hash(format!("{line:?}").as_bytes()));
         self.checks.apply(checks.iter().map(|check| (key(&check.line), Some(check.clone()))))
+    }
+
+    /// Moves a book whose file another has taken into the store, with its edits, and leaves `id`
+    /// with none.
+    pub fn set_aside(&self, id: &str, old: &Origin) -> Result<()> {
+        let head = self.head(id)?;
+        if head.done > 0 {
+            let aside = &hash(format!("{id}/{}", old.generation).as_bytes())[..id.len()];
+            for (place, edit) in self.edits(id, &head)?.iter().enumerate() {
+                self.put_edit(aside, place, edit)?;
+            }
+            self.put_checks(aside, &self.checks(id)?)?;
+            self.heads.put(aside, &head)?;
+            self.for_builds.put(aside, &self.for_builds.get(id)?.unwrap_or_default())?;
+            let origin = Origin { path: None, copy: old.copy + 1, ..old.clone() };
+            self.put_origin(aside, &origin, &self.content(id, old)?)?;
+        }
+        self.heads.put(id, &Head { changes: head.changes, ..Head::default() })?;
+        self.for_builds.remove(id)?;
+        self.trials.remove(id)
     }
 
     /// Deletes all that is kept of a book. The origin goes last, so this can be done again.

@@ -43,11 +43,9 @@ pub struct Summary {
     redo: usize,
     /// Whether the file differs from the book with its edits.
     pub unsaved: bool,
-    /// Whether builds take its edits unasked.
-    shared: bool,
+
     own_table: bool,
-    /// Whether it has a table, and nothing told how keys are made from it.
-    guessed_keys: bool,
+
     /// Whether most of its keys come from some other table or scheme.
     pub foreign_keys: bool,
 }
@@ -95,9 +93,9 @@ impl Summary {
             undo: head.done - head.floor,
             redo: head.total - head.done,
             unsaved: draft.is_unsaved(),
-            shared: head.shared.unwrap_or(origin.path.is_some()),
+
             own_table: origin.keys.table.is_some(),
-            guessed_keys: origin.guessed_keys,
+
             foreign_keys: count(|row| row.foreign) * 2 > entries,
         }
     }

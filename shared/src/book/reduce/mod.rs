@@ -73,8 +73,7 @@ pub fn reduce(book: Book, keys: &Keys, likely: &[Chess], limit: Limit) -> Reduce
         reached.drop_stranded(&mut book);
     }
     report.trimmed = before - book.entries.len();
-    report.undetermined = keys.undetermined();
-    report.uncertain = book.uncertain(keys);
+
     Reduced { book, report }
 }
 

@@ -38,10 +38,6 @@ pub struct Report {
     pub transpositions: usize,
     /// Entries cut to meet the limit.
     pub trimmed: usize,
-    /// The settings of the key scheme that the book it was inferred from left open.
-    pub undetermined: Vec<Message>,
-    /// The entries whose key or move depends on that.
-    pub uncertain: Vec<String>,
 }
 
 impl Report {
@@ -61,11 +57,7 @@ impl Report {
         }
         let kept = message!("reduce-at-risk");
         warn(kept, self.at_risk.iter().map(|one| &one.entry).collect());
-        let and = |one: Message, other: Message| message!("key-both", one, other);
-        if let Some(open) = self.undetermined.iter().cloned().reduce(and) {
-            let what = message!("reduce-uncertain", open);
-            warn(what, self.uncertain.iter().collect());
-        }
+
         warnings
     }
 }

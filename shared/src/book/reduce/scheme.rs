@@ -6,7 +6,9 @@ use crate::{
     book::{Book, Entry, Format, Lookup, StoredKey, reach::Traversal},
     keys::{DeviceKey, EnPassant, Keys},
     line::Line,
-    position::PositionId,
+    message,
+    message::Message,
+    position::{self, PositionId},
 };
 
 impl Book {
@@ -57,13 +59,28 @@ impl Book {
         if format.has_device_keys() { self.with_transpositions(keys) } else { self }
     }
 
-    /// The entries whose key or move would differ under one of the rivals of `keys`.
-    pub fn uncertain(&self, keys: &Keys) -> Vec<String> {
+    /// Whether most entries have a device's key that `keys` gives to no position of the book.
+    pub fn has_foreign_keys(&self, keys: &Keys) -> bool {
+        let is_foreign = |entry: &&Entry| {
+            matches!(entry.key, Some(StoredKey::Device(_)))
+                && (entry.line.is_none() || entry.is_keyed_otherwise(keys))
+        };
+        self.entries.iter().filter(is_foreign).count() * 2 > self.entries.len()
+    }
+
+    /// Fails if an entry's key or move would differ under one of the rivals of `keys`.
+    pub fn check_certain(&self, keys: &Keys) -> Result<(), Message> {
         let is_uncertain = |entry: &&Entry| {
             !keys.rivals.is_empty()
                 && !matches!(entry.key, Some(StoredKey::Device(_)))
                 && entry.step().is_some_and(|(position, m)| !keys.is_certain(&position, Some(m)))
         };
-        self.entries.iter().filter(is_uncertain).map(Entry::to_string).collect()
+        let Some(entry) = self.entries.iter().find(is_uncertain) else { return Ok(()) };
+        let and = |one: Message, other: Message| message!("key-both", one, other);
+        let open = keys.undetermined().into_iter().reduce(and);
+        match entry.position().filter(|position| !keys.is_certain(position, None)).zip(open) {
+            Some((at, open)) => Err(message!("key-open", entry, open, fen = position::fen(&at))),
+            None => Err(message!("key-castling-open", entry)),
+        }
     }
 }

@@ -262,8 +262,8 @@ fn a_newer_or_unreadable_file_is_replaced_only_when_asked() {
     assert!(fixture.with(|draft| draft.file_error.is_some()));
     for name in [None, Some("debut_book.c")] {
         assert_eq!(fixture.save(name, false).err().unwrap().kind, Kind::Conflict);
-        fixture.save(name, true).unwrap();
     }
+    fixture.save(Some("debut_book.c"), true).unwrap();
     assert_eq!(
         fs::read(source.with_added_extension("bak")).unwrap(),
         content(Format::Array, &["g3 g6"])
