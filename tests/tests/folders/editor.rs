@@ -63,7 +63,7 @@ impl Editor {
 
     /// Whether a build with `flags` takes any edits.
     fn takes_edits(&self, flags: &str) -> bool {
-        run(&self.sandbox, &format!("build {QUICK} {flags}"))["edits"] != json!([])
+        run(&self.sandbox, &format!("build {QUICK} {flags}"))["edits"][0].is_object()
     }
 }
 
