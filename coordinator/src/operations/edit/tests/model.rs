@@ -188,9 +188,15 @@ fn act(fixture: &mut Fixture, model: &mut Model, random: &mut Rng, action: u8, m
             model.at = model.at.saturating_sub(1);
         }
         7 => model.at += usize::from(fixture.with(|draft| draft.redo()).is_ok()),
-        8 => {
-            fixture.save(None, false).unwrap();
+        8 | 11 => {
+            if let Err(error) = fixture.save((action == 11).then_some("debut_book.c"), false) {
+                return assert!(shown.is_empty() && error.kind == Kind::Invalid, "{error}");
+            }
             assert_eq!(read(&fs::read(&fixture.path).unwrap(), Format::Session), shown);
+            for (name, format) in SOURCES {
+                let Ok(source) = fs::read(fixture.path.with_file_name(name)) else { continue };
+                assert_eq!(probed(&source, format), probed(&written(&shown, format), format));
+            }
             (model.history[model.at].file, model.on_disk) = (Some(shown.clone()), shown);
         }
         // A rebuild, with the edits or without them.
@@ -211,15 +217,6 @@ fn act(fixture: &mut Fixture, model: &mut Model, random: &mut Rng, action: u8, m
         }
         10 if random.bool() => fixture.reopen(),
         10 => fixture.books.unload(&fixture.id),
-        11 => match fixture.save(Some("debut_book.c"), false) {
-            Err(error) => assert!(shown.is_empty() && error.kind == Kind::Invalid, "{error}"),
-            Ok(_) => {
-                for (name, format) in SOURCES {
-                    let Ok(source) = fs::read(fixture.path.with_file_name(name)) else { continue };
-                    assert_eq!(probed(&source, format), probed(&written(&shown, format), format));
-                }
-            }
-        },
         _ => {}
     }
 }
