@@ -954,7 +954,7 @@ pub mod job_result {
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct FromWorker {
-    #[prost(oneof = "from_worker::Kind", tags = "1, 2, 3, 4, 5")]
+    #[prost(oneof = "from_worker::Kind", tags = "1, 2, 3, 4, 5, 6")]
     pub kind: ::core::option::Option<from_worker::Kind>,
 }
 /// Nested message and enum types in `FromWorker`.
@@ -971,11 +971,13 @@ pub mod from_worker {
         Leaving(super::Leaving),
         #[prost(message, tag = "5")]
         Offer(super::Offer),
+        #[prost(message, tag = "6")]
+        Found(super::Found),
     }
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ToWorker {
-    #[prost(oneof = "to_worker::Kind", tags = "1, 2, 3, 4")]
+    #[prost(oneof = "to_worker::Kind", tags = "1, 2, 3, 4, 5")]
     pub kind: ::core::option::Option<to_worker::Kind>,
 }
 /// Nested message and enum types in `ToWorker`.
@@ -992,6 +994,8 @@ pub mod to_worker {
         /// A heartbeat's `sent_micros`.
         #[prost(uint64, tag = "4")]
         Echo(u64),
+        #[prost(message, tag = "5")]
+        Look(super::Look),
     }
 }
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -1022,18 +1026,42 @@ pub struct Welcome {
     #[prost(uint64, tag = "2")]
     pub lease_millis: u64,
 }
-/// Follows `Welcome`. A worker gets only games whose engines it has offered.
+/// Follows `Welcome` and each `Look`. A worker gets only games whose engines it has offered.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Offer {
+    /// A device that has changed stays after its successor, so that its games fail and do not wait.
     #[prost(message, repeated, tag = "1")]
     pub devices: ::prost::alloc::vec::Vec<OfferedDevice>,
+    /// How long an engine or a device may stay silent here.
+    #[prost(uint64, tag = "2")]
+    pub timeout_millis: u64,
+}
+/// Has the worker identify a program as it is now. A run asks before it uses stored results.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Look {
+    #[prost(fixed64, tag = "1")]
+    pub id: u64,
+    /// The name of one of its devices. Without it, its engine.
+    #[prost(string, optional, tag = "2")]
+    pub device: ::core::option::Option<::prost::alloc::string::String>,
+}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Found {
+    /// That of the `Look`.
+    #[prost(fixed64, tag = "1")]
+    pub id: u64,
+    /// If it is missing, `failure` says why.
+    #[prost(message, optional, tag = "2")]
+    pub engine: ::core::option::Option<Engine>,
+    #[prost(string, tag = "3")]
+    pub failure: ::prost::alloc::string::String,
 }
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct OfferedDevice {
     /// What requests call it.
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
-    /// Its fingerprint covers its file and a fixed game.
+    /// Its fingerprint covers its files and a fixed game.
     #[prost(message, optional, tag = "2")]
     pub engine: ::core::option::Option<Engine>,
 }

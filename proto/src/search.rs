@@ -130,7 +130,11 @@ impl JobKind for SearchTask {
                 return Err(message!("result-disordered"));
             }
         }
-        Ok(Analysis { depth: result.depth, nodes: result.nodes, variations })
+        let analysis = Analysis { depth: result.depth, nodes: result.nodes, variations };
+        let Some(sign) = analysis.ignored_limit(&self.search) else { return Ok(analysis) };
+        let other = if matches!(self.search.effort, Effort::Nodes(_)) { "depth" } else { "nodes" };
+        let (engine, other) = (&self.engine.name, Message::setting(other));
+        Err(message!("engine-ignores-limit", engine, sign, other))
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 
 use tabiya_shared::{matches::Failure, message, message::Message, text::excerpt};
 
-use crate::process::Process;
+use crate::{process::Process, program_files::ProgramFiles};
 
 const TICK: Duration = Duration::from_millis(50);
 /// A deep iteration may take this many times as long as all those before it.
@@ -44,6 +44,10 @@ impl Conversation {
     /// Writes one command, or several that are parted by line ends.
     pub fn send(&mut self, command: &str) {
         self.process.send(command);
+    }
+
+    pub fn files(&self) -> ProgramFiles {
+        ProgramFiles::of_group(self.process.id())
     }
 
     pub fn now(&self) -> Duration {

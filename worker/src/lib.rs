@@ -8,6 +8,7 @@ mod jobs;
 pub mod link;
 pub mod logs;
 mod process;
+mod program_files;
 pub mod resources;
 pub mod secret;
 pub mod settings;

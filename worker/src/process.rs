@@ -70,6 +70,11 @@ impl Process {
         self.lines.recv_timeout(wait)
     }
 
+    /// Its id, which on Unix is also that of the group of all that it starts.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// Whether it has been seen to end by a signal that only others send.
     pub fn was_killed(&mut self) -> bool {
         #[cfg(unix)]

@@ -15,11 +15,15 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 use tabiya_proto::{
     JobId,
-    v1::{Job, JobResult},
+    v1::{self, Job, JobResult},
 };
 use tabiya_shared::{message, message::Message};
 
-use crate::{devices::Devices, jobs::Engines, uci::EngineArgs};
+use crate::{
+    devices::Devices,
+    jobs::Engines,
+    uci::{Engine, EngineArgs},
+};
 
 /// The most slots that one process has.
 pub const MAX_SLOTS: usize = 4096;
@@ -36,6 +40,9 @@ pub struct Slots {
     shared: Arc<(Mutex<State>, Condvar)>,
     /// The devices that its games may use. There are none at first.
     pub devices: Devices,
+    engine: EngineArgs,
+    /// The engine as the last look at it found it.
+    found: Arc<Mutex<Option<v1::Engine>>>,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -59,8 +66,13 @@ impl Slots {
         engine: &EngineArgs,
         report: impl Fn(Outcome) + Send + Sync + 'static,
     ) -> io::Result<Slots> {
-        let mut slots =
-            Slots { shared: Arc::default(), devices: Devices::default(), threads: Vec::new() };
+        let mut slots = Slots {
+            shared: Arc::default(),
+            devices: Devices::default(),
+            engine: engine.clone(),
+            found: Arc::default(),
+            threads: Vec::new(),
+        };
         let report = Arc::new(report);
         for number in 1..=count {
             let (shared, engine, report) = (slots.shared.clone(), engine.clone(), report.clone());
@@ -71,6 +83,36 @@ impl Slots {
             );
         }
         Ok(slots)
+    }
+
+    /// What to tell the coordinator.
+    pub fn offer(&self) -> v1::Offer {
+        self.devices.offer(self.engine.engine_timeout)
+    }
+
+    /// Identifies a `device` afresh, or else the engine, while the jobs go on. `answer` is given
+    /// what was found, and the offer as it is then.
+    pub fn look(
+        &self,
+        device: Option<String>,
+        answer: impl FnOnce(Result<v1::Engine, Message>, v1::Offer) + Send + 'static,
+    ) -> io::Result<()> {
+        let (devices, args, last) = (self.devices.clone(), self.engine.clone(), self.found.clone());
+        let look = move || {
+            let found = match device {
+                Some(name) => devices.look(&name),
+                None => Engine::identify_known(&args, |_| false)
+                    .inspect(|engine| *last.lock() = Some(engine.clone()))
+                    .map_err(Message::from),
+            };
+            answer(found, devices.offer(args.engine_timeout));
+        };
+        thread::Builder::new().name("look".into()).spawn(look).map(drop)
+    }
+
+    /// The engine as the last [`look`](Slots::look) at it found it.
+    pub fn found_engine(&self) -> Option<v1::Engine> {
+        self.found.lock().clone()
     }
 
     /// Adds a job, unless it is already here.

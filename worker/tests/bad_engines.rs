@@ -22,7 +22,7 @@ fn fake(fault: &str, log: &Path) -> EngineArgs {
     EngineArgs {
         engine: Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fake-engine.sh")),
         engine_option: options.iter().map(|option| option.parse().unwrap()).collect(),
-        engine_timeout: Duration::from_secs(3),
+        engine_timeout: Some(Duration::from_secs(3)),
     }
 }
 

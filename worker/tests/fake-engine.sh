@@ -3,8 +3,8 @@
 # as its option Fault says. With the option Log, it notes its process id at each search.
 fault=none log=/dev/null fresh=yes lines=1
 answer() {
-    echo "info depth 1 multipv 1 score cp 30 nodes ${1:-20} pv e2e4"
-    [ "$lines" -lt 2 ] || echo "info depth 1 multipv 2 score cp 20 nodes ${1:-20} pv d2d4"
+    echo "info depth 1 multipv 1 score cp 30 nodes ${1:-$nodes} pv e2e4"
+    [ "$lines" -lt 2 ] || echo "info depth 1 multipv 2 score cp 20 nodes ${1:-$nodes} pv d2d4"
     echo "bestmove e2e4"
 }
 while read -r line; do
@@ -22,6 +22,7 @@ while read -r line; do
     position*) fresh=no ;;
     go*)
         echo $$ >>"$log"
+        case $line in "go nodes "*) set -- $line; nodes=$(($3 / 2)) ;; *) nodes=20 ;; esac
         case $fault,$fresh in
         random,yes) count=$((count + 1)); answer $(($$ + count)) ;;
         *,yes) answer ;;

@@ -19,7 +19,7 @@ use tabiya_shared::{
 
 use crate::{
     context::Context,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     jobs::{Jobs, Ticket},
     store::{Store, Table},
 };
@@ -57,7 +57,8 @@ pub struct Stored {
 
 impl Stored {
     /// If not, it must be searched again. Before answers were checked, a search that gave no
-    /// move was stored as one of a single ply, which left its effort unspent.
+    /// move was stored as one of a single ply, which left its effort unspent. Answers that
+    /// ignored their limit were once stored too.
     fn is_sound(&self, position: &Chess) -> bool {
         let Stored { effort, ref analysis, checked, .. } = *self;
         let is_whole = analysis.depth > 1
@@ -69,10 +70,13 @@ impl Stored {
             let first = variation.moves.first().and_then(|m| m.to_move(position));
             first.is_some_and(|m| variation.eval.is_possible(position, m))
         };
-        checked
+        let was_possible = checked
             || is_whole
                 && effort.allows(analysis.depth, analysis.nodes)
-                && analysis.variations.iter().all(is_possible)
+                && analysis.variations.iter().all(is_possible);
+        let lines = analysis.variations.len() as u32;
+        let search = Search { position: position.clone(), effort, lines, only: self.only.clone() };
+        was_possible && analysis.ignored_limit(&search).is_none()
     }
 
     /// Whether it gives the best of all moves, as far as one can tell without its position.
@@ -98,7 +102,6 @@ pub type Key = [u8; 24];
 pub struct Batch<'a> {
     context: &'a Context,
     engine: v1::Engine,
-    searches: &'a [Search],
     keys: Vec<Key>,
     answers: HashMap<Key, Option<Analysis>>,
     tickets: Vec<(Key, u64, Ticket<Analysis>)>,
@@ -108,7 +111,7 @@ impl<'a> Batch<'a> {
     /// In the current stage, a search counts as so many `units`.
     pub fn submit(
         context: &'a Context,
-        searches: &'a [Search],
+        searches: &[Search],
         units: fn(&Search) -> u64,
     ) -> Result<Batch<'a>> {
         searches.iter().try_for_each(|search| check_effort(search.effort))?;
@@ -126,7 +129,7 @@ impl<'a> Batch<'a> {
         }
         let waiting: u64 = tickets.iter().map(|(_, units, _)| units).sum();
         context.progress.advance(searches.iter().map(units).sum::<u64>() - waiting);
-        Ok(Batch { context, engine, searches, keys, answers, tickets })
+        Ok(Batch { context, engine, keys, answers, tickets })
     }
 
     /// Whether the store had every answer.
@@ -140,23 +143,16 @@ impl<'a> Batch<'a> {
     }
 
     pub fn wait(self) -> Result<Analysed> {
-        let Batch { context, engine, searches, keys, mut answers, tickets } = self;
+        let Batch { context, engine, keys, mut answers, tickets } = self;
         let mut nodes = 0u64;
         for (key, units, ticket) in tickets {
-            let answer = ticket.wait();
-            if answer.as_ref().is_err_and(|error| error.kind == Kind::Job) {
-                context.jobs.hub.forget_engine()?;
-            }
-            let analysis = answer?;
+            let analysis = ticket.wait()?;
             nodes = nodes.saturating_add(analysis.nodes);
             context.progress.spend(analysis.nodes);
             answers.insert(key, Some(analysis));
             context.progress.advance(units);
         }
-        let analyses: Vec<_> = keys.iter().filter_map(|key| answers[key].clone()).collect();
-        for (search, analysis) in searches.iter().zip(&analyses) {
-            context.progress.check_limit(&engine.name, search, analysis);
-        }
+        let analyses = keys.iter().filter_map(|key| answers[key].clone()).collect();
         Ok(Analysed { analyses, nodes, engine: engine.name })
     }
 }

@@ -44,9 +44,14 @@ pub fn predict(context: &Context, player: &Player, lines: &[Line]) -> Result<Vec
     Ok(stored.into_iter().filter_map(|policy| policy.or_else(|| answers.next())).collect())
 }
 
-fn key(player: &Player, line: &Line) -> [u8; 16] {
+fn key(player: &Player, line: &Line) -> Vec<u8> {
     let task = PredictTask { player: player.clone(), lines: vec![line.clone()] };
-    JobId::of(&task.job()).0.to_be_bytes()
+    let mut key = JobId::of(&task.job()).0.to_be_bytes().to_vec();
+    // Without this byte, a network was asked with no history before a position that was set up.
+    if line.start != shakmaty::Chess::default() {
+        key.push(1);
+    }
+    key
 }
 
 /// Stores each as a `Prediction` in Base64.

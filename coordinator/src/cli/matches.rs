@@ -55,7 +55,7 @@ pub struct Command {
     pgn: Option<PathBuf>,
     #[command(flatten)]
     keys: KeyArgs,
-    #[command(flatten, next_help_heading = "The store's games that the opponent follows")]
+    #[command(flatten, next_help_heading = "The store's held-out games that the opponent follows")]
     filter: FilterArgs,
     #[command(flatten, next_help_heading = "Workers")]
     workers: WorkerArgs,
@@ -69,7 +69,7 @@ fn sprt(text: &str) -> Result<Sprt, Message> {
 }
 
 impl Command {
-    pub fn run(self, global: &Global) -> Result<()> {
+    pub fn run(mut self, global: &Global) -> Result<()> {
         let read = |path: &PathBuf| {
             let book = DeviceBook::of(&books::parse(path)?, &self.keys.keys_of(path)?);
             Ok(NamedBook { name: path.display().to_string(), book })
@@ -91,6 +91,11 @@ impl Command {
             if self.books.iter().any(|book| is_same_file(book, path)) {
                 bail!(Invalid, "match-pgn-is-book");
             }
+        }
+        if !self.quick {
+            // Only a quick match has the engine search, so a daemon need not have it.
+            self.workers.engine.engine = None;
+            self.workers.engine.engine_option.clear();
         }
         let played = global.target.call_with_devices(&self.workers, &programs, request)?;
         if let Some((path, pgn)) = self.pgn.zip(played.pgn) {

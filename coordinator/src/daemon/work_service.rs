@@ -1,8 +1,9 @@
 //! The gRPC door for workers on other machines.
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{collections::HashMap, net::SocketAddr, sync::Arc, time::Duration};
 
 use futures_util::stream::BoxStream;
+use parking_lot::Mutex;
 use prost::Message as _;
 use tabiya_proto::{
     JobId, PROTOCOL,
@@ -19,12 +20,15 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::blocking;
 use crate::jobs::{
-    Hub,
-    dispatcher::{Event, Order, Posted, Worker},
+    Hold, Hub,
+    dispatcher::{Answer, Event, Order, Posted, Worker},
     queue::WorkerId,
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The looks that one worker has yet to answer, by their ids.
+type Looks = Mutex<HashMap<u64, Answer>>;
 
 #[derive(Clone)]
 pub struct WorkService {
@@ -61,9 +65,11 @@ impl work_server::Work for WorkService {
         sender.send(to_worker::Kind::Welcome(v1::Welcome { worker: id.0, lease_millis })).ok();
         // Only the dispatcher keeps the session open: it ends when that drops the worker.
         let (echoes, (alive, given_up)) = (sender.downgrade(), oneshot::channel::<()>());
+        let looks = Arc::<Looks>::default();
+        let asked = looks.clone();
         let worker = Worker::remote(name, hello.slots as usize, engine.is_some(), move |order| {
             let _held = (&alive, &engine);
-            sender.send(to_message(order)).ok();
+            sender.send(to_message(order, &asked)).ok();
         });
         self.hub.table().tell(Event::Joined { id, worker, jobs: job_ids(&hello.jobs)? });
 
@@ -71,7 +77,7 @@ impl work_server::Work for WorkService {
         tokio::spawn(async move {
             tokio::select! {
                 _ = given_up => {}
-                end = service.listen(id, messages, echoes) => {
+                end = service.listen(id, messages, echoes, &looks) => {
                     service.hub.table().tell(Event::Left { worker: id, on_purpose: end.is_ok() });
                 }
             }
@@ -100,7 +106,7 @@ impl work_server::Work for WorkService {
 }
 
 impl WorkService {
-    async fn admit(&self, hello: &v1::Hello) -> Result<Option<Arc<v1::Engine>>, Status> {
+    async fn admit(&self, hello: &v1::Hello) -> Result<Option<Hold>, Status> {
         if (hello.protocol, &hello.version[..]) != (PROTOCOL, VERSION) {
             let refusal = error!(
                 Job,
@@ -115,8 +121,7 @@ impl WorkService {
         if !(1..=MAX_SLOTS).contains(&(hello.slots as usize)) {
             return Err(Status::invalid_argument(format!("a worker has 1 to {MAX_SLOTS} slots")));
         }
-        let Some(v1::Engine { name, fingerprint }) = &hello.engine else { return Ok(None) };
-        let engine = v1::Engine { name: one_line(name), fingerprint: *fingerprint };
+        let Some(engine) = hello.engine.clone().map(tidy_engine) else { return Ok(None) };
         let hub = self.hub.clone();
         Ok(Some(blocking(move || hub.admit(engine)).await?))
     }
@@ -127,6 +132,7 @@ impl WorkService {
         worker: WorkerId,
         mut messages: Streaming<v1::FromWorker>,
         echoes: mpsc::WeakUnboundedSender<to_worker::Kind>,
+        looks: &Looks,
     ) -> Result<(), Status> {
         loop {
             match messages.message().await?.and_then(|message| message.kind) {
@@ -140,6 +146,15 @@ impl WorkService {
                 }
                 Some(from_worker::Kind::Offer(offer)) => {
                     self.hub.table().tell(Event::Offered(worker, tidy(offer)));
+                }
+                Some(from_worker::Kind::Found(v1::Found { id, engine, failure })) => {
+                    if let Some(answer) = looks.lock().remove(&id) {
+                        answer(
+                            engine
+                                .map(tidy_engine)
+                                .ok_or_else(|| Message::Text(one_line(&failure))),
+                        );
+                    }
                 }
                 Some(from_worker::Kind::Leaving(_)) => return Ok(()),
                 Some(from_worker::Kind::Hello(_)) | None => return Err(Status::aborted("lost")),
@@ -163,8 +178,13 @@ impl WorkService {
     }
 }
 
-fn to_message(order: Order) -> to_worker::Kind {
+fn to_message(order: Order, looks: &Looks) -> to_worker::Kind {
     match order {
+        Order::Look(device, answer) => {
+            let id = fastrand::u64(..);
+            looks.lock().insert(id, answer);
+            to_worker::Kind::Look(v1::Look { id, device })
+        }
         Order::Withdraw(id) => to_worker::Kind::Withdraw(id.to_string()),
         Order::Run(Posted { id, run, job }) => to_worker::Kind::Assignment(v1::Assignment {
             id: id.to_string(),
@@ -181,9 +201,13 @@ fn job_ids(ids: &[String]) -> Result<Vec<JobId>, Status> {
 fn tidy(mut offer: v1::Offer) -> v1::Offer {
     for device in &mut offer.devices {
         device.name = one_line(&device.name);
-        device.engine.iter_mut().for_each(|engine| engine.name = one_line(&engine.name));
+        device.engine = device.engine.take().map(tidy_engine);
     }
     offer
+}
+
+fn tidy_engine(engine: v1::Engine) -> v1::Engine {
+    v1::Engine { name: one_line(&engine.name), ..engine }
 }
 
 /// A worker's words, fit for a log and a terminal.

@@ -1,11 +1,11 @@
 //! Which engine answers searches. There is one at a time, so no book mixes two.
 //!
-//! It is the coordinator's own, if that has one. Otherwise it is the first worker's, for as long
-//! as any worker has it or any run uses it.
+//! It is the coordinator's own, if that has one. Otherwise it is the workers', and others are kept
+//! out for as long as any worker has it or any run uses it. Each run has it identified afresh.
 
 use std::{
-    fs,
     sync::{Arc, Weak},
+    time::{Duration, Instant},
 };
 
 use tabiya_proto::v1;
@@ -17,57 +17,88 @@ use crate::{
     store::{Store, Table},
 };
 
+/// Requests that are no runs, such as those from a board, share what was found for this long.
+const RECENT: Duration = Duration::from_secs(5);
+
+/// The engine in use stays so while any of these exists.
+pub type Hold = Arc<()>;
+
 pub struct Engines {
     /// `None` if the coordinator is to have no engine of its own.
     args: Option<EngineArgs>,
-    /// Names and fingerprints by their program's stamp, so that a warm build starts no engine.
+    /// The engines that the user has been told about, by their fingerprints.
     known: Table<(String, u64)>,
     /// The engine that each unfinished run began with.
     of_runs: Table<(String, u64)>,
-    own: Option<Arc<v1::Engine>>,
-    adopted: Weak<v1::Engine>,
+    engine: Option<v1::Engine>,
+    /// When it was last identified.
+    found: Option<Instant>,
+    holds: Weak<()>,
+    /// The coordinator's hold, if the engine is its own.
+    own: Option<Hold>,
 }
 
 impl Engines {
     pub fn new(store: &Store, args: Option<EngineArgs>) -> Result<Engines> {
         let (known, of_runs) = (store.table("engines")?, store.table("run-engines")?);
-        Ok(Engines { args, known, of_runs, own: None, adopted: Weak::new() })
+        let holds = Weak::new();
+        Ok(Engines { args, known, of_runs, engine: None, found: None, holds, own: None })
     }
 
     /// The engine in use, without looking for one.
-    pub fn current(&self) -> Option<Arc<v1::Engine>> {
-        self.own.clone().or_else(|| self.adopted.upgrade())
+    pub fn current(&self) -> Option<(v1::Engine, Hold)> {
+        self.engine.clone().zip(self.holds.upgrade())
+    }
+
+    /// The same, if it was identified a moment ago.
+    pub fn recent(&self) -> Option<(v1::Engine, Hold)> {
+        self.current().filter(|_| self.found.is_some_and(|then| then.elapsed() < RECENT))
+    }
+
+    pub fn forget_recent(&mut self) {
+        self.found = None;
     }
 
     pub fn has_own(&self) -> bool {
         self.own.is_some()
     }
 
-    /// The engine in use, or else the coordinator's own.
-    pub fn find(&mut self) -> Result<Option<Arc<v1::Engine>>> {
-        if let (None, Some(args)) = (self.current(), &self.args) {
-            let stamp = stamp(args)?;
-            let engine = match self.known.get(&stamp)? {
-                Some((name, fingerprint)) => v1::Engine { name, fingerprint },
-                None => {
-                    let engine = Engine::identify(args).map_err(failure)?;
-                    self.known.put(&stamp, &(engine.name.clone(), engine.fingerprint))?;
-                    engine
-                }
-            };
-            self.own = Some(Arc::new(engine));
+    /// Whether the coordinator has a program to try.
+    pub fn may_have_own(&self) -> bool {
+        self.args.as_ref().is_some_and(|args| !matches!(args.locate(), Err(EngineError::NotFound)))
+    }
+
+    /// Identifies the coordinator's own engine and uses that, if it is meant to have one.
+    pub fn find_own(&mut self) -> Result<Option<(v1::Engine, Hold)>> {
+        let Some(args) = &self.args else { return Ok(None) };
+        let key = |engine: &v1::Engine| engine.fingerprint.to_be_bytes();
+        let is_new = |engine: &v1::Engine| matches!(self.known.get(key(engine)), Ok(None));
+        let engine =
+            Engine::identify_known(args, is_new).map_err(|error| Kind::Job.error(error))?;
+        if is_new(&engine) {
+            self.known.put(key(&engine), &(engine.name.clone(), engine.fingerprint))?;
         }
+        self.own = Some(self.found(engine));
         Ok(self.current())
     }
 
-    /// The engine in use, if a worker that has `engine` may join.
-    pub fn admit(&mut self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
-        let current = if self.may_have_own() { self.find() } else { Ok(self.current()) };
-        let here = |Error { kind, message }| kind.error(message!("on-coordinator", message));
-        match current.map_err(here)? {
-            None => Ok(self.adopt(engine)),
-            Some(current) if *current == engine => Ok(current),
-            Some(current) => Err(error!(Job, "worker-other-engine", engine, current)),
+    /// Uses an engine that has just been identified.
+    pub fn found(&mut self, engine: v1::Engine) -> Hold {
+        self.found = Some(Instant::now());
+        self.adopt(engine)
+    }
+
+    /// Lets a worker that has `engine` join, or says why not.
+    pub fn admit(&mut self, engine: v1::Engine) -> Result<Hold> {
+        if self.may_have_own() && self.engine.as_ref() != Some(&engine) {
+            let here = |Error { kind, message }| kind.error(message!("on-coordinator", message));
+            self.find_own().map_err(here)?;
+        }
+        match self.current() {
+            Some((current, _)) if current != engine => {
+                Err(error!(Job, "worker-other-engine", engine, current))
+            }
+            _ => Ok(self.adopt(engine)),
         }
     }
 
@@ -76,10 +107,10 @@ impl Engines {
     }
 
     /// Adopts the engine that `run` began with, if nothing else has decided.
-    pub fn recall(&mut self, run: u64) -> Result<Option<Arc<v1::Engine>>> {
+    pub fn recall(&mut self, run: u64) -> Result<Option<Hold>> {
         let began_with = self.of_runs.get(run.to_be_bytes())?.filter(|_| !self.may_have_own());
         Ok(began_with.map(|(name, fingerprint)| {
-            self.current().unwrap_or_else(|| self.adopt(v1::Engine { name, fingerprint }))
+            self.holds.upgrade().unwrap_or_else(|| self.adopt(v1::Engine { name, fingerprint }))
         }))
     }
 
@@ -87,32 +118,9 @@ impl Engines {
         self.of_runs.remove(run.to_be_bytes())
     }
 
-    fn may_have_own(&self) -> bool {
-        self.args.as_ref().is_some_and(|args| !matches!(args.locate(), Err(EngineError::NotFound)))
+    fn adopt(&mut self, engine: v1::Engine) -> Hold {
+        let hold = self.holds.upgrade().unwrap_or_default();
+        (self.engine, self.holds) = (Some(engine), Arc::downgrade(&hold));
+        hold
     }
-
-    fn adopt(&mut self, engine: v1::Engine) -> Arc<v1::Engine> {
-        let engine = Arc::new(engine);
-        self.adopted = Arc::downgrade(&engine);
-        engine
-    }
-
-    /// Forgets the coordinator's own engine, which is identified again when it is next needed.
-    pub fn forget_own(&mut self) -> Result<()> {
-        let (Some(args), Some(own)) = (&self.args, self.own.take()) else { return Ok(()) };
-        self.adopted = Arc::downgrade(&own);
-        stamp(args).map_or(Ok(()), |stamp| self.known.remove(stamp))
-    }
-}
-
-/// Changes whenever the program or its options do.
-fn stamp(args: &EngineArgs) -> Result<String> {
-    let path = args.locate().map_err(failure)?;
-    let file = fs::metadata(&path).map_err(|cause| Error::reading(&path, cause))?;
-    let options: Vec<_> = args.engine_option.iter().map(ToString::to_string).collect();
-    Ok(format!("{} {} {:?} {options:?}", path.display(), file.len(), file.modified().ok()))
-}
-
-fn failure(error: EngineError) -> Error {
-    Kind::Job.error(error)
 }

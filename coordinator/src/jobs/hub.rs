@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tabiya_proto::v1;
 use tabiya_worker::{
     devices::{Devices, Program},
@@ -17,7 +17,7 @@ use tabiya_worker::{
 use super::{
     Jobs, Policy,
     dispatcher::{Dispatcher, Event, JobTable, Order, Worker},
-    engines::Engines,
+    engines::{Engines, Hold},
     queue::{Queue, WorkerId},
     status::{SetAside, Status},
 };
@@ -35,7 +35,7 @@ struct Running {
     table: Arc<JobTable>,
     engines: Mutex<Engines>,
     /// Those of the embedded workers, if there are any, and how long one may be silent.
-    devices: Option<(Devices, Duration)>,
+    devices: Option<(Devices, Option<Duration>)>,
     /// Under their run's number and then their id.
     set_aside: Table<SetAside>,
     dispatcher: Mutex<Option<JoinHandle<()>>>,
@@ -65,12 +65,23 @@ impl Hub {
                 Slots::start(count, engine, move |end| results.deliver(WorkerId::EMBEDDED, end))
                     .map_err(Error::no_thread)?;
             devices = Some((slots.devices.clone(), engine.engine_timeout));
+            let (offer, offers) = (slots.offer(), table.clone());
             let worker = Worker::embedded(count, move |order| match order {
                 Order::Run(posted) => slots.give(posted.id, posted.job),
                 Order::Withdraw(job) => slots.withdraw(job),
+                Order::Look(device, answer) => {
+                    let offers = offers.clone();
+                    let looking = slots.look(device, move |found, offer| {
+                        offers.tell(Event::Offered(WorkerId::EMBEDDED, offer));
+                        answer(found);
+                    });
+                    // With no thread there is no answer, and the run asks again.
+                    looking.ok();
+                }
             });
             table.slots.store(count, Ordering::Relaxed);
             table.tell(Event::Joined { id: WorkerId::EMBEDDED, worker, jobs: Vec::new() });
+            table.tell(Event::Offered(WorkerId::EMBEDDED, offer));
         }
         let dispatcher = Dispatcher::new(table.clone(), policy, queues, set_aside.clone());
         let thread = thread::Builder::new().name("dispatcher".into());
@@ -81,17 +92,21 @@ impl Hub {
 
     /// A handle for one run, whose waits end when `progress` is cancelled.
     pub fn jobs(&self, run: Option<u64>, progress: Progress) -> Jobs {
-        Jobs { hub: self.clone(), search_log: None, run, progress, engine: Arc::default() }
+        Jobs {
+            hub: self.clone(),
+            search_log: None,
+            run,
+            progress,
+            engine: Arc::default(),
+            _resumed: None,
+            devices: Arc::default(),
+        }
     }
 
     /// A handle for a run that a restart interrupted. It keeps the engine that it began with,
     /// whichever worker is the first to come back.
     pub fn resumed_jobs(&self, run: u64, progress: Progress) -> Result<Jobs> {
-        let jobs = self.jobs(Some(run), progress);
-        if let Some(engine) = self.0.engines.lock().recall(run)? {
-            jobs.engine.get_or_init(|| engine);
-        }
-        Ok(jobs)
+        Ok(Jobs { _resumed: self.engines().recall(run)?, ..self.jobs(Some(run), progress) })
     }
 
     /// Forgets what is kept for a run between its starts: its engine and its jobs set aside.
@@ -99,18 +114,18 @@ impl Hub {
         for row in self.0.set_aside.scan(run.to_be_bytes()) {
             self.0.set_aside.remove(row?.0)?;
         }
-        self.0.engines.lock().forget(run)
+        self.engines().forget(run)
     }
 
     /// Lets in a worker's engine for as long as the handle lives, or says why not.
-    pub fn admit(&self, engine: v1::Engine) -> Result<Arc<v1::Engine>> {
-        self.0.engines.lock().admit(engine)
+    pub fn admit(&self, engine: v1::Engine) -> Result<Hold> {
+        self.engines().admit(engine)
     }
 
     pub fn status(&self) -> Result<Status> {
         let status = self.ask(Event::Status)?;
         Ok(Status {
-            engine: self.0.engines.lock().current().map(|engine| engine.to_string()),
+            engine: self.engines().current().map(|(engine, _)| engine.to_string()),
             set_aside: self.0.set_aside.scan([]).map(|row| Ok(row?.1)).collect::<Result<_>>()?,
             ..status
         })
@@ -123,13 +138,13 @@ impl Hub {
         answer.map_err(|_| error!(Unavailable, "dispatcher-silent"))
     }
 
-    pub(super) fn offer(&self, program: &Program) -> Result<()> {
+    pub(super) fn offer(&self, program: &Program) -> Result<v1::Engine> {
         let Some((devices, timeout)) = &self.0.devices else {
             bail!(Invalid, "device-without-workers");
         };
-        devices.add(program, *timeout).map_err(|error| Kind::Job.error(error))?;
-        self.table().tell(Event::Offered(WorkerId::EMBEDDED, devices.offer()));
-        Ok(())
+        let engine = devices.add(program, *timeout).map_err(|error| Kind::Job.error(error))?;
+        self.table().tell(Event::Offered(WorkerId::EMBEDDED, devices.offer(*timeout)));
+        Ok(engine)
     }
 
     /// Ends the embedded workers and their engines, and fails every wait.
@@ -141,21 +156,13 @@ impl Hub {
         &self.0.table
     }
 
-    pub(super) fn engine(&self, run: Option<u64>) -> Result<Option<Arc<v1::Engine>>> {
-        let mut engines = self.0.engines.lock();
-        let engine = engines.find()?;
-        if let (Some(run), Some(engine)) = (run, &engine) {
-            engines.remember(run, engine)?;
-        }
-        if engines.has_own() {
-            self.table().tell(Event::FoundEngine(WorkerId::EMBEDDED));
-        }
-        Ok(engine)
+    pub(super) fn engines(&self) -> MutexGuard<'_, Engines> {
+        self.0.engines.lock()
     }
 
-    /// Has the next run identify the local engine afresh, as it may have been replaced.
-    pub fn forget_engine(&self) -> Result<()> {
-        self.0.engines.lock().forget_own()
+    /// Has the next request identify the engine afresh, as a run does.
+    pub fn forget_engine(&self) {
+        self.engines().forget_recent();
     }
 }
 

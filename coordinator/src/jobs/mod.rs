@@ -4,16 +4,17 @@
 //! waits for each job, and checks results on the thread that brings them. One `dispatcher` thread
 //! moves jobs through the `queue` to workers, and owns all leases, tries and timers.
 
-mod devices;
 pub mod dispatcher;
 mod engines;
 mod hub;
 mod policy;
+mod programs;
 pub mod queue;
 mod search_log;
 pub mod status;
 
 use std::{
+    collections::HashMap,
     sync::{
         Arc, OnceLock, Weak,
         atomic::Ordering::Relaxed,
@@ -22,11 +23,12 @@ use std::{
     time::Duration,
 };
 
+pub use engines::Hold;
 pub use hub::Hub;
+use parking_lot::Mutex;
 pub use policy::Policy;
 pub use search_log::SearchLog;
 use tabiya_proto::{JobId, Task, v1};
-use tabiya_shared::{message, message::Message};
 pub use tabiya_worker::embedded::WorkerArgs;
 use tabiya_worker::slots::all_cores;
 
@@ -44,7 +46,11 @@ pub struct Jobs {
     run: Option<u64>,
     progress: Progress,
     /// Holding the engine keeps workers with another one out until the run ends.
-    engine: Arc<OnceLock<Arc<v1::Engine>>>,
+    engine: Arc<OnceLock<(v1::Engine, Hold)>>,
+    /// A resumed run holds the engine from its start.
+    _resumed: Option<Hold>,
+    /// What each name that the run has used means, until it ends.
+    devices: Arc<Mutex<HashMap<String, v1::Engine>>>,
     /// A run that builds a book again and again has one.
     pub search_log: Option<Arc<SearchLog>>,
 }
@@ -108,37 +114,6 @@ impl Jobs {
     /// Whether a search would begin at once. If not, this waits a moment for that to change.
     pub fn has_idle_engine(&self) -> bool {
         self.hub.table().has_idle_engine(POLL)
-    }
-
-    /// The engine that answers all of this run's searches. On a daemon that has none of its own,
-    /// this waits for a worker to bring one.
-    pub fn engine(&self) -> Result<v1::Engine> {
-        let mut told = false;
-        loop {
-            if let Some(engine) = self.engine.get() {
-                return Ok(v1::Engine::clone(engine));
-            }
-            match self.hub.engine(self.run)? {
-                Some(engine) => _ = self.engine.set(engine),
-                None => self.pause(&mut told, message!("waiting-for-engine"))?,
-            }
-        }
-    }
-
-    /// One step of waiting for a worker. The run is told `why` the first time.
-    fn pause(&self, told: &mut bool, why: Message) -> Result<()> {
-        if !std::mem::replace(told, true) {
-            self.progress.note(why);
-        }
-        self.progress.check()?;
-        std::thread::sleep(POLL);
-        Ok(())
-    }
-
-    /// Fails if [`Jobs::engine`] would fail or wait.
-    pub fn require_engine(&self) -> Result<()> {
-        let missing = || error!(Unavailable, "no-worker-with-engine");
-        self.hub.engine(self.run)?.map(drop).ok_or_else(missing)
     }
 
     /// A run waits for workers to come, but someone at a board should be told at once.

@@ -5,7 +5,6 @@ use shakmaty::Chess;
 use tabiya_shared::{
     analysis::{Analysis, Effort, Search},
     message,
-    message::Message,
     notation::parse_move,
     position::{self, as_fen},
     text::excerpt,
@@ -45,8 +44,6 @@ pub struct Analyses {
     pub analyses: Vec<PositionAnalysis>,
     pub nodes: u64,
     pub engine: String,
-    /// If the engine ignored the limit of a search.
-    pub warning: Option<Message>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -95,7 +92,6 @@ impl Operation for AnalysePositions {
             analysis,
         };
         let analyses = analyses.into_iter().zip(&searches).map(with_position).collect();
-        let warning = context.progress.engine_warning().cloned();
-        Ok(Analyses { analyses, nodes, engine, warning })
+        Ok(Analyses { analyses, nodes, engine })
     }
 }

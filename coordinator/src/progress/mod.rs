@@ -4,7 +4,7 @@ mod terminal;
 
 use std::{
     sync::{
-        Arc, OnceLock,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
     time::Instant,
@@ -12,11 +12,7 @@ use std::{
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tabiya_shared::{
-    analysis::{Analysis, Effort, Search},
-    message,
-    message::Message,
-};
+use tabiya_shared::message::Message;
 pub use terminal::Terminal;
 
 use crate::error::Result;
@@ -64,7 +60,6 @@ struct Shared {
     stage: Mutex<Option<(Stage, Instant)>>,
     cancelled: AtomicBool,
     allowance: Mutex<Allowance>,
-    engine_warning: OnceLock<Message>,
 }
 
 impl Progress {
@@ -74,7 +69,6 @@ impl Progress {
             stage: Mutex::default(),
             cancelled: AtomicBool::new(false),
             allowance: Mutex::default(),
-            engine_warning: OnceLock::new(),
         }))
     }
 
@@ -140,20 +134,9 @@ impl Progress {
         (self.0.watcher)(Event::Note(line));
     }
 
-    /// Warns, once in a run, if an answer of `engine` shows that it ignored its limit.
-    pub fn check_limit(&self, engine: &str, search: &Search, analysis: &Analysis) {
-        if let (None, Some(sign)) = (self.engine_warning(), analysis.ignored_limit(search)) {
-            let other = if matches!(search.effort, Effort::Nodes(_)) { "depth" } else { "nodes" };
-            let warning = self.0.engine_warning.get_or_init(|| {
-                message!("engine-ignores-limit", engine, sign, other = Message::setting(other))
-            });
-            self.note(message!("note-warning", warning));
-        }
-    }
-
-    /// What [`check_limit`](Progress::check_limit) has found, for the run's report.
+    // SHIM: there is no such warning now; delete with its use in operations/build/run.rs.
     pub fn engine_warning(&self) -> Option<&Message> {
-        self.0.engine_warning.get()
+        None
     }
 
     /// Counts nodes that an engine has searched for this run.

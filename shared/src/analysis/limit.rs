@@ -18,21 +18,26 @@ impl Analysis {
     pub fn ignored_limit(&self, search: &Search) -> Option<Message> {
         let is_forced = search.only.len() == 1 || search.position.legal_moves().len() <= 1;
         let has_mate = self.variations.iter().any(|line| matches!(line.eval, Eval::Mate(_)));
-        let may_stop = || is_forced || has_mate || self.depth >= EXHAUSTIVE_DEPTH;
-        let (unit, asked, found, is_short, is_long) = match search.effort {
+        search.effort.ignored_by(self.depth, self.nodes, is_forced || has_mate)
+    }
+}
+
+impl Effort {
+    /// How a search that reached `depth` and `nodes` ignored this limit, if it did. One that
+    /// `is_decided`, by a mate or a forced move, may end as early as it likes.
+    pub fn ignored_by(self, depth: u32, nodes: u64, is_decided: bool) -> Option<Message> {
+        let (unit, asked, found, is_short, is_long) = match self {
             Effort::Nodes(limit) => {
                 let most = limit.saturating_mul(NODE_FACTOR).saturating_add(NODE_SLACK);
-                ("nodes", limit, self.nodes, self.nodes < limit / NODE_FACTOR, self.nodes > most)
+                ("nodes", limit, nodes, nodes < limit / NODE_FACTOR, nodes > most)
             }
             Effort::Depth(limit) => {
-                let (is_short, is_long) = (self.depth < limit / 2, self.depth / 2 > limit);
-                ("depth", limit.into(), self.depth.into(), is_short, is_long)
+                ("depth", limit.into(), depth.into(), depth < limit / 2, depth / 2 > limit)
             }
         };
-        if !(is_long || is_short && !may_stop()) {
-            return None;
-        }
-        Some(message!("engine-limit-answer", unit, asked, found))
+        let may_stop = is_decided || depth >= EXHAUSTIVE_DEPTH;
+        let is_ignored = is_long || is_short && !may_stop;
+        is_ignored.then(|| message!("engine-limit-answer", unit, asked, found))
     }
 }
 

@@ -10,6 +10,7 @@ mod network;
 mod player;
 mod referee;
 mod rng;
+mod sprt;
 mod statistics;
 
 pub use club::{Candidate, ClubPlayer, ErrorModel, Repertoire};
@@ -19,7 +20,8 @@ pub use network::NetworkPlayer;
 pub use player::{Choice, Failure, Player, WithOpening};
 pub use referee::Termination;
 pub use rng::Rng;
-pub use statistics::{Comparison, Estimate, Hypothesis, Sprt, expected_score};
+pub use sprt::{Hypothesis, Sprt};
+pub use statistics::{Comparison, Estimate, expected_score};
 
 /// The version of the referee, the `Rng` and the built-in players. Stored games are kept under it,
 /// so whatever changes a game must raise it.

@@ -1,16 +1,14 @@
-//! Elo from pairs of games, its interval, and a sequential test.
+//! Elo from pairs of games, and its interval.
 //!
 //! The two games of a round share their luck, so their results are not independent. As fishtest
 //! does with its game pairs, the variance is taken over rounds, and no model of draws is assumed.
 
-use std::f64::consts::LN_10;
-
-use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, f64::consts::LN_10};
 
 /// Standard errors in a 95% interval.
 const Z: f64 = 1.959_964;
-/// How often the sequential test may accept either hypothesis when the other is true.
-const ERROR_RATE: f64 = 0.05;
+/// Differences in points are rounded to so many steps a point. Only estimated points need it.
+pub(super) const STEPS: i32 = 100;
 
 /// The score of a player who is `elo` stronger than its opponent.
 pub fn expected_score(elo: f64) -> f64 {
@@ -27,8 +25,15 @@ pub fn expected_score(elo: f64) -> f64 {
 /// let elo = comparison.elo();
 /// assert_eq!([elo.value, elo.margin()].map(f64::round), [191.0, 39.0]);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comparison {
+    moments: Moments,
+    /// How many rounds the first player led by each number of [`STEPS`].
+    pub(super) leads: BTreeMap<i32, f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Moments {
     rounds: f64,
     sums: [f64; 2],
     squares: [f64; 2],
@@ -44,10 +49,42 @@ pub struct Estimate {
 impl Comparison {
     /// Counts a round in which the first player took `first` points and the other `second`.
     pub fn add(&mut self, first: f64, second: f64) {
-        self.add_weighted([first, second], 1.0);
+        self.moments.add([first, second], 1.0);
+        let lead = ((first - second) * f64::from(STEPS)).round() as i32;
+        *self.leads.entry(lead).or_default() += 1.0;
     }
 
-    fn add_weighted(&mut self, points: [f64; 2], weight: f64) {
+    /// How much stronger the first player is.
+    pub fn elo(&self) -> Estimate {
+        // Losing every game would be infinitely bad, so it counts as just under half a point.
+        let least = 0.5 / (self.moments.rounds + 1.0);
+        let [first, second] =
+            self.moments.scores().map(|score| elo_of(score.clamp(least, 1.0 - least)));
+        let padded = self.moments.padded();
+        let slopes = padded.scores().map(|score| 400.0 / LN_10 / (score * (1.0 - score)));
+        Estimate { value: first - second, error: padded.error(slopes) }
+    }
+
+    /// How many more points a game the first player takes.
+    pub fn difference(&self) -> Estimate {
+        let [first, second] = self.moments.scores();
+        Estimate { value: first - second, error: self.moments.padded().error([1.0; 2]) }
+    }
+
+    /// The points a game that a difference of `elo` comes to, at the level of these two players.
+    pub(super) fn points_of(&self, elo: f64) -> f64 {
+        let [first, second] = self.moments.padded().scores().map(elo_of);
+        let level = (first + second) / 2.0;
+        expected_score(level + elo / 2.0) - expected_score(level - elo / 2.0)
+    }
+}
+
+fn elo_of(score: f64) -> f64 {
+    400.0 * libm::log10(score / (1.0 - score))
+}
+
+impl Moments {
+    fn add(&mut self, points: [f64; 2], weight: f64) {
         self.rounds += weight;
         self.products += weight * points[0] * points[1];
         for (player, points) in points.into_iter().enumerate() {
@@ -57,35 +94,16 @@ impl Comparison {
     }
 
     /// Each player's points a game.
-    pub fn scores(&self) -> [f64; 2] {
+    fn scores(&self) -> [f64; 2] {
         self.sums.map(|sum| sum / self.rounds)
-    }
-
-    /// How much stronger the first player is.
-    pub fn elo(&self) -> Estimate {
-        // Losing every game would be infinitely bad, so it counts as just under half a point.
-        let least = 0.5 / (self.rounds + 1.0);
-        let [first, second] = self.scores().map(|score| {
-            let score = score.clamp(least, 1.0 - least);
-            400.0 * libm::log10(score / (1.0 - score))
-        });
-        let padded = self.padded();
-        let slopes = padded.scores().map(|score| 400.0 / LN_10 / (score * (1.0 - score)));
-        Estimate { value: first - second, error: padded.error(slopes) }
-    }
-
-    /// How many more points a game the first player takes.
-    pub fn difference(&self) -> Estimate {
-        let [first, second] = self.scores();
-        Estimate { value: first - second, error: self.padded().error([1.0; 2]) }
     }
 
     /// With half a round of each decisive kind, as Agresti and Min add for matched pairs. Without
     /// them, a few rounds that happen to agree would claim to be exact.
-    fn padded(&self) -> Comparison {
+    fn padded(&self) -> Moments {
         let mut padded = *self;
         for points in [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]] {
-            padded.add_weighted(points, 0.5);
+            padded.add(points, 0.5);
         }
         padded
     }
@@ -111,43 +129,6 @@ impl Estimate {
     }
 }
 
-/// A sequential probability ratio test between two values of a difference in Elo. It may be
-/// consulted after every round, which an interval may not.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Sprt {
-    pub elo0: f64,
-    pub elo1: f64,
-}
-
-/// One of the values of an [`Sprt`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Hypothesis {
-    Elo0,
-    Elo1,
-}
-
-impl Sprt {
-    /// The test ends when the ratio is this far from 0.
-    pub fn bound() -> f64 {
-        libm::log((1.0 - ERROR_RATE) / ERROR_RATE)
-    }
-
-    /// In the normal approximation, `LLR = (elo1 − elo0) × (elo − (elo0 + elo1) / 2) / error²`.
-    pub fn log_likelihood_ratio(self, elo: Estimate) -> f64 {
-        let middle = (self.elo0 + self.elo1) / 2.0;
-        (self.elo1 - self.elo0) * (elo.value - middle) / (elo.error * elo.error)
-    }
-
-    /// The value that the games have decided for, if they have.
-    pub fn accepted(self, elo: Estimate) -> Option<Hypothesis> {
-        let ratio = self.log_likelihood_ratio(elo);
-        let favoured = if ratio > 0.0 { Hypothesis::Elo1 } else { Hypothesis::Elo0 };
-        (ratio.abs() >= Sprt::bound()).then_some(favoured)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -168,7 +149,7 @@ mod tests {
                 }
             };
             comparison.add(points(0), points(1));
-            Some(*comparison)
+            Some(comparison.clone())
         })
     }
 
@@ -194,18 +175,6 @@ mod tests {
             let mut estimates = rounds(seed, [260.0, 200.0], 0.1).map(|sums| sums.elo());
             estimates.find(|elo| elo.margin() <= 70.0).unwrap()
         });
-    }
-
-    #[test]
-    fn the_sequential_test_errs_about_once_in_20_either_way() {
-        let test = Sprt { elo0: 0.0, elo1: 60.0 };
-        for (truth, right) in [(test.elo0, Hypothesis::Elo0), (test.elo1, Hypothesis::Elo1)] {
-            let decide = |seed| {
-                rounds(seed, [200.0 + truth, 200.0], 0.1).find_map(|sums| test.accepted(sums.elo()))
-            };
-            let errors = (0..1000).filter(|&seed| decide(seed) != Some(right)).count();
-            assert!((20..=65).contains(&errors), "{errors} errors in 1000 tests at {truth}");
-        }
     }
 
     #[test]

@@ -1,9 +1,12 @@
 //! How a network sees positions and names moves. Both are from the side to move, with the board
 //! mirrored top to bottom for Black.
 
-use shakmaty::{CastlingSide, Chess, Color, Move, Position, Role, Square};
+use std::iter;
+
+use shakmaty::{Board, CastlingSide, Chess, Color, Move, Position, Rank, Role, Square};
 
 use super::planes::Planes;
+use crate::position::PositionId;
 
 /// The current position and the seven before it.
 pub(super) const HISTORY: usize = 8;
@@ -23,13 +26,14 @@ const PROMOTIONS: [Role; 3] = [Role::Rook, Role::Bishop, Role::Queen];
 
 /// Lc0's classical input for `current`, which is the last of `history`.
 ///
-/// Two things are left at zero that Lc0 itself fills: the plane that marks a repeated position,
-/// and the history of a game that was set up from a FEN.
+/// The plane that marks a repeated position is left at zero, though Lc0 itself fills it.
 pub(super) fn input(current: &Chess, history: &[Chess]) -> Planes {
     let us = current.turn();
     let mut planes = Planes::zeros(INPUT_PLANES);
-    for (age, position) in history.iter().rev().take(HISTORY).enumerate() {
-        for (square, piece) in position.board() {
+    let earlier = board_before(&history[0]);
+    let boards = history.iter().rev().map(Chess::board).chain(iter::repeat(&earlier));
+    for (age, board) in boards.take(HISTORY).enumerate() {
+        for (square, piece) in board {
             let kind = usize::from(piece.color != us) * 6 + usize::from(piece.role) - 1;
             planes.at_mut(seen_by(us, square).to_usize())[age * PLANES_PER_POSITION + kind] = 1.0;
         }
@@ -51,6 +55,22 @@ pub(super) fn input(current: &Chess, history: &[Chess]) -> Planes {
             .copy_from_slice(&everywhere);
     }
     planes
+}
+
+/// What stands for every position before the `first` that is known, as with Lc0's default
+/// `HistoryFill`. Nothing came before the initial position. Any other is repeated, with the pawn
+/// that may be taken en passant back on its first square.
+fn board_before(first: &Chess) -> Board {
+    if PositionId::of(first) == PositionId::of(&Chess::default()) {
+        return Board::empty();
+    }
+    let (mut board, mover) = (first.board().clone(), !first.turn());
+    if let Some(passed) = first.maybe_ep_square() {
+        let square = |rank| Square::from_coords(passed.file(), mover.relative_rank(rank));
+        board.discard_piece_at(square(Rank::Fourth));
+        board.set_piece_at(square(Rank::Second), mover.pawn());
+    }
+    board
 }
 
 /// The square and the plane of the policy that stand for a legal move. Castling is the king's

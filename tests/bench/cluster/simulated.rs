@@ -96,8 +96,9 @@ async fn work(
     let send = move |kind| drop(up.send(v1::FromWorker { kind: Some(kind) }));
     let (slots, prefetch) = (Arc::new(Semaphore::new(hello.slots as usize)), hello.slots);
     let devices = vec![v1::OfferedDevice { name: DEVICE.into(), engine: hello.engine.clone() }];
+    let engine = hello.engine.clone();
     send(from_worker::Kind::Hello(hello));
-    send(from_worker::Kind::Offer(v1::Offer { devices }));
+    send(from_worker::Kind::Offer(v1::Offer { devices, timeout_millis: 0 }));
     let mut down = client.join(UnboundedReceiverStream::new(messages)).await.unwrap().into_inner();
     let mut jobs: HashMap<String, JoinHandle<()>> = HashMap::new();
     let mut heartbeat = time::interval(Duration::from_secs(2));
@@ -135,6 +136,10 @@ async fn work(
             }
             Some(to_worker::Kind::Withdraw(id)) => {
                 jobs.remove(&id).iter().for_each(JoinHandle::abort)
+            }
+            Some(to_worker::Kind::Look(v1::Look { id, .. })) => {
+                let found = v1::Found { id, engine: engine.clone(), failure: String::new() };
+                send(from_worker::Kind::Found(found));
             }
             Some(_) => {}
             None => return,

@@ -71,10 +71,7 @@ impl Session {
     pub async fn work(&mut self, worker: &mut Worker) -> Result<Infallible, Status> {
         let mut heartbeat = time::interval((self.lease / 4).min(Duration::from_secs(2)));
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let offer = worker.slots.devices.offer();
-        if !offer.devices.is_empty() {
-            self.send(from_worker::Kind::Offer(offer));
-        }
+        self.send(from_worker::Kind::Offer(worker.slots.offer()));
         let mut heard = Instant::now();
         loop {
             tokio::select! {
@@ -130,6 +127,16 @@ impl Session {
             Some(to_worker::Kind::Echo(sent)) => {
                 let sent = Duration::from_micros(sent);
                 worker.pace.round_trip_took(self.began.elapsed().saturating_sub(sent));
+            }
+            Some(to_worker::Kind::Look(v1::Look { id, device })) => {
+                let up = self.up.clone();
+                worker.slots.look(device, move |found, offer| {
+                    let failure = found.as_ref().err().map(ToString::to_string).unwrap_or_default();
+                    let found = v1::Found { id, engine: found.ok(), failure };
+                    for kind in [from_worker::Kind::Offer(offer), from_worker::Kind::Found(found)] {
+                        up.send(v1::FromWorker { kind: Some(kind) }).ok();
+                    }
+                })?;
             }
             Some(to_worker::Kind::Welcome(_)) | None => {}
         }

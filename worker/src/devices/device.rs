@@ -1,7 +1,6 @@
 //! Knowing a device from all others, and running it.
 
 use std::{
-    fs::File,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -22,7 +21,7 @@ use super::{
     uci,
     xboard::{self, FEATURE_WAIT, Xboard},
 };
-use crate::conversation::Conversation;
+use crate::{conversation::Conversation, program_files};
 
 const SAMPLE_EFFORT: Effort = Effort::Depth(2);
 const SAMPLE_PLIES: u32 = 16;
@@ -32,7 +31,9 @@ pub struct Device {
     launcher: Launcher,
     /// Its own name, and its fingerprint.
     pub engine: v1::Engine,
-    file: blake3::Hash,
+    /// The files that it runs besides its own.
+    others: Vec<PathBuf>,
+    hashes: Vec<[u8; 32]>,
     sample: Game,
 }
 
@@ -58,13 +59,16 @@ pub struct Running {
 
 impl Device {
     /// Finds the program's protocol, and has two of its processes play one short game. The
-    /// fingerprint covers the file, which changes with any edit of a firmware's engine, and that
-    /// game, which is all that shows of the engine behind a script.
+    /// fingerprint covers its files, which change with any edit of a firmware's engine, and that
+    /// game, which shows something of an engine whose files cannot be seen.
     pub(super) fn identify(path: PathBuf, timeout: Duration) -> Result<Device, Message> {
-        let (file, protocol) = (hash(&path)?, detect(&path, timeout)?);
-        let launcher = Launcher { path, protocol, timeout };
+        let launcher = Launcher { protocol: detect(&path, timeout)?, path, timeout };
         let mut first = launcher.start()?;
-        let (sample, again) = (first.sample()?, launcher.start()?.sample()?);
+        let (sample, files) = (first.sample()?, first.driver.engine.files());
+        let mut second = launcher.start()?;
+        let again = second.sample()?;
+        let others = files.unchanged(&second.driver.engine.files());
+        let hashes = hashes(&launcher.path, &others)?;
         if again.line != sample.line {
             launcher.start()?.repeat(&sample)?;
             launcher.start()?.repeat(&again)?;
@@ -73,12 +77,20 @@ impl Device {
         played.nodes.retain(|_| again == sample);
         let mut fingerprint = [0; 8];
         let mut hasher = blake3::Hasher::new();
-        hasher.update(file.as_bytes()).update(&played.encode_to_vec());
+        hasher
+            .update(&hashes[0])
+            .update(&played.encode_to_vec())
+            .update(hashes[1..].as_flattened());
         hasher.finalize_xof().fill(&mut fingerprint);
         let stem = || launcher.path.file_stem().unwrap_or_default().to_string_lossy().into();
         let name = first.name.unwrap_or_else(stem);
         let engine = v1::Engine { name, fingerprint: u64::from_be_bytes(fingerprint) };
-        Ok(Device { launcher, engine, file, sample })
+        Ok(Device { launcher, engine, others, hashes, sample })
+    }
+
+    /// The program that is at its path now.
+    pub(super) fn afresh(&self) -> Result<Device, Message> {
+        Device::identify(self.launcher.path.clone(), self.launcher.timeout)
     }
 
     pub fn path(&self) -> &Path {
@@ -87,7 +99,7 @@ impl Device {
 
     /// Starts a process, unless the program has changed since it was tried.
     pub(crate) fn start(&self) -> Result<Running, Message> {
-        if hash(self.path())? != self.file {
+        if hashes(self.path(), &self.others)? != self.hashes {
             return Err(message!("device-changed"));
         }
         let mut running = self.launcher.start()?;
@@ -96,10 +108,8 @@ impl Device {
     }
 }
 
-fn hash(path: &Path) -> Result<blake3::Hash, Message> {
-    let hash =
-        File::open(path).and_then(|f| Ok(blake3::Hasher::new().update_reader(f)?.finalize()));
-    hash.map_err(|cause| message!("device-unreadable", cause))
+fn hashes(path: &Path, others: &[PathBuf]) -> Result<Vec<[u8; 32]>, Message> {
+    program_files::hashes(path, others).map_err(|cause| message!("device-unreadable", cause))
 }
 
 fn spawn(path: &Path, protocol: Message, timeout: Duration) -> Result<Conversation, Message> {

@@ -20,7 +20,7 @@ use tabiya_proto::v1;
 use tabiya_shared::{message, message::Message};
 
 use self::device::Device;
-use crate::uci::EngineError;
+use crate::uci::{DEFAULT_TIMEOUT, EngineError};
 
 /// Flags that offer devices for matches.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -52,6 +52,12 @@ impl Program {
         (1..=255).contains(&text.len())
             && !text.contains(['/', '\\'])
             && !text.contains(char::is_control)
+    }
+
+    /// Whether it is a bare name, and not that of a file in the working directory. Workers that
+    /// offer the name then say which program it means.
+    pub fn is_bare_name(&self) -> bool {
+        self.path == Path::new(&self.name) && which::which(Path::new(".").join(&self.path)).is_err()
     }
 
     /// Whether it is a bare name that no program here has, so that only others can offer it.
@@ -87,7 +93,7 @@ impl FromStr for Program {
     }
 }
 
-/// The devices that one process offers. Clones share them.
+/// The devices that one process offers, each before those that it has replaced. Clones share them.
 #[derive(Clone, Default)]
 pub struct Devices(Arc<RwLock<Vec<Named>>>);
 
@@ -95,25 +101,49 @@ type Named = (String, Arc<Device>);
 
 impl Devices {
     /// Tries the program and adds it. It counts as hung after `timeout` with no progress.
-    pub fn add(&self, program: &Program, timeout: Duration) -> Result<(), EngineError> {
+    pub fn add(
+        &self,
+        program: &Program,
+        timeout: Option<Duration>,
+    ) -> Result<v1::Engine, EngineError> {
         let fault = |fault| EngineError::fault(&program.path, fault);
         let path = program.locate().map_err(fault)?;
-        if let Some((_, known)) = self.0.read().iter().find(|(name, _)| *name == program.name) {
-            let clash = message!("device-name-taken");
-            return if known.path() == path { Ok(()) } else { Err(fault(clash)) };
+        match self.named(&program.name) {
+            Some(known) if known.path() == path => Ok(known.engine.clone()),
+            Some(_) => Err(fault(message!("device-name-taken"))),
+            None => {
+                let device = Device::identify(path, timeout.unwrap_or(DEFAULT_TIMEOUT));
+                Ok(self.put(&program.name, device.map_err(fault)?))
+            }
         }
-        let device = Device::identify(path, timeout).map_err(fault)?;
-        self.0.write().push((program.name.clone(), Arc::new(device)));
-        Ok(())
     }
 
-    /// What to tell the coordinator.
-    pub fn offer(&self) -> v1::Offer {
+    /// Tries the program called `name` again, and offers it as it is now.
+    pub(crate) fn look(&self, name: &str) -> Result<v1::Engine, Message> {
+        let known = self.named(name).ok_or_else(|| message!("device-not-here", engine = name))?;
+        let device = known.afresh().map_err(|fault| EngineError::fault(known.path(), fault))?;
+        Ok(self.put(name, device))
+    }
+
+    fn named(&self, name: &str) -> Option<Arc<Device>> {
+        self.0.read().iter().find(|(known, _)| known == name).map(|(_, device)| device.clone())
+    }
+
+    fn put(&self, name: &str, device: Device) -> v1::Engine {
+        let (mut all, engine) = (self.0.write(), device.engine.clone());
+        all.retain(|(known, old)| known != name || old.engine != engine);
+        all.insert(0, (name.into(), Arc::new(device)));
+        engine
+    }
+
+    /// What to tell the coordinator, for a worker whose programs may be silent for `timeout`.
+    pub fn offer(&self, timeout: Option<Duration>) -> v1::Offer {
         let offered = |(name, device): &Named| v1::OfferedDevice {
             name: name.clone(),
             engine: Some(device.engine.clone()),
         };
-        v1::Offer { devices: self.0.read().iter().map(offered).collect() }
+        let timeout_millis = timeout.unwrap_or(DEFAULT_TIMEOUT).as_millis() as u64;
+        v1::Offer { devices: self.0.read().iter().map(offered).collect(), timeout_millis }
     }
 
     /// Starts a process of the device with this fingerprint.

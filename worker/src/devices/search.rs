@@ -65,6 +65,21 @@ impl<'a> Search<'a> {
         (self.depth, self.nodes) = (self.depth.max(depth), self.nodes.max(nodes));
     }
 
+    /// Fails if what the engine has said shows that it ignored its limit. A small one may say
+    /// nothing, and any may stop early once a mate or a forced move `is_decided`.
+    pub fn check_limit(&self, is_decided: bool) -> Result<(), Failure> {
+        let has_reported = match self.driver.effort {
+            Effort::Depth(_) => self.depth > 0,
+            Effort::Nodes(_) => self.nodes > 0,
+        };
+        match self.driver.effort.ignored_by(self.depth, self.nodes, is_decided) {
+            Some(sign) if has_reported => {
+                Err(Failure::Fault(message!("device-ignores-limit", sign)))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Ends with the move that the engine has written as `word`.
     pub fn finish(self, position: &Chess, word: &str) -> Result<Choice, Failure> {
         let m = notation::parse_move(position, word).map_err(|_| {

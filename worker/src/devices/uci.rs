@@ -1,8 +1,10 @@
 //! Playing games over UCI.
 
 use tabiya_shared::{
+    analysis::Eval,
     matches::{Choice, Failure, History},
     message::Message,
+    shakmaty::Position,
 };
 
 use super::search::{Driver, Search};
@@ -38,15 +40,18 @@ pub fn choose(driver: &mut Driver, history: &History) -> Result<Choice, Failure>
     };
     let commands = format!("position startpos{moves}\n{}", crate::uci::go(driver.effort));
     let mut search = Search::start(driver, &commands);
+    let mut is_decided = history.position().legal_moves().len() == 1;
     loop {
         let line = search.read()?;
         let mut words = line.split_whitespace();
         match words.next() {
             Some("bestmove") => {
+                search.check_limit(is_decided)?;
                 return search.finish(history.position(), words.next().unwrap_or_default());
             }
             Some("info") => {
                 let info = Info::parse(&line).unwrap_or_default();
+                is_decided |= matches!(info.eval, Some(Eval::Mate(_)));
                 search.report(info.depth.unwrap_or(0), info.nodes.unwrap_or(0));
             }
             _ => {}

@@ -1,6 +1,8 @@
 //! The conversation with one engine.
 
+use crate::program_files::{self, ProgramFiles};
 use std::{
+    cmp::Reverse,
     collections::BTreeMap,
     path::PathBuf,
     sync::atomic::{AtomicBool, Ordering},
@@ -9,16 +11,16 @@ use std::{
 use prost::Message as _;
 use tabiya_proto::v1;
 use tabiya_shared::{
-    analysis::{Analysis, Effort, Search},
+    analysis::{Analysis, Effort, Search, Variation},
     message,
     message::Message,
     notation, position,
-    shakmaty::Chess,
+    shakmaty::{Chess, Position},
     text::excerpt,
 };
 
 use super::{
-    EngineArgs, EngineError, compilation,
+    DEFAULT_TIMEOUT, EngineArgs, EngineError, compilation,
     greeting::Greeting,
     info::Info,
     iterations::{self, Iterations, Reporting},
@@ -28,6 +30,9 @@ use crate::conversation::Conversation;
 
 /// An option of Lc0 that ends a search early, by the clock.
 const SMART_PRUNING: &str = "smartpruningfactor";
+
+/// The least that gives the only move of a search a visit, besides that of the root.
+const NODES_FOR_A_VISIT: u64 = 8;
 
 /// A running engine. Dropping it ends the process, and so does any [`EngineError::Fault`].
 pub struct Engine {
@@ -43,13 +48,12 @@ impl Engine {
     /// Starts the engine and sets its options. It must be dropped by the thread that starts it.
     pub fn start(args: &EngineArgs) -> Result<Engine, EngineError> {
         let path = args.locate()?;
-        let conversation =
-            Conversation::start(&path, Message::Text("UCI".into()), args.engine_timeout).map_err(
-                |cause| EngineError::Start {
-                    path: path.display().to_string(),
-                    cause: Message::Text(cause.to_string()),
-                },
-            )?;
+        let timeout = args.engine_timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let conversation = Conversation::start(&path, Message::Text("UCI".into()), timeout)
+            .map_err(|cause| EngineError::Start {
+                path: path.display().to_string(),
+                cause: Message::Text(cause.to_string()),
+            })?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (options, reporting) = (BTreeMap::new(), Reporting::Iterations);
         let mut engine = Engine { conversation, path, name, options, reporting };
@@ -79,29 +83,46 @@ impl Engine {
 
     /// Starts the engine, with one retry, to tell it from other builds of the same name by the
     /// nodes and lines of a fixed search. An engine whose searches do not repeat is known by its
-    /// name and options alone.
+    /// files. The log says what the user should know of the engine.
     pub fn identify(args: &EngineArgs) -> Result<v1::Engine, EngineError> {
+        Engine::identify_known(args, |_| true)
+    }
+
+    /// The same, but the log has nothing unless the engine `is_new`.
+    pub fn identify_known(
+        args: &EngineArgs,
+        is_new: impl Fn(&v1::Engine) -> bool,
+    ) -> Result<v1::Engine, EngineError> {
         let attempt = || {
             let mut engine = Engine::start(args)?;
+            let files = engine.conversation.files();
             let (first, second) = (engine.sample()?, engine.sample()?);
-            scale::remark_on(&engine.name);
-            compilation::remark_on(&mut engine.conversation, &engine.name)
-                .map_err(|fault| engine.fault(fault))?;
-            Ok(engine.identity(if first == second { &first } else { &[] }))
+            let identity =
+                if first == second { engine.identity(&first) } else { engine.by_files(&files) };
+            if is_new(&identity) {
+                scale::remark_on(&engine.name);
+                compilation::remark_on(&mut engine.conversation, &engine.name)
+                    .map_err(|fault| engine.fault(fault))?;
+            }
+            Ok(identity)
         };
         attempt().or_else(|_: EngineError| attempt())
     }
 
     /// Fails unless this is the engine that [`identify`](Engine::identify) gave as `expected`.
     pub fn verify(&mut self, expected: &v1::Engine) -> Result<(), EngineError> {
-        if self.identity(&[]) == *expected {
+        let files = self.conversation.files();
+        let sample = self.sample()?;
+        let found = self.identity(&sample);
+        if found == *expected || self.by_files(&files) == *expected {
             return Ok(());
         }
-        let sample = self.sample()?;
-        match self.identity(&sample) {
-            found if found == *expected => Ok(()),
-            found => Err(self.fault(message!("engine-changed", expected, found))),
-        }
+        Err(self.fault(message!("engine-changed", expected, found)))
+    }
+
+    fn by_files(&self, at_start: &ProgramFiles) -> v1::Engine {
+        let others = at_start.unchanged(&self.conversation.files());
+        self.identity(program_files::hashes(&self.path, &others).unwrap_or_default().as_flattened())
     }
 
     fn sample(&mut self) -> Result<Vec<u8>, EngineError> {
@@ -116,6 +137,10 @@ impl Engine {
         hasher.update(self.name.as_bytes());
         for (name, value) in &self.options {
             hasher.update(format!("\n{name}={value}").as_bytes());
+        }
+        // Analyses that were stored without this mark may have scores of moves with no visit.
+        if self.reporting == Reporting::Snapshots {
+            hasher.update(b"\nvisited");
         }
         let mut fingerprint = [0; 8];
         hasher.update(b"\n").update(sample).finalize_xof().fill(&mut fingerprint);
@@ -146,7 +171,40 @@ impl Engine {
         if analysis.variations.is_empty() {
             return Err(self.fault(iterations::too_few_lines(search)));
         }
+        if self.reporting == Reporting::Snapshots {
+            self.score_unvisited(search, &mut analysis, withdrawn)?;
+        }
         Ok(analysis)
+    }
+
+    /// Lc0 prints the root's own score for a move that it never visited. Such a move gets a search
+    /// of its own, with its share of the nodes.
+    fn score_unvisited(
+        &mut self,
+        search: &Search,
+        analysis: &mut Analysis,
+        withdrawn: &AtomicBool,
+    ) -> Result<(), EngineError> {
+        let effort = match search.effort {
+            Effort::Nodes(nodes) => {
+                Effort::Nodes((nodes / u64::from(search.lines)).max(NODES_FOR_A_VISIT))
+            }
+            Effort::Depth(depth) => Effort::Depth(depth.max(2)),
+        };
+        for variation in &mut analysis.variations {
+            if may_be_unvisited(&search.position, variation) {
+                let only = variation.moves.clone();
+                let alone = Search { position: search.position.clone(), effort, lines: 1, only };
+                let mut found = self.go(&alone, withdrawn)?;
+                let Some(scored) = found.variations.pop().filter(|_| found.nodes > 1) else {
+                    return Err(self.fault(iterations::too_few_lines(search)));
+                };
+                *variation = scored;
+                analysis.nodes = analysis.nodes.saturating_add(found.nodes);
+            }
+        }
+        analysis.variations.sort_by_key(|variation| Reverse(variation.eval.centipawns()));
+        Ok(())
     }
 
     fn go(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis, EngineError> {
@@ -203,6 +261,12 @@ impl Engine {
         self.conversation.end();
         EngineError::fault(&self.path, fault)
     }
+}
+
+/// One visit gives a move a reply in its line, unless the move ends the game.
+fn may_be_unvisited(root: &Chess, variation: &Variation) -> bool {
+    let [only] = variation.moves[..] else { return false };
+    only.to_move(root).is_some_and(|m| !position::after(root, m).is_game_over())
 }
 
 /// The command that starts a search of all moves.

@@ -11,7 +11,8 @@ use super::{EngineArgs, EngineError};
 
 impl EngineArgs {
     /// The program that `--engine` names. Without that flag, `stockfish` on `PATH` or in
-    /// `/usr/games`, or else a `stockfish*` beside this program or in the working directory.
+    /// `/usr/games`, or else a `stockfish*` beside this program, or else a `stockfish*.exe` in the
+    /// working directory.
     pub fn locate(&self) -> Result<PathBuf, EngineError> {
         if let Some(path) = &self.engine {
             let here = PathBuf::from(".").join(path);
@@ -27,14 +28,15 @@ impl EngineArgs {
         which::which("stockfish")
             .or_else(|_| which::which("/usr/games/stockfish"))
             .ok()
-            .or_else(|| beside.into_iter().chain(env::current_dir()).find_map(|f| within(f, 2)))
+            .or_else(|| within(beside?, 2, has_program_name))
+            .or_else(|| in_working_directory(env::current_dir().ok()?))
             .ok_or(EngineError::NotFound)
     }
 }
 
-/// The first program named `stockfish*`. Stockfish's archives unpack to a folder of such a name,
-/// and Windows puts that in another, so those are searched too, `levels` deep.
-fn within(folder: PathBuf, levels: u32) -> Option<PathBuf> {
+/// The first program named `stockfish*` that `fits`. Stockfish's archives unpack to a folder of such
+/// a name, and Windows puts that in another, so those are searched too, `levels` deep.
+fn within(folder: PathBuf, levels: u32, fits: fn(&Path) -> bool) -> Option<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder)
         .ok()?
         .flatten()
@@ -42,9 +44,14 @@ fn within(folder: PathBuf, levels: u32) -> Option<PathBuf> {
         .map(|entry| entry.path())
         .collect();
     paths.sort();
-    let program =
-        paths.iter().filter(|path| has_program_name(path)).find_map(|path| which::which(path).ok());
-    program.or_else(|| paths.into_iter().find_map(|path| within(path, levels.checked_sub(1)?)))
+    let program = paths.iter().filter(|path| fits(path)).find_map(|path| which::which(path).ok());
+    program
+        .or_else(|| paths.into_iter().find_map(|path| within(path, levels.checked_sub(1)?, fits)))
+}
+
+/// The working directory may be anybody's, so it gives only what the Python tools took from it.
+fn in_working_directory(folder: PathBuf) -> Option<PathBuf> {
+    within(folder, 0, |path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("exe")))
 }
 
 /// On Windows, and on its disks under other systems, a downloaded archive passes for a program.
@@ -69,11 +76,27 @@ mod tests {
         let inner = folder.path().join("stockfish-x86-64/stockfish");
         let program = inner.join(format!("stockfish-x86-64{}", env::consts::EXE_SUFFIX));
         fs::create_dir_all(&inner).unwrap();
-        for path in [&folder.path().join("stockfish-x86-64.zip"), &program] {
-            fs::write(path, "").unwrap();
-            let executable = env::current_exe().and_then(fs::metadata).unwrap().permissions();
-            fs::set_permissions(path, executable).unwrap();
+        install(&folder.path().join("stockfish-x86-64.zip"));
+        install(&program);
+        assert_eq!(within(folder.path().into(), 2, has_program_name), Some(program));
+    }
+
+    #[test]
+    fn the_working_directory_gives_only_an_exe() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("stockfish-17")).unwrap();
+        for name in ["stockfish", "stockfish.sh", "stockfish.bat", "stockfish-17/stockfish.exe"] {
+            install(&folder.path().join(name));
         }
-        assert_eq!(within(folder.path().into(), 2), Some(program));
+        assert_eq!(in_working_directory(folder.path().into()), None);
+        let exe = folder.path().join("stockfish-windows.exe");
+        install(&exe);
+        assert_eq!(in_working_directory(folder.path().into()), Some(exe));
+    }
+
+    fn install(path: &Path) {
+        fs::write(path, "").unwrap();
+        let executable = env::current_exe().and_then(fs::metadata).unwrap().permissions();
+        fs::set_permissions(path, executable).unwrap();
     }
 }

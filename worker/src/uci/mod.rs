@@ -23,7 +23,7 @@ pub(crate) use greeting::Greeting;
 pub(crate) use info::Info;
 use tabiya_shared::{message, message::Message};
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct EngineArgs {
     /// The UCI engine [default: Stockfish, wherever it is found]
     #[arg(long, value_name = "PATH")]
@@ -31,22 +31,13 @@ pub struct EngineArgs {
     /// A UCI option, such as Hash=64; repeatable
     #[arg(long, value_name = "NAME=VALUE")]
     pub engine_option: Vec<EngineOption>,
-    /// How long the engine may stay silent before it counts as hung
-    #[arg(long, value_name = "TIME", default_value = DEFAULT_TIMEOUT, value_parser = humantime::parse_duration)]
-    pub engine_timeout: Duration,
+    /// How long the engine may stay silent before it counts as hung [default: 15s]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub engine_timeout: Option<Duration>,
 }
 
-const DEFAULT_TIMEOUT: &str = "15s";
-
-impl Default for EngineArgs {
-    fn default() -> EngineArgs {
-        EngineArgs {
-            engine: None,
-            engine_option: Vec::new(),
-            engine_timeout: humantime::parse_duration(DEFAULT_TIMEOUT).expect("it is a duration"),
-        }
-    }
-}
+/// How long an engine or a device may stay silent, unless `--engine-timeout` is given.
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// A value for one of the engine's options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,12 +60,6 @@ impl FromStr for EngineOption {
             return Err(message!("option-reserved"));
         }
         Ok(EngineOption { name, value: value.trim().to_owned() })
-    }
-}
-
-impl std::fmt::Display for EngineOption {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}={}", self.name, self.value)
     }
 }
 

@@ -56,7 +56,7 @@ impl Args {
             lines: Some(self.multipv),
             only: vec![],
         };
-        let (mut batch, mut has_warned) = (1, false);
+        let mut batch = 1;
         let most = || {
             batch = LARGEST_BATCH.min(2 * batch);
             batch
@@ -65,10 +65,7 @@ impl Args {
             positions::answer_each(&self.file, most, |lines| {
                 let searches = lines.into_iter().map(search).collect();
                 let analysed = session.call(AnalysePositions { searches })?;
-                if let Some(warning) = analysed.warning.filter(|_| !has_warned) {
-                    eprintln!("warning: {warning}");
-                    has_warned = true;
-                }
+
                 let answer = |PositionAnalysis { fen, analysis, lines }| {
                     let (depth, nodes) = (analysis.depth, analysis.nodes);
                     Answer { fen, engine: analysed.engine.clone(), depth, nodes, lines }

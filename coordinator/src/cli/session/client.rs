@@ -20,7 +20,7 @@ use crate::{
         runs::Run,
     },
     error::{Error, Result},
-    jobs::{WorkerArgs, status::Status},
+    jobs::status::Status,
     operations::{Operation, from_json, to_json},
     progress::Progress,
 };
@@ -93,7 +93,7 @@ impl Client {
     /// Uploads what the daemon cannot read, has it do `operation`, and follows it to its end.
     pub(super) fn call<O: Operation>(
         &mut self,
-        workers: &WorkerArgs,
+
         watch: Watch,
         mut operation: O,
     ) -> Result<O::Output> {
@@ -103,9 +103,7 @@ impl Client {
             let limit = MAX_REQUEST >> 20;
             bail!(Limit, "request-too-large", limit);
         }
-        if is_run && (workers.workers.is_some() || workers.engine.engine.is_some()) {
-            progress.note(message!("own-workers"));
-        }
+
         let uploads = self.upload(operation.sources(), &progress)?;
         let request = v1::OperationRequest { name, json, uploads };
         if !is_run {

@@ -2,6 +2,7 @@
 
 mod client;
 mod follow;
+mod programs;
 mod reader;
 mod upload;
 
@@ -16,7 +17,7 @@ use crate::{
     daemon::endpoint::LocalEndpoint,
     error::{Kind, Result},
     jobs::WorkerArgs,
-    operations::Operation,
+    operations::{Operation, ingest::Ingest},
     store::Store,
 };
 
@@ -36,22 +37,24 @@ enum Place {
 }
 
 /// A store or a daemon that a command has in hand.
-pub struct Session<'a> {
+pub struct Session {
     place: Place,
-    workers: &'a WorkerArgs,
     watch: Watch,
 }
 
 impl Place {
-    fn run<O: Operation>(
-        &mut self,
-        workers: &WorkerArgs,
-        watch: Watch,
-        operation: O,
-    ) -> Result<O::Output> {
+    fn run<O: Operation>(&mut self, watch: Watch, operation: O) -> Result<O::Output> {
         match self {
             Place::Here(context) => operation.run(context),
-            Place::Daemon(client) => client.call(workers, watch, operation),
+            Place::Daemon(client) => client.call(watch, operation),
+        }
+    }
+
+    /// Sees to it that the workers have what the flags ask for.
+    fn provide(&mut self, workers: &WorkerArgs, programs: &[Program]) -> Result<()> {
+        match self {
+            Place::Here(context) => programs.iter().try_for_each(|one| context.jobs.offer(one)),
+            Place::Daemon(client) => client.require(workers, programs),
         }
     }
 
@@ -63,10 +66,10 @@ impl Place {
     }
 }
 
-impl Session<'_> {
+impl Session {
     pub fn call<O: Operation>(&mut self, operation: O) -> Result<O::Output> {
         operation.check()?;
-        self.place.run(self.workers, self.watch, operation)
+        self.place.run(self.watch, operation)
     }
 }
 
@@ -87,8 +90,8 @@ impl Target {
         self.run(open, workers, &[], operation)
     }
 
-    /// The same, with `programs` on offer if the operation runs here. A daemon has only its own
-    /// workers' devices.
+    /// The same, with `programs` on offer if the operation runs here. A daemon's workers must have
+    /// the very same ones.
     pub fn call_with_devices<O: Operation>(
         &self,
         workers: &WorkerArgs,
@@ -106,12 +109,10 @@ impl Target {
         operation: O,
     ) -> Result<O::Output> {
         operation.check()?;
-        self.open(open, workers, Watch::Shown, |session| {
-            if let Place::Here(context) = &session.place {
-                programs.iter().try_for_each(|program| context.jobs.offer(program))?;
-            }
-            session.call(operation)
-        })
+        // An ingest takes the engine's flags with those of its workers, and has no use for them.
+        let idle = WorkerArgs { workers: workers.workers, ..WorkerArgs::default() };
+        let workers = if O::NAME == Ingest::NAME { &idle } else { workers };
+        self.open(open, workers, programs, Watch::Shown, |session| session.call(operation))
     }
 
     /// Holds the store or the daemon while `work` runs any number of operations.
@@ -119,17 +120,18 @@ impl Target {
         &self,
         workers: &WorkerArgs,
         watch: Watch,
-        work: impl FnOnce(&mut Session<'_>) -> Result<T>,
+        work: impl FnOnce(&mut Session) -> Result<T>,
     ) -> Result<T> {
-        self.open(Store::open, workers, watch, work)
+        self.open(Store::open, workers, &[], watch, work)
     }
 
     fn open<T>(
         &self,
         open: fn(&Path) -> Result<Store>,
         workers: &WorkerArgs,
+        programs: &[Program],
         watch: Watch,
-        work: impl FnOnce(&mut Session<'_>) -> Result<T>,
+        work: impl FnOnce(&mut Session) -> Result<T>,
     ) -> Result<T> {
         let place = match self.link.coordinator.is_none().then(|| open(&self.store)) {
             None => Place::Daemon(self.client()?.into()),
@@ -142,8 +144,8 @@ impl Target {
                 Place::Here(Context::embedded(store, workers, watch.progress())?)
             }
         };
-        let mut session = Session { place, workers, watch };
-        let output = work(&mut session);
+        let mut session = Session { place, watch };
+        let output = session.place.provide(workers, programs).and_then(|()| work(&mut session));
         let closed = session.place.close();
         output.and_then(|output| closed.map(|()| output))
     }

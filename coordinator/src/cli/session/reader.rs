@@ -77,7 +77,7 @@ impl Reader<'_> {
 
     fn once<O: Operation>(&mut self, operation: O) -> Result<O::Output> {
         let place = self.place.take().map_or_else(|| self.target.place(), Ok)?;
-        self.place.insert(place).run(&WorkerArgs::default(), Watch::Silent, operation)
+        self.place.insert(place).run(Watch::Silent, operation)
     }
 
     /// Nothing was written, so a failure to close loses nothing.

@@ -27,7 +27,7 @@ use tabiya_proto::{
 };
 use tabiya_shared::message::Message;
 pub use table::{Delivery, JobTable, Waiter};
-pub use worker::{Order, Worker};
+pub use worker::{Answer, Found, Order, Worker};
 
 use self::lane::Lane;
 use super::{
@@ -73,8 +73,13 @@ pub enum Event {
     },
     FoundEngine(WorkerId),
     Offered(WorkerId, Offer),
-    /// What each worker offers, the oldest worker first.
     Offers(Sender<Vec<Offer>>),
+    /// For each worker that has the device, or else an engine: when it joined, its name, and what it
+    /// finds now.
+    Look {
+        device: Option<String>,
+        reply: Sender<(Instant, String, Found)>,
+    },
     Heartbeat {
         worker: WorkerId,
         jobs: Vec<JobId>,
@@ -193,7 +198,12 @@ impl Dispatcher {
             Event::Offered(id, offer) => {
                 self.workers.entry(id).and_modify(|worker| worker.offer = offer);
             }
-            Event::Offers(reply) => drop(reply.send(self.offers())),
+            Event::Offers(reply) => {
+                reply.send(self.workers.values().map(|worker| worker.offer.clone()).collect()).ok();
+            }
+            Event::Look { device, reply } => {
+                self.workers.values().for_each(|worker| worker.look(device.as_deref(), &reply));
+            }
             Event::Heartbeat { worker, jobs, prefetch } => self.hear(worker, &jobs, prefetch),
             Event::Left { worker, on_purpose } => self.part(worker, on_purpose),
             Event::Status(reply) => drop(reply.send(self.status())),

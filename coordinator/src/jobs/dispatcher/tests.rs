@@ -198,7 +198,7 @@ fn a_job_goes_only_to_a_worker_that_can_do_it_and_holds_up_no_other() {
         assert_eq!(plain.next_job(), id(7));
         let workers = [2, 3].map(|number| Scripted::join(hub, number));
         for worker in workers.iter().rev() {
-            let offer = v1::Offer { devices: vec![device(worker.id.0)] };
+            let offer = v1::Offer { devices: vec![device(worker.id.0)], timeout_millis: 0 };
             hub.table().tell(Event::Offered(worker.id, offer));
             assert_eq!(worker.next_job(), JobId::of(&games(worker.id.0).job()));
         }

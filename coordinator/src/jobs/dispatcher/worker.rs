@@ -1,8 +1,15 @@
 //! Workers as the dispatcher sees them: joining, staying and leaving.
 
-use std::{sync::atomic::Ordering::Relaxed, time::Instant};
+use std::{
+    sync::{atomic::Ordering::Relaxed, mpsc::Sender},
+    time::Instant,
+};
 
-use tabiya_proto::{JobId, Needs, v1::Offer};
+use tabiya_proto::{
+    JobId, Needs,
+    v1::{self, Offer},
+};
+use tabiya_shared::message::Message;
 
 use super::{DATA, Dispatcher, JobState, Posted};
 use crate::jobs::{queue::WorkerId, status::WorkerStatus};
@@ -13,7 +20,14 @@ const MAX_PREFETCH: usize = 32;
 pub enum Order {
     Run(Posted),
     Withdraw(JobId),
+    /// Identify this device afresh, or else the engine.
+    Look(Option<String>, Answer),
 }
+
+/// A program as it is now, or why it cannot be used.
+pub type Found = Result<v1::Engine, Message>;
+
+pub type Answer = Box<dyn FnOnce(Found) + Send>;
 
 pub struct Worker {
     pub(super) name: String,
@@ -65,6 +79,15 @@ impl Worker {
 
     pub(super) fn order(&self, order: Order) {
         (self.orders)(order);
+    }
+
+    pub(super) fn look(&self, device: Option<&str>, reply: &Sender<(Instant, String, Found)>) {
+        let offers = |name| self.offer.devices.iter().any(|offered| offered.name == name);
+        if device.map_or(self.searches, offers) {
+            let (reply, joined, name) = (reply.clone(), self.joined, self.name.clone());
+            let answer = move |found| drop(reply.send((joined, name, found)));
+            self.order(Order::Look(device.map(Into::into), Box::new(answer)));
+        }
     }
 
     /// It is given jobs of `lane` until it holds this many of any kind.
@@ -141,12 +164,6 @@ impl Dispatcher {
         let ids: Vec<_> =
             self.workers.iter().filter(|(_, w)| silent(w)).map(|(&id, _)| id).collect();
         ids.into_iter().for_each(|id| self.part(id, false));
-    }
-
-    pub(super) fn offers(&self) -> Vec<Offer> {
-        let mut workers: Vec<_> = self.workers.values().collect();
-        workers.sort_by_key(|worker| worker.joined);
-        workers.into_iter().map(|worker| worker.offer.clone()).collect()
     }
 
     pub(super) fn count_slots(&self) {

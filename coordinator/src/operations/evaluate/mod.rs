@@ -10,7 +10,7 @@ use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
     analysis::Effort,
     book::{Book, Lookup, Roots, StoredKey},
-    games::{Filter, GameCounts, Tally},
+    games::{Filter, GameCounts, Split, Tally},
     keys::Keys,
     optimiser::{Cause, Walk},
     position::{self, PositionId},
@@ -31,6 +31,7 @@ use crate::{
 };
 
 mod losses;
+mod unseen;
 
 const WAYS_OUT: usize = 10;
 /// Standard errors in a 95% interval.
@@ -42,7 +43,8 @@ pub struct Evaluate {
     pub book: Book,
     /// The keys of its entries that have no position.
     pub keys: Keys,
-    /// The games to judge by, which the store does not keep; with none, those in the store.
+    /// The games to judge by, which the store does not keep; with none, those in the store. Of
+    /// the games that the store has, only the held-out ones count.
     pub games: Vec<Source>,
     pub filter: Filter,
     /// By default, the sides that the book has a first move for.
@@ -88,11 +90,14 @@ impl Operation for Evaluate {
     }
 
     fn run(self, context: &Context) -> Result<Evaluation> {
-        let stored = match &self.games[..] {
-            [] => context.store.games(),
-            sources => ingest::apart(context, sources)?,
-        };
-        stored.counting(&self.filter, |counter| self.judge(context, counter, stored.max_ply()))
+        if self.games.is_empty() {
+            let games = context.store.games();
+            return games.counting(&self.filter, |all| {
+                self.judge(context, &Split::HeldOut(all), games.max_ply())
+            });
+        }
+        let games = unseen::among(context, ingest::apart(context, &self.games)?)?;
+        games.counting(&self.filter, |counter| self.judge(context, counter, games.max_ply()))
     }
 }
 

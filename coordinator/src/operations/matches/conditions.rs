@@ -6,7 +6,7 @@ use tabiya_proto::{play::PlayTask, v1};
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
-    games::{Filter, GameCounts},
+    games::{Filter, GameCounts, Split},
     matches::Repertoire,
     message,
     message::Message,
@@ -40,7 +40,7 @@ pub struct Conditions {
     /// default 12, or 4 for an engine.
     #[serde(default)]
     pub drawn_moves: Option<u32>,
-    /// Which of the store's games the opponent follows, unless it is a network.
+    /// Which of the store's held-out games the opponent follows, unless it is a network.
     #[serde(default)]
     pub filter: Filter,
     /// Other seeds give other games.
@@ -108,9 +108,12 @@ impl Conditions {
         self.filter.check().map_err(Error::invalid)
     }
 
+    /// The club player follows the store's held-out games, which no book was built on.
     pub fn players(&self, context: &Context) -> Result<Players> {
         let games = context.store.games();
-        games.counting(&self.filter, |counts| self.players_following(context, Some(counts)))
+        games.counting(&self.filter, |counts| {
+            self.players_following(context, Some(&Split::HeldOut(counts)))
+        })
     }
 
     /// As [`players`](Self::players), with a club player who follows `games` and not the store's.

@@ -5,12 +5,14 @@
 //! itself stops at the same round with any workers.
 
 mod conditions;
+mod identify;
 mod pgn;
 mod report;
 mod scoring;
 mod tally;
 
 pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent, network_file};
+pub use identify::Identify;
 pub use report::{MatchReport, SprtResult, StoppedBy};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
@@ -217,7 +219,7 @@ impl Match {
 
     fn reason_to_stop(&self, standings: &Standings, rounds: u32) -> Option<StoppedBy> {
         let is_precise = |elo| standings.books.iter().all(|book| book.elo().margin() <= elo);
-        if self.sprt.is_some_and(|test| test.accepted(standings.duel.elo()).is_some()) {
+        if self.sprt.is_some_and(|test| test.decision(&standings.duel).is_some()) {
             Some(StoppedBy::Sprt)
         } else if self.precision.is_some_and(is_precise) {
             Some(StoppedBy::Precision)
@@ -233,7 +235,7 @@ impl Match {
         let Some(test) = self.sprt else {
             return message!("stage-playing-elo", elo);
         };
-        let llr = format!("{:.2}", test.log_likelihood_ratio(standings.duel.elo()));
+        let llr = format!("{:.2}", test.llr(&standings.duel));
         message!("stage-playing-sprt", elo, llr)
     }
 
@@ -260,8 +262,8 @@ impl Match {
             books: books.collect::<Result<_>>()?,
             sprt: self.sprt.map(|test| SprtResult {
                 test,
-                accepted: test.accepted(elo),
-                llr: test.log_likelihood_ratio(elo),
+                accepted: test.decision(duel),
+                llr: test.llr(duel),
                 elo: elo.value,
                 elo_interval: elo.interval(),
             }),

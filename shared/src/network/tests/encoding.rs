@@ -26,6 +26,17 @@ fn black_sees_the_game_from_its_own_side() {
 }
 
 #[test]
+fn a_position_that_was_set_up_fills_the_history_before_it() {
+    let history = game("4k3/8/8/8/4pP2/8/8/4K3 b - f3 0 30", "e8d8");
+    let planes = input(&history[1], &history);
+    let has_our_pawn = |age: usize, square: Square| planes.at(square.to_usize())[age * 13] == 1.0;
+    for age in 0..8 {
+        let pawns = [Square::F4, Square::F2].map(|square| has_our_pawn(age, square));
+        assert_eq!(pawns, [age < 2, age >= 2], "{age} half-moves ago");
+    }
+}
+
+#[test]
 fn moves_have_their_planes() {
     let black = "r3k2r/8/8/8/4pP2/8/1p6/R3K2R b KQkq f3 0 30";
     let cases = [

@@ -1,0 +1,166 @@
+//! Which engine and which devices a run uses.
+//!
+//! A program may be recompiled at any time, so workers identify it afresh when a run first needs
+//! it. The run's jobs and stored results then go by the fingerprint that they found.
+
+use std::{
+    collections::BTreeSet,
+    sync::mpsc::{self, RecvTimeoutError},
+    time::{Duration, Instant},
+};
+
+use tabiya_proto::v1;
+use tabiya_shared::{message, message::Message};
+use tabiya_worker::devices::Program;
+
+use super::{Jobs, POLL, dispatcher::Event, engines::Hold, queue::WorkerId};
+use crate::error::{Kind, Result};
+
+/// How long a device may take to appear while workers without it are there. Workers join again
+/// well within this after a restart, and a misspelt name should not wait for ever.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// How long the other workers are waited for, once one has identified a program.
+const STRAGGLERS: Duration = Duration::from_secs(10);
+
+impl Jobs {
+    /// The engine that answers all of this run's searches. On a daemon that has none of its own,
+    /// this waits for a worker to bring one.
+    pub fn engine(&self) -> Result<v1::Engine> {
+        let mut told = false;
+        loop {
+            match self.engine_if_any()? {
+                Some(engine) => return Ok(engine),
+                None => self.pause(&mut told, message!("waiting-for-engine"))?,
+            }
+        }
+    }
+
+    /// Fails if [`Jobs::engine`] would fail or wait.
+    pub fn require_engine(&self) -> Result<()> {
+        self.engine_if_any()?.map(drop).ok_or_else(|| error!(Unavailable, "no-worker-with-engine"))
+    }
+
+    fn engine_if_any(&self) -> Result<Option<v1::Engine>> {
+        if self.engine.get().is_none()
+            && let Some(found) = self.find_engine()?
+        {
+            let engines = self.hub.engines();
+            if let Some(run) = self.run {
+                engines.remember(run, &found.0)?;
+            }
+            if engines.has_own() {
+                self.hub.table().tell(Event::FoundEngine(WorkerId::EMBEDDED));
+            }
+            self.engine.set(found).ok();
+        }
+        Ok(self.engine.get().map(|(engine, _)| engine.clone()))
+    }
+
+    fn find_engine(&self) -> Result<Option<(v1::Engine, Hold)>> {
+        if let (None, Some(recent)) = (self.run, self.hub.engines().recent()) {
+            return Ok(Some(recent));
+        }
+        if !self.hub.engines().may_have_own() {
+            let found = self.look(None)?;
+            let mut engines = self.hub.engines();
+            if let Some((worker, engine)) = found.first() {
+                if let Some((other_worker, other)) = found.iter().find(|one| one.1 != *engine) {
+                    bail!(Job, "workers-engines-differ", worker, engine, other_worker, other);
+                }
+                return Ok(Some((engine.clone(), engines.found(engine.clone()))));
+            }
+            if let Some(held) = engines.current() {
+                return Ok(Some(held));
+            }
+        }
+        self.hub.engines().find_own()
+    }
+
+    /// Has the workers in this process offer `program`, to this run and all others.
+    pub fn offer(&self, program: &Program) -> Result<()> {
+        let engine = self.hub.offer(program)?;
+        self.devices.lock().insert(program.name.clone(), engine);
+        Ok(())
+    }
+
+    /// The names of the devices that workers offer now.
+    pub fn devices(&self) -> Result<BTreeSet<String>> {
+        let devices = self.hub.ask(Event::Offers)?.into_iter().flat_map(|offer| offer.devices);
+        Ok(devices.map(|device| device.name).collect())
+    }
+
+    /// How long the workers let a program stay silent.
+    pub fn timeouts(&self) -> Result<BTreeSet<Duration>> {
+        let millis = self.hub.ask(Event::Offers)?.into_iter().map(|offer| offer.timeout_millis);
+        // A worker that has only just joined has yet to say.
+        Ok(millis.filter(|&millis| millis > 0).map(Duration::from_millis).collect())
+    }
+
+    /// The device that the oldest of its workers offers as `name`. With no workers, this waits for
+    /// one.
+    pub fn device(&self, name: &str) -> Result<v1::Engine> {
+        let (mut told, mut since) = (false, Instant::now());
+        loop {
+            if let Some(engine) = self.devices.lock().get(name) {
+                return Ok(engine.clone());
+            }
+            if let [(_, engine), others @ ..] = &self.look(Some(name))?[..] {
+                if let Some((_, other)) = others.iter().find(|(_, other)| other != engine) {
+                    self.progress.note(message!("device-ambiguous", name, engine, other));
+                }
+                return Ok(self
+                    .devices
+                    .lock()
+                    .entry(name.into())
+                    .or_insert(engine.clone())
+                    .clone());
+            }
+            let names = Vec::from_iter(self.devices()?);
+            let offered = match names.is_empty() {
+                true => message!("no-devices"),
+                false => Message::Text(names.join(", ")),
+            };
+            if self.hub.ask(Event::Offers)?.is_empty() {
+                since = Instant::now();
+            } else if since.elapsed() > LONGEST_WAIT {
+                bail!(Job, "device-not-offered", name, offered);
+            }
+            self.pause(&mut told, message!("waiting-for-device", name, offered))?;
+        }
+    }
+
+    /// Has each worker that has the `device`, or else an engine, identify it. Gives their names
+    /// with what they found, the oldest worker first. It fails if all of them do.
+    fn look(&self, device: Option<&str>) -> Result<Vec<(String, v1::Engine)>> {
+        let (reply, answers) = mpsc::channel();
+        self.hub.table().tell(Event::Look { device: device.map(Into::into), reply });
+        let (mut found, mut failure, mut first) = (Vec::new(), None, None::<Instant>);
+        while first.is_none_or(|then| then.elapsed() < STRAGGLERS) {
+            self.progress.check()?;
+            match answers.recv_timeout(POLL) {
+                Ok((joined, worker, Ok(engine))) => {
+                    first.get_or_insert_with(Instant::now);
+                    found.push((joined, worker, engine));
+                }
+                Ok((_, name, Err(reason))) => failure = Some(message!("on-worker", name, reason)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        if let (Some(failure), []) = (failure, &found[..]) {
+            return Err(Kind::Job.error(failure));
+        }
+        found.sort_by_key(|(joined, ..)| *joined);
+        Ok(found.into_iter().map(|(_, worker, engine)| (worker, engine)).collect())
+    }
+
+    /// One step of waiting for a worker. The run is told `why` the first time.
+    fn pause(&self, told: &mut bool, why: Message) -> Result<()> {
+        if !std::mem::replace(told, true) {
+            self.progress.note(why);
+        }
+        self.progress.check()?;
+        std::thread::sleep(POLL);
+        Ok(())
+    }
+}
