@@ -101,7 +101,7 @@ pub struct SprtResult {
     pub test: Sprt,
     /// The one that the games decided for, if they did.
     pub accepted: Option<Hypothesis>,
-    /// The logarithm of the likelihood ratio, which decides at ±2.94.
+    /// The logarithm of the likelihood ratio, which decides at ±2.94, or a little beyond.
     pub llr: f64,
     /// How much stronger the first book was.
     pub elo: f64,
