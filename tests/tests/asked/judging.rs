@@ -45,8 +45,8 @@ fn the_default_opponent_follows_the_held_out_games() {
     let sandbox = sandbox();
     sandbox.write("games.pgn", (0..10_000).map(|n| game(n, first(n))).collect::<String>());
     sandbox.ok(&["ingest", "games.pgn"]);
-    sandbox
-        .ok(&words("match book.pgn --device fairymax --device-depth 1 --rounds 4 --pgn out.pgn"));
+    let flags = "--side black --device fairymax --device-depth 1 --rounds 4 --pgn out.pgn";
+    sandbox.ok(&words(&format!("match book.pgn {flags}")));
     for game in Tree::read(&sandbox.read("out.pgn")).unwrap() {
         let line = game.lines().next().unwrap().to_string();
         assert!(line.starts_with("1. h4"), "{line}");

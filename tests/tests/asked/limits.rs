@@ -1,6 +1,6 @@
 //! Answers that are not of the search that was asked for.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{ANALYSE, MATCH, sandbox, script, words};
 
@@ -9,10 +9,11 @@ use crate::{ANALYSE, MATCH, sandbox, script, words};
 fn an_answer_that_ignored_its_limit_is_neither_used_nor_stored() {
     let (sandbox, ethereal) = (sandbox(), "/usr/games/ethereal-chess");
     let build = format!("build --out book --strategy staged --stages 2,2 --engine {ethereal}");
+    script(&sandbox, "lazy", "sed -u 's/^go nodes.*/go depth 1/' | /usr/games/stockfish");
     for command in [
         format!("{build} --nodes 20000"),
         format!("{ANALYSE} --engine {ethereal}"),
-        format!("{MATCH} --device {ethereal} --device-nodes 20000"),
+        format!("{MATCH} --device lazy --device-nodes 20000"),
     ] {
         sandbox.fails(&words(&command), "ignores the limit");
     }
@@ -43,6 +44,5 @@ fn a_move_with_no_visit_gets_a_search_of_its_own() {
     script(&sandbox, "lc0", LC0);
     let answer = sandbox.ok(&words(&format!("{ANALYSE} --engine lc0 --multipv 2")));
     let lines = &serde_json::from_str::<Value>(&answer).unwrap()["lines"];
-    let scores = [&lines[0]["eval"], &lines[1]["eval"]];
-    assert_eq!(scores, [&json!({"cp": 30}), &json!({"cp": -120})], "{lines}");
+    assert_eq!([&lines[0]["cp"], &lines[1]["cp"]], [30, -120], "{lines}");
 }
