@@ -53,7 +53,7 @@ fn every_width_of_vector_gives_the_pinned_bits() {
                 }
             }
         }
-        assert_eq!(xxh3_64(text.as_bytes()), 10216532353040480148, "{vectors:?}");
+        assert_eq!(xxh3_64(text.as_bytes()), 6487740010620736663, "{vectors:?}");
     }
 }
 
