@@ -4,7 +4,6 @@
 //! |---|---|
 //! | [`cli`] | flags in, tables out; chooses between a local store and a daemon |
 //! | [`daemon`] | runs, schedules, access, gRPC, HTTP and the page |
-//! | [`flags`] | settings as people write them, on a command line or in a recipe |
 //! | [`operations`] | each thing that a user can ask for |
 //! | [`cache`] | analyses and games: from the store, or else from a job |
 //! | [`jobs`] | queues, leases and dispatch |
@@ -20,7 +19,7 @@ mod cli;
 mod context;
 mod daemon;
 mod files;
-mod flags;
+
 mod jobs;
 mod markup;
 mod operations;
@@ -28,6 +27,8 @@ mod progress;
 mod spelling;
 mod store;
 mod table;
+
+use operations::flags;
 
 fn main() -> std::process::ExitCode {
     tabiya_worker::resources::fit_address_space();

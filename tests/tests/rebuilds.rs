@@ -91,6 +91,28 @@ fn a_worse_book_is_held_back_until_it_is_promoted_and_its_diff_says_why() {
 }
 
 #[test]
+fn other_keys_another_side_and_fewer_games_hold_a_release_back() {
+    let sandbox = sandbox();
+    let held_back = |keys: &str| {
+        rebuild(&sandbox, &format!("budget = 3\ntolerance = 1\n{keys}"))["held_back"].to_string()
+    };
+    assert_eq!(held_back("key-scheme = 'polyglot'"), "null");
+    assert!(held_back("").contains("its keys are not those"));
+    assert!(held_back("key-scheme = 'polyglot'\nside = 'white'").contains("it is for white"));
+    sandbox.write("games/a.pgn", synthetic::pgn(1, 3));
+    assert!(held_back("key-scheme = 'polyglot'").contains("built on 3 games"));
+    assert_eq!(sandbox.json(&["releases", "show", "small"])["number"], 1);
+}
+
+#[test]
+fn a_book_that_walks_into_trouble_is_worth_less_whatever_its_length() {
+    let sandbox = sandbox();
+    rebuild(&sandbox, "budget = 6");
+    let reckless = rebuild(&sandbox, "budget = 12\npin = ['e4 b5', 'd4 g5']");
+    assert!(reckless["held_back"].as_str().unwrap().contains("on unseen games"), "{reckless}");
+}
+
+#[test]
 fn a_daemon_judges_on_the_games_that_the_rebuild_has_read_as_a_command_does() {
     let (alone, served) = (sandbox(), sandbox());
     let _coordinator = Coordinator::start(&served, &[]);

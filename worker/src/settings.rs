@@ -14,7 +14,6 @@ use std::{
     fs,
     path::{Path, PathBuf},
 };
-use tabiya_shared::{message, message::Message};
 
 use clap::{
     Arg, ArgAction, Command,
@@ -22,6 +21,7 @@ use clap::{
     parser::ValueSource,
 };
 use config::{Environment, FileFormat, Map, Source, Value, ValueKind};
+use tabiya_shared::{message, message::Message};
 
 pub type Table = Map<String, Value>;
 
@@ -33,11 +33,25 @@ pub const RECIPES_SECTION: &str = "recipes";
 /// How `--help` names the values that can only be paths.
 const PATHS: [&str; 6] = ["FILE", "DIR", "PATH", "[NAME=]PATH", "SOURCE", "BOOK"];
 
-/// Settings from one place, and how they name a flag.
-struct Layer {
+/// Settings from one place.
+pub struct Layer {
     table: Table,
     origin: String,
+    /// How it names a flag.
     name_of: fn(&Arg) -> String,
+    /// Where a relative path is looked for before the working folder.
+    folder: Option<PathBuf>,
+}
+
+impl Layer {
+    /// A section, whose keys are the flags of one command.
+    pub fn section(table: Table, origin: &str, folder: Option<&Path>) -> Layer {
+        Layer { table, origin: origin.into(), name_of: local_name, folder: folder.map(Into::into) }
+    }
+
+    fn general(table: Table, origin: &str) -> Layer {
+        Layer { name_of: global_name, ..Layer::section(table, origin, None) }
+    }
 }
 
 /// Parses the process's arguments, or exits with a message. A variable may also be meant for one of
@@ -65,8 +79,12 @@ pub fn parse<P: clap::Parser>(others: &[Command]) -> P {
 pub fn read(path: &Path) -> Result<Table, Message> {
     let bytes =
         fs::read(path).map_err(|cause| message!("cannot-read", path = path.display(), cause))?;
-    let text = tabiya_shared::text::decode(&bytes);
-    config::File::from_str(&text, FileFormat::Toml).collect().map_err(|cause| {
+    parse_toml(&tabiya_shared::text::decode(&bytes), path)
+}
+
+/// The settings in `text`, which is that of the file at `path`.
+pub fn parse_toml(text: &str, path: &Path) -> Result<Table, Message> {
+    config::File::from_str(text, FileFormat::Toml).collect().map_err(|cause| {
         // Between double quotes, TOML refuses `C:\games` and finds a tab in `C:\temp`.
         let fault = Message::Text(cause.to_string()).at(path.display());
         if text.contains('\\') { message!("settings-backslashes", fault) } else { fault }
@@ -98,15 +116,13 @@ fn all_names(command: &Command, name_of: fn(&Arg) -> String) -> Vec<String> {
     flags(command).map(name_of).chain(inner).collect()
 }
 
-/// The arguments that give the flag `key` of `command` its `value`.
-pub fn arguments(command: &Command, key: &str, value: &Value) -> Result<Vec<String>, Message> {
-    let name = plain(key);
-    let flag = flags(command).find(|flag| local_name(flag) == name);
-    let flag = flag.ok_or_else(|| message!("no-such-setting", key))?;
+/// The arguments that give `flag` its `value`.
+fn arguments(flag: &Arg, value: &Value, folder: Option<&Path>) -> Result<Vec<String>, Message> {
+    let key = local_name(flag);
     let wrong = |cause: config::ConfigError| message!("setting-wrong", key, cause);
     if matches!(flag.get_action(), ArgAction::SetTrue) {
         let is_set = value.clone().into_bool().map_err(wrong)?;
-        return Ok(Vec::from_iter(is_set.then(|| format!("--{name}"))));
+        return Ok(Vec::from_iter(is_set.then(|| format!("--{key}"))));
     }
     let values = value.clone().into_array().unwrap_or_else(|_| vec![value.clone()]);
     let is_path = flag.get_value_names().into_iter().flatten().any(|n| PATHS.contains(&n.as_str()));
@@ -117,7 +133,11 @@ pub fn arguments(command: &Command, key: &str, value: &Value) -> Result<Vec<Stri
         path if is_path && path.contains(char::REPLACEMENT_CHARACTER) => {
             Err(message!("setting-not-utf8", key))
         }
-        value => Ok(format!("--{name}={value}")),
+        value => {
+            let beside =
+                folder.map(|folder| folder.join(&value)).filter(|path| is_path && path.exists());
+            Ok(format!("--{key}={}", beside.map_or(value, |path| path.display().to_string())))
+        }
     };
     values.into_iter().map(argument).collect()
 }
@@ -150,41 +170,47 @@ fn settings(
         let (mut table, origin) = (read(&path)?, path.display().to_string());
         let checked = if is_worker { section(&table, WORKER_SECTION) } else { table.clone() };
         check(root, &checked, "").map_err(|cause| cause.at(&origin))?;
-        layers.push(Layer { table: table.clone(), origin: origin.clone(), name_of: global_name });
+        layers.push(Layer::general(table.clone(), &origin));
+        // A book's recipe is for the folder that it lies in, wherever that has been moved.
+        let folder = path
+            .parent()
+            .filter(|_| origin.to_lowercase().ends_with("recipe.toml"))
+            .map(|folder| Path::new(".").join(folder));
         for name in sections {
             table = section(&table, name);
-            layers.push(Layer {
-                table: table.clone(),
-                origin: origin.clone(),
-                name_of: local_name,
-            });
+            layers.push(Layer::section(table.clone(), &origin, folder.as_deref()));
         }
     }
-    layers.push(Layer {
-        table: variables,
-        origin: "a TABIYA_* variable".into(),
-        name_of: global_name,
-    });
-
+    layers.push(Layer::general(variables, "a TABIYA_* variable"));
     let is_given = |flag: &&Arg| {
         matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
     };
+    layered(command, layers, command.get_arguments().filter(is_given).collect())
+}
+
+/// The arguments that `layers` come to, each with its origin. A later layer overrides an earlier one,
+/// and the flags in `set` override them all.
+pub fn layered<'a>(
+    command: &'a Command,
+    layers: Vec<Layer>,
+    mut set: Vec<&'a Arg>,
+) -> Result<Vec<(String, String)>, Message> {
     let clashes = |a: &Arg, b: &Arg| {
         a == b
             || command.get_arg_conflicts_with(a).contains(&b)
             || command.get_arg_conflicts_with(b).contains(&a)
     };
-    let mut set: Vec<&Arg> = command.get_arguments().filter(is_given).collect();
+
     let mut added = Vec::new();
-    for Layer { table, origin, name_of } in layers.into_iter().rev() {
+    for Layer { table, origin, name_of, folder } in layers.into_iter().rev() {
         let higher = set.clone();
         for (key, value) in &table {
             if !matches!(value.kind, ValueKind::Table(_))
                 && let Some(flag) = flags(command).find(|flag| name_of(flag) == plain(key))
                 && !higher.iter().any(|other| clashes(flag, other))
             {
-                let arguments = arguments(command, &local_name(flag), value)
-                    .map_err(|cause| cause.at(&origin))?;
+                let arguments =
+                    arguments(flag, value, folder.as_deref()).map_err(|cause| cause.at(&origin))?;
                 added.extend(arguments.into_iter().map(|argument| (argument, origin.clone())));
                 set.push(flag);
             }
@@ -198,6 +224,9 @@ fn settings(
 fn variables(root: &Command, others: &[Command]) -> Result<Table, Message> {
     let variables = Environment::with_prefix("TABIYA").ignore_empty(true).collect();
     let variables = variables.map_err(|cause| Message::Text(cause.to_string()))?;
+    if variables.is_empty() {
+        return Ok(variables);
+    }
     let known =
         Vec::from_iter(others.iter().chain([root]).flat_map(|one| all_names(one, global_name)));
     let variable = |name: &str| format!("TABIYA_{}", name.to_uppercase().replace('-', "_"));
@@ -223,6 +252,13 @@ fn variables(root: &Command, others: &[Command]) -> Result<Table, Message> {
 pub fn section(table: &Table, name: &str) -> Table {
     let found = table.iter().find(|(key, _)| plain(key) == name);
     found.and_then(|(_, value)| value.clone().into_table().ok()).unwrap_or_default()
+}
+
+/// Refuses a key that is no flag of `command`.
+pub fn check_section(command: &Command, table: &Table) -> Result<(), Message> {
+    let known = all_names(command, local_name);
+    let unknown = table.keys().find(|key| !known.contains(&plain(key)));
+    unknown.map_or(Ok(()), |key| Err(message!("no-such-setting", key)))
 }
 
 /// Refuses a key that no command would take, since a misspelt setting would silently do nothing.

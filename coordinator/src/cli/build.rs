@@ -14,24 +14,13 @@ use crate::{
     jobs::WorkerArgs,
     operations::{
         Operation, books,
-        build::{Built, FitModel},
+        build::{Built, FitModel, Report, StrategyName},
         evaluate::{Audit, Evaluate},
         source,
     },
 };
 
 const AUDIT_EFFORT: Effort = Effort::Nodes(200_000);
-
-#[derive(clap::Subcommand)]
-#[allow(clippy::large_enum_variant, reason = "there is one a process")]
-pub enum Command {
-    /// Build a book, with the firmware to read it and a report
-    Build(BuildCommand),
-    /// Show how long any book lasts in people's games, and where it ends
-    Evaluate(EvaluateCommand),
-    /// Fit the model of people's moves to games, for `build --model`
-    FitModel(FitCommand),
-}
 
 #[derive(clap::Args)]
 #[command(mut_arg("device_depth", |arg| arg.requires("device")))]
@@ -60,7 +49,8 @@ pub struct BuildCommand {
 pub struct EvaluateCommand {
     /// The book, in any format that Tabiya reads
     book: PathBuf,
-    /// Games that the book was not built on: a PGN file, folder or URL [default: those in the store]
+    /// Games to judge by, of which any that a build may have used are left out: a PGN file, folder or
+    /// URL [default: the fifth of the store's that builds leave out]
     #[arg(id = "evaluate_games", long = "games", value_name = "SOURCE")]
     games: Vec<String>,
     /// The side that the book plays: black, white or both [default: as its first moves show]
@@ -92,21 +82,20 @@ pub struct FitCommand {
     filter: FilterArgs,
 }
 
-impl Command {
-    pub fn run(self, global: &Global) -> Result<()> {
-        match self {
-            Command::Build(command) => command.run(global),
-            Command::Evaluate(command) => command.run(global),
-            Command::FitModel(command) => command.run(global),
-        }
-    }
-}
-
 impl BuildCommand {
-    fn run(self, global: &Global) -> Result<()> {
-        let device = self.device.as_ref().map(|device| self.device_effort.named(device));
+    pub fn run(self, global: &Global) -> Result<()> {
+        let device = self.device.as_ref().map(|device| (device, self.device_effort.named(device)));
         let out = &self.out;
-        let build = self.build.operation(device, Some(out))?;
+        let mut build = self.build.operation(device, &self.workers.engine, Some(out))?;
+        // With no games a build goes by the model alone, which a slip in a path must not bring about.
+        if build.strategy.is_none() && build.games.is_empty() && build.focus.is_none() {
+            let store = &global.target.store;
+            let had_games = Report::in_folder(out).is_some_and(|report| report.games > 0);
+            if !global.target.has_store() && (had_games || store != Path::new("tabiya-store")) {
+                bail!(NotFound, "build-no-store", store = store.display());
+            }
+            build.strategy = had_games.then_some(StrategyName::Hybrid);
+        }
         build.check()?;
         // A folder that cannot be written should say so before the searches, not after.
         files::create_folder(out)
@@ -128,7 +117,7 @@ pub(super) fn deliver(global: &Global, built: &Built, out: &Path) -> Result<()> 
 }
 
 impl EvaluateCommand {
-    fn run(self, global: &Global) -> Result<()> {
+    pub fn run(self, global: &Global) -> Result<()> {
         let opened = self.keys.open(&self.book)?;
         let asked = self.every_move || self.workers.engine.engine.is_some();
         let effort = self.effort.effort().or(asked.then_some(AUDIT_EFFORT));
@@ -145,7 +134,7 @@ impl EvaluateCommand {
 }
 
 impl FitCommand {
-    fn run(self, global: &Global) -> Result<()> {
+    pub fn run(self, global: &Global) -> Result<()> {
         let operation =
             FitModel { games: source::resolve(&self.games)?, filter: self.filter.filter()? };
         let fit = global.target.call(&WorkerArgs::default(), operation)?;

@@ -5,30 +5,15 @@ use std::{fmt::Write, path::PathBuf, time::Duration};
 use chrono::Utc;
 use tabiya_worker::logs::LogArgs;
 
-use super::{
-    Global,
-    session::{Client, Watch},
-};
+use super::{Global, session::Watch};
 use crate::{
-    daemon::{Addresses, Server, runs::Run},
+    daemon::{Addresses, ServeArgs, Server, runs::Run},
     error::Result,
-    flags::{Recipe, ServeArgs},
+    flags::Recipe,
     jobs::status::Status,
     operations::{Operation, build::Build},
     table::table,
 };
-
-#[derive(clap::Subcommand)]
-#[allow(clippy::large_enum_variant, reason = "there is one a process")]
-pub enum Command {
-    /// Run the coordinator as a daemon, for workers, other commands and the web page
-    Serve(Serve),
-    /// List, show, cancel, retry and fetch a daemon's runs
-    #[command(subcommand)]
-    Runs(RunsCommand),
-    /// Show a daemon's workers, queue and throughput
-    Status,
-}
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -68,18 +53,8 @@ pub enum RunsCommand {
     },
 }
 
-impl Command {
-    pub fn run(self, global: &Global) -> Result<()> {
-        match self {
-            Command::Serve(serve) => serve.run(global),
-            Command::Runs(command) => command.run(global, global.target.client()?),
-            Command::Status => global.print(&global.target.client()?.status()?, describe_status),
-        }
-    }
-}
-
 impl Serve {
-    fn run(self, global: &Global) -> Result<()> {
+    pub fn run(self, global: &Global) -> Result<()> {
         self.logs.install();
         let recipes = Recipe::read_all(global.config.as_deref())?;
         let args = ServeArgs { trusted_link: global.target.link.trusted_link, ..self.server };
@@ -92,7 +67,8 @@ impl Serve {
 }
 
 impl RunsCommand {
-    fn run(self, global: &Global, mut client: Client) -> Result<()> {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let mut client = global.target.client()?;
         match self {
             RunsCommand::List => global.print(&client.list()?, |runs| list_runs(runs)),
             RunsCommand::Show { id } => global.print(&client.show(id)?, describe_run),
@@ -133,6 +109,10 @@ fn describe_run(run: &Run) -> String {
     let error = run.error.iter().map(|error| format!("error: {error}"));
     let lines: Vec<_> = run.notes.iter().map(ToString::to_string).chain(error).collect();
     format!("{}\n\n{}", list_runs(std::slice::from_ref(run)), lines.join("\n"))
+}
+
+pub fn status(global: &Global) -> Result<()> {
+    global.print(&global.target.client()?.status()?, describe_status)
 }
 
 fn describe_status(status: &Status) -> String {

@@ -11,9 +11,9 @@ use url::form_urlencoded::byte_serialize;
 
 use super::Global;
 use crate::{
-    daemon::{Server, endpoint},
+    daemon::{PageArgs, ServeArgs, Server, endpoint},
     error::{Kind, Result},
-    flags::{KeyArgs, PageArgs, ServeArgs},
+    flags::KeyArgs,
     jobs::WorkerArgs,
     operations::{Operation, books, edit::OpenBook},
 };

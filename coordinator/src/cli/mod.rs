@@ -51,8 +51,12 @@ pub struct Global {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one a process")]
 enum Command {
-    #[command(flatten)]
-    Build(build::Command),
+    /// Build a book, with the firmware to read it and a report
+    Build(build::BuildCommand),
+    /// Show how long any book lasts in people's games, and where it ends
+    Evaluate(build::EvaluateCommand),
+    /// Fit the model of people's moves to games, for `build --model`
+    FitModel(build::FitCommand),
     /// Measure what books are worth to a device, in Elo
     Match(matches::Command),
     #[command(subcommand, about = book::about())]
@@ -67,8 +71,13 @@ enum Command {
     Suite(suite::Command),
     #[command(flatten)]
     Games(games::Command),
-    #[command(flatten)]
-    Cluster(cluster::Command),
+    /// Run the coordinator as a daemon, for workers, other commands and the web page
+    Serve(cluster::Serve),
+    /// List, show, cancel, retry and fetch a daemon's runs
+    #[command(subcommand)]
+    Runs(cluster::RunsCommand),
+    /// Show a daemon's workers, queue and throughput
+    Status,
     /// List, show, fetch and promote the books that recipes have built, or rebuild one now
     #[command(subcommand)]
     Releases(releases::Command),
@@ -86,12 +95,14 @@ pub fn main() -> ExitCode {
     }
     let Cli { command, global } =
         tabiya_worker::settings::parse(&[tabiya_worker::daemon::Args::command()]);
-    if !matches!(command, Command::Cluster(cluster::Command::Serve(_))) {
+    if !matches!(command, Command::Serve(_)) {
         // A job that keeps failing ends in an error, and the rest is for a daemon's operator.
         tabiya_worker::logs::install_plain(&["tabiya::jobs", "tabiya::daemon"]);
     }
     let outcome = match command {
         Command::Build(command) => command.run(&global),
+        Command::Evaluate(command) => command.run(&global),
+        Command::FitModel(command) => command.run(&global),
         Command::Match(command) => command.run(&global),
         Command::Book(command) => command.run(&global),
         Command::Edit(command) => command.run(&global),
@@ -99,7 +110,9 @@ pub fn main() -> ExitCode {
         Command::Review(command) => command.run(&global),
         Command::Suite(command) => command.run(&global),
         Command::Games(command) => command.run(&global),
-        Command::Cluster(command) => command.run(&global),
+        Command::Serve(command) => command.run(&global),
+        Command::Runs(command) => command.run(&global),
+        Command::Status => cluster::status(&global),
         Command::Releases(command) => command.run(&global),
         Command::Completions { shell } => {
             let mut script = Vec::new();

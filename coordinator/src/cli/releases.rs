@@ -17,6 +17,7 @@ use crate::{
             ShowRelease,
         },
     },
+    store::Store,
     table::table,
 };
 
@@ -66,18 +67,27 @@ impl Command {
         let one = |one: &Listed| rows([one]);
         match self {
             Command::List { recipe } => {
-                let all = target.call(&idle, ListReleases { recipe })?;
+                let all =
+                    target.call_with(Store::open_unchanged, &idle, ListReleases { recipe })?;
                 global.print(&all, |all| rows(all))
             }
             Command::Show { recipe, number } => {
-                let shown = target.call(&idle, ShowRelease { recipe, number })?;
+                let shown = target.call_with(
+                    Store::open_unchanged,
+                    &idle,
+                    ShowRelease { recipe, number },
+                )?;
                 global.print(&shown, |shown| {
                     format!("{}\n\n{}", one(&shown.listed), diff(&shown.diff))
                 })
             }
             Command::Fetch { recipe, number, out } => {
-                let files = target.call(&idle, FetchRelease(ShowRelease { recipe, number }))?;
-                books::write_files(&out, &files)?;
+                let files = target.call_with(
+                    Store::open_unchanged,
+                    &idle,
+                    FetchRelease(ShowRelease { recipe, number }),
+                )?;
+                books::write_another_book(&out, &files)?;
                 let names: Vec<&str> = files.iter().map(|(name, _)| name).collect();
                 global.print(&json!({"files": names}), |_| {
                     format!("{} files written to {}", names.len(), out.display())
@@ -87,14 +97,17 @@ impl Command {
                 let promote = PromoteRelease(ReleaseId { recipe, number });
                 global.print(&target.call(&idle, promote)?, one)
             }
-            Command::Rebuild { recipe, workers } => {
+            Command::Rebuild { recipe, mut workers } => {
                 let recipes = Recipe::read_all(global.config.as_deref())?;
                 let release = match recipes.iter().find(|own| own.name == recipe) {
-                    Some(own) => target.call_with_devices(
-                        &workers,
-                        &own.programs(),
-                        own.rebuild(Utc::now())?,
-                    )?,
+                    Some(own) => {
+                        own.lend_engine(&mut workers.engine);
+                        target.call_with_devices(
+                            &workers,
+                            &own.programs(),
+                            own.rebuild(Utc::now())?,
+                        )?
+                    }
                     None => target.call(&workers, RebuildRecipe { recipe })?,
                 };
                 let current = release.held_back.is_none();

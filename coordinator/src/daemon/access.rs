@@ -8,7 +8,7 @@ use tabiya_shared::message::Message;
 use tabiya_worker::{link::is_loopback, secret::Secret};
 
 use super::endpoint::{self, Secrets};
-use crate::{error::Result, flags::ServeArgs};
+use crate::{daemon::flags::ServeArgs, error::Result};
 
 const SHORTEST_TOKEN: usize = 16;
 

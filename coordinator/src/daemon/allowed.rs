@@ -5,8 +5,8 @@ use std::{fs, path::PathBuf};
 use url::Url;
 
 use crate::{
+    daemon::flags::AllowArgs,
     error::{Error, Result},
-    flags::AllowArgs,
     operations::source::Location,
 };
 

@@ -22,8 +22,8 @@ use super::{
 };
 use crate::{
     context::Context,
+    daemon::flags::AllowArgs,
     error::Result,
-    flags::AllowArgs,
     jobs::{Hub, status::Status},
     operations::{
         Operation, check_size, from_json,

@@ -13,7 +13,10 @@ use futures_util::TryStreamExt;
 use http_body_util::{LengthLimitError, Limited};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tabiya_shared::message::in_words;
+use tabiya_shared::{
+    book::{Format, FormatInfo},
+    message::in_words,
+};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::{
@@ -128,6 +131,7 @@ pub struct Offer {
     engine: Option<String>,
     devices: std::collections::BTreeSet<String>,
     games: u64,
+    formats: Vec<FormatInfo>,
     /// The store's folder, if the caller is an admin.
     store: Option<String>,
 }
@@ -145,6 +149,7 @@ async fn offer(
             engine: status.engine,
             devices: daemon.context().jobs.devices()?,
             games: daemon.store.games().len(),
+            formats: Format::list(),
             store: folder.map(|path| path.display().to_string()),
         }))
     })

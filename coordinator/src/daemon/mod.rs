@@ -3,8 +3,10 @@
 mod access;
 mod allowed;
 mod blocking;
+
 pub mod endpoint;
 pub mod explorer;
+mod flags;
 mod grpc;
 mod handle;
 mod http;
@@ -12,9 +14,10 @@ mod listen;
 mod metrics;
 mod recipes;
 pub mod registry;
+mod releases;
 pub mod runs;
 mod runs_service;
-pub mod schedule;
+mod scheduler;
 mod settings;
 mod status_codes;
 pub mod web;
@@ -24,7 +27,9 @@ use std::{path::Path, pin::Pin, sync::Arc};
 
 pub use access::{Access, Caller};
 pub use blocking::{blocking, no_runtime};
+pub use flags::{PageArgs, ServeArgs};
 pub use handle::Daemon;
+use releases as schedule;
 use serde::Serialize;
 use tabiya_shared::message::Message;
 use tabiya_worker::{signals, slots};
@@ -35,7 +40,7 @@ use self::{
 };
 use crate::{
     error::{Error, Result},
-    flags::{Recipe, ServeArgs},
+    flags::Recipe,
     jobs::{Hub, Policy},
     store::Store,
 };
@@ -86,7 +91,7 @@ impl Server {
         let queues = [args.queue(&store, "data")?, args.queue(&store, "searches")?];
         let hub = Hub::start(&store, &args.workers, policy, queues)?;
         // Before any run is resumed, since one may be from an older version of its recipe.
-        let own_recipes = Recipes::new(&store);
+        let own_recipes = Recipes::new(&store, &hub);
         own_recipes.adopt(&recipes)?;
         let daemon = Daemon {
             recipes: own_recipes,
@@ -106,7 +111,7 @@ impl Server {
         let jobs = daemon.context().jobs;
         programs.iter().try_for_each(|program| jobs.offer(program))?;
         let routes = web::routes(&daemon, &args.page)?
-            .merge(schedule::routes(&daemon, schedule::Scheduler::start(&daemon, recipes)?));
+            .merge(releases::routes(&daemon, scheduler::Scheduler::start(&daemon, recipes)?));
         let services = grpc::routes(&daemon, args.lease)?;
         crate::operations::edit::note_page(&daemon.store, &http_url)?;
         let open = (!authoriser.has_tokens()).then_some(grpc_url.as_str());

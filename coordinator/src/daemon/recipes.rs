@@ -5,17 +5,18 @@ use std::{collections::BTreeMap, sync::Arc};
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 
-use crate::{error::Result, flags::Recipe, operations::releases::Rebuild, store::Store};
+use crate::{error::Result, flags::Recipe, jobs::Hub, operations::releases::Rebuild, store::Store};
 
 #[derive(Clone)]
 pub struct Recipes {
     store: Store,
+    hub: Hub,
     by_name: Arc<Mutex<BTreeMap<String, Recipe>>>,
 }
 
 impl Recipes {
-    pub fn new(store: &Store) -> Recipes {
-        Recipes { store: store.clone(), by_name: Arc::default() }
+    pub fn new(store: &Store, hub: &Hub) -> Recipes {
+        Recipes { store: store.clone(), hub: hub.clone(), by_name: Arc::default() }
     }
 
     /// From here on, no rebuild from an earlier version of these recipes becomes current.
@@ -35,6 +36,7 @@ impl Recipes {
             .get(name)
             .cloned()
             .ok_or_else(|| error!(NotFound, "no-such-recipe", name))?;
+        recipe.keys.require_engine(&self.hub)?;
         let request = recipe.rebuild(due)?;
         recipe.adopt(&self.store, Some(&request))?;
         Ok(request)

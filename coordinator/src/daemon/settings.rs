@@ -5,9 +5,9 @@ use std::path::Path;
 use tabiya_shared::text;
 
 use crate::{
+    daemon::flags::ServeArgs,
     error::Result,
     files,
-    flags::ServeArgs,
     jobs::queue::{MemoryQueue, Queue, RedisQueue},
     store::Store,
 };

@@ -25,7 +25,7 @@ pub type Hold = Arc<()>;
 
 pub struct Engines {
     /// `None` if the coordinator is to have no engine of its own.
-    args: Option<EngineArgs>,
+    pub(super) args: Option<EngineArgs>,
     /// The engines that the user has been told about, by their fingerprints.
     known: Table<(String, u64)>,
     /// The engine that each unfinished run began with.

@@ -42,6 +42,11 @@ struct Running {
 }
 
 impl Hub {
+    /// The engine's flags that the embedded workers have, if there are any.
+    pub fn engine_args(&self) -> Option<tabiya_worker::uci::EngineArgs> {
+        self.0.engines.lock().args.clone()
+    }
+
     /// Starts with one queue for jobs that need no engine, and one for searches and games.
     pub fn start(
         store: &Store,

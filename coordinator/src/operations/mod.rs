@@ -8,6 +8,7 @@ pub mod books;
 pub mod build;
 pub mod edit;
 pub mod evaluate;
+pub mod flags;
 pub mod focus;
 pub mod ingest;
 pub mod maintenance;

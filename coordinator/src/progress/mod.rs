@@ -134,11 +134,6 @@ impl Progress {
         (self.0.watcher)(Event::Note(line));
     }
 
-    // SHIM: there is no such warning now; delete with its use in operations/build/run.rs.
-    pub fn engine_warning(&self) -> Option<&Message> {
-        None
-    }
-
     /// Counts nodes that an engine has searched for this run.
     pub fn spend(&self, nodes: u64) {
         let mut allowance = self.0.allowance.lock();

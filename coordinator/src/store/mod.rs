@@ -29,10 +29,10 @@ use std::{
     sync::Arc,
 };
 
-pub use folder::{SET_ASIDE, UPLOADS};
 pub use edits::{
     BookEdits, EditChoice, Edits, UsedEdits, identity, identity_file, located, own_files,
 };
+pub use folder::{SET_ASIDE, UPLOADS};
 pub use games::Games;
 pub use inputs::NamedFiles;
 use parking_lot::{Mutex, RwLock};

@@ -11,7 +11,6 @@ use tabiya_shared::{
     pgn::Skip,
     position::PositionId,
 };
-
 use url::Url;
 
 use super::{Store, Table};

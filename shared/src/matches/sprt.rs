@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::statistics::{Comparison, Estimate, STEPS};
+use super::statistics::{Comparison, STEPS};
 
 /// How often the test may accept either hypothesis when the other is true.
 const ERROR_RATE: f64 = 0.05;
@@ -62,18 +62,6 @@ impl Sprt {
         self.decision(duel) != Some(Hypothesis::Elo0)
             && duel.difference().value > points
             && misfit(duel, points) >= Sprt::bound() + margin(duel)
-    }
-
-    // SHIM: replace by `rules_out_elo0`.
-    #[doc(hidden)]
-    pub fn log_likelihood_ratio(self, elo: Estimate) -> f64 {
-        (self.elo1 - self.elo0) * (elo.value - (self.elo0 + self.elo1) / 2.0) / elo.error.powi(2)
-    }
-
-    // SHIM: replace by `decision`.
-    #[doc(hidden)]
-    pub fn accepted(self, elo: Estimate) -> Option<()> {
-        (self.log_likelihood_ratio(elo).abs() >= Sprt::bound()).then_some(())
     }
 }
 

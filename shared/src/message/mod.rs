@@ -11,17 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 static TEMPLATES: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
-    [
-        include_str!("en.json"),
-        include_str!("books.json"),
-        include_str!("jobs.json"),
-        include_str!("games.json"),
-    ]
-    .iter()
-    .flat_map(|json| {
-        serde_json::from_str::<BTreeMap<String, String>>(json).expect("it is an object of texts")
-    })
-    .collect()
+    serde_json::from_str(include_str!("en.json")).expect("it is an object of texts")
 });
 
 /// An error, a warning, a note or the name of a stage. [`message!`](crate::message!) makes one.

@@ -45,7 +45,7 @@ use searches::SearchRequest;
 pub use searches::TOP_LEVEL;
 use shakmaty::{Chess, Move, Position};
 pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
-pub use worth::ELO_PER_CENTIPAWN;
+pub use worth::{ELO_PER_CENTIPAWN, book_move_cp};
 
 use crate::{
     analysis::{Analysis, Centipawns, Effort, Eval, Search},

@@ -34,3 +34,9 @@ pub(super) fn slope(result: f32) -> f32 {
 pub(super) fn usual_loss(share: f32) -> f32 {
     20.0 - 17.0 * libm::logf(share.max(1e-3))
 }
+
+/// What a book move is worth in centipawns, apart from what it and its reply lose: the device is
+/// spared its own usual loss, people's usual loss is not the book's doing, and there is the `bonus`.
+pub fn book_move_cp(bonus: f64) -> f64 {
+    f64::from(DEVICE_LOSS.mean - PEOPLES_LOSS) + bonus * ELO_PER_POINT / ELO_PER_CENTIPAWN
+}

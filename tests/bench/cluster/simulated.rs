@@ -56,7 +56,7 @@ impl Fleet {
             ..Default::default()
         };
         for _ in 0..workers {
-            let client = runtime.block_on(WorkClient::connect(coordinator.grpc.clone())).unwrap();
+            let client = WorkClient::new(runtime.block_on(coordinator.link()));
             runtime.spawn(work(client, hello.clone(), shared.clone()));
         }
         coordinator.wait_for_workers(workers as usize);
@@ -88,7 +88,7 @@ pub fn any_answer(assignment: &v1::Assignment) -> v1::JobResult {
 }
 
 async fn work(
-    mut client: WorkClient<tonic::transport::Channel>,
+    mut client: WorkClient<tabiya_worker::link::Link>,
     hello: v1::Hello,
     shared: Arc<Shared>,
 ) {

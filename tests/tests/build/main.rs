@@ -1,12 +1,14 @@
 //! `tabiya build`, `evaluate` and `fit-model`, with real Stockfish.
 
 mod choices;
-mod engines;
+
 mod evaluate;
 mod openings;
 mod people;
+mod recipes;
 mod refusals;
 mod repeatable;
+mod settings;
 #[cfg(unix)]
 mod tailoring;
 

@@ -90,7 +90,7 @@ fn a_worker_with_another_protocol_or_the_wrong_port_is_told_so() {
     let hello = v1::Hello { protocol: 99, version: "9.0.0".into(), slots: 1, ..Default::default() };
     let hello = v1::FromWorker { kind: Some(from_worker::Kind::Hello(hello)) };
     let refusal = runtime().block_on(async {
-        let mut client = WorkClient::connect(coordinator.grpc.clone()).await.unwrap();
+        let mut client = WorkClient::new(coordinator.link().await);
         client.join(tokio_stream::iter([hello])).await.unwrap_err()
     });
     assert!(refusal.message().contains("is Tabiya 9.0.0 with protocol 99"), "{refusal}");

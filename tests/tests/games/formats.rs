@@ -266,7 +266,7 @@ fn books_roots_and_pins_come_out_of_any_archive_and_name_their_bad_games() {
         sandbox.write(name, bytes);
         let build = ["build", "--strategy", "almanac", "--games", "games.pgn", "--out", "out"];
         for command in [
-            &["book", "convert", name, "book.epd"][..],
+            &["book", "convert", name, "book.epd", "--allow-loss"][..],
             &["book", "show", "clean.epd", "--roots", name],
             &[&build[..], &["--pin", name]].concat(),
         ] {

@@ -12,21 +12,20 @@ use std::{
 use modules::Use;
 
 /// The coordinator's modules, lowest first. Each may use those of its own layer and below.
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 8] = [
     &["chart", "error", "files", "markup", "progress", "spelling", "table"],
     &["store"],
     &["jobs"],
     &["context"],
     &["cache"],
     &["operations"],
-    &["flags"],
     &["daemon"],
     &["cli"],
 ];
 
 /// Libraries, and the only modules of the coordinator that may name them.
 const LIBRARIES: [(&str, &[&str]); 4] = [
-    ("clap", &["operations", "flags", "cli"]),
+    ("clap", &["operations", "daemon", "cli"]),
     ("axum", &["daemon"]),
     ("tonic", &["error", "jobs", "daemon", "cli"]),
     ("sled", &["store"]),

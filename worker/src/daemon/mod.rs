@@ -119,7 +119,8 @@ impl Worker {
         let mut pause = FIRST_PAUSE;
         loop {
             self.jobs.retain(|_, (phase, _)| *phase == Phase::InSlots);
-            let hello = v1::Hello { jobs: self.job_ids(), ..hello.clone() };
+            let engine = self.slots.found_engine().or(hello.engine.clone());
+            let hello = v1::Hello { jobs: self.job_ids(), engine, ..hello.clone() };
             let token = link.token();
             let joined = tokio::select! {
                 joined = Session::open(link, hello) => joined.map_err(link::explain),

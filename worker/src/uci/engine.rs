@@ -1,6 +1,5 @@
 //! The conversation with one engine.
 
-use crate::program_files::{self, ProgramFiles};
 use std::{
     cmp::Reverse,
     collections::BTreeMap,
@@ -26,7 +25,10 @@ use super::{
     iterations::{self, Iterations, Reporting},
     scale,
 };
-use crate::conversation::Conversation;
+use crate::{
+    conversation::Conversation,
+    program_files::{self, ProgramFiles},
+};
 
 /// An option of Lc0 that ends a search early, by the clock.
 const SMART_PRUNING: &str = "smartpruningfactor";

@@ -47,6 +47,12 @@ pub struct EngineOption {
     value: String,
 }
 
+impl std::fmt::Display for EngineOption {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
+    }
+}
+
 impl FromStr for EngineOption {
     type Err = Message;
 

@@ -153,7 +153,7 @@ impl Target {
     /// Connects to the daemon that `--coordinator` names, or that has the store.
     pub fn client(&self) -> Result<Client> {
         Client::connect(match self.link.coordinator {
-            Some(_) => Route::Named(self.link.clone()),
+            Some(_) => Route::Named(LinkArgs { store: self.store.clone(), ..self.link.clone() }),
             None => Route::Store(self.store.clone()),
         })
     }

@@ -1,6 +1,5 @@
 //! Clients' sources, spooled in the store's folder until their run has ended.
 
-use crate::store::UPLOADS;
 use std::{fs, path::PathBuf, time::Duration};
 
 use futures_util::{Stream, TryStreamExt, stream};
@@ -12,7 +11,7 @@ use super::{Run, State};
 use crate::{
     error::{Error, Kind, Result},
     files,
-    store::Store,
+    store::{Store, UPLOADS},
 };
 
 /// How long an upload waits for a run to name it.

@@ -9,7 +9,7 @@ mod pgn;
 use axum::Router;
 
 use super::Daemon;
-use crate::{error::Result, flags::PageArgs};
+use crate::{daemon::flags::PageArgs, error::Result};
 
 /// The longest line that a request may give.
 const MAX_PLIES: usize = 1000;

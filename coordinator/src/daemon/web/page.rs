@@ -9,7 +9,10 @@ use axum::{
     routing::get,
 };
 
-use crate::{daemon::blocking, error::Result, flags::PageArgs};
+use crate::{
+    daemon::{blocking, flags::PageArgs},
+    error::Result,
+};
 
 /// Path, file, media type and built-in content.
 type File = (&'static str, &'static str, &'static str, &'static [u8]);

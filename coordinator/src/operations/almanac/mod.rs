@@ -31,7 +31,7 @@ use tabiya_shared::{
 };
 
 use super::{
-    Operation, check_range,
+    Operation,
     focus::{Blend, Focus},
     ingest,
     openings::{OpeningNames, Openings},
@@ -106,7 +106,9 @@ impl Operation for Almanac {
         if self.side == Some(Side::Both) {
             bail!(Invalid, "almanac-one-side");
         }
-        check_range("budget", self.budget.unwrap_or(0), 0..=MAX_BUDGET)?;
+        if self.budget > Some(MAX_BUDGET) {
+            bail!(Limit, "almanac-budget-range", most = MAX_BUDGET);
+        }
         if let Some(vetting) = self.vet {
             self.budget.ok_or_else(|| error!(Invalid, "vetting-needs-budget"))?;
             analyses::check_effort(vetting.effort)?;

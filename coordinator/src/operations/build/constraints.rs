@@ -52,8 +52,7 @@ impl Constraints {
     pub fn new(build: &Build, store: &Store) -> Result<Constraints> {
         let openings = build.openings.look_up(store, build.side, &build.roots)?;
         let flags = openings.with(&build.preferences, build.side)?;
-        let edited =
-            if build.ignore_edits { Edits::default() } else { store.edits_for(&build.edits)? };
+        let edited = build.edited(store)?;
         let mut edits = Preferences::default();
         for Preferences { pins, bans } in edited.preferences() {
             edits.pins.extend(pins.into_iter().filter(|line| !openings.bars(line)));
@@ -82,15 +81,23 @@ impl Constraints {
         merge.close();
         prefer(&mut merge, &edits);
 
-        let roots = starts(&build.roots).iter().map(PositionId::of).collect();
+        let mut kept = build.keep.roots.clone();
+        let mut roots: FxHashSet<_> = starts(&build.roots).iter().map(PositionId::of).collect();
         for line in std::mem::take(&mut merge.pins) {
+            // A pin from a position of its own is reached from there, as a kept entry is from its root.
+            if line.start != Chess::default()
+                && line.steps().all(|(at, _)| !roots.contains(&PositionId::of(&at)))
+            {
+                roots.insert(PositionId::of(&line.start));
+                kept.join(Roots::at(vec![Line::at(line.start.clone())]));
+            }
             if !merge.lead_to(&line, &roots) {
                 warnings.push(message!("pin-cut-off", line));
             }
         }
         let bans = Preferences { pins: Vec::new(), bans: merge.bans };
         let rules = bans.rules().map_err(Error::invalid)?.avoiding(ban.clone());
-        let mut roots = build.keep.roots.clone();
+        let mut roots = kept;
         roots.device_moves.retain(|line| {
             line.steps().last().is_some_and(|(position, play)| !rules.forbids(&position, play))
         });
@@ -216,6 +223,7 @@ mod tests {
             [preferences(&["e4 e5", "c4 c5"], &["d4 d5"]), preferences(&["g3 g6"], &["b3 e5"])];
         let mut build =
             Build { preferences: preferences(&["e4 c5", "d4 d5"], &["c4 c5"]), ..Build::default() };
+        build.edits.books = vec!["0".into(), "1".into()];
         let (entries, merged) = given(&build, &edits);
         assert_eq!(entries, ["1. e4 c5", "1. d4 d5", "1. g3 g6"]);
         assert_eq!(merged.bans, preferences(&[], &["c4 c5", "b3 e5"]).bans);

@@ -12,6 +12,7 @@ mod outlook;
 mod page;
 mod predictors;
 mod reach;
+mod recipe;
 mod report;
 mod run;
 mod searcher;
@@ -24,6 +25,7 @@ use clap::{Args, FromArgMatches, builder::TypedValueParser, value_parser};
 pub use device_games::read_device_games;
 pub use fit::FitModel;
 pub use reach::likeliest_gaps;
+pub use recipe::{NO_FILE, Named, without_secrets};
 pub use report::Report;
 use serde::{Deserialize, Serialize};
 pub use strategy::StrategyName;
@@ -45,7 +47,11 @@ use super::{
     openings::OpeningNames,
     source::Source,
 };
-use crate::{context::Context, error::Result, store::EditChoice};
+use crate::{
+    context::Context,
+    error::Result,
+    store::{EditChoice, Edits, Store},
+};
 
 pub const BUDGET: usize = 1500;
 
@@ -134,6 +140,9 @@ pub struct Build {
     pub model: Option<Model>,
     #[arg(skip)]
     pub keys: Keys,
+    /// Where the contents of the fields above came from, for the recipe. Nothing reads these names.
+    #[arg(skip)]
+    pub named: Named,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -164,7 +173,17 @@ impl Build {
         Build { effort: Some(self.least_effort().doubled(times)), ..self.clone() }
     }
 
-    fn least_effort(&self) -> Effort {
+    /// What it takes from the editor.
+    pub fn edited(&self, store: &Store) -> Result<Edits> {
+        if self.ignore_edits {
+            return Ok(Edits::default());
+        }
+        Ok(store
+            .edits_for(&self.edits)?
+            .for_book(self.name.as_ref().map(ToString::to_string).as_deref()))
+    }
+
+    pub fn least_effort(&self) -> Effort {
         self.effort.unwrap_or_else(|| self.strategy().effort(self.budget()))
     }
 

@@ -92,6 +92,9 @@ impl Strategy for Optimised {
     }
 
     fn unused_settings(&self) -> Option<Message> {
+        if self.variety > 0.0 {
+            return Some(message!("variety-unused"));
+        }
         (*self != Optimised::default()).then(|| message!("optimiser-settings-unused"))
     }
 

@@ -46,7 +46,7 @@ pub struct Report {
     pub strategy: StrategyName,
 
     pub side: Side,
-    /// The games that it was built for.
+    /// The games that it was built for, with the fifth that is held out.
     pub games: u64,
     pub engine: Option<String>,
 
@@ -80,6 +80,9 @@ pub struct Report {
     /// Its name in the firmware, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<BookName>,
+    /// The file of the model or network that predicted people's moves, unless the built-in model did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     /// How well the opponents in focus are predicted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub focus: Option<FocusReport>,
@@ -120,6 +123,11 @@ pub struct BookMove {
 }
 
 impl Report {
+    /// That of the book in `folder`, if it has one.
+    pub fn in_folder(folder: &std::path::Path) -> Option<Report> {
+        serde_json::from_slice(&std::fs::read(folder.join("report.json")).ok()?).ok()
+    }
+
     /// The centipawns that a book move loses, on average over those played, if any was checked.
     pub(super) fn mean_loss(&self) -> Option<f64> {
         let checked = self.moves.iter().filter_map(|one| Some((one.reach, one.loss_cp?.0)));
@@ -180,6 +188,11 @@ impl Report {
             total_bytes: Footprint::new(build.format, &build.keys, build.name.is_some())
                 .total(bytes),
             level: build.level.rating,
+            model: (build.model.is_some() || build.optimised.network.is_some()).then(|| {
+                build.named.get("model").map_or("a model in the request".into(), |file| {
+                    file.concat().rsplit(['/', '\\']).take(1).collect()
+                })
+            }),
             name: build.name.clone(),
             edits: task.given.edited.used(),
             book_moves_per_game: walk.book_moves(),
@@ -227,6 +240,8 @@ impl Report {
             let loss = self.mean_loss().unwrap_or(0.0);
             sentences.push(format!("It opens as people rated {rating} do, and a move of it loses {loss:.0} cp on average."));
         }
+        let model = self.model.as_deref().unwrap_or("the built-in model");
+        sentences.push(format!("People's moves were predicted by {model}."));
         sentences.extend(self.focus.iter().map(ToString::to_string));
         sentences.extend(self.edits.iter().map(|edits| format!("It takes the {edits}.")));
         sentences

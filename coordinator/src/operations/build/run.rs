@@ -5,15 +5,15 @@ use std::time::Instant;
 use shakmaty::Chess;
 use tabiya_shared::{
     book,
-    games::{Filter, GameCounts},
+    games::{Filter, GameCounts, Split},
     message::pretty_json,
     optimiser::OpponentModel,
     position::PositionId,
 };
 
 use super::{
-    Build, Built, constraints::Constraints, limits, outlook::Outlook, page, reach, report::Report,
-    searcher::Searcher, strategy::StrategyName, task::Task, warnings,
+    Build, Built, constraints::Constraints, limits, outlook::Outlook, page, reach, recipe,
+    report::Report, searcher::Searcher, strategy::StrategyName, task::Task, warnings,
 };
 use crate::{
     context::Context,
@@ -37,7 +37,8 @@ pub fn build(build: &Build, context: &Context) -> Result<Built> {
     }
 }
 
-/// Builds for the counts of some games, which are drawn from those beside them.
+/// Builds for the counts of some games, which are drawn from those beside them. It leaves out the
+/// fifth that books are judged by.
 fn build_for(
     build: &Build,
     context: &Context,
@@ -47,6 +48,8 @@ fn build_for(
 ) -> Result<Built> {
     let (counts, games) = games.unzip();
     let counted = counts.map(|counts| counts.counts(&Chess::default()).games.total().games());
+    let training = counts.map(Split::Training);
+    let counts = training.as_ref().map(|training| training as &dyn GameCounts);
     let has_games = counted.is_some() || build.focus.is_some();
     let name = build.strategy.unwrap_or(if has_games {
         StrategyName::Hybrid
@@ -94,7 +97,7 @@ fn build_for(
     report.engine = searcher.engine;
     report.nodes = searcher.nodes;
     report.focus = blend.as_ref().map(|blend| blend.report.clone());
-    report.warnings.extend(context.progress.engine_warning().cloned());
+
     let device_moves = reduced.book.roots.device_moves.len();
     report.outlook = draft.outlook.map(|one| Outlook {
         device_moves,
@@ -105,6 +108,7 @@ fn build_for(
 
     given.add_kept_starts(&mut reduced.book);
     let mut files = books::render(&reduced.book, &build.keys, build.format, build.name.as_ref())?;
+    files.insert(books::RECIPE, recipe::write(build, &report));
     files.insert("report.html", page::render(&report));
     files.insert("report.json", pretty_json(&report) + "\n");
     Ok(Built { book: reduced.book, files, report })

@@ -1,11 +1,11 @@
-//! Builds an open book again or plays a match with it, and keeps the outcome with the book.
+//! Plays a match with an open book, and says what the book is worth.
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tabiya_shared::{book::DeviceBook, message};
+use tabiya_shared::book::DeviceBook;
 
 use super::{
-    OpenBooks, file,
+    OpenBooks,
     output::Snapshot,
     records::{Reported, Trials, hash},
     summary::Summary,
@@ -15,77 +15,9 @@ use crate::{
     error::Result,
     operations::{
         Operation,
-        build::{Build, Built},
         matches::{Match, NamedBook, Played},
     },
 };
-
-/// The request that `settings` make once the editor has set `field`.
-fn request<T: DeserializeOwned>(
-    settings: &Map<String, Value>,
-    field: &str,
-    value: Value,
-) -> Result<T> {
-    let mut settings = settings.clone();
-    settings.insert(field.into(), value);
-    serde_json::from_value(settings.into())
-        .map_err(|cause| error!(Invalid, "editor-settings", cause))
-}
-
-/// Builds a book with its own edits, and puts the result in its place.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct BuildBook {
-    book: String,
-    /// The fields of a `build`. The book gives its keys, roots, name and its edits, and the games
-    /// are the store's.
-    #[serde(default)]
-    settings: Map<String, Value>,
-}
-
-impl BuildBook {
-    fn request(&self) -> Result<Build> {
-        let given = ["games", "keys", "roots", "name", "edits"];
-        if let Some(field) = given.iter().find(|&&field| self.settings.contains_key(field)) {
-            bail!(Invalid, "editor-own-setting", field);
-        }
-        request(&self.settings, "edits", json!({"books": [self.book]}))
-    }
-}
-
-impl Operation for BuildBook {
-    const NAME: &'static str = "books-build";
-    type Output = Built;
-
-    fn check(&self) -> Result<()> {
-        self.request()?.check()
-    }
-
-    fn run(self, context: &Context) -> Result<Built> {
-        let (books, id) = (OpenBooks::of(&context.store)?, &self.book);
-        let (origin, side) =
-            books.with(id, |draft| Ok((draft.origin.clone(), Summary::of(draft).side)))?;
-        let mut request = self.request()?;
-        request.keys = origin.keys.clone();
-        request.name = origin.symbol.clone();
-        request.roots = origin.roots.starts.clone();
-        if !self.settings.contains_key("side") {
-            request.side = side;
-        }
-        let built = request.run(context)?;
-        books.with(id, |draft| {
-            if draft.origin.generation != origin.generation {
-                context.progress.note(message!("editor-replaced"));
-                return Ok(());
-            }
-            draft.head.side = Some(built.report.side);
-            draft.store_head()?;
-            file::install(&books.records, id, origin, &built)
-        })?;
-        books.note_trial(id, |trials| trials.settings = Some(self.settings.clone().into()))?;
-        Ok(built)
-    }
-}
 
 /// Plays a match with a book as it stands.
 #[derive(Serialize, Deserialize)]
@@ -98,7 +30,10 @@ pub struct MatchBook {
 
 impl MatchBook {
     fn with(&self, name: String, book: DeviceBook) -> Result<Match> {
-        let request = request(&self.settings, "books", json!([]))?;
+        let mut settings = self.settings.clone();
+        settings.insert("books".into(), json!([]));
+        let request = serde_json::from_value(settings.into())
+            .map_err(|cause| error!(Invalid, "editor-settings", cause))?;
         Ok(Match { books: vec![NamedBook { name, book }], ..request })
     }
 }
@@ -128,7 +63,7 @@ pub struct Worth {
     /// What its build reported, before any edit.
     built: Option<Reported>,
     is_edited: bool,
-    /// The settings of its last build from the page.
+    /// What its recipe says, as fields of a `build`.
     settings: Option<Value>,
     /// The report of its last match.
     #[serde(rename = "match")]
@@ -139,16 +74,16 @@ pub struct Worth {
 
 impl Worth {
     pub fn of(books: &OpenBooks, id: &str) -> Result<Worth> {
-        let Trials { settings, played } = books.records.trials.get(id)?.unwrap_or_default();
+        let Trials { settings: stored, played } = books.records.trials.get(id)?.unwrap_or_default();
         books.with(id, |draft| {
             let origin = &draft.origin;
-            let built = origin.path.as_deref().map_or(origin.report.clone(), Reported::beside);
+            let built = origin.report.clone().or_else(|| Reported::beside(origin.path.as_deref()?));
             let rows = || hash(&Snapshot::of(draft).device_book().to_bytes());
             Ok(Worth {
                 // The report in the folder may be another book's.
                 built: built.filter(|built| built.entries == draft.rows.in_file()),
                 is_edited: !draft.rows.changes().is_empty(),
-                settings,
+                settings: super::rebuild::settings(origin).or(stored),
                 match_is_stale: played.as_ref().is_some_and(|(then, _)| *then != rows()),
                 played: played.map(|(_, report)| report),
             })

@@ -1,6 +1,5 @@
 //! The games of the opponents whom a book or an almanac is for.
 
-use crate::error::Error;
 use std::path::Path;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -15,7 +14,11 @@ use tabiya_shared::{
 };
 
 use super::game_file::read_rows;
-use crate::{error::Result, operations::source::Unpacked, spelling};
+use crate::{
+    error::{Error, Result},
+    operations::source::Unpacked,
+    spelling,
+};
 
 const MAX_GAMES: usize = 200_000;
 const PLIES: usize = 30;

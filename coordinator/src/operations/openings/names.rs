@@ -1,6 +1,5 @@
 //! Finds the positions that the name of an opening, or a range of ECO codes, stands for.
 
-use crate::error::Error;
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use tabiya_shared::{
@@ -8,7 +7,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    error::Result,
+    error::{Error, Result},
     spelling,
     store::{Store, sources::NamedPosition},
 };

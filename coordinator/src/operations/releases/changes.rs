@@ -81,9 +81,7 @@ pub(super) fn between(
     store: &Store,
 ) -> Result<Vec<Change>> {
     let mut preferences = vec![build.preferences.clone()];
-    if !build.ignore_edits {
-        preferences.extend(store.edits_for(&build.edits)?.preferences());
-    }
+    preferences.extend(build.edited(store)?.preferences());
     let rules = preferences.iter().filter_map(|preferences| preferences.rules().ok()).collect();
     let books = Books {
         old: old.map(positions).unwrap_or_default(),

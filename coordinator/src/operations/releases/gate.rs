@@ -26,7 +26,7 @@ use crate::{
 pub struct Gate {
     pub conditions: Conditions,
     pub elo_tolerance: f64,
-    /// After so many, the test goes to the side that it leans to.
+    /// After so many, the book passes only if the games rule out that it is so much weaker.
     pub rounds: u32,
 }
 
@@ -59,7 +59,7 @@ impl Gate {
             for round in rounds.next_batch()? {
                 duel.add(round[0].points(), round[1].points());
                 count += 1;
-                if count == self.rounds || test.accepted(duel.elo()).is_some() {
+                if count == self.rounds || test.decision(&duel).is_some() {
                     break 'playing;
                 }
                 progress.rename(message!("stage-gate-elo", elo = so_far(&duel)));
@@ -67,8 +67,11 @@ impl Gate {
             }
         }
         let result = message!("gate-result", elo = so_far(&duel), count);
-        if test.log_likelihood_ratio(duel.elo()) < 0.0 {
-            return Ok(Some(message!("held-weaker", result)));
+        if !test.rules_out_elo0(&duel) {
+            return Ok(Some(match test.decision(&duel) {
+                Some(_) => message!("held-weaker", result),
+                None => message!("held-undecided", result),
+            }));
         }
         progress.note(message!("gate-passed", result));
         Ok(None)

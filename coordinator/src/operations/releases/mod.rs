@@ -7,6 +7,7 @@ mod history;
 mod queries;
 mod rebuild;
 mod request;
+mod value;
 
 pub use changes::Change;
 pub use gate::Gate;

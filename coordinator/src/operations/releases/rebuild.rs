@@ -4,21 +4,23 @@ use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 
 use chrono::Utc;
 use parking_lot::{Condvar, Mutex};
-use tabiya_shared::{message, message::Message};
+use serde_json::Value;
+use tabiya_shared::{games::Split, message, message::Message};
 
 use super::{
     Figures, Gate, Rebuild, RebuildRecipe, Release, ReleaseId, allowance::Allowance, changes,
-    check_name, history::Releases,
+    check_name, history::Releases, value,
 };
 use crate::{
     context::Context,
     error::{Kind, Result},
     jobs::SearchLog,
     operations::{
-        Operation,
+        Operation, books,
         build::{Build, Built},
         check_range,
         evaluate::Evaluate,
+        from_json, ingest,
         source::Source,
     },
 };
@@ -58,16 +60,16 @@ impl Operation for Rebuild {
         let earlier = releases.list(Some(&self.recipe))?;
         let current = earlier.iter().find(|listed| listed.current).map(|listed| &listed.release.id);
         let old = current.map(|id| releases.built(id)).transpose()?;
-        let figures = self.judge(context, &built)?;
-        let before = old.as_ref().map(|old| self.judge(context, old)).transpose()?;
+        let nodes = context.progress.spent();
+        let figures = self.figures(context, &built)?;
+        let before = old.as_ref().map(|old| self.figures(context, old)).transpose()?;
         let changes = changes::between(old.as_ref(), &built, &self.build, &context.store)?;
         let objection = if self.is_outdated(&context.store)? {
             Some(message!("held-recipe-changed"))
-        } else if let (Some(gate), Some(old)) = (&self.gate, &old) {
-            gate.objection(context, &self.build, [&built, old])?
+        } else if let Some((old, before)) = old.as_ref().zip(before.as_ref()) {
+            self.objection(context, [&built, old], [&figures, before])?
         } else {
-            let keeps_worth = old.as_ref().is_some_and(|old| self.keeps_worth(old, &built));
-            before.as_ref().and_then(|before| self.objection(before, &figures, keeps_worth))
+            None
         };
         let release = Release {
             id: ReleaseId {
@@ -78,7 +80,7 @@ impl Operation for Rebuild {
             published: Utc::now(),
             level,
             effort: self.build.deepened(level).effort,
-            nodes: context.progress.spent(),
+            nodes,
             games: built.report.games,
             entries: built.report.entries,
             held_back: objection,
@@ -149,67 +151,90 @@ impl Rebuild {
         Ok(deepest)
     }
 
+    /// The store with the games that the build has just read, which the one that a daemon fixed for
+    /// the run lacks.
+    fn with_new_games(&self, context: &Context) -> Context {
+        let store = if self.games > 0 { context.store.present() } else { context.store.clone() };
+        Context { store, ..context.clone() }
+    }
+
     /// With no games to judge by, the build's own estimate stands in.
-    fn judge(&self, context: &Context, built: &Built) -> Result<Figures> {
+    fn figures(&self, context: &Context, built: &Built) -> Result<Figures> {
         let games = self.sources[self.games..].to_vec();
-        let context = &mut context.clone();
-        // The store that a daemon fixed for the run lacks the games that the build has just read.
-        if games.is_empty() && self.games > 0 {
-            context.store = context.store.present();
-        }
-        if games.is_empty() && context.store.games().is_empty() {
-            return Ok(Figures {
-                book_moves_per_game: built.report.book_moves_per_game,
-                score: None,
-                score_interval: None,
-            });
-        }
-        let (keys, filter) = (self.build.keys.clone(), self.build.filter.clone());
-        let judged = Evaluate {
+        let has_judge = !games.is_empty();
+        let Build { keys, filter, side, .. } = self.build.clone();
+        let evaluate = Evaluate {
             book: built.book.clone(),
             keys,
             games,
             filter,
-            side: Some(self.build.side),
+            side: Some(side),
             ..Evaluate::default()
+        };
+        match evaluate.run(&self.with_new_games(context)) {
+            Ok(judged) => Ok(Figures {
+                book_moves_per_game: judged.book_moves_per_game,
+                score: Some(judged.score),
+                score_interval: Some(judged.score_interval),
+            }),
+            Err(error) if error.kind == Kind::NotFound && !has_judge => Ok(Figures {
+                book_moves_per_game: built.report.book_moves_per_game,
+                score: None,
+                score_interval: None,
+            }),
+            Err(error) => Err(error),
         }
-        .run(context)?;
-        Ok(Figures {
-            book_moves_per_game: judged.book_moves_per_game,
-            score: Some(judged.score),
-            score_interval: Some(judged.score_interval),
+    }
+
+    /// Why the new book may not replace the old.
+    fn objection(
+        &self,
+        context: &Context,
+        books @ [new, old]: [&Built; 2],
+        figures: [&Figures; 2],
+    ) -> Result<Option<Message>> {
+        let keys = |built: &Built| {
+            Some(from_json::<Value>(built.files.get(books::KEYS_NOTE)?).ok()?["keys"].take())
+        };
+        let (is, was) = (&new.report, &old.report);
+        if keys(new) != keys(old) {
+            return Ok(Some(message!("held-other-keys")));
+        }
+        if is.side != was.side {
+            return Ok(Some(message!("held-other-side", is = is.side, was = was.side)));
+        }
+        if is.games < was.games {
+            return Ok(Some(message!("held-fewer-games", is = is.games, was = was.games)));
+        }
+        if new.book == old.book {
+            return Ok(None);
+        }
+        if let Some(gate) = &self.gate {
+            return gate.objection(context, &self.build, books);
+        }
+        if is.engine.is_none() {
+            return Ok(objection_by_results(figures, self.tolerance));
+        }
+        let games = match &self.sources[self.games..] {
+            [] => self.with_new_games(context).store.games(),
+            judge => ingest::apart(context, judge)?,
+        };
+        games.counting(&self.build.filter, |counts| {
+            value::objection(context, &self.build, &Split::HeldOut(counts), books, self.tolerance)
         })
     }
+}
 
-    /// Whether the optimiser expects as much of the new book as of the old. A shorter book may well
-    /// win more. An old book with no forecast was not chosen for its result, so only its size counts.
-    fn keeps_worth(&self, old: &Built, new: &Built) -> bool {
-        let elo = |built: &Built| Some(built.report.outlook.as_ref()?.forecast.elo);
-        match (elo(old), elo(new)) {
-            (Some(was), Some(is)) => is >= was - self.tolerance * was.abs(),
-            (None, Some(_)) => new.report.entries >= old.report.entries,
-            (_, None) => false,
-        }
+/// A book that was made with no engine is judged by results. Those are noisy, so the old score must
+/// lie above the new one's 95% interval.
+fn objection_by_results([new, old]: [&Figures; 2], tolerance: f64) -> Option<Message> {
+    let (is, was) = (new.book_moves_per_game, old.book_moves_per_game);
+    if is < was * (1.0 - tolerance) {
+        return Some(message!("held-shorter", is = format!("{is:.2}"), was = format!("{was:.2}")));
     }
-
-    /// Scores are noisy, so one counts as different only outside the new book's 95% interval.
-    fn objection(&self, old: &Figures, new: &Figures, keeps_worth: bool) -> Option<Message> {
-        match old.score.zip(new.score).zip(new.score_interval) {
-            Some(((was, is), [_, high])) if was > high => Some(message!(
-                "held-scores-less",
-                is = format!("{is:.3}"),
-                was = format!("{was:.3}")
-            )),
-            Some(((was, _), [low, _])) if was < low => None,
-            _ if keeps_worth => None,
-            _ => {
-                let (was, is) = (old.book_moves_per_game, new.book_moves_per_game);
-                (is < was * (1.0 - self.tolerance)).then(|| {
-                    message!("held-shorter", is = format!("{is:.2}"), was = format!("{was:.2}"))
-                })
-            }
-        }
-    }
+    let (is, was, [_, high]) = (new.score?, old.score?, new.score_interval?);
+    (was > high)
+        .then(|| message!("held-scores-less", is = format!("{is:.3}"), was = format!("{was:.3}")))
 }
 
 /// The right to rebuild one recipe of one store, however the run was started.

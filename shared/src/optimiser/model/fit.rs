@@ -1,6 +1,5 @@
 //! Fits the model to games, by stochastic gradient descent from a fixed seed.
 
-use crate::games::HELD_OUT_FOLD;
 use std::{collections::VecDeque, ops::Range};
 
 use rustc_hash::FxHashSet;
@@ -8,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
 use super::{Design, Model, STEP};
-use crate::{games::GameCounts, position::PositionId};
+use crate::{
+    games::{GameCounts, HELD_OUT_FOLD},
+    position::PositionId,
+};
 
 const DESIGN: Design = Design::LARGE;
 /// A position that fewer than one game in this many reaches is not learnt from, which bounds memory.

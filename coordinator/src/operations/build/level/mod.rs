@@ -12,7 +12,7 @@ use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
     analysis::{Centipawns, Eval, Search},
     book::Entry,
-    games::{Filter, GameCounts},
+    games::{Filter, GameCounts, Split},
     line::Line,
     message,
     message::Message,
@@ -26,10 +26,7 @@ use super::{
     searcher::Searcher,
     task::{Draft, Strategy, Task},
 };
-use crate::{
-    error::Result,
-    operations::{books::starts, check_range},
-};
+use crate::{error::Result, operations::books::starts};
 
 /// At first min_reach = this / budget, which is too high to spend it.
 const FIRST_MIN_REACH: f64 = 4.0;
@@ -47,7 +44,11 @@ pub struct Level {
 
 impl Strategy for Level {
     fn check(&self, _: &Build) -> Result<()> {
-        check_range("level", self.rating.unwrap_or_default(), 400..=3000)
+        let (least, most) = (400, 3000);
+        if self.rating.is_some_and(|rating| !(least..=most).contains(&rating)) {
+            bail!(Limit, "level-range", least, most);
+        }
+        Ok(())
     }
 
     fn unused_settings(&self) -> Option<Message> {
@@ -75,6 +76,7 @@ impl Strategy for Level {
         };
         let filter = Filter { ratings: people.bands(), ..task.build.filter.clone() };
         games.counting(&filter, |peers| {
+            let peers = &Split::Training(peers);
             let count = peers.counts(&Chess::default()).games.total().games();
             searcher.context.progress.note(message!("level-games", count, rating));
             Grower::new(task, people, Some(peers)).fill(searcher)

@@ -84,11 +84,6 @@ impl KeyArgs {
         self.hints().keys_for(out.map(|out| out.join(Layout::default().file_name())).as_deref())
     }
 
-    // SHIM: replace by keys_for
-    pub fn keys(&self) -> Result<Keys> {
-        self.keys_for(None)
-    }
-
     /// The keys of the book at `path`. What the flags leave out is taken from the files beside it.
     pub fn keys_of(&self, path: &Path) -> Result<Keys> {
         self.hints().keys_of(path)

@@ -8,7 +8,7 @@ use axum::{
     routing::{get, post},
 };
 
-use super::Scheduler;
+use super::scheduler::Scheduler;
 use crate::{
     daemon::{Access, Daemon, blocking},
     error::Result,

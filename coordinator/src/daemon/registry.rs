@@ -1,14 +1,10 @@
 //! The operations that a daemon knows, and who may ask for each.
 
-mod editor;
-mod entry;
-
-pub use entry::Entry;
-use entry::{quick, run};
 use tabiya_shared::text::excerpt;
 
 use super::Access;
 use crate::{
+    context::Context,
     error::Result,
     operations::{
         Operation,
@@ -16,22 +12,67 @@ use crate::{
         analyse::AnalysePositions,
         analyses::{ExportAnalyses, ImportAnalyses},
         build::{Build, FitModel},
+        edit::{
+            BuildBook, CheckBook, CloseBook, ConfigureBook, EditBook, ExportBook, ExportFirmware,
+            ListBooks, MatchBook, OpenBook, RedoEdit, RereadBook, SaveBook, ShowBook, UndoEdit,
+            UploadBook,
+        },
         evaluate::Evaluate,
+        from_json,
         ingest::{
             Ingest,
             sources::{ListSources, RemoveSources},
         },
         maintenance::{Snapshot, StoreCheck, StoreRepair, StoreStats},
-        matches::Match,
+        matches::{Identify, Match},
         query::{Query, QueryBatch},
         releases::{
             FetchRelease, ListReleases, PromoteRelease, Rebuild, RebuildRecipe, ShowRelease,
         },
         review::Review,
+        source::Source,
         study::WriteStudy,
         suite::Suite,
+        to_json,
     },
 };
+
+type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
+
+/// An operation, with its input and output as JSON.
+pub struct Entry {
+    pub name: &'static str,
+    pub access: Access,
+    /// Whether it makes sense only on the daemon's own machine.
+    pub local_only: bool,
+    /// Whether it is recorded as a run, or answered at once.
+    pub is_run: bool,
+    /// Checks the input, and gives it back with the sources that the function made of its own.
+    pub prepare: fn(&[u8], Vet) -> Result<String>,
+    pub run: fn(&[u8], &Context) -> Result<String>,
+}
+
+/// An operation that is answered while its client waits, and leaves no record.
+const fn quick<O: Operation>(access: Access) -> Entry {
+    Entry {
+        name: O::NAME,
+        access,
+        local_only: false,
+        is_run: false,
+        prepare: |json, vet| {
+            let mut operation: O = from_json(json)?;
+            operation.check()?;
+            vet(operation.sources())?;
+            to_json(&operation)
+        },
+        run: |json, context| to_json(&from_json::<O>(json)?.run(context)?),
+    }
+}
+
+/// An operation that is recorded, and outlives its client and the daemon.
+const fn run<O: Operation>(access: Access) -> Entry {
+    Entry { is_run: true, ..quick::<O>(access) }
+}
 
 /// One line an operation.
 const OPERATIONS: &[Entry] = &[
@@ -61,11 +102,24 @@ const OPERATIONS: &[Entry] = &[
     quick::<ShowRelease>(Access::Read),
     quick::<FetchRelease>(Access::Read),
     quick::<PromoteRelease>(Access::Admin),
+    quick::<Identify>(Access::Admin),
+    Entry { local_only: true, ..quick::<OpenBook>(Access::Admin) },
+    quick::<ListBooks>(Access::Read),
+    quick::<ShowBook>(Access::Read),
+    quick::<ExportBook>(Access::Read),
+    quick::<ExportFirmware>(Access::Read),
+    quick::<UploadBook>(Access::Admin),
+    quick::<EditBook>(Access::Admin),
+    quick::<UndoEdit>(Access::Admin),
+    quick::<RedoEdit>(Access::Admin),
+    quick::<SaveBook>(Access::Admin),
+    quick::<RereadBook>(Access::Admin),
+    quick::<CloseBook>(Access::Admin),
+    quick::<CheckBook>(Access::Admin),
+    quick::<ConfigureBook>(Access::Admin),
+    run::<BuildBook>(Access::Admin),
+    run::<MatchBook>(Access::Admin),
 ];
-
-fn all() -> impl Iterator<Item = &'static Entry> {
-    [OPERATIONS, editor::OPERATIONS].into_iter().flatten()
-}
 
 /// The token that `O` needs, at any door.
 pub fn access<O: Operation>() -> Access {
@@ -73,8 +127,8 @@ pub fn access<O: Operation>() -> Access {
 }
 
 pub fn find(name: &str) -> Result<&'static Entry> {
-    all().find(|entry| entry.name == name).ok_or_else(|| {
-        let known: Vec<_> = all().map(|entry| entry.name).collect();
+    OPERATIONS.iter().find(|entry| entry.name == name).ok_or_else(|| {
+        let known: Vec<_> = OPERATIONS.iter().map(|entry| entry.name).collect();
         let (name, known) = (excerpt(name.as_bytes()), known.join(", "));
         error!(NotFound, "no-such-operation", name, known)
     })
@@ -91,7 +145,7 @@ mod tests {
             let outcome = (entry.prepare)(br#"{"misspelt": 1}"#, &|_| Ok(()));
             !outcome.is_err_and(|error| error.kind == Kind::Invalid)
         };
-        let lax: Vec<_> = all().filter(is_lax).map(|entry| entry.name).collect();
+        let lax: Vec<_> = OPERATIONS.iter().filter(is_lax).map(|entry| entry.name).collect();
         assert_eq!(lax, [""; 0]);
     }
 }

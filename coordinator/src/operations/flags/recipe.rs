@@ -1,18 +1,32 @@
-//! A `[recipes.NAME]` section of the configuration file.
+//! A recipe as the daemon builds it: a `[recipes.NAME]` section of the configuration file, a book's
+//! `recipe.toml`, or the first on top of the second.
 
-use std::{path::Path, time::Duration};
-use tabiya_shared::message::Message;
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use clap::{CommandFactory, Parser};
 use croner::Cron;
-use tabiya_worker::{devices::Program, settings};
+use tabiya_shared::message::Message;
+use tabiya_worker::{
+    devices::Program,
+    settings,
+    settings::{Layer, Table},
+    uci::EngineArgs,
+};
 
 use super::{BuildArgs, PlayerArgs, schedule};
 use crate::{
     error::{Error, Result},
+    files,
+    jobs::Hub,
     operations::{
+        books,
+        build::{Build, NO_FILE},
+        matches::NamedEngine,
         releases::{Gate, Rebuild, RecipeVersion, check_name},
         source,
     },
@@ -26,16 +40,19 @@ const TIMING: [&str; 4] = ["schedule", "time-zone", "node-allowance", "time-allo
 #[derive(Clone)]
 pub struct Recipe {
     pub name: String,
-    keys: RecipeKeys,
-    /// A hash of the keys that describe the book.
-    edition: String,
+    section: Table,
+    /// What it said when it was first read.
+    pub keys: RecipeKeys,
 }
 
 /// A recipe's keys are flags in all but spelling, so they are checked as flags are.
 #[derive(Clone, Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
 
-struct RecipeKeys {
+pub struct RecipeKeys {
+    /// A book's `recipe.toml`, which the other keys add to.
+    #[arg(long, value_name = "FILE")]
+    recipe: Option<PathBuf>,
     #[arg(long)]
     schedule: Option<Cron>,
     #[arg(long, default_value = "UTC", value_parser = time_zone)]
@@ -61,6 +78,11 @@ struct RecipeKeys {
     players: PlayerArgs,
     #[command(flatten)]
     build: BuildArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+    /// A hash of the keys that describe the book.
+    #[arg(skip)]
+    edition: String,
 }
 
 fn time_zone(name: &str) -> Result<Tz, &'static str> {
@@ -68,6 +90,91 @@ fn time_zone(name: &str) -> Result<Tz, &'static str> {
         .into_iter()
         .find(|zone| zone.name().eq_ignore_ascii_case(name.trim()));
     known.ok_or("a time zone is named as in the IANA database, such as Europe/Oslo")
+}
+
+impl RecipeKeys {
+    /// The keys of an open book's recipe, whose `text` lies in `folder`, but for those in `left_out`.
+    /// The book itself has its table, and any roots that the recipe could not name.
+    pub fn of_book(text: &str, folder: &Path, left_out: &[&str]) -> Result<RecipeKeys> {
+        let path = folder.join(books::RECIPE);
+        let mut table = book_table(&settings::parse_toml(text, &path).map_err(Error::invalid)?);
+        table.retain(|key, value| {
+            !left_out.contains(&key.as_str()) && (key != "roots" || value.to_string() != NO_FILE)
+        });
+        table.insert("zobrist".into(), "polyglot".into());
+        RecipeKeys::read(vec![(table, Some(folder))]).map_err(|error| error.at(path.display()))
+    }
+
+    fn of_section(section: &Table) -> Result<RecipeKeys> {
+        let Some(path) = section.get("recipe").map(|path| PathBuf::from(path.to_string())) else {
+            return RecipeKeys::read(vec![(section.clone(), None)]);
+        };
+        let book = book_table(&settings::read(&path).map_err(Error::invalid)?);
+        RecipeKeys::read(vec![(book, Some(files::folder_of(&path))), (section.clone(), None)])
+    }
+
+    /// Each of `tables` overrides those before it, and may have a folder for its relative paths.
+    fn read(tables: Vec<(Table, Option<&Path>)>) -> Result<RecipeKeys> {
+        let (mut command, mut layers) = (RecipeKeys::command(), Vec::new());
+        command.build();
+        for (table, folder) in tables {
+            settings::check_section(&command, &table).map_err(Error::invalid)?;
+            layers.push(Layer::section(table, "the recipe", folder));
+        }
+        let arguments = settings::layered(&command, layers, Vec::new()).map_err(Error::invalid)?;
+        let mut arguments = Vec::from_iter(arguments.into_iter().map(|(argument, _)| argument));
+        // The values of one flag stay in their order.
+        arguments.sort_by_key(|argument| argument.split_inclusive('=').next().map(str::to_owned));
+        let keys = RecipeKeys::try_parse_from(&arguments).map_err(|error| {
+            let text = error.to_string().replace("error: ", "");
+            Error::invalid(Message::Text(text.split("\n\n").next().unwrap_or_default().into()))
+        })?;
+        if keys.device.is_none() && keys.players != PlayerArgs::default() {
+            bail!(Invalid, "recipe-match-without-device");
+        }
+        arguments.retain(|flag| !TIMING.iter().any(|name| flag.starts_with(&format!("--{name}="))));
+        let edition = blake3::hash(arguments.join("\n").as_bytes()).to_string();
+        Ok(RecipeKeys { edition, ..keys })
+    }
+
+    fn device(&self) -> Option<(&Program, NamedEngine)> {
+        let device = self.device.as_ref().filter(|_| self.for_device)?;
+        Some((device, self.players.device.named(device)))
+    }
+
+    /// Refuses a daemon whose own workers were not started with the engine that it names. No program
+    /// is run to find out, as a book and its recipe may have come from anyone.
+    pub fn require_engine(&self, hub: &Hub) -> Result<()> {
+        let (asked, own) = (&self.engine, hub.engine_args().unwrap_or_default());
+        let file = |args: &EngineArgs| dunce::canonicalize(args.locate().ok()?).ok();
+        let is_other =
+            asked.engine.is_some() && (file(asked).is_none() || file(asked) != file(&own));
+        if is_other || !asked.engine_option.iter().all(|option| own.engine_option.contains(option))
+        {
+            bail!(Invalid, "recipe-other-engine");
+        }
+        Ok(())
+    }
+
+    /// Its build, without what is in files.
+    pub fn settings(&self) -> Result<Build> {
+        self.build.settings(self.device().map(|(_, device)| device))
+    }
+
+    /// Its build, with its files as they are now.
+    pub fn build(&self) -> Result<Build> {
+        self.build.operation(self.device(), &self.engine, None)
+    }
+}
+
+/// The settings of a book's recipe, as keys of a section.
+fn book_table(file: &Table) -> Table {
+    let mut table = settings::section(file, "build");
+    table.remove("out");
+    if table.contains_key("device") {
+        table.insert("for-device".into(), true.into());
+    }
+    table
 }
 
 impl Recipe {
@@ -89,29 +196,10 @@ impl Recipe {
 
     fn read(name: String, section: config::Value) -> Result<Recipe> {
         check_name(&name)?;
-        let (table, command) = (
-            section.into_table().map_err(|_| error!(Invalid, "recipe-not-a-section"))?,
-            RecipeKeys::command(),
-        );
-        let arguments = table.iter().map(|(key, value)| settings::arguments(&command, key, value));
-        let mut arguments = arguments.collect::<Result<Vec<_>, _>>().map_err(Error::invalid)?;
-        arguments.sort();
-        let keys = RecipeKeys::try_parse_from(arguments.concat());
-        let is_timing =
-            |flag: &String| TIMING.iter().any(|name| flag.starts_with(&format!("--{name}=")));
-        arguments.retain(|flags| !flags.iter().any(is_timing));
-        let edition = blake3::hash(arguments.concat().join("\n").as_bytes()).to_string();
-        let first_line = |error: clap::Error| {
-            Error::invalid(Message::Text(
-                error.to_string().lines().next().unwrap_or_default().replace("error: ", ""),
-            ))
-        };
-        let recipe = Recipe { name, keys: keys.map_err(first_line)?, edition };
+        let section = section.into_table().map_err(|_| error!(Invalid, "recipe-not-a-section"))?;
+        let recipe = Recipe { name, keys: RecipeKeys::of_section(&section)?, section };
         if recipe.keys.schedule.is_some() && recipe.next_after(Utc::now()).is_none() {
             bail!(Invalid, "schedule-never-due");
-        }
-        if recipe.keys.device.is_none() && recipe.keys.players != PlayerArgs::default() {
-            bail!(Invalid, "recipe-match-without-device");
         }
         Ok(recipe)
     }
@@ -128,10 +216,8 @@ impl Recipe {
 
     /// The run for the time `due`, with the files and folders of the recipe as they are now.
     pub fn rebuild(&self, due: DateTime<Utc>) -> Result<Rebuild> {
-        let keys = &self.keys;
-        let device = keys.device.as_ref().filter(|_| keys.for_device);
-        let mut build =
-            keys.build.operation(device.map(|device| keys.players.device.named(device)), None)?;
+        let keys = &RecipeKeys::of_section(&self.section)?;
+        let mut build = keys.build()?;
         let mut sources = std::mem::take(&mut build.games);
         let games = sources.len();
         sources.extend(source::resolve(&keys.judge)?);
@@ -145,7 +231,7 @@ impl Recipe {
             recipe: self.name.clone(),
             due,
             asked: Some(Utc::now()),
-            edition: Some(self.edition.clone()),
+            edition: Some(keys.edition.clone()),
             gate: conditions.transpose()?.map(|conditions| Gate {
                 conditions,
                 elo_tolerance,
@@ -160,6 +246,15 @@ impl Recipe {
         })
     }
 
+    /// Fills in what `flags` leave open with the engine that it names.
+    pub fn lend_engine(&self, flags: &mut EngineArgs) {
+        let own = self.keys.engine.clone();
+        flags.engine = flags.engine.take().or(own.engine);
+        if flags.engine_option.is_empty() {
+            flags.engine_option = own.engine_option;
+        }
+    }
+
     /// The engines that play in its match, if it has one.
     pub fn programs(&self) -> Vec<Program> {
         self.keys.device.iter().flat_map(|device| self.keys.players.programs(device)).collect()
@@ -168,7 +263,13 @@ impl Recipe {
     /// Tells the store that this is the recipe now, so that no rebuild from an earlier one becomes
     /// current. `request` is the recipe's own, if its files can be read.
     pub fn adopt(&self, store: &Store, request: Option<&Rebuild>) -> Result<()> {
-        RecipeVersion::new(self.edition.clone(), request)?.adopt(store, &self.name)
+        RecipeVersion::new(
+            request
+                .and_then(|request| request.edition.clone())
+                .unwrap_or(self.keys.edition.clone()),
+            request,
+        )?
+        .adopt(store, &self.name)
     }
 }
 

@@ -8,10 +8,10 @@ use crate::{error::Result, operations::focus::Focus};
 pub struct FocusArgs {
     /// Games of the opponents to prepare for, in PGN; the store's games fill in where they are few
     #[arg(long, value_name = "FILE")]
-    focus: Option<PathBuf>,
+    pub(super) focus: Option<PathBuf>,
     /// Count only this player's moves in the games of --focus
     #[arg(id = "focus_player", long = "player", value_name = "NAME", requires = "focus")]
-    player: Option<String>,
+    pub(super) player: Option<String>,
 }
 
 impl FocusArgs {

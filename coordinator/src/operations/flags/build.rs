@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tabiya_shared::{analysis::Effort, book::Limit, optimiser::Model};
+use tabiya_worker::{devices::Program, uci::EngineArgs};
 
 use super::{FilterArgs, FocusArgs, KeyArgs, PreferenceArgs, players::is_network};
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
     files,
     operations::{
         books::{self, Footprint},
-        build::{BUDGET, Build, StrategyName, read_device_games},
+        build::{BUDGET, Build, NO_FILE, Named, StrategyName, read_device_games, without_secrets},
         matches::{NamedEngine, Opponent},
         source,
     },
@@ -89,20 +90,37 @@ pub struct BuildArgs {
 }
 
 impl BuildArgs {
-    /// The build for `device`, with the user's small files read into it. `out` is the folder that
-    /// the book is for, if it has one.
-    pub fn operation(&self, device: Option<NamedEngine>, out: Option<&Path>) -> Result<Build> {
+    /// The build for `device`, without what is in files.
+    pub fn settings(&self, device: Option<NamedEngine>) -> Result<Build> {
         let mut build = Build {
-            games: source::resolve(&self.games)?,
             filter: self.filter.filter()?,
-            focus: self.focus.focus()?,
             effort: self.effort.effort(),
-            preferences: self.preferences.preferences()?,
-            edits: EditChoice::new(&self.edits, out.unwrap_or(Path::new(""))),
-            keys: self.keys.keys()?,
             ..self.build.clone()
         };
         build.optimised.device = device;
+        build.limit = self.limit(&build)?;
+        Ok(build)
+    }
+
+    /// The build for `device`, with the user's small files read into it. `out` is the folder that
+    /// the book is for, if it has one.
+    pub fn operation(
+        &self,
+        device: Option<(&Program, NamedEngine)>,
+        engine: &EngineArgs,
+        out: Option<&Path>,
+    ) -> Result<Build> {
+        let (program, device) = device.unzip();
+
+        let mut build = Build {
+            games: source::resolve(&self.games)?,
+            focus: self.focus.focus()?,
+            preferences: self.preferences.preferences()?,
+            edits: EditChoice::new(&self.edits, out.unwrap_or(Path::new(""))),
+            keys: self.keys.keys_for(out)?,
+            named: self.named(program, engine),
+            ..self.settings(device)?
+        };
         build.limit = self.limit(&build)?;
         if !build.staged.stages.is_empty() {
             build.strategy.get_or_insert(StrategyName::Staged);
@@ -134,6 +152,43 @@ impl BuildArgs {
                 Some(read_device_games(path, self.device_player.as_deref(), build.side)?);
         }
         Ok(build)
+    }
+
+    /// What the flags name, so that a recipe finds it from any working folder.
+    fn named(&self, device: Option<&Program>, engine: &EngineArgs) -> Named {
+        let absolute =
+            |path: &Path| std::path::absolute(path).unwrap_or(path.into()).display().to_string();
+        let if_file =
+            |word: &Path| if word.exists() { absolute(word) } else { word.display().to_string() };
+        let source = |word: &String| match word.contains("://") {
+            true => without_secrets(word),
+            false if word == "-" => NO_FILE.into(),
+            false => absolute(word.as_ref()),
+        };
+        let files_or_lines =
+            |words: &[String]| words.iter().map(|word| if_file(word.as_ref())).collect();
+        let file = |path: &Option<PathBuf>| Vec::from_iter(path.as_deref().map(if_file));
+        let device = device.map(|Program { name, path }| match if_file(path) {
+            path if path == *name => path,
+            path => format!("{name}={path}"),
+        });
+        let named = [
+            ("games", self.games.iter().map(source).collect()),
+            ("pin", files_or_lines(&self.preferences.pin)),
+            ("ban", files_or_lines(&self.preferences.ban)),
+            ("model", file(&self.model)),
+            ("roots", file(&self.roots)),
+            ("keep", file(&self.keep)),
+            ("focus", file(&self.focus.focus)),
+            ("player", Vec::from_iter(self.focus.player.clone())),
+            ("device", Vec::from_iter(device)),
+            ("device-games", file(&self.device_games)),
+            ("device-player", Vec::from_iter(self.device_player.clone())),
+            ("engine", file(&engine.engine)),
+            ("engine-option", engine.engine_option.iter().map(ToString::to_string).collect()),
+        ];
+        let named = named.into_iter().filter(|(_, values)| !values.is_empty());
+        named.map(|(flag, values)| (flag.into(), values)).collect()
     }
 
     fn limit(&self, build: &Build) -> Result<Limit> {

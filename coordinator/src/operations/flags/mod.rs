@@ -1,5 +1,5 @@
 //! Settings as people write them. The command line, the environment and a recipe in the
-//! configuration file all spell the same flags, which become the requests of operations here.
+//! configuration file all spell the same flags, which become requests here.
 
 mod build;
 mod focus;
@@ -8,12 +8,10 @@ mod keys;
 mod players;
 mod recipe;
 mod schedule;
-mod serve;
 
 pub use build::{BuildArgs, EffortArgs, flash};
 pub use focus::FocusArgs;
 pub use games::{FilterArgs, PositionArgs, PreferenceArgs};
 pub use keys::KeyArgs;
 pub use players::{DeviceEffortArgs, PlayerArgs};
-pub use recipe::Recipe;
-pub use serve::{AllowArgs, PageArgs, ServeArgs};
+pub use recipe::{Recipe, RecipeKeys};
