@@ -8,7 +8,6 @@ use crate::{
     solver::{FREE, Instruction},
 };
 
-/// An instruction in chess terms.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice {
     /// The likeliest way to the position when all the advice is followed.

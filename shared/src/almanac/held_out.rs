@@ -32,17 +32,13 @@ pub struct Estimate {
     pub high: f64,
 }
 
-/// How much better an instruction's move scores than its position in one fold, and the variance.
+/// In one fold, the move's score less the position's, and its variance `σ² × (1/own − 1/all)`.
 fn advantage(survey: &Survey, Chosen(at, edge, _): Chosen, fold: usize) -> (f64, f64) {
     let node = &survey.graph[at];
     let all = node.games.of(Folds::only(fold));
     let own = node.edges[edge].games.of(Folds::only(fold));
-    match own.score().zip(all.score()) {
-        Some((score, usual)) => {
-            (score - usual, node.variance * (1.0 / own.games - 1.0 / all.games))
-        }
-        None => (0.0, node.variance),
-    }
+    let Some((score, usual)) = own.score().zip(all.score()) else { return (0.0, node.variance) };
+    (score - usual, node.variance * (1.0 / own.games - 1.0 / all.games))
 }
 
 impl Estimate {

@@ -37,12 +37,8 @@ impl<'a> Model<'a> {
     pub fn new(survey: &'a Survey, size: usize, engine: &'a [f64]) -> Result<Self, SolveError> {
         let size = size.max(survey.required).min(survey.graph.nodes.len());
         let dag = Dag::new(&survey.graph.problem(0..size, |node, place| {
-            let chance = |edge| solver::Edge::chance(0.0, place(edge), DRAW);
-            solver::Node {
-                stop: DRAW,
-                edges: node.edges.iter().map(chance).collect(),
-                pin: node.pin,
-            }
+            let edges = node.edges.iter().map(|edge| solver::Edge::chance(0.0, place(edge), DRAW));
+            solver::Node { stop: DRAW, edges: edges.collect(), pin: node.pin }
         }))?;
         let links = vec![Default::default(); dag.links.len()];
         let states = vec![Default::default(); dag.states()];

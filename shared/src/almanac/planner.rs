@@ -48,8 +48,6 @@ pub struct BackedUp {
 
 /// A survey with what has been decided about it.
 pub struct Planner<'a, R> {
-    survey: &'a Survey,
-    engine: &'a [f64],
     runner: &'a R,
     budget: Option<usize>,
     trial: Model<'a>,
@@ -74,10 +72,9 @@ impl<'a, R: Runner> Planner<'a, R> {
         let size = TRIAL_POSITIONS.saturating_add(more).min(MAX_TRIAL_POSITIONS);
         let trial = Model::new(survey, size, engine)?;
         let tuning = Tuning::new(&trial, candidates, judged, runner)?;
-        Ok(Planner { survey, engine, runner, budget, trial, tuning, barred: Default::default() })
+        Ok(Planner { runner, budget, trial, tuning, barred: Default::default() })
     }
 
-    /// The smoothing, and how it was chosen.
     pub fn tuning(&self) -> &Tuning {
         &self.tuning
     }
@@ -87,7 +84,7 @@ impl<'a, R: Runner> Planner<'a, R> {
     pub fn prepare(&mut self, book_bonus: Option<f64>) -> Result<Prepared, R::Error> {
         let runner = self.runner;
         runner.stage(message!("stage-solving"), "jobs", None);
-        let mut model = Model::new(self.survey, usize::MAX, self.engine)?;
+        let mut model = Model::new(self.trial.survey, usize::MAX, self.trial.engine)?;
         model.count(Folds::ALL);
         // Gains that are shrunk one by one can add up to more than there is to win.
         let bounded = |score: f64| score.clamp(0.0, 1.0);
@@ -95,17 +92,14 @@ impl<'a, R: Runner> Planner<'a, R> {
 
         let values = model.dag.unlimited();
         let root = model.dag.links(0)[0].to as usize;
-        let moves =
-            model.dag.links(root).iter().zip(&model.node(root).edges).map(|(link, edge)| {
-                let (games, score) = (edge.games.of(Folds::ALL), bounded(link.taken(&values)));
-                BackedUp {
-                    play: edge.play,
-                    games: games.games as u64,
-                    average: games.score(),
-                    score,
-                }
-            });
-        let (unlimited, moves) = (bounded(values[0]), moves.collect());
+        let mut moves = Vec::new();
+        for (link, edge) in model.dag.links(root).iter().zip(&model.node(root).edges) {
+            let sample = edge.games.of(Folds::ALL);
+            let games = sample.games as u64;
+            let score = bounded(link.taken(&values));
+            moves.push(BackedUp { play: edge.play, games, average: sample.score(), score });
+        }
+        let unlimited = bounded(values[0]);
 
         book_bonus.into_iter().for_each(|bonus| model.connect(bonus));
         let (mut curve, instructions) = match self.budget {
@@ -124,32 +118,27 @@ impl<'a, R: Runner> Planner<'a, R> {
     /// For budgets up to the whole, what an almanac of four folds gains in the fifth. Neither its
     /// moves nor its smoothing were chosen with that fold.
     pub fn held_out(&mut self) -> Result<Vec<Estimate>, R::Error> {
-        let (runner, whole) = (self.runner, self.budget.unwrap_or(usize::MAX));
-        runner.stage(message!("stage-judging"), "folds", Some(FOLDS as u64));
-        let budgets = self.budget.map_or(vec![whole], ladder);
-        let smoothings = self.tuning.without.into_iter().enumerate();
-        let folds: Vec<_> = if runner.vets() {
-            let vetted = |(without, smoothing)| {
+        self.runner.stage(message!("stage-judging"), "folds", Some(FOLDS as u64));
+        let budgets = self.budget.map_or(vec![usize::MAX], ladder);
+        let (mut folds, mut unvetted) = (Vec::new(), Vec::new());
+        for (without, smoothing) in self.tuning.without.into_iter().enumerate() {
+            if self.runner.vets() {
                 let mut model = self.trial.clone();
                 model.count(Folds::ALL.without(without));
                 model.smooth(smoothing);
-                self.vetted(&mut model, |model| Ok(choose(model, &budgets)?))
-            };
-            smoothings.map(vetted).collect::<Result<_, _>>()?
-        } else {
-            let fold = |(without, smoothing)| Fold::Choose {
-                without,
-                smoothing,
-                budgets: budgets.clone(),
-            };
-            let found =
-                cross_validate(runner, &self.trial, &smoothings.map(fold).collect::<Vec<_>>())?;
-            found.into_iter().map(|findings| findings.chosen).collect()
-        };
+                folds.push(self.vetted(&mut model, |model| Ok(choose(model, &budgets)?))?);
+            } else {
+                unvetted.push(Fold::Choose { without, smoothing, budgets: budgets.clone() });
+            }
+        }
+        if !unvetted.is_empty() {
+            let found = cross_validate(self.runner, &self.trial, &unvetted)?;
+            folds.extend(found.into_iter().map(|findings| findings.chosen));
+        }
         let estimate = |(step, &budget): (usize, &usize)| {
             let chosen: Vec<_> = folds.iter().map(|sets| &sets[step][..]).collect();
             let most = chosen.iter().map(|set| set.len()).max().unwrap_or(0);
-            Estimate::new(self.survey, self.budget.map_or(most, |_| budget), &chosen)
+            Estimate::new(self.trial.survey, self.budget.map_or(most, |_| budget), &chosen)
         };
         Ok(budgets.iter().enumerate().map(estimate).collect())
     }
@@ -170,8 +159,8 @@ impl<'a, R: Runner> Planner<'a, R> {
             let (mut edges, answer) = solve(model)?;
             edges.retain(|edge| self.runner.vets() && !self.barred.contains_key(edge));
             let named = |&(node, edge): &(u32, u32)| {
-                let play = self.survey.graph[node as usize].edges[edge as usize].play;
-                (self.survey.positions[node as usize].clone(), play)
+                let play = self.trial.survey.graph[node as usize].edges[edge as usize].play;
+                (self.trial.survey.positions[node as usize].clone(), play)
             };
             let barred = self.runner.bars(&edges.iter().map(named).collect::<Vec<_>>())?;
             self.barred.extend(edges.into_iter().zip(barred.iter().copied()));

@@ -2,7 +2,7 @@
 
 use shakmaty::Color;
 
-use crate::games::{FOLDS, Folded};
+use crate::games::{FOLDS, Folded, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Folds(u8);
@@ -44,17 +44,14 @@ pub(super) struct Samples {
 }
 
 impl Samples {
-    /// With `relative`, a game is worth a half, plus what we took beyond the ratings' forecast.
+    /// With `relative`, a game is worth `½ + points − expected points by the ratings`.
     pub fn new(folded: &Folded, side: Color, relative: bool) -> Samples {
-        Samples {
-            games: folded.0.map(|tally| u32::try_from(tally.games()).unwrap_or(u32::MAX)),
-            points: folded.0.map(|tally| match relative {
-                true => {
-                    tally.points(side) - tally.expected_points(side) + tally.games() as f64 / 2.0
-                }
-                false => tally.points(side),
-            }),
-        }
+        let points = |tally: Tally| match relative {
+            true => tally.points(side) - tally.expected_points(side) + tally.games() as f64 / 2.0,
+            false => tally.points(side),
+        };
+        let games = folded.0.map(|tally| u32::try_from(tally.games()).unwrap_or(u32::MAX));
+        Samples { games, points: folded.0.map(points) }
     }
 
     #[inline]

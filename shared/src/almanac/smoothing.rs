@@ -1,36 +1,25 @@
 //! How far a score from few games is distrusted, and in favour of what.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What a move's score is pulled toward.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Prior {
-    /// A half.
-    Even,
-    /// The score of the position that the move is played in.
-    Parent,
-    /// That score, moved by how much the engine prefers what comes of the move, with the mistakes
-    /// that people then make, to what comes of the others played there.
-    Engine,
+use crate::{message::Message, text::choice};
+
+choice! {
+    /// What a move's score is pulled toward.
+    Prior {
+        /// A half.
+        Even = "even",
+        /// The score of the position that the move is played in.
+        Parent = "parent",
+        /// That score, moved by how much the engine prefers what comes of the move, with the
+        /// mistakes that people then make, to what comes of the others played there.
+        Engine = "engine",
+    } else Message::Text("scores are smoothed toward even, parent or engine".into())
 }
 
-impl FromStr for Prior {
-    type Err = &'static str;
-
-    fn from_str(word: &str) -> Result<Prior, &'static str> {
-        match word.trim().to_ascii_lowercase().as_str() {
-            "even" => Ok(Prior::Even),
-            "parent" => Ok(Prior::Parent),
-            "engine" => Ok(Prior::Engine),
-            _ => Err("scores are smoothed toward even, parent or engine"),
-        }
-    }
-}
-
-/// How far to distrust a score from few games.
+/// Shrinks a score to `(games × score + k × prior) / (games + k)`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Smoothing {
     /// How many games the prior counts for.

@@ -49,13 +49,12 @@ pub(super) struct PositionGames {
 }
 
 /// The games of a move that is common enough to keep.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct MoveGames {
     pub games: Samples,
     pub banned: bool,
 }
 
-/// A graph of positions with their games.
 #[derive(Clone, Debug)]
 pub struct Survey {
     pub(super) graph: PositionGraph<PositionGames, MoveGames>,
@@ -117,15 +116,16 @@ impl Survey {
             let first = survey.graph.nodes.len() - batch.len();
             let positions: Vec<&Chess> = survey.positions[first..].iter().collect();
             let ready = games.counts_of_all(&positions);
-            let look = |(place, &urgency): (usize, &f64)| match &ready {
-                Some(all) => survey.node(first + place, urgency, &all[place], &guided),
-                None => {
-                    survey.node(first + place, urgency, &games.counts(positions[place]), &guided)
-                }
+            let look = |(place, &urgency): (usize, &f64)| {
+                let counts = match &ready {
+                    Some(all) => &all[place],
+                    None => &games.counts(positions[place]),
+                };
+                survey.node(first + place, urgency, counts, &guided)
             };
             let found: Vec<_> = pool.install(|| batch.par_iter().enumerate().map(look).collect());
-            for (node, (known, edges, onward)) in survey.graph.nodes[first..].iter_mut().zip(found)
-            {
+            let nodes = &mut survey.graph.nodes[first..];
+            for (node, (known, edges, onward)) in nodes.iter_mut().zip(found) {
                 (node.known, node.edges) = (known, edges);
                 frontier.extend(onward);
             }

@@ -7,12 +7,13 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position, Role};
 use tabiya_shared::{
-    almanac::{Advice, Estimate, Planner, Scope, Smoothing, Survey},
+    almanac::{Advice, Estimate, Findings, Fold, Planner, Runner, Scope, Smoothing, Survey},
     games::{Counts, FOLDS, MoveCounts, Tally},
     line::Line,
+    message::Message,
     packed_move::PackedMove,
     position::PositionId,
-    solver::Local,
+    solver::{Local, Part, Plan, SolveError, Workers},
 };
 
 const PLIES: usize = 7;
@@ -101,6 +102,41 @@ impl World {
     }
 }
 
+/// A runner with no workers, no watcher and no engine.
+struct OneThread;
+
+impl Workers for OneThread {
+    type Error = SolveError;
+
+    fn solve(&self, parts: impl Iterator<Item = Part>) -> Result<Vec<Vec<Plan>>, SolveError> {
+        Local.solve(parts)
+    }
+}
+
+impl Runner for OneThread {
+    fn threads(&self) -> usize {
+        1
+    }
+
+    fn stage(&self, _: Message, _: &str, _: Option<u64>) {}
+
+    fn advance(&self, _: u64) -> Result<(), SolveError> {
+        Ok(())
+    }
+
+    fn folds(&self, _: &[Fold], _: &dyn Fn() -> Vec<u8>) -> Option<Vec<Findings>> {
+        None
+    }
+
+    fn vets(&self) -> bool {
+        false
+    }
+
+    fn bars(&self, moves: &[(Chess, Move)]) -> Result<Vec<bool>, SolveError> {
+        Ok(vec![false; moves.len()])
+    }
+}
+
 /// One almanac of one sample of one world.
 pub struct Outcome {
     pub claimed: f64,
@@ -124,10 +160,10 @@ impl Outcome {
             guides: Vec::new(),
         };
         let look = |position: &Chess| counts[&PositionId::of(position)].clone();
-        let survey = Survey::new(&look, scope, &Local).unwrap();
+        let survey = Survey::new(&look, scope, &OneThread).unwrap();
         let candidates = Smoothing::candidates(k, &[]);
         let mut planner =
-            Planner::new(&survey, Some(budget), &candidates, &[], true, &Local).unwrap();
+            Planner::new(&survey, Some(budget), &candidates, &[], true, &OneThread).unwrap();
         let prepared = planner.prepare(None).unwrap();
         Outcome {
             claimed: prepared.curve[budget] - prepared.unprepared,
