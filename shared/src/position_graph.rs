@@ -4,7 +4,7 @@
 //! in what they know of a position and of a move: results of games, or the engine's scores. The
 //! boards are theirs to keep, since a pass over the graph never reads one.
 
-use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 use shakmaty::{ByColor, Color, Move};
@@ -12,7 +12,7 @@ use shakmaty::{ByColor, Color, Move};
 use crate::{position::PositionId, solver};
 
 /// A graph that knows an `N` of each position, and an `E` of each move.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct PositionGraph<N, E> {
     pub nodes: Vec<Node<N, E>>,
     /// Where games begin; each is as likely as the others.
@@ -38,14 +38,7 @@ pub struct Edge<E> {
     pub known: E,
 }
 
-impl<N, E> Default for PositionGraph<N, E> {
-    fn default() -> Self {
-        PositionGraph { nodes: Vec::new(), roots: Vec::new(), index: ByColor::default() }
-    }
-}
-
 impl<N: Default, E> PositionGraph<N, E> {
-    /// The node of a position, if there is one.
     pub fn find(&self, id: PositionId, side: Color) -> Option<usize> {
         self.index[side].get(&id).map(|&at| at as usize)
     }
@@ -113,26 +106,27 @@ impl<N, E> IndexMut<usize> for PositionGraph<N, E> {
     }
 }
 
-/// What is known of a node or an edge reads as its own fields.
-macro_rules! derefs_to_known {
-    ($type:ident<$($parameter:ident),*>, $known:ident) => {
-        impl<$($parameter),*> Deref for $type<$($parameter),*> {
-            type Target = $known;
+/// Lets the fields and methods of one field read as the struct's own.
+macro_rules! derefs_to {
+    ($type:ident<$($parameter:tt),*>.$field:ident: $target:ty) => {
+        impl<$($parameter),*> std::ops::Deref for $type<$($parameter),*> {
+            type Target = $target;
 
             #[inline]
-            fn deref(&self) -> &$known {
-                &self.known
+            fn deref(&self) -> &$target {
+                &self.$field
             }
         }
 
-        impl<$($parameter),*> DerefMut for $type<$($parameter),*> {
+        impl<$($parameter),*> std::ops::DerefMut for $type<$($parameter),*> {
             #[inline]
-            fn deref_mut(&mut self) -> &mut $known {
-                &mut self.known
+            fn deref_mut(&mut self) -> &mut $target {
+                &mut self.$field
             }
         }
     };
 }
+pub(crate) use derefs_to;
 
-derefs_to_known!(Node<N, E>, N);
-derefs_to_known!(Edge<E>, E);
+derefs_to!(Node<N, E>.known: N);
+derefs_to!(Edge<E>.known: E);

@@ -18,8 +18,8 @@ const SEARCHES_A_CHECK: f32 = 3.0;
 impl Graph<'_> {
     /// The nodes that a search needs to make sure that `edge` is not `excess` over the threshold.
     fn nodes_needed(&self, node: &Node, edge: &Edge, excess: f32) -> f32 {
-        if matches!(edge.searched.as_deref(), Some(one) if one.loss.0 == 0 && matches!(one.line.eval, Eval::Mate(1..)))
-        {
+        let best = edge.searched.as_deref().filter(|searched| searched.loss.0 == 0);
+        if best.is_some_and(|best| matches!(best.line.eval, Eval::Mate(1..))) {
             return 0.0;
         }
         let losses = self.loss(node, edge).into_iter().chain(self.loss_by_scores(node, edge));
@@ -44,6 +44,11 @@ impl Graph<'_> {
             }
             _ => Some(SearchRequest::Best(level_for(needed))),
         }
+    }
+
+    /// Whether the edge `index` may be an entry with no more searches.
+    pub(super) fn is_sound(&self, node: &Node, index: usize) -> bool {
+        self.is_open(node, &node.edges[index]) && self.next_check(node, index).is_none()
     }
 
     /// What an entry costs beyond its flash, as a part of its price: the searches that it still

@@ -1,6 +1,6 @@
 //! Spends nodes where they may change the book.
 
-use super::{Engine, Optimiser, guesses::Ahead, node::Turn, searches::SearchRequest};
+use super::{Engine, Optimiser, graph::Graph, guesses::Ahead, node::Turn, searches::Question};
 
 /// Exploring takes nodes = this × budget × the nodes of the shortest search.
 const SEARCHES_AN_ENTRY: f32 = 4.5;
@@ -15,8 +15,6 @@ const REACH_FOR_FOUR_TIMES: f32 = 6.0;
 /// Guesses run ahead by this part of the exploring.
 const GUESSED: f32 = 0.1;
 
-type Requests<'a> = &'a [(usize, SearchRequest)];
-
 impl Optimiser<'_> {
     /// Searches the lines that may be best for `budget` entries, with `part` of the usual nodes.
     pub(super) fn explore<E: Engine>(
@@ -27,17 +25,17 @@ impl Optimiser<'_> {
     ) -> Result<(), E::Error> {
         // A device's own move has to be judged at each way out of the book, too, and a network
         // finds traps in positions that no games have reached.
-        let breadth = libm::exp2f(
-            f32::from(self.graph.params.has_device) + f32::from(self.graph.params.has_network),
-        );
+        let params = &self.graph.params;
+        let breadth = libm::exp2f(f32::from(params.has_device) + f32::from(params.has_network));
         let searches = part * SEARCHES_AN_ENTRY * breadth * budget as f32;
         let (allowed, mut spent) = (searches * self.graph.nodes_at(0), 0.0);
         (0..FIRST_PASSES).for_each(|_| self.revalue(budget, part));
         for round in 1..=ROUNDS {
             let left = 1.0 - round as f32 / ROUNDS as f32;
-            let requests = self.requests();
-            let (batch, rest) = self.cut(&requests, &mut spent, allowed * (1.0 - left));
-            let (next, _) = self.cut(rest, &mut 0.0, allowed * left.min(GUESSED));
+            let questions = self.graph.questions();
+            let count = self.graph.affordable(&questions, &mut spent, allowed * (1.0 - left));
+            let (batch, rest) = questions.split_at(count);
+            let next = &rest[..self.graph.affordable(rest, &mut 0.0, allowed * left.min(GUESSED))];
             let later = allowed * left + self.graph.checking_work(budget);
             let entries = if left < GUESSED { budget } else { 0 };
             self.ask(batch.to_vec(), Ahead { later, entries, stages: next }, engine)?;
@@ -45,50 +43,39 @@ impl Optimiser<'_> {
         }
         Ok(())
     }
+}
 
-    /// Parts `questions` after those that bring `spent` up to `allowed`.
-    fn cut<'q>(
-        &self,
-        requests: Requests<'q>,
-        spent: &mut f32,
-        allowed: f32,
-    ) -> (Requests<'q>, Requests<'q>) {
+impl Graph<'_> {
+    /// How many of `questions` bring `spent` up to `allowed`.
+    fn affordable(&self, questions: &[Question], spent: &mut f32, allowed: f32) -> usize {
         let mut count = 0;
-        while let Some(&(at, request)) = requests.get(count).filter(|_| *spent < allowed) {
-            *spent += self.graph.cost(at, request);
+        while let Some(&(at, request)) = questions.get(count).filter(|_| *spent < allowed) {
+            *spent += self.cost(at, request);
             count += 1;
         }
-        requests.split_at(count)
+        count
     }
 
-    /// The next search of each node, the most useful first.
-    fn requests(&self) -> Vec<(usize, SearchRequest)> {
+    /// The next search of each node, by falling `reach / nodes ^ log₄(REACH_FOR_FOUR_TIMES)`.
+    fn questions(&self) -> Vec<Question> {
         let power = libm::log2f(REACH_FOR_FOUR_TIMES) / 2.0;
-        let mut requests = Vec::new();
-        for (at, node) in self
-            .graph
-            .order()
-            .map(|at| (at, &self.graph[at]))
-            .filter(|(_, n)| n.reach >= self.graph.params.min_reach)
-        {
-            let stage = self.graph.next_rung(at).map(|request| (node.reach, request));
+        let mut ranked = Vec::new();
+        for at in self.order().filter(|&at| self[at].reach >= self.params.min_reach) {
+            let node = &self[at];
+            let stage = self.next_rung(at).map(|request| (node.reach, request));
             // A move near the threshold is checked early, before much is built on it.
             let check = node.edges.iter().enumerate().find_map(|(index, edge)| {
                 let is_favourite = node.turn == Turn::Ours && edge.taken > 0.5;
-                let is_doubtful = is_favourite
-                    && self.graph.loss(node, edge)? > 0.0
-                    && self.graph.is_open(node, edge);
-                let request = is_doubtful.then(|| self.graph.next_check(node, index))??;
+                let is_doubtful =
+                    is_favourite && self.loss(node, edge)? > 0.0 && self.is_open(node, edge);
+                let request = is_doubtful.then(|| self.next_check(node, index))??;
                 Some((node.reach * edge.taken * node.reach / node.max_reach, request))
             });
-            let usefulness = |(reach, request): (f32, SearchRequest)| {
-                (reach / libm::powf(self.graph.cost(at, request), power), at, request)
-            };
-            requests.extend(
-                stage.into_iter().chain(check).map(usefulness).max_by(|a, b| a.0.total_cmp(&b.0)),
-            );
+            let rank = |(reach, one)| (reach / libm::powf(self.cost(at, one), power), (at, one));
+            let both = stage.into_iter().chain(check).map::<(f32, Question), _>(rank);
+            ranked.extend(both.max_by(|a, b| a.0.total_cmp(&b.0)));
         }
-        requests.sort_by(|a, b| b.0.total_cmp(&a.0));
-        requests.into_iter().map(|(_, at, request)| (at, request)).collect()
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().map(|(_, question)| question).collect()
     }
 }

@@ -52,9 +52,8 @@ impl Graph<'_> {
 
     /// What a book move is worth in itself.
     pub(super) fn bonus(&self, node: &Node) -> f32 {
-        self.params.settings.bonus as f32
-            * (self.params.bonus_without_games
-                + (1.0 - self.params.bonus_without_games) * node.support)
+        let least = self.params.bonus_without_games;
+        self.params.settings.bonus as f32 * (least + (1.0 - least) * node.support)
     }
 
     /// The centipawns that a move of ours loses, if any search says.
@@ -80,11 +79,10 @@ impl Graph<'_> {
     /// What the book has conceded after `edge`, if it had conceded `before`. People's mistakes pay
     /// it back. The device's own moves are not the book's doing.
     pub(super) fn conceded_after(&self, node: &Node, edge: &Edge, before: f32) -> f32 {
+        let is_own = |own: usize| node.edges[own].play == edge.play;
         if !node.is_ours() {
             (before - self.loss_by_scores(node, edge).unwrap_or(0.0)).max(0.0)
-        } else if node.chosen.get().is_none()
-            && node.own.get().is_some_and(|own| node.edges[own].play == edge.play)
-        {
+        } else if node.chosen.get().is_none() && node.own.get().is_some_and(is_own) {
             before
         } else {
             before + self.loss(node, edge).unwrap_or(0.0)

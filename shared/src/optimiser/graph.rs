@@ -5,7 +5,6 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     hint::black_box,
-    ops::{Deref, DerefMut},
 };
 
 use rayon::prelude::*;
@@ -21,7 +20,7 @@ use super::{
 use crate::{
     line::Line,
     position::{self, PositionId},
-    position_graph::PositionGraph,
+    position_graph::{PositionGraph, derefs_to},
     preferences::Rules,
 };
 
@@ -53,6 +52,8 @@ pub struct Graph<'a> {
     pub has_new_scores: bool,
 }
 
+derefs_to!(Graph<'a>.positions: PositionGraph<PositionFacts, MoveFacts>);
+
 #[derive(Clone, Copy)]
 enum Origin {
     Given(u32),
@@ -62,17 +63,16 @@ enum Origin {
 impl<'a> Graph<'a> {
     pub fn new(params: Params, opponent: OpponentModel<'a>, rules: &'a Rules) -> Graph<'a> {
         let (roots, side) = (params.settings.roots.clone(), params.settings.side);
-        let (positions, origins, given, layers, scored, has_new_scores) = Default::default();
         let mut graph = Graph {
-            positions,
-            origins,
-            given,
+            positions: PositionGraph::default(),
+            origins: Vec::new(),
+            given: Vec::new(),
             params,
             opponent,
             rules,
-            layers,
-            scored,
-            has_new_scores,
+            layers: BTreeMap::new(),
+            scored: BTreeSet::new(),
+            has_new_scores: false,
         };
         for &color in side.colors() {
             for root in &roots {
@@ -116,23 +116,26 @@ impl<'a> Graph<'a> {
         self.layers.values().flatten().map(|&at| at as usize)
     }
 
+    /// Those of them that games reach.
+    pub fn reached(&self) -> impl DoubleEndedIterator<Item = (usize, &Node)> {
+        self.order().map(|at| (at, &self[at])).filter(|(_, node)| node.reach > 0.0)
+    }
+
     /// Reads a little of some nodes, their edges and their children. Those lie all over memory. The
     /// CPU waits for many such plain reads at once, and for those of a valuation one by one.
     pub fn warm(&self, nodes: &[u32]) {
         let nodes = || nodes.iter().map(|&at| &self[at as usize]);
         let whole = |node: &Node| node.max_reach + node.conceded + node.least_unscored_loss;
-        black_box(
-            nodes().map(|node| whole(node).to_bits() as usize + node.edges.len()).sum::<usize>(),
-        );
+        let read = |node: &Node| whole(node).to_bits() as usize + node.edges.len();
+        black_box(nodes().map(read).sum::<usize>());
         let mut children = Vec::with_capacity(8 * NODES_A_TASK);
         for edge in nodes().filter(|node| node.max_reach > 0.0).flat_map(|node| &node.edges) {
             children.push(edge.to.unwrap_or(u32::MAX));
         }
         children.retain(|&child| child != u32::MAX);
         let children = children.into_iter().map(|child| &self[child as usize]);
-        black_box(
-            children.fold(0, |bits, child| bits ^ (child.max_reach + child.result).to_bits()),
-        );
+        let read = |child: &Node| (child.max_reach + child.result).to_bits();
+        black_box(children.fold(0, |bits, child| bits ^ read(child)));
     }
 
     /// The node that an edge leads to, which is made if it is new; or none if it is no later.
@@ -140,8 +143,8 @@ impl<'a> Graph<'a> {
         let node = &self[at];
         let (edge, side, ply) = (&node.edges[index], node.side, node.ply);
         if edge.to.is_none() && !edge.is_barred {
-            let (play, observed_share, mut next) =
-                (edge.play, edge.observed_share, self.position(at));
+            let (play, observed_share) = (edge.play, edge.observed_share);
+            let mut next = self.position(at);
             next.play_unchecked(play);
             let to = self.insert(PositionId::of(&next), next.turn(), side);
             let child = &mut self.positions[to];
@@ -236,19 +239,5 @@ impl<'a> Graph<'a> {
         }
         moves.reverse();
         Line { start: self.position(at), moves }
-    }
-}
-
-impl Deref for Graph<'_> {
-    type Target = PositionGraph<PositionFacts, MoveFacts>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.positions
-    }
-}
-
-impl DerefMut for Graph<'_> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.positions
     }
 }

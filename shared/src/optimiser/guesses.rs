@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::{
     graph::Graph,
-    node::{Node, Turn},
-    searches::SearchRequest,
+    node::Turn,
+    searches::{Question, SearchRequest},
 };
 use crate::analysis::Search;
 
@@ -21,17 +21,17 @@ pub struct Ahead<'a> {
     /// About so many nodes.
     pub later: f32,
     /// The exploring searches that the batch had no room for, the most useful first.
-    pub stages: &'a [(usize, SearchRequest)],
+    pub stages: &'a [Question],
     /// The checks of about so many entries.
     pub entries: usize,
 }
 
 impl Graph<'_> {
     /// The searches that will probably follow `batch`, the likeliest first.
-    pub(super) fn guesses(&self, batch: &[(usize, SearchRequest)], ahead: &Ahead) -> Vec<Search> {
+    pub(super) fn guesses(&self, batch: &[Question], ahead: &Ahead) -> Vec<Search> {
         let mut seen: FxHashSet<_> = batch.iter().copied().collect();
         // Which replies are searched is not known until the network has been asked.
-        let is_known = |&(at, request): &(usize, SearchRequest)| {
+        let is_known = |&(at, request): &Question| {
             !(self.params.has_network && request == SearchRequest::Stage(0) && !self[at].is_ours())
         };
         (ahead.stages.iter().copied())
@@ -42,12 +42,13 @@ impl Graph<'_> {
     }
 
     /// The checks of the moves that are likeliest to be among so many `entries`.
-    fn likely_checks(&self, entries: usize) -> Vec<(usize, SearchRequest)> {
-        let turns = self.order().take_while(|_| entries > 0).map(|at| (at, &self[at]));
-        let mut moves: Vec<(f32, usize, usize)> = turns
-            .filter(|(_, node)| node.turn == Turn::Ours && node.reach > 0.0)
-            .filter_map(|(at, node)| Some((node.reach, at, self.favourite(node)?)))
-            .collect();
+    fn likely_checks(&self, entries: usize) -> Vec<Question> {
+        let mut moves = Vec::new();
+        let turns = self.reached().take_while(|_| entries > 0);
+        for (at, node) in turns.filter(|(_, node)| node.turn == Turn::Ours) {
+            let favourite = node.chosen.get().or_else(|| self.best_entry(node));
+            moves.extend(favourite.map(|edge| (node.reach, at, edge)));
+        }
         moves.sort_by(|a, b| b.0.total_cmp(&a.0));
         moves.truncate(CANDIDATES_AN_ENTRY * entries);
 
@@ -66,10 +67,5 @@ impl Graph<'_> {
             checks.extend(child.and_then(|child| Some((child, self.next_rung(child)?))));
         }
         checks
-    }
-
-    /// The edge that has the entry at a turn of ours, or would get it.
-    fn favourite(&self, node: &Node) -> Option<usize> {
-        node.chosen.get().or_else(|| self.best_entry(node))
     }
 }

@@ -4,7 +4,9 @@
 //! device's edge over its opponents, plus a small correction for each move of ours on the way. The
 //! corrections are found by ridge regression, so a move needs hundreds of games to earn one.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
@@ -96,18 +98,16 @@ impl Optimiser<'_> {
 
     fn correct(&mut self) {
         let (mut surpluses, mut by_color) = (Vec::new(), [Vec::new(), Vec::new()]);
-        let mut by_move = FxHashMap::<_, Vec<usize>>::default();
+        // For each move, its games and its effect.
+        let mut by_move = BTreeMap::<_, (Vec<usize>, f64)>::new();
         for game in &self.games {
             let Some((moves, surplus)) = self.trace(game) else { continue };
             by_color[usize::from(game.is_white)].push(surpluses.len());
-            moves
-                .into_iter()
-                .for_each(|step| by_move.entry(step).or_default().push(surpluses.len()));
+            for step in moves {
+                by_move.entry(step).or_default().0.push(surpluses.len());
+            }
             surpluses.push(surplus);
         }
-        let mut by_move: Vec<_> =
-            by_move.into_iter().map(|(step, games)| (step, games, 0.0)).collect();
-        by_move.sort_by_key(|one| one.0);
         // Takes from the surpluses of some games what one effect explains, and gives that.
         let mut explain = |games: &[usize], known: f64, prior_games: f64| {
             let left: f64 = games.iter().map(|&game| surpluses[game]).sum();
@@ -119,11 +119,11 @@ impl Optimiser<'_> {
             for games in &by_color {
                 explain(games, 0.0, 0.0);
             }
-            for (_, games, effect) in &mut by_move {
+            for (games, effect) in by_move.values_mut() {
                 *effect += explain(games, *effect, GAMES_TO_BELIEVE);
             }
         }
-        for ((at, edge), _, effect) in by_move {
+        for ((at, edge), (_, effect)) in by_move {
             self.graph[at].edges[edge].correction = effect as f32;
         }
     }

@@ -138,6 +138,10 @@ impl Node {
         if self.is_ours() { 1.0 } else { -1.0 }
     }
 
+    pub fn has_entry(&self) -> bool {
+        self.turn == Turn::Fixed || self.chosen.get().is_some()
+    }
+
     /// The edge for `play`, which is added if there is none.
     pub fn edge_for(&mut self, play: Move) -> usize {
         self.edge_of(play).unwrap_or_else(|| {

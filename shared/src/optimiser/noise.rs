@@ -5,7 +5,7 @@
 //! The figures are from searches of 1,500 to 96,000 nodes against far longer ones, by Stockfish
 //! 15.1; `bench-errors` measures them again.
 
-use std::ops::{Add, AddAssign};
+use std::ops::Add;
 
 /// The standard error of a search of [`REFERENCE_NODES`] in a level position, in centipawns.
 const ERROR: f32 = 23.0;
@@ -18,13 +18,8 @@ const MODEL_COMPARISONS: f32 = 4.0;
 /// A move is safe once this many standard errors would not make it a blunder.
 const SAFETY: f32 = 4.2;
 
-/// The standard error, in centipawns, of a search of `nodes` that gives a score of about `cp`.
-///
-/// ```
-/// use tabiya_shared::optimiser::search_error;
-///
-/// assert_eq!(search_error(0.0, 96_000.0), search_error(0.0, 6_000.0) / 2.0);
-/// ```
+/// The standard error of a score, in centipawns:
+/// `ERROR × (1 + |cp| / DOUBLING_LEAD) × ⁴√(REFERENCE_NODES / nodes)`.
 pub fn search_error(cp: f64, nodes: f64) -> f64 {
     let [error, lead, reference] = [ERROR, DOUBLING_LEAD, REFERENCE_NODES].map(f64::from);
     error * (1.0 + cp.abs() / lead) * (reference / nodes).sqrt().sqrt()
@@ -88,15 +83,9 @@ impl Add for Disagreement {
     type Output = Disagreement;
 
     fn add(self, other: Disagreement) -> Disagreement {
-        let (squares, comparisons) =
-            (self.squares + other.squares, self.comparisons + other.comparisons);
+        let squares = self.squares + other.squares;
+        let comparisons = self.comparisons + other.comparisons;
         Disagreement { squares, comparisons }
-    }
-}
-
-impl AddAssign for Disagreement {
-    fn add_assign(&mut self, other: Disagreement) {
-        *self = *self + other;
     }
 }
 
@@ -177,5 +166,10 @@ mod tests {
         {
             assert!(nodes_to_rule_out(margin, cp, disagreement) > 10.0 * usual);
         }
+    }
+
+    #[test]
+    fn sixteen_times_the_nodes_halve_the_error() {
+        assert_eq!(search_error(0.0, 96_000.0), search_error(0.0, 6_000.0) / 2.0);
     }
 }

@@ -25,13 +25,6 @@ const TRIED_FIRST_MOVE: f64 = 0.004;
 const HALVING_LOSS: f64 = 200.0;
 
 /// The opponents that a book is made for.
-///
-/// ```
-/// use tabiya_shared::{optimiser::{Model, OpponentModel}, shakmaty::Chess};
-///
-/// let opponent = OpponentModel { model: &Model::default(), games: None };
-/// assert_eq!(opponent.distribution(&Chess::default()).moves.len(), 20);
-/// ```
 #[derive(Clone, Copy)]
 pub struct OpponentModel<'a> {
     /// Predicts their moves where games are few.
@@ -198,5 +191,11 @@ mod tests {
             replies.last().unwrap().1
         };
         assert!(rarest("") > 0.0035 && rarest("e4") > 0.0035 && rarest("e4 e5") < 0.001);
+    }
+
+    #[test]
+    fn a_distribution_has_every_legal_move() {
+        let opponent = OpponentModel { model: &Model::default(), games: None };
+        assert_eq!(opponent.distribution(&Chess::default()).moves.len(), 20);
     }
 }

@@ -52,52 +52,38 @@ pub struct Trap {
 impl Optimiser<'_> {
     /// What the chosen book adds to the expected result.
     pub(super) fn gain(&self) -> f32 {
+        let graph = &self.graph;
         let gain = |node: &Node| match node.turn {
-            Turn::Theirs => self.graph.reply_gain(node).mean,
-            _ => node
-                .edges
-                .iter()
-                .map(|edge| edge.taken * self.graph.move_gain(node, edge).mean)
-                .sum(),
+            Turn::Theirs => graph.reply_gain(node).mean,
+            _ => node.edges.iter().map(|edge| edge.taken * graph.move_gain(node, edge).mean).sum(),
         };
-        self.reached().map(|(_, node)| f64::from(node.reach * gain(node))).sum::<f64>() as f32
-    }
-
-    fn reached(&self) -> impl Iterator<Item = (usize, &Node)> {
-        self.graph.order().map(|at| (at, &self.graph[at])).filter(|(_, node)| node.reach > 0.0)
+        graph.reached().map(|(_, node)| f64::from(node.reach * gain(node))).sum::<f64>() as f32
     }
 
     /// The worth of the book last chosen.
     pub fn forecast(&self) -> Forecast {
         let gain = self.gain();
+        let variety = self.gain_before_variety.map_or(0.0, |before| before - gain);
+        let conceded = self.graph.concessions().into_iter().fold(0.0, f32::max);
         Forecast {
             elo: f64::from(gain) * ELO_PER_POINT,
-            different_games: self.different_games(),
-            variety_elo: self
-                .gain_before_variety
-                .map_or(0.0, |before| f64::from(before - gain) * ELO_PER_POINT),
-            conceded_cp: Centipawns(self.concessions().into_iter().fold(0.0, f32::max) as i32),
+            different_games: self.graph.different_games(),
+            variety_elo: f64::from(variety) * ELO_PER_POINT,
+            conceded_cp: Centipawns(conceded as i32),
         }
     }
 
     /// The moves of that book that lose more than the error of their search. The engine looks for
     /// the refutation of each.
     pub fn traps<E: Engine>(&self, engine: &mut E) -> Result<Vec<Trap>, E::Error> {
-        let entries = self
-            .reached()
-            .filter(|(_, node)| node.turn == Turn::Fixed || node.chosen.get().is_some());
+        let entries = self.graph.reached().filter(|(_, node)| node.has_entry());
         let moves = entries.flat_map(|(at, node)| node.edges.iter().map(move |edge| (at, edge)));
         let trap = |(at, edge): (usize, &Edge)| self.trap(at, edge).filter(|_| edge.taken > 0.0);
         let mut traps: Vec<Trap> = moves.filter_map(trap).collect();
         let effort = self.graph.params.settings.effort.doubled(REFUTATION_LEVEL);
-        let search = |trap: &Trap| Search {
-            position: trap.refutation.end(),
-            effort,
-            lines: 1,
-            only: vec![],
-        };
-        let analyses =
-            engine.analyse(&traps.iter().map(search).collect::<Vec<_>>(), 0, &Vec::new)?;
+        let search = |position| Search { position, effort, lines: 1, only: Vec::new() };
+        let searches: Vec<_> = traps.iter().map(|trap| search(trap.refutation.end())).collect();
+        let analyses = engine.analyse(&searches, 0, &Vec::new)?;
         for (trap, analysis) in traps.iter_mut().zip(analyses) {
             let line = &mut trap.refutation;
             for packed in analysis.variations[0].moves.iter().take(REFUTATION_PLIES) {
@@ -147,15 +133,13 @@ impl Optimiser<'_> {
     /// The lines that end in a move which is left to the device, and after which the book goes on.
     pub fn device_moves(&self) -> Vec<Line> {
         let (mut goes_on, mut lines) = (vec![false; self.graph.nodes.len()], Vec::new());
-        for at in self.graph.order().rev().filter(|&at| self.graph[at].reach > 0.0) {
-            let node = &self.graph[at];
+        for (at, node) in self.graph.reached().rev() {
             let mut taken = node.edges.iter().filter(|edge| edge.taken > 0.0);
             let next = taken.find(|edge| edge.child().is_some_and(|child| goes_on[child]));
-            let has_entry = node.turn == Turn::Fixed || node.chosen.get().is_some();
-            if let Some(edge) = next.filter(|_| node.is_ours() && !has_entry) {
+            if let Some(edge) = next.filter(|_| node.is_ours() && !node.has_entry()) {
                 lines.push(self.graph.line(at).then(edge.play));
             }
-            goes_on[at] = has_entry || next.is_some();
+            goes_on[at] = node.has_entry() || next.is_some();
         }
         lines.reverse();
         lines

@@ -4,7 +4,6 @@ use super::{Settings, averages::Averages};
 
 pub struct Params {
     pub settings: Settings,
-
     pub has_device: bool,
     pub has_network: bool,
     /// The part of the bonus for a move that no games lead to.

@@ -8,7 +8,7 @@ use super::{
     noise::Score,
 };
 use crate::{
-    analysis::{Analysis, Centipawns, Effort, Search, Variation, centipawn_loss},
+    analysis::{Effort, Search, Variation, centipawn_loss},
     position::after,
 };
 
@@ -29,6 +29,9 @@ pub enum SearchRequest {
     /// For several moves: our best, or the opponent's likeliest.
     Stage(u8),
 }
+
+/// A node, and the search that is wanted of it.
+pub type Question = (usize, SearchRequest);
 
 impl Graph<'_> {
     /// The next exploring search of a node, if it has not had them all.
@@ -99,11 +102,8 @@ impl Graph<'_> {
             _ => Vec::new(),
         };
         let choices = if only.is_empty() { position.legal_moves().len() } else { only.len() };
-        let lines = if node.turn == Turn::Theirs && !only.is_empty() {
-            choices as u32
-        } else {
-            most.min(choices as u32)
-        };
+        let scores_all = node.turn == Turn::Theirs && !only.is_empty();
+        let lines = if scores_all { choices as u32 } else { most.min(choices as u32) };
         let effort = match self.params.settings.effort {
             Effort::Nodes(nodes) => {
                 Effort::Nodes(((nodes as f64 * libm::exp2(level.into())) as u64).max(1))
@@ -117,12 +117,7 @@ impl Graph<'_> {
         Search { position, effort, lines, only }
     }
 
-    pub(super) fn record(
-        &mut self,
-        at: usize,
-        request: SearchRequest,
-        Analysis { variations, .. }: Analysis,
-    ) {
+    pub(super) fn record(&mut self, at: usize, request: SearchRequest, variations: Vec<Variation>) {
         let nodes = self.nodes_a_move(at, request, variations.len());
         let position = self.position(at);
         self.note_score(at);
@@ -152,7 +147,7 @@ impl Graph<'_> {
             let is_ours = node.is_ours();
             let searched = &mut node.edges[edge].searched;
             if is_ours && searched.as_ref().is_none_or(|known| known.nodes <= nodes) {
-                let loss: Centipawns = centipawn_loss(best, line.eval);
+                let loss = centipawn_loss(best, line.eval);
                 *searched = Some(Box::new(Searched { line, loss, nodes }));
             }
         }
@@ -176,7 +171,7 @@ impl Graph<'_> {
         self.note_score(to);
         let (child, score) = (&mut self[to], Score { cp, nodes });
         let seen = child.seen;
-        child.seen_disagreement += seen.against(score);
+        child.seen_disagreement = child.seen_disagreement + seen.against(score);
         child.seen = seen.merged(score);
         if child.longest.is_none() {
             child.best = line.moves.get(1).and_then(|reply| reply.to_move(&after)).or(child.best);

@@ -8,7 +8,7 @@
 use rayon::prelude::*;
 
 use super::{
-    averages::{Averages, Sums},
+    averages::Sums,
     gains::AGREEMENT,
     graph::{Graph, NODES_A_TASK},
     node::{Edge, Node, SubtreeValue, Turn},
@@ -39,7 +39,7 @@ impl SubtreeValue {
 
 impl Graph<'_> {
     /// Values the graph from its last layer up, and moves the price toward that which spends
-    /// `budget`. `doubt` is the part of what is unknown that there is still time to settle.
+    /// `budget`: `price ← price × √clamp((spent + 1) / (budget + 1), ½, 2)`.
     pub(super) fn value(&mut self, budget: usize, uncertainty_left: f32) {
         self.params.uncertainty_left = uncertainty_left;
         self.back_up_scores();
@@ -53,11 +53,7 @@ impl Graph<'_> {
             }
         }
         self.layers = layers;
-        self.params.averages = if uncertainty_left > 0.0 {
-            sums.averages(uncertainty_left)
-        } else {
-            Averages::default()
-        };
+        self.params.averages = sums.averages(uncertainty_left);
         let flow = 1.0 / self.roots.len() as f32;
         let entries = |&at: &usize| self.below(&self[at], flow).entries;
         let spent: f32 = self.roots.iter().map(entries).sum();
@@ -98,9 +94,9 @@ impl Graph<'_> {
             sums.add(node, subtree_value, chance);
             let open = node.edges.iter().filter(|edge| self.is_open(node, edge));
             let after = open.filter_map(Edge::child).map(|child| &self[child]);
-            after
-                .filter(|child| child.turn == Turn::Theirs)
-                .for_each(|c| sums.add(c, c.subtree_value, chance));
+            for child in after.filter(|child| child.turn == Turn::Theirs) {
+                sums.add(child, child.subtree_value, chance);
+            }
         }
     }
 
@@ -128,54 +124,50 @@ impl Graph<'_> {
 
     /// The prospect of playing a move of ours, with no entry paid for.
     fn through(&self, node: &Node, edge: &Edge, share: f32) -> SubtreeValue {
-        let (mut subtree_value, gain) = (self.after(node, edge, share), self.move_gain(node, edge));
-        subtree_value.value.mean += gain.mean;
-        subtree_value.value.variance += gain.variance * self.unsettled(node);
-        subtree_value
+        let (mut sum, gain) = (self.after(node, edge, share), self.move_gain(node, edge));
+        sum.value.mean += gain.mean;
+        sum.value.variance += gain.variance * self.unsettled(node);
+        sum
     }
 
     /// The prospect of an entry for `edge`.
     pub(super) fn entry(&self, node: &Node, edge: &Edge) -> SubtreeValue {
-        let mut subtree_value = self.through(node, edge, 1.0);
+        let mut sum = self.through(node, edge, 1.0);
         let price = self.params.price / node.max_reach;
-        subtree_value.value.mean += self.bonus(node) - price * (1.0 + self.surcharge(node, edge));
-        subtree_value.entries += 1.0;
-        subtree_value
+        sum.value.mean += self.bonus(node) - price * (1.0 + self.surcharge(node, edge));
+        sum.entries += 1.0;
+        sum
     }
 
     /// The prospect of leaving the move to the device.
     fn no_entry(&self, node: &Node) -> SubtreeValue {
-        let mut subtree_value = SubtreeValue::default();
+        let mut sum = SubtreeValue::default();
         if let Some(own) = node.own.get() {
-            subtree_value.add(self.through(node, &node.edges[own], AGREEMENT), AGREEMENT);
+            sum.add(self.through(node, &node.edges[own], AGREEMENT), AGREEMENT);
         } else if self.params.has_device && !node.is_asked {
             let slope = worth::slope(node.result);
-            subtree_value.value.variance =
-                DEVICE_LOSS.variance * slope * slope * self.unsettled(node);
+            sum.value.variance = DEVICE_LOSS.variance * slope * slope * self.unsettled(node);
         }
-        subtree_value
+        sum
     }
 
     fn subtree_value(&self, node: &Node, chances: &mut Vec<f32>) -> SubtreeValue {
-        let mut subtree_value = SubtreeValue::default();
+        let mut sum = SubtreeValue::default();
         let taken = node.edges.iter().filter(|edge| edge.taken > 0.0);
         match node.turn {
             Turn::Unexpanded | Turn::Over => {}
             Turn::Theirs => {
                 let gain = self.reply_gain(node);
-                subtree_value.value =
-                    Gaussian { variance: gain.variance * self.unsettled(node), ..gain };
-                taken.for_each(|edge| {
-                    subtree_value.add(self.after(node, edge, edge.taken), edge.taken)
-                });
+                sum.value = Gaussian { variance: gain.variance * self.unsettled(node), ..gain };
+                taken.for_each(|edge| sum.add(self.after(node, edge, edge.taken), edge.taken));
             }
             Turn::Fixed => {
-                subtree_value.value.mean = self.bonus(node);
-                taken.for_each(|e| subtree_value.add(self.through(node, e, e.taken), e.taken));
+                sum.value.mean = self.bonus(node);
+                taken.for_each(|e| sum.add(self.through(node, e, e.taken), e.taken));
             }
             Turn::Ours => return self.choose_softly(node, chances),
         }
-        subtree_value
+        sum
     }
 
     /// Values a turn of ours, and adds to `chances` each move's chance of being the best.
@@ -188,10 +180,8 @@ impl Graph<'_> {
         for (edge, wins) in rivals.filter(|(edge, _)| self.is_open(node, edge)) {
             let rival = self.entry(node, edge);
             let (value, stays) = best.value.max(rival.value);
-            best = SubtreeValue {
-                value,
-                entries: stays * best.entries + (1.0 - stays) * rival.entries,
-            };
+            best.value = value;
+            best.entries = stays * best.entries + (1.0 - stays) * rival.entries;
             *wins = 1.0 - stays;
         }
         let mut left = 1.0;

@@ -1,10 +1,6 @@
 //! Second moves, so that a person who has beaten the device cannot count on the same game again.
 
-use super::{
-    Engine, Optimiser,
-    guesses::Ahead,
-    node::{Node, Turn},
-};
+use super::{Engine, Optimiser, graph::Graph, guesses::Ahead, node::Turn};
 
 /// The weights of a position's first and second move. An even split gives a ninth more variety, at
 /// half as much again of the cost.
@@ -41,9 +37,9 @@ impl Optimiser<'_> {
             let forks = loop {
                 let forks = self.cheapest_forks(allowed, seconds);
                 let mut requests = Vec::new();
-                forks
-                    .iter()
-                    .for_each(|fork| self.add_checks(fork.at, fork.edges[1], &mut requests));
+                for fork in &forks {
+                    self.add_checks(fork.at, fork.edges[1], &mut requests);
+                }
                 if requests.is_empty() {
                     break forks;
                 }
@@ -64,8 +60,8 @@ impl Optimiser<'_> {
 
     /// Up to `most` forks that together cost no more than `allowed`.
     fn cheapest_forks(&self, mut allowed: f32, most: usize) -> Vec<Fork> {
-        let concessions = self.concessions();
-        let fork = |(at, first)| self.fork(at, first, concessions[at]);
+        let concessions = self.graph.concessions();
+        let fork = |(at, first)| self.graph.fork(at, first, concessions[at]);
         let mut forks: Vec<Fork> = self.chosen().into_iter().filter_map(fork).collect();
         forks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         forks.retain(|fork| {
@@ -78,33 +74,6 @@ impl Optimiser<'_> {
         forks
     }
 
-    /// The best second move. It costs its entry, what it is worse than the first, and the depth
-    /// that both lines lose by sharing their games.
-    fn fork(&self, at: usize, first: usize, conceded: f32) -> Option<Fork> {
-        let node: &Node = &self.graph[at];
-        let main = self.graph.entry(node, &node.edges[first]);
-        if !self.graph.is_open(node, &node.edges[first])
-            || self.graph.next_check(node, first).is_some()
-        {
-            return None;
-        }
-        let fork = |second: usize| {
-            let edge = &node.edges[second];
-            let is_sound = self.graph.is_open(node, edge)
-                && conceded + self.graph.loss(node, edge)?
-                    <= self.graph.params.settings.line_bound.0 as f32;
-            let other = self.graph.entry(node, edge);
-            let thinning = |entries: f32, share: f32| -share * libm::logf(share) * entries;
-            let entries =
-                1.0 + thinning(main.entries, SHARES[0]) + thinning(other.entries, SHARES[1]);
-            let worse = (main.value.mean - other.value.mean).max(0.0);
-            let cost = SHARES[1] * worse + self.graph.params.price * entries / node.reach;
-            is_sound.then_some(Fork { at, edges: [first, second], cost })
-        };
-        let seconds = (0..node.edges.len()).filter(|&second| second != first);
-        seconds.filter_map(fork).min_by(|a, b| a.cost.total_cmp(&b.cost))
-    }
-
     /// Settles a fork and the entries that lead to it, if `budget` has room and they are sound.
     fn fix_way(&mut self, fork: &Fork, budget: usize) -> bool {
         let parent = |&at: &usize| Some(self.graph[at].way?.0 as usize);
@@ -112,11 +81,7 @@ impl Optimiser<'_> {
         let mut moves = vec![(fork.at, fork.edges.into_iter().zip(WEIGHTS).collect())];
         moves.extend(way.filter_map(|at| Some((at, vec![(self.graph[at].chosen.get()?, 1)]))));
         let is_sound = |(at, edges): &(usize, Vec<(usize, u32)>)| {
-            let node = &self.graph[*at];
-            edges.iter().all(|&(edge, _)| {
-                self.graph.is_open(node, &node.edges[edge])
-                    && self.graph.next_check(node, edge).is_none()
-            })
+            edges.iter().all(|&(edge, _)| self.graph.is_sound(&self.graph[*at], edge))
         };
         // A fork's first move may have been settled as part of the way to another.
         let known = self.settled.iter().position(|settled| settled.0 == fork.at);
@@ -134,12 +99,38 @@ impl Optimiser<'_> {
         }
         true
     }
+}
+
+impl Graph<'_> {
+    /// The best second move. It costs its entry, what it is worse than the first, and the depth
+    /// that both lines lose by sharing their games.
+    fn fork(&self, at: usize, first: usize, conceded: f32) -> Option<Fork> {
+        let node = &self[at];
+        let main = self.entry(node, &node.edges[first]);
+        if !self.is_sound(node, first) {
+            return None;
+        }
+        let fork = |second: usize| {
+            let edge = &node.edges[second];
+            let bound = self.params.settings.line_bound.0 as f32;
+            let fits = self.is_open(node, edge) && conceded + self.loss(node, edge)? <= bound;
+            let other = self.entry(node, edge);
+            let thinning = |entries: f32, share: f32| -share * libm::logf(share) * entries;
+            let entries =
+                1.0 + thinning(main.entries, SHARES[0]) + thinning(other.entries, SHARES[1]);
+            let worse = (main.value.mean - other.value.mean).max(0.0);
+            let cost = SHARES[1] * worse + self.params.price * entries / node.reach;
+            fits.then_some(Fork { at, edges: [first, second], cost })
+        };
+        let seconds = (0..node.edges.len()).filter(|&second| second != first);
+        seconds.filter_map(fork).min_by(|a, b| a.cost.total_cmp(&b.cost))
+    }
 
     /// One over the chance that the book repeats a game for someone who plays it again.
     pub(super) fn different_games(&self) -> f64 {
-        let mut repeats = vec![1.0; self.graph.nodes.len()];
-        for at in self.graph.order().rev().filter(|&at| self.graph[at].reach > 0.0) {
-            let (node, mut other) = (&self.graph[at], 0.0);
+        let mut repeats = vec![1.0; self.nodes.len()];
+        for (at, node) in self.reached().rev() {
+            let mut other = 0.0;
             for edge in &node.edges {
                 let again = if node.turn == Turn::Fixed { edge.taken } else { 1.0 };
                 other +=
@@ -147,7 +138,7 @@ impl Optimiser<'_> {
             }
             repeats[at] = 1.0 - other;
         }
-        self.graph.roots.len() as f64
-            / self.graph.roots.iter().map(|&root| f64::from(repeats[root])).sum::<f64>()
+        self.roots.len() as f64
+            / self.roots.iter().map(|&root| f64::from(repeats[root])).sum::<f64>()
     }
 }

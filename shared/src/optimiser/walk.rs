@@ -1,6 +1,8 @@
 //! Follows a book against an opponent, to find how often each entry is played and where games
 //! leave the book.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
@@ -8,13 +10,14 @@ use shakmaty::{Chess, Color, Move, Position};
 use crate::{
     book::{Lookup, Roots},
     line::Line,
-    packed_move::PackedMove,
-    position::PositionId,
+    position::{PositionId, after},
     side::Side,
 };
 
-/// The opponent's moves in a position, with their weights on any scale.
-pub type Replies<'a> = &'a dyn Fn(&Chess) -> Vec<(Move, f64)>;
+/// Moves with their weights, on any scale.
+type Moves = Vec<(Move, f64)>;
+/// The opponent's moves in a position.
+pub type Replies<'a> = &'a dyn Fn(&Chess) -> Moves;
 
 /// Why a game leaves the book.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +72,9 @@ struct Step {
     book_moves: usize,
 }
 
+/// A step, the move made there if any, and the share of games.
+type Flow<M> = (usize, M, f64);
+
 /// Where games go. Those that transpose are followed together, so time grows with the book's
 /// positions and not with its lines.
 #[derive(Default)]
@@ -76,7 +82,7 @@ pub struct Walk {
     /// The line to each first step.
     roots: FxHashMap<usize, Line>,
     steps: Vec<Step>,
-    played: Vec<(usize, Move, f64)>,
+    played: Vec<Flow<Move>>,
     /// Their reaches add up to 1.
     pub exits: Vec<Exit>,
 }
@@ -106,7 +112,8 @@ impl Walk {
                 for step in std::mem::replace(&mut first, walk.steps.len())..walk.steps.len() {
                     let Step { ref position, reach, book_moves, .. } = walk.steps[step];
                     let (position, ours) = (position.clone(), position.turn() == color);
-                    let moves = walk.moves(step, ours, [&book, replies], ply == plies);
+                    let player: Replies = if ours { &book } else { replies };
+                    let moves = walk.moves(step, ours, player, ply == plies);
                     let (moves, is_book) = match (moves, device_moves.get(&position)) {
                         (Ok(moves), _) => (moves, ours),
                         (Err(Cause::Miss), Some(play)) => (vec![(play, 1.0)], false),
@@ -117,8 +124,8 @@ impl Walk {
                     };
                     let total: f64 = moves.iter().map(|(_, weight)| weight).sum();
                     for (play, weight) in moves {
-                        let (mut next, flow) = (position.clone(), reach * weight / total);
-                        next.play_unchecked(play);
+                        let next = after(&position, play);
+                        let flow = reach * weight / total;
                         walk.played.extend(is_book.then_some((step, play, flow)));
                         let book_moves = book_moves + usize::from(is_book);
                         walk.arrive(&mut layer, next, Some((step, play)), flow, book_moves);
@@ -129,13 +136,7 @@ impl Walk {
         walk
     }
 
-    fn moves(
-        &self,
-        step: usize,
-        ours: bool,
-        [book, replies]: [Replies; 2],
-        last: bool,
-    ) -> Result<Vec<(Move, f64)>, Cause> {
+    fn moves(&self, step: usize, ours: bool, player: Replies, last: bool) -> Result<Moves, Cause> {
         let Step { position, id, .. } = &self.steps[step];
         if self.history(step).skip(1).any(|earlier| earlier.id == *id) {
             return Err(Cause::Repetition);
@@ -143,7 +144,7 @@ impl Walk {
         if last {
             return Err(Cause::End);
         }
-        let mut moves = if ours { book(position) } else { replies(position) };
+        let mut moves = player(position);
         moves.retain(|&(_, weight)| weight > 0.0);
         match (moves.is_empty(), ours) {
             (false, _) => Ok(moves),
@@ -198,33 +199,24 @@ impl Walk {
 
     /// Each book move that games reach, likeliest first.
     pub fn played(&self) -> Vec<Played> {
-        let flows = self.played.iter().map(|&(step, play, reach)| (step, Some(play), reach));
-        let merged = self.merged(flows).into_iter();
-        merged
-            .filter_map(|(step, play, reach)| {
-                Some(Played { line: self.line(step), play: play?, reach })
-            })
-            .collect()
+        let played = |(step, play, reach)| Played { line: self.line(step), play, reach };
+        self.merged(self.played.iter().copied()).into_iter().map(played).collect()
     }
 
     /// The `limit` likeliest positions that the book has no move for.
     pub fn gaps(&self, limit: usize) -> Vec<Gap> {
         let misses = self.exits.iter().filter(|exit| exit.cause == Cause::Miss);
-        let merged = self.merged(misses.map(|exit| (exit.step, None, exit.reach)));
+        let merged = self.merged(misses.map(|exit| (exit.step, (), exit.reach)));
         let gap = |&(step, _, reach): &_| Gap { line: self.line(step), reach };
         merged.iter().take(limit).map(gap).collect()
     }
 
     /// Adds up the flows that differ only in their ply, and puts the largest first.
-    fn merged(
-        &self,
-        flows: impl Iterator<Item = (usize, Option<Move>, f64)>,
-    ) -> Vec<(usize, Option<Move>, f64)> {
+    fn merged<M: Copy + Eq + Hash>(&self, flows: impl Iterator<Item = Flow<M>>) -> Vec<Flow<M>> {
         let mut places = FxHashMap::default();
         let mut merged = Vec::new();
         for (step, play, reach) in flows {
-            let key = (self.steps[step].id, play.map(PackedMove::from));
-            let place = *places.entry(key).or_insert(merged.len());
+            let place = *places.entry((self.steps[step].id, play)).or_insert(merged.len());
             if place == merged.len() {
                 merged.push((step, play, 0.0));
             }

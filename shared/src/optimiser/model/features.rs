@@ -1,5 +1,7 @@
 //! What the model sees of a position and of each move, always from the mover's side of the board.
 
+use std::ops::Range;
+
 use shakmaty::{Bitboard, Board, Chess, Color, Move, Piece, Position, Role, Square, attacks};
 
 const PIECE_SQUARES: usize = 6 * 64;
@@ -58,6 +60,20 @@ impl Design {
         2 * PIECE_SQUARES * (1 + usize::from(self.sees_danger)) + 2
     }
 
+    /// Where the weights of each theme lie for a row. The facts have the first rows.
+    pub fn row(self, row: usize) -> Range<usize> {
+        let start = Design::trait_values(self.traits) + row * self.themes;
+        start..start + self.themes
+    }
+
+    pub fn theme_weights(self, value: u16) -> Range<usize> {
+        self.row(self.facts() + usize::from(value))
+    }
+
+    pub fn weights(self) -> usize {
+        self.row(self.facts() + Design::trait_values(self.themed_traits)).start
+    }
+
     /// The mover's colour, each way in which the board differs from the initial one, and the
     /// pieces in danger.
     pub fn layout(self, position: &Chess) -> Vec<u16> {
@@ -91,8 +107,7 @@ impl Design {
 
         let describe = |&m: &Move| {
             let (role, from, to) = (m.role(), m.from().unwrap_or(m.to()), m.to());
-            let mut after = position.clone();
-            after.play_unchecked(m);
+            let after = crate::position::after(position, m);
             let next = after.board();
             let mover = role as usize - 1;
             let victim = m.capture().map_or(0, |role| role as usize);

@@ -1,6 +1,5 @@
 //! Fits the model to games, by stochastic gradient descent from a fixed seed.
 
-use crate::games::HELD_OUT_FOLD;
 use std::{collections::VecDeque, ops::Range};
 
 use rustc_hash::FxHashSet;
@@ -8,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
 use super::{Design, Model, STEP};
-use crate::{games::GameCounts, position::PositionId};
+use crate::{
+    games::{GameCounts, HELD_OUT_FOLD},
+    position::{PositionId, after},
+};
 
 const DESIGN: Design = Design::LARGE;
 /// A position that fewer than one game in this many reaches is not learnt from, which bounds memory.
@@ -82,8 +84,7 @@ fn examples(games: &dyn GameCounts) -> Vec<Example> {
             let Some(index) = legal.iter().position(|&m| m == counts.play) else { continue };
             let (all, held) = (counts.games.total().games(), counts.games.0[HELD_OUT_FOLD].games());
             played.push((index as u8, (all - held) as f32, held as f32));
-            let mut next = position.clone();
-            next.play_unchecked(counts.play);
+            let next = after(&position, counts.play);
             if all >= fewest && seen.insert(PositionId::of(&next)) {
                 queue.push_back(next);
             }
@@ -122,7 +123,7 @@ impl Learner {
             }
         }
         theme_errors.iter_mut().zip(themes).for_each(|(error, t)| *error *= 1.0 - t * t);
-        layout.iter().for_each(|&fact| self.step(DESIGN.fact_weights(fact), &theme_errors, 1.0));
+        layout.iter().for_each(|&fact| self.step(DESIGN.row(fact.into()), &theme_errors, 1.0));
     }
 
     /// Moves some weights against their gradients, which are `slopes` times `scale`.

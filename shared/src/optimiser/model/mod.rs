@@ -7,8 +7,6 @@
 mod features;
 mod fit;
 
-use std::ops::Range;
-
 use features::{Design, TRAITS};
 pub use fit::{Fit, fit};
 use serde::{Deserialize, Serialize};
@@ -22,13 +20,6 @@ const MAGIC: &[u8; 7] = b"TABIYAM";
 const STEP: f32 = 1.0 / 24.0;
 
 /// A fitted model. The default was fitted on 90,000 Lichess games of about 1600 Elo.
-///
-/// ```
-/// use tabiya_shared::{notation::uci, optimiser::Model, shakmaty::Chess};
-///
-/// let (likeliest, _) = Model::default().predict(&Chess::default())[0];
-/// assert_eq!(uci(likeliest), "e2e4");
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<u8>", into = "Vec<u8>")]
 pub struct Model {
@@ -59,7 +50,7 @@ impl Model {
     fn themes(&self, layout: &[u16]) -> Vec<f32> {
         let mut sums = vec![0.0; self.design.themes];
         for &fact in layout {
-            let weights = &self.weights[self.design.fact_weights(fact)];
+            let weights = &self.weights[self.design.row(fact.into())];
             sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
         }
         sums.into_iter().map(libm::tanhf).collect()
@@ -82,26 +73,6 @@ impl Model {
         let total: f32 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
         shares
-    }
-}
-
-/// Where each weight lies.
-impl Design {
-    fn row(self, row: usize) -> Range<usize> {
-        let start = Design::trait_values(self.traits) + row * self.themes;
-        start..start + self.themes
-    }
-
-    fn fact_weights(self, fact: u16) -> Range<usize> {
-        self.row(fact.into())
-    }
-
-    fn theme_weights(self, value: u16) -> Range<usize> {
-        self.row(self.facts() + usize::from(value))
-    }
-
-    fn weights(self) -> usize {
-        self.row(self.facts() + Design::trait_values(self.themed_traits)).start
     }
 }
 
@@ -140,6 +111,7 @@ mod tests {
     #[test]
     fn the_built_in_model_recaptures_and_saves_its_pieces() {
         for (line, expected) in [
+            ("", "e4"),
             ("1. e4 e5", "Nf3"),
             ("1. e4 c5 2. Nf3 d6 3. d4 cxd4", "Nxd4"),
             ("1. a3 h6 2. h3 e5 3. b3 Qg5 4. Nf3 Qxg2", "Bxg2"),
