@@ -1,21 +1,24 @@
 //! The games of the opponents whom a book or an almanac is for.
 
-use crate::error::Error;
 use std::path::Path;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Chess, Color};
 use tabiya_shared::{
     games::{Counts, GameCounts, GameRows, Index},
     message,
-    pgn::{self, Player, Selection},
+    message::Message,
+    pgn::{self, Ending, GameStream, Player, Selection, Skip},
     side::Side,
     text::excerpt,
 };
 
-use super::game_file::read_rows;
-use crate::{error::Result, operations::source::Unpacked, spelling};
+use crate::{
+    error::{Error, Result},
+    operations::source::Unpacked,
+    spelling,
+};
 
 const MAX_GAMES: usize = 200_000;
 const PLIES: usize = 30;
@@ -34,7 +37,8 @@ pub struct Focus {
 /// A [`Focus`], ready to be counted.
 pub(super) struct FocusGames {
     pub player: Option<String>,
-    games: Vec<(GameRows, Index)>,
+    rows: Vec<GameRows>,
+    indexes: Vec<Index>,
 }
 
 impl Focus {
@@ -58,11 +62,8 @@ impl Focus {
             (0, Some(name)) => {
                 let names = pgn::players(pgn);
                 let fault = message!("focus-unknown-player", name = excerpt(name.as_bytes()));
-                Err(Error::invalid(spelling::suggest(
-                    fault,
-                    name,
-                    names.iter().map(|(name, _)| &name[..]),
-                )))
+                let names = names.iter().map(|(name, _)| &name[..]);
+                Err(Error::invalid(spelling::suggest(fault, name, names)))
             }
             (0, None) => Err(error!(Invalid, "focus-no-game")),
             _ => Ok(Focus { player: player.map(|name| name.trim().into()), games }),
@@ -88,32 +89,37 @@ impl Focus {
     }
 
     pub(super) fn indexed(&self) -> Result<FocusGames> {
-        let indexed = |rows: GameRows| {
-            let index = Index::build(&rows);
-            (rows, index)
-        };
-        let games = self.rows()?.into_iter().map(indexed).collect();
-        Ok(FocusGames { player: self.player.clone(), games })
+        let rows = self.rows()?;
+        let indexes = rows.iter().map(Index::build).collect();
+        Ok(FocusGames { player: self.player.clone(), rows, indexes })
     }
 }
 
 impl FocusGames {
-    fn with(&self, color: Color) -> &(GameRows, Index) {
-        &self.games[color.fold_wb(0, self.games.len() - 1)]
-    }
-
     /// The games in which the opponents had `color`.
     pub fn rows(&self, color: Color) -> &GameRows {
-        &self.with(color).0
+        &self.rows[color.fold_wb(0, self.rows.len() - 1)]
     }
 
     /// What was played in `position`, in the games in which the opponents had `color`.
     pub fn counts(&self, position: &Chess, color: Color) -> Counts {
-        self.with(color).1.counts(position)
+        self.indexes[color.fold_wb(0, self.rows.len() - 1)].counts(position)
     }
+}
 
-    /// What the opponents played in `position`.
-    pub fn their_counts(&self, position: &Chess) -> Counts {
-        self.counts(position, position.turn())
+/// The games of `pgn` that `selection` asks for. Each kind of them that is skipped, and each further
+/// game that is faulty, gets a warning that names `setting`.
+pub fn read_rows(pgn: &[u8], selection: Selection, setting: &str) -> GameRows {
+    let mut stream = GameStream::new(selection);
+    stream.push(pgn);
+    stream.end(Ending::EndOfInput);
+    let parsed = stream.take();
+    let setting = Message::setting(setting);
+    for (&reason, first) in parsed.first.iter().filter(|one| *one.0 != Skip::OtherPlayer) {
+        let count = parsed.skips.iter().filter(|&&skip| skip == Some(reason)).count();
+        tracing::warn!("{setting}: {count} skipped as {reason}, the first at line {}", first.line);
     }
+    let further = parsed.faults.iter().filter(|one| one.location != parsed.first[&one.reason]);
+    further.for_each(|fault| tracing::warn!("{setting}: {}", fault.message()));
+    parsed.rows
 }

@@ -39,7 +39,6 @@ pub struct FocusReport {
     pub store_alone: Prediction,
 }
 
-/// How well some moves were predicted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
     /// The mean surprise at a move; fewer bits are better.
@@ -72,7 +71,8 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
     for (position, fold, played) in &cases {
         // The store may hold these very games, and has them in the same fold.
         let many = others.games.map(|games| games.counts(position)).unwrap_or_default();
-        let [few, many] = [focus.their_counts(position), many].map(|all| without(all, *fold));
+        let many = without(many, *fold);
+        let few = without(focus.counts(position, position.turn()), *fold);
         let score = |counts: Counts, sum: &mut Prediction| {
             let counts = move |_: &Chess| counts.clone();
             let opponent = OpponentModel { games: Some(&counts), ..others };
