@@ -30,12 +30,8 @@ impl Axis<'_> {
 
     /// From exactly `least` to `most`, with ticks only at whole numbers.
     pub fn counting(caption: &str, least: f64, most: f64) -> Axis<'_> {
-        Axis {
-            caption,
-            least,
-            most: most.max(least + 1.0),
-            step: round_step(most - least).max(1.0),
-        }
+        let step = round_step(most - least).max(1.0);
+        Axis { caption, least, most: most.max(least + 1.0), step }
     }
 
     /// Where `value` lies, if the axis runs from `start` to `end` in the picture.

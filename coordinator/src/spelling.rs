@@ -1,5 +1,6 @@
 //! Names as people type them.
 
+use strsim::normalized_damerau_levenshtein as similarity;
 use tabiya_shared::{message, message::Message};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
@@ -24,14 +25,9 @@ pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Ve
     let wanted = short(wanted);
     let likeness = |name: &str| {
         let name = short(name);
-        let best = |word| {
-            let words = name.split(' ');
-            words
-                .map(|other| strsim::normalized_damerau_levenshtein(word, other))
-                .fold(0.0, f64::max)
-        };
+        let best = |word| name.split(' ').map(|other| similarity(word, other)).fold(0.0, f64::max);
         let by_words = wanted.split(' ').map(best).sum::<f64>() / wanted.split(' ').count() as f64;
-        let whole = strsim::normalized_damerau_levenshtein(&wanted, &name);
+        let whole = similarity(&wanted, &name);
         (whole.max(by_words), whole)
     };
     let mut near: Vec<_> = names.into_iter().map(|name| (likeness(name), name)).collect();

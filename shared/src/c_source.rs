@@ -44,7 +44,8 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, Message> {
             let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '\'';
             let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
             let token = if first.is_ascii_digit() {
-                let value = number(word).ok_or_else(|| at_line(line, not_a_number(word)))?;
+                let fault = || message!("c-bad-integer", word = excerpt(word.as_bytes()));
+                let value = number(word).ok_or_else(|| at_line(line, fault()))?;
                 let negative = tokens.pop_if(|(_, last)| *last == Token::Sign('-')).is_some();
                 Token::Number(if negative { value.wrapping_neg() } else { value })
             } else {
@@ -63,11 +64,6 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(usize, Token<'_>)>, Message> {
     }
     tokens.shrink_to_fit();
     Ok(tokens)
-}
-
-fn not_a_number(word: &str) -> Message {
-    let word = excerpt(word.as_bytes());
-    message!("c-bad-integer", word)
 }
 
 fn line_length(text: &str) -> usize {

@@ -5,10 +5,6 @@
 
 /// The values in `json`, however deep. An array or object counts too, and twice if it is empty.
 /// Text that is no JSON gives no fewer than a reader would take before it failed.
-///
-/// ```
-/// assert_eq!(tabiya_shared::json::count_values(br#"{"a": [1, 2], "b": "[,\",]"}"#), 5);
-/// ```
 pub fn count_values(json: &[u8]) -> usize {
     let (mut count, mut in_string, mut bytes) = (1, false, json.iter());
     while let Some(byte) = bytes.next() {
@@ -20,4 +16,14 @@ pub fn count_values(json: &[u8]) -> usize {
         }
     }
     count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn signs_within_a_string_are_not_values() {
+        assert_eq!(count_values(br#"{"a": [1, 2], "b": "[,\",]"}"#), 5);
+    }
 }

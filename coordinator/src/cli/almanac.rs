@@ -70,12 +70,10 @@ impl Command {
         let vets = self.vet || self.threshold_cp.is_some() && self.almanac.budget.is_some();
         let almanac = Almanac {
             line: self.position.line()?,
-
             sources: source::resolve(&self.games)?,
             filter: self.filter.filter()?,
             focus: self.focus.focus()?,
             preferences: self.preferences.preferences()?,
-
             vet: vets.then_some(Vetting { effort, threshold_cp: self.threshold_cp }),
             ..self.almanac
         };

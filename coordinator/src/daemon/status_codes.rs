@@ -1,12 +1,13 @@
 //! What an error means in gRPC and in HTTP.
 
+use axum::http::StatusCode;
 use tabiya_shared::message::Message;
+use tonic::Code;
 
 use crate::error::{Error, Kind};
 
 impl From<Error> for tonic::Status {
     fn from(error: Error) -> tonic::Status {
-        use tonic::Code;
         let code = match error.kind {
             Kind::Invalid => Code::InvalidArgument,
             Kind::NotFound => Code::NotFound,
@@ -26,7 +27,6 @@ impl From<Error> for tonic::Status {
 
 impl From<tonic::Status> for Error {
     fn from(status: tonic::Status) -> Error {
-        use tonic::Code;
         let kind = match status.code() {
             Code::InvalidArgument | Code::Unimplemented => Kind::Invalid,
             Code::NotFound => Kind::NotFound,
@@ -48,7 +48,6 @@ impl From<tonic::Status> for Error {
 
 impl axum::response::IntoResponse for Error {
     fn into_response(self) -> axum::response::Response {
-        use axum::http::StatusCode;
         let status = match self.kind {
             Kind::Invalid | Kind::Limit => StatusCode::BAD_REQUEST,
             Kind::NotFound => StatusCode::NOT_FOUND,

@@ -101,13 +101,11 @@ pub(super) fn plan<W: Workers>(
             at += 1;
             continue;
         }
-        match groups.last_mut() {
-            Some(group) if filled < grain => group.push(at),
-            _ => {
-                groups.push(vec![at]);
-                filled = 0;
-            }
+        if filled >= grain {
+            groups.push(Vec::new());
+            filled = 0;
         }
+        groups.last_mut().expect("a group is open").push(at);
         (at, filled) = (at + size, filled + size);
     }
     let part = |group: &Vec<usize>| {

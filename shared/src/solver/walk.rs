@@ -88,15 +88,11 @@ impl Dag {
                 gain[node] += flow * (values[state] - self.unprepared(state, &values));
             }
         }
-        let chosen = policy.iter().enumerate().filter(|(_, edge)| **edge != FREE);
-        let instructions = chosen
-            .map(|(node, &edge)| Instruction {
-                node,
-                edge: edge as usize,
-                reach: reach[node],
-                gain: gain[node],
-            })
-            .collect();
+        let mut instructions = Vec::new();
+        for (node, &edge) in policy.iter().enumerate().filter(|(_, edge)| **edge != FREE) {
+            let edge = edge as usize;
+            instructions.push(Instruction { node, edge, reach: reach[node], gain: gain[node] });
+        }
         reach.pop();
         Solution { value: values[0], instructions, reach }
     }

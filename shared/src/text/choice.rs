@@ -13,7 +13,7 @@ macro_rules! choice {
 
         impl $name {
             /// Every choice.
-pub const ALL: &[$name] = &[$($name::$variant),+];
+            pub const ALL: &[$name] = &[$($name::$variant),+];
         }
 
         impl std::fmt::Display for $name {

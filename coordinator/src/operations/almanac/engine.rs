@@ -86,11 +86,8 @@ pub fn scores(context: &Context, survey: &Survey, candidates: &[Smoothing]) -> R
     }
     let positions = survey.positions().take(PRIOR_POSITIONS);
     let searches: Vec<_> = positions.map(|position| search(position, PRIOR_EFFORT, &[])).collect();
-    context.progress.stage(
-        message!("stage-asking-engine"),
-        "searches",
-        Some(searches.len() as u64),
-    );
+    let total = Some(searches.len() as u64);
+    context.progress.stage(message!("stage-asking-engine"), "searches", total);
     let score = |(analysis, search): (&Analysis, &Search)| match analysis.variations.first() {
         Some(best) => 1.0 / (1.0 + libm::exp(-f64::from(best.eval.centipawns().0) / PRIOR_SCALE)),
         None if search.position.is_check() => 0.0,

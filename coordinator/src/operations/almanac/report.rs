@@ -16,7 +16,6 @@ use crate::{error::Result, operations::focus::FocusReport, store::Store};
 /// An almanac. Scores and gains are fractions, for its side.
 #[derive(Serialize, Deserialize)]
 pub struct Report {
-    /// White or Black.
     pub side: Side,
     /// The position that games start from.
     pub fen: String,
@@ -29,7 +28,6 @@ pub struct Report {
     pub truncated: bool,
     /// Whether scores are a half plus what was taken beyond the ratings' forecast.
     pub relative: bool,
-
     pub smoothing: Smoothing,
     /// The smoothings that it was chosen from; none if it was given.
     pub trials: Vec<Trial>,
@@ -77,7 +75,6 @@ pub struct Instruction {
     pub play: Vec<String>,
     /// The move, with castling as e1g1.
     pub uci: String,
-
     pub san: String,
     /// The last named opening on the way, the move included.
     pub opening: Option<Opening>,
@@ -115,7 +112,6 @@ pub struct EngineCheck {
 pub struct MoveScore {
     /// The move, with castling as e1g1.
     pub uci: String,
-
     pub san: String,
     pub games: u64,
     /// What they scored.

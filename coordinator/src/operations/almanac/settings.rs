@@ -92,7 +92,9 @@ impl Settings {
                 guides.push(line.clone());
             }
         }
-        let max_positions = self.max_positions.unwrap_or(default_positions(budget));
+        // Enough to spend the budget well.
+        let enough = budget.saturating_mul(40).clamp(DEFAULT_POSITIONS, MAX_POSITIONS);
+        let max_positions = self.max_positions.unwrap_or(enough);
         let (min_games, relative) = (self.min_games, self.relative);
         let scope = Scope { roots, min_games, max_positions, relative, rules, guides };
         let survey = Survey::new(games, scope, runner)?;
@@ -112,9 +114,4 @@ impl Settings {
         }
         Ok(survey)
     }
-}
-
-/// Enough to spend the budget well.
-fn default_positions(budget: usize) -> usize {
-    budget.saturating_mul(40).clamp(DEFAULT_POSITIONS, MAX_POSITIONS)
 }

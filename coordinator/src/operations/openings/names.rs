@@ -1,6 +1,5 @@
 //! Finds the positions that the name of an opening, or a range of ECO codes, stands for.
 
-use crate::error::Error;
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use tabiya_shared::{
@@ -8,7 +7,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    error::Result,
+    error::{Error, Result},
     spelling,
     store::{Store, sources::NamedPosition},
 };
@@ -108,10 +107,8 @@ impl Names {
             let line = row.named.line.as_ref()?;
             Some(((row.parts.join(" ") != words, line.moves.len(), row.parts.len(), row.id), line))
         });
-        ranked
-            .min_by_key(|(rank, _)| *rank)
-            .map(|(_, line)| line.clone())
-            .ok_or_else(|| error!(Invalid, "opening-lacks-moves",))
+        let shortest = ranked.min_by_key(|(rank, _)| *rank);
+        shortest.map(|(_, line)| line.clone()).ok_or_else(|| error!(Invalid, "opening-lacks-moves"))
     }
 
     /// Whether an earlier release stored any of these names, without its moves.
