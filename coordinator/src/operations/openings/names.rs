@@ -107,10 +107,8 @@ impl Names {
             let line = row.named.line.as_ref()?;
             Some(((row.parts.join(" ") != words, line.moves.len(), row.parts.len(), row.id), line))
         });
-        ranked
-            .min_by_key(|(rank, _)| *rank)
-            .map(|(_, line)| line.clone())
-            .ok_or_else(|| error!(Invalid, "opening-lacks-moves",))
+        let shortest = ranked.min_by_key(|(rank, _)| *rank);
+        shortest.map(|(_, line)| line.clone()).ok_or_else(|| error!(Invalid, "opening-lacks-moves"))
     }
 
     /// Whether an earlier release stored any of these names, without its moves.

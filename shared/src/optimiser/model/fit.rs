@@ -9,7 +9,8 @@ use shakmaty::{Chess, Position};
 use super::{Design, Model, STEP};
 use crate::{
     games::{GameCounts, HELD_OUT_FOLD},
-    position::PositionId,
+    position::{PositionId, after},
+use crate::games::HELD_OUT_FOLD;
 };
 
 const DESIGN: Design = Design::LARGE;
@@ -84,8 +85,7 @@ fn examples(games: &dyn GameCounts) -> Vec<Example> {
             let Some(index) = legal.iter().position(|&m| m == counts.play) else { continue };
             let (all, held) = (counts.games.total().games(), counts.games.0[HELD_OUT_FOLD].games());
             played.push((index as u8, (all - held) as f32, held as f32));
-            let mut next = position.clone();
-            next.play_unchecked(counts.play);
+            let next = after(&position, counts.play);
             if all >= fewest && seen.insert(PositionId::of(&next)) {
                 queue.push_back(next);
             }
@@ -124,7 +124,7 @@ impl Learner {
             }
         }
         theme_errors.iter_mut().zip(themes).for_each(|(error, t)| *error *= 1.0 - t * t);
-        layout.iter().for_each(|&fact| self.step(DESIGN.fact_weights(fact), &theme_errors, 1.0));
+        layout.iter().for_each(|&fact| self.step(DESIGN.row(fact.into()), &theme_errors, 1.0));
     }
 
     /// Moves some weights against their gradients, which are `slopes` times `scale`.
