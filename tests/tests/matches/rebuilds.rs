@@ -26,7 +26,8 @@ fn a_weaker_book_is_held_back_and_one_with_fewer_moves_is_not() {
     recipe("budget = 20\npin = ['rash.pgn']");
     assert_eq!(rebuild(&here).0["current"], true);
 
-    recipe("budget = 1\npin = ['e4']");
+    // So few rounds can show only that it is not far weaker.
+    recipe("budget = 1\npin = ['e4']\nelo-tolerance = 300");
     let (release, said) = rebuild(&here);
     assert!(release["current"] == true && said.contains("passed its match: +"), "{said}");
 
