@@ -30,8 +30,8 @@ pub struct BookEdits {
     /// Each line's last move has this weight, if the book plays it.
     pub weights: Vec<(Line, u32)>,
 
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub owner: Option<Owner>,
+    #[serde(skip_serializing_if = "Owner::is_unknown")]
+    pub owner: Owner,
 }
 
 /// The book that edits belong to.
@@ -118,6 +118,14 @@ pub fn identity(path: &Path, symbol: Option<&str>) -> Option<String> {
 }
 
 impl Owner {
+    fn is_unknown(&self) -> bool {
+        self.id.is_empty()
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        self.id == name || self.name == name || self.path.as_deref() == Some(Path::new(name))
+    }
+
     /// Whether it is the book that `folder` has now.
     fn is_book_of(&self, folder: &Path) -> bool {
         let symbol = self.symbol.as_deref();
@@ -129,21 +137,6 @@ impl Owner {
     }
 }
 
-impl BookEdits {
-    fn is_empty(&self) -> bool {
-        self.preferences == Preferences::default() && self.weights.is_empty()
-    }
-
-    fn path(&self) -> Option<&Path> {
-        self.owner.as_ref()?.path.as_deref()
-    }
-
-    fn is_called(&self, name: &str) -> bool {
-        self.owner.as_ref().is_some_and(|owner| owner.id == name || owner.name == name)
-            || self.path() == Some(Path::new(name))
-    }
-}
-
 impl Edits {
     /// Every open book's edits, each with its owner.
     pub(super) fn read(edits: &Table<BookEdits>, owners: &Table<Owner>) -> Result<Vec<BookEdits>> {
@@ -151,14 +144,14 @@ impl Edits {
             let (key, edits) = row?;
             let id = String::from_utf8_lossy(&key).into_owned();
             let owner = Owner { id, ..owners.get(&key)?.unwrap_or_default() };
-            Ok(BookEdits { owner: Some(owner), ..edits })
+            Ok(BookEdits { owner, ..edits })
         };
         edits.scan([]).map(owned).collect()
     }
 
     pub(super) fn chosen(mut all: Vec<BookEdits>, choice: &EditChoice) -> Result<Edits> {
         for name in &choice.books {
-            let count = all.iter().filter(|one| one.is_called(name)).count();
+            let count = all.iter().filter(|one| one.owner.is_called(name)).count();
             let name = excerpt(name.as_bytes());
             if count == 0 {
                 bail!(NotFound, "edits-no-book", name);
@@ -167,25 +160,19 @@ impl Edits {
                 bail!(Invalid, "edits-several-books", count, name);
             }
         }
-        all.retain(|one| !one.is_empty());
+        all.retain(|one| one.preferences != Preferences::default() || !one.weights.is_empty());
         let are_named = !choice.books.is_empty();
-        all.retain(|one| {
-            if are_named {
-                return choice.books.iter().any(|name| one.is_called(name));
-            }
-            one.owner
-                .as_ref()
-                .zip(choice.folder.as_ref())
-                .is_some_and(|(owner, folder)| owner.is_book_of(folder))
-        });
+        if are_named {
+            all.retain(|one| choice.books.iter().any(|name| one.owner.is_called(name)));
+        } else {
+            all.retain(|one| choice.folder.as_ref().is_some_and(|at| one.owner.is_book_of(at)));
+        }
         Ok(Edits { all, are_named })
     }
 
     /// Leaves out the edits of the folder's other books, for a build of the one called `symbol`.
-    #[allow(dead_code)] // SHIM: call it in build/constraints.rs
     pub fn for_book(mut self, symbol: Option<&str>) -> Edits {
-        let is_its = |owner: &Owner| owner.symbol.as_deref() == symbol;
-        self.all.retain(|one| self.are_named || one.owner.as_ref().is_some_and(is_its));
+        self.all.retain(|one| self.are_named || one.owner.symbol.as_deref() == symbol);
         self
     }
 
@@ -206,9 +193,9 @@ impl Edits {
 
     pub fn used(&self) -> Vec<UsedEdits> {
         let used = |one: &BookEdits| UsedEdits {
-            book: match (one.path(), &one.owner) {
-                (Some(path), _) => path.display().to_string(),
-                (None, owner) => owner.as_ref().map_or("", |owner| &owner.id).to_owned(),
+            book: match &one.owner.path {
+                Some(path) => path.display().to_string(),
+                None => one.owner.id.clone(),
             },
             pins: one.preferences.pins.len(),
             bans: one.preferences.bans.len(),
@@ -245,7 +232,7 @@ mod tests {
         let mut book = Book { entries: vec![entry("e4 c5"), entry("e4 e5")], ..Book::default() };
         let one = BookEdits {
             weights: vec![("e4 c5".parse().unwrap(), 3)],
-            owner: Some(Owner { id: "a1".into(), ..Owner::default() }),
+            owner: Owner { id: "a1".into(), ..Owner::default() },
             ..BookEdits::default()
         };
         let edits = Edits { all: vec![one], are_named: true };
