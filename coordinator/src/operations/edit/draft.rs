@@ -9,7 +9,7 @@ use tabiya_shared::{
 };
 
 use super::{
-    marks::{Marked, Marks, MoveId},
+    marks::{Marks, MoveId},
     records::{Check, Edit, Head, Origin, Records, Saved, Step},
     rows::Rows,
 };
@@ -35,8 +35,7 @@ impl Draft {
         let file = Document::read(origin.format, &content, &origin.keys, &origin.roots)?;
         let (rows, log) = (Rows::new(file, origin.keys.clone()), records.edits(id, &head)?);
         if log.len() < head.total.max(head.done) {
-            let name = origin.name;
-            bail!(Store, "editor-log-missing", name);
+            bail!(Store, "editor-log-missing", name = origin.name);
         }
         if head.generation != origin.generation {
             // Undo would lead back to a book that is gone. The marks stay, and can be lifted.
@@ -100,11 +99,6 @@ impl Draft {
     /// What the engine said of the last move of `line`, if it has been asked.
     pub fn check_of(&self, line: &Line) -> Option<&Check> {
         self.checks.get(&line.last_move()?)
-    }
-
-    /// Whether the engine has checked a marked move, if it needs that.
-    pub fn is_checked(&self, marked: &Marked) -> Option<bool> {
-        marked.is_new.then(|| self.check_of(&marked.line).is_some())
     }
 
     /// The new moves that the engine has not checked.

@@ -54,16 +54,12 @@ impl BookFile {
             keys,
             roots,
             hash: hash(&content),
-            generation: 0,
             modified,
             keys_note: keys_note(&path),
             // Nothing is saved into an archive.
             path: Format::of(&path).is_ok().then_some(path),
-            copy: 0,
-            identity: None,
             symbol,
-            report: None,
-            recipe: None,
+            ..Origin::default()
         };
         Ok((origin.identified(), content))
     }

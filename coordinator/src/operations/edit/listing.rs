@@ -74,7 +74,8 @@ struct MoveEdit {
 
 impl MoveEdit {
     fn of(draft: &Draft, marked: Option<&Marked>) -> MoveEdit {
-        let checked = marked.and_then(|marked| draft.is_checked(marked));
+        let checked =
+            marked.filter(|one| one.is_new).map(|one| draft.check_of(&one.line).is_some());
         MoveEdit { mark: marked.map(|marked| marked.mark), checked }
     }
 }

@@ -92,9 +92,7 @@ impl Operation for RereadBook {
 
     fn run(self, context: &Context) -> Result<Summary> {
         OpenBooks::of(&context.store)?.with(&self.book, |draft| match &draft.file_error {
-            _ if draft.origin.path.is_none() => {
-                bail!(Invalid, "editor-no-file")
-            }
+            _ if draft.origin.path.is_none() => Err(error!(Invalid, "editor-no-file")),
             Some(error) => Err(Error::invalid(error.clone())),
             None => Ok(Summary::of(draft)),
         })

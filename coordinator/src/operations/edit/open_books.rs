@@ -34,7 +34,6 @@ type Slot = Arc<Mutex<Option<(Draft, Option<Stamp>)>>>;
 
 pub struct OpenBooks {
     pub(super) records: Records,
-    folder: std::path::PathBuf,
     slots: Mutex<HashMap<String, Slot>>,
     turns: [Mutex<()>; SNAPSHOTS_AT_ONCE],
 }
@@ -42,14 +41,14 @@ pub struct OpenBooks {
 impl OpenBooks {
     /// The books of `store`. They stay in memory while anyone has this handle.
     pub fn of(store: &Store) -> Result<Arc<OpenBooks>> {
-        let (mut all, folder) = (ALL.lock(), store.folder().to_owned());
+        let mut all = ALL.lock();
         all.retain(|books| books.strong_count() > 0);
         let mut open = all.iter().filter_map(Weak::upgrade);
-        if let Some(books) = open.find(|books| books.folder == folder) {
+        if let Some(books) = open.find(|books| books.records.store.folder() == store.folder()) {
             return Ok(books);
         }
         let (records, (slots, turns)) = (Records::of(store)?, Default::default());
-        let books = Arc::new(OpenBooks { records, folder, slots, turns });
+        let books = Arc::new(OpenBooks { records, slots, turns });
         all.push(Arc::downgrade(&books));
         Ok(books)
     }
@@ -67,11 +66,6 @@ impl OpenBooks {
                 return work(self.with(id, |draft| Ok(Snapshot::of(draft)))?);
             }
         }
-    }
-
-    #[cfg(test)]
-    pub(super) fn unload(&self, id: &str) {
-        self.slots.lock().remove(id);
     }
 
     /// Does `work` with sole use of a book, as its file is now.
@@ -129,5 +123,14 @@ impl OpenBooks {
             slots.retain(|_, slot| Arc::strong_count(slot) > 1);
         }
         slots.entry(id.to_owned()).or_default().clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    impl super::OpenBooks {
+        pub fn unload(&self, id: &str) {
+            self.slots.lock().remove(id);
+        }
     }
 }

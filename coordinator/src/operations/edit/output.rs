@@ -49,10 +49,6 @@ struct Found {
     message: Message,
 }
 
-fn no_entries() -> Error {
-    error!(Invalid, "editor-empty")
-}
-
 impl Snapshot {
     pub fn of(draft: &Draft) -> Snapshot {
         let is_edited = !draft.rows.changes().is_empty();
@@ -109,7 +105,7 @@ impl Snapshot {
     /// All that a build writes but its report: the book in each format, and the firmware's files.
     pub fn render_all(self, layout: Layout) -> Result<Files> {
         if self.document.book.entries.is_empty() {
-            return Err(no_entries());
+            bail!(Invalid, "editor-empty");
         }
         let Origin { keys, symbol, .. } = &self.origin;
         if self.document.book.has_foreign_keys(keys) {
@@ -130,7 +126,7 @@ impl Snapshot {
         }
         let mut written = document.write(format, &origin.keys)?;
         if written.entries == 0 && format.layout().is_some() {
-            return Err(no_entries());
+            bail!(Invalid, "editor-empty");
         }
         if own.is_some() {
             written.bytes = origin.with_symbols(written.bytes, format);

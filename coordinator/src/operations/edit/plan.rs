@@ -93,7 +93,7 @@ fn steps(rows: &Rows, marks: &Marks, change: &Change) -> Result<Vec<Step>> {
         Change::Add { ref lines, side, alternative } => {
             let mut steps = Vec::new();
             for choice in choices(rows, lines, side)? {
-                choice.pin(rows, marks, alternative, &mut steps)?;
+                steps.extend(choice.pin(rows, marks, alternative)?);
             }
             steps
         }
@@ -147,13 +147,7 @@ struct Choice {
 
 impl Choice {
     /// A pin leaves its position only pinned moves, so all that are to stay are pinned together.
-    fn pin(
-        self,
-        rows: &Rows,
-        marks: &Marks,
-        alternative: bool,
-        steps: &mut Vec<Step>,
-    ) -> Result<()> {
+    fn pin(self, rows: &Rows, marks: &Marks, alternative: bool) -> Result<Vec<Step>> {
         let Choice { line, position, moves, ends_a_line } = self;
         let weighed =
             rows.at(&position).into_iter().map(|(id, m)| (m, rows.entries[id].entry.weight));
@@ -165,9 +159,10 @@ impl Choice {
         let (kept, replaced): (Vec<_>, Vec<_>) =
             played.iter().partition(|(m, _)| alternative || moves.contains(m));
         if !ends_a_line && replaced.is_empty() && moves.iter().all(|&m| weight_of(m).is_some()) {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let least = kept.iter().map(|&&(_, weight)| weight).min().unwrap_or(1);
+        let mut steps = Vec::new();
         let mut pinned = FxHashSet::default();
         for m in moves.iter().copied().chain(kept.iter().map(|own| own.0)) {
             let (line, weight) = (line.then(m), weight_of(m));
@@ -181,7 +176,7 @@ impl Choice {
         }
         let marked = replaced.iter().filter(|own| marks.get(&position, own.0).is_some());
         steps.extend(marked.map(|own| Step::Lift(line.then(own.0))));
-        Ok(())
+        Ok(steps)
     }
 }
 

@@ -29,7 +29,7 @@ pub const REPORT: &str = "report.json";
 
 /// The file that a book was opened from. Only opening writes it, and only editing writes a
 /// [`Head`], so the two need no common lock.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub name: String,
     /// Where it is saved; none for an upload.
@@ -225,7 +225,6 @@ impl Origin {
 
     /// The text of its recipe, and the folder that the recipe's relative paths start from, which is
     /// empty for a book in the store. A copy has its folder's recipe until it is rebuilt.
-    #[allow(dead_code)] // SHIM: call it in edit/trials.rs
     pub fn recipe(&self) -> Result<Option<(String, PathBuf)>> {
         let folder = self.path.as_deref().map_or(Path::new(""), files::folder_of);
         let text = match (&self.recipe, &self.path) {
@@ -278,8 +277,7 @@ impl Records {
     }
 
     pub fn origin(&self, id: &str) -> Result<Origin> {
-        let book = excerpt(id.as_bytes());
-        let missing = || error!(NotFound, "editor-no-book", book);
+        let missing = || error!(NotFound, "editor-no-book", book = excerpt(id.as_bytes()));
         self.origins.get(id)?.ok_or_else(missing)
     }
 

@@ -5,6 +5,7 @@ use shakmaty::Color;
 use tabiya_shared::{
     book::{Format, Layout},
     message::Message,
+    pgn::Skipped,
     side::Side,
 };
 
@@ -76,13 +77,7 @@ impl Summary {
             generation: origin.generation,
             file_error: draft.file_error.clone(),
 
-            skipped: rows
-                .file
-                .skipped()
-                .iter()
-                .take(SKIPPED)
-                .map(tabiya_shared::pgn::Skipped::message)
-                .collect(),
+            skipped: rows.file.skipped().iter().take(SKIPPED).map(Skipped::message).collect(),
             entries,
             lines: rows.lines.iter().filter(|listed| listed.present).count(),
             roots: rows.file.book.roots.starts.len(),
