@@ -115,7 +115,7 @@ impl DeviceBook {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{book::book_of, keys::Table, line::Line, notation::uci};
+    use crate::{book::tests::book_of, keys::Table, line::Line, notation::uci};
 
     fn answers(book: &DeviceBook, line: &str) -> Vec<String> {
         book.moves(&line.parse::<Line>().unwrap().end()).into_iter().map(|(m, _)| uci(m)).collect()

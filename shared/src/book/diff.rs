@@ -123,7 +123,7 @@ fn plays_alike(a: &[Choice], b: &[Choice]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::book::book_of;
+    use crate::book::tests::book_of;
 
     #[test]
     fn positions_are_compared_whatever_their_lines_and_scale() {

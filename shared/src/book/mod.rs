@@ -65,11 +65,22 @@ impl Book {
         }
         book
     }
+
+    /// Makes it the book [`by_position`](Book::by_position), to be written with other keys. Entries
+    /// that only a device's key places are dropped, and counted.
+    pub fn forget_keys(&mut self) -> usize {
+        *self = self.by_position();
+        self.entries.extract_if(.., |entry| matches!(entry.key, Some(StoredKey::Device(_)))).count()
+    }
 }
 
-/// A book of the last move of each line, for tests.
 #[cfg(test)]
-fn book_of(lines: &[&str]) -> Book {
-    let entries = lines.iter().map(|line| Entry::ending(&line.parse().unwrap(), 1).unwrap());
-    Book { entries: entries.collect(), ..Book::default() }
+mod tests {
+    use super::*;
+
+    /// A book of the last move of each line.
+    pub fn book_of(lines: &[&str]) -> Book {
+        let entries = lines.iter().map(|line| Entry::ending(&line.parse().unwrap(), 1).unwrap());
+        Book { entries: entries.collect(), ..Book::default() }
+    }
 }

@@ -149,7 +149,7 @@ fn best_first(mut claims: Vec<(Line, Chess)>, lookup: &Lookup) -> Vec<(Line, Che
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::book::{Document, Format, book_of};
+    use crate::book::{Document, Format, tests::book_of};
 
     /// The entries that get their position back after a trip through each key-only format.
     fn recovered(book: &Book) -> Vec<String> {

@@ -33,11 +33,11 @@ const LINES_TRIED: usize = 8;
 /// session.add(&Entry::ending(&"1. e4 c5".parse().unwrap(), 1).unwrap(), &Keys::default());
 /// assert_eq!(Session::read(session.write().as_bytes()).unwrap().book[0].2, "c5");
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "a session with \"book\" and \"lines\"")]
 pub struct Session {
-    #[serde(default = "version")]
-    version: Value,
+    #[serde(default)]
+    version: Version,
     /// The entries.
     pub book: Vec<BookRow>,
     /// The ways to their positions.
@@ -64,20 +64,12 @@ pub struct BookRow(pub DeviceKey, pub String, pub String, pub PackedMove);
 #[serde(expecting = "a row of label, UCI moves and key")]
 pub struct LineRow(pub String, pub Vec<String>, pub DeviceKey);
 
-fn version() -> Value {
-    "4.9".into()
-}
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Version(Value);
 
-impl Default for Session {
-    fn default() -> Session {
-        Session {
-            version: version(),
-            book: vec![],
-            lines: vec![],
-            weights: vec![],
-            roots: Roots::default(),
-            other: Map::new(),
-        }
+impl Default for Version {
+    fn default() -> Version {
+        Version("4.9".into())
     }
 }
 
@@ -129,7 +121,7 @@ impl Session {
         let any =
             |value: &Value| value.as_array().map_or_else(|| value.to_string(), |all| rows(all));
         let mut fields = vec![
-            ("version", any(&self.version)),
+            ("version", any(&self.version.0)),
             ("book", rows(&self.book)),
             ("lines", rows(&self.lines)),
         ];

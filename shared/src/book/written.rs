@@ -26,8 +26,7 @@ impl Written {
     /// What the file lacks and why, to follow its name in a sentence.
     pub fn loss(&self) -> Option<Message> {
         let unplaced = message!("lost-unplaced", count = self.unplaced);
-        let count = self.collided;
-        let collided = message!("lost-collided", count);
+        let collided = message!("lost-collided", count = self.collided);
         let causes = match (self.unplaced, self.collided) {
             (0, 0) => return None,
             (_, 0) => unplaced,

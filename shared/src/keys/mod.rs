@@ -79,6 +79,11 @@ impl Keys {
         DeviceKey(scheme.pieces(table, position.board()) ^ scheme.rest(table, &State::of(position)))
     }
 
+    /// Whether `other` has the same table and scheme, whatever its rivals.
+    pub fn is_like(&self, other: &Keys) -> bool {
+        self.table() == other.table() && self.scheme == other.scheme
+    }
+
     /// The code under which the device's book holds `m`.
     pub fn code(&self, m: Move) -> PackedMove {
         self.scheme.code(m)

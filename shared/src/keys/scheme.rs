@@ -152,14 +152,13 @@ impl Scheme {
     /// The settings that choose this scheme whole, by their flags' names, with their values.
     pub fn settings(&self) -> [(&'static str, String); 7] {
         let castling = self.castling.map(|index| index.to_string()).join(",");
-        let index = self.en_passant_index;
         [
             ("key-first-color", self.first_color.to_string()),
             ("key-first-square", self.first_square.to_string()),
             ("key-turn", self.turn.to_string()),
             ("key-castling", castling),
             ("key-en-passant", self.en_passant.to_string()),
-            ("key-en-passant-index", index.to_string()),
+            ("key-en-passant-index", self.en_passant_index.to_string()),
             ("castling-move", self.castling_move.to_string()),
         ]
     }
@@ -211,11 +210,8 @@ impl Scheme {
 /// The flags that choose the scheme.
 impl fmt::Display for Scheme {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            &self
-                .settings()
-                .map(|(flag, value)| format!("{} {value}", Message::setting(flag)))
-                .join(" "),
-        )
+        let flags =
+            self.settings().map(|(name, value)| format!("{} {value}", Message::setting(name)));
+        f.write_str(&flags.join(" "))
     }
 }

@@ -21,14 +21,6 @@ pub struct Preferences {
 }
 
 /// [`Preferences`] by position.
-///
-/// ```
-/// use tabiya_shared::{position::PositionId, preferences::Preferences, shakmaty::Chess};
-///
-/// let preferences = Preferences { pins: vec!["1. d4".parse().unwrap()], bans: vec![] };
-/// let rules = preferences.rules().unwrap();
-/// assert_eq!(rules.pinned(PositionId::of(&Chess::default())).len(), 1);
-/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     pins: FxHashMap<PositionId, Vec<Move>>,
@@ -134,5 +126,17 @@ impl Rules {
             all if all.len() == legal.len() => Some(Vec::new()),
             some => Some(some),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pin_is_found_by_its_position() {
+        let preferences = Preferences { pins: vec!["1. d4".parse().unwrap()], bans: vec![] };
+        let rules = preferences.rules().unwrap();
+        assert_eq!(rules.pinned(PositionId::of(&Chess::default())).len(), 1);
     }
 }

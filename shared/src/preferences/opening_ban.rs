@@ -9,15 +9,6 @@ use crate::{
 };
 
 /// Openings to keep out of, by any move order.
-///
-/// ```
-/// use tabiya_shared::{line::Line, preferences::OpeningBan};
-///
-/// let line = |text: &str| text.parse::<Line>().unwrap();
-/// let ban = OpeningBan::new([(&line("e4 e6"), true), (&line("e4 e6 d4 d5"), true)]);
-/// let (position, d5) = line("d4 e6 e4 d5").steps().last().unwrap();
-/// assert!(ban.enters(&position, d5));
-/// ```
 #[derive(Clone, Debug, Default)]
 pub struct OpeningBan {
     banned: FxHashSet<PositionId>,
@@ -106,5 +97,13 @@ mod tests {
         for line in ["e4", "e4 c5", "d4 Nf6 c4 e6", "d4 e6 e4 d6"] {
             assert!(!forbids(&french, line), "{line}");
         }
+    }
+
+    #[test]
+    fn a_transposition_enters_an_opening() {
+        let line = |text: &str| text.parse::<Line>().unwrap();
+        let ban = OpeningBan::new([(&line("e4 e6"), true), (&line("e4 e6 d4 d5"), true)]);
+        let (position, d5) = line("d4 e6 e4 d5").steps().last().unwrap();
+        assert!(ban.enters(&position, d5));
     }
 }

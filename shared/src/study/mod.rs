@@ -17,17 +17,6 @@ use self::{graph::Graph, outline::Outline};
 use crate::line::Line;
 
 /// Moves to know, for either side.
-///
-/// ```
-/// use tabiya_shared::study::Study;
-///
-/// let mut study = Study::default();
-/// for line in ["1. e4 c5", "1. e4 c5 2. Nf3 d6", "1. d4 Nf6"] {
-///     study.teach(&line.parse().unwrap(), 1, "");
-/// }
-/// assert_eq!(study.write().chapters, 2);
-/// assert!(study.write().pgn.contains("1. e4 c5 2. Nf3 d6 *"));
-/// ```
 #[derive(Default)]
 pub struct Study {
     /// What the chapters are part of; by default, a repertoire.
@@ -92,5 +81,20 @@ impl Study {
             chapters::arrange(&outline, self.title.as_deref(), &self.introduction);
         let pgn = trees.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
         Ok(Chapters { pgn, chapters: trees.len(), fits_lichess })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_opening_has_a_chapter() {
+        let mut study = Study::default();
+        for line in ["1. e4 c5", "1. e4 c5 2. Nf3 d6", "1. d4 Nf6"] {
+            study.teach(&line.parse().unwrap(), 1, "");
+        }
+        assert_eq!(study.write().chapters, 2);
+        assert!(study.write().pgn.contains("1. e4 c5 2. Nf3 d6 *"));
     }
 }

@@ -51,9 +51,8 @@ impl Args {
         let keys = keyed.unwrap_or(&books[0]).1.keys.clone();
         let Merged { book, conflicts, cut_off, lost } = merge(books, &keys, self.all_moves);
         let merged = Opened { document: book.keyed_for(output.format, &keys).into(), keys };
-        let input = message!("merged-book");
         output.lost += lost;
-        let (mut json, wrote) = output.write(global, &merged, input)?;
+        let (mut json, wrote) = output.write(global, &merged, message!("merged-book"))?;
         json["conflicts"] = json!(conflicts);
         json["cut_off"] = cut_off.into();
         global.print(&json, |_| text(&conflicts, cut_off, &wrote))

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tabiya_shared::{
-    book::{Entry, Format, Layout, StoredKey},
-    keys::Keys,
+    book::{Format, Layout},
     message::Message,
 };
 
@@ -93,13 +92,10 @@ impl Output {
         {
             bail!(Invalid, "convert-skips", input = input.display(), count);
         }
-        let differs =
-            |keys: &Keys| (keys.table(), keys.scheme) != (opened.keys.table(), opened.keys.scheme);
-        if let Some(keys) = wanted.filter(|keys| rekey || differs(keys)) {
-            let mut book = opened.document.book.by_position();
-            let has_old_key = |entry: &mut Entry| matches!(entry.key, Some(StoredKey::Device(_)));
-            self.lost += book.entries.extract_if(.., has_old_key).count();
-            (opened.document.book, opened.document.session, opened.keys) = (book, None, keys);
+        if let Some(keys) = wanted.filter(|keys| rekey || !keys.is_like(&opened.keys)) {
+            self.lost += opened.document.book.forget_keys();
+            opened.document.session = None;
+            opened.keys = keys;
         }
         self.check_keys(input, &opened)?;
         let name = self.name.as_ref().map(BookName::to_string);

@@ -38,8 +38,7 @@ impl Args {
         if verified.ok {
             Ok(())
         } else if verified.verification.reachable == 0 && entries > 0 {
-            let advice = other_keys();
-            bail!(Faults, "book-all-faults", path, advice)
+            bail!(Faults, "book-all-faults", path, advice = other_keys())
         } else {
             bail!(Faults, "book-faults", path)
         }

@@ -174,10 +174,7 @@ impl Folder {
     /// stay for as long as the new probe can read them.
     fn clear(&mut self, batch: &mut Batch, files: &Files, note: &KeysNote) -> Result<()> {
         let earlier = KeysNote::beside(&self.path.join(KEYS_NOTE)).ok().flatten();
-        let earlier = earlier.filter(|earlier| {
-            let (old, new) = (&earlier.keys, &note.keys);
-            note.name.is_some() && (old.table(), old.scheme) == (new.table(), new.scheme)
-        });
+        let earlier = earlier.filter(|old| note.name.is_some() && old.keys.is_like(&note.keys));
         let source = |layout: Layout| match &note.name {
             Some(name) => name.file_name(layout),
             None => layout.file_name().to_owned(),

@@ -62,10 +62,8 @@ pub fn merge(books: Vec<(String, Opened)>, keys: &Keys, all_moves: bool) -> Merg
     let (mut names, mut entries) = (Vec::new(), Vec::new());
     for (number, (name, opened)) in books.into_iter().enumerate() {
         let mut book = opened.document.book;
-        if opened.keys.table() != keys.table() || opened.keys.scheme != keys.scheme {
-            book = book.by_position();
-            let is_foreign = |entry: &mut Entry| matches!(entry.key, Some(StoredKey::Device(_)));
-            lost += book.entries.extract_if(.., is_foreign).count();
+        if !opened.keys.is_like(keys) {
+            lost += book.forget_keys();
         }
         roots.join(book.roots);
         entries.extend(book.entries.into_iter().map(|entry| (number, entry)));

@@ -3,12 +3,11 @@
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move, Role, Square};
 
-use super::codec::Codec;
+use super::Codec;
 use crate::{
     book::{Book, BookError, Entry, error::check_count},
-    error_enum,
     line::{Line, MAX_PLIES},
-    message::Message,
+    message,
     packed_move::PackedMove,
     position::{PositionId, after},
 };
@@ -21,7 +20,6 @@ pub(super) const CODEC: Codec = Codec {
     has_positions: true,
     read: |bytes| Ok(read(bytes)?.into()),
     write: None,
-    flash: None,
 };
 
 const MAGIC: &[u8] = b"\x03ABK";
@@ -30,24 +28,6 @@ const RECORD_BYTES: usize = 28;
 const ROOT: usize = 900;
 /// Each entry has a copy of the line to it.
 const MAX_PLIES_IN_ALL: usize = 64_000_000;
-
-error_enum! {
-    #[derive(Debug)]
-    enum Fault {
-        Magic = "abk-magic",
-        Cut = "abk-cut",
-        Link { index: usize } = "abk-link",
-        Cycle { index: usize } = "abk-cycle",
-        Illegal { index: usize } = "abk-illegal",
-        Deep { line: usize, all: usize } = "abk-deep",
-    }
-}
-
-impl From<Fault> for BookError {
-    fn from(fault: Fault) -> BookError {
-        Message::from(fault).into()
-    }
-}
 
 /// A byte each of origin, target, promotion and priority. Then six little-endian `i32`: games, wins,
 /// losses, flags, and the records of the first reply and of the next alternative.
@@ -77,25 +57,25 @@ impl Record<'_> {
 /// A move that several move orders lead to is one entry, with the sum of their weights.
 fn read(bytes: &[u8]) -> Result<Book, BookError> {
     if !bytes.starts_with(MAGIC) {
-        return Err(Fault::Magic.into());
+        return Err(message!("abk-magic").into());
     }
     let (records, rest) = bytes.as_chunks::<RECORD_BYTES>();
     if records.len() < ROOT || !rest.is_empty() {
-        return Err(Fault::Cut.into());
+        return Err(message!("abk-cut").into());
     }
     let (mut book, mut line, mut plies) = (Book::default(), Line::default(), 0);
     let (mut is_read, mut places) = (vec![false; records.len()], FxHashMap::default());
     let mut waiting = Vec::from_iter((records.len() > ROOT).then(|| (ROOT, Chess::default(), 0)));
     while let Some((index, position, ply)) = waiting.pop() {
         let record = records.get(index).filter(|_| index >= ROOT);
-        let record = Record(record.ok_or(Fault::Link { index })?);
+        let record = Record(record.ok_or_else(|| message!("abk-link", index))?);
         if std::mem::replace(&mut is_read[index], true) {
-            return Err(Fault::Cycle { index }.into());
+            return Err(message!("abk-cycle", index).into());
         }
         if ply >= MAX_PLIES || plies > MAX_PLIES_IN_ALL {
-            return Err(Fault::Deep { line: MAX_PLIES, all: MAX_PLIES_IN_ALL }.into());
+            return Err(message!("abk-deep", line = MAX_PLIES, all = MAX_PLIES_IN_ALL).into());
         }
-        let m = record.play(&position).ok_or(Fault::Illegal { index })?;
+        let m = record.play(&position).ok_or_else(|| message!("abk-illegal", index))?;
         line.moves.truncate(ply);
         let place = *places.entry((PositionId::of(&position), m)).or_insert_with(|| {
             plies += ply;
@@ -118,6 +98,7 @@ mod tests {
     use crate::{
         book::{Document, Format},
         keys::Keys,
+        message::Message,
     };
 
     /// A file of records: a move in UCI, its priority, its games, its first reply and its alternative.

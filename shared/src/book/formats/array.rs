@@ -2,10 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{
-    Document, KeyKind,
-    codec::{Codec, Flash},
-};
+use super::{Codec, Document, KeyKind};
 use crate::{
     book::{BookError, Entry, StoredKey, error::check_count, records::Record},
     c_source::{self, Definition, Token},
@@ -27,15 +24,9 @@ pub(super) const CODEC: Codec = Codec {
         let records = book.device_records(keys);
         Ok(records.written(write(&records.rows)))
     }),
-    flash: Some(Flash {
-        symbol: None,
-        size: |records| Some(records.len() * ROW_BYTES),
-        capacity: |bytes, _| bytes / ROW_BYTES,
-        likely_capacity: |bytes| bytes / ROW_BYTES,
-    }),
 };
 
-const ROW_BYTES: usize = 8;
+pub(super) const ROW_BYTES: usize = 8;
 /// C has no empty arrays, so an empty book holds this row and has the size 0.
 const PLACEHOLDER: Record<DeviceKey> =
     Record { key: DeviceKey(0), code: PackedMove::NONE, weight: 0 };
@@ -87,7 +78,8 @@ fn read(bytes: &[u8]) -> Result<Document, BookError> {
             }
             (Token::Number(value), 2) => fields.push(value),
             (Token::Word(_) | Token::Sign('(' | ')' | '.' | '='), 2) => {}
-            _ => return Err(at_line(line, misplaced(token)).into()),
+            (Token::Sign('#'), _) => return Err(at_line(line, message!("array-if")).into()),
+            _ => return Err(at_line(line, message!("array-not-plain")).into()),
         }
     }
     if declared_size == Some(0) && matches!(&entries[..], [only] if only.code == PLACEHOLDER.code) {
@@ -96,23 +88,14 @@ fn read(bytes: &[u8]) -> Result<Document, BookError> {
     Ok(document)
 }
 
-fn misplaced(token: Token) -> Message {
-    if token == Token::Sign('#') {
-        return message!("array-if");
-    }
-    message!("array-not-plain")
-}
-
 fn row(fields: &[u64]) -> Result<Entry, Message> {
     let &[key, code, weight] = fields else {
         return Err(message!("array-row"));
     };
-    let wide_key = |_| message!("array-wide-key");
-    let wide_move = |_| message!("array-wide-move");
-    let wide_weight = |_| message!("array-wide-weight");
-    let key = StoredKey::Device(DeviceKey(key.try_into().map_err(wide_key)?));
-    let code = PackedMove(code.try_into().map_err(wide_move)?);
-    Ok(Entry::stored(key, code, weight.try_into().map_err(wide_weight)?))
+    let key = key.try_into().map_err(|_| message!("array-wide-key"))?;
+    let code = code.try_into().map_err(|_| message!("array-wide-move"))?;
+    let weight = weight.try_into().map_err(|_| message!("array-wide-weight"))?;
+    Ok(Entry::stored(StoredKey::Device(DeviceKey(key)), PackedMove(code), weight))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move, Square};
 
-use super::codec::Codec;
+use super::Codec;
 use crate::{
     book::{Book, BookError, Entry, Written, error::check_count},
     line::Line,
@@ -21,7 +21,6 @@ pub(super) const CODEC: Codec = Codec {
     has_positions: true,
     read: |bytes| Ok(read(bytes)?.into()),
     write: Some(|book, _| Ok(Written::of_positions(book, write(book)))),
-    flash: None,
 };
 
 /// Far more than a position with all of its moves takes.
@@ -91,8 +90,7 @@ fn add_row(book: &mut Book, line: Line, operations: &str) -> Result<(), Message>
     }
     let weights = operands(operations, "weights").unwrap_or(vec!["1"; moves.len()]);
     if weights.len() != moves.len() {
-        let (moves, weights) = (moves.len(), weights.len());
-        return Err(message!("epd-weights", moves, weights));
+        return Err(message!("epd-weights", moves = moves.len(), weights = weights.len()));
     }
     check_count(book.entries.len() + book.roots.starts.len() + moves.len())?;
     let quote = |word: &str| text::excerpt(word.as_bytes());
@@ -128,8 +126,7 @@ fn each_row(
     let mut count = 0;
     for (number, line) in lines.skip_while(|(_, line)| line.matches('/').count() < 4) {
         if line.len() > MAX_LINE_BYTES {
-            let cause = message!("epd-long-line", number, MAX_LINE_BYTES);
-            return Err(cause.into());
+            return Err(message!("epd-long-line", number, MAX_LINE_BYTES).into());
         }
         let (fen, operations) = split_row(line);
         let position = position::parse_fen(&fen).map_err(Message::from);
@@ -180,7 +177,7 @@ fn operands<'a>(operations: &'a str, opcode: &str) -> Option<Vec<&'a str>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{book::book_of, keys::Keys};
+    use crate::{book::tests::book_of, keys::Keys};
 
     #[test]
     fn a_book_reads_back_with_its_lines() {

@@ -1,6 +1,6 @@
 //! The ways in which a book can lie in flash, and what each costs.
 
-use super::{Format, codec::Flash, packed};
+use super::{Format, array::ROW_BYTES, packed};
 use crate::{book::Book, c_source, keys::Keys, message, text, text::choice};
 
 choice! {
@@ -38,10 +38,6 @@ impl Layout {
         Layout::ALL.iter().copied()
     }
 
-    fn flash(self) -> &'static Flash {
-        Format::from(self).codec().flash.as_ref().expect("a layout's format is C source")
-    }
-
     /// What a build calls the book's C source.
     pub fn file_name(self) -> &'static str {
         Format::from(self).codec().file_name
@@ -49,34 +45,45 @@ impl Layout {
 
     /// The lines of `tabiya_config.h` that make the probe read this layout.
     pub fn probe_config(self) -> String {
-        packed::probe_switch(self == Layout::Packed)
+        format!(
+            "/* 1 to read debut_book_packed.c, 0 to read debut_book.c. */\n\
+             #ifndef TABIYA_PACKED\n#define TABIYA_PACKED {}\n#endif\n",
+            u8::from(self == Layout::Packed)
+        )
     }
 
     /// The exact bytes of `book`. One that is too large for the layout has `usize::MAX`.
     pub fn size(self, book: &Book, keys: &Keys) -> usize {
-        (self.flash().size)(&book.device_records(keys).rows).unwrap_or(usize::MAX)
+        let rows = book.device_records(keys).rows;
+        match self {
+            Layout::Array => rows.len() * ROW_BYTES,
+            Layout::Packed => packed::encode(&rows).map_or(usize::MAX, |bytes| bytes.len()),
+        }
     }
 
     /// How many entries fit in `bytes`, whatever their keys and moves are, and, if `weighted`,
     /// their weights.
     pub fn capacity(self, bytes: usize, weighted: bool) -> usize {
-        (self.flash().capacity)(bytes, weighted)
+        match self {
+            Layout::Array => bytes / ROW_BYTES,
+            Layout::Packed => packed::capacity(bytes, weighted),
+        }
     }
 
     /// A few more entries than a real book fits in `bytes`: a budget to solve for, before
     /// [`reduce`](crate::book::reduce) trims the book to the byte.
     pub fn likely_capacity(self, bytes: usize) -> usize {
-        (self.flash().likely_capacity)(bytes)
+        let sure = self.capacity(bytes, false);
+        if self == Layout::Packed { sure * 6 / 5 } else { sure }
     }
 
     /// The layout whose array C source defines.
     pub(super) fn of_source(bytes: &[u8]) -> Layout {
         let source = text::decode(bytes);
-        let is_defined = |symbol: &str| {
+        let is_packed = source.contains(packed::SYMBOL_END) && {
             let tokens = c_source::tokens(&source).unwrap_or_default();
-            c_source::definitions(&tokens).iter().any(|one| one.name.ends_with(symbol))
+            c_source::definitions(&tokens).iter().any(|one| one.name.ends_with(packed::SYMBOL_END))
         };
-        let is_used = |symbol| source.contains(symbol) && is_defined(symbol);
-        Layout::all().find(|layout| layout.flash().symbol.is_some_and(is_used)).unwrap_or_default()
+        if is_packed { Layout::Packed } else { Layout::Array }
     }
 }

@@ -2,7 +2,6 @@
 
 mod abk;
 mod array;
-mod codec;
 mod document;
 mod epd;
 mod layout;
@@ -13,8 +12,6 @@ mod session;
 
 use std::path::Path;
 
-pub use codec::KeyKind;
-use codec::{Codec, Writer};
 pub use document::Document;
 pub use epd::read_positions;
 pub use layout::Layout;
@@ -22,6 +19,32 @@ use serde::{Deserialize, Serialize};
 
 use super::{Book, BookError, Written};
 use crate::keys::Keys;
+
+/// The keys that a format holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyKind {
+    /// The device's, of 32 bits.
+    Device,
+    /// Polyglot's, of 64 bits.
+    Polyglot,
+}
+
+type Writer = fn(&Book, &Keys) -> Result<Written, BookError>;
+
+/// All that Tabiya must know of a format.
+struct Codec {
+    /// What people call it.
+    label: &'static str,
+    /// The extensions of its files, the usual one first.
+    endings: &'static [&'static str],
+    /// What a build or an export calls its file.
+    file_name: &'static str,
+    keys: Option<KeyKind>,
+    /// Whether it says what its positions are. If not, they are found by playing the book.
+    has_positions: bool,
+    read: fn(&[u8]) -> Result<Document, BookError>,
+    write: Option<Writer>,
+}
 
 macro_rules! formats {
     ($($(#[$attribute:meta])* $variant:ident = $codec:path,)+) => {

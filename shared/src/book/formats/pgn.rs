@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Color, Position};
 
-use super::{Document, codec::Codec};
+use super::{Codec, Document};
 use crate::{
     book::{Book, BookError, Entry, Roots, Written},
     line::Line,
@@ -28,7 +28,6 @@ pub(super) const CODEC: Codec = Codec {
     has_positions: true,
     read,
     write: Some(|book, _| Ok(Written::of_positions(book, book.study().write().pgn))),
-    flash: None,
 };
 
 /// Each entry has a copy of the line to it, so a long game takes the square of its length.
@@ -123,10 +122,7 @@ fn operands<'a>(comment: &'a str, mark: &str) -> Option<&'a str> {
 }
 
 fn weight(mark: &str, text: &str) -> Result<u32, Message> {
-    let refuse = |_| {
-        let text = excerpt(text.as_bytes());
-        message!("mark-weight", text, mark)
-    };
+    let refuse = |_| message!("mark-weight", text = excerpt(text.as_bytes()), mark);
     if text.is_empty() { Ok(1) } else { text.parse().map_err(refuse) }
 }
 
@@ -144,7 +140,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::book::{book_of, label};
+    use crate::book::{label, tests::book_of};
 
     fn read(pgn: &[u8]) -> Result<Book, BookError> {
         Ok(super::read(pgn)?.book)

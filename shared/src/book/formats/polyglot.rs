@@ -1,6 +1,6 @@
 //! Polyglot books: big-endian rows of key, move, weight and four bytes for learning.
 
-use super::{Document, KeyKind, codec::Codec};
+use super::{Codec, Document, KeyKind};
 use crate::{
     book::{Book, BookError, Entry, StoredKey, error::check_count, records::Record},
     keys::PolyglotKey,
@@ -19,7 +19,6 @@ pub(super) const CODEC: Codec = Codec {
         let records = book.polyglot_records();
         Ok(records.written(write(&records.rows)))
     }),
-    flash: None,
 };
 
 const ROW: usize = 16;
@@ -55,7 +54,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        book::{Book, Lookup, book_of},
+        book::{Book, Lookup, tests::book_of},
         keys::Keys,
         line::Line,
         notation,

@@ -1,6 +1,6 @@
 //! A [`Session`] as a book file.
 
-use super::{Document, KeyKind, codec::Codec};
+use super::{Codec, Document, KeyKind};
 use crate::book::{BookError, Session};
 
 pub(super) const CODEC: Codec = Codec {
@@ -14,7 +14,6 @@ pub(super) const CODEC: Codec = Codec {
         let records = book.device_records(keys);
         Ok(records.written(Session::of(book, &records).write()))
     }),
-    flash: None,
 };
 
 fn read(bytes: &[u8]) -> Result<Document, BookError> {

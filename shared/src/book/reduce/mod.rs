@@ -1,11 +1,9 @@
 //! Makes a book safe for 32-bit keys, and cuts it to size.
 
-mod report;
 mod scheme;
 #[cfg(test)]
 mod tests;
 
-pub use report::{AffectedEntry, Cause, Report};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
@@ -13,6 +11,8 @@ use shakmaty::{Chess, Position};
 use super::{Book, Entry, Layout, Lookup, Reachable, StoredKey};
 use crate::{
     keys::{DeviceKey, Keys},
+    message,
+    message::Message,
     position,
 };
 
@@ -33,6 +33,60 @@ pub struct Reduced {
     pub book: Book,
     /// What was done to it.
     pub report: Report,
+}
+
+/// Why an entry is in a [`Report`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// A more important position of the book has its key.
+    Collision,
+    /// A likely position outside the book has its key.
+    SharedKey,
+    /// The only ways to it went through entries that were dropped.
+    Stranded,
+}
+
+/// An entry that was dropped, or is at risk.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AffectedEntry {
+    /// Its line and move.
+    pub entry: String,
+    /// What happened.
+    pub cause: Cause,
+    /// The other position with its key.
+    pub other_fen: Option<String>,
+}
+
+/// All that [`reduce`] did, or wants known.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    /// Entries dropped for their keys.
+    pub dropped: Vec<AffectedEntry>,
+    /// Entries kept although a likely position shares their key.
+    pub at_risk: Vec<AffectedEntry>,
+    /// Entries added because the scheme keys a position by the move that reached it.
+    pub transpositions: usize,
+    /// Entries cut to meet the limit.
+    pub trimmed: usize,
+}
+
+impl Report {
+    /// What the user should be warned of.
+    pub fn warnings(&self) -> Vec<Message> {
+        let dropped = |cause: Cause| self.dropped.iter().filter(|one| one.cause == cause).collect();
+        let kinds: [(Message, Vec<&AffectedEntry>); 4] = [
+            (message!("reduce-collision"), dropped(Cause::Collision)),
+            (message!("reduce-shared-key"), dropped(Cause::SharedKey)),
+            (message!("reduce-stranded"), dropped(Cause::Stranded)),
+            (message!("reduce-at-risk"), self.at_risk.iter().collect()),
+        ];
+        let warning = |(what, entries): (Message, Vec<&AffectedEntry>)| {
+            let first = &entries.first()?.entry;
+            Some(message!("reduce-affected", what, count = entries.len(), first))
+        };
+        kinds.into_iter().filter_map(warning).collect()
+    }
 }
 
 /// Reduces `book`, whose most important entries come first, to one that a device can trust.

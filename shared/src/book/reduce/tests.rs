@@ -1,6 +1,6 @@
 use super::*;
 use crate::{
-    book::{Document, Format, book_of},
+    book::{Document, Format, tests::book_of},
     keys::{EnPassant, Scheme, Table},
     line::Line,
 };

@@ -8,7 +8,6 @@ use serde_json::value::RawValue;
 
 use super::Session;
 use crate::{
-    error_enum,
     json::count_values,
     line::{self, MAX_PLIES},
     message,
@@ -19,17 +18,6 @@ const MAX_ROWS: usize = 500_000;
 const MAX_VALUES: usize = 12_000_000;
 /// Values outside the rows: the roots, and what other programs have put there.
 const MAX_OTHER_VALUES: usize = 500_000;
-
-error_enum! {
-    #[derive(Debug)]
-    enum Counted {
-        Values = "session-values",
-        Rows = "session-rows",
-        OtherValues = "session-other",
-        Line { number: usize } = "session-line",
-        Plies = "session-plies",
-    }
-}
 
 /// The rows of a session, unread.
 #[derive(Deserialize)]
@@ -47,26 +35,26 @@ pub fn no_session(cause: serde_json::Error) -> Message {
     message!("session-malformed", cause)
 }
 
-fn within(count: usize, limit: usize, what: Counted) -> Result<(), Message> {
+fn within(count: usize, limit: usize, what: impl Fn() -> Message) -> Result<(), Message> {
     if count > limit {
-        return Err(message!("session-limit", limit, what));
+        return Err(message!("session-limit", limit, what = what()));
     }
     Ok(())
 }
 
 pub fn check_text(json: &str) -> Result<(), Message> {
     let mut values = count_values(json.as_bytes());
-    within(values, MAX_VALUES, Counted::Values)?;
+    within(values, MAX_VALUES, || message!("session-values"))?;
     if values <= MAX_OTHER_VALUES {
         return Ok(());
     }
     let Rows { book, lines, weights } = serde_json::from_str(json).map_err(no_session)?;
     for rows in [book, lines, weights].into_iter().flatten().map(RawValue::get) {
         let count = serde_json::from_str::<Vec<IgnoredAny>>(rows).map_or(0, |rows| rows.len());
-        within(count, MAX_ROWS, Counted::Rows)?;
+        within(count, MAX_ROWS, || message!("session-rows"))?;
         values = values.saturating_sub(count_values(rows.as_bytes()));
     }
-    within(values, MAX_OTHER_VALUES, Counted::OtherValues)
+    within(values, MAX_OTHER_VALUES, || message!("session-other"))
 }
 
 /// Each entry gets a copy of its line, so one long line counts once for each.
@@ -74,11 +62,11 @@ pub fn check_lines(session: &Session) -> Result<(), Message> {
     let mut by_key = FxHashMap::<_, usize>::default();
     for (number, row) in (1..).zip(&session.lines) {
         let plies: usize = row.1.iter().map(|word| line::words(word).count().max(1)).sum();
-        within(plies, MAX_PLIES, Counted::Line { number })?;
+        within(plies, MAX_PLIES, || message!("session-line", number))?;
         *by_key.entry(row.2).or_default() += plies;
     }
     let plies = session.book.iter().filter_map(|row| by_key.get(&row.0)).sum();
-    within(plies, MAX_VALUES, Counted::Plies)
+    within(plies, MAX_VALUES, || message!("session-plies"))
 }
 
 #[cfg(test)]

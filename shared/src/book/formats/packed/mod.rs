@@ -14,10 +14,7 @@ use bits::Bits;
 use coding::{KeyCoding, MoveCoding, tally};
 use rustc_hash::FxHashMap;
 
-use super::{
-    Document, KeyKind,
-    codec::{Codec, Flash},
-};
+use super::{Codec, Document, KeyKind};
 use crate::{
     book::{Book, BookError, Entry, MAX_ENTRIES, StoredKey, records::Record},
     c_source,
@@ -39,16 +36,10 @@ pub(super) const CODEC: Codec = Codec {
         let records = book.device_records(keys);
         Ok(records.written(source(&encode(&records.rows)?)))
     }),
-    flash: Some(Flash {
-        symbol: Some(SYMBOL_END),
-        size: |records| Some(encode(records).ok()?.len()),
-        capacity,
-        likely_capacity: |bytes| capacity(bytes, false) * 6 / 5,
-    }),
 };
 
 /// The array's name begins with that of its book, which by default is `debut`.
-const SYMBOL_END: &str = "_book_packed";
+pub(super) const SYMBOL_END: &str = "_book_packed";
 const MAGIC: [u8; 2] = *b"TB";
 const VERSION: u8 = 1;
 const HEADER_BYTES: usize = 13;
@@ -64,7 +55,7 @@ fn width(value: usize) -> u32 {
     usize::BITS - value.leading_zeros()
 }
 
-fn encode(records: &[Record<DeviceKey>]) -> Result<Vec<u8>, BookError> {
+pub(super) fn encode(records: &[Record<DeviceKey>]) -> Result<Vec<u8>, BookError> {
     let positions: Vec<_> = records.chunk_by(|a, b| a.key == b.key).collect();
     let (keys, moves) = (KeyCoding::new(positions.len()), MoveCoding::new(records));
     let indices: FxHashMap<PackedMove, u32> = moves.table.iter().copied().zip(0..).collect();
@@ -129,7 +120,7 @@ fn most_bytes(entries: usize, weighted: bool) -> usize {
     HEADER_BYTES + index.div_ceil(8) + stream.div_ceil(8) + PADDING + 1
 }
 
-fn capacity(bytes: usize, weighted: bool) -> usize {
+pub(super) fn capacity(bytes: usize, weighted: bool) -> usize {
     (1..=MAX_ENTRIES).take_while(|&entries| most_bytes(entries, weighted) <= bytes).count()
 }
 
@@ -203,14 +194,5 @@ fn source(bytes: &[u8]) -> String {
          const uint8_t debut{SYMBOL_END}[{}] = {{\n{}}};\n",
         bytes.len(),
         c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
-    )
-}
-
-/// The lines of `tabiya_config.h` that turn the probe's reader of this format on or off.
-pub(super) fn probe_switch(is_on: bool) -> String {
-    format!(
-        "/* 1 to read debut_book_packed.c, 0 to read debut_book.c. */\n\
-         #ifndef TABIYA_PACKED\n#define TABIYA_PACKED {}\n#endif\n",
-        u8::from(is_on)
     )
 }
