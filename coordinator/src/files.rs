@@ -23,8 +23,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|cause| Error::reading(path, cause))?;
     if bytes.len() as u64 > MAX_BYTES {
-        let (place, limit) = (path.display(), MAX_BYTES >> 20);
-        bail!(Limit, "file-over-limit", place, limit);
+        bail!(Limit, "file-over-limit", place = path.display(), limit = MAX_BYTES >> 20);
     }
     Ok(bytes)
 }
@@ -142,19 +141,20 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Replaces `path` with what `fill` writes, or leaves it as it was.
-pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+/// A temporary file [`beside`] `path` whose `bytes` have reached the disk.
+pub fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
     let write = || {
         let mut file = beside(path)?;
-        fill(file.as_file_mut())?;
-        replace(file, path)
+        file.as_file_mut().write_all(bytes)?;
+        file.as_file().sync_all().map(|()| file)
     };
     write().map_err(|cause| Error::writing(path, cause))
 }
 
 /// Replaces `path` with `bytes`, or leaves it as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with(path, |file| file.write_all(bytes))
+    let renamed = rename(staged(path, bytes)?, path);
+    renamed.and_then(|()| sync_folder(folder_of(path))).map_err(|cause| Error::writing(path, cause))
 }
 
 #[cfg(test)]

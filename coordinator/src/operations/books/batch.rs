@@ -6,7 +6,6 @@
 use std::{
     collections::BTreeSet,
     fs,
-    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -14,7 +13,7 @@ use tempfile::NamedTempFile;
 
 use crate::{
     error::{Error, Result},
-    files::{self, folder_of},
+    files::{self, folder_of, staged},
 };
 
 /// A file that is about to be replaced, or removed.
@@ -56,15 +55,15 @@ impl Batch {
     }
 
     pub fn commit(self) -> Result<()> {
-        for (staged, path) in self.backups {
-            let kept = staged.persist_noclobber(&path);
+        for (file, path) in self.backups {
+            let kept = file.persist_noclobber(&path);
             kept.map_err(|failure| Error::writing(&path, failure.error))?;
             tracing::info!("backed up the old file as {}", path.display());
         }
         let mut done: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
         for Change { path, old, new } in self.changes {
             let outcome = match new {
-                Some(staged) => files::rename(staged, &path),
+                Some(file) => files::rename(file, &path),
                 None => fs::remove_file(&path),
             };
             // Windows refuses to replace a file that an editor holds open.
@@ -87,16 +86,6 @@ impl Batch {
             files::sync_folder(folder).map_err(|cause| Error::writing(folder, cause))
         })
     }
-}
-
-fn staged(path: &Path, content: &[u8]) -> Result<NamedTempFile> {
-    let write = || -> io::Result<NamedTempFile> {
-        let mut file = files::beside(path)?;
-        file.as_file_mut().write_all(content)?;
-        file.as_file().sync_all()?;
-        Ok(file)
-    };
-    write().map_err(|cause| Error::writing(path, cause))
 }
 
 /// The first free one of `NAME.bak`, `NAME.2.bak`, …, or none if one of them has `content` already.

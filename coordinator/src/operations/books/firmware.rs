@@ -12,20 +12,14 @@ use super::BookName;
 pub const TABLE_HEADER: &str = "zobrist_table.h";
 pub(super) const ENTRY_HEADER: &str = "polyglot.h";
 
-macro_rules! embedded {
-    ($($name:literal),+) => {
-        [$(($name, include_str!(concat!("../../../firmware/", $name)))),+]
-    };
-}
-
-const SOURCES: [(&str, &str); 6] = embedded!(
-    "polyglot.h",
-    "tabiya_probe.h",
-    "tabiya_probe.c",
-    "tabiya_self_test.c",
-    "tabiya_micromax.h",
-    "tabiya_micromax.c"
-);
+const SOURCES: [(&str, &str); 6] = [
+    ("polyglot.h", include_str!("../../../firmware/polyglot.h")),
+    ("tabiya_probe.h", include_str!("../../../firmware/tabiya_probe.h")),
+    ("tabiya_probe.c", include_str!("../../../firmware/tabiya_probe.c")),
+    ("tabiya_self_test.c", include_str!("../../../firmware/tabiya_self_test.c")),
+    ("tabiya_micromax.h", include_str!("../../../firmware/tabiya_micromax.h")),
+    ("tabiya_micromax.c", include_str!("../../../firmware/tabiya_micromax.c")),
+];
 
 const LICENCE: &str = "/* SPDX-License-Identifier: 0BSD */\n";
 

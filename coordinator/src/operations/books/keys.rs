@@ -208,15 +208,10 @@ impl KeyHints {
             found.rivals.retain(fits);
             keys = found;
         }
-        match &self.keys_like {
-            Some(path) => {
-                tracing::info!("the keys of {} come from {}", path.display(), keys.scheme)
-            }
-            None => {
-                if let Some(line) = keys.open_line() {
-                    bail!(Invalid, "known-keys-too-few", line);
-                }
-            }
+        if let Some(path) = &self.keys_like {
+            tracing::info!("the keys of {} come from {}", path.display(), keys.scheme);
+        } else if let Some(line) = keys.open_line() {
+            bail!(Invalid, "known-keys-too-few", line);
         }
         Ok(keys)
     }

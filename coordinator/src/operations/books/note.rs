@@ -42,8 +42,7 @@ impl KeysNote {
 
     fn parse(source: &str) -> Result<KeysNote, Message> {
         if json::count_values(source.as_bytes()) > MAX_VALUES {
-            let limit = MAX_VALUES;
-            return Err(message!("note-too-large", limit));
+            return Err(message!("note-too-large", limit = MAX_VALUES));
         }
         let malformed = |cause: serde_json::Error| Message::Text(cause.to_string());
         let value: serde_json::Value = source.parse().map_err(malformed)?;
