@@ -29,7 +29,6 @@ pub use access::{Access, Caller};
 pub use blocking::{blocking, no_runtime};
 pub use flags::{PageArgs, ServeArgs};
 pub use handle::Daemon;
-use releases as schedule;
 use serde::Serialize;
 use tabiya_shared::message::Message;
 use tabiya_worker::{signals, slots};

@@ -15,7 +15,7 @@ use tabiya_shared::book::Layout;
 use zip::{DateTime, ZipWriter, result::ZipError, write::FullFileOptions};
 
 use crate::{
-    daemon::{Access, Daemon, blocking, schedule::release_named},
+    daemon::{Access, Daemon, blocking, releases::release_named},
     error::Result,
     operations::{books::Files, edit::ExportFirmware, from_json, releases::FetchRelease},
 };

@@ -14,10 +14,6 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-<<<<<<< HEAD
-use super::game_file::read_rows;
-=======
->>>>>>> maths
 use crate::{
     error::{Error, Result},
     operations::source::Unpacked,

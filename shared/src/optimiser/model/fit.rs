@@ -10,7 +10,6 @@ use super::{Design, Model, STEP};
 use crate::{
     games::{GameCounts, HELD_OUT_FOLD},
     position::{PositionId, after},
-use crate::games::HELD_OUT_FOLD;
 };
 
 const DESIGN: Design = Design::LARGE;
