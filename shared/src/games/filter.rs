@@ -115,12 +115,6 @@ impl FromStr for Speed {
 }
 
 /// A month of the years 1 to 5000.
-///
-/// ```
-/// use tabiya_shared::games::Month;
-///
-/// assert_eq!("2025.5".parse::<Month>().unwrap().to_string(), "2025-05");
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Month(pub(crate) u16);
@@ -163,5 +157,15 @@ impl TryFrom<String> for Month {
 impl From<Month> for String {
     fn from(month: Month) -> String {
         month.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_month_is_written_in_one_way() {
+        assert_eq!("2025.5".parse::<Month>().unwrap().to_string(), "2025-05");
     }
 }

@@ -49,11 +49,6 @@ pub fn is_table(start: &[u8]) -> bool {
 }
 
 /// Reads a table with the columns `eco`, `name` and `pgn`.
-///
-/// ```
-/// let rows = tabiya_shared::games::openings::read(b"eco\tname\tpgn\nB20\tSicilian Defense\t1. e4 c5\n").unwrap();
-/// assert_eq!((rows[0].0.moves.len(), rows[0].1.eco.as_str()), (2, "B20"));
-/// ```
 pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, Message> {
     let text = text(file);
     let Heading { line: above, separator, columns } =
@@ -97,5 +92,11 @@ mod tests {
         assert_eq!(read(saved.as_bytes()).unwrap(), clean);
         let fault = read(b"eco\tname\tpgn\n\nA00\tOdd\t1. e5\n").unwrap_err();
         assert_eq!(fault.to_string(), "line 3: half-move 1, `e5`, is not legal there");
+    }
+
+    #[test]
+    fn a_row_gives_a_line_and_its_code() {
+        let rows = read(b"eco\tname\tpgn\nB20\tSicilian Defense\t1. e4 c5\n").unwrap();
+        assert_eq!((rows[0].0.moves.len(), rows[0].1.eco.as_str()), (2, "B20"));
     }
 }

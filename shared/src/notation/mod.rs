@@ -49,14 +49,6 @@ pub(crate) enum Written {
 }
 
 /// Reads one move.
-///
-/// ```
-/// use tabiya_shared::{notation::{parse_move, uci}, shakmaty::Chess};
-///
-/// for text in ["Nf3", "g1f3", "Ng1-f3", "♘f3", "nf3!?"] {
-///     assert_eq!(uci(parse_move(&Chess::default(), text).unwrap()), "g1f3");
-/// }
-/// ```
 #[inline]
 pub fn parse_move(position: &Chess, text: impl AsRef<[u8]>) -> Result<Move, MoveError> {
     plain::plain_move(position, text.as_ref()).map_or_else(|| any_move(position, text.as_ref()), Ok)
@@ -254,6 +246,13 @@ mod tests {
                 let Some(m) = random.choice(moves) else { break };
                 position.play_unchecked(m);
             }
+        }
+    }
+
+    #[test]
+    fn one_move_has_many_spellings() {
+        for text in ["Nf3", "g1f3", "Ng1-f3", "♘f3", "nf3!?"] {
+            assert_eq!(uci(parse_move(&Chess::default(), text).unwrap()), "g1f3");
         }
     }
 }

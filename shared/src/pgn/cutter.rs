@@ -11,15 +11,6 @@ use crate::{
 
 /// Takes lines as they come, and holds only those of the game that is not over yet. It plays no
 /// move, so passing over a game costs little.
-///
-/// ```
-/// use tabiya_shared::pgn::GameCutter;
-///
-/// let mut cutter = GameCutter::default();
-/// let ended = cutter.push(&[(1, b"1. e4 e5 1/2"), (2, b"1. d4")]);
-/// assert_eq!(ended[0].text(), b"1. e4 e5 1/2");
-/// assert_eq!(cutter.end()[0].line(), 2);
-/// ```
 #[derive(Default)]
 pub struct GameCutter {
     pending: Vec<u8>,
@@ -159,5 +150,13 @@ mod tests {
         for lines_at_once in [100, 5000] {
             assert_eq!(games(&pgn, lines_at_once), ["1: fault at 1", "3004: 1. d4"]);
         }
+    }
+
+    #[test]
+    fn a_game_is_given_once_it_is_over() {
+        let mut cutter = GameCutter::default();
+        let ended = cutter.push(&[(1, b"1. e4 e5 1/2"), (2, b"1. d4")]);
+        assert_eq!(ended[0].text(), b"1. e4 e5 1/2");
+        assert_eq!(cutter.end()[0].line(), 2);
     }
 }

@@ -18,12 +18,6 @@ pub struct Player {
 
 impl Player {
     /// Whether a tag that gives this `name` means the player.
-    ///
-    /// ```
-    /// use tabiya_shared::{pgn::Player, side::Side};
-    ///
-    /// assert!(Player { name: "таль".into(), side: Side::Both }.is_named(" Таль"));
-    /// ```
     pub fn is_named(&self, name: &str) -> bool {
         folded(&self.name).eq(folded(name))
     }
@@ -36,11 +30,6 @@ fn folded(name: &str) -> impl Iterator<Item = char> {
 
 /// The names in the `White` and `Black` tags, each with how often it stands there, commonest first.
 /// Names that differ only in the case of their letters are one.
-///
-/// ```
-/// let pgn = b"[White \"Ann\"][Black \"Max\"] 1. e4 1-0 [White \"MAX\"][Black \"?\"] 1. d4 0-1";
-/// assert_eq!(tabiya_shared::pgn::players(pgn), [("Max".into(), 2), ("Ann".into(), 1)]);
-/// ```
 pub fn players(pgn: &[u8]) -> Vec<(String, usize)> {
     let mut counts = BTreeMap::<String, (String, usize)>::new();
     let mut lexer = Lexer::new(pgn, 0);

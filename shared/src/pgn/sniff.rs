@@ -11,20 +11,6 @@ use crate::{
 /// A line that opens with a tag settles it. With no tag, text is not PGN if a board comes before
 /// the first result. Otherwise it is if it opens with a comment, or if a line holds an opening's
 /// moves.
-///
-/// ```
-/// use tabiya_shared::pgn::is_pgn;
-///
-/// let board = "4k3/8/8/8/8/8/8/R3K3 w Q -";
-/// let remark = format!("1. e4 {{\n{board} }}");
-/// for text in ["Title\n[White Max]", "1. Sf3", "e2e4 e7e5", "{ As in\n", &remark] {
-///     assert!(is_pgn(text.as_bytes()), "{text}");
-/// }
-/// let titled = format!("1. e4\n{board} 1-0");
-/// for text in ["Title", "[{\"a\": 1}]", "{\n\"a\": 1}", "[a\0 b", &titled] {
-///     assert!(!is_pgn(text.as_bytes()), "{text}");
-/// }
-/// ```
 pub fn is_pgn(text: &[u8]) -> bool {
     let text = text::decode(text);
     let lines = || text.split(['\n', '\r']).map(str::trim);

@@ -16,18 +16,6 @@ use crate::{
 const LOOKAHEAD: usize = 32;
 
 /// Turns PGN into rows of games, holding no more than one unfinished game.
-///
-/// ```
-/// use tabiya_shared::pgn::{Ending, GameStream, Selection, Skip};
-///
-/// let mut stream = GameStream::new(Selection::default());
-/// stream.push(b"1. e4 e5 1-0\n1. d4 ");
-/// stream.push(b"d4 0-1\n");
-/// stream.end(Ending::EndOfInput);
-/// let parsed = stream.take();
-/// assert_eq!(parsed.rows.len(), 1);
-/// assert_eq!(parsed.first[&Skip::IllegalMove].line, 2);
-/// ```
 pub struct GameStream {
     reader: GameReader,
     parsed: ParsedGames,

@@ -420,3 +420,60 @@ fn an_index_keeps_its_bytes_and_damage_never_panics() {
         }
     }
 }
+
+#[test]
+fn a_name_matches_in_any_case() {
+    use crate::side::Side;
+
+    assert!(Player { name: "таль".into(), side: Side::Both }.is_named(" Таль"));
+}
+
+#[test]
+fn players_come_commonest_first() {
+    let pgn = b"[White \"Ann\"][Black \"Max\"] 1. e4 1-0 [White \"MAX\"][Black \"?\"] 1. d4 0-1";
+    assert_eq!(players(pgn), [("Max".into(), 2), ("Ann".into(), 1)]);
+}
+
+#[test]
+fn pgn_is_told_from_boards_and_json() {
+    let board = "4k3/8/8/8/8/8/8/R3K3 w Q -";
+    let remark = format!("1. e4 {{\n{board} }}");
+    for text in ["Title\n[White Max]", "1. Sf3", "e2e4 e7e5", "{ As in\n", &remark] {
+        assert!(is_pgn(text.as_bytes()), "{text}");
+    }
+    let titled = format!("1. e4\n{board} 1-0");
+    for text in ["Title", "[{\"a\": 1}]", "{\n\"a\": 1}", "[a\0 b", &titled] {
+        assert!(!is_pgn(text.as_bytes()), "{text}");
+    }
+}
+
+#[test]
+fn a_game_may_span_two_pieces() {
+    let mut stream = GameStream::new(Selection::default());
+    stream.push(b"1. e4 e5 1-0\n1. d4 ");
+    stream.push(b"d4 0-1\n");
+    stream.end(Ending::EndOfInput);
+    let parsed = stream.take();
+    assert_eq!(parsed.rows.len(), 1);
+    assert_eq!(parsed.first[&Skip::IllegalMove].line, 2);
+}
+
+#[test]
+fn a_tree_keeps_variations_and_comments() {
+    let trees = Tree::read(b"1. e4 e5 (1... c5 {sharp} 2. Nf3) 2. Bc4 *").unwrap();
+    let lines: Vec<_> = trees[0].lines().map(|line| line.to_string()).collect();
+    assert_eq!(lines, ["1. e4 e5 2. Bc4", "1. e4 c5 2. Nf3"]);
+    assert!(trees[0].to_string().ends_with("1. e4 e5 (1... c5 { sharp } 2. Nf3) 2. Bc4 *\n"));
+}
+
+#[test]
+fn transposed_games_count_together() {
+    use crate::{
+        games::{GameCounts, Index},
+        line::Line,
+    };
+
+    let index = Index::from_pgn(b"1. d4 d5 2. c4 e6 1-0  1. c4 d5 2. d4 c6 0-1");
+    let counts = index.counts(&"1. d4 d5 2. c4".parse::<Line>().unwrap().end());
+    assert_eq!((counts.games.total().games(), counts.moves.len()), (2, 2));
+}

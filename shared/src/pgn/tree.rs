@@ -24,15 +24,6 @@ impl Node {
 }
 
 /// A game with variations. [`Tree::read`] reads PGN, and `Display` writes it.
-///
-/// ```
-/// use tabiya_shared::pgn::Tree;
-///
-/// let trees = Tree::read(b"1. e4 e5 (1... c5 {sharp} 2. Nf3) 2. Bc4 *").unwrap();
-/// let lines: Vec<_> = trees[0].lines().map(|line| line.to_string()).collect();
-/// assert_eq!(lines, ["1. e4 e5 2. Bc4", "1. e4 c5 2. Nf3"]);
-/// assert!(trees[0].to_string().ends_with("1. e4 e5 (1... c5 { sharp } 2. Nf3) 2. Bc4 *\n"));
-/// ```
 #[derive(Clone, Debug)]
 pub struct Tree {
     /// Names and values. The writer adds the missing ones of the seven that PGN requires, and `FEN`.

@@ -60,15 +60,6 @@ impl Skipped {
 
 /// The games of a file. A game needs neither tags nor a result, and a line that begins again at
 /// `1.` begins a new one. A line of play ends at a null move.
-///
-/// ```
-/// use tabiya_shared::pgn::Collection;
-///
-/// let read = Collection::read(b"1. e4 e5 *\n1. d4 Ke7 *\n1. c4 *").unwrap();
-/// assert_eq!(read.trees.len(), 2);
-/// let warning = read.skipped[0].message().to_string();
-/// assert_eq!(warning, "line 2: `Ke7` is not legal there; game 2 is skipped");
-/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Collection {
     /// The games that could be read.
@@ -349,5 +340,13 @@ mod tests {
         assert_eq!(fault("1. e4 (1. d4"), "line 1: a variation has no closing `)`");
         assert!(fault(&"e4 (".repeat(100_000)).contains("limit of 256"));
         assert!(fault(&"Nf3 Nf6 Ng1 Ng8 ".repeat(300)).contains("limit of 1000"));
+    }
+
+    #[test]
+    fn a_skipped_game_is_named_with_its_line() {
+        let read = Collection::read(b"1. e4 e5 *\n1. d4 Ke7 *\n1. c4 *").unwrap();
+        assert_eq!(read.trees.len(), 2);
+        let warning = read.skipped[0].message().to_string();
+        assert_eq!(warning, "line 2: `Ke7` is not legal there; game 2 is skipped");
     }
 }

@@ -32,14 +32,6 @@ use crate::message::Message;
 /// An index over bytes in memory or in a mapped file. Damaged bytes give wrong counts, never a
 /// panic. [`verify`](Index::verify) looks for them everywhere, and an index that is
 /// [opened with its checksums](Index::open_checked) notices them in whatever it reads.
-///
-/// ```
-/// use tabiya_shared::{games::{GameCounts, Index}, line::Line};
-///
-/// let index = Index::from_pgn(b"1. d4 d5 2. c4 e6 1-0  1. c4 d5 2. d4 c6 0-1");
-/// let counts = index.counts(&"1. d4 d5 2. c4".parse::<Line>().unwrap().end());
-/// assert_eq!((counts.games.total().games(), counts.moves.len()), (2, 2));
-/// ```
 pub struct Index<B = Vec<u8>> {
     bytes: B,
     layout: Layout,
