@@ -1,9 +1,15 @@
 //! What the games that reach a position add up to. Every figure is an integer, so sums do not
 //! depend on their order.
 
-use std::{iter::Sum, ops::AddAssign};
+use std::{cmp::Reverse, iter::Sum, ops::AddAssign};
 
 use shakmaty::{Chess, Color, Move};
+
+use crate::packed_move::PackedMove;
+
+/// The games that no book is built on, so that any book can be judged by them.
+/// A game's fold follows from its id, so the same games are held out in every store.
+pub const HELD_OUT_FOLD: usize = 0;
 
 /// Each game falls by its hash into one of this many folds, for cross-validation.
 pub const FOLDS: usize = 5;
@@ -92,6 +98,12 @@ pub struct MoveCounts {
     pub games: Folded,
 }
 
+impl MoveCounts {
+    pub(super) fn rank(&self) -> (Reverse<u64>, PackedMove) {
+        (Reverse(self.games.total().games()), self.play.into())
+    }
+}
+
 /// The games that reach a position, by any move order. A game that repeats the position counts
 /// once, with the move that it played the first time.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -116,5 +128,34 @@ pub trait GameCounts: Sync {
 impl<F: Fn(&Chess) -> Counts + Sync> GameCounts for F {
     fn counts(&self, position: &Chess) -> Counts {
         self(position)
+    }
+}
+
+/// One part of some games.
+pub enum Split<'a> {
+    /// The four fifths that books and models are made from.
+    Training(&'a dyn GameCounts),
+    /// The fifth that they are judged by.
+    HeldOut(&'a dyn GameCounts),
+}
+
+impl GameCounts for Split<'_> {
+    fn counts(&self, position: &Chess) -> Counts {
+        let (mut counts, is_held_out) = match self {
+            Split::Training(games) => (games.counts(position), false),
+            Split::HeldOut(games) => (games.counts(position), true),
+        };
+        let narrow = |games: &mut Folded| {
+            for (fold, tally) in games.0.iter_mut().enumerate() {
+                if (fold == HELD_OUT_FOLD) != is_held_out {
+                    *tally = Tally::default();
+                }
+            }
+        };
+        narrow(&mut counts.games);
+        counts.moves.iter_mut().for_each(|one| narrow(&mut one.games));
+        counts.moves.retain(|one| one.games.total().games() > 0);
+        counts.moves.sort_by_key(MoveCounts::rank);
+        counts
     }
 }

@@ -10,11 +10,9 @@ mod index;
 mod meta;
 pub mod openings;
 mod row;
-mod split;
 
-pub use counts::{Counts, FOLDS, Folded, GameCounts, MoveCounts, Tally};
+pub use counts::{Counts, FOLDS, Folded, GameCounts, HELD_OUT_FOLD, MoveCounts, Split, Tally};
 pub use filter::{Filter, Month, RatingBand, Speed};
 pub use index::{Counting, GuideBuilder, Header as IndexHeader, Index, count};
 pub use meta::GameMeta;
 pub use row::{GameId, GameRow, GameRows, SourceId};
-pub use split::{HELD_OUT_FOLD, Split};

@@ -1,8 +1,12 @@
-//! Characters past ASCII, in text that may be UTF-8 or Windows' Latin-1.
+//! Characters past ASCII, in UTF-8 or Windows' Latin-1, and the typography of moves.
 
 use std::borrow::Cow;
 
 use encoding_rs::WINDOWS_1252;
+
+/// Signs that stand before a move, such as "better is" and "with the idea". No other character is
+/// dropped there, since it may be a piece in another alphabet or font.
+const PREFIXES: [char; 7] = ['⌓', '∆', 'Δ', '∇', '≤', '≥', '>'];
 
 /// The text as UTF-8 if it is that, and otherwise as Latin-1, which is PGN's own encoding.
 pub(crate) fn decode(text: &[u8]) -> Cow<'_, str> {
@@ -27,4 +31,43 @@ pub(super) fn is_space(c: char) -> bool {
 /// Whether `c` is a hyphen, or what a word processor makes of one.
 pub(super) fn is_dash(c: char) -> bool {
     matches!(c, '-' | '‐'..='―' | '−')
+}
+
+/// The move with Latin letters for the small Cyrillic ones that look the same. Capitals stay, since
+/// the Cyrillic `К` is a knight. This is no part of [`tidy`], which also reads the late moves that
+/// go into a stored game's identity, and so must go on reading them as it did.
+pub(super) fn latin(text: &[u8]) -> Cow<'_, [u8]> {
+    let twin = |c| match c {
+        '\u{430}' => 'a',
+        '\u{441}' => 'c',
+        '\u{435}' => 'e',
+        '\u{445}' => 'x',
+        c => c,
+    };
+    match str::from_utf8(text) {
+        Ok(text) if !text.is_ascii() => {
+            String::from_iter(text.chars().map(twin)).into_bytes().into()
+        }
+        _ => text.into(),
+    }
+}
+
+/// The move in ASCII, with nothing after its last square or its promotion. Only text that is no
+/// move as it stands comes here.
+pub(super) fn tidy(text: &[u8]) -> String {
+    let ascii = |c: char| match c {
+        '♔'..='♟' => Some(char::from(b"KQRBNP"[(c as usize - '♔' as usize) % 6])),
+        '×' => Some('x'),
+        '(' | ')' | '\u{FE0E}' | '\u{FE0F}' => None,
+        c if is_dash(c) => Some('-'),
+        c => Some(c),
+    };
+    let text: String = decode(text).chars().filter_map(ascii).collect();
+    let is_sign = |c: char| !c.is_ascii_alphanumeric();
+    let mut rest = text.trim_start_matches(PREFIXES).trim_end_matches(is_sign);
+    for remark in ["TN", "!N", "?N", "+N", "e.p", "ep"] {
+        rest = rest.strip_suffix(remark).unwrap_or(rest).trim_end_matches(is_sign);
+    }
+    let castles = rest.starts_with(['O', '0']);
+    rest.strip_suffix('N').filter(|_| castles).unwrap_or(rest).into()
 }

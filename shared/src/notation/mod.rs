@@ -9,7 +9,6 @@ pub(crate) mod characters;
 pub(crate) mod lexer;
 mod plain;
 pub(crate) mod result;
-mod tidy;
 
 use shakmaty::{
     Bitboard, CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square,
@@ -55,7 +54,7 @@ pub fn parse_move(position: &Chess, text: impl AsRef<[u8]>) -> Result<Move, Move
 }
 
 fn any_move(position: &Chess, text: &[u8]) -> Result<Move, MoveError> {
-    let text = &*tidy::latin(text);
+    let text = &*characters::latin(text);
     Written::read(text).and_then(|written| written.resolve(position)).or_else(|error| {
         // `b` and `B` start both a pawn's move and a bishop's. The reading as typed goes first.
         let [first @ (b'b' | b'B'), rest @ ..] = text else { return Err(error) };
@@ -83,7 +82,7 @@ pub fn uci(m: Move) -> String {
 impl Written {
     pub(crate) fn read(text: &[u8]) -> Result<Written, MoveError> {
         match Written::read_bare(text) {
-            Err(MoveError::Unreadable) => Written::read_bare(tidy::tidy(text).as_bytes()),
+            Err(MoveError::Unreadable) => Written::read_bare(characters::tidy(text).as_bytes()),
             written => written,
         }
     }

@@ -133,10 +133,6 @@ impl Layout {
         }
     }
 
-    pub fn read(bytes: &[u8]) -> Result<Layout, Message> {
-        Layout::of(&Header(*bytes.first_chunk().unwrap_or(&[0; HEADER])), bytes.len())
-    }
-
     pub fn of(header: &Header, length: usize) -> Result<Layout, Message> {
         if !header.0.starts_with(MAGIC) {
             return Err(message!("index-no-header"));

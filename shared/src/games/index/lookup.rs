@@ -1,7 +1,5 @@
 //! Counts the games that reach a position.
 
-use std::cmp::Reverse;
-
 use shakmaty::{Chess, Position};
 
 use super::{
@@ -82,8 +80,7 @@ impl<'a> Counting<'a> {
             let play = packed.to_move(self.target.position).filter(|_| games.total().games() > 0);
             counts.moves.extend(play.map(|play| MoveCounts { play, games }));
         }
-        let rank = |m: &MoveCounts| (Reverse(m.games.total().games()), PackedMove::from(m.play));
-        counts.moves.sort_by_cached_key(rank);
+        counts.moves.sort_by_cached_key(MoveCounts::rank);
         counts
     }
 }

@@ -47,7 +47,8 @@ impl Index {
 impl<B: AsRef<[u8]>> Index<B> {
     /// Opens the bytes of an index, reading only their header.
     pub fn open(bytes: B) -> Result<Index<B>, Message> {
-        let layout = Layout::read(bytes.as_ref())?;
+        let header = Header(*bytes.as_ref().first_chunk().unwrap_or(&[0; _]));
+        let layout = Layout::of(&header, bytes.as_ref().len())?;
         Ok(Index { layout, bytes, verifier: None, opening: OnceLock::new() })
     }
 
