@@ -94,7 +94,8 @@ fn file_faults(folder: &Path, contents: &Contents, version: u32) -> Result<Vec<M
 /// An error as a finding, without its advice, unless it says nothing of the store.
 fn fault(error: Error) -> Result<Message> {
     match error.kind {
-        Kind::Store | Kind::Io => Ok(folder::fault_of(error)),
+        _ if error.message.code() == "store-damage" => Ok(error.message.args()["fault"].clone()),
+        Kind::Store | Kind::Io => Ok(error.message),
         _ => Err(error),
     }
 }

@@ -52,14 +52,6 @@ pub fn damage(fault: Message) -> Error {
     error!(Store, "store-damage", fault)
 }
 
-/// The fault that an error names, without the advice that [`damage`] adds.
-pub fn fault_of(error: Error) -> Message {
-    match error.message.code() {
-        "store-damage" => error.message.args()["fault"].clone(),
-        _ => error.message,
-    }
-}
-
 pub fn damaged(path: &Path, how: Message) -> Message {
     message!("store-file-damaged", path = path.display(), how)
 }

@@ -7,9 +7,8 @@ use tabiya_worker::link::DEFAULT_STORE;
 use super::{
     Store,
     folder::{self, FORMAT_VERSION, Holder, VERSION},
-    games::catalog::{self, CATALOG, Catalog},
+    games::catalog,
     records::{Access, View},
-    table::{decode, encode},
     upgrade,
 };
 use crate::error::Result;
@@ -73,13 +72,7 @@ impl Store {
             let folder = folder.display();
             bail!(Conflict, "store-being-set-up", folder);
         }
-        let mut view = View::of(folder)?;
-        // What looks left over may be the files that a writer is busy with.
-        if let Some(bytes) = view.get(catalog::TABLE, CATALOG.as_bytes()) {
-            let catalog = Catalog { disposable: Vec::new(), ..decode(&bytes)? };
-            view.replace(catalog::TABLE, CATALOG.as_bytes(), &encode(&catalog)?);
-        }
-        Store::with_access(folder, Access::Viewing(view))?.unless_doubted()
+        Store::with_access(folder, Access::Viewing(View::of(folder)?))?.unless_doubted()
     }
 
     /// Refuses a store whose catalog may be out of date.

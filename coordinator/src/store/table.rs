@@ -5,7 +5,7 @@ use std::{marker::PhantomData, sync::Arc};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::records::{Change, Records};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Records by key. They are kept as JSON, so a later release can add a field with a default.
 pub struct Table<V> {
@@ -80,9 +80,5 @@ pub(super) fn encode(record: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 pub(super) fn decode<V: DeserializeOwned>(bytes: &[u8]) -> Result<V> {
-    serde_json::from_slice(bytes).map_err(unreadable)
-}
-
-fn unreadable(cause: serde_json::Error) -> Error {
-    error!(Store, "record-unreadable", cause)
+    serde_json::from_slice(bytes).map_err(|cause| error!(Store, "record-unreadable", cause))
 }

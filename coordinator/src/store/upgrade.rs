@@ -12,19 +12,26 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value};
+use tabiya_shared::{message, message::Message};
 
 use super::{
     Store, Table,
+    contents::Contents,
     folder::{
-        self, DATABASE, FORMAT_VERSION, JOURNAL, OF_FILES, RUNS, UPGRADING, UPLOADS, VERSION,
+        self, DATABASE, FORMAT_VERSION, INDEXES, JOURNAL, OF_FILES, RUNS, TEMPORARY, UPGRADING,
+        UPLOADS, VERSION,
     },
-    migration,
-    saved::checksum,
+    games::{
+        catalog::{self, CATALOG, DOUBT},
+        index_file,
+    },
+    records::{self, Change, Journal, Visit},
+    saved::{self, checksum},
     sources::{self, public_name},
     table::{decode, encode},
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     files,
 };
 
@@ -51,7 +58,12 @@ pub fn begin(folder: &Path, keep: bool) -> Result<()> {
         files::write(&folder.join(UPGRADING), b"")?;
     }
     if version == 1 {
-        migration::migrate(folder)?;
+        let database = folder.join(DATABASE);
+        // Without it, a journal that a kill left would pass for a finished one.
+        if database.exists() && !folder.join(VERSION).exists() {
+            folder::write_version(folder, 1)?;
+        }
+        migrate(folder, |visit| records::read_database(&database, &folder.join(TEMPORARY), visit))?;
     }
     folder::write_version(folder, FORMAT_VERSION)
 }
@@ -191,4 +203,77 @@ fn keep_file_names(subject: &mut Value) {
     if let Some(Value::Array(names)) = subject.get_mut("names") {
         names.retain(|name| name.as_str().is_some_and(is_file));
     }
+}
+
+/// Gives a store of format 1 the journal and the checksums that later formats have. `read` visits
+/// its records, and says what is wrong with them. A new store is the migration of an empty folder.
+///
+/// No file of format 1 is changed until the new version is written, which comes after this. So a
+/// migration that is interrupted starts again.
+pub fn migrate(
+    folder: &Path,
+    read: impl FnOnce(Visit<'_>) -> Result<Option<Message>>,
+) -> Result<()> {
+    let journal = Journal::write(&folder.join(JOURNAL), 1, |write| {
+        let mut contents = Contents::default();
+        let mut doubt = read(&mut |change| contents.take(change).and_then(|()| write(change)))?;
+        let mut put = |table: &str, key: &str, value: Vec<u8>| {
+            write(Change { table, key: key.as_bytes(), value: Some(&value) })
+        };
+
+        let (mut catalog, indexes) = (contents.catalog, folder.join(INDEXES));
+        if !catalog.indexes.is_empty() {
+            tracing::info!("adding checksums to the store, which reads all of it once");
+        }
+        for record in catalog.indexes.iter_mut().filter(|record| record.header.is_none()) {
+            match index_file::read_whole(&indexes.join(&record.file)) {
+                Ok(index) => {
+                    index_file::write_checksums(folder, &record.file, &index)?;
+                    record.header = Some(index.header());
+                }
+                // With no header, the index gives an error wherever it is needed.
+                Err(error) if error.kind == Kind::Store => {}
+                Err(error) => return Err(error),
+            }
+        }
+        // Format 1 deleted these at each start. A part of one is what a kill leaves, but a whole
+        // one most likely means that sled has gone back to an older catalog.
+        for name in catalog.strays(folder) {
+            let path = indexes.join(&name);
+            if path.is_file() && index_file::read_whole(&path).is_ok() {
+                doubt.get_or_insert(message!("store-lost-index", path = path.display()));
+            } else {
+                folder::move_aside(folder, Path::new(INDEXES).join(name))?;
+            }
+        }
+        if !catalog.indexes.is_empty() {
+            put(catalog::TABLE, CATALOG, encode(&catalog)?)?;
+        }
+        if let Some(doubt) = doubt {
+            keep_database(folder)?;
+            put(catalog::TABLE, DOUBT, encode(&doubt.to_string())?)?;
+        }
+
+        for entry in fs::read_dir(folder.join(RUNS)).into_iter().flatten().flatten() {
+            let (name, path) = (format!("{RUNS}/{}", entry.file_name().display()), entry.path());
+            if name.ends_with(".json") && !contents.saved.contains_key(&name) {
+                let bytes = fs::read(&path).map_err(|cause| Error::reading(&path, cause))?;
+                put(saved::TABLE, &name, encode(&checksum(&bytes))?)?;
+            }
+        }
+        Ok(())
+    });
+    journal.map(drop)
+}
+
+/// sled's files are about to be rebuilt from what could be read of them.
+fn keep_database(folder: &Path) -> Result<()> {
+    for entry in walkdir::WalkDir::new(folder.join(DATABASE)).into_iter().flatten() {
+        if let Ok(name) = entry.path().strip_prefix(folder)
+            && entry.file_type().is_file()
+        {
+            folder::copy_aside(folder, name)?;
+        }
+    }
+    files::sync_folder(folder).map_err(|cause| Error::writing(folder, cause))
 }

@@ -21,7 +21,7 @@ use crate::{
         Table,
         folder::{self, CHECKSUMS, INDEXES},
         health::Health,
-        records::Records,
+        records::{Access, Records},
     },
 };
 
@@ -58,7 +58,11 @@ impl GameStore {
     pub(in crate::store) fn open(records: &Arc<Records>) -> Result<GameStore> {
         let store = &records.folder;
         let tables = (Table::new(records, catalog::TABLE), Table::new(records, "run-games"));
-        let catalog: Catalog = tables.0.get(CATALOG)?.unwrap_or_default();
+        let mut catalog: Catalog = tables.0.get(CATALOG)?.unwrap_or_default();
+        // What looks left over to a reader may be the files that a writer is busy with.
+        if let Access::Viewing(_) = records.access {
+            catalog.disposable.clear();
+        }
         catalog.dispose(store);
         let open = |record| Arc::new(IndexFile::listed(store, record));
         let Catalog { min_games, indexes, retained, disposable } = catalog;

@@ -10,7 +10,6 @@ mod bloom;
 pub(super) mod catalog;
 mod counter;
 mod game_store;
-mod guiding;
 pub(super) mod index_file;
 mod index_list;
 mod mapping;

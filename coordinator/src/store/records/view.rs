@@ -70,16 +70,6 @@ impl View {
         self.rows(table, prefix).map(|(key, value)| (key.into(), value.into())).collect()
     }
 
-    /// Gives another value to a record, in this view alone.
-    pub fn replace(&mut self, table: &str, key: &[u8], value: &[u8]) {
-        let mut rows = self.tables.get_mut(table).into_iter().flatten();
-        if let Some(row) = rows.find(|row| self.bytes[row.key.clone()] == *key) {
-            let start = self.bytes.len();
-            self.bytes.extend([key, value].concat());
-            *row = Row { key: start..start + key.len(), end: Some(self.bytes.len()) };
-        }
-    }
-
     pub fn read_all(&self, visit: Visit<'_>) -> Result<()> {
         self.tables.keys().try_for_each(|table| {
             let mut rows = self.rows(table, &[]);
