@@ -1,9 +1,18 @@
 //! The open connections: when each is idle, and which to close when there are too many.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    io::{self, IoSlice},
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll, ready},
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use tokio::{
+    io::{AsyncRead, AsyncWrite, ReadBuf},
+    net::TcpStream,
     sync::{Notify, OwnedSemaphorePermit, Semaphore},
     time::{self, Instant},
 };
@@ -163,5 +172,61 @@ impl Drop for Busy {
 impl Drop for Place {
     fn drop(&mut self) {
         self.all.open.lock().by_number.remove(&self.number);
+    }
+}
+
+/// A socket that notes progress in sending, so that a long answer on a slow link is not idleness.
+pub struct Socket {
+    stream: TcpStream,
+    connection: Connection,
+    /// Bytes sent since progress was last noted.
+    sent: usize,
+}
+
+impl Socket {
+    pub fn new(stream: TcpStream, connection: Connection) -> Socket {
+        Socket { stream, connection, sent: 0 }
+    }
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_read(cx, buffer)
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(cx, &[IoSlice::new(bytes)])
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+        slices: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        let written = ready!(Pin::new(&mut self.stream).poll_write_vectored(cx, slices))?;
+        self.sent += written;
+        if self.sent >= PROGRESS {
+            self.sent = 0;
+            self.connection.touch();
+        }
+        Poll::Ready(Ok(written))
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(cx)
     }
 }

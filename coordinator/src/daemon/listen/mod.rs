@@ -2,7 +2,6 @@
 
 mod connections;
 mod requests;
-mod socket;
 
 use std::{
     convert::Infallible,
@@ -31,10 +30,7 @@ use tokio::{
 };
 use tokio_rustls::TlsAcceptor;
 
-use self::{
-    connections::{Connection, Connections, IDLE},
-    socket::Socket,
-};
+use self::connections::{Connection, Connections, IDLE, Socket};
 use super::no_runtime;
 use crate::error::Result;
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tabiya_shared::message::Message;
 
 use crate::{
@@ -13,10 +14,11 @@ use crate::{
 
 const MAX_NOTES: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     /// Waiting for other runs to end.
+    #[default]
     Queued,
     /// At work, or waiting for workers.
     Running,
@@ -45,7 +47,7 @@ impl fmt::Display for State {
 }
 
 /// One operation on the daemon.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
     /// Its number, from 1.
     pub id: u64,
@@ -67,18 +69,7 @@ pub struct Run {
 
 impl Run {
     pub(super) fn new(id: u64, operation: &str, uploads: Vec<String>) -> Run {
-        Run {
-            id,
-            operation: operation.into(),
-            state: State::Queued,
-            submitted: Utc::now(),
-            finished: None,
-            starts: 0,
-            stage: None,
-            notes: Vec::new(),
-            error: None,
-            uploads,
-        }
+        Run { id, operation: operation.into(), submitted: Utc::now(), uploads, ..Run::default() }
     }
 
     pub(super) fn record(&mut self, event: Event) {
@@ -91,13 +82,13 @@ impl Run {
         }
     }
 
-    pub(super) fn ended(self, outcome: Result<()>, time: DateTime<Utc>) -> Run {
+    pub(super) fn ended(self, outcome: Result<()>) -> Run {
         let state = match &outcome {
             Ok(()) => State::Done,
             Err(error) if error.kind == Kind::Cancelled => State::Cancelled,
             Err(_) => State::Failed,
         };
-        Run { state, finished: Some(time), error: outcome.err(), ..self }
+        Run { state, finished: Some(Utc::now()), error: outcome.err(), ..self }
     }
 
     /// Succeeds if the run is done, and otherwise says why it has no output.
@@ -106,6 +97,41 @@ impl Run {
             (Some(error), _) => Err(error.clone()),
             (None, State::Done) => Ok(()),
             (None, state) => Err(error!(Conflict, "run-unfinished", id = self.id, state)),
+        }
+    }
+}
+
+/// Those of a request's settings that name it, whatever its operation, so that a list can tell one
+/// run from another after their inputs have gone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Subject {
+    /// The id of the open book that it builds or plays.
+    book: Option<String>,
+    recipe: Option<String>,
+    side: Option<String>,
+    limit: Option<Value>,
+    device: Option<String>,
+    /// The first few of its books or sources.
+    names: Vec<String>,
+}
+
+impl Subject {
+    pub fn of(input: &str) -> Subject {
+        let input: Value = serde_json::from_str(input).unwrap_or_default();
+        let parts = ["", "/settings", "/build"].map(|path| input.pointer(path));
+        let find = |path: &str| parts.iter().flatten().find_map(|part| part.pointer(path));
+        let text = |path: &str| Some(find(path)?.as_str()?.to_owned());
+        let named = ["/books", "/sources", "/games"].into_iter().filter_map(find);
+        let names = named.filter_map(Value::as_array).flatten();
+        let names = names.filter_map(|one| one["name"].as_str()?.rsplit(['/', '\\']).next());
+        Subject {
+            book: text("/book"),
+            recipe: text("/recipe"),
+            side: text("/side"),
+            limit: find("/limit").cloned(),
+            device: text("/device/name").or_else(|| text("/conditions/device/name")),
+            names: names.take(3).map(Into::into).collect(),
         }
     }
 }

@@ -2,7 +2,6 @@
 
 pub mod archive;
 mod unpacked;
-mod wildcards;
 
 use std::{
     io,
@@ -10,12 +9,14 @@ use std::{
 };
 
 use serde::{Deserialize, Deserializer, Serialize};
-pub use unpacked::Unpacked;
+use tabiya_shared::message::Message;
 
 use crate::{
     error::{Error, Result},
     store::sources::public_name,
 };
+
+pub use unpacked::Unpacked;
 
 /// One stream of PGN, plain or compressed, or of opening names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,7 +71,7 @@ pub fn resolve(words: &[String]) -> Result<Vec<Source>> {
                 sources.push(Source { name, location: Location::Url(url.into()) });
             }
             _ => {
-                for path in wildcards::expand(word)? {
+                for path in expand(word)? {
                     sources.extend(files(&path)?.into_iter().map(|path| Source {
                         name: path.display().to_string(),
                         location: Location::File(path),
@@ -102,4 +103,25 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
         bail!(NotFound, "source-empty-folder", path = path.display(), endings);
     }
     Ok(found)
+}
+
+/// The paths that `word` stands for, in order. The shells of Windows leave `*` and `?` to the
+/// program, as a settings file does. A file of that very name comes before any pattern.
+fn expand(word: &str) -> Result<Vec<PathBuf>> {
+    if !word.contains(['*', '?']) || Path::new(word).exists() {
+        return Ok(vec![word.into()]);
+    }
+    // Brackets are commoner in names, such as `Games [2024]`, than in patterns.
+    let pattern = word.replace('[', "[[]");
+    let options = glob::MatchOptions { case_sensitive: false, ..Default::default() };
+    let matches = glob::glob_with(&pattern, options)
+        .map_err(|cause| Error::invalid(Message::Text(cause.msg.into()).at(word)))?;
+    let mut paths = matches
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|failure| Error::reading(word.as_ref(), failure.into()))?;
+    paths.retain(|path| !is_hidden(path));
+    if paths.is_empty() {
+        bail!(NotFound, "source-no-match", word);
+    }
+    Ok(paths)
 }
