@@ -9,7 +9,6 @@ pub(crate) mod characters;
 pub(crate) mod lexer;
 mod plain;
 pub(crate) mod result;
-mod tidy;
 
 use shakmaty::{
     Bitboard, CastlingMode, CastlingSide, Chess, File, Move, Position, Rank, Role, Square,
@@ -49,21 +48,13 @@ pub(crate) enum Written {
 }
 
 /// Reads one move.
-///
-/// ```
-/// use tabiya_shared::{notation::{parse_move, uci}, shakmaty::Chess};
-///
-/// for text in ["Nf3", "g1f3", "Ng1-f3", "♘f3", "nf3!?"] {
-///     assert_eq!(uci(parse_move(&Chess::default(), text).unwrap()), "g1f3");
-/// }
-/// ```
 #[inline]
 pub fn parse_move(position: &Chess, text: impl AsRef<[u8]>) -> Result<Move, MoveError> {
     plain::plain_move(position, text.as_ref()).map_or_else(|| any_move(position, text.as_ref()), Ok)
 }
 
 fn any_move(position: &Chess, text: &[u8]) -> Result<Move, MoveError> {
-    let text = &*tidy::latin(text);
+    let text = &*characters::latin(text);
     Written::read(text).and_then(|written| written.resolve(position)).or_else(|error| {
         // `b` and `B` start both a pawn's move and a bishop's. The reading as typed goes first.
         let [first @ (b'b' | b'B'), rest @ ..] = text else { return Err(error) };
@@ -91,7 +82,7 @@ pub fn uci(m: Move) -> String {
 impl Written {
     pub(crate) fn read(text: &[u8]) -> Result<Written, MoveError> {
         match Written::read_bare(text) {
-            Err(MoveError::Unreadable) => Written::read_bare(tidy::tidy(text).as_bytes()),
+            Err(MoveError::Unreadable) => Written::read_bare(characters::tidy(text).as_bytes()),
             written => written,
         }
     }
@@ -254,6 +245,13 @@ mod tests {
                 let Some(m) = random.choice(moves) else { break };
                 position.play_unchecked(m);
             }
+        }
+    }
+
+    #[test]
+    fn one_move_has_many_spellings() {
+        for text in ["Nf3", "g1f3", "Ng1-f3", "♘f3", "nf3!?"] {
+            assert_eq!(uci(parse_move(&Chess::default(), text).unwrap()), "g1f3");
         }
     }
 }
