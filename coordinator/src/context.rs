@@ -2,10 +2,7 @@
 
 use crate::{
     error::Result,
-    jobs::{
-        Hub, Jobs, Policy, WorkerArgs,
-        queue::{MemoryQueue, Queue},
-    },
+    jobs::{Hub, Jobs, Policy, WorkerArgs},
     progress::Progress,
     store::Store,
 };
@@ -24,8 +21,8 @@ impl Context {
         if workers.workers == Some(0) {
             bail!(Invalid, "no-workers-asked");
         }
-        let queue = || Box::<MemoryQueue>::default() as Box<dyn Queue>;
-        let hub = Hub::start(&store, workers, Policy::default(), [queue(), queue()])?;
+
+        let hub = Hub::start(&store, workers, Policy::default(), Default::default())?;
         let jobs = hub.jobs(None, progress.clone());
         Ok(Context { store, jobs, progress })
     }

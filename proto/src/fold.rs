@@ -6,8 +6,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    json,
-    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    kind::{Description, JobKind, Needs, Result, Slot, from_json, misfit, to_json, unreadable},
     v1,
 };
 
@@ -31,16 +30,16 @@ impl JobKind for FoldTask {
     }
 
     fn encode(&self) -> v1::FoldJob {
-        v1::FoldJob { excerpt: Some(self.excerpt.clone()), fold: json::write(&self.fold) }
+        v1::FoldJob { excerpt: Some(self.excerpt.clone()), fold: to_json(&self.fold) }
     }
 
     fn run(job: &v1::FoldJob, _: &mut dyn Slot) -> Result<v1::FoldResult> {
-        let fold: Fold = json::read(&job.fold).ok_or_else(unreadable)?;
+        let fold: Fold = from_json(&job.fold).ok_or_else(unreadable)?;
         let findings = job.excerpt.as_ref().and_then(|excerpt| fold.run(&excerpt.content));
-        Ok(v1::FoldResult { findings: json::write(&findings.ok_or_else(unreadable)?) })
+        Ok(v1::FoldResult { findings: to_json(&findings.ok_or_else(unreadable)?) })
     }
 
     fn decode(&self, reply: v1::FoldResult) -> Result<Findings> {
-        json::read(&reply.findings).filter(|found| self.fold.admits(found)).ok_or_else(misfit)
+        from_json(&reply.findings).filter(|found| self.fold.admits(found)).ok_or_else(misfit)
     }
 }

@@ -3,11 +3,9 @@
 //! A kind of job is its messages in `tabiya/job.proto`, a [`JobKind`] in a module of its own, and a
 //! row of the table at the end of this file.
 
-mod attachment;
 pub mod fold;
 pub mod games;
 mod job_id;
-mod json;
 mod kind;
 pub mod look_up;
 pub mod play;

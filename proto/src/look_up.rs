@@ -9,8 +9,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    json,
-    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    kind::{Description, JobKind, Needs, Result, Slot, from_json, misfit, to_json, unreadable},
     v1,
 };
 
@@ -40,13 +39,13 @@ impl JobKind for LookUp {
     fn encode(&self) -> v1::LookUpJob {
         v1::LookUpJob {
             indexes: self.indexes.clone(),
-            filter: json::write(&self.filter),
+            filter: to_json(&self.filter),
             positions: self.positions.iter().map(pack).collect(),
         }
     }
 
     fn run(job: &v1::LookUpJob, _: &mut dyn Slot) -> Result<v1::LookUpResult> {
-        let filter: Filter = json::read(&job.filter).ok_or_else(unreadable)?;
+        let filter: Filter = from_json(&job.filter).ok_or_else(unreadable)?;
         let indexes = job.indexes.iter().map(|index| Index::open(index.content.clone()).ok());
         let indexes: Vec<_> = indexes.collect::<Option<_>>().ok_or_else(unreadable)?;
         let mut numbers = Vec::new();

@@ -9,7 +9,7 @@ use std::{
 
 use tabiya_shared::{matches::Failure, message, message::Message, text::excerpt};
 
-use crate::{process::Process, program_files::ProgramFiles};
+use crate::process::Process;
 
 const TICK: Duration = Duration::from_millis(50);
 /// A deep iteration may take this many times as long as all those before it.
@@ -17,7 +17,7 @@ const SLOWEST_GROWTH: u32 = 10;
 
 /// A running engine. An error is what it did, worded to follow its name.
 pub struct Conversation {
-    process: Process,
+    pub process: Process,
     /// What it is expected to speak, for messages.
     protocol: Message,
     timeout: Duration,
@@ -44,10 +44,6 @@ impl Conversation {
     /// Writes one command, or several that are parted by line ends.
     pub fn send(&mut self, command: &str) {
         self.process.send(command);
-    }
-
-    pub fn files(&self) -> ProgramFiles {
-        ProgramFiles::of_group(self.process.id())
     }
 
     pub fn now(&self) -> Duration {
@@ -79,7 +75,7 @@ impl Conversation {
     /// The next line, or an empty one after a tick of silence.
     pub fn read(&mut self, deadline: Duration, command: &str) -> Result<String, Message> {
         let began = Instant::now();
-        let line = self.process.read(TICK);
+        let line = self.process.lines.recv_timeout(TICK);
         self.clock += began.elapsed().min(TICK * 4);
         let fault = match line {
             Err(RecvTimeoutError::Disconnected) => {
@@ -109,9 +105,5 @@ impl Conversation {
     /// ended the engine.
     pub fn blame(&mut self, fault: Message) -> Failure {
         if self.process.was_killed() { Failure::Interrupted(fault) } else { Failure::Fault(fault) }
-    }
-
-    pub fn end(&mut self) {
-        self.process.end();
     }
 }

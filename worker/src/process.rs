@@ -4,19 +4,20 @@ use std::{
     io::{self, BufRead, BufReader, Read, Write},
     path::Path,
     process::{Child, Command, Stdio},
-    sync::mpsc::{self, Receiver, RecvTimeoutError},
+    sync::mpsc::{self, Receiver},
     thread,
-    time::Duration,
 };
 
 use parking_lot::Mutex;
+
+use crate::program_files::ProgramFiles;
 
 /// Longer lines are read as several, so that an engine cannot fill the memory.
 const LONGEST_LINE: u64 = 16 << 10;
 
 pub struct Process {
     child: Child,
-    lines: Receiver<String>,
+    pub lines: Receiver<String>,
     /// Windows ends a job's processes when its last handle closes.
     #[cfg(windows)]
     _job: win32job::Job,
@@ -66,13 +67,9 @@ impl Process {
         }
     }
 
-    pub fn read(&self, wait: Duration) -> Result<String, RecvTimeoutError> {
-        self.lines.recv_timeout(wait)
-    }
-
-    /// Its id, which on Unix is also that of the group of all that it starts.
-    pub fn id(&self) -> u32 {
-        self.child.id()
+    /// On Unix, its id is also that of the group of all that it starts.
+    pub fn files(&self) -> ProgramFiles {
+        ProgramFiles::of_group(self.child.id())
     }
 
     /// Whether it has been seen to end by a signal that only others send.

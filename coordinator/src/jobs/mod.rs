@@ -7,11 +7,15 @@
 pub mod dispatcher;
 mod engines;
 mod hub;
-mod policy;
 mod programs;
 pub mod queue;
 mod search_log;
 pub mod status;
+
+pub use engines::Hold;
+pub use hub::Hub;
+pub use search_log::SearchLog;
+pub use tabiya_worker::embedded::WorkerArgs;
 
 use std::{
     collections::HashMap,
@@ -23,13 +27,8 @@ use std::{
     time::Duration,
 };
 
-pub use engines::Hold;
-pub use hub::Hub;
 use parking_lot::Mutex;
-pub use policy::Policy;
-pub use search_log::SearchLog;
 use tabiya_proto::{JobId, Task, v1};
-pub use tabiya_worker::embedded::WorkerArgs;
 use tabiya_worker::slots::all_cores;
 
 use self::dispatcher::{Delivery, JobTable, Waiter};
@@ -158,5 +157,19 @@ impl<T> Ticket<T> {
 impl<T> Drop for Ticket<T> {
     fn drop(&mut self) {
         self.table.withdraw(self.id, &self.waiter);
+    }
+}
+
+/// When jobs are taken back and given up.
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    /// How long a worker keeps a job with no heartbeat.
+    pub lease: Duration,
+    pub max_tries: u32,
+}
+
+impl Default for Policy {
+    fn default() -> Policy {
+        Policy { lease: Duration::from_secs(30), max_tries: 3 }
     }
 }

@@ -108,12 +108,8 @@ impl Jobs {
                 if let Some((_, other)) = others.iter().find(|(_, other)| other != engine) {
                     self.progress.note(message!("device-ambiguous", name, engine, other));
                 }
-                return Ok(self
-                    .devices
-                    .lock()
-                    .entry(name.into())
-                    .or_insert(engine.clone())
-                    .clone());
+                self.devices.lock().entry(name.into()).or_insert(engine.clone());
+                continue;
             }
             let names = Vec::from_iter(self.devices()?);
             let offered = match names.is_empty() {

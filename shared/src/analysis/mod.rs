@@ -1,6 +1,5 @@
 //! What is asked of an engine, and what it answers.
 
-mod limit;
 mod possible;
 
 use serde::{Deserialize, Serialize};
@@ -47,14 +46,6 @@ impl std::fmt::Display for Eval {
 
 /// What a move that scores `played` loses against the `best` of its position. Two searches can
 /// disagree, so a move may outscore the best; it then loses nothing.
-///
-/// ```
-/// use tabiya_shared::analysis::{Centipawns, Eval, centipawn_loss};
-///
-/// let [best, played] = [35, -20].map(|cp| Eval::Cp(Centipawns(cp)));
-/// assert_eq!(centipawn_loss(best, played), Centipawns(55));
-/// assert_eq!(centipawn_loss(played, best), Centipawns(0));
-/// ```
 pub fn centipawn_loss(best: Eval, played: Eval) -> Centipawns {
     Centipawns((best.centipawns().0 - played.centipawns().0).max(0))
 }
@@ -118,4 +109,16 @@ pub struct Analysis {
     pub nodes: u64,
     /// Best first. Empty for mate or stalemate on the board.
     pub variations: Vec<Variation>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_move_that_outscores_the_best_loses_nothing() {
+        let [best, played] = [35, -20].map(|cp| Eval::Cp(Centipawns(cp)));
+        assert_eq!(centipawn_loss(best, played), Centipawns(55));
+        assert_eq!(centipawn_loss(played, best), Centipawns(0));
+    }
 }

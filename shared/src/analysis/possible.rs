@@ -1,12 +1,13 @@
-//! Scores that no sound engine gives.
+//! Answers that no sound engine gives.
 //!
 //! A score cannot be shown to be true without repeating its search. What is refused here is only
-//! what is certainly false, so that no honest engine ever fails a job.
+//! what is certainly false, so that no honest engine ever fails a job. An engine that does not know
+//! a limit says nothing, and answers from a search of another length.
 
 use shakmaty::{Chess, Move, Position};
 
-use super::{Effort, Eval};
-use crate::position::after;
+use super::{Analysis, Effort, Eval, Search};
+use crate::{message, message::Message, position::after};
 
 /// Engines keep scores in 16 bits, and those that give a mate in centipawns stop here.
 const MAX_CENTIPAWNS: u32 = 32_000;
@@ -14,6 +15,12 @@ const MAX_CENTIPAWNS: u32 = 32_000;
 const MAX_MATE: u32 = 999;
 /// Positions to spend on refuting a mate: about a millisecond, and enough for most mates in three.
 const REFUTATION_POSITIONS: u32 = 5_000;
+/// An engine may stop before an iteration that it cannot finish, which takes a few times the last.
+const NODE_FACTOR: u64 = 10;
+/// Engines look at their count of nodes only now and then, and always finish the first ply.
+const NODE_SLACK: u64 = 20_000;
+/// An engine that gets this deep in few nodes has seen to the end of every line.
+const EXHAUSTIVE_DEPTH: u32 = 40;
 
 impl Eval {
     /// Whether this can be the score of the legal move `m`, for the side that plays it.
@@ -27,17 +34,6 @@ impl Eval {
         let (next, mut positions) = (after(position, m), REFUTATION_POSITIONS);
         !next.has_insufficient_material(winner)
             && is_mate_within(&next, plies, &mut positions) != Some(false)
-    }
-}
-
-impl Effort {
-    /// Whether a search with this limit can report `depth` and `nodes`. Engines look at their
-    /// limit only now and then, so the margin is wide.
-    pub fn allows(self, depth: u32, nodes: u64) -> bool {
-        match self {
-            Effort::Nodes(limit) => nodes / 10 <= limit.max(100_000) && depth <= 1_000,
-            Effort::Depth(limit) => depth / 2 <= limit.max(10),
-        }
     }
 }
 
@@ -64,10 +60,50 @@ fn is_mate_within(position: &Chess, plies: u32, positions: &mut u32) -> Option<b
     Some(!attacks)
 }
 
+impl Analysis {
+    /// How this answer shows that the engine ignored the limit of `search`, if it does.
+    pub fn ignored_limit(&self, search: &Search) -> Option<Message> {
+        let is_forced = search.only.len() == 1 || search.position.legal_moves().len() <= 1;
+        let has_mate = self.variations.iter().any(|line| matches!(line.eval, Eval::Mate(_)));
+        search.effort.ignored_by(self.depth, self.nodes, is_forced || has_mate)
+    }
+}
+
+impl Effort {
+    /// Whether a search with this limit can report `depth` and `nodes`. Engines look at their
+    /// limit only now and then, so the margin is wide.
+    pub fn allows(self, depth: u32, nodes: u64) -> bool {
+        match self {
+            Effort::Nodes(limit) => nodes / 10 <= limit.max(100_000) && depth <= 1_000,
+            Effort::Depth(limit) => depth / 2 <= limit.max(10),
+        }
+    }
+
+    /// How a search that reached `depth` and `nodes` ignored this limit, if it did. One that
+    /// `is_decided`, by a mate or a forced move, may end as early as it likes.
+    pub fn ignored_by(self, depth: u32, nodes: u64, is_decided: bool) -> Option<Message> {
+        let (unit, asked, found, is_short, is_long) = match self {
+            Effort::Nodes(limit) => {
+                let most = limit.saturating_mul(NODE_FACTOR).saturating_add(NODE_SLACK);
+                ("nodes", limit, nodes, nodes < limit / NODE_FACTOR, nodes > most)
+            }
+            Effort::Depth(limit) => {
+                ("depth", limit.into(), depth.into(), depth < limit / 2, depth / 2 > limit)
+            }
+        };
+        let may_stop = is_decided || depth >= EXHAUSTIVE_DEPTH;
+        let is_ignored = is_long || is_short && !may_stop;
+        is_ignored.then(|| message!("engine-limit-answer", unit, asked, found))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{analysis::Centipawns, line::Line};
+    use crate::{
+        analysis::{Centipawns, Variation},
+        line::Line,
+    };
 
     fn is_possible(fen: Option<&str>, moves: &str, eval: Eval) -> bool {
         let (position, m) = Line::parse(fen, moves).unwrap().steps().last().unwrap();
@@ -99,5 +135,19 @@ mod tests {
             assert!(is_possible(None, moves, Eval::Mate(mate)), "{moves}");
         }
         assert!(is_possible(None, "e4", Eval::Cp(Centipawns(-32_000))));
+    }
+
+    #[test]
+    fn a_search_may_end_early_only_for_a_reason() {
+        let is_ignored = |effort, depth, nodes, eval| {
+            let search = Search { position: Default::default(), effort, lines: 1, only: vec![] };
+            let variations = vec![Variation { eval, moves: vec![] }];
+            Analysis { depth, nodes, variations }.ignored_limit(&search).is_some()
+        };
+        let (nodes, depth, even) = (Effort::Nodes(5000), Effort::Depth(8), Eval::Cp(Centipawns(0)));
+        assert!(is_ignored(nodes, 1, 6, even) && is_ignored(nodes, 16, 900_000, even));
+        assert!(is_ignored(depth, 1, 6, even) && is_ignored(depth, 20, 900_000, even));
+        assert!(!is_ignored(nodes, 7, 2500, even) && !is_ignored(depth, 8, 6, even));
+        assert!(!is_ignored(nodes, 2, 60, Eval::Mate(1)) && !is_ignored(nodes, 245, 400, even));
     }
 }

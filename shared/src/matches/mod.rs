@@ -5,8 +5,6 @@
 
 mod club;
 mod game;
-mod history;
-mod network;
 mod player;
 mod referee;
 mod rng;
@@ -15,10 +13,9 @@ mod statistics;
 
 pub use club::{Candidate, ClubPlayer, ErrorModel, Repertoire};
 pub use game::{Game, Incident, Pairing};
-pub use history::History;
-pub use network::NetworkPlayer;
-pub use player::{Choice, Failure, Player, WithOpening};
-pub use referee::Termination;
+
+pub use player::{Choice, Failure, NetworkPlayer, Player, WithOpening};
+pub use referee::{History, Termination};
 pub use rng::Rng;
 pub use sprt::{Hypothesis, Sprt};
 pub use statistics::{Comparison, Estimate, expected_score};

@@ -1,13 +1,71 @@
-//! When a game is over, and who has won it.
+//! A game so far, when it is over, and who has won it.
 //!
 //! Small engines are slow to mate, so a game is also decided by material. That needs no engine,
 //! and is the same for every device.
 
 use std::fmt;
 
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Chess, Color, Move, Position};
 
-use super::History;
+use crate::{
+    line::Line,
+    position::{PositionId, after},
+};
+
+/// The moves from the initial position, and every position on the way.
+#[derive(Clone, Debug)]
+pub struct History {
+    moves: Vec<Move>,
+    positions: Vec<Chess>,
+    ids: Vec<PositionId>,
+}
+
+impl Default for History {
+    fn default() -> History {
+        let start = Chess::default();
+        History { moves: Vec::new(), ids: vec![PositionId::of(&start)], positions: vec![start] }
+    }
+}
+
+impl History {
+    pub fn push(&mut self, m: Move) {
+        let next = after(self.position(), m);
+        self.moves.push(m);
+        self.ids.push(PositionId::of(&next));
+        self.positions.push(next);
+    }
+
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// All positions, from the initial one to the present.
+    pub fn positions(&self) -> &[Chess] {
+        &self.positions
+    }
+
+    pub fn position(&self) -> &Chess {
+        &self.positions[self.moves.len()]
+    }
+
+    /// How often `position` has been on the board.
+    pub fn occurrences(&self, position: &Chess) -> usize {
+        let id = PositionId::of(position);
+        self.ids.iter().filter(|&&other| other == id).count()
+    }
+
+    pub fn line(&self) -> Line {
+        Line { start: Chess::default(), moves: self.moves.clone() }
+    }
+}
+
+impl FromIterator<Move> for History {
+    fn from_iter<I: IntoIterator<Item = Move>>(moves: I) -> History {
+        let mut history = History::default();
+        moves.into_iter().for_each(|m| history.push(m));
+        history
+    }
+}
 
 /// A lead of this many pawns wins, once it has lasted for `LASTING` positions.
 const WINNING_LEAD: i32 = 8;

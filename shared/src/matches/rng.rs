@@ -8,13 +8,6 @@ use crate::packed_move::PackedMove;
 /// A splittable generator: its numbers depend on what they are for, and not on how many were drawn
 /// before. Two games of one round therefore share their luck for as long as they can, and a choice
 /// does not depend on the order of its moves.
-///
-/// ```
-/// use tabiya_shared::matches::Rng;
-///
-/// assert_eq!(Rng::new(7, 0).unit(), Rng::new(7, 0).unit());
-/// assert_ne!(Rng::new(7, 1).unit(), Rng::new(8, 0).unit());
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rng(u64);
 
@@ -68,5 +61,11 @@ mod tests {
         for (drawn, (_, weight)) in drawn.into_iter().zip(weighted) {
             assert!((drawn - weight).abs() <= 0.1 * weight.sqrt(), "{drawn} for {weight}");
         }
+    }
+
+    #[test]
+    fn a_number_depends_on_the_seed_and_the_round() {
+        assert_eq!(Rng::new(7, 0).unit(), Rng::new(7, 0).unit());
+        assert_ne!(Rng::new(7, 1).unit(), Rng::new(8, 0).unit());
     }
 }

@@ -16,15 +16,6 @@ pub fn expected_score(elo: f64) -> f64 {
 }
 
 /// Sums over rounds, in each of which two players meet the same opponent.
-///
-/// ```
-/// use tabiya_shared::matches::Comparison;
-///
-/// let mut comparison = Comparison::default();
-/// (0..400).for_each(|round| comparison.add(f64::from(round % 4 > 0), 0.5));
-/// let elo = comparison.elo();
-/// assert_eq!([elo.value, elo.margin()].map(f64::round), [191.0, 39.0]);
-/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comparison {
     moments: Moments,
@@ -183,5 +174,13 @@ mod tests {
         comparison.add(1.0, 0.0);
         let elo = comparison.elo();
         assert!(elo.value.is_finite() && elo.interval()[0] < 0.0, "{elo:?}");
+    }
+
+    #[test]
+    fn three_points_in_four_against_a_half_are_191_elo() {
+        let mut comparison = Comparison::default();
+        (0..400).for_each(|round| comparison.add(f64::from(round % 4 > 0), 0.5));
+        let elo = comparison.elo();
+        assert_eq!([elo.value, elo.margin()].map(f64::round), [191.0, 39.0]);
     }
 }

@@ -11,8 +11,7 @@ use bytemuck::Zeroable;
 use shakmaty::Bitboard;
 
 use super::{
-    error::NetworkError,
-    file::ConvBlock,
+    file::{ConvBlock, NetworkError},
     planes::{GROUP, Group, Planes},
     vectors::{Vectors, prefetch},
 };

@@ -8,7 +8,6 @@ use std::{borrow::Cow, io::Read};
 use flate2::bufread::MultiGzDecoder;
 use prost::Message as _;
 
-use super::error::NetworkError;
 use crate::{message, message::Message};
 
 const MAX_BLOCKS: usize = 64;
@@ -217,4 +216,28 @@ fn unsupported(format: &Format) -> Option<Message> {
 
 fn other_encoding() -> Message {
     message!("network-other-encoding")
+}
+
+crate::error_enum! {
+    /// Why a file cannot be run as a network.
+    #[derive(Debug)]
+    pub enum NetworkError {
+        NotANetwork = "network-unknown-format",
+        TooLarge { limit: Message } = "network-too-large",
+        Damaged { cause: Message } = "network-damaged",
+        Unsupported { feature: Message } = "network-unsupported",
+    }
+}
+
+impl NetworkError {
+    /// The decoder's own words.
+    pub(super) fn undecodable(cause: impl ToString) -> Self {
+        Self::Damaged { cause: Message::Text(cause.to_string()) }
+    }
+
+    /// Says in which part of the network the damage lies.
+    pub(super) fn within(self, part: Message) -> Self {
+        let Self::Damaged { cause } = self else { return self };
+        Self::Damaged { cause: message!("network-part", part, cause) }
+    }
 }

@@ -8,7 +8,6 @@
 
 mod convolution;
 mod encoding;
-mod error;
 mod file;
 
 mod planes;
@@ -19,7 +18,7 @@ mod vectors;
 
 use shakmaty::{Bitboard, Chess, Move, Position, Square, attacks::king_attacks};
 
-pub use self::error::NetworkError;
+pub use self::file::NetworkError;
 use self::{
     convolution::Convolution,
     encoding::{INPUT_PLANES, POLICY_PLANES},
@@ -30,15 +29,6 @@ use self::{
 use crate::message;
 
 /// A network's policy: the part of it that says which move will be played.
-///
-/// ```
-/// use tabiya_shared::{network::Network, shakmaty::Chess};
-///
-/// let network = Network::read(include_bytes!("tests/random.pb.gz"))?;
-/// let policy = network.policy(&[Chess::default()]);
-/// assert_eq!(policy.len(), 20);
-/// # Ok::<(), tabiya_shared::network::NetworkError>(())
-/// ```
 pub struct Network {
     input: Convolution,
     blocks: Vec<ResidualBlock>,
@@ -55,7 +45,7 @@ impl Network {
     pub fn read(bytes: &[u8]) -> Result<Self, NetworkError> {
         let weights = file::read(bytes, Self::MAX_BYTES)?;
         let filters = (weights.input.weights.len() / (INPUT_PLANES * 9)).max(1);
-        let input_layer = || message!("network-input-layer");
+
         let policy_head = |block, outputs| {
             Convolution::new(block, filters, outputs)
                 .map_err(|error| error.within(message!("network-policy-head")))
@@ -66,7 +56,7 @@ impl Network {
         };
         Ok(Self {
             input: Convolution::new(&weights.input, INPUT_PLANES, filters)
-                .map_err(|error| error.within(input_layer()))?,
+                .map_err(|error| error.within(message!("network-input-layer")))?,
             blocks: weights.residual.iter().zip(1..).map(block).collect::<Result<_, _>>()?,
             policy_hidden: policy_head(&weights.policy1, filters)?,
             policy_output: policy_head(&weights.policy, POLICY_PLANES)?,

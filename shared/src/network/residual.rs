@@ -5,8 +5,7 @@ use shakmaty::Bitboard;
 
 use super::{
     convolution::Convolution,
-    error::NetworkError,
-    file::{Layer, Residual, SeUnit},
+    file::{Layer, NetworkError, Residual, SeUnit},
     planes::Planes,
     vectors::Vectors,
 };

@@ -64,10 +64,10 @@ impl Device {
     pub(super) fn identify(path: PathBuf, timeout: Duration) -> Result<Device, Message> {
         let launcher = Launcher { protocol: detect(&path, timeout)?, path, timeout };
         let mut first = launcher.start()?;
-        let (sample, files) = (first.sample()?, first.driver.engine.files());
+        let (sample, files) = (first.sample()?, first.driver.engine.process.files());
         let mut second = launcher.start()?;
         let again = second.sample()?;
-        let others = files.unchanged(&second.driver.engine.files());
+        let others = files.unchanged(&second.driver.engine.process.files());
         let hashes = hashes(&launcher.path, &others)?;
         if again.line != sample.line {
             launcher.start()?.repeat(&sample)?;

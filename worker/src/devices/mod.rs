@@ -32,13 +32,6 @@ pub struct DeviceArgs {
 }
 
 /// A program, and the name that it is offered under.
-///
-/// ```
-/// use tabiya_worker::devices::Program;
-///
-/// assert_eq!("/usr/games/fairymax".parse::<Program>().unwrap().name, "fairymax");
-/// assert_eq!("v2=build/engine".parse::<Program>().unwrap().name, "v2");
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     pub name: String,
@@ -151,5 +144,16 @@ impl Devices {
         let found = self.0.read().iter().find(|(_, device)| device.engine == *engine).cloned();
         let (_, device) = found.ok_or_else(|| message!("device-not-here", engine))?;
         device.start().map_err(|fault| EngineError::fault(device.path(), fault).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_is_named_by_its_file_or_as_given() {
+        assert_eq!("/usr/games/fairymax".parse::<Program>().unwrap().name, "fairymax");
+        assert_eq!("v2=build/engine".parse::<Program>().unwrap().name, "v2");
     }
 }

@@ -1,6 +1,5 @@
 //! The conversation with one engine.
 
-use crate::program_files::{self, ProgramFiles};
 use std::{
     cmp::Reverse,
     collections::BTreeMap,
@@ -26,7 +25,10 @@ use super::{
     iterations::{self, Iterations, Reporting},
     scale,
 };
-use crate::conversation::Conversation;
+use crate::{
+    conversation::Conversation,
+    program_files::{self, ProgramFiles},
+};
 
 /// An option of Lc0 that ends a search early, by the clock.
 const SMART_PRUNING: &str = "smartpruningfactor";
@@ -95,7 +97,7 @@ impl Engine {
     ) -> Result<v1::Engine, EngineError> {
         let attempt = || {
             let mut engine = Engine::start(args)?;
-            let files = engine.conversation.files();
+            let files = engine.conversation.process.files();
             let (first, second) = (engine.sample()?, engine.sample()?);
             let identity =
                 if first == second { engine.identity(&first) } else { engine.by_files(&files) };
@@ -111,7 +113,7 @@ impl Engine {
 
     /// Fails unless this is the engine that [`identify`](Engine::identify) gave as `expected`.
     pub fn verify(&mut self, expected: &v1::Engine) -> Result<(), EngineError> {
-        let files = self.conversation.files();
+        let files = self.conversation.process.files();
         let sample = self.sample()?;
         let found = self.identity(&sample);
         if found == *expected || self.by_files(&files) == *expected {
@@ -121,7 +123,7 @@ impl Engine {
     }
 
     fn by_files(&self, at_start: &ProgramFiles) -> v1::Engine {
-        let others = at_start.unchanged(&self.conversation.files());
+        let others = at_start.unchanged(&self.conversation.process.files());
         self.identity(program_files::hashes(&self.path, &others).unwrap_or_default().as_flattened())
     }
 
@@ -236,8 +238,7 @@ impl Engine {
                     // Passing over a scored line would silently give the iteration before it.
                     None if rest.split_whitespace().any(|word| word == "pv") => {
                         let line = excerpt(line.as_bytes());
-                        let fault = message!("engine-unreadable-line", line);
-                        return Err(self.fault(fault));
+                        return Err(self.fault(message!("engine-unreadable-line", line)));
                     }
                     None => {}
                 }
@@ -247,8 +248,7 @@ impl Engine {
                 deadline = self.conversation.deadline(began);
             }
             if !search.effort.allows(depth, nodes) {
-                let fault = message!("engine-past-limit");
-                return Err(self.fault(fault));
+                return Err(self.fault(message!("engine-past-limit")));
             }
         }
     }
@@ -258,7 +258,7 @@ impl Engine {
     }
 
     fn fault(&mut self, fault: Message) -> EngineError {
-        self.conversation.end();
+        self.conversation.process.end();
         EngineError::fault(&self.path, fault)
     }
 }

@@ -3,8 +3,6 @@
 //! It takes all waiting events before it talks to the queue, so the busier it is, the more each
 //! round trip to Redis carries.
 
-mod assign;
-mod faults;
 mod lane;
 mod table;
 #[cfg(test)]
@@ -136,7 +134,7 @@ impl Dispatcher {
             policy,
             set_aside,
             jobs: HashMap::new(),
-            lanes: queues.map(Lane::new),
+            lanes: queues.map(|queue| Lane { queue, ..Lane::default() }),
             workers: BTreeMap::new(),
             totals: Totals::default(),
             history: VecDeque::from([(Instant::now(), 0)]),

@@ -4,8 +4,6 @@
 //! No read blocks, so none can be abandoned and still claim a job. Redis 6.2 is the oldest that
 //! has `XPENDING … IDLE`.
 
-mod server;
-
 use std::{
     collections::HashMap,
     sync::mpsc::{self, Receiver, RecvTimeoutError},
@@ -14,16 +12,17 @@ use std::{
 };
 
 use redis::{
-    Client, Connection, FromRedisValue, Pipeline, TlsCertificates,
+    Client, Connection, ErrorKind, FromRedisValue, InfoDict, Pipeline, RedisError, TlsCertificates,
     streams::{StreamId, StreamInfoConsumersReply, StreamRangeReply, StreamReadReply},
 };
 use tabiya_proto::JobId;
-use tabiya_shared::message;
+use tabiya_shared::{message, message::Message};
 
-use self::server::{GROUP, TIMEOUT, connect, failure, unusable};
 use super::{Queue, WorkerId};
 use crate::error::{Error, Kind, Result};
 
+const GROUP: &str = "workers";
+const TIMEOUT: Duration = Duration::from_secs(3);
 const FIELD: &str = "job";
 /// How long the dispatcher waits for a connection before it turns to its other work.
 const GLANCE: Duration = Duration::from_millis(100);
@@ -53,8 +52,7 @@ impl RedisQueue {
             }
         };
         let client = client.map_err(|cause| error!(Invalid, "redis-spelling", cause))?;
-        let silent = message!("redis-silent");
-        let trouble = unusable(&client, Kind::Unavailable, silent);
+        let trouble = unusable(&client, Kind::Unavailable, message!("redis-silent"));
         let (entries, swept) = (HashMap::new(), Instant::now());
         let mut queue =
             RedisQueue { client, connection: None, attempt: None, trouble, stream, entries, swept };
@@ -200,4 +198,57 @@ impl Queue for RedisQueue {
         let entries: Vec<_> = jobs.iter().filter_map(|job| self.entries.remove(job)).collect();
         self.delete(&entries)
     }
+}
+
+/// A connection to a server that can keep the queue, with the stream and its group in place.
+fn connect(client: &Client, stream: &str) -> Result<Connection> {
+    let failed = |cause| failure(client, cause);
+    let mut connection = client.get_connection_with_timeout(TIMEOUT).map_err(failed)?;
+    connection.set_read_timeout(Some(TIMEOUT)).map_err(failed)?;
+    connection.set_write_timeout(Some(TIMEOUT)).map_err(failed)?;
+    // A user who may not ask this finds out from the commands that follow.
+    match redis::cmd("INFO").query::<InfoDict>(&mut connection) {
+        Ok(info) if info.get("cluster_enabled") == Some(1) => {
+            return Err(cluster_node(client));
+        }
+        Err(cause) if cause.is_io_error() => return Err(failed(cause)),
+        _ => {}
+    }
+    match redis::cmd("XGROUP")
+        .arg(&["CREATE", stream, GROUP, "0", "MKSTREAM"])
+        .exec(&mut connection)
+    {
+        Err(cause) if cause.code() != Some("BUSYGROUP") => return Err(failed(cause)),
+        _ => {}
+    }
+    let newest_command = [stream, GROUP, "IDLE", "0", "-", "+", "1"];
+    redis::cmd("XPENDING").arg(&newest_command).exec(&mut connection).map_err(
+        |cause| match cause.code() {
+            Some("ERR") => unusable(client, Kind::Invalid, message!("redis-too-old")),
+            _ => failed(cause),
+        },
+    )?;
+    Ok(connection)
+}
+
+fn cluster_node(client: &Client) -> Error {
+    unusable(client, Kind::Invalid, message!("redis-cluster"))
+}
+
+/// [`Kind::Unavailable`] if waiting may mend it: the server is away, starting, full or failing over.
+fn failure(client: &Client, cause: RedisError) -> Error {
+    if cause.is_cluster_error() || cause.to_string().contains("in cluster mode") {
+        return cluster_node(client);
+    }
+    let is_wrong = cause.kind() == ErrorKind::AuthenticationFailed
+        || matches!(cause.code(), Some("NOAUTH" | "WRONGPASS" | "NOPERM" | "WRONGTYPE"))
+        || cause.code() == Some("ERR") && !cause.to_string().contains("max number of clients")
+        || cause.to_string().contains("invalid peer certificate");
+    let kind = if is_wrong { Kind::Invalid } else { Kind::Unavailable };
+    unusable(client, kind, Message::Text(cause.to_string()))
+}
+
+fn unusable(client: &Client, kind: Kind, cause: Message) -> Error {
+    let address = client.get_connection_info().addr();
+    kind.error(message!("redis-unusable", address, cause))
 }

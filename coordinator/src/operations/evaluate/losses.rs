@@ -113,16 +113,9 @@ fn sample(walk: &Walk) -> Vec<Played> {
 
 impl fmt::Display for Losses {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "loss a move        {:.1} cp, over {} moves checked",
-            self.cp_loss, self.checked
-        )?;
-        writeln!(
-            f,
-            "over {BLUNDER_CP} cp        {:.2}% of moves played",
-            100.0 * self.over_100_cp
-        )?;
+        let Losses { cp_loss, checked, over_100_cp, .. } = self;
+        writeln!(f, "loss a move        {cp_loss:.1} cp, over {checked} moves checked")?;
+        writeln!(f, "over {BLUNDER_CP} cp        {:.2}% of moves played", 100.0 * over_100_cp)?;
         let row = |worst: &LosingMove| [format!("{} cp", worst.loss_cp), worst.line.clone()];
         writeln!(f, "\n{}", table(["loses", "move"], self.worst.iter().map(row)))
     }

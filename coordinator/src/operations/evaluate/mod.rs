@@ -1,17 +1,20 @@
 //! Scores a book against games: the book plays its moves by weight, and the opponent replies as
 //! often as the games do.
 
+pub use losses::{Audit, Losses};
+
 use std::fmt;
 
-pub use losses::{Audit, Losses};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Position};
+use tabiya_proto::games::Count;
 use tabiya_shared::{
     analysis::Effort,
     book::{Book, Lookup, Roots, StoredKey},
-    games::{Filter, GameCounts, Split, Tally},
+    games::{Filter, GameCounts, GameId, GameRows, HELD_OUT_FOLD, Split, Tally},
     keys::Keys,
+    message,
     optimiser::{Cause, Walk},
     position::{self, PositionId},
     side::Side,
@@ -27,11 +30,11 @@ use crate::{
     cache::analyses::check_effort,
     context::Context,
     error::{Error, Result},
+    store::Games,
     table::table,
 };
 
 mod losses;
-mod unseen;
 
 const WAYS_OUT: usize = 10;
 /// Standard errors in a 95% interval.
@@ -96,7 +99,7 @@ impl Operation for Evaluate {
                 self.judge(context, &Split::HeldOut(all), games.max_ply())
             });
         }
-        let games = unseen::among(context, ingest::apart(context, &self.games)?)?;
+        let games = unseen(context, ingest::apart(context, &self.games)?)?;
         games.counting(&self.filter, |counter| self.judge(context, counter, games.max_ply()))
     }
 }
@@ -191,11 +194,8 @@ fn score(walk: &Walk, counts: &impl GameCounts, all: Tally) -> (f64, f64) {
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-        writeln!(
-            f,
-            "{} entries, playing {}, against {} games",
-            self.entries, self.side, self.games
-        )?;
+        let Evaluation { entries, side, games, .. } = self;
+        writeln!(f, "{entries} entries, playing {side}, against {games} games")?;
         writeln!(f, "book moves a game  {:.3}", self.book_moves_per_game)?;
         writeln!(f, "unjudged           {} of walks outrun the games", percent(self.unjudged))?;
         if let Some(losses) = &self.losses {
@@ -211,4 +211,40 @@ impl fmt::Display for Evaluation {
             "\nNone of this is strength. `tabiya match` measures what the book is worth in Elo."
         )
     }
+}
+
+/// The most memory for the filter by which a writer knows its games.
+const FILTER_BYTES: usize = 64 << 20;
+
+/// Those of `games` that no build from this store has seen. A build puts all of its games
+/// into the store, and uses none that is held out. So a game is unseen if it is held out, or if the
+/// store does not have it.
+fn unseen(context: &Context, games: Games) -> Result<Games> {
+    let seen = seen(context, &games)?;
+    if seen.is_empty() {
+        return Ok(games);
+    }
+    context.progress.note(message!("evaluate-left-out", games = seen.len()));
+    let scratch = context.store.game_store().scratch()?;
+    let indexer = |rows: GameRows| context.jobs.submit(Count::from(rows)).wait();
+    let mut writer = scratch.writer(&indexer, &context.progress)?;
+    for rows in games.rows(|_| true) {
+        let (rows, mut unseen) = (rows?, GameRows::new(games.max_ply() as usize));
+        rows.iter().filter(|game| !seen.contains(&game.id)).for_each(|game| unseen.add(game));
+        writer.add(&unseen, FILTER_BYTES)?;
+    }
+    writer.commit()?;
+    Ok(scratch.games())
+}
+
+fn seen(context: &Context, games: &Games) -> Result<FxHashSet<GameId>> {
+    let (mut suspects, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    for rows in games.rows(|_| true) {
+        suspects.extend(rows?.iter().map(|game| game.id).filter(|id| id.fold() != HELD_OUT_FOLD));
+    }
+    for rows in context.store.games().rows(|_| true) {
+        context.progress.check()?;
+        seen.extend(rows?.iter().map(|game| game.id).filter(|id| suspects.contains(id)));
+    }
+    Ok(seen)
 }

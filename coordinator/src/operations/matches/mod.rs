@@ -6,14 +6,13 @@
 
 mod conditions;
 mod identify;
-mod pgn;
 mod report;
 mod scoring;
 mod tally;
 
 pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent, network_file};
 pub use identify::Identify;
-pub use report::{MatchReport, SprtResult, StoppedBy};
+pub use report::{MatchReport, SprtResult, StoppedBy, with_margin};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
@@ -26,7 +25,6 @@ use tabiya_shared::{
     side::Side,
 };
 
-pub use self::report::with_margin;
 use self::{scoring::QUICK_PLIES, tally::Tally};
 use super::Operation;
 use crate::{
@@ -159,7 +157,7 @@ impl Operation for Match {
                 let names = [NO_BOOK].into_iter().chain(self.books.iter().map(|b| &b.name[..]));
                 if let Some(text) = &mut pgn {
                     for (game, book) in round.iter().zip(names) {
-                        *text += &format!("{}\n", pgn::game(game, count, book, &players.names));
+                        *text += &format!("{}\n", scoring::pgn(game, count, book, &players.names));
                     }
                 }
                 if let Some(reason) = self.reason_to_stop(&standings, count) {

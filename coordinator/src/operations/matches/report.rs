@@ -186,11 +186,8 @@ impl fmt::Display for MatchReport {
         for book in &self.books {
             let elo = with_margin(book.elo, book.elo_interval);
             let hedge = if self.quick { "roughly " } else { "" };
-            writeln!(
-                f,
-                "{} is worth {hedge}{elo} Elo to this device against this opponent.",
-                book.book
-            )?;
+            let name = &book.book;
+            writeln!(f, "{name} is worth {hedge}{elo} Elo to this device against this opponent.")?;
         }
         Ok(())
     }

@@ -9,11 +9,11 @@ mod repertoire;
 mod search;
 
 pub use repertoire::Repertoire;
-use search::MATE;
-use shakmaty::{Move, Position};
+use shakmaty::Move;
 
+use self::search::MATE;
 use super::{Choice, Failure, History, Player, Rng};
-use crate::optimiser::Model;
+use crate::{optimiser::Model, position};
 
 /// A move, and what a club player sees in it.
 #[derive(Clone, Copy, Debug)]
@@ -53,16 +53,6 @@ impl ErrorModel {
 }
 
 /// The default opponent.
-///
-/// ```
-/// use tabiya_shared::{line::Line, matches::*, notation::uci, optimiser::Model};
-///
-/// let (model, repertoire) = (&Model::small(), &Repertoire::default());
-/// let mut player = ClubPlayer { model, repertoire, error_model: ErrorModel::LATER };
-/// let history = "1. f3 e5 2. g4".parse::<Line>().unwrap().moves.into_iter().collect();
-/// let Ok(Choice::Searched(mate, _)) = player.choose(&history, Rng::new(1, 0)) else { panic!() };
-/// assert_eq!(uci(mate), "d8h4");
-/// ```
 #[derive(Clone, Copy)]
 pub struct ClubPlayer<'a> {
     /// Its intuition.
@@ -120,8 +110,7 @@ fn best_value(history: &History, moves: &[(Move, f64)]) -> i32 {
 
 /// Going back to an earlier position is taken for a draw.
 fn value(history: &History, m: Move, floor: i32) -> i32 {
-    let mut after = history.position().clone();
-    after.play_unchecked(m);
+    let after = position::after(history.position(), m);
     if history.occurrences(&after) > 0 { 0 } else { search::value(&after, floor) }
 }
 
@@ -163,5 +152,17 @@ mod tests {
                      7. c3 Nf7 8. O-O e6 9. d5 exd5 10. exd5 Ne7 11. Re1 h6 \
                      12. Qe2 Bf5 13. Qxe7+ Qxe7 14. Bb5+ Kf8 15. Rxe7 Kxe7";
         assert_eq!((RULES, game.line.to_string().as_str()), (1, moves));
+    }
+
+    #[test]
+    fn it_gives_mate_in_one() {
+        let (model, repertoire) = (&Model::small(), &Repertoire::default());
+        let mut player = ClubPlayer { model, repertoire, error_model: ErrorModel::LATER };
+        let history =
+            "1. f3 e5 2. g4".parse::<crate::line::Line>().unwrap().moves.into_iter().collect();
+        let Ok(Choice::Searched(mate, _)) = player.choose(&history, Rng::new(1, 0)) else {
+            panic!()
+        };
+        assert_eq!(crate::notation::uci(mate), "d8h4");
     }
 }

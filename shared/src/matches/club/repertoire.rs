@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Move};
 
 use crate::{
     matches::Rng,
     optimiser::{MoveDistribution, OpponentModel},
     packed_move::PackedMove,
-    position::PositionId,
+    position::{PositionId, after},
 };
 
 const MAGIC: &[u8; 8] = b"TABIYAR\x01";
@@ -39,8 +39,7 @@ impl Repertoire {
                     let share = (likely.counted * f64::from(u16::MAX)) as u16;
                     shares.extend((share > 0).then_some((likely.play.into(), share)));
                     if likely.counted * games as f64 >= enough {
-                        let mut after = position.clone();
-                        after.play_unchecked(likely.play);
+                        let after = after(position, likely.play);
                         next.entry(PositionId::of(&after)).or_insert(after);
                     }
                 }

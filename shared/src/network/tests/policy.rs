@@ -90,3 +90,9 @@ fn weights_that_overflow_still_give_probabilities() {
     let total: f32 = policy.iter().map(|(_, probability)| probability).sum();
     assert!((total - 1.0).abs() < 1e-5, "{total}");
 }
+
+#[test]
+fn the_policy_has_every_legal_move() {
+    let network = super::Network::read(include_bytes!("random.pb.gz")).unwrap();
+    assert_eq!(network.policy(&[shakmaty::Chess::default()]).len(), 20);
+}

@@ -1,13 +1,15 @@
-//! Plays games.
+//! The work of the jobs that need an engine, a device or a network.
 
 use std::sync::{Arc, atomic::AtomicBool};
 
 use bytes::Bytes;
 use tabiya_proto::{
-    Result,
+    Result, Slot,
     play::PlayTask,
+    predict::PredictTask,
+    search::SearchTask,
     unreadable,
-    v1::{self, opponent},
+    v1::{self, opponent, predict_job},
 };
 use tabiya_shared::{
     matches::{
@@ -18,39 +20,50 @@ use tabiya_shared::{
     message::Message,
     network::Network,
     optimiser::Model,
+    shakmaty::{Chess, Position},
 };
 
-use crate::devices::{Devices, Running};
+use crate::{
+    devices::{Devices, Running},
+    uci::{Engine, EngineArgs, EngineError},
+};
 
 /// The engines play one round in so many twice. One that uses chance, or remembers a game in the
 /// next, shows it there. The number is odd so that both colours are tried.
 const REPEAT_EVERY: u32 = 31;
 
-/// One slot's players, kept from job to job.
-pub struct Players {
+/// What one slot keeps running from job to job.
+pub struct Engines {
+    args: EngineArgs,
+    /// Started by the first search, and replaced after a fault.
+    engine: Option<(Engine, v1::Engine)>,
     devices: Devices,
-    withdrawn: Arc<AtomicBool>,
     /// The device's process and the opponent's, which may be of the same program.
     seats: [Seat; 2],
     network: Option<(Bytes, NetworkPlayer)>,
+    /// Once set, it ends the current search or game early.
+    pub withdrawn: Arc<AtomicBool>,
 }
 
-#[derive(Default)]
-struct Seat(Option<(v1::Engine, Running)>);
-
-/// A job's content, checked and read.
-struct Setting<'a> {
-    device: &'a v1::EnginePlayer,
-    opponent: &'a v1::Opponent,
-    club: Option<(Model, Repertoire)>,
-}
-
-impl Players {
-    pub fn new(devices: Devices, withdrawn: Arc<AtomicBool>) -> Players {
-        Players { devices, withdrawn, seats: Default::default(), network: None }
+impl Slot for Engines {
+    fn search(&mut self, job: &v1::SearchJob) -> Result<v1::SearchResult> {
+        let task = SearchTask::try_from(job)?;
+        let mut engine = match self.engine.take() {
+            Some((engine, identity)) if identity == *task.engine() => engine,
+            _ => {
+                let mut engine = Engine::start(&self.args)?;
+                engine.verify(task.engine())?;
+                engine
+            }
+        };
+        let analysis = engine.search(task.search(), &self.withdrawn);
+        if matches!(analysis, Ok(_) | Err(EngineError::Withdrawn)) {
+            self.engine = Some((engine, task.engine().clone()));
+        }
+        Ok((&analysis?).into())
     }
 
-    pub fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult> {
+    fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult> {
         let (task, setting) = (PlayTask::try_from(job)?, Setting::read(job)?);
         let mut result = v1::PlayResult::default();
         for &round in &job.rounds {
@@ -76,12 +89,59 @@ impl Players {
         Ok(result)
     }
 
-    pub(super) fn network(&mut self, file: &v1::Attachment) -> Result<&Network> {
-        Ok(&load(&mut self.network, file)?.network)
+    fn predict(&mut self, job: &v1::PredictJob) -> Result<v1::PredictResult> {
+        let (task, mut result) = (PredictTask::try_from(job)?, v1::PredictResult::default());
+        for line in &task.lines {
+            let policy = match &task.player {
+                _ if line.end().is_game_over() => Vec::new(),
+                predict_job::Player::Network(file) => {
+                    let history: Vec<_> =
+                        line.steps().map(|step| step.0).chain([line.end()]).collect();
+                    load(&mut self.network, file)?.network.policy(&history)
+                }
+                predict_job::Player::Device(_) if line.start != Chess::default() => {
+                    return Err(unreadable());
+                }
+                predict_job::Player::Device(device) => {
+                    let blame = |cause: Message| {
+                        let cause = message!("device-after-line", cause, line);
+                        device_fault(device, cause)
+                    };
+                    match self.ask(device, &line.moves.iter().copied().collect())? {
+                        Ok(Choice::Known(play) | Choice::Searched(play, _)) => vec![(play, 1.0)],
+                        Ok(Choice::Resigns) => Vec::new(),
+                        Err(Failure::Interrupted(cause)) => return Err(blame(cause)),
+                        Err(Failure::Fault(cause)) => {
+                            let fault = blame(cause).to_string();
+                            return Ok(v1::PredictResult { predictions: vec![], fault });
+                        }
+                    }
+                }
+            };
+            result.predictions.push(policy.into_iter().collect());
+        }
+        Ok(result)
+    }
+}
+
+#[derive(Default)]
+struct Seat(Option<(v1::Engine, Running)>);
+
+/// A job's content, checked and read.
+struct Setting<'a> {
+    device: &'a v1::EnginePlayer,
+    opponent: &'a v1::Opponent,
+    club: Option<(Model, Repertoire)>,
+}
+
+impl Engines {
+    pub fn new(args: EngineArgs, devices: Devices) -> Engines {
+        let (seats, withdrawn) = Default::default();
+        Engines { args, engine: None, devices, seats, network: None, withdrawn }
     }
 
     /// What `device` plays after `history`, in a game of its own.
-    pub(super) fn ask(
+    fn ask(
         &mut self,
         device: &v1::EnginePlayer,
         history: &History,
@@ -101,7 +161,7 @@ impl Players {
         pairing: Pairing,
         again: Option<&Game>,
     ) -> Result<Result<Game, Box<Incident>>> {
-        let Players { devices, withdrawn, seats: [ours, theirs], network } = self;
+        let Engines { devices, withdrawn, seats: [ours, theirs], network, .. } = self;
         let device = ours.take(devices, setting.device, withdrawn)?;
         let moves = setting.opponent.drawn_moves;
         let club = |error_model| {
@@ -190,7 +250,7 @@ impl<'a> Setting<'a> {
     }
 }
 
-pub fn device_fault(device: &v1::EnginePlayer, cause: Message) -> Message {
+fn device_fault(device: &v1::EnginePlayer, cause: Message) -> Message {
     let name = device.engine.as_ref().map_or("", |engine| &engine.name);
     message!("device-fault", name, cause)
 }

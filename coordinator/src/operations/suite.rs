@@ -1,7 +1,8 @@
 //! Openings for engines to play matches from: common among people, and about level.
 
-mod popular;
+use std::{cmp::Reverse, collections::BinaryHeap};
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::Position;
 use tabiya_shared::{
@@ -10,7 +11,7 @@ use tabiya_shared::{
     line::Line,
     message,
     pgn::Tree,
-    position,
+    position::{self, PositionId},
 };
 
 use super::{Operation, ingest, source::Source};
@@ -115,7 +116,7 @@ impl Suite {
     fn choose(&self, context: &Context, games: &impl GameCounts) -> Result<Chosen> {
         let Suite { count, plies, min_cp, max_cp, .. } = *self;
         let effort = self.effort.unwrap_or(Effort::Nodes(NODES));
-        let mut popular = popular::lines(games, plies);
+        let mut popular = popular_lines(games, plies);
         let (mut openings, mut rejected, mut engine) = (Vec::new(), 0, String::new());
         let stage = message!("stage-openings");
         context.progress.stage(stage, "searches", Some(count as u64));
@@ -179,4 +180,29 @@ impl Chosen {
         };
         self.openings.iter().zip(1..).map(game).collect()
     }
+}
+
+/// The positions that people reach after `plies`, the commonest first and each by its commonest
+/// move order. A line is as common as its rarest move.
+fn popular_lines(games: &impl GameCounts, plies: usize) -> impl Iterator<Item = Line> {
+    let (mut lines, mut seen) = (vec![Line::default()], FxHashSet::default());
+    // The games of each line that has not been followed, and its place in `lines`.
+    let mut waiting = BinaryHeap::from([(u64::MAX, Reverse(0))]);
+    std::iter::from_fn(move || {
+        while let Some((count, Reverse(place))) = waiting.pop() {
+            let line = std::mem::take(&mut lines[place]);
+            let position = line.end();
+            if !seen.insert(PositionId::of(&position)) || position.is_game_over() {
+                continue;
+            }
+            if line.moves.len() == plies {
+                return Some(line);
+            }
+            for next in games.counts(&position).moves {
+                waiting.push((count.min(next.games.total().games()), Reverse(lines.len())));
+                lines.push(line.then(next.play));
+            }
+        }
+        None
+    })
 }
