@@ -6,8 +6,9 @@ use tabiya_shared::{
 };
 
 use crate::{
-    kind::{Description, JobKind, Needs, Result, Slot, from_json, misfit, to_json, unreadable},
-    v1,
+    Description, JobKind, Needs, Result, Slot,
+    kind::{from_json, to_json},
+    misfit, unreadable, v1,
 };
 
 /// Does a fold on an excerpt of a survey.

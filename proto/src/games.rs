@@ -11,10 +11,7 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use crate::{
-    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
-    v1,
-};
+use crate::{Description, JobKind, Needs, Result, Slot, misfit, unreadable, v1};
 
 /// Twice what pzstd puts in a frame at its highest ordinary level.
 const MAX_FRAME_BYTES: usize = 64 << 20;

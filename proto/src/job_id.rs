@@ -36,7 +36,6 @@ impl FromStr for JobId {
 }
 
 impl v1::Attachment {
-    /// `content` with its hash.
     pub fn new(content: impl Into<Bytes>) -> v1::Attachment {
         let content = content.into();
         v1::Attachment { hash: blake3::hash(&content).as_bytes().to_vec().into(), content }

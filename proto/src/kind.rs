@@ -15,10 +15,8 @@ pub trait JobKind: Send + Sync + 'static {
     type Job;
     /// Its message in a `JobResult`.
     type Reply;
-    /// What the work gives.
     type Output: Send + 'static;
 
-    /// Its name, and what it needs of a worker.
     fn describe(job: &Self::Job) -> Description;
 
     /// The parts that travel to each worker only once.
@@ -53,7 +51,6 @@ pub trait Task: JobKind {
 pub struct Description {
     /// Such as "parsing games".
     pub name: Message,
-    /// Which workers can run it.
     pub needs: Needs,
 }
 
@@ -70,10 +67,8 @@ pub enum Needs {
 
 /// The engines, devices and networks that a worker's slot keeps running from job to job.
 pub trait Slot {
-    /// Has the engine search.
     fn search(&mut self, job: &v1::SearchJob) -> Result<v1::SearchResult>;
 
-    /// Has a device play games.
     fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult>;
 
     /// Asks a network or a device for its moves.

@@ -14,7 +14,7 @@ pub mod search;
 pub mod solve;
 
 pub use job_id::JobId;
-pub use kind::{Description, JobKind, Needs, Result, Slot, Task, unreadable};
+pub use kind::{Description, JobKind, Needs, Result, Slot, Task, misfit, unreadable};
 use tabiya_shared::message;
 
 /// The code generated from `tabiya/*.proto`, which `tests/generated.rs` keeps up to date.
@@ -47,7 +47,6 @@ macro_rules! job_kinds {
         })*
 
         impl v1::Job {
-            /// Its name, and what it needs of a worker.
             pub fn describe(&self) -> Description {
                 match &self.kind {
                     $(Some(v1::job::Kind::$field(job)) => <$kind>::describe(job),)*

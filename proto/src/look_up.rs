@@ -9,8 +9,9 @@ use tabiya_shared::{
 };
 
 use crate::{
-    kind::{Description, JobKind, Needs, Result, Slot, from_json, misfit, to_json, unreadable},
-    v1,
+    Description, JobKind, Needs, Result, Slot,
+    kind::{from_json, to_json},
+    misfit, unreadable, v1,
 };
 
 /// No sum over a store's games comes near this, and many such still add up in 64 bits.

@@ -13,7 +13,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    Description, JobKind, Needs, Result, Slot, misfit, unreadable,
     v1::{self, engine_player, opponent},
 };
 
@@ -44,7 +44,6 @@ impl PlayTask {
         PlayTask { job, book: Arc::new(book) }
     }
 
-    /// The same task for other rounds.
     pub fn with_rounds(&self, rounds: Vec<v1::Round>) -> PlayTask {
         PlayTask { job: v1::PlayJob { rounds, ..self.job.clone() }, book: self.book.clone() }
     }
@@ -53,7 +52,6 @@ impl PlayTask {
         &self.job.rounds
     }
 
-    /// The book, colour and luck of `round`.
     pub fn pairing(&self, round: v1::Round) -> Pairing<'_> {
         Pairing {
             book: &self.book,
@@ -146,7 +144,6 @@ impl From<&Game> for v1::PlayedGame {
 }
 
 impl v1::EnginePlayer {
-    /// `engine`, held to `effort`.
     pub fn new(engine: v1::Engine, effort: Effort) -> v1::EnginePlayer {
         let effort = match effort {
             Effort::Nodes(nodes) => engine_player::Effort::Nodes(nodes),

@@ -11,9 +11,10 @@ use tabiya_shared::{
 };
 
 use crate::{
-    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    Description, JobKind, Needs, Result, Slot, misfit,
     play::plain,
-    search::{legal, parse_epd, unpack},
+    search::{legal, unpack},
+    unreadable,
     v1::{self, predict_job::Player},
 };
 
@@ -74,7 +75,7 @@ impl TryFrom<&v1::PredictJob> for PredictTask {
 
     fn try_from(job: &v1::PredictJob) -> Result<PredictTask> {
         let read = |sent: &v1::MoveLine| {
-            let mut line = Line::at(parse_epd(&sent.fen)?);
+            let mut line = Line::at(position::parse_fen(&sent.fen)?);
             let mut position = line.start.clone();
             for &code in &sent.moves {
                 let play = legal(&position, unpack(code)?)?;

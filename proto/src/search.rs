@@ -11,7 +11,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
+    Description, JobKind, Needs, Result, Slot, misfit, unreadable,
     v1::{self, engine_line::Score, search_job},
 };
 
@@ -29,7 +29,7 @@ impl SearchTask {
     /// and lines beyond the number of moves. Fails if a move of `only` is illegal.
     pub fn new(engine: v1::Engine, search: &Search) -> Result<SearchTask> {
         let epd = position::epd(&search.position);
-        let position = parse_epd(&epd)?;
+        let position = position::parse_fen(&epd)?;
         let mut only = search
             .only
             .iter()
@@ -146,7 +146,7 @@ impl TryFrom<&v1::SearchJob> for SearchTask {
             return Err(unreadable());
         };
         let search = Search {
-            position: parse_epd(&job.epd)?,
+            position: position::parse_fen(&job.epd)?,
             effort: match effort {
                 search_job::Effort::Nodes(nodes) => Effort::Nodes(nodes),
                 search_job::Effort::Depth(depth) => Effort::Depth(depth),
@@ -176,10 +176,6 @@ impl std::fmt::Display for v1::Engine {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} (fingerprint {:016x})", self.name, self.fingerprint)
     }
-}
-
-pub(crate) fn parse_epd(epd: &str) -> Result<Chess> {
-    position::parse_fen(epd).map_err(Message::from)
 }
 
 pub(crate) fn unpack(code: u32) -> Result<PackedMove> {

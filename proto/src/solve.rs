@@ -5,10 +5,7 @@ use tabiya_shared::{
     solver::{Branch, Part, Plan},
 };
 
-use crate::{
-    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
-    v1,
-};
+use crate::{Description, JobKind, Needs, Result, Slot, misfit, unreadable, v1};
 
 impl JobKind for Part {
     type Job = v1::SolveJob;

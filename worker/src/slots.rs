@@ -30,7 +30,6 @@ pub const MAX_SLOTS: usize = 4096;
 
 pub struct Outcome {
     pub job: JobId,
-    /// Its result, or why there is none.
     pub result: Result<JobResult, Message>,
     pub took: Duration,
 }

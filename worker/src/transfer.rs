@@ -11,7 +11,6 @@ use tonic::{Status, Streaming};
 
 /// The largest job or result that travels in a worker's session.
 pub const MAX_INLINE: usize = 64 << 10;
-/// The largest job or result.
 pub const MAX_MESSAGE: usize = 1 << 30;
 
 const CHUNK: usize = 1 << 20;

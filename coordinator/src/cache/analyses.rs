@@ -27,7 +27,6 @@ use crate::{
 pub const MAX_NODES: u64 = 100_000_000_000;
 pub const MAX_DEPTH: u32 = 99;
 
-/// The answers to a batch of searches.
 #[derive(Serialize)]
 pub struct Analysed {
     /// One for each search, in order.
@@ -38,7 +37,6 @@ pub struct Analysed {
     pub engine: String,
 }
 
-/// An analysis as the store keeps it.
 #[derive(Serialize, Deserialize)]
 pub struct Stored {
     pub engine: String,

@@ -136,7 +136,6 @@ pub struct Ticket<T> {
 }
 
 impl<T> Ticket<T> {
-    /// Whether the job has yet to end.
     pub fn is_open(&self) -> bool {
         self.waiter.strong_count() > 0
     }

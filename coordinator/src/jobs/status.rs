@@ -63,5 +63,5 @@ pub struct SetAside {
     /// A run that needed it. Retrying the run tries the job again.
     pub run: u64,
     /// What went wrong at each try.
-    pub failures: Vec<tabiya_shared::message::Message>,
+    pub failures: Vec<Message>,
 }

@@ -40,9 +40,7 @@ pub enum Failure {
 pub struct WithOpening<'a> {
     /// How many moves `opening` makes.
     pub moves: u32,
-    /// Who makes them.
     pub opening: &'a mut dyn Player,
-    /// Who plays on.
     pub player: &'a mut dyn Player,
 }
 

@@ -11,11 +11,11 @@ use bytemuck::Zeroable;
 use shakmaty::Bitboard;
 
 use super::{
-    file::{ConvBlock, NetworkError},
+    file::{ConvBlock, damaged},
     planes::{GROUP, Group, Planes},
     vectors::{Vectors, prefetch},
 };
-use crate::message;
+use crate::{message, message::Message};
 
 /// What Lc0 adds to a variance in batch normalisation.
 const EPSILON: f32 = 1e-5;
@@ -47,7 +47,7 @@ pub(super) struct Convolution {
 }
 
 impl Convolution {
-    pub fn new(block: &ConvBlock, inputs: usize, outputs: usize) -> Result<Self, NetworkError> {
+    pub fn new(block: &ConvBlock, inputs: usize, outputs: usize) -> Result<Self, Message> {
         let kernels = block.weights.values(outputs * inputs * 9)?;
         let (scales, shifts) = normalisation(block, outputs)?;
         let input_groups = inputs.div_ceil(GROUP);
@@ -122,7 +122,7 @@ fn accumulate(sums: &mut Group, inputs: &Group, mut channels: u64, tile: &Tile) 
 }
 
 /// What each output is multiplied by, and what is then added.
-fn normalisation(block: &ConvBlock, outputs: usize) -> Result<(Vec<f32>, Vec<f32>), NetworkError> {
+fn normalisation(block: &ConvBlock, outputs: usize) -> Result<(Vec<f32>, Vec<f32>), Message> {
     let mut scales = vec![1.0; outputs];
     let mut shifts = block.biases.values_or(0.0, outputs)?;
     if block.bn_means.len() > 0 {
@@ -131,8 +131,7 @@ fn normalisation(block: &ConvBlock, outputs: usize) -> Result<(Vec<f32>, Vec<f32
         let gammas = block.bn_gammas.values_or(1.0, outputs)?;
         let betas = block.bn_betas.values_or(0.0, outputs)?;
         if variances.iter().any(|variance| variance + EPSILON <= 0.0) {
-            let cause = message!("network-negative-variance");
-            return Err(NetworkError::Damaged { cause });
+            return Err(damaged(message!("network-negative-variance")));
         }
         for output in 0..outputs {
             scales[output] = gammas[output] / (variances[output] + EPSILON).sqrt();

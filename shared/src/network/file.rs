@@ -128,18 +128,15 @@ impl Layer {
     }
 
     /// The numbers, of which there must be `count`.
-    pub fn values(&self, count: usize) -> Result<Vec<f32>, NetworkError> {
+    pub fn values(&self, count: usize) -> Result<Vec<f32>, Message> {
         if self.encoding.is_some_and(|encoding| encoding != LINEAR16) {
-            return Err(NetworkError::Unsupported { feature: other_encoding() });
+            return Err(message!("network-unsupported", feature = other_encoding()));
         }
         if self.len() != count {
-            let found = self.len();
-            let cause = message!("network-layer-size", found, count);
-            return Err(NetworkError::Damaged { cause });
+            return Err(damaged(message!("network-layer-size", found = self.len(), count)));
         }
         if !(self.min_val.is_finite() && self.max_val.is_finite()) {
-            let cause = message!("network-not-finite");
-            return Err(NetworkError::Damaged { cause });
+            return Err(damaged(message!("network-not-finite")));
         }
         // In single precision the bounds' rounding would swamp the small weights of the fifty-move
         // clock, whose input can be 100.
@@ -152,46 +149,44 @@ impl Layer {
     }
 
     /// The same for a layer that may be left out, and then stands for `absent` throughout.
-    pub fn values_or(&self, absent: f32, count: usize) -> Result<Vec<f32>, NetworkError> {
+    pub fn values_or(&self, absent: f32, count: usize) -> Result<Vec<f32>, Message> {
         if self.params.is_empty() { Ok(vec![absent; count]) } else { self.values(count) }
     }
 }
 
 /// The weights in a file, if they are for a design that this module runs.
-pub(super) fn read(bytes: &[u8], max_bytes: usize) -> Result<Weights, NetworkError> {
+pub(super) fn read(bytes: &[u8], max_bytes: usize) -> Result<Weights, Message> {
     let bytes = expand(bytes, max_bytes)?;
     if !bytes.starts_with(NET_START) {
-        return Err(NetworkError::NotANetwork);
+        return Err(message!("network-unknown-format"));
     }
     if bytes.len() > max_bytes {
         let limit = message!("network-bytes", most = max_bytes >> 20);
-        return Err(NetworkError::TooLarge { limit });
+        return Err(message!("network-too-large", limit));
     }
-    let net = Net::decode(&*bytes).map_err(NetworkError::undecodable)?;
+    let net = Net::decode(&*bytes).map_err(undecodable)?;
     if net.format.network_format.network == NETWORK_ONNX {
-        let feature = message!("network-onnx");
-        return Err(NetworkError::Unsupported { feature });
+        return Err(message!("network-unsupported", feature = message!("network-onnx")));
     }
-    let cause = message!("network-no-weights");
-    let weights = net.weights.ok_or(NetworkError::Damaged { cause })?;
+    let weights = net.weights.ok_or_else(|| damaged(message!("network-no-weights")))?;
     if let Some(feature) = unsupported(&net.format) {
-        return Err(NetworkError::Unsupported { feature });
+        return Err(message!("network-unsupported", feature));
     }
     if weights.residual.len() > MAX_BLOCKS {
         let limit = message!("network-blocks", most = MAX_BLOCKS);
-        return Err(NetworkError::TooLarge { limit });
+        return Err(message!("network-too-large", limit));
     }
     Ok(weights)
 }
 
 /// Stops one byte past the limit.
-fn expand(bytes: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>, NetworkError> {
+fn expand(bytes: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>, Message> {
     if !bytes.starts_with(GZIP_START) {
         return Ok(bytes.into());
     }
     let mut expanded = Vec::new();
     let mut decoder = MultiGzDecoder::new(bytes).take(max_bytes as u64 + 1);
-    decoder.read_to_end(&mut expanded).map_err(NetworkError::undecodable)?;
+    decoder.read_to_end(&mut expanded).map_err(undecodable)?;
     Ok(expanded.into())
 }
 
@@ -218,26 +213,19 @@ fn other_encoding() -> Message {
     message!("network-other-encoding")
 }
 
-crate::error_enum! {
-    /// Why a file cannot be run as a network.
-    #[derive(Debug)]
-    pub enum NetworkError {
-        NotANetwork = "network-unknown-format",
-        TooLarge { limit: Message } = "network-too-large",
-        Damaged { cause: Message } = "network-damaged",
-        Unsupported { feature: Message } = "network-unsupported",
-    }
+pub(super) fn damaged(cause: Message) -> Message {
+    message!("network-damaged", cause)
 }
 
-impl NetworkError {
-    /// The decoder's own words.
-    pub(super) fn undecodable(cause: impl ToString) -> Self {
-        Self::Damaged { cause: Message::Text(cause.to_string()) }
-    }
+/// Damage in the decoder's own words.
+pub(super) fn undecodable(cause: impl ToString) -> Message {
+    damaged(Message::Text(cause.to_string()))
+}
 
-    /// Says in which part of the network the damage lies.
-    pub(super) fn within(self, part: Message) -> Self {
-        let Self::Damaged { cause } = self else { return self };
-        Self::Damaged { cause: message!("network-part", part, cause) }
+/// Says in which part of the network the damage lies, if `error` is damage.
+pub(super) fn within(error: Message, part: Message) -> Message {
+    match error.args().get("cause") {
+        Some(cause) => damaged(message!("network-part", part, cause)),
+        None => error,
     }
 }

@@ -18,15 +18,15 @@ mod vectors;
 
 use shakmaty::{Bitboard, Chess, Move, Position, Square, attacks::king_attacks};
 
-pub use self::file::NetworkError;
 use self::{
     convolution::Convolution,
     encoding::{INPUT_PLANES, POLICY_PLANES},
+    file::within,
     planes::Planes,
     residual::ResidualBlock,
     vectors::Vectors,
 };
-use crate::message;
+use crate::{message, message::Message};
 
 /// A network's policy: the part of it that says which move will be played.
 pub struct Network {
@@ -42,21 +42,21 @@ impl Network {
     pub const MAX_BYTES: usize = 64 << 20;
 
     /// Reads the contents of a `.pb.gz` or `.pb` file.
-    pub fn read(bytes: &[u8]) -> Result<Self, NetworkError> {
+    pub fn read(bytes: &[u8]) -> Result<Self, Message> {
         let weights = file::read(bytes, Self::MAX_BYTES)?;
         let filters = (weights.input.weights.len() / (INPUT_PLANES * 9)).max(1);
 
         let policy_head = |block, outputs| {
             Convolution::new(block, filters, outputs)
-                .map_err(|error| error.within(message!("network-policy-head")))
+                .map_err(|error| within(error, message!("network-policy-head")))
         };
         let block = |(encoded, number): (&Vec<u8>, usize)| {
             let part = message!("network-block", number);
-            ResidualBlock::new(encoded, filters).map_err(|error| error.within(part))
+            ResidualBlock::new(encoded, filters).map_err(|error| within(error, part))
         };
         Ok(Self {
             input: Convolution::new(&weights.input, INPUT_PLANES, filters)
-                .map_err(|error| error.within(message!("network-input-layer")))?,
+                .map_err(|error| within(error, message!("network-input-layer")))?,
             blocks: weights.residual.iter().zip(1..).map(block).collect::<Result<_, _>>()?,
             policy_hidden: policy_head(&weights.policy1, filters)?,
             policy_output: policy_head(&weights.policy, POLICY_PLANES)?,

@@ -1,14 +1,15 @@
 //! A residual block: two convolutions, whose result is added to their input.
 
-use prost::Message;
+use prost::Message as _;
 use shakmaty::Bitboard;
 
 use super::{
     convolution::Convolution,
-    file::{Layer, NetworkError, Residual, SeUnit},
+    file::{Layer, Residual, SeUnit, undecodable},
     planes::Planes,
     vectors::Vectors,
 };
+use crate::message::Message;
 
 pub(super) struct ResidualBlock {
     first: Convolution,
@@ -18,8 +19,8 @@ pub(super) struct ResidualBlock {
 }
 
 impl ResidualBlock {
-    pub fn new(encoded: &[u8], filters: usize) -> Result<Self, NetworkError> {
-        let block = Residual::decode(encoded).map_err(NetworkError::undecodable)?;
+    pub fn new(encoded: &[u8], filters: usize) -> Result<Self, Message> {
+        let block = Residual::decode(encoded).map_err(undecodable)?;
         Ok(Self {
             first: Convolution::new(&block.conv1, filters, filters)?,
             second: Convolution::new(&block.conv2, filters, filters)?,
@@ -52,7 +53,7 @@ struct SqueezeExcitation {
 }
 
 impl SqueezeExcitation {
-    fn new(unit: &SeUnit, filters: usize) -> Result<Self, NetworkError> {
+    fn new(unit: &SeUnit, filters: usize) -> Result<Self, Message> {
         let hidden = unit.b1.len().max(1);
         Ok(Self {
             squeeze: Dense::new(&unit.w1, &unit.b1, filters, hidden)?,
@@ -88,7 +89,7 @@ impl Dense {
         biases: &Layer,
         inputs: usize,
         outputs: usize,
-    ) -> Result<Self, NetworkError> {
+    ) -> Result<Self, Message> {
         Ok(Self { weights: weights.values(outputs * inputs)?, biases: biases.values(outputs)? })
     }
 

@@ -28,8 +28,7 @@ const SAMPLE_PLIES: u32 = 16;
 
 /// A program that has been tried. An error is what it did, worded to follow its name.
 pub struct Device {
-    launcher: Launcher,
-    /// Its own name, and its fingerprint.
+    pub launcher: Launcher,
     pub engine: v1::Engine,
     /// The files that it runs besides its own.
     others: Vec<PathBuf>,
@@ -37,10 +36,10 @@ pub struct Device {
     sample: Game,
 }
 
-struct Launcher {
-    path: PathBuf,
+pub struct Launcher {
+    pub path: PathBuf,
     protocol: Protocol,
-    timeout: Duration,
+    pub timeout: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -88,18 +87,9 @@ impl Device {
         Ok(Device { launcher, engine, others, hashes, sample })
     }
 
-    /// The program that is at its path now.
-    pub(super) fn afresh(&self) -> Result<Device, Message> {
-        Device::identify(self.launcher.path.clone(), self.launcher.timeout)
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.launcher.path
-    }
-
     /// Starts a process, unless the program has changed since it was tried.
     pub(crate) fn start(&self) -> Result<Running, Message> {
-        if hashes(self.path(), &self.others)? != self.hashes {
+        if hashes(&self.launcher.path, &self.others)? != self.hashes {
             return Err(message!("device-changed"));
         }
         let mut running = self.launcher.start()?;

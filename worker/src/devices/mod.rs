@@ -14,13 +14,14 @@ use std::{
     time::Duration,
 };
 
-pub(crate) use device::Running;
 use parking_lot::RwLock;
 use tabiya_proto::v1;
 use tabiya_shared::{message, message::Message};
 
-use self::device::Device;
+use self::device::{Device, Launcher};
 use crate::uci::{DEFAULT_TIMEOUT, EngineError};
+
+pub(crate) use device::Running;
 
 /// Flags that offer devices for matches.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -102,7 +103,7 @@ impl Devices {
         let fault = |fault| EngineError::fault(&program.path, fault);
         let path = program.locate().map_err(fault)?;
         match self.named(&program.name) {
-            Some(known) if known.path() == path => Ok(known.engine.clone()),
+            Some(known) if known.launcher.path == path => Ok(known.engine.clone()),
             Some(_) => Err(fault(message!("device-name-taken"))),
             None => {
                 let device = Device::identify(path, timeout.unwrap_or(DEFAULT_TIMEOUT));
@@ -114,8 +115,9 @@ impl Devices {
     /// Tries the program called `name` again, and offers it as it is now.
     pub(crate) fn look(&self, name: &str) -> Result<v1::Engine, Message> {
         let known = self.named(name).ok_or_else(|| message!("device-not-here", engine = name))?;
-        let device = known.afresh().map_err(|fault| EngineError::fault(known.path(), fault))?;
-        Ok(self.put(name, device))
+        let Launcher { path, timeout, .. } = &known.launcher;
+        let device = Device::identify(path.clone(), *timeout);
+        Ok(self.put(name, device.map_err(|fault| EngineError::fault(path, fault))?))
     }
 
     fn named(&self, name: &str) -> Option<Arc<Device>> {
@@ -143,7 +145,7 @@ impl Devices {
     pub(crate) fn start(&self, engine: &v1::Engine) -> Result<Running, Message> {
         let found = self.0.read().iter().find(|(_, device)| device.engine == *engine).cloned();
         let (_, device) = found.ok_or_else(|| message!("device-not-here", engine))?;
-        device.start().map_err(|fault| EngineError::fault(device.path(), fault).into())
+        device.start().map_err(|fault| EngineError::fault(&device.launcher.path, fault).into())
     }
 }
 

@@ -141,7 +141,6 @@ impl Dispatcher {
         }
     }
 
-    /// Works until [`Event::Stop`].
     pub fn run(mut self, events: Receiver<Event>) {
         let tick = (self.policy.lease / 8).min(Duration::from_millis(500));
         let mut next_tick = Instant::now();

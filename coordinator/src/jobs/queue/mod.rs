@@ -37,7 +37,9 @@ impl fmt::Display for WorkerId {
 /// Jobs that wait, first in and first out, and jobs that are leased.
 pub trait Queue: Send {
     /// Makes the queue usable, at first and after an error.
-    fn open(&mut self) -> Result<()>;
+    fn open(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// Adds those of `jobs` that are not in the queue.
     fn push(&mut self, jobs: &[JobId]) -> Result<()>;
@@ -71,10 +73,6 @@ impl Default for Box<dyn Queue> {
 }
 
 impl Queue for MemoryQueue {
-    fn open(&mut self) -> Result<()> {
-        Ok(())
-    }
-
     fn push(&mut self, jobs: &[JobId]) -> Result<()> {
         for &job in jobs {
             self.places.entry(job).or_insert_with(|| {

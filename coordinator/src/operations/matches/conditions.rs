@@ -95,7 +95,7 @@ impl Opponent {
 pub fn network_file(text: &str) -> Result<v1::Attachment> {
     let refuse = |cause: Message| error!(Invalid, "network-refused", cause);
     let file = BASE64.decode(text).map_err(|cause| refuse(Message::Text(cause.to_string())))?;
-    Network::read(&file).map_err(|cause| refuse(cause.into()))?;
+    Network::read(&file).map_err(refuse)?;
     Ok(v1::Attachment::new(file))
 }
 

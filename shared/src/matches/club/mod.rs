@@ -45,7 +45,6 @@ impl ErrorModel {
     /// little as they do, since they see more than this player calculates.
     pub const LATER: ErrorModel = ErrorModel { intuition: 0.45, care: 1.02, tolerance: 2.4 };
 
-    /// The logarithm of a move's weight.
     pub fn log_weight(&self, Candidate { share, loss, .. }: Candidate) -> f64 {
         self.intuition * libm::log(share)
             - self.care * libm::log1p(f64::from(loss) / self.tolerance)

@@ -24,7 +24,6 @@ const FEWEST_GAMES: f64 = 2.0;
 pub struct Repertoire(BTreeMap<PositionId, Vec<(PackedMove, u16)>>);
 
 impl Repertoire {
-    /// What `people` play.
     pub fn of(people: OpponentModel) -> Repertoire {
         let all = people.distribution(&Chess::default()).games as f64;
         let enough = (all / RAREST).max(FEWEST_GAMES);
@@ -73,7 +72,6 @@ impl Repertoire {
         bytes
     }
 
-    /// The reverse of [`to_bytes`](Repertoire::to_bytes).
     pub fn from_bytes(bytes: &[u8]) -> Option<Repertoire> {
         let (rows, []) = bytes.strip_prefix(MAGIC)?.as_chunks::<12>() else { return None };
         let mut known = BTreeMap::<_, Vec<_>>::new();

@@ -9,7 +9,7 @@ mod reference;
 use prost::Message;
 use shakmaty::{CastlingMode, Chess, Position, fen::Fen, uci::UciMove};
 
-use super::{Network, NetworkError, file::Net};
+use super::{Network, file::Net};
 
 /// A small network with random weights, which the end-to-end tests use too.
 const RANDOM: &[u8] = include_bytes!("random.pb.gz");
@@ -29,6 +29,6 @@ fn game(fen: &str, moves: &str) -> Vec<Chess> {
     history
 }
 
-fn read(net: &Net) -> Result<Network, NetworkError> {
+fn read(net: &Net) -> Result<Network, crate::message::Message> {
     Network::read(&net.encode_to_vec())
 }
