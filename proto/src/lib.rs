@@ -3,11 +3,9 @@
 //! A kind of job is its messages in `tabiya/job.proto`, a [`JobKind`] in a module of its own, and a
 //! row of the table at the end of this file.
 
-mod attachment;
 pub mod fold;
 pub mod games;
 mod job_id;
-mod json;
 mod kind;
 pub mod look_up;
 pub mod play;
@@ -16,7 +14,7 @@ pub mod search;
 pub mod solve;
 
 pub use job_id::JobId;
-pub use kind::{Description, JobKind, Needs, Result, Slot, Task, unreadable};
+pub use kind::{Description, JobKind, Needs, Result, Slot, Task, misfit, unreadable};
 use tabiya_shared::message;
 
 /// The code generated from `tabiya/*.proto`, which `tests/generated.rs` keeps up to date.
@@ -49,7 +47,6 @@ macro_rules! job_kinds {
         })*
 
         impl v1::Job {
-            /// Its name, and what it needs of a worker.
             pub fn describe(&self) -> Description {
                 match &self.kind {
                     $(Some(v1::job::Kind::$field(job)) => <$kind>::describe(job),)*

@@ -9,9 +9,9 @@ use tabiya_shared::{
 };
 
 use crate::{
-    json,
-    kind::{Description, JobKind, Needs, Result, Slot, misfit, unreadable},
-    v1,
+    Description, JobKind, Needs, Result, Slot,
+    kind::{from_json, to_json},
+    misfit, unreadable, v1,
 };
 
 /// No sum over a store's games comes near this, and many such still add up in 64 bits.
@@ -40,13 +40,13 @@ impl JobKind for LookUp {
     fn encode(&self) -> v1::LookUpJob {
         v1::LookUpJob {
             indexes: self.indexes.clone(),
-            filter: json::write(&self.filter),
+            filter: to_json(&self.filter),
             positions: self.positions.iter().map(pack).collect(),
         }
     }
 
     fn run(job: &v1::LookUpJob, _: &mut dyn Slot) -> Result<v1::LookUpResult> {
-        let filter: Filter = json::read(&job.filter).ok_or_else(unreadable)?;
+        let filter: Filter = from_json(&job.filter).ok_or_else(unreadable)?;
         let indexes = job.indexes.iter().map(|index| Index::open(index.content.clone()).ok());
         let indexes: Vec<_> = indexes.collect::<Option<_>>().ok_or_else(unreadable)?;
         let mut numbers = Vec::new();

@@ -3,8 +3,6 @@
 //! It takes all waiting events before it talks to the queue, so the busier it is, the more each
 //! round trip to Redis carries.
 
-mod assign;
-mod faults;
 mod lane;
 mod table;
 #[cfg(test)]
@@ -136,14 +134,13 @@ impl Dispatcher {
             policy,
             set_aside,
             jobs: HashMap::new(),
-            lanes: queues.map(Lane::new),
+            lanes: queues.map(|queue| Lane { queue, ..Lane::default() }),
             workers: BTreeMap::new(),
             totals: Totals::default(),
             history: VecDeque::from([(Instant::now(), 0)]),
         }
     }
 
-    /// Works until [`Event::Stop`].
     pub fn run(mut self, events: Receiver<Event>) {
         let tick = (self.policy.lease / 8).min(Duration::from_millis(500));
         let mut next_tick = Instant::now();

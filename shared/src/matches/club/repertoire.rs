@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Move};
 
 use crate::{
     matches::Rng,
     optimiser::{MoveDistribution, OpponentModel},
     packed_move::PackedMove,
-    position::PositionId,
+    position::{PositionId, after},
 };
 
 const MAGIC: &[u8; 8] = b"TABIYAR\x01";
@@ -24,7 +24,6 @@ const FEWEST_GAMES: f64 = 2.0;
 pub struct Repertoire(BTreeMap<PositionId, Vec<(PackedMove, u16)>>);
 
 impl Repertoire {
-    /// What `people` play.
     pub fn of(people: OpponentModel) -> Repertoire {
         let all = people.distribution(&Chess::default()).games as f64;
         let enough = (all / RAREST).max(FEWEST_GAMES);
@@ -39,8 +38,7 @@ impl Repertoire {
                     let share = (likely.counted * f64::from(u16::MAX)) as u16;
                     shares.extend((share > 0).then_some((likely.play.into(), share)));
                     if likely.counted * games as f64 >= enough {
-                        let mut after = position.clone();
-                        after.play_unchecked(likely.play);
+                        let after = after(position, likely.play);
                         next.entry(PositionId::of(&after)).or_insert(after);
                     }
                 }
@@ -74,7 +72,6 @@ impl Repertoire {
         bytes
     }
 
-    /// The reverse of [`to_bytes`](Repertoire::to_bytes).
     pub fn from_bytes(bytes: &[u8]) -> Option<Repertoire> {
         let (rows, []) = bytes.strip_prefix(MAGIC)?.as_chunks::<12>() else { return None };
         let mut known = BTreeMap::<_, Vec<_>>::new();
