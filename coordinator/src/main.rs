@@ -28,8 +28,6 @@ mod spelling;
 mod store;
 mod table;
 
-use operations::flags;
-
 fn main() -> std::process::ExitCode {
     tabiya_worker::resources::fit_address_space();
     cli::main()

@@ -197,12 +197,20 @@ impl From<Line> for LineText {
     }
 }
 
+thread_local! {
+    /// Whether the last line that this thread failed to deserialise was over its limit. serde keeps
+    /// only an error's words, so this is how a reader of JSON tells.
+    #[doc(hidden)]
+    pub static WAS_TOO_LONG: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 impl TryFrom<LineText> for Line {
     type Error = LineError;
 
     /// Results travel as JSON too, and a book's lines go on from those that it was given.
     fn try_from(text: LineText) -> Result<Line, LineError> {
-        Line::parse_up_to(2 * MAX_PLIES, text.fen.as_deref(), &text.moves)
+        let line = Line::parse_up_to(2 * MAX_PLIES, text.fen.as_deref(), &text.moves);
+        line.inspect_err(|error| WAS_TOO_LONG.set(error.is_too_long()))
     }
 }
 

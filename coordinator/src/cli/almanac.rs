@@ -8,10 +8,10 @@ use super::Global;
 use crate::{
     error::{Error, Result},
     files,
-    flags::{FilterArgs, FocusArgs, PositionArgs, PreferenceArgs},
     jobs::WorkerArgs,
     operations::{
         almanac::{Almanac, Instruction, MoveScore, Report, VETTING_NODES, Vetting},
+        flags::{FilterArgs, FocusArgs, PositionArgs, PreferenceArgs},
         source,
     },
     table::table,

@@ -10,12 +10,12 @@ use super::Global;
 use crate::{
     error::{Error, Result},
     files,
-    flags::{BuildArgs, DeviceEffortArgs, EffortArgs, FilterArgs, KeyArgs},
     jobs::WorkerArgs,
     operations::{
         Operation, books,
         build::{Built, FitModel, Report, StrategyName},
         evaluate::{Audit, Evaluate},
+        flags::{BuildArgs, DeviceEffortArgs, EffortArgs, FilterArgs, KeyArgs},
         source,
     },
 };
@@ -100,7 +100,7 @@ impl BuildCommand {
         // A folder that cannot be written should say so before the searches, not after.
         files::create_folder(out)
             .and_then(|()| files::beside(&out.join("report.json")))
-            .map_err(|cause| Error::writing(out, cause))?;
+            .map_err(|cause| error!(Io, "cannot-write-into", path = out.display(), cause))?;
         let built =
             global.target.call_with_devices(&self.workers, self.device.as_slice(), build)?;
         deliver(global, &built, out)

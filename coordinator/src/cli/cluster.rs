@@ -9,9 +9,8 @@ use super::{Global, session::Watch};
 use crate::{
     daemon::{Addresses, ServeArgs, Server, runs::Run},
     error::Result,
-    flags::Recipe,
     jobs::status::Status,
-    operations::{Operation, build::Build},
+    operations::{Operation, build::Build, flags::Recipe},
     table::table,
 };
 

@@ -13,9 +13,8 @@ use super::Global;
 use crate::{
     daemon::{PageArgs, ServeArgs, Server, endpoint},
     error::{Kind, Result},
-    flags::KeyArgs,
     jobs::WorkerArgs,
-    operations::{Operation, books, edit::OpenBook},
+    operations::{Operation, books, edit::OpenBook, flags::KeyArgs},
 };
 
 /// A port that stays the same lets an open tab find the editor again after a restart.

@@ -12,10 +12,10 @@ use crate::{
     cache::analyses::MAX_NODES,
     error::{Error, Result},
     files,
-    flags::{FilterArgs, KeyArgs, PlayerArgs},
     jobs::WorkerArgs,
     operations::{
         books,
+        flags::{FilterArgs, KeyArgs, PlayerArgs},
         matches::{Match, NamedBook},
     },
 };

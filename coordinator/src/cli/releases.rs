@@ -8,10 +8,10 @@ use serde_json::json;
 use super::Global;
 use crate::{
     error::Result,
-    flags::Recipe,
     jobs::WorkerArgs,
     operations::{
         books,
+        flags::Recipe,
         releases::{
             Change, FetchRelease, ListReleases, Listed, PromoteRelease, RebuildRecipe, ReleaseId,
             ShowRelease,

@@ -9,10 +9,10 @@ use super::Global;
 use crate::{
     error::{Error, Result},
     files,
-    flags::{EffortArgs, KeyArgs},
     jobs::WorkerArgs,
     operations::{
         books,
+        flags::{EffortArgs, KeyArgs},
         review::{Leaver, Report, Review, ReviewedGame, Weakness},
         source,
     },

@@ -8,10 +8,11 @@ use super::Global;
 use crate::{
     error::{Error, Result},
     files,
-    flags::{EffortArgs, FilterArgs},
     jobs::WorkerArgs,
     operations::{
-        books, source,
+        books,
+        flags::{EffortArgs, FilterArgs},
+        source,
         suite::{Chosen, MAX_CP, PLIES, Suite},
     },
 };

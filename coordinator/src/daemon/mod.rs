@@ -39,8 +39,8 @@ use self::{
 };
 use crate::{
     error::{Error, Result},
-    flags::Recipe,
     jobs::{Hub, Policy},
+    operations::flags::Recipe,
     store::Store,
 };
 

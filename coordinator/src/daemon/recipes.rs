@@ -5,7 +5,12 @@ use std::{collections::BTreeMap, sync::Arc};
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 
-use crate::{error::Result, flags::Recipe, jobs::Hub, operations::releases::Rebuild, store::Store};
+use crate::{
+    error::Result,
+    jobs::Hub,
+    operations::{flags::Recipe, releases::Rebuild},
+    store::Store,
+};
 
 #[derive(Clone)]
 pub struct Recipes {

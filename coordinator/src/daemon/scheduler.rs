@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     daemon::{Daemon, runs::Run},
     error::Result,
-    flags::Recipe,
-    operations::Operation,
+    operations::{Operation, flags::Recipe},
     store::Table,
 };
 

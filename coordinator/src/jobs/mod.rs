@@ -12,11 +12,6 @@ pub mod queue;
 mod search_log;
 pub mod status;
 
-pub use engines::Hold;
-pub use hub::Hub;
-pub use search_log::SearchLog;
-pub use tabiya_worker::embedded::WorkerArgs;
-
 use std::{
     collections::HashMap,
     sync::{
@@ -27,8 +22,12 @@ use std::{
     time::Duration,
 };
 
+pub use engines::Hold;
+pub use hub::Hub;
 use parking_lot::Mutex;
+pub use search_log::SearchLog;
 use tabiya_proto::{JobId, Task, v1};
+pub use tabiya_worker::embedded::WorkerArgs;
 use tabiya_worker::slots::all_cores;
 
 use self::dispatcher::{Delivery, JobTable, Waiter};

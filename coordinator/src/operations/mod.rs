@@ -26,7 +26,7 @@ use std::{fmt::Display, ops::RangeInclusive};
 use serde::{Serialize, de::DeserializeOwned};
 use tabiya_shared::{
     json,
-    line::{Line, LineError, MAX_PLIES},
+    line::{Line, LineError, MAX_PLIES, WAS_TOO_LONG},
     message::Message,
 };
 
@@ -70,7 +70,11 @@ pub fn to_json(value: &impl Serialize) -> Result<String> {
 
 /// The reverse of [`to_json`].
 pub fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    serde_json::from_slice(json).map_err(|cause| error!(Invalid, "bad-json", cause))
+    WAS_TOO_LONG.set(false);
+    serde_json::from_slice(json).map_err(|cause| match WAS_TOO_LONG.get() {
+        true => error!(Limit, "bad-json", cause),
+        false => error!(Invalid, "bad-json", cause),
+    })
 }
 
 /// Refuses a request that would take too much memory to read.

@@ -13,7 +13,6 @@ mod statistics;
 
 pub use club::{Candidate, ClubPlayer, ErrorModel, Repertoire};
 pub use game::{Game, Incident, Pairing};
-
 pub use player::{Choice, Failure, NetworkPlayer, Player, WithOpening};
 pub use referee::{History, Termination};
 pub use rng::Rng;

@@ -206,7 +206,12 @@ impl SliceReader {
     }
 
     pub fn finish(mut self) -> Slice {
-        let body = self.in_body.then(|| self.stream.take());
+        // Only what a splice reads, which is all that travels from a worker.
+        let body = self.in_body.then(|| ParsedGames {
+            faults: Vec::new(),
+            former_ids: Default::default(),
+            ..self.stream.take()
+        });
         Slice {
             head: self.head,
             body,

@@ -69,7 +69,10 @@ fn a_name_that_cannot_be_used_says_why() {
         (&["--pin-opening", "Sicilian Najdorf"], "\"Sicilian Defense: Najdorf Variation\""),
         (&["--ban-opening", "E00-E99"], "no opening has the code"),
         (&["--ban-opening", "Sicilian", "--pin-opening", "Najdorf"], "into a banned opening"),
-        (&["--ban-opening", "French", "--store", "empty"], "tabiya ingest https://"),
+        (
+            &["--ban-opening", "French", "--store", "empty", "--strategy", "engine"],
+            "tabiya ingest https://",
+        ),
     ];
     for (flags, cause) in faults {
         sandbox.fails(&[&out, *flags].concat(), cause);

@@ -63,7 +63,8 @@ fn searches_that_idle_engines_make_ahead_change_neither_the_book_nor_its_nodes()
     let sandbox = Sandbox::default();
     let [few, many] = ["1", "16"].map(|workers| {
         let store = format!("store{workers}");
-        let flags = ["--budget", "60", "--store", &store, "--workers", workers];
+        let flags =
+            ["--strategy", "engine", "--budget", "60", "--store", &store, "--workers", workers];
         build(&sandbox, workers, &flags)["nodes"].as_u64().unwrap()
     });
     assert_same_files(&sandbox, "1", "16");
@@ -122,7 +123,7 @@ fn a_killed_build_resumes_and_ends_with_the_same_bytes() {
 #[test]
 fn the_optimiser_survives_being_killed_again_and_again() {
     let sandbox = Sandbox::default();
-    let with = |store| ["--budget", "60", "--store", store];
+    let with = |store| ["--strategy", "engine", "--budget", "60", "--store", store];
     let whole = build(&sandbox, "whole", &with("one"));
     for (searches, pause) in [(3, Duration::ZERO), (20, UNTIL_SAVED), (20, Duration::ZERO)] {
         kill_a_build(&sandbox, &with("other"), searches, pause);

@@ -6,15 +6,14 @@ use tabiya_tests::{Sandbox, synthetic};
 fn the_min_games_of_an_almanac_does_not_change_an_ingest() {
     let sandbox = Sandbox::default();
     sandbox.write("a.pgn", synthetic::pgn(1, 30));
-    let moves_kept = |store: &str, settings: &str| {
+    let status = |store: &str, settings: &str| {
         sandbox.write("t.toml", settings);
         sandbox.ok(&["ingest", "a.pgn", "--config", "t.toml", "--store", store]);
-        sandbox.json(&["query", "--store", store])["moves"].as_array().unwrap().len()
+        sandbox.json(&["query", "--store", store])["status"].clone()
     };
-    let all = moves_kept("plain", "");
-    assert_eq!(moves_kept("top", "min-games = 20"), all);
-    assert!(moves_kept("own", "ingest-min-games = 20") < all);
-    assert!(moves_kept("section", "[ingest]\nmin-games = 20") < all);
+    assert_eq!(status("top", "min-games = 50"), "known");
+    assert_eq!(status("own", "ingest-min-games = 50"), "unknown");
+    assert_eq!(status("section", "[ingest]\nmin-games = 50"), "unknown");
 }
 
 #[test]

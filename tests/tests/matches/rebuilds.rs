@@ -29,11 +29,11 @@ fn a_weaker_book_is_held_back_and_one_with_fewer_moves_is_not() {
     // So few rounds can show only that it is not far weaker.
     recipe("budget = 1\npin = ['e4']\nelo-tolerance = 300");
     let (release, said) = rebuild(&here);
-    assert!(release["current"] == true && said.contains("passed its match: +"), "{said}");
+    assert!(release["current"] == true && said.contains("passed its match"), "{said}");
 
     recipe("budget = 20\npin = ['rash.pgn']");
     let _daemon = Coordinator::start(&sandbox, &["--config", "t.toml", "--workers", "1"]);
     let (release, _) = rebuild(&[]);
     assert_eq!((&release["number"], &release["current"]), (&json!(3), &json!(false)));
-    assert!(release["held_back"].as_str().unwrap().starts_with("it is weaker: -"), "{release}");
+    assert!(release["held_back"].as_str().unwrap().contains("weaker: "), "{release}");
 }

@@ -13,7 +13,7 @@ fn line(game: &Tree) -> Line {
 fn the_report_agrees_with_the_games_and_the_opponent_opens_as_the_store_does() {
     let sandbox = sandbox();
     let game = |n| format!("[White \"{n}\"]\n[Result \"1-0\"]\n\n1. e4 c5 2. Nf3 d6 3. h4 1-0\n\n");
-    sandbox.write("games.pgn", (0..2000).map(game).collect::<String>());
+    sandbox.write("games.pgn", (0..10_000).map(game).collect::<String>());
     sandbox.write("names.tsv", "eco\tname\tpgn\nB00\tKing's Pawn\t1. e4\n");
     sandbox.ok(&["ingest", "games.pgn", "names.tsv"]);
     let flags =

@@ -11,7 +11,8 @@ pub const OF_VARIANT: &[&str] = &["rename", "skip"];
 pub const OF_FIELD: &[&str] =
     &["default", "flatten", "rename", "skip", "skip_serializing_if", "with"];
 /// These change nothing that the page reads or needs to send.
-const HARMLESS: &[&str] = &["alias", "borrow", "deny_unknown_fields", "expecting"];
+const HARMLESS: &[&str] =
+    &["alias", "borrow", "deny_unknown_fields", "deserialize_with", "expecting"];
 
 /// serde's attributes, with their values.
 pub struct Serde(BTreeMap<String, String>);

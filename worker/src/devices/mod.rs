@@ -14,14 +14,13 @@ use std::{
     time::Duration,
 };
 
+pub(crate) use device::Running;
 use parking_lot::RwLock;
 use tabiya_proto::v1;
 use tabiya_shared::{message, message::Message};
 
 use self::device::{Device, Launcher};
 use crate::uci::{DEFAULT_TIMEOUT, EngineError};
-
-pub(crate) use device::Running;
 
 /// Flags that offer devices for matches.
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -21,8 +21,10 @@ use tabiya_shared::{
 use super::Global;
 use crate::{
     error::Result,
-    flags::KeyArgs,
-    operations::books::{self, Opened},
+    operations::{
+        books::{self, Opened},
+        flags::KeyArgs,
+    },
 };
 
 pub fn about() -> String {

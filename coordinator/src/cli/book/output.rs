@@ -12,8 +12,10 @@ use super::{Reading, other_keys};
 use crate::{
     cli::{Global, study},
     error::{Error, Result},
-    flags::KeyArgs,
-    operations::books::{self, BookName, KEYS_NOTE, Opened},
+    operations::{
+        books::{self, BookName, KEYS_NOTE, Opened},
+        flags::KeyArgs,
+    },
     store::{located, own_files},
 };
 

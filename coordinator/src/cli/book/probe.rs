@@ -12,8 +12,10 @@ use tabiya_shared::{
 use crate::{
     cli::Global,
     error::Result,
-    flags::{KeyArgs, PositionArgs},
-    operations::books,
+    operations::{
+        books,
+        flags::{KeyArgs, PositionArgs},
+    },
     table::table,
 };
 

@@ -10,10 +10,10 @@ use crate::{
     cache::analyses::check_effort,
     cli::{Global, session::Watch},
     error::Result,
-    flags::EffortArgs,
     jobs::WorkerArgs,
     operations::{
         analyse::{AnalysePositions, AskedSearch, PositionAnalysis},
+        flags::EffortArgs,
         query::EngineLine,
     },
 };

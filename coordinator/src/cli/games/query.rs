@@ -8,8 +8,10 @@ use super::positions;
 use crate::{
     cli::Global,
     error::Result,
-    flags::{FilterArgs, PositionArgs},
-    operations::query::{Answer, Coverage, MAX_BATCH, MoveAnswer, Query, QueryBatch},
+    operations::{
+        flags::{FilterArgs, PositionArgs},
+        query::{Answer, Coverage, MAX_BATCH, MoveAnswer, Query, QueryBatch},
+    },
     table::table,
 };
 

@@ -17,6 +17,7 @@ use std::{
 
 use parking_lot::{Condvar, Mutex};
 use record::Subject;
+pub use record::{Run, State};
 use serde::Serialize;
 
 use super::registry;
@@ -31,8 +32,6 @@ use crate::{
     progress::Progress,
     store::{NamedFiles, Store, Table},
 };
-
-pub use record::{Run, State};
 
 /// A run fails once the daemon has died in this many of its starts in a row, with no search of it
 /// finished in between: it may be the cause, say by its memory.

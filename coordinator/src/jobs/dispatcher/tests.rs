@@ -50,8 +50,13 @@ struct Scripted {
 impl Scripted {
     fn join(hub: &Hub, number: u64) -> Scripted {
         let ((sender, orders), id) = (mpsc::channel(), WorkerId(number));
-        let worker =
-            Worker::remote(format!("w{number}"), 1, true, move |order| drop(sender.send(order)));
+        let obey = move |order| match order {
+            Order::Look(_, answer) => {
+                answer(Ok(v1::Engine { name: "Test".into(), fingerprint: number }))
+            }
+            order => drop(sender.send(order)),
+        };
+        let worker = Worker::remote(format!("w{number}"), 1, true, obey);
         hub.table().tell(Event::Joined { id, worker, jobs: Vec::new() });
         Scripted { hub: hub.clone(), id, orders }
     }

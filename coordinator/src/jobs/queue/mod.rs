@@ -7,8 +7,6 @@ mod redis;
 #[cfg(test)]
 pub mod tests;
 
-pub use self::redis::RedisQueue;
-
 use std::{
     collections::{BTreeMap, HashMap},
     fmt,
@@ -17,6 +15,7 @@ use std::{
 
 use tabiya_proto::JobId;
 
+pub use self::redis::RedisQueue;
 use crate::error::Result;
 
 /// Names a worker for as long as one connection of its lasts.

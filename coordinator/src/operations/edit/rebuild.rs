@@ -8,10 +8,10 @@ use super::{OpenBooks, file, records::Origin, summary::Summary};
 use crate::{
     context::Context,
     error::Result,
-    flags::RecipeKeys,
     operations::{
         Operation,
         build::{Build, Built},
+        flags::RecipeKeys,
     },
     store::EditChoice,
 };

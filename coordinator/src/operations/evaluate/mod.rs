@@ -1,10 +1,9 @@
 //! Scores a book against games: the book plays its moves by weight, and the opponent replies as
 //! often as the games do.
 
-pub use losses::{Audit, Losses};
-
 use std::fmt;
 
+pub use losses::{Audit, Losses};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Position};

@@ -151,10 +151,11 @@ impl Rebuild {
         Ok(deepest)
     }
 
-    /// The store with the games that the build has just read, which the one that a daemon fixed for
-    /// the run lacks.
+    /// The context to judge in. With no games of its own for that, a rebuild needs those that it has
+    /// just read, which the store that a daemon fixed for the run lacks.
     fn with_new_games(&self, context: &Context) -> Context {
-        let store = if self.games > 0 { context.store.present() } else { context.store.clone() };
+        let has_read = self.games > 0 && self.games == self.sources.len();
+        let store = if has_read { context.store.present() } else { context.store.clone() };
         Context { store, ..context.clone() }
     }
 

@@ -10,13 +10,12 @@ use std::{
 
 use serde::{Deserialize, Deserializer, Serialize};
 use tabiya_shared::message::Message;
+pub use unpacked::Unpacked;
 
 use crate::{
     error::{Error, Result},
     store::sources::public_name,
 };
-
-pub use unpacked::Unpacked;
 
 /// One stream of PGN, plain or compressed, or of opening names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

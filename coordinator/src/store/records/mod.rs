@@ -21,8 +21,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use database::Bytes;
+pub use journal::{Change, Journal, Visit, has_header};
 use parking_lot::{Mutex, RwLock};
+pub use salvage::{RecordCopies, read_database};
 use tabiya_shared::{message, message::Message};
+pub use view::View;
 
 use self::{database::Database, journal::Position, seal::Seal};
 use super::{
@@ -33,11 +37,6 @@ use crate::{
     error::{Error, Result},
     files,
 };
-
-pub use database::Bytes;
-pub use journal::{Change, Journal, Visit, has_header};
-pub use salvage::{RecordCopies, read_database};
-pub use view::View;
 
 /// A journal of this length takes seconds to replay.
 const SLOW_REBUILD: u64 = 32 << 20;

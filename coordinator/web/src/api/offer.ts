@@ -13,10 +13,7 @@ export const offer = signal<Offer | undefined>(undefined);
 /** Whether the coordinator wants a token, and has had none that it knows. */
 export const lockedOut = signal(false);
 export const storedGames = computed(() => offer.value?.games);
-// SHIM: replace by `offer.value?.formats`, once the generated `Offer` has it.
-export const formats = computed(
-  () => (offer.value as { formats?: FormatInfo[] } | undefined)?.formats ?? [],
-);
+export const formats = computed(() => offer.value?.formats ?? []);
 
 export async function askOffer(bearer?: string): Promise<Offer> {
   const response = await request('offer', { signal: AbortSignal.timeout(PATIENCE_MS) }, bearer);
