@@ -8,7 +8,7 @@ use tabiya_worker::devices::Program;
 
 use super::Global;
 use crate::{
-    error::{Error, Result},
+    error::Result,
     files,
     jobs::WorkerArgs,
     operations::{
@@ -25,7 +25,6 @@ const AUDIT_EFFORT: Effort = Effort::Nodes(200_000);
 #[derive(clap::Args)]
 #[command(mut_arg("device_depth", |arg| arg.requires("device")))]
 #[command(mut_arg("device_nodes", |arg| arg.requires("device")))]
-
 pub struct BuildCommand {
     /// The folder to write the book into
     #[arg(long, value_name = "DIR")]

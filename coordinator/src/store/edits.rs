@@ -105,16 +105,14 @@ pub fn own_files(symbol: Option<&str>) -> Vec<String> {
     Layout::all().map(source).chain(others).collect()
 }
 
-/// The file that changes when another book takes the place of a folder's book called `symbol`.
-pub fn identity_file(symbol: Option<&str>) -> String {
-    format!(".tabiya-{}.id", symbol.unwrap_or("debut"))
-}
+/// The file in which Tabiya notes what it has written into a folder.
+pub const LEDGER: &str = ".tabiya-files.json";
 
 /// What tells the book at `path` from earlier and later books of its folder.
 pub fn identity(path: &Path, symbol: Option<&str>) -> Option<String> {
-    fs::read_to_string(path.with_file_name(identity_file(symbol)))
-        .ok()
-        .map(|text| text.trim().into())
+    let ledger: serde_json::Value =
+        serde_json::from_slice(&fs::read(path.with_file_name(LEDGER)).ok()?).ok()?;
+    ledger["identities"][symbol.unwrap_or_default()].as_str().map(Into::into)
 }
 
 impl Owner {

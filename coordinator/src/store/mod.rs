@@ -27,9 +27,7 @@ use std::{
     sync::Arc,
 };
 
-pub use edits::{
-    BookEdits, EditChoice, Edits, UsedEdits, identity, identity_file, located, own_files,
-};
+pub use edits::{BookEdits, EditChoice, Edits, LEDGER, UsedEdits, identity, located, own_files};
 pub use folder::{SET_ASIDE, UPLOADS};
 pub use games::Games;
 pub use inputs::NamedFiles;

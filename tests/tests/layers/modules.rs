@@ -10,7 +10,7 @@ use std::{
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Attribute, Item, UseTree, Visibility};
+use syn::{Attribute, Item, UseTree};
 
 /// A module's path from the name of its crate, or a path as the source writes it.
 pub type Segments = Vec<String>;
@@ -106,8 +106,7 @@ impl Modules<'_> {
                     }
                 }
                 Item::Use(import) => {
-                    let is_public = matches!(import.vis, Visibility::Public(_));
-                    module.import(&import.tree, Vec::new(), is_public);
+                    module.import(&import.tree, Vec::new());
                 }
                 item => {
                     module.defined.extend(name_of(&item));
@@ -170,18 +169,17 @@ impl Modules<'_> {
 type Asked = Vec<Segments>;
 
 impl Module {
-    fn import(&mut self, tree: &UseTree, mut path: Segments, is_public: bool) {
+    fn import(&mut self, tree: &UseTree, mut path: Segments) {
         let (ident, rename) = match tree {
             UseTree::Path(step) => {
                 path.push(step.ident.to_string());
-                return self.import(&step.tree, path, is_public);
+                return self.import(&step.tree, path);
             }
             UseTree::Group(group) => {
-                let each = |tree| self.import(tree, path.clone(), is_public);
+                let each = |tree| self.import(tree, path.clone());
                 return group.items.iter().for_each(each);
             }
             UseTree::Glob(_) => {
-                // Mounting the old names where programs look for them is no use of them.
                 self.paths.insert([&path[..], &["*".into()]].concat());
                 return self.globs.push(path);
             }

@@ -14,8 +14,10 @@ use super::{
 use crate::{
     cli::Global,
     error::Result,
-    flags,
-    operations::books::{self, Opened, trim},
+    operations::{
+        books::{self, Opened, trim},
+        flags,
+    },
 };
 
 #[derive(clap::Args)]

@@ -23,16 +23,17 @@ use super::{
 use crate::{
     error::{Error, Result},
     files::{self, folder_of, read_if_present},
-    store::{identity_file, own_files},
+    store::{LEDGER, own_files},
 };
 
-const LEDGER: &str = ".tabiya-files.json";
-
 /// The hashes of the files that Tabiya wrote into a folder, which tells them from the user's.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Ledger {
     version: u32,
     files: BTreeMap<String, String>,
+    /// For each book's name, what changes when another book takes its place.
+    #[serde(default)]
+    identities: BTreeMap<String, String>,
 }
 
 /// What a book is to the one that its folder has.
@@ -85,7 +86,7 @@ impl Folder {
         // A ledger that cannot be read vouches for nothing, which costs only backups.
         let bytes = fs::read(path.join(LEDGER)).unwrap_or_default();
         let ledger = serde_json::from_slice::<Ledger>(&bytes).ok().filter(|one| one.version == 1);
-        let mut ledger = ledger.unwrap_or(Ledger { version: 1, files: BTreeMap::new() });
+        let mut ledger = ledger.unwrap_or(Ledger { version: 1, ..Ledger::default() });
         ledger.files.retain(|name, _| is_plain(name));
         Ok(Folder { path: path.to_owned(), ledger, _lock })
     }
@@ -110,7 +111,7 @@ impl Folder {
         let mut batch = Batch::default();
         let note = files.get(KEYS_NOTE).and_then(|note| serde_json::from_slice(note).ok());
         if let Some(note) = note {
-            self.renew_identity(&mut batch, &note, relation)?;
+            self.renew_identity(&note, relation);
             if !matches!(relation, Relation::Edited(_)) {
                 self.clear(&mut batch, files, &note)?;
             }
@@ -156,18 +157,17 @@ impl Folder {
 
     /// Gives a book that is not the folder's, or whose file has been deleted, a new identity, so
     /// that no edits of an earlier one reach it.
-    fn renew_identity(&self, batch: &mut Batch, note: &KeysNote, relation: Relation) -> Result<()> {
+    fn renew_identity(&mut self, note: &KeysNote, relation: Relation) {
         let name = note.name.as_ref().map(BookName::to_string);
         let exists = |file: &str| self.path.join(file).exists();
         let session = Format::Session.info().file_name;
         let is_there = own_files(name.as_deref()).iter().any(|file| exists(file))
             && (exists(session) || !self.ledger.files.contains_key(session));
         if relation == Relation::Another || !is_there {
-            let path = self.path.join(identity_file(name.as_deref()));
-            let identity = format!("{:?}\n", chrono::Utc::now());
-            batch.stage(&path, read_if_present(&path)?, Some(identity.as_bytes()), false)?;
+            self.ledger
+                .identities
+                .insert(name.unwrap_or_default(), chrono::Utc::now().to_rfc3339());
         }
-        Ok(())
     }
 
     /// Removes the files of the earlier book that `files` do not replace. Books with other names

@@ -48,7 +48,6 @@ pub struct Recipe {
 /// A recipe's keys are flags in all but spelling, so they are checked as flags are.
 #[derive(Clone, Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
-
 pub struct RecipeKeys {
     /// A book's `recipe.toml`, which the other keys add to.
     #[arg(long, value_name = "FILE")]
