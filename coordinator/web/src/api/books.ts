@@ -36,7 +36,7 @@ type Repertoire = { starts: Line[]; moves: { fen: string; uci: string }[] };
 type Size = Record<Layout, number | null>;
 
 /** A book and the files that tell its keys. With no content, the book is a new one. */
-export type Upload = { [Field in keyof UploadBook]?: UploadBook[Field] | Blob } ;
+export type Upload = { [Field in keyof UploadBook]?: UploadBook[Field] | Blob };
 
 export const listBooks = (signal: AbortSignal) => get<Shelved[]>('books', signal);
 

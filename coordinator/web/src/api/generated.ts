@@ -82,8 +82,6 @@ export type BookReport = {
   at_risk: AffectedEntry[];
   transpositions: number;
   trimmed: number;
-  undetermined: Message[];
-  uncertain: string[];
 };
 
 export type BookResult = Partial<Gain> & Results & {
@@ -116,6 +114,7 @@ export type Build = Level & Optimised & OpeningNames & Staged & {
   edits?: EditChoice;
   model?: Model | null;
   keys?: Keys;
+  named?: Named;
 };
 
 export type BuildBook = {
@@ -145,6 +144,7 @@ export type BuildReport = {
   total_bytes: number;
   level?: number;
   name?: BookName;
+  model?: string;
   focus?: FocusReport;
   edits?: UsedEdits[];
 };
@@ -188,7 +188,6 @@ export type Conditions = {
 export type ConfigureBook = {
   book?: string;
   side?: Side | null;
-  shared?: boolean | null;
 };
 
 export type Coverage =
@@ -567,6 +566,8 @@ export type MoveScore = {
   score: number;
 };
 
+export type Named = Record<string, string[]>;
+
 export type NamedBook = {
   name: string;
   book: DeviceBook;
@@ -589,6 +590,7 @@ export type Offer = {
   engine: string | null;
   devices: string[];
   games: number;
+  formats: FormatInfo[];
   store: string | null;
 };
 
@@ -686,6 +688,10 @@ export type Preferences = {
   pins?: Line[];
   bans?: Line[];
 };
+
+export type Preset =
+  | 'literal'
+  | 'polyglot';
 
 export type Prior =
   | 'even'
@@ -1024,9 +1030,7 @@ export type Summary = {
   undo: number;
   redo: number;
   unsaved: boolean;
-  shared: boolean;
   own_table: boolean;
-  guessed_keys: boolean;
   foreign_keys: boolean;
 };
 
@@ -1049,6 +1053,8 @@ export type UploadBook = {
   zobrist?: string | null;
   keys_like?: string | null;
   book_keys?: string | null;
+  key_scheme?: Preset | null;
+  known_key?: string[];
   report?: string | null;
 };
 
