@@ -3,7 +3,7 @@ import { computed, effect, signal } from '@preact/signals';
 
 import { token } from '../settings';
 import { kindOf, request, tokenWanted } from './client';
-import type { FormatInfo, Offer } from './generated';
+import type { Offer } from './generated';
 
 const POLL_MS = 2000;
 /** A coordinator that takes longer than this over so little is frozen. */
