@@ -68,7 +68,10 @@ pub struct Edits {
 /// What a build took from one book in the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UsedEdits {
-    /// Its path, or its id if it has no file.
+    /// What a recipe calls a book that has no file.
+    #[serde(skip)]
+    pub id: Option<String>,
+    /// Its path, or its name if it has no file.
     pub book: String,
     pub pins: usize,
     pub bans: usize,
@@ -193,8 +196,9 @@ impl Edits {
         let used = |one: &BookEdits| UsedEdits {
             book: match &one.owner.path {
                 Some(path) => path.display().to_string(),
-                None => one.owner.id.clone(),
+                None => one.owner.name.clone(),
             },
+            id: one.owner.path.is_none().then(|| one.owner.id.clone()),
             pins: one.preferences.pins.len(),
             bans: one.preferences.bans.len(),
             weights: one.weights.iter().filter(|(_, weight)| *weight != 1).count(),
@@ -230,7 +234,7 @@ mod tests {
         let mut book = Book { entries: vec![entry("e4 c5"), entry("e4 e5")], ..Book::default() };
         let one = BookEdits {
             weights: vec![("e4 c5".parse().unwrap(), 3)],
-            owner: Owner { id: "a1".into(), ..Owner::default() },
+            owner: Owner { name: "a1".into(), ..Owner::default() },
             ..BookEdits::default()
         };
         let edits = Edits { all: vec![one], are_named: true };

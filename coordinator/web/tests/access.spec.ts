@@ -133,6 +133,8 @@ test('a token in the address signs in, and stays in neither the address nor the 
   await page.goto(`${origin}/#/edit?${book}&token=${encodeURIComponent(TOKEN)}`);
   await expect(page.getByRole('dialog')).toBeHidden();
   await expectEntries(page, 1);
-  for (; page.url() !== 'about:blank'; await page.goBack())
-    expect(page.url()).not.toContain('token');
+  const browser = await page.context().newCDPSession(page);
+  const { entries } = await browser.send('Page.getNavigationHistory');
+  expect(entries.length).toBeGreaterThan(2);
+  for (const { url } of entries) expect(url).not.toContain('token');
 });

@@ -160,5 +160,6 @@ test('the page follows a rebuild from the command line, and exports every source
   await openTab(page, 'Pins and bans');
   await button(page, 'Leave 1. a4 e5 to the build').click();
   await expect(rowsOf(page, 'Pins and bans')).toHaveText([/1\. e4 d6/]);
-  await expectEntries(page, 10);
+  // The export saved the entry, so it stays until the next build.
+  await expectEntries(page, 11);
 });

@@ -11,11 +11,11 @@ test('a setting is called by the label of its field', async ({ page, sandbox }) 
   await page.getByLabel('Open like people of this rating').fill('5');
   await button(page, 'Build a book').click();
   const alert = page.getByRole('alert');
-  await expect(alert).toHaveText('“Open like people of this rating” must be 400 to 3000');
-  await button(page, 'RU').click();
   await expect(alert).toHaveText(
-    'Значение «Играть как люди с рейтингом» должно быть от 400 до 3000',
+    '“Open like people of this rating” must be a rating from 400 to 3000',
   );
+  await button(page, 'RU').click();
+  await expect(alert).toHaveText('«Играть как люди с рейтингом»: нужен рейтинг от 400 до 3000');
 });
 
 test('a message inside another is translated, and a name stays as it is', async ({

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
-use tabiya_shared::{book::Limit, line::Line};
+use tabiya_shared::{book::Limit, keys::Scheme, line::Line};
 
 use super::{Build, report::Report, strategy::StrategyName};
 use crate::operations::source::Location;
@@ -41,10 +41,18 @@ pub fn write(build: &Build, report: &Report) -> String {
             set(&format!("{prefix}{field}"), value.clone());
         }
     }
-    for (flag, value) in build.keys.scheme.settings() {
+    let parts = match build.keys.scheme {
+        Scheme::POLYGLOT => vec![("key-scheme", "polyglot".into())],
+        scheme if scheme == Scheme::default() => vec![("key-scheme", "literal".into())],
+        scheme => scheme.settings().into(),
+    };
+    for (flag, value) in parts {
         set(flag, value.into());
     }
-    set("edits", report.edits.iter().map(|edits| edits.book.clone()).collect());
+    set(
+        "edits",
+        report.edits.iter().map(|edits| edits.id.clone().unwrap_or(edits.book.clone())).collect(),
+    );
     for (flag, mut values) in unnamed(build).into_iter().chain(build.named.clone()) {
         let is_list = ["games", "pin", "ban", "engine-option"].contains(&&*flag);
         set(&flag, if is_list { values.into() } else { values.pop().into() });

@@ -7,7 +7,7 @@ use tabiya_shared::message;
 use super::{OpenBooks, file, records::Origin, summary::Summary};
 use crate::{
     context::Context,
-    error::Result,
+    error::{Kind, Result},
     operations::{
         Operation,
         build::{Build, Built},
@@ -83,7 +83,9 @@ impl Operation for BuildBook {
     type Output = Built;
 
     fn check(&self) -> Result<()> {
-        self.changed(Build::default()).map(drop)
+        // Only a value past its limit is wrong whatever the recipe says.
+        let fault = self.changed(Build::default())?.check().err();
+        fault.filter(|fault| fault.kind == Kind::Limit).map_or(Ok(()), Err)
     }
 
     fn run(self, context: &Context) -> Result<Built> {
