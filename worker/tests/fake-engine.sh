@@ -22,7 +22,7 @@ while read -r line; do
     position*) fresh=no ;;
     go*)
         echo $$ >>"$log"
-        case $line in "go nodes "*) set -- $line; nodes=$(($3 / 2)) ;; *) nodes=20 ;; esac
+        case $line in "go nodes "*) nodes=${line#go nodes }; nodes=$((${nodes%% *} / 2)) ;; *) nodes=20 ;; esac
         case $fault,$fresh in
         random,yes) count=$((count + 1)); answer $(($$ + count)) ;;
         *,yes) answer ;;
