@@ -121,9 +121,26 @@ fn unnamed(build: &Build) -> Named {
 }
 
 /// A source as a recipe may name it. Whoever may read a daemon gets its books' recipes, so a URL
-/// with a password or a query, which may be a signed one, has to be given again.
+/// with credentials or a query, which may be a signed one, has to be given again.
 pub fn without_secrets(source: &str) -> String {
     let has_secret =
-        |url: url::Url| url.has_host() && (url.query().is_some() || url.password().is_some());
+        |url: url::Url| url.has_host() && (url.query().is_some() || url.authority().contains('@'));
     if url::Url::parse(source).is_ok_and(has_secret) { NO_FILE.into() } else { source.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_that_may_hold_a_secret_is_not_recorded() {
+        for url in [
+            "https://token@a.test/g.pgn",
+            "https://ann:word@a.test/g.pgn",
+            "https://a.test/g.pgn?sig=1",
+        ] {
+            assert_eq!(without_secrets(url), NO_FILE, "{url}");
+        }
+        assert_eq!(without_secrets("https://a.test/@ann/g.pgn"), "https://a.test/@ann/g.pgn");
+    }
 }
