@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tabiya_shared::{analysis::Effort, side::Side};
-use tabiya_worker::devices::Program;
+use tabiya_worker::{devices::Program, link::DEFAULT_STORE};
 
 use super::Global;
 use crate::{
@@ -90,7 +90,7 @@ impl BuildCommand {
         if build.strategy.is_none() && build.games.is_empty() && build.focus.is_none() {
             let store = &global.target.store;
             let had_games = Report::in_folder(out).is_some_and(|report| report.games > 0);
-            if !global.target.has_store() && (had_games || store != Path::new("tabiya-store")) {
+            if !global.target.has_store() && (had_games || store != Path::new(DEFAULT_STORE)) {
                 bail!(NotFound, "build-no-store", store = store.display());
             }
             build.strategy = had_games.then_some(StrategyName::Hybrid);

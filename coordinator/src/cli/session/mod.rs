@@ -9,7 +9,10 @@ mod upload;
 use std::path::{Path, PathBuf};
 
 pub use client::{Client, Watch};
-use tabiya_worker::{devices::Program, link::LinkArgs};
+use tabiya_worker::{
+    devices::Program,
+    link::{DEFAULT_STORE, LinkArgs},
+};
 
 use self::client::Route;
 use crate::{
@@ -25,7 +28,7 @@ use crate::{
 #[derive(Clone, Debug, clap::Args)]
 pub struct Target {
     /// The store's folder
-    #[arg(long, global = true, value_name = "DIR", default_value = "tabiya-store")]
+    #[arg(long, global = true, value_name = "DIR", default_value = DEFAULT_STORE)]
     pub store: PathBuf,
     #[command(flatten)]
     pub link: LinkArgs,

@@ -147,7 +147,11 @@ impl Runs {
 
     /// All runs, the newest first, without their notes.
     pub fn list(&self) -> Result<Vec<Run>> {
-        Ok(self.overview()?.into_iter().map(|overview| overview.run).collect())
+        let current = |stored: Run| {
+            let live = self.0.live.lock().get(stored.id);
+            Run { notes: Vec::new(), ..live.unwrap_or(stored) }
+        };
+        self.0.table.scan([]).rev().map(|row| Ok(current(row?.1))).collect()
     }
 
     /// The same, each with what it is about and the last thing that it said.
