@@ -4,8 +4,8 @@ use tabiya_shared::{
     line::Line,
     message,
     message::Message,
-    optimiser::Policy,
     packed_move::PackedMove,
+    people::Policy,
     position,
     shakmaty::{Move, Position},
 };

@@ -30,6 +30,8 @@ pub mod notation;
 #[doc(hidden)]
 pub mod optimiser;
 #[doc(hidden)]
+pub mod people;
+#[doc(hidden)]
 pub mod pgn;
 #[doc(hidden)]
 pub mod preferences;
@@ -37,6 +39,8 @@ pub mod preferences;
 pub mod study;
 #[doc(hidden)]
 pub mod text;
+#[doc(hidden)]
+pub mod walk;
 
 mod c_source;
 mod position_graph;

@@ -11,7 +11,7 @@ use clap::Parser;
 use tabiya_shared::{
     analysis::{Effort, Search},
     matches::{Candidate, ClubPlayer, ErrorModel, History, Repertoire},
-    optimiser::Model,
+    people::Model,
     pgn::Tree,
 };
 use tabiya_worker::uci::{Engine, EngineArgs};

@@ -10,7 +10,7 @@ use tabiya_shared::{
     analysis::{Effort, Search},
     matches::History,
     network::Network,
-    optimiser::{Model, OpponentModel, Policy},
+    people::{Model, OpponentModel, Policy},
     pgn::Tree,
 };
 use tabiya_worker::uci::{Engine, EngineArgs};

@@ -19,7 +19,7 @@ use tabiya_shared::{
     message,
     message::Message,
     network::Network,
-    optimiser::Model,
+    people::Model,
     shakmaty::{Chess, Position},
 };
 

@@ -7,7 +7,7 @@ use tabiya_proto::{
     predict::PredictTask,
     v1::{self, predict_job::Player},
 };
-use tabiya_shared::{line::Line, optimiser::Policy};
+use tabiya_shared::{line::Line, people::Policy};
 
 use crate::{
     context::Context,

@@ -11,14 +11,13 @@ use rayon::prelude::*;
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
-    OpponentModel,
     node::{Edge, MoveFacts, Node, PositionFacts, Turn},
     noise::Score,
-    opponent::Reply,
     params::Params,
 };
 use crate::{
     line::Line,
+    people::{OpponentModel, Reply},
     position::{self, PositionId},
     position_graph::{PositionGraph, derefs_to},
     preferences::Rules,

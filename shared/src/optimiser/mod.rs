@@ -15,10 +15,8 @@ mod graph;
 mod growth;
 mod guesses;
 mod learning;
-mod model;
 mod node;
 mod noise;
-mod opponent;
 mod outlook;
 mod params;
 mod searches;
@@ -27,7 +25,6 @@ mod subtree_values;
 #[cfg(test)]
 mod tests;
 mod variety;
-mod walk;
 mod worth;
 
 use averages::Averages;
@@ -35,21 +32,19 @@ pub use graph::FixedMoves;
 use graph::{Graph, RAREST_REPLY};
 use guesses::Ahead;
 pub use learning::{DeviceGame, LearningReport};
-pub use model::{Fit, Model, fit};
 pub use noise::search_error;
-pub use opponent::{MoveDistribution, MoveProbability, OpponentModel};
 pub use outlook::{Forecast, Trap};
 use params::Params;
 use rayon::ThreadPool;
 use searches::SearchRequest;
 pub use searches::TOP_LEVEL;
 use shakmaty::{Chess, Move, Position};
-pub use walk::{Cause, Exit, Gap, Played, Replies, Walk};
 pub use worth::{ELO_PER_CENTIPAWN, book_move_cp};
 
 use crate::{
     analysis::{Analysis, Centipawns, Effort, Eval, Search},
     line::Line,
+    people::{OpponentModel, Policy},
     preferences::Rules,
     side::Side,
     threads,
@@ -114,9 +109,6 @@ pub trait Engine {
     /// What the device plays at the end of each line, unless it resigns.
     fn device_moves(&mut self, lines: &[Line]) -> Result<Vec<Option<Move>>, Self::Error>;
 }
-
-/// Moves with their probabilities.
-pub type Policy = Vec<(Move, f64)>;
 
 /// An entry that the optimiser chose.
 #[derive(Clone, Debug)]

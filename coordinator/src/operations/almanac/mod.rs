@@ -24,7 +24,7 @@ use tabiya_shared::{
     line::Line,
     message,
     message::Message,
-    optimiser::Model,
+    people::Model,
     position,
     preferences::Preferences,
     side::Side,

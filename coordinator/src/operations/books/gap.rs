@@ -1,7 +1,7 @@
 //! Where games leave a book, as reports give it.
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::{optimiser::Gap, position};
+use tabiya_shared::{position, walk::Gap};
 
 /// A position that the book has no move for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

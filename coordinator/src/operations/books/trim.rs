@@ -11,9 +11,10 @@ use tabiya_shared::{
     book::{Book, Lookup, Roots},
     keys::Keys,
     line::Line,
-    optimiser::{Model, OpponentModel, Walk},
+    people::{Model, OpponentModel},
     position::{PositionId, after},
     side::Side,
+    walk::Walk,
 };
 
 /// No game is followed further.

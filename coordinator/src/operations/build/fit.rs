@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     games::Filter,
-    optimiser::{self, Fit},
+    people::{self, Fit},
 };
 
 use crate::{
@@ -37,7 +37,7 @@ impl Operation for FitModel {
         let games = ingest::gather(context, &self.games)?;
         context.progress.note(tabiya_shared::message!("fitting"));
         games
-            .counting(&self.filter, |counter| Ok(optimiser::fit(counter)))?
+            .counting(&self.filter, |counter| Ok(people::fit(counter)))?
             .ok_or_else(|| error!(Invalid, "fit-too-few-games"))
     }
 }

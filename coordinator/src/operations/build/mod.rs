@@ -35,7 +35,8 @@ use tabiya_shared::{
     games::Filter,
     keys::Keys,
     line::Line,
-    optimiser::{BONUS, Model},
+    optimiser::BONUS,
+    people::Model,
     preferences::Preferences,
     side::Side,
 };

@@ -6,7 +6,8 @@ use tabiya_proto::v1::predict_job::Player;
 use tabiya_shared::{
     analysis::{Analysis, Search},
     line::Line,
-    optimiser::{Engine, Policy},
+    optimiser::Engine,
+    people::Policy,
     position::PositionId,
 };
 

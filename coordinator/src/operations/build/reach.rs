@@ -7,9 +7,10 @@ use tabiya_shared::{
     games::Filter,
     keys::Keys,
     line::Line,
-    optimiser::{Gap, Model, OpponentModel, Replies, Walk},
+    people::{Model, OpponentModel},
     position::PositionId,
     side::Side,
+    walk::{Gap, Replies, Walk},
 };
 
 use super::task::Task;

@@ -10,9 +10,9 @@ use tabiya_shared::{
     line::Line,
     message::Message,
     notation,
-    optimiser::Replies,
     position::{self, PositionId},
     side::Side,
+    walk::Replies,
 };
 
 use super::{

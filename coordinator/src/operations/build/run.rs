@@ -7,7 +7,7 @@ use tabiya_shared::{
     book,
     games::{Filter, GameCounts, Split},
     message::pretty_json,
-    optimiser::OpponentModel,
+    people::OpponentModel,
     position::PositionId,
 };
 

@@ -7,7 +7,7 @@ use tabiya_shared::{
     book::Entry,
     line::Line,
     message::Message,
-    optimiser::{OpponentModel, Policy},
+    people::{OpponentModel, Policy},
     position::PositionId,
 };
 

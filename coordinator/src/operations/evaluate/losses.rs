@@ -8,8 +8,8 @@ use tabiya_shared::{
     analysis::{Centipawns, Effort, Eval, centipawn_loss},
     book::Book,
     message,
-    optimiser::{Played, Walk},
     position::{self, PositionId},
+    walk::{Played, Walk},
 };
 
 use crate::{

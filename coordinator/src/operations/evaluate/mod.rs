@@ -14,9 +14,9 @@ use tabiya_shared::{
     games::{Filter, GameCounts, GameId, GameRows, HELD_OUT_FOLD, Split, Tally},
     keys::Keys,
     message,
-    optimiser::{Cause, Walk},
     position::{self, PositionId},
     side::Side,
+    walk::{Cause, Walk},
 };
 
 use super::{

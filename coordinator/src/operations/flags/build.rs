@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tabiya_shared::{analysis::Effort, book::Limit, optimiser::Model};
+use tabiya_shared::{analysis::Effort, book::Limit, people::Model};
 use tabiya_worker::{devices::Program, uci::EngineArgs};
 
 use super::{FilterArgs, FocusArgs, KeyArgs, PreferenceArgs, players::is_network};

@@ -9,7 +9,7 @@ pub use games::{Focus, read_rows};
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
     games::{Counts, GameCounts},
-    optimiser::{Model, OpponentModel},
+    people::{Model, OpponentModel},
     side::Side,
 };
 pub use trial::FocusReport;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
     games::{Counts, GameRow, Tally},
-    optimiser::OpponentModel,
+    people::OpponentModel,
     position::PositionId,
 };
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use tabiya_shared::{
     games::{Counts, Folded, MoveCounts, Tally},
-    optimiser::OpponentModel,
     packed_move::PackedMove,
+    people::OpponentModel,
 };
 
 /// The moves of one position, where all that is known of `others`, the model of people's moves

@@ -11,7 +11,7 @@ use tabiya_shared::{
     message,
     message::Message,
     network::Network,
-    optimiser::{Model, OpponentModel},
+    people::{Model, OpponentModel},
     text::excerpt,
 };
 use tabiya_worker::devices::Program;

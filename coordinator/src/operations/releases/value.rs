@@ -8,12 +8,8 @@ use std::collections::BTreeMap;
 
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
-    book::Lookup,
-    games::GameCounts,
-    message,
-    message::Message,
-    optimiser::{OpponentModel, Walk, book_move_cp},
-    position::PositionId,
+    book::Lookup, games::GameCounts, message, message::Message, optimiser::book_move_cp,
+    people::OpponentModel, position::PositionId, walk::Walk,
 };
 
 use crate::{

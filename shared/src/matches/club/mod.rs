@@ -13,7 +13,7 @@ use shakmaty::Move;
 
 use self::search::MATE;
 use super::{Choice, Failure, History, Player, Rng};
-use crate::{optimiser::Model, position};
+use crate::{people::Model, position};
 
 /// A move, and what a club player sees in it.
 #[derive(Clone, Copy, Debug)]

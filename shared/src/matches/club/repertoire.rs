@@ -7,8 +7,8 @@ use shakmaty::{Chess, Move};
 
 use crate::{
     matches::Rng,
-    optimiser::{MoveDistribution, OpponentModel},
     packed_move::PackedMove,
+    people::{MoveDistribution, OpponentModel},
     position::{PositionId, after},
 };
 
@@ -89,7 +89,7 @@ mod tests {
     use crate::{
         games::{Counts, Folded, MoveCounts},
         notation::parse_move,
-        optimiser::Model,
+        people::Model,
     };
 
     #[test]

@@ -12,8 +12,10 @@ use super::{
 use crate::{
     book::{Book, Entry, Lookup},
     keys::Keys,
+    people::Model,
     position::PositionId,
     preferences::Preferences,
+    walk::{Cause, Played, Walk},
 };
 
 const THRESHOLD: f64 = 40.0;

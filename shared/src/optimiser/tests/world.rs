@@ -11,8 +11,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{
     analysis::{Analysis, Centipawns, Eval, Search, Variation},
     line::Line,
-    optimiser::{Engine, Policy, search_error},
+    optimiser::{Engine, search_error},
     packed_move::PackedMove,
+    people::Policy,
     position::PositionId,
 };
 

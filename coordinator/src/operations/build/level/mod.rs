@@ -16,7 +16,7 @@ use tabiya_shared::{
     line::Line,
     message,
     message::Message,
-    optimiser::{OpponentModel, Policy},
+    people::{OpponentModel, Policy},
     position::PositionId,
 };
 

@@ -4,7 +4,7 @@ use shakmaty::Move;
 use tabiya_shared::{
     analysis::Centipawns,
     games::RatingBand,
-    optimiser::{MoveDistribution, MoveProbability},
+    people::{MoveDistribution, MoveProbability},
 };
 
 /// Games count if their players are within about so many points of the rating.

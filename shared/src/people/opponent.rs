@@ -56,7 +56,7 @@ pub struct MoveProbability {
 
 /// A move in a forecast.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reply {
+pub struct Reply {
     pub play: Move,
     pub share: f64,
     /// The part of the share that games bear out.
@@ -99,7 +99,7 @@ impl OpponentModel<'_> {
     /// The best guess at each move's probability, likeliest first. The games are blended with a
     /// network's `policy` if there is one, and otherwise with the model, allowing for each move's
     /// `loss` where that is known.
-    pub(super) fn forecast(
+    pub fn forecast(
         &self,
         position: &Chess,
         policy: Option<&[(Move, f64)]>,
