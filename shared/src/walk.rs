@@ -62,14 +62,20 @@ pub struct Played {
     pub reach: f64,
 }
 
-/// A position at one ply, with the likeliest way to it.
+/// A position at one ply, with the likeliest way to it. Boards are kept for one ply at a time.
 struct Step {
-    position: Chess,
     id: PositionId,
     from: Option<(usize, Move)>,
     reach: f64,
     likeliest: f64,
     book_moves: usize,
+}
+
+/// The steps of one ply.
+#[derive(Default)]
+struct Layer {
+    steps: FxHashMap<PositionId, usize>,
+    boards: Vec<Chess>,
 }
 
 /// A step, the move made there if any, and the share of games.
@@ -102,18 +108,18 @@ impl Walk {
         let reach = 1.0 / (roots.len() * side.colors().len()) as f64;
         for &color in side.colors() {
             let mut first = walk.steps.len();
-            let mut layer = FxHashMap::default();
+            let mut layer = Layer::default();
             for root in roots {
                 let step = walk.arrive(&mut layer, root.end(), None, reach, 0);
                 walk.roots.entry(step).or_insert_with(|| root.clone());
             }
             for ply in 0..=plies {
-                layer.clear();
-                for step in std::mem::replace(&mut first, walk.steps.len())..walk.steps.len() {
-                    let Step { ref position, reach, book_moves, .. } = walk.steps[step];
-                    let (position, ours) = (position.clone(), position.turn() == color);
+                let steps = std::mem::replace(&mut first, walk.steps.len())..;
+                for (position, step) in std::mem::take(&mut layer).boards.into_iter().zip(steps) {
+                    let Step { reach, book_moves, .. } = walk.steps[step];
+                    let ours = position.turn() == color;
                     let player: Replies = if ours { &book } else { replies };
-                    let moves = walk.moves(step, ours, player, ply == plies);
+                    let moves = walk.moves((step, &position), ours, player, ply == plies);
                     let (moves, is_book) = match (moves, device_moves.get(&position)) {
                         (Ok(moves), _) => (moves, ours),
                         (Err(Cause::Miss), Some(play)) => (vec![(play, 1.0)], false),
@@ -136,9 +142,14 @@ impl Walk {
         walk
     }
 
-    fn moves(&self, step: usize, ours: bool, player: Replies, last: bool) -> Result<Moves, Cause> {
-        let Step { position, id, .. } = &self.steps[step];
-        if self.history(step).skip(1).any(|earlier| earlier.id == *id) {
+    fn moves(
+        &self,
+        (step, position): (usize, &Chess),
+        ours: bool,
+        player: Replies,
+        last: bool,
+    ) -> Result<Moves, Cause> {
+        if self.history(step).skip(1).any(|earlier| earlier.id == self.steps[step].id) {
             return Err(Cause::Repetition);
         }
         if last {
@@ -156,16 +167,17 @@ impl Walk {
 
     fn arrive(
         &mut self,
-        layer: &mut FxHashMap<PositionId, usize>,
+        layer: &mut Layer,
         position: Chess,
         from: Option<(usize, Move)>,
         flow: f64,
         book_moves: usize,
     ) -> usize {
         let id = PositionId::of(&position);
-        let index = *layer.entry(id).or_insert(self.steps.len());
+        let index = *layer.steps.entry(id).or_insert(self.steps.len());
         if index == self.steps.len() {
-            self.steps.push(Step { position, id, from, reach: 0.0, likeliest: 0.0, book_moves });
+            layer.boards.push(position);
+            self.steps.push(Step { id, from, reach: 0.0, likeliest: 0.0, book_moves });
         }
         let step = &mut self.steps[index];
         step.reach += flow;
@@ -188,8 +200,11 @@ impl Walk {
     }
 
     /// The position of `exit`, then those before it, latest first.
-    pub fn positions(&self, exit: &Exit) -> impl Iterator<Item = &Chess> {
-        self.history(exit.step).map(|step| &step.position)
+    pub fn positions(&self, exit: &Exit) -> impl Iterator<Item = Chess> + use<> {
+        let (line, count) = (self.line(exit.step), self.history(exit.step).count());
+        let boards: Vec<_> =
+            line.steps().map(|(position, _)| position).chain([line.end()]).collect();
+        boards.into_iter().rev().take(count)
     }
 
     /// The book moves in a game, on average.

@@ -52,7 +52,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (errors, nodes) in errors.iter_mut().zip(NODES).filter(|_| truth.abs() < MAX_CENTIPAWNS)
         {
             let cp = score(nodes)?;
-            errors.push((cp - truth, search_error(cp, nodes as f64)));
+            errors.push((cp - truth, search_error(cp as f32, nodes as f32).into()));
         }
     }
     println!("{} positions", errors[0].len());

@@ -4,6 +4,7 @@ pub mod cluster;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 pub mod faults;
 mod packing;
+pub mod quality;
 mod sandbox;
 pub mod synthetic;
 

@@ -94,7 +94,7 @@ pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
 }
 
 /// Where the store keeps the analysis of a search.
-pub type Key = [u8; 24];
+type Key = [u8; 24];
 
 /// Searches that have been looked up, with a job for each that the store did not have.
 pub struct Batch<'a> {
@@ -130,16 +130,6 @@ impl<'a> Batch<'a> {
         Ok(Batch { context, engine, keys, answers, tickets })
     }
 
-    /// Whether the store had every answer.
-    pub fn is_stored(&self) -> bool {
-        self.tickets.is_empty()
-    }
-
-    /// Each search's key, with the nodes of its answer if the store had one.
-    pub fn stored_nodes(&self) -> impl Iterator<Item = (&Key, u64)> {
-        self.answers.iter().map(|(key, answer)| (key, answer.as_ref().map_or(0, |one| one.nodes)))
-    }
-
     pub fn wait(self) -> Result<Analysed> {
         let Batch { context, engine, keys, mut answers, tickets } = self;
         let mut nodes = 0u64;
@@ -153,12 +143,6 @@ impl<'a> Batch<'a> {
         let analyses = keys.iter().filter_map(|key| answers[key].clone()).collect();
         Ok(Analysed { analyses, nodes, engine: engine.name })
     }
-}
-
-/// The task of a search, unless the store has its answer.
-pub fn unless_stored(context: &Context, search: &Search) -> Result<Option<CachedSearch>> {
-    let task = CachedSearch::new(&table(&context.store)?, &context.jobs.engine()?, search)?;
-    Ok(task.stored()?.is_none().then_some(task))
 }
 
 /// Refuses an effort that is zero or past the limits.
@@ -202,11 +186,11 @@ fn table(store: &Store) -> Result<Table<Stored>> {
 }
 
 /// A search, and its place in the store.
-pub struct CachedSearch {
+struct CachedSearch {
     task: SearchTask,
     table: Table<Stored>,
     /// The position's id and then the job's, which covers the engine and all of the search.
-    pub key: Key,
+    key: Key,
 }
 
 impl CachedSearch {
@@ -227,7 +211,7 @@ impl CachedSearch {
         Ok(stored.filter(|stored| stored.is_sound(position)).map(|stored| stored.analysis))
     }
 
-    pub fn submit(self, jobs: &Jobs) -> Ticket<Analysis> {
+    fn submit(self, jobs: &Jobs) -> Ticket<Analysis> {
         jobs.submit_then(self.task, move |task, analysis| {
             let stored = Stored {
                 engine: task.engine().name.clone(),

@@ -1,5 +1,5 @@
 //! Analyses that were made elsewhere. Queries show them, and a search is answered by one only
-//! through [`analyse_with`], since its answer then depends on what the store holds.
+//! through [`Imports::answer`], since its answer then depends on what the store holds.
 
 use std::cmp::Reverse;
 
@@ -12,9 +12,7 @@ use tabiya_shared::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::analyses::Analysed;
 use crate::{
-    context::Context,
     error::Result,
     store::{Store, Table, imported::Imported},
 };
@@ -143,7 +141,7 @@ impl Imports {
     }
 
     /// The deepest analysis that has at least the effort of `search`, and all the lines it asks for.
-    fn answer(&self, search: &Search) -> Result<Option<Analysis>> {
+    pub fn answer(&self, search: &Search) -> Result<Option<Analysis>> {
         let Search { position, effort, lines, only } = search;
         let choices = if only.is_empty() { position.legal_moves().len() } else { only.len() };
         let lines = choices.min(*lines as usize);
@@ -158,22 +156,4 @@ impl Imports {
             (is_enough && variations.len() == lines).then_some(analysis)
         }))
     }
-}
-
-/// Answers `searches` from imported analyses where one will do, and has `search` answer the rest.
-/// The current stage, which counts nodes, advances by the effort of those that were spared.
-pub fn analyse_with(
-    context: &Context,
-    searches: &[Search],
-    search: impl FnOnce(&[Search]) -> Result<Analysed>,
-) -> Result<Analysed> {
-    let imports = Imports::of(&context.store)?;
-    let found = searches.iter().map(|one| imports.answer(one)).collect::<Result<Vec<_>>>()?;
-    let with =
-        |is_found| searches.iter().zip(&found).filter(move |one| one.1.is_some() == is_found);
-    context.progress.advance(with(true).map(|(one, _)| one.effort.work()).sum());
-    let searched = search(&Vec::from_iter(with(false).map(|(one, _)| one.clone())))?;
-    let mut rest = searched.analyses.into_iter();
-    let analyses = found.into_iter().filter_map(|one| one.or_else(|| rest.next()));
-    Ok(Analysed { analyses: analyses.collect(), ..searched })
 }

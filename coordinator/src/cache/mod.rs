@@ -3,7 +3,7 @@
 pub mod analyses;
 pub mod games;
 pub mod imported;
-pub mod lookahead;
+
 pub mod loss;
 pub mod predictions;
 #[cfg(test)]

@@ -16,11 +16,26 @@ use crate::{
     store::Table,
 };
 
-/// About a tenth of a second's work, so that a round of a build is spread over the workers.
+/// A few hundredths of a second's work, so that a build's questions are spread over the workers.
 const LINES_PER_JOB: usize = 16;
 
-/// The policy of `player` at the end of each of `lines`.
-pub fn predict(context: &Context, player: &Player, lines: &[Line]) -> Result<Vec<Policy>> {
+/// Predictions that have been looked up, with jobs for those that the store did not have.
+#[derive(Default)]
+pub struct Predictions {
+    stored: Vec<Option<Policy>>,
+    tickets: Vec<Ticket<Vec<Policy>>>,
+}
+
+impl Predictions {
+    pub fn wait(self) -> Result<Vec<Policy>> {
+        let answers = self.tickets.into_iter().map(Ticket::wait).collect::<Result<Vec<_>>>()?;
+        let mut answers = answers.into_iter().flatten();
+        Ok(self.stored.into_iter().filter_map(|policy| policy.or_else(|| answers.next())).collect())
+    }
+}
+
+/// Asks for the policy of `player` at the end of each of `lines`.
+pub fn predict(context: &Context, player: &Player, lines: &[Line]) -> Result<Predictions> {
     let table: Table<String> = context.store.table("predictions")?;
     // A record that does not fit its line counts as missing, since it can be asked for again.
     let stored = |line: &Line| {
@@ -38,10 +53,7 @@ pub fn predict(context: &Context, player: &Player, lines: &[Line]) -> Result<Vec
             store(&table, task, policies.map_err(|fault| Kind::Job.error(fault))?)
         })
     };
-    let tickets: Vec<_> = missing.chunks(LINES_PER_JOB).map(submit).collect();
-    let answers = tickets.into_iter().map(Ticket::wait).collect::<Result<Vec<_>>>()?;
-    let mut answers = answers.into_iter().flatten();
-    Ok(stored.into_iter().filter_map(|policy| policy.or_else(|| answers.next())).collect())
+    Ok(Predictions { stored, tickets: missing.chunks(LINES_PER_JOB).map(submit).collect() })
 }
 
 fn key(player: &Player, line: &Line) -> Vec<u8> {

@@ -99,7 +99,7 @@ impl Hub {
     pub fn jobs(&self, run: Option<u64>, progress: Progress) -> Jobs {
         Jobs {
             hub: self.clone(),
-            search_log: None,
+
             run,
             progress,
             engine: Arc::default(),

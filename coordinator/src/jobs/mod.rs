@@ -9,7 +9,7 @@ mod engines;
 mod hub;
 mod programs;
 pub mod queue;
-mod search_log;
+
 pub mod status;
 
 use std::{
@@ -25,7 +25,7 @@ use std::{
 pub use engines::Hold;
 pub use hub::Hub;
 use parking_lot::Mutex;
-pub use search_log::SearchLog;
+
 use tabiya_proto::{JobId, Task, v1};
 pub use tabiya_worker::embedded::WorkerArgs;
 use tabiya_worker::slots::all_cores;
@@ -49,8 +49,6 @@ pub struct Jobs {
     _resumed: Option<Hold>,
     /// What each name that the run has used means, until it ends.
     devices: Arc<Mutex<HashMap<String, v1::Engine>>>,
-    /// A run that builds a book again and again has one.
-    pub search_log: Option<Arc<SearchLog>>,
 }
 
 impl Jobs {
@@ -109,11 +107,6 @@ impl Jobs {
         tickets.into_iter().map(Ticket::wait).collect()
     }
 
-    /// Whether a search would begin at once. If not, this waits a moment for that to change.
-    pub fn has_idle_engine(&self) -> bool {
-        self.hub.table().has_idle_engine(POLL)
-    }
-
     /// A run waits for workers to come, but someone at a board should be told at once.
     pub fn require_workers(&self) -> Result<()> {
         if self.hub.status()?.workers.is_empty() {
@@ -135,10 +128,6 @@ pub struct Ticket<T> {
 }
 
 impl<T> Ticket<T> {
-    pub fn is_open(&self) -> bool {
-        self.waiter.strong_count() > 0
-    }
-
     /// Blocks until the job is done, has run out of tries, or its run is cancelled.
     pub fn wait(self) -> Result<T> {
         loop {

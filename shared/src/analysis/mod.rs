@@ -34,6 +34,17 @@ impl Eval {
     }
 }
 
+/// The inverse of [`Eval::centipawns`].
+impl From<Centipawns> for Eval {
+    fn from(cp: Centipawns) -> Eval {
+        match cp.0 {
+            9_001.. => Eval::Mate(10_000 - cp.0),
+            ..-9_000 => Eval::Mate(-10_000 - cp.0),
+            _ => Eval::Cp(cp),
+        }
+    }
+}
+
 /// As UCI spells it.
 impl std::fmt::Display for Eval {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -1,14 +1,19 @@
 //! What stands in for the positions that have not been expanded.
 
 use super::{
-    node::{Node, SubtreeValue},
+    gains,
+    graph::Graph,
+    node::{Edge, Node, SubtreeValue, Turn},
     noise::Gaussian,
 };
 
-/// What positions tend to be worth, by whose turn it is and by potential reach in steps of half a
+/// What positions tend to be worth, by whose turn it is and by `max_reach` in steps of half a
 /// doubling. One that is not expanded is taken to be like those that are.
 pub struct Averages([[SubtreeValue; STEPS]; 2]);
 const STEPS: usize = 64;
+
+/// The sums of the weights, values, squares, variances, prices, entries and varieties.
+type Sums = [f64; 7];
 
 impl Default for Averages {
     fn default() -> Averages {
@@ -17,6 +22,43 @@ impl Default for Averages {
 }
 
 impl Averages {
+    /// Each turn of ours counts by its chance of being in the book, and with it all of its moves.
+    /// A step with no positions is like the next rarer one.
+    pub fn new(graph: &Graph, uncertainty_left: f32) -> Averages {
+        let mut sums = [[Sums::default(); STEPS]; 2];
+        let mut add = |node: &Node, weight: f32| {
+            let SubtreeValue { value: Gaussian { mean, variance }, paid, entries, variety } =
+                node.subtree;
+            let sums = &mut sums[usize::from(node.is_ours)][step_of(node.flow.max_reach)];
+            let terms = [1.0, mean, mean * mean, variance, paid, entries, variety];
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += f64::from(weight * term));
+        };
+        for node in
+            graph.nodes.iter().filter(|node| node.turn == Turn::Ours && node.flow.reach > 0.0)
+        {
+            let chance = node.flow.reach / node.flow.max_reach;
+            add(node, chance);
+            let open = node.edges.iter().filter(|edge| gains::is_open(graph, node, edge));
+            let after = open.filter_map(Edge::child).map(|child| &graph[child]);
+            after.filter(|child| child.turn == Turn::Theirs).for_each(|child| add(child, chance));
+        }
+        let mut averages = Averages::default();
+        for (averages, sums) in averages.0.iter_mut().zip(sums) {
+            let mut last = SubtreeValue::default();
+            for (average, sums) in averages.iter_mut().zip(sums).rev() {
+                if sums[0] > 0.0 {
+                    let [_, mean, square, variance, paid, entries, variety] =
+                        sums.map(|sum| (sum / sums[0]) as f32);
+                    let variance = variance + uncertainty_left * (square - mean * mean).max(0.0);
+                    last =
+                        SubtreeValue { value: Gaussian { mean, variance }, paid, entries, variety };
+                }
+                *average = last;
+            }
+        }
+        averages
+    }
+
     pub fn of(&self, is_ours: bool, max_reach: f32) -> SubtreeValue {
         self.0[usize::from(is_ours)][step_of(max_reach)]
     }
@@ -24,45 +66,4 @@ impl Averages {
 
 fn step_of(max_reach: f32) -> usize {
     ((1.0_f32.to_bits() >> 22).saturating_sub(max_reach.to_bits() >> 22) as usize).min(STEPS - 1)
-}
-
-/// For each average, the sums of the weights, values, squares, variances and entries.
-pub struct Sums([[[f64; 5]; STEPS]; 2]);
-
-impl Default for Sums {
-    fn default() -> Sums {
-        Sums([[[0.0; 5]; STEPS]; 2])
-    }
-}
-
-impl Sums {
-    pub fn add(&mut self, node: &Node, subtree_value: SubtreeValue, weight: f32) {
-        let SubtreeValue { value: Gaussian { mean, variance }, entries } = subtree_value;
-        let sums = &mut self.0[usize::from(node.is_ours())][step_of(node.max_reach)];
-        let params = [1.0, mean, mean * mean, variance, entries];
-        sums.iter_mut().zip(params).for_each(|(sum, term)| *sum += f64::from(weight * term));
-    }
-
-    pub fn merge(&mut self, other: &Sums) {
-        let pairs = self.0.as_flattened_mut().as_flattened_mut().iter_mut();
-        pairs.zip(other.0.as_flattened().as_flattened()).for_each(|(sum, more)| *sum += more);
-    }
-
-    /// A step with no positions is like the next rarer one.
-    pub fn averages(self, uncertainty_left: f32) -> Averages {
-        let mut averages = Averages::default();
-        for (averages, sums) in averages.0.iter_mut().zip(self.0) {
-            let mut last = SubtreeValue::default();
-            for (average, sums) in averages.iter_mut().zip(sums).rev() {
-                if sums[0] > 0.0 {
-                    let [_, mean, square, variance, entries] =
-                        sums.map(|sum| (sum / sums[0]) as f32);
-                    let variance = variance + uncertainty_left * (square - mean * mean).max(0.0);
-                    last = SubtreeValue { value: Gaussian { mean, variance }, entries };
-                }
-                *average = last;
-            }
-        }
-        averages
-    }
 }

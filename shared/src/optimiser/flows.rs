@@ -1,122 +1,113 @@
-//! Sends games down the graph, to find how often each position is reached, and by which way.
-
-use std::collections::BTreeMap;
-
-use rayon::prelude::*;
+//! Sends games down the graph, and grows it where they go.
+//!
+//! ```text
+//! reach(s)     = Σ reach(parent) × taken(edge)
+//! max_reach(s) = max of max_reach(parent) × the most that edge could be taken
+//! ```
+//!
+//! A change is passed on only if it is large enough to matter, so most of the graph is left alone.
 
 use super::{
-    graph::{Graph, NODES_A_TASK},
-    node::Turn,
+    expansion::Expander,
+    gains,
+    graph::Graph,
+    node::{Flow, Node, Turn, Way},
     noise::Gaussian,
 };
 
-/// A position gets a node from this part of the reach at which it is expanded, as several thin
-/// flows may meet in it.
+/// A flow counts as the same within this part of itself.
+const REACH_TOLERANCE: f32 = 0.1;
+/// A score counts as the same within so many centipawns, a fraction of any search's error.
+pub const SCORE_TOLERANCE: f32 = 4.0;
+/// An edge is joined to a node that exists from this part of the reach that would make one.
 const THIN: f32 = 0.25;
 /// A line that could be reached only by fewer games is given up, and no longer valued.
 const RAREST: f32 = 1e-20;
 
-/// The games that take one edge.
-struct Flow {
-    from: u32,
-    edge: u8,
-    to: Option<u32>,
-    reach: f32,
-    max_reach: f32,
-    /// What the position after it has, if this is the likeliest way there.
-    belief: (Gaussian, f32),
-    conceded: f32,
+/// Whether two flows differ by enough to matter. Those far below `min_reach` do not.
+pub fn differ(a: f32, b: f32, min_reach: f32) -> bool {
+    (a - b).abs() > REACH_TOLERANCE * a.max(b).max(min_reach)
 }
 
-impl Graph<'_> {
-    /// Sends games down by the edges' chances, layer by layer. Expands the positions that enough of
-    /// them reach, and gives those. A node that is made on the way waits for the next pass.
-    pub(super) fn follow(&mut self) -> Vec<usize> {
-        let nodes = self.nodes.par_iter_mut().with_min_len(NODES_A_TASK);
-        nodes.for_each(|node| (node.reach, node.max_reach) = (0.0, 0.0));
-        // For each node, the reach and potential of the likeliest way to it so far.
-        let mut likeliest = vec![(0.0, 0.0); self.nodes.len()];
-        // By ply, the nodes that are to be expanded.
-        let mut due: BTreeMap<_, _> = self.layers.keys().map(|&ply| (ply, Vec::new())).collect();
-        let (flow, known) = (1.0 / self.roots.len() as f32, self.nodes.len());
-        for root in self.roots.clone() {
-            let node = &mut self[root];
-            node.reach += flow;
-            node.max_reach = node.reach;
-            (node.believed, node.result) = node.belief(Gaussian::new(0.0, 1e3));
-            likeliest[root] = (f32::INFINITY, 0.0);
-            due.entry(node.ply).or_default().push(root);
-        }
-        let mut expanded = Vec::new();
-        while let Some((ply, mut nodes)) = due.pop_first() {
-            nodes.retain(|&at| at < known && self[at].turn == Turn::Unexpanded);
-            nodes.sort_unstable();
-            nodes.dedup();
-            self.expand_all(&nodes);
-            expanded.extend(nodes);
-            let tasks =
-                self.layers.get(&ply).map_or(&[][..], |layer| layer).par_chunks(NODES_A_TASK);
-            let flows: Vec<Vec<Flow>> = tasks.map(|nodes| self.flows(nodes)).collect();
-            for flow in flows.iter().flatten() {
-                if let Some(at) = self.arrive(flow, &mut likeliest) {
-                    due.entry(self[at].ply).or_default().push(at);
-                }
+/// Works out the flows that are stale, parents first.
+pub fn update(graph: &mut Graph, expander: &Expander) {
+    let min_reach = expander.min_reach;
+    while let Some(mut nodes) = graph.stale_flows.take_first_ply() {
+        nodes.retain(|&at| {
+            let (new, old) = (arriving(graph, &graph[at]), graph[at].flow);
+            let has_changed = graph[at].turn == Turn::Unexpanded
+                || differ(new.reach, old.reach, min_reach)
+                || differ(new.max_reach, old.max_reach, 0.0)
+                || differ(new.repeated, old.repeated, 0.0)
+                || (new.conceded - old.conceded).abs() > SCORE_TOLERANCE
+                || (new.expected.mean - old.expected.mean).abs() > SCORE_TOLERANCE;
+            if has_changed {
+                graph[at].flow = new;
+                graph.revalue(at);
             }
+            has_changed
+        });
+        expander.expand(graph, &nodes);
+        for at in nodes {
+            let node = &mut graph[at];
+            node.believed = node.flow.expected.given(node.score);
+            pass_on(graph, at, min_reach);
         }
-        expanded
     }
+}
 
-    fn flows(&self, nodes: &[u32]) -> Vec<Flow> {
-        self.warm(nodes);
-        let mut flows = Vec::with_capacity(4 * nodes.len());
-        for &from in nodes {
-            let node = &self[from as usize];
-            let edges = if node.max_reach > 0.0 { &node.edges[..] } else { &[] };
-            for (index, edge) in edges.iter().enumerate() {
-                let reach = node.reach * edge.taken;
-                if edge.to.is_none() && (edge.is_barred || reach < THIN * self.params.min_reach) {
-                    continue;
-                }
-                let is_option = node.turn == Turn::Ours
-                    && (node.own.get() == Some(index) || self.is_open(node, edge));
-                let max_reach = node.max_reach * if is_option { 1.0 } else { edge.taken };
-                if max_reach < RAREST {
-                    continue;
-                }
-                let loss = node.expected_loss(edge);
-                let expected = Gaussian {
-                    mean: node.believed.mean - node.sign() * loss.mean,
-                    variance: node.believed.variance + loss.variance,
-                };
-                let belief = edge.child().map_or((expected, 0.0), |to| self[to].belief(expected));
-                let conceded = self.conceded_after(node, edge, node.conceded);
-                let (edge, to) = (index as u8, edge.to);
-                flows.push(Flow { from, edge, to, reach, max_reach, belief, conceded });
-            }
+/// Has the flows to a node's children worked out again, and adds those that games now reach.
+pub fn pass_on(graph: &mut Graph, at: usize, min_reach: f32) {
+    let mut position = None;
+    for index in 0..graph[at].edges.len() {
+        let edge = &graph[at].edges[index];
+        let reach = graph[at].flow.reach * edge.taken;
+        if let Some(child) = edge.child() {
+            graph.stale_flows.add(graph.nodes[child].ply, child);
+        } else if reach >= THIN * min_reach && !edge.is_barred {
+            let position = position.get_or_insert_with(|| graph.position(at));
+            graph.link_from(at, position, index, reach >= min_reach);
         }
-        flows
     }
+}
 
-    /// Adds a flow to its position, and gives that if it is now to be expanded.
-    fn arrive(&mut self, flow: &Flow, likeliest: &mut Vec<(f32, f32)>) -> Option<usize> {
-        let (from, edge, min_reach) =
-            (flow.from as usize, usize::from(flow.edge), self.params.min_reach);
-        let (to, belief) = match flow.to {
-            Some(to) => (to as usize, flow.belief),
-            None => {
-                let to = self.link(from, edge)?;
-                likeliest.resize(self.nodes.len(), (0.0, 0.0));
-                (to, self[to].belief(flow.belief.0))
-            }
-        };
-        let child = &mut self[to];
-        if (flow.reach, flow.max_reach) > likeliest[to] {
-            likeliest[to] = (flow.reach, flow.max_reach);
-            (child.way, child.conceded) = (Some((flow.from, flow.edge)), flow.conceded);
-            (child.believed, child.result) = belief;
+/// The part of the games at a node that would take an edge, if our moves led that way.
+pub fn potential(graph: &Graph, node: &Node, index: usize) -> f32 {
+    let edge = &node.edges[index];
+    if node.turn != Turn::Ours {
+        return edge.taken;
+    }
+    let is_option = node.own() == Some(index) || gains::is_open(graph, node, edge);
+    if is_option { node.plan.share(index).unwrap_or(1.0) } else { 0.0 }
+}
+
+fn arriving(graph: &Graph, node: &Node) -> Flow {
+    let (mut reach, mut max_reach) = (node.beginning, node.beginning);
+    let mut likeliest: Option<((f32, f32), Way)> = None;
+    for &way in &node.ways {
+        let (parent, edge) = graph.follow(way);
+        let most = parent.flow.max_reach * potential(graph, parent, way.edge.into());
+        let flows = (parent.flow.reach * edge.taken, if most < RAREST { 0.0 } else { most });
+        (reach, max_reach) = (reach + flows.0, max_reach.max(flows.1));
+        if node.beginning == 0.0 && likeliest.is_none_or(|(best, _)| flows > best) {
+            likeliest = Some((flows, way));
         }
-        child.reach += flow.reach;
-        child.max_reach = child.max_reach.max(flow.max_reach).max(child.reach);
-        (child.turn == Turn::Unexpanded && child.reach >= min_reach).then_some(to)
+    }
+    let max_reach = max_reach.max(reach);
+    let Some((_, way)) = likeliest else {
+        let expected = Gaussian::new(0.0, 1e3);
+        return Flow { reach, max_reach, repeated: 1.0, conceded: 0.0, expected, way: None };
+    };
+    let (parent, edge) = graph.follow(way);
+    let (index, before) = (usize::from(way.edge), parent.flow);
+    let again = if parent.is_ours { potential(graph, parent, index) } else { 1.0 };
+    let is_books = parent.own() != Some(index) || parent.surplus > 0.0;
+    Flow {
+        reach,
+        max_reach,
+        repeated: before.repeated * again,
+        conceded: gains::conceded_after(graph, parent, edge, is_books, before.conceded),
+        expected: parent.expected_after(edge),
+        way: Some(way),
     }
 }

@@ -1,114 +1,69 @@
 //! Chooses the entries of a book: the sound moves, within a budget, that add most to the device's
 //! expected result against the people whom it will meet.
 //!
-//! It first explores, with searches of the lines that may turn out best. The budget solver then
-//! chooses entries, the engine checks them, and the two take turns until every entry stands. Each
-//! step depends only on what the engine answered, so the book does too.
+//! Read it from `pipeline.rs`, which is the loop. `graph.rs` holds the positions, `flows.rs` says
+//! how often games reach each, `values.rs` what each is worth at the `prices.rs`, and `draft.rs`
+//! picks the book. `schedule.rs` chooses the next searches, and `audit.rs` says when an entry has
+//! had enough. Each step depends only on what the engine answered, so the book does too.
 
-mod asking;
+mod agenda;
+mod audit;
 mod averages;
-mod check;
-mod explore;
+mod draft;
+mod engine;
+mod expansion;
 mod flows;
 mod gains;
 mod graph;
-mod growth;
-mod guesses;
 mod learning;
 mod node;
 mod noise;
 mod outlook;
-mod params;
+mod pipeline;
+mod prices;
+mod schedule;
 mod searches;
-mod select;
-mod subtree_values;
+mod settings;
+mod suitability;
 #[cfg(test)]
 mod tests;
+mod values;
 mod variety;
 mod worth;
 
-use averages::Averages;
-pub use graph::FixedMoves;
-use graph::{Graph, RAREST_REPLY};
-use guesses::Ahead;
+pub use engine::{Answers, Engine, Questions};
+use expansion::Expander;
+pub use expansion::FixedMoves;
+use graph::{Graph, legal};
+use learning::Sample;
 pub use learning::{DeviceGame, LearningReport};
-pub use noise::search_error;
+pub use noise::error as search_error;
 pub use outlook::{Forecast, Trap};
-use params::Params;
-use rayon::ThreadPool;
-use searches::SearchRequest;
-pub use searches::TOP_LEVEL;
+use pipeline::Pipeline;
+use rustc_hash::FxHashSet;
+use searches::Request;
+pub use settings::{BONUS, Settings, TOP_LEVEL};
 use shakmaty::{Chess, Move, Position};
-pub use worth::{ELO_PER_CENTIPAWN, book_move_cp};
+use suitability::Suitability;
+pub use worth::{DEVICE_LOSS, ELO_PER_CENTIPAWN, book_move_cp};
 
 use crate::{
-    analysis::{Analysis, Centipawns, Effort, Eval, Search},
+    analysis::{Centipawns, Eval, Search},
     line::Line,
     people::{OpponentModel, Policy},
+    position::PositionId,
     preferences::Rules,
-    side::Side,
-    threads,
 };
 
-/// The default worth of a book move in itself: a tenth of a point in a hundred games, for the
-/// thinking that it saves.
-pub const BONUS: f64 = 0.001;
-
-/// min_reach = this / entries. Positions are expanded down to that reach, which is several times
-/// rarer than the least likely entries.
-const MIN_REACH: f32 = 0.08;
-/// bonus_without_games = this / (this + games): the part of the bonus for a move that no game leads
-/// to. Choosing the longest of many lines favours those that the model overrates.
-const PLENTY: f32 = 5_000.0;
-
-/// What is wanted of a book.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// Whom it plays.
-    pub side: Side,
-    /// Where games begin; each is as likely as the others.
-    pub roots: Vec<Chess>,
-    /// The shortest search that checks an entry. Others get up to 16 times the nodes.
-    pub effort: Effort,
-    /// The most that a move may lose against the engine's best.
-    pub threshold: Centipawns,
-    /// The most that the book's moves may lose together on one line, less what the opponent has
-    /// given back.
-    pub line_bound: Centipawns,
-    /// The score that playing a move from the book is worth in itself.
-    pub bonus: f64,
-    /// The part of the book's gain to give up for second moves.
-    pub variety: f64,
-    /// How many threads value and grow the graph. The book is the same with any number.
-    pub threads: usize,
-}
-
-/// Whoever runs searches, and perhaps a network and the device.
-pub trait Engine {
-    /// Why they might not.
-    type Error;
-
-    /// The analysis of each search, in order. About `later` more nodes will follow. An engine with
-    /// room for more may ask `guess` for the searches that will probably follow, the likeliest first.
-    fn analyse(
-        &mut self,
-        searches: &[Search],
-        later: u64,
-        guess: &dyn Fn() -> Vec<Search>,
-    ) -> Result<Vec<Analysis>, Self::Error>;
-
-    /// Whether there is a network to ask for [its policies](Engine::policies).
-    fn has_network(&self) -> bool;
-
-    /// What the network expects people to play at the end of each line; nothing if there is none.
-    fn policies(&mut self, lines: &[Line]) -> Result<Vec<Policy>, Self::Error>;
-
-    /// Whether there is a device to ask for [its moves](Engine::device_moves).
-    fn has_device(&self) -> bool;
-
-    /// What the device plays at the end of each line, unless it resigns.
-    fn device_moves(&mut self, lines: &[Line]) -> Result<Vec<Option<Move>>, Self::Error>;
-}
+/// min_reach = this / entries. Positions are expanded down to that reach, which is about half of
+/// the least at which exploring has nodes for them.
+const MIN_REACH: f32 = 0.2;
+/// The part of a whole build's exploring that follows a lesson.
+const AFTER_LEARNING: f32 = 0.25;
+/// How many half-moves of a trap's refutation are shown.
+const REFUTATION_PLIES: usize = 5;
+/// The level of the search that finds it.
+const REFUTATION_LEVEL: u8 = 1;
 
 /// An entry that the optimiser chose.
 #[derive(Clone, Debug)]
@@ -121,94 +76,113 @@ pub struct Choice {
 
 /// The search for one book.
 pub struct Optimiser<'a> {
-    graph: Graph<'a>,
-    fixed: FixedMoves<'a>,
-    threads: ThreadPool,
-    /// The budget that entries have been chosen for.
-    drafted: Option<usize>,
-    /// The node, move and weight of each entry that was fixed for variety.
-    settled: Vec<(usize, Move, u32)>,
-    gain_before_variety: Option<f32>,
-    games: Vec<DeviceGame>,
+    pipeline: Pipeline<'a>,
+    /// How many entries it may add to the fixed ones.
+    budget: usize,
+    /// The device's games that it has learnt from.
+    samples: Vec<Sample>,
 }
 
 impl<'a> Optimiser<'a> {
-    /// Plans for a book of about `size` entries in all. `fixed` gives those that are settled
-    /// already, and `rules` the bans.
-    pub fn new(
+    /// Chooses the best `budget` entries; fewer only if no more would gain. `fixed` gives those
+    /// that are settled already, with which the book has `size` entries, and `rules` the bans.
+    pub fn run<E: Engine>(
         settings: Settings,
-        size: usize,
+        (budget, size): (usize, usize),
         opponent: OpponentModel<'a>,
-        fixed: FixedMoves<'a>,
-        rules: &'a Rules,
-    ) -> Optimiser<'a> {
-        let games: u64 = settings.roots.iter().map(|root| opponent.distribution(root).games).sum();
+        (fixed, rules): (FixedMoves<'a>, &'a Rules),
+        engine: &mut E,
+    ) -> Result<Optimiser<'a>, E::Error> {
         let roots = settings.roots.len() * settings.side.colors().len();
         let min_reach = MIN_REACH / size.max(roots).max(1) as f32;
-        let threads = threads::pool(settings.threads);
-        let params = Params {
-            has_device: false,
-            has_network: false,
-            bonus_without_games: PLENTY
-                / (PLENTY + games as f32 / settings.roots.len().max(1) as f32),
-            rare_loss: worth::usual_loss(RAREST_REPLY as f32 / 2.0),
-            min_reach,
-            price: (settings.bonus as f32 + 0.02) * min_reach,
-            check_penalty: select::FIRST_CHECK_PENALTY,
-            uncertainty_left: 1.0,
-            averages: Averages::default(),
-            settings,
-        };
-        Optimiser {
-            graph: Graph::new(params, opponent, rules),
-            fixed,
-            threads,
-            drafted: None,
-            settled: Vec::new(),
-            gain_before_variety: None,
-            games: Vec::new(),
-        }
+        let (threads, suitability) =
+            (expansion::thread_pool(settings.threads), Suitability::default());
+        let expander = Expander { opponent, fixed, rules, suitability, min_reach, threads };
+        let mut pipeline = Pipeline::new(Graph::new(settings), expander);
+        pipeline.run(budget, 1.0, engine)?;
+        Ok(Optimiser { pipeline, budget, samples: Vec::new() })
     }
 
-    /// The best `budget` entries to add to the fixed ones; fewer only if no more would gain.
-    pub fn choose<E: Engine>(
+    /// Corrects the values by `games` and those of earlier calls, and chooses the entries anew.
+    pub fn learn<E: Engine>(
         &mut self,
-        budget: usize,
+        games: &[DeviceGame],
         engine: &mut E,
-    ) -> Result<Vec<Choice>, E::Error> {
-        let mut choices = self.draft(budget, engine)?;
-        if self.graph.params.settings.variety > 0.0 && self.gain_before_variety.is_none() {
-            self.gain_before_variety = Some(self.gain());
-            self.vary(budget, self.graph.params.settings.variety as f32, engine)?;
-            choices = self.choices();
+    ) -> Result<LearningReport, E::Error> {
+        let (Pipeline { graph, expander, draft, .. }, known) =
+            (&mut self.pipeline, self.samples.len());
+        self.samples.extend(games.iter().filter_map(|game| Sample::of(graph, game)));
+        let (old, games) = (draft.clone(), self.samples.len() - known);
+        if games == 0 {
+            return Ok(LearningReport::default());
         }
-        Ok(choices)
+        expander.suitability = learning::correct(graph, &self.samples);
+        self.pipeline.run(self.budget, AFTER_LEARNING, engine)?;
+
+        let Pipeline { graph, draft, .. } = &self.pipeline;
+        let was_old: FxHashSet<_> = old.entries().map(|(at, edge, _)| (at, edge)).collect();
+        let new_entries =
+            draft.entries().filter(|&(at, edge, _)| !was_old.contains(&(at, edge))).count();
+        let [after, before] = [draft, &old].map(|one| outlook::gain(graph, &one.visits(graph)));
+        Ok(LearningReport { games, new_entries, elo: (after - before) * worth::ELO_PER_POINT })
     }
 
-    /// The same with no second moves yet, so that the optimiser can still [learn](Self::learn).
-    pub fn draft<E: Engine>(
-        &mut self,
-        budget: usize,
-        engine: &mut E,
-    ) -> Result<Vec<Choice>, E::Error> {
-        if self.drafted.replace(budget) != Some(budget) {
-            self.graph.params.has_device = engine.has_device();
-            self.graph.params.has_network = engine.has_network();
-            let left = budget.saturating_sub(self.settled.len());
-            self.explore(left, 1.0, engine)?;
-            self.settle(left, engine)?;
-        }
-        Ok(self.choices())
-    }
-
-    fn choices(&self) -> Vec<Choice> {
-        let chosen = self.chosen().into_iter().map(|(at, e)| (at, self.graph[at].edges[e].play, 1));
-        let choice = |(at, play, weight): (usize, _, _)| Choice {
-            position: self.graph.position(at),
-            play,
-            weight,
+    pub fn choices(&self) -> Vec<Choice> {
+        let Pipeline { graph, draft, .. } = &self.pipeline;
+        let choice = |(at, edge, weight): (usize, usize, u32)| {
+            let position = graph.position(at);
+            Choice { play: legal(&position, &graph[at].edges[edge]), position, weight }
         };
-        self.settled.iter().copied().chain(chosen).map(choice).collect()
+        draft.entries().map(choice).collect()
+    }
+
+    pub fn forecast(&self) -> Forecast {
+        let Pipeline { graph, draft, .. } = &self.pipeline;
+        outlook::forecast(graph, &draft.visits(graph))
+    }
+
+    /// The lines that end in a move which is left to the device, and after which the book goes on.
+    pub fn device_moves(&self) -> Vec<Line> {
+        let Pipeline { graph, draft, .. } = &self.pipeline;
+        outlook::device_moves(graph, &draft.visits(graph))
+    }
+
+    /// The book's moves that rely on a mistake. The engine looks for the refutation of each.
+    pub fn traps<E: Engine>(&self, engine: &mut E) -> Result<Vec<Trap>, E::Error> {
+        let Pipeline { graph, draft, .. } = &self.pipeline;
+        let mut traps = outlook::traps(graph, &draft.visits(graph));
+        let effort = graph.settings.effort.doubled(REFUTATION_LEVEL);
+        let search = |position| Search { position, effort, lines: 1, only: Vec::new() };
+        let analyses =
+            engine.analyse(traps.iter().map(|trap| search(trap.refutation.end())).collect())?;
+        for (trap, analysis) in traps.iter_mut().zip(analyses) {
+            let line = &mut trap.refutation;
+            for packed in analysis.variations[0].moves.iter().take(REFUTATION_PLIES) {
+                line.moves.extend(packed.to_move(&line.end()));
+            }
+            let replies = self.replies(&line.start).into_iter();
+            trap.found =
+                replies.filter(|reply| reply.0 == line.moves[0]).map(|reply| reply.1).sum();
+        }
+        Ok(traps)
+    }
+
+    /// The probability of each of the opponent's moves in `position`, with all that was learnt of
+    /// them from the engine and the network.
+    pub fn replies(&self, position: &Chess) -> Policy {
+        let Pipeline { graph, expander, .. } = &self.pipeline;
+        let at = graph.find(PositionId::of(position), !position.turn());
+        let edges =
+            at.map_or(&[][..], |at| &graph[at].edges).iter().filter(|edge| edge.taken > 0.0);
+        let known: Policy = edges.map(|edge| (legal(position, edge), edge.taken.into())).collect();
+        let mut rare = expander.opponent.replies(position);
+        rare.retain(|(play, _)| known.iter().all(|known| known.0 != *play));
+        let total = |policy: &Policy| policy.iter().map(|reply| reply.1).sum::<f64>();
+        let scale = (1.0 - total(&known)).max(0.0) / total(&rare).max(f64::MIN_POSITIVE);
+        known
+            .into_iter()
+            .chain(rare.into_iter().map(|(play, share)| (play, share * scale)))
+            .collect()
     }
 
     /// The engine's score for each of `moves`, and the centipawns that it loses. Those that the
@@ -218,26 +192,32 @@ impl<'a> Optimiser<'a> {
         moves: &[(Chess, Move)],
         engine: &mut E,
     ) -> Result<Vec<(Eval, Centipawns)>, E::Error> {
+        let Pipeline { graph, expander, .. } = &mut self.pipeline;
         let place = |(position, play): &(Chess, Move)| {
-            let at = self.graph.add(position, position.turn());
-            self.expand(at);
-            (at, self.graph[at].edge_for(*play))
+            let at = graph.add(position, position.turn());
+            expander.expand(graph, &[at]);
+            (at, graph[at].edge_for((*play).into()))
         };
         let moves: Vec<_> = moves.iter().map(place).collect();
-        loop {
-            let score = |&(at, edge): &(usize, usize)| {
-                self.graph[at].edges[edge].searched.as_ref().map(|one| (one.line.eval, one.loss))
+        // The best move first, and then those that are another.
+        for _ in 0..2 {
+            let request = |&(at, edge): &(usize, usize)| match graph[at].longest.is_known() {
+                true => (at, Request::Move(0, edge as u8)),
+                false => (at, Request::Best(0)),
             };
-            let request = |&(at, edge): &(usize, usize)| match self.graph[at].longest {
-                Some(_) => (at, SearchRequest::Move(0, edge)),
-                None => (at, SearchRequest::Best(0)),
-            };
-            let pending: Vec<_> =
-                moves.iter().filter(|m| score(m).is_none()).map(request).collect();
-            if pending.is_empty() {
-                return Ok(moves.iter().filter_map(score).collect());
+            let unsearched =
+                moves.iter().filter(|&&(at, edge)| !graph[at].edges[edge].is_searched());
+            let requests: Vec<_> = unsearched.map(request).collect();
+            let searches = requests.iter().map(|(at, one)| one.search(graph, expander.rules, *at));
+            for ((at, request), analysis) in
+                requests.iter().zip(engine.analyse(searches.collect())?)
+            {
+                request.record(graph, *at, &analysis.variations);
             }
-            self.ask(pending, Ahead::default(), engine)?;
         }
+        let edges = moves.iter().map(|&(at, edge)| graph[at].edges[edge]);
+        Ok(edges
+            .map(|edge| (Centipawns(edge.cp.into()).into(), Centipawns(edge.loss.into())))
+            .collect())
     }
 }

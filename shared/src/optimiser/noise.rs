@@ -1,39 +1,32 @@
 //! How far a search is off. Everything that the optimiser doubts, it doubts by this one model.
 //!
-//! The error of a score halves with 16 times the nodes, and is larger where one side is well ahead.
-//! It is also larger where searches have disagreed, since some positions are sharper than others.
-//! The figures are from searches of 1,500 to 96,000 nodes against far longer ones, by Stockfish
-//! 15.1; `bench-errors` measures them again.
+//! The error of a score falls with its nodes, and is larger where one side is well ahead. It is
+//! also larger where searches have disagreed, since some positions are sharper than others. The
+//! figures are from searches of 1,500 to 96,000 nodes against far longer ones, by Stockfish 15.1;
+//! `bench-errors` measures them again.
 
 use std::ops::Add;
 
+use super::worth::MAX_CP;
+
 /// The standard error of a search of [`REFERENCE_NODES`] in a level position, in centipawns.
-const ERROR: f32 = 23.0;
+const ERROR: f32 = 27.5;
 const REFERENCE_NODES: f32 = 6_000.0;
 /// The lead that doubles the error.
 const DOUBLING_LEAD: f32 = 300.0;
 /// The model weighs as much as this many comparisons of two searches. The fewer, the heavier the
 /// tails of its errors.
 const MODEL_COMPARISONS: f32 = 4.0;
-/// A move is safe once this many standard errors would not make it a blunder.
-const SAFETY: f32 = 4.2;
 
 /// The standard error of a score, in centipawns:
-/// `ERROR × (1 + |cp| / DOUBLING_LEAD) × ⁴√(REFERENCE_NODES / nodes)`.
-pub fn search_error(cp: f64, nodes: f64) -> f64 {
-    let [error, lead, reference] = [ERROR, DOUBLING_LEAD, REFERENCE_NODES].map(f64::from);
-    error * (1.0 + cp.abs() / lead) * (reference / nodes).sqrt().sqrt()
+/// `ERROR × (1 + |cp| / DOUBLING_LEAD) × (REFERENCE_NODES / nodes) ^ ⅜`.
+pub fn error(cp: f32, nodes: f32) -> f32 {
+    let fourth_root = (REFERENCE_NODES / nodes).sqrt().sqrt();
+    ERROR * lead_factor(cp) * fourth_root * fourth_root.sqrt()
 }
 
-fn error(cp: f32, nodes: f32) -> f32 {
-    search_error(cp.into(), nodes.into()) as f32
-}
-
-/// The nodes that make it safe to say that a score of about `cp` is not off by `margin`.
-pub(super) fn nodes_to_rule_out(margin: f32, cp: f32, disagreement: Disagreement) -> f32 {
-    let errors = SAFETY * error(cp, REFERENCE_NODES) / margin.max(1.0);
-    let variances = errors * errors * disagreement.variance_ratio();
-    REFERENCE_NODES * variances * variances
+pub fn lead_factor(cp: f32) -> f32 {
+    1.0 + cp.abs() / DOUBLING_LEAD
 }
 
 /// A score in centipawns, and the nodes behind it. With no nodes, nothing is known.
@@ -58,9 +51,9 @@ impl Score {
         if !self.is_known() || !other.is_known() {
             return Disagreement::default();
         }
-        let cp = self.merged(other).cp;
-        let [a, b] = [self, other].map(|score| error(cp, score.nodes));
-        let gap = self.cp - other.cp;
+        let [one, two] = [self, other].map(|score| score.cp.clamp(-MAX_CP, MAX_CP));
+        let [a, b] = [self, other].map(|score| error((one + two) / 2.0, score.nodes));
+        let gap = one - two;
         Disagreement { squares: gap * gap / (a * a + b * b), comparisons: 1.0 }
     }
 }
@@ -74,7 +67,7 @@ pub struct Disagreement {
 
 impl Disagreement {
     /// The variance of errors here, over that of an ordinary position.
-    fn variance_ratio(self) -> f32 {
+    pub fn variance_ratio(self) -> f32 {
         (MODEL_COMPARISONS + self.squares) / (MODEL_COMPARISONS + self.comparisons)
     }
 }
@@ -152,24 +145,13 @@ mod tests {
     fn a_short_search_is_shrunk_more_but_a_blunder_stays_one() {
         let believed = |cp, nodes| Gaussian::new(0.0, 30.0).given(Score { cp, nodes }).mean;
         assert!(believed(40.0, 1_500.0) < 20.0 && believed(40.0, 400_000.0) > 37.0);
-        assert!(believed(400.0, 1_500.0) > 340.0);
+        assert!(believed(400.0, 1_500.0) > 280.0);
     }
 
     #[test]
-    fn a_lead_a_narrow_margin_and_a_disagreement_each_take_more_nodes() {
+    fn searches_that_disagree_raise_the_error_of_their_position() {
         let score = |cp| Score { cp, nodes: 6_000.0 };
-        let [calm, sharp] = [5.0, 150.0].map(|cp| score(0.0).against(score(cp)));
-        let usual = nodes_to_rule_out(100.0, 0.0, calm);
-        assert!(usual < nodes_to_rule_out(100.0, 0.0, Disagreement::default()));
-        for (margin, cp, disagreement) in
-            [(100.0, 300.0, calm), (50.0, 0.0, calm), (100.0, 0.0, sharp)]
-        {
-            assert!(nodes_to_rule_out(margin, cp, disagreement) > 10.0 * usual);
-        }
-    }
-
-    #[test]
-    fn sixteen_times_the_nodes_halve_the_error() {
-        assert_eq!(search_error(0.0, 96_000.0), search_error(0.0, 6_000.0) / 2.0);
+        let [calm, sharp] = [5.0, 150.0].map(|cp| score(0.0).against(score(cp)).variance_ratio());
+        assert!(calm < 1.0 && sharp > 2.0, "{calm} {sharp}");
     }
 }

@@ -1,24 +1,21 @@
 //! What the optimiser expects of the book that it chose.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Move};
 
 use super::{
-    Engine, Optimiser,
-    node::{Edge, Node, Turn},
-    noise::search_error,
+    audit,
+    draft::Visit,
+    gains,
+    graph::{Graph, legal},
+    node::{Edge, Turn},
+    noise,
     worth::ELO_PER_POINT,
 };
 use crate::{
-    analysis::{Centipawns, Eval, Search},
+    analysis::{Centipawns, Eval},
     line::Line,
-    position::PositionId,
 };
-
-/// How many half-moves of a refutation are shown.
-const REFUTATION_PLIES: usize = 5;
-/// How often the nodes are doubled for the search that finds it.
-const REFUTATION_LEVEL: u8 = 2;
 
 /// A book's worth by the optimiser's own values. It is a rough guide, which counts only the moves
 /// up to the end of the book; a match is the measure.
@@ -32,6 +29,9 @@ pub struct Forecast {
     pub variety_elo: f64,
     /// The most that the book's moves concede on any one line.
     pub conceded_cp: Centipawns,
+    /// How much more a move may turn out to lose in a far longer search.
+    #[serde(default)]
+    pub loss_error_cp: Centipawns,
 }
 
 /// A book move that is worse than the best, and relies on a mistake in reply.
@@ -49,99 +49,92 @@ pub struct Trap {
     pub expected: Centipawns,
 }
 
-impl Optimiser<'_> {
-    /// What the chosen book adds to the expected result.
-    pub(super) fn gain(&self) -> f32 {
-        let graph = &self.graph;
-        let gain = |node: &Node| match node.turn {
-            Turn::Theirs => graph.reply_gain(node).mean,
-            _ => node.edges.iter().map(|edge| edge.taken * graph.move_gain(node, edge).mean).sum(),
+/// What a book adds to the expected result.
+pub fn gain(graph: &Graph, visits: &[Visit]) -> f64 {
+    let gain = |Visit { at, reach, moves, .. }: &Visit| {
+        let node = &graph[*at];
+        let of_move = |&(edge, share): &(usize, f32)| {
+            share * gains::move_gain(graph, node, &node.edges[edge]).mean
         };
-        graph.reached().map(|(_, node)| f64::from(node.reach * gain(node))).sum::<f64>() as f32
-    }
-
-    /// The worth of the book last chosen.
-    pub fn forecast(&self) -> Forecast {
-        let gain = self.gain();
-        let variety = self.gain_before_variety.map_or(0.0, |before| before - gain);
-        let conceded = self.graph.concessions().into_iter().fold(0.0, f32::max);
-        Forecast {
-            elo: f64::from(gain) * ELO_PER_POINT,
-            different_games: self.graph.different_games(),
-            variety_elo: f64::from(variety) * ELO_PER_POINT,
-            conceded_cp: Centipawns(conceded as i32),
-        }
-    }
-
-    /// The moves of that book that lose more than the error of their search. The engine looks for
-    /// the refutation of each.
-    pub fn traps<E: Engine>(&self, engine: &mut E) -> Result<Vec<Trap>, E::Error> {
-        let entries = self.graph.reached().filter(|(_, node)| node.has_entry());
-        let moves = entries.flat_map(|(at, node)| node.edges.iter().map(move |edge| (at, edge)));
-        let trap = |(at, edge): (usize, &Edge)| self.trap(at, edge).filter(|_| edge.taken > 0.0);
-        let mut traps: Vec<Trap> = moves.filter_map(trap).collect();
-        let effort = self.graph.params.settings.effort.doubled(REFUTATION_LEVEL);
-        let search = |position| Search { position, effort, lines: 1, only: Vec::new() };
-        let searches: Vec<_> = traps.iter().map(|trap| search(trap.refutation.end())).collect();
-        let analyses = engine.analyse(&searches, 0, &Vec::new)?;
-        for (trap, analysis) in traps.iter_mut().zip(analyses) {
-            let line = &mut trap.refutation;
-            for packed in analysis.variations[0].moves.iter().take(REFUTATION_PLIES) {
-                line.moves.extend(packed.to_move(&line.end()));
-            }
-            let replies = self.replies(&line.start).into_iter();
-            trap.found =
-                replies.filter(|reply| reply.0 == line.moves[0]).map(|reply| reply.1).sum();
-        }
-        Ok(traps)
-    }
-
-    /// A trap with no refutation yet.
-    fn trap(&self, at: usize, edge: &Edge) -> Option<Trap> {
-        let (node, child) = (&self.graph[at], edge.child()?);
-        let (searched, after) = (edge.searched.as_ref()?, &self.graph[child]);
-        let is_worse =
-            f64::from(searched.loss.0) > search_error(node.score.cp.into(), searched.nodes.into());
-        let loss =
-            |reply: &Edge| self.graph.loss_by_scores(after, reply).unwrap_or(reply.usual_loss);
-        let lost: f32 = after.edges.iter().map(|reply| reply.share * loss(reply)).sum();
-        let eval = searched.line.eval;
-        (is_worse && after.turn == Turn::Theirs).then(|| Trap {
-            position: self.graph.position(at),
-            play: edge.play,
-            refutation: Line::at(self.graph.position(child)),
-            found: 0.0,
-            eval,
-            expected: Centipawns(eval.centipawns().0 + lost.round() as i32),
+        f64::from(match node.turn {
+            Turn::Theirs => reach * gains::reply_gain(graph, node).mean,
+            _ => reach * moves.iter().map(of_move).sum::<f32>(),
         })
-    }
+    };
+    visits.iter().map(gain).sum()
+}
 
-    /// The probability of each of the opponent's moves in `position`, with all that was learnt of
-    /// them from the engine and the network.
-    pub fn replies(&self, position: &Chess) -> Vec<(Move, f64)> {
-        let node =
-            self.graph.find(PositionId::of(position), !position.turn()).map(|at| &self.graph[at]);
-        let edges = node.map_or(&[][..], |node| &node.edges);
-        let mut rare = self.graph.opponent.replies(position);
-        rare.retain(|&(play, _)| edges.iter().all(|edge| edge.play != play));
-        let left = (1.0 - edges.iter().map(|edge| f64::from(edge.share)).sum::<f64>()).max(0.0);
-        let scale = left / rare.iter().map(|reply| reply.1).sum::<f64>().max(f64::MIN_POSITIVE);
-        let rare = rare.into_iter().map(|(play, share)| (play, share * scale));
-        edges.iter().map(|edge| (edge.play, edge.share.into())).chain(rare).collect()
+pub fn forecast(graph: &Graph, visits: &[Visit]) -> Forecast {
+    let forks = visits.iter().filter(|visit| visit.is_books && visit.moves.len() > 1);
+    let variety: f32 = forks.map(|visit| visit.reach * graph[visit.at].fork_cost).sum();
+    let conceded = visits.iter().map(|visit| visit.conceded).fold(0.0, f32::max);
+    let audited = book_moves(graph, visits).filter(|&(at, _)| graph[at].turn == Turn::Ours);
+    let error = audited.map(|(at, edge)| audit::loss_error(&graph[at], edge)).fold(0.0, f32::max);
+    Forecast {
+        elo: gain(graph, visits) * ELO_PER_POINT,
+        different_games: different_games(graph, visits),
+        variety_elo: f64::from(variety) * ELO_PER_POINT,
+        conceded_cp: Centipawns(conceded as i32),
+        loss_error_cp: Centipawns(error as i32),
     }
+}
 
-    /// The lines that end in a move which is left to the device, and after which the book goes on.
-    pub fn device_moves(&self) -> Vec<Line> {
-        let (mut goes_on, mut lines) = (vec![false; self.graph.nodes.len()], Vec::new());
-        for (at, node) in self.graph.reached().rev() {
-            let mut taken = node.edges.iter().filter(|edge| edge.taken > 0.0);
-            let next = taken.find(|edge| edge.child().is_some_and(|child| goes_on[child]));
-            if let Some(edge) = next.filter(|_| node.is_ours() && !node.has_entry()) {
-                lines.push(self.graph.line(at).then(edge.play));
-            }
-            goes_on[at] = node.has_entry() || next.is_some();
+fn book_moves<'a>(
+    graph: &'a Graph,
+    visits: &'a [Visit],
+) -> impl Iterator<Item = (usize, &'a Edge)> {
+    let entries = visits.iter().filter(|visit| visit.is_books);
+    entries.flat_map(|one| one.moves.iter().map(|&(edge, _)| (one.at, &graph[one.at].edges[edge])))
+}
+
+fn different_games(graph: &Graph, visits: &[Visit]) -> f64 {
+    let mut repeats = vec![1.0; graph.nodes.len()];
+    for visit in visits.iter().rev() {
+        let differs = |&(edge, share): &(usize, f32)| {
+            let again = if visit.is_books { share } else { 1.0 };
+            let child = graph[visit.at].edges[edge].child();
+            share * (1.0 - again * child.map_or(1.0, |child| repeats[child]))
+        };
+        repeats[visit.at] = 1.0 - visit.moves.iter().map(differs).sum::<f32>();
+    }
+    let differ = graph.roots.iter().map(|&root| graph[root].beginning * (1.0 - repeats[root]));
+    1.0 / f64::from(1.0 - differ.sum::<f32>())
+}
+
+/// The moves that lose more than the error of their search. They have no refutation yet.
+pub fn traps(graph: &Graph, visits: &[Visit]) -> Vec<Trap> {
+    let trap = |(at, edge): (usize, &Edge)| {
+        let (node, child) = (&graph[at], edge.child().filter(|_| edge.is_searched())?);
+        let (after, cp) = (&graph[child], Centipawns(edge.cp.into()));
+        let is_worse = f32::from(edge.loss) > noise::error(node.score.cp, edge.nodes);
+        let lost = |reply: &Edge| {
+            reply.taken
+                * gains::loss_by_scores(graph, after, reply).unwrap_or(reply.usual_loss.into())
+        };
+        (is_worse && after.turn == Turn::Theirs).then(|| Trap {
+            position: graph.position(at),
+            play: legal(&graph.position(at), edge),
+            refutation: Line::at(graph.position(child)),
+            found: 0.0,
+            eval: cp.into(),
+            expected: Centipawns(cp.0 + after.edges.iter().map(lost).sum::<f32>().round() as i32),
+        })
+    };
+    book_moves(graph, visits).filter_map(trap).collect()
+}
+
+/// The lines that end in a move which is left to the device, and after which the book goes on.
+pub fn device_moves(graph: &Graph, visits: &[Visit]) -> Vec<Line> {
+    let (mut goes_on, mut lines) = (vec![false; graph.nodes.len()], Vec::new());
+    for visit in visits.iter().rev() {
+        let mut taken = visit.moves.iter().map(|&(edge, _)| &graph[visit.at].edges[edge]);
+        let next = taken.find(|edge| edge.child().is_some_and(|child| goes_on[child]));
+        if let Some(edge) = next.filter(|_| graph[visit.at].is_ours && !visit.is_books) {
+            let line = graph.line(visit.at);
+            lines.push(line.then(legal(&line.end(), edge)));
         }
-        lines.reverse();
-        lines
+        goes_on[visit.at] = visit.is_books || next.is_some();
     }
+    lines.reverse();
+    lines
 }

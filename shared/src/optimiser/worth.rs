@@ -3,8 +3,6 @@
 //! The losses come from Stockfish 15.1's scores of every move in 3,200 opening positions of Lichess
 //! games, with the moves that people and Fairy-Max at depth 3 chose there.
 
-use super::noise::Gaussian;
-
 /// What a centipawn at the end of the opening is worth to Fairy-Max at depth 3. It is far less than
 /// to a strong player, since so much is given away later.
 pub const ELO_PER_CENTIPAWN: f64 = 0.44;
@@ -14,10 +12,13 @@ pub(super) const ELO_PER_POINT: f64 = 1600.0 / std::f64::consts::LN_10;
 const ODDS_PER_CENTIPAWN: f32 = (4.0 * ELO_PER_CENTIPAWN / ELO_PER_POINT) as f32;
 
 /// What a typical small engine loses in a move, in centipawns, and so what an entry spares it.
-pub(super) const DEVICE_LOSS: Gaussian = Gaussian::new(30.0, 45.0);
+pub const DEVICE_LOSS: f32 = 30.0;
 /// What people lose in a move against a device with no book. Only what they lose beyond this is
 /// the book's doing.
 pub(super) const PEOPLES_LOSS: f32 = 38.0;
+
+/// Scores are cut off here, which is as good as mate.
+pub(super) const MAX_CP: f32 = 1500.0;
 
 /// The device's expected result from a position that the engine scores at `cp`.
 pub(super) fn result(cp: f32) -> f32 {
@@ -38,5 +39,5 @@ pub(super) fn usual_loss(share: f32) -> f32 {
 /// What a book move is worth in centipawns, apart from what it and its reply lose: the device is
 /// spared its own usual loss, people's usual loss is not the book's doing, and there is the `bonus`.
 pub fn book_move_cp(bonus: f64) -> f64 {
-    f64::from(DEVICE_LOSS.mean - PEOPLES_LOSS) + bonus * ELO_PER_POINT / ELO_PER_CENTIPAWN
+    f64::from(DEVICE_LOSS - PEOPLES_LOSS) + bonus * ELO_PER_POINT / ELO_PER_CENTIPAWN
 }

@@ -14,9 +14,7 @@ pub struct Recording {
     pub engine: v1::Engine,
     #[prost(bytes, tag = "2")]
     pub book: Vec<u8>,
-    /// The nodes of the searches that the build asked for, which leaves out its wrong guesses.
-    #[prost(uint64, tag = "3")]
-    pub nodes: u64,
+
     #[prost(message, repeated, tag = "4")]
     searches: Vec<v1::Outcome>,
 }
@@ -42,14 +40,12 @@ impl Recording {
         let (seconds, book) = build(&sandbox, budget, &flags);
         println!("real, {cores} slots: {seconds:.1} s");
 
-        let report: serde_json::Value =
-            serde_json::from_slice(&sandbox.read("book/report.json")).unwrap();
         let status = coordinator.status();
         let (name, fingerprint) =
             status["engine"].as_str().unwrap().split_once(" (fingerprint ").unwrap();
         let fingerprint = u64::from_str_radix(fingerprint.trim_end_matches(')'), 16).unwrap();
-        let (engine, nodes) = (v1::Engine { name: name.into(), fingerprint }, &report["nodes"]);
-        Recording { engine, book, nodes: nodes.as_u64().unwrap(), searches: relay.searches() }
+        let engine = v1::Engine { name: name.into(), fingerprint };
+        Recording { engine, book, searches: relay.searches() }
     }
 
     /// Each search's time and result, by its job's id.

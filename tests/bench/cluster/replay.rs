@@ -1,19 +1,11 @@
 //! A real build, run again with each search answered from a recording after its recorded time.
 //! The coordinator does all its real work, so the job graph and its serial parts are the true ones.
-//!
-//! A search that is not in the recording is a guess that the build never asks for. It takes the
-//! mean time for its nodes, and gets any answer.
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use tabiya_proto::v1;
 
-use crate::{
-    build, cluster,
-    recording::Recording,
-    simulated::{self, Fleet},
-    store_with,
-};
+use crate::{build, cluster, recording::Recording, simulated::Fleet, store_with};
 
 const SLOTS_A_WORKER: u32 = 8;
 
@@ -48,13 +40,7 @@ impl Replay {
         let recording = Recording::kept(self.recording.as_deref(), record);
         let answers = Arc::new(recording.answers());
         let seconds: f64 = answers.values().map(|(took, _)| took.as_secs_f64()).sum();
-        let nodes: u64 = answers.values().map(|(_, result)| nodes_of(result)).sum();
-        let a_node = seconds / nodes as f64;
-        println!(
-            "{} searches took {seconds:.1} s, and {:.1}% of their nodes were wrong guesses",
-            answers.len(),
-            100.0 * (1.0 - recording.nodes as f64 / nodes as f64)
-        );
+        println!("{} searches took {seconds:.1} s", answers.len());
 
         for (&stretch, &slots) in
             self.stretch.iter().flat_map(|stretch| self.slots.iter().map(move |n| (stretch, n)))
@@ -63,35 +49,25 @@ impl Replay {
             let (coordinator, _redis) = cluster(&sandbox);
             let answers = answers.clone();
             let answer = Box::new(move |job: &v1::Assignment| {
-                let (took, result) = answers.get(&job.id).cloned().unwrap_or_else(|| {
-                    let result = simulated::any_answer(job);
-                    (Duration::from_secs_f64(a_node * nodes_of(&result) as f64), result)
-                });
+                let (took, result) = answers[&job.id].clone();
                 (took * stretch, result)
             });
             let shape = (slots / SLOTS_A_WORKER, SLOTS_A_WORKER);
             let fleet = Fleet::join(&coordinator, shape, recording.engine.clone(), answer);
             let flags = [&flags[..], &["--coordinator", &coordinator.grpc]].concat();
-            let (seconds, replayed) = build(&sandbox, self.budget, &flags);
+            let (replay, replayed) = build(&sandbox, self.budget, &flags);
             assert!(replayed == recording.book, "the books differ");
 
-            let asked = a_node * recording.nodes as f64 * f64::from(stretch);
+            let asked = seconds * f64::from(stretch);
             let worked: f64 = fleet.worked().iter().map(Duration::as_secs_f64).sum();
             let (alone, _) = build(&sandbox, self.budget, &flags);
             println!(
-                "simulated, {slots} slots, searches stretched {stretch} times: {seconds:.1} s, and \
+                "simulated, {slots} slots, searches stretched {stretch} times: {replay:.1} s, and \
                  {:.1} times as fast as the {asked:.0} s of its searches on one slot; the slots did \
                  {:.2} times that work, and the build takes {alone:.1} s when every search is stored",
-                asked / seconds,
+                asked / replay,
                 worked / asked,
             );
         }
-    }
-}
-
-fn nodes_of(result: &v1::JobResult) -> u64 {
-    match &result.kind {
-        Some(v1::job_result::Kind::Search(search)) => search.nodes,
-        _ => 0,
     }
 }

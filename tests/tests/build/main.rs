@@ -5,6 +5,7 @@ mod choices;
 mod evaluate;
 mod openings;
 mod people;
+mod quality;
 mod recipes;
 mod refusals;
 mod repeatable;

@@ -58,19 +58,6 @@ fn workers_and_the_store_do_not_change_the_book() {
     }
 }
 
-#[test]
-fn searches_that_idle_engines_make_ahead_change_neither_the_book_nor_its_nodes() {
-    let sandbox = Sandbox::default();
-    let [few, many] = ["1", "16"].map(|workers| {
-        let store = format!("store{workers}");
-        let flags =
-            ["--strategy", "engine", "--budget", "60", "--store", &store, "--workers", workers];
-        build(&sandbox, workers, &flags)["nodes"].as_u64().unwrap()
-    });
-    assert_same_files(&sandbox, "1", "16");
-    assert_eq!(few, many);
-}
-
 /// Starts a build whose engine answers only `searches` searches, and kills it `pause` after it has
 /// asked for the next. So the kill falls within the work, however fast the machine is.
 #[track_caller]

@@ -36,6 +36,10 @@ const SMART_PRUNING: &str = "smartpruningfactor";
 /// The least that gives the only move of a search a visit, besides that of the root.
 const NODES_FOR_A_VISIT: u64 = 8;
 
+/// The hash table is cleared before each search, so it is no larger than the search can use.
+const NODES_A_MEGABYTE: u64 = 100_000;
+const MAX_HASH: u64 = 64;
+
 /// A running engine. Dropping it ends the process, and so does any [`EngineError::Fault`].
 pub struct Engine {
     conversation: Conversation,
@@ -44,6 +48,8 @@ pub struct Engine {
     /// The options that were set, by their names in lower case.
     options: BTreeMap<String, String>,
     reporting: Reporting,
+    /// The megabytes of its hash table, if that is sized for each search.
+    hash: Option<u64>,
 }
 
 impl Engine {
@@ -58,7 +64,7 @@ impl Engine {
             })?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (options, reporting) = (BTreeMap::new(), Reporting::Iterations);
-        let mut engine = Engine { conversation, path, name, options, reporting };
+        let mut engine = Engine { conversation, path, name, options, reporting, hash: None };
         engine.set_up(args).map_err(|fault| engine.fault(fault))?;
         Ok(engine)
     }
@@ -72,7 +78,7 @@ impl Engine {
         if self.name.to_lowercase().starts_with("lc0") || offered.contains_key(SMART_PRUNING) {
             self.reporting = Reporting::Snapshots;
         }
-        let fixed = [("threads", "1"), ("hash", "16"), ("ownbook", "false"), (SMART_PRUNING, "0")];
+        let fixed = [("threads", "1"), ("ownbook", "false"), (SMART_PRUNING, "0")];
         let fixed = fixed.into_iter().filter(|(name, _)| offered.contains_key(*name));
         let chosen = args.engine_option.iter().map(|option| (&option.name[..], &option.value[..]));
         for (name, value) in fixed.chain(chosen) {
@@ -80,6 +86,8 @@ impl Engine {
             self.conversation.send(&format!("setoption name {spelling} value {value}"));
             self.options.insert(name.into(), value.into());
         }
+        self.hash =
+            (offered.contains_key("hash") && !self.options.contains_key("hash")).then_some(0);
         self.conversation.ask("isready", "readyok", drop)
     }
 
@@ -211,6 +219,10 @@ impl Engine {
 
     fn go(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis, EngineError> {
         self.conversation.send(&format!("setoption name MultiPV value {}", search.lines));
+        let size = (search.effort.work() / NODES_A_MEGABYTE).next_power_of_two().min(MAX_HASH);
+        if self.hash.as_mut().is_some_and(|hash| std::mem::replace(hash, size) != size) {
+            self.conversation.send(&format!("setoption name Hash value {size}"));
+        }
         self.conversation.send("ucinewgame");
         self.ask("isready", "readyok")?;
         self.conversation.send(&format!("position fen {} 0 1", position::epd(&search.position)));

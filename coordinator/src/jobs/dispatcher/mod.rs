@@ -190,7 +190,6 @@ impl Dispatcher {
             Event::Joined { id, worker, jobs } => self.join(id, worker, jobs),
             Event::FoundEngine(id) => {
                 self.workers.entry(id).and_modify(|worker| worker.searches = true);
-                self.count_slots();
             }
             Event::Offered(id, offer) => {
                 self.workers.entry(id).and_modify(|worker| worker.offer = offer);

@@ -4,13 +4,12 @@ use std::{
     collections::HashMap,
     sync::{
         Arc, Weak,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize},
         mpsc::Sender,
     },
-    time::Duration,
 };
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 use tabiya_proto::{
     JobId, Needs,
     v1::{Job, JobResult},
@@ -43,11 +42,9 @@ struct Open {
 pub struct JobTable {
     jobs: Mutex<HashMap<JobId, Open>>,
     events: Sender<Event>,
-    /// Is told whenever a job is done.
-    done: Condvar,
+
     pub slots: AtomicUsize,
-    /// Those of the slots that have an engine.
-    pub engines: AtomicUsize,
+
     pub has_remote_workers: AtomicBool,
     /// Cleared when the dispatcher stops.
     pub is_open: AtomicBool,
@@ -58,9 +55,9 @@ impl JobTable {
         JobTable {
             jobs: Mutex::default(),
             events,
-            done: Condvar::new(),
+
             slots: 0.into(),
-            engines: 0.into(),
+
             has_remote_workers: false.into(),
             is_open: true.into(),
         }
@@ -123,7 +120,7 @@ impl JobTable {
         let open = jobs.remove(&job);
         self.tell(Event::Done { worker, job, run, took });
         drop(jobs);
-        self.done.notify_all();
+
         for (_, waiter) in open.into_iter().flat_map(|open| open.waiters) {
             if !Arc::ptr_eq(&waiter, &first)
                 && let Err(cause) = waiter(Delivery::Trusted(result.clone()))
@@ -140,13 +137,5 @@ impl JobTable {
         for (_, waiter) in waiters {
             waiter(Delivery::Failure(error.clone())).ok();
         }
-    }
-
-    /// Whether an engine is idle now, or becomes so within `timeout`. One in eight does not count,
-    /// so that a few urgent jobs need not wait behind those that were given to fill the time.
-    pub fn has_idle_engine(&self, timeout: Duration) -> bool {
-        let engines = self.engines.load(Ordering::Relaxed);
-        let is_busy = |jobs: &mut HashMap<_, _>| jobs.len() >= engines - engines / 8;
-        !self.done.wait_while_for(&mut self.jobs.lock(), is_busy, timeout).timed_out()
     }
 }

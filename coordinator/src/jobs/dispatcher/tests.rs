@@ -221,23 +221,3 @@ fn a_short_run_does_not_wait_for_a_long_ones_stage() {
         assert!(before.count() <= 8);
     });
 }
-
-#[test]
-fn an_engine_is_idle_only_while_there_are_fewer_jobs_than_engines() {
-    let folder = tempfile::tempdir().unwrap();
-    let queue = || Box::<MemoryQueue>::default() as Box<dyn Queue>;
-    let workers = WorkerArgs { workers: Some(0), ..WorkerArgs::default() };
-    let store = Store::open(folder.path()).unwrap();
-    let hub = Hub::start(&store, &workers, Policy::default(), [queue(), queue()]).unwrap();
-    let is_idle = || hub.status().is_ok() && hub.table().has_idle_engine(Duration::ZERO);
-
-    let worker = Worker::remote("no engine".into(), 4, false, drop);
-    hub.table().tell(Event::Joined { id: WorkerId(9), worker, jobs: Vec::new() });
-    assert!(!is_idle());
-    let worker = Scripted::join(&hub, 1);
-    assert!(is_idle());
-    let ticket = submit(&hub, 1, 1);
-    assert!(!is_idle() && ticket.is_open());
-    worker.answer(worker.next_job(), true);
-    assert!(is_idle() && !ticket.is_open());
-}

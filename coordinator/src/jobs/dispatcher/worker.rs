@@ -173,8 +173,6 @@ impl Dispatcher {
     }
 
     pub(super) fn count_slots(&self) {
-        let searching = self.workers.values().filter(|worker| worker.searches);
-        self.table.engines.store(searching.map(|worker| worker.slots).sum(), Relaxed);
         self.table.slots.store(self.workers.values().map(|worker| worker.slots).sum(), Relaxed);
         let has_remote = self.workers.values().any(|worker| !worker.is_embedded());
         self.table.has_remote_workers.store(has_remote, Relaxed);

@@ -7,7 +7,7 @@ use tabiya_shared::{
     line::Line,
     message,
     message::Message,
-    optimiser::{Choice, DeviceGame, Optimiser, Settings, TOP_LEVEL},
+    optimiser::{Choice, DEVICE_LOSS, DeviceGame, Optimiser, Settings, TOP_LEVEL},
     position::PositionId,
 };
 
@@ -35,16 +35,17 @@ use crate::{
 const LEARNING_SEED: u64 = u64::from_be_bytes(*b"learning");
 /// The most games to learn from, of each kind.
 const MAX_GAMES: usize = 100_000;
+const VARIETY: f64 = 0.2;
 const MAX_VARIETY: f64 = 0.9;
 
 #[derive(Clone, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Optimised {
-    /// Give some positions a second move, at the cost of this fraction of the book's gain, up to
-    /// 0.9 [default when given: 0.25]
-    #[arg(long, value_name = "PART", value_parser = part, default_value_t, hide_default_value = true)]
-    #[arg(num_args = 0..=1, default_missing_value = "0.25")]
-    pub variety: f64,
+    /// Give up about this fraction of the book's gain for second moves, up to 0.9; 0 gives none
+    /// [default: 0.2, or 0 with --zobrist]
+    #[arg(long, value_name = "PART", value_parser = part, num_args = 0..=1)]
+    #[arg(default_missing_value = "0.25")]
+    pub variety: Option<f64>,
     /// Play so many games with the device and the book, and correct the book by their results
     #[arg(long, value_name = "ROUNDS", help_heading = "Device")]
     pub learn: Option<u32>,
@@ -68,7 +69,7 @@ fn part(text: &str) -> Result<f64, &'static str> {
 
 impl Strategy for Optimised {
     fn check(&self, build: &Build) -> Result<()> {
-        check_range("variety", self.variety, 0.0..=MAX_VARIETY)?;
+        check_range("variety", self.variety.unwrap_or(0.0), 0.0..=MAX_VARIETY)?;
         check_range("learn", self.learn.unwrap_or(0) as usize, 0..=MAX_GAMES)?;
         check_effort(build.least_effort().doubled(TOP_LEVEL)).map_err(|cause| {
             error!(Limit, "top-effort-too-long", plies = TOP_LEVEL, times = 1 << TOP_LEVEL, cause)
@@ -92,10 +93,11 @@ impl Strategy for Optimised {
     }
 
     fn unused_settings(&self) -> Option<Message> {
-        if self.variety > 0.0 {
+        if self.variety > Some(0.0) {
             return Some(message!("variety-unused"));
         }
-        (*self != Optimised::default()).then(|| message!("optimiser-settings-unused"))
+        (*self != Optimised { variety: self.variety, ..Optimised::default() })
+            .then(|| message!("optimiser-settings-unused"))
     }
 
     fn bounds_lines(&self) -> bool {
@@ -116,7 +118,10 @@ impl Strategy for Optimised {
             threshold: build.threshold(),
             line_bound: build.line_threshold(),
             bonus: build.bonus,
-            variety: self.variety,
+            variety: self.variety.unwrap_or(VARIETY),
+            device_loss: DEVICE_LOSS,
+            has_device: self.device.is_some(),
+            has_network: self.network.is_some(),
             threads: context.jobs.threads(),
         };
         // An entry in place of a kept book's device move would cut off the kept entries behind it.
@@ -125,8 +130,7 @@ impl Strategy for Optimised {
             (moves, Some(play)) if moves.is_empty() => vec![(play, 1)],
             (moves, _) => moves,
         };
-        let mut optimiser =
-            Optimiser::new(settings, build.budget(), opponent, &fixed, &given.rules);
+
         let engine = &mut Predictors::new(
             searcher,
             self.network.as_deref(),
@@ -136,20 +140,20 @@ impl Strategy for Optimised {
         let mut outlook = Outlook { device: engine.device_name(), ..Outlook::default() };
 
         engine.searcher.stage(message!("stage-choosing"));
-        optimiser.draft(budget, engine)?;
+        let (sizes, given_moves) = ((budget, build.budget()), (&fixed as _, &given.rules));
+        let mut optimiser = Optimiser::run(settings, sizes, opponent, given_moves, engine)?;
         if let Some(games) = &self.device_games {
             engine.searcher.stage(message!("stage-learning-device-games"));
-            outlook.from_device_games = Some(optimiser.learn(games, budget, engine)?);
+            outlook.from_device_games = Some(optimiser.learn(games, engine)?);
         }
         if let Some((device, rounds @ 1..)) = self.device.as_ref().zip(self.learn) {
             let mut book = given.book.clone();
-            book.entries.extend(optimiser.draft(budget, engine)?.into_iter().map(entry));
+            book.entries.extend(optimiser.choices().into_iter().map(entry));
             let games = play(context, task, device, &book, rounds)?;
             engine.searcher.stage(message!("stage-learning-own-games"));
-            outlook.from_own_games = Some(optimiser.learn(&games, budget, engine)?);
+            outlook.from_own_games = Some(optimiser.learn(&games, engine)?);
         }
-        let entries: Vec<Entry> =
-            optimiser.choose(budget, engine)?.into_iter().map(entry).collect();
+        let entries: Vec<Entry> = optimiser.choices().into_iter().map(entry).collect();
         outlook.forecast = optimiser.forecast();
         let device_moves: Vec<Line> =
             optimiser.device_moves().iter().map(|one| engine.whole(one)).collect();

@@ -65,10 +65,15 @@ impl From<&Trap> for ReportedTrap {
 impl Outlook {
     /// All but its traps, a sentence for each thing that there is to say.
     pub(super) fn sentences(&self) -> Vec<String> {
-        let Forecast { elo, different_games, variety_elo, conceded_cp, .. } = self.forecast;
+        let Forecast { elo, different_games, variety_elo, conceded_cp, loss_error_cp } =
+            self.forecast;
         let mut sentences = vec![
             format!("The build's own forecast is {elo:+.0} Elo; `tabiya match` measures it."),
-            format!("No line concedes more than {} cp against best play.", conceded_cp.0),
+            format!(
+                "By the build's searches, no line concedes more than {} cp against best play. Far \
+                 longer ones may find that a rare move loses up to {} cp more.",
+                conceded_cp.0, loss_error_cp.0
+            ),
             match different_games > 1.001 {
                 true => format!(
                     "Someone who repeats their moves meets about {different_games:.1} different \

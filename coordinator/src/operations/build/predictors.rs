@@ -1,19 +1,16 @@
 //! All whom the optimiser may ask: the engine, a network and the device.
 
 use rustc_hash::FxHashMap;
-use shakmaty::Move;
 use tabiya_proto::v1::predict_job::Player;
 use tabiya_shared::{
-    analysis::{Analysis, Search},
     line::Line,
-    optimiser::Engine,
-    people::Policy,
+    optimiser::{Answers, Engine, Questions},
     position::PositionId,
 };
 
-use super::searcher::Searcher;
+use super::searcher::{Searcher, Submitted};
 use crate::{
-    cache::predictions,
+    cache::predictions::{self, Predictions},
     error::{Error, Result},
     operations::matches::{NamedEngine, network_file},
 };
@@ -52,39 +49,27 @@ impl<'a, 'b> Predictors<'a, 'b> {
         Line { start: root.start.clone(), moves: [&root.moves[..], &line.moves].concat() }
     }
 
-    fn predict(&self, player: &Player, lines: &[Line]) -> Result<Vec<Policy>> {
+    fn predict(&self, player: Option<&Player>, lines: &[Line]) -> Result<Predictions> {
         let lines: Vec<Line> = lines.iter().map(|line| self.whole(line)).collect();
-        predictions::predict(self.searcher.context, player, &lines)
+        let predict = |player| predictions::predict(self.searcher.context, player, &lines);
+        player.map_or(Ok(Predictions::default()), predict)
     }
 }
 
-impl Engine for Predictors<'_, '_> {
+impl<'b> Engine for Predictors<'_, 'b> {
     type Error = Error;
+    type Pending = (Submitted<'b>, Predictions, Predictions);
 
-    fn analyse(
-        &mut self,
-        searches: &[Search],
-        later: u64,
-        guess: &dyn Fn() -> Vec<Search>,
-    ) -> Result<Vec<Analysis>> {
-        self.searcher.analyse_ahead(searches, later, guess)
+    fn ask(&mut self, questions: Questions, later: u64) -> Result<Self::Pending> {
+        Ok((
+            self.searcher.submit(questions.searches, later)?,
+            self.predict(self.network.as_ref(), &questions.network)?,
+            self.predict(self.device.as_ref().map(|(device, _)| device), &questions.device)?,
+        ))
     }
 
-    fn has_network(&self) -> bool {
-        self.network.is_some()
-    }
-
-    fn policies(&mut self, lines: &[Line]) -> Result<Vec<Policy>> {
-        self.network.as_ref().map_or(Ok(Vec::new()), |network| self.predict(network, lines))
-    }
-
-    fn has_device(&self) -> bool {
-        self.device.is_some()
-    }
-
-    fn device_moves(&mut self, lines: &[Line]) -> Result<Vec<Option<Move>>> {
-        let Some((device, _)) = &self.device else { return Ok(vec![None; lines.len()]) };
-        let policies = self.predict(device, lines)?;
-        Ok(policies.iter().map(|policy| policy.first().map(|&(play, _)| play)).collect())
+    fn wait(&mut self, (searches, network, device): Self::Pending) -> Result<Answers> {
+        let analyses = self.searcher.wait(searches)?;
+        Ok(Answers { analyses, network: network.wait()?, device: device.wait()? })
     }
 }

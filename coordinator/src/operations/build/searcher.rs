@@ -6,7 +6,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    cache::{imported, lookahead::Lookahead},
+    cache::{analyses::Batch, imported::Imports},
     context::Context,
     error::Result,
 };
@@ -19,21 +19,21 @@ pub struct Searcher<'a> {
     pub nodes: u64,
     /// Nodes asked for in this stage.
     asked: u64,
-    lookahead: Lookahead,
-    /// Whether an imported analysis may stand in for a search.
-    takes_imported: bool,
+    /// The imported analyses, if they may stand in for searches.
+    imports: Option<Imports>,
 }
 
-impl Searcher<'_> {
-    pub fn new(context: &Context, takes_imported: bool) -> Searcher<'_> {
-        Searcher {
-            context,
-            engine: None,
-            nodes: 0,
-            asked: 0,
-            lookahead: Lookahead::default(),
-            takes_imported,
-        }
+/// Searches that are under way.
+pub struct Submitted<'a> {
+    /// For each, the imported analysis that answers it.
+    imported: Vec<Option<Analysis>>,
+    rest: Option<Batch<'a>>,
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(context: &'a Context, takes_imported: bool) -> Result<Searcher<'a>> {
+        let imports = takes_imported.then(|| Imports::of(&context.store)).transpose()?;
+        Ok(Searcher { context, engine: None, nodes: 0, asked: 0, imports })
     }
 
     /// Begins a stage. It counts nodes, since the first searches of a build are its longest and a
@@ -44,30 +44,36 @@ impl Searcher<'_> {
     }
 
     pub fn analyse(&mut self, searches: &[Search], later: u64) -> Result<Vec<Analysis>> {
-        self.analyse_ahead(searches, later, &Vec::new)
+        let submitted = self.submit(searches.to_vec(), later)?;
+        self.wait(submitted)
     }
 
-    /// While it waits, idle engines run the searches that `guess` expects next.
-    pub fn analyse_ahead(
-        &mut self,
-        searches: &[Search],
-        later: u64,
-        guess: &dyn Fn() -> Vec<Search>,
-    ) -> Result<Vec<Analysis>> {
-        self.context.progress.check()?;
-        if searches.is_empty() {
-            return Ok(Vec::new());
-        }
+    /// About `later` more nodes will follow in this stage.
+    pub fn submit(&mut self, searches: Vec<Search>, later: u64) -> Result<Submitted<'a>> {
+        let progress = &self.context.progress;
+        progress.check()?;
         self.asked += searches.iter().map(|search| search.effort.work()).sum::<u64>();
-        self.context.progress.set_total(Some(self.asked + later));
-        let mut search =
-            |searches: &[Search]| self.lookahead.analyse(self.context, searches, guess);
-        let analysed = match self.takes_imported {
-            true => imported::analyse_with(self.context, searches, search)?,
-            false => search(searches)?,
-        };
-        self.nodes = self.nodes.saturating_add(analysed.nodes);
-        self.engine = Some(analysed.engine);
-        Ok(analysed.analyses)
+        progress.set_total(Some(self.asked + later));
+        let (mut imported, mut rest) = (Vec::new(), Vec::new());
+        for search in searches {
+            let answer = self.imports.as_ref().map_or(Ok(None), |all| all.answer(&search))?;
+            match answer {
+                Some(_) => progress.advance(search.effort.work()),
+                None => rest.push(search),
+            }
+            imported.push(answer);
+        }
+        let submit = || Batch::submit(self.context, &rest, |search| search.effort.work());
+        Ok(Submitted { imported, rest: (!rest.is_empty()).then(submit).transpose()? })
+    }
+
+    pub fn wait(&mut self, Submitted { imported, rest }: Submitted) -> Result<Vec<Analysis>> {
+        let mut searched = Vec::new().into_iter();
+        if let Some(analysed) = rest.map(Batch::wait).transpose()? {
+            self.nodes = self.nodes.saturating_add(analysed.nodes);
+            self.engine = Some(analysed.engine);
+            searched = analysed.analyses.into_iter();
+        }
+        Ok(imported.into_iter().filter_map(|one| one.or_else(|| searched.next())).collect())
     }
 }

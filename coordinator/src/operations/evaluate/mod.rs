@@ -173,7 +173,7 @@ fn score(walk: &Walk, counts: &impl GameCounts, all: Tally) -> (f64, f64) {
     let mut judges: FxHashMap<(PositionId, Color), (f64, Tally)> = FxHashMap::default();
     let (mut score, mut squares) = (0.0, 0.0);
     for exit in &walk.exits {
-        let tally = |position| (PositionId::of(position), counts.counts(position).games.total());
+        let tally = |at| (PositionId::of(&at), counts.counts(&at).games.total());
         match walk.positions(exit).map(tally).find(|(_, tally)| tally.games() > 0) {
             Some((id, tally)) if exit.cause != Cause::Repetition => {
                 judges.entry((id, exit.color)).or_insert((0.0, tally)).0 += exit.reach;

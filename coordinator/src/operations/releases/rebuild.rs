@@ -1,6 +1,6 @@
 //! One run of a recipe: build, search deeper while the allowance lasts, judge, and publish.
 
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
 use chrono::Utc;
 use parking_lot::{Condvar, Mutex};
@@ -14,7 +14,6 @@ use super::{
 use crate::{
     context::Context,
     error::{Kind, Result},
-    jobs::SearchLog,
     operations::{
         Operation, books,
         build::{Build, Built},
@@ -117,13 +116,10 @@ impl Rebuild {
     /// The deepest build that the allowance completes; the first is completed whatever it takes.
     /// Stored searches are free, so each rebuild gets further than the last, and the searches of a
     /// build that was cut off are a head start for the next. For the same reason, a rebuild that
-    /// is started again repeats its deepest build at no cost. Each build's searches tell idle
-    /// engines most of what the next will ask for.
+    /// is started again repeats its deepest build at no cost.
     fn deepen(&self, context: &Context, allowance: &Allowance) -> Result<(u8, Built)> {
         let deepens = self.node_allowance.is_some() || self.time_allowance.is_some();
-        let (log, mut context) = (Arc::new(SearchLog::default()), context.clone());
-        context.jobs.search_log = deepens.then(|| log.clone());
-        let (context, progress) = (&context, &context.progress);
+        let progress = &context.progress;
         let build = Build { games: self.sources[..self.games].to_vec(), ..self.build.clone() };
         let mut deepest = match allowance.level() {
             0 => (0, build.clone().run(context)?),
@@ -137,7 +133,7 @@ impl Rebuild {
             if deeper.check().is_err() || deepest.1.report.engine.is_none() {
                 break;
             }
-            log.deepen();
+
             let built = allowance.limit(|| deeper.run(context));
             progress.check()?;
             match built {

@@ -46,8 +46,8 @@ pub fn objection(
         gains[at] = book_move_cp(build.bonus) * walk.book_moves();
         for exit in &walk.exits {
             let Some(position) = walk.positions(exit).next() else { continue };
-            let key = (PositionId::of(position), position.turn() == exit.color);
-            exits.entry(key).or_insert_with(|| (position.clone(), [0.0; 2])).1[at] += exit.reach;
+            let key = (PositionId::of(&position), position.turn() == exit.color);
+            exits.entry(key).or_insert((position, [0.0; 2])).1[at] += exit.reach;
         }
     }
     let chance = |[new, old]: [f64; 2]| (SAMPLE * new.max(old)).min(1.0);

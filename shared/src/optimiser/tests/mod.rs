@@ -5,16 +5,15 @@ mod world;
 use rustc_hash::FxHashMap;
 use world::World;
 
-use super::{
-    worth::{DEVICE_LOSS, PEOPLES_LOSS},
-    *,
-};
+use super::{worth::PEOPLES_LOSS, *};
 use crate::{
+    analysis::Effort,
     book::{Book, Entry, Lookup},
     keys::Keys,
     people::Model,
     position::PositionId,
     preferences::Preferences,
+    side::Side,
     walk::{Cause, Played, Walk},
 };
 
@@ -29,39 +28,49 @@ fn settings() -> Settings {
         bonus: BONUS,
         variety: 0.0,
         line_bound: Centipawns(2 * THRESHOLD as i32),
+        device_loss: DEVICE_LOSS,
+        has_device: false,
+        has_network: false,
         threads: 1,
     }
 }
 
-/// Hands `work` an optimiser for a book of `size`.
-fn with<T>(settings: Settings, size: usize, work: impl FnOnce(&mut Optimiser) -> T) -> T {
-    let opponent = OpponentModel { model: &Model::default(), games: None };
-    work(&mut Optimiser::new(settings, size, opponent, &|_| Vec::new(), &Rules::default()))
+/// Hands `work` an optimiser that has chosen a book.
+fn with<T>(
+    settings: Settings,
+    budget: usize,
+    world: &mut World,
+    work: impl FnOnce(Optimiser, &mut World) -> T,
+) -> T {
+    let (has_device, has_network) = (world.device.is_some(), world.network.is_some());
+    let settings = Settings { has_device, has_network, ..settings };
+    let (opponent, rules) =
+        (OpponentModel { model: &Model::small(), games: None }, Rules::default());
+    let Ok(optimiser) =
+        Optimiser::run(settings, (budget, budget), opponent, (&|_| Vec::new(), &rules), world);
+    work(optimiser, world)
 }
 
 fn build(settings: Settings, budget: usize, world: &mut World) -> (Vec<Choice>, Forecast) {
-    with(settings, budget, |optimiser| {
-        let Ok(book) = optimiser.choose(budget, world);
-        (book, optimiser.forecast())
-    })
+    with(settings, budget, world, |optimiser, _| (optimiser.choices(), optimiser.forecast()))
 }
 
 fn walk(book: &[Choice], side: Side) -> Walk {
     let entry =
         |choice: &Choice| Entry::new(Line::at(choice.position.clone()), choice.play, choice.weight);
     let book = Book { entries: book.iter().map(entry).collect(), ..Book::default() };
-    let (lookup, model) = (Lookup::new(&book, &Keys::default()), Model::default());
+    let (lookup, model) = (Lookup::new(&book, &Keys::default()), Model::small());
     Walk::new(&Default::default(), side, &lookup, &|position| model.predict(position), 100)
 }
 
 /// The centipawns that a book for Black truly adds, with a typical small engine behind it.
 fn true_gain(world: &World, book: &[Choice]) -> f64 {
-    let model = Model::default();
+    let model = Model::small();
     let gain = |played: &Played| {
         let (position, after) = (played.line.end(), played.line.then(played.play).end());
         let replies = model.predict(&after).into_iter();
         let mistakes: f64 = replies.map(|(play, share)| share * world.loss(&after, play)).sum();
-        let spared = f64::from(DEVICE_LOSS.mean) - world.loss(&position, played.play);
+        let spared = f64::from(DEVICE_LOSS) - world.loss(&position, played.play);
         played.reach * (spared + mistakes - f64::from(PEOPLES_LOSS))
     };
     walk(book, Side::Black).played().iter().map(gain).sum()
@@ -95,35 +104,18 @@ fn the_budget_goes_on_connected_moves_that_were_checked_and_are_sound() {
 }
 
 #[test]
-fn most_long_searches_are_guessed_before_they_are_asked_for() {
-    let mut plain = World { noise: 1.0, ..World::default() };
-    let mut guessing = World { guessed: Some(Vec::new()), ..plain.clone() };
-    let [a, b] = [&mut plain, &mut guessing].map(|world| build(settings(), 200, world).0);
-    assert_eq!((moves(&a), &plain.asked), (moves(&b), &guessing.asked));
-
-    let guessed = guessing.guessed.unwrap();
-    let long = || plain.asked.iter().enumerate().filter(|(_, one)| one.effort.work() >= 24_000);
-    let is_foreseen = |&(place, search): &(usize, &Search)| {
-        guessed.iter().any(|(asked, guess)| *asked <= place && guess == search)
-    };
-    let (all, foreseen) = (long().count(), long().filter(is_foreseen).count());
-    assert!(all > 50 && 2 * foreseen > all, "{foreseen} of {all}");
+fn a_cluster_is_kept_busy() {
+    let mut world = World { noise: 1.0, slots: vec![0; 16], ..World::default() };
+    build(settings(), 400, &mut world);
+    let nodes: u64 = world.asked.iter().map(|search| search.effort.work()).sum();
+    assert!(nodes > 13 * world.now, "{} times as fast on 16 slots", nodes / world.now);
 }
 
 #[test]
 fn threads_change_neither_the_book_nor_its_searches() {
     let [one, three] = [1, 3].map(|threads| {
         let mut world = World { noise: 1.0, ..World::default() };
-        let Ok(book) = with(Settings { threads, ..settings() }, 150, |optimiser| {
-            let book = optimiser.choose(150, &mut world);
-            let widest = optimiser.graph.layers.values().map(Vec::len).max();
-            assert!(widest > Some(graph::NODES_A_TASK), "no layer was shared out");
-            book
-        });
-        (
-            book.iter().map(|choice| (choice.position.clone(), choice.play)).collect::<Vec<_>>(),
-            world.asked,
-        )
+        (moves(&build(Settings { threads, ..settings() }, 60, &mut world).0), world.asked)
     });
     assert!(one == three);
 }
@@ -133,14 +125,16 @@ fn a_position_whose_moves_are_all_banned_gets_no_entry() {
     let e4: Line = "e4".parse().unwrap();
     let bans = e4.end().legal_moves().into_iter().map(|play| e4.then(play)).collect();
     let rules = Preferences { pins: Vec::new(), bans }.rules().unwrap();
-    let opponent = OpponentModel { model: &Model::default(), games: None };
-    let Ok(book) = Optimiser::new(settings(), 10, opponent, &|_| Vec::new(), &rules)
-        .choose(10, &mut World::default());
+    let opponent = OpponentModel { model: &Model::small(), games: None };
+    let given = (&(|_: &Chess| Vec::new()) as FixedMoves, &rules);
+    let Ok(optimiser) =
+        Optimiser::run(settings(), (10, 10), opponent, given, &mut World::default());
+    let book = optimiser.choices();
     assert_eq!((book.len(), &walk(&book, Side::Black).gaps(1)[0].line), (10, &e4));
 }
 
 #[test]
-fn noise_lets_no_blunder_in_and_does_not_raise_the_forecast() {
+fn heavy_tailed_noise_lets_no_blunder_in_and_leaves_most_of_the_gain() {
     // The true gain and the forecast one, with no noise and with it.
     let (mut means, mut temptations) = ([[0.0; 2]; 2], 0);
     for (seed, noise) in (1..=4).flat_map(|seed| [(seed, 0), (seed, 1)]) {
@@ -162,6 +156,7 @@ fn noise_lets_no_blunder_in_and_does_not_raise_the_forecast() {
     let [[clear, clear_forecast], [noisy, noisy_forecast]] = means;
     assert!(temptations > 10, "a short search passes only {temptations} blunders");
     assert!(noisy > 2.0 / 3.0 * clear && noisy_forecast < 1.1 * clear_forecast);
+    assert!((clear_forecast / clear - 1.0).abs() < 0.15);
 }
 
 #[test]
@@ -188,11 +183,9 @@ fn a_line_concedes_no_more_than_its_bound() {
         with(
             Settings { threshold: Centipawns(200), line_bound: Centipawns(bound), ..settings() },
             80,
-            |optimiser| {
-                let mut world = World { seed, network: Some(network), ..World::default() };
-
-                let Ok(book) = optimiser.choose(80, &mut world);
-                let Ok(traps) = optimiser.traps(&mut world);
+            &mut World { seed, network: Some(network), ..World::default() },
+            |optimiser, world| {
+                let (book, Ok(traps)) = (optimiser.choices(), optimiser.traps(world));
                 for trap in traps {
                     assert!(world.loss(&trap.position, trap.play) > 0.0);
                     assert_eq!(world.loss(&trap.refutation.start, trap.refutation.moves[0]), 0.0);
@@ -220,13 +213,12 @@ fn entries_go_where_the_device_goes_wrong_and_the_book_goes_on_behind_its_moves(
         device: Some(|position| Model::small().predict(position)[0].0),
         ..World::default()
     };
-    let (book, left) = with(settings(), 60, |optimiser| {
-        let Ok(book) = optimiser.choose(60, &mut world);
-        (book, optimiser.device_moves())
+    let (book, left) = with(settings(), 60, &mut world, |optimiser, _| {
+        (optimiser.choices(), optimiser.device_moves())
     });
     let own = |position: &Chess| world.device.unwrap()(position);
     let wasted = book.iter().filter(|choice| choice.play == own(&choice.position)).count();
-    assert!(book.len() == 60 && wasted <= 6 && !left.is_empty(), "{wasted} {}", left.len());
+    assert!(book.len() == 60 && wasted <= 12 && !left.is_empty(), "{wasted} {}", left.len());
     for line in &left {
         let (position, play) = line.steps().last().unwrap();
         assert!(play == own(&position) && !moves(&book).contains_key(&PositionId::of(&position)));
@@ -248,9 +240,8 @@ fn a_network_says_whom_the_book_is_for() {
 fn a_move_is_given_up_after_many_lost_games_but_hardly_doubted_after_two() {
     let [e4, d4] = ["e4", "d4"].map(|first| first.parse::<Line>().unwrap());
     for count in [2, 1_000] {
-        with(settings(), 30, |optimiser| {
-            let world = &mut World::default();
-            let Ok(book) = optimiser.draft(30, world);
+        with(settings(), 30, &mut World::default(), |mut optimiser, world| {
+            let book = optimiser.choices();
             let answer = |book: &[Choice], line: &Line| moves(book)[&PositionId::of(&line.end())];
             let game = |line: &Line, points| DeviceGame {
                 line: line.then(answer(&book, line)),
@@ -258,11 +249,16 @@ fn a_move_is_given_up_after_many_lost_games_but_hardly_doubted_after_two() {
                 points,
             };
             let games = [game(&e4, 0.0), game(&d4, 1.0)].map(|game| vec![game; count]).concat();
-            let Ok(report) = optimiser.learn(&games, 30, world);
-            let Ok(new) = optimiser.choose(30, world);
+            let Ok(report) = optimiser.learn(&games, world);
+            let new = optimiser.choices();
             assert_eq!(report.games, 2 * count);
-            let edges = optimiser.graph.nodes.iter().flat_map(|node| &node.edges);
-            let most = edges.map(|edge| edge.correction.abs()).fold(0.0, f32::max);
+            let most = optimiser
+                .pipeline
+                .graph
+                .nodes
+                .iter()
+                .map(|node| node.correction.abs())
+                .fold(0.0, f32::max);
             if count == 2 {
                 assert!(0.0 < most && most < 0.005, "{most}");
             } else {
@@ -275,12 +271,32 @@ fn a_move_is_given_up_after_many_lost_games_but_hardly_doubted_after_two() {
 }
 
 #[test]
+fn a_trait_is_learnt_across_lines() {
+    with(settings(), 100, &mut World::default(), |mut optimiser, world| {
+        // The device wins just those games in which it has not been traded down.
+        let game = |played: Played| {
+            let line = played.line.then(played.play);
+            let points = f64::from(line.end().board().pawns().count() == 16);
+            vec![DeviceGame { line, is_white: false, points }; 100]
+        };
+        let played = walk(&optimiser.choices(), Side::Black).played();
+        let games: Vec<_> = played.into_iter().flat_map(game).collect();
+        assert!(games.iter().any(|game| game.points == 0.0));
+        let Ok(_) = optimiser.learn(&games, world);
+        let suits = |line: &str| {
+            let position = line.parse::<Line>().unwrap().end();
+            optimiser.pipeline.expander.suitability.of(&position, shakmaty::Color::Black)
+        };
+        assert!(suits("a4 b5 h4 g5 a5 g4") > suits("a4 b5 h4 g5 axb5 gxh4") + 0.01);
+    });
+}
+
+#[test]
 fn games_that_change_no_entry_are_said_to_add_nothing() {
-    with(settings(), 2, |optimiser| {
-        let world = &mut World { noise: 1.0, ..World::default() };
-        let Ok(_) = optimiser.draft(2, world);
-        let game = DeviceGame { line: "e4 e5".parse().unwrap(), is_white: false, points: 0.5 };
-        let Ok(report) = optimiser.learn(&[game], 2, world);
+    with(settings(), 1, &mut World::default(), |mut optimiser, world| {
+        let Choice { position, play, .. } = optimiser.choices().remove(0);
+        let game = DeviceGame { line: Line::at(position).then(play), is_white: false, points: 0.5 };
+        let Ok(report) = optimiser.learn(&[game], world);
         assert_eq!(report, LearningReport { games: 1, new_entries: 0, elo: 0.0 });
     });
 }

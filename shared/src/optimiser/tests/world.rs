@@ -10,8 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
     analysis::{Analysis, Centipawns, Eval, Search, Variation},
-    line::Line,
-    optimiser::{Engine, search_error},
+    optimiser::{Answers, Engine, Questions, search_error},
     packed_move::PackedMove,
     people::Policy,
     position::PositionId,
@@ -27,8 +26,10 @@ pub struct World {
     /// What a network expects, if there is one.
     pub network: Option<fn(&World, &Chess) -> Policy>,
     pub asked: Vec<Search>,
-    /// Each guess, with how many searches had been asked for by then; or none are wanted.
-    pub guessed: Option<Vec<(usize, Search)>>,
+    /// A cluster of so many slots, which take their searches in order.
+    pub slots: Vec<u64>,
+    /// The time on that cluster, in the nodes of one slot.
+    pub now: u64,
 }
 
 impl World {
@@ -66,24 +67,33 @@ impl World {
             [PositionId::of(position).0, PackedMove::from(play).0.into(), nodes.to_bits(), draw]
         };
         let [length, angle] = [0, 1].map(|draw| self.chance(&facts(draw)));
-        let normal = (-2.0 * libm::log(length)).sqrt() * libm::cos(std::f64::consts::TAU * angle);
-        cp + self.noise * search_error(cp, nodes) * normal
+        // Student's t with four degrees of freedom, by Bailey's method. Its tails are heavier than
+        // those that the optimiser assumes, as a real engine's are.
+        let t =
+            (4.0 * (1.0 / length.sqrt() - 1.0)).sqrt() * libm::cos(std::f64::consts::TAU * angle);
+        cp + self.noise * f64::from(search_error(cp as f32, nodes as f32)) * t / 2.0_f64.sqrt()
     }
 }
 
 impl Engine for World {
     type Error = Infallible;
+    /// With the time at which they are all done.
+    type Pending = (Questions, u64);
 
-    fn analyse(
-        &mut self,
-        searches: &[Search],
-        _: u64,
-        guess: &dyn Fn() -> Vec<Search>,
-    ) -> Result<Vec<Analysis>, Infallible> {
-        self.asked.extend_from_slice(searches);
-        if let Some(guessed) = &mut self.guessed {
-            guessed.extend(guess().into_iter().map(|search| (self.asked.len(), search)));
+    fn ask(&mut self, questions: Questions, _: u64) -> Result<Self::Pending, Infallible> {
+        self.asked.extend_from_slice(&questions.searches);
+        let mut done = self.now;
+        for search in &questions.searches {
+            if let Some(free) = self.slots.iter_mut().min() {
+                *free = self.now.max(*free) + search.effort.work();
+                done = done.max(*free);
+            }
         }
+        Ok((questions, done))
+    }
+
+    fn wait(&mut self, (questions, done): Self::Pending) -> Result<Answers, Infallible> {
+        self.now = self.now.max(done);
         let answer = |Search { position, only, effort, lines }: &Search| {
             let nodes = 2.0 * effort.work() as f64 / f64::from(lines + u32::from(only.is_empty()));
             let mut moves = position.legal_moves();
@@ -99,22 +109,11 @@ impl Engine for World {
             variations.sort_by_key(|line| -line.eval.centipawns().0);
             Analysis { depth: 1, nodes: effort.work(), variations }
         };
-        Ok(searches.iter().map(answer).collect())
-    }
-
-    fn has_network(&self) -> bool {
-        self.network.is_some()
-    }
-
-    fn policies(&mut self, lines: &[Line]) -> Result<Vec<Policy>, Infallible> {
-        Ok(lines.iter().filter_map(|line| Some(self.network?(self, &line.end()))).collect())
-    }
-
-    fn has_device(&self) -> bool {
-        self.device.is_some()
-    }
-
-    fn device_moves(&mut self, lines: &[Line]) -> Result<Vec<Option<Move>>, Infallible> {
-        Ok(lines.iter().map(|line| self.device.map(|device| device(&line.end()))).collect())
+        let (network, device) = (questions.network.iter(), questions.device.iter());
+        Ok(Answers {
+            analyses: questions.searches.iter().map(answer).collect(),
+            network: network.map(|line| self.network.unwrap()(self, &line.end())).collect(),
+            device: device.map(|line| vec![(self.device.unwrap()(&line.end()), 1.0)]).collect(),
+        })
     }
 }
