@@ -3,7 +3,7 @@
 mod model;
 mod opponent;
 
-pub use model::{Fit, Model, fit};
+pub use model::{Design, Fit, Model, fit};
 pub use opponent::{MoveDistribution, MoveProbability, OpponentModel, Reply};
 use shakmaty::Move;
 

@@ -1,77 +1,93 @@
 //! What the model sees of a position and of each move, always from the mover's side of the board.
 
-use std::ops::Range;
-
 use shakmaty::{Bitboard, Board, Chess, Color, Move, Piece, Position, Role, Square, attacks};
 
+use super::tactics::{self, under_fire};
+
 const PIECE_SQUARES: usize = 6 * 64;
-
-/// How many values each of a move's traits can take. The first two are the piece with its target,
-/// and with its origin.
-const TRAIT_SIZES: [usize; TRAITS] = [
-    PIECE_SQUARES,
-    PIECE_SQUARES,
-    6 * 6 * 4,
-    6 * 4 * 4,
-    6 * 3,
-    6 * 6 * 2,
-    6 * 2,
-    6 * 6,
-    6 * 2,
-    6 * 4,
-    64 * 64,
-    6 * 6 * 2,
-    6 * 64 * 2,
-    6 * 4 * 4,
-    6 * 7 * 4,
-    6 * 7 * 7,
-];
 /// The most traits that a move has.
-pub const TRAITS: usize = 16;
+pub const TRAITS: usize = 16 + tactics::SIZES.len();
 
-/// How much of the board and of each move a model sees. A larger design sees all that a smaller
-/// one does, under the same numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How much of the board and of each move a model sees, and the widths of its layers.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Design {
+    /// That of its files.
     pub version: u8,
-    /// How many numbers sum up a layout.
-    pub themes: usize,
+    /// A stored weight is a signed byte, in these steps.
+    pub step: f32,
     /// How many traits a move has.
     pub traits: usize,
     /// How many of them the themes bear on.
     pub themed_traits: usize,
+    /// How many numbers sum up a layout.
+    pub themes: usize,
+    /// The width of the hidden layer over the themes, if there is one.
+    pub hidden: usize,
+    /// The width of each move's two hidden layers, if it has any.
+    pub head: usize,
     /// Whether the layout includes which pieces are in danger.
     sees_danger: bool,
+    /// One trait pairs a move's origin with its target, as two of 64 squares or of 8 files.
+    places: usize,
 }
 
 impl Design {
-    pub const SMALL: Design =
-        Design { version: 1, themes: 6, traits: 10, themed_traits: 1, sees_danger: false };
-    pub const LARGE: Design =
-        Design { version: 2, themes: 64, traits: TRAITS, themed_traits: 2, sees_danger: true };
+    /// That of [`Model::small`](super::Model::small).
+    pub const SMALL: Design = Design {
+        version: 1,
+        step: 1.0 / 24.0,
+        traits: 10,
+        themed_traits: 1,
+        themes: 6,
+        hidden: 0,
+        head: 0,
+        sees_danger: false,
+        places: 64,
+    };
+    /// That of a model that is [fitted](super::fit) to a user's games.
+    pub const FITTED: Design = Design {
+        version: 2,
+        traits: 16,
+        themed_traits: 2,
+        themes: 64,
+        sees_danger: true,
+        ..Self::SMALL
+    };
+    /// That of the built-in model.
+    pub const DEEP: Design = Design {
+        version: 3,
+        step: 1.0 / 64.0,
+        traits: TRAITS,
+        themes: 160,
+        hidden: 256,
+        head: 48,
+        places: 8,
+        ..Self::FITTED
+    };
 
-    /// How many values the first `traits` traits have together.
-    pub fn trait_values(traits: usize) -> usize {
-        TRAIT_SIZES[..traits].iter().sum()
+    /// How many values each trait can take. The first two are the piece with its target, and with
+    /// its origin.
+    fn trait_sizes(self) -> impl Iterator<Item = usize> {
+        let small = [PIECE_SQUARES, PIECE_SQUARES, 144, 96, 18, 72, 12, 36, 12, 24];
+        let fitted = [self.places * self.places, 72, 768, 96, 168, 294];
+        small.into_iter().chain(fitted).chain(tactics::SIZES).take(self.traits)
     }
 
-    /// How many different facts [`layout`](Design::layout) can name.
-    pub fn facts(self) -> usize {
-        2 * PIECE_SQUARES * (1 + usize::from(self.sees_danger)) + 2
-    }
-
-    /// Where the weights of each theme lie for a row. The facts have the first rows.
-    pub fn row(self, row: usize) -> Range<usize> {
-        let start = Design::trait_values(self.traits) + row * self.themes;
-        start..start + self.themes
-    }
-
-    pub fn theme_weights(self, value: u16) -> Range<usize> {
-        self.row(self.facts() + usize::from(value))
-    }
-
-    pub fn weights(self) -> usize {
-        self.row(self.facts() + Design::trait_values(self.themed_traits)).start
+    /// The rows and columns of each of a model's matrices, in the order of its file.
+    pub fn shapes(self) -> [(usize, usize); 9] {
+        let Design { themes, hidden, head, .. } = self;
+        let values = self.trait_sizes().sum();
+        [
+            (values, 1),
+            (2 * PIECE_SQUARES * (1 + usize::from(self.sees_danger)) + 2, themes),
+            (self.themed_traits * PIECE_SQUARES, themes),
+            (2, if hidden > 0 { themes } else { 0 }),
+            (themes, hidden),
+            (hidden, themes),
+            (hidden, head),
+            (values + 1, head),
+            (head + 1, head),
+        ]
     }
 
     /// The mover's colour, each way in which the board differs from the initial one, and the
@@ -103,7 +119,8 @@ impl Design {
         let age = (position.fullmoves().get() as usize / 3).min(3);
         let attacked = board.by_color(us) & under_fire(board, !us);
         let near_king = board.king_of(!us).map_or(Bitboard::EMPTY, attacks::king_attacks);
-        let relative = |at: Square| us.fold_wb(at, at.flip_vertical()) as usize;
+        let place = |at: Square| us.fold_wb(at, at.flip_vertical()) as usize % self.places;
+        let tactics = (self.traits > Design::FITTED.traits).then(|| tactics::traits(position));
 
         let describe = |&m: &Move| {
             let (role, from, to) = (m.role(), m.from().unwrap_or(m.to()), m.to());
@@ -143,8 +160,8 @@ impl Design {
                     attackers.filter_map(|at| board.role_at(at)).min().map_or(0, |r| r as usize)
                 };
                 let struck = kinds(struck).fold(0, |set, role| set | 1 << (role as usize - 1));
-                values[Design::SMALL.traits..].copy_from_slice(&[
-                    relative(from) * 64 + relative(to),
+                values[Design::SMALL.traits..Design::FITTED.traits].copy_from_slice(&[
+                    place(from) * self.places + place(to),
                     (on_offer * 6 + costliest_in_danger(next, !us)) * 2 + safe,
                     (mover * 64 + struck) * 2 + safe,
                     (mover * 4 + few(covered & attacked)) * 4 + few(covered & near_king),
@@ -152,26 +169,30 @@ impl Design {
                     (mover * 7 + cheapest_attacker(board, from)) * 7 + cheapest_attacker(next, to),
                 ]);
             }
+            if let Some(tactics) = &tactics {
+                values[Design::FITTED.traits..].copy_from_slice(&tactics(m, &after));
+            }
             let mut offset = 0;
-            std::array::from_fn(|index| {
-                offset += TRAIT_SIZES[index];
-                (offset - TRAIT_SIZES[index] + values[index]) as u16
-            })
+            for (value, size) in values.iter_mut().zip(self.trait_sizes()) {
+                *value += offset;
+                offset += size;
+            }
+            values.map(|value| value as u16)
         };
         moves.iter().map(describe).collect()
     }
 }
 
 fn material(board: &Board, color: Color) -> i32 {
-    board.by_color(color).into_iter().map(|at| i32::from(worth_at(board, at))).sum()
+    board.by_color(color).into_iter().map(|at| worth_at(board, at)).sum()
 }
 
 fn placed(us: Color, role: Role, at: Square) -> usize {
     (role as usize - 1) * 64 + us.fold_wb(at, at.flip_vertical()) as usize
 }
 
-fn worth_at(board: &Board, at: Square) -> u8 {
-    board.role_at(at).map_or(0, |role| [1, 3, 3, 5, 9, 20][role as usize - 1])
+fn worth_at(board: &Board, at: Square) -> i32 {
+    board.role_at(at).map_or(0, tactics::worth)
 }
 
 /// How a piece of `owner` stands: 0 unattacked, 1 attacked but held, 2 outnumbered or attacked by
@@ -203,9 +224,4 @@ fn costliest_in_danger(board: &Board, owner: Color) -> usize {
         .filter_map(|at| board.role_at(at))
         .max()
         .map_or(0, |role| role as usize)
-}
-
-fn under_fire(board: &Board, attacker: Color) -> Bitboard {
-    let pieces = board.by_color(attacker).into_iter();
-    pieces.fold(Bitboard::EMPTY, |squares, from| squares | board.attacks_from(from))
 }

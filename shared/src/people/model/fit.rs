@@ -1,18 +1,22 @@
 //! Fits the model to games, by stochastic gradient descent from a fixed seed.
 
-use std::{collections::VecDeque, ops::Range};
+use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
-use super::{Design, Model, STEP};
+use super::{Design, Model};
 use crate::{
     games::{GameCounts, HELD_OUT_FOLD},
     position::{PositionId, after},
 };
 
-const DESIGN: Design = Design::LARGE;
+const DESIGN: Design = Design::FITTED;
+/// The places of the matrices that this design has.
+const OWN: usize = 0;
+const FACTS: usize = 1;
+const THEMED: usize = 2;
 /// A position that fewer than one game in this many reaches is not learnt from, which bounds memory.
 const RAREST: u64 = 100_000;
 /// Learning ends after so many passes over the positions, or so many steps.
@@ -45,11 +49,11 @@ struct Example {
 pub fn fit(games: &dyn GameCounts) -> Option<Fit> {
     let examples = examples(games);
     let mut random = fastrand::Rng::with_seed(1);
-    let plain = Design::trait_values(DESIGN.traits);
+    let (plain, _) = DESIGN.shapes()[OWN];
     let start = |index| if index < plain { 0.0 } else { (random.f32() - 0.5) * 0.1 };
     let mut learner = Learner {
-        model: Model { design: DESIGN, weights: (0..DESIGN.weights()).map(start).collect() },
-        squares: vec![1.0; DESIGN.weights()],
+        model: Model::new(DESIGN, (0..).map(start)),
+        squares: DESIGN.shapes().map(|(rows, width)| vec![1.0; rows * width]),
         rate: RATE,
     };
     // Common positions come up more often, but by less than their games, or the first few moves
@@ -99,7 +103,7 @@ fn examples(games: &dyn GameCounts) -> Vec<Example> {
 /// AdaGrad: each weight's steps shrink with the gradients that it has had.
 struct Learner {
     model: Model,
-    squares: Vec<f32>,
+    squares: [Vec<f32>; 9],
     rate: f32,
 }
 
@@ -113,29 +117,30 @@ impl Learner {
         played.iter().for_each(|&(index, own, _)| errors[usize::from(index)] -= own / games);
         let mut theme_errors = [0.0; DESIGN.themes];
         for (traits, &error) in moves.iter().zip(&errors).filter(|(_, e)| e.abs() > 1e-3) {
-            for value in traits.map(usize::from) {
-                self.step(value..value + 1, &[1.0], error);
+            for &value in &traits[..DESIGN.traits] {
+                self.step(OWN, value, &[1.0], error);
             }
             for &value in &traits[..DESIGN.themed_traits] {
-                let weights = &self.model.weights[DESIGN.theme_weights(value)];
+                let weights = self.model.matrices[THEMED].row(value.into());
                 theme_errors.iter_mut().zip(weights).for_each(|(sum, w)| *sum += error * w);
-                self.step(DESIGN.theme_weights(value), &themes, error);
+                self.step(THEMED, value, &themes, error);
             }
         }
         theme_errors.iter_mut().zip(themes).for_each(|(error, t)| *error *= 1.0 - t * t);
-        layout.iter().for_each(|&fact| self.step(DESIGN.row(fact.into()), &theme_errors, 1.0));
+        layout.iter().for_each(|&fact| self.step(FACTS, fact, &theme_errors, 1.0));
     }
 
-    /// Moves some weights against their gradients, which are `slopes` times `scale`.
+    /// Moves a row of weights against their gradients, which are `slopes` times `scale`.
     #[inline]
-    fn step(&mut self, weights: Range<usize>, slopes: &[f32], scale: f32) {
-        let squares = &mut self.squares[weights.clone()];
-        let weights = self.model.weights[weights].iter_mut();
+    fn step(&mut self, matrix: usize, row: u16, slopes: &[f32], scale: f32) {
+        let start = usize::from(row) * slopes.len();
+        let squares = &mut self.squares[matrix][start..];
+        let weights = self.model.matrices[matrix].weights[start..].iter_mut();
         for ((weight, square), slope) in weights.zip(squares).zip(slopes) {
             let gradient = slope * scale;
             *square += gradient * gradient;
             *weight -= self.rate * gradient / square.sqrt();
-            *weight = weight.clamp(-127.0 * STEP, 127.0 * STEP);
+            *weight = weight.clamp(-127.0 * DESIGN.step, 127.0 * DESIGN.step);
         }
     }
 }

@@ -1,39 +1,81 @@
-//! Predicts what people play, from the board alone.
+//! Predicts what people play, from the board and their rating.
 //!
-//! A move's score is a sum of weights for its traits (where it goes, what it takes, what it leaves
-//! hanging), plus products that let the layout of the board favour some moves. It holds no table
-//! of positions, and needs no search.
+//! ```text
+//! themes = tanh(Σ facts of the layout + rating)      hidden = relu(themes · Expand)
+//! first  = Σ traits + Σ themed traits · (themes + hidden · Contract)
+//! score  = first + head(hidden · Context + Σ embeddings of the traits and of first)
+//! ```
+//!
+//! A move's traits say where it goes, what it takes, what it leaves hanging and so on, and its
+//! probability is the softmax of the scores. The smaller [designs](Design) have layers of width 0,
+//! which leaves `first`. There is no table of positions, and no search.
 
 mod features;
 mod fit;
+mod matrix;
+mod tactics;
 
-use features::{Design, TRAITS};
+pub use features::Design;
+use features::TRAITS;
 pub use fit::{Fit, fit};
+use matrix::Matrix;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
-use crate::{message, message::Message};
+use crate::{games::Filter, message, message::Message};
 
 /// A file begins with this and its version.
 const MAGIC: &[u8; 7] = b"TABIYAM";
-/// A stored weight is a signed byte, in these steps.
-const STEP: f32 = 1.0 / 24.0;
 
-/// A fitted model. The default was fitted on 90,000 Lichess games of about 1600 Elo.
+/// A model of people's moves. The default learnt from Lichess games and from Maia's networks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<u8>", into = "Vec<u8>")]
 pub struct Model {
     design: Design,
-    /// One for each value of a trait; then one for each theme of each fact of a layout; then one
-    /// for each theme of each value of a themed trait.
-    weights: Vec<f32>,
+    /// As [`Design::shapes`] lists them.
+    matrices: [Matrix; 9],
+    /// No part of the file.
+    rating: u32,
 }
 
 impl Model {
+    /// The Lichess rating that a model stands for unless it is told another.
+    pub const RATING: u32 = 1600;
+
+    fn new(design: Design, mut weights: impl Iterator<Item = f32>) -> Model {
+        let matrix = |(rows, width)| Matrix {
+            width,
+            weights: weights.by_ref().take(rows * width).collect(),
+        };
+        Model { design, matrices: design.shapes().map(matrix), rating: Model::RATING }
+    }
+
     /// A model of 8 KB that predicts less well. The default opponent of a match plays by it, so
     /// that no book is judged by the model that it was built with.
     pub fn small() -> Model {
         Model::try_from(include_bytes!("small.model").to_vec()).expect("the model is well formed")
+    }
+
+    /// The same for people of `rating`. Only the built-in model tells ratings apart.
+    #[must_use]
+    pub fn at_rating(self, rating: u32) -> Model {
+        Model { rating, ..self }
+    }
+
+    /// The same for the players of the games that `filter` lets through, if it names their ratings.
+    #[must_use]
+    pub fn for_games(self, filter: &Filter) -> Model {
+        // Most bands are 200 points wide, and most players of the lowest are near its top.
+        let middles = filter.ratings.iter().map(|&band| u32::from(band).max(800) + 100);
+        let mean = middles.sum::<u32>().checked_div(filter.ratings.len() as u32);
+        Model { rating: mean.unwrap_or(self.rating), ..self }
+    }
+
+    /// How far `rating` is below and above [`RATING`](Self::RATING), in steps of 400. Too few of
+    /// the games that the model learnt from lie outside 700 to 2600.
+    pub fn rating_inputs(rating: u32) -> [f32; 2] {
+        let lead = (rating.clamp(700, 2600) as f32 - Model::RATING as f32) / 400.0;
+        [-lead, lead].map(relu)
     }
 
     /// Each legal move with its probability, likeliest first.
@@ -48,23 +90,31 @@ impl Model {
     }
 
     fn themes(&self, layout: &[u16]) -> Vec<f32> {
+        let [_, facts, _, ratings, ..] = &self.matrices;
         let mut sums = vec![0.0; self.design.themes];
-        for &fact in layout {
-            let weights = &self.weights[self.design.row(fact.into())];
-            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
-        }
+        facts.add(layout.iter().map(|&fact| (fact.into(), 1.0)), &mut sums);
+        ratings.add(Model::rating_inputs(self.rating).into_iter().enumerate(), &mut sums);
         sums.into_iter().map(libm::tanhf).collect()
     }
 
     fn shares(&self, themes: &[f32], moves: &[[u16; TRAITS]]) -> Vec<f32> {
-        let design = self.design;
-        let fit = |&value: &u16| {
-            let weights = &self.weights[design.theme_weights(value)];
-            themes.iter().zip(weights).map(|(theme, weight)| theme * weight).sum::<f32>()
-        };
+        let [own, _, themed, _, expand, contract, context, embeddings, head] = &self.matrices;
+        let hidden = expand.times(themes.iter().copied()).into_iter().map(relu);
+        let mut themes = themes.to_vec();
+        contract.add(hidden.clone().enumerate(), &mut themes);
+        let context = context.times(hidden);
         let score = |traits: &[u16; TRAITS]| {
-            let own = traits[..design.traits].iter().map(|&value| self.weights[usize::from(value)]);
-            own.sum::<f32>() + traits[..design.themed_traits].iter().map(fit).sum::<f32>()
+            let traits = traits[..self.design.traits].iter().map(|&value| usize::from(value));
+            let fits = traits.clone().take(self.design.themed_traits);
+            let first = traits.clone().map(|value| own.weights[value]).sum::<f32>()
+                + fits.map(|value| themed.dot(value, &themes)).sum::<f32>();
+            // The last row of the embeddings is that of `first`, and the head's is its output.
+            let rows = traits.map(|value| (value, 1.0)).chain([(own.weights.len(), first)]);
+            let mut sums = context.clone();
+            embeddings.add(rows, &mut sums);
+            let outputs: Vec<f32> =
+                head.times(sums.into_iter().map(relu)).into_iter().map(relu).collect();
+            first + head.dot(head.width, &outputs)
         };
         let mut shares: Vec<f32> = moves.iter().map(score).collect();
         let top = shares.iter().copied().fold(f32::MIN, f32::max);
@@ -74,6 +124,10 @@ impl Model {
         shares.iter_mut().for_each(|share| *share /= total);
         shares
     }
+}
+
+fn relu(value: f32) -> f32 {
+    value.max(0.0)
 }
 
 impl Default for Model {
@@ -89,17 +143,24 @@ impl TryFrom<Vec<u8>> for Model {
         let refusal = || message!("not-a-model");
         let (&version, steps) =
             bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first).ok_or_else(refusal)?;
-        let fits = |design: &Design| design.version == version && design.weights() == steps.len();
-        let design = [Design::SMALL, Design::LARGE].into_iter().find(fits).ok_or_else(refusal)?;
-        let weight = |&byte: &u8| f32::from(byte.cast_signed()) * STEP;
-        Ok(Model { design, weights: steps.iter().map(weight).collect() })
+        let size = |design: &Design| -> usize {
+            design.shapes().iter().map(|(rows, width)| rows * width).sum()
+        };
+        let fits = |design: &Design| design.version == version && steps.len() == size(design);
+        let designs = [Design::SMALL, Design::FITTED, Design::DEEP];
+        let design = designs.into_iter().find(fits).ok_or_else(refusal)?;
+        Ok(Model::new(
+            design,
+            steps.iter().map(|&byte| f32::from(byte.cast_signed()) * design.step),
+        ))
     }
 }
 
 impl From<Model> for Vec<u8> {
-    fn from(model: Model) -> Vec<u8> {
-        let steps = model.weights.iter().map(|w| ((w / STEP).round() as i8).cast_unsigned());
-        MAGIC.iter().copied().chain([model.design.version]).chain(steps).collect()
+    fn from(Model { design, matrices, .. }: Model) -> Vec<u8> {
+        let weights = matrices.into_iter().flat_map(|matrix| matrix.weights);
+        let steps = weights.map(|weight| ((weight / design.step).round() as i8).cast_unsigned());
+        MAGIC.iter().copied().chain([design.version]).chain(steps).collect()
     }
 }
 
@@ -127,7 +188,7 @@ mod tests {
     fn the_file_reads_back_and_a_damaged_one_is_refused() {
         for (model, file, version, size) in [
             (Model::small(), &include_bytes!("small.model")[..], 1, 8_114),
-            (Model::default(), include_bytes!("people.model"), 2, 154_268),
+            (Model::default(), include_bytes!("people.model"), 3, 644_697),
         ] {
             let bytes = Vec::from(model);
             assert!(bytes == file && bytes.starts_with(b"TABIYAM"));
