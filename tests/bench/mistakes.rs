@@ -10,7 +10,7 @@ use tabiya_shared::{
     analysis::{Effort, Search},
     matches::History,
     network::Network,
-    people::{Model, OpponentModel, Policy},
+    people::{Model, Policy},
     pgn::Tree,
 };
 use tabiya_worker::uci::{Engine, EngineArgs};
@@ -19,6 +19,8 @@ use tabiya_worker::uci::{Engine, EngineArgs};
 const PLIES: std::ops::Range<usize> = 4..20;
 /// Scores are cut off here, as nothing more can be lost in a lost position.
 const MAX_CENTIPAWNS: i32 = 600;
+/// For one row, a move that loses this much is taken to be half as likely as the model says.
+const HALVING_LOSS: f64 = 200.0;
 const MODELS: [&str; 4] =
     ["the small model", "the built-in model", "that, with the engine's scores", "the network"];
 
@@ -70,10 +72,16 @@ fn main() -> Result<(), Box<dyn Error>> {
             f64::from(score(0) - score(line.expect("every move has a line")))
         };
         let by_network = network.policy(history.positions()).into_iter();
+        let mut corrected = model.predict(position);
+        corrected
+            .iter_mut()
+            .for_each(|(play, share)| *share /= 1.0 + loss(*play).max(0.0) / HALVING_LOSS);
+        let total: f64 = corrected.iter().map(|one| one.1).sum();
+        corrected.iter_mut().for_each(|(_, share)| *share /= total);
         let policies: [Policy; MODELS.len()] = [
             small.predict(position),
             model.predict(position),
-            OpponentModel { model, games: None }.replies_given(position, loss),
+            corrected,
             by_network.map(|(play, share)| (play, share.into())).collect(),
         ];
         for (samples, policy) in samples.iter_mut().zip(policies) {

@@ -6,8 +6,9 @@ use shakmaty::{Board, Chess, Move, Position};
 use super::Model;
 use crate::games::{GameCounts, Tally};
 
-/// The model weighs as much as this many games.
-const MODEL_GAMES: f64 = 4.0;
+/// The games that [`Model::small`] weighs as much as. Changing it would change the default opponent
+/// of a match.
+const SMALL_MODEL_WEIGHT: f64 = 4.0;
 /// What is taken off each move's count and handed to the model. A move seen once was more likely
 /// lucky than common.
 const DISCOUNT: f64 = 0.6;
@@ -15,14 +16,9 @@ const DISCOUNT: f64 = 0.6;
 /// 0.48 a game and sound moves by about 0.02, and this is the ratio of the squares.
 const GAMES_TO_BELIEVE: f64 = 600.0;
 
-/// In a [forecast](OpponentModel::forecast), the model weighs as much as this many games more.
-const FORECAST_GAMES: f64 = 12.0;
 /// Whoever owns a device tries every first move on it sooner or later, however seldom that is played
 /// against people. So each begins at least this share of its games.
 const TRIED_FIRST_MOVE: f64 = 0.004;
-/// People see some of what a [`Model`] does not: a move that loses this many centipawns is half as
-/// likely as it looks. A network has learnt that already.
-const HALVING_LOSS: f64 = 200.0;
 
 /// The opponents that a book is made for.
 #[derive(Clone, Copy)]
@@ -64,11 +60,17 @@ pub struct Reply {
 }
 
 impl OpponentModel<'_> {
-    /// The games that the model weighs as much as, in a forecast of the opponent's moves.
-    pub const MODEL_WEIGHT: f64 = MODEL_GAMES + FORECAST_GAMES;
+    /// The games that a model weighs as much as. `docs/people.md` has the measurement.
+    pub const MODEL_WEIGHT: f64 = 16.0;
 
     /// What they do in `position`.
     pub fn distribution(&self, position: &Chess) -> MoveDistribution {
+        self.blend(position, &self.model.predict(position))
+    }
+
+    /// share = (games of the move − discount + (weight + all the discounts) × policy) / (games + weight)
+    fn blend(&self, position: &Chess, policy: &[(Move, f64)]) -> MoveDistribution {
+        let weight = if self.model.is_small() { SMALL_MODEL_WEIGHT } else { Self::MODEL_WEIGHT };
         let counted: Vec<(Move, Tally)> = self.games.map_or(Vec::new(), |games| {
             let moves = games.counts(position).moves;
             moves.iter().map(|counts| (counts.play, counts.games.total())).collect()
@@ -78,53 +80,41 @@ impl OpponentModel<'_> {
             let mover = position.turn();
             (tally.points(mover) - tally.expected_points(mover)) / tally.games().max(1) as f64
         };
-        let for_model = MODEL_GAMES + DISCOUNT * counted.len() as f64;
-        let blend = |(play, predicted): (Move, f64)| {
+        let for_model = weight + DISCOUNT * counted.len() as f64;
+        let blend = |&(play, predicted): &(Move, f64)| {
             let tally = counted.iter().find(|(m, _)| *m == play).map_or(Tally::default(), |c| c.1);
             let games = tally.games() as f64;
             MoveProbability {
                 play,
                 share: ((games - DISCOUNT).max(0.0) + for_model * predicted)
-                    / (all.games() as f64 + MODEL_GAMES),
-                counted: (games - DISCOUNT).max(0.0) / (all.games() as f64 + MODEL_GAMES),
+                    / (all.games() as f64 + weight),
+                counted: (games - DISCOUNT).max(0.0) / (all.games() as f64 + weight),
                 lead: (surplus(&tally) - surplus(&all)) * games / (games + GAMES_TO_BELIEVE),
             }
         };
-        let mut moves: Vec<MoveProbability> =
-            self.model.predict(position).into_iter().map(blend).collect();
+        let mut moves: Vec<MoveProbability> = policy.iter().map(blend).collect();
         moves.sort_by(|a, b| b.share.total_cmp(&a.share));
         MoveDistribution { games: all.games(), moves }
     }
 
     /// The best guess at each move's probability, likeliest first. The games are blended with a
-    /// network's `policy` if there is one, and otherwise with the model, allowing for each move's
-    /// `loss` where that is known.
+    /// network's `policy` if there is one, and otherwise with the model.
     pub fn forecast(
         &self,
         position: &Chess,
         policy: Option<&[(Move, f64)]>,
-        loss: impl Fn(Move) -> Option<f64>,
+        _loss: impl Fn(Move) -> Option<f64>,
     ) -> Vec<Reply> {
-        let MoveDistribution { games, moves } = self.distribution(position);
-        let weight = games as f64 + MODEL_GAMES;
-        let trust = weight / (weight + FORECAST_GAMES);
-        let predicted = |likely: &MoveProbability| match policy {
-            Some(policy) => policy.iter().find(|one| one.0 == likely.play).map_or(0.0, |one| one.1),
-            None => {
-                (likely.share - likely.counted)
-                    / (1.0 + loss(likely.play).unwrap_or(0.0) / HALVING_LOSS)
-            }
+        let distribution = match policy {
+            Some(policy) => self.blend(position, policy),
+            None => self.distribution(position),
         };
-        let predicted: Vec<f64> = moves.iter().map(predicted).collect();
-        let counted: f64 = moves.iter().map(|likely| trust * likely.counted).sum();
-        let scale = (1.0 - counted) / predicted.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        let reply = |(likely, predicted): (&MoveProbability, f64)| Reply {
-            play: likely.play,
-            share: trust * likely.counted + scale * predicted,
-            observed_share: likely.counted / likely.share.max(f64::MIN_POSITIVE),
+        let reply = |&MoveProbability { play, share, counted, .. }: &MoveProbability| Reply {
+            play,
+            share,
+            observed_share: counted / share.max(f64::MIN_POSITIVE),
         };
-        let mut replies: Vec<Reply> = moves.iter().zip(predicted).map(reply).collect();
-        replies.sort_by(|a, b| b.share.total_cmp(&a.share));
+        let mut replies: Vec<Reply> = distribution.moves.iter().map(reply).collect();
         if has_not_moved(position) {
             replies.iter_mut().for_each(|reply| reply.share = reply.share.max(TRIED_FIRST_MOVE));
             let total: f64 = replies.iter().map(|reply| reply.share).sum();
@@ -178,7 +168,17 @@ mod tests {
     #[test]
     fn one_game_proves_little_and_many_outweigh_the_model() {
         assert!(a3_after(1).share < 0.15);
-        assert!(a3_after(1000).share > 0.99);
+        assert!(a3_after(1000).share > 0.98);
+    }
+
+    #[test]
+    fn the_default_opponent_of_a_match_trusts_its_games_as_it_always_has() {
+        let play = parse_move(&Chess::default(), "a3").unwrap();
+        let mut games = Folded::default();
+        games.0[0].white = 6;
+        let counts = move |_: &Chess| Counts { games, moves: vec![MoveCounts { play, games }] };
+        let club = OpponentModel { model: &Model::small(), games: Some(&counts) };
+        assert_eq!(club.distribution(&Chess::default()).moves[0].counted, 5.4 / 10.0);
     }
 
     #[test]

@@ -44,7 +44,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     // Elsewhere the weight makes no difference.
-    let games = |counts: &Counts, id: &PositionId| counts.get(id).map_or(0.0, |all| all.values().sum::<f64>());
+    let games = |counts: &Counts, id: &PositionId| {
+        counts.get(id).map_or(0.0, |all| all.values().sum::<f64>())
+    };
     moves.retain(|(_, id, _)| games(&learnt, id) > 0.0 || games(&unseen, id) > 1.0);
     let mut policies = FxHashMap::default();
     for (position, id, _) in &moves {

@@ -45,6 +45,8 @@ struct Labeller<W> {
     teachers: Vec<Network>,
     /// In the order of the legal moves.
     policies: FxHashMap<(PositionId, usize), Vec<f32>>,
+    /// How many more labels are to be written.
+    wanted: usize,
     random: Rng,
     out: W,
 }
@@ -59,10 +61,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         let file = fs::read(args.teachers.join(format!("maia-{rating}.pb.gz")))?;
         teachers.push(Network::read(&file)?);
     }
-    let mut labeller =
-        Labeller { teachers, policies: FxHashMap::default(), random: Rng::with_seed(1), out };
+    let mut labeller = Labeller {
+        teachers,
+        policies: FxHashMap::default(),
+        wanted: args.labels,
+        random: Rng::with_seed(1),
+        out,
+    };
     let mut random = Rng::with_seed(2);
-    while labeller.policies.len() < args.labels {
+    while labeller.wanted > 0 {
         let game = &games[random.usize(..games.len())];
         let opening = &openings[random.usize(..openings.len())];
         // A position from a game, an early one more often than a late one.
@@ -124,7 +131,7 @@ impl<W: Write> Labeller<W> {
         for ply in 0..length {
             let position = &history[history.len() - 1];
             let moves = position.legal_moves();
-            if moves.is_empty() {
+            if moves.is_empty() || self.wanted == 0 {
                 break;
             }
             let power = if ply % 2 == book { 0.55 } else { 1.0 };
@@ -154,6 +161,7 @@ impl<W: Write> Labeller<W> {
             }
             writeln!(self.out)?;
             self.policies.insert(key, shares);
+            self.wanted -= 1;
         }
         Ok(&self.policies[&key])
     }

@@ -13,7 +13,7 @@ use std::{
     error::Error,
     fs::{self, File},
     io::{BufRead, BufReader},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use clap::Parser;
@@ -87,8 +87,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (examples, count) in [(&mut played, people), (&mut taught, BATCH - people)] {
             for index in step * count..(step + 1) * count {
                 // Each pass is a shuffle, made as it goes.
-                let (place, drawn) = (index % examples.len(), examples.len());
-                examples.swap(place, random.usize(place..drawn));
+                let place = index % examples.len();
+                let drawn = random.usize(place..examples.len());
+                examples.swap(place, drawn);
                 net.pass(&examples[place], Some(&mut random));
             }
         }
@@ -108,7 +109,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn read(labels: &PathBuf, random: &mut Rng) -> Result<Examples, Box<dyn Error>> {
+fn read(labels: &Path, random: &mut Rng) -> Result<Examples, Box<dyn Error>> {
     let mut examples = Examples::default();
     let mut games = FxHashMap::<PositionId, u32>::default();
     for line in BufReader::new(File::open(labels)?).lines() {
@@ -132,8 +133,9 @@ fn read(labels: &PathBuf, random: &mut Rng) -> Result<Examples, Box<dyn Error>> 
                 // The commonest positions and the middlegame are thinned out.
                 let games = games.entry(id).or_default();
                 *games += 1;
-                let kept = (100.0 / *games as f32).sqrt() * if ply < 24 { 1.0 } else { 0.4 };
-                if random.f32() > kept.min(if ply < 24 { 1.0 } else { 0.4 }) {
+                let kept =
+                    (100.0 / *games as f32).sqrt().min(1.0) * if ply < 24 { 1.0 } else { 0.4 };
+                if random.f32() > kept {
                     continue;
                 }
                 &mut examples.played

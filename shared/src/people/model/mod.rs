@@ -56,6 +56,10 @@ impl Model {
         Model::try_from(include_bytes!("small.model").to_vec()).expect("the model is well formed")
     }
 
+    pub(super) fn is_small(&self) -> bool {
+        self.design == Design::SMALL
+    }
+
     /// The same for people of `rating`. Only the built-in model tells ratings apart.
     #[must_use]
     pub fn at_rating(self, rating: u32) -> Model {
@@ -182,6 +186,40 @@ mod tests {
             assert_eq!(san(&position, predicted[0].0), expected);
             assert!((predicted.iter().map(|(_, share)| share).sum::<f64>() - 1.0).abs() < 1e-5);
         }
+    }
+
+    /// A hash of all the bits that `model` predicts along a sharp line.
+    fn fingerprint(model: &Model) -> u64 {
+        let line =
+            "1. e4 e5 2. Nf3 Nc6 3. Bc4 Nf6 4. Ng5 d5 5. exd5 Nxd5 6. Nxf7 Kxf7 7. Qf3+ Ke6 8. O-O";
+        let line: Line = line.parse().unwrap();
+        let shares = line.steps().flat_map(|(position, _)| model.predict(&position));
+        shares.fold(0, |hash, (play, share)| {
+            (hash ^ share.to_bits() ^ play.to() as u64).wrapping_mul(31).rotate_left(7)
+        })
+    }
+
+    #[test]
+    fn each_version_predicts_the_same_bits_in_every_release_and_on_every_cpu() {
+        let steps = (0..154_260_u32).map(|at| ((at * 7919 % 31) as u8).wrapping_sub(15));
+        let file: Vec<u8> = b"TABIYAM\x02".iter().copied().chain(steps).collect();
+        let fitted = Model::try_from(file).unwrap().at_rating(900);
+        assert_eq!(fingerprint(&Model::small()), 0xa3c3_0fe3_b5c6_2042);
+        assert_eq!(fingerprint(&fitted), 0xbe50_1aed_a22e_2b89);
+        assert_eq!(fingerprint(&Model::default()), 0x2b50_886b_8e67_bed5);
+    }
+
+    #[test]
+    fn stronger_people_play_more_sicilians_and_fewer_early_queen_moves() {
+        let share = |rating, line: &str, name: &str| {
+            let position = line.parse::<Line>().unwrap().end();
+            let predicted = Model::default().at_rating(rating).predict(&position);
+            predicted.iter().find(|one| san(&position, one.0) == name).unwrap().1
+        };
+        let ratings = [800, 1300, 1800, 2300];
+        assert!(ratings.map(|rating| share(rating, "e4", "c5")).is_sorted());
+        assert!(ratings.map(|rating| -share(rating, "e4 e5", "Qh5")).is_sorted());
+        assert!(share(2300, "e4", "c5") > 3.0 * share(800, "e4", "c5"));
     }
 
     #[test]

@@ -65,8 +65,15 @@ pub fn worth(role: Role) -> i32 {
 
 /// The squares that `attacker` attacks.
 pub fn under_fire(board: &Board, attacker: Color) -> Bitboard {
-    let pieces = board.by_color(attacker).into_iter();
-    pieces.fold(Bitboard::EMPTY, |squares, from| squares | board.attacks_from(from))
+    let (men, occupied) = (board.by_color(attacker), board.occupied());
+    let mut squares = board.king_of(attacker).map_or(Bitboard::EMPTY, attacks::king_attacks);
+    (men & board.pawns()).for_each(|from| squares |= attacks::pawn_attacks(attacker, from));
+    (men & board.knights()).for_each(|from| squares |= attacks::knight_attacks(from));
+    (men & board.bishops_and_queens())
+        .for_each(|from| squares |= attacks::bishop_attacks(from, occupied));
+    (men & board.rooks_and_queens())
+        .for_each(|from| squares |= attacks::rook_attacks(from, occupied));
+    squares
 }
 
 /// `value` counted from `least`, and held to `most`.
