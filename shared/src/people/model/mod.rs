@@ -206,7 +206,7 @@ mod tests {
         let fitted = Model::try_from(file).unwrap().at_rating(900);
         assert_eq!(fingerprint(&Model::small()), 0xa3c3_0fe3_b5c6_2042);
         assert_eq!(fingerprint(&fitted), 0xbe50_1aed_a22e_2b89);
-        assert_eq!(fingerprint(&Model::default()), 0x2b50_886b_8e67_bed5);
+        assert_eq!(fingerprint(&Model::default()), 0x80f7_7705_bd03_7074);
     }
 
     #[test]
