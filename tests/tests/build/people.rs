@@ -32,17 +32,16 @@ fn a_level_plays_what_its_people_play_but_hangs_no_piece() {
 }
 
 #[test]
-fn with_no_games_a_lower_level_still_loses_more() {
+fn with_no_games_a_level_opens_as_the_model_does_at_its_rating() {
     let sandbox = Sandbox::default();
-    let [easy, hard] = ["600", "2400"].map(|level| {
-        let report = build(&sandbox, "book", &["--budget", "60", "--level", level]);
-        let moves = report["moves"].as_array().unwrap().iter();
-        let losses = moves.map(|one| [&one["reach"], &one["loss_cp"]].map(|n| n.as_f64().unwrap()));
-        assert!(losses.clone().all(|[_, loss]| loss <= 150.0));
-        losses.map(|[reach, loss]| reach * loss).sum::<f64>()
-            / report["book_moves_per_game"].as_f64().unwrap()
-    });
-    assert!(easy > 1.5 * hard, "{easy} {hard}");
+    let [easy, hard] =
+        ["900", "2400"].map(|level| build(&sandbox, "book", &["--budget", "40", "--level", level]));
+    let mut moves =
+        [&easy, &hard].into_iter().flat_map(|report| report["moves"].as_array().unwrap());
+    assert!(moves.all(|one| one["loss_cp"].as_f64().unwrap() <= 150.0));
+    assert!(reach(&hard, "1. e4 c5") > 3.0 * reach(&easy, "1. e4 c5"), "{:?}", lines(&hard));
+    // People of that rating play the Englund Gambit in 7% of games, and 1... d5 in half.
+    assert!(reach(&easy, "1. d4 e5") < 0.3 * reach(&easy, "1. d4 d5"), "{:?}", lines(&easy));
 }
 
 /// The store's people open 1. e4. Ann opens 1. b3, and her opponents 1. g4.

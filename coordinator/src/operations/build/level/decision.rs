@@ -4,10 +4,9 @@ use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move};
 use tabiya_shared::{
     analysis::{Analysis, Centipawns, Effort, Eval, Search, centipawn_loss},
+    people::MoveProbability,
     position::PositionId,
 };
-
-use super::people::{Candidate, People};
 
 /// A move that so many people play is considered however rare its position is.
 const PLAUSIBLE: f64 = 0.025;
@@ -17,7 +16,7 @@ const WEIGHTS: f64 = 100.0;
 pub struct Decision {
     pub position: Chess,
     /// The moves that no ban rules out, likeliest first.
-    candidates: Vec<Candidate>,
+    candidates: Vec<MoveProbability>,
     /// The score of the best move, once the engine has been asked.
     pub best: Option<Eval>,
     /// The score of each move that it was asked about, if it gave one.
@@ -25,12 +24,12 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn new(position: Chess, candidates: Vec<Candidate>) -> Decision {
+    pub fn new(position: Chess, candidates: Vec<MoveProbability>) -> Decision {
         Decision { position, candidates, best: None, evals: FxHashMap::default() }
     }
 
     /// The moves to consider, if those with a share of `least` earn an entry.
-    fn considered(&self, least: f64) -> impl Iterator<Item = Candidate> + '_ {
+    fn considered(&self, least: f64) -> impl Iterator<Item = MoveProbability> + '_ {
         let common = self.candidates.iter().filter(|one| one.share >= least.min(PLAUSIBLE));
         self.candidates.iter().copied().take(common.count().max(1))
     }
@@ -77,14 +76,13 @@ impl Decision {
     ///
     /// A position with room for one move would always get the commonest, and the book would make
     /// fewer mistakes than people do. So the first move is drawn by lot, and only the rest by rank.
-    pub fn choose(&self, people: People, least: f64, bound: Centipawns) -> Vec<(Move, u32)> {
+    pub fn choose(&self, least: f64, bound: Centipawns) -> Vec<(Move, u32)> {
         let loss = |play| self.score(play).map_or(Centipawns(i32::MAX), |(_, loss)| loss);
-        let sound = self.considered(least).filter(|one| loss(one.play) <= bound);
-        let mut moves = people.erring(sound.collect(), loss);
-        moves.sort_by(|a, b| b.share.total_cmp(&a.share));
+        let mut moves: Vec<_> =
+            self.considered(least).filter(|one| loss(one.play) <= bound).collect();
         let room = moves.iter().filter(|one| one.share >= least).count().max(1);
 
-        let total = |moves: &[Candidate]| moves.iter().map(|one| one.share).sum::<f64>();
+        let total = |moves: &[MoveProbability]| moves.iter().map(|one| one.share).sum::<f64>();
         let mut rng = fastrand::Rng::with_seed(PositionId::of(&self.position).0);
         let mut lot = rng.f64() * total(&moves);
         let drawn = moves.iter().position(|one| {
@@ -95,7 +93,7 @@ impl Decision {
             moves.swap(room - 1, drawn);
         }
         moves.truncate(room);
-        let weight = |one: &Candidate| match room {
+        let weight = |one: &MoveProbability| match room {
             1 => 1,
             _ => ((WEIGHTS * one.share / total(&moves)).round() as u32).max(1),
         };

@@ -4,7 +4,6 @@
 //! has an entry if enough games would play it, and that `min_reach` is lowered until the budget is spent.
 
 mod decision;
-mod people;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,7 @@ use shakmaty::{Chess, Color, Move, Position};
 use tabiya_shared::{
     analysis::{Centipawns, Eval, Search},
     book::Entry,
-    games::{Filter, GameCounts, Split},
+    games::{Filter, GameCounts, RatingBand, Split},
     line::Line,
     message,
     message::Message,
@@ -20,7 +19,7 @@ use tabiya_shared::{
     position::PositionId,
 };
 
-use self::{decision::Decision, people::People};
+use self::decision::Decision;
 use super::{
     Build,
     searcher::Searcher,
@@ -33,6 +32,8 @@ const FIRST_MIN_REACH: f64 = 4.0;
 /// No entry is made for fewer games than this.
 const LOWEST_MIN_REACH: f64 = 1e-9;
 const MAX_PLIES: usize = 100;
+/// Games count if their players are within about so many points of the rating.
+const WINDOW: u32 = 100;
 
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 pub struct Level {
@@ -70,25 +71,28 @@ impl Strategy for Level {
 
     fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         let rating = self.rating.unwrap_or_default();
-        let people = People(rating);
+        let model = &task.opponent.model.clone().at_rating(rating);
         let Some(games) = task.games else {
-            return Grower::new(task, people, None).fill(searcher);
+            return Grower::new(task, OpponentModel { model, games: None }).fill(searcher);
         };
-        let filter = Filter { ratings: people.bands(), ..task.build.filter.clone() };
+        let mut ratings = [rating.saturating_sub(WINDOW), rating, rating + WINDOW - 1]
+            .map(RatingBand::of)
+            .to_vec();
+        ratings.dedup();
+        let filter = Filter { ratings, ..task.build.filter.clone() };
         games.counting(&filter, |peers| {
             let peers = &Split::Training(peers);
             let count = peers.counts(&Chess::default()).games.total().games();
             searcher.context.progress.note(message!("level-games", count, rating));
-            Grower::new(task, people, Some(peers)).fill(searcher)
+            Grower::new(task, OpponentModel { model, games: Some(peers) }).fill(searcher)
         })
     }
 }
 
 struct Grower<'a> {
     task: &'a Task<'a>,
-    people: People,
-    /// The games of people of the level's rating.
-    peers: Option<&'a dyn GameCounts>,
+    /// People of the level's rating.
+    peers: OpponentModel<'a>,
     turns: FxHashMap<PositionId, Decision>,
     replies: FxHashMap<PositionId, Policy>,
 }
@@ -109,8 +113,8 @@ struct Growth {
 }
 
 impl<'a> Grower<'a> {
-    fn new(task: &'a Task, people: People, peers: Option<&'a dyn GameCounts>) -> Grower<'a> {
-        Grower { task, people, peers, turns: FxHashMap::default(), replies: FxHashMap::default() }
+    fn new(task: &'a Task, peers: OpponentModel<'a>) -> Grower<'a> {
+        Grower { task, peers, turns: FxHashMap::default(), replies: FxHashMap::default() }
     }
 
     fn fill(mut self, searcher: &mut Searcher) -> Result<Draft> {
@@ -197,11 +201,10 @@ impl<'a> Grower<'a> {
 
     /// Makes the entries of a turn of ours, or asks for the searches that it needs first.
     fn play(&mut self, flow: &mut Flow, min_reach: f64, growth: &mut Growth) -> Vec<(Move, u32)> {
-        let (Task { build, given, opponent, .. }, position) = (self.task, &flow.position);
+        let (Task { build, given, .. }, position) = (self.task, &flow.position);
         let id = PositionId::of(position);
         let turn = self.turns.entry(id).or_insert_with(|| {
-            let peers = OpponentModel { model: opponent.model, games: self.peers };
-            let mut candidates = self.people.candidates(&peers.distribution(position));
+            let mut candidates = self.peers.distribution(position).moves;
             candidates.retain(|one| !given.rules.forbids(position, one.play));
             Decision::new(position.clone(), candidates)
         });
@@ -217,7 +220,7 @@ impl<'a> Grower<'a> {
         let lowest = flow.lowest.unwrap_or(i32::MIN).max(best.0.saturating_sub(line_bound));
         flow.lowest = Some(lowest);
         let bound = Centipawns((best.0 - lowest).clamp(0, build.threshold().0));
-        let moves = turn.choose(self.people, least, bound);
+        let moves = turn.choose(least, bound);
         growth.entries.extend(moves.iter().map(|&(play, weight)| (id, play, weight)));
         moves
     }
