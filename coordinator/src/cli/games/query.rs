@@ -2,14 +2,21 @@
 
 use std::path::PathBuf;
 
-use tabiya_shared::{analysis::Eval, games::openings::Opening};
+use serde::Serialize;
+use tabiya_shared::{
+    analysis::Eval,
+    games::openings::Opening,
+    line::Line,
+    notation::{san, uci},
+    people::Model,
+};
 
 use super::positions;
 use crate::{
     cli::Global,
     error::Result,
     operations::{
-        flags::{FilterArgs, PositionArgs},
+        flags::{FilterArgs, PositionArgs, Predictor},
         query::{Answer, Coverage, MAX_BATCH, MoveAnswer, Query, QueryBatch},
     },
     table::table,
@@ -29,24 +36,63 @@ pub struct Args {
     /// List only the N most played moves
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+    /// Also say how likely people are to play each legal move, by a model alone
+    #[arg(long)]
+    predict: bool,
+    /// What predicts: maia-1100 to maia-1900, a network in Lc0's format, or a model from `tabiya
+    /// fit-model` [default: the built-in model, at the rating of --ratings]
+    #[arg(long, value_name = "FILE", requires = "predict")]
+    model: Option<PathBuf>,
+}
+
+/// Predictions need no store and are made here, so that no reader has a daemon run its network.
+#[derive(Serialize)]
+struct Output {
+    #[serde(flatten)]
+    answer: Answer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    predicted: Option<Vec<Predicted>>,
+}
+
+#[derive(Serialize)]
+struct Predicted {
+    uci: String,
+    san: String,
+    share: f64,
 }
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let (line, filter, limit) = (self.position.line()?, self.filter.filter()?, self.limit);
+        let predictor = match &self.model {
+            Some(path) => Some(Predictor::read(path)?),
+            None => self.predict.then(|| Predictor::Model(Model::default().for_games(&filter))),
+        };
+        let output = |(answer, line): (Answer, &Line)| Output {
+            answer,
+            predicted: predictor.as_ref().map(|predictor| predicted(predictor, line)),
+        };
         let mut reader = global.target.reader()?;
-        match self.batch {
-            None => global.print(&reader.ask(Query { line, filter, limit })?, describe),
-            Some(path) => positions::answer_each(
-                &path,
-                || MAX_BATCH,
-                |lines| reader.ask(QueryBatch { lines, filter: filter.clone(), limit }),
-            ),
-        }
+        let Some(path) = self.batch else {
+            let answer = reader.ask(Query { line: line.clone(), filter, limit })?;
+            return global.print(&output((answer, &line)), |output| describe(output, limit));
+        };
+        let answer = |lines: Vec<Line>| {
+            let answers =
+                reader.ask(QueryBatch { lines: lines.clone(), filter: filter.clone(), limit })?;
+            Ok(answers.into_iter().zip(&lines).map(output).collect())
+        };
+        positions::answer_each(&path, || MAX_BATCH, answer)
     }
 }
 
-fn describe(answer: &Answer) -> String {
+fn predicted(predictor: &Predictor, line: &Line) -> Vec<Predicted> {
+    let position = line.end();
+    let written = |(play, share)| Predicted { uci: uci(play), san: san(&position, play), share };
+    predictor.policy(line).into_iter().map(written).collect()
+}
+
+fn describe(Output { answer, predicted }: &Output, limit: Option<usize>) -> String {
     let games = answer.white + answer.draws + answer.black;
     let mut lines = Vec::from_iter(answer.opening.as_ref().map(name));
     lines.push(answer.fen.clone());
@@ -65,6 +111,11 @@ fn describe(answer: &Answer) -> String {
             format!("\n{}", table(heading, answer.moves.iter().map(|m| row(m, games))))
         }
     });
+    if let Some(predicted) = predicted {
+        let moves = predicted.iter().take(limit.unwrap_or(usize::MAX));
+        let rows = moves.map(|one| [one.san.clone(), format!("{:.1}%", 100.0 * one.share)]);
+        lines.push(format!("\n{}", table(["move", "predicted"], rows)));
+    }
     if let Some(analysis) = &answer.analysis {
         let rows = analysis.lines.iter().map(|line| match line.eval {
             Eval::Cp(cp) => [format!("{:+.2}", f64::from(cp.0) / 100.0), line.line.clone()],

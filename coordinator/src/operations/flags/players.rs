@@ -2,12 +2,18 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use tabiya_shared::{analysis::Effort, games::Filter, network::Network};
+use tabiya_shared::{
+    analysis::Effort,
+    games::Filter,
+    line::Line,
+    network::Network,
+    people::{Model, Policy},
+};
 use tabiya_worker::devices::Program;
 
+use super::maia;
 use crate::{
-    error::Result,
-    files,
+    error::{Error, Result},
     operations::matches::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent},
 };
 
@@ -41,8 +47,8 @@ fn named(program: &Program, effort: Option<Effort>) -> NamedEngine {
 pub struct PlayerArgs {
     #[command(flatten)]
     pub device: DeviceEffortArgs,
-    /// A network in Lc0's format, such as Maia, or a UCI or xboard engine [default: a model of
-    /// club players]
+    /// maia-1100 to maia-1900, a network in Lc0's format, or a UCI or xboard engine [default: a
+    /// model of club players]
     #[arg(long, value_name = "FILE")]
     opponent: Option<Program>,
     /// Half-moves that an opposing engine searches for each move [default: 3]
@@ -79,7 +85,7 @@ impl PlayerArgs {
         let opponent = match (self.programs(device).get(1), &self.opponent) {
             (Some(engine), _) => Opponent::Engine(named(engine, opponent_effort)),
             (None, Some(Program { path, .. })) => {
-                Opponent::network(&files::read(path)?).map_err(|error| error.at(path.display()))?
+                Opponent::network(&maia::read(path)?).map_err(|error| error.at(path.display()))?
             }
             (None, None) => Opponent::Club,
         };
@@ -92,10 +98,46 @@ impl PlayerArgs {
     }
 }
 
+/// What predicts people's moves.
+pub enum Predictor {
+    Model(Model),
+    /// With its file.
+    Network(Network, Vec<u8>),
+}
+
+impl Predictor {
+    /// The one in a file, or one of Maia's networks by its name.
+    pub fn read(path: &Path) -> Result<Predictor> {
+        let bytes = maia::read(path)?;
+        let predictor = if is_network(path) {
+            Network::read(&bytes).map(|network| Predictor::Network(network, bytes))
+        } else {
+            Model::try_from(bytes).map(Predictor::Model)
+        };
+        predictor.map_err(|cause| Error::invalid(cause).at(path.display()))
+    }
+
+    /// Every legal move at the end of `line`, likeliest first.
+    pub fn policy(&self, line: &Line) -> Policy {
+        let network = match self {
+            Predictor::Model(model) => return model.predict(&line.end()),
+            Predictor::Network(network, _) => network,
+        };
+        let history: Vec<_> = line.steps().map(|step| step.0).chain([line.end()]).collect();
+        let shares = network.policy(&history).into_iter();
+        let mut policy: Policy = shares.map(|(play, share)| (play, share.into())).collect();
+        policy.sort_by(|a, b| b.1.total_cmp(&a.1));
+        policy
+    }
+}
+
 /// A network's name is enough, so that one that is missing or damaged is reported as a network.
-pub(super) fn is_network(path: &Path) -> bool {
+fn is_network(path: &Path) -> bool {
     let mut start = Vec::new();
     File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).ok();
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    Network::is_network(&start) || extension == "gz" || extension == "pb"
+    Network::is_network(&start)
+        || extension == "gz"
+        || extension == "pb"
+        || maia::checksum(path).is_some()
 }
