@@ -11,7 +11,7 @@ use super::{
     worth,
 };
 use crate::{
-    people::{OpponentModel, Reply},
+    people::{MoveProbability, OpponentModel},
     preferences::Rules,
 };
 
@@ -50,7 +50,7 @@ impl Expander<'_> {
             let (opponent, boards) = (self.opponent, &*graph);
             let forecast = |&at: &usize| {
                 let position = boards.position(at);
-                (opponent.forecast(&position, None, |_| None), position)
+                (opponent.forecast(&position, None), position)
             };
             let all: Vec<_> = self.threads.install(|| nodes.par_iter().map(forecast).collect());
             for (&at, (likely, position)) in nodes.iter().zip(all) {
@@ -63,7 +63,7 @@ impl Expander<'_> {
         }
     }
 
-    fn list_moves(&self, node: &mut Node, position: &Chess, likely: &[Reply]) {
+    fn list_moves(&self, node: &mut Node, position: &Chess, likely: &[MoveProbability]) {
         node.suitability = self.suitability.of(position, node.side());
         if likely.is_empty() {
             let cp = if position.is_check() { -node.sign() * worth::MAX_CP } else { 0.0 };
@@ -79,21 +79,21 @@ impl Expander<'_> {
             node.edges.iter_mut().for_each(|edge| edge.taken = edge.share);
         } else {
             let allowed = likely.iter().filter(|one| !self.rules.forbids(position, one.play));
-            let edge = |one: &Reply| Edge::new(one.play.into(), one.share as f32);
+            let edge = |one: &MoveProbability| Edge::new(one.play.into(), one.share as f32);
             (node.turn, node.edges) = (Turn::Ours, allowed.take(CANDIDATES).map(edge).collect());
             node.edges.shrink_to_fit();
         }
     }
 
     /// Says how likely each reply is, at a turn of the opponent's.
-    pub fn set_replies(&self, node: &mut Node, replies: &[Reply]) {
+    pub fn set_replies(&self, node: &mut Node, replies: &[MoveProbability]) {
         let rare = RARE_REPLY.min(self.min_reach / node.flow.max_reach);
         let count = replies.iter().filter(|reply| reply.share as f32 >= rare).count();
         node.edges.reserve_exact(count.saturating_sub(node.edges.len()));
         (node.observed, node.rare_loss) = (0.0, 0.0);
         for reply in replies {
             let (play, share) = (reply.play.into(), reply.share as f32);
-            node.observed += share * reply.observed_share as f32;
+            node.observed += reply.counted as f32;
             if share >= rare || node.edge_of(play).is_some() {
                 let (index, usual_loss) = (node.edge_for(play), Edge::new(play, share).usual_loss);
                 let edge = &mut node.edges[index];

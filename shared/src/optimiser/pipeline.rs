@@ -170,7 +170,7 @@ impl<'a> Pipeline<'a> {
                 }
             } else {
                 let policy = Some(&network.next().expect(missing)[..]);
-                let replies = expander.opponent.forecast(&graph.position(at), policy, |_| None);
+                let replies = expander.opponent.forecast(&graph.position(at), policy);
                 expander.set_replies(&mut graph[at], &replies);
             }
             let node = &mut graph[at];

@@ -4,7 +4,7 @@ mod model;
 mod opponent;
 
 pub use model::{Design, Fit, Model, fit};
-pub use opponent::{MoveDistribution, MoveProbability, OpponentModel, Reply};
+pub use opponent::{MoveDistribution, MoveProbability, OpponentModel};
 use shakmaty::Move;
 
 /// Moves with their probabilities.

@@ -50,15 +50,6 @@ pub struct MoveProbability {
     pub lead: f64,
 }
 
-/// A move in a forecast.
-#[derive(Clone, Copy, Debug)]
-pub struct Reply {
-    pub play: Move,
-    pub share: f64,
-    /// The part of the share that games bear out.
-    pub observed_share: f64,
-}
-
 impl OpponentModel<'_> {
     /// The games that a model weighs as much as. `docs/people.md` has the measurement.
     pub const MODEL_WEIGHT: f64 = 16.0;
@@ -103,18 +94,12 @@ impl OpponentModel<'_> {
         &self,
         position: &Chess,
         policy: Option<&[(Move, f64)]>,
-        _loss: impl Fn(Move) -> Option<f64>,
-    ) -> Vec<Reply> {
+    ) -> Vec<MoveProbability> {
         let distribution = match policy {
             Some(policy) => self.blend(position, policy),
             None => self.distribution(position),
         };
-        let reply = |&MoveProbability { play, share, counted, .. }: &MoveProbability| Reply {
-            play,
-            share,
-            observed_share: counted / share.max(f64::MIN_POSITIVE),
-        };
-        let mut replies: Vec<Reply> = distribution.moves.iter().map(reply).collect();
+        let mut replies = distribution.moves;
         if has_not_moved(position) {
             replies.iter_mut().for_each(|reply| reply.share = reply.share.max(TRIED_FIRST_MOVE));
             let total: f64 = replies.iter().map(|reply| reply.share).sum();
@@ -123,9 +108,9 @@ impl OpponentModel<'_> {
         replies
     }
 
-    /// The probability of each move in `position`, once an engine has said what each one loses.
-    pub fn replies_given(&self, position: &Chess, loss: impl Fn(Move) -> f64) -> Vec<(Move, f64)> {
-        let replies = self.forecast(position, None, |play| Some(loss(play)));
+    /// The same by the model, as a policy.
+    pub fn forecast_policy(&self, position: &Chess) -> Vec<(Move, f64)> {
+        let replies = self.forecast(position, None);
         replies.iter().map(|reply| (reply.play, reply.share)).collect()
     }
 
@@ -186,7 +171,7 @@ mod tests {
         let opponent = OpponentModel { model: &Model::default(), games: None };
         let rarest = |line: &str| {
             let position = line.parse::<crate::line::Line>().unwrap().end();
-            let replies = opponent.replies_given(&position, |_| 0.0);
+            let replies = opponent.forecast_policy(&position);
             assert!((replies.iter().map(|reply| reply.1).sum::<f64>() - 1.0).abs() < 1e-5);
             replies.last().unwrap().1
         };

@@ -76,7 +76,7 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
         let score = |counts: Counts, sum: &mut Prediction| {
             let counts = move |_: &Chess| counts.clone();
             let opponent = OpponentModel { games: Some(&counts), ..others };
-            let replies = opponent.replies_given(position, |_| 0.0);
+            let replies = opponent.forecast_policy(position);
             for (place, (play, share)) in replies.into_iter().enumerate() {
                 let part = played.iter().filter(|&&one| one == play).count() as f64 / moves as f64;
                 sum.bits_per_move -= part * libm::log2(share.max(f64::MIN_POSITIVE));

@@ -195,7 +195,7 @@ impl<'a> Grower<'a> {
     }
 
     fn replies(&mut self, position: &Chess) -> &Policy {
-        let forecast = || self.task.opponent.replies_given(position, |_| 0.0);
+        let forecast = || self.task.opponent.forecast_policy(position);
         self.replies.entry(PositionId::of(position)).or_insert_with(forecast)
     }
 
