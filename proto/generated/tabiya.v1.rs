@@ -174,27 +174,6 @@ pub struct PlayedGame {
     #[prost(uint64, repeated, tag = "2")]
     pub nodes: ::prost::alloc::vec::Vec<u64>,
 }
-/// Counts the games that reach some positions, by which an almanac's graph grows.
-#[derive(Clone, PartialEq, ::prost::Message)]
-pub struct LookUpJob {
-    /// All the game indexes of a store.
-    #[prost(message, repeated, tag = "1")]
-    pub indexes: ::prost::alloc::vec::Vec<Attachment>,
-    /// Which games count, as in the JSON of a query.
-    #[prost(string, tag = "2")]
-    pub filter: ::prost::alloc::string::String,
-    /// In shakmaty's packed form, which is Lichess's binary FEN.
-    #[prost(bytes = "bytes", repeated, tag = "3")]
-    pub positions: ::prost::alloc::vec::Vec<::prost::bytes::Bytes>,
-}
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct LookUpResult {
-    /// For each position: its number of moves, its games, and each packed move with its games. Games
-    /// are a bit for each fold that has any, and then six numbers for each such fold: White's wins,
-    /// draws, Black's wins, rated games, the sum of their ratings, and White's expected thousandths.
-    #[prost(uint64, repeated, tag = "1")]
-    pub numbers: ::prost::alloc::vec::Vec<u64>,
-}
 /// Does one fold of an almanac's cross-validation.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct FoldJob {
@@ -857,49 +836,10 @@ pub struct Prediction {
     #[prost(float, repeated, tag = "2")]
     pub shares: ::prost::alloc::vec::Vec<f32>,
 }
-/// Finds the best instructions in some subtrees, for every budget up to a limit. The four lists
-/// have one entry for each branch, and a branch comes just before its descendants.
-#[derive(Clone, PartialEq, ::prost::Message)]
-pub struct SolveJob {
-    /// The most instructions that one subtree may have.
-    #[prost(uint64, tag = "1")]
-    pub budget: u64,
-    /// How many entries a branch fills with its descendants.
-    #[prost(uint64, repeated, tag = "2")]
-    pub sizes: ::prost::alloc::vec::Vec<u64>,
-    /// How often it is taken with no instruction.
-    #[prost(double, repeated, tag = "3")]
-    pub shares: ::prost::alloc::vec::Vec<f64>,
-    /// What gains below it are multiplied by.
-    #[prost(double, repeated, tag = "4")]
-    pub scales: ::prost::alloc::vec::Vec<f64>,
-    /// What an instruction to take it gains; minus infinity if there can be none.
-    #[prost(double, repeated, tag = "5")]
-    pub advantages: ::prost::alloc::vec::Vec<f64>,
-}
-/// One subtree's curve, and the instructions behind each point of it.
-#[derive(Clone, PartialEq, ::prost::Message)]
-pub struct SolvePlan {
-    /// The best gain for each budget from 0, until more would gain nothing.
-    #[prost(double, repeated, tag = "1")]
-    pub gains: ::prost::alloc::vec::Vec<f64>,
-    /// For each budget, how many of the toggles lead to its instructions.
-    #[prost(uint32, repeated, tag = "2")]
-    pub ends: ::prost::alloc::vec::Vec<u32>,
-    /// Branches, counted from the subtree's first, that become instructed or cease to be.
-    #[prost(uint32, repeated, tag = "3")]
-    pub toggles: ::prost::alloc::vec::Vec<u32>,
-}
-#[derive(Clone, PartialEq, ::prost::Message)]
-pub struct SolveResult {
-    /// One for each subtree, in order.
-    #[prost(message, repeated, tag = "1")]
-    pub plans: ::prost::alloc::vec::Vec<SolvePlan>,
-}
 /// A pure function of its input: it may run twice, anywhere, in any order.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Job {
-    #[prost(oneof = "job::Kind", tags = "1, 2, 3, 4, 5, 6, 7, 8")]
+    #[prost(oneof = "job::Kind", tags = "1, 2, 3, 5, 6, 8")]
     pub kind: ::core::option::Option<job::Kind>,
 }
 /// Nested message and enum types in `Job`.
@@ -912,14 +852,10 @@ pub mod job {
         Parse(super::ParseJob),
         #[prost(message, tag = "3")]
         Count(super::CountJob),
-        #[prost(message, tag = "4")]
-        Solve(super::SolveJob),
         #[prost(message, tag = "5")]
         Play(::prost::alloc::boxed::Box<super::PlayJob>),
         #[prost(message, tag = "6")]
         Predict(super::PredictJob),
-        #[prost(message, tag = "7")]
-        LookUp(super::LookUpJob),
         #[prost(message, tag = "8")]
         Fold(super::FoldJob),
     }
@@ -927,7 +863,7 @@ pub mod job {
 /// What a job gave, under the same field as the job.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct JobResult {
-    #[prost(oneof = "job_result::Kind", tags = "1, 2, 3, 4, 5, 6, 7, 8")]
+    #[prost(oneof = "job_result::Kind", tags = "1, 2, 3, 5, 6, 8")]
     pub kind: ::core::option::Option<job_result::Kind>,
 }
 /// Nested message and enum types in `JobResult`.
@@ -940,14 +876,10 @@ pub mod job_result {
         Parse(super::ParseResult),
         #[prost(message, tag = "3")]
         Count(super::CountResult),
-        #[prost(message, tag = "4")]
-        Solve(super::SolveResult),
         #[prost(message, tag = "5")]
         Play(super::PlayResult),
         #[prost(message, tag = "6")]
         Predict(super::PredictResult),
-        #[prost(message, tag = "7")]
-        LookUp(super::LookUpResult),
         #[prost(message, tag = "8")]
         Fold(super::FoldResult),
     }

@@ -1,15 +1,12 @@
 //! A fold of an almanac's cross-validation as a job.
 
+use serde_json::json;
 use tabiya_shared::{
     almanac::{Findings, Fold},
     message,
 };
 
-use crate::{
-    Description, JobKind, Needs, Result, Slot,
-    kind::{from_json, to_json},
-    misfit, unreadable, v1,
-};
+use crate::{Description, JobKind, Needs, Result, Slot, misfit, unreadable, v1};
 
 /// Does a fold on an excerpt of a survey.
 pub struct FoldTask {
@@ -31,16 +28,17 @@ impl JobKind for FoldTask {
     }
 
     fn encode(&self) -> v1::FoldJob {
-        v1::FoldJob { excerpt: Some(self.excerpt.clone()), fold: to_json(&self.fold) }
+        v1::FoldJob { excerpt: Some(self.excerpt.clone()), fold: json!(self.fold).to_string() }
     }
 
     fn run(job: &v1::FoldJob, _: &mut dyn Slot) -> Result<v1::FoldResult> {
-        let fold: Fold = from_json(&job.fold).ok_or_else(unreadable)?;
+        let fold: Fold = serde_json::from_str(&job.fold).map_err(|_| unreadable())?;
         let findings = job.excerpt.as_ref().and_then(|excerpt| fold.run(&excerpt.content));
-        Ok(v1::FoldResult { findings: to_json(&findings.ok_or_else(unreadable)?) })
+        Ok(v1::FoldResult { findings: json!(findings.ok_or_else(unreadable)?).to_string() })
     }
 
     fn decode(&self, reply: v1::FoldResult) -> Result<Findings> {
-        from_json(&reply.findings).filter(|found| self.fold.admits(found)).ok_or_else(misfit)
+        let findings = serde_json::from_str(&reply.findings).ok();
+        findings.filter(|found| self.fold.admits(&self.excerpt.content, found)).ok_or_else(misfit)
     }
 }

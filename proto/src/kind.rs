@@ -1,6 +1,5 @@
 //! What describes a kind of job.
 
-use serde::{Serialize, de::DeserializeOwned};
 use tabiya_shared::{message, message::Message};
 
 use crate::v1;
@@ -83,15 +82,6 @@ pub fn unreadable() -> Message {
 /// For a reply of the wrong shape.
 pub fn misfit() -> Message {
     message!("result-misfit")
-}
-
-/// For the small settings and answers that travel as JSON within a job.
-pub fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("these values have no maps, and so are always JSON")
-}
-
-pub fn from_json<T: DeserializeOwned>(json: &str) -> Option<T> {
-    serde_json::from_str(json).ok()
 }
 
 #[cfg(test)]

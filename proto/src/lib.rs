@@ -7,11 +7,9 @@ pub mod fold;
 pub mod games;
 mod job_id;
 mod kind;
-pub mod look_up;
 pub mod play;
 pub mod predict;
 pub mod search;
-pub mod solve;
 
 pub use job_id::JobId;
 pub use kind::{Description, JobKind, Needs, Result, Slot, Task, misfit, unreadable};
@@ -78,9 +76,7 @@ job_kinds! {
     Search => search::SearchTask,
     Parse => games::Parse,
     Count => games::Count,
-    Solve => tabiya_shared::solver::Part,
     Play => play::PlayTask,
     Predict => predict::PredictTask,
-    LookUp => look_up::LookUp,
     Fold => fold::FoldTask,
 }

@@ -77,7 +77,9 @@ def main() -> None:
             timed("black", budget, 2, *million)
         if timed("black", 1_500, 2, *million) != timed("black", 1_500, 1, *million):
             raise SystemExit("one worker and two gave different almanacs")
-        for more in (million, ["--min-games", "2", "--toward", "parent"]):
+        folds = ["--min-games", "2", "--toward", "parent"]
+        timed("black", 1_500, 2, *folds)
+        for more in (million, folds):
             coordinators_share(tabiya, ["--side", "black", "--budget", "1500", *more])
 
         for path in almanacs:

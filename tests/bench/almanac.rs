@@ -1,13 +1,14 @@
 //! Measures the almanac's mathematics on synthetic input: `intervals` for how often the 95%
-//! interval holds the true gain, and `solver` for time against the graph and the budget.
+//! interval holds the true gain, `solver` for time against the graph and the budget, and `books`
+//! for time against the size of a book.
 
-#[path = "../tests/almanac/world.rs"]
+#[path = "../../shared/tests/honesty/world.rs"]
 mod world;
 
 use std::{env, time::Instant};
 
 use fastrand::Rng;
-use tabiya_shared::solver::{Edge, Graph, Local, Node, solve_curve};
+use tabiya_shared::solver::{Edge, Graph, Node, solve, solve_curve};
 use world::Outcome;
 
 fn main() {
@@ -18,6 +19,12 @@ fn main() {
     }
     if asked("solver") {
         solver();
+    }
+    if asked("books") {
+        let sizes = words.get(1).map_or(vec![250_000, 1_000_000, 4_000_000], |size| {
+            vec![size.parse().expect("a number of positions")]
+        });
+        books(&sizes);
     }
 }
 
@@ -56,7 +63,7 @@ fn solver() {
         let graph = bushy(size);
         let runs = [20, 150, 1_500, 15_000].map(|budget| {
             let began = Instant::now();
-            let (_, curve) = solve_curve(&graph, budget, &Local).expect("the graph is sound");
+            let (_, curve) = solve_curve(&graph, budget).expect("the graph is sound");
             (began.elapsed().as_secs_f64(), curve)
         });
         // The largest budget has no shortlist, so its curve shows what the others' miss.
@@ -67,6 +74,22 @@ fn solver() {
             format!("{seconds:.2} s ({:.2}%)", 100.0 * share)
         });
         println!("| {} | {} |", graph.nodes.len(), cells.join(" | "));
+    }
+}
+
+/// Connected graphs, as the optimiser's are, with an entry for each 40 positions.
+fn books(sizes: &[usize]) {
+    println!("| positions | budget | entries | seconds |\n|---|---|---|---|");
+    for &size in sizes {
+        let (mut graph, budget) = (bushy(size), size / 40);
+        for edge in graph.nodes.iter_mut().flat_map(|node| &mut node.edges) {
+            if edge.bonus.is_some() {
+                *edge = Edge::choice(edge.to, edge.end, 0.05);
+            }
+        }
+        let began = Instant::now();
+        let entries = solve(&graph, budget).expect("the graph is sound").instructions.len();
+        println!("| {size} | {budget} | {entries} | {:.2} |", began.elapsed().as_secs_f64());
     }
 }
 

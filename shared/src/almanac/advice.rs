@@ -2,7 +2,7 @@
 
 use shakmaty::Move;
 
-use super::{model::Model, sample::Folds};
+use super::{Survey, graph::NO_PIN, model::Model};
 use crate::{
     line::Line,
     solver::{FREE, Instruction},
@@ -23,8 +23,8 @@ pub struct Advice {
 }
 
 /// Gives each instruction its likeliest line.
-pub(super) fn advise(model: &Model, instructions: &[Instruction]) -> Vec<Advice> {
-    let (dag, survey) = (&model.dag, model.survey);
+pub(super) fn advise(survey: &Survey, model: &Model, instructions: &[Instruction]) -> Vec<Advice> {
+    let (dag, graph) = (&model.dag, &survey.graph);
     let mut policy = dag.pins.clone();
     instructions.iter().for_each(|one| policy[one.node] = one.edge as u32);
     // For each state, its best line: fewest moves against the advice or unplayed, then likeliest.
@@ -39,7 +39,7 @@ pub(super) fn advise(model: &Model, instructions: &[Instruction]) -> Vec<Advice>
         for (edge, link) in dag.links(state).iter().enumerate() {
             let rank = match policy[node] {
                 FREE if link.share > 0.0 => (faults, odds * link.share),
-                FREE if !model.node(state).is_ours() => (faults - 1, odds),
+                FREE if !graph.nodes[node].ours => (faults - 1, odds),
                 chosen if chosen as usize == edge => (faults, odds),
                 _ => (faults.saturating_sub(1000), odds),
             };
@@ -51,15 +51,14 @@ pub(super) fn advise(model: &Model, instructions: &[Instruction]) -> Vec<Advice>
     let advice = |one: &Instruction| {
         let (mut moves, (mut state, mut edge)) = (Vec::new(), best[main[one.node]].1);
         while state != 0 {
-            moves.push(model.node(state).edges[edge].play);
+            moves.push(survey.play(model.node(state), edge));
             (state, edge) = best[state].1;
         }
         let mut line = survey.scope.roots[edge].0.clone();
         line.moves.extend(moves.iter().rev());
-        let node = &survey.graph[one.node];
-        let edge = &node.edges[one.edge];
-        let (games, pinned) = (edge.games.of(Folds::ALL).games as u64, node.pin.is_some());
-        Advice { line, play: edge.play, reach: one.reach, gain: one.gain, games, pinned }
+        let games = graph.edges[graph.edge(one.node, one.edge)].games.games as u64;
+        let (play, pinned) = (survey.play(one.node, one.edge), graph.nodes[one.node].pin != NO_PIN);
+        Advice { line, play, reach: one.reach, gain: one.gain, games, pinned }
     };
     let mut advice: Vec<_> = instructions.iter().map(advice).collect();
     advice.sort_by(|a, b| {

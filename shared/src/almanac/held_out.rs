@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Survey, fold::Chosen, sample::Folds};
+use super::{fold::Chosen, graph::Graph};
 use crate::games::FOLDS;
 
 /// Standard errors to each end of a 95% interval.
@@ -33,23 +33,22 @@ pub struct Estimate {
 }
 
 /// In one fold, the move's score less the position's, and its variance `σ² × (1/own − 1/all)`.
-fn advantage(survey: &Survey, Chosen(at, edge, _): Chosen, fold: usize) -> (f64, f64) {
-    let node = &survey.graph[at];
-    let all = node.games.of(Folds::only(fold));
-    let own = node.edges[edge].games.of(Folds::only(fold));
-    let Some((score, usual)) = own.score().zip(all.score()) else { return (0.0, node.variance) };
-    (score - usual, node.variance * (1.0 / own.games - 1.0 / all.games))
+fn advantage(graph: &Graph, Chosen(node, place, _): Chosen, fold: usize) -> (f64, f64) {
+    let (all, variance) = (graph.node_folds[node].0[fold], graph.nodes[node].variance);
+    let own = graph.edge_folds[graph.edge(node, place)].0[fold];
+    let Some((score, usual)) = own.score().zip(all.score()) else { return (0.0, variance) };
+    (score - usual, variance * (1.0 / own.games - 1.0 / all.games))
 }
 
 impl Estimate {
     /// Pools the folds, given for each the instructions that were chosen without it.
-    pub(super) fn new(survey: &Survey, budget: usize, chosen: &[&[Chosen]]) -> Estimate {
+    pub(super) fn new(graph: &Graph, budget: usize, chosen: &[&[Chosen]]) -> Estimate {
         let (mut gain, mut variance) = (0.0, 0.0);
         // For each move that any fold chose: the sums of its reach, its square and its variance.
         let mut moves = BTreeMap::<_, [f64; 3]>::new();
         for (fold, instructions) in chosen.iter().enumerate() {
             for &one @ Chosen(node, edge, reach) in *instructions {
-                let (mean, noise) = advantage(survey, one, fold);
+                let (mean, noise) = advantage(graph, one, fold);
                 let weight = reach / FOLDS as f64;
                 gain += weight * mean;
                 let sums = moves.entry((node, edge)).or_default();

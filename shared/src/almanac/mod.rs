@@ -4,9 +4,11 @@
 //! [`solver`](crate::solver) choose among them, and judges that choice on games that took no part in it.
 
 mod advice;
-mod cross_validation;
+
 mod excerpt;
 mod fold;
+mod graph;
+mod growth;
 mod held_out;
 mod model;
 mod planner;

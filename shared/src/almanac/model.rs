@@ -4,26 +4,26 @@
 //! the move's own number of games. Instructions below it add their gains to that. With no
 //! shrinking, this is plain backing up.
 
+use std::ops::Range;
+
 use super::{
-    Prior, Smoothing, Survey,
+    Prior, Smoothing,
+    graph::Graph,
     sample::{Folds, Sample},
-    survey::{Edge, Node},
 };
 use crate::{
     games::FOLDS,
-    solver::{self, Dag, Link, SolveError},
+    solver::{Dag, Link, NOWHERE},
 };
 
 const DRAW: f64 = 0.5;
 
-/// The solver's graph of a survey's first nodes, with the games of some folds.
-#[derive(Clone)]
+/// The solver's graph, with the games of some folds.
 pub(super) struct Model<'a> {
-    pub survey: &'a Survey,
+    pub graph: &'a Graph,
     pub dag: Dag,
-    pub size: usize,
     /// The engine's score of each of the first nodes, for the side to move.
-    pub engine: &'a [f64],
+    engine: &'a [f64],
     /// For each link, its games and its score before shrinking.
     links: Vec<(f64, f64)>,
     /// For each state, its games, its score before shrinking, and the games that take no link.
@@ -34,40 +34,46 @@ pub(super) struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(survey: &'a Survey, size: usize, engine: &'a [f64]) -> Result<Self, SolveError> {
-        let size = size.max(survey.required).min(survey.graph.nodes.len());
-        let dag = Dag::new(&survey.graph.problem(0..size, |node, place| {
-            let edges = node.edges.iter().map(|edge| solver::Edge::chance(0.0, place(edge), DRAW));
-            solver::Node { stop: DRAW, edges: edges.collect(), pin: node.pin }
-        }))?;
+    /// [`Model::smooth`] must follow.
+    pub fn new(graph: &'a Graph, folds: Folds, engine: &'a [f64]) -> Model<'a> {
+        let dag = graph.unfold();
         let links = vec![Default::default(); dag.links.len()];
         let states = vec![Default::default(); dag.states()];
         let outlooks = vec![None; if engine.is_empty() { 0 } else { dag.states() }];
-        Ok(Model { survey, dag, size, engine, links, states, outlooks })
+        let mut model = Model { graph, dag, engine, links, states, outlooks };
+        model.back_up(folds);
+        model
     }
 
-    pub fn node(&self, state: usize) -> &'a Node {
-        &self.survey.graph[self.dag.node[state] as usize]
+    pub fn node(&self, state: usize) -> usize {
+        self.dag.node[state] as usize
     }
 
-    /// Whether the link of `edge` at `at` comes back to a position of the walk.
-    fn repeats(&self, at: usize, edge: &Edge) -> bool {
-        self.dag.links[at].to as usize == self.dag.sink()
-            && edge.to.is_some_and(|to| (to as usize) < self.size)
+    /// The edge of each link of `state`.
+    pub fn edges(&self, state: usize) -> Range<usize> {
+        self.graph.nodes[self.node(state)].edges()
     }
 
-    /// Counts the games of `folds`. [`Model::smooth`] must follow.
-    pub fn count(&mut self, folds: Folds) {
+    /// Whether the link at `at`, which is one of `state`, comes back to a position of the walk.
+    fn repeats(&self, state: usize, at: usize) -> bool {
+        let edge = || self.graph.edge(self.node(state), at - self.dag.span(state).start);
+        self.dag.links[at].to as usize == self.dag.sink() && self.graph.edges[edge()].to != NOWHERE
+    }
+
+    fn back_up(&mut self, folds: Folds) {
         let part = folds.iter().count() as f64 / FOLDS as f64;
-        let enough = (self.survey.scope.min_games as f64 * part).max(1.0);
+        let enough = (self.graph.min_games as f64 * part).max(1.0);
+        let Graph { nodes, edges, node_folds, edge_folds, .. } = self.graph;
+        let is_whole = folds == Folds::ALL;
         for state in (1..self.dag.sink()).rev() {
             let node = self.node(state);
-            let all = node.games.of(folds);
+            let ours = nodes[node].ours;
+            let all = if is_whole { nodes[node].games } else { node_folds[node].of(folds) };
             let (mut rest, mut score) = (all, 0.0);
-            for (at, edge) in self.dag.span(state).zip(&node.edges) {
-                let own = edge.games.of(folds);
+            for (at, edge) in self.dag.span(state).zip(self.edges(state)) {
+                let own = if is_whole { edges[edge].games } else { edge_folds[edge].of(folds) };
                 let below = &self.states[self.dag.links[at].to as usize];
-                let backed = match self.repeats(at, edge) {
+                let backed = match self.repeats(state, at) {
                     true => Some(DRAW),
                     false => Some(below.1).filter(|_| below.0 > 0.0).or(own.score()),
                 };
@@ -75,15 +81,15 @@ impl<'a> Model<'a> {
                 let backed = backed.or(all.score()).unwrap_or(DRAW);
                 let link = &mut self.dag.links[at];
                 link.share = own.games / all.games.max(1.0);
-                link.open = node.is_ours() && !edge.banned && own.games >= enough;
+                link.open = ours && !edges[edge].banned && own.games >= enough;
                 self.links[at] = (own.games, backed);
                 score += link.share * backed;
                 rest = Sample { games: rest.games - own.games, points: rest.points - own.points };
             }
             score = if all.games > 0.0 { score + rest.points / all.games } else { DRAW };
             self.states[state] = (all.games, score, rest);
-            if let Some(&score) = self.engine.get(self.dag.node[state] as usize) {
-                let own = if node.is_ours() { score } else { 1.0 - score };
+            if let Some(&score) = self.engine.get(node) {
+                let own = if ours { score } else { 1.0 - score };
                 let change = |link: &Link| Some(link.share * (self.outlook(link)? - own));
                 let outlook = own + self.dag.links(state).iter().filter_map(change).sum::<f64>();
                 self.outlooks[state] = Some(outlook);
@@ -98,15 +104,15 @@ impl<'a> Model<'a> {
         };
         let mut values = vec![0.0; self.dag.states()];
         for state in (1..self.dag.sink()).rev() {
-            let ((games, score, rest), node) = (self.states[state], self.node(state));
+            let (games, score, rest) = self.states[state];
             let prior = if toward == Prior::Even { DRAW } else { score };
             let usual = if toward == Prior::Engine { self.usual_outlook(state) } else { None };
-            for (at, edge) in self.dag.span(state).zip(&node.edges) {
+            for at in self.dag.span(state) {
                 let lean = usual.and_then(|usual| Some(self.outlook(&self.dag.links[at])? - usual));
                 let prior = (prior + lean.unwrap_or(0.0)).clamp(0.0, 1.0);
                 let (games, backed) = self.links[at];
                 let score =
-                    if self.repeats(at, edge) { DRAW } else { shrunk(games, backed, prior) };
+                    if self.repeats(state, at) { DRAW } else { shrunk(games, backed, prior) };
                 let link = &mut self.dag.links[at];
                 link.value = score - values[link.to as usize];
             }
@@ -142,11 +148,10 @@ impl<'a> Model<'a> {
         let mut values = vec![0.0; self.dag.states()];
         for state in (1..self.dag.sink()).rev() {
             values[state] = self.dag.unprepared(state, &values);
-            let node = self.node(state);
-            if node.is_ours() {
+            if self.graph.nodes[self.node(state)].ours {
                 self.dag.rest[state] = values[state];
-                for (at, edge) in self.dag.span(state).zip(&node.edges) {
-                    let repeats = self.repeats(at, edge);
+                for at in self.dag.span(state) {
+                    let repeats = self.repeats(state, at);
                     let link = &mut self.dag.links[at];
                     (link.share, link.bonus) = (0.0, if repeats { 0.0 } else { bonus });
                     link.open &= !repeats;

@@ -1,22 +1,28 @@
 //! From a survey to advice: tuning, solving, vetting and judging.
 
+use bytes::Bytes;
 use rustc_hash::FxHashMap;
 use shakmaty::Move;
 
 use super::{
     Advice, Estimate, Fold, Runner, Smoothing, Survey, Tuning,
     advice::advise,
-    cross_validation::{Considered, choose, cross_validate},
+    excerpt,
+    fold::{Considered, choose},
+    graph::MAX_TRIAL_POSITIONS,
     model::Model,
     sample::Folds,
 };
-use crate::{games::FOLDS, message, solver::Search};
+use crate::{
+    games::FOLDS,
+    message,
+    solver::{Goal, Search, SolveError},
+};
 
 /// Cross-validation goes over the graph hundreds of times, so it looks only at so many of the likeliest
 /// positions, and so many more for each unit of the budget.
 const TRIAL_POSITIONS: usize = 10_000;
 const TRIAL_POSITIONS_A_UNIT: usize = 10;
-const MAX_TRIAL_POSITIONS: usize = 50_000;
 /// After this many rounds of barring moves and solving again, only vetted moves may be chosen.
 const VETTING_ROUNDS: usize = 30;
 
@@ -50,8 +56,10 @@ pub struct BackedUp {
 pub struct Planner<'a, R> {
     runner: &'a R,
     budget: Option<usize>,
-    trial: Model<'a>,
-    tuning: Tuning,
+    survey: &'a Survey,
+    engine: &'a [f64],
+    excerpt: Bytes,
+    pub tuning: Tuning,
     /// Whether each vetted edge is barred.
     barred: FxHashMap<(u32, u32), bool>,
 }
@@ -70,22 +78,17 @@ impl<'a, R: Runner> Planner<'a, R> {
     ) -> Result<Self, R::Error> {
         let more = TRIAL_POSITIONS_A_UNIT.saturating_mul(budget.unwrap_or(0));
         let size = TRIAL_POSITIONS.saturating_add(more).min(MAX_TRIAL_POSITIONS);
-        let trial = Model::new(survey, size, engine)?;
-        let tuning = Tuning::new(&trial, candidates, judged, runner)?;
-        Ok(Planner { runner, budget, trial, tuning, barred: Default::default() })
-    }
-
-    pub fn tuning(&self) -> &Tuning {
-        &self.tuning
+        let excerpt = excerpt::write(&survey.graph, size.max(survey.required), engine);
+        let tuning = Tuning::new(&excerpt, candidates, judged, runner)?;
+        Ok(Planner { runner, budget, survey, engine, excerpt, tuning, barred: Default::default() })
     }
 
     /// The almanac of all the games. With a `book_bonus`, every instruction is reached by
     /// instructions alone, and each one played adds that much to the curve.
     pub fn prepare(&mut self, book_bonus: Option<f64>) -> Result<Prepared, R::Error> {
-        let runner = self.runner;
-        runner.stage(message!("stage-solving"), "jobs", None);
-        let mut model = Model::new(self.trial.survey, usize::MAX, self.trial.engine)?;
-        model.count(Folds::ALL);
+        let survey = self.survey;
+        self.runner.stage(message!("stage-solving"), "positions", None);
+        let mut model = Model::new(&survey.graph, Folds::ALL, self.engine);
         // Gains that are shrunk one by one can add up to more than there is to win.
         let bounded = |score: f64| score.clamp(0.0, 1.0);
         let unprepared = bounded(model.smooth(self.tuning.smoothing));
@@ -93,11 +96,10 @@ impl<'a, R: Runner> Planner<'a, R> {
         let values = model.dag.unlimited();
         let root = model.dag.links(0)[0].to as usize;
         let mut moves = Vec::new();
-        for (link, edge) in model.dag.links(root).iter().zip(&model.node(root).edges) {
-            let sample = edge.games.of(Folds::ALL);
-            let games = sample.games as u64;
-            let score = bounded(link.taken(&values));
-            moves.push(BackedUp { play: edge.play, games, average: sample.score(), score });
+        for (place, edge) in survey.graph.edges[model.edges(root)].iter().enumerate() {
+            let (play, games) = (survey.play(model.node(root), place), edge.games.games as u64);
+            let score = bounded(model.dag.links(root)[place].taken(&values));
+            moves.push(BackedUp { play, games, average: edge.games.score(), score });
         }
         let unlimited = bounded(values[0]);
 
@@ -105,14 +107,16 @@ impl<'a, R: Runner> Planner<'a, R> {
         let (mut curve, instructions) = match self.budget {
             None => Default::default(),
             Some(budget) => self.vetted(&mut model, |model| {
-                let search = Search::new(&model.dag, budget)?.run(Some(runner))?;
+                let search = Search::run(&model.dag, budget, Goal::Curve)?;
                 Ok((search.considered(), (search.curve(), search.solution().instructions)))
             })?,
         };
         if book_bonus.is_none() {
             curve.iter_mut().for_each(|score| *score = bounded(*score));
         }
-        Ok(Prepared { unprepared, unlimited, moves, curve, advice: advise(&model, &instructions) })
+        self.runner.advance(survey.graph.nodes.len() as u64)?;
+        let advice = advise(survey, &model, &instructions);
+        Ok(Prepared { unprepared, unlimited, moves, curve, advice })
     }
 
     /// For budgets up to the whole, what an almanac of four folds gains in the fifth. Neither its
@@ -120,25 +124,29 @@ impl<'a, R: Runner> Planner<'a, R> {
     pub fn held_out(&mut self) -> Result<Vec<Estimate>, R::Error> {
         self.runner.stage(message!("stage-judging"), "folds", Some(FOLDS as u64));
         let budgets = self.budget.map_or(vec![usize::MAX], ladder);
-        let (mut folds, mut unvetted) = (Vec::new(), Vec::new());
-        for (without, smoothing) in self.tuning.without.into_iter().enumerate() {
-            if self.runner.vets() {
-                let mut model = self.trial.clone();
-                model.count(Folds::ALL.without(without));
+        let mut folds = Vec::new();
+        let smoothings = self.tuning.without.into_iter().enumerate();
+        if self.runner.vets() {
+            let (graph, _) = excerpt::read(&self.excerpt).expect("it was written here");
+            // Each fold learns from the vetting of those before it, so they take turns here.
+            for (without, smoothing) in smoothings {
+                let mut model = Model::new(&graph, Folds::ALL.without(without), self.engine);
                 model.smooth(smoothing);
-                folds.push(self.vetted(&mut model, |model| Ok(choose(model, &budgets)?))?);
-            } else {
-                unvetted.push(Fold::Choose { without, smoothing, budgets: budgets.clone() });
+                folds.push(self.vetted(&mut model, |model| choose(model, &budgets))?);
             }
-        }
-        if !unvetted.is_empty() {
-            let found = cross_validate(self.runner, &self.trial, &unvetted)?;
+        } else {
+            let fold = |(without, smoothing)| Fold::Choose {
+                without,
+                smoothing,
+                budgets: budgets.clone(),
+            };
+            let found = self.runner.run_folds(&self.excerpt, smoothings.map(fold).collect())?;
             folds.extend(found.into_iter().map(|findings| findings.chosen));
         }
         let estimate = |(step, &budget): (usize, &usize)| {
             let chosen: Vec<_> = folds.iter().map(|sets| &sets[step][..]).collect();
             let most = chosen.iter().map(|set| set.len()).max().unwrap_or(0);
-            Estimate::new(self.trial.survey, self.budget.map_or(most, |_| budget), &chosen)
+            Estimate::new(&self.survey.graph, self.budget.map_or(most, |_| budget), &chosen)
         };
         Ok(budgets.iter().enumerate().map(estimate).collect())
     }
@@ -147,7 +155,7 @@ impl<'a, R: Runner> Planner<'a, R> {
     fn vetted<T>(
         &mut self,
         model: &mut Model,
-        solve: impl Fn(&Model) -> Result<(Considered, T), R::Error>,
+        solve: impl Fn(&Model) -> Result<(Considered, T), SolveError>,
     ) -> Result<T, R::Error> {
         let mut round = 0;
         loop {
@@ -159,8 +167,8 @@ impl<'a, R: Runner> Planner<'a, R> {
             let (mut edges, answer) = solve(model)?;
             edges.retain(|edge| self.runner.vets() && !self.barred.contains_key(edge));
             let named = |&(node, edge): &(u32, u32)| {
-                let play = self.trial.survey.graph[node as usize].edges[edge as usize].play;
-                (self.trial.survey.positions[node as usize].clone(), play)
+                let play = self.survey.play(node as usize, edge as usize);
+                (self.survey.positions[node as usize].clone(), play)
             };
             let barred = self.runner.bars(&edges.iter().map(named).collect::<Vec<_>>())?;
             self.barred.extend(edges.into_iter().zip(barred.iter().copied()));

@@ -1,13 +1,16 @@
 //! What a planner asks of whoever runs it.
 
+use bytes::Bytes;
 use shakmaty::{Chess, Move};
 
 use super::{Findings, Fold};
-use crate::{message::Message, solver::Workers};
+use crate::{message::Message, solver::SolveError};
 
 /// Workers, threads, a watcher, and perhaps an engine. Only [`Runner::bars`] affects results.
-pub trait Runner: Workers<Error: Send> + Sync {
-    /// How many threads may count and cross-validate.
+pub trait Runner {
+    type Error: From<SolveError>;
+
+    /// How many threads may look positions up.
     fn threads(&self) -> usize;
 
     /// A stage of `total` units begins.
@@ -16,9 +19,8 @@ pub trait Runner: Workers<Error: Send> + Sync {
     /// So many more units are done. An error stops the planner.
     fn advance(&self, units: u64) -> Result<(), Self::Error>;
 
-    /// What [`Fold::run`] gives for each of `folds` on the `excerpt`, if workers can find that out
-    /// sooner than the threads.
-    fn folds(&self, folds: &[Fold], excerpt: &dyn Fn() -> Vec<u8>) -> Option<Vec<Findings>>;
+    /// What [`Fold::run`] gives for each of `folds`, in order. Each is one unit of the stage.
+    fn run_folds(&self, excerpt: &Bytes, folds: Vec<Fold>) -> Result<Vec<Findings>, Self::Error>;
 
     /// Whether some moves must not be advised, so that [`Runner::bars`] is worth asking.
     fn vets(&self) -> bool;

@@ -1,5 +1,6 @@
 //! Results of games for our side, kept by fold.
 
+use bytemuck::{Pod, Zeroable};
 use shakmaty::Color;
 
 use crate::games::{FOLDS, Folded, Tally};
@@ -9,10 +10,6 @@ pub(super) struct Folds(u8);
 
 impl Folds {
     pub const ALL: Folds = Folds((1 << FOLDS) - 1);
-
-    pub fn only(fold: usize) -> Folds {
-        Folds(1 << fold)
-    }
 
     pub fn without(self, fold: usize) -> Folds {
         Folds(self.0 & !(1 << fold))
@@ -24,7 +21,8 @@ impl Folds {
 }
 
 /// Games and our points in them.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Sample {
     pub games: f64,
     pub points: f64,
@@ -37,11 +35,9 @@ impl Sample {
 }
 
 /// A [`Sample`] for each fold.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Samples {
-    pub games: [u32; FOLDS],
-    pub points: [f64; FOLDS],
-}
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Samples(pub [Sample; FOLDS]);
 
 impl Samples {
     /// With `relative`, a game is worth `½ + points − expected points by the ratings`.
@@ -50,15 +46,14 @@ impl Samples {
             true => tally.points(side) - tally.expected_points(side) + tally.games() as f64 / 2.0,
             false => tally.points(side),
         };
-        let games = folded.0.map(|tally| u32::try_from(tally.games()).unwrap_or(u32::MAX));
-        Samples { games, points: folded.0.map(points) }
+        Samples(folded.0.map(|tally| Sample { games: tally.games() as f64, points: points(tally) }))
     }
 
     #[inline]
     pub fn of(&self, folds: Folds) -> Sample {
         folds.iter().fold(Sample::default(), |sum, fold| Sample {
-            games: sum.games + f64::from(self.games[fold]),
-            points: sum.points + self.points[fold],
+            games: sum.games + self.0[fold].games,
+            points: sum.points + self.0[fold].points,
         })
     }
 }

@@ -4,9 +4,10 @@
 //! A smoothing is scored by how well it forecasts all of our moves in the fold left out. Scoring
 //! it by the gain of its few instructions would be slower, and so noisy as to be a lottery.
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{Fold, Prior, Runner, Smoothing, cross_validation::cross_validate, model::Model};
+use super::{Fold, Prior, Runner, Smoothing};
 use crate::{games::FOLDS, message};
 
 /// The values of `k` that are tried. Of those that do equally well, the first wins.
@@ -60,7 +61,7 @@ impl Smoothing {
 impl Tuning {
     /// Tries each candidate without each fold, and if `nested`, without each pair of folds too.
     pub(super) fn new<R: Runner>(
-        model: &Model,
+        excerpt: &Bytes,
         candidates: &[Smoothing],
         nested: bool,
         runner: &R,
@@ -72,7 +73,7 @@ impl Tuning {
         let pairs: Vec<_> = pairs.filter(|(a, b)| nested || a == b).collect();
         runner.stage(message!("stage-smoothing"), "folds", Some(pairs.len() as u64));
         let fold = |&(a, b): &_| Fold::Tune { without: [a, b], candidates: candidates.to_vec() };
-        let results = cross_validate(runner, model, &pairs.iter().map(fold).collect::<Vec<_>>())?;
+        let results = runner.run_folds(excerpt, pairs.iter().map(fold).collect())?;
 
         // Each candidate's merits: for the choice without each fold, and last for that of all.
         let mut sums = vec![vec![0.0; candidates.len()]; FOLDS + 1];

@@ -118,11 +118,6 @@ pub struct Counts {
 pub trait GameCounts: Sync {
     /// The counts of `position`; empty if no game reaches it.
     fn counts(&self, position: &Chess) -> Counts;
-
-    /// The counts of each position, if there is a quicker way to them than to ask for each.
-    fn counts_of_all(&self, _positions: &[&Chess]) -> Option<Vec<Counts>> {
-        None
-    }
 }
 
 impl<F: Fn(&Chess) -> Counts + Sync> GameCounts for F {

@@ -13,6 +13,6 @@ mod row;
 
 pub use counts::{Counts, FOLDS, Folded, GameCounts, HELD_OUT_FOLD, MoveCounts, Split, Tally};
 pub use filter::{Filter, Month, RatingBand, Speed};
-pub use index::{Counting, GuideBuilder, Header as IndexHeader, Index, count};
+pub use index::{Counting, GuideBuilder, Header as IndexHeader, Index};
 pub use meta::GameMeta;
 pub use row::{GameId, GameRow, GameRows, SourceId};

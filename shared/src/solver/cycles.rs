@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Graph, NodeId, lists::Lists};
+use super::{
+    NodeId,
+    lists::{Lists, NOWHERE},
+};
 
 const UNSEEN: u32 = u32::MAX;
 /// Unfolding may add this many states for each node of a component, and no more than
@@ -23,18 +26,12 @@ pub(super) struct Cycles {
 }
 
 impl Cycles {
-    pub fn new(graph: &Graph) -> Cycles {
-        let roots: Vec<_> = graph.roots.iter().map(|root| root.0).collect();
-        // Searches jump about, and these lists are a tenth of the graph's size.
-        let mut lists = Lists::new();
-        for node in &graph.nodes {
-            lists.push(node.edges.iter().filter_map(|edge| Some(edge.to? as u32)));
-        }
-        let graph = &lists;
-        let (component, count) = components(graph, &roots);
+    pub fn new(graph: &Lists, roots: &[NodeId]) -> Cycles {
+        let graph = &toward_cycles(graph);
+        let (component, count) = components(graph, roots);
         let mut rank = vec![0; graph.keys()];
         let mut sizes = vec![0; count];
-        let mut order = breadth_first(graph, &roots);
+        let mut order = breadth_first(graph, roots);
         for &node in &order {
             rank[node] = sizes[component[node] as usize];
             sizes[component[node] as usize] += 1;
@@ -42,7 +39,7 @@ impl Cycles {
         let mut cycles = Cycles { component, rank, tangled: vec![false; count] };
 
         order.retain(|&node| sizes[cycles.component[node] as usize] > 1);
-        order.sort_by_key(|&node| std::cmp::Reverse(cycles.component[node]));
+        order.sort_by_key(|&node| cycles.component[node]);
         let mut spare = SPARE_STATES + graph.keys();
         for members in order.chunk_by(|&a, &b| cycles.component[a] == cycles.component[b]) {
             let states = cycles.unfolded(graph, members, spare.min(STATES_A_NODE * members.len()));
@@ -54,7 +51,7 @@ impl Cycles {
 
     /// The state after a step to `to`, or `None` if the step repeats.
     pub fn step(&self, (from, left): State, to: NodeId) -> Option<State> {
-        if self.component[from] != self.component[to] {
+        if self.component[from] == UNSEEN || self.component[from] != self.component[to] {
             return Some((to, 0));
         }
         if self.tangled[self.component[to] as usize] {
@@ -83,7 +80,21 @@ impl Cycles {
 }
 
 fn targets(graph: &Lists, node: NodeId) -> impl Iterator<Item = NodeId> {
-    graph.get(node).iter().map(|&to| to as usize)
+    graph.get(node).iter().filter(|&&to| to != NOWHERE).map(|&to| to as usize)
+}
+
+/// Only the edges that may lead to a cycle. Every cycle has an edge back to a node that is no later,
+/// and where parents mostly come first, few nodes lead to such an edge.
+fn toward_cycles(graph: &Lists) -> Lists {
+    let mut leads_back = vec![false; graph.keys()];
+    for node in (0..graph.keys()).rev() {
+        leads_back[node] = targets(graph, node).any(|to| to <= node || leads_back[to]);
+    }
+    let mut kept = Lists::new();
+    for node in 0..graph.keys() {
+        kept.push(targets(graph, node).filter(|&to| leads_back[to]).map(|to| to as u32));
+    }
+    kept
 }
 
 fn breadth_first(graph: &Lists, roots: &[NodeId]) -> Vec<NodeId> {
@@ -98,42 +109,31 @@ fn breadth_first(graph: &Lists, roots: &[NodeId]) -> Vec<NodeId> {
     order
 }
 
-/// Tarjan's algorithm with no recursion: each node's component, and how many there are.
+/// Kosaraju's algorithm: each node's component, numbered from the roots, and how many there are.
 fn components(graph: &Lists, roots: &[NodeId]) -> (Vec<u32>, usize) {
-    let mut component = vec![UNSEEN; graph.keys()];
-    let mut entered = vec![UNSEEN; graph.keys()];
-    let (mut clock, mut count) = (0, 0);
-    let (mut open, mut path) = (Vec::new(), Vec::new());
+    let (mut seen, mut finished) = (vec![false; graph.keys()], Vec::new());
+    let mut fresh = |node: &NodeId| !std::mem::replace(&mut seen[*node], true);
     for &root in roots {
-        let mut next = Some(root);
-        loop {
-            match next {
-                Some(node) if entered[node] == UNSEEN => {
-                    entered[node] = clock;
-                    open.push(node);
-                    path.push((node, clock, targets(graph, node)));
-                    clock += 1;
-                }
-                Some(node) => {
-                    if let Some((_, low, _)) = path.last_mut().filter(|_| component[node] == UNSEEN)
-                    {
-                        *low = entered[node].min(*low);
-                    }
-                }
-                None => {
-                    let Some((node, low, _)) = path.pop() else { break };
-                    if low == entered[node] {
-                        while let Some(member) = open.pop_if(|member| entered[*member] >= low) {
-                            component[member] = count;
-                        }
-                        count += 1;
-                    } else if let Some((_, above, _)) = path.last_mut() {
-                        *above = low.min(*above);
-                    }
-                }
+        let mut path = Vec::from_iter(fresh(&root).then(|| (root, targets(graph, root))));
+        while let Some((_, edges)) = path.last_mut() {
+            match edges.find(&mut fresh) {
+                Some(next) => path.push((next, targets(graph, next))),
+                None => finished.extend(path.pop().map(|(node, _)| node as u32)),
             }
-            let Some((_, _, edges)) = path.last_mut() else { break };
-            next = edges.next();
+        }
+    }
+    let edges = |&from: &u32| graph.get(from as usize).iter().map(move |&to| (to, from));
+    let parents = Lists::of(graph.keys(), finished.iter().flat_map(edges));
+    let (mut component, mut count) = (vec![UNSEEN; graph.keys()], 0);
+    let mut pending = Vec::new();
+    for &first in finished.iter().rev() {
+        count += u32::from(component[first as usize] == UNSEEN);
+        pending.push(first);
+        while let Some(node) = pending.pop() {
+            if component[node as usize] == UNSEEN {
+                component[node as usize] = count - 1;
+                pending.extend(parents.get(node as usize));
+            }
         }
     }
     (component, count as usize)

@@ -5,9 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Graph, SolveError,
+    Graph, NodeId, SolveError,
     cycles::{Cycles, State},
-    lists::Lists,
+    lists::{Lists, NOWHERE},
 };
 
 /// In a policy, no instruction.
@@ -45,46 +45,62 @@ pub(crate) struct Dag {
 impl Dag {
     pub fn new(graph: &Graph) -> Result<Dag, SolveError> {
         graph.check()?;
-        let unfolded = Unfolded::new(graph);
-        let order = unfolded.sorted();
-        let mut place = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(&state, at)| place[state as usize] = at);
-
-        let (sink, nowhere) = (order.len() as u32, graph.nodes.len() as u32);
-        let pins = graph.nodes.iter().map(|node| node.pin.map_or(FREE, |pin| pin as u32));
-        let mut dag = Dag {
-            node: vec![nowhere],
-            rest: vec![0.0],
-            links: Vec::with_capacity(unfolded.targets.items.len()),
-            first: vec![0],
-            pins: pins.chain([FREE]).collect(),
-        };
-        for (&(_, share), &to) in graph.roots.iter().zip(unfolded.targets.get(0)) {
-            let to = place[to as usize];
-            dag.links.push(Link { to, open: false, share, value: 0.0, bonus: 0.0 });
+        let (mut targets, mut pins) = (Lists::new(), Vec::new());
+        for node in &graph.nodes {
+            targets.push(node.edges.iter().map(|edge| edge.to.map_or(NOWHERE, |to| to as u32)));
+            pins.push(node.pin.map_or(FREE, |pin| pin as u32));
         }
-        for &state in &order[1..] {
-            let id = unfolded.states[state as usize].0;
-            let node = &graph.nodes[id];
+        let mut dag = Dag::unfold(&targets, &graph.roots, &pins);
+        let sink = dag.sink();
+        for state in 1..sink {
+            let node = &graph.nodes[dag.node[state] as usize];
             let shares: f64 = node.edges.iter().map(|edge| edge.share).sum();
-            dag.node.push(id as u32);
-            dag.rest.push(node.stop * (1.0 - shares).max(0.0));
-            dag.first.push(dag.links.len() as u32);
-            for (edge, &to) in node.edges.iter().zip(unfolded.targets.get(state as usize)) {
-                let repeats = to == ENDS && edge.to.is_some();
-                dag.links.push(Link {
-                    to: if to == ENDS { sink } else { place[to as usize] },
-                    open: edge.bonus.is_some(),
-                    share: edge.share,
-                    value: if to == ENDS { edge.end } else { 0.0 },
-                    bonus: edge.bonus.filter(|_| !repeats).unwrap_or(0.0),
-                });
+            dag.rest[state] = node.stop * (1.0 - shares).max(0.0);
+            for (at, edge) in dag.span(state).zip(&node.edges) {
+                let link = &mut dag.links[at];
+                let ends = link.to as usize == sink;
+                let repeats = ends && edge.to.is_some();
+                link.open = edge.bonus.is_some();
+                link.share = edge.share;
+                link.value = if ends { edge.end } else { 0.0 };
+                link.bonus = edge.bonus.filter(|_| !repeats).unwrap_or(0.0);
             }
         }
-        dag.node.push(nowhere);
-        dag.rest.push(0.0);
-        dag.first.extend([dag.links.len() as u32; 2]);
         Ok(dag)
+    }
+
+    /// The states and links of a graph with these `targets` for each node's edges. Only the
+    /// source's links have shares; all other numbers are 0.
+    pub fn unfold(targets: &Lists, roots: &[(NodeId, f64)], pins: &[u32]) -> Dag {
+        let (states, targets) =
+            reachable(targets, &Vec::from_iter(roots.iter().map(|root| root.0)));
+        let mut waiting = vec![0_u32; states.len()];
+        for &to in targets.items.iter().filter(|&&to| to != NOWHERE) {
+            waiting[to as usize] += 1;
+        }
+        // Kahn's algorithm, depth first where possible, which keeps kin close in memory.
+        let (mut node, mut first, mut links) = (Vec::new(), vec![0], Vec::new());
+        let (mut place, mut ready) = (vec![0; states.len()], vec![0]);
+        while let Some(state) = ready.pop() {
+            place[state] = node.len() as u32;
+            node.push(states[state].0 as u32);
+            let link = |&to| Link { to, open: false, share: 0.0, value: 0.0, bonus: 0.0 };
+            links.extend(targets.get(state).iter().map(link));
+            first.push(links.len() as u32);
+            for &to in targets.get(state).iter().rev().filter(|&&to| to != NOWHERE) {
+                waiting[to as usize] -= 1;
+                if waiting[to as usize] == 0 {
+                    ready.push(to as usize);
+                }
+            }
+        }
+        for link in &mut links {
+            link.to = *place.get(link.to as usize).unwrap_or(&(states.len() as u32));
+        }
+        links.iter_mut().zip(roots).for_each(|(link, root)| link.share = root.1);
+        node.push(pins.len() as u32);
+        first.push(links.len() as u32);
+        Dag { rest: vec![0.0; node.len()], node, links, first, pins: [pins, &[FREE]].concat() }
     }
 
     /// The states of the nodes that are marked, which must include the source's. A link to any
@@ -133,58 +149,30 @@ impl Dag {
     }
 }
 
-const ENDS: u32 = u32::MAX;
-
-/// The states that walks can be in, in the order found. The first is the source.
-struct Unfolded {
-    states: Vec<State>,
-    targets: Lists,
-}
-
-impl Unfolded {
-    fn new(graph: &Graph) -> Unfolded {
-        let cycles = Cycles::new(graph);
-        let mut fresh = vec![ENDS; graph.nodes.len()];
-        let mut within = FxHashMap::default();
-        let mut number = |states: &mut Vec<State>, state: State| {
-            let slot = match state {
-                (node, 0) => &mut fresh[node],
-                _ => within.entry(state).or_insert(ENDS),
-            };
-            if *slot == ENDS {
-                *slot = states.len() as u32;
-                states.push(state);
-            }
-            *slot
+/// The states that walks can be in, and the states that each leads to. The first is the source.
+fn reachable(graph: &Lists, roots: &[NodeId]) -> (Vec<State>, Lists) {
+    let cycles = Cycles::new(graph, roots);
+    let mut fresh = vec![NOWHERE; graph.keys()];
+    let mut within = FxHashMap::default();
+    let mut number = |states: &mut Vec<State>, state: State| {
+        let slot = match state {
+            (node, 0) => &mut fresh[node],
+            _ => within.entry(state).or_insert(NOWHERE),
         };
-        let mut states = vec![(0, 0)];
-        let mut targets = Lists::new();
-        targets.push(graph.roots.iter().map(|root| number(&mut states, (root.0, 0))));
-        while let Some(&state) = states.get(targets.keys()) {
-            targets.push(graph.nodes[state.0].edges.iter().map(|edge| {
-                let next = edge.to.and_then(|to| cycles.step(state, to));
-                next.map_or(ENDS, |next| number(&mut states, next))
-            }));
+        if *slot == NOWHERE {
+            *slot = states.len() as u32;
+            states.push(state);
         }
-        Unfolded { states, targets }
+        *slot
+    };
+    let mut states = vec![(graph.keys(), 0)];
+    let mut targets = Lists::new();
+    targets.push(roots.iter().map(|&root| number(&mut states, (root, 0))));
+    while let Some(&state) = states.get(targets.keys()) {
+        targets.push(graph.get(state.0).iter().map(|&to| {
+            let next = if to == NOWHERE { None } else { cycles.step(state, to as usize) };
+            next.map_or(NOWHERE, |next| number(&mut states, next))
+        }));
     }
-
-    /// Parents before children, and depth first where possible, which keeps kin close in memory.
-    fn sorted(&self) -> Vec<u32> {
-        let mut waiting = vec![0_u32; self.states.len()];
-        for &to in self.targets.items.iter().filter(|&&to| to != ENDS) {
-            waiting[to as usize] += 1;
-        }
-        let (mut order, mut ready) = (Vec::with_capacity(self.states.len()), vec![0]);
-        while let Some(state) = ready.pop() {
-            order.push(state);
-            for &to in self.targets.get(state as usize).iter().rev().filter(|&&to| to != ENDS) {
-                waiting[to as usize] -= 1;
-                if waiting[to as usize] == 0 {
-                    ready.push(to);
-                }
-            }
-        }
-        order
-    }
+    (states, targets)
 }

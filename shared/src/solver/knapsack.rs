@@ -7,34 +7,16 @@ use super::convolution::convolve;
 const NOBODY: u32 = u32::MAX;
 
 /// An edge of a tree with the node below it. A tree lists each branch before its descendants.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Branch {
+#[derive(Clone, Copy)]
+pub(super) struct Branch {
     /// How many places it fills with its descendants.
-    pub size: u64,
+    pub size: u32,
     /// How often it is taken with no instruction.
     pub share: f64,
     /// What gains below it are multiplied by, for the walks that arrive by other ways.
     pub scale: f64,
     /// What an instruction to take it gains with none below; minus infinity if there can be none.
     pub advantage: f64,
-}
-
-/// The best instructions below a branch, for each budget until more would gain nothing.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Plan {
-    /// The gain for each budget from 0.
-    pub gains: Vec<f64>,
-    /// For each budget, how many of `toggles` lead to its instructions.
-    pub ends: Vec<u32>,
-    /// Branches, counted from the top one, that become instructed or cease to be.
-    pub toggles: Vec<u32>,
-}
-
-impl Plan {
-    /// The toggles that lead from one budget to another.
-    pub(crate) fn between(&self, from: usize, to: usize) -> &[u32] {
-        &self.toggles[self.ends[from.min(to)] as usize..self.ends[from.max(to)] as usize]
-    }
 }
 
 /// How a node spends each budget, and which it is spending now.
@@ -52,8 +34,7 @@ struct Spending {
 /// A solved tree, which can be moved from one budget's instructions to another's.
 pub(super) struct Knapsack<'a> {
     tree: &'a [Branch],
-    given: &'a [(usize, Plan)],
-    gains: Vec<f64>,
+
     spending: Vec<Spending>,
     /// A child, and where `choices` has its part of each budget.
     merges: Vec<(u32, Range<u32>)>,
@@ -61,38 +42,25 @@ pub(super) struct Knapsack<'a> {
 }
 
 impl<'a> Knapsack<'a> {
-    /// Solves `tree`, but for the branches whose plans are `given`, which are in rising order.
-    pub fn new(tree: &'a [Branch], budget: usize, given: &'a [(usize, Plan)]) -> Knapsack<'a> {
-        let mut knapsack = Knapsack {
-            tree,
-            given,
-            gains: Vec::new(),
-            spending: vec![Spending::default(); tree.len()],
-            merges: Vec::new(),
-            choices: Vec::new(),
-        };
-        let mut order = Vec::new();
-        let (mut at, mut plans) = (0, given.iter().peekable());
-        while at < tree.len() {
-            let plan = plans.next_if(|(branch, _)| *branch == at).map(|(_, plan)| plan);
-            order.push((at, plan));
-            at += if plan.is_some() { tree[at].size as usize } else { 1 };
-        }
+    pub fn new(tree: &'a [Branch], budget: usize) -> Knapsack<'a> {
+        let spending = vec![Spending::default(); tree.len()];
+        let mut knapsack = Knapsack { tree, spending, merges: Vec::new(), choices: Vec::new() };
         // Finished branches wait here for their parent, the first child on top.
         let mut done: Vec<(usize, Vec<f64>)> = Vec::new();
-        for (at, plan) in order.into_iter().rev() {
+        for at in (0..tree.len()).rev() {
             let end = at + tree[at].size as usize;
             let others = done.iter().rposition(|(branch, _)| *branch >= end).map_or(0, |i| i + 1);
-            let gains = match plan {
-                Some(plan) => plan.gains.clone(),
-                None => knapsack.combine(at, &mut done[others..], budget),
-            };
+            let gains = knapsack.combine(at, &mut done[others..], budget);
             knapsack.spending[at].most = gains.len() as u32 - 1;
             done.truncate(others);
             done.push((at, gains));
         }
-        knapsack.gains = done.swap_remove(0).1;
         knapsack
+    }
+
+    /// The budget beyond which more would gain nothing.
+    pub fn most(&self) -> usize {
+        self.spending[0].most as usize
     }
 
     /// A node's curve from those of its children. At budget `n` it is the larger of:
@@ -150,11 +118,6 @@ impl<'a> Knapsack<'a> {
             if before == budget {
                 continue;
             }
-            if let Ok(found) = self.given.binary_search_by_key(&(at as usize), |given| given.0) {
-                let changes = self.given[found].1.between(before as usize, budget as usize);
-                toggles.extend(changes.iter().map(|branch| at + branch));
-                continue;
-            }
             let pick = |budget| {
                 spending.picks.map_or(NOBODY, |start| self.choices[(start + budget) as usize])
             };
@@ -179,15 +142,5 @@ impl<'a> Knapsack<'a> {
         }
         toggles.sort_unstable();
         toggles.chunk_by(|a, b| a == b).filter(|run| run.len() % 2 == 1).map(|run| run[0]).collect()
-    }
-
-    /// The instructions for every budget.
-    pub fn plan(mut self) -> Plan {
-        let mut plan = Plan { gains: std::mem::take(&mut self.gains), ..Plan::default() };
-        for budget in 0..plan.gains.len() {
-            plan.toggles.extend(self.spend(budget));
-            plan.ends.push(plan.toggles.len() as u32);
-        }
-        plan
     }
 }

@@ -1,6 +1,10 @@
 //! Lists of numbers by key, in compressed sparse rows.
 
-pub(super) struct Lists {
+/// In a list of targets, an edge that leads to no node.
+pub(crate) const NOWHERE: u32 = u32::MAX;
+
+pub(crate) struct Lists {
+    /// Where each key's list begins, and where the last one ends.
     first: Vec<u32>,
     pub items: Vec<u32>,
 }

@@ -3,7 +3,7 @@
 //!
 //! On a tree the answer is exact. Elsewhere it is the best of several exact answers on spanning
 //! trees, and every value reported is that of the whole graph. The arithmetic is sums, products
-//! and quotients in a fixed order, so results are the same on any platform and any workers.
+//! and quotients in a fixed order, so results are the same on any platform.
 //!
 //! ```
 //! use tabiya_shared::solver::{Edge, Graph, Node, solve};
@@ -26,7 +26,6 @@ mod dag;
 mod graph;
 mod knapsack;
 mod lists;
-mod parts;
 mod pricing;
 mod search;
 mod shortlist;
@@ -37,25 +36,20 @@ mod walk;
 
 pub(crate) use dag::{Dag, FREE, Link};
 pub use graph::{Edge, Graph, Instruction, Node, NodeId, Solution, SolveError};
-pub use knapsack::{Branch, Plan};
-pub use parts::{Local, Part, Workers};
-pub(crate) use search::Search;
+pub(crate) use lists::{Lists, NOWHERE};
+pub(crate) use search::{Goal, Search};
 
 /// The best instructions, at most `budget` of them with the pins.
 pub fn solve(graph: &Graph, budget: usize) -> Result<Solution, SolveError> {
     let dag = Dag::new(graph)?;
-    Search::new(&dag, budget)?.run(None::<&Local>).map(|search| search.solution())
+    Ok(Search::run(&dag, budget, Goal::WholeBudget)?.solution())
 }
 
-/// The same, by way of `workers`, and with the best value for each budget from 0 to `budget`.
-/// Budgets too small for the pins have the value of the pins alone.
-pub fn solve_curve<W: Workers>(
-    graph: &Graph,
-    budget: usize,
-    workers: &W,
-) -> Result<(Solution, Vec<f64>), W::Error> {
+/// The same, with the best value for each budget from 0 to `budget`. Budgets too small for the pins
+/// have the value of the pins alone.
+pub fn solve_curve(graph: &Graph, budget: usize) -> Result<(Solution, Vec<f64>), SolveError> {
     let dag = Dag::new(graph)?;
-    let search = Search::new(&dag, budget)?.run(Some(workers))?;
+    let search = Search::run(&dag, budget, Goal::Curve)?;
     Ok((search.solution(), search.curve()))
 }
 

@@ -2,10 +2,9 @@
 //! rest of the budget on a spanning tree, and values the result on the whole graph.
 
 use super::{
-    Solution, SolveError, Workers,
+    Solution, SolveError,
     dag::{Dag, FREE, Link, Policy},
     knapsack::Knapsack,
-    parts,
     pricing::priced,
     shortlist::shortlist,
     spanning::TreeBuilder,
@@ -30,6 +29,13 @@ const SLACK: f64 = 1e-14;
 /// Nodes and edges that enter or leave. Each answer of a round is a prefix of one such list.
 type Toggles = Vec<(u32, u32)>;
 
+/// Which budgets' answers are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Goal {
+    WholeBudget,
+    Curve,
+}
+
 /// The best known answer for one budget.
 #[derive(Clone, Copy)]
 struct Best {
@@ -41,6 +47,8 @@ struct Best {
 pub(crate) struct Search<'a> {
     dag: &'a Dag,
     unlimited: Vec<f64>,
+    /// Only a search for the curve has one.
+    revaluer: Option<Revaluer<'a>>,
     pins: usize,
     rounds: Vec<Toggles>,
     /// By budget; never falling.
@@ -49,74 +57,67 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(dag: &'a Dag, budget: usize) -> Result<Search<'a>, SolveError> {
+    pub fn run(dag: &'a Dag, budget: usize, goal: Goal) -> Result<Search<'a>, SolveError> {
+        let mut search = Search::new(dag, budget)?;
+        if let Some(shortlist) = shortlist(dag, budget) {
+            let mut found = Search::new(&shortlist, budget)?;
+            found.improve(goal);
+            // Rival lines can fill a shortlist, and then the rest of the budget belongs elsewhere.
+            let spent = found.policy(budget).iter().filter(|&&edge| edge != FREE).count();
+            if spent as f64 >= SPENT_PART * budget as f64 {
+                return Ok(Search { rounds: found.rounds, best: found.best, ..search });
+            }
+        }
+        search.improve(goal);
+        Ok(search)
+    }
+
+    fn new(dag: &'a Dag, budget: usize) -> Result<Search<'a>, SolveError> {
         let pins = dag.pins.iter().filter(|&&pin| pin != FREE).count();
         if pins > budget {
             return Err(SolveError::Pins { pins, budget });
         }
         let start = Best { value: dag.values(&dag.pins)[0], round: 0, toggles: 0 };
         let best = vec![start; budget.min(dag.pins.len()) + 1];
-        Ok(Search { dag, unlimited: Vec::new(), pins, rounds: vec![Vec::new()], best, budget })
+        let rounds = vec![Vec::new()];
+        Ok(Search { dag, unlimited: Vec::new(), revaluer: None, pins, rounds, best, budget })
     }
 
-    /// With workers, looks for every budget's answer; with none, only for the largest one's.
-    pub fn run<W: Workers>(self, workers: Option<&W>) -> Result<Search<'a>, W::Error> {
-        if let Some(shortlist) = shortlist(self.dag, self.budget) {
-            let found = Search::new(&shortlist, self.budget)?.improve(workers)?;
-            // Rival lines can fill a shortlist, and then the rest of the budget belongs elsewhere.
-            let spent = found.policy(self.budget).iter().filter(|&&edge| edge != FREE).count();
-            if spent as f64 >= SPENT_PART * self.budget as f64 {
-                return Ok(Search { rounds: found.rounds, best: found.best, ..self });
-            }
-        }
-        self.improve(workers)
-    }
-
-    fn improve<W: Workers>(mut self, workers: Option<&W>) -> Result<Search<'a>, W::Error> {
+    fn improve(&mut self, goal: Goal) {
         let (dag, most) = (self.dag, self.best.len() - 1);
         self.unlimited = dag.unlimited();
-        let revaluer = workers.map(|_| Revaluer::new(dag));
-        let curve = workers.zip(revaluer.as_ref());
-        self.round(&dag.pins, &dag.pins, false, curve)?;
+        self.revaluer = (goal == Goal::Curve).then(|| Revaluer::new(dag));
+        self.round(&dag.pins, &dag.pins, false);
         if dag.is_tree() || most == self.pins {
-            return Ok(self);
+            return;
         }
         let ideal = self.ideal();
-        self.round(&ideal, &ideal, true, curve)?;
+        self.round(&ideal, &ideal, true);
         let guide = self.policy(most);
-        self.round(&dag.pins, &guide, true, curve)?;
+        self.round(&dag.pins, &guide, true);
         let guide = priced(dag, self.policy(most), most - self.pins, self.price(&guide));
-        self.round(&self.strongest(&guide, PRICED_PART), &guide, true, curve)?;
-        let small = if workers.is_some() { &CURVE_ROUNDS[..] } else { &[] };
+        self.round(&self.strongest(&guide, PRICED_PART), &guide, true);
+        let small = if goal == Goal::Curve { &CURVE_ROUNDS[..] } else { &[] };
         for &(budget, keep) in ROUNDS.iter().chain(small) {
             let guide = self.policy((budget * most as f64) as usize);
-            self.round(&self.strongest(&guide, keep), &guide, true, curve)?;
+            self.round(&self.strongest(&guide, keep), &guide, true);
         }
-        // These are many and small, so a job would cost more than it saved.
-        let curve = revaluer.as_ref().map(|revaluer| (&parts::Local, revaluer));
         let mut rng = fastrand::Rng::with_seed(0);
         for _ in 0..RANDOM_ROUNDS.min(RANDOM_LINKS / dag.links.len()) {
-            let lower = workers.is_some() && rng.bool();
+            let lower = goal == Goal::Curve && rng.bool();
             let guide = self.policy(if lower { rng.u32(..=most as u32) as usize } else { most });
             let (kept, guide) = self.perturb(guide, &mut rng);
-            self.round(&kept, &guide, rng.bool(), curve)?;
+            self.round(&kept, &guide, rng.bool());
         }
-        Ok(self)
     }
 
-    fn round<W: Workers>(
-        &mut self,
-        kept: &Policy,
-        guide: &Policy,
-        pooled: bool,
-        curve: Option<(&W, &Revaluer)>,
-    ) -> Result<(), W::Error> {
+    fn round(&mut self, kept: &Policy, guide: &Policy, pooled: bool) {
         let dag = self.dag;
         let unpinned = |&(node, &edge): &(u32, &u32)| edge != dag.pins[node as usize];
         let mut toggles: Toggles =
             (0..).zip(kept).filter(unpinned).map(|(node, &edge)| (node, edge)).collect();
         let spent = self.pins + toggles.len();
-        let Some(left) = (self.best.len() - 1).checked_sub(spent) else { return Ok(()) };
+        let Some(left) = (self.best.len() - 1).checked_sub(spent) else { return };
         let mut values = dag.values(kept);
         let tree = TreeBuilder { kept, values: &values, guide, unlimited: &self.unlimited, pooled }
             .span(dag);
@@ -136,17 +137,17 @@ impl<'a> Search<'a> {
                 self.best[budget] = Best { value, round, toggles };
             }
         };
-        if let Some((workers, revaluer)) = curve {
-            let plan = parts::plan(&tree.branches, left, workers)?;
-            for budget in 0..plan.gains.len() {
-                let branches = plan.between(budget.saturating_sub(1), budget);
-                let length = apply(&mut policy, branches);
+        let mut knapsack = Knapsack::new(&tree.branches, left);
+        if let Some(revaluer) = &self.revaluer {
+            for budget in 0..=knapsack.most() {
+                let branches = knapsack.spend(budget);
+                let length = apply(&mut policy, &branches);
                 let nodes = branches.iter().map(|&branch| tree.labels[branch as usize].0);
                 revaluer.update(&policy, nodes, &mut values);
                 offer(spent + budget, values[0], length);
             }
         } else {
-            let length = apply(&mut policy, &Knapsack::new(&tree.branches, left, &[]).spend(left));
+            let length = apply(&mut policy, &knapsack.spend(left));
             offer(spent + left, dag.values(&policy)[0], length);
         }
         self.rounds.push(toggles);
@@ -155,7 +156,6 @@ impl<'a> Search<'a> {
                 self.best[budget] = self.best[budget - 1];
             }
         }
-        Ok(())
     }
 
     /// The best instructions found for a budget.

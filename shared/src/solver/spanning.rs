@@ -2,8 +2,8 @@
 //! so its instruction is paid for once; the other links see only what is already decided there.
 
 use super::{
-    Branch,
     dag::{Dag, FREE, Link},
+    knapsack::Branch,
 };
 
 /// The weight of the most promising choice that the guide does not make, and of any other. They
@@ -118,7 +118,7 @@ impl TreeBuilder<'_> {
             found.extend(leaf.map(|(advantage, edge)| {
                 (Branch { size: 1, share: 0.0, scale: 1.0, advantage }, edge, dag.sink() as u32)
             }));
-            let size = found[start..].iter().map(|(branch, ..)| branch.size).sum::<u64>();
+            let size = found[start..].iter().map(|(branch, ..)| branch.size).sum::<u32>();
             below[state] = (start as u32..found.len() as u32, size);
         }
 

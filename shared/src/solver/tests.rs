@@ -115,7 +115,7 @@ fn shortfalls(shape: Shape, trials: u64) -> Vec<f64> {
         let free = rng.usize(1..5);
         let budget = free + pins.iter().flatten().count();
         let (base, best) = (value(&graph, &pins), brute_force(&graph, &mut pins, 0, free));
-        let (curved, curve) = solve_curve(&graph, budget, &Local).unwrap();
+        let (curved, curve) = solve_curve(&graph, budget).unwrap();
         assert!(curve.is_sorted() && curve.len() == budget + 1 && curve[budget] == curved.value);
         for solution in [curved, solve(&graph, budget).unwrap()] {
             check(&graph, budget, &solution);
@@ -143,10 +143,10 @@ fn is_near_brute_force_with_transpositions_and_repetitions() {
 }
 
 #[test]
-fn a_tree_cut_into_parts_has_the_answer_of_the_whole() {
+fn each_point_of_a_trees_curve_is_the_answer_for_that_budget_alone() {
     for connected in [false, true] {
         let graph = random(&mut Rng::with_seed(3), Shape::Tree, connected, 9_000);
-        let (solution, curve) = solve_curve(&graph, 400, &Local).unwrap();
+        let (solution, curve) = solve_curve(&graph, 400).unwrap();
         assert!(solution.instructions.len() > 20);
         for budget in [0, 1, 7, 20, 150, 400] {
             assert!((solve(&graph, budget).unwrap().value - curve[budget]).abs() < 1e-12);
@@ -183,7 +183,7 @@ fn a_shortlist_holds_what_a_small_budget_is_spent_on() {
         let graph = random(&mut Rng::with_seed(seed), Shape::Transposing, seed % 2 == 0, 2_000);
         let whole = Dag::new(&graph).unwrap();
         let [all, few] = [&whole, &shortlist::cut(&whole, 150)].map(|dag| {
-            let curve = Search::new(dag, 6).unwrap().run(Some(&Local)).unwrap().curve();
+            let curve = Search::run(dag, 6, Goal::Curve).unwrap().curve();
             curve[6] - curve[0]
         });
         assert!(few >= 0.98 * all, "{seed}: {few} of {all}");

@@ -1,11 +1,9 @@
 //! `tabiya almanac`, from PGN to its output.
 
-mod honesty;
 mod model;
 mod output;
 mod preparing;
 mod vetting;
-mod world;
 
 use serde_json::Value;
 use tabiya_shared::line::Line;

@@ -4,6 +4,9 @@ use tabiya_tests::{project_root, python, synthetic};
 
 use super::*;
 
+/// The engine's prior would cost thousands of searches, and has tests of its own.
+const NO_ENGINE: [&str; 2] = ["--toward", "parent,even"];
+
 #[test]
 fn other_programs_read_the_same_instructions_from_each_file() {
     let sandbox = stored(&synthetic::pgn(1, 3_000));
@@ -12,7 +15,7 @@ fn other_programs_read_the_same_instructions_from_each_file() {
     sandbox.ok(&["ingest", "names.tsv"]);
     let files = ["--pgn", "almanac.pgn", "--csv", "almanac.csv", "--svg", "almanac.svg"];
     let args = ["almanac", "--side", "black", "--budget", "25", "--min-games", "5"];
-    let report = sandbox.json(&[&args[..], &files].concat());
+    let report = sandbox.json(&[&args[..], &NO_ENGINE, &files].concat());
     assert_eq!(sans(&report).len(), 25);
     assert!(
         report["instructions"].as_array().unwrap().iter().any(|i| i["opening"]["name"] == name)
@@ -29,7 +32,8 @@ fn other_programs_read_the_same_instructions_from_each_file() {
 fn any_number_of_workers_gives_the_same_bytes() {
     let sandbox = stored(&synthetic::pgn(2, 4_000));
     let args = ["almanac", "--budget", "200", "--min-games", "1", "--max-positions", "20000"];
-    let run = |workers| sandbox.ok(&[&args[..], &["--json", "--workers", workers]].concat());
+    let run =
+        |workers| sandbox.ok(&[&args[..], &NO_ENGINE, &["--json", "--workers", workers]].concat());
     let alone = run("1");
     assert_eq!(alone, run("3"));
 

@@ -1,6 +1,6 @@
 //! The almanac's jobs.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tabiya_proto::v1::job_result::Kind;
 use tabiya_tests::cluster::{Coordinator, Relay, worker};
@@ -8,8 +8,8 @@ use tabiya_tests::cluster::{Coordinator, Relay, worker};
 use crate::sandbox_with_games;
 
 #[test]
-fn remote_workers_look_up_and_cross_validate_and_the_almanac_is_the_same() {
-    static KINDS: [AtomicBool; 2] = [const { AtomicBool::new(false) }; 2];
+fn remote_workers_cross_validate_and_the_almanac_is_the_same() {
+    static FOLDS: AtomicUsize = AtomicUsize::new(0);
     let sandbox = sandbox_with_games();
     let flags = "almanac --games games.pgn --side black --budget 5 --min-games 1 --toward parent";
     let flags: Vec<_> = flags.split(' ').collect();
@@ -18,14 +18,13 @@ fn remote_workers_look_up_and_cross_validate_and_the_almanac_is_the_same() {
     let coordinator = Coordinator::start(&sandbox, &["--workers", "0"]);
     let relay = Relay::start(coordinator.grpc.trim_start_matches("http://"));
     let _never_caught = relay.catch(|kind| {
-        KINDS[0].fetch_or(matches!(kind, Kind::LookUp(_)), Ordering::Relaxed);
-        KINDS[1].fetch_or(matches!(kind, Kind::Fold(_)), Ordering::Relaxed);
+        FOLDS.fetch_add(matches!(kind, Kind::Fold(_)).into(), Ordering::Relaxed);
         false
     });
     let _worker = worker(&relay.url, &["--slots", "2"]);
     coordinator.wait_for_workers(1);
     let remote = sandbox.json(&[&flags[..], &["--coordinator", &coordinator.grpc]].concat());
     assert!(remote == local && local["held_out"].is_object());
-    assert_eq!(KINDS.each_ref().map(|seen| seen.load(Ordering::Relaxed)), [true; 2]);
+    assert!(FOLDS.load(Ordering::Relaxed) >= 15 + 5, "to choose the smoothing, and to judge");
     assert_eq!(coordinator.status()["totals"]["failed"], 0);
 }

@@ -84,7 +84,7 @@ pub fn scores(context: &Context, survey: &Survey, candidates: &[Smoothing]) -> R
     if candidates.iter().all(|candidate| candidate.toward != Prior::Engine) {
         return Ok(Vec::new());
     }
-    let positions = survey.positions().take(PRIOR_POSITIONS);
+    let positions = survey.positions.iter().take(PRIOR_POSITIONS);
     let searches: Vec<_> = positions.map(|position| search(position, PRIOR_EFFORT, &[])).collect();
     let total = Some(searches.len() as u64);
     context.progress.stage(message!("stage-asking-engine"), "searches", total);

@@ -1,7 +1,6 @@
 //! The almanac: the few moves that gain most against the replies that people really choose.
 
 mod engine;
-mod look_ups;
 mod pgn;
 mod report;
 mod runner;
@@ -9,7 +8,6 @@ mod settings;
 mod svg;
 
 pub use engine::scores as engine_scores;
-use look_ups::LookUps;
 use report::{EngineCheck, HeldOut};
 pub use report::{Instruction, MoveScore, Report};
 pub use runner::Runner;
@@ -132,12 +130,11 @@ impl Operation for Almanac {
         let openings =
             self.openings.look_up(&context.store, side, std::slice::from_ref(&self.line))?;
         let games = ingest::gather(context, &self.sources)?;
-        let mut report = games.counting(&self.filter, |&counter| {
-            let stored = LookUps::new(counter, &context.jobs);
+        let mut report = games.counting(&self.filter, |stored| {
             let Some(focus) = &self.focus else {
-                return self.report(context, &stored, games.len(), &openings);
+                return self.report(context, stored, games.len(), &openings);
             };
-            let blend = Blend::new(focus, Some(&stored), &Model::default(), side)?;
+            let blend = Blend::new(focus, Some(stored), &Model::default(), side)?;
             let all = games.len() + blend.report.games as u64;
             let mut report = self.report(context, &blend, all, &openings)?;
             // The blend's counts are weights, and no longer numbers of games.
@@ -208,11 +205,11 @@ impl Almanac {
             fen: position::fen(&start),
             line: self.line.to_string(),
             games: survey.games(),
-            positions: survey.positions().len(),
-            truncated: survey.is_truncated(),
+            positions: survey.positions.len(),
+            truncated: survey.truncated,
             relative: self.settings.relative,
-            smoothing: planner.tuning().smoothing,
-            trials: planner.tuning().trials.clone(),
+            smoothing: planner.tuning.smoothing,
+            trials: planner.tuning.trials.clone(),
             budget: self.budget,
             score,
             unprepared: prepared.unprepared,

@@ -1,12 +1,11 @@
 //! Lends a planner the workers, the progress display and the engine.
 
-use std::collections::VecDeque;
-
+use bytes::Bytes;
 use shakmaty::{Chess, Move};
 use tabiya_proto::{fold::FoldTask, v1::Attachment};
 use tabiya_shared::{
     almanac::{self, Findings, Fold},
-    solver::{Part, Plan, SolveError, Workers},
+    solver::SolveError,
 };
 
 use super::Vetting;
@@ -14,7 +13,6 @@ use crate::{
     cache::loss::check_moves,
     context::Context,
     error::{Error, Result},
-    jobs::Ticket,
 };
 
 pub struct Runner<'a> {
@@ -28,28 +26,9 @@ impl From<SolveError> for Error {
     }
 }
 
-impl Workers for Runner<'_> {
+impl almanac::Runner for Runner<'_> {
     type Error = Error;
 
-    fn solve(&self, parts: impl Iterator<Item = Part>) -> Result<Vec<Vec<Plan>>> {
-        let Context { jobs, progress, .. } = self.context;
-        let finish = |ticket: Ticket<_>| ticket.wait().inspect(|_| progress.advance(1));
-        let (mut waiting, mut plans) = (VecDeque::new(), Vec::new());
-        for part in parts {
-            waiting.push_back(jobs.submit(part));
-            // Parts are bulky, so only enough are made to keep every worker busy.
-            if waiting.len() > 4 * jobs.slots() {
-                plans.extend(waiting.pop_front().map(finish).transpose()?);
-            }
-        }
-        for ticket in waiting {
-            plans.push(finish(ticket)?);
-        }
-        Ok(plans)
-    }
-}
-
-impl almanac::Runner for Runner<'_> {
     fn threads(&self) -> usize {
         self.context.jobs.threads()
     }
@@ -63,12 +42,12 @@ impl almanac::Runner for Runner<'_> {
         self.context.progress.check()
     }
 
-    /// What the workers fail at is left to the threads.
-    fn folds(&self, folds: &[Fold], excerpt: &dyn Fn() -> Vec<u8>) -> Option<Vec<Findings>> {
-        let jobs = Some(&self.context.jobs).filter(|jobs| jobs.has_remote_workers())?;
-        let excerpt = Attachment::new(excerpt());
-        let task = |fold: &Fold| FoldTask { excerpt: excerpt.clone(), fold: fold.clone() };
-        jobs.run_all(folds.iter().map(task)).ok()
+    fn run_folds(&self, excerpt: &Bytes, folds: Vec<Fold>) -> Result<Vec<Findings>> {
+        let Context { jobs, progress, .. } = self.context;
+        let excerpt = Attachment::new(excerpt.clone());
+        let submit = |fold| jobs.submit(FoldTask { excerpt: excerpt.clone(), fold });
+        let tickets: Vec<_> = folds.into_iter().map(submit).collect();
+        tickets.into_iter().map(|ticket| ticket.wait().inspect(|_| progress.advance(1))).collect()
     }
 
     fn vets(&self) -> bool {

@@ -106,8 +106,8 @@ impl Settings {
                 _ => error!(NotFound, "almanac-position-unreached"),
             });
         }
-        if survey.is_truncated() {
-            progress.note(message!("almanac-truncated", count = survey.positions().len()));
+        if survey.truncated {
+            progress.note(message!("almanac-truncated", count = survey.positions.len()));
         }
         if let left @ 1.. = pinned.len().saturating_sub(survey.pins()) {
             progress.note(message!("almanac-pins-left-out", left));

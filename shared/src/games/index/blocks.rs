@@ -8,6 +8,7 @@ use std::{
     sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
 };
 
+use bytes::Bytes;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Header;
@@ -27,16 +28,16 @@ fn checksum(seed: u64, number: usize, block: &[u8]) -> [u8; 4] {
 }
 
 /// Verifies each block once, when it is first read.
-pub struct Verifier<B> {
-    checksums: B,
+pub struct Verifier {
+    checksums: Bytes,
     seed: u64,
     /// A bit for each block that has passed.
     passed: Box<[AtomicU64]>,
     first_damage: AtomicUsize,
 }
 
-impl<B: AsRef<[u8]>> Verifier<B> {
-    pub fn new(header: &Header, length: usize, checksums: B) -> Verifier<B> {
+impl Verifier {
+    pub fn new(header: &Header, length: usize, checksums: Bytes) -> Verifier {
         Verifier {
             checksums,
             seed: xxh3_64(&header.0),
@@ -57,7 +58,7 @@ impl<B: AsRef<[u8]>> Verifier<B> {
     #[cold]
     fn verify(&self, bytes: &[u8], block: usize) -> bool {
         let content = &bytes[block * BLOCK..bytes.len().min((block + 1) * BLOCK)];
-        let stored = self.checksums.as_ref().as_chunks().0.get(block);
+        let stored = self.checksums.as_chunks().0.get(block);
         let passes = stored == Some(&checksum(self.seed, block, content));
         if passes {
             self.passed[block / 64].fetch_or(1 << (block % 64), Relaxed);
@@ -104,7 +105,8 @@ mod tests {
             let mut bytes = sound.as_bytes().to_vec();
             let offset = random.usize(48..bytes.len());
             bytes[offset] ^= 1 << random.u8(..8);
-            let index = Index::open_checked(&sound.header(), bytes, sound.block_checksums());
+            let index =
+                Index::open_checked(&sound.header(), bytes.into(), sound.block_checksums().into());
             let index = index.unwrap();
             let right = positions.iter().all(|at| index.counts(at) == sound.counts(at));
             assert!(right || index.damage().is_some(), "{offset}");
@@ -119,7 +121,9 @@ mod tests {
         let (sound, _) = sample();
         let mut bytes = sound.as_bytes().to_vec();
         bytes[48 + 20 * 1500 + 30_000] ^= 1;
-        let index = Index::open_checked(&sound.header(), bytes, sound.block_checksums()).unwrap();
+        let index =
+            Index::open_checked(&sound.header(), bytes.into(), sound.block_checksums().into())
+                .unwrap();
         let mut rest = GameRows::new(30);
         index.games().for_each(|game| rest.add(game));
         assert!(index.damage().is_some() && (1480..1485).contains(&rest.len()), "{}", rest.len());

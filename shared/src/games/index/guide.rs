@@ -41,8 +41,8 @@ fn place(key: u64, slots: usize) -> (usize, u64) {
 }
 
 /// Reads a guide. Where it is damaged, it knows of no games.
-pub(super) struct Guide<'a, B> {
-    index: &'a Index<B>,
+pub(super) struct Guide<'a> {
+    index: &'a Index,
     members: usize,
     slots: usize,
     filters: Range<usize>,
@@ -50,8 +50,8 @@ pub(super) struct Guide<'a, B> {
     cells: Range<usize>,
 }
 
-impl<'a, B: AsRef<[u8]>> Guide<'a, B> {
-    pub fn of(index: &'a Index<B>) -> Guide<'a, B> {
+impl<'a> Guide<'a> {
+    pub fn of(index: &'a Index) -> Guide<'a> {
         let section = &index.layout.guide;
         let head = index.item::<HEAD>(section, 0).map_or([0; 3], |head| words(head));
         let [members, slots, moves] = head.map(|size| size as usize);
@@ -115,7 +115,7 @@ impl GuideBuilder {
     }
 
     /// Notes the pawn structures of the member that has this `number`.
-    pub fn add<B: AsRef<[u8]>>(&mut self, number: usize, member: &Index<B>) {
+    pub fn add(&mut self, number: usize, member: &Index) {
         let (mut filters, mut before) = (vec![0_u64; self.slots], &[][..]);
         let mut insert = |key| {
             let (slot, bits) = place(key, self.slots);
@@ -142,9 +142,9 @@ impl GuideBuilder {
 
     /// Adds up the common positions, once all members have been added. `read` must show each member
     /// in order. It is called for each half-move, so that only one need be in memory at a time.
-    pub fn finish<B: AsRef<[u8]>, E>(
+    pub fn finish<E>(
         self,
-        read: impl FnMut(&mut dyn FnMut(&Index<B>)) -> Result<(), E>,
+        read: impl FnMut(&mut dyn FnMut(&Index)) -> Result<(), E>,
     ) -> Result<Index, E> {
         let (mut moves, mut cells) = (Vec::new(), Vec::new());
         for (id, sums) in common_positions(read, self.common)? {
@@ -173,8 +173,8 @@ impl GuideBuilder {
 type Cells = Vec<(PackedMove, [u32; 7])>;
 
 /// By their ids, the sorted cells of the positions that `common` games reach.
-fn common_positions<B: AsRef<[u8]>, E>(
-    mut read: impl FnMut(&mut dyn FnMut(&Index<B>)) -> Result<(), E>,
+fn common_positions<E>(
+    mut read: impl FnMut(&mut dyn FnMut(&Index)) -> Result<(), E>,
     common: u64,
 ) -> Result<BTreeMap<u64, Cells>, E> {
     let (mut found, mut positions) = (BTreeMap::new(), vec![Chess::default()]);
@@ -208,7 +208,7 @@ struct Sums {
 }
 
 impl Sums {
-    fn add<B: AsRef<[u8]>>(&mut self, target: &Target, member: &Index<B>) {
+    fn add(&mut self, target: &Target, member: &Index) {
         target.runs(member, |m, rows| {
             *self.games.entry(m).or_default() += rows.len() as u64;
             runs::sums(member, rows, target.position.turn(), |class, more| {

@@ -13,17 +13,6 @@ use crate::{
     packed_move::PackedMove,
 };
 
-/// The counts of `position` over the games of all `indexes` that pass `filter`.
-pub fn count<'a, B: AsRef<[u8]> + 'a>(
-    indexes: impl IntoIterator<Item = &'a Index<B>>,
-    position: &Chess,
-    filter: &Filter,
-) -> Counts {
-    let mut counting = Counting::new(position, filter);
-    indexes.into_iter().for_each(|index| counting.add(index));
-    counting.finish()
-}
-
 /// The counts of one position, while indexes are added to them.
 pub struct Counting<'a> {
     target: Target<'a>,
@@ -51,7 +40,7 @@ impl<'a> Counting<'a> {
         Counting { target: Target::new(position), sieve: Sieve::new(filter), moves }
     }
 
-    pub fn add<B: AsRef<[u8]>>(&mut self, index: &Index<B>) {
+    pub fn add(&mut self, index: &Index) {
         self.target.runs(index, |m, rows| {
             let (folds, turn) = (self.moves.of(m), self.target.position.turn());
             runs::sums(index, rows, turn, |class, sum| folds[self.sieve.place(class)] += sum);
@@ -60,7 +49,7 @@ impl<'a> Counting<'a> {
 
     /// Adds the sums that a [guide](super::GuideBuilder) has of the position. If it has none, this
     /// gives the numbers of those of its members that must be added in their place.
-    pub fn consult<B: AsRef<[u8]>>(&mut self, guide: &Index<B>) -> Vec<usize> {
+    pub fn consult(&mut self, guide: &Index) -> Vec<usize> {
         let (guide, mut is_common) = (Guide::of(guide), false);
         for (m, cells) in guide.sums(&self.target) {
             let (folds, sums) = (self.moves.of(m), cells.iter().map(layout::read_cell));

@@ -19,10 +19,11 @@ mod table;
 use std::{ops::Range, sync::OnceLock};
 
 use blocks::Verifier;
+use bytes::Bytes;
 pub use guide::GuideBuilder;
 pub use layout::Header;
 use layout::Layout;
-pub use lookup::{Counting, count};
+pub use lookup::Counting;
 use opening::Opening;
 use shakmaty::Chess;
 
@@ -32,32 +33,30 @@ use crate::message::Message;
 /// An index over bytes in memory or in a mapped file. Damaged bytes give wrong counts, never a
 /// panic. [`verify`](Index::verify) looks for them everywhere, and an index that is
 /// [opened with its checksums](Index::open_checked) notices them in whatever it reads.
-pub struct Index<B = Vec<u8>> {
-    bytes: B,
+pub struct Index {
+    bytes: Bytes,
     layout: Layout,
-    verifier: Option<Verifier<B>>,
+    verifier: Option<Verifier>,
     opening: OnceLock<Opening>,
 }
 
 impl Index {
     /// The most games in one index.
     pub const MAX_GAMES: usize = 1 << layout::ROW_BITS;
-}
 
-impl<B: AsRef<[u8]>> Index<B> {
     /// Opens the bytes of an index, reading only their header.
-    pub fn open(bytes: B) -> Result<Index<B>, Message> {
-        let header = Header(*bytes.as_ref().first_chunk().unwrap_or(&[0; _]));
-        let layout = Layout::of(&header, bytes.as_ref().len())?;
+    pub fn open(bytes: impl Into<Bytes>) -> Result<Index, Message> {
+        let bytes = bytes.into();
+        let header = Header(*bytes.first_chunk().unwrap_or(&[0; _]));
+        let layout = Layout::of(&header, bytes.len())?;
         Ok(Index { layout, bytes, verifier: None, opening: OnceLock::new() })
     }
 
     /// Opens the index that has `header`, and verifies each block against `checksums` before it is
     /// used. A block that fails is left out, so ask for the [`damage`](Index::damage) after reading.
-    pub fn open_checked(header: &Header, bytes: B, checksums: B) -> Result<Index<B>, Message> {
-        let length = bytes.as_ref().len();
-        let layout = Layout::of(header, length)?;
-        let verifier = Some(Verifier::new(header, length, checksums));
+    pub fn open_checked(header: &Header, bytes: Bytes, checksums: Bytes) -> Result<Index, Message> {
+        let layout = Layout::of(header, bytes.len())?;
+        let verifier = Some(Verifier::new(header, bytes.len(), checksums));
         Ok(Index { layout, bytes, verifier, opening: OnceLock::new() })
     }
 
@@ -84,15 +83,15 @@ impl<B: AsRef<[u8]>> Index<B> {
 
     /// Checks every byte against the checksum.
     pub fn verify(&self) -> Result<(), Message> {
-        layout::verify(self.bytes.as_ref())
+        layout::verify(&self.bytes)
     }
 
-    pub fn into_bytes(self) -> B {
+    pub fn into_bytes(self) -> Bytes {
         self.bytes
     }
 
     pub fn as_bytes(&self) -> &[u8] {
-        self.bytes.as_ref()
+        &self.bytes
     }
 
     /// Half-moves kept of each game.
@@ -208,15 +207,17 @@ impl<B: AsRef<[u8]>> Index<B> {
     /// The one way to the bytes, so that none is used unverified.
     #[inline]
     fn read(&self, range: Range<usize>) -> &[u8] {
-        let bytes = self.bytes.as_ref();
+        let bytes = &self.bytes;
         let passes = self.verifier.as_ref().is_none_or(|verifier| verifier.passes(bytes, &range));
         if passes { &bytes[range] } else { &[] }
     }
 }
 
-impl<B: AsRef<[u8]> + Sync> GameCounts for Index<B> {
+impl GameCounts for Index {
     fn counts(&self, position: &Chess) -> Counts {
-        count([self], position, &Filter::default())
+        let mut counting = Counting::new(position, &Filter::default());
+        counting.add(self);
+        counting.finish()
     }
 }
 

@@ -40,11 +40,7 @@ impl Target<'_> {
     }
 
     /// Visits the rows of each run with the move that they play next, or [`PackedMove::NONE`].
-    pub fn runs<B: AsRef<[u8]>>(
-        &self,
-        index: &Index<B>,
-        mut visit: impl FnMut(PackedMove, Range<usize>),
-    ) {
+    pub fn runs(&self, index: &Index, mut visit: impl FnMut(PackedMove, Range<usize>)) {
         if !index.opening().may_reach(self.home_pawns) {
             return;
         }
@@ -58,9 +54,9 @@ impl Target<'_> {
     }
 
     /// Visits the run that begins at `first`, if it leads to the position.
-    fn visit_run<B: AsRef<[u8]>>(
+    fn visit_run(
         &self,
-        index: &Index<B>,
+        index: &Index,
         first: usize,
         visit: &mut impl FnMut(PackedMove, Range<usize>),
     ) {
@@ -100,7 +96,9 @@ impl Target<'_> {
                 && replay.passed_square(m).filter(|&square| self.allows_capture(square))
                     == self.en_passant
         };
-        unpack(moves).position(arrives).map(|ply| ply + 1)
+        // A pawn that has left its home never returns.
+        let may_lead_there = |&m: &PackedMove| self.home_pawns.after(m) == self.home_pawns;
+        unpack(moves).take_while(may_lead_there).position(arrives).map(|ply| ply + 1)
     }
 
     fn allows_capture(&self, passed: Square) -> bool {
@@ -113,7 +111,7 @@ impl Target<'_> {
 }
 
 /// The rows that the table has under `hash`, in ascending order.
-fn rows<B: AsRef<[u8]>>(index: &Index<B>, hash: u64) -> impl Iterator<Item = usize> {
+fn rows(index: &Index, hash: u64) -> impl Iterator<Item = usize> {
     let bucket = layout::bucket(hash, index.layout.sizes.buckets);
     let places = match index.items(&index.layout.directory, bucket..bucket + 2) {
         [first, end] => u32::from_le_bytes(*first) as usize..u32::from_le_bytes(*end) as usize,
@@ -131,12 +129,7 @@ fn rows<B: AsRef<[u8]>>(index: &Index<B>, hash: u64) -> impl Iterator<Item = usi
 
 /// Visits sums that add up to the games of `rows`, in a position where `turn` is to move.
 #[inline]
-pub fn sums<B: AsRef<[u8]>>(
-    index: &Index<B>,
-    rows: Range<usize>,
-    turn: Color,
-    mut visit: impl FnMut(Class, Tally),
-) {
+pub fn sums(index: &Index, rows: Range<usize>, turn: Color, mut visit: impl FnMut(Class, Tally)) {
     if let Some(cells) = cells(index, &rows, turn.fold_wb(0, 1)) {
         return cells.iter().map(layout::read_cell).for_each(|(class, sum)| visit(class, sum));
     }
@@ -147,11 +140,7 @@ pub fn sums<B: AsRef<[u8]>>(
 }
 
 /// The stored sums of a run, if it has any.
-fn cells<'a, B: AsRef<[u8]>>(
-    index: &'a Index<B>,
-    rows: &Range<usize>,
-    turn: u32,
-) -> Option<&'a [[u8; CELL]]> {
+fn cells<'a>(index: &'a Index, rows: &Range<usize>, turn: u32) -> Option<&'a [[u8; CELL]]> {
     if rows.len() < SUMMARISED_FROM {
         return None;
     }

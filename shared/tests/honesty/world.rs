@@ -3,6 +3,7 @@
 //! Each position offers a few pawn moves, so lines transpose freely. Each move shifts White's
 //! expected score by a hidden amount, and a game's result is drawn from the sum of its shifts.
 
+use bytes::Bytes;
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Color, Move, Position, Role};
@@ -13,7 +14,7 @@ use tabiya_shared::{
     message::Message,
     packed_move::PackedMove,
     position::PositionId,
-    solver::{Local, Part, Plan, SolveError, Workers},
+    solver::SolveError,
 };
 
 const PLIES: usize = 7;
@@ -105,15 +106,9 @@ impl World {
 /// A runner with no workers, no watcher and no engine.
 struct OneThread;
 
-impl Workers for OneThread {
+impl Runner for OneThread {
     type Error = SolveError;
 
-    fn solve(&self, parts: impl Iterator<Item = Part>) -> Result<Vec<Vec<Plan>>, SolveError> {
-        Local.solve(parts)
-    }
-}
-
-impl Runner for OneThread {
     fn threads(&self) -> usize {
         1
     }
@@ -124,8 +119,8 @@ impl Runner for OneThread {
         Ok(())
     }
 
-    fn folds(&self, _: &[Fold], _: &dyn Fn() -> Vec<u8>) -> Option<Vec<Findings>> {
-        None
+    fn run_folds(&self, excerpt: &Bytes, folds: Vec<Fold>) -> Result<Vec<Findings>, SolveError> {
+        Ok(folds.iter().map(|fold| fold.run(excerpt).unwrap()).collect())
     }
 
     fn vets(&self) -> bool {

@@ -1,6 +1,9 @@
-//! The held-out gain against the truth, on synthetic games.
+//! The held-out gain against the truth, on synthetic games. It is in this crate, whose tests are
+//! optimised, because it makes hundreds of almanacs.
 
-use crate::world::Outcome;
+mod world;
+
+use world::Outcome;
 
 #[test]
 fn the_interval_holds_the_true_gain_about_as_often_as_it_says() {
