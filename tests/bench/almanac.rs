@@ -60,7 +60,7 @@ fn intervals(trials: u64) {
 fn solver() {
     println!("| positions | budget 20 | 150 | 1,500 | 15,000 |\n|---|---|---|---|---|");
     for size in [10_000, 100_000, 1_000_000] {
-        let graph = bushy(size);
+        let graph = bushy(size, false);
         let runs = [20, 150, 1_500, 15_000].map(|budget| {
             let began = Instant::now();
             let (_, curve) = solve_curve(&graph, budget).expect("the graph is sound");
@@ -81,12 +81,7 @@ fn solver() {
 fn books(sizes: &[usize]) {
     println!("| positions | budget | entries | seconds |\n|---|---|---|---|");
     for &size in sizes {
-        let (mut graph, budget) = (bushy(size), size / 40);
-        for edge in graph.nodes.iter_mut().flat_map(|node| &mut node.edges) {
-            if edge.bonus.is_some() {
-                *edge = Edge::choice(edge.to, edge.end, 0.05);
-            }
-        }
+        let (graph, budget) = (bushy(size, true), size / 40);
         let began = Instant::now();
         let entries = solve(&graph, budget).expect("the graph is sound").instructions.len();
         println!("| {size} | {budget} | {entries} | {:.2} |", began.elapsed().as_secs_f64());
@@ -94,12 +89,15 @@ fn books(sizes: &[usize]) {
 }
 
 /// Two to five moves in each position, of which about one in six transposes. Scores drift from
-/// parent to child, and every move of ours may be instructed.
-fn bushy(size: usize) -> Graph {
+/// parent to child, and every move of ours may be instructed. If it is `connected`, we have one
+/// move or sometimes two, so that a book can take in a good part of the graph.
+fn bushy(size: usize, connected: bool) -> Graph {
     let mut rng = Rng::with_seed(1);
     let (mut found, mut nodes) = (vec![(0, 0.5)], Vec::new());
     while let Some(&(ply, score)) = found.get(nodes.len()) {
-        let weights: Vec<f64> = (0..rng.usize(2..6)).map(|_| 0.02 + rng.f64().powi(2)).collect();
+        let is_choice = connected && ply % 2 == 1;
+        let moves = if is_choice { 1 + usize::from(rng.u8(..5) == 0) } else { rng.usize(2..6) };
+        let weights: Vec<f64> = (0..moves).map(|_| 0.02 + rng.f64().powi(2)).collect();
         let total = 1.05 * weights.iter().sum::<f64>();
         let mut edge = |weight: &f64| {
             let end = score + 0.08 * (rng.f64() - 0.5);
@@ -112,6 +110,9 @@ fn bushy(size: usize) -> Graph {
                     found.len() - 1
                 })
             };
+            if is_choice {
+                return Edge::choice(to, end, 0.05);
+            }
             Edge { to, share: weight / total, end, bonus: (ply % 2 == 1).then_some(0.0) }
         };
         nodes.push(Node::new(score, weights.iter().map(&mut edge).collect()));
