@@ -160,7 +160,7 @@ impl From<GameRows> for Count {
 impl JobKind for Count {
     type Job = v1::CountJob;
     type Reply = v1::CountResult;
-    type Output = Index<Bytes>;
+    type Output = Index;
 
     fn describe(_: &v1::CountJob) -> Description {
         Description { name: message!("job-count"), needs: Needs::Nothing }
@@ -171,14 +171,14 @@ impl JobKind for Count {
     }
 
     fn run(job: &v1::CountJob, _: &mut dyn Slot) -> Result<v1::CountResult> {
-        Ok(v1::CountResult { index: Index::build(&digests(job)?).into_bytes().into() })
+        Ok(v1::CountResult { index: Index::build(&digests(job)?).into_bytes() })
     }
 
-    fn decode(&self, reply: v1::CountResult) -> Result<Index<Bytes>> {
+    fn decode(&self, reply: v1::CountResult) -> Result<Index> {
         Index::open(reply.index).map_err(refused)
     }
 
-    fn audit(&self, index: &Index<Bytes>) -> Result<()> {
+    fn audit(&self, index: &Index) -> Result<()> {
         fn sorted<'a>(digests: impl Iterator<Item = GameRow<'a>>) -> Vec<GameRow<'a>> {
             let mut digests: Vec<_> = digests.collect();
             digests.sort_unstable();

@@ -22,7 +22,7 @@ pub mod v1 {
 }
 
 /// The protocol's number. A worker with another is refused.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!("../generated/descriptors.bin");

@@ -43,7 +43,5 @@ pub mod text;
 pub mod walk;
 
 mod c_source;
-mod position_graph;
-mod threads;
 
 pub use shakmaty;

@@ -95,18 +95,6 @@ impl Jobs {
         self.slots().min(all_cores())
     }
 
-    /// Whether any worker is in another process. Only then is it worth making a job of what the
-    /// coordinator's own threads can do.
-    pub fn has_remote_workers(&self) -> bool {
-        self.hub.table().has_remote_workers.load(Relaxed)
-    }
-
-    /// Runs all the tasks, and gives their outputs in order.
-    pub fn run_all<T: Task>(&self, tasks: impl Iterator<Item = T>) -> Result<Vec<T::Output>> {
-        let tickets: Vec<_> = tasks.map(|task| self.submit(task)).collect();
-        tickets.into_iter().map(Ticket::wait).collect()
-    }
-
     /// A run waits for workers to come, but someone at a board should be told at once.
     pub fn require_workers(&self) -> Result<()> {
         if self.hub.status()?.workers.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::{
-    games::{Filter, GameCounts, GameRow, Index, count},
+    games::{Counting, Filter, GameCounts, GameRow, Index},
     line::Line,
     side::Side,
 };
@@ -293,7 +293,10 @@ fn an_unreadable_tag_leaves_its_field_unknown() {
     );
     let games = |filter: &str| {
         let filter: Filter = serde_json::from_str(filter).unwrap();
-        count([&index], &Line::default().end(), &filter).games.total()
+        let start = Line::default().end();
+        let mut counting = Counting::new(&start, &filter);
+        counting.add(&index);
+        counting.finish().games.total()
     };
     assert_eq!((games("{}").games(), games("{}").average_rating()), (3, Some(1500)));
     assert_eq!(games(r#"{"ratings": [1600]}"#).expected_milli, 239);

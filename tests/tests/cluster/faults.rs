@@ -148,7 +148,7 @@ fn survives(mut faults: impl FnMut() -> Vec<Fault>) -> Cluster {
     cluster.run(&BUILD, &stages, &mut faults);
     assert_undisturbed(&cluster.sandbox);
 
-    let almanac = cluster.run(&ALMANAC, &[|kind| matches!(kind, Kind::Solve(_))], &mut faults);
+    let almanac = cluster.run(&ALMANAC, &[|kind| matches!(kind, Kind::Fold(_))], &mut faults);
     let undisturbed = UNDISTURBED_ALMANAC.get_or_init(|| {
         let sandbox = sandbox_with_games();
         sandbox.ok(&["ingest", "games.pgn"]);

@@ -98,7 +98,7 @@ fn each_fault_is_found_however_it_is_written() {
         ("a circle", "shared/src/games/row.rs", "use crate::pgn::GameStream;"),
         // By a re-export of the parent, two levels down.
         ("a circle", "shared/src/book/entry.rs", "fn f(_: super::Lookup) {}"),
-        ("a circle", "shared/src/solver/graph.rs", "fn f() { use super::{Dag, Plan}; }"),
+        ("a circle", "shared/src/solver/graph.rs", "fn f() { use super::{Dag, Search}; }"),
         ("a circle", "worker/src/uci/info.rs", "fn f() { assert!(super::engine::f()); }"),
         ("a higher layer", "coordinator/src/store/mod.rs", "type T = crate::context::Context;"),
         (

@@ -42,10 +42,7 @@ struct Open {
 pub struct JobTable {
     jobs: Mutex<HashMap<JobId, Open>>,
     events: Sender<Event>,
-
     pub slots: AtomicUsize,
-
-    pub has_remote_workers: AtomicBool,
     /// Cleared when the dispatcher stops.
     pub is_open: AtomicBool,
 }
@@ -55,10 +52,7 @@ impl JobTable {
         JobTable {
             jobs: Mutex::default(),
             events,
-
             slots: 0.into(),
-
-            has_remote_workers: false.into(),
             is_open: true.into(),
         }
     }

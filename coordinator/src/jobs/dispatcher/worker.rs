@@ -174,8 +174,6 @@ impl Dispatcher {
 
     pub(super) fn count_slots(&self) {
         self.table.slots.store(self.workers.values().map(|worker| worker.slots).sum(), Relaxed);
-        let has_remote = self.workers.values().any(|worker| !worker.is_embedded());
-        self.table.has_remote_workers.store(has_remote, Relaxed);
     }
 
     pub(super) fn fail(&mut self, by: WorkerId, job: JobId, mut reason: Message) {

@@ -47,8 +47,11 @@ impl<'a> Blend<'a> {
     pub fn games_at(&self, position: &Chess) -> u64 {
         self.focus.counts(position, self.theirs[0]).games.total().games()
     }
+}
 
-    fn with(&self, position: &Chess, others: Counts) -> Counts {
+impl GameCounts for Blend<'_> {
+    fn counts(&self, position: &Chess) -> Counts {
+        let others = self.store.map(|store| store.counts(position)).unwrap_or_default();
         let turn = position.turn();
         if self.theirs.contains(&turn) {
             weighed(&self.focus.counts(position, turn), others, self.report.store_worth)
@@ -58,16 +61,5 @@ impl<'a> Blend<'a> {
         } else {
             others
         }
-    }
-}
-
-impl GameCounts for Blend<'_> {
-    fn counts(&self, position: &Chess) -> Counts {
-        self.with(position, self.store.map(|store| store.counts(position)).unwrap_or_default())
-    }
-
-    fn counts_of_all(&self, positions: &[&Chess]) -> Option<Vec<Counts>> {
-        let others = self.store?.counts_of_all(positions)?;
-        Some(positions.iter().zip(others).map(|(at, others)| self.with(at, others)).collect())
     }
 }

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeMap, panic::resume_unwind, sync::mpsc, thread};
 
-use bytes::Bytes;
 use tabiya_proto::games::Count;
 use tabiya_shared::{
     games::{GameRows, Index, SourceId},
@@ -26,7 +25,7 @@ use crate::{
 };
 
 /// Indexes a batch as a job.
-pub fn indexer(context: &Context) -> impl Fn(GameRows) -> Result<Index<Bytes>> + Sync {
+pub fn indexer(context: &Context) -> impl Fn(GameRows) -> Result<Index> + Sync {
     |rows| context.jobs.submit(Count::from(rows)).wait()
 }
 

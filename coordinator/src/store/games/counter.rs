@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use shakmaty::Chess;
 use tabiya_shared::games::{Counting, Counts, Filter, GameCounts, Index};
 
-use super::{index_file::Mapped, index_list::IndexList, mapping::Mapping};
+use super::{index_file::Mapped, index_list::IndexList};
 use crate::error::Result;
 
 /// The indexes that one piece of work has opened.
@@ -22,7 +22,7 @@ impl Opened<'_> {
         opened.confirm(false).map(|()| opened)
     }
 
-    fn index(&self, place: usize) -> Option<&Index<Mapping>> {
+    fn index(&self, place: usize) -> Option<&Index> {
         let mapped = self.mapped[place].get_or_init(|| self.indexes[place].mapped());
         mapped.as_ref().ok().map(|mapped| &mapped.index)
     }
@@ -49,17 +49,6 @@ impl<'a> Counter<'a> {
     /// The same games under another filter.
     pub fn with(self, filter: &'a Filter) -> Counter<'a> {
         Counter { filter, ..self }
-    }
-
-    /// The bytes of all the indexes that hold games, unless they are over `limit` or damaged.
-    pub fn indexes(&self, limit: usize) -> Option<Vec<&'a [u8]>> {
-        let indexes = self.opened.indexes;
-        let places = indexes.members.len()..indexes.len();
-        let length = |place: usize| Some(indexes[place].record.header?.index_len());
-        (places.clone().map(length).sum::<Option<usize>>()? <= limit).then_some(())?;
-        let sound =
-            |place| self.opened.index(place).filter(|index| index.verify_blocks().is_none());
-        places.map(|place| Some(sound(place)?.as_bytes())).collect()
     }
 }
 

@@ -12,6 +12,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use bytes::Bytes;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
@@ -71,7 +72,7 @@ pub struct IndexFile {
 
 /// An index that verifies what is read of it.
 pub struct Mapped {
-    pub index: Index<Mapping>,
+    pub index: Index,
     failed: Arc<AtomicBool>,
     stamp: (u64, Option<SystemTime>),
     since: Instant,
@@ -84,11 +85,7 @@ impl IndexFile {
     }
 
     /// Writes `index` to a new file. The folders are left for the catalog's writer to sync.
-    pub fn create(
-        store: &Path,
-        record: IndexRecord,
-        index: &Index<impl AsRef<[u8]>>,
-    ) -> Result<IndexFile> {
+    pub fn create(store: &Path, record: IndexRecord, index: &Index) -> Result<IndexFile> {
         let new = IndexFile::listed(store, record);
         new.set_listed(false);
         let checksums = index.block_checksums();
@@ -140,7 +137,7 @@ impl IndexFile {
 
     /// Reads the index under a mapping of its own. Reading much of the shared one would keep all
     /// those pages in the process's resident memory.
-    pub fn scan<T>(&self, read: impl FnOnce(&Index<Mapping>) -> T) -> Result<T> {
+    pub fn scan<T>(&self, read: impl FnOnce(&Index) -> T) -> Result<T> {
         let mapped = self.map()?;
         let found = read(&mapped.index);
         self.confirm(&mapped, true).map(|()| found)
@@ -165,7 +162,7 @@ impl IndexFile {
                 let [mut bytes, checksums] =
                     [&self.path, &self.checksums].map(|path| fs::read(path).unwrap_or_default());
                 bytes.resize(header?.index_len(), 0);
-                Index::open_checked(&header?, bytes, checksums).ok()?
+                Index::open_checked(&header?, bytes.into(), checksums.into()).ok()?
             }
         };
         Some(GameRows::of(index.plies(), index.games()))
@@ -174,7 +171,10 @@ impl IndexFile {
     fn map(&self) -> Result<Mapped> {
         let header = self.record.header.ok_or_else(|| self.damage(message!("index-unverified")))?;
         let (stamp, failed) = (self.stamp()?, Arc::default());
-        let map = |path| Mapping::of(path, &failed).map_err(|cause| unreadable(path, cause));
+        let map = |path| match Mapping::of(path, &failed) {
+            Ok(mapping) => Ok(Bytes::from_owner(mapping)),
+            Err(cause) => Err(unreadable(path, cause)),
+        };
         let index = Index::open_checked(&header, map(&self.path)?, map(&self.checksums)?);
         let index = index.map_err(|_| self.damage(message!("index-resized")))?;
         Ok(Mapped { index, failed, stamp, since: Instant::now() })

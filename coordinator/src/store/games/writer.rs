@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
-use bytes::Bytes;
 use parking_lot::MutexGuard;
 use tabiya_shared::{
     games::{GameRows, Index},
@@ -16,7 +15,7 @@ use super::{
 };
 use crate::{error::Result, progress::Progress};
 
-pub type Indexer<'a> = &'a (dyn Fn(GameRows) -> Result<Index<Bytes>> + Sync);
+pub type Indexer<'a> = &'a (dyn Fn(GameRows) -> Result<Index> + Sync);
 
 /// Changes a draft of the games, which others see once it is committed.
 pub struct Writer<'a> {
@@ -86,11 +85,7 @@ impl Writer<'_> {
     }
 
     /// Writes an index to a new file, and completes its `record`.
-    pub(super) fn save(
-        &self,
-        index: &Index<impl AsRef<[u8]>>,
-        mut record: IndexRecord,
-    ) -> Result<Arc<IndexFile>> {
+    pub(super) fn save(&self, index: &Index, mut record: IndexRecord) -> Result<Arc<IndexFile>> {
         record.file = self.game_store.new_name()?;
         record.header = Some(index.header());
         let failed = |error| self.game_store.health.note(error, 0, index.as_bytes().len() as u64);

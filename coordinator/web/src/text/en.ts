@@ -491,7 +491,6 @@ export const en = {
   unit_files: 'files',
   unit_folds: 'folds',
   unit_games: 'games',
-  unit_jobs: 'jobs',
   unit_nodes: 'nodes',
   unit_positions: 'positions',
   unit_rounds: 'rounds',

@@ -491,7 +491,6 @@ export const ru: Words = {
   unit_files: 'файлов',
   unit_folds: 'частей',
   unit_games: 'партий',
-  unit_jobs: 'заданий',
   unit_nodes: 'узлов',
   unit_positions: 'позиций',
   unit_rounds: 'туров',

@@ -4,7 +4,6 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use bytes::Bytes;
 use shakmaty::{Chess, Color, Position};
 use tabiya_shared::{
     games::{Counting, Counts, Filter, GameId, GameMeta, GameRow, Index, SourceId},
@@ -16,8 +15,8 @@ use crate::store::{Games, Store, folder::INDEXES};
 
 const SORTING: Sorting = Sorting { index_games: 50, pass_games: 170, jobs: 2 };
 
-fn index(rows: GameRows) -> Result<Index<Bytes>> {
-    Ok(Index::open(Index::build(&rows).into_bytes().into()).unwrap())
+fn index(rows: GameRows) -> Result<Index> {
+    Ok(Index::build(&rows))
 }
 
 /// A game's moves and positions. Its few choices give many transpositions and equal games.
