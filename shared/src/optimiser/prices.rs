@@ -25,7 +25,8 @@ pub struct Prices {
 
 impl Prices {
     /// Moves the price toward that which spends `budget`, if one is given:
-    /// `entry ← entry × √clamp((spent + 1) / (budget + 1), ¼, 4)`.
+    /// `entry ← entry × ⁴√clamp((spent + 1) / (budget + 1), ¼, 4)`. The averages follow a price only
+/// after some epochs, so larger steps overshoot.
     pub fn adjust(&mut self, graph: &Graph, budget: Option<usize>, uncertainty_left: f32) {
         let mut book = SubtreeValue::default();
         for root in graph.roots.iter().map(|&at| &graph[at]) {
@@ -35,7 +36,7 @@ impl Prices {
         let gain = (book.value.mean + book.paid).max(0.0);
         if let Some(budget) = budget {
             let excess = ((book.entries + 1.0) / (budget + 1) as f32).clamp(0.25, 4.0);
-            self.entry = (self.entry * excess.sqrt()).max(1e-15);
+            self.entry = (self.entry * excess.sqrt().sqrt()).max(1e-15);
         }
         self.variety_worth = graph.settings.variety as f32 * gain / COST_OF_VARIETY;
         self.uncertainty_left = uncertainty_left;
