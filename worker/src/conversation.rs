@@ -1,29 +1,37 @@
 //! Lines to and from an engine, in any protocol, with an eye on the clock.
 
 use std::{
+    collections::VecDeque,
     io,
     path::Path,
     sync::mpsc::RecvTimeoutError,
     time::{Duration, Instant},
 };
 
-use tabiya_shared::{matches::Failure, message, message::Message, text::excerpt};
+use tabiya_shared::{matches::Failure, message, message::Message};
 
-use crate::process::Process;
+use crate::{peer::Peer, process::Process};
 
 const TICK: Duration = Duration::from_millis(50);
 /// A deep iteration may take this many times as long as all those before it.
 const SLOWEST_GROWTH: u32 = 10;
 
+/// How soon a greeting is sent again.
+const AGAIN: Duration = Duration::from_millis(500);
+/// An error is shown with up to so many of the engine's lines, of so many characters.
+const LAST_LINES: usize = 10;
+const LAST_WIDTH: usize = 300;
+
 /// A running engine. An error is what it did, worded to follow its name.
 pub struct Conversation {
-    pub process: Process,
+    pub process: Box<dyn Peer>,
     /// What it is expected to speak, for messages.
     protocol: Message,
-    timeout: Duration,
+    pub timeout: Duration,
     /// Time spent waiting for the engine, without any for which this process was suspended.
     clock: Duration,
-    last_words: String,
+    /// What it has said since the last command or report of its search.
+    last_words: VecDeque<String>,
     /// Whether its output has closed.
     pub has_crashed: bool,
 }
@@ -31,18 +39,17 @@ pub struct Conversation {
 impl Conversation {
     /// Starts the program. It must be dropped by the thread that starts it.
     pub fn start(path: &Path, protocol: Message, timeout: Duration) -> io::Result<Self> {
-        Ok(Conversation {
-            process: Process::spawn(path)?,
-            protocol,
-            timeout,
-            clock: Duration::ZERO,
-            last_words: String::new(),
-            has_crashed: false,
-        })
+        Ok(Conversation::with(Box::new(Process::spawn(path, &[])?), protocol, timeout))
+    }
+
+    pub fn with(process: Box<dyn Peer>, protocol: Message, timeout: Duration) -> Self {
+        let (clock, last_words, has_crashed) = Default::default();
+        Conversation { process, protocol, timeout, clock, last_words, has_crashed }
     }
 
     /// Writes one command, or several that are parted by line ends.
     pub fn send(&mut self, command: &str) {
+        self.last_words.clear();
         self.process.send(command);
     }
 
@@ -63,11 +70,35 @@ impl Conversation {
         mut each: impl FnMut(String),
     ) -> Result<(), Message> {
         self.send(command);
-        let deadline = self.deadline(self.clock);
+        self.insist(&[], command, |line| match line.starts_with(answer) {
+            true => Some(()),
+            false => {
+                each(line.into());
+                None
+            }
+        })
+    }
+
+    /// Waits for a line that is an `answer` to `command`. Meanwhile it sends each of `greetings` in
+    /// turn, and the last again and again: a board is deaf while it boots, and GNU Chess reads only
+    /// one line of the first that it is sent.
+    pub fn insist<T>(
+        &mut self,
+        mut greetings: &[&str],
+        command: &str,
+        mut answer: impl FnMut(&str) -> Option<T>,
+    ) -> Result<T, Message> {
+        let (deadline, mut due) = (self.deadline(self.clock), self.clock);
         loop {
-            match self.read(deadline, command)? {
-                line if line.starts_with(answer) => return Ok(()),
-                line => each(line),
+            if let [greeting, rest @ ..] = greetings
+                && self.clock >= due
+            {
+                self.process.send(greeting);
+                greetings = if rest.is_empty() { greetings } else { rest };
+                due = self.clock + AGAIN;
+            }
+            if let Some(answer) = answer(&self.read(deadline, command)?) {
+                return Ok(answer);
             }
         }
     }
@@ -75,7 +106,7 @@ impl Conversation {
     /// The next line, or an empty one after a tick of silence.
     pub fn read(&mut self, deadline: Duration, command: &str) -> Result<String, Message> {
         let began = Instant::now();
-        let line = self.process.lines.recv_timeout(TICK);
+        let line = self.process.receive(TICK);
         self.clock += began.elapsed().min(TICK * 4);
         let fault = match line {
             Err(RecvTimeoutError::Disconnected) => {
@@ -91,14 +122,24 @@ impl Conversation {
             ),
             Err(RecvTimeoutError::Timeout) => return Ok(String::new()),
             Ok(line) => {
-                self.last_words.clone_from(&line);
+                self.remember(&line);
                 return Ok(line);
             }
         };
-        Err(match excerpt(self.last_words.as_bytes()) {
+        let words = self.last_words.make_contiguous().join(" ");
+        Err(match words.replace(char::is_control, " ") {
             words if words.is_empty() => fault,
             words => message!("engine-last-said", fault, words),
         })
+    }
+
+    fn remember(&mut self, line: &str) {
+        if line.starts_with("info depth") || line.starts_with(|c: char| c.is_ascii_digit()) {
+            self.last_words.clear();
+        } else if self.last_words.len() == LAST_LINES {
+            self.last_words.pop_front();
+        }
+        self.last_words.extend((!line.is_empty()).then(|| line.chars().take(LAST_WIDTH).collect()));
     }
 
     /// Says whose fault it is that the conversation broke down. An operator or the system may have

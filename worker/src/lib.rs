@@ -7,6 +7,8 @@ pub mod embedded;
 mod jobs;
 pub mod link;
 pub mod logs;
+mod peer;
+mod port;
 mod process;
 mod program_files;
 pub mod resources;

@@ -4,20 +4,24 @@ use std::{
     io::{self, BufRead, BufReader, Read, Write},
     path::Path,
     process::{Child, Command, Stdio},
-    sync::mpsc::{self, Receiver},
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,
+    time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 
-use crate::program_files::ProgramFiles;
+use crate::{
+    peer::{LONGEST_LINE, Peer},
+    program_files::ProgramFiles,
+};
 
-/// Longer lines are read as several, so that an engine cannot fill the memory.
-const LONGEST_LINE: u64 = 16 << 10;
+/// How long an engine has to tidy up after `quit`, before it is killed.
+const GRACE: Duration = Duration::from_millis(500);
 
 pub struct Process {
     child: Child,
-    pub lines: Receiver<String>,
+    lines: Receiver<String>,
     /// Windows ends a job's processes when its last handle closes.
     #[cfg(windows)]
     _job: win32job::Job,
@@ -25,14 +29,14 @@ pub struct Process {
 
 impl Process {
     /// Linux ends the process with the calling thread, so that thread must be the one to keep it.
-    pub fn spawn(path: &Path) -> io::Result<Process> {
+    pub fn spawn(path: &Path, arguments: &[String]) -> io::Result<Process> {
         // macOS makes a pipe private only after making it. An engine that started in between would
         // hold this one's pipes open, and neither end would see the other go.
         static STARTING: Mutex<()> = Mutex::new(());
         let _alone = STARTING.lock();
         let (output, writer) = io::pipe()?;
         let mut command = Command::new(path);
-        command.stdin(Stdio::piped()).stderr(writer.try_clone()?).stdout(writer);
+        command.args(arguments).stdin(Stdio::piped()).stderr(writer.try_clone()?).stdout(writer);
         for (name, _) in std::env::vars_os() {
             if name.to_string_lossy().starts_with("TABIYA_") {
                 command.env_remove(name);
@@ -59,21 +63,25 @@ impl Process {
             lines,
         })
     }
+}
 
-    /// Writes one command. If the engine has gone, the next read says so.
-    pub fn send(&mut self, command: &str) {
+impl Peer for Process {
+    fn send(&mut self, command: &str) {
         if let Some(input) = &mut self.child.stdin {
             input.write_all(format!("{command}\n").as_bytes()).ok();
         }
     }
 
+    fn receive(&mut self, wait: Duration) -> Result<String, RecvTimeoutError> {
+        self.lines.recv_timeout(wait)
+    }
+
     /// On Unix, its id is also that of the group of all that it starts.
-    pub fn files(&self) -> ProgramFiles {
+    fn files(&self) -> ProgramFiles {
         ProgramFiles::of_group(self.child.id())
     }
 
-    /// Whether it has been seen to end by a signal that only others send.
-    pub fn was_killed(&mut self) -> bool {
+    fn was_killed(&mut self) -> bool {
         #[cfg(unix)]
         if self.child.stdin.is_none() {
             use std::os::unix::process::ExitStatusExt;
@@ -84,9 +92,13 @@ impl Process {
         false
     }
 
-    /// Ends the process, and says how it ended.
-    pub fn end(&mut self) -> String {
+    fn end(&mut self) -> String {
+        self.send("quit");
         if self.child.stdin.take().is_some() {
+            let asked = Instant::now();
+            while GRACE.checked_sub(asked.elapsed()).is_some_and(|left| self.receive(left).is_ok())
+            {
+            }
             // The whole group, as the engine may be a script that started the real one.
             #[cfg(unix)]
             // SAFETY: the child has not been waited for, so its id is still its own.

@@ -15,6 +15,7 @@ const SYSTEM: [&str; 9] =
     ["/bin", "/dev", "/lib", "/lib64", "/proc", "/sys", "/usr/bin", "/usr/lib", "/usr/lib64"];
 
 /// Files, each with the time of its last change.
+#[derive(Default)]
 pub struct ProgramFiles(BTreeSet<(PathBuf, SystemTime)>);
 
 impl ProgramFiles {

@@ -159,6 +159,7 @@ fn work((state, wake): &(Mutex<State>, Condvar), mut engines: Engines, report: &
         let result = panic::catch_unwind(AssertUnwindSafe(|| job.run(&mut engines)))
             .unwrap_or_else(|_| Err(message!("job-panicked")));
         drop(job);
+        engines.release_boards();
 
         let mut guard = state.lock();
         if !engines.withdrawn.load(Ordering::Relaxed) {

@@ -50,7 +50,10 @@ fn fails_and_is_ended(fault: &str, cause: &str) {
 fn each_fault_is_named_and_leaves_no_process() {
     thread::scope(|scope| {
         for (fault, cause) in [
-            ("crash", "crashed (exit status: 3) after `go`; it last said `out of memory`"),
+            (
+                "crash",
+                "crashed (exit status: 3) after `go`; it last said `no network out of memory`",
+            ),
             ("hang", "hangs"),
             ("babble", "hangs"),
             ("endless", "far past its limit"),
@@ -88,4 +91,11 @@ fn an_engine_whose_searches_do_not_repeat_can_still_be_used() {
     let identity = Engine::identify(&args).unwrap();
     assert_eq!(identity.name, "Fake");
     Engine::start(&args).unwrap().verify(&identity).unwrap();
+}
+
+#[test]
+fn an_engine_is_told_to_quit_before_it_is_killed() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    drop(Engine::start(&fake("tidy", log.path())).unwrap());
+    assert_eq!(fs::read_to_string(log.path()).unwrap(), "quit\n");
 }

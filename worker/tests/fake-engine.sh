@@ -14,6 +14,7 @@ while read -r line; do
         for name in MultiPV Fault Log; do printf 'option name %s type string default\r\n' $name; done
         printf 'uciok\r\n' ;;
     isready) echo readyok ;;
+    quit) [ "$fault" != tidy ] || echo quit >>"$log"; exit ;;
     "setoption name Fault value says "*) fault=says says=${line#* says } ;;
     "setoption name Fault value "*) fault=${line##* } ;;
     "setoption name Log value "*) log=${line#* value } ;;
@@ -26,7 +27,7 @@ while read -r line; do
         case $fault,$fresh in
         random,yes) count=$((count + 1)); answer $(($$ + count)) ;;
         *,yes) answer ;;
-        crash,*) echo "out of memory" >&2; exit 3 ;;
+        crash,*) printf 'no network\nout of memory\n' >&2; exit 3 ;;
         hang,*) sleep 600 & echo $! >>"$log"; wait ;;
         deaf,*) exec sleep 600 ;;
         babble,*) while :; do echo "info string la"; done ;;

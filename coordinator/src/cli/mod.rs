@@ -4,6 +4,7 @@ mod almanac;
 mod book;
 mod build;
 mod cluster;
+mod device;
 mod edit;
 mod games;
 mod matches;
@@ -59,6 +60,9 @@ enum Command {
     FitModel(build::FitCommand),
     /// Measure what books are worth to a device, in Elo
     Match(matches::Command),
+    /// Check an engine or a board
+    #[command(subcommand)]
+    Device(device::Command),
     #[command(subcommand, about = book::about())]
     Book(book::Command),
     /// Open a book in the editor, in your browser
@@ -104,6 +108,7 @@ pub fn main() -> ExitCode {
         Command::Evaluate(command) => command.run(&global),
         Command::FitModel(command) => command.run(&global),
         Command::Match(command) => command.run(&global),
+        Command::Device(command) => command.run(&global),
         Command::Book(command) => command.run(&global),
         Command::Edit(command) => command.run(&global),
         Command::Almanac(command) => command.run(&global),

@@ -12,6 +12,7 @@ use crate::{
         analyse::AnalysePositions,
         analyses::{ExportAnalyses, ImportAnalyses},
         build::{Build, FitModel},
+        device::CheckDevice,
         edit::{
             BuildBook, CheckBook, CloseBook, ConfigureBook, EditBook, ExportBook, ExportFirmware,
             ListBooks, MatchBook, OpenBook, RedoEdit, RereadBook, SaveBook, ShowBook, UndoEdit,
@@ -94,6 +95,7 @@ const OPERATIONS: &[Entry] = &[
     run::<Suite>(Access::Admin),
     run::<Ingest>(Access::Admin),
     run::<Match>(Access::Admin),
+    run::<CheckDevice>(Access::Admin),
     run::<RemoveSources>(Access::Admin),
     run::<StoreRepair>(Access::Admin),
     run::<Rebuild>(Access::Admin),

@@ -6,6 +6,7 @@ pub mod analyse;
 pub mod analyses;
 pub mod books;
 pub mod build;
+pub mod device;
 pub mod edit;
 pub mod evaluate;
 pub mod flags;

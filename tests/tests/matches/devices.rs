@@ -23,18 +23,37 @@ fn stockfish_plays_over_uci_at_a_depth_or_a_number_of_nodes() {
 }
 
 #[test]
-fn each_dialect_of_xboard_gives_the_same_games() {
-    let games = |quirk: &str, effort: &str| {
+fn each_dialect_of_xboard_gives_the_same_games_and_is_reported_as_it_played() {
+    let play = |quirk: &str, effort: &str| {
         let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 1 {effort}"));
-        outcome(play_quirky(&sandbox, &[("QUIRK", quirk)], &flags));
+        let (report, _) = outcome(play_quirky(&sandbox, &[("QUIRK", quirk)], &flags));
         let games = Tree::read(&sandbox.read("out.pgn")).unwrap();
-        games.iter().flat_map(Tree::lines).collect::<Vec<_>>()
+        (games.iter().flat_map(Tree::lines).collect::<Vec<_>>(), report["device"].to_string())
     };
-    let plain = games("none", "--device-depth 1");
-    assert_eq!(games("old", "--device-depth 1"), plain);
-    assert_eq!(games("touchy", "--device-depth 1"), plain);
-    assert_eq!(games("fussy", "--device-depth 1"), plain);
-    assert_eq!(games("nodes", "--device-nodes 500"), plain);
+    let (plain, _) = &play("none", "--device-depth 1");
+    thread::scope(|scope| {
+        for (quirk, effort, limit) in [
+            ("old", "--device-depth 1", "at depth 1"),
+            ("silent", "--device-depth 1", "at depth 1"),
+            ("touchy", "--device-depth 1", "at depth 1"),
+            ("prompt", "--device-depth 1", "at depth 1"),
+            ("fussy", "--device-depth 1", "at depth 1"),
+            ("depth", "--device-depth 1", "at depth 1"),
+            ("remembers", "--device-depth 1", "at depth 1"),
+            ("unlimited", "--device-depth 5", "at its own limit"),
+            ("nodes", "--device-nodes 20", "at 20 nodes"),
+            ("nodes", "--device-nodes 50000", "at its own limit"),
+        ] {
+            scope.spawn(move || {
+                let (games, name) = play(quirk, effort);
+                assert!(
+                    games == *plain && name.ends_with(&format!("{limit}\"")),
+                    "{quirk}: {name}"
+                );
+            });
+        }
+    });
+    assert!(play("fickle", "--device-depth 1").1.contains("does not repeat itself"));
 }
 
 #[test]
@@ -45,7 +64,6 @@ fn a_fault_is_reported_with_its_position_and_leaves_no_pgn() {
             ("hang", "--device-depth 1 --engine-timeout 4s", "hangs"),
             ("illegal", "--device-depth 1", "played the illegal move `a1h7`"),
             ("refuse", "--device-depth 1", "refuses the legal move"),
-            ("fickle", "--device-depth 1", "does not repeat itself"),
             ("none", "--device-nodes 500", "has no `nps` command"),
         ] {
             scope.spawn(move || {
@@ -54,7 +72,7 @@ fn a_fault_is_reported_with_its_position_and_leaves_no_pgn() {
                 let said = String::from_utf8(output.stderr).unwrap();
                 assert!(said.contains("the device, Fairy-Max") && said.contains(cause), "{said}");
                 let place = said.split_once("The position is ").unwrap().1.trim_end();
-                let (fen, moves) = place.split_once(", after ").unwrap();
+                let (fen, moves) = place.split_once(", after ").unwrap_or((place, ""));
                 let line: tabiya_shared::line::Line = moves.parse().unwrap();
                 assert_eq!(tabiya_shared::position::fen(&line.end()), fen);
                 assert_eq!(output.status.code(), Some(5));
@@ -63,22 +81,33 @@ fn a_fault_is_reported_with_its_position_and_leaves_no_pgn() {
         }
     });
     sandbox().fails(&args("sound.pgn --device true"), "crashed (exit status: 0) after `uci`");
+    let shogi = play_quirky(&sandbox(), &[("QUIRK", "shogi")], FLAGS).stderr;
+    assert!(String::from_utf8(shogi).unwrap().contains("does not play chess, but only shogi"));
 }
 
 #[test]
 fn a_match_that_broke_off_goes_on_where_it_was() {
     let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 8"));
-    // The eight games with no book and the repeat of the first come before it.
-    let quirks = [("QUIRK", "crash"), ("FROM", "10")];
+    // The eight games with no book  come before it.
+    let quirks = [("QUIRK", "crash"), ("FROM", "9")];
     assert!(!play_quirky(&sandbox, &quirks, &format!("{flags} --device-depth 1")).status.success());
     let (_, said) = play(&sandbox, &flags);
     assert!(said.contains("played 8 games, and took 8"), "{said}");
 }
 
 #[test]
-fn a_device_may_resign() {
-    let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 1 --device-depth 1"));
-    outcome(play_quirky(&sandbox, &[("QUIRK", "resign")], &flags));
-    let game = Tree::read(&sandbox.read("out.pgn")).unwrap().remove(0);
-    assert_eq!((tag(&game, "Result"), game.lines().next().unwrap().moves.len()), ("1-0", 5));
+fn a_device_may_resign_in_any_words_and_at_any_time() {
+    for (quirk, plies) in [("resign", 5), ("computer-resigns", 5), ("resigns-after-move", 7)] {
+        let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 2 --device-depth 1"));
+        let (report, _) = outcome(play_quirky(&sandbox, &[("QUIRK", quirk)], &flags));
+        let game = Tree::read(&sandbox.read("out.pgn")).unwrap().remove(0);
+        assert_eq!(
+            (tag(&game, "Result"), game.lines().next().unwrap().moves.len()),
+            ("1-0", plies)
+        );
+        assert_eq!(
+            (&report["baseline"]["losses"], &report["books"][0]["losses"]),
+            (&2.into(), &2.into())
+        );
+    }
 }

@@ -1,89 +1,39 @@
-//! The engines that play games: a device's, or an opponent's. Each speaks UCI or xboard.
+//! The engines that play games: a device's, or an opponent's. Each is a program or a board, and
+//! speaks UCI, xboard or the plain protocol.
 //!
 //! No job names a program. A worker's operator does, and the worker offers it under a name.
 
 mod device;
-mod search;
+mod launcher;
+mod plain;
+mod program;
+mod protocol;
+mod running;
+mod trial;
 mod uci;
 mod xboard;
 
 use std::{
-    path::{Path, PathBuf},
-    str::FromStr,
-    sync::Arc,
+    sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
 
-pub(crate) use device::Running;
 use parking_lot::RwLock;
+pub use program::Program;
+pub(crate) use running::Running;
 use tabiya_proto::v1;
-use tabiya_shared::{message, message::Message};
+use tabiya_shared::{matches::Failure, message, message::Message};
 
-use self::device::{Device, Launcher};
+use self::{device::Device, launcher::Launcher};
 use crate::uci::{DEFAULT_TIMEOUT, EngineError};
 
 /// Flags that offer devices for matches.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct DeviceArgs {
-    /// A UCI or xboard engine that matches may ask for, by NAME or else by its file's name;
+    /// An engine or a serial port that matches may ask for, by NAME or else by its file's name;
     /// repeatable
     #[arg(long, value_name = "[NAME=]PATH")]
     pub device: Vec<Program>,
-}
-
-/// A program, and the name that it is offered under.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Program {
-    pub name: String,
-    /// A file, or a command on `PATH` or in `/usr/games`.
-    pub path: PathBuf,
-}
-
-impl Program {
-    /// Whether `text` can be a device's name. No path can.
-    pub fn is_name(text: &str) -> bool {
-        (1..=255).contains(&text.len())
-            && !text.contains(['/', '\\'])
-            && !text.contains(char::is_control)
-    }
-
-    /// Whether it is a bare name, and not that of a file in the working directory. Workers that
-    /// offer the name then say which program it means.
-    pub fn is_bare_name(&self) -> bool {
-        self.path == Path::new(&self.name) && which::which(Path::new(".").join(&self.path)).is_err()
-    }
-
-    /// Whether it is a bare name that no program here has, so that only others can offer it.
-    pub fn is_only_a_name(&self) -> bool {
-        self.path == Path::new(&self.name) && self.locate().is_err()
-    }
-
-    fn locate(&self) -> Result<PathBuf, Message> {
-        let here = Path::new(".").join(&self.path);
-        let places = [here.clone(), self.path.clone(), Path::new("/usr/games").join(&self.path)];
-        let found = places.iter().find_map(|place| which::which(place).ok());
-        found.ok_or_else(|| match here.exists() {
-            true => message!("device-not-a-program"),
-            false => message!("device-not-found"),
-        })
-    }
-}
-
-impl FromStr for Program {
-    type Err = Message;
-
-    fn from_str(text: &str) -> Result<Program, Message> {
-        let named = text.split_once('=').filter(|(name, _)| Program::is_name(name));
-        let (name, path) = named.filter(|_| !Path::new(text).exists()).unwrap_or_else(|| {
-            let file = Path::new(text).file_name().and_then(|name| name.to_str()).unwrap_or("");
-            let stem = file.rsplit_once('.').filter(|(_, end)| end.eq_ignore_ascii_case("exe"));
-            (stem.map_or(file, |(stem, _)| stem), text)
-        });
-        if !Program::is_name(name) || path.is_empty() {
-            return Err(message!("device-spelling"));
-        }
-        Ok(Program { name: name.into(), path: path.into() })
-    }
 }
 
 /// The devices that one process offers, each before those that it has replaced. Clones share them.
@@ -100,12 +50,12 @@ impl Devices {
         timeout: Option<Duration>,
     ) -> Result<v1::Engine, EngineError> {
         let fault = |fault| EngineError::fault(&program.path, fault);
-        let path = program.locate().map_err(fault)?;
+        let place = program.locate().map_err(fault)?;
         match self.named(&program.name) {
-            Some(known) if known.launcher.path == path => Ok(known.engine.clone()),
+            Some(known) if known.launcher.place == place => Ok(known.engine.clone()),
             Some(_) => Err(fault(message!("device-name-taken"))),
             None => {
-                let device = Device::identify(path, timeout.unwrap_or(DEFAULT_TIMEOUT));
+                let device = Device::identify(place, timeout);
                 Ok(self.put(&program.name, device.map_err(fault)?))
             }
         }
@@ -114,9 +64,9 @@ impl Devices {
     /// Tries the program called `name` again, and offers it as it is now.
     pub(crate) fn look(&self, name: &str) -> Result<v1::Engine, Message> {
         let known = self.named(name).ok_or_else(|| message!("device-not-here", engine = name))?;
-        let Launcher { path, timeout, .. } = &known.launcher;
-        let device = Device::identify(path.clone(), *timeout);
-        Ok(self.put(name, device.map_err(|fault| EngineError::fault(path, fault))?))
+        let Launcher { place, timeout, .. } = &known.launcher;
+        let device = Device::identify(place.clone(), *timeout);
+        Ok(self.put(name, device.map_err(|fault| EngineError::fault(&place.path, fault))?))
     }
 
     fn named(&self, name: &str) -> Option<Arc<Device>> {
@@ -140,21 +90,38 @@ impl Devices {
         v1::Offer { devices: self.0.read().iter().map(offered).collect(), timeout_millis }
     }
 
-    /// Starts a process of the device with this fingerprint.
-    pub(crate) fn start(&self, engine: &v1::Engine) -> Result<Running, Message> {
+    fn find(&self, engine: &v1::Engine) -> Result<Arc<Device>, Message> {
         let found = self.0.read().iter().find(|(_, device)| device.engine == *engine).cloned();
-        let (_, device) = found.ok_or_else(|| message!("device-not-here", engine))?;
-        device.start().map_err(|fault| EngineError::fault(&device.launcher.path, fault).into())
+        Ok(found.ok_or_else(|| message!("device-not-here", engine))?.1)
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+    /// Starts a session of the device with this fingerprint.
+    pub(crate) fn start(&self, engine: &v1::Engine) -> Result<Running, Message> {
+        let device = self.find(engine)?;
+        device
+            .start()
+            .map_err(|fault| EngineError::fault(&device.launcher.place.path, fault).into())
+    }
 
-    #[test]
-    fn a_program_is_named_by_its_file_or_as_given() {
-        assert_eq!("/usr/games/fairymax".parse::<Program>().unwrap().name, "fairymax");
-        assert_eq!("v2=build/engine".parse::<Program>().unwrap().name, "v2");
+    /// Finds how `player` really plays.
+    pub(crate) fn try_out(
+        &self,
+        player: &v1::EnginePlayer,
+        withdrawn: &Arc<AtomicBool>,
+    ) -> Result<v1::TrialResult, Message> {
+        let (engine, effort) = player.parts()?;
+        let device = self.find(engine)?;
+        let start = || Ok(Running { withdrawn: withdrawn.clone(), ..device.start()? });
+        let blame = |cause: Message| message!("device-fault", name = engine.name, cause);
+        let mut result = v1::TrialResult {
+            protocol: device.launcher.speech.name().into(),
+            ..Default::default()
+        };
+        match trial::habits(&start, effort) {
+            Ok(habits) => (result.repeats, result.keeps_limit) = habits,
+            Err(Failure::Fault(cause)) => result.fault = blame(cause).to_string(),
+            Err(Failure::Interrupted(cause)) => return Err(blame(cause)),
+        }
+        Ok(result)
     }
 }

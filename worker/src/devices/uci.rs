@@ -1,60 +1,75 @@
 //! Playing games over UCI.
 
-use tabiya_shared::{
-    analysis::Eval,
-    matches::{Choice, Failure, History},
-    message::Message,
-    shakmaty::Position,
-};
+use tabiya_shared::{analysis::Effort, matches::History, message::Message, position};
 
-use super::search::{Driver, Search};
+use super::protocol::{Heard, Protocol};
 use crate::{
     conversation::Conversation,
+    port::BURST,
     uci::{Greeting, Info},
 };
 
-/// A device has one core, next to no memory, and no book but the one under test.
-const OPTIONS: [(&str, &str); 4] =
-    [("threads", "1"), ("hash", "1"), ("ownbook", "false"), ("ponder", "false")];
+pub struct Uci {
+    name: Option<String>,
+}
 
-/// Sets the engine up, and gives its name.
-pub fn greet(engine: &mut Conversation) -> Result<Option<String>, Message> {
-    let Greeting { name, options } = Greeting::ask(engine)?;
-    for (option, value) in OPTIONS {
-        if let Some(spelling) = options.get(option) {
-            engine.send(&format!("setoption name {spelling} value {value}"));
+impl Uci {
+    pub fn greet(engine: &mut Conversation) -> Result<Uci, Message> {
+        if engine.process.is_board() {
+            engine.insist(&["isready"], "isready", |line| (line == "readyok").then_some(()))?;
         }
+        let Greeting { name, options, least_hash } = Greeting::ask(engine)?;
+        // A device has one core, next to no memory, and no book but the one under test.
+        let hash = least_hash.max(1).to_string();
+        let off = ["ownbook", "ponder", "uci_chess960"].map(|option| (option, "false"));
+        for (option, value) in [("threads", "1"), ("hash", &hash)].into_iter().chain(off) {
+            if let Some(spelling) = options.get(option) {
+                engine.send(&format!("setoption name {spelling} value {value}"));
+            }
+        }
+        Ok(Uci { name })
     }
-    Ok(name)
 }
 
-pub fn begin(engine: &mut Conversation) -> Result<(), Failure> {
-    engine.send("ucinewgame");
-    engine.ask("isready", "readyok", drop).map_err(|fault| engine.blame(fault))
-}
+impl Protocol for Uci {
+    fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
 
-pub fn choose(driver: &mut Driver, history: &History) -> Result<Choice, Failure> {
-    let moves = match history.line().uci().join(" ") {
-        moves if moves.is_empty() => moves,
-        moves => format!(" moves {moves}"),
-    };
-    let commands = format!("position startpos{moves}\n{}", crate::uci::go(driver.effort));
-    let mut search = Search::start(driver, &commands);
-    let mut is_decided = history.position().legal_moves().len() == 1;
-    loop {
-        let line = search.read()?;
+    fn begin(&mut self, engine: &mut Conversation, _: Effort) -> Result<(), Message> {
+        engine.send("ucinewgame");
+        engine.ask("isready", "readyok", drop)
+    }
+
+    fn ask(
+        &mut self,
+        engine: &mut Conversation,
+        history: &History,
+        effort: Effort,
+    ) -> Result<(), Message> {
+        let mut command = match history.line().uci().join(" ") {
+            moves if moves.is_empty() => "position startpos".into(),
+            moves => format!("position startpos moves {moves}"),
+        };
+        if engine.process.is_board() && command.len() > BURST {
+            command = format!("position fen {}", position::fen(history.position()));
+        }
+        engine.send(&format!("{command}\n{}", crate::uci::go(effort)));
+        Ok(())
+    }
+
+    fn hear(&mut self, _: &mut Conversation, line: &str) -> Result<Heard, Message> {
         let mut words = line.split_whitespace();
-        match words.next() {
-            Some("bestmove") => {
-                search.check_limit(is_decided)?;
-                return search.finish(history.position(), words.next().unwrap_or_default());
-            }
-            Some("info") => {
-                let info = Info::parse(&line).unwrap_or_default();
-                is_decided |= matches!(info.eval, Some(Eval::Mate(_)));
-                search.report(info.depth.unwrap_or(0), info.nodes.unwrap_or(0));
-            }
-            _ => {}
-        }
+        Ok(match words.next() {
+            Some("bestmove") => Heard::Move(words.next().unwrap_or_default().into()),
+            Some("info") => progress(line),
+            _ => Heard::Nothing,
+        })
     }
+}
+
+/// Reads an `info` line.
+pub fn progress(line: &str) -> Heard {
+    let Info { depth, nodes, .. } = Info::parse(line).unwrap_or_default();
+    Heard::Progress { depth: depth.unwrap_or(0), nodes: nodes.unwrap_or(0) }
 }

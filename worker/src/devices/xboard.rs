@@ -3,49 +3,64 @@
 //! The engine is kept in force mode and told to `go` for each move, so that a book may move for it
 //! at any time. Nothing is sent while it thinks, since the protocol lets any command cut that short.
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, thread, time::Duration};
 
 use tabiya_shared::{
-    analysis::Effort,
-    matches::{Choice, Failure, History},
-    message,
-    message::Message,
-    notation,
-    text::excerpt,
+    analysis::Effort, matches::History, message, message::Message, notation, text::excerpt,
 };
 
-use super::search::{Driver, Search};
+use super::protocol::{Heard, Protocol};
 use crate::conversation::Conversation;
 
-/// How long the protocol gives an engine that does not say when its features are complete.
-pub const FEATURE_WAIT: Duration = Duration::from_secs(2);
+pub const GREETING: &str = "xboard\nprotover 2";
+/// How long the protocol gives an engine that does not say when its features are complete. A board
+/// takes no longer to boot.
+const FEATURE_WAIT: Duration = Duration::from_secs(2);
 /// Seconds a move beside a limit of depth, which is not a time control. Fairy-Max takes a hundred
 /// times as many for analysis.
 const AMPLE_SECONDS: u32 = 10_000;
+/// The moves that fit a board's buffer, with a `ping` and a `go`.
+const MOVES_FOR_A_BOARD: usize = 3;
 
-/// The state of the protocol with one process.
+/// The variety of the protocol that an engine speaks.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Dialect {
+    /// An engine of the protocol's first version has none.
+    pub has_features: bool,
+    /// The command that limits its depth. An engine with none gets a second for each move.
+    pub depth: Option<&'static str>,
+}
+
 #[derive(Default)]
 pub struct Xboard {
+    depth: Option<&'static str>,
     /// What the engine has said of itself.
     features: HashMap<String, String>,
     /// How many of the game's moves it has on its board.
     told: usize,
+    /// The moves that were sent for this search.
+    sent: Vec<String>,
+    /// The number of the last `ping`.
+    pings: u32,
+    /// Whether a claim cannot be left over from the last move.
+    is_current: bool,
 }
 
 impl Xboard {
-    /// Asks for its features. An engine of the protocol's first version has none, and is not asked.
-    pub fn greet(engine: &mut Conversation, has_features: bool) -> Result<Xboard, Message> {
-        let mut xboard = Xboard::default();
-        engine.send(if has_features { "xboard\nprotover 2" } else { "xboard" });
-        let (deadline, mut heard) = (engine.deadline(engine.now()), None);
-        let is_over = |heard: Option<Duration>, now| heard.is_some_and(|t| now > t + FEATURE_WAIT);
-        while has_features && !xboard.switch("done").unwrap_or(is_over(heard, engine.now())) {
-            let line = engine.read(deadline, "protover 2")?;
-            for (name, value) in line.strip_prefix("feature ").into_iter().flat_map(pairs) {
-                engine.send(&format!("accepted {name}"));
-                xboard.features.insert(name.into(), value.into());
-                heard = Some(engine.now());
+    pub fn greet(engine: &mut Conversation, dialect: Dialect) -> Result<Xboard, Message> {
+        let mut xboard = Xboard { depth: dialect.depth, ..Xboard::default() };
+        if dialect.has_features {
+            xboard.read_features(engine)?;
+        } else {
+            if engine.process.is_board() {
+                thread::sleep(FEATURE_WAIT);
             }
+            engine.send("xboard");
+        }
+        if let Some(variants) = xboard.features.get("variants")
+            && !variants.split(',').any(|variant| variant.trim() == "normal")
+        {
+            return Err(message!("device-no-chess", variants = excerpt(variants.as_bytes())));
         }
         // A device has one core and next to no memory.
         for (feature, command) in [("memory", "memory 1"), ("smp", "cores 1")] {
@@ -56,69 +71,46 @@ impl Xboard {
         Ok(xboard)
     }
 
-    pub fn name(&self) -> Option<String> {
-        self.features.get("myname").map(|name| excerpt(name.as_bytes()))
-    }
-
-    /// Whether one process may play several games.
-    pub fn allow_reuse(&self) -> bool {
-        self.switch("reuse").unwrap_or(true)
-    }
-
-    pub fn begin(&mut self, driver: &mut Driver) -> Result<(), Failure> {
-        let limit = match driver.effort {
-            Effort::Depth(depth) => format!("st {AMPLE_SECONDS}\nsd {depth}"),
-            Effort::Nodes(_) if self.switch("nps") == Some(false) => {
-                return Err(Failure::Fault(no_node_limit()));
+    fn read_features(&mut self, engine: &mut Conversation) -> Result<(), Message> {
+        let first = |line: &str| features(line).map(|_| line.to_owned());
+        let mut line = engine.insist(&[GREETING], "protover 2", first)?;
+        let (deadline, mut heard) = (engine.deadline(engine.now()), engine.now());
+        loop {
+            for (name, value) in features(&line).into_iter().flat_map(pairs) {
+                engine.send(&format!("accepted {name}"));
+                self.features.insert(name.into(), value.into());
+                heard = engine.now();
             }
-            Effort::Nodes(nodes) => format!("st 1\nnps {nodes}"),
-        };
-        driver.engine.send(&format!("new\nforce\neasy\npost\n{limit}"));
-        self.told = 0;
-        Ok(())
+            if self.switch("done").unwrap_or(engine.now() > heard + FEATURE_WAIT) {
+                return Ok(());
+            }
+            line = engine.read(deadline, "protover 2")?;
+        }
     }
 
-    pub fn choose(&mut self, driver: &mut Driver, history: &History) -> Result<Choice, Failure> {
-        let steps = history.positions().iter().zip(history.moves()).skip(self.told);
-        let spell = |(position, &m)| match self.has("san") {
-            true => notation::san(position, m),
-            false => notation::uci(m),
-        };
-        let moves: Vec<String> = steps.map(spell).collect();
-        let prefix = if self.has("usermove") { "usermove " } else { "" };
-        let mut commands: String = moves.iter().map(|m| format!("{prefix}{m}\n")).collect();
-        // A claim that comes before the pong may be left from the last move, or the last game.
-        let (pings, mut has_ponged) = (self.has("ping"), false);
-        commands += if pings { "ping 1\ngo" } else { "go" };
+    /// Waits until the engine has obeyed all commands, if it has a way to say so.
+    fn catch_up(&mut self, engine: &mut Conversation) -> Result<(), Message> {
+        let mut heard = Ok(());
+        if self.has("ping") {
+            self.pings += 1;
+            let [ping, pong] = ["ping", "pong"].map(|word| format!("{word} {}", self.pings));
+            engine.ask(&ping, &pong, |line| heard = heard.clone().and(self.check(&line)))?;
+        }
+        heard
+    }
 
-        let mut search = Search::start(driver, &commands);
-        let choice = loop {
-            let line = search.read()?;
-            match line.split_whitespace().collect::<Vec<_>>()[..] {
-                _ if is_complaint(&line) => {
-                    if let Some(fault) = fault(&line, &moves) {
-                        return Err(Failure::Fault(fault));
-                    }
-                }
-                ["pong", ..] => has_ponged = true,
-                ["move", m, ..] | [_, "...", m] => break search.finish(history.position(), m)?,
-                ["resign", ..] if has_ponged || self.told > 0 || !pings => break Choice::Resigns,
-                // By the protocol, to claim a result that the rules do not give is to forfeit.
-                ["1-0" | "0-1" | "1/2-1/2", ..] if has_ponged || self.told > 0 && !pings => {
-                    break Choice::Resigns;
-                }
-                [depth, _, _, nodes, ..] => {
-                    let depth = depth.trim_end_matches(|c: char| c.is_ascii_punctuation());
-                    if let (Ok(depth), Ok(nodes)) = (depth.parse(), nodes.parse()) {
-                        search.report(depth, nodes);
-                    }
-                }
-                _ => {}
-            }
-        };
-        driver.engine.send("force");
-        self.told = history.moves().len() + 1;
-        Ok(choice)
+    /// Fails if `line` complains of the limit or of a move. Engines also complain of commands that
+    /// they can do without.
+    fn check(&self, line: &str) -> Result<(), Message> {
+        if !is_complaint(line) {
+            return Ok(());
+        }
+        line.split([' ', ':']).try_for_each(|word| match word {
+            "nps" => Err(message!("device-no-nps")),
+            _ if self.depth == Some(word) => Err(message!("device-no-sd")),
+            m if self.sent.iter().any(|sent| sent == m) => Err(message!("device-refuses-move", m)),
+            _ => Ok(()),
+        })
     }
 
     fn switch(&self, name: &str) -> Option<bool> {
@@ -128,6 +120,93 @@ impl Xboard {
     fn has(&self, name: &str) -> bool {
         self.switch(name).unwrap_or(false)
     }
+}
+
+impl Protocol for Xboard {
+    fn name(&self) -> Option<&str> {
+        self.features.get("myname").map(String::as_str)
+    }
+
+    /// Without `ping`, nothing parts one game's output from the next's. Engines so old, such as
+    /// Micro-Max, also keep their hash tables in ways that show only once in many games.
+    fn allows_reuse(&self) -> bool {
+        self.has("ping") && self.switch("reuse").unwrap_or(true)
+    }
+
+    fn begin(&mut self, engine: &mut Conversation, effort: Effort) -> Result<(), Message> {
+        let limit = match (effort, self.depth) {
+            (Effort::Depth(depth), Some(command)) => {
+                format!("st {AMPLE_SECONDS}\n{command} {depth}")
+            }
+            (Effort::Depth(_), None) => "st 1".into(),
+            _ if self.switch("nps") == Some(false) => return Err(message!("device-no-nps")),
+            (Effort::Nodes(nodes), _) => format!("st 1\nnps {nodes}"),
+        };
+        engine.send(&format!("new\nforce\neasy\npost\n{limit}"));
+        self.told = 0;
+        // Fairy-Max may crash at a command that it does not know.
+        self.catch_up(engine).map_err(|fault| match effort {
+            Effort::Nodes(_) if engine.has_crashed => message!("device-no-nps"),
+            _ => fault,
+        })
+    }
+
+    fn ask(
+        &mut self,
+        engine: &mut Conversation,
+        history: &History,
+        _: Effort,
+    ) -> Result<(), Message> {
+        let steps = history.positions().iter().zip(history.moves()).skip(self.told);
+        let spell = |(position, &m)| match self.has("san") {
+            true => notation::san(position, m),
+            false => notation::uci(m),
+        };
+        self.sent = steps.map(spell).collect();
+        let prefix = if self.has("usermove") { "usermove " } else { "" };
+        let mut commands = Vec::from_iter(self.sent.iter().map(|m| format!("{prefix}{m}")));
+        while engine.process.is_board() && self.has("ping") && commands.len() > MOVES_FOR_A_BOARD {
+            engine.send(&Vec::from_iter(commands.drain(..MOVES_FOR_A_BOARD)).join("\n"));
+            self.catch_up(engine)?;
+        }
+        self.pings += 1;
+        commands.extend(self.has("ping").then(|| format!("ping {}", self.pings)));
+        commands.push("go".into());
+        engine.send(&commands.join("\n"));
+        self.is_current = !self.has("ping");
+        self.told = history.moves().len() + 1;
+        Ok(())
+    }
+
+    fn hear(&mut self, engine: &mut Conversation, line: &str) -> Result<Heard, Message> {
+        self.check(line)?;
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["pong", number] => self.is_current |= number.parse() == Ok(self.pings),
+            ["move", m, ..] | [_, "...", m] => {
+                engine.send("force");
+                return Ok(Heard::Move(m.into()));
+            }
+            ["resign", ..] | [_, "resigns", ..] => return Ok(Heard::Resigns),
+            // By the protocol, to claim a result that the rules do not give is to forfeit.
+            ["1-0" | "0-1" | "1/2-1/2", ..] if self.is_current || line.contains("resign") => {
+                return Ok(Heard::Resigns);
+            }
+            [depth, _, _, nodes, ..] => {
+                // Micro-Max reports depth 0 when it checks a move, with the last search's nodes.
+                let depth = depth.trim_end_matches(|c: char| c.is_ascii_punctuation());
+                if let (Ok(depth @ 1..), Ok(nodes)) = (depth.parse(), nodes.parse()) {
+                    return Ok(Heard::Progress { depth, nodes });
+                }
+            }
+            _ => {}
+        }
+        Ok(Heard::Nothing)
+    }
+}
+
+/// The features that `line` announces, perhaps after a prompt.
+pub fn features(line: &str) -> Option<&str> {
+    line.split_once("feature ").map(|(_, rest)| rest).filter(|rest| rest.contains('='))
 }
 
 /// The `NAME=VALUE` pairs of a line, where a value may be in double quotes.
@@ -144,22 +223,9 @@ fn pairs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
 /// Whether an engine says with `line` that it has not done as it was told.
 pub fn is_complaint(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
-    line.starts_with("illegal move") || line.starts_with("error")
-}
-
-/// The fault, if the complaint is of the limit or of one of `moves`. Engines also complain of
-/// commands that they can do without.
-fn fault(complaint: &str, moves: &[String]) -> Option<Message> {
-    complaint.split([' ', ':']).find_map(|word| match word {
-        "nps" => Some(no_node_limit()),
-        "sd" => Some(message!("device-no-sd")),
-        _ if moves.iter().any(|m| m == word) => Some(message!("device-refuses-move", m = word)),
-        _ => None,
-    })
-}
-
-fn no_node_limit() -> Message {
-    message!("device-no-nps")
+    ["illegal move", "invalid move", "error", "unknown command"]
+        .iter()
+        .any(|start| line.starts_with(start))
 }
 
 #[cfg(test)]

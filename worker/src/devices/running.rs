@@ -1,0 +1,128 @@
+//! A device at play, whatever its protocol.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use tabiya_shared::{
+    analysis::Effort,
+    matches::{Choice, Failure, History, Player, Rng},
+    message,
+    message::Message,
+    notation::parse_move,
+    shakmaty::{Chess, Role},
+    text::excerpt,
+};
+
+use super::protocol::{Heard, Protocol};
+use crate::conversation::Conversation;
+
+/// The faults that show that a device has another position on its board.
+const DISAGREEMENTS: [&str; 2] = ["device-illegal-move", "device-refuses-move"];
+
+/// A device's session. It must be dropped by the thread that starts it, and after any failure.
+pub struct Running {
+    pub engine: Conversation,
+    pub protocol: Box<dyn Protocol>,
+    pub effort: Effort,
+    pub withdrawn: Arc<AtomicBool>,
+    /// Whether it may play another game.
+    pub allows_reuse: bool,
+    /// The depth and nodes of each search of this game, or 0 where it did not say.
+    pub reached: Vec<(u32, u64)>,
+}
+
+impl Player for Running {
+    fn begin(&mut self) -> Result<(), Failure> {
+        self.reached.clear();
+        self.protocol.begin(&mut self.engine, self.effort).map_err(|fault| self.engine.blame(fault))
+    }
+
+    fn choose(&mut self, history: &History, _: Rng) -> Result<Choice, Failure> {
+        // Small engines take every promotion for a queen, and lose track of the board after another.
+        let is_misled = || {
+            history.moves().iter().any(|m| m.promotion().is_some_and(|role| role != Role::Queen))
+        };
+        let choice = match self.search(history) {
+            Err(fault) if self.withdrawn.load(Ordering::Relaxed) => {
+                Err(Failure::Interrupted(fault))
+            }
+            Err(fault) if DISAGREEMENTS.contains(&fault.code()) && is_misled() => {
+                Ok(Choice::Resigns)
+            }
+            found => found.map_err(|fault| self.engine.blame(fault)),
+        };
+        // One that resigns may still be thinking, and its move would be read in the next game.
+        self.allows_reuse &= choice != Ok(Choice::Resigns);
+        choice
+    }
+}
+
+impl Running {
+    /// Each new depth within its limit earns the device more time, so one that searches on past
+    /// its limit runs out of time.
+    fn search(&mut self, history: &History) -> Result<Choice, Message> {
+        let Running { engine, protocol, effort, .. } = self;
+        protocol.ask(engine, history, *effort)?;
+        let began = engine.now();
+        let mut deadline = engine.deadline(began);
+        let (mut deepest, mut most, mut is_within) = (0, 0, true);
+        while !self.withdrawn.load(Ordering::Relaxed) {
+            let line = engine.read(deadline, "go").map_err(|fault| {
+                match is_within || engine.has_crashed {
+                    true => fault,
+                    false => message!("device-ignores-limit", depth = deepest, nodes = most),
+                }
+            })?;
+            match protocol.hear(engine, &line)? {
+                Heard::Move(word) => {
+                    self.reached.push((deepest, most));
+                    return choice(history.position(), &word, most);
+                }
+                Heard::Resigns => return Ok(Choice::Resigns),
+                Heard::Progress { depth, nodes } => {
+                    is_within &= match *effort {
+                        Effort::Depth(limit) => depth <= limit,
+                        Effort::Nodes(limit) => nodes <= limit && effort.allows(depth, nodes),
+                    };
+                    if depth > deepest && is_within {
+                        deadline = engine.deadline(began);
+                    }
+                    (deepest, most) = (deepest.max(depth), most.max(nodes));
+                }
+                Heard::Nothing => {}
+            }
+        }
+        Err(message!("device-called-off"))
+    }
+}
+
+/// What an engine means by the move `word`. A promotion with no letter makes a queen, and an
+/// engine that finds no move worth playing has given up.
+fn choice(position: &Chess, word: &str, nodes: u64) -> Result<Choice, Message> {
+    match parse_move(position, word).or_else(|_| parse_move(position, format!("{word}q"))) {
+        Ok(m) => Ok(Choice::Searched(m, nodes)),
+        Err(_) if ["(none)", "0000", "a1a1"].contains(&word) => Ok(Choice::Resigns),
+        Err(_) => Err(message!("device-illegal-move", m = excerpt(word.as_bytes()))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tabiya_shared::{notation, position::parse_fen};
+
+    use super::*;
+
+    #[test]
+    fn a_promotion_with_no_letter_makes_a_queen() {
+        let position = parse_fen("7k/8/8/8/8/8/3p4/7K b - - 0 1").unwrap();
+        let read = |word| match choice(&position, word, 1) {
+            Ok(Choice::Searched(m, _)) => notation::uci(m),
+            Ok(_) => "resigns".into(),
+            Err(fault) => fault.code().into(),
+        };
+        let moves = ["d2d1", "d2d1n", "(none)", "d2e1"].map(read);
+        assert_eq!(moves, ["d2d1q", "d2d1n", "resigns", "device-illegal-move"]);
+    }
+}
