@@ -74,7 +74,7 @@ fn is_kept(effort: Effort, reached: &[(u32, u64)]) -> Option<bool> {
     })
 }
 
-/// Plays its planned move if that is legal, and otherwise any.
+/// With a plan, it recaptures or else plays the planned move. Failing that, it plays any.
 struct Random<'a> {
     planned: &'a [&'a str],
 }
@@ -83,7 +83,13 @@ impl Player for Random<'_> {
     fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
         let moves = history.position().legal_moves().into_iter().map(|m| (m, 1.0));
         let planned = self.planned.get(history.moves().len() / 2);
-        let planned = planned.and_then(|m| parse_move(history.position(), m).ok());
+        let planned = planned.and_then(|m| {
+            let taken =
+                history.moves().last().filter(|last| last.is_capture()).map(|last| last.to());
+            let recapture =
+                history.position().legal_moves().into_iter().find(|m| Some(m.to()) == taken);
+            recapture.or(parse_move(history.position(), m).ok())
+        });
         Ok(planned.or(rng.pick(moves)).map_or(Choice::Resigns, Choice::Known))
     }
 }
