@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 deploy/install-packages.sh build-essential stockfish fairymax redis-server gnuchess-book polyglot zstd openssl \
-    gcc-arm-none-eabi qemu-system-arm gcc-avr avr-libc simavr ethereal-chess python3-venv shellcheck procps curl \
+    gcc-arm-none-eabi qemu-system-arm gcc-avr avr-libc simavr libsimavr-dev ethereal-chess python3-venv shellcheck procps curl \
     firefox-esr nginx-light xboard xvfb xauth
 command -v chromium >/dev/null || deploy/install-packages.sh chromium
 

@@ -72,6 +72,9 @@ pub trait Slot {
 
     /// Asks a network or a device for its moves.
     fn predict(&mut self, job: &v1::PredictJob) -> Result<v1::PredictResult>;
+
+    /// Finds how a device really plays.
+    fn try_out(&mut self, device: &v1::EnginePlayer) -> Result<v1::TrialResult>;
 }
 
 /// For a job that no coordinator of this release would send.
@@ -100,6 +103,10 @@ mod tests {
 
         fn predict(&mut self, _: &v1::PredictJob) -> Result<v1::PredictResult> {
             panic!("no network")
+        }
+
+        fn try_out(&mut self, _: &v1::EnginePlayer) -> Result<v1::TrialResult> {
+            panic!("no device")
         }
     }
 }

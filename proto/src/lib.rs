@@ -10,6 +10,7 @@ mod kind;
 pub mod play;
 pub mod predict;
 pub mod search;
+pub mod trial;
 
 pub use job_id::JobId;
 pub use kind::{Description, JobKind, Needs, Result, Slot, Task, misfit, unreadable};
@@ -79,4 +80,5 @@ job_kinds! {
     Play => play::PlayTask,
     Predict => predict::PredictTask,
     Fold => fold::FoldTask,
+    Trial => trial::Trial,
 }

@@ -28,10 +28,6 @@ use crate::{
     uci::{Engine, EngineArgs, EngineError},
 };
 
-/// The engines play one round in so many twice. One that uses chance, or remembers a game in the
-/// next, shows it there. The number is odd so that both colours are tried.
-const REPEAT_EVERY: u32 = 31;
-
 /// What one slot keeps running from job to job.
 pub struct Engines {
     args: EngineArgs,
@@ -68,11 +64,7 @@ impl Slot for Engines {
         let mut result = v1::PlayResult::default();
         for &round in &job.rounds {
             let pairing = task.pairing(round);
-            let mut played = self.play_one(&setting, pairing, None)?;
-            if let (Ok(game), 0) = (&played, round.number % REPEAT_EVERY) {
-                played = self.play_one(&setting, pairing, Some(game))?;
-            }
-            match played {
+            match self.play_one(&setting, pairing)? {
                 Ok(game) => result.games.push((&game).into()),
                 Err(incident) => {
                     self.seats = Default::default();
@@ -122,6 +114,10 @@ impl Slot for Engines {
         }
         Ok(result)
     }
+
+    fn try_out(&mut self, device: &v1::EnginePlayer) -> Result<v1::TrialResult> {
+        self.devices.try_out(device, &self.withdrawn)
+    }
 }
 
 #[derive(Default)]
@@ -140,6 +136,13 @@ impl Engines {
         Engines { args, engine: None, devices, seats, network: None, withdrawn }
     }
 
+    /// Lets other slots have the boards that this one has played on.
+    pub fn release_boards(&mut self) {
+        for Seat(seat) in &mut self.seats {
+            seat.take_if(|(_, running)| running.engine.process.is_board());
+        }
+    }
+
     /// What `device` plays after `history`, in a game of its own.
     fn ask(
         &mut self,
@@ -154,12 +157,10 @@ impl Engines {
         Ok(choice)
     }
 
-    /// Plays a new game, or has the engines repeat their parts in one.
     fn play_one(
         &mut self,
         setting: &Setting,
         pairing: Pairing,
-        again: Option<&Game>,
     ) -> Result<Result<Game, Box<Incident>>> {
         let Engines { devices, withdrawn, seats: [ours, theirs], network, .. } = self;
         let device = ours.take(devices, setting.device, withdrawn)?;
@@ -185,14 +186,7 @@ impl Engines {
                 },
             },
         };
-        let Some(game) = again else {
-            return Ok(pairing.play(device, opponent));
-        };
-        let mut repeated = pairing.repeat(game, game.color, device);
-        if matches!(setting.opponent.kind, Some(opponent::Kind::Engine(_))) {
-            repeated = repeated.and_then(|()| pairing.repeat(game, !game.color, opponent));
-        }
-        Ok(repeated.map(|()| game.clone()))
+        Ok(pairing.play(device, opponent))
     }
 }
 
@@ -217,12 +211,11 @@ impl Seat {
         withdrawn: &Arc<AtomicBool>,
     ) -> Result<&mut Running> {
         let (engine, effort) = player.parts()?;
-        let mut running = match self.0.take() {
-            Some((seated, running)) if seated == *engine && running.allows_reuse() => running,
-            _ => devices.start(engine)?,
-        };
-        running.driver.effort = effort;
-        running.driver.withdrawn = withdrawn.clone();
+        let kept =
+            self.0.take().filter(|(seated, running)| seated == engine && running.allows_reuse);
+        let mut running = kept.map_or_else(|| devices.start(engine), |(_, running)| Ok(running))?;
+        running.effort = effort;
+        running.withdrawn = withdrawn.clone();
         Ok(&mut self.0.insert((engine.clone(), running)).1)
     }
 }

@@ -8,3 +8,4 @@ pub mod loss;
 pub mod predictions;
 #[cfg(test)]
 mod tests;
+pub mod typical_loss;

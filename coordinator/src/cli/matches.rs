@@ -25,8 +25,8 @@ pub struct Command {
     /// The books, in any format that Tabiya reads
     #[arg(required = true, value_name = "BOOK")]
     books: Vec<PathBuf>,
-    /// The device's engine, which speaks UCI or xboard; on a coordinator, the name that workers
-    /// offer it under
+    /// An engine with its arguments, or a serial port with its baud rate; on a coordinator, the name
+    /// that workers offer it under
     #[arg(long, value_name = "PATH")]
     device: Program,
     #[command(flatten)]
@@ -96,6 +96,10 @@ impl Command {
             // Only a quick match has the engine search, so a daemon need not have it.
             self.workers.engine.engine = None;
             self.workers.engine.engine_option.clear();
+        }
+        if self.device.is_board() {
+            // It plays one game at a time, and more workers would only make the batches longer.
+            self.workers.workers.get_or_insert(1);
         }
         let played = global.target.call_with_devices(&self.workers, &programs, request)?;
         if let Some((path, pgn)) = self.pgn.zip(played.pgn) {

@@ -7,8 +7,7 @@ use super::{
     referee::{self, Termination},
 };
 use crate::{
-    book::DeviceBook, line::Line, message, message::Message, notation, packed_move::PackedMove,
-    position,
+    book::DeviceBook, line::Line, message, message::Message, packed_move::PackedMove, position,
 };
 
 /// All that decides a game, besides the two who think.
@@ -95,22 +94,6 @@ impl Pairing<'_> {
         let game = self.play(&mut Script { moves, nodes }, &mut Script { moves, nodes }).ok()?;
         (game.packed_moves() == moves && game.nodes == nodes).then_some(game)
     }
-
-    /// Has `player` take `color` in `game` again, and fails where it chooses otherwise.
-    pub fn repeat(
-        &self,
-        game: &Game,
-        color: Color,
-        player: &mut dyn Player,
-    ) -> Result<(), Box<Incident>> {
-        let mut script = Script { moves: &game.packed_moves(), nodes: &game.nodes };
-        let mut again = Repeating { player, before: &game.line.moves };
-        if color == self.color {
-            self.play(&mut again, &mut script).map(drop)
-        } else {
-            self.play(&mut script, &mut again).map(drop)
-        }
-    }
 }
 
 impl Game {
@@ -137,35 +120,6 @@ impl Player for Script<'_> {
         let m = self.moves.get(ply).and_then(|m| m.to_move(history.position()));
         let nodes = self.nodes.get(ply / 2).copied().unwrap_or(0);
         Ok(m.map_or(Choice::Resigns, |m| Choice::Searched(m, nodes)))
-    }
-}
-
-/// A player who must do as it did before.
-struct Repeating<'a> {
-    player: &'a mut dyn Player,
-    before: &'a [Move],
-}
-
-impl Player for Repeating<'_> {
-    fn begin(&mut self) -> Result<(), Failure> {
-        self.player.begin()
-    }
-
-    fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
-        let choice = self.player.choose(history, rng)?;
-        let now = match choice {
-            Choice::Known(m) | Choice::Searched(m, _) => Some(m),
-            Choice::Resigns => None,
-        };
-        let before = self.before.get(history.moves().len()).copied();
-        if now == before {
-            return Ok(choice);
-        }
-        let [before, now] = [before, now].map(|m| match m {
-            Some(m) => Message::Text(notation::san(history.position(), m)),
-            None => message!("device-chose-to-resign"),
-        });
-        Err(Failure::Fault(message!("device-not-repeatable", before, now)))
     }
 }
 
@@ -214,19 +168,5 @@ mod tests {
         assert_eq!(restore(&packed("f3 e5 g4 Qh4"), &[0, 0]), None);
         assert_eq!(restore(&[packed("e4"), packed("e4")].concat(), &[50]), None);
         assert_eq!(restore(&[packed("f3 e5 g4 Qh4"), packed("a3")].concat(), &[50, 0]), None);
-    }
-
-    #[test]
-    fn a_player_who_changes_its_mind_is_caught_where_it_does() {
-        let book = DeviceBook::default();
-        let game = pairing(&book).restore(&packed("e4 e5 Nf3 Nc6"), &[9, 9]).unwrap();
-        let repeat = |moves| {
-            let mut player = Script { moves: &packed(moves), nodes: &[] };
-            pairing(&book).repeat(&game, Color::Black, &mut player)
-        };
-        assert_eq!(repeat("e4 e5 Nf3 Nc6"), Ok(()));
-        let said = repeat("e4 e5 Nf3 d6").unwrap_err().message().to_string();
-        assert!(said.contains("chose Nc6 and then, in the same game played again, d6"), "{said}");
-        assert!(said.ends_with("RNBQKB1R b KQkq - 1 2, after 1. e4 e5 2. Nf3"), "{said}");
     }
 }

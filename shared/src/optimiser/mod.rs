@@ -45,7 +45,7 @@ use searches::Request;
 pub use settings::{BONUS, Settings, TOP_LEVEL};
 use shakmaty::{Chess, Move, Position};
 use suitability::Suitability;
-pub use worth::{DEVICE_LOSS, ELO_PER_CENTIPAWN, book_move_cp};
+pub use worth::{DEVICE_LOSS, ELO_PER_CENTIPAWN, book_move_cp, elo_per_centipawn};
 
 use crate::{
     analysis::{Centipawns, Eval, Search},

@@ -17,8 +17,12 @@ pub const DEVICE_LOSS: f32 = 30.0;
 /// the book's doing.
 pub(super) const PEOPLES_LOSS: f32 = 38.0;
 
-/// Scores are cut off here, which is as good as mate.
-pub(super) const MAX_CP: f32 = 1500.0;
+/// The same rate for a device that typically loses `loss` in a move. A lead must outlast the later
+/// errors of both sides, whose spread is as `√(loss² + people's loss²)`.
+pub fn elo_per_centipawn(loss: f32) -> f64 {
+    let spread = |loss| f64::from(libm::hypotf(loss, PEOPLES_LOSS));
+    ELO_PER_CENTIPAWN * spread(DEVICE_LOSS) / spread(loss)
+}
 
 /// The device's expected result from a position that the engine scores at `cp`.
 pub(super) fn result(cp: f32) -> f32 {

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod boards;
 mod cluster;
 mod devices;
 mod rebuilds;

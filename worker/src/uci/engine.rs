@@ -70,7 +70,7 @@ impl Engine {
     }
 
     fn set_up(&mut self, args: &EngineArgs) -> Result<(), Message> {
-        let Greeting { name, options: offered } = Greeting::ask(&mut self.conversation)?;
+        let Greeting { name, options: offered, .. } = Greeting::ask(&mut self.conversation)?;
         self.name = name.unwrap_or(self.name.clone());
         if !offered.contains_key("multipv") {
             return Err(message!("engine-no-multipv"));

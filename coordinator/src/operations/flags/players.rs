@@ -134,7 +134,10 @@ impl Predictor {
 /// A network's name is enough, so that one that is missing or damaged is reported as a network.
 fn is_network(path: &Path) -> bool {
     let mut start = Vec::new();
-    File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).ok();
+    // Reading a serial port would wait for the board.
+    if path.is_file() {
+        File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).ok();
+    }
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     Network::is_network(&start)
         || extension == "gz"

@@ -2,7 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD as BASE64};
 use serde::{Deserialize, Serialize};
-use tabiya_proto::{play::PlayTask, v1};
+use tabiya_proto::{play::PlayTask, trial::Trial, v1};
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
@@ -19,7 +19,7 @@ use tabiya_worker::devices::Program;
 use crate::{
     cache::analyses::{MAX_DEPTH, MAX_NODES, out_of_range},
     context::Context,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
 };
 
 /// The search of an engine that is given none.
@@ -76,7 +76,7 @@ pub enum Opponent {
 
 /// Conditions whose players have been found.
 pub struct Players {
-    device: v1::EnginePlayer,
+    pub device: v1::EnginePlayer,
     opponent: v1::Opponent,
     seed: u64,
     /// The device and then the opponent, for people to read.
@@ -179,11 +179,32 @@ impl NamedEngine {
     }
 
     pub fn find(&self, context: &Context) -> Result<(v1::EnginePlayer, String)> {
-        let engine = context.jobs.device(&self.name)?;
-        let name = match self.effort {
-            Effort::Nodes(nodes) => format!("{} at {nodes} nodes", engine.name),
-            Effort::Depth(depth) => format!("{} at depth {depth}", engine.name),
+        let (player, habits) = self.try_out(context)?;
+        let label = self.label(&player, &habits);
+        Ok((player, label))
+    }
+
+    pub fn try_out(
+        &self,
+        Context { jobs, .. }: &Context,
+    ) -> Result<(v1::EnginePlayer, v1::TrialResult)> {
+        let player = v1::EnginePlayer::new(jobs.device(&self.name)?, self.effort);
+        let habits = jobs.submit(Trial(player.clone())).wait()?;
+        Ok((player, habits.map_err(|fault| Kind::Job.error(fault))?))
+    }
+
+    /// The engine as it really plays, for people to read.
+    pub fn label(&self, player: &v1::EnginePlayer, habits: &v1::TrialResult) -> String {
+        let name = player.engine.as_ref().map_or("", |engine| &engine.name);
+        let asked = match self.effort {
+            Effort::Nodes(nodes) => format!("{nodes} nodes"),
+            Effort::Depth(depth) => format!("depth {depth}"),
         };
-        Ok((v1::EnginePlayer::new(engine, self.effort), name))
+        let chance = if habits.repeats { "" } else { ", which does not repeat itself" };
+        match habits.keeps_limit {
+            Some(true) => format!("{name} at {asked}{chance}"),
+            Some(false) => format!("{name} at its own limit{chance}"),
+            None => format!("{name} asked for {asked}{chance}"),
+        }
     }
 }

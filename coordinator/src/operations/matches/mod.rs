@@ -31,6 +31,7 @@ use crate::{
     cache::{
         analyses::{check_effort, out_of_range},
         games::Rounds,
+        typical_loss::typical_loss,
     },
     context::Context,
     error::{Error, Result},
@@ -137,6 +138,7 @@ impl Operation for Match {
             context.jobs.engine()?;
         }
         let players = self.conditions.players(context)?;
+        let loss = self.quick.map(|_| typical_loss(context, &players.device)).transpose()?;
         let books = self.books.iter().map(|named| named.book.clone());
         let tasks = [DeviceBook::default()].into_iter().chain(books);
         let tasks = tasks.map(|book| players.with(book, self.quick.map(|_| QUICK_PLIES))).collect();
@@ -150,7 +152,8 @@ impl Operation for Match {
             Standings { baseline: Tally::default(), books, duel: Default::default() };
         let (mut pgn, mut count) = (self.pgn.then(String::new), 0);
         let stopped_by = 'playing: loop {
-            let games = scoring::score(context, rounds.next_batch()?.concat(), self.quick)?;
+            let games =
+                scoring::score(context, rounds.next_batch()?.concat(), self.quick.zip(loss))?;
             for round in games.chunks(self.books.len() + 1) {
                 count += 1;
                 standings.add(round);

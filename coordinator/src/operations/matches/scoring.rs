@@ -3,9 +3,9 @@
 
 use shakmaty::{Color, Position};
 use tabiya_shared::{
-    analysis::Effort,
+    analysis::{Centipawns, Effort},
     matches::{Game, Termination, expected_score},
-    optimiser::ELO_PER_CENTIPAWN,
+    optimiser::elo_per_centipawn,
     pgn::Tree,
 };
 
@@ -30,9 +30,14 @@ pub struct Scored {
     pub centipawns: Option<f64>,
 }
 
-/// Scores games by their results, or with a `quick` search of their last positions.
-pub fn score(context: &Context, games: Vec<Game>, quick: Option<Effort>) -> Result<Vec<Scored>> {
-    let Some(effort) = quick else {
+/// Scores games by their results, or with a `quick` search of their last positions for a device
+/// that typically loses so much.
+pub fn score(
+    context: &Context,
+    games: Vec<Game>,
+    quick: Option<(Effort, Centipawns)>,
+) -> Result<Vec<Scored>> {
+    let Some((effort, loss)) = quick else {
         let scored = |game: Game| Scored { points: game.points(), game, centipawns: None };
         return Ok(games.into_iter().map(scored).collect());
     };
@@ -50,7 +55,7 @@ pub fn score(context: &Context, games: Vec<Game>, quick: Option<Effort>) -> Resu
             None => (2.0 * game.points() - 1.0) * MAX_CENTIPAWNS,
         };
         let centipawns = f64::clamp(centipawns, -MAX_CENTIPAWNS, MAX_CENTIPAWNS);
-        let points = expected_score(ELO_PER_CENTIPAWN * centipawns);
+        let points = expected_score(elo_per_centipawn(loss.0 as f32) * centipawns);
         Scored { game, points, centipawns: Some(centipawns) }
     };
     Ok(games.into_iter().map(scored).collect())
