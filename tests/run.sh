@@ -5,8 +5,13 @@ cd "$(dirname "$0")/.."
 
 deploy/install-packages.sh build-essential stockfish fairymax redis-server gnuchess-book polyglot zstd openssl \
     gcc-arm-none-eabi qemu-system-arm gcc-avr avr-libc simavr ethereal-chess python3-venv shellcheck procps curl \
-    firefox-esr nginx-light xboard xvfb xauth
+    firefox-esr nginx-light xboard xvfb xauth arduino-builder arduino-core-avr
 command -v chromium >/dev/null || deploy/install-packages.sh chromium
+
+# Debian 12 has no MicroPython, so there it comes from conda-forge.
+PATH=$PATH:$PWD/target/micropython/bin
+command -v micropython >/dev/null || deploy/install-packages.sh micropython ||
+    micromamba create --quiet --yes --prefix "$PWD/target/micropython" --channel conda-forge micropython
 
 [[ -x .venv/bin/pip ]] || python3 -m venv .venv
 .venv/bin/pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt

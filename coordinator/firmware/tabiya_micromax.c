@@ -16,8 +16,8 @@ static unsigned rights(const uint8_t *row, unsigned color)
 {
 	if ((row[4] & PIECE) != color + TABIYA_MICROMAX_KING)
 		return 0;
-	return ((row[7] & PIECE) == color + ROOK ? TABIYA_WHITE_SHORT : 0u) |
-	       ((row[0] & PIECE) == color + ROOK ? TABIYA_WHITE_LONG : 0u);
+	return ((row[7] & PIECE) == color + ROOK ? (unsigned)TABIYA_WHITE_SHORT : 0u) |
+	       ((row[0] & PIECE) == color + ROOK ? (unsigned)TABIYA_WHITE_LONG : 0u);
 }
 
 void tabiya_micromax_position(tabiya_position *position, const void *board, int black_to_move,
@@ -45,85 +45,6 @@ void tabiya_micromax_position(tabiya_position *position, const void *board, int 
 	position->castling = (uint8_t)(rights(b + 0x70, WHITE) | rights(b, BLACK) << 2);
 }
 
-/* Whether the piece on `from` could take on `to`. */
-static int attacks(const uint8_t *board, int from, int to)
-{
-	const int type = board[from] & 7, right = (to & 7) - (from & 7), up = (to >> 3) - (from >> 3);
-	const int across = right < 0 ? -right : right, along = up < 0 ? -up : up;
-	const int step = ((up > 0) - (up < 0)) * 8 + (right > 0) - (right < 0);
-
-	if (type == TABIYA_PAWN)
-		return across == 1 && up == (board[from] & TABIYA_BLACK ? -1 : 1);
-	if (type == TABIYA_KNIGHT)
-		return across * along == 2;
-	if (type == TABIYA_KING)
-		return (across | along) == 1;
-	if (!step || (across == along ? type == TABIYA_ROOK : (across && along) || type == TABIYA_BISHOP))
-		return 0;
-	while ((from += step) != to)
-		if (board[from])
-			return 0;
-	return 1;
-}
-
-static int is_of(unsigned piece, int color)
-{
-	return piece && (int)(piece & TABIYA_BLACK) == color;
-}
-
-/* Whether moving from `from` to `to`, and taking whatever is on `taken`, leaves the king safe. */
-static int keeps_king_safe(const tabiya_position *position, int from, int to, int taken)
-{
-	const int us = position->board[from] & TABIYA_BLACK;
-	uint8_t board[64];
-	int square, king = 0;
-
-	for (square = 0; square < 64; square++) {
-		board[square] = square == to                        ? position->board[from]
-		                : square == from || square == taken ? TABIYA_EMPTY
-		                                                    : position->board[square];
-		if (board[square] == us + TABIYA_KING)
-			king = square;
-	}
-	for (square = 0; square < 64; square++)
-		if (is_of(board[square], us ^ TABIYA_BLACK) && attacks(board, square, king))
-			return 0;
-	return 1;
-}
-
-static int can_castle(const tabiya_position *position, int from, int to)
-{
-	const int right = (to > from ? TABIYA_WHITE_SHORT : TABIYA_WHITE_LONG) << 2 * position->black_to_move;
-	const int rook = to > from ? from + 3 : from - 4;
-
-	return position->castling & right && attacks(position->board, rook, from) &&
-	       keeps_king_safe(position, from, from, from) &&
-	       keeps_king_safe(position, from, (from + to) / 2, from);
-}
-
-/* Micro-Max would make a move that leaves its king in check, so the rules are applied here. */
-static int is_playable(uint16_t move, void *context)
-{
-	const tabiya_position *const position = (const tabiya_position *)context;
-	const uint8_t *const board = position->board;
-	const int from = TABIYA_FROM(move), to = TABIYA_TO(move), type = board[from] & 7;
-	const int us = position->black_to_move ? TABIYA_BLACK : 0, ahead = us ? -8 : 8;
-	const int promotes = type == TABIYA_PAWN && (to < 8 || to >= 56);
-	int taken = to, can_go = attacks(board, from, to);
-
-	if (!is_of(board[from], us) || is_of(board[to], us) ||
-	    TABIYA_PROMOTION(move) != (promotes ? TABIYA_QUEEN : TABIYA_EMPTY))
-		return 0;
-	if (type == TABIYA_KING && (to == from + 2 || to == from - 2))
-		can_go = can_castle(position, from, to);
-	else if (type == TABIYA_PAWN && to && to == position->en_passant)
-		taken = to - ahead;
-	else if (type == TABIYA_PAWN && !board[to])
-		can_go = to == from + ahead ||
-		         (to == from + 2 * ahead && from >> 3 == (us ? 6 : 1) && !board[from + ahead]);
-	return can_go && keeps_king_safe(position, from, to, taken);
-}
-
 int tabiya_micromax_self_test(const void *board, int black_to_move, int skipped)
 {
 	static const uint8_t pieces[8] = {TABIYA_ROOK, TABIYA_KNIGHT, TABIYA_BISHOP, TABIYA_QUEEN,
@@ -134,9 +55,9 @@ int tabiya_micromax_self_test(const void *board, int black_to_move, int skipped)
 	tabiya_micromax_position(&position, board, black_to_move, skipped);
 	for (square = 0; square < 64; square++) {
 		const int rank = square < 32 ? square >> 3 : 7 - (square >> 3);
-		const int piece = (rank ? TABIYA_PAWN : pieces[square & 7]) + (square < 32 ? 0 : TABIYA_BLACK);
+		const int piece = (rank ? (uint8_t)TABIYA_PAWN : pieces[square & 7]) + (square < 32 ? 0 : TABIYA_BLACK);
 
-		if (position.board[square] != (rank < 2 ? piece : TABIYA_EMPTY))
+		if (position.board[square] != (rank < 2 ? piece : (int)TABIYA_EMPTY))
 			return 4;
 	}
 	if (position.castling != 15 || position.en_passant)
@@ -144,12 +65,31 @@ int tabiya_micromax_self_test(const void *board, int black_to_move, int skipped)
 	return position.black_to_move ? 3 : 0;
 }
 
-static int to_squares(uint16_t move, int *from, int *to)
+static int makes_no_lesser_piece(uint16_t move, void *context)
 {
+	(void)context;
+	return TABIYA_PROMOTION(move) == TABIYA_EMPTY || TABIYA_PROMOTION(move) == TABIYA_QUEEN;
+}
+
+int tabiya_micromax_choose(const tabiya_book *book, tabiya_memory *memory, const void *board,
+                           int black_to_move, int skipped, uint32_t random, int *from, int *to, char *text)
+{
+	tabiya_position position;
+	uint16_t move;
+
+	tabiya_micromax_position(&position, board, black_to_move, skipped);
+	move = tabiya_choose(book, memory, &position, random, makes_no_lesser_piece, 0);
 	if (move == TABIYA_NO_MOVE)
 		return 0;
 	*from = TABIYA_MICROMAX_SQUARE((int)TABIYA_FROM(move));
 	*to = TABIYA_MICROMAX_SQUARE((int)TABIYA_TO(move));
+	if (text) {
+		text[0] = (char)('a' + (*from & 7));
+		text[1] = (char)('8' - (*from >> 4));
+		text[2] = (char)('a' + (*to & 7));
+		text[3] = (char)('8' - (*to >> 4));
+		text[4] = 0;
+	}
 	return 1;
 }
 
@@ -157,10 +97,7 @@ static int to_squares(uint16_t move, int *from, int *to)
 int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uint32_t random,
                           int *from, int *to)
 {
-	tabiya_position position;
-
-	tabiya_micromax_position(&position, board, black_to_move, skipped);
-	return to_squares(tabiya_probe(&position, random, is_playable, &position), from, to);
+	return tabiya_micromax_choose(0, 0, board, black_to_move, skipped, random, from, to, 0);
 }
 #endif
 
@@ -168,9 +105,6 @@ int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uin
 int tabiya_micromax_probe_book(const tabiya_book *book, const void *board, int black_to_move,
                                int skipped, uint32_t random, int *from, int *to)
 {
-	tabiya_position position;
-
-	tabiya_micromax_position(&position, board, black_to_move, skipped);
-	return to_squares(tabiya_probe_book(book, &position, random, is_playable, &position), from, to);
+	return tabiya_micromax_choose(book, 0, board, black_to_move, skipped, random, from, to, 0);
 }
 #endif

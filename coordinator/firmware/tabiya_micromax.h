@@ -32,6 +32,12 @@ int tabiya_micromax_probe(const void *board, int black_to_move, int skipped, uin
 int tabiya_micromax_probe_book(const tabiya_book *book, const void *board, int black_to_move,
                                int skipped, uint32_t random, int *from, int *to);
 
+/* The same with tabiya_choose's `book` and `memory`. Unless `text` is null, the move is also written
+ * there in five bytes, such as "e7e5". Give it `c` in a port that reads its reply from there, since
+ * Micro-Max fills `c` only when it searches. */
+int tabiya_micromax_choose(const tabiya_book *book, tabiya_memory *memory, const void *board,
+                           int black_to_move, int skipped, uint32_t random, int *from, int *to, char *text);
+
 #ifdef __cplusplus
 }
 #endif

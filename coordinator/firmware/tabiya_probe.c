@@ -8,37 +8,103 @@
 #define TABIYA_MAX_MOVES 32
 #endif
 
-#if TABIYA_EN_PASSANT == TABIYA_EN_PASSANT_LEGAL
-/* Whether the king is safe once the pawn on `from` has taken the one on `taken`. After a double
- * push only that pawn or a line piece can give check, so only lines are searched. */
-static int is_safe(const tabiya_position *position, int from, int taken)
+#ifdef __cplusplus
+#define EXTERN extern "C"
+#else
+#define EXTERN extern
+#endif
+
+/* Whether the piece on `from` could take on `to`. */
+static int attacks(const uint8_t *board, int from, int to)
 {
-	const int us = position->board[from] & TABIYA_BLACK;
-	int king = 0, way;
+	const int type = board[from] & 7, right = (to & 7) - (from & 7), up = (to >> 3) - (from >> 3);
+	const int across = right < 0 ? -right : right, along = up < 0 ? -up : up;
+	const int step = ((up > 0) - (up < 0)) * 8 + (right > 0) - (right < 0);
 
-	while (king < 63 && position->board[king] != us + TABIYA_KING)
-		king++;
-	for (way = 0; way < 9; way++) {
-		const int across = way % 3 - 1, up = way / 3 - 1;
-		int file = king & 7, rank = king >> 3;
-
-		while (way != 4 && !(((file += across) | (rank += up)) & ~7)) {
-			const int square = rank * 8 + file;
-			const int enemy = position->board[square] ^ us ^ TABIYA_BLACK;
-
-			if (square == position->en_passant)
-				break;
-			if (square == from || square == taken || !position->board[square])
-				continue;
-			if (enemy == TABIYA_QUEEN || enemy == (way & 1 ? TABIYA_ROOK : TABIYA_BISHOP))
-				return 0;
-			break;
-		}
-	}
+	if (type == TABIYA_PAWN)
+		return across == 1 && up == (board[from] & TABIYA_BLACK ? -1 : 1);
+	if (type == TABIYA_KNIGHT)
+		return across * along == 2;
+	if (type == TABIYA_KING)
+		return (across | along) == 1;
+	if (!step || (across == along ? type == TABIYA_ROOK : (across && along) || type == TABIYA_BISHOP))
+		return 0;
+	while ((from += step) != to)
+		if (board[from])
+			return 0;
 	return 1;
 }
-#else
-#define is_safe(position, from, taken) 1
+
+static int is_of(unsigned piece, int color)
+{
+	return piece && (int)(piece & TABIYA_BLACK) == color;
+}
+
+/* Whether moving from `from` to `to`, and taking whatever is on `taken`, leaves the king safe. */
+static int keeps_king_safe(const tabiya_position *position, int from, int to, int taken)
+{
+	const int us = position->board[from] & TABIYA_BLACK;
+	uint8_t board[64];
+	int square, king = 0;
+
+	for (square = 0; square < 64; square++) {
+		board[square] = square == to                        ? position->board[from]
+		                : square == from || square == taken ? (uint8_t)TABIYA_EMPTY
+		                                                    : position->board[square];
+		if (board[square] == us + TABIYA_KING)
+			king = square;
+	}
+	for (square = 0; square < 64; square++)
+		if (is_of(board[square], us ^ TABIYA_BLACK) && attacks(board, square, king))
+			return 0;
+	return 1;
+}
+
+static int can_castle(const tabiya_position *position, int from, int to)
+{
+	const int right = (to > from ? TABIYA_WHITE_SHORT : TABIYA_WHITE_LONG) << 2 * position->black_to_move;
+	const int rook = to > from ? from + 3 : from - 4;
+
+	return from == 4 + 56 * position->black_to_move && position->castling & right &&
+	       position->board[rook] == position->board[from] - TABIYA_KING + TABIYA_ROOK &&
+	       attacks(position->board, rook, from) && keeps_king_safe(position, from, from, from) &&
+	       keeps_king_safe(position, from, (from + to) >> 1, from);
+}
+
+int tabiya_is_legal(const tabiya_position *position, uint16_t move)
+{
+	const uint8_t *const board = position->board;
+	const int from = TABIYA_FROM(move), to = TABIYA_TO(move), type = board[from] & 7;
+	const int us = position->black_to_move ? TABIYA_BLACK : 0, ahead = us ? -8 : 8;
+	const int promotes = type == TABIYA_PAWN && (to < 8 || to >= 56);
+	int taken = to, can_go = attacks(board, from, to);
+
+	if (!is_of(board[from], us) || is_of(board[to], us) || move >> 12 > 4 || (move >> 12 != 0) != promotes)
+		return 0;
+	if (type == TABIYA_KING && (to == from + 2 || to == from - 2)) {
+		can_go = can_castle(position, from, to);
+	} else if (type == TABIYA_PAWN && !board[to]) {
+		if (can_go) {
+			taken = to - ahead;
+			can_go = to && to == position->en_passant && board[taken] == (board[from] ^ TABIYA_BLACK);
+		} else {
+			can_go = to == from + ahead ||
+			         (to == from + 2 * ahead && from >> 3 == (us ? 6 : 1) && !board[from + ahead]);
+		}
+	}
+	return can_go && keeps_king_safe(position, from, to, taken);
+}
+
+#if TABIYA_COMPUTED_KEYS
+/* MurmurHash3's finaliser of a Weyl sequence. Each step can be undone, so no number comes twice. */
+uint32_t tabiya_zobrist(unsigned index)
+{
+	uint32_t x = (index + (uint32_t)1) * 0x9E3779B9U;
+
+	x = (x ^ x >> 16) * 0x85EBCA6BU;
+	x = (x ^ x >> 13) * 0xC2B2AE35U;
+	return x ^ x >> 16;
+}
 #endif
 
 #if TABIYA_EN_PASSANT >= TABIYA_EN_PASSANT_ADJACENT
@@ -50,7 +116,8 @@ static int can_capture(const tabiya_position *position)
 	for (from = taken - 1; from <= taken + 1; from += 2)
 		if ((from ^ taken) >> 3 == 0 &&
 		    position->board[from] == (position->board[taken] ^ TABIYA_BLACK) &&
-		    is_safe(position, from, taken))
+		    (TABIYA_EN_PASSANT == TABIYA_EN_PASSANT_ADJACENT ||
+		     keeps_king_safe(position, from, position->en_passant, taken)))
 			return 1;
 	return 0;
 }
@@ -112,7 +179,7 @@ static unsigned find_packed(const uint8_t *head, uint32_t key, tabiya_entry *fou
 {
 	const uint32_t bucket = key >> HEAD(SHIFT);
 	const uint32_t index = (TABLE + 2 * half(head, TABLE_LENGTH)) * 8;
-	const uint32_t offsets = (UINT32_MAX >> HEAD(SHIFT)) + 2;
+	const uint32_t offsets = ((uint32_t)-1 >> HEAD(SHIFT)) + 2;
 	const uint32_t stream = (index + offsets * HEAD(OFFSET_BITS) + 7) & ~(uint32_t)7;
 	uint32_t at = index + bucket * HEAD(OFFSET_BITS);
 	const uint32_t start = stream + take(head, &at, HEAD(OFFSET_BITS));
@@ -174,48 +241,10 @@ static unsigned find_row(const void *rows, int size, uint32_t key, tabiya_entry 
 
 #endif
 
-static int is_ours(const tabiya_position *position, unsigned square)
-{
-	const unsigned piece = position->board[square];
-
-	return piece && piece >> 3 == position->black_to_move;
-}
-
-static uint16_t pick(const tabiya_position *position, tabiya_entry *found, unsigned count,
-                     uint32_t random, tabiya_legal legal, void *context)
-{
-	uint32_t total = 0;
-	unsigned i;
-
-	for (i = 0; i < count; i++) {
-		unsigned move = found[i].move;
-		const unsigned from = TABIYA_FROM(move);
-
-		/* Only a king's e1h1 or e1a1 is castling: a rook or a queen makes the same moves. */
-		if ((position->board[from] & 7) == TABIYA_KING) {
-			if (TABIYA_TO(move) == from + 3)
-				move -= 1;
-			else if (TABIYA_TO(move) + 4 == from)
-				move += 2;
-		}
-		found[i].move = (uint16_t)move;
-		if (!is_ours(position, from) || is_ours(position, TABIYA_TO(move)) ||
-		    (legal && !legal(found[i].move, context)))
-			found[i].weight = 0;
-		total += found[i].weight;
-	}
-	if (!total)
-		return TABIYA_NO_MOVE;
-	random %= total;
-	for (i = 0; random >= found[i].weight; i++)
-		random -= found[i].weight;
-	return found[i].move;
-}
-
 #if TABIYA_DEBUT_BOOK
 
 #if TABIYA_PACKED
-extern const uint8_t debut_book_packed[];
+EXTERN const uint8_t debut_book_packed[];
 
 unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
 {
@@ -242,19 +271,18 @@ unsigned tabiya_find(uint32_t key, tabiya_entry *found, unsigned room)
 uint16_t tabiya_probe(const tabiya_position *position, uint32_t random, tabiya_legal legal,
                       void *context)
 {
-	tabiya_entry found[TABIYA_MAX_MOVES];
-	const unsigned count = tabiya_find(tabiya_key(position), found, TABIYA_MAX_MOVES);
-
-	return pick(position, found, count, random, legal, context);
+	return tabiya_choose(0, 0, position, random, legal, context);
 }
 
+#else
+#define tabiya_find(key, found, room) 0
 #endif
 
 #if TABIYA_NAMED_BOOKS
 
 /* The names of these two end in a hash of the keys, so a book with other keys does not link. */
-unsigned TABIYA_FIND_ARRAY(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);
-unsigned TABIYA_FIND_PACKED(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);
+EXTERN unsigned TABIYA_FIND_ARRAY(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);
+EXTERN unsigned TABIYA_FIND_PACKED(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);
 
 unsigned TABIYA_FIND_ARRAY(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room)
 {
@@ -269,10 +297,165 @@ unsigned TABIYA_FIND_PACKED(const tabiya_book *book, uint32_t key, tabiya_entry 
 uint16_t tabiya_probe_book(const tabiya_book *book, const tabiya_position *position, uint32_t random,
                            tabiya_legal legal, void *context)
 {
-	tabiya_entry found[TABIYA_MAX_MOVES];
-	const unsigned count = book->find(book, tabiya_key(position), found, TABIYA_MAX_MOVES);
-
-	return pick(position, found, count, random, legal, context);
+	return tabiya_choose(book, 0, position, random, legal, context);
 }
 
 #endif
+
+#define LENGTH(array) (sizeof(array) / sizeof(array)[0])
+
+/* Marks a move of the trail that the book had another for. */
+#define FORK 0x8000u
+/* A game is known again by its position at this move of the device. */
+enum { TELLING_MOVE = 10 };
+/* How many moves one loss bans, and how many of a line's first moves it spares. */
+enum { BANS = 3, MAIN_MOVES = 2 };
+
+/* It is never 0 or 0xFFFF, so a memory that is erased avoids nothing. */
+static uint16_t tag(uint32_t key, unsigned move)
+{
+	const unsigned bits = ((unsigned)key ^ move) & (FORK - 1);
+
+	return (uint16_t)(bits + !bits);
+}
+
+static uint16_t *avoided(tabiya_memory *memory, unsigned wanted)
+{
+	unsigned i;
+
+	for (i = 0; i < LENGTH(memory->avoided); i++)
+		if (memory->avoided[i] == wanted)
+			return &memory->avoided[i];
+	return 0;
+}
+
+/* Puts `word` first in a list, and drops the last. */
+static void push(uint16_t *list, unsigned length, uint16_t word)
+{
+	for (; length--; list++) {
+		const uint16_t next = *list;
+
+		*list = word;
+		word = next;
+	}
+}
+
+static void note(tabiya_memory *memory, const tabiya_position *position, uint32_t key, uint16_t choice)
+{
+	const uint8_t *const home = position->board + 48 * position->black_to_move;
+	unsigned i = 0;
+
+	/* With all of our men at home this is a new game, even if the last was abandoned. */
+	while (i < 16 && is_of(home[i], TABIYA_BLACK * position->black_to_move))
+		i++;
+	if (i == 16)
+		memory->moves = memory->choices = 0;
+	if (memory->moves < TELLING_MOVE) {
+		memory->moves++;
+		memory->game = tag(key, 0);
+	}
+	if (choice) {
+		memory->choices++;
+		push(memory->trail, LENGTH(memory->trail), choice);
+	}
+}
+
+/* Changes the choices of a game that was lost, now or, if `again`, before. */
+static void learn(tabiya_memory *memory, int again)
+{
+	const unsigned choices = memory->choices;
+	const unsigned known = choices < LENGTH(memory->trail) ? choices : (unsigned)LENGTH(memory->trail);
+	uint16_t *const ban = avoided(memory, memory->trail[0]);
+	unsigned i, bans = 0;
+
+	/* Another book move is sure to make another game. */
+	for (i = 0; i < known; i++)
+		if (memory->trail[i] & FORK && (again || (i < BANS && choices - i > 1))) {
+			push(memory->avoided, LENGTH(memory->avoided), memory->trail[i] & (FORK - 1));
+			return;
+		}
+	/* The engine's own move lost, so the book's gets its turn again. */
+	if (ban && (!again || choices == 1)) {
+		*ban = 0;
+		return;
+	}
+	/* The engine may well find a banned move by itself, so one ban is not enough. */
+	for (i = 0; i < known && bans < BANS; i++)
+		if (!avoided(memory, memory->trail[i]) && (again || choices - i > (i ? (unsigned)MAIN_MOVES : 1u))) {
+			push(memory->avoided, LENGTH(memory->avoided), memory->trail[i] & (FORK - 1));
+			bans++;
+		}
+}
+
+int tabiya_game_over(tabiya_memory *memory, int device_lost)
+{
+	const int again = avoided(memory, memory->game) != 0;
+	const int learns = memory->choices && (device_lost || again);
+
+	if (learns) {
+		learn(memory, again);
+		if (!again)
+			push(memory->avoided, LENGTH(memory->avoided), memory->game);
+	}
+	memory->moves = memory->choices = 0;
+	return learns;
+}
+
+/* `%` would bring in a library's division where the chip has none. */
+static uint32_t modulo(uint32_t dividend, uint32_t divisor)
+{
+	uint32_t rest = 0;
+	unsigned i;
+
+	for (i = 0; i < 32; i++, dividend <<= 1) {
+		rest = rest << 1 | dividend >> 31;
+		if (rest >= divisor)
+			rest -= divisor;
+	}
+	return rest;
+}
+
+/* Only a king's e1h1 or e1a1 is castling: a rook or a queen makes the same moves. */
+static uint16_t as_played(const tabiya_position *position, uint16_t move)
+{
+	const int from = TABIYA_FROM(move), to = TABIYA_TO(move);
+
+	if ((position->board[from] & 7) != TABIYA_KING)
+		return move;
+	return (uint16_t)(to == from + 3 ? move - 1u : to == from - 4 ? move + 2u : move);
+}
+
+uint16_t tabiya_choose(const tabiya_book *book, tabiya_memory *memory, const tabiya_position *position,
+                       uint32_t random, tabiya_legal legal, void *context)
+{
+	tabiya_entry found[TABIYA_MAX_MOVES];
+	const uint32_t key = tabiya_key(position);
+	const unsigned count = book ? book->find(book, key, found, TABIYA_MAX_MOVES)
+	                            : tabiya_find(key, found, TABIYA_MAX_MOVES);
+	uint32_t total = 0;
+	uint16_t move, choice = 0;
+	unsigned i, open = 0;
+
+	for (i = 0; i < count; i++) {
+		move = as_played(position, found[i].move);
+		if (!found[i].weight || !tabiya_is_legal(position, move) || (legal && !legal(move, context)))
+			continue;
+		if (!choice)
+			choice = tag(key, move);
+		if (memory && avoided(memory, tag(key, move)))
+			continue;
+		total += found[open].weight = found[i].weight;
+		found[open++].move = move;
+	}
+	move = TABIYA_NO_MOVE;
+	if (open) {
+		random = modulo(random, total);
+		for (i = 0; random >= found[i].weight; i++)
+			random -= found[i].weight;
+		move = found[i].move;
+		choice = (uint16_t)(tag(key, move) | (open > 1 ? FORK : 0));
+	}
+	if (memory)
+		note(memory, position, key, choice);
+	return move;
+}

@@ -42,17 +42,19 @@ typedef struct {
 /* TABIYA_EMPTY, or TABIYA_KNIGHT to TABIYA_QUEEN. */
 #define TABIYA_PROMOTION(move) ((move) >> 12 ? ((move) >> 12) + 1 : 0)
 
-/* Returns non-zero if the move is legal. A position outside the book can have the key of one in
- * it, and this is the guard against playing that position's move. */
+/* Returns 0 to pass over a legal move, such as an under-promotion that the engine cannot make. */
 typedef int (*tabiya_legal)(uint16_t move, void *context);
 
-/* A book move, or TABIYA_NO_MOVE. Castling comes as the king's two steps, e8g8, however the book
- * spells it. Among several moves, `random` picks by weight, and 0 picks the heaviest. `legal` may
- * be null; then it is only checked that the mover owns the piece, and not its target. */
+/* A legal book move, or TABIYA_NO_MOVE. Castling comes as the king's two steps, e8g8, however the
+ * book spells it. Among several moves, `random` picks by weight, and 0 picks the heaviest. `legal`
+ * may be null. */
 uint16_t tabiya_probe(const tabiya_position *position, uint32_t random, tabiya_legal legal,
                       void *context);
 
 uint32_t tabiya_key(const tabiya_position *position);
+
+/* Whether the rules allow a move, which is spelt as tabiya_probe spells it. */
+int tabiya_is_legal(const tabiya_position *position, uint16_t move);
 
 typedef struct {
 	uint16_t move; /* as the book spells it */
@@ -73,7 +75,24 @@ typedef struct tabiya_book {
 uint16_t tabiya_probe_book(const tabiya_book *book, const tabiya_position *position, uint32_t random,
                            tabiya_legal legal, void *context);
 
-/* The low 32 bits of one of the table's 781 values. tabiya_table.c defines it, unless you do. */
+/* What the device has learnt from its losses, in 64 bytes. Any content is safe: zeros, an erased
+ * EEPROM, or the memory of another book. */
+typedef struct {
+	uint16_t avoided[24]; /* tags of book moves and of lost games, the newest first */
+	uint16_t trail[5];    /* tags of this game's last book moves, played or avoided */
+	uint16_t game, moves, choices;
+} tabiya_memory;
+
+/* As tabiya_probe, but it stays out of the games that were lost. Call it at each of the device's
+ * moves, also out of the book. `book` is null for the book with no name, and `memory` may be null. */
+uint16_t tabiya_choose(const tabiya_book *book, tabiya_memory *memory, const tabiya_position *position,
+                       uint32_t random, tabiya_legal legal, void *context);
+
+/* Call this when a game ends. Returns 1 if the memory has learnt something, and is worth saving. */
+int tabiya_game_over(tabiya_memory *memory, int device_lost);
+
+/* One of the 781 numbers that keys are made of. For a book with a table, tabiya_table.c defines it,
+ * unless you do. */
 uint32_t tabiya_zobrist(unsigned index);
 
 /* Returns 0 if `key` (tabiya_key, or a wrapper of the firmware's own function) and tabiya_zobrist

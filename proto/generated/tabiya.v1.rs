@@ -146,6 +146,10 @@ pub struct PlayJob {
     pub stop_after: ::core::option::Option<u32>,
     #[prost(message, repeated, tag = "7")]
     pub rounds: ::prost::alloc::vec::Vec<Round>,
+    /// If it is there, the rounds are the games of one owner, in order. It says whether the device has
+    /// the probe's memory of losses.
+    #[prost(bool, optional, tag = "8")]
+    pub owned_device_learns: ::core::option::Option<bool>,
 }
 /// With the seed, it fixes a game's luck.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
-    matches::{Game, Pairing, RULES, Rng},
+    matches::{Game, Owner, Pairing, RULES, Rng},
     message,
     message::Message,
     packed_move::PackedMove,
@@ -40,6 +40,7 @@ impl PlayTask {
             seed,
             stop_after,
             rounds: Vec::new(),
+            owned_device_learns: None,
         };
         PlayTask { job, book: Arc::new(book) }
     }
@@ -48,25 +49,42 @@ impl PlayTask {
         PlayTask { job: v1::PlayJob { rounds, ..self.job.clone() }, book: self.book.clone() }
     }
 
+    /// The same against an owner, whose games are the rounds.
+    pub fn with_owner(mut self, device_learns: bool) -> PlayTask {
+        self.job.owned_device_learns = Some(device_learns);
+        self
+    }
+
+    /// The owner before the first round, if there is one.
+    pub fn owner(&self) -> Option<Owner> {
+        self.job.owned_device_learns.map(Owner::new)
+    }
+
     pub fn rounds(&self) -> &[v1::Round] {
         &self.job.rounds
     }
 
-    pub fn pairing(&self, round: v1::Round) -> Pairing<'_> {
+    pub fn pairing<'a>(&'a self, round: v1::Round, owner: Option<&'a Owner>) -> Pairing<'a> {
         Pairing {
             book: &self.book,
             color: Color::from_white(round.device_is_white),
             rng: Rng::new(self.job.seed, round.number),
             stop_after: self.job.stop_after,
+            owner,
         }
     }
 
-    /// Checks a game of `round` against the rules and the book.
-    pub fn game(&self, round: v1::Round, played: &v1::PlayedGame) -> Result<Game> {
-        let moves = played.moves.iter().map(|&code| code.try_into().ok().map(PackedMove));
-        let moves: Option<Vec<_>> = moves.collect();
-        let game = moves.and_then(|moves| self.pairing(round).restore(&moves, &played.nodes));
-        game.ok_or_else(|| message!("result-unruly-game"))
+    /// Checks a game of each of `rounds` against the rules and the book.
+    pub fn games(&self, rounds: &[v1::Round], played: &[v1::PlayedGame]) -> Option<Vec<Game>> {
+        let mut owner = self.owner();
+        let game = |(&round, played): (&v1::Round, &v1::PlayedGame)| {
+            let moves = played.moves.iter().map(|&code| code.try_into().ok().map(PackedMove));
+            let pairing = self.pairing(round, owner.as_ref());
+            let game = pairing.restore(&moves.collect::<Option<Vec<_>>>()?, &played.nodes)?;
+            owner = pairing.owner_after(&game);
+            Some(game)
+        };
+        rounds.iter().zip(played).map(game).collect()
     }
 }
 
@@ -116,8 +134,7 @@ impl JobKind for PlayTask {
         if games.len() != self.rounds().len() {
             return Err(misfit());
         }
-        let games = self.rounds().iter().zip(&games).map(|(&round, game)| self.game(round, game));
-        games.collect::<Result<_, _>>().map(Ok)
+        self.games(self.rounds(), &games).map(Ok).ok_or_else(|| message!("result-unruly-game"))
     }
 }
 

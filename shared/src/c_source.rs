@@ -1,6 +1,7 @@
 //! Just enough of C to read the tables and books that firmware holds.
 
 use crate::{
+    keys::Keys,
     message,
     message::Message,
     text::{at_line, excerpt},
@@ -9,6 +10,8 @@ use crate::{
 /// Enough for a book of the most entries, at five tokens a row.
 const MAX_TOKENS: usize = 24_000_000;
 const MAX_STATEMENTS: usize = 1_000_000;
+/// What the symbol of a book with computed keys ends in.
+pub(crate) const COMPUTED_KEYS: &str = "_for_computed_keys";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Token<'a> {
@@ -137,4 +140,14 @@ pub(crate) fn numbers(tokens: &[(usize, Token)]) -> Vec<u64> {
 pub(crate) fn rows(items: impl IntoIterator<Item = String>, per_line: usize) -> String {
     let items: Vec<String> = items.into_iter().collect();
     items.chunks(per_line).map(|row| format!("\t{},\n", row.join(", "))).collect()
+}
+
+/// Renames `symbol` if the keys are computed, so that the book links with no code that has a table.
+/// Any other book stays as the Python tools write it.
+pub(crate) fn guard(symbol: &str, keys: &Keys) -> String {
+    if keys.is_computed() {
+        format!("#define {symbol} {symbol}{COMPUTED_KEYS}\n")
+    } else {
+        String::new()
+    }
 }

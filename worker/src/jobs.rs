@@ -66,14 +66,18 @@ impl Slot for Engines {
     fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult> {
         let (task, setting) = (PlayTask::try_from(job)?, Setting::read(job)?);
         let mut result = v1::PlayResult::default();
+        let mut owner = task.owner();
         for &round in &job.rounds {
-            let pairing = task.pairing(round);
+            let pairing = task.pairing(round, owner.as_ref());
             let mut played = self.play_one(&setting, pairing, None)?;
             if let (Ok(game), 0) = (&played, round.number % REPEAT_EVERY) {
                 played = self.play_one(&setting, pairing, Some(game))?;
             }
             match played {
-                Ok(game) => result.games.push((&game).into()),
+                Ok(game) => {
+                    result.games.push((&game).into());
+                    owner = pairing.owner_after(&game);
+                }
                 Err(incident) => {
                     self.seats = Default::default();
                     let report = setting.blame(pairing, &incident);

@@ -5,11 +5,15 @@ use std::collections::VecDeque;
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD as BASE64};
 use prost::Message as _;
 use tabiya_proto::{JobId, Task, play::PlayTask, v1};
-use tabiya_shared::{matches::Game, message::Message, side::Side};
+use tabiya_shared::{
+    matches::{GAMES_PER_OWNER, Game},
+    message::Message,
+    side::Side,
+};
 
 use crate::{
     context::Context,
-    error::{Kind, Result},
+    error::{Error, Kind, Result},
     jobs::Ticket,
     store::Table,
 };
@@ -28,6 +32,8 @@ pub struct Rounds<'a> {
     /// The rounds that have yet to be asked for.
     due: std::ops::Range<u32>,
     ahead: VecDeque<Vec<Vec<Request>>>,
+    /// What ended the last batch early.
+    failure: Option<Error>,
     /// How many of the games given so far the store did not have.
     pub played: u64,
 }
@@ -49,7 +55,7 @@ struct Request {
 
 impl<'a> Rounds<'a> {
     /// The first `count` rounds of each of `tasks`. Playing both sides, the device has White in
-    /// every other round.
+    /// every other round, or against every other owner.
     pub fn new(context: &'a Context, tasks: Vec<PlayTask>, side: Side, count: u32) -> Result<Self> {
         let table = context.store.table("played-games")?;
         let series = |task: PlayTask| Series {
@@ -58,12 +64,21 @@ impl<'a> Rounds<'a> {
             table: table.clone(),
         };
         let books = tasks.into_iter().map(series).collect();
-        Ok(Rounds { context, books, side, due: 0..count, ahead: VecDeque::new(), played: 0 })
+        Ok(Rounds {
+            context,
+            books,
+            side,
+            due: 0..count,
+            ahead: VecDeque::new(),
+            failure: None,
+            played: 0,
+        })
     }
 
-    /// The next rounds, or none after the last.
+    /// The next rounds, or none after the last. A failure comes after all the rounds before it.
     pub fn next_batch(&mut self) -> Result<Vec<Vec<Game>>> {
         self.context.progress.check()?;
+        self.failure.clone().map_or(Ok(()), Err)?;
         while self.ahead.len() < BATCHES_AHEAD && !self.due.is_empty() {
             let jobs_per_book = self.context.jobs.slots().div_ceil(self.books.len());
             let batch = (0..jobs_per_book).map(|_| self.request()).collect::<Result<_>>()?;
@@ -71,15 +86,28 @@ impl<'a> Rounds<'a> {
         }
         let mut rounds = Vec::new();
         for requests in self.ahead.pop_front().unwrap_or_default() {
-            let first = rounds.len();
-            for Request { stored, ticket } in requests {
-                let played = ticket.map(Ticket::wait).transpose()?.unwrap_or_default();
-                self.played += played.len() as u64;
-                let mut played = played.into_iter();
-                rounds.resize(first + stored.len(), Vec::new());
-                for (round, game) in rounds[first..].iter_mut().zip(stored) {
-                    round.extend(game.or_else(|| played.next()));
+            match self.wait(requests) {
+                Ok(more) => rounds.extend(more),
+                Err(failure) if rounds.is_empty() => return Err(failure),
+                Err(failure) => {
+                    self.failure = Some(failure);
+                    break;
                 }
+            }
+        }
+        Ok(rounds)
+    }
+
+    /// The rounds of one request for each book.
+    fn wait(&mut self, requests: Vec<Request>) -> Result<Vec<Vec<Game>>> {
+        let mut rounds = Vec::new();
+        for Request { stored, ticket } in requests {
+            let played = ticket.map(Ticket::wait).transpose()?.unwrap_or_default();
+            self.played += played.len() as u64;
+            let mut played = played.into_iter();
+            rounds.resize(stored.len(), Vec::new());
+            for (round, game) in rounds.iter_mut().zip(stored) {
+                round.extend(game.or_else(|| played.next()));
             }
         }
         Ok(rounds)
@@ -87,19 +115,29 @@ impl<'a> Rounds<'a> {
 
     /// Asks for one job's worth of rounds of each book.
     fn request(&mut self) -> Result<Vec<Request>> {
-        let colors = self.side.colors();
+        let (colors, run) = (self.side.colors(), self.books[0].run());
         let round = |number| v1::Round {
             number,
-            device_is_white: colors[number as usize % colors.len()].is_white(),
+            device_is_white: colors[(number / run) as usize % colors.len()].is_white(),
         };
-        let rounds: Vec<_> = self.due.by_ref().take(ROUNDS_PER_JOB as usize).map(round).collect();
+        let rounds: Vec<_> =
+            self.due.by_ref().take(ROUNDS_PER_JOB.max(run) as usize).map(round).collect();
         self.books.iter().map(|series| series.request(self.context, &rounds)).collect()
     }
 }
 
 impl Series {
+    /// How many rounds in a row depend on each other.
+    fn run(&self) -> u32 {
+        if self.task.owner().is_some() { GAMES_PER_OWNER } else { 1 }
+    }
+
     fn request(&self, context: &Context, rounds: &[v1::Round]) -> Result<Request> {
-        let stored = rounds.iter().map(|&round| self.stored(round)).collect::<Result<Vec<_>>>()?;
+        let mut stored = Vec::new();
+        for run in rounds.chunks(self.run() as usize) {
+            let mut games = self.stored(run)?.into_iter().flatten();
+            stored.extend(run.iter().map(|_| games.next()));
+        }
         let missing = rounds.iter().zip(&stored).filter(|(_, game)| game.is_none());
         let task = self.task.with_rounds(missing.map(|(&round, _)| round).collect());
         let (table, id) = (self.table.clone(), self.id);
@@ -114,12 +152,14 @@ impl Series {
         Ok(Request { stored, ticket })
     }
 
-    /// A record that is no game of this round counts as missing, since it can be played again.
-    fn stored(&self, round: v1::Round) -> Result<Option<Game>> {
-        Ok(self.table.get(key(self.id, round))?.and_then(|text| {
-            let played = v1::PlayedGame::decode(&BASE64.decode(text).ok()?[..]).ok()?;
-            self.task.game(round, &played).ok()
-        }))
+    /// All of these games or none. A record that is no game of its round counts as missing, since it
+    /// can be played again.
+    fn stored(&self, rounds: &[v1::Round]) -> Result<Option<Vec<Game>>> {
+        let texts = rounds.iter().map(|&round| self.table.get(key(self.id, round)));
+        let read =
+            |text: Option<String>| v1::PlayedGame::decode(&BASE64.decode(text?).ok()?[..]).ok();
+        let played: Option<Vec<_>> = texts.map(|text| text.map(read)).collect::<Result<_>>()?;
+        Ok(played.and_then(|played| self.task.games(rounds, &played)))
     }
 }
 

@@ -10,7 +10,7 @@ use tabiya_worker::devices::Program;
 use super::Global;
 use crate::{
     cache::analyses::MAX_NODES,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     files,
     jobs::WorkerArgs,
     operations::{
@@ -50,6 +50,10 @@ pub struct Command {
     /// Nodes of the search that scores each --quick game
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..=MAX_NODES))]
     quick_nodes: u64,
+    /// Play this many owners, 30 games each, who repeat their wins in every second game; each book
+    /// plays with the probe's memory of losses and without it
+    #[arg(long, value_name = "N")]
+    owners: Option<u32>,
     /// Write the games to this file
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
@@ -82,6 +86,7 @@ impl Command {
             rounds: self.rounds,
             precision: self.precision,
             sprt: self.sprt,
+            owners: self.owners,
             quick: self.quick.then_some(Effort::Nodes(self.quick_nodes)),
             pgn: self.pgn.is_some(),
         };
@@ -101,7 +106,8 @@ impl Command {
         if let Some((path, pgn)) = self.pgn.zip(played.pgn) {
             files::write(&path, pgn.as_bytes())?;
         }
-        global.print(&played.report, ToString::to_string)
+        global.print(&played.report, ToString::to_string)?;
+        played.report.failure.map_or(Ok(()), |cause| Err(Kind::Job.error(cause)))
     }
 }
 

@@ -74,7 +74,11 @@ impl DeviceBook {
 
     /// The legal moves under the key of `position`, with their weights.
     pub fn moves(&self, position: &Chess) -> Vec<(Move, u32)> {
-        let key = self.keys.key(position);
+        playable(position, self.find(self.keys.key(position)))
+    }
+
+    /// The moves and weights of the rows under `key`.
+    pub(super) fn find(&self, key: DeviceKey) -> impl Iterator<Item = (PackedMove, u32)> {
         // The firmware's own bisection, since another would find other rows in an unsorted array.
         let (mut low, mut high) = (0, self.rows.len());
         while low < high {
@@ -82,8 +86,8 @@ impl DeviceBook {
             (low, high) =
                 if self.rows[middle].0 < key { (middle + 1, high) } else { (low, middle) };
         }
-        let found = self.rows[low..].iter().take_while(|row| row.0 == key).take(MAX_MOVES);
-        playable(position, found.map(|&(_, code, weight)| (code, weight.into())))
+        let found = self.rows[low..].iter().take_while(move |row| row.0 == key).take(MAX_MOVES);
+        found.map(|&(_, code, weight)| (code, weight.into()))
     }
 
     /// The keys as one line of JSON, and then eight bytes a row.

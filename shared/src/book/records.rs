@@ -18,6 +18,13 @@ pub(super) struct Record<K> {
     pub weight: u16,
 }
 
+impl Record<DeviceKey> {
+    pub(super) fn bytes(&self) -> [u8; 8] {
+        let Record { key, code, weight } = *self;
+        (u64::from(key.0) | u64::from(code.0) << 32 | u64::from(weight) << 48).to_le_bytes()
+    }
+}
+
 /// Records by key, with a key's heaviest move first.
 pub(super) struct Records<K> {
     pub rows: Vec<Record<K>>,

@@ -64,7 +64,8 @@ impl Evidence {
         }
         schemes.retain(|(scheme, right)| *right == lead && tried.insert(*scheme));
         for (scheme, right) in &mut schemes {
-            let castlings = self.castlings.iter().filter(|&&(m, code)| scheme.code(m) == code);
+            let castlings =
+                self.castlings.iter().filter(|&&(m, code)| scheme.castling_move.code(m) == code);
             *right = score(scheme, 1) + castlings.count();
         }
 

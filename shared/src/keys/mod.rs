@@ -47,7 +47,8 @@ impl fmt::Display for PolyglotKey {
     }
 }
 
-/// All that decides a device's keys and move codes.
+/// All that decides a device's keys and move codes. The default is what a file means if it says
+/// nothing, and a new book gets [`Keys::computed`].
 ///
 /// ```
 /// use tabiya_shared::{keys::{Keys, Scheme}, shakmaty::Chess};
@@ -58,7 +59,7 @@ impl fmt::Display for PolyglotKey {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Keys {
-    /// The user's table, or `None` for the Polyglot numbers.
+    /// The table, or `None` for the Polyglot numbers.
     pub table: Option<Table>,
     /// How the table is read.
     pub scheme: Scheme,
@@ -68,6 +69,16 @@ pub struct Keys {
 }
 
 impl Keys {
+    /// The keys that need no table in the firmware.
+    pub fn computed() -> Keys {
+        Keys { table: Some(Table::computed()), scheme: Scheme::POLYGLOT, rivals: Vec::new() }
+    }
+
+    /// Whether they are [`Keys::computed`].
+    pub fn is_computed(&self) -> bool {
+        self.is_like(&Keys::computed())
+    }
+
     /// The table in use.
     pub fn table(&self) -> &Table {
         self.table.as_ref().unwrap_or_else(|| Table::polyglot())
@@ -86,7 +97,7 @@ impl Keys {
 
     /// The code under which the device's book holds `m`.
     pub fn code(&self, m: Move) -> PackedMove {
-        self.scheme.code(m)
+        self.scheme.castling_move.code(m)
     }
 
     /// Whether a key is the low half of the position's Polyglot key.
@@ -102,7 +113,7 @@ impl Keys {
         self.rivals.iter().all(|rival| {
             rival.layout() == ours.layout()
                 && rival.rest(table, &state) == rest
-                && m.is_none_or(|m| rival.code(m) == ours.code(m))
+                && m.is_none_or(|m| rival.castling_move.code(m) == self.code(m))
         })
     }
 

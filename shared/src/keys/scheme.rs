@@ -196,9 +196,11 @@ impl Scheme {
         }
         key
     }
+}
 
-    pub(super) fn code(&self, m: Move) -> PackedMove {
-        match (self.castling_move, m.to_uci(CastlingMode::Standard)) {
+impl CastlingMove {
+    pub(crate) fn code(self, m: Move) -> PackedMove {
+        match (self, m.to_uci(CastlingMode::Standard)) {
             (CastlingMove::King, UciMove::Normal { from, to, promotion }) => {
                 PackedMove::new(from, to, promotion)
             }

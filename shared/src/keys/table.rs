@@ -37,6 +37,18 @@ impl Table {
         &TABLE
     }
 
+    /// The numbers that the probe computes, so that they take no flash: MurmurHash3's finaliser of
+    /// a Weyl sequence. Each step can be undone, so no number comes twice.
+    pub fn computed() -> Table {
+        let number = |index: u32| {
+            let x = index.wrapping_mul(0x9E37_79B9);
+            let x = (x ^ x >> 16).wrapping_mul(0x85EB_CA6B);
+            let x = (x ^ x >> 13).wrapping_mul(0xC2B2_AE35);
+            x ^ x >> 16
+        };
+        Table((1..=Table::LEN as u32).map(number).collect())
+    }
+
     /// Reads a header: one array of any shape, several that add up to 781 values, or a bare list.
     ///
     /// ```
@@ -160,6 +172,17 @@ mod tests {
         ] {
             assert_eq!(&Table::parse(&source).unwrap(), Table::polyglot());
         }
+    }
+
+    #[test]
+    fn the_computed_numbers_are_pinned_and_cancel_no_more_than_random_ones() {
+        let Table(values) = Table::computed();
+        assert_eq!([values[0], values[780]], [0x92CA_2F0E, 0x3DEC_C93F]);
+        let mut seen = rustc_hash::FxHashSet::from_iter([0]);
+        assert!(values.iter().all(|&value| seen.insert(value)));
+        // Among random numbers, the 304,590 pairs would give 11 equal sums.
+        let pairs = (0..Table::LEN).flat_map(|i| (0..i).map(move |j| (i, j)));
+        assert!(pairs.filter(|&(i, j)| !seen.insert(values[i] ^ values[j])).count() < 30);
     }
 
     #[test]

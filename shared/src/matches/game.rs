@@ -3,7 +3,7 @@
 use shakmaty::{Color, Move, Position};
 
 use super::{
-    Choice, Failure, History, Player, Rng,
+    Choice, Failure, History, Owner, Player, Rng,
     referee::{self, Termination},
 };
 use crate::{
@@ -21,6 +21,8 @@ pub struct Pairing<'a> {
     pub rng: Rng,
     /// The half-moves after which to stop without a result.
     pub stop_after: Option<u32>,
+    /// What the opponent and the device remember, if the one owns the other.
+    pub owner: Option<&'a Owner>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +53,16 @@ impl Pairing<'_> {
         device: &mut dyn Player,
         opponent: &mut dyn Player,
     ) -> Result<Game, Box<Incident>> {
+        self.play_with(device, opponent, &mut self.owner.cloned())
+    }
+
+    /// The same, and leaves `owner` as the game does.
+    fn play_with(
+        &self,
+        device: &mut dyn Player,
+        opponent: &mut dyn Player,
+        owner: &mut Option<Owner>,
+    ) -> Result<Game, Box<Incident>> {
         let (mut history, mut nodes) = (History::default(), Vec::new());
         let incident = |color, history: &History, failure| {
             Box::new(Incident { color, line: history.line(), failure })
@@ -67,8 +79,11 @@ impl Pairing<'_> {
             }
             let rng = self.rng.split(ply.into());
             let choice = if turn != self.color {
-                opponent.choose(&history, rng)
-            } else if let Some(m) = self.book_move(&history, rng) {
+                match owner {
+                    Some(owner) => owner.choose(opponent, &history, rng),
+                    None => opponent.choose(&history, rng),
+                }
+            } else if let Some(m) = self.book_move(&history, rng, owner) {
                 Ok(Choice::Known(m))
             } else {
                 device.choose(&history, rng)
@@ -81,10 +96,26 @@ impl Pairing<'_> {
             nodes.extend((turn == self.color).then_some(searched));
             history.push(m);
         };
+        if let Some(owner) = owner {
+            owner.game_over(history.moves(), winner == Some(!self.color));
+        }
         Ok(Game { color: self.color, line: history.line(), nodes, termination, winner })
     }
 
-    fn book_move(&self, history: &History, rng: Rng) -> Option<Move> {
+    /// The owner as they are after `game`, which was played with this pairing.
+    pub fn owner_after(&self, game: &Game) -> Option<Owner> {
+        let mut owner = Some(self.owner?.clone());
+        let script = Script { moves: &game.packed_moves(), nodes: &game.nodes };
+        self.play_with(&mut script.clone(), &mut script.clone(), &mut owner).ok().and(owner)
+    }
+
+    /// An owner's device picks as the probe does. Any other picks with the same odds, in a way that
+    /// lets different books share their luck.
+    fn book_move(&self, history: &History, rng: Rng, owner: &mut Option<Owner>) -> Option<Move> {
+        if let Some(Owner { memory, .. }) = owner {
+            let random = (rng.unit() * f64::from(u32::MAX)) as u32;
+            return memory.choose(self.book, history.position(), random);
+        }
         let moves = self.book.moves(history.position());
         rng.pick(moves.into_iter().map(|(m, weight)| (m, weight.into())))
     }
@@ -126,6 +157,7 @@ impl Game {
 }
 
 /// Plays what a record says.
+#[derive(Clone)]
 struct Script<'a> {
     moves: &'a [PackedMove],
     nodes: &'a [u64],
@@ -149,6 +181,10 @@ struct Repeating<'a> {
 impl Player for Repeating<'_> {
     fn begin(&mut self) -> Result<(), Failure> {
         self.player.begin()
+    }
+
+    fn draw(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
+        self.player.draw(history, rng)
     }
 
     fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
@@ -195,7 +231,7 @@ mod tests {
     }
 
     fn pairing(book: &DeviceBook) -> Pairing<'_> {
-        Pairing { book, color: Color::Black, rng: Rng::new(0, 0), stop_after: None }
+        Pairing { book, color: Color::Black, rng: Rng::new(0, 0), stop_after: None, owner: None }
     }
 
     #[test]

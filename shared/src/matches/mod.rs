@@ -5,6 +5,7 @@
 
 mod club;
 mod game;
+mod owner;
 mod player;
 mod referee;
 mod rng;
@@ -13,6 +14,7 @@ mod statistics;
 
 pub use club::{Candidate, ClubPlayer, ErrorModel, Repertoire};
 pub use game::{Game, Incident, Pairing};
+pub use owner::{GAMES_PER_OWNER, Owner};
 pub use player::{Choice, Failure, NetworkPlayer, Player, WithOpening};
 pub use referee::{History, Termination};
 pub use rng::Rng;

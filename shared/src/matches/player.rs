@@ -15,6 +15,11 @@ pub trait Player {
 
     /// Chooses a legal move. The game is not over, and goes on from that of the last call.
     fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure>;
+
+    /// The same, but by chance, as it chooses its first moves.
+    fn draw(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
+        self.choose(history, rng)
+    }
 }
 
 /// What a player does on its turn.
@@ -56,6 +61,10 @@ impl Player for WithOpening<'_> {
             self.player.choose(history, rng)
         }
     }
+
+    fn draw(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
+        self.opening.choose(history, rng)
+    }
 }
 
 /// Few games share a line of more half-moves than this, so no policy after it is kept.
@@ -93,13 +102,16 @@ impl Player for NetworkPlayer {
         if let [only] = history.position().legal_moves()[..] {
             return Ok(Choice::Known(only));
         }
-        let policy = self.policy(history).into_iter();
-        let m = if history.moves().len() / 2 < self.drawn_moves as usize {
-            rng.pick(policy.map(|(m, share)| (m, share.into())))
-        } else {
-            policy.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(m, _)| m)
-        };
-        Ok(m.map_or(Choice::Resigns, Choice::Known))
+        if history.moves().len() / 2 < self.drawn_moves as usize {
+            return self.draw(history, rng);
+        }
+        let likeliest = self.policy(history).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        Ok(likeliest.map_or(Choice::Resigns, |(m, _)| Choice::Known(m)))
+    }
+
+    fn draw(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
+        let policy = self.policy(history).into_iter().map(|(m, share)| (m, share.into()));
+        Ok(rng.pick(policy).map_or(Choice::Resigns, Choice::Known))
     }
 }
 

@@ -38,6 +38,11 @@ pub struct Estimate {
 }
 
 impl Comparison {
+    /// The mean points of the first and of the second.
+    pub fn scores(&self) -> [f64; 2] {
+        self.moments.scores()
+    }
+
     /// Counts a round in which the first player took `first` points and the other `second`.
     pub fn add(&mut self, first: f64, second: f64) {
         self.moments.add([first, second], 1.0);

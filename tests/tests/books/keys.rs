@@ -76,7 +76,7 @@ fn keys_like_reproduces_a_book_and_refuses_what_it_leaves_open() {
 
 #[test]
 fn a_table_with_no_scheme_and_a_bad_one_are_refused() {
-    let sandbox = small(&[]);
+    let sandbox = small(&["--zobrist", "polyglot"]);
     for way in ["--keys-like", "--key-scheme", "--known-key"] {
         sandbox.fails(&["book", "key", "--zobrist", "mine.h"], way);
     }
@@ -101,12 +101,43 @@ fn rekeying_gives_the_book_that_those_keys_would_have() {
 }
 
 #[test]
+fn a_new_book_has_computed_keys_which_any_of_its_files_shows() {
+    let sandbox = small(&["--format", "packed"]);
+    assert!(!sandbox.path("out/zobrist_table.h").exists());
+    let old = small(&["--format", "packed", "--zobrist", "polyglot"]);
+    for (sandbox, is_computed) in [(&sandbox, true), (&old, false)] {
+        for name in ["debut_book.c", "debut_book_packed.c", "book_session.json"] {
+            let alone = format!("{}/{name}", name.len());
+            sandbox.write(&alone, sandbox.read(&format!("out/{name}")));
+            sandbox.ok(&["book", "verify", &alone]);
+            sandbox.ok(&["book", "convert", &alone, &format!("new{}/", name.len())]);
+            assert_eq!(
+                sandbox.path(&format!("new{}/zobrist_table.h", name.len())).exists(),
+                !is_computed
+            );
+        }
+    }
+    let convert = |flags: &[&str]| {
+        old.ok(&[&["book", "convert", "small.pgn", "out/", "--side", "black"], flags].concat());
+        old.text("out/debut_book.c")
+    };
+    let with_table = old.text("out/debut_book.c");
+    assert_eq!(convert(&["--zobrist", "computed"]), sandbox.text("out/debut_book.c"));
+    assert_eq!(convert(&[]), sandbox.text("out/debut_book.c"));
+    assert_eq!(convert(&["--key-scheme", "literal"]), with_table);
+}
+
+#[test]
 fn the_note_of_keys_is_pinned() {
-    let sandbox = small(&[]);
-    assert_eq!(
-        sandbox.text("out/book_keys.json").trim_end(),
-        r#"{"version":1,"keys":{"table":null,"scheme":{"first_color":"white","first_square":"a1","turn":"black","castling":[777,778,779,780],"en_passant":"never","en_passant_index":768,"castling_move":"e8h8"}},"roots":[]}"#
-    );
+    let sandbox = small(&["--zobrist", "polyglot"]);
+    let note = r#"{"version":1,"keys":{"table":null,"scheme":{"first_color":"white","first_square":"a1","turn":"black","castling":[777,778,779,780],"en_passant":"never","en_passant_index":768,"castling_move":"e8h8"}},"roots":[]"#;
+    let platform = r#""platform":{"kit":"c","target":null,"adapter":false}"#;
+    assert_eq!(sandbox.text("out/book_keys.json").trim_end(), format!("{note},{platform}}}"));
+    // A folder from before there were kits keeps its keys.
+    let book = sandbox.text("out/debut_book.c");
+    sandbox.write("out/book_keys.json", format!("{note}}}"));
+    sandbox.ok(&["book", "convert", "small.pgn", "out/", "--side", "black"]);
+    assert_eq!(sandbox.text("out/debut_book.c"), book);
     sandbox.write("out/book_keys.json", r#"{"version":2}"#);
     sandbox.fails(&["book", "verify", "out/debut_book.c"], "version 2");
 }

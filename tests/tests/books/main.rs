@@ -4,6 +4,7 @@ mod board;
 mod commands;
 mod firmware;
 mod keys;
+mod kits;
 mod merging;
 mod micromax;
 mod peers;

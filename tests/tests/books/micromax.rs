@@ -6,7 +6,7 @@ use tabiya_shared::{
     book::{Document, Format, Lookup},
     keys::Keys,
     line::Line,
-    shakmaty::{Position, Role},
+    shakmaty::Position,
 };
 use tabiya_tests::Sandbox;
 
@@ -16,16 +16,20 @@ use crate::{
     samples::{fixture, header, output, publish, real_book, small},
 };
 
-const WARNINGS: [&str; 7] =
-    ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wundef", "-Werror"];
+pub const WARNINGS: [&str; 7] =
+    ["-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wundef", "-Werror"];
 
 fn write_cases(sandbox: &Sandbox, cases: &[Case]) {
     sandbox.write("out/cases.bin", cases.iter().flat_map(Case::bytes).collect::<Vec<_>>());
 }
 
-#[test]
-fn the_adapter_plays_just_the_legal_moves_and_notices_a_reversed_side() {
+/// Positions that try every rule, the special ones first.
+pub fn rule_cases() -> Vec<Case> {
     let mut lines = vec![Line::default(), "c2c4 a7a6 d1a4".parse().unwrap()];
+    // Castling out of check, through it, into it, and past a square that only the rook crosses.
+    for rook in ["4r3", "5r2", "6r1", "3r4", "2r5", "1r6"] {
+        lines.push(Line::parse(Some(&format!("1k6/{rook}/8/8/8/8/8/R3K2R w KQ -")), "").unwrap());
+    }
     let mut random = fastrand::Rng::with_seed(1);
     let starts = SPECIAL.iter().map(|(fen, moves)| Line::parse(Some(fen), moves).unwrap());
     for mut line in starts.chain(vec![Line::default(); 5]) {
@@ -36,14 +40,22 @@ fn the_adapter_plays_just_the_legal_moves_and_notices_a_reversed_side() {
             line.moves.extend(random.choice(line.end().legal_moves()));
         }
     }
-    // Castling out of check, through it, into it, and past a square that only the rook crosses.
-    for rook in ["4r3", "5r2", "6r1", "3r4", "2r5", "1r6"] {
-        lines.push(Line::parse(Some(&format!("1k6/{rook}/8/8/8/8/8/R3K2R w KQ -")), "").unwrap());
-    }
-    let cases: Vec<_> = lines.into_iter().map(|line| Case { line, random: 0 }).collect();
-    let sandbox = small(&[]);
+    lines.into_iter().map(|line| Case { line, random: 0 }).collect()
+}
+
+pub fn legal_codes(line: &Line) -> Vec<u16> {
+    let mut codes: Vec<u16> =
+        line.end().legal_moves().into_iter().map(|m| as_played(m).0).collect();
+    codes.sort();
+    codes
+}
+
+#[test]
+fn the_probe_knows_just_the_legal_moves_and_the_adapter_notices_a_reversed_side() {
+    let (cases, sandbox) = (rule_cases(), small(&[]));
     write_cases(&sandbox, &cases);
-    let sources = ["tabiya_probe.c", "tabiya_table.c", "debut_book.c", "-I.", "-O1", "-olegality"];
+    let sources =
+        ["tabiya_probe.c", "tabiya_micromax.c", "debut_book.c", "-I.", "-O1", "-olegality"];
     let mut compiler = Command::new("cc");
     output(
         compiler
@@ -57,12 +69,8 @@ fn the_adapter_plays_just_the_legal_moves_and_notices_a_reversed_side() {
 
     assert_eq!(answers.lines().count(), cases.len());
     for (Case { line, .. }, answer) in cases.iter().zip(answers.lines()) {
-        let mut moves = line.end().legal_moves();
-        moves.retain(|m| m.promotion().is_none_or(|role| role == Role::Queen));
-        let mut expected: Vec<u16> = moves.into_iter().map(|m| as_played(m).0).collect();
-        expected.sort();
         let found: Vec<u16> = answer.split(' ').map(|number| number.parse().unwrap()).collect();
-        assert_eq!(found[2..], expected, "{line}");
+        assert_eq!(found[2..], legal_codes(line), "{line}");
         assert_eq!(found[..2], if *line == Line::default() { [0, 3] } else { [4, 4] }, "{line}");
     }
 }
@@ -71,11 +79,12 @@ fn the_adapter_plays_just_the_legal_moves_and_notices_a_reversed_side() {
 fn on_an_avr_the_book_and_the_table_stay_in_flash() {
     let book = real_book(400, 3);
     let cases: Vec<_> = cases(&book, 1).into_iter().step_by(13).collect();
-    for (flags, file) in [
-        ("--format array", "debut_book.c"),
-        ("--format packed --zobrist mine.h --key-scheme literal", "debut_book_packed.c"),
-        ("--format array --name easy", "easy_book.c"),
-        ("--format packed --name easy", "easy_book_packed.c"),
+    let (c, cpp) = (["avr-gcc", "-std=c99"], ["avr-g++", "-std=c++11"]);
+    for ([compiler, standard], flags, file) in [
+        (c, "--format array", "debut_book.c"),
+        (cpp, "--format packed --zobrist mine.h --key-scheme literal", "debut_book_packed.c"),
+        (cpp, "--format array --name easy", "easy_book.c"),
+        (c, "--format packed --name easy", "easy_book_packed.c"),
     ] {
         let sandbox = Sandbox::default();
         sandbox.write("mine.h", header(1));
@@ -92,8 +101,8 @@ fn on_an_avr_the_book_and_the_table_stay_in_flash() {
         };
         let harness = fixture("avr.c").display().to_string();
         let probe = ["tabiya_probe.c", "tabiya_table.c", "tabiya_self_test.c", "tabiya_micromax.c"];
-        let rest = ["-mmcu=atmega328p", "-Os", "-I.", "-ouno.elf", &harness, file];
-        run("avr-gcc", &[&WARNINGS[..], &probe, &rest].concat());
+        let rest = ["-mmcu=atmega328p", "-Os", "-I.", "-ouno.elf", standard, &harness, file];
+        run(compiler, &[&WARNINGS[..], &probe, &rest].concat());
         let sizes = run("avr-size", &["uno.elf"]);
         let ram: usize =
             sizes.split_whitespace().skip(7).take(2).map(|n| n.parse::<usize>().unwrap()).sum();

@@ -59,6 +59,7 @@ fn the_ledger_is_pinned() {
 fn the_users_headers_are_left_alone() {
     let sandbox = small(&[]);
     sandbox.write("out/polyglot.h", "mine");
+    sandbox.write("out/README.md", "my own");
     sandbox.write("out/zobrist_table.h", header(1));
     sandbox.fails(&AGAIN, "out/zobrist_table.h is not the table");
     sandbox
@@ -68,6 +69,7 @@ fn the_users_headers_are_left_alone() {
         [sandbox.text("out/polyglot.h"), sandbox.text("out/zobrist_table.h")],
         ["mine".into(), header(1)]
     );
+    assert_eq!(sandbox.text("out/README.md"), "my own");
 }
 
 #[test]
@@ -95,7 +97,7 @@ fn one_file_that_cannot_be_replaced_stops_them_all() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_runs_out_of_space_changes_nothing() {
-    let sandbox = small(&[]);
+    let sandbox = small(&["--zobrist", "polyglot"]);
     sandbox.write("out/debut_book.c", "edited");
     fs::remove_file(sandbox.path("out/zobrist_table.h")).unwrap();
     let before = folder(&sandbox);

@@ -46,6 +46,24 @@ fn only_workers_with_the_device_play_and_losing_one_changes_nothing() {
 }
 
 #[test]
+fn a_match_whose_device_is_replaced_fails_with_the_cause() {
+    let sandbox = sandbox();
+    let coordinator = Coordinator::start(&sandbox, &["--store", "cluster", "--workers", "0"]);
+    let first = worker(&coordinator.grpc, &["--device", "micro=fairymax"]);
+    coordinator.wait_for_workers(1);
+    let flags = format!(
+        "sound.pgn --opponent net --rounds 100000 --device micro --device-depth 1 --coordinator {}",
+        coordinator.grpc
+    );
+    std::thread::scope(|scope| {
+        scope.spawn(|| sandbox.fails(&args(&flags), "the workers now have only Stockfish"));
+        wait_until("a job is done", || coordinator.status()["totals"]["done"] != 0);
+        drop(first);
+        worker(&coordinator.grpc, &["--device", "micro=stockfish"])
+    });
+}
+
+#[test]
 fn a_daemon_plays_with_its_own_device_and_no_request_names_a_program() {
     let sandbox = sandbox();
     let coordinator = Coordinator::start(&sandbox, &["--workers", "1", "--device", &quirky()]);

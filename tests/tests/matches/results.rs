@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tabiya_shared::{line::Line, pgn::Tree};
 
-use crate::{args, play, rash, sandbox, tag};
+use crate::{args, outcome, play, play_quirky, rash, sandbox, tag};
 
 fn line(game: &Tree) -> Line {
     game.lines().next().unwrap()
@@ -116,12 +116,55 @@ fn a_quick_match_scores_move_12_and_stops_by_itself() {
 }
 
 #[test]
+fn owners_repeat_their_wins_and_a_device_with_a_memory_turns_aside() {
+    let sandbox = sandbox();
+    sandbox.write("rash.pgn", rash());
+    let flags = "rash.pgn --side white --opponent net --owners 2 --device-depth 1 --workers 1 --pgn out.pgn";
+    let lose = || outcome(play_quirky(&sandbox, &[("QUIRK", "resign")], flags));
+    let (report, said) = lose();
+    assert!(said.contains("played 180 games"), "{said}");
+    let book = &report["books"][0];
+    for scores in [book, &book["without_memory"]] {
+        assert_eq!([&scores["score_when_fresh"], &scores["score_when_repeating"]], [0.0, 0.0]);
+    }
+    assert!(book["shortest_win"].as_str().unwrap().starts_with("1. e4"), "{book}");
+    assert_eq!((&book["games"], &book["shortest_win_chance"]), (&json!(60), &json!(1.0)));
+
+    let games: Vec<_> = Tree::read(&sandbox.read("out.pgn")).unwrap().iter().map(line).collect();
+    // Each round has a game with no book, and then one with it.
+    for owner in games.chunks(60) {
+        assert!(owner[0] == owner[2] && owner[2] != owner[4] && owner[4] == owner[6]);
+        assert_eq!((&owner[1].moves[..2], &owner[1].uci()[2][..]), (&owner[3].moves[..2], "f1a6"));
+        assert_ne!(owner[1].moves[2], owner[3].moves[2]);
+    }
+    let (again, said) = lose();
+    assert!(again == report && said.contains("played 0 games, and took 180"), "{said}");
+}
+
+#[test]
+fn a_late_failure_gives_the_result_so_far() {
+    // The first eight rounds, with their repeats, are 18 games.
+    let quirks = [("QUIRK", "crash"), ("FROM", "22")];
+    let flags = "sound.pgn --opponent net --device-depth 1 --workers 1 --rounds 16";
+    let output = play_quirky(&sandbox(), &quirks, flags);
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(
+        (&report["stopped_by"], &report["books"][0]["games"]),
+        (&json!("failure"), &json!(8))
+    );
+    assert!(report["failure"].as_str().unwrap().contains("crashed"), "{report}");
+    assert_eq!(output.status.code(), Some(5));
+}
+
+#[test]
 fn bad_settings_are_refused_before_any_game() {
     let sandbox = sandbox();
     sandbox.write("cut.pb.gz", &sandbox.read("net")[..200]);
     for (flags, cause) in [
         ("--rounds 0", "--rounds must be 1 to"),
         ("--device-depth 0", "--device-depth must be 1 to"),
+        ("--owners 0", "--owners must be 1 to"),
+        ("--owners 2 --quick", "cannot be combined"),
         ("--precision 0", "--precision must be"),
         ("--sprt 0,10", "two books"),
         ("sound.pgn --sprt 5,-5", "a lower and a higher"),

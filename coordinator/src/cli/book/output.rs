@@ -13,7 +13,7 @@ use crate::{
     cli::{Global, study},
     error::{Error, Result},
     operations::{
-        books::{self, BookName, KEYS_NOTE, Opened},
+        books::{self, BookName, KEYS_NOTE, Opened, Platform},
         flags::KeyArgs,
     },
     store::{located, own_files},
@@ -27,6 +27,8 @@ pub struct SourceArgs {
     /// Give the C source its own symbols, so that several books can share a firmware
     #[arg(id = "book_name", long = "name", value_name = "NAME")]
     pub name: Option<BookName>,
+    #[command(flatten)]
+    platform: Platform,
     /// Write the book even if some of its entries are lost on the way
     #[arg(long)]
     allow_loss: bool,
@@ -38,6 +40,7 @@ pub struct Output {
     file: PathBuf,
     pub format: Format,
     name: Option<BookName>,
+    platform: Platform,
     allows_loss: bool,
     /// How many entries of the inputs could not be given the output's keys.
     pub lost: usize,
@@ -51,12 +54,16 @@ impl Output {
         let file = if is_folder { path.join(Layout::default().file_name()) } else { path.into() };
         let format = Format::of(&file).and_then(Format::writable);
         let format = format.map_err(|cause| Error::from(cause).at(file.display()))?;
+        if !is_folder && source.platform.kit != Default::default() {
+            bail!(Invalid, "kit-needs-folder", path = path.display());
+        }
         let name = source.name.clone().filter(|_| format.layout().is_some());
         Ok(Output {
             path: path.to_owned(),
             file,
             format: format.in_layout(source.format),
             name,
+            platform: source.platform,
             allows_loss: source.allow_loss,
             lost: 0,
             is_same_book: false,
@@ -156,7 +163,7 @@ impl Output {
         if self.is_folder() {
             let write =
                 if self.is_same_book { books::write_files } else { books::write_another_book };
-            write(path, &books::render(book, keys, layout, name.as_ref())?)?;
+            write(path, &books::render(book, keys, layout, name.as_ref(), self.platform)?)?;
         } else if let Some(name) = name {
             books::write_file(path, &books::named_source(&written.bytes, name, layout, keys))?;
         } else {
@@ -164,7 +171,14 @@ impl Output {
         }
         let output = path.display().to_string();
         let (entries, lost) = (written.entries, written.unplaced + written.collided);
-        let json = json!({"output": output, "entries": entries, "lost": lost});
+        let mut json = json!({"output": output, "entries": entries, "lost": lost});
+        if self.is_folder() {
+            let bytes = layout.size(book, keys);
+            let footprint = self.platform.footprint(bytes, layout, keys, name.is_some());
+            json["total_bytes"] = footprint.total_bytes.into();
+            json["stack_bytes"] = footprint.stack_bytes.into();
+            tracing::info!("{}", footprint.sentence(bytes));
+        }
         Ok((json, format!("wrote {output}; entries: {entries}, lost: {lost}")))
     }
 }

@@ -1,27 +1,51 @@
-//! The C files that go into the firmware beside a book.
+//! The files that go into the firmware beside a book, from the templates in `coordinator/firmware`.
+//!
+//! In a template, `<%value%>` stands for a value, and `<?…?>` for a condition or a loop.
 
+use std::cmp::Reverse;
+
+use clap::ValueEnum;
+use serde_json::{Value, json};
 use tabiya_shared::{
-    book::Layout,
-    keys::{EnPassant, FirstSquare, Keys, Player, Table},
+    book::{Book, Layout},
+    keys::{FirstSquare, Keys, Player},
     line::Line,
+    position,
     shakmaty::{Chess, Position, Square},
 };
 
-use super::BookName;
+use super::{
+    BookName,
+    note::KeysNote,
+    platform::{Kit, Target},
+};
+use crate::{error::Result, markup};
 
 pub const TABLE_HEADER: &str = "zobrist_table.h";
 pub(super) const ENTRY_HEADER: &str = "polyglot.h";
+pub(super) const README: &str = "README.md";
+/// The only file that lies in a folder of its own.
+pub(super) const SKETCH: &str = "examples/TryBook/TryBook.ino";
 
-const SOURCES: [(&str, &str); 6] = [
-    ("polyglot.h", include_str!("../../../firmware/polyglot.h")),
-    ("tabiya_probe.h", include_str!("../../../firmware/tabiya_probe.h")),
-    ("tabiya_probe.c", include_str!("../../../firmware/tabiya_probe.c")),
-    ("tabiya_self_test.c", include_str!("../../../firmware/tabiya_self_test.c")),
-    ("tabiya_micromax.h", include_str!("../../../firmware/tabiya_micromax.h")),
-    ("tabiya_micromax.c", include_str!("../../../firmware/tabiya_micromax.c")),
-];
+/// No object of avr-gcc is larger.
+const MAX_AVR_BYTES: usize = 32_767;
 
-const LICENCE: &str = "/* SPDX-License-Identifier: 0BSD */\n";
+macro_rules! templates {
+    ($($kits:expr => $($name:literal)+,)+) => {
+        &[$($((&$kits, $name, include_str!(concat!("../../../firmware/", $name))),)+)+]
+    };
+}
+
+/// The kits that have each file. One whose text comes out empty is not written.
+const TEMPLATES: &[(&[Kit], &str, &str)] = templates! {
+    [Kit::C, Kit::Arduino, Kit::Micropython, Kit::Rust] => "README.md.in" "tabiya_table.c.in",
+    [Kit::C, Kit::Arduino] => "tabiya_probe.h" "tabiya_probe.c" "tabiya_config.h.in",
+    [Kit::C, Kit::Arduino] => "tabiya_micromax.h" "tabiya_micromax.c" "tabiya_self_test.c",
+    [Kit::C, Kit::Arduino] => "polyglot.h.in" "debut_book.h.in",
+    [Kit::Arduino] => "library.properties.in" "examples/TryBook/TryBook.ino.in",
+    [Kit::Micropython] => "debut_book.py.in",
+    [Kit::Rust] => "debut_book.rs.in",
+};
 
 /// Between them these tell apart every reading of a table: both turns, each castling right, and a
 /// double push that no pawn can take, that a pawn can, and that only a pinned pawn could.
@@ -34,12 +58,90 @@ const SELF_TEST: [&str; 5] = [
 ];
 
 /// Each file's name and text.
-pub(super) fn files(keys: &Keys, layout: Layout, is_named: bool) -> Vec<(&'static str, String)> {
-    let mut files = SOURCES.map(|(name, source)| (name, source.to_owned())).to_vec();
-    files.push(("tabiya_config.h", config(keys, layout, is_named)));
-    files.push(("tabiya_table.c", table(keys)));
-    files.extend(keys.table.is_none().then(|| (TABLE_HEADER, Table::polyglot_header())));
-    files
+pub(super) fn files(book: &Book, layout: Layout, note: &KeysNote) -> Result<Vec<(String, String)>> {
+    let values = values(book, layout, note)?;
+    let of_kit = TEMPLATES.iter().filter(|(kits, ..)| kits.contains(&note.platform.kit));
+    let files = of_kit.map(|(_, file, template)| {
+        let tags = [
+            ("{", "\\{"),
+            ("<%", "{"),
+            ("%>", " | unescaped}"),
+            ("<?", "{{"),
+            ("?>\n", "}}"),
+            ("?>", "}}"),
+        ];
+        let template = tags
+            .iter()
+            .fold(template.to_string(), |text, (ours, theirs)| text.replace(ours, theirs));
+        let file = file.trim_end_matches(".in");
+        let file = note.name.as_ref().map_or(file.into(), |name| name.renamed(file));
+        (file, markup::fill(&template, &values))
+    });
+    Ok(files.filter(|(_, text)| !text.is_empty()).collect())
+}
+
+fn values(
+    book: &Book,
+    layout: Layout,
+    KeysNote { keys, name, platform, .. }: &KeysNote,
+) -> Result<Value> {
+    let (scheme, table, data) = (&keys.scheme, keys.table().values(), layout.encode(book, keys)?);
+    let footprint = platform.footprint(data.len(), layout, keys, name.is_some());
+    let has_c = matches!(platform.kit, Kit::C | Kit::Arduino);
+    if has_c && footprint.target == Target::Avr && data.len() > MAX_AVR_BYTES {
+        bail!(Limit, "book-too-large-for-avr", bytes = data.len(), most = MAX_AVR_BYTES);
+    }
+    let known = SELF_TEST
+        .map(end_of)
+        .map(|at| json!({"key": keys.key(&at).to_string(), "position": initialiser(&at)}));
+    let numbers =
+        |row: &[u32]| Vec::from_iter(row.iter().map(|value| format!("0x{value:08X}U,"))).join(" ");
+    let kits = Kit::value_variants()
+        .iter()
+        .map(|&kit| (format!("{kit:?}").to_lowercase(), kit == platform.kit));
+    Ok(json!({
+        "kit": Value::from_iter(kits),
+        "has_c": has_c,
+        "name": name,
+        "module": name.as_ref().map_or("debut_book".into(), |name| format!("{name}_book")),
+        "source": name.as_ref().map_or(layout.file_name().into(), |name| name.file_name(layout)),
+        "book": name.as_ref().map_or("0".into(), |name| format!("&tabiya_book_{name}")),
+        "entries": book.entries.len(),
+        "sample": sample(book),
+        "packed": layout == Layout::Packed,
+        "bytes": data.len(),
+        "footprint": footprint,
+        "data": escaped(&data),
+        "computed": keys.is_computed(),
+        "table": Vec::from_iter(table.chunks(7).map(numbers)),
+        "table_data": escaped(&Vec::from_iter(table.iter().flat_map(|value| value.to_le_bytes()))),
+        "table_checksum": format!("0x{:08X}", checksum(table.iter().copied())),
+        "keys_hash": keys_hash(keys),
+        "known": known,
+        "scheme": scheme.to_string(),
+        "black_first": u8::from(scheme.first_color == Player::Black),
+        "flip": if scheme.first_square == FirstSquare::A8 { 56 } else { 0 },
+        "turn_black": u8::from(scheme.turn == Player::Black),
+        "castling": scheme.castling.map(|index| index.to_string()).join(", "),
+        "en_passant": scheme.en_passant as u8,
+        "en_passant_index": scheme.en_passant_index,
+    }))
+}
+
+/// The heaviest move of the book's earliest position.
+fn sample(book: &Book) -> Option<Value> {
+    let playable = book.entries.iter().filter(|entry| entry.weight > 0);
+    let placed = playable.filter_map(|entry| Some((entry.line.as_ref()?, entry)));
+    let (line, entry) =
+        placed.min_by_key(|(line, entry)| (line.moves.len(), Reverse(entry.weight)))?;
+    let ((at, _), (uci, san)) = (entry.step()?, entry.spellings());
+    let (fen, line) = (position::fen(&at), line.to_string());
+    Some(json!({"fen": fen, "line": line, "position": initialiser(&at), "uci": uci, "san": san}))
+}
+
+/// The lines of a byte string, in Python and in Rust.
+fn escaped(bytes: &[u8]) -> Vec<String> {
+    bytes.chunks(24).map(|row| row.iter().map(|byte| format!("\\x{byte:02x}")).collect()).collect()
 }
 
 /// The `unnamed` C source of a book, with symbols of its own and the `tabiya_book` that the probe
@@ -57,30 +159,21 @@ pub fn named_source(unnamed: &[u8], name: &BookName, layout: Layout, keys: &Keys
         Layout::Array => (format!("{name}_book"), format!("(int)(sizeof {name}_book / 8)")),
         Layout::Packed => (format!("{name}_book_packed"), "0".into()),
     };
-    let find = reader(layout, keys);
+    let find = format!("tabiya_find_{layout}_{}", keys_hash(keys));
+    let linkage = "#ifdef __cplusplus\nextern \"C\"\n#endif\n";
     format!(
         "{source}\n#include \"tabiya_probe.h\"\n\n\
          /* If this does not link, the probe was written for other keys, or for no named book. */\n\
-         unsigned {find}(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);\n\n\
-         const tabiya_book tabiya_book_{name} = {{{find}, {data}, {rows}}};\n"
+         {linkage}unsigned {find}(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);\n\n\
+         {linkage}const tabiya_book tabiya_book_{name} = {{{find}, {data}, {rows}}};\n"
     )
     .into_bytes()
 }
 
-pub(super) fn named_header(name: &BookName) -> String {
-    format!(
-        "{LICENCE}#ifndef TABIYA_BOOK_{name}_H\n#define TABIYA_BOOK_{name}_H\n\n\
-         #include \"tabiya_probe.h\"\n\n\
-         #ifdef __cplusplus\nextern \"C\"\n#else\nextern\n#endif\n\
-         const tabiya_book tabiya_book_{name};\n\n#endif\n"
-    )
-}
-
-/// The probe's function that reads a named book. Its name ends in a hash of the keys.
-fn reader(layout: Layout, keys: &Keys) -> String {
+/// What the names of the probe's functions that read named books end in.
+fn keys_hash(keys: &Keys) -> String {
     let known = SELF_TEST.iter().map(|line| keys.key(&end_of(line)).0);
-    let hash = checksum(keys.table().values().iter().copied().chain(known));
-    format!("tabiya_find_{layout}_{hash:08X}")
+    format!("{:08X}", checksum(keys.table().values().iter().copied().chain(known)))
 }
 
 fn checksum(values: impl IntoIterator<Item = u32>) -> u32 {
@@ -91,34 +184,8 @@ fn end_of(line: &str) -> Chess {
     line.parse::<Line>().expect("the self-test's lines are legal").end()
 }
 
-fn config(keys: &Keys, layout: Layout, is_named: bool) -> String {
-    let scheme = &keys.scheme;
-    let name =
-        |choice: EnPassant| format!("TABIYA_EN_PASSANT_{}", choice.to_string().to_uppercase());
-    let define = |&choice: &EnPassant| format!("#define {} {}\n", name(choice), choice as u8);
-    format!(
-        include_str!("tabiya_config.h.in"),
-        scheme = scheme,
-        choices = EnPassant::ALL.iter().map(define).collect::<String>(),
-        checksum = checksum(keys.table().values().iter().copied()),
-        known = SELF_TEST.iter().map(|line| known_key(line, keys)).collect::<String>(),
-        layout = layout.probe_config(),
-        unnamed = u8::from(!is_named),
-        named = u8::from(is_named),
-        find_array = reader(Layout::Array, keys),
-        find_packed = reader(Layout::Packed, keys),
-        black_first = u8::from(scheme.first_color == Player::Black),
-        flip = if scheme.first_square == FirstSquare::A8 { 56 } else { 0 },
-        turn_black = u8::from(scheme.turn == Player::Black),
-        castling = scheme.castling.map(|index| index.to_string()).join(", "),
-        en_passant = name(scheme.en_passant),
-        index = scheme.en_passant_index,
-    )
-}
-
-/// A row of the self-test: the key at the end of `line`, and that position as a `tabiya_position`.
-fn known_key(line: &str, keys: &Keys) -> String {
-    let position = end_of(line);
+/// The position as a `tabiya_position` in C.
+fn initialiser(position: &Chess) -> String {
     let board = Square::ALL.map(|square| {
         let piece = position.board().piece_at(square);
         piece.map_or(0, |piece| u8::from(piece.role) + piece.color.fold_wb(0, 8)).to_string()
@@ -127,31 +194,11 @@ fn known_key(line: &str, keys: &Keys) -> String {
     let rights =
         corners.filter(|&(corner, _)| position.castles().castling_rights().contains(corner));
     format!(
-        "\t{{{}U, {{{{{}}}, {}, {}, {}}}}}, \\\n",
-        keys.key(&position),
+        "{{{{{}}}, {}, {}, {}}}",
         board.join(","),
         position.turn().fold_wb(0, 1),
         rights.map(|(_, bit)| bit).sum::<u8>(),
         position.maybe_ep_square().map_or(0, u8::from),
-    )
-}
-
-/// A user's header may call its array anything and define it in any way, so its values are copied.
-fn table(keys: &Keys) -> String {
-    let source = keys.table.as_ref().map_or(format!("#include \"{TABLE_HEADER}\"\n"), |table| {
-        let row = |values: &[u32]| {
-            values.iter().map(|value| format!("0x{value:08X}U,")).collect::<Vec<_>>().join(" ")
-        };
-        let rows: Vec<String> = table.values().chunks(7).map(row).collect();
-        format!("static const uint32_t zobrist_table[781] = {{\n\t{}\n}};\n", rows.join("\n\t"))
-    });
-    format!(
-        "{LICENCE}/* The table behind the book's keys. If the firmware already holds it, leave this file out\n \
-         * and define tabiya_zobrist beside that table. */\n\
-         #include \"tabiya_probe.h\"\n\n#include \"tabiya_config.h\"\n\n\
-         #if TABIYA_PROGMEM\nstatic const uint32_t zobrist_table[781] TABIYA_FLASH;\n#endif\n\
-         {source}\n\
-         uint32_t tabiya_zobrist(unsigned index)\n{{\n\treturn (uint32_t)TABIYA_READ_32(&zobrist_table[index]);\n}}\n"
     )
 }
 

@@ -17,7 +17,7 @@ use tabiya_shared::{
 use super::{
     BookName, Files,
     batch::Batch,
-    firmware::{ENTRY_HEADER, TABLE_HEADER},
+    firmware::{ENTRY_HEADER, README, SKETCH, TABLE_HEADER},
     note::{KEYS_NOTE, KeysNote, RECIPE},
 };
 use crate::{
@@ -106,7 +106,8 @@ impl Folder {
     /// Writes `files`, all or none, and removes what is left of the book before.
     ///
     /// A file that Tabiya did not write, or that was changed since, is first copied to a free name
-    /// ending in `.bak`. The user's own `zobrist_table.h` and `polyglot.h` are left as they are.
+    /// ending in `.bak`. The user's own `zobrist_table.h`, `polyglot.h` and `README.md` are left as
+    /// they are.
     pub fn write(&mut self, files: &Files, relation: Relation) -> Result<()> {
         let mut batch = Batch::default();
         let note = files.get(KEYS_NOTE).and_then(|note| serde_json::from_slice(note).ok());
@@ -137,7 +138,7 @@ impl Folder {
         let path = self.path.join(name);
         let old = read_if_present(&path)?;
         let users = old.as_deref().filter(|old| !self.wrote(name, old));
-        if let Some(own) = users.filter(|_| [TABLE_HEADER, ENTRY_HEADER].contains(&name)) {
+        if let Some(own) = users.filter(|_| [TABLE_HEADER, ENTRY_HEADER, README].contains(&name)) {
             let is_included = name == TABLE_HEADER && new.is_some();
             if is_included
                 && Table::parse(&text::decode(own)).ok().as_ref() != Some(Table::polyglot())
@@ -145,6 +146,9 @@ impl Folder {
                 bail!(Invalid, "table-passed-over", path = path.display());
             }
             return Ok(());
+        }
+        if name == SKETCH && new.is_some() {
+            files::create_folder(folder_of(&path)).map_err(|cause| Error::writing(&path, cause))?;
         }
         let back_up = users.is_some();
         batch.stage(&path, old, new, back_up)?;
@@ -206,5 +210,5 @@ impl Folder {
 }
 
 fn is_plain(name: &str) -> bool {
-    Path::new(name).file_name() == Some(name.as_ref())
+    name == SKETCH || Path::new(name).file_name() == Some(name.as_ref())
 }

@@ -20,10 +20,13 @@ use super::{
 use crate::{
     error::{Error, Result},
     files,
+    operations::source::Unpacked,
 };
 
 /// In place of a table's file, this names the built-in numbers.
 const POLYGLOT_TABLE: &str = "polyglot";
+/// And this the keys that the probe computes.
+const COMPUTED_KEYS: &str = "computed";
 
 /// A scheme that has a name.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
@@ -113,6 +116,9 @@ impl KeyHints {
 
     fn resolve(&self, book: Option<&Path>, purpose: Purpose) -> Result<Keys> {
         self.adjusted(Scheme::default()).check().map_err(Error::invalid)?;
+        if self.zobrist.as_deref().is_some_and(|path| is_word(path, COMPUTED_KEYS)) {
+            return Ok(Keys { scheme: self.adjusted(Scheme::POLYGLOT), ..Keys::computed() });
+        }
         let mut table = self.zobrist.as_deref().map(read_table).transpose()?;
         for near in self.keys_like.as_deref().into_iter().chain(book) {
             if table.is_none() {
@@ -127,6 +133,13 @@ impl KeyHints {
             tracing::info!("using the table in {}", path.display());
             table = Some(Some(own));
             home = book.filter(|book| session_of(book).exists()).or(Some(path));
+        }
+        // A table, a scheme or a known key is that of a firmware with keys of its own.
+        if self.zobrist.is_none() && self.adjust.is_none() && self.known.is_empty() {
+            let is_new = table.is_none() && self.keys_like.is_none();
+            if self.keys_like.as_deref().or(book).and_then(has_computed_keys).unwrap_or(is_new) {
+                return Ok(Keys::computed());
+            }
         }
         let plain = Keys { table: table.flatten(), ..Keys::default() };
         let found = home.map_or(Ok(None), |home| self.keys_beside(home, &plain, purpose));
@@ -151,7 +164,8 @@ impl KeyHints {
                 return Ok(Some(Keys { table: plain.table.clone(), ..keys }));
             }
             // Nobody chose the defaults, so they say nothing of a firmware's own table.
-            return Ok((keys != Keys::default()).then(|| with(keys.scheme)));
+            let is_chosen = keys != Keys::default() && !keys.is_computed();
+            return Ok(is_chosen.then(|| with(keys.scheme)));
         }
         let is_built_in = plain.table.is_none();
         let may_lack_table = is_built_in && self.zobrist.is_none();
@@ -224,6 +238,25 @@ pub fn has_keys(book: &Path) -> bool {
         .any(|name| book.with_file_name(name).exists())
 }
 
+/// Whether `book` or its folder has computed keys, or `None` if they have no keys at all.
+fn has_computed_keys(book: &Path) -> Option<bool> {
+    if let Ok(Some(note)) = KeysNote::beside(book) {
+        return Some(note.keys.is_computed());
+    }
+    let files =
+        [book.to_owned(), session_of(book), book.with_file_name(Layout::default().file_name())];
+    files.iter().filter(|path| path.is_file()).find_map(|path| {
+        let Unpacked { bytes, format, .. } = Unpacked::read(path).ok()?;
+        if format?.layout().is_some() {
+            return Some(Layout::has_computed_keys(&bytes));
+        }
+        let session = (format? == Format::Session).then(|| Session::read(&bytes).ok())?;
+        let session = session.filter(|session| !session.book.is_empty())?;
+        let keys = Keys::computed();
+        Some(session.evidence().keys.iter().any(|(position, key)| keys.key(position) == *key))
+    })
+}
+
 /// The book itself if it is a session, and otherwise the session beside it.
 fn session_of(book: &Path) -> PathBuf {
     if matches!(Format::of(book), Ok(Format::Session)) && book.exists() {
@@ -232,10 +265,10 @@ fn session_of(book: &Path) -> PathBuf {
     book.with_file_name(Format::Session.info().file_name)
 }
 
-/// The table of the folder of `book`, if it tells one.
+/// The table of the folder of `book`, if it tells one. Computed keys have none to lend.
 fn table_beside(book: &Path) -> Result<Option<Option<Table>>> {
     if let Some(note) = KeysNote::beside(book)? {
-        return Ok(Some(note.keys.table));
+        return Ok(Some(note.keys.table.clone().filter(|_| !note.keys.is_computed())));
     }
     let path = book.with_file_name(TABLE_HEADER);
     if path.exists() {
@@ -248,10 +281,14 @@ fn table_in(path: &Path) -> Result<Option<Option<Table>>> {
     path.exists().then(|| read_table(path)).transpose()
 }
 
+/// A settings file puts its own folder before a word that stands for a table.
+fn is_word(path: &Path, word: &str) -> bool {
+    path.ends_with(word) && !path.is_file()
+}
+
 /// The table in a header, or `None` for the built-in numbers and the header that Tabiya writes.
 fn read_table(path: &Path) -> Result<Option<Table>> {
-    // A settings file puts its own folder before the word.
-    if path.ends_with(POLYGLOT_TABLE) && !path.is_file() {
+    if is_word(path, POLYGLOT_TABLE) {
         return Ok(None);
     }
     let bytes = files::read(path)?;

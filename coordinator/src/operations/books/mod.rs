@@ -3,24 +3,24 @@
 mod batch;
 mod firmware;
 mod folder;
-mod footprint;
 mod gap;
 mod keys;
 pub mod merge;
 mod name;
 mod note;
 mod open;
+mod platform;
 mod render;
 pub mod trim;
 
 pub use firmware::{TABLE_HEADER, named_source};
 pub use folder::{Folder, Relation, write_another_book, write_file, write_files};
-pub use footprint::Footprint;
 pub use gap::ReportedGap;
 pub use keys::{KeyHints, Preset, has_keys};
 pub use name::BookName;
-pub use note::{KEYS_NOTE, RECIPE, name_of, recipe_path};
+pub use note::{KEYS_NOTE, RECIPE, name_of, platform_of, recipe_path};
 pub use open::{Opened, load, parse, pgn_lines, read_roots, starts};
+pub use platform::{Footprint, Platform};
 pub use render::{Files, render};
 use tabiya_shared::book::BookError;
 

@@ -12,7 +12,7 @@ use tabiya_shared::{
     text,
 };
 
-use super::BookName;
+use super::{BookName, Platform};
 use crate::{error::Result, files};
 
 pub const KEYS_NOTE: &str = "book_keys.json";
@@ -29,6 +29,9 @@ pub struct KeysNote {
     pub roots: Roots,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<BookName>,
+    /// What the folder's firmware files were written for.
+    #[serde(default)]
+    pub platform: Platform,
 }
 
 impl KeysNote {
@@ -62,6 +65,11 @@ pub fn name_of(path: &Path) -> Result<Option<BookName>> {
         return Ok(BookName::in_source(&text::decode(&files::read(path)?)));
     }
     Ok(KeysNote::beside(path)?.and_then(|note| note.name))
+}
+
+/// What the folder of the book at `path` was written for.
+pub fn platform_of(path: &Path) -> Option<Platform> {
+    Some(KeysNote::beside(path).ok()??.platform)
 }
 
 /// Where the recipe of the book at `path` is. A named book that a later one has joined in its

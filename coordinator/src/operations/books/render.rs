@@ -6,14 +6,14 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use tabiya_shared::{
     book::{Book, Format, Layout},
-    keys::Keys,
-    text,
+    keys::{Keys, Table},
 };
 
 use super::{
-    BookName,
-    firmware::{self, ENTRY_HEADER, TABLE_HEADER},
+    BookName, Platform,
+    firmware::{self, ENTRY_HEADER, README, TABLE_HEADER},
     note::{self, KEYS_NOTE, KeysNote},
+    platform::Kit,
 };
 use crate::{
     error::{Error, Result},
@@ -36,15 +36,11 @@ impl Files {
     /// The same with no file that has the name of one of a firmware's own, as unpacking an archive
     /// replaces whatever it finds.
     pub fn for_unpacking(mut self) -> Files {
-        if let Some(header) = self.0.remove(TABLE_HEADER)
-            && let Some(source) = self.0.get_mut("tabiya_table.c")
-        {
-            let (include, header) =
-                (format!("#include \"{TABLE_HEADER}\"\n"), text::decode(&header));
-            *source = text::decode(source).replace(&include, &header).into_bytes();
-        }
-        if let Some(header) = self.0.remove(ENTRY_HEADER) {
-            self.insert(&format!("{ENTRY_HEADER}.example"), header);
+        self.0.remove(TABLE_HEADER);
+        for (name, instead) in [(ENTRY_HEADER, "polyglot.h.example"), (README, "TABIYA.md")] {
+            if let Some(content) = self.0.remove(name) {
+                self.insert(instead, content);
+            }
         }
         self
     }
@@ -71,9 +67,15 @@ impl<'de> Deserialize<'de> for Files {
     }
 }
 
-/// The book as a C array, a session and a Polyglot book, and in `layout` too, with the probe and
-/// the headers that its firmware needs. A book with a `name` has C source in `layout` alone.
-pub fn render(book: &Book, keys: &Keys, layout: Layout, name: Option<&BookName>) -> Result<Files> {
+/// The book as a C array, a session and a Polyglot book, and in `layout` too, with the kit that
+/// its firmware needs. A book with a `name` has C source in `layout` alone.
+pub fn render(
+    book: &Book,
+    keys: &Keys,
+    layout: Layout,
+    name: Option<&BookName>,
+    platform: Platform,
+) -> Result<Files> {
     book.check_certain(keys).map_err(Error::invalid)?;
     let write = |file: &str, format: Format| {
         let written = book.write(format, keys)?;
@@ -87,9 +89,10 @@ pub fn render(book: &Book, keys: &Keys, layout: Layout, name: Option<&BookName>)
         let file = name.file_name(layout);
         let unnamed = write(&file, layout.into())?;
         files.insert(&file, firmware::named_source(&unnamed, name, layout, keys));
-        files.insert(&format!("{name}_book.h"), firmware::named_header(name));
     } else {
-        for one in Layout::all().filter(|&one| one == Layout::default() || one == layout) {
+        // Arduino compiles every source of a library.
+        let also = if platform.kit == Kit::Arduino { layout } else { Layout::Array };
+        for one in Layout::all().filter(|&one| one == also || one == layout) {
             files.insert(one.file_name(), write(one.file_name(), one.into())?);
         }
     }
@@ -98,10 +101,13 @@ pub fn render(book: &Book, keys: &Keys, layout: Layout, name: Option<&BookName>)
         files.insert(file, write(file, format)?);
     }
     let (roots, name) = (book.roots.clone(), name.cloned());
-    let note = KeysNote { version: note::VERSION, keys: keys.clone(), roots, name };
+    let note = KeysNote { version: note::VERSION, keys: keys.clone(), roots, name, platform };
     files.insert(KEYS_NOTE, to_json(&note)? + "\n");
-    for (file, text) in firmware::files(keys, layout, note.name.is_some()) {
-        files.insert(file, text);
+    if keys.table.is_none() {
+        files.insert(TABLE_HEADER, Table::polyglot_header());
+    }
+    for (file, text) in firmware::files(book, layout, &note)? {
+        files.insert(&file, text);
     }
     Ok(files)
 }

@@ -14,8 +14,9 @@ use crate::{
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct KeyArgs {
-    /// The firmware's zobrist_table.h, or `polyglot` for the Polyglot numbers [default: the table of
-    /// the book's folder or of the working folder, or else polyglot]
+    /// The firmware's zobrist_table.h, `polyglot` for the Polyglot numbers, or `computed` for keys
+    /// that need no table [default: the table of the book's folder or of the working folder, or else
+    /// computed; with another key flag, polyglot]
     #[arg(long, value_name = "FILE", help_heading = "Keys")]
     pub zobrist: Option<PathBuf>,
     /// Use the key scheme of this book_session.json

@@ -6,6 +6,7 @@
 
 mod conditions;
 mod identify;
+mod owners;
 mod report;
 mod scoring;
 mod tally;
@@ -18,14 +19,14 @@ use shakmaty::{Chess, Position};
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
-    matches::{Comparison, Sprt},
+    matches::{Comparison, GAMES_PER_OWNER, Sprt},
     message,
     message::Message,
     position,
     side::Side,
 };
 
-use self::{scoring::QUICK_PLIES, tally::Tally};
+use self::{owners::OwnersTally, scoring::QUICK_PLIES, tally::Tally};
 use super::Operation;
 use crate::{
     cache::{
@@ -33,7 +34,7 @@ use crate::{
         games::Rounds,
     },
     context::Context,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
 };
 
 pub const MAX_BOOKS: usize = 32;
@@ -69,6 +70,9 @@ pub struct Match {
     /// Stop each game at move 12, and score it by a search of this effort.
     #[serde(default)]
     pub quick: Option<Effort>,
+    /// Play so many owners, who repeat their wins, in place of rounds against strangers.
+    #[serde(default)]
+    pub owners: Option<u32>,
     /// Whether to give the games as PGN.
     #[serde(default)]
     pub pgn: bool,
@@ -96,6 +100,8 @@ struct Standings {
     books: Vec<Tally>,
     /// The first book against the last.
     duel: Comparison,
+    /// Against owners: no book, each book, and each again with no memory of losses.
+    owners: Vec<OwnersTally>,
 }
 
 impl Operation for Match {
@@ -105,6 +111,14 @@ impl Operation for Match {
     fn check(&self) -> Result<()> {
         if !(1..=MAX_BOOKS).contains(&self.books.len()) {
             bail!(Limit, "match-book-count", most = MAX_BOOKS);
+        }
+        if let Some(owners) = self.owners {
+            let has_own_end =
+                self.rounds.is_some() || self.precision.is_some() || self.sprt.is_some();
+            let most = MAX_ROUNDS / GAMES_PER_OWNER;
+            if has_own_end || self.quick.is_some() || !(1..=most).contains(&owners) {
+                bail!(Invalid, "match-owners", most);
+            }
         }
         if !(1..=MAX_ROUNDS).contains(&self.most_rounds()) {
             return Err(out_of_range(message!("setting-rounds"), MAX_ROUNDS));
@@ -138,8 +152,15 @@ impl Operation for Match {
         }
         let players = self.conditions.players(context)?;
         let books = self.books.iter().map(|named| named.book.clone());
-        let tasks = [DeviceBook::default()].into_iter().chain(books);
-        let tasks = tasks.map(|book| players.with(book, self.quick.map(|_| QUICK_PLIES))).collect();
+        let task = |book| players.with(book, self.quick.map(|_| QUICK_PLIES));
+        let mut tasks: Vec<_> =
+            [DeviceBook::default()].into_iter().chain(books.clone()).map(task).collect();
+        let mut owners = Vec::new();
+        if self.owners.is_some() {
+            let forgetful = books.map(|book| task(book).with_owner(false));
+            tasks = tasks.into_iter().map(|task| task.with_owner(true)).chain(forgetful).collect();
+            owners.resize(tasks.len(), OwnersTally::default());
+        }
         let mut rounds = Rounds::new(context, tasks, side, self.most_rounds())?;
 
         let is_fixed = self.precision.is_none() && self.sprt.is_none();
@@ -147,11 +168,22 @@ impl Operation for Match {
         progress.stage(message!("stage-playing"), "games", total);
         let books = self.books.iter().map(|_| Tally::default()).collect();
         let mut standings =
-            Standings { baseline: Tally::default(), books, duel: Default::default() };
+            Standings { baseline: Tally::default(), books, duel: Default::default(), owners };
         let (mut pgn, mut count) = (self.pgn.then(String::new), 0);
+        let mut failure = None;
         let stopped_by = 'playing: loop {
-            let games = scoring::score(context, rounds.next_batch()?.concat(), self.quick)?;
-            for round in games.chunks(self.books.len() + 1) {
+            let games = match rounds
+                .next_batch()
+                .and_then(|batch| scoring::score(context, batch.concat(), self.quick))
+            {
+                Err(error) if error.kind == Kind::Job && count > 0 => {
+                    progress.note(message!("match-cut-short", count));
+                    failure = Some(error.message);
+                    break StoppedBy::Failure;
+                }
+                games => games?,
+            };
+            for round in games.chunks(self.games_in(1) as usize) {
                 count += 1;
                 standings.add(round);
                 let names = [NO_BOOK].into_iter().chain(self.books.iter().map(|b| &b.name[..]));
@@ -171,7 +203,8 @@ impl Operation for Match {
         progress.note(message!("match-played", played = rounds.played, stored));
         drop(rounds);
 
-        let report = self.report(context, &standings, players.names, side, stopped_by)?;
+        let mut report = self.report(context, &standings, players.names, side, stopped_by)?;
+        report.failure = failure;
         for idle in report.books.iter().filter(|book| book.book_moves_per_game == 0.0) {
             progress.note(message!("match-idle-book", book = idle.book));
         }
@@ -182,7 +215,8 @@ impl Operation for Match {
 impl Standings {
     /// Counts a round, whose first game had no book.
     fn add(&mut self, round: &[scoring::Scored]) {
-        let (baseline, games) = (&round[0], &round[1..]);
+        self.owners.iter_mut().zip(round).for_each(|(tally, game)| tally.add(game));
+        let (baseline, games) = (&round[0], &round[1..=self.books.len()]);
         self.baseline.add(baseline, baseline);
         self.books.iter_mut().zip(games).for_each(|(tally, game)| tally.add(game, baseline));
         self.duel.add(games[0].points, games[games.len() - 1].points);
@@ -192,11 +226,14 @@ impl Standings {
 impl Match {
     fn most_rounds(&self) -> u32 {
         let stops = self.precision.is_some() || self.sprt.is_some();
-        self.rounds.unwrap_or(if stops { ROUNDS_IF_STOPPING } else { ROUNDS })
+        let rounds =
+            self.rounds.or(self.owners.map(|owners| owners.saturating_mul(GAMES_PER_OWNER)));
+        rounds.unwrap_or(if stops { ROUNDS_IF_STOPPING } else { ROUNDS })
     }
 
     fn games_in(&self, rounds: u32) -> u64 {
-        u64::from(rounds) * (self.books.len() as u64 + 1)
+        let per_book = if self.owners.is_some() { 2 } else { 1 };
+        u64::from(rounds) * (per_book * self.books.len() as u64 + 1)
     }
 
     /// The colours whose first move some book knows; Black if neither. A book for a device may
@@ -240,7 +277,7 @@ impl Match {
     fn report(
         &self,
         Context { store, .. }: &Context,
-        Standings { baseline, books, duel }: &Standings,
+        Standings { baseline, books, duel, owners }: &Standings,
         [device, opponent]: [String; 2],
         side: Side,
         stopped_by: StoppedBy,
@@ -248,6 +285,12 @@ impl Match {
         let books = self.books.iter().zip(books);
         let books =
             books.map(|(named, tally)| tally.book_result(named.name.clone(), baseline, store));
+        let mut books = books.collect::<Result<Vec<_>>>()?;
+        for (index, tally) in owners.iter().skip(1).take(books.len()).enumerate() {
+            let without_memory = &owners[1 + books.len() + index];
+            books[index].owners = Some(tally.result(without_memory, &self.books[index].book));
+            books[index].elo_interval = tally.versus(&owners[0]).elo().interval();
+        }
         let elo = duel.elo();
         Ok(MatchReport {
             device,
@@ -257,7 +300,9 @@ impl Match {
             quick: self.quick.is_some(),
             stopped_by,
             baseline: baseline.results(store)?,
-            books: books.collect::<Result<_>>()?,
+            baseline_owners: owners.first().map(OwnersTally::scores),
+            books,
+            failure: None,
             sprt: self.sprt.map(|test| SprtResult {
                 test,
                 accepted: test.decision(duel),

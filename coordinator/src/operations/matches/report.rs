@@ -5,9 +5,11 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     matches::{Hypothesis, Sprt},
+    message::Message,
     side::Side,
 };
 
+use super::owners::{OwnerScores, OwnersResult};
 use crate::table::table;
 
 /// What each book is worth to one device against one opponent.
@@ -21,8 +23,14 @@ pub struct MatchReport {
     /// Whether the games stopped at move 12, so that scores and Elo are estimates.
     pub quick: bool,
     pub stopped_by: StoppedBy,
+    /// What ended it early, if something failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Message>,
     /// The games with no book.
     pub baseline: Results,
+    /// The same against owners.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_owners: Option<OwnerScores>,
     /// The books, in the order given.
     pub books: Vec<BookResult>,
     pub sprt: Option<SprtResult>,
@@ -34,6 +42,7 @@ pub enum StoppedBy {
     Rounds,
     Precision,
     Sprt,
+    Failure,
 }
 
 /// The games with one book, or with none.
@@ -66,6 +75,8 @@ pub struct BookResult {
     /// In a quick match, what it adds at move 12.
     #[serde(flatten)]
     pub gain: Option<Gain>,
+    #[serde(flatten)]
+    pub owners: Option<OwnersResult>,
     /// The moves that a game took from it.
     pub book_moves_per_game: f64,
     /// The share of the device's nodes that those moves saved.
@@ -188,6 +199,10 @@ impl fmt::Display for MatchReport {
             let hedge = if self.quick { "roughly " } else { "" };
             let name = &book.book;
             writeln!(f, "{name} is worth {hedge}{elo} Elo to this device against this opponent.")?;
+            book.owners.iter().try_for_each(|owners| write!(f, "{owners}"))?;
+        }
+        if let Some(scores) = &self.baseline_owners {
+            writeln!(f, "With no book: {scores}")?;
         }
         Ok(())
     }

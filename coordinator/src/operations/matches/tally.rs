@@ -111,6 +111,7 @@ impl Tally {
             elo: self.elo().value,
             elo_interval: self.elo().interval(),
             gain,
+            owners: None,
             book_moves_per_game: book_moves / f64::from(self.games),
             thinking_saved: self.thinking_saved(baseline),
             results: self.results(store)?,

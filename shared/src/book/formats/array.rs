@@ -6,7 +6,7 @@ use super::{Codec, Document, KeyKind};
 use crate::{
     book::{BookError, Entry, StoredKey, error::check_count, records::Record},
     c_source::{self, Definition, Token},
-    keys::DeviceKey,
+    keys::{DeviceKey, Keys},
     message,
     message::Message,
     packed_move::PackedMove,
@@ -22,7 +22,7 @@ pub(super) const CODEC: Codec = Codec {
     read,
     write: Some(|book, keys| {
         let records = book.device_records(keys);
-        Ok(records.written(write(&records.rows)))
+        Ok(records.written(write(&records.rows, keys)))
     }),
 };
 
@@ -31,7 +31,7 @@ pub(super) const ROW_BYTES: usize = 8;
 const PLACEHOLDER: Record<DeviceKey> =
     Record { key: DeviceKey(0), code: PackedMove::NONE, weight: 0 };
 
-fn write(records: &[Record<DeviceKey>]) -> String {
+fn write(records: &[Record<DeviceKey>], keys: &Keys) -> String {
     let mut text =
         "#include \"polyglot.h\"\n\nconst polyglot_entry_t debut_book[] = {\n".to_owned();
     for Record { key, code, weight } in
@@ -39,7 +39,8 @@ fn write(records: &[Record<DeviceKey>]) -> String {
     {
         writeln!(text, "\t{{{key}U, 0x{:04X}U, {weight}}},", code.0).expect("strings take writes");
     }
-    text + &format!("}};\n\nconst int debut_book_size = {};\n", records.len())
+    let guard = c_source::guard("debut_book_size", keys);
+    text + &format!("}};\n\n{guard}const int debut_book_size = {};\n", records.len())
 }
 
 fn read(bytes: &[u8]) -> Result<Document, BookError> {
@@ -112,7 +113,7 @@ mod tests {
     #[test]
     fn the_text_is_that_of_the_python_tools() {
         assert_eq!(
-            write(&[ROW]),
+            write(&[ROW], &Keys::default()),
             "#include \"polyglot.h\"\n\nconst polyglot_entry_t debut_book[] = {\n\
              \t{0x010C55ABU, 0x1234U, 1},\n};\n\nconst int debut_book_size = 1;\n"
         );
@@ -121,11 +122,11 @@ mod tests {
     #[test]
     fn rows_read_back_in_any_spelling() {
         let expected = vec![Entry::stored(StoredKey::Device(ROW.key), ROW.code, 1)];
-        assert_eq!(parse(&write(&[ROW])).unwrap(), (expected.clone(), Some(1)));
+        assert_eq!(parse(&write(&[ROW], &Keys::default())).unwrap(), (expected.clone(), Some(1)));
         let edited = "entry book[N] PROGMEM = {\r\n/* {1,2,3}, */ { 17585579ul,0X1234 , 1u } // e4\r\n};\
                       int book_size = sizeof book / 8;";
         assert_eq!(parse(edited).unwrap(), (expected, None));
-        assert_eq!(parse(&write(&[])).unwrap(), (vec![], Some(0)));
+        assert_eq!(parse(&write(&[], &Keys::default())).unwrap(), (vec![], Some(0)));
     }
 
     #[test]

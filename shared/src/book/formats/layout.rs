@@ -1,7 +1,13 @@
 //! The ways in which a book can lie in flash, and what each costs.
 
 use super::{Format, array::ROW_BYTES, packed};
-use crate::{book::Book, c_source, keys::Keys, message, text, text::choice};
+use crate::{
+    book::{Book, BookError, records::Record},
+    c_source,
+    keys::Keys,
+    message, text,
+    text::choice,
+};
 
 choice! {
     /// How a book lies in a device's flash. Sizes count the book with its index and move table, and
@@ -43,22 +49,23 @@ impl Layout {
         Format::from(self).codec().file_name
     }
 
-    /// The lines of `tabiya_config.h` that make the probe read this layout.
-    pub fn probe_config(self) -> String {
-        format!(
-            "/* 1 to read debut_book_packed.c, 0 to read debut_book.c. */\n\
-             #ifndef TABIYA_PACKED\n#define TABIYA_PACKED {}\n#endif\n",
-            u8::from(self == Layout::Packed)
-        )
+    /// `book` as it lies in the flash of a little-endian chip.
+    pub fn encode(self, book: &Book, keys: &Keys) -> Result<Vec<u8>, BookError> {
+        let rows = book.device_records(keys).rows;
+        match self {
+            Layout::Array => Ok(rows.iter().flat_map(Record::bytes).collect()),
+            Layout::Packed => packed::encode(&rows),
+        }
     }
 
     /// The exact bytes of `book`. One that is too large for the layout has `usize::MAX`.
     pub fn size(self, book: &Book, keys: &Keys) -> usize {
-        let rows = book.device_records(keys).rows;
-        match self {
-            Layout::Array => rows.len() * ROW_BYTES,
-            Layout::Packed => packed::encode(&rows).map_or(usize::MAX, |bytes| bytes.len()),
-        }
+        self.encode(book, keys).map_or(usize::MAX, |bytes| bytes.len())
+    }
+
+    /// Whether C source says that it has computed keys.
+    pub fn has_computed_keys(source: &[u8]) -> bool {
+        text::decode(source).contains(c_source::COMPUTED_KEYS)
     }
 
     /// How many entries fit in `bytes`, whatever their keys and moves are, and, if `weighted`,

@@ -145,7 +145,7 @@ mod tests {
         let [mut careless, mut careful] = [ErrorModel::OPENING, ErrorModel::LATER]
             .map(|error_model| ClubPlayer { model, repertoire, error_model });
         let (book, rng) = (&DeviceBook::default(), Rng::new(1, 0));
-        let pairing = Pairing { book, color: Color::White, rng, stop_after: Some(30) };
+        let pairing = Pairing { book, color: Color::White, rng, stop_after: Some(30), owner: None };
         let game = pairing.play(&mut careless, &mut careful).unwrap();
         let moves = "1. d4 Nc6 2. Nf3 g5 3. Bxg5 Nh6 4. e4 f6 5. Bf4 Bg7 6. Bc4 d6 \
                      7. c3 Nf7 8. O-O e6 9. d5 exd5 10. exd5 Ne7 11. Re1 h6 \

@@ -18,7 +18,7 @@ use super::{Codec, Document, KeyKind};
 use crate::{
     book::{Book, BookError, Entry, MAX_ENTRIES, StoredKey, records::Record},
     c_source,
-    keys::DeviceKey,
+    keys::{DeviceKey, Keys},
     message,
     message::Message,
     packed_move::PackedMove,
@@ -34,7 +34,7 @@ pub(super) const CODEC: Codec = Codec {
     read,
     write: Some(|book, keys| {
         let records = book.device_records(keys);
-        Ok(records.written(source(&encode(&records.rows)?)))
+        Ok(records.written(source(&encode(&records.rows)?, keys)))
     }),
 };
 
@@ -184,14 +184,16 @@ fn entries(mut bits: Bits) -> Option<Vec<Entry>> {
 }
 
 /// The packed book as C source.
-fn source(bytes: &[u8]) -> String {
+fn source(bytes: &[u8], keys: &Keys) -> String {
     format!(
         "/* SPDX-License-Identifier: 0BSD */\n\
          /* An opening book in Tabiya's packed format, which tabiya_probe.c reads. */\n\
-         #include <stdint.h>\n\n\
+         #include <stdint.h>\n\n{}\
+         #ifdef __cplusplus\nextern \"C\" const uint8_t debut{SYMBOL_END}[];\n#endif\n\
          #if defined __AVR__ && !defined TABIYA_NO_PROGMEM\n\
          extern const uint8_t debut{SYMBOL_END}[] __attribute__((__progmem__));\n#endif\n\
          const uint8_t debut{SYMBOL_END}[{}] = {{\n{}}};\n",
+        c_source::guard("debut_book_packed", keys),
         bytes.len(),
         c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
     )

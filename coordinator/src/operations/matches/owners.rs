@@ -1,0 +1,143 @@
+//! What the games against owners add up to.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::Position;
+use tabiya_shared::{
+    book::DeviceBook,
+    matches::{Comparison, GAMES_PER_OWNER, Game},
+};
+
+use super::scoring::Scored;
+
+/// One book against owners. Its own scores are those of a device with the memory of losses.
+#[derive(Serialize, Deserialize)]
+pub struct OwnersResult {
+    #[serde(flatten)]
+    pub scores: OwnerScores,
+    pub without_memory: OwnerScores,
+    /// The shortest game that an owner won against the device without the memory, in SAN.
+    pub shortest_win: Option<String>,
+    /// The chance that the book gives its moves of that game again.
+    pub shortest_win_chance: Option<f64>,
+}
+
+/// The device's points a game.
+#[derive(Serialize, Deserialize)]
+pub struct OwnerScores {
+    pub score_when_fresh: f64,
+    /// In every second game, where an owner repeats a win if they have one.
+    pub score_when_repeating: f64,
+    /// The 95% interval of the first less the second.
+    pub gap_interval: [f64; 2],
+}
+
+/// The games of one book, or of none, owner after owner.
+#[derive(Clone, Default)]
+pub struct OwnersTally {
+    points: Vec<f64>,
+    shortest_loss: Option<Game>,
+}
+
+impl OwnersTally {
+    pub fn add(&mut self, Scored { game, points, .. }: &Scored) {
+        self.points.push(*points);
+        let is_longer = |old: &Game| old.line.moves.len() > game.line.moves.len();
+        if *points == 0.0 && self.shortest_loss.as_ref().is_none_or(is_longer) {
+            self.shortest_loss = Some(game.clone());
+        }
+    }
+
+    /// Each owner's mean, in fresh games and when repeating. One owner's games depend on each other,
+    /// so intervals are taken over these.
+    fn means(&self) -> impl Iterator<Item = [f64; 2]> {
+        self.points.chunks(GAMES_PER_OWNER as usize).map(|games| {
+            [0, 1].map(|first| {
+                2.0 * games[first..].iter().step_by(2).sum::<f64>() / games.len() as f64
+            })
+        })
+    }
+
+    pub fn versus(&self, other: &OwnersTally) -> Comparison {
+        let mut comparison = Comparison::default();
+        for ([a, b], [c, d]) in self.means().zip(other.means()) {
+            comparison.add(a.midpoint(b), c.midpoint(d));
+        }
+        comparison
+    }
+
+    pub fn scores(&self) -> OwnerScores {
+        let mut gap = Comparison::default();
+        self.means().for_each(|[fresh, repeating]| gap.add(fresh, repeating));
+        let [score_when_fresh, score_when_repeating] = gap.scores();
+        OwnerScores {
+            score_when_fresh,
+            score_when_repeating,
+            gap_interval: gap.difference().interval(),
+        }
+    }
+
+    pub fn result(&self, without_memory: &OwnersTally, book: &DeviceBook) -> OwnersResult {
+        let lost = without_memory.shortest_loss.as_ref();
+        OwnersResult {
+            scores: self.scores(),
+            without_memory: without_memory.scores(),
+            shortest_win: lost.map(|game| game.line.to_string()),
+            shortest_win_chance: lost.map(|game| chance(game, book)),
+        }
+    }
+}
+
+/// The product of the shares of the game's book moves.
+fn chance(game: &Game, book: &DeviceBook) -> f64 {
+    let ours = game.line.steps().filter(|(position, _)| position.turn() == game.color);
+    let shares = ours.filter_map(|(position, played)| {
+        let moves = book.moves(&position);
+        let total: u32 = moves.iter().map(|(_, weight)| weight).sum();
+        let &(_, weight) = moves.iter().find(|(m, _)| *m == played)?;
+        Some(f64::from(weight) / f64::from(total))
+    });
+    shares.product()
+}
+
+impl fmt::Display for OwnerScores {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [fresh, repeating] =
+            [self.score_when_fresh, self.score_when_repeating].map(|s| 100.0 * s);
+        let margin = 50.0 * (self.gap_interval[1] - self.gap_interval[0]);
+        write!(
+            f,
+            "{fresh:.1}% in fresh games, and {repeating:.1}% when owners repeat (gap ± {margin:.1})"
+        )
+    }
+}
+
+impl fmt::Display for OwnersResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "  with the memory of losses: {}", self.scores)?;
+        writeln!(f, "  without it: {}", self.without_memory)?;
+        if let (Some(line), Some(chance)) = (&self.shortest_win, self.shortest_win_chance) {
+            let percent = 100.0 * chance;
+            writeln!(
+                f,
+                "  the shortest win, which then works again in {percent:.0}% of tries: {line}"
+            )?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fresh_and_repeated_games_take_turns_and_each_owner_counts_once() {
+        let points = [[1.0, 0.5].repeat(15), [0.5, 0.0].repeat(15)].concat();
+        let tally = OwnersTally { points, shortest_loss: None };
+        let OwnerScores { score_when_fresh, score_when_repeating, gap_interval } = tally.scores();
+        assert_eq!((score_when_fresh, score_when_repeating), (0.75, 0.25));
+        assert!(gap_interval[0] < 0.0, "two owners prove nothing");
+    }
+}
