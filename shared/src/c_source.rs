@@ -1,7 +1,6 @@
 //! Just enough of C to read the tables and books that firmware holds.
 
 use crate::{
-    keys::Keys,
     message,
     message::Message,
     text::{at_line, excerpt},
@@ -144,10 +143,6 @@ pub(crate) fn rows(items: impl IntoIterator<Item = String>, per_line: usize) -> 
 
 /// Renames `symbol` if the keys are computed, so that the book links with no code that has a table.
 /// Any other book stays as the Python tools write it.
-pub(crate) fn guard(symbol: &str, keys: &Keys) -> String {
-    if keys.is_computed() {
-        format!("#define {symbol} {symbol}{COMPUTED_KEYS}\n")
-    } else {
-        String::new()
-    }
+pub(crate) fn guard(symbol: &str, is_computed: bool) -> String {
+    if is_computed { format!("#define {symbol} {symbol}{COMPUTED_KEYS}\n") } else { String::new() }
 }

@@ -39,7 +39,7 @@ fn write(records: &[Record<DeviceKey>], keys: &Keys) -> String {
     {
         writeln!(text, "\t{{{key}U, 0x{:04X}U, {weight}}},", code.0).expect("strings take writes");
     }
-    let guard = c_source::guard("debut_book_size", keys);
+    let guard = c_source::guard("debut_book_size", keys.is_computed());
     text + &format!("}};\n\n{guard}const int debut_book_size = {};\n", records.len())
 }
 

@@ -193,7 +193,7 @@ fn source(bytes: &[u8], keys: &Keys) -> String {
          #if defined __AVR__ && !defined TABIYA_NO_PROGMEM\n\
          extern const uint8_t debut{SYMBOL_END}[] __attribute__((__progmem__));\n#endif\n\
          const uint8_t debut{SYMBOL_END}[{}] = {{\n{}}};\n",
-        c_source::guard("debut_book_packed", keys),
+        c_source::guard("debut_book_packed", keys.is_computed()),
         bytes.len(),
         c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
     )
