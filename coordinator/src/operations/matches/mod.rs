@@ -289,7 +289,7 @@ impl Match {
         for (index, tally) in owners.iter().skip(1).take(books.len()).enumerate() {
             let without_memory = &owners[1 + books.len() + index];
             books[index].owners = Some(tally.result(without_memory, &self.books[index].book));
-            books[index].elo_interval = tally.versus(&owners[0]).elo().interval();
+            books[index].elo_interval = tally.elo_interval(&owners[0]);
         }
         let elo = duel.elo();
         Ok(MatchReport {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::Position;
 use tabiya_shared::{
     book::DeviceBook,
-    matches::{Comparison, GAMES_PER_OWNER, Game},
+    matches::{Comparison, Estimate, GAMES_PER_OWNER, Game},
 };
 
 use super::scoring::Scored;
@@ -59,22 +59,19 @@ impl OwnersTally {
         })
     }
 
-    pub fn versus(&self, other: &OwnersTally) -> Comparison {
-        let mut comparison = Comparison::default();
-        for ([a, b], [c, d]) in self.means().zip(other.means()) {
-            comparison.add(a.midpoint(b), c.midpoint(d));
-        }
-        comparison
+    /// The 95% interval of the Elo over `other`.
+    pub fn elo_interval(&self, other: &OwnersTally) -> [f64; 2] {
+        let pairs = self.means().zip(other.means());
+        interval(compare(pairs.map(|([a, b], [c, d])| [a.midpoint(b), c.midpoint(d)])).elo())
     }
 
     pub fn scores(&self) -> OwnerScores {
-        let mut gap = Comparison::default();
-        self.means().for_each(|[fresh, repeating]| gap.add(fresh, repeating));
+        let gap = compare(self.means());
         let [score_when_fresh, score_when_repeating] = gap.scores();
         OwnerScores {
             score_when_fresh,
             score_when_repeating,
-            gap_interval: gap.difference().interval(),
+            gap_interval: interval(gap.difference()),
         }
     }
 
@@ -87,6 +84,20 @@ impl OwnersTally {
             shortest_win_chance: lost.map(|game| chance(game, book)),
         }
     }
+}
+
+/// A comparison's prior is worth two games, not two owners, so each owner is added once a game.
+fn compare(owners: impl Iterator<Item = [f64; 2]>) -> Comparison {
+    let mut comparison = Comparison::default();
+    for [first, second] in owners {
+        (0..GAMES_PER_OWNER).for_each(|_| comparison.add(first, second));
+    }
+    comparison
+}
+
+/// That of an estimate from [`compare`], in which only the owners are independent.
+fn interval(Estimate { value, error }: Estimate) -> [f64; 2] {
+    Estimate { value, error: error * f64::from(GAMES_PER_OWNER).sqrt() }.interval()
 }
 
 /// The product of the shares of the game's book moves.
@@ -138,6 +149,6 @@ mod tests {
         let tally = OwnersTally { points, shortest_loss: None };
         let OwnerScores { score_when_fresh, score_when_repeating, gap_interval } = tally.scores();
         assert_eq!((score_when_fresh, score_when_repeating), (0.75, 0.25));
-        assert!(gap_interval[0] < 0.0, "two owners prove nothing");
+        assert!(gap_interval[0] < 0.35 && gap_interval[1] > 0.65, "two owners prove little");
     }
 }
