@@ -19,7 +19,7 @@ use std::{
         atomic::Ordering::Relaxed,
         mpsc::{self, Receiver, RecvTimeoutError},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 pub use engines::Hold;
@@ -82,7 +82,8 @@ impl Jobs {
         let table = self.hub.table().clone();
         let weak = Arc::downgrade(&waiter);
         let id = table.post(job, self.run, waiter);
-        Ticket { id, waiter: weak, table, output, progress: self.progress.clone() }
+        let (progress, devices) = (self.progress.clone(), self.devices.clone());
+        Ticket { id, waiter: weak, table, output, progress, devices }
     }
 
     /// How many jobs can run at once just now; at least 1.
@@ -113,17 +114,34 @@ pub struct Ticket<T> {
     table: Arc<JobTable>,
     output: Receiver<Result<T>>,
     progress: Progress,
+    devices: Arc<Mutex<HashMap<String, v1::Engine>>>,
 }
 
 impl<T> Ticket<T> {
+<<<<<<< ours
     /// Blocks until the job is done, has run out of tries, or its run is cancelled.
+=======
+    pub fn is_open(&self) -> bool {
+        self.waiter.strong_count() > 0
+    }
+
+    /// Blocks until the job is done, has run out of tries, or its run is cancelled. It also fails
+    /// once one of the run's devices has been replaced, and has had its time to come back.
+>>>>>>> theirs
     pub fn wait(self) -> Result<T> {
+        let mut since = Instant::now();
         loop {
             self.progress.check()?;
             match self.output.recv_timeout(POLL) {
                 Ok(output) => return output,
                 Err(RecvTimeoutError::Timeout) if self.table.is_open.load(Relaxed) => {}
                 Err(_) => bail!(Unavailable, "jobs-stopping"),
+            }
+            let devices = self.devices.lock().clone();
+            match programs::replaced(&self.table, &devices) {
+                Some(error) if since.elapsed() > programs::LONGEST_WAIT => return Err(error),
+                Some(_) => {}
+                None => since = Instant::now(),
             }
         }
     }

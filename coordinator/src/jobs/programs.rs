@@ -4,7 +4,7 @@
 //! it. The run's jobs and stored results then go by the fingerprint that they found.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, HashMap},
     sync::mpsc::{self, RecvTimeoutError},
     time::{Duration, Instant},
 };
@@ -13,14 +13,32 @@ use tabiya_proto::v1;
 use tabiya_shared::{message, message::Message};
 use tabiya_worker::devices::Program;
 
-use super::{Jobs, POLL, dispatcher::Event, engines::Hold, queue::WorkerId};
-use crate::error::{Kind, Result};
+use super::{
+    Jobs, POLL,
+    dispatcher::{Event, JobTable},
+    engines::Hold,
+    queue::WorkerId,
+};
+use crate::error::{Error, Kind, Result};
 
 /// How long a device may take to appear while workers without it are there. Workers join again
 /// well within this after a restart, and a misspelt name should not wait for ever.
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// How long the other workers are waited for, once one has identified a program.
 const STRAGGLERS: Duration = Duration::from_secs(10);
+
+/// The error for one of `devices` that no worker has any more, while another has its name.
+pub(super) fn replaced(table: &JobTable, devices: &HashMap<String, v1::Engine>) -> Option<Error> {
+    devices.iter().find_map(|(name, engine)| {
+        let (reply, offers) = mpsc::channel();
+        table.tell(Event::Offers(reply));
+        let offered: Vec<_> =
+            offers.recv().ok()?.into_iter().flat_map(|offer| offer.devices).collect();
+        let other = offered.iter().find(|device| device.name == *name)?.engine.as_ref()?;
+        let is_gone = offered.iter().all(|device| device.engine.as_ref() != Some(engine));
+        is_gone.then(|| error!(Job, "device-replaced", name, engine, other))
+    })
+}
 
 impl Jobs {
     /// The engine that answers all of this run's searches. On a daemon that has none of its own,

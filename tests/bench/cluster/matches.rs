@@ -71,7 +71,7 @@ fn any_game() -> Vec<u32> {
         (0..PLIES).map(|_| next()).collect::<Option<Vec<_>>>()
     };
     let (book, rng) = (&DeviceBook::default(), Rng::new(0, 0));
-    let pairing = Pairing { book, color: Color::Black, rng, stop_after: None };
+    let pairing = Pairing { book, color: Color::Black, rng, stop_after: None, owner: None };
     let in_book = PackedMove::new(Square::H2, Square::H4, None);
     let is_whole =
         |moves: &Vec<_>| moves[0] != in_book && pairing.restore(moves, &[1; PLIES / 2]).is_some();

@@ -81,7 +81,7 @@ fn a_recipe_and_a_daemon_build_the_same_book_as_the_flags() {
     let keys = [
         ("level", "1000"),
         ("name", "easy"),
-        ("total-flash", "4000"),
+        ("total-flash", "2300"),
         ("ban-opening", "French Defense"),
         ("pin-opening", "Caro-Kann"),
         ("focus", "club.pgn"),
@@ -93,7 +93,7 @@ fn a_recipe_and_a_daemon_build_the_same_book_as_the_flags() {
         sandbox.json(&[&["build"], more, &flags.each_ref().map(String::as_str)].concat())
     };
     let report = build(&["--out", "here"]);
-    assert!((3993..=4000).contains(&report["total_bytes"].as_u64().unwrap()));
+    assert!((2293..=2300).contains(&report["total_bytes"].as_u64().unwrap()));
 
     let recipe: String = keys.iter().map(|(key, value)| format!("{key} = '{value}'\n")).collect();
     sandbox.write("t.toml", format!("[recipes.easy]\n{recipe}"));

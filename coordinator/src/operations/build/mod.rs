@@ -43,7 +43,7 @@ use tabiya_shared::{
 
 use super::{
     Operation,
-    books::{BookName, Files},
+    books::{BookName, Files, Footprint, Platform},
     focus::Focus,
     openings::OpeningNames,
     source::Source,
@@ -78,6 +78,9 @@ pub struct Build {
     /// Give the book's C source its own symbols, so that several books can share a firmware
     #[arg(id = "book_name", long = "name", value_name = "NAME")]
     pub name: Option<BookName>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub platform: Platform,
     /// The most centipawns that a move may lose against the engine's best [default: 40, or 150
     /// with --level]
     #[arg(id = "threshold_cp", long = "threshold-cp", value_name = "N", value_parser = centipawns())]
@@ -139,7 +142,7 @@ pub struct Build {
     /// A model of people's moves, in place of the built-in one.
     #[arg(skip)]
     pub model: Option<Model>,
-    #[arg(skip)]
+    #[arg(skip = Keys::computed())]
     pub keys: Keys,
     /// Where the contents of the fields above came from, for the recipe. Nothing reads these names.
     #[arg(skip)]
@@ -194,6 +197,11 @@ impl Build {
 
     fn line_threshold(&self) -> Centipawns {
         self.line_threshold.unwrap_or(Centipawns(self.threshold().0.saturating_mul(2)))
+    }
+
+    /// What a book of `bytes` takes with its probe.
+    pub fn footprint(&self, bytes: usize) -> Footprint {
+        self.platform.footprint(bytes, self.format, &self.keys, self.name.is_some())
     }
 
     /// The entries to solve for. A packed book is then trimmed to its bytes.

@@ -98,15 +98,17 @@ fn unnamed(build: &Build) -> Named {
         Location::Url(url) => without_secrets(url),
         Location::Stdin => NO_FILE.into(),
     });
+    let table = match build.keys.table {
+        _ if build.keys.is_computed() => "computed",
+        Some(_) => "tabiya_table.c",
+        None => "polyglot",
+    };
     let mut named = Named::from([
         ("games".into(), games.collect()),
         ("pin".into(), build.preferences.pins.iter().map(spelt).collect()),
         ("ban".into(), build.preferences.bans.iter().map(spelt).collect()),
         ("device".into(), build.optimised.device.iter().map(|one| one.name.clone()).collect()),
-        (
-            "zobrist".into(),
-            vec![if build.keys.table.is_some() { "tabiya_table.c" } else { "polyglot" }.into()],
-        ),
+        ("zobrist".into(), vec![table.into()]),
     ]);
     for (flag, is_given) in [
         ("model", build.model.is_some() || build.optimised.network.is_some()),

@@ -72,8 +72,8 @@ pub struct Report {
     /// What the hybrid and engine strategies add.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outlook: Option<Outlook>,
-    /// The flash that the book takes together with the probe and the key table.
-    pub total_bytes: usize,
+    #[serde(flatten)]
+    pub footprint: Footprint,
     /// The rating of the people whom it opens like, if it is a book for a level.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<u32>,
@@ -185,8 +185,7 @@ impl Report {
             entries: book.entries.len(),
             format: build.format,
             bytes,
-            total_bytes: Footprint::new(build.format, &build.keys, build.name.is_some())
-                .total(bytes),
+            footprint: build.footprint(bytes),
             level: build.level.rating,
             model: (build.model.is_some() || build.optimised.network.is_some()).then(|| {
                 build.named.get("model").map_or("a model in the request".into(), |file| {
@@ -226,14 +225,11 @@ impl Report {
 
     /// What it says besides its figures and the outlook.
     pub(super) fn sentences(&self) -> Vec<String> {
-        let Report { bytes, total_bytes, .. } = self;
-        let mut sentences = vec![format!(
-            "The book takes {bytes} bytes of flash, and {total_bytes} with the probe and the key table."
-        )];
+        let mut sentences = vec![self.footprint.sentence(self.bytes)];
         if let Some(name) = &self.name {
             let file = name.file_name(self.format);
             sentences.push(format!(
-                "It is tabiya_book_{name}, in {file}; named books share that probe and table."
+                "It is tabiya_book_{name}, in {file}; named books share that probe."
             ));
         }
         if let Some(rating) = self.level {

@@ -107,7 +107,13 @@ fn build_for(
     report.seconds = began.elapsed().as_secs_f64();
 
     given.add_kept_starts(&mut reduced.book);
-    let mut files = books::render(&reduced.book, &build.keys, build.format, build.name.as_ref())?;
+    let mut files = books::render(
+        &reduced.book,
+        &build.keys,
+        build.format,
+        build.name.as_ref(),
+        build.platform,
+    )?;
     files.insert(books::RECIPE, recipe::write(build, &report));
     files.insert("report.html", page::render(&report));
     files.insert("report.json", pretty_json(&report) + "\n");

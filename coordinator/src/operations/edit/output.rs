@@ -111,7 +111,14 @@ impl Snapshot {
         if self.document.book.has_foreign_keys(keys) {
             bail!(Invalid, "editor-foreign-firmware");
         }
-        books::render(&self.document.book.with_transpositions(keys), keys, layout, symbol.as_ref())
+        let platform = self.origin.path.as_deref().and_then(books::platform_of).unwrap_or_default();
+        books::render(
+            &self.document.book.with_transpositions(keys),
+            keys,
+            layout,
+            symbol.as_ref(),
+            platform,
+        )
     }
 
     /// The content of the file called `name`: the book's own, or one of the exports.

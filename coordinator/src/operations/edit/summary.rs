@@ -89,7 +89,7 @@ impl Summary {
             redo: head.total - head.done,
             unsaved: draft.is_unsaved(),
 
-            own_table: origin.keys.table.is_some(),
+            own_table: origin.keys.table.is_some() && !origin.keys.is_computed(),
 
             foreign_keys: count(|row| row.foreign) * 2 > entries,
         }

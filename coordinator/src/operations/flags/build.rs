@@ -10,7 +10,7 @@ use crate::{
     error::{Error, Result},
     files,
     operations::{
-        books::{self, Footprint},
+        books,
         build::{BUDGET, Build, NO_FILE, Named, StrategyName, read_device_games, without_secrets},
         matches::{NamedEngine, Opponent},
         source,
@@ -53,7 +53,7 @@ pub struct BuildArgs {
     /// Flash for the book alone, such as 12000 or 12k (k is 1024), in place of --budget
     #[arg(long, value_name = "SIZE", value_parser = flash)]
     flash: Option<usize>,
-    /// Flash for the book, the probe and the key table together, in place of --budget or --flash
+    /// Flash for the book, the probe and any key table together on --target, in place of --budget or --flash
     #[arg(long, value_name = "SIZE", value_parser = flash, conflicts_with_all = ["budget", "flash"])]
     total_flash: Option<usize>,
     #[command(flatten)]
@@ -193,9 +193,9 @@ impl BuildArgs {
 
     fn limit(&self, build: &Build) -> Result<Limit> {
         if let Some(total) = self.total_flash {
-            let footprint = Footprint::new(build.format, &build.keys, build.name.is_some());
+            let footprint = build.footprint(0);
             if build.format.likely_capacity(footprint.room(total)) == 0 {
-                bail!(Invalid, "total-flash-too-small", total, bytes = footprint.0);
+                bail!(Invalid, "total-flash-too-small", total, bytes = footprint.total_bytes);
             }
             return Ok(Limit::Bytes(build.format, footprint.room(total)));
         }
