@@ -82,7 +82,8 @@ fn every_legal_move_is_predicted_with_no_games_and_through_a_daemon() {
         "1. e4 *\n\n1. f3 e5 2. g4 Qh4# *\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 *\n",
     );
     let batch = ["query", "--batch", "lines.pgn", "--predict"];
-    let text = sandbox.ok(&batch);
+    let text = sandbox.ok(&[&batch[..], &["--store", "missing"]].concat());
+    assert!(!sandbox.path("missing").exists());
     let answers: Vec<Value> = text.lines().map(|line| line.parse().unwrap()).collect();
     let moves = answers[0]["predicted"].as_array().unwrap();
     let total: f64 = moves.iter().map(|one| one["share"].as_f64().unwrap()).sum();

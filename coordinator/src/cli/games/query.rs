@@ -72,7 +72,15 @@ impl Args {
             answer,
             predicted: predictor.as_ref().map(|predictor| predicted(predictor, line)),
         };
-        let mut reader = global.target.reader()?;
+        // A prediction needs no games, so for it a store that does not exist is an empty one.
+        let mut target = global.target.clone();
+        let empty = (self.predict && !target.has_store())
+            .then(tempfile::tempdir)
+            .and_then(|made| made.ok());
+        if let Some(empty) = &empty {
+            target.store = empty.path().into();
+        }
+        let mut reader = target.reader()?;
         let Some(path) = self.batch else {
             let answer = reader.ask(Query { line: line.clone(), filter, limit })?;
             return global.print(&output((answer, &line)), |output| describe(output, limit));
