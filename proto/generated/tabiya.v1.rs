@@ -840,10 +840,25 @@ pub struct Prediction {
     #[prost(float, repeated, tag = "2")]
     pub shares: ::prost::alloc::vec::Vec<f32>,
 }
+/// How a device played a short game at its effort. The job is the `EnginePlayer` itself.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TrialResult {
+    /// `uci`, `xboard` or `plain`.
+    #[prost(string, tag = "1")]
+    pub protocol: ::prost::alloc::string::String,
+    #[prost(bool, tag = "2")]
+    pub repeats: bool,
+    /// Missing if it neither reports its searches nor repeats itself.
+    #[prost(bool, optional, tag = "3")]
+    pub keeps_limit: ::core::option::Option<bool>,
+    /// In their place: how it crashed, hung or broke the rules.
+    #[prost(string, tag = "4")]
+    pub fault: ::prost::alloc::string::String,
+}
 /// A pure function of its input: it may run twice, anywhere, in any order.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Job {
-    #[prost(oneof = "job::Kind", tags = "1, 2, 3, 5, 6, 8")]
+    #[prost(oneof = "job::Kind", tags = "1, 2, 3, 5, 6, 8, 9")]
     pub kind: ::core::option::Option<job::Kind>,
 }
 /// Nested message and enum types in `Job`.
@@ -862,12 +877,14 @@ pub mod job {
         Predict(super::PredictJob),
         #[prost(message, tag = "8")]
         Fold(super::FoldJob),
+        #[prost(message, tag = "9")]
+        Trial(super::EnginePlayer),
     }
 }
 /// What a job gave, under the same field as the job.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct JobResult {
-    #[prost(oneof = "job_result::Kind", tags = "1, 2, 3, 5, 6, 8")]
+    #[prost(oneof = "job_result::Kind", tags = "1, 2, 3, 5, 6, 8, 9")]
     pub kind: ::core::option::Option<job_result::Kind>,
 }
 /// Nested message and enum types in `JobResult`.
@@ -886,6 +903,8 @@ pub mod job_result {
         Predict(super::PredictResult),
         #[prost(message, tag = "8")]
         Fold(super::FoldResult),
+        #[prost(message, tag = "9")]
+        Trial(super::TrialResult),
     }
 }
 #[derive(Clone, PartialEq, ::prost::Message)]

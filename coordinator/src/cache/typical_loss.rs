@@ -22,7 +22,7 @@ pub fn typical_loss(context: &Context, device: &EnginePlayer) -> Result<Centipaw
     let read = |line: &str| line.parse().expect("the lines are legal");
     let lines: Vec<Line> = LINES.lines().map(read).collect();
     context.progress.stage(message!("stage-device-loss"), "searches", Some(lines.len() as u64));
-    let policies = predict(context, &Player::Device(device.clone()), &lines)?;
+    let policies = predict(context, &Player::Device(device.clone()), &lines)?.wait()?;
     let played = lines.iter().zip(&policies);
     let moves =
         Vec::from_iter(played.filter_map(|(line, policy)| Some((line.end(), policy.first()?.0))));

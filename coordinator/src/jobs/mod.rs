@@ -118,16 +118,8 @@ pub struct Ticket<T> {
 }
 
 impl<T> Ticket<T> {
-<<<<<<< ours
-    /// Blocks until the job is done, has run out of tries, or its run is cancelled.
-=======
-    pub fn is_open(&self) -> bool {
-        self.waiter.strong_count() > 0
-    }
-
     /// Blocks until the job is done, has run out of tries, or its run is cancelled. It also fails
     /// once one of the run's devices has been replaced, and has had its time to come back.
->>>>>>> theirs
     pub fn wait(self) -> Result<T> {
         let mut since = Instant::now();
         loop {

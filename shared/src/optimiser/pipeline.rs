@@ -97,9 +97,8 @@ impl<'a> Pipeline<'a> {
     fn tick(&mut self, schedule: &mut Schedule, budget: usize) -> BTreeMap<u32, Vec<Question>> {
         let Pipeline { graph, expander, prices, .. } = self;
         flows::update(graph, expander);
-        values::update(graph, prices, expander.min_reach);
         let is_growing = schedule.uncertainty_left() > GROWING;
-        if is_growing || schedule.tick.is_multiple_of(EPOCH) {
+        if schedule.tick > 0 && (is_growing || schedule.tick.is_multiple_of(EPOCH)) {
             if schedule.overtime() >= Some(EPOCH) {
                 prices.audit_penalty =
                     (prices.audit_penalty * PENALTY_GROWTH).min(MAX_AUDIT_PENALTY);
@@ -107,8 +106,8 @@ impl<'a> Pipeline<'a> {
                 prices.adjust(graph, (!is_growing).then_some(budget), schedule.uncertainty_left());
             }
             graph.revalue_all();
-            values::update(graph, prices, expander.min_reach);
-        }
+}
+values::update(graph, prices, expander.min_reach);
         self.draft = Draft::new(graph, budget);
         let mut by_due = BTreeMap::<_, Vec<_>>::new();
         for question in schedule.questions(graph, &self.draft, expander.min_reach) {

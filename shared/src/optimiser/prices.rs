@@ -26,7 +26,7 @@ pub struct Prices {
 impl Prices {
     /// Moves the price toward that which spends `budget`, if one is given:
     /// `entry ← entry × ⁴√clamp((spent + 1) / (budget + 1), ¼, 4)`. The averages follow a price only
-/// after some epochs, so larger steps overshoot.
+    /// after some epochs, so larger steps overshoot.
     pub fn adjust(&mut self, graph: &Graph, budget: Option<usize>, uncertainty_left: f32) {
         let mut book = SubtreeValue::default();
         for root in graph.roots.iter().map(|&at| &graph[at]) {

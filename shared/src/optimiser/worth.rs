@@ -24,6 +24,9 @@ pub fn elo_per_centipawn(loss: f32) -> f64 {
     ELO_PER_CENTIPAWN * spread(DEVICE_LOSS) / spread(loss)
 }
 
+/// Scores are cut off here, which is as good as mate.
+pub(super) const MAX_CP: f32 = 1500.0;
+
 /// The device's expected result from a position that the engine scores at `cp`.
 pub(super) fn result(cp: f32) -> f32 {
     1.0 / (1.0 + libm::expf(-ODDS_PER_CENTIPAWN * cp))

@@ -101,37 +101,9 @@ fn first_game(launcher: &mut Launcher) -> Result<(Running, Game), Message> {
     }
 }
 
-<<<<<<< ours
 fn sample(running: &mut Running) -> Result<Game, Message> {
     let game = trial::sample(running, Effort::Depth(2), &[]);
     game.map_err(|(Failure::Fault(cause) | Failure::Interrupted(cause))| cause)
-=======
-impl Running {
-    /// Whether it may play another game.
-    pub fn allows_reuse(&self) -> bool {
-        self.xboard.as_ref().is_none_or(Xboard::allow_reuse)
-    }
-
-    fn sample(&mut self) -> Result<Game, Message> {
-        let game = sample_pairing(&DeviceBook::default()).play(self, &mut Random);
-        game.map_err(|incident| incident.message())
-    }
-
-    fn repeat(&mut self, sample: &Game) -> Result<(), Message> {
-        let repeated = sample_pairing(&DeviceBook::default()).repeat(sample, sample.color, self);
-        repeated.map_err(|incident| incident.message())
-    }
-}
-
-fn sample_pairing(book: &DeviceBook) -> Pairing<'_> {
-    Pairing {
-        book,
-        color: Color::Black,
-        rng: Rng::new(0, 0),
-        stop_after: Some(SAMPLE_PLIES),
-        owner: None,
-    }
->>>>>>> theirs
 }
 
 fn hashes(launcher: &Launcher, others: &[PathBuf]) -> Result<Vec<[u8; 32]>, Message> {

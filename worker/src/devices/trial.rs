@@ -23,8 +23,13 @@ const NODE_SLACK: u64 = 200;
 pub fn sample(device: &mut Running, effort: Effort, planned: &[&str]) -> Result<Game, Failure> {
     device.effort = effort;
     let book = &DeviceBook::default();
-    let pairing =
-        Pairing { book, color: Color::Black, rng: Rng::new(0, 0), stop_after: Some(PLIES) };
+    let pairing = Pairing {
+        book,
+        color: Color::Black,
+        rng: Rng::new(0, 0),
+        stop_after: Some(PLIES),
+        owner: None,
+    };
     pairing.play(device, &mut Random { planned }).map_err(|incident| match incident.failure {
         Failure::Fault(_) => Failure::Fault(incident.message()),
         Failure::Interrupted(_) => Failure::Interrupted(incident.message()),

@@ -49,12 +49,7 @@ pub struct JobTable {
 
 impl JobTable {
     pub fn new(events: Sender<Event>) -> JobTable {
-        JobTable {
-            jobs: Mutex::default(),
-            events,
-            slots: 0.into(),
-            is_open: true.into(),
-        }
+        JobTable { jobs: Mutex::default(), events, slots: 0.into(), is_open: true.into() }
     }
 
     /// Tells the dispatcher, unless it has stopped.

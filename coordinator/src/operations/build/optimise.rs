@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
-    book::{Book, DeviceBook, Entry},
+    book::{Book, DeviceBook, Entry, Layout},
     line::Line,
     message,
     message::Message,
-    optimiser::{Choice, DEVICE_LOSS, DeviceGame, Optimiser, Settings, TOP_LEVEL},
+    optimiser::{Choice, DeviceGame, Optimiser, Settings, TOP_LEVEL},
     position::PositionId,
 };
 
@@ -42,7 +42,7 @@ const MAX_VARIETY: f64 = 0.9;
 #[serde(default)]
 pub struct Optimised {
     /// Give up about this fraction of the book's gain for second moves, up to 0.9; 0 gives none
-    /// [default: 0.2, or 0 with --zobrist]
+    /// [default: 0.2, but 0 for a plain array with a key table]
     #[arg(long, value_name = "PART", value_parser = part, num_args = 0..=1)]
     #[arg(default_missing_value = "0.25")]
     pub variety: Option<f64>,
@@ -111,6 +111,15 @@ impl Strategy for Optimised {
     fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         let Task { build, given, opponent, .. } = *task;
         let (context, budget) = (searcher.context, task.budget());
+        let engine = &mut Predictors::new(
+            searcher,
+            self.network.as_deref(),
+            self.device.as_ref(),
+            &build.roots,
+        )?;
+        // Only Tabiya's probe reads these books. An old firmware's own search finds one move a key.
+        let has_probe =
+            build.keys.is_computed() || build.format != Layout::Array || build.name.is_some();
         let settings = Settings {
             side: build.side,
             roots: starts(&build.roots),
@@ -118,8 +127,8 @@ impl Strategy for Optimised {
             threshold: build.threshold(),
             line_bound: build.line_threshold(),
             bonus: build.bonus,
-            variety: self.variety.unwrap_or(VARIETY),
-            device_loss: DEVICE_LOSS,
+            variety: self.variety.unwrap_or(if has_probe { VARIETY } else { 0.0 }),
+            device_loss: engine.device_loss()?,
             has_device: self.device.is_some(),
             has_network: self.network.is_some(),
             threads: context.jobs.threads(),
@@ -131,12 +140,6 @@ impl Strategy for Optimised {
             (moves, _) => moves,
         };
 
-        let engine = &mut Predictors::new(
-            searcher,
-            self.network.as_deref(),
-            self.device.as_ref(),
-            &build.roots,
-        )?;
         let mut outlook = Outlook { device: engine.device_name(), ..Outlook::default() };
 
         engine.searcher.stage(message!("stage-choosing"));

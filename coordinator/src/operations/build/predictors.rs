@@ -4,13 +4,16 @@ use rustc_hash::FxHashMap;
 use tabiya_proto::v1::predict_job::Player;
 use tabiya_shared::{
     line::Line,
-    optimiser::{Answers, Engine, Questions},
+    optimiser::{Answers, DEVICE_LOSS, Engine, Questions},
     position::PositionId,
 };
 
 use super::searcher::{Searcher, Submitted};
 use crate::{
-    cache::predictions::{self, Predictions},
+    cache::{
+        predictions::{self, Predictions},
+        typical_loss::typical_loss,
+    },
     error::{Error, Result},
     operations::matches::{NamedEngine, network_file},
 };
@@ -41,6 +44,16 @@ impl<'a, 'b> Predictors<'a, 'b> {
 
     pub fn device_name(&self) -> Option<String> {
         self.device.as_ref().map(|(_, name)| name.clone())
+    }
+
+    /// What the device loses in a typical move, or with none, what a typical small engine does.
+    pub fn device_loss(&self) -> Result<f32> {
+        match &self.device {
+            Some((Player::Device(device), _)) => {
+                Ok(typical_loss(self.searcher.context, device)?.0 as f32)
+            }
+            _ => Ok(DEVICE_LOSS),
+        }
     }
 
     /// A line from a root, with the moves that led to the root.

@@ -62,7 +62,7 @@ fn build_for(
     if name.needs_games() && !has_games || counted.is_none() && build.filter != Filter::default() {
         bail!(NotFound, "build-no-games");
     }
-    let model = &build.model.clone().unwrap_or_default();
+    let model = &build.model.clone().unwrap_or_default().for_games(&build.filter);
     let blend = build
         .focus
         .as_ref()

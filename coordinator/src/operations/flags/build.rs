@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use tabiya_shared::{analysis::Effort, book::Limit, people::Model};
+use base64::{Engine, prelude::BASE64_STANDARD as BASE64};
+use tabiya_shared::{analysis::Effort, book::Limit};
 use tabiya_worker::{devices::Program, uci::EngineArgs};
 
-use super::{FilterArgs, FocusArgs, KeyArgs, PreferenceArgs, players::is_network};
+use super::{FilterArgs, FocusArgs, KeyArgs, Predictor, PreferenceArgs};
 use crate::{
-    error::{Error, Result},
-    files,
+    error::Result,
     operations::{
         books,
         build::{BUDGET, Build, NO_FILE, Named, StrategyName, read_device_games, without_secrets},
-        matches::{NamedEngine, Opponent},
+        matches::NamedEngine,
         source,
     },
     store::EditChoice,
@@ -69,8 +69,8 @@ pub struct BuildArgs {
     /// Take the editor's edits of this book only: its file, or its name or id on the page
     #[arg(long, value_name = "BOOK", conflicts_with = "ignore_edits")]
     edits: Vec<String>,
-    /// What predicts people's moves: a network in Lc0's format, such as Maia, or a model from
-    /// `tabiya fit-model` [default: the built-in model]
+    /// What predicts people's moves: maia-1100 to maia-1900, a network in Lc0's format, or a model
+    /// from `tabiya fit-model` [default: the built-in model, at the rating of --ratings]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     #[command(flatten)]
@@ -134,18 +134,12 @@ impl BuildArgs {
         if let Some(path) = &self.keep {
             build.keep = books::load(path, &build.keys)?;
         }
-        if let Some(path) = &self.model {
-            let bytes = files::read(path)?;
-            if !is_network(path) {
-                build.model = Some(
-                    Model::try_from(bytes)
-                        .map_err(|cause| Error::invalid(cause).at(path.display()))?,
-                );
-            } else if let Opponent::Network(file) =
-                Opponent::network(&bytes).map_err(|error| error.at(path.display()))?
-            {
-                build.optimised.network = Some(file);
+        match self.model.as_deref().map(Predictor::read).transpose()? {
+            Some(Predictor::Model(model)) => build.model = Some(model),
+            Some(Predictor::Network(_, file)) => {
+                build.optimised.network = Some(BASE64.encode(file))
             }
+            None => {}
         }
         if let Some(path) = &self.device_games {
             build.optimised.device_games =

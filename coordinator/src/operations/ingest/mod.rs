@@ -7,7 +7,7 @@
 
 mod collecting;
 mod content;
-mod download;
+pub(super) mod download;
 mod gathering;
 mod input;
 pub mod lines;

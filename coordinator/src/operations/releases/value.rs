@@ -35,8 +35,10 @@ pub fn objection(
     books: [&Built; 2],
     tolerance: f64,
 ) -> Result<Option<Message>> {
-    let people =
-        OpponentModel { model: &build.model.clone().unwrap_or_default(), games: Some(unseen) };
+    let people = OpponentModel {
+        model: &build.model.clone().unwrap_or_default().for_games(&build.filter),
+        games: Some(unseen),
+    };
     let mut gains = [0.0; 2];
     // For each position and the book's colour, its reach in each book.
     let mut exits: BTreeMap<(PositionId, bool), (Chess, [f64; 2])> = BTreeMap::new();
