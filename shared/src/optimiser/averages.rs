@@ -12,8 +12,8 @@ use super::{
 pub struct Averages([[SubtreeValue; STEPS]; 2]);
 const STEPS: usize = 64;
 
-/// The sums of the weights, values, squares, variances, prices, entries and varieties.
-type Sums = [f64; 7];
+/// The sums of the weights, values, squares, variances, prices and varieties.
+type Sums = [f64; 6];
 
 impl Default for Averages {
     fn default() -> Averages {
@@ -27,10 +27,9 @@ impl Averages {
     pub fn new(graph: &Graph, uncertainty_left: f32) -> Averages {
         let mut sums = [[Sums::default(); STEPS]; 2];
         let mut add = |node: &Node, weight: f32| {
-            let SubtreeValue { value: Gaussian { mean, variance }, paid, entries, variety } =
-                node.subtree;
+            let SubtreeValue { value: Gaussian { mean, variance }, paid, variety } = node.subtree;
             let sums = &mut sums[usize::from(node.is_ours)][step_of(node.flow.max_reach)];
-            let terms = [1.0, mean, mean * mean, variance, paid, entries, variety];
+            let terms = [1.0, mean, mean * mean, variance, paid, variety];
             sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += f64::from(weight * term));
         };
         for node in
@@ -47,11 +46,10 @@ impl Averages {
             let mut last = SubtreeValue::default();
             for (average, sums) in averages.iter_mut().zip(sums).rev() {
                 if sums[0] > 0.0 {
-                    let [_, mean, square, variance, paid, entries, variety] =
+                    let [_, mean, square, variance, paid, variety] =
                         sums.map(|sum| (sum / sums[0]) as f32);
                     let variance = variance + uncertainty_left * (square - mean * mean).max(0.0);
-                    last =
-                        SubtreeValue { value: Gaussian { mean, variance }, paid, entries, variety };
+                    last = SubtreeValue { value: Gaussian { mean, variance }, paid, variety };
                 }
                 *average = last;
             }

@@ -43,10 +43,7 @@ impl Draft {
                 if node.flow.max_reach == 0.0 || !seen.insert(at) {
                     continue;
                 }
-                let own = node.own().and_then(|own| node.edges[own].child());
-                let is_left_to_device =
-                    node.surplus <= 0.0 && own.is_some_and(|own| graph[own].subtree.entries >= 0.5);
-                if node.plan == Plan::Device || is_left_to_device {
+                if node.plan == Plan::Device {
                     reached.extend(children(node, Plan::Device));
                 } else {
                     candidates.push((sortable(node.surplus * node.flow.max_reach), !at));

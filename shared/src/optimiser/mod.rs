@@ -57,7 +57,7 @@ use crate::{
 
 /// min_reach = this / entries. Positions are expanded down to that reach, which is about half of
 /// the least at which exploring has nodes for them.
-const MIN_REACH: f32 = 0.2;
+const MIN_REACH: f32 = 0.3;
 /// The part of a whole build's exploring that follows a lesson.
 const AFTER_LEARNING: f32 = 0.25;
 /// How many half-moves of a trap's refutation are shown.

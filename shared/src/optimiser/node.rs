@@ -67,10 +67,8 @@ pub struct SubtreeValue {
     /// What they add to the expected result, less their price. Its variance is as much as further
     /// searches could still settle.
     pub value: Gaussian,
-    /// That price.
+    /// That price, without surcharges. So they number `paid × max_reach / price`.
     pub paid: f32,
-    /// How many they are.
-    pub entries: f32,
     /// The chance that two games with the same replies get different moves from them.
     pub variety: f32,
 }
@@ -81,7 +79,7 @@ impl SubtreeValue {
         self.value.mean += share * other.value.mean;
         self.value.variance += share * share * other.value.variance;
         self.paid += share * other.paid;
-        self.entries += other.entries;
+
         self.variety += share * other.variety;
     }
 }

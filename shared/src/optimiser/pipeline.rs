@@ -23,7 +23,7 @@ use super::{
 };
 
 /// The first guess at the price is this × min_reach, which is where the default build ends up.
-const FIRST_PRICE: f32 = 0.035;
+const FIRST_PRICE: f32 = 0.03;
 /// The prices are held for so many ticks.
 const EPOCH: u32 = 6;
 /// While this much is still unknown the graph is growing from nothing. The price then keeps its
@@ -97,8 +97,10 @@ impl<'a> Pipeline<'a> {
     fn tick(&mut self, schedule: &mut Schedule, budget: usize) -> BTreeMap<u32, Vec<Question>> {
         let Pipeline { graph, expander, prices, .. } = self;
         flows::update(graph, expander);
+        values::update(graph, prices, expander.min_reach);
+        // The averages are taken while values and flows agree. New prices apply from the next tick.
         let is_growing = schedule.uncertainty_left() > GROWING;
-        if schedule.tick > 0 && (is_growing || schedule.tick.is_multiple_of(EPOCH)) {
+        if is_growing || schedule.tick.is_multiple_of(EPOCH) {
             if schedule.overtime() >= Some(EPOCH) {
                 prices.audit_penalty =
                     (prices.audit_penalty * PENALTY_GROWTH).min(MAX_AUDIT_PENALTY);
@@ -106,8 +108,7 @@ impl<'a> Pipeline<'a> {
                 prices.adjust(graph, (!is_growing).then_some(budget), schedule.uncertainty_left());
             }
             graph.revalue_all();
-}
-values::update(graph, prices, expander.min_reach);
+        }
         self.draft = Draft::new(graph, budget);
         let mut by_due = BTreeMap::<_, Vec<_>>::new();
         for question in schedule.questions(graph, &self.draft, expander.min_reach) {
@@ -120,7 +121,7 @@ values::update(graph, prices, expander.min_reach);
                 "t{} price {:.3e} soft {:.0} val {:.4} var {:.2} draft {} nodes {} edges {} q {} left {:.0} {:?}",
                 schedule.tick,
                 prices.entry,
-                root.subtree.entries,
+                root.subtree.paid / prices.entry,
                 root.subtree.value.mean,
                 root.subtree.variety,
                 self.draft.entries().count(),

@@ -29,13 +29,10 @@ impl Prices {
     /// after some epochs, so larger steps overshoot.
     pub fn adjust(&mut self, graph: &Graph, budget: Option<usize>, uncertainty_left: f32) {
         let mut book = SubtreeValue::default();
-        for root in graph.roots.iter().map(|&at| &graph[at]) {
-            let entries = root.subtree.entries * root.beginning / root.flow.max_reach;
-            book.add(SubtreeValue { entries, ..root.subtree }, root.beginning);
-        }
+        graph.roots.iter().for_each(|&at| book.add(graph[at].subtree, graph[at].beginning));
         let gain = (book.value.mean + book.paid).max(0.0);
         if let Some(budget) = budget {
-            let excess = ((book.entries + 1.0) / (budget + 1) as f32).clamp(0.25, 4.0);
+            let excess = ((book.paid / self.entry + 1.0) / (budget + 1) as f32).clamp(0.25, 4.0);
             self.entry = (self.entry * excess.sqrt().sqrt()).max(1e-15);
         }
         self.variety_worth = graph.settings.variety as f32 * gain / COST_OF_VARIETY;

@@ -23,7 +23,7 @@ use super::{
 
 /// Half of what is unknown in a position can be settled if it could be reached this many times as
 /// often as the rarest that are expanded. Rarer ones will hardly be searched.
-const SEARCHED_FROM: f32 = 12.0;
+const SEARCHED_FROM: f32 = 8.0;
 
 /// Values the nodes that are stale, and all their ancestors.
 pub fn update(graph: &mut Graph, prices: &Prices, min_reach: f32) {
@@ -130,13 +130,12 @@ impl Valuer<'_> {
         self.prices.uncertainty_left * max_reach / (max_reach + SEARCHED_FROM * self.min_reach)
     }
 
-    /// The subtree after `edge`, with the part of its entries that `share` of the games pay for.
+    /// The subtree after `edge`, which `share` of the games take.
     fn after(&self, edge: &Edge, share: f32) -> SubtreeValue {
         let flow = self.node.flow.max_reach * share;
         match edge.child().map(|child| &self.graph[child]) {
             Some(child) if child.turn != Turn::Unexpanded && child.flow.max_reach > 0.0 => {
-                let entries = child.subtree.entries * flow / child.flow.max_reach.max(flow);
-                SubtreeValue { entries, ..child.subtree }
+                child.subtree
             }
             _ if edge.is_barred || flow == 0.0 => SubtreeValue::default(),
             _ => self.prices.averages.of(!self.node.is_ours, flow),
@@ -173,8 +172,8 @@ impl Valuer<'_> {
             let share = node.plan.share(index).unwrap_or(1.0);
             let mut subtree = self.through(edge, share);
             subtree.value.mean += graph.settings.bonus as f32;
-            let cost = price * (1.0 + prices.audit_penalty * audit::work_left(graph, node, index));
-            Candidate::new(index as u8, subtree, share, cost)
+            let surcharge = prices.audit_penalty * audit::work_left(graph, node, index);
+            Candidate::new(index as u8, subtree, share, price, surcharge)
         };
         let open =
             node.edges.iter().enumerate().filter(|(_, edge)| gains::is_open(graph, node, edge));
@@ -204,6 +203,13 @@ impl Valuer<'_> {
             (decision.plan, decision.surplus) = (plan, worth(&best) - worth(&none));
             decision.fork_cost = alone.value.mean - best.value.mean;
         }
+        // An entry that is not worth its price may still fill the budget, but not by cutting off
+        // those behind the device's own move.
+        if decision.surplus <= 0.0
+            && none.paid * self.node.flow.max_reach >= self.prices.entry / 2.0
+        {
+            decision.plan = Plan::Device;
+        }
 
         // Each rival's chance of beating all before it, and then of being the best of all.
         let (mut most, mut best) = (Gaussian { mean: worth(&none), ..none.value }, none);
@@ -213,7 +219,7 @@ impl Valuer<'_> {
             (most, stays) = most.max(Gaussian { mean: worth(rival), ..rival.value });
             let mix = |old: f32, new: f32| stays * old + (1.0 - stays) * new;
             best.paid = mix(best.paid, rival.paid);
-            best.entries = mix(best.entries, rival.entries);
+
             best.variety = mix(best.variety, rival.variety);
             chances.push(1.0 - stays);
         }

@@ -14,24 +14,32 @@ pub struct Candidate {
     pub edge: u8,
     /// If all the games of its position took it, and its entry were free.
     whole: SubtreeValue,
-    /// The price of its entry with the surcharge, for each game of its position.
+    /// The price of an entry, for each game of its position.
+    price: f32,
+    /// The same with this entry's surcharge.
     pub cost: f32,
 }
 
 impl Candidate {
     /// From a `subtree` that was valued for `share` of the games.
-    pub fn new(edge: u8, mut subtree: SubtreeValue, share: f32, cost: f32) -> Candidate {
+    pub fn new(
+        edge: u8,
+        mut subtree: SubtreeValue,
+        share: f32,
+        price: f32,
+        surcharge: f32,
+    ) -> Candidate {
         if share < 1.0 {
             subtree.value.mean -= subtree.paid * libm::logf(share);
         }
-        Candidate { edge, whole: subtree, cost }
+        Candidate { edge, whole: subtree, price, cost: price * (1.0 + surcharge) }
     }
 
     /// As the only entry of its position.
     pub fn alone(&self) -> SubtreeValue {
-        let mut sum = SubtreeValue { entries: self.whole.entries + 1.0, ..self.whole };
+        let mut sum = self.whole;
         sum.value.mean -= self.cost;
-        sum.paid += self.cost;
+        sum.paid += self.price;
         sum
     }
 }
@@ -47,8 +55,7 @@ pub fn fork(first: &Candidate, second: &Candidate) -> (Plan, SubtreeValue) {
     for ((_, share), one) in plan.shares().zip([first, second]) {
         let mut line = one.whole;
         line.value.mean += line.paid * libm::logf(share) - one.cost / share;
-        line.paid += one.cost / share;
-        line.entries += 1.0;
+        line.paid += one.price / share;
         line.variety = with_share(line.variety, share);
         sum.add(line, share);
     }
