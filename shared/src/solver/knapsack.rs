@@ -34,7 +34,6 @@ struct Spending {
 /// A solved tree, which can be moved from one budget's instructions to another's.
 pub(super) struct Knapsack<'a> {
     tree: &'a [Branch],
-
     spending: Vec<Spending>,
     /// A child, and where `choices` has its part of each budget.
     merges: Vec<(u32, Range<u32>)>,

@@ -64,7 +64,6 @@ pub struct Almanac {
     /// Skip measuring the gain on unseen games
     #[arg(long)]
     pub no_held_out: bool,
-
     /// The way to the position that games start from.
     #[arg(skip)]
     pub line: Line,

@@ -31,7 +31,6 @@ pub struct Report {
     pub smoothing: Smoothing,
     /// The smoothings that it was chosen from; none if it was given.
     pub trials: Vec<Trial>,
-
     pub budget: Option<usize>,
     /// The score with the instructions; with no budget, with the best move at every turn.
     pub score: f64,

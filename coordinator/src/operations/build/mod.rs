@@ -114,7 +114,6 @@ pub struct Build {
     pub staged: staged::Staged,
     #[command(flatten, next_help_heading = "Almanac strategy")]
     pub almanac: super::almanac::Settings,
-
     /// The games to build for; with none, those in the store.
     #[arg(skip)]
     pub games: Vec<Source>,

@@ -42,14 +42,11 @@ const TRAPS_SHOWN: usize = 3;
 #[serde(default)]
 pub struct Report {
     pub version: u32,
-
     pub strategy: StrategyName,
-
     pub side: Side,
     /// The games that it was built for, with the fifth that is held out.
     pub games: u64,
     pub engine: Option<String>,
-
     pub entries: usize,
     pub format: Layout,
     pub bytes: usize,
@@ -61,7 +58,6 @@ pub struct Report {
     pub games_by_book_moves: Vec<f64>,
     /// The positions at each ply.
     pub stages: Vec<Stage>,
-
     pub warnings: Vec<Message>,
     /// What was done about shared keys.
     pub reducer: book::Report,
@@ -96,7 +92,6 @@ pub struct Report {
 pub struct Stage {
     /// Half-moves played before them.
     pub ply: u32,
-
     pub positions: usize,
 }
 
@@ -108,9 +103,7 @@ pub struct BookMove {
     pub line: String,
     /// The name of the position after the move, if the store has one.
     pub opening: Option<String>,
-
     pub uci: String,
-
     pub san: String,
     /// Its weight among the position's moves.
     pub weight: u32,

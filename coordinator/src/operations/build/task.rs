@@ -43,7 +43,6 @@ pub(super) trait Strategy {
 
 pub(super) struct Task<'a> {
     pub build: &'a Build,
-
     pub given: &'a Constraints,
     pub opponent: OpponentModel<'a>,
     /// The stored games behind `opponent`, before any filter.

@@ -96,7 +96,6 @@ pub struct Head {
     pub generation: u64,
     /// The side that the user has said the book plays.
     pub side: Option<Side>,
-
     pub saved: Option<Saved>,
     /// The hash of each file that the editor wrote, which it may replace with no backup.
     pub written: BTreeMap<String, String>,
@@ -156,7 +155,6 @@ pub enum Step {
     Lift(Line),
     /// The marks of its position also remove the entries that they leave unreachable.
     Prune(Line),
-
     // Steps on the rows of one file.
     Add {
         line: Line,
@@ -169,7 +167,6 @@ pub enum Step {
         copy: usize,
     },
     RemoveLine(LineRow),
-
     // A log of version 1 has these, which tell only builds, beside the steps on rows.
     Pin(Line),
     Ban(Line),

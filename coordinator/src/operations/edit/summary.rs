@@ -44,9 +44,7 @@ pub struct Summary {
     redo: usize,
     /// Whether the file differs from the book with its edits.
     pub unsaved: bool,
-
     own_table: bool,
-
     /// Whether most of its keys come from some other table or scheme.
     pub foreign_keys: bool,
 }

@@ -72,7 +72,6 @@ pub struct RecipeKeys {
     rounds: u32,
     #[arg(long, requires = "device")]
     for_device: bool,
-
     #[command(flatten)]
     players: PlayerArgs,
     #[command(flatten)]

@@ -33,7 +33,6 @@ pub enum ChangeKind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
     pub kind: ChangeKind,
-
     pub fen: String,
     /// A way there, in SAN.
     pub line: String,

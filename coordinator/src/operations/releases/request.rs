@@ -32,7 +32,6 @@ pub struct Rebuild {
     pub time_allowance: Option<Duration>,
     /// The share of its book moves a game that a release may lose without being held back.
     pub tolerance: f64,
-
     /// When its recipe was read, which is later than `due` if that time was missed.
     pub asked: Option<DateTime<Utc>>,
     /// The [`RecipeVersion::keys`] of that recipe.
