@@ -34,45 +34,34 @@ pub struct Target {
     pub link: LinkArgs,
 }
 
-enum Place {
-    Here(Context),
-    Daemon(Box<Client>),
-}
-
 /// A store or a daemon that a command has in hand.
-pub struct Session {
-    place: Place,
-    watch: Watch,
+pub enum Session {
+    Here(Context),
+    Daemon(Box<Client>, Watch),
 }
 
-impl Place {
-    fn run<O: Operation>(&mut self, watch: Watch, operation: O) -> Result<O::Output> {
+impl Session {
+    pub fn call<O: Operation>(&mut self, operation: O) -> Result<O::Output> {
+        operation.check()?;
         match self {
-            Place::Here(context) => operation.run(context),
-            Place::Daemon(client) => client.call(watch, operation),
+            Session::Here(context) => operation.run(context),
+            Session::Daemon(client, watch) => client.call(*watch, operation),
         }
     }
 
     /// Sees to it that the workers have what the flags ask for.
     fn provide(&mut self, workers: &WorkerArgs, programs: &[Program]) -> Result<()> {
         match self {
-            Place::Here(context) => programs.iter().try_for_each(|one| context.jobs.offer(one)),
-            Place::Daemon(client) => client.require(workers, programs),
+            Session::Here(context) => programs.iter().try_for_each(|one| context.jobs.offer(one)),
+            Session::Daemon(client, _) => client.require(workers, programs),
         }
     }
 
     fn close(&self) -> Result<()> {
         match self {
-            Place::Here(context) => context.store.close(),
-            Place::Daemon(_) => Ok(()),
+            Session::Here(context) => context.store.close(),
+            Session::Daemon(..) => Ok(()),
         }
-    }
-}
-
-impl Session {
-    pub fn call<O: Operation>(&mut self, operation: O) -> Result<O::Output> {
-        operation.check()?;
-        self.place.run(self.watch, operation)
     }
 }
 
@@ -136,20 +125,19 @@ impl Target {
         watch: Watch,
         work: impl FnOnce(&mut Session) -> Result<T>,
     ) -> Result<T> {
-        let place = match self.link.coordinator.is_none().then(|| open(&self.store)) {
-            None => Place::Daemon(self.client()?.into()),
+        let mut session = match self.link.coordinator.is_none().then(|| open(&self.store)) {
+            None => Session::Daemon(self.client()?.into(), watch),
             Some(Err(in_use)) if in_use.kind == Kind::Conflict => {
-                Place::Daemon(self.client().map_err(|_| in_use)?.into())
+                Session::Daemon(self.client().map_err(|_| in_use)?.into(), watch)
             }
             Some(store) => {
                 let store = store?;
                 LocalEndpoint::remove(&self.store);
-                Place::Here(Context::embedded(store, workers, watch.progress())?)
+                Session::Here(Context::embedded(store, workers, watch.progress())?)
             }
         };
-        let mut session = Session { place, watch };
-        let output = session.place.provide(workers, programs).and_then(|()| work(&mut session));
-        let closed = session.place.close();
+        let output = session.provide(workers, programs).and_then(|()| work(&mut session));
+        let closed = session.close();
         output.and_then(|output| closed.map(|()| output))
     }
 

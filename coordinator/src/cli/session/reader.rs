@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Place, Target, Watch};
+use super::{Session, Target, Watch};
 use crate::{
     context::Context,
     error::{Kind, Result},
@@ -24,7 +24,7 @@ const TRIES: usize = 3;
 /// Runs operations that only read.
 pub struct Reader<'a> {
     target: &'a Target,
-    place: Option<Place>,
+    session: Option<Session>,
 }
 
 impl Target {
@@ -34,12 +34,12 @@ impl Target {
     }
 
     pub fn reader(&self) -> Result<Reader<'_>> {
-        Ok(Reader { target: self, place: Some(self.place()?) })
+        Ok(Reader { target: self, session: Some(self.session_to_read()?) })
     }
 
-    fn place(&self) -> Result<Place> {
+    fn session_to_read(&self) -> Result<Session> {
         if self.link.coordinator.is_some() {
-            return Ok(Place::Daemon(self.client()?.into()));
+            return Ok(Session::Daemon(self.client()?.into(), Watch::Silent));
         }
         let began = Instant::now();
         let store = loop {
@@ -48,7 +48,7 @@ impl Target {
                 store => break store?,
             };
             if let Ok(client) = self.client() {
-                return Ok(Place::Daemon(client.into()));
+                return Ok(Session::Daemon(client.into(), Watch::Silent));
             }
             match Store::view(&self.store) {
                 Ok(store) => break store,
@@ -57,7 +57,7 @@ impl Target {
             }
         };
         let workers = WorkerArgs { workers: Some(1), ..WorkerArgs::default() };
-        Context::embedded(store, &workers, Progress::silent()).map(Place::Here)
+        Context::embedded(store, &workers, Progress::silent()).map(Session::Here)
     }
 }
 
@@ -65,7 +65,6 @@ impl Reader<'_> {
     /// A writer may have replaced a file since the store was read, so what looks like damage is
     /// believed only if it lasts.
     pub fn ask<O: Operation + Clone>(&mut self, operation: O) -> Result<O::Output> {
-        operation.check()?;
         for _ in 1..TRIES {
             match self.once(operation.clone()) {
                 Err(error) if matches!(error.kind, Kind::Store | Kind::Io) => self.close(),
@@ -76,13 +75,13 @@ impl Reader<'_> {
     }
 
     fn once<O: Operation>(&mut self, operation: O) -> Result<O::Output> {
-        let place = self.place.take().map_or_else(|| self.target.place(), Ok)?;
-        self.place.insert(place).run(Watch::Silent, operation)
+        let session = self.session.take().map_or_else(|| self.target.session_to_read(), Ok)?;
+        self.session.insert(session).call(operation)
     }
 
     /// Nothing was written, so a failure to close loses nothing.
     fn close(&mut self) {
-        self.place.take().map(|place| place.close());
+        self.session.take().map(|session| session.close());
     }
 }
 
