@@ -24,34 +24,19 @@ use crate::{
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the releases, the newest first
-    List {
-        /// The name of a recipe [default: all of them]
-        recipe: Option<String>,
-    },
+    List(ListReleases),
     /// Show a release, by default the current one, and what changed in it
-    Show {
-        /// The name of the recipe
-        recipe: String,
-        /// The number of the release
-        number: Option<u64>,
-    },
+    Show(ShowRelease),
     /// Write the files of a release, by default the current one
     Fetch {
-        /// The name of the recipe
-        recipe: String,
-        /// The number of the release
-        number: Option<u64>,
+        #[command(flatten)]
+        release: ShowRelease,
         /// The folder to write them into
         #[arg(long, value_name = "DIR", default_value = "book")]
         out: PathBuf,
     },
     /// Make an old or held-back release the current one; after a rollback, rebuilds leave it so
-    Promote {
-        /// The name of the recipe
-        recipe: String,
-        /// The number of the release
-        number: u64,
-    },
+    Promote(ReleaseId),
     /// Run a recipe now: the --config file's if it has one of that name, or else the daemon's
     Rebuild {
         /// The name of the recipe
@@ -63,40 +48,24 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (target, idle) = (&global.target, WorkerArgs::default());
+        let (target, idle, read) = (&global.target, WorkerArgs::default(), Store::open_unchanged);
         let one = |one: &Listed| rows([one]);
         match self {
-            Command::List { recipe } => {
-                let all =
-                    target.call_with(Store::open_unchanged, &idle, ListReleases { recipe })?;
-                global.print(&all, |all| rows(all))
+            Command::List(list) => {
+                global.print(&target.call_with(read, &idle, list)?, |all| rows(all))
             }
-            Command::Show { recipe, number } => {
-                let shown = target.call_with(
-                    Store::open_unchanged,
-                    &idle,
-                    ShowRelease { recipe, number },
-                )?;
-                global.print(&shown, |shown| {
-                    format!("{}\n\n{}", one(&shown.listed), diff(&shown.diff))
-                })
-            }
-            Command::Fetch { recipe, number, out } => {
-                let files = target.call_with(
-                    Store::open_unchanged,
-                    &idle,
-                    FetchRelease(ShowRelease { recipe, number }),
-                )?;
+            Command::Show(show) => global.print(&target.call_with(read, &idle, show)?, |shown| {
+                format!("{}\n\n{}", one(&shown.listed), diff(&shown.diff))
+            }),
+            Command::Fetch { release, out } => {
+                let files = target.call_with(read, &idle, FetchRelease(release))?;
                 books::write_another_book(&out, &files)?;
                 let names: Vec<&str> = files.iter().map(|(name, _)| name).collect();
                 global.print(&json!({"files": names}), |_| {
                     format!("{} files written to {}", names.len(), out.display())
                 })
             }
-            Command::Promote { recipe, number } => {
-                let promote = PromoteRelease(ReleaseId { recipe, number });
-                global.print(&target.call(&idle, promote)?, one)
-            }
+            Command::Promote(id) => global.print(&target.call(&idle, PromoteRelease(id))?, one),
             Command::Rebuild { recipe, mut workers } => {
                 let recipes = Recipe::read_all(global.config.as_deref())?;
                 let release = match recipes.iter().find(|own| own.name == recipe) {

@@ -24,7 +24,7 @@ mod warnings;
 use clap::{Args, FromArgMatches, builder::TypedValueParser, value_parser};
 pub use device_games::read_device_games;
 pub use fit::FitModel;
-pub use reach::likeliest_gaps;
+pub use reach::{likeliest_gaps, walk};
 pub use recipe::{NO_FILE, Named, without_secrets};
 pub use report::Report;
 use serde::{Deserialize, Serialize};

@@ -37,7 +37,7 @@ pub fn likeliest_gaps(
     })
 }
 
-pub(super) fn walk(book: &Book, keys: &Keys, side: Side, replies: Replies) -> Walk {
+pub fn walk(book: &Book, keys: &Keys, side: Side, replies: Replies) -> Walk {
     Walk::new(&book.roots, side, &Lookup::new(book, keys), replies, PLIES)
 }
 

@@ -27,7 +27,7 @@ use crate::{
         books,
         build::{Build, NO_FILE},
         matches::NamedEngine,
-        releases::{Gate, Rebuild, RecipeVersion, check_name},
+        releases::{self, Gate, Rebuild, check_name},
         source,
     },
     store::Store,
@@ -258,16 +258,9 @@ impl Recipe {
         self.keys.device.iter().flat_map(|device| self.keys.players.programs(device)).collect()
     }
 
-    /// Tells the store that this is the recipe now, so that no rebuild from an earlier one becomes
-    /// current. `request` is the recipe's own, if its files can be read.
+    /// Tells the store that this is the recipe now. `request` is its own, if its files can be read.
     pub fn adopt(&self, store: &Store, request: Option<&Rebuild>) -> Result<()> {
-        RecipeVersion::new(
-            request
-                .and_then(|request| request.edition.clone())
-                .unwrap_or(self.keys.edition.clone()),
-            request,
-        )?
-        .adopt(store, &self.name)
+        releases::adopt(store, &self.name, &self.keys.edition, request)
     }
 }
 

@@ -103,7 +103,7 @@ pub(super) fn between(
             _ => ChangeKind::Changed,
         };
         let position = known.line.end();
-        let why = books.why(kind, known, &position, before, after)?;
+        let why = books.why(kind, known, [before, after])?;
         let [before, after] =
             [before, after].map(|moves| moves.iter().map(|&m| san(&position, m)).collect());
         changes.push(Change {
@@ -134,14 +134,8 @@ struct Books<'a> {
 }
 
 impl Books<'_> {
-    fn why(
-        &self,
-        kind: ChangeKind,
-        known: &Known,
-        position: &Chess,
-        before: &[Move],
-        after: &[Move],
-    ) -> Result<Message> {
+    fn why(&self, kind: ChangeKind, known: &Known, moves: [&[Move]; 2]) -> Result<Message> {
+        let (position, [before, after]) = (&known.line.end(), moves);
         let id = PositionId::of(position);
         let [gone, come] = [(before, after), (after, before)]
             .map(|(these, those)| these.iter().copied().find(|m| !those.contains(m)));
@@ -177,22 +171,14 @@ impl Books<'_> {
     /// What the deepest search that knows `m` has against it, if that is past the threshold.
     fn refutation(&self, position: &Chess, m: Move) -> Result<Option<Message>> {
         let stored = analyses::all_stored(self.store, position)?;
-        let variations = || {
-            stored.iter().flat_map(|stored| {
-                stored
-                    .analysis
-                    .variations
-                    .iter()
-                    .map(|variation| (stored.analysis.depth, variation))
-            })
-        };
-        let own = variations()
-            .filter(|(_, variation)| variation.moves.first() == Some(&m.into()))
-            .max_by_key(|&(depth, _)| depth);
-        let loss = variations()
-            .next()
-            .zip(own)
-            .map(|((_, best), (_, own))| best.eval.centipawns().0 - own.eval.centipawns().0);
+        let mut variations = Vec::new();
+        for analysis in stored.iter().map(|stored| &stored.analysis) {
+            variations.extend(analysis.variations.iter().map(|line| (line, analysis.depth)));
+        }
+        let own = variations.iter().filter(|(line, _)| line.moves.first() == Some(&m.into()));
+        let both = variations.first().zip(own.max_by_key(|(_, depth)| *depth));
+        let loss =
+            both.map(|((best, _), (own, _))| best.eval.centipawns().0 - own.eval.centipawns().0);
         Ok(loss
             .filter(|&loss| loss > self.build.threshold().0)
             .map(|loss| message!("why-refuted", san = san(position, m), loss)))
@@ -207,8 +193,5 @@ fn switch(line: &Line, own: &Positions, other: &Positions) -> Option<Line> {
         };
         plays(own) == Some(true) && plays(other) == Some(false)
     };
-    Some(Line {
-        start: line.start.clone(),
-        moves: line.moves[..=line.steps().position(differs)?].to_vec(),
-    })
+    Some(line.prefix(line.steps().position(differs)? + 1))
 }

@@ -14,10 +14,12 @@ use crate::{
     store::{Store, Table},
 };
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A recipe's releases are numbered from 1.
+#[derive(Clone, Debug, PartialEq, Eq, clap::Args, Serialize, Deserialize)]
 pub struct ReleaseId {
+    /// The name of the recipe
     pub recipe: String,
-    /// Its number among that recipe's, from 1.
+    /// The number of the release
     pub number: u64,
 }
 
@@ -115,8 +117,8 @@ fn obstacle(records: &[Record], asked: DateTime<Utc>) -> Option<Message> {
 pub(super) struct Releases {
     store: Store,
     records: Table<Record>,
-    books: Table<Built>,
-    diffs: Table<Vec<Change>>,
+    pub books: Table<Built>,
+    pub diffs: Table<Vec<Change>>,
 }
 
 fn missing(recipe: &str, number: Option<u64>) -> Error {
@@ -130,19 +132,19 @@ impl ReleaseId {
         [self.recipe.as_bytes(), b"/", &self.number.to_be_bytes()].concat()
     }
 
-    fn read<V: Serialize + DeserializeOwned>(&self, table: &Table<V>) -> Result<V> {
+    pub(super) fn read<V: Serialize + DeserializeOwned>(&self, table: &Table<V>) -> Result<V> {
         table.get(self.key())?.ok_or_else(|| missing(&self.recipe, Some(self.number)))
     }
 }
 
 impl Releases {
     pub fn of(store: &Store) -> Result<Releases> {
-        let (records, books, diffs) = (
-            store.table("releases")?,
-            store.table("release-books")?,
-            store.table("release-diffs")?,
-        );
-        Ok(Releases { store: store.clone(), records, books, diffs })
+        Ok(Releases {
+            store: store.clone(),
+            records: store.table("releases")?,
+            books: store.table("release-books")?,
+            diffs: store.table("release-diffs")?,
+        })
     }
 
     fn records(&self, recipe: Option<&str>) -> Result<Vec<Record>> {
@@ -173,14 +175,6 @@ impl Releases {
             }));
         }
         Ok(all)
-    }
-
-    pub fn built(&self, id: &ReleaseId) -> Result<Built> {
-        id.read(&self.books)
-    }
-
-    pub fn diff(&self, id: &ReleaseId) -> Result<Vec<Change>> {
-        id.read(&self.diffs)
     }
 
     /// Makes `release` current, unless it is held back already or the history holds it back.

@@ -14,4 +14,4 @@ pub use gate::Gate;
 use history::{Figures, Release};
 pub use history::{Listed, ReleaseId};
 pub use queries::{FetchRelease, ListReleases, PromoteRelease, ShowRelease};
-pub use request::{Rebuild, RebuildRecipe, RecipeVersion, check_name};
+pub use request::{Rebuild, RebuildRecipe, adopt, check_name};

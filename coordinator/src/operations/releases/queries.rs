@@ -13,10 +13,10 @@ use crate::{
 };
 
 /// Lists releases, each recipe's newest first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ListReleases {
-    /// Only this recipe's.
+    /// The name of a recipe [default: all of them]
     pub recipe: Option<String>,
 }
 
@@ -29,12 +29,13 @@ impl Operation for ListReleases {
     }
 }
 
-/// Shows a release with its diff.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Shows a release, by default the current one, with its diff.
+#[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ShowRelease {
+    /// The name of the recipe
     pub recipe: String,
-    /// Its number; by default, the current one's.
+    /// The number of the release
     pub number: Option<u64>,
 }
 
@@ -53,7 +54,7 @@ impl Operation for ShowRelease {
     fn run(self, context: &Context) -> Result<Shown> {
         let releases = Releases::of(&context.store)?;
         let listed = releases.find(&self.recipe, self.number)?;
-        Ok(Shown { diff: releases.diff(&listed.release.id)?, listed })
+        Ok(Shown { diff: listed.release.id.read(&releases.diffs)?, listed })
     }
 }
 
@@ -67,7 +68,7 @@ impl Operation for FetchRelease {
 
     fn run(self, context: &Context) -> Result<Files> {
         let releases = Releases::of(&context.store)?;
-        Ok(releases.built(&releases.find(&self.0.recipe, self.0.number)?.release.id)?.files)
+        Ok(releases.find(&self.0.recipe, self.0.number)?.release.id.read(&releases.books)?.files)
     }
 }
 

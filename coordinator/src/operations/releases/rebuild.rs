@@ -1,9 +1,9 @@
 //! One run of a recipe: build, search deeper while the allowance lasts, judge, and publish.
 
-use std::{collections::BTreeSet, path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 use chrono::Utc;
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 use serde_json::Value;
 use tabiya_shared::{games::Split, message, message::Message};
 
@@ -27,6 +27,10 @@ use crate::{
 /// How often the effort may be doubled.
 const MAX_LEVEL: u8 = 12;
 
+/// The right to rebuild one recipe of one store, however the run was started.
+static REBUILDING: Mutex<BTreeMap<(PathBuf, String), Turn>> = Mutex::new(BTreeMap::new());
+type Turn = Arc<Mutex<()>>;
+
 impl Operation for Rebuild {
     const NAME: &'static str = "rebuild";
     type Output = Release;
@@ -46,7 +50,14 @@ impl Operation for Rebuild {
     }
 
     fn run(self, context: &Context) -> Result<Release> {
-        let _lock = RebuildLock::take(context, &self.recipe)?;
+        let key = (context.store.folder().to_owned(), self.recipe.clone());
+        let lock = REBUILDING.lock().entry(key).or_default().clone();
+        let _turn = loop {
+            match lock.try_lock_for(Duration::from_millis(200)) {
+                Some(turn) => break turn,
+                None => context.progress.check()?,
+            }
+        };
         let releases = Releases::of(&context.store)?;
         let earlier = releases.list(Some(&self.recipe))?;
         if let Some(listed) = earlier.iter().find(|listed| listed.release.due == self.due) {
@@ -58,7 +69,7 @@ impl Operation for Rebuild {
         // Someone may have promoted another release in the meantime.
         let earlier = releases.list(Some(&self.recipe))?;
         let current = earlier.iter().find(|listed| listed.current).map(|listed| &listed.release.id);
-        let old = current.map(|id| releases.built(id)).transpose()?;
+        let old = current.map(|id| id.read(&releases.books)).transpose()?;
         let nodes = context.progress.spent();
         let figures = self.figures(context, &built)?;
         let before = old.as_ref().map(|old| self.figures(context, old)).transpose()?;
@@ -232,29 +243,4 @@ fn objection_by_results([new, old]: [&Figures; 2], tolerance: f64) -> Option<Mes
     let (is, was, [_, high]) = (new.score?, old.score?, new.score_interval?);
     (was > high)
         .then(|| message!("held-scores-less", is = format!("{is:.3}"), was = format!("{was:.3}")))
-}
-
-/// The right to rebuild one recipe of one store, however the run was started.
-struct RebuildLock((PathBuf, String));
-
-static REBUILDING: Mutex<BTreeSet<(PathBuf, String)>> = Mutex::new(BTreeSet::new());
-static ENDED: Condvar = Condvar::new();
-
-impl RebuildLock {
-    fn take(context: &Context, recipe: &str) -> Result<RebuildLock> {
-        let key = (context.store.folder().to_owned(), recipe.to_owned());
-        let mut rebuilding = REBUILDING.lock();
-        while !rebuilding.insert(key.clone()) {
-            context.progress.check()?;
-            ENDED.wait_for(&mut rebuilding, Duration::from_millis(200));
-        }
-        Ok(RebuildLock(key))
-    }
-}
-
-impl Drop for RebuildLock {
-    fn drop(&mut self) {
-        REBUILDING.lock().remove(&self.0);
-        ENDED.notify_all();
-    }
 }

@@ -34,7 +34,7 @@ pub struct Rebuild {
     pub tolerance: f64,
     /// When its recipe was read, which is later than `due` if that time was missed.
     pub asked: Option<DateTime<Utc>>,
-    /// The [`RecipeVersion::keys`] of that recipe.
+    /// The `RecipeVersion::keys` of that recipe.
     pub edition: Option<String>,
     /// The match that decides whether the new book is good enough, in place of the figures.
     pub gate: Option<Gate>,
@@ -68,7 +68,7 @@ pub struct RebuildRecipe {
 
 /// What a recipe says at one time.
 #[derive(PartialEq, Serialize, Deserialize)]
-pub struct RecipeVersion {
+struct RecipeVersion {
     /// A hash of those of its keys that describe the book.
     keys: String,
     /// A hash of its build, which covers the files that the keys name, if they could be read.
@@ -92,19 +92,16 @@ impl Rebuild {
     }
 }
 
-impl RecipeVersion {
-    pub fn new(keys: String, request: Option<&Rebuild>) -> Result<RecipeVersion> {
-        Ok(RecipeVersion { keys, build: request.map(hash).transpose()? })
+/// Makes `request` the latest version of `recipe`, so that no rebuild from an earlier one becomes
+/// current. With none, as when its files cannot be read, only the `edition` of its keys is known.
+pub fn adopt(store: &Store, recipe: &str, edition: &str, request: Option<&Rebuild>) -> Result<()> {
+    let keys = request.and_then(|request| request.edition.as_deref()).unwrap_or(edition).into();
+    let version = RecipeVersion { keys, build: request.map(hash).transpose()? };
+    let table = versions(store)?;
+    if table.get(recipe)?.is_none_or(|(_, latest)| latest != version) {
+        table.put(recipe, &(Utc::now(), version))?;
     }
-
-    /// Makes this the latest version of `recipe`.
-    pub fn adopt(self, store: &Store, recipe: &str) -> Result<()> {
-        let table = versions(store)?;
-        if table.get(recipe)?.is_none_or(|(_, latest)| latest != self) {
-            table.put(recipe, &(Utc::now(), self))?;
-        }
-        store.flush()
-    }
+    store.flush()
 }
 
 /// Each recipe's latest version, with the time when it was first read.

@@ -8,15 +8,15 @@ use std::collections::BTreeMap;
 
 use shakmaty::{Chess, Position};
 use tabiya_shared::{
-    book::Lookup, games::GameCounts, message, message::Message, optimiser::book_move_cp,
-    people::OpponentModel, position::PositionId, walk::Walk,
+    games::GameCounts, message, message::Message, optimiser::book_move_cp, people::OpponentModel,
+    position::PositionId,
 };
 
 use crate::{
     cache::{analyses::analyse, loss::search},
     context::Context,
     error::Result,
-    operations::build::{Build, Built},
+    operations::build::{Build, Built, walk},
 };
 
 /// An exit is searched with the chance min(1, this × reach), and weighs reach / that chance. The draw
@@ -24,7 +24,6 @@ use crate::{
 const SAMPLE: f64 = 2000.0;
 /// Scores are cut off here, so that a few lost queens do not drown the rest.
 const MAX_CP: f64 = 600.0;
-const PLIES: u32 = 200;
 
 /// Why the first of `books` may not replace the second: it gains less, by more than `tolerance` of
 /// the other's gain and more than twice the error of the sample.
@@ -43,8 +42,7 @@ pub fn objection(
     // For each position and the book's colour, its reach in each book.
     let mut exits: BTreeMap<(PositionId, bool), (Chess, [f64; 2])> = BTreeMap::new();
     for (at, Built { book, .. }) in books.into_iter().enumerate() {
-        let lookup = Lookup::new(&book.by_position(), &build.keys);
-        let walk = Walk::new(&book.roots, build.side, &lookup, &|at| people.replies(at), PLIES);
+        let walk = walk(&book.by_position(), &build.keys, build.side, &|at| people.replies(at));
         gains[at] = book_move_cp(build.bonus) * walk.book_moves();
         for exit in &walk.exits {
             let Some(position) = walk.positions(exit).next() else { continue };
