@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tabiya_shared::analysis::Effort;
+use tabiya_shared::{almanac::MoveScore, analysis::Effort};
 
 use super::Global;
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     files,
     jobs::WorkerArgs,
     operations::{
-        almanac::{Almanac, Instruction, MoveScore, Report, VETTING_NODES, Vetting},
+        almanac::{Almanac, Instruction, Report, VETTING_NODES, Vetting},
         flags::{FilterArgs, FocusArgs, PositionArgs, PreferenceArgs},
         source,
     },

@@ -11,9 +11,10 @@ use crate::{
     error::Result,
     files,
     jobs::WorkerArgs,
+    markup,
     operations::{
         Operation, books,
-        build::{Built, FitModel, Report, StrategyName},
+        build::{Built, FitModel, REPORT, Report, StrategyName, report_beside},
         evaluate::{Audit, Evaluate},
         flags::{BuildArgs, DeviceEffortArgs, EffortArgs, FilterArgs, KeyArgs},
         source,
@@ -89,7 +90,8 @@ impl BuildCommand {
         // With no games a build goes by the model alone, which a slip in a path must not bring about.
         if build.strategy.is_none() && build.games.is_empty() && build.focus.is_none() {
             let store = &global.target.store;
-            let had_games = Report::in_folder(out).is_some_and(|report| report.games > 0);
+            let had_games =
+                report_beside(&out.join(REPORT)).is_some_and(|old: Report| old.games > 0);
             if !global.target.has_store() && (had_games || store != Path::new(DEFAULT_STORE)) {
                 bail!(NotFound, "build-no-store", store = store.display());
             }
@@ -98,7 +100,7 @@ impl BuildCommand {
         build.check()?;
         // A folder that cannot be written should say so before the searches, not after.
         files::create_folder(out)
-            .and_then(|()| files::beside(&out.join("report.json")))
+            .and_then(|()| files::beside(&out.join(REPORT)))
             .map_err(|cause| error!(Io, "cannot-write-into", path = out.display(), cause))?;
         let built =
             global.target.call_with_devices(&self.workers, self.device.as_slice(), build)?;
@@ -146,18 +148,7 @@ impl FitCommand {
             "bits_per_move": fit.bits_per_move,
             "bits_at_random": fit.bits_at_random,
         });
-        global.print(&summary, |_| {
-            format!(
-                "{} bytes from {} positions, written to {}\nOn the fifth of the games that it did not \
-                 see, its first guess is right {:.1}% of the time.\nA move costs it {:.2} bits, against \
-                 {:.2} at random.",
-                bytes.len(),
-                fit.positions,
-                self.out.display(),
-                100.0 * fit.first_guess,
-                fit.bits_per_move,
-                fit.bits_at_random
-            )
-        })
+        let values = json!({"fit": summary, "out": self.out.display().to_string()});
+        global.print(&summary, |_| markup::fill(include_str!("fit.txt"), &values))
     }
 }

@@ -21,7 +21,7 @@ mod tuning;
 pub use advice::Advice;
 pub use fold::{Findings, Fold};
 pub use held_out::Estimate;
-pub use planner::{BackedUp, Planner, Prepared};
+pub use planner::{MoveScore, Planner, Prepared};
 pub use runner::Runner;
 pub use smoothing::{Prior, Smoothing};
 pub use survey::{Scope, Survey};

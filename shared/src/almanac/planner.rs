@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
-use shakmaty::Move;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Advice, Estimate, Fold, Runner, Smoothing, Survey, Tuning,
@@ -16,6 +16,7 @@ use super::{
 use crate::{
     games::FOLDS,
     message,
+    notation::{san, uci},
     solver::{Goal, Search, SolveError},
 };
 
@@ -33,18 +34,20 @@ pub struct Prepared {
     pub unprepared: f64,
     /// The score with the best move at every turn.
     pub unlimited: f64,
-    /// The moves from the first root, most played first.
-    pub moves: Vec<BackedUp>,
+    /// The moves from the first root, highest score first.
+    pub moves: Vec<MoveScore>,
     /// The best score for each budget from 0; empty if there is no budget.
     pub curve: Vec<f64>,
     /// The advice for the whole budget, most often needed first.
     pub advice: Vec<Advice>,
 }
 
-/// A move from the first root, with no limit on the budget.
-#[derive(Clone, Debug, PartialEq)]
-pub struct BackedUp {
-    pub play: Move,
+/// A move from the first root, with its backed-up score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MoveScore {
+    /// The move, with castling as e1g1.
+    pub uci: String,
+    pub san: String,
     pub games: u64,
     /// What they scored.
     pub average: Option<f64>,
@@ -99,8 +102,10 @@ impl<'a, R: Runner> Planner<'a, R> {
         for (place, edge) in survey.graph.edges[model.edges(root)].iter().enumerate() {
             let (play, games) = (survey.play(model.node(root), place), edge.games.games as u64);
             let score = bounded(model.dag.links(root)[place].taken(&values));
-            moves.push(BackedUp { play, games, average: edge.games.score(), score });
+            let (uci, san) = (uci(play), san(&survey.positions[model.node(root)], play));
+            moves.push(MoveScore { uci, san, games, average: edge.games.score(), score });
         }
+        moves.sort_by(|a, b| b.score.total_cmp(&a.score));
         let unlimited = bounded(values[0]);
 
         book_bonus.into_iter().for_each(|bonus| model.connect(bonus));

@@ -9,7 +9,7 @@ mod svg;
 
 pub use engine::scores as engine_scores;
 use report::{EngineCheck, HeldOut};
-pub use report::{Instruction, MoveScore, Report};
+pub use report::{Instruction, Report};
 pub use runner::Runner;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -197,8 +197,6 @@ impl Almanac {
         let mut verdicts = verdicts.into_iter();
         let instruction = |advice| Instruction::new(&context.store, advice, verdicts.next());
         let score = prepared.curve.last().copied().unwrap_or(prepared.unlimited);
-        let mut moves: Vec<_> = prepared.moves.iter().map(|m| MoveScore::new(&start, m)).collect();
-        moves.sort_by(|a, b| b.score.total_cmp(&a.score));
         let mut report = Report {
             side: color.into(),
             fen: position::fen(&start),
@@ -213,10 +211,10 @@ impl Almanac {
             score,
             unprepared: prepared.unprepared,
             gain: score - prepared.unprepared,
-            held_out: held_out.and_then(HeldOut::new),
+            held_out: held_out.and_then(|curve| Some(HeldOut { whole: *curve.last()?, curve })),
             instructions: prepared.advice.iter().map(instruction).collect::<Result<_>>()?,
             curve: prepared.curve,
-            moves,
+            moves: prepared.moves,
             pgn: String::new(),
             focus: None,
             warnings: Vec::new(),

@@ -3,16 +3,16 @@
 use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
-use shakmaty::Move;
+use serde_json::json;
 use tabiya_shared::{
     almanac::Advice,
     line::Line,
-    notation,
     position::PositionId,
     study::{Background, Study},
 };
 
-use super::{EngineCheck, Instruction, Report};
+use super::{Instruction, Report};
+use crate::markup;
 
 /// A reach is handed on as so many games.
 const GAMES: f64 = 1e9;
@@ -23,7 +23,7 @@ pub(super) fn study(report: &Report, root: &Line, advice: &[Advice]) -> String {
     (study.title, study.introduction) = (Some(report.title()), report.summary().join(" "));
     for (advice, instruction) in advice.iter().zip(&report.instructions) {
         let line = advice.line.then(advice.play);
-        study.teach(&line, 1, &comment(instruction, advice.play));
+        study.teach(&line, 1, &comment(instruction));
         known.entry(PositionId::of(&line.end())).or_default().opening = instruction.opening.clone();
         for (position, play) in line.steps() {
             let games = &mut known.entry(PositionId::of(&position)).or_default().games;
@@ -41,29 +41,13 @@ pub(super) fn study(report: &Report, root: &Line, advice: &[Advice]) -> String {
     chapters.pgn
 }
 
-fn comment(one: &Instruction, play: Move) -> String {
-    let mut sentences = vec![format!(
-        "{}: comes up in {:.1}% of games and gains {:+.2} points; played in {}.",
-        if one.pinned { "Pinned" } else { "Know this" },
-        100.0 * one.reach,
-        100.0 * one.gain,
-        if one.games == 1 { "1 game".into() } else { format!("{} games", one.games) },
-    )];
-    sentences.extend(one.vet.iter().map(verdict));
-    let color = if one.vet.as_ref().is_some_and(|vet| vet.trap) { 'R' } else { 'G' };
-    sentences.push(format!("[%cal {color}{}]", &notation::uci(play)[..4]));
-    sentences.join(" ")
-}
-
-fn verdict(vet: &EngineCheck) -> String {
-    let mut text = match (vet.loss_cp, vet.trap) {
-        (0, _) => "The engine agrees.".into(),
-        (loss, true) => format!("A trap: it loses {loss} cp against {}.", vet.best),
-        (loss, false) => format!("It loses {loss} cp against {}.", vet.best),
-    };
-    if !vet.refutation.is_empty() {
-        let found = vet.found.map(|found| format!(", found by {:.0}% of opponents", 100.0 * found));
-        text += &format!(" Best met by {}{}.", vet.refutation, found.unwrap_or_default());
-    }
-    text
+fn comment(one: &Instruction) -> String {
+    let values = json!({
+        "one": one,
+        "gain": format!("{:+.2}", 100.0 * one.gain),
+        "is_single": one.games == 1,
+        "has_replies": one.vet.as_ref().is_some_and(|vet| vet.found.is_some()),
+        "arrow": &one.uci[..4],
+    });
+    Vec::from_iter(markup::fill(include_str!("comment.txt"), &values).split_whitespace()).join(" ")
 }

@@ -1,9 +1,9 @@
 //! What an almanac says, as JSON and as CSV.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::Chess;
+use serde_json::json;
 use tabiya_shared::{
-    almanac::{Advice, BackedUp, Estimate, Smoothing, Trial},
+    almanac::{Advice, Estimate, MoveScore, Smoothing, Trial},
     analysis::Eval,
     games::openings::Opening,
     message::Message,
@@ -11,7 +11,7 @@ use tabiya_shared::{
     side::Side,
 };
 
-use crate::{error::Result, operations::focus::FocusReport, store::Store};
+use crate::{error::Result, markup, operations::focus::FocusReport, store::Store};
 
 /// An almanac. Scores and gains are fractions, for its side.
 #[derive(Serialize, Deserialize)]
@@ -106,25 +106,6 @@ pub struct EngineCheck {
     pub found: Option<f64>,
 }
 
-/// A move with its backed-up score.
-#[derive(Serialize, Deserialize)]
-pub struct MoveScore {
-    /// The move, with castling as e1g1.
-    pub uci: String,
-    pub san: String,
-    pub games: u64,
-    /// What they scored.
-    pub average: Option<f64>,
-    /// What it scores if we take the best move at each later turn.
-    pub score: f64,
-}
-
-impl HeldOut {
-    pub(super) fn new(curve: Vec<Estimate>) -> Option<HeldOut> {
-        Some(HeldOut { whole: *curve.last()?, curve })
-    }
-}
-
 impl Instruction {
     pub(super) fn new(
         store: &Store,
@@ -146,14 +127,6 @@ impl Instruction {
             pinned,
             vet,
         })
-    }
-}
-
-impl MoveScore {
-    pub(super) fn new(position: &Chess, backed: &BackedUp) -> MoveScore {
-        let BackedUp { play, games, average, score } = *backed;
-        let (uci, san) = (notation::uci(play), notation::san(position, play));
-        MoveScore { uci, san, games, average, score }
     }
 }
 
@@ -187,20 +160,9 @@ impl Report {
 
     /// The claimed gain and the held-out one, in a line each.
     pub fn summary(&self) -> Vec<String> {
-        let points = |gain: f64| format!("{:+.1}", 100.0 * gain);
-        let claimed = format!(
-            "Claimed gain: {} points, from {:.1}% to {:.1}%{}.",
-            points(self.gain),
-            100.0 * self.unprepared,
-            100.0 * self.score,
-            if self.relative { " against equal ratings" } else { "" }
-        );
-        let held_out = self.held_out.as_ref().map(|held_out| {
-            let Estimate { gain, low, high, .. } = held_out.whole;
-            let [gain, low, high] = [gain, low, high].map(points);
-            format!("On unseen games: {gain} points (95% interval {low} to {high}).")
-        });
-        std::iter::once(claimed).chain(held_out).collect()
+        let Report { gain, unprepared, score, relative, held_out, .. } = self;
+        let values = json!({"gain": gain, "from": unprepared, "to": score, "relative": relative, "unseen": held_out});
+        markup::fill(include_str!("summary.txt"), &values).lines().map(String::from).collect()
     }
 
     /// Its side and its size, in a few words.

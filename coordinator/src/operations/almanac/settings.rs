@@ -1,5 +1,6 @@
 //! How games are turned into scores, and how many positions are looked at.
 
+use clap::{Args, FromArgMatches};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Color, Position};
@@ -23,7 +24,7 @@ const DEFAULT_POSITIONS: usize = 1_000_000;
 const MAX_POSITIONS: usize = 2_000_000;
 const MAX_SMOOTHING: f64 = 1e9;
 
-#[derive(Clone, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Count this many imaginary games into each move's score [default: by cross-validation]
@@ -48,13 +49,8 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings {
-            smoothing: None,
-            toward: Vec::new(),
-            min_games: MIN_GAMES,
-            max_positions: None,
-            relative: true,
-        }
+        let matches = Settings::augment_args(clap::Command::new("")).get_matches_from([""]);
+        Settings::from_arg_matches(&matches).expect("every flag has a default")
     }
 }
 

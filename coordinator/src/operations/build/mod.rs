@@ -26,7 +26,7 @@ pub use device_games::read_device_games;
 pub use fit::FitModel;
 pub use reach::{likeliest_gaps, walk};
 pub use recipe::{NO_FILE, Named, without_secrets};
-pub use report::Report;
+pub use report::{REPORT, Report, report_beside};
 use serde::{Deserialize, Serialize};
 pub use strategy::StrategyName;
 use tabiya_shared::{

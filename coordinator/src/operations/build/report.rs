@@ -1,9 +1,10 @@
 //! What a build says of its book, in `report.json` and on the terminal.
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, fs, path::Path};
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::json;
 use tabiya_shared::{
     analysis::{Centipawns, Eval},
     book::{self, Layout, Reduced},
@@ -24,6 +25,7 @@ use super::{
 };
 use crate::{
     error::Result,
+    markup,
     operations::{
         books::{BookName, Footprint, ReportedGap},
         focus::FocusReport,
@@ -32,6 +34,7 @@ use crate::{
     table::table,
 };
 
+pub const REPORT: &str = "report.json";
 const GAPS: usize = 20;
 /// How many traps the terminal shows.
 const TRAPS_SHOWN: usize = 3;
@@ -115,12 +118,12 @@ pub struct BookMove {
     pub loss_cp: Option<Centipawns>,
 }
 
-impl Report {
-    /// That of the book in `folder`, if it has one.
-    pub fn in_folder(folder: &std::path::Path) -> Option<Report> {
-        serde_json::from_slice(&std::fs::read(folder.join("report.json")).ok()?).ok()
-    }
+/// What `T` takes of the report beside `file`. One that cannot be read only leaves its figures out.
+pub fn report_beside<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(file.with_file_name(REPORT)).ok()?).ok()
+}
 
+impl Report {
     /// The centipawns that a book move loses, on average over those played, if any was checked.
     pub(super) fn mean_loss(&self) -> Option<f64> {
         let checked = self.moves.iter().filter_map(|one| Some((one.reach, one.loss_cp?.0)));
@@ -242,32 +245,16 @@ impl fmt::Display for Report {
         let row = |(number, stage): (u32, &Stage)| {
             [number, stage.ply, stage.positions as u32].map(|n| n.to_string())
         };
-        writeln!(
-            f,
-            "{}\n",
-            table(["stage", "ply", "positions"], (1..).zip(&self.stages).map(row))
-        )?;
-        let Report { entries, side, strategy, bytes, format, nodes, seconds, .. } = self;
-        writeln!(
-            f,
-            "{entries} entries for {side} by the {strategy} strategy: {bytes} bytes ({format})"
-        )?;
-        writeln!(f, "about {:.2} book moves a game", self.book_moves_per_game)?;
-        writeln!(f, "{nodes} nodes searched in {seconds:.1} s")?;
-        self.sentences().iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
-        let Some(outlook) = &self.outlook else { return Ok(()) };
-        writeln!(f, "\n{}", outlook.sentences().join("\n"))?;
-        match outlook.traps.len() {
-            0 => {}
-            1 => writeln!(f, "One entry relies on a mistake:")?,
-            count => writeln!(f, "{count} entries rely on a mistake. The likeliest are:")?,
-        }
-        for ReportedTrap { line, loss_cp, refutation, found, .. } in
-            outlook.traps.iter().take(TRAPS_SHOWN)
-        {
-            let (loss, found) = (loss_cp.0, 100.0 * found);
-            writeln!(f, "  {line} loses {loss} cp to {refutation}, which {found:.0}% find")?;
-        }
-        writeln!(f)
+        let traps = self.outlook.as_ref().map_or(&[][..], |outlook| &outlook.traps);
+        let values = json!({
+            "report": self,
+            "stages": table(["stage", "ply", "positions"], (1..).zip(&self.stages).map(row)),
+            "notes": self.sentences(),
+            "outlook": self.outlook.as_ref().map(Outlook::sentences),
+            "trap_count": traps.len(),
+            "is_single": traps.len() == 1,
+            "traps": &traps[..traps.len().min(TRAPS_SHOWN)],
+        });
+        f.write_str(&markup::fill(include_str!("report.txt"), &values))
     }
 }

@@ -12,8 +12,16 @@ use tabiya_shared::{
 };
 
 use super::{
-    Build, Built, constraints::Constraints, limits, outlook::Outlook, page, reach, recipe,
-    report::Report, searcher::Searcher, strategy::StrategyName, task::Task, warnings,
+    Build, Built,
+    constraints::Constraints,
+    limits,
+    outlook::Outlook,
+    page, reach, recipe,
+    report::{REPORT, Report},
+    searcher::Searcher,
+    strategy::StrategyName,
+    task::Task,
+    warnings,
 };
 use crate::{
     context::Context,
@@ -116,6 +124,6 @@ fn build_for(
     )?;
     files.insert(books::RECIPE, recipe::write(build, &report));
     files.insert("report.html", page::render(&report));
-    files.insert("report.json", pretty_json(&report) + "\n");
+    files.insert(REPORT, pretty_json(&report) + "\n");
     Ok(Built { book: reduced.book, files, report })
 }

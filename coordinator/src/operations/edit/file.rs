@@ -12,13 +12,13 @@ use tabiya_shared::{
     keys::Keys,
 };
 
-use super::records::{Origin, REPORT, Records, hash};
+use super::records::{Origin, Records, hash};
 use crate::{
     error::{Error, Result},
     files,
     operations::{
         books::{self, Folder, KEYS_NOTE, KeyHints, Opened, RECIPE, Relation, name_of},
-        build::Built,
+        build::{Built, REPORT},
         source::Unpacked,
     },
 };

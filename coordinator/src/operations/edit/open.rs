@@ -15,7 +15,7 @@ use tabiya_shared::{
 use super::{
     OpenBooks,
     file::{self, BookFile},
-    records::{Origin, REPORT, Records, Reported, hash},
+    records::{Origin, Records, hash},
     summary::Summary,
 };
 use crate::{
@@ -25,6 +25,7 @@ use crate::{
     operations::{
         Operation,
         books::{KEYS_NOTE, KeyHints, Preset, TABLE_HEADER},
+        build::{REPORT, report_beside},
         source::Unpacked,
     },
     store::{Store, located},
@@ -167,7 +168,7 @@ impl UploadBook {
         let (origin, content) =
             opened.map_err(|error| as_uploaded(error, &path, &name))?.origin()?;
 
-        let origin = Origin { name, path: None, report: Reported::beside(&path), ..origin };
+        let origin = Origin { name, path: None, report: report_beside(&path), ..origin };
         // A book that has been worked on is never handed out for a fresh one.
         for copy in 0.. {
             let mut id = hash(&[origin.name.as_bytes(), b"/", &content].concat());

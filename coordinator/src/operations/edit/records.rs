@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -24,8 +23,6 @@ use crate::{
     operations::books::{self, BookName},
     store::{self, BookEdits, Store, Table},
 };
-
-pub const REPORT: &str = "report.json";
 
 /// The file that a book was opened from. Only opening writes it, and only editing writes a
 /// [`Head`], so the two need no common lock.
@@ -71,13 +68,6 @@ pub struct Reported {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Forecast {
     pub elo: f64,
-}
-
-impl Reported {
-    /// A report that cannot be read only leaves its figures out.
-    pub fn beside(book: &Path) -> Option<Reported> {
-        serde_json::from_slice(&fs::read(book.with_file_name(REPORT)).ok()?).ok()
-    }
 }
 
 /// Where a book stands in its log.

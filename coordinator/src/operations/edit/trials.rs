@@ -15,6 +15,7 @@ use crate::{
     error::Result,
     operations::{
         Operation,
+        build::report_beside,
         matches::{Match, NamedBook, Played},
     },
 };
@@ -77,7 +78,7 @@ impl Worth {
         let Trials { settings: stored, played } = books.records.trials.get(id)?.unwrap_or_default();
         books.with(id, |draft| {
             let origin = &draft.origin;
-            let built = origin.report.clone().or_else(|| Reported::beside(origin.path.as_deref()?));
+            let built = origin.report.clone().or_else(|| report_beside(origin.path.as_deref()?));
             let rows = || hash(&Snapshot::of(draft).device_book().to_bytes());
             Ok(Worth {
                 // The report in the folder may be another book's.
