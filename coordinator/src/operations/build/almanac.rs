@@ -33,10 +33,6 @@ impl Strategy for Settings {
         None
     }
 
-    fn bounds_lines(&self) -> bool {
-        false
-    }
-
     fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         let Task { build, given, .. } = task;
         let games = |position: &Chess| {

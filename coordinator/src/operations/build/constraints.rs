@@ -123,17 +123,13 @@ impl Constraints {
     }
 }
 
-fn last(line: &Line) -> Option<(PositionId, Move)> {
-    line.steps().last().map(|(position, play)| (PositionId::of(&position), play))
-}
-
 impl Merge {
     fn has(&self, (id, play): (PositionId, Move)) -> bool {
         self.moves.get(&id).is_some_and(|moves| moves.contains(&play))
     }
 
     fn ban(&mut self, line: &Line) {
-        if last(line).is_some_and(|step| !self.has(step) && self.banned.insert(step)) {
+        if line.last_move().is_some_and(|step| !self.has(step) && self.banned.insert(step)) {
             self.bans.push(line.clone());
         }
     }
@@ -149,7 +145,7 @@ impl Merge {
     }
 
     fn pin(&mut self, line: &Line) {
-        if let Some(step) = last(line).filter(|&step| self.admit(step)) {
+        if let Some(step) = line.last_move().filter(|&step| self.admit(step)) {
             self.pinned.insert(step.0);
             self.pins.push(line.clone());
         }
@@ -174,7 +170,6 @@ impl Merge {
         let steps: Vec<(Chess, Move)> = line.steps().collect();
         let step = |at: usize| (PositionId::of(&steps[at].0), steps[at].1);
         let end = steps.len() - 1;
-        let head = |at: usize| Line { start: line.start.clone(), moves: line.moves[..at].to_vec() };
         let root = (0..=end).rfind(|&at| roots.contains(&step(at).0));
         let way: Vec<usize> = (root.unwrap_or(0)..end)
             .filter(|at| at % 2 == end % 2 && !self.has(step(*at)))
@@ -182,18 +177,16 @@ impl Merge {
         let barred =
             |&at: &usize| self.pinned.contains(&step(at).0) || self.banned.contains(&step(at));
         if root.is_none() || way.iter().any(barred) {
-            steps[end]
-                .0
-                .legal_moves()
-                .into_iter()
-                .for_each(|rival| self.ban(&head(end).then(rival)));
+            for rival in steps[end].0.legal_moves() {
+                self.ban(&line.prefix(end).then(rival));
+            }
             return false;
         }
         for at in way {
             self.moves.entry(step(at).0).or_default().push(steps[at].1);
-            self.entries.push(Entry::new(head(at), steps[at].1, 1));
+            self.entries.push(Entry::new(line.prefix(at), steps[at].1, 1));
         }
-        self.entries.push(Entry::new(head(end), steps[end].1, 1));
+        self.entries.push(Entry::new(line.prefix(end), steps[end].1, 1));
         true
     }
 }

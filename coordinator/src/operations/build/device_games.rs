@@ -41,8 +41,7 @@ fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGa
     };
     let mut games = Vec::new();
     for &color in side.colors() {
-        let side = color.fold_wb(Side::White, Side::Black);
-        let player = name.clone().map(|name| Player { name, side });
+        let player = name.clone().map(|name| Player { name, side: color.into() });
         let rows = read_rows(
             pgn,
             Selection { plies: DEVICE_GAME_PLIES, player, bots: true },

@@ -61,10 +61,6 @@ impl Strategy for Staged {
         (!self.stages.is_empty()).then(|| message!("stages-unused"))
     }
 
-    fn bounds_lines(&self) -> bool {
-        false
-    }
-
     fn limiting_cause(&self) -> Message {
         message!("stages-ran-out")
     }

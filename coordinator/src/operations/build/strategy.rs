@@ -23,10 +23,7 @@ pub enum StrategyName {
 
 impl StrategyName {
     pub(super) fn needs_games(self) -> bool {
-        match self {
-            StrategyName::Hybrid | StrategyName::Almanac => true,
-            StrategyName::Engine | StrategyName::Staged => false,
-        }
+        matches!(self, StrategyName::Hybrid | StrategyName::Almanac)
     }
 }
 

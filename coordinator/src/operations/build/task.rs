@@ -22,7 +22,9 @@ pub(super) trait Strategy {
     fn unused_settings(&self) -> Option<Message>;
 
     /// Whether it keeps to a build's `line_threshold`.
-    fn bounds_lines(&self) -> bool;
+    fn bounds_lines(&self) -> bool {
+        false
+    }
 
     fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft>;
 

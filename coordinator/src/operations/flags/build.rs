@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use base64::{Engine, prelude::BASE64_STANDARD as BASE64};
-use tabiya_shared::{analysis::Effort, book::Limit};
+use tabiya_shared::{analysis::Effort, book::Limit, keys::Keys};
 use tabiya_worker::{devices::Program, uci::EngineArgs};
 
 use super::{FilterArgs, FocusArgs, KeyArgs, Predictor, PreferenceArgs};
@@ -90,11 +90,12 @@ pub struct BuildArgs {
 }
 
 impl BuildArgs {
-    /// The build for `device`, without what is in files.
-    pub fn settings(&self, device: Option<NamedEngine>) -> Result<Build> {
+    /// The build for `device` and `keys`, without what is in files.
+    pub fn settings(&self, device: Option<NamedEngine>, keys: Keys) -> Result<Build> {
         let mut build = Build {
             filter: self.filter.filter()?,
             effort: self.effort.effort(),
+            keys,
             ..self.build.clone()
         };
         build.optimised.device = device;
@@ -117,11 +118,10 @@ impl BuildArgs {
             focus: self.focus.focus()?,
             preferences: self.preferences.preferences()?,
             edits: EditChoice::new(&self.edits, out.unwrap_or(Path::new(""))),
-            keys: self.keys.keys_for(out)?,
+
             named: self.named(program, engine),
-            ..self.settings(device)?
+            ..self.settings(device, self.keys.keys_for(out)?)?
         };
-        build.limit = self.limit(&build)?;
         if !build.staged.stages.is_empty() {
             build.strategy.get_or_insert(StrategyName::Staged);
         }

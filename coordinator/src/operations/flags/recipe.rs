@@ -10,7 +10,7 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use clap::{CommandFactory, Parser};
 use croner::Cron;
-use tabiya_shared::message::Message;
+use tabiya_shared::{keys::Keys, message::Message};
 use tabiya_worker::{
     devices::Program,
     settings,
@@ -156,7 +156,7 @@ impl RecipeKeys {
 
     /// Its build, without what is in files.
     pub fn settings(&self) -> Result<Build> {
-        self.build.settings(self.device().map(|(_, device)| device))
+        self.build.settings(self.device().map(|(_, device)| device), Keys::computed())
     }
 
     /// Its build, with its files as they are now.

@@ -16,7 +16,7 @@ use tabiya_shared::{
     message,
     message::Message,
     people::{OpponentModel, Policy},
-    position::PositionId,
+    position::{PositionId, after},
 };
 
 use self::decision::Decision;
@@ -180,8 +180,7 @@ impl<'a> Grower<'a> {
                     moves.into_iter().map(|(m, weight)| (m, f64::from(weight) / total)).collect()
                 };
                 for (play, share) in moves {
-                    let mut position = flow.position.clone();
-                    position.play_unchecked(play);
+                    let position = after(&flow.position, play);
                     let place = *places.entry(PositionId::of(&position)).or_insert_with(|| {
                         next.push(Flow { position, reach: 0.0, lowest: None });
                         next.len() - 1
