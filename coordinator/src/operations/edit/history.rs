@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tabiya_shared::side::Side;
 
-use super::{OpenBooks, draft::Draft, summary::Summary};
+use super::{OpenBooks, summary::Summary};
 use crate::{context::Context, error::Result, operations::Operation};
 
 /// A book, and the revision of it that the client has seen.
@@ -14,37 +14,22 @@ pub struct Seen {
     revision: Option<u64>,
 }
 
-impl Seen {
-    fn step(self, context: &Context, step: fn(&mut Draft) -> Result<()>) -> Result<Summary> {
-        OpenBooks::of(&context.store)?.with(&self.book, |draft| {
-            draft.expect(self.revision)?;
-            step(draft).map(|()| Summary::of(draft))
+/// Takes the last edit back, or going `FORWARD`, makes again the one that was last taken back.
+#[derive(Serialize, Deserialize)]
+pub struct Travel<const FORWARD: bool>(pub Seen);
+pub type UndoEdit = Travel<false>;
+pub type RedoEdit = Travel<true>;
+
+impl<const FORWARD: bool> Operation for Travel<FORWARD> {
+    const NAME: &'static str = if FORWARD { "books-redo" } else { "books-undo" };
+    type Output = Summary;
+
+    fn run(self, context: &Context) -> Result<Summary> {
+        OpenBooks::of(&context.store)?.with(&self.0.book, |draft| {
+            draft.expect(self.0.revision)?;
+            let moved = if FORWARD { draft.redo() } else { draft.undo() };
+            moved.map(|()| Summary::of(draft))
         })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct UndoEdit(pub Seen);
-
-impl Operation for UndoEdit {
-    const NAME: &'static str = "books-undo";
-    type Output = Summary;
-
-    fn run(self, context: &Context) -> Result<Summary> {
-        self.0.step(context, Draft::undo)
-    }
-}
-
-/// Makes again the edit that was last taken back.
-#[derive(Serialize, Deserialize)]
-pub struct RedoEdit(pub Seen);
-
-impl Operation for RedoEdit {
-    const NAME: &'static str = "books-redo";
-    type Output = Summary;
-
-    fn run(self, context: &Context) -> Result<Summary> {
-        self.0.step(context, Draft::redo)
     }
 }
 

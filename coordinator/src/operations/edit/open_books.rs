@@ -12,7 +12,7 @@ use super::{
     draft::Draft,
     file::{self, Stamp},
     output::Snapshot,
-    records::{Records, Trials},
+    records::Records,
 };
 use crate::{
     error::{Kind, Result},
@@ -97,17 +97,6 @@ impl OpenBooks {
             *slot = Some((draft, stamp));
         }
         outcome
-    }
-
-    /// Changes what is kept of a book's builds and matches, unless it has been closed meanwhile.
-    pub(super) fn note_trial(&self, id: &str, change: impl FnOnce(&mut Trials)) -> Result<()> {
-        let noted = self.with(id, |draft| {
-            let mut trials = self.records.trials.get(id)?.unwrap_or_default();
-            change(&mut trials);
-            self.records.trials.put(id, &trials)?;
-            draft.store_head()
-        });
-        noted.or_else(|error| if error.kind == Kind::NotFound { Ok(()) } else { Err(error) })
     }
 
     pub(super) fn close(&self, id: &str) -> Result<()> {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     context::Context,
-    error::Result,
+    error::{Kind, Result},
     operations::{
         Operation,
         build::report_beside,
@@ -53,8 +53,14 @@ impl Operation for MatchBook {
         let book = books.with_snapshot(id, &context.progress, |all| Ok(all.device_book()))?;
         let (rows, request) = (hash(&book.to_bytes()), self.with(name, book)?);
         let played = Match { side: request.side.or(Some(side)), ..request }.run(context)?;
-        books.note_trial(id, |trials| trials.played = Some((rows, json!(played.report))))?;
-        Ok(played)
+        let noted = books.with(id, |draft| {
+            let old = books.records.trials.get(id)?.unwrap_or_default();
+            let played = Some((rows, json!(played.report)));
+            books.records.trials.put(id, &Trials { played, ..old })?;
+            draft.store_head()
+        });
+        // The book may have been closed meanwhile.
+        noted.err().filter(|error| error.kind != Kind::NotFound).map_or(Ok(played), Err)
     }
 }
 
