@@ -1,5 +1,5 @@
 //! Chooses the best instructions for a budget on a graph of chances and choices. It knows no
-//! chess, so the almanac and the book optimiser share it.
+//! chess.
 //!
 //! On a tree the answer is exact. Elsewhere it is the best of several exact answers on spanning
 //! trees, and every value reported is that of the whole graph. The arithmetic is sums, products
