@@ -106,8 +106,8 @@ impl<'a> Pipeline<'a> {
                 prices.adjust(graph, (!is_growing).then_some(budget), schedule.uncertainty_left());
             }
             graph.revalue_all();
-        }
-        values::update(graph, prices, expander.min_reach);
+}
+values::update(graph, prices, expander.min_reach);
         self.draft = Draft::new(graph, budget);
         let mut by_due = BTreeMap::<_, Vec<_>>::new();
         for question in schedule.questions(graph, &self.draft, expander.min_reach) {
