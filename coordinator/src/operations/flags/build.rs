@@ -118,7 +118,6 @@ impl BuildArgs {
             focus: self.focus.focus()?,
             preferences: self.preferences.preferences()?,
             edits: EditChoice::new(&self.edits, out.unwrap_or(Path::new(""))),
-
             named: self.named(program, engine),
             ..self.settings(device, self.keys.keys_for(out)?)?
         };
