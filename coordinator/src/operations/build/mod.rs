@@ -24,9 +24,9 @@ mod warnings;
 use clap::{Args, FromArgMatches, builder::TypedValueParser, value_parser};
 pub use device_games::read_device_games;
 pub use fit::FitModel;
-pub use reach::likeliest_gaps;
+pub use reach::{likeliest_gaps, walk};
 pub use recipe::{NO_FILE, Named, without_secrets};
-pub use report::Report;
+pub use report::{REPORT, Report, report_beside};
 use serde::{Deserialize, Serialize};
 pub use strategy::StrategyName;
 use tabiya_shared::{
@@ -114,7 +114,6 @@ pub struct Build {
     pub staged: staged::Staged,
     #[command(flatten, next_help_heading = "Almanac strategy")]
     pub almanac: super::almanac::Settings,
-
     /// The games to build for; with none, those in the store.
     #[arg(skip)]
     pub games: Vec<Source>,

@@ -22,7 +22,9 @@ pub(super) trait Strategy {
     fn unused_settings(&self) -> Option<Message>;
 
     /// Whether it keeps to a build's `line_threshold`.
-    fn bounds_lines(&self) -> bool;
+    fn bounds_lines(&self) -> bool {
+        false
+    }
 
     fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft>;
 
@@ -43,7 +45,6 @@ pub(super) trait Strategy {
 
 pub(super) struct Task<'a> {
     pub build: &'a Build,
-
     pub given: &'a Constraints,
     pub opponent: OpponentModel<'a>,
     /// The stored games behind `opponent`, before any filter.

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -24,8 +23,6 @@ use crate::{
     operations::books::{self, BookName},
     store::{self, BookEdits, Store, Table},
 };
-
-pub const REPORT: &str = "report.json";
 
 /// The file that a book was opened from. Only opening writes it, and only editing writes a
 /// [`Head`], so the two need no common lock.
@@ -73,13 +70,6 @@ pub struct Forecast {
     pub elo: f64,
 }
 
-impl Reported {
-    /// A report that cannot be read only leaves its figures out.
-    pub fn beside(book: &Path) -> Option<Reported> {
-        serde_json::from_slice(&fs::read(book.with_file_name(REPORT)).ok()?).ok()
-    }
-}
-
 /// Where a book stands in its log.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -96,7 +86,6 @@ pub struct Head {
     pub generation: u64,
     /// The side that the user has said the book plays.
     pub side: Option<Side>,
-
     pub saved: Option<Saved>,
     /// The hash of each file that the editor wrote, which it may replace with no backup.
     pub written: BTreeMap<String, String>,
@@ -156,7 +145,6 @@ pub enum Step {
     Lift(Line),
     /// The marks of its position also remove the entries that they leave unreachable.
     Prune(Line),
-
     // Steps on the rows of one file.
     Add {
         line: Line,
@@ -169,7 +157,6 @@ pub enum Step {
         copy: usize,
     },
     RemoveLine(LineRow),
-
     // A log of version 1 has these, which tell only builds, beside the steps on rows.
     Pin(Line),
     Ban(Line),

@@ -12,9 +12,10 @@ use super::{
 };
 use crate::{
     context::Context,
-    error::Result,
+    error::{Kind, Result},
     operations::{
         Operation,
+        build::report_beside,
         matches::{Match, NamedBook, Played},
     },
 };
@@ -52,8 +53,14 @@ impl Operation for MatchBook {
         let book = books.with_snapshot(id, &context.progress, |all| Ok(all.device_book()))?;
         let (rows, request) = (hash(&book.to_bytes()), self.with(name, book)?);
         let played = Match { side: request.side.or(Some(side)), ..request }.run(context)?;
-        books.note_trial(id, |trials| trials.played = Some((rows, json!(played.report))))?;
-        Ok(played)
+        let noted = books.with(id, |draft| {
+            let old = books.records.trials.get(id)?.unwrap_or_default();
+            let played = Some((rows, json!(played.report)));
+            books.records.trials.put(id, &Trials { played, ..old })?;
+            draft.store_head()
+        });
+        // The book may have been closed meanwhile.
+        noted.err().filter(|error| error.kind != Kind::NotFound).map_or(Ok(played), Err)
     }
 }
 
@@ -77,7 +84,7 @@ impl Worth {
         let Trials { settings: stored, played } = books.records.trials.get(id)?.unwrap_or_default();
         books.with(id, |draft| {
             let origin = &draft.origin;
-            let built = origin.report.clone().or_else(|| Reported::beside(origin.path.as_deref()?));
+            let built = origin.report.clone().or_else(|| report_beside(origin.path.as_deref()?));
             let rows = || hash(&Snapshot::of(draft).device_book().to_bytes());
             Ok(Worth {
                 // The report in the folder may be another book's.

@@ -10,7 +10,7 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use clap::{CommandFactory, Parser};
 use croner::Cron;
-use tabiya_shared::message::Message;
+use tabiya_shared::{keys::Keys, message::Message};
 use tabiya_worker::{
     devices::Program,
     settings,
@@ -27,7 +27,7 @@ use crate::{
         books,
         build::{Build, NO_FILE},
         matches::NamedEngine,
-        releases::{Gate, Rebuild, RecipeVersion, check_name},
+        releases::{self, Gate, Rebuild, check_name},
         source,
     },
     store::Store,
@@ -72,7 +72,6 @@ pub struct RecipeKeys {
     rounds: u32,
     #[arg(long, requires = "device")]
     for_device: bool,
-
     #[command(flatten)]
     players: PlayerArgs,
     #[command(flatten)]
@@ -157,7 +156,7 @@ impl RecipeKeys {
 
     /// Its build, without what is in files.
     pub fn settings(&self) -> Result<Build> {
-        self.build.settings(self.device().map(|(_, device)| device))
+        self.build.settings(self.device().map(|(_, device)| device), Keys::computed())
     }
 
     /// Its build, with its files as they are now.
@@ -259,16 +258,9 @@ impl Recipe {
         self.keys.device.iter().flat_map(|device| self.keys.players.programs(device)).collect()
     }
 
-    /// Tells the store that this is the recipe now, so that no rebuild from an earlier one becomes
-    /// current. `request` is the recipe's own, if its files can be read.
+    /// Tells the store that this is the recipe now. `request` is its own, if its files can be read.
     pub fn adopt(&self, store: &Store, request: Option<&Rebuild>) -> Result<()> {
-        RecipeVersion::new(
-            request
-                .and_then(|request| request.edition.clone())
-                .unwrap_or(self.keys.edition.clone()),
-            request,
-        )?
-        .adopt(store, &self.name)
+        releases::adopt(store, &self.name, &self.keys.edition, request)
     }
 }
 
