@@ -1,10 +1,11 @@
-//! What verifying a book can find, and how each thing is said.
+//! What verifying a book can find.
+
+use std::{fmt, sync::Arc};
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::StoredKey;
-use crate::{error_enum, keys::DeviceKey, message, message::Message};
+use crate::{message, message::Message};
 
 /// What kind of thing was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,31 +41,13 @@ pub enum FindingKind {
     Alternatives,
 }
 
-error_enum! {
-    #[derive(Clone, Debug)]
-    pub(super) enum Problem {
-        Empty = "verify-empty",
-        Size { size: u64, rows: usize } = "verify-size",
-        Alternatives { count: usize } = "verify-alternatives",
-        Unsorted = "verify-unsorted",
-        Duplicate { number: usize } = "verify-duplicate",
-        Collision { number: usize, other: String, key: StoredKey } = "verify-collision",
-        Illegal = "verify-illegal",
-        IllegalOrCollision = "verify-illegal-or-collision",
-        Key { key: StoredKey, right: StoredKey } = "verify-key",
-        Spelling { word: String } = "verify-spelling",
-        Unreachable = "verify-unreachable",
-        SharedKey { line: String } = "verify-shared-key",
-        NeverPlayed = "verify-never-played",
-        IllegalLine { cause: Message } = "verify-line-illegal",
-        Orphan { key: DeviceKey } = "verify-orphan",
-        LineCollision { key: DeviceKey } = "verify-line-collision",
-        LineKey { key: DeviceKey, right: DeviceKey } = "verify-line-key",
-    }
-}
+/// Says what is wrong.
+pub(super) trait Problem: Fn() -> Message + Send + Sync + 'static {}
+
+impl<F: Fn() -> Message + Send + Sync + 'static> Problem for F {}
 
 /// One thing that is wrong. A book may have millions, so its message is made only on request.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Finding {
     /// Its kind.
     pub kind: FindingKind,
@@ -74,41 +57,28 @@ pub struct Finding {
     pub line: Option<usize>,
     /// That entry or line, as users read it.
     pub(super) label: String,
-    pub(super) problem: Problem,
+    pub(super) problem: Arc<dyn Problem>,
 }
 
 impl Finding {
-    pub(super) fn new(problem: Problem) -> Finding {
-        let kind = match problem {
-            Problem::Empty => FindingKind::Empty,
-            Problem::Size { .. } => FindingKind::WrongSize,
-            Problem::Alternatives { .. } => FindingKind::Alternatives,
-            Problem::Unsorted => FindingKind::Unsorted,
-            Problem::Duplicate { .. } => FindingKind::Duplicate,
-            Problem::Collision { .. } | Problem::LineCollision { .. } => FindingKind::Collision,
-            Problem::Illegal | Problem::IllegalOrCollision => FindingKind::IllegalMove,
-            Problem::Key { .. } | Problem::LineKey { .. } => FindingKind::WrongKey,
-            Problem::Spelling { .. } => FindingKind::WrongSpelling,
-            Problem::Unreachable => FindingKind::Unreachable,
-            Problem::SharedKey { .. } => FindingKind::SharedKey,
-            Problem::NeverPlayed => FindingKind::NeverPlayed,
-            Problem::IllegalLine { .. } => FindingKind::IllegalLine,
-            Problem::Orphan { .. } => FindingKind::OrphanLine,
-        };
-        Finding { kind, entry: None, line: None, label: String::new(), problem }
+    pub(super) fn new(kind: FindingKind, problem: impl Problem) -> Finding {
+        Finding { kind, entry: None, line: None, label: String::new(), problem: Arc::new(problem) }
     }
 
     /// For the user.
     pub fn message(&self) -> Message {
-        let Finding { label, problem, .. } = self;
-        let Some(number) = self.entry.or(self.line).map(|index| index + 1) else {
-            return problem.to_argument();
-        };
-        if self.entry.is_some() {
-            message!("verify-entry", number, label, problem)
-        } else {
-            message!("verify-line", number, label, problem)
+        let (label, problem) = (&self.label, (self.problem)());
+        match (self.entry, self.line) {
+            (Some(index), _) => message!("verify-entry", number = index + 1, label, problem),
+            (None, Some(index)) => message!("verify-line", number = index + 1, label, problem),
+            (None, None) => problem,
         }
+    }
+}
+
+impl fmt::Debug for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.kind, self.message())
     }
 }
 

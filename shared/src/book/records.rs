@@ -4,7 +4,7 @@ use std::{cmp::Reverse, hash::Hash};
 
 use rustc_hash::FxHashMap;
 
-use super::{Book, Entry, StoredKey, Written};
+use super::{Book, BookError, Entry, StoredKey, Written};
 use crate::{
     keys::{DeviceKey, Keys, PolyglotKey},
     packed_move::PackedMove,
@@ -37,10 +37,13 @@ pub(super) struct Records<K> {
 }
 
 impl<K> Records<K> {
-    /// The file whose `bytes` hold these rows.
-    pub(super) fn written(&self, bytes: impl Into<Vec<u8>>) -> Written {
+    /// The file that `encode` makes of these rows.
+    pub(super) fn write<B: Into<Vec<u8>>>(
+        &self,
+        encode: impl Fn(&Self) -> Result<B, BookError>,
+    ) -> Result<Written, BookError> {
         let Records { unplaced, collided, .. } = *self;
-        Written { bytes: bytes.into(), entries: self.rows.len(), unplaced, collided }
+        Ok(Written { bytes: encode(self)?.into(), entries: self.rows.len(), unplaced, collided })
     }
 }
 

@@ -29,6 +29,8 @@ struct Search<'a> {
     wanted: FxHashSet<usize>,
     /// Lines into the book whose surroundings have not been searched.
     fresh: Vec<Line>,
+    /// Lines to wanted positions that the book has not been played from.
+    found: Vec<Line>,
 }
 
 impl Book {
@@ -43,26 +45,26 @@ impl Book {
             return;
         }
         let lookup = Lookup::new(self, keys);
-        let mut firsts = FxHashMap::default();
+        let (mut firsts, claims) = (FxHashMap::default(), FxHashMap::default());
         let mut wanted = FxHashSet::default();
         for (index, entry) in self.entries.iter().enumerate() {
             let first = *firsts.entry(entry.key).or_insert(index);
             wanted.extend(entry.line.is_none().then_some(first));
         }
-        let mut search =
-            Search { lookup: &lookup, claims: FxHashMap::default(), wanted, fresh: vec![] };
+        let mut search = Search { lookup: &lookup, claims, wanted, fresh: vec![], found: vec![] };
 
         let mut traversal = Traversal::default();
         let Roots { starts, device_moves } = self.roots.clone();
         // Entries behind a device's move have their positions even if an edit has cut them off.
         traversal.run(&Roots::at([starts, device_moves].concat()), |visit| search.claim(visit));
         let reach = if self.entries.len() <= SMALL_BOOK { 2 } else { 1 };
-        let mut found = Vec::new();
-        search.around(&Line::default(), GAP_AT_START, &mut found);
-        while !(found.is_empty() && search.fresh.is_empty()) {
-            traversal.run(&Roots::at(std::mem::take(&mut found)), |visit| search.claim(visit));
+
+        search.around(&Line::default(), GAP_AT_START);
+        while !(search.found.is_empty() && search.fresh.is_empty()) {
+            traversal
+                .run(&Roots::at(std::mem::take(&mut search.found)), |visit| search.claim(visit));
             for line in std::mem::take(&mut search.fresh) {
-                search.around(&line, reach, &mut found);
+                search.around(&line, reach);
             }
         }
 
@@ -99,33 +101,26 @@ impl Search<'_> {
         moves
     }
 
-    /// Adds to `found` the wanted positions within `plies` of the end of `line`.
-    fn around(&mut self, line: &Line, plies: usize, found: &mut Vec<Line>) {
+    /// Finds the wanted positions within `plies` of the end of `line`.
+    fn around(&mut self, line: &Line, plies: usize) {
         if !self.wanted.is_empty() {
-            self.descend(line, &line.end(), &mut Vec::new(), plies, found);
+            self.descend(line, &line.end(), &mut Vec::new(), plies);
         }
     }
 
-    fn descend(
-        &mut self,
-        before: &Line,
-        position: &Chess,
-        last: &mut Vec<Move>,
-        plies: usize,
-        found: &mut Vec<Line>,
-    ) {
+    fn descend(&mut self, before: &Line, position: &Chess, last: &mut Vec<Move>, plies: usize) {
         let mut hits = self.lookup.hits(position).peekable();
         if let Some(first) = hits.peek().map(|hit| hit.entry)
             && self.wanted.contains(&first)
             && hits.any(|hit| hit.code.to_move(position).is_some())
         {
             self.wanted.remove(&first);
-            found.push(Visit { position, before, last }.line());
+            self.found.push(Visit { position, before, last }.line());
         }
         if last.len() < plies {
             for m in position.legal_moves() {
                 last.push(m);
-                self.descend(before, &after(position, m), last, plies, found);
+                self.descend(before, &after(position, m), last, plies);
                 last.pop();
             }
         }

@@ -6,14 +6,10 @@ use shakmaty::{Chess, Position};
 
 use super::{
     Book, Document, Entry, Format, Lookup, Session, StoredKey,
-    finding::{
-        Finding,
-        FindingKind::{Alternatives, NeverPlayed, SharedKey},
-        Problem,
-    },
+    finding::{Finding, FindingKind::*, Problem},
     label, reachable,
 };
-use crate::{keys::Keys, notation, text::excerpt};
+use crate::{keys::Keys, message, notation, text::excerpt};
 
 /// The outcome of [`Document::verify`].
 #[derive(Clone, Debug, Default, Serialize)]
@@ -27,7 +23,7 @@ pub struct Verification {
 }
 
 fn alternatives(count: usize) -> Option<Finding> {
-    (count > 0).then(|| Finding::new(Problem::Alternatives { count }))
+    (count > 0).then(|| Finding::new(Alternatives, move || message!("verify-alternatives", count)))
 }
 
 impl Book {
@@ -65,23 +61,24 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    fn report(&mut self, index: usize, problem: Problem) {
+    fn report(&mut self, index: usize, kind: super::FindingKind, problem: impl Problem) {
         let label = self.entries[index].to_string();
-        self.findings.push(Finding { entry: Some(index), label, ..Finding::new(problem) });
+        self.findings.push(Finding { entry: Some(index), label, ..Finding::new(kind, problem) });
     }
 
     fn check_file(&mut self, document: &Document) {
         let rows = self.entries.len();
         if rows == 0 {
-            self.findings.push(Finding::new(Problem::Empty));
+            self.findings.push(Finding::new(Empty, || message!("verify-empty")));
         }
         if let Some(size) = document.declared_size.filter(|&size| size != rows as u64) {
-            self.findings.push(Finding::new(Problem::Size { size, rows }));
+            self.findings
+                .push(Finding::new(WrongSize, move || message!("verify-size", size, rows)));
         }
         // A session is sorted when it is exported, so its own order does not matter.
         for index in (1..rows).filter(|_| !document.format.has_positions()) {
             if self.entries[index].key < self.entries[index - 1].key {
-                self.report(index, Problem::Unsorted);
+                self.report(index, Unsorted, || message!("verify-unsorted"));
             }
         }
     }
@@ -98,7 +95,8 @@ impl Verifier<'_> {
                 if own.is_none_or(|own| is_alike(own, visit.position)) {
                     entries.push((hit.entry, m.filter(|_| hit.weight > 0)));
                 } else if m.is_some() && shared.insert(hit.entry) {
-                    self.report(hit.entry, Problem::SharedKey { line: label(&visit.line()) });
+                    let line = label(&visit.line());
+                    self.report(hit.entry, SharedKey, move || message!("verify-shared-key", line));
                 }
             }
             entries
@@ -121,33 +119,34 @@ impl Verifier<'_> {
             if let Some(key) = entry.key {
                 let number = *rows.entry((key, entry.code)).or_insert(index) + 1;
                 if number != index + 1 {
-                    self.report(index, Problem::Duplicate { number });
+                    self.report(index, Duplicate, move || message!("verify-duplicate", number));
                 }
             }
             if let (Some(key), Some(position)) = (entry.key, position) {
                 let (first, owner) = *owners.entry(key).or_insert((index, position));
                 if owner != position {
-                    let other = self.entries[first].to_string();
-                    self.report(index, Problem::Collision { number: first + 1, other, key });
+                    let (number, other) = (first + 1, self.entries[first].to_string());
+                    let problem = move || message!("verify-collision", number, other, key);
+                    self.report(index, Collision, problem);
                 }
                 let right = key.alike(position, self.keys);
                 is_keyed_wrongly = right != key;
                 if is_keyed_wrongly {
-                    self.report(index, Problem::Key { key, right });
+                    self.report(index, WrongKey, move || message!("verify-key", key, right));
                 }
             }
             if position.as_ref().is_some_and(|position| entry.code.to_move(position).is_none()) {
                 let is_shared = entry.key.is_some_and(|key| counts[&key] > 1);
-                self.report(
-                    index,
-                    if is_shared { Problem::IllegalOrCollision } else { Problem::Illegal },
-                );
+                self.report(index, IllegalMove, move || match is_shared {
+                    true => message!("verify-illegal-or-collision"),
+                    false => message!("verify-illegal"),
+                });
             }
             if !reached.contains(&index) && !is_keyed_wrongly {
-                self.report(index, Problem::Unreachable);
+                self.report(index, Unreachable, || message!("verify-unreachable"));
             }
             if entry.weight == 0 {
-                self.report(index, Problem::NeverPlayed);
+                self.report(index, NeverPlayed, || message!("verify-never-played"));
             }
         }
     }
@@ -164,20 +163,29 @@ impl Verifier<'_> {
                     && **word != row.3.to_uci().to_string()
             };
             if let Some(word) = [&row.1, &row.2].into_iter().find(is_wrong) {
-                self.report(index, Problem::Spelling { word: excerpt(word.as_bytes()) });
+                let word = excerpt(word.as_bytes());
+                self.report(index, WrongSpelling, move || message!("verify-spelling", word));
             }
         }
         for (index, row) in session.lines.iter().enumerate() {
             let key = row.2;
-            let problem = match (row.line().map(|line| line.end()), known.get(&key)) {
-                (Err(cause), _) => Problem::IllegalLine { cause: cause.into() },
-                (Ok(_), None) => Problem::Orphan { key },
+            let finding = match (row.line().map(|line| line.end()), known.get(&key)) {
+                (Err(cause), _) => {
+                    Finding::new(IllegalLine, move || message!("verify-line-illegal", cause))
+                }
+                (Ok(_), None) => Finding::new(OrphanLine, move || message!("verify-orphan", key)),
                 (Ok(end), Some(own)) if own.iter().any(|own| is_alike(own, &end)) => continue,
-                (Ok(end), Some(_)) if self.keys.key(&end) == key => Problem::LineCollision { key },
-                (Ok(end), Some(_)) => Problem::LineKey { key, right: self.keys.key(&end) },
+                (Ok(end), Some(_)) => match self.keys.key(&end) {
+                    right if right == key => {
+                        Finding::new(Collision, move || message!("verify-line-collision", key))
+                    }
+                    right => {
+                        Finding::new(WrongKey, move || message!("verify-line-key", key, right))
+                    }
+                },
             };
             let label = excerpt(row.0.as_bytes());
-            self.findings.push(Finding { line: Some(index), label, ..Finding::new(problem) });
+            self.findings.push(Finding { line: Some(index), label, ..finding });
         }
     }
 }

@@ -48,7 +48,11 @@ impl Evidence {
             return Err(NoScheme::NoEvidence);
         }
         let values = table.as_ref().unwrap_or_else(|| Table::polyglot());
-        let samples: Vec<Sample> = self.keys.iter().map(|row| Sample::new(values, row)).collect();
+        let sample = |(position, key): &(Chess, DeviceKey)| Sample {
+            rest: layouts().map(|scheme| key.0 ^ scheme.pieces(values, position.board())),
+            state: State::of(position),
+        };
+        let samples: Vec<Sample> = self.keys.iter().map(sample).collect();
         let score = |scheme: &Scheme, step: usize| {
             let fits = |s: &&Sample| scheme.rest(values, &s.state) == s.rest[scheme.layout()];
             samples.iter().step_by(step).filter(fits).count()
@@ -79,23 +83,12 @@ impl Evidence {
     }
 }
 
-impl Sample {
-    fn new(table: &Table, (position, key): &(Chess, DeviceKey)) -> Sample {
-        let mut rest = [0; 4];
-        for scheme in layouts() {
-            rest[scheme.layout()] = key.0 ^ scheme.pieces(table, position.board());
-        }
-        Sample { rest, state: State::of(position) }
-    }
-}
-
-fn layouts() -> impl Iterator<Item = Scheme> {
-    Player::ALL.iter().flat_map(|&first_color| {
-        FirstSquare::ALL.iter().map(move |&first_square| Scheme {
-            first_color,
-            first_square,
-            ..Scheme::default()
-        })
+/// A scheme for each [`Scheme::layout`], in that order.
+fn layouts() -> [Scheme; 4] {
+    std::array::from_fn(|layout| Scheme {
+        first_color: Player::ALL[layout / 2],
+        first_square: FirstSquare::ALL[layout % 2],
+        ..Scheme::default()
     })
 }
 

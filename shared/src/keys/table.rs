@@ -77,13 +77,8 @@ impl Table {
 
     /// A `zobrist_table.h` with the Polyglot numbers.
     pub fn polyglot_header() -> String {
-        format!(
-            "/* SPDX-License-Identifier: 0BSD */\n\
-             /* The Polyglot numbers. Keys have 32 bits, so only the low halves go into flash. */\n\
-             #ifndef ZOBRIST_TABLE_H\n#define ZOBRIST_TABLE_H\n\n#include <stdint.h>\n\n\
-             static const uint32_t zobrist_table[781] = {{\n{}}};\n\n#endif\n",
-            c_source::rows(polyglot_numbers().map(|n| format!("(uint32_t)0x{n:016X}ULL")), 3)
-        )
+        let numbers = polyglot_numbers().map(|n| format!("(uint32_t)0x{n:016X}ULL"));
+        format!(include_str!("zobrist_table.h.in"), rows = c_source::rows(numbers, 3))
     }
 
     /// The values, in order.

@@ -30,6 +30,16 @@ pub(super) const SKETCH: &str = "examples/TryBook/TryBook.ino";
 /// No object of avr-gcc is larger.
 const MAX_AVR_BYTES: usize = 32_767;
 
+/// Our templates' signs, and what [`markup`] has for them.
+const TAGS: [(&str, &str); 6] = [
+    ("{", "\\{"),
+    ("<%", "{"),
+    ("%>", " | unescaped}"),
+    ("<?", "{{"),
+    ("?>\n", "}}"),
+    ("?>", "}}"),
+];
+
 macro_rules! templates {
     ($($kits:expr => $($name:literal)+,)+) => {
         &[$($((&$kits, $name, include_str!(concat!("../../../firmware/", $name))),)+)+]
@@ -62,22 +72,16 @@ pub(super) fn files(book: &Book, layout: Layout, note: &KeysNote) -> Result<Vec<
     let values = values(book, layout, note)?;
     let of_kit = TEMPLATES.iter().filter(|(kits, ..)| kits.contains(&note.platform.kit));
     let files = of_kit.map(|(_, file, template)| {
-        let tags = [
-            ("{", "\\{"),
-            ("<%", "{"),
-            ("%>", " | unescaped}"),
-            ("<?", "{{"),
-            ("?>\n", "}}"),
-            ("?>", "}}"),
-        ];
-        let template = tags
-            .iter()
-            .fold(template.to_string(), |text, (ours, theirs)| text.replace(ours, theirs));
         let file = file.trim_end_matches(".in");
         let file = note.name.as_ref().map_or(file.into(), |name| name.renamed(file));
-        (file, markup::fill(&template, &values))
+        (file, fill(template, &values))
     });
     Ok(files.filter(|(_, text)| !text.is_empty()).collect())
+}
+
+fn fill(template: &str, values: &Value) -> String {
+    let template = TAGS.iter().fold(template.into(), |text: String, (a, b)| text.replace(a, b));
+    markup::fill(&template, values)
 }
 
 fn values(
@@ -155,19 +159,10 @@ pub fn named_source(unnamed: &[u8], name: &BookName, layout: Layout, keys: &Keys
     );
     let source = name.renamed(&String::from_utf8_lossy(unnamed));
     let source = source.replacen("\nconst polyglot_entry_t", &placement, 1);
-    let (data, rows) = match layout {
-        Layout::Array => (format!("{name}_book"), format!("(int)(sizeof {name}_book / 8)")),
-        Layout::Packed => (format!("{name}_book_packed"), "0".into()),
-    };
+
     let find = format!("tabiya_find_{layout}_{}", keys_hash(keys));
-    let linkage = "#ifdef __cplusplus\nextern \"C\"\n#endif\n";
-    format!(
-        "{source}\n#include \"tabiya_probe.h\"\n\n\
-         /* If this does not link, the probe was written for other keys, or for no named book. */\n\
-         {linkage}unsigned {find}(const tabiya_book *book, uint32_t key, tabiya_entry *found, unsigned room);\n\n\
-         {linkage}const tabiya_book tabiya_book_{name} = {{{find}, {data}, {rows}}};\n"
-    )
-    .into_bytes()
+    let values = json!({"name": name, "find": find, "packed": layout == Layout::Packed});
+    (source + &fill(include_str!("../../../firmware/named_book.c.in"), &values)).into_bytes()
 }
 
 /// What the names of the probe's functions that read named books end in.

@@ -3,23 +3,12 @@
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move, Role, Square};
 
-use super::Codec;
 use crate::{
     book::{Book, BookError, Entry, error::check_count},
     line::{Line, MAX_PLIES},
     message,
     packed_move::PackedMove,
     position::{PositionId, after},
-};
-
-pub(super) const CODEC: Codec = Codec {
-    label: "Arena",
-    endings: &["abk"],
-    file_name: "book.abk",
-    keys: None,
-    has_positions: true,
-    read: |bytes| Ok(read(bytes)?.into()),
-    write: None,
 };
 
 const MAGIC: &[u8] = b"\x03ABK";
@@ -55,7 +44,7 @@ impl Record<'_> {
 }
 
 /// A move that several move orders lead to is one entry, with the sum of their weights.
-fn read(bytes: &[u8]) -> Result<Book, BookError> {
+pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
     if !bytes.starts_with(MAGIC) {
         return Err(message!("abk-magic").into());
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Codec, Document, KeyKind};
+use super::Document;
 use crate::{
     book::{BookError, Entry, StoredKey, error::check_count, records::Record},
     c_source::{self, Definition, Token},
@@ -13,25 +13,12 @@ use crate::{
     text::{self, at_line},
 };
 
-pub(super) const CODEC: Codec = Codec {
-    label: "C array",
-    endings: &["c", "h", "cpp"],
-    file_name: "debut_book.c",
-    keys: Some(KeyKind::Device),
-    has_positions: false,
-    read,
-    write: Some(|book, keys| {
-        let records = book.device_records(keys);
-        Ok(records.written(write(&records.rows, keys)))
-    }),
-};
-
 pub(super) const ROW_BYTES: usize = 8;
 /// C has no empty arrays, so an empty book holds this row and has the size 0.
 const PLACEHOLDER: Record<DeviceKey> =
     Record { key: DeviceKey(0), code: PackedMove::NONE, weight: 0 };
 
-fn write(records: &[Record<DeviceKey>], keys: &Keys) -> String {
+pub(super) fn write(records: &[Record<DeviceKey>], keys: &Keys) -> String {
     let mut text =
         "#include \"polyglot.h\"\n\nconst polyglot_entry_t debut_book[] = {\n".to_owned();
     for Record { key, code, weight } in
@@ -43,7 +30,7 @@ fn write(records: &[Record<DeviceKey>], keys: &Keys) -> String {
     text + &format!("}};\n\n{guard}const int debut_book_size = {};\n", records.len())
 }
 
-fn read(bytes: &[u8]) -> Result<Document, BookError> {
+pub(super) fn read(bytes: &[u8]) -> Result<Document, BookError> {
     let source = text::decode(bytes);
     let tokens = c_source::tokens(&source)?;
     let definitions = c_source::definitions(&tokens);

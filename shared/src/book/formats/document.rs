@@ -1,6 +1,6 @@
 //! A book file in any format.
 
-use super::Format;
+use super::{Format, Layout, abk, array, epd, packed, pgn, polyglot};
 use crate::{
     book::{Book, BookError, Roots, Session, Written, error::check_count},
     keys::Keys,
@@ -46,8 +46,21 @@ impl Document {
         if bytes.trim_ascii().is_empty() {
             return Err(message!("book-file-empty").into());
         }
-        let format = format.by_content(bytes);
-        let document = (format.codec().read)(bytes)?;
+        // The content of C source tells its layout, whatever its name.
+        let format = format.layout().map_or(format, |_| Layout::of_source(bytes).into());
+        let of_entries = |entries| Document::from(Book { entries, ..Book::default() });
+        let document = match format {
+            Format::Array => array::read(bytes)?,
+            Format::Packed => of_entries(packed::read(bytes)?),
+            Format::Session => {
+                let session = Session::read(bytes)?;
+                Document { book: session.to_book(), session: Some(session), ..Document::default() }
+            }
+            Format::Polyglot => of_entries(polyglot::read(bytes)?),
+            Format::Pgn => pgn::read(bytes)?,
+            Format::Epd => epd::read(bytes)?.into(),
+            Format::Abk => abk::read(bytes)?.into(),
+        };
         check_count(document.book.entries.len())?;
         Ok(Document { format, ..document })
     }

@@ -4,29 +4,18 @@
 use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move, Square};
 
-use super::Codec;
 use crate::{
-    book::{Book, BookError, Entry, Written, error::check_count},
+    book::{Book, BookError, Entry, error::check_count},
     line::Line,
     message,
     message::Message,
     notation, position, text,
 };
 
-pub(super) const CODEC: Codec = Codec {
-    label: "EPD",
-    endings: &["epd", "fen"],
-    file_name: "book.epd",
-    keys: None,
-    has_positions: true,
-    read: |bytes| Ok(read(bytes)?.into()),
-    write: Some(|book, _| Ok(Written::of_positions(book, write(book)))),
-};
-
 /// Far more than a position with all of its moves takes.
 const MAX_LINE_BYTES: usize = 64 << 10;
 
-fn write(book: &Book) -> String {
+pub(super) fn write(book: &Book) -> String {
     let mut steps: Vec<_> =
         book.entries.iter().filter_map(|entry| Some((entry, entry.step()?))).collect();
     steps.sort_by_key(|(entry, _)| entry.line.as_ref().map(|line| line.moves.len()));
@@ -76,7 +65,7 @@ pub fn read_positions(bytes: &[u8]) -> Result<Vec<Line>, BookError> {
     Ok(positions)
 }
 
-fn read(bytes: &[u8]) -> Result<Book, BookError> {
+pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
     let mut book = Book::default();
     each_row(bytes, |position, operations| add_row(&mut book, Line::at(position), operations))?;
     Ok(book)

@@ -46,7 +46,7 @@ impl Layout {
 
     /// What a build calls the book's C source.
     pub fn file_name(self) -> &'static str {
-        Format::from(self).codec().file_name
+        Format::from(self).info().file_name
     }
 
     /// `book` as it lies in the flash of a little-endian chip.

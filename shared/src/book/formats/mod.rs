@@ -1,4 +1,4 @@
-//! The table of book formats. A new one is a file here with its `Codec`, and a row below.
+//! The book formats. A new one is a file here, a variant of `Format` and a row of `NAMES`.
 
 mod abk;
 mod array;
@@ -8,7 +8,6 @@ mod layout;
 mod packed;
 mod pgn;
 mod polyglot;
-mod session;
 
 use std::path::Path;
 
@@ -17,7 +16,7 @@ pub use epd::read_positions;
 pub use layout::Layout;
 use serde::{Deserialize, Serialize};
 
-use super::{Book, BookError, Written};
+use super::{Book, BookError, Session, Written};
 use crate::keys::Keys;
 
 /// The keys that a format holds.
@@ -29,51 +28,38 @@ pub enum KeyKind {
     Polyglot,
 }
 
-type Writer = fn(&Book, &Keys) -> Result<Written, BookError>;
-
-/// All that Tabiya must know of a format.
-struct Codec {
-    /// What people call it.
-    label: &'static str,
-    /// The extensions of its files, the usual one first.
-    endings: &'static [&'static str],
-    /// What a build or an export calls its file.
-    file_name: &'static str,
-    keys: Option<KeyKind>,
-    /// Whether it says what its positions are. If not, they are found by playing the book.
-    has_positions: bool,
-    read: fn(&[u8]) -> Result<Document, BookError>,
-    write: Option<Writer>,
-}
-
-macro_rules! formats {
-    ($($(#[$attribute:meta])* $variant:ident = $codec:path,)+) => {
-        /// A kind of book file.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-        #[serde(rename_all = "lowercase")]
-        pub enum Format { $($(#[$attribute])* $variant,)+ }
-
-        const FORMATS: &[(Format, Codec)] = &[$((Format::$variant, $codec)),+];
-    };
-}
-
-formats! {
+/// A kind of book file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
     /// C source with 8-byte rows.
-    Array = array::CODEC,
+    Array,
     /// C source with a packed bit stream.
-    Packed = packed::CODEC,
+    Packed,
     /// The Python editor's JSON.
     #[default]
-    Session = session::CODEC,
+    Session,
     /// Polyglot's binary format.
-    Polyglot = polyglot::CODEC,
+    Polyglot,
     /// PGN with variations.
-    Pgn = pgn::CODEC,
+    Pgn,
     /// EPD with `bm` operations.
-    Epd = epd::CODEC,
+    Epd,
     /// Arena's tree of moves.
-    Abk = abk::CODEC,
+    Abk,
 }
+
+/// In the order of the variants: what people call each format, what a build or an export calls its
+/// file, and the extensions of its files, the usual one first.
+const NAMES: [(Format, &str, &str, &[&str]); 7] = [
+    (Format::Array, "C array", "debut_book.c", &["c", "h", "cpp"]),
+    (Format::Packed, "Packed C array", "debut_book_packed.c", &["c", "h", "cpp"]),
+    (Format::Session, "Session", "book_session.json", &["json"]),
+    (Format::Polyglot, "Polyglot", "book.bin", &["bin"]),
+    (Format::Pgn, "PGN", "book.pgn", &["pgn"]),
+    (Format::Epd, "EPD", "book.epd", &["epd", "fen"]),
+    (Format::Abk, "Arena", "book.abk", &["abk"]),
+];
 
 /// A format as it is offered to users.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -93,26 +79,19 @@ pub struct FormatInfo {
 impl Format {
     /// Every format.
     pub fn list() -> Vec<FormatInfo> {
-        FORMATS.iter().map(|(format, _)| format.info()).collect()
+        NAMES.iter().map(|(format, ..)| format.info()).collect()
     }
 
     /// Its names, and whether it can be written.
     pub fn info(self) -> FormatInfo {
-        let &Codec { label, endings, file_name, write, .. } = self.codec();
-        FormatInfo { name: self, label, ending: endings[0], file_name, writable: write.is_some() }
+        let (name, label, file_name, endings) = NAMES[self as usize];
+        FormatInfo { name, label, ending: endings[0], file_name, writable: self != Format::Abk }
     }
 
     /// Itself, unless it can only be read.
     pub fn writable(self) -> Result<Format, BookError> {
-        self.writer().map(|_| self)
-    }
-
-    fn writer(self) -> Result<Writer, BookError> {
-        self.codec().write.ok_or(BookError::ReadOnly { format: self.codec().label })
-    }
-
-    fn codec(self) -> &'static Codec {
-        &FORMATS[self as usize].1
+        let FormatInfo { label, writable, .. } = self.info();
+        writable.then_some(self).ok_or(BookError::ReadOnly { format: label })
     }
 
     /// The format of a file so named. C source has the layout that its name ends in, or else the
@@ -120,15 +99,10 @@ impl Format {
     pub fn of(path: &Path) -> Result<Format, BookError> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let (stem, ending) = name.rsplit_once('.').unwrap_or_default();
-        let found = FORMATS.iter().find(|(_, codec)| codec.endings.contains(&ending));
-        let (format, _) = found.ok_or_else(Format::unknown)?;
+        let found = NAMES.iter().find(|(.., endings)| endings.contains(&ending));
+        let (format, ..) = found.ok_or_else(Format::unknown)?;
         let named = Layout::all().find(|layout| stem.ends_with(&layout.to_string()));
         Ok(format.in_layout(named))
-    }
-
-    /// What a file that is named as this format turns out to be.
-    fn by_content(self, bytes: &[u8]) -> Format {
-        self.layout().map_or(self, |_| Layout::of_source(bytes).into())
     }
 
     /// The usual extensions, for a sentence: all but the last, parted by commas, and the last.
@@ -157,7 +131,11 @@ impl Format {
 
     /// The keys that it holds, if any.
     pub fn keys(self) -> Option<KeyKind> {
-        self.codec().keys
+        match self {
+            Format::Array | Format::Packed | Format::Session => Some(KeyKind::Device),
+            Format::Polyglot => Some(KeyKind::Polyglot),
+            Format::Pgn | Format::Epd | Format::Abk => None,
+        }
     }
 
     /// Whether it holds the device's 32-bit keys.
@@ -167,7 +145,7 @@ impl Format {
 
     /// Whether it says what its positions are, or holds only their keys.
     pub fn has_positions(self) -> bool {
-        self.codec().has_positions
+        self == Format::Session || self.keys().is_none()
     }
 }
 
@@ -175,6 +153,17 @@ impl Book {
     /// The book in `format`. Keys that came from a file are kept where the format has their kind,
     /// so entries of unknown position survive; other keys are computed.
     pub fn write(&self, format: Format, keys: &Keys) -> Result<Written, BookError> {
-        format.writer()?(self, keys)
+        let records = || self.device_records(keys);
+        Ok(match format {
+            Format::Array => records().write(|all| Ok(array::write(&all.rows, keys)))?,
+            Format::Packed => records().write(|all| packed::write(&all.rows, keys))?,
+            Format::Session => records().write(|all| Ok(Session::of(self, all).write()))?,
+            Format::Polyglot => {
+                self.polyglot_records().write(|all| Ok(polyglot::write(&all.rows)))?
+            }
+            Format::Pgn => Written::of_positions(self, self.study().write().pgn),
+            Format::Epd => Written::of_positions(self, epd::write(self)),
+            Format::Abk => return Err(BookError::ReadOnly { format: format.info().label }),
+        })
     }
 }

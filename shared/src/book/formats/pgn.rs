@@ -4,9 +4,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Color, Position};
 
-use super::{Codec, Document};
+use super::Document;
 use crate::{
-    book::{Book, BookError, Entry, Roots, Written},
+    book::{Book, BookError, Entry, Roots},
     line::Line,
     message,
     message::Message,
@@ -18,16 +18,6 @@ use crate::{
         marks::{BOOK, DEVICE, NOT_BOOK, REPERTOIRE, ROOT},
     },
     text::excerpt,
-};
-
-pub(super) const CODEC: Codec = Codec {
-    label: "PGN",
-    endings: &["pgn"],
-    file_name: "book.pgn",
-    keys: None,
-    has_positions: true,
-    read,
-    write: Some(|book, _| Ok(Written::of_positions(book, book.study().write().pgn))),
 };
 
 /// Each entry has a copy of the line to it, so a long game takes the square of its length.
@@ -46,7 +36,7 @@ impl Book {
     }
 }
 
-fn read(bytes: &[u8]) -> Result<Document, BookError> {
+pub(super) fn read(bytes: &[u8]) -> Result<Document, BookError> {
     let games = Collection::read(bytes)?;
     if games.trees.is_empty() {
         return Err(message!("book-no-game").into());

@@ -1,29 +1,15 @@
 //! Polyglot books: big-endian rows of key, move, weight and four bytes for learning.
 
-use super::{Codec, Document, KeyKind};
 use crate::{
-    book::{Book, BookError, Entry, StoredKey, error::check_count, records::Record},
+    book::{BookError, Entry, StoredKey, error::check_count, records::Record},
     keys::PolyglotKey,
     message,
     packed_move::PackedMove,
 };
 
-pub(super) const CODEC: Codec = Codec {
-    label: "Polyglot",
-    endings: &["bin"],
-    file_name: "book.bin",
-    keys: Some(KeyKind::Polyglot),
-    has_positions: false,
-    read: |bytes| Ok(Document::from(Book { entries: read(bytes)?, ..Book::default() })),
-    write: Some(|book, _| {
-        let records = book.polyglot_records();
-        Ok(records.written(write(&records.rows)))
-    }),
-};
-
 const ROW: usize = 16;
 
-fn write(records: &[Record<PolyglotKey>]) -> Vec<u8> {
+pub(super) fn write(records: &[Record<PolyglotKey>]) -> Vec<u8> {
     let row = |Record { key, code, weight }: &Record<PolyglotKey>| {
         (u128::from(key.0) << 64 | u128::from(code.0) << 48 | u128::from(*weight) << 32)
             .to_be_bytes()
@@ -31,7 +17,7 @@ fn write(records: &[Record<PolyglotKey>]) -> Vec<u8> {
     records.iter().flat_map(row).collect()
 }
 
-fn read(bytes: &[u8]) -> Result<Vec<Entry>, BookError> {
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<Entry>, BookError> {
     let (rows, rest) = bytes.as_chunks::<ROW>();
     if !rest.is_empty() {
         return Err(message!("polyglot-cut", length = bytes.len()).into());

@@ -14,28 +14,14 @@ use bits::Bits;
 use coding::{KeyCoding, MoveCoding, tally};
 use rustc_hash::FxHashMap;
 
-use super::{Codec, Document, KeyKind};
 use crate::{
-    book::{Book, BookError, Entry, MAX_ENTRIES, StoredKey, records::Record},
+    book::{BookError, Entry, MAX_ENTRIES, StoredKey, records::Record},
     c_source,
     keys::{DeviceKey, Keys},
     message,
     message::Message,
     packed_move::PackedMove,
     text,
-};
-
-pub(super) const CODEC: Codec = Codec {
-    label: "Packed C array",
-    endings: &["c", "h", "cpp"],
-    file_name: "debut_book_packed.c",
-    keys: Some(KeyKind::Device),
-    has_positions: false,
-    read,
-    write: Some(|book, keys| {
-        let records = book.device_records(keys);
-        Ok(records.written(source(&encode(&records.rows)?, keys)))
-    }),
 };
 
 /// The array's name begins with that of its book, which by default is `debut`.
@@ -124,7 +110,7 @@ pub(super) fn capacity(bytes: usize, weighted: bool) -> usize {
     (1..=MAX_ENTRIES).take_while(|&entries| most_bytes(entries, weighted) <= bytes).count()
 }
 
-fn read(bytes: &[u8]) -> Result<Document, BookError> {
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<Entry>, BookError> {
     let source = text::decode(bytes);
     let tokens = c_source::tokens(&source)?;
     let definitions = c_source::definitions(&tokens);
@@ -132,7 +118,7 @@ fn read(bytes: &[u8]) -> Result<Document, BookError> {
     let numbers = c_source::numbers(array.map_or(&[], |array| array.value));
     let bytes = numbers.into_iter().map(u8::try_from).collect::<Result<_, _>>();
     let too_wide = |_| message!("packed-not-bytes");
-    Ok(Book { entries: decode(bytes.map_err(too_wide)?)?, ..Book::default() }.into())
+    Ok(decode(bytes.map_err(too_wide)?)?)
 }
 
 fn decode(bytes: Vec<u8>) -> Result<Vec<Entry>, Message> {
@@ -184,17 +170,9 @@ fn entries(mut bits: Bits) -> Option<Vec<Entry>> {
 }
 
 /// The packed book as C source.
-fn source(bytes: &[u8], keys: &Keys) -> String {
-    format!(
-        "/* SPDX-License-Identifier: 0BSD */\n\
-         /* An opening book in Tabiya's packed format, which tabiya_probe.c reads. */\n\
-         #include <stdint.h>\n\n{}\
-         #ifdef __cplusplus\nextern \"C\" const uint8_t debut{SYMBOL_END}[];\n#endif\n\
-         #if defined __AVR__ && !defined TABIYA_NO_PROGMEM\n\
-         extern const uint8_t debut{SYMBOL_END}[] __attribute__((__progmem__));\n#endif\n\
-         const uint8_t debut{SYMBOL_END}[{}] = {{\n{}}};\n",
-        c_source::guard("debut_book_packed", keys.is_computed()),
-        bytes.len(),
-        c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16)
-    )
+pub(super) fn write(records: &[Record<DeviceKey>], keys: &Keys) -> Result<String, BookError> {
+    let bytes = encode(records)?;
+    let guard = c_source::guard("debut_book_packed", keys.is_computed());
+    let rows = c_source::rows(bytes.iter().map(|byte| format!("0x{byte:02X}")), 16);
+    Ok(format!(include_str!("source.c.in"), guard = guard, size = bytes.len(), rows = rows))
 }
