@@ -1,6 +1,6 @@
 //! Games as a job.
 
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
 use tabiya_shared::{
     analysis::Effort,
@@ -56,15 +56,19 @@ impl PlayTask {
     }
 
     /// The owner before the first round, if there is one.
-    pub fn owner(&self) -> Option<Owner> {
-        self.job.owned_device_learns.map(Owner::new)
+    pub fn owner(&self) -> Option<RefCell<Owner>> {
+        self.job.owned_device_learns.map(|learns| Owner::new(learns).into())
     }
 
     pub fn rounds(&self) -> &[v1::Round] {
         &self.job.rounds
     }
 
-    pub fn pairing<'a>(&'a self, round: v1::Round, owner: Option<&'a Owner>) -> Pairing<'a> {
+    pub fn pairing<'a>(
+        &'a self,
+        round: v1::Round,
+        owner: Option<&'a RefCell<Owner>>,
+    ) -> Pairing<'a> {
         Pairing {
             book: &self.book,
             color: Color::from_white(round.device_is_white),
@@ -76,13 +80,11 @@ impl PlayTask {
 
     /// Checks a game of each of `rounds` against the rules and the book.
     pub fn games(&self, rounds: &[v1::Round], played: &[v1::PlayedGame]) -> Option<Vec<Game>> {
-        let mut owner = self.owner();
+        let owner = self.owner();
         let game = |(&round, played): (&v1::Round, &v1::PlayedGame)| {
             let moves = played.moves.iter().map(|&code| code.try_into().ok().map(PackedMove));
-            let pairing = self.pairing(round, owner.as_ref());
-            let game = pairing.restore(&moves.collect::<Option<Vec<_>>>()?, &played.nodes)?;
-            owner = pairing.owner_after(&game);
-            Some(game)
+            let moves: Vec<_> = moves.collect::<Option<_>>()?;
+            self.pairing(round, owner.as_ref()).restore(&moves, &played.nodes)
         };
         rounds.iter().zip(played).map(game).collect()
     }

@@ -27,7 +27,10 @@ const BATCHES_AHEAD: usize = 3;
 /// round has one game for each book. Dropping it calls off the games that were asked for ahead.
 pub struct Rounds<'a> {
     context: &'a Context,
-    books: Vec<Series>,
+    /// Each task with its id when it has no rounds, which covers all else that a game depends on.
+    books: Vec<(PlayTask, JobId)>,
+    /// Each game as a `PlayedGame` in Base64, which is a third the size of JSON.
+    table: Table<String>,
     side: Side,
     /// The rounds that have yet to be asked for.
     due: std::ops::Range<u32>,
@@ -38,16 +41,7 @@ pub struct Rounds<'a> {
     pub played: u64,
 }
 
-/// All games of one book.
-struct Series {
-    task: PlayTask,
-    /// The id of the task with no rounds, which covers all else that a game depends on.
-    id: JobId,
-    /// Each game as a `PlayedGame` in Base64, which is a third the size of JSON.
-    table: Table<String>,
-}
-
-/// Some rounds of one series: the games that are stored, and the job for the rest.
+/// Some rounds of one book: the games that are stored, and the job for the rest.
 struct Request {
     stored: Vec<Option<Game>>,
     ticket: Option<Ticket<Vec<Game>>>,
@@ -58,21 +52,10 @@ impl<'a> Rounds<'a> {
     /// every other round, or against every other owner.
     pub fn new(context: &'a Context, tasks: Vec<PlayTask>, side: Side, count: u32) -> Result<Self> {
         let table = context.store.table("played-games")?;
-        let series = |task: PlayTask| Series {
-            id: JobId::of(&task.with_rounds(vec![]).job()),
-            task,
-            table: table.clone(),
-        };
-        let books = tasks.into_iter().map(series).collect();
-        Ok(Rounds {
-            context,
-            books,
-            side,
-            due: 0..count,
-            ahead: VecDeque::new(),
-            failure: None,
-            played: 0,
-        })
+        let ids: Vec<_> =
+            tasks.iter().map(|task| JobId::of(&task.with_rounds(vec![]).job())).collect();
+        let (books, ahead) = (tasks.into_iter().zip(ids).collect(), VecDeque::new());
+        Ok(Rounds { context, books, table, side, due: 0..count, ahead, failure: None, played: 0 })
     }
 
     /// The next rounds, or none after the last. A failure comes after all the rounds before it.
@@ -115,32 +98,32 @@ impl<'a> Rounds<'a> {
 
     /// Asks for one job's worth of rounds of each book.
     fn request(&mut self) -> Result<Vec<Request>> {
-        let (colors, run) = (self.side.colors(), self.books[0].run());
+        // How many rounds in a row depend on each other.
+        let run = self.books[0].0.owner().map_or(1, |_| GAMES_PER_OWNER);
+        let colors = self.side.colors();
         let round = |number| v1::Round {
             number,
             device_is_white: colors[(number / run) as usize % colors.len()].is_white(),
         };
         let rounds: Vec<_> =
             self.due.by_ref().take(ROUNDS_PER_JOB.max(run) as usize).map(round).collect();
-        self.books.iter().map(|series| series.request(self.context, &rounds)).collect()
-    }
-}
-
-impl Series {
-    /// How many rounds in a row depend on each other.
-    fn run(&self) -> u32 {
-        if self.task.owner().is_some() { GAMES_PER_OWNER } else { 1 }
+        self.books.iter().map(|book| self.ask(book, &rounds, run)).collect()
     }
 
-    fn request(&self, context: &Context, rounds: &[v1::Round]) -> Result<Request> {
+    fn ask(
+        &self,
+        &(ref task, id): &(PlayTask, JobId),
+        rounds: &[v1::Round],
+        run: u32,
+    ) -> Result<Request> {
         let mut stored = Vec::new();
-        for run in rounds.chunks(self.run() as usize) {
-            let mut games = self.stored(run)?.into_iter().flatten();
+        for run in rounds.chunks(run as usize) {
+            let mut games = self.stored(task, id, run)?.into_iter().flatten();
             stored.extend(run.iter().map(|_| games.next()));
         }
         let missing = rounds.iter().zip(&stored).filter(|(_, game)| game.is_none());
-        let task = self.task.with_rounds(missing.map(|(&round, _)| round).collect());
-        let (table, id) = (self.table.clone(), self.id);
+        let task = task.with_rounds(missing.map(|(&round, _)| round).collect());
+        let (table, jobs) = (self.table.clone(), &self.context.jobs);
         let store = move |task: &PlayTask, games: Result<Vec<Game>, Message>| {
             let games = games.map_err(|fault| Kind::Job.error(fault))?;
             let records = task.rounds().iter().zip(&games).map(|(&round, game)| {
@@ -148,18 +131,23 @@ impl Series {
             });
             table.apply(records).map(|()| games)
         };
-        let ticket = (!task.rounds().is_empty()).then(|| context.jobs.submit_then(task, store));
+        let ticket = (!task.rounds().is_empty()).then(|| jobs.submit_then(task, store));
         Ok(Request { stored, ticket })
     }
 
     /// All of these games or none. A record that is no game of its round counts as missing, since it
     /// can be played again.
-    fn stored(&self, rounds: &[v1::Round]) -> Result<Option<Vec<Game>>> {
-        let texts = rounds.iter().map(|&round| self.table.get(key(self.id, round)));
+    fn stored(
+        &self,
+        task: &PlayTask,
+        id: JobId,
+        rounds: &[v1::Round],
+    ) -> Result<Option<Vec<Game>>> {
+        let texts = rounds.iter().map(|&round| self.table.get(key(id, round)));
         let read =
             |text: Option<String>| v1::PlayedGame::decode(&BASE64.decode(text?).ok()?[..]).ok();
         let played: Option<Vec<_>> = texts.map(|text| text.map(read)).collect::<Result<_>>()?;
-        Ok(played.and_then(|played| self.task.games(rounds, &played)))
+        Ok(played.and_then(|played| task.games(rounds, &played)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Playing one game, and playing it again from its record.
 
+use std::cell::RefCell;
+
 use shakmaty::{Color, Move, Position};
 
 use super::{
@@ -20,8 +22,8 @@ pub struct Pairing<'a> {
     pub rng: Rng,
     /// The half-moves after which to stop without a result.
     pub stop_after: Option<u32>,
-    /// What the opponent and the device remember, if the one owns the other.
-    pub owner: Option<&'a Owner>,
+    /// What the opponent and the device remember, if the one owns the other. A game adds to it.
+    pub owner: Option<&'a RefCell<Owner>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,16 +54,6 @@ impl Pairing<'_> {
         device: &mut dyn Player,
         opponent: &mut dyn Player,
     ) -> Result<Game, Box<Incident>> {
-        self.play_with(device, opponent, &mut self.owner.cloned())
-    }
-
-    /// The same, and leaves `owner` as the game does.
-    fn play_with(
-        &self,
-        device: &mut dyn Player,
-        opponent: &mut dyn Player,
-        owner: &mut Option<Owner>,
-    ) -> Result<Game, Box<Incident>> {
         let (mut history, mut nodes) = (History::default(), Vec::new());
         let incident = |color, history: &History, failure| {
             Box::new(Incident { color, line: history.line(), failure })
@@ -78,11 +70,11 @@ impl Pairing<'_> {
             }
             let rng = self.rng.split(ply.into());
             let choice = if turn != self.color {
-                match owner {
-                    Some(owner) => owner.choose(opponent, &history, rng),
+                match self.owner {
+                    Some(owner) => owner.borrow().choose(opponent, &history, rng),
                     None => opponent.choose(&history, rng),
                 }
-            } else if let Some(m) = self.book_move(&history, rng, owner) {
+            } else if let Some(m) = self.book_move(&history, rng) {
                 Ok(Choice::Known(m))
             } else {
                 device.choose(&history, rng)
@@ -95,25 +87,18 @@ impl Pairing<'_> {
             nodes.extend((turn == self.color).then_some(searched));
             history.push(m);
         };
-        if let Some(owner) = owner {
-            owner.game_over(history.moves(), winner == Some(!self.color));
+        if let Some(owner) = self.owner {
+            owner.borrow_mut().game_over(history.moves(), winner == Some(!self.color));
         }
         Ok(Game { color: self.color, line: history.line(), nodes, termination, winner })
     }
 
-    /// The owner as they are after `game`, which was played with this pairing.
-    pub fn owner_after(&self, game: &Game) -> Option<Owner> {
-        let mut owner = Some(self.owner?.clone());
-        let script = Script { moves: &game.packed_moves(), nodes: &game.nodes };
-        self.play_with(&mut script.clone(), &mut script.clone(), &mut owner).ok().and(owner)
-    }
-
     /// An owner's device picks as the probe does. Any other picks with the same odds, in a way that
     /// lets different books share their luck.
-    fn book_move(&self, history: &History, rng: Rng, owner: &mut Option<Owner>) -> Option<Move> {
-        if let Some(Owner { memory, .. }) = owner {
+    fn book_move(&self, history: &History, rng: Rng) -> Option<Move> {
+        if let Some(owner) = self.owner {
             let random = (rng.unit() * f64::from(u32::MAX)) as u32;
-            return memory.choose(self.book, history.position(), random);
+            return owner.borrow_mut().memory.choose(self.book, history.position(), random);
         }
         let moves = self.book.moves(history.position());
         rng.pick(moves.into_iter().map(|(m, weight)| (m, weight.into())))
@@ -140,7 +125,6 @@ impl Game {
 }
 
 /// Plays what a record says.
-#[derive(Clone)]
 struct Script<'a> {
     moves: &'a [PackedMove],
     nodes: &'a [u64],

@@ -13,7 +13,7 @@ const REMEMBERED_PLIES: usize = 30;
 const UNSURE_PLIES: usize = 6;
 
 /// What an owner and their device keep from game to game.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Owner {
     wins: Vec<Vec<Move>>,
     /// In every second game they play their wins again, for as long as the device does.

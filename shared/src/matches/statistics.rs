@@ -18,17 +18,12 @@ pub fn expected_score(elo: f64) -> f64 {
 /// Sums over rounds, in each of which two players meet the same opponent.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comparison {
-    moments: Moments,
-    /// How many rounds the first player led by each number of [`STEPS`].
-    pub(super) leads: BTreeMap<i32, f64>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Moments {
     rounds: f64,
     sums: [f64; 2],
     squares: [f64; 2],
     products: f64,
+    /// How many rounds the first player led by each number of [`STEPS`].
+    pub(super) leads: BTreeMap<i32, f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,12 +35,12 @@ pub struct Estimate {
 impl Comparison {
     /// The mean points of the first and of the second.
     pub fn scores(&self) -> [f64; 2] {
-        self.moments.scores()
+        self.sums.map(|sum| sum / self.rounds)
     }
 
     /// Counts a round in which the first player took `first` points and the other `second`.
     pub fn add(&mut self, first: f64, second: f64) {
-        self.moments.add([first, second], 1.0);
+        self.add_moments([first, second], 1.0);
         let lead = ((first - second) * f64::from(STEPS)).round() as i32;
         *self.leads.entry(lead).or_default() += 1.0;
     }
@@ -53,34 +48,27 @@ impl Comparison {
     /// How much stronger the first player is.
     pub fn elo(&self) -> Estimate {
         // Losing every game would be infinitely bad, so it counts as just under half a point.
-        let least = 0.5 / (self.moments.rounds + 1.0);
-        let [first, second] =
-            self.moments.scores().map(|score| elo_of(score.clamp(least, 1.0 - least)));
-        let padded = self.moments.padded();
+        let least = 0.5 / (self.rounds + 1.0);
+        let [first, second] = self.scores().map(|score| elo_of(score.clamp(least, 1.0 - least)));
+        let padded = self.padded();
         let slopes = padded.scores().map(|score| 400.0 / LN_10 / (score * (1.0 - score)));
         Estimate { value: first - second, error: padded.error(slopes) }
     }
 
     /// How many more points a game the first player takes.
     pub fn difference(&self) -> Estimate {
-        let [first, second] = self.moments.scores();
-        Estimate { value: first - second, error: self.moments.padded().error([1.0; 2]) }
+        let [first, second] = self.scores();
+        Estimate { value: first - second, error: self.padded().error([1.0; 2]) }
     }
 
     /// The points a game that a difference of `elo` comes to, at the level of these two players.
     pub(super) fn points_of(&self, elo: f64) -> f64 {
-        let [first, second] = self.moments.padded().scores().map(elo_of);
+        let [first, second] = self.padded().scores().map(elo_of);
         let level = (first + second) / 2.0;
         expected_score(level + elo / 2.0) - expected_score(level - elo / 2.0)
     }
-}
 
-fn elo_of(score: f64) -> f64 {
-    400.0 * libm::log10(score / (1.0 - score))
-}
-
-impl Moments {
-    fn add(&mut self, points: [f64; 2], weight: f64) {
+    fn add_moments(&mut self, points: [f64; 2], weight: f64) {
         self.rounds += weight;
         self.products += weight * points[0] * points[1];
         for (player, points) in points.into_iter().enumerate() {
@@ -89,17 +77,12 @@ impl Moments {
         }
     }
 
-    /// Each player's points a game.
-    fn scores(&self) -> [f64; 2] {
-        self.sums.map(|sum| sum / self.rounds)
-    }
-
     /// With half a round of each decisive kind, as Agresti and Min add for matched pairs. Without
     /// them, a few rounds that happen to agree would claim to be exact.
-    fn padded(&self) -> Moments {
-        let mut padded = *self;
+    fn padded(&self) -> Comparison {
+        let mut padded = Comparison { leads: BTreeMap::new(), ..*self };
         for points in [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]] {
-            padded.add(points, 0.5);
+            padded.add_moments(points, 0.5);
         }
         padded
     }
@@ -112,6 +95,10 @@ impl Moments {
         let variance = a * a * (xx - x * x) + b * b * (yy - y * y) - 2.0 * a * b * covariance;
         (variance / self.rounds).sqrt()
     }
+}
+
+fn elo_of(score: f64) -> f64 {
+    400.0 * libm::log10(score / (1.0 - score))
 }
 
 impl Estimate {

@@ -38,7 +38,6 @@ pub struct Conditions {
     pub opponent: Opponent,
     /// How many of its first moves the opponent draws by how likely people are to play them. By
     /// default 12, or 4 for an engine.
-    #[serde(default)]
     pub drawn_moves: Option<u32>,
     /// Which of the store's held-out games the opponent follows, unless it is a network.
     #[serde(default)]

@@ -26,7 +26,7 @@ use tabiya_shared::{
     side::Side,
 };
 
-use self::{owners::OwnersTally, scoring::QUICK_PLIES, tally::Tally};
+use self::{report::BookResult, scoring::QUICK_PLIES, tally::Tally};
 use super::Operation;
 use crate::{
     cache::{
@@ -57,22 +57,16 @@ pub struct Match {
     pub books: Vec<NamedBook>,
     pub conditions: Conditions,
     /// The device's side. By default, the sides that the books have a first move for.
-    #[serde(default)]
     pub side: Option<Side>,
     /// The most games for each book. By default 1,000, or 50,000 with `precision` or `sprt`.
-    #[serde(default)]
     pub rounds: Option<u32>,
     /// Stop once every book's interval reaches no further than this many Elo either way.
-    #[serde(default)]
     pub precision: Option<f64>,
     /// Stop once this test has decided how much stronger the first of two books is.
-    #[serde(default)]
     pub sprt: Option<Sprt>,
     /// Stop each game at move 12, and score it by a search of this effort.
-    #[serde(default)]
     pub quick: Option<Effort>,
     /// Play so many owners, who repeat their wins, in place of rounds against strangers.
-    #[serde(default)]
     pub owners: Option<u32>,
     /// Whether to give the games as PGN.
     #[serde(default)]
@@ -93,16 +87,6 @@ pub struct Played {
     /// Its games, if they were asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pgn: Option<String>,
-}
-
-/// A match so far.
-struct Standings {
-    baseline: Tally,
-    books: Vec<Tally>,
-    /// The first book against the last.
-    duel: Comparison,
-    /// Against owners: no book, each book, and each again with no memory of losses.
-    owners: Vec<OwnersTally>,
 }
 
 impl Operation for Match {
@@ -157,20 +141,21 @@ impl Operation for Match {
         let task = |book| players.with(book, self.quick.map(|_| QUICK_PLIES));
         let mut tasks: Vec<_> =
             [DeviceBook::default()].into_iter().chain(books.clone()).map(task).collect();
-        let mut owners = Vec::new();
+
         if self.owners.is_some() {
             let forgetful = books.map(|book| task(book).with_owner(false));
             tasks = tasks.into_iter().map(|task| task.with_owner(true)).chain(forgetful).collect();
-            owners.resize(tasks.len(), OwnersTally::default());
         }
+        // No book, each book, and against owners each again with no memory of losses.
+        let mut tallies: Vec<_> = tasks.iter().map(|_| Tally::default()).collect();
+        // The first book against the last.
+        let (mut duel, last) = (Comparison::default(), self.books.len());
         let mut rounds = Rounds::new(context, tasks, side, self.most_rounds())?;
 
         let is_fixed = self.precision.is_none() && self.sprt.is_none();
         let total = is_fixed.then(|| self.games_in(self.most_rounds()));
         progress.stage(message!("stage-playing"), "games", total);
-        let books = self.books.iter().map(|_| Tally::default()).collect();
-        let mut standings =
-            Standings { baseline: Tally::default(), books, duel: Default::default(), owners };
+
         let (mut pgn, mut count) = (self.pgn.then(String::new), 0);
         let mut failure = None;
         let stopped_by = 'playing: loop {
@@ -185,43 +170,51 @@ impl Operation for Match {
                 }
                 games => games?,
             };
-            for round in games.chunks(self.games_in(1) as usize) {
+            for round in games.chunks(tallies.len()) {
                 count += 1;
-                standings.add(round);
+                tallies.iter_mut().zip(round).for_each(|(tally, game)| tally.add(game, &round[0]));
+                duel.add(round[1].points, round[last].points);
                 let names = [NO_BOOK].into_iter().chain(self.books.iter().map(|b| &b.name[..]));
                 if let Some(text) = &mut pgn {
                     for (game, book) in round.iter().zip(names) {
                         *text += &format!("{}\n", scoring::pgn(game, count, book, &players.names));
                     }
                 }
-                if let Some(reason) = self.reason_to_stop(&standings, count) {
+                if let Some(reason) = self.reason_to_stop(&tallies[1..=last], &duel, count) {
                     break 'playing reason;
                 }
             }
-            progress.rename(self.so_far(&standings));
+            progress.rename(self.so_far(&tallies[1..=last], &duel));
             progress.advance(games.len() as u64);
         };
         let stored = self.games_in(count).saturating_sub(rounds.played);
         progress.note(message!("match-played", played = rounds.played, stored));
         drop(rounds);
 
-        let mut report = self.report(context, &standings, players.names, side, stopped_by)?;
-        report.failure = failure;
-        for idle in report.books.iter().filter(|book| book.book_moves_per_game == 0.0) {
+        let (books, [device, opponent]) = (self.results(context, &tallies)?, players.names);
+        for idle in books.iter().filter(|book| book.book_moves_per_game == 0.0) {
             progress.note(message!("match-idle-book", book = idle.book));
         }
+        let report = MatchReport {
+            device,
+            opponent,
+            side,
+            seed: self.conditions.seed,
+            quick: self.quick.is_some(),
+            stopped_by,
+            failure,
+            baseline: tallies[0].results(&context.store)?,
+            baseline_owners: self.owners.map(|_| tallies[0].owner_scores()),
+            books,
+            sprt: self.sprt.map(|test| SprtResult {
+                test,
+                accepted: test.decision(&duel),
+                llr: test.llr(&duel),
+                elo: duel.elo().value,
+                elo_interval: duel.elo().interval(),
+            }),
+        };
         Ok(Played { report, pgn })
-    }
-}
-
-impl Standings {
-    /// Counts a round, whose first game had no book.
-    fn add(&mut self, round: &[scoring::Scored]) {
-        self.owners.iter_mut().zip(round).for_each(|(tally, game)| tally.add(game));
-        let (baseline, games) = (&round[0], &round[1..=self.books.len()]);
-        self.baseline.add(baseline, baseline);
-        self.books.iter_mut().zip(games).for_each(|(tally, game)| tally.add(game, baseline));
-        self.duel.add(games[0].points, games[games.len() - 1].points);
     }
 }
 
@@ -254,9 +247,9 @@ impl Match {
         }
     }
 
-    fn reason_to_stop(&self, standings: &Standings, rounds: u32) -> Option<StoppedBy> {
-        let is_precise = |elo| standings.books.iter().all(|book| book.elo().margin() <= elo);
-        if self.sprt.is_some_and(|test| test.decision(&standings.duel).is_some()) {
+    fn reason_to_stop(&self, books: &[Tally], duel: &Comparison, rounds: u32) -> Option<StoppedBy> {
+        let is_precise = |elo| books.iter().all(|book| book.elo().margin() <= elo);
+        if self.sprt.is_some_and(|test| test.decision(duel).is_some()) {
             Some(StoppedBy::Sprt)
         } else if self.precision.is_some_and(is_precise) {
             Some(StoppedBy::Precision)
@@ -265,53 +258,28 @@ impl Match {
         }
     }
 
-    fn so_far(&self, standings: &Standings) -> Message {
-        let elos = standings.books.iter().map(Tally::elo);
+    fn so_far(&self, books: &[Tally], duel: &Comparison) -> Message {
+        let elos = books.iter().map(Tally::elo);
         let elos: Vec<_> = elos.map(|elo| with_margin(elo.value, elo.interval())).collect();
         let elo = elos.join(", ");
         let Some(test) = self.sprt else {
             return message!("stage-playing-elo", elo);
         };
-        let llr = format!("{:.2}", test.llr(&standings.duel));
+        let llr = format!("{:.2}", test.llr(duel));
         message!("stage-playing-sprt", elo, llr)
     }
 
-    fn report(
-        &self,
-        Context { store, .. }: &Context,
-        Standings { baseline, books, duel, owners }: &Standings,
-        [device, opponent]: [String; 2],
-        side: Side,
-        stopped_by: StoppedBy,
-    ) -> Result<MatchReport> {
-        let books = self.books.iter().zip(books);
-        let books =
-            books.map(|(named, tally)| tally.book_result(named.name.clone(), baseline, store));
-        let mut books = books.collect::<Result<Vec<_>>>()?;
-        for (index, tally) in owners.iter().skip(1).take(books.len()).enumerate() {
-            let without_memory = &owners[1 + books.len() + index];
-            books[index].owners = Some(tally.result(without_memory, &self.books[index].book));
-            books[index].elo_interval = tally.elo_interval(&owners[0]);
+    fn results(&self, context: &Context, tallies: &[Tally]) -> Result<Vec<BookResult>> {
+        let (baseline, mut results) = (&tallies[0], Vec::new());
+        for (number, NamedBook { name, book }) in (1..).zip(&self.books) {
+            let tally: &Tally = &tallies[number];
+            let mut result = tally.book_result(name.clone(), baseline, &context.store)?;
+            if let Some(without_memory) = tallies.get(number + self.books.len()) {
+                result.owners = Some(tally.owners_result(without_memory, book));
+                result.elo_interval = tally.owners_elo_interval(baseline);
+            }
+            results.push(result);
         }
-        let elo = duel.elo();
-        Ok(MatchReport {
-            device,
-            opponent,
-            side,
-            seed: self.conditions.seed,
-            quick: self.quick.is_some(),
-            stopped_by,
-            baseline: baseline.results(store)?,
-            baseline_owners: owners.first().map(OwnersTally::scores),
-            books,
-            failure: None,
-            sprt: self.sprt.map(|test| SprtResult {
-                test,
-                accepted: test.decision(duel),
-                llr: test.llr(duel),
-                elo: elo.value,
-                elo_interval: elo.interval(),
-            }),
-        })
+        Ok(results)
     }
 }

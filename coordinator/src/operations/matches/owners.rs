@@ -9,7 +9,7 @@ use tabiya_shared::{
     matches::{Comparison, Estimate, GAMES_PER_OWNER, Game},
 };
 
-use super::scoring::Scored;
+use super::tally::Tally;
 
 /// One book against owners. Its own scores are those of a device with the memory of losses.
 #[derive(Serialize, Deserialize)]
@@ -33,22 +33,7 @@ pub struct OwnerScores {
     pub gap_interval: [f64; 2],
 }
 
-/// The games of one book, or of none, owner after owner.
-#[derive(Clone, Default)]
-pub struct OwnersTally {
-    points: Vec<f64>,
-    shortest_loss: Option<Game>,
-}
-
-impl OwnersTally {
-    pub fn add(&mut self, Scored { game, points, .. }: &Scored) {
-        self.points.push(*points);
-        let is_longer = |old: &Game| old.line.moves.len() > game.line.moves.len();
-        if *points == 0.0 && self.shortest_loss.as_ref().is_none_or(is_longer) {
-            self.shortest_loss = Some(game.clone());
-        }
-    }
-
+impl Tally {
     /// Each owner's mean, in fresh games and when repeating. One owner's games depend on each other,
     /// so intervals are taken over these.
     fn means(&self) -> impl Iterator<Item = [f64; 2]> {
@@ -60,12 +45,12 @@ impl OwnersTally {
     }
 
     /// The 95% interval of the Elo over `other`.
-    pub fn elo_interval(&self, other: &OwnersTally) -> [f64; 2] {
+    pub fn owners_elo_interval(&self, other: &Tally) -> [f64; 2] {
         let pairs = self.means().zip(other.means());
         interval(compare(pairs.map(|([a, b], [c, d])| [a.midpoint(b), c.midpoint(d)])).elo())
     }
 
-    pub fn scores(&self) -> OwnerScores {
+    pub fn owner_scores(&self) -> OwnerScores {
         let gap = compare(self.means());
         let [score_when_fresh, score_when_repeating] = gap.scores();
         OwnerScores {
@@ -75,11 +60,11 @@ impl OwnersTally {
         }
     }
 
-    pub fn result(&self, without_memory: &OwnersTally, book: &DeviceBook) -> OwnersResult {
+    pub fn owners_result(&self, without_memory: &Tally, book: &DeviceBook) -> OwnersResult {
         let lost = without_memory.shortest_loss.as_ref();
         OwnersResult {
-            scores: self.scores(),
-            without_memory: without_memory.scores(),
+            scores: self.owner_scores(),
+            without_memory: without_memory.owner_scores(),
             shortest_win: lost.map(|game| game.line.to_string()),
             shortest_win_chance: lost.map(|game| chance(game, book)),
         }
@@ -146,8 +131,10 @@ mod tests {
     #[test]
     fn fresh_and_repeated_games_take_turns_and_each_owner_counts_once() {
         let points = [[1.0, 0.5].repeat(15), [0.5, 0.0].repeat(15)].concat();
-        let tally = OwnersTally { points, shortest_loss: None };
-        let OwnerScores { score_when_fresh, score_when_repeating, gap_interval } = tally.scores();
+        let mut tally = Tally::default();
+        tally.points = points;
+        let OwnerScores { score_when_fresh, score_when_repeating, gap_interval } =
+            tally.owner_scores();
         assert_eq!((score_when_fresh, score_when_repeating), (0.75, 0.25));
         assert!(gap_interval[0] < 0.35 && gap_interval[1] > 0.65, "two owners prove little");
     }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Color, Move};
 use tabiya_shared::{
     line::Line,
-    matches::{Comparison, Estimate},
+    matches::{Comparison, Estimate, Game},
 };
 
 use super::{
@@ -25,8 +25,9 @@ const OPENING_GAMES: u32 = 10;
 
 #[derive(Default)]
 pub struct Tally {
-    games: u32,
-    points: f64,
+    /// Those of each game, in order.
+    pub points: Vec<f64>,
+    pub shortest_loss: Option<Game>,
     outcomes: [u32; 3],
     centipawns: Option<f64>,
     /// Against the games with no book: by points, and by centipawns scaled to lie from 0 to 1.
@@ -49,8 +50,11 @@ impl Tally {
     /// Counts a game, and the one of its round that had no book.
     pub fn add(&mut self, scored: &Scored, baseline: &Scored) {
         let Scored { game, points, centipawns } = scored;
-        self.games += 1;
-        self.points += points;
+        self.points.push(*points);
+        let is_longer = |old: &Game| old.line.moves.len() > game.line.moves.len();
+        if *points == 0.0 && self.shortest_loss.as_ref().is_none_or(is_longer) {
+            self.shortest_loss = Some(game.clone());
+        }
         self.outcomes[(2.0 - 2.0 * game.points()) as usize] += 1;
         self.versus[0].add(*points, baseline.points);
         if let Some((ours, theirs)) = centipawns.zip(baseline.centipawns) {
@@ -78,7 +82,7 @@ impl Tally {
     }
 
     pub fn results(&self, store: &Store) -> Result<Results> {
-        let games = f64::from(self.games);
+        let games = self.points.len() as f64;
         let [wins, draws, losses] =
             self.outcomes.map(|count| self.centipawns.is_none().then_some(count));
         let mut best_openings = self.ranked_openings(store)?;
@@ -87,8 +91,8 @@ impl Tally {
         best_openings.truncate(OPENINGS);
         worst_openings.truncate(OPENINGS);
         Ok(Results {
-            games: self.games,
-            score: self.points / games,
+            games: self.points.len() as u32,
+            score: self.versus[0].scores()[0],
             wins,
             draws,
             losses,
@@ -112,7 +116,7 @@ impl Tally {
             elo_interval: self.elo().interval(),
             gain,
             owners: None,
-            book_moves_per_game: book_moves / f64::from(self.games),
+            book_moves_per_game: book_moves / self.points.len() as f64,
             thinking_saved: self.thinking_saved(baseline),
             results: self.results(store)?,
         })
@@ -137,7 +141,7 @@ impl Tally {
             })
         };
         let plies = (1..=OPENING_PLIES).rfind(|&plies| lines(plies).count() > 1).unwrap_or(1);
-        let (mean, prior) = (self.points / f64::from(self.games), f64::from(OPENING_GAMES));
+        let (mean, prior) = (self.versus[0].scores()[0], f64::from(OPENING_GAMES));
         let mut ranked = Vec::new();
         for ((color, moves), &(games, points)) in lines(plies) {
             let line = Line { moves: moves.clone(), ..Line::default() };
@@ -161,7 +165,7 @@ impl Tally {
 
 #[cfg(test)]
 mod tests {
-    use tabiya_shared::matches::{Game, Termination};
+    use tabiya_shared::matches::Termination;
 
     use super::*;
 
