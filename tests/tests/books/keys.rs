@@ -124,6 +124,11 @@ fn a_new_book_has_computed_keys_which_any_of_its_files_shows() {
     let with_table = old.text("out/debut_book.c");
     assert_eq!(convert(&["--zobrist", "computed"]), sandbox.text("out/debut_book.c"));
     assert_eq!(convert(&[]), sandbox.text("out/debut_book.c"));
+    let key = ["book", "key", "--zobrist", "computed", "--known-key"];
+    let e4: tabiya_shared::line::Line = "1. e4".parse().unwrap();
+    let right = tabiya_shared::keys::Keys::computed().key(&e4.end());
+    old.ok(&[&key[..], &[&format!("1. e4={right}")]].concat());
+    old.fails(&[&key[..], &["1. e4=0x12345678"]].concat(), "--known-key");
     assert_eq!(convert(&["--key-scheme", "literal"]), with_table);
 }
 

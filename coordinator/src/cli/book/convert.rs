@@ -4,10 +4,7 @@ use std::path::PathBuf;
 
 use tabiya_shared::{message::Argument, shakmaty::Position, side::Side};
 
-use super::{
-    Reading,
-    output::{Output, SourceArgs},
-};
+use super::output::{Output, SourceArgs};
 use crate::{cli::Global, error::Result};
 
 #[derive(clap::Args)]
@@ -16,8 +13,7 @@ pub struct Args {
     input: PathBuf,
     /// The file to write, or a folder (end it with /) for all that a build writes
     output: PathBuf,
-    #[command(flatten)]
-    source: SourceArgs,
+
     /// Keep only this side's moves
     #[arg(long, default_value = "both")]
     side: Side,
@@ -25,15 +21,15 @@ pub struct Args {
     #[arg(long)]
     rekey: bool,
     #[command(flatten)]
-    reading: Reading,
+    source: SourceArgs,
 }
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let Args { input, reading, side, rekey, .. } = &self;
-        let mut output = Output::new(&self.output, &self.source)?;
-        let mut opened = output.open(reading, input, *rekey)?;
-        if *side != Side::Both {
+        let Args { input, output, side, rekey, source } = self;
+        let mut output = Output::new(&output, source)?;
+        let mut opened = output.open(&input, rekey)?;
+        if side != Side::Both {
             opened.document.session = None;
         }
         let book = &mut opened.document.book;

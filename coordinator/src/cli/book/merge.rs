@@ -6,7 +6,7 @@ use serde_json::json;
 use tabiya_shared::message;
 
 use super::{
-    Reading, or_start,
+    or_start,
     output::{Output, SourceArgs},
 };
 use crate::{
@@ -35,16 +35,14 @@ pub struct Args {
     all_moves: bool,
     #[command(flatten)]
     source: SourceArgs,
-    #[command(flatten)]
-    reading: Reading,
 }
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let mut output = Output::new(&self.out, &self.source)?;
+        let mut output = Output::new(&self.out, self.source)?;
         let mut books = Vec::new();
         for path in &self.books {
-            let opened = output.open(&self.reading, path, false)?;
+            let opened = output.open(path, false)?;
             books.push((path.display().to_string(), opened));
         }
         let keyed = books.iter().find(|(_, book)| book.document.format.has_device_keys());

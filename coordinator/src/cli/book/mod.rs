@@ -21,10 +21,7 @@ use tabiya_shared::{
 use super::Global;
 use crate::{
     error::Result,
-    operations::{
-        books::{self, Opened},
-        flags::KeyArgs,
-    },
+    operations::books::{self, KeyHints, Opened},
 };
 
 pub fn about() -> String {
@@ -58,7 +55,7 @@ struct Reading {
     #[arg(long, value_name = "FILE")]
     roots: Option<PathBuf>,
     #[command(flatten)]
-    keys: KeyArgs,
+    keys: KeyHints,
 }
 
 impl Reading {

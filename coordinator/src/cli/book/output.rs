@@ -12,10 +12,7 @@ use super::{Reading, other_keys};
 use crate::{
     cli::{Global, study},
     error::{Error, Result},
-    operations::{
-        books::{self, BookName, KEYS_NOTE, Opened, Platform},
-        flags::KeyArgs,
-    },
+    operations::books::{self, BookName, KEYS_NOTE, KeyHints, Opened, Platform},
     store::{located, own_files},
 };
 
@@ -32,6 +29,8 @@ pub struct SourceArgs {
     /// Write the book even if some of its entries are lost on the way
     #[arg(long)]
     allow_loss: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 pub struct Output {
@@ -39,9 +38,7 @@ pub struct Output {
     /// The file whose name gives the format, and whose folder may give the keys.
     file: PathBuf,
     pub format: Format,
-    name: Option<BookName>,
-    platform: Platform,
-    allows_loss: bool,
+    source: SourceArgs,
     /// How many entries of the inputs could not be given the output's keys.
     pub lost: usize,
     /// Whether an input is the book that the output's folder has.
@@ -49,7 +46,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(path: &Path, source: &SourceArgs) -> Result<Output> {
+    pub fn new(path: &Path, mut source: SourceArgs) -> Result<Output> {
         let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
         let file = if is_folder { path.join(Layout::default().file_name()) } else { path.into() };
         let format = Format::of(&file).and_then(Format::writable);
@@ -57,17 +54,9 @@ impl Output {
         if !is_folder && source.platform.kit != Default::default() {
             bail!(Invalid, "kit-needs-folder", path = path.display());
         }
-        let name = source.name.clone().filter(|_| format.layout().is_some());
-        Ok(Output {
-            path: path.to_owned(),
-            file,
-            format: format.in_layout(source.format),
-            name,
-            platform: source.platform,
-            allows_loss: source.allow_loss,
-            lost: 0,
-            is_same_book: false,
-        })
+        source.name.take_if(|_| format.layout().is_none());
+        let format = format.in_layout(source.format);
+        Ok(Output { path: path.to_owned(), file, format, source, lost: 0, is_same_book: false })
     }
 
     fn is_folder(&self) -> bool {
@@ -77,27 +66,27 @@ impl Output {
     /// The book at `input`, with the keys to write it by: those of the output's folder if it has
     /// any, and otherwise its own. With `rekey`, the flags do not tell how to read it, but how to
     /// write it.
-    pub fn open(&mut self, reading: &Reading, input: &Path, rekey: bool) -> Result<Opened> {
-        let hints = reading.keys.hints();
+    pub fn open(&mut self, input: &Path, rekey: bool) -> Result<Opened> {
+        let hints = &self.source.reading.keys;
         let is_keyed = Format::of(input).is_ok_and(Format::has_device_keys);
         let folder_has_keys = if is_keyed && !self.is_folder() {
             self.file.with_file_name(KEYS_NOTE).exists()
         } else {
             books::has_keys(&self.file)
         };
-        let wanted = if rekey || self.format.has_device_keys() && (folder_has_keys || !is_keyed) {
-            Some(hints.keys_for(Some(if rekey || folder_has_keys { &self.file } else { input }))?)
-        } else {
-            None
-        };
+        let home = if rekey || folder_has_keys { &self.file } else { input };
+        let is_chosen = rekey || self.format.has_device_keys() && (folder_has_keys || !is_keyed);
+        let wanted = is_chosen.then(|| hints.keys_to_write(Some(home))).transpose()?;
+        let no_flags =
+            KeyHints { working_table: hints.working_table.clone(), ..KeyHints::default() };
         let own = match &wanted {
             Some(keys) if !is_keyed => keys.clone(),
-            _ if rekey => KeyArgs::default().keys_of(input)?,
+            _ if rekey => no_flags.keys_of(input)?,
             _ => hints.keys_of(input)?,
         };
-        let mut opened = reading.open_with(input, own)?;
+        let mut opened = self.source.reading.open_with(input, own)?;
         if let count @ 1.. = opened.document.skipped().len()
-            && !self.allows_loss
+            && !self.source.allow_loss
         {
             bail!(Invalid, "convert-skips", input = input.display(), count);
         }
@@ -107,7 +96,7 @@ impl Output {
             opened.keys = keys;
         }
         self.check_keys(input, &opened)?;
-        let name = self.name.as_ref().map(BookName::to_string);
+        let name = self.source.name.as_ref().map(BookName::to_string);
         let is_input =
             |file: &String| located(&self.file.with_file_name(file)).ok() == located(input).ok();
         self.is_same_book |= own_files(name.as_deref()).iter().any(is_input);
@@ -140,7 +129,8 @@ impl Output {
         Opened { document, keys }: &Opened,
         input: Message,
     ) -> Result<(Value, String)> {
-        let (Output { path, format, name, .. }, book) = (self, &document.book);
+        let (Output { path, format, source, .. }, book) = (self, &document.book);
+        let SourceArgs { name, platform, allow_loss, .. } = source;
         let mut written = if *format == Format::Pgn {
             study::pgn(global, book)?
         } else {
@@ -153,7 +143,7 @@ impl Output {
         if written.entries == 0 && !format.has_positions() {
             bail!(Invalid, "convert-no-moves", input);
         }
-        if let Some(loss) = written.loss().filter(|_| !self.allows_loss) {
+        if let Some(loss) = written.loss().filter(|_| !allow_loss) {
             bail!(Invalid, "convert-would-lose", input, loss);
         }
         if format.has_device_keys() {
@@ -163,7 +153,7 @@ impl Output {
         if self.is_folder() {
             let write =
                 if self.is_same_book { books::write_files } else { books::write_another_book };
-            write(path, &books::render(book, keys, layout, name.as_ref(), self.platform)?)?;
+            write(path, &books::render(book, keys, layout, name.as_ref(), *platform)?)?;
         } else if let Some(name) = name {
             books::write_file(path, &books::named_source(&written.bytes, name, layout, keys))?;
         } else {
@@ -174,7 +164,7 @@ impl Output {
         let mut json = json!({"output": output, "entries": entries, "lost": lost});
         if self.is_folder() {
             let bytes = layout.size(book, keys);
-            let footprint = self.platform.footprint(bytes, layout, keys, name.is_some());
+            let footprint = platform.footprint(bytes, layout, keys, name.is_some());
             json["total_bytes"] = footprint.total_bytes.into();
             json["stack_bytes"] = footprint.stack_bytes.into();
             tracing::info!("{}", footprint.sentence(bytes));

@@ -7,10 +7,7 @@ use tabiya_shared::{
     message::Argument,
 };
 
-use super::{
-    Reading,
-    output::{Output, SourceArgs},
-};
+use super::output::{Output, SourceArgs};
 use crate::{
     cli::Global,
     error::Result,
@@ -36,15 +33,13 @@ pub struct Args {
     out: PathBuf,
     #[command(flatten)]
     source: SourceArgs,
-    #[command(flatten)]
-    reading: Reading,
 }
 
 impl Args {
     pub fn run(mut self, global: &Global) -> Result<()> {
         self.source.name = self.source.name.or(books::name_of(&self.book)?);
-        let mut output = Output::new(&self.out, &self.source)?;
-        let Opened { document, keys } = output.open(&self.reading, &self.book, false)?;
+        let mut output = Output::new(&self.out, self.source)?;
+        let Opened { document, keys } = output.open(&self.book, false)?;
         let all = document.book.entries.len();
         let mut book = trim::by_worth(document.book);
         let budget = self.budget.map_or(usize::MAX, NonZeroUsize::get);

@@ -29,7 +29,7 @@ struct Verified {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let keys = self.reading.keys.hints().keys_to_verify(&self.book)?;
+        let keys = self.reading.keys.keys_to_verify(&self.book)?;
         let Opened { document, keys } = self.reading.open_with(&self.book, keys)?;
         let (entries, verification) = (document.book.entries.len(), document.verify(&keys));
         let verified = Verified { ok: verification.faults.is_empty(), entries, verification };

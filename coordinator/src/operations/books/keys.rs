@@ -4,15 +4,15 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::{Format, Layout, Roots, Session},
-    keys::{Evidence, FirstSquare, Keys, KnownKey, NoScheme, Scheme, TELLING_LINE, Table},
+    keys::{Evidence, FirstSquare, Keys, NoScheme, Scheme, TELLING_LINE, Table},
     message::Message,
     text,
 };
 
 use super::{
+    KeyHints,
     firmware::TABLE_HEADER,
     note::{KEYS_NOTE, KeysNote},
     open::Opened,
@@ -28,36 +28,6 @@ const POLYGLOT_TABLE: &str = "polyglot";
 /// And this the keys that the probe computes.
 const COMPUTED_KEYS: &str = "computed";
 
-/// A scheme that has a name.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Preset {
-    Literal,
-    Polyglot,
-}
-
-impl From<Preset> for Scheme {
-    fn from(preset: Preset) -> Scheme {
-        match preset {
-            Preset::Literal => Scheme::default(),
-            Preset::Polyglot => Scheme::POLYGLOT,
-        }
-    }
-}
-
-/// What the user has said of the device's keys.
-#[derive(Default)]
-pub struct KeyHints {
-    pub zobrist: Option<PathBuf>,
-    /// A session whose scheme is the device's.
-    pub keys_like: Option<PathBuf>,
-    pub known: Vec<KnownKey>,
-    /// Changes the parts of a scheme that the user has named, if there are any.
-    pub adjust: Option<Box<dyn Fn(Scheme) -> Scheme>>,
-    /// Where the firmware's table would lie in the user's working folder. A request has none.
-    pub working_table: Option<PathBuf>,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     /// A session's wrong rows are to be listed, so the closest scheme will do.
@@ -68,8 +38,13 @@ enum Purpose {
 }
 
 impl KeyHints {
+    /// The keys for a new book in the folder `out`.
+    pub fn keys_for(&self, out: Option<&Path>) -> Result<Keys> {
+        self.keys_to_write(out.map(|out| out.join(Layout::default().file_name())).as_deref())
+    }
+
     /// The keys for a new book, which is to replace the file `book` or lie beside it.
-    pub fn keys_for(&self, book: Option<&Path>) -> Result<Keys> {
+    pub fn keys_to_write(&self, book: Option<&Path>) -> Result<Keys> {
         let keys = self.resolve(book, Purpose::Write)?;
         let beside = book.map(|book| book.with_file_name(TABLE_HEADER));
         let beside = beside.filter(|_| self.zobrist.is_none() || keys.table.is_none());
@@ -84,10 +59,15 @@ impl KeyHints {
 
     /// The keys of the book at `path`.
     pub fn keys_of(&self, path: &Path) -> Result<Keys> {
-        let is_told = self.zobrist.is_some() || self.adjust.is_some() || self.has_evidence();
+        let is_told = self.zobrist.is_some() || self.scheme.is_named() || self.has_evidence();
         let needs_keys = is_told || Format::of(path).is_ok_and(Format::has_device_keys);
         let keys = self.keys_to_edit(path);
         if needs_keys { keys } else { Ok(keys.unwrap_or_default()) }
+    }
+
+    /// Reads the book at `path` with [its keys](KeyHints::keys_of).
+    pub fn open(&self, path: &Path) -> Result<Opened> {
+        Opened::read(path, self.keys_of(path)?, &Roots::default())
     }
 
     /// The keys of a book that will be exported for a device, whatever its own format.
@@ -101,23 +81,24 @@ impl KeyHints {
     }
 
     fn has_evidence(&self) -> bool {
-        self.keys_like.is_some() || !self.known.is_empty()
-    }
-
-    fn adjusted(&self, scheme: Scheme) -> Scheme {
-        self.adjust.as_ref().map_or(scheme, |adjust| adjust(scheme))
+        self.keys_like.is_some() || !self.known_key.is_empty()
     }
 
     /// Whether the user has named every part of the scheme that keys depend on.
     fn names_whole_scheme(&self) -> bool {
         let opposite = Scheme { first_square: FirstSquare::A8, ..Scheme::POLYGLOT };
-        self.adjusted(Scheme::default()) == self.adjusted(opposite)
+        self.scheme.adjust(Scheme::default()) == self.scheme.adjust(opposite)
     }
 
     fn resolve(&self, book: Option<&Path>, purpose: Purpose) -> Result<Keys> {
-        self.adjusted(Scheme::default()).check().map_err(Error::invalid)?;
+        self.scheme.adjust(Scheme::default()).check().map_err(Error::invalid)?;
         if self.zobrist.as_deref().is_some_and(|path| is_word(path, COMPUTED_KEYS)) {
-            return Ok(Keys { scheme: self.adjusted(Scheme::POLYGLOT), ..Keys::computed() });
+            let keys = Keys { scheme: self.scheme.adjust(Scheme::POLYGLOT), ..Keys::computed() };
+            return if self.has_evidence() {
+                self.infer(keys.table.clone(), Some(keys))
+            } else {
+                Ok(keys)
+            };
         }
         let mut table = self.zobrist.as_deref().map(read_table).transpose()?;
         for near in self.keys_like.as_deref().into_iter().chain(book) {
@@ -135,7 +116,7 @@ impl KeyHints {
             home = book.filter(|book| session_of(book).exists()).or(Some(path));
         }
         // A table, a scheme or a known key is that of a firmware with keys of its own.
-        if self.zobrist.is_none() && self.adjust.is_none() && self.known.is_empty() {
+        if self.zobrist.is_none() && !self.scheme.is_named() && self.known_key.is_empty() {
             let is_new = table.is_none() && self.keys_like.is_none();
             if self.keys_like.as_deref().or(book).and_then(has_computed_keys).unwrap_or(is_new) {
                 return Ok(Keys::computed());
@@ -148,11 +129,11 @@ impl KeyHints {
         }
         let mut keys = match found? {
             Some(keys) => keys,
-            None if plain.table.is_none() || self.adjust.is_some() => plain,
+            None if plain.table.is_none() || self.scheme.is_named() => plain,
             None => bail!(Invalid, "key-scheme-unknown", line = TELLING_LINE),
         };
-        keys.scheme = self.adjusted(keys.scheme);
-        keys.rivals.retain(|&rival| self.adjusted(rival) == rival && rival != keys.scheme);
+        keys.scheme = self.scheme.adjust(keys.scheme);
+        keys.rivals.retain(|&rival| self.scheme.adjust(rival) == rival && rival != keys.scheme);
         Ok(keys)
     }
 
@@ -176,7 +157,7 @@ impl KeyHints {
             Ok(keys) => Ok(Some(keys)),
             Err(NoScheme::NoEvidence) if may_lack_table && purpose == Purpose::Write => {
                 let path = book.with_file_name(Layout::default().file_name());
-                let keys = with(self.adjusted(plain.scheme));
+                let keys = with(self.scheme.adjust(plain.scheme));
                 let old = Opened::read(&path, keys, &Roots::default());
                 if old.is_ok_and(|old| old.document.book.has_foreign_keys(&old.keys)) {
                     let cause = NoScheme::Unrelated;
@@ -214,8 +195,8 @@ impl KeyHints {
             let session = Session::read(&files::read(path)?);
             evidence = session.map_err(|cause| refuse(cause.into()))?.evidence();
         }
-        evidence.keys.extend(self.known.iter().map(|known| (known.0.clone(), known.1)));
-        let inferred = evidence.infer(table, |scheme| self.adjusted(scheme));
+        evidence.keys.extend(self.known_key.iter().map(|known| (known.0.clone(), known.1)));
+        let inferred = evidence.infer(table, |scheme| self.scheme.adjust(scheme));
         let mut keys = inferred.map_err(|cause| refuse(cause.into()))?;
         let fits = |scheme: &Scheme| keys.scheme == *scheme || keys.rivals.contains(scheme);
         if let Some(mut found) = found.filter(|found| fits(&found.scheme)) {

@@ -1,19 +1,22 @@
-//! The flags that choose a key table and scheme.
+//! What the user says of a device's keys: the flags that choose a key table and scheme.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use tabiya_shared::{
-    book::{Layout, Roots},
-    keys::{CastlingMove, EnPassant, FirstSquare, Keys, KnownKey, Player, Scheme},
-};
+use serde::{Deserialize, Serialize};
+use tabiya_shared::keys::{CastlingMove, EnPassant, FirstSquare, KnownKey, Player, Scheme};
 
-use crate::{
-    error::Result,
-    operations::books::{KeyHints, Opened, Preset, TABLE_HEADER},
-};
+use super::firmware::TABLE_HEADER;
+
+/// A scheme that has a name.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    Literal,
+    Polyglot,
+}
 
 #[derive(Clone, Debug, Default, clap::Args)]
-pub struct KeyArgs {
+pub struct KeyHints {
     /// The firmware's zobrist_table.h, `polyglot` for the Polyglot numbers, or `computed` for keys
     /// that need no table [default: the table of the book's folder or of the working folder, or else
     /// computed; with another key flag, polyglot]
@@ -24,13 +27,16 @@ pub struct KeyArgs {
     pub keys_like: Option<PathBuf>,
     /// Find the key scheme from a key that the firmware computes, such as "1. e4 e6 2. Ke2 d5=0x1234ABCD"
     #[arg(long, value_name = "POSITION=KEY", help_heading = "Keys")]
-    known_key: Vec<KnownKey>,
+    pub known_key: Vec<KnownKey>,
     #[command(flatten)]
-    scheme: SchemeArgs,
+    pub scheme: SchemeArgs,
+    /// Where the firmware's table would lie in the user's working folder. A request has none.
+    #[arg(skip = Some(PathBuf::from(TABLE_HEADER)))]
+    pub working_table: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
-struct SchemeArgs {
+pub struct SchemeArgs {
     /// The scheme that the flags below adjust [default: that of the book's folder, or else literal]
     #[arg(long, value_name = "NAME", ignore_case = true, help_heading = "Keys")]
     key_scheme: Option<Preset>,
@@ -64,8 +70,21 @@ fn four_indices(text: &str) -> Result<[u16; 4], &'static str> {
 }
 
 impl SchemeArgs {
-    fn adjust(&self, scheme: Scheme) -> Scheme {
-        let scheme = self.key_scheme.map_or(scheme, Scheme::from);
+    pub fn of(key_scheme: Option<Preset>) -> SchemeArgs {
+        SchemeArgs { key_scheme, ..SchemeArgs::default() }
+    }
+
+    pub(super) fn is_named(&self) -> bool {
+        *self != SchemeArgs::default()
+    }
+
+    /// `scheme` with the parts that the user has named.
+    pub(super) fn adjust(&self, scheme: Scheme) -> Scheme {
+        let scheme = match self.key_scheme {
+            Some(Preset::Literal) => Scheme::default(),
+            Some(Preset::Polyglot) => Scheme::POLYGLOT,
+            None => scheme,
+        };
         Scheme {
             first_color: self.key_first_color.unwrap_or(scheme.first_color),
             first_square: self.key_first_square.unwrap_or(scheme.first_square),
@@ -74,35 +93,6 @@ impl SchemeArgs {
             en_passant: self.key_en_passant.unwrap_or(scheme.en_passant),
             en_passant_index: self.key_en_passant_index.unwrap_or(scheme.en_passant_index),
             castling_move: self.castling_move.unwrap_or(scheme.castling_move),
-        }
-    }
-}
-
-impl KeyArgs {
-    /// The keys for a new book in the folder `out`. What the flags leave out stays as that folder
-    /// has it.
-    pub fn keys_for(&self, out: Option<&Path>) -> Result<Keys> {
-        self.hints().keys_for(out.map(|out| out.join(Layout::default().file_name())).as_deref())
-    }
-
-    /// The keys of the book at `path`. What the flags leave out is taken from the files beside it.
-    pub fn keys_of(&self, path: &Path) -> Result<Keys> {
-        self.hints().keys_of(path)
-    }
-
-    /// Reads the book at `path` with [its keys](KeyArgs::keys_of).
-    pub fn open(&self, path: &Path) -> Result<Opened> {
-        Opened::read(path, self.keys_of(path)?, &Roots::default())
-    }
-
-    pub fn hints(&self) -> KeyHints {
-        let named = Some(self.scheme.clone()).filter(|named| *named != SchemeArgs::default());
-        KeyHints {
-            zobrist: self.zobrist.clone(),
-            keys_like: self.keys_like.clone(),
-            known: self.known_key.clone(),
-            working_table: Some(TABLE_HEADER.into()),
-            adjust: named.map(|named| Box::new(move |scheme| named.adjust(scheme)) as _),
         }
     }
 }
