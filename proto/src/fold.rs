@@ -1,12 +1,9 @@
 //! A fold of an almanac's cross-validation as a job.
 
 use serde_json::json;
-use tabiya_shared::{
-    almanac::{Findings, Fold},
-    message,
-};
+use tabiya_shared::almanac::{Findings, Fold};
 
-use crate::{Description, JobKind, Needs, Result, Slot, misfit, unreadable, v1};
+use crate::{JobKind, Result, misfit, unreadable, v1};
 
 /// Does a fold on an excerpt of a survey.
 pub struct FoldTask {
@@ -19,10 +16,6 @@ impl JobKind for FoldTask {
     type Reply = v1::FoldResult;
     type Output = Findings;
 
-    fn describe(_: &v1::FoldJob) -> Description {
-        Description { name: message!("job-fold"), needs: Needs::Nothing }
-    }
-
     fn attachments(job: &mut v1::FoldJob) -> Vec<&mut v1::Attachment> {
         job.excerpt.iter_mut().collect()
     }
@@ -31,14 +24,14 @@ impl JobKind for FoldTask {
         v1::FoldJob { excerpt: Some(self.excerpt.clone()), fold: json!(self.fold).to_string() }
     }
 
-    fn run(job: &v1::FoldJob, _: &mut dyn Slot) -> Result<v1::FoldResult> {
-        let fold: Fold = serde_json::from_str(&job.fold).map_err(|_| unreadable())?;
-        let findings = job.excerpt.as_ref().and_then(|excerpt| fold.run(&excerpt.content));
-        Ok(v1::FoldResult { findings: json!(findings.ok_or_else(unreadable)?).to_string() })
-    }
-
     fn decode(&self, reply: v1::FoldResult) -> Result<Findings> {
         let findings = serde_json::from_str(&reply.findings).ok();
         findings.filter(|found| self.fold.admits(&self.excerpt.content, found)).ok_or_else(misfit)
     }
+}
+
+pub fn fold(job: &v1::FoldJob) -> Result<v1::FoldResult> {
+    let fold: Fold = serde_json::from_str(&job.fold).map_err(|_| unreadable())?;
+    let findings = job.excerpt.as_ref().and_then(|excerpt| fold.run(&excerpt.content));
+    Ok(v1::FoldResult { findings: json!(findings.ok_or_else(unreadable)?).to_string() })
 }

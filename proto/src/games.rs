@@ -11,7 +11,7 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use crate::{Description, JobKind, Needs, Result, Slot, misfit, unreadable, v1};
+use crate::{JobKind, Result, misfit, unreadable, v1};
 
 /// Twice what pzstd puts in a frame at its highest ordinary level.
 const MAX_FRAME_BYTES: usize = 64 << 20;
@@ -36,10 +36,6 @@ impl JobKind for Parse {
     type Reply = v1::ParseResult;
     type Output = ParsedSlice;
 
-    fn describe(_: &v1::ParseJob) -> Description {
-        Description { name: message!("job-parse"), needs: Needs::Nothing }
-    }
-
     fn encode(&self) -> v1::ParseJob {
         let Selection { plies, player, bots } = self.selection.clone();
         let (player, side) = player.map(|player| (player.name, player.side.to_string())).unzip();
@@ -51,24 +47,6 @@ impl JobKind for Parse {
             player,
             side: side.unwrap_or_default(),
         }
-    }
-
-    fn run(job: &v1::ParseJob, _: &mut dyn Slot) -> Result<v1::ParseResult> {
-        let mut reader = SliceReader::new(selection(job).ok_or_else(unreadable)?);
-        let mut damage = None;
-        if job.compressed {
-            damage = expand(&job.slice, &mut reader).err().map(|cause| cause.to_string());
-        } else {
-            reader.push(&job.slice);
-        }
-        let slice = reader.finish();
-        Ok(v1::ParseResult {
-            head: slice.head.into(),
-            body: slice.body.map(encode_games),
-            tail: slice.tail.into(),
-            discarding: slice.discarding,
-            damage,
-        })
     }
 
     fn decode(&self, reply: v1::ParseResult) -> Result<ParsedSlice> {
@@ -89,6 +67,24 @@ impl JobKind for Parse {
         }
         Ok(())
     }
+}
+
+pub fn parse(job: &v1::ParseJob) -> Result<v1::ParseResult> {
+    let mut reader = SliceReader::new(selection(job).ok_or_else(unreadable)?);
+    let mut damage = None;
+    if job.compressed {
+        damage = expand(&job.slice, &mut reader).err().map(|cause| cause.to_string());
+    } else {
+        reader.push(&job.slice);
+    }
+    let slice = reader.finish();
+    Ok(v1::ParseResult {
+        head: slice.head.into(),
+        body: slice.body.map(encode_games),
+        tail: slice.tail.into(),
+        discarding: slice.discarding,
+        damage,
+    })
 }
 
 fn selection(job: &v1::ParseJob) -> Option<Selection> {
@@ -162,16 +158,8 @@ impl JobKind for Count {
     type Reply = v1::CountResult;
     type Output = Index;
 
-    fn describe(_: &v1::CountJob) -> Description {
-        Description { name: message!("job-count"), needs: Needs::Nothing }
-    }
-
     fn encode(&self) -> v1::CountJob {
         self.0.clone()
-    }
-
-    fn run(job: &v1::CountJob, _: &mut dyn Slot) -> Result<v1::CountResult> {
-        Ok(v1::CountResult { index: Index::build(&digests(job)?).into_bytes() })
     }
 
     fn decode(&self, reply: v1::CountResult) -> Result<Index> {
@@ -190,6 +178,10 @@ impl JobKind for Count {
         }
         Ok(())
     }
+}
+
+pub fn count(job: &v1::CountJob) -> Result<v1::CountResult> {
+    Ok(v1::CountResult { index: Index::build(&digests(job)?).into_bytes() })
 }
 
 fn digests(job: &v1::CountJob) -> Result<GameRows> {
@@ -215,7 +207,7 @@ mod tests {
             compressed: false,
             selection: Selection::default(),
         };
-        let mut reply = Parse::run(&task.encode(), &mut ()).unwrap();
+        let mut reply = parse(&task.encode()).unwrap();
         let output = task.decode(reply.clone()).unwrap();
         assert_eq!(task.audit(&output), Ok(()));
         assert_eq!(output.slice, reader.finish());

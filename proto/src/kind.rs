@@ -16,7 +16,9 @@ pub trait JobKind: Send + Sync + 'static {
     type Reply;
     type Output: Send + 'static;
 
-    fn describe(job: &Self::Job) -> Description;
+    fn needs(_job: &Self::Job) -> Needs {
+        Needs::Nothing
+    }
 
     /// The parts that travel to each worker only once.
     fn attachments(_job: &mut Self::Job) -> Vec<&mut v1::Attachment> {
@@ -25,8 +27,6 @@ pub trait JobKind: Send + Sync + 'static {
 
     /// Equal inputs give equal messages.
     fn encode(&self) -> Self::Job;
-
-    fn run(job: &Self::Job, slot: &mut dyn Slot) -> Result<Self::Reply>;
 
     /// Checks a worker's reply against the input, and converts it.
     fn decode(&self, reply: Self::Reply) -> Result<Self::Output>;
@@ -46,13 +46,6 @@ pub trait Task: JobKind {
     fn output(&self, result: v1::JobResult) -> Result<Self::Output>;
 }
 
-/// What the dispatcher knows of a job.
-pub struct Description {
-    /// Such as "parsing games".
-    pub name: Message,
-    pub needs: Needs,
-}
-
 /// What a worker must have to be given a job.
 #[derive(PartialEq)]
 pub enum Needs {
@@ -64,19 +57,6 @@ pub enum Needs {
     Devices(Vec<v1::Engine>),
 }
 
-/// The engines, devices and networks that a worker's slot keeps running from job to job.
-pub trait Slot {
-    fn search(&mut self, job: &v1::SearchJob) -> Result<v1::SearchResult>;
-
-    fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult>;
-
-    /// Asks a network or a device for its moves.
-    fn predict(&mut self, job: &v1::PredictJob) -> Result<v1::PredictResult>;
-
-    /// Finds how a device really plays.
-    fn try_out(&mut self, device: &v1::EnginePlayer) -> Result<v1::TrialResult>;
-}
-
 /// For a job that no coordinator of this release would send.
 pub fn unreadable() -> Message {
     message!("job-unreadable")
@@ -85,28 +65,4 @@ pub fn unreadable() -> Message {
 /// For a reply of the wrong shape.
 pub fn misfit() -> Message {
     message!("result-misfit")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// For the tests of jobs that need nothing.
-    impl Slot for () {
-        fn search(&mut self, _: &v1::SearchJob) -> Result<v1::SearchResult> {
-            panic!("no engine")
-        }
-
-        fn play(&mut self, _: &v1::PlayJob) -> Result<v1::PlayResult> {
-            panic!("no device")
-        }
-
-        fn predict(&mut self, _: &v1::PredictJob) -> Result<v1::PredictResult> {
-            panic!("no network")
-        }
-
-        fn try_out(&mut self, _: &v1::EnginePlayer) -> Result<v1::TrialResult> {
-            panic!("no device")
-        }
-    }
 }

@@ -1,7 +1,7 @@
 //! Tabiya's gRPC protocol, and the kinds of job that travel by it.
 //!
-//! A kind of job is its messages in `tabiya/job.proto`, a [`JobKind`] in a module of its own, and a
-//! row of the table at the end of this file.
+//! A kind of job is its messages in `tabiya/job.proto`, a [`JobKind`] in a module of its own, a
+//! row of the table at the end of this file, and its work in the worker's `jobs.rs`.
 
 pub mod fold;
 pub mod games;
@@ -13,8 +13,8 @@ pub mod search;
 pub mod trial;
 
 pub use job_id::JobId;
-pub use kind::{Description, JobKind, Needs, Result, Slot, Task, misfit, unreadable};
-use tabiya_shared::message;
+pub use kind::{JobKind, Needs, Result, Task, misfit, unreadable};
+use tabiya_shared::{message, message::Message};
 
 /// The code generated from `tabiya/*.proto`, which `tests/generated.rs` keeps up to date.
 #[allow(missing_docs)]
@@ -28,10 +28,10 @@ pub const PROTOCOL: u32 = 3;
 /// The encoded `FileDescriptorSet` of the protocol, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!("../generated/descriptors.bin");
 
-/// Ties each field of `Job` and `JobResult` to its [`JobKind`]. The matches are exhaustive, so a
-/// field with no row does not compile.
+/// Ties each field of `Job` and `JobResult` to its [`JobKind`] and its name. The matches are
+/// exhaustive, so a field with no row does not compile.
 macro_rules! job_kinds {
-    ($($field:ident => $kind:ty,)*) => {
+    ($($field:ident($job:pat) => $kind:ty, $name:expr;)*) => {
         $(impl Task for $kind {
             fn job(&self) -> v1::Job {
                 v1::Job { kind: Some(v1::job::Kind::$field(self.encode().into())) }
@@ -46,10 +46,18 @@ macro_rules! job_kinds {
         })*
 
         impl v1::Job {
-            pub fn describe(&self) -> Description {
+            /// Such as "parsing games".
+            pub fn name(&self) -> Message {
                 match &self.kind {
-                    $(Some(v1::job::Kind::$field(job)) => <$kind>::describe(job),)*
-                    None => Description { name: unreadable(), needs: Needs::Nothing },
+                    $(Some(v1::job::Kind::$field($job)) => $name,)*
+                    None => unreadable(),
+                }
+            }
+
+            pub fn needs(&self) -> Needs {
+                match &self.kind {
+                    $(Some(v1::job::Kind::$field(job)) => <$kind>::needs(job),)*
+                    None => Needs::Nothing,
                 }
             }
 
@@ -59,26 +67,16 @@ macro_rules! job_kinds {
                     None => Vec::new(),
                 }
             }
-
-            pub fn run(&self, slot: &mut dyn Slot) -> Result<v1::JobResult> {
-                let reply = match &self.kind {
-                    $(Some(v1::job::Kind::$field(job)) => {
-                        v1::job_result::Kind::$field(<$kind>::run(job, slot)?)
-                    })*
-                    None => return Err(unreadable()),
-                };
-                Ok(v1::JobResult { kind: Some(reply) })
-            }
         }
     };
 }
 
 job_kinds! {
-    Search => search::SearchTask,
-    Parse => games::Parse,
-    Count => games::Count,
-    Play => play::PlayTask,
-    Predict => predict::PredictTask,
-    Fold => fold::FoldTask,
-    Trial => trial::Trial,
+    Search(job) => search::SearchTask, message!("job-search", epd = job.epd);
+    Parse(_) => games::Parse, message!("job-parse");
+    Count(_) => games::Count, message!("job-count");
+    Play(_) => play::PlayTask, message!("job-play");
+    Predict(_) => predict::PredictTask, message!("job-predict");
+    Fold(_) => fold::FoldTask, message!("job-fold");
+    Trial(_) => trial::Trial, message!("job-trial");
 }

@@ -1,19 +1,14 @@
 //! A network's or a device's moves as a job.
 
 use tabiya_shared::{
-    line::Line,
-    message,
-    message::Message,
-    packed_move::PackedMove,
-    people::Policy,
-    position,
-    shakmaty::{Move, Position},
+    line::Line, message, message::Message, packed_move::PackedMove, people::Policy, position,
+    shakmaty::Move,
 };
 
 use crate::{
-    Description, JobKind, Needs, Result, Slot, misfit,
+    JobKind, Needs, Result, misfit,
     play::plain,
-    search::{legal, unpack},
+    search::{legal, replay, unpack},
     unreadable,
     v1::{self, predict_job::Player},
 };
@@ -30,12 +25,11 @@ impl JobKind for PredictTask {
     /// A policy for each line, or the device's fault, which trying again could hide.
     type Output = Result<Vec<Policy>>;
 
-    fn describe(job: &v1::PredictJob) -> Description {
-        let needs = Needs::Devices(match &job.player {
+    fn needs(job: &v1::PredictJob) -> Needs {
+        Needs::Devices(match &job.player {
             Some(Player::Device(device)) => Vec::from_iter(device.engine.clone()),
             Some(Player::Network(_)) | None => Vec::new(),
-        });
-        Description { name: message!("job-predict"), needs }
+        })
     }
 
     fn attachments(job: &mut v1::PredictJob) -> Vec<&mut v1::Attachment> {
@@ -52,10 +46,6 @@ impl JobKind for PredictTask {
         };
         let lines = self.lines.iter().map(line).collect();
         v1::PredictJob { player: Some(self.player.clone()), lines }
-    }
-
-    fn run(job: &v1::PredictJob, slot: &mut dyn Slot) -> Result<v1::PredictResult> {
-        slot.predict(job)
     }
 
     fn decode(&self, result: v1::PredictResult) -> Result<Self::Output> {
@@ -75,14 +65,8 @@ impl TryFrom<&v1::PredictJob> for PredictTask {
 
     fn try_from(job: &v1::PredictJob) -> Result<PredictTask> {
         let read = |sent: &v1::MoveLine| {
-            let mut line = Line::at(position::parse_fen(&sent.fen)?);
-            let mut position = line.start.clone();
-            for &code in &sent.moves {
-                let play = legal(&position, unpack(code)?)?;
-                position.play_unchecked(play);
-                line.moves.push(play);
-            }
-            Ok::<_, Message>(line)
+            let start = position::parse_fen(&sent.fen)?;
+            Ok::<_, Message>(Line { moves: replay(&start, &sent.moves)?, start })
         };
         let player = job.player.clone().ok_or_else(unreadable)?;
         Ok(PredictTask { player, lines: job.lines.iter().map(read).collect::<Result<_, _>>()? })

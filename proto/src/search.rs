@@ -11,7 +11,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    Description, JobKind, Needs, Result, Slot, misfit, unreadable,
+    JobKind, Needs, Result, misfit, unreadable,
     v1::{self, engine_line::Score, search_job},
 };
 
@@ -67,18 +67,13 @@ impl SearchTask {
         if !(1..=MAX_VARIATION).contains(&line.moves.len()) {
             return Err(misfit());
         }
-        let mut position = self.search.position.clone();
-        let first = legal(&position, unpack(line.moves[0])?)?;
-        if !eval.is_possible(&position, first) {
-            let (m, epd) = (notation::uci(first), position::epd(&position));
+        let position = &self.search.position;
+        let moves = replay(position, &line.moves)?;
+        if !eval.is_possible(position, moves[0]) {
+            let (m, epd) = (notation::uci(moves[0]), position::epd(position));
             return Err(message!("result-impossible-score", eval, m, epd));
         }
-        let mut moves = Vec::new();
-        for code in line.moves {
-            let m = legal(&position, unpack(code)?)?;
-            position.play_unchecked(m);
-            moves.push(PackedMove::from(m));
-        }
+        let moves = Vec::from_iter(moves.into_iter().map(PackedMove::from));
         if !self.search.only.is_empty() && !self.search.only.contains(&moves[0]) {
             return Err(message!("result-unasked-move", m = moves[0].to_uci()));
         }
@@ -91,9 +86,8 @@ impl JobKind for SearchTask {
     type Reply = v1::SearchResult;
     type Output = Analysis;
 
-    fn describe(job: &v1::SearchJob) -> Description {
-        let name = message!("job-search", epd = job.epd);
-        Description { name, needs: Needs::Engine }
+    fn needs(_: &v1::SearchJob) -> Needs {
+        Needs::Engine
     }
 
     fn encode(&self) -> v1::SearchJob {
@@ -107,10 +101,6 @@ impl JobKind for SearchTask {
             lines: self.search.lines,
             only: self.search.only.iter().map(|m| m.0.into()).collect(),
         }
-    }
-
-    fn run(job: &v1::SearchJob, slot: &mut dyn Slot) -> Result<v1::SearchResult> {
-        slot.search(job)
     }
 
     fn decode(&self, result: v1::SearchResult) -> Result<Analysis> {
@@ -180,6 +170,14 @@ impl std::fmt::Display for v1::Engine {
 
 pub(crate) fn unpack(code: u32) -> Result<PackedMove> {
     code.try_into().map(PackedMove).map_err(|_| message!("result-no-move", code))
+}
+
+/// The moves that `codes` stand for, one after another from `start`.
+pub(crate) fn replay(start: &Chess, codes: &[u32]) -> Result<Vec<Move>> {
+    let mut position = start.clone();
+    let play =
+        |&code: &u32| legal(&position, unpack(code)?).inspect(|&m| position.play_unchecked(m));
+    codes.iter().map(play).collect()
 }
 
 pub(crate) fn legal(position: &Chess, m: PackedMove) -> Result<Move> {

@@ -1,8 +1,6 @@
 //! Finding how a device really plays, as a job.
 
-use tabiya_shared::message;
-
-use crate::{Description, JobKind, Needs, Result, Slot, misfit, play::plain, v1};
+use crate::{JobKind, Needs, Result, misfit, play::plain, v1};
 
 pub struct Trial(pub v1::EnginePlayer);
 
@@ -12,17 +10,12 @@ impl JobKind for Trial {
     /// Its habits, or its fault, which trying again could hide.
     type Output = Result<v1::TrialResult>;
 
-    fn describe(job: &v1::EnginePlayer) -> Description {
-        let needs = Needs::Devices(Vec::from_iter(job.engine.clone()));
-        Description { name: message!("job-trial"), needs }
+    fn needs(job: &v1::EnginePlayer) -> Needs {
+        Needs::Devices(Vec::from_iter(job.engine.clone()))
     }
 
     fn encode(&self) -> v1::EnginePlayer {
         self.0.clone()
-    }
-
-    fn run(job: &v1::EnginePlayer, slot: &mut dyn Slot) -> Result<v1::TrialResult> {
-        slot.try_out(job)
     }
 
     fn decode(&self, result: v1::TrialResult) -> Result<Self::Output> {

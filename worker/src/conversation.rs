@@ -2,15 +2,14 @@
 
 use std::{
     collections::VecDeque,
-    io,
-    path::Path,
     sync::mpsc::RecvTimeoutError,
     time::{Duration, Instant},
 };
 
-use tabiya_shared::{matches::Failure, message, message::Message};
+use tabiya_proto::Result;
+use tabiya_shared::{message, message::Message};
 
-use crate::{peer::Peer, process::Process};
+use crate::peer::Peer;
 
 const TICK: Duration = Duration::from_millis(50);
 /// A deep iteration may take this many times as long as all those before it.
@@ -29,7 +28,7 @@ pub struct Conversation {
     protocol: Message,
     pub timeout: Duration,
     /// Time spent waiting for the engine, without any for which this process was suspended.
-    clock: Duration,
+    pub clock: Duration,
     /// What it has said since the last command or report of its search.
     last_words: VecDeque<String>,
     /// Whether its output has closed.
@@ -37,12 +36,7 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    /// Starts the program. It must be dropped by the thread that starts it.
-    pub fn start(path: &Path, protocol: Message, timeout: Duration) -> io::Result<Self> {
-        Ok(Conversation::with(Box::new(Process::spawn(path, &[])?), protocol, timeout))
-    }
-
-    pub fn with(process: Box<dyn Peer>, protocol: Message, timeout: Duration) -> Self {
+    pub fn new(process: Box<dyn Peer>, protocol: Message, timeout: Duration) -> Self {
         let (clock, last_words, has_crashed) = Default::default();
         Conversation { process, protocol, timeout, clock, last_words, has_crashed }
     }
@@ -53,30 +47,21 @@ impl Conversation {
         self.process.send(command);
     }
 
-    pub fn now(&self) -> Duration {
-        self.clock
-    }
-
     /// When the next sign of life is due from a search that `began` then and has just shown one.
     pub fn deadline(&self, began: Duration) -> Duration {
         self.clock + self.timeout + (self.clock - began) * SLOWEST_GROWTH
     }
 
     /// Sends `command`, and gives `each` the lines before the one that begins with `answer`.
-    pub fn ask(
-        &mut self,
-        command: &str,
-        answer: &str,
-        mut each: impl FnMut(String),
-    ) -> Result<(), Message> {
+    pub fn ask(&mut self, command: &str, answer: &str, mut each: impl FnMut(String)) -> Result<()> {
         self.send(command);
-        self.insist(&[], command, |line| match line.starts_with(answer) {
-            true => Some(()),
-            false => {
-                each(line.into());
-                None
+        let deadline = self.deadline(self.clock);
+        loop {
+            match self.read(deadline, command)? {
+                line if line.starts_with(answer) => return Ok(()),
+                line => each(line),
             }
-        })
+        }
     }
 
     /// Waits for a line that is an `answer` to `command`. Meanwhile it sends each of `greetings` in
@@ -87,7 +72,7 @@ impl Conversation {
         mut greetings: &[&str],
         command: &str,
         mut answer: impl FnMut(&str) -> Option<T>,
-    ) -> Result<T, Message> {
+    ) -> Result<T> {
         let (deadline, mut due) = (self.deadline(self.clock), self.clock);
         loop {
             if let [greeting, rest @ ..] = greetings
@@ -104,7 +89,7 @@ impl Conversation {
     }
 
     /// The next line, or an empty one after a tick of silence.
-    pub fn read(&mut self, deadline: Duration, command: &str) -> Result<String, Message> {
+    pub fn read(&mut self, deadline: Duration, command: &str) -> Result<String> {
         let began = Instant::now();
         let line = self.process.receive(TICK);
         self.clock += began.elapsed().min(TICK * 4);
@@ -140,11 +125,5 @@ impl Conversation {
             self.last_words.pop_front();
         }
         self.last_words.extend((!line.is_empty()).then(|| line.chars().take(LAST_WIDTH).collect()));
-    }
-
-    /// Says whose fault it is that the conversation broke down. An operator or the system may have
-    /// ended the engine.
-    pub fn blame(&mut self, fault: Message) -> Failure {
-        if self.process.was_killed() { Failure::Interrupted(fault) } else { Failure::Fault(fault) }
     }
 }

@@ -1,20 +1,20 @@
-//! The work of the jobs that need an engine, a device or a network.
+//! The work of each kind of job, and the engine, devices and network that some of them need.
 
 use std::sync::{Arc, atomic::AtomicBool};
 
 use bytes::Bytes;
 use tabiya_proto::{
-    Result, Slot,
+    Result, fold, games,
     play::PlayTask,
     predict::PredictTask,
     search::SearchTask,
     unreadable,
-    v1::{self, opponent, predict_job},
+    v1::{self, job::Kind, job_result::Kind as Reply, opponent, predict_job},
 };
 use tabiya_shared::{
     matches::{
-        Choice, ClubPlayer, ErrorModel, Failure, Game, History, Incident, NetworkPlayer, Pairing,
-        Player, Repertoire, Rng, WithOpening,
+        Choice, ClubPlayer, ErrorModel, Failure, NetworkPlayer, Player, Repertoire, Rng,
+        WithOpening,
     },
     message,
     message::Message,
@@ -24,16 +24,17 @@ use tabiya_shared::{
 };
 
 use crate::{
-    devices::{Devices, Running},
-    uci::{Engine, EngineArgs, EngineError},
+    devices::{Running, trial},
+    programs::Programs,
+    uci::{Engine, fault_of},
 };
 
 /// What one slot keeps running from job to job.
+#[derive(Default)]
 pub struct Engines {
-    args: EngineArgs,
+    programs: Arc<Programs>,
     /// Started by the first search, and replaced after a fault.
     engine: Option<(Engine, v1::Engine)>,
-    devices: Devices,
     /// The device's process and the opponent's, which may be of the same program.
     seats: [Seat; 2],
     network: Option<(Bytes, NetworkPlayer)>,
@@ -41,44 +42,96 @@ pub struct Engines {
     pub withdrawn: Arc<AtomicBool>,
 }
 
-impl Slot for Engines {
+#[derive(Default)]
+struct Seat(Option<(v1::Engine, Running)>);
+
+impl Engines {
+    pub fn new(programs: Arc<Programs>) -> Engines {
+        Engines { programs, ..Engines::default() }
+    }
+
+    pub fn run(&mut self, job: &v1::Job) -> Result<v1::JobResult> {
+        let reply = match job.kind.as_ref().ok_or_else(unreadable)? {
+            Kind::Parse(job) => Reply::Parse(games::parse(job)?),
+            Kind::Count(job) => Reply::Count(games::count(job)?),
+            Kind::Fold(job) => Reply::Fold(fold::fold(job)?),
+            Kind::Search(job) => Reply::Search(self.search(job)?),
+            Kind::Play(job) => Reply::Play(self.play(job)?),
+            Kind::Predict(job) => Reply::Predict(self.predict(job)?),
+            Kind::Trial(job) => Reply::Trial(self.try_out(job)?),
+        };
+        Ok(v1::JobResult { kind: Some(reply) })
+    }
+
     fn search(&mut self, job: &v1::SearchJob) -> Result<v1::SearchResult> {
         let task = SearchTask::try_from(job)?;
         let mut engine = match self.engine.take() {
             Some((engine, identity)) if identity == *task.engine() => engine,
             _ => {
-                let mut engine = Engine::start(&self.args)?;
+                let mut engine = Engine::start(&self.programs.args)?;
                 engine.verify(task.engine())?;
                 engine
             }
         };
         let analysis = engine.search(task.search(), &self.withdrawn);
-        if matches!(analysis, Ok(_) | Err(EngineError::Withdrawn)) {
+        if analysis.as_ref().err().is_none_or(|cause| cause.code() == "search-withdrawn") {
             self.engine = Some((engine, task.engine().clone()));
         }
         Ok((&analysis?).into())
     }
 
     fn play(&mut self, job: &v1::PlayJob) -> Result<v1::PlayResult> {
-        let (task, setting) = (PlayTask::try_from(job)?, Setting::read(job)?);
-        let mut result = v1::PlayResult::default();
-        let mut owner = task.owner();
+        let task = PlayTask::try_from(job)?;
+        let (device, opponent) =
+            job.device.as_ref().zip(job.opponent.as_ref()).ok_or_else(unreadable)?;
+        let club = opponent.club.as_ref().and_then(|club| {
+            let model = Model::try_from(club.model.as_ref()?.content.to_vec()).ok()?;
+            Some((model, Repertoire::from_bytes(&club.repertoire.as_ref()?.content)?))
+        });
+        let club = |error_model| {
+            let (model, repertoire) = club.as_ref().ok_or_else(unreadable)?;
+            Ok::<_, Message>(ClubPlayer { model, repertoire, error_model })
+        };
+        let (mut result, mut owner) = (v1::PlayResult::default(), task.owner());
         for &round in &job.rounds {
+            // Two slots that each held one board and waited for the other would wait for ever.
+            if self.seats[0].0.as_ref().is_some_and(|(_, running)| !running.allows_reuse) {
+                self.release_boards();
+            }
+            let Engines { programs, withdrawn, seats: [ours, theirs], network, .. } = self;
+            let ours = ours.take(programs, device, withdrawn)?;
+            let theirs: &mut dyn Player = match &opponent.kind {
+                Some(opponent::Kind::Network(file)) => {
+                    let network = load(network, file)?;
+                    network.drawn_moves = opponent.drawn_moves;
+                    network
+                }
+                kind => &mut WithOpening {
+                    moves: opponent.drawn_moves,
+                    opening: &mut club(ErrorModel::OPENING)?,
+                    player: match kind {
+                        Some(opponent::Kind::Engine(engine)) => {
+                            theirs.take(programs, engine, withdrawn)?
+                        }
+                        _ => &mut club(ErrorModel::LATER)?,
+                    },
+                },
+            };
             let pairing = task.pairing(round, owner.as_ref());
-            match self.play_one(&setting, pairing)? {
+            match pairing.play(ours, theirs) {
                 Ok(game) => {
                     result.games.push((&game).into());
                     owner = pairing.owner_after(&game);
                 }
                 Err(incident) => {
-                    self.seats = Default::default();
-                    let report = setting.blame(pairing, &incident);
-                    return match incident.failure {
-                        Failure::Fault(_) => {
-                            Ok(v1::PlayResult { games: vec![], fault: report.to_string() })
+                    let blame = |cause: Message| match &opponent.kind {
+                        Some(opponent::Kind::Engine(engine)) if incident.color != pairing.color => {
+                            message!("opponent-fault", name = name_of(engine), cause)
                         }
-                        Failure::Interrupted(_) => Err(report),
+                        _ => device_fault(device, cause),
                     };
+                    let fault = self.finding(trial::with_position(&incident), blame)?;
+                    return Ok(v1::PlayResult { games: vec![], fault });
                 }
             }
         }
@@ -99,16 +152,15 @@ impl Slot for Engines {
                     return Err(unreadable());
                 }
                 predict_job::Player::Device(device) => {
-                    let blame = |cause: Message| {
-                        let cause = message!("device-after-line", cause, line);
-                        device_fault(device, cause)
-                    };
-                    match self.ask(device, &line.moves.iter().copied().collect())? {
+                    let player = self.seats[0].take(&self.programs, device, &self.withdrawn)?;
+                    let history = line.moves.iter().copied().collect();
+                    match player.begin().and_then(|()| player.choose(&history, Rng::new(0, 0))) {
                         Ok(Choice::Known(play) | Choice::Searched(play, _)) => vec![(play, 1.0)],
                         Ok(Choice::Resigns) => Vec::new(),
-                        Err(Failure::Interrupted(cause)) => return Err(blame(cause)),
-                        Err(Failure::Fault(cause)) => {
-                            let fault = blame(cause).to_string();
+                        Err(failure) => {
+                            let fault = self.finding(failure, |cause| {
+                                device_fault(device, message!("device-after-line", cause, line))
+                            })?;
                             return Ok(v1::PredictResult { predictions: vec![], fault });
                         }
                     }
@@ -119,25 +171,17 @@ impl Slot for Engines {
         Ok(result)
     }
 
-    fn try_out(&mut self, device: &v1::EnginePlayer) -> Result<v1::TrialResult> {
-        self.devices.try_out(device, &self.withdrawn)
-    }
-}
-
-#[derive(Default)]
-struct Seat(Option<(v1::Engine, Running)>);
-
-/// A job's content, checked and read.
-struct Setting<'a> {
-    device: &'a v1::EnginePlayer,
-    opponent: &'a v1::Opponent,
-    club: Option<(Model, Repertoire)>,
-}
-
-impl Engines {
-    pub fn new(args: EngineArgs, devices: Devices) -> Engines {
-        let (seats, withdrawn) = Default::default();
-        Engines { args, engine: None, devices, seats, network: None, withdrawn }
+    fn try_out(&mut self, player: &v1::EnginePlayer) -> Result<v1::TrialResult> {
+        let (engine, effort) = player.parts()?;
+        let device = self.programs.find(engine)?;
+        let start = || Ok(Running { withdrawn: self.withdrawn.clone(), ..device.start()? });
+        let protocol = device.launcher.speech.name().into();
+        let mut result = v1::TrialResult { protocol, ..Default::default() };
+        match trial::habits(&start, effort) {
+            Ok(habits) => (result.repeats, result.keeps_limit) = habits,
+            Err(end) => result.fault = self.finding(end, |cause| device_fault(player, cause))?,
+        }
+        Ok(result)
     }
 
     /// Lets other slots have the boards that this one has played on.
@@ -147,50 +191,14 @@ impl Engines {
         }
     }
 
-    /// What `device` plays after `history`, in a game of its own.
-    fn ask(
-        &mut self,
-        device: &v1::EnginePlayer,
-        history: &History,
-    ) -> Result<Result<Choice, Failure>> {
-        let player = self.seats[0].take(&self.devices, device, &self.withdrawn)?;
-        let choice = player.begin().and_then(|()| player.choose(history, Rng::new(0, 0)));
-        if choice.is_err() {
-            self.seats = Default::default();
+    /// Ends the sessions after a failure. A fault is the job's result, since another try could hide
+    /// it, and an interruption is its error.
+    fn finding(&mut self, failure: Failure, blame: impl Fn(Message) -> Message) -> Result<String> {
+        self.seats = Default::default();
+        match failure {
+            Failure::Fault(cause) => Ok(blame(cause).to_string()),
+            Failure::Interrupted(cause) => Err(blame(cause)),
         }
-        Ok(choice)
-    }
-
-    fn play_one(
-        &mut self,
-        setting: &Setting,
-        pairing: Pairing,
-    ) -> Result<Result<Game, Box<Incident>>> {
-        let Engines { devices, withdrawn, seats: [ours, theirs], network, .. } = self;
-        let device = ours.take(devices, setting.device, withdrawn)?;
-        let moves = setting.opponent.drawn_moves;
-        let club = |error_model| {
-            let (model, repertoire) = setting.club.as_ref().ok_or_else(unreadable)?;
-            Ok::<_, Message>(ClubPlayer { model, repertoire, error_model })
-        };
-        let opponent: &mut dyn Player = match &setting.opponent.kind {
-            Some(opponent::Kind::Network(file)) => {
-                let network = load(network, file)?;
-                network.drawn_moves = moves;
-                network
-            }
-            kind => &mut WithOpening {
-                moves,
-                opening: &mut club(ErrorModel::OPENING)?,
-                player: match kind {
-                    Some(opponent::Kind::Engine(engine)) => {
-                        theirs.take(devices, engine, withdrawn)?
-                    }
-                    _ => &mut club(ErrorModel::LATER)?,
-                },
-            },
-        };
-        Ok(pairing.play(device, opponent))
     }
 }
 
@@ -210,44 +218,29 @@ impl Seat {
     /// The engine for one game, started if it is not running.
     fn take(
         &mut self,
-        devices: &Devices,
+        programs: &Programs,
         player: &v1::EnginePlayer,
         withdrawn: &Arc<AtomicBool>,
     ) -> Result<&mut Running> {
         let (engine, effort) = player.parts()?;
-        let kept =
-            self.0.take().filter(|(seated, running)| seated == engine && running.allows_reuse);
-        let mut running = kept.map_or_else(|| devices.start(engine), |(_, running)| Ok(running))?;
-        running.effort = effort;
-        running.withdrawn = withdrawn.clone();
-        Ok(&mut self.0.insert((engine.clone(), running)).1)
+        self.0.take_if(|(seated, running)| seated != engine || !running.allows_reuse);
+        let (_, running) = match &mut self.0 {
+            Some(seated) => seated,
+            seat => {
+                let device = programs.find(engine)?;
+                let started = device.start().map_err(|e| fault_of(&device.launcher.place.path, e));
+                seat.insert((engine.clone(), started?))
+            }
+        };
+        (running.effort, running.withdrawn) = (effort, withdrawn.clone());
+        Ok(running)
     }
 }
 
-impl<'a> Setting<'a> {
-    fn read(job: &'a v1::PlayJob) -> Result<Setting<'a>> {
-        let (device, opponent) =
-            job.device.as_ref().zip(job.opponent.as_ref()).ok_or_else(unreadable)?;
-        let club = opponent.club.as_ref().and_then(|club| {
-            let model = Model::try_from(club.model.as_ref()?.content.to_vec()).ok()?;
-            Some((model, Repertoire::from_bytes(&club.repertoire.as_ref()?.content)?))
-        });
-        Ok(Setting { device, opponent, club })
-    }
-
-    fn blame(&self, pairing: Pairing, incident: &Incident) -> Message {
-        let cause = incident.message();
-        if let Some(opponent::Kind::Engine(player)) = &self.opponent.kind
-            && incident.color != pairing.color
-        {
-            let name = player.engine.as_ref().map_or("", |engine| &engine.name);
-            return message!("opponent-fault", name, cause);
-        }
-        device_fault(self.device, cause)
-    }
+fn name_of(player: &v1::EnginePlayer) -> &str {
+    player.engine.as_ref().map_or("", |engine| &engine.name)
 }
 
 fn device_fault(device: &v1::EnginePlayer, cause: Message) -> Message {
-    let name = device.engine.as_ref().map_or("", |engine| &engine.name);
-    message!("device-fault", name, cause)
+    message!("device-fault", name = name_of(device), cause)
 }

@@ -3,7 +3,6 @@
 mod conversation;
 pub mod daemon;
 pub mod devices;
-pub mod embedded;
 mod jobs;
 pub mod link;
 pub mod logs;
@@ -11,6 +10,7 @@ mod peer;
 mod port;
 mod process;
 mod program_files;
+pub mod programs;
 pub mod resources;
 pub mod secret;
 pub mod settings;

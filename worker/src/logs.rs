@@ -2,12 +2,15 @@
 
 use std::io::{self, IsTerminal};
 
-use tracing::{Event, Level, Subscriber, level_filters::LevelFilter};
+use tracing::{Event, Level, level_filters::LevelFilter};
 use tracing_subscriber::{
+    Registry,
     filter::Targets,
-    fmt::{self, FmtContext, FormatEvent, FormatFields, format::Writer},
+    fmt::{
+        self, FmtContext, FormatEvent, FormatFields,
+        format::{DefaultFields, Writer},
+    },
     prelude::*,
-    registry::LookupSpan,
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -56,14 +59,10 @@ pub fn install_plain(quiet: &[&str]) {
 
 struct Plain;
 
-impl<S, N> FormatEvent<S, N> for Plain
-where
-    S: Subscriber + for<'a> LookupSpan<'a>,
-    N: for<'a> FormatFields<'a> + 'static,
-{
+impl FormatEvent<Registry, DefaultFields> for Plain {
     fn format_event(
         &self,
-        context: &FmtContext<S, N>,
+        context: &FmtContext<Registry, DefaultFields>,
         mut line: Writer,
         event: &Event,
     ) -> std::fmt::Result {

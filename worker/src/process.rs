@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use crate::{
     peer::{LONGEST_LINE, Peer},
-    program_files::ProgramFiles,
+    program_files::{self, ProgramFiles},
 };
 
 /// How long an engine has to tidy up after `quit`, before it is killed.
@@ -42,10 +42,7 @@ impl Process {
                 command.env_remove(name);
             }
         }
-        #[cfg(unix)]
-        tie_to_thread(&mut command);
-        #[cfg(windows)]
-        ignore_ctrl_c(&mut command);
+        set_apart(&mut command);
         let (sender, lines) = mpsc::sync_channel(256);
         thread::Builder::new().name("engine output".into()).spawn(move || {
             let (mut output, mut line) = (BufReader::new(output), Vec::new());
@@ -78,7 +75,7 @@ impl Peer for Process {
 
     /// On Unix, its id is also that of the group of all that it starts.
     fn files(&self) -> ProgramFiles {
-        ProgramFiles::of_group(self.child.id())
+        program_files::of_group(self.child.id())
     }
 
     fn was_killed(&mut self) -> bool {
@@ -117,9 +114,9 @@ impl Drop for Process {
     }
 }
 
-/// Beyond Linux there is no such tie, and an engine quits when its input closes.
+/// Linux also ties it to this thread. Elsewhere an engine quits when its input closes.
 #[cfg(unix)]
-fn tie_to_thread(command: &mut Command) {
+fn set_apart(command: &mut Command) {
     use std::os::unix::process::CommandExt;
 
     command.process_group(0);
@@ -136,7 +133,7 @@ fn tie_to_thread(command: &mut Command) {
 /// Ctrl-C goes to every process of a console, and an engine that died of it would seem to have
 /// crashed. Its owner ends it instead.
 #[cfg(windows)]
-fn ignore_ctrl_c(command: &mut Command) {
+fn set_apart(command: &mut Command) {
     use std::os::windows::process::CommandExt;
 
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;

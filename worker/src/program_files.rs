@@ -15,27 +15,24 @@ const SYSTEM: [&str; 9] =
     ["/bin", "/dev", "/lib", "/lib64", "/proc", "/sys", "/usr/bin", "/usr/lib", "/usr/lib64"];
 
 /// Files, each with the time of its last change.
-#[derive(Default)]
-pub struct ProgramFiles(BTreeSet<(PathBuf, SystemTime)>);
+pub type ProgramFiles = BTreeSet<(PathBuf, SystemTime)>;
 
-impl ProgramFiles {
-    /// The files that the processes of a `group` run as code, or were given as arguments.
-    pub fn of_group(group: u32) -> ProgramFiles {
-        let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let members = processes.map(|entry| entry.path()).filter(|p| group_of(p) == Some(group));
-        let dated = |path: PathBuf| {
-            let file = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
-            Some((path, file.modified().ok()?))
-        };
-        let paths = members.flat_map(|process| paths_of(&process).unwrap_or_default());
-        let own = paths.filter(|path| !SYSTEM.iter().any(|folder| path.starts_with(folder)));
-        ProgramFiles(own.filter_map(dated).collect())
-    }
+/// The files that the processes of a `group` run as code, or were given as arguments.
+pub fn of_group(group: u32) -> ProgramFiles {
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let members = processes.map(|entry| entry.path()).filter(|p| group_of(p) == Some(group));
+    let dated = |path: PathBuf| {
+        let file = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
+        Some((path, file.modified().ok()?))
+    };
+    let paths = members.flat_map(|process| paths_of(&process).unwrap_or_default());
+    let own = paths.filter(|path| !SYSTEM.iter().any(|folder| path.starts_with(folder)));
+    own.filter_map(dated).collect()
+}
 
-    /// Those that are the same `later`, which leaves out the program's logs.
-    pub fn unchanged(&self, later: &ProgramFiles) -> Vec<PathBuf> {
-        self.0.intersection(&later.0).map(|(path, _)| path.clone()).collect()
-    }
+/// Those that are the same `later`, which leaves out the program's logs.
+pub fn unchanged(files: &ProgramFiles, later: &ProgramFiles) -> Vec<PathBuf> {
+    files.intersection(later).map(|(path, _)| path.clone()).collect()
 }
 
 fn group_of(process: &Path) -> Option<u32> {

@@ -2,30 +2,22 @@
 
 use std::io;
 
-/// Starts listening for SIGTERM and Ctrl-C. The future ends at the first of them.
 #[cfg(unix)]
-pub fn termination() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut term, mut int) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = term.recv() => {}
-            _ = int.recv() => {}
-        }
-    })
-}
-
-/// Starts listening for Ctrl-C and the closing of the console. The future ends at the first.
+use tokio::signal::unix::{SignalKind, signal};
 #[cfg(windows)]
-pub fn termination() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::windows::{ctrl_c, ctrl_close};
+use tokio::signal::windows::{ctrl_c, ctrl_close};
 
-    let (mut interrupt, mut close) = (ctrl_c()?, ctrl_close()?);
+/// Starts listening for Ctrl-C, and for SIGTERM or the closing of the console. The future ends at
+/// the first of them.
+pub fn termination() -> io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    let (mut int, mut term) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    #[cfg(windows)]
+    let (mut int, mut term) = (ctrl_c()?, ctrl_close()?);
     Ok(async move {
         tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = close.recv() => {}
+            _ = int.recv() => {}
+            _ = term.recv() => {}
         }
     })
 }

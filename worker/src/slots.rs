@@ -15,18 +15,24 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 use tabiya_proto::{
     JobId,
-    v1::{self, Job, JobResult},
+    v1::{Job, JobResult},
 };
 use tabiya_shared::{message, message::Message};
 
-use crate::{
-    devices::Devices,
-    jobs::Engines,
-    uci::{Engine, EngineArgs},
-};
+use crate::{jobs::Engines, programs::Programs, uci::EngineArgs};
 
 /// The most slots that one process has.
 pub const MAX_SLOTS: usize = 4096;
+
+/// Flags for the workers inside this process.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct WorkerArgs {
+    /// Jobs to run at once [default: all cores]
+    #[arg(long, value_name = "N")]
+    pub workers: Option<usize>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
 
 pub struct Outcome {
     pub job: JobId,
@@ -37,11 +43,7 @@ pub struct Outcome {
 /// A fixed number of threads. Dropping it calls off their searches and ends their engines.
 pub struct Slots {
     shared: Arc<(Mutex<State>, Condvar)>,
-    /// The devices that its games may use. There are none at first.
-    pub devices: Devices,
-    engine: EngineArgs,
-    /// The engine as the last look at it found it.
-    found: Arc<Mutex<Option<v1::Engine>>>,
+    pub programs: Arc<Programs>,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -65,53 +67,17 @@ impl Slots {
         engine: &EngineArgs,
         report: impl Fn(Outcome) + Send + Sync + 'static,
     ) -> io::Result<Slots> {
-        let mut slots = Slots {
-            shared: Arc::default(),
-            devices: Devices::default(),
-            engine: engine.clone(),
-            found: Arc::default(),
-            threads: Vec::new(),
-        };
+        let programs = Arc::new(Programs::new(engine));
+        let mut slots = Slots { shared: Arc::default(), programs, threads: Vec::new() };
         let report = Arc::new(report);
         for number in 1..=count {
-            let (shared, engine, report) = (slots.shared.clone(), engine.clone(), report.clone());
-            let devices = slots.devices.clone();
+            let (shared, programs) = (slots.shared.clone(), slots.programs.clone());
+            let report = report.clone();
+            let work = move || work(&shared, Engines::new(programs), &*report);
             let thread = thread::Builder::new().name(format!("slot {number}")).stack_size(8 << 20);
-            slots.threads.push(
-                thread.spawn(move || work(&shared, Engines::new(engine, devices), &*report))?,
-            );
+            slots.threads.push(thread.spawn(work)?);
         }
         Ok(slots)
-    }
-
-    /// What to tell the coordinator.
-    pub fn offer(&self) -> v1::Offer {
-        self.devices.offer(self.engine.engine_timeout)
-    }
-
-    /// Identifies a `device` afresh, or else the engine, while the jobs go on. `answer` is given
-    /// what was found, and the offer as it is then.
-    pub fn look(
-        &self,
-        device: Option<String>,
-        answer: impl FnOnce(Result<v1::Engine, Message>, v1::Offer) + Send + 'static,
-    ) -> io::Result<()> {
-        let (devices, args, last) = (self.devices.clone(), self.engine.clone(), self.found.clone());
-        let look = move || {
-            let found = match device {
-                Some(name) => devices.look(&name),
-                None => Engine::identify_known(&args, |_| false)
-                    .inspect(|engine| *last.lock() = Some(engine.clone()))
-                    .map_err(Message::from),
-            };
-            answer(found, devices.offer(args.engine_timeout));
-        };
-        thread::Builder::new().name("look".into()).spawn(look).map(drop)
-    }
-
-    /// The engine as the last [`look`](Slots::look) at it found it.
-    pub fn found_engine(&self) -> Option<v1::Engine> {
-        self.found.lock().clone()
     }
 
     /// Adds a job, unless it is already here.
@@ -156,7 +122,7 @@ fn work((state, wake): &(Mutex<State>, Condvar), mut engines: Engines, report: &
         drop(guard);
 
         let began = Instant::now();
-        let result = panic::catch_unwind(AssertUnwindSafe(|| job.run(&mut engines)))
+        let result = panic::catch_unwind(AssertUnwindSafe(|| engines.run(&job)))
             .unwrap_or_else(|_| Err(message!("job-panicked")));
         drop(job);
         engines.release_boards();

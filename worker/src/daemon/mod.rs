@@ -7,7 +7,7 @@ mod session;
 use std::{collections::HashMap, path::PathBuf, pin::pin, time::Duration};
 
 use tabiya_proto::{JobId, PROTOCOL, v1};
-use tabiya_shared::message;
+use tabiya_shared::{message, message::Message};
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
@@ -18,7 +18,7 @@ use crate::{
     logs::LogArgs,
     signals,
     slots::{self, MAX_SLOTS, Outcome, Slots},
-    uci::{Engine, EngineArgs, EngineError},
+    uci::{Engine, EngineArgs},
 };
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -79,15 +79,24 @@ pub fn run(args: &Args) -> Result<(), Status> {
         version: env!("CARGO_PKG_VERSION").into(),
         name: args.name.clone().unwrap_or_default(),
         slots: args.slots.map_or(slots::all_cores().min(MAX_SLOTS) as u32, u32::from),
-        engine: identify(&args.engine)?,
-        jobs: Vec::new(),
+        ..v1::Hello::default()
     };
     let (sender, outcomes) = mpsc::unbounded_channel();
     let slots =
         Slots::start(hello.slots as usize, &args.engine, move |end| drop(sender.send(end)))?;
+    let refused = |error: Message| Status::failed_precondition(error.to_string());
+    match Engine::identify(&args.engine) {
+        Ok(engine) => {
+            tracing::info!(%engine, "engine found");
+            *slots.programs.engine.lock() = Some(engine);
+        }
+        Err(error) if error.code() == "engine-not-found" => {
+            tracing::warn!(%error, "this worker will take no searches");
+        }
+        Err(error) => return Err(refused(error)),
+    }
     for program in &args.devices.device {
-        let added = slots.devices.add(program, args.engine.engine_timeout);
-        added.map_err(|error| Status::failed_precondition(error.to_string()))?;
+        slots.programs.add(program).map_err(refused)?;
         tracing::info!(name = program.name, "device found");
     }
     let (pace, attachments) = (Pace::new(hello.slots), Attachments::default());
@@ -99,27 +108,13 @@ pub fn run(args: &Args) -> Result<(), Status> {
     outcome
 }
 
-fn identify(args: &EngineArgs) -> Result<Option<v1::Engine>, Status> {
-    match Engine::identify(args) {
-        Ok(engine) => {
-            tracing::info!(%engine, "engine found");
-            Ok(Some(engine))
-        }
-        Err(error @ EngineError::NotFound) => {
-            tracing::warn!(%error, "this worker will take no searches");
-            Ok(None)
-        }
-        Err(error) => Err(Status::failed_precondition(error.to_string())),
-    }
-}
-
 impl Worker {
     async fn stay_joined(&mut self, link: &LinkArgs, hello: v1::Hello) -> Result<(), Status> {
         let mut stop = pin!(signals::termination()?);
         let mut pause = FIRST_PAUSE;
         loop {
             self.jobs.retain(|_, (phase, _)| *phase == Phase::InSlots);
-            let engine = self.slots.found_engine().or(hello.engine.clone());
+            let engine = self.slots.programs.engine.lock().clone();
             let hello = v1::Hello { jobs: self.job_ids(), engine, ..hello.clone() };
             let token = link.token();
             let joined = tokio::select! {

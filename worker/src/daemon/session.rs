@@ -16,7 +16,7 @@ use tokio::{
     task::JoinSet,
     time::{self, MissedTickBehavior},
 };
-use tokio_stream::wrappers::UnboundedReceiverStream;
+use tokio_stream::{StreamExt, wrappers::UnboundedReceiverStream};
 use tonic::{Code, Status, Streaming};
 
 use super::{Phase, Worker};
@@ -26,21 +26,16 @@ use crate::{
     transfer::{self, MAX_INLINE},
 };
 
-/// A bulky message that has arrived.
-enum Transfer {
-    /// With no job, if it was closed in the meantime.
-    Fetched(JobId, Option<v1::Job>),
-    Delivered(JobId),
-}
+/// The end of a job's phase. It goes on only if it has been fetched, and was not closed meanwhile.
+type Transfer = (JobId, Phase, Option<v1::Job>);
 
 pub struct Session {
     client: WorkClient<Link>,
-    up: mpsc::UnboundedSender<v1::FromWorker>,
+    up: mpsc::UnboundedSender<from_worker::Kind>,
     down: Streaming<v1::ToWorker>,
     /// Bulky messages have streams of their own, so heartbeats never wait behind them.
     transfers: JoinSet<Result<Transfer, Status>>,
-    id: u64,
-    lease: Duration,
+    welcome: v1::Welcome,
     began: Instant,
 }
 
@@ -48,30 +43,24 @@ impl Session {
     pub async fn open(link: &LinkArgs, hello: v1::Hello) -> Result<Session, Status> {
         let mut client = WorkClient::new(link.connect().await?);
         let (up, messages) = mpsc::unbounded_channel();
-        up.send(v1::FromWorker { kind: Some(from_worker::Kind::Hello(hello)) }).ok();
-        let mut down = client.join(UnboundedReceiverStream::new(messages)).await?.into_inner();
+        up.send(from_worker::Kind::Hello(hello)).ok();
+        let wrap = |kind| v1::FromWorker { kind: Some(kind) };
+        let mut down =
+            client.join(UnboundedReceiverStream::new(messages).map(wrap)).await?.into_inner();
         let Some(to_worker::Kind::Welcome(welcome)) = down.message().await?.and_then(|m| m.kind)
         else {
             return Err(Status::unavailable("the coordinator sent no welcome"));
         };
         tracing::info!(worker = format!("{:016x}", welcome.worker), "joined");
-        let (id, lease) = (welcome.worker, Duration::from_millis(welcome.lease_millis.max(100)));
-        Ok(Session {
-            client,
-            up,
-            down,
-            transfers: JoinSet::new(),
-            id,
-            lease,
-            began: Instant::now(),
-        })
+        Ok(Session { client, up, down, transfers: JoinSet::new(), welcome, began: Instant::now() })
     }
 
     /// Runs jobs until the link breaks.
     pub async fn work(&mut self, worker: &mut Worker) -> Result<Infallible, Status> {
-        let mut heartbeat = time::interval((self.lease / 4).min(Duration::from_secs(2)));
+        let lease = Duration::from_millis(self.welcome.lease_millis.max(100));
+        let mut heartbeat = time::interval((lease / 4).min(Duration::from_secs(2)));
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        self.send(from_worker::Kind::Offer(worker.slots.offer()));
+        self.send(from_worker::Kind::Offer(worker.slots.programs.offer()));
         let mut heard = Instant::now();
         loop {
             tokio::select! {
@@ -83,7 +72,7 @@ impl Session {
                 Some(outcome) = worker.outcomes.recv() => self.report(worker, outcome),
                 Some(Ok(transfer)) = self.transfers.join_next() => worker.take(transfer?),
                 _ = heartbeat.tick() => {
-                    if heard.elapsed() > self.lease {
+                    if heard.elapsed() > lease {
                         return Err(Status::unavailable("the coordinator has fallen silent"));
                     }
                     self.send(from_worker::Kind::Heartbeat(v1::Heartbeat {
@@ -104,7 +93,7 @@ impl Session {
     }
 
     fn send(&self, kind: from_worker::Kind) {
-        self.up.send(v1::FromWorker { kind: Some(kind) }).ok();
+        self.up.send(kind).ok();
     }
 
     fn obey(&mut self, worker: &mut Worker, message: v1::ToWorker) -> Result<(), Status> {
@@ -114,7 +103,7 @@ impl Session {
                 if matches!(worker.jobs.get(&id), None | Some((Phase::Delivering, _))) {
                     worker.jobs.insert(id, (Phase::Fetching, run));
                     match job.and_then(|outline| worker.attachments.fill(outline)) {
-                        Some(job) => worker.take(Transfer::Fetched(id, Some(job))),
+                        Some(job) => worker.take((id, Phase::Fetching, Some(job))),
                         None => drop(self.transfers.spawn(fetch(self.client.clone(), id))),
                     }
                 }
@@ -130,12 +119,11 @@ impl Session {
             }
             Some(to_worker::Kind::Look(v1::Look { id, device })) => {
                 let up = self.up.clone();
-                worker.slots.look(device, move |found, offer| {
+                worker.slots.programs.clone().look(device, move |found, offer| {
                     let failure = found.as_ref().err().map(ToString::to_string).unwrap_or_default();
                     let found = v1::Found { id, engine: found.ok(), failure };
-                    for kind in [from_worker::Kind::Offer(offer), from_worker::Kind::Found(found)] {
-                        up.send(v1::FromWorker { kind: Some(kind) }).ok();
-                    }
+                    up.send(from_worker::Kind::Offer(offer)).ok();
+                    up.send(from_worker::Kind::Found(found)).ok();
                 })?;
             }
             Some(to_worker::Kind::Welcome(_)) | None => {}
@@ -157,7 +145,7 @@ impl Session {
             }
         };
         let (id, micros) = (job.to_string(), took.as_micros() as u64);
-        let outcome = v1::Outcome { worker: self.id, id, micros, kind: Some(kind) };
+        let outcome = v1::Outcome { worker: self.welcome.worker, id, micros, kind: Some(kind) };
         if outcome.encoded_len() <= MAX_INLINE {
             return self.send(from_worker::Kind::Outcome(outcome));
         }
@@ -165,7 +153,7 @@ impl Session {
         let mut client = self.client.clone();
         self.transfers.spawn(async move {
             client.deliver(transfer::send_message(Box::new(outcome))).await?;
-            Ok(Transfer::Delivered(job))
+            Ok((job, Phase::Delivering, None))
         });
     }
 }
@@ -175,16 +163,12 @@ async fn fetch(mut client: WorkClient<Link>, id: JobId) -> Result<Transfer, Stat
         Err(status) if status.code() == Code::NotFound => None,
         chunks => Some(transfer::receive_message(chunks?.into_inner()).await?),
     };
-    Ok(Transfer::Fetched(id, job))
+    Ok((id, Phase::Fetching, job))
 }
 
 impl Worker {
     /// Moves a job on, unless it was withdrawn while its message travelled.
-    fn take(&mut self, transfer: Transfer) {
-        let (id, due, job) = match transfer {
-            Transfer::Fetched(id, job) => (id, Phase::Fetching, job),
-            Transfer::Delivered(id) => (id, Phase::Delivering, None),
-        };
+    fn take(&mut self, (id, due, job): Transfer) {
         match (self.jobs.get_mut(&id).filter(|(phase, _)| *phase == due), job) {
             (Some((phase, _)), Some(mut job)) => {
                 self.attachments.keep(&mut job);

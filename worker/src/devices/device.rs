@@ -6,14 +6,8 @@ use std::{
 };
 
 use prost::Message as _;
-use tabiya_proto::v1;
-use tabiya_shared::{
-    analysis::Effort,
-    matches::{Failure, Game},
-    message,
-    message::Message,
-    text::excerpt,
-};
+use tabiya_proto::{Result, v1};
+use tabiya_shared::{analysis::Effort, matches::Game, message, text::excerpt};
 
 use super::{
     launcher::{Launcher, Speech},
@@ -31,6 +25,8 @@ pub struct Device {
     /// The files that it runs besides its own.
     others: Vec<PathBuf>,
     hashes: Vec<[u8; 32]>,
+    /// What a board has said in their place.
+    build: Option<String>,
     /// Whether one game changes its play in the next, as Micro-Max's hash table does.
     remembers: bool,
 }
@@ -39,7 +35,7 @@ impl Device {
     /// Has the device play one short game twice in a session, and once in another. The fingerprint
     /// covers its files, which change with any edit of a firmware's engine, and that game, which
     /// shows something of an engine whose files cannot be seen.
-    pub(super) fn identify(place: Place, timeout: Option<Duration>) -> Result<Device, Message> {
+    pub fn identify(place: Place, timeout: Option<Duration>) -> Result<Device> {
         let mut launcher = Launcher::detect(place, timeout)?;
         let (mut first, game) = first_game(&mut launcher)?;
         let replayed = first.allows_reuse.then(|| sample(&mut first)).transpose()?;
@@ -47,7 +43,7 @@ impl Device {
         drop(first);
         let mut second = launcher.start()?;
         let again = sample(&mut second)?;
-        let others = files.unchanged(&second.engine.process.files());
+        let others = program_files::unchanged(&files, &second.engine.process.files());
         let hashes = hashes(&launcher, &others)?;
 
         let (repeats, counts_alike) = (again.line == game.line, again == game);
@@ -66,30 +62,34 @@ impl Device {
             .update(&played.encode_to_vec())
             .update(hashes.get(1..).unwrap_or_default().as_flattened())
             .update(launcher.place.arguments.join("\0").as_bytes())
-            .update(second.protocol.build().or(unknown.as_deref()).unwrap_or_default().as_bytes())
+            .update(second.build.clone().or(unknown).unwrap_or_default().as_bytes())
             .finalize_xof()
             .fill(&mut fingerprint);
         // The engine of `python3 engine.py` is the script.
         let script = launcher.place.arguments.iter().map(Path::new).find(|path| path.is_file());
         let stem = script.unwrap_or(&launcher.place.path).file_stem().unwrap_or_default();
-        let name = excerpt(second.protocol.name().map_or(stem.as_encoded_bytes(), str::as_bytes));
+        let name = excerpt(second.name.as_deref().map_or(stem.as_encoded_bytes(), str::as_bytes));
         let engine = v1::Engine { name, fingerprint: u64::from_be_bytes(fingerprint) };
-        Ok(Device { launcher, engine, others, hashes, remembers })
+        let build = launcher.baud.and(second.build);
+        Ok(Device { launcher, engine, others, hashes, build, remembers })
     }
 
     /// Starts a session, unless the program has changed since it was tried.
-    pub(crate) fn start(&self) -> Result<Running, Message> {
+    pub fn start(&self) -> Result<Running> {
         if hashes(&self.launcher, &self.others)? != self.hashes {
             return Err(message!("device-changed"));
         }
         let mut running = self.launcher.start()?;
+        if self.build.is_some() && running.build != self.build {
+            return Err(message!("device-changed"));
+        }
         running.allows_reuse &= !self.remembers;
         Ok(running)
     }
 }
 
 /// An xboard engine that fails the game with `sd` is tried with `depth`, and then with neither.
-fn first_game(launcher: &mut Launcher) -> Result<(Running, Game), Message> {
+fn first_game(launcher: &mut Launcher) -> Result<(Running, Game)> {
     let mut running = launcher.start()?;
     match (sample(&mut running), &mut launcher.speech) {
         (Err(_), Speech::Xboard(Dialect { depth: depth @ Some(_), .. })) => {
@@ -101,12 +101,11 @@ fn first_game(launcher: &mut Launcher) -> Result<(Running, Game), Message> {
     }
 }
 
-fn sample(running: &mut Running) -> Result<Game, Message> {
-    let game = trial::sample(running, Effort::Depth(2), &[]);
-    game.map_err(|(Failure::Fault(cause) | Failure::Interrupted(cause))| cause)
+fn sample(running: &mut Running) -> Result<Game> {
+    trial::sample(running, Effort::Depth(2), &[]).map_err(|incident| incident.message())
 }
 
-fn hashes(launcher: &Launcher, others: &[PathBuf]) -> Result<Vec<[u8; 32]>, Message> {
+fn hashes(launcher: &Launcher, others: &[PathBuf]) -> Result<Vec<[u8; 32]>> {
     if launcher.baud.is_some() {
         return Ok(Vec::new());
     }

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use tabiya_shared::{analysis::Effort, message, message::Message};
+use tabiya_proto::Result;
+use tabiya_shared::{message, message::Message};
 
 use super::{
-    plain::Plain,
+    plain,
     program::Place,
-    protocol::Protocol,
     running::Running,
-    uci::Uci,
-    xboard::{self, Dialect, Xboard},
+    uci,
+    xboard::{self, Dialect},
 };
 use crate::{
     conversation::Conversation, peer::Peer, port::Port, process::Process, uci::DEFAULT_TIMEOUT,
@@ -29,7 +29,6 @@ const GREETINGS: [&str; 3] = [
 /// A board is not told to move, since nothing could stop its search.
 const BOARD_GREETINGS: [&str; 1] = ["\ntabiya\nuci\nxboard\nprotover 2"];
 
-#[derive(Clone)]
 pub struct Launcher {
     pub place: Place,
     pub timeout: Option<Duration>,
@@ -62,7 +61,7 @@ impl Speech {
             _ if xboard::features(line).is_some() => Some(xboard(true)),
             _ if xboard::is_complaint(line) && line.contains("protover") => Some(xboard(false)),
             ["move", _] | [_, "...", _] => Some(xboard(false)),
-            _ => Plain::read_greeting(line).map(|_| Speech::Plain),
+            _ => plain::name_and_build(line).map(|_| Speech::Plain),
         }
     }
 }
@@ -70,31 +69,26 @@ impl Speech {
 impl Launcher {
     /// Greets the device in all protocols at once. That session is then thrown away, since an
     /// engine that speaks several may be left between them.
-    pub fn detect(place: Place, timeout: Option<Duration>) -> Result<Launcher, Message> {
+    pub fn detect(place: Place, timeout: Option<Duration>) -> Result<Launcher> {
         let mut launcher = Launcher { place, timeout, baud: None, speech: Speech::Plain };
-        let (greetings, bauds) =
-            match (Port::is_at(&launcher.place.path), &launcher.place.arguments[..]) {
-                (false, _) => (&GREETINGS[..], vec![None]),
-                (true, []) => (&BOARD_GREETINGS[..], BAUDS.map(Some).into()),
-                (true, words) => {
-                    let baud = words.join(" ").parse().map_err(|_| message!("port-baud"))?;
-                    (&BOARD_GREETINGS[..], vec![Some(baud)])
-                }
-            };
-        let mut faults = Vec::new();
-        for baud in bauds {
-            launcher.baud = baud;
-            match launcher.greet(greetings) {
-                Ok(speech) => return Ok(Launcher { speech, ..launcher }),
-                Err(fault) => faults.push(fault),
-            }
+        if !Port::is_at(&launcher.place.path) {
+            return Ok(Launcher { speech: launcher.greet(&GREETINGS)?, ..launcher });
         }
-        Err(faults.remove(0))
+        let given = launcher.place.arguments.join(" ");
+        let mut greet = |baud| {
+            launcher.baud = Some(baud);
+            launcher.greet(&BOARD_GREETINGS)
+        };
+        let speech = match &given[..] {
+            "" => greet(BAUDS[0]).or_else(|fault| greet(BAUDS[1]).map_err(|_| fault)),
+            baud => greet(baud.parse().map_err(|_| message!("port-baud"))?),
+        };
+        Ok(Launcher { speech: speech?, ..launcher })
     }
 
     /// A program that crashes is greeted again without `uci`. Fairy-Max takes that word for a move,
     /// with squares from whatever its stack holds, and HoiChess quits at any word that it does not know.
-    fn greet(&self, greetings: &[&str]) -> Result<Speech, Message> {
+    fn greet(&self, greetings: &[&str]) -> Result<Speech> {
         let mut engine = self.connect(message!("any-protocol"))?;
         match engine.insist(greetings, "uci`, `protover 2` and `tabiya", Speech::of) {
             Err(fault) if engine.has_crashed && greetings.len() > 1 => {
@@ -104,34 +98,26 @@ impl Launcher {
         }
     }
 
-    fn connect(&self, protocol: Message) -> Result<Conversation, Message> {
+    fn connect(&self, protocol: Message) -> Result<Conversation> {
         let Place { path, arguments } = &self.place;
         let cannot_start = |cause: std::io::Error| message!("device-cannot-start", cause);
         let peer: Box<dyn Peer> = match self.baud {
             Some(baud) => Box::new(Port::open(path, baud).map_err(cannot_start)?),
             None => Box::new(Process::spawn(path, arguments).map_err(cannot_start)?),
         };
-        Ok(Conversation::with(peer, protocol, self.timeout.unwrap_or(DEFAULT_TIMEOUT)))
+        Ok(Conversation::new(peer, protocol, self.timeout.unwrap_or(DEFAULT_TIMEOUT)))
     }
 
-    pub fn start(&self) -> Result<Running, Message> {
-        let mut engine = self.connect(Message::Text(self.speech.name().into()))?;
-        let protocol: Box<dyn Protocol> = match self.speech {
-            Speech::Uci => Box::new(Uci::greet(&mut engine)?),
-            Speech::Xboard(dialect) => Box::new(Xboard::greet(&mut engine, dialect)?),
-            Speech::Plain => Box::new(Plain::greet(&mut engine)?),
-        };
+    pub fn start(&self) -> Result<Running> {
+        let engine = self.connect(Message::Text(self.speech.name().into()))?;
+        let mut running = match self.speech {
+            Speech::Uci => uci::greet(engine),
+            Speech::Xboard(dialect) => xboard::greet(engine, dialect),
+            Speech::Plain => plain::greet(engine),
+        }?;
         if self.baud.is_some() {
-            engine.timeout = self.timeout.unwrap_or(BOARD_TIMEOUT);
+            running.engine.timeout = self.timeout.unwrap_or(BOARD_TIMEOUT);
         }
-        let (allows_reuse, effort) = (protocol.allows_reuse(), Effort::Depth(1));
-        Ok(Running {
-            engine,
-            protocol,
-            effort,
-            allows_reuse,
-            withdrawn: Default::default(),
-            reached: Vec::new(),
-        })
+        Ok(running)
     }
 }

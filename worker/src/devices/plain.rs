@@ -2,56 +2,38 @@
 //!
 //! Each line is answered before the next is sent, so a board never holds more than one.
 
-use tabiya_shared::{
-    analysis::Effort, matches::History, message, message::Message, notation, text::excerpt,
-};
+use tabiya_proto::Result;
+use tabiya_shared::{analysis::Effort, matches::History, message, notation, text::excerpt};
 
 use super::{
-    protocol::{Heard, Protocol},
+    running::{Heard, Protocol, Running},
     uci,
 };
 use crate::conversation::Conversation;
 
-pub struct Plain {
-    name: String,
-    build: Option<String>,
+struct Plain {
     /// How many of the game's moves it has on its board.
     told: usize,
 }
 
-impl Plain {
-    pub fn greet(engine: &mut Conversation) -> Result<Plain, Message> {
-        engine.insist(&["tabiya"], "tabiya", Plain::read_greeting)
-    }
+pub fn greet(mut engine: Conversation) -> Result<Running> {
+    let (name, build) = engine.insist(&["tabiya"], "tabiya", name_and_build)?;
+    Ok(Running { build, ..Running::new(engine, Box::new(Plain { told: 0 }), Some(name)) })
+}
 
-    /// Reads `device NAME`, or `device NAME; BUILD`.
-    pub fn read_greeting(line: &str) -> Option<Plain> {
-        let mut parts = line.strip_prefix("device ")?.splitn(2, ';').map(str::trim);
-        let name = excerpt(parts.next()?.as_bytes());
-        Some(Plain { name, build: parts.next().map(Into::into), told: 0 })
-    }
+/// Reads `device NAME`, or `device NAME; BUILD`.
+pub fn name_and_build(line: &str) -> Option<(String, Option<String>)> {
+    let mut parts = line.strip_prefix("device ")?.splitn(2, ';').map(str::trim);
+    Some((excerpt(parts.next()?.as_bytes()), parts.next().map(Into::into)))
 }
 
 impl Protocol for Plain {
-    fn name(&self) -> Option<&str> {
-        Some(&self.name)
-    }
-
-    fn build(&self) -> Option<&str> {
-        self.build.as_deref()
-    }
-
-    fn begin(&mut self, engine: &mut Conversation, _: Effort) -> Result<(), Message> {
+    fn begin(&mut self, engine: &mut Conversation, _: Effort) -> Result<()> {
         self.told = 0;
         tell(engine, "new")
     }
 
-    fn ask(
-        &mut self,
-        engine: &mut Conversation,
-        history: &History,
-        effort: Effort,
-    ) -> Result<(), Message> {
+    fn ask(&mut self, engine: &mut Conversation, history: &History, effort: Effort) -> Result<()> {
         for &m in &history.moves()[self.told..] {
             tell(engine, &notation::uci(m))?;
         }
@@ -60,7 +42,7 @@ impl Protocol for Plain {
         Ok(())
     }
 
-    fn hear(&mut self, _: &mut Conversation, line: &str) -> Result<Heard, Message> {
+    fn hear(&mut self, _: &mut Conversation, line: &str) -> Result<Heard> {
         Ok(match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["move", m] => Heard::Move(m.into()),
             ["resign"] => Heard::Resigns,
@@ -70,7 +52,7 @@ impl Protocol for Plain {
     }
 }
 
-fn tell(engine: &mut Conversation, command: &str) -> Result<(), Message> {
+fn tell(engine: &mut Conversation, command: &str) -> Result<()> {
     engine.send(command);
     engine.insist(&[], command, |line| match line {
         "ok" => Some(Ok(())),

@@ -19,7 +19,7 @@ pub struct Program {
 
 /// A device that has been found.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub path: PathBuf,
     pub arguments: Vec<String>,
 }
@@ -48,7 +48,7 @@ impl Program {
         self.locate().is_ok_and(|place| Port::is_at(&place.path))
     }
 
-    pub(super) fn locate(&self) -> Result<Place, Message> {
+    pub(crate) fn locate(&self) -> Result<Place, Message> {
         let Place { path, arguments } = split(&self.path);
         Ok(Place { path: find(&path)?, arguments })
     }

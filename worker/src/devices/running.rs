@@ -5,6 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+use tabiya_proto::Result;
 use tabiya_shared::{
     analysis::Effort,
     matches::{Choice, Failure, History, Player, Rng},
@@ -15,16 +16,37 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use super::protocol::{Heard, Protocol};
 use crate::conversation::Conversation;
 
 /// The faults that show that a device has another position on its board.
 const DISAGREEMENTS: [&str; 2] = ["device-illegal-move", "device-refuses-move"];
 
+/// The state of a protocol with one device. An error is what the device did.
+pub trait Protocol {
+    fn begin(&mut self, engine: &mut Conversation, effort: Effort) -> Result<()>;
+
+    /// Brings the device's board up to `history`, and starts its search.
+    fn ask(&mut self, engine: &mut Conversation, history: &History, effort: Effort) -> Result<()>;
+
+    /// Reads a line that came during a search.
+    fn hear(&mut self, engine: &mut Conversation, line: &str) -> Result<Heard>;
+}
+
+pub enum Heard {
+    Move(String),
+    Resigns,
+    Progress { depth: u32, nodes: u64 },
+    Nothing,
+}
+
 /// A device's session. It must be dropped by the thread that starts it, and after any failure.
 pub struct Running {
     pub engine: Conversation,
     pub protocol: Box<dyn Protocol>,
+    /// What the device has called itself.
+    pub name: Option<String>,
+    /// What it has said to tell its firmware from every other build.
+    pub build: Option<String>,
     pub effort: Effort,
     pub withdrawn: Arc<AtomicBool>,
     /// Whether it may play another game.
@@ -36,7 +58,7 @@ pub struct Running {
 impl Player for Running {
     fn begin(&mut self) -> Result<(), Failure> {
         self.reached.clear();
-        self.protocol.begin(&mut self.engine, self.effort).map_err(|fault| self.engine.blame(fault))
+        self.protocol.begin(&mut self.engine, self.effort).map_err(|fault| self.blame(fault))
     }
 
     fn choose(&mut self, history: &History, _: Rng) -> Result<Choice, Failure> {
@@ -45,13 +67,10 @@ impl Player for Running {
             history.moves().iter().any(|m| m.promotion().is_some_and(|role| role != Role::Queen))
         };
         let choice = match self.search(history) {
-            Err(fault) if self.withdrawn.load(Ordering::Relaxed) => {
-                Err(Failure::Interrupted(fault))
-            }
             Err(fault) if DISAGREEMENTS.contains(&fault.code()) && is_misled() => {
                 Ok(Choice::Resigns)
             }
-            found => found.map_err(|fault| self.engine.blame(fault)),
+            found => found.map_err(|fault| self.blame(fault)),
         };
         // One that resigns may still be thinking, and its move would be read in the next game.
         self.allows_reuse &= choice != Ok(Choice::Resigns);
@@ -60,12 +79,26 @@ impl Player for Running {
 }
 
 impl Running {
+    pub fn new(engine: Conversation, protocol: Box<dyn Protocol>, name: Option<String>) -> Running {
+        let (build, withdrawn, reached) = Default::default();
+        let effort = Effort::Depth(1);
+        Running { engine, protocol, name, build, effort, withdrawn, allows_reuse: true, reached }
+    }
+
+    /// It is not the device's fault if it was called off, or ended by an operator or the system.
+    fn blame(&mut self, fault: Message) -> Failure {
+        match self.withdrawn.load(Ordering::Relaxed) || self.engine.process.was_killed() {
+            true => Failure::Interrupted(fault),
+            false => Failure::Fault(fault),
+        }
+    }
+
     /// Each new depth within its limit earns the device more time, so one that searches on past
     /// its limit runs out of time.
-    fn search(&mut self, history: &History) -> Result<Choice, Message> {
+    fn search(&mut self, history: &History) -> Result<Choice> {
         let Running { engine, protocol, effort, .. } = self;
         protocol.ask(engine, history, *effort)?;
-        let began = engine.now();
+        let began = engine.clock;
         let mut deadline = engine.deadline(began);
         let (mut deepest, mut most, mut is_within) = (0, 0, true);
         while !self.withdrawn.load(Ordering::Relaxed) {
@@ -100,7 +133,7 @@ impl Running {
 
 /// What an engine means by the move `word`. A promotion with no letter makes a queen, and an
 /// engine that finds no move worth playing has given up.
-fn choice(position: &Chess, word: &str, nodes: u64) -> Result<Choice, Message> {
+fn choice(position: &Chess, word: &str, nodes: u64) -> Result<Choice> {
     match parse_move(position, word).or_else(|_| parse_move(position, format!("{word}q"))) {
         Ok(m) => Ok(Choice::Searched(m, nodes)),
         Err(_) if ["(none)", "0000", "a1a1"].contains(&word) => Ok(Choice::Resigns),

@@ -1,10 +1,10 @@
 //! A short, fixed game that shows a device's habits.
 
+use tabiya_proto::Result;
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
-    matches::{Choice, Failure, Game, History, Pairing, Player, Rng},
-    message::Message,
+    matches::{Choice, Failure, Game, History, Incident, Pairing, Player, Rng},
     notation::parse_move,
     shakmaty::{Color, Position},
 };
@@ -19,35 +19,27 @@ const NODE_FACTOR: u64 = 10;
 /// Engines always finish the first ply.
 const NODE_SLACK: u64 = 200;
 
+type Played<T> = Result<T, Box<Incident>>;
+
 /// The device plays Black against the `planned` moves, and random ones where those fail.
-pub fn sample(device: &mut Running, effort: Effort, planned: &[&str]) -> Result<Game, Failure> {
+pub fn sample(device: &mut Running, effort: Effort, planned: &[&str]) -> Played<Game> {
     device.effort = effort;
-    let book = &DeviceBook::default();
-    let pairing = Pairing {
-        book,
-        color: Color::Black,
-        rng: Rng::new(0, 0),
-        stop_after: Some(PLIES),
-        owner: None,
-    };
-    pairing.play(device, &mut Random { planned }).map_err(|incident| match incident.failure {
-        Failure::Fault(_) => Failure::Fault(incident.message()),
-        Failure::Interrupted(_) => Failure::Interrupted(incident.message()),
-    })
+    let (book, rng) = (&DeviceBook::default(), Rng::new(0, 0));
+    let pairing = Pairing { book, color: Color::Black, rng, stop_after: Some(PLIES), owner: None };
+    pairing.play(device, &mut Random { planned })
 }
 
-/// Whether a device repeats itself at `effort`, and whether it keeps that limit. The second shows in
-/// what it reports, or else in other moves at another limit. With neither, it cannot be known.
-pub fn habits(
-    start: &dyn Fn() -> Result<Running, Message>,
-    effort: Effort,
-) -> Result<(bool, Option<bool>), Failure> {
+/// Whether a device repeats itself, and whether it keeps its limit. The second shows in what it
+/// reports, or else in other moves at another limit. With neither, it cannot be known.
+type Habits = (bool, Option<bool>);
+
+pub fn habits(start: &dyn Fn() -> Result<Running>, effort: Effort) -> Result<Habits, Failure> {
     let mut session: Option<Running> = None;
     let mut play = |effort| {
         let kept = session.take().filter(|device| device.allows_reuse);
         let device = session.insert(kept.map_or_else(start, Ok).map_err(Failure::Interrupted)?);
-
-        Ok((sample(device, effort, &QUIET)?.line, is_kept(effort, &device.reached)))
+        let game = sample(device, effort, &QUIET).map_err(|incident| with_position(&incident))?;
+        Ok::<_, Failure>((game.line, is_kept(effort, &device.reached)))
     };
     let (line, reported) = play(effort)?;
     let repeats = play(effort)?.0 == line;
@@ -61,6 +53,14 @@ pub fn habits(
         Effort::Nodes(_) => Effort::Nodes(1),
     };
     Ok((true, Some(play(other)?.0 != line)))
+}
+
+/// The failure that ended a game, and where it did.
+pub fn with_position(incident: &Incident) -> Failure {
+    match incident.failure {
+        Failure::Fault(_) => Failure::Fault(incident.message()),
+        Failure::Interrupted(_) => Failure::Interrupted(incident.message()),
+    }
 }
 
 /// Judges by the median search, as one may end early at a mate or a forced move.
@@ -86,15 +86,12 @@ struct Random<'a> {
 
 impl Player for Random<'_> {
     fn choose(&mut self, history: &History, rng: Rng) -> Result<Choice, Failure> {
-        let moves = history.position().legal_moves().into_iter().map(|m| (m, 1.0));
+        let moves = history.position().legal_moves();
+        let taken = history.moves().last().filter(|last| last.is_capture()).map(|last| last.to());
+        let recapture = moves.iter().copied().find(|m| Some(m.to()) == taken);
         let planned = self.planned.get(history.moves().len() / 2);
-        let planned = planned.and_then(|m| {
-            let taken =
-                history.moves().last().filter(|last| last.is_capture()).map(|last| last.to());
-            let recapture =
-                history.position().legal_moves().into_iter().find(|m| Some(m.to()) == taken);
-            recapture.or(parse_move(history.position(), m).ok())
-        });
-        Ok(planned.or(rng.pick(moves)).map_or(Choice::Resigns, Choice::Known))
+        let planned = planned.and_then(|m| recapture.or(parse_move(history.position(), m).ok()));
+        let any = rng.pick(moves.into_iter().map(|m| (m, 1.0)));
+        Ok(planned.or(any).map_or(Choice::Resigns, Choice::Known))
     }
 }

@@ -1,52 +1,40 @@
 //! Playing games over UCI.
 
-use tabiya_shared::{analysis::Effort, matches::History, message::Message, position};
+use tabiya_proto::Result;
+use tabiya_shared::{analysis::Effort, matches::History, position};
 
-use super::protocol::{Heard, Protocol};
+use super::running::{Heard, Protocol, Running};
 use crate::{
     conversation::Conversation,
     port::BURST,
     uci::{Greeting, Info},
 };
 
-pub struct Uci {
-    name: Option<String>,
-}
+struct Uci;
 
-impl Uci {
-    pub fn greet(engine: &mut Conversation) -> Result<Uci, Message> {
-        if engine.process.is_board() {
-            engine.insist(&["isready"], "isready", |line| (line == "readyok").then_some(()))?;
-        }
-        let Greeting { name, options, least_hash } = Greeting::ask(engine)?;
-        // A device has one core, next to no memory, and no book but the one under test.
-        let hash = least_hash.max(1).to_string();
-        let off = ["ownbook", "ponder", "uci_chess960"].map(|option| (option, "false"));
-        for (option, value) in [("threads", "1"), ("hash", &hash)].into_iter().chain(off) {
-            if let Some(spelling) = options.get(option) {
-                engine.send(&format!("setoption name {spelling} value {value}"));
-            }
-        }
-        Ok(Uci { name })
+pub fn greet(mut engine: Conversation) -> Result<Running> {
+    if engine.process.is_board() {
+        engine.insist(&["isready"], "isready", |line| (line == "readyok").then_some(()))?;
     }
+    let Greeting { name, options, least_hash } = Greeting::ask(&mut engine)?;
+    // A device has one core, next to no memory, and no book but the one under test.
+    let hash = least_hash.max(1).to_string();
+    let off = ["ownbook", "ponder", "uci_chess960"].map(|option| (option, "false"));
+    for (option, value) in [("threads", "1"), ("hash", &hash)].into_iter().chain(off) {
+        if let Some(spelling) = options.get(option) {
+            engine.send(&format!("setoption name {spelling} value {value}"));
+        }
+    }
+    Ok(Running::new(engine, Box::new(Uci), name))
 }
 
 impl Protocol for Uci {
-    fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-
-    fn begin(&mut self, engine: &mut Conversation, _: Effort) -> Result<(), Message> {
+    fn begin(&mut self, engine: &mut Conversation, _: Effort) -> Result<()> {
         engine.send("ucinewgame");
         engine.ask("isready", "readyok", drop)
     }
 
-    fn ask(
-        &mut self,
-        engine: &mut Conversation,
-        history: &History,
-        effort: Effort,
-    ) -> Result<(), Message> {
+    fn ask(&mut self, engine: &mut Conversation, history: &History, effort: Effort) -> Result<()> {
         let mut command = match history.line().uci().join(" ") {
             moves if moves.is_empty() => "position startpos".into(),
             moves => format!("position startpos moves {moves}"),
@@ -58,7 +46,7 @@ impl Protocol for Uci {
         Ok(())
     }
 
-    fn hear(&mut self, _: &mut Conversation, line: &str) -> Result<Heard, Message> {
+    fn hear(&mut self, _: &mut Conversation, line: &str) -> Result<Heard> {
         let mut words = line.split_whitespace();
         Ok(match words.next() {
             Some("bestmove") => Heard::Move(words.next().unwrap_or_default().into()),

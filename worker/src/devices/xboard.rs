@@ -5,14 +5,12 @@
 
 use std::{collections::HashMap, thread, time::Duration};
 
-use tabiya_shared::{
-    analysis::Effort, matches::History, message, message::Message, notation, text::excerpt,
-};
+use tabiya_proto::Result;
+use tabiya_shared::{analysis::Effort, matches::History, message, notation, text::excerpt};
 
-use super::protocol::{Heard, Protocol};
+use super::running::{Heard, Protocol, Running};
 use crate::conversation::Conversation;
 
-pub const GREETING: &str = "xboard\nprotover 2";
 /// How long the protocol gives an engine that does not say when its features are complete. A board
 /// takes no longer to boot.
 const FEATURE_WAIT: Duration = Duration::from_secs(2);
@@ -32,7 +30,7 @@ pub struct Dialect {
 }
 
 #[derive(Default)]
-pub struct Xboard {
+struct Xboard {
     depth: Option<&'static str>,
     /// What the engine has said of itself.
     features: HashMap<String, String>,
@@ -46,42 +44,46 @@ pub struct Xboard {
     is_current: bool,
 }
 
-impl Xboard {
-    pub fn greet(engine: &mut Conversation, dialect: Dialect) -> Result<Xboard, Message> {
-        let mut xboard = Xboard { depth: dialect.depth, ..Xboard::default() };
-        if dialect.has_features {
-            xboard.read_features(engine)?;
-        } else {
-            if engine.process.is_board() {
-                thread::sleep(FEATURE_WAIT);
-            }
-            engine.send("xboard");
+pub fn greet(mut engine: Conversation, dialect: Dialect) -> Result<Running> {
+    let mut xboard = Xboard { depth: dialect.depth, ..Xboard::default() };
+    if dialect.has_features {
+        xboard.read_features(&mut engine)?;
+    } else {
+        if engine.process.is_board() {
+            thread::sleep(FEATURE_WAIT);
         }
-        if let Some(variants) = xboard.features.get("variants")
-            && !variants.split(',').any(|variant| variant.trim() == "normal")
-        {
-            return Err(message!("device-no-chess", variants = excerpt(variants.as_bytes())));
-        }
-        // A device has one core and next to no memory.
-        for (feature, command) in [("memory", "memory 1"), ("smp", "cores 1")] {
-            if xboard.has(feature) {
-                engine.send(command);
-            }
-        }
-        Ok(xboard)
+        engine.send("xboard");
     }
+    if let Some(variants) = xboard.features.get("variants")
+        && !variants.split(',').any(|variant| variant.trim() == "normal")
+    {
+        return Err(message!("device-no-chess", variants = excerpt(variants.as_bytes())));
+    }
+    // A device has one core and next to no memory.
+    for (feature, command) in [("memory", "memory 1"), ("smp", "cores 1")] {
+        if xboard.has(feature) {
+            engine.send(command);
+        }
+    }
+    // Without `ping`, nothing parts one game's output from the next's. Engines so old, such as
+    // Micro-Max, also keep their hash tables in ways that show only once in many games.
+    let allows_reuse = xboard.has("ping") && xboard.switch("reuse").unwrap_or(true);
+    let name = xboard.features.get("myname").cloned();
+    Ok(Running { allows_reuse, ..Running::new(engine, Box::new(xboard), name) })
+}
 
-    fn read_features(&mut self, engine: &mut Conversation) -> Result<(), Message> {
+impl Xboard {
+    fn read_features(&mut self, engine: &mut Conversation) -> Result<()> {
         let first = |line: &str| features(line).map(|_| line.to_owned());
-        let mut line = engine.insist(&[GREETING], "protover 2", first)?;
-        let (deadline, mut heard) = (engine.deadline(engine.now()), engine.now());
+        let mut line = engine.insist(&["xboard\nprotover 2"], "protover 2", first)?;
+        let (deadline, mut heard) = (engine.deadline(engine.clock), engine.clock);
         loop {
             for (name, value) in features(&line).into_iter().flat_map(pairs) {
                 engine.send(&format!("accepted {name}"));
                 self.features.insert(name.into(), value.into());
-                heard = engine.now();
+                heard = engine.clock;
             }
-            if self.switch("done").unwrap_or(engine.now() > heard + FEATURE_WAIT) {
+            if self.switch("done").unwrap_or(engine.clock > heard + FEATURE_WAIT) {
                 return Ok(());
             }
             line = engine.read(deadline, "protover 2")?;
@@ -89,7 +91,7 @@ impl Xboard {
     }
 
     /// Waits until the engine has obeyed all commands, if it has a way to say so.
-    fn catch_up(&mut self, engine: &mut Conversation) -> Result<(), Message> {
+    fn catch_up(&mut self, engine: &mut Conversation) -> Result<()> {
         let mut heard = Ok(());
         if self.has("ping") {
             self.pings += 1;
@@ -101,7 +103,7 @@ impl Xboard {
 
     /// Fails if `line` complains of the limit or of a move. Engines also complain of commands that
     /// they can do without.
-    fn check(&self, line: &str) -> Result<(), Message> {
+    fn check(&self, line: &str) -> Result<()> {
         if !is_complaint(line) {
             return Ok(());
         }
@@ -123,17 +125,7 @@ impl Xboard {
 }
 
 impl Protocol for Xboard {
-    fn name(&self) -> Option<&str> {
-        self.features.get("myname").map(String::as_str)
-    }
-
-    /// Without `ping`, nothing parts one game's output from the next's. Engines so old, such as
-    /// Micro-Max, also keep their hash tables in ways that show only once in many games.
-    fn allows_reuse(&self) -> bool {
-        self.has("ping") && self.switch("reuse").unwrap_or(true)
-    }
-
-    fn begin(&mut self, engine: &mut Conversation, effort: Effort) -> Result<(), Message> {
+    fn begin(&mut self, engine: &mut Conversation, effort: Effort) -> Result<()> {
         let limit = match (effort, self.depth) {
             (Effort::Depth(depth), Some(command)) => {
                 format!("st {AMPLE_SECONDS}\n{command} {depth}")
@@ -151,12 +143,7 @@ impl Protocol for Xboard {
         })
     }
 
-    fn ask(
-        &mut self,
-        engine: &mut Conversation,
-        history: &History,
-        _: Effort,
-    ) -> Result<(), Message> {
+    fn ask(&mut self, engine: &mut Conversation, history: &History, _: Effort) -> Result<()> {
         let steps = history.positions().iter().zip(history.moves()).skip(self.told);
         let spell = |(position, &m)| match self.has("san") {
             true => notation::san(position, m),
@@ -178,7 +165,7 @@ impl Protocol for Xboard {
         Ok(())
     }
 
-    fn hear(&mut self, engine: &mut Conversation, line: &str) -> Result<Heard, Message> {
+    fn hear(&mut self, engine: &mut Conversation, line: &str) -> Result<Heard> {
         self.check(line)?;
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["pong", number] => self.is_current |= number.parse() == Ok(self.pings),

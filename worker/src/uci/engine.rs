@@ -8,7 +8,7 @@ use std::{
 };
 
 use prost::Message as _;
-use tabiya_proto::v1;
+use tabiya_proto::{Result, v1};
 use tabiya_shared::{
     analysis::{Analysis, Effort, Search, Variation},
     message,
@@ -19,14 +19,15 @@ use tabiya_shared::{
 };
 
 use super::{
-    DEFAULT_TIMEOUT, EngineArgs, EngineError, compilation,
+    DEFAULT_TIMEOUT, EngineArgs, fault_of,
     greeting::Greeting,
     info::Info,
     iterations::{self, Iterations, Reporting},
-    scale,
+    remarks,
 };
 use crate::{
     conversation::Conversation,
+    process::Process,
     program_files::{self, ProgramFiles},
 };
 
@@ -40,7 +41,7 @@ const NODES_FOR_A_VISIT: u64 = 8;
 const NODES_A_MEGABYTE: u64 = 100_000;
 const MAX_HASH: u64 = 64;
 
-/// A running engine. Dropping it ends the process, and so does any [`EngineError::Fault`].
+/// A running engine. Dropping it ends the process, and so does any fault of its own.
 pub struct Engine {
     conversation: Conversation,
     path: PathBuf,
@@ -54,14 +55,13 @@ pub struct Engine {
 
 impl Engine {
     /// Starts the engine and sets its options. It must be dropped by the thread that starts it.
-    pub fn start(args: &EngineArgs) -> Result<Engine, EngineError> {
+    pub fn start(args: &EngineArgs) -> Result<Engine> {
         let path = args.locate()?;
         let timeout = args.engine_timeout.unwrap_or(DEFAULT_TIMEOUT);
-        let conversation = Conversation::start(&path, Message::Text("UCI".into()), timeout)
-            .map_err(|cause| EngineError::Start {
-                path: path.display().to_string(),
-                cause: Message::Text(cause.to_string()),
-            })?;
+        let process = Process::spawn(&path, &[])
+            .map_err(|cause| message!("engine-cannot-start", path = path.display(), cause))?;
+        let conversation =
+            Conversation::new(Box::new(process), Message::Text("UCI".into()), timeout);
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (options, reporting) = (BTreeMap::new(), Reporting::Iterations);
         let mut engine = Engine { conversation, path, name, options, reporting, hash: None };
@@ -69,7 +69,7 @@ impl Engine {
         Ok(engine)
     }
 
-    fn set_up(&mut self, args: &EngineArgs) -> Result<(), Message> {
+    fn set_up(&mut self, args: &EngineArgs) -> Result<()> {
         let Greeting { name, options: offered, .. } = Greeting::ask(&mut self.conversation)?;
         self.name = name.unwrap_or(self.name.clone());
         if !offered.contains_key("multipv") {
@@ -94,7 +94,7 @@ impl Engine {
     /// Starts the engine, with one retry, to tell it from other builds of the same name by the
     /// nodes and lines of a fixed search. An engine whose searches do not repeat is known by its
     /// files. The log says what the user should know of the engine.
-    pub fn identify(args: &EngineArgs) -> Result<v1::Engine, EngineError> {
+    pub fn identify(args: &EngineArgs) -> Result<v1::Engine> {
         Engine::identify_known(args, |_| true)
     }
 
@@ -102,7 +102,7 @@ impl Engine {
     pub fn identify_known(
         args: &EngineArgs,
         is_new: impl Fn(&v1::Engine) -> bool,
-    ) -> Result<v1::Engine, EngineError> {
+    ) -> Result<v1::Engine> {
         let attempt = || {
             let mut engine = Engine::start(args)?;
             let files = engine.conversation.process.files();
@@ -110,17 +110,16 @@ impl Engine {
             let identity =
                 if first == second { engine.identity(&first) } else { engine.by_files(&files) };
             if is_new(&identity) {
-                scale::remark_on(&engine.name);
-                compilation::remark_on(&mut engine.conversation, &engine.name)
+                remarks::remark_on(&mut engine.conversation, &engine.name)
                     .map_err(|fault| engine.fault(fault))?;
             }
             Ok(identity)
         };
-        attempt().or_else(|_: EngineError| attempt())
+        attempt().or_else(|_: Message| attempt())
     }
 
     /// Fails unless this is the engine that [`identify`](Engine::identify) gave as `expected`.
-    pub fn verify(&mut self, expected: &v1::Engine) -> Result<(), EngineError> {
+    pub fn verify(&mut self, expected: &v1::Engine) -> Result<()> {
         let files = self.conversation.process.files();
         let sample = self.sample()?;
         let found = self.identity(&sample);
@@ -131,11 +130,11 @@ impl Engine {
     }
 
     fn by_files(&self, at_start: &ProgramFiles) -> v1::Engine {
-        let others = at_start.unchanged(&self.conversation.process.files());
+        let others = program_files::unchanged(at_start, &self.conversation.process.files());
         self.identity(program_files::hashes(&self.path, &others).unwrap_or_default().as_flattened())
     }
 
-    fn sample(&mut self) -> Result<Vec<u8>, EngineError> {
+    fn sample(&mut self) -> Result<Vec<u8>> {
         let effort = Effort::Nodes(5_000);
         let search = Search { position: Chess::default(), effort, lines: 2, only: Vec::new() };
         let analysis = self.search(&search, &AtomicBool::new(false))?;
@@ -158,12 +157,15 @@ impl Engine {
     }
 
     /// Runs a search that [`SearchTask`](tabiya_proto::search::SearchTask) has made canonical,
-    /// unless `withdrawn` is set first.
-    pub fn search(
-        &mut self,
-        search: &Search,
-        withdrawn: &AtomicBool,
-    ) -> Result<Analysis, EngineError> {
+    /// unless `withdrawn` is set first. After that, the engine is fit for another.
+    pub fn search(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis> {
+        self.analyse(search, withdrawn).map_err(|cause| match cause.code() {
+            "search-withdrawn" => cause,
+            _ => self.fault(cause),
+        })
+    }
+
+    fn analyse(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis> {
         if search.lines == 0 {
             return Ok(Analysis { depth: 0, nodes: 0, variations: Vec::new() });
         }
@@ -179,7 +181,7 @@ impl Engine {
             }
         }
         if analysis.variations.is_empty() {
-            return Err(self.fault(iterations::too_few_lines(search)));
+            return Err(iterations::too_few_lines(search));
         }
         if self.reporting == Reporting::Snapshots {
             self.score_unvisited(search, &mut analysis, withdrawn)?;
@@ -194,7 +196,7 @@ impl Engine {
         search: &Search,
         analysis: &mut Analysis,
         withdrawn: &AtomicBool,
-    ) -> Result<(), EngineError> {
+    ) -> Result<()> {
         let effort = match search.effort {
             Effort::Nodes(nodes) => {
                 Effort::Nodes((nodes / u64::from(search.lines)).max(NODES_FOR_A_VISIT))
@@ -207,7 +209,7 @@ impl Engine {
                 let alone = Search { position: search.position.clone(), effort, lines: 1, only };
                 let mut found = self.go(&alone, withdrawn)?;
                 let Some(scored) = found.variations.pop().filter(|_| found.nodes > 1) else {
-                    return Err(self.fault(iterations::too_few_lines(search)));
+                    return Err(iterations::too_few_lines(search));
                 };
                 *variation = scored;
                 analysis.nodes = analysis.nodes.saturating_add(found.nodes);
@@ -217,31 +219,29 @@ impl Engine {
         Ok(())
     }
 
-    fn go(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis, EngineError> {
+    fn go(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis> {
         self.conversation.send(&format!("setoption name MultiPV value {}", search.lines));
         let size = (search.effort.work() / NODES_A_MEGABYTE).next_power_of_two().min(MAX_HASH);
         if self.hash.as_mut().is_some_and(|hash| std::mem::replace(hash, size) != size) {
             self.conversation.send(&format!("setoption name Hash value {size}"));
         }
         self.conversation.send("ucinewgame");
-        self.ask("isready", "readyok")?;
+        self.conversation.ask("isready", "readyok", drop)?;
         self.conversation.send(&format!("position fen {} 0 1", position::epd(&search.position)));
         self.conversation.send(&go_command(search));
 
         let mut iterations = Iterations::new(search, self.reporting);
-        let began = self.conversation.now();
+        let began = self.conversation.clock;
         let mut deadline = self.conversation.deadline(began);
         loop {
             if withdrawn.load(Ordering::Relaxed) {
-                self.ask("stop", "bestmove")?;
-                return Err(EngineError::Withdrawn);
+                self.conversation.ask("stop", "bestmove", drop)?;
+                return Err(message!("search-withdrawn"));
             }
-            let line = self.conversation.read(deadline, "go").map_err(|fault| self.fault(fault))?;
+            let line = self.conversation.read(deadline, "go")?;
             let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
             if word == "bestmove" {
-                return iterations
-                    .finish(rest.split_whitespace().next().unwrap_or_default())
-                    .map_err(|fault| self.fault(fault));
+                return iterations.finish(rest.split_whitespace().next().unwrap_or_default());
             }
             let before = iterations.reached();
             if word == "info" {
@@ -250,7 +250,7 @@ impl Engine {
                     // Passing over a scored line would silently give the iteration before it.
                     None if rest.split_whitespace().any(|word| word == "pv") => {
                         let line = excerpt(line.as_bytes());
-                        return Err(self.fault(message!("engine-unreadable-line", line)));
+                        return Err(message!("engine-unreadable-line", line));
                     }
                     None => {}
                 }
@@ -260,18 +260,14 @@ impl Engine {
                 deadline = self.conversation.deadline(began);
             }
             if !search.effort.allows(depth, nodes) {
-                return Err(self.fault(message!("engine-past-limit")));
+                return Err(message!("engine-past-limit"));
             }
         }
     }
 
-    fn ask(&mut self, command: &str, answer: &str) -> Result<(), EngineError> {
-        self.conversation.ask(command, answer, drop).map_err(|fault| self.fault(fault))
-    }
-
-    fn fault(&mut self, fault: Message) -> EngineError {
+    fn fault(&mut self, fault: Message) -> Message {
         self.conversation.process.end();
-        EngineError::fault(&self.path, fault)
+        fault_of(&self.path, fault)
     }
 }
 

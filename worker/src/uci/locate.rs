@@ -5,15 +5,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tabiya_proto::Result;
 use tabiya_shared::message;
 
-use super::{EngineArgs, EngineError};
+use super::EngineArgs;
 
 impl EngineArgs {
     /// The program that `--engine` names. Without that flag, `stockfish` on `PATH` or in
     /// `/usr/games`, or else a `stockfish*` beside this program, or else a `stockfish*.exe` in the
     /// working directory.
-    pub fn locate(&self) -> Result<PathBuf, EngineError> {
+    pub fn locate(&self) -> Result<PathBuf> {
         if let Some(path) = &self.engine {
             let here = PathBuf::from(".").join(path);
             return which::which(&here).or_else(|_| which::which(path)).map_err(|_| {
@@ -21,7 +22,7 @@ impl EngineArgs {
                     true => message!("engine-not-a-program"),
                     false => message!("engine-no-file"),
                 };
-                EngineError::Start { path: path.display().to_string(), cause }
+                message!("engine-cannot-start", path = path.display(), cause)
             });
         }
         let beside = env::current_exe().ok().and_then(|path| Some(path.parent()?.to_owned()));
@@ -30,7 +31,7 @@ impl EngineArgs {
             .ok()
             .or_else(|| within(beside?, 2, has_program_name))
             .or_else(|| in_working_directory(env::current_dir().ok()?))
-            .ok_or(EngineError::NotFound)
+            .ok_or_else(|| message!("engine-not-found"))
     }
 }
 

@@ -3,13 +3,12 @@
 //! Every search is single-threaded and starts from a cleared hash table and fixed move counters,
 //! so that its result depends on nothing but the search and the engine.
 
-mod compilation;
 mod engine;
 mod greeting;
 mod info;
 mod iterations;
 mod locate;
-mod scale;
+mod remarks;
 
 use std::{
     path::{Path, PathBuf},
@@ -69,20 +68,7 @@ impl FromStr for EngineOption {
     }
 }
 
-tabiya_shared::error_enum! {
-    /// Why an engine gave no analysis.
-    #[derive(Debug)]
-    pub enum EngineError {
-        NotFound = "engine-not-found",
-        Start { path: String, cause: Message } = "engine-cannot-start",
-        Fault { path: String, fault: Message } = "engine-fault",
-        Withdrawn = "search-withdrawn",
-    }
-}
-
-impl EngineError {
-    /// The program at `path` crashed, hung, talked nonsense or lacks something.
-    pub(crate) fn fault(path: &Path, fault: Message) -> EngineError {
-        EngineError::Fault { path: path.display().to_string(), fault }
-    }
+/// The program at `path` crashed, hung, talked nonsense or lacks something.
+pub(crate) fn fault_of(path: &Path, fault: Message) -> Message {
+    message!("engine-fault", path = path.display(), fault)
 }

@@ -1,11 +1,17 @@
-//! Whether Stockfish was compiled for this CPU. Nearly all of a build is its time.
+//! What a user should know of a Stockfish: whether its centipawns are those of release 15.1, on
+//! which Tabiya's defaults rest, and whether it suits this CPU, as nearly all of a build is its time.
 
 use tabiya_shared::{message, message::Message};
 
 use crate::conversation::Conversation;
 
-/// Tells the user if the engine leaves the CPU's wide vector instructions unused.
 pub fn remark_on(engine: &mut Conversation, name: &str) -> Result<(), Message> {
+    if is_before_normalisation(name) {
+        tracing::warn!(
+            "{name} gives larger scores than Stockfish 15.1 and later do, so a threshold in \
+             centipawns is stricter than the manual says; use a newer release"
+        );
+    }
     if !name.starts_with("Stockfish") || !cpu_has_avx2() {
         return Ok(());
     }
@@ -18,6 +24,12 @@ pub fn remark_on(engine: &mut Conversation, name: &str) -> Result<(), Message> {
         tracing::info!("{remark}");
     }
     Ok(())
+}
+
+/// A development build of those years has its date, in six digits, in place of a release.
+fn is_before_normalisation(name: &str) -> bool {
+    let release = name.strip_prefix("Stockfish ").and_then(|rest| rest.split(' ').next());
+    release.is_some_and(|release| release.len() < 6 && release.parse().is_ok_and(|n: f64| n < 15.1))
 }
 
 fn cpu_has_avx2() -> bool {
@@ -34,6 +46,13 @@ fn lacks_avx2(line: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn the_name_tells_the_release() {
+        let is_old = |release| super::is_before_normalisation(&format!("Stockfish {release}"));
+        assert!(["11 64 POPCNT", "14.1", "15"].into_iter().all(is_old));
+        assert!(!["15.1", "16", "17.1", "dev-20240101-abcdef", "010123"].into_iter().any(is_old));
+    }
+
     #[test]
     fn only_the_line_of_settings_decides() {
         for (line, is_slow) in [
