@@ -10,7 +10,7 @@ use std::{
 
 use tabiya_proto::v1;
 use tabiya_shared::message;
-use tabiya_worker::uci::{Engine, EngineArgs, EngineError};
+use tabiya_worker::uci::{Engine, EngineArgs};
 
 use crate::{
     error::{Error, Kind, Result},
@@ -32,10 +32,10 @@ pub struct Engines {
     of_runs: Table<(String, u64)>,
     engine: Option<v1::Engine>,
     /// When it was last identified.
-    found: Option<Instant>,
+    pub(super) found: Option<Instant>,
     holds: Weak<()>,
     /// The coordinator's hold, if the engine is its own.
-    own: Option<Hold>,
+    pub(super) own: Option<Hold>,
 }
 
 impl Engines {
@@ -55,17 +55,9 @@ impl Engines {
         self.current().filter(|_| self.found.is_some_and(|then| then.elapsed() < RECENT))
     }
 
-    pub fn forget_recent(&mut self) {
-        self.found = None;
-    }
-
-    pub fn has_own(&self) -> bool {
-        self.own.is_some()
-    }
-
     /// Whether the coordinator has a program to try.
     pub fn may_have_own(&self) -> bool {
-        self.args.as_ref().is_some_and(|args| !matches!(args.locate(), Err(EngineError::NotFound)))
+        self.args.as_ref().is_some_and(|args| args.engine.is_some() || args.locate().is_ok())
     }
 
     /// Identifies the coordinator's own engine and uses that, if it is meant to have one.

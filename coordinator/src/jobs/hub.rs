@@ -3,28 +3,28 @@
 use std::{
     sync::{Arc, atomic::Ordering, mpsc},
     thread::{self, JoinHandle},
-    time::Duration,
 };
 
 use parking_lot::{Mutex, MutexGuard};
 use tabiya_proto::v1;
 use tabiya_worker::{
-    devices::{Devices, Program},
-    embedded::WorkerArgs,
-    slots::{self, MAX_SLOTS, Slots},
+    devices::Program,
+    programs::Programs,
+    slots::{self, MAX_SLOTS, Slots, WorkerArgs},
+    uci::EngineArgs,
 };
 
 use super::{
     Jobs, Policy,
-    dispatcher::{Dispatcher, Event, JobTable, Order, Worker},
+    dispatcher::{Dispatcher, JobTable, Order, Worker, WorkerId},
     engines::{Engines, Hold},
-    queue::{Queue, WorkerId},
-    status::{SetAside, Status},
+    queue::Queue,
+    status::Status,
 };
 use crate::{
     error::{Error, Kind, Result},
     progress::Progress,
-    store::{Store, Table},
+    store::Store,
 };
 
 /// The workers and queue that all of a process's runs share. They stop with the last handle.
@@ -34,16 +34,14 @@ pub struct Hub(Arc<Running>);
 struct Running {
     table: Arc<JobTable>,
     engines: Mutex<Engines>,
-    /// Those of the embedded workers, if there are any, and how long one may be silent.
-    devices: Option<(Devices, Option<Duration>)>,
-    /// Under their run's number and then their id.
-    set_aside: Table<SetAside>,
+    /// Those of the embedded workers, if there are any.
+    programs: Option<Arc<Programs>>,
     dispatcher: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Hub {
     /// The engine's flags that the embedded workers have, if there are any.
-    pub fn engine_args(&self) -> Option<tabiya_worker::uci::EngineArgs> {
+    pub fn engine_args(&self) -> Option<EngineArgs> {
         self.0.engines.lock().args.clone()
     }
 
@@ -59,53 +57,21 @@ impl Hub {
             bail!(Limit, "too-many-workers", most = MAX_SLOTS);
         }
         let (sender, events) = mpsc::channel();
-        let table = Arc::new(JobTable::new(sender));
-        let set_aside = store.table("set-aside")?;
+        let table = Arc::new(JobTable::new(sender, store.table("set-aside")?));
         let own_engine = (count > 0 || engine.engine.is_some()).then(|| engine.clone());
         let engines = Mutex::new(Engines::new(store, own_engine)?);
-        let mut devices = None;
-        if count > 0 {
-            let results = table.clone();
-            let slots =
-                Slots::start(count, engine, move |end| results.deliver(WorkerId::EMBEDDED, end))
-                    .map_err(Error::no_thread)?;
-            devices = Some((slots.devices.clone(), engine.engine_timeout));
-            let (offer, offers) = (slots.offer(), table.clone());
-            let worker = Worker::embedded(count, move |order| match order {
-                Order::Run(posted) => slots.give(posted.id, posted.job),
-                Order::Withdraw(job) => slots.withdraw(job),
-                Order::Look(device, answer) => {
-                    let offers = offers.clone();
-                    let looking = slots.look(device, move |found, offer| {
-                        offers.tell(Event::Offered(WorkerId::EMBEDDED, offer));
-                        answer(found);
-                    });
-                    // With no thread there is no answer, and the run asks again.
-                    looking.ok();
-                }
-            });
-            table.slots.store(count, Ordering::Relaxed);
-            table.tell(Event::Joined { id: WorkerId::EMBEDDED, worker, jobs: Vec::new() });
-            table.tell(Event::Offered(WorkerId::EMBEDDED, offer));
-        }
-        let dispatcher = Dispatcher::new(table.clone(), policy, queues, set_aside.clone());
+        let programs = (count > 0).then(|| embed(&table, count, engine)).transpose()?;
+        let dispatcher = Dispatcher::new(table.clone(), policy, queues);
         let thread = thread::Builder::new().name("dispatcher".into());
         let thread = thread.spawn(move || dispatcher.run(events)).map_err(Error::no_thread)?;
         let dispatcher = Some(thread).into();
-        Ok(Hub(Arc::new(Running { table, engines, devices, set_aside, dispatcher })))
+        Ok(Hub(Arc::new(Running { table, engines, programs, dispatcher })))
     }
 
     /// A handle for one run, whose waits end when `progress` is cancelled.
     pub fn jobs(&self, run: Option<u64>, progress: Progress) -> Jobs {
-        Jobs {
-            hub: self.clone(),
-
-            run,
-            progress,
-            engine: Arc::default(),
-            _resumed: None,
-            devices: Arc::default(),
-        }
+        let (engine, _resumed, devices) = Default::default();
+        Jobs { hub: self.clone(), run, progress, engine, _resumed, devices }
     }
 
     /// A handle for a run that a restart interrupted. It keeps the engine that it began with,
@@ -116,8 +82,8 @@ impl Hub {
 
     /// Forgets what is kept for a run between its starts: its engine and its jobs set aside.
     pub fn forget(&self, run: u64) -> Result<()> {
-        for row in self.0.set_aside.scan(run.to_be_bytes()) {
-            self.0.set_aside.remove(row?.0)?;
+        for row in self.table().set_aside.scan(run.to_be_bytes()) {
+            self.table().set_aside.remove(row?.0)?;
         }
         self.engines().forget(run)
     }
@@ -128,27 +94,17 @@ impl Hub {
     }
 
     pub fn status(&self) -> Result<Status> {
-        let status = self.ask(Event::Status)?;
-        Ok(Status {
-            engine: self.engines().current().map(|(engine, _)| engine.to_string()),
-            set_aside: self.0.set_aside.scan([]).map(|row| Ok(row?.1)).collect::<Result<_>>()?,
-            ..status
-        })
-    }
-
-    pub(super) fn ask<T>(&self, question: fn(mpsc::Sender<T>) -> Event) -> Result<T> {
-        let (reply, answer) = mpsc::channel();
-        self.table().tell(question(reply));
-        let answer = answer.recv_timeout(Duration::from_secs(30));
-        answer.map_err(|_| error!(Unavailable, "dispatcher-silent"))
+        let status = self.table().ask(Dispatcher::status)?;
+        let engine = self.engines().current().map(|(engine, _)| engine.to_string());
+        let set_aside = self.table().set_aside.scan([]).map(|row| Ok(row?.1));
+        Ok(Status { engine, set_aside: set_aside.collect::<Result<_>>()?, ..status })
     }
 
     pub(super) fn offer(&self, program: &Program) -> Result<v1::Engine> {
-        let Some((devices, timeout)) = &self.0.devices else {
-            bail!(Invalid, "device-without-workers");
-        };
-        let engine = devices.add(program, *timeout).map_err(|error| Kind::Job.error(error))?;
-        self.table().tell(Event::Offered(WorkerId::EMBEDDED, devices.offer(*timeout)));
+        let programs = self.0.programs.as_ref();
+        let programs = programs.ok_or_else(|| error!(Invalid, "device-without-workers"))?;
+        let engine = programs.add(program).map_err(|error| Kind::Job.error(error))?;
+        self.table().offered(WorkerId::EMBEDDED, programs.offer());
         Ok(engine)
     }
 
@@ -167,13 +123,39 @@ impl Hub {
 
     /// Has the next request identify the engine afresh, as a run does.
     pub fn forget_engine(&self) {
-        self.engines().forget_recent();
+        self.engines().found = None;
     }
+}
+
+/// Starts the workers inside this process.
+fn embed(table: &Arc<JobTable>, count: usize, engine: &EngineArgs) -> Result<Arc<Programs>> {
+    let (id, results, offers) = (WorkerId::EMBEDDED, table.clone(), table.clone());
+    let slots = Slots::start(count, engine, move |end| results.deliver(id, end));
+    let slots = slots.map_err(Error::no_thread)?;
+    let programs = slots.programs.clone();
+    let worker = Worker::new("embedded".into(), count, false, move |order| match order {
+        Order::Run(posted) => slots.give(posted.id, posted.job),
+        Order::Withdraw(job) => slots.withdraw(job),
+        Order::Look(device, answer) => {
+            let offers = offers.clone();
+            // With no thread there is no answer, and the run asks again.
+            _ = slots.programs.clone().look(device, move |found, offer| {
+                offers.offered(id, offer);
+                answer(found);
+            });
+        }
+    });
+    table.slots.store(count, Ordering::Relaxed);
+    table.tell(move |dispatcher| dispatcher.join(id, worker, Vec::new()));
+    table.offered(id, programs.offer());
+    Ok(programs)
 }
 
 impl Running {
     fn stop(&self) {
-        self.table.tell(Event::Stop);
+        self.table.is_open.store(false, Ordering::Relaxed);
+        // Any event wakes it.
+        self.table.tell(|_| ());
         if let Some(thread) = self.dispatcher.lock().take() {
             thread.join().ok();
         }

@@ -9,7 +9,6 @@ mod engines;
 mod hub;
 mod programs;
 pub mod queue;
-
 pub mod status;
 
 use std::{
@@ -25,12 +24,11 @@ use std::{
 pub use engines::Hold;
 pub use hub::Hub;
 use parking_lot::Mutex;
-
 use tabiya_proto::{JobId, Task, v1};
-pub use tabiya_worker::embedded::WorkerArgs;
+pub use tabiya_worker::slots::WorkerArgs;
 use tabiya_worker::slots::all_cores;
 
-use self::dispatcher::{Delivery, JobTable, Waiter};
+use self::dispatcher::{Delivery, Waiter};
 use crate::{error::Result, progress::Progress};
 
 /// How often a wait looks whether its run was cancelled.
@@ -79,11 +77,9 @@ impl Jobs {
             sender.try_send(end).ok();
             Ok(())
         });
-        let table = self.hub.table().clone();
         let weak = Arc::downgrade(&waiter);
-        let id = table.post(job, self.run, waiter);
-        let (progress, devices) = (self.progress.clone(), self.devices.clone());
-        Ticket { id, waiter: weak, table, output, progress, devices }
+        let id = self.hub.table().post(job, self.run, waiter);
+        Ticket { id, waiter: weak, output, jobs: self.clone() }
     }
 
     /// How many jobs can run at once just now; at least 1.
@@ -111,26 +107,23 @@ pub struct Ticket<T> {
     id: JobId,
     /// Weak, so that a bulky task is freed once it is done.
     waiter: Weak<Waiter>,
-    table: Arc<JobTable>,
     output: Receiver<Result<T>>,
-    progress: Progress,
-    devices: Arc<Mutex<HashMap<String, v1::Engine>>>,
+    jobs: Jobs,
 }
 
 impl<T> Ticket<T> {
     /// Blocks until the job is done, has run out of tries, or its run is cancelled. It also fails
     /// once one of the run's devices has been replaced, and has had its time to come back.
     pub fn wait(self) -> Result<T> {
-        let mut since = Instant::now();
+        let (table, mut since) = (self.jobs.hub.table(), Instant::now());
         loop {
-            self.progress.check()?;
+            self.jobs.progress.check()?;
             match self.output.recv_timeout(POLL) {
                 Ok(output) => return output,
-                Err(RecvTimeoutError::Timeout) if self.table.is_open.load(Relaxed) => {}
+                Err(RecvTimeoutError::Timeout) if table.is_open.load(Relaxed) => {}
                 Err(_) => bail!(Unavailable, "jobs-stopping"),
             }
-            let devices = self.devices.lock().clone();
-            match programs::replaced(&self.table, &devices) {
+            match self.jobs.replaced() {
                 Some(error) if since.elapsed() > programs::LONGEST_WAIT => return Err(error),
                 Some(_) => {}
                 None => since = Instant::now(),
@@ -141,7 +134,7 @@ impl<T> Ticket<T> {
 
 impl<T> Drop for Ticket<T> {
     fn drop(&mut self) {
-        self.table.withdraw(self.id, &self.waiter);
+        self.jobs.hub.table().withdraw(self.id, &self.waiter);
     }
 }
 

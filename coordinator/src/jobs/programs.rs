@@ -4,7 +4,7 @@
 //! it. The run's jobs and stored results then go by the fingerprint that they found.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::BTreeSet,
     sync::mpsc::{self, RecvTimeoutError},
     time::{Duration, Instant},
 };
@@ -13,12 +13,7 @@ use tabiya_proto::v1;
 use tabiya_shared::{message, message::Message};
 use tabiya_worker::devices::Program;
 
-use super::{
-    Jobs, POLL,
-    dispatcher::{Event, JobTable},
-    engines::Hold,
-    queue::WorkerId,
-};
+use super::{Jobs, POLL, dispatcher::WorkerId, engines::Hold};
 use crate::error::{Error, Kind, Result};
 
 /// How long a device may take to appear while workers without it are there. Workers join again
@@ -27,20 +22,22 @@ pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// How long the other workers are waited for, once one has identified a program.
 const STRAGGLERS: Duration = Duration::from_secs(10);
 
-/// The error for one of `devices` that no worker has any more, while another has its name.
-pub(super) fn replaced(table: &JobTable, devices: &HashMap<String, v1::Engine>) -> Option<Error> {
-    devices.iter().find_map(|(name, engine)| {
-        let (reply, offers) = mpsc::channel();
-        table.tell(Event::Offers(reply));
-        let offered: Vec<_> =
-            offers.recv().ok()?.into_iter().flat_map(|offer| offer.devices).collect();
-        let other = offered.iter().find(|device| device.name == *name)?.engine.as_ref()?;
-        let is_gone = offered.iter().all(|device| device.engine.as_ref() != Some(engine));
-        is_gone.then(|| error!(Job, "device-replaced", name, engine, other))
-    })
-}
-
 impl Jobs {
+    /// The error for one of its devices that no worker has any more, while another has its name.
+    pub(super) fn replaced(&self) -> Option<Error> {
+        let devices = Some(self.devices.lock().clone()).filter(|devices| !devices.is_empty())?;
+        let offered = self.offered().ok()?;
+        devices.iter().find_map(|(name, engine)| {
+            let other = offered.iter().find(|device| device.name == *name)?.engine.as_ref()?;
+            let is_gone = offered.iter().all(|device| device.engine.as_ref() != Some(engine));
+            is_gone.then(|| error!(Job, "device-replaced", name, engine, other))
+        })
+    }
+
+    fn offered(&self) -> Result<Vec<v1::OfferedDevice>> {
+        Ok(self.hub.table().offers()?.into_iter().flat_map(|offer| offer.devices).collect())
+    }
+
     /// The engine that answers all of this run's searches. On a daemon that has none of its own,
     /// this waits for a worker to bring one.
     pub fn engine(&self) -> Result<v1::Engine> {
@@ -66,8 +63,10 @@ impl Jobs {
             if let Some(run) = self.run {
                 engines.remember(run, &found.0)?;
             }
-            if engines.has_own() {
-                self.hub.table().tell(Event::FoundEngine(WorkerId::EMBEDDED));
+            if engines.own.is_some() {
+                self.hub.table().tell(|dispatcher| {
+                    dispatcher.workers.entry(WorkerId::EMBEDDED).and_modify(|w| w.searches = true);
+                });
             }
             self.engine.set(found).ok();
         }
@@ -103,13 +102,12 @@ impl Jobs {
 
     /// The names of the devices that workers offer now.
     pub fn devices(&self) -> Result<BTreeSet<String>> {
-        let devices = self.hub.ask(Event::Offers)?.into_iter().flat_map(|offer| offer.devices);
-        Ok(devices.map(|device| device.name).collect())
+        Ok(self.offered()?.into_iter().map(|device| device.name).collect())
     }
 
     /// How long the workers let a program stay silent.
     pub fn timeouts(&self) -> Result<BTreeSet<Duration>> {
-        let millis = self.hub.ask(Event::Offers)?.into_iter().map(|offer| offer.timeout_millis);
+        let millis = self.hub.table().offers()?.into_iter().map(|offer| offer.timeout_millis);
         // A worker that has only just joined has yet to say.
         Ok(millis.filter(|&millis| millis > 0).map(Duration::from_millis).collect())
     }
@@ -134,7 +132,7 @@ impl Jobs {
                 true => message!("no-devices"),
                 false => Message::Text(names.join(", ")),
             };
-            if self.hub.ask(Event::Offers)?.is_empty() {
+            if self.hub.table().offers()?.is_empty() {
                 since = Instant::now();
             } else if since.elapsed() > LONGEST_WAIT {
                 bail!(Job, "device-not-offered", name, offered);
@@ -147,7 +145,10 @@ impl Jobs {
     /// with what they found, the oldest worker first. It fails if all of them do.
     fn look(&self, device: Option<&str>) -> Result<Vec<(String, v1::Engine)>> {
         let (reply, answers) = mpsc::channel();
-        self.hub.table().tell(Event::Look { device: device.map(Into::into), reply });
+        let device = device.map(String::from);
+        self.hub.table().tell(move |dispatcher| {
+            dispatcher.workers.values().for_each(|worker| worker.look(device.as_deref(), &reply));
+        });
         let (mut found, mut failure, mut first) = (Vec::new(), None, None::<Instant>);
         while first.is_none_or(|then| then.elapsed() < STRAGGLERS) {
             self.progress.check()?;

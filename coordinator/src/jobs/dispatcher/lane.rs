@@ -9,10 +9,10 @@ use std::{
 use tabiya_proto::JobId;
 use tabiya_shared::message::Message;
 
-use super::{DATA, Dispatcher, JobState, Order};
+use super::{DATA, Dispatcher, JobState, Order, WorkerId};
 use crate::{
     error::{Error, Result},
-    jobs::queue::{Queue, WorkerId},
+    jobs::queue::Queue,
 };
 
 /// One run's part of a lane.
@@ -37,7 +37,7 @@ pub struct Lane {
     /// Jobs that a worker has or had, while the queue thinks that they wait.
     pub unleased: HashSet<JobId>,
     pub to_push: Vec<JobId>,
-    pub to_renew: Vec<(JobId, WorkerId)>,
+    pub to_renew: Vec<JobId>,
     pub to_remove: Vec<JobId>,
 }
 
@@ -98,11 +98,11 @@ impl Dispatcher {
     fn restore_leases(&mut self, lane: usize) -> Result<()> {
         self.lanes[lane].unleased.retain(|job| self.jobs.contains_key(job));
         while let count @ 1.. = self.lanes[lane].unleased.len() {
-            let leases = self.lanes[lane].queue.lease(&vec![WorkerId::EMBEDDED; count])?;
+            let leases = self.lanes[lane].queue.lease(count)?;
             if leases.is_empty() {
                 self.lanes[lane].unleased.clear();
             }
-            leases.into_iter().for_each(|(job, _)| self.settle(lane, job));
+            leases.into_iter().for_each(|job| self.settle(lane, job));
         }
         Ok(())
     }
@@ -112,7 +112,7 @@ impl Dispatcher {
         self.lanes[lane].unleased.remove(&job);
         match self.jobs.get(&job).map(|tracked| tracked.state) {
             None | Some(JobState::Backlog) => self.lanes[lane].to_remove.push(job),
-            Some(JobState::Held(holder)) => self.lanes[lane].to_renew.push((job, holder)),
+            Some(JobState::Held(_)) => self.lanes[lane].to_renew.push(job),
             Some(JobState::Queued) => drop(self.relocate(job, JobState::Reclaimed)),
             Some(JobState::Reclaimed) => {}
         }
@@ -147,9 +147,7 @@ impl Dispatcher {
     fn reclaim_expired(&mut self, lane: usize) -> Result<()> {
         for job in self.lanes[lane].queue.expired(self.policy.lease)? {
             match self.jobs.get(&job).map(|tracked| tracked.state) {
-                Some(JobState::Held(holder)) if !self.workers[&holder].is_embedded() => {
-                    self.lose(job)
-                }
+                Some(JobState::Held(holder)) if holder != WorkerId::EMBEDDED => self.lose(job),
                 _ => self.settle(lane, job),
             }
         }
@@ -196,7 +194,7 @@ impl Dispatcher {
             if let Some(place) = jobs.iter().position(|&job| self.may_take(job, worker)) {
                 let job = jobs.remove(place);
                 self.hand(job, worker);
-                self.lanes[lane].to_renew.push((job, worker));
+                self.lanes[lane].to_renew.push(job);
             } else {
                 unable.insert(worker);
             }
@@ -209,13 +207,13 @@ impl Dispatcher {
             if vacancies.is_empty() {
                 return Ok(());
             }
-            let leases = self.lanes[lane].queue.lease(&vacancies)?;
+            let leases = self.lanes[lane].queue.lease(vacancies.len())?;
             if leases.is_empty() {
                 // Entries have vanished with no error to tell of it.
                 self.lanes[lane].in_step = false;
                 return Ok(());
             }
-            for (job, worker) in leases {
+            for (job, worker) in leases.into_iter().zip(vacancies) {
                 match self.jobs.get(&job).map(|tracked| tracked.state) {
                     Some(JobState::Queued) if self.may_take(job, worker) => self.hand(job, worker),
                     _ => self.settle(lane, job),

@@ -11,34 +11,42 @@ mod worker;
 
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
-    sync::{
-        Arc,
-        atomic::Ordering,
-        mpsc::{Receiver, Sender},
-    },
+    fmt,
+    sync::{Arc, atomic::Ordering, mpsc::Receiver},
     time::{Duration, Instant},
 };
 
-use tabiya_proto::{
-    Description, JobId, Needs,
-    v1::{Job, Offer},
-};
+use tabiya_proto::{JobId, Needs, v1::Job};
 use tabiya_shared::message::Message;
 pub use table::{Delivery, JobTable, Waiter};
-pub use worker::{Answer, Found, Order, Worker};
+pub use worker::{Answer, Order, Worker};
 
 use self::lane::Lane;
 use super::{
     Policy,
-    queue::{Queue, WorkerId},
-    status::{QueueStatus, SetAside, Status, Totals},
+    queue::Queue,
+    status::{QueueStatus, Status, Totals},
 };
-use crate::store::Table;
 
 /// The lane of jobs that need no engine. They come first, as their stages are short.
 const DATA: usize = 0;
 /// The lane of searches and games.
 const ENGINES: usize = 1;
+
+/// Names a worker for as long as one connection of its lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct WorkerId(pub u64);
+
+impl WorkerId {
+    /// The workers inside the coordinator, which cannot be lost.
+    pub const EMBEDDED: WorkerId = WorkerId(0);
+}
+
+impl fmt::Display for WorkerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
 
 /// A job and the run that first asked for it.
 #[derive(Clone)]
@@ -48,48 +56,8 @@ pub struct Posted {
     pub job: Arc<Job>,
 }
 
-pub enum Event {
-    Posted(Posted),
-    Withdrawn(JobId),
-    /// With the run that waited first, whose ticket may have withdrawn the job by now.
-    Done {
-        worker: WorkerId,
-        job: JobId,
-        run: Option<u64>,
-        took: Duration,
-    },
-    Failed {
-        worker: WorkerId,
-        job: JobId,
-        reason: Message,
-    },
-    /// With the jobs that it still has from an earlier connection.
-    Joined {
-        id: WorkerId,
-        worker: Worker,
-        jobs: Vec<JobId>,
-    },
-    FoundEngine(WorkerId),
-    Offered(WorkerId, Offer),
-    Offers(Sender<Vec<Offer>>),
-    /// For each worker that has the device, or else an engine: when it joined, its name, and what it
-    /// finds now.
-    Look {
-        device: Option<String>,
-        reply: Sender<(Instant, String, Found)>,
-    },
-    Heartbeat {
-        worker: WorkerId,
-        jobs: Vec<JobId>,
-        prefetch: usize,
-    },
-    Left {
-        worker: WorkerId,
-        on_purpose: bool,
-    },
-    Status(Sender<Status>),
-    Stop,
-}
+/// Something for the dispatcher to do on its thread.
+pub type Event = Box<dyn FnOnce(&mut Dispatcher) + Send>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum JobState {
@@ -103,7 +71,7 @@ enum JobState {
 
 struct Tracked {
     posted: Posted,
-    description: Description,
+    needs: Needs,
     lane: usize,
     state: JobState,
     failures: Vec<(WorkerId, Message)>,
@@ -113,26 +81,19 @@ struct Tracked {
 pub struct Dispatcher {
     table: Arc<JobTable>,
     policy: Policy,
-    set_aside: Table<SetAside>,
     jobs: HashMap<JobId, Tracked>,
     lanes: [Lane; 2],
-    workers: BTreeMap<WorkerId, Worker>,
+    pub(super) workers: BTreeMap<WorkerId, Worker>,
     totals: Totals,
     /// The jobs done so far, at each tick of the last minute.
     history: VecDeque<(Instant, u64)>,
 }
 
 impl Dispatcher {
-    pub fn new(
-        table: Arc<JobTable>,
-        policy: Policy,
-        queues: [Box<dyn Queue>; 2],
-        set_aside: Table<SetAside>,
-    ) -> Dispatcher {
+    pub fn new(table: Arc<JobTable>, policy: Policy, queues: [Box<dyn Queue>; 2]) -> Dispatcher {
         Dispatcher {
             table,
             policy,
-            set_aside,
             jobs: HashMap::new(),
             lanes: queues.map(|queue| Lane { queue, ..Lane::default() }),
             workers: BTreeMap::new(),
@@ -147,10 +108,10 @@ impl Dispatcher {
         loop {
             let first = events.recv_timeout(next_tick.saturating_duration_since(Instant::now()));
             for event in first.into_iter().chain(events.try_iter().take(100_000)) {
-                match event {
-                    Event::Stop => return,
-                    event => self.handle(event),
-                }
+                event(&mut self);
+            }
+            if !self.table.is_open.load(Ordering::Relaxed) {
+                return;
             }
             let ticked = Instant::now() >= next_tick;
             if ticked {
@@ -167,44 +128,22 @@ impl Dispatcher {
         }
     }
 
-    fn handle(&mut self, event: Event) {
-        match event {
-            Event::Posted(posted) => {
-                let (id, description) = (posted.id, posted.job.describe());
-                let lane = if description.needs == Needs::Nothing { DATA } else { ENGINES };
-                self.close(id, None);
-                self.lanes[lane].shares.entry(posted.run).or_default().backlog.push_back(id);
-                let (state, failures) = (JobState::Backlog, Vec::new());
-                let tracked = Tracked { posted, description, lane, state, failures, losses: 0 };
-                self.jobs.insert(id, tracked);
-            }
-            Event::Withdrawn(job) => self.close(job, None),
-            Event::Done { worker, job, run, took } => {
-                tracing::debug!(run, %job, %worker, seconds = took.as_secs_f64(), "job done");
-                self.totals.done += 1;
-                self.totals.busy_seconds += took.as_secs_f64();
-                self.workers.entry(worker).and_modify(|worker| worker.done += 1);
-                self.close(job, Some(worker));
-            }
-            Event::Failed { worker, job, reason } => self.fail(worker, job, reason),
-            Event::Joined { id, worker, jobs } => self.join(id, worker, jobs),
-            Event::FoundEngine(id) => {
-                self.workers.entry(id).and_modify(|worker| worker.searches = true);
-            }
-            Event::Offered(id, offer) => {
-                self.workers.entry(id).and_modify(|worker| worker.offer = offer);
-            }
-            Event::Offers(reply) => {
-                reply.send(self.workers.values().map(|worker| worker.offer.clone()).collect()).ok();
-            }
-            Event::Look { device, reply } => {
-                self.workers.values().for_each(|worker| worker.look(device.as_deref(), &reply));
-            }
-            Event::Heartbeat { worker, jobs, prefetch } => self.hear(worker, &jobs, prefetch),
-            Event::Left { worker, on_purpose } => self.part(worker, on_purpose),
-            Event::Status(reply) => drop(reply.send(self.status())),
-            Event::Stop => {}
-        }
+    fn post(&mut self, posted: Posted) {
+        let (id, needs) = (posted.id, posted.job.needs());
+        let lane = if needs == Needs::Nothing { DATA } else { ENGINES };
+        self.close(id, None);
+        self.lanes[lane].shares.entry(posted.run).or_default().backlog.push_back(id);
+        let (state, failures) = (JobState::Backlog, Vec::new());
+        self.jobs.insert(id, Tracked { posted, needs, lane, state, failures, losses: 0 });
+    }
+
+    /// `run` is the one that waited first, whose ticket may have withdrawn the job by now.
+    fn finish(&mut self, worker: WorkerId, job: JobId, run: Option<u64>, took: Duration) {
+        tracing::debug!(run, %job, %worker, seconds = took.as_secs_f64(), "job done");
+        self.totals.done += 1;
+        self.totals.busy_seconds += took.as_secs_f64();
+        self.workers.entry(worker).and_modify(|worker| worker.done += 1);
+        self.close(job, Some(worker));
     }
 
     /// Puts a job in another state, and keeps every count and list in step. Gives its last holder.
@@ -255,7 +194,7 @@ impl Dispatcher {
         }
     }
 
-    fn status(&self) -> Status {
+    pub(super) fn status(&self) -> Status {
         let leased = self.workers.values().map(|worker| worker.jobs.len()).sum();
         let (then, done_then) = self.history[0];
         let mut workers: Vec<_> = self.workers.values().map(Worker::status).collect();

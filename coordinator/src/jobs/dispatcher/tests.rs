@@ -13,11 +13,11 @@ use tabiya_shared::{
 };
 use tabiya_worker::slots::Outcome;
 
-use super::{Event, Order, Worker};
+use super::{Order, Worker, WorkerId};
 use crate::{
     jobs::{
         Hub, Policy, Ticket, WorkerArgs,
-        queue::{MemoryQueue, Queue, WorkerId, tests::RedisServer},
+        queue::{MemoryQueue, Queue, tests::RedisServer},
     },
     progress::Progress,
     store::Store,
@@ -56,8 +56,8 @@ impl Scripted {
             }
             order => drop(sender.send(order)),
         };
-        let worker = Worker::remote(format!("w{number}"), 1, true, obey);
-        hub.table().tell(Event::Joined { id, worker, jobs: Vec::new() });
+        let worker = Worker::new(format!("w{number}"), 1, true, obey);
+        hub.table().tell(move |dispatcher| dispatcher.join(id, worker, Vec::new()));
         Scripted { hub: hub.clone(), id, orders }
     }
 
@@ -77,7 +77,8 @@ impl Scripted {
     }
 
     fn heartbeat(&self, jobs: &[JobId]) {
-        self.hub.table().tell(Event::Heartbeat { worker: self.id, jobs: jobs.into(), prefetch: 1 });
+        let (id, jobs) = (self.id, jobs.to_vec());
+        self.hub.table().tell(move |dispatcher| dispatcher.hear(id, &jobs, 1));
     }
 }
 
@@ -147,11 +148,7 @@ fn only_its_holders_heartbeat_keeps_a_lease() {
         let (kept, dropped) = (holder.next_job(), holder.next_job());
         let withdrawn = loop {
             holder.heartbeat(&[kept]);
-            hub.table().tell(Event::Heartbeat {
-                worker: WorkerId(9),
-                jobs: vec![dropped],
-                prefetch: 1,
-            });
+            hub.table().tell(move |dispatcher| dispatcher.hear(WorkerId(9), &[dropped], 1));
             match holder.orders.try_recv() {
                 Ok(Order::Withdraw(job)) => break job,
                 _ => thread::sleep(Duration::from_millis(50)),
@@ -168,7 +165,7 @@ fn a_job_that_kills_its_workers_is_given_up_but_handing_back_is_free() {
         let ticket = submit(hub, 1, 7);
         for number in 1..=32 {
             Scripted::join(hub, number).next_job();
-            hub.table().tell(Event::Left { worker: WorkerId(number), on_purpose: number <= 20 });
+            hub.table().tell(move |dispatcher| dispatcher.part(WorkerId(number), number <= 20));
         }
         assert!(ticket.wait().unwrap_err().to_string().contains("12 workers died"));
     });
@@ -204,7 +201,7 @@ fn a_job_goes_only_to_a_worker_that_can_do_it_and_holds_up_no_other() {
         let workers = [2, 3].map(|number| Scripted::join(hub, number));
         for worker in workers.iter().rev() {
             let offer = v1::Offer { devices: vec![device(worker.id.0)], timeout_millis: 0 };
-            hub.table().tell(Event::Offered(worker.id, offer));
+            hub.table().offered(worker.id, offer);
             assert_eq!(worker.next_job(), JobId::of(&games(worker.id.0).job()));
         }
         assert_eq!(jobs.device("test").unwrap().fingerprint, 2);

@@ -12,11 +12,8 @@ use tabiya_proto::{
 };
 use tabiya_shared::{message, message::Message};
 
-use super::{DATA, Dispatcher, JobState, Posted};
-use crate::jobs::{
-    queue::WorkerId,
-    status::{SetAside, WorkerStatus},
-};
+use super::{DATA, Dispatcher, JobState, Posted, WorkerId};
+use crate::jobs::status::WorkerStatus;
 
 /// The most jobs that a worker may hold in waiting, for each slot.
 const MAX_PREFETCH: usize = 32;
@@ -40,11 +37,11 @@ pub struct Worker {
     pub(super) slots: usize,
     /// How many searches it wants in waiting, to keep its slots busy while messages travel.
     prefetch: usize,
-    pub(super) searches: bool,
+    pub searches: bool,
     pub(super) offer: Offer,
     joined: Instant,
-    /// When it last sent a heartbeat; `None` inside this process, where it cannot be lost.
-    heard: Option<Instant>,
+    /// When it last sent a heartbeat.
+    heard: Instant,
     /// In the order given, so those past `slots` have not started.
     pub(super) jobs: Vec<JobId>,
     pub(super) done: u64,
@@ -53,8 +50,8 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// A worker at the end of a connection. `orders` is dropped when it is given up.
-    pub fn remote(
+    /// `orders` is dropped when the worker is given up.
+    pub fn new(
         name: String,
         slots: usize,
         searches: bool,
@@ -67,7 +64,7 @@ impl Worker {
             searches,
             offer: Offer::default(),
             joined: Instant::now(),
-            heard: Some(Instant::now()),
+            heard: Instant::now(),
             jobs: Vec::new(),
             done: 0,
             failed: 0,
@@ -75,19 +72,13 @@ impl Worker {
         }
     }
 
-    pub fn embedded(slots: usize, orders: impl Fn(Order) + Send + 'static) -> Worker {
-        Worker { heard: None, ..Worker::remote("embedded".into(), slots, false, orders) }
-    }
-
-    pub(super) fn is_embedded(&self) -> bool {
-        self.heard.is_none()
-    }
-
     pub(super) fn order(&self, order: Order) {
         (self.orders)(order);
     }
 
-    pub(super) fn look(&self, device: Option<&str>, reply: &Sender<(Instant, String, Found)>) {
+    /// If it has the device, or else an engine, replies with when it joined, its name, and what it
+    /// finds now.
+    pub fn look(&self, device: Option<&str>, reply: &Sender<(Instant, String, Found)>) {
         let offers = |name| self.offer.devices.iter().any(|offered| offered.name == name);
         if device.map_or(self.searches, offers) {
             let (reply, joined, name) = (reply.clone(), self.joined, self.name.clone());
@@ -118,7 +109,8 @@ impl Worker {
 }
 
 impl Dispatcher {
-    pub(super) fn join(&mut self, id: WorkerId, worker: Worker, jobs: Vec<JobId>) {
+    /// Takes in a worker, with the `jobs` that it still has from an earlier connection.
+    pub fn join(&mut self, id: WorkerId, worker: Worker, jobs: Vec<JobId>) {
         tracing::info!(worker = %id, name = worker.name, slots = worker.slots, "worker joined");
         self.workers.insert(id, worker);
         self.count_slots();
@@ -132,25 +124,25 @@ impl Dispatcher {
                         self.lanes[lane].unleased.insert(job);
                     }
                     self.relocate(job, JobState::Held(id));
-                    self.lanes[lane].to_renew.push((job, id));
+                    self.lanes[lane].to_renew.push(job);
                 }
             }
         }
     }
 
-    pub(super) fn hear(&mut self, id: WorkerId, jobs: &[JobId], prefetch: usize) {
+    pub fn hear(&mut self, id: WorkerId, jobs: &[JobId], prefetch: usize) {
         let Some(worker) = self.workers.get_mut(&id) else { return };
-        worker.heard = Some(Instant::now());
+        worker.heard = Instant::now();
         worker.prefetch = prefetch.clamp(worker.slots, worker.slots * MAX_PREFETCH);
-        // Redis renews a lease for whoever asks, so the owner is checked here.
+        // The queue renews a lease for whoever asks, so the owner is checked here.
         for tracked in jobs.iter().filter_map(|job| self.jobs.get(job)) {
             if tracked.state == JobState::Held(id) {
-                self.lanes[tracked.lane].to_renew.push((tracked.posted.id, id));
+                self.lanes[tracked.lane].to_renew.push(tracked.posted.id);
             }
         }
     }
 
-    pub(super) fn part(&mut self, id: WorkerId, on_purpose: bool) {
+    pub fn part(&mut self, id: WorkerId, on_purpose: bool) {
         let Some(worker) = self.workers.remove(&id) else { return };
         let Worker { name, jobs, slots, .. } = worker;
         tracing::info!(worker = %id, name, on_purpose, jobs = jobs.len(), "worker left");
@@ -165,11 +157,11 @@ impl Dispatcher {
     }
 
     pub(super) fn drop_silent_workers(&mut self) {
-        let silent =
-            |worker: &Worker| worker.heard.is_some_and(|t| t.elapsed() > self.policy.lease);
-        let ids: Vec<_> =
-            self.workers.iter().filter(|(_, w)| silent(w)).map(|(&id, _)| id).collect();
-        ids.into_iter().for_each(|id| self.part(id, false));
+        for id in Vec::from_iter(self.workers.keys().copied()) {
+            if id != WorkerId::EMBEDDED && self.workers[&id].heard.elapsed() > self.policy.lease {
+                self.part(id, false);
+            }
+        }
     }
 
     pub(super) fn count_slots(&self) {
@@ -182,7 +174,7 @@ impl Dispatcher {
         tracing::warn!(run = tracked.posted.run, %job, worker = worker.name, %reason, "job failed");
         self.totals.failed += 1;
         worker.failed += 1;
-        if !worker.is_embedded() {
+        if by != WorkerId::EMBEDDED {
             reason = message!("on-worker", name = worker.name, reason);
         }
         tracked.failures.push((by, reason));
@@ -208,24 +200,9 @@ impl Dispatcher {
 
     fn set_aside(&mut self, job: JobId, last_failure: Option<Message>) {
         let tracked = &self.jobs[&job];
-        let task = &tracked.description.name;
-        let failures: Vec<_> =
-            tracked.failures.iter().map(|(_, reason)| reason.clone()).chain(last_failure).collect();
+        let reasons = tracked.failures.iter().map(|(_, reason)| reason.clone());
         let tries = tracked.failures.len() + tracked.losses;
-        let last = failures.last().expect("a job is set aside only after a failure");
-        let error = error!(Job, "job-given-up", task, tries, last);
-
-        tracing::error!(run = tracked.posted.run, %job, %error, "job set aside");
-        self.table.give_up(job, &error, |runs| {
-            for run in runs {
-                let (task, failures) = (task.clone(), failures.clone());
-                let record = SetAside { job: job.to_string(), task, run, failures };
-                let key = [&run.to_be_bytes()[..], &job.0.to_be_bytes()].concat();
-                if let Err(error) = self.set_aside.put(key, &record) {
-                    tracing::error!(run, %job, %error, "cannot record the job");
-                }
-            }
-        });
+        self.table.give_up(&tracked.posted, tries, reasons.chain(last_failure).collect());
         self.close(job, None);
     }
 
@@ -234,7 +211,7 @@ impl Dispatcher {
     pub(super) fn may_take(&self, job: JobId, worker: WorkerId) -> bool {
         let tracked = &self.jobs[&job];
         let failed_on = |id: WorkerId| tracked.failures.iter().any(|(other, _)| *other == id);
-        let is_able = |id: &WorkerId| self.workers[id].meets(&tracked.description.needs);
+        let is_able = |id: &WorkerId| self.workers[id].meets(&tracked.needs);
         is_able(&worker)
             && (!failed_on(worker) || self.workers.keys().all(|id| !is_able(id) || failed_on(*id)))
     }

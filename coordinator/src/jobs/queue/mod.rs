@@ -1,4 +1,4 @@
-//! The order in which jobs are handed out, and the table of who has which since when.
+//! The order in which jobs are handed out, and the table of which are out since when.
 //!
 //! A queue holds only ids, and has one user, the dispatcher. It may lose everything at any time:
 //! after any error the dispatcher opens it again and pushes what is missing.
@@ -9,7 +9,6 @@ pub mod tests;
 
 use std::{
     collections::{BTreeMap, HashMap},
-    fmt,
     time::{Duration, Instant},
 };
 
@@ -17,21 +16,6 @@ use tabiya_proto::JobId;
 
 pub use self::redis::RedisQueue;
 use crate::error::Result;
-
-/// Names a worker for as long as one connection of its lasts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct WorkerId(pub u64);
-
-impl WorkerId {
-    /// The workers inside the coordinator.
-    pub const EMBEDDED: WorkerId = WorkerId(0);
-}
-
-impl fmt::Display for WorkerId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
 
 /// Jobs that wait, first in and first out, and jobs that are leased.
 pub trait Queue: Send {
@@ -43,11 +27,11 @@ pub trait Queue: Send {
     /// Adds those of `jobs` that are not in the queue.
     fn push(&mut self, jobs: &[JobId]) -> Result<()>;
 
-    /// Leases the oldest waiting jobs, one to each of `workers` in turn, while there are any.
-    fn lease(&mut self, workers: &[WorkerId]) -> Result<Vec<(JobId, WorkerId)>>;
+    /// Leases up to `count` of the oldest waiting jobs. It is at least 1.
+    fn lease(&mut self, count: usize) -> Result<Vec<JobId>>;
 
-    /// Starts each lease afresh, in the given worker's name. A job with no lease is left alone.
-    fn renew(&mut self, leases: &[(JobId, WorkerId)]) -> Result<()>;
+    /// Starts each lease afresh. A job with no lease is left alone.
+    fn renew(&mut self, jobs: &[JobId]) -> Result<()>;
 
     /// The jobs whose leases have gone unrenewed for `lease` or longer.
     fn expired(&mut self, lease: Duration) -> Result<Vec<JobId>>;
@@ -83,17 +67,17 @@ impl Queue for MemoryQueue {
         Ok(())
     }
 
-    fn lease(&mut self, workers: &[WorkerId]) -> Result<Vec<(JobId, WorkerId)>> {
-        let lease = |&worker| {
+    fn lease(&mut self, count: usize) -> Result<Vec<JobId>> {
+        let lease = |_| {
             let (place, job) = self.waiting.pop_first()?;
             self.leased.insert(place, (job, Instant::now()));
-            Some((job, worker))
+            Some(job)
         };
-        Ok(workers.iter().map_while(lease).collect())
+        Ok((0..count).map_while(lease).collect())
     }
 
-    fn renew(&mut self, leases: &[(JobId, WorkerId)]) -> Result<()> {
-        for place in leases.iter().filter_map(|(job, _)| self.places.get(job)) {
+    fn renew(&mut self, jobs: &[JobId]) -> Result<()> {
+        for place in jobs.iter().filter_map(|job| self.places.get(job)) {
             self.leased.entry(*place).and_modify(|(_, since)| *since = Instant::now());
         }
         Ok(())

@@ -8,25 +8,26 @@ use std::{
     collections::HashMap,
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use redis::{
     Client, Connection, ErrorKind, FromRedisValue, InfoDict, Pipeline, RedisError, TlsCertificates,
-    streams::{StreamId, StreamInfoConsumersReply, StreamRangeReply, StreamReadReply},
+    streams::{StreamId, StreamRangeReply, StreamReadReply},
 };
 use tabiya_proto::JobId;
 use tabiya_shared::{message, message::Message};
 
-use super::{Queue, WorkerId};
+use super::Queue;
 use crate::error::{Error, Kind, Result};
 
 const GROUP: &str = "workers";
+/// It holds every lease, as the dispatcher knows which worker has which job.
+const CONSUMER: &str = "dispatcher";
 const TIMEOUT: Duration = Duration::from_secs(3);
 const FIELD: &str = "job";
 /// How long the dispatcher waits for a connection before it turns to its other work.
 const GLANCE: Duration = Duration::from_millis(100);
-const SWEEP: Duration = Duration::from_secs(60);
 
 /// One stream. It has no other writer, so its entries' ids are remembered here.
 pub struct RedisQueue {
@@ -38,7 +39,6 @@ pub struct RedisQueue {
     trouble: Error,
     stream: String,
     entries: HashMap<JobId, String>,
-    swept: Instant,
 }
 
 impl RedisQueue {
@@ -53,9 +53,8 @@ impl RedisQueue {
         };
         let client = client.map_err(|cause| error!(Invalid, "redis-spelling", cause))?;
         let trouble = unusable(&client, Kind::Unavailable, message!("redis-silent"));
-        let (entries, swept) = (HashMap::new(), Instant::now());
-        let mut queue =
-            RedisQueue { client, connection: None, attempt: None, trouble, stream, entries, swept };
+        let (connection, attempt, entries) = Default::default();
+        let mut queue = RedisQueue { client, connection, attempt, trouble, stream, entries };
         match queue.reconnect(TIMEOUT) {
             Err(error) if error.kind != Kind::Unavailable => Err(error),
             _ => Ok(queue),
@@ -103,18 +102,6 @@ impl RedisQueue {
         }
         self.send(&commands)
     }
-
-    /// Forgets consumers that hold nothing. Deleting any other would drop its leases.
-    fn sweep(&mut self) -> Result<()> {
-        self.swept = Instant::now();
-        let (info,): (StreamInfoConsumersReply,) =
-            self.send(redis::pipe().cmd("XINFO").arg(&["CONSUMERS", &self.stream, GROUP]))?;
-        let mut commands = redis::pipe();
-        for consumer in info.consumers.iter().filter(|consumer| consumer.pending == 0) {
-            commands.cmd("XGROUP").arg(&["DELCONSUMER", &self.stream, GROUP, &consumer.name]);
-        }
-        self.send(&commands)
-    }
 }
 
 fn job_of(entry: &StreamId) -> Option<JobId> {
@@ -151,34 +138,23 @@ impl Queue for RedisQueue {
         Ok(())
     }
 
-    fn lease(&mut self, workers: &[WorkerId]) -> Result<Vec<(JobId, WorkerId)>> {
-        let mut commands = redis::pipe();
-        for worker in workers {
-            let read = ["GROUP", GROUP, &worker.to_string(), "COUNT", "1", "STREAMS"];
-            commands.cmd("XREADGROUP").arg(&read).arg(&self.stream).arg(">");
-        }
-        let replies: Vec<Option<StreamReadReply>> = self.send(&commands)?;
-        let lease = |(reply, &worker): (Option<StreamReadReply>, _)| {
-            Some((job_of(reply?.keys.first()?.ids.first()?)?, worker))
-        };
-        Ok(replies.into_iter().zip(workers).filter_map(lease).collect())
+    fn lease(&mut self, count: usize) -> Result<Vec<JobId>> {
+        let read = ["GROUP", GROUP, CONSUMER, "COUNT", &count.to_string(), "STREAMS"];
+        let (reply,): (Option<StreamReadReply>,) =
+            self.send(redis::pipe().cmd("XREADGROUP").arg(&read).arg(&self.stream).arg(">"))?;
+        let entries = reply.into_iter().flat_map(|reply| reply.keys).flat_map(|key| key.ids);
+        Ok(entries.filter_map(|entry| job_of(&entry)).collect())
     }
 
-    fn renew(&mut self, leases: &[(JobId, WorkerId)]) -> Result<()> {
+    fn renew(&mut self, jobs: &[JobId]) -> Result<()> {
         let mut commands = redis::pipe();
-        for (job, worker) in leases {
-            if let Some(entry) = self.entries.get(job) {
-                let claim = [&self.stream, GROUP, &worker.to_string(), "0", entry, "JUSTID"];
-                commands.cmd("XCLAIM").arg(&claim);
-            }
+        for entry in jobs.iter().filter_map(|job| self.entries.get(job)) {
+            commands.cmd("XCLAIM").arg(&[&self.stream, GROUP, CONSUMER, "0", entry, "JUSTID"]);
         }
         self.send(&commands)
     }
 
     fn expired(&mut self, lease: Duration) -> Result<Vec<JobId>> {
-        if self.swept.elapsed() > SWEEP {
-            self.sweep()?;
-        }
         let (idle, count) = (lease.as_millis().to_string(), self.entries.len().max(1000));
         let query = [&self.stream, GROUP, "IDLE", &idle, "-", "+"];
         let (pending,): (Vec<(String, String, u64, u64)>,) =

@@ -9,10 +9,8 @@ use std::{
 
 use tabiya_proto::JobId;
 
-use super::{MemoryQueue, Queue, RedisQueue, WorkerId};
+use super::{MemoryQueue, Queue, RedisQueue};
 
-const A: WorkerId = WorkerId(1);
-const B: WorkerId = WorkerId(2);
 const JOBS: [JobId; 3] = [JobId(30), JobId(10), JobId(20)];
 
 /// A `redis-server` of the test's own.
@@ -72,10 +70,10 @@ fn on_both(test: fn(&mut dyn Queue)) {
 fn jobs_are_leased_once_each_and_in_order() {
     on_both(|queue| {
         queue.push(&[JOBS[0], JOBS[1], JOBS[0]]).unwrap();
-        assert_eq!(queue.lease(&[A]).unwrap(), [(JOBS[0], A)]);
+        assert_eq!(queue.lease(1).unwrap(), [JOBS[0]]);
         queue.push(&JOBS).unwrap();
-        assert_eq!(queue.lease(&[B, A, B]).unwrap(), [(JOBS[1], B), (JOBS[2], A)]);
-        assert_eq!(queue.lease(&[A]).unwrap(), []);
+        assert_eq!(queue.lease(3).unwrap(), [JOBS[1], JOBS[2]]);
+        assert_eq!(queue.lease(1).unwrap(), []);
     });
 }
 
@@ -83,13 +81,13 @@ fn jobs_are_leased_once_each_and_in_order() {
 fn a_lease_expires_unless_it_is_renewed() {
     on_both(|queue| {
         queue.push(&JOBS).unwrap();
-        queue.lease(&[A, A]).unwrap();
+        queue.lease(2).unwrap();
         assert_eq!(queue.expired(Duration::from_secs(600)).unwrap(), []);
         let lease = Duration::from_millis(1000);
         thread::sleep(lease + lease / 10);
-        queue.renew(&[(JOBS[0], B), (JOBS[2], B), (JobId(99), B)]).unwrap();
+        queue.renew(&[JOBS[0], JOBS[2], JobId(99)]).unwrap();
         assert_eq!(queue.expired(lease).unwrap(), [JOBS[1]]);
-        assert_eq!(queue.lease(&[A]).unwrap(), [(JOBS[2], A)], "renewing leases no job");
+        assert_eq!(queue.lease(1).unwrap(), [JOBS[2]], "renewing leases no job");
     });
 }
 
@@ -97,11 +95,11 @@ fn a_lease_expires_unless_it_is_renewed() {
 fn a_removed_job_is_gone_and_may_come_again() {
     on_both(|queue| {
         queue.push(&JOBS).unwrap();
-        queue.lease(&[A]).unwrap();
+        queue.lease(1).unwrap();
         queue.remove(&[JOBS[0], JOBS[1], JobId(99)]).unwrap();
         assert_eq!(queue.expired(Duration::ZERO).unwrap(), []);
         queue.push(&[JOBS[0]]).unwrap();
-        assert_eq!(queue.lease(&[A, A, A]).unwrap(), [(JOBS[2], A), (JOBS[0], A)]);
+        assert_eq!(queue.lease(3).unwrap(), [JOBS[2], JOBS[0]]);
     });
 }
 
@@ -109,10 +107,10 @@ fn a_removed_job_is_gone_and_may_come_again() {
 fn opening_again_keeps_jobs_and_leases() {
     on_both(|queue| {
         queue.push(&JOBS[..2]).unwrap();
-        queue.lease(&[A]).unwrap();
+        queue.lease(1).unwrap();
         queue.open().unwrap();
         queue.push(&JOBS).unwrap();
         assert_eq!(queue.expired(Duration::ZERO).unwrap(), [JOBS[0]]);
-        assert_eq!(queue.lease(&[B, B, B]).unwrap(), [(JOBS[1], B), (JOBS[2], B)]);
+        assert_eq!(queue.lease(3).unwrap(), [JOBS[1], JOBS[2]]);
     });
 }
