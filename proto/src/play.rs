@@ -13,7 +13,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    Description, JobKind, Needs, Result, Slot, misfit, unreadable,
+    JobKind, Needs, Result, misfit, unreadable,
     v1::{self, engine_player, opponent},
 };
 
@@ -97,7 +97,7 @@ impl JobKind for PlayTask {
     /// again could hide it.
     type Output = Result<Vec<Game>>;
 
-    fn describe(job: &v1::PlayJob) -> Description {
+    fn needs(job: &v1::PlayJob) -> Needs {
         let mut players = Vec::from_iter(&job.device);
         if let Some(v1::Opponent { kind: Some(opponent::Kind::Engine(opponent)), .. }) =
             &job.opponent
@@ -105,7 +105,7 @@ impl JobKind for PlayTask {
             players.push(opponent);
         }
         let devices = players.iter().filter_map(|player| player.engine.clone()).collect();
-        Description { name: message!("job-play"), needs: Needs::Devices(devices) }
+        Needs::Devices(devices)
     }
 
     fn attachments(job: &mut v1::PlayJob) -> Vec<&mut v1::Attachment> {
@@ -123,10 +123,6 @@ impl JobKind for PlayTask {
 
     fn encode(&self) -> v1::PlayJob {
         self.job.clone()
-    }
-
-    fn run(job: &v1::PlayJob, slot: &mut dyn Slot) -> Result<v1::PlayResult> {
-        slot.play(job)
     }
 
     fn decode(&self, v1::PlayResult { games, fault }: v1::PlayResult) -> Result<Self::Output> {

@@ -119,10 +119,7 @@ impl Engines {
             };
             let pairing = task.pairing(round, owner.as_ref());
             match pairing.play(ours, theirs) {
-                Ok(game) => {
-                    result.games.push((&game).into());
-                    owner = pairing.owner_after(&game);
-                }
+                Ok(game) => result.games.push((&game).into()),
                 Err(incident) => {
                     let blame = |cause: Message| match &opponent.kind {
                         Some(opponent::Kind::Engine(engine)) if incident.color != pairing.color => {

@@ -57,7 +57,7 @@ impl Command {
             bail!(Invalid, "edit-remote");
         }
         let roots = self.roots.as_deref().map(books::read_roots).transpose()?;
-        let open = OpenBook::new(&self.book, &self.keys.hints(), &roots.unwrap_or_default())?;
+        let open = OpenBook::new(&self.book, &self.keys, &roots.unwrap_or_default())?;
 
         let loopback = |port: u16| (Ipv4Addr::LOCALHOST, port).into();
         let free = || TcpListener::bind((Ipv4Addr::LOCALHOST, PORT)).map_or(0, |_| PORT);

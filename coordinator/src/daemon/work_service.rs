@@ -21,8 +21,7 @@ use tonic::{Request, Response, Status, Streaming};
 use super::blocking;
 use crate::jobs::{
     Hold, Hub,
-    dispatcher::{Answer, Event, Order, Posted, Worker},
-    queue::WorkerId,
+    dispatcher::{Answer, Order, Posted, Worker, WorkerId},
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -67,18 +66,19 @@ impl work_server::Work for WorkService {
         let (echoes, (alive, given_up)) = (sender.downgrade(), oneshot::channel::<()>());
         let looks = Arc::<Looks>::default();
         let asked = looks.clone();
-        let worker = Worker::remote(name, hello.slots as usize, engine.is_some(), move |order| {
+        let worker = Worker::new(name, hello.slots as usize, engine.is_some(), move |order| {
             let _held = (&alive, &engine);
             sender.send(to_message(order, &asked)).ok();
         });
-        self.hub.table().tell(Event::Joined { id, worker, jobs: job_ids(&hello.jobs)? });
+        let jobs = job_ids(&hello.jobs)?;
+        self.hub.table().tell(move |dispatcher| dispatcher.join(id, worker, jobs));
 
         let service = self.clone();
         tokio::spawn(async move {
             tokio::select! {
                 _ = given_up => {}
                 end = service.listen(id, messages, echoes, &looks) => {
-                    service.hub.table().tell(Event::Left { worker: id, on_purpose: end.is_ok() });
+                    service.hub.table().tell(move |dispatcher| dispatcher.part(id, end.is_ok()));
                 }
             }
         });
@@ -139,13 +139,13 @@ impl WorkService {
                 Some(from_worker::Kind::Outcome(outcome)) => self.take(worker, outcome).await?,
                 Some(from_worker::Kind::Heartbeat(beat)) => {
                     let (jobs, prefetch) = (job_ids(&beat.jobs)?, beat.prefetch as usize);
-                    self.hub.table().tell(Event::Heartbeat { worker, jobs, prefetch });
+                    self.hub.table().tell(move |to| to.hear(worker, &jobs, prefetch));
                     if let Some(echoes) = echoes.upgrade() {
                         echoes.send(to_worker::Kind::Echo(beat.sent_micros)).ok();
                     }
                 }
                 Some(from_worker::Kind::Offer(offer)) => {
-                    self.hub.table().tell(Event::Offered(worker, tidy(offer)));
+                    self.hub.table().offered(worker, tidy(offer));
                 }
                 Some(from_worker::Kind::Found(v1::Found { id, engine, failure })) => {
                     if let Some(answer) = looks.lock().remove(&id) {

@@ -6,7 +6,8 @@
 use humantime::format_duration;
 use tabiya_shared::message;
 use tabiya_worker::{
-    devices::{Devices, Program},
+    devices::Program,
+    programs::Programs,
     uci::{Engine, EngineArgs},
 };
 
@@ -33,7 +34,7 @@ impl Client {
 
         let engine = asks_engine.then(|| Engine::identify_known(&args.engine, |_| false));
         let engine = engine.transpose().map_err(|error| Kind::Job.error(error))?;
-        let identify = |program: &&Program| Devices::default().add(program, *engine_timeout);
+        let identify = |program: &&Program| Programs::new(&args.engine).add(program);
         let devices: Result<Vec<_>, _> = programs.iter().map(identify).collect();
         let devices = devices.map_err(|error| Kind::Job.error(error))?;
         progress.note(message!("comparing-programs"));

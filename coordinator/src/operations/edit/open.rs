@@ -6,7 +6,6 @@ use base64::{DecodeError, Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     book::{Format, Roots, Session},
-    keys::Scheme,
     line::Line,
     message::Message,
     text::excerpt,
@@ -155,10 +154,8 @@ impl UploadBook {
         let keys = KeyHints {
             zobrist: put(TABLE_HEADER, self.zobrist)?,
             keys_like: put(Format::Session.info().file_name, self.keys_like)?,
-            known: known.map_err(|cause| Error::invalid(cause).in_setting("known-key"))?,
-            adjust: self
-                .key_scheme
-                .map(|preset| Box::new(move |_: Scheme| Scheme::from(preset)) as _),
+            known_key: known.map_err(|cause| Error::invalid(cause).in_setting("known-key"))?,
+            scheme: crate::operations::books::SchemeArgs::of(self.key_scheme),
             working_table: None,
         };
 

@@ -4,7 +4,6 @@
 mod build;
 mod focus;
 mod games;
-mod keys;
 mod maia;
 mod players;
 mod recipe;
@@ -13,6 +12,7 @@ mod schedule;
 pub use build::{BuildArgs, EffortArgs, flash};
 pub use focus::FocusArgs;
 pub use games::{FilterArgs, PositionArgs, PreferenceArgs};
-pub use keys::KeyArgs;
 pub use players::{DeviceEffortArgs, PlayerArgs, Predictor};
 pub use recipe::{Recipe, RecipeKeys};
+
+pub use super::books::KeyHints as KeyArgs;
