@@ -146,7 +146,7 @@ export function BuildForm({ open, known }: { open?: Summary; known?: BookWorth }
               type="number"
               min={0}
               max={90}
-              placeholder="0"
+              placeholder="20"
               defaultValue={shown.variety}
             />
             <Field

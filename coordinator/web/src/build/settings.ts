@@ -32,7 +32,7 @@ export function textsOf(build: Partial<Build> & { limit: Limit }) {
     depth: nodesOf(device?.effort) ? '' : String(depthOf(device?.effort) ?? DEPTH),
     level: String(build.level ?? ''),
     threshold: String(build.threshold ?? ''),
-    variety: variety ? String(Math.round(100 * variety)) : '',
+    variety: typeof variety === 'number' ? String(Math.round(100 * variety)) : '',
     nodes: String(nodesOf(build.effort) ?? ''),
   };
 }
@@ -50,7 +50,7 @@ export function settingsOf(texts: Texts, filter?: Filter, effort?: Effort): Part
     effort: texts.nodes ? { nodes: Number(texts.nodes) } : null,
     threshold: number(texts.threshold),
     level: number(texts.level),
-    variety: Number(texts.variety) / 100,
+    variety: texts.variety ? Number(texts.variety) / 100 : null,
     device: texts.device
       ? { name: texts.device, effort: texts.depth ? { depth: Number(texts.depth) } : effort }
       : null,

@@ -283,7 +283,7 @@ export const en = {
   keyFilesHint:
     'Choose your zobrist_table.h or book_keys.json. A table alone does not tell how keys are made from it. Unless the book is a session, also choose a book_session.json that works on your device, name the scheme, or give a key that your firmware computes.',
   ownTable: 'Keys come from your own table.',
-  polyglotTable: 'Keys come from Polyglot’s numbers.',
+  polyglotTable: 'Keys come from Tabiya’s built-in numbers.',
   foreignKeys:
     'Most of this book’s keys do not come from the table in use, so nothing can be added. Open it again with its zobrist_table.h.',
   undo: 'Undo',
