@@ -56,7 +56,6 @@ pub enum Kind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
     pub kind: Kind,
-
     pub message: Message,
 }
 

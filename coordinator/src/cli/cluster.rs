@@ -1,6 +1,6 @@
 //! `tabiya serve`, `runs` and `status`.
 
-use std::{fmt::Write, path::PathBuf, time::Duration};
+use std::{fmt::Write, path::PathBuf};
 
 use chrono::Utc;
 use tabiya_worker::logs::LogArgs;
@@ -11,6 +11,7 @@ use crate::{
     error::Result,
     jobs::status::Status,
     operations::{Operation, build::Build, flags::Recipe},
+    progress::{describe, time},
     table::table,
 };
 
@@ -18,7 +19,6 @@ use crate::{
 pub struct Serve {
     #[command(flatten)]
     server: ServeArgs,
-
     #[command(flatten)]
     logs: LogArgs,
 }
@@ -61,7 +61,8 @@ impl Serve {
         global.print(&server.addresses, |Addresses { grpc, http, page }| {
             format!("gRPC on {grpc}\nHTTP on {http}\nThe page is at {page}")
         })?;
-        server.wait()
+        server.wait();
+        Ok(())
     }
 }
 
@@ -87,11 +88,7 @@ impl RunsCommand {
 fn list_runs(runs: &[Run]) -> String {
     let row = |run: &Run| {
         let took = (run.finished.unwrap_or_else(Utc::now) - run.submitted).as_seconds_f64();
-        let stage = run.stage.as_ref().filter(|_| !run.state.is_finished()).map(|stage| {
-            let total = stage.total.map_or(String::new(), |total| format!(" of {total}"));
-            let eta = stage.eta_seconds.map_or(String::new(), |eta| format!(", ETA {}", time(eta)));
-            format!("{}: {}{total} {}{eta}", stage.name, stage.done, stage.unit)
-        });
+        let stage = run.stage.as_ref().filter(|_| !run.state.is_finished()).map(describe);
         [
             run.id.to_string(),
             run.operation.clone(),
@@ -141,8 +138,4 @@ fn describe_status(status: &Status) -> String {
         write!(text, "\n  `tabiya runs retry {run}` tries it again").ok();
     }
     text
-}
-
-fn time(seconds: f64) -> String {
-    humantime::format_duration(Duration::from_secs(seconds.ceil() as u64)).to_string()
 }

@@ -1,18 +1,20 @@
 //! Who is asking, and what they may do. The same rules guard gRPC and HTTP.
 
-use std::fmt;
+use std::{fmt, path::Path};
 
 use axum::http::{HeaderMap, Method, Request, header, uri::Authority};
+use serde::Serialize;
 use subtle::ConstantTimeEq;
 use tabiya_shared::message::Message;
 use tabiya_worker::{link::is_loopback, secret::Secret};
 
-use super::endpoint::{self, Secrets};
+use super::endpoint::{self, LocalEndpoint};
 use crate::{daemon::flags::ServeArgs, error::Result};
 
 const SHORTEST_TOKEN: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Access {
     /// To look at the store, runs and status.
     Read,
@@ -24,11 +26,7 @@ pub enum Access {
 
 impl fmt::Display for Access {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Access::Read => "read",
-            Access::Work => "work",
-            Access::Admin => "admin",
-        })
+        self.serialize(f)
     }
 }
 
@@ -53,26 +51,25 @@ impl Caller {
     }
 }
 
-/// Marks a request from another site that may read.
-#[derive(Clone, Copy)]
-struct OtherSite;
-
 pub(super) struct Authoriser {
     /// Those that were set. With none, everybody who can reach the daemon may read.
     tokens: Vec<(Access, Secret)>,
-    pub made: Secrets,
+    /// For its [`LocalEndpoint`].
+    credential: String,
+    /// It is made at each start, and does all that the admin token does.
+    pub secret: String,
     /// Other sites whose pages may read.
     readers: Vec<String>,
 }
 
 impl Authoriser {
     pub fn new(serve: &ServeArgs) -> Result<Authoriser> {
-        let (args, addresses) = (&serve.tokens, [serve.listen.ip(), serve.http.ip()]);
+        let addresses = [serve.listen.ip(), serve.http.ip()];
         let mut tokens: Vec<(Access, Secret)> = Vec::new();
         for (access, token) in [
-            (Access::Read, &args.read_token),
-            (Access::Work, &args.work_token),
-            (Access::Admin, &args.admin_token),
+            (Access::Read, &serve.read_token),
+            (Access::Work, &serve.work_token),
+            (Access::Admin, &serve.admin_token),
         ] {
             let Some(token) = token else { continue };
             let text = token.expose();
@@ -97,30 +94,27 @@ impl Authoriser {
                 bail!(Invalid, "public-needs-tls", address);
             }
         }
-        Ok(Authoriser { tokens, made: Secrets::new()?, readers: serve.page.allow_origin.clone() })
+        let readers = serve.page.allow_origin.clone();
+        Ok(Authoriser { tokens, credential: random()?, secret: random()?, readers })
     }
 
-    pub fn has_tokens(&self) -> bool {
-        !self.tokens.is_empty()
+    /// Leaves the way in for the store's user. With no tokens set, clients show the secret unasked
+    /// at the address `public`.
+    pub fn publish(&self, folder: &Path, local: String, public: &str) -> Result<()> {
+        let secret =
+            format!("{} {}", self.secret, if self.tokens.is_empty() { public } else { "" });
+        LocalEndpoint { address: local, credential: self.credential.clone() }.write(folder, &secret)
     }
 
-    /// Refuses what a browser sends on behalf of another site.
-    pub fn check_site<B>(&self, request: &Request<B>) -> Result<()> {
-        if is_foreign(request) {
-            bail!(Denied, "other-site-refused");
-        }
-        Ok(())
-    }
-
-    /// As [`check_site`](Authoriser::check_site), but lets in the sites that may read, and marks their
-    /// requests so that [`caller`](Authoriser::caller) lets them do no more.
-    pub fn admit_site<B>(&self, request: &mut Request<B>) -> Result<()> {
+    /// As [`check_site`], but lets in the sites that may read. [`caller`](Authoriser::caller) lets
+    /// them do no more.
+    pub fn admit_site<B>(&self, request: &Request<B>) -> Result<()> {
         let origin = text(request.headers(), header::ORIGIN.as_str());
-        if is_foreign(request) && origin.is_some_and(|origin| self.may_read(origin)) {
-            request.extensions_mut().insert(OtherSite);
-            return Ok(());
+        if origin.is_some_and(|origin| self.may_read(origin)) {
+            Ok(())
+        } else {
+            check_site(request)
         }
-        self.check_site(request)
     }
 
     pub fn may_read(&self, origin: &str) -> bool {
@@ -130,10 +124,10 @@ impl Authoriser {
     /// Who sent an HTTP request, if they have `needed`.
     pub fn caller<B>(&self, request: &Request<B>, needed: Access) -> Result<Caller> {
         let caller = self.identify(request)?.require(needed)?;
-        match request.extensions().get::<OtherSite>() {
-            None => Ok(caller),
-            Some(_) if needed == Access::Read => Ok(Caller { access: Some(needed), local: false }),
-            Some(_) => Err(error!(Denied, "other-site-reads-only")),
+        match needed {
+            _ if !is_foreign(request) => Ok(caller),
+            Access::Read => Ok(Caller { access: Some(needed), local: false }),
+            _ => Err(error!(Denied, "other-site-reads-only")),
         }
     }
 
@@ -141,7 +135,7 @@ impl Authoriser {
         let headers = request.headers();
         let equal = |a: &str, b: &str| bool::from(a.as_bytes().ct_eq(b.as_bytes()));
         if let Some(credential) = text(headers, endpoint::HEADER) {
-            return equal(credential, &self.made.credential)
+            return equal(credential, &self.credential)
                 .then_some(Caller { access: Some(Access::Admin), local: true })
                 .ok_or_else(|| error!(Unauthenticated, "another-store"));
         }
@@ -149,11 +143,11 @@ impl Authoriser {
             .and_then(|value| value.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
         let access = match bearer {
-            None if self.has_tokens() => bail!(Unauthenticated, "token-missing"),
+            None if !self.tokens.is_empty() => bail!(Unauthenticated, "token-missing"),
             // A site can point its own name at 127.0.0.1, but cannot know a secret.
             None if !is_loopback(host(request)) => bail!(Denied, "localhost-only"),
             None => None,
-            Some((_, given)) if equal(given.trim(), &self.made.admin) => Some(Access::Admin),
+            Some((_, given)) if equal(given.trim(), &self.secret) => Some(Access::Admin),
             Some((_, given)) => {
                 let known = self.tokens.iter().find(|(_, own)| equal(given.trim(), own.expose()));
                 Some(known.ok_or_else(|| error!(Unauthenticated, "token-unknown"))?.0)
@@ -161,6 +155,17 @@ impl Authoriser {
         };
         Ok(Caller { access, local: false })
     }
+}
+
+fn random() -> Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|cause| error!(Io, "no-random-numbers", cause))?;
+    Ok(blake3::Hash::from(bytes).to_string())
+}
+
+/// Refuses what a browser sends on behalf of another site.
+pub fn check_site<B>(request: &Request<B>) -> Result<()> {
+    if is_foreign(request) { Err(error!(Denied, "other-site-refused")) } else { Ok(()) }
 }
 
 fn is_foreign<B>(request: &Request<B>) -> bool {

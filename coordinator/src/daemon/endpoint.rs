@@ -25,33 +25,6 @@ pub struct LocalEndpoint {
     pub credential: String,
 }
 
-/// What a daemon makes at each start.
-pub struct Secrets {
-    /// For its [`LocalEndpoint`].
-    pub credential: String,
-    /// It does all that the admin token does.
-    pub admin: String,
-}
-
-impl Secrets {
-    pub fn new() -> Result<Secrets> {
-        let random = || -> Result<String> {
-            let mut bytes = [0; 32];
-            getrandom::fill(&mut bytes).map_err(|cause| error!(Io, "no-random-numbers", cause))?;
-            Ok(blake3::Hash::from(bytes).to_string())
-        };
-        Ok(Secrets { credential: random()?, admin: random()? })
-    }
-
-    /// Leaves them in the store. Clients show the admin secret unasked only at the address `open`.
-    pub fn write(&self, folder: &Path, local: String, open: Option<&str>) -> Result<()> {
-        let secret = format!("{} {}", self.admin, open.unwrap_or_default());
-        write_private(&folder.join(SECRET_FILE), &secret)?;
-        let endpoint = LocalEndpoint { address: local, credential: self.credential.clone() };
-        write_private(&folder.join(FILE), &to_json(&endpoint)?)
-    }
-}
-
 /// tempfile's files are private to their owner. On Windows they are as private as the folder.
 pub fn write_private(path: &Path, text: &str) -> Result<()> {
     let write = || {
@@ -64,6 +37,11 @@ pub fn write_private(path: &Path, text: &str) -> Result<()> {
 }
 
 impl LocalEndpoint {
+    pub fn write(&self, folder: &Path, secret: &str) -> Result<()> {
+        write_private(&folder.join(SECRET_FILE), secret)?;
+        write_private(&folder.join(FILE), &to_json(self)?)
+    }
+
     /// `None` if there is none, or it is another user's.
     pub fn read(folder: &Path) -> Option<LocalEndpoint> {
         from_json(&fs::read(folder.join(FILE)).ok()?).ok()

@@ -41,12 +41,17 @@ pub struct ServeArgs {
     /// The largest file that a client may upload
     #[arg(long, value_name = "SIZE", default_value = "64GiB")]
     pub max_upload: ByteSize,
-
     #[command(flatten)]
     pub allowed: AllowArgs,
-
-    #[command(flatten)]
-    pub tokens: TokenArgs,
+    /// The token for queries, status and metrics; better set as TABIYA_READ_TOKEN
+    #[arg(long, value_name = "TOKEN", hide_default_value = true)]
+    pub read_token: Option<Secret>,
+    /// The token for workers; better set as TABIYA_WORK_TOKEN
+    #[arg(long, value_name = "TOKEN", hide_default_value = true)]
+    pub work_token: Option<Secret>,
+    /// The token for everything; better set as TABIYA_ADMIN_TOKEN [default: a new one at each start]
+    #[arg(long, value_name = "TOKEN", hide_default_value = true)]
+    pub admin_token: Option<Secret>,
     /// A PEM certificate chain, for TLS on both addresses
     #[arg(long, value_name = "FILE")]
     pub tls_cert: Option<PathBuf>,
@@ -71,19 +76,6 @@ impl Default for ServeArgs {
         let matches = ServeArgs::augment_args(clap::Command::new("serve")).get_matches_from([""]);
         ServeArgs::from_arg_matches(&matches).expect("every flag has a default")
     }
-}
-
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct TokenArgs {
-    /// The token for queries, status and metrics; better set as TABIYA_READ_TOKEN
-    #[arg(long, value_name = "TOKEN", hide_default_value = true)]
-    pub read_token: Option<Secret>,
-    /// The token for workers; better set as TABIYA_WORK_TOKEN
-    #[arg(long, value_name = "TOKEN", hide_default_value = true)]
-    pub work_token: Option<Secret>,
-    /// The token for everything; better set as TABIYA_ADMIN_TOKEN [default: a new one at each start]
-    #[arg(long, value_name = "TOKEN", hide_default_value = true)]
-    pub admin_token: Option<Secret>,
 }
 
 /// Flags that open sources to requests. With none, clients can only upload their games.

@@ -1,23 +1,19 @@
 //! The gRPC door: which services there are, and who may call each.
 
-use std::time::Duration;
+use std::{future::ready, time::Duration};
 
-use axum::{
-    Router,
-    extract::Request,
-    middleware::{self, Next},
-};
+use axum::{Router, body::Body, extract::Request, middleware};
 use tabiya_proto::v1::{
     explorer_server::ExplorerServer, runs_server::RunsServer, work_server::WorkServer,
 };
 use tonic::{Status, service::Routes};
 
 use super::{
-    Access, Daemon, MAX_REQUEST, explorer, runs_service::RunsService, work_service::WorkService,
+    Access, Daemon, MAX_REQUEST, access, runs_service::RunsService, work_service::WorkService,
 };
 use crate::error::Result;
 
-pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Router> {
+pub fn routes(daemon: &Daemon, lease: Duration) -> Router {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(tabiya_proto::DESCRIPTORS)
@@ -28,31 +24,25 @@ pub fn routes(daemon: &Daemon, lease: Duration) -> Result<Router> {
         .add_service(reflection().build_v1().expect("the descriptors are valid"))
         .add_service(reflection().build_v1alpha().expect("the descriptors are valid"))
         .add_service(WorkServer::new(WorkService { hub: daemon.hub.clone(), lease }))
-        .add_service(ExplorerServer::new(explorer::grpc::Service(daemon.store.clone())))
+        .add_service(ExplorerServer::new(daemon.store.clone()))
         .add_service(runs);
 
     let daemon = daemon.clone();
-    let guard = middleware::from_fn(move |mut request: Request, next: Next| {
-        let admitted = admit(&daemon, &mut request);
-        async move {
-            match admitted {
-                Ok(()) => next.run(request).await,
-                Err(error) => Status::from(error).into_http(),
-            }
-        }
+    let guard = middleware::map_request(move |request: Request| {
+        ready(admit(&daemon, request).map_err(|error| Status::from(error).into_http::<Body>()))
     });
-    Ok(routes.into_axum_router().layer(guard))
+    routes.into_axum_router().layer(guard)
 }
 
 /// Methods that need more than reading check that themselves.
-fn admit(daemon: &Daemon, request: &mut Request) -> Result<()> {
-    daemon.authoriser.check_site(request)?;
+fn admit(daemon: &Daemon, mut request: Request) -> Result<Request> {
+    access::check_site(&request)?;
     let needed = match request.uri().path().split('/').nth(1) {
-        Some("grpc.health.v1.Health") => return Ok(()),
+        Some("grpc.health.v1.Health") => return Ok(request),
         Some("tabiya.v1.Work") => Access::Work,
         _ => Access::Read,
     };
-    let caller = daemon.authoriser.identify(request)?.require(needed)?;
+    let caller = daemon.authoriser.identify(&request)?.require(needed)?;
     request.extensions_mut().insert(caller);
-    Ok(())
+    Ok(request)
 }

@@ -1,22 +1,16 @@
 //! What the daemon's routes and services are given to work with.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{future::ready, sync::Arc};
 
-use axum::{
-    Json, Router,
-    extract::Request,
-    middleware::{self, Next},
-    response::IntoResponse,
-    routing::MethodRouter,
-};
+use axum::{Json, Router, extract::Request, middleware, routing::MethodRouter};
 use chrono::Utc;
+use tabiya_proto::v1::OperationRequest;
 use tabiya_shared::text::excerpt;
 
 use super::{
     Access, Caller,
     access::Authoriser,
     blocking,
-    recipes::Recipes,
     registry::{self, Entry},
     runs::{Run, Runs, uploads},
 };
@@ -26,7 +20,9 @@ use crate::{
     error::Result,
     jobs::{Hub, status::Status},
     operations::{
-        Operation, check_size, from_json,
+        Operation, check_size,
+        flags::Recipe,
+        from_json,
         releases::RebuildRecipe,
         source::{Location, Source},
     },
@@ -43,15 +39,7 @@ pub struct Daemon {
     pub(super) authoriser: Arc<Authoriser>,
     pub(super) allowed: Arc<AllowArgs>,
     pub(super) max_upload: u64,
-    pub(super) recipes: Recipes,
-}
-
-/// An operation as a request gives it.
-pub(super) struct Asked {
-    pub name: String,
-    pub json: Vec<u8>,
-    /// Uploads, by the place of the source that each stands for.
-    pub uploads: HashMap<u32, String>,
+    pub(super) recipes: Arc<[Recipe]>,
 }
 
 impl Daemon {
@@ -84,24 +72,28 @@ impl Daemon {
 
     /// Makes each of `routes` need `access`, and gives its handlers an `Extension<Caller>`.
     /// Guarded or not, every route is closed to other sites in the same browser.
-    pub fn guard(&self, access: Access, routes: Router) -> Router {
+    pub fn guard(&self, access: Access, routes: Router<Daemon>) -> Router {
         let authoriser = self.authoriser.clone();
-        routes.route_layer(middleware::from_fn(move |mut request: Request, next: Next| {
-            let caller = authoriser.caller(&request, access);
-            async move {
-                match caller {
-                    Ok(caller) => request.extensions_mut().insert(caller),
-                    Err(error) => return error.into_response(),
-                };
-                next.run(request).await
-            }
-        }))
+        let admit = middleware::map_request(move |mut request: Request| {
+            ready(authoriser.caller(&request, access).map(|caller| {
+                request.extensions_mut().insert(caller);
+                request
+            }))
+        });
+        routes.route_layer(admit).with_state(self.clone())
+    }
+
+    /// Answers with what `work` finds, on a thread that may block.
+    pub(super) async fn json<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Daemon) -> Result<T> + Send + 'static,
+    ) -> Result<Json<T>> {
+        blocking(move || work(&self)).await.map(Json)
     }
 
     /// A route of its own for `O`, open to those who may ask for `O` by name.
     pub(super) fn route<O: Operation>(&self, path: &str, handler: MethodRouter<Daemon>) -> Router {
-        let route = Router::new().route(path, handler).with_state(self.clone());
-        self.guard(registry::access::<O>(), route)
+        self.guard(registry::access::<O>(), Router::new().route(path, handler))
     }
 
     /// Answers such a route. Making the operation may block, as reading a large body does.
@@ -118,7 +110,7 @@ impl Daemon {
     }
 
     /// Answers a quick operation with its output.
-    pub(super) async fn call(&self, caller: Caller, asked: Asked) -> Result<String> {
+    pub(super) async fn call(&self, caller: Caller, asked: OperationRequest) -> Result<String> {
         let daemon = self.clone();
         self.run_cancellable(move |context| {
             let (entry, input) = daemon.prepare(caller, &asked, false)?;
@@ -129,21 +121,26 @@ impl Daemon {
         .await
     }
 
-    pub(super) async fn submit(&self, caller: Caller, asked: Asked) -> Result<Run> {
+    pub(super) async fn submit(&self, caller: Caller, asked: OperationRequest) -> Result<Run> {
         let daemon = self.clone();
         blocking(move || {
             let (entry, input) = daemon.prepare(caller, &asked, true)?;
             if entry.name == RebuildRecipe::NAME {
                 let RebuildRecipe { recipe } = from_json(input.as_bytes())?;
-                return daemon.runs.submit(&daemon.recipes.request(&recipe, Utc::now())?);
+                return daemon.rebuild(&recipe, Utc::now());
             }
-            daemon.runs.submit_json(entry.name, &input, asked.uploads.into_values().collect())
+            daemon.runs.submit(entry.name, &input, asked.uploads.into_values().collect())
         })
         .await
     }
 
     /// Checks the caller, the settings and the sources.
-    fn prepare(&self, caller: Caller, asked: &Asked, as_run: bool) -> Result<(&Entry, String)> {
+    fn prepare(
+        &self,
+        caller: Caller,
+        asked: &OperationRequest,
+        as_run: bool,
+    ) -> Result<(&Entry, String)> {
         let entry = registry::find(&asked.name)?;
         caller.require(if asked.uploads.is_empty() { entry.access } else { Access::Admin })?;
         if entry.local_only && !caller.local {
@@ -153,8 +150,8 @@ impl Daemon {
             let method = if entry.is_run { "Submit" } else { "Call" };
             bail!(Invalid, "wrong-method", name = entry.name, method);
         }
-        check_size(&asked.json)?;
-        let vet = |sources: &mut [Source]| {
+        check_size(asked.json.as_bytes())?;
+        let mut vet = |sources: &mut [Source]| {
             if asked.uploads.keys().any(|&place| place as usize >= sources.len()) {
                 bail!(Invalid, "upload-for-no-source");
             }
@@ -169,6 +166,6 @@ impl Daemon {
             }
             Ok(())
         };
-        Ok((entry, (entry.prepare)(&asked.json, &vet)?))
+        Ok((entry, (entry.prepare)(asked.json.as_bytes(), &mut vet)?))
     }
 }

@@ -13,6 +13,7 @@ use futures_util::TryStreamExt;
 use http_body_util::{LengthLimitError, Limited};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tabiya_proto::v1::OperationRequest;
 use tabiya_shared::{
     book::{Format, FormatInfo},
     message::in_words,
@@ -20,37 +21,39 @@ use tabiya_shared::{
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::{
-    Access, Caller, Daemon, MAX_REQUEST, blocking, explorer,
-    handle::Asked,
-    metrics, registry,
-    runs::{Overview, Run, uploads},
+    Access, Caller, Daemon, MAX_REQUEST, blocking, explorer, metrics, registry,
+    runs::{Run, Runs, uploads},
 };
-use crate::{
-    error::{Kind, Result},
-    jobs::status::Status,
-};
+use crate::error::{Kind, Result};
 
 const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
 /// The daemon's own routes and `more`, all closed to other sites.
 pub fn routes(daemon: &Daemon, more: Router) -> Router {
+    let status = |State(daemon)| Daemon::json(daemon, Daemon::status);
+    let schedules = |State(daemon)| Daemon::json(daemon, Daemon::schedules);
+    let list = |State(daemon)| Daemon::json(daemon, |daemon| daemon.runs.overview());
+    let of_run = |act: fn(&Runs, u64) -> Result<Run>| {
+        move |State(daemon), Path(id)| Daemon::json(daemon, move |daemon| act(&daemon.runs, id))
+    };
     let open = Router::new().route("/healthz", get("ok")).route("/readyz", get(ready));
     let read = Router::new()
         .route("/metrics", get(metrics::scrape))
         .route("/api/status", get(status))
+        .route("/lichess", get(explorer::http::lichess))
+        .route("/api/schedules", get(schedules))
         .route("/api/offer", get(offer))
         .route("/api/runs", get(list))
-        .route("/api/runs/{id}", get(show))
+        .route("/api/runs/{id}", get(of_run(Runs::show)))
         .route("/api/runs/{id}/output", get(output))
         .route("/api/operations/{name}", post(operate).layer(DefaultBodyLimit::max(MAX_REQUEST)));
     let admin = Router::new()
         .route("/api/uploads", post(upload))
-        .route("/api/runs/{id}/cancel", post(cancel))
-        .route("/api/runs/{id}/retry", post(retry));
+        .route("/api/runs/{id}/cancel", post(of_run(Runs::cancel)))
+        .route("/api/runs/{id}/retry", post(of_run(Runs::retry)));
     open.with_state(daemon.clone())
-        .merge(daemon.guard(Access::Read, read.with_state(daemon.clone())))
-        .merge(daemon.guard(Access::Read, explorer::http::routes(daemon.context())))
-        .merge(daemon.guard(Access::Admin, admin.with_state(daemon.clone())))
+        .merge(daemon.guard(Access::Read, read))
+        .merge(daemon.guard(Access::Admin, admin))
         .merge(more)
         .layer(cors(daemon))
         .layer(middleware::from_fn_with_state(daemon.clone(), keep_other_sites_out))
@@ -71,10 +74,10 @@ fn cors(daemon: &Daemon) -> CorsLayer {
 
 async fn keep_other_sites_out(
     State(daemon): State<Daemon>,
-    mut request: Request,
+    request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match daemon.authoriser.admit_site(&mut request) {
+    let mut response = match daemon.authoriser.admit_site(&request) {
         Ok(()) => next.run(request).await,
         Err(error) => error.into_response(),
     };
@@ -117,10 +120,6 @@ async fn ready(State(daemon): State<Daemon>) -> Result<&'static str> {
         None => Ok("ok"),
         Some(_) => Err(error!(Unavailable, "queue-down")),
     }
-}
-
-async fn status(State(daemon): State<Daemon>) -> Result<Json<Status>> {
-    blocking(move || daemon.status()).await.map(Json)
 }
 
 /// What this caller can ask for.
@@ -176,24 +175,8 @@ struct Uploaded {
     upload: Option<String>,
 }
 
-async fn list(State(daemon): State<Daemon>) -> Result<Json<Vec<Overview>>> {
-    blocking(move || daemon.runs.overview()).await.map(Json)
-}
-
-async fn show(State(daemon): State<Daemon>, Path(id): Path<u64>) -> Result<Json<Run>> {
-    blocking(move || daemon.runs.show(id)).await.map(Json)
-}
-
 async fn output(State(daemon): State<Daemon>, Path(id): Path<u64>) -> Result<Response> {
     Ok((JSON, blocking(move || daemon.runs.output(id)).await?).into_response())
-}
-
-async fn cancel(State(daemon): State<Daemon>, Path(id): Path<u64>) -> Result<Json<Run>> {
-    blocking(move || daemon.runs.cancel(id)).await.map(Json)
-}
-
-async fn retry(State(daemon): State<Daemon>, Path(id): Path<u64>) -> Result<Json<Run>> {
-    blocking(move || daemon.runs.retry(id)).await.map(Json)
 }
 
 /// Answers a quick operation with its output, and any other with 202 and its run.
@@ -205,7 +188,9 @@ async fn operate(
     json: Bytes,
 ) -> Result<Response> {
     let is_run = registry::find(&name)?.is_run;
-    let asked = Asked { name, json: json.into(), uploads: (0..).zip(upload).collect() };
+    let json =
+        String::from_utf8(json.into()).map_err(|cause| error!(Invalid, "bad-json", cause))?;
+    let asked = OperationRequest { name, json, uploads: (0..).zip(upload).collect() };
     Ok(if is_run {
         (StatusCode::ACCEPTED, Json(daemon.submit(caller, asked).await?)).into_response()
     } else {

@@ -12,7 +12,6 @@ mod handle;
 mod http;
 mod listen;
 mod metrics;
-mod recipes;
 pub mod registry;
 mod releases;
 pub mod runs;
@@ -23,19 +22,23 @@ mod status_codes;
 pub mod web;
 mod work_service;
 
-use std::{path::Path, pin::Pin, sync::Arc};
+use std::{path::Path, pin::Pin, sync::Arc, time::Duration};
 
 pub use access::{Access, Caller};
 pub use blocking::{blocking, no_runtime};
+use chrono::Utc;
 pub use flags::{PageArgs, ServeArgs};
 pub use handle::Daemon;
 use serde::Serialize;
 use tabiya_shared::message::Message;
 use tabiya_worker::{signals, slots};
-use tokio::{runtime::Runtime, task::JoinSet};
+use tokio::runtime::Runtime;
 
 use self::{
-    access::Authoriser, endpoint::LocalEndpoint, listen::Listeners, recipes::Recipes, runs::Runs,
+    access::Authoriser,
+    endpoint::LocalEndpoint,
+    listen::{Connections, Site},
+    runs::Runs,
 };
 use crate::{
     error::{Error, Result},
@@ -46,6 +49,7 @@ use crate::{
 
 /// The largest operation, in bytes of JSON.
 pub const MAX_REQUEST: usize = 64 << 20;
+const TICK: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Serialize)]
 pub struct Addresses {
@@ -60,7 +64,6 @@ pub struct Addresses {
 pub struct Server {
     pub daemon: Daemon,
     pub addresses: Addresses,
-    listeners: JoinSet<Result<()>>,
     stop: Pin<Box<dyn Future<Output = ()> + Send>>,
     runtime: Option<Runtime>,
 }
@@ -75,25 +78,25 @@ impl Server {
             args.workers.engine.locate().map_err(Error::invalid)?;
         }
         let store = Store::open(folder)?;
+        let runtime = Runtime::new().map_err(no_runtime)?;
+        let entered = runtime.enter();
         let (grpc, grpc_url) =
             listen::bind(args.listen, Message::setting("listen"), tls.is_some())?;
         let (http, http_url) =
             listen::bind(args.http, Message::setting(args.http_setting), tls.is_some())?;
         let (local, local_url) =
             listen::bind(([127, 0, 0, 1], 0).into(), Message::setting("listen"), false)?;
-        let runtime = Runtime::new().map_err(no_runtime)?;
-        let entered = runtime.enter();
-        let tls = tls.map(|(cert, key)| listen::tls(&cert, &key)).transpose()?;
         let stop = Box::pin(signals::termination().map_err(no_runtime)?);
 
         let policy = Policy { lease: args.lease, max_tries: args.max_tries };
         let queues = [args.queue(&store, "data")?, args.queue(&store, "searches")?];
         let hub = Hub::start(&store, &args.workers, policy, queues)?;
         // Before any run is resumed, since one may be from an older version of its recipe.
-        let own_recipes = Recipes::new(&store, &hub);
-        own_recipes.adopt(&recipes)?;
+        for recipe in &recipes {
+            recipe.adopt(&store, recipe.rebuild(Utc::now()).ok().as_ref())?;
+        }
         let daemon = Daemon {
-            recipes: own_recipes,
+            recipes: recipes.into(),
             runs: Runs::resume(&store, &hub)?,
             store,
             hub,
@@ -104,43 +107,48 @@ impl Server {
 
         let mut programs = args.devices.device.clone();
         if args.workers.workers != Some(0) {
-            let of_recipes = recipes.iter().flat_map(Recipe::programs);
+            let of_recipes = daemon.recipes.iter().flat_map(Recipe::programs);
             programs.extend(of_recipes.filter(|program| !program.is_only_a_name()));
         }
         let jobs = daemon.context().jobs;
         programs.iter().try_for_each(|program| jobs.offer(program))?;
-        let routes = web::routes(&daemon, &args.page)?
-            .merge(releases::routes(&daemon, scheduler::Scheduler::start(&daemon, recipes)?));
-        let services = grpc::routes(&daemon, args.lease)?;
+        let routes = http::routes(
+            &daemon,
+            web::routes(&daemon, &args.page)?.merge(releases::routes(&daemon)),
+        );
+        daemon.begin_schedules()?;
+        let services = grpc::routes(&daemon, args.lease);
         crate::operations::edit::note_page(&daemon.store, &http_url)?;
-        let open = (!authoriser.has_tokens()).then_some(grpc_url.as_str());
-        authoriser.made.write(folder, local_url, open)?;
-        let shared = Listeners::new(args.workers.workers.unwrap_or_else(slots::all_cores));
-        let mut listeners = JoinSet::new();
-        listeners.spawn(shared.clone().grpc(local, services.clone(), None));
-        listeners.spawn(shared.clone().grpc(grpc, services, tls.clone()));
-        listeners.spawn(shared.http(http, http::routes(&daemon, routes), tls));
+        authoriser.publish(folder, local_url, &grpc_url)?;
+        let shared = Connections::new(args.workers.workers.unwrap_or_else(slots::all_cores));
+        tokio::spawn(Site::grpc(services.clone(), None).accept(local, shared.clone()));
+        tokio::spawn(Site::grpc(services, tls.clone()).accept(grpc, shared.clone()));
+        tokio::spawn(Site::http(routes, tls).accept(http, shared));
+        tokio::spawn(at_each_tick(daemon.clone(), |daemon| daemon.runs.catch_up()));
+        tokio::spawn(at_each_tick(daemon.clone(), Daemon::keep_schedules));
         drop(entered);
-        let page = match args.tokens.admin_token {
+        let page = match args.admin_token {
             Some(_) => format!("{http_url}/"),
-            None => format!("{http_url}/#token={}", authoriser.made.admin),
+            None => format!("{http_url}/#token={}", authoriser.secret),
         };
         let addresses = Addresses { grpc: grpc_url, http: http_url, page };
         tracing::info!(grpc = addresses.grpc, http = addresses.http, "listening");
-        Ok(Server { daemon, addresses, listeners, stop, runtime: Some(runtime) })
+        Ok(Server { daemon, addresses, stop, runtime: Some(runtime) })
     }
 
     /// Answers until SIGTERM or Ctrl-C.
-    pub fn wait(mut self) -> Result<()> {
-        let Server { listeners, stop, runtime: Some(runtime), .. } = &mut self else {
-            return Ok(());
-        };
-        runtime.block_on(async {
-            tokio::select! {
-                () = stop => Ok(()),
-                Some(ended) = listeners.join_next() => ended.map_err(|cause| no_runtime(cause.into()))?,
-            }
-        })
+    pub fn wait(mut self) {
+        if let Some(runtime) = &self.runtime {
+            runtime.block_on(&mut self.stop);
+        }
+    }
+}
+
+async fn at_each_tick(daemon: Daemon, work: fn(&Daemon)) {
+    loop {
+        let daemon = daemon.clone();
+        tokio::task::spawn_blocking(move || work(&daemon)).await.ok();
+        tokio::time::sleep(TICK).await;
     }
 }
 
@@ -151,7 +159,7 @@ impl Drop for Server {
         self.daemon.runs.stop();
         self.daemon.hub.stop();
         if let Some(runtime) = self.runtime.take() {
-            runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+            runtime.shutdown_timeout(Duration::from_secs(2));
         }
         if let Err(error) = self.daemon.store.close() {
             tracing::error!(%error, "cannot close the store");

@@ -12,7 +12,7 @@ use tabiya_shared::message::in_words;
 use tabiya_worker::transfer::{self, Incoming};
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{Access, Caller, Daemon, blocking, handle::Asked, runs::uploads};
+use super::{Access, Caller, Daemon, blocking, runs::uploads};
 use crate::{error, operations::to_json};
 
 /// How often a follower hears of its run.
@@ -40,18 +40,13 @@ fn caller<T>(request: &Request<T>) -> Result<Caller, Status> {
     request.extensions().get().copied().ok_or_else(|| Status::unauthenticated("unknown caller"))
 }
 
-fn asked(request: Request<v1::OperationRequest>) -> Asked {
-    let v1::OperationRequest { name, json, uploads } = request.into_inner();
-    Asked { name, json: json.into(), uploads }
-}
-
 #[tonic::async_trait]
 impl runs_server::Runs for RunsService {
     type FollowStream = BoxStream<'static, Result<v1::Json, Status>>;
     type OutputStream = BoxStream<'static, Result<v1::Chunk, Status>>;
 
     async fn call(&self, request: Request<v1::OperationRequest>) -> Reply<v1::Json> {
-        Ok(Response::new(worded(&self.0.call(caller(&request)?, asked(request)).await?)))
+        Ok(Response::new(worded(&self.0.call(caller(&request)?, request.into_inner()).await?)))
     }
 
     async fn upload(&self, request: Request<Streaming<v1::Chunk>>) -> Reply<v1::Uploaded> {
@@ -61,7 +56,7 @@ impl runs_server::Runs for RunsService {
     }
 
     async fn submit(&self, request: Request<v1::OperationRequest>) -> Reply<v1::Json> {
-        let run = self.0.submit(caller(&request)?, asked(request)).await?;
+        let run = self.0.submit(caller(&request)?, request.into_inner()).await?;
         Ok(Response::new(worded(&to_json(&run)?)))
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use tabiya_shared::text;
 
 use crate::{
-    daemon::flags::ServeArgs,
+    daemon::{flags::ServeArgs, listen},
     error::Result,
     files,
     jobs::queue::{MemoryQueue, Queue, RedisQueue},
@@ -13,10 +13,9 @@ use crate::{
 };
 
 impl ServeArgs {
-    /// The certificate chain and the key.
-    pub(super) fn tls(&self) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
+    pub(super) fn tls(&self) -> Result<Option<tokio_rustls::TlsAcceptor>> {
         match (&self.tls_cert, &self.tls_key) {
-            (Some(cert), Some(key)) => Ok(Some((read_pem(cert)?, read_pem(key)?))),
+            (Some(cert), Some(key)) => listen::tls(&read_pem(cert)?, &read_pem(key)?).map(Some),
             (None, None) => Ok(None),
             _ => Err(error!(Invalid, "tls-needs-both")),
         }

@@ -6,22 +6,26 @@ use tonic::Code;
 
 use crate::error::{Error, Kind};
 
+fn codes(kind: Kind) -> (Code, StatusCode) {
+    match kind {
+        Kind::Invalid => (Code::InvalidArgument, StatusCode::BAD_REQUEST),
+        Kind::NotFound => (Code::NotFound, StatusCode::NOT_FOUND),
+        Kind::Limit => (Code::ResourceExhausted, StatusCode::BAD_REQUEST),
+        Kind::Conflict => (Code::Aborted, StatusCode::CONFLICT),
+        Kind::Unauthenticated => (Code::Unauthenticated, StatusCode::UNAUTHORIZED),
+        Kind::Denied => (Code::PermissionDenied, StatusCode::FORBIDDEN),
+        Kind::Unavailable => (Code::Unavailable, StatusCode::SERVICE_UNAVAILABLE),
+        Kind::Job => (Code::FailedPrecondition, StatusCode::INTERNAL_SERVER_ERROR),
+        Kind::Faults => (Code::FailedPrecondition, StatusCode::UNPROCESSABLE_ENTITY),
+        Kind::Io => (Code::Internal, StatusCode::INTERNAL_SERVER_ERROR),
+        Kind::Store => (Code::DataLoss, StatusCode::INTERNAL_SERVER_ERROR),
+        Kind::Cancelled => (Code::Cancelled, StatusCode::CONFLICT),
+    }
+}
+
 impl From<Error> for tonic::Status {
     fn from(error: Error) -> tonic::Status {
-        let code = match error.kind {
-            Kind::Invalid => Code::InvalidArgument,
-            Kind::NotFound => Code::NotFound,
-            Kind::Limit => Code::ResourceExhausted,
-            Kind::Conflict => Code::Aborted,
-            Kind::Unauthenticated => Code::Unauthenticated,
-            Kind::Denied => Code::PermissionDenied,
-            Kind::Unavailable => Code::Unavailable,
-            Kind::Job | Kind::Faults => Code::FailedPrecondition,
-            Kind::Io => Code::Internal,
-            Kind::Store => Code::DataLoss,
-            Kind::Cancelled => Code::Cancelled,
-        };
-        tonic::Status::new(code, error.to_string())
+        tonic::Status::new(codes(error.kind).0, error.to_string())
     }
 }
 
@@ -48,18 +52,8 @@ impl From<tonic::Status> for Error {
 
 impl axum::response::IntoResponse for Error {
     fn into_response(self) -> axum::response::Response {
-        let status = match self.kind {
-            Kind::Invalid | Kind::Limit => StatusCode::BAD_REQUEST,
-            Kind::NotFound => StatusCode::NOT_FOUND,
-            Kind::Conflict | Kind::Cancelled => StatusCode::CONFLICT,
-            Kind::Unauthenticated => StatusCode::UNAUTHORIZED,
-            Kind::Denied => StatusCode::FORBIDDEN,
-            Kind::Faults => StatusCode::UNPROCESSABLE_ENTITY,
-            Kind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
-            Kind::Job | Kind::Io | Kind::Store => StatusCode::INTERNAL_SERVER_ERROR,
-        };
         let Error { kind, message } = self;
         let body = serde_json::json!({"error": message, "kind": kind, "code": message.code(), "args": message.args()});
-        (status, axum::Json(body)).into_response()
+        (codes(kind).1, axum::Json(body)).into_response()
     }
 }

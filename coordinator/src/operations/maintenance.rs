@@ -3,10 +3,14 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tabiya_shared::{message, message::Message};
+use tabiya_shared::message::Message;
 
 use super::{Operation, ingest};
-use crate::{context::Context, error::Result, store::SET_ASIDE};
+use crate::{
+    context::Context,
+    error::Result,
+    store::{Repaired, SET_ASIDE},
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,7 +27,6 @@ pub struct Stats {
     pub min_games: u64,
     /// Records in each table.
     pub tables: BTreeMap<String, u64>,
-
     pub bytes: u64,
 }
 
@@ -72,42 +75,12 @@ impl Operation for StoreCheck {
 #[serde(deny_unknown_fields)]
 pub struct StoreRepair {}
 
-#[derive(Serialize, Deserialize)]
-pub struct Repaired {
-    pub kept: Kept,
-    /// Where the damaged files are now.
-    pub set_aside: Vec<PathBuf>,
-    /// The sources that may lack games until they are ingested again.
-    pub ingest_again: Vec<String>,
-
-    pub notes: Vec<Message>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Kept {
-    /// Distinct games.
-    pub games: u64,
-    /// Records in each table.
-    pub records: BTreeMap<String, u64>,
-}
-
 impl Operation for StoreRepair {
     const NAME: &'static str = "store-repair";
     type Output = Repaired;
 
     fn run(self, context: &Context) -> Result<Repaired> {
-        let store = &context.store;
-        let repairs = store.repair(&ingest::indexer(context), &context.progress)?;
-        let (mut ingest_again, mut notes) = (Vec::new(), repairs.notes);
-        for (name, source) in
-            store.all_sources()?.into_iter().filter(|(_, source)| source.is_lacking)
-        {
-            let flags = source.read_with.iter().filter(|flags| !flags.is_empty());
-            notes.extend(flags.map(|flags| message!("repair-ingested-with", name, flags)));
-            ingest_again.push(name);
-        }
-        let kept = Kept { games: store.game_store().games().len(), records: store.table_sizes()? };
-        Ok(Repaired { kept, set_aside: repairs.set_aside, ingest_again, notes })
+        context.store.repair(&ingest::indexer(context), &context.progress)
     }
 }
 

@@ -2,18 +2,12 @@
 
 mod terminal;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Instant,
-};
+use std::{sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::message::Message;
-pub use terminal::Terminal;
+pub use terminal::{Terminal, describe, time};
 
 use crate::error::Result;
 
@@ -49,6 +43,7 @@ struct Allowance {
     spent: u64,
     nodes: Option<u64>,
     deadline: Option<Instant>,
+    cancelled: bool,
 }
 
 /// A handle on a run's progress.
@@ -58,7 +53,6 @@ pub struct Progress(Arc<Shared>);
 struct Shared {
     watcher: Box<dyn Fn(Event) + Send + Sync>,
     stage: Mutex<Option<(Stage, Instant)>>,
-    cancelled: AtomicBool,
     allowance: Mutex<Allowance>,
 }
 
@@ -67,7 +61,6 @@ impl Progress {
         Progress(Arc::new(Shared {
             watcher: Box::new(watcher),
             stage: Mutex::default(),
-            cancelled: AtomicBool::new(false),
             allowance: Mutex::default(),
         }))
     }
@@ -151,15 +144,15 @@ impl Progress {
     }
 
     pub fn cancel(&self) {
-        self.0.cancelled.store(true, Ordering::Relaxed);
+        self.0.allowance.lock().cancelled = true;
     }
 
     /// Fails once the run has been asked to stop.
     pub fn check(&self) -> Result<()> {
-        if self.0.cancelled.load(Ordering::Relaxed) {
+        let Allowance { spent, nodes, deadline, cancelled } = *self.0.allowance.lock();
+        if cancelled {
             bail!(Cancelled, "cancelled");
         }
-        let Allowance { spent, nodes, deadline } = *self.0.allowance.lock();
         if nodes.is_some_and(|nodes| spent >= nodes)
             || deadline.is_some_and(|deadline| Instant::now() >= deadline)
         {

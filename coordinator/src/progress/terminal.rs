@@ -58,13 +58,15 @@ impl Terminal {
     }
 }
 
-fn describe(stage: &Stage) -> String {
+pub fn describe(stage: &Stage) -> String {
     let in_bytes = stage.unit == "bytes";
     let amount = |n: u64| if in_bytes { ByteSize(n).to_string() } else { n.to_string() };
     let total = stage.total.map_or(String::new(), |total| format!(" of {}", amount(total)));
     let unit = if in_bytes { String::new() } else { format!(" {}", stage.unit) };
-    let eta = stage.eta_seconds.map_or(String::new(), |seconds| {
-        format!(", ETA {}", humantime::format_duration(Duration::from_secs(seconds.ceil() as u64)))
-    });
+    let eta = stage.eta_seconds.map_or(String::new(), |eta| format!(", ETA {}", time(eta)));
     format!("{}: {}{total}{unit}{eta}", stage.name, amount(stage.done))
+}
+
+pub fn time(seconds: f64) -> String {
+    humantime::format_duration(Duration::from_secs(seconds.ceil() as u64)).to_string()
 }

@@ -6,6 +6,7 @@ use tabiya_shared::{games::SourceId, message::Message};
 
 use super::{
     games::catalog::{self, CATALOG, Catalog, DOUBT},
+    games::index_file::paths,
     records::Change,
     saved,
     sources::{self, SourceRecord},
@@ -43,7 +44,7 @@ impl Contents {
 
     /// Every file that the records name, within the store's folder.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let indexes = self.catalog.listed().flat_map(|record| record.paths());
+        let indexes = self.catalog.listed().flat_map(|record| paths(&record.file));
         indexes.chain(self.saved.keys().map(PathBuf::from))
     }
 }

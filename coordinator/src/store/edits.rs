@@ -29,7 +29,6 @@ pub struct BookEdits {
     pub preferences: Preferences,
     /// Each line's last move has this weight, if the book plays it.
     pub weights: Vec<(Line, u32)>,
-
     #[serde(skip_serializing_if = "Owner::is_unknown")]
     pub owner: Owner,
 }

@@ -19,8 +19,12 @@ use crate::error::{Error, Result};
 /// A file is known by this much of its start and of its end, since a dump takes minutes to read.
 const SAMPLE: u64 = 16 << 20;
 
+/// What a run's handle on the store shows in place of the present.
 #[derive(Default, Serialize, Deserialize)]
-struct Inputs {
+pub struct Inputs {
+    /// The game store keeps these in a record of its own.
+    #[serde(skip)]
+    games: Option<Games>,
     edits: Vec<BookEdits>,
     files: BTreeMap<PathBuf, Fingerprint>,
 }
@@ -33,25 +37,17 @@ struct Fingerprint {
     modified: Option<SystemTime>,
 }
 
-/// What a run's handle on the store shows in place of the present.
-pub(super) struct RunInputs {
-    games: Option<Games>,
-    inputs: Inputs,
-}
-
-/// The files that a run names, as they are now.
-pub struct NamedFiles(BTreeMap<PathBuf, Fingerprint>);
-
-impl NamedFiles {
-    /// A file that cannot be read is left for the run to report.
-    pub fn of(paths: Vec<PathBuf>) -> NamedFiles {
+impl Inputs {
+    /// The files that a run names, as they are now. One that cannot be read is left for the run to
+    /// report.
+    pub fn naming(paths: Vec<PathBuf>) -> Inputs {
         let fingerprint = |path: PathBuf| {
             let about = path.metadata().ok().filter(|about| about.is_file())?;
             let (length, checksum) = (about.len(), sample(&path, about.len()).ok()?);
             let modified = about.modified().ok().filter(|_| length > 2 * SAMPLE);
             Some((path, Fingerprint { length, checksum, modified }))
         };
-        NamedFiles(paths.into_iter().filter_map(fingerprint).collect())
+        Inputs { files: paths.into_iter().filter_map(fingerprint).collect(), ..Inputs::default() }
     }
 }
 
@@ -74,7 +70,7 @@ impl Store {
 
     fn all_edits(&self) -> Result<Vec<BookEdits>> {
         match &self.1 {
-            Some(fixed) => Ok(fixed.inputs.edits.clone()),
+            Some(fixed) => Ok(fixed.edits.clone()),
             None => Edits::read(&self.book_edits()?, &self.table("editor-origins")?),
         }
     }
@@ -82,7 +78,7 @@ impl Store {
     /// How much of the file at `path` this handle's run was given, if it names that file. What has
     /// been added to its end since is not the run's, and any other change is an error.
     pub fn fixed_length(&self, path: &Path) -> Result<Option<u64>> {
-        let Some(was) = self.1.as_ref().and_then(|fixed| fixed.inputs.files.get(path)) else {
+        let Some(was) = self.1.as_ref().and_then(|fixed| fixed.files.get(path)) else {
             return Ok(None);
         };
         let unreadable = |cause| Error::reading(path, cause);
@@ -100,20 +96,20 @@ impl Store {
     }
 
     /// Fixes the inputs of `run`, for good after the next flush.
-    pub fn fix_inputs(&self, run: u64, files: NamedFiles) -> Result<()> {
+    pub fn fix_inputs(&self, run: u64, named: Inputs) -> Result<()> {
         self.game_store().keep_for_run(run)?;
-        self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.all_edits()?, files: files.0 })
+        self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.all_edits()?, ..named })
     }
 
     /// A handle that shows the inputs of `run`. One that was submitted to a store of format 1 has
     /// them fixed now.
     pub fn for_run(&self, run: u64) -> Result<Store> {
         let Some(inputs) = self.inputs().get(run.to_be_bytes())? else {
-            self.fix_inputs(run, NamedFiles::of(Vec::new()))?;
+            self.fix_inputs(run, Inputs::default())?;
             return self.for_run(run);
         };
         let games = self.game_store().of_run(run)?;
-        Ok(Store(self.0.clone(), Some(Arc::new(RunInputs { games, inputs }))))
+        Ok(Store(self.0.clone(), Some(Arc::new(Inputs { games, ..inputs }))))
     }
 
     /// A handle that shows the store as it is now, whichever run this one is for.

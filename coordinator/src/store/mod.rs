@@ -30,8 +30,9 @@ use std::{
 pub use edits::{BookEdits, EditChoice, Edits, LEDGER, UsedEdits, identity, located, own_files};
 pub use folder::{SET_ASIDE, UPLOADS};
 pub use games::Games;
-pub use inputs::NamedFiles;
+pub use inputs::Inputs;
 use parking_lot::{Mutex, RwLock};
+pub use repair::Repaired;
 pub use table::Table;
 
 use self::{
@@ -46,17 +47,16 @@ use crate::{
 
 /// A handle on an open store. One process at a time has a store to write to.
 #[derive(Clone)]
-pub struct Store(Arc<Open>, Option<Arc<inputs::RunInputs>>);
+pub struct Store(Arc<Open>, Option<Arc<Inputs>>);
 
 struct Open {
     game_store: GameStore,
     records: Arc<Records>,
-
     /// Shared by those who save or remove a file, and taken before the game store's lock by those
     /// who need all files to stay as they are.
     saving: RwLock<()>,
     /// What was mended before the store could be opened.
-    repairs: Mutex<repair::Repairs>,
+    repairs: Mutex<Repaired>,
     /// If this is a temporary copy: its folder, and the version of the original.
     copy: Mutex<Option<(tempfile::TempDir, u32)>>,
 }

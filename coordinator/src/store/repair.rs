@@ -8,6 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use serde::{Deserialize, Serialize};
 use tabiya_shared::{
     games::{GameRows, SourceId},
     message,
@@ -38,10 +39,22 @@ use crate::{
 const FILTER_BYTES: usize = 256 << 20;
 
 /// What a repair found and did.
-#[derive(Default)]
-pub struct Repairs {
+#[derive(Default, Serialize, Deserialize)]
+pub struct Repaired {
+    pub kept: Kept,
+    /// Where the damaged files are now.
     pub set_aside: Vec<PathBuf>,
+    /// The sources that may lack games until they are ingested again.
+    pub ingest_again: Vec<String>,
     pub notes: Vec<Message>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Kept {
+    /// Distinct games.
+    pub games: u64,
+    /// Records in each table.
+    pub records: BTreeMap<String, u64>,
 }
 
 impl Store {
@@ -49,7 +62,7 @@ impl Store {
     pub fn open_for_repair(folder: &Path) -> Result<Store> {
         folder::require_store(folder)?;
         let _lock = Store::take(folder, folder::Holder::Writer)?;
-        let mut repairs = Repairs::default();
+        let mut repairs = Repaired::default();
         if let Err(error) = folder::version(folder) {
             // The journal names the version too, under a checksum. A store of format 1 has none.
             let journal = folder.join(JOURNAL);
@@ -66,7 +79,7 @@ impl Store {
     }
 
     /// Mends all that can be mended while the store is open.
-    pub fn repair(&self, indexer: Indexer<'_>, progress: &Progress) -> Result<Repairs> {
+    pub fn repair(&self, indexer: Indexer<'_>, progress: &Progress) -> Result<Repaired> {
         let mut writer = self.game_store().writer(indexer, progress)?;
         let mut repairs = std::mem::take(&mut *self.0.repairs.lock());
         if let Some(fault) = self.0.records.journal_fault()? {
@@ -89,7 +102,17 @@ impl Store {
         }
         drop(saving);
         self.repair_games(&contents, &mut writer, progress, &mut repairs)?;
-        self.flush().map(|()| repairs)
+        self.flush()?;
+        drop(writer);
+        for (name, source) in
+            self.all_sources()?.into_iter().filter(|(_, source)| source.is_lacking)
+        {
+            let flags = source.read_with.iter().filter(|flags| !flags.is_empty());
+            repairs.notes.extend(flags.map(|flags| message!("repair-ingested-with", name, flags)));
+            repairs.ingest_again.push(name);
+        }
+        let kept = Kept { games: self.game_store().games().len(), records: self.table_sizes()? };
+        Ok(Repaired { kept, ..repairs })
     }
 
     fn repair_games(
@@ -97,7 +120,7 @@ impl Store {
         Contents { catalog, doubt, .. }: &Contents,
         writer: &mut Writer<'_>,
         progress: &Progress,
-        repairs: &mut Repairs,
+        repairs: &mut Repaired,
     ) -> Result<()> {
         let (store, mut damaged) = (self.folder(), Vec::new());
         let stage = message!("stage-checking-indexes");
@@ -189,8 +212,8 @@ impl Store {
 }
 
 /// An index that passes its own checksum needs only the checksums of its blocks written again.
-fn is_sound_or_mended(store: &Path, record: &IndexRecord, repairs: &mut Repairs) -> Result<bool> {
-    let [path, checksums] = record.paths();
+fn is_sound_or_mended(store: &Path, record: &IndexRecord, repairs: &mut Repaired) -> Result<bool> {
+    let [path, checksums] = index_file::paths(&record.file);
     if IndexFile::listed(store, record.clone()).check().is_ok() {
         return Ok(true);
     }
@@ -204,7 +227,7 @@ fn is_sound_or_mended(store: &Path, record: &IndexRecord, repairs: &mut Repairs)
 }
 
 /// Writes a journal of all the records that either copy still has. sled is then rebuilt from it.
-fn repair_records(folder: &Path, repairs: &mut Repairs) -> Result<()> {
+fn repair_records(folder: &Path, repairs: &mut Repaired) -> Result<()> {
     let copies = RecordCopies::of(folder)?;
     let (in_journal, in_database) = (copies.journal_fault(), copies.database_fault());
     let mut is_whole = true;

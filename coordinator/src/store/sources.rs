@@ -72,11 +72,9 @@ pub struct Ingested {
     pub games: u64,
     /// How many of them the store did not have.
     pub added: u64,
-
     pub skipped: BTreeMap<Skip, u64>,
     /// The first game skipped for each reason.
     pub first_skipped: BTreeMap<Skip, SkippedGame>,
-
     pub openings: u64,
     /// What was amiss, though no game was lost by it.
     pub warnings: Vec<Message>,

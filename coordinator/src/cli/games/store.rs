@@ -10,10 +10,8 @@ use crate::{
     cli::{Global, session::Target},
     error::{Kind, Result},
     jobs::WorkerArgs,
-    operations::maintenance::{
-        Checked, Repaired, Snapshot, Stats, StoreCheck, StoreRepair, StoreStats,
-    },
-    store::{Store, backup},
+    operations::maintenance::{Checked, Snapshot, Stats, StoreCheck, StoreRepair, StoreStats},
+    store::{Repaired, Store, backup},
     table::table,
 };
 

@@ -17,15 +17,13 @@ use crate::{
     store::Store,
 };
 
-pub struct Service(pub Store);
-
 #[tonic::async_trait]
-impl Explorer for Service {
+impl Explorer for Store {
     async fn query(
         &self,
         request: Request<v1::QueryRequest>,
     ) -> Result<Response<v1::QueryReply>, Status> {
-        let store = self.0.clone();
+        let store = self.clone();
         Ok(Response::new(blocking(move || answer(&store, request.into_inner())).await?))
     }
 
@@ -33,7 +31,7 @@ impl Explorer for Service {
         &self,
         request: Request<v1::QueryBatchRequest>,
     ) -> Result<Response<v1::QueryBatchReply>, Status> {
-        let (store, queries) = (self.0.clone(), request.into_inner().queries);
+        let (store, queries) = (self.clone(), request.into_inner().queries);
         check_batch(queries.len())?;
         let each = move |(query, number): (_, u32)| {
             answer(&store, query).map_err(|Error { kind, message }| {

@@ -1,9 +1,8 @@
 //! `GET /lichess`, as the Lichess opening explorer answers it.
 
 use axum::{
-    Json, Router,
+    Json,
     extract::{self, State},
-    routing::get,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,16 +10,14 @@ use tabiya_shared::{games::Filter, line::Line};
 
 use super::parse_all;
 use crate::{
-    context::Context, daemon::blocking, error::Result, operations::query::Query, store::Store,
+    daemon::{Daemon, blocking},
+    error::Result,
+    operations::query::Query,
 };
-
-pub fn routes(context: Context) -> Router {
-    Router::new().route("/lichess", get(lichess)).with_state(context.store)
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Parameters {
+pub struct Parameters {
     variant: Option<String>,
     fen: Option<String>,
     play: String,
@@ -31,8 +28,8 @@ struct Parameters {
     moves: Option<usize>,
 }
 
-async fn lichess(
-    State(store): State<Store>,
+pub async fn lichess(
+    State(Daemon { store, .. }): State<Daemon>,
     extract::Query(parameters): extract::Query<Parameters>,
 ) -> Result<Json<Value>> {
     let Parameters { variant, fen, play, speeds, ratings, since, until, moves } = parameters;

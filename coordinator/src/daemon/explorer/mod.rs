@@ -1,6 +1,6 @@
 //! Queries over gRPC, and over HTTP as the Lichess explorer takes them.
 
-pub mod grpc;
+mod grpc;
 pub mod http;
 
 use tabiya_shared::message::Message;

@@ -1,18 +1,9 @@
 //! The open connections: when each is idle, and which to close when there are too many.
 
-use std::{
-    collections::HashMap,
-    io::{self, IoSlice},
-    pin::Pin,
-    sync::Arc,
-    task::{Context, Poll, ready},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
-    net::TcpStream,
     sync::{Notify, OwnedSemaphorePermit, Semaphore},
     time::{self, Instant},
 };
@@ -24,6 +15,7 @@ pub const PROGRESS: usize = 16 << 10;
 /// However many descriptors there are, each connection takes memory too.
 const MAX_CONNECTIONS: usize = 10_000;
 
+/// What all of a daemon's listeners share, since they share its descriptors and memory.
 #[derive(Clone)]
 pub struct Connections {
     room: Arc<Semaphore>,
@@ -31,13 +23,7 @@ pub struct Connections {
     sessions: Arc<Semaphore>,
     /// One large request is answered at a time.
     turn: Arc<Semaphore>,
-    open: Arc<Mutex<Open>>,
-}
-
-#[derive(Default)]
-struct Open {
-    by_number: HashMap<u64, State>,
-    count: u64,
+    open: Arc<Mutex<HashMap<u64, State>>>,
 }
 
 struct State {
@@ -65,12 +51,16 @@ struct Place {
 pub struct Busy {
     connection: Connection,
     at_work: bool,
-    _session: Option<OwnedSemaphorePermit>,
+    /// Its place among the sessions, or its turn.
+    pub permit: Option<OwnedSemaphorePermit>,
 }
 
 impl Connections {
-    pub fn new(descriptors: usize) -> Connections {
-        let room = descriptors.min(MAX_CONNECTIONS);
+    /// Leaves descriptors for the store and for the engines of so many `workers`.
+    pub fn new(workers: usize) -> Connections {
+        let files = tabiya_worker::resources::claim_open_files();
+        let kept = (files / 4 + 4 * workers).min(files * 3 / 4);
+        let room = (files - kept).min(MAX_CONNECTIONS);
         let [room, sessions, turn] =
             [room, room - room / 16, 1].map(|n| Arc::new(Semaphore::new(n)));
         Connections { room, sessions, turn, open: Arc::default() }
@@ -89,19 +79,18 @@ impl Connections {
                 break room.ok()?;
             }
         };
-        let (mut open, eviction) = (self.open.lock(), Arc::new(Notify::new()));
-        open.count += 1;
-        let (number, active) = (open.count, Instant::now());
+        let (number, active, eviction) =
+            (fastrand::u64(..), Instant::now(), Arc::new(Notify::new()));
         let state = State { requests: 0, at_work: 0, active, eviction: Some(eviction.clone()) };
-        open.by_number.insert(number, state);
+        self.open.lock().insert(number, state);
         Some(Connection(Arc::new(Place { all: self.clone(), number, eviction, _room: room })))
     }
 
     /// Closes the connection that has kept the daemon waiting longest, if any does.
     pub fn evict(&self) -> Option<()> {
         let mut open = self.open.lock();
-        let all = open.by_number.values_mut();
-        let waiting = all.filter(|state| state.at_work == 0 && state.eviction.is_some());
+        let waiting =
+            open.values_mut().filter(|state| state.at_work == 0 && state.eviction.is_some());
         waiting.min_by_key(|state| state.active)?.eviction.take().map(|to| to.notify_one())
     }
 }
@@ -109,7 +98,7 @@ impl Connections {
 impl Connection {
     fn state<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut open = self.0.all.open.lock();
-        change(open.by_number.get_mut(&self.0.number).expect("it is listed until it is dropped"))
+        change(open.get_mut(&self.0.number).expect("it is listed until it is dropped"))
     }
 
     pub fn touch(&self) {
@@ -118,14 +107,14 @@ impl Connection {
 
     pub fn request(&self) -> Busy {
         self.state(|state| state.requests += 1);
-        Busy { connection: self.clone(), at_work: false, _session: None }
+        Busy { connection: self.clone(), at_work: false, permit: None }
     }
 
     /// A request that may last for ever, if there is room for one more.
     pub fn session(&self) -> Option<Busy> {
         let session = self.0.all.sessions.clone().try_acquire_owned().ok()?;
         let mut busy = self.request();
-        busy._session = Some(session);
+        busy.permit = Some(session);
         Some(busy)
     }
 
@@ -171,62 +160,6 @@ impl Drop for Busy {
 
 impl Drop for Place {
     fn drop(&mut self) {
-        self.all.open.lock().by_number.remove(&self.number);
-    }
-}
-
-/// A socket that notes progress in sending, so that a long answer on a slow link is not idleness.
-pub struct Socket {
-    stream: TcpStream,
-    connection: Connection,
-    /// Bytes sent since progress was last noted.
-    sent: usize,
-}
-
-impl Socket {
-    pub fn new(stream: TcpStream, connection: Connection) -> Socket {
-        Socket { stream, connection, sent: 0 }
-    }
-}
-
-impl AsyncRead for Socket {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context,
-        buffer: &mut ReadBuf,
-    ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_read(cx, buffer)
-    }
-}
-
-impl AsyncWrite for Socket {
-    fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.poll_write_vectored(cx, &[IoSlice::new(bytes)])
-    }
-
-    fn poll_write_vectored(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context,
-        slices: &[IoSlice],
-    ) -> Poll<io::Result<usize>> {
-        let written = ready!(Pin::new(&mut self.stream).poll_write_vectored(cx, slices))?;
-        self.sent += written;
-        if self.sent >= PROGRESS {
-            self.sent = 0;
-            self.connection.touch();
-        }
-        Poll::Ready(Ok(written))
-    }
-
-    fn is_write_vectored(&self) -> bool {
-        true
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_flush(cx)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_shutdown(cx)
+        self.all.open.lock().remove(&self.number);
     }
 }

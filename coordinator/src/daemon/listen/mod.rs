@@ -3,13 +3,7 @@
 mod connections;
 mod requests;
 
-use std::{
-    convert::Infallible,
-    net::{SocketAddr, TcpListener},
-    pin::pin,
-    sync::Arc,
-    time::Duration,
-};
+use std::{convert::Infallible, io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
 use axum::Router;
 use hyper_util::{
@@ -25,13 +19,14 @@ use tabiya_shared::message::Message;
 use tabiya_worker::link::{KEEPALIVE, STREAM_WINDOW};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    net::TcpStream,
+    net::{TcpListener, TcpStream},
     time,
 };
 use tokio_rustls::TlsAcceptor;
+use tokio_util::io::InspectWriter;
 
-use self::connections::{Connection, Connections, IDLE, Socket};
-use super::no_runtime;
+pub use self::connections::Connections;
+use self::connections::{Connection, IDLE, PROGRESS};
 use crate::error::Result;
 
 /// How long to stop accepting after a failure, which would otherwise repeat at once.
@@ -56,92 +51,72 @@ pub fn tls(cert: &[u8], key: &[u8]) -> Result<TlsAcceptor> {
 /// A socket and its URL, with the port that it really got. `setting` is the one that gave `address`.
 pub fn bind(address: SocketAddr, setting: Message, secure: bool) -> Result<(TcpListener, String)> {
     let bind = || {
-        let listener = TcpListener::bind(address)?;
+        let listener = std::net::TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
         let url = format!("http{}://{}", if secure { "s" } else { "" }, listener.local_addr()?);
-        Ok((listener, url))
+        Ok((TcpListener::from_std(listener)?, url))
     };
-    bind()
-        .map_err(|cause: std::io::Error| error!(Conflict, "cannot-listen", address, cause, setting))
+    bind().map_err(|cause: io::Error| error!(Conflict, "cannot-listen", address, cause, setting))
 }
-
-/// What all of a daemon's listeners share, since they share its descriptors and memory.
-#[derive(Clone)]
-pub struct Listeners(Connections);
 
 /// What one listener serves.
 #[derive(Clone)]
-struct Site {
+pub struct Site {
     routes: Router,
     tls: Option<TlsAcceptor>,
     protocol: Builder<TokioExecutor>,
 }
 
-impl Listeners {
-    /// Leaves descriptors for the store and for the engines of so many `workers`.
-    pub fn new(workers: usize) -> Listeners {
-        let files = tabiya_worker::resources::claim_open_files();
-        let kept = (files / 4 + 4 * workers).min(files * 3 / 4);
-        Listeners(Connections::new(files - kept))
+impl Site {
+    pub fn http(routes: Router, tls: Option<TlsAcceptor>) -> Site {
+        let mut protocol = Builder::new(TokioExecutor::new());
+        protocol
+            .http2()
+            .timer(TokioTimer::new())
+            .keep_alive_interval(KEEPALIVE)
+            .keep_alive_timeout(KEEPALIVE);
+        Site { routes, tls, protocol }
     }
 
-    pub async fn grpc(
-        self,
-        listener: TcpListener,
-        routes: Router,
-        tls: Option<TlsAcceptor>,
-    ) -> Result<()> {
-        let mut protocol = protocol().http2_only();
-        protocol
+    pub fn grpc(routes: Router, tls: Option<TlsAcceptor>) -> Site {
+        let mut site = Site::http(routes, tls);
+        site.protocol
             .http2()
             .max_concurrent_streams(None)
             .initial_stream_window_size(STREAM_WINDOW)
             .initial_connection_window_size(8 * STREAM_WINDOW);
-        self.accept(listener, Site { routes, tls, protocol }).await
+        Site { protocol: site.protocol.http2_only(), ..site }
     }
 
-    pub async fn http(
-        self,
-        listener: TcpListener,
-        routes: Router,
-        tls: Option<TlsAcceptor>,
-    ) -> Result<()> {
-        self.accept(listener, Site { routes, tls, protocol: protocol() }).await
-    }
-
-    async fn accept(self, listener: TcpListener, site: Site) -> Result<()> {
-        let listener = tokio::net::TcpListener::from_std(listener).map_err(no_runtime)?;
+    /// Answers for as long as the runtime lasts.
+    pub async fn accept(self, listener: TcpListener, connections: Connections) {
         loop {
             match listener.accept().await {
                 Ok((stream, peer)) => {
-                    if let Some(connection) = self.0.admit().await {
-                        tokio::spawn(site.clone().serve(stream, peer, connection));
+                    if let Some(connection) = connections.admit().await {
+                        tokio::spawn(self.clone().serve(stream, peer, connection));
                     }
                 }
                 Err(error) => {
                     tracing::debug!(%error, "cannot accept a connection");
-                    self.0.evict();
+                    connections.evict();
                     time::sleep(PAUSE).await;
                 }
             }
         }
     }
-}
 
-fn protocol() -> Builder<TokioExecutor> {
-    let mut protocol = Builder::new(TokioExecutor::new());
-    protocol
-        .http2()
-        .timer(TokioTimer::new())
-        .keep_alive_interval(KEEPALIVE)
-        .keep_alive_timeout(KEEPALIVE);
-    protocol
-}
-
-impl Site {
     async fn serve(self, stream: TcpStream, peer: SocketAddr, connection: Connection) {
         stream.set_nodelay(true).ok();
-        let socket = Socket::new(stream, connection.clone());
+        // Progress in sending is noted, so that a long answer on a slow link is not idleness.
+        let (sender, mut sent) = (connection.clone(), 0);
+        let socket = InspectWriter::new(stream, move |bytes: &[u8]| {
+            sent += bytes.len();
+            if sent >= PROGRESS {
+                sent = 0;
+                sender.touch();
+            }
+        });
         let serve = async {
             let Some(tls) = &self.tls else { return self.answer(socket, peer, &connection).await };
             if let Ok(Ok(secure)) = time::timeout(IDLE, tls.accept(socket)).await {

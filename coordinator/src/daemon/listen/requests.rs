@@ -15,7 +15,7 @@ use futures_util::{StreamExt, stream};
 use http_body_util::BodyExt;
 use hyper::{Request, body::Incoming};
 use parking_lot::Mutex;
-use tokio::{sync::OwnedSemaphorePermit, time};
+use tokio::time;
 use tonic::{Status, codegen::Service};
 
 use super::connections::{Busy, Connection, IDLE, PROGRESS};
@@ -50,12 +50,6 @@ impl Class {
     }
 }
 
-/// What a request holds until it is answered.
-struct Held {
-    busy: Busy,
-    turn: Option<OwnedSemaphorePermit>,
-}
-
 pub async fn answer(
     request: Request<Incoming>,
     mut routes: Router,
@@ -72,8 +66,7 @@ pub async fn answer(
     if class == Class::Session || class != Class::Watch && request.body().is_end_stream() {
         busy.at_work();
     }
-    let (held, mut request) =
-        (Arc::new(Mutex::new(Held { busy, turn: None })), request.map(Body::new));
+    let (held, mut request) = (Arc::new(Mutex::new(busy)), request.map(Body::new));
     let is_stream = matches!(class, Class::Session | Class::Watch);
     if !is_stream && !request.body().is_end_stream() {
         let takes_turns = class == Class::Ordinary;
@@ -99,7 +92,7 @@ pub async fn answer(
 /// A request's body.
 struct Paced {
     chunks: BodyDataStream,
-    held: Arc<Mutex<Held>>,
+    held: Arc<Mutex<Busy>>,
     connection: Connection,
     takes_turns: bool,
     received: usize,
@@ -114,7 +107,7 @@ impl Paced {
             io::Error::new(io::ErrorKind::TimedOut, "the request arrives too slowly")
         })?;
         let Some(chunk) = chunk.transpose().map_err(io::Error::other)? else {
-            self.held.lock().busy.at_work();
+            self.held.lock().at_work();
             return Ok(None);
         };
         self.time_left = self.time_left.saturating_sub(began.elapsed());
@@ -125,7 +118,7 @@ impl Paced {
         self.received += chunk.len();
         if self.received > LARGE && std::mem::take(&mut self.takes_turns) {
             let turn = self.connection.turn().await;
-            self.held.lock().turn = turn;
+            self.held.lock().permit = turn;
         }
         Ok(Some((chunk, self)))
     }

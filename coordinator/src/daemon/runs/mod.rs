@@ -7,7 +7,6 @@ mod record;
 pub mod uploads;
 
 use std::{
-    cell::RefCell,
     collections::BTreeMap,
     panic::{self, AssertUnwindSafe},
     sync::Arc,
@@ -25,12 +24,9 @@ use crate::{
     context::Context,
     error::{Error, Result},
     jobs::Hub,
-    operations::{
-        self, Operation,
-        source::{Location, Source},
-    },
+    operations::source::{Location, Source},
     progress::Progress,
-    store::{NamedFiles, Store, Table},
+    store::{Inputs, Store, Table},
 };
 
 /// A run fails once the daemon has died in this many of its starts in a row, with no search of it
@@ -38,7 +34,6 @@ use crate::{
 const MAX_DEATHS: u32 = 5;
 /// After this many it runs alone, so that the others are not blamed.
 const ALONE_AFTER: u32 = 3;
-const TICK: Duration = Duration::from_millis(250);
 
 /// How many runs work at once; later ones wait their turn.
 pub const MAX_RUNNING: usize = 8;
@@ -114,19 +109,12 @@ impl Runs {
         }
         runs.start_queued(&mut live);
         drop(live);
-        runs.watch();
         Ok(runs)
     }
 
-    /// Starts an operation that this process trusts: its sources are not checked.
-    /// It must be in the [registry](super::registry).
-    pub fn submit<O: Operation>(&self, operation: &O) -> Result<Run> {
-        operation.check()?;
-        self.submit_json(O::NAME, &operations::to_json(operation)?, Vec::new())
-    }
-
-    pub fn submit_json(&self, name: &str, input: &str, uploads: Vec<String>) -> Result<Run> {
-        let named = NamedFiles::of(named_files(name, input)?);
+    /// Starts an operation of the [registry](super::registry). Its sources are not checked here.
+    pub fn submit(&self, name: &str, input: &str, uploads: Vec<String>) -> Result<Run> {
+        let named = Inputs::naming(named_files(name, input)?);
         let subject = Subject::of(input);
         let mut live = self.0.live.lock();
         if live.runs.len() >= MAX_UNFINISHED {
@@ -378,29 +366,20 @@ impl Runs {
         Ok(())
     }
 
-    /// Takes up what failed writes have held back, for as long as the runs are there.
-    fn watch(&self) {
-        let shared = Arc::downgrade(&self.0);
-        thread::spawn(move || {
-            while let Some(runs) = shared.upgrade().map(Runs) {
-                let mut live = runs.0.live.lock();
-                if live.stopping {
-                    return;
-                }
-                live.unrecorded.retain(|_, run| runs.record_end(run).is_err());
-                for (&id, (_, progress)) in &live.runs {
-                    let has_advanced =
-                        progress.as_ref().is_some_and(|progress| progress.spent() > 0);
-                    if has_advanced && runs.open_starts(id).is_ok_and(|starts| starts > 1) {
-                        runs.0.open_starts.put(id.to_be_bytes(), &1).ok();
-                    }
-                }
-                runs.start_queued(&mut live);
-                drop(live);
-                drop(runs);
-                thread::sleep(TICK);
+    /// Takes up what failed writes have held back.
+    pub fn catch_up(&self) {
+        let mut live = self.0.live.lock();
+        if live.stopping {
+            return;
+        }
+        live.unrecorded.retain(|_, run| self.record_end(run).is_err());
+        for (&id, (_, progress)) in &live.runs {
+            let has_advanced = progress.as_ref().is_some_and(|progress| progress.spent() > 0);
+            if has_advanced && self.open_starts(id).is_ok_and(|starts| starts > 1) {
+                self.0.open_starts.put(id.to_be_bytes(), &1).ok();
             }
-        });
+        }
+        self.start_queued(&mut live);
     }
 }
 
@@ -411,14 +390,14 @@ fn file(id: u64, part: &str) -> String {
 
 /// The files among the sources of the operation `name`.
 fn named_files(name: &str, input: &str) -> Result<Vec<std::path::PathBuf>> {
-    let paths = RefCell::new(Vec::new());
-    (registry::find(name)?.prepare)(input.as_bytes(), &|sources: &mut [Source]| {
+    let mut paths = Vec::new();
+    (registry::find(name)?.prepare)(input.as_bytes(), &mut |sources: &mut [Source]| {
         for Source { location, .. } in sources {
             if let Location::File(path) = location {
-                paths.borrow_mut().push(path.clone());
+                paths.push(path.clone());
             }
         }
         Ok(())
     })?;
-    Ok(paths.into_inner())
+    Ok(paths)
 }

@@ -28,7 +28,7 @@ pub fn routes(daemon: &Daemon) -> Router {
         .route("/api/runs/{id}/zip", get(of_run))
         .route("/api/runs/{id}/files/{name}", get(file_of_run));
     daemon
-        .guard(Access::Read, runs.with_state(daemon.clone()))
+        .guard(Access::Read, runs)
         .merge(daemon.route::<ExportFirmware>("/api/books/{id}/zip", get(of_book)))
         .merge(daemon.route::<FetchRelease>("/api/releases/{recipe}/{number}/zip", get(of_release)))
 }

@@ -49,8 +49,7 @@ pub fn routes(daemon: &Daemon) -> Router {
         .route("/api/pgn", post(read_pgn).layer(DefaultBodyLimit::max(pgn::MAX_BYTES)))
         .layer(Extension(Arc::new(Semaphore::new(ALMANACS_AT_ONCE))));
     let admin = Router::new().route("/api/analyse", post(analyse));
-    (daemon.guard(Access::Read, read.with_state(daemon.clone())))
-        .merge(daemon.guard(Access::Admin, admin.with_state(daemon.clone())))
+    daemon.guard(Access::Read, read).merge(daemon.guard(Access::Admin, admin))
 }
 
 #[derive(Serialize)]

@@ -24,7 +24,6 @@ pub struct Listed {
     pub name: String,
     /// The games that it holds, alone or with others.
     pub games: u64,
-
     pub openings: u64,
 }
 

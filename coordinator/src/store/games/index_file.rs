@@ -48,13 +48,7 @@ pub struct IndexRecord {
     pub members: Vec<String>,
 }
 
-impl IndexRecord {
-    /// The index and its checksums, within the store's folder.
-    pub fn paths(&self) -> [PathBuf; 2] {
-        paths(&self.file)
-    }
-}
-
+/// An index and its checksums, within the store's folder.
 pub fn paths(file: &str) -> [PathBuf; 2] {
     let name = Path::new(file).file_name().unwrap_or_default();
     [INDEXES, CHECKSUMS].map(|folder| Path::new(folder).join(name))
@@ -80,7 +74,7 @@ pub struct Mapped {
 
 impl IndexFile {
     pub fn listed(store: &Path, record: IndexRecord) -> IndexFile {
-        let [path, checksums] = record.paths().map(|path| store.join(path));
+        let [path, checksums] = paths(&record.file).map(|path| store.join(path));
         IndexFile { record, path, checksums, mapped: None.into(), is_listed: true.into() }
     }
 
