@@ -131,10 +131,32 @@ pub fn lock_folder(folder: &Path) -> io::Result<Option<File>> {
 
 /// Gives a file a second name, or copies it where the file system has no links.
 pub fn link(from: &Path, to: &Path) -> io::Result<()> {
-    fs::hard_link(from, to).or_else(|_| {
-        let mut copy = File::create_new(to)?;
-        io::copy(&mut File::open(from)?, &mut copy).and_then(|_| copy.sync_all())
-    })
+    fs::hard_link(from, to).or_else(|_| copy(from, to))
+}
+
+/// Copies a file to a new one, whose bytes reach the disk.
+pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let mut copy = File::create_new(to)?;
+    io::copy(&mut File::open(from)?, &mut copy).and_then(|_| copy.sync_all())
+}
+
+/// Has `put` give each file at or under `part` of the folder `from` the same place in `to`.
+pub fn copy_tree(
+    from: &Path,
+    part: &str,
+    to: &Path,
+    mut put: impl FnMut(&Path, &Path) -> io::Result<()>,
+) -> io::Result<()> {
+    for entry in walkdir::WalkDir::new(from.join(part)).follow_links(true).contents_first(true) {
+        let entry = entry?;
+        let target = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(&target).and_then(|()| sync_folder(&target))?;
+        } else {
+            fs::create_dir_all(folder_of(&target)).and_then(|()| put(entry.path(), &target))?;
+        }
+    }
+    Ok(())
 }
 
 pub fn folder_of(path: &Path) -> &Path {

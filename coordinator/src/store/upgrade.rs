@@ -4,11 +4,7 @@
 //! earlier release can still use the store. Last come the records, each of which may be upgraded
 //! any number of times, and the marker goes. So a kill at any moment loses nothing.
 
-use std::{
-    fs::{self, File},
-    io,
-    path::Path,
-};
+use std::{fs, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value};
@@ -82,32 +78,12 @@ fn set_copy_aside(folder: &Path, version: u32) -> Result<()> {
 
 /// Copies the store in `folder` to the empty folder `to`. Files that never change are linked.
 pub fn copy(folder: &Path, to: &Path) -> Result<()> {
-    let copy_part = |part: &str, is_linked: bool| -> io::Result<()> {
-        for entry in
-            walkdir::WalkDir::new(folder.join(part)).follow_links(true).contents_first(true)
-        {
-            let entry = entry?;
-            let target = to.join(entry.path().strip_prefix(folder).map_err(io::Error::other)?);
-            if entry.file_type().is_dir() {
-                fs::create_dir_all(&target).and_then(|()| files::sync_folder(&target))?;
-                continue;
-            }
-            fs::create_dir_all(files::folder_of(&target))?;
-            if is_linked {
-                files::link(entry.path(), &target)?;
-            } else {
-                let mut file = File::create_new(target)?;
-                io::copy(&mut File::open(entry.path())?, &mut file)
-                    .and_then(|_| file.sync_all())?;
-            }
-        }
-        Ok(())
-    };
     let changing = [VERSION, JOURNAL, DATABASE];
+    let put = |part| if changing.contains(&part) { files::copy } else { files::link };
     let parts = changing.into_iter().chain(OF_FILES).chain([UPLOADS]);
     parts
         .filter(|part| folder.join(part).exists())
-        .try_for_each(|part| copy_part(part, !changing.contains(&part)))
+        .try_for_each(|part| files::copy_tree(folder, part, to, put(part)))
         .and_then(|()| files::sync_folder(to))
         .map_err(|cause| Error::writing(to, cause))
 }

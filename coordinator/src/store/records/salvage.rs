@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     error::{Error, Kind, Result},
+    files,
     store::folder::{DATABASE, JOURNAL, damaged},
 };
 
@@ -122,7 +123,14 @@ fn read_copy(
 ) -> Result<bool> {
     let uncopied = |cause| Error::writing(scratch, cause);
     let copy = tempfile::tempdir_in(scratch).map_err(uncopied)?;
-    let bytes = copy_files(folder, copy.path(), is_wanted).map_err(uncopied)?;
+    let mut bytes = 0;
+    let put = |from: &Path, to: &Path| {
+        if is_wanted(&from.file_name().unwrap_or_default().to_string_lossy()) {
+            bytes += io::copy(&mut fs::File::open(from)?, &mut fs::File::create(to)?)?;
+        }
+        Ok(())
+    };
+    files::copy_tree(folder, "", copy.path(), put).map_err(uncopied)?;
     let (sender, records) = mpsc::sync_channel(16);
     let path = copy.path().to_owned();
     let reader = thread::Builder::new().spawn(move || {
@@ -146,18 +154,4 @@ fn read_copy(
         Ok(Err(error)) if error.kind == Kind::Io => Err(error),
         outcome => Ok(matches!(outcome, Ok(Ok(())))),
     }
-}
-
-fn copy_files(from: &Path, to: &Path, is_wanted: &dyn Fn(&str) -> bool) -> io::Result<u64> {
-    let mut bytes = 0;
-    for entry in walkdir::WalkDir::new(from).min_depth(1) {
-        let entry = entry?;
-        let target = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
-        if entry.file_type().is_dir() {
-            fs::create_dir(target)?;
-        } else if is_wanted(&entry.file_name().to_string_lossy()) {
-            bytes += io::copy(&mut fs::File::open(entry.path())?, &mut fs::File::create(target)?)?;
-        }
-    }
-    Ok(bytes)
 }
