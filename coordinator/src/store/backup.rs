@@ -160,9 +160,9 @@ fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
     let records = folder.join(TEMPORARY).join(RECORDS);
     let version = unpack(backup, folder, &records).map_err(failed)?;
     match version {
-        1 => upgrade::migrate(folder, |visit| {
-            read_records(&records, visit).map_err(failed)?.map(|()| None)
-        })?,
+        1 => {
+            upgrade::migrate(folder, |visit| read_records(&records, visit, failed).map(|()| None))?
+        }
         2..=FORMAT_VERSION if folder.join(JOURNAL).exists() => {}
         0 | 2..=FORMAT_VERSION => {
             return Err(refused(message!("backup-no-records")));
@@ -223,17 +223,14 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
     Err(io::Error::other(message!("backup-cut-short")))
 }
 
-/// The outer error is the file's, and the inner one is the visitor's.
-fn read_records(path: &Path, visit: Visit<'_>) -> io::Result<Result<()>> {
-    for line in BufReader::new(File::open(path)?).lines() {
+fn read_records(path: &Path, visit: Visit<'_>, failed: impl Fn(io::Error) -> Error) -> Result<()> {
+    let parse = |line: io::Result<String>| {
         let (table, key, value): (String, String, String) = serde_json::from_str(&line?)?;
-        let key = BASE64_STANDARD.decode(key).map_err(io::Error::other)?;
         serde_json::from_str::<serde::de::IgnoredAny>(&value)?;
-        if let Err(error) =
-            visit(Change { table: &table, key: &key, value: Some(value.as_bytes()) })
-        {
-            return Ok(Err(error));
-        }
-    }
-    Ok(Ok(()))
+        Ok((table, BASE64_STANDARD.decode(key).map_err(io::Error::other)?, value))
+    };
+    BufReader::new(File::open(path).map_err(&failed)?).lines().try_for_each(|line| {
+        let (table, key, value) = parse(line).map_err(&failed)?;
+        visit(Change { table: &table, key: &key, value: Some(value.as_bytes()) })
+    })
 }

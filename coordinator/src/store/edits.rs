@@ -15,7 +15,6 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use super::Table;
 use crate::{
     error::{Error, Result},
     files,
@@ -138,17 +137,6 @@ impl Owner {
 }
 
 impl Edits {
-    /// Every open book's edits, each with its owner.
-    pub(super) fn read(edits: &Table<BookEdits>, owners: &Table<Owner>) -> Result<Vec<BookEdits>> {
-        let owned = |row: Result<(Vec<u8>, BookEdits)>| {
-            let (key, edits) = row?;
-            let id = String::from_utf8_lossy(&key).into_owned();
-            let owner = Owner { id, ..owners.get(&key)?.unwrap_or_default() };
-            Ok(BookEdits { owner, ..edits })
-        };
-        edits.scan([]).map(owned).collect()
-    }
-
     pub(super) fn chosen(mut all: Vec<BookEdits>, choice: &EditChoice) -> Result<Edits> {
         for name in &choice.books {
             let count = all.iter().filter(|one| one.owner.is_called(name)).count();

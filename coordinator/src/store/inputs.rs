@@ -68,10 +68,17 @@ impl Store {
         Edits::chosen(self.all_edits()?, choice)
     }
 
+    /// Every open book's edits, each with its owner.
     fn all_edits(&self) -> Result<Vec<BookEdits>> {
+        let owned = |row: Result<(Vec<u8>, BookEdits)>| {
+            let (key, mut edits) = row?;
+            edits.owner = self.table("editor-origins")?.get(&key)?.unwrap_or_default();
+            edits.owner.id = String::from_utf8_lossy(&key).into_owned();
+            Ok(edits)
+        };
         match &self.1 {
             Some(fixed) => Ok(fixed.edits.clone()),
-            None => Edits::read(&self.book_edits()?, &self.table("editor-origins")?),
+            None => self.book_edits()?.scan([]).map(owned).collect(),
         }
     }
 

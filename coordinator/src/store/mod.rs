@@ -100,16 +100,8 @@ impl Store {
     fn with_access(folder: &Path, access: Access) -> Result<Store> {
         let records = Arc::new(Records::new(folder, access));
         let game_store = GameStore::open(&records)?;
-        Ok(Store(
-            Arc::new(Open {
-                game_store,
-                records,
-                saving: RwLock::default(),
-                repairs: Mutex::default(),
-                copy: Mutex::default(),
-            }),
-            None,
-        ))
+        let (saving, repairs, copy) = Default::default();
+        Ok(Store(Arc::new(Open { game_store, records, saving, repairs, copy }), None))
     }
 
     pub fn game_store(&self) -> &GameStore {

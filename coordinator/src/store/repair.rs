@@ -84,7 +84,7 @@ impl Store {
         let mut repairs = std::mem::take(&mut *self.0.repairs.lock());
         if let Some(fault) = self.0.records.journal_fault()? {
             repairs.set_aside.extend(self.0.records.replace_journal()?);
-            repairs.notes.push(rewritten(fault));
+            repairs.notes.push(message!("repair-records-rewritten", fault));
         }
         let saving = self.0.saving.write();
         let contents = self.contents()?;
@@ -256,10 +256,6 @@ fn repair_records(folder: &Path, repairs: &mut Repaired) -> Result<()> {
         repairs.set_aside.extend(folder::move_aside(folder, DATABASE)?);
     }
     let faults = in_journal.into_iter().chain(in_database).filter(|_| is_whole);
-    repairs.notes.extend(faults.map(rewritten));
+    repairs.notes.extend(faults.map(|fault| message!("repair-records-rewritten", fault)));
     Ok(())
-}
-
-fn rewritten(fault: Message) -> Message {
-    message!("repair-records-rewritten", fault)
 }

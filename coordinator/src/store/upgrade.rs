@@ -190,7 +190,7 @@ pub fn migrate(
     folder: &Path,
     read: impl FnOnce(Visit<'_>) -> Result<Option<Message>>,
 ) -> Result<()> {
-    let journal = Journal::write(&folder.join(JOURNAL), 1, |write| {
+    Journal::write(&folder.join(JOURNAL), 1, |write| {
         let mut contents = Contents::default();
         let mut doubt = read(&mut |change| contents.take(change).and_then(|()| write(change)))?;
         let mut put = |table: &str, key: &str, value: Vec<u8>| {
@@ -226,7 +226,9 @@ pub fn migrate(
             put(catalog::TABLE, CATALOG, encode(&catalog)?)?;
         }
         if let Some(doubt) = doubt {
-            keep_database(folder)?;
+            // sled's files are about to be rebuilt from what could be read of them.
+            let link_all = |from: &Path, to: &Path| files::copy_tree(from, "", to, files::link);
+            folder::put_aside(folder, &folder.join(DATABASE), DATABASE.as_ref(), link_all)?;
             put(catalog::TABLE, DOUBT, encode(&doubt.to_string())?)?;
         }
 
@@ -238,18 +240,5 @@ pub fn migrate(
             }
         }
         Ok(())
-    });
-    journal.map(drop)
-}
-
-/// sled's files are about to be rebuilt from what could be read of them.
-fn keep_database(folder: &Path) -> Result<()> {
-    for entry in walkdir::WalkDir::new(folder.join(DATABASE)).into_iter().flatten() {
-        if let Ok(name) = entry.path().strip_prefix(folder)
-            && entry.file_type().is_file()
-        {
-            folder::copy_aside(folder, name)?;
-        }
-    }
-    files::sync_folder(folder).map_err(|cause| Error::writing(folder, cause))
+    })
 }

@@ -42,7 +42,6 @@ pub struct Imported {
 pub struct Import {
     store: Store,
     sorter: Sorter,
-    batch_bytes: usize,
     count: u64,
 }
 
@@ -80,13 +79,8 @@ impl Imported {
 
 impl Import {
     pub fn begin(store: &Store) -> Result<Import> {
-        Import::in_batches(store, BATCH_BYTES)
-    }
-
-    fn in_batches(store: &Store, batch_bytes: usize) -> Result<Import> {
         let file = tempfile::tempfile_in(store.folder()).map_err(unsortable(store))?;
-        let sorter = Sorter::new(file, batch_bytes);
-        Ok(Import { store: store.clone(), sorter, batch_bytes, count: 0 })
+        Ok(Import { store: store.clone(), sorter: Sorter::new(file, BATCH_BYTES), count: 0 })
     }
 
     pub fn add(&mut self, PositionId(key): PositionId, value: Vec<u8>) -> Result<()> {
@@ -99,10 +93,10 @@ impl Import {
         let (_merging, store) = (MERGING.lock(), &self.store);
         let stage = message!("stage-storing-analyses");
         progress.stage(stage, "positions", Some(self.count));
-        let parts = Imported::of(store)?.parts;
+        let (parts, batch_bytes) = (Imported::of(store)?.parts, self.sorter.batch_bytes);
         delete_all_but(store, &parts);
         let sorted = self.sorter.finish().map_err(unsortable(store))?;
-        let mut merger = Merger { store, sorted, combine, progress, batch_bytes: self.batch_bytes };
+        let mut merger = Merger { store, sorted, combine, progress, batch_bytes };
         while let Some(key) = merger.sorted.next_key() {
             // A file takes the keys up to the next file's first.
             let next = parts.partition_point(|part| part.first <= key).max(1);
@@ -194,7 +188,8 @@ mod tests {
     use super::*;
 
     fn import(store: &Store, rows: &[Row]) {
-        let mut import = Import::in_batches(store, 20_000).unwrap();
+        let mut import = Import::begin(store).unwrap();
+        import.sorter.batch_bytes = 20_000;
         rows.iter().for_each(|(key, value)| import.add(PositionId(*key), value.clone()).unwrap());
         import.finish(|older, newer| Ok([older, newer].concat()), &Progress::silent()).unwrap();
     }

@@ -23,7 +23,7 @@ pub struct Sorter {
     batches: Vec<Range<u64>>,
     rows: Vec<Row>,
     bytes: usize,
-    batch_bytes: usize,
+    pub batch_bytes: usize,
 }
 
 /// The rows in the order of their keys, and those of one key in the order in which they came.

@@ -27,7 +27,7 @@ const MAGIC: &[u8; 8] = b"TBYJ\x04\0\0\0";
 /// Those of journals that have not been written to since formats 2 and 3, and are otherwise alike.
 const EARLIER_MAGICS: [&[u8; 8]; 2] = [b"TBYJ\x02\0\0\0", b"TBYJ\x03\0\0\0"];
 /// The magic, the generation, the synced length, the garbage, and a checksum of those.
-const HEADER: u64 = 40;
+pub const HEADER: u64 = 40;
 /// An entry's length, a checksum of that and of its offset, and a checksum of its changes.
 const ENTRY_HEADER: usize = 16;
 /// In place of a value's length.
@@ -81,7 +81,7 @@ impl Journal {
         path: &Path,
         generation: u64,
         fill: impl FnOnce(Visit<'_>) -> Result<()>,
-    ) -> Result<Position> {
+    ) -> Result<()> {
         let failure = |cause| Error::writing(path, cause);
         let mut file = files::beside(path).map_err(failure)?;
         let mut out = BufWriter::with_capacity(1 << 18, file.as_file_mut());
@@ -97,8 +97,7 @@ impl Journal {
             .and_then(|()| out.write_all(&header(MAGIC, end, 0)))
             .and_then(|()| out.flush());
         drop(out);
-        whole.and_then(|()| files::replace(file, path)).map_err(failure)?;
-        Ok(end)
+        whole.and_then(|()| files::replace(file, path)).map_err(failure)
     }
 
     /// Adds changes that will be read back all or none. After a failure, [`cut`](Journal::cut)
@@ -146,10 +145,6 @@ impl Reading {
         let Range { start, end } = self.damage.first()?;
         let how = message!("journal-bytes-damaged", start, end);
         Some(folder::damaged(path, how))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.damage.is_empty() && self.end.length == HEADER
     }
 }
 

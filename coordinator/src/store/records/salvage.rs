@@ -47,7 +47,7 @@ impl RecordCopies {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.journal.is_empty() && self.journal_fault().is_none()
+        self.journal.end.length == journal::HEADER && self.journal_fault().is_none()
     }
 
     /// A generation that is later than both copies'.
@@ -93,7 +93,7 @@ impl RecordCopies {
 /// Visits the records in sled's `folder`, and says what is wrong if it cannot read them all. sled
 /// writes to whatever it opens, so it is given a copy in `scratch`.
 pub fn read_database(folder: &Path, scratch: &Path, visit: Visit<'_>) -> Result<Option<Message>> {
-    if !folder.exists() {
+    if !folder.is_dir() {
         return Ok(None);
     }
     let is_made = fs::create_dir(scratch).is_ok();
