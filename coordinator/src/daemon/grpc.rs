@@ -8,9 +8,7 @@ use tabiya_proto::v1::{
 };
 use tonic::{Status, service::Routes};
 
-use super::{
-    Access, Daemon, MAX_REQUEST, access, runs_service::RunsService, work_service::WorkService,
-};
+use super::{Access, Daemon, MAX_REQUEST, access, work_service::WorkService};
 use crate::error::Result;
 
 pub fn routes(daemon: &Daemon, lease: Duration) -> Router {
@@ -19,7 +17,7 @@ pub fn routes(daemon: &Daemon, lease: Duration) -> Router {
             .register_encoded_file_descriptor_set(tabiya_proto::DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    let runs = RunsServer::new(RunsService(daemon.clone())).max_decoding_message_size(MAX_REQUEST);
+    let runs = RunsServer::new(daemon.clone()).max_decoding_message_size(MAX_REQUEST);
     let routes = Routes::new(tonic_health::server::health_reporter().1)
         .add_service(reflection().build_v1().expect("the descriptors are valid"))
         .add_service(reflection().build_v1alpha().expect("the descriptors are valid"))

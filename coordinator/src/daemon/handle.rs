@@ -12,19 +12,20 @@ use super::{
     access::Authoriser,
     blocking,
     registry::{self, Entry},
-    runs::{Run, Runs, uploads},
+    runs::{Runs, uploads},
 };
 use crate::{
     context::Context,
     daemon::flags::AllowArgs,
     error::Result,
-    jobs::{Hub, status::Status},
+    jobs::Hub,
     operations::{
         Operation, check_size,
         flags::Recipe,
         from_json,
         releases::RebuildRecipe,
         source::{Location, Source},
+        to_json,
     },
     progress::Progress,
     store::Store,
@@ -66,10 +67,6 @@ impl Daemon {
         blocking(move || work(&context)).await
     }
 
-    pub fn status(&self) -> Result<Status> {
-        self.hub.status()
-    }
-
     /// Makes each of `routes` need `access`, and gives its handlers an `Extension<Caller>`.
     /// Guarded or not, every route is closed to other sites in the same browser.
     pub fn guard(&self, access: Access, routes: Router<Daemon>) -> Router {
@@ -93,7 +90,8 @@ impl Daemon {
 
     /// A route of its own for `O`, open to those who may ask for `O` by name.
     pub(super) fn route<O: Operation>(&self, path: &str, handler: MethodRouter<Daemon>) -> Router {
-        self.guard(registry::access::<O>(), Router::new().route(path, handler))
+        let entry = registry::find(O::NAME).expect("an operation with a route is in the registry");
+        self.guard(entry.access, Router::new().route(path, handler))
     }
 
     /// Answers such a route. Making the operation may block, as reading a large body does.
@@ -109,27 +107,27 @@ impl Daemon {
         .await
     }
 
-    /// Answers a quick operation with its output.
-    pub(super) async fn call(&self, caller: Caller, asked: OperationRequest) -> Result<String> {
+    /// Answers a quick operation with its output, and any other with its run, as JSON.
+    pub(super) async fn operate(
+        &self,
+        caller: Caller,
+        asked: OperationRequest,
+        as_run: bool,
+    ) -> Result<String> {
         let daemon = self.clone();
         self.run_cancellable(move |context| {
-            let (entry, input) = daemon.prepare(caller, &asked, false)?;
-            let output = (entry.run)(input.as_bytes(), context);
-            asked.uploads.values().for_each(|id| uploads::remove(&daemon.store, id));
-            output
-        })
-        .await
-    }
-
-    pub(super) async fn submit(&self, caller: Caller, asked: OperationRequest) -> Result<Run> {
-        let daemon = self.clone();
-        blocking(move || {
-            let (entry, input) = daemon.prepare(caller, &asked, true)?;
+            let (entry, input) = daemon.prepare(caller, &asked, as_run)?;
+            let uploads = asked.uploads.into_values();
             if entry.name == RebuildRecipe::NAME {
                 let RebuildRecipe { recipe } = from_json(input.as_bytes())?;
-                return daemon.rebuild(&recipe, Utc::now());
+                to_json(&daemon.rebuild(&recipe, Utc::now())?)
+            } else if entry.is_run {
+                to_json(&daemon.runs.submit(entry.name, &input, uploads.collect())?)
+            } else {
+                let output = (entry.run)(input.as_bytes(), context);
+                uploads.for_each(|id| uploads::remove(&daemon.store, &id));
+                output
             }
-            daemon.runs.submit(entry.name, &input, asked.uploads.into_values().collect())
         })
         .await
     }

@@ -21,16 +21,17 @@ use tabiya_shared::{
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::{
-    Access, Caller, Daemon, MAX_REQUEST, blocking, explorer, metrics, registry,
+    Access, Caller, Daemon, MAX_REQUEST, PageArgs, blocking, explorer, metrics, registry, releases,
     runs::{Run, Runs, uploads},
+    web::{archive, editor, explore},
 };
 use crate::error::{Kind, Result};
 
 const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
-/// The daemon's own routes and `more`, all closed to other sites.
-pub fn routes(daemon: &Daemon, more: Router) -> Router {
-    let status = |State(daemon)| Daemon::json(daemon, Daemon::status);
+/// Every route, closed to other sites. The page holds no data, and needs no token.
+pub fn routes(daemon: &Daemon, page: &PageArgs) -> Result<Router> {
+    let status = |State(daemon)| Daemon::json(daemon, |daemon| daemon.hub.status());
     let schedules = |State(daemon)| Daemon::json(daemon, Daemon::schedules);
     let list = |State(daemon)| Daemon::json(daemon, |daemon| daemon.runs.overview());
     let of_run = |act: fn(&Runs, u64) -> Result<Run>| {
@@ -51,13 +52,18 @@ pub fn routes(daemon: &Daemon, more: Router) -> Router {
         .route("/api/uploads", post(upload))
         .route("/api/runs/{id}/cancel", post(of_run(Runs::cancel)))
         .route("/api/runs/{id}/retry", post(of_run(Runs::retry)));
-    open.with_state(daemon.clone())
+    Ok(open
+        .with_state(daemon.clone())
         .merge(daemon.guard(Access::Read, read))
         .merge(daemon.guard(Access::Admin, admin))
-        .merge(more)
+        .merge(page.routes())
+        .merge(explore::routes(daemon))
+        .merge(editor::routes(daemon)?)
+        .merge(archive::routes(daemon))
+        .merge(releases::routes(daemon))
         .layer(cors(daemon))
         .layer(middleware::from_fn_with_state(daemon.clone(), keep_other_sites_out))
-        .layer(middleware::from_fn(word_messages))
+        .layer(middleware::from_fn(word_messages)))
 }
 
 /// Tells browsers which other sites may read. The rest are refused before they come here.
@@ -116,7 +122,7 @@ async fn ready(State(daemon): State<Daemon>) -> Result<&'static str> {
         Kind::Store => error!(Unavailable, "unready-damaged"),
         _ => error!(Unavailable, "unready-unwritable"),
     })?;
-    match blocking(move || daemon.status()).await?.queue.error {
+    match blocking(move || daemon.hub.status()).await?.queue.error {
         None => Ok("ok"),
         Some(_) => Err(error!(Unavailable, "queue-down")),
     }
@@ -140,7 +146,7 @@ async fn offer(
     Extension(caller): Extension<Caller>,
 ) -> Result<Json<Offer>> {
     blocking(move || {
-        let (status, admin) = (daemon.status()?, caller.require(Access::Admin).is_ok());
+        let (status, admin) = (daemon.hub.status()?, caller.require(Access::Admin).is_ok());
         let folder = dunce::canonicalize(daemon.store.folder()).ok().filter(|_| admin);
         Ok(Json(Offer {
             admin,
@@ -179,7 +185,7 @@ async fn output(State(daemon): State<Daemon>, Path(id): Path<u64>) -> Result<Res
     Ok((JSON, blocking(move || daemon.runs.output(id)).await?).into_response())
 }
 
-/// Answers a quick operation with its output, and any other with 202 and its run.
+/// A run is answered with 202.
 async fn operate(
     State(daemon): State<Daemon>,
     Extension(caller): Extension<Caller>,
@@ -191,9 +197,6 @@ async fn operate(
     let json =
         String::from_utf8(json.into()).map_err(|cause| error!(Invalid, "bad-json", cause))?;
     let asked = OperationRequest { name, json, uploads: (0..).zip(upload).collect() };
-    Ok(if is_run {
-        (StatusCode::ACCEPTED, Json(daemon.submit(caller, asked).await?)).into_response()
-    } else {
-        (JSON, daemon.call(caller, asked).await?).into_response()
-    })
+    let status = if is_run { StatusCode::ACCEPTED } else { StatusCode::OK };
+    Ok((status, JSON, daemon.operate(caller, asked, is_run).await?).into_response())
 }

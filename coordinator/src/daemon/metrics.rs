@@ -8,7 +8,7 @@ use crate::error::Result;
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub async fn scrape(State(daemon): State<Daemon>) -> Result<impl IntoResponse> {
-    let (status, runs) = blocking(move || Ok((daemon.status()?, daemon.runs.list()?))).await?;
+    let (status, runs) = blocking(move || Ok((daemon.hub.status()?, daemon.runs.list()?))).await?;
     let (queue, totals, workers) = (&status.queue, &status.totals, &status.workers);
     let heading = |name: &str, help: &str, kind: &str| {
         format!("# HELP tabiya_{name} {help}.\n# TYPE tabiya_{name} {kind}\n")

@@ -3,7 +3,6 @@
 mod access;
 mod allowed;
 mod blocking;
-
 pub mod endpoint;
 pub mod explorer;
 mod flags;
@@ -112,10 +111,7 @@ impl Server {
         }
         let jobs = daemon.context().jobs;
         programs.iter().try_for_each(|program| jobs.offer(program))?;
-        let routes = http::routes(
-            &daemon,
-            web::routes(&daemon, &args.page)?.merge(releases::routes(&daemon)),
-        );
+        let routes = http::routes(&daemon, &args.page)?;
         daemon.begin_schedules()?;
         let services = grpc::routes(&daemon, args.lease);
         crate::operations::edit::note_page(&daemon.store, &http_url)?;

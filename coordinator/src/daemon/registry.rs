@@ -100,11 +100,6 @@ const OPERATIONS: &[Entry] = &[
     run::<edit::MatchBook>(Access::Admin),
 ];
 
-/// The token that `O` needs, at any door.
-pub fn access<O: Operation>() -> Access {
-    find(O::NAME).expect("an operation with a route is in the registry").access
-}
-
 pub fn find(name: &str) -> Result<&'static Entry> {
     OPERATIONS.iter().find(|entry| entry.name == name).ok_or_else(|| {
         let known: Vec<_> = OPERATIONS.iter().map(|entry| entry.name).collect();

@@ -20,14 +20,12 @@ const FOLLOW_EVERY: Duration = Duration::from_millis(200);
 
 type Reply<T> = Result<Response<T>, Status>;
 
-pub struct RunsService(pub Daemon);
-
-impl RunsService {
-    async fn answer<T: Serialize>(
+impl Daemon {
+    async fn reply<T: Serialize>(
         &self,
         work: impl FnOnce(Daemon) -> error::Result<T> + Send + 'static,
     ) -> Reply<v1::Json> {
-        let daemon = self.0.clone();
+        let daemon = self.clone();
         Ok(Response::new(worded(&blocking(move || to_json(&work(daemon)?)).await?)))
     }
 }
@@ -41,35 +39,41 @@ fn caller<T>(request: &Request<T>) -> Result<Caller, Status> {
 }
 
 #[tonic::async_trait]
-impl runs_server::Runs for RunsService {
+impl runs_server::Runs for Daemon {
     type FollowStream = BoxStream<'static, Result<v1::Json, Status>>;
     type OutputStream = BoxStream<'static, Result<v1::Chunk, Status>>;
 
     async fn call(&self, request: Request<v1::OperationRequest>) -> Reply<v1::Json> {
-        Ok(Response::new(worded(&self.0.call(caller(&request)?, request.into_inner()).await?)))
+        Ok(Response::new(worded(
+            &self.operate(caller(&request)?, request.into_inner(), false).await?,
+        )))
     }
 
     async fn upload(&self, request: Request<Streaming<v1::Chunk>>) -> Reply<v1::Uploaded> {
         caller(&request)?.require(Access::Admin)?;
-        let incoming = Incoming::new(request.into_inner(), self.0.max_upload);
-        Ok(Response::new(v1::Uploaded { id: uploads::receive(&self.0.store, incoming).await? }))
+        let incoming = Incoming::new(request.into_inner(), self.max_upload);
+        let pieces = stream::try_unfold(incoming, |mut incoming| async move {
+            Ok(incoming.next().await?.map(|piece| (piece, incoming)))
+        });
+        Ok(Response::new(v1::Uploaded { id: uploads::spool(&self.store, pieces).await? }))
     }
 
     async fn submit(&self, request: Request<v1::OperationRequest>) -> Reply<v1::Json> {
-        let run = self.0.submit(caller(&request)?, request.into_inner()).await?;
-        Ok(Response::new(worded(&to_json(&run)?)))
+        Ok(Response::new(worded(
+            &self.operate(caller(&request)?, request.into_inner(), true).await?,
+        )))
     }
 
     async fn list(&self, _: Request<v1::ListRequest>) -> Reply<v1::Json> {
-        self.answer(|daemon| daemon.runs.list()).await
+        self.reply(|daemon| daemon.runs.list()).await
     }
 
     async fn show(&self, request: Request<v1::RunRequest>) -> Reply<v1::Json> {
-        self.answer(move |daemon| daemon.runs.show(request.get_ref().id)).await
+        self.reply(move |daemon| daemon.runs.show(request.get_ref().id)).await
     }
 
     async fn follow(&self, request: Request<v1::RunRequest>) -> Reply<Self::FollowStream> {
-        let (runs, id) = (self.0.runs.clone(), request.get_ref().id);
+        let (runs, id) = (self.runs.clone(), request.get_ref().id);
         // The state is the last JSON sent, and nothing once the run has ended.
         let changes = stream::try_unfold(Some(String::new()), move |last| {
             let runs = runs.clone();
@@ -90,7 +94,7 @@ impl runs_server::Runs for RunsService {
     }
 
     async fn output(&self, request: Request<v1::RunRequest>) -> Reply<Self::OutputStream> {
-        let runs = self.0.runs.clone();
+        let runs = self.runs.clone();
         let output = blocking(move || runs.output(request.get_ref().id)).await?;
         Ok(Response::new(
             transfer::send(move || Cursor::new(in_words(&output).into_owned())).0.map(Ok).boxed(),
@@ -99,15 +103,15 @@ impl runs_server::Runs for RunsService {
 
     async fn cancel(&self, request: Request<v1::RunRequest>) -> Reply<v1::Json> {
         caller(&request)?.require(Access::Admin)?;
-        self.answer(move |daemon| daemon.runs.cancel(request.get_ref().id)).await
+        self.reply(move |daemon| daemon.runs.cancel(request.get_ref().id)).await
     }
 
     async fn retry(&self, request: Request<v1::RunRequest>) -> Reply<v1::Json> {
         caller(&request)?.require(Access::Admin)?;
-        self.answer(move |daemon| daemon.runs.retry(request.get_ref().id)).await
+        self.reply(move |daemon| daemon.runs.retry(request.get_ref().id)).await
     }
 
     async fn status(&self, _: Request<v1::StatusRequest>) -> Reply<v1::Json> {
-        self.answer(|daemon| daemon.status()).await
+        self.reply(|daemon| daemon.hub.status()).await
     }
 }

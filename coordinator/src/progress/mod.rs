@@ -28,8 +28,7 @@ pub struct Stage {
 }
 
 /// Something to tell whoever follows a run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// A stage began or advanced.
     Stage(Stage),

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::{
-    sync::{Notify, OwnedSemaphorePermit, Semaphore},
+    sync::{OwnedSemaphorePermit, Semaphore, oneshot},
     time::{self, Instant},
 };
 
@@ -32,8 +32,8 @@ struct State {
     /// Those that the daemon is working on, as opposed to waiting for the client.
     at_work: usize,
     active: Instant,
-    /// Taken when it is evicted.
-    eviction: Option<Arc<Notify>>,
+    /// Dropped to evict it.
+    eviction: Option<oneshot::Sender<()>>,
 }
 
 /// A handle on one connection, which keeps its place until the last is dropped.
@@ -43,7 +43,6 @@ pub struct Connection(Arc<Place>);
 struct Place {
     all: Connections,
     number: u64,
-    eviction: Arc<Notify>,
     _room: OwnedSemaphorePermit,
 }
 
@@ -66,8 +65,9 @@ impl Connections {
         Connections { room, sessions, turn, open: Arc::default() }
     }
 
-    /// A place for a new connection, if need be another's. `None` if all are at work.
-    pub async fn admit(&self) -> Option<Connection> {
+    /// A place for a new connection, if need be another's, and what tells it of its eviction.
+    /// `None` if all are at work.
+    pub async fn admit(&self) -> Option<(Connection, oneshot::Receiver<()>)> {
         let room = loop {
             if let Ok(room) = self.room.clone().try_acquire_owned() {
                 break room;
@@ -79,11 +79,11 @@ impl Connections {
                 break room.ok()?;
             }
         };
-        let (number, active, eviction) =
-            (fastrand::u64(..), Instant::now(), Arc::new(Notify::new()));
-        let state = State { requests: 0, at_work: 0, active, eviction: Some(eviction.clone()) };
+        let (number, (eviction, evicted)) = (fastrand::u64(..), oneshot::channel());
+        let state =
+            State { requests: 0, at_work: 0, active: Instant::now(), eviction: Some(eviction) };
         self.open.lock().insert(number, state);
-        Some(Connection(Arc::new(Place { all: self.clone(), number, eviction, _room: room })))
+        Some((Connection(Arc::new(Place { all: self.clone(), number, _room: room })), evicted))
     }
 
     /// Closes the connection that has kept the daemon waiting longest, if any does.
@@ -91,7 +91,7 @@ impl Connections {
         let mut open = self.open.lock();
         let waiting =
             open.values_mut().filter(|state| state.at_work == 0 && state.eviction.is_some());
-        waiting.min_by_key(|state| state.active)?.eviction.take().map(|to| to.notify_one())
+        waiting.min_by_key(|state| state.active)?.eviction.take().map(drop)
     }
 }
 
@@ -133,10 +133,6 @@ impl Connection {
             }
             time::sleep_until(since + IDLE).await;
         }
-    }
-
-    pub async fn evicted(&self) {
-        self.0.eviction.notified().await;
     }
 }
 

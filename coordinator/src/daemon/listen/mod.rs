@@ -6,6 +6,7 @@ mod requests;
 use std::{convert::Infallible, io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
 use axum::Router;
+use futures_util::{FutureExt, future};
 use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
     server::conn::auto::Builder,
@@ -93,8 +94,9 @@ impl Site {
         loop {
             match listener.accept().await {
                 Ok((stream, peer)) => {
-                    if let Some(connection) = connections.admit().await {
-                        tokio::spawn(self.clone().serve(stream, peer, connection));
+                    if let Some((connection, evicted)) = connections.admit().await {
+                        let serve = Box::pin(self.clone().serve(stream, peer, connection));
+                        tokio::spawn(future::select(serve, evicted).map(drop));
                     }
                 }
                 Err(error) => {
@@ -117,15 +119,9 @@ impl Site {
                 sender.touch();
             }
         });
-        let serve = async {
-            let Some(tls) = &self.tls else { return self.answer(socket, peer, &connection).await };
-            if let Ok(Ok(secure)) = time::timeout(IDLE, tls.accept(socket)).await {
-                self.answer(secure, peer, &connection).await;
-            }
-        };
-        tokio::select! {
-            () = serve => {}
-            () = connection.evicted() => {}
+        let Some(tls) = &self.tls else { return self.answer(socket, peer, &connection).await };
+        if let Ok(Ok(secure)) = time::timeout(IDLE, tls.accept(socket)).await {
+            self.answer(secure, peer, &connection).await;
         }
     }
 

@@ -2,8 +2,7 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
-use futures_util::{Stream, TryStreamExt, stream};
-use tabiya_worker::transfer::Incoming;
+use futures_util::{Stream, TryStreamExt};
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 
@@ -22,15 +21,6 @@ fn folder(store: &Store) -> PathBuf {
 }
 
 /// Spools a whole upload or nothing, and gives its id.
-pub async fn receive(store: &Store, incoming: Incoming) -> Result<String> {
-    let pieces = stream::try_unfold(incoming, async |mut incoming| match incoming.next().await {
-        Ok(piece) => Ok(piece.map(|piece| (piece, incoming))),
-        Err(status) => Err(Error::from(status)),
-    });
-    spool(store, pieces).await
-}
-
-/// As [`receive`], from any door.
 pub async fn spool<B: AsRef<[u8]>>(
     store: &Store,
     pieces: impl Stream<Item = Result<B>>,

@@ -1,5 +1,7 @@
 //! The editor's routes, under `/api/books`. Each only spells an operation of `operations::edit`.
 
+use std::collections::HashMap;
+
 use axum::{
     Extension, Router,
     body::Bytes,
@@ -70,14 +72,9 @@ impl FromRequestParts<Daemon> for Book {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, daemon: &Daemon) -> Result<Book> {
-        #[derive(Deserialize)]
-        struct Named {
-            id: String,
-        }
-        let Path(Named { id }) = Path::from_request_parts(parts, daemon)
-            .await
-            .map_err(|cause| error!(Invalid, "editor-path", cause))?;
-        Ok(Book(daemon.clone(), id))
+        let path = Path::<HashMap<String, String>>::from_request_parts(parts, daemon).await;
+        let path = path.map_err(|cause| error!(Invalid, "editor-path", cause))?;
+        Ok(Book(daemon.clone(), path["id"].clone()))
     }
 }
 

@@ -43,6 +43,7 @@ const BEST_LINES: u32 = 4;
 const PLAYED_LINES: usize = 12;
 
 pub fn routes(daemon: &Daemon) -> Router {
+    let read_pgn = |pgn: Bytes| blocking(move || pgn::read(&pgn).map(Json));
     let read = Router::new()
         .route("/api/position", post(position))
         .route("/api/almanac", post(almanac))
@@ -159,8 +160,4 @@ async fn almanac(
         almanac.run(context)
     };
     daemon.run_cancellable(work).await.map(Json)
-}
-
-async fn read_pgn(pgn: Bytes) -> Result<Json<Vec<pgn::Game>>> {
-    blocking(move || pgn::read(&pgn)).await.map(Json)
 }

@@ -40,14 +40,11 @@ impl PageArgs {
         self.read(FILES[0]).map(drop)
     }
 
-    pub(super) fn routes(&self) -> Result<Router> {
-        Ok(FILES.into_iter().fold(Router::new(), |routes, file @ (path, _, media, _)| {
+    pub fn routes(&self) -> Router {
+        FILES.into_iter().fold(Router::new(), |routes, file| {
             let page = self.clone();
-            routes.route(
-                path,
-                get(async move || respond(media, blocking(move || page.read(file)).await)),
-            )
-        }))
+            routes.route(file.0, get(move || respond(page, file)))
+        })
     }
 
     fn read(&self, (_, name, _, built_in): File) -> Result<Cow<'static, [u8]>> {
@@ -60,14 +57,14 @@ impl PageArgs {
     }
 }
 
-fn respond(media: &'static str, file: Result<Cow<'static, [u8]>>) -> Response {
+async fn respond(page: PageArgs, file @ (_, _, media, _): File) -> Response {
     let headers = [
         (header::CONTENT_TYPE, media),
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::CACHE_CONTROL, "no-cache"),
         (header::REFERRER_POLICY, "no-referrer"),
     ];
-    match file {
+    match blocking(move || page.read(file)).await {
         Ok(content) => (headers, content).into_response(),
         Err(missing) => (StatusCode::NOT_FOUND, missing.to_string()).into_response(),
     }
