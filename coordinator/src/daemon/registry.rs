@@ -7,38 +7,15 @@ use crate::{
     context::Context,
     error::Result,
     operations::{
-        Operation,
-        almanac::Almanac,
-        analyse::AnalysePositions,
-        analyses::{ExportAnalyses, ImportAnalyses},
-        build::{Build, FitModel},
-        device::CheckDevice,
-        edit::{
-            BuildBook, CheckBook, CloseBook, ConfigureBook, EditBook, ExportBook, ExportFirmware,
-            ListBooks, MatchBook, OpenBook, RedoEdit, RereadBook, SaveBook, ShowBook, UndoEdit,
-            UploadBook,
-        },
-        evaluate::Evaluate,
-        from_json,
-        ingest::{
-            Ingest,
-            sources::{ListSources, RemoveSources},
-        },
-        maintenance::{Snapshot, StoreCheck, StoreRepair, StoreStats},
-        matches::{Identify, Match},
-        query::{Query, QueryBatch},
-        releases::{
-            FetchRelease, ListReleases, PromoteRelease, Rebuild, RebuildRecipe, ShowRelease,
-        },
-        review::Review,
+        Operation, almanac, analyse, analyses, build, device, edit, evaluate, from_json,
+        ingest::{self, sources},
+        maintenance, matches, query, releases, review,
         source::Source,
-        study::WriteStudy,
-        suite::Suite,
-        to_json,
+        study, suite, to_json,
     },
 };
 
-type Vet<'a> = &'a dyn Fn(&mut [Source]) -> Result<()>;
+type Vet<'a> = &'a mut dyn FnMut(&mut [Source]) -> Result<()>;
 
 /// An operation, with its input and output as JSON.
 pub struct Entry {
@@ -77,56 +54,51 @@ const fn run<O: Operation>(access: Access) -> Entry {
 
 /// One line an operation.
 const OPERATIONS: &[Entry] = &[
-    quick::<Query>(Access::Read),
-    quick::<QueryBatch>(Access::Read),
-    quick::<ExportAnalyses>(Access::Read),
-    quick::<WriteStudy>(Access::Read),
-    quick::<ListSources>(Access::Read),
-    quick::<StoreStats>(Access::Read),
-    quick::<StoreCheck>(Access::Admin),
-    Entry { local_only: true, ..quick::<Snapshot>(Access::Admin) },
-    run::<AnalysePositions>(Access::Admin),
-    run::<ImportAnalyses>(Access::Admin),
-    run::<Almanac>(Access::Admin),
-    run::<Build>(Access::Admin),
-    run::<FitModel>(Access::Admin),
-    run::<Evaluate>(Access::Admin),
-    run::<Review>(Access::Admin),
-    run::<Suite>(Access::Admin),
-    run::<Ingest>(Access::Admin),
-    run::<Match>(Access::Admin),
-    run::<CheckDevice>(Access::Admin),
-    run::<RemoveSources>(Access::Admin),
-    run::<StoreRepair>(Access::Admin),
-    run::<Rebuild>(Access::Admin),
-    run::<RebuildRecipe>(Access::Admin),
-    quick::<ListReleases>(Access::Read),
-    quick::<ShowRelease>(Access::Read),
-    quick::<FetchRelease>(Access::Read),
-    quick::<PromoteRelease>(Access::Admin),
-    quick::<Identify>(Access::Admin),
-    Entry { local_only: true, ..quick::<OpenBook>(Access::Admin) },
-    quick::<ListBooks>(Access::Read),
-    quick::<ShowBook>(Access::Read),
-    quick::<ExportBook>(Access::Read),
-    quick::<ExportFirmware>(Access::Read),
-    quick::<UploadBook>(Access::Admin),
-    quick::<EditBook>(Access::Admin),
-    quick::<UndoEdit>(Access::Admin),
-    quick::<RedoEdit>(Access::Admin),
-    quick::<SaveBook>(Access::Admin),
-    quick::<RereadBook>(Access::Admin),
-    quick::<CloseBook>(Access::Admin),
-    quick::<CheckBook>(Access::Admin),
-    quick::<ConfigureBook>(Access::Admin),
-    run::<BuildBook>(Access::Admin),
-    run::<MatchBook>(Access::Admin),
+    quick::<query::Query>(Access::Read),
+    quick::<query::QueryBatch>(Access::Read),
+    quick::<analyses::ExportAnalyses>(Access::Read),
+    quick::<study::WriteStudy>(Access::Read),
+    quick::<sources::ListSources>(Access::Read),
+    quick::<maintenance::StoreStats>(Access::Read),
+    quick::<maintenance::StoreCheck>(Access::Admin),
+    Entry { local_only: true, ..quick::<maintenance::Snapshot>(Access::Admin) },
+    run::<analyse::AnalysePositions>(Access::Admin),
+    run::<analyses::ImportAnalyses>(Access::Admin),
+    run::<almanac::Almanac>(Access::Admin),
+    run::<build::Build>(Access::Admin),
+    run::<build::FitModel>(Access::Admin),
+    run::<evaluate::Evaluate>(Access::Admin),
+    run::<review::Review>(Access::Admin),
+    run::<suite::Suite>(Access::Admin),
+    run::<ingest::Ingest>(Access::Admin),
+    run::<matches::Match>(Access::Admin),
+    run::<device::CheckDevice>(Access::Admin),
+    run::<sources::RemoveSources>(Access::Admin),
+    run::<maintenance::StoreRepair>(Access::Admin),
+    run::<releases::Rebuild>(Access::Admin),
+    run::<releases::RebuildRecipe>(Access::Admin),
+    quick::<releases::ListReleases>(Access::Read),
+    quick::<releases::ShowRelease>(Access::Read),
+    quick::<releases::FetchRelease>(Access::Read),
+    quick::<releases::PromoteRelease>(Access::Admin),
+    quick::<matches::Identify>(Access::Admin),
+    Entry { local_only: true, ..quick::<edit::OpenBook>(Access::Admin) },
+    quick::<edit::ListBooks>(Access::Read),
+    quick::<edit::ShowBook>(Access::Read),
+    quick::<edit::ExportBook>(Access::Read),
+    quick::<edit::ExportFirmware>(Access::Read),
+    quick::<edit::UploadBook>(Access::Admin),
+    quick::<edit::EditBook>(Access::Admin),
+    quick::<edit::UndoEdit>(Access::Admin),
+    quick::<edit::RedoEdit>(Access::Admin),
+    quick::<edit::SaveBook>(Access::Admin),
+    quick::<edit::RereadBook>(Access::Admin),
+    quick::<edit::CloseBook>(Access::Admin),
+    quick::<edit::CheckBook>(Access::Admin),
+    quick::<edit::ConfigureBook>(Access::Admin),
+    run::<edit::BuildBook>(Access::Admin),
+    run::<edit::MatchBook>(Access::Admin),
 ];
-
-/// The token that `O` needs, at any door.
-pub fn access<O: Operation>() -> Access {
-    find(O::NAME).expect("an operation with a route is in the registry").access
-}
 
 pub fn find(name: &str) -> Result<&'static Entry> {
     OPERATIONS.iter().find(|entry| entry.name == name).ok_or_else(|| {
@@ -144,7 +116,7 @@ mod tests {
     #[test]
     fn every_operation_refuses_a_field_that_it_does_not_know() {
         let is_lax = |entry: &&Entry| {
-            let outcome = (entry.prepare)(br#"{"misspelt": 1}"#, &|_| Ok(()));
+            let outcome = (entry.prepare)(br#"{"misspelt": 1}"#, &mut |_| Ok(()));
             !outcome.is_err_and(|error| error.kind == Kind::Invalid)
         };
         let lax: Vec<_> = OPERATIONS.iter().filter(is_lax).map(|entry| entry.name).collect();

@@ -15,7 +15,6 @@ use tabiya_shared::{
     text::excerpt,
 };
 
-use super::Table;
 use crate::{
     error::{Error, Result},
     files,
@@ -29,7 +28,6 @@ pub struct BookEdits {
     pub preferences: Preferences,
     /// Each line's last move has this weight, if the book plays it.
     pub weights: Vec<(Line, u32)>,
-
     #[serde(skip_serializing_if = "Owner::is_unknown")]
     pub owner: Owner,
 }
@@ -139,17 +137,6 @@ impl Owner {
 }
 
 impl Edits {
-    /// Every open book's edits, each with its owner.
-    pub(super) fn read(edits: &Table<BookEdits>, owners: &Table<Owner>) -> Result<Vec<BookEdits>> {
-        let owned = |row: Result<(Vec<u8>, BookEdits)>| {
-            let (key, edits) = row?;
-            let id = String::from_utf8_lossy(&key).into_owned();
-            let owner = Owner { id, ..owners.get(&key)?.unwrap_or_default() };
-            Ok(BookEdits { owner, ..edits })
-        };
-        edits.scan([]).map(owned).collect()
-    }
-
     pub(super) fn chosen(mut all: Vec<BookEdits>, choice: &EditChoice) -> Result<Edits> {
         for name in &choice.books {
             let count = all.iter().filter(|one| one.owner.is_called(name)).count();

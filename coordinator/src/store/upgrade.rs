@@ -4,11 +4,7 @@
 //! earlier release can still use the store. Last come the records, each of which may be upgraded
 //! any number of times, and the marker goes. So a kill at any moment loses nothing.
 
-use std::{
-    fs::{self, File},
-    io,
-    path::Path,
-};
+use std::{fs, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value};
@@ -82,32 +78,12 @@ fn set_copy_aside(folder: &Path, version: u32) -> Result<()> {
 
 /// Copies the store in `folder` to the empty folder `to`. Files that never change are linked.
 pub fn copy(folder: &Path, to: &Path) -> Result<()> {
-    let copy_part = |part: &str, is_linked: bool| -> io::Result<()> {
-        for entry in
-            walkdir::WalkDir::new(folder.join(part)).follow_links(true).contents_first(true)
-        {
-            let entry = entry?;
-            let target = to.join(entry.path().strip_prefix(folder).map_err(io::Error::other)?);
-            if entry.file_type().is_dir() {
-                fs::create_dir_all(&target).and_then(|()| files::sync_folder(&target))?;
-                continue;
-            }
-            fs::create_dir_all(files::folder_of(&target))?;
-            if is_linked {
-                files::link(entry.path(), &target)?;
-            } else {
-                let mut file = File::create_new(target)?;
-                io::copy(&mut File::open(entry.path())?, &mut file)
-                    .and_then(|_| file.sync_all())?;
-            }
-        }
-        Ok(())
-    };
     let changing = [VERSION, JOURNAL, DATABASE];
+    let put = |part| if changing.contains(&part) { files::copy } else { files::link };
     let parts = changing.into_iter().chain(OF_FILES).chain([UPLOADS]);
     parts
         .filter(|part| folder.join(part).exists())
-        .try_for_each(|part| copy_part(part, !changing.contains(&part)))
+        .try_for_each(|part| files::copy_tree(folder, part, to, put(part)))
         .and_then(|()| files::sync_folder(to))
         .map_err(|cause| Error::writing(to, cause))
 }
@@ -214,7 +190,7 @@ pub fn migrate(
     folder: &Path,
     read: impl FnOnce(Visit<'_>) -> Result<Option<Message>>,
 ) -> Result<()> {
-    let journal = Journal::write(&folder.join(JOURNAL), 1, |write| {
+    Journal::write(&folder.join(JOURNAL), 1, |write| {
         let mut contents = Contents::default();
         let mut doubt = read(&mut |change| contents.take(change).and_then(|()| write(change)))?;
         let mut put = |table: &str, key: &str, value: Vec<u8>| {
@@ -250,7 +226,9 @@ pub fn migrate(
             put(catalog::TABLE, CATALOG, encode(&catalog)?)?;
         }
         if let Some(doubt) = doubt {
-            keep_database(folder)?;
+            // sled's files are about to be rebuilt from what could be read of them.
+            let link_all = |from: &Path, to: &Path| files::copy_tree(from, "", to, files::link);
+            folder::put_aside(folder, &folder.join(DATABASE), DATABASE.as_ref(), link_all)?;
             put(catalog::TABLE, DOUBT, encode(&doubt.to_string())?)?;
         }
 
@@ -262,18 +240,5 @@ pub fn migrate(
             }
         }
         Ok(())
-    });
-    journal.map(drop)
-}
-
-/// sled's files are about to be rebuilt from what could be read of them.
-fn keep_database(folder: &Path) -> Result<()> {
-    for entry in walkdir::WalkDir::new(folder.join(DATABASE)).into_iter().flatten() {
-        if let Ok(name) = entry.path().strip_prefix(folder)
-            && entry.file_type().is_file()
-        {
-            folder::copy_aside(folder, name)?;
-        }
-    }
-    files::sync_folder(folder).map_err(|cause| Error::writing(folder, cause))
+    })
 }

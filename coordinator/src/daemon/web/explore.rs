@@ -43,14 +43,14 @@ const BEST_LINES: u32 = 4;
 const PLAYED_LINES: usize = 12;
 
 pub fn routes(daemon: &Daemon) -> Router {
+    let read_pgn = |pgn: Bytes| blocking(move || pgn::read(&pgn).map(Json));
     let read = Router::new()
         .route("/api/position", post(position))
         .route("/api/almanac", post(almanac))
         .route("/api/pgn", post(read_pgn).layer(DefaultBodyLimit::max(pgn::MAX_BYTES)))
         .layer(Extension(Arc::new(Semaphore::new(ALMANACS_AT_ONCE))));
     let admin = Router::new().route("/api/analyse", post(analyse));
-    (daemon.guard(Access::Read, read.with_state(daemon.clone())))
-        .merge(daemon.guard(Access::Admin, admin.with_state(daemon.clone())))
+    daemon.guard(Access::Read, read).merge(daemon.guard(Access::Admin, admin))
 }
 
 #[derive(Serialize)]
@@ -160,8 +160,4 @@ async fn almanac(
         almanac.run(context)
     };
     daemon.run_cancellable(work).await.map(Json)
-}
-
-async fn read_pgn(pgn: Bytes) -> Result<Json<Vec<pgn::Game>>> {
-    blocking(move || pgn::read(&pgn)).await.map(Json)
 }
