@@ -62,16 +62,16 @@ impl Command {
         let loopback = |port: u16| (Ipv4Addr::LOCALHOST, port).into();
         let free = || TcpListener::bind((Ipv4Addr::LOCALHOST, PORT)).map_or(0, |_| PORT);
         let (listen, http) = (loopback(0), loopback(self.port.unwrap_or_else(free)));
-        let mut args = ServeArgs {
+        let args = ServeArgs {
             listen,
             http,
             http_setting: "port",
             workers: self.workers.clone(),
             page: self.page,
             devices: self.devices,
+            admin_token: self.admin_token.clone(),
             ..ServeArgs::default()
         };
-        args.tokens.admin_token = self.admin_token.clone();
         let store = &global.target.store;
         let (mut opened, server) = match Server::start(store, &args, Vec::new()) {
             Ok(server) => (open.run(&server.daemon.context())?, Some(server)),
@@ -95,7 +95,8 @@ impl Command {
         }
         let Some(server) = server else { return Ok(()) };
         tracing::info!("every edit is kept in {}; Ctrl-C stops the editor", store.display());
-        server.wait()
+        server.wait();
+        Ok(())
     }
 }
 
