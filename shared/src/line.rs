@@ -11,6 +11,7 @@ use crate::{
         self, MoveError,
         lexer::{Lexer, Token},
     },
+    packed_move::PackedMove,
     position::{self, FenError, PositionId},
     text::excerpt,
 };
@@ -57,6 +58,13 @@ impl Line {
     /// The line with no moves.
     pub fn at(start: Chess) -> Line {
         Line { start, moves: Vec::new() }
+    }
+
+    /// The line of `moves` from `start`, up to the first that is not legal.
+    pub fn unpack(start: Chess, moves: impl Iterator<Item = PackedMove>) -> Line {
+        let mut at = start.clone();
+        let moves = moves.map_while(|m| m.to_move(&at).inspect(|&m| at.play_unchecked(m)));
+        Line { start, moves: moves.collect() }
     }
 
     /// Reads moves in SAN or UCI, with or without numbers, parted by spaces or commas. As in PGN,

@@ -4,21 +4,27 @@ mod choice;
 
 use std::borrow::Cow;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 pub(crate) use choice::choice;
+use encoding_rs::{UTF_8, WINDOWS_1252};
 
 use crate::{message, message::Message};
 
-/// Decodes a file as UTF-8, or as its byte order mark says. Bytes that fit neither become U+FFFD.
+/// Decodes a file as UTF-8, or as its byte order mark says. Lines that are neither are in the code
+/// page of Windows that their words suggest, so files that were joined may differ.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
-/// Turns a file in UTF-16 into UTF-8. Any other keeps its bytes, since PGN may be in a code page.
-pub fn narrow(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match bytes {
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => decode(bytes).into_owned().into_bytes().into(),
-        _ => bytes.into(),
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    if !is_malformed || encoding != UTF_8 {
+        return text;
     }
+    let words = bytes.split_inclusive(|&c| c <= b' ').filter(|word| str::from_utf8(word).is_err());
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&Vec::from_iter(words.flatten().copied().take(16 << 10)), true);
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    // A few signs, such as `±` and `½`, pass for letters of the rarer encodings.
+    let page = if guess.name().starts_with("windows-125") { guess } else { WINDOWS_1252 };
+    let decode = |line| if str::from_utf8(line).is_ok() { UTF_8 } else { page }.decode(line).0;
+    String::from_iter(bytes.split_inclusive(|&c| c == b'\n').map(decode)).into()
 }
 
 /// A piece of input that is short and plain enough to quote in a message.
@@ -41,6 +47,20 @@ mod tests {
     #[test]
     fn a_byte_order_mark_names_the_encoding() {
         assert_eq!(decode(b"\xEF\xBB\xBF1. e4"), "1. e4");
-        assert_eq!(*narrow(b"\xFF\xFEe\x004\x00"), *b"e4");
+        assert_eq!(decode(b"\xFF\xFEe\x004\x00"), "e4");
+    }
+
+    #[test]
+    fn a_code_page_is_found_and_leaves_lines_of_utf_8_alone() {
+        use encoding_rs::{WINDOWS_1250, WINDOWS_1251};
+        for (page, line) in [
+            (WINDOWS_1251, "Таль, М."),
+            (WINDOWS_1250, "Dvořák"),
+            (WINDOWS_1252, "Muñoz"),
+            (WINDOWS_1252, "Nf3± e5"),
+        ] {
+            let joined = ["\u{FEFF}Réti\n".as_bytes(), &page.encode(line).0].concat();
+            assert_eq!(decode(&joined), format!("Réti\n{line}"));
+        }
     }
 }

@@ -8,8 +8,9 @@ use clap::Parser;
 use shakmaty::Color;
 use tabiya_shared::{
     book::{Document, Format, Lookup},
-    games::Index,
+    games::{GameId, GameRow, GameRows, Index},
     keys::Keys,
+    pgn::{Ending, GameStream, Selection},
 };
 use tabiya_tests::quality::{Judge, Quality};
 
@@ -28,9 +29,26 @@ struct Args {
     nodes: u64,
 }
 
+/// Indexes the first games of `pgn`, with no store.
+fn index(pgn: &[u8]) -> Index {
+    let mut stream = GameStream::new(Selection::default());
+    stream.push(pgn);
+    stream.end(Ending::EndOfInput);
+    let parsed = stream.take().rows;
+    let mut rows = GameRows::new(parsed.plies());
+    let mut copies = std::collections::HashMap::<GameId, u32>::default();
+    for game in parsed.iter().take(Index::MAX_GAMES) {
+        let nth = *copies.entry(game.id).and_modify(|nth| *nth += 1).or_default();
+        if nth == 0 || game.id.allows_copies() {
+            rows.add(GameRow { id: game.id.copy(nth), ..game });
+        }
+    }
+    Index::build(&rows)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let args = Args::parse();
-    let mut judge = Judge::new(Some(&Index::from_pgn(&fs::read(&args.games)?)), args.nodes);
+    let mut judge = Judge::new(Some(&index(&fs::read(&args.games)?)), args.nodes);
     for path in &args.books {
         let book = Document::parse(Format::of(path)?, &fs::read(path)?)?.book;
         let book = Lookup::new(&book, &Keys::default());

@@ -127,7 +127,6 @@ fn a_path_that_a_settings_file_would_garble_is_refused_with_the_cure() {
     for (line, cure) in [
         (&br#"store = "C:\Users\Anna""#[..], "single quotes"),
         (br#"store = "chess\tabiya""#, "single quotes"),
-        (b"store = '\xd8\xe0\xf5\xec\xe0\xf2\xfb'", "save the file as UTF-8"),
     ] {
         sandbox.write(ingest[3], line);
         sandbox.fails(&ingest, cure);

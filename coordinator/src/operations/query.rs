@@ -53,9 +53,7 @@ impl TryFrom<WrittenQuery> for Query {
     fn try_from(WrittenQuery { line, fen, moves, filter, limit }: WrittenQuery) -> Result<Query> {
         let line = match (line, fen, moves) {
             (Some(line), None, None) => line,
-            (Some(_), ..) => {
-                bail!(Invalid, "query-both");
-            }
+            (Some(_), ..) => bail!(Invalid, "query-both"),
             (None, fen, moves) => Line::parse(fen.as_deref(), &moves.unwrap_or_default())?,
         };
         Ok(Query { line, filter, limit })
@@ -229,18 +227,12 @@ fn move_answer(store: &Store, position: &Chess, counts: &MoveCounts) -> Result<M
 impl EngineLine {
     /// The variations of an analysis of `position`.
     pub fn all(position: &Chess, analysis: &Analysis) -> Vec<EngineLine> {
-        analysis.variations.iter().map(|variation| engine_line(position, variation)).collect()
+        let written = |variation: &Variation| {
+            let line = Line::unpack(position.clone(), variation.moves.iter().copied());
+            EngineLine { eval: variation.eval, uci: line.uci(), line: line.to_string() }
+        };
+        analysis.variations.iter().map(written).collect()
     }
-}
-
-fn engine_line(start: &Chess, variation: &Variation) -> EngineLine {
-    let mut position = start.clone();
-    let moves = variation
-        .moves
-        .iter()
-        .map_while(|packed| packed.to_move(&position).inspect(|&m| position.play_unchecked(m)));
-    let line = Line { start: start.clone(), moves: moves.collect() };
-    EngineLine { eval: variation.eval, uci: line.uci(), line: line.to_string() }
 }
 
 impl Operation for Query {

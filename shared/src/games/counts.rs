@@ -99,7 +99,8 @@ pub struct MoveCounts {
 }
 
 impl MoveCounts {
-    pub(super) fn rank(&self) -> (Reverse<u64>, PackedMove) {
+    /// Its place among the moves of [`Counts`].
+    pub fn rank(&self) -> (Reverse<u64>, PackedMove) {
         (Reverse(self.games.total().games()), self.play.into())
     }
 }
@@ -112,6 +113,18 @@ pub struct Counts {
     pub games: Folded,
     /// Most played first; ties in the order of their packed moves.
     pub moves: Vec<MoveCounts>,
+}
+
+impl Counts {
+    /// Leaves out the games of some folds. The moves keep their order.
+    pub fn without(mut self, is_left_out: impl Fn(usize) -> bool) -> Counts {
+        for fold in (0..FOLDS).filter(|&fold| is_left_out(fold)) {
+            self.games.0[fold] = Tally::default();
+            self.moves.iter_mut().for_each(|one| one.games.0[fold] = Tally::default());
+        }
+        self.moves.retain(|one| one.games.total().games() > 0);
+        self
+    }
 }
 
 /// A fixed set of games that can be asked about any position.
@@ -136,20 +149,10 @@ pub enum Split<'a> {
 
 impl GameCounts for Split<'_> {
     fn counts(&self, position: &Chess) -> Counts {
-        let (mut counts, is_held_out) = match self {
-            Split::Training(games) => (games.counts(position), false),
-            Split::HeldOut(games) => (games.counts(position), true),
+        let mut counts = match self {
+            Split::Training(games) => games.counts(position).without(|fold| fold == HELD_OUT_FOLD),
+            Split::HeldOut(games) => games.counts(position).without(|fold| fold != HELD_OUT_FOLD),
         };
-        let narrow = |games: &mut Folded| {
-            for (fold, tally) in games.0.iter_mut().enumerate() {
-                if (fold == HELD_OUT_FOLD) != is_held_out {
-                    *tally = Tally::default();
-                }
-            }
-        };
-        narrow(&mut counts.games);
-        counts.moves.iter_mut().for_each(|one| narrow(&mut one.games));
-        counts.moves.retain(|one| one.games.total().games() > 0);
         counts.moves.sort_by_key(MoveCounts::rank);
         counts
     }

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{message, message::Message};
+use crate::{message, message::Message, text::choice};
 
 /// Which games count. An empty list or a missing bound lets every game through; any other leaves
 /// out the games for which that field is unknown.
@@ -37,11 +37,6 @@ pub struct RatingBand(pub(crate) u8);
 
 impl RatingBand {
     const FLOORS: [u32; 9] = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];
-
-    /// The band that holds `rating`.
-    pub fn of(rating: u32) -> RatingBand {
-        RatingBand(Self::FLOORS[1..].iter().filter(|&&floor| floor <= rating).count() as u8)
-    }
 }
 
 impl From<RatingBand> for u32 {
@@ -52,7 +47,7 @@ impl From<RatingBand> for u32 {
 
 impl From<u32> for RatingBand {
     fn from(rating: u32) -> RatingBand {
-        RatingBand::of(rating)
+        RatingBand(Self::FLOORS[1..].iter().filter(|&&floor| floor <= rating).count() as u8)
     }
 }
 
@@ -60,26 +55,27 @@ impl FromStr for RatingBand {
     type Err = Message;
 
     fn from_str(text: &str) -> Result<RatingBand, Message> {
-        text.trim().parse().map(RatingBand::of).map_err(|_| message!("filter-rating"))
+        text.trim().parse::<u32>().map(RatingBand::from).map_err(|_| message!("filter-rating"))
     }
 }
 
-/// How long a game may take, by its base time plus 40 increments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Speed {
-    /// Under 30 seconds.
-    UltraBullet,
-    /// Under 3 minutes.
-    Bullet,
-    /// Under 8 minutes.
-    Blitz,
-    /// Under 25 minutes.
-    Rapid,
-    /// Under 6 hours.
-    Classical,
-    /// Longer, or with no clock.
-    Correspondence,
+choice! {
+    /// How long a game may take, by its base time plus 40 increments.
+    #[derive(PartialOrd, Ord)]
+    Speed {
+        /// Under 30 seconds.
+        UltraBullet = "ultraBullet",
+        /// Under 3 minutes.
+        Bullet = "bullet",
+        /// Under 8 minutes.
+        Blitz = "blitz",
+        /// Under 25 minutes.
+        Rapid = "rapid",
+        /// Under 6 hours.
+        Classical = "classical",
+        /// Longer, or with no clock.
+        Correspondence = "correspondence",
+    } else message!("filter-speed")
 }
 
 impl Speed {
@@ -93,24 +89,6 @@ impl Speed {
             1500..21600 => Speed::Classical,
             _ => Speed::Correspondence,
         }
-    }
-}
-
-impl FromStr for Speed {
-    type Err = Message;
-
-    fn from_str(text: &str) -> Result<Speed, Message> {
-        Ok(match text.trim().to_ascii_lowercase().as_str() {
-            "ultrabullet" => Speed::UltraBullet,
-            "bullet" => Speed::Bullet,
-            "blitz" => Speed::Blitz,
-            "rapid" => Speed::Rapid,
-            "classical" => Speed::Classical,
-            "correspondence" => Speed::Correspondence,
-            _ => {
-                return Err(message!("filter-speed"));
-            }
-        })
     }
 }
 

@@ -18,7 +18,7 @@ use super::{FOLDS, Filter, Month, RatingBand, Speed, Tally};
 /// | 28–39, 40–51 | White's and Black's rating |
 /// | 52–61 | White's expected score, in thousandths |
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct GameMeta(pub(super) u64);
+pub struct GameMeta(pub(crate) u64);
 
 /// White's expected score by Elo's formula, for each lead from -4095.
 static EXPECTED: LazyLock<Vec<u16>> = LazyLock::new(|| {
@@ -42,7 +42,7 @@ impl GameMeta {
         let (band, expected) = match white.min(black) {
             0 => (0, 500),
             _ => (
-                RatingBand::of((white + black) / 2).0 + 1,
+                RatingBand::from((white + black) / 2).0 + 1,
                 EXPECTED[(4095 + white - black) as usize],
             ),
         };
@@ -60,10 +60,6 @@ impl GameMeta {
     /// The points of `color`: 1, a half or 0.
     pub fn points(self, color: Color) -> f64 {
         self.tally(color).points(color)
-    }
-
-    pub(crate) fn bits(self) -> u64 {
-        self.0
     }
 
     pub(super) fn with_fold(self, fold: usize) -> GameMeta {
@@ -119,12 +115,8 @@ impl Sieve {
     #[inline]
     pub fn place(&self, class: Class) -> usize {
         let fold = ((class.0 >> 23 & 7) as usize).min(FOLDS - 1);
-        std::hint::select_unpredictable(self.admits(class), fold, FOLDS)
-    }
-
-    #[inline]
-    fn admits(&self, class: Class) -> bool {
-        (self.speeds >> (class.0 >> 16 & 7) & self.bands >> (class.0 >> 19 & 15) & 1 == 1)
-            & self.months.contains(&(class.0 as u16))
+        let chosen = self.speeds >> (class.0 >> 16 & 7) & self.bands >> (class.0 >> 19 & 15);
+        let passes = (chosen & 1 == 1) & self.months.contains(&(class.0 as u16));
+        std::hint::select_unpredictable(passes, fold, FOLDS)
     }
 }

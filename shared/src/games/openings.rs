@@ -16,29 +16,19 @@ pub struct Opening {
     pub name: String,
 }
 
-/// The heading row: its place in the text, its separator, and the columns `eco`, `name` and `pgn`.
-struct Heading {
-    line: usize,
-    separator: char,
-    columns: [usize; 3],
-}
-
 fn text(file: &[u8]) -> String {
     decode(file).replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn heading(text: &str) -> Option<Heading> {
+/// The heading row: its place in the text, its separator, and the columns `eco`, `name` and `pgn`.
+fn heading(text: &str) -> Option<(usize, char, [usize; 3])> {
     text.lines().take(20).enumerate().find_map(|(line, row)| {
         ['\t', ',', ';', '|'].into_iter().find_map(|separator| {
             let column = |name| {
                 row.split(separator)
                     .position(|cell| cell.trim_matches([' ', '"']).eq_ignore_ascii_case(name))
             };
-            Some(Heading {
-                line,
-                separator,
-                columns: [column("eco")?, column("name")?, column("pgn")?],
-            })
+            Some((line, separator, [column("eco")?, column("name")?, column("pgn")?]))
         })
     })
 }
@@ -51,7 +41,7 @@ pub fn is_table(start: &[u8]) -> bool {
 /// Reads a table with the columns `eco`, `name` and `pgn`.
 pub fn read(file: &[u8]) -> Result<Vec<(Line, Opening)>, Message> {
     let text = text(file);
-    let Heading { line: above, separator, columns } =
+    let (above, separator, columns) =
         heading(&text).ok_or_else(|| at_line(1, message!("openings-no-heading")))?;
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator as u8)

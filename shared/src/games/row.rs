@@ -105,7 +105,7 @@ pub(super) fn shared_moves(a: &[u8], b: &[u8]) -> usize {
 }
 
 /// A list of [`GameRow`]s whose bytes are also its form on the wire.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GameRows {
     plies: usize,
     rows: Vec<u8>,

@@ -130,7 +130,8 @@ impl Layer {
     /// The numbers, of which there must be `count`.
     pub fn values(&self, count: usize) -> Result<Vec<f32>, Message> {
         if self.encoding.is_some_and(|encoding| encoding != LINEAR16) {
-            return Err(message!("network-unsupported", feature = other_encoding()));
+            let feature = message!("network-other-encoding");
+            return Err(message!("network-unsupported", feature));
         }
         if self.len() != count {
             return Err(damaged(message!("network-layer-size", found = self.len(), count)));
@@ -203,14 +204,10 @@ fn unsupported(format: &Format) -> Option<Message> {
     } else if design.default_activation != DEFAULT_ACTIVATION_RELU {
         Some(message!("network-other-activation"))
     } else if format.weights_encoding != LINEAR16 {
-        Some(other_encoding())
+        Some(message!("network-other-encoding"))
     } else {
         None
     }
-}
-
-fn other_encoding() -> Message {
-    message!("network-other-encoding")
 }
 
 pub(super) fn damaged(cause: Message) -> Message {

@@ -75,7 +75,7 @@ impl Network {
     /// The moves are sorted by origin, destination and promotion. There are none if the game is
     /// over or `history` is empty.
     pub fn policy(&self, history: &[Chess]) -> Vec<(Move, f32)> {
-        self.policy_with(Vectors::widest(), history)
+        self.policy_with(Vectors(u32::MAX), history)
     }
 
     fn policy_with(&self, vectors: Vectors, history: &[Chess]) -> Vec<(Move, f32)> {

@@ -5,7 +5,7 @@ use shakmaty::Bitboard;
 
 use super::{
     convolution::Convolution,
-    file::{Layer, Residual, SeUnit, undecodable},
+    file::{Residual, SeUnit, undecodable},
     planes::Planes,
     vectors::Vectors,
 };
@@ -46,18 +46,19 @@ impl ResidualBlock {
     }
 }
 
-/// Scales and shifts each channel by what all the channels hold over the whole board.
+/// Scales and shifts each channel by what all the channels hold over the whole board. Its two
+/// layers are fully connected, and each is its weights, by output and input, and its biases.
 struct SqueezeExcitation {
-    squeeze: Dense,
-    excite: Dense,
+    squeeze: [Vec<f32>; 2],
+    excite: [Vec<f32>; 2],
 }
 
 impl SqueezeExcitation {
     fn new(unit: &SeUnit, filters: usize) -> Result<Self, Message> {
-        let hidden = unit.b1.len().max(1);
+        let (hidden, outputs) = (unit.b1.len().max(1), 2 * filters);
         Ok(Self {
-            squeeze: Dense::new(&unit.w1, &unit.b1, filters, hidden)?,
-            excite: Dense::new(&unit.w2, &unit.b2, hidden, 2 * filters)?,
+            squeeze: [unit.w1.values(hidden * filters)?, unit.b1.values(hidden)?],
+            excite: [unit.w2.values(outputs * hidden)?, unit.b2.values(outputs)?],
         })
     }
 
@@ -69,36 +70,18 @@ impl SqueezeExcitation {
                 *mean += value / 64.0;
             }
         }
-        let hidden: Vec<_> = self.squeeze.apply(&means).into_iter().map(relu).collect();
-        let outputs = self.excite.apply(&hidden);
+        let hidden: Vec<_> = dense(&self.squeeze, &means).into_iter().map(relu).collect();
+        let outputs = dense(&self.excite, &hidden);
         let (gates, shifts) = outputs.split_at(filters);
         (gates.iter().map(|gate| 1.0 / (1.0 + libm::expf(-gate))).collect(), shifts.to_vec())
     }
 }
 
-/// A fully connected layer.
-struct Dense {
-    /// By output and input.
-    weights: Vec<f32>,
-    biases: Vec<f32>,
-}
-
-impl Dense {
-    fn new(
-        weights: &Layer,
-        biases: &Layer,
-        inputs: usize,
-        outputs: usize,
-    ) -> Result<Self, Message> {
-        Ok(Self { weights: weights.values(outputs * inputs)?, biases: biases.values(outputs)? })
-    }
-
-    fn apply(&self, inputs: &[f32]) -> Vec<f32> {
-        let output = |(weights, &bias): (&[f32], &f32)| {
-            weights.iter().zip(inputs).fold(bias, |sum, (weight, input)| sum + weight * input)
-        };
-        self.weights.chunks_exact(inputs.len()).zip(&self.biases).map(output).collect()
-    }
+fn dense([weights, biases]: &[Vec<f32>; 2], inputs: &[f32]) -> Vec<f32> {
+    let output = |(weights, &bias): (&[f32], &f32)| {
+        weights.iter().zip(inputs).fold(bias, |sum, (weight, input)| sum + weight * input)
+    };
+    weights.chunks_exact(inputs.len()).zip(biases).map(output).collect()
 }
 
 /// Not `f32::max`, which leaves the sign of a zero to the CPU.

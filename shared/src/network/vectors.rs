@@ -3,54 +3,25 @@
 //! The compiler may use wider instructions, but never reorders or fuses floating-point operations,
 //! so every choice gives the same bits.
 
-/// A set of instructions that this CPU is known to have.
+/// The most bits that a vector may have. The CPU may have only narrower ones.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Vectors(Instructions);
-
-#[derive(Clone, Copy, Debug)]
-enum Instructions {
-    /// What every CPU of the architecture has, such as SSE2 or NEON.
-    Baseline,
-    #[cfg(target_arch = "x86_64")]
-    Avx2,
-    #[cfg(target_arch = "x86_64")]
-    Avx512,
-}
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+pub(super) struct Vectors(pub u32);
 
 impl Vectors {
-    /// Narrowest first.
-    pub fn available() -> impl Iterator<Item = Self> {
-        let candidates = [
-            (Instructions::Baseline, true),
-            #[cfg(target_arch = "x86_64")]
-            (
-                Instructions::Avx2,
-                is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1"),
-            ),
-            #[cfg(target_arch = "x86_64")]
-            (
-                Instructions::Avx512,
-                is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("bmi1"),
-            ),
-        ];
-        candidates.into_iter().filter_map(|(set, present)| present.then_some(Self(set)))
-    }
-
-    pub fn widest() -> Self {
-        Self::available().last().unwrap_or(Self(Instructions::Baseline))
-    }
-
     /// Only what is inlined into `work` gains, so it and what it calls are `#[inline(always)]`.
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
-        match self.0 {
-            Instructions::Baseline => work(),
-            // SAFETY: only `available` makes this value, and it found AVX2 and BMI1.
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2 => unsafe { with_avx2(work) },
-            // SAFETY: only `available` makes this value, and it found AVX-512 and BMI1.
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512 => unsafe { with_avx512(work) },
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("bmi1") {
+            if self.0 >= 512 && is_x86_feature_detected!("avx512f") {
+                // SAFETY: the CPU has AVX-512 and BMI1.
+                return unsafe { with_avx512(work) };
+            } else if self.0 >= 256 && is_x86_feature_detected!("avx2") {
+                // SAFETY: the CPU has AVX2 and BMI1.
+                return unsafe { with_avx2(work) };
+            }
         }
+        work()
     }
 }
 

@@ -9,7 +9,8 @@ use encoding_rs::WINDOWS_1252;
 const PREFIXES: [char; 7] = ['⌓', '∆', 'Δ', '∇', '≤', '≥', '>'];
 
 /// The text as UTF-8 if it is that, and otherwise as Latin-1, which is PGN's own encoding.
-pub(crate) fn decode(text: &[u8]) -> Cow<'_, str> {
+/// Stored identities depend on this reading of moves, so it guesses no other.
+fn decode(text: &[u8]) -> Cow<'_, str> {
     str::from_utf8(text)
         .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(text).0, Cow::from)
 }
@@ -33,23 +34,19 @@ pub(super) fn is_dash(c: char) -> bool {
     matches!(c, '-' | '‐'..='―' | '−')
 }
 
-/// The move with Latin letters for the small Cyrillic ones that look the same. Capitals stay, since
-/// the Cyrillic `К` is a knight. This is no part of [`tidy`], which also reads the late moves that
-/// go into a stored game's identity, and so must go on reading them as it did.
+/// The move with Latin letters for the small Cyrillic ones that look the same, also where their
+/// bytes in Windows-1251 were taken for Latin-1. Capitals stay, since the Cyrillic `К` is a knight.
+/// This is no part of [`tidy`], which must go on reading the late moves of stored games as it did.
 pub(super) fn latin(text: &[u8]) -> Cow<'_, [u8]> {
     let twin = |c| match c {
-        '\u{430}' => 'a',
-        '\u{441}' => 'c',
-        '\u{435}' => 'e',
-        '\u{445}' => 'x',
+        '\u{430}' | 'à' => 'a',
+        '\u{441}' | 'ñ' => 'c',
+        '\u{435}' | 'å' => 'e',
+        '\u{445}' | 'õ' => 'x',
         c => c,
     };
-    match str::from_utf8(text) {
-        Ok(text) if !text.is_ascii() => {
-            String::from_iter(text.chars().map(twin)).into_bytes().into()
-        }
-        _ => text.into(),
-    }
+    let replaced = || String::from_iter(decode(text).chars().map(twin)).into_bytes();
+    if text.is_ascii() { text.into() } else { replaced().into() }
 }
 
 /// The move in ASCII, with nothing after its last square or its promotion. Only text that is no

@@ -29,7 +29,7 @@ pub(crate) enum Token<'a> {
     Result(Outcome),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Lexer<'a> {
     pub text: &'a [u8],
     /// Where the last token began.
@@ -44,40 +44,30 @@ pub(crate) struct Lexer<'a> {
     pub nests_from: usize,
 }
 
+/// For each byte, whether it fits the pattern.
+macro_rules! byte_table {
+    ($pattern:pat) => {{
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 256 {
+            table[byte] = matches!(byte as u8, $pattern);
+            byte += 1;
+        }
+        table
+    }};
+}
+
 /// How nearly every move ends, and no annotator's sign that begins with a letter.
-const ENDS_MOVE: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = matches!(byte as u8, b'1'..=b'8' | b'+' | b'#' | b'O');
-        byte += 1;
-    }
-    table
-};
+const ENDS_MOVE: [bool; 256] = byte_table!(b'1'..=b'8' | b'+' | b'#' | b'O');
 
 /// Looking no further than this for a result keeps the work linear.
 const LONGEST_MOVE: usize = 16;
 
-const ENDS_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = matches!(byte as u8, 0..=b' ' | b'.' | b',' | b';' | b'$' | b'{' | b'(' | b')' | b'[' | 0x80..=0xFF);
-        byte += 1;
-    }
-    table
-};
+const ENDS_WORD: [bool; 256] =
+    byte_table!(0..=b' ' | b'.' | b',' | b';' | b'$' | b'{' | b'(' | b')' | b'[' | 0x80..=0xFF);
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8], at: usize) -> Lexer<'a> {
-        Lexer {
-            text,
-            start: at,
-            at,
-            has_line_comments: true,
-            has_passed_sign: false,
-            nests_from: 0,
-        }
+        Lexer { text, start: at, at, has_line_comments: true, ..Lexer::default() }
     }
 
     /// Passes over blank lines and lines of prose, such as a title above a game.

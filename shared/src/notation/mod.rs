@@ -5,7 +5,7 @@
 //! languages are refused, since `R` is a rook in English and a king in French.
 
 pub(crate) mod boundary;
-pub(crate) mod characters;
+mod characters;
 pub(crate) mod lexer;
 mod plain;
 pub(crate) mod result;

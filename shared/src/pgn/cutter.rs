@@ -1,12 +1,13 @@
 //! Parts PGN of any length into the games that a [`Collection`] would find in it.
 
-use super::{Collection, MAX_GAME_BYTES, PgnError, extent::Extent, tree_reader::LineCounter};
+use super::{Collection, MAX_GAME_BYTES, Skipped, extent::Extent, tree_reader::line_counter};
 use crate::{
     message,
     notation::{
         boundary,
         lexer::{Lexer, Token},
     },
+    text::decode,
 };
 
 /// Takes lines as they come, and holds only those of the game that is not over yet. It plays no
@@ -22,30 +23,22 @@ pub struct GameCutter {
 
 #[derive(Clone)]
 pub struct GameText {
-    text: Vec<u8>,
+    /// Only its start, if it is too large to be read.
+    pub text: String,
+    /// The line of its first tag or move.
+    pub line: u64,
     /// The line on which the text begins, perhaps with a comment.
     top: u64,
-    line: u64,
 }
 
 impl GameText {
-    /// Its bytes, or only the first of them if it is too large to be read.
-    pub fn text(&self) -> &[u8] {
-        &self.text
-    }
-
-    /// The line of its first tag or move.
-    pub fn line(&self) -> u64 {
-        self.line
-    }
-
     /// The game, with the variations that it has lost to faults. Lines are numbered as they came.
-    pub fn read(&self) -> Result<Collection, PgnError> {
+    pub fn read(&self) -> Result<Collection, Skipped> {
         if self.text.len() > MAX_GAME_BYTES {
             let cause = message!("pgn-game-too-large", limit = MAX_GAME_BYTES >> 20);
-            return Err(PgnError { line: self.line, cause });
+            return Err(Skipped { game: 1, is_variation: false, line: self.line, cause });
         }
-        Collection::read_from(Lexer::new(&self.text, 0), self.top)
+        Collection::read_from(Lexer::new(self.text.as_bytes(), 0), self.top)
     }
 }
 
@@ -70,7 +63,7 @@ impl GameCutter {
     fn cut(&mut self, goes_on: bool) -> Vec<GameText> {
         let (text, mut games) = (&self.pending, Vec::new());
         let mut lexer = Lexer::new(text, 0);
-        let mut lines = LineCounter::new(text, self.line);
+        let mut line_at = line_counter(text, self.line);
         while lexer.at < text.len() {
             if self.is_discarding {
                 (lexer.at, self.is_discarding) = boundary::pass_over(text, lexer.at, goes_on);
@@ -92,15 +85,16 @@ impl GameCutter {
                 break;
             }
             if let Some(first) = first {
-                let text = text[start..lexer.at.min(start + MAX_GAME_BYTES + 1)].to_vec();
-                games.push(GameText { text, top: lines.at(start), line: lines.at(first) });
+                let text = decode(&text[start..lexer.at.min(start + MAX_GAME_BYTES + 1)]).into();
+                games.push(GameText { text, top: line_at(start), line: line_at(first) });
             }
             if is_open {
                 (lexer.at, self.is_discarding) = (first.unwrap_or(start), true);
             }
         }
         let done = lexer.at;
-        self.line = lines.at(done);
+        self.line = line_at(done);
+        drop(line_at);
         self.pending.drain(..done);
         games
     }
@@ -117,8 +111,8 @@ mod tests {
         let mut games = Vec::from_iter(lines.chunks(lines_at_once).flat_map(|it| cutter.push(it)));
         games.extend(cutter.end());
         let read = |game: &GameText| match game.read() {
-            Ok(read) => format!("{}: {}", game.line(), read.trees[0].lines().next().unwrap()),
-            Err(fault) => format!("{}: fault at {}", game.line(), fault.line),
+            Ok(read) => format!("{}: {}", game.line, read.trees[0].lines().next().unwrap()),
+            Err(fault) => format!("{}: fault at {}", game.line, fault.line),
         };
         games.iter().map(read).collect()
     }
@@ -156,7 +150,7 @@ mod tests {
     fn a_game_is_given_once_it_is_over() {
         let mut cutter = GameCutter::default();
         let ended = cutter.push(&[(1, b"1. e4 e5 1/2"), (2, b"1. d4")]);
-        assert_eq!(ended[0].text(), b"1. e4 e5 1/2");
-        assert_eq!(cutter.end()[0].line(), 2);
+        assert_eq!(ended[0].text, "1. e4 e5 1/2");
+        assert_eq!(cutter.end()[0].line, 2);
     }
 }

@@ -61,17 +61,14 @@ pub(super) enum Found<'a> {
     Unfinished,
 }
 
+#[derive(Default)]
 pub(super) struct GameReader {
     pub selection: Selection,
     pub moves: Vec<PackedMove>,
-    scratch: Vec<u8>,
+    pub scratch: Vec<u8>,
 }
 
 impl GameReader {
-    pub fn new(selection: Selection) -> GameReader {
-        GameReader { selection, moves: Vec::new(), scratch: Vec::new() }
-    }
-
     /// Reads up to the end of the next game. With no `ending`, more text may follow.
     pub fn read<'a>(&mut self, lexer: &mut Lexer<'a>, ending: Option<Ending>) -> Found<'a> {
         let start = lexer.at;
@@ -107,7 +104,10 @@ impl GameReader {
                                 position.play_unchecked(m);
                                 self.moves.push(m.into());
                             }
-                            Err(error) => fail(error.into(), word),
+                            Err(MoveError::Unreadable) => fail(Skip::UnreadableMove, word),
+                            Err(MoveError::Illegal) => fail(Skip::IllegalMove, word),
+                            Err(MoveError::Ambiguous) => fail(Skip::AmbiguousMove, word),
+                            Err(MoveError::Null) => fail(Skip::NullMove, word),
                         }
                     }
                     if words == self.selection.plies {
@@ -227,15 +227,4 @@ fn ends_whole(tags: &Tags<'_>, moves: &[u8]) -> bool {
     tags.result.is_some()
         && last.is_some()
         && (ends_line || is_whole && end == moves.len() && tags.id.is_none())
-}
-
-impl From<MoveError> for Skip {
-    fn from(error: MoveError) -> Skip {
-        match error {
-            MoveError::Unreadable => Skip::UnreadableMove,
-            MoveError::Illegal => Skip::IllegalMove,
-            MoveError::Ambiguous => Skip::AmbiguousMove,
-            MoveError::Null => Skip::NullMove,
-        }
-    }
 }

@@ -8,7 +8,7 @@ mod clock;
 mod cutter;
 mod extent;
 mod game;
-mod index;
+
 mod late_move_hash;
 mod players;
 mod report;
@@ -28,7 +28,7 @@ pub use report::{Fault, Location, ParsedGames, Skip};
 pub use sniff::is_pgn;
 pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};
-pub use tree_reader::{Collection, PgnError, Skipped};
+pub use tree_reader::{Collection, Skipped};
 
 /// The most bytes that one game may take in a [`GameStream`].
 pub const MAX_GAME_BYTES: usize = 1 << 20;

@@ -1,84 +1,52 @@
 //! What came of reading some PGN.
 
-use std::{collections::BTreeMap, fmt};
-
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 use crate::{
     games::{GameId, GameRows},
     message,
     message::Message,
-    text::at_line,
+    text::{at_line, choice},
 };
 
-/// Why a game does not count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Skip {
-    TooLarge,
-    /// Its variations nest deeper than [`MAX_NESTING`](super::MAX_NESTING).
-    TooDeep,
-    Variant,
-    /// It starts from a set-up position.
-    FenStart,
-    /// The input ends before its result.
-    Truncated,
-    /// A `[` that opens no tag stands among its moves.
-    BrokenTag,
-    UnclosedComment,
-    /// Its parentheses do not pair up.
-    UnbalancedVariation,
-    /// A move is in no known notation.
-    UnreadableMove,
-    IllegalMove,
-    AmbiguousMove,
-    NullMove,
-    NoMoves,
-    /// Its result is `*`, or missing.
-    NoResult,
-    /// Its tag and its last word give different results.
-    ConflictingResult,
-    Bot,
-    /// The chosen player did not play it, or had the other colour.
-    OtherPlayer,
+choice! {
+    /// Why a game does not count. A reason's place is its code in the protocol, so new ones go last.
+    #[derive(PartialOrd, Ord)]
+    Skip {
+        TooLarge = "too_large",
+        /// Its variations nest deeper than [`MAX_NESTING`](super::MAX_NESTING).
+        TooDeep = "too_deep",
+        Variant = "variant",
+        /// It starts from a set-up position.
+        FenStart = "fen_start",
+        /// The input ends before its result.
+        Truncated = "truncated",
+        /// A `[` that opens no tag stands among its moves.
+        BrokenTag = "broken_tag",
+        UnclosedComment = "unclosed_comment",
+        /// Its parentheses do not pair up.
+        UnbalancedVariation = "unbalanced_variation",
+        /// A move is in no known notation.
+        UnreadableMove = "unreadable_move",
+        IllegalMove = "illegal_move",
+        AmbiguousMove = "ambiguous_move",
+        NullMove = "null_move",
+        NoMoves = "no_moves",
+        /// Its result is `*`, or missing.
+        NoResult = "no_result",
+        /// Its tag and its last word give different results.
+        ConflictingResult = "conflicting_result",
+        Bot = "bot",
+        /// The chosen player did not play it, or had the other colour.
+        OtherPlayer = "other_player",
+    }
 }
 
 impl Skip {
-    /// Every reason. A reason's place here is its code in the protocol, so new ones go last.
-    pub const ALL: &[Skip] = {
-        use Skip::*;
-        &[
-            TooLarge,
-            TooDeep,
-            Variant,
-            FenStart,
-            Truncated,
-            BrokenTag,
-            UnclosedComment,
-            UnbalancedVariation,
-            UnreadableMove,
-            IllegalMove,
-            AmbiguousMove,
-            NullMove,
-            NoMoves,
-            NoResult,
-            ConflictingResult,
-            Bot,
-            OtherPlayer,
-        ]
-    };
-
     /// Whether the game is written wrongly, so that its owner could mend it.
     pub fn is_fault(self) -> bool {
         use Skip::*;
         !matches!(self, Variant | FenStart | NoMoves | NoResult | Bot | OtherPlayer)
-    }
-}
-
-/// The name that JSON has for it.
-impl fmt::Display for Skip {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }
 
@@ -100,13 +68,6 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// The same fault, in a text that has so many more `games` and `lines` before it.
-    pub fn after(mut self, games: u64, lines: u64) -> Fault {
-        self.game = self.game.saturating_add(games);
-        self.location.line = self.location.line.saturating_add(lines);
-        self
-    }
-
     pub fn message(&self) -> Message {
         let Fault { game, reason, location: Location { line, text } } = self;
         let skipped = message!("pgn-game-skipped-as", game, reason);
@@ -118,7 +79,7 @@ impl Fault {
 }
 
 /// The games in a stretch of PGN.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ParsedGames {
     /// Those that count, in order. Copies of a game with no Lichess id still share one id.
     pub rows: GameRows,
@@ -140,14 +101,7 @@ impl ParsedGames {
 
     /// No games yet, each to be kept to `plies` half-moves.
     pub fn new(plies: usize) -> ParsedGames {
-        ParsedGames {
-            rows: GameRows::new(plies),
-            skips: Vec::new(),
-            first: BTreeMap::new(),
-            faults: Vec::new(),
-            former_ids: BTreeMap::new(),
-            lines: 0,
-        }
+        ParsedGames { rows: GameRows::new(plies), ..ParsedGames::default() }
     }
 
     /// Notes where the latest of the `skips` is.
@@ -164,10 +118,8 @@ impl ParsedGames {
             self.skips.push(skip);
             if let Some((reason, first)) = skip.and_then(|reason| body.first.remove_entry(&reason))
             {
-                self.locate(
-                    reason,
-                    Location { line: first.line.saturating_add(self.lines), ..first },
-                );
+                let line = first.line.saturating_add(self.lines);
+                self.locate(reason, Location { line, ..first });
             }
         }
         self.rows.append(body.rows);

@@ -8,14 +8,15 @@ use super::{
     game::{Ending, Found, GameReader},
 };
 use crate::{
-    notation::{boundary, characters::decode, lexer::Lexer},
-    text::excerpt,
+    notation::{boundary, lexer::Lexer},
+    text::{decode, excerpt},
 };
 
 /// More than the lexer looks past the end of a token.
 const LOOKAHEAD: usize = 32;
 
 /// Turns PGN into rows of games, holding no more than one unfinished game.
+#[derive(Default)]
 pub struct GameStream {
     reader: GameReader,
     parsed: ParsedGames,
@@ -31,14 +32,9 @@ pub struct GameStream {
 impl GameStream {
     /// A stream at the start of a game.
     pub fn new(selection: Selection) -> GameStream {
-        GameStream {
-            parsed: ParsedGames::new(selection.plies),
-            reader: GameReader::new(selection),
-            is_for_slice: false,
-            pending: Vec::new(),
-            tried: 0,
-            discarding: false,
-        }
+        let parsed = ParsedGames::new(selection.plies);
+        let reader = GameReader { selection, ..GameReader::default() };
+        GameStream { reader, parsed, ..GameStream::default() }
     }
 
     /// Reads the next piece of text.
@@ -179,12 +175,8 @@ pub struct SliceReader {
 impl SliceReader {
     /// A reader that does not know where in a file it is.
     pub fn new(selection: Selection) -> SliceReader {
-        SliceReader {
-            head: Vec::new(),
-            searched: 0,
-            in_body: false,
-            stream: GameStream { is_for_slice: true, ..GameStream::new(selection) },
-        }
+        let stream = GameStream { is_for_slice: true, ..GameStream::new(selection) };
+        SliceReader { head: Vec::new(), searched: 0, in_body: false, stream }
     }
 
     /// Reads the next piece of the slice.

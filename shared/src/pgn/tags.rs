@@ -8,8 +8,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::clock::{self, number};
 use crate::{
     games::{GameId, GameMeta, Month, Speed},
-    notation::{characters, result},
+    notation::result,
     position::parse_fen,
+    text::decode,
 };
 
 /// The tags that matter to counting, as they were written.
@@ -54,8 +55,8 @@ impl<'a> Tags<'a> {
             b"result" => self.result = result::parse_tag(value),
             b"variant" => self.variant = !is_standard(value),
             b"fen" => {
-                self.set_up = is_known(value)
-                    && parse_fen(&String::from_utf8_lossy(value)).ok() != Some(Chess::default())
+                self.set_up =
+                    is_known(value) && parse_fen(&decode(value)).ok() != Some(Chess::default())
             }
             _ => {}
         }
@@ -76,7 +77,7 @@ impl<'a> Tags<'a> {
     /// The [`GameMeta`]'s share in the id of a game with no Lichess id. Stores hold ids that
     /// have no speed for a tournament's clock, and a game must keep its own.
     pub fn seed(&self, winner: Option<Color>) -> u64 {
-        self.meta_at(clock::online_speed(self.time_control), winner).bits()
+        self.meta_at(clock::online_speed(self.time_control), winner).0
     }
 
     #[inline]
@@ -95,7 +96,7 @@ pub(super) fn is_known(value: &[u8]) -> bool {
 
 /// A tag's value as text, without its escapes.
 pub(super) fn text(value: &[u8]) -> Cow<'_, str> {
-    match characters::decode(value) {
+    match decode(value) {
         text if text.contains('\\') => text.replace("\\\"", "\"").replace("\\\\", "\\").into(),
         text => text,
     }

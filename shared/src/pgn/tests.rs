@@ -2,13 +2,32 @@
 
 use super::*;
 use crate::{
-    games::{Counting, Filter, GameCounts, GameRow, Index},
+    games::{Counting, Filter, GameCounts, GameId, GameRow, GameRows, Index},
     line::Line,
     side::Side,
 };
 
 const FIRST: &str = "[Event \"A\"]\n[White \"Müller\"]\n[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O Nf6 1-0\n\n";
 const SECOND: &str = "[Event \"B\"]\n[Result \"1/2-1/2\"]\n\n1. h4 g5 2. hxg5 h6 3. gxh6 Nf6 4. h7 Rg8 5. hxg8=Q e6 1/2-1/2\n\n";
+
+impl Index {
+    /// Indexes the first [`MAX_GAMES`](Index::MAX_GAMES) games of one source, to 30 plies.
+    pub(crate) fn from_pgn(pgn: &[u8]) -> Index {
+        let mut stream = GameStream::new(Selection::default());
+        stream.push(pgn);
+        stream.end(Ending::EndOfInput);
+        let parsed = stream.take().rows;
+        let mut rows = GameRows::new(parsed.plies());
+        let mut copies = rustc_hash::FxHashMap::<GameId, u32>::default();
+        for game in parsed.iter().take(Index::MAX_GAMES) {
+            let nth = *copies.entry(game.id).and_modify(|nth| *nth += 1).or_default();
+            if nth == 0 || game.id.allows_copies() {
+                rows.add(GameRow { id: game.id.copy(nth), ..game });
+            }
+        }
+        Index::build(&rows)
+    }
+}
 
 fn parse_with(selection: Selection, pgn: &[u8]) -> ParsedGames {
     parse_pieces(selection, &[pgn])
@@ -386,6 +405,8 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
         let whole = parse_to(selection.plies, &text);
         assert_eq!(stream.take(), whole, "seed {seed}: {:?}", String::from_utf8_lossy(&text));
         assert!(whole.rows.iter().all(|game| game.is_legal()));
+        // Random bytes are in no code page, so a game and the whole may suggest different ones.
+        let text = crate::text::decode(&text).as_bytes().to_vec();
         let trees = Collection::read(&text).unwrap_or_default().trees;
         let lines = Vec::from_iter((1..).zip(text.split(|&c| c == b'\n')));
         let mut cutter = GameCutter::default();

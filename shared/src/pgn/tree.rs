@@ -60,11 +60,15 @@ impl Tree {
         &self.start
     }
 
+    /// The value of a tag, unless it is blank.
+    pub fn tag(&self, wanted: &str) -> Option<&str> {
+        let found = self.tags.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        found.map(|(_, value)| value.trim()).filter(|value| !value.is_empty())
+    }
+
     /// How the game ended, by its `Result` tag or else by its last word, however that is spelt.
     pub fn outcome(&self) -> Option<KnownOutcome> {
-        let tag = self.tags.iter().find(|(name, _)| name.eq_ignore_ascii_case("Result"));
-        tag.and_then(|(_, value)| result::parse_tag(value.trim().as_bytes())?.known())
-            .or(self.marker)
+        self.tag("Result").and_then(|it| result::parse_tag(it.as_bytes())?.known()).or(self.marker)
     }
 
     /// The node after `m`, which must be legal at `parent`. It is added if it is new.

@@ -9,30 +9,15 @@ use crate::{
     message::Message,
     notation::{
         MoveError,
-        characters::decode,
         lexer::{Lexer, Token},
         parse_move,
     },
     position::{parse_fen, ply},
-    text::{at_line, excerpt, narrow},
+    text::{at_line, decode, excerpt},
 };
 
 /// The most moves, tags and games in a file, each of which takes a hundred bytes or more as a tree.
 const MAX_ITEMS: usize = 2_000_000;
-
-/// A fault in a PGN file.
-#[derive(Debug)]
-pub struct PgnError {
-    /// Where it is, from 1.
-    pub line: u64,
-    pub cause: Message,
-}
-
-impl PgnError {
-    pub fn message(&self) -> Message {
-        at_line(self.line, self.cause.clone())
-    }
-}
 
 /// A game, or one variation of it, that a fault has cost.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +32,11 @@ pub struct Skipped {
 }
 
 impl Skipped {
+    /// The line and the cause alone, for a reader that fails.
+    pub fn fault(self) -> Message {
+        at_line(self.line, self.cause)
+    }
+
     pub fn message(&self) -> Message {
         let Skipped { game, is_variation, line, cause } = self;
         let skipped = if *is_variation {
@@ -71,19 +61,23 @@ pub struct Collection {
 impl Collection {
     /// Reads all that can be read. Fails only if the file is too large, or every game has a fault.
     pub fn read(file: &[u8]) -> Result<Collection, Message> {
-        let text = narrow(file);
-        let mut lexer = Lexer::new(&text, 0);
+        let text = decode(file);
+        let mut lexer = Lexer::new(text.as_bytes(), 0);
         lexer.skip_prose();
-        Collection::read_from(lexer, 1).map_err(|fault| fault.message())
+        Collection::read_from(lexer, 1).map_err(Skipped::fault)
     }
 
     /// The same for a lexer that stands at the start of a game, in text that begins on `line`.
-    pub(super) fn read_from(mut lexer: Lexer<'_>, line: u64) -> Result<Collection, PgnError> {
-        let mut lines = LineCounter::new(lexer.text, line);
+    pub(super) fn read_from(mut lexer: Lexer<'_>, line: u64) -> Result<Collection, Skipped> {
+        let mut line_at = line_counter(lexer.text, line);
         let (mut read, mut games, mut items) = (Collection::default(), 0, 0);
         while lexer.at < lexer.text.len() {
-            let game = Game::read(&mut lexer, &mut items)
-                .map_err(|cause| PgnError { line: lines.at(lexer.start), cause })?;
+            let game = Game::read(&mut lexer, &mut items).map_err(|cause| Skipped {
+                game: games + 1,
+                is_variation: false,
+                line: line_at(lexer.start),
+                cause,
+            })?;
             lexer.skip_prose();
             if game.tree.tags.is_empty() && !game.has_moves && game.fault.is_none() {
                 continue;
@@ -94,7 +88,7 @@ impl Collection {
             read.skipped.extend(faults.into_iter().map(|(offset, cause)| Skipped {
                 game: games,
                 is_variation,
-                line: lines.at(offset),
+                line: line_at(offset),
                 cause,
             }));
             read.trees.extend(is_variation.then_some(game.tree));
@@ -102,18 +96,15 @@ impl Collection {
         if read.trees.is_empty() { read.whole() } else { Ok(read) }
     }
 
-    fn whole(mut self) -> Result<Collection, PgnError> {
-        match std::mem::take(&mut self.skipped).into_iter().next() {
-            Some(Skipped { line, cause, .. }) => Err(PgnError { line, cause }),
-            None => Ok(self),
-        }
+    fn whole(self) -> Result<Collection, Skipped> {
+        self.skipped.first().cloned().map_or(Ok(self), Err)
     }
 }
 
 impl Tree {
     /// Reads every game of a file as [`Collection::read`] does, but fails if any has a fault.
     pub fn read(file: &[u8]) -> Result<Vec<Tree>, Message> {
-        Ok(Collection::read(file)?.whole().map_err(|fault| fault.message())?.trees)
+        Ok(Collection::read(file)?.whole().map_err(Skipped::fault)?.trees)
     }
 }
 
@@ -155,8 +146,7 @@ impl Game {
         while let Some(token) = extent.next(lexer) {
             *items += usize::from(matches!(token, Token::Word(_)) || lexer.tag_of(token).is_some());
             if *items > MAX_ITEMS {
-                let limit = MAX_ITEMS;
-                return Err(message!("pgn-too-many-items", limit));
+                return Err(message!("pgn-too-many-items", limit = MAX_ITEMS));
             }
             last = lexer.start;
             game.has_moves = extent.has_moves;
@@ -172,9 +162,7 @@ impl Game {
 
     fn add(&mut self, token: Token<'_>, lexer: &Lexer<'_>) -> Result<(), Message> {
         match token {
-            Token::BrokenTag if self.has_moves => {
-                return Err(message!("pgn-stray-bracket"));
-            }
+            Token::BrokenTag if self.has_moves => return Err(message!("pgn-stray-bracket")),
             Token::Tag { .. } | Token::BrokenTag => {
                 let named = lexer.tag_of(token).filter(|(name, _)| !name.is_empty());
                 named.map_or(Ok(()), |(name, value)| self.tag(name, value))?
@@ -201,9 +189,7 @@ impl Game {
             }
             Token::Result(outcome) if self.outer.is_empty() => self.tree.marker = outcome.known(),
             Token::Result(_) => {}
-            Token::Unclosed => {
-                return Err(message!("pgn-unclosed-comment"));
-            }
+            Token::Unclosed => return Err(message!("pgn-unclosed-comment")),
         }
         Ok(())
     }
@@ -252,23 +238,12 @@ impl Game {
 }
 
 /// Finds the lines of offsets that are asked for in order.
-pub(super) struct LineCounter<'a> {
-    text: &'a [u8],
-    newline: u8,
-    offset: usize,
-    line: u64,
-}
-
-impl LineCounter<'_> {
-    pub fn new(text: &[u8], line: u64) -> LineCounter<'_> {
-        let newline = if text.contains(&b'\n') { b'\n' } else { b'\r' };
-        LineCounter { text, newline, offset: 0, line }
-    }
-
-    pub fn at(&mut self, offset: usize) -> u64 {
-        let passed = &self.text[std::mem::replace(&mut self.offset, offset)..offset];
-        self.line += memchr::memchr_iter(self.newline, passed).count() as u64;
-        self.line
+pub(super) fn line_counter(text: &[u8], mut line: u64) -> impl FnMut(usize) -> u64 {
+    let (newline, mut counted) = (if text.contains(&b'\n') { b'\n' } else { b'\r' }, 0);
+    move |offset| {
+        line += memchr::memchr_iter(newline, &text[counted..offset]).count() as u64;
+        counted = offset;
+        line
     }
 }
 

@@ -5,7 +5,10 @@ use std::fmt;
 use shakmaty::{Chess, Color, KnownOutcome, Move, Position};
 
 use super::{NodeId, Tree};
-use crate::{notation::san, position::fen};
+use crate::{
+    notation::san,
+    position::{after, fen},
+};
 
 const ROSTER: [(&str, &str); 7] = [
     ("Event", "?"),
@@ -35,19 +38,13 @@ impl fmt::Display for Tree {
         let is_extra = |name: &str| {
             !matches!(name, "SetUp" | "FEN") && ROSTER.iter().all(|(known, _)| *known != name)
         };
-        tags.extend(
-            self.tags
-                .iter()
-                .map(|(name, value)| (name.as_str(), value.as_str()))
-                .filter(|(name, _)| is_extra(name)),
-        );
+        let own = self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        tags.extend(own.filter(|(name, _)| is_extra(name)));
         for (name, value) in tags {
             let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-            writeln!(
-                f,
-                "[{name} \"{}\"]",
-                value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ")
-            )?;
+            let value =
+                value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
+            writeln!(f, "[{name} \"{value}\"]")?;
         }
         let mut words = movetext(self);
         words.push(result.unwrap_or("*").into());
@@ -62,31 +59,22 @@ impl fmt::Display for Tree {
     }
 }
 
-enum Step {
-    /// Writes the moves from a node. The flag forces a number before a move of Black's.
-    Continue(NodeId, Chess, bool),
-    Variation(Chess, Move, NodeId),
+enum Step<'a> {
+    /// Writes a bracket or nothing, the first of these moves, the others as its variations, and all
+    /// that follows. The flag forces a number before a move of Black's.
+    Moves(&'a str, Chess, &'a [(Move, NodeId)], bool),
     Close,
 }
 
 fn movetext(tree: &Tree) -> Vec<String> {
     let mut words: Vec<String> = comment(tree, Tree::ROOT).into_iter().collect();
-    let mut steps = vec![Step::Continue(Tree::ROOT, tree.start().clone(), true)];
+    let mut steps = vec![Step::Moves("", tree.start().clone(), tree[Tree::ROOT].children(), true)];
     while let Some(step) = steps.pop() {
-        let (opening, mut position, numbered, (m, node), others) = match step {
-            Step::Close => {
-                words.last_mut().into_iter().for_each(|word| word.push(')'));
-                continue;
-            }
-            Step::Variation(position, m, node) => {
-                steps.push(Step::Close);
-                ("(", position, true, (m, node), &[][..])
-            }
-            Step::Continue(parent, position, numbered) => match tree[parent].children() {
-                [] => continue,
-                [main, others @ ..] => ("", position, numbered, *main, others),
-            },
+        let Step::Moves(opening, position, moves, numbered) = step else {
+            words.last_mut().into_iter().for_each(|word| word.push(')'));
+            continue;
         };
+        let Some((&(m, node), others)) = moves.split_first() else { continue };
         let number = match position.turn() {
             Color::White => format!("{}. ", position.fullmoves()),
             Color::Black if numbered => format!("{}... ", position.fullmoves()),
@@ -94,18 +82,11 @@ fn movetext(tree: &Tree) -> Vec<String> {
         };
         words.push(format!("{opening}{number}{}", san(&position, m)));
         words.extend(comment(tree, node));
-        let variations: Vec<Step> = others
-            .iter()
-            .rev()
-            .map(|&(m, node)| Step::Variation(position.clone(), m, node))
-            .collect();
-        position.play_unchecked(m);
-        steps.push(Step::Continue(
-            node,
-            position,
-            !others.is_empty() || !tree[node].comment.is_empty(),
-        ));
-        steps.extend(variations);
+        let is_interrupted = !others.is_empty() || !tree[node].comment.is_empty();
+        steps.push(Step::Moves("", after(&position, m), tree[node].children(), is_interrupted));
+        for other in others.chunks(1).rev() {
+            steps.extend([Step::Close, Step::Moves("(", position.clone(), other, true)]);
+        }
     }
     words
 }

@@ -4,7 +4,7 @@
 macro_rules! choice {
     ($(#[$attribute:meta])* $name:ident {
         $($(#[$variant_attribute:meta])* $variant:ident = $word:literal,)+
-    } else $refusal:expr) => {
+    } $(else $refusal:expr)?) => {
         $(#[$attribute])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub enum $name {
@@ -22,16 +22,14 @@ macro_rules! choice {
             }
         }
 
-        impl std::str::FromStr for $name {
+        $(impl std::str::FromStr for $name {
             type Err = $crate::message::Message;
 
             fn from_str(word: &str) -> Result<$name, Self::Err> {
-                match word.trim().to_ascii_lowercase().as_str() {
-                    $($word => Ok($name::$variant),)+
-                    _ => Err($refusal),
-                }
+                let is_meant = |one: &$name| one.to_string().eq_ignore_ascii_case(word.trim());
+                $name::ALL.iter().copied().find(is_meant).ok_or_else(|| $refusal)
             }
-        }
+        })?
     };
 }
 

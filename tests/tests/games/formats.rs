@@ -317,3 +317,32 @@ fn a_sound_file_that_is_not_read_is_named_with_the_true_cause() {
         }
     }
 }
+
+#[test]
+fn a_file_in_windows_1251_gives_what_utf_8_gives() {
+    let sandbox = Sandbox::default();
+    for name in ["games.pgn", "lookalikes.pgn", "openings.tsv", "session.json"] {
+        let path = tabiya_tests::project_root().join("tests/fixtures/windows-1251").join(name);
+        sandbox.write(name, std::fs::read(path).unwrap());
+    }
+    sandbox.ok(&["ingest", "openings.tsv"]);
+    let named = sandbox.json(&["query", "--moves", "e4 c5"]);
+    assert_eq!(named["opening"]["name"], "Сицилианская защита");
+
+    let answer = sandbox.ok(&["query", "--batch", "lookalikes.pgn"]);
+    assert!(answer.contains("rnbqkbnr/pp1ppppp/8/8/3pP3/8/PPP2PPP/RNBQKBNR w"), "{answer}");
+    assert_eq!(sandbox.json(&["ingest", "lookalikes.pgn"])["games"], 1);
+
+    sandbox.ok(&["book", "convert", "session.json", "out.json"]);
+    let session: serde_json::Value = serde_json::from_slice(&sandbox.read("out.json")).unwrap();
+    assert!(session.to_string().contains("Сицилианка"), "{session}");
+
+    sandbox.write("book.pgn", "{[%repertoire black]} 1. e4 c6 2. d4 d5 3. e5 Bf5 *");
+    let review = ["review", "book.pgn", "--games", "games.pgn", "--player", "ann", "--nodes", "99"];
+    let pgn = sandbox.json(&review)["pgn"].to_string();
+    assert!(pgn.contains("Петров") && pgn.contains("Моя идея"), "{pgn}");
+
+    sandbox.write("utf8.pgn", tabiya_shared::text::decode(&sandbox.read("games.pgn")).as_bytes());
+    let read = sandbox.json(&["ingest", "games.pgn", "utf8.pgn", "--player", "петров"]);
+    assert_eq!((&read["games"], &read["added"]), (&json!(2), &json!(1)));
+}

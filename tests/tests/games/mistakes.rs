@@ -17,7 +17,7 @@ fn a_players_games_are_counted_once_and_a_mistyped_name_gets_the_nearest() {
     sandbox.fails(&["ingest", "a.pgn", "--player", "Max", "--color", "white"], "no game as white");
     // Windows' Cyrillic code page spells Таль so.
     sandbox.write("b.pgn", b"[White \"\xD2\xE0\xEB\xFC\"]\n1. e4 1-0\n");
-    sandbox.fails(&["ingest", "b.pgn", "--player", "Таль"], "not in UTF-8");
+    assert_eq!(sandbox.json(&["ingest", "b.pgn", "--player", "Таль"])["games"], 1);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `tabiya analyses`.
 
 use std::{
-    io::{BufWriter, Write},
+    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -57,32 +57,28 @@ fn export(global: &Global, path: &Path) -> Result<Transferred> {
     let unwritable = |cause| Error::writing(path, cause);
     let mut file = files::beside(path).map_err(unwritable)?;
     let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let done = if ending == "zst" {
-        let mut out = zstd::Encoder::new(file.as_file_mut(), 0).map_err(unwritable)?;
-        let done = write_pages(global, &mut |text| out.write_all(text).map_err(unwritable))?;
-        out.finish().map(|_| done)
-    } else if ["gz", "bz2", "zip", "xz"].iter().any(|other| ending == *other) {
+    if ["gz", "bz2", "zip", "xz"].iter().any(|other| ending == *other) {
         bail!(Invalid, "export-compression");
+    }
+    let mut packer = None;
+    let out: &mut dyn Write = if ending == "zst" {
+        packer.insert(zstd::Encoder::new(file.as_file_mut(), 0).map_err(unwritable)?)
     } else {
-        let mut out = BufWriter::new(file.as_file_mut());
-        let done = write_pages(global, &mut |text| out.write_all(text).map_err(unwritable))?;
-        out.flush().map(|()| done)
+        file.as_file_mut()
     };
-    done.and_then(|done| files::replace(file, path).map(|()| done)).map_err(unwritable)
-}
-
-fn write_pages(global: &Global, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<Transferred> {
     let (mut reader, mut asked) = (global.target.reader()?, Some(ExportAnalyses::default()));
     let (mut positions, mut unplaced) = (0, Unplaced::default());
     while let Some(operation) = asked {
         let page = reader.ask(operation)?;
-        write(page.text.as_bytes())?;
+        out.write_all(page.text.as_bytes()).map_err(unwritable)?;
         positions += page.positions;
         unplaced.add(page.unplaced);
         asked = page.next.map(|next| ExportAnalyses { page: Some(next) });
     }
     let (lines, skipped) = unplaced.place();
-    write(lines.concat().as_bytes())?;
+    out.write_all(lines.concat().as_bytes()).map_err(unwritable)?;
+    packer.map(zstd::Encoder::finish).transpose().map_err(unwritable)?;
+    files::replace(file, path).map_err(unwritable)?;
     let lost = message!("export-unplaced");
     let warnings = Vec::from_iter((skipped > 0).then_some(lost));
     Ok(Transferred { positions: positions + lines.len() as u64, skipped, warnings })

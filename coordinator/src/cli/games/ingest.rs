@@ -62,13 +62,9 @@ impl Args {
         }
         let mut sources = source::resolve(&self.sources)?;
         match (&mut sources[..], self.name) {
-            ([], _) if self.min_games.is_none() => {
-                bail!(Invalid, "ingest-no-source");
-            }
+            ([], _) if self.min_games.is_none() => bail!(Invalid, "ingest-no-source"),
             ([only], Some(name)) => only.name = name,
-            (_, Some(_)) => {
-                bail!(Invalid, "ingest-one-name");
-            }
+            (_, Some(_)) => bail!(Invalid, "ingest-one-name"),
             (_, None) => {}
         }
         if self.color.is_some() && self.player.is_none() {

@@ -7,18 +7,19 @@ use std::{
 };
 
 use serde::Serialize;
+use serde_json::{json, to_vec};
 use tabiya_shared::{
     book::read_positions,
     line::Line,
     message,
     message::Message,
     pgn::{GameCutter, GameText, is_pgn},
-    text::at_line,
+    text::{at_line, decode},
 };
 
 use crate::{
     error::{Error, Result},
-    operations::ingest::lines::{self, Each, Lost},
+    operations::ingest::lines::{self, Each},
 };
 
 /// A position of the file, or what stands in the place of one.
@@ -31,18 +32,11 @@ struct Item {
 }
 
 #[derive(Serialize)]
-#[serde(untagged)]
-enum Output<'a, T> {
-    Answer {
-        #[serde(flatten)]
-        answer: T,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        id: Option<&'a str>,
-    },
-    Fault {
-        error: &'a Message,
-        line: u64,
-    },
+struct Output<'a, T> {
+    #[serde(flatten)]
+    answer: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: &'a Option<String>,
 }
 
 /// The first line that looks like either kind decides which the file is.
@@ -55,22 +49,15 @@ enum Parser {
 }
 
 impl Parser {
-    fn of(line: &[u8]) -> Parser {
-        let first = line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default();
-        let slashes = first.iter().filter(|&&byte| byte == b'/').count();
-        if is_pgn(line) {
-            Parser::Pgn(GameCutter::default())
-        } else if slashes >= 3 && !first.contains(&b':') {
-            Parser::Epd
-        } else {
-            Parser::Undecided
-        }
-    }
-
     fn push(&mut self, mut lines: &[(u64, &[u8])]) -> Vec<Item> {
         while let (Parser::Undecided, [(_, line), rest @ ..]) = (&self, lines) {
-            *self = Parser::of(line);
-            if let Parser::Undecided = self {
+            let first = line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default();
+            let slashes = first.iter().filter(|&&byte| byte == b'/').count();
+            if is_pgn(line) {
+                *self = Parser::Pgn(GameCutter::default());
+            } else if slashes >= 3 && !first.contains(&b':') {
+                *self = Parser::Epd;
+            } else {
                 lines = rest;
             }
         }
@@ -88,7 +75,7 @@ impl Parser {
 
 fn main_line(game: &GameText) -> Option<Item> {
     let (line, position) = match game.read() {
-        Ok(read) => (game.line(), Ok(read.trees.first()?.lines().next()?)),
+        Ok(read) => (game.line, Ok(read.trees.first()?.lines().next()?)),
         Err(fault) => (fault.line, Err(fault.cause)),
     };
     Some(Item { line, id: None, position })
@@ -101,7 +88,7 @@ fn epd(line: u64, text: &[u8]) -> Option<Item> {
         Err(_) if text.split(|&c| c == b'/').count() < 5 => Err(message!("position-no-fen")),
         Err(cause) => Err(without_line(cause.into())),
     };
-    let text = String::from_utf8_lossy(text).replace(char::is_whitespace, " ");
+    let text = decode(text).replace(char::is_whitespace, " ");
     let id =
         [" id \"", ";id \""].iter().find_map(|opcode| text.split_once(opcode)?.1.split('"').next());
     Some(Item { line, id: id.map(String::from), position })
@@ -132,17 +119,15 @@ pub(super) fn answer_each<T: Serialize>(
                 if lines.is_empty() { Vec::new() } else { answer(lines)? }.into_iter();
             let mut text = Vec::new();
             for Item { line, id, position } in batch {
-                let output = match position {
-                    Ok(_) => {
-                        answers.next().map(|answer| Output::Answer { answer, id: id.as_deref() })
-                    }
+                let json = match position {
+                    Ok(_) => to_vec(&answers.next().map(|answer| Output { answer, id })),
                     Err(error) => {
                         first_fault.get_or_insert_with(|| at_line(*line, error.clone()));
                         faults += 1;
-                        Some(Output::Fault { error, line: *line })
+                        to_vec(&json!({"error": error, "line": line}))
                     }
                 };
-                let json = serde_json::to_vec(&output).expect("an answer has only text for keys");
+                let json = json.expect("an answer has only text for keys");
                 text.extend_from_slice(&message::in_words(&json));
                 text.push(b'\n');
             }
@@ -165,9 +150,7 @@ pub(super) fn answer_each<T: Serialize>(
         _ if !has_reader => Ok(()),
         (Err(error), _) => Err(error),
         (_, Some(fault)) => bail!(Invalid, "positions-unreadable", name, fault, faults, count),
-        _ if count == 0 && has_text => {
-            bail!(Invalid, "positions-none", name)
-        }
+        _ if count == 0 && has_text => bail!(Invalid, "positions-none", name),
         _ => Ok(()),
     }
 }
@@ -178,7 +161,7 @@ fn read(path: &Path, each: Each<'_>) -> Result<()> {
     }
     let mut file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
     let (name, mut has_lines) = (path.display().to_string(), false);
-    let Lost { mut unread, damage } =
+    let (mut unread, damage) =
         lines::read(&name, &mut file, &std::env::temp_dir(), &mut |lines| {
             has_lines = true;
             each(lines)

@@ -84,9 +84,7 @@ fn variation(start: &Chess, Pv { cp, mate, line }: &Pv) -> Result<Variation, Mes
     let eval = match (*cp, *mate) {
         (_, Some(mate)) => Eval::Mate(turned(mate, start.turn())),
         (Some(cp), None) => Eval::Cp(Centipawns(turned(cp, start.turn()))),
-        (None, None) => {
-            return Err(message!("evals-no-score"));
-        }
+        (None, None) => return Err(message!("evals-no-score")),
     };
     let mut position = start.clone();
     let moves = line.split_whitespace().map_while(|word| {

@@ -44,7 +44,8 @@ pub(super) struct FocusGames {
 impl Focus {
     /// The games of a PGN file, which may be compressed. With a `player`, only their moves count.
     pub fn read(path: &Path, player: Option<&str>) -> Result<Focus> {
-        Focus::of(&Unpacked::read(path)?.pgn(), player).map_err(|error| error.at(path.display()))
+        let file = Unpacked::read(path)?;
+        Focus::of(file.pgn().as_bytes(), player).map_err(|error| error.at(path.display()))
     }
 
     fn of(pgn: &[u8], player: Option<&str>) -> Result<Focus> {

@@ -5,11 +5,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move, Position};
-use tabiya_shared::{
-    games::{Counts, GameRow, Tally},
-    people::OpponentModel,
-    position::PositionId,
-};
+use tabiya_shared::{games::Counts, line::Line, people::OpponentModel, position::PositionId};
 
 use super::{games::FocusGames, weighing::weighed};
 
@@ -54,7 +50,8 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
     for &color in colors {
         let games = focus.rows(color);
         for game in games.iter().step_by(games.len().div_ceil(GAMES).max(1)) {
-            for (position, play) in steps(&game).filter(|(at, _)| at.turn() == color) {
+            let line = Line::unpack(Chess::default(), game.moves().take(PLIES));
+            for (position, play) in line.steps().filter(|(at, _)| at.turn() == color) {
                 let fold = game.id.fold();
                 let place = *places.entry((PositionId::of(&position), fold)).or_insert_with(|| {
                     cases.push((position, fold, Vec::new()));
@@ -71,8 +68,8 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
     for (position, fold, played) in &cases {
         // The store may hold these very games, and has them in the same fold.
         let many = others.games.map(|games| games.counts(position)).unwrap_or_default();
-        let many = without(many, *fold);
-        let few = without(focus.counts(position, position.turn()), *fold);
+        let many = many.without(|one| one == *fold);
+        let few = focus.counts(position, position.turn()).without(|one| one == *fold);
         let score = |counts: Counts, sum: &mut Prediction| {
             let counts = move |_: &Chess| counts.clone();
             let opponent = OpponentModel { games: Some(&counts), ..others };
@@ -106,23 +103,6 @@ pub(super) fn run(focus: &FocusGames, others: OpponentModel, colors: &[Color]) -
         focus_alone,
         store_alone,
     }
-}
-
-fn steps<'a>(game: &GameRow<'a>) -> impl Iterator<Item = (Chess, Move)> + 'a {
-    game.moves().take(PLIES).scan(Chess::default(), |position, packed| {
-        let (before, play) = (position.clone(), packed.to_move(position)?);
-        position.play_unchecked(play);
-        Some((before, play))
-    })
-}
-
-fn without(mut counts: Counts, fold: usize) -> Counts {
-    counts.games.0[fold] = Tally::default();
-    counts.moves.retain_mut(|one| {
-        one.games.0[fold] = Tally::default();
-        one.games.total().games() > 0
-    });
-    counts
 }
 
 impl fmt::Display for FocusReport {

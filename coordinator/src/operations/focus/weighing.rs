@@ -1,10 +1,7 @@
 //! Weighs a few games of particular opponents against the many of a store.
 
-use std::cmp::Reverse;
-
 use tabiya_shared::{
     games::{Counts, Folded, MoveCounts, Tally},
-    packed_move::PackedMove,
     people::OpponentModel,
 };
 
@@ -39,7 +36,7 @@ pub(super) fn weighed(focus: &Counts, others: Counts, worth: f64) -> Counts {
         all.games += &folded;
         all.moves.extend((real > 0.0).then_some(MoveCounts { play: one.play, games: folded }));
     }
-    all.moves.sort_by_key(|one| (Reverse(one.games.total().games()), PackedMove::from(one.play)));
+    all.moves.sort_by_key(MoveCounts::rank);
     all
 }
 

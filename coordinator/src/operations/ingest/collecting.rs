@@ -43,6 +43,7 @@ pub struct Outcome {
 }
 
 /// Games, and the sources that are read to their end, or to a checkpoint, once those are in.
+#[derive(Default)]
 pub struct Batch {
     pub rows: GameRows,
     /// By row, the other ids under which an old store may have some of them.
@@ -54,8 +55,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(plies: usize) -> Batch {
-        let (former_ids, finished, whole) = Default::default();
-        Batch { rows: GameRows::new(plies), former_ids, finished, whole }
+        Batch { rows: GameRows::new(plies), ..Batch::default() }
     }
 }
 
@@ -75,9 +75,10 @@ pub struct Collector<'a> {
 }
 
 /// The state of one source while it is read.
+#[derive(Default)]
 struct OpenSource<'a> {
     name: &'a str,
-    record: &'a SourceRecord,
+    record: SourceRecord,
     /// A source is listed before any game of it is committed, and not at all if it has none.
     is_listed: bool,
     stream: GameStream,
@@ -125,16 +126,12 @@ impl Collector<'_> {
         };
         let mut source = OpenSource {
             name,
-            record,
+            record: record.clone(),
             is_listed: !self.is_permanent,
             stream: GameStream::new(self.selection.clone()),
             file: name.into(),
-            games: 0,
-            lines: 0,
-            copies: FxHashMap::default(),
             room,
-            report: Ingested::default(),
-            openings: Vec::new(),
+            ..OpenSource::default()
         };
         if let Some(checkpoint) = resumed {
             source.resume(*checkpoint, last_report())?;
@@ -224,8 +221,7 @@ impl Collector<'_> {
         let mut parsed = source.stream.take();
         let mut rows = parsed.rows.iter().enumerate();
         let (games, lines) = (source.games, source.lines);
-        let mut faults =
-            parsed.faults.into_iter().map(|fault| fault.after(games, lines)).peekable();
+        let mut faults = parsed.faults.into_iter().peekable();
         for skip in parsed.skips {
             if source.room == 0 {
                 break;
@@ -237,9 +233,11 @@ impl Collector<'_> {
                 if reason.is_fault() && self.faults == ParsedGames::MAX_FAULTS + 1 {
                     progress.note(message!("ingest-many-faults"));
                 }
-                if let Some(fault) = faults.next_if(|fault| fault.game == source.games)
+                if let Some(mut fault) = faults.next_if(|it| it.game == source.games - games)
                     && self.faults <= ParsedGames::MAX_FAULTS
                 {
+                    fault.game = source.games;
+                    fault.location.line = lines.saturating_add(fault.location.line);
                     progress.note(fault.message().at(&source.file));
                 }
                 if let Some(first) = parsed.first.remove(&reason) {
@@ -270,7 +268,7 @@ impl Collector<'_> {
         former_id: Option<GameId>,
     ) -> Result<()> {
         if !mem::replace(&mut source.is_listed, true) {
-            self.context.store.sources().put(source.name, source.record)?;
+            self.context.store.sources().put(source.name, &source.record)?;
         }
         let id = source.numbered(game.id);
         if let Some(former_id) = former_id {

@@ -9,7 +9,7 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-use super::download::{Download, Identity, Timeouts};
+use super::download::{Download, Identity};
 use crate::{
     error::{Error, Result},
     operations::source::{Location, Source, archive},
@@ -51,10 +51,8 @@ impl<'a> Input<'a> {
                 Box::new(file)
             }
             Location::Url(url) => {
-                let download = Download::start(url, from, is_same, Timeouts::default(), progress)
-                    .map_err(failed)?;
-                identity = download.identity.clone();
-                offset = download.offset;
+                let download = Download::start(url, from, is_same, progress).map_err(failed)?;
+                (identity, offset) = (download.rest.identity.clone(), download.rest.offset);
                 Box::new(download)
             }
             Location::Stdin => Box::new(io::stdin()),

@@ -2,7 +2,6 @@
 
 use std::{
     cell::Cell,
-    fs::File,
     io::{self, Read},
     path::Path,
 };
@@ -15,7 +14,7 @@ use crate::{
     error::{Error, Result},
     operations::source::{
         self, Source,
-        archive::{self, Visitor},
+        archive::{self, Part, Visitor},
     },
 };
 
@@ -77,8 +76,7 @@ pub fn read_source(context: &Context, source: &Source, each: Each<'_>) -> Result
         progress.check().and_then(|()| each(lines))
     });
     input.close()?;
-    let Lost { unread, damage } = lost?;
-    Ok(unread.into_iter().chain(damage).collect())
+    lost.map(|(unread, damage)| unread.into_iter().chain(damage).collect())
 }
 
 /// Gives `each` the lines of standard input. Nothing is read ahead, so that a program can wait for
@@ -93,81 +91,41 @@ pub fn read_stdin(each: Each<'_>) -> Result<()> {
     cutter.end(each)
 }
 
-/// Messages about the parts of a source that gave no lines.
-pub struct Lost {
-    /// For the source, or for files in it, that are of a kind that is not read.
-    pub unread: Vec<Message>,
-    /// If it is cut short or damaged.
-    pub damage: Option<Message>,
-}
+/// A message for each file that is of a kind that is not read, and one for any damage.
+type Lost = (Vec<Message>, Option<Message>);
 
 /// Gives `each` the lines of `input`, which is called `name`. A zip archive is copied to `folder`
 /// while it is read.
 pub fn read(name: &str, input: &mut dyn Read, folder: &Path, each: Each<'_>) -> Result<Lost> {
-    let (file, (cutter, is_archive, unread)) = (name.into(), Default::default());
-    let mut sink = Cutting { cutter, each, folder, name, file, is_archive, unread, failure: None };
-    let outcome = archive::refuse_database(Path::new(name))
-        .and_then(|()| archive::walk(input, &mut sink, 0))
-        .or_else(|cause| match cause.kind() {
-            io::ErrorKind::Unsupported => sink.unread(archive::reason(cause)),
-            _ => Err(cause),
-        });
-    sink.failure.map_or(Ok(()), Err)?;
-    let damage =
-        outcome.err().map(archive::reason).map(|cause| message!("source-damaged", name, cause));
-    if damage.is_none() {
-        sink.cutter.end(sink.each)?;
-    }
-    if sink.is_archive.get() && sink.file == name {
-        sink.unread.push(message!("source-no-lines", name));
-    }
-    Ok(Lost { unread: sink.unread, damage })
-}
-
-struct Cutting<'a> {
-    cutter: LineCutter,
-    each: Each<'a>,
-    folder: &'a Path,
-    name: &'a str,
-    /// What to call the file that is being read.
-    file: String,
-    is_archive: Cell<bool>,
-    unread: Vec<Message>,
-    /// The error of `each`, which is no damage to the source.
-    failure: Option<Error>,
-}
-
-impl Cutting<'_> {
-    fn push(&mut self, piece: &[u8]) -> io::Result<()> {
-        self.failure = self.cutter.push(piece, self.each).err();
-        if self.failure.is_some() { Err(io::ErrorKind::BrokenPipe.into()) } else { Ok(()) }
-    }
-}
-
-impl Visitor for Cutting<'_> {
-    fn wants(&self, name: &Path) -> bool {
+    let (mut cutter, mut file, mut unread) = (LineCutter::default(), name.to_owned(), Vec::new());
+    let is_archive = Cell::new(false);
+    let wants = &|name: &Path| {
+        is_archive.set(true);
         let is_epd = !source::is_hidden(name) && matches!(Format::of(name), Ok(Format::Epd));
-        self.is_archive.set(true);
         source::is_wanted(name) || is_epd
-    }
-
-    fn unread(&mut self, cause: Message) -> io::Result<()> {
-        self.unread.push(archive::not_read(&self.file, cause));
-        Ok(())
-    }
-
-    fn member(&mut self, member: &str) -> io::Result<()> {
-        self.file = archive::member_name(self.name, member);
-        if self.cutter.unfinished.is_empty() { Ok(()) } else { self.push(b"\n") }
-    }
-
-    fn file(&mut self, _: &[u8], whole: &mut dyn Read, _: usize) -> io::Result<()> {
-        slices(&mut narrowed(whole), |text| self.push(&text))
-    }
-
-    fn spool(&mut self) -> io::Result<File> {
-        tempfile::tempfile_in(self.folder)
-    }
+    };
+    let take = &mut |part: Part<'_>| match part {
+        Part::Member(member) => {
+            file = archive::member_name(name, member);
+            cutter.end(each).map_err(io::Error::other)
+        }
+        Part::File { whole, .. } => {
+            slices(&mut narrowed(whole), |text| cutter.push(&text, each).map_err(io::Error::other))
+        }
+        Part::Unread(cause) => {
+            unread.push(archive::not_read(&file, cause));
+            Ok(())
+        }
+    };
+    let outcome = archive::open(name.as_ref(), Ok(input), &mut Visitor { wants, folder, take }, 0);
+    let damage = match outcome.map_err(io::Error::downcast::<Error>) {
+        Ok(()) => cutter.end(each).map(|()| None)?,
+        // An error of `each` is no damage to the source.
+        Err(Ok(failure)) => return Err(failure),
+        Err(Err(cause)) => Some(message!("source-damaged", name, cause = archive::reason(cause))),
+    };
+    unread.extend((is_archive.get() && file == name).then(|| message!("source-no-lines", name)));
+    Ok((unread, damage))
 }
 
 #[cfg(test)]

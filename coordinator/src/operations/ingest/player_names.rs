@@ -78,10 +78,6 @@ impl PlayerNames {
         } else {
             message!("player-as-tagged")
         };
-        let name = quote(name);
-        if player.name.is_ascii() {
-            return error!(NotFound, "player-unknown", name, advice);
-        }
-        error!(NotFound, "player-unknown-encoding", name, advice)
+        error!(NotFound, "player-unknown", name = quote(name), advice)
     }
 }

@@ -24,7 +24,7 @@ use crate::{
 const STAMPED_FROM_BYTES: u64 = 8 << 20;
 
 /// Part of a file's stamp, and raised when the reader learns to count games that it used to skip.
-const READER_VERSION: u32 = 3;
+const READER_VERSION: u32 = 4;
 
 /// Reads each source unless its stamp is the one given with it. Stops once nobody listens.
 pub fn read(

@@ -2,9 +2,7 @@
 
 use std::{
     cell::Cell,
-    fs::File,
     io::{self, Cursor, Read},
-    path::Path,
     rc::Rc,
     sync::mpsc::{Receiver, SyncSender},
 };
@@ -22,7 +20,7 @@ use crate::{
     jobs::Ticket,
     operations::source::{
         self,
-        archive::{self, Visitor},
+        archive::{self, Part, Visitor},
     },
 };
 
@@ -93,10 +91,10 @@ impl Slicer<'_> {
         input.take(length.unwrap_or(0).min(FIRST_BLOCK_BYTES).into()).read_to_end(&mut start)?;
         let mut whole = start.as_slice().chain(input);
         if length.is_some() && expands_to_pgn(&start) {
-            self.frames(&mut whole)
-        } else {
-            archive::walk(&mut whole, self, 0)
+            return self.frames(&mut whole);
         }
+        let (wants, folder) = (&source::is_wanted, self.context.store.folder());
+        archive::walk(&mut whole, &mut Visitor { wants, folder, take: &mut |it| self.take(it) }, 0)
     }
 
     /// The same for text that is not packed at all.
@@ -153,26 +151,21 @@ impl Slicer<'_> {
         let job = Parse { slice: slice.into(), compressed, selection: self.selection.clone() };
         self.link.send(Event::Slice(self.context.jobs.submit(job), self.taken.take()))
     }
-}
 
-impl Visitor for Slicer<'_> {
-    fn wants(&self, name: &Path) -> bool {
-        source::is_wanted(name)
-    }
-
-    fn member(&mut self, name: &str) -> io::Result<()> {
-        self.is_first = false;
-        self.link.send(Event::Member(name.into()))
-    }
-
-    fn file(&mut self, start: &[u8], whole: &mut dyn Read, depth: usize) -> io::Result<()> {
+    fn take(&mut self, part: Part<'_>) -> io::Result<()> {
+        let (start, whole, depth) = match part {
+            Part::File { start, whole, depth } => (start, whole, depth),
+            Part::Member(name) => {
+                self.is_first = false;
+                return self.link.send(Event::Member(name.into()));
+            }
+            Part::Unread(cause) => return self.link.send(Event::Unread(cause)),
+        };
         if openings::is_table(start) {
             let mut table = Vec::new();
             if whole.take(MAX_TABLE_BYTES as u64 + 1).read_to_end(&mut table)? > MAX_TABLE_BYTES {
-                return Err(io::Error::other(message!(
-                    "openings-table-too-large",
-                    limit = MAX_TABLE_BYTES >> 20
-                )));
+                let limit = MAX_TABLE_BYTES >> 20;
+                return Err(io::Error::other(message!("openings-table-too-large", limit)));
             }
             return self.link.send(Event::Openings(table));
         }
@@ -181,14 +174,6 @@ impl Visitor for Slicer<'_> {
             return self.plain(whole);
         }
         slices(&mut narrowed(whole), |text| self.submit(text, false))
-    }
-
-    fn unread(&mut self, cause: Message) -> io::Result<()> {
-        self.link.send(Event::Unread(cause))
-    }
-
-    fn spool(&mut self) -> io::Result<File> {
-        tempfile::tempfile_in(self.context.store.folder())
     }
 }
 

@@ -17,9 +17,8 @@ const SHOWN_PLIES: usize = 7;
 
 pub(super) fn annotate(course: &Course, book: &Lookup, losses: &Losses) -> String {
     let mut tree = course.game.tree.clone();
-    let annotator = ("Annotator".to_owned(), "Tabiya".to_owned());
-    if course.game.tag(&annotator.0).is_none() {
-        tree.tags.push(annotator);
+    if tree.tag("Annotator").is_none() {
+        tree.tags.push(("Annotator".into(), "Tabiya".into()));
     }
     let moves = &course.line.moves;
     for (ply, due) in &course.lapses {

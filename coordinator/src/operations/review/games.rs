@@ -44,17 +44,12 @@ struct Picker<'a> {
     player: &'a Player,
     picked: PlayerGames,
     names: PlayerNames,
-    cutter: GameCutter,
+
     seen: u64,
     bytes: usize,
 }
 
 impl Game {
-    pub fn tag(&self, wanted: &str) -> Option<&str> {
-        let found = self.tree.tags.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
-        found.map(|(_, value)| value.trim()).filter(|value| !value.is_empty())
-    }
-
     /// The player's points, if the game has a result.
     pub fn points(&self) -> Option<f64> {
         let winner = self.tree.outcome()?.winner();
@@ -70,16 +65,18 @@ impl PlayerGames {
         sources: &[Source],
         player: &Player,
     ) -> Result<PlayerGames> {
-        let (picked, names, cutter) = Default::default();
-        let mut picker = Picker { player, picked, names, cutter, seen: 0, bytes: 0 };
+        let (picked, names, mut cutter): (_, _, GameCutter) = Default::default();
+        let mut picker = Picker { player, picked, names, seen: 0, bytes: 0 };
         let text = [pgn.as_bytes(), b"\n"].concat();
         let name = &message!("review-pasted");
-        LineCutter::default().push(&text, &mut |lines| picker.push(name, lines))?;
-        picker.end(name)?;
+        LineCutter::default().push(&text, &mut |lines| picker.take(name, cutter.push(lines)))?;
+        picker.take(name, cutter.end())?;
         for source in sources {
             let name = &source.name.to_argument();
-            let lost = lines::read_source(context, source, &mut |all| picker.push(name, all))?;
-            picker.end(name)?;
+            let lost = lines::read_source(context, source, &mut |all| {
+                picker.take(name, cutter.push(all))
+            })?;
+            picker.take(name, cutter.end())?;
             picker.picked.warnings.extend(lost);
         }
         match picker.picked.warnings.first() {
@@ -92,51 +89,43 @@ impl PlayerGames {
 }
 
 impl Picker<'_> {
-    fn push(&mut self, source: &Message, lines: &[(u64, &[u8])]) -> Result<()> {
-        self.cutter.push(lines).into_iter().try_for_each(|game| self.take(source, game))
-    }
-
-    fn end(&mut self, source: &Message) -> Result<()> {
-        self.cutter.end().into_iter().try_for_each(|game| self.take(source, game))
-    }
-
-    fn take(&mut self, source: &Message, game: GameText) -> Result<()> {
-        // The moves of other people's games are not read.
-        if !self.names.note(game.text()).iter().any(|name| self.player.is_named(name)) {
-            if game.text().contains(&b'[') {
-                self.skip("other_player");
-            }
-            return Ok(());
-        }
-        match game.read() {
-            Ok(read) => {
-                for Skipped { line, cause, .. } in read.skipped {
-                    self.warn(message!("review-variation", source, line, cause));
+    fn take(&mut self, source: &Message, games: Vec<GameText>) -> Result<()> {
+        for game in games {
+            // The moves of other people's games are not read.
+            if !self.names.note(game.text.as_bytes()).iter().any(|name| self.player.is_named(name))
+            {
+                if game.text.contains('[') {
+                    self.skip("other_player");
                 }
-                read.trees.into_iter().for_each(|tree| self.pick(tree));
+                continue;
             }
-            Err(fault) => {
-                self.skip("unreadable");
-                self.warn(message!("review-game", source, fault = fault.message()));
+            match game.read() {
+                Ok(read) => {
+                    for Skipped { line, cause, .. } in read.skipped {
+                        self.warn(message!("review-variation", source, line, cause));
+                    }
+                    read.trees.into_iter().for_each(|tree| self.pick(tree));
+                }
+                Err(fault) => {
+                    self.skip("unreadable");
+                    self.warn(message!("review-game", source, fault = fault.fault()));
+                }
             }
-        }
-        self.bytes += game.text().len();
-        if self.picked.games.len() > MAX_GAMES || self.bytes > MAX_BYTES {
-            bail!(Limit, "review-too-many", MAX_GAMES, mib = MAX_BYTES >> 20);
+            self.bytes += game.text.len();
+            if self.picked.games.len() > MAX_GAMES || self.bytes > MAX_BYTES {
+                bail!(Limit, "review-too-many", MAX_GAMES, mib = MAX_BYTES >> 20);
+            }
         }
         Ok(())
     }
 
     fn pick(&mut self, tree: Tree) {
-        let game = Game { number: self.seen + 1, color: Color::White, tree };
-        let had = |color: &&Color| {
-            let name = game.tag(color.fold_wb("White", "Black"));
-            name.is_some_and(|name| self.player.is_named(name))
-        };
+        let name = |color: Color| tree.tag(color.fold_wb("White", "Black"));
+        let had = |color: &&Color| name(**color).is_some_and(|name| self.player.is_named(name));
         match self.player.side.colors().iter().find(had) {
             Some(&color) => {
                 self.seen += 1;
-                self.picked.games.push(Game { color, ..game });
+                self.picked.games.push(Game { number: self.seen, color, tree });
             }
             None => self.skip("other_player"),
         }

@@ -122,8 +122,8 @@ impl Losses {
 impl ReviewedGame {
     pub(super) fn of(store: &Store, course: &Course, losses: &Losses) -> Result<ReviewedGame> {
         let Course { game, line, lapses, .. } = course;
-        let [white, black, date, site, result] =
-            ["White", "Black", "Date", "Site", "Result"].map(|tag| game.tag(tag).map(String::from));
+        let [white, black, date, site, result] = ["White", "Black", "Date", "Site", "Result"]
+            .map(|tag| game.tree.tag(tag).map(String::from));
         let in_book = course.departure().map_or(line.moves.len(), |(ply, _)| ply + 1);
         let whole = ReviewedGame {
             number: game.number,

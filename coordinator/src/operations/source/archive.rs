@@ -31,20 +31,25 @@ const UNREAD: [(&str, &[u8]); 4] = [
 const DATABASES: [(&str, &[&str]); 2] =
     [("ChessBase", &["cbh", "cbv", "cbz", "cbone", "2cbh"]), ("Scid", &["si3", "si4", "si5"])];
 
-/// Takes the files that an archive holds. An error from it stops the reading.
-pub trait Visitor {
-    /// Whether to read a member that is so named.
-    fn wants(&self, name: &Path) -> bool;
-    /// A member begins.
-    fn member(&mut self, name: &str) -> io::Result<()>;
+type Content<'a> = io::Result<&'a mut dyn Read>;
+
+/// What is met on the way through a file.
+pub enum Part<'a> {
+    /// A member of an archive begins.
+    Member(&'a str),
     /// A file that is no archive, with its first bytes, from within `depth` archives.
-    fn file(&mut self, start: &[u8], whole: &mut dyn Read, depth: usize) -> io::Result<()>;
-    /// The member that began last is of a kind that is not read.
-    fn unread(&mut self, cause: Message) -> io::Result<()>;
-    /// Room for a zip archive, which is read from its end.
-    fn spool(&mut self) -> io::Result<File> {
-        tempfile::tempfile()
-    }
+    File { start: &'a [u8], whole: &'a mut dyn Read, depth: usize },
+    /// The member that began last, or else the whole, is of a kind that is not read.
+    Unread(Message),
+}
+
+pub struct Visitor<'a> {
+    /// Whether to read a member that is so named.
+    pub wants: &'a dyn Fn(&Path) -> bool,
+    /// Where a zip archive is copied to, since it is read from its end.
+    pub folder: &'a Path,
+    /// An error from this stops the reading.
+    pub take: &'a mut dyn FnMut(Part<'_>) -> io::Result<()>,
 }
 
 /// Whether `path` ends in one of `endings`, in any letter case.
@@ -66,15 +71,14 @@ pub fn refuse_database(path: &Path) -> io::Result<()> {
 }
 
 /// Hands `visitor` all that can be read of `input`, even if an error follows.
-pub fn walk(input: &mut dyn Read, visitor: &mut dyn Visitor, depth: usize) -> io::Result<()> {
+pub fn walk(input: &mut dyn Read, visitor: &mut Visitor, depth: usize) -> io::Result<()> {
     if depth > MAX_DEPTH {
-        let limit = MAX_DEPTH;
-        return Err(io::Error::other(message!("archive-too-deep", limit)));
+        return Err(io::Error::other(message!("archive-too-deep", limit = MAX_DEPTH)));
     }
     let mut start = Vec::new();
     if let Err(cause) = input.take(4096).read_to_end(&mut start) {
         if depth > 0 && !start.is_empty() {
-            visitor.file(&start, &mut start.as_slice(), depth)?;
+            (visitor.take)(Part::File { start: &start, whole: &mut start.as_slice(), depth })?;
         }
         return Err(cause);
     }
@@ -93,7 +97,7 @@ pub fn walk(input: &mut dyn Read, visitor: &mut dyn Visitor, depth: usize) -> io
             walk(&mut bzip2::bufread::MultiBzDecoder::new(whole), visitor, depth + 1)
         }
         [b'P', b'K', 3, 4, ..] => {
-            let mut file = visitor.spool()?;
+            let mut file = tempfile::tempfile_in(visitor.folder)?;
             io::copy(&mut whole, &mut file)?;
             zip_members(file, visitor, depth + 1)
         }
@@ -105,7 +109,7 @@ pub fn walk(input: &mut dyn Read, visitor: &mut dyn Visitor, depth: usize) -> io
             }
             Ok(())
         }
-        start => visitor.file(start, &mut whole, depth),
+        start => (visitor.take)(Part::File { start, whole: &mut whole, depth }),
     }
 }
 
@@ -119,7 +123,7 @@ pub fn explain_zstd(cause: io::Error) -> io::Error {
     unsupported(message!("archive-window", command = "zstd -d --long=31"))
 }
 
-fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::Result<()> {
+fn zip_members(mut file: File, visitor: &mut Visitor, depth: usize) -> io::Result<()> {
     if let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(&file)) {
         for place in 0..archive.len() {
             let name = archive.name_for_index(place).unwrap_or_default().to_owned();
@@ -148,18 +152,21 @@ fn zip_members(mut file: File, visitor: &mut dyn Visitor, depth: usize) -> io::R
     Err(damaged(ZipError::FileNotFound))
 }
 
-fn member(
-    name: &str,
-    content: io::Result<&mut dyn Read>,
-    visitor: &mut dyn Visitor,
-    depth: usize,
-) -> io::Result<()> {
-    if !visitor.wants(Path::new(name)) {
+fn member(name: &str, content: Content, visitor: &mut Visitor, depth: usize) -> io::Result<()> {
+    if !(visitor.wants)(Path::new(name)) {
         return Ok(());
     }
-    visitor.member(name)?;
-    match refuse_database(Path::new(name)).and(content).and_then(|all| walk(all, visitor, depth)) {
-        Err(cause) if cause.kind() == io::ErrorKind::Unsupported => visitor.unread(reason(cause)),
+    (visitor.take)(Part::Member(name))?;
+    open(Path::new(name), content, visitor, depth)
+}
+
+/// The same as [`walk`] for a file with a name. If it is of a kind that is not read, that is no
+/// error, and `visitor` is told.
+pub fn open(name: &Path, content: Content, visitor: &mut Visitor, depth: usize) -> io::Result<()> {
+    match refuse_database(name).and(content).and_then(|all| walk(all, visitor, depth)) {
+        Err(cause) if cause.kind() == io::ErrorKind::Unsupported => {
+            (visitor.take)(Part::Unread(reason(cause)))
+        }
         outcome => outcome,
     }
 }

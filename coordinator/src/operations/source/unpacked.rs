@@ -11,10 +11,10 @@ use tabiya_shared::{
     book::Format,
     message::Message,
     pgn::{self, Collection, Skipped},
-    text::{self, excerpt},
+    text,
 };
 
-use super::archive::{self, Visitor};
+use super::archive::{self, Part, Visitor, member_name, not_read};
 use crate::{
     error::{Error, Result},
     files::{self, MAX_BYTES},
@@ -43,12 +43,13 @@ impl Unpacked {
     /// The same for the `bytes` of a file called `name`, which may expand to `limit` bytes.
     pub fn of(name: &Path, bytes: Vec<u8>, limit: u64) -> Result<Unpacked> {
         let place = name.display().to_string();
-        let mut found =
-            Members { name: name.into(), files: Vec::new(), unread: Vec::new(), room: limit };
+        let mut found = Members { name: name.into(), room: limit, ..Members::default() };
         // A Polyglot book begins with a key, which may be any bytes.
         if Format::of(name).ok() != Some(Format::Polyglot) {
+            let (wants, folder) = (&is_book, &std::env::temp_dir());
+            let visitor = &mut Visitor { wants, folder, take: &mut |part| found.take(part) };
             archive::refuse_database(name)
-                .and_then(|()| archive::walk(&mut bytes.as_slice(), &mut found, 0))
+                .and_then(|()| archive::walk(&mut bytes.as_slice(), visitor, 0))
                 .map_err(|cause| match cause.kind() {
                     io::ErrorKind::FileTooLarge => {
                         error!(Limit, "archive-too-large", size = limit >> 20, files = MAX_MEMBERS)
@@ -64,10 +65,10 @@ impl Unpacked {
         Ok(Unpacked { bytes, format, parts: vec![(place, 0)], unread: Vec::new() })
     }
 
-    /// The bytes for a reader of games that knows no UTF-16. Warns of the files that are not read.
-    pub fn pgn(&self) -> Cow<'_, [u8]> {
+    /// The text, for a reader of games. Warns of the files that are not read.
+    pub fn pgn(&self) -> Cow<'_, str> {
         self.unread.iter().for_each(|warning| tracing::warn!("{warning}"));
-        text::narrow(&self.bytes)
+        text::decode(&self.bytes)
     }
 
     /// The games, if it is PGN, and a warning for each that is skipped.
@@ -113,6 +114,12 @@ fn format_of(name: &Path) -> Option<Format> {
     Format::of(&name).ok()
 }
 
+fn is_book(name: &Path) -> bool {
+    let is_table = archive::has_ending(name, &["tsv"]);
+    super::is_wanted(name) && !is_table || !super::is_hidden(name) && format_of(name).is_some()
+}
+
+#[derive(Default)]
 struct Members {
     name: PathBuf,
     /// With no content for a file that is in no archive, which the caller has already.
@@ -134,7 +141,7 @@ impl Members {
             files.retain(|file| file.0 == Some(Format::Pgn));
         }
         let nothing = || match self.unread.first() {
-            Some((member, cause)) => Error::invalid(cause.at(member)),
+            Some((member, cause)) => Error::invalid(cause.at(text::excerpt(member.as_bytes()))),
             None => error!(Invalid, "archive-empty"),
         };
         let format = files.first().ok_or_else(nothing)?.0;
@@ -142,59 +149,40 @@ impl Members {
         if files.len() > 1 && !(is_text && files.iter().all(|file| file.0 == format)) {
             bail!(Invalid, "archive-several-books");
         }
-        let warning = |(member, cause)| {
-            archive::not_read(&format!("{} ({member})", archive.display()), cause)
-        };
+        let place = archive.display().to_string();
+        let warning = |(name, cause): (String, _)| not_read(&member_name(&place, &name), cause);
         let unread = self.unread.into_iter().map(warning).collect();
         let mut all = Unpacked { bytes: Vec::new(), format, parts: Vec::new(), unread };
         let mut lines = 0;
         for (_, name, bytes) in files {
-            let place = archive.display().to_string();
-            let member = archive::member_name(&place, &name.to_string_lossy());
-            all.parts.push((if name == archive { place } else { member }, lines));
+            let member = member_name(&place, &name.to_string_lossy());
+            all.parts.push((if name == archive { place.clone() } else { member }, lines));
             if !is_text {
                 all.bytes = bytes;
                 break;
             }
             let start = all.bytes.len();
-            all.bytes.extend_from_slice(&text::narrow(&bytes));
+            all.bytes.extend_from_slice(text::decode(&bytes).as_bytes());
             all.bytes.push(b'\n');
             lines += all.bytes[start..].iter().filter(|&&c| c == b'\n').count() as u64;
         }
         Ok(all)
     }
-}
 
-impl Visitor for Members {
-    fn wants(&self, name: &Path) -> bool {
-        let is_table = archive::has_ending(name, &["tsv"]);
-        super::is_wanted(name) && !is_table || !super::is_hidden(name) && format_of(name).is_some()
-    }
-
-    fn member(&mut self, name: &str) -> io::Result<()> {
-        self.name = name.into();
-        Ok(())
-    }
-
-    fn file(&mut self, _: &[u8], whole: &mut dyn Read, depth: usize) -> io::Result<()> {
-        let mut bytes = Vec::new();
-        if depth > 0 {
-            whole.take(self.room + 1).read_to_end(&mut bytes)?;
+    fn take(&mut self, part: Part<'_>) -> io::Result<()> {
+        let too_large = io::ErrorKind::FileTooLarge;
+        match part {
+            Part::Member(name) => self.name = name.into(),
+            Part::File { depth: 0, .. } => self.files.push((self.name.clone(), None)),
+            Part::File { whole, .. } => {
+                let mut bytes = Vec::new();
+                let length = whole.take(self.room + 1).read_to_end(&mut bytes)?;
+                self.room = self.room.checked_sub(length as u64).ok_or(too_large)?;
+                self.files.push((self.name.clone(), Some(bytes)));
+            }
+            Part::Unread(cause) => self.unread.push((self.name.display().to_string(), cause)),
         }
-        let room = self.room.checked_sub(bytes.len() as u64);
-        self.room =
-            room.filter(|_| self.files.len() < MAX_MEMBERS).ok_or(io::ErrorKind::FileTooLarge)?;
-        self.files.push((self.name.clone(), (depth > 0).then_some(bytes)));
-        Ok(())
-    }
-
-    fn unread(&mut self, cause: Message) -> io::Result<()> {
-        let name = excerpt(self.name.as_os_str().as_encoded_bytes());
-        self.unread.push((name, cause));
-        if self.unread.len() < MAX_MEMBERS {
-            Ok(())
-        } else {
-            Err(io::ErrorKind::FileTooLarge.into())
-        }
+        let is_full = self.files.len() > MAX_MEMBERS || self.unread.len() >= MAX_MEMBERS;
+        if is_full { Err(too_large.into()) } else { Ok(()) }
     }
 }

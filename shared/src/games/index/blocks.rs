@@ -11,16 +11,39 @@ use std::{
 use bytes::Bytes;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Header;
+use super::{Header, Index, Layout};
+use crate::message::Message;
 
 /// Smaller blocks would make a first look-up cheaper, and the checksums larger than their 0.4%.
 const BLOCK: usize = 1024;
 const NO_DAMAGE: usize = usize::MAX;
 
-/// The checksums of every block of `bytes`.
-pub fn checksums(header: &Header, bytes: &[u8]) -> Vec<u8> {
-    let seed = xxh3_64(&header.0);
-    bytes.chunks(BLOCK).enumerate().flat_map(|(n, block)| checksum(seed, n, block)).collect()
+impl Index {
+    /// Opens the index that has `header`, and verifies each block against `checksums` before it is
+    /// used. A block that fails is left out, so ask for the [`damage`](Index::damage) after reading.
+    pub fn open_checked(header: &Header, bytes: Bytes, checksums: Bytes) -> Result<Index, Message> {
+        let (layout, seed) = (Layout::of(header, bytes.len())?, xxh3_64(&header.0));
+        let passed = (0..=bytes.len() / BLOCK / 64).map(|_| AtomicU64::new(0)).collect();
+        let verifier = Some(Verifier { checksums, seed, passed, first_damage: NO_DAMAGE.into() });
+        Ok(Index { layout, bytes, verifier, opening: Default::default() })
+    }
+
+    /// The offset of the first block that has failed so far. With none, all that was read is right.
+    pub fn damage(&self) -> Option<usize> {
+        Some(self.verifier.as_ref()?.first_damage.load(Relaxed)).filter(|&at| at != NO_DAMAGE)
+    }
+
+    /// Verifies every block, and then gives the [`damage`](Index::damage).
+    pub fn verify_blocks(&self) -> Option<usize> {
+        self.read(0..self.bytes.len());
+        self.damage()
+    }
+
+    /// The checksums of the bytes as they are now, for [`open_checked`](Index::open_checked).
+    pub fn block_checksums(&self) -> Vec<u8> {
+        let (seed, blocks) = (xxh3_64(&self.layout.header.0), self.bytes.chunks(BLOCK));
+        blocks.enumerate().flat_map(|(n, block)| checksum(seed, n, block)).collect()
+    }
 }
 
 fn checksum(seed: u64, number: usize, block: &[u8]) -> [u8; 4] {
@@ -37,15 +60,6 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    pub fn new(header: &Header, length: usize, checksums: Bytes) -> Verifier {
-        Verifier {
-            checksums,
-            seed: xxh3_64(&header.0),
-            passed: (0..=length / BLOCK / 64).map(|_| AtomicU64::new(0)).collect(),
-            first_damage: NO_DAMAGE.into(),
-        }
-    }
-
     /// Whether the blocks that hold `range` are as they were written.
     #[inline]
     pub fn passes(&self, bytes: &[u8], range: &Range<usize>) -> bool {
@@ -66,11 +80,6 @@ impl Verifier {
             self.first_damage.fetch_min(block * BLOCK, Relaxed);
         }
         passes
-    }
-
-    /// Where the first block begins that has failed so far.
-    pub fn damage(&self) -> Option<usize> {
-        Some(self.first_damage.load(Relaxed)).filter(|&offset| offset != NO_DAMAGE)
     }
 }
 

@@ -50,7 +50,7 @@ impl Index {
             rows: order.len(),
             counted,
             buckets: table.buckets(),
-            entries: table.entries(),
+            entries: table.0.len(),
             summaries: summaries.len(),
             cells: cells.len(),
             guide: 0,

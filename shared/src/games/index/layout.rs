@@ -20,7 +20,7 @@ const VERSION: u32 = 2;
 
 /// The magic, the version, the checksum of all that follows it, and eight words for [`Sizes`].
 const HEADER: usize = 48;
-const CHECKED_FROM: usize = 16;
+pub const CHECKED_FROM: usize = 16;
 
 /// An entry of the hash table is a row under as much of the hash as fits.
 pub const ROW_BITS: u32 = 18;
@@ -164,13 +164,6 @@ pub fn seal(bytes: &mut [u8], sizes: Sizes) {
     let checksum = xxh3_64(&bytes[CHECKED_FROM..]);
     bytes[..CHECKED_FROM]
         .copy_from_slice(&[&MAGIC[..], &VERSION.to_le_bytes(), &checksum.to_le_bytes()].concat());
-}
-
-pub fn verify(bytes: &[u8]) -> Result<(), Message> {
-    if bytes[8..CHECKED_FROM] != xxh3_64(&bytes[CHECKED_FROM..]).to_le_bytes() {
-        return Err(message!("index-checksum"));
-    }
-    Ok(())
 }
 
 /// Fills a section with `items`.

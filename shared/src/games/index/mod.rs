@@ -26,9 +26,10 @@ use layout::Layout;
 pub use lookup::Counting;
 use opening::Opening;
 use shakmaty::Chess;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Counts, Filter, GameCounts, GameId, GameMeta, GameRow, SourceId, row::unpack};
-use crate::message::Message;
+use crate::{message, message::Message};
 
 /// An index over bytes in memory or in a mapped file. Damaged bytes give wrong counts, never a
 /// panic. [`verify`](Index::verify) looks for them everywhere, and an index that is
@@ -52,38 +53,16 @@ impl Index {
         Ok(Index { layout, bytes, verifier: None, opening: OnceLock::new() })
     }
 
-    /// Opens the index that has `header`, and verifies each block against `checksums` before it is
-    /// used. A block that fails is left out, so ask for the [`damage`](Index::damage) after reading.
-    pub fn open_checked(header: &Header, bytes: Bytes, checksums: Bytes) -> Result<Index, Message> {
-        let layout = Layout::of(header, bytes.len())?;
-        let verifier = Some(Verifier::new(header, bytes.len(), checksums));
-        Ok(Index { layout, bytes, verifier, opening: OnceLock::new() })
-    }
-
     /// The first bytes.
     pub fn header(&self) -> Header {
         self.layout.header
     }
 
-    /// The checksums of the bytes as they are now, for [`open_checked`](Index::open_checked).
-    pub fn block_checksums(&self) -> Vec<u8> {
-        blocks::checksums(&self.layout.header, self.as_bytes())
-    }
-
-    /// The offset of a block that has failed its checksum. All that was read is right if there is none.
-    pub fn damage(&self) -> Option<usize> {
-        self.verifier.as_ref()?.damage()
-    }
-
-    /// Verifies every block, and then gives the [`damage`](Index::damage).
-    pub fn verify_blocks(&self) -> Option<usize> {
-        self.read(0..self.as_bytes().len());
-        self.damage()
-    }
-
     /// Checks every byte against the checksum.
     pub fn verify(&self) -> Result<(), Message> {
-        layout::verify(&self.bytes)
+        let (head, rest) = self.bytes.split_at(layout::CHECKED_FROM);
+        let is_sound = head.ends_with(&xxh3_64(rest).to_le_bytes());
+        is_sound.then_some(()).ok_or_else(|| message!("index-checksum"))
     }
 
     pub fn into_bytes(self) -> Bytes {

@@ -4,7 +4,7 @@
 
 use std::{hint::select_unpredictable, sync::LazyLock};
 
-use shakmaty::{CastlingSide, Chess, Color, Position, Role, Square};
+use shakmaty::{Chess, Color, Position, Role, Square};
 
 use crate::packed_move::PackedMove;
 
@@ -62,10 +62,8 @@ impl Replay {
                 }
             }
         }
-        for (color, shift) in [(Color::White, 0), (Color::Black, 2)] {
-            for (side, bit) in [(CastlingSide::KingSide, 1), (CastlingSide::QueenSide, 2)] {
-                replay.rights |= (u8::from(position.castles().has(color, side)) * bit) << shift;
-            }
+        for rook in position.castles().castling_rights() {
+            replay.rights |= ENDS_RIGHTS[rook as usize];
         }
         replay
     }

@@ -16,7 +16,7 @@ const BUCKET_LOAD: usize = 128;
 const RARE: u8 = 6;
 
 /// For each entry, the high half of its hash and its word.
-pub struct Table(Vec<(u32, u32)>);
+pub struct Table(pub Vec<(u32, u32)>);
 
 impl Table {
     /// The table of sorted `games`, each of which has `shared` moves in common with the one before.
@@ -41,10 +41,6 @@ impl Table {
     #[inline]
     fn add(&mut self, hash: u64, row: usize) {
         self.0.push(((hash >> 32) as u32, layout::entry(hash, row)));
-    }
-
-    pub fn entries(&self) -> usize {
-        self.0.len()
     }
 
     pub fn buckets(&self) -> usize {

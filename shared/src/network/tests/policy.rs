@@ -43,7 +43,7 @@ fn probabilities_are_those_of_the_textbook_layers() {
 #[test]
 fn every_width_of_vector_gives_the_pinned_bits() {
     let network = read(&generate::net(1, 70, 2)).unwrap();
-    for vectors in Vectors::available() {
+    for vectors in [128, 256, 512].map(Vectors) {
         let mut text = String::new();
         for history in games() {
             for end in 1..=history.len() {

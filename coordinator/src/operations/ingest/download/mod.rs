@@ -23,20 +23,11 @@ use crate::progress::Progress;
 
 const MAX_REDIRECTS: u32 = 5;
 
-/// How long a download waits.
-#[derive(Clone, Copy)]
-pub struct Timeouts {
-    /// For a connection, an answer or the next bytes.
-    silence: Duration,
-    /// After the second failure in a row. Each further pause is twice as long.
-    first_pause: Duration,
-}
+/// How long to wait for a connection, an answer or the next bytes.
+const SILENCE: Duration = Duration::from_secs(if cfg!(test) { 1 } else { 20 });
 
-impl Default for Timeouts {
-    fn default() -> Timeouts {
-        Timeouts { silence: Duration::from_secs(20), first_pause: Duration::from_secs(1) }
-    }
-}
+/// The pause after the second failure in a row. Each further one is twice as long.
+const FIRST_PAUSE: Duration = Duration::from_millis(if cfg!(test) { 1 } else { 1000 });
 
 /// Failures in a row before giving up: with pauses of two minutes in all if the server has ever
 /// answered, and sooner if not, as the address may be wrong.
@@ -56,10 +47,7 @@ pub struct Identity {
 
 pub struct Download {
     server: Server,
-    body: BodyReader<'static>,
-    /// The place in the file of the next byte.
-    pub offset: u64,
-    pub identity: Identity,
+    pub rest: Part,
 }
 
 impl Download {
@@ -68,45 +56,46 @@ impl Download {
         url: &str,
         offset: u64,
         is_same: impl Fn(&Identity) -> bool,
-        timeouts: Timeouts,
         progress: &Progress,
     ) -> io::Result<Download> {
-        let mut server = Server::new(url, timeouts, progress)?;
-        let Part { body, offset, identity } = server.persist(None, |server| {
+        let mut server = Server::new(url, progress)?;
+        let rest = server.persist(None, |server| {
             let part = server.get(offset)?;
             if part.offset == 0 || is_same(&part.identity) { Ok(part) } else { server.get(0) }
         })?;
-        Ok(Download { server, body, offset, identity })
+        Ok(Download { server, rest })
     }
 }
 
 impl Read for Download {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.body.read(buffer).or_else(|cause| {
-            self.server.persist(Some(cause.into()), |server| {
-                let mut part = server.get(self.offset)?;
-                if part.identity != self.identity {
+        let Download { server, rest } = self;
+        let length = rest.body.read(buffer).or_else(|cause| {
+            server.persist(Some(cause.into()), |server| {
+                let mut part = server.get(rest.offset)?;
+                if part.identity != rest.identity {
                     return Err(Failure::Permanent(message!("download-changed")));
                 }
                 // A server that knows no ranges starts over.
-                let behind = self.offset - part.offset;
+                let behind = rest.offset - part.offset;
                 if io::copy(&mut part.body.by_ref().take(behind), &mut io::sink())? < behind {
                     return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
                 }
-                self.body = part.body;
-                Ok(self.body.read(buffer)?)
+                rest.body = part.body;
+                Ok(rest.body.read(buffer)?)
             })
         })?;
-        self.offset += length as u64;
+        rest.offset += length as u64;
         Ok(length)
     }
 }
 
 /// The file from some offset on.
-struct Part {
+pub struct Part {
     body: BodyReader<'static>,
-    offset: u64,
-    identity: Identity,
+    /// The place in the file of the next byte.
+    pub offset: u64,
+    pub identity: Identity,
 }
 
 enum Failure {
@@ -146,34 +135,28 @@ impl From<ureq::Error> for Failure {
 struct Server {
     agent: Agent,
     url: Url,
-    timeouts: Timeouts,
     progress: Progress,
     has_answered: bool,
 }
 
 impl Server {
-    fn new(url: &str, timeouts: Timeouts, progress: &Progress) -> io::Result<Server> {
+    fn new(url: &str, progress: &Progress) -> io::Result<Server> {
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
-        let silence = Some(timeouts.silence);
+
         let config = Agent::config_builder()
             .user_agent(concat!("tabiya/", env!("CARGO_PKG_VERSION")))
             .tls_config(tls.build())
-            .timeout_resolve(silence)
-            .timeout_connect(silence)
-            .timeout_recv_response(silence)
-            .timeout_per_read(silence)
+            .timeout_resolve(Some(SILENCE))
+            .timeout_connect(Some(SILENCE))
+            .timeout_recv_response(Some(SILENCE))
+            .timeout_per_read(Some(SILENCE))
             .http_status_as_error(false)
             .max_redirects(0);
-        Ok(Server {
-            agent: config.build().into(),
-            url: Url::parse(url).map_err(io::Error::other)?,
-            timeouts,
-            progress: progress.clone(),
-            has_answered: false,
-        })
+        let (agent, url) = (config.build().into(), Url::parse(url).map_err(io::Error::other)?);
+        Ok(Server { agent, url, progress: progress.clone(), has_answered: false })
     }
 
     /// Repeats `attempt` through transient failures, of which `first` may have happened already.
@@ -189,7 +172,7 @@ impl Server {
                 Err(Failure::Permanent(cause)) => return Err(io::Error::other(cause)),
                 Err(Failure::Transient(cause, asked)) => (cause, asked),
             };
-            let pause = asked.max(self.timeouts.first_pause * ((1 << tries) / 2));
+            let pause = asked.max(FIRST_PAUSE * ((1 << tries) / 2));
             let time = humantime::format_duration(Duration::from_secs(pause.as_secs()));
             tries += 1;
             if pause > LONGEST_PAUSE {

@@ -25,10 +25,9 @@ fn download(answers: &[&str]) -> Result<String, String> {
         };
         answers.iter().map(answer).collect::<Vec<_>>()
     });
-    let timeouts =
-        Timeouts { silence: Duration::from_secs(1), first_pause: Duration::from_millis(1) };
-    let outcome = Download::start(&url, 0, |_| true, timeouts, &Progress::silent())
-        .and_then(io::read_to_string);
+
+    let outcome =
+        Download::start(&url, 0, |_| true, &Progress::silent()).and_then(io::read_to_string);
     drop(server);
     outcome.map_err(|cause| cause.to_string())
 }
