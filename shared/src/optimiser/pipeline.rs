@@ -30,7 +30,7 @@ const EPOCH: u32 = 6;
 /// first guess, and the averages are taken in every tick.
 const GROWING: f32 = 0.8;
 /// An entry that needs the longest search costs this many more entries.
-const AUDIT_PENALTY: f32 = 2.0;
+const AUDIT_PENALTY: f32 = 6.0;
 /// After the planned ticks, that grows by this factor in each epoch, so that entries which have
 /// passed their audit take the place of those that would hold the build up.
 const PENALTY_GROWTH: f32 = 1.5;

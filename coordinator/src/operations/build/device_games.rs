@@ -23,7 +23,8 @@ pub(super) const DEVICE_GAME_PLIES: usize = 24;
 /// The games in which `player` had a colour of `side`. By default the player is the one in most of
 /// the games. If they name nobody, the device is taken to have had the book's side.
 pub fn read_device_games(path: &Path, player: Option<&str>, side: Side) -> Result<Vec<DeviceGame>> {
-    games_of(&Unpacked::read(path)?.pgn(), player, side).map_err(|cause| cause.at(path.display()))
+    let file = Unpacked::read(path)?;
+    games_of(file.pgn().as_bytes(), player, side).map_err(|cause| cause.at(path.display()))
 }
 
 fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGame>> {

@@ -11,10 +11,7 @@ use tabiya_shared::network::Network;
 use crate::{
     error::Result,
     files,
-    operations::{
-        ingest::download::{Download, Timeouts},
-        source::archive,
-    },
+    operations::{ingest::download::Download, source::archive},
     progress::Progress,
     store::sources::public_name,
 };
@@ -63,7 +60,7 @@ fn fetch(url: &str, checksum: &str, copy: &Path) -> Result<Vec<u8>> {
         return Ok(bytes);
     }
     let (name, path, mut bytes) = (public_name(url), copy.display(), Vec::new());
-    Download::start(url, 0, |_| true, Timeouts::default(), &Progress::silent())
+    Download::start(url, 0, |_| true, &Progress::silent())
         .and_then(|download| download.take(Network::MAX_BYTES as u64).read_to_end(&mut bytes))
         .map_err(|cause| {
             error!(Unavailable, "maia-unreachable", name, cause = archive::reason(cause), path)

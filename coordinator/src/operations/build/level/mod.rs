@@ -76,7 +76,7 @@ impl Strategy for Level {
             return Grower::new(task, OpponentModel { model, games: None }).fill(searcher);
         };
         let mut ratings = [rating.saturating_sub(WINDOW), rating, rating + WINDOW - 1]
-            .map(RatingBand::of)
+            .map(RatingBand::from)
             .to_vec();
         ratings.dedup();
         let filter = Filter { ratings, ..task.build.filter.clone() };
