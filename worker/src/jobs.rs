@@ -92,7 +92,7 @@ impl Engines {
             let (model, repertoire) = club.as_ref().ok_or_else(unreadable)?;
             Ok::<_, Message>(ClubPlayer { model, repertoire, error_model })
         };
-        let (mut result, mut owner) = (v1::PlayResult::default(), task.owner());
+        let (mut result, owner) = (v1::PlayResult::default(), task.owner());
         for &round in &job.rounds {
             // Two slots that each held one board and waited for the other would wait for ever.
             if self.seats[0].0.as_ref().is_some_and(|(_, running)| !running.allows_reuse) {
