@@ -47,7 +47,7 @@ pub fn move_gain(graph: &Graph, node: &Node, edge: &Edge) -> Gaussian {
 
 /// What people's mistakes add at a turn of theirs.
 pub fn reply_gain(graph: &Graph, node: &Node) -> Gaussian {
-    let mean = (node.rare_loss * node.sharpness - PEOPLES_LOSS) * worth::slope(node.result);
+    let mean = (node.rare_loss - PEOPLES_LOSS) * worth::slope(node.result);
     let mut gain = Gaussian { mean, variance: 0.0 };
     for edge in &node.edges {
         let step = step(graph, node, edge);

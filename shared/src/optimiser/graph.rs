@@ -84,7 +84,7 @@ impl Graph {
     fn insert(&mut self, position: &Chess, side: Color, ply: u32, origin: Option<Move>) -> usize {
         let (at, is_white, is_ours) = (self.nodes.len(), side.is_white(), position.turn() == side);
         self.ids[side as usize].insert(PositionId::of(position), at as u32);
-        self.nodes.push(Node { is_white, is_ours, ply, origin, sharpness: 1.0, ..Node::default() });
+        self.nodes.push(Node { is_white, is_ours, ply, origin, ..Node::default() });
         self.stale_flows.add(ply, at);
         at
     }

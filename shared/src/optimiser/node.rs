@@ -145,8 +145,6 @@ pub struct Node {
     pub own: Option<u8>,
     /// The part of people's moves here that games bear out.
     pub observed: f32,
-    /// How many times their usual loss people's other moves lose here.
-    pub sharpness: f32,
     /// What the replies that are too rare for an edge lose: Σ share × loss.
     pub rare_loss: f32,
     /// What the device's games say that such a position adds to its result.
@@ -254,7 +252,7 @@ impl Node {
             best if best == edge.play => 0.0,
             _ if is_candidate || is_own => worth::DEVICE_LOSS,
             PackedMove::NONE => f32::from(edge.usual_loss) * (1.0 - edge.share),
-            _ => f32::from(edge.usual_loss) * self.sharpness,
+            _ => edge.usual_loss.into(),
         };
         let least = if is_candidate { 0.0 } else { self.least_unscored_loss };
         // Losses vary by about as much as they come to, and a search's best move is not always so.

@@ -7,7 +7,6 @@ use super::{
     node::{Edge, Node, Turn},
     noise::Score,
     settings::Settings,
-    worth,
 };
 use crate::{
     analysis::{Effort, Search, Variation},
@@ -125,14 +124,6 @@ impl Request {
                 edge.reply = line.moves.get(1).copied().unwrap_or_default();
                 graph.pass_on_search(at, index);
             }
-        }
-        let node = &mut graph[at];
-        if !node.is_ours {
-            let others =
-                || node.edges.iter().filter(|edge| edge.is_searched() && edge.play != node.best);
-            let lost = others().map(|edge| f32::from(edge.loss).min(worth::MAX_CP / 2.0)).sum();
-            node.sharpness =
-                worth::sharpness(lost, others().map(|edge| f32::from(edge.usual_loss)).sum());
         }
     }
 }

@@ -1,8 +1,7 @@
 //! What a position is worth to a small engine, and what moves lose before anyone has looked.
 //!
 //! The losses come from Stockfish 15.1's scores of every move in 3,200 opening positions of Lichess
-//! games, with the moves that people and Fairy-Max at depth 3 chose there. What a move loses by
-//! its share, and a position's sharpness, are from the 26,000 replies that a default build scored.
+//! games, with the moves that people and Fairy-Max at depth 3 chose there.
 
 /// What a centipawn at the end of the opening is worth to Fairy-Max at depth 3. It is far less than
 /// to a strong player, since so much is given away later.
@@ -38,17 +37,10 @@ pub(super) fn slope(result: f32) -> f32 {
     result * (1.0 - result) * ODDS_PER_CENTIPAWN
 }
 
-/// What a move that is not the best tends to lose, if `share` of people play it: 13 centipawns more
+/// What a move that is not the best tends to lose, if `share` of people play it: 17 centipawns more
 /// for each factor of e by which it is rarer.
 pub(super) fn usual_loss(share: f32) -> f32 {
-    42.0 - 13.0 * libm::logf(share.max(1e-3))
-}
-
-/// How many times their usual loss the other moves of a position lose, if some have `lost` so much
-/// together where `usual` was expected. The usual losses weigh as much as two moves.
-pub(super) fn sharpness(lost: f32, usual: f32) -> f32 {
-    let prior = 2.0 * usual_loss(0.1);
-    (lost + prior) / (usual + prior)
+    20.0 - 17.0 * libm::logf(share.max(1e-3))
 }
 
 /// What a book move is worth in centipawns, apart from what it and its reply lose: the device is
