@@ -5,8 +5,10 @@ use std::{collections::BTreeMap, path::PathBuf};
 use tabiya_shared::{games::SourceId, message::Message};
 
 use super::{
-    games::catalog::{self, CATALOG, Catalog, DOUBT},
-    games::index_file::paths,
+    games::{
+        catalog::{self, CATALOG, Catalog, DOUBT},
+        index_file::paths,
+    },
     records::Change,
     saved,
     sources::{self, SourceRecord},

@@ -114,24 +114,6 @@ impl<'a> Pipeline<'a> {
         for question in schedule.questions(graph, &self.draft, expander.min_reach) {
             by_due.entry(schedule.due(graph, question)).or_default().push(question);
         }
-        if std::env::var_os("DBG").is_some() && schedule.tick % 6 == 0 {
-            //DBG
-            let root = &graph[0]; //DBG
-            eprintln!(
-                "t{} price {:.3e} soft {:.0} val {:.4} var {:.2} draft {} nodes {} edges {} q {} left {:.0} {:?}",
-                schedule.tick,
-                prices.entry,
-                root.subtree.paid / prices.entry,
-                root.subtree.value.mean,
-                root.subtree.variety,
-                self.draft.entries().count(),
-                graph.nodes.len(),
-                graph.nodes.iter().map(|n| n.edges.len()).sum::<usize>(),
-                by_due.values().map(Vec::len).sum::<usize>(),
-                schedule.nodes_left(),
-                schedule.dbg()
-            ); //DBG
-        } //DBG
         by_due
     }
 

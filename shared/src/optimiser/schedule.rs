@@ -71,9 +71,6 @@ impl Schedule {
         self.tick.checked_sub(self.ticks)
     }
 
-    pub fn dbg(&self) -> (f32, f32) {
-        (self.exploring.spent / 1e6, self.auditing.spent / 1e6)
-    } //DBG
     fn progress(&self) -> f32 {
         ((self.tick + 1) as f32 / self.ticks as f32).min(1.0)
     }
