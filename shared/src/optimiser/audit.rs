@@ -8,6 +8,8 @@
 //! margin = threshold + allowance / (1 + max_reach / COMMON) − loss
 //! ```
 
+use std::f32::consts::SQRT_2;
+
 use super::{
     gains,
     graph::Graph,
@@ -45,14 +47,16 @@ fn needed(graph: &Graph, node: &Node, edge: &Edge) -> f32 {
 
 /// The level that is nearest to so many times the shortest search.
 fn level(needed: f32) -> i8 {
-    (((needed * std::f32::consts::SQRT_2) as u32).ilog2() as i8).min(TOP_LEVEL as i8)
+    (((needed * SQRT_2) as u32).ilog2() as i8).min(TOP_LEVEL as i8)
 }
 
 /// The searches that an entry for the edge `index` still needs. If the engine prefers another move,
 /// the two are searched side by side.
 pub fn requests(graph: &Graph, node: &Node, index: usize) -> impl Iterator<Item = Request> + use<> {
     let edge = &node.edges[index];
-    let level = level(needed(graph, node, edge));
+    // A longer search that has preferred another move is answered by one as long.
+    let longest = ((node.longest.nodes / graph.settings.nodes_at(0)) as u32).max(1).ilog2();
+    let level = level(needed(graph, node, edge)).max(longest as i8);
     let nodes = graph.settings.nodes_at(level);
     let lacks_best = node.longest.nodes < nodes;
     let lacks_own = edge.nodes < nodes && !(lacks_best && node.best == edge.play);

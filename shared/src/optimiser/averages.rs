@@ -11,6 +11,9 @@ use super::{
 /// doubling. One that is not expanded is taken to be like those that are.
 pub struct Averages([[SubtreeValue; STEPS]; 2]);
 const STEPS: usize = 64;
+/// No book adds more to an expected result than this, and the bonus of so many moves.
+const MOST: f32 = 0.25;
+const LONGEST_LINE: f32 = 20.0;
 
 /// The sums of the weights, values, squares, variances, prices and varieties.
 type Sums = [f64; 6];
@@ -24,6 +27,9 @@ impl Default for Averages {
 impl Averages {
     /// Each turn of ours counts by its chance of being in the book, and with it all of its moves.
     /// A step with no positions is like the next rarer one.
+    ///
+    /// In the second half of a build they fade to nothing, as less and less is still expanded. They
+    /// are capped since, where replies are forced, an average takes in itself.
     pub fn new(graph: &Graph, uncertainty_left: f32) -> Averages {
         let mut sums = [[Sums::default(); STEPS]; 2];
         let mut add = |node: &Node, weight: f32| {
@@ -41,6 +47,8 @@ impl Averages {
             let after = open.filter_map(Edge::child).map(|child| &graph[child]);
             after.filter(|child| child.turn == Turn::Theirs).for_each(|child| add(child, chance));
         }
+        let fade = (2.0 * uncertainty_left.sqrt()).min(1.0);
+        let most = MOST + LONGEST_LINE * graph.settings.bonus as f32;
         let mut averages = Averages::default();
         for (averages, sums) in averages.0.iter_mut().zip(sums) {
             let mut last = SubtreeValue::default();
@@ -49,7 +57,13 @@ impl Averages {
                     let [_, mean, square, variance, paid, variety] =
                         sums.map(|sum| (sum / sums[0]) as f32);
                     let variance = variance + uncertainty_left * (square - mean * mean).max(0.0);
-                    last = SubtreeValue { value: Gaussian { mean, variance }, paid, variety };
+                    let value =
+                        Gaussian::new(fade * mean.min(most), fade * variance.sqrt().min(most));
+                    last = SubtreeValue {
+                        value,
+                        paid: fade * paid.min(most),
+                        variety: fade * variety,
+                    };
                 }
                 *average = last;
             }

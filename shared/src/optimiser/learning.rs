@@ -125,3 +125,25 @@ pub fn correct(graph: &mut Graph, samples: &[Sample]) -> Suitability {
     }
     suitability
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::optimiser::tests::settings;
+
+    #[test]
+    fn a_trait_that_wins_games_holds_in_a_line_that_none_of_them_played() {
+        // The device scores a fifth of a point more whenever the queens are off.
+        let sample = |game: usize| {
+            let is_off = (game % 2) as f32;
+            let terms = vec![(Term::IsWhite(false), 1.0), (Term::Trait(0), is_off)];
+            Sample { terms, surplus: 0.1 + 0.2 * f64::from(is_off) }
+        };
+        let learnt = |games| {
+            let samples: Vec<_> = (0..games).map(sample).collect();
+            let traded: Line = "d4 d6 c4 e5 dxe5 dxe5 Qxd8+ Kxd8".parse().unwrap();
+            correct(&mut Graph::new(settings()), &samples).of(&traded.end(), Color::Black)
+        };
+        assert!(learnt(10) < 0.01 && (0.18..0.2).contains(&learnt(40_000)));
+    }
+}

@@ -35,9 +35,8 @@ const AUDIT_PENALTY: f32 = 6.0;
 /// passed their audit take the place of those that would hold the build up.
 const PENALTY_GROWTH: f32 = 1.5;
 const MAX_AUDIT_PENALTY: f32 = 50.0;
-/// While the budget is not spent, the price and `min_reach` are halved, until so many halvings have
-/// added nothing.
-const STALLS: u32 = 4;
+/// While the budget is not spent the graph is doubled, up to so many times.
+const DOUBLINGS: u32 = 4;
 
 pub struct Pipeline<'a> {
     pub graph: Graph,
@@ -68,7 +67,7 @@ impl<'a> Pipeline<'a> {
     ) -> Result<(), E::Error> {
         let mut schedule = Schedule::new(&self.graph.settings, budget, part);
         let mut in_flight: BTreeMap<u32, Vec<(Vec<Question>, E::Pending)>> = BTreeMap::new();
-        let (mut most, mut stalls) = (0, 0);
+        let mut doublings = 0..DOUBLINGS;
         self.prices.audit_penalty = AUDIT_PENALTY;
         loop {
             for (questions, pending) in in_flight.remove(&schedule.tick).unwrap_or_default() {
@@ -81,12 +80,9 @@ impl<'a> Pipeline<'a> {
             }
             let is_settled = in_flight.is_empty() && !self.has_unexpanded();
             if schedule.overtime().is_some() && is_settled && !self.bar_concessions() {
-                let entries = self.draft.entries().count();
-                if entries >= budget || stalls == STALLS {
+                if self.draft.entries().count() >= budget || doublings.next().is_none() {
                     return Ok(());
                 }
-                stalls = if entries > most { 0 } else { stalls + 1 };
-                most = most.max(entries);
                 self.look_further();
             }
             schedule.tick += 1;
@@ -119,7 +115,10 @@ impl<'a> Pipeline<'a> {
 
     /// Whether the draft has led to positions whose moves are yet to be listed.
     fn has_unexpanded(&self) -> bool {
-        self.graph.nodes.last().is_some_and(|node| node.turn == Turn::Unexpanded)
+        let graph = &self.graph;
+        let mut after =
+            self.draft.entries().filter_map(|(at, edge, _)| graph[at].edges[edge].child());
+        after.any(|child| graph[child].turn == Turn::Unexpanded)
     }
 
     fn put(&self, questions: &[Question]) -> Questions {
@@ -182,7 +181,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn look_further(&mut self) {
-        self.prices.entry /= 2.0;
+        self.prices.entry /= 4.0;
         self.prices.audit_penalty = AUDIT_PENALTY;
         self.expander.min_reach /= 2.0;
         self.graph.nodes.iter_mut().for_each(|node| node.has_news = true);

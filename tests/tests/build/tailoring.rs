@@ -55,8 +55,11 @@ fn a_network_says_whom_the_book_is_for_until_games_correct_it() {
     let sandbox = Sandbox::default();
     sandbox.write("net", tabiya_tests::cluster::NETWORK);
     let first = |flags: &[&str]| {
-        let report =
-            build(&sandbox, "book", &[&["--budget", "3", "--model", "net"], flags].concat());
+        let report = build(
+            &sandbox,
+            "book",
+            &[&["--budget", "3", "--model", "net", "--variety", "0"], flags].concat(),
+        );
         (lines(&report)[0].to_owned(), report["moves"][0]["reach"].as_f64().unwrap())
     };
     // This network plays nearly at random, where the built-in model expects 1. e4.

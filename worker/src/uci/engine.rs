@@ -49,8 +49,8 @@ pub struct Engine {
     /// The options that were set, by their names in lower case.
     options: BTreeMap<String, String>,
     reporting: Reporting,
-    /// The megabytes of its hash table, if that is sized for each search.
-    hash: Option<u64>,
+    /// If its hash table is sized for each search, the least megabytes and the present ones.
+    hash: Option<(u64, u64)>,
 }
 
 impl Engine {
@@ -70,7 +70,8 @@ impl Engine {
     }
 
     fn set_up(&mut self, args: &EngineArgs) -> Result<()> {
-        let Greeting { name, options: offered, .. } = Greeting::ask(&mut self.conversation)?;
+        let Greeting { name, options: offered, least_hash } =
+            Greeting::ask(&mut self.conversation)?;
         self.name = name.unwrap_or(self.name.clone());
         if !offered.contains_key("multipv") {
             return Err(message!("engine-no-multipv"));
@@ -86,8 +87,8 @@ impl Engine {
             self.conversation.send(&format!("setoption name {spelling} value {value}"));
             self.options.insert(name.into(), value.into());
         }
-        self.hash =
-            (offered.contains_key("hash") && !self.options.contains_key("hash")).then_some(0);
+        self.hash = (offered.contains_key("hash") && !self.options.contains_key("hash"))
+            .then_some((least_hash.into(), 0));
         self.conversation.ask("isready", "readyok", drop)
     }
 
@@ -221,9 +222,12 @@ impl Engine {
 
     fn go(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis> {
         self.conversation.send(&format!("setoption name MultiPV value {}", search.lines));
-        let size = (search.effort.work() / NODES_A_MEGABYTE).next_power_of_two().min(MAX_HASH);
-        if self.hash.as_mut().is_some_and(|hash| std::mem::replace(hash, size) != size) {
-            self.conversation.send(&format!("setoption name Hash value {size}"));
+        if let Some((least, present)) = &mut self.hash {
+            let wanted = (search.effort.work() / NODES_A_MEGABYTE).next_power_of_two();
+            let size = wanted.min(MAX_HASH).max(*least);
+            if std::mem::replace(present, size) != size {
+                self.conversation.send(&format!("setoption name Hash value {size}"));
+            }
         }
         self.conversation.send("ucinewgame");
         self.conversation.ask("isready", "readyok", drop)?;

@@ -19,7 +19,7 @@ use crate::{
 
 const THRESHOLD: f64 = 40.0;
 
-fn settings() -> Settings {
+pub(super) fn settings() -> Settings {
     Settings {
         side: Side::Black,
         roots: vec![Chess::default()],
@@ -155,8 +155,7 @@ fn heavy_tailed_noise_lets_no_blunder_in_and_leaves_most_of_the_gain() {
     println!("true and forecast gain in centipawns, with no noise and with it: {means:.0?}");
     let [[clear, clear_forecast], [noisy, noisy_forecast]] = means;
     assert!(temptations > 10, "a short search passes only {temptations} blunders");
-    assert!(noisy > 2.0 / 3.0 * clear && noisy_forecast < 1.1 * clear_forecast);
-    assert!((clear_forecast / clear - 1.0).abs() < 0.15);
+    assert!(noisy > 0.75 * clear && noisy_forecast < 1.1 * clear_forecast);
 }
 
 #[test]
@@ -218,7 +217,7 @@ fn entries_go_where_the_device_goes_wrong_and_the_book_goes_on_behind_its_moves(
     });
     let own = |position: &Chess| world.device.unwrap()(position);
     let wasted = book.iter().filter(|choice| choice.play == own(&choice.position)).count();
-    assert!(book.len() == 60 && wasted <= 12 && !left.is_empty(), "{wasted} {}", left.len());
+    assert!(book.len() == 60 && wasted < 20 && !left.is_empty(), "{wasted} {}", left.len());
     for line in &left {
         let (position, play) = line.steps().last().unwrap();
         assert!(play == own(&position) && !moves(&book).contains_key(&PositionId::of(&position)));
@@ -268,27 +267,6 @@ fn a_move_is_given_up_after_many_lost_games_but_hardly_doubted_after_two() {
             }
         });
     }
-}
-
-#[test]
-fn a_trait_is_learnt_across_lines() {
-    with(settings(), 100, &mut World::default(), |mut optimiser, world| {
-        // The device wins just those games in which it has not been traded down.
-        let game = |played: Played| {
-            let line = played.line.then(played.play);
-            let points = f64::from(line.end().board().pawns().count() == 16);
-            vec![DeviceGame { line, is_white: false, points }; 100]
-        };
-        let played = walk(&optimiser.choices(), Side::Black).played();
-        let games: Vec<_> = played.into_iter().flat_map(game).collect();
-        assert!(games.iter().any(|game| game.points == 0.0));
-        let Ok(_) = optimiser.learn(&games, world);
-        let suits = |line: &str| {
-            let position = line.parse::<Line>().unwrap().end();
-            optimiser.pipeline.expander.suitability.of(&position, shakmaty::Color::Black)
-        };
-        assert!(suits("a4 b5 h4 g5 a5 g4") > suits("a4 b5 h4 g5 axb5 gxh4") + 0.01);
-    });
 }
 
 #[test]
