@@ -13,6 +13,11 @@ PATH=$PATH:$PWD/target/micropython/bin
 command -v micropython >/dev/null || deploy/install-packages.sh micropython ||
     micromamba create --quiet --yes --prefix "$PWD/target/micropython" --channel conda-forge micropython
 
+# The tests are compiled while all else is fetched and linted, which leaves the cores mostly idle.
+cargo test --workspace --locked --no-run --quiet &
+compiling=$!
+trap 'kill "$compiling" 2>/dev/null || true' EXIT
+
 [[ -x .venv/bin/pip ]] || python3 -m venv .venv
 .venv/bin/pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt
 export PYTHON=$PWD/.venv/bin/python
@@ -24,6 +29,8 @@ deploy/build-page.sh check-dist lint typecheck
 .venv/bin/mypy --strict tests/bench tests/python
 shellcheck .ci/run tests/*.sh tests/tests/matches/*.sh deploy/*.sh worker/tests/*.sh
 cargo fmt --all --check
+wait "$compiling"
+trap - EXIT
 cargo clippy --workspace --all-targets --locked -- -D warnings
 
 cargo build --workspace --bins --locked

@@ -24,6 +24,9 @@ pub struct SearchJob {
     /// The moves to choose among, in ascending order; all, if empty.
     #[prost(uint32, repeated, tag = "6")]
     pub only: ::prost::alloc::vec::Vec<u32>,
+    /// Whether the hash table is fitted to the effort, in place of its usual 16 MB.
+    #[prost(bool, tag = "7")]
+    pub fits_hash: bool,
     #[prost(oneof = "search_job::Effort", tags = "3, 4")]
     pub effort: ::core::option::Option<search_job::Effort>,
 }

@@ -22,6 +22,8 @@ pub const MAX_VARIATION: usize = 16;
 pub struct SearchTask {
     engine: v1::Engine,
     search: Search,
+    /// Whether the hash table is fitted to the search, which may change its answer.
+    pub fits_hash: bool,
 }
 
 impl SearchTask {
@@ -46,7 +48,8 @@ impl SearchTask {
             return Err(message!("search-no-effort"));
         }
         let lines = search.lines.max(1).min(choices as u32);
-        Ok(SearchTask { engine, search: Search { position, effort: search.effort, lines, only } })
+        let search = Search { position, effort: search.effort, lines, only };
+        Ok(SearchTask { engine, search, fits_hash: false })
     }
 
     /// The engine that must answer.
@@ -98,6 +101,7 @@ impl JobKind for SearchTask {
                 Effort::Nodes(nodes) => search_job::Effort::Nodes(nodes),
                 Effort::Depth(depth) => search_job::Effort::Depth(depth),
             }),
+            fits_hash: self.fits_hash,
             lines: self.search.lines,
             only: self.search.only.iter().map(|m| m.0.into()).collect(),
         }
@@ -144,7 +148,7 @@ impl TryFrom<&v1::SearchJob> for SearchTask {
             lines: job.lines,
             only: job.only.iter().copied().map(unpack).collect::<Result<_, _>>()?,
         };
-        SearchTask::new(engine.clone(), &search)
+        Ok(SearchTask { fits_hash: job.fits_hash, ..SearchTask::new(engine.clone(), &search)? })
     }
 }
 

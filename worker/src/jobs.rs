@@ -73,6 +73,7 @@ impl Engines {
                 engine
             }
         };
+        engine.fit_hash(task.fits_hash.then_some(task.search().effort));
         let analysis = engine.search(task.search(), &self.withdrawn);
         if analysis.as_ref().err().is_none_or(|cause| cause.code() == "search-withdrawn") {
             self.engine = Some((engine, task.engine().clone()));

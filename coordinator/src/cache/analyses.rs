@@ -90,7 +90,7 @@ pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
     if searches.is_empty() {
         return Ok(Analysed { analyses: Vec::new(), nodes: 0, engine: String::new() });
     }
-    Batch::submit(context, searches, |_| 1)?.wait()
+    Batch::submit(context, searches, |_| 1, false)?.wait()
 }
 
 /// Where the store keeps the analysis of a search.
@@ -111,12 +111,13 @@ impl<'a> Batch<'a> {
         context: &'a Context,
         searches: &[Search],
         units: fn(&Search) -> u64,
+        fits_hash: bool,
     ) -> Result<Batch<'a>> {
         searches.iter().try_for_each(|search| check_effort(search.effort))?;
         let (table, engine) = (table(&context.store)?, context.jobs.engine()?);
         let (mut keys, mut answers, mut tickets) = (Vec::new(), HashMap::new(), Vec::new());
         for search in searches {
-            let task = CachedSearch::new(&table, &engine, search)?;
+            let task = CachedSearch::new(&table, &engine, search, fits_hash)?;
             let key = task.key;
             keys.push(key);
             if let Entry::Vacant(answer) = answers.entry(key)
@@ -194,8 +195,14 @@ struct CachedSearch {
 }
 
 impl CachedSearch {
-    fn new(table: &Table<Stored>, engine: &v1::Engine, search: &Search) -> Result<CachedSearch> {
-        let task = SearchTask::new(engine.clone(), search).map_err(Error::invalid)?;
+    fn new(
+        table: &Table<Stored>,
+        engine: &v1::Engine,
+        search: &Search,
+        fits_hash: bool,
+    ) -> Result<CachedSearch> {
+        let mut task = SearchTask::new(engine.clone(), search).map_err(Error::invalid)?;
+        task.fits_hash = fits_hash;
         let mut key = [0; 24];
         key[..8].copy_from_slice(&PositionId::of(&task.search().position).0.to_be_bytes());
         key[8..].copy_from_slice(&JobId::of(&task.job()).0.to_be_bytes());

@@ -65,7 +65,7 @@ fn other_options_are_another_engine() {
     };
     assert!(nodes(&[]) > 0);
     assert!(nodes(&["Hash=8"]) > 0);
-    assert_eq!(nodes(&["hash = 8"]), 0);
+    assert_eq!(nodes(&["hash = 16"]), 0);
 }
 
 #[test]

@@ -66,7 +66,8 @@ impl<'a> Pipeline<'a> {
         engine: &mut E,
     ) -> Result<(), E::Error> {
         let mut schedule = Schedule::new(&self.graph.settings, budget, part);
-        let mut in_flight: BTreeMap<u32, Vec<(Vec<Question>, E::Pending)>> = BTreeMap::new();
+        // By the tick in which they are due, questions with the engine's work on them.
+        let mut in_flight = BTreeMap::<u32, Vec<(Vec<Question>, _)>>::new();
         let mut doublings = 0..DOUBLINGS;
         self.prices.audit_penalty = AUDIT_PENALTY;
         loop {

@@ -37,7 +37,8 @@ const SMART_PRUNING: &str = "smartpruningfactor";
 /// The least that gives the only move of a search a visit, besides that of the root.
 const NODES_FOR_A_VISIT: u64 = 8;
 
-/// The hash table is cleared before each search, so it is no larger than the search can use.
+/// The megabytes of the hash table, unless it is [fitted](Engine::fit_hash) to a search.
+const HASH: &str = "16";
 const NODES_A_MEGABYTE: u64 = 100_000;
 const MAX_HASH: u64 = 64;
 
@@ -49,8 +50,8 @@ pub struct Engine {
     /// The options that were set, by their names in lower case.
     options: BTreeMap<String, String>,
     reporting: Reporting,
-    /// If its hash table is sized for each search, the least megabytes and the present ones.
-    hash: Option<(u64, u64)>,
+    /// The least megabytes of its hash table, and the present ones; none if the user chose them.
+    hash: Option<(u64, String)>,
 }
 
 impl Engine {
@@ -79,7 +80,7 @@ impl Engine {
         if self.name.to_lowercase().starts_with("lc0") || offered.contains_key(SMART_PRUNING) {
             self.reporting = Reporting::Snapshots;
         }
-        let fixed = [("threads", "1"), ("ownbook", "false"), (SMART_PRUNING, "0")];
+        let fixed = [("threads", "1"), ("hash", HASH), ("ownbook", "false"), (SMART_PRUNING, "0")];
         let fixed = fixed.into_iter().filter(|(name, _)| offered.contains_key(*name));
         let chosen = args.engine_option.iter().map(|option| (&option.name[..], &option.value[..]));
         for (name, value) in fixed.chain(chosen) {
@@ -87,8 +88,9 @@ impl Engine {
             self.conversation.send(&format!("setoption name {spelling} value {value}"));
             self.options.insert(name.into(), value.into());
         }
-        self.hash = (offered.contains_key("hash") && !self.options.contains_key("hash"))
-            .then_some((least_hash.into(), 0));
+        let is_chosen = args.engine_option.iter().any(|option| option.name == "hash");
+        self.hash =
+            (offered.contains_key("hash") && !is_chosen).then(|| (least_hash.into(), HASH.into()));
         self.conversation.ask("isready", "readyok", drop)
     }
 
@@ -157,6 +159,18 @@ impl Engine {
         v1::Engine { name: self.name.clone(), fingerprint: u64::from_be_bytes(fingerprint) }
     }
 
+    /// Makes the hash table no larger than a search of `effort` can use, since clearing it takes
+    /// much of a short search's time. With no effort it gets its usual size.
+    pub fn fit_hash(&mut self, effort: Option<Effort>) {
+        let Some((least, present)) = &mut self.hash else { return };
+        let wanted = effort.map(|effort| (effort.work() / NODES_A_MEGABYTE).next_power_of_two());
+        let size = wanted.map_or(HASH.into(), |size| size.min(MAX_HASH).max(*least).to_string());
+        if *present != size {
+            self.conversation.send(&format!("setoption name Hash value {size}"));
+            *present = size;
+        }
+    }
+
     /// Runs a search that [`SearchTask`](tabiya_proto::search::SearchTask) has made canonical,
     /// unless `withdrawn` is set first. After that, the engine is fit for another.
     pub fn search(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis> {
@@ -222,13 +236,6 @@ impl Engine {
 
     fn go(&mut self, search: &Search, withdrawn: &AtomicBool) -> Result<Analysis> {
         self.conversation.send(&format!("setoption name MultiPV value {}", search.lines));
-        if let Some((least, present)) = &mut self.hash {
-            let wanted = (search.effort.work() / NODES_A_MEGABYTE).next_power_of_two();
-            let size = wanted.min(MAX_HASH).max(*least);
-            if std::mem::replace(present, size) != size {
-                self.conversation.send(&format!("setoption name Hash value {size}"));
-            }
-        }
         self.conversation.send("ucinewgame");
         self.conversation.ask("isready", "readyok", drop)?;
         self.conversation.send(&format!("position fen {} 0 1", position::epd(&search.position)));

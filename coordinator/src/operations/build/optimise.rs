@@ -111,6 +111,7 @@ impl Strategy for Optimised {
     fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft> {
         let Task { build, given, opponent, .. } = *task;
         let (context, budget) = (searcher.context, task.budget());
+        searcher.fits_hash = true;
         let engine = &mut Predictors::new(
             searcher,
             self.network.as_deref(),

@@ -17,6 +17,8 @@ pub struct Searcher<'a> {
     pub engine: Option<String>,
     /// Nodes that the store did not have.
     pub nodes: u64,
+    /// Whether the engine's hash table is fitted to each search, which pays if they are short.
+    pub fits_hash: bool,
     /// Nodes asked for in this stage.
     asked: u64,
     /// The imported analyses, if they may stand in for searches.
@@ -33,7 +35,7 @@ pub struct Submitted<'a> {
 impl<'a> Searcher<'a> {
     pub fn new(context: &'a Context, takes_imported: bool) -> Result<Searcher<'a>> {
         let imports = takes_imported.then(|| Imports::of(&context.store)).transpose()?;
-        Ok(Searcher { context, engine: None, nodes: 0, asked: 0, imports })
+        Ok(Searcher { context, engine: None, nodes: 0, fits_hash: false, asked: 0, imports })
     }
 
     /// Begins a stage. It counts nodes, since the first searches of a build are its longest and a
@@ -63,7 +65,8 @@ impl<'a> Searcher<'a> {
             }
             imported.push(answer);
         }
-        let submit = || Batch::submit(self.context, &rest, |search| search.effort.work());
+        let submit =
+            || Batch::submit(self.context, &rest, |search| search.effort.work(), self.fits_hash);
         Ok(Submitted { imported, rest: (!rest.is_empty()).then(submit).transpose()? })
     }
 

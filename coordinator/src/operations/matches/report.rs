@@ -9,7 +9,6 @@ use tabiya_shared::{
     side::Side,
 };
 
-use super::owners::{OwnerScores, OwnersResult};
 use crate::table::table;
 
 /// What each book is worth to one device against one opponent.
@@ -203,6 +202,55 @@ impl fmt::Display for MatchReport {
         }
         if let Some(scores) = &self.baseline_owners {
             writeln!(f, "With no book: {scores}")?;
+        }
+        Ok(())
+    }
+}
+
+/// One book against owners. Its own scores are those of a device with the memory of losses.
+#[derive(Serialize, Deserialize)]
+pub struct OwnersResult {
+    #[serde(flatten)]
+    pub scores: OwnerScores,
+    pub without_memory: OwnerScores,
+    /// The shortest game that an owner won against the device without the memory, in SAN.
+    pub shortest_win: Option<String>,
+    /// The chance that the book gives its moves of that game again.
+    pub shortest_win_chance: Option<f64>,
+}
+
+/// The device's points a game.
+#[derive(Serialize, Deserialize)]
+pub struct OwnerScores {
+    pub score_when_fresh: f64,
+    /// In every second game, where an owner repeats a win if they have one.
+    pub score_when_repeating: f64,
+    /// The 95% interval of the first less the second.
+    pub gap_interval: [f64; 2],
+}
+
+impl fmt::Display for OwnerScores {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [fresh, repeating] =
+            [self.score_when_fresh, self.score_when_repeating].map(|s| 100.0 * s);
+        let margin = 50.0 * (self.gap_interval[1] - self.gap_interval[0]);
+        write!(
+            f,
+            "{fresh:.1}% in fresh games, and {repeating:.1}% when owners repeat (gap ± {margin:.1})"
+        )
+    }
+}
+
+impl fmt::Display for OwnersResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "  with the memory of losses: {}", self.scores)?;
+        writeln!(f, "  without it: {}", self.without_memory)?;
+        if let (Some(line), Some(chance)) = (&self.shortest_win, self.shortest_win_chance) {
+            let percent = 100.0 * chance;
+            writeln!(
+                f,
+                "  the shortest win, which then works again in {percent:.0}% of tries: {line}"
+            )?;
         }
         Ok(())
     }

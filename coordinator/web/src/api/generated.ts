@@ -84,7 +84,7 @@ export type BookReport = {
   trimmed: number;
 };
 
-export type BookResult = Partial<Gain> & Results & {
+export type BookResult = Partial<Gain> & Partial<OwnersResult> & Results & {
   book: string;
   elo: number;
   elo_interval: [number, number];
@@ -92,7 +92,7 @@ export type BookResult = Partial<Gain> & Results & {
   thinking_saved: number;
 };
 
-export type Build = Level & Optimised & OpeningNames & Staged & {
+export type Build = Platform & Level & Optimised & OpeningNames & Staged & {
   strategy?: StrategyName | null;
   side?: Side;
   format?: Layout;
@@ -122,7 +122,7 @@ export type BuildBook = {
   settings?: Record<string, unknown>;
 };
 
-export type BuildReport = {
+export type BuildReport = Footprint & {
   version: number;
   strategy: StrategyName;
   side: Side;
@@ -141,7 +141,6 @@ export type BuildReport = {
   gaps: ReportedGap[];
   moves: BookMove[];
   outlook?: Outlook;
-  total_bytes: number;
   level?: number;
   name?: BookName;
   model?: string;
@@ -360,6 +359,13 @@ export type FocusReport = {
   store_alone: Prediction;
 };
 
+export type Footprint = {
+  target: Target;
+  adapter: boolean;
+  total_bytes: number;
+  stack_bytes: number;
+};
+
 export type Format =
   | 'array'
   | 'packed'
@@ -441,6 +447,7 @@ export type KeysNote = {
   keys: Keys;
   roots: Roots;
   name?: BookName;
+  platform: Platform;
 };
 
 export type KeysPlayer =
@@ -460,6 +467,12 @@ export type Kind =
   | 'store'
   | 'faults'
   | 'cancelled';
+
+export type Kit =
+  | 'c'
+  | 'arduino'
+  | 'micropython'
+  | 'rust';
 
 export type Layout =
   | 'array'
@@ -514,6 +527,7 @@ export type Match = {
   precision?: number | null;
   sprt?: Sprt | null;
   quick?: Effort | null;
+  owners?: number | null;
   pgn?: boolean;
 };
 
@@ -529,7 +543,9 @@ export type MatchReport = {
   seed: number;
   quick: boolean;
   stopped_by: StoppedBy;
+  failure?: Message;
   baseline: Results;
+  baseline_owners?: OwnerScores;
   books: BookResult[];
   sprt: SprtResult | null;
 };
@@ -618,7 +634,7 @@ export type Opponent =
   | { engine: NamedEngine };
 
 export type Optimised = {
-  variety?: number;
+  variety?: number | null;
   learn?: number | null;
   device?: NamedEngine | null;
   device_games?: DeviceGame[] | null;
@@ -630,6 +646,7 @@ export type OptimiserForecast = {
   different_games: number;
   variety_elo: number;
   conceded_cp: Centipawns;
+  loss_error_cp: Centipawns;
 };
 
 export type Origin =
@@ -658,6 +675,18 @@ export type Overview = Run & {
   last_note: Message | null;
 };
 
+export type OwnerScores = {
+  score_when_fresh: number;
+  score_when_repeating: number;
+  gap_interval: [number, number];
+};
+
+export type OwnersResult = OwnerScores & {
+  without_memory: OwnerScores;
+  shortest_win: string | null;
+  shortest_win_chance: number | null;
+};
+
 export type PackedMove = number;
 
 export type Page = {
@@ -669,6 +698,12 @@ export type Page = {
 export type PgnPlayer = {
   name: string;
   side: Side;
+};
+
+export type Platform = {
+  kit: Kit;
+  target: Target | null;
+  adapter: boolean;
 };
 
 export type Played = {
@@ -987,7 +1022,8 @@ export type Status = {
 export type StoppedBy =
   | 'rounds'
   | 'precision'
-  | 'sprt';
+  | 'sprt'
+  | 'failure';
 
 export type StoredKey =
   | { device: DeviceKey }
@@ -1035,6 +1071,11 @@ export type Summary = {
 };
 
 export type Table = number[];
+
+export type Target =
+  | 'cortex-m0'
+  | 'cortex-m4'
+  | 'avr';
 
 export type Totals = {
   done: number;

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use super::Document;
 use crate::{
-    book::{BookError, Entry, StoredKey, error::check_count, records::Record},
+    book::{Book, BookError, Entry, StoredKey, error::check_count, records::Record},
     c_source::{self, Definition, Token},
     keys::{DeviceKey, Keys},
     message,
@@ -30,7 +29,8 @@ pub(super) fn write(records: &[Record<DeviceKey>], keys: &Keys) -> String {
     text + &format!("}};\n\n{guard}const int debut_book_size = {};\n", records.len())
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Document, BookError> {
+/// With the size that the source declares.
+pub(super) fn read(bytes: &[u8]) -> Result<(Book, Option<u64>), BookError> {
     let source = text::decode(bytes);
     let tokens = c_source::tokens(&source)?;
     let definitions = c_source::definitions(&tokens);
@@ -51,8 +51,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document, BookError> {
         _ => None,
     });
 
-    let mut document = Document { declared_size, ..Document::default() };
-    let entries = &mut document.book.entries;
+    let mut book = Book::default();
+    let entries = &mut book.entries;
     let (mut fields, mut depth) = (Vec::new(), 0);
     for &(line, token) in array.value {
         match (token, depth) {
@@ -73,7 +73,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document, BookError> {
     if declared_size == Some(0) && matches!(&entries[..], [only] if only.code == PLACEHOLDER.code) {
         entries.clear();
     }
-    Ok(document)
+    Ok((book, declared_size))
 }
 
 fn row(fields: &[u64]) -> Result<Entry, Message> {

@@ -50,14 +50,20 @@ impl Document {
         let format = format.layout().map_or(format, |_| Layout::of_source(bytes).into());
         let of_entries = |entries| Document::from(Book { entries, ..Book::default() });
         let document = match format {
-            Format::Array => array::read(bytes)?,
+            Format::Array => {
+                let (book, declared_size) = array::read(bytes)?;
+                Document { declared_size, ..book.into() }
+            }
             Format::Packed => of_entries(packed::read(bytes)?),
             Format::Session => {
                 let session = Session::read(bytes)?;
                 Document { book: session.to_book(), session: Some(session), ..Document::default() }
             }
             Format::Polyglot => of_entries(polyglot::read(bytes)?),
-            Format::Pgn => pgn::read(bytes)?,
+            Format::Pgn => {
+                let (book, skipped) = pgn::read(bytes)?;
+                Document { skipped, ..book.into() }
+            }
             Format::Epd => epd::read(bytes)?.into(),
             Format::Abk => abk::read(bytes)?.into(),
         };

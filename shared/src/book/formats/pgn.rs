@@ -4,7 +4,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Color, Position};
 
-use super::Document;
 use crate::{
     book::{Book, BookError, Entry, Roots},
     line::Line,
@@ -36,12 +35,13 @@ impl Book {
     }
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Document, BookError> {
+/// With the games that could not be read.
+pub(super) fn read(bytes: &[u8]) -> Result<(Book, Vec<crate::pgn::Skipped>), BookError> {
     let games = Collection::read(bytes)?;
     if games.trees.is_empty() {
         return Err(message!("book-no-game").into());
     }
-    Ok(Document { skipped: games.skipped, ..book_of_games(&games.trees)?.into() })
+    Ok((book_of_games(&games.trees)?, games.skipped))
 }
 
 /// A move with no mark weighs as many games as have it.
