@@ -28,7 +28,7 @@ const BLUNDER: f32 = 60.0;
 const ALLOWANCE: f32 = 20.0;
 /// At this reach, it may do so by half as much.
 const COMMON: f32 = 0.02;
-/// A loss is taken to be right within so many standard errors of its search.
+/// About one loss in a thousand is off by more than so many standard errors of its search.
 const SAFETY: f32 = 5.0;
 
 /// The nodes that an entry for `edge` needs, in those of the shortest search.

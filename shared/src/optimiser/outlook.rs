@@ -29,7 +29,7 @@ pub struct Forecast {
     pub variety_elo: f64,
     /// The most that the book's moves concede on any one line.
     pub conceded_cp: Centipawns,
-    /// How much more a move may turn out to lose in a far longer search.
+    /// A far longer search finds a move to lose this much more about once in a thousand.
     #[serde(default)]
     pub loss_error_cp: Centipawns,
 }

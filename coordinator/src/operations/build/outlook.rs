@@ -71,7 +71,7 @@ impl Outlook {
             format!("The build's own forecast is {elo:+.0} Elo; `tabiya match` measures it."),
             format!(
                 "By the build's searches, no line concedes more than {} cp against best play. Far \
-                 longer ones may find that a rare move loses up to {} cp more.",
+                 longer ones may find more, but seldom over {} cp more in a move.",
                 conceded_cp.0, loss_error_cp.0
             ),
             match different_games > 1.001 {
