@@ -11,8 +11,8 @@ use tabiya_tests::{Sandbox, quality::Judge};
 
 use crate::{fixture, lines};
 
-/// In centipawns. The engine's best move in each of the likeliest positions gives less.
-const FLOOR: f64 = 0.0;
+/// In centipawns. With Stockfish 15.1 the book measures 32, within 4.
+const FLOOR: f64 = 25.0;
 
 #[test]
 fn a_small_book_keeps_its_quality_and_its_moves() {

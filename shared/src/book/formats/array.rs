@@ -91,7 +91,7 @@ mod tests {
     use super::*;
 
     fn parse(source: &str) -> Result<(Vec<Entry>, Option<u64>), BookError> {
-        read(source.as_bytes()).map(|read| (read.book.entries, read.declared_size))
+        read(source.as_bytes()).map(|(book, size)| (book.entries, size))
     }
 
     const ROW: Record<DeviceKey> =

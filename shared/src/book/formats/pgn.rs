@@ -133,7 +133,7 @@ mod tests {
     use crate::book::{label, tests::book_of};
 
     fn read(pgn: &[u8]) -> Result<Book, BookError> {
-        Ok(super::read(pgn)?.book)
+        Ok(super::read(pgn)?.0)
     }
 
     fn weights(book: &Book) -> Vec<String> {
