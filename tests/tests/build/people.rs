@@ -42,6 +42,10 @@ fn with_no_games_a_level_opens_as_the_model_does_at_its_rating() {
     assert!(reach(&hard, "1. e4 c5") > 3.0 * reach(&easy, "1. e4 c5"), "{:?}", lines(&hard));
     // People of that rating play the Englund Gambit in 7% of games, and 1... d5 in half.
     assert!(reach(&easy, "1. d4 e5") < 0.3 * reach(&easy, "1. d4 d5"), "{:?}", lines(&easy));
+    // With room for one answer, the lot does not fall on so rare a move.
+    let small = build(&sandbox, "book", &["--budget", "16", "--level", "900"]);
+    let answers: Vec<_> = lines(&small).into_iter().filter(|l| l.starts_with("1. d4")).collect();
+    assert!(!answers.is_empty() && !answers.contains(&"1. d4 e5"), "{answers:?}");
 }
 
 /// The store's people open 1. e4. Ann opens 1. b3, and her opponents 1. g4.

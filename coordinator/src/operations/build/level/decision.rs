@@ -10,6 +10,8 @@ use tabiya_shared::{
 
 /// A move that so many people play is considered however rare its position is.
 const PLAUSIBLE: f64 = 0.025;
+/// A move may stand in for a commoner one if it has this part of the commonest's share.
+const USUAL: f64 = 0.25;
 /// The weights of a position's moves add up to about this.
 const WEIGHTS: f64 = 100.0;
 
@@ -76,6 +78,7 @@ impl Decision {
     ///
     /// A position with room for one move would always get the commonest, and the book would make
     /// fewer mistakes than people do. So the first move is drawn by lot, and only the rest by rank.
+    /// The lot falls the same in every game, so it is among the moves that many people play.
     pub fn choose(&self, least: f64, bound: Centipawns) -> Vec<(Move, u32)> {
         let loss = |play| self.score(play).map_or(Centipawns(i32::MAX), |(_, loss)| loss);
         let mut moves: Vec<_> =
@@ -84,7 +87,8 @@ impl Decision {
 
         let total = |moves: &[MoveProbability]| moves.iter().map(|one| one.share).sum::<f64>();
         let mut rng = fastrand::Rng::with_seed(PositionId::of(&self.position).0);
-        let mut lot = rng.f64() * total(&moves);
+        let usual = moves.partition_point(|one| one.share >= USUAL * moves[0].share);
+        let mut lot = rng.f64() * total(&moves[..usual]);
         let drawn = moves.iter().position(|one| {
             lot -= one.share;
             lot < 0.0
