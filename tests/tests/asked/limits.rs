@@ -9,17 +9,20 @@ use crate::{ANALYSE, MATCH, sandbox, script, words};
 fn an_answer_that_ignored_its_limit_is_neither_used_nor_stored() {
     let (sandbox, ethereal) = (sandbox(), "/usr/games/ethereal-chess");
     let build = format!("build --out book --strategy staged --stages 2,2 --engine {ethereal}");
-    script(&sandbox, "lazy", "sed -u 's/^go nodes.*/go depth 1/' | /usr/games/stockfish");
-    for command in [
-        format!("{build} --nodes 20000"),
-        format!("{ANALYSE} --engine {ethereal}"),
-        format!("{MATCH} --device lazy --device-nodes 20000"),
-    ] {
+    for command in [format!("{build} --nodes 20000"), format!("{ANALYSE} --engine {ethereal}")] {
         sandbox.fails(&words(&command), "ignores the limit");
     }
     assert!(!sandbox.path("book/book.bin").exists());
     assert_eq!(sandbox.json(&["query"])["analysis"], Value::Null);
     sandbox.ok(&words(&format!("{build} --depth 4")));
+}
+
+#[test]
+fn a_device_that_ignores_its_limit_plays_and_is_not_said_to_keep_it() {
+    let sandbox = sandbox();
+    script(&sandbox, "lazy", "sed -u 's/^go nodes.*/go depth 1/' | /usr/games/stockfish");
+    let report = sandbox.ok(&words(&format!("{MATCH} --device lazy --device-nodes 20000")));
+    assert!(report.contains("Stockfish") && !report.contains("at 20000 nodes"), "{report}");
 }
 
 /// It prints as Lc0 does: a move with no visit has the root's score, and a line of one move.
