@@ -126,7 +126,7 @@ test('Prepare follows the budget, marks a trap and downloads PGN', async ({ page
 test('Watch shows runs, workers, schedules and releases', async ({ page, sandbox }) => {
   sandbox.write(
     'tabiya.toml',
-    '[recipes.nightly]\nschedule = "0 3 29 2 *"\nbudget = 4\nnodes = 2000\n',
+    '[recipes.nightly]\nschedule = "0 3 29 2 *"\nbudget = 4\nnodes = 2000\nvariety = 0\n',
   );
   const { at, origin, headers } = await sandbox.serve('--config', 'tabiya.toml');
   await page.goto(at('#/watch'));
