@@ -43,5 +43,6 @@ pub mod text;
 pub mod walk;
 
 mod c_source;
+mod threads;
 
 pub use shakmaty;

@@ -3,7 +3,6 @@
 pub mod analyses;
 pub mod games;
 pub mod imported;
-
 pub mod loss;
 pub mod predictions;
 #[cfg(test)]

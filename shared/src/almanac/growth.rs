@@ -6,7 +6,7 @@
 
 use std::{collections::BinaryHeap, iter, mem};
 
-use rayon::{ThreadPoolBuilder, prelude::*};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakmaty::{Chess, Move, Position};
 
@@ -22,6 +22,7 @@ use crate::{
     packed_move::PackedMove,
     position::{PositionId, after},
     solver::NOWHERE,
+    threads,
 };
 
 /// A batch is a sixteenth of the survey, up to this. It does not depend on the threads, so neither
@@ -37,9 +38,7 @@ impl Survey {
         runner: &R,
     ) -> Result<Survey, R::Error> {
         runner.stage(message!("stage-surveying"), "positions", None);
-        // Rayon's global pool would take every core, whatever the user allows.
-        let pool = ThreadPoolBuilder::new().num_threads(runner.threads().max(1)).build();
-        let pool = pool.expect("the system can start threads");
+        let pool = threads::pool(runner.threads());
         let steps = scope.guides.iter().flat_map(Line::steps);
         let guided = steps.map(|(at, m)| (PositionId::of(&at), m.into())).collect();
         let surveyor = Surveyor { games, scope: &scope, guided };

@@ -1,6 +1,6 @@
 //! Lists the moves of a position, with how often people play each.
 
-use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use rayon::{ThreadPool, prelude::*};
 use shakmaty::{Chess, Move, Position};
 
 use super::{
@@ -32,13 +32,7 @@ pub struct Expander<'a> {
     pub suitability: Suitability,
     /// The reach from which a position is expanded.
     pub min_reach: f32,
-    /// Rayon's global pool would take every core, whatever the user allows.
     pub threads: ThreadPool,
-}
-
-pub fn thread_pool(threads: usize) -> ThreadPool {
-    let pool = ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
-    pool.expect("the system can start threads")
 }
 
 impl Expander<'_> {

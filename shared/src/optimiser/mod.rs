@@ -53,6 +53,7 @@ use crate::{
     people::{OpponentModel, Policy},
     position::PositionId,
     preferences::Rules,
+    threads,
 };
 
 /// min_reach = this / entries. Positions are expanded down to that reach, which is about half of
@@ -95,8 +96,7 @@ impl<'a> Optimiser<'a> {
     ) -> Result<Optimiser<'a>, E::Error> {
         let roots = settings.roots.len() * settings.side.colors().len();
         let min_reach = MIN_REACH / size.max(roots).max(1) as f32;
-        let (threads, suitability) =
-            (expansion::thread_pool(settings.threads), Suitability::default());
+        let (threads, suitability) = (threads::pool(settings.threads), Suitability::default());
         let expander = Expander { opponent, fixed, rules, suitability, min_reach, threads };
         let mut pipeline = Pipeline::new(Graph::new(settings), expander);
         pipeline.run(budget, 1.0, engine)?;
