@@ -136,9 +136,15 @@ impl<'a> Optimiser<'a> {
         draft.entries().map(choice).collect()
     }
 
-    pub fn forecast(&self) -> Forecast {
+    /// It comes last, since pricing the second moves values the graph without them.
+    pub fn forecast(self) -> Forecast {
         let Pipeline { graph, draft, .. } = &self.pipeline;
-        outlook::forecast(graph, &draft.visits(graph))
+        let mut forecast = outlook::forecast(graph, &draft.visits(graph));
+        if graph.settings.variety > 0.0 {
+            let plain = self.pipeline.gain_without_variety(self.budget) * worth::ELO_PER_POINT;
+            forecast.variety_elo = (plain - forecast.elo).max(0.0);
+        }
+        forecast
     }
 
     /// The lines that end in a move which is left to the device, and after which the book goes on.

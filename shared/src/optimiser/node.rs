@@ -165,8 +165,6 @@ pub struct Node {
     pub plan: Plan,
     /// What that plan adds to a game that comes here, after its price, over no entry.
     pub surplus: f32,
-    /// What its second move costs such a game.
-    pub fork_cost: f32,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -25,7 +25,7 @@ pub struct Forecast {
     pub elo: f64,
     /// One over the chance that the book repeats a game for someone who plays it again.
     pub different_games: f64,
-    /// The Elo that second moves cost.
+    /// How much more the best book without second moves would be worth, by the same searches.
     pub variety_elo: f64,
     /// The most that the book's moves concede on any one line.
     pub conceded_cp: Centipawns,
@@ -64,16 +64,15 @@ pub fn gain(graph: &Graph, visits: &[Visit]) -> f64 {
     visits.iter().map(gain).sum()
 }
 
+/// All but `variety_elo`, which takes a second draft.
 pub fn forecast(graph: &Graph, visits: &[Visit]) -> Forecast {
-    let forks = visits.iter().filter(|visit| visit.is_books && visit.moves.len() > 1);
-    let variety: f32 = forks.map(|visit| visit.reach * graph[visit.at].fork_cost).sum();
     let conceded = visits.iter().map(|visit| visit.conceded).fold(0.0, f32::max);
     let audited = book_moves(graph, visits).filter(|&(at, _)| graph[at].turn == Turn::Ours);
     let error = audited.map(|(at, edge)| audit::loss_error(&graph[at], edge)).fold(0.0, f32::max);
     Forecast {
         elo: gain(graph, visits) * ELO_PER_POINT,
         different_games: different_games(graph, visits),
-        variety_elo: f64::from(variety) * ELO_PER_POINT,
+        variety_elo: 0.0,
         conceded_cp: Centipawns(conceded as i32),
         loss_error_cp: Centipawns(error as i32),
     }

@@ -16,6 +16,7 @@ use super::{
     flows, gains,
     graph::Graph,
     node::Turn,
+    outlook,
     prices::Prices,
     schedule::{Question, Schedule},
     searches::Request,
@@ -88,6 +89,20 @@ impl<'a> Pipeline<'a> {
             }
             schedule.tick += 1;
         }
+    }
+
+    /// What the best book with no second moves would gain, by the searches so far.
+    pub fn gain_without_variety(mut self, budget: usize) -> f64 {
+        let Pipeline { graph, expander, prices, .. } = &mut self;
+        (graph.settings.variety, prices.audit_penalty) = (0.0, AUDIT_PENALTY);
+        for _ in 0..EPOCH {
+            prices.adjust(graph, Some(budget), 0.0);
+            graph.revalue_all();
+            values::update(graph, prices, expander.min_reach);
+            flows::update(graph, expander);
+        }
+        values::update(graph, prices, expander.min_reach);
+        outlook::gain(graph, &Draft::new(graph, budget).visits(graph))
     }
 
     /// Brings the values and the draft up to date. Gives the new questions by when they are due.

@@ -18,7 +18,7 @@ use super::{
     noise::{Gaussian, Score},
     prices::Prices,
     variety::{self, Candidate},
-    worth::{self, DEVICE_LOSS},
+    worth,
 };
 
 /// Half of what is unknown in a position can be settled if it could be reached this many times as
@@ -38,8 +38,7 @@ pub fn update(graph: &mut Graph, prices: &Prices, min_reach: f32) {
             let valuer = Valuer { graph, prices, min_reach, node: &graph[at] };
             let decision = valuer.decide(&mut taken);
             let node = &mut graph[at];
-            (node.plan, node.surplus, node.fork_cost) =
-                (decision.plan, decision.surplus, decision.fork_cost);
+            (node.plan, node.surplus) = (decision.plan, decision.surplus);
             let reach = node.flow.reach;
             let mut chances = node.edges.iter().zip(&taken);
             let has_shifted = chances
@@ -86,7 +85,6 @@ struct Decision {
     subtree: SubtreeValue,
     plan: Plan,
     surplus: f32,
-    fork_cost: f32,
 }
 
 struct Valuer<'a> {
@@ -158,7 +156,7 @@ impl Valuer<'_> {
             sum.add(self.through(&node.edges[own], AGREEMENT), AGREEMENT);
         } else if self.graph.settings.has_device && !node.is_predicted {
             // Its losses vary by half as much again as they come to.
-            let deviation = 1.5 * DEVICE_LOSS * worth::slope(node.result);
+            let deviation = 1.5 * self.graph.settings.device_loss * worth::slope(node.result);
             sum.value.variance = deviation * deviation * self.unsettled();
         }
         sum
@@ -201,7 +199,6 @@ impl Valuer<'_> {
                 best.filter(|fork| worth(&fork.1) > worth(&alone)).unwrap_or(rivals[first]);
             let (plan, best) = rivals[first];
             (decision.plan, decision.surplus) = (plan, worth(&best) - worth(&none));
-            decision.fork_cost = alone.value.mean - best.value.mean;
         }
         // An entry that is not worth its price may still fill the budget, but not by cutting off
         // those behind the device's own move.

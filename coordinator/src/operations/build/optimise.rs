@@ -158,7 +158,7 @@ impl Strategy for Optimised {
             outlook.from_own_games = Some(optimiser.learn(&games, engine)?);
         }
         let entries: Vec<Entry> = optimiser.choices().into_iter().map(entry).collect();
-        outlook.forecast = optimiser.forecast();
+
         let device_moves: Vec<Line> =
             optimiser.device_moves().iter().map(|one| engine.whole(one)).collect();
 
@@ -171,6 +171,7 @@ impl Strategy for Optimised {
         let scores = optimiser.assess(&moves, engine)?;
         // Pinned and kept moves have their scores only now, and may be traps too.
         outlook.traps = optimiser.traps(engine)?.iter().map(ReportedTrap::from).collect();
+        outlook.forecast = optimiser.forecast();
         let steps = moves.iter().map(|(position, play)| (PositionId::of(position), *play));
         let scores = steps.zip(scores).collect();
         Ok(Draft { entries, scores, device_moves, replies, outlook: Some(outlook) })

@@ -77,8 +77,7 @@ impl Outlook {
             match different_games > 1.001 {
                 true => format!(
                     "Someone who repeats their moves meets about {different_games:.1} different \
-                     games, at a forecast cost of {:.1} Elo.",
-                    variety_elo.max(0.0)
+                     games, at a forecast cost of {variety_elo:.1} Elo."
                 ),
                 false => {
                     "Someone who repeats their moves gets the same game; see --variety.".into()

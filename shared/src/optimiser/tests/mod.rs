@@ -286,4 +286,6 @@ fn more_variety_buys_more_different_games() {
     assert!((none.different_games - 1.0).abs() < 1e-9 && none.variety_elo == 0.0);
     assert!(1.1 < some.different_games && some.different_games < much.different_games);
     assert!(some.variety_elo < 0.2 * none.elo && much.variety_elo < 0.7 * none.elo);
+    let cost = none.elo - much.elo;
+    assert!((much.variety_elo / cost - 1.0).abs() < 0.5, "{} for {cost}", much.variety_elo);
 }
