@@ -1,6 +1,4 @@
-//! Charts in SVG.
-//!
-//! Colours are presentation attributes, which any viewer shows and a page's CSS may override.
+//! Charts as SVG files. Colours are presentation attributes, which any viewer shows.
 
 use serde_json::{Value, json};
 
@@ -64,14 +62,13 @@ pub struct Chart<'a> {
     x: Axis<'a>,
     y: Axis<'a>,
     shapes: Vec<Value>,
-    bars: Vec<Value>,
     legend: Vec<Value>,
 }
 
 impl<'a> Chart<'a> {
     /// An empty plot that begins `top` below the picture's edge, which leaves room for a legend.
     pub fn new(size: (f64, f64), top: f64, x: Axis<'a>, y: Axis<'a>) -> Chart<'a> {
-        Chart { size, top, x, y, shapes: Vec::new(), bars: Vec::new(), legend: Vec::new() }
+        Chart { size, top, x, y, shapes: Vec::new(), legend: Vec::new() }
     }
 
     fn at(&self, (x, y): (f64, f64)) -> (f64, f64) {
@@ -86,21 +83,14 @@ impl<'a> Chart<'a> {
         self.shapes.push(json!({"element": element, "points": points, "style": style}));
     }
 
-    /// Draws a bar up to `y`, nearly one unit wide, which shows `tip` under the pointer.
-    pub fn bar(&mut self, (x, y): (f64, f64), tip: &str) {
-        let [(left, top), (right, bottom)] = [(x - 0.4, y), (x + 0.4, 0.0)].map(|at| self.at(at));
-        let (width, height) = (right - left, bottom - top);
-        self.bars.push(json!({"x": left, "y": top, "width": width, "height": height, "tip": tip}));
-    }
-
     /// Explains a line, and the band around it if it has one, in the next row of the legend.
     pub fn legend(&mut self, line: &'static str, band: Option<&'static str>, words: &str) {
         let y = 50 + 20 * self.legend.len();
         self.legend.push(json!({"y": y, "line": line, "band": band, "words": words}));
     }
 
-    /// The chart as an element of a page, or under a `title` as a whole file.
-    pub fn svg(self, title: Option<&str>) -> String {
+    /// The whole file.
+    pub fn svg(self, title: &str) -> String {
         let (width, height) = self.size;
         let (right, bottom) = (width - RIGHT, height - BELOW);
         let values = json!({
@@ -113,7 +103,6 @@ impl<'a> Chart<'a> {
             "x": self.x.drawn((LEFT, right)),
             "y": self.y.drawn((bottom, self.top)),
             "shapes": self.shapes,
-            "bars": self.bars,
             "legend": self.legend,
         });
         markup::fill(include_str!("chart.svg"), &values)

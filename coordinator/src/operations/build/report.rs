@@ -104,7 +104,7 @@ pub struct BookMove {
     pub fen: String,
     /// The way there and the move, in SAN.
     pub line: String,
-    /// The name of the position after the move, if the store has one.
+    /// The last name that the store has for a position on that line.
     pub opening: Option<String>,
     pub uci: String,
     pub san: String,
@@ -125,7 +125,7 @@ pub fn report_beside<T: DeserializeOwned>(file: &Path) -> Option<T> {
 
 impl Report {
     /// The centipawns that a book move loses, on average over those played, if any was checked.
-    pub(super) fn mean_loss(&self) -> Option<f64> {
+    fn mean_loss(&self) -> Option<f64> {
         let checked = self.moves.iter().filter_map(|one| Some((one.reach, one.loss_cp?.0)));
         let played: f64 = checked.clone().map(|(reach, _)| reach).sum();
         let lost: f64 = checked.map(|(reach, loss)| reach * f64::from(loss)).sum();
@@ -157,7 +157,7 @@ impl Report {
             moves.push(BookMove {
                 fen: position::fen(&position),
                 line: line.to_string(),
-                opening: store.opening(&line.end())?.map(|opening| opening.name),
+                opening: store.opening_along(&line)?.map(|opening| opening.name),
                 uci: notation::uci(play),
                 san: notation::san(&position, play),
                 weight: entry.weight,
@@ -220,7 +220,7 @@ impl Report {
     }
 
     /// What it says besides its figures and the outlook.
-    pub(super) fn sentences(&self) -> Vec<String> {
+    fn sentences(&self) -> Vec<String> {
         let mut sentences = vec![self.footprint.sentence(self.bytes)];
         if let Some(name) = &self.name {
             let file = name.file_name(self.format);
