@@ -7,6 +7,7 @@ mod cluster;
 mod device;
 mod edit;
 mod games;
+mod help;
 mod matches;
 mod releases;
 mod review;
@@ -30,6 +31,8 @@ use crate::error::{Error, Result};
 /// Builds chess opening books for small devices from real games and a UCI engine.
 #[derive(Parser)]
 #[command(name = "tabiya", version)]
+// The raw name is `Command::defer`, which runs once all commands are added, and not clap's switch.
+#[command(r#defer = |root| help::shorten(root, ""))]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
