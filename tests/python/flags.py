@@ -6,6 +6,7 @@ flags.py target/debug/tabiya target/debug/tabiya-worker > docs/flags.md
 import re
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,7 @@ class Help:
     about: str
     usage: str
     sections: dict[str, dict[str, str]]
+    examples: str
 
 
 def read_help(program: Path, words: list[str]) -> Help:
@@ -48,6 +50,7 @@ def read_help(program: Path, words: list[str]) -> Help:
         encoding="utf-8",
         check=True,
     ).stdout
+    text, _, examples = text.partition("\nExamples:\n")
     about, rest = text.split("Usage: ", 1)
     usage, *lines = rest.splitlines()
     sections: dict[str, dict[str, str]] = {}
@@ -61,7 +64,7 @@ def read_help(program: Path, words: list[str]) -> Help:
             items[name] = item[2] or ""
         else:
             items[name] += ("\n" if line.lstrip().startswith(("- ", "Possible values")) else " ") + line.strip()
-    return Help(about.strip(), usage, sections)
+    return Help(about.strip(), usage, sections, textwrap.dedent(examples).strip())
 
 
 def cell(text: str) -> str:
@@ -82,6 +85,7 @@ def describe(program: Path, words: list[str], first_seen: dict[str, str]) -> Ite
     command = " ".join([program.stem, *words])
     yield f"{'###' if words[1:] else '##'} {command}\n"
     yield f"{found.about}.\n\n```\n{found.usage}\n```\n"
+    yield f"For example:\n\n```\n{found.examples}\n```\n"
     for heading, items in found.sections.items():
         own = {name: text for name, text in items.items() if name not in ("help", "-h, --help")}
         if not own or (words and heading == "Everywhere"):

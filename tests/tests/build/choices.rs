@@ -23,7 +23,7 @@ fn every_move_is_scored_and_both_sides_share_the_budget() {
     assert_eq!(serde_json::from_slice::<Value>(&sandbox.read("book/report.json")).unwrap(), report);
     assert_eq!(sandbox.read("book/book.bin").len(), 30 * 16);
     let page = sandbox.text("book/report.html");
-    assert!(page.matches("<svg").count() == 2 && page.contains("1. ") && !page.contains("http"));
+    assert!(moves.iter().all(|one| page.contains(&format!("[{},{},", one["fen"], one["uci"]))));
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn a_book_for_a_device_goes_on_behind_its_moves_in_every_format() {
     assert!(
         report["moves"].as_array().unwrap().iter().all(|one| one["reach"].as_f64() > Some(0.0))
     );
-    assert!(sandbox.text("book/report.html").contains("left to Fairy-Max"));
+    assert!(sandbox.text("book/report.html").contains(r#""device":"Fairy-Max"#));
 
     sandbox.write("games.pgn", synthetic::pgn(1, 500));
     let length = |book: &str| {
@@ -95,7 +95,7 @@ fn learning_plays_the_device_and_says_what_that_changed() {
     let report = for_device(&sandbox, "book", &["--learn", "6", "--model", "net"]);
     let lesson = &report["outlook"]["from_own_games"];
     assert!((1..=6).contains(&lesson["games"].as_u64().unwrap()), "{lesson}");
-    assert!(sandbox.text("book/report.html").contains("--learn: "));
+    assert!(sandbox.text("book/report.html").contains(r#""from_own_games":{"#));
 }
 
 #[test]

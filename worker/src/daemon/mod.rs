@@ -27,6 +27,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// Runs jobs for a Tabiya coordinator.
 #[derive(Clone, Debug, clap::Parser)]
 #[command(name = "tabiya-worker", version)]
+#[command(after_help = "Examples:\n  tabiya-worker --coordinator http://127.0.0.1:7470")]
 pub struct Args {
     #[command(flatten)]
     link: LinkArgs,

@@ -39,6 +39,6 @@ impl Report {
         for (words, (line, band)) in self.summary().iter().zip(styles) {
             chart.legend(line, band, words);
         }
-        chart.svg(Some(&self.title()))
+        chart.svg(&self.title())
     }
 }

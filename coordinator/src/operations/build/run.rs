@@ -123,7 +123,7 @@ fn build_for(
         build.platform,
     )?;
     files.insert(books::RECIPE, recipe::write(build, &report));
-    files.insert("report.html", page::render(&report));
+    files.insert("report.html", page::render(&report, &reduced.book.roots));
     files.insert(REPORT, pretty_json(&report) + "\n");
     Ok(Built { book: reduced.book, files, report })
 }
