@@ -1,7 +1,7 @@
 //! What the page asks about a position. Nothing here is recorded as a run, and work stops when its
 //! client leaves, so the page can ask again at every move.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use axum::{
     Extension, Json, Router,
@@ -10,13 +10,17 @@ use axum::{
     routing::post,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use shakmaty::{Chess, Move, Position};
 use tabiya_shared::{
     almanac::Prior,
     analysis::{Centipawns, Effort, Eval, Search},
+    book::{Document, Entry, Format},
     line::Line,
     notation,
     packed_move::PackedMove,
+    people::Model,
+    position::after,
 };
 use tokio::sync::Semaphore;
 
@@ -29,8 +33,9 @@ use crate::{
     operations::{
         Operation,
         almanac::{Almanac, Report},
-        from_json,
-        query::{Answer, Query},
+        check_lines, from_json,
+        query::{Answer, EngineLine, Query},
+        source::Unpacked,
     },
     store::Store,
 };
@@ -45,9 +50,11 @@ const PLAYED_LINES: usize = 12;
 pub fn routes(daemon: &Daemon) -> Router {
     let read_pgn = |pgn: Bytes| blocking(move || pgn::read(&pgn).map(Json));
     let read = Router::new()
+        .route("/api/pgn", post(read_pgn))
+        .route("/api/repertoire", post(|pgn: Bytes| blocking(move || repertoire(&pgn))))
+        .layer(DefaultBodyLimit::max(pgn::MAX_BYTES))
         .route("/api/position", post(position))
         .route("/api/almanac", post(almanac))
-        .route("/api/pgn", post(read_pgn).layer(DefaultBodyLimit::max(pgn::MAX_BYTES)))
         .layer(Extension(Arc::new(Semaphore::new(ALMANACS_AT_ONCE))));
     let admin = Router::new().route("/api/analyse", post(analyse));
     daemon.guard(Access::Read, read).merge(daemon.guard(Access::Admin, admin))
@@ -61,6 +68,10 @@ struct Explored {
     stored_games: u64,
     /// By move in SAN.
     scores: BTreeMap<String, Score>,
+    /// The lines of the deepest search that has several, which the deepest of all may not.
+    alternatives: Vec<EngineLine>,
+    /// Where no game goes on, how likely the built-in model thinks each move, by its SAN.
+    model_shares: BTreeMap<String, f64>,
 }
 
 /// The engine's score of a move, for the side that plays it.
@@ -74,8 +85,15 @@ struct Score {
 async fn position(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<Explored>> {
     blocking(move || {
         let (query, store): (Query, _) = (from_json(&json)?, &daemon.store);
-        let (answer, stored_games) = (query.answer(store)?, store.games().len());
-        Ok(Json(Explored { answer, stored_games, scores: scores(store, &query.line.end())? }))
+        let (answer, position) = (query.answer(store)?, query.line.end());
+        let mut stored = analyses::all_stored(store, &position)?.into_iter();
+        let wide = stored.find(|one| one.only.is_empty() && one.analysis.variations.len() > 1);
+        let alternatives = wide.map_or(Vec::new(), |one| EngineLine::all(&position, &one.analysis));
+        let model = answer.moves.is_empty().then(|| Model::default().for_games(&query.filter));
+        let policy = model.iter().flat_map(|model| model.predict(&position));
+        let model_shares = policy.map(|(m, share)| (notation::san(&position, m), share)).collect();
+        let (stored_games, scores) = (store.games().len(), scores(store, &position)?);
+        Ok(Json(Explored { answer, stored_games, scores, alternatives, model_shares }))
     })
     .await
 }
@@ -84,8 +102,7 @@ async fn position(State(daemon): State<Daemon>, json: Bytes) -> Result<Json<Expl
 fn scores(store: &Store, position: &Chess) -> Result<BTreeMap<String, Score>> {
     let mut found: Vec<(Move, Score)> = Vec::new();
     for m in position.legal_moves() {
-        let mut next = position.clone();
-        next.play_unchecked(m);
+        let next = after(position, m);
         let stored = analyses::best_stored(store, &next)?.filter(|stored| stored.only.is_empty());
         found.extend(stored.and_then(|stored| {
             let eval = match stored.analysis.variations.first()?.eval {
@@ -160,4 +177,15 @@ async fn almanac(
         almanac.run(context)
     };
     daemon.run_cancellable(work).await.map(Json)
+}
+
+/// The line to each move of a book in PGN, and to each that it leaves to a device.
+fn repertoire(pgn: &[u8]) -> Result<Json<Value>> {
+    let file = Unpacked::of(Path::new("PGN"), pgn.to_vec(), pgn::MAX_BYTES as u64)?;
+    let document = Document::parse(Format::Pgn, &file.bytes)?;
+    let taught = document.book.entries.iter().filter(|entry| entry.weight > 0);
+    let mut lines = Vec::from_iter(taught.filter_map(Entry::played));
+    lines.extend_from_slice(&document.book.roots.device_moves);
+    check_lines(&lines)?;
+    Ok(Json(json!({"lines": lines, "skipped": file.warnings(document.skipped())})))
 }

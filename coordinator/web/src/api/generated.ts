@@ -302,6 +302,8 @@ export type Eval =
 export type Explored = Answer & {
   stored_games: number;
   scores: Record<string, Score>;
+  alternatives: EngineLine[];
+  model_shares: Record<string, number>;
 };
 
 export type Figures = {

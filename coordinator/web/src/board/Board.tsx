@@ -20,7 +20,7 @@ const BRUSHES = {
 
 export interface Arrow {
   uci: string;
-  brush: 'green' | 'red' | 'blue' | keyof typeof BRUSHES;
+  brush: 'green' | 'red' | 'blue' | 'yellow' | keyof typeof BRUSHES;
   label?: string;
 }
 

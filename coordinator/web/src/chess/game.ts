@@ -6,7 +6,7 @@ import { opposite } from 'chessops/util';
 import type { Game, Line } from '../api/generated';
 import { keep, load } from '../storage';
 import { addTreeText } from './movetext';
-import { gameOf, lineTo, pathTo, play, rootAt, treeOf, wordsOf, type Node } from './tree';
+import { endOf, gameOf, lineTo, pathTo, play, rootAt, treeOf, wordsOf, type Node } from './tree';
 
 interface Games {
   games: Game[];
@@ -69,7 +69,7 @@ function rootFor(fen?: string): Node {
 /** Puts a line on the board beside the moves there, and goes to its end or to its move `at`. */
 export function showLine({ fen, moves }: Line, at?: number): void {
   const words = wordsOf(moves);
-  words.reduce(play, rootAt(fen));
+  endOf({ fen, moves });
   dropGuest();
   let end = rootFor(fen);
   for (const word of words) {
@@ -100,11 +100,17 @@ export function flip(): void {
   orientation.value = opposite(orientation.value);
 }
 
-/** Shows what an address says. */
+/** Shows what an address says. What a list has put on the board since then goes again. */
 export function restore({ fen, moves }: Line, tree = ''): void {
-  const root = rootFor(fen);
-  addTreeText(root, tree);
-  go(wordsOf(moves).reduce(play, root));
+  const addTo = (root: Node) => {
+    addTreeText(root, tree);
+    return endOf({ moves }, root);
+  };
+  let named: Node | undefined = pathTo(addTo(rootAt(fen)))[0];
+  for (const { uci } of guest ? pathTo(guest).slice(1) : [])
+    named = named?.children.find((child) => child.uci === uci);
+  if (!named) dropGuest();
+  go(addTo(rootFor(fen)));
 }
 
 /** Comments, other games and large trees do not fit the address, so the tab keeps them. */

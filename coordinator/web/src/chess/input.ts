@@ -3,22 +3,25 @@ import { batch } from '@preact/signals';
 import { INITIAL_FEN } from 'chessops/fen';
 
 import { readPgn } from '../api/explorer';
-import type { Game } from '../api/generated';
+import type { Game, Message } from '../api/generated';
 import { said } from '../text/coordinator';
 import { t } from '../text/translate';
 import { tell } from '../ui/notices';
+import { inLatin } from './cyrillic';
 import { cursor, go, goPlayed, nextOf, showGame, step } from './game';
 import { addMovetext } from './movetext';
 import { pathTo, play, rootAt, wordsOf, type Node } from './tree';
 
-/** Reads PGN, and tells the user of games that had to be left out. */
+/** Tells the user of the games of a PGN that had to be left out. */
+export function tellSkipped([first, ...more]: Message[]): void {
+  if (!first) return;
+  const { text, detail } = said(first, t('gameSkipped'));
+  tell(more[0] ? `${text} (${t('andMore', { n: more.length })})` : text, 'warn', detail);
+}
+
 export async function readGames(content: Blob): Promise<Game[]> {
   const games = await readPgn(content);
-  const [first, ...more] = games[0]?.skipped ?? [];
-  if (first) {
-    const { text, detail } = said(first, t('gameSkipped'));
-    tell(more[0] ? `${text} (${t('andMore', { n: more.length })})` : text, 'warn', detail);
-  }
+  tellSkipped(games[0]?.skipped ?? []);
   return games;
 }
 
@@ -27,7 +30,7 @@ export async function enterPgn(content: Blob): Promise<void> {
 }
 
 export async function enterText(typed: string): Promise<void> {
-  const text = typed.trim();
+  const text = inLatin(typed.trim());
   if (/^([\w~]+\/){2,}/.test(text)) return go(rootAt(text.replaceAll('_', ' ')));
   if (wordsOf(text).length === 0) return;
   const start = startOf(text);

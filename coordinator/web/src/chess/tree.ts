@@ -86,6 +86,13 @@ export function repliesOf(fen: string): Node[] {
 export const wordsOf = (moves: string) =>
   moves.split(/[\s,.…]+/).filter((word) => !/^\d*$/.test(word));
 
+/** Plays a line from `root`, which by default is a new tree. */
+export function endOf({ fen, moves }: Line, root = rootAt(fen)): Node {
+  const next = (node: Node, word: string) =>
+    node.children.find(({ uci }) => uci === word) ?? play(node, word);
+  return wordsOf(moves).reduce(next, root);
+}
+
 /** From the root to `node`. */
 export function pathTo(node: Node): [Node, ...Node[]] {
   const moves: Node[] = [];
@@ -110,13 +117,16 @@ export function numberOf({ position }: Node): string {
   return position.turn === 'black' ? `${position.fullmoves}.` : `${position.fullmoves - 1}…`;
 }
 
+/** A move with its number, as "3… cxd4". */
+export const numbered = (node: Node) => `${numberOf(node)} ${node.san}`;
+
 /** A line as people read it, with the FEN that it starts from. */
 export function describe({ fen, moves }: Line): string {
   try {
-    const [, ...played] = pathTo(wordsOf(moves).reduce(play, rootAt(fen)));
-    const numbered = (node: Node, place: number) =>
-      place === 0 || node.position.turn === 'black' ? `${numberOf(node)} ${node.san}` : node.san;
-    return [fen ?? [], played.map(numbered)].flat().join(' ');
+    const [, ...played] = pathTo(endOf({ fen, moves }));
+    const written = (node: Node, place: number) =>
+      place === 0 || node.position.turn === 'black' ? numbered(node) : node.san;
+    return [fen ?? [], played.map(written)].flat().join(' ');
   } catch {
     return `${fen ?? ''} ${moves}`;
   }

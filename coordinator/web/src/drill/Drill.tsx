@@ -1,89 +1,94 @@
-import type { Color } from 'chessops/types';
+import { useEffect } from 'preact/hooks';
 
-import { addressOf, budget, origin, repertoireKind, side, tab } from '../address';
-import { storedGames } from '../api/offer';
-import { describe } from '../chess/tree';
-import { book } from '../edit/book';
-import { BookPicker } from '../edit/BookPicker';
-import { Filters } from '../explore/Filters';
-import { NoGames } from '../explore/NoGames';
+import { goTo, tab } from '../address';
+import type { Repertoire } from '../repertoire/repertoire';
+import { chosenName, named, shelf } from '../repertoire/shelf';
+import { Review } from '../review/Review';
+import { isForgetful } from '../storage';
+import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Choices } from '../ui/Choices';
-import { Field } from '../ui/Form';
-import { Failure } from '../ui/Message';
 import { attempt } from '../ui/notices';
+import { carryOver, isCarriedOver } from './carryOver';
+import { Contents } from './Contents';
+import { mostPressing, planOf, workIn } from './plan';
 import { Practice } from './Practice';
-import { Review } from './Review';
-import { chooseFile, chosenFile, KINDS, useSource, type Source } from './source';
+import { Sources } from './Sources';
+
+const TABS = ['practise', 'repertoire', 'review'] as const;
 
 export function Drill() {
-  const source = useSource();
-  const settings = <Settings source={source} />;
-  return tab.value === 'review' ? (
-    <Review source={source}>{settings}</Review>
-  ) : (
-    <Practice repertoire={source.repertoire} side={source.side}>
-      {settings}
-    </Practice>
+  useEffect(() => void (isCarriedOver.value || attempt(carryOver)), []);
+  const chosen = named(chosenName.value) ?? mostPressing(shelf.value) ?? shelf.value[0];
+  const name = isCarriedOver.value ? chosen?.name : undefined;
+  // It stays open once its work is done.
+  useEffect(() => void (name && (chosenName.value = name)), [name]);
+  if (!isCarriedOver.value) return <main class="empty">{t('working')}</main>;
+
+  const part = TABS.find((one) => one === tab.value) ?? 'practise';
+  const isAdding = tab.value === 'new' || (!chosen && part !== 'review');
+  return (
+    <div class="drill">
+      {chosen && (
+        <div class="drill-bar">
+          <div class="row tight">
+            <Picker chosen={chosen} />
+            <button aria-pressed={isAdding} onClick={() => goTo('drill', { tab: 'new' })}>
+              {t('addRepertoire')}
+            </button>
+          </div>
+          <Choices
+            class="tabs"
+            label={t('drill')}
+            all={TABS}
+            chosen={isAdding ? [] : [part]}
+            name={t}
+            onChoose={(one) => goTo('drill', { tab: one })}
+          />
+        </div>
+      )}
+      {isForgetful.value && (
+        <p class="banner bad" role="alert">
+          {t('cannotKeep')}
+        </p>
+      )}
+      {isAdding ? (
+        <Sources />
+      ) : !chosen || part === 'review' ? (
+        <Review />
+      ) : part === 'repertoire' ? (
+        <Contents key={chosen.name} repertoire={chosen} />
+      ) : (
+        <Practice key={chosen} repertoire={chosen} />
+      )}
+    </div>
   );
 }
 
-function Settings({ source }: { source: Source }) {
-  const { kind, repertoire, error, isLoading } = source;
-  const details = {
-    almanac: (
-      <p>
-        {t('almanacOf', { n: budget.value, from: describe(origin.value) || t('start') })}{' '}
-        <a href={addressOf('prepare')}>{t('changeInPrepare')}</a>
-      </p>
-    ),
-    book: book.value ? <BookPicker /> : <a href={addressOf('edit')}>{t('noBookYet')}</a>,
-    file: (
-      <Field
-        label={chosenFile.value?.name ?? t('repertoireFile')}
-        type="file"
-        accept=".pgn"
-        onChange={({ currentTarget: { files } }) =>
-          attempt(() => files?.[0] && chooseFile(files[0]))
-        }
-      />
-    ),
+function Picker({ chosen }: { chosen: Repertoire }) {
+  const titleOf = (one: Repertoire) => {
+    const n = workIn(planOf(one));
+    return n ? `${one.name} · ${t('forToday', { n: count(n) })}` : one.name;
+  };
+  const choose = (name: string) => {
+    chosenName.value = name;
+    if (tab.value !== 'repertoire') goTo('drill');
   };
   return (
-    <section class="card">
-      <Choices
-        class="tabs"
-        label={t('drill')}
-        all={['practise', 'review'] as const}
-        chosen={[tab.value === 'review' ? 'review' : 'practise']}
-        name={t}
-        onChoose={(one) => (tab.value = one)}
-      />
-      <div class="stack form">
-        <div class="row">
-          <Choices
-            label={t('repertoire')}
-            all={KINDS}
-            chosen={[kind]}
-            name={t}
-            onChoose={(one) => (repertoireKind.value = one)}
-          />
-          {(kind !== 'book' || book.value?.side === 'both') && (
-            <Choices<Color>
-              label={t('side')}
-              all={['white', 'black']}
-              chosen={[source.side]}
-              name={t}
-              onChoose={(colour) => (side.value = colour)}
-            />
-          )}
-        </div>
-        {details[kind]}
-        {error && <Failure error={error} />}
-        {isLoading && <p class="dim">{t('working')}</p>}
-        {repertoire?.moves.size === 0 && <p class="warn">{t('nothingToDrill')}</p>}
-      </div>
-      {storedGames.value === 0 ? <NoGames /> : <Filters />}
-    </section>
+    <>
+      <span class={`colour ${chosen.side}`} role="img" aria-label={t(chosen.side)} />
+      <select
+        class="grow"
+        aria-label={t('yourRepertoires')}
+        value={chosen.name}
+        onChange={({ currentTarget: field }) => choose(field.value)}
+      >
+        {shelf.value.map((one) => (
+          <option key={one.name} value={one.name}>
+            {titleOf(one)}
+          </option>
+        ))}
+      </select>
+    </>
   );
 }

@@ -1,152 +1,153 @@
 // The page plays the opponent, and the player finds the repertoire's moves.
-import { useSignal } from '@preact/signals';
-import type { Color } from 'chessops/types';
-import type { ComponentChildren } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
-
-import { filter, goTo } from '../address';
+import { goTo } from '../address';
+import { explore } from '../api/explorer';
 import { useAnswer } from '../api/useAnswer';
-import { Board } from '../board/Board';
+import { Board, type Arrow } from '../board/Board';
 import { MoveField } from '../board/MoveField';
-import { showLine } from '../chess/game';
-import { describe, lineTo, play, rootAt, type Node } from '../chess/tree';
-import { count, moment } from '../text/numbers';
+import { orientation, showLine } from '../chess/game';
+import { lineTo, numbered } from '../chess/tree';
+import { outlineOf, type Outline, type Repertoire } from '../repertoire/repertoire';
+import { openMovesTo, Way } from '../repertoire/Way';
+import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Figures } from '../ui/Figures';
-import { Failure } from '../ui/Message';
-import { cardsOf, dueOf, grade, isForgetful } from './cards';
-import { movesAt, type Repertoire } from './repertoire';
-import { begin, reply } from './round';
+import { cardOf } from './cards';
+import { DayDone } from './DayDone';
+import { planOf, type Plan } from './plan';
+import { useSession, type Session } from './useSession';
 
-/** Long enough to see one's own move land. */
-const REPLY_MS = 300;
-
-export function Practice(props: {
-  repertoire?: Repertoire;
-  side: Color;
-  children: ComponentChildren;
-}) {
-  const { repertoire, side } = props;
-  const at = useSignal<Node | undefined>(undefined);
-  /** What was played instead of the move, or nothing if the player asked to see it. */
-  const miss = useSignal<{ san?: string } | undefined>(undefined);
-  const [rounds, missed] = [useSignal(0), useRef(new Set<string>())];
-  const next = () => {
-    at.value = repertoire && begin(repertoire, side, missed.current);
-    missed.current = new Set();
-    miss.value = undefined;
-    rounds.value += 1;
-  };
-  useEffect(next, [repertoire]);
-
-  const node = at.value;
-  const isOurs = node?.position.turn === side;
-  const answers = repertoire && node && isOurs ? movesAt(repertoire, node.fen) : [];
-  const theirs = useAnswer(
-    [rounds.value, node?.fen],
-    repertoire && node && !isOurs
-      ? (signal) => reply(repertoire, node, filter.value, signal)
-      : undefined,
-    { delay: REPLY_MS },
-  );
-  const drawn = theirs.stale ? undefined : theirs.data;
-  useEffect(() => void (node && drawn?.uci && (at.value = play(node, drawn.uci))), [drawn]);
-  const isOver = drawn !== undefined && !drawn.uci;
-
-  const fail = (san?: string) => {
-    if (!node || !answers[0]) return;
-    if (!miss.value) grade(node.fen, answers, lineTo(node), true);
-    missed.current.add(node.fen);
-    miss.value = { san };
-  };
-  const answer = (word: string) => {
-    if (!word.trim() && isOver) next();
-    if (!node || !answers[0] || !word.trim()) return;
-    const played = play(node, word.trim());
-    if (!answers.includes(played.uci)) return fail(played.san);
-    if (!miss.value) grade(node.fen, answers, lineTo(node), false);
-    [at.value, miss.value] = [played, undefined];
-  };
-  const move = node ? answers.map((uci) => play(node, uci).san).join(', ') : '';
-  const explore = (line: Node) => {
-    showLine(lineTo(line));
-    goTo('explore');
-  };
-
+export function Practice({ repertoire }: { repertoire: Repertoire }) {
+  const session = useSession(repertoire);
+  const { asked, shown, miss, right } = session;
+  const plan = planOf(repertoire);
+  const arrows: Arrow[] = [];
+  if (miss?.move) arrows.push({ uci: miss.move.uci, brush: 'red' });
+  if (miss) asked?.answers.forEach(({ uci }) => arrows.push({ uci, brush: 'green' }));
   return (
-    <main class="workspace">
+    <main class="workspace practice">
       <div class="table">
-        <div class="stage">
+        <div class="stage" data-verdict={miss?.move ? 'wrong' : right === shown ? 'right' : ''}>
           <Board
-            node={node ?? START}
-            orientation={side}
-            frozen={!answers[0]}
-            arrows={miss.value ? answers.map((uci) => ({ uci, brush: 'green' })) : []}
-            onMove={answer}
+            node={shown}
+            orientation={repertoire.side}
+            frozen={!asked}
+            arrows={arrows}
+            onMove={session.answer}
           />
         </div>
-        <div class="row tight entry">
-          <MoveField label={t('yourMove')} onEnter={answer} />
-        </div>
+        {session.question && (
+          <div class="row tight entry">
+            <MoveField label={t('yourMove')} onEnter={session.answer} />
+          </div>
+        )}
       </div>
       <div class="panels">
-        {node && repertoire && (
-          <section class="card" aria-label={t('practise')}>
-            <div class="stack">
-              <p class={`sentence ${miss.value ? 'bad' : isOver ? 'good' : ''}`} aria-live="polite">
-                {miss.value
-                  ? t(miss.value.san ? 'wrongMove' : 'theMoveIs', {
-                      san: miss.value.san ?? '',
-                      move,
-                    })
-                  : isOver
-                    ? t(missed.current.size ? 'lineMissed' : 'lineKnown')
-                    : t(isOurs ? 'findMove' : 'opponentMoves')}
-              </p>
-              <p class="dim played">{describe(lineTo(node)) || t('start')}</p>
-              {theirs.error && <Failure error={theirs.error} />}
-              <div class="row">
-                <button class={isOver ? 'primary' : ''} onClick={next}>
-                  {t('nextLine')}
-                </button>
-                <button disabled={!answers[0] || Boolean(miss.value)} onClick={() => fail()}>
-                  {t('showMove')}
-                </button>
-                <button onClick={() => explore(node)}>{t('exploreThis')}</button>
-              </div>
-            </div>
-            <Progress repertoire={repertoire} />
-          </section>
-        )}
-        {props.children}
+        <section class="card" aria-label={t('practise')}>
+          {session.question ? (
+            <Asking outline={outlineOf(repertoire)} session={session} />
+          ) : (
+            <DayDone plan={plan} session={session} />
+          )}
+          <Progress plan={plan} session={session} />
+        </section>
+        <Answered outline={outlineOf(repertoire)} plan={plan} session={session} />
       </div>
     </main>
   );
 }
 
-const START = rootAt();
+function promptOf({ asked, miss, shown, right }: Session): [tone: string, text: string] {
+  const move = asked?.answers.map(({ san }) => san).join(t('orMove')) ?? '';
+  if (miss?.move) return ['bad', t('wrongMove', { san: miss.move.san, move })];
+  if (miss) return ['', t('theMoveIs', { move })];
+  if (asked) return ['', t(cardOf(asked) ? 'findMove' : 'findNewMove')];
+  return right === shown ? ['good', t('rightMove')] : ['dim', t('playingOn')];
+}
 
-function Progress({ repertoire }: { repertoire: Repertoire }) {
-  const cards = cardsOf(repertoire);
-  const [due, later] = [true, false].map((isDue) =>
-    cards.filter((card) => (card.missed || dueOf(card) <= Date.now()) === isDue),
-  );
-  const soonest = later?.[0];
+function Asking({ outline, session }: { outline: Outline; session: Session }) {
+  const { asked, shown, miss, right } = session;
+  const line = lineTo(shown);
+  const opening = useAnswer([line], (signal) => explore(line, {}, signal)).data?.opening;
+  const [tone, prompt] = promptOf(session);
+  const open = openMovesTo(outline, shown);
+  const toExplore = () => {
+    orientation.value = outline.side;
+    showLine(line);
+    goTo('explore');
+  };
   return (
-    <>
+    <div class="stack asking">
+      <div class="row prompt" aria-live="polite">
+        <h2 class={`grow ${tone}`}>{prompt}</h2>
+        {right && <span class="tag good">✓ {numbered(right)}</span>}
+      </div>
+      <div class="position">
+        {opening && (
+          <h3>
+            <span class="dim">{opening.eco}</span> {opening.name}
+          </h3>
+        )}
+        <p class="played">
+          <Way outline={outline} node={shown} />
+        </p>
+        {open[0] && (
+          <p class="note">{t('leftToYouBefore', { moves: open.map(numbered).join(', ') })}</p>
+        )}
+      </div>
+      <div class="row">
+        <button aria-disabled={!asked || Boolean(miss)} onClick={() => miss ?? session.reveal()}>
+          {t('showMove')}
+        </button>
+        <button onClick={toExplore}>{t('exploreThis')}</button>
+      </div>
+    </div>
+  );
+}
+
+function Progress({ plan, session }: { plan: Plan; session: Session }) {
+  const left = new Set([...plan.due, ...plan.fresh, ...session.extra]);
+  const done = [...session.results.keys()].filter((one) => !left.has(one)).length;
+  return (
+    <div class="standing">
+      {session.question && (
+        <label class="row tight today">
+          <progress class="grow" max={done + left.size} value={done} />
+          {t('leftToday', { n: count(left.size) })}
+        </label>
+      )}
       <Figures
         all={[
-          { name: t('cardsKnown'), value: count(later?.length ?? 0) },
-          { name: t('cardsDue'), value: count(due?.length ?? 0) },
-          { name: t('cardsNew'), value: count(Math.max(0, repertoire.moves.size - cards.length)) },
+          { name: t('cardsKnown'), value: count(plan.known.length) },
+          { name: t('cardsDue'), value: count(plan.due.length) },
+          { name: t('cardsNew'), value: count(plan.unseen.length) },
         ]}
       />
-      {soonest && !due?.[0] && (
-        <p class="aside">
-          {t('nextReview', { time: moment(new Date(dueOf(soonest)).toISOString()) })}
-        </p>
-      )}
-      {isForgetful.value && <p class="aside bad">{t('cannotKeep')}</p>}
-    </>
+    </div>
+  );
+}
+
+/** The latest first. A move that is to be asked again is not given away. */
+function Answered({ outline, plan, session }: { outline: Outline; plan: Plan; session: Session }) {
+  const rows = [...session.results].filter(
+    ([one]) => one !== session.question && !plan.due.includes(one),
+  );
+  if (!rows[0]) return null;
+  return (
+    <section class="card">
+      <table class="list" aria-label={t('doneSoFar')}>
+        <tbody>
+          {rows.reverse().map(([{ node, answers }, isRight]) => (
+            <tr key={node.fen}>
+              <td class="wide">
+                <Way outline={outline} node={answers[0]} />
+              </td>
+              <td class={`number ${isRight ? 'good' : 'dim'}`}>
+                {isRight ? '✓' : t('neededHelp')}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
   );
 }

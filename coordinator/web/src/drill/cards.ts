@@ -1,12 +1,12 @@
 // What the player remembers. A card is a move in a position, so it outlasts any one repertoire, and
 // FSRS says when it is due.
-import { signal } from '@preact/signals';
 import { createEmptyCard, fsrs, Rating, type CardInput } from 'ts-fsrs';
 
 import type { Line } from '../api/generated';
-import { epdOf } from '../chess/tree';
-import { keep, load } from '../storage';
-import { movesAt, type Repertoire } from './repertoire';
+import { epdOf, lineTo } from '../chess/tree';
+import type { Question } from '../repertoire/repertoire';
+import { kept } from '../storage';
+import { endOfToday } from './days';
 
 export interface Card {
   fen: string;
@@ -15,48 +15,52 @@ export interface Card {
   line: Line;
   /** Whether they missed it then. */
   missed: boolean;
+  /** When Drill first asked it as a new move. */
+  since?: number;
   memory: CardInput;
 }
 
-type Cards = Record<string, Card>;
+/** Intervals are whole days, so that a day's work has an end. */
+const scheduler = fsrs({ enable_short_term: false });
 
-const scheduler = fsrs();
-const stored = () => load<Cards>('localStorage', 'cards');
+export const cards = kept<Record<string, Card>>('localStorage', 'cards', {});
 
-const cards = signal(stored() ?? {});
-/** Whether the browser refuses to keep them. */
-export const isForgetful = signal(false);
+export const keyOf = (fen: string, uci: string) => `${epdOf(fen)} ${uci}`;
 
-addEventListener('storage', () => (cards.value = stored() ?? {}));
+const keysOf = ({ node, answers }: Question) => answers.map(({ uci }) => keyOf(node.fen, uci));
 
-const keyOf = (fen: string, uci: string) => `${epdOf(fen)} ${uci}`;
+/** A question's answers share one card. */
+export const cardOf = (question: Question) =>
+  keysOf(question)
+    .map((key) => cards.value[key])
+    .find(Boolean);
 
-export const dueOf = (card: Card) => new Date(card.memory.due).getTime();
+export const dueOf = ({ memory }: Card) => new Date(memory.due).getTime();
 
-/** The cards of a repertoire, the soonest due first. */
-export const cardsOf = (repertoire: Repertoire) =>
-  Object.values(cards.value)
-    .filter(({ fen, uci }) => movesAt(repertoire, fen).includes(uci))
-    .sort((a, b) => dueOf(a) - dueOf(b));
+export const seenOf = ({ memory }: Card) => new Date(memory.last_review ?? 0).getTime();
 
-/** Notes an answer in a position where any of `moves` is right. They share one card. */
-export function grade(fen: string, moves: string[], line: Line, missed: boolean): void {
-  const now = new Date();
-  const old = moves.map((uci) => cards.value[keyOf(fen, uci)]).find(Boolean);
-  // A move that is only passed on the way to another was no test of memory.
-  if (old && !old.missed && !missed && dueOf(old) > now.getTime()) return;
-  const { card } = scheduler.next(
-    old?.memory ?? createEmptyCard(now),
-    now,
-    missed ? Rating.Again : Rating.Good,
-  );
-  const uci = old?.uci ?? moves[0] ?? '';
-  const others = Object.entries(cards.value).filter(([key]) =>
-    moves.every((one) => key !== keyOf(fen, one)),
-  );
-  cards.value = {
-    ...Object.fromEntries(others),
-    [keyOf(fen, uci)]: { fen, uci, line, missed, memory: card },
+/** A card that was last seen in the future has a wrong date, as the clock has gone back. */
+export const isDue = (card: Card) =>
+  card.missed || dueOf(card) < endOfToday() || seenOf(card) >= endOfToday();
+
+/** Notes an answer in the drill, or a move that was `forgotten` in a game. */
+export function grade(question: Question, outcome: 'right' | 'missed' | 'forgotten'): void {
+  const [now, old, missed] = [new Date(), cardOf(question), outcome !== 'right'];
+  // An early right answer is no test of memory, and a second miss in a row is no news.
+  if (old && (missed ? old.missed : !isDue(old))) return;
+  const memory = old
+    ? { ...old.memory, last_review: Math.min(seenOf(old), now.getTime()) }
+    : createEmptyCard(now);
+  const next = scheduler.next(memory, now, missed ? Rating.Again : Rating.Good).card;
+  const { fen } = question.node;
+  const card: Card = {
+    fen,
+    uci: old?.uci ?? question.answers[0].uci,
+    line: lineTo(question.node),
+    missed,
+    since: old || outcome === 'forgotten' ? old?.since : now.getTime(),
+    // What was put right just now is asked again tomorrow.
+    memory: old?.missed ? { ...next, due: endOfToday() } : next,
   };
-  isForgetful.value = !keep('localStorage', 'cards', cards.value);
+  cards.value = { ...cards.value, [keyOf(fen, card.uci)]: card };
 }

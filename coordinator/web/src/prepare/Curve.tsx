@@ -71,8 +71,8 @@ export function Curve({ almanac }: { almanac: AlmanacReport }) {
         <polyline class="judged" points={trace('gain').join(' ')} />
       </svg>
       <ul class="legend">
-        <li class="judged">{t('heldOut')}</li>
-        <li class="claimed">{t('claimed')}</li>
+        <li class="claimed">{t('curveForecast')}</li>
+        {judged[0] && <li class="judged">{t('curveMeasured')}</li>}
       </ul>
     </>
   );

@@ -1,6 +1,8 @@
+import { useSignal } from '@preact/signals';
 import type { Color } from 'chessops/types';
+import { useMemo } from 'preact/hooks';
 
-import { addressOf, budget, origin, side } from '../address';
+import { budget, origin, side } from '../address';
 import { almanac, downloadAlmanac, MAX_BUDGET } from '../api/almanac';
 import { download, kindOf } from '../api/client';
 import type { AlmanacReport } from '../api/generated';
@@ -8,10 +10,15 @@ import { offer, storedGames } from '../api/offer';
 import { useAnswer, type Answer } from '../api/useAnswer';
 import { LineButton } from '../board/LineButton';
 import { Workspace } from '../board/Workspace';
-import { line, orientation } from '../chess/game';
+import { cursor, line, orientation } from '../chess/game';
 import { describe } from '../chess/tree';
 import { Filters } from '../explore/Filters';
 import { NoGames } from '../explore/NoGames';
+import type { Draft } from '../repertoire/draft';
+import { outlineOf } from '../repertoire/repertoire';
+import { SaveDialog } from '../repertoire/SaveDialog';
+import { OpenMoveNote } from '../repertoire/Way';
+import { language } from '../settings';
 import { count, points } from '../text/numbers';
 import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
@@ -19,7 +26,7 @@ import { Choices } from '../ui/Choices';
 import { attempt } from '../ui/notices';
 import { Curve } from './Curve';
 import { arrowsOf, Instructions } from './Instructions';
-import { almanacRequest, useAlmanac } from './useAlmanac';
+import { almanacRequest, repertoireOf, useAlmanac } from './useAlmanac';
 
 /** The slider's end. Larger budgets are typed. */
 const SLIDER = 100;
@@ -42,6 +49,9 @@ export function Prepare() {
     ...one,
     vet: checked?.find(({ fen, uci }) => fen === one.fen && uci === one.uci)?.vet ?? null,
   }));
+  const repertoire = useMemo(() => repertoireOf(found.data), [found.data, language.value]);
+  const outline = outlineOf(repertoire);
+  const draft = useSignal<Draft | undefined>(undefined);
   const save = () =>
     attempt(async () => {
       const { pgn } = await downloadAlmanac({ ...asked, vet: checked && {} });
@@ -49,7 +59,10 @@ export function Prepare() {
     });
 
   return (
-    <Workspace arrows={arrowsOf(instructions)}>
+    <Workspace
+      arrows={arrowsOf(instructions, outline)}
+      footer={<OpenMoveNote outline={outline} node={cursor.value} />}
+    >
       <section class="card">
         <header>
           <Choices<Color>
@@ -74,14 +87,18 @@ export function Prepare() {
       {instructions[0] && (
         <section class="card" aria-busy={found.stale}>
           <header>
-            <h2>{t('instructions')}</h2>
+            <h2>{t('whatToPlay')}</h2>
             <span class="dim grow">{fresh && trapNews(vetted)}</span>
-            <a class="button primary" href={addressOf('drill', { of: 'almanac' })}>
-              {t('drillThese')}
-            </a>
+            <button
+              class="primary"
+              disabled={found.stale}
+              onClick={() => (draft.value = [repertoire])}
+            >
+              {t('keepThese')}
+            </button>
             <button onClick={save}>{t('downloadPgn')}</button>
           </header>
-          <Instructions all={instructions} />
+          <Instructions all={instructions} outline={outline} />
         </section>
       )}
       {found.data && instructions[0] && (
@@ -89,6 +106,7 @@ export function Prepare() {
           <Curve almanac={found.data} />
         </section>
       )}
+      {draft.value && <SaveDialog draft={draft.value} onClose={() => (draft.value = undefined)} />}
     </Workspace>
   );
 }
