@@ -38,7 +38,7 @@ export function Contents({ repertoire }: { repertoire: Repertoire }) {
         <button disabled={!lacked[0]} onClick={() => shelve(withMoves(repertoire, lacked))}>
           {t('addToRepertoire')}
         </button>
-        <span class="dim grow">{lacked.map(numbered).join(', ') || t('playToAdd')}</span>
+        <span class="dim grow beside">{lacked.map(numbered).join(', ') || t('playToAdd')}</span>
       </footer>
     </>
   );

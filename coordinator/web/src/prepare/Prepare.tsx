@@ -88,7 +88,7 @@ export function Prepare() {
         <section class="card" aria-busy={found.stale}>
           <header>
             <h2>{t('whatToPlay')}</h2>
-            <span class="dim grow">{fresh && trapNews(vetted)}</span>
+            <span class="dim grow beside">{fresh && trapNews(vetted)}</span>
             <button
               class="primary"
               disabled={found.stale}
