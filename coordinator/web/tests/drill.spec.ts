@@ -3,7 +3,7 @@ import { expect } from '@playwright/test';
 import { answer, drill, expectAsked, expectCounts, keepPgn, startWith } from './player';
 import { games, OPENINGS } from './samples';
 import { test } from './sandbox';
-import { addLine, button, choose, downloadBy, dragPiece, enter, link, rowsOf } from './user';
+import { button, choose, downloadBy, dragPiece, enter, expectEntries, link, rowsOf } from './user';
 
 const DAY_MS = 86_400_000;
 /** Far from midnight, so that no day ends during a test. */
@@ -95,7 +95,8 @@ test('a book’s moves are kept as they were, and the commonest come first', asy
   await answer(page, '1. d4', 'e6');
 
   await link(page, 'Edit').click();
-  await addLine(page, '1. c4 e5');
+  await button(page, 'Remove 1. e4 c5').click();
+  await expectEntries(page, 1);
   await link(page, 'Drill').click();
   await page.reload();
   await expectCounts(page, 1, 1, 0);
