@@ -177,7 +177,7 @@ async fn upload(State(daemon): State<Daemon>, body: Body) -> Result<Json<Value>>
 
 #[derive(Deserialize)]
 struct Uploaded {
-    /// The upload that stands for the operation's first source.
+    /// The uploads that stand for the operation's first sources, with commas between them.
     upload: Option<String>,
 }
 
@@ -196,7 +196,8 @@ async fn operate(
     let is_run = registry::find(&name)?.is_run;
     let json =
         String::from_utf8(json.into()).map_err(|cause| error!(Invalid, "bad-json", cause))?;
-    let asked = OperationRequest { name, json, uploads: (0..).zip(upload).collect() };
+    let uploads = upload.iter().flat_map(|all| all.split(',')).map(String::from);
+    let asked = OperationRequest { name, json, uploads: (0..).zip(uploads).collect() };
     let status = if is_run { StatusCode::ACCEPTED } else { StatusCode::OK };
     Ok((status, JSON, daemon.operate(caller, asked, is_run).await?).into_response())
 }

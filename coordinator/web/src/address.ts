@@ -25,14 +25,11 @@ export const bookId = signal('');
 export const side = signal<Color>('white');
 export const budget = signal(DEFAULT_BUDGET);
 export const origin = signal<Line>({ moves: '' });
-/** What Drill asks about. */
-export const repertoireKind = signal('');
 
 export interface Within {
   tab?: string;
   run?: number;
   book?: string;
-  of?: string;
 }
 
 function fieldsOf(within: Within) {
@@ -42,7 +39,6 @@ function fieldsOf(within: Within) {
     book: within.book ?? bookId.value,
     tab: within.tab,
     run: within.run && String(within.run),
-    of: within.of ?? repertoireKind.value,
     fen: line.fen,
     tree: treeText(cursor.value),
     play: line.moves.replaceAll(' ', ','),
@@ -85,7 +81,6 @@ function read(): void {
     view.value = VIEWS.find((name) => path === `#/${name}`) ?? 'explore';
     tab.value = field('tab') ?? '';
     runId.value = Math.max(0, Number.parseInt(field('run') ?? '') || 0);
-    repertoireKind.value = field('of') ?? '';
     bookId.value = field('book') ?? bookId.value;
     orientation.value = field('flip') ? 'black' : 'white';
     filter.value = {

@@ -5,6 +5,7 @@ import './style/theme.css';
 import './style/controls.css';
 import './style/board.css';
 import './style/views.css';
+import './style/player.css';
 
 import { render } from 'preact';
 

@@ -35,7 +35,7 @@ function actionOf(event: KeyboardEvent): (() => unknown) | undefined {
 
 const isOnBoard = () => document.querySelector('.board') && !document.querySelector('dialog[open]');
 /** A drill has a board of its own, on which the user only answers. */
-const isPractising = () => view.value === 'drill' && tab.value !== 'review';
+const isPractising = () => view.value === 'drill' && !['review', 'repertoire'].includes(tab.value);
 
 /** Whether the field that has the focus has a use for the key. */
 function isForField({ target, code, ctrlKey, metaKey }: KeyboardEvent): boolean {

@@ -36,7 +36,7 @@ test('Back, a reload and a shared address keep the moves and their variations', 
   const all = /Bb5a6\s*3… Nf6\s*4\. Ba4\s*4\. d4d5\s*4… f6/;
   await expect(notation(page)).toHaveText(all);
   await link(page, 'Prepare').click();
-  await button(rowsOf(page, 'Instructions').first(), /./).click();
+  await button(rowsOf(page, 'What to play').first(), /./).click();
   await page.goBack();
   await page.goBack();
   await page.goBack();
@@ -105,7 +105,7 @@ test.describe('on a phone', () => {
     await inSight(rowsOf(page, 'Moves played').first());
     await link(page, 'Prepare').tap();
     await expect(page.getByText(/^traps: /)).toBeVisible();
-    const last = rowsOf(page, 'Instructions').last();
+    const last = rowsOf(page, 'What to play').last();
     await last.evaluate((row) => row.scrollIntoView());
     await button(last, /./).tap();
     await inSight(last);
@@ -166,8 +166,8 @@ test('axe finds nothing serious in any view or theme', async ({ page, sandbox })
   await check();
   const views = {
     Explore: 'Moves played',
-    Prepare: 'Instructions',
-    Drill: 'Practise',
+    Prepare: 'What to play',
+    Drill: 'A new repertoire',
     Build: 'Size',
     Watch: 'Workers',
   };

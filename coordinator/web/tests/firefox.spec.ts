@@ -75,7 +75,9 @@ test('a book is built, edited, downloaded and drilled in Firefox', async ({ fire
   await page.locator('table button.line').click();
   await page.keyboard.press('ArrowRight');
   await see(/100 games/);
-  await press('Drill these');
+  await press('Keep and drill…');
+  await page.locator('dialog .primary').click();
+  await see('Can you find it?');
   await press('Show the move');
   await see(/Your move is .*To repeat\s+1/s);
   await page.reload();

@@ -101,7 +101,7 @@ test('the board takes a FEN, PGN, castling and promotion, and refuses nonsense',
 
 test('Prepare follows the budget, marks a trap and downloads PGN', async ({ page, sandbox }) => {
   await page.goto((await sandbox.serve()).at('#/prepare'));
-  const rows = rowsOf(page, 'Instructions');
+  const rows = rowsOf(page, 'What to play');
   await expect(rows.filter({ hasText: 'Nxe5 trap' })).toContainText('Best met by 3... Nxe5');
   await expect(page.locator('.curve')).toContainText(/Extra points in 100 games.*Moves known/);
   await expect(page.getByText(/Only \d of 10 moves were found/)).toBeVisible();
@@ -191,7 +191,7 @@ test('every view fits a phone, in Russian and the light theme', async ({ page, s
   for (const name of ['Анализ', 'Подготовка', 'Тренинг', 'Сборка', 'Редактор', 'Задачи']) {
     await link(page, name).click();
     await expect(link(page, name)).toHaveAttribute('aria-current', 'page');
-    await expect(page.locator('table, form, .figures').first()).toBeVisible();
+    await expect(page.locator('table, form, .figures, .starters').first()).toBeVisible();
     const cutOff = await page
       .locator('button, input, select, table')
       .evaluateAll((all) =>

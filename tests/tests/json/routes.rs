@@ -63,6 +63,7 @@ fn positions() {
     client.get("/lichess?play=e2e4");
     client.post("/api/almanac", json!({"line": line, "budget": 2, "settings": {"min_games": 5}}));
     client.send("/api/pgn", Some("[Event \"a\"]\n\n1. e4 {best} (1. d4) *\n\n1. Ke2 *\n"));
+    client.send("/api/repertoire", Some("1. e4 c5 {[%book]} *\n\n1. Ke2 *\n"));
     client.post("/api/operations/query", line.clone());
     client.post("/api/operations/query-batch", json!({"lines": [line]}));
     client.post("/api/operations/analyses-export", json!({}));
