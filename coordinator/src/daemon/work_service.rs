@@ -63,7 +63,7 @@ impl work_server::Work for WorkService {
         let lease_millis = self.lease.as_millis() as u64;
         sender.send(to_worker::Kind::Welcome(v1::Welcome { worker: id.0, lease_millis })).ok();
         // Only the dispatcher keeps the session open: it ends when that drops the worker.
-        let (echoes, (alive, given_up)) = (sender.downgrade(), oneshot::channel::<()>());
+        let (alive, given_up) = oneshot::channel::<()>();
         let looks = Arc::<Looks>::default();
         let asked = looks.clone();
         let worker = Worker::new(name, hello.slots as usize, engine.is_some(), move |order| {
@@ -77,7 +77,7 @@ impl work_server::Work for WorkService {
         tokio::spawn(async move {
             tokio::select! {
                 _ = given_up => {}
-                end = service.listen(id, messages, echoes, &looks) => {
+                end = service.listen(id, messages, &looks) => {
                     service.hub.table().tell(move |dispatcher| dispatcher.part(id, end.is_ok()));
                 }
             }
@@ -123,7 +123,7 @@ impl WorkService {
         }
         let Some(engine) = hello.engine.clone().map(tidy_engine) else { return Ok(None) };
         let hub = self.hub.clone();
-        Ok(Some(blocking(move || hub.admit(engine)).await?))
+        Ok(Some(blocking(move || hub.engines().admit(engine)).await?))
     }
 
     /// Returns when the worker leaves, and fails when it is lost.
@@ -131,7 +131,6 @@ impl WorkService {
         &self,
         worker: WorkerId,
         mut messages: Streaming<v1::FromWorker>,
-        echoes: mpsc::WeakUnboundedSender<to_worker::Kind>,
         looks: &Looks,
     ) -> Result<(), Status> {
         loop {
@@ -139,10 +138,9 @@ impl WorkService {
                 Some(from_worker::Kind::Outcome(outcome)) => self.take(worker, outcome).await?,
                 Some(from_worker::Kind::Heartbeat(beat)) => {
                     let (jobs, prefetch) = (job_ids(&beat.jobs)?, beat.prefetch as usize);
-                    self.hub.table().tell(move |to| to.hear(worker, &jobs, prefetch));
-                    if let Some(echoes) = echoes.upgrade() {
-                        echoes.send(to_worker::Kind::Echo(beat.sent_micros)).ok();
-                    }
+                    self.hub
+                        .table()
+                        .tell(move |to| to.hear(worker, &jobs, prefetch, beat.sent_micros));
                 }
                 Some(from_worker::Kind::Offer(offer)) => {
                     self.hub.table().offered(worker, tidy(offer));
@@ -185,6 +183,7 @@ fn to_message(order: Order, looks: &Looks) -> to_worker::Kind {
             looks.lock().insert(id, answer);
             to_worker::Kind::Look(v1::Look { id, device })
         }
+        Order::Echo(sent) => to_worker::Kind::Echo(sent),
         Order::Withdraw(id) => to_worker::Kind::Withdraw(id.to_string()),
         Order::Run(Posted { id, run, job }) => to_worker::Kind::Assignment(v1::Assignment {
             id: id.to_string(),

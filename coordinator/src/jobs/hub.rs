@@ -17,7 +17,7 @@ use tabiya_worker::{
 use super::{
     Jobs, Policy,
     dispatcher::{Dispatcher, JobTable, Order, Worker, WorkerId},
-    engines::{Engines, Hold},
+    engines::Engines,
     queue::Queue,
     status::Status,
 };
@@ -88,11 +88,6 @@ impl Hub {
         self.engines().forget(run)
     }
 
-    /// Lets in a worker's engine for as long as the handle lives, or says why not.
-    pub fn admit(&self, engine: v1::Engine) -> Result<Hold> {
-        self.engines().admit(engine)
-    }
-
     pub fn status(&self) -> Result<Status> {
         let status = self.table().ask(Dispatcher::status)?;
         let engine = self.engines().current().map(|(engine, _)| engine.to_string());
@@ -117,7 +112,7 @@ impl Hub {
         &self.0.table
     }
 
-    pub(super) fn engines(&self) -> MutexGuard<'_, Engines> {
+    pub fn engines(&self) -> MutexGuard<'_, Engines> {
         self.0.engines.lock()
     }
 
@@ -136,6 +131,7 @@ fn embed(table: &Arc<JobTable>, count: usize, engine: &EngineArgs) -> Result<Arc
     let worker = Worker::new("embedded".into(), count, false, move |order| match order {
         Order::Run(posted) => slots.give(posted.id, posted.job),
         Order::Withdraw(job) => slots.withdraw(job),
+        Order::Echo(_) => {}
         Order::Look(device, answer) => {
             let offers = offers.clone();
             // With no thread there is no answer, and the run asks again.

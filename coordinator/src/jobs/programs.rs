@@ -5,7 +5,10 @@
 
 use std::{
     collections::BTreeSet,
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        Arc,
+        mpsc::{self, RecvTimeoutError},
+    },
     time::{Duration, Instant},
 };
 
@@ -41,11 +44,11 @@ impl Jobs {
     /// The engine that answers all of this run's searches. On a daemon that has none of its own,
     /// this waits for a worker to bring one.
     pub fn engine(&self) -> Result<v1::Engine> {
-        let mut told = false;
+        let mut stall = None;
         loop {
             match self.engine_if_any()? {
                 Some(engine) => return Ok(engine),
-                None => self.pause(&mut told, message!("waiting-for-engine"))?,
+                None => self.pause(&mut stall, message!("waiting-for-engine"))?,
             }
         }
     }
@@ -115,7 +118,7 @@ impl Jobs {
     /// The device that the oldest of its workers offers as `name`. With no workers, this waits for
     /// one.
     pub fn device(&self, name: &str) -> Result<v1::Engine> {
-        let (mut told, mut since) = (false, Instant::now());
+        let (mut stall, mut since) = (None, Instant::now());
         loop {
             if let Some(engine) = self.devices.lock().get(name) {
                 return Ok(engine.clone());
@@ -137,7 +140,7 @@ impl Jobs {
             } else if since.elapsed() > LONGEST_WAIT {
                 bail!(Job, "device-not-offered", name, offered);
             }
-            self.pause(&mut told, message!("waiting-for-device", name, offered))?;
+            self.pause(&mut stall, message!("waiting-for-device", name, offered))?;
         }
     }
 
@@ -169,9 +172,10 @@ impl Jobs {
         Ok(found.into_iter().map(|(_, worker, engine)| (worker, engine)).collect())
     }
 
-    /// One step of waiting for a worker. The run is told `why` the first time.
-    fn pause(&self, told: &mut bool, why: Message) -> Result<()> {
-        if !std::mem::replace(told, true) {
+    /// One step of waiting for a worker. The first tells the run `why`, and makes it count in the
+    /// queue's depth for as long as `stall` lives, so that an autoscaler starts a worker.
+    fn pause(&self, stall: &mut Option<Arc<()>>, why: Message) -> Result<()> {
+        if stall.replace(self.hub.table().stalled.clone()).is_none() {
             self.progress.note(why);
         }
         self.progress.check()?;

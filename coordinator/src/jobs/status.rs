@@ -29,7 +29,7 @@ pub struct WorkerStatus {
     pub failed: u64,
 }
 
-/// The open jobs.
+/// The open jobs. A run that waits for a worker before it can name its jobs counts as one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct QueueStatus {
     /// All of them: the figure to scale workers on.

@@ -22,10 +22,11 @@ impl Pace {
         blend(&mut self.round_trip, time, 0.3);
     }
 
-    /// What the slots get through in two round trips, and at least one job each.
+    /// What the slots get through in four round trips, and at least one job each. A result may
+    /// take two to bring a new job, and jobs come in runs of half their mean length.
     pub fn prefetch(&self) -> u32 {
         let (Some(job), Some(round_trip)) = (self.job, self.round_trip) else { return self.slots };
-        ((2.0 * round_trip / job * f64::from(self.slots)).ceil() as u32).max(self.slots)
+        ((4.0 * round_trip / job * f64::from(self.slots)).ceil() as u32).max(self.slots)
     }
 }
 
@@ -46,6 +47,6 @@ mod tests {
             pace.round_trip_took(Duration::from_millis(round_trip));
             pace.prefetch()
         };
-        assert_eq!((Pace::new(4).prefetch(), prefetch(1000, 1), prefetch(125, 250)), (4, 4, 16));
+        assert_eq!((Pace::new(4).prefetch(), prefetch(1000, 1), prefetch(125, 250)), (4, 4, 32));
     }
 }

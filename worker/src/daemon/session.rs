@@ -61,8 +61,12 @@ impl Session {
         let mut heartbeat = time::interval((lease / 4).min(Duration::from_secs(2)));
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
         self.send(from_worker::Kind::Offer(worker.slots.programs.offer()));
-        let mut heard = Instant::now();
+        let (mut heard, mut prefetch) = (Instant::now(), 0);
         loop {
+            // Slots would idle until the next heartbeat, once jobs have become shorter.
+            if worker.pace.prefetch() > prefetch {
+                heartbeat.reset_immediately();
+            }
             tokio::select! {
                 message = self.down.message() => {
                     let closed = || Status::unavailable("the coordinator ended the session");
@@ -75,9 +79,10 @@ impl Session {
                     if heard.elapsed() > lease {
                         return Err(Status::unavailable("the coordinator has fallen silent"));
                     }
+                    prefetch = worker.pace.prefetch();
                     self.send(from_worker::Kind::Heartbeat(v1::Heartbeat {
                         jobs: worker.job_ids(),
-                        prefetch: worker.pace.prefetch(),
+                        prefetch,
                         sent_micros: self.began.elapsed().as_micros() as u64,
                     }));
                 }

@@ -1,8 +1,7 @@
-//! One queue with the changes that have yet to reach it, and the handing out of its jobs.
+//! One queue, and the handing out of its jobs.
 
 use std::{
     collections::{BTreeMap, HashSet, VecDeque},
-    mem,
     time::Duration,
 };
 
@@ -10,10 +9,7 @@ use tabiya_proto::JobId;
 use tabiya_shared::message::Message;
 
 use super::{DATA, Dispatcher, JobState, Order, WorkerId};
-use crate::{
-    error::{Error, Result},
-    jobs::queue::Queue,
-};
+use crate::{error::Result, jobs::queue::Queue};
 
 /// One run's part of a lane.
 #[derive(Default)]
@@ -34,26 +30,10 @@ pub struct Lane {
     /// How many jobs wait in the queue.
     pub queued: usize,
     pub reclaimed: Vec<JobId>,
-    /// Jobs that a worker has or had, while the queue thinks that they wait.
-    pub unleased: HashSet<JobId>,
-    pub to_push: Vec<JobId>,
-    pub to_renew: Vec<JobId>,
-    pub to_remove: Vec<JobId>,
-}
-
-impl Lane {
-    /// Hands out nothing more until the queue has been opened again. Results are still taken.
-    pub fn break_down(&mut self, error: Error) {
-        if self.error.is_none() {
-            tracing::warn!(%error, "the queue is down");
-        }
-        self.in_step = false;
-        self.error = Some(error.message);
-        self.to_renew.clear();
-    }
 }
 
 impl Dispatcher {
+    /// After an error, it hands out nothing until the queue has been opened again.
     pub(super) fn serve(&mut self, lane: usize, ticked: bool) -> Result<()> {
         if !self.lanes[lane].in_step {
             if self.lanes[lane].error.is_some() && !ticked {
@@ -62,8 +42,6 @@ impl Dispatcher {
             self.restore(lane)?;
         }
         self.admit(lane);
-        self.flush(lane)?;
-        self.restore_leases(lane)?;
         if ticked {
             self.reclaim_expired(lane)?;
         }
@@ -71,19 +49,21 @@ impl Dispatcher {
         self.assign_queued(lane)?;
         self.assign_reclaimed(lane);
         self.even_out(lane);
-        self.flush(lane)
+        Ok(())
     }
 
     /// Brings a queue that has lost anything, or kept too much, back in step.
     fn restore(&mut self, lane: usize) -> Result<()> {
         let state = &mut self.lanes[lane];
         state.queue.open()?;
-        let due =
-            self.jobs.values().filter(|job| job.lane == lane && job.state != JobState::Backlog);
-        let (waiting, out): (Vec<_>, Vec<_>) = due.partition(|job| job.state == JobState::Queued);
-        state.to_push = out.iter().chain(&waiting).map(|job| job.posted.id).collect();
-        state.unleased = out.iter().map(|job| job.posted.id).collect();
-        self.flush(lane)?;
+        for job in self.jobs.values().filter(|job| job.lane == lane) {
+            if job.state != JobState::Backlog {
+                state.queue.push(job.posted.id);
+            }
+            if matches!(job.state, JobState::Held(_) | JobState::Reclaimed) {
+                state.queue.renew(job.posted.id);
+            }
+        }
         for job in self.lanes[lane].queue.expired(Duration::ZERO)? {
             self.settle(lane, job);
         }
@@ -94,25 +74,11 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Reads the queue as far as the last job that is out with no lease, which could never expire.
-    fn restore_leases(&mut self, lane: usize) -> Result<()> {
-        self.lanes[lane].unleased.retain(|job| self.jobs.contains_key(job));
-        while let count @ 1.. = self.lanes[lane].unleased.len() {
-            let leases = self.lanes[lane].queue.lease(count)?;
-            if leases.is_empty() {
-                self.lanes[lane].unleased.clear();
-            }
-            leases.into_iter().for_each(|job| self.settle(lane, job));
-        }
-        Ok(())
-    }
-
     /// Deals with a lease that the queue has and that no worker was told of.
     fn settle(&mut self, lane: usize, job: JobId) {
-        self.lanes[lane].unleased.remove(&job);
         match self.jobs.get(&job).map(|tracked| tracked.state) {
-            None | Some(JobState::Backlog) => self.lanes[lane].to_remove.push(job),
-            Some(JobState::Held(_)) => self.lanes[lane].to_renew.push(job),
+            None | Some(JobState::Backlog) => self.lanes[lane].queue.remove(job),
+            Some(JobState::Held(_)) => self.lanes[lane].queue.renew(job),
             Some(JobState::Queued) => drop(self.relocate(job, JobState::Reclaimed)),
             Some(JobState::Reclaimed) => {}
         }
@@ -134,14 +100,6 @@ impl Dispatcher {
                 }
             }
         }
-    }
-
-    fn flush(&mut self, lane: usize) -> Result<()> {
-        let lane = &mut self.lanes[lane];
-        lane.queue.remove(&mem::take(&mut lane.to_remove))?;
-        lane.to_push.retain(|job| self.jobs.get(job).is_some_and(|t| t.state != JobState::Backlog));
-        lane.queue.push(&mem::take(&mut lane.to_push))?;
-        lane.queue.renew(&mem::take(&mut lane.to_renew))
     }
 
     fn reclaim_expired(&mut self, lane: usize) -> Result<()> {
@@ -194,7 +152,7 @@ impl Dispatcher {
             if let Some(place) = jobs.iter().position(|&job| self.may_take(job, worker)) {
                 let job = jobs.remove(place);
                 self.hand(job, worker);
-                self.lanes[lane].to_renew.push(job);
+                self.lanes[lane].queue.renew(job);
             } else {
                 unable.insert(worker);
             }

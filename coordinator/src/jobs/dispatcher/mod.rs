@@ -122,7 +122,10 @@ impl Dispatcher {
             }
             for lane in [DATA, ENGINES] {
                 if let Err(error) = self.serve(lane, ticked) {
-                    self.lanes[lane].break_down(error);
+                    self.lanes[lane].in_step = false;
+                    if self.lanes[lane].error.replace(error.message.clone()).is_none() {
+                        tracing::warn!(%error, "the queue is down");
+                    }
                 }
             }
         }
@@ -168,7 +171,7 @@ impl Dispatcher {
             }
         }
         if from == JobState::Backlog && to != JobState::Backlog {
-            lane.to_push.push(id);
+            lane.queue.push(id);
         }
         if let JobState::Held(worker) = from { Some(worker) } else { None }
     }
@@ -190,23 +193,20 @@ impl Dispatcher {
         }
         self.jobs.remove(&id);
         if state != JobState::Backlog {
-            self.lanes[lane].to_remove.push(id);
+            self.lanes[lane].queue.remove(id);
         }
     }
 
     pub(super) fn status(&self) -> Status {
         let leased = self.workers.values().map(|worker| worker.jobs.len()).sum();
+        let depth = self.jobs.len() + Arc::strong_count(&self.table.stalled) - 1;
+        let error = self.lanes.iter().find_map(|lane| lane.error.clone());
         let (then, done_then) = self.history[0];
         let mut workers: Vec<_> = self.workers.values().map(Worker::status).collect();
         workers.sort_by(|a, b| a.name.cmp(&b.name));
         Status {
             workers,
-            queue: QueueStatus {
-                depth: self.jobs.len(),
-                waiting: self.jobs.len() - leased,
-                leased,
-                error: self.lanes.iter().find_map(|lane| lane.error.clone()),
-            },
+            queue: QueueStatus { depth, waiting: depth - leased, leased, error },
             jobs_per_second: (self.totals.done - done_then) as f64
                 / then.elapsed().as_secs_f64().max(1.0),
             totals: self.totals.clone(),

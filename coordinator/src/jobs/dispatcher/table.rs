@@ -47,19 +47,16 @@ pub struct JobTable {
     /// Under their run's number and then their id.
     pub set_aside: Table<SetAside>,
     pub slots: AtomicUsize,
+    /// Each run that needs a worker before it can name its jobs holds a clone of this.
+    pub stalled: Arc<()>,
     /// Cleared to stop the dispatcher, and when it has stopped.
     pub is_open: AtomicBool,
 }
 
 impl JobTable {
     pub fn new(events: Sender<Event>, set_aside: Table<SetAside>) -> JobTable {
-        JobTable {
-            jobs: Mutex::default(),
-            events,
-            set_aside,
-            slots: 0.into(),
-            is_open: true.into(),
-        }
+        let (jobs, slots, stalled) = Default::default();
+        JobTable { jobs, events, set_aside, slots, stalled, is_open: true.into() }
     }
 
     /// Has the dispatcher do something, unless it has stopped.

@@ -54,6 +54,7 @@ impl Scripted {
             Order::Look(_, answer) => {
                 answer(Ok(v1::Engine { name: "Test".into(), fingerprint: number }))
             }
+            Order::Echo(_) => {}
             order => drop(sender.send(order)),
         };
         let worker = Worker::new(format!("w{number}"), 1, true, obey);
@@ -78,7 +79,7 @@ impl Scripted {
 
     fn heartbeat(&self, jobs: &[JobId]) {
         let (id, jobs) = (self.id, jobs.to_vec());
-        self.hub.table().tell(move |dispatcher| dispatcher.hear(id, &jobs, 1));
+        self.hub.table().tell(move |dispatcher| dispatcher.hear(id, &jobs, 1, 0));
     }
 }
 
@@ -148,7 +149,7 @@ fn only_its_holders_heartbeat_keeps_a_lease() {
         let (kept, dropped) = (holder.next_job(), holder.next_job());
         let withdrawn = loop {
             holder.heartbeat(&[kept]);
-            hub.table().tell(move |dispatcher| dispatcher.hear(WorkerId(9), &[dropped], 1));
+            hub.table().tell(move |dispatcher| dispatcher.hear(WorkerId(9), &[dropped], 1, 0));
             match holder.orders.try_recv() {
                 Ok(Order::Withdraw(job)) => break job,
                 _ => thread::sleep(Duration::from_millis(50)),
@@ -205,6 +206,25 @@ fn a_job_goes_only_to_a_worker_that_can_do_it_and_holds_up_no_other() {
             assert_eq!(worker.next_job(), JobId::of(&games(worker.id.0).job()));
         }
         assert_eq!(jobs.device("test").unwrap().fingerprint, 2);
+    });
+}
+
+#[test]
+fn a_run_that_waits_for_its_first_worker_counts_in_the_depth() {
+    on_both(LONG_LEASE, |hub| {
+        let depth = || hub.status().unwrap().queue.depth;
+        let (sender, notes) = mpsc::channel();
+        let progress = Progress::new(move |_| _ = sender.send(()));
+        let jobs = hub.jobs(Some(1), progress.clone());
+        thread::scope(|scope| {
+            scope.spawn(|| jobs.engine().unwrap_err());
+            scope.spawn(|| jobs.device("test").unwrap_err());
+            let told = [(); 2].map(|()| notes.recv_timeout(PATIENCE));
+            let waiting = depth();
+            progress.cancel();
+            assert_eq!((told, waiting), ([Ok(()); 2], 2));
+        });
+        assert_eq!(depth(), 0);
     });
 }
 

@@ -23,6 +23,8 @@ const LOSSES_PER_TRY: usize = 4;
 pub enum Order {
     Run(Posted),
     Withdraw(JobId),
+    /// A heartbeat's time. As this thread answers, the round trip includes any wait for Redis.
+    Echo(u64),
     /// Identify this device afresh, or else the engine.
     Look(Option<String>, Answer),
 }
@@ -119,25 +121,23 @@ impl Dispatcher {
                 Some((JobState::Held(_), _)) | None => {
                     self.workers[&id].order(Order::Withdraw(job))
                 }
-                Some((state, lane)) => {
-                    if state != JobState::Reclaimed {
-                        self.lanes[lane].unleased.insert(job);
-                    }
+                Some((_, lane)) => {
                     self.relocate(job, JobState::Held(id));
-                    self.lanes[lane].to_renew.push(job);
+                    self.lanes[lane].queue.renew(job);
                 }
             }
         }
     }
 
-    pub fn hear(&mut self, id: WorkerId, jobs: &[JobId], prefetch: usize) {
+    pub fn hear(&mut self, id: WorkerId, jobs: &[JobId], prefetch: usize, sent: u64) {
         let Some(worker) = self.workers.get_mut(&id) else { return };
         worker.heard = Instant::now();
+        worker.order(Order::Echo(sent));
         worker.prefetch = prefetch.clamp(worker.slots, worker.slots * MAX_PREFETCH);
         // The queue renews a lease for whoever asks, so the owner is checked here.
         for tracked in jobs.iter().filter_map(|job| self.jobs.get(job)) {
             if tracked.state == JobState::Held(id) {
-                self.lanes[tracked.lane].to_renew.push(tracked.posted.id);
+                self.lanes[tracked.lane].queue.renew(tracked.posted.id);
             }
         }
     }

@@ -1,7 +1,8 @@
 //! The order in which jobs are handed out, and the table of which are out since when.
 //!
 //! A queue holds only ids, and has one user, the dispatcher. It may lose everything at any time:
-//! after any error the dispatcher opens it again and pushes what is missing.
+//! after any error the dispatcher opens it again and pushes what is missing. A change may stay
+//! here until the next question, so that it costs no round trip of its own.
 
 mod redis;
 #[cfg(test)]
@@ -24,20 +25,20 @@ pub trait Queue: Send {
         Ok(())
     }
 
-    /// Adds those of `jobs` that are not in the queue.
-    fn push(&mut self, jobs: &[JobId]) -> Result<()>;
+    /// Adds a job, unless it is in the queue.
+    fn push(&mut self, job: JobId);
 
     /// Leases up to `count` of the oldest waiting jobs. It is at least 1.
     fn lease(&mut self, count: usize) -> Result<Vec<JobId>>;
 
-    /// Starts each lease afresh. A job with no lease is left alone.
-    fn renew(&mut self, jobs: &[JobId]) -> Result<()>;
+    /// Starts its lease afresh. One that was waiting may still be given by `lease`, once.
+    fn renew(&mut self, job: JobId);
 
     /// The jobs whose leases have gone unrenewed for `lease` or longer.
     fn expired(&mut self, lease: Duration) -> Result<Vec<JobId>>;
 
-    /// Takes jobs out, whether they wait or are leased.
-    fn remove(&mut self, jobs: &[JobId]) -> Result<()>;
+    /// Takes a job out, whether it waits or is leased.
+    fn remove(&mut self, job: JobId);
 }
 
 /// A queue that never fails.
@@ -56,31 +57,25 @@ impl Default for Box<dyn Queue> {
 }
 
 impl Queue for MemoryQueue {
-    fn push(&mut self, jobs: &[JobId]) -> Result<()> {
-        for &job in jobs {
-            self.places.entry(job).or_insert_with(|| {
-                self.pushed += 1;
-                self.waiting.insert(self.pushed, job);
-                self.pushed
-            });
-        }
-        Ok(())
+    fn push(&mut self, job: JobId) {
+        self.places.entry(job).or_insert_with(|| {
+            self.pushed += 1;
+            self.waiting.insert(self.pushed, job);
+            self.pushed
+        });
     }
 
     fn lease(&mut self, count: usize) -> Result<Vec<JobId>> {
-        let lease = |_| {
-            let (place, job) = self.waiting.pop_first()?;
-            self.leased.insert(place, (job, Instant::now()));
-            Some(job)
-        };
-        Ok((0..count).map_while(lease).collect())
+        let jobs: Vec<_> = self.waiting.values().take(count).copied().collect();
+        jobs.iter().for_each(|&job| self.renew(job));
+        Ok(jobs)
     }
 
-    fn renew(&mut self, jobs: &[JobId]) -> Result<()> {
-        for place in jobs.iter().filter_map(|job| self.places.get(job)) {
-            self.leased.entry(*place).and_modify(|(_, since)| *since = Instant::now());
+    fn renew(&mut self, job: JobId) {
+        if let Some(&place) = self.places.get(&job) {
+            self.waiting.remove(&place);
+            self.leased.insert(place, (job, Instant::now()));
         }
-        Ok(())
     }
 
     fn expired(&mut self, lease: Duration) -> Result<Vec<JobId>> {
@@ -88,11 +83,10 @@ impl Queue for MemoryQueue {
         Ok(expired.map(|&(job, _)| job).collect())
     }
 
-    fn remove(&mut self, jobs: &[JobId]) -> Result<()> {
-        for place in jobs.iter().filter_map(|job| self.places.remove(job)) {
+    fn remove(&mut self, job: JobId) {
+        if let Some(place) = self.places.remove(&job) {
             self.waiting.remove(&place);
             self.leased.remove(&place);
         }
-        Ok(())
     }
 }

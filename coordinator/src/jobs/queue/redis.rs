@@ -5,7 +5,8 @@
 //! has `XPENDING … IDLE`.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, hash_map::Entry},
+    mem,
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,
     time::Duration,
@@ -13,7 +14,7 @@ use std::{
 
 use redis::{
     Client, Connection, ErrorKind, FromRedisValue, InfoDict, Pipeline, RedisError, TlsCertificates,
-    streams::{StreamId, StreamRangeReply, StreamReadReply},
+    streams::{StreamId, StreamInfoStreamReply, StreamRangeReply, StreamReadReply},
 };
 use tabiya_proto::JobId;
 use tabiya_shared::{message, message::Message};
@@ -39,6 +40,10 @@ pub struct RedisQueue {
     trouble: Error,
     stream: String,
     entries: HashMap<JobId, String>,
+    /// The number of the newest entry. Choosing ids here spares waiting to be told them.
+    newest: u64,
+    /// Changes that go with the next question.
+    unsent: Pipeline,
 }
 
 impl RedisQueue {
@@ -53,20 +58,20 @@ impl RedisQueue {
         };
         let client = client.map_err(|cause| error!(Invalid, "redis-spelling", cause))?;
         let trouble = unusable(&client, Kind::Unavailable, message!("redis-silent"));
-        let (connection, attempt, entries) = Default::default();
-        let mut queue = RedisQueue { client, connection, attempt, trouble, stream, entries };
+        let (connection, attempt, entries, newest, unsent) = Default::default();
+        let mut queue =
+            RedisQueue { client, connection, attempt, trouble, stream, entries, newest, unsent };
         match queue.reconnect(TIMEOUT) {
             Err(error) if error.kind != Kind::Unavailable => Err(error),
             _ => Ok(queue),
         }
     }
 
-    fn send<T: FromRedisValue + Default>(&mut self, commands: &Pipeline) -> Result<T> {
-        if commands.is_empty() {
-            return Ok(T::default());
-        }
+    fn ask<T: FromRedisValue>(&mut self, question: &[&str]) -> Result<T> {
+        let mut commands = mem::take(&mut self.unsent);
         let connection = self.connection.as_mut().ok_or_else(|| self.trouble.clone())?;
-        commands.query(connection).map_err(|cause| {
+        let answers = commands.cmd(question[0]).arg(&question[1..]).query(connection);
+        answers.map(|(answer,)| answer).map_err(|cause| {
             (self.connection, self.trouble) = (None, failure(&self.client, cause));
             self.trouble.clone()
         })
@@ -93,14 +98,10 @@ impl RedisQueue {
         Err(self.trouble.clone())
     }
 
-    /// `XACK` alone would leave the entries in the stream.
-    fn delete(&mut self, entries: &[String]) -> Result<()> {
-        let mut commands = redis::pipe();
-        if !entries.is_empty() {
-            commands.atomic().cmd("XACK").arg(&self.stream).arg(GROUP).arg(entries);
-            commands.cmd("XDEL").arg(&self.stream).arg(entries);
-        }
-        self.send(&commands)
+    /// In this order, a cut leaves at worst a lease with no entry, which `expired` clears.
+    fn delete(&mut self, entry: &str) {
+        self.unsent.xdel(&self.stream, &[entry]).ignore();
+        self.unsent.xack(&self.stream, GROUP, &[entry]).ignore();
     }
 }
 
@@ -110,69 +111,69 @@ fn job_of(entry: &StreamId) -> Option<JobId> {
 
 impl Queue for RedisQueue {
     fn open(&mut self) -> Result<()> {
+        self.unsent.clear();
         if self.connection.is_none() {
             self.reconnect(GLANCE)?;
         }
-        let (all,): (StreamRangeReply,) =
-            self.send(redis::pipe().cmd("XRANGE").arg(&[&self.stream, "-", "+"]))?;
+        let stream = self.stream.clone();
+        let info: StreamInfoStreamReply = self.ask(&["XINFO", "STREAM", &stream])?;
+        let newest = info.last_generated_id.split('-').next();
+        self.newest = newest.and_then(|number| number.parse().ok()).unwrap_or(0);
+        let all: StreamRangeReply = self.ask(&["XRANGE", &stream, "-", "+"])?;
         self.entries.clear();
-        let strays = all.ids.into_iter().filter_map(|entry| match job_of(&entry) {
-            Some(job) => self.entries.insert(job, entry.id),
-            None => Some(entry.id),
-        });
-        let strays: Vec<_> = strays.collect();
-        self.delete(&strays)
-    }
-
-    fn push(&mut self, jobs: &[JobId]) -> Result<()> {
-        let (mut commands, mut added) = (redis::pipe(), Vec::new());
-        for &job in jobs {
-            if let std::collections::hash_map::Entry::Vacant(place) = self.entries.entry(job) {
-                place.insert(String::new());
-                commands.cmd("XADD").arg(&[&self.stream, "*", FIELD, &job.to_string()]);
-                added.push(job);
-            }
+        for entry in all.ids {
+            let stray = match job_of(&entry) {
+                Some(job) => self.entries.insert(job, entry.id),
+                None => Some(entry.id),
+            };
+            stray.inspect(|entry| self.delete(entry));
         }
-        let entries: Vec<String> = self.send(&commands)?;
-        self.entries.extend(added.into_iter().zip(entries));
         Ok(())
     }
 
+    fn push(&mut self, job: JobId) {
+        if let Entry::Vacant(place) = self.entries.entry(job) {
+            self.newest += 1;
+            let entry = place.insert(format!("{}-0", self.newest));
+            self.unsent.xadd(&self.stream, &*entry, &[(FIELD, job.to_string())]).ignore();
+        }
+    }
+
     fn lease(&mut self, count: usize) -> Result<Vec<JobId>> {
-        let read = ["GROUP", GROUP, CONSUMER, "COUNT", &count.to_string(), "STREAMS"];
-        let (reply,): (Option<StreamReadReply>,) =
-            self.send(redis::pipe().cmd("XREADGROUP").arg(&read).arg(&self.stream).arg(">"))?;
+        let (count, stream) = (count.to_string(), self.stream.clone());
+        let read =
+            ["XREADGROUP", "GROUP", GROUP, CONSUMER, "COUNT", &count, "STREAMS", &stream, ">"];
+        let reply: Option<StreamReadReply> = self.ask(&read)?;
         let entries = reply.into_iter().flat_map(|reply| reply.keys).flat_map(|key| key.ids);
         Ok(entries.filter_map(|entry| job_of(&entry)).collect())
     }
 
-    fn renew(&mut self, jobs: &[JobId]) -> Result<()> {
-        let mut commands = redis::pipe();
-        for entry in jobs.iter().filter_map(|job| self.entries.get(job)) {
-            commands.cmd("XCLAIM").arg(&[&self.stream, GROUP, CONSUMER, "0", entry, "JUSTID"]);
+    fn renew(&mut self, job: JobId) {
+        if let Some(entry) = self.entries.get(&job) {
+            let claim = [&self.stream, GROUP, CONSUMER, "0", entry, "FORCE", "JUSTID"];
+            self.unsent.cmd("XCLAIM").arg(&claim).ignore();
         }
-        self.send(&commands)
     }
 
     fn expired(&mut self, lease: Duration) -> Result<Vec<JobId>> {
-        let (idle, count) = (lease.as_millis().to_string(), self.entries.len().max(1000));
-        let query = [&self.stream, GROUP, "IDLE", &idle, "-", "+"];
-        let (pending,): (Vec<(String, String, u64, u64)>,) =
-            self.send(redis::pipe().cmd("XPENDING").arg(&query).arg(count))?;
-        if pending.is_empty() {
-            return Ok(Vec::new());
+        let (idle, count) =
+            (lease.as_millis().to_string(), self.entries.len().max(1000).to_string());
+        let query = ["XPENDING", &self.stream.clone(), GROUP, "IDLE", &idle, "-", "+", &count];
+        let pending: Vec<(String, String, u64, u64)> = self.ask(&query)?;
+        let mut expired = Vec::new();
+        let jobs = self.entries.iter().filter(|_| !pending.is_empty());
+        let jobs: HashMap<_, _> = jobs.map(|(&job, entry)| (entry.clone(), job)).collect();
+        for (entry, ..) in pending {
+            match jobs.get(&entry) {
+                Some(&job) => expired.push(job),
+                None => self.delete(&entry),
+            }
         }
-        let jobs: HashMap<_, _> = self.entries.iter().map(|(&job, entry)| (entry, job)).collect();
-        let expired = pending.iter().filter_map(|(entry, ..)| jobs.get(entry).copied()).collect();
-        let entries = pending.into_iter().map(|(entry, ..)| entry);
-        let strays: Vec<_> = entries.filter(|entry| !jobs.contains_key(entry)).collect();
-        self.delete(&strays)?;
         Ok(expired)
     }
 
-    fn remove(&mut self, jobs: &[JobId]) -> Result<()> {
-        let entries: Vec<_> = jobs.iter().filter_map(|job| self.entries.remove(job)).collect();
-        self.delete(&entries)
+    fn remove(&mut self, job: JobId) {
+        self.entries.remove(&job).inspect(|entry| self.delete(entry));
     }
 }
 
@@ -185,7 +186,7 @@ fn connect(client: &Client, stream: &str) -> Result<Connection> {
     // A user who may not ask this finds out from the commands that follow.
     match redis::cmd("INFO").query::<InfoDict>(&mut connection) {
         Ok(info) if info.get("cluster_enabled") == Some(1) => {
-            return Err(cluster_node(client));
+            return Err(unusable(client, Kind::Invalid, message!("redis-cluster")));
         }
         Err(cause) if cause.is_io_error() => return Err(failed(cause)),
         _ => {}
@@ -207,14 +208,10 @@ fn connect(client: &Client, stream: &str) -> Result<Connection> {
     Ok(connection)
 }
 
-fn cluster_node(client: &Client) -> Error {
-    unusable(client, Kind::Invalid, message!("redis-cluster"))
-}
-
 /// [`Kind::Unavailable`] if waiting may mend it: the server is away, starting, full or failing over.
 fn failure(client: &Client, cause: RedisError) -> Error {
     if cause.is_cluster_error() || cause.to_string().contains("in cluster mode") {
-        return cluster_node(client);
+        return unusable(client, Kind::Invalid, message!("redis-cluster"));
     }
     let is_wrong = cause.kind() == ErrorKind::AuthenticationFailed
         || matches!(cause.code(), Some("NOAUTH" | "WRONGPASS" | "NOPERM" | "WRONGTYPE"))

@@ -69,9 +69,9 @@ fn on_both(test: fn(&mut dyn Queue)) {
 #[test]
 fn jobs_are_leased_once_each_and_in_order() {
     on_both(|queue| {
-        queue.push(&[JOBS[0], JOBS[1], JOBS[0]]).unwrap();
+        [JOBS[0], JOBS[1], JOBS[0]].iter().for_each(|&job| queue.push(job));
         assert_eq!(queue.lease(1).unwrap(), [JOBS[0]]);
-        queue.push(&JOBS).unwrap();
+        JOBS.iter().for_each(|&job| queue.push(job));
         assert_eq!(queue.lease(3).unwrap(), [JOBS[1], JOBS[2]]);
         assert_eq!(queue.lease(1).unwrap(), []);
     });
@@ -80,25 +80,26 @@ fn jobs_are_leased_once_each_and_in_order() {
 #[test]
 fn a_lease_expires_unless_it_is_renewed() {
     on_both(|queue| {
-        queue.push(&JOBS).unwrap();
+        JOBS.iter().for_each(|&job| queue.push(job));
         queue.lease(2).unwrap();
         assert_eq!(queue.expired(Duration::from_secs(600)).unwrap(), []);
         let lease = Duration::from_millis(1000);
         thread::sleep(lease + lease / 10);
-        queue.renew(&[JOBS[0], JOBS[2], JobId(99)]).unwrap();
+        [JOBS[0], JobId(99)].iter().for_each(|&job| queue.renew(job));
         assert_eq!(queue.expired(lease).unwrap(), [JOBS[1]]);
-        assert_eq!(queue.lease(1).unwrap(), [JOBS[2]], "renewing leases no job");
+        queue.renew(JOBS[2]);
+        assert_eq!(queue.expired(Duration::ZERO).unwrap(), JOBS, "one that waited has a lease too");
     });
 }
 
 #[test]
 fn a_removed_job_is_gone_and_may_come_again() {
     on_both(|queue| {
-        queue.push(&JOBS).unwrap();
+        JOBS.iter().for_each(|&job| queue.push(job));
         queue.lease(1).unwrap();
-        queue.remove(&[JOBS[0], JOBS[1], JobId(99)]).unwrap();
+        [JOBS[0], JOBS[1], JobId(99)].iter().for_each(|&job| queue.remove(job));
         assert_eq!(queue.expired(Duration::ZERO).unwrap(), []);
-        queue.push(&[JOBS[0]]).unwrap();
+        queue.push(JOBS[0]);
         assert_eq!(queue.lease(3).unwrap(), [JOBS[2], JOBS[0]]);
     });
 }
@@ -106,11 +107,24 @@ fn a_removed_job_is_gone_and_may_come_again() {
 #[test]
 fn opening_again_keeps_jobs_and_leases() {
     on_both(|queue| {
-        queue.push(&JOBS[..2]).unwrap();
+        JOBS[..2].iter().for_each(|&job| queue.push(job));
         queue.lease(1).unwrap();
         queue.open().unwrap();
-        queue.push(&JOBS).unwrap();
+        JOBS.iter().for_each(|&job| queue.push(job));
         assert_eq!(queue.expired(Duration::ZERO).unwrap(), [JOBS[0]]);
         assert_eq!(queue.lease(3).unwrap(), [JOBS[1], JOBS[2]]);
     });
+}
+
+#[test]
+fn changes_reach_redis_only_with_a_question() {
+    let server = RedisServer::start();
+    let mut other = redis::Client::open(&server.url[..]).unwrap().get_connection().unwrap();
+    let mut length = || redis::cmd("XLEN").arg("test").query::<usize>(&mut other).unwrap();
+    let mut queue = server.queue("test");
+    JOBS.iter().for_each(|&job| queue.push(job));
+    queue.renew(JOBS[2]);
+    queue.remove(JOBS[0]);
+    assert_eq!(length(), 0);
+    assert_eq!((queue.lease(1).unwrap(), length()), (vec![JOBS[1]], 2));
 }
