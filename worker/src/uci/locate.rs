@@ -13,7 +13,7 @@ use super::EngineArgs;
 impl EngineArgs {
     /// The program that `--engine` names. Without that flag, `stockfish` on `PATH` or in
     /// `/usr/games`, or else a `stockfish*` beside this program, or else a `stockfish*.exe` in the
-    /// working directory.
+    /// working directory, or else the one that `tabiya fetch-stockfish` left.
     pub fn locate(&self) -> Result<PathBuf> {
         if let Some(path) = &self.engine {
             let here = PathBuf::from(".").join(path);
@@ -31,8 +31,16 @@ impl EngineArgs {
             .ok()
             .or_else(|| within(beside?, 2, has_program_name))
             .or_else(|| in_working_directory(env::current_dir().ok()?))
+            .or_else(|| which::which(cache()?.join("stockfish")).ok())
             .ok_or_else(|| message!("engine-not-found"))
     }
+}
+
+/// The user's folder for what can be fetched again.
+pub fn cache() -> Option<PathBuf> {
+    let set = ["XDG_CACHE_HOME", "LOCALAPPDATA"].into_iter().filter_map(env::var_os);
+    let set = set.map(PathBuf::from).find(|folder| folder.is_absolute());
+    Some(set.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("tabiya"))
 }
 
 /// The first program named `stockfish*` that `fits`. Stockfish's archives unpack to a folder of such

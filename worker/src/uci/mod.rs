@@ -20,6 +20,7 @@ pub use engine::Engine;
 pub(crate) use engine::go;
 pub(crate) use greeting::Greeting;
 pub(crate) use info::Info;
+pub use locate::cache;
 use tabiya_shared::{message, message::Message};
 
 #[derive(Clone, Debug, Default, clap::Args)]
