@@ -1,4 +1,5 @@
 # deploy/new-secrets.sh deploy/.env
+# deploy/new-certificate.sh deploy/tls coordinator localhost
 # docker compose -f deploy/compose.yaml up --build --scale worker=4
 name: tabiya
 
@@ -21,17 +22,16 @@ services:
       TABIYA_WORKERS: "0"
       TABIYA_ENGINE: /usr/games/stockfish
       TABIYA_REDIS: redis://:${REDIS_PASSWORD}@redis
-      TABIYA_ALLOW_URL: https://database.lichess.org/
       TABIYA_READ_TOKEN: ${TABIYA_READ_TOKEN:?}
       TABIYA_WORK_TOKEN: ${TABIYA_WORK_TOKEN:?}
       TABIYA_ADMIN_TOKEN: ${TABIYA_ADMIN_TOKEN:?}
-      # The containers' network and the ports below stay within this machine. To publish the ports,
-      # replace this setting, here and for the workers, with a certificate.
-      TABIYA_TRUSTED_LINK: "true"
+      TABIYA_TLS_CERT: /run/secrets/certificate
+      TABIYA_TLS_KEY: /run/secrets/key
+    secrets: [certificate, key]
     ports: ["127.0.0.1:7470:7470", "127.0.0.1:7471:7471"]
     volumes: ["store:/var/lib/tabiya"]
     healthcheck:
-      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:7471/readyz"]
+      test: [CMD, curl, --fail, --silent, --cacert, /run/secrets/certificate, "https://localhost:7471/readyz"]
       interval: 10s
     depends_on:
       redis: {condition: service_healthy}
@@ -40,13 +40,18 @@ services:
   worker:
     image: tabiya
     pull_policy: never
-    command: [tabiya-worker, --coordinator, "http://coordinator:7470", --slots, "2"]
+    command: [tabiya-worker, --coordinator, "https://coordinator:7470", --slots, "2"]
     environment:
       TABIYA_TOKEN: ${TABIYA_WORK_TOKEN:?}
-      TABIYA_TRUSTED_LINK: "true"
+      TABIYA_TLS_CA: /run/secrets/certificate
+    secrets: [certificate]
     depends_on: [coordinator]
     init: true
     restart: unless-stopped
+
+secrets:
+  certificate: {file: tls/tls.crt}
+  key: {file: tls/tls.key}
 
 volumes:
   store:

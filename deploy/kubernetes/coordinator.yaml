@@ -26,7 +26,6 @@ spec:
             - {name: TABIYA_WORKERS, value: "0"}
             # With an engine of its own to go by, it queues searches while there is no worker.
             - {name: TABIYA_ENGINE, value: /usr/games/stockfish}
-            - {name: TABIYA_ALLOW_URL, value: "https://database.lichess.org/"}
             - {name: TABIYA_TLS_CERT, value: /etc/tabiya/tls.crt}
             - {name: TABIYA_TLS_KEY, value: /etc/tabiya/tls.key}
             - name: TABIYA_READ_TOKEN

@@ -1,6 +1,7 @@
 # One four-slot worker for every four open jobs. An ingest keeps only about two jobs open for each
 # slot that exists, so a target of eight or more would never let it grow. Redis holds only the head
-# of each run's jobs, so the depth comes from the coordinator.
+# of each run's jobs, so the depth comes from the coordinator, which also counts a run that waits
+# for its first worker.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata: {name: worker}
