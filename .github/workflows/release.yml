@@ -13,32 +13,55 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The container fixes the oldest C library that the binaries need, whatever the runner is.
-          - { os: ubuntu-latest, container: "rust:1.95-bookworm", name: linux-x86_64 }
-          - { os: macos-latest, name: macos-arm64 }
-          - { os: windows-latest, name: windows-x86_64, ending: .exe }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
-    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
+    env:
+      TARGET: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95
-      - run: cargo build --release --locked --package tabiya --package tabiya-worker
-      - name: Run and pack the binaries
-        env:
-          FOLDER: tabiya-${{ matrix.name }}
-          ENDING: ${{ matrix.ending }}
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Gather the notices of bundled code
         run: |
-          target/release/tabiya ingest tests/fixtures/store/games.pgn
-          mkdir "$FOLDER"
-          cp -r "target/release/tabiya$ENDING" "target/release/tabiya-worker$ENDING" README.md LICENSE docs "$FOLDER"
-          tar -czf "$FOLDER.tar.gz" "$FOLDER"
+          rustup default 1.95
+          npm ci --omit=dev --prefix coordinator/web
+          python deploy/notices.py "$TARGET"
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          rust-toolchain: "1.95"
+          # Its container fixes the oldest C library that the programs need, whatever the runner is.
+          manylinux: "2_28"
+          args: --release --out dist
+      - name: Build a book with the wheel, outside the checkout
+        run: |
+          python -m pip install dist/*.whl
+          cd "$RUNNER_TEMP"
+          tabiya fetch-stockfish
+          tabiya build --budget 20 --nodes 1000 --out book
+          tabiya-worker --version
+      - name: Pack the same programs under the name that cargo-binstall looks for
+        run: |
+          folder=tabiya-$TARGET
+          python -m zipfile --extract dist/*.whl wheel
+          mkdir "$folder"
+          install -m 755 wheel/*.data/scripts/* "$folder"
+          cp -r README.md LICENSE* docs "$folder"
+          case $TARGET in
+            *windows*) python -m zipfile --create "dist/$folder.zip" "$folder" ;;
+            *) tar -czf "dist/$folder.tar.gz" "$folder" ;;
+          esac
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.name }}
-          path: "*.tar.gz"
+          name: ${{ matrix.target }}
+          path: dist
 
   publish:
     needs: build
@@ -49,6 +72,8 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz --generate-notes --repo "$GITHUB_REPOSITORY"
+      - run: |
+          sha256sum -- * >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" ./* --generate-notes --repo "$GITHUB_REPOSITORY"
         env:
           GH_TOKEN: ${{ github.token }}
