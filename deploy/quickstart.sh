@@ -1,18 +1,23 @@
 #!/usr/bin/env bash
-# Installs what is missing on Debian or Ubuntu, compiles Tabiya, builds a book in ./book, and plays
-# a match of TABIYA_ROUNDS games with it, to say what it is worth to a Micro-Max.
-# It gives the store Lichess's names of openings, for --ban-opening and --pin-opening.
+# Installs what is missing on Debian or Ubuntu, compiles Tabiya, builds a small book in ./book, and
+# plays a quick match of TABIYA_ROUNDS rounds with it, to say what it is worth to a Micro-Max.
 # Arguments go to `tabiya build`. Unless they name games or a strategy, it builds for the first
 # games of a Lichess month, or for its built-in model of people's moves if those cannot be had.
+# It gives the store Lichess's names of openings, for --ban-opening and --pin-opening.
+#
+# TABIYA may name an installed program to use, and OPENINGS_MIRROR another URL of those names.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-tabiya=${CARGO_TARGET_DIR:-$root/target}/release/tabiya
+tabiya=${TABIYA:-${CARGO_TARGET_DIR:-$root/target}/release/tabiya}
+openings=${OPENINGS_MIRROR:-https://raw.githubusercontent.com/lichess-org/chess-openings/master}
 
-command -v cc >/dev/null || "$root/deploy/install-packages.sh" build-essential
+packages=()
+[[ -n ${TABIYA:-} ]] || command -v cc >/dev/null || packages+=(gcc libc6-dev)
 for program in stockfish fairymax; do
-    PATH=$PATH:/usr/games command -v $program >/dev/null || "$root/deploy/install-packages.sh" $program
+    PATH=$PATH:/usr/games command -v $program >/dev/null || packages+=("$program")
 done
-cargo build --release --locked --manifest-path "$root/Cargo.toml" --package tabiya --package tabiya-worker
+[[ ${#packages[@]} -eq 0 ]] || "$root/deploy/install-packages.sh" "${packages[@]}"
+[[ -n ${TABIYA:-} ]] || cargo build --release --locked --manifest-path "$root/Cargo.toml" --package tabiya
 
 # The other commands take those of the build's flags that they share.
 export TABIYA_OUT=${TABIYA_OUT:-book}
@@ -28,14 +33,20 @@ while [[ $# -gt 0 ]]; do
     esac
     shift
 done
+has_flag() {
+    [[ " ${build[*]}" =~ \ --($1) ]]
+}
 
-"$tabiya" ingest "${store[@]}" https://raw.githubusercontent.com/lichess-org/chess-openings/master/{a,b,c,d,e}.tsv >&2 ||
-    echo "Going on without the names of openings." >&2
-if [[ " ${build[*]} " != *" --games"* && " ${build[*]} " != *" --strategy"* && " ${build[*]} " != *" --store"* ]]; then
-    "$tabiya" ingest --lichess 2025-05 --max-games 500000 ||
+"$tabiya" ingest "${store[@]}" "$openings"/{a,b,c,d,e}.tsv >&2 || echo "Going on without the names of openings." >&2
+if ! has_flag 'games|strategy|store'; then
+    "$tabiya" ingest "${store[@]}" --lichess 2025-05 --max-games 100000 >&2 ||
         echo "Going on without Lichess's games." >&2
 fi
-"$tabiya" build "${build[@]}"
-echo "The program is $tabiya" >&2
+size=()
+has_flag 'budget|flash|config' || [[ -n ${TABIYA_BUDGET:-}${TABIYA_FLASH:-}${TABIYA_CONFIG:-} ]] || size=(--budget 300)
+"$tabiya" build "${size[@]}" "${build[@]}"
+TABIYA_ROUNDS=${TABIYA_ROUNDS:-300} "$tabiya" match "$TABIYA_OUT/book.bin" --device fairymax --quick \
+    "${store[@]}" "${match[@]}"
 
-TABIYA_ROUNDS=${TABIYA_ROUNDS:-500} "$tabiya" match "$TABIYA_OUT/book.bin" --device fairymax "${store[@]}" "${match[@]}"
+echo "The program is $tabiya" >&2
+[[ ${#size[@]} -eq 0 ]] || echo "With no --budget, \`tabiya build\` makes a book five times as large." >&2

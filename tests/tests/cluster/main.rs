@@ -4,6 +4,7 @@
 
 mod access;
 mod almanac;
+mod deployments;
 mod editor;
 mod engines;
 mod faults;
