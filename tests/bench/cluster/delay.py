@@ -28,7 +28,7 @@ from typing import Any
 TUNSETIFF, IFF_TUN, IFF_NO_PI = 0x400454CA, 0x0001, 0x1000
 COORDINATOR, REDIS, FIRST_WORKER = 1, 2, 3
 SLOTS_A_WORKER = 4
-# The default build's --nodes, and the speed of Debian's Stockfish on the benchmark machine.
+# The default build's --nodes, and the speed of the replayed engine.
 NODES, NODES_A_SECOND = 12_000, 400_000
 
 
@@ -48,7 +48,11 @@ class Network:
             subprocess.run(["ip", "link", "set", name, "netns", name], check=True)
             for step in [f"address add 192.0.2.{host}/24 dev {name}", f"link set {name} up", "link set lo up"]:
                 subprocess.run(["ip", "-netns", name, *step.split()], check=True)
-        threading.Thread(target=self.carry, daemon=True).start()
+        self.is_open = True
+        carrier = threading.Thread(target=self.carry)
+        carrier.start()
+        stack.callback(carrier.join)
+        stack.callback(setattr, self, "is_open", False)
 
     @staticmethod
     def name(host: int) -> str:
@@ -56,8 +60,8 @@ class Network:
 
     def carry(self) -> None:
         on_the_way: collections.deque[tuple[float, bytes]] = collections.deque()
-        while True:
-            wait = max(0, on_the_way[0][0] - time.monotonic()) if on_the_way else None
+        while self.is_open:
+            wait = max(0, on_the_way[0][0] - time.monotonic()) if on_the_way else 0.1
             for device in select.select(self.devices.values(), [], [], wait)[0]:
                 packet = os.read(device, 65536)
                 # In an IPv4 header, these bytes end the source and the destination.
