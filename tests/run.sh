@@ -24,10 +24,10 @@ export PYTHON=$PWD/.venv/bin/python
 
 deploy/build-page.sh check-dist lint typecheck
 
-.venv/bin/ruff check tests
-.venv/bin/ruff format --check tests
-.venv/bin/mypy --strict tests/bench tests/python
-shellcheck .ci/run tests/*.sh tests/tests/matches/*.sh deploy/*.sh worker/tests/*.sh
+.venv/bin/ruff check tests deploy
+.venv/bin/ruff format --check tests deploy
+.venv/bin/mypy --strict tests/bench tests/python tests/deployments deploy
+shellcheck .ci/run tests/*.sh tests/deployments/*.sh tests/tests/matches/*.sh deploy/*.sh deploy/systemd/*.sh worker/tests/*.sh
 cargo fmt --all --check
 wait "$compiling"
 trap - EXIT

@@ -12,6 +12,7 @@ mod matches;
 mod releases;
 mod review;
 pub mod session;
+mod stockfish;
 mod study;
 mod suite;
 
@@ -88,6 +89,8 @@ enum Command {
     /// List, show, fetch and promote the books that recipes have built, or rebuild one now
     #[command(subcommand)]
     Releases(releases::Command),
+    /// Download the official Stockfish, to be used where no other is installed
+    FetchStockfish,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -122,19 +125,17 @@ pub fn main() -> ExitCode {
         Command::Runs(command) => command.run(&global),
         Command::Status => cluster::status(&global),
         Command::Releases(command) => command.run(&global),
+        Command::FetchStockfish => stockfish::fetch(&global),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tabiya", &mut script);
             print(String::from_utf8_lossy(&script))
         }
     };
-    outcome.map_or_else(
-        |error| {
-            writeln!(io::stderr(), "error: {error}").ok();
-            ExitCode::from(error.kind.exit_status())
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = stockfish::offer(error, &global) else { return main() };
+    writeln!(io::stderr(), "error: {error}").ok();
+    ExitCode::from(error.kind.exit_status())
 }
 
 impl Global {

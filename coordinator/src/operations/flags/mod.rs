@@ -6,6 +6,7 @@ mod focus;
 mod games;
 mod maia;
 mod players;
+mod published;
 mod recipe;
 mod schedule;
 
@@ -13,6 +14,7 @@ pub use build::{BuildArgs, EffortArgs, flash};
 pub use focus::FocusArgs;
 pub use games::{FilterArgs, PositionArgs, PreferenceArgs};
 pub use players::{DeviceEffortArgs, PlayerArgs, Predictor};
+pub use published::stockfish::fetch_stockfish;
 pub use recipe::{Recipe, RecipeKeys};
 
 pub use super::books::KeyHints as KeyArgs;

@@ -142,5 +142,5 @@ fn is_network(path: &Path) -> bool {
     Network::is_network(&start)
         || extension == "gz"
         || extension == "pb"
-        || maia::checksum(path).is_some()
+        || maia::named(path).is_some()
 }

@@ -65,6 +65,12 @@ impl Download {
         })?;
         Ok(Download { server, rest })
     }
+
+    /// For a file whose checksum is known, so that it does not matter where a redirect leads.
+    pub fn from_any_site(url: &str) -> io::Result<Download> {
+        let mut server = Server { any_site: true, ..Server::new(url, &Progress::silent())? };
+        Ok(Download { rest: server.persist(None, |server| server.get(0))?, server })
+    }
 }
 
 impl Read for Download {
@@ -137,6 +143,7 @@ struct Server {
     url: Url,
     progress: Progress,
     has_answered: bool,
+    any_site: bool,
 }
 
 impl Server {
@@ -156,7 +163,7 @@ impl Server {
             .http_status_as_error(false)
             .max_redirects(0);
         let (agent, url) = (config.build().into(), Url::parse(url).map_err(io::Error::other)?);
-        Ok(Server { agent, url, progress: progress.clone(), has_answered: false })
+        Ok(Server { agent, url, progress: progress.clone(), has_answered: false, any_site: false })
     }
 
     /// Repeats `attempt` through transient failures, of which `first` may have happened already.
@@ -242,7 +249,7 @@ impl Server {
                 .map_err(|cause| Failure::Permanent(Message::Text(cause.to_string())))?;
             let is_upgrade =
                 next.scheme() == "https" && next.host() == url.host() && next.port().is_none();
-            if next.origin() != url.origin() && !is_upgrade {
+            if next.origin() != url.origin() && !is_upgrade && !self.any_site {
                 next.set_query(None);
                 let site = &next[url::Position::BeforeHost..];
                 return Err(Failure::Permanent(message!("download-other-site", site)));
