@@ -49,9 +49,10 @@ macro_rules! templates {
 /// The kits that have each file. One whose text comes out empty is not written.
 const TEMPLATES: &[(&[Kit], &str, &str)] = templates! {
     [Kit::C, Kit::Arduino, Kit::Micropython, Kit::Rust] => "README.md.in" "tabiya_table.c.in",
-    [Kit::C, Kit::Arduino] => "tabiya_probe.h" "tabiya_probe.c" "tabiya_config.h.in",
+    [Kit::C, Kit::Arduino] => "tabiya_probe.h" "tabiya_probe.c" "tabiya_config.h.in" "tabiya_example.c.in",
     [Kit::C, Kit::Arduino] => "tabiya_micromax.h" "tabiya_micromax.c" "tabiya_self_test.c",
     [Kit::C, Kit::Arduino] => "tabiya_serial.h" "tabiya_serial.c" "polyglot.h.in" "debut_book.h.in",
+
     [Kit::Arduino] => "library.properties.in" "examples/TryBook/TryBook.ino.in",
     [Kit::Micropython] => "debut_book.py.in",
     [Kit::Rust] => "debut_book.rs.in",
@@ -148,24 +149,21 @@ fn escaped(bytes: &[u8]) -> Vec<String> {
     bytes.chunks(24).map(|row| row.iter().map(|byte| format!("\\x{byte:02x}")).collect()).collect()
 }
 
-/// The `unnamed` C source of a book, with symbols of its own and the `tabiya_book` that the probe
-/// reads it through.
-pub fn named_source(unnamed: &[u8], name: &BookName, layout: Layout, keys: &Keys) -> Vec<u8> {
-    // The array format leaves it to polyglot.h to say where a book lies, and that knows no names.
-    let placement = format!(
-        "\n#if defined __AVR__ && !defined TABIYA_NO_PROGMEM\n\
-         extern const polyglot_entry_t {name}_book[] __attribute__((__progmem__));\n#endif\n\
-         const polyglot_entry_t"
-    );
-    let source = name.renamed(&String::from_utf8_lossy(unnamed));
-    let source = source.replacen("\nconst polyglot_entry_t", &placement, 1);
-
-    let find = format!("tabiya_find_{layout}_{}", keys_hash(keys));
-    let values = json!({"name": name, "find": find, "packed": layout == Layout::Packed});
-    (source + &fill(include_str!("../../../firmware/named_book.c.in"), &values)).into_bytes()
+/// The `plain` C source of a book, with what keeps it from a probe that has other keys. With a `name`
+/// it gets symbols of its own, and the `tabiya_book` that the probe reads it through.
+pub fn book_source(plain: &[u8], name: Option<&BookName>, layout: Layout, keys: &Keys) -> Vec<u8> {
+    let plain = String::from_utf8_lossy(plain);
+    let values = json!({
+        "source": name.map_or(plain.to_string(), |name| name.renamed(&plain)),
+        "name": name,
+        "packed": layout == Layout::Packed,
+        "computed": keys.is_computed(),
+        "keys_hash": keys_hash(keys),
+    });
+    fill(include_str!("../../../firmware/book.c.in"), &values).into_bytes()
 }
 
-/// What the names of the probe's functions that read named books end in.
+/// What tells these keys from all others in C.
 fn keys_hash(keys: &Keys) -> String {
     let known = SELF_TEST.iter().map(|line| keys.key(&end_of(line)).0);
     format!("{:08X}", checksum(keys.table().values().iter().copied().chain(known)))

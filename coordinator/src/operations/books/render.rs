@@ -85,16 +85,11 @@ pub fn render(
         Ok::<_, Error>(written.bytes)
     };
     let mut files = Files::default();
-    if let Some(name) = name {
-        let file = name.file_name(layout);
-        let unnamed = write(&file, layout.into())?;
-        files.insert(&file, firmware::named_source(&unnamed, name, layout, keys));
-    } else {
-        // Arduino compiles every source of a library.
-        let also = if platform.kit == Kit::Arduino { layout } else { Layout::Array };
-        for one in Layout::all().filter(|&one| one == also || one == layout) {
-            files.insert(one.file_name(), write(one.file_name(), one.into())?);
-        }
+    // Arduino compiles every source of a library.
+    let also = if name.is_some() || platform.kit == Kit::Arduino { layout } else { Layout::Array };
+    for one in Layout::all().filter(|&one| one == also || one == layout) {
+        let file = name.map_or(one.file_name().into(), |name| name.file_name(one));
+        files.insert(&file, firmware::book_source(&write(&file, one.into())?, name, one, keys));
     }
     for format in [Format::Session, Format::Polyglot] {
         let file = format.info().file_name;
