@@ -1,6 +1,6 @@
 //! `tabiya match`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tabiya_shared::{
     analysis::Effort, book::DeviceBook, matches::Sprt, message, message::Message, side::Side,
@@ -93,7 +93,8 @@ impl Command {
         if let Some(path) = &self.pgn {
             // A file that cannot be written should say so before the games, not after.
             files::beside(path).map_err(|cause| Error::writing(path, cause))?;
-            if self.books.iter().any(|book| is_same_file(book, path)) {
+            let mut books = self.books.iter().flat_map(dunce::canonicalize);
+            if dunce::canonicalize(path).is_ok_and(|pgn| books.any(|book| book == pgn)) {
                 bail!(Invalid, "match-pgn-is-book");
             }
         }
@@ -113,8 +114,4 @@ impl Command {
         global.print(&played.report, ToString::to_string)?;
         played.report.failure.map_or(Ok(()), |cause| Err(Kind::Job.error(cause)))
     }
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    dunce::canonicalize(a).is_ok_and(|a| dunce::canonicalize(b).is_ok_and(|b| a == b))
 }

@@ -8,9 +8,7 @@ use super::{
     Choice, Failure, History, Owner, Player, Rng,
     referee::{self, Termination},
 };
-use crate::{
-    book::DeviceBook, line::Line, message, message::Message, packed_move::PackedMove, position,
-};
+use crate::{book::DeviceBook, line::Line, message, packed_move::PackedMove, position};
 
 /// All that decides a game, besides the two who think.
 #[derive(Clone, Copy)]
@@ -42,8 +40,7 @@ pub struct Game {
 pub struct Incident {
     /// Whose it was.
     pub color: Color,
-    /// The moves before it.
-    pub line: Line,
+
     pub failure: Failure,
 }
 
@@ -53,13 +50,11 @@ impl Pairing<'_> {
         &self,
         device: &mut dyn Player,
         opponent: &mut dyn Player,
-    ) -> Result<Game, Box<Incident>> {
+    ) -> Result<Game, Incident> {
         let (mut history, mut nodes) = (History::default(), Vec::new());
-        let incident = |color, history: &History, failure| {
-            Box::new(Incident { color, line: history.line(), failure })
-        };
-        device.begin().map_err(|failure| incident(self.color, &history, failure))?;
-        opponent.begin().map_err(|failure| incident(!self.color, &history, failure))?;
+
+        device.begin().map_err(|failure| Incident::new(self.color, &history, failure))?;
+        opponent.begin().map_err(|failure| Incident::new(!self.color, &history, failure))?;
         let (termination, winner) = loop {
             let (ply, turn) = (history.moves().len() as u32, history.position().turn());
             if let Some(end) = referee::judge(&history) {
@@ -79,11 +74,12 @@ impl Pairing<'_> {
             } else {
                 device.choose(&history, rng)
             };
-            let (m, searched) = match choice.map_err(|failure| incident(turn, &history, failure))? {
-                Choice::Known(m) => (m, 0),
-                Choice::Searched(m, nodes) => (m, nodes.max(1)),
-                Choice::Resigns => break (Termination::Resignation, Some(!turn)),
-            };
+            let (m, searched) =
+                match choice.map_err(|failure| Incident::new(turn, &history, failure))? {
+                    Choice::Known(m) => (m, 0),
+                    Choice::Searched(m, nodes) => (m, nodes.max(1)),
+                    Choice::Resigns => break (Termination::Resignation, Some(!turn)),
+                };
             nodes.extend((turn == self.color).then_some(searched));
             history.push(m);
         };
@@ -140,15 +136,12 @@ impl Player for Script<'_> {
 }
 
 impl Incident {
-    /// What the player did and where, to follow its name in a sentence.
-    pub fn message(&self) -> Message {
-        let (Failure::Fault(cause) | Failure::Interrupted(cause)) = &self.failure;
-        let fen = position::fen(&self.line.end());
-        let message = message!("device-incident", cause, fen);
-        if self.line.moves.is_empty() {
-            return message;
+    fn new(color: Color, history: &History, Failure { cause, is_fault }: Failure) -> Incident {
+        let mut cause = message!("device-incident", cause, fen = position::fen(history.position()));
+        if !history.moves().is_empty() {
+            cause = message!("device-incident-after", message = cause, line = history.line());
         }
-        message!("device-incident-after", message, line = self.line)
+        Incident { color, failure: Failure { cause, is_fault } }
     }
 }
 

@@ -72,7 +72,7 @@ mod tests {
         }
 
         fn draw(&mut self, _: &History, _: Rng) -> Result<Choice, Failure> {
-            Err(Failure::Fault(crate::message::Message::Text("drawn".into())))
+            Err(Failure { cause: crate::message::Message::Text("drawn".into()), is_fault: true })
         }
     }
 

@@ -32,13 +32,13 @@ pub enum Choice {
     Resigns,
 }
 
-/// Why a player made no choice. The message follows the player's name in a sentence.
+/// Why a player made no choice.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure {
-    /// It crashed, hung or broke the rules.
-    Fault(Message),
-    /// It was stopped from outside, so another try may succeed.
-    Interrupted(Message),
+pub struct Failure {
+    /// It follows the player's name in a sentence.
+    pub cause: Message,
+    /// Whether it crashed, hung or broke the rules. If it was only stopped, another try may succeed.
+    pub is_fault: bool,
 }
 
 /// A player whose first moves another makes. An engine needs this, or all its games are the same.

@@ -1,15 +1,24 @@
-//! The plain protocol, from a program and from an ATmega328P on a pseudo-terminal.
+//! Boards on pseudo-terminals, and the plain protocol.
 
 use std::process::Command;
 
 use serde_json::{Value, json};
 use tabiya_tests::{
     Sandbox,
-    cluster::{Process, wait_until},
+    cluster::{Coordinator, Process, wait_until},
     project_root,
 };
 
-use crate::{args, outcome, sandbox};
+use crate::{args, outcome, quirky, sandbox};
+
+/// Runs `board.py` with its port at `port`.
+fn plug_in(sandbox: &Sandbox, port: &str, arguments: &[&str]) -> Process {
+    let mut python = Command::new("python3");
+    python.arg(project_root().join("tests/tests/matches/board.py")).arg(port).args(arguments);
+    let board = Process::start(python.current_dir(sandbox.path("")));
+    wait_until("the board is plugged in", || sandbox.path(port).exists());
+    board
+}
 
 /// Compiles `source`, which lies beside this file, as `name` in the sandbox.
 fn compile(sandbox: &Sandbox, command: &str, source: &str, name: &str) {
@@ -74,4 +83,53 @@ fn a_check_gives_a_devices_habits_and_proves_its_book() {
     let output = check("./toy 5", &["--book", "other.pgn"]);
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((output.status.success(), &report["book"]["missed"]), (false, &json!(["1. e4 e5"])));
+}
+
+#[test]
+fn a_board_that_speaks_uci_or_xboard_gets_short_lines_and_plays_as_the_program_does() {
+    let flags = "sound.pgn --opponent net --rounds 1 --device-depth 1 --json --pgn out.pgn";
+    let games = |sandbox: &Sandbox, device: &str| {
+        outcome(sandbox.run(&[&args(flags)[..], &["--device", device]].concat()));
+        sandbox.text("out.pgn")
+    };
+    std::thread::scope(|scope| {
+        for (mode, program) in [("appends", "stockfish".into()), ("plain", quirky())] {
+            scope.spawn(move || {
+                let sandbox = sandbox();
+                let _board = plug_in(&sandbox, "port", &[mode, &program]);
+                assert_eq!(games(&sandbox, "./port"), games(&sandbox, &program));
+                let heard = sandbox.text("port.log");
+                assert!(heard.lines().all(|line| line.len() < 63), "{heard}");
+            });
+        }
+    });
+}
+
+#[test]
+fn a_uci_board_that_takes_no_game_in_parts_gets_a_fen() {
+    let sandbox = sandbox();
+    let _board = plug_in(&sandbox, "port", &["plain", "stockfish"]);
+    sandbox.ok(&args("sound.pgn --opponent net --rounds 1 --device-depth 1 --device ./port"));
+    assert!(sandbox.text("port.log").contains("position fen "));
+}
+
+#[test]
+fn two_matches_may_have_the_same_two_boards_in_opposite_roles() {
+    let sandbox = sandbox();
+    compile(&sandbox, "gcc tabiya_serial.c", "toy.c", "toy");
+    let _boards = [["a", "1"], ["b", "2"]]
+        .map(|[port, luck]| plug_in(&sandbox, port, &["plain", "./toy", luck]));
+    let [a, b] = ["a", "b"].map(|port| sandbox.path(port).display().to_string());
+    let serve = ["--store", "daemon", "--workers", "4", "--device", &a, "--device", &b];
+    let coordinator = Coordinator::start(&sandbox, &serve);
+    std::thread::scope(|scope| {
+        for [device, opponent] in [["a", "b"], ["b", "a"]] {
+            let flags = format!(
+                "sound.pgn --device {device} --opponent {opponent} --drawn-moves 1 --rounds 1 --coordinator {}",
+                coordinator.grpc
+            );
+            let sandbox = &sandbox;
+            scope.spawn(move || assert_eq!(sandbox.json(&args(&flags))["books"][0]["games"], 1));
+        }
+    });
 }

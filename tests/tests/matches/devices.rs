@@ -4,7 +4,7 @@ use std::thread;
 
 use tabiya_shared::pgn::Tree;
 
-use crate::{args, outcome, play, play_quirky, sandbox, tag};
+use crate::{args, outcome, play_quirky, sandbox, tag};
 
 const FLAGS: &str = "sound.pgn --side black --opponent net --workers 1 --pgn out.pgn";
 
@@ -83,16 +83,6 @@ fn a_fault_is_reported_with_its_position_and_leaves_no_pgn() {
     sandbox().fails(&args("sound.pgn --device true"), "crashed (exit status: 0) after `uci`");
     let shogi = play_quirky(&sandbox(), &[("QUIRK", "shogi")], FLAGS).stderr;
     assert!(String::from_utf8(shogi).unwrap().contains("does not play chess, but only shogi"));
-}
-
-#[test]
-fn a_match_that_broke_off_goes_on_where_it_was() {
-    let (sandbox, flags) = (sandbox(), format!("{FLAGS} --rounds 8"));
-    // The eight games with no book  come before it.
-    let quirks = [("QUIRK", "crash"), ("FROM", "9")];
-    assert!(!play_quirky(&sandbox, &quirks, &format!("{flags} --device-depth 1")).status.success());
-    let (_, said) = play(&sandbox, &flags);
-    assert!(said.contains("played 8 games, and took 8"), "{said}");
 }
 
 #[test]

@@ -143,17 +143,20 @@ fn owners_repeat_their_wins_and_a_device_with_a_memory_turns_aside() {
 
 #[test]
 fn a_late_failure_gives_the_result_so_far() {
-    // The first eight rounds, with their repeats, are 18 games.
-    let quirks = [("QUIRK", "crash"), ("FROM", "22")];
-    let flags = "sound.pgn --opponent net --device-depth 1 --workers 1 --rounds 16";
-    let output = play_quirky(&sandbox(), &quirks, flags);
+    let sandbox = sandbox();
+    // With no book it plays eight games, and then fails in the fourth with the book.
+    let quirks = [("QUIRK", "crash"), ("FROM", "12")];
+    let flags = "sound.pgn --opponent net --device-depth 1 --workers 1 --rounds 8";
+    let output = play_quirky(&sandbox, &quirks, flags);
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(
         (&report["stopped_by"], &report["books"][0]["games"]),
-        (&json!("failure"), &json!(8))
+        (&json!("failure"), &json!(3))
     );
     assert!(report["failure"].as_str().unwrap().contains("crashed"), "{report}");
     assert_eq!(output.status.code(), Some(5));
+    let (_, said) = outcome(play_quirky(&sandbox, &[], flags));
+    assert!(said.contains("played 5 games, and took 11"), "{said}");
 }
 
 #[test]

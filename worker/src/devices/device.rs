@@ -102,7 +102,7 @@ fn first_game(launcher: &mut Launcher) -> Result<(Running, Game)> {
 }
 
 fn sample(running: &mut Running) -> Result<Game> {
-    trial::sample(running, Effort::Depth(2), &[]).map_err(|incident| incident.message())
+    trial::sample(running, Effort::Depth(2), &[]).map_err(|failure| failure.cause)
 }
 
 fn hashes(launcher: &Launcher, others: &[PathBuf]) -> Result<Vec<[u8; 32]>> {

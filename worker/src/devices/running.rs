@@ -12,7 +12,7 @@ use tabiya_shared::{
     message,
     message::Message,
     notation::parse_move,
-    shakmaty::{Chess, Role},
+    shakmaty::{Chess, Role, uci::UciMove},
     text::excerpt,
 };
 
@@ -86,11 +86,10 @@ impl Running {
     }
 
     /// It is not the device's fault if it was called off, or ended by an operator or the system.
-    fn blame(&mut self, fault: Message) -> Failure {
-        match self.withdrawn.load(Ordering::Relaxed) || self.engine.process.was_killed() {
-            true => Failure::Interrupted(fault),
-            false => Failure::Fault(fault),
-        }
+    fn blame(&mut self, cause: Message) -> Failure {
+        let was_stopped =
+            self.withdrawn.load(Ordering::Relaxed) || self.engine.process.was_killed();
+        Failure { cause, is_fault: !was_stopped }
     }
 
     /// Each new depth within its limit earns the device more time, so one that searches on past
@@ -134,10 +133,12 @@ impl Running {
 /// What an engine means by the move `word`. A promotion with no letter makes a queen, and an
 /// engine that finds no move worth playing has given up.
 fn choice(position: &Chess, word: &str, nodes: u64) -> Result<Choice> {
-    match parse_move(position, word).or_else(|_| parse_move(position, format!("{word}q"))) {
-        Ok(m) => Ok(Choice::Searched(m, nodes)),
-        Err(_) if ["(none)", "0000", "a1a1"].contains(&word) => Ok(Choice::Resigns),
-        Err(_) => Err(message!("device-illegal-move", m = excerpt(word.as_bytes()))),
+    // This comes first, or `b2b1` could be read as the move of a bishop from the second rank.
+    let queen = format!("{word}q").parse::<UciMove>().ok().and_then(|m| m.to_move(position).ok());
+    match queen.or(parse_move(position, word).ok()) {
+        Some(m) => Ok(Choice::Searched(m, nodes)),
+        None if ["(none)", "0000", "a1a1"].contains(&word) => Ok(Choice::Resigns),
+        None => Err(message!("device-illegal-move", m = excerpt(word.as_bytes()))),
     }
 }
 
@@ -157,5 +158,8 @@ mod tests {
         };
         let moves = ["d2d1", "d2d1n", "(none)", "d2e1"].map(read);
         assert_eq!(moves, ["d2d1q", "d2d1n", "resigns", "device-illegal-move"]);
+        let beside_a_bishop = parse_fen("7k/8/8/8/8/7K/bp6/8 b - - 0 1").unwrap();
+        let Ok(Choice::Searched(m, _)) = choice(&beside_a_bishop, "b2b1", 1) else { panic!() };
+        assert_eq!(notation::uci(m), "b2b1q");
     }
 }

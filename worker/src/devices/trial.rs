@@ -4,7 +4,7 @@ use tabiya_proto::Result;
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
-    matches::{Choice, Failure, Game, History, Incident, Pairing, Player, Rng},
+    matches::{Choice, Failure, Game, History, Pairing, Player, Rng},
     notation::parse_move,
     shakmaty::{Color, Position},
 };
@@ -19,14 +19,12 @@ const NODE_FACTOR: u64 = 10;
 /// Engines always finish the first ply.
 const NODE_SLACK: u64 = 200;
 
-type Played<T> = Result<T, Box<Incident>>;
-
 /// The device plays Black against the `planned` moves, and random ones where those fail.
-pub fn sample(device: &mut Running, effort: Effort, planned: &[&str]) -> Played<Game> {
+pub fn sample(device: &mut Running, effort: Effort, planned: &[&str]) -> Result<Game, Failure> {
     device.effort = effort;
     let (book, rng) = (&DeviceBook::default(), Rng::new(0, 0));
     let pairing = Pairing { book, color: Color::Black, rng, stop_after: Some(PLIES), owner: None };
-    pairing.play(device, &mut Random { planned })
+    pairing.play(device, &mut Random { planned }).map_err(|incident| incident.failure)
 }
 
 /// Whether a device repeats itself, and whether it keeps its limit. The second shows in what it
@@ -37,8 +35,10 @@ pub fn habits(start: &dyn Fn() -> Result<Running>, effort: Effort) -> Result<Hab
     let mut session: Option<Running> = None;
     let mut play = |effort| {
         let kept = session.take().filter(|device| device.allows_reuse);
-        let device = session.insert(kept.map_or_else(start, Ok).map_err(Failure::Interrupted)?);
-        let game = sample(device, effort, &QUIET).map_err(|incident| with_position(&incident))?;
+        let device =
+            kept.map_or_else(start, Ok).map_err(|cause| Failure { cause, is_fault: false });
+        let device = session.insert(device?);
+        let game = sample(device, effort, &QUIET)?;
         Ok::<_, Failure>((game.line, is_kept(effort, &device.reached)))
     };
     let (line, reported) = play(effort)?;
@@ -53,14 +53,6 @@ pub fn habits(start: &dyn Fn() -> Result<Running>, effort: Effort) -> Result<Hab
         Effort::Nodes(_) => Effort::Nodes(1),
     };
     Ok((true, Some(play(other)?.0 != line)))
-}
-
-/// The failure that ended a game, and where it did.
-pub fn with_position(incident: &Incident) -> Failure {
-    match incident.failure {
-        Failure::Fault(_) => Failure::Fault(incident.message()),
-        Failure::Interrupted(_) => Failure::Interrupted(incident.message()),
-    }
 }
 
 /// Judges by the median search, as one may end early at a mate or a forced move.

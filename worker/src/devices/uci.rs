@@ -6,11 +6,17 @@ use tabiya_shared::{analysis::Effort, matches::History, position};
 use super::running::{Heard, Protocol, Running};
 use crate::{
     conversation::Conversation,
-    port::BURST,
     uci::{Greeting, Info},
 };
 
-struct Uci;
+/// So many moves fit a board's buffer, with the commands around them.
+const MOVES_IN_A_LINE: usize = 4;
+/// A mate in one, for a board that adds the moves of the second line to those of the first.
+const FOOLS_MATE: &str = "position startpos moves f2f3 e7e5\nposition moves g2g4\ngo depth 3";
+
+/// For a board, whether it takes a game in several lines, as mcu-max does. UCI itself has no short
+/// way to give a position, so any other board gets a FEN.
+struct Uci(Option<bool>);
 
 pub fn greet(mut engine: Conversation) -> Result<Running> {
     if engine.process.is_board() {
@@ -25,24 +31,32 @@ pub fn greet(mut engine: Conversation) -> Result<Running> {
             engine.send(&format!("setoption name {spelling} value {value}"));
         }
     }
-    Ok(Running::new(engine, Box::new(Uci), name))
+    Ok(Running::new(engine, Box::new(Uci(None)), name))
 }
 
 impl Protocol for Uci {
     fn begin(&mut self, engine: &mut Conversation, _: Effort) -> Result<()> {
+        if engine.process.is_board() && self.0.is_none() {
+            engine.send(FOOLS_MATE);
+            let is_mate =
+                |line: &str| Some(line.strip_prefix("bestmove")?.trim().starts_with("d8h4"));
+            self.0 = Some(engine.insist(&[], "go", is_mate)?);
+        }
         engine.send("ucinewgame");
         engine.ask("isready", "readyok", drop)
     }
 
     fn ask(&mut self, engine: &mut Conversation, history: &History, effort: Effort) -> Result<()> {
-        let mut command = match history.line().uci().join(" ") {
-            moves if moves.is_empty() => "position startpos".into(),
-            moves => format!("position startpos moves {moves}"),
-        };
-        if engine.process.is_board() && command.len() > BURST {
-            command = format!("position fen {}", position::fen(history.position()));
+        let moves = history.line().uci();
+        engine.send(&match self.0 {
+            Some(false) => format!("position fen {}", position::fen(history.position())),
+            None if !moves.is_empty() => format!("position startpos moves {}", moves.join(" ")),
+            _ => "position startpos".into(),
+        });
+        for part in moves.chunks(MOVES_IN_A_LINE).filter(|_| self.0 == Some(true)) {
+            engine.ask(&format!("position moves {}\nisready", part.join(" ")), "readyok", drop)?;
         }
-        engine.send(&format!("{command}\n{}", crate::uci::go(effort)));
+        engine.send(&crate::uci::go(effort));
         Ok(())
     }
 

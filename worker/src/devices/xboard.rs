@@ -3,7 +3,7 @@
 //! The engine is kept in force mode and told to `go` for each move, so that a book may move for it
 //! at any time. Nothing is sent while it thinks, since the protocol lets any command cut that short.
 
-use std::{collections::HashMap, thread, time::Duration};
+use std::{collections::BTreeMap, thread, time::Duration};
 
 use tabiya_proto::Result;
 use tabiya_shared::{analysis::Effort, matches::History, message, notation, text::excerpt};
@@ -17,8 +17,6 @@ const FEATURE_WAIT: Duration = Duration::from_secs(2);
 /// Seconds a move beside a limit of depth, which is not a time control. Fairy-Max takes a hundred
 /// times as many for analysis.
 const AMPLE_SECONDS: u32 = 10_000;
-/// The moves that fit a board's buffer, with a `ping` and a `go`.
-const MOVES_FOR_A_BOARD: usize = 3;
 
 /// The variety of the protocol that an engine speaks.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +31,7 @@ pub struct Dialect {
 struct Xboard {
     depth: Option<&'static str>,
     /// What the engine has said of itself.
-    features: HashMap<String, String>,
+    features: BTreeMap<String, String>,
     /// How many of the game's moves it has on its board.
     told: usize,
     /// The moves that were sent for this search.
@@ -48,6 +46,8 @@ pub fn greet(mut engine: Conversation, dialect: Dialect) -> Result<Running> {
     let mut xboard = Xboard { depth: dialect.depth, ..Xboard::default() };
     if dialect.has_features {
         xboard.read_features(&mut engine)?;
+        // Only now, as a board does not read while it lists them.
+        xboard.features.keys().for_each(|name| engine.send(&format!("accepted {name}")));
     } else {
         if engine.process.is_board() {
             thread::sleep(FEATURE_WAIT);
@@ -79,7 +79,6 @@ impl Xboard {
         let (deadline, mut heard) = (engine.deadline(engine.clock), engine.clock);
         loop {
             for (name, value) in features(&line).into_iter().flat_map(pairs) {
-                engine.send(&format!("accepted {name}"));
                 self.features.insert(name.into(), value.into());
                 heard = engine.clock;
             }
@@ -151,15 +150,16 @@ impl Protocol for Xboard {
         };
         self.sent = steps.map(spell).collect();
         let prefix = if self.has("usermove") { "usermove " } else { "" };
-        let mut commands = Vec::from_iter(self.sent.iter().map(|m| format!("{prefix}{m}")));
-        while engine.process.is_board() && self.has("ping") && commands.len() > MOVES_FOR_A_BOARD {
-            engine.send(&Vec::from_iter(commands.drain(..MOVES_FOR_A_BOARD)).join("\n"));
-            self.catch_up(engine)?;
+        for m in self.sent.clone() {
+            engine.send(&format!("{prefix}{m}"));
+            // A board may search to see that a move is legal, and reads nothing meanwhile.
+            if engine.process.is_board() {
+                self.catch_up(engine)?;
+            }
         }
         self.pings += 1;
-        commands.extend(self.has("ping").then(|| format!("ping {}", self.pings)));
-        commands.push("go".into());
-        engine.send(&commands.join("\n"));
+        let ping = if self.has("ping") { format!("ping {}\n", self.pings) } else { String::new() };
+        engine.send(&format!("{ping}go"));
         self.is_current = !self.has("ping");
         self.told = history.moves().len() + 1;
         Ok(())
