@@ -93,9 +93,9 @@ impl PlayTask {
 impl JobKind for PlayTask {
     type Job = v1::PlayJob;
     type Reply = v1::PlayResult;
-    /// The games, or an engine's fault. That is a finding and no failure of the job, since trying
-    /// again could hide it.
-    type Output = Result<Vec<Game>>;
+    /// The games, and any fault of an engine that cut them short. That is a finding and no failure
+    /// of the job, since trying again could hide it.
+    type Output = (Vec<Game>, Option<Message>);
 
     fn needs(job: &v1::PlayJob) -> Needs {
         let mut players = Vec::from_iter(&job.device);
@@ -126,13 +126,13 @@ impl JobKind for PlayTask {
     }
 
     fn decode(&self, v1::PlayResult { games, fault }: v1::PlayResult) -> Result<Self::Output> {
-        if !fault.is_empty() {
-            return Ok(Err(plain(&fault)));
-        }
-        if games.len() != self.rounds().len() {
+        let missing = self.rounds().len().checked_sub(games.len()).ok_or_else(misfit)?;
+        if (missing == 0) != fault.is_empty() {
             return Err(misfit());
         }
-        self.games(self.rounds(), &games).map(Ok).ok_or_else(|| message!("result-unruly-game"))
+        let games =
+            self.games(self.rounds(), &games).ok_or_else(|| message!("result-unruly-game"))?;
+        Ok((games, (!fault.is_empty()).then(|| plain(&fault))))
     }
 }
 
@@ -212,7 +212,7 @@ mod tests {
             task().output(v1::JobResult { kind: Some(job_result::Kind::Play(result)) })
         };
         let (e4, e5, d4) = (0x031C, 0x0D24, 0x02DB);
-        let games = answer(&[(&[e4, e5], &[40])]).unwrap().unwrap();
+        let games = answer(&[(&[e4, e5], &[40])]).unwrap().0;
         assert_eq!(games[0].line.to_string(), "1. e4 e5");
         assert_eq!(answer(&[]).unwrap_err(), misfit());
         for wrong in [

@@ -3,8 +3,9 @@
 use std::sync::{Arc, atomic::AtomicBool};
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use tabiya_proto::{
-    Result, fold, games,
+    JobKind, Needs, Result, fold, games,
     play::PlayTask,
     predict::PredictTask,
     search::SearchTask,
@@ -94,11 +95,12 @@ impl Engines {
             Ok::<_, Message>(ClubPlayer { model, repertoire, error_model })
         };
         let (mut result, owner) = (v1::PlayResult::default(), task.owner());
+        // Only one slot at a time may hold a board while it waits for another, or two could wait for ever.
+        static TWO_BOARDS: Mutex<()> = Mutex::new(());
+        let Needs::Devices(players) = PlayTask::needs(job) else { return Err(unreadable()) };
+        let boards = players.iter().flat_map(|e| self.programs.find(e).ok()?.launcher.baud).count();
+        let _alone = (boards > 1).then(|| TWO_BOARDS.lock());
         for &round in &job.rounds {
-            // Two slots that each held one board and waited for the other would wait for ever.
-            if self.seats[0].0.as_ref().is_some_and(|(_, running)| !running.allows_reuse) {
-                self.release_boards();
-            }
             let Engines { programs, withdrawn, seats: [ours, theirs], network, .. } = self;
             let ours = ours.take(programs, device, withdrawn)?;
             let theirs: &mut dyn Player = match &opponent.kind {
@@ -128,8 +130,8 @@ impl Engines {
                         }
                         _ => device_fault(device, cause),
                     };
-                    let fault = self.finding(trial::with_position(&incident), blame)?;
-                    return Ok(v1::PlayResult { games: vec![], fault });
+                    result.fault = self.finding(incident.failure, blame)?;
+                    break;
                 }
             }
         }
@@ -193,10 +195,8 @@ impl Engines {
     /// it, and an interruption is its error.
     fn finding(&mut self, failure: Failure, blame: impl Fn(Message) -> Message) -> Result<String> {
         self.seats = Default::default();
-        match failure {
-            Failure::Fault(cause) => Ok(blame(cause).to_string()),
-            Failure::Interrupted(cause) => Err(blame(cause)),
-        }
+        let cause = blame(failure.cause);
+        if failure.is_fault { Ok(cause.to_string()) } else { Err(cause) }
     }
 }
 

@@ -15,8 +15,8 @@ use tabiya_shared::message;
 
 use crate::peer::{LONGEST_LINE, Peer};
 
-/// The most bytes that are written at once, so that with their line end they fit an Arduino's buffer.
-pub const BURST: usize = 62;
+/// The bytes that an Arduino's buffer of 64 holds.
+const ROOM: usize = 63;
 /// The time in which a board is trusted to empty its buffer.
 const PAUSE: Duration = Duration::from_millis(200);
 
@@ -24,6 +24,8 @@ pub struct Port {
     input: BufReader<SerialPort>,
     /// The part of a line that has come so far.
     line: Vec<u8>,
+    /// The bytes that have been written since the board last spoke or was given time.
+    unread: usize,
     /// Released after the port is closed, as it comes last.
     _turn: ReentrantMutexGuard<'static, ()>,
 }
@@ -59,17 +61,20 @@ impl Port {
         port.discard_buffers()?;
         // A board with its own USB says nothing without this. A pseudo-terminal has no such wire.
         port.set_dtr(true).ok();
-        Ok(Port { input: BufReader::new(port), line: Vec::new(), _turn })
+        Ok(Port { input: BufReader::new(port), line: Vec::new(), unread: 0, _turn })
     }
 }
 
 impl Peer for Port {
     fn send(&mut self, command: &str) {
-        for (index, burst) in format!("{command}\n").as_bytes().chunks(BURST + 1).enumerate() {
-            if index > 0 {
+        let text = format!("{command}\n");
+        for part in text.split_inclusive('\n').flat_map(|line| line.as_bytes().chunks(ROOM)) {
+            self.unread += part.len();
+            if self.unread > ROOM {
                 thread::sleep(PAUSE);
+                self.unread = part.len();
             }
-            self.input.get_ref().write_all(burst).ok();
+            self.input.get_ref().write_all(part).ok();
         }
     }
 
@@ -77,7 +82,10 @@ impl Peer for Port {
         self.input.get_mut().set_read_timeout(wait).ok();
         let room = LONGEST_LINE - self.line.len() as u64;
         match self.input.by_ref().take(room).read_until(b'\n', &mut self.line) {
-            Ok(1..) => Ok(String::from_utf8_lossy(&std::mem::take(&mut self.line)).trim().into()),
+            Ok(1..) => {
+                self.unread = 0;
+                Ok(String::from_utf8_lossy(&std::mem::take(&mut self.line)).trim().into())
+            }
             Err(cause) if cause.kind() == io::ErrorKind::TimedOut => Err(RecvTimeoutError::Timeout),
             _ => Err(RecvTimeoutError::Disconnected),
         }

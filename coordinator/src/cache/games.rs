@@ -44,7 +44,7 @@ pub struct Rounds<'a> {
 /// Some rounds of one book: the games that are stored, and the job for the rest.
 struct Request {
     stored: Vec<Option<Game>>,
-    ticket: Option<Ticket<Vec<Game>>>,
+    ticket: Option<Ticket<(Vec<Game>, Option<Error>)>>,
 }
 
 impl<'a> Rounds<'a> {
@@ -69,31 +69,30 @@ impl<'a> Rounds<'a> {
         }
         let mut rounds = Vec::new();
         for requests in self.ahead.pop_front().unwrap_or_default() {
-            match self.wait(requests) {
-                Ok(more) => rounds.extend(more),
-                Err(failure) if rounds.is_empty() => return Err(failure),
-                Err(failure) => {
-                    self.failure = Some(failure);
-                    break;
-                }
+            if self.failure.is_none() {
+                rounds.extend(self.wait(requests));
             }
         }
-        Ok(rounds)
+        self.failure.clone().filter(|_| rounds.is_empty()).map_or(Ok(rounds), Err)
     }
 
-    /// The rounds of one request for each book.
-    fn wait(&mut self, requests: Vec<Request>) -> Result<Vec<Vec<Game>>> {
-        let mut rounds = Vec::new();
+    /// The rounds of one request for each book, as far as all books have played them.
+    fn wait(&mut self, requests: Vec<Request>) -> Vec<Vec<Game>> {
+        let mut rounds = vec![Vec::new(); requests[0].stored.len()];
         for Request { stored, ticket } in requests {
-            let played = ticket.map(Ticket::wait).transpose()?.unwrap_or_default();
+            let answer = ticket.map_or(Ok(Default::default()), Ticket::wait);
+            let (played, failure) = answer.unwrap_or_else(|error| (Vec::new(), Some(error)));
+            self.failure = self.failure.take().or(failure);
             self.played += played.len() as u64;
             let mut played = played.into_iter();
-            rounds.resize(stored.len(), Vec::new());
-            for (round, game) in rounds.iter_mut().zip(stored) {
-                round.extend(game.or_else(|| played.next()));
+            let games = stored.into_iter().map_while(|game| game.or_else(|| played.next()));
+            let count = rounds.iter_mut().zip(games).map(|(round, game)| round.push(game)).count();
+            rounds.truncate(count);
+            if count == 0 {
+                break;
             }
         }
-        Ok(rounds)
+        rounds
     }
 
     /// Asks for one job's worth of rounds of each book.
@@ -124,12 +123,12 @@ impl<'a> Rounds<'a> {
         let missing = rounds.iter().zip(&stored).filter(|(_, game)| game.is_none());
         let task = task.with_rounds(missing.map(|(&round, _)| round).collect());
         let (table, jobs) = (self.table.clone(), &self.context.jobs);
-        let store = move |task: &PlayTask, games: Result<Vec<Game>, Message>| {
-            let games = games.map_err(|fault| Kind::Job.error(fault))?;
+        let store = move |task: &PlayTask, (mut games, fault): (Vec<Game>, Option<Message>)| {
+            games.truncate(games.len() / run as usize * run as usize);
             let records = task.rounds().iter().zip(&games).map(|(&round, game)| {
                 (key(id, round), Some(BASE64.encode(v1::PlayedGame::from(game).encode_to_vec())))
             });
-            table.apply(records).map(|()| games)
+            table.apply(records).map(|()| (games, fault.map(|fault| Kind::Job.error(fault))))
         };
         let ticket = (!task.rounds().is_empty()).then(|| jobs.submit_then(task, store));
         Ok(Request { stored, ticket })

@@ -155,7 +155,7 @@ impl Output {
                 if self.is_same_book { books::write_files } else { books::write_another_book };
             write(path, &books::render(book, keys, layout, name.as_ref(), *platform)?)?;
         } else if let Some(name) = name {
-            books::write_file(path, &books::named_source(&written.bytes, name, layout, keys))?;
+            books::write_file(path, &books::book_source(&written.bytes, Some(name), layout, keys))?;
         } else {
             books::write_file(path, &written.bytes)?;
         }

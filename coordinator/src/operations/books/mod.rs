@@ -14,7 +14,7 @@ mod platform;
 mod render;
 pub mod trim;
 
-pub use firmware::{TABLE_HEADER, named_source};
+pub use firmware::{TABLE_HEADER, book_source};
 pub use folder::{Folder, Relation, write_another_book, write_file, write_files};
 pub use gap::ReportedGap;
 pub use hints::{KeyHints, Preset, SchemeArgs};

@@ -233,7 +233,7 @@ impl Origin {
     /// The `bytes` of the book in `format`, with its own symbols if that is C.
     pub fn with_symbols(&self, bytes: Vec<u8>, format: Format) -> Vec<u8> {
         match self.symbol.as_ref().zip(format.layout()) {
-            Some((symbol, layout)) => books::named_source(&bytes, symbol, layout, &self.keys),
+            Some((symbol, layout)) => books::book_source(&bytes, Some(symbol), layout, &self.keys),
             None => bytes,
         }
     }

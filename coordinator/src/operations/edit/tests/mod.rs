@@ -275,7 +275,8 @@ fn a_newer_or_unreadable_file_is_replaced_only_when_asked() {
 fn a_named_book_keeps_its_symbols_and_its_one_source() {
     let (name, layout) = ("easy".parse().unwrap(), tabiya_shared::book::Layout::Packed);
     let unnamed = content(Format::Packed, &LINES);
-    let source = crate::operations::books::named_source(&unnamed, &name, layout, &Keys::default());
+    let source =
+        crate::operations::books::book_source(&unnamed, Some(&name), layout, &Keys::default());
     let fixture = Fixture::new("easy_book_packed.c", Some(source.clone()));
     fixture.edit(add("c4 e5", false), false);
     fixture.save(Some("easy_book.c"), false).unwrap();
