@@ -22,12 +22,6 @@ const ODD: [&str; 12] = [
     "e8g8",
 ];
 
-/// A file that is written alone is a folder's, less the check of its keys.
-#[track_caller]
-fn assert_is_bare(alone: &str, of_folder: &str) {
-    assert_eq!(alone, of_folder.split_once("\n/* If the firmware has").unwrap().0);
-}
-
 fn stderr(sandbox: &Sandbox, args: &[&str]) -> String {
     let output = sandbox.run(args);
     assert!(output.status.success(), "{output:?}");
@@ -54,7 +48,7 @@ fn a_folder_of_the_python_tools_is_read_with_no_flags() {
     sandbox.fails(&["book", "verify", "old/debut_book.c"], "give --zobrist");
     sandbox.fails(&["book", "convert", "old/book_session.json", "new/"], "would not find the keys");
     sandbox.ok(&["book", "convert", "old/book_session.json", "export.c"]);
-    assert_is_bare(&sandbox.text("export.c"), &sandbox.text("old/debut_book.c"));
+    assert_eq!(sandbox.text("export.c"), sandbox.text("old/debut_book.c"));
     sandbox.write("old/zobrist_table.h", header(1));
     sandbox.ok(&["book", "verify", "old/debut_book.c"]);
 }
@@ -66,7 +60,7 @@ fn keys_like_reproduces_a_book_and_refuses_what_it_leaves_open() {
     let like = ["--zobrist", "mine.h", "--keys-like", "old.json"];
     sandbox
         .ok(&[&["book", "convert", "small.pgn", "again.c", "--side", "black"][..], &like].concat());
-    assert_is_bare(&sandbox.text("again.c"), &sandbox.text("out/debut_book.c"));
+    assert_eq!(sandbox.text("again.c"), sandbox.text("out/debut_book.c"));
 
     sandbox.write("new.pgn", "1. e4 Nf6 2. e5 d5 3. exd6 *");
     let convert = [&["book", "convert", "new.pgn", "new.c"][..], &like].concat();
@@ -103,7 +97,7 @@ fn a_table_with_no_scheme_and_a_bad_one_are_refused() {
 fn rekeying_gives_the_book_that_those_keys_would_have() {
     let (plain, odd) = (small(&[]), small(&ODD));
     plain.ok(&[&["book", "convert", "out/debut_book.c", "mine.c", "--rekey"][..], &ODD].concat());
-    assert_is_bare(&plain.text("mine.c"), &odd.text("out/debut_book.c"));
+    assert_eq!(plain.text("mine.c"), odd.text("out/debut_book.c"));
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn a_book_with_computed_keys_and_a_probe_with_a_table_do_not_link_nor_the_revers
 }
 
 #[test]
-fn a_book_compiles_only_with_a_probe_of_its_own_table_and_scheme_or_with_none() {
+fn a_packed_book_compiles_only_with_a_probe_of_its_own_table_and_scheme_or_with_none() {
     let sandbox = Sandbox::default();
     sandbox.write("in.pgn", "1. e4 c5 *");
     sandbox.write("one.h", header(1));
@@ -98,15 +98,14 @@ fn a_book_compiles_only_with_a_probe_of_its_own_table_and_scheme_or_with_none() 
         !compiled.status.success()
     };
     sandbox.write("out/alone/polyglot.h", sandbox.read("out/ours/polyglot.h"));
-    for book in ["debut_book.c", "debut_book_packed.c"] {
-        for (folder, differs) in [("ours", false), ("table", true), ("scheme", true)] {
-            assert_eq!(is_refused(format!("-Iours {folder}/{book}")), differs);
-            sandbox.write("out/ours/copy.c", sandbox.read(&format!("out/{folder}/{book}")));
-            assert_eq!(is_refused("ours/copy.c".into()), differs);
-        }
-        sandbox.write("out/alone/copy.c", sandbox.read(&format!("out/table/{book}")));
-        assert!(!is_refused("alone/copy.c".into()));
+    let book = "debut_book_packed.c";
+    for (folder, differs) in [("ours", false), ("table", true), ("scheme", true)] {
+        assert_eq!(is_refused(format!("-Iours {folder}/{book}")), differs);
+        sandbox.write("out/ours/copy.c", sandbox.read(&format!("out/{folder}/{book}")));
+        assert_eq!(is_refused("ours/copy.c".into()), differs);
     }
+    sandbox.write("out/alone/copy.c", sandbox.read(&format!("out/table/{book}")));
+    assert!(!is_refused("alone/copy.c".into()));
 }
 
 /// The bytes of stack of the deepest calls, by the compiler's own account of each frame.
