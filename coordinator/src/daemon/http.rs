@@ -25,7 +25,10 @@ use super::{
     runs::{Run, Runs, uploads},
     web::{archive, editor, explore},
 };
-use crate::error::{Kind, Result};
+use crate::{
+    error::{Kind, Result},
+    operations::edit::installed_devices,
+};
 
 const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
@@ -145,20 +148,21 @@ async fn offer(
     State(daemon): State<Daemon>,
     Extension(caller): Extension<Caller>,
 ) -> Result<Json<Offer>> {
-    blocking(move || {
+    let work = move |daemon: &Daemon| {
         let (status, admin) = (daemon.hub.status()?, caller.require(Access::Admin).is_ok());
         let folder = dunce::canonicalize(daemon.store.folder()).ok().filter(|_| admin);
-        Ok(Json(Offer {
+        let jobs = daemon.context().jobs;
+        Ok(Offer {
             admin,
             workers: status.workers.len(),
             engine: status.engine,
-            devices: daemon.context().jobs.devices()?,
+            devices: installed_devices(&jobs).map(|one| one.name).chain(jobs.devices()?).collect(),
             games: daemon.store.games().len(),
             formats: Format::list(),
             store: folder.map(|path| path.display().to_string()),
-        }))
-    })
-    .await
+        })
+    };
+    daemon.json(work).await
 }
 
 /// Spools a source for an operation to name.

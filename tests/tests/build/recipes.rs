@@ -160,9 +160,13 @@ fn the_page_and_a_schedule_build_from_the_same_recipe() {
 #[test]
 fn the_page_does_not_rebuild_without_the_recipes_device() {
     let sandbox = sandbox();
-    build(&sandbox, "book", &["--device", "fairymax", "--device-depth", "1", "--budget", "2"]);
+    build(
+        &sandbox,
+        "book",
+        &["--device", "my-max=fairymax", "--device-depth", "1", "--budget", "2"],
+    );
     let (before, daemon) = (sandbox.read("book/recipe.toml"), Coordinator::start(&sandbox, &[]));
     let (_, run) = rebuild(&sandbox, &daemon, json!({}));
-    assert!(run["error"]["message"].as_str().unwrap().contains("fairymax"), "{run}");
+    assert!(run["error"]["message"].as_str().unwrap().contains("my-max"), "{run}");
     assert_eq!(sandbox.read("book/recipe.toml"), before);
 }

@@ -6,12 +6,11 @@ use axum::{
     Router,
     extract::{Path, Query, State},
     http::header,
-    response::{IntoResponse, Response},
+    response::{Html, IntoResponse, Response},
     routing::get,
 };
 use chrono::{Datelike, Local, Timelike};
 use serde::Deserialize;
-use tabiya_shared::book::Layout;
 use zip::{DateTime, ZipWriter, result::ZipError, write::FullFileOptions};
 
 use crate::{
@@ -20,15 +19,21 @@ use crate::{
     operations::{books::Files, edit::ExportFirmware, from_json, releases::FetchRelease},
 };
 
-/// A report has styles of its own, and may do nothing else.
-const REPORT_POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'";
+/// A report has styles and a script of its own. It reaches neither the page nor any server.
+const REPORT_POLICY: &str = "sandbox allow-scripts; default-src 'none'; img-src data:; \
+    style-src 'unsafe-inline'; script-src 'unsafe-inline'; frame-ancestors 'self'";
+/// Shows the report that the page hands it, since a frame's own request could carry no token.
+const FRAME: &str = "<script>onmessage = ({ source, data }) => \
+    source === parent && (document.write(data), document.close())</script>";
 
 pub fn routes(daemon: &Daemon) -> Router {
+    let of_run = async |State(daemon), Path(id)| zipped(run_files(daemon, id).await?).await;
     let runs = Router::new()
         .route("/api/runs/{id}/zip", get(of_run))
         .route("/api/runs/{id}/files/{name}", get(file_of_run));
     daemon
         .guard(Access::Read, runs)
+        .route("/frame", get(async || report(FRAME.into())))
         .merge(daemon.route::<ExportFirmware>("/api/books/{id}/zip", get(of_book)))
         .merge(daemon.route::<FetchRelease>("/api/releases/{recipe}/{number}/zip", get(of_release)))
 }
@@ -46,39 +51,26 @@ async fn run_files(daemon: Daemon, id: u64) -> Result<Files> {
     .await
 }
 
-async fn of_run(State(daemon): State<Daemon>, Path(id): Path<u64>) -> Result<Response> {
-    zipped(run_files(daemon, id).await?).await
-}
-
 async fn file_of_run(
     State(daemon): State<Daemon>,
     Path((id, name)): Path<(u64, String)>,
 ) -> Result<Response> {
     let files = run_files(daemon, id).await?;
-    let missing = || error!(NotFound, "run-no-such-file");
-    let content = files.get(&name).ok_or_else(missing)?;
-    if name != "report.html" {
-        return Ok(attachment("application/octet-stream", content.to_vec()));
-    }
-    let headers = [
-        (header::CONTENT_TYPE, "text/html; charset=utf-8"),
-        (header::CONTENT_SECURITY_POLICY, REPORT_POLICY),
-    ];
-    Ok((headers, content.to_vec()).into_response())
+    let content = files.get(&name).ok_or_else(|| error!(NotFound, "run-no-such-file"))?.to_vec();
+    let is_report = name == "report.html";
+    Ok(if is_report { report(content) } else { attachment("application/octet-stream", content) })
 }
 
-#[derive(Deserialize)]
-struct InLayout {
-    #[serde(default)]
-    layout: Layout,
+fn report(html: Vec<u8>) -> Response {
+    ([(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)], Html(html)).into_response()
 }
 
 async fn of_book(
     State(daemon): State<Daemon>,
     Path(book): Path<String>,
-    Query(InLayout { layout }): Query<InLayout>,
+    Query(export): Query<ExportFirmware>,
 ) -> Result<Response> {
-    zipped(daemon.answer(move || Ok(ExportFirmware { book, layout })).await?.0).await
+    zipped(daemon.answer(move || Ok(ExportFirmware { book, ..export })).await?.0).await
 }
 
 async fn of_release(

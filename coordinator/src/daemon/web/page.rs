@@ -32,7 +32,7 @@ const FILES: [File; 3] = [
 
 /// Whatever text gets into the page, it runs no other script and reaches no other server.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; \
-                      connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+                      connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 impl PageArgs {
     /// Fails, with advice, if `--page` names a folder with no page.

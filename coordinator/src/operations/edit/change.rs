@@ -8,7 +8,7 @@ use super::{
     OpenBooks,
     draft::Draft,
     engine,
-    listing::Shown,
+    listing::{LOSS_CP, Shown},
     marks::Mark,
     plan::{self, Change},
     records::Check,
@@ -22,8 +22,6 @@ use crate::{
 
 /// Entries of one kind that an answer names.
 const LISTED: usize = 20;
-/// A move that loses more than this is warned of.
-const LOSS_CP: i32 = 60;
 
 /// Makes one edit, unless there are warnings to accept first.
 #[derive(Serialize, Deserialize)]

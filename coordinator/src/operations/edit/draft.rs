@@ -66,34 +66,15 @@ impl Draft {
 
     /// Whether the file differs from the book as it stands.
     pub fn is_unsaved(&self) -> bool {
-        match self.origin.saved(&self.head) {
-            None => !self.rows.changes().is_empty(),
-            Some(Saved { changes: Some(saved), .. }) => *saved != self.rows.fingerprint(),
-            Some(Saved { edit, .. }) => {
-                let is_mark =
-                    |step: &Step| matches!(step, Step::Pin(_) | Step::Ban(_) | Step::Release(_));
-                let changes_rows = |edit: &&Edit| !edit.steps.iter().all(is_mark);
-                let last = self.log[..self.head.done].iter().rfind(changes_rows);
-                last.map_or(0, |last| last.number) != *edit
-            }
-        }
+        let differs = |saved: &Saved| saved.changes != Some(self.rows.fingerprint());
+        self.origin.saved(&self.head).map_or_else(|| !self.rows.changes().is_empty(), differs)
     }
 
-    /// Notes that the file, whose content has `hash`, now holds the book as it stands. Later edits
-    /// start from that, while an undo still leads back to what was before.
-    pub fn note_save(&mut self, hash: String) -> Result<()> {
-        let (generation, mut number) = (self.origin.generation, 0);
-        if let Some(place) = self.head.done.checked_sub(1) {
-            let edit = &mut self.log[place];
-            (edit.saved, number) = (Some((generation, self.rows.changes())), edit.number);
-            self.records.put_edit(&self.id, place, edit)?;
-            let rows = self.rows.entries.len();
-            self.follow_log()?;
-            self.head.changes += u64::from(rows != self.rows.entries.len());
-        }
-        let changes = Some(self.rows.fingerprint());
-        self.head.saved = Some(Saved { generation, edit: number, hash, changes });
-        Ok(())
+    /// Notes that the file, whose content has `hash`, now holds the book as it stands. The marks
+    /// still lie on the file as it was read, so a saved edit can be lifted or undone like any other.
+    pub fn note_save(&mut self, hash: String) {
+        let (generation, changes) = (self.origin.generation, Some(self.rows.fingerprint()));
+        self.head.saved = Some(Saved { generation, hash, changes });
     }
 
     /// What the engine said of the last move of `line`, if it has been asked.
@@ -117,7 +98,7 @@ impl Draft {
 
     /// Makes an edit, in place of any that could be redone.
     pub fn commit(&mut self, steps: Vec<Step>) -> Result<()> {
-        let edit = Edit { number: self.head.changes + 1, steps, saved: None };
+        let edit = Edit { steps, saved: None };
         if self.head.total > self.head.done {
             self.head.total = self.head.done;
             self.records.heads.put(&self.id, &self.head)?;

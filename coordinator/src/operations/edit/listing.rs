@@ -15,6 +15,8 @@ use super::{
 
 const PAGE: usize = 50;
 const MAX_PAGE: usize = 1000;
+/// A move that loses more than this is warned of.
+pub const LOSS_CP: i32 = 60;
 
 /// A line, as the board takes it and as people read it.
 #[derive(Serialize, Deserialize)]
@@ -70,13 +72,16 @@ struct MoveEdit {
     /// For a move that an edit brought into the book, whether the engine has checked it.
     #[serde(skip_serializing_if = "Option::is_none")]
     checked: Option<bool>,
+    /// What it loses, if that was warned of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loss_cp: Option<i32>,
 }
 
 impl MoveEdit {
     fn of(draft: &Draft, marked: Option<&Marked>) -> MoveEdit {
-        let checked =
-            marked.filter(|one| one.is_new).map(|one| draft.check_of(&one.line).is_some());
-        MoveEdit { mark: marked.map(|marked| marked.mark), checked }
+        let check = marked.filter(|one| one.is_new).map(|one| draft.check_of(&one.line));
+        let loss_cp = check.flatten().map(|check| check.loss_cp).filter(|&loss| loss > LOSS_CP);
+        MoveEdit { mark: marked.map(|one| one.mark), checked: check.map(|c| c.is_some()), loss_cp }
     }
 }
 

@@ -12,7 +12,7 @@ use tabiya_shared::{
 use super::{draft::Draft, listing::Shown, records::Origin};
 use crate::{
     error::{Error, Result},
-    operations::books::{self, Files},
+    operations::books::{self, Files, Platform},
 };
 
 /// Findings of one kind that are listed.
@@ -63,10 +63,7 @@ impl Snapshot {
         }
         let (book, keys) = (&self.document.book, &self.origin.keys);
         let Verification { reachable, faults, mut warnings } = self.document.verify(keys);
-        // Whatever its own format, the book is exported as an array.
-        if self.document.format != Format::Array {
-            warnings.extend(book.alternatives(keys));
-        }
+        warnings.retain(|warning| warning.kind != FindingKind::Alternatives);
         let mut findings = Vec::new();
         for (all, fault) in [(&faults, true), (&warnings, false)] {
             for alike in all.chunk_by(|a, b| a.kind == b.kind) {
@@ -74,7 +71,25 @@ impl Snapshot {
                 findings.push(Findings { kind: alike[0].kind, fault, total: alike.len(), listed });
             }
         }
+        // Whatever its own format, the book is exported as an array.
+        findings.extend(self.alternatives());
         Verified { ok: faults.is_empty(), entries: book.entries.len(), reachable, findings }
+    }
+
+    /// The keys with several moves. Each is shown by its first, and its message has the others.
+    fn alternatives(&self) -> Option<Findings> {
+        let (mut by_key, keys) = (BTreeMap::<_, Vec<_>>::new(), &self.origin.keys);
+        for entry in &self.document.book.entries {
+            by_key.entry(entry.shown_key(keys).map(|key| key.to_string())).or_default().push(entry);
+        }
+        by_key.retain(|_, entries| entries.len() > 1);
+        let total = by_key.len();
+        let listed = by_key.into_iter().take(LISTED).map(|(key, entries)| {
+            let others = Vec::from_iter(entries[1..].iter().map(ToString::to_string)).join(", ");
+            Found { shown: Some(Shown::entry(entries[0])), key, message: Message::Text(others) }
+        });
+        let (kind, listed) = (FindingKind::Alternatives, listed.collect());
+        (total > 0).then_some(Findings { kind, fault: false, total, listed })
     }
 
     fn found(&self, finding: &Finding) -> Found {
@@ -102,8 +117,8 @@ impl Snapshot {
         DeviceBook::new(&self.document.book.with_transpositions(keys), keys)
     }
 
-    /// All that a build writes but its report: the book in each format, and the firmware's files.
-    pub fn render_all(self, layout: Layout) -> Result<Files> {
+    /// All that a build writes but its report, for its folder's platform or else for `platform`.
+    pub fn render_all(self, layout: Layout, platform: Platform) -> Result<Files> {
         if self.document.book.entries.is_empty() {
             bail!(Invalid, "editor-empty");
         }
@@ -111,14 +126,9 @@ impl Snapshot {
         if self.document.book.has_foreign_keys(keys) {
             bail!(Invalid, "editor-foreign-firmware");
         }
-        let platform = self.origin.path.as_deref().and_then(books::platform_of).unwrap_or_default();
-        books::render(
-            &self.document.book.with_transpositions(keys),
-            keys,
-            layout,
-            symbol.as_ref(),
-            platform,
-        )
+        let platform = self.origin.path.as_deref().and_then(books::platform_of).unwrap_or(platform);
+        let book = self.document.book.with_transpositions(keys);
+        books::render(&book, keys, layout, symbol.as_ref(), platform)
     }
 
     /// The content of the file called `name`: the book's own, or one of the exports.

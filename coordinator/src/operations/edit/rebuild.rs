@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tabiya_shared::message;
 
-use super::{OpenBooks, file, records::Origin, summary::Summary};
+use super::{OpenBooks, file, players, records::Origin, summary::Summary};
 use crate::{
     context::Context,
     error::{Kind, Result},
@@ -36,6 +36,8 @@ pub struct BuildBook {
     /// The fields of a `build` in which it is to differ from the book's recipe.
     #[serde(default)]
     settings: Map<String, Value>,
+    /// Flash for the book, the probe and any key table together, in place of its limit.
+    total_flash: Option<usize>,
 }
 
 /// The book's recipe, but for its keys and its edits, which the open book has, and `left_out`.
@@ -48,19 +50,21 @@ fn recipe(origin: &Origin, left_out: &[&str]) -> Result<Option<RecipeKeys>> {
         .transpose()
 }
 
-/// What the page's form shows of a book's recipe.
-pub fn settings(origin: &Origin) -> Option<Value> {
-    let mut settings = json!(recipe(origin, &[]).ok()??.settings().ok()?);
+/// What the page's form shows of a book's recipe: its settings, and the files that it names.
+pub fn shown(origin: &Origin) -> Option<(Value, Build)> {
+    let build = recipe(origin, &[]).ok()??.settings().ok()?;
+    let mut settings = json!(build);
     let is_from_file = |field: &str| REPLACING.iter().any(|(name, _)| *name == field);
     settings.as_object_mut()?.retain(|field, value| {
         !(value.is_null() || OWN_FIELDS.contains(&&**field) || is_from_file(field))
     });
-    Some(settings)
+    Some((settings, build))
 }
 
 impl BuildBook {
     fn changed(&self, build: Build) -> Result<Build> {
         let mut fields = json!(build);
+        let device = build.optimised.device.as_ref().map(|device| &device.name);
         for (field, value) in &self.settings {
             if OWN_FIELDS.contains(&&**field) {
                 bail!(Invalid, "editor-own-setting", field);
@@ -69,9 +73,8 @@ impl BuildBook {
         }
         let mut changed: Build = serde_json::from_value(fields)
             .map_err(|cause| error!(Invalid, "editor-settings", cause))?;
-        let name =
-            |build: &Build| build.optimised.device.as_ref().map(|device| device.name.clone());
-        if name(&changed) != name(&build) {
+
+        if changed.optimised.device.as_ref().map(|device| &device.name) != device {
             changed.named.remove("device");
         }
         Ok(changed)
@@ -108,8 +111,16 @@ impl Operation for BuildBook {
         build.keys = origin.keys.clone();
         build.name = origin.symbol.clone();
         build.edits = EditChoice { books: vec![id.clone()], folder: None };
-        let build = self.changed(build)?;
+        let mut build = self.changed(build)?;
+        if let Some(total) = self.total_flash {
+            build.limit = build.limit_within(total)?;
+        }
         build.check()?;
+        let maia = build.optimised.network.as_mut().map_or(Ok(None), players::fetch_network)?;
+        build.named.extend(maia.map(|name| ("model".into(), vec![name])));
+        if let Some(device) = &build.optimised.device {
+            players::provide(&context.jobs, &device.name)?;
+        }
 
         let built = build.run(context)?;
         books.with(id, |draft| {

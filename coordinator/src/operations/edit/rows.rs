@@ -218,24 +218,18 @@ impl Rows {
         Step::Remove { key, code, copy }
     }
 
-    /// The steps that lead from the file's book to this one.
+    /// How this book differs from the file's, as steps in no particular order.
     pub fn changes(&self) -> Vec<Step> {
         let lines = self.lines[..self.from_file.1].iter().filter(|listed| !listed.present);
-        let hidden = (0..self.from_file.0).rev().filter(|&id| !self.entries[id].present);
-        // An entry that was added again must go before that; any other after its replacement has
-        // come, so that their line stays.
-        let (early, late): (Vec<_>, Vec<_>) = hidden.partition(|&id| {
-            let Row { key, entry, .. } = &self.entries[id];
-            self.under(*key).any(|other| self.entries[other].entry.code == entry.code)
-        });
+        let hidden = (0..self.from_file.0).filter(|&id| !self.entries[id].present);
         let removal =
             |id: usize| self.removal_among(id, self.by_key[&self.entries[id].key].iter().copied());
         let mut steps: Vec<_> = lines.map(|listed| Step::RemoveLine(listed.row.clone())).collect();
-        steps.extend(early.into_iter().map(removal));
+        steps.extend(hidden.map(removal));
         for (_, Row { entry, .. }) in self.present().filter(|&(id, _)| !self.is_as_in_file(id)) {
             steps.extend(entry.played().map(|line| Step::Add { line, weight: entry.weight }));
         }
-        steps.extend(late.into_iter().map(removal));
+
         steps
     }
 

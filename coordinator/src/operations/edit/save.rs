@@ -94,7 +94,8 @@ impl SaveBook {
         if has_probe && names.iter().any(|name| own_files.contains(name)) {
             let layout =
                 Layout::all().filter(|&one| names.contains(&origin.source_name(one))).last();
-            files = Snapshot::of(draft).render_all(layout.unwrap_or_default())?;
+            files =
+                Snapshot::of(draft).render_all(layout.unwrap_or_default(), Default::default())?;
         }
 
         let (mut ready, mut relation) = (Vec::new(), Relation::Edited(&origin.name));
@@ -136,7 +137,7 @@ impl SaveBook {
                 } else if is_copy {
                     books::write_file(path, &written.bytes)?;
                 }
-                draft.note_save(hash(&written.bytes))?;
+                draft.note_save(hash(&written.bytes));
                 draft.file_error = None;
             }
             draft.head.written.insert(name.to_string(), hash(&written.bytes));

@@ -31,7 +31,7 @@ pub struct Summary {
     file_error: Option<Message>,
     /// The first few games of a PGN file that could not be read, and are not in the book.
     skipped: Vec<Message>,
-    entries: usize,
+    pub entries: usize,
     lines: usize,
     /// The positions that it starts from, besides the initial one.
     roots: usize,

@@ -7,6 +7,7 @@ use tabiya_shared::book::DeviceBook;
 use super::{
     OpenBooks,
     output::Snapshot,
+    players, rebuild,
     records::{Reported, Trials, hash},
     summary::Summary,
 };
@@ -15,8 +16,8 @@ use crate::{
     error::{Kind, Result},
     operations::{
         Operation,
-        build::report_beside,
-        matches::{Match, NamedBook, Played},
+        build::{Named, report_beside},
+        matches::{Match, NamedBook, Opponent, Played},
     },
 };
 
@@ -49,9 +50,18 @@ impl Operation for MatchBook {
 
     fn run(self, context: &Context) -> Result<Played> {
         let (books, id) = (OpenBooks::of(&context.store)?, &self.book);
-        let Summary { name, side, .. } = books.with(id, |draft| Ok(Summary::of(draft)))?;
+        let Summary { name, side, entries, .. } = books.with(id, |draft| Ok(Summary::of(draft)))?;
+        if entries == 0 {
+            bail!(Invalid, "editor-empty");
+        }
         let book = books.with_snapshot(id, &context.progress, |all| Ok(all.device_book()))?;
-        let (rows, request) = (hash(&book.to_bytes()), self.with(name, book)?);
+        let (rows, mut request) = (hash(&book.to_bytes()), self.with(name, book)?);
+        players::provide(&context.jobs, &request.conditions.device.name)?;
+        match &mut request.conditions.opponent {
+            Opponent::Engine(engine) => players::provide(&context.jobs, &engine.name)?,
+            Opponent::Network(network) => _ = players::fetch_network(network)?,
+            Opponent::Club => {}
+        }
         let played = Match { side: request.side.or(Some(side)), ..request }.run(context)?;
         let noted = books.with(id, |draft| {
             let old = books.records.trials.get(id)?.unwrap_or_default();
@@ -72,6 +82,8 @@ pub struct Worth {
     is_edited: bool,
     /// What its recipe says, as fields of a `build`.
     settings: Option<Value>,
+    /// The files and programs that its recipe names, by setting.
+    named: Named,
     /// The report of its last match.
     #[serde(rename = "match")]
     played: Option<Value>,
@@ -85,12 +97,14 @@ impl Worth {
         books.with(id, |draft| {
             let origin = &draft.origin;
             let built = origin.report.clone().or_else(|| report_beside(origin.path.as_deref()?));
+            let (settings, build) = rebuild::shown(origin).unzip();
             let rows = || hash(&Snapshot::of(draft).device_book().to_bytes());
             Ok(Worth {
                 // The report in the folder may be another book's.
                 built: built.filter(|built| built.entries == draft.rows.in_file()),
                 is_edited: !draft.rows.changes().is_empty(),
-                settings: super::rebuild::settings(origin).or(stored),
+                settings: settings.or(stored),
+                named: build.map(|build| build.named).unwrap_or_default(),
                 match_is_stale: played.as_ref().is_some_and(|(then, _)| *then != rows()),
                 played: played.map(|(_, report)| report),
             })

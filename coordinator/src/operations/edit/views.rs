@@ -155,11 +155,10 @@ impl Operation for ExportBook {
 }
 
 /// Gives all the files that a firmware needs of a book.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct ExportFirmware {
     pub book: String,
-    #[serde(default)]
     pub layout: Layout,
 }
 
@@ -169,6 +168,9 @@ impl Operation for ExportFirmware {
 
     fn run(self, Context { store, progress, .. }: &Context) -> Result<Files> {
         let books = OpenBooks::of(store)?;
-        books.with_snapshot(&self.book, progress, |all| all.render_all(self.layout))
+        books.with_snapshot(&self.book, progress, |all| {
+            let platform = super::rebuild::shown(&all.origin).map(|(_, build)| build.platform);
+            all.render_all(self.layout, platform.unwrap_or_default())
+        })
     }
 }

@@ -148,7 +148,7 @@ impl BuildArgs {
     }
 
     /// What the flags name, so that a recipe finds it from any working folder.
-    fn named(&self, device: Option<&Program>, engine: &EngineArgs) -> Named {
+    pub(super) fn named(&self, device: Option<&Program>, engine: &EngineArgs) -> Named {
         let absolute =
             |path: &Path| std::path::absolute(path).unwrap_or(path.into()).display().to_string();
         let if_file =
@@ -186,17 +186,24 @@ impl BuildArgs {
 
     fn limit(&self, build: &Build) -> Result<Limit> {
         if let Some(total) = self.total_flash {
-            let footprint = build.footprint(0);
-            if build.format.likely_capacity(footprint.room(total)) == 0 {
-                bail!(Invalid, "total-flash-too-small", total, bytes = footprint.total_bytes);
-            }
-            return Ok(Limit::Bytes(build.format, footprint.room(total)));
+            return build.limit_within(total);
         }
         let staged = build.staged.stages.iter().copied().reduce(usize::saturating_add);
         Ok(match self.flash {
             Some(bytes) => Limit::Bytes(build.format, bytes),
             None => Limit::Entries(self.budget.or(staged).unwrap_or(BUDGET)),
         })
+    }
+}
+
+impl Build {
+    /// The limit at which the book, its probe and any key table take `total` bytes of flash.
+    pub fn limit_within(&self, total: usize) -> Result<Limit> {
+        let footprint = self.footprint(0);
+        if self.format.likely_capacity(footprint.room(total)) == 0 {
+            bail!(Invalid, "total-flash-too-small", total, bytes = footprint.total_bytes);
+        }
+        Ok(Limit::Bytes(self.format, footprint.room(total)))
     }
 }
 

@@ -156,7 +156,9 @@ impl RecipeKeys {
 
     /// Its build, without what is in files.
     pub fn settings(&self) -> Result<Build> {
-        self.build.settings(self.device().map(|(_, device)| device), Keys::computed())
+        let (program, device) = self.device().unzip();
+        let named = self.build.named(program, &self.engine);
+        Ok(Build { named, ..self.build.settings(device, Keys::computed())? })
     }
 
     /// Its build, with its files as they are now.

@@ -215,6 +215,21 @@ fn saving_backs_up_once_and_follows_a_file_that_changed() {
 }
 
 #[test]
+fn a_saved_edit_is_lifted_like_any_other() {
+    let mut fixture = Fixture::new("a.json", None);
+    let before = fixture.with(|draft| entries(draft));
+    fixture.edit(add("e4 e6", false), true);
+    fixture.remove("1. d4 d5", false);
+    fixture.save(None, false).unwrap();
+    fixture.reopen();
+    for moves in ["e4 e6", "d4 d5"] {
+        fixture.edit(Change::Release(line(moves)), false);
+    }
+    assert_eq!(fixture.with(|draft| entries(draft)), before);
+    assert!(fixture.with(|draft| Summary::of(draft).unsaved));
+}
+
+#[test]
 fn a_key_is_found_however_it_is_spelt() {
     let (fixture, key) = (Fixture::new("a.json", None), Keys::default().key(&line("d4").end()));
     let found = |search: &str| {
@@ -384,7 +399,7 @@ fn stored_records_keep_their_form() {
         Step::Prune(line("d4")),
         Step::RemoveLine(LineRow("a".into(), vec!["e2e4".into()], DeviceKey(7))),
     ];
-    let saved = Some(Saved { generation: 1, edit: 2, hash: "ab".into(), changes: None });
+    let saved = Some(Saved { generation: 1, hash: "ab".into(), changes: None });
     let head =
         Head { changes: 3, done: 1, total: 2, floor: 1, generation: 1, saved, ..Head::default() };
     let golden = json!([
@@ -397,6 +412,6 @@ fn stored_records_keep_their_form() {
         ], "saved": [1, [{"remove": {"key": {"device": 7}, "code": 3307, "copy": 0}}]]},
         {"changes": 3, "done": 1, "total": 2, "floor": 1, "generation": 1, "saved": {"generation": 1, "edit": 2, "hash": "ab"}},
     ]);
-    let edit = Edit { number: 2, steps, saved: Some((1, vec![remove])) };
+    let edit = Edit { steps, saved: Some((1, vec![remove])) };
     assert_eq!((edit, head), serde_json::from_value(golden).unwrap());
 }

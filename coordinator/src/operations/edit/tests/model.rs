@@ -38,22 +38,17 @@ fn way(m: &str) -> impl Iterator<Item = &'static str> {
     MOVES.into_iter().filter(move |one| m.starts_with(one))
 }
 
-#[derive(Clone, Default)]
-struct State {
-    marks: BTreeMap<&'static str, (Mark, u32)>,
-    /// The file, if it was written while these were the marks.
-    file: Option<Moves>,
-}
-
 struct Model {
-    history: Vec<State>,
+    /// The file as it was opened or rebuilt. A save changes only `on_disk`.
+    file: Moves,
+    history: Vec<BTreeMap<&'static str, (Mark, u32)>>,
     at: usize,
     on_disk: Moves,
 }
 
 impl Model {
     fn marks(&self) -> &BTreeMap<&'static str, (Mark, u32)> {
-        &self.history[self.at].marks
+        &self.history[self.at]
     }
 
     fn edited(&self, mut book: Moves) -> Moves {
@@ -70,15 +65,13 @@ impl Model {
     }
 
     fn shown(&self) -> Moves {
-        self.edited(
-            self.history[..=self.at].iter().rev().find_map(|state| state.file.clone()).unwrap(),
-        )
+        self.edited(self.file.clone())
     }
 
     fn commit(&mut self, marks: BTreeMap<&'static str, (Mark, u32)>) {
         if marks != *self.marks() {
             self.history.truncate(self.at + 1);
-            self.history.push(State { marks, file: None });
+            self.history.push(marks);
             self.at += 1;
         }
     }
@@ -148,8 +141,8 @@ fn the_editor_shows_the_file_with_its_marks_whatever_happens() {
         let on_disk = random_book(&mut random);
         let mut fixture =
             Fixture::new("book_session.json", Some(written(&on_disk, Format::Session)));
-        let first = State { file: Some(on_disk.clone()), ..State::default() };
-        let mut model = Model { history: vec![first], at: 0, on_disk };
+        let mut model =
+            Model { file: on_disk.clone(), history: vec![BTreeMap::new()], at: 0, on_disk };
         for step in 0..60 {
             let (action, m) = (random.u8(..12), random.choice(MOVES).unwrap());
             act(&mut fixture, &mut model, &mut random, action, m);
@@ -197,7 +190,7 @@ fn act(fixture: &mut Fixture, model: &mut Model, random: &mut Rng, action: u8, m
                 let Ok(source) = fs::read(fixture.path.with_file_name(name)) else { continue };
                 assert_eq!(probed(&source, format), probed(&written(&shown, format), format));
             }
-            (model.history[model.at].file, model.on_disk) = (Some(shown.clone()), shown);
+            model.on_disk = shown;
         }
         // A rebuild, with the edits or without them.
         9 => {
@@ -209,11 +202,7 @@ fn act(fixture: &mut Fixture, model: &mut Model, random: &mut Rng, action: u8, m
             for (name, format) in SOURCES.into_iter().filter(|_| !book.is_empty()) {
                 fs::write(fixture.path.with_file_name(name), written(&book, format)).unwrap();
             }
-            *model = Model {
-                history: vec![State { marks, file: Some(book.clone()) }],
-                at: 0,
-                on_disk: book,
-            };
+            *model = Model { file: book.clone(), history: vec![marks], at: 0, on_disk: book };
         }
         10 if random.bool() => fixture.reopen(),
         10 => fixture.books.unload(&fixture.id),
