@@ -7,6 +7,7 @@ import { lockedOut } from './api/offer';
 import { Build } from './build/Build';
 import { Drill } from './drill/Drill';
 import { Edit } from './edit/Edit';
+import { Questions } from './edit/Questions';
 import { Explore } from './explore/Explore';
 import { Prepare } from './prepare/Prepare';
 import { language, theme } from './settings';
@@ -89,6 +90,7 @@ export function App() {
           </div>
         )}
       </div>
+      <Questions />
       {tokenWanted.value && <TokenDialog admin={tokenWanted.value.admin} />}
       {helping.value && (
         <Dialog title={t('shortcuts')} onClose={() => (helping.value = false)}>

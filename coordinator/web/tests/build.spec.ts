@@ -1,10 +1,11 @@
 // From nothing to flash, with no terminal but for the compiler.
 import { readdirSync } from 'node:fs';
 
-import { expect, type Page } from '@playwright/test';
+import { expect } from '@playwright/test';
 
+import { buildSmall, unzip } from './maker';
 import { games } from './samples';
-import { test, type Sandbox } from './sandbox';
+import { test } from './sandbox';
 import { addLine, button, choose, enter, expectEntries, link, openTab, rowsOf } from './user';
 
 /** Prints the book's answer to the double step of a file's pawn, as a firmware would look it up. */
@@ -24,22 +25,6 @@ int main(int count, char **words) {
 }
 `;
 
-async function buildSmall(page: Page, action: string) {
-  await page.getByText('More settings').click();
-  await page.getByLabel('Nodes a search').fill('2000');
-  await button(page, action).click();
-  await expect(page.getByRole('region', { name: 'This run' })).toContainText('Book moves a game');
-}
-
-async function unzip(page: Page, sandbox: Sandbox, folder: string) {
-  const [file] = await Promise.all([
-    page.waitForEvent('download'),
-    button(page, 'Download all files').click(),
-  ]);
-  await file.saveAs(sandbox.path('files.zip'));
-  sandbox.exec('python3', '-m', 'zipfile', '-e', 'files.zip', folder);
-}
-
 test('a book is built, edited, rebuilt, exported and probed in C', async ({ page, sandbox }) => {
   await page.goto((await sandbox.serve()).url);
   await link(page, 'Add games.').click();
@@ -47,7 +32,7 @@ test('a book is built, edited, rebuilt, exported and probed in C', async ({ page
   await button(page, 'Add to the store').click();
   await expect(page.getByText('Games in the store: 500.')).toBeVisible();
   await link(page, 'Build a book').click();
-  await page.getByLabel('Size').fill('8');
+  await page.getByLabel('Size', { exact: true }).fill('8');
   await page.getByLabel('Layout in flash').selectOption('packed');
   await buildSmall(page, 'Build a book');
   await expect(page.getByText('It took no edits')).toBeVisible();
@@ -56,7 +41,7 @@ test('a book is built, edited, rebuilt, exported and probed in C', async ({ page
   await expect(page.getByText('Elo, forecast')).toBeVisible();
   await addLine(page, '1. h4 d5');
   await link(page, 'Rebuild with the edits…').click();
-  await expect(page.getByLabel('Size')).toHaveValue('8');
+  await expect(page.getByLabel('Size', { exact: true })).toHaveValue('8');
   await buildSmall(page, 'Rebuild with the edits');
   await expect(page.getByText('It took the edits of book.json (pins: 1, bans: 0')).toBeVisible();
   await unzip(page, sandbox, 'built');
@@ -91,13 +76,13 @@ test('a match with a device on offer gives the book its Elo, until it is edited 
   await page.goto((await sandbox.edit('a.pgn', '--device', 'max=/usr/games/fairymax')).url);
   await openTab(page, 'Worth');
   await link(page, 'Play a match…').click();
-  await expect(page.getByLabel('Device').getByRole('option')).toHaveText(['max']);
+  await page.getByLabel('Device').selectOption('max');
   await page.getByLabel('Its depth').fill('1');
   await page.getByLabel('Games with the book').fill('4');
   await button(page, 'Play a match').click();
   await link(page, 'Open in the editor').click();
   await expect(page.locator('.figures')).toContainText(
-    /Elo, measured.*95%: .* to .*Book moves a game.*Flash8 /,
+    /Elo, measured.*very likely .* to .*Book moves a game.*Flash8 /,
   );
   await addLine(page, '1. d4 d5');
   await expect(page.getByText('The book has changed since')).toBeVisible();
@@ -160,6 +145,7 @@ test('the page follows a rebuild from the command line, and exports every source
   await openTab(page, 'Pins and bans');
   await button(page, 'Leave 1. a4 e5 to the build').click();
   await expect(rowsOf(page, 'Pins and bans')).toHaveText([/1\. e4 d6/]);
-  // The export saved the entry, so it stays until the next build.
-  await expectEntries(page, 11);
+  // The export saved the entry, and lifting its pin still takes it back.
+  await expect(page.getByRole('status')).toHaveText('Removed: 1.');
+  await expectEntries(page, 10);
 });

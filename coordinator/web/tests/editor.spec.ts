@@ -2,7 +2,7 @@ import { expect, type Page } from '@playwright/test';
 
 import { games, hex, largeSession, sessionOf, TABLE_HEADER, type Session } from './samples';
 import { test, type Sandbox } from './sandbox';
-import { addLine, button, enter, expectEntries, notation, openTab, rowsOf } from './user';
+import { addLine, button, choose, enter, expectEntries, notation, openTab, rowsOf } from './user';
 
 const SMALL = sessionOf('e4 c5', 'e4 c5 Nf3 d6', 'e4 c5 Nf3 d6 d4 cxd4');
 
@@ -19,7 +19,7 @@ test('a losing move and stranded entries are warned of first', async ({ page, sa
   await open(page, sandbox, SMALL);
   await enter(page, '1. d4 g5');
   await button(page, 'Add line').click();
-  await expect(page.getByRole('dialog')).toContainText(/1\. d4 g5 Loses \d+ cp against/);
+  await expect(page.getByRole('dialog')).toContainText(/1\. d4 g5 Loses \d+\.\d\d pawns against/);
   await button(page, 'Cancel').click();
   await expectEntries(page, 3);
 
@@ -38,7 +38,9 @@ test('a losing move and stranded entries are warned of first', async ({ page, sa
   await page.keyboard.press('Enter');
   await expect(page.locator('.here')).toContainText(/75%/);
   await openTab(page, 'Verify');
-  await expect(page.getByText('Positions with several moves')).toBeVisible();
+  await expect(page.locator('details', { hasText: 'Positions with several moves' })).toContainText(
+    /1\. e4 c5.*Also: 1\. e4 e5/,
+  );
   await enter(page, 'c5');
   await button(page, 'Add line').click();
   await expectEntries(page, 3);
@@ -61,8 +63,8 @@ test('a move is unchecked until an engine has seen it', async ({ page, sandbox }
   await server.kill();
   await sandbox.edit('a.json', '--zobrist', 'table.h', '--port', new URL(server.url).port);
   await button(page, 'Check them').click();
-  await expect(page.getByRole('status')).toContainText(/1\. d4 g5: Loses \d+ cp/);
-  await expect(page.getByText('unchecked')).toBeHidden();
+  await expect(page.getByRole('status')).toContainText(/1\. d4 g5: Loses \d+\.\d\d pawns/);
+  await expect(rowsOf(page, 'Entries').last()).toContainText(/g5Pinnedloses \d\.\d\d pawns$/);
 });
 
 test('an engine that crashes is no approval @unix', async ({ page, sandbox }) => {
@@ -129,6 +131,14 @@ test('PGN is stepped through and added, and a line removed, with no engine', asy
   await expectEntries(page, 7);
   await openTab(page, 'Verify');
   await expect(page.getByText('No faults.')).toBeVisible();
+
+  const fen = 'rnbqkbnr/pp2pppp/3p4/8/3NP3/8/PPP2PPP/RNBQKB1R b KQkq - 0 4';
+  await choose(page, 'Open PGN', 'b.pgn', `[FEN "${fen}"]\n\n4... Nf6 5. Nc3 a6 6. Be3 e5 *`);
+  await expect(notation(page)).toContainText('Be3');
+  await button(page, 'Add from PGN…').click();
+  await page.getByLabel('Up to move').fill('5');
+  await button(page, 'Add').click();
+  await expect(page.getByRole('status')).toContainText('Added: 2.');
 });
 
 test('a line is added and saved by keyboard alone', async ({ page, sandbox }) => {

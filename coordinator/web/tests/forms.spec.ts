@@ -28,11 +28,12 @@ test('Rebuild shows the recipe, and sends only what was changed', async ({ page,
     variety: 0.125,
     effort: { depth: 9 },
     device: { name: 'gone', effort: { nodes: 500 } },
-    games: [{ name: 'club.pgn', location: { file: 'club.pgn' } }],
+    bonus: 0.01,
     filter: { ratings: [1600], speeds: [], since: null, until: null },
   };
+  const named = { games: ['/a/club.pgn'], model: ['/a/my.pb.gz'], pin: ['1. e4 c5'] };
   await page.route('**/worth?*', async (route) =>
-    route.fulfill({ json: { ...(await (await route.fetch()).json()), settings } }),
+    route.fulfill({ json: { ...(await (await route.fetch()).json()), settings, named } }),
   );
   await page.goto((await sandbox.edit('a.pgn')).url);
   await openTab(page, 'Worth');
@@ -41,14 +42,22 @@ test('Rebuild shows the recipe, and sends only what was changed', async ({ page,
   await expect(page.getByLabel('Size')).toHaveValue('900');
   await expect(page.getByLabel('Device', { exact: true })).toHaveValue('gone');
   await expect(page.getByText('Filters: 1600')).toBeVisible();
+  await expect(page.getByText('its recipe names: club.pgn.')).toBeVisible();
+  await expect(page.getByText('So do “Pinned moves”.')).toBeVisible();
+  await expect(page.getByLabel('Model of people')).toHaveValue('/a/my.pb.gz');
+  await expect(page.getByLabel('Gain to give up')).toHaveValue('12.5');
   const sent = async () =>
     (await posted(page, 'Rebuild with the edits', 'operations/books-build')).settings;
   expect(await sent()).toEqual({});
 
   await page.getByLabel('Size').fill('800');
-  await page.getByText('More settings').click();
+  await page.getByLabel('Model of people').selectOption('');
   await page.getByLabel('The most that a move may lose').clear();
-  expect(await sent()).toEqual({ limit: { bytes: ['packed', 800] }, threshold: null });
+  expect(await sent()).toEqual({
+    limit: { bytes: ['packed', 800] },
+    network: null,
+    threshold: null,
+  });
 });
 
 test('an upload names its key scheme and its known keys', async ({ page, sandbox }) => {

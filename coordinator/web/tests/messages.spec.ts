@@ -7,7 +7,6 @@ import { button, choose, link } from './user';
 test('a setting is called by the label of its field', async ({ page, sandbox }) => {
   await page.goto((await sandbox.serve()).url);
   await link(page, 'Build').click();
-  await page.getByText('More settings').click();
   await page.getByLabel('Open like people of this rating').fill('5');
   await button(page, 'Build a book').click();
   const alert = page.getByRole('alert');
@@ -56,12 +55,12 @@ test('a build’s warning is worded by the page', async ({ page, sandbox }) => {
   await link(page, 'Build').click();
   await page.getByLabel('Size').fill('2');
   await page.getByText('More settings').click();
-  await page.getByLabel('Nodes a search').fill('2000');
-  await page.getByLabel('The most that a move may lose').fill('500');
+  await page.getByLabel('Positions searched').fill('2000');
+  await page.getByLabel('The most that a move may lose').fill('5');
   await button(page, 'Build a book').click();
   const warnings = page.locator('main .warn');
   await expect(
-    warnings.filter({ hasText: 'a high “The most that a move may lose, in cp”' }),
+    warnings.filter({ hasText: 'a high “The most that a move may lose, in pawns”' }),
   ).toBeVisible();
   await button(page, 'RU').click();
   await expect(warnings.filter({ hasText: 'Высокое значение «Допустимая потеря' })).toBeVisible();

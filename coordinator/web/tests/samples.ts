@@ -43,7 +43,7 @@ const TABLE = Array.from({ length: 781 }, (_, index) =>
 
 export const TABLE_HEADER = `const uint32_t zobrist_table[781] = {${TABLE.map((value) => `0x${value.toString(16)}U`).join(',\n')}};\n`;
 
-function keyOf(position: Chess): number {
+export function keyOf(position: Chess): number {
   const indices = [...position.board].map(
     ([square, { role, color }]) =>
       (ROLES.indexOf(role) * 2 + (color === 'white' ? 0 : 1)) * 64 + square,

@@ -35,6 +35,8 @@ export interface Server {
 
 export class Sandbox {
   readonly folder = mkdtempSync(join(tmpdir(), 'tabiya страница '));
+  /** Added to the environment of the servers. */
+  readonly variables: Record<string, string> = {};
   private readonly children: ChildProcess[] = [];
 
   path = (name: string) => join(this.folder, name);
@@ -65,7 +67,7 @@ export class Sandbox {
       TABIYA,
       [...BEFORE, ...args, ...page, '--json'],
       /"(?:url|http)": "(.*)"/,
-      hasOwnTokens ? {} : { TABIYA_ADMIN_TOKEN: TOKEN },
+      { ...this.variables, ...(!hasOwnTokens && { TABIYA_ADMIN_TOKEN: TOKEN }) },
     );
     const printed = (name: string) => new RegExp(`[#?&]${name}=([^&]*)`).exec(found)?.[1];
     const [{ origin }, token] = [new URL(found), decodeURIComponent(printed('token') ?? TOKEN)];

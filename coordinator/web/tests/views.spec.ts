@@ -158,7 +158,7 @@ test('a run with no worker says that it waits, and shows no ETA', async ({ page,
     /book\.json · Black · entries: 1,500\s*waiting/,
   );
   await expect(page.getByRole('region', { name: 'Runs' }).getByRole('listitem')).toHaveCount(1);
-  await expect(page.getByText('ETA')).toBeHidden();
+  await expect(page.getByText(/about .* left/)).toBeHidden();
 });
 
 test('a diff from a root opens its own position, and a mended recipe loses its error', async ({

@@ -4,6 +4,7 @@ import { effect, signal } from '@preact/signals';
 import { token } from '../settings';
 import type { Kind, Message } from './generated';
 import { hasCode, type Code } from './messages';
+import { postFile } from './upload';
 
 export const offline = signal(false);
 
@@ -33,14 +34,20 @@ export const argumentsOf = (error: unknown, code: Code) =>
 
 export const needsAdmin = (error: unknown) => Boolean(argumentsOf(error, 'needs-other-token'));
 
+/** With `onSent`, the body is a file, and that hears what share of it has gone. */
+type Asked = RequestInit & { onSent?: (share: number) => void };
+
 /** One try. The page's own questions are asked again by whoever asks them. */
-export async function request(path: string, init: RequestInit, bearer = token.peek()) {
+export async function request(path: string, init: Asked, bearer = token.peek()) {
   const headers = {
     'tabiya-messages': 'coded',
     ...(bearer && { authorization: `Bearer ${bearer}` }),
-    ...init.headers,
+    ...(init.headers as Record<string, string>),
   };
-  const response = await fetch(`api/${path}`, { ...init, headers }).catch((cause: unknown) => {
+  const sent = init.onSent
+    ? postFile(`api/${path}`, init.body as Blob, headers, init.onSent)
+    : fetch(`api/${path}`, { ...init, headers });
+  const response = await sent.catch((cause: unknown) => {
     if (init.signal?.aborted && init.signal.reason?.name !== 'TimeoutError') throw cause;
   });
   const isJson = response?.headers.get('content-type') === 'application/json';
@@ -87,7 +94,9 @@ function signedIn(admin: boolean): Promise<boolean> {
  * A request that the user made. It waits for a lost coordinator, and for a token that allows it.
  * What may be done only `once` is not sent again when it is unknown whether it arrived.
  */
-export async function insist(path: string, init: RequestInit = {}, once = false) {
+export async function insist(path: string, init: Asked = {}, once = false): Promise<Response> {
+  // A loss that the page has yet to notice is found out by a request that can be repeated.
+  if (once) await insist('offer');
   for (;;) {
     await online();
     try {
@@ -104,9 +113,9 @@ export async function insist(path: string, init: RequestInit = {}, once = false)
 export async function act<T>(
   path: string,
   body: object = {},
-  { once = false, signal }: { once?: boolean; signal?: AbortSignal } = {},
+  { once = false, ...init }: { once?: boolean } & Pick<Asked, 'signal' | 'onSent'> = {},
 ): Promise<T> {
-  return (await insist(path, { ...posting(body), signal }, once)).json() as Promise<T>;
+  return (await insist(path, { ...posting(body), ...init }, once)).json() as Promise<T>;
 }
 
 export const fetchFile = async (path: string) => (await insist(path)).blob();

@@ -120,6 +120,7 @@ export type Build = Platform & Level & Optimised & OpeningNames & Staged & {
 export type BuildBook = {
   book: string;
   settings?: Record<string, unknown>;
+  total_flash?: number | null;
 };
 
 export type BuildReport = Footprint & {
@@ -422,6 +423,15 @@ export type Ingest = {
   memory?: number | null;
 };
 
+export type Ingested = {
+  games: number;
+  added: number;
+  skipped: Partial<Record<Skip, number>>;
+  first_skipped: Partial<Record<Skip, SkippedGame>>;
+  openings: number;
+  warnings: Message[];
+};
+
 export type Instruction = {
   fen: string;
   line: string;
@@ -572,6 +582,7 @@ export type MoveAnswer = {
 export type MoveEdit = {
   mark: Mark | null;
   checked?: boolean;
+  loss_cp?: number;
 };
 
 export type MoveScore = {
@@ -967,6 +978,32 @@ export type Side =
   | 'black'
   | 'both';
 
+export type Skip =
+  | 'too_large'
+  | 'too_deep'
+  | 'variant'
+  | 'fen_start'
+  | 'truncated'
+  | 'broken_tag'
+  | 'unclosed_comment'
+  | 'unbalanced_variation'
+  | 'unreadable_move'
+  | 'illegal_move'
+  | 'ambiguous_move'
+  | 'null_move'
+  | 'no_moves'
+  | 'no_result'
+  | 'conflicting_result'
+  | 'bot'
+  | 'other_player';
+
+export type SkippedGame = {
+  source: string;
+  game: number;
+  line: number;
+  text: string;
+};
+
 export type Smoothing = {
   k: number;
   toward: Prior;
@@ -1150,6 +1187,7 @@ export type Worth = {
   built: Reported | null;
   is_edited: boolean;
   settings: unknown | null;
+  named: Named;
   match: unknown | null;
   match_is_stale: boolean;
 };

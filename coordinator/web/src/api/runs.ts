@@ -1,5 +1,5 @@
 // Work that goes on in the coordinator, and what it leaves.
-import { act, fetchFile, get, insist } from './client';
+import { act, fetchFile, get, insist, request } from './client';
 import type {
   Build,
   BuildBook,
@@ -34,6 +34,8 @@ export const steerRun = (id: number, verb: 'cancel' | 'retry') => act(`runs/${id
 export const runOutput = <T>(id: number, signal: AbortSignal) =>
   get<T>(`runs/${id}/output`, signal);
 export const runFile = (id: number, name: string) => fetchFile(`runs/${id}/files/${name}`);
+export const runReport = async (id: number, signal: AbortSignal) =>
+  (await request(`runs/${id}/files/report.html`, { signal })).text();
 export const runZip = (id: number) => fetchFile(`runs/${id}/zip`);
 
 /** A run's output as a script is given it, with its messages in words. */
@@ -59,7 +61,8 @@ export async function startRunOn<Name extends keyof Operations>(
   name: Name,
   file: File,
   inputOf: (sources: Source[]) => Operations[Name],
+  onSent?: (share: number) => void,
 ) {
-  const { id } = await act<{ id: string }>('uploads', file);
+  const { id } = await act<{ id: string }>('uploads', file, { onSent });
   return startRun(name, inputOf([{ name: file.name, location: 'stdin' }]), `?upload=${id}`);
 }

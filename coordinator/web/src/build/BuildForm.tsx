@@ -1,166 +1,106 @@
-// The settings of a build: of a new book, or of an open one with its edits.
-import { useEffect } from 'preact/hooks';
+// A maker's questions, whose answers are the recipe of a new book or of an open one.
+import { signal, type Signal } from '@preact/signals';
 
-import { addressOf, filter, goTo } from '../address';
-import { bookApi, uploadBook, type BookWorth } from '../api/books';
-import type { Build, Filter, Summary } from '../api/generated';
-import { offer } from '../api/offer';
-import { startRun } from '../api/runs';
-import { KeyFields, keysIn } from '../edit/KeyFields';
-import { Filters } from '../explore/Filters';
-import { count } from '../text/numbers';
+import { filter } from '../address';
+import type { BookWorth } from '../api/books';
+import { showStatus } from '../api/cluster';
+import type { Named, Summary } from '../api/generated';
+import { offer, storedGames } from '../api/offer';
+import { useAnswer } from '../api/useAnswer';
+import { keysIn } from '../edit/KeyFields';
+import { roughly } from '../text/numbers';
 import { t } from '../text/translate';
-import { Field, Form, Select, textOf } from '../ui/Form';
-import { DepthField } from './DepthField';
-import { changesOf, chosenOf, depthOf, nodesOf, settingsOf, textsOf } from './settings';
+import { labelOf } from '../text/wording';
+import { Field, Form, Question, Select } from '../ui/Form';
+import { answersOf, bound, BUDGET, type Answers } from './answers';
+import { EngineQuestion } from './EngineQuestion';
+import { secondsOf } from './estimate';
+import { FlashQuestion } from './FlashQuestion';
+import { KeysQuestion } from './KeysQuestion';
+import { MoreSettings } from './MoreSettings';
+import { PeopleQuestion } from './PeopleQuestion';
+import { buildNew, rebuild } from './start';
 
-const BUDGET = 1500;
+/** What has been typed into each form, which a visit to another view or a failed run leaves. */
+const drafts = new Map<string, { recipe: string; answers: Signal<Answers> }>();
 
-async function start(book: string, settings: Partial<Build>): Promise<void> {
-  goTo('watch', { book, run: (await startRun('books-build', { book, settings })).id });
+/** A book's form begins anew when its recipe has changed. */
+function draftOf(book: string, first: Answers): Signal<Answers> {
+  const [recipe, old] = [book && JSON.stringify(first), drafts.get(book)];
+  const draft = old?.recipe === recipe ? old : { recipe, answers: signal(first) };
+  drafts.set(book, draft);
+  return draft.answers;
 }
 
-/** A new book is an empty one that is rebuilt. */
-async function startNew(fields: FormData, settings: Partial<Build>): Promise<void> {
-  const name = `${textOf(fields, 'name').replace(/\.json$/i, '')}.json`;
-  const { id } = await uploadBook(name, keysIn(fields));
-  await bookApi(id).configure({ side: settings.side });
-  await start(id, settings).catch(async (error: { kind?: string }) => {
-    if (error.kind !== 'broke_off') await bookApi(id).close();
-    throw error;
-  });
+function useDuration(answers: Answers): string | undefined {
+  const workers = useAnswer([offer.value?.workers], showStatus).data?.workers ?? [];
+  const cores = workers.reduce((sum, { slots }) => sum + slots, 0);
+  const seconds = cores ? secondsOf(answers, cores) : undefined;
+  return seconds === undefined ? undefined : t('takesAbout', { time: roughly(seconds), cores });
 }
 
-export function BuildForm({ open, known }: { open?: Summary; known?: BookWorth }) {
-  const { games = 0, engine, devices = [] } = offer.value ?? {};
-  const recipe = known?.settings;
-  const shown = textsOf({
-    side: open?.side,
-    format: known?.built?.format,
-    limit: { entries: known?.built?.entries ?? (open?.entries || BUDGET) },
-    ...recipe,
-  });
-  const [deviceEffort, depth] = [recipe?.device?.effort, depthOf(recipe?.effort)];
-  const deviceOptions = devices.map((name) => [name]);
-  if (shown.device && !devices.includes(shown.device))
-    deviceOptions.push([shown.device, t('deviceAbsent', { name: shown.device })]);
-  const named = recipe?.games?.map(({ name }) => name).join(', ');
-  const hasGames = Boolean(games || named);
-  useEffect(() => void (recipe && (filter.value = chosenOf(recipe.filter))), []);
-
-  const submit = (fields: FormData) => {
-    const typed = Object.keys(shown).map((name) => [name, textOf(fields, name)]);
-    const read = (texts: typeof shown, chosen: Filter = {}) =>
-      settingsOf(texts, hasGames ? chosen : undefined, deviceEffort);
-    const settings = read(Object.fromEntries(typed), filter.value);
-    if (!open) return startNew(fields, settings);
-    // The recipe keeps all the rest, exactly, and also what the form has no field for.
-    return start(open.id, recipe ? changesOf(read(shown, recipe.filter), settings) : settings);
-  };
+export function NewBook() {
+  const answers = draftOf('', answersOf({ filter: storedGames.peek() ? filter.peek() : {} }));
+  const submit = (fields: FormData) =>
+    buildNew(
+      answers.value,
+      answers.value.keys === 'polyglot' ? { key_scheme: 'polyglot' } : keysIn(fields),
+    );
   return (
-    <Form action={t(open ? 'rebuildWithEdits' : 'buildBook')} onSubmit={submit}>
-      {open ? (
-        <p>
-          {t('rebuildTakes', { pins: open.pins, bans: open.bans, weights: open.weights })}{' '}
-          {t(open.has_file ? 'rebuildWrites' : 'rebuildReplaces')}{' '}
-          {t(recipe ? 'recipeKept' : 'settingsUnknown')}
-        </p>
-      ) : (
-        <Field label={t('name')} name="name" defaultValue="book" required maxLength={80} />
-      )}
-      <div class="pairs">
-        <Select
-          label={t('deviceSide')}
-          name="side"
-          first={shown.side}
-          options={(['black', 'white', 'both'] as const).map((side) => [side, t(side)])}
-        />
-        <Select
-          label={t('layout')}
-          name="format"
-          first={shown.format}
-          options={(['array', 'packed'] as const).map((layout) => [layout, t(`${layout}Hint`)])}
-        />
-        <Field
-          label={t('size')}
-          name="size"
-          type="number"
-          min={1}
-          required
-          defaultValue={shown.size}
-        />
-        <Select
-          label={t('countedIn')}
-          name="unit"
-          first={shown.unit}
-          options={[
-            ['entries', t('inEntries')],
-            ['bytes', t('inBytes')],
-          ]}
-        />
-        {deviceOptions[0] && (
-          <>
-            <Select
-              label={t('device')}
-              name="device"
-              first={shown.device}
-              options={[['', t('anyDevice')], ...deviceOptions]}
-            />
-            <DepthField depth={shown.depth} nodes={nodesOf(deviceEffort)} />
-          </>
-        )}
-      </div>
-      <p class="dim">
-        {named
-          ? t('buildsForNamed', { names: named })
-          : games
-            ? t('buildsFor', { n: count(games) })
-            : t('buildsWithoutGames')}{' '}
-        <a href={addressOf('build', { tab: 'games' })}>{t('addGames')}</a>{' '}
-        {engine && t('checkedBy', { engine })}
-      </p>
-      {hasGames && <Filters />}
-      <details>
-        <summary>{t('moreSettings')}</summary>
-        <div class="stack">
-          <div class="pairs">
-            <Field
-              label={t('level')}
-              name="level"
-              type="number"
-              placeholder={t('strongest')}
-              defaultValue={shown.level}
-            />
-            <Field
-              label={t('threshold')}
-              name="threshold"
-              type="number"
-              min={0}
-
-              placeholder="40"
-              defaultValue={shown.threshold}
-            />
-            <Field
-              label={t('variety')}
-              name="variety"
-              type="number"
-              min={0}
-              max={90}
-              placeholder="20"
-              defaultValue={shown.variety}
-            />
-            <Field
-              label={t('nodes')}
-              name="nodes"
-              type="number"
-              min={1}
-              placeholder={depth ? t('depth', { depth }) : t('automatic')}
-              defaultValue={shown.nodes}
-            />
-          </div>
-          {!open && <KeyFields />}
+    <Form id="build" action={t('buildBook')} note={useDuration(answers.value)} onSubmit={submit}>
+      <Question title={t('askName')}>
+        <div class="pairs">
+          <Field label={t('name')} required maxLength={80} {...bound(answers, 'name')} />
         </div>
-      </details>
+      </Question>
+      <Questions answers={answers} named={{}} />
     </Form>
+  );
+}
+
+export function Rebuild({ open, known }: { open: Summary; known: BookWorth }) {
+  const { settings: recipe, named, built } = known;
+  const limit = { entries: built?.entries ?? (open.entries || BUDGET) };
+  const first = answersOf({ side: open.side, format: built?.format, limit, ...recipe }, named);
+  const answers = draftOf(open.id, first);
+  const kept = Object.keys(named).filter((one) => !['model', 'device', 'games'].includes(one));
+  return (
+    <Form
+      id={`rebuild ${open.id}`}
+      action={t('rebuildWithEdits')}
+      note={useDuration(answers.value)}
+      onSubmit={() => rebuild(open.id, answers.value, recipe ? first : undefined)}
+    >
+      <p>
+        {t('rebuildTakes', { pins: open.pins, bans: open.bans, weights: open.weights })}{' '}
+        {t(open.has_file ? 'rebuildWrites' : 'rebuildReplaces')}{' '}
+        {t(recipe ? 'recipeKept' : 'settingsUnknown')}{' '}
+        {kept[0] && t('alsoKept', { settings: kept.map(labelOf).join(', ') })}
+      </p>
+      <Questions answers={answers} named={named} open={open} />
+    </Form>
+  );
+}
+
+function Questions(props: { answers: Signal<Answers>; named: Named; open?: Summary }) {
+  const { answers, named, open } = props;
+  return (
+    <>
+      <FlashQuestion answers={answers} />
+      <Question title={t('askSide')}>
+        <div class="pairs">
+          <Select
+            label={t('deviceSide')}
+            hint={answers.value.side === 'both' ? t('bothHint') : undefined}
+            options={(['black', 'white', 'both'] as const).map((side) => [side, t(side)])}
+            {...bound(answers, 'side')}
+          />
+        </div>
+      </Question>
+      <KeysQuestion answers={answers} open={open} />
+      <EngineQuestion answers={answers} />
+      <PeopleQuestion answers={answers} named={named} />
+      <MoreSettings answers={answers} />
+    </>
   );
 }

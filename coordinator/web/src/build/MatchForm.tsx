@@ -1,51 +1,95 @@
-import { goTo } from '../address';
+import { signal } from '@preact/signals';
+
+import { addressOf } from '../address';
 import type { Opponent, Summary } from '../api/generated';
 import { offer } from '../api/offer';
 import { startRun } from '../api/runs';
 import { t } from '../text/translate';
-import { Field, Form, numberIn, Select, textOf } from '../ui/Form';
-import { DepthField } from './DepthField';
+import { Field, Form, Select } from '../ui/Form';
+import { bound, DEPTH } from './answers';
+import { maiaOptions } from './models';
+import { follow } from './start';
+
+/** An opponent is a network's name, or a device's after this. */
+const DEVICE = 'device:';
+
+/** They stay from one book to the next, so that books are compared alike. */
+const answers = signal({
+  device: '',
+  depth: String(DEPTH),
+  opponent: '',
+  players: 'strangers',
+  rounds: '1000',
+  owners: '100',
+});
 
 export function MatchForm({ open }: { open: Summary }) {
-  const devices = (offer.value?.devices ?? []).map((name) => [name]);
-  if (!devices[0]) {
+  const devices = offer.value?.devices ?? [];
+  const device = devices.find((name) => name === answers.value.device) ?? devices[0];
+  if (!device) return <p class="empty">{t('noDevices')}</p>;
+  if (open.entries === 0) {
     return (
       <p class="empty">
-        {t('noDevices')} <code>--device /usr/games/fairymax</code>
+        {t('nothingToMatch')} <a href={addressOf('build', { tab: 'rebuild' })}>{t('buildIt')}</a>
       </p>
     );
   }
-  const submit = async (fields: FormData) => {
-    const engine = (field: string) => ({
-      name: textOf(fields, field),
-      effort: { depth: Number(textOf(fields, 'depth')) },
-    });
-    const opponent: Opponent = textOf(fields, 'opponent') ? { engine: engine('opponent') } : 'club';
+  const { depth, opponent: chosen, players } = answers.value;
+  const counted = players === 'owners' ? 'owners' : 'rounds';
+  const submit = async () => {
+    const engine = (name: string) => ({ name, effort: { depth: Number(depth) } });
+    let opponent: Opponent = chosen ? { network: chosen } : 'club';
+    if (chosen.startsWith(DEVICE)) opponent = { engine: engine(chosen.slice(DEVICE.length)) };
     const settings = {
-      conditions: { device: engine('device'), opponent },
-      rounds: numberIn(fields, 'rounds'),
+      conditions: { device: engine(device), opponent },
+      [counted]: Number(answers.value[counted]),
     };
-    goTo('watch', { run: (await startRun('books-match', { book: open.id, settings })).id });
+    follow(await startRun('books-match', { book: open.id, settings }));
   };
   return (
-    <Form action={t('playMatch')} onSubmit={submit}>
+    <Form id={`match ${open.id}`} action={t('playMatch')} onSubmit={submit}>
       <p>{t('matchHint')}</p>
       <div class="pairs">
-        <Select label={t('device')} name="device" options={devices} />
-        <DepthField />
         <Select
-          label={t('opponent')}
-          name="opponent"
-          options={[['', t('clubPlayer')], ...devices]}
+          label={t('device')}
+          options={devices.map((name) => [name])}
+          {...bound(answers, 'device')}
+          value={device}
         />
         <Field
-          label={t('rounds')}
-          name="rounds"
+          label={t('deviceDepth')}
+          hint={t('deviceDepthHint')}
           type="number"
           min={1}
-          max={1_000_000}
           required
-          defaultValue={1000}
+          {...bound(answers, 'depth')}
+        />
+        <Select
+          label={t('opponent')}
+          hint={chosen.startsWith(DEVICE) ? t('sameDepth') : chosen && t('maiaFetched')}
+          options={[
+            ['', t('clubPlayer')],
+            ...maiaOptions(),
+            ...devices.map((name) => [DEVICE + name, name]),
+          ]}
+          {...bound(answers, 'opponent')}
+        />
+        <Select
+          label={t('matchPlayers')}
+          options={[
+            ['strangers', t('strangers')],
+            ['owners', t('repeatingOwners')],
+          ]}
+          {...bound(answers, 'players')}
+        />
+        <Field
+          key={counted}
+          label={t(counted)}
+          hint={t(`${counted}Hint`)}
+          type="number"
+          min={1}
+          required
+          {...bound(answers, counted)}
         />
       </div>
     </Form>

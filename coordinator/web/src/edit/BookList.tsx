@@ -50,9 +50,9 @@ export function BookList({ open, name }: { open: Summary; name: ListName }) {
       </td>
       <td class="marks">
         {one.weight !== undefined && (one.weight !== 1 || one.mark === 'weight') && (
-          <small title={t('weight')}>×{one.weight}</small>
+          <small>{t('weighs', { n: one.weight })} </small>
         )}
-        <MarkIcon mark={one.mark} checked={one.checked} />
+        <MarkIcon mark={one.mark} checked={one.checked} loss_cp={one.loss_cp} />
       </td>
       <td>
         <IconButton

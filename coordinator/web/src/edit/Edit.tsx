@@ -8,26 +8,33 @@ import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Choices } from '../ui/Choices';
 import { Failure } from '../ui/Message';
-import { pending } from './actions';
+
 import { Alerts } from './Alerts';
-import { book, bookArrows, books, trouble, useProbe } from './book';
+import { book, bookArrows, books, isClosed, trouble, useProbe } from './book';
 import { BookList } from './BookList';
+import { ClosedBook } from './ClosedBook';
 import { Gaps } from './Gaps';
 import { Here } from './Here';
 import { OpenForm } from './OpenForm';
 import { Toolbar } from './Toolbar';
+import { waiting } from './turns';
 import { Verify } from './Verify';
-import { Warning } from './Warning';
+
 import { Worth } from './Worth';
 
 const TABS = ['worth', 'entries', 'lines', 'gaps', 'marks', 'games', 'verify'] as const;
 
 export function Edit() {
-  if (book.value) return <Editor open={book.value} />;
-  const isLoading = !trouble.value && (bookId.value || !books.value);
+  if (book.value) return <Editor key={book.value.id} open={book.value} />;
+  const isLoading = !trouble.value && !isClosed.value && (bookId.value || !books.value);
   return (
     <main class="single">
       {trouble.value !== undefined && <Failure error={trouble.value} class="banner" />}
+      {isClosed.value && (
+        <section class="card">
+          <ClosedBook />
+        </section>
+      )}
       {isLoading ? (
         <p class="empty">{t('working')}</p>
       ) : (
@@ -62,7 +69,7 @@ function Editor({ open }: { open: Summary }) {
     verify: <Verify open={open} />,
   };
   return (
-    <div class="editor" aria-busy={pending.value > 0}>
+    <div class="editor" aria-busy={waiting.value.length > 0}>
       <Toolbar open={open} />
       <Alerts open={open} />
       <Workspace
@@ -70,7 +77,7 @@ function Editor({ open }: { open: Summary }) {
         title={<OpeningName explored={explored.data} />}
         footer={<Here open={open} probe={probe} />}
       >
-        <section class="card" key={open.id}>
+        <section class="card">
           <Choices
             class="tabs"
             label={t('book')}
@@ -82,7 +89,6 @@ function Editor({ open }: { open: Summary }) {
           {panels[shown]}
         </section>
       </Workspace>
-      <Warning />
     </div>
   );
 }

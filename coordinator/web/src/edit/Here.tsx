@@ -3,7 +3,7 @@ import { useSignal } from '@preact/signals';
 
 import type { Probe, Side, Summary } from '../api/generated';
 import { cursor, gameOnBoard, line, pgn, playMoves } from '../chess/game';
-import { lineThen, linesOf } from '../chess/tree';
+import { lineThen, linesOf, rootAt } from '../chess/tree';
 import { t } from '../text/translate';
 import { Choices } from '../ui/Choices';
 import { Dialog } from '../ui/Dialog';
@@ -56,7 +56,9 @@ export function Here({ open, probe }: { open: Summary; probe?: Probe }) {
         </select>
       </footer>
       <div class="here" role="group" aria-label={t('bookHere')}>
-        <code title={t('key')}>{probe?.key}</code>
+        <span class="dim">
+          {t('key')} <code>{probe?.key}</code>
+        </span>
         {probe?.moves.map(({ id, ...move }) => (
           <span key={move.uci} class="chip">
             <button class="plain" onClick={() => playMoves([move.uci])}>
@@ -93,8 +95,14 @@ export function Here({ open, probe }: { open: Summary; probe?: Probe }) {
   );
 }
 
+/** The half-moves from `fen` up to and with Black's move of that `number`. */
+function pliesUpTo(number: number, fen: string): number {
+  const { fullmoves, turn } = rootAt(fen).position;
+  return 2 * (number - fullmoves) + (turn === 'white' ? 2 : 1);
+}
+
 function Import({ onClose }: { onClose: () => void }) {
-  const depth = useSignal('12');
+  const depth = useSignal(String(rootAt(gameOnBoard().fen).position.fullmoves + 11));
   const which = useSignal<'thisGame' | 'everyGame'>('everyGame');
   const rivals = useSignal<'replace' | 'keepBoth'>('replace');
   const { games = [], index = 0 } = pgn.value ?? {};
@@ -105,7 +113,7 @@ function Import({ onClose }: { onClose: () => void }) {
       ...games.filter((_, place) => which.value === 'everyGame' && place !== index),
     ];
     addLines(
-      chosen.flatMap((game) => linesOf(game, 2 * Number(depth.value))),
+      chosen.flatMap((game) => linesOf(game, pliesUpTo(Number(depth.value), game.fen))),
       rivals.value === 'keepBoth',
     );
     onClose();
@@ -134,7 +142,7 @@ function Import({ onClose }: { onClose: () => void }) {
           <input
             type="number"
             min={1}
-            max={100}
+
             required
             value={depth.value}
             onInput={(event) => (depth.value = event.currentTarget.value)}

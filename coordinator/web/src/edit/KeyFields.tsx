@@ -1,7 +1,7 @@
 // What tells a book's keys: a table, and a working session, a scheme or keys that are known.
 import type { Upload } from '../api/books';
 import { t } from '../text/translate';
-import { Field, filesIn, Select, textOf } from '../ui/Form';
+import { Field, filesIn, Lines, Select, textOf } from '../ui/Form';
 
 const SCHEMES = [
   ['literal', 'schemeLiteral'],
@@ -23,21 +23,31 @@ export function keysIn(fields: FormData): Upload {
   };
 }
 
-export function KeyFields() {
+export function KeyFields({ required = false }) {
   return (
     <>
-      <Field label={t('keyFiles')} name="keys" type="file" multiple accept=".h,.c,.json" />
-      <p class="dim">{t('keyFilesHint')}</p>
+      <Field
+        label={t('keyFiles')}
+        hint={t('keyFilesHint')}
+        name="keys"
+        type="file"
+        multiple
+        required={required}
+        accept=".h,.c,.json"
+      />
       <div class="pairs">
         <Select
           label={t('keyScheme')}
+          hint={t('keySchemeHint')}
           name="key_scheme"
           options={[['', t('schemeUnnamed')], ...SCHEMES.map(([name, word]) => [name, t(word)])]}
         />
-        <label>
-          {t('knownKeys')}
-          <textarea name="known_key" rows={2} spellcheck={false} placeholder="1. e4=0x1234abcd" />
-        </label>
+        <Lines
+          label={t('knownKeys')}
+          hint={t('knownKeysHint')}
+          name="known_key"
+          placeholder="1. e4=0x1234abcd"
+        />
       </div>
     </>
   );

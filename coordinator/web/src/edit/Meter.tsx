@@ -17,6 +17,7 @@ export function Meter({ open }: { open: Summary }) {
   const isOver = used !== undefined && used > room;
   return (
     <div class={`meter ${isOver ? 'bad' : ''}`}>
+      <span class="dim">{t('flash')}</span>
       <progress aria-label={t('flashUsed')} max={room} value={used ?? 0} />
       <span>
         <b>{used === undefined ? '…' : count(used)}</b> /
@@ -25,7 +26,7 @@ export function Meter({ open }: { open: Summary }) {
         type="number"
         min={1}
         aria-label={t('flashSize')}
-        title={t('flashSize')}
+
         value={flash.value}
         onInput={(event) => (flash.value = event.currentTarget.value)}
       />

@@ -4,43 +4,41 @@ import { useRef } from 'preact/hooks';
 
 import { formats } from '../api/offer';
 import { t } from '../text/translate';
+import { Field } from '../ui/Form';
 import { Failure } from '../ui/Message';
+import { isUnderWay, once } from '../ui/once';
 import { openBook } from './actions';
+import { EMPTY_BOOK } from './book';
 import { KeyFields, keysIn } from './KeyFields';
 
 export function OpenForm({ onOpened }: { onOpened?: () => void }) {
   const content = useSignal<File | undefined>(undefined);
   const form = useRef<HTMLFormElement>(null);
-  const busy = useSignal(false);
+  const isBusy = isUnderWay('open');
   const failure = useSignal<unknown>(undefined);
   const endings = new Set(formats.value.map(({ ending }) => `.${ending}`));
   const open = async (name: string, file?: File) => {
-    busy.value = true;
-    await openBook(name, {
-      content: file,
-      ...keysIn(new FormData(form.current ?? undefined)),
-    }).then(onOpened, (error: unknown) => (failure.value = error));
-    busy.value = false;
+    const files = { content: file, ...keysIn(new FormData(form.current ?? undefined)) };
+    await once('open', () => openBook(name, files).then(onOpened)).catch(
+      (error: unknown) => (failure.value = error),
+    );
   };
   return (
     <form ref={form} class="stack form" onSubmit={(event) => event.preventDefault()}>
-      <label>
-        {t('bookFile', { endings: [...endings].join(', ') })}
-        <input
-          type="file"
-
-          onChange={(event) => (content.value = event.currentTarget.files?.[0])}
-        />
-      </label>
+      <Field
+        label={t('bookFile', { endings: [...endings].join(', ') })}
+        type="file"
+        onChange={(event) => (content.value = event.currentTarget.files?.[0])}
+      />
       <KeyFields />
       {failure.value !== undefined && <Failure error={failure.value} />}
       <footer>
-        <button disabled={busy.value} onClick={() => open('book_session.json')}>
+        <button disabled={isBusy} onClick={() => open(EMPTY_BOOK)}>
           {t('newBook')}
         </button>
         <button
           class="primary"
-          disabled={busy.value || !content.value}
+          disabled={isBusy || !content.value}
           onClick={() => content.value && open(content.value.name, content.value)}
         >
           {t('open')}

@@ -7,7 +7,7 @@ import { t } from '../text/translate';
 import { Confirm } from '../ui/Confirm';
 import { Dialog } from '../ui/Dialog';
 import { IconButton } from '../ui/Icon';
-import { closeBook, downloadAll, downloadFile, save, spared, travel } from './actions';
+import { closeBook, downloadAll, downloadFile, save, travel } from './actions';
 import { BookPicker } from './BookPicker';
 import { Meter } from './Meter';
 import { OpenForm } from './OpenForm';
@@ -19,7 +19,7 @@ export function Toolbar({ open }: { open: Summary }) {
     shut();
     void work();
   };
-  const newer = spared.value;
+
   return (
     <div class="toolbar">
       <div class="row tight">
@@ -92,16 +92,8 @@ export function Toolbar({ open }: { open: Summary }) {
         <Confirm
           title={t('closeBook')}
           text={t('closeWarning', { name: open.name })}
-          onConfirm={closeBook}
+          onConfirm={() => closeBook(open)}
           onClose={shut}
-        />
-      )}
-      {newer && (
-        <Confirm
-          title={t('overwrite')}
-          text={t('newerFile', { name: newer.file })}
-          onConfirm={() => save(newer.name, true)}
-          onClose={() => (spared.value = undefined)}
         />
       )}
     </div>

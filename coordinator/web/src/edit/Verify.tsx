@@ -6,7 +6,7 @@ import { LineButton } from '../board/LineButton';
 
 import { count } from '../text/numbers';
 import { t, translated } from '../text/translate';
-import { worded } from '../text/wording';
+import { inEnglish, worded } from '../text/wording';
 import { Awaited } from '../ui/Awaited';
 
 export function Verify({ open }: { open: Summary }) {
@@ -46,7 +46,11 @@ function Group({ kind, fault, total, listed }: Findings) {
               </td>
               <td class="wide">
                 {found.text && <LineButton shown={found} />}
-                <small>{worded(found.message)}</small>
+                <small>
+                  {kind === 'alternatives'
+                    ? t('alsoPlays', { moves: inEnglish(found.message) })
+                    : worded(found.message)}
+                </small>
               </td>
             </tr>
           ))}

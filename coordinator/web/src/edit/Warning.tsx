@@ -1,24 +1,23 @@
 // What an edit would do that the user may not mean.
-import type { Sample } from '../api/generated';
+import type { EditBook, Outcome, Sample } from '../api/generated';
 import { said } from '../text/coordinator';
 import { lossOf } from '../text/loss';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Dialog } from '../ui/Dialog';
 import { Message } from '../ui/Message';
-import { edit, warning } from './actions';
+import { edit, warnings } from './actions';
+import { titleById } from './book';
 
-export function Warning() {
-  if (!warning.value) return null;
-  const { asked, outcome } = warning.value;
+export function Warning({ asked, outcome }: { asked: EditBook; outcome: Outcome }) {
   const { losses, stranded, removed, unreachable, unchecked, engine_error } = outcome;
-  const close = () => (warning.value = undefined);
+  const close = () => (warnings.value = warnings.value.filter((one) => one.outcome !== outcome));
   const accept = (prune: boolean) => () => {
     close();
-    void edit({ ...asked, accept: true, prune });
+    void edit({ ...asked, accept: true, prune }, outcome.book);
   };
   return (
-    <Dialog title={t('warning')} onClose={close}>
+    <Dialog title={t('warning', { name: titleById(outcome.book) })} onClose={close}>
       <div class="stack">
         {losses[0] && (
           <section>

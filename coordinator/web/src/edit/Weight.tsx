@@ -1,4 +1,4 @@
-import { count, percent } from '../text/numbers';
+import { percent } from '../text/numbers';
 import { t } from '../text/translate';
 
 /** A move's weight, which can be typed, and the share of games that it gets for it. */
@@ -9,20 +9,21 @@ export function Weight(props: {
   onChange: (weight: number) => void;
 }) {
   return (
-    <>
+    <span class="weighing">
+      <small aria-hidden="true">{t('weight')}</small>
       <input
         type="number"
         min={1}
         max={65535}
         required
         aria-label={t('weightOf', { move: props.san })}
-        title={t('weightHint', { total: count(props.total) })}
+
         defaultValue={props.weight}
         onChange={({ currentTarget: field }) =>
           field.reportValidity() && props.onChange(field.valueAsNumber)
         }
       />
-      <small>{percent(props.weight / props.total)}</small>
-    </>
+      <small>{t('ofGames', { share: percent(props.weight / props.total) })}</small>
+    </span>
   );
 }

@@ -4,11 +4,11 @@ import { bookApi, type BookWorth } from '../api/books';
 import type { Summary } from '../api/generated';
 import { useAnswer } from '../api/useAnswer';
 import { layout } from '../settings';
-import { count, signed } from '../text/numbers';
+import { count } from '../text/numbers';
 import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
 import { Figures } from '../ui/Figures';
-import { matchFigures } from '../watch/figures';
+import { bookMovesFigure, forecastFigure, matchFigures } from '../watch/figures';
 import { Gaps } from './Gaps';
 
 const GAPS = 5;
@@ -25,14 +25,13 @@ export function Worth({ open }: { open: Summary }) {
         <Figures
           all={[
             ...(played ? matchFigures(played) : []),
-            !played &&
-              built?.outlook && { name: t('forecastElo'), value: signed(built.outlook.elo), note },
-            !played &&
-              built && { name: t('bookMoves'), value: count(built.book_moves_per_game, 1), note },
+            !played && built?.outlook && { ...forecastFigure(built.outlook.elo), note },
+            !played && built && { ...bookMovesFigure(built.book_moves_per_game), note },
             typeof bytes === 'number' && {
               name: t('flash'),
               value: count(bytes),
               note: `${t('bytes')}, ${t(layout.value)}`,
+              hint: t('flashHint'),
             },
           ]}
         />

@@ -1,71 +1,61 @@
-// What the editor's buttons and keys do. They take turns, so that quick clicks keep their order.
+// What the editor's buttons and keys do.
 import { signal } from '@preact/signals';
 
 import { goTo } from '../address';
-import { bookApi, uploadBook, type Upload } from '../api/books';
-import { argumentsOf, download, kindOf } from '../api/client';
+import { uploadBook, type Upload } from '../api/books';
+import { argumentsOf, download } from '../api/client';
 import type { Checked, ConfigureBook, EditBook, Line, Outcome, Summary } from '../api/generated';
-import { line } from '../chess/game';
+import { clear, line } from '../chess/game';
 import { layout } from '../settings';
 import { said } from '../text/coordinator';
 import { lossOf } from '../text/loss';
 import { count } from '../text/numbers';
 import { t } from '../text/translate';
-import { attempt, tell } from '../ui/notices';
-import { adopt, book, refresh } from './book';
+import { tell } from '../ui/notices';
+import { adopt, book, close, refresh } from './book';
+import { inTurn, type Turn } from './turns';
 
-type Api = ReturnType<typeof bookApi>;
-
-/** An edit that waits for the user to accept its warnings. */
-export const warning = signal<{ asked: EditBook; outcome: Outcome } | undefined>(undefined);
+/** The edits that wait for the user to accept their warnings. Each outcome names its book. */
+export const warnings = signal<{ asked: EditBook; outcome: Outcome }[]>([]);
 /** A file that was not written, since it holds a newer book. */
-export const spared = signal<{ name?: string; file: string } | undefined>(undefined);
-/** How many actions are under way. */
-export const pending = signal(0);
+export const spared = signal<{ meant: Summary; name?: string; file: string } | undefined>(
+  undefined,
+);
 
-let last: Promise<void> = Promise.resolve();
-
-function inTurn(work: (api: Api, open: Summary) => Promise<unknown>): Promise<void> {
-  const id = book.value?.id;
-  pending.value += 1;
-  last = last.then(async () => {
-    const open = book.value;
-    if (open && open.id === id) await attempt(() => work(bookApi(id), open).catch(catchUp));
-    pending.value -= 1;
-  });
-  return last;
-}
-
-async function catchUp(error: unknown): Promise<never> {
-  if (kindOf(error) === 'conflict') await refresh();
-  throw error;
-}
-
-export const edit = (asked: EditBook) =>
-  inTurn(async (api, before) => {
-    const outcome = await api.edit(asked);
-    adopt(outcome.book);
-    if (outcome.applied) tellChecked(newsOf(outcome, asked, before), outcome);
-    else warning.value = { asked: { ...asked, revision: outcome.book.revision }, outcome };
-  });
+export const edit = (asked: EditBook, meant?: Summary) =>
+  inTurn(
+    [asked],
+    async ({ api, open, say }) => {
+      const outcome = await api.edit(asked);
+      adopt(outcome.book);
+      if (outcome.applied) return sayChecked(say, newsOf(outcome, asked, open), outcome);
+      const held = { asked: { ...asked, revision: outcome.book.revision }, outcome };
+      warnings.value = [...warnings.value, held];
+    },
+    { meant },
+  );
 
 function newsOf({ added, removed, stranded, book }: Outcome, asked: EditBook, before: Summary) {
-  const gone = removed.total + (asked.prune ? stranded.total : 0);
+  const { change, prune } = asked;
+  const gone = removed.total + (prune ? stranded.total : 0);
   const what = added.total === 1 ? (added.listed[0]?.text ?? '') : count(added.total);
   const news = [
     added.total > 0 && t('entriesAdded', { what }),
     gone > 0 && t('entriesRemoved', { n: count(gone) }),
-  ];
-  return (
-    news.filter(Boolean).join(' ') || t(book.revision === before.revision ? 'noChange' : 'editKept')
-  );
+  ].filter(Boolean);
+  if (news[0]) return news.join(' ');
+  if (book.revision === before.revision) return t('release' in change ? 'noSuchEdit' : 'noChange');
+  if ('weigh' in change) return t('weightSet', { n: count(change.weigh.weight) });
+  if ('release' in change) return t(book.weights < before.weights ? 'weightLifted' : 'editLifted');
+  return t('add' in change || 'fill' in change ? 'onlyPinned' : 'lineRemoved');
 }
 
 /** News is good only if the engine has seen every new move. */
-function tellChecked(news: string, { unchecked, engine_error }: Checked, isBad = false): void {
-  if (unchecked === 0) return tell(news, isBad ? 'warn' : 'good');
+function sayChecked(say: Turn['say'], news: string, checked: Checked, isBad = false): void {
+  const { unchecked, engine_error } = checked;
+  if (unchecked === 0) return say(news, isBad ? 'warn' : 'good');
   const cause = engine_error ? said(engine_error, t('error_job')) : undefined;
-  tell(
+  say(
     `${news} ${t('unchecked', { n: count(unchecked) })} ${cause?.text ?? ''}`,
     'warn',
     cause?.detail,
@@ -73,17 +63,14 @@ function tellChecked(news: string, { unchecked, engine_error }: Checked, isBad =
 }
 
 export const checkMoves = () =>
-  inTurn(async (api) => {
+  inTurn(['check'], async ({ api, say }) => {
     const checked = await api.check();
     adopt(checked.book);
     const losses = checked.losses.slice(0, 5).map((loss) => `${loss.text}: ${lossOf(loss)}`);
     const more = checked.losses.length - losses.length;
     if (more > 0) losses.push(t('andMore', { n: more }));
-    tellChecked(
-      losses.join(' ') || (checked.unchecked ? '' : t('allSound')),
-      checked,
-      losses.length > 0,
-    );
+    const news = losses.join(' ') || (checked.unchecked ? '' : t('allSound'));
+    sayChecked(say, news, checked, losses.length > 0);
   });
 
 export function addLines(lines: Line[], alternative: boolean): void {
@@ -93,54 +80,73 @@ export function addLines(lines: Line[], alternative: boolean): void {
 export const addLine = (alternative: boolean) => addLines([line.value], alternative);
 
 export const configure = (settings: ConfigureBook) =>
-  inTurn(async (api) => adopt(await api.configure(settings)));
+  inTurn([settings], async ({ api }) => adopt(await api.configure(settings)));
 
 export const travel = (way: 'undo' | 'redo') =>
-  inTurn(async (api, open) => {
-    if (open[way] === 0)
-      return tell(t(way === 'redo' ? 'noRedo' : open.generation ? 'noUndoPastFile' : 'noUndo'));
-    const now = await api.travel(way, open.revision);
-    adopt(now);
-    return tell(t(way === 'undo' ? 'undone' : 'redone', { n: count(now.entries) }));
-  });
+  inTurn(
+    [way],
+    async ({ api, open, say }) => {
+      if (open[way] === 0)
+        return say(t(way === 'redo' ? 'noRedo' : open.generation ? 'noUndoPastFile' : 'noUndo'));
+      const now = await api.travel(way, open.revision);
+      adopt(now);
+      return say(t(way === 'undo' ? 'undone' : 'redone', { n: count(now.entries) }));
+    },
+    { repeats: true },
+  );
 
-export const downloadFile = (name: string) => inTurn((api) => fetchFile(api, name));
+export const downloadFile = (name: string) =>
+  inTurn(['download', name], (turn) => fetchFile(turn, name));
 
-async function fetchFile(api: Api, name: string): Promise<void> {
+async function fetchFile({ api, say }: Turn, name: string): Promise<void> {
   const response = await api.file(name);
   download(name, await response.blob());
   const lost = Number(response.headers.get('tabiya-lost'));
-  if (lost > 0) tell(t('lost', { name, n: count(lost) }), 'warn');
-  else tell(t('downloaded', { name }));
+  if (lost > 0) say(t('lost', { name, n: count(lost) }), 'warn');
+  else say(t('downloaded', { name }));
 }
 
-export const downloadAll = () =>
-  inTurn(async (api, open) => {
+export function downloadAll(): Promise<void> {
+  const chosen = layout.value;
+  return inTurn(['download'], async ({ api, open, say }) => {
     const name = `${open.name.replace(/\.\w+$/, '')}.zip`;
-    download(name, await api.zip(layout.value));
-    tell(t('downloaded', { name }));
+    download(name, await api.zip(chosen));
+    say(t('downloaded', { name }));
   });
+}
 
 /** Writes the book's own file or an export beside it. An upload has no folder, and is downloaded. */
-export const save = (name?: string, overwrite = false) =>
-  inTurn(async (api, open) => {
-    if (!open.has_file) return fetchFile(api, name ?? open.name);
-    try {
-      const { paths, loss } = await api.save(name, overwrite);
-      await refresh();
-      const [news, lost] = [
-        t('wrote', { path: paths.join(', ') }),
-        loss && said(loss, t('someLost')),
-      ];
-      return lost ? tell(`${news} ${lost.text}`, 'warn', lost.detail) : tell(news);
-    } catch (error) {
-      const file = argumentsOf(error, 'editor-newer-file')?.name;
-      if (typeof file !== 'string') throw error;
-      spared.value = { name, file };
-    }
-  });
+export const save = (name?: string, overwrite = false, meant?: Summary) =>
+  inTurn(
+    ['save', name, overwrite],
+    async (turn) => {
+      const { api, open, say } = turn;
+      if (!open.has_file) return fetchFile(turn, name ?? open.name);
+      try {
+        const { paths, loss } = await api.save(name, overwrite);
+        await refresh();
+        const news = t('wrote', { path: paths.join(', ') });
+        const lost = loss && said(loss, t('someLost'));
+        return lost ? say(`${news} ${lost.text}`, 'warn', lost.detail) : say(news);
+      } catch (error) {
+        const file = argumentsOf(error, 'editor-newer-file')?.name;
+        if (typeof file !== 'string') throw error;
+        spared.value = { meant: open, name, file };
+      }
+    },
+    { meant },
+  );
 
-export const closeBook = () => inTurn((api) => api.close().then(refresh));
+export const closeBook = (meant: Summary) =>
+  inTurn(
+    ['close'],
+    async () => {
+      if (book.peek()?.id === meant.id) clear();
+      await close(meant.id);
+      tell(t('closed', { name: meant.name }));
+    },
+    { meant },
+  );
 
 export async function openBook(name: string, files: Upload, tab?: string): Promise<void> {
   const { id, copy } = await uploadBook(name, files);

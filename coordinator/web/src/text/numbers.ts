@@ -33,6 +33,17 @@ export function duration(seconds: number): string {
   return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
 }
 
+/** An estimate of a time, no finer than it deserves. */
+export function roughly(seconds: number): string {
+  const [unit, value] =
+    seconds < 55
+      ? ['second', 5 * Math.ceil(seconds / 5 || 1)]
+      : seconds < 5400
+        ? ['minute', Math.round(seconds / 60)]
+        : ['hour', Math.round(seconds / 1800) / 2];
+  return format(value, { style: 'unit', unit, unitDisplay: 'short' });
+}
+
 /** A time in the browser's zone or, with its name, in another. */
 export function moment(time: string, timeZone?: string): string {
   const style = { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' } as const;

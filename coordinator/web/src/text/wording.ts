@@ -5,41 +5,15 @@ import type { Coded } from '../api/messages';
 import { language } from '../settings';
 import en from './messages/en.json';
 import ru from './messages/ru.json';
-import { t, translated, type Word } from './translate';
+import { FIELDS } from './settings';
+import { t, translated } from './translate';
 
 const GAP = /\{(@?[\w-]+)\}/g;
-
-/** The label of the field that stands for a setting. Any other has a `setting_` word. */
-const FIELDS = new Map<string, Word>([
-  ['budget', 'size'],
-  ['color', 'side'],
-  ['device', 'device'],
-  ['device-depth', 'deviceDepth'],
-  ['flash', 'size'],
-  ['format', 'layout'],
-  ['games', 'games'],
-  ['key-scheme', 'keyScheme'],
-  ['keys-like', 'keyFiles'],
-  ['known-key', 'knownKeys'],
-  ['level', 'level'],
-  ['nodes', 'nodes'],
-  ['opponent-depth', 'deviceDepth'],
-  ['player', 'yourName'],
-  ['ratings', 'rating'],
-  ['rounds', 'rounds'],
-  ['side', 'deviceSide'],
-  ['since', 'since'],
-  ['speeds', 'speed'],
-  ['threshold-cp', 'threshold'],
-  ['until', 'until'],
-  ['variety', 'variety'],
-  ['zobrist', 'keyFiles'],
-]);
 
 /** Arguments that hold a value of the API, such as `white` or `running`, for which there is a word. */
 const NAMED_VALUES = ['color', 'side', 'state'];
 
-function labelOf(setting: string): string {
+export function labelOf(setting: string): string {
   const field = FIELDS.get(setting);
   const name = field ? t(field) : translated(`setting_${setting}`, setting.replaceAll('-', ' '));
   return t('quoted', { name });

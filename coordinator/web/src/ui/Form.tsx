@@ -1,22 +1,33 @@
 // A form that is sent once, and that keeps what was typed if that fails.
 import { useSignal } from '@preact/signals';
-import type { ComponentChildren, InputHTMLAttributes } from 'preact';
+import type {
+  ComponentChildren,
+  InputHTMLAttributes,
+  SelectHTMLAttributes,
+  TextareaHTMLAttributes,
+} from 'preact';
+import { useId } from 'preact/hooks';
 
 import { Failure } from './Message';
+import { isUnderWay, once } from './once';
 
 export function Form(props: {
   action: string;
+  /** Names the work, so that the form cannot ask for it again before it is done. */
+  id?: string;
   disabled?: boolean;
-  onSubmit: (fields: FormData) => Promise<unknown>;
+  /** What to know before pressing the button. */
+  note?: string;
+  onSubmit: (fields: FormData, form: HTMLFormElement) => Promise<unknown>;
   children: ComponentChildren;
 }) {
-  const [busy, failure] = [useSignal(false), useSignal<unknown>(undefined)];
-  const submit = async (form: HTMLFormElement) => {
-    if (busy.value) return;
-    [busy.value, failure.value] = [true, undefined];
-    await props.onSubmit(new FormData(form)).catch((error: unknown) => (failure.value = error));
-    busy.value = false;
-  };
+  const failure = useSignal<unknown>(undefined);
+  const id = props.id ?? props.action;
+  const submit = (form: HTMLFormElement) =>
+    once(id, () => {
+      failure.value = undefined;
+      return props.onSubmit(new FormData(form), form);
+    }).catch((error: unknown) => (failure.value = error));
   return (
     <form
       class="stack form"
@@ -26,9 +37,10 @@ export function Form(props: {
       }}
     >
       {props.children}
-      {failure.value !== undefined && <Failure error={failure.value} />}
       <footer>
-        <button class="primary" disabled={props.disabled} aria-disabled={busy.value}>
+        {failure.value !== undefined && <Failure error={failure.value} />}
+        {props.note && <p class="dim grow">{props.note}</p>}
+        <button class="primary" disabled={props.disabled} aria-disabled={isUnderWay(id)}>
           {props.action}
         </button>
       </footer>
@@ -36,38 +48,55 @@ export function Form(props: {
   );
 }
 
-export function Field({ label, ...input }: { label: string } & InputHTMLAttributes) {
+/** A group of fields that answer one question. */
+export function Question(props: { title: string; children: ComponentChildren }) {
   return (
-    <label>
-      {label}
-      <input {...input} />
-    </label>
+    <fieldset class="question">
+      <legend>{props.title}</legend>
+      <div class="stack">{props.children}</div>
+    </fieldset>
   );
 }
 
-/** `options` are values with their names. */
-export function Select(props: {
+interface Labelled {
   label: string;
-  name: string;
-  options: string[][];
-  first?: string;
-}) {
+  /** Explains the field, and stands under it. */
+  hint?: string;
+}
+
+function Frame(props: Labelled & { control: (attributes: object) => ComponentChildren }) {
+  const id = useId();
   return (
     <div class="field">
-      <label for={`select-${props.name}`}>{props.label}</label>
-      <select id={`select-${props.name}`} name={props.name}>
-        {props.options.map(([value, name]) => (
-          <option
-            key={value}
-            value={value}
-            ref={(self) => void (self && (self.defaultSelected = value === props.first))}
-          >
-            {name ?? value}
-          </option>
-        ))}
-      </select>
+      <label for={id}>{props.label}</label>
+      {props.control({ id, 'aria-describedby': props.hint && `${id}-hint` })}
+      {props.hint && <small id={`${id}-hint`}>{props.hint}</small>}
     </div>
   );
+}
+
+export function Field({ label, hint, ...input }: Labelled & InputHTMLAttributes) {
+  return <Frame label={label} hint={hint} control={(own) => <input {...own} {...input} />} />;
+}
+
+export function Lines({ label, hint, ...area }: Labelled & TextareaHTMLAttributes) {
+  const control = (own: object) => <textarea rows={2} spellcheck={false} {...own} {...area} />;
+  return <Frame label={label} hint={hint} control={control} />;
+}
+
+/** `options` are values with their names. */
+export function Select(props: Labelled & SelectHTMLAttributes & { options: string[][] }) {
+  const { label, hint, options, ...select } = props;
+  const control = (own: object) => (
+    <select {...own} {...select}>
+      {options.map(([value, name]) => (
+        <option key={value} value={value}>
+          {name ?? value}
+        </option>
+      ))}
+    </select>
+  );
+  return <Frame label={label} hint={hint} control={control} />;
 }
 
 export const textOf = (fields: FormData, name: string) => String(fields.get(name) ?? '').trim();

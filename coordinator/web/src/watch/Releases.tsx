@@ -7,21 +7,24 @@ import { openBook } from '../edit/actions';
 import { said } from '../text/coordinator';
 import { count, moment, percent } from '../text/numbers';
 import { t } from '../text/translate';
+import { Action } from '../ui/Action';
+import { Confirm } from '../ui/Confirm';
 import { Message } from '../ui/Message';
-import { attempt } from '../ui/notices';
+import { attempt, tell } from '../ui/notices';
+import { once } from '../ui/once';
 import { Diff } from './Diff';
 
-const SIGNS = [
-  ['added', '+', 'good'],
-  ['removed', '−', 'bad'],
-  ['changed', '~', 'warn'],
+const CHANGES = [
+  ['added', 'good'],
+  ['removed', 'bad'],
+  ['changed', 'warn'],
 ] as const;
 
 export function Releases({ releases }: { releases: ReleasesListed[] }) {
   return (
     <>
       {releases.map((release) => (
-        <ReleaseItem key={`${release.recipe}/${release.number}`} release={release} />
+        <ReleaseItem key={`${release.recipe}/${release.number}`} release={release} all={releases} />
       ))}
     </>
   );
@@ -36,15 +39,22 @@ async function openInEditor(release: ReleasesListed): Promise<void> {
   await openBook(`${release.recipe}-${release.number}.json`, { content, book_keys, report });
 }
 
-function ReleaseItem({ release }: { release: ReleasesListed }) {
-  const isOpen = useSignal(false);
+/** To make a release current in place of a later one holds all further rebuilds back. */
+const isRollback = ({ recipe, number }: ReleasesListed, all: ReleasesListed[]) =>
+  all.some(
+    (one) => one.recipe === recipe && one.number > number && (one.current || one.rolled_back),
+  );
+
+function ReleaseItem({ release, all }: { release: ReleasesListed; all: ReleasesListed[] }) {
+  const [isOpen, confirming] = [useSignal(false), useSignal(false)];
   const { recipe, number, published, entries, book_moves_per_game, score, held_back, current } =
     release;
   const [low, high] = release.score_interval?.map((end) => percent(end, 1)) ?? [];
-  const fetchAll = () =>
-    attempt(async () => download(`${recipe}-${number}.zip`, await releaseZip(release)));
-  const fetchFile = (name: string) =>
-    attempt(async () => download(name, await releaseFile(release, name)));
+  const id = `release ${recipe} ${number}`;
+  const makeCurrent = async () => {
+    await promote(release);
+    tell(t('madeCurrent', { recipe, number }));
+  };
   return (
     <details class="release" onToggle={(event) => (isOpen.value = event.currentTarget.open)}>
       <summary>
@@ -52,6 +62,8 @@ function ReleaseItem({ release }: { release: ReleasesListed }) {
           {recipe} #{number}
         </b>{' '}
         {current && <span class="tag good">{t('current')}</span>}
+        {release.pinned && <span class="tag warn">{t('rebuildsHeld')}</span>}
+        {release.rolled_back && <span class="tag">{t('rolledBack')}</span>}
         {held_back && !current && <span class="tag warn">{t('heldBack')}</span>}{' '}
         <span class="dim">
           {moment(published)} ·{' '}
@@ -59,14 +71,16 @@ function ReleaseItem({ release }: { release: ReleasesListed }) {
           {score !== null && ` · ${t('releaseScore', { score: percent(score, 1) })}`}
           {low && high && ` (${t('interval', { low, high })})`}
         </span>{' '}
-        {SIGNS.map(([kind, sign, tone]) => (
-          <span key={kind} class={`change ${tone}`} title={t(kind)}>
-            {sign}
-            {count(release.changes[kind] ?? 0)}{' '}
-          </span>
-        ))}
+        {CHANGES.map(([kind, tone]) =>
+          release.changes[kind] ? (
+            <span key={kind} class={`change ${tone}`}>
+              {t(kind)}: {count(release.changes[kind])}{' '}
+            </span>
+          ) : null,
+        )}
       </summary>
       <div class="stack">
+        {release.pinned && <p class="warn">{t('frozen')}</p>}
         {held_back && (
           <div class="warn">
             <Message {...said(held_back, t('heldBack'))} />
@@ -74,21 +88,45 @@ function ReleaseItem({ release }: { release: ReleasesListed }) {
         )}
         <div class="row">
           {release.files.map((name) => (
-            <button key={name} class="link" onClick={() => fetchFile(name)}>
+            <Action
+              key={name}
+              id={`${id} ${name}`}
+              class="link"
+              work={async () => download(name, await releaseFile(release, name))}
+            >
               {name}
-            </button>
+            </Action>
           ))}
         </div>
         <div class="row">
-          <button class="primary" onClick={fetchAll}>
+          <Action
+            id={`download ${id}`}
+            class="primary"
+            work={async () => download(`${recipe}-${number}.zip`, await releaseZip(release))}
+          >
             {t('downloadAll')}
-          </button>
-          <button onClick={() => attempt(() => openInEditor(release))}>{t('openInEditor')}</button>
+          </Action>
+          <Action id={`open ${id}`} work={() => openInEditor(release)}>
+            {t('openInEditor')}
+          </Action>
           {!current && (
-            <button onClick={() => attempt(() => promote(release))}>{t('promote')}</button>
+            <Action
+              id={`promote ${id}`}
+              work={() => (isRollback(release, all) ? (confirming.value = true) : makeCurrent())}
+            >
+              {t('promote')}
+            </Action>
           )}
         </div>
       </div>
+      {confirming.value && (
+        <Confirm
+          title={t('rollBack')}
+          text={t('rollBackWarning', { recipe, number })}
+          onConfirm={() => attempt(() => once(`promote ${id}`, makeCurrent))}
+          onClose={() => (confirming.value = false)}
+        />
+      )}
       {isOpen.value && <Diff release={release} />}
     </details>
   );

@@ -1,18 +1,22 @@
 import { useSignal } from '@preact/signals';
+import type { ComponentChildren } from 'preact';
 
-import { addressOf } from '../address';
+import { addressOf, runId } from '../address';
 import { ApiError, offline } from '../api/client';
-import type { Message, ProgressStage, Run } from '../api/generated';
+import type { Message, Run } from '../api/generated';
 import { hasCode } from '../api/messages';
 import { offer } from '../api/offer';
 import { steerRun, type ListedRun } from '../api/runs';
-import { books, titleOf } from '../edit/book';
+import { books, discardUnbuilt, titleOf } from '../edit/book';
 import { count, duration, moment } from '../text/numbers';
 import { t, translated } from '../text/translate';
 import { worded } from '../text/wording';
+import { Action } from '../ui/Action';
 import { Confirm } from '../ui/Confirm';
 import { Failure } from '../ui/Message';
 import { attempt } from '../ui/notices';
+import { isUnderWay, once } from '../ui/once';
+import { Stage } from './Stage';
 
 const RECENT = 6;
 const TONES = { queued: '', running: 'busy', done: 'good', failed: 'bad', cancelled: '' };
@@ -23,7 +27,7 @@ export function Runs({ runs }: { runs: ListedRun[] }) {
   return (
     <ul class="items">
       {shown.map((run) => (
-        <RunItem key={run.id} run={run} />
+        <RunItem key={run.id} run={run} brief={run.id === runId.value} />
       ))}
       {shown.length < runs.length && (
         <li>
@@ -67,51 +71,58 @@ function subjectOf({ book, recipe, side, limit, device, names }: ListedRun['abou
     .join(' · ');
 }
 
-export function RunItem({ run }: { run: ListedRun }) {
+/** A new book's build leaves no empty book behind. */
+async function cancel({ id, operation, about }: ListedRun): Promise<void> {
+  await steerRun(id, 'cancel');
+  if (operation === 'books-build' && about.book) await discardUnbuilt(about.book);
+}
+
+/** A `brief` one leaves out how the run goes, as that is shown elsewhere. */
+export function RunItem(props: { run: ListedRun; brief?: boolean; children?: ComponentChildren }) {
+  const { run, brief, children } = props;
   const confirming = useSignal(false);
   const took =
     ((run.finished ? Date.parse(run.finished) : Date.now()) - Date.parse(run.submitted)) / 1000;
-  const wait = waitOf(run);
+
   return (
     <li>
-      <div class="row">
-        <a href={addressOf('watch', { run: run.id })}>
-          <b>
-            #{run.id} {translated(`run_${run.operation}`, run.operation)}
-          </b>{' '}
-          {subjectOf(run.about)}
-        </a>
-        <RunState run={run} />
-        <span class="dim grow">
-          {moment(run.submitted)} · {duration(took)}
-        </span>
+      <div class="row tight">
+        <div class="row grow">
+          <a href={addressOf('watch', { run: run.id })}>
+            <b>
+              #{run.id} {translated(`run_${run.operation}`, run.operation)}
+            </b>{' '}
+            {subjectOf(run.about)}
+          </a>
+          <RunState run={run} />
+          <span class="dim">
+            {moment(run.submitted)} ·{' '}
+            {t(run.finished ? 'took' : 'goneOn', { time: duration(took) })}
+          </span>
+        </div>
         {run.state === 'failed' && (
-          <button class="small" onClick={() => attempt(() => steerRun(run.id, 'retry'))}>
+          <Action id={`retry ${run.id}`} class="small" work={() => steerRun(run.id, 'retry')}>
             {t('retry')}
-          </button>
+          </Action>
         )}
         {!run.finished && (
-          <button class="small" onClick={() => (confirming.value = true)}>
+          <button
+            class="small"
+            disabled={isUnderWay(`cancel ${run.id}`)}
+            onClick={() => (confirming.value = true)}
+          >
             {t('cancel')}
           </button>
         )}
       </div>
-      {wait && <p class="warn">{wait}</p>}
-      {run.state === 'running' && run.stage && (
-        <Stage {...run.stage} isMoving={wait === undefined} />
-      )}
-      {run.state === 'running' && wait === undefined && run.last_note && !isWait(run.last_note) && (
-        <p class="dim">{worded(run.last_note)}</p>
-      )}
-      {run.state === 'failed' && run.error && (
-        <Failure error={new ApiError(run.error.kind, run.error.message)} />
-      )}
+      {!brief && <Course run={run} />}
+      {children}
       {confirming.value && (
         <Confirm
           title={t('cancelRun')}
           text={t('cancelRunWarning', { id: run.id })}
           keep={t('keepRun')}
-          onConfirm={() => attempt(() => steerRun(run.id, 'cancel'))}
+          onConfirm={() => attempt(() => once(`cancel ${run.id}`, () => cancel(run)))}
           onClose={() => (confirming.value = false)}
         />
       )}
@@ -119,24 +130,20 @@ export function RunItem({ run }: { run: ListedRun }) {
   );
 }
 
-function Stage(props: ProgressStage & { isMoving: boolean }) {
-  const { number, done, total, eta_seconds, isMoving } = props;
-  const name = worded(props.name) ?? t('working');
+function Course({ run }: { run: ListedRun }) {
+  const wait = waitOf(run);
   return (
     <>
-      {total ? (
-        <progress aria-label={name} max={total} value={done} />
-      ) : (
-        isMoving && <progress key="endless" aria-label={name} />
+      {wait && <p class="warn">{wait}</p>}
+      {run.state === 'running' && run.stage && (
+        <Stage run={run.id} stage={run.stage} isMoving={wait === undefined} />
       )}
-      <div class="row">
-        <span class="grow">{t('stage', { number, name })}</span>
-        <span class="dim">
-          {count(done)} {total !== null && `/ ${count(total)}`}{' '}
-          {translated(`unit_${props.unit}`, props.unit)}
-        </span>
-        {isMoving && eta_seconds !== null && <b>{t('eta', { time: duration(eta_seconds) })}</b>}
-      </div>
+      {run.state === 'running' && wait === undefined && run.last_note && !isWait(run.last_note) && (
+        <p class="dim">{worded(run.last_note)}</p>
+      )}
+      {run.state === 'failed' && run.error && (
+        <Failure error={new ApiError(run.error.kind, run.error.message)} />
+      )}
     </>
   );
 }

@@ -1,17 +1,27 @@
-import { goTo } from '../address';
+import { goTo, view } from '../address';
 import { ApiError } from '../api/client';
-import type { Scheduled } from '../api/generated';
+import type { ReleasesListed, Scheduled } from '../api/generated';
 import { startRun } from '../api/runs';
 import { moment } from '../text/numbers';
 import { t } from '../text/translate';
+import { Action } from '../ui/Action';
 import { Failure } from '../ui/Message';
-import { attempt } from '../ui/notices';
+import { tell } from '../ui/notices';
 import { RunState } from './Runs';
 
-const rebuild = (recipe: string) =>
-  attempt(async () => goTo('watch', { run: (await startRun('rebuild-recipe', { recipe })).id }));
+async function rebuild(recipe: string): Promise<void> {
+  const { id } = await startRun('rebuild-recipe', { recipe });
+  if (view.peek() === 'watch') goTo('watch', { run: id });
+  else tell(t('runStarted', { id }));
+}
 
-export function Schedules({ schedules }: { schedules: Scheduled[] }) {
+export function Schedules({
+  schedules,
+  releases,
+}: {
+  schedules: Scheduled[];
+  releases?: ReleasesListed[];
+}) {
   return (
     <ul class="items">
       {schedules.map(({ recipe, schedule, time_zone, next, run, error }) => (
@@ -24,9 +34,9 @@ export function Schedules({ schedules }: { schedules: Scheduled[] }) {
                 #{run.id} <RunState run={run} />
               </span>
             )}
-            <button class="small" onClick={() => rebuild(recipe)}>
+            <Action id={`rebuild recipe ${recipe}`} class="small" work={() => rebuild(recipe)}>
               {t('rebuildNow')}
-            </button>
+            </Action>
           </div>
           {next && (
             <p class="dim">
@@ -34,6 +44,9 @@ export function Schedules({ schedules }: { schedules: Scheduled[] }) {
                 ? t('nextRun', { time: moment(next, time_zone) })
                 : t('overdue')}
             </p>
+          )}
+          {releases?.some((one) => one.recipe === recipe && one.pinned) && (
+            <p class="warn">{t('frozen')}</p>
           )}
           {error && <Failure error={new ApiError('recipe', error)} />}
         </li>

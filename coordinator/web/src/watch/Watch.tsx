@@ -1,18 +1,23 @@
 import type { ComponentChildren } from 'preact';
 
-import { runId } from '../address';
+import { runId, tab } from '../address';
 import { listReleases, listSchedules, showStatus } from '../api/cluster';
 import { listRuns } from '../api/runs';
 import { useAnswer, type Answer } from '../api/useAnswer';
 import { t, type Word } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
 import { Releases } from './Releases';
+import { Report } from './Report';
 import { RunPage } from './RunPage';
 import { Runs } from './Runs';
 import { Schedules } from './Schedules';
 import { Workers } from './Workers';
 
 export function Watch() {
+  return tab.value === 'report' && runId.value ? <Report run={runId.value} /> : <Overview />;
+}
+
+function Overview() {
   const runs = useAnswer([], listRuns, { every: 1000 });
   const status = useAnswer([], showStatus, { every: 1000 });
   const schedules = useAnswer([], listSchedules, { every: 2000 });
@@ -34,7 +39,7 @@ export function Watch() {
           {(now) => <Workers status={now} />}
         </Panel>
         <Panel title="schedules" answer={schedules} empty="noSchedules">
-          {(all) => <Schedules schedules={all} />}
+          {(all) => <Schedules schedules={all} releases={releases.data} />}
         </Panel>
       </div>
     </main>

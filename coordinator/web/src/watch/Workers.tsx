@@ -23,7 +23,9 @@ export function Workers({ status }: { status: Status }) {
   return (
     <>
       <Figures all={figures.map(([name, value]) => ({ name: t(name), value }))} />
-      {engine && <p class="aside">{engine}</p>}
+      <p class="aside">
+        {t('workersHint')} {engine && t('checkedBy', { engine })}
+      </p>
       {queue.error && <Failure error={new ApiError('queue', queue.error)} class="empty" />}
       {workers[0] ? (
         <table class="list">
