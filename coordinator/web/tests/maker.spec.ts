@@ -53,7 +53,7 @@ test('a book for a maker’s own table has the keys that their firmware computes
     const { from, to } = parseUci(uci) as NormalMove;
     return [keyOf(Chess.fromSetup(parseFen(fen).unwrap()).unwrap()), 64 * from + to];
   });
-  const rows = [...sandbox.read('book/debut_book.c').matchAll(/\{\s*(0x\w{8})U?,\s*(\w+)/g)];
+  const rows = [...sandbox.read('book/debut_book.c').matchAll(/\{\s*(0x\w{8})U?,\s*([\dxA-F]+)/g)];
   expect(rows).toHaveLength(6);
   expect(rows.map((row) => row.slice(1).map(Number)).sort()).toEqual(expected.sort());
 

@@ -46,7 +46,7 @@ test('a message with no translation is folded under general advice', async ({ pa
   const alert = page.getByRole('alert');
   await expect(alert).toHaveText('cannot read a: raise “new setting”');
   await button(page, 'RU').click();
-  await expect(alert).toContainText('Превышен предел.');
+  await expect(alert).toContainText('Значение вне допустимых пределов.');
   await expect(alert.locator('details')).toContainText('cannot read a');
 });
 
