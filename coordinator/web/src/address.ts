@@ -72,6 +72,8 @@ export function goTo(shown: View, within: Within = {}): void {
 
 /** Whether the state has just come from the address, so that it is no new step for Back. */
 let isRead = false;
+/** The address that was last read or written. Any other is about to be read. */
+let known = '';
 
 function read(): void {
   const [path, text] = location.hash.split('?');
@@ -80,7 +82,7 @@ function read(): void {
   const list = (name: string) => field(name)?.split(',') ?? [];
   const line = (fen: string, moves: string) => ({ fen: field(fen), moves: list(moves).join(' ') });
   const asked = Number.parseInt(field('budget') ?? '');
-  isRead = true;
+  [isRead, known] = [true, location.hash];
   batch(() => {
     view.value = VIEWS.find((name) => path === `#/${name}`) ?? 'explore';
     tab.value = field('tab') ?? '';
@@ -116,8 +118,10 @@ export function followAddress(): void {
       ([name, value]) => before && value !== before[name] && !minor.includes(name),
     );
     before = now;
+    if (location.hash !== known) return;
     try {
       history[isStep && !isRead ? 'pushState' : 'replaceState'](null, '', address);
+      known = location.hash;
     } catch {
       // Safari limits how often this may be done, and the next move catches up.
     }

@@ -218,11 +218,11 @@ fn saving_backs_up_once_and_follows_a_file_that_changed() {
 fn a_saved_edit_is_lifted_like_any_other() {
     let mut fixture = Fixture::new("a.json", None);
     let before = fixture.with(|draft| entries(draft));
-    fixture.edit(add("e4 e6", false), true);
+    fixture.edit(add("e4 c5 Nf3 Nc6", false), true);
     fixture.remove("1. d4 d5", false);
     fixture.save(None, false).unwrap();
     fixture.reopen();
-    for moves in ["e4 e6", "d4 d5"] {
+    for moves in ["e4 c5 Nf3 Nc6", "d4 d5"] {
         fixture.edit(Change::Release(line(moves)), false);
     }
     assert_eq!(fixture.with(|draft| entries(draft)), before);
