@@ -26,14 +26,6 @@ fn alternatives(count: usize) -> Option<Finding> {
     (count > 0).then(|| Finding::new(Alternatives, move || message!("verify-alternatives", count)))
 }
 
-impl Book {
-    /// The warning of [`Alternatives`], if the book would have it as a C array.
-    pub fn alternatives(&self, keys: &Keys) -> Option<Finding> {
-        let rows = self.device_records(keys).rows;
-        alternatives(rows.chunk_by(|a, b| a.key == b.key).filter(|all| all.len() > 1).count())
-    }
-}
-
 impl Document {
     /// Checks the book as a device with `keys` would use it.
     pub fn verify(&self, keys: &Keys) -> Verification {

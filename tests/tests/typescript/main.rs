@@ -34,6 +34,7 @@ const ANSWERS: &[&str] = &[
     "matches::MatchReport",
     "releases::Shown",
     "review::Report",
+    "store::Ingested",
     "web::Game",
 ];
 

@@ -95,8 +95,7 @@ pub struct Head {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
     pub generation: u64,
-    /// The [`Edit::number`] of the last edit in it, or 0.
-    pub edit: u64,
+
     pub hash: String,
     /// The fingerprint of the rows that it holds.
     pub changes: Option<String>,
@@ -116,11 +115,9 @@ pub struct Check {
 /// What one undo takes back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
-    /// From 1, and never used twice.
-    pub number: u64,
     pub steps: Vec<Step>,
-    /// If the book was saved just after it: the file's generation, and the steps on rows that
-    /// lead from that file to the saved one.
+    /// If an earlier release saved the book just after it: the file's generation, and the steps on
+    /// rows that lead from that file to the saved one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved: Option<(u64, Vec<Step>)>,
 }

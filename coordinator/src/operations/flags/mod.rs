@@ -4,7 +4,7 @@
 mod build;
 mod focus;
 mod games;
-mod maia;
+pub mod maia;
 mod players;
 mod published;
 mod recipe;

@@ -5,6 +5,7 @@ import { addressOf } from '../address';
 import { download } from '../api/client';
 import { runReport } from '../api/runs';
 import { useAnswer } from '../api/useAnswer';
+import { language, theme } from '../settings';
 import { t } from '../text/translate';
 import { Awaited } from '../ui/Awaited';
 
@@ -23,7 +24,7 @@ export function Report({ run }: { run: number }) {
                 {t('download')}
               </button>
             </div>
-            <Frame key={html} html={html} />
+            <Frame key={html + language.value + theme.value} html={html} />
           </>
         )}
       </Awaited>
@@ -38,5 +39,5 @@ function Frame({ html }: { html: string }) {
     if (!isWritten.current) frame.contentWindow?.postMessage(html, '*');
     isWritten.current = true;
   };
-  return <iframe src="frame" sandbox="allow-scripts" title={t('report')} onLoad={write} />;
+  return <iframe src={`frame#lang=${language.value}&theme=${theme.value}`} sandbox="allow-scripts" title={t('report')} onLoad={write} />;
 }
