@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Chess, Color};
 use tabiya_shared::{
     games::GameRow,
     line::Line,
@@ -58,10 +58,7 @@ fn games_of(pgn: &[u8], player: Option<&str>, side: Side) -> Result<Vec<DeviceGa
 }
 
 fn game(row: GameRow, color: Color) -> DeviceGame {
-    let moves = row.moves().scan(Chess::default(), |position, packed| {
-        packed.to_move(position).inspect(|&play| position.play_unchecked(play))
-    });
-    let line = Line { moves: moves.collect(), ..Line::default() };
+    let line = Line::unpack(Chess::default(), row.moves());
     DeviceGame { line, is_white: color.is_white(), points: row.meta.points(color) }
 }
 

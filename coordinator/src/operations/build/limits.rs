@@ -5,7 +5,7 @@ use tabiya_shared::{
     message::Message,
 };
 
-use super::Build;
+use super::{Build, StrategyName};
 use crate::{
     cache::analyses::check_effort,
     error::{Error, Result},
@@ -41,10 +41,13 @@ pub fn check(build: &Build) -> Result<()> {
         return Err(Error::invalid(refusal));
     }
     strategy.check(build)?;
-    if build.line_threshold.is_some() && !strategy.bounds_lines() {
+    let name = build.strategy.unwrap_or_default();
+    if build.line_threshold.is_some()
+        && !matches!(name, StrategyName::Hybrid | StrategyName::Engine)
+    {
         bail!(Invalid, "line-threshold-unused");
     }
-    if build.focus.is_some() && !build.strategy.unwrap_or_default().needs_games() {
+    if build.focus.is_some() && !name.needs_games() {
         bail!(Invalid, "focus-unused");
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
+use tabiya_proto::v1::predict_job::Player;
 use tabiya_shared::{
     book::{Book, DeviceBook, Entry, Layout},
     line::Line,
@@ -14,7 +15,7 @@ use tabiya_shared::{
 use super::{
     Build,
     device_games::DEVICE_GAME_PLIES,
-    outlook::{Outlook, ReportedTrap},
+    outlook::Outlook,
     predictors::Predictors,
     searcher::Searcher,
     task::{Draft, Strategy, Task},
@@ -100,10 +101,6 @@ impl Strategy for Optimised {
             .then(|| message!("optimiser-settings-unused"))
     }
 
-    fn bounds_lines(&self) -> bool {
-        true
-    }
-
     fn limiting_cause(&self) -> Message {
         message!("optimiser-ran-out")
     }
@@ -112,12 +109,9 @@ impl Strategy for Optimised {
         let Task { build, given, opponent, .. } = *task;
         let (context, budget) = (searcher.context, task.budget());
         searcher.fits_hash = true;
-        let engine = &mut Predictors::new(
-            searcher,
-            self.network.as_deref(),
-            self.device.as_ref(),
-            &build.roots,
-        )?;
+        let (device, name) = self.device.as_ref().map(|one| one.find(context)).transpose()?.unzip();
+        let (network, device) = (self.network.as_deref(), device.map(Player::Device));
+        let engine = &mut Predictors::new(searcher, network, device, &build.roots)?;
         // Only Tabiya's probe reads these books. An old firmware's own search finds one move a key.
         let has_probe =
             build.keys.is_computed() || build.format != Layout::Array || build.name.is_some();
@@ -141,8 +135,7 @@ impl Strategy for Optimised {
             (moves, _) => moves,
         };
 
-        let mut outlook = Outlook { device: engine.device_name(), ..Outlook::default() };
-
+        let mut outlook = Outlook { device: name, ..Outlook::default() };
         engine.searcher.stage(message!("stage-choosing"));
         let (sizes, given_moves) = ((budget, build.budget()), (&fixed as _, &given.rules));
         let mut optimiser = Optimiser::run(settings, sizes, opponent, given_moves, engine)?;
@@ -170,11 +163,11 @@ impl Strategy for Optimised {
         let replies = their_turns.map(|at| (PositionId::of(&at), optimiser.replies(&at))).collect();
         let scores = optimiser.assess(&moves, engine)?;
         // Pinned and kept moves have their scores only now, and may be traps too.
-        outlook.traps = optimiser.traps(engine)?.iter().map(ReportedTrap::from).collect();
+        let traps = optimiser.traps(engine)?;
         outlook.forecast = optimiser.forecast();
         let steps = moves.iter().map(|(position, play)| (PositionId::of(position), *play));
         let scores = steps.zip(scores).collect();
-        Ok(Draft { entries, scores, device_moves, replies, outlook: Some(outlook) })
+        Ok(Draft { entries, scores, device_moves, replies, outlook: Some(outlook), traps })
     }
 }
 

@@ -1,12 +1,19 @@
 //! What the optimiser expects of its book, as the report gives it.
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tabiya_shared::{
     analysis::{Centipawns, Eval},
+    line::Line,
     notation,
     optimiser::{Forecast, LearningReport, Trap},
     position,
 };
+
+use crate::markup;
+
+/// How many traps the terminal shows.
+const TRAPS_SHOWN: usize = 3;
 
 /// What a book is expected to gain, and what it risks.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,15 +52,15 @@ pub struct ReportedTrap {
     pub expected_cp: Centipawns,
 }
 
-/// Its line, reach and loss are not known until the book is finished.
-impl From<&Trap> for ReportedTrap {
-    fn from(trap: &Trap) -> ReportedTrap {
+impl ReportedTrap {
+    /// `trap` as the finished book has it.
+    pub(super) fn new(trap: &Trap, line: &Line, reach: f64, loss_cp: Centipawns) -> ReportedTrap {
         ReportedTrap {
             fen: position::fen(&trap.position),
             uci: notation::uci(trap.play),
-            line: String::new(),
-            reach: 0.0,
-            loss_cp: Centipawns(0),
+            line: line.to_string(),
+            reach,
+            loss_cp,
             refutation: trap.refutation.to_string(),
             found: trap.found,
             eval: trap.eval,
@@ -63,38 +70,23 @@ impl From<&Trap> for ReportedTrap {
 }
 
 impl Outlook {
-    /// All but its traps, a sentence for each thing that there is to say.
-    pub(super) fn sentences(&self) -> Vec<String> {
-        let Forecast { elo, different_games, variety_elo, conceded_cp, loss_error_cp } =
-            self.forecast;
-        let mut sentences = vec![
-            format!("The build's own forecast is {elo:+.0} Elo; `tabiya match` measures it."),
-            format!(
-                "By the build's searches, no line concedes more than {} cp against best play. Far \
-                 longer ones may find more, but seldom over {} cp more in a move.",
-                conceded_cp.0, loss_error_cp.0
-            ),
-            match different_games > 1.001 {
-                true => format!(
-                    "Someone who repeats their moves meets about {different_games:.1} different \
-                     games, at a forecast cost of {variety_elo:.1} Elo."
-                ),
-                false => {
-                    "Someone who repeats their moves gets the same game; see --variety.".into()
-                }
-            },
-        ];
-        sentences.extend(self.device.iter().map(|device| {
-            format!("In {} positions the move is left to {device}.", self.device_moves)
-        }));
+    pub(super) fn text(&self) -> String {
+        let lesson = |(flag, lesson): (&str, &Option<LearningReport>)| {
+            lesson
+                .as_ref()
+                .map(|of| json!({"flag": flag, "of": of, "elo": format!("{:+.1}", of.elo)}))
+        };
         let lessons =
             [("--device-games", &self.from_device_games), ("--learn", &self.from_own_games)];
-        sentences.extend(lessons.into_iter().filter_map(|(flag, lesson)| {
-            let LearningReport { games, new_entries, elo, .. } = lesson.as_ref()?;
-            Some(format!(
-                "{flag}: {games} games changed {new_entries} entries, for a forecast {elo:+.1} Elo."
-            ))
-        }));
-        sentences
+        let values = json!({
+            "outlook": self,
+            "elo": format!("{:+.0}", self.forecast.elo),
+            "varies": self.forecast.different_games > 1.001,
+            "lessons": Vec::from_iter(lessons.into_iter().filter_map(lesson)),
+            "trap_count": self.traps.len(),
+            "is_single": self.traps.len() == 1,
+            "traps": Vec::from_iter(self.traps.iter().take(TRAPS_SHOWN)),
+        });
+        markup::fill(include_str!("outlook.txt"), &values)
     }
 }

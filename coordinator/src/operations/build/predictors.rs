@@ -15,14 +15,13 @@ use crate::{
         typical_loss::typical_loss,
     },
     error::{Error, Result},
-    operations::matches::{NamedEngine, network_file},
+    operations::matches::network_file,
 };
 
 pub struct Predictors<'a, 'b> {
     pub searcher: &'a mut Searcher<'b>,
     network: Option<Player>,
-    /// With its name, for people to read.
-    device: Option<(Player, String)>,
+    device: Option<Player>,
     roots: FxHashMap<PositionId, &'a Line>,
 }
 
@@ -30,26 +29,21 @@ impl<'a, 'b> Predictors<'a, 'b> {
     pub fn new(
         searcher: &'a mut Searcher<'b>,
         network: Option<&str>,
-        device: Option<&NamedEngine>,
+        device: Option<Player>,
         roots: &'a [Line],
     ) -> Result<Self> {
-        let device = device.map(|device| device.find(searcher.context));
         Ok(Predictors {
             network: network.map(network_file).transpose()?.map(Player::Network),
-            device: device.transpose()?.map(|(device, name)| (Player::Device(device), name)),
+            device,
             roots: roots.iter().rev().map(|root| (PositionId::of(&root.end()), root)).collect(),
             searcher,
         })
     }
 
-    pub fn device_name(&self) -> Option<String> {
-        self.device.as_ref().map(|(_, name)| name.clone())
-    }
-
     /// What the device loses in a typical move, or with none, what a typical small engine does.
     pub fn device_loss(&self) -> Result<f32> {
         match &self.device {
-            Some((Player::Device(device), _)) => {
+            Some(Player::Device(device)) => {
                 Ok(typical_loss(self.searcher.context, device)?.0 as f32)
             }
             _ => Ok(DEVICE_LOSS),
@@ -77,7 +71,7 @@ impl<'b> Engine for Predictors<'_, 'b> {
         Ok((
             self.searcher.submit(questions.searches, later)?,
             self.predict(self.network.as_ref(), &questions.network)?,
-            self.predict(self.device.as_ref().map(|(device, _)| device), &questions.device)?,
+            self.predict(self.device.as_ref(), &questions.device)?,
         ))
     }
 

@@ -8,19 +8,18 @@ use serde_json::json;
 use tabiya_shared::{
     analysis::{Centipawns, Eval},
     book::{self, Layout, Reduced},
-    line::Line,
     message::Message,
     notation,
     position::{self, PositionId},
     side::Side,
-    walk::Replies,
+    walk::{Played, Replies},
 };
 
 use super::{
     StrategyName,
     outlook::{Outlook, ReportedTrap},
     reach,
-    task::{Scores, Task},
+    task::{Draft, Task},
     warnings,
 };
 use crate::{
@@ -36,8 +35,6 @@ use crate::{
 
 pub const REPORT: &str = "report.json";
 const GAPS: usize = 20;
-/// How many traps the terminal shows.
-const TRAPS_SHOWN: usize = 3;
 
 /// A book in figures. Reach is estimated from the games that it was built for and the model of
 /// people's moves; `tabiya evaluate` measures it on other games.
@@ -124,36 +121,38 @@ pub fn report_beside<T: DeserializeOwned>(file: &Path) -> Option<T> {
 }
 
 impl Report {
-    /// The centipawns that a book move loses, on average over those played, if any was checked.
-    fn mean_loss(&self) -> Option<f64> {
+    /// The centipawns that a book move loses, on average over those played; 0 if none was checked.
+    fn mean_loss(&self) -> f64 {
         let checked = self.moves.iter().filter_map(|one| Some((one.reach, one.loss_cp?.0)));
         let played: f64 = checked.clone().map(|(reach, _)| reach).sum();
         let lost: f64 = checked.map(|(reach, loss)| reach * f64::from(loss)).sum();
-        (played > 0.0).then(|| lost / played)
+        if played > 0.0 { lost / played } else { 0.0 }
     }
 
     /// All but what only the run knows: its strategy, games, engine, nodes and time.
     pub(super) fn new(
         task: &Task,
         reduced: &Reduced,
-        scores: &Scores,
+        draft: &Draft,
         replies: Replies,
         store: &Store,
     ) -> Result<Report> {
         let (build, book) = (task.build, &reduced.book);
         let walk = reach::walk(book, &build.keys, build.side, replies);
-        let step = |line: &Line, play| (PositionId::of(&line.end()), play);
-        let mut reaches: FxHashMap<_, _> = walk
-            .played()
-            .iter()
-            .map(|played| (step(&played.line, played.play), played.reach))
-            .collect();
+        let reach = |one: Played| ((PositionId::of(&one.line.end()), one.play), one.reach);
+        let mut reaches = FxHashMap::from_iter(walk.played().into_iter().map(reach));
+        let traps = draft.traps.iter().map(|one| ((PositionId::of(&one.position), one.play), one));
+        let (mut traps, mut kept) = (FxHashMap::from_iter(traps), Vec::new());
 
         let (mut moves, mut plies) = (Vec::new(), BTreeMap::<u32, usize>::new());
         for entry in &book.entries {
             let Some(((position, play), line)) = entry.step().zip(entry.played()) else { continue };
             let step = (PositionId::of(&position), play);
             *plies.entry(position::ply(&position)).or_default() += 1;
+            let reach = reaches.remove(&step).unwrap_or(0.0);
+            let (eval, loss_cp) = draft.scores.get(&step).copied().unzip();
+            let trap = traps.remove(&step).zip(loss_cp);
+            kept.extend(trap.map(|(trap, loss)| ReportedTrap::new(trap, &line, reach, loss)));
             moves.push(BookMove {
                 fen: position::fen(&position),
                 line: line.to_string(),
@@ -161,15 +160,14 @@ impl Report {
                 uci: notation::uci(play),
                 san: notation::san(&position, play),
                 weight: entry.weight,
-                reach: reaches.remove(&step).unwrap_or(0.0),
-                eval: scores.get(&step).map(|score| score.0),
-                loss_cp: scores.get(&step).map(|score| score.1),
+                reach,
+                eval,
+                loss_cp,
             });
         }
         moves.sort_by(|a, b| b.reach.total_cmp(&a.reach));
-
-        let losses: Vec<_> =
-            moves.iter().filter_map(|one| Some((one.loss_cp?, one.line.as_str()))).collect();
+        kept.sort_by(|a: &ReportedTrap, b| b.reach.total_cmp(&a.reach));
+        let device_moves = book.roots.device_moves.len();
 
         let mut games_by_book_moves =
             vec![0.0; walk.exits.iter().map(|exit| exit.book_moves + 1).max().unwrap_or(0)];
@@ -193,50 +191,13 @@ impl Report {
             book_moves_per_game: walk.book_moves(),
             games_by_book_moves,
             stages: plies.into_iter().map(|(ply, positions)| Stage { ply, positions }).collect(),
-            warnings: warnings::of(task, reduced, &losses, store)?,
+            warnings: warnings::of(task, reduced, &moves, store)?,
             reducer: reduced.report.clone(),
             gaps: walk.gaps(GAPS).iter().map(ReportedGap::from).collect(),
             moves,
+            outlook: draft.outlook.clone().map(|one| Outlook { device_moves, traps: kept, ..one }),
             ..Report::default()
         })
-    }
-
-    /// Those of `traps` that are among the finished book's moves, in their order.
-    pub(super) fn kept_traps(&self, traps: &[ReportedTrap]) -> Vec<ReportedTrap> {
-        // The move counters differ between the ways into a position.
-        let step = |fen: &str, uci: &str| fen.split(' ').take(4).chain([uci]).collect::<String>();
-        let mut traps: FxHashMap<_, _> =
-            traps.iter().map(|trap| (step(&trap.fen, &trap.uci), trap)).collect();
-        let kept = |one: &BookMove| {
-            let trap = traps.remove(&step(&one.fen, &one.uci))?.clone();
-            Some(ReportedTrap {
-                line: one.line.clone(),
-                reach: one.reach,
-                loss_cp: one.loss_cp?,
-                ..trap
-            })
-        };
-        self.moves.iter().filter_map(kept).collect()
-    }
-
-    /// What it says besides its figures and the outlook.
-    fn sentences(&self) -> Vec<String> {
-        let mut sentences = vec![self.footprint.sentence(self.bytes)];
-        if let Some(name) = &self.name {
-            let file = name.file_name(self.format);
-            sentences.push(format!(
-                "It is tabiya_book_{name}, in {file}; named books share that probe."
-            ));
-        }
-        if let Some(rating) = self.level {
-            let loss = self.mean_loss().unwrap_or(0.0);
-            sentences.push(format!("It opens as people rated {rating} do, and a move of it loses {loss:.0} cp on average."));
-        }
-        let model = self.model.as_deref().unwrap_or("the built-in model");
-        sentences.push(format!("People's moves were predicted by {model}."));
-        sentences.extend(self.focus.iter().map(ToString::to_string));
-        sentences.extend(self.edits.iter().map(|edits| format!("It takes the {edits}.")));
-        sentences
     }
 }
 
@@ -245,15 +206,17 @@ impl fmt::Display for Report {
         let row = |(number, stage): (u32, &Stage)| {
             [number, stage.ply, stage.positions as u32].map(|n| n.to_string())
         };
-        let traps = self.outlook.as_ref().map_or(&[][..], |outlook| &outlook.traps);
         let values = json!({
             "report": self,
             "stages": table(["stage", "ply", "positions"], (1..).zip(&self.stages).map(row)),
-            "notes": self.sentences(),
-            "outlook": self.outlook.as_ref().map(Outlook::sentences),
-            "trap_count": traps.len(),
-            "is_single": traps.len() == 1,
-            "traps": &traps[..traps.len().min(TRAPS_SHOWN)],
+            "footprint": self.footprint.sentence(self.bytes),
+            "file": self.name.as_ref().map(|name| name.file_name(self.format)),
+            "level": self.level,
+            "loss": format!("{:.0}", self.mean_loss()),
+            "model": self.model.as_deref().unwrap_or("the built-in model"),
+            "focus": self.focus.as_ref().map(ToString::to_string),
+            "edits": Vec::from_iter(self.edits.iter().map(ToString::to_string)),
+            "outlook": self.outlook.as_ref().map(Outlook::text),
         });
         f.write_str(&markup::fill(include_str!("report.txt"), &values))
     }

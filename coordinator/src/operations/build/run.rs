@@ -1,6 +1,6 @@
 //! The steps of a build, from its games to its files.
 
-use std::time::Instant;
+use std::{mem::take, time::Instant};
 
 use shakmaty::Chess;
 use tabiya_shared::{
@@ -14,9 +14,7 @@ use tabiya_shared::{
 use super::{
     Build, Built,
     constraints::Constraints,
-    limits,
-    outlook::Outlook,
-    page, reach, recipe,
+    limits, page, reach, recipe,
     report::{REPORT, Report},
     searcher::Searcher,
     strategy::StrategyName,
@@ -83,7 +81,7 @@ fn build_for(
     // The engine strategy chooses with no games, and only its report goes by them.
     let gameless = Task { opponent: OpponentModel { model, games: None }, games: None, ..task };
     let mut searcher = Searcher::new(context, build.imported_analyses)?;
-    let draft = build
+    let mut draft = build
         .strategy()
         .choose(if name == StrategyName::Engine { &gameless } else { &task }, &mut searcher)?;
 
@@ -91,7 +89,8 @@ fn build_for(
         let known = draft.replies.get(&PositionId::of(position)).cloned();
         known.unwrap_or_else(|| opponent.replies(position))
     };
-    let (mut book, outsiders) = reach::ranked(&task, draft.entries, draft.device_moves, &replies);
+    let (mut book, outsiders) =
+        reach::ranked(&task, take(&mut draft.entries), take(&mut draft.device_moves), &replies);
     given.edited.reweigh(&mut book);
     let mut reduced = book::reduce(book, &build.keys, &outsiders, build.limit);
     if reduced.book.entries.is_empty() {
@@ -99,19 +98,12 @@ fn build_for(
         bail!(Invalid, "build-no-move", cause);
     }
 
-    let mut report = Report::new(&task, &reduced, &draft.scores, &replies, &context.store)?;
+    let mut report = Report::new(&task, &reduced, &draft, &replies, &context.store)?;
     report.strategy = name;
     report.games = counted.unwrap_or(0);
     report.engine = searcher.engine;
     report.nodes = searcher.nodes;
     report.focus = blend.as_ref().map(|blend| blend.report.clone());
-
-    let device_moves = reduced.book.roots.device_moves.len();
-    report.outlook = draft.outlook.map(|one| Outlook {
-        device_moves,
-        traps: report.kept_traps(&one.traps),
-        ..one
-    });
     report.seconds = began.elapsed().as_secs_f64();
 
     given.add_kept_starts(&mut reduced.book);

@@ -7,6 +7,7 @@ use tabiya_shared::{
     book::Entry,
     line::Line,
     message::Message,
+    optimiser::Trap,
     people::{OpponentModel, Policy},
     position::PositionId,
 };
@@ -20,11 +21,6 @@ pub(super) trait Strategy {
 
     /// Why its settings are refused, if it has been given any and another strategy is to build.
     fn unused_settings(&self) -> Option<Message>;
-
-    /// Whether it keeps to a build's `line_threshold`.
-    fn bounds_lines(&self) -> bool {
-        false
-    }
 
     fn choose(&self, task: &Task, searcher: &mut Searcher) -> Result<Draft>;
 
@@ -51,20 +47,20 @@ pub(super) struct Task<'a> {
     pub games: Option<&'a Games>,
 }
 
-/// The engine's score for a move, and what it loses against the best.
-pub(super) type Scores = FxHashMap<(PositionId, Move), (Eval, Centipawns)>;
-
 /// What a strategy adds to the given entries.
 #[derive(Default)]
 pub(super) struct Draft {
     /// An entry whose line has no moves is given its likeliest line later.
     pub entries: Vec<Entry>,
-    pub scores: Scores,
+    /// The engine's score for a move, and what it loses against the best.
+    pub scores: FxHashMap<(PositionId, Move), (Eval, Centipawns)>,
     /// Lines whose last move is left to the device.
     pub device_moves: Vec<Line>,
     /// How likely the opponent's moves are, where the strategy knows better than the task does.
     pub replies: FxHashMap<PositionId, Policy>,
+    /// Its traps are those of `traps` that the finished book still has.
     pub outlook: Option<Outlook>,
+    pub traps: Vec<Trap>,
 }
 
 impl Task<'_> {

@@ -2,14 +2,16 @@
 
 use rustc_hash::FxHashSet;
 use tabiya_shared::{
-    analysis::Centipawns,
     book::{Entry, Limit, Reduced},
     line::Line,
     message,
     message::Message,
 };
 
-use super::task::{Strategy, Task};
+use super::{
+    report::BookMove,
+    task::{Strategy, Task},
+};
 use crate::{error::Result, operations::openings::Names, store::Store};
 
 /// Only so many bans are looked up by name, as a file of them may hold thousands.
@@ -24,17 +26,18 @@ pub fn limiting_cause(Task { build, given, .. }: &Task) -> Message {
     message!("check-roots-and-bans", cause)
 }
 
-/// The warnings for a book whose moves have these `losses`, each given with its line.
+/// The warnings for a book with these `moves`.
 pub fn of(
     task: &Task,
     reduced: &Reduced,
-    losses: &[(Centipawns, &str)],
+    moves: &[BookMove],
     store: &Store,
 ) -> Result<Vec<Message>> {
     let Task { build, given, .. } = task;
     let mut warnings = given.warnings.clone();
     warnings.extend(reduced.report.warnings());
-    let unsound = losses.iter().filter(|(loss, _)| *loss > build.threshold());
+    let losses = moves.iter().filter_map(|one| Some((one.loss_cp?, one.line.as_str())));
+    let unsound = losses.filter(|(loss, _)| *loss > build.threshold());
     if let Some((loss, worst)) = unsound.clone().max_by_key(|(loss, _)| *loss) {
         warnings.push(message!(
             "given-moves-unsound",

@@ -56,10 +56,6 @@ impl Strategy for Level {
         self.rating.map(|_| message!("level-unused"))
     }
 
-    fn bounds_lines(&self) -> bool {
-        true
-    }
-
     fn limiting_cause(&self) -> Message {
         message!("level-ran-out")
     }
