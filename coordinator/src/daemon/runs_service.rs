@@ -44,9 +44,8 @@ impl runs_server::Runs for Daemon {
     type OutputStream = BoxStream<'static, Result<v1::Chunk, Status>>;
 
     async fn call(&self, request: Request<v1::OperationRequest>) -> Reply<v1::Json> {
-        Ok(Response::new(worded(
-            &self.operate(caller(&request)?, request.into_inner(), false).await?,
-        )))
+        let json = self.operate(caller(&request)?, request.into_inner(), false).await?;
+        Ok(Response::new(worded(&json)))
     }
 
     async fn upload(&self, request: Request<Streaming<v1::Chunk>>) -> Reply<v1::Uploaded> {
@@ -59,9 +58,8 @@ impl runs_server::Runs for Daemon {
     }
 
     async fn submit(&self, request: Request<v1::OperationRequest>) -> Reply<v1::Json> {
-        Ok(Response::new(worded(
-            &self.operate(caller(&request)?, request.into_inner(), true).await?,
-        )))
+        let json = self.operate(caller(&request)?, request.into_inner(), true).await?;
+        Ok(Response::new(worded(&json)))
     }
 
     async fn list(&self, _: Request<v1::ListRequest>) -> Reply<v1::Json> {

@@ -1,6 +1,6 @@
 //! What a book's moves lose against the engine's best.
 
-use std::{cmp::Reverse, fmt};
+use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,6 @@ use crate::{
     cache::loss::{MoveCheck, check_moves},
     context::Context,
     error::Result,
-    table::table,
 };
 
 /// Unless every move is checked, this many are drawn by their reach.
@@ -109,14 +108,4 @@ fn sample(walk: &Walk) -> Vec<Played> {
         (passed.floor() > before).then(|| Played { reach: passed.floor() - before, ..played })
     };
     walk.played().into_iter().filter_map(draw).collect()
-}
-
-impl fmt::Display for Losses {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Losses { cp_loss, checked, over_100_cp, .. } = self;
-        writeln!(f, "loss a move        {cp_loss:.1} cp, over {checked} moves checked")?;
-        writeln!(f, "over {BLUNDER_CP} cp        {:.2}% of moves played", 100.0 * over_100_cp)?;
-        let row = |worst: &LosingMove| [format!("{} cp", worst.loss_cp), worst.line.clone()];
-        writeln!(f, "\n{}", table(["loses", "move"], self.worst.iter().map(row)))
-    }
 }

@@ -192,23 +192,20 @@ fn score(walk: &Walk, counts: &impl GameCounts, all: Tally) -> (f64, f64) {
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-        let Evaluation { entries, side, games, .. } = self;
-        writeln!(f, "{entries} entries, playing {side}, against {games} games")?;
-        writeln!(f, "book moves a game  {:.3}", self.book_moves_per_game)?;
-        writeln!(f, "unjudged           {} of walks outrun the games", percent(self.unjudged))?;
-        if let Some(losses) = &self.losses {
-            write!(f, "{losses}")?;
-        }
-        let row = |gap: &ReportedGap| {
+        let gap = |gap: &ReportedGap| {
             let line = if gap.line.is_empty() { &gap.fen } else { &gap.line };
-            [percent(gap.reach), line.clone()]
+            [format!("{:.1}%", 100.0 * gap.reach), line.clone()]
         };
-        writeln!(f, "\n{}", table(["games", "leave the book after"], self.gaps.iter().map(row)))?;
-        write!(
-            f,
-            "\nNone of this is strength. `tabiya match` measures what the book is worth in Elo."
-        )
+        let loss = |one: &losses::LosingMove| [format!("{} cp", one.loss_cp), one.line.clone()];
+        let losses = self.losses.as_ref();
+        let values = serde_json::json!({
+            "book": self,
+            "book_moves": format!("{:.3}", self.book_moves_per_game),
+            "blunders": losses.map(|all| 100.0 * all.over_100_cp),
+            "worst": losses.map(|all| table(["loses", "move"], all.worst.iter().map(loss))),
+            "gaps": table(["games", "leave the book after"], self.gaps.iter().map(gap)),
+        });
+        f.write_str(&crate::markup::fill(include_str!("report.txt"), &values))
     }
 }
 
