@@ -1,15 +1,18 @@
 //! `tabiya serve`, `runs` and `status`.
 
-use std::{fmt::Write, path::PathBuf};
+use std::path::PathBuf;
 
 use chrono::Utc;
+use serde_json::{Value, json};
+use tabiya_proto::v1::{ListRequest, RunRequest, StatusRequest};
 use tabiya_worker::logs::LogArgs;
 
 use super::{Global, session::Watch};
 use crate::{
     daemon::{Addresses, ServeArgs, Server, runs::Run},
     error::Result,
-    jobs::status::Status,
+    jobs::status::{SetAside, Status},
+    markup,
     operations::{Operation, build::Build, flags::Recipe},
     progress::{describe, time},
     table::table,
@@ -69,19 +72,23 @@ impl Serve {
 impl RunsCommand {
     pub fn run(self, global: &Global) -> Result<()> {
         let mut client = global.target.client()?;
-        match self {
-            RunsCommand::List => global.print(&client.list()?, |runs| list_runs(runs)),
-            RunsCommand::Show { id } => global.print(&client.show(id)?, describe_run),
-            RunsCommand::Cancel { id } => global.print(&client.cancel(id)?, describe_run),
-            RunsCommand::Retry { id } => global.print(&client.retry(id)?, describe_run),
-            RunsCommand::Fetch { id, out } if client.show(id)?.operation == Build::NAME => {
-                super::build::deliver(global, &client.fetch(id, Watch::Shown)?, &out)
+        let mut runs = client.runs.clone();
+        let run: Run = match self {
+            RunsCommand::List => {
+                let all: Vec<Run> = client.ask(runs.list(ListRequest {}))?;
+                return global.print(&all, |all| list_runs(all));
             }
-            RunsCommand::Fetch { id, .. } => global
-                .print(&client.fetch::<serde_json::Value>(id, Watch::Shown)?, |output| {
-                    format!("{output:#}")
-                }),
+            RunsCommand::Show { id } | RunsCommand::Fetch { id, .. } => {
+                client.ask(runs.show(RunRequest { id }))?
+            }
+            RunsCommand::Cancel { id } => client.ask(runs.cancel(RunRequest { id }))?,
+            RunsCommand::Retry { id } => client.ask(runs.retry(RunRequest { id }))?,
+        };
+        let RunsCommand::Fetch { id, out } = self else { return global.print(&run, describe_run) };
+        if run.operation == Build::NAME {
+            return super::build::deliver(global, &client.fetch(id, Watch::Shown)?, &out);
         }
+        global.print(&client.fetch::<Value>(id, Watch::Shown)?, |output| format!("{output:#}"))
     }
 }
 
@@ -108,34 +115,25 @@ fn describe_run(run: &Run) -> String {
 }
 
 pub fn status(global: &Global) -> Result<()> {
-    global.print(&global.target.client()?.status()?, describe_status)
+    let client = global.target.client()?;
+    global.print(&client.ask(client.runs.clone().status(StatusRequest {}))?, describe_status)
 }
 
 fn describe_status(status: &Status) -> String {
-    let Status { queue, totals, .. } = status;
-    let mut text = format!(
-        "engine: {}\nqueue: {} waiting, {} leased{}\nthroughput: {:.1} jobs a second\n\
-         since the start: {} done, {} failed, {} leases lost\n\n",
-        status.engine.as_deref().unwrap_or("none yet"),
-        queue.waiting,
-        queue.leased,
-        queue.error.as_ref().map_or(String::new(), |error| format!("; DOWN: {error}")),
-        status.jobs_per_second,
-        totals.done,
-        totals.failed,
-        totals.lost,
-    );
     let rows = status.workers.iter().map(|worker| {
         let counts = [worker.slots as u64, worker.jobs as u64, worker.done, worker.failed];
         let [slots, jobs, done, failed] = counts.map(|count| count.to_string());
         [worker.name.clone(), slots, jobs, done, failed]
     });
-    text += &table(["worker", "slots", "jobs", "done", "failed"], rows);
-    for job in &status.set_aside {
-        let (run, failures) =
-            (job.run, Vec::from_iter(job.failures.iter().map(ToString::to_string)).join("\n  "));
-        write!(text, "\n\nset aside: job {}, {}\n  {failures}", job.job, job.task).ok();
-        write!(text, "\n  `tabiya runs retry {run}` tries it again").ok();
-    }
-    text
+    let set_aside = |job: &SetAside| {
+        let failures = Vec::from_iter(job.failures.iter().map(ToString::to_string));
+        json!({"id": job.job, "run": job.run, "task": job.task.to_string(), "failures": failures})
+    };
+    let values = json!({
+        "status": status,
+        "down": status.queue.error.as_ref().map(ToString::to_string),
+        "workers": table(["worker", "slots", "jobs", "done", "failed"], rows),
+        "set_aside": Vec::from_iter(status.set_aside.iter().map(set_aside)),
+    });
+    markup::fill(include_str!("status.txt"), &values)
 }

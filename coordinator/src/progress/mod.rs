@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Instant};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tabiya_shared::message::Message;
-pub use terminal::{Terminal, describe, time};
+pub use terminal::{describe, time};
 
 use crate::error::Result;
 
@@ -70,8 +70,12 @@ impl Progress {
 
     /// Shows a bar on a terminal, and plain lines in a log.
     pub fn on_stderr() -> Progress {
-        let terminal = Terminal::default();
-        Progress::new(move |event| terminal.show(event))
+        Progress::new(terminal::watcher())
+    }
+
+    /// Passes on what happened elsewhere, as in a daemon's run.
+    pub fn tell(&self, event: Event) {
+        (self.0.watcher)(event);
     }
 
     /// Begins a stage, which ends the one before.

@@ -14,48 +14,33 @@ use super::{Event, Stage};
 const SECONDS_BETWEEN_LINES: f64 = 5.0;
 
 /// Draws a bar if standard error is a terminal, and otherwise writes a line every few seconds.
-pub struct Terminal {
-    bar: ProgressBar,
-    /// The stage of the last line, and its age then.
-    logged: Mutex<(u32, f64)>,
-}
-
-impl Default for Terminal {
-    fn default() -> Terminal {
-        let style =
-            ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
-        Terminal {
-            bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear),
-            logged: Mutex::default(),
+pub fn watcher() -> impl Fn(Event) + Send + Sync {
+    let style = ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    // The stage of the last line, and its age then.
+    let logged = Mutex::new((0, 0.0));
+    move |event| match event {
+        Event::Note(line) => print(&bar, &line.to_string()),
+        Event::Stage(stage) if bar.is_hidden() => {
+            let mut logged = logged.lock();
+            if logged.0 != stage.number || stage.seconds - logged.1 >= SECONDS_BETWEEN_LINES {
+                *logged = (stage.number, stage.seconds);
+                print(&bar, &describe(&stage));
+            }
+        }
+        Event::Stage(stage) => {
+            bar.update(|bar| {
+                bar.set_len(stage.total.unwrap_or(u64::MAX));
+                bar.set_pos(stage.done);
+            });
+            bar.set_message(describe(&stage));
         }
     }
 }
 
-impl Terminal {
-    pub fn show(&self, event: Event) {
-        match event {
-            Event::Note(line) => self.print(&line.to_string()),
-            Event::Stage(stage) if self.bar.is_hidden() => {
-                let mut logged = self.logged.lock();
-                if logged.0 != stage.number || stage.seconds - logged.1 >= SECONDS_BETWEEN_LINES {
-                    *logged = (stage.number, stage.seconds);
-                    self.print(&describe(&stage));
-                }
-            }
-            Event::Stage(stage) => {
-                self.bar.update(|bar| {
-                    bar.set_len(stage.total.unwrap_or(u64::MAX));
-                    bar.set_pos(stage.done);
-                });
-                self.bar.set_message(describe(&stage));
-            }
-        }
-    }
-
-    fn print(&self, line: &str) {
-        // A closed log is no reason to stop a build.
-        self.bar.suspend(|| writeln!(io::stderr(), "{line}").ok());
-    }
+fn print(bar: &ProgressBar, line: &str) {
+    // A closed log is no reason to stop a build.
+    bar.suspend(|| writeln!(io::stderr(), "{line}").ok());
 }
 
 pub fn describe(stage: &Stage) -> String {

@@ -20,7 +20,6 @@ use crate::{
         runs::Run,
     },
     error::{Error, Result},
-    jobs::status::Status,
     operations::{Operation, from_json, to_json},
     progress::Progress,
 };
@@ -47,7 +46,7 @@ impl Watch {
 /// A connection to a daemon. Its methods block.
 pub struct Client {
     pub(super) route: Route,
-    pub(super) runs: RunsClient<Link>,
+    pub runs: RunsClient<Link>,
     runtime: Option<Runtime>,
 }
 
@@ -83,7 +82,8 @@ impl Client {
         self.runtime.as_ref().expect("it is there until the drop").block_on(future)
     }
 
-    fn ask<T: DeserializeOwned>(
+    /// Waits for the answer to a request made of `runs`.
+    pub fn ask<T: DeserializeOwned>(
         &self,
         request: impl Future<Output = Result<Response<v1::Json>, tonic::Status>>,
     ) -> Result<T> {
@@ -93,7 +93,6 @@ impl Client {
     /// Uploads what the daemon cannot read, has it do `operation`, and follows it to its end.
     pub(super) fn call<O: Operation>(
         &mut self,
-
         watch: Watch,
         mut operation: O,
     ) -> Result<O::Output> {
@@ -122,27 +121,6 @@ impl Client {
             Incoming::new(chunks, u64::MAX).collect().await
         };
         from_json(&self.block_on(download).map_err(failure)?)
-    }
-
-    /// All runs, the newest first.
-    pub fn list(&self) -> Result<Vec<Run>> {
-        self.ask(self.runs.clone().list(v1::ListRequest {}))
-    }
-
-    pub fn show(&self, id: u64) -> Result<Run> {
-        self.ask(self.runs.clone().show(v1::RunRequest { id }))
-    }
-
-    pub fn cancel(&self, id: u64) -> Result<Run> {
-        self.ask(self.runs.clone().cancel(v1::RunRequest { id }))
-    }
-
-    pub fn retry(&self, id: u64) -> Result<Run> {
-        self.ask(self.runs.clone().retry(v1::RunRequest { id }))
-    }
-
-    pub fn status(&self) -> Result<Status> {
-        self.ask(self.runs.clone().status(v1::StatusRequest {}))
     }
 }
 

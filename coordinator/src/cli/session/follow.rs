@@ -17,7 +17,7 @@ use crate::{
     daemon::runs::Run,
     error::{Error, Kind, Result},
     operations::from_json,
-    progress::{Event, Terminal},
+    progress::{Event, Progress},
 };
 
 /// How long a client tries to get its daemon back.
@@ -25,7 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const PAUSE: Duration = Duration::from_millis(250);
 
 struct Follower {
-    terminal: Option<Terminal>,
+    progress: Progress,
     /// The run's start that was last seen, and how many of its notes were shown.
     shown: (u32, usize),
     lost_since: Option<Instant>,
@@ -34,8 +34,7 @@ struct Follower {
 impl Client {
     /// Shows a run's progress on standard error until it ends, and gives its output or its error.
     pub fn fetch<T: DeserializeOwned>(&mut self, id: u64, watch: Watch) -> Result<T> {
-        let terminal = (watch == Watch::Shown).then(Terminal::default);
-        let mut follower = Follower { terminal, shown: (0, 0), lost_since: None };
+        let mut follower = Follower { progress: watch.progress(), shown: (0, 0), lost_since: None };
         loop {
             let error = match self.block_on(self.follow(id, &mut follower)) {
                 Ok(run) => {
@@ -51,7 +50,7 @@ impl Client {
                 return Err(error);
             }
             if follower.lost_since.is_none() {
-                follower.tell(Event::Note(message!("reconnecting")));
+                follower.progress.note(message!("reconnecting"));
             }
             if follower.lost_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
                 return Err(error.at(format!("run {id} goes on when the coordinator is back")));
@@ -81,19 +80,13 @@ impl Client {
 }
 
 impl Follower {
-    fn tell(&self, event: Event) {
-        if let Some(terminal) = &self.terminal {
-            terminal.show(event);
-        }
-    }
-
     fn show(&mut self, run: &Run) {
         let shown = if self.shown.0 == run.starts { self.shown.1 } else { 0 };
         for note in run.notes.iter().skip(shown) {
-            self.tell(Event::Note(note.clone()));
+            self.progress.note(note.clone());
         }
         if let Some(stage) = run.stage.clone().filter(|_| !run.state.is_finished()) {
-            self.tell(Event::Stage(stage));
+            self.progress.tell(Event::Stage(stage));
         }
         (self.shown, self.lost_since) = ((run.starts, run.notes.len()), None);
     }
