@@ -130,7 +130,6 @@ fn arguments(flag: &Arg, value: &Value, folder: Option<&Path>) -> Result<Vec<Str
         path if is_path && path.contains(char::is_control) => {
             Err(message!("setting-control-character", key, path = format!("{path:?}")))
         }
-
         value => {
             let beside =
                 folder.map(|folder| folder.join(&value)).filter(|path| is_path && path.exists());

@@ -4,7 +4,6 @@
 //! [`solver`](crate::solver) choose among them, and judges that choice on games that took no part in it.
 
 mod advice;
-
 mod excerpt;
 mod fold;
 mod graph;

@@ -9,7 +9,6 @@
 mod convolution;
 mod encoding;
 mod file;
-
 mod planes;
 mod residual;
 #[cfg(test)]
@@ -103,12 +102,13 @@ impl Network {
 }
 
 /// Gives probabilities even if absurd weights have overflowed, since the bits of a NaN differ
-/// between CPUs.
-fn softmax(logits: impl Iterator<Item = f32>) -> Vec<f32> {
-    let logits: Vec<_> =
-        logits.map(|logit| if logit.is_finite() { logit } else { f32::MIN }).collect();
-    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
-    let odds: Vec<_> = logits.iter().map(|logit| libm::expf(logit - highest)).collect();
-    let total: f32 = odds.iter().sum();
-    odds.iter().map(|odds| odds / total).collect()
+/// between CPUs. libm gives the same bits on every system, and so the same book.
+pub(crate) fn softmax(logits: impl Iterator<Item = f32>) -> Vec<f32> {
+    let finite = |logit: f32| if logit.is_finite() { logit } else { f32::MIN };
+    let mut shares: Vec<f32> = logits.map(finite).collect();
+    let highest = shares.iter().copied().fold(f32::MIN, f32::max);
+    shares.iter_mut().for_each(|share| *share = libm::expf(*share - highest));
+    let total: f32 = shares.iter().sum();
+    shares.iter_mut().for_each(|share| *share /= total);
+    shares
 }

@@ -22,7 +22,7 @@ use matrix::Matrix;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
-use crate::{games::Filter, message, message::Message};
+use crate::{games::Filter, message, message::Message, network::softmax};
 
 /// A file begins with this and its version.
 const MAGIC: &[u8; 7] = b"TABIYAM";
@@ -120,13 +120,7 @@ impl Model {
                 head.times(sums.into_iter().map(relu)).into_iter().map(relu).collect();
             first + head.dot(head.width, &outputs)
         };
-        let mut shares: Vec<f32> = moves.iter().map(score).collect();
-        let top = shares.iter().copied().fold(f32::MIN, f32::max);
-        // libm gives the same bits on every system, and so the same book.
-        shares.iter_mut().for_each(|share| *share = libm::expf(*share - top));
-        let total: f32 = shares.iter().sum();
-        shares.iter_mut().for_each(|share| *share /= total);
-        shares
+        softmax(moves.iter().map(score))
     }
 }
 
