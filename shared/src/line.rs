@@ -143,10 +143,9 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &[u8]> {
     let mut lexer = Lexer::new(text.as_bytes(), 0);
     // Within one line, people part moves by semicolons and mean no comment.
     lexer.has_line_comments = text.trim_end().contains('\n');
-    let (mut depth, mut is_empty) = (0_usize, true);
+    let mut depth = 0_usize;
     std::iter::from_fn(move || {
         while let Some(token) = lexer.next() {
-            is_empty = false;
             match token {
                 Token::Open => depth += 1,
                 Token::Close if depth > 0 => depth -= 1,
@@ -155,10 +154,7 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &[u8]> {
                 _ => return Some(&lexer.text[lexer.start..lexer.at]),
             }
         }
-        // The lexer takes the letters of other alphabets for signs.
-        let is_prose = std::mem::take(&mut is_empty) && text.contains(char::is_alphabetic);
-        let unclosed = (std::mem::take(&mut depth) > 0).then_some(&b"("[..]);
-        unclosed.or(is_prose.then_some(text.as_bytes()))
+        (std::mem::take(&mut depth) > 0).then_some(&b"("[..])
     })
 }
 
@@ -248,6 +244,20 @@ mod tests {
         }
         let line: Line = "[FEN \"4k3/8/8/8/8/8/8/R3K3 w Q -\"] 1. O-O-O".parse().unwrap();
         assert_eq!(line.uci(), ["e1c1"]);
+    }
+
+    #[test]
+    fn whatever_could_be_a_move_is_read_or_refused() {
+        let after = |word: &str| format!("e4 e5 Nf3 Nf6 Bc4 Bc5 {word}").parse::<Line>();
+        for word in ["О-О", "о–о", "Ο-Ο", "ОО", "00", "0-О+"] {
+            assert_eq!(after(word).unwrap().uci()[6], "e1g1", "{word}");
+        }
+        for word in ["♘ c3", "К c3", "5171", "рокировка", "Ｎｃ３", "000"] {
+            assert!(after(word).is_err(), "{word}");
+        }
+        for word in ["Δ", "±", "⩲", "µ", "4"] {
+            assert_eq!(after(word).unwrap().moves.len(), 6, "{word}");
+        }
     }
 
     #[test]

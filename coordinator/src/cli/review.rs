@@ -136,10 +136,11 @@ fn game_row(game: &ReviewedGame) -> [String; 8] {
 }
 
 fn weakness_row(one: &Weakness) -> [String; 7] {
+    let played = one.played.iter().map(|played| played.san.as_str());
     [
         if one.line.is_empty() { "(start)".into() } else { one.line.clone() },
         one.due.clone(),
-        Vec::from_iter(one.played.iter().map(|played| played.san.as_str())).join(", "),
+        Vec::from_iter(played.map(|san| if san == one.due { "the same" } else { san })).join(", "),
         one.games.to_string(),
         one.score.map(|score| format!("{:.0}%", 100.0 * score)).unwrap_or_default(),
         format!("{} cp", one.cost_cp),

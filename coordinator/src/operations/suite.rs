@@ -170,7 +170,8 @@ impl Chosen {
     /// An unfinished game for each opening.
     pub fn pgn(&self) -> String {
         let game = |(one, round): (&SuiteOpening, u32)| {
-            let mut tree = Tree::from_lines([&one.moves]).remove(0);
+            let mut tree = Tree::new(one.moves.start.clone());
+            tree.add_line(&one.moves.moves);
             tree.tags =
                 vec![("Event".into(), "Opening suite".into()), ("Round".into(), round.to_string())];
             if let Some(Opening { eco, name }) = one.opening.clone() {

@@ -1,16 +1,9 @@
 //! What changed between two books.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Book, Entry, StoredKey, entry::label};
-use crate::{
-    keys::Keys,
-    line::Line,
-    position::{self, PositionId},
-};
+use super::{Book, Entry, Offers, line_up};
+use crate::{keys::Keys, position};
 
 /// A move and its weight.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,50 +42,20 @@ pub struct Diff {
     pub same: usize,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Identity {
-    Known(PositionId),
-    Unknown(Option<StoredKey>),
-}
-
 impl Book {
     /// How `other` differs from this book. An entry of unknown position is compared by its key.
     pub fn diff(&self, other: &Book, keys: &Keys) -> Diff {
-        let all = || self.entries.iter().chain(&other.entries);
-        let mut lines: FxHashMap<StoredKey, &Line> = FxHashMap::default();
-        if let Some(kind) = all().find(|entry| entry.line.is_none()).and_then(|entry| entry.key) {
-            for (entry, line) in all().filter_map(|entry| Some((entry, entry.line.as_ref()?))) {
-                lines.extend(entry.key.map(|key| (key, line)));
-                lines.insert(kind.alike(&line.end(), keys), line);
-            }
-        }
-
-        let mut positions: BTreeMap<Identity, (Entry, [Vec<Choice>; 2])> = BTreeMap::new();
-        for (side, book) in [self, other].into_iter().enumerate() {
-            for entry in &book.entries {
-                let line = entry.line.as_ref().or_else(|| lines.get(&entry.key?).copied());
-                let entry = Entry { line: line.cloned(), ..*entry };
-                let identity = entry.position().map_or(Identity::Unknown(entry.key), |at| {
-                    Identity::Known(PositionId::of(&at))
-                });
-                let ((uci, san), weight) = (entry.spellings(), entry.weight);
-                let choices =
-                    &mut positions.entry(identity).or_insert((entry, Default::default())).1[side];
-                choices.push(Choice { uci, san, weight });
-            }
-        }
-
-        let mut positions: Vec<_> = positions.into_values().collect();
-        positions.sort_by_key(|(entry, _)| {
-            entry.line.as_ref().map_or(usize::MAX, |line| line.moves.len())
-        });
+        let entries = self.entries.iter().map(|entry| (0, entry.clone()));
+        let entries = entries.chain(other.entries.iter().map(|entry| (1, entry.clone())));
+        let mut positions = line_up(entries.collect(), keys);
+        let first = |offers: &Offers| offers.values().flatten().next().cloned();
+        let plies = |offers: &Offers| Some(first(offers)?.line?.moves.len());
+        positions.sort_by_cached_key(|offers| plies(offers).unwrap_or(usize::MAX));
         let mut diff = Diff::default();
-        for (entry, mut choices) in positions {
-            for choices in &mut choices {
-                choices.sort_by(|a, b| (&a.uci, b.weight).cmp(&(&b.uci, a.weight)));
-                choices.dedup_by(|a, b| a.uci == b.uci);
-            }
-            let [before, after] = choices;
+        for offers in positions {
+            let Some(entry) = first(&offers) else { continue };
+            let [before, after] =
+                [0, 1].map(|book| choices(offers.get(&book).into_iter().flatten()));
             let list = match (before.is_empty(), after.is_empty()) {
                 (true, _) => &mut diff.added,
                 (_, true) => &mut diff.removed,
@@ -102,12 +65,20 @@ impl Book {
                 }
                 _ => &mut diff.changed,
             };
-            let line = entry.line.as_ref().map(label).or(entry.key.map(|key| key.to_string()));
             let fen = entry.position().as_ref().map(position::fen);
-            list.push(Change { fen, line: line.unwrap_or_default(), before, after });
+            list.push(Change { fen, line: entry.place(), before, after });
         }
         diff
     }
+}
+
+/// Each move once, with its greatest weight.
+fn choices<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Choice> {
+    let spelt = entries.map(|entry| (entry.spellings(), entry.weight));
+    let mut choices = Vec::from_iter(spelt.map(|((uci, san), weight)| Choice { uci, san, weight }));
+    choices.sort_by(|a, b| (&a.uci, b.weight).cmp(&(&b.uci, a.weight)));
+    choices.dedup_by(|a, b| a.uci == b.uci);
+    choices
 }
 
 fn plays_alike(a: &[Choice], b: &[Choice]) -> bool {

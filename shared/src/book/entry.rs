@@ -97,6 +97,11 @@ impl Entry {
         }
     }
 
+    /// The way to its position, or else its key.
+    pub fn place(&self) -> String {
+        self.line.as_ref().map(label).or(self.key.map(|key| key.to_string())).unwrap_or_default()
+    }
+
     /// Whether its file gave it a device key that `keys` does not give its position.
     pub fn is_keyed_otherwise(&self, keys: &Keys) -> bool {
         matches!((self.key, self.position()), (Some(StoredKey::Device(key)), Some(at)) if keys.key(&at) != key)

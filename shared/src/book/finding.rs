@@ -37,7 +37,7 @@ pub enum FindingKind {
     SharedKey,
     /// A move has the weight 0.
     NeverPlayed,
-    /// A C array has several moves under one key.
+    /// A position has several moves. The editor lists these, and they are no warning.
     Alternatives,
 }
 

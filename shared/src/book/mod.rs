@@ -9,6 +9,7 @@ mod entry;
 mod error;
 mod finding;
 mod formats;
+mod line_up;
 mod lookup;
 mod memory;
 mod reach;
@@ -25,7 +26,8 @@ pub use diff::{Change, Choice, Diff};
 pub use entry::{Entry, StoredKey, label};
 pub use error::BookError;
 pub use finding::{Finding, FindingKind};
-pub use formats::{Document, Format, FormatInfo, KeyKind, Layout, read_positions};
+pub use formats::{Document, EpdRow, Format, FormatInfo, KeyKind, Layout, read_positions};
+pub use line_up::{Offers, line_up};
 pub use lookup::Lookup;
 pub use memory::Memory;
 pub use reach::{Reachable, Visit, reachable, reachable_after};
@@ -38,6 +40,8 @@ pub use written::Written;
 
 /// The most entries that a file may hold.
 pub const MAX_ENTRIES: usize = 4_000_000;
+/// Each entry has a copy of the line to it, so a long game takes the square of its length.
+const MAX_PLIES_IN_ALL: usize = 64_000_000;
 
 /// Moves to play, by position.
 ///

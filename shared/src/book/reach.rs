@@ -35,9 +35,7 @@ pub fn reachable<T: Eq + Hash>(
     roots: &Roots,
     probe: impl FnMut(&Visit) -> Vec<(T, Option<Move>)>,
 ) -> FxHashSet<T> {
-    let mut reached = FxHashSet::default();
-    Traversal::default().run(roots, noting(&mut reached, probe));
-    reached
+    noting(probe, |book| Traversal::default().run(roots, book))
 }
 
 /// As [`reachable`], but only from `positions`, in each of which the book has just moved.
@@ -46,24 +44,25 @@ pub fn reachable_after<T: Eq + Hash>(
     roots: &Roots,
     probe: impl FnMut(&Visit) -> Vec<(T, Option<Move>)>,
 ) -> FxHashSet<T> {
-    let mut reached = FxHashSet::default();
     let mut traversal = Traversal { device_moves: roots.by_position(), ..Traversal::default() };
     for position in positions {
         traversal.wait(position.clone(), || Line::at(position));
     }
-    traversal.finish(noting(&mut reached, probe));
-    reached
+    noting(probe, |book| traversal.finish(book))
 }
 
+/// The entries that `probe` names while `walk` plays its moves.
 fn noting<T: Eq + Hash>(
-    reached: &mut FxHashSet<T>,
     mut probe: impl FnMut(&Visit) -> Vec<(T, Option<Move>)>,
-) -> impl FnMut(&Visit) -> Vec<Move> {
-    move |visit| {
+    walk: impl FnOnce(&mut dyn FnMut(&Visit) -> Vec<Move>),
+) -> FxHashSet<T> {
+    let mut reached = FxHashSet::default();
+    walk(&mut |visit| {
         let (entries, moves): (Vec<_>, Vec<_>) = probe(visit).into_iter().unzip();
         reached.extend(entries);
         moves.into_iter().flatten().collect()
-    }
+    });
+    reached
 }
 
 /// The positions of a book that its own moves lead to.

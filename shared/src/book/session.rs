@@ -14,7 +14,7 @@ use super::{
     records::{Record, Records},
 };
 use crate::{
-    keys::{DeviceKey, Evidence, Keys},
+    keys::{DeviceKey, Evidence},
     line::{Line, LineError},
     packed_move::PackedMove,
     text,
@@ -27,11 +27,8 @@ const LINES_TRIED: usize = 8;
 /// written again keeps every row, right or wrong.
 ///
 /// ```
-/// use tabiya_shared::{book::{Entry, Session}, keys::Keys};
-///
-/// let mut session = Session::default();
-/// session.add(&Entry::ending(&"1. e4 c5".parse().unwrap(), 1).unwrap(), &Keys::default());
-/// assert_eq!(Session::read(session.write().as_bytes()).unwrap().book[0].2, "c5");
+/// let json = br#"{"book": [[3562334543, "c7c5", "c5", 3234]]}"#;
+/// assert_eq!(tabiya_shared::book::Session::read(json).unwrap().book[0].2, "c5");
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "a session with \"book\" and \"lines\"")]
@@ -159,23 +156,6 @@ impl Session {
         session
     }
 
-    /// Appends the rows for `entry` that are missing, and sets its weight. Returns false, and
-    /// changes nothing, unless its position is known and its move legal.
-    pub fn add(&mut self, entry: &Entry, keys: &Keys) -> bool {
-        let (Some(line), Some((position, m))) = (&entry.line, entry.step()) else { return false };
-        let (key, code) = (keys.key(&position), keys.code(m));
-        if !self.book.iter().any(|row| (row.0, row.3) == (key, code)) {
-            self.book.push(BookRow::new(entry, key, code));
-        }
-        if !self.lines.iter().any(|row| row.2 == key) {
-            self.lines.push(LineRow::new(line, key));
-        }
-        self.weights.retain(|row| (row.0, row.1) != (key, code));
-        let weight = entry.weight.try_into().unwrap_or(u16::MAX);
-        self.weights.extend((weight != 1).then_some((key, code, weight)));
-        true
-    }
-
     /// The book, with one entry for each row of [`book`](Session::book), in its order.
     pub fn to_book(&self) -> Book {
         let mut rows: FxHashMap<DeviceKey, Vec<&LineRow>> = FxHashMap::default();
@@ -212,7 +192,7 @@ impl Session {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::book::Format;
+    use crate::{book::Format, keys::Keys};
 
     const SAMPLE: &str = r#"{
   "version": "4.9",

@@ -5,7 +5,7 @@ use serde::Serialize;
 use shakmaty::{Chess, Position};
 
 use super::{
-    Book, Document, Entry, Format, Lookup, Session, StoredKey,
+    Book, Document, Entry, Lookup, Session, StoredKey,
     finding::{Finding, FindingKind::*, Problem},
     label, reachable,
 };
@@ -22,18 +22,6 @@ pub struct Verification {
     pub warnings: Vec<Finding>,
 }
 
-fn alternatives(count: usize) -> Option<Finding> {
-    (count > 0).then(|| Finding::new(Alternatives, move || message!("verify-alternatives", count)))
-}
-
-impl Book {
-    /// The warning of [`Alternatives`], if the book would have it as a C array.
-    pub fn alternatives(&self, keys: &Keys) -> Option<Finding> {
-        let rows = self.device_records(keys).rows;
-        alternatives(rows.chunk_by(|a, b| a.key == b.key).filter(|all| all.len() > 1).count())
-    }
-}
-
 impl Document {
     /// Checks the book as a device with `keys` would use it.
     pub fn verify(&self, keys: &Keys) -> Verification {
@@ -42,12 +30,12 @@ impl Document {
         let mut verifier = Verifier { entries, positions: &positions, keys, findings: Vec::new() };
         verifier.check_file(self);
         let reached = verifier.play(&self.book);
-        verifier.check_entries(&reached, self.format);
+        verifier.check_entries(&reached);
         if let Some(session) = &self.session {
             verifier.check_session(session);
         }
         verifier.findings.sort_by_key(|finding| finding.kind);
-        let is_warning = |one: &Finding| matches!(one.kind, SharedKey | NeverPlayed | Alternatives);
+        let is_warning = |one: &Finding| matches!(one.kind, SharedKey | NeverPlayed);
         let (warnings, faults) = verifier.findings.into_iter().partition(is_warning);
         Verification { reachable: reached.len(), faults, warnings }
     }
@@ -103,14 +91,10 @@ impl Verifier<'_> {
         })
     }
 
-    fn check_entries(&mut self, reached: &FxHashSet<usize>, format: Format) {
+    fn check_entries(&mut self, reached: &FxHashSet<usize>) {
         let mut counts: FxHashMap<StoredKey, usize> = FxHashMap::default();
         for key in self.entries.iter().filter_map(|entry| entry.key) {
             *counts.entry(key).or_default() += 1;
-        }
-        if format == Format::Array {
-            let several = counts.values().filter(|&&count| count > 1).count();
-            self.findings.extend(alternatives(several));
         }
         let mut rows = FxHashMap::default();
         let mut owners: FxHashMap<StoredKey, (usize, &Chess)> = FxHashMap::default();

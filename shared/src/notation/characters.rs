@@ -1,27 +1,20 @@
-//! Characters past ASCII, in UTF-8 or Windows' Latin-1, and the typography of moves.
+//! Characters past ASCII, and the typography of moves.
 
 use std::borrow::Cow;
-
-use encoding_rs::WINDOWS_1252;
 
 /// Signs that stand before a move, such as "better is" and "with the idea". No other character is
 /// dropped there, since it may be a piece in another alphabet or font.
 const PREFIXES: [char; 7] = ['⌓', '∆', 'Δ', '∇', '≤', '≥', '>'];
 
-/// The text as UTF-8 if it is that, and otherwise as Latin-1, which is PGN's own encoding.
-/// Stored identities depend on this reading of moves, so it guesses no other.
-fn decode(text: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(text)
-        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(text).0, Cow::from)
-}
-
 /// The first character of `text`, and its length in bytes.
 pub(super) fn first(text: &[u8]) -> Option<(char, usize)> {
-    let head = &text[..text.len().min(4)];
-    if let Some(c) = head.utf8_chunks().next()?.valid().chars().next() {
-        return Some((c, c.len_utf8()));
-    }
-    Some((decode(&head[..1]).chars().next()?, 1))
+    let c = text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next();
+    Some(c.map_or((char::REPLACEMENT_CHARACTER, 1), |c| (c, c.len_utf8())))
+}
+
+/// Whether `c` is a figurine or a letter past ASCII, other than those that annotators use as signs.
+pub(super) fn may_spell_move(c: char) -> bool {
+    !c.is_ascii() && c.is_alphabetic() && !"Δµƒ".contains(c) || ('♔'..='♟').contains(&c)
 }
 
 /// Whether `c` parts words, as a space or dots do.
@@ -34,19 +27,21 @@ pub(super) fn is_dash(c: char) -> bool {
     matches!(c, '-' | '‐'..='―' | '−')
 }
 
-/// The move with Latin letters for the small Cyrillic ones that look the same, also where their
-/// bytes in Windows-1251 were taken for Latin-1. Capitals stay, since the Cyrillic `К` is a knight.
-/// This is no part of [`tidy`], which must go on reading the late moves of stored games as it did.
+/// The move with Latin letters for the Cyrillic and Greek ones that look the same, also where too
+/// few of them told Windows-1251 from Latin-1. `К` and `С` stay, being a knight and a bishop.
+/// This is no part of [`tidy`], by which the late moves of a game go into its id.
 pub(super) fn latin(text: &[u8]) -> Cow<'_, [u8]> {
     let twin = |c| match c {
         '\u{430}' | 'à' => 'a',
         '\u{441}' | 'ñ' => 'c',
         '\u{435}' | 'å' => 'e',
         '\u{445}' | 'õ' => 'x',
+        '\u{412}' => 'B',
+        '\u{41E}' | '\u{43E}' | '\u{39F}' | '\u{3BF}' | 'Î' | 'î' => 'O',
         c => c,
     };
-    let replaced = || String::from_iter(decode(text).chars().map(twin)).into_bytes();
-    if text.is_ascii() { text.into() } else { replaced().into() }
+    let replaced = || String::from_iter(String::from_utf8_lossy(text).chars().map(twin));
+    if text.is_ascii() { text.into() } else { replaced().into_bytes().into() }
 }
 
 /// The move in ASCII, with nothing after its last square or its promotion. Only text that is no
@@ -59,7 +54,7 @@ pub(super) fn tidy(text: &[u8]) -> String {
         c if is_dash(c) => Some('-'),
         c => Some(c),
     };
-    let text: String = decode(text).chars().filter_map(ascii).collect();
+    let text: String = String::from_utf8_lossy(text).chars().filter_map(ascii).collect();
     let is_sign = |c: char| !c.is_ascii_alphanumeric();
     let mut rest = text.trim_start_matches(PREFIXES).trim_end_matches(is_sign);
     for remark in ["TN", "!N", "?N", "+N", "e.p", "ep"] {

@@ -7,7 +7,8 @@ use shakmaty::Outcome;
 use super::{
     Written,
     boundary::{self, BOM},
-    characters, is_null, result,
+    characters::{self, latin},
+    is_null, result,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,9 +90,9 @@ impl<'a> Lexer<'a> {
                 _ if digits > 0 => {
                     // The next line may not have come yet, so it has no say.
                     let head = rest.iter().take(64).take_while(|c| !b"\r\n".contains(c)).count();
-                    matches!(Lexer::new(&rest[..head], 0).next(), Some(Token::Word(word)) if Written::read(word).is_ok())
+                    matches!(Lexer::new(&rest[..head], 0).next(), Some(Token::Word(word)) if Written::read(&latin(word)).is_ok())
                 }
-                word => Written::read_bare(word).is_ok(),
+                word => Written::read_bare(&latin(word)).is_ok(),
             };
             if is_play {
                 return;
@@ -199,6 +200,9 @@ impl<'a> Lexer<'a> {
         let is_letter = |c: &u8| c.is_ascii_alphanumeric();
         let letters = word.iter().position(is_letter).zip(word.iter().rposition(is_letter));
         let is_sign = match letters.map(|(first, last)| &word[first..=last]) {
+            _ if String::from_utf8_lossy(word).contains(characters::may_spell_move) => false,
+            // Castling with no hyphen, and the numeric notation of correspondence players.
+            Some(b"00" | b"000" | [b'1'..=b'8', b'1'..=b'8', b'1'..=b'8', b'1'..=b'8']) => false,
             None | Some(b"e.p" | b"ep" | b"TN" | b"RR") => true,
             // A novelty or a diagram, unless it stands where a piece's letter would.
             Some(b"N" | b"D") => !before.trim_ascii_end().ends_with(b"."),
@@ -365,10 +369,5 @@ fn continuation(word: &[u8], rest: &[u8]) -> Option<usize> {
 /// `text` without the spaces, quotes of any kind and bracket around it.
 fn unquoted(text: &[u8]) -> &[u8] {
     let is_padding = |c: char| characters::is_space(c) || "]=:\"'‘’“”„«»".contains(c);
-    if let Ok(text) = str::from_utf8(text) {
-        return text.trim_matches(is_padding).as_bytes();
-    }
-    let is_kept = |byte: &u8| characters::first(&[*byte]).is_some_and(|(c, _)| !is_padding(c));
-    let kept = text.iter().position(is_kept).zip(text.iter().rposition(is_kept));
-    kept.map_or(&[], |(first, last)| &text[first..=last])
+    str::from_utf8(text).map_or(text, |text| text.trim_matches(is_padding).as_bytes())
 }

@@ -6,6 +6,7 @@
 
 pub(crate) mod boundary;
 mod characters;
+pub(crate) mod glyph;
 pub(crate) mod lexer;
 mod plain;
 pub(crate) mod result;

@@ -10,17 +10,9 @@ const fn won(winner: Color) -> Outcome {
     Outcome::Known(KnownOutcome::Decisive { winner })
 }
 
-/// Half a point. The byte alone is Latin-1's `½`, and U+FFFD is what an editor leaves of that byte.
-const HALVES: [&[u8]; 8] = [
-    b"1/2",
-    "½".as_bytes(),
-    b"\xBD",
-    "\u{FFFD}".as_bytes(),
-    "1⁄2".as_bytes(),
-    b"0.5",
-    b"0,5",
-    b"=",
-];
+/// Half a point. U+FFFD is what an editor leaves of Latin-1's `½`.
+const HALVES: [&[u8]; 7] =
+    [b"1/2", "½".as_bytes(), "\u{FFFD}".as_bytes(), "1⁄2".as_bytes(), b"0.5", b"0,5", b"="];
 
 /// The last is `.5-.5`, whose first dot passes for that of a move's number.
 const DRAW_WORDS: [&[u8]; 4] = [b"draw", b"drawn", b"remis", b"5-.5"];
@@ -76,7 +68,7 @@ pub(super) fn leading(text: &[u8]) -> Option<(Outcome, usize)> {
         (0, Some((2, rest))) => (won(Color::Black), rest),
         (1, Some((1, rest))) => (DRAW, rest),
         // Alone, `=` and `0.5` judge a position, and U+FFFD may have been any sign.
-        (1, None) if HALVES[..3].iter().any(|half| text.starts_with(half)) => (DRAW, rest),
+        (1, None) if HALVES[..2].iter().any(|half| text.starts_with(half)) => (DRAW, rest),
         _ => return None,
     };
     let goes_on = rest.first().is_some_and(|&c| c.is_ascii_alphanumeric() || b"-/".contains(&c));

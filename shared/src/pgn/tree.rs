@@ -12,11 +12,18 @@ pub struct NodeId(usize);
 pub struct Node {
     /// The comment after the move that leads here; at the root, before the first move.
     pub comment: String,
+    /// The numeric annotation glyphs of that move.
+    pub(super) nags: Vec<u8>,
     parent: Option<(NodeId, Move)>,
     children: Vec<(Move, NodeId)>,
 }
 
 impl Node {
+    /// Whether the move that leads here is marked `?` or `??`, which are `$2` and `$4`.
+    pub fn is_mistake(&self) -> bool {
+        self.nags.contains(&2) || self.nags.contains(&4)
+    }
+
     /// The moves from here, main line first.
     pub fn children(&self) -> &[(Move, NodeId)] {
         &self.children
@@ -32,7 +39,7 @@ pub struct Tree {
     pub(super) marker: Option<KnownOutcome>,
     start: Chess,
     /// Flat, so that no length of line can overflow the stack.
-    nodes: Vec<Node>,
+    pub(super) nodes: Vec<Node>,
 }
 
 impl Tree {
@@ -40,20 +47,6 @@ impl Tree {
 
     pub fn new(start: Chess) -> Tree {
         Tree { tags: Vec::new(), marker: None, start, nodes: vec![Node::default()] }
-    }
-
-    /// One tree for each starting position among `lines`. Earlier lines become main lines.
-    pub fn from_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Vec<Tree> {
-        let mut trees = Vec::new();
-        let mut by_start = rustc_hash::FxHashMap::default();
-        for line in lines {
-            let index = *by_start.entry(&line.start).or_insert_with(|| {
-                trees.push(Tree::new(line.start.clone()));
-                trees.len() - 1
-            });
-            trees[index].add_line(&line.moves);
-        }
-        trees
     }
 
     pub fn start(&self) -> &Chess {
@@ -80,10 +73,6 @@ impl Tree {
         self.nodes.push(Node { parent: Some((parent, m)), ..Node::default() });
         self[parent].children.push((m, child));
         child
-    }
-
-    pub(super) fn size(&self) -> usize {
-        self.nodes.len()
     }
 
     /// Takes back the nodes added since the tree had `size` of them.

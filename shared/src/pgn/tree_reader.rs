@@ -2,13 +2,13 @@
 
 use shakmaty::{Chess, Position};
 
-use super::{MAX_NESTING, NodeId, Tree, extent::Extent, tags};
+use super::{MAX_NESTING, NodeId, Selection, Tree, extent::Extent, tags};
 use crate::{
     line::MAX_PLIES,
     message,
     message::Message,
     notation::{
-        MoveError,
+        MoveError, glyph,
         lexer::{Lexer, Token},
         parse_move,
     },
@@ -19,13 +19,23 @@ use crate::{
 /// The most moves, tags and games in a file, each of which takes a hundred bytes or more as a tree.
 const MAX_ITEMS: usize = 2_000_000;
 
-/// A game, or one variation of it, that a fault has cost.
+/// What a fault costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Game,
+    Variation,
+    /// The main line from a bad move on, if that lies past those that an ingest checks.
+    Rest,
+    /// One line of EPD.
+    Line,
+}
+
+/// A part of a file that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Skipped {
-    /// The game's place in the file, from 1.
+    /// Its game's place in the file, from 1.
     pub game: usize,
-    /// Whether the rest of the game is kept.
-    pub is_variation: bool,
+    pub part: Part,
     /// The line of the fault, from 1.
     pub line: u64,
     pub cause: Message,
@@ -38,11 +48,12 @@ impl Skipped {
     }
 
     pub fn message(&self) -> Message {
-        let Skipped { game, is_variation, line, cause } = self;
-        let skipped = if *is_variation {
-            message!("pgn-variation-skipped", cause, game)
-        } else {
-            message!("pgn-game-skipped", cause, game)
+        let Skipped { game, part, line, cause } = self;
+        let skipped = match part {
+            Part::Game => message!("pgn-game-skipped", cause, game),
+            Part::Variation => message!("pgn-variation-skipped", cause, game),
+            Part::Rest => message!("pgn-rest-skipped", cause, game),
+            Part::Line => message!("epd-line-skipped", cause),
         };
         at_line(*line, skipped)
     }
@@ -72,44 +83,34 @@ impl Collection {
         let mut line_at = line_counter(lexer.text, line);
         let (mut read, mut games, mut items) = (Collection::default(), 0, 0);
         while lexer.at < lexer.text.len() {
-            let game = Game::read(&mut lexer, &mut items).map_err(|cause| Skipped {
+            let mut game = Game::read(&mut lexer, &mut items).map_err(|cause| Skipped {
                 game: games + 1,
-                is_variation: false,
+                part: Part::Game,
                 line: line_at(lexer.start),
                 cause,
             })?;
             lexer.skip_prose();
-            if game.tree.tags.is_empty() && !game.has_moves && game.fault.is_none() {
+            if game.tree.tags.is_empty() && !game.has_moves && game.faults.is_empty() {
                 continue;
             }
             (games, items) = (games + 1, items + 1);
-            let is_variation = game.fault.is_none();
-            let faults = game.fault.map_or(game.variation_faults, |fault| vec![fault]);
-            read.skipped.extend(faults.into_iter().map(|(offset, cause)| Skipped {
-                game: games,
-                is_variation,
-                line: line_at(offset),
-                cause,
-            }));
-            read.trees.extend(is_variation.then_some(game.tree));
+            let fatal = game.faults.pop_if(|(part, ..)| *part == Part::Game);
+            read.trees.extend(fatal.is_none().then_some(game.tree));
+            for (part, offset, cause) in fatal.map_or(game.faults, |fault| vec![fault]) {
+                read.skipped.push(Skipped { game: games, part, line: line_at(offset), cause });
+            }
         }
-        if read.trees.is_empty() { read.whole() } else { Ok(read) }
-    }
-
-    fn whole(self) -> Result<Collection, Skipped> {
-        self.skipped.first().cloned().map_or(Ok(self), Err)
+        read.skipped.first().filter(|_| read.trees.is_empty()).cloned().map_or(Ok(read), Err)
     }
 }
 
 impl Tree {
     /// Reads every game of a file as [`Collection::read`] does, but fails if any has a fault.
     pub fn read(file: &[u8]) -> Result<Vec<Tree>, Message> {
-        Ok(Collection::read(file)?.whole().map_err(Skipped::fault)?.trees)
+        let Collection { trees, skipped } = Collection::read(file)?;
+        skipped.into_iter().next().map_or(Ok(trees), |first| Err(first.fault()))
     }
 }
-
-/// Where in the text, and what.
-type Fault = (usize, Message);
 
 /// The main line or a variation, as far as it has been read.
 #[derive(Default)]
@@ -127,8 +128,8 @@ struct Game {
     branch: Branch,
     outer: Vec<Branch>,
     has_moves: bool,
-    fault: Option<Fault>,
-    variation_faults: Vec<Fault>,
+    /// What each costs, and where in the text it is.
+    faults: Vec<(Part, usize, Message)>,
 }
 
 impl Game {
@@ -139,23 +140,25 @@ impl Game {
             branch: Branch { here: Some((Tree::ROOT, Chess::default())), ..Branch::default() },
             outer: Vec::new(),
             has_moves: false,
-            fault: None,
-            variation_faults: Vec::new(),
+            faults: Vec::new(),
         };
-        let (mut extent, mut last) = (Extent::loose(), lexer.at);
+        let (mut extent, mut last, mut gap) = (Extent::loose(), lexer.at, lexer.at);
         while let Some(token) = extent.next(lexer) {
+            game.annotate(&lexer.text[gap..lexer.start]);
             *items += usize::from(matches!(token, Token::Word(_)) || lexer.tag_of(token).is_some());
             if *items > MAX_ITEMS {
                 return Err(message!("pgn-too-many-items", limit = MAX_ITEMS));
             }
-            last = lexer.start;
+            (last, gap) = (lexer.start, lexer.at);
             game.has_moves = extent.has_moves;
+            let part = game.at_stake(token);
             if let Err(cause) = game.add(token, lexer) {
-                game.fail(matches!(token, Token::Word(_)), (last, cause));
+                game.fail(part, last, cause);
             }
         }
+        game.annotate(&lexer.text[gap..lexer.at]);
         if !game.outer.is_empty() {
-            game.fail(false, (last, message!("pgn-unclosed-variation")));
+            game.fail(Part::Game, last, message!("pgn-unclosed-variation"));
         }
         Ok(game)
     }
@@ -168,20 +171,14 @@ impl Game {
                 named.map_or(Ok(()), |(name, value)| self.tag(name, value))?
             }
             Token::Word(word) => self.play(word)?,
-            Token::Comment(text) => {
-                let Some((node, _)) = self.branch.here else { return Ok(()) };
-                let comment = &mut self.tree[node].comment;
-                for word in decode(text).split_whitespace() {
-                    comment.extend([if comment.is_empty() { "" } else { " " }, word]);
-                }
-            }
+            Token::Comment(text) => self.comment(&String::from_utf8_lossy(text)),
             Token::Open if self.outer.len() == MAX_NESTING => {
                 return Err(message!("pgn-too-deep", limit = MAX_NESTING));
             }
             Token::Open => {
                 // A variation that comes before any move is another first move.
                 let here = self.branch.before.clone().or_else(|| self.branch.here.clone());
-                let inner = Branch { here, before: None, first_node: self.tree.size() };
+                let inner = Branch { here, before: None, first_node: self.tree.nodes.len() };
                 self.outer.push(std::mem::replace(&mut self.branch, inner));
             }
             Token::Close => {
@@ -194,9 +191,28 @@ impl Game {
         Ok(())
     }
 
+    fn comment(&mut self, text: &str) {
+        let Some((node, _)) = self.branch.here else { return };
+        let comment = &mut self.tree[node].comment;
+        for word in text.split_whitespace() {
+            comment.extend([if comment.is_empty() { "" } else { " " }, word]);
+        }
+    }
+
+    /// Gives the last move the signs and the `;` comments in its own text, or in that after it.
+    fn annotate(&mut self, text: &[u8]) {
+        let (Some((node, _)), Some(_)) = (&self.branch.here, &self.branch.before) else { return };
+        let (node, text) = (*node, String::from_utf8_lossy(text));
+        for line in text.split(['\n', '\r']).filter(|line| !line.starts_with('%')) {
+            let (signs, remark) = line.split_once(';').unwrap_or((line, ""));
+            self.tree[node].nags.extend(signs.split_whitespace().flat_map(glyph::all_in));
+            self.comment(remark);
+        }
+    }
+
     fn tag(&mut self, name: &[u8], value: &[u8]) -> Result<(), Message> {
         let text = tags::text(value).into_owned();
-        self.tree.tags.push((decode(name).into(), text.clone()));
+        self.tree.tags.push((String::from_utf8_lossy(name).into(), text.clone()));
         if name.eq_ignore_ascii_case(b"FEN") && tags::is_known(text.trim().as_bytes()) {
             let start = parse_fen(&text)?;
             let tags = std::mem::take(&mut self.tree.tags);
@@ -215,23 +231,35 @@ impl Game {
         let Some((node, mut position)) = self.branch.before.clone() else { return Ok(()) };
         let m = match parse_move(&position, word) {
             Err(MoveError::Null) => return Ok(()),
-            m => m.map_err(|cause| cause.of(&decode(word)))?,
+            m => m.map_err(|cause| cause.of(&String::from_utf8_lossy(word)))?,
         };
         if ply(&position).saturating_sub(ply(self.tree.start())) >= MAX_PLIES as u32 {
             return Err(message!("pgn-line-too-long", limit = MAX_PLIES));
         }
         position.play_unchecked(m);
         self.branch.here = Some((self.tree.add(node, m), position));
+        self.annotate(word);
         Ok(())
     }
 
-    /// A bad move in a variation costs that variation. Any other fault costs the game.
-    fn fail(&mut self, is_move: bool, fault: Fault) {
-        if is_move && !self.outer.is_empty() {
+    /// What a fault in `token` would cost.
+    fn at_stake(&self, token: Token<'_>) -> Part {
+        let played = |now: &Chess| ply(now).saturating_sub(ply(self.tree.start())) as usize;
+        match (token, &self.branch.here) {
+            (Token::Word(_), _) if !self.outer.is_empty() => Part::Variation,
+            (Token::Word(_), Some((_, now))) if played(now) >= Selection::default().plies => {
+                Part::Rest
+            }
+            _ => Part::Game,
+        }
+    }
+
+    fn fail(&mut self, part: Part, offset: usize, cause: Message) {
+        if part == Part::Variation {
             self.tree.truncate(self.branch.first_node);
-            self.variation_faults.push(fault);
-        } else {
-            self.fault.get_or_insert(fault);
+        }
+        if self.faults.last().is_none_or(|(last, ..)| *last != Part::Game) {
+            self.faults.push((part, offset, cause));
         }
         (self.branch.here, self.branch.before) = (None, None);
     }
@@ -301,8 +329,11 @@ mod tests {
             let read = Collection::read(pgn.as_bytes()).unwrap();
             let lines = read.trees.iter().flat_map(Tree::lines).map(|line| format!("{line},"));
             assert_eq!(lines.collect::<String>(), format!("1. e4,{}1. g3,", kept.unwrap_or("")));
-            let skipped: Vec<_> =
-                read.skipped.iter().map(|one| (one.game, one.line, one.is_variation)).collect();
+            let skipped: Vec<_> = read
+                .skipped
+                .iter()
+                .map(|one| (one.game, one.line, one.part == Part::Variation))
+                .collect();
             assert_eq!(skipped, [(2, 2, kept.is_some())], "{bad}");
         }
     }

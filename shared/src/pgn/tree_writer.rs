@@ -6,7 +6,7 @@ use shakmaty::{Chess, Color, KnownOutcome, Move, Position};
 
 use super::{NodeId, Tree};
 use crate::{
-    notation::san,
+    notation::{glyph, san},
     position::{after, fen},
 };
 
@@ -80,7 +80,11 @@ fn movetext(tree: &Tree) -> Vec<String> {
             Color::Black if numbered => format!("{}... ", position.fullmoves()),
             Color::Black => String::new(),
         };
-        words.push(format!("{opening}{number}{}", san(&position, m)));
+        let glyphs = tree[node].nags.iter().enumerate().map(|(place, &nag)| match (place, nag) {
+            (0, 1..=6) => glyph::SUFFIXES[usize::from(nag) - 1].to_owned(),
+            _ => format!(" ${nag}"),
+        });
+        words.push(format!("{opening}{number}{}{}", san(&position, m), String::from_iter(glyphs)));
         words.extend(comment(tree, node));
         let is_interrupted = !others.is_empty() || !tree[node].comment.is_empty();
         steps.push(Step::Moves("", after(&position, m), tree[node].children(), is_interrupted));
@@ -114,7 +118,8 @@ mod tests {
                 let line = &lines[random.usize(lines.len() / 2..lines.len())];
                 lines.extend(random.choice(line.end().legal_moves()).map(|m| line.then(m)));
             }
-            let tree = &Tree::from_lines(&lines)[0];
+            let mut tree = Tree::new(lines[0].start.clone());
+            lines.iter().for_each(|line| _ = tree.add_line(&line.moves));
             let again = Tree::read(tree.to_string().as_bytes()).unwrap();
             assert_eq!(again.len(), 1);
             assert!(again[0].lines().eq(tree.lines()));
@@ -123,7 +128,7 @@ mod tests {
 
     #[test]
     fn text_stays_text() {
-        let mut tree = Tree::from_lines([&"1. e4".parse().unwrap()]).remove(0);
+        let mut tree = Tree::read(b"1. e4").unwrap().remove(0);
         tree.tags.push(("Event".into(), "a \"] [FEN \"x\\".into()));
         tree[Tree::ROOT].comment = "} 1. d4 1-0\n[Event \"y\"] {".into();
         let again = Tree::read(tree.to_string().as_bytes()).unwrap();

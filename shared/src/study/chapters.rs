@@ -5,9 +5,13 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shakmaty::Position;
 
-use super::outline::{Outline, Start};
-use crate::pgn::Tree;
+use super::{
+    marks::{NOT_BOOK, REPERTOIRE},
+    outline::{Outline, Start},
+};
+use crate::{people::Model, pgn::Tree};
 
 /// `Study.maxChapters`.
 const MAX_CHAPTERS: usize = 64;
@@ -95,7 +99,7 @@ fn split<'a>(outline: &Outline, opening: Chapter<'a>, room: usize) -> Vec<Chapte
     for line in opening.lines {
         let mut new: Vec<usize> =
             outline.back_from(line).take_while(|at| !held.contains(at)).collect();
-        let is_full = held.len() + new.len() > MAX_MOVES
+        let is_full = held.len() + new.len() >= MAX_MOVES
             || characters + new.iter().copied().map(size).sum::<usize>() > room;
         if is_full && !held.is_empty() {
             parts.push(Vec::new());
@@ -111,7 +115,7 @@ fn split<'a>(outline: &Outline, opening: Chapter<'a>, room: usize) -> Vec<Chapte
 }
 
 fn tree(outline: &Outline, chapter: &Chapter, title: Option<&str>, introduction: &str) -> Tree {
-    let Start { position, color, heading } = &outline.starts[chapter.start];
+    let Start { position, color } = &outline.starts[chapter.start];
     let (mut tree, mut nodes) = (Tree::new(position.clone()), FxHashMap::default());
     for &line in &chapter.lines {
         let new: Vec<usize> =
@@ -123,7 +127,16 @@ fn tree(outline: &Outline, chapter: &Chapter, title: Option<&str>, introduction:
             nodes.insert(at, node);
         }
     }
-    let mut opening = vec![introduction, &tree[Tree::ROOT].comment, heading];
+    // Lichess shows a chapter from the side that is to move at the end of its main line.
+    let main = tree.lines().next().filter(|main| main.end().turn() != *color);
+    if let Some(main) = main
+        && let Some(&(reply, _)) = Model::default().predict(&main.end()).first()
+    {
+        let last = tree.add_line(&main.then(reply).moves);
+        tree[last].comment = format!("[#{NOT_BOOK}]");
+    }
+    let heading = format!("[#{REPERTOIRE} {color}]");
+    let mut opening = vec![&heading, introduction, &tree[Tree::ROOT].comment];
     opening.retain(|text| !text.is_empty());
     tree[Tree::ROOT].comment = opening.join(" ");
 

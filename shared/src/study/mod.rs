@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{ByColor, Chess, Color, Position};
 
 use self::{graph::Graph, outline::Outline};
-use crate::line::Line;
+use crate::{line::Line, pgn};
 
 /// Moves to know, for either side.
 #[derive(Default)]
@@ -84,6 +84,16 @@ impl Study {
     }
 }
 
+/// The lines of a chapter whose last move is `wanted`, without a reply that only closes one.
+pub fn lines(tree: &pgn::Tree, wanted: fn(&pgn::Node) -> bool) -> impl Iterator<Item = Line> {
+    let is_last = move |&node: &_| tree[node].children().is_empty() && wanted(&tree[node]);
+    tree.nodes().filter(is_last).map(|node| {
+        let mut line = tree.line_to(node);
+        line.moves.pop_if(|_| marks::find(&tree[node].comment, marks::NOT_BOOK).is_some());
+        line
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,6 +105,6 @@ mod tests {
             study.teach(&line.parse().unwrap(), 1, "");
         }
         assert_eq!(study.write().chapters, 2);
-        assert!(study.write().pgn.contains("1. e4 c5 2. Nf3 d6 *"));
+        assert!(study.write().pgn.replace('\n', " ").contains("1. e4 c5 2. Nf3 d6 3. d4 {"));
     }
 }

@@ -1,15 +1,12 @@
 //! A repertoire as a tree of commented moves, in the order in which it is read.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BinaryHeap},
-};
+use std::{cmp::Reverse, collections::BinaryHeap};
 
 use shakmaty::{Chess, Color, Move, Position};
 
 use super::{
     graph::{Edge, Graph},
-    marks,
+    marks::{BOOK, DEVICE, NOT_BOOK, ROOT},
 };
 use crate::{games::openings::Opening, line::Line, position};
 
@@ -43,8 +40,6 @@ pub struct Outline {
 pub struct Start {
     pub position: Chess,
     pub color: Color,
-    /// The mark that says so.
-    pub heading: String,
 }
 
 /// A move, or the place before a start's first move.
@@ -154,12 +149,12 @@ impl<'a> Ways<'a> {
     }
 
     /// What the comment says of a move, apart from where it leads.
-    fn remarks(&self, node: usize, edge: &Edge, usual: u32) -> Vec<String> {
+    fn remarks(&self, node: usize, edge: &Edge) -> Vec<String> {
         let mark = match edge.weight {
-            Some(weight) => (weight != usual).then(|| format!("{} {weight}]", marks::BOOK)),
-            None => self.is_ours(node).then(|| marks::NOT_BOOK.into()),
+            Some(weight) => (weight != 1).then(|| format!("[#{BOOK} {weight}]")),
+            None => self.is_ours(node).then(|| format!("[#{NOT_BOOK}]")),
         };
-        let device = edge.is_device.then(|| marks::DEVICE.into());
+        let device = edge.is_device.then(|| format!("[#{DEVICE}]"));
         [edge.comment.clone()].into_iter().chain(mark).chain(device).collect()
     }
 
@@ -181,21 +176,18 @@ type Pending<'a> = (usize, Option<(usize, usize, &'a Edge)>, Option<&'a Opening>
 impl Outline {
     /// Adds the repertoire of `color`. `backgrounds` has one for each node.
     pub fn add(&mut self, graph: &Graph, color: Color, backgrounds: &[Background]) {
-        let (ways, usual) = (Ways::find(graph, color, backgrounds), usual_weight(graph));
+        let ways = Ways::find(graph, color, backgrounds);
         for &start in &ways.starts {
-            let weight = if usual == 1 { String::new() } else { format!(" {usual}") };
-            let heading = format!("{} {color}{weight}]", marks::REPERTOIRE);
-            let position = graph.nodes[start].position.clone();
-            self.starts.push(Start { position, color, heading });
+            self.starts.push(Start { position: graph.nodes[start].position.clone(), color });
             let mut pending: Vec<Pending> = vec![(start, None, None)];
             while let Some(next) = pending.pop() {
-                pending.extend(self.write(&ways, usual, next).into_iter().rev());
+                pending.extend(self.write(&ways, next).into_iter().rev());
             }
         }
     }
 
     /// Adds one step, and gives those that follow it.
-    fn write<'a>(&mut self, ways: &Ways<'a>, usual: u32, pending: Pending<'a>) -> Vec<Pending<'a>> {
+    fn write<'a>(&mut self, ways: &Ways<'a>, pending: Pending<'a>) -> Vec<Pending<'a>> {
         let (node, from, named) = pending;
         let goes_on = from.is_none_or(|(before, _, edge)| ways.goes_on(before, edge));
         let opening = ways.backgrounds[node].opening.as_ref().or(named);
@@ -207,9 +199,8 @@ impl Outline {
         if !goes_on && ways.marks[node] > 0 {
             remarks.push(ways.transposition(node) + ".");
         }
-        remarks
-            .extend(from.iter().flat_map(|&(before, _, edge)| ways.remarks(before, edge, usual)));
-        remarks.extend((goes_on && ways.graph.nodes[node].is_root).then(|| marks::ROOT.into()));
+        remarks.extend(from.iter().flat_map(|&(before, _, edge)| ways.remarks(before, edge)));
+        remarks.extend((goes_on && ways.graph.nodes[node].is_root).then(|| format!("[#{ROOT}]")));
         remarks.retain(|remark| !remark.is_empty());
 
         let start = &self.starts[self.starts.len() - 1].position;
@@ -240,14 +231,4 @@ impl Outline {
     pub fn back_from(&self, step: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(step), |&step| Some(self.steps[step].before?.0))
     }
-}
-
-/// The commonest weight, which need not be written at each move.
-fn usual_weight(graph: &Graph) -> u32 {
-    let mut counts = BTreeMap::<u32, usize>::new();
-    for weight in graph.nodes.iter().flat_map(|node| &node.edges).filter_map(|edge| edge.weight) {
-        *counts.entry(weight).or_default() += 1;
-    }
-    let commonest = counts.into_iter().min_by_key(|&(_, count)| Reverse(count));
-    commonest.map_or(1, |(weight, _)| weight)
 }

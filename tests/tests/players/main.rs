@@ -1,4 +1,5 @@
 //! What a player does with a repertoire: studying it, and reviewing games against it.
 
+mod ordinary_files;
 mod review;
 mod study;

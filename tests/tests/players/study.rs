@@ -9,7 +9,7 @@ use tabiya_shared::{
     line::Line,
     pgn::Tree,
     position::PositionId,
-    study::Background,
+    study::{self, Background},
 };
 use tabiya_tests::{Sandbox, cluster::Coordinator};
 
@@ -42,7 +42,8 @@ fn chapters_follow_the_stores_names_and_games() {
     sandbox.ok(&["book", "convert", "book.bin", "study.pgn"]);
     let text = sandbox.text("study.pgn");
     let trees = Tree::read(text.as_bytes()).unwrap();
-    let chapter = |tree| format!("{} | {}", chapter_name(tree), tree.lines().next().unwrap());
+    let main_line = |tree| study::lines(tree, |_| true).next().unwrap();
+    let chapter = |tree| format!("{} | {}", chapter_name(tree), main_line(tree));
     assert_eq!(
         Vec::from_iter(trees.iter().map(chapter)),
         [
@@ -53,7 +54,7 @@ fn chapters_follow_the_stores_names_and_games() {
         ]
     );
     assert!(
-        text.contains("{ Transposes to 1. d4 Nf6 2. c4. }") && !text.contains("[%book"),
+        text.contains("{ Transposes to 1. d4 Nf6 2. c4. }") && !text.contains("[#book"),
         "{text}"
     );
     assert!(text.contains("{ B22 Sicilian Defense: Alapin (%book 9). }"), "{text}");
@@ -81,6 +82,19 @@ fn random_book(seed: u64, moves: usize) -> Book {
     book
 }
 
+/// What Lichess exports of a chapter that it imported and that was then renamed: no `[%…]` mark, and
+/// the side to move at the end of the main line as its orientation.
+fn through_lichess(chapter: &Tree) -> String {
+    let mut kept = chapter.clone();
+    let shown_from = chapter.lines().next().unwrap().end();
+    kept.tags = vec![("Orientation".into(), shown_from.turn().to_string())];
+    assert!(shown_from.is_game_over() || kept.tag("Orientation") == chapter.tag("Orientation"));
+    let text = kept.to_string();
+    let mut parts = text.split("[%");
+    let head = parts.next().into_iter();
+    head.chain(parts.map(|part| part.split_once(']').unwrap().1)).collect()
+}
+
 /// A book's moves, with the greatest weight of any that it has twice.
 fn moves(book: &Book) -> BTreeSet<(PositionId, u16, u32)> {
     let key =
@@ -92,7 +106,7 @@ fn moves(book: &Book) -> BTreeSet<(PositionId, u16, u32)> {
 }
 
 #[test]
-fn any_book_reads_back_and_stays_within_what_lichess_imports() {
+fn any_book_comes_back_from_lichess_and_stays_within_what_it_imports() {
     for (seed, size, families) in [(1, 5, 1), (2, 60, 3), (3, 2000, 500), (4, 12_000, 1)] {
         let book = random_book(seed, size);
         let named = |position: &_| {
@@ -102,9 +116,10 @@ fn any_book_reads_back_and_stays_within_what_lichess_imports() {
             Ok::<_, ()>(Background { opening, games: Vec::new() })
         };
         for written in [book.study().write(), book.study().write_with(named).unwrap()] {
-            let read = Document::parse(Format::Pgn, written.pgn.as_bytes()).unwrap().book;
-            assert!(moves(&read) == moves(&book), "seed {seed}");
             let chapters = Tree::read(written.pgn.as_bytes()).unwrap();
+            let exported = String::from_iter(chapters.iter().map(through_lichess));
+            let read = Document::parse(Format::Pgn, exported.as_bytes()).unwrap().book;
+            assert!(moves(&read) == moves(&book) && read.roots.is_empty(), "seed {seed}");
             assert!(written.fits_lichess && chapters.len() <= 64, "seed {seed}");
             for chapter in chapters {
                 assert!(chapter.nodes().count() <= 3000 && chapter.to_string().len() <= 100_000);

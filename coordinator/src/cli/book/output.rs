@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tabiya_shared::{
     book::{Format, Layout},
     message::Message,
+    pgn::Part,
 };
 
 use super::{Reading, other_keys};
@@ -85,7 +86,9 @@ impl Output {
             _ => hints.keys_of(input)?,
         };
         let mut opened = self.source.reading.open_with(input, own)?;
-        if let count @ 1.. = opened.document.skipped().len()
+        let parts = opened.document.skipped().iter().map(|one| one.part);
+        if let count @ 1.. =
+            parts.filter(|part| matches!(part, Part::Game | Part::Variation)).count()
             && !self.source.allow_loss
         {
             bail!(Invalid, "convert-skips", input = input.display(), count);
@@ -160,7 +163,8 @@ impl Output {
             books::write_file(path, &written.bytes)?;
         }
         let output = path.display().to_string();
-        let (entries, lost) = (written.entries, written.unplaced + written.collided);
+        let entries = written.entries;
+        let lost = written.unplaced + written.collided + document.skipped().len();
         let mut json = json!({"output": output, "entries": entries, "lost": lost});
         if self.is_folder() {
             let bytes = layout.size(book, keys);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde_json::json;
 use tabiya_shared::{analysis::Effort, line::Line};
 
 use super::positions;
@@ -14,7 +14,6 @@ use crate::{
     operations::{
         analyse::{AnalysePositions, AskedSearch, PositionAnalysis},
         flags::EffortArgs,
-        query::EngineLine,
     },
 };
 
@@ -35,15 +34,6 @@ pub struct Args {
     multipv: u32,
     #[command(flatten)]
     workers: WorkerArgs,
-}
-
-#[derive(Serialize)]
-struct Answer {
-    fen: String,
-    engine: String,
-    depth: u32,
-    nodes: u64,
-    lines: Vec<EngineLine>,
 }
 
 impl Args {
@@ -67,8 +57,8 @@ impl Args {
                 let analysed = session.call(AnalysePositions { searches })?;
 
                 let answer = |PositionAnalysis { fen, analysis, lines }| {
-                    let (depth, nodes) = (analysis.depth, analysis.nodes);
-                    Answer { fen, engine: analysed.engine.clone(), depth, nodes, lines }
+                    let (engine, depth, nodes) = (&analysed.engine, analysis.depth, analysis.nodes);
+                    json!({"fen": fen, "engine": engine, "depth": depth, "nodes": nodes, "lines": lines})
                 };
                 Ok(analysed.analyses.into_iter().map(answer).collect())
             })

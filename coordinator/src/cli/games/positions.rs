@@ -9,12 +9,12 @@ use std::{
 use serde::Serialize;
 use serde_json::{json, to_vec};
 use tabiya_shared::{
-    book::read_positions,
+    book::EpdRow,
     line::Line,
     message,
     message::Message,
     pgn::{GameCutter, GameText, is_pgn},
-    text::{at_line, decode},
+    text::at_line,
 };
 
 use crate::{
@@ -40,31 +40,32 @@ struct Output<'a, T> {
 }
 
 /// The first line that looks like either kind decides which the file is.
-#[derive(Default)]
 enum Parser {
-    #[default]
-    Undecided,
+    /// With the first faulty lines. A blank line, or PGN, shows that they were a title.
+    Undecided(Vec<Item>),
     Epd,
     Pgn(GameCutter),
 }
 
 impl Parser {
     fn push(&mut self, mut lines: &[(u64, &[u8])]) -> Vec<Item> {
-        while let (Parser::Undecided, [(_, line), rest @ ..]) = (&self, lines) {
-            let first = line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default();
-            let slashes = first.iter().filter(|&&byte| byte == b'/').count();
+        let mut items = Vec::new();
+        while let (Parser::Undecided(above), [first @ (_, line), rest @ ..]) = (&mut *self, lines) {
             if is_pgn(line) {
                 *self = Parser::Pgn(GameCutter::default());
-            } else if slashes >= 3 && !first.contains(&b':') {
-                *self = Parser::Epd;
+            } else if EpdRow::resembles(&String::from_utf8_lossy(line)) {
+                (items, *self) = (std::mem::take(above), Parser::Epd);
             } else {
+                above.extend(epd(first));
+                above.truncate(if line.trim_ascii().is_empty() { 0 } else { 1000 });
                 lines = rest;
             }
         }
         match self {
-            Parser::Pgn(games) => games.push(lines).iter().filter_map(main_line).collect(),
-            _ => lines.iter().filter_map(|&(number, line)| epd(number, line)).collect(),
+            Parser::Pgn(games) => items.extend(games.push(lines).iter().filter_map(main_line)),
+            _ => items.extend(lines.iter().filter_map(epd)),
         }
+        items
     }
 
     fn end(self) -> Vec<Item> {
@@ -75,31 +76,19 @@ impl Parser {
 
 fn main_line(game: &GameText) -> Option<Item> {
     let (line, position) = match game.read() {
-        Ok(read) => (game.line, Ok(read.trees.first()?.lines().next()?)),
+        Ok(read) => {
+            read.skipped.into_iter().for_each(|part| eprintln!("warning: {}", part.fault()));
+            (game.line, Ok(read.trees.first()?.lines().next()?))
+        }
         Err(fault) => (fault.line, Err(fault.cause)),
     };
     Some(Item { line, id: None, position })
 }
 
-fn epd(line: u64, text: &[u8]) -> Option<Item> {
-    let position = match read_positions(text) {
-        _ if text.trim_ascii().is_empty() => return None,
-        Ok(mut positions) => Ok(positions.pop()?),
-        Err(_) if text.split(|&c| c == b'/').count() < 5 => Err(message!("position-no-fen")),
-        Err(cause) => Err(without_line(cause.into())),
-    };
-    let text = decode(text).replace(char::is_whitespace, " ");
-    let id =
-        [" id \"", ";id \""].iter().find_map(|opcode| text.split_once(opcode)?.1.split('"').next());
-    Some(Item { line, id: id.map(String::from), position })
-}
-
-/// The reader of EPD is given one line at a time, so its own numbers mean nothing.
-fn without_line(fault: Message) -> Message {
-    match fault.code() {
-        "book-malformed" | "book-line" => without_line(fault.args()["cause"].clone()),
-        _ => fault,
-    }
+fn epd(&(line, text): &(u64, &[u8])) -> Option<Item> {
+    let row = EpdRow::parse(&String::from_utf8_lossy(text)).transpose()?;
+    let id = row.as_ref().ok().and_then(|row| row.operands("id"));
+    Some(Item { line, id, position: row.map(|row| row.line) })
 }
 
 /// Reads `path`, or standard input for `-`, and prints what `answer` gives for each position. It is
@@ -139,7 +128,7 @@ pub(super) fn answer_each<T: Serialize>(
         }
         Ok(())
     };
-    let (mut parser, mut has_text) = (Parser::default(), false);
+    let (mut parser, mut has_text) = (Parser::Undecided(Vec::new()), false);
     let read = read(path, &mut |lines| {
         has_text = has_text || lines.iter().any(|(_, line)| !line.trim_ascii().is_empty());
         print(&parser.push(lines))

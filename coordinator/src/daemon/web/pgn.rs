@@ -54,7 +54,9 @@ fn flatten(tree: &Tree) -> Result<Game> {
             bail!(Limit, "page-long-line", MAX_PLIES);
         }
         waiting.extend(children(node, Some(moves.len()), ply));
-        moves.push(Node { parent, uci: notation::uci(m), comment: tree[node].comment.clone() });
+        // The page knows marks by PGN's own form.
+        let comment = tree[node].comment.replace("[#", "[%");
+        moves.push(Node { parent, uci: notation::uci(m), comment });
     }
     let fen = position::fen(tree.start());
     Ok(Game { tags: tree.tags.clone(), fen, moves, skipped: Vec::new() })

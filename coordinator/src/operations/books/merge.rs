@@ -5,14 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tabiya_shared::{
-    book::{Book, Entry, Reachable, Roots, StoredKey, label},
-    keys::{Keys, PolyglotKey},
-    line::Line,
+    book::{Book, Entry, Offers, Reachable, Roots, line_up},
+    keys::Keys,
     packed_move::PackedMove,
-    position::{self, PositionId},
+    position,
 };
 
 use super::Opened;
@@ -46,15 +45,6 @@ pub struct Merged {
     pub lost: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
-    Position(PositionId),
-    Key(StoredKey),
-}
-
-/// The entries that each book has for one position, by the book's number.
-type Offers = BTreeMap<usize, Vec<Entry>>;
-
 /// Merges `books`, each given with its name, into one that has `keys`. With `all_moves`, each
 /// book is followed equally often where they differ.
 pub fn merge(books: Vec<(String, Opened)>, keys: &Keys, all_moves: bool) -> Merged {
@@ -69,12 +59,16 @@ pub fn merge(books: Vec<(String, Opened)>, keys: &Keys, all_moves: bool) -> Merg
         entries.extend(book.entries.into_iter().map(|entry| (number, entry)));
         names.push(name);
     }
-    share_positions(&mut entries, keys);
+    let all = line_up(entries, keys);
     let mut book = Book { entries: Vec::new(), roots };
-    let before = Reachable::of(entries.iter().map(|(_, entry)| entry), &book.roots);
+    let before = Reachable::of(all.iter().flat_map(Offers::values).flatten(), &book.roots);
 
     let mut conflicts = Vec::new();
-    for offers in by_position(entries) {
+    for mut offers in all {
+        // A book that plays none of its moves in a position gives way to one that does.
+        if offers.values().any(|entries| !moves(entries).is_empty()) {
+            offers.retain(|_, entries| !moves(entries).is_empty());
+        }
         let first = offers.values().next().expect("a position has an entry");
         let agree = offers.values().all(|other| moves(other) == moves(first));
         let kept = if agree || !all_moves { first.clone() } else { blended(&offers) };
@@ -83,44 +77,6 @@ pub fn merge(books: Vec<(String, Opened)>, keys: &Keys, all_moves: bool) -> Merg
     }
     let cut_off = before.drop_stranded(&mut book).len();
     Merged { book, conflicts, cut_off, lost }
-}
-
-/// Gives its position to an entry that has only a key, if another book knows that position.
-fn share_positions(entries: &mut [(usize, Entry)], keys: &Keys) {
-    let unknown = entries.iter().filter(|(_, entry)| entry.line.is_none());
-    let wanted: FxHashSet<StoredKey> = unknown.filter_map(|(_, entry)| entry.key).collect();
-    let mut lines = FxHashMap::<StoredKey, Line>::default();
-    for line in entries.iter().filter_map(|(_, entry)| entry.line.as_ref()) {
-        let end = line.end();
-        for key in [StoredKey::Device(keys.key(&end)), StoredKey::Polyglot(PolyglotKey::of(&end))] {
-            if wanted.contains(&key) {
-                lines.entry(key).or_insert_with(|| line.clone());
-            }
-        }
-    }
-    for (_, entry) in entries.iter_mut().filter(|(_, entry)| entry.line.is_none()) {
-        let line = entry.key.and_then(|key| lines.get(&key));
-        entry.line = line.filter(|line| entry.code.to_move(&line.end()).is_some()).cloned();
-    }
-}
-
-/// The offers for each position, in the order in which the positions first appear.
-fn by_position(entries: Vec<(usize, Entry)>) -> Vec<Offers> {
-    let (mut places, mut all) = (FxHashMap::default(), Vec::<Offers>::new());
-    for (number, entry) in entries {
-        let position = entry.position().map(|at| Place::Position(PositionId::of(&at)));
-        let Some(place) = position.or(entry.key.map(Place::Key)) else { continue };
-        let index = *places.entry(place).or_insert(all.len());
-        all.resize_with(all.len().max(index + 1), Offers::new);
-        all[index].entry(number).or_default().push(entry);
-    }
-    // A book that plays none of its moves in a position gives way to one that does.
-    for offers in &mut all {
-        if offers.values().any(|entries| !moves(entries).is_empty()) {
-            offers.retain(|_, entries| !moves(entries).is_empty());
-        }
-    }
-    all
 }
 
 /// An entry's move, however its file spells castling.
@@ -164,10 +120,9 @@ fn conflict(offers: &Offers, kept: &[Entry], names: &[String]) -> Conflict {
         book: names[number].clone(),
         moves: spelt(entries),
     };
-    let Entry { line, key, .. } = &kept[0];
     Conflict {
-        line: line.as_ref().map(label).or(key.map(|key| format!("key {key}"))).unwrap_or_default(),
-        fen: line.as_ref().map(|line| position::fen(&line.end())),
+        line: kept[0].place(),
+        fen: kept[0].position().as_ref().map(position::fen),
         books: offers.iter().map(offer).collect(),
         kept: spelt(kept),
     }

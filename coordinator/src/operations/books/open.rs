@@ -8,7 +8,8 @@ use tabiya_shared::{
     book::{self, Book, Document, Format, Roots},
     keys::Keys,
     line::Line,
-    pgn::Tree,
+    pgn::Node,
+    study,
 };
 use tabiya_worker::resources;
 
@@ -85,10 +86,12 @@ pub fn parse(path: &Path) -> Result<Document> {
 pub fn read_roots(path: &Path) -> Result<Vec<Line>> {
     let file = Unpacked::read(path)?;
     let roots = if file.format == Some(Format::Pgn) {
-        lines_of(&file)
+        lines_of(&file, |_| true)
     } else {
-        file.warnings(&[]).iter().for_each(|warning| tracing::warn!("{warning}"));
-        book::read_positions(&file.bytes).map_err(Error::from)
+        book::read_positions(&file.bytes).map_err(Error::from).map(|(roots, skipped)| {
+            file.warnings(&skipped).iter().for_each(|warning| tracing::warn!("{warning}"));
+            roots
+        })
     };
     if roots.as_ref().is_ok_and(Vec::is_empty) {
         tracing::warn!("{} holds no game and no position, so it gives no roots", path.display());
@@ -96,16 +99,16 @@ pub fn read_roots(path: &Path) -> Result<Vec<Line>> {
     roots.map_err(|error| error.at(path.display()))
 }
 
-/// The line to the end of each variation of a PGN file.
-pub fn pgn_lines(path: &Path) -> Result<Vec<Line>> {
-    lines_of(&Unpacked::of(path, files::read(path)?, files::MAX_BYTES)?)
+/// The line to the end of each variation of a PGN file, if its last move is `wanted`.
+pub fn pgn_lines(path: &Path, wanted: fn(&Node) -> bool) -> Result<Vec<Line>> {
+    lines_of(&Unpacked::of(path, files::read(path)?, files::MAX_BYTES)?, wanted)
 }
 
-fn lines_of(file: &Unpacked) -> Result<Vec<Line>> {
+fn lines_of(file: &Unpacked, wanted: fn(&Node) -> bool) -> Result<Vec<Line>> {
     let (games, warnings) = file.games()?;
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     let (mut lines, mut plies) = (Vec::new(), 0);
-    for line in games.trees.iter().flat_map(Tree::lines) {
+    for line in games.trees.iter().flat_map(|tree| study::lines(tree, wanted)) {
         plies += line.moves.len();
         if lines.len() == MAX_LINES || plies > MAX_PLIES {
             bail!(Limit, "file-too-many-lines", MAX_LINES, MAX_PLIES);

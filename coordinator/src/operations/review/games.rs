@@ -6,7 +6,11 @@ use shakmaty::Color;
 use tabiya_shared::{
     message,
     message::{Argument, Message},
-    pgn::{GameCutter, GameText, ParsedGames, Player, Skipped, Tree},
+    pgn::{
+        Collection, Ending, GameCutter, GameStream, GameText, ParsedGames, Player, Selection,
+        Skipped, Tree,
+    },
+    text::at_line,
 };
 
 use crate::{
@@ -38,13 +42,7 @@ pub(super) struct PlayerGames {
     pub games: Vec<Game>,
     pub skipped: BTreeMap<String, u64>,
     pub warnings: Vec<Message>,
-}
-
-struct Picker<'a> {
-    player: &'a Player,
-    picked: PlayerGames,
     names: PlayerNames,
-
     seen: u64,
     bytes: usize,
 }
@@ -65,67 +63,64 @@ impl PlayerGames {
         sources: &[Source],
         player: &Player,
     ) -> Result<PlayerGames> {
-        let (picked, names, mut cutter): (_, _, GameCutter) = Default::default();
-        let mut picker = Picker { player, picked, names, seen: 0, bytes: 0 };
+        let (mut picked, mut cutter) = (PlayerGames::default(), GameCutter::default());
         let text = [pgn.as_bytes(), b"\n"].concat();
         let name = &message!("review-pasted");
-        LineCutter::default().push(&text, &mut |lines| picker.take(name, cutter.push(lines)))?;
-        picker.take(name, cutter.end())?;
+        LineCutter::default()
+            .push(&text, &mut |lines| picked.take(player, name, cutter.push(lines)))?;
+        picked.take(player, name, cutter.end())?;
         for source in sources {
             let name = &source.name.to_argument();
             let lost = lines::read_source(context, source, &mut |all| {
-                picker.take(name, cutter.push(all))
+                picked.take(player, name, cutter.push(all))
             })?;
-            picker.take(name, cutter.end())?;
-            picker.picked.warnings.extend(lost);
+            picked.take(player, name, cutter.end())?;
+            picked.warnings.extend(lost);
         }
-        match picker.picked.warnings.first() {
-            _ if !picker.picked.games.is_empty() => Ok(picker.picked),
+        match picked.warnings.first() {
+            _ if !picked.games.is_empty() => Ok(picked),
             Some(fault) => Err(Error::invalid(fault.clone())),
-            None if picker.seen == 0 => Err(error!(Invalid, "review-no-names")),
-            None => Err(picker.names.lacks(player)),
+            None if picked.seen == 0 => Err(error!(Invalid, "review-no-names")),
+            None => Err(picked.names.lacks(player)),
         }
     }
-}
 
-impl Picker<'_> {
-    fn take(&mut self, source: &Message, games: Vec<GameText>) -> Result<()> {
+    fn take(&mut self, player: &Player, source: &Message, games: Vec<GameText>) -> Result<()> {
         for game in games {
             // The moves of other people's games are not read.
-            if !self.names.note(game.text.as_bytes()).iter().any(|name| self.player.is_named(name))
-            {
+            if !self.names.note(game.text.as_bytes()).iter().any(|name| player.is_named(name)) {
                 if game.text.contains('[') {
                     self.skip("other_player");
                 }
                 continue;
             }
-            match game.read() {
+            match read(&game) {
                 Ok(read) => {
                     for Skipped { line, cause, .. } in read.skipped {
                         self.warn(message!("review-variation", source, line, cause));
                     }
-                    read.trees.into_iter().for_each(|tree| self.pick(tree));
+                    read.trees.into_iter().for_each(|tree| self.pick(player, tree));
                 }
                 Err(fault) => {
                     self.skip("unreadable");
-                    self.warn(message!("review-game", source, fault = fault.fault()));
+                    self.warn(message!("review-game", source, fault));
                 }
             }
             self.bytes += game.text.len();
-            if self.picked.games.len() > MAX_GAMES || self.bytes > MAX_BYTES {
+            if self.games.len() > MAX_GAMES || self.bytes > MAX_BYTES {
                 bail!(Limit, "review-too-many", MAX_GAMES, mib = MAX_BYTES >> 20);
             }
         }
         Ok(())
     }
 
-    fn pick(&mut self, tree: Tree) {
+    fn pick(&mut self, player: &Player, tree: Tree) {
         let name = |color: Color| tree.tag(color.fold_wb("White", "Black"));
-        let had = |color: &&Color| name(**color).is_some_and(|name| self.player.is_named(name));
-        match self.player.side.colors().iter().find(had) {
+        let had = |color: &&Color| name(**color).is_some_and(|name| player.is_named(name));
+        match player.side.colors().iter().find(had) {
             Some(&color) => {
                 self.seen += 1;
-                self.picked.games.push(Game { number: self.seen, color, tree });
+                self.games.push(Game { number: self.seen, color, tree });
             }
             None => self.skip("other_player"),
         }
@@ -133,13 +128,23 @@ impl Picker<'_> {
 
     /// Faults past the limit are only counted.
     fn warn(&mut self, warning: Message) {
-        if self.picked.warnings.len() < ParsedGames::MAX_FAULTS {
-            self.picked.warnings.push(warning);
+        if self.warnings.len() < ParsedGames::MAX_FAULTS {
+            self.warnings.push(warning);
         }
     }
 
     fn skip(&mut self, reason: &str) {
         self.seen += 1;
-        *self.picked.skipped.entry(reason.into()).or_default() += 1;
+        *self.skipped.entry(reason.into()).or_default() += 1;
     }
+}
+
+/// A game that an ingest would call faulty is refused, too.
+fn read(game: &GameText) -> Result<Collection, Message> {
+    let read = game.read().map_err(Skipped::fault)?;
+    let mut stream = GameStream::new(Selection { bots: true, ..Selection::default() });
+    stream.push(game.text.as_bytes());
+    stream.end(Ending::NextGame);
+    let Some(fault) = stream.take().faults.pop() else { return Ok(read) };
+    Err(at_line(game.line, message!("review-faulty", reason = fault.reason)))
 }

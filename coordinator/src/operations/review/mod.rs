@@ -19,7 +19,7 @@ use tabiya_shared::{
     book::{Book, BookError, Document, Format, Lookup},
     keys::Keys,
     message,
-    pgn::Player,
+    pgn::{ParsedGames, Player},
     position::PositionId,
     side::Side,
 };
@@ -77,14 +77,16 @@ impl Operation for Review {
 
     fn run(self, context: &Context) -> Result<Report> {
         let unfit = |cause: BookError| error!(Invalid, "review-repertoire", cause);
-        let book = match &self.repertoire {
-            Some(pgn) => Document::parse(Format::Pgn, pgn.as_bytes()).map_err(unfit)?.book,
-            None => self.book,
+        let document = match &self.repertoire {
+            Some(pgn) => Document::parse(Format::Pgn, pgn.as_bytes()).map_err(unfit)?,
+            None => self.book.into(),
         };
-        let lookup = Lookup::new(&book.by_position(), &self.keys);
+        let lookup = Lookup::new(&document.book.by_position(), &self.keys);
         let player = Player { name: self.player, side: self.color.unwrap_or(Side::Both) };
-        let PlayerGames { games, mut skipped, warnings } =
+        let PlayerGames { games, mut skipped, mut warnings, .. } =
             PlayerGames::read(context, &self.pgn, &self.games, &player)?;
+        let unread = document.skipped().iter().take(ParsedGames::MAX_FAULTS);
+        warnings.extend(unread.map(|one| message!("review-repertoire", cause = one.message())));
 
         let played = games.len();
         let courses: Vec<_> =

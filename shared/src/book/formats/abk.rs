@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use shakmaty::{Chess, Move, Role, Square};
 
 use crate::{
-    book::{Book, BookError, Entry, error::check_count},
+    book::{Book, BookError, Entry, MAX_PLIES_IN_ALL, error::check_count},
     line::{Line, MAX_PLIES},
     message,
     packed_move::PackedMove,
@@ -15,8 +15,6 @@ const MAGIC: &[u8] = b"\x03ABK";
 const RECORD_BYTES: usize = 28;
 /// The record of the first move from the initial position.
 const ROOT: usize = 900;
-/// Each entry has a copy of the line to it.
-const MAX_PLIES_IN_ALL: usize = 64_000_000;
 
 /// A byte each of origin, target, promotion and priority. Then six little-endian `i32`: games, wins,
 /// losses, flags, and the records of the first reply and of the next alternative.

@@ -49,6 +49,7 @@ impl Document {
         // The content of C source tells its layout, whatever its name.
         let format = format.layout().map_or(format, |_| Layout::of_source(bytes).into());
         let of_entries = |entries| Document::from(Book { entries, ..Book::default() });
+        let in_part = |(book, skipped)| Document { book, skipped, ..Document::default() };
         let document = match format {
             Format::Array => {
                 let (book, declared_size) = array::read(bytes)?;
@@ -60,18 +61,15 @@ impl Document {
                 Document { book: session.to_book(), session: Some(session), ..Document::default() }
             }
             Format::Polyglot => of_entries(polyglot::read(bytes)?),
-            Format::Pgn => {
-                let (book, skipped) = pgn::read(bytes)?;
-                Document { skipped, ..book.into() }
-            }
-            Format::Epd => epd::read(bytes)?.into(),
+            Format::Pgn => in_part(pgn::read(bytes)?),
+            Format::Epd => in_part(epd::read(bytes)?),
             Format::Abk => abk::read(bytes)?.into(),
         };
         check_count(document.book.entries.len())?;
         Ok(Document { format, ..document })
     }
 
-    /// The games of a PGN file that could not be read, which the user should be told of.
+    /// The parts of a PGN or EPD file that could not be read, which the user should be told of.
     pub fn skipped(&self) -> &[Skipped] {
         &self.skipped
     }

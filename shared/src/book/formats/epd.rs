@@ -1,35 +1,27 @@
 //! A book as EPD: a position a line, with its moves in `bm` and their weights in `weights`.
 //! A position with no move is a root, unless `device` gives a move that is left to the device.
 
-use rustc_hash::FxHashMap;
-use shakmaty::{Chess, Move, Square};
+use rustc_hash::FxHashSet;
+use shakmaty::Square;
 
 use crate::{
-    book::{Book, BookError, Entry, error::check_count},
-    line::Line,
+    book::{Book, BookError, Entry, Offers, error::check_count, line_up},
+    keys::Keys,
+    line::{self, Line},
     message,
     message::Message,
-    notation, position, text,
+    notation,
+    pgn::{Part, Skipped},
+    position, text,
 };
 
 /// Far more than a position with all of its moves takes.
 const MAX_LINE_BYTES: usize = 64 << 10;
 
 pub(super) fn write(book: &Book) -> String {
-    let mut steps: Vec<_> =
-        book.entries.iter().filter_map(|entry| Some((entry, entry.step()?))).collect();
-    steps.sort_by_key(|(entry, _)| entry.line.as_ref().map(|line| line.moves.len()));
-    let mut indices: FxHashMap<&Chess, usize> = FxHashMap::default();
-    let mut rows: Vec<(&Chess, Vec<(Move, u32)>)> = Vec::new();
-    for (entry, (position, m)) in &steps {
-        let index = *indices.entry(position).or_insert(rows.len());
-        if index == rows.len() {
-            rows.push((position, Vec::new()));
-        }
-        if rows[index].1.iter().all(|(known, _)| known != m) {
-            rows[index].1.push((*m, entry.weight));
-        }
-    }
+    let played = book.entries.iter().filter(|entry| entry.step().is_some());
+    let mut entries = Vec::from_iter(played.map(|entry| (0, entry.clone())));
+    entries.sort_by_key(|(_, entry)| entry.line.as_ref().map(|line| line.moves.len()));
 
     let mut text = String::new();
     for start in &book.roots.starts {
@@ -38,11 +30,13 @@ pub(super) fn write(book: &Book) -> String {
     for (position, m) in book.roots.device_steps() {
         text += &format!("{} device {};\n", position::epd(&position), notation::san(&position, m));
     }
-    for (position, moves) in rows {
-        let sans: Vec<_> = moves.iter().map(|&(m, _)| notation::san(position, m)).collect();
-        text += &format!("{} bm {};", position::epd(position), sans.join(" "));
-        if moves.iter().any(|&(_, weight)| weight != 1) {
-            let weights: Vec<_> = moves.iter().map(|(_, weight)| weight.to_string()).collect();
+    for mut row in line_up(entries, &Keys::default()).into_iter().flat_map(Offers::into_values) {
+        let (position, mut seen) = (row[0].position().unwrap_or_default(), FxHashSet::default());
+        row.retain(|entry| seen.insert(entry.spellings().1));
+        let sans = Vec::from_iter(row.iter().map(|entry| entry.spellings().1));
+        text += &format!("{} bm {};", position::epd(&position), sans.join(" "));
+        if row.iter().any(|entry| entry.weight != 1) {
+            let weights = Vec::from_iter(row.iter().map(|entry| entry.weight.to_string()));
             text += &format!(" weights {};", weights.join(" "));
         }
         text.push('\n');
@@ -50,85 +44,122 @@ pub(super) fn write(book: &Book) -> String {
     text
 }
 
-/// The position on each line of an EPD file, or of a list of FENs.
+/// One line of EPD, which may be a bare FEN, or a position as UCI gives it.
+pub struct EpdRow {
+    /// Its position.
+    pub line: Line,
+    /// The words of its operations. A string is one, and keeps its opening quote.
+    words: Vec<String>,
+}
+
+impl EpdRow {
+    /// Reads a line, unless it is blank or a comment.
+    pub fn parse(text: &str) -> Result<Option<EpdRow>, Message> {
+        let text = text.trim_start_matches('\u{FEFF}').trim();
+        if text.is_empty() || text.starts_with(['#', '%', ';']) || text.starts_with("//") {
+            return Ok(None);
+        } else if text.len() > MAX_LINE_BYTES {
+            return Err(message!("epd-long-line", MAX_LINE_BYTES));
+        } else if !EpdRow::resembles(text) {
+            return Err(message!("position-no-fen"));
+        }
+        let (fen, rest) = split_row(text);
+        let moves = rest.strip_prefix("moves ").filter(|moves| !moves.contains(';'));
+        let line = Line::parse(Some(&*fen).filter(|fen| *fen != "startpos"), moves.unwrap_or(""))?;
+        // Between two quotes lies a string, in which a `;` ends nothing.
+        let parts = Vec::from_iter(rest.split(['"', '“', '”']));
+        let words =
+            (1..).zip(&parts).flat_map(|(nth, part)| match nth % 2 == 0 && nth < parts.len() {
+                true => vec![format!("\"{part}")],
+                false => part.replace(';', " ; ").split_whitespace().map(String::from).collect(),
+            });
+        Ok(Some(EpdRow { line, words: words.collect() }))
+    }
+
+    /// Whether `text` is meant as a position, even if it is a faulty one.
+    pub fn resembles(text: &str) -> bool {
+        let first = text.split(|c: char| c.is_whitespace() || c == ';').find(|it| !it.is_empty());
+        first.is_some_and(|it| it == "startpos" || it.matches('/').count() > 2 && !it.contains(':'))
+    }
+
+    /// The operands of `opcode`, even if the `;` before it is missing.
+    pub fn operands(&self, opcode: &str) -> Option<String> {
+        let each = self.words.split(|word| word == ";").filter_map(|words| {
+            let place = words.iter().position(|word| word.eq_ignore_ascii_case(opcode))?;
+            Some(words[place + 1..].join(" ").replace('"', ""))
+        });
+        each.reduce(|all, more| all + " " + &more)
+    }
+}
+
+/// The position on each line of an EPD file or of a list of FENs, and the lines that have none.
 ///
 /// ```
 /// let text = b"# Endgames\n4k3/8/8/8/8/8/8/R3K3 w Q - bm O-O-O; id \"one\";\n";
-/// assert_eq!(tabiya_shared::book::read_positions(text).unwrap().len(), 1);
+/// assert_eq!(tabiya_shared::book::read_positions(text).unwrap().0.len(), 1);
 /// ```
-pub fn read_positions(bytes: &[u8]) -> Result<Vec<Line>, BookError> {
-    let mut positions = Vec::new();
-    each_row(bytes, |position, _| {
-        positions.push(Line::at(position));
+pub fn read_positions(bytes: &[u8]) -> Result<(Vec<Line>, Vec<Skipped>), BookError> {
+    let (book, skipped) = read_rows(bytes, |book, row| {
+        book.roots.starts.push(row.line);
         Ok(())
     })?;
-    Ok(positions)
+    Ok((book.roots.starts, skipped))
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Book, BookError> {
-    let mut book = Book::default();
-    each_row(bytes, |position, operations| add_row(&mut book, Line::at(position), operations))?;
-    Ok(book)
+pub(super) fn read(bytes: &[u8]) -> Result<(Book, Vec<Skipped>), BookError> {
+    read_rows(bytes, add_row)
 }
 
-fn add_row(book: &mut Book, line: Line, operations: &str) -> Result<(), Message> {
-    let moves =
-        operands(operations, "bm").or_else(|| operands(operations, "sm")).unwrap_or_default();
-    if moves.is_empty() && unquoted_words(operations).flatten().any(|word| word == "bm") {
-        return Err(message!("epd-no-move"));
-    }
-    let weights = operands(operations, "weights").unwrap_or(vec!["1"; moves.len()]);
+fn add_row(book: &mut Book, row: EpdRow) -> Result<(), Message> {
+    let moves_of = |text: String| {
+        let position = row.line.end();
+        let parse =
+            |word| notation::parse_move(&position, word).map_err(|it| it.of(&text::excerpt(word)));
+        let moves = line::words(&text).map(parse).collect::<Result<Vec<_>, _>>()?;
+        if moves.is_empty() { Err(message!("epd-no-move")) } else { Ok(moves) }
+    };
+    let Some(moves) = row.operands("bm").or_else(|| row.operands("sm")) else {
+        match row.operands("device") {
+            Some(text) => book.roots.device_moves.push(row.line.then(moves_of(text)?[0])),
+            None => book.roots.starts.push(row.line),
+        }
+        return Ok(());
+    };
+    let moves = moves_of(moves)?;
+    let weights = row.operands("weights").unwrap_or("1 ".repeat(moves.len())).replace(',', " ");
+    let weight = |text: &str| {
+        text.parse().map_err(|_| message!("epd-weight", text = text::excerpt(text.as_bytes())))
+    };
+    let weights = weights.split_whitespace().map(weight).collect::<Result<Vec<u32>, _>>()?;
     if weights.len() != moves.len() {
         return Err(message!("epd-weights", moves = moves.len(), weights = weights.len()));
     }
-    check_count(book.entries.len() + book.roots.starts.len() + moves.len())?;
-    let quote = |word: &str| text::excerpt(word.as_bytes());
-    let parse = |word| {
-        notation::parse_move(&line.start, word)
-            .map_err(|cause| message!("epd-move", word = quote(word), cause))
-    };
-    match (&moves[..], operands(operations, "device").as_deref()) {
-        ([], Some(&[word])) => book.roots.device_moves.push(line.then(parse(word)?)),
-        ([], _) => book.roots.starts.push(line.clone()),
-        _ => {}
-    }
-    for (word, weight) in moves.into_iter().zip(weights) {
-        let refuse = |_| message!("epd-weight", text = quote(weight));
-        book.entries.push(Entry::new(line.clone(), parse(word)?, weight.parse().map_err(refuse)?));
-    }
+    let entry = |(m, weight)| Entry::new(row.line.clone(), m, weight);
+    book.entries.extend(moves.into_iter().zip(weights).map(entry));
     Ok(())
 }
 
-/// Gives `row` each position and what follows it. Comments, and titles above the first position,
-/// are passed over.
-fn each_row(
+/// Passes over titles above the first position, and fails only if no row can be read.
+fn read_rows(
     bytes: &[u8],
-    mut row: impl FnMut(Chess, &str) -> Result<(), Message>,
-) -> Result<(), BookError> {
-    let text = text::decode(bytes);
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    let lines = lines.map(|line| line.trim_start_matches('\u{FEFF}').trim());
-    let is_comment = |line: &str| line.starts_with(['#', '%', ';']) || line.starts_with("//");
-    let mut lines =
-        (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !is_comment(line)).peekable();
-    let has_text = lines.peek().is_some();
-    let mut count = 0;
-    for (number, line) in lines.skip_while(|(_, line)| line.matches('/').count() < 4) {
-        if line.len() > MAX_LINE_BYTES {
-            return Err(message!("epd-long-line", number, MAX_LINE_BYTES).into());
+    add: fn(&mut Book, EpdRow) -> Result<(), Message>,
+) -> Result<(Book, Vec<Skipped>), BookError> {
+    let (text, mut book, mut skipped) = (text::decode(bytes), Book::default(), Vec::new());
+    let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+    let mut has_title = false;
+    for (line, text) in lines {
+        match EpdRow::parse(text).and_then(|row| row.map_or(Ok(()), |row| add(&mut book, row))) {
+            Err(_) if book == Book::default() && !text.contains('/') => has_title = true,
+            Err(cause) => skipped.push(Skipped { game: 0, part: Part::Line, line, cause }),
+            Ok(()) => {}
         }
-        let (fen, operations) = split_row(line);
-        let position = position::parse_fen(&fen).map_err(Message::from);
-        position
-            .and_then(|position| row(position, &operations))
-            .map_err(|cause| text::at_line(number, cause))?;
-        count += 1;
-        check_count(count)?;
+        check_count(book.entries.len() + book.roots.starts.len() + skipped.len())?;
     }
-    if has_text && count == 0 {
-        return Err(message!("epd-no-fen").into());
+    let fault = skipped.first().cloned().map(Skipped::fault);
+    match fault.or_else(|| has_title.then(|| message!("epd-no-fen"))) {
+        Some(fault) if book == Book::default() => Err(fault.into()),
+        _ => Ok((book, skipped)),
     }
-    Ok(())
 }
 
 /// A row's FEN, and the operations after it. Writers leave out the FEN's last fields, or put dashes
@@ -137,7 +168,7 @@ fn split_row(line: &str) -> (String, String) {
     let (head, tail) = line.split_at(line.find(';').unwrap_or(line.len()));
     let words: Vec<&str> = head.split_whitespace().collect();
     let is_field = |&(place, word): &(usize, &&str)| match place {
-        0 | 1 => true,
+        0 | 1 => place == 0 || words[0] != "startpos",
         _ if word.chars().all(|c| c == '-' || c.is_ascii_digit()) => true,
         2 => word.chars().all(|c| "KQkqAHah".contains(c)),
         3 => word.parse::<Square>().is_ok(),
@@ -151,22 +182,14 @@ fn split_row(line: &str) -> (String, String) {
     (fen.join(" "), operations.join(" ") + tail)
 }
 
-/// The words of each operation, outside its strings.
-fn unquoted_words(operations: &str) -> impl Iterator<Item = impl Iterator<Item = &str>> {
-    let outside_strings = operations.split('"').step_by(2);
-    let each = outside_strings.flat_map(|part| part.split(';'));
-    each.map(|operation| operation.split([' ', '\t', ',']).filter(|word| !word.is_empty()))
-}
-
-fn operands<'a>(operations: &'a str, opcode: &str) -> Option<Vec<&'a str>> {
-    unquoted_words(operations)
-        .find_map(|mut words| words.next()?.eq_ignore_ascii_case(opcode).then(|| words.collect()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{book::tests::book_of, keys::Keys};
+    use crate::book::tests::book_of;
+
+    fn read(bytes: &[u8]) -> Result<Book, BookError> {
+        Ok(super::read(bytes)?.0)
+    }
 
     #[test]
     fn a_book_reads_back_with_its_lines() {
@@ -189,7 +212,13 @@ mod tests {
         {
             assert_eq!(row(rest).unwrap().entries.len(), 1, "{rest}");
         }
-        assert!(row("- - acd 9 bm Ra2;").unwrap_err().to_string().contains("no `;`"));
+        for rest in
+            ["acd 9 bm Ra2;", "bm Ra8 +;", "bm 1. Ra2 !", "id \"open; bm Ra2;", "bm\u{A0}Ra2"]
+        {
+            assert_eq!(row(&format!("- - {rest}")).unwrap().entries.len(), 1, "{rest}");
+        }
+        assert_eq!(row("- - bm Ra2; bm Ra3;").unwrap().entries.len(), 2);
+        assert!(row("- - bm ;").unwrap_err().to_string().contains("no move"));
     }
 
     #[test]

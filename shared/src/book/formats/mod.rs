@@ -12,7 +12,7 @@ mod polyglot;
 use std::path::Path;
 
 pub use document::Document;
-pub use epd::read_positions;
+pub use epd::{EpdRow, read_positions};
 pub use layout::Layout;
 use serde::{Deserialize, Serialize};
 

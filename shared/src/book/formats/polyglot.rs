@@ -19,7 +19,8 @@ pub(super) fn write(records: &[Record<PolyglotKey>]) -> Vec<u8> {
 
 pub(super) fn read(bytes: &[u8]) -> Result<Vec<Entry>, BookError> {
     let (rows, rest) = bytes.as_chunks::<ROW>();
-    if !rest.is_empty() {
+    // An editor or a transfer as text may have ended the file with a newline.
+    if !rest.iter().all(|byte| b"\r\n\x1A".contains(byte)) {
         return Err(message!("polyglot-cut", length = bytes.len()).into());
     }
     check_count(rows.len())?;
