@@ -17,6 +17,8 @@ use crate::{
 
 /// Far more than a position with all of its moves takes.
 const MAX_LINE_BYTES: usize = 64 << 10;
+/// A file with so many faulty lines is something else.
+const MAX_SKIPPED: usize = 100_000;
 
 pub(super) fn write(book: &Book) -> String {
     let played = book.entries.iter().filter(|entry| entry.step().is_some());
@@ -150,10 +152,11 @@ fn read_rows(
     for (line, text) in lines {
         match EpdRow::parse(text).and_then(|row| row.map_or(Ok(()), |row| add(&mut book, row))) {
             Err(_) if book == Book::default() && !text.contains('/') => has_title = true,
+            Err(cause) if skipped.len() == MAX_SKIPPED => Err(text::at_line(line, cause))?,
             Err(cause) => skipped.push(Skipped { game: 0, part: Part::Line, line, cause }),
             Ok(()) => {}
         }
-        check_count(book.entries.len() + book.roots.starts.len() + skipped.len())?;
+        check_count(book.entries.len() + book.roots.starts.len())?;
     }
     let fault = skipped.first().cloned().map(Skipped::fault);
     match fault.or_else(|| has_title.then(|| message!("epd-no-fen"))) {
