@@ -150,8 +150,9 @@ fn read_rows(
     let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
     let mut has_title = false;
     for (line, text) in lines {
+        let is_prose = !text.contains('/') && !EpdRow::resembles(text);
         match EpdRow::parse(text).and_then(|row| row.map_or(Ok(()), |row| add(&mut book, row))) {
-            Err(_) if book == Book::default() && !text.contains('/') => has_title = true,
+            Err(_) if book == Book::default() && is_prose => has_title = true,
             Err(cause) if skipped.len() == MAX_SKIPPED => Err(text::at_line(line, cause))?,
             Err(cause) => skipped.push(Skipped { game: 0, part: Part::Line, line, cause }),
             Ok(()) => {}
