@@ -36,7 +36,7 @@ impl GameText {
     pub fn read(&self) -> Result<Collection, Skipped> {
         if self.text.len() > MAX_GAME_BYTES {
             let cause = message!("pgn-game-too-large", limit = MAX_GAME_BYTES >> 20);
-            return Err(Skipped { game: 1, is_variation: false, line: self.line, cause });
+            return Err(Skipped { game: 1, part: super::Part::Game, line: self.line, cause });
         }
         Collection::read_from(Lexer::new(self.text.as_bytes(), 0), self.top)
     }

@@ -62,8 +62,7 @@ impl Snapshot {
             self.document = self.document.book.into();
         }
         let (book, keys) = (&self.document.book, &self.origin.keys);
-        let Verification { reachable, faults, mut warnings } = self.document.verify(keys);
-        warnings.retain(|warning| warning.kind != FindingKind::Alternatives);
+        let Verification { reachable, faults, warnings } = self.document.verify(keys);
         let mut findings = Vec::new();
         for (all, fault) in [(&faults, true), (&warnings, false)] {
             for alike in all.chunk_by(|a, b| a.kind == b.kind) {

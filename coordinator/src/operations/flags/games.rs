@@ -5,6 +5,7 @@ use std::path::Path;
 use tabiya_shared::{
     games::{Filter, Month, RatingBand, Speed},
     line::Line,
+    pgn::Node,
     preferences::Preferences,
 };
 
@@ -70,30 +71,30 @@ impl PreferenceArgs {
     /// The pins and bans, with their files read.
     pub fn preferences(&self) -> Result<Preferences> {
         let preferences = Preferences {
-            pins: all_lines("--pin", &self.pin)?,
-            bans: all_lines("--ban", &self.ban)?,
+            pins: all_lines("--pin", &self.pin, |last| !last.is_mistake())?,
+            bans: all_lines("--ban", &self.ban, |_| true)?,
         };
         preferences.rules().map_err(Error::invalid)?;
         Ok(preferences)
     }
 }
 
-fn all_lines(flag: &str, values: &[String]) -> Result<Vec<Line>> {
+fn all_lines(flag: &str, values: &[String], wanted: fn(&Node) -> bool) -> Result<Vec<Line>> {
     let mut all = Vec::new();
     for value in values {
-        all.extend(lines(value).map_err(|error| error.at(format!("{flag} {value}")))?);
+        all.extend(lines(value, wanted).map_err(|error| error.at(format!("{flag} {value}")))?);
     }
     Ok(all)
 }
 
-fn lines(value: &str) -> Result<Vec<Line>> {
+fn lines(value: &str, wanted: fn(&Node) -> bool) -> Result<Vec<Line>> {
     let path = Path::new(value);
     if !path.is_file()
         && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pgn"))
     {
         return Ok(vec![value.parse().map_err(Error::invalid)?]);
     }
-    let mut lines = books::pgn_lines(path)?;
+    let mut lines = books::pgn_lines(path, wanted)?;
     lines.retain(|line| !line.moves.is_empty());
     if lines.is_empty() { Err(error!(Invalid, "file-no-moves")) } else { Ok(lines) }
 }

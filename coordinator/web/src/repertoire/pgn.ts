@@ -12,7 +12,7 @@ export function pgnOf(repertoire: Repertoire): string {
   const copy = <T extends PgnNode<PgnNodeData>>(from: Node, to: T): T => {
     for (const node of from.children.filter((child) => written.has(child))) {
       const isOpen = from.position.turn === side && !teaches(outline, node);
-      const data = { san: node.san, comments: isOpen ? ['[%nobook]'] : [] };
+      const data = { san: node.san, comments: isOpen ? ['[#nobook]'] : [] };
       to.children.push(copy(node, new ChildNode(data)));
     }
     return to;
@@ -24,7 +24,7 @@ export function pgnOf(repertoire: Repertoire): string {
       ['Orientation', side],
     ]);
     if (root.fen !== INITIAL_FEN) headers.set('SetUp', '1').set('FEN', root.fen);
-    const comments = [`[%repertoire ${side}]`];
+    const comments = [`[#repertoire ${side}]`];
     return makePgn({ headers, comments, moves: copy(root, new PgnNode<PgnNodeData>()) });
   };
   return outline.roots.map(chapter).join('\n');
