@@ -767,17 +767,16 @@ pub struct ParsedGames {
     /// One row of 20 + 2 * plies bytes for each game that counts.
     #[prost(bytes = "bytes", tag = "1")]
     pub digests: ::prost::bytes::Bytes,
-    /// One byte for each game: 0 if it counts, and otherwise the reason why not.
-    #[prost(bytes = "bytes", tag = "2")]
-    pub skips: ::prost::bytes::Bytes,
-    #[prost(message, repeated, tag = "3")]
-    pub first: ::prost::alloc::vec::Vec<FirstSkip>,
     #[prost(uint64, tag = "4")]
     pub lines: u64,
+    #[prost(message, repeated, tag = "5")]
+    pub skipped: ::prost::alloc::vec::Vec<SkippedGame>,
 }
 /// Where the first game skipped for a reason is.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct FirstSkip {
+pub struct SkippedGame {
+    #[prost(uint64, tag = "4")]
+    pub game: u64,
     #[prost(uint32, tag = "1")]
     pub reason: u32,
     #[prost(uint64, tag = "2")]

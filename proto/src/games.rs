@@ -7,7 +7,7 @@ use tabiya_shared::{
     games::{GameRow, GameRows, Index},
     message,
     message::Message,
-    pgn::{Location, ParsedGames, Player, Selection, Skip, Slice, SliceReader},
+    pgn::{ParsedGames, Player, Selection, Skip, SkippedGame, Slice, SliceReader},
     text::excerpt,
 };
 
@@ -111,36 +111,29 @@ fn expand(frame: &[u8], reader: &mut SliceReader) -> io::Result<()> {
 }
 
 fn encode_games(games: ParsedGames) -> v1::ParsedGames {
-    let code = |reason: Skip| reason as u8 + 1;
-    let first = |(reason, location): (Skip, Location)| v1::FirstSkip {
-        reason: code(reason).into(),
-        line: location.line,
-        text: location.text,
+    let encode = |SkippedGame { game, reason, line, text }| v1::SkippedGame {
+        game,
+        reason: reason as u32,
+        line,
+        text,
     };
-    v1::ParsedGames {
-        digests: games.rows.into_bytes().into(),
-        skips: games.skips.into_iter().map(|skip| skip.map_or(0, code)).collect(),
-        first: games.first.into_iter().map(first).collect(),
-        lines: games.lines,
-    }
+    let skipped = games.skipped.into_iter().map(encode).collect();
+    v1::ParsedGames { digests: games.rows.into_bytes().into(), skipped, lines: games.lines }
 }
 
 fn decode_games(plies: usize, body: v1::ParsedGames) -> Option<ParsedGames> {
-    let reason = |code: u32| Skip::ALL.get(code.checked_sub(1)? as usize).copied();
-    let skip = |&code: &u8| if code == 0 { Some(None) } else { reason(code.into()).map(Some) };
-    let location = |first: v1::FirstSkip| {
-        let location = Location { line: first.line, text: excerpt(first.text.as_bytes()) };
-        Some((reason(first.reason)?, location))
+    let decode = |v1::SkippedGame { game, reason, line, text }| {
+        let reason = *Skip::ALL.get(reason as usize)?;
+        Some(SkippedGame { game, reason, line, text: excerpt(text.as_bytes()) })
     };
     let parsed = ParsedGames {
         rows: GameRows::from_bytes(plies, body.digests.into())?,
-        skips: body.skips.iter().map(skip).collect::<Option<_>>()?,
-        first: body.first.into_iter().map(location).collect::<Option<_>>()?,
+        skipped: body.skipped.into_iter().map(decode).collect::<Option<_>>()?,
         lines: body.lines,
-        ..ParsedGames::new(plies)
     };
-    let adds_up = parsed.skips.iter().filter(|skip| skip.is_none()).count() == parsed.rows.len()
-        && parsed.skips.iter().flatten().all(|reason| parsed.first.contains_key(reason));
+    let places = parsed.skipped.iter().map(|skipped| skipped.game);
+    let adds_up =
+        [0].into_iter().chain(places).chain([parsed.games() + 1]).is_sorted_by(|a, b| a < b);
     adds_up.then_some(parsed)
 }
 
@@ -199,7 +192,7 @@ mod tests {
 
     #[test]
     fn a_slice_travels_whole_and_an_illegal_move_is_caught() {
-        let text = b"\n2. d4 1-0\n[Event \"a\"] 1. e4 1-0\n[Event \"b\"] 1. e5 1-0\n[Eve";
+        let text = b"\n2. d4 1-0\n[Event \"a\"] 1. e4 1-0\n[Event \"b\"] 1. e5 1-0\n[Event \"c\"] 1. d5 1-0\n[Eve";
         let mut reader = SliceReader::new(Selection::default());
         reader.push(text);
         let task = Parse {
@@ -211,6 +204,10 @@ mod tests {
         let output = task.decode(reply.clone()).unwrap();
         assert_eq!(task.audit(&output), Ok(()));
         assert_eq!(output.slice, reader.finish());
+        assert_eq!(output.slice.tail, b"[Eve", "no fault leaves games to the coordinator");
+        let mut misplaced = reply.clone();
+        misplaced.body.as_mut().unwrap().skipped[1].game = 4;
+        assert!(task.decode(misplaced).is_err());
 
         let body = reply.body.as_mut().unwrap();
         let mut rows = body.digests.to_vec();

@@ -1,6 +1,7 @@
 """Measures ingest and queries beside other programs. Needs a release build, zstd and pzstd.
 
 ingest.py peers GAMES.pgn.zst [--polyglot PATH] [--pgn-extract PATH]
+ingest.py workers GAMES.pgn.zst [--games 1000000]
 ingest.py scale GAMES.pgn.zst [--games 10000000]
 ingest.py month GAMES.pgn.zst [--games 90000000]
 """
@@ -83,16 +84,18 @@ def peers(args: argparse.Namespace, work: Path) -> None:
     plain, clocks, dump, store = (work / name for name in ("plain.pgn", "clocks.pgn", "clocks.pgn.zst", "store"))
     run(["zstd", "-d", args.file, "-o", plain])
     make_book: Command = [args.polyglot, "make-book", "-pgn", plain, "-bin", work / "book.bin"]
-    own, polyglot, extract, _ = compare(
+    own, on_plain, polyglot, extract, _ = compare(
         args.rounds,
         {
             "tabiya ingest": lambda: ingest(args.file, store),
+            "tabiya ingest, plain text": lambda: ingest(plain, store),
             "polyglot make-book": lambda: run([*make_book, "-max-ply", "30", "-min-game", "2"]),
             "pgn-extract -r": lambda: run([args.pgn_extract, "-r", "-s", plain]),
             "zstd -t": lambda: run(["zstd", "-t", args.file]),
         },
     )
     print(f"=> {polyglot.cpu / own.cpu:.1f} times less CPU than polyglot, {extract.cpu / own.cpu:.1f} than pgn-extract")
+    print(f"=> on plain text, {polyglot.cpu / on_plain.cpu:.1f} and {extract.cpu / on_plain.cpu:.1f} times less")
     add_clocks(plain, clocks)
     run(["pzstd", "-9", clocks, "-o", dump])
     own, limit = compare(
@@ -152,17 +155,30 @@ def query_times(address: str) -> list[float]:
     return times
 
 
+def workers(args: argparse.Namespace, work: Path) -> None:
+    """Linux only, since the first run is held to one core."""
+    source, store = synthetic_file(args, work, args.games or 1_000_000, 1), work / "store"
+
+    def on_cores(cores: int, slots: int) -> Cost:
+        shutil.rmtree(store, ignore_errors=True)
+        chosen = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+        return run(["taskset", "-c", chosen, TABIYA, "ingest", source, "--store", store, "--workers", str(slots)])
+
+    alone, one, two = compare(
+        args.rounds,
+        {
+            "one worker on one core": lambda: on_cores(1, 1),
+            "one worker on two cores": lambda: on_cores(2, 1),
+            "two workers on two cores": lambda: on_cores(2, 2),
+        },
+    )
+    print(f"=> two workers are {one.wall / two.wall:.2f} times as fast as one, {alone.wall / two.wall:.2f} as one core")
+
+
 def scale(args: argparse.Namespace, work: Path) -> None:
     games, store = args.games or 10_000_000, work / "store"
     large, small, extra = (synthetic_file(args, work, games // part, seed) for seed, part in enumerate((1, 10, 100)))
-    one, two = compare(
-        args.rounds,
-        {
-            f"{games // 10} games, one worker": lambda: ingest(small, store, "--workers", "1"),
-            f"{games // 10} games, two workers": lambda: ingest(small, store, "--workers", "2"),
-        },
-    )
-    print(f"=> two workers are {one.wall / two.wall:.2f} times as fast as one")
+    (two,) = compare(args.rounds, {f"{games // 10} games": lambda: ingest(small, store, "--workers", "2")})
     whole = ingest(large, store, "--workers", "2")
     print(f"{games} games: {whole}\n=> {whole.wall / two.wall:.1f} times the time of a tenth")
     more = run([TABIYA, "ingest", extra, "--store", store, "--workers", "2"])
@@ -181,7 +197,7 @@ def month(args: argparse.Namespace, work: Path) -> None:
 
 
 def main() -> None:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (peers, scale, month)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (peers, workers, scale, month)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("file", type=Path, help="real games as .pgn.zst, each game's moves on one line")

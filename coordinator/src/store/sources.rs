@@ -48,6 +48,9 @@ pub struct SourceRecord {
     /// The flags that chose among its games, for each way in which it was read.
     #[serde(default)]
     pub read_with: BTreeSet<String>,
+    /// Whether it came from an older store, and has not been read whole since.
+    #[serde(default)]
+    pub has_former_ids: bool,
 }
 
 impl SourceRecord {
@@ -56,22 +59,15 @@ impl SourceRecord {
     }
 }
 
-/// What is kept about a position that has a name.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct NamedPosition {
-    #[serde(flatten)]
-    pub opening: Opening,
-    /// The moves that its table gives. Earlier releases did not keep them.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<Line>,
-}
-
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ingested {
     /// Games read and not skipped.
     pub games: u64,
     /// How many of them the store did not have.
     pub added: u64,
+    /// How many it had already.
+    #[serde(default)]
+    pub known: u64,
     pub skipped: BTreeMap<Skip, u64>,
     /// The first game skipped for each reason.
     pub first_skipped: BTreeMap<Skip, SkippedGame>,
@@ -119,8 +115,13 @@ impl Store {
     }
 
     /// Keyed by position and then by source.
-    fn openings(&self) -> Table<NamedPosition> {
+    pub(super) fn openings(&self) -> Table<Opening> {
         Table::new(&self.0.records, "openings")
+    }
+
+    /// Under the same keys, the moves that lead to each.
+    pub(super) fn opening_lines(&self) -> Table<Line> {
+        Table::new(&self.0.records, "opening-lines")
     }
 
     /// The sources that have named an opening.
@@ -129,16 +130,17 @@ impl Store {
         rows.filter_map(|row| row.map(|(key, _)| source_of(&key)).transpose()).collect()
     }
 
-    /// Every position that has a name, once for each source that names it.
-    pub fn named_positions(&self) -> Result<Vec<(PositionId, NamedPosition)>> {
-        let id = |key: &[u8]| PositionId(key.first_chunk().map_or(0, |&id| u64::from_be_bytes(id)));
-        self.openings().scan("").map(|row| row.map(|(key, named)| (id(&key), named))).collect()
+    /// Every line that has a name, once for each source that names it.
+    pub fn named_lines(&self) -> Result<Vec<(Line, Opening)>> {
+        let mut lines: BTreeMap<_, _> = self.opening_lines().scan("").collect::<Result<_>>()?;
+        let names: Vec<_> = self.openings().scan("").collect::<Result<_>>()?;
+        Ok(names.into_iter().filter_map(|(key, name)| Some((lines.remove(&key)?, name))).collect())
     }
 
     /// The name of `position`. Where sources differ, the first in the alphabet.
     pub fn opening(&self, position: &Chess) -> Result<Option<Opening>> {
         let rows = self.openings().scan(PositionId::of(position).0.to_be_bytes());
-        let names: Vec<_> = rows.map(|row| Ok(row?.1.opening)).collect::<Result<_>>()?;
+        let names: Vec<_> = rows.map(|row| Ok(row?.1)).collect::<Result<_>>()?;
         Ok(names.into_iter().min_by_key(|opening| (opening.name.clone(), opening.eco.clone())))
     }
 
@@ -167,9 +169,11 @@ impl Store {
         for (source, line, opening) in openings.into_iter().rev() {
             let position = PositionId::of(&line.end()).0.to_be_bytes();
             let key = [&position[..], &source.0.to_be_bytes()].concat();
-            changes.push((key, Some(NamedPosition { opening, line: Some(line) })));
+            changes.push((key, Some((line, opening))));
         }
-        table.apply(changes)
+        let lines = changes.iter().map(|(key, row)| (key, row.clone().unzip().0));
+        self.opening_lines().apply(lines)?;
+        table.apply(changes.into_iter().map(|(key, row)| (key, row.unzip().1)))
     }
 }
 

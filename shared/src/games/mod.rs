@@ -4,6 +4,7 @@
 //! reach any position, so counts are exact and a position that occurs once costs four bytes at
 //! most.
 
+mod admission;
 mod counts;
 mod filter;
 mod index;
@@ -11,6 +12,7 @@ mod meta;
 pub mod openings;
 mod row;
 
+pub use admission::{Admitted, admit};
 pub use counts::{Counts, FOLDS, Folded, GameCounts, HELD_OUT_FOLD, MoveCounts, Split, Tally};
 pub use filter::{Filter, Month, RatingBand, Speed};
 pub use index::{Counting, GuideBuilder, Header as IndexHeader, Index};

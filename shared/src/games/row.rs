@@ -34,7 +34,6 @@ impl GameId {
     }
 
     /// Evenly spread bits that depend on the id and on `seed`.
-    #[inline]
     pub fn mixed(self, seed: u64) -> u64 {
         xxh3_64_with_seed(&self.0.to_le_bytes(), seed)
     }
@@ -157,7 +156,6 @@ impl GameRows {
         self.rows.reserve(games * self.row_bytes());
     }
 
-    #[inline]
     pub fn get(&self, row: usize) -> GameRow<'_> {
         let (head, moves) = self.rows[row * self.row_bytes()..][..self.row_bytes()].split_at(HEAD);
         let (words, rest) = head.as_chunks::<8>();
@@ -200,7 +198,6 @@ impl GameRows {
     }
 
     /// Adds a game from a list or an index with as many plies.
-    #[inline]
     pub fn add(&mut self, game: GameRow<'_>) {
         assert_eq!(game.packed.len(), 2 * self.plies);
         let flag = if game.counted { 0 } else { SHADOWED };
@@ -230,6 +227,15 @@ impl GameRows {
         self.rows.extend_from_slice(&id.0.to_le_bytes());
         self.rows.extend_from_slice(&meta.0.to_le_bytes());
         self.rows.extend_from_slice(&source.to_le_bytes());
+    }
+
+    /// The rows in so many equal `parts`.
+    pub fn split(mut self, parts: usize) -> Vec<GameRows> {
+        let (plies, size) = (self.plies, self.len() / parts * self.row_bytes());
+        let last = |part| GameRows { plies, rows: self.rows.split_off(part * size) };
+        let mut split = Vec::from_iter((1..parts).rev().map(last));
+        split.push(self);
+        split
     }
 
     /// Adds all of `other`, which has as many plies.

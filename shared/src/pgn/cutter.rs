@@ -7,7 +7,6 @@ use crate::{
         boundary,
         lexer::{Lexer, Token},
     },
-    text::decode,
 };
 
 /// Takes lines as they come, and holds only those of the game that is not over yet. It plays no
@@ -43,7 +42,7 @@ impl GameText {
 }
 
 impl GameCutter {
-    /// Takes the next lines, each with its number and without its end. Gives the games that they end.
+    /// Takes the next lines of UTF-8, numbered and without their ends. Gives the games that they end.
     pub fn push(&mut self, lines: &[(u64, &[u8])]) -> Vec<GameText> {
         for &(number, line) in lines {
             if self.pending.is_empty() {
@@ -85,7 +84,8 @@ impl GameCutter {
                 break;
             }
             if let Some(first) = first {
-                let text = decode(&text[start..lexer.at.min(start + MAX_GAME_BYTES + 1)]).into();
+                let end = lexer.at.min(start + MAX_GAME_BYTES + 1);
+                let text = String::from_utf8_lossy(&text[start..end]).into();
                 games.push(GameText { text, top: line_at(start), line: line_at(first) });
             }
             if is_open {

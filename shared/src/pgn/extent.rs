@@ -12,8 +12,7 @@ use crate::notation::{
 pub(super) struct Extent<'a> {
     /// Whether games may lack both tags and a result, as the lines of a repertoire do. A game then
     /// also ends before a line that begins again at `1.`, or before a second `Event` tag, and keeps
-    /// the remark after its result. Stores hold the ids of games that were read without these
-    /// rules.
+    /// the remark after its result.
     is_loose: bool,
     /// Whether more text may follow, and so change the last token.
     goes_on: bool,

@@ -1,13 +1,12 @@
 //! Reads one game for its row.
 
 use serde::Serialize;
-use shakmaty::{Chess, Outcome, Position};
+use shakmaty::{CastlingSide, Chess, Outcome, Position, Role};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    MAX_NESTING, Player, Skip,
+    MAX_NESTING, Player, Skip, clock,
     extent::Extent,
-    late_move_hash,
     tags::{self, Tags},
 };
 use crate::{
@@ -15,7 +14,7 @@ use crate::{
     notation::{
         MoveError, Written,
         lexer::{Lexer, Token},
-        parse_move, result,
+        parse_move,
     },
     packed_move::PackedMove,
 };
@@ -52,7 +51,7 @@ pub enum Ending {
 /// What stands next in the text.
 pub(super) enum Found<'a> {
     /// A game that counts; its moves are in [`GameReader::moves`].
-    Game { id: GameId, former_id: Option<GameId>, meta: GameMeta },
+    Game { id: GameId, meta: GameMeta },
     /// One that does not, with the move at fault.
     Skipped(Skip, &'a [u8]),
     /// Only remarks.
@@ -80,9 +79,8 @@ impl GameReader {
         let mut position = Chess::default();
         let mut words = 0;
         let mut marker = None;
+        let mut clock = None;
 
-        // Where the unchecked moves begin, and whether they are all written in the standard's way.
-        let (mut unchecked, mut is_standard) = (None, true);
         loop {
             let mut fail = |reason, text| fault = fault.or(Some((reason, text)));
             let depth = extent.depth;
@@ -92,11 +90,7 @@ impl GameReader {
                     words += 1;
                     if words > self.selection.plies {
                         if extent.tags.id.is_none() {
-                            let written = Written::read_bare(word);
-                            is_standard &= written.is_ok();
-                            self.scratch.extend(late_move_hash::of(
-                                written.or_else(|_| Written::read(word)),
-                            ));
+                            self.scratch.extend(late_move_hash(word));
                         }
                     } else if self.moves.len() + 1 == words {
                         match parse_move(&position, word) {
@@ -110,26 +104,14 @@ impl GameReader {
                             Err(MoveError::Null) => fail(Skip::NullMove, word),
                         }
                     }
-                    if words == self.selection.plies {
-                        match extent.tags.id {
-                            Some(_) => lexer.skip_to_result(),
-                            // Stored identities count the words that follow an inner comment.
-                            None => (unchecked, lexer.nests_from) = (Some(lexer.at), usize::MAX),
-                        }
+                    if words == self.selection.plies && extent.tags.id.is_some() {
+                        lexer.skip_to_result();
                     }
                 }
+                Token::Comment(text) => clock = clock.or_else(|| clock::shown(text)),
                 Token::Open if depth == MAX_NESTING => fail(Skip::TooDeep, &[]),
                 Token::Close if depth == 0 => fail(Skip::UnbalancedVariation, &[]),
-                Token::Result(outcome) if depth == 0 => {
-                    marker = Some(outcome);
-                    let written = &lexer.text[lexer.start..lexer.at];
-                    is_standard &= lexer.text[..lexer.start].last().is_some_and(|&c| c <= b' ')
-                        && written == outcome.as_str().as_bytes();
-                    // Stored identities count a draw in words as a move that cannot be read.
-                    if unchecked.is_some() && result::parse(written).is_none() {
-                        self.scratch.extend(late_move_hash::of(Err(MoveError::Unreadable)));
-                    }
-                }
+                Token::Result(outcome) if depth == 0 => marker = Some(outcome),
                 Token::Unclosed => fail(Skip::UnclosedComment, &[]),
                 Token::BrokenTag if extent.tags_end.is_some() => fail(Skip::BrokenTag, &[]),
                 _ => {}
@@ -149,31 +131,20 @@ impl GameReader {
             Some(Ending::EndOfInput) => !ends_whole(tags, &lexer.text[tags_end..]),
             ending => ending == Some(Ending::Loss),
         };
-        let fault = self.refusal(tags).map(|reason| (reason, &[][..])).or(fault);
+        if let Some(reason) = self.refusal(tags).or(cut_off.then_some(Skip::Truncated)) {
+            return Found::Skipped(reason, &[]);
+        }
         let known = [tags.result, marker].map(|outcome| outcome.and_then(Outcome::known));
         let (reason, text) = match (fault, known) {
-            (
-                Some(fault @ (Skip::Variant | Skip::FenStart | Skip::OtherPlayer | Skip::Bot, _)),
-                _,
-            ) => fault,
-            _ if cut_off => (Skip::Truncated, &[][..]),
             (Some(fault), _) => fault,
             _ if extent.depth > 0 => (Skip::UnbalancedVariation, &[][..]),
             _ if words == 0 => (Skip::NoMoves, &[][..]),
             (_, [None, None]) => (Skip::NoResult, &[][..]),
             (_, [Some(tag), Some(marker)]) if tag != marker => (Skip::ConflictingResult, &[][..]),
             (_, [Some(outcome), _] | [_, Some(outcome)]) => {
-                let former = unchecked
-                    .filter(|_| !is_standard || lexer.has_passed_sign)
-                    .map(|from| late_move_hash::former(&lexer.text[from..lexer.at]))
-                    .filter(|former| *former != self.scratch);
                 let (tag_text, winner) = (&lexer.text[start..tags_end], outcome.winner());
                 let id = tags.id.unwrap_or_else(|| self.content_id(tag_text, tags.seed(winner)));
-                let former_id = former.map(|hashes| {
-                    self.scratch = hashes;
-                    self.content_id(tag_text, tags.seed(winner))
-                });
-                return Found::Game { id, former_id, meta: tags.meta(winner) };
+                return Found::Game { id, meta: tags.meta(winner, clock) };
             }
         };
         Found::Skipped(reason, text)
@@ -207,6 +178,16 @@ impl GameReader {
             }
         }
         GameId::hashed(hash)
+    }
+}
+
+/// What all spellings of an unchecked move have in common: where it goes, and with which piece.
+#[inline]
+fn late_move_hash(word: &[u8]) -> [u8; 2] {
+    match Written::read(word) {
+        Ok(Written::Step { role, to, .. }) => [role.unwrap_or(Role::Pawn) as u8, to as u8],
+        Ok(Written::Castle(side)) => [0, 1 + u8::from(side == CastlingSide::KingSide)],
+        Err(_) => [0, 0],
     }
 }
 

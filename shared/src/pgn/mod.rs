@@ -8,9 +8,8 @@ mod clock;
 mod cutter;
 mod extent;
 mod game;
-
-mod late_move_hash;
 mod players;
+
 mod report;
 mod sniff;
 mod stream;
@@ -24,7 +23,7 @@ mod tree_writer;
 pub use cutter::{GameCutter, GameText};
 pub use game::{Ending, Selection};
 pub use players::{Player, players};
-pub use report::{Fault, Location, ParsedGames, Skip};
+pub use report::{ParsedGames, Skip, SkippedGame};
 pub use sniff::is_pgn;
 pub use stream::{GameStream, Slice, SliceReader};
 pub use tree::{Node, NodeId, Tree};

@@ -10,7 +10,7 @@ use crate::{notation::lexer::Lexer, side::Side};
 /// A person, as the `White` and `Black` tags name them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Player {
-    /// The name; the case of its letters does not matter.
+    /// The name; neither its spaces nor the case of its letters matter.
     pub name: String,
     /// The colour that they had.
     pub side: Side,
@@ -25,11 +25,12 @@ impl Player {
 
 /// What all spellings of one name have in common. Greek has two small letters for one capital.
 fn folded(name: &str) -> impl Iterator<Item = char> {
-    name.trim().chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
+    let letters = name.chars().filter(|c| !c.is_whitespace());
+    letters.flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
 }
 
 /// The names in the `White` and `Black` tags, each with how often it stands there, commonest first.
-/// Names that differ only in the case of their letters are one.
+/// Names that differ only in their spaces or the case of their letters are one.
 pub fn players(pgn: &[u8]) -> Vec<(String, usize)> {
     let mut counts = BTreeMap::<String, (String, usize)>::new();
     let mut lexer = Lexer::new(pgn, 0);

@@ -1,9 +1,7 @@
 //! What came of reading some PGN.
 
-use std::collections::BTreeMap;
-
 use crate::{
-    games::{GameId, GameRows},
+    games::GameRows,
     message,
     message::Message,
     text::{at_line, choice},
@@ -50,31 +48,31 @@ impl Skip {
     }
 }
 
+/// A game that does not count.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Location {
+pub struct SkippedGame {
+    /// Its place among the games, from 1.
+    pub game: u64,
+    pub reason: Skip,
     /// The line on which it begins, from 1.
     pub line: u64,
     /// The move or tag at fault, if one is.
     pub text: String,
 }
 
-/// A game that is skipped because it is [written wrongly](Skip::is_fault).
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
-    /// Its place among the games, from 1.
-    pub game: u64,
-    pub reason: Skip,
-    pub location: Location,
-}
-
-impl Fault {
+impl SkippedGame {
     pub fn message(&self) -> Message {
-        let Fault { game, reason, location: Location { line, text } } = self;
+        let SkippedGame { game, reason, line, text } = self;
         let skipped = message!("pgn-game-skipped-as", game, reason);
         if text.is_empty() {
-            return at_line(*line, skipped);
+            return at_line(line, skipped);
         }
-        at_line(*line, message!("pgn-culprit", skipped, text))
+        at_line(line, message!("pgn-culprit", skipped, text))
+    }
+
+    /// The same game, in a text that has so many `games` and `lines` more in front.
+    pub fn after(self, games: u64, lines: u64) -> SkippedGame {
+        SkippedGame { game: games + self.game, line: lines.saturating_add(self.line), ..self }
     }
 }
 
@@ -83,20 +81,14 @@ impl Fault {
 pub struct ParsedGames {
     /// Those that count, in order. Copies of a game with no Lichess id still share one id.
     pub rows: GameRows,
-    /// For each game in order, why it was skipped, if it was.
-    pub skips: Vec<Option<Skip>>,
-    /// The first game skipped for each reason.
-    pub first: BTreeMap<Skip, Location>,
-    /// The first [`MAX_FAULTS`](ParsedGames::MAX_FAULTS) faulty games, in order.
-    pub faults: Vec<Fault>,
-    /// The games that a store of format 1 or 2 knows by another id, by their places in `rows`.
-    pub former_ids: BTreeMap<usize, GameId>,
+    /// The others, in order.
+    pub skipped: Vec<SkippedGame>,
     /// Line ends in the stretch.
     pub lines: u64,
 }
 
 impl ParsedGames {
-    /// The most faults that are kept.
+    /// The most [faulty](Skip::is_fault) games that a command names.
     pub const MAX_FAULTS: usize = 500;
 
     /// No games yet, each to be kept to `plies` half-moves.
@@ -104,25 +96,16 @@ impl ParsedGames {
         ParsedGames { rows: GameRows::new(plies), ..ParsedGames::default() }
     }
 
-    /// Notes where the latest of the `skips` is.
-    pub(super) fn locate(&mut self, reason: Skip, location: Location) {
-        self.first.entry(reason).or_insert_with(|| location.clone());
-        if reason.is_fault() && self.faults.len() < ParsedGames::MAX_FAULTS {
-            self.faults.push(Fault { game: self.skips.len() as u64, reason, location });
-        }
+    /// How many there are, whether they count or not.
+    pub fn games(&self) -> u64 {
+        (self.rows.len() + self.skipped.len()) as u64
     }
 
     /// Adds the body of the [`Slice`](super::Slice) that comes next.
-    pub(super) fn append(&mut self, mut body: ParsedGames) {
-        for skip in body.skips {
-            self.skips.push(skip);
-            if let Some((reason, first)) = skip.and_then(|reason| body.first.remove_entry(&reason))
-            {
-                let line = first.line.saturating_add(self.lines);
-                self.locate(reason, Location { line, ..first });
-            }
-        }
+    pub(super) fn append(&mut self, body: ParsedGames) {
+        let (games, lines) = (self.games(), self.lines);
+        self.skipped.extend(body.skipped.into_iter().map(|game| game.after(games, lines)));
         self.rows.append(body.rows);
-        self.lines = self.lines.saturating_add(body.lines);
+        self.lines = lines.saturating_add(body.lines);
     }
 }

@@ -1,10 +1,12 @@
 //! Reads PGN that arrives in pieces, in order or spread over workers. Where the pieces are cut
 //! never changes the games.
 
-use memchr::memchr_iter;
+use std::borrow::Cow;
+
+use memchr::{memchr_iter, memrchr2};
 
 use super::{
-    Location, MAX_GAME_BYTES, ParsedGames, Selection, Skip,
+    MAX_GAME_BYTES, ParsedGames, Selection, Skip, SkippedGame,
     game::{Ending, Found, GameReader},
 };
 use crate::{
@@ -20,8 +22,7 @@ const LOOKAHEAD: usize = 32;
 pub struct GameStream {
     reader: GameReader,
     parsed: ParsedGames,
-    /// Whether it stops before a game that the body of a [`Slice`] cannot hold.
-    is_for_slice: bool,
+
     pending: Vec<u8>,
     /// The length of `pending` when it was last found unfinished.
     tried: usize,
@@ -78,7 +79,12 @@ impl GameStream {
 
     fn advance(&mut self, ending: Option<Ending>) {
         let goes_on = ending.is_none();
-        let text = std::mem::take(&mut self.pending);
+        let mut text = std::mem::take(&mut self.pending);
+        // A piece may end within a letter, so the last line waits for its end.
+        let ended = if goes_on { last_line(&text, 0) } else { text.len() };
+        if let Cow::Owned(decoded) = decode(&text[..ended]) {
+            text.splice(..ended, decoded.into_bytes());
+        }
         let (mut at, mut counted) = (0, 0);
         while at < text.len() {
             if self.discarding {
@@ -100,13 +106,8 @@ impl GameStream {
             let (reason, culprit) = match found {
                 _ if too_large => (Skip::TooLarge, &[][..]),
                 Found::Skipped(reason, culprit) if is_settled => (reason, culprit),
-                Found::Game { id, former_id, meta }
-                    if is_settled && !(self.is_for_slice && former_id.is_some()) =>
-                {
-                    let row = self.parsed.rows.len();
-                    self.parsed.former_ids.extend(former_id.map(|id| (row, id)));
+                Found::Game { id, meta } if is_settled => {
                     self.parsed.rows.push(id, meta, &self.reader.moves);
-                    self.parsed.skips.push(None);
                     at = lexer.at;
                     continue;
                 }
@@ -119,16 +120,11 @@ impl GameStream {
                     break;
                 }
             };
-            if self.is_for_slice && reason.is_fault() && self.parsed.first.contains_key(&reason) {
-                at = start;
-                break;
-            }
+
             self.count_lines(&text[counted..start]);
             counted = start;
-            let line = self.parsed.lines.saturating_add(1);
-            self.parsed.skips.push(Some(reason));
-            self.parsed
-                .locate(reason, Location { line, text: excerpt(decode(culprit).as_bytes()) });
+            let (game, line) = (self.parsed.games() + 1, self.parsed.lines.saturating_add(1));
+            self.parsed.skipped.push(SkippedGame { game, reason, line, text: excerpt(culprit) });
             self.discarding = too_large;
             at = if too_large { start } else { lexer.at };
         }
@@ -147,7 +143,7 @@ impl GameStream {
 /// The start of the last line of `text`, or `earliest`. What looks like prose there may be the
 /// beginning of something else.
 fn last_line(text: &[u8], earliest: usize) -> usize {
-    memchr::memrchr(b'\n', &text[earliest..]).map_or(earliest, |end| earliest + end + 1)
+    memrchr2(b'\n', b'\r', &text[earliest..]).map_or(earliest, |end| earliest + end + 1)
 }
 
 /// A piece cut from anywhere in a file, read as far as it can be without its neighbours.
@@ -157,8 +153,7 @@ pub struct Slice {
     pub head: Vec<u8>,
     /// The whole games from there, if there is such a place.
     pub body: Option<ParsedGames>,
-    /// The text after them. The body ends early at a game that the protocol cannot describe: one
-    /// with a former id, or a second fault of one kind. Such games are rare.
+    /// The text after them.
     pub tail: Vec<u8>,
     /// Whether the tail lies in a game that has been counted as too large.
     pub discarding: bool,
@@ -175,8 +170,12 @@ pub struct SliceReader {
 impl SliceReader {
     /// A reader that does not know where in a file it is.
     pub fn new(selection: Selection) -> SliceReader {
-        let stream = GameStream { is_for_slice: true, ..GameStream::new(selection) };
-        SliceReader { head: Vec::new(), searched: 0, in_body: false, stream }
+        SliceReader {
+            head: Vec::new(),
+            searched: 0,
+            in_body: false,
+            stream: GameStream::new(selection),
+        }
     }
 
     /// Reads the next piece of the slice.
@@ -198,15 +197,9 @@ impl SliceReader {
     }
 
     pub fn finish(mut self) -> Slice {
-        // Only what a splice reads, which is all that travels from a worker.
-        let body = self.in_body.then(|| ParsedGames {
-            faults: Vec::new(),
-            former_ids: Default::default(),
-            ..self.stream.take()
-        });
         Slice {
             head: self.head,
-            body,
+            body: self.in_body.then(|| self.stream.take()),
             tail: self.stream.pending,
             discarding: self.stream.discarding,
         }

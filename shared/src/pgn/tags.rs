@@ -10,7 +10,6 @@ use crate::{
     games::{GameId, GameMeta, Month, Speed},
     notation::result,
     position::parse_fen,
-    text::decode,
 };
 
 /// The tags that matter to counting, as they were written.
@@ -56,7 +55,7 @@ impl<'a> Tags<'a> {
             b"variant" => self.variant = !is_standard(value),
             b"fen" => {
                 self.set_up =
-                    is_known(value) && parse_fen(&decode(value)).ok() != Some(Chess::default())
+                    is_known(value) && parse_fen(&text(value)).ok() != Some(Chess::default())
             }
             _ => {}
         }
@@ -69,15 +68,15 @@ impl<'a> Tags<'a> {
             || name == b"Result" && self.result.is_some()
     }
 
-    pub fn meta(&self, winner: Option<Color>) -> GameMeta {
-        let clock = self.time_control;
-        self.meta_at(clock::online_speed(clock).or_else(|| clock::tournament_speed(clock)), winner)
+    pub fn meta(&self, winner: Option<Color>, first_clock: Option<u32>) -> GameMeta {
+        self.meta_at(clock::speed(self.time_control, first_clock), winner)
     }
 
-    /// The [`GameMeta`]'s share in the id of a game with no Lichess id. Stores hold ids that
-    /// have no speed for a tournament's clock, and a game must keep its own.
+    /// The [`GameMeta`]'s share in the id of a game with no Lichess id. It takes the speed only from
+    /// the plainest clocks, so that an id outlasts a better reading of the others.
     pub fn seed(&self, winner: Option<Color>) -> u64 {
-        self.meta_at(clock::online_speed(self.time_control), winner).0
+        let clock = self.time_control;
+        self.meta_at(clock::speed(clock, None).filter(|_| clock::is_online(clock)), winner).0
     }
 
     #[inline]
@@ -96,7 +95,7 @@ pub(super) fn is_known(value: &[u8]) -> bool {
 
 /// A tag's value as text, without its escapes.
 pub(super) fn text(value: &[u8]) -> Cow<'_, str> {
-    match decode(value) {
+    match String::from_utf8_lossy(value) {
         text if text.contains('\\') => text.replace("\\\"", "\"").replace("\\\\", "\\").into(),
         text => text,
     }

@@ -29,6 +29,15 @@ impl Index {
     }
 }
 
+impl ParsedGames {
+    /// For each game in order, why it was skipped, if it was.
+    fn skips(&self) -> Vec<Option<Skip>> {
+        let mut skips = vec![None; self.games() as usize];
+        self.skipped.iter().for_each(|it| skips[it.game as usize - 1] = Some(it.reason));
+        skips
+    }
+}
+
 fn parse_with(selection: Selection, pgn: &[u8]) -> ParsedGames {
     parse_pieces(selection, &[pgn])
 }
@@ -56,7 +65,7 @@ fn clean() -> String {
 fn layout_and_spelling_leave_the_games_the_same() {
     let clean = clean();
     let expected = parse(&clean);
-    assert_eq!(expected.skips, [None; 3]);
+    assert_eq!(expected.skips(), [None; 3]);
     let changes = [
         ("[Event", "\u{FEFF}[Event"),
         ("\n", "\r\n"),
@@ -131,7 +140,7 @@ fn layout_and_spelling_leave_the_games_the_same() {
                 };
                 parsed.rows.iter().map(game).collect()
             };
-            assert_eq!(parsed.skips, expected.skips, "{old:?} as {new:?}");
+            assert_eq!(parsed.skips(), expected.skips(), "{old:?} as {new:?}");
             assert_eq!(games(&parsed), games(&expected), "{old:?} as {new:?}");
             assert_eq!(main_lines(bytes), main_lines(clean.as_bytes()), "{old:?} as {new:?}");
         }
@@ -172,8 +181,8 @@ fn a_bad_game_is_skipped_by_reason_and_the_next_is_read() {
     ];
     for (game, reason) in cases {
         let parsed = parse(format!("{FIRST}[Event \"bad\"]\n{game}\n\n{SECOND}"));
-        assert_eq!(parsed.skips, [None, Some(reason), None], "{reason}");
-        assert_eq!(parsed.first[&reason].line, 7, "{reason}");
+        assert_eq!(parsed.skips(), [None, Some(reason), None], "{reason}");
+        assert_eq!(parsed.skipped[0].line, 7, "{reason}");
     }
 }
 
@@ -182,7 +191,7 @@ fn a_number_on_a_line_of_its_own_is_a_title_wherever_the_text_is_cut() {
     let pgn = b"2025\n\n1. e5 1-0\n";
     for cut in 0..pgn.len() {
         let parsed = parse_pieces(Selection::default(), &[&pgn[..cut], &pgn[cut..]]);
-        assert_eq!(parsed.first[&Skip::IllegalMove].line, 3, "{cut}");
+        assert_eq!(parsed.skipped[0].line, 3, "{cut}");
     }
 }
 
@@ -191,7 +200,7 @@ fn a_word_for_a_draw_must_end_its_line_wherever_the_text_is_cut() {
     let pgn = b"1. e4 draw  offered 1-0\n1. d4 draw  \n1. c4 .5-.5";
     for cut in 0..pgn.len() {
         let parsed = parse_pieces(Selection::default(), &[&pgn[..cut], &pgn[cut..]]);
-        assert_eq!(parsed.skips, [Some(Skip::UnreadableMove), None, None], "{cut}");
+        assert_eq!(parsed.skips(), [Some(Skip::UnreadableMove), None, None], "{cut}");
     }
 }
 
@@ -201,13 +210,13 @@ fn a_game_that_is_known_to_be_cut_does_not_count() {
         let mut stream = GameStream::new(Selection::default());
         stream.push([FIRST, &SECOND[..cut]].concat().as_bytes());
         stream.end(Ending::Loss);
-        assert_eq!(stream.take().skips, [None, Some(Skip::Truncated)], "{cut}");
+        assert_eq!(stream.take().skips(), [None, Some(Skip::Truncated)], "{cut}");
     }
 }
 
 #[test]
 fn a_last_game_with_no_result_after_its_moves_counts_unless_it_looks_cut() {
-    let skips = |tags: &str, moves: &str| parse(format!("{FIRST}{tags}\n\n1. e4 {moves}")).skips;
+    let skips = |tags: &str, moves: &str| parse(format!("{FIRST}{tags}\n\n1. e4 {moves}")).skips();
     let result = "[Result \"0-1\"]";
     for moves in ["e5\n", "e5", "e5 {0-1}", "e5 (1... c5)", "e5 $1 \r\n\r\n"] {
         assert_eq!(skips(result, moves), [None, None], "{moves}");
@@ -226,44 +235,31 @@ fn moves_past_the_limit_are_unchecked_but_tell_games_apart() {
         Selection { plies: 2, ..Selection::default() },
         b"1. e4 e5 2. Ke3 1-0 1. e4 e5 2. Ke2 1-0",
     );
-    assert_eq!(parsed.skips, [None, None]);
+    assert_eq!(parsed.skips(), [None, None]);
     assert_ne!(parsed.rows.get(0).id, parsed.rows.get(1).id);
 }
 
-/// The ids are those that the readers of formats 2 and 3 gave.
 #[test]
-fn a_game_keeps_the_ids_that_stores_know_it_by() {
-    const PLAIN: u64 = 12_282_945_049_163_939_446;
-    for (moves, id, former_id) in [
-        ("Nf3 Nc6 3. O-O 1/2-1/2", PLAIN, None),
-        ("Nf3!? +- $1 Nc6 (2... d6± N) 3. O–O± ½-½", PLAIN, None),
-        ("Nf3± Nc6 3. O-O 1/2-1/2", PLAIN, Some(11_702_499_171_614_527_309)),
-        ("Nf3 N { new } Nc6 3. O-O 1/2-1/2", PLAIN, Some(12_105_370_284_762_044_253)),
-        ("Nf3 Nc6 3. O-O 1/2", PLAIN, Some(13_746_131_214_577_308_216)),
-        ("Nf3 Nc6 3. O-O Draw", 13_746_131_214_577_308_216, None),
-        ("Nf3 Nc6 3. O-O .5-.5", 13_746_131_214_577_308_216, None),
-        ("Nf3± Nc6 3. O-O remis", 13_746_131_214_577_308_216, Some(15_690_554_842_124_594_360)),
-        ("Nf3 N\u{441}6 3. O-O 1/2-1/2", 16_294_707_757_106_576_772, None),
-        ("Nf3 { a { b } c } Nc6 3. O-O 1/2-1/2", 12_105_370_284_762_044_253, None),
+fn a_game_has_the_id_that_stores_know_it_by_however_its_late_moves_are_written() {
+    for moves in [
+        "Nf3 Nc6 3. O-O 1/2-1/2",
+        "Nf3!? +- $1 Nc6 (2... d6± N) 3. O–O± ½-½",
+        "Nf3± N { new } Nc6 3. O-O 1/2",
+        "Nf3 { a { b } c } Nc6 3. O-O Draw",
     ] {
         let parsed = parse_to(2, format!("[Result \"1/2-1/2\"]\n1. e4 e5 2. {moves}\n"));
-        let ids = (parsed.rows.get(0).id.0, parsed.former_ids.get(&0).map(|id| id.0));
-        assert_eq!(ids, (id, former_id), "{moves}");
+        assert_eq!(parsed.rows.get(0).id.0, 12_282_945_049_163_939_446, "{moves}");
     }
 }
 
 #[test]
-fn every_faulty_game_is_located_up_to_a_limit() {
-    let pgn = format!(
-        "{FIRST}1. e5 1-0\n1. e4 *\n{}",
-        "1. Sf3 1-0\n".repeat(2 * ParsedGames::MAX_FAULTS)
-    );
-    let faults = Vec::from_iter(parse(pgn).faults.iter().map(|fault| fault.message().to_string()));
-    assert_eq!(faults.len(), ParsedGames::MAX_FAULTS);
+fn every_skipped_game_is_located() {
+    let parsed = parse(format!("{FIRST}1. e5 1-0\n1. e4 *\n1. Sf3 1-0\n1. Sf3 1-0\n"));
     assert_eq!(
-        faults[..3],
+        Vec::from_iter(parsed.skipped.iter().map(|game| game.message().to_string())),
         [
             "line 7: game 2 is skipped as illegal_move: e5",
+            "line 8: game 3 is skipped as no_result",
             "line 9: game 4 is skipped as unreadable_move: Sf3",
             "line 10: game 5 is skipped as unreadable_move: Sf3"
         ]
@@ -274,7 +270,7 @@ fn every_faulty_game_is_located_up_to_a_limit() {
 fn a_tag_that_says_nothing_or_has_a_longer_name_changes_nothing() {
     let pgn = b"[White \"Ann\"] [White Elo \"2000\"] [FEN \"?\"] 1. e4 1-0";
     let player = Some(Player { name: "Ann".into(), side: Side::White });
-    assert_eq!(parse_with(Selection { player, ..Selection::default() }, pgn).skips, [None]);
+    assert_eq!(parse_with(Selection { player, ..Selection::default() }, pgn).skips(), [None]);
     assert_eq!((players(pgn), main_lines(pgn).len()), (vec![("Ann".into(), 1)], 1));
 }
 
@@ -286,7 +282,7 @@ fn names_and_comments_are_read_as_they_were_written() {
         let pgn = format!("[White \"{name}\"] 1. e4 {{ {name} }} 1-0");
         let pgn = encoding.encode(&pgn).0;
         let player = Some(Player { name: name.to_uppercase(), side: Side::White });
-        assert_eq!(parse_with(Selection { player, ..Selection::default() }, &pgn).skips, [None]);
+        assert_eq!(parse_with(Selection { player, ..Selection::default() }, &pgn).skips(), [None]);
         let written = Tree::read(&pgn).unwrap()[0].to_string();
         assert_eq!(written.matches(name).count(), 2, "{written}");
     }
@@ -393,6 +389,9 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
             };
             text.splice(at..end, piece);
         }
+        // Random bytes are in no code page, so a piece and the whole may suggest different ones.
+        parse_to(selection.plies, &text);
+        let text = crate::text::decode(&text).as_bytes().to_vec();
         let mut stream = GameStream::new(selection.clone());
         let mut rest = &text[..];
         while !rest.is_empty() {
@@ -405,8 +404,7 @@ fn fuzzed_text_reads_the_same_however_it_is_cut() {
         let whole = parse_to(selection.plies, &text);
         assert_eq!(stream.take(), whole, "seed {seed}: {:?}", String::from_utf8_lossy(&text));
         assert!(whole.rows.iter().all(|game| game.is_legal()));
-        // Random bytes are in no code page, so a game and the whole may suggest different ones.
-        let text = crate::text::decode(&text).as_bytes().to_vec();
+
         let trees = Collection::read(&text).unwrap_or_default().trees;
         let lines = Vec::from_iter((1..).zip(text.split(|&c| c == b'\n')));
         let mut cutter = GameCutter::default();
@@ -450,6 +448,7 @@ fn a_name_matches_in_any_case() {
     use crate::side::Side;
 
     assert!(Player { name: "таль".into(), side: Side::Both }.is_named(" Таль"));
+    assert!(Player { name: "Smith, Ann".into(), side: Side::Both }.is_named("Smith,Ann"));
 }
 
 #[test]
@@ -479,7 +478,7 @@ fn a_game_may_span_two_pieces() {
     stream.end(Ending::EndOfInput);
     let parsed = stream.take();
     assert_eq!(parsed.rows.len(), 1);
-    assert_eq!(parsed.first[&Skip::IllegalMove].line, 2);
+    assert_eq!(parsed.skipped[0].line, 2);
 }
 
 #[test]

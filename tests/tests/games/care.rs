@@ -80,6 +80,11 @@ fn a_store_of_version_1_opens_whole() {
         [2, 0, 1, 1650]
     );
     assert_eq!(answer["opening"]["name"], "Sicilian Defense");
+    let indexes = fs::read_dir(sandbox.path("tabiya-store/indexes")).unwrap();
+    let versions = indexes.map(|file| fs::read(file.unwrap().path()).unwrap()[4]);
+    assert_eq!(Vec::from_iter(versions), [2]);
+    let ban = ["almanac", "--side", "black", "--ban-opening", "Sicilian"];
+    sandbox.fails(&ban, "tabiya ingest https://");
     let games = backup.with_file_name("games.pgn");
     assert_eq!(sandbox.json(&["ingest", games.to_str().unwrap()])["added"], 0);
 }
@@ -98,6 +103,9 @@ fn games_with_late_signs_count_once_whichever_format_stored_them() {
         (read["games"].as_u64().unwrap(), read["added"].as_u64().unwrap())
     };
     sandbox.write("signs.pgn", &pgn);
+    sandbox.write("others.pgn", String::from_utf8_lossy(&pgn).replace("Club", "Town"));
+    assert_eq!(ingest("others.pgn", "old"), (7, 7), "other games with the same rows");
+    sandbox.ok(&["sources", "remove", "others.pgn", "--store", "old"]);
     for (store, added) in [("old", 0), ("new", 7)] {
         assert_eq!(ingest("signs.pgn", store), (7, added), "{store}");
         assert_eq!([ingest("signs.pgn", store), ingest("copy.zst", store)], [(7, 0); 2], "{store}");

@@ -159,6 +159,7 @@ fn every_reader_takes_the_same_files() {
     for (name, bytes) in [
         ("games.txt", text.clone().into_bytes()),
         ("utf16.pgn", utf16.clone()),
+        ("unmarked.pgn", Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes))),
         ("utf16.zst", pzstd(&utf16, 100)),
         ("both.zip", zip(&[("a.cbv", &[8, 0]), ("a.pgn", text.as_bytes())])),
     ] {
@@ -238,6 +239,7 @@ fn files_from_clubs_and_tournaments_lose_no_game() {
         ("broken-other-tag.pgn", 1),
         ("result-in-braces.pgn", 1),
         ("clock-periods.pgn", 1),
+        ("clock-minutes.pgn", 1),
         ("deflate64.zip", 50),
     ] {
         let (sandbox, file) = (Sandbox::default(), fixture(name));
@@ -246,7 +248,7 @@ fn files_from_clubs_and_tournaments_lose_no_game() {
         let output = sandbox.command(&["book", "convert", &file, "a.epd"]).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{name}: {output:?}");
         let classical = games(&sandbox.json(&["query", "--speeds", "classical"]));
-        assert_eq!(classical, u64::from(name == "clock-periods.pgn"), "{name}");
+        assert_eq!(classical, u64::from(name.starts_with("clock-")), "{name}");
     }
 }
 
@@ -344,5 +346,22 @@ fn a_file_in_windows_1251_gives_what_utf_8_gives() {
 
     sandbox.write("utf8.pgn", tabiya_shared::text::decode(&sandbox.read("games.pgn")).as_bytes());
     let read = sandbox.json(&["ingest", "games.pgn", "utf8.pgn", "--player", "петров"]);
-    assert_eq!((&read["games"], &read["added"]), (&json!(2), &json!(1)));
+    assert_eq!([&read["games"], &read["added"], &read["known"]], [2, 1, 1]);
+
+    let li = b"[White \"\xCB\xE8\"]\n[Black \"\xD1\xEE\"]\n\n1. e4 1-0\n\n".repeat(9);
+    for (name, bytes) in [("li.zst", pzstd(&li, 100)), ("li.pgn", li)] {
+        sandbox.write(name, bytes);
+        assert_eq!(sandbox.json(&["ingest", name, "--player", "ли"])["games"], 9, "{name}");
+    }
+}
+
+#[test]
+fn tables_of_openings_may_be_joined_and_one_that_is_too_large_is_called_so() {
+    let sandbox = Sandbox::default();
+    let table = |row: &str| format!("\u{FEFF}eco\tname\tpgn\r\n{row}\r\n");
+    sandbox.write("all.tsv", table("A40\tQueen\x1B[2J\t1. d4") + &table("B00\tKing\t1. e4"));
+    assert_eq!(sandbox.json(&["ingest", "all.tsv"])["openings"], 2);
+    assert_eq!(sandbox.json(&["query", "--moves", "d4"])["opening"]["name"], "Queen [2J");
+    sandbox.write("large.tsv", table(&"B00\tKing\t1. e4\n".repeat(600_000)));
+    sandbox.fails(&["ingest", "large.tsv"], "is not read: a table of openings is over the limit");
 }

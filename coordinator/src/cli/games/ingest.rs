@@ -1,6 +1,5 @@
 //! `tabiya ingest`.
 
-use bytesize::ByteSize;
 use tabiya_shared::{games::Month, pgn::Player, side::Side};
 
 use crate::{
@@ -26,30 +25,19 @@ pub struct Args {
     /// Where the monthly dumps are
     #[arg(long, value_name = "URL", default_value = "https://database.lichess.org/standard")]
     lichess_url: String,
-    /// Stop after reading N games
-    #[arg(long, value_name = "N")]
-    max_games: Option<u64>,
-    /// Half-moves to keep of each game; the first ingest fixes it for the store [default: 30]
-    #[arg(long, value_name = "N")]
-    max_ply: Option<usize>,
-    /// Queries know a position once N games reach it [default: 2, or as last given]
-    #[arg(id = "ingest_min_games", long = "min-games", value_name = "N")]
-    min_games: Option<u64>,
+    #[command(flatten)]
+    ingest: Ingest,
     /// Keep only this person's games
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
     /// The colour that --player had: white, black or both [default: both]
     #[arg(long, value_name = "COLOR")]
     color: Option<Side>,
-    /// Keep games with a bot too
-    #[arg(long)]
-    bots: bool,
+
     /// What to list the source as, in place of its path, its URL or `stdin`
     #[arg(long)]
     name: Option<String>,
-    /// The most memory to use [default: 2GB]
-    #[arg(long, value_name = "SIZE")]
-    memory: Option<ByteSize>,
+
     #[command(flatten)]
     workers: WorkerArgs,
 }
@@ -62,7 +50,7 @@ impl Args {
         }
         let mut sources = source::resolve(&self.sources)?;
         match (&mut sources[..], self.name) {
-            ([], _) if self.min_games.is_none() => bail!(Invalid, "ingest-no-source"),
+            ([], _) if self.ingest.min_games.is_none() => bail!(Invalid, "ingest-no-source"),
             ([only], Some(name)) => only.name = name,
             (_, Some(_)) => bail!(Invalid, "ingest-one-name"),
             (_, None) => {}
@@ -70,15 +58,9 @@ impl Args {
         if self.color.is_some() && self.player.is_none() {
             bail!(Invalid, "ingest-color-alone");
         }
-        let ingest = Ingest {
-            sources,
-            max_ply: self.max_ply,
-            min_games: self.min_games,
-            max_games: self.max_games,
-            player: self.player.map(|name| Player { name, side: self.color.unwrap_or(Side::Both) }),
-            bots: self.bots,
-            memory: self.memory.map(|size| size.0),
-        };
+        let player =
+            self.player.map(|name| Player { name, side: self.color.unwrap_or(Side::Both) });
+        let ingest = Ingest { sources, player, ..self.ingest };
         let ingested = global.target.call(&self.workers, ingest)?;
         ingested.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         global.print(&ingested, summary)

@@ -8,6 +8,7 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rustc_hash::FxHashMap;
+use serde_json::json;
 use tabiya_shared::{
     games::{
         GameId, GameRow, GameRows, SourceId,
@@ -16,7 +17,7 @@ use tabiya_shared::{
     line::Line,
     message,
     message::Message,
-    pgn::{Ending, GameStream, ParsedGames, Selection, Skip},
+    pgn::{self, Ending, GameStream, ParsedGames, Selection, Skip},
 };
 
 use super::{
@@ -46,8 +47,8 @@ pub struct Outcome {
 #[derive(Default)]
 pub struct Batch {
     pub rows: GameRows,
-    /// By row, the other ids under which an old store may have some of them.
-    pub former_ids: BTreeMap<usize, GameId>,
+    /// How many games were skipped since the batch before.
+    pub more_skipped: u64,
     pub finished: BTreeMap<String, SourceRecord>,
     /// Those of them of which every game that is still theirs has been read, with their names.
     pub whole: BTreeMap<SourceId, String>,
@@ -62,6 +63,7 @@ impl Batch {
 pub struct Collector<'a> {
     pub ingest: &'a Ingest,
     pub context: &'a Context,
+
     pub selection: Selection,
     pub memory: Memory,
     /// Whether the store is to know of the sources.
@@ -160,7 +162,7 @@ impl Collector<'_> {
                 }
                 Event::Resumable(offset) if self.is_permanent && source.report.games > 0 => {
                     let Some(checkpoint) = source.checkpoint(offset) else { continue };
-                    reached = Some((checkpoint.to_stamp(), source.report.clone()));
+                    reached = Some((json!(checkpoint).to_string(), source.report.clone()));
                     let record = SourceRecord { complete: reached.clone(), ..record.clone() };
                     self.batch.finished.insert(name.into(), record);
                 }
@@ -187,7 +189,8 @@ impl Collector<'_> {
         }
         if self.is_permanent && report.games + report.openings > 0 {
             let stamp = stamp.filter(|_| room > 0 && is_sound);
-            if is_all && room > 0 && is_sound && supersedes(name, record, &report) {
+            let is_whole = is_all && room > 0 && is_sound && supersedes(name, record, &report);
+            if is_whole {
                 self.batch.whole.insert(record.id, name.into());
             }
             let complete =
@@ -198,7 +201,8 @@ impl Collector<'_> {
                 store.sources().put(name, &record)?;
                 store.replace_openings(&BTreeSet::from([record.id]), openings)?;
             }
-            let record = SourceRecord { complete, is_lacking: false, ..record };
+            let has_former_ids = record.has_former_ids && !is_whole;
+            let record = SourceRecord { complete, is_lacking: false, has_former_ids, ..record };
             self.batch.finished.insert(name.into(), record);
         }
         Ok(Some(report))
@@ -217,42 +221,20 @@ impl Collector<'_> {
 
     /// Takes the games that the stream has read.
     fn drain(&mut self, source: &mut OpenSource<'_>) -> Result<()> {
-        let progress = &self.context.progress;
-        let mut parsed = source.stream.take();
-        let mut rows = parsed.rows.iter().enumerate();
+        let parsed = source.stream.take();
         let (games, lines) = (source.games, source.lines);
-        let mut faults = parsed.faults.into_iter().peekable();
-        for skip in parsed.skips {
-            if source.room == 0 {
-                break;
+        let mut rows = parsed.rows.iter();
+        let mut skipped = parsed.skipped.into_iter().map(|it| it.after(games, lines)).peekable();
+        while source.room > 0 {
+            if let Some(game) = skipped.next_if(|it| it.game == source.games + 1) {
+                self.skip(source, game);
+            } else {
+                let Some(game) = rows.next() else { break };
+                self.keep(source, game)?;
             }
             source.games += 1;
-            if let Some(reason) = skip {
-                *source.report.skipped.entry(reason).or_default() += 1;
-                self.faults += usize::from(reason.is_fault());
-                if reason.is_fault() && self.faults == ParsedGames::MAX_FAULTS + 1 {
-                    progress.note(message!("ingest-many-faults"));
-                }
-                if let Some(mut fault) = faults.next_if(|it| it.game == source.games - games)
-                    && self.faults <= ParsedGames::MAX_FAULTS
-                {
-                    fault.game = source.games;
-                    fault.location.line = lines.saturating_add(fault.location.line);
-                    progress.note(fault.message().at(&source.file));
-                }
-                if let Some(first) = parsed.first.remove(&reason) {
-                    let game = SkippedGame {
-                        source: source.file.clone(),
-                        game: source.games,
-                        line: lines.saturating_add(first.line),
-                        text: first.text,
-                    };
-                    source.report.first_skipped.entry(reason).or_insert(game);
-                }
-            } else if let Some((row, game)) = rows.next() {
-                self.keep(source, game, parsed.former_ids.get(&row).copied())?;
-            }
         }
+
         source.lines = lines.saturating_add(parsed.lines);
         let (file, limit) = (&source.file, self.memory.unnamed_games);
         if source.copies.len() > limit {
@@ -261,19 +243,28 @@ impl Collector<'_> {
         Ok(())
     }
 
-    fn keep(
-        &mut self,
-        source: &mut OpenSource<'_>,
-        game: GameRow<'_>,
-        former_id: Option<GameId>,
-    ) -> Result<()> {
+    fn skip(&mut self, source: &mut OpenSource<'_>, skipped: pgn::SkippedGame) {
+        if skipped.reason.is_fault() {
+            self.faults += 1;
+            if self.faults <= ParsedGames::MAX_FAULTS {
+                self.context.progress.note(skipped.message().at(&source.file));
+            } else if self.faults == ParsedGames::MAX_FAULTS + 1 {
+                self.context.progress.note(message!("ingest-many-faults"));
+            }
+        }
+        let pgn::SkippedGame { game, reason, line, text } = skipped;
+        self.batch.more_skipped += 1;
+        *source.report.skipped.entry(reason).or_default() += 1;
+        let first = || SkippedGame { source: source.file.clone(), game, line, text };
+        source.report.first_skipped.entry(reason).or_insert_with(first);
+    }
+
+    fn keep(&mut self, source: &mut OpenSource<'_>, game: GameRow<'_>) -> Result<()> {
         if !mem::replace(&mut source.is_listed, true) {
             self.context.store.sources().put(source.name, &source.record)?;
         }
         let id = source.numbered(game.id);
-        if let Some(former_id) = former_id {
-            self.batch.former_ids.insert(self.batch.rows.len(), source.numbered(former_id));
-        }
+
         self.batch.rows.add(GameRow { id, source: source.record.id, counted: true, ..game });
         source.report.games += 1;
         source.room -= 1;
@@ -313,12 +304,9 @@ impl OpenSource<'_> {
     /// the last slice ended. There is none if anything before it is lost or left out.
     fn checkpoint(&self, offset: Offset) -> Option<Checkpoint> {
         let is_whole = self.room > 0 && self.report.warnings.is_empty();
-        let pending = self
-            .stream
-            .pending()
-            .filter(|_| is_whole && self.copies.len() <= checkpoint::MAX_COPIES)?;
+        let is_small = self.copies.len() <= checkpoint::MAX_COPIES;
+        let pending = self.stream.pending().filter(|_| is_whole && is_small)?;
         Some(Checkpoint {
-            version: checkpoint::VERSION,
             offset,
             games: self.games,
             lines: self.lines,

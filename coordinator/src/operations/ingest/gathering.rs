@@ -1,11 +1,8 @@
 //! The games that a build or an evaluation names, and no others.
 
-use tabiya_shared::{
-    games::{GameRows, SourceId},
-    message,
-};
+use tabiya_shared::{games::SourceId, message};
 
-use super::{Ingest, Ingested, memory::Memory, pipeline};
+use super::{Ingest, Ingested, pipeline};
 use crate::{
     context::Context,
     error::Result,
@@ -42,24 +39,14 @@ pub fn gather(context: &Context, sources: &[Source]) -> Result<Games> {
 
     let (scratch, indexer) = (context.store.game_store().scratch()?, pipeline::indexer(context));
     let mut writer = scratch.writer(&indexer, &context.progress)?;
-    let plies = games.max_ply() as usize;
-    let memory = Memory::plan(None, plies);
+
     let stage = message!("stage-games-apart");
     context.progress.stage(stage, "games", Some(outcome.total.games));
-    let mut batch = GameRows::new(plies);
-    let mut add = |batch: GameRows| {
-        context.progress.advance(batch.len() as u64);
-        writer.add(&batch, memory.filter_bytes)
-    };
     for rows in games.rows(|source| outcome.games.contains_key(&source)) {
-        for row in rows?.iter() {
-            if batch.len() == memory.batch {
-                add(std::mem::replace(&mut batch, GameRows::new(plies)))?;
-            }
-            batch.add(row);
-        }
+        let rows = rows?;
+        context.progress.advance(rows.len() as u64);
+        writer.add(rows)?;
     }
-    add(batch)?;
     writer.commit()?;
     Ok(scratch.games())
 }

@@ -9,6 +9,8 @@ use std::{
     time::UNIX_EPOCH,
 };
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::download::{Download, Identity};
 use crate::{
     error::{Error, Result},
@@ -109,7 +111,8 @@ pub fn slices(
     }
 }
 
-/// Turns UTF-16 into UTF-8, and leaves any other text as it is.
-pub fn narrowed(text: impl Read) -> impl Read {
-    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).build(text)
+/// Turns a file with this `start` into UTF-8 if it is in UTF-16, so that it can be cut into lines.
+pub fn narrowed<R: Read>(start: &[u8], whole: R) -> impl Read + use<R> {
+    let encoding = tabiya_shared::text::utf16(start);
+    DecodeReaderBytesBuilder::new().encoding(encoding).utf8_passthru(true).build(whole)
 }

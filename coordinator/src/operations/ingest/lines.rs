@@ -2,11 +2,11 @@
 
 use std::{
     cell::Cell,
-    io::{self, Read},
+    io::{self, BufRead, Read},
     path::Path,
 };
 
-use tabiya_shared::{book::Format, message, message::Message};
+use tabiya_shared::{book::Format, message, message::Message, text::decode};
 
 use super::input::{Input, narrowed, slices};
 use crate::{
@@ -23,7 +23,7 @@ const MAX_LINE_BYTES: usize = 16 << 20;
 /// Takes the lines that are at hand, each with its number from 1 and without its end.
 pub type Each<'a> = &'a mut dyn FnMut(&[(u64, &[u8])]) -> Result<()>;
 
-/// Cuts text that arrives in pieces at each LF, CR or CRLF.
+/// Cuts text that arrives in pieces at each LF, CR or CRLF, and decodes it.
 #[derive(Default)]
 pub struct LineCutter {
     unfinished: Vec<u8>,
@@ -37,11 +37,12 @@ impl LineCutter {
         let (ended, rest) = piece.split_at(piece.iter().rposition(is_end).map_or(0, |end| end + 1));
         if !ended.is_empty() {
             self.unfinished.extend_from_slice(ended);
-            let mut lines = Vec::new();
-            for line in self.unfinished.split_inclusive(is_end) {
+            let (text, mut lines) = (decode(&self.unfinished), Vec::new());
+            for line in text.as_bytes().split_inclusive(is_end) {
                 if !(self.is_after_cr && line == b"\n") {
                     self.lines += 1;
-                    let text = &line[..line.len() - 1];
+                    let text =
+                        line.strip_suffix(b"\n").or(line.strip_suffix(b"\r")).unwrap_or(line);
                     lines.push((self.lines, text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text)));
                 }
                 self.is_after_cr = line.ends_with(b"\r");
@@ -83,7 +84,8 @@ pub fn read_source(context: &Context, source: &Source, each: Each<'_>) -> Result
 /// each answer before it asks again.
 pub fn read_stdin(each: Each<'_>) -> Result<()> {
     let unreadable = |cause| Error::reading(Path::new("-"), cause);
-    let mut input = narrowed(io::stdin());
+    let start = io::stdin().lock().fill_buf().map_err(unreadable)?.to_vec();
+    let mut input = narrowed(&start, io::stdin());
     let (mut cutter, mut piece) = (LineCutter::default(), vec![0; 64 << 10]);
     while let length @ 1.. = input.read(&mut piece).map_err(unreadable)? {
         cutter.push(&piece[..length], each)?;
@@ -109,9 +111,9 @@ pub fn read(name: &str, input: &mut dyn Read, folder: &Path, each: Each<'_>) -> 
             file = archive::member_name(name, member);
             cutter.end(each).map_err(io::Error::other)
         }
-        Part::File { whole, .. } => {
-            slices(&mut narrowed(whole), |text| cutter.push(&text, each).map_err(io::Error::other))
-        }
+        Part::File { start, whole, .. } => slices(&mut narrowed(start, whole), |text| {
+            cutter.push(&text, each).map_err(io::Error::other)
+        }),
         Part::Unread(cause) => {
             unread.push(archive::not_read(&file, cause));
             Ok(())

@@ -31,29 +31,26 @@ pub struct Memory {
     pub filter_bytes: usize,
     /// The most games with no Lichess id that one source may have, since their copies are numbered.
     pub unnamed_games: usize,
-    spare: usize,
+    /// Once the reading is over and has left its memory: the most count jobs, and the room to sort.
+    pub count_jobs: usize,
+    pub sorting: Sorting,
 }
 
 impl Memory {
     pub fn plan(bytes: Option<u64>, plies: usize) -> Memory {
-        // A run that an earlier version accepted may ask for any amount.
         let bytes = bytes.unwrap_or(DEFAULT).clamp(LEAST, MOST);
         let spare = usize::try_from(bytes).unwrap_or(usize::MAX) - BATCHES;
+        let batch = tabiya_shared::games::Index::MAX_GAMES * 30 / plies.max(30);
+        // A batch's rows and their order take a fifth of what its count job does.
+        let batches = (spare / 2 / (PER_COUNT_JOB / 5)).min(PASS_BATCHES);
         Memory {
             slices: spare / 4 / PER_SLICE,
-            batch: tabiya_shared::games::Index::MAX_GAMES * 30 / plies.max(30),
+            batch,
             filter_bytes: spare / 4,
             unnamed_games: spare / 2 / PER_COPY_COUNT,
-            spare,
+            count_jobs: 1 + spare / 4 / PER_COUNT_JOB,
+            // Passes are found by sampling, and one that is a little over would need another index.
+            sorting: Sorting { index_games: batch, pass_games: batch * batches * 15 / 16 },
         }
-    }
-
-    /// Sorting comes after the reading, and has its memory.
-    pub fn sorting(&self, slots: usize) -> Sorting {
-        let jobs = (1 + self.spare / 4 / PER_COUNT_JOB).min(slots);
-        // A batch's rows and their order take a fifth of what its count job does.
-        let batches = (self.spare / 2 / (PER_COUNT_JOB / 5)).min(PASS_BATCHES);
-        // Passes are found by sampling, and one that is a little over would need another index.
-        Sorting { index_games: self.batch, pass_games: self.batch * batches * 15 / 16, jobs }
     }
 }

@@ -20,6 +20,7 @@ mod slicing;
 pub mod sources;
 mod verdict;
 
+use bytesize::ByteSize;
 pub use gathering::{apart, gather};
 pub(super) use pipeline::indexer;
 use serde::{Deserialize, Serialize};
@@ -38,21 +39,27 @@ use crate::{
 };
 
 /// Reads sources into the store.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ingest {
+    #[arg(skip)]
     pub sources: Vec<Source>,
-    /// Half-moves to keep of each game; by default as many as the store has, or 30.
-    pub max_ply: Option<usize>,
-    /// A new value for the fewest games that make a position known.
-    pub min_games: Option<u64>,
-    /// Stop after reading so many games.
+    /// Stop after reading N games
+    #[arg(long, value_name = "N")]
     pub max_games: Option<u64>,
-    /// Keep only this person's games.
+    /// Half-moves to keep of each game; the first ingest fixes it for the store [default: 30]
+    #[arg(long, value_name = "N")]
+    pub max_ply: Option<usize>,
+    /// Queries know a position once N games reach it [default: 2, or as last given]
+    #[arg(id = "ingest_min_games", long = "min-games", value_name = "N")]
+    pub min_games: Option<u64>,
+    #[arg(skip)]
     pub player: Option<Player>,
-
+    /// Keep games with a bot too
+    #[arg(long)]
     pub bots: bool,
-    /// The most memory to use, in bytes; by default 2 GB.
+    /// The most memory to use [default: 2GB]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| text.parse().map(|ByteSize(bytes)| bytes))]
     pub memory: Option<u64>,
 }
 

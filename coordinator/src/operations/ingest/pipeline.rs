@@ -21,7 +21,11 @@ use crate::{
     context::Context,
     error::{Error, Result},
     operations::source::Source,
-    store::{Games, games::GameStore, sources::SourceRecord},
+    store::{
+        Games,
+        games::{FormerIds, GameStore},
+        sources::SourceRecord,
+    },
 };
 
 /// Indexes a batch as a job.
@@ -41,6 +45,8 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
     };
     let memory = Memory::plan(ingest.memory, selection.plies);
     let known = if scratch.is_some() { Vec::new() } else { context.store.all_sources()? };
+    writer.filter_bytes = memory.filter_bytes;
+    let mut former_ids = FormerIds::of(&known);
     let (records, last) = records(ingest, known);
     let mut revisions = Revisions::new(&writer, memory.unnamed_games, last);
     if let Some(min_games) = ingest.min_games {
@@ -57,9 +63,11 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
         Some(stamp.clone())
     });
     let sources: Vec<_> = ingest.sources.iter().cloned().zip(stamps).collect();
+
     let collector = Collector {
         ingest,
         context,
+
         selection: selection.clone(),
         memory,
         is_permanent: scratch.is_none(),
@@ -78,12 +86,21 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
         let collector = thread::Builder::new()
             .spawn_scoped(scope, || collector.run(&records))
             .map_err(Error::no_thread)?;
-        let mut added = 0;
-        for Batch { rows, former_ids, finished, whole } in batches {
-            let rows = writer.recognise(rows, &former_ids, memory.filter_bytes)?;
-            added += writer.add(&rows, memory.filter_bytes)?;
-            revisions.settle(&rows, whole, &mut writer, context)?;
+        let (mut games, mut added, mut skipped) = (0, 0, 0);
+        for Batch { rows, more_skipped, finished, whole } in batches {
+            // Only the last batch is not full. With nothing left to parse, all workers index it.
+            if rows.len() < memory.batch {
+                writer.jobs = memory.count_jobs.min(context.jobs.slots());
+            }
+            former_ids.renew(&rows, &mut writer)?;
+            revisions.note(&rows);
+            (games, skipped) = (games + rows.len() as u64, skipped + more_skipped);
+            added += writer.add(rows)?;
+            revisions.settle(whole, &mut writer, context)?;
             writer.commit()?;
+            let known = games - added;
+            context.progress.rename(message!("stage-games-so-far", added, known, skipped));
+            context.progress.advance(0);
             let finished = finished.into_iter().map(|(name, record)| (name, Some(record)));
             context.store.sources().apply(finished)?;
         }
@@ -92,10 +109,11 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
             let read = reader.join().unwrap_or_else(|panic| resume_unwind(panic));
             return Err(read.expect_err("it ends every source for a collector that listens"));
         };
-        outcome.total.added = added;
+
+        (outcome.total.added, outcome.total.known) = (added, outcome.total.games - added);
         context.store.flush()?;
         let verdict = outcome.total.require_whole(scratch.is_none());
-        if let Err(cause) = writer.sort(memory.sorting(context.jobs.slots()), &context.progress) {
+        if let Err(cause) = writer.sort(memory.sorting, &context.progress) {
             context.progress.check()?;
             outcome.total.warnings.push(message!("ingest-unsorted", cause));
         }

@@ -49,7 +49,8 @@ pub fn read(
             let reader = (!is_url).then_some(READER_VERSION.into());
             Some(Value::from_iter(stamp.into_iter().chain(reader)).to_string())
         };
-        let resumed = last_stamp.as_deref().and_then(Checkpoint::from_stamp).map(Box::new);
+        let resumed: Option<Box<Checkpoint>> =
+            last_stamp.as_ref().and_then(|stamp| serde_json::from_str(stamp).ok());
         let from = resumed.as_ref().map(|checkpoint| checkpoint.offset.clone());
         let is_same = |file: &Identity| stamp_of(file) == from.as_ref().map(|at| at.stamp.clone());
         let mut input =

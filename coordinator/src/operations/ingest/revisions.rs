@@ -52,18 +52,20 @@ impl Revisions {
         Revisions { sources: held.map(|(id, had)| (id, (had, Vec::new()))).collect(), most, last }
     }
 
-    /// Notes `rows`, which `writer` has been given. Then it leaves each of the sources that are now
-    /// read `whole` with no other games than were read of it.
+    /// Notes games that have been read.
+    pub fn note(&mut self, rows: &GameRows) {
+        for game in rows.iter() {
+            self.sources.entry(game.source).and_modify(|(_, marks)| marks.push(Mark::of(game)));
+        }
+    }
+
+    /// Leaves each of the sources that are now read `whole` with no other games than were noted.
     pub fn settle(
         &mut self,
-        rows: &GameRows,
         whole: BTreeMap<SourceId, String>,
         writer: &mut Writer<'_>,
         context: &Context,
     ) -> Result<()> {
-        for game in rows.iter() {
-            self.sources.entry(game.source).and_modify(|(_, marks)| marks.push(Mark::of(game)));
-        }
         let (held, mut changed) = (writer.games().held(), BTreeMap::new());
         for (id, name) in whole {
             let Some((had, mut marks)) = self.sources.remove(&id) else { continue };

@@ -8,7 +8,7 @@ use std::{
 };
 
 use tabiya_proto::games::{Parse, ParsedSlice};
-use tabiya_shared::{games::openings, message, message::Message, pgn::Selection};
+use tabiya_shared::{games::openings, message, message::Message, pgn::Selection, text};
 
 use super::{
     content,
@@ -165,15 +165,14 @@ impl Slicer<'_> {
             let mut table = Vec::new();
             if whole.take(MAX_TABLE_BYTES as u64 + 1).read_to_end(&mut table)? > MAX_TABLE_BYTES {
                 let limit = MAX_TABLE_BYTES >> 20;
-                return Err(io::Error::other(message!("openings-table-too-large", limit)));
+                return Err(archive::unsupported(message!("openings-table-too-large", limit)));
             }
             return self.link.send(Event::Openings(table));
         }
-        let is_utf16 = matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
-        if depth == 0 && !is_utf16 {
+        if depth == 0 && text::utf16(start).is_none() {
             return self.plain(whole);
         }
-        slices(&mut narrowed(whole), |text| self.submit(text, false))
+        slices(&mut narrowed(start, whole), |text| self.submit(text, false))
     }
 }
 

@@ -69,9 +69,7 @@ impl OpeningNames {
                 openings.warnings.push(message!("opening-is-opponents", name, line));
             }
         }
-        if names.lacks_lines(&banned) {
-            openings.warnings.push(message!("openings-lack-moves"));
-        }
+
         openings.ban = names.ban(&banned);
         for name in pins {
             let line = names.main_line(name).map_err(|error| error.in_setting("pin-opening"))?;

@@ -3,13 +3,13 @@
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use tabiya_shared::{
-    line::Line, message, position::PositionId, preferences::OpeningBan, text::excerpt,
+    games::openings::Opening, line::Line, message, preferences::OpeningBan, text::excerpt,
 };
 
 use crate::{
     error::{Error, Result},
     spelling,
-    store::{Store, sources::NamedPosition},
+    store::Store,
 };
 
 /// The command that gives a store the names that Lichess uses.
@@ -20,8 +20,8 @@ const INGEST: &str = "tabiya ingest \
 pub struct Names(Vec<Row>);
 
 struct Row {
-    id: PositionId,
-    named: NamedPosition,
+    line: Line,
+    opening: Opening,
     /// The [`plain`] parts of its name: the family, then each variation.
     parts: Vec<String>,
 }
@@ -50,11 +50,11 @@ fn codes(text: &str) -> Option<RangeInclusive<String>> {
 
 impl Names {
     pub fn of(store: &Store) -> Result<Names> {
-        let row = |(id, named): (PositionId, NamedPosition)| {
-            let parts = named.opening.name.split([':', ',']).map(plain).collect();
-            Row { id, named, parts }
+        let row = |(line, opening): (Line, Opening)| {
+            let parts = opening.name.split([':', ',']).map(plain).collect();
+            Row { line, opening, parts }
         };
-        Ok(Names(store.named_positions()?.into_iter().map(row).collect()))
+        Ok(Names(store.named_lines()?.into_iter().map(row).collect()))
     }
 
     fn matching(&self, is_meant: impl Fn(&Row) -> bool) -> Selection {
@@ -69,7 +69,7 @@ impl Names {
         }
         let name = excerpt(wanted.as_bytes());
         if let Some(codes) = codes(wanted) {
-            let rows = self.matching(|row| codes.contains(&row.named.opening.eco.to_uppercase()));
+            let rows = self.matching(|row| codes.contains(&row.opening.eco.to_uppercase()));
             return Some(rows)
                 .filter(|rows| !rows.is_empty())
                 .ok_or_else(|| error!(NotFound, "no-such-eco", name));
@@ -89,7 +89,7 @@ impl Names {
         }
         let near = if families.is_empty() { self.matching(|_| true) } else { rows };
         // A family, such as the Queen's Gambit Declined, need not have a position of its own.
-        let names = near.iter().map(|&row| self.0[row].named.opening.name.as_str());
+        let names = near.iter().map(|&row| self.0[row].opening.name.as_str());
         let names: BTreeSet<&str> =
             names.flat_map(|name| name.split(':').take(1).chain([name])).collect();
         let fault = match families.len() {
@@ -103,25 +103,16 @@ impl Names {
     /// or else the shortest of all.
     pub fn main_line(&self, wanted: &str) -> Result<Line> {
         let (words, rows) = (plain(wanted), self.select(wanted)?);
-        let ranked = rows.into_iter().map(|row| &self.0[row]).filter_map(|row| {
-            let line = row.named.line.as_ref()?;
-            Some(((row.parts.join(" ") != words, line.moves.len(), row.parts.len(), row.id), line))
-        });
-        let shortest = ranked.min_by_key(|(rank, _)| *rank);
-        shortest.map(|(_, line)| line.clone()).ok_or_else(|| error!(Invalid, "opening-lacks-moves"))
-    }
-
-    /// Whether an earlier release stored any of these names, without its moves.
-    pub fn lacks_lines(&self, rows: &Selection) -> bool {
-        rows.iter().any(|&row| self.0[row].named.line.is_none())
+        let rank =
+            |row: &&Row| (row.parts.join(" ") != words, row.line.moves.len(), row.parts.len());
+        let shortest = rows.into_iter().map(|row| &self.0[row]).min_by_key(rank);
+        Ok(shortest.expect("a selection has a row").line.clone())
     }
 
     pub fn ban(&self, banned: &Selection) -> OpeningBan {
-        let rows = self.0.iter().enumerate().map(|(at, row)| (row, banned.contains(&at)));
-        let lines = rows.clone().filter_map(|(row, is)| Some((row.named.line.as_ref()?, is)));
-        let mut ban = OpeningBan::new(lines);
-        rows.for_each(|(row, is_banned)| ban.add(row.id, is_banned));
-        ban
+        OpeningBan::new(
+            self.0.iter().enumerate().map(|(at, row)| (&row.line, banned.contains(&at))),
+        )
     }
 }
 

@@ -58,35 +58,29 @@ impl Writer<'_> {
     ) -> Result<()> {
         let (games, fate) = (self.draft.clone(), Fate { sources, owner });
         let stage = message!("stage-removing-games");
-        progress.stage(stage, "files", Some(games.indexes.len() as u64));
-        let mut indexes = Vec::new();
-        for index in games.indexes.iter() {
+        progress.stage(
+            stage,
+            "files",
+            Some((games.indexes.len() - games.indexes.members.len()) as u64),
+        );
+        self.rewrite(|index| {
             progress.check()?;
-            if index.is_guide() {
-                indexes.push(index.clone());
-            } else if !fate.empties(index) {
-                let mut shadowed = GameRows::new(1);
-                if index.counted() < index.rows() {
-                    shadowed = index.games(|row| fate.of(row).filter(|row| !row.counted))?;
-                }
-                let promoted = promoted(&games, &shadowed, &fate)?;
-                if promoted.is_empty() && !fate.changes(index)? {
-                    indexes.push(index.clone());
-                } else {
-                    let kept = index.games(|row| {
-                        let row = fate.of(row)?;
-                        let counted = row.counted || promoted.get(&row.id) == Some(&row);
-                        Some(GameRow { counted, ..row })
-                    })?;
-                    if !kept.is_empty() {
-                        indexes.push(self.create(kept, None)?);
-                    }
-                }
-            }
             progress.advance(1);
-        }
-        self.draft.indexes = indexes.into_iter().collect();
-        Ok(())
+            let mut shadowed = GameRows::new(1);
+            if fate.empties(index) {
+                return Ok(Some(shadowed));
+            } else if index.counted() < index.rows() {
+                shadowed = index.games(|row| fate.of(row).filter(|row| !row.counted))?;
+            }
+            let promoted = promoted(&games, &shadowed, &fate)?;
+            if promoted.is_empty() && !fate.changes(index)? {
+                return Ok(None);
+            }
+            let counts = |row: GameRow<'_>| row.counted || promoted.get(&row.id) == Some(&row);
+            index
+                .games(|row| fate.of(row).map(|row| GameRow { counted: counts(row), ..row }))
+                .map(Some)
+        })
     }
 }
 

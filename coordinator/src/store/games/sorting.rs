@@ -5,9 +5,9 @@
 //! each index holds one stretch of the openings. A look-up then passes over most indexes unread,
 //! and adds up each move order once. Counts never depend on whether games are sorted.
 
-use std::{collections::BTreeMap, io, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
-use rayon::{ThreadPoolBuilder, prelude::*};
+use rayon::prelude::*;
 use tabiya_shared::{
     games::{GameRows, GuideBuilder},
     message,
@@ -17,10 +17,7 @@ use super::{
     Writer,
     index_file::{IndexFile, IndexRecord},
 };
-use crate::{
-    error::{Error, Result},
-    progress::Progress,
-};
+use crate::{error::Result, progress::Progress};
 
 /// Sorting begins once the unsorted games would fill so many indexes.
 const FEWEST_INDEXES: usize = 8;
@@ -37,8 +34,6 @@ pub struct Sorting {
     pub index_games: usize,
     /// About how many games one pass holds in memory.
     pub pass_games: usize,
-    /// How many indexes are built at once.
-    pub jobs: usize,
 }
 
 impl Writer<'_> {
@@ -64,8 +59,7 @@ impl Writer<'_> {
     ) -> Result<Vec<Arc<IndexFile>>> {
         let stage = message!("stage-sorting-games");
         progress.stage(stage, "games", Some(rows(indexes) as u64));
-        let pool = ThreadPoolBuilder::new().num_threads(sorting.jobs.max(1)).build();
-        let pool = pool.map_err(|cause| Error::no_thread(io::Error::other(cause)))?;
+
         let (series, mut sorted) = (fastrand::u64(..1 << 48), Vec::new());
         for bounds in bounds(indexes, sorting.pass_games)?.windows(2) {
             let mut pass = GameRows::new(self.draft.max_ply() as usize);
@@ -75,23 +69,19 @@ impl Writer<'_> {
                 let moves = &bounds[0][..]..&bounds[1][..];
                 index.scan(|index| index.games_between(moves).for_each(|row| pass.add(row)))?;
             }
-            let order = pass.by_moves();
-            let files = order.len().div_ceil(sorting.index_games).max(1);
+            let (order, files) = (pass.by_moves(), pass.len().div_ceil(sorting.index_games).max(1));
             let parts = order.par_chunks(order.len().div_ceil(files).max(1));
-            let create = |part: &[usize]| {
-                let mut rows = GameRows::new(pass.plies());
-                rows.reserve(part.len());
-                part.iter().for_each(|&row| rows.add(pass.get(row)));
-                self.create(rows, Some(series)).inspect(|_| progress.advance(part.len() as u64))
-            };
-            sorted.extend(pool.install(|| parts.map(create).collect::<Result<Vec<_>>>())?);
+            let rows =
+                |part: &[usize]| GameRows::of(pass.plies(), part.iter().map(|&at| pass.get(at)));
+            sorted.extend(self.create_all(parts.map(rows), Some(series))?);
+            progress.advance(pass.len() as u64);
         }
         Ok(sorted)
     }
 
     /// Makes guides for the sorted indexes that have none, so that a look-up opens only a few of
     /// them. Each is committed when it is whole.
-    fn guide(&mut self, progress: &Progress) -> Result<()> {
+    pub(in crate::store) fn guide(&mut self, progress: &Progress) -> Result<()> {
         let indexes = &self.draft.indexes;
         let unguided = indexes.unguided.iter().map(|&place| indexes[place].clone());
         let sorted: Vec<_> = unguided.filter(|index| index.record.series.is_some()).collect();

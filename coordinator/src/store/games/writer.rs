@@ -1,8 +1,9 @@
 //! The right to change a game store, which one holder has at a time.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, io, sync::Arc, time::Duration};
 
 use parking_lot::MutexGuard;
+use rayon::{ThreadPoolBuilder, prelude::*};
 use tabiya_shared::{
     games::{GameRows, Index},
     message,
@@ -13,19 +14,27 @@ use super::{
     bloom::Bloom,
     index_file::{IndexFile, IndexRecord},
 };
-use crate::{error::Result, progress::Progress};
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
+};
 
 pub type Indexer<'a> = &'a (dyn Fn(GameRows) -> Result<Index> + Sync);
 
 /// Changes a draft of the games, which others see once it is committed.
 pub struct Writer<'a> {
+    /// How many indexes it may have built at once.
+    pub jobs: usize,
+    /// The most memory for the filter of the draft's ids.
+    pub filter_bytes: usize,
     pub(super) draft: Games,
-    pub(super) known: Option<Bloom>,
+
+    pub(in crate::store) known: Option<Bloom>,
     game_store: &'a GameStore,
     indexer: Indexer<'a>,
     /// Files that are taken out of the draft, and are not to be deleted.
     spared: BTreeSet<String>,
-    _turn: MutexGuard<'a, ()>,
+    _turn: Option<MutexGuard<'a, ()>>,
 }
 
 impl GameStore {
@@ -35,14 +44,13 @@ impl GameStore {
         if turn.is_none() {
             progress.note(message!("store-games-busy"));
         }
-        loop {
-            if let Some(_turn) = turn {
-                let (draft, spared) = (self.games(), BTreeSet::new());
-                return Ok(Writer { draft, known: None, game_store: self, indexer, spared, _turn });
-            }
+        while turn.is_none() {
             progress.check()?;
             turn = self.writing.try_lock_for(Duration::from_millis(200));
         }
+        let (draft, spared, game_store) = (self.games(), BTreeSet::new(), self);
+        let (jobs, filter_bytes, known, _turn) = (1, 256 << 20, None, turn);
+        Ok(Writer { jobs, filter_bytes, draft, known, game_store, indexer, spared, _turn })
     }
 }
 
@@ -82,6 +90,34 @@ impl Writer<'_> {
         let mut record = IndexRecord { series, ..IndexRecord::default() };
         rows.iter().for_each(|game| *record.sources.entry(game.source).or_default() += 1);
         self.save(&(self.indexer)(rows)?, record)
+    }
+
+    /// The same for several `parts`, which workers share.
+    pub(super) fn create_all(
+        &self,
+        parts: impl ParallelIterator<Item = GameRows>,
+        series: Option<u64>,
+    ) -> Result<Vec<Arc<IndexFile>>> {
+        let pool = ThreadPoolBuilder::new().num_threads(self.jobs).build();
+        let pool = pool.map_err(|cause| Error::no_thread(io::Error::other(cause)))?;
+        pool.install(|| parts.map(|rows| self.create(rows, series)).collect())
+    }
+
+    /// Gives each index for which `change` has rows those instead. They must not have other moves.
+    pub(in crate::store) fn rewrite(
+        &mut self,
+        change: impl Fn(&IndexFile) -> Result<Option<GameRows>>,
+    ) -> Result<()> {
+        let mut indexes = Vec::new();
+        for index in self.draft.indexes.iter() {
+            match if index.is_guide() { None } else { change(index)? } {
+                None => indexes.push(index.clone()),
+                Some(rows) if rows.is_empty() => {}
+                Some(rows) => indexes.push(self.create(rows, index.record.series)?),
+            }
+        }
+        self.draft.indexes = indexes.into_iter().collect();
+        Ok(())
     }
 
     /// Writes an index to a new file, and completes its `record`.

@@ -26,46 +26,42 @@ impl Index {
         order.sort_by_key(|&given| !rows.get(given).counted);
         let counted = order.partition_point(|&given| rows.get(given).counted);
         let plies = rows.plies();
-        let (mut moves, mut meta, mut holders) = (Vec::new(), Vec::new(), Vec::new());
-        moves.reserve(2 * plies * order.len());
+        let is_narrow = rows.iter().all(|game| game.source.0 >> (u32::BITS - ROW_BITS) == 0);
+        let mut sizes = Sizes { plies, is_narrow, rows: order.len(), counted, ..Sizes::default() };
+
+        // The sections of the rows come first, so the moves can go straight to their place.
+        let moves = Layout::new(sizes).moves;
+        let (mut bytes, mut meta, mut holders) = (vec![0; moves.start], Vec::new(), Vec::new());
+        bytes.reserve(2 * moves.len());
         for (&given, row) in order.iter().zip(0_u32..) {
             let game = rows.get(given);
-            moves.extend_from_slice(game.packed);
+            bytes.extend_from_slice(game.packed);
             meta.push(game.meta.with_fold(game.id.fold()));
             holders.push((game.id, row, game.source.0));
         }
         holders.sort_unstable_by_key(|&(id, row, _)| u128::from(id.0) << 32 | u128::from(row));
 
         // A game opens a run at each ply past those that it shares with the game before.
-        let games: Vec<&[u8]> = moves.chunks_exact(2 * plies).take(counted).collect();
+        let games: Vec<&[u8]> = bytes[moves].chunks_exact(2 * plies).take(counted).collect();
         let before = std::iter::once(&[][..]).chain(games.iter().copied());
         let shared: Vec<u8> =
             games.iter().zip(before).map(|(own, before)| shared_moves(own, before) as u8).collect();
         let (summaries, cells) = summarise(&shared, &meta);
         let table = Table::new(&games, &shared);
 
-        let sizes = Sizes {
-            plies,
-            is_narrow: holders.iter().all(|holder| holder.2 >> (u32::BITS - ROW_BITS) == 0),
-            rows: order.len(),
-            counted,
-            buckets: table.buckets(),
-            entries: table.0.len(),
-            summaries: summaries.len(),
-            cells: cells.len(),
-            guide: 0,
-        };
+        (sizes.buckets, sizes.entries) = (table.buckets(), table.0.len());
+        (sizes.summaries, sizes.cells) = (summaries.len(), cells.len());
         let layout = Layout::new(sizes);
-        let mut bytes = vec![0; layout.guide.end];
+        bytes.resize(layout.guide.end, 0);
         put(&mut bytes[layout.ids.clone()], holders.iter().map(|(id, ..)| id.0.to_le_bytes()));
         let (section, holders) = (&mut bytes[layout.holders.clone()], holders.into_iter());
-        if sizes.is_narrow {
+        if is_narrow {
             put(section, holders.map(|(_, row, source)| (source << ROW_BITS | row).to_le_bytes()));
         } else {
             put(section, holders.flat_map(|(_, row, source)| [row, source]).map(u32::to_le_bytes));
         }
         put(&mut bytes[layout.meta.clone()], meta.iter().map(|meta| meta.0.to_le_bytes()));
-        bytes[layout.moves.clone()].copy_from_slice(&moves);
+
         table.write(&mut bytes, &layout);
         put(
             &mut bytes[layout.summaries.clone()],

@@ -1,7 +1,4 @@
 //! The bytes of an index: a header, then nine sections. Numbers are little-endian.
-//!
-//! Version 1 is read as it stands. It has no entries by pawn structure, no guide, and holders of
-//! eight bytes only.
 
 use std::ops::Range;
 

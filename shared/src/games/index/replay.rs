@@ -2,7 +2,7 @@
 //! that could check them. The hash covers pieces, turn and castling rights. En passant needs the
 //! rules, so it is left to the look-up. A second hash covers the pawns alone.
 
-use std::{hint::select_unpredictable, sync::LazyLock};
+use std::sync::LazyLock;
 
 use shakmaty::{Chess, Color, Position, Role, Square};
 
@@ -14,15 +14,17 @@ const KING: u8 = 6;
 const BLACK: u8 = 8;
 
 /// SplitMix64's output, by piece and square. Piece 0 is the empty square. Pieces 7 and 15 do not
-/// exist, so their rows serve for castling rights and the turn.
-static KEYS: [[u64; 64]; 16] = {
+/// exist, so their rows serve for castling rights and the turn. A pawn has its key in both
+/// halves, and the upper ones add up to the hash of the pawns.
+static KEYS: [[u128; 64]; 16] = {
     let mut keys = [[0; 64]; 16];
     let mut n = 64;
     while n < 16 * 64 {
         let mut z = (n as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        keys[n / 64][n % 64] = z ^ z >> 31;
+        let key = (z ^ z >> 31) as u128;
+        keys[n / 64][n % 64] = if n / 64 % 8 == PAWN as usize { key << 64 | key } else { key };
         n += 1;
     }
     keys
@@ -42,19 +44,14 @@ pub static START: LazyLock<Replay> = LazyLock::new(|| Replay::of(&Chess::default
 pub struct Replay {
     squares: [u8; 64],
     rights: u8,
-    /// The hash without the rights.
-    placement: u64,
-    pawns: u64,
+    /// The hash of the pawns, above that of the position without its rights.
+    hashes: u128,
 }
 
 impl Replay {
     pub fn of(position: &Chess) -> Replay {
-        let mut replay = Replay {
-            squares: [0; 64],
-            rights: 0,
-            placement: position.turn().fold_wb(0, KEYS[15][0]),
-            pawns: KEYS[15][1],
-        };
+        let hashes = KEYS[15][1] << 64 | position.turn().fold_wb(0, KEYS[15][0]);
+        let mut replay = Replay { squares: [0; 64], rights: 0, hashes };
         for color in Color::ALL {
             for role in Role::ALL {
                 for square in position.board().by_piece(role.of(color)) {
@@ -70,31 +67,27 @@ impl Replay {
 
     #[inline]
     pub fn hash(&self) -> u64 {
-        self.placement ^ KEYS[7][usize::from(self.rights & 15)]
+        (self.hashes ^ KEYS[7][usize::from(self.rights & 15)]) as u64
     }
 
     /// The hash of the pawn structure. A game that leaves one never returns to it.
     #[inline]
     pub fn pawns(&self) -> u64 {
-        self.pawns
+        (self.hashes >> 64) as u64
     }
 
     #[inline(always)]
     fn set(&mut self, square: usize, piece: u8) {
         let square = square & 63;
         let old = std::mem::replace(&mut self.squares[square], piece);
-        for piece in [old, piece] {
-            let key = KEYS[usize::from(piece & 15)][square];
-            self.placement ^= key;
-            self.pawns ^= select_unpredictable(piece & 7 == PAWN, key, 0);
-        }
+        self.hashes ^= KEYS[usize::from(old & 15)][square] ^ KEYS[usize::from(piece & 15)][square];
     }
 
     #[inline(always)]
     pub fn play(&mut self, m: PackedMove) {
         let (from, to) = (usize::from(m.0 >> 6 & 63), usize::from(m.0 & 63));
         let (piece, victim) = (self.squares[from], self.squares[to]);
-        self.placement ^= KEYS[15][0];
+        self.hashes ^= KEYS[15][0];
         self.rights &= !(ENDS_RIGHTS[from] | ENDS_RIGHTS[to]);
         self.set(from, 0);
         if (piece & 7 == KING) & (victim == piece & BLACK | ROOK) {

@@ -3,6 +3,8 @@
 //! Most positions are reached by one game alone, and would be most of the index. Where such a game
 //! stays in a pawn structure that few others have, it gets one entry under that structure.
 
+use std::hint::select_unpredictable;
+
 use super::{
     layout::{self, Layout, put},
     replay::START,
@@ -18,29 +20,68 @@ const RARE: u8 = 6;
 /// For each entry, the high half of its hash and its word.
 pub struct Table(pub Vec<(u32, u32)>);
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Position,
+    /// A pawn structure in which a game is alone for several positions. It is kept if it is rare.
+    Structure,
+    /// One of those positions, which are kept if it is not.
+    Within,
+}
+
+#[inline]
+fn entry(hash: u64, row: usize) -> (u32, u32) {
+    ((hash >> 32) as u32, layout::entry(hash, row))
+}
+
 impl Table {
     /// The table of sorted `games`, each of which has `shared` moves in common with the one before.
     pub fn new(games: &[&[u8]], shared: &[u8]) -> Table {
-        let mut table = Table(Vec::with_capacity(games.iter().map(|game| game.len() / 4).sum()));
         // Structures that share a counter only seem commoner than they are.
         let mut counters = vec![0_u8; 8 * games.len() + 1];
-        let counter = |pawns: u64| layout::bucket(pawns, 8 * games.len() + 1);
-        each_stretch(games, shared, |_, stretch| {
-            if let [(_, pawns), _, ..] = *stretch {
-                counters[counter(pawns)] = counters[counter(pawns)].saturating_add(1);
-            }
-        });
-        games.first().into_iter().for_each(|_| table.add(START.hash(), 0));
-        each_stretch(games, shared, |row, stretch| match *stretch {
-            [(_, pawns), _, ..] if counters[counter(pawns)] <= RARE => table.add(pawns, row),
-            _ => stretch.iter().for_each(|&(hash, _)| table.add(hash, row)),
-        });
-        table
-    }
+        let counter = |high: u32| layout::bucket(u64::from(high) << 32, 8 * games.len() + 1);
 
-    #[inline]
-    fn add(&mut self, hash: u64, row: usize) {
-        self.0.push(((hash >> 32) as u32, layout::entry(hash, row)));
+        // Each game is replayed once, and gets the entries of both kinds.
+        let most = games.iter().map(|game| 3 * game.len() / 4).sum::<usize>() + 2;
+        let (mut entries, mut kinds) = (vec![(0, 0); most], vec![Kind::Position; most]);
+        entries[0] = entry(START.hash(), 0);
+        let mut end = usize::from(!games.is_empty());
+        let (start, mut hashes) = (*START, [(0, 0); GameRows::MAX_PLIES + 1]);
+        for (row, game) in games.iter().enumerate() {
+            let (mut replay, mut plies) = (start, 0);
+            for (m, hashes) in unpack(game).zip(&mut hashes) {
+                replay.play(m);
+                (*hashes, plies) = ((replay.hash(), replay.pawns()), plies + 1);
+            }
+            let alone = shared.get(row + 1).map_or(0, |&next| usize::from(next));
+            let mut stayed = false;
+            for ply in usize::from(shared[row])..plies {
+                let (hash, pawns) = hashes[ply];
+                let stays = (alone <= ply) & (ply + 1 < plies) & (hashes[ply + 1].1 == pawns);
+                // Whether a pawn moves is unpredictable, so the next entry may overwrite this one.
+                (entries[end], kinds[end]) = (entry(pawns, row), Kind::Structure);
+                end += usize::from(stays & !stayed);
+                entries[end] = entry(hash, row);
+                kinds[end] = select_unpredictable(stayed | stays, Kind::Within, Kind::Position);
+                (end, stayed) = (end + 1, stays);
+            }
+        }
+        kinds.truncate(end);
+
+        for (&(high, _), &kind) in entries.iter().zip(&kinds) {
+            let count = &mut counters[counter(high)];
+            *count = count.saturating_add(u8::from(kind == Kind::Structure));
+        }
+        let (mut kept, mut is_rare) = (0, false);
+        for (place, kind) in kinds.into_iter().enumerate() {
+            let (entry, is_structure) = (entries[place], kind == Kind::Structure);
+            is_rare =
+                select_unpredictable(is_structure, counters[counter(entry.0)] <= RARE, is_rare);
+            entries[kept] = entry;
+            kept += usize::from((kind == Kind::Position) | (is_structure == is_rare));
+        }
+        entries.truncate(kept);
+        Table(entries)
     }
 
     pub fn buckets(&self) -> usize {
@@ -60,23 +101,5 @@ impl Table {
             entries[*place as usize] = entry.to_le_bytes();
             *place += 1;
         }
-    }
-}
-
-/// Visits the positions at which each game opens a run, as hashes of the position and of its pawns.
-/// Those that it has to itself come together while the pawns stay; the others come one by one.
-#[inline]
-fn each_stretch(games: &[&[u8]], shared: &[u8], mut visit: impl FnMut(usize, &[(u64, u64)])) {
-    let (start, mut hashes) = (*START, [(0, 0); GameRows::MAX_PLIES]);
-    for (row, game) in games.iter().enumerate() {
-        let (mut replay, mut plies) = (start, 0);
-        for (m, hashes) in unpack(game).zip(&mut hashes) {
-            replay.play(m);
-            (*hashes, plies) = ((replay.hash(), replay.pawns()), plies + 1);
-        }
-        let first = usize::from(shared[row]);
-        let alone = shared.get(row + 1).map_or(0, |&next| usize::from(next)).max(first);
-        hashes[first..alone].chunks(1).for_each(|position| visit(row, position));
-        hashes[alone..plies].chunk_by(|a, b| a.1 == b.1).for_each(|stretch| visit(row, stretch));
     }
 }

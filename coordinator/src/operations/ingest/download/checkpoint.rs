@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 /// A checkpoint lists the games so far that have no Lichess id, if they are no more than this.
 pub const MAX_COPIES: usize = 20_000;
-pub const VERSION: u32 = 1;
 
 /// A place in a download at which reading can begin.
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,7 +21,6 @@ pub struct Offset {
 /// An offset, and what the collector knew there.
 #[derive(Serialize, Deserialize)]
 pub struct Checkpoint {
-    pub version: u32,
     pub offset: Offset,
     pub games: u64,
     pub lines: u64,
@@ -30,15 +28,4 @@ pub struct Checkpoint {
     pub pending: String,
     /// The id of each such game, and how often it has come again.
     pub copies: Vec<(u64, u32)>,
-}
-
-impl Checkpoint {
-    /// The checkpoint that a stamp is, if it is one.
-    pub fn from_stamp(stamp: &str) -> Option<Checkpoint> {
-        serde_json::from_str(stamp).ok().filter(|it: &Checkpoint| it.version == VERSION)
-    }
-
-    pub fn to_stamp(&self) -> String {
-        serde_json::to_string(self).expect("it has only numbers and text")
-    }
 }

@@ -34,6 +34,9 @@ const FIRST_PAUSE: Duration = Duration::from_millis(if cfg!(test) { 1 } else { 1
 const TRIES: u32 = 9;
 const TRIES_UNANSWERED: u32 = 3;
 
+/// The pause after too many requests, if the server names none. Lichess asks for this one.
+const LIMITED_PAUSE: Duration = FIRST_PAUSE.saturating_mul(60);
+
 /// A server that asks for a longer pause is left for a later ingest.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
@@ -213,7 +216,8 @@ impl Server {
             200..300 => (0, response.body().content_length()),
             416 if offset > 0 => return self.get(0),
             408 | 429 | 500 | 502..=504 => {
-                return Err(Failure::Transient(answer, retry_after(&response).unwrap_or_default()));
+                let usual = if status == 429 { LIMITED_PAUSE } else { Duration::ZERO };
+                return Err(Failure::Transient(answer, retry_after(&response).unwrap_or(usual)));
             }
             _ => return Err(Failure::Permanent(answer)),
         };

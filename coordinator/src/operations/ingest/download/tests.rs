@@ -47,3 +47,13 @@ fn a_busy_server_is_waited_for_but_not_for_ever() {
         assert!(download(&[&busy]).unwrap_err().contains("asks to wait for"), "{when}");
     }
 }
+
+#[test]
+fn too_many_requests_are_followed_by_a_long_pause() {
+    let began = Instant::now();
+    assert_eq!(
+        download(&[&BUSY.replace("503", "429"), HALF.replace("4\r", "2\r").as_str()]).as_deref(),
+        Ok("ab")
+    );
+    assert!(began.elapsed() >= 60 * FIRST_PAUSE);
+}

@@ -13,7 +13,7 @@ use tabiya_shared::{
 use super::*;
 use crate::store::{Games, Store, folder::INDEXES};
 
-const SORTING: Sorting = Sorting { index_games: 50, pass_games: 170, jobs: 2 };
+const SORTING: Sorting = Sorting { index_games: 50, pass_games: 170 };
 
 fn index(rows: GameRows) -> Result<Index> {
     Ok(Index::build(&rows))
@@ -54,7 +54,9 @@ fn add(store: &Store, source: u32, ids: std::ops::Range<u64>) {
 
 fn sort(store: &Store) {
     let progress = Progress::silent();
-    store.game_store().writer(&index, &progress).unwrap().sort(SORTING, &progress).unwrap();
+    let mut writer = store.game_store().writer(&index, &progress).unwrap();
+    writer.jobs = 2;
+    writer.sort(SORTING, &progress).unwrap();
 }
 
 fn rows_of(games: &Games) -> Vec<(GameId, SourceId, bool, GameMeta, Vec<u8>)> {
@@ -183,4 +185,18 @@ fn a_guide_goes_with_any_of_its_members_and_the_next_sort_brings_another() {
         assert_eq!((games.indexes.members.len(), counted), (guides, left));
         sort(&store);
     }
+}
+
+#[test]
+fn a_large_batch_is_shared_among_the_jobs() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    let (games, mut rows) = (Index::MAX_GAMES as u64 / 2 + 1, GameRows::new(1));
+    let (meta, moves) = (GameMeta::new(None, [None; 2], None, None), game(0).0);
+    (0..games).for_each(|id| rows.push(GameId(id), meta, &moves));
+    let mut writer = store.game_store().writer(&index, &Progress::silent()).unwrap();
+    writer.jobs = 3;
+    assert_eq!(writer.add(rows).unwrap(), games);
+    assert_eq!(Vec::from_iter(writer.draft.indexes.iter().map(|it| it.rows())), [65_537, 65_536]);
+    assert_eq!(writer.draft.counts(&Chess::default()).unwrap().games.total().games(), games);
 }
