@@ -93,7 +93,7 @@ mod tests {
             (WINDOWS_1251, "[White \"Ли\"]"),
             (WINDOWS_1251, "Со"),
             (WINDOWS_1251, "Ян"),
-            (WINDOWS_1253, "Παπαϊωάννου, Ιωάννης"),
+            (WINDOWS_1255, "גלפנד, בוריס"),
             (WINDOWS_1250, "Dvořák"),
             (WINDOWS_1252, "Muñoz"),
             (WINDOWS_1252, "Nf3± e5"),
