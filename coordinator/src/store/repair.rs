@@ -35,9 +35,6 @@ use crate::{
     progress::Progress,
 };
 
-/// For the filter of the store's games, while rescued ones are added.
-const FILTER_BYTES: usize = 256 << 20;
-
 /// What a repair found and did.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Repaired {
@@ -155,14 +152,13 @@ impl Store {
                 _ = missing.entry(row.source).and_modify(|games| *games = games.saturating_sub(1))
             });
             lost.extend(missing.iter().filter(|(_, games)| **games > 0).map(|(source, _)| *source));
-            if !rows.is_empty() {
-                writer.add(&rows, FILTER_BYTES)?;
-            }
+            let kept = rows.len();
+            writer.add(rows)?;
             let path = Path::new(INDEXES).join(&record.file);
             repairs.notes.push(message!(
                 "repair-games-kept",
                 path = path.display(),
-                kept = rows.len(),
+                kept,
                 lost = missing.values().sum::<u64>()
             ));
         }

@@ -29,6 +29,7 @@ use super::{
 use crate::{
     error::{Error, Kind, Result},
     files,
+    progress::Progress,
 };
 
 /// The version of the store in `folder`, if there is one and it is of an earlier format.
@@ -95,6 +96,7 @@ impl Store {
         if !marker.exists() {
             return Ok(());
         }
+        self.upgrade_games(&Progress::silent())?;
         self.upgrade_table("release-books", |built| _ = fill_report(built))?;
         self.upgrade_table("run-subjects", keep_file_names)?;
         self.upgrade_table("runs", hide_queries)?;

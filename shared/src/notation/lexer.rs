@@ -39,10 +39,9 @@ pub(crate) struct Lexer<'a> {
     pub at: usize,
     /// Whether `;` and `%` hide the rest of their line, as they do in a file.
     pub has_line_comments: bool,
-    /// Whether an annotator's sign or an unusual space has been passed over.
-    pub has_passed_sign: bool,
+
     /// The offset from which a comment may hold another.
-    pub nests_from: usize,
+    nests_from: usize,
 }
 
 /// For each byte, whether it fits the pattern.
@@ -346,7 +345,6 @@ impl<'a> Iterator for Lexer<'a> {
                     } else if let Some(token) = self.odd_word(word) {
                         return Some(token);
                     }
-                    self.has_passed_sign = true;
                 }
             }
         }

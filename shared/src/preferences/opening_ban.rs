@@ -24,7 +24,8 @@ impl OpeningBan {
     pub fn new<'a>(named: impl IntoIterator<Item = (&'a Line, bool)> + Clone) -> OpeningBan {
         let mut ban = OpeningBan::default();
         for (line, is_banned) in named.clone() {
-            ban.add(PositionId::of(&line.end()), is_banned);
+            let ids = if is_banned { &mut ban.banned } else { &mut ban.others };
+            ids.insert(PositionId::of(&line.end()));
         }
         for (line, _) in named.into_iter().filter(|&(_, is_banned)| is_banned) {
             let mut chooser: Option<Color> = None;
@@ -42,11 +43,6 @@ impl OpeningBan {
             }
         }
         ban
-    }
-
-    /// Adds a named position whose line is not known.
-    pub fn add(&mut self, position: PositionId, is_banned: bool) {
-        if is_banned { &mut self.banned } else { &mut self.others }.insert(position);
     }
 
     /// Whether `position` is in a banned opening.

@@ -209,9 +209,6 @@ impl fmt::Display for Evaluation {
     }
 }
 
-/// The most memory for the filter by which a writer knows its games.
-const FILTER_BYTES: usize = 64 << 20;
-
 /// Those of `games` that no build from this store has seen. A build puts all of its games
 /// into the store, and uses none that is held out. So a game is unseen if it is held out, or if the
 /// store does not have it.
@@ -227,7 +224,7 @@ fn unseen(context: &Context, games: Games) -> Result<Games> {
     for rows in games.rows(|_| true) {
         let (rows, mut unseen) = (rows?, GameRows::new(games.max_ply() as usize));
         rows.iter().filter(|game| !seen.contains(&game.id)).for_each(|game| unseen.add(game));
-        writer.add(&unseen, FILTER_BYTES)?;
+        writer.add(unseen)?;
     }
     writer.commit()?;
     Ok(scratch.games())

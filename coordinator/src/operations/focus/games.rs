@@ -9,7 +9,7 @@ use tabiya_shared::{
     games::{Counts, GameCounts, GameRows, Index},
     message,
     message::Message,
-    pgn::{self, Ending, GameStream, Player, Selection, Skip},
+    pgn::{self, Ending, GameStream, ParsedGames, Player, Selection, Skip, SkippedGame},
     side::Side,
     text::excerpt,
 };
@@ -116,11 +116,16 @@ pub fn read_rows(pgn: &[u8], selection: Selection, setting: &str) -> GameRows {
     stream.end(Ending::EndOfInput);
     let parsed = stream.take();
     let setting = Message::setting(setting);
-    for (&reason, first) in parsed.first.iter().filter(|one| *one.0 != Skip::OtherPlayer) {
-        let count = parsed.skips.iter().filter(|&&skip| skip == Some(reason)).count();
-        tracing::warn!("{setting}: {count} skipped as {reason}, the first at line {}", first.line);
+    let mut reasons = vec![Skip::OtherPlayer];
+    let mut faults = 0..ParsedGames::MAX_FAULTS;
+    for game @ &SkippedGame { reason, line, .. } in &parsed.skipped {
+        if !reasons.contains(&reason) {
+            reasons.push(reason);
+            let count = parsed.skipped.iter().filter(|other| other.reason == reason).count();
+            tracing::warn!("{setting}: {count} skipped as {reason}, the first at line {line}");
+        } else if reason.is_fault() && faults.next().is_some() {
+            tracing::warn!("{setting}: {}", game.message());
+        }
     }
-    let further = parsed.faults.iter().filter(|one| one.location != parsed.first[&one.reason]);
-    further.for_each(|fault| tracing::warn!("{setting}: {}", fault.message()));
     parsed.rows
 }
