@@ -769,20 +769,21 @@ pub struct ParsedGames {
     pub digests: ::prost::bytes::Bytes,
     #[prost(uint64, tag = "4")]
     pub lines: u64,
+    /// The other games, in order.
     #[prost(message, repeated, tag = "5")]
     pub skipped: ::prost::alloc::vec::Vec<SkippedGame>,
 }
-/// Where the first game skipped for a reason is.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SkippedGame {
-    #[prost(uint64, tag = "4")]
-    pub game: u64,
     #[prost(uint32, tag = "1")]
     pub reason: u32,
     #[prost(uint64, tag = "2")]
     pub line: u64,
     #[prost(string, tag = "3")]
     pub text: ::prost::alloc::string::String,
+    /// Its place among all the games, from 1.
+    #[prost(uint64, tag = "4")]
+    pub game: u64,
 }
 /// Indexes a batch of digests by position.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]

@@ -417,9 +417,9 @@ export type Hypothesis =
 
 export type Ingest = {
   sources?: Source[];
+  max_games?: number | null;
   max_ply?: number | null;
   min_games?: number | null;
-  max_games?: number | null;
   player?: PgnPlayer | null;
   bots?: boolean;
   memory?: number | null;
@@ -428,6 +428,7 @@ export type Ingest = {
 export type Ingested = {
   games: number;
   added: number;
+  known: number;
   skipped: Partial<Record<Skip, number>>;
   first_skipped: Partial<Record<Skip, SkippedGame>>;
   openings: number;
