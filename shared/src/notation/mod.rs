@@ -60,8 +60,10 @@ fn any_move(position: &Chess, text: &[u8]) -> Result<Move, MoveError> {
         // `b` and `B` start both a pawn's move and a bishop's. The reading as typed goes first.
         let [first @ (b'b' | b'B'), rest @ ..] = text else { return Err(error) };
         let other = [&[first ^ 0x20], rest].concat();
+        // Before a digit, either is a square.
+        let is_square = rest.first().is_some_and(u8::is_ascii_digit);
         let plausible =
-            *first == b'b' || rest.first().is_some_and(|&c| c.is_ascii_digit() || c == b'X');
+            if *first == b'b' { !is_square } else { is_square || rest.starts_with(b"X") };
         Written::read(&other)
             .and_then(|written| written.resolve(position))
             .ok()
@@ -216,6 +218,7 @@ mod tests {
         assert_eq!(read(fen, "bxc4").as_deref(), Ok("b3c4"));
         assert_eq!(read(fen, "Bxc4").as_deref(), Ok("f1c4"));
         assert_eq!(read(fen, "bd3").as_deref(), Ok("f1d3"));
+        assert_eq!(read(fen, "b1d3"), Err(MoveError::Illegal));
         assert_eq!(read(fen, "B4").as_deref(), Ok("b3b4"));
         assert_eq!(read(fen, "B3B4").as_deref(), Ok("b3b4"));
         assert_eq!(read("4k3/8/8/8/2p5/1P6/8/4K3 w -", "Bxc4"), Err(MoveError::Illegal));

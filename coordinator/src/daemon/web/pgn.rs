@@ -5,7 +5,6 @@ use std::path::Path;
 use serde::Serialize;
 use tabiya_shared::{message::Message, notation, pgn::Tree, position};
 
-use super::MAX_PLIES;
 use crate::{error::Result, operations::source::Unpacked};
 
 /// The most PGN that one request may hold.
@@ -34,7 +33,7 @@ struct Node {
 pub fn read(bytes: &[u8]) -> Result<Vec<Game>> {
     let (found, skipped) =
         Unpacked::of(Path::new("PGN"), bytes.to_vec(), MAX_BYTES as u64)?.games()?;
-    let mut games: Vec<Game> = found.trees.iter().map(flatten).collect::<Result<_>>()?;
+    let mut games: Vec<Game> = found.trees.iter().map(flatten).collect();
     let Some(first) = games.first_mut() else {
         bail!(Invalid, "page-no-game");
     };
@@ -43,23 +42,19 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Game>> {
     Ok(games)
 }
 
-fn flatten(tree: &Tree) -> Result<Game> {
-    let children = |node, place, ply: usize| {
-        tree[node].children().iter().rev().map(move |&(m, child)| (place, m, child, ply + 1))
-    };
+fn flatten(tree: &Tree) -> Game {
+    let children =
+        |node, place| tree[node].children().iter().rev().map(move |&(m, child)| (place, m, child));
     let mut moves = Vec::new();
-    let mut waiting: Vec<_> = children(Tree::ROOT, None, 0).collect();
-    while let Some((parent, m, node, ply)) = waiting.pop() {
-        if ply > MAX_PLIES {
-            bail!(Limit, "page-long-line", MAX_PLIES);
-        }
-        waiting.extend(children(node, Some(moves.len()), ply));
+    let mut waiting: Vec<_> = children(Tree::ROOT, None).collect();
+    while let Some((parent, m, node)) = waiting.pop() {
+        waiting.extend(children(node, Some(moves.len())));
         // The page knows marks by PGN's own form.
         let comment = tree[node].comment.replace("[#", "[%");
         moves.push(Node { parent, uci: notation::uci(m), comment });
     }
     let fen = position::fen(tree.start());
-    Ok(Game { tags: tree.tags.clone(), fen, moves, skipped: Vec::new() })
+    Game { tags: tree.tags.clone(), fen, moves, skipped: Vec::new() }
 }
 
 #[cfg(test)]
@@ -84,8 +79,9 @@ mod tests {
     }
 
     #[test]
-    fn nothing_and_an_endless_line_are_refused() {
+    fn nothing_is_refused_and_an_endless_line_is_cut_with_a_word() {
         assert_eq!(read(b" ").err().unwrap().kind, Kind::Invalid);
-        assert!(read("Nf3 Nf6 Ng1 Ng8 ".repeat(251).as_bytes()).is_err());
+        let games = read("Nf3 Nf6 Ng1 Ng8 ".repeat(251).as_bytes()).unwrap();
+        assert_eq!((games[0].moves.len(), games[0].skipped.len()), (1000, 1));
     }
 }

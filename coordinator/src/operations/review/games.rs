@@ -145,6 +145,8 @@ fn read(game: &GameText) -> Result<Collection, Message> {
     let mut stream = GameStream::new(Selection { bots: true, ..Selection::default() });
     stream.push(game.text.as_bytes());
     stream.end(Ending::NextGame);
-    let Some(fault) = stream.take().skipped.pop_if(|game| game.reason.is_fault()) else { return Ok(read) };
+    let Some(fault) = stream.take().skipped.pop_if(|game| game.reason.is_fault()) else {
+        return Ok(read);
+    };
     Err(at_line(game.line, message!("review-faulty", reason = fault.reason)))
 }
