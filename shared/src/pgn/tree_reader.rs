@@ -245,11 +245,10 @@ impl Game {
     /// What a fault in `token` would cost.
     fn at_stake(&self, token: Token<'_>) -> Part {
         let played = |now: &Chess| ply(now).saturating_sub(ply(self.tree.start())) as usize;
+        let unchecked = Selection::default().plies..MAX_PLIES;
         match (token, &self.branch.here) {
             (Token::Word(_), _) if !self.outer.is_empty() => Part::Variation,
-            (Token::Word(_), Some((_, now))) if played(now) >= Selection::default().plies => {
-                Part::Rest
-            }
+            (Token::Word(_), Some((_, now))) if unchecked.contains(&played(now)) => Part::Rest,
             _ => Part::Game,
         }
     }

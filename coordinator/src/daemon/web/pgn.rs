@@ -79,9 +79,8 @@ mod tests {
     }
 
     #[test]
-    fn nothing_is_refused_and_an_endless_line_is_cut_with_a_word() {
+    fn nothing_and_an_endless_line_are_refused() {
         assert_eq!(read(b" ").err().unwrap().kind, Kind::Invalid);
-        let games = read("Nf3 Nf6 Ng1 Ng8 ".repeat(251).as_bytes()).unwrap();
-        assert_eq!((games[0].moves.len(), games[0].skipped.len()), (1000, 1));
+        assert!(read("Nf3 Nf6 Ng1 Ng8 ".repeat(251).as_bytes()).is_err());
     }
 }

@@ -20,7 +20,6 @@ use super::{
     outlook::{Outlook, ReportedTrap},
     reach,
     task::{Draft, Task},
-    warnings,
 };
 use crate::{
     error::Result,
@@ -191,7 +190,7 @@ impl Report {
             book_moves_per_game: walk.book_moves(),
             games_by_book_moves,
             stages: plies.into_iter().map(|(ply, positions)| Stage { ply, positions }).collect(),
-            warnings: warnings::of(task, reduced, &moves, store)?,
+            warnings: Vec::new(),
             reducer: reduced.report.clone(),
             gaps: walk.gaps(GAPS).iter().map(ReportedGap::from).collect(),
             moves,

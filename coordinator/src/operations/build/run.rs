@@ -99,6 +99,7 @@ fn build_for(
     }
 
     let mut report = Report::new(&task, &reduced, &draft, &replies, &context.store)?;
+    report.warnings = warnings::of(&task, &reduced, &report.moves, &context.store)?;
     report.strategy = name;
     report.games = counted.unwrap_or(0);
     report.engine = searcher.engine;
