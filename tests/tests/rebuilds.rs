@@ -52,6 +52,11 @@ fn each_rebuild_gets_deeper_within_its_allowance_and_can_be_replayed() {
     ]);
     assert_eq!(sandbox.read("fetched/debut_book.c"), sandbox.read("replayed/debut_book.c"));
 
+    sandbox.write("games/b.pgn", synthetic::pgn(2, 50));
+    sandbox.ok(&["store", "prune", "--analyses"]);
+    let shallow = rebuild(&sandbox, "budget = 4\ntolerance = 1\nnode-allowance = 1");
+    assert!(shallow["held_back"].as_str().unwrap().contains("ran out at level 0"), "{shallow}");
+
     let timed = rebuild(&sandbox, "budget = 4\ntime-allowance = '1ms'");
     assert_eq!((&timed["level"], &timed["nodes"]), (&json!(0), &json!(0)));
 }
@@ -280,5 +285,62 @@ fn an_allowance_that_is_spent_stays_spent_through_a_restart_and_a_retry() {
         assert_eq!(release["held_back"], Value::Null);
         let least = if allowance.starts_with("node") { 100_000 } else { 1 };
         assert!(release["nodes"].as_u64().unwrap() >= least, "{release}");
+    }
+}
+
+fn bytes(sandbox: &Sandbox) -> u64 {
+    sandbox.json(&["store", "stats"])["bytes"].as_u64().unwrap()
+}
+
+#[test]
+fn releases_share_their_files_and_a_prune_spares_the_current_one_and_a_rollback() {
+    let sandbox = sandbox();
+    rebuild(&sandbox, "budget = 2");
+    let before = bytes(&sandbox);
+    rebuild(&sandbox, "budget = 2");
+    assert!(bytes(&sandbox) - before < 20_000, "{before} {}", bytes(&sandbox));
+    rebuild(&sandbox, "budget = 3\ntolerance = 1");
+    sandbox.ok(&["releases", "promote", "small", "1"]);
+    rebuild(&sandbox, "budget = 1\nkeep-releases = 2");
+    rebuild(&sandbox, "budget = 2");
+    let numbers = || {
+        let all = sandbox.json(&["releases", "list"]);
+        Vec::from_iter(all.as_array().unwrap().iter().map(|one| one["number"].as_u64().unwrap()))
+    };
+    assert_eq!(numbers(), [5, 4, 3, 1]);
+
+    let (prune, before) = (["store", "prune", "--analyses", "--keep-releases=0"], bytes(&sandbox));
+    let foreseen = sandbox.json(&[&prune[..], &["--dry-run"]].concat());
+    assert_eq!(bytes(&sandbox), before);
+    assert_eq!(sandbox.json(&prune), foreseen);
+    let (said, freed) = (foreseen["freed_bytes"].as_u64().unwrap(), before - bytes(&sandbox));
+    assert!(said > 10_000 && said.abs_diff(freed) < 3000, "{said} {freed}");
+    assert_eq!(numbers(), [5, 3, 1]);
+    assert_eq!(sandbox.json(&["releases", "show", "small"])["pinned"], true);
+    assert_eq!(sandbox.json(&["store", "stats"])["tables"]["analyses"], Value::Null);
+
+    std::fs::remove_dir_all(sandbox.path("tabiya-store/releases")).unwrap();
+    sandbox.ok(&["releases", "fetch", "small"]);
+    assert_eq!(sandbox.read("book/book.bin").len(), 2 * 16);
+    sandbox.ok(&["store", "repair"]);
+    sandbox.ok(&["store", "check"]);
+}
+
+#[test]
+fn a_failed_run_lets_go_of_its_inputs_when_it_is_cancelled_or_pruned() {
+    for command in [&["runs", "cancel", "1"][..], &["store", "prune"]] {
+        let sandbox = sandbox();
+        sandbox.ok(&["ingest", "games/a.pgn"]);
+        let coordinator = Coordinator::start(&sandbox, &["--workers", "1"]);
+        coordinator.json("/api/operations/sources-remove", Some(&json!({"names": [["none"]]})));
+        sandbox.fails(&["runs", "fetch", "1"], "has no source");
+        sandbox.ok(&["sources", "remove", "1"]);
+        let indexes = || std::fs::read_dir(sandbox.path("tabiya-store/indexes")).unwrap().count();
+        assert_eq!(indexes(), 1);
+        let foreseen = sandbox.json(&["store", "prune", "--dry-run"]);
+        assert!(foreseen["freed_bytes"].as_u64() > Some(10_000), "{foreseen}");
+        sandbox.ok(command);
+        wait_until("the index is deleted", || indexes() == 0);
+        assert_eq!(sandbox.json(&["runs", "show", "1"])["state"], "cancelled");
     }
 }

@@ -8,20 +8,24 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
-use tabiya_proto::{JobId, Task, search::SearchTask, v1};
+use tabiya_proto::{search::SearchTask, v1};
 use tabiya_shared::{
-    analysis::{Analysis, Effort, Search, Variation},
+    analysis::{Analysis, Effort, Search},
     message,
     message::Message,
     packed_move::PackedMove,
     position::{self, PositionId},
 };
 
+use super::key::{self, Key};
 use crate::{
     context::Context,
     error::{Error, Result},
     jobs::{Jobs, Ticket},
-    store::{Store, Table},
+    store::{
+        Store,
+        results::{ANALYSES, Results},
+    },
 };
 
 pub const MAX_NODES: u64 = 100_000_000_000;
@@ -45,43 +49,8 @@ pub struct Stored {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<PackedMove>,
     pub analysis: Analysis,
-    /// Whether impossible answers were being refused when it was stored.
-    #[serde(default)]
-    checked: bool,
-    /// The position, which earlier releases kept only as its identity.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The position, unless the store's upgrade could not find it.
     pub epd: Option<String>,
-}
-
-impl Stored {
-    /// If not, it must be searched again. Before answers were checked, a search that gave no
-    /// move was stored as one of a single ply, which left its effort unspent. Answers that
-    /// ignored their limit were once stored too.
-    fn is_sound(&self, position: &Chess) -> bool {
-        let Stored { effort, ref analysis, checked, .. } = *self;
-        let is_whole = analysis.depth > 1
-            || match effort {
-                Effort::Nodes(nodes) => analysis.nodes >= nodes,
-                Effort::Depth(depth) => depth == 1,
-            };
-        let is_possible = |variation: &Variation| {
-            let first = variation.moves.first().and_then(|m| m.to_move(position));
-            first.is_some_and(|m| variation.eval.is_possible(position, m))
-        };
-        let was_possible = checked
-            || is_whole
-                && effort.allows(analysis.depth, analysis.nodes)
-                && analysis.variations.iter().all(is_possible);
-        let lines = analysis.variations.len() as u32;
-        let search = Search { position: position.clone(), effort, lines, only: self.only.clone() };
-        was_possible && analysis.ignored_limit(&search).is_none()
-    }
-
-    /// Whether it gives the best of all moves, as far as one can tell without its position.
-    pub fn has_best_move(&self) -> bool {
-        let is_whole = self.checked || self.analysis.depth > 1;
-        is_whole && self.only.is_empty() && !self.analysis.variations.is_empty()
-    }
 }
 
 /// Answers `searches` from the store and the workers, and advances the current stage by one for
@@ -92,9 +61,6 @@ pub fn analyse(context: &Context, searches: &[Search]) -> Result<Analysed> {
     }
     Batch::submit(context, searches, |_| 1, false)?.wait()
 }
-
-/// Where the store keeps the analysis of a search.
-type Key = [u8; 24];
 
 /// Searches that have been looked up, with a job for each that the store did not have.
 pub struct Batch<'a> {
@@ -114,7 +80,7 @@ impl<'a> Batch<'a> {
         fits_hash: bool,
     ) -> Result<Batch<'a>> {
         searches.iter().try_for_each(|search| check_effort(search.effort))?;
-        let (table, engine) = (table(&context.store)?, context.jobs.engine()?);
+        let (table, engine) = (table(&context.store), context.jobs.engine()?);
         let (mut keys, mut answers, mut tickets) = (Vec::new(), HashMap::new(), Vec::new());
         for search in searches {
             let task = CachedSearch::new(&table, &engine, search, fits_hash)?;
@@ -162,9 +128,8 @@ pub fn out_of_range(setting: Message, most: impl Display) -> Error {
 /// Every analysis of `position`, by any engine: those of all moves first, the deepest first.
 /// They are for showing; a build that read them would depend on what the store holds.
 pub fn all_stored(store: &Store, position: &Chess) -> Result<Vec<Stored>> {
-    let rows = table(store)?.scan(PositionId::of(position).0.to_be_bytes());
-    let mut all = rows.map(|row| Ok(row?.1)).collect::<Result<Vec<Stored>>>()?;
-    all.retain(|stored| stored.is_sound(position));
+    let rows = table(store).scan(&PositionId::of(position).0.to_be_bytes())?;
+    let mut all = Vec::from_iter(rows.into_iter().map(|(_, stored)| stored));
     all.sort_by_key(|Stored { only, analysis, .. }| {
         Reverse((only.is_empty(), analysis.depth, analysis.variations.len(), analysis.nodes))
     });
@@ -179,43 +144,38 @@ pub fn best_stored(store: &Store, position: &Chess) -> Result<Option<Stored>> {
 /// The searches of the positions whose identities begin with `byte`.
 pub fn with_first_byte(store: &Store, byte: u8) -> Result<Vec<(PositionId, Stored)>> {
     let id = |key: Vec<u8>| PositionId(key.first_chunk().copied().map_or(0, u64::from_be_bytes));
-    table(store)?.scan([byte]).map(|row| row.map(|(key, stored)| (id(key), stored))).collect()
+    Ok(table(store).scan(&[byte])?.into_iter().map(|(key, stored)| (id(key), stored)).collect())
 }
 
-fn table(store: &Store) -> Result<Table<Stored>> {
-    store.table("analyses")
+fn table(store: &Store) -> Results<Stored> {
+    store.results(ANALYSES)
 }
 
 /// A search, and its place in the store.
 struct CachedSearch {
     task: SearchTask,
-    table: Table<Stored>,
-    /// The position's id and then the job's, which covers the engine and all of the search.
+    table: Results<Stored>,
+
     key: Key,
 }
 
 impl CachedSearch {
     fn new(
-        table: &Table<Stored>,
+        table: &Results<Stored>,
         engine: &v1::Engine,
         search: &Search,
         fits_hash: bool,
     ) -> Result<CachedSearch> {
         let mut task = SearchTask::new(engine.clone(), search).map_err(Error::invalid)?;
         task.fits_hash = fits_hash;
-        let mut key = [0; 24];
-        key[..8].copy_from_slice(&PositionId::of(&task.search().position).0.to_be_bytes());
-        key[8..].copy_from_slice(&JobId::of(&task.job()).0.to_be_bytes());
-        Ok(CachedSearch { task, table: table.clone(), key })
+        Ok(CachedSearch { key: key::of(&task), task, table: table.clone() })
     }
 
     fn stored(&self) -> Result<Option<Analysis>> {
-        let Search { position, lines, .. } = self.task.search();
-        if *lines == 0 {
+        if self.task.search().lines == 0 {
             return Ok(Some(Analysis { depth: 0, nodes: 0, variations: Vec::new() }));
         }
-        let stored = self.table.get(self.key)?;
-        Ok(stored.filter(|stored| stored.is_sound(position)).map(|stored| stored.analysis))
+        Ok(self.table.get(self.key)?.map(|stored| stored.analysis))
     }
 
     fn submit(self, jobs: &Jobs) -> Ticket<Analysis> {
@@ -224,12 +184,10 @@ impl CachedSearch {
                 engine: task.engine().name.clone(),
                 effort: task.search().effort,
                 only: task.search().only.clone(),
-                analysis,
-                checked: true,
+                analysis: analysis.clone(),
                 epd: Some(position::epd(&task.search().position)),
             };
-            self.table.put(self.key, &stored)?;
-            Ok(stored.analysis)
+            self.table.put([(self.key, stored)]).map(|()| analysis)
         })
     }
 }

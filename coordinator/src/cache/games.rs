@@ -15,7 +15,7 @@ use crate::{
     context::Context,
     error::{Error, Kind, Result},
     jobs::Ticket,
-    store::Table,
+    store::results::{PLAYED_GAMES, Results},
 };
 
 /// A second or two of work for a small engine.
@@ -30,7 +30,7 @@ pub struct Rounds<'a> {
     /// Each task with its id when it has no rounds, which covers all else that a game depends on.
     books: Vec<(PlayTask, JobId)>,
     /// Each game as a `PlayedGame` in Base64, which is a third the size of JSON.
-    table: Table<String>,
+    table: Results<String>,
     side: Side,
     /// The rounds that have yet to be asked for.
     due: std::ops::Range<u32>,
@@ -51,7 +51,7 @@ impl<'a> Rounds<'a> {
     /// The first `count` rounds of each of `tasks`. Playing both sides, the device has White in
     /// every other round, or against every other owner.
     pub fn new(context: &'a Context, tasks: Vec<PlayTask>, side: Side, count: u32) -> Result<Self> {
-        let table = context.store.table("played-games")?;
+        let table = context.store.results(PLAYED_GAMES);
         let ids: Vec<_> =
             tasks.iter().map(|task| JobId::of(&task.with_rounds(vec![]).job())).collect();
         let (books, ahead) = (tasks.into_iter().zip(ids).collect(), VecDeque::new());
@@ -127,9 +127,9 @@ impl<'a> Rounds<'a> {
         let store = move |task: &PlayTask, games: Result<Vec<Game>, Message>| {
             let games = games.map_err(|fault| Kind::Job.error(fault))?;
             let records = task.rounds().iter().zip(&games).map(|(&round, game)| {
-                (key(id, round), Some(BASE64.encode(v1::PlayedGame::from(game).encode_to_vec())))
+                (key(id, round), BASE64.encode(v1::PlayedGame::from(game).encode_to_vec()))
             });
-            table.apply(records).map(|()| games)
+            table.put(records).map(|()| games)
         };
         let ticket = (!task.rounds().is_empty()).then(|| jobs.submit_then(task, store));
         Ok(Request { stored, ticket })

@@ -3,6 +3,7 @@
 pub mod analyses;
 pub mod games;
 pub mod imported;
+mod key;
 pub mod loss;
 pub mod predictions;
 #[cfg(test)]

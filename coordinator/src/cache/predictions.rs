@@ -13,7 +13,7 @@ use crate::{
     context::Context,
     error::{Kind, Result},
     jobs::Ticket,
-    store::Table,
+    store::results::{PREDICTIONS, Results},
 };
 
 /// A few hundredths of a second's work, so that a build's questions are spread over the workers.
@@ -36,7 +36,7 @@ impl Predictions {
 
 /// Asks for the policy of `player` at the end of each of `lines`.
 pub fn predict(context: &Context, player: &Player, lines: &[Line]) -> Result<Predictions> {
-    let table: Table<String> = context.store.table("predictions")?;
+    let table: Results<String> = context.store.results(PREDICTIONS);
     // A record that does not fit its line counts as missing, since it can be asked for again.
     let stored = |line: &Line| {
         Ok(table.get(key(player, line))?.and_then(|text| {
@@ -67,11 +67,15 @@ fn key(player: &Player, line: &Line) -> Vec<u8> {
 }
 
 /// Stores each as a `Prediction` in Base64.
-fn store(table: &Table<String>, task: &PredictTask, policies: Vec<Policy>) -> Result<Vec<Policy>> {
+fn store(
+    table: &Results<String>,
+    task: &PredictTask,
+    policies: Vec<Policy>,
+) -> Result<Vec<Policy>> {
     let records = task.lines.iter().zip(&policies).map(|(line, policy)| {
         let prediction: v1::Prediction =
             policy.iter().map(|&(play, share)| (play, share as f32)).collect();
-        (key(&task.player, line), Some(BASE64.encode(prediction.encode_to_vec())))
+        (key(&task.player, line), BASE64.encode(prediction.encode_to_vec()))
     });
-    table.apply(records).map(|()| policies)
+    table.put(records).map(|()| policies)
 }

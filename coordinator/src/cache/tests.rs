@@ -87,39 +87,13 @@ fn cancelling_ends_a_wait() {
 
 #[test]
 fn stored_records_stay_readable() {
-    let record = r#"{"engine":"Stockfish 15.1","effort":{"nodes":1000},"only":[796],"analysis":{"depth":5,"nodes":1001,"variations":[{"eval":{"cp":31},"moves":[796,3364]}]},"checked":true,"epd":"rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"}"#;
+    let record = r#"{"engine":"Stockfish 15.1","effort":{"nodes":1000},"only":[796],"analysis":{"depth":5,"nodes":1001,"variations":[{"eval":{"cp":31},"moves":[796,3364]}]},"epd":"rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"}"#;
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(folder.path()).unwrap();
     let start = Default::default();
     let key = [&PositionId::of(&start).0.to_be_bytes()[..], &[0; 16]].concat();
     let json: serde_json::Value = serde_json::from_str(record).unwrap();
-    store.table("analyses").unwrap().put(key, &json).unwrap();
+    store.results("analyses").put([(key, json)]).unwrap();
     let stored = best_stored(&store, &start).unwrap().unwrap();
     assert_eq!(serde_json::to_string(&stored).unwrap(), record);
-}
-
-#[test]
-fn an_impossible_answer_that_an_earlier_release_stored_is_searched_again() {
-    use serde_json::{Value, json};
-
-    let folder = tempfile::tempdir().unwrap();
-    let (context, searches) = (context(folder.path(), 1, &[]), [search("e4", 4000)]);
-    let right = analyse(&context, &searches).unwrap().analyses;
-    let table = context.store.table::<Value>("analyses").unwrap();
-    let (key, mut sound) = table.scan([]).next().unwrap().unwrap();
-    sound.as_object_mut().unwrap().remove("checked").unwrap();
-
-    for (changes, is_sound) in [
-        (vec![], true),
-        (vec![("/analysis/depth", json!(1)), ("/analysis/nodes", json!(60))], false),
-        (vec![("/analysis/variations/2/eval", json!({"cp": i32::MIN}))], false),
-        (vec![("/analysis/variations/0/eval", json!({"mate": 1}))], false),
-    ] {
-        let mut record = sound.clone();
-        changes.into_iter().for_each(|(field, value)| *record.pointer_mut(field).unwrap() = value);
-        table.put(&key, &record).unwrap();
-        assert_eq!(best_stored(&context.store, &searches[0].position).unwrap().is_some(), is_sound);
-        let Analysed { analyses, nodes, .. } = analyse(&context, &searches).unwrap();
-        assert_eq!((&analyses, nodes == 0), (&right, is_sound), "{record}");
-    }
 }

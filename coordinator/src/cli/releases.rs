@@ -17,7 +17,6 @@ use crate::{
             ShowRelease,
         },
     },
-    store::Store,
     table::table,
 };
 
@@ -48,17 +47,15 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (target, idle, read) = (&global.target, WorkerArgs::default(), Store::open_unchanged);
+        let (target, idle) = (&global.target, WorkerArgs::default());
         let one = |one: &Listed| rows([one]);
         match self {
-            Command::List(list) => {
-                global.print(&target.call_with(read, &idle, list)?, |all| rows(all))
-            }
-            Command::Show(show) => global.print(&target.call_with(read, &idle, show)?, |shown| {
+            Command::List(list) => global.print(&target.reader()?.ask(list)?, |all| rows(all)),
+            Command::Show(show) => global.print(&target.reader()?.ask(show)?, |shown| {
                 format!("{}\n\n{}", one(&shown.listed), diff(&shown.diff))
             }),
             Command::Fetch { release, out } => {
-                let files = target.call_with(read, &idle, FetchRelease(release))?;
+                let files = target.reader()?.ask(FetchRelease(release))?;
                 books::write_another_book(&out, &files)?;
                 let names: Vec<&str> = files.iter().map(|(name, _)| name).collect();
                 global.print(&json!({"files": names}), |_| {

@@ -62,6 +62,7 @@ const OPERATIONS: &[Entry] = &[
     quick::<maintenance::StoreStats>(Access::Read),
     quick::<maintenance::StoreCheck>(Access::Admin),
     Entry { local_only: true, ..quick::<maintenance::Snapshot>(Access::Admin) },
+    quick::<maintenance::StorePrune>(Access::Admin),
     run::<analyse::AnalysePositions>(Access::Admin),
     run::<analyses::ImportAnalyses>(Access::Admin),
     run::<almanac::Almanac>(Access::Admin),

@@ -1,102 +1,114 @@
 //! Backups: a tar archive of a store's version, its journal, and every file that its records name.
-//! All of those carry checksums. It holds nothing of sled's own format, and can be taken while the
-//! store is in use.
+//! All of those carry checksums. Taking one writes nothing to the store, and needs no lock.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
-    io::{self, BufRead, BufReader, BufWriter, Read, Write},
-    path::{Component, Path, PathBuf},
+    io::{self, BufReader, BufWriter, Read, Write},
+    path::{Component, Path},
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use tabiya_shared::{message, message::Message};
 
 use super::{
     Store, check,
     contents::Contents,
     folder::{
-        self, DATABASE, DESTINATION, FORMAT_VERSION, Holder, JOURNAL, LOCK, OF_FILES, OWNER,
-        RESTORING, TEMPORARY, UPGRADING, VERSION,
+        self, FORMAT_VERSION, JOURNALS, LOCK, OF_FILES, OWNER, RESERVE, RESTORING, TEMPORARY,
+        VERSION,
     },
-    records::{Change, Journal, RecordCopies, Visit},
-    upgrade,
+    games::index_file::{self, IndexFile},
+    migration::{self, Earlier, Format},
+    records::{Access, Copies, journal},
+    saved,
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     files,
 };
 
 /// The last file of a backup, which repeats its version.
 const END: &str = "end";
-/// In a backup of format 1: a line of JSON for each record.
-const RECORDS: &str = "records.jsonl";
 
-impl Store {
-    /// Sets the present state aside in a folder within the store, for [`archive`].
-    pub fn snapshot(&self) -> Result<PathBuf> {
-        let scratch = self.scratch()?;
-        let (snapshot, _frozen) =
-            (scratch.path(), (self.0.saving.write(), self.game_store().freeze()));
-        let contents = self.0.records.read_all(|all| {
-            let mut contents = Contents::default();
-            Journal::write(&snapshot.join(JOURNAL), 1, |write| {
-                all(&mut |change| contents.take(change).and_then(|()| write(change)))
-            })?;
-            Ok(contents)
-        })?;
-        folder::write_version(snapshot, FORMAT_VERSION)?;
-        let link = || {
-            OF_FILES.iter().try_for_each(|name| fs::create_dir(snapshot.join(name)))?;
-            // A file that is missing is reported with the rest of the damage, by the archive's
-            // check.
-            let mut present = contents.files().filter(|file| self.folder().join(file).exists());
-            present
-                .try_for_each(|file| files::link(&self.folder().join(&file), &snapshot.join(&file)))
-        };
-        link()
-            .and_then(|()| std::path::absolute(scratch.keep()))
-            .map_err(|cause| Error::writing(self.folder(), cause))
-    }
-}
-
-/// Writes the folder of a [snapshot](Store::snapshot) to the file `to`, and deletes the folder.
-/// `to` is replaced only by a backup that is whole and sound.
-pub fn archive(snapshot: &Path, to: &Path) -> Result<()> {
-    let written = folder::lock(snapshot, Holder::Writer).and_then(|_lock| write(snapshot, to));
-    fs::remove_dir_all(snapshot).ok();
-    written
-}
-
-fn write(snapshot: &Path, to: &Path) -> Result<()> {
+/// Writes the store in `folder` to the file `to`, which is replaced only by a whole and sound backup.
+pub fn write(folder: &Path, to: &Path) -> Result<()> {
+    folder::require_store(folder)?;
     let unwritable = |cause| Error::writing(to, cause);
-    // Should this process be killed, the store's next start deletes what it had written.
-    let destination = std::path::absolute(files::folder_of(to)).map_err(unwritable)?;
-    files::write(&snapshot.join(DESTINATION), destination.to_string_lossy().as_bytes())?;
     let mut file = files::beside(to).map_err(unwritable)?;
-    pack(snapshot, file.as_file_mut()).map_err(unwritable)?;
-    // Checked after the copy, so that damage cannot come between the two.
-    if let Some(fault) = check::faults(snapshot)?.first() {
-        let store = snapshot.ancestors().nth(2).unwrap_or(snapshot);
-        let fault = check::relocated(fault, snapshot, &|file| {
-            Message::Text(store.join(file).display().to_string())
-        });
-        bail!(Store, "backup-of-damage", fault);
+    let tar = tar::Builder::new(BufWriter::with_capacity(1 << 20, file.as_file_mut()));
+    let mut archive = Archive { tar, to, packed: BTreeSet::new() };
+    let version = format!("{FORMAT_VERSION}\n");
+    archive.add(VERSION, version.as_bytes())?;
+    // A writer may replace a file before its turn comes. The records are then read again, and what
+    // is new is added, so a fault is believed only if it is met twice.
+    let mut last_fault = None;
+    let store = loop {
+        let store = Store::open_to_read(folder)?;
+        match archive.add_files(&store) {
+            Err(error) if error.kind == Kind::Store => {
+                let in_place = |file: &Path| Message::Text(folder.join(file).display().to_string());
+                let fault = check::relocated(&check::fault(error)?, store.folder(), &in_place);
+                if last_fault.replace(fault.clone()).as_ref() == Some(&fault) {
+                    bail!(Store, "backup-of-damage", fault);
+                }
+            }
+            added => break added.map(|()| store)?,
+        }
+    };
+    for (name, log) in store.0.results.iter().filter_map(|table| table.log()) {
+        archive.add(&name, &log)?;
     }
+    archive.add(JOURNALS[0], &journal::encode(1, store.0.records.read().all()))?;
+    // An archive cut between two files would otherwise look whole.
+    archive.add(END, version.as_bytes())?;
+    archive.tar.finish().and_then(|()| archive.tar.get_mut().flush()).map_err(unwritable)?;
+    drop(archive);
     files::replace(file, to).map_err(unwritable)
 }
 
-fn pack(snapshot: &Path, file: &mut File) -> io::Result<()> {
-    let mut archive = tar::Builder::new(BufWriter::with_capacity(1 << 20, file));
-    archive.sparse(false);
-    for name in [VERSION, JOURNAL] {
-        archive.append_path_with_name(snapshot.join(name), name)?;
+struct Archive<'a> {
+    tar: tar::Builder<BufWriter<&'a mut File>>,
+    to: &'a Path,
+    /// The names of the sound files that it has, each with its checksum if a record holds that.
+    packed: BTreeSet<(String, u64)>,
+}
+
+impl Archive<'_> {
+    fn add(&mut self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+        let mut header = tar::Header::new_gnu();
+        header.set_mode(0o644);
+        header.set_size(bytes.len() as u64);
+        self.tar
+            .append_data(&mut header, name, bytes)
+            .map_err(|cause| Error::writing(self.to, cause))
     }
-    for name in OF_FILES {
-        archive.append_dir_all(name, snapshot.join(name))?;
+
+    /// Adds the files that the records name, and that it lacks.
+    fn add_files(&mut self, store: &Store) -> Result<()> {
+        let (folder, Contents { catalog, saved, .. }) = (store.folder(), store.contents()?);
+        for record in catalog.listed() {
+            let index = (record.file.clone(), 0);
+            if !self.packed.contains(&index) {
+                for name in index_file::paths(&record.file) {
+                    let path = folder.join(&name);
+                    self.add(
+                        name,
+                        &fs::read(&path).map_err(|_| folder::damaged_or_missing(&path))?,
+                    )?;
+                }
+                // Checked after the copy, so that damage cannot come between the two.
+                IndexFile::listed(folder, record.clone()).check()?;
+                self.packed.insert(index);
+            }
+        }
+        for file in saved {
+            if !self.packed.contains(&file) {
+                self.add(&file.0, &saved::read(folder, &file.0, file.1)?)?;
+                self.packed.insert(file);
+            }
+        }
+        Ok(())
     }
-    // An archive cut between two files would otherwise look whole.
-    archive.append_path_with_name(snapshot.join(VERSION), END)?;
-    archive.into_inner()?.flush()
 }
 
 /// Makes a store in `folder` from the backup `from`, all or nothing. The folder must be missing or
@@ -109,7 +121,7 @@ pub fn restore(from: &Path, folder: &Path) -> Result<()> {
     require_free(folder)?;
     let backup = File::open(from).map_err(|cause| Error::reading(from, cause))?;
     files::create_folder(folder).map_err(unwritable)?;
-    let _lock = folder::lock(folder, folder::Holder::Writer)?;
+    let _lock = folder::lock(folder)?;
     require_free(folder)?;
     let marker = folder.join(RESTORING);
     let begin = || {
@@ -129,16 +141,18 @@ pub fn restore(from: &Path, folder: &Path) -> Result<()> {
 
 fn require_free(folder: &Path) -> Result<()> {
     let is_ours = |name: &str| {
-        [LOCK, OWNER, RESTORING, TEMPORARY, UPGRADING, VERSION, JOURNAL, DATABASE].contains(&name)
+        [LOCK, OWNER, RESERVE, RESTORING, TEMPORARY, VERSION].contains(&name)
+            || JOURNALS.contains(&name)
             || files::is_temporary(name)
     };
     let is_hollow =
         |path: &Path| fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let has_records = || {
-        [VERSION, JOURNAL, DATABASE].iter().any(|name| folder.join(name).exists())
-            && !(folder::version(folder).is_ok_and(|version| version > 1)
-                && RecordCopies::of(folder).is_ok_and(|copies| copies.is_empty()))
+    let has_records = || match migration::format(folder) {
+        Ok(Format::Missing) => false,
+        Ok(Format::Present) => !Copies::read(folder)
+            .is_ok_and(|copies| copies.best().is_ok_and(|best| best.changes().next().is_none())),
+        _ => true,
     };
     let is_empty = entries
         .all(|entry| is_ours(&entry.file_name().to_string_lossy()) || is_hollow(&entry.path()));
@@ -157,33 +171,57 @@ fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
         None => refused(cause.downcast().unwrap_or_else(|other| Message::Text(other.to_string()))),
     };
     folder::prepare(folder)?;
-    let records = folder.join(TEMPORARY).join(RECORDS);
-    let version = unpack(backup, folder, &records).map_err(failed)?;
-    match version {
-        1 => {
-            upgrade::migrate(folder, |visit| read_records(&records, visit, failed).map(|()| None))?
-        }
-        2..=FORMAT_VERSION if folder.join(JOURNAL).exists() => {}
-        0 | 2..=FORMAT_VERSION => {
-            return Err(refused(message!("backup-no-records")));
-        }
+    let unpacked = folder::scratch(folder)?;
+    let mut faults = match unpack(backup, unpacked.path()).map_err(failed)? {
+        0 => return Err(refused(message!("backup-no-records"))),
+        FORMAT_VERSION => move_in(unpacked.path(), folder).map(|()| Vec::new()).map_err(failed)?,
+        version @ ..FORMAT_VERSION => Earlier { folder: unpacked.path().into(), version }
+            .convert(folder)
+            .or_else(as_faults)?,
         version => bail!(Store, "backup-newer", from, version, newest = FORMAT_VERSION),
+    };
+    if faults.is_empty() {
+        faults = faults_of_restored(folder).or_else(as_faults)?;
     }
-    fs::remove_file(records).ok();
-    if let Some(fault) = check::current_faults(folder)?.first() {
+    if let Some(fault) = faults.first() {
         let its = |file: &Path| message!("backup-file", file = file.display());
-        return Err(refused(check::relocated(fault, folder, &its)));
+        let fault = check::relocated(fault, unpacked.path(), &its);
+        return Err(refused(check::relocated(&fault, folder, &its)));
     }
-    if version < FORMAT_VERSION {
-        files::write(&folder.join(UPGRADING), b"")?;
-    }
+    drop(unpacked);
     let sync = |name: &&str| files::sync_folder(&folder.join(name));
     OF_FILES.iter().chain(&[""]).try_for_each(sync).map_err(failed)?;
     folder::write_version(folder, FORMAT_VERSION)
 }
 
+fn as_faults(error: Error) -> Result<Vec<Message>> {
+    if error.kind == Kind::Store { Ok(vec![check::fault(error)?]) } else { Err(error) }
+}
+
+fn move_in(unpacked: &Path, folder: &Path) -> io::Result<()> {
+    if unpacked.join(JOURNALS[0]).exists() {
+        files::copy(&unpacked.join(JOURNALS[0]), &folder.join(JOURNALS[1]))?;
+    }
+    files::copy_tree(unpacked, "", folder, |from, to| fs::rename(from, to))
+}
+
+/// A backup may have indexes that were replaced while it was taken, and those are deleted.
+fn faults_of_restored(folder: &Path) -> Result<Vec<Message>> {
+    let store = Store::with_access(folder, Access::Viewing(None.into()))?;
+    for name in store.contents()?.catalog.strays(folder) {
+        for path in index_file::paths(&name)
+            .map(|path| folder.join(path))
+            .iter()
+            .filter(|path| path.exists())
+        {
+            fs::remove_file(path).map_err(|cause| Error::writing(path, cause))?;
+        }
+    }
+    store.faults()
+}
+
 /// Gives the backup's version. The files of a later version than ours are not unpacked.
-fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
+fn unpack(backup: File, folder: &Path) -> io::Result<u32> {
     let mut archive = tar::Archive::new(BufReader::with_capacity(1 << 20, backup));
     let mut first = None;
     for entry in archive.entries()? {
@@ -207,8 +245,9 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
                 continue;
             }
             _ if !entry.header().entry_type().is_file() || first > Some(FORMAT_VERSION) => continue,
-            [RECORDS] => records.to_owned(),
-            [JOURNAL] => folder.join(&name),
+            [file] if [JOURNALS[0], migration::BACKED_UP_RECORDS].contains(&file) => {
+                folder.join(&name)
+            }
             [inner, file] if OF_FILES.contains(&inner) && !file.is_empty() => folder.join(&name),
             _ => {
                 return Err(io::Error::other(message!(
@@ -217,20 +256,9 @@ fn unpack(backup: File, folder: &Path, records: &Path) -> io::Result<u32> {
                 )));
             }
         };
+        fs::create_dir_all(files::folder_of(&path))?;
         let mut file = File::create(path)?;
         io::copy(&mut entry, &mut file).and_then(|_| file.sync_data())?;
     }
     Err(io::Error::other(message!("backup-cut-short")))
-}
-
-fn read_records(path: &Path, visit: Visit<'_>, failed: impl Fn(io::Error) -> Error) -> Result<()> {
-    let parse = |line: io::Result<String>| {
-        let (table, key, value): (String, String, String) = serde_json::from_str(&line?)?;
-        serde_json::from_str::<serde::de::IgnoredAny>(&value)?;
-        Ok((table, BASE64_STANDARD.decode(key).map_err(io::Error::other)?, value))
-    };
-    BufReader::new(File::open(path).map_err(&failed)?).lines().try_for_each(|line| {
-        let (table, key, value) = parse(line).map_err(&failed)?;
-        visit(Change { table: &table, key: &key, value: Some(value.as_bytes()) })
-    })
 }

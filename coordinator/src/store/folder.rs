@@ -12,7 +12,7 @@ use tabiya_shared::{message, message::Message};
 use tempfile::TempDir;
 
 use crate::{
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     files,
 };
 
@@ -20,31 +20,31 @@ use crate::{
 pub const FORMAT_VERSION: u32 = 4;
 
 pub const VERSION: &str = "format";
-pub const JOURNAL: &str = "journal";
-pub const DATABASE: &str = "db";
+pub const JOURNALS: [&str; 2] = ["journal", "journal-copy"];
 pub const INDEXES: &str = "indexes";
 pub const CHECKSUMS: &str = "checksums";
 pub const RUNS: &str = "runs";
 pub const ANALYSES: &str = "analyses";
+pub const RESULTS: &str = "results";
+pub const RELEASES: [&str; 2] = ["releases", "releases-copy"];
 /// The folders of the files that records name.
-pub const OF_FILES: [&str; 4] = [INDEXES, CHECKSUMS, RUNS, ANALYSES];
+pub const OF_FILES: [&str; 7] =
+    [INDEXES, CHECKSUMS, RUNS, ANALYSES, RESULTS, RELEASES[0], RELEASES[1]];
 /// Emptied at each start.
 pub const TEMPORARY: &str = "tmp";
 pub const LOCK: &str = "lock";
 pub const OWNER: &str = "owner";
 /// Is there from the start of a restore to its end.
 pub const RESTORING: &str = "restoring";
-/// Is there while the store has the present version, and records that may be of an earlier one.
+/// Is there until an upgrade ends, and names the copy among those set aside that it reads.
 pub const UPGRADING: &str = "upgrading";
 pub const UPLOADS: &str = "uploads";
-/// In a snapshot: the folder that its backup is being written to.
-pub const DESTINATION: &str = "destination";
+/// Holds room for the records of a prune on a full disk.
+pub const RESERVE: &str = "reserve";
+const RESERVE_BYTES: usize = 128 << 10;
 pub const SET_ASIDE: &str = "set-aside";
 
-/// How an owner's name begins if it only reads.
-const READER: &str = "a query in ";
-/// How long to wait for such an owner, and for one that has yet to write its name.
-const FOR_A_READER: Duration = Duration::from_secs(60);
+/// How long to wait for an owner that has yet to write its name.
 const FOR_A_NAME: Duration = Duration::from_secs(1);
 
 /// An error that names damage, and says what to do.
@@ -60,41 +60,31 @@ pub fn damaged_or_missing(path: &Path) -> Error {
     damage(message!("store-file-lost", path = path.display()))
 }
 
-/// Why a process takes the store.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Holder {
-    Writer,
-    /// Only to recover it, so others wait for it.
-    Reader,
-    /// It is a temporary copy, which needs no way back from an upgrade.
-    OfCopy,
-}
-
 /// Takes the store for this process, or says who has it.
 /// The owner's name is in a file of its own because Windows lets nobody read a locked one.
-pub fn lock(folder: &Path, holder: Holder) -> Result<File> {
-    let (path, began) = (folder.join(LOCK), Instant::now());
-    let file = loop {
-        let file = File::options().write(true).create(true).truncate(false).open(&path);
-        let file = file.map_err(|cause| Error::writing(&path, cause))?;
-        let error = match take(folder, file) {
-            Ok(file) => break file,
-            Err(error) => error,
-        };
-        let timeout = match owner(folder) {
-            Some(owner) if owner.starts_with(READER) => FOR_A_READER,
-            Some(_) => Duration::ZERO,
-            None => FOR_A_NAME,
-        };
-        if error.kind != Kind::Conflict || began.elapsed() >= timeout {
-            return Err(error);
+pub fn lock(folder: &Path) -> Result<File> {
+    let began = Instant::now();
+    let file = open_lock(folder).map_err(|cause| Error::writing(&folder.join(LOCK), cause))?;
+    while let Err(refusal) = file.try_lock() {
+        if owner(folder).is_some() || began.elapsed() >= FOR_A_NAME {
+            return Err(refused(folder, refusal));
         }
         thread::sleep(Duration::from_millis(10));
-    };
-    let role = if matches!(holder, Holder::Reader) { READER } else { "" };
+    }
     // The name is a courtesy, which a full disk need not stop a command for.
-    fs::write(folder.join(OWNER), format!("{role}process {}", std::process::id())).ok();
+    fs::write(folder.join(OWNER), format!("process {}", std::process::id())).ok();
     Ok(file)
+}
+
+fn open_lock(folder: &Path) -> io::Result<File> {
+    File::options().write(true).create(true).truncate(false).open(folder.join(LOCK))
+}
+
+/// Whether this user may not change the store, or nobody may.
+pub fn is_read_only(folder: &Path) -> bool {
+    use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+    open_lock(folder)
+        .is_err_and(|cause| matches!(cause.kind(), PermissionDenied | ReadOnlyFilesystem))
 }
 
 /// `None` while the name is being written.
@@ -102,26 +92,26 @@ fn owner(folder: &Path) -> Option<String> {
     fs::read_to_string(folder.join(OWNER)).ok().filter(|name| !name.is_empty())
 }
 
-/// Keeps other processes out of the store without writing to it.
+/// Keeps writers out of the store without writing to it.
 pub fn lock_unchanged(folder: &Path) -> Result<Option<File>> {
-    File::open(folder.join(LOCK)).ok().map(|file| take(folder, file)).transpose()
+    let Ok(file) = File::open(folder.join(LOCK)) else { return Ok(None) };
+    file.try_lock_shared().map(|()| Some(file)).map_err(|refusal| refused(folder, refusal))
 }
 
-fn take(folder: &Path, lock: File) -> Result<File> {
-    match lock.try_lock() {
-        Ok(()) => Ok(lock),
-        Err(TryLockError::WouldBlock) => {
+fn refused(folder: &Path, refusal: TryLockError) -> Error {
+    match refusal {
+        TryLockError::WouldBlock => {
             let owner =
                 owner(folder).map_or_else(|| message!("store-other-process"), Message::Text);
-            bail!(Conflict, "store-in-use", folder = folder.display(), owner)
+            error!(Conflict, "store-in-use", folder = folder.display(), owner)
         }
-        Err(TryLockError::Error(cause)) => Err(Error::writing(&folder.join(LOCK), cause)),
+        TryLockError::Error(cause) => Error::writing(&folder.join(LOCK), cause),
     }
 }
 
 /// Fails unless the folder has had a store in it.
 pub fn require_store(folder: &Path) -> Result<()> {
-    let marks = [VERSION, JOURNAL, DATABASE, INDEXES, RESTORING];
+    let marks = [VERSION, JOURNALS[0], INDEXES, RESTORING];
     if marks.iter().any(|name| folder.join(name).exists()) {
         return Ok(());
     }
@@ -143,7 +133,8 @@ pub fn refuse_half_restored(folder: &Path) -> Result<()> {
 
 /// Deletes all that a store or a backup may have in `folder`, its version first.
 pub fn clear(folder: &Path) -> io::Result<()> {
-    for name in [VERSION, UPGRADING, JOURNAL, DATABASE, TEMPORARY].into_iter().chain(OF_FILES) {
+    for name in [VERSION, UPGRADING, RESERVE, TEMPORARY].into_iter().chain(JOURNALS).chain(OF_FILES)
+    {
         let path = folder.join(name);
         if path.exists() {
             remove(&path)?;
@@ -157,14 +148,14 @@ fn remove(path: &Path) -> io::Result<()> {
     if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
 }
 
-/// The version that the store says it has. A store that says none is taken for what its files are.
-pub fn version(folder: &Path) -> Result<u32> {
+/// The version that the store says it has, if it says any.
+pub fn version(folder: &Path) -> Result<Option<u32>> {
     let path = folder.join(VERSION);
     if !path.exists() {
-        return Ok(if folder.join(JOURNAL).exists() { FORMAT_VERSION } else { 1 });
+        return Ok(None);
     }
     match tabiya_shared::text::decode(&files::read(&path)?).trim().parse::<u32>() {
-        Ok(version @ 1..=FORMAT_VERSION) => Ok(version),
+        Ok(version @ 1..=FORMAT_VERSION) => Ok(Some(version)),
         Ok(version) if version > FORMAT_VERSION => {
             bail!(Store, "store-newer", folder = folder.display(), version, newest = FORMAT_VERSION)
         }
@@ -176,8 +167,8 @@ pub fn write_version(folder: &Path, version: u32) -> Result<()> {
     files::write(&folder.join(VERSION), format!("{version}\n").as_bytes())
 }
 
-/// Makes the folders that are missing, and deletes what killed processes left. A snapshot stays
-/// while a backup holds its lock.
+/// Makes the folders that are missing, and deletes what killed processes left. A temporary copy
+/// stays while a reader holds its lock.
 pub fn prepare(folder: &Path) -> Result<()> {
     for name in OF_FILES.into_iter().chain([TEMPORARY]) {
         let path = folder.join(name);
@@ -186,22 +177,31 @@ pub fn prepare(folder: &Path) -> Result<()> {
     for entry in fs::read_dir(folder.join(TEMPORARY)).into_iter().flatten().flatten() {
         let path = entry.path();
         if lock_unchanged(&path).is_ok() {
-            if let Ok(destination) = fs::read_to_string(path.join(DESTINATION)) {
-                files::sweep(destination.as_ref());
-            }
             remove(&path).ok();
         }
     }
-    for inner in ["", RUNS, ANALYSES, UPLOADS] {
+    for inner in ["", UPLOADS].into_iter().chain(OF_FILES) {
         files::sweep(&folder.join(inner));
     }
     Ok(())
 }
 
-/// A folder on the store's disk that goes when it is dropped, or at the next start.
+/// Makes the reserve, if there is room for it.
+pub fn reserve(folder: &Path) {
+    let path = folder.join(RESERVE);
+    let is_there = path.metadata().is_ok_and(|about| about.len() == RESERVE_BYTES as u64);
+    if !is_there && fs::write(&path, vec![0; RESERVE_BYTES]).is_err() {
+        fs::remove_file(path).ok();
+    }
+}
+
+/// A folder on the store's disk that goes when it is dropped, or at the next start. A store that
+/// cannot be written to has it among the system's temporary files.
 pub fn scratch(folder: &Path) -> Result<TempDir> {
     let path = folder.join(TEMPORARY);
-    tempfile::tempdir_in(&path).map_err(|cause| Error::writing(&path, cause))
+    tempfile::tempdir_in(&path)
+        .or_else(|cause| if is_read_only(folder) { tempfile::tempdir() } else { Err(cause) })
+        .map_err(|cause| Error::writing(&path, cause))
 }
 
 /// Keeps the file `name` of the store among those that are set aside, if it is there.

@@ -13,7 +13,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{BookEdits, EditChoice, Edits, Games, Store, Table};
+use super::{BookEdits, EditChoice, Edits, Games, Store, Table, games::index_file};
 use crate::error::{Error, Result};
 
 /// A file is known by this much of its start and of its end, since a dump takes minutes to read.
@@ -108,13 +108,10 @@ impl Store {
         self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.all_edits()?, ..named })
     }
 
-    /// A handle that shows the inputs of `run`. One that was submitted to a store of format 1 has
-    /// them fixed now.
+    /// A handle that shows the inputs of `run`.
     pub fn for_run(&self, run: u64) -> Result<Store> {
-        let Some(inputs) = self.inputs().get(run.to_be_bytes())? else {
-            self.fix_inputs(run, Inputs::default())?;
-            return self.for_run(run);
-        };
+        let inputs = self.inputs().get(run.to_be_bytes())?;
+        let inputs = inputs.ok_or_else(|| error!(NotFound, "run-games-set-aside"))?;
         let games = self.game_store().of_run(run)?;
         Ok(Store(self.0.clone(), Some(Arc::new(Inputs { games, ..inputs }))))
     }
@@ -129,7 +126,27 @@ impl Store {
         self.game_store().release(run).and_then(|()| self.inputs().remove(run.to_be_bytes()))
     }
 
-    fn inputs(&self) -> Table<Inputs> {
+    /// The bytes of the replaced indexes that are kept for `runs` and for no other.
+    pub fn bytes_kept_for(&self, runs: &[u64]) -> Result<u64> {
+        #[derive(Serialize, Deserialize)]
+        struct Given {
+            files: Vec<String>,
+        }
+        let mut kept = self.contents()?.catalog.retained;
+        for row in self.table::<Given>("run-games")?.scan([]) {
+            let (key, Given { files }) = row?;
+            if runs.iter().all(|run| key != run.to_be_bytes()) {
+                kept.retain(|index| !files.contains(&index.file));
+            }
+        }
+        let paths = kept.iter().flat_map(|index| index_file::paths(&index.file));
+        Ok(paths
+            .flat_map(|path| self.folder().join(path).metadata())
+            .map(|about| about.len())
+            .sum())
+    }
+
+    pub(super) fn inputs(&self) -> Table<Inputs> {
         Table::new(&self.0.records, "run-inputs")
     }
 }

@@ -4,6 +4,7 @@
 //! damage. What was flushed survives a power cut.
 
 pub mod backup;
+mod blobs;
 mod check;
 mod contents;
 mod edits;
@@ -12,33 +13,37 @@ pub mod games;
 mod health;
 pub mod imported;
 mod inputs;
+mod migration;
+mod part;
 mod reading;
 mod records;
 mod repair;
+pub mod results;
 mod saved;
 pub mod sources;
 mod table;
-mod upgrade;
 
 use std::{
+    any::Any,
     collections::BTreeMap,
     fs::{self, File},
     path::Path,
-    sync::Arc,
+    sync::{Arc, Weak},
 };
 
+pub use blobs::BlobId;
 pub use edits::{BookEdits, EditChoice, Edits, LEDGER, UsedEdits, identity, located, own_files};
 pub use folder::{SET_ASIDE, UPLOADS};
 pub use games::Games;
 pub use inputs::Inputs;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 pub use repair::Repaired;
 pub use table::Table;
 
 use self::{
-    folder::Holder,
     games::{GameStore, catalog},
     records::{Access, Records},
+    results::{Logs, Results},
 };
 use crate::{
     error::{Error, Result},
@@ -51,28 +56,26 @@ pub struct Store(Arc<Open>, Option<Arc<Inputs>>);
 
 struct Open {
     game_store: GameStore,
+    results: Vec<Results>,
     records: Arc<Records>,
-    /// Shared by those who save or remove a file, and taken before the game store's lock by those
-    /// who need all files to stay as they are.
-    saving: RwLock<()>,
     /// What was mended before the store could be opened.
     repairs: Mutex<Repaired>,
-    /// If this is a temporary copy: its folder, and the version of the original.
-    copy: Mutex<Option<(tempfile::TempDir, u32)>>,
+    shared: Mutex<BTreeMap<String, Weak<dyn Any + Send + Sync>>>,
 }
 
 impl Store {
-    /// Opens the store in `folder`, or starts one there. One of an earlier format is upgraded.
+    /// Opens the store in `folder`, or starts one there. One of an earlier format is upgraded, and
+    /// one that cannot be written to is opened to be read.
     pub fn open(folder: &Path) -> Result<Store> {
-        Store::open_as(folder, Holder::Writer)
-    }
-
-    fn open_as(folder: &Path, holder: Holder) -> Result<Store> {
         files::create_folder(folder).map_err(|cause| Error::writing(folder, cause))?;
-        let _lock = Store::take(folder, holder)?;
-        upgrade::begin(folder, holder != Holder::OfCopy)?;
+        if Store::exists(folder) && folder::is_read_only(folder) {
+            return Store::open_to_read(folder);
+        }
+        let _lock = Some(Store::take(folder)?);
+        migration::upgrade(folder)?;
         let store = Store::with_access(folder, Access::Locked { _lock })?.unless_doubted()?;
-        store.finish_upgrade().map(|()| store)
+        folder::reserve(folder);
+        Ok(store)
     }
 
     /// Whether `folder` has had a store in it.
@@ -80,15 +83,14 @@ impl Store {
         folder::require_store(folder).is_ok()
     }
 
-    /// Opens the store in `folder`, which must be there: a backup of a mistyped name would be
-    /// empty.
+    /// Opens the store in `folder`, which must be there.
     pub fn open_existing(folder: &Path) -> Result<Store> {
         folder::require_store(folder).and_then(|()| Store::open(folder))
     }
 
     /// Locks the folder, and clears away a restore that was interrupted.
-    fn take(folder: &Path, holder: Holder) -> Result<File> {
-        let lock = folder::lock(folder, holder)?;
+    fn take(folder: &Path) -> Result<File> {
+        let lock = folder::lock(folder)?;
         if folder::is_half_restored(folder) {
             folder::clear(folder).ok();
         }
@@ -98,10 +100,13 @@ impl Store {
     }
 
     fn with_access(folder: &Path, access: Access) -> Result<Store> {
-        let records = Arc::new(Records::new(folder, access));
-        let game_store = GameStore::open(&records)?;
-        let (saving, repairs, copy) = Default::default();
-        Ok(Store(Arc::new(Open { game_store, records, saving, repairs, copy }), None))
+        Store::of(Logs::read(folder)?, Records::open(folder, access)?.into())
+    }
+
+    fn of(logs: Logs, records: Arc<Records>) -> Result<Store> {
+        let (game_store, results) = (GameStore::open(&records)?, logs.with(&records));
+        let (repairs, shared) = Default::default();
+        Ok(Store(Arc::new(Open { game_store, results, records, repairs, shared }), None))
     }
 
     pub fn game_store(&self) -> &GameStore {
@@ -122,35 +127,92 @@ impl Store {
         Ok(Table::new(&self.0.records, name))
     }
 
-    /// How many records each table has.
-    pub fn table_sizes(&self) -> Result<BTreeMap<String, u64>> {
-        self.0.records.read_all(|all| {
-            let mut sizes = BTreeMap::from([(catalog::TABLE.to_owned(), 0)]);
-            all(&mut |change| {
-                *sizes.entry(change.table.to_owned()).or_default() += 1;
-                Ok(())
-            })?;
-            Ok(sizes)
-        })
+    /// One of the tables that [`results`] names.
+    pub fn results<V>(&self, name: &str) -> Results<V> {
+        self.0
+            .results
+            .iter()
+            .find(|table| table.name() == name)
+            .expect("it is a table of results")
+            .typed()
+    }
+
+    /// What this store's users share under `name`, for as long as any of them has it.
+    pub fn shared<T: Any + Send + Sync>(&self, name: &str, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut all = self.0.shared.lock();
+        all.retain(|_, held| held.strong_count() > 0);
+        let held = all.get(name).and_then(|held| held.upgrade()?.downcast().ok());
+        let shared = held.unwrap_or_else(|| Arc::new(make()));
+        all.insert(name.into(), Arc::downgrade(&shared) as _);
+        shared
+    }
+
+    /// The lock of the work called `name`.
+    pub fn turn(&self, name: &str) -> Arc<Mutex<()>> {
+        self.shared(name, Mutex::default)
+    }
+
+    /// How many records or results each table has.
+    pub fn table_sizes(&self) -> BTreeMap<String, u64> {
+        let mut sizes = BTreeMap::from([(catalog::TABLE.to_owned(), 0)]);
+        for record in self.0.records.read().all() {
+            *sizes.entry(record.table.to_owned()).or_default() += 1;
+        }
+        let results = self.0.results.iter().map(|table| (table.name().to_owned(), table.count()));
+        sizes.extend(results.filter(|(_, count)| *count > 0));
+        sizes
+    }
+
+    /// Does `work`, which frees more than it writes, with the room that is kept for that.
+    pub fn using_reserve<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        fs::remove_file(self.folder().join(folder::RESERVE)).ok();
+        let outcome = work();
+        folder::reserve(self.folder());
+        outcome
     }
 
     /// Returns once every write so far would survive a power cut. It survives the death of this
     /// process at once.
     pub fn flush(&self) -> Result<()> {
-        self.0.records.flush()
+        self.0.flush()
     }
 
     /// Flushes, and leaves the files so that the next start is quick. Dropping the last handle does
     /// that too, but a thread may still have one when the process ends.
     pub fn close(&self) -> Result<()> {
-        let closed = self.0.records.close();
-        self.0.copy.lock().take();
-        closed
+        self.0.close()
     }
 
     /// Fails with the cause if a write has failed, until such a write succeeds again.
     pub fn writable(&self) -> Result<()> {
-        self.0.records.health.check(&self.folder().join(folder::TEMPORARY))?;
-        self.0.records.ready()
+        self.0.records.health.check(&self.folder().join(folder::TEMPORARY))
+    }
+}
+
+impl Open {
+    fn flush(&self) -> Result<()> {
+        if self.records.is_viewing() {
+            return Ok(());
+        }
+        self.results.iter().try_for_each(Results::flush).and_then(|()| self.records.flush())
+    }
+
+    fn close(&self) -> Result<()> {
+        if let Access::Viewing(copy) = &self.records.access {
+            copy.lock().take();
+            return Ok(());
+        }
+        let flushed = self.flush();
+        // Results that a full disk leaves in their log are as safe there.
+        self.results.iter().for_each(|table| _ = table.close());
+        flushed
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        if let Err(error) = self.close() {
+            tracing::error!(%error, "cannot close the store");
+        }
     }
 }

@@ -16,22 +16,23 @@ use tabiya_shared::{
 };
 
 use super::{
-    Store, Table,
+    Store, Table, blobs,
     contents::Contents,
-    folder::{self, DATABASE, INDEXES, JOURNAL, TEMPORARY, VERSION},
+    folder::{self, INDEXES, JOURNALS, VERSION},
     games::{
         Indexer, Writer,
         catalog::{self, CATALOG, DOUBT},
         index_file::{self, IndexFile, IndexRecord},
     },
-    records::{self, Access, Change, Journal, RecordCopies},
-    saved,
+    migration,
+    records::{Access, Change, Copies, Records},
+    results, saved,
     sources::SourceRecord,
     table::encode,
-    upgrade,
 };
 use crate::{
     error::{Kind, Result},
+    files,
     progress::Progress,
 };
 
@@ -61,47 +62,33 @@ impl Store {
     /// Opens a store that may be damaged, after mending its version and its records.
     pub fn open_for_repair(folder: &Path) -> Result<Store> {
         folder::require_store(folder)?;
-        let _lock = Store::take(folder, folder::Holder::Writer)?;
+        let _lock = Some(Store::take(folder)?);
         let mut repairs = Repaired::default();
         if let Err(error) = folder::version(folder) {
-            // The journal names the version too, under a checksum. A store of format 1 has none.
-            let journal = folder.join(JOURNAL);
-            if error.kind != Kind::Store || journal.exists() && !records::has_header(&journal) {
+            // A journal names the version too, under a checksum.
+            let is_known = Copies::read(folder)?
+                .version()
+                .is_some_and(|version| version <= folder::FORMAT_VERSION);
+            if error.kind != Kind::Store || folder.join(JOURNALS[0]).exists() && !is_known {
                 return Err(error);
             }
             repairs.set_aside.extend(folder::move_aside(folder, VERSION)?);
         }
-        upgrade::begin(folder, true)?;
-        repair_records(folder, &mut repairs)?;
+        migration::upgrade(folder)?;
+        repair_records(folder, Copies::read(folder)?, None, &mut repairs)?;
         let store = Store::with_access(folder, Access::Locked { _lock })?;
         *store.0.repairs.lock() = repairs;
-        store.finish_upgrade().map(|()| store)
+        Ok(store)
     }
 
     /// Mends all that can be mended while the store is open.
     pub fn repair(&self, indexer: Indexer<'_>, progress: &Progress) -> Result<Repaired> {
         let mut writer = self.game_store().writer(indexer, progress)?;
         let mut repairs = std::mem::take(&mut *self.0.repairs.lock());
-        if let Some(fault) = self.0.records.journal_fault()? {
-            repairs.set_aside.extend(self.0.records.replace_journal()?);
-            repairs.notes.push(message!("repair-records-rewritten", fault));
-        }
-        let saving = self.0.saving.write();
-        let contents = self.contents()?;
-        for (name, &checksum) in &contents.saved {
-            if saved::read(self.folder(), name, checksum).is_err() {
-                repairs.set_aside.extend(folder::move_aside(self.folder(), name)?);
-                self.checksums().remove(name)?;
-                let note = if name.starts_with(folder::ANALYSES) {
-                    message!("repair-analyses-lost", name)
-                } else {
-                    message!("repair-run-file-lost", name)
-                };
-                repairs.notes.push(note);
-            }
-        }
-        drop(saving);
-        self.repair_games(&contents, &mut writer, progress, &mut repairs)?;
+        let records = &self.0.records;
+        repair_records(self.folder(), records.copies()?, Some(records), &mut repairs)?;
+        self.repair_files(&mut repairs)?;
+        self.repair_games(&self.contents()?, &mut writer, progress, &mut repairs)?;
         self.flush()?;
         drop(writer);
         for (name, source) in
@@ -111,8 +98,44 @@ impl Store {
             repairs.notes.extend(flags.map(|flags| message!("repair-ingested-with", name, flags)));
             repairs.ingest_again.push(name);
         }
-        let kept = Kept { games: self.game_store().games().len(), records: self.table_sizes()? };
+        let kept = Kept { games: self.game_store().games().len(), records: self.table_sizes() };
         Ok(Repaired { kept, ..repairs })
+    }
+
+    fn repair_files(&self, repairs: &mut Repaired) -> Result<()> {
+        let (store, frozen) = (self.folder(), self.0.records.saving.write());
+        let mut damaged = self.contents()?.saved;
+        damaged.retain(|name, checksum| saved::read(store, name, *checksum).is_err());
+        drop(frozen);
+        for name in damaged.keys() {
+            repairs.set_aside.extend(folder::copy_aside(store, name)?);
+            repairs.notes.push(self.repair_file(name)?);
+        }
+        let faults = results::log_faults(store)?;
+        if !faults.is_empty() {
+            self.0.results.iter().try_for_each(|table| table.close())?;
+        }
+        repairs.notes.extend(faults.into_iter().map(|fault| message!("repair-log", fault)));
+        Ok(())
+    }
+
+    fn repair_file(&self, name: &str) -> Result<Message> {
+        for table in &self.0.results {
+            if let Some(lost) = table.salvage(name)? {
+                return Ok(message!("repair-results-lost", name, lost));
+            }
+        }
+        let twin = blobs::twin(name).map(|twin| self.saved().read(&twin));
+        if let Some(Ok(bytes)) = &twin {
+            files::write(&self.folder().join(name), bytes)?;
+            return Ok(message!("repair-file-rewritten", name));
+        }
+        self.saved().remove(&[name.into()])?;
+        Ok(match twin {
+            Some(_) => message!("repair-release-lost", name),
+            None if name.starts_with(folder::ANALYSES) => message!("repair-analyses-lost", name),
+            None => message!("repair-run-file-lost", name),
+        })
     }
 
     fn repair_games(
@@ -226,36 +249,33 @@ fn is_sound_or_mended(store: &Path, record: &IndexRecord, repairs: &mut Repaired
     index_file::write_checksums(store, &record.file, &index).map(|()| true)
 }
 
-/// Writes a journal of all the records that either copy still has. sled is then rebuilt from it.
-fn repair_records(folder: &Path, repairs: &mut Repaired) -> Result<()> {
-    let copies = RecordCopies::of(folder)?;
-    let (in_journal, in_database) = (copies.journal_fault(), copies.database_fault());
-    let mut is_whole = true;
-    if let Some(fault) = &in_journal {
-        repairs.set_aside.extend(folder::copy_aside(folder, JOURNAL)?);
-        Journal::write(&folder.join(JOURNAL), copies.next_generation(), |write| {
-            let mut contents = Contents::default();
-            is_whole = copies.read(&folder.join(TEMPORARY), &mut |change| {
-                contents.take(change).and_then(|()| write(change))
-            })?;
-            if is_whole {
-                return Ok(());
-            }
-            // An older catalog may call files disposable that a lost one listed.
-            contents.catalog.disposable.clear();
-            let doubt = message!("records-in-doubt", fault, path = folder.join(DATABASE).display());
-            for (key, value) in
-                [(CATALOG, encode(&contents.catalog)?), (DOUBT, encode(&doubt.to_string())?)]
-            {
-                write(Change { table: catalog::TABLE, key: key.as_bytes(), value: Some(&value) })?;
-            }
-            Ok(())
-        })?;
+/// Writes the journals anew if either is damaged: from the records that are `open`, or else from
+/// all that the two still have.
+fn repair_records(
+    folder: &Path,
+    copies: Copies,
+    open: Option<&Records>,
+    repairs: &mut Repaired,
+) -> Result<()> {
+    let faults = copies.faults();
+    let Some((_, fault)) = faults.first() else { return Ok(()) };
+    for (name, _) in &faults {
+        repairs.set_aside.extend(folder::copy_aside(folder, name)?);
     }
-    if in_database.is_some() || !is_whole {
-        repairs.set_aside.extend(folder::move_aside(folder, DATABASE)?);
+    let best = copies.best().map(|sound| (sound.changes().collect(), true));
+    let (mut map, is_whole) = best.unwrap_or_else(|_| copies.salvage());
+    if is_whole || open.is_some() {
+        repairs
+            .notes
+            .extend(faults.iter().map(|(_, fault)| message!("repair-records-rewritten", fault)));
+    } else {
+        // An older catalog may call files disposable that a lost one listed.
+        let mut catalog = Contents::of(&map)?.catalog;
+        catalog.disposable.clear();
+        let doubt = message!("records-in-doubt", fault).to_string();
+        for (key, value) in [(CATALOG, encode(&catalog)?), (DOUBT, encode(&doubt)?)] {
+            map.apply(Change { table: catalog::TABLE, key: key.as_bytes(), value: Some(&value) });
+        }
     }
-    let faults = in_journal.into_iter().chain(in_database).filter(|_| is_whole);
-    repairs.notes.extend(faults.map(|fault| message!("repair-records-rewritten", fault)));
-    Ok(())
+    open.unwrap_or(&Records::new(folder, Access::Locked { _lock: None }, map)).rewrite()
 }

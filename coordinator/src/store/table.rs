@@ -32,7 +32,7 @@ impl<V> Clone for Table<V> {
 
 impl<V: Serialize + DeserializeOwned> Table<V> {
     pub fn get(&self, key: impl AsRef<[u8]>) -> Result<Option<V>> {
-        self.records.get(&self.name, key.as_ref())?.map(|bytes| decode(&bytes)).transpose()
+        self.records.read().get(&self.name, key.as_ref()).map(decode).transpose()
     }
 
     pub fn put(&self, key: impl AsRef<[u8]>, record: &V) -> Result<()> {
@@ -42,7 +42,7 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
 
     /// Deletes the record under `key`, if there is one.
     pub fn remove(&self, key: impl AsRef<[u8]>) -> Result<()> {
-        let is_there = self.records.get(&self.name, key.as_ref())?.is_some();
+        let is_there = self.records.read().get(&self.name, key.as_ref()).is_some();
         self.apply(is_there.then_some((key, None)))
     }
 
@@ -67,11 +67,8 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
         &self,
         prefix: P,
     ) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V, P> {
-        let (rows, failure) = match self.records.scan(&self.name, prefix.as_ref()) {
-            Ok(rows) => (rows, None),
-            Err(error) => (Vec::new(), Some(Err(error))),
-        };
-        rows.into_iter().map(|(key, bytes)| Ok((key.to_vec(), decode(&bytes)?))).chain(failure)
+        let rows = self.records.read().scan(&self.name, prefix.as_ref());
+        rows.into_iter().map(|(key, bytes)| Ok((key, decode(&bytes)?)))
     }
 }
 

@@ -128,14 +128,15 @@ impl Trial<'_> {
         }
     }
 
-    /// Looks for temporary files. Those beside a book stay until a command writes there again.
+    /// Looks for temporary files. Those beside a book or a backup stay until a command writes there
+    /// again.
     pub fn expect_no_leftovers(&mut self, beside_books: bool) {
         let is_leftover = |path: &std::path::PathBuf| {
             let (text, name) =
                 (path.to_string_lossy(), path.file_name().unwrap().to_string_lossy());
             let is_temporary = name.starts_with('.') && name != ".tabiya-files.json";
             let is_spared =
-                path.starts_with("store/set-aside") || text.starts_with("book-") && !beside_books;
+                path.starts_with("store/set-aside") || !text.starts_with("store/") && !beside_books;
             (is_temporary || text.starts_with("store/tmp/")) && !is_spared
         };
         let left: Vec<_> = Tree::paths(&self.machine.path("")).filter(is_leftover).collect();

@@ -46,16 +46,17 @@ impl Fixture {
         project_root().join("tests/fixtures/store/format-1.tar.zst")
     }
 
+    /// Its tree after 598cb25 has upgraded the store and replaced the backup.
+    pub fn in_format_3(&self) -> Tree {
+        let mut tree = unpack(&Fixture::path().with_file_name("format-1-to-3.tar.zst"));
+        tree.0
+            .extend(self.tree.0.clone().into_iter().filter(|(path, _)| path.starts_with("inputs")));
+        tree
+    }
+
     /// Reads the archive.
     pub fn read() -> Fixture {
-        let file = zstd::Decoder::new(File::open(Fixture::path()).unwrap()).unwrap();
-        let mut tree = Tree::default();
-        for entry in tar::Archive::new(file).entries().unwrap() {
-            let (mut entry, mut bytes) = (entry.unwrap(), Vec::new());
-            entry.read_to_end(&mut bytes).unwrap();
-            let is_file = entry.header().entry_type().is_file();
-            tree.0.insert(entry.path().unwrap().into(), is_file.then_some(bytes));
-        }
+        let mut tree = unpack(&Fixture::path());
         let answers = tree.0.remove(Path::new(ANSWERS)).flatten().unwrap();
         Fixture { tree, answers: serde_json::from_slice(&answers).unwrap() }
     }
@@ -123,6 +124,18 @@ fn record_answers(machine: &Machine, book: &str) -> Result<BTreeMap<String, Valu
     let daemon = Daemon::start(machine, "store")?.unwrap();
     let answers = daemon.ask_all(requests.iter().map(String::as_str))?;
     Ok(answers.into_iter().map(|(request, answer)| (request.into(), answer.unwrap())).collect())
+}
+
+fn unpack(path: &Path) -> Tree {
+    let file = zstd::Decoder::new(File::open(path).unwrap()).unwrap();
+    let mut tree = Tree::default();
+    for entry in tar::Archive::new(file).entries().unwrap() {
+        let (mut entry, mut bytes) = (entry.unwrap(), Vec::new());
+        entry.read_to_end(&mut bytes).unwrap();
+        let is_file = entry.header().entry_type().is_file();
+        tree.0.insert(entry.path().unwrap().components().collect(), is_file.then_some(bytes));
+    }
+    tree
 }
 
 fn pack(tree: &Tree) {

@@ -45,7 +45,12 @@ impl Trial<'_> {
             }
             self.perform(Step::local(Action::Add(item)))?;
         }
-        // A run's output has no second copy, so it goes with its own file.
+        // Analyses have no second copy, and are searched again.
+        if damage.path.starts_with("store/results") {
+            self.held = self.after(Action::Prune);
+            self.refill()?;
+        }
+        // A run's output has none either, so it goes with its own file.
         let own_file = |run: &u64| {
             let file = damage.path.strip_prefix("store/runs").map(|file| file.to_string_lossy());
             file.is_ok_and(|file| file.is_empty() || file.starts_with(&format!("{run}.")))

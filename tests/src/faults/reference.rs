@@ -39,6 +39,8 @@ impl Reference {
         let run = |line: &str| {
             machine.run(line).map(|ended| assert!(ended.is_done(), "{line}: {}", ended.log))
         };
+        run("ingest --min-games 1")?;
+        machine.alter(|top| fs::remove_dir_all(top.join("store/set-aside")).unwrap());
         run("store backup backup.tar")?;
         let migrated = machine.tree();
 

@@ -22,6 +22,8 @@ enum Start {
     Missing,
     /// The fixture's, which the round migrates. Its records have no second copy.
     Format1,
+    /// The same as the release of format 3 left it, which the round migrates too.
+    Format3,
     Current,
 }
 
@@ -31,10 +33,12 @@ pub fn play(reference: &Reference, seed: u64) -> Record {
     let start = match luck.u8(..20) {
         0..2 => Start::Missing,
         2..5 => Start::Format1,
+        5..9 => Start::Format3,
         _ => Start::Current,
     };
     let mut tree = match start {
         Start::Current => reference.migrated.clone(),
+        Start::Format3 => reference.fixture.in_format_3(),
         _ => reference.fixture.tree.clone(),
     };
     let (held, backup) = match start {
@@ -46,7 +50,7 @@ pub fn play(reference: &Reference, seed: u64) -> Record {
         Start::Format1 => {
             (reference.holdings(), Some(Holdings { outputs: [].into(), ..reference.holdings() }))
         }
-        Start::Current => (reference.holdings(), Some(reference.holdings())),
+        Start::Format3 | Start::Current => (reference.holdings(), Some(reference.holdings())),
     };
     let machine = Machine::new(&reference.program, &tree).into();
     let mut trial =
@@ -64,8 +68,10 @@ impl Trial<'_> {
             while start == Start::Current && self.luck.u8(..5) < 2 {
                 let step = Step::draw(&self.held, false, &mut self.luck);
                 self.perform(step)?;
+                self.refill()?;
             }
             self.round(start)?;
+            self.refill()?;
             start = Start::Current;
             if self.record.faults.len() >= faults {
                 break;

@@ -20,6 +20,8 @@ pub enum Action {
     Restore,
     Check,
     Repair,
+    /// All that can be pruned, which of the items is the analyses.
+    Prune,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +57,7 @@ impl Step {
         };
         let mut weights =
             vec![(Action::Query, 4), (Action::Backup, 10), (Action::Check, 2), (Action::Repair, 2)];
+        weights.push((Action::Prune, 4));
         weights.extend(has_backup.then_some((Action::Restore, 8)));
         weights.extend(Item::all().filter_map(|item| Some((Action::Add(item), add(item)?))));
         let sources = held.items.iter().filter(|item| item.source_name().is_some());
@@ -129,6 +132,7 @@ impl Step {
             Action::Restore => "store restore backup.tar".into(),
             Action::Check => "store check".into(),
             Action::Repair => "store repair".into(),
+            Action::Prune => "store prune --analyses --matches --keep-releases 1".into(),
         })
     }
 }

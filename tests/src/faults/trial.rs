@@ -67,6 +67,7 @@ impl Trial<'_> {
         match action {
             Action::Add(item) => drop(held.items.insert(item)),
             Action::Remove(item) => drop(held.items.remove(&item)),
+            Action::Prune => held.items.retain(|item| !matches!(item, Item::Analyses(_))),
             Action::Restore => held = self.backup.clone().unwrap(),
             _ => {}
         }
@@ -81,6 +82,15 @@ impl Trial<'_> {
         }
         self.held = self.after(step.action);
         Ok(ended)
+    }
+
+    /// Searches again what the fixture had searched, if that has gone, since other items need it.
+    pub fn refill(&mut self) -> Result<(), Finding> {
+        let has = |item| self.held.items.contains(&item);
+        if has(Item::Edit(0)) && !has(Item::Analyses(0)) {
+            self.perform(Step::local(Action::Add(Item::Analyses(0))))?;
+        }
+        Ok(())
     }
 
     /// Does `step`, perhaps with an interruption, and believes it if it says that it is done.

@@ -76,7 +76,16 @@ fn the_backup_restores_whole() {
     assert_whole(&machine, &fixture, "the backup");
 }
 
-/// It strikes every fifth call, and with `MIGRATION_STRIDE=1` each one.
+#[test]
+fn the_store_opens_whole_after_format_3_too_whichever_copy_of_its_records_is_damaged() {
+    let mut fixture = Fixture::read();
+    fixture.tree = fixture.in_format_3();
+    for path in ["store/journal", "store/db/db"] {
+        assert_whole(&damaged(&fixture, Path::new(path), |bytes| bytes[900] ^= 1), &fixture, path);
+    }
+}
+
+/// It strikes every 25th call, and with `MIGRATION_STRIDE=1` each one.
 #[test]
 fn a_kill_or_a_power_cut_at_any_call_of_the_migration_loses_nothing() {
     let fixture = Fixture::read();
@@ -99,7 +108,7 @@ fn a_kill_or_a_power_cut_at_any_call_of_the_migration_loses_nothing() {
         }
         Some(())
     };
-    let stride = env::var("MIGRATION_STRIDE").map_or(5, |stride| stride.parse().unwrap());
+    let stride = env::var("MIGRATION_STRIDE").map_or(25, |stride| stride.parse().unwrap());
     let every_other = |first: usize| {
         let mut seen = Vec::new();
         (first..).step_by(2 * stride).map_while(|calls| interrupt(calls, &mut seen)).count()

@@ -10,7 +10,9 @@ use crate::{
     cli::{Global, session::Target},
     error::{Kind, Result},
     jobs::WorkerArgs,
-    operations::maintenance::{Checked, Snapshot, Stats, StoreCheck, StoreRepair, StoreStats},
+    operations::maintenance::{
+        Checked, Pruned, Snapshot, Stats, StoreCheck, StorePrune, StoreRepair, StoreStats,
+    },
     store::{Repaired, Store, backup},
     table::table,
 };
@@ -23,6 +25,8 @@ pub enum Command {
     Check,
     /// Keep all that is sound, set the rest aside, and list the sources to ingest again
     Repair,
+    /// Cancel failed runs and free what they keep; games, edits and current releases always stay
+    Prune(StorePrune),
     /// Write the whole store to one file; this works while `serve` runs
     Backup {
         /// The file to write
@@ -52,13 +56,19 @@ impl Command {
                 &target.call_with(Store::open_for_repair, &workers, StoreRepair {})?,
                 repaired,
             ),
-            Command::Backup { file } => {
-                if target.link.coordinator.is_none() && Store::is_earlier(&target.store) {
-                    let copy = Store::open_unchanged(&target.store)?;
-                    backup::archive(&copy.snapshot()?, &file)?;
+            Command::Prune(prune) => {
+                let dry_run = prune.dry_run;
+                let outcome = if dry_run {
+                    target.reader()?.ask(prune)
                 } else {
-                    let snapshot = target.call_with(Store::open_existing, &workers, Snapshot {})?;
-                    backup::archive(&snapshot, &file)?;
+                    target.call_with(Store::open_existing, &workers, prune)
+                };
+                global.print(&outcome?, |outcome| pruned(outcome, dry_run))
+            }
+            Command::Backup { file } => {
+                match target.link.coordinator {
+                    Some(_) => backup::write(&target.call(&workers, Snapshot {})?, &file)?,
+                    None => backup::write(&target.store, &file)?,
                 }
                 global.print(&json!({"backup": file}), |_| format!("Wrote {}", file.display()))
             }
@@ -102,6 +112,25 @@ fn repaired(Repaired { kept, set_aside, ingest_again, notes }: &Repaired) -> Str
         list("Its counts are exact once you ingest these again:", ingest_again.clone()),
     ]
     .concat()
+}
+
+fn pruned(Pruned { freed_bytes, results, releases, runs }: &Pruned, dry_run: bool) -> String {
+    let rule = "all, since a job can work them out again";
+    let mut rows = Vec::from_iter(
+        results.iter().map(|(name, count)| [name.clone(), count.to_string(), rule.into()]),
+    );
+    for (what, count, rule) in [
+        (
+            "releases",
+            releases.len(),
+            "with --keep-releases N, all but the newest N and the current",
+        ),
+        ("failed runs", runs.len(), "all; they are cancelled, and cannot be retried"),
+    ] {
+        rows.push([what.into(), count.to_string(), rule.into()]);
+    }
+    let verb = if dry_run { "Would free" } else { "Freed" };
+    format!("{}\n{verb} {}.", table(["what", "how many", "which"], rows), ByteSize(*freed_bytes))
 }
 
 fn describe(stats: &Stats) -> String {

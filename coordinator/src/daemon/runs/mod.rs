@@ -3,7 +3,6 @@
 //! A run's request is saved before it starts, and what it reads is fixed then. As every operation finds in the store what it has
 //! already done, resuming a run is running it again.
 
-mod record;
 pub mod uploads;
 
 use std::{
@@ -15,16 +14,19 @@ use std::{
 };
 
 use parking_lot::{Condvar, Mutex};
-use record::Subject;
-pub use record::{Run, State};
+
 use serde::Serialize;
 
 use super::registry;
+pub use crate::operations::runs::{Run, State};
 use crate::{
     context::Context,
     error::{Error, Result},
     jobs::Hub,
-    operations::source::{Location, Source},
+    operations::{
+        runs::{self, FAILED, Subject, file},
+        source::{Location, Source},
+    },
     progress::Progress,
     store::{Inputs, Store, Table},
 };
@@ -39,8 +41,9 @@ const ALONE_AFTER: u32 = 3;
 pub const MAX_RUNNING: usize = 8;
 /// How many runs may be unfinished.
 pub const MAX_UNFINISHED: usize = 100;
-/// How many runs are remembered.
+/// How many runs are remembered, and how many of one recipe, whose releases are its history.
 const MAX_KEPT: usize = 1000;
+const MAX_KEPT_OF_RECIPE: usize = 30;
 
 /// A handle on a daemon's runs.
 #[derive(Clone)]
@@ -85,7 +88,7 @@ impl Live {
 impl Runs {
     /// Takes up the runs that the last daemon on this store left unfinished.
     pub fn resume(store: &Store, hub: &Hub) -> Result<Runs> {
-        let (store, hub, table) = (store.clone(), hub.clone(), store.table::<Run>("runs")?);
+        let (store, hub, table) = (store.clone(), hub.clone(), runs::table(store)?);
         let runs = Runs(Arc::new(Shared {
             subjects: store.table("run-subjects")?,
             open_starts: store.table("run-starts")?,
@@ -122,7 +125,7 @@ impl Runs {
         }
         let last = self.0.table.scan([]).next_back().transpose()?.map(|(_, run)| run.id);
         let id = last.max(live.unrecorded.keys().next_back().copied()).unwrap_or(0) + 1;
-        self.0.store.save_file(&file(id, "input"), input.as_bytes())?;
+        self.0.store.saved().save(&file(id, "input"), input.as_bytes())?;
         self.0.store.fix_inputs(id, named)?;
         self.0.subjects.put(id.to_be_bytes(), &subject)?;
         let run = self.queue(&mut live, Run::new(id, name, uploads))?;
@@ -171,15 +174,20 @@ impl Runs {
     /// The output of a run that is done, as JSON.
     pub fn output(&self, id: u64) -> Result<Vec<u8>> {
         self.show(id)?.outcome()?;
-        self.0.store.read_file(&file(id, "output"))
+        self.0.store.saved().read(&file(id, "output"))
     }
 
-    /// Stops a run, which takes a moment. What it has finished stays in the store.
+    /// Stops a run, which takes a moment. What it has finished stays in the store. A failed run
+    /// lets go of its inputs.
     pub fn cancel(&self, id: u64) -> Result<Run> {
         let mut live = self.0.live.lock();
         let Some((run, progress)) = live.runs.get_mut(&id) else {
-            let state = self.find(&live, id)?.state;
-            bail!(Conflict, "run-has-ended", id, state);
+            let run = self.find(&live, id)?;
+            if run.state != State::Failed {
+                bail!(Conflict, "run-has-ended", id, state = run.state);
+            }
+            self.retire(&mut live, Run { state: State::Cancelled, ..run });
+            return self.find(&live, id);
         };
         // Recorded first, so that a restart does not bring the run back. A full disk is no reason
         // to let it go on, and its end is recorded again.
@@ -196,6 +204,8 @@ impl Runs {
 
     /// Starts a failed run again, and with it the jobs that were set aside.
     pub fn retry(&self, id: u64) -> Result<Run> {
+        let turn = self.0.store.turn(FAILED);
+        let _turn = turn.lock();
         let mut live = self.0.live.lock();
         let run = self.find(&live, id)?;
         if run.state != State::Failed {
@@ -245,14 +255,21 @@ impl Runs {
     fn forget_inputs(&self, id: u64) -> Result<()> {
         self.0.hub.forget(id)?;
         self.0.store.release_inputs(id)?;
-        self.0.store.remove_file(&file(id, "input"))
+        self.0.store.saved().remove(&[file(id, "input")])
     }
 
     fn prune(&self) -> Result<()> {
-        let all = self.list()?;
-        for run in all.iter().skip(MAX_KEPT).filter(|run| run.state.is_finished()) {
+        let (all, mut counts) = (self.list()?, BTreeMap::<Option<String>, usize>::new());
+        for run in &all {
+            let recipe = self.0.subjects.get(run.id.to_be_bytes())?.and_then(|about| about.recipe);
+            let most = if recipe.is_some() { MAX_KEPT_OF_RECIPE } else { MAX_KEPT };
+            let count = counts.entry(recipe).or_default();
+            *count += 1;
+            if *count <= most || !run.state.is_finished() {
+                continue;
+            }
             self.forget_inputs(run.id)?;
-            self.0.store.remove_file(&file(run.id, "output"))?;
+            self.0.store.saved().remove(&[file(run.id, "output")])?;
             self.0.subjects.remove(run.id.to_be_bytes())?;
             self.0.table.remove(run.id.to_be_bytes())?;
         }
@@ -321,9 +338,9 @@ impl Runs {
     fn execute(&self, id: u64, name: &str, context: Context) {
         let _span = tracing::info_span!("run", run = id).entered();
         let work = || {
-            let input = context.store.read_file(&file(id, "input"))?;
+            let input = context.store.saved().read(&file(id, "input"))?;
             let output = (registry::find(name)?.run)(&input, &context)?;
-            context.store.save_file(&file(id, "output"), output.as_bytes())
+            context.store.saved().save(&file(id, "output"), output.as_bytes())
         };
         let outcome = panic::catch_unwind(AssertUnwindSafe(work))
             .unwrap_or_else(|_| Err(error!(Job, "run-panicked")));
@@ -342,6 +359,7 @@ impl Runs {
     /// was done has failed, since its results may not last.
     fn retire(&self, live: &mut Live, mut run: Run) {
         live.runs.remove(&run.id);
+        live.unrecorded.remove(&run.id);
         if let Err(error) = self.record_end(&run) {
             tracing::error!(run = run.id, %error, "cannot record the end of the run");
             if run.state == State::Done {
@@ -381,11 +399,6 @@ impl Runs {
         }
         self.start_queued(&mut live);
     }
-}
-
-/// Where the store keeps a run's `input` or `output`.
-fn file(id: u64, part: &str) -> String {
-    format!("runs/{id}.{part}.json")
 }
 
 /// The files among the sources of the operation `name`.

@@ -4,9 +4,9 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use prost::Message as _;
-use rustc_hash::FxHashSet;
+
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Position};
+
 use tabiya_shared::{
     analysis::Analysis,
     message,
@@ -129,16 +129,9 @@ pub struct Page {
     /// Lines of the dump.
     pub text: String,
     pub positions: u64,
-    pub unplaced: Unplaced,
+    /// Positions that are left out, as their FEN is not known.
+    pub skipped: u64,
     pub next: Option<String>,
-}
-
-/// Searches that an earlier release stored by their position's identity alone, with no FEN.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Unplaced {
-    analyses: BTreeMap<PositionId, Vec<Analysis>>,
-    /// All the positions that were searched, which are the way to those.
-    searched: FxHashSet<PositionId>,
 }
 
 impl Operation for ExportAnalyses {
@@ -164,19 +157,20 @@ impl Operation for ExportAnalyses {
         for (id, stored) in analyses::with_first_byte(&context.store, (first >> 56) as u8)? {
             if (first..=last).contains(&id.0) {
                 let (known, all) = found.entry(id).or_default();
-                page.unplaced.searched.insert(id);
-                all.extend(stored.has_best_move().then_some(stored.analysis));
+                let has_best_move =
+                    stored.only.is_empty() && !stored.analysis.variations.is_empty();
+                all.extend(has_best_move.then_some(stored.analysis));
                 *known = known.take().or(stored.epd);
                 keep_deepest(all);
             }
         }
-        for (id, (epd, analyses)) in found.into_iter().filter(|(_, (_, all))| !all.is_empty()) {
+        for (epd, analyses) in found.into_values().filter(|(_, all)| !all.is_empty()) {
             match epd {
                 Some(epd) => {
                     page.text += &dump::write(&epd, &analyses);
                     page.positions += 1;
                 }
-                None => _ = page.unplaced.analyses.insert(id, analyses),
+                None => page.skipped += 1,
             }
         }
         Ok(Page { next: last.checked_add(1).map(|next| format!("{next:x}")), ..page })
@@ -187,60 +181,4 @@ impl Operation for ExportAnalyses {
 fn keep_deepest(analyses: &mut Vec<Analysis>) {
     analyses.sort_by_key(|one| (one.variations.len(), Reverse((one.depth, one.nodes))));
     analyses.dedup_by_key(|one| one.variations.len());
-}
-
-impl Unplaced {
-    pub fn add(&mut self, other: Unplaced) {
-        self.analyses.extend(other.analyses);
-        self.searched.extend(other.searched);
-    }
-
-    /// Finds the positions that searched ones lead to from the initial position, two half-moves at
-    /// a time. Gives a line of the dump for each, and the number that stay unknown.
-    pub fn place(mut self) -> (Vec<String>, u64) {
-        let (mut lines, mut waiting) = (Vec::new(), vec![Chess::default()]);
-        while let Some(position) = waiting.pop().filter(|_| !self.analyses.is_empty()) {
-            let near = after_each(&position)
-                .flat_map(|next| Vec::from_iter(after_each(&next)).into_iter().chain([next]));
-            for next in near.chain([position.clone()]) {
-                let id = PositionId::of(&next);
-                if self.searched.remove(&id) {
-                    let analyses = self.analyses.remove(&id);
-                    lines.extend(analyses.map(|all| dump::write(&position::epd(&next), &all)));
-                    waiting.push(next);
-                }
-            }
-        }
-        (lines, self.analyses.len() as u64)
-    }
-}
-
-fn after_each(position: &Chess) -> impl Iterator<Item = Chess> {
-    position.legal_moves().into_iter().map(|m| position::after(position, m))
-}
-
-#[cfg(test)]
-mod tests {
-    use tabiya_shared::{
-        analysis::{Eval, Variation},
-        line::Line,
-        packed_move::PackedMove,
-    };
-
-    use super::*;
-
-    #[test]
-    fn searches_with_no_fen_are_found_by_playing_to_them() {
-        let variations = vec![Variation { eval: Eval::Mate(3), moves: vec![PackedMove(0x031C)] }];
-        let analysis = Analysis { depth: 9, nodes: 1000, variations };
-        let end = |moves: &str| moves.parse::<Line>().unwrap().end();
-        let mut unplaced = Unplaced::default();
-        for moves in ["", "e4 c5 Nf3 d6", "a3 a6 b3 b6 c3"] {
-            unplaced.analyses.insert(PositionId::of(&end(moves)), vec![analysis.clone()]);
-        }
-        unplaced.searched.extend(unplaced.analyses.keys().chain([&PositionId::of(&end("e4 c5"))]));
-        let (lines, unknown) = unplaced.place();
-        assert_eq!((lines.len(), unknown), (2, 1));
-        assert!(lines[1].contains(&position::epd(&end("e4 c5 Nf3 d6"))));
-    }
 }

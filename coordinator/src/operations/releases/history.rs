@@ -1,16 +1,15 @@
-//! Releases in the store, and which of them is current. A release never changes and is never deleted.
+//! Releases in the store, and which of them is current. A release never changes.
 
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use serde::{Deserialize, Serialize};
 use tabiya_shared::{analysis::Effort, message, message::Message, text::excerpt};
 
-use super::{Change, changes::ChangeKind};
+use super::{changes::ChangeKind, contents::Contents};
 use crate::{
     error::{Error, Result},
-    operations::build::Built,
     store::{Store, Table},
 };
 
@@ -74,8 +73,8 @@ pub struct Listed {
     pub pinned: bool,
 }
 
-/// Held from reading which release is current until that is changed.
-static PROMOTING: Mutex<()> = Mutex::new(());
+/// The [turn](Store::turn) of whoever changes the releases, from reading them until it is done.
+const CHANGING: &str = "releases";
 
 /// Being current is part of a release's own record, so that one write publishes it.
 #[derive(Serialize, Deserialize)]
@@ -85,6 +84,9 @@ struct Record {
     promotion: u64,
     /// When its rebuild was asked for, if that is known better than by its `due`.
     asked: Option<DateTime<Utc>>,
+    /// The edition of its recipe, if that is known.
+    edition: Option<String>,
+    contents: Contents,
 }
 
 impl Record {
@@ -114,11 +116,9 @@ fn obstacle(records: &[Record], asked: DateTime<Utc>) -> Option<Message> {
     ))
 }
 
-pub(super) struct Releases {
+pub struct Releases {
     store: Store,
     records: Table<Record>,
-    pub books: Table<Built>,
-    pub diffs: Table<Vec<Change>>,
 }
 
 fn missing(recipe: &str, number: Option<u64>) -> Error {
@@ -131,20 +131,34 @@ impl ReleaseId {
     fn key(&self) -> Vec<u8> {
         [self.recipe.as_bytes(), b"/", &self.number.to_be_bytes()].concat()
     }
-
-    pub(super) fn read<V: Serialize + DeserializeOwned>(&self, table: &Table<V>) -> Result<V> {
-        table.get(self.key())?.ok_or_else(|| missing(&self.recipe, Some(self.number)))
-    }
 }
 
 impl Releases {
     pub fn of(store: &Store) -> Result<Releases> {
-        Ok(Releases {
-            store: store.clone(),
-            records: store.table("releases")?,
-            books: store.table("release-books")?,
-            diffs: store.table("release-diffs")?,
-        })
+        Ok(Releases { store: store.clone(), records: store.table("releases")? })
+    }
+
+    fn record(&self, id: &ReleaseId) -> Result<Record> {
+        self.records.get(id.key())?.ok_or_else(|| missing(&id.recipe, Some(id.number)))
+    }
+
+    pub(super) fn contents(&self, id: &ReleaseId) -> Result<Contents> {
+        Ok(self.record(id)?.contents)
+    }
+
+    /// The current release of `recipe`, unless it is known to be of another `edition`.
+    pub(super) fn current_of(
+        &self,
+        recipe: &str,
+        edition: Option<&String>,
+    ) -> Result<Option<Release>> {
+        let records = self.records(Some(recipe))?;
+        let is_alike =
+            |record: &&Record| record.edition.is_none() || record.edition.as_ref() == edition;
+        Ok(current(&records)
+            .map(|(record, _)| record)
+            .filter(is_alike)
+            .map(|record| record.release.clone()))
     }
 
     fn records(&self, recipe: Option<&str>) -> Result<Vec<Record>> {
@@ -178,28 +192,60 @@ impl Releases {
     }
 
     /// Makes `release` current, unless it is held back already or the history holds it back.
-    pub fn publish(
+    pub(super) fn publish(
         &self,
         mut release: Release,
         asked: DateTime<Utc>,
-        built: &Built,
-        diff: &Vec<Change>,
+        edition: Option<String>,
+        save_contents: impl FnOnce() -> Result<Contents>,
     ) -> Result<Release> {
-        self.books.put(release.id.key(), built)?;
-        self.diffs.put(release.id.key(), diff)?;
-        self.store.flush()?;
-        let _promoting = PROMOTING.lock();
+        let turn = self.store.turn(CHANGING);
+        let (_turn, contents) = (turn.lock(), save_contents()?);
         let obstacle = obstacle(&self.records(Some(&release.id.recipe))?, asked);
         let reasons = [obstacle, release.held_back].into_iter().flatten();
         release.held_back = reasons.reduce(|first, second| message!("both", first, second));
         let current = release.held_back.is_none();
-        self.save(Record { release, promotion: 0, asked: Some(asked) }, current)
+        self.save(Record { release, promotion: 0, asked: Some(asked), edition, contents }, current)
     }
 
     pub fn promote(&self, id: &ReleaseId) -> Result<Listed> {
-        let _promoting = PROMOTING.lock();
-        self.save(id.read(&self.records)?, true)?;
+        let turn = self.store.turn(CHANGING);
+        let _turn = turn.lock();
+        self.save(self.record(id)?, true)?;
         self.find(&id.recipe, Some(id.number))
+    }
+
+    /// Deletes the releases of one recipe or of all but for the newest `keep`, and the files that no
+    /// release needs. Gives those releases and the files' bytes. The newest stays so that no number is
+    /// used twice, and the last that was rolled back so that the rollback holds.
+    pub fn prune(
+        &self,
+        recipe: Option<&str>,
+        keep: Option<usize>,
+        dry_run: bool,
+    ) -> Result<(Vec<ReleaseId>, u64)> {
+        let turn = self.store.turn(CHANGING);
+        let (_turn, all) = (turn.lock(), self.records(None)?);
+        let (mut old, mut kept) = (Vec::new(), Vec::new());
+        for records in all.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe) {
+            let (current, rolled_back) = current(records).unzip();
+            let spared = [current, rolled_back.unwrap_or_default().first().copied()];
+            for (age, Record { release: Release { id, .. }, contents, .. }) in
+                records.iter().enumerate()
+            {
+                let is_old = keep.is_some_and(|keep| age >= keep.max(1))
+                    && recipe.is_none_or(|recipe| recipe == id.recipe)
+                    && spared.iter().flatten().all(|record| record.release.id != *id);
+                if is_old { old.push(id.clone()) } else { kept.extend(contents.blobs()) }
+            }
+        }
+        let (saved, files) = (self.store.saved(), self.store.blobs_besides(kept.into_iter()));
+        let bytes = saved.size(&files);
+        if !dry_run {
+            self.records.apply(old.iter().map(|id| (id.key(), None)))?;
+            self.store.flush().and_then(|()| saved.remove(&files))?;
+        }
+        Ok((old, bytes))
     }
 
     fn save(&self, mut record: Record, current: bool) -> Result<Release> {

@@ -2,6 +2,7 @@
 
 mod allowance;
 mod changes;
+mod contents;
 mod gate;
 mod history;
 mod queries;
@@ -12,6 +13,6 @@ mod value;
 pub use changes::Change;
 pub use gate::Gate;
 use history::{Figures, Release};
-pub use history::{Listed, ReleaseId};
+pub use history::{Listed, ReleaseId, Releases};
 pub use queries::{FetchRelease, ListReleases, PromoteRelease, ShowRelease};
 pub use request::{Rebuild, RebuildRecipe, adopt, check_name};

@@ -54,7 +54,7 @@ impl Operation for ShowRelease {
     fn run(self, context: &Context) -> Result<Shown> {
         let releases = Releases::of(&context.store)?;
         let listed = releases.find(&self.recipe, self.number)?;
-        Ok(Shown { diff: listed.release.id.read(&releases.diffs)?, listed })
+        Ok(Shown { diff: releases.contents(&listed.release.id)?.diff(&context.store)?, listed })
     }
 }
 
@@ -68,7 +68,8 @@ impl Operation for FetchRelease {
 
     fn run(self, context: &Context) -> Result<Files> {
         let releases = Releases::of(&context.store)?;
-        Ok(releases.find(&self.0.recipe, self.0.number)?.release.id.read(&releases.books)?.files)
+        let listed = releases.find(&self.0.recipe, self.0.number)?;
+        releases.contents(&listed.release.id)?.files(&context.store)
     }
 }
 

@@ -1,15 +1,15 @@
 //! One run of a recipe: build, search deeper while the allowance lasts, judge, and publish.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
+use std::time::Duration;
 
 use chrono::Utc;
-use parking_lot::Mutex;
+
 use serde_json::Value;
 use tabiya_shared::{games::Split, message, message::Message};
 
 use super::{
     Figures, Gate, Rebuild, RebuildRecipe, Release, ReleaseId, allowance::Allowance, changes,
-    check_name, history::Releases, value,
+    check_name, contents::Contents, history::Releases, value,
 };
 use crate::{
     context::Context,
@@ -26,10 +26,6 @@ use crate::{
 
 /// How often the effort may be doubled.
 const MAX_LEVEL: u8 = 12;
-
-/// The right to rebuild one recipe of one store, however the run was started.
-static REBUILDING: Mutex<BTreeMap<(PathBuf, String), Turn>> = Mutex::new(BTreeMap::new());
-type Turn = Arc<Mutex<()>>;
 
 impl Operation for Rebuild {
     const NAME: &'static str = "rebuild";
@@ -50,8 +46,7 @@ impl Operation for Rebuild {
     }
 
     fn run(self, context: &Context) -> Result<Release> {
-        let key = (context.store.folder().to_owned(), self.recipe.clone());
-        let lock = REBUILDING.lock().entry(key).or_default().clone();
+        let lock = context.store.turn(&format!("rebuild {}", self.recipe));
         let _turn = loop {
             match lock.try_lock_for(Duration::from_millis(200)) {
                 Some(turn) => break turn,
@@ -64,18 +59,33 @@ impl Operation for Rebuild {
             return Ok(listed.release.clone());
         }
         let allowance = Allowance::resume(context, &self)?;
-        let (level, built) = allowance.record(|| self.deepen(context, &allowance))?;
+        let depth_to_match = || {
+            let current = releases.current_of(&self.recipe, self.edition.as_ref())?;
+            Result::<u8>::Ok(
+                current.filter(|_| self.deepens()).map_or(0, |release| self.level_of(&release)),
+            )
+        };
+        let (level, built) =
+            allowance.record(|| self.deepen(context, &allowance, depth_to_match()?))?;
 
         // Someone may have promoted another release in the meantime.
         let earlier = releases.list(Some(&self.recipe))?;
         let current = earlier.iter().find(|listed| listed.current).map(|listed| &listed.release.id);
-        let old = current.map(|id| id.read(&releases.books)).transpose()?;
+        let old = match current.map(|id| releases.contents(id)?.built(&context.store)) {
+            // A repair has found it lost.
+            Some(Err(error)) if error.kind == Kind::NotFound => None,
+            old => old.transpose()?,
+        };
         let nodes = context.progress.spent();
         let figures = self.figures(context, &built)?;
         let before = old.as_ref().map(|old| self.figures(context, old)).transpose()?;
         let changes = changes::between(old.as_ref(), &built, &self.build, &context.store)?;
         let objection = if self.is_outdated(&context.store)? {
             Some(message!("held-recipe-changed"))
+        } else if let was = depth_to_match()?
+            && level < was
+        {
+            Some(message!("held-shallower", level, was))
         } else if let Some((old, before)) = old.as_ref().zip(before.as_ref()) {
             self.objection(context, [&built, old], [&figures, before])?
         } else {
@@ -100,8 +110,12 @@ impl Operation for Rebuild {
             changes: changes::count(&changes),
             files: built.files.iter().map(|(name, _)| name.to_owned()).collect(),
         };
-        let release = releases.publish(release, self.asked(), &built, &changes)?;
+        let contents = || Contents::save(&context.store, &built, &changes);
+        let release = releases.publish(release, self.asked(), self.edition.clone(), contents)?;
         allowance.close()?;
+        if self.keep_releases.is_some() {
+            releases.prune(Some(&self.recipe), self.keep_releases, false)?;
+        }
         if let Some(reason) = &release.held_back {
             context.progress.note(message!("held-back", reason));
         }
@@ -124,22 +138,32 @@ impl Operation for RebuildRecipe {
 }
 
 impl Rebuild {
-    /// The deepest build that the allowance completes; the first is completed whatever it takes.
-    /// Stored searches are free, so each rebuild gets further than the last, and the searches of a
-    /// build that was cut off are a head start for the next. For the same reason, a rebuild that
-    /// is started again repeats its deepest build at no cost.
-    fn deepen(&self, context: &Context, allowance: &Allowance) -> Result<(u8, Built)> {
-        let deepens = self.node_allowance.is_some() || self.time_allowance.is_some();
+    fn deepens(&self) -> bool {
+        self.node_allowance.is_some() || self.time_allowance.is_some()
+    }
+
+    /// The level at which this recipe searches as long as `release` did, or 0 if there is none.
+    fn level_of(&self, release: &Release) -> u8 {
+        (0..=MAX_LEVEL)
+            .find(|&level| self.build.deepened(level).effort == release.effort)
+            .unwrap_or(0)
+    }
+
+    /// The deepest build that the allowance completes; the first is completed whatever it takes. The
+    /// levels between that and the `current` release's are left out, as they could not replace it.
+    /// Stored searches are free, so the searches of a build that was cut off are a head start for the
+    /// next, and a rebuild that is started again repeats its deepest build at no cost.
+    fn deepen(&self, context: &Context, allowance: &Allowance, current: u8) -> Result<(u8, Built)> {
         let progress = &context.progress;
         let build = Build { games: self.sources[..self.games].to_vec(), ..self.build.clone() };
         let mut deepest = match allowance.level() {
             0 => (0, build.clone().run(context)?),
             level => (level, build.deepened(level).run(context)?),
         };
-        if !deepens {
+        if !self.deepens() {
             return Ok(deepest);
         }
-        for level in deepest.0 + 1..=MAX_LEVEL {
+        for level in current.max(deepest.0 + 1)..=MAX_LEVEL {
             let deeper = build.deepened(level);
             if deeper.check().is_err() || deepest.1.report.engine.is_none() {
                 break;

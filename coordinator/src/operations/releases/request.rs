@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize};
 
 use super::Gate;
 use crate::{
@@ -15,7 +14,7 @@ use crate::{
 
 /// Rebuilds a recipe's book and makes a release of it.
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
+#[serde(deny_unknown_fields)]
 pub struct Rebuild {
     pub recipe: String,
     /// The time that it serves. A second run for the same time gives the first one's release.
@@ -38,25 +37,8 @@ pub struct Rebuild {
     pub edition: Option<String>,
     /// The match that decides whether the new book is good enough, in place of the figures.
     pub gate: Option<Gate>,
-}
-
-impl Serialize for Rebuild {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Rebuild::serialize(self, serializer)
-    }
-}
-
-/// A run's stored request may have some of its build's settings apart, as `tailoring`.
-impl<'de> Deserialize<'de> for Rebuild {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Rebuild, D::Error> {
-        let mut fields = Map::deserialize(deserializer)?;
-        if let (Some(Value::Object(more)), Some(Value::Object(build))) =
-            (fields.remove("tailoring"), fields.get_mut("build"))
-        {
-            build.extend(more);
-        }
-        Rebuild::deserialize(Value::Object(fields)).map_err(de::Error::custom)
-    }
+    /// How many of the newest releases stay when this one is made; with none, all do.
+    pub keep_releases: Option<usize>,
 }
 
 /// Asks a daemon to rebuild one of its own recipes now.

@@ -4,30 +4,23 @@
 //! The records of the files' checksums are also their list. An import writes anew each file that
 //! gains something, and swaps it in one write, so a kill leaves a part of the import and no damage.
 
-mod part;
 mod sorter;
 
-use std::{collections::BTreeSet, fs};
-
-use parking_lot::Mutex;
 use tabiya_shared::{message, position::PositionId};
 
-use self::{
+use self::sorter::{Sorted, Sorter};
+use super::{
+    Store,
+    folder::ANALYSES,
     part::{Part, Row},
-    sorter::{Sorted, Sorter},
 };
-use super::{Store, folder::ANALYSES};
 use crate::{
     error::{Error, Result},
-    files,
     progress::Progress,
 };
 
 /// The rows that are held in memory. A file that would take more is cut in two.
 const BATCH_BYTES: usize = 48 << 20;
-
-/// One import at a time replaces files.
-static MERGING: Mutex<()> = Mutex::new(());
 
 /// Makes one value of an older and a newer one for the same position.
 pub type Combine = fn(&[u8], &[u8]) -> Result<Vec<u8>>;
@@ -47,9 +40,7 @@ pub struct Import {
 
 impl Imported {
     pub fn of(store: &Store) -> Result<Imported> {
-        let rows = store.checksums().scan(format!("{ANALYSES}/"));
-        let parts = rows.filter_map(|row| row.map(|(name, _)| Part::named(&name)).transpose());
-        Ok(Imported { store: store.clone(), parts: parts.collect::<Result<_>>()? })
+        Ok(Imported { store: store.clone(), parts: store.saved().parts(&format!("{ANALYSES}/")) })
     }
 
     pub fn get(&self, PositionId(key): PositionId) -> Result<Option<Vec<u8>>> {
@@ -90,11 +81,12 @@ impl Import {
 
     /// Merges all that was added with what the store has, for good.
     pub fn finish(mut self, combine: Combine, progress: &Progress) -> Result<()> {
-        let (_merging, store) = (MERGING.lock(), &self.store);
+        let (store, turn) = (&self.store, self.store.turn("import"));
+        let _merging = turn.lock();
         let stage = message!("stage-storing-analyses");
         progress.stage(stage, "positions", Some(self.count));
         let (parts, batch_bytes) = (Imported::of(store)?.parts, self.sorter.batch_bytes);
-        delete_all_but(store, &parts);
+
         let sorted = self.sorter.finish().map_err(unsortable(store))?;
         let mut merger = Merger { store, sorted, combine, progress, batch_bytes };
         while let Some(key) = merger.sorted.next_key() {
@@ -147,33 +139,15 @@ impl Merger<'_> {
         }
         new.push(self.write(&rows, taken)?);
 
-        let _saving = store.0.saving.read();
-        let old = old.filter(|old| !new.contains(old)).map(Part::name);
-        let added = new.iter().map(|part| (part.name(), Some(part.checksum)));
-        store.checksums().apply(old.clone().map(|name| (name, None)).into_iter().chain(added))?;
-        store.flush()?;
-        old.map(|name| fs::remove_file(store.folder().join(name)));
-        Ok(())
+        let old = Vec::from_iter(old.cloned());
+        store.saved().swap(&format!("{ANALYSES}/"), &old, &new)
     }
 
     fn write(&self, rows: &[Row], taken: u64) -> Result<Part> {
         self.progress.check()?;
-        let (part, bytes) = Part::of(rows);
-        files::write(&self.store.folder().join(part.name()), &bytes)
-            .map_err(|error| self.store.0.records.health.note(error, 0, bytes.len() as u64))?;
+        let part = self.store.saved().write_part(&format!("{ANALYSES}/"), rows)?;
         self.progress.advance(taken);
         Ok(part)
-    }
-}
-
-/// Deletes what an interrupted import left.
-fn delete_all_but(store: &Store, parts: &[Part]) {
-    let listed: BTreeSet<_> = parts.iter().map(|part| store.folder().join(part.name())).collect();
-    for entry in fs::read_dir(store.folder().join(ANALYSES)).into_iter().flatten().flatten() {
-        let is_part = Part::named(entry.file_name().as_encoded_bytes()).is_some();
-        if is_part && !listed.contains(&entry.path()) {
-            fs::remove_file(entry.path()).ok();
-        }
     }
 }
 
@@ -183,7 +157,7 @@ fn unsortable(store: &Store) -> impl Fn(std::io::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
+    use std::{collections::BTreeMap, fs};
 
     use super::*;
 
@@ -225,7 +199,7 @@ mod tests {
         let store = Store::open(folder.path()).unwrap();
         import(&store, &Vec::from_iter((0..20).map(|key| (key << 50, vec![key as u8]))));
         let imported = Imported::of(&store).unwrap();
-        let name = imported.parts[0].name();
+        let name = &imported.parts[0].name;
         assert_eq!(name, "analyses/0000000000000000-004c000000000000-2-958168447fbf199b");
         let path = folder.path().join(name);
         let sound = fs::read(&path).unwrap();

@@ -8,7 +8,7 @@ use std::{
     ops::Range,
 };
 
-use super::part::{Row, read_row, write_row};
+use crate::store::part::{Row, read_row, write_row};
 
 /// What is buffered of each batch while they are merged.
 const READ_BYTES: usize = 16 << 10;

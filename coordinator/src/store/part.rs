@@ -1,4 +1,4 @@
-//! One file of imported analyses, which holds a stretch of the keys and never changes.
+//! A sorted file of analyses or other results, which holds a stretch of the keys and never changes.
 //!
 //! The stretch is cut into equal buckets. The file begins with a slot for each: its offset, its
 //! length and its checksum. A bucket is rows of a key, a length and a value. So a look-up reads
@@ -10,15 +10,10 @@ use std::{
     path::Path,
 };
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{
-    error::{Error, Result},
-    store::{
-        folder::{self, ANALYSES},
-        saved,
-    },
-};
+use super::folder;
+use crate::error::{Error, Result};
 
 const SLOT_BYTES: usize = 16;
 const ROWS_A_BUCKET: usize = 16;
@@ -26,8 +21,10 @@ const ROWS_A_BUCKET: usize = 16;
 pub type Row = (u64, Vec<u8>);
 
 /// All that is needed to read a file, which its name says.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Part {
+    /// Its path within the store. Names with one prefix sort as their keys do.
+    pub name: String,
     pub first: u64,
     pub last: u64,
     buckets: u64,
@@ -48,11 +45,11 @@ pub fn read_row(input: &mut impl Read) -> io::Result<Row> {
 }
 
 impl Part {
-    /// The file for some rows, which are in the order of their keys.
-    pub fn of(rows: &[Row]) -> (Part, Vec<u8>) {
+    /// The file for some rows, which are in the order of their keys. `prefix` ends in `/` or `.`.
+    pub fn of(prefix: &str, rows: &[Row]) -> (Part, Vec<u8>) {
         let (first, last) = (rows[0].0, rows[rows.len() - 1].0);
         let buckets = rows.len().div_ceil(ROWS_A_BUCKET);
-        let part = Part { first, last, buckets: buckets as u64, checksum: 0 };
+        let part = Part { name: String::new(), first, last, buckets: buckets as u64, checksum: 0 };
         let (mut bytes, mut rows) = (vec![0; buckets * SLOT_BYTES], rows.iter().peekable());
         for bucket in 0..part.buckets {
             let start = bytes.len();
@@ -64,40 +61,40 @@ impl Part {
             bytes[bucket as usize * SLOT_BYTES..][..SLOT_BYTES]
                 .copy_from_slice(slot.map(u64::to_le_bytes).as_flattened());
         }
-        (Part { checksum: saved::checksum(&bytes), ..part }, bytes)
+        let checksum = xxh3_64(&bytes);
+        let name = format!("{prefix}{first:016x}-{last:016x}-{buckets:x}-{checksum:016x}");
+        (Part { name, checksum, ..part }, bytes)
     }
 
-    /// Its path within the store. Names sort as their keys do.
-    pub fn name(&self) -> String {
-        let Part { first, last, buckets, checksum } = self;
-        format!("{ANALYSES}/{first:016x}-{last:016x}-{buckets:x}-{checksum:016x}")
-    }
-
-    /// The reverse of [`name`](Part::name).
     pub fn named(name: &[u8]) -> Option<Part> {
-        let name = str::from_utf8(name).ok()?.rsplit('/').next()?;
-        let mut numbers = name.split('-').map(|number| u64::from_str_radix(number, 16).ok());
-        let mut next = || numbers.next().flatten();
-        Some(Part { first: next()?, last: next()?, buckets: next()?, checksum: next()? })
+        let name = str::from_utf8(name).ok()?;
+        let mut numbers = name.rsplit(['/', '.']).next()?.split('-');
+        let mut next = || u64::from_str_radix(numbers.next()?, 16).ok();
+        Some(Part {
+            first: next()?,
+            last: next()?,
+            buckets: next()?,
+            checksum: next()?,
+            name: name.into(),
+        })
     }
 
     /// The rows from `first` to `last`, up to the end of the bucket in which they come to `enough`.
     pub fn rows(&self, store: &Path, first: u64, last: u64, enough: usize) -> Result<Vec<Row>> {
-        let path = store.join(self.name());
-        let damage = || folder::damaged_or_missing(&path);
+        if last < self.first || first > self.last {
+            return Ok(Vec::new());
+        }
+        let path = store.join(&self.name);
         let failure = |cause: io::Error| match cause.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof => damage(),
+            io::ErrorKind::NotFound | io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => {
+                folder::damaged_or_missing(&path)
+            }
             _ => Error::reading(&path, cause),
         };
         let (mut file, mut rows) = (File::open(&path).map_err(failure)?, Vec::new());
         for bucket in self.bucket(first.max(self.first))..=self.bucket(last.min(self.last)) {
-            let (bytes, checksum) = read_bucket(&mut file, bucket).map_err(failure)?;
-            if xxh3_64_with_seed(&bytes, self.first ^ bucket) != checksum {
-                return Err(damage());
-            }
-            let mut rest = &bytes[..];
-            let all = std::iter::from_fn(|| read_row(&mut rest).ok());
-            rows.extend(all.filter(|(key, _)| (first..=last).contains(key)));
+            let all = self.read_bucket(&mut file, bucket).map_err(failure)?;
+            rows.extend(all.into_iter().filter(|(key, _)| (first..=last).contains(key)));
             if rows.len() >= enough {
                 break;
             }
@@ -105,21 +102,30 @@ impl Part {
         Ok(rows)
     }
 
+    /// The rows of the buckets that are sound.
+    pub fn salvage(&self, store: &Path) -> Vec<Row> {
+        let Ok(mut file) = File::open(store.join(&self.name)) else { return Vec::new() };
+        (0..self.buckets).flat_map(|bucket| self.read_bucket(&mut file, bucket)).flatten().collect()
+    }
+
     fn bucket(&self, key: u64) -> u64 {
         let keys = u128::from(self.last - self.first) + 1;
         (u128::from(key - self.first) * u128::from(self.buckets) / keys) as u64
     }
-}
 
-/// A bucket's bytes, and the checksum that they should have.
-fn read_bucket(file: &mut File, bucket: u64) -> io::Result<(Vec<u8>, u64)> {
-    let mut slot = [[0; 8]; 2];
-    file.seek(SeekFrom::Start(bucket * SLOT_BYTES as u64))?;
-    file.read_exact(slot.as_flattened_mut())?;
-    let [place, checksum] = slot.map(u64::from_le_bytes);
-    // The length is not verified yet, so it does not size the buffer.
-    let mut bytes = Vec::with_capacity(8 << 10);
-    file.seek(SeekFrom::Start(place & u64::from(u32::MAX)))?;
-    file.take(place >> 32).read_to_end(&mut bytes)?;
-    Ok((bytes, checksum))
+    fn read_bucket(&self, file: &mut File, bucket: u64) -> io::Result<Vec<Row>> {
+        let mut slot = [[0; 8]; 2];
+        file.seek(SeekFrom::Start(bucket * SLOT_BYTES as u64))?;
+        file.read_exact(slot.as_flattened_mut())?;
+        let [place, checksum] = slot.map(u64::from_le_bytes);
+        // The length is not verified yet, so it does not size the buffer.
+        let mut bytes = Vec::with_capacity(8 << 10);
+        file.seek(SeekFrom::Start(place & u64::from(u32::MAX)))?;
+        file.take(place >> 32).read_to_end(&mut bytes)?;
+        if xxh3_64_with_seed(&bytes, self.first ^ bucket) != checksum {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        let mut rest = &bytes[..];
+        Ok(std::iter::from_fn(|| read_row(&mut rest).ok()).collect())
+    }
 }

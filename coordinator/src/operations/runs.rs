@@ -1,4 +1,4 @@
-//! What is known of a run.
+//! What the store keeps of a daemon's run.
 
 use std::fmt;
 
@@ -10,9 +10,22 @@ use tabiya_shared::message::Message;
 use crate::{
     error::{Error, Kind, Result},
     progress::{Event, Stage},
+    store::{Store, Table},
 };
 
 const MAX_NOTES: usize = 1000;
+/// The [turn](Store::turn) of whoever retries a failed run or gives one up.
+pub const FAILED: &str = "failed runs";
+
+/// By id.
+pub fn table(store: &Store) -> Result<Table<Run>> {
+    store.table("runs")
+}
+
+/// Where the store keeps a run's `input` or `output`.
+pub fn file(id: u64, part: &str) -> String {
+    format!("runs/{id}.{part}.json")
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,7 +37,7 @@ pub enum State {
     Running,
     /// Its output can be fetched.
     Done,
-    /// It can be retried.
+    /// It can be retried, and keeps its inputs for that until it is cancelled.
     Failed,
     /// Stopped on request.
     Cancelled,
@@ -68,11 +81,11 @@ pub struct Run {
 }
 
 impl Run {
-    pub(super) fn new(id: u64, operation: &str, uploads: Vec<String>) -> Run {
+    pub fn new(id: u64, operation: &str, uploads: Vec<String>) -> Run {
         Run { id, operation: operation.into(), submitted: Utc::now(), uploads, ..Run::default() }
     }
 
-    pub(super) fn record(&mut self, event: Event) {
+    pub fn record(&mut self, event: Event) {
         match event {
             Event::Stage(stage) => self.stage = Some(stage),
             Event::Note(line) => {
@@ -82,7 +95,7 @@ impl Run {
         }
     }
 
-    pub(super) fn ended(self, outcome: Result<()>) -> Run {
+    pub fn ended(self, outcome: Result<()>) -> Run {
         let state = match &outcome {
             Ok(()) => State::Done,
             Err(error) if error.kind == Kind::Cancelled => State::Cancelled,
@@ -108,7 +121,7 @@ impl Run {
 pub struct Subject {
     /// The id of the open book that it builds or plays.
     book: Option<String>,
-    recipe: Option<String>,
+    pub recipe: Option<String>,
     side: Option<String>,
     limit: Option<Value>,
     device: Option<String>,
