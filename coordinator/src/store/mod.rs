@@ -165,6 +165,7 @@ impl Store {
 
     /// Does `work`, which frees more than it writes, with the room that is kept for that.
     pub fn using_reserve<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.0.records.require_writer()?;
         fs::remove_file(self.folder().join(folder::RESERVE)).ok();
         let outcome = work();
         folder::reserve(self.folder());
@@ -211,8 +212,6 @@ impl Open {
 
 impl Drop for Open {
     fn drop(&mut self) {
-        if let Err(error) = self.close() {
-            tracing::error!(%error, "cannot close the store");
-        }
+        self.close().ok();
     }
 }

@@ -2,65 +2,69 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
 use super::changes::Change;
 use crate::{
     error::Result,
-    operations::{books::Files, build::Built, from_json, to_json},
+    operations::{
+        books::Files,
+        build::{Built, REPORT},
+        from_json, to_json,
+    },
     store::{BlobId, Store},
 };
 
-/// The pieces `book`, `report` and `diff`, which are JSON, and each file under [`FILES`].
+/// The pieces of `book` and `diff`, which are JSON, and of each file under [`FILES`].
 #[derive(Serialize, Deserialize)]
-pub struct Contents(BTreeMap<String, BlobId>);
+pub struct Contents(BTreeMap<String, Vec<BlobId>>);
 
 const FILES: &str = "files/";
+/// So many lines of a report are a piece of their own. They hold its time and its nodes, which are
+/// all that differs between two runs of one build.
+const REPORT_HEAD: usize = 200;
 
 impl Contents {
     pub fn save(store: &Store, built: &Built, diff: &[Change]) -> Result<Contents> {
         let mut pieces = BTreeMap::new();
-        for (name, json) in [
-            ("book", to_json(&built.book)),
-            ("report", to_json(&built.report)),
-            ("diff", to_json(&diff)),
-        ] {
-            pieces.insert(name.into(), store.save_blob(json?.as_bytes())?);
+        for (name, json) in [("book", to_json(&built.book)?), ("diff", to_json(&diff)?)] {
+            pieces.insert(name.into(), vec![store.save_blob(json.as_bytes())?]);
         }
         for (name, bytes) in built.files.iter() {
-            pieces.insert(format!("{FILES}{name}"), store.save_blob(bytes)?);
+            let lines = bytes.split_inclusive(|&byte| byte == b'\n').take(REPORT_HEAD);
+            let head = if name == REPORT { lines.map(<[u8]>::len).sum() } else { 0 };
+            let parts =
+                [&bytes[..head], &bytes[head..]].into_iter().filter(|part| !part.is_empty());
+            let ids = parts.map(|part| store.save_blob(part)).collect::<Result<_>>()?;
+            pieces.insert(format!("{FILES}{name}"), ids);
         }
         Ok(Contents(pieces))
     }
 
     pub fn blobs(&self) -> impl Iterator<Item = &BlobId> {
-        self.0.values()
+        self.0.values().flatten()
     }
 
     pub fn diff(&self, store: &Store) -> Result<Vec<Change>> {
-        self.read(store, "diff")
+        from_json(&self.read(store, "diff")?)
     }
 
     pub fn files(&self, store: &Store) -> Result<Files> {
         let mut files = Files::default();
-        for (name, id) in &self.0 {
-            if let Some(name) = name.strip_prefix(FILES) {
-                files.insert(name, store.read_blob(id)?);
-            }
+        for name in self.0.keys().filter(|name| name.starts_with(FILES)) {
+            files.insert(&name[FILES.len()..], self.read(store, name)?);
         }
         Ok(files)
     }
 
     pub fn built(&self, store: &Store) -> Result<Built> {
-        Ok(Built {
-            book: self.read(store, "book")?,
-            report: self.read(store, "report")?,
-            files: self.files(store)?,
-        })
+        let files = self.files(store)?;
+        let report = from_json(files.get(REPORT).unwrap_or_default())?;
+        Ok(Built { book: from_json(&self.read(store, "book")?)?, report, files })
     }
 
-    fn read<T: DeserializeOwned>(&self, store: &Store, name: &str) -> Result<T> {
-        let id = self.0.get(name).ok_or_else(|| error!(NotFound, "release-no-such-file"))?;
-        from_json(&store.read_blob(id)?)
+    fn read(&self, store: &Store, name: &str) -> Result<Vec<u8>> {
+        let ids = self.0.get(name).ok_or_else(|| error!(NotFound, "release-no-such-file"))?;
+        Ok(ids.iter().map(|id| store.read_blob(id)).collect::<Result<Vec<_>>>()?.concat())
     }
 }

@@ -77,11 +77,8 @@ impl<'a> Taken<'a> {
         })
     }
 
-    fn add_book(&mut self, key: &[u8], mut built: Value) -> Result<()> {
-        fill_report(&mut built);
-        for piece in ["book", "report"] {
-            self.add_piece(key, piece, &encode(&built[piece])?)?;
-        }
+    fn add_book(&mut self, key: &[u8], built: Value) -> Result<()> {
+        self.add_piece(key, "book", &encode(&built["book"])?)?;
         for (name, text) in built["files"].as_object().into_iter().flatten() {
             let bytes = BASE64_STANDARD.decode(text.as_str().unwrap_or_default());
             let bytes = bytes.map_err(|cause| error!(Store, "record-unreadable", cause))?;
@@ -92,7 +89,7 @@ impl<'a> Taken<'a> {
 
     fn add_piece(&mut self, key: &[u8], name: &str, bytes: &[u8]) -> Result<()> {
         let id = self.store.save_blob(bytes)?;
-        self.contents.entry(key.into()).or_default().insert(name.into(), json!(id));
+        self.contents.entry(key.into()).or_default().insert(name.into(), json!([id]));
         Ok(())
     }
 }

@@ -102,6 +102,13 @@ impl Records {
         matches!(self.access, Access::Viewing(_))
     }
 
+    pub fn require_writer(&self) -> Result<()> {
+        if self.is_viewing() {
+            bail!(Denied, "store-read-only", folder = self.folder.display());
+        }
+        Ok(())
+    }
+
     pub fn read(&self) -> RwLockReadGuard<'_, Map> {
         self.map.read()
     }
@@ -154,9 +161,7 @@ impl Records {
     }
 
     fn ready<'a>(&self, writer: &'a mut Writer) -> Result<&'a mut [Journal; 2]> {
-        if self.is_viewing() {
-            bail!(Denied, "store-read-only", folder = self.folder.display());
-        }
+        self.require_writer()?;
         if writer.journals.is_none() {
             self.write(writer)
                 .map_err(|error| self.health.note(error, 0, self.read().size as u64))?;

@@ -33,7 +33,7 @@ pub const PLAYED_GAMES: &str = "played-games";
 pub(super) const TABLES: [&str; 3] = [ANALYSES, PREDICTIONS, PLAYED_GAMES];
 
 /// A log of this length moves to the sorted files.
-const LOG_BYTES: u64 = if cfg!(test) { 8 << 10 } else { 4 << 20 };
+const LOG_BYTES: u64 = if cfg!(test) { 8 << 10 } else { 1 << 20 };
 
 /// A table of results, which are kept as JSON under keys of up to 255 bytes.
 pub struct Results<V = ()> {
