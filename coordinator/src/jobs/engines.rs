@@ -68,7 +68,8 @@ impl Engines {
         let engine =
             Engine::identify_known(args, is_new).map_err(|error| Kind::Job.error(error))?;
         if is_new(&engine) {
-            self.known.put(key(&engine), &(engine.name.clone(), engine.fingerprint))?;
+            // A store that cannot be written to costs only the same remarks next time.
+            self.known.put(key(&engine), &(engine.name.clone(), engine.fingerprint)).ok();
         }
         self.own = Some(self.found(engine));
         Ok(self.current())

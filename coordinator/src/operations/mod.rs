@@ -18,6 +18,7 @@ pub mod openings;
 pub mod query;
 pub mod releases;
 pub mod review;
+pub mod runs;
 pub mod source;
 pub mod study;
 pub mod suite;

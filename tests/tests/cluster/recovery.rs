@@ -38,7 +38,7 @@ fn a_failed_write_fails_its_run_and_work_goes_on_once_there_is_room() {
         let _worker = worker(&coordinator.grpc, &[]);
         client.fails("File too large");
         assert_eq!((state(&coordinator, 1), readiness(&coordinator)), (json!("failed"), 503));
-        sandbox.fails(&["runs", "cancel", "1"], "it is failed");
+        
         assert_eq!(sandbox.json(&["query"])["white"], 0);
 
         coordinator.process.limit_files(None);

@@ -70,7 +70,7 @@ fn damage_to_what_can_be_worked_out_again_loses_no_game() {
         |sandbox| flip(only_file(sandbox, "indexes"), 20),
         |sandbox| flip(only_file(sandbox, "checksums"), 50),
         |sandbox| flip(sandbox.path("tabiya-store/journal"), 100),
-        |sandbox| flip(sandbox.path("tabiya-store/db/db"), 100),
+        |sandbox| flip(sandbox.path("tabiya-store/journal-copy"), 100),
         |sandbox| flip(sandbox.path("tabiya-store/format"), 0),
     ];
     for (number, damage) in damages.into_iter().enumerate() {
@@ -90,18 +90,19 @@ fn damage_to_what_can_be_worked_out_again_loses_no_game() {
 fn either_copy_of_the_records_is_rebuilt_from_the_other() {
     let sandbox = filled();
     let exact = counts(&sandbox, STORE);
-    fs::remove_dir_all(sandbox.path("tabiya-store/db")).unwrap();
-    assert_eq!(counts(&sandbox, STORE), exact);
-    fs::remove_file(sandbox.path("tabiya-store/journal")).unwrap();
-    assert_eq!(counts(&sandbox, STORE), exact);
-    sandbox.ok(&["store", "check"]);
+    for copy in ["tabiya-store/journal", "tabiya-store/journal-copy"] {
+        fs::remove_file(sandbox.path(copy)).unwrap();
+        assert_eq!(counts(&sandbox, STORE), exact);
+        sandbox.ok(&["ingest", "--min-games", "2"]);
+        sandbox.ok(&["store", "check"]);
+    }
 }
 
 #[test]
 fn games_outlast_both_copies_of_the_records() {
     let sandbox = filled();
     let exact = counts(&sandbox, STORE);
-    fs::remove_dir_all(sandbox.path("tabiya-store/db")).unwrap();
+    fs::remove_file(sandbox.path("tabiya-store/journal-copy")).unwrap();
     fs::remove_file(sandbox.path("tabiya-store/journal")).unwrap();
     sandbox.fails(&["query"], "tabiya store repair");
     assert_eq!(repair_and_ingest(&sandbox)["kept"]["games"], 400);
@@ -110,10 +111,10 @@ fn games_outlast_both_copies_of_the_records() {
 }
 
 #[test]
-fn a_journal_that_is_damaged_after_a_crash_sends_no_sound_source_back() {
+fn damage_to_both_journals_sends_no_sound_source_back() {
     let sandbox = filled();
     let exact = counts(&sandbox, STORE);
-    fs::remove_file(sandbox.path("tabiya-store/db/seal")).unwrap();
+    flip(sandbox.path("tabiya-store/journal-copy"), 100);
     flip(sandbox.path("tabiya-store/journal"), 100);
     sandbox.fails(&["query"], "tabiya store repair");
     assert_eq!(repair_and_ingest(&sandbox)["ingest_again"], json!([]));

@@ -13,7 +13,7 @@ use crate::{
     files,
     jobs::WorkerArgs,
     operations::{
-        analyses::{ExportAnalyses, ImportAnalyses, Transferred, Unplaced},
+        analyses::{ExportAnalyses, ImportAnalyses, Transferred},
         source,
     },
 };
@@ -67,19 +67,18 @@ fn export(global: &Global, path: &Path) -> Result<Transferred> {
         file.as_file_mut()
     };
     let (mut reader, mut asked) = (global.target.reader()?, Some(ExportAnalyses::default()));
-    let (mut positions, mut unplaced) = (0, Unplaced::default());
+    let (mut positions, mut skipped) = (0, 0);
     while let Some(operation) = asked {
         let page = reader.ask(operation)?;
         out.write_all(page.text.as_bytes()).map_err(unwritable)?;
         positions += page.positions;
-        unplaced.add(page.unplaced);
+        skipped += page.skipped;
         asked = page.next.map(|next| ExportAnalyses { page: Some(next) });
     }
-    let (lines, skipped) = unplaced.place();
-    out.write_all(lines.concat().as_bytes()).map_err(unwritable)?;
+
     packer.map(zstd::Encoder::finish).transpose().map_err(unwritable)?;
     files::replace(file, path).map_err(unwritable)?;
     let lost = message!("export-unplaced");
     let warnings = Vec::from_iter((skipped > 0).then_some(lost));
-    Ok(Transferred { positions: positions + lines.len() as u64, skipped, warnings })
+    Ok(Transferred { positions, skipped, warnings })
 }

@@ -50,11 +50,10 @@ impl Target {
             if let Ok(client) = self.client() {
                 return Ok(Session::Daemon(client.into(), Watch::Silent));
             }
-            match Store::view(&self.store) {
-                Ok(store) => break store,
-                Err(_) if began.elapsed() < PATIENCE => thread::sleep(PAUSE),
-                Err(_) => return Err(in_use),
+            if began.elapsed() >= PATIENCE {
+                return Err(in_use);
             }
+            thread::sleep(PAUSE);
         };
         let workers = WorkerArgs { workers: Some(1), ..WorkerArgs::default() };
         Context::embedded(store, &workers, Progress::silent()).map(Session::Here)

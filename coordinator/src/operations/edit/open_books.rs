@@ -1,10 +1,6 @@
 //! The books that are in memory. Each has one [`Draft`], so that all clients' edits take turns.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Weak},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 
@@ -27,9 +23,6 @@ const IN_MEMORY: usize = 4;
 const SNAPSHOTS_AT_ONCE: usize = 2;
 const POLL: Duration = Duration::from_millis(50);
 
-/// Those of every store of this process. A store cannot hold its own, since they hold the store.
-static ALL: Mutex<Vec<Weak<OpenBooks>>> = Mutex::new(Vec::new());
-
 type Slot = Arc<Mutex<Option<(Draft, Option<Stamp>)>>>;
 
 pub struct OpenBooks {
@@ -41,16 +34,8 @@ pub struct OpenBooks {
 impl OpenBooks {
     /// The books of `store`. They stay in memory while anyone has this handle.
     pub fn of(store: &Store) -> Result<Arc<OpenBooks>> {
-        let mut all = ALL.lock();
-        all.retain(|books| books.strong_count() > 0);
-        let mut open = all.iter().filter_map(Weak::upgrade);
-        if let Some(books) = open.find(|books| books.records.store.folder() == store.folder()) {
-            return Ok(books);
-        }
         let (records, (slots, turns)) = (Records::of(store)?, Default::default());
-        let books = Arc::new(OpenBooks { records, slots, turns });
-        all.push(Arc::downgrade(&books));
-        Ok(books)
+        Ok(store.shared("open books", || OpenBooks { records, slots, turns }))
     }
 
     /// Does `work` on a copy of a whole book, which can be edited meanwhile.

@@ -33,8 +33,9 @@ use crate::{
     store::Store,
 };
 
-/// The flags that say when and for how long to build, and not what.
-const TIMING: [&str; 4] = ["schedule", "time-zone", "node-allowance", "time-allowance"];
+/// The flags that say when and for how long to build and to keep, and not what.
+const TIMING: [&str; 5] =
+    ["keep-releases", "schedule", "time-zone", "node-allowance", "time-allowance"];
 
 /// What to build, and when.
 #[derive(Clone)]
@@ -60,6 +61,8 @@ pub struct RecipeKeys {
     node_allowance: Option<u64>,
     #[arg(long, value_parser = humantime::parse_duration)]
     time_allowance: Option<Duration>,
+    #[arg(long)]
+    keep_releases: Option<usize>,
     #[arg(long)]
     judge: Vec<String>,
     #[arg(long, default_value_t = 0.02)]
@@ -232,6 +235,7 @@ impl Recipe {
             due,
             asked: Some(Utc::now()),
             edition: Some(keys.edition.clone()),
+            keep_releases: keys.keep_releases,
             gate: conditions.transpose()?.map(|conditions| Gate {
                 conditions,
                 elo_tolerance,
