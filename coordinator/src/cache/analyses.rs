@@ -21,7 +21,7 @@ use super::key::{self, Key};
 use crate::{
     context::Context,
     error::{Error, Result},
-    jobs::{Jobs, Ticket},
+    jobs::Ticket,
     store::{
         Store,
         results::{ANALYSES, Results},
@@ -80,16 +80,17 @@ impl<'a> Batch<'a> {
         fits_hash: bool,
     ) -> Result<Batch<'a>> {
         searches.iter().try_for_each(|search| check_effort(search.effort))?;
-        let (table, engine) = (table(&context.store), context.jobs.engine()?);
+        let (results, engine) = (context.store.results(), context.jobs.engine()?);
         let (mut keys, mut answers, mut tickets) = (Vec::new(), HashMap::new(), Vec::new());
         for search in searches {
-            let task = CachedSearch::new(&table, &engine, search, fits_hash)?;
-            let key = task.key;
+            let mut task = SearchTask::new(engine.clone(), search).map_err(Error::invalid)?;
+            task.fits_hash = fits_hash;
+            let key = key::of(&task);
             keys.push(key);
             if let Entry::Vacant(answer) = answers.entry(key)
-                && answer.insert(task.stored()?).is_none()
+                && answer.insert(stored(results, &task, key)?).is_none()
             {
-                tickets.push((key, units(search), task.submit(&context.jobs)));
+                tickets.push((key, units(search), submit(context, task, key)));
             }
         }
         let waiting: u64 = tickets.iter().map(|(_, units, _)| units).sum();
@@ -128,7 +129,8 @@ pub fn out_of_range(setting: Message, most: impl Display) -> Error {
 /// Every analysis of `position`, by any engine: those of all moves first, the deepest first.
 /// They are for showing; a build that read them would depend on what the store holds.
 pub fn all_stored(store: &Store, position: &Chess) -> Result<Vec<Stored>> {
-    let rows = table(store).scan(&PositionId::of(position).0.to_be_bytes())?;
+    let id = PositionId::of(position);
+    let rows = store.results().analyses(id, id)?;
     let mut all = Vec::from_iter(rows.into_iter().map(|(_, stored)| stored));
     all.sort_by_key(|Stored { only, analysis, .. }| {
         Reverse((only.is_empty(), analysis.depth, analysis.variations.len(), analysis.nodes))
@@ -141,53 +143,23 @@ pub fn best_stored(store: &Store, position: &Chess) -> Result<Option<Stored>> {
     Ok(all_stored(store, position)?.into_iter().next())
 }
 
-/// The searches of the positions whose identities begin with `byte`.
-pub fn with_first_byte(store: &Store, byte: u8) -> Result<Vec<(PositionId, Stored)>> {
-    let id = |key: Vec<u8>| PositionId(key.first_chunk().copied().map_or(0, u64::from_be_bytes));
-    Ok(table(store).scan(&[byte])?.into_iter().map(|(key, stored)| (id(key), stored)).collect())
+fn stored(results: &Results, task: &SearchTask, key: Key) -> Result<Option<Analysis>> {
+    if task.search().lines == 0 {
+        return Ok(Some(Analysis { depth: 0, nodes: 0, variations: Vec::new() }));
+    }
+    Ok(results.get::<Stored>(ANALYSES, &key)?.map(|stored| stored.analysis))
 }
 
-fn table(store: &Store) -> Results<Stored> {
-    store.results(ANALYSES)
-}
-
-/// A search, and its place in the store.
-struct CachedSearch {
-    task: SearchTask,
-    table: Results<Stored>,
-
-    key: Key,
-}
-
-impl CachedSearch {
-    fn new(
-        table: &Results<Stored>,
-        engine: &v1::Engine,
-        search: &Search,
-        fits_hash: bool,
-    ) -> Result<CachedSearch> {
-        let mut task = SearchTask::new(engine.clone(), search).map_err(Error::invalid)?;
-        task.fits_hash = fits_hash;
-        Ok(CachedSearch { key: key::of(&task), task, table: table.clone() })
-    }
-
-    fn stored(&self) -> Result<Option<Analysis>> {
-        if self.task.search().lines == 0 {
-            return Ok(Some(Analysis { depth: 0, nodes: 0, variations: Vec::new() }));
-        }
-        Ok(self.table.get(self.key)?.map(|stored| stored.analysis))
-    }
-
-    fn submit(self, jobs: &Jobs) -> Ticket<Analysis> {
-        jobs.submit_then(self.task, move |task, analysis| {
-            let stored = Stored {
-                engine: task.engine().name.clone(),
-                effort: task.search().effort,
-                only: task.search().only.clone(),
-                analysis: analysis.clone(),
-                epd: Some(position::epd(&task.search().position)),
-            };
-            self.table.put([(self.key, stored)]).map(|()| analysis)
-        })
-    }
+fn submit(context: &Context, task: SearchTask, key: Key) -> Ticket<Analysis> {
+    let results = context.store.results().clone();
+    context.jobs.submit_then(task, move |task, analysis| {
+        let stored = Stored {
+            engine: task.engine().name.clone(),
+            effort: task.search().effort,
+            only: task.search().only.clone(),
+            analysis,
+            epd: Some(position::epd(&task.search().position)),
+        };
+        results.put(ANALYSES, [(key, &stored)]).map(|()| stored.analysis)
+    })
 }

@@ -15,7 +15,7 @@ use crate::{
     context::Context,
     error::{Error, Kind, Result},
     jobs::Ticket,
-    store::results::{PLAYED_GAMES, Results},
+    store::results::PLAYED_GAMES,
 };
 
 /// A second or two of work for a small engine.
@@ -29,8 +29,7 @@ pub struct Rounds<'a> {
     context: &'a Context,
     /// Each task with its id when it has no rounds, which covers all else that a game depends on.
     books: Vec<(PlayTask, JobId)>,
-    /// Each game as a `PlayedGame` in Base64, which is a third the size of JSON.
-    table: Results<String>,
+
     side: Side,
     /// The rounds that have yet to be asked for.
     due: std::ops::Range<u32>,
@@ -51,11 +50,10 @@ impl<'a> Rounds<'a> {
     /// The first `count` rounds of each of `tasks`. Playing both sides, the device has White in
     /// every other round, or against every other owner.
     pub fn new(context: &'a Context, tasks: Vec<PlayTask>, side: Side, count: u32) -> Result<Self> {
-        let table = context.store.results(PLAYED_GAMES);
         let ids: Vec<_> =
             tasks.iter().map(|task| JobId::of(&task.with_rounds(vec![]).job())).collect();
         let (books, ahead) = (tasks.into_iter().zip(ids).collect(), VecDeque::new());
-        Ok(Rounds { context, books, table, side, due: 0..count, ahead, failure: None, played: 0 })
+        Ok(Rounds { context, books, side, due: 0..count, ahead, failure: None, played: 0 })
     }
 
     /// The next rounds, or none after the last. A failure comes after all the rounds before it.
@@ -122,13 +120,16 @@ impl<'a> Rounds<'a> {
         }
         let missing = rounds.iter().zip(&stored).filter(|(_, game)| game.is_none());
         let task = task.with_rounds(missing.map(|(&round, _)| round).collect());
-        let (table, jobs) = (self.table.clone(), &self.context.jobs);
+        let (results, jobs) = (self.context.store.results().clone(), &self.context.jobs);
         let store = move |task: &PlayTask, (mut games, fault): (Vec<Game>, Option<Message>)| {
             games.truncate(games.len() / run as usize * run as usize);
+            // A `PlayedGame` in Base64 is a third the size of JSON.
             let records = task.rounds().iter().zip(&games).map(|(&round, game)| {
                 (key(id, round), BASE64.encode(v1::PlayedGame::from(game).encode_to_vec()))
             });
-            table.put(records).map(|()| (games, fault.map(|fault| Kind::Job.error(fault))))
+            results
+                .put(PLAYED_GAMES, records)
+                .map(|()| (games, fault.map(|fault| Kind::Job.error(fault))))
         };
         let ticket = (!task.rounds().is_empty()).then(|| jobs.submit_then(task, store));
         Ok(Request { stored, ticket })
@@ -142,7 +143,8 @@ impl<'a> Rounds<'a> {
         id: JobId,
         rounds: &[v1::Round],
     ) -> Result<Option<Vec<Game>>> {
-        let texts = rounds.iter().map(|&round| self.table.get(key(id, round)));
+        let results = self.context.store.results();
+        let texts = rounds.iter().map(|&round| results.get(PLAYED_GAMES, &key(id, round)));
         let read =
             |text: Option<String>| v1::PlayedGame::decode(&BASE64.decode(text?).ok()?[..]).ok();
         let played: Option<Vec<_>> = texts.map(|text| text.map(read)).collect::<Result<_>>()?;

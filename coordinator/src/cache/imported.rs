@@ -1,5 +1,5 @@
 //! Analyses that were made elsewhere. Queries show them, and a search is answered by one only
-//! through [`Imports::answer`], since its answer then depends on what the store holds.
+//! through [`answer`], since its answer then depends on what the store holds.
 
 use std::cmp::Reverse;
 
@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     error::Result,
-    store::{Store, Table, imported::Imported},
+    store::{Store, Table},
 };
 
 /// What is kept of a position.
@@ -71,12 +71,12 @@ impl Record {
         Record { epd, searches: analyses.iter().map(pack).collect() }
     }
 
-    pub fn read(bytes: &[u8]) -> Result<Record> {
+    fn read(bytes: &[u8]) -> Result<Record> {
         Record::decode(bytes).map_err(|cause| error!(Store, "analysis-unreadable", cause))
     }
 
     /// Of two searches with as many lines, the deeper stays, and the older if they are equal.
-    pub fn combine(older: &[u8], newer: &[u8]) -> Result<Vec<u8>> {
+    fn combine(older: &[u8], newer: &[u8]) -> Result<Vec<u8>> {
         let mut record = Record::read(older)?;
         for new in Record::read(newer)?.searches {
             let alike = record.searches.iter_mut().filter(|old| old.lines.len() == new.lines.len());
@@ -115,45 +115,64 @@ pub fn register(store: &Store, name: &str) -> Result<u32> {
     sources(store)?.put(number.to_be_bytes(), &name.to_owned()).map(|()| number)
 }
 
-pub struct Imports {
-    imported: Imported,
-    sources: Table<String>,
+/// The rows that an import holds in memory.
+const BATCH_BYTES: usize = 24 << 20;
+
+/// Records on their way into the store.
+#[derive(Default)]
+pub struct Batch {
+    rows: Vec<(u64, Vec<u8>)>,
+    bytes: usize,
 }
 
-impl Imports {
-    pub fn of(store: &Store) -> Result<Imports> {
-        Ok(Imports { imported: Imported::of(store)?, sources: sources(store)? })
+impl Batch {
+    pub fn add(&mut self, store: &Store, id: PositionId, record: &Record) -> Result<()> {
+        self.rows.push((id.0, record.encode_to_vec()));
+        self.bytes += record.encoded_len() + 2 * size_of::<(u64, Vec<u8>)>();
+        if self.bytes < BATCH_BYTES { Ok(()) } else { std::mem::take(self).save(store) }
     }
 
-    /// The searches of `position`, the deepest first.
-    fn all(&self, position: &Chess) -> Result<Vec<Packed>> {
-        let Some(bytes) = self.imported.get(PositionId::of(position))? else { return Ok(vec![]) };
-        let mut searches = Record::read(&bytes)?.searches;
-        searches.sort_by_key(|one| Reverse((one.depth, one.lines.len(), one.nodes)));
-        Ok(searches)
+    /// Merges them with what the store has, for good.
+    pub fn save(self, store: &Store) -> Result<()> {
+        store.results().import(self.rows, Record::combine)
     }
+}
 
-    /// The deepest analysis of `position`, with the name of its source.
-    pub fn deepest(&self, position: &Chess) -> Result<Option<(String, Analysis)>> {
-        let Some(search) = self.all(position)?.into_iter().next() else { return Ok(None) };
-        let source = self.sources.get(search.source.to_be_bytes())?;
-        Ok(Some((source.unwrap_or_else(|| "an unknown source".into()), search.analysis())))
-    }
+/// The records of the positions from `first` to `last`, in order.
+pub fn between(store: &Store, first: u64, last: u64) -> Result<Vec<(PositionId, Record)>> {
+    let rows = store.results().imported(first, last, Record::combine)?;
+    rows.iter().map(|(id, bytes)| Ok((PositionId(*id), Record::read(bytes)?))).collect()
+}
 
-    /// The deepest analysis that has at least the effort of `search`, and all the lines it asks for.
-    pub fn answer(&self, search: &Search) -> Result<Option<Analysis>> {
-        let Search { position, effort, lines, only } = search;
-        let choices = if only.is_empty() { position.legal_moves().len() } else { only.len() };
-        let lines = choices.min(*lines as usize);
-        Ok(self.all(position)?.iter().map(Packed::analysis).find_map(|mut analysis| {
-            let Analysis { depth, nodes, variations } = &mut analysis;
-            let is_enough = match *effort {
-                Effort::Nodes(least) => *nodes >= least,
-                Effort::Depth(least) => *depth >= least,
-            };
-            variations.retain(|line| only.is_empty() || only.contains(&line.moves[0]));
-            variations.truncate(lines);
-            (is_enough && variations.len() == lines).then_some(analysis)
-        }))
-    }
+/// The searches of `position`, the deepest first.
+fn all(store: &Store, position: &Chess) -> Result<Vec<Packed>> {
+    let PositionId(id) = PositionId::of(position);
+    let mut searches =
+        between(store, id, id)?.pop().map_or(Vec::new(), |(_, record)| record.searches);
+    searches.sort_by_key(|one| Reverse((one.depth, one.lines.len(), one.nodes)));
+    Ok(searches)
+}
+
+/// The deepest analysis of `position`, with the name of its source.
+pub fn deepest(store: &Store, position: &Chess) -> Result<Option<(String, Analysis)>> {
+    let Some(search) = all(store, position)?.into_iter().next() else { return Ok(None) };
+    let source = sources(store)?.get(search.source.to_be_bytes())?;
+    Ok(Some((source.unwrap_or_else(|| "an unknown source".into()), search.analysis())))
+}
+
+/// The deepest analysis that has at least the effort of `search`, and all the lines it asks for.
+pub fn answer(store: &Store, search: &Search) -> Result<Option<Analysis>> {
+    let Search { position, effort, lines, only } = search;
+    let choices = if only.is_empty() { position.legal_moves().len() } else { only.len() };
+    let lines = choices.min(*lines as usize);
+    Ok(all(store, position)?.iter().map(Packed::analysis).find_map(|mut analysis| {
+        let Analysis { depth, nodes, variations } = &mut analysis;
+        let is_enough = match *effort {
+            Effort::Nodes(least) => *nodes >= least,
+            Effort::Depth(least) => *depth >= least,
+        };
+        variations.retain(|line| only.is_empty() || only.contains(&line.moves[0]));
+        variations.truncate(lines);
+        (is_enough && variations.len() == lines).then_some(analysis)
+    }))
 }

@@ -36,10 +36,10 @@ impl Predictions {
 
 /// Asks for the policy of `player` at the end of each of `lines`.
 pub fn predict(context: &Context, player: &Player, lines: &[Line]) -> Result<Predictions> {
-    let table: Results<String> = context.store.results(PREDICTIONS);
+    let results = context.store.results();
     // A record that does not fit its line counts as missing, since it can be asked for again.
     let stored = |line: &Line| {
-        Ok(table.get(key(player, line))?.and_then(|text| {
+        Ok(results.get(PREDICTIONS, &key(player, line))?.and_then(|text: String| {
             v1::Prediction::decode(&BASE64.decode(text).ok()?[..]).ok()?.policy(line).ok()
         }))
     };
@@ -48,9 +48,9 @@ pub fn predict(context: &Context, player: &Player, lines: &[Line]) -> Result<Pre
     let missing: Vec<Line> = missing.map(|(line, _)| line.clone()).collect();
     let submit = |lines: &[Line]| {
         let task = PredictTask { player: player.clone(), lines: lines.to_vec() };
-        let table = table.clone();
+        let results = results.clone();
         context.jobs.submit_then(task, move |task, policies| {
-            store(&table, task, policies.map_err(|fault| Kind::Job.error(fault))?)
+            store(&results, task, policies.map_err(|fault| Kind::Job.error(fault))?)
         })
     };
     Ok(Predictions { stored, tickets: missing.chunks(LINES_PER_JOB).map(submit).collect() })
@@ -67,15 +67,11 @@ fn key(player: &Player, line: &Line) -> Vec<u8> {
 }
 
 /// Stores each as a `Prediction` in Base64.
-fn store(
-    table: &Results<String>,
-    task: &PredictTask,
-    policies: Vec<Policy>,
-) -> Result<Vec<Policy>> {
+fn store(results: &Results, task: &PredictTask, policies: Vec<Policy>) -> Result<Vec<Policy>> {
     let records = task.lines.iter().zip(&policies).map(|(line, policy)| {
         let prediction: v1::Prediction =
             policy.iter().map(|&(play, share)| (play, share as f32)).collect();
         (key(&task.player, line), BASE64.encode(prediction.encode_to_vec()))
     });
-    table.put(records).map(|()| policies)
+    results.put(PREDICTIONS, records).map(|()| policies)
 }

@@ -93,7 +93,7 @@ fn stored_records_stay_readable() {
     let start = Default::default();
     let key = [&PositionId::of(&start).0.to_be_bytes()[..], &[0; 16]].concat();
     let json: serde_json::Value = serde_json::from_str(record).unwrap();
-    store.results("analyses").put([(key, json)]).unwrap();
+    store.results().put("analyses", [(key, json)]).unwrap();
     let stored = best_stored(&store, &start).unwrap().unwrap();
     assert_eq!(serde_json::to_string(&stored).unwrap(), record);
 }

@@ -57,6 +57,13 @@ pub enum RunsCommand {
 
 impl Serve {
     pub fn run(self, global: &Global) -> Result<()> {
+        // By default glibc keeps an arena for each thread and ever larger freed blocks, so a daemon's
+        // memory would creep up for months. SAFETY: both calls only set numbers.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 2);
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+        }
         self.logs.install();
         let recipes = Recipe::read_all(global.config.as_deref())?;
         let args = ServeArgs { trusted_link: global.target.link.trusted_link, ..self.server };

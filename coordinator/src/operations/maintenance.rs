@@ -43,17 +43,13 @@ impl Operation for StoreStats {
 
     fn run(self, context: &Context) -> Result<Stats> {
         let (store, games) = (&context.store, context.store.games());
-        let entries = walkdir::WalkDir::new(store.folder()).into_iter();
-        let entries =
-            entries.filter_entry(|entry| entry.depth() != 1 || entry.file_name() != SET_ASIDE);
-        let files = entries.filter_map(|entry| entry.ok()?.metadata().ok());
         Ok(Stats {
             format_version: store.version(),
             games: games.len(),
             max_ply: games.max_ply(),
             min_games: games.min_games(),
             tables: store.table_sizes(),
-            bytes: files.filter(|file| file.is_file()).map(|file| file.len()).sum(),
+            bytes: store.saved().size([""]).saturating_sub(store.saved().size([SET_ASIDE])),
         })
     }
 }
@@ -151,12 +147,8 @@ impl StorePrune {
         let tables =
             [(ANALYSES, self.analyses), (PREDICTIONS, self.analyses), (PLAYED_GAMES, self.matches)];
         for (name, _) in tables.into_iter().filter(|(_, is_asked)| *is_asked) {
-            let table = store.results::<()>(name);
-            pruned.results.insert(name.into(), table.count());
-            pruned.freed_bytes += table.size();
-            if !self.dry_run {
-                table.clear()?;
-            }
+            pruned.results.insert(name.into(), store.results().count(name));
+            pruned.freed_bytes += store.results().clear(name, self.dry_run)?;
         }
         let (releases, bytes) =
             Releases::of(store)?.prune(None, self.keep_releases, self.dry_run)?;

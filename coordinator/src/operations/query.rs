@@ -16,7 +16,7 @@ use tabiya_worker::slots::all_cores;
 
 use super::Operation;
 use crate::{
-    cache::{analyses, imported::Imports},
+    cache::{analyses, imported},
     context::Context,
     error::{Error, Result},
     store::Store,
@@ -147,10 +147,6 @@ pub struct EngineLine {
 
 impl Query {
     pub fn answer(&self, store: &Store) -> Result<Answer> {
-        self.answer_with(store, &Imports::of(store)?)
-    }
-
-    fn answer_with(&self, store: &Store, imports: &Imports) -> Result<Answer> {
         self.check()?;
         let (games, position) = (store.games(), self.line.end());
         let is_known = |counts: &Counts| counts.games.total().games() >= games.min_games();
@@ -181,17 +177,13 @@ impl Query {
             black: total.black,
             moves: moves.collect::<Result<_>>()?,
             opening: store.opening_along(&self.line)?,
-            analysis: deepest_analysis(store, imports, &position)?,
+            analysis: deepest_analysis(store, &position)?,
         })
     }
 }
 
 /// A search of all moves comes before one of some, and the store's own before an import as deep.
-fn deepest_analysis(
-    store: &Store,
-    imports: &Imports,
-    position: &Chess,
-) -> Result<Option<EngineAnswer>> {
+fn deepest_analysis(store: &Store, position: &Chess) -> Result<Option<EngineAnswer>> {
     let answer = |engine, origin, analysis: Analysis| EngineAnswer {
         engine,
         origin,
@@ -202,7 +194,7 @@ fn deepest_analysis(
     let searched = analyses::best_stored(store, position)?;
     let own_depth =
         searched.as_ref().filter(|own| own.only.is_empty()).map(|own| own.analysis.depth);
-    if let Some((source, imported)) = imports.deepest(position)?
+    if let Some((source, imported)) = imported::deepest(store, position)?
         && own_depth < Some(imported.depth)
     {
         return Ok(Some(answer(format!("imported from {source}"), Origin::Imported, imported)));
@@ -258,10 +250,9 @@ impl Operation for QueryBatch {
     }
 
     fn run(self, Context { store, .. }: &Context) -> Result<Vec<Answer>> {
-        let (QueryBatch { lines, filter, limit }, imports) = (self, Imports::of(store)?);
+        let QueryBatch { lines, filter, limit } = self;
         let threads = all_cores().min(lines.len().div_ceil(LEAST_SHARE));
-        let answer =
-            |line| Query { line, filter: filter.clone(), limit }.answer_with(store, &imports);
+        let answer = |line| Query { line, filter: filter.clone(), limit }.answer(store);
         if threads <= 1 {
             return lines.into_iter().map(answer).collect();
         }

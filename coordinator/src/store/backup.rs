@@ -12,15 +12,16 @@ use tabiya_shared::{message, message::Message};
 
 use super::{
     Store, check,
-    contents::Contents,
     folder::{
-        self, FORMAT_VERSION, JOURNALS, LOCK, OF_FILES, OWNER, RESERVE, RESTORING, TEMPORARY,
-        VERSION,
+        self, FORMAT_VERSION, JOURNALS, LOCK, OF_FILES, OWNER, POSITIONS, RESERVE, RESTORING,
+        TEMPORARY, VERSION,
     },
-    games::index_file::{self, IndexFile},
+    games::{
+        catalog::Catalog,
+        index_file::{self, IndexFile},
+    },
     migration::{self, Earlier, Format},
     records::{Access, Copies, journal},
-    saved,
 };
 use crate::{
     error::{Error, Kind, Result},
@@ -46,8 +47,7 @@ pub fn write(folder: &Path, to: &Path) -> Result<()> {
         let store = Store::open_to_read(folder)?;
         match archive.add_files(&store) {
             Err(error) if error.kind == Kind::Store => {
-                let in_place = |file: &Path| Message::Text(folder.join(file).display().to_string());
-                let fault = check::relocated(&check::fault(error)?, store.folder(), &in_place);
+                let fault = store.as_in(folder, &check::fault(error)?);
                 if last_fault.replace(fault.clone()).as_ref() == Some(&fault) {
                     bail!(Store, "backup-of-damage", fault);
                 }
@@ -55,9 +55,7 @@ pub fn write(folder: &Path, to: &Path) -> Result<()> {
             added => break added.map(|()| store)?,
         }
     };
-    for (name, log) in store.0.results.iter().filter_map(|table| table.log()) {
-        archive.add(&name, &log)?;
-    }
+
     archive.add(JOURNALS[0], &journal::encode(1, store.0.records.read().all()))?;
     // An archive cut between two files would otherwise look whole.
     archive.add(END, version.as_bytes())?;
@@ -85,25 +83,24 @@ impl Archive<'_> {
 
     /// Adds the files that the records name, and that it lacks.
     fn add_files(&mut self, store: &Store) -> Result<()> {
-        let (folder, Contents { catalog, saved, .. }) = (store.folder(), store.contents()?);
-        for record in catalog.listed() {
+        let (folder, saved) = (store.folder(), store.saved());
+        for record in store.catalog()?.listed() {
             let index = (record.file.clone(), 0);
             if !self.packed.contains(&index) {
                 for name in index_file::paths(&record.file) {
                     let path = folder.join(&name);
-                    self.add(
-                        name,
-                        &fs::read(&path).map_err(|_| folder::damaged_or_missing(&path))?,
-                    )?;
+                    let bytes = fs::read(&path).map_err(|_| folder::damaged_or_missing(&path))?;
+                    self.add(name, &bytes)?;
                 }
                 // Checked after the copy, so that damage cannot come between the two.
                 IndexFile::listed(folder, record.clone()).check()?;
                 self.packed.insert(index);
             }
         }
-        for file in saved {
+        for name in saved.listed("") {
+            let file = (name.clone(), saved.checksums.get(&name)?.unwrap_or(0));
             if !self.packed.contains(&file) {
-                self.add(&file.0, &saved::read(folder, &file.0, file.1)?)?;
+                self.add(&name, &saved.read(&name)?)?;
                 self.packed.insert(file);
             }
         }
@@ -141,7 +138,7 @@ pub fn restore(from: &Path, folder: &Path) -> Result<()> {
 
 fn require_free(folder: &Path) -> Result<()> {
     let is_ours = |name: &str| {
-        [LOCK, OWNER, RESERVE, RESTORING, TEMPORARY, VERSION].contains(&name)
+        [LOCK, OWNER, POSITIONS, RESERVE, RESTORING, TEMPORARY, VERSION].contains(&name)
             || JOURNALS.contains(&name)
             || files::is_temporary(name)
     };
@@ -159,8 +156,7 @@ fn require_free(folder: &Path) -> Result<()> {
     if folder::is_half_restored(folder) || is_empty && !has_records() {
         return Ok(());
     }
-    let folder = folder.display();
-    bail!(Conflict, "restore-not-empty", folder)
+    bail!(Conflict, "restore-not-empty", folder = folder.display())
 }
 
 fn fill(folder: &Path, backup: File, from: &Path) -> Result<()> {
@@ -208,15 +204,7 @@ fn move_in(unpacked: &Path, folder: &Path) -> io::Result<()> {
 /// A backup may have indexes that were replaced while it was taken, and those are deleted.
 fn faults_of_restored(folder: &Path) -> Result<Vec<Message>> {
     let store = Store::with_access(folder, Access::Viewing(None.into()))?;
-    for name in store.contents()?.catalog.strays(folder) {
-        for path in index_file::paths(&name)
-            .map(|path| folder.join(path))
-            .iter()
-            .filter(|path| path.exists())
-        {
-            fs::remove_file(path).map_err(|cause| Error::writing(path, cause))?;
-        }
-    }
+    Catalog { disposable: vec![String::new()], ..store.catalog()? }.dispose(folder);
     store.faults()
 }
 
@@ -249,12 +237,7 @@ fn unpack(backup: File, folder: &Path) -> io::Result<u32> {
                 folder.join(&name)
             }
             [inner, file] if OF_FILES.contains(&inner) && !file.is_empty() => folder.join(&name),
-            _ => {
-                return Err(io::Error::other(message!(
-                    "backup-strange-file",
-                    name = name.display()
-                )));
-            }
+            _ => Err(io::Error::other(message!("backup-strange-file", name = name.display())))?,
         };
         fs::create_dir_all(files::folder_of(&path))?;
         let mut file = File::create(path)?;

@@ -38,8 +38,8 @@ impl Store {
     }
 
     /// The files of all pieces but the `needed`.
-    pub fn blobs_besides<'a>(&self, needed: impl Iterator<Item = &'a BlobId>) -> Vec<String> {
-        let needed: BTreeSet<_> = needed.flat_map(BlobId::names).collect();
+    pub fn blobs_besides(&self, needed: &[BlobId]) -> Vec<String> {
+        let needed: BTreeSet<_> = needed.iter().flat_map(BlobId::names).collect();
         let all = RELEASES.iter().flat_map(|folder| self.saved().all(&format!("{folder}/")));
         all.filter(|name| !needed.contains(name)).collect()
     }

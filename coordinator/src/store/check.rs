@@ -6,10 +6,11 @@ use tabiya_shared::{message, message::Message};
 
 use super::{
     Store,
-    contents::Contents,
     folder::{self, INDEXES, VERSION},
-    games::index_file::IndexFile,
-    results, saved,
+    games::{
+        catalog::{self, Catalog},
+        index_file::IndexFile,
+    },
 };
 use crate::error::{Error, Kind, Result};
 
@@ -22,27 +23,31 @@ impl Store {
             Err(error) if error.kind == Kind::Store => return Ok(vec![fault(error)?]),
             opened => opened?,
         };
-        let in_place = |file: &Path| Message::Text(folder.join(file).display().to_string());
-        faults.extend(
-            store.faults()?.iter().map(|fault| relocated(fault, store.folder(), &in_place)),
-        );
+        faults.extend(store.faults()?.iter().map(|fault| store.as_in(folder, fault)));
         Ok(faults)
+    }
+
+    /// A `fault` of this store, which may be a copy of that in `folder`, as one of the original.
+    pub(super) fn as_in(&self, folder: &Path, fault: &Message) -> Message {
+        relocated(fault, self.folder(), &|file| {
+            Message::Text(folder.join(file).display().to_string())
+        })
     }
 
     /// What is wrong with this store.
     pub fn faults(&self) -> Result<Vec<Message>> {
-        let (folder, mut faults) = (self.folder(), results::log_faults(self.folder())?);
+        let (folder, mut faults) = (self.folder(), Vec::new());
         // A store that is being made gets its version last.
         if folder.join(VERSION).exists() {
             faults.extend(self.0.records.copies()?.faults().into_iter().map(|(_, fault)| fault));
         }
         let _frozen = (self.0.records.saving.write(), self.game_store().freeze());
-        let Contents { catalog, doubt, sources, saved } = self.contents()?;
-        faults.extend(doubt);
+        let (catalog, saved) = (self.catalog()?, self.saved());
+        let sources = self.all_sources()?.into_iter().map(|(_, source)| source.id).collect();
+        faults.extend(self.doubt()?);
         let indexes =
             catalog.listed().map(|record| IndexFile::listed(folder, record.clone()).check());
-        let saved =
-            saved.iter().map(|(name, &checksum)| saved::read(folder, name, checksum).map(drop));
+        let saved = saved.listed("").into_iter().map(|name| saved.read(&name).map(drop));
         for error in indexes.chain(saved).filter_map(Result::err) {
             faults.push(fault(error)?);
         }
@@ -60,8 +65,13 @@ impl Store {
         Ok(faults)
     }
 
-    pub(super) fn contents(&self) -> Result<Contents> {
-        Contents::of(&self.0.records.read())
+    pub(super) fn catalog(&self) -> Result<Catalog> {
+        Catalog::of(&self.0.records.read())
+    }
+
+    /// Why the catalog may be out of date.
+    pub(super) fn doubt(&self) -> Result<Option<Message>> {
+        self.table(catalog::TABLE)?.get(catalog::DOUBT)
     }
 }
 

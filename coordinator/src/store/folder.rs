@@ -26,6 +26,8 @@ pub const CHECKSUMS: &str = "checksums";
 pub const RUNS: &str = "runs";
 pub const ANALYSES: &str = "analyses";
 pub const RESULTS: &str = "results";
+/// The folder of sled, which no record names and no backup has.
+pub const POSITIONS: &str = "positions";
 pub const RELEASES: [&str; 2] = ["releases", "releases-copy"];
 /// The folders of the files that records name.
 pub const OF_FILES: [&str; 7] =
@@ -124,17 +126,16 @@ pub fn is_half_restored(folder: &Path) -> bool {
 }
 
 pub fn refuse_half_restored(folder: &Path) -> Result<()> {
-    if !is_half_restored(folder) {
-        return Ok(());
+    if is_half_restored(folder) {
+        bail!(Store, "store-half-restored", folder = folder.display());
     }
-    let folder = folder.display();
-    bail!(Store, "store-half-restored", folder)
+    Ok(())
 }
 
 /// Deletes all that a store or a backup may have in `folder`, its version first.
 pub fn clear(folder: &Path) -> io::Result<()> {
-    for name in [VERSION, UPGRADING, RESERVE, TEMPORARY].into_iter().chain(JOURNALS).chain(OF_FILES)
-    {
+    let others = [VERSION, UPGRADING, RESERVE, TEMPORARY, POSITIONS];
+    for name in others.into_iter().chain(JOURNALS).chain(OF_FILES) {
         let path = folder.join(name);
         if path.exists() {
             remove(&path)?;
@@ -155,12 +156,17 @@ pub fn version(folder: &Path) -> Result<Option<u32>> {
         return Ok(None);
     }
     match tabiya_shared::text::decode(&files::read(&path)?).trim().parse::<u32>() {
-        Ok(version @ 1..=FORMAT_VERSION) => Ok(Some(version)),
-        Ok(version) if version > FORMAT_VERSION => {
-            bail!(Store, "store-newer", folder = folder.display(), version, newest = FORMAT_VERSION)
-        }
+        Ok(version @ 1..) => known(folder, version).map(Some),
         _ => Err(damage(damaged(&path, message!("store-no-version")))),
     }
+}
+
+/// Refuses a version that is later than ours.
+pub fn known(folder: &Path, version: u32) -> Result<u32> {
+    if version > FORMAT_VERSION {
+        bail!(Store, "store-newer", folder = folder.display(), version, newest = FORMAT_VERSION);
+    }
+    Ok(version)
 }
 
 pub fn write_version(folder: &Path, version: u32) -> Result<()> {

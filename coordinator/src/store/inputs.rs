@@ -13,7 +13,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{BookEdits, EditChoice, Edits, Games, Store, Table, games::index_file};
+use super::{
+    BookEdits, EditChoice, Edits, Games, Store, Table,
+    games::{RunGames, index_file},
+};
 use crate::error::{Error, Result};
 
 /// A file is known by this much of its start and of its end, since a dump takes minutes to read.
@@ -128,22 +131,14 @@ impl Store {
 
     /// The bytes of the replaced indexes that are kept for `runs` and for no other.
     pub fn bytes_kept_for(&self, runs: &[u64]) -> Result<u64> {
-        #[derive(Serialize, Deserialize)]
-        struct Given {
-            files: Vec<String>,
-        }
-        let mut kept = self.contents()?.catalog.retained;
-        for row in self.table::<Given>("run-games")?.scan([]) {
-            let (key, Given { files }) = row?;
+        let mut kept = self.catalog()?.retained;
+        for row in self.table::<RunGames>("run-games")?.scan([]) {
+            let (key, RunGames { files, .. }) = row?;
             if runs.iter().all(|run| key != run.to_be_bytes()) {
                 kept.retain(|index| !files.contains(&index.file));
             }
         }
-        let paths = kept.iter().flat_map(|index| index_file::paths(&index.file));
-        Ok(paths
-            .flat_map(|path| self.folder().join(path).metadata())
-            .map(|about| about.len())
-            .sum())
+        Ok(self.saved().size(kept.iter().flat_map(|index| index_file::paths(&index.file))))
     }
 
     pub(super) fn inputs(&self) -> Table<Inputs> {

@@ -6,15 +6,15 @@
 pub mod backup;
 mod blobs;
 mod check;
-mod contents;
+
 mod edits;
 mod folder;
 pub mod games;
 mod health;
-pub mod imported;
+
 mod inputs;
 mod migration;
-mod part;
+
 mod reading;
 mod records;
 mod repair;
@@ -36,6 +36,7 @@ pub use edits::{BookEdits, EditChoice, Edits, LEDGER, UsedEdits, identity, locat
 pub use folder::{SET_ASIDE, UPLOADS};
 pub use games::Games;
 pub use inputs::Inputs;
+pub use migration::FormerIds;
 use parking_lot::Mutex;
 pub use repair::Repaired;
 pub use table::Table;
@@ -43,7 +44,7 @@ pub use table::Table;
 use self::{
     games::{GameStore, catalog},
     records::{Access, Records},
-    results::{Logs, Results},
+    results::Results,
 };
 use crate::{
     error::{Error, Result},
@@ -56,7 +57,7 @@ pub struct Store(Arc<Open>, Option<Arc<Inputs>>);
 
 struct Open {
     game_store: GameStore,
-    results: Vec<Results>,
+    results: Arc<Results>,
     records: Arc<Records>,
     /// What was mended before the store could be opened.
     repairs: Mutex<Repaired>,
@@ -100,11 +101,11 @@ impl Store {
     }
 
     fn with_access(folder: &Path, access: Access) -> Result<Store> {
-        Store::of(Logs::read(folder)?, Records::open(folder, access)?.into())
+        Store::of(Records::open(folder, access)?.into())
     }
 
-    fn of(logs: Logs, records: Arc<Records>) -> Result<Store> {
-        let (game_store, results) = (GameStore::open(&records)?, logs.with(&records));
+    fn of(records: Arc<Records>) -> Result<Store> {
+        let (game_store, results) = (GameStore::open(&records)?, Results::of(&records).into());
         let (repairs, shared) = Default::default();
         Ok(Store(Arc::new(Open { game_store, results, records, repairs, shared }), None))
     }
@@ -127,14 +128,8 @@ impl Store {
         Ok(Table::new(&self.0.records, name))
     }
 
-    /// One of the tables that [`results`] names.
-    pub fn results<V>(&self, name: &str) -> Results<V> {
-        self.0
-            .results
-            .iter()
-            .find(|table| table.name() == name)
-            .expect("it is a table of results")
-            .typed()
+    pub fn results(&self) -> &Arc<Results> {
+        &self.0.results
     }
 
     /// What this store's users share under `name`, for as long as any of them has it.
@@ -158,8 +153,8 @@ impl Store {
         for record in self.0.records.read().all() {
             *sizes.entry(record.table.to_owned()).or_default() += 1;
         }
-        let results = self.0.results.iter().map(|table| (table.name().to_owned(), table.count()));
-        sizes.extend(results.filter(|(_, count)| *count > 0));
+        let results = results::TABLES.map(|table| (table.to_owned(), self.0.results.count(table)));
+        sizes.extend(results.into_iter().filter(|(_, count)| *count > 0));
         sizes
     }
 
@@ -175,7 +170,7 @@ impl Store {
     /// Returns once every write so far would survive a power cut. It survives the death of this
     /// process at once.
     pub fn flush(&self) -> Result<()> {
-        self.0.flush()
+        self.0.records.flush()
     }
 
     /// Flushes, and leaves the files so that the next start is quick. Dropping the last handle does
@@ -191,22 +186,13 @@ impl Store {
 }
 
 impl Open {
-    fn flush(&self) -> Result<()> {
-        if self.records.is_viewing() {
-            return Ok(());
-        }
-        self.results.iter().try_for_each(Results::flush).and_then(|()| self.records.flush())
-    }
-
     fn close(&self) -> Result<()> {
         if let Access::Viewing(copy) = &self.records.access {
             copy.lock().take();
             return Ok(());
         }
-        let flushed = self.flush();
-        // Results that a full disk leaves in their log are as safe there.
-        self.results.iter().for_each(|table| _ = table.close());
-        flushed
+        self.results.close();
+        self.records.flush()
     }
 }
 

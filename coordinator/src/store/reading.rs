@@ -8,10 +8,8 @@ use tabiya_worker::link::DEFAULT_STORE;
 use super::{
     Store,
     folder::{self, FORMAT_VERSION},
-    games::catalog,
     migration::{self, Format},
     records::{Access, Map, Records},
-    results::Logs,
 };
 use crate::error::Result;
 
@@ -36,7 +34,7 @@ impl Store {
         Ok(match migration::format(folder)? {
             Format::Missing => {
                 let records = Arc::new(Records::new(folder, viewing(None), Map::default()));
-                (Store::of(Logs::read(folder)?, records)?, Vec::new())
+                (Store::of(records)?, Vec::new())
             }
             Format::Present => (Store::with_access(folder, viewing(None))?, Vec::new()),
             Format::Earlier(earlier) => {
@@ -55,7 +53,6 @@ impl Store {
 
     /// Refuses a store whose catalog may be out of date.
     pub(super) fn unless_doubted(self) -> Result<Store> {
-        let doubt = self.table(catalog::TABLE)?.get(catalog::DOUBT)?;
-        doubt.map_or(Ok(self), |doubt| Err(folder::damage(doubt)))
+        self.doubt()?.map_or(Ok(self), |doubt| Err(folder::damage(doubt)))
     }
 }

@@ -16,17 +16,15 @@ use tabiya_shared::{
 };
 
 use super::{
-    Store, Table, blobs,
-    contents::Contents,
+    Store, blobs,
     folder::{self, INDEXES, JOURNALS, VERSION},
     games::{
         Indexer, Writer,
-        catalog::{self, CATALOG, DOUBT},
+        catalog::{self, DOUBT},
         index_file::{self, IndexFile, IndexRecord},
     },
     migration,
     records::{Access, Change, Copies, Records},
-    results, saved,
     sources::SourceRecord,
     table::encode,
 };
@@ -85,7 +83,7 @@ impl Store {
         let records = &self.0.records;
         repair_records(self.folder(), records.copies()?, Some(records), &mut repairs)?;
         self.repair_files(&mut repairs)?;
-        self.repair_games(&self.contents()?, &mut writer, progress, &mut repairs)?;
+        self.repair_games(&mut writer, progress, &mut repairs)?;
         self.flush()?;
         drop(writer);
         for (name, source) in
@@ -101,26 +99,22 @@ impl Store {
 
     fn repair_files(&self, repairs: &mut Repaired) -> Result<()> {
         let (store, frozen) = (self.folder(), self.0.records.saving.write());
-        let mut damaged = self.contents()?.saved;
-        damaged.retain(|name, checksum| saved::read(store, name, *checksum).is_err());
+        let mut damaged = self.saved().listed("");
+        damaged.retain(|name| self.saved().read(name).is_err());
         drop(frozen);
-        for name in damaged.keys() {
+        for name in &damaged {
             repairs.set_aside.extend(folder::copy_aside(store, name)?);
             repairs.notes.push(self.repair_file(name)?);
         }
-        let faults = results::log_faults(store)?;
-        if !faults.is_empty() {
-            self.0.results.iter().try_for_each(|table| table.close())?;
-        }
-        repairs.notes.extend(faults.into_iter().map(|fault| message!("repair-log", fault)));
         Ok(())
     }
 
     fn repair_file(&self, name: &str) -> Result<Message> {
-        for table in &self.0.results {
-            if let Some(lost) = table.salvage(name)? {
-                return Ok(message!("repair-results-lost", name, lost));
-            }
+        if let Some(lost) = self.0.results.salvage(name)? {
+            return Ok(match name.starts_with(folder::ANALYSES) {
+                true => message!("repair-analyses-lost", name),
+                false => message!("repair-results-lost", name, lost),
+            });
         }
         let twin = blobs::twin(name).map(|twin| self.saved().read(&twin));
         if let Some(Ok(bytes)) = &twin {
@@ -130,19 +124,20 @@ impl Store {
         self.saved().remove(&[name.into()])?;
         Ok(match twin {
             Some(_) => message!("repair-release-lost", name),
-            None if name.starts_with(folder::ANALYSES) => message!("repair-analyses-lost", name),
+
             None => message!("repair-run-file-lost", name),
         })
     }
 
     fn repair_games(
         &self,
-        Contents { catalog, doubt, .. }: &Contents,
+
         writer: &mut Writer<'_>,
         progress: &Progress,
         repairs: &mut Repaired,
     ) -> Result<()> {
         let (store, mut damaged) = (self.folder(), Vec::new());
+        let (catalog, doubt) = (self.catalog()?, self.doubt()?);
         let stage = message!("stage-checking-indexes");
         progress.stage(stage, "files", Some(catalog.listed().count() as u64));
         for record in catalog.listed() {
@@ -188,7 +183,7 @@ impl Store {
         if !rescuable.is_empty() {
             writer.remove(&BTreeSet::new(), progress)?;
         }
-        if let Some(doubt) = doubt {
+        if let Some(doubt) = &doubt {
             repairs.notes.push(message!("repair-doubt", doubt));
         }
         self.note_losses(&writer.games().held(), doubt.is_some(), |source| {
@@ -201,7 +196,7 @@ impl Store {
                 repairs.set_aside.extend(folder::move_aside(store, path)?);
             }
         }
-        Table::<String>::new(&self.0.records, catalog::TABLE).remove(DOUBT)
+        self.table::<Message>(catalog::TABLE)?.remove(DOUBT)
     }
 
     /// Marks the sources that must be read again, and lists those whose names are lost. Where the
@@ -265,13 +260,8 @@ fn repair_records(
             .notes
             .extend(faults.iter().map(|(_, fault)| message!("repair-records-rewritten", fault)));
     } else {
-        // An older catalog may call files disposable that a lost one listed.
-        let mut catalog = Contents::of(&map)?.catalog;
-        catalog.disposable.clear();
-        let doubt = message!("records-in-doubt", fault).to_string();
-        for (key, value) in [(CATALOG, encode(&catalog)?), (DOUBT, encode(&doubt)?)] {
-            map.apply(Change { table: catalog::TABLE, key: key.as_bytes(), value: Some(&value) });
-        }
+        let doubt = encode(&message!("records-in-doubt", fault))?;
+        map.apply(Change { table: catalog::TABLE, key: DOUBT.as_bytes(), value: Some(&doubt) });
     }
     open.unwrap_or(&Records::new(folder, Access::Locked { _lock: None }, map)).rewrite()
 }

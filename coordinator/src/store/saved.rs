@@ -5,19 +5,16 @@
 
 use std::{fs, path::Path, sync::Arc};
 
+use walkdir::WalkDir;
 pub(super) use xxhash_rust::xxh3::xxh3_64 as checksum;
 
-use super::{
-    Store, Table, folder,
-    part::{Part, Row},
-    records::Records,
-};
+use super::{Store, Table, folder, records::Records, results::Part};
 use crate::{
     error::{Error, Result},
     files,
 };
 
-pub(super) const TABLE: &str = "files";
+const TABLE: &str = "files";
 
 /// Files are removed so many at a time, which keeps the journal's growth within the reserve.
 const REMOVED_AT_ONCE: usize = 64;
@@ -48,7 +45,13 @@ impl Saved {
     /// The file `name`, as it was saved.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let gone = || error!(NotFound, "run-file-gone", name);
-        read(&self.records.folder, name, self.checksums.get(name)?.ok_or_else(gone)?)
+        let (expected, path) =
+            (self.checksums.get(name)?.ok_or_else(gone)?, self.folder().join(name));
+        match fs::read(&path) {
+            Ok(bytes) if checksum(&bytes) == expected => Ok(bytes),
+            Err(cause) if path.exists() => Err(Error::reading(&path, cause)),
+            _ => Err(folder::damaged_or_missing(&path)),
+        }
     }
 
     pub fn remove(&self, names: &[String]) -> Result<()> {
@@ -65,10 +68,15 @@ impl Saved {
         Ok(())
     }
 
-    /// The bytes that these files take.
-    pub fn size(&self, names: &[String]) -> u64 {
-        let about = names.iter().flat_map(|name| self.records.folder.join(name).metadata());
-        about.map(|about| about.len()).sum()
+    pub(super) fn folder(&self) -> &Path {
+        &self.records.folder
+    }
+
+    /// The bytes that these files and folders of the store take.
+    pub fn size(&self, names: impl IntoIterator<Item = impl AsRef<Path>>) -> u64 {
+        let walks = names.into_iter().flat_map(|name| WalkDir::new(self.folder().join(name)));
+        let files = walks.filter_map(|entry| entry.ok()?.metadata().ok());
+        files.filter(|file| file.is_file()).map(|file| file.len()).sum()
     }
 
     /// The files whose names begin with `prefix`: those on the disk, and those that records name.
@@ -83,19 +91,9 @@ impl Saved {
         names
     }
 
-    fn listed(&self, prefix: &str) -> Vec<String> {
+    pub(super) fn listed(&self, prefix: &str) -> Vec<String> {
         let rows = self.records.read().scan(TABLE, prefix.as_bytes());
         rows.into_iter().filter_map(|(name, _)| String::from_utf8(name).ok()).collect()
-    }
-
-    pub(super) fn parts(&self, prefix: &str) -> Vec<Part> {
-        self.listed(prefix).iter().filter_map(|name| Part::named(name.as_bytes())).collect()
-    }
-
-    /// Writes a file that counts once it has been [swapped](Saved::swap) in.
-    pub(super) fn write_part(&self, prefix: &str, rows: &[Row]) -> Result<Part> {
-        let (part, bytes) = Part::of(prefix, rows);
-        self.write(&part.name, &bytes).map(|()| part)
     }
 
     /// Replaces some of the files with `prefix` in one write, for good. Then it deletes all with
@@ -112,17 +110,8 @@ impl Saved {
         Ok(())
     }
 
-    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    pub(super) fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let failed = |error| self.records.health.note(error, 0, bytes.len() as u64);
         files::write(&self.records.folder.join(name), bytes).map_err(failed)
-    }
-}
-
-pub(super) fn read(store: &Path, name: &str, expected: u64) -> Result<Vec<u8>> {
-    let path = store.join(name);
-    match fs::read(&path) {
-        Ok(bytes) if checksum(&bytes) == expected => Ok(bytes),
-        Err(cause) if path.exists() => Err(Error::reading(&path, cause)),
-        _ => Err(folder::damaged_or_missing(&path)),
     }
 }

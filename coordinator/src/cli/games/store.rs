@@ -115,20 +115,16 @@ fn repaired(Repaired { kept, set_aside, ingest_again, notes }: &Repaired) -> Str
 }
 
 fn pruned(Pruned { freed_bytes, results, releases, runs }: &Pruned, dry_run: bool) -> String {
+    let row = |what: &str, count: u64, rule: &str| [what.into(), count.to_string(), rule.into()];
     let rule = "all, since a job can work them out again";
-    let mut rows = Vec::from_iter(
-        results.iter().map(|(name, count)| [name.clone(), count.to_string(), rule.into()]),
-    );
-    for (what, count, rule) in [
-        (
-            "releases",
-            releases.len(),
-            "with --keep-releases N, all but the newest N and the current",
-        ),
-        ("failed runs", runs.len(), "all; they are cancelled, and cannot be retried"),
-    ] {
-        rows.push([what.into(), count.to_string(), rule.into()]);
-    }
+    let mut rows = Vec::from_iter(results.iter().map(|(name, &count)| row(name, count, rule)));
+    let rule = "with --keep-releases N, all but the newest N and the current";
+    rows.push(row("releases", releases.len() as u64, rule));
+    rows.push(row(
+        "failed runs",
+        runs.len() as u64,
+        "all; they are cancelled, and cannot be retried",
+    ));
     let verb = if dry_run { "Would free" } else { "Freed" };
     format!("{}\n{verb} {}.", table(["what", "how many", "which"], rows), ByteSize(*freed_bytes))
 }

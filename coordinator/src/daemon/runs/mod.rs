@@ -1,7 +1,7 @@
 //! Operations that go on in the daemon after their client has left, and after it has restarted.
 //!
-//! A run's request is saved before it starts, and what it reads is fixed then. As every operation finds in the store what it has
-//! already done, resuming a run is running it again.
+//! A run's request is saved before it starts, and what it reads is fixed then. As every operation
+//! finds in the store what it has already done, resuming a run is running it again.
 
 pub mod uploads;
 
@@ -14,7 +14,6 @@ use std::{
 };
 
 use parking_lot::{Condvar, Mutex};
-
 use serde::Serialize;
 
 use super::registry;
@@ -138,11 +137,7 @@ impl Runs {
 
     /// All runs, the newest first, without their notes.
     pub fn list(&self) -> Result<Vec<Run>> {
-        let current = |stored: Run| {
-            let live = self.0.live.lock().get(stored.id);
-            Run { notes: Vec::new(), ..live.unwrap_or(stored) }
-        };
-        self.0.table.scan([]).rev().map(|row| Ok(current(row?.1))).collect()
+        Ok(self.overview()?.into_iter().map(|overview| overview.run).collect())
     }
 
     /// The same, each with what it is about and the last thing that it said.
@@ -259,9 +254,8 @@ impl Runs {
     }
 
     fn prune(&self) -> Result<()> {
-        let (all, mut counts) = (self.list()?, BTreeMap::<Option<String>, usize>::new());
-        for run in &all {
-            let recipe = self.0.subjects.get(run.id.to_be_bytes())?.and_then(|about| about.recipe);
+        let mut counts = BTreeMap::<Option<String>, usize>::new();
+        for Overview { run, about: Subject { recipe, .. }, .. } in self.overview()? {
             let most = if recipe.is_some() { MAX_KEPT_OF_RECIPE } else { MAX_KEPT };
             let count = counts.entry(recipe).or_default();
             *count += 1;
@@ -273,7 +267,7 @@ impl Runs {
             self.0.subjects.remove(run.id.to_be_bytes())?;
             self.0.table.remove(run.id.to_be_bytes())?;
         }
-        uploads::sweep(&self.0.store, &all, uploads::UNCLAIMED_LIFE);
+        uploads::sweep(&self.0.store, &self.list()?, uploads::UNCLAIMED_LIFE);
         Ok(())
     }
 

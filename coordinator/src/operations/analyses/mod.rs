@@ -3,10 +3,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use prost::Message as _;
-
 use serde::{Deserialize, Serialize};
-
 use tabiya_shared::{
     analysis::Analysis,
     message,
@@ -16,13 +13,13 @@ use tabiya_shared::{
 
 use crate::{
     cache::{
-        analyses,
-        imported::{self, Record},
+        analyses::Stored,
+        imported::{self, Batch, Record},
     },
     context::Context,
     error::{Error, Result},
     operations::{Operation, ingest::lines, source::Source},
-    store::imported::{Import, Imported},
+    store::results::{ANALYSES, IMPORTED},
 };
 
 mod dump;
@@ -58,18 +55,17 @@ impl Operation for ImportAnalyses {
 
     /// Whatever goes wrong, the positions that were read before it are kept.
     fn run(self, context: &Context) -> Result<Transferred> {
-        let (mut import, mut total) = (Import::begin(&context.store)?, Transferred::default());
+        let (mut import, mut total) = (Batch::default(), Transferred::default());
         let read =
             self.sources.iter().try_for_each(|one| read(context, one, &mut import, &mut total));
-        let stored = import.finish(Record::combine, &context.progress);
-        read.and(stored).map(|()| total)
+        read.and(import.save(&context.store)).map(|()| total)
     }
 }
 
 fn read(
     context: &Context,
     source: &Source,
-    import: &mut Import,
+    import: &mut Batch,
     total: &mut Transferred,
 ) -> Result<()> {
     let name = &source.name;
@@ -88,7 +84,7 @@ fn read(
             match dump::read(text) {
                 Ok((position, analyses)) => {
                     let record = Record::new(position::epd(&position), number, &analyses);
-                    import.add(PositionId::of(&position), record.encode_to_vec())?;
+                    import.add(&context.store, PositionId::of(&position), &record)?;
                     positions += 1;
                 }
                 Err(cause) => {
@@ -113,8 +109,8 @@ fn read(
     Ok(())
 }
 
-/// About as many imported positions as a page has.
-const PAGE_POSITIONS: usize = 4000;
+/// About as many analyses as a page has.
+const PAGE_ANALYSES: u64 = 4000;
 
 /// Asks for a page: the first, or the one that the last gave as its `next`.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -141,29 +137,22 @@ impl Operation for ExportAnalyses {
     fn run(self, context: &Context) -> Result<Page> {
         let first = u64::from_str_radix(self.page.as_deref().unwrap_or("0"), 16)
             .map_err(|_| error!(Invalid, "export-bad-page"))?;
-        // A page stays within one first byte, by which the store's own searches are found.
-        let mut last = first | u64::MAX >> 8;
-        let rows = Imported::of(&context.store)?.rows(first, last, PAGE_POSITIONS)?;
-        if rows.len() >= PAGE_POSITIONS {
-            last = rows[rows.len() - 1].0;
-        }
+        let results = context.store.results();
+        let pages = 1 + (results.count(IMPORTED) + results.count(ANALYSES)) / PAGE_ANALYSES;
+        let last = first.saturating_add(u64::MAX / pages);
         let mut found = BTreeMap::<PositionId, (Option<String>, Vec<Analysis>)>::new();
-        for (key, bytes) in rows {
-            let record = Record::read(&bytes)?;
+        for (id, record) in imported::between(&context.store, first, last)? {
             let analyses = record.analyses().collect();
-            found.insert(PositionId(key), (Some(record.epd), analyses));
+            found.insert(id, (Some(record.epd), analyses));
+        }
+        for (id, stored) in results.analyses::<Stored>(PositionId(first), PositionId(last))? {
+            let (known, all) = found.entry(id).or_default();
+            let has_best_move = stored.only.is_empty() && !stored.analysis.variations.is_empty();
+            all.extend(has_best_move.then_some(stored.analysis));
+            *known = known.take().or(stored.epd);
+            keep_deepest(all);
         }
         let mut page = Page::default();
-        for (id, stored) in analyses::with_first_byte(&context.store, (first >> 56) as u8)? {
-            if (first..=last).contains(&id.0) {
-                let (known, all) = found.entry(id).or_default();
-                let has_best_move =
-                    stored.only.is_empty() && !stored.analysis.variations.is_empty();
-                all.extend(has_best_move.then_some(stored.analysis));
-                *known = known.take().or(stored.epd);
-                keep_deepest(all);
-            }
-        }
         for (epd, analyses) in found.into_values().filter(|(_, all)| !all.is_empty()) {
             match epd {
                 Some(epd) => {

@@ -41,8 +41,8 @@ impl Contents {
         Ok(Contents(pieces))
     }
 
-    pub fn blobs(&self) -> impl Iterator<Item = &BlobId> {
-        self.0.values().flatten()
+    pub fn blobs(self) -> impl Iterator<Item = BlobId> {
+        self.0.into_values().flatten()
     }
 
     pub fn diff(&self, store: &Store) -> Result<Vec<Change>> {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-
 use serde::{Deserialize, Serialize};
 use tabiya_shared::{analysis::Effort, message, message::Message, text::excerpt};
 
@@ -95,27 +94,6 @@ impl Record {
     }
 }
 
-/// The current one of a recipe's records, and those that were rolled back for it.
-fn current(records: &[Record]) -> Option<(&Record, Vec<&Record>)> {
-    let promoted = || records.iter().filter(|record| record.promotion > 0);
-    let current = promoted().max_by_key(|record| record.promotion)?;
-    let is_later = |record: &&Record| record.release.id.number > current.release.id.number;
-    Some((current, promoted().filter(is_later).collect()))
-}
-
-/// Why a rebuild that was asked for at `asked` may not become current, however good its book is.
-fn obstacle(records: &[Record], asked: DateTime<Utc>) -> Option<Message> {
-    if let Some(newer) = records.iter().find(|record| record.asked() > asked) {
-        return Some(message!("held-newer-rebuild", number = newer.release.id.number));
-    }
-    let (current, rolled_back) = current(records)?;
-    Some(message!(
-        "held-by-rollback",
-        number = rolled_back.first()?.release.id.number,
-        current = current.release.id.number
-    ))
-}
-
 pub struct Releases {
     store: Store,
     records: Table<Record>,
@@ -146,49 +124,42 @@ impl Releases {
         Ok(self.record(id)?.contents)
     }
 
-    /// The current release of `recipe`, unless it is known to be of another `edition`.
-    pub(super) fn current_of(
-        &self,
-        recipe: &str,
-        edition: Option<&String>,
-    ) -> Result<Option<Release>> {
-        let records = self.records(Some(recipe))?;
-        let is_alike =
-            |record: &&Record| record.edition.is_none() || record.edition.as_ref() == edition;
-        Ok(current(&records)
-            .map(|(record, _)| record)
-            .filter(is_alike)
-            .map(|record| record.release.clone()))
+    /// Whether the release is of this `edition` of its recipe, as far as is known.
+    pub(super) fn is_of(&self, id: &ReleaseId, edition: &Option<String>) -> Result<bool> {
+        self.record(id).map(|record| record.edition.is_none() || record.edition == *edition)
     }
 
     fn records(&self, recipe: Option<&str>) -> Result<Vec<Record>> {
-        self.records
-            .scan(recipe.map_or(String::new(), |recipe| format!("{recipe}/")))
-            .rev()
-            .map(|row| Ok(row?.1))
-            .collect()
+        let prefix = recipe.map_or(String::new(), |recipe| format!("{recipe}/"));
+        self.records.scan(prefix).rev().map(|row| Ok(row?.1)).collect()
     }
 
     /// Each recipe's newest first.
     pub fn list(&self, recipe: Option<&str>) -> Result<Vec<Listed>> {
-        let mut all = Vec::new();
-        for records in
-            self.records(recipe)?.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe)
-        {
-            let (current, rolled_back) = current(records).unzip();
-            let rolled_back = rolled_back.unwrap_or_default();
-            all.extend(records.iter().map(|Record { release, .. }| {
-                let is_this = |record: &Record| record.release.id == release.id;
-                let current = current.is_some_and(is_this);
-                Listed {
-                    release: release.clone(),
-                    current,
-                    rolled_back: rolled_back.iter().copied().any(is_this),
-                    pinned: current && !rolled_back.is_empty(),
-                }
-            }));
+        let (records, mut all) = (self.records(recipe)?, Vec::new());
+        for records in records.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe) {
+            let top = records.iter().map(|record| record.promotion).max().unwrap_or(0);
+            let (mut is_newer, mut is_overruled) = (true, false);
+            for Record { release, promotion, .. } in records {
+                let current = *promotion == top.max(1);
+                is_newer &= !current;
+                let (rolled_back, pinned) = (is_newer && *promotion > 0, current && is_overruled);
+                is_overruled |= rolled_back;
+                all.push(Listed { release: release.clone(), current, rolled_back, pinned });
+            }
         }
         Ok(all)
+    }
+
+    /// Why a rebuild that was asked for at `asked` may not become current, however good its book is.
+    fn obstacle(&self, recipe: &str, asked: DateTime<Utc>) -> Result<Option<Message>> {
+        if let Some(newer) = self.records(Some(recipe))?.iter().find(|one| one.asked() > asked) {
+            return Ok(Some(message!("held-newer-rebuild", number = newer.release.id.number)));
+        }
+        let all = self.list(Some(recipe))?;
+        let first = |is: fn(&&Listed) -> bool| Some(all.iter().find(is)?.release.id.number);
+        let rollback = first(|one| one.rolled_back).zip(first(|one| one.current));
+        Ok(rollback.map(|(number, current)| message!("held-by-rollback", number, current)))
     }
 
     /// Makes `release` current, unless it is held back already or the history holds it back.
@@ -201,7 +172,7 @@ impl Releases {
     ) -> Result<Release> {
         let turn = self.store.turn(CHANGING);
         let (_turn, contents) = (turn.lock(), save_contents()?);
-        let obstacle = obstacle(&self.records(Some(&release.id.recipe))?, asked);
+        let obstacle = self.obstacle(&release.id.recipe, asked)?;
         let reasons = [obstacle, release.held_back].into_iter().flatten();
         release.held_back = reasons.reduce(|first, second| message!("both", first, second));
         let current = release.held_back.is_none();
@@ -225,21 +196,20 @@ impl Releases {
         dry_run: bool,
     ) -> Result<(Vec<ReleaseId>, u64)> {
         let turn = self.store.turn(CHANGING);
-        let (_turn, all) = (turn.lock(), self.records(None)?);
+        let (_turn, all) = (turn.lock(), self.list(None)?);
         let (mut old, mut kept) = (Vec::new(), Vec::new());
-        for records in all.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe) {
-            let (current, rolled_back) = current(records).unzip();
-            let spared = [current, rolled_back.unwrap_or_default().first().copied()];
-            for (age, Record { release: Release { id, .. }, contents, .. }) in
-                records.iter().enumerate()
+        for listed in all.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe) {
+            let last_rolled_back = listed.iter().position(|one| one.rolled_back);
+            for (age, Listed { release: Release { id, .. }, current, .. }) in
+                listed.iter().enumerate()
             {
                 let is_old = keep.is_some_and(|keep| age >= keep.max(1))
                     && recipe.is_none_or(|recipe| recipe == id.recipe)
-                    && spared.iter().flatten().all(|record| record.release.id != *id);
-                if is_old { old.push(id.clone()) } else { kept.extend(contents.blobs()) }
+                    && !(*current || Some(age) == last_rolled_back);
+                if is_old { old.push(id.clone()) } else { kept.extend(self.contents(id)?.blobs()) }
             }
         }
-        let (saved, files) = (self.store.saved(), self.store.blobs_besides(kept.into_iter()));
+        let (saved, files) = (self.store.saved(), self.store.blobs_besides(&kept));
         let bytes = saved.size(&files);
         if !dry_run {
             self.records.apply(old.iter().map(|id| (id.key(), None)))?;

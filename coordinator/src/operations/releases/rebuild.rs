@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use chrono::Utc;
-
 use serde_json::Value;
 use tabiya_shared::{games::Split, message, message::Message};
 
 use super::{
-    Figures, Gate, Rebuild, RebuildRecipe, Release, ReleaseId, allowance::Allowance, changes,
-    check_name, contents::Contents, history::Releases, value,
+    Figures, Gate, Listed, Rebuild, RebuildRecipe, Release, ReleaseId, allowance::Allowance,
+    changes, check_name, contents::Contents, history::Releases, value,
 };
 use crate::{
     context::Context,
@@ -59,14 +58,8 @@ impl Operation for Rebuild {
             return Ok(listed.release.clone());
         }
         let allowance = Allowance::resume(context, &self)?;
-        let depth_to_match = || {
-            let current = releases.current_of(&self.recipe, self.edition.as_ref())?;
-            Result::<u8>::Ok(
-                current.filter(|_| self.deepens()).map_or(0, |release| self.level_of(&release)),
-            )
-        };
-        let (level, built) =
-            allowance.record(|| self.deepen(context, &allowance, depth_to_match()?))?;
+        let was = self.level_to_match(&releases)?;
+        let (level, built) = allowance.record(|| self.deepen(context, &allowance, was))?;
 
         // Someone may have promoted another release in the meantime.
         let earlier = releases.list(Some(&self.recipe))?;
@@ -80,11 +73,10 @@ impl Operation for Rebuild {
         let figures = self.figures(context, &built)?;
         let before = old.as_ref().map(|old| self.figures(context, old)).transpose()?;
         let changes = changes::between(old.as_ref(), &built, &self.build, &context.store)?;
+        let was = self.level_to_match(&releases)?;
         let objection = if self.is_outdated(&context.store)? {
             Some(message!("held-recipe-changed"))
-        } else if let was = depth_to_match()?
-            && level < was
-        {
+        } else if level < was {
             Some(message!("held-shallower", level, was))
         } else if let Some((old, before)) = old.as_ref().zip(before.as_ref()) {
             self.objection(context, [&built, old], [&figures, before])?
@@ -142,11 +134,13 @@ impl Rebuild {
         self.node_allowance.is_some() || self.time_allowance.is_some()
     }
 
-    /// The level at which this recipe searches as long as `release` did, or 0 if there is none.
-    fn level_of(&self, release: &Release) -> u8 {
-        (0..=MAX_LEVEL)
-            .find(|&level| self.build.deepened(level).effort == release.effort)
-            .unwrap_or(0)
+    /// The level at which this recipe searches as long as its current release did, or 0 if there is none.
+    fn level_to_match(&self, releases: &Releases) -> Result<u8> {
+        let current = releases.list(Some(&self.recipe))?.into_iter().find(|listed| listed.current);
+        let Some(Listed { release, .. }) = current.filter(|_| self.deepens()) else { return Ok(0) };
+        let is_alike = releases.is_of(&release.id, &self.edition)?;
+        let matches = |&level: &u8| is_alike && self.build.deepened(level).effort == release.effort;
+        Ok((0..=MAX_LEVEL).find(matches).unwrap_or(0))
     }
 
     /// The deepest build that the allowance completes; the first is completed whatever it takes. The

@@ -21,7 +21,7 @@ use crate::{
         Table,
         folder::{self, CHECKSUMS, INDEXES},
         health::Health,
-        records::{Access, Records},
+        records::Records,
     },
 };
 
@@ -39,9 +39,9 @@ pub struct GameStore {
 
 /// The games that a run was given.
 #[derive(Serialize, Deserialize)]
-struct RunGames {
+pub(in crate::store) struct RunGames {
     min_games: u64,
-    files: Vec<String>,
+    pub files: Vec<String>,
 }
 
 /// What the catalog says besides the current games.
@@ -58,11 +58,9 @@ impl GameStore {
     pub(in crate::store) fn open(records: &Arc<Records>) -> Result<GameStore> {
         let store = &records.folder;
         let tables = (Table::new(records, catalog::TABLE), Table::new(records, "run-games"));
-        let mut catalog: Catalog = tables.0.get(CATALOG)?.unwrap_or_default();
+        let mut catalog = Catalog::of(&records.read())?;
         // What looks left over to a reader may be the files that a writer is busy with.
-        if let Access::Viewing(_) = records.access {
-            catalog.disposable.clear();
-        }
+        catalog.disposable.retain(|_| !records.is_viewing());
         catalog.dispose(store);
         let open = |record| Arc::new(IndexFile::listed(store, record));
         let Catalog { min_games, indexes, retained, disposable } = catalog;

@@ -13,7 +13,7 @@ mod game_store;
 pub(super) mod index_file;
 mod index_list;
 mod mapping;
-mod migration;
+
 mod removing;
 mod sorting;
 mod writer;
@@ -27,9 +27,10 @@ use std::{
 pub use counter::Counter;
 use counter::Opened;
 pub use game_store::GameStore;
+pub(super) use game_store::RunGames;
 use index_file::IndexFile;
 use index_list::IndexList;
-pub use migration::FormerIds;
+
 use shakmaty::Chess;
 pub use sorting::Sorting;
 use tabiya_shared::games::{Counts, Filter, GameCounts, GameRows, SourceId};

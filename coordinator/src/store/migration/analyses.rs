@@ -77,25 +77,23 @@ impl Analyses {
     /// The rest, by key. Their positions are sought among those that searched ones lead to from the
     /// initial position, two half-moves at a time. One that is not found still answers its search.
     pub fn unplaced(mut self) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
-        let (mut placed, mut waiting) = (Vec::new(), vec![Chess::default()]);
+        let (mut upgraded, mut waiting) = (Vec::new(), vec![Chess::default()]);
         while let Some(position) = waiting.pop().filter(|_| !self.unplaced.is_empty()) {
             let near = after_each(&position)
                 .flat_map(|next| Vec::from_iter(after_each(&next)).into_iter().chain([next]));
             for next in near.chain([position.clone()]) {
                 let id = PositionId::of(&next);
                 if self.searched.remove(&id) {
-                    placed.extend(self.unplaced.remove(&id).map(|all| (all, Some(next.clone()))));
+                    for (key, old) in self.unplaced.remove(&id).unwrap_or_default() {
+                        upgraded
+                            .extend(old.upgraded(Some(next.clone()))?.map(|value| (key, value)));
+                    }
                     waiting.push(next);
                 }
             }
         }
-        let mut upgraded = Vec::new();
-        for (all, position) in
-            placed.into_iter().chain(self.unplaced.into_values().map(|all| (all, None)))
-        {
-            for (key, old) in all {
-                upgraded.extend(old.upgraded(position.clone())?.map(|value| (key, value)));
-            }
+        for (key, old) in self.unplaced.into_values().flatten() {
+            upgraded.extend(old.upgraded(None)?.map(|value| (key, value)));
         }
         Ok(upgraded)
     }

@@ -1,6 +1,6 @@
 //! What format 1 lacked: checksums of its files, and the inputs that each run was given.
 
-use std::{fs, path::Path};
+use std::fs;
 
 use serde_json::Value;
 use tabiya_shared::message;
@@ -18,9 +18,8 @@ use crate::{
     },
 };
 
-/// `old` is the folder that the store is made from.
-pub fn add_checksums(store: &Store, old: &Path) -> Result<()> {
-    let (folder, mut catalog) = (store.folder(), store.contents()?.catalog);
+pub fn add_checksums(store: &Store) -> Result<()> {
+    let (folder, mut catalog) = (store.folder(), store.catalog()?);
     let indexes = folder.join(INDEXES);
     for record in &mut catalog.indexes {
         match index_file::read_whole(&indexes.join(&record.file)) {
@@ -45,7 +44,7 @@ pub fn add_checksums(store: &Store, old: &Path) -> Result<()> {
     }
     store.table(catalog::TABLE)?.put(CATALOG, &catalog)?;
 
-    for entry in fs::read_dir(old.join(RUNS)).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(folder.join(RUNS)).into_iter().flatten().flatten() {
         let (name, path) = (format!("{RUNS}/{}", entry.file_name().display()), entry.path());
         if name.ends_with(".json") {
             let bytes = fs::read(&path).map_err(|cause| Error::reading(&path, cause))?;

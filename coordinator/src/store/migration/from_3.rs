@@ -1,20 +1,20 @@
 //! Up to format 3, the results of jobs and the books of releases were records like any other, and
 //! some records lacked fields or held secrets.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::BTreeMap, fs, io::ErrorKind::NotFound};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value, json};
 
 use super::analyses::Analyses;
 use crate::{
-    error::Result,
+    error::{Error, Result},
+    files,
     store::{
         Store,
-        folder::RUNS,
+        folder::{self, RUNS},
         records::{self, Change, journal},
-        results::{self, ANALYSES},
-        saved,
+        results::{self, ANALYSES, IMPORTED, Part, ROWS_A_BUCKET, node_of},
         sources::{self, public_name},
         table::{decode, encode},
     },
@@ -71,10 +71,8 @@ impl<'a> Taken<'a> {
 
     fn settle(&mut self) -> Result<()> {
         let batch = std::mem::take(&mut self.results);
-        let mut tables = self.store.0.results.iter();
-        tables.try_for_each(|table| {
-            table.add_all(batch.all().filter(|one| one.table == table.name()))
-        })
+        let mut trees = results::TABLES.iter().map(|table| self.store.results().tree(table));
+        trees.try_for_each(|tree| tree.add(tree.rows_in(&batch, &[])))
     }
 
     fn add_book(&mut self, key: &[u8], built: Value) -> Result<()> {
@@ -94,8 +92,9 @@ impl<'a> Taken<'a> {
     }
 }
 
-/// Upgrades the records, and the files of runs from those in the folder `old`.
-pub fn upgrade(store: &Store, old: &Path) -> Result<()> {
+/// Upgrades the records, and the files of runs and of imported analyses.
+pub fn upgrade(store: &Store) -> Result<()> {
+    place_imported(store)?;
     upgrade_table(store, "run-subjects", |_, subject| keep_file_names(subject))?;
     for table in ["runs", "analysis-sources", sources::TABLE] {
         upgrade_table(store, table, |_, record| hide_queries(record))?;
@@ -106,10 +105,9 @@ pub fn upgrade(store: &Store, old: &Path) -> Result<()> {
             store.sources().apply([(name, None), (public, Some(record))])?;
         }
     }
-    for (name, checksum) in store.contents()?.saved.iter().filter(|file| file.0.starts_with(RUNS)) {
+    for name in &store.saved().listed(RUNS) {
         // A damaged file is left for a repair.
-        let Ok(was) = saved::read(old, name, *checksum).and_then(|bytes| decode::<Value>(&bytes))
-        else {
+        let Ok(was) = store.saved().read(name).and_then(|bytes| decode::<Value>(&bytes)) else {
             continue;
         };
         let mut new = was.clone();
@@ -124,6 +122,23 @@ pub fn upgrade(store: &Store, old: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Each file of imported analyses held a stretch of the positions. It becomes, unread, a file of the
+/// node that covers that stretch. A missing one is left for a repair.
+fn place_imported(store: &Store) -> Result<()> {
+    let (tree, inner) = (store.results().tree(IMPORTED), format!("{}/", folder::ANALYSES));
+    let old = Vec::from_iter(tree.saved.listed(&inner).iter().filter_map(|name| Part::named(name)));
+    let (mut new, path) = (old.clone(), |name: &str| store.folder().join(name));
+    let unwritable = |cause| Error::writing(&path(&inner), cause);
+    for (old, new) in old.iter().zip(&mut new) {
+        let (node, count) = (node_of(old.first, old.last), old.buckets * ROWS_A_BUCKET as u64);
+        new.name = old.name.replace(&inner, &format!("{}{node}.{count}.", tree.prefix));
+        let failure = fs::rename(path(&old.name), path(&new.name)).err();
+        failure.filter(|cause| cause.kind() != NotFound).map(unwritable).map_or(Ok(()), Err)?;
+    }
+    files::sync_folder(&path(&inner)).map_err(unwritable)?;
+    tree.saved.swap(&inner, &old, &new)
 }
 
 fn upgrade_table(store: &Store, name: &str, upgrade: impl Fn(&[u8], &mut Value)) -> Result<()> {

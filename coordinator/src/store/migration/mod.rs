@@ -1,8 +1,8 @@
 //! Stores of earlier formats, which nothing else reads.
 //!
 //! A conversion reads an old store, changes nothing of it, and writes a present one. Its steps are
-//! one for each version that changed something: `from_1` and `from_3`. Format 3 only added to
-//! format 2.
+//! one for each version that changed something: `from_1`, and `from_3` with `analyses` and `games`.
+//! Format 3 only added to format 2.
 //!
 //! An upgrade first sets a whole copy aside, which is the way back. Then a marker is written, and
 //! then the version, until which the earlier release can still use the store. It converts from the
@@ -12,6 +12,8 @@ mod analyses;
 mod database;
 mod from_1;
 mod from_3;
+mod games;
+
 mod old_records;
 
 use std::{
@@ -20,6 +22,7 @@ use std::{
     sync::Arc,
 };
 
+pub use games::FormerIds;
 pub use old_records::BACKED_UP_RECORDS;
 use tabiya_shared::message::Message;
 
@@ -27,13 +30,12 @@ use self::old_records::DATABASE;
 use super::{
     Store,
     folder::{self, FORMAT_VERSION, JOURNALS, OF_FILES, SET_ASIDE, UPGRADING, UPLOADS, VERSION},
-    games::catalog,
     records::{Access, Copies, Map, Records, TemporaryCopy},
-    results::Logs,
 };
 use crate::{
     error::{Error, Kind, Result},
     files,
+    progress::Progress,
 };
 
 pub enum Format {
@@ -54,14 +56,7 @@ pub fn format(folder: &Path) -> Result<Format> {
     let version = match folder::version(folder)? {
         Some(version) => version,
         None => match Copies::read(folder)?.version() {
-            Some(version @ ..=FORMAT_VERSION) => version,
-            Some(version) => bail!(
-                Store,
-                "store-newer",
-                folder = folder.display(),
-                version,
-                newest = FORMAT_VERSION
-            ),
+            Some(version) => folder::known(folder, version)?,
             None if folder.join(DATABASE).exists() => 1,
             None if folder.join(JOURNALS[0]).exists() => FORMAT_VERSION,
             None => return Ok(Format::Missing),
@@ -91,11 +86,10 @@ pub fn upgrade(folder: &Path) -> Result<()> {
         Format::Earlier(earlier) => earlier.replace(folder)?,
         Format::Present => {}
     }
-    if folder.join(VERSION).exists() {
-        Ok(())
-    } else {
-        folder::write_version(folder, FORMAT_VERSION)
+    if !folder.join(VERSION).exists() {
+        folder::write_version(folder, FORMAT_VERSION)?;
     }
+    Ok(())
 }
 
 impl Earlier {
@@ -113,6 +107,12 @@ impl Earlier {
             self.folder.display()
         );
         fs::remove_dir_all(store.join(DATABASE)).ok();
+        // The copy has all that counts, and an earlier attempt may have left more.
+        for entry in
+            OF_FILES.iter().flat_map(|name| fs::read_dir(store.join(name))).flatten().flatten()
+        {
+            fs::remove_file(entry.path()).ok();
+        }
         self.convert(store)?.iter().for_each(|fault| tracing::warn!("{fault}"));
         fs::remove_file(&marker)
             .and_then(|()| files::sync_folder(store))
@@ -129,14 +129,13 @@ impl Earlier {
             .unwrap_or_default())
     }
 
-    /// Has `put` give `to` the files of `parts` that it lacks.
+    /// Has `put` give `to` the files of `parts`.
     fn copy<'a>(
         &self,
         parts: impl IntoIterator<Item = &'a str>,
         to: &Path,
         put: fn(&Path, &Path) -> std::io::Result<()>,
     ) -> Result<()> {
-        let put = |from: &Path, to: &Path| if to.exists() { Ok(()) } else { put(from, to) };
         let mut parts = parts.into_iter().filter(|part| self.folder.join(part).exists());
         parts
             .try_for_each(|part| files::copy_tree(&self.folder, part, to, put))
@@ -164,25 +163,21 @@ impl Earlier {
     pub fn convert(&self, to: &Path) -> Result<Vec<Message>> {
         self.copy(OF_FILES, to, files::link)?;
         let records = Arc::new(Records::new(to, Access::Locked { _lock: None }, Map::default()));
-        let store = Store::of(Logs::read(to)?, records.clone())?;
+        let store = Store::of(records.clone())?;
         let mut taken = from_3::Taken::new(&store);
-        let read =
+        let fault =
             old_records::read(&self.folder, self.version, to, &mut |change| taken.take(change))?;
         taken.finish()?;
-        if let Some(doubt) = &read.doubt {
-            store.table(catalog::TABLE)?.put(catalog::DOUBT, &doubt.to_string())?;
-            // An older catalog may call files disposable that a lost one listed.
-            let mut catalog = store.contents()?.catalog;
-            catalog.disposable.clear();
-            store.table(catalog::TABLE)?.put(catalog::CATALOG, &catalog)?;
-        }
+
         if self.version == 1 {
-            from_1::add_checksums(&store, &self.folder)?;
+            from_1::add_checksums(&store)?;
         }
         // Opened again, now that it has its catalog.
-        let store = Store::of(Logs::read(to)?, records.clone())?;
+        let store = Store::of(records.clone())?;
+        games::upgrade(&store, &Progress::on_stderr())?;
+
         from_1::fix_inputs(&store)?;
-        from_3::upgrade(&store, &self.folder)?;
-        records.rewrite().map(|()| Vec::from_iter(read.fault))
+        from_3::upgrade(&store)?;
+        records.rewrite().map(|()| Vec::from_iter(fault))
     }
 }

@@ -17,10 +17,12 @@ use crate::{
     progress::Progress,
     store::{
         folder::{self, JOURNALS},
+        games::catalog::{self, DOUBT},
         records::{
             Change,
             journal::{self, Reading},
         },
+        table::encode,
     },
 };
 
@@ -28,15 +30,9 @@ pub const DATABASE: &str = "db";
 /// In a backup of format 1: a line of JSON for each record.
 pub const BACKED_UP_RECORDS: &str = "records.jsonl";
 
-#[derive(Default)]
-pub struct Outcome {
-    pub fault: Option<Message>,
-    /// Why records may be lost.
-    pub doubt: Option<Message>,
-}
-
-/// Visits changes that lead to the latest records in `old`, for the new store `to`.
-pub fn read(old: &Path, version: u32, to: &Path, visit: Visit<'_>) -> Result<Outcome> {
+/// Visits changes that lead to the latest records in `old`, for the new store `to`. Gives the damage
+/// that it has passed over.
+pub fn read(old: &Path, version: u32, to: &Path, visit: Visit<'_>) -> Result<Option<Message>> {
     let (path, database) = (old.join(JOURNALS[0]), old.join(DATABASE));
     let (file, progress) = (File::open(&path).ok(), Progress::on_stderr());
     // SAFETY: the caller has the store's lock, so nothing changes the file.
@@ -51,28 +47,34 @@ pub fn read(old: &Path, version: u32, to: &Path, visit: Visit<'_>) -> Result<Out
     };
 
     if version == 1 && old.join(BACKED_UP_RECORDS).exists() {
-        return read_lines(&old.join(BACKED_UP_RECORDS), visit).map(|()| Outcome::default());
+        return read_lines(&old.join(BACKED_UP_RECORDS), visit).map(|()| None);
     }
     if version == 1 {
-        let is_whole = database::read(&database, to, visit)?;
-        let doubt = (!is_whole).then(|| folder::damaged(&database, message!("sled-unreadable")));
-        return Ok(Outcome { fault: None, doubt });
+        if !database::read(&database, to, visit)? {
+            doubt(folder::damaged(&database, message!("sled-unreadable")), visit)?;
+        }
+        return Ok(None);
     }
     let reading = Reading::of(bytes);
     let Some(fault) = reading.fault(&path) else {
-        return reading.changes().try_for_each(visit).map(|()| Outcome::default());
+        return reading.changes().try_for_each(visit).map(|()| None);
     };
     // sled has every record if it was closed in order, and else most likely what the damage held.
     if database.join("seal").exists() && database::read(&database, to, visit)? {
-        return Ok(Outcome { fault: Some(fault), doubt: None });
+        return Ok(Some(fault));
     }
     reading.changes().try_for_each(&mut *visit)?;
     database::read(&database, to, visit)?;
     let after_damage = reading.damage.last().map_or(0, |damage| damage.end);
     let is_late =
         |change: &Change<'_>| change.table.as_ptr() >= bytes.as_ptr().wrapping_add(after_damage);
-    reading.changes().filter(is_late).try_for_each(visit)?;
-    Ok(Outcome { doubt: Some(message!("records-in-doubt", fault)), fault: Some(fault) })
+    reading.changes().filter(is_late).try_for_each(&mut *visit)?;
+    doubt(message!("records-in-doubt", fault), visit).map(|()| Some(fault))
+}
+
+/// Has the new store ask for a repair, since records may be lost.
+fn doubt(why: Message, visit: Visit<'_>) -> Result<()> {
+    visit(Change { table: catalog::TABLE, key: DOUBT.as_bytes(), value: Some(&encode(&why)?) })
 }
 
 fn read_lines(path: &Path, visit: Visit<'_>) -> Result<()> {

@@ -2,7 +2,10 @@
 //!
 //! A flush returns once both are synced, so either has all that was reported as done.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use tabiya_shared::message::Message;
 
@@ -10,7 +13,10 @@ use super::{
     journal::{self, Reading},
     map::Map,
 };
-use crate::{error::Result, store::folder::JOURNALS};
+use crate::{
+    error::{Error, Result},
+    store::folder::JOURNALS,
+};
 
 pub struct Copies {
     paths: [PathBuf; 2],
@@ -20,7 +26,11 @@ pub struct Copies {
 impl Copies {
     pub fn read(folder: &Path) -> Result<Copies> {
         let paths = JOURNALS.map(|name| folder.join(name));
-        Ok(Copies { bytes: [journal::load(&paths[0])?, journal::load(&paths[1])?], paths })
+        let load = |path| match fs::read(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            bytes => bytes.map_err(|cause| Error::reading(path, cause)),
+        };
+        Ok(Copies { bytes: [load(&paths[0])?, load(&paths[1])?], paths })
     }
 
     /// The version of the store, if either has a sound header.

@@ -5,7 +5,7 @@
 //! little-endian.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Seek, SeekFrom, Write},
     ops::Range,
     path::Path,
@@ -14,10 +14,7 @@ use std::{
 use tabiya_shared::{message, message::Message};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{
-    error::{Error, Result},
-    store::folder::{self, FORMAT_VERSION},
-};
+use crate::store::folder::{self, FORMAT_VERSION};
 
 /// The store's version follows it, so that no earlier release takes the file for its own and
 /// repairs it.
@@ -35,6 +32,13 @@ pub struct Change<'a> {
     pub table: &'a str,
     pub key: &'a [u8],
     pub value: Option<&'a [u8]>,
+}
+
+impl Change<'_> {
+    /// Deletes every record of `table`.
+    pub fn clearing(table: &str) -> Change<'_> {
+        Change { table: "", key: table.as_bytes(), value: None }
+    }
 }
 
 /// A point in a journal's history. The generation rises whenever it is written anew.
@@ -104,14 +108,6 @@ pub fn encode<'a>(generation: u64, changes: impl Iterator<Item = Change<'a>>) ->
 /// The room that a change takes in a journal.
 pub fn size(Change { table, key, value }: Change<'_>) -> usize {
     ENTRY_HEADER + 3 * size_of::<u32>() + table.len() + key.len() + value.map_or(0, <[u8]>::len)
-}
-
-/// The bytes of a journal's file, or none if it is missing.
-pub fn load(path: &Path) -> Result<Vec<u8>> {
-    match fs::read(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        bytes => bytes.map_err(|cause| Error::reading(path, cause)),
-    }
 }
 
 /// What can be read of a journal.
@@ -228,6 +224,8 @@ fn read_header(bytes: &[u8]) -> Option<(u32, Position)> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     const CHANGES: [Change; 3] = [

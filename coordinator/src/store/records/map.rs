@@ -13,6 +13,12 @@ pub struct Map {
 
 impl Map {
     pub fn apply(&mut self, change @ Change { table, key, value }: Change<'_>) {
+        if let Some(table) = str::from_utf8(key).ok().filter(|_| table.is_empty()) {
+            for (key, value) in &self.tables.remove(table).unwrap_or_default() {
+                self.size -= journal::size(Change { table, key, value: Some(value) });
+            }
+            return;
+        }
         let rows = self.tables.entry(table.to_owned()).or_default();
         let old = match value {
             Some(value) => rows.insert(key.into(), value.into()),
@@ -20,6 +26,10 @@ impl Map {
         };
         self.size += value.map_or(0, |_| journal::size(change));
         self.size -= old.map_or(0, |old| journal::size(Change { value: Some(&old), ..change }));
+    }
+
+    pub fn count(&self, table: &str) -> usize {
+        self.tables.get(table).map_or(0, BTreeMap::len)
     }
 
     pub fn get(&self, table: &str, key: &[u8]) -> Option<&[u8]> {

@@ -1,28 +1,29 @@
-//! The results of jobs: analyses, predictions and the games of matches. There may be many millions.
+//! What can be worked out or fetched again, of which there may be many millions: analyses,
+//! predictions, the games of matches, and imported analyses.
 //!
-//! They can be worked out again, so they are kept once, apart from the records. The newest are in
-//! sled, and move to sorted files when there are enough of them or the store is closed. So no
-//! process reads more at its start than one short log.
+//! The newest are in the journal, and move to sorted files when there are enough of them or the store
+//! is closed. Those two are the durable copy, which any process can search with no lock. The writing
+//! process reads and writes analyses through sled, in [`positions`].
 
-mod recent;
+mod part;
+mod positions;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-use std::{marker::PhantomData, path::Path, sync::Arc};
+use std::sync::Arc;
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
+pub(super) use part::{Part, ROWS_A_BUCKET};
 use serde::{Serialize, de::DeserializeOwned};
-use tabiya_shared::message::Message;
-pub use tree::ANALYSES;
+use tabiya_shared::position::PositionId;
+pub(super) use tree::node_of;
+pub use tree::{ANALYSES, Combine, IMPORTED};
 
-use self::{recent::Recent, tree::Tree};
+use self::{part::Row, positions::Positions, tree::Tree};
 use super::{
-    part::Part,
-    records::{
-        Change, Records,
-        journal::{self, Reading},
-    },
+    folder::POSITIONS,
+    records::{Change, Records},
     saved::Saved,
     table::{decode, encode},
 };
@@ -30,150 +31,153 @@ use crate::error::Result;
 
 pub const PREDICTIONS: &str = "predictions";
 pub const PLAYED_GAMES: &str = "played-games";
+/// The results of jobs, which are kept as JSON under keys of up to 255 bytes.
 pub(super) const TABLES: [&str; 3] = [ANALYSES, PREDICTIONS, PLAYED_GAMES];
 
-/// A log of this length moves to the sorted files.
-const LOG_BYTES: u64 = if cfg!(test) { 8 << 10 } else { 1 << 20 };
+/// So many of a table move from the journal to the sorted files.
+const MOST_RECENT: usize = if cfg!(test) { 32 } else { 2048 };
 
-/// A table of results, which are kept as JSON under keys of up to 255 bytes.
-pub struct Results<V = ()> {
-    table: &'static str,
+pub struct Results {
     records: Arc<Records>,
-    /// Also held to read the files, or to replace them.
-    recent: Arc<RwLock<Recent>>,
-    result: PhantomData<fn() -> V>,
+    /// Held to read the durable copy or to change it, and taken before `positions`.
+    durable: RwLock<()>,
+    positions: Mutex<Positions>,
 }
 
-/// The tables' logs. They are read before the records, so what moves to the files meanwhile is seen.
-pub(super) struct Logs(Vec<Recent>);
-
-impl Logs {
-    pub fn read(store: &Path) -> Result<Logs> {
-        TABLES.into_iter().map(|table| Recent::read(store, table)).collect::<Result<_>>().map(Logs)
+impl Results {
+    pub(super) fn of(records: &Arc<Records>) -> Results {
+        let positions = Positions::new(records.folder.join(POSITIONS)).into();
+        Results { records: records.clone(), durable: RwLock::default(), positions }
     }
 
-    pub fn with(self, records: &Arc<Records>) -> Vec<Results> {
-        let results = |(table, recent): (_, Recent)| {
-            let recent = Arc::new(recent.into());
-            Results { table, records: records.clone(), recent, result: PhantomData }
+    pub fn get<V: DeserializeOwned>(&self, table: &str, key: &[u8]) -> Result<Option<V>> {
+        let (_reading, tree) = (self.durable.read(), self.tree(table));
+        let hash = tree.hash(key);
+        let rows = if table == ANALYSES {
+            self.position(hash)?
+        } else {
+            self.rows(&tree, key, hash, hash)?
         };
-        TABLES.into_iter().zip(self.0).map(results).collect()
-    }
-}
-
-impl<V> Clone for Results<V> {
-    fn clone(&self) -> Results<V> {
-        self.typed()
-    }
-}
-
-impl<V: Serialize + DeserializeOwned> Results<V> {
-    pub fn get(&self, key: impl AsRef<[u8]>) -> Result<Option<V>> {
-        let key = key.as_ref();
-        Ok(self.scan(key)?.into_iter().find(|row| row.0 == key).map(|(_, result)| result))
+        let found = rows.iter().map(|row| tree.split(row)).find(|found| found.0 == key);
+        found.map(|(_, value)| decode(value)).transpose()
     }
 
-    /// The results whose keys begin with `prefix`, in the order of their keys. Only analyses are
-    /// found by less than a whole key.
-    pub fn scan(&self, prefix: &[u8]) -> Result<Vec<(Vec<u8>, V)>> {
-        let recent = self.recent.read();
-        let mut rows = self.tree().scan(prefix)?;
-        rows.extend(recent.scan(prefix)?);
-        rows.into_iter().map(|(key, bytes)| Ok((key, decode(&bytes)?))).collect()
+    /// The analyses of the positions from `first` to `last`, in order.
+    pub fn analyses<V: DeserializeOwned>(
+        &self,
+        PositionId(first): PositionId,
+        PositionId(last): PositionId,
+    ) -> Result<Vec<(PositionId, V)>> {
+        let (_reading, tree) = (self.durable.read(), self.tree(ANALYSES));
+        let rows =
+            if first == last { self.position(first)? } else { self.rows(&tree, &[], first, last)? };
+        rows.iter().map(|row| Ok((PositionId(row.0), decode(tree.split(row).1)?))).collect()
     }
 
     /// Stores all of `results` or none. A store that is only read does without them.
-    pub fn put<K: AsRef<[u8]>>(&self, results: impl IntoIterator<Item = (K, V)>) -> Result<()> {
+    pub fn put<K: AsRef<[u8]>>(
+        &self,
+        table: &str,
+        results: impl IntoIterator<Item = (K, impl Serialize)>,
+    ) -> Result<()> {
         if self.records.is_viewing() {
             return Ok(());
         }
-        let encoded = results.into_iter().map(|(key, result)| Ok((key, encode(&result)?)));
-        let encoded = encoded.collect::<Result<Vec<_>>>()?;
-        let changes = Vec::from_iter(encoded.iter().map(|(key, value)| Change {
-            table: self.table,
-            key: key.as_ref(),
-            value: Some(value),
-        }));
-        let mut recent = self.recent.write();
-        let size = changes.iter().copied().map(journal::size).sum::<usize>() as u64;
-        recent
-            .add(&changes)
-            .map_err(|error| self.records.health.note(error, recent.size(), size))?;
-        if recent.size() > LOG_BYTES { self.settle(&mut recent) } else { Ok(()) }
-    }
-}
-
-impl<V> Results<V> {
-    pub(super) fn typed<W>(&self) -> Results<W> {
-        let (records, recent) = (self.records.clone(), self.recent.clone());
-        Results { table: self.table, records, recent, result: PhantomData }
+        let (_writing, tree) = (self.durable.write(), self.tree(table));
+        let encoded = results.into_iter().map(|(key, result)| Ok(tree.row(key, &encode(&result)?)));
+        let rows = encoded.collect::<Result<Vec<_>>>()?;
+        let change = |(key, value)| Change { table, key, value: Some(value) };
+        self.records.apply(&Vec::from_iter(rows.iter().map(|row| change(tree.split(row)))))?;
+        for row in rows.into_iter().filter(|_| table == ANALYSES) {
+            let mut all = self.position(row.0)?;
+            all.push(row);
+            self.positions.lock().set(all[0].0, &tree.merged(all)?);
+        }
+        if self.records.read().count(table) < MOST_RECENT { Ok(()) } else { self.settle(table) }
     }
 
-    pub fn name(&self) -> &'static str {
-        self.table
+    /// The values that were imported for the positions from `first` to `last`, in order.
+    pub fn imported(&self, first: u64, last: u64, combine: Combine) -> Result<Vec<Row>> {
+        let _reading = self.durable.read();
+        Tree { combine, ..self.tree(IMPORTED) }.rows(first, last)
     }
 
-    pub fn count(&self) -> u64 {
-        self.recent.read().count() as u64 + self.tree().count()
+    /// Adds values by position, for good.
+    pub fn import(&self, rows: Vec<Row>, combine: Combine) -> Result<()> {
+        let _writing = self.durable.write();
+        Tree { combine, ..self.tree(IMPORTED) }.add(rows)
     }
 
-    /// The bytes that they take on the disk.
-    pub fn size(&self) -> u64 {
-        let tree = self.tree();
-        tree.saved.size(&tree.saved.all(&tree.prefix()))
-            + tree.saved.size(&[recent::log_name(self.table)])
+    /// One that has been replaced counts until its files are merged.
+    pub fn count(&self, table: &str) -> u64 {
+        self.tree(table).count() + self.records.read().count(table) as u64
     }
 
-    /// Forgets them all, for good.
-    pub fn clear(&self) -> Result<()> {
-        let (mut recent, tree) = (self.recent.write(), self.tree());
-        recent.clear().and_then(|()| tree.saved.remove(&tree.saved.all(&tree.prefix())))
+    /// Forgets all of a table, unless this is a `dry_run`, and gives the bytes of their files.
+    pub fn clear(&self, table: &str, dry_run: bool) -> Result<u64> {
+        let (_writing, Tree { saved, prefix, .. }) = (self.durable.write(), self.tree(table));
+        let (files, sled) = (saved.all(&prefix), (table == ANALYSES).then_some(POSITIONS));
+        let bytes = saved.size(&files) + saved.size(sled);
+        if !dry_run {
+            sled.inspect(|_| self.positions.lock().discard());
+            self.records.apply(&[Change::clearing(table)]).and_then(|()| saved.remove(&files))?;
+        }
+        Ok(bytes)
     }
 
-    pub(super) fn flush(&self) -> Result<()> {
-        let mut recent = self.recent.write();
-        recent.flush().map_err(|error| self.records.health.note(error, recent.size(), 0))
+    /// Results that a full disk leaves in the journal are as safe there.
+    pub(super) fn close(&self) {
+        let _writing = self.durable.write();
+        TABLES.iter().for_each(|table| _ = self.settle(table));
+        self.positions.lock().close(&self.durable_analyses());
     }
 
-    /// Moves the newest results to the sorted files. They stay in the log if that fails.
-    pub(super) fn close(&self) -> Result<()> {
-        self.settle(&mut self.recent.write())
-    }
-
-    /// Adds results straight to the sorted files.
-    pub(super) fn add_all<'a>(&self, changes: impl Iterator<Item = Change<'a>>) -> Result<()> {
-        self.tree().add(changes.filter_map(|change| Some((change.key, change.value?))))
-    }
-
-    /// The log's name and bytes, as it was read.
-    pub(super) fn log(&self) -> Option<(String, Vec<u8>)> {
-        let found = &self.recent.read().found;
-        (found.size > 0).then(|| (recent::log_name(self.table), journal::encode(1, found.all())))
-    }
-
-    /// If the damaged file `name` is this table's, keeps its sound results and counts the others.
+    /// If the damaged file `name` is a sorted one, keeps its sound results and counts the others.
     pub(super) fn salvage(&self, name: &str) -> Result<Option<u64>> {
-        let (_recent, tree) = (self.recent.write(), self.tree());
-        let part = Part::named(name.as_bytes()).filter(|_| name.starts_with(&tree.prefix()));
-        part.map(|part| tree.salvage(part)).transpose()
+        let _writing = self.durable.write();
+        let mut trees = TABLES.into_iter().chain([IMPORTED]).map(|table| self.tree(table));
+        let found = trees.find(|tree| name.starts_with(&tree.prefix)).zip(Part::named(name));
+        self.positions.lock().discard();
+        found.map(|(tree, part)| tree.salvage(part)).transpose()
     }
 
-    fn settle(&self, recent: &mut Recent) -> Result<()> {
-        recent.reread()?;
-        self.add_all(recent.found.all()).and_then(|()| recent.clear())
+    /// A position's entry in sled, which a miss fills.
+    fn position(&self, id: u64) -> Result<Vec<Row>> {
+        let durable = || self.rows(&self.tree(ANALYSES), &id.to_be_bytes(), id, id);
+        if self.records.is_viewing() {
+            return durable();
+        }
+        let mut positions = self.positions.lock();
+        if let Some(entry) = positions.open(|| self.durable_analyses()).get(id) {
+            return Ok(entry);
+        }
+        durable().inspect(|rows| rows.first().map_or((), |_| positions.set(id, rows)))
     }
 
-    fn tree(&self) -> Tree<'_> {
-        Tree { saved: Saved::of(&self.records), store: &self.records.folder, table: self.table }
+    /// Changes whenever the stored analyses do.
+    fn durable_analyses(&self) -> String {
+        let tree = self.tree(ANALYSES);
+        format!("{:?}", (tree.saved.listed(&tree.prefix), self.records.read().scan(ANALYSES, &[])))
     }
-}
 
-/// What is wrong with the logs of the store in `folder`.
-pub(super) fn log_faults(folder: &Path) -> Result<Vec<Message>> {
-    let mut faults = Vec::new();
-    for path in TABLES.map(|table| folder.join(recent::log_name(table))) {
-        let bytes = journal::load(&path)?;
-        faults.extend(Reading::of(&bytes).fault(&path).filter(|_| !bytes.is_empty()));
+    /// The durable rows from the hash `first` to `last`, whose keys all begin with `prefix`.
+    fn rows(&self, tree: &Tree<'_>, prefix: &[u8], first: u64, last: u64) -> Result<Vec<Row>> {
+        let mut rows = tree.rows(first, last)?;
+        let recent = tree.rows_in(&self.records.read(), prefix);
+        rows.extend(recent.into_iter().filter(|row| (first..=last).contains(&row.0)));
+        tree.merged(rows)
     }
-    Ok(faults)
+
+    fn settle(&self, table: &str) -> Result<()> {
+        let tree = self.tree(table);
+        let rows = tree.rows_in(&self.records.read(), &[]);
+        if rows.is_empty() {
+            return Ok(());
+        }
+        tree.add(rows).and_then(|()| self.records.apply(&[Change::clearing(table)]))
+    }
+
+    pub(super) fn tree<'a>(&self, table: &'a str) -> Tree<'a> {
+        Tree::new(Saved::of(&self.records), table)
+    }
 }

@@ -6,42 +6,49 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{self, Read, Seek, SeekFrom},
     path::Path,
 };
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::folder;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    store::folder,
+};
 
 const SLOT_BYTES: usize = 16;
-const ROWS_A_BUCKET: usize = 16;
+pub const ROWS_A_BUCKET: usize = 16;
 
 pub type Row = (u64, Vec<u8>);
 
 /// All that is needed to read a file, which its name says.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Part {
     /// Its path within the store. Names with one prefix sort as their keys do.
     pub name: String,
     pub first: u64,
     pub last: u64,
-    buckets: u64,
+    pub buckets: u64,
     pub checksum: u64,
 }
 
-pub fn write_row(out: &mut impl Write, (key, value): &Row) -> io::Result<()> {
-    out.write_all(&key.to_le_bytes())?;
-    out.write_all(&(value.len() as u32).to_le_bytes())?;
-    out.write_all(value)
+pub fn encode(rows: &[Row]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for (key, value) in rows {
+        bytes.extend(key.to_le_bytes().into_iter().chain((value.len() as u32).to_le_bytes()));
+        bytes.extend_from_slice(value);
+    }
+    bytes
 }
 
-pub fn read_row(input: &mut impl Read) -> io::Result<Row> {
-    let (mut key, mut length) = ([0; 8], [0; 4]);
-    input.read_exact(&mut key).and_then(|()| input.read_exact(&mut length))?;
-    let mut value = vec![0; u32::from_le_bytes(length) as usize];
-    input.read_exact(&mut value).map(|()| (u64::from_le_bytes(key), value))
+pub fn decode(mut bytes: &[u8]) -> Vec<Row> {
+    let next = || {
+        let key = u64::from_le_bytes(*bytes.split_off(..8)?.first_chunk()?);
+        let length = u32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
+        Some((key, bytes.split_off(..length as usize)?.to_vec()))
+    };
+    std::iter::from_fn(next).collect()
 }
 
 impl Part {
@@ -50,12 +57,11 @@ impl Part {
         let (first, last) = (rows[0].0, rows[rows.len() - 1].0);
         let buckets = rows.len().div_ceil(ROWS_A_BUCKET);
         let part = Part { name: String::new(), first, last, buckets: buckets as u64, checksum: 0 };
-        let (mut bytes, mut rows) = (vec![0; buckets * SLOT_BYTES], rows.iter().peekable());
+        let mut bytes = vec![0; buckets * SLOT_BYTES];
+        let start_of = |bucket| rows.partition_point(|(key, _)| part.bucket(*key) < bucket);
         for bucket in 0..part.buckets {
             let start = bytes.len();
-            while let Some(row) = rows.next_if(|(key, _)| part.bucket(*key) == bucket) {
-                write_row(&mut bytes, row).expect("memory takes every write");
-            }
+            bytes.extend(encode(&rows[start_of(bucket)..start_of(bucket + 1)]));
             let place = start as u64 | ((bytes.len() - start) as u64) << 32;
             let slot = [place, xxh3_64_with_seed(&bytes[start..], first ^ bucket)];
             bytes[bucket as usize * SLOT_BYTES..][..SLOT_BYTES]
@@ -66,8 +72,7 @@ impl Part {
         (Part { name, checksum, ..part }, bytes)
     }
 
-    pub fn named(name: &[u8]) -> Option<Part> {
-        let name = str::from_utf8(name).ok()?;
+    pub fn named(name: &str) -> Option<Part> {
         let mut numbers = name.rsplit(['/', '.']).next()?.split('-');
         let mut next = || u64::from_str_radix(numbers.next()?, 16).ok();
         Some(Part {
@@ -79,8 +84,8 @@ impl Part {
         })
     }
 
-    /// The rows from `first` to `last`, up to the end of the bucket in which they come to `enough`.
-    pub fn rows(&self, store: &Path, first: u64, last: u64, enough: usize) -> Result<Vec<Row>> {
+    /// The rows from `first` to `last`.
+    pub fn rows(&self, store: &Path, first: u64, last: u64) -> Result<Vec<Row>> {
         if last < self.first || first > self.last {
             return Ok(Vec::new());
         }
@@ -95,9 +100,6 @@ impl Part {
         for bucket in self.bucket(first.max(self.first))..=self.bucket(last.min(self.last)) {
             let all = self.read_bucket(&mut file, bucket).map_err(failure)?;
             rows.extend(all.into_iter().filter(|(key, _)| (first..=last).contains(key)));
-            if rows.len() >= enough {
-                break;
-            }
         }
         Ok(rows)
     }
@@ -125,7 +127,6 @@ impl Part {
         if xxh3_64_with_seed(&bytes, self.first ^ bucket) != checksum {
             return Err(io::ErrorKind::InvalidData.into());
         }
-        let mut rest = &bytes[..];
-        Ok(std::iter::from_fn(|| read_row(&mut rest).ok()).collect())
+        Ok(decode(&bytes))
     }
 }
