@@ -99,8 +99,7 @@ impl Store {
             || now.len() < was.length
             || sample(path, was.length).map_err(unreadable)? != was.checksum
         {
-            let path = path.display();
-            bail!(Conflict, "run-file-changed", path);
+            bail!(Conflict, "run-file-changed", path = path.display());
         }
         Ok(Some(was.length))
     }

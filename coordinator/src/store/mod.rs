@@ -15,6 +15,7 @@ mod health;
 mod inputs;
 mod migration;
 
+mod part;
 mod reading;
 mod records;
 mod repair;

@@ -1,6 +1,6 @@
 //! Opens a store only to read it, which any number of processes may do while one writes.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use tabiya_shared::message::Message;
 use tabiya_worker::link::DEFAULT_STORE;
@@ -33,8 +33,7 @@ impl Store {
         let viewing = |copy| Access::Viewing(parking_lot::Mutex::new(copy));
         Ok(match migration::format(folder)? {
             Format::Missing => {
-                let records = Arc::new(Records::new(folder, viewing(None), Map::default()));
-                (Store::of(records)?, Vec::new())
+                (Store::of(Records::new(folder, viewing(None), Map::default()).into())?, Vec::new())
             }
             Format::Present => (Store::with_access(folder, viewing(None))?, Vec::new()),
             Format::Earlier(earlier) => {

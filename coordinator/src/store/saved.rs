@@ -8,7 +8,7 @@ use std::{fs, path::Path, sync::Arc};
 use walkdir::WalkDir;
 pub(super) use xxhash_rust::xxh3::xxh3_64 as checksum;
 
-use super::{Store, Table, folder, records::Records, results::Part};
+use super::{Store, Table, folder, part::Part, records::Records};
 use crate::{
     error::{Error, Result},
     files,

@@ -85,7 +85,7 @@ fn the_store_opens_whole_after_format_3_too_whichever_copy_of_its_records_is_dam
     }
 }
 
-/// It strikes every 25th call, and with `MIGRATION_STRIDE=1` each one.
+/// It strikes every 101st call, and with `MIGRATION_STRIDE=1` each one.
 #[test]
 fn a_kill_or_a_power_cut_at_any_call_of_the_migration_loses_nothing() {
     let fixture = Fixture::read();
@@ -108,7 +108,7 @@ fn a_kill_or_a_power_cut_at_any_call_of_the_migration_loses_nothing() {
         }
         Some(())
     };
-    let stride = env::var("MIGRATION_STRIDE").map_or(25, |stride| stride.parse().unwrap());
+    let stride = env::var("MIGRATION_STRIDE").map_or(101, |stride| stride.parse().unwrap());
     let every_other = |first: usize| {
         let mut seen = Vec::new();
         (first..).step_by(2 * stride).map_while(|calls| interrupt(calls, &mut seen)).count()

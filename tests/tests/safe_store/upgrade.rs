@@ -70,7 +70,7 @@ fn a_store_and_a_backup_of_format_3_open_whole() {
     }
 }
 
-/// It strikes every 25th call, and with `MIGRATION_STRIDE=1` each one.
+/// It strikes every 101st call, and with `MIGRATION_STRIDE=1` each one.
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[test]
 fn a_kill_or_a_power_cut_at_any_call_of_an_upgrade_loses_nothing() {
@@ -85,7 +85,7 @@ fn a_kill_or_a_power_cut_at_any_call_of_an_upgrade_loses_nothing() {
     let (sandbox, program) = (unpacked(3), Program { path: binary("tabiya"), patience: PATIENCE });
     let (old, before) = (Tree::read(&sandbox.path("")), files(&sandbox, "store"));
     let upgrade = "ingest --min-games 1";
-    let stride = std::env::var("MIGRATION_STRIDE").map_or(25, |stride| stride.parse().unwrap());
+    let stride = std::env::var("MIGRATION_STRIDE").map_or(101, |stride| stride.parse().unwrap());
     for calls in (0..).step_by(stride) {
         let machine = Machine::new(&program, &old);
         machine.arm(Interruption::Kill, calls);

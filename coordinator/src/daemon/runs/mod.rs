@@ -204,8 +204,7 @@ impl Runs {
         let mut live = self.0.live.lock();
         let run = self.find(&live, id)?;
         if run.state != State::Failed {
-            let state = run.state;
-            bail!(Conflict, "run-not-failed", id, state);
+            bail!(Conflict, "run-not-failed", id, state = run.state);
         }
         self.0.hub.forget(id)?;
         self.0.open_starts.remove(id.to_be_bytes())?;

@@ -57,12 +57,8 @@ impl Writer<'_> {
         progress: &Progress,
     ) -> Result<()> {
         let (games, fate) = (self.draft.clone(), Fate { sources, owner });
-        let stage = message!("stage-removing-games");
-        progress.stage(
-            stage,
-            "files",
-            Some((games.indexes.len() - games.indexes.members.len()) as u64),
-        );
+        let files = games.indexes.len() - games.indexes.members.len();
+        progress.stage(message!("stage-removing-games"), "files", Some(files as u64));
         self.rewrite(|index| {
             progress.check()?;
             progress.advance(1);

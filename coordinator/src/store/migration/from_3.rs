@@ -13,8 +13,9 @@ use crate::{
     store::{
         Store,
         folder::{self, RUNS},
+        part::{Part, ROWS_A_BUCKET},
         records::{self, Change, journal},
-        results::{self, ANALYSES, IMPORTED, Part, ROWS_A_BUCKET, node_of},
+        results::{self, ANALYSES, IMPORTED, node_of},
         sources::{self, public_name},
         table::{decode, encode},
     },

@@ -5,7 +5,6 @@
 //! is closed. Those two are the durable copy, which any process can search with no lock. The writing
 //! process reads and writes analyses through sled, in [`positions`].
 
-mod part;
 mod positions;
 #[cfg(test)]
 mod tests;
@@ -14,15 +13,16 @@ mod tree;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
-pub(super) use part::{Part, ROWS_A_BUCKET};
+
 use serde::{Serialize, de::DeserializeOwned};
 use tabiya_shared::position::PositionId;
 pub(super) use tree::node_of;
 pub use tree::{ANALYSES, Combine, IMPORTED};
 
-use self::{part::Row, positions::Positions, tree::Tree};
+use self::{positions::Positions, tree::Tree};
 use super::{
     folder::POSITIONS,
+    part::{Part, Row},
     records::{Change, Records},
     saved::Saved,
     table::{decode, encode},

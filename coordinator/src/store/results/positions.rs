@@ -12,7 +12,7 @@ use std::{
     path::PathBuf,
 };
 
-use super::part::{self, Row};
+use crate::store::part::{self, Row};
 
 const SEAL: &str = "seal";
 const CACHE_BYTES: u64 = 8 << 20;

@@ -7,10 +7,14 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::part::{Part, Row};
 use crate::{
     error::Result,
-    store::{folder, records::Map, saved::Saved},
+    store::{
+        folder,
+        part::{Part, Row},
+        records::Map,
+        saved::Saved,
+    },
 };
 
 /// The keys of this table begin with a position's identity, which serves as their hash.
