@@ -296,9 +296,12 @@ fn bytes(sandbox: &Sandbox) -> u64 {
 fn releases_share_their_files_and_a_prune_spares_the_current_one_and_a_rollback() {
     let sandbox = sandbox();
     rebuild(&sandbox, "budget = 2");
-    let before = bytes(&sandbox);
+    // sled pads its file to a whole segment of 512 KiB when it is opened again.
+    let sled = || sandbox.path("tabiya-store/positions/db").metadata().unwrap().len();
+    let before = bytes(&sandbox) - sled();
     rebuild(&sandbox, "budget = 2");
-    assert!(bytes(&sandbox) - before < 20_000, "{before} {}", bytes(&sandbox));
+    let after = bytes(&sandbox) - sled();
+    assert!(after < before + 20_000, "{before} {after}");
     rebuild(&sandbox, "budget = 3\ntolerance = 1");
     sandbox.ok(&["releases", "promote", "small", "1"]);
     rebuild(&sandbox, "budget = 1\nkeep-releases = 2");
