@@ -13,7 +13,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{BookEdits, EditChoice, Edits, Games, Store, Table};
+use super::{
+    BookEdits, EditChoice, Edits, Games, Store, Table,
+    games::{RunGames, index_file},
+};
 use crate::error::{Error, Result};
 
 /// A file is known by this much of its start and of its end, since a dump takes minutes to read.
@@ -96,8 +99,7 @@ impl Store {
             || now.len() < was.length
             || sample(path, was.length).map_err(unreadable)? != was.checksum
         {
-            let path = path.display();
-            bail!(Conflict, "run-file-changed", path);
+            bail!(Conflict, "run-file-changed", path = path.display());
         }
         Ok(Some(was.length))
     }
@@ -108,13 +110,10 @@ impl Store {
         self.inputs().put(run.to_be_bytes(), &Inputs { edits: self.all_edits()?, ..named })
     }
 
-    /// A handle that shows the inputs of `run`. One that was submitted to a store of format 1 has
-    /// them fixed now.
+    /// A handle that shows the inputs of `run`.
     pub fn for_run(&self, run: u64) -> Result<Store> {
-        let Some(inputs) = self.inputs().get(run.to_be_bytes())? else {
-            self.fix_inputs(run, Inputs::default())?;
-            return self.for_run(run);
-        };
+        let inputs = self.inputs().get(run.to_be_bytes())?;
+        let inputs = inputs.ok_or_else(|| error!(NotFound, "run-games-set-aside"))?;
         let games = self.game_store().of_run(run)?;
         Ok(Store(self.0.clone(), Some(Arc::new(Inputs { games, ..inputs }))))
     }
@@ -129,7 +128,19 @@ impl Store {
         self.game_store().release(run).and_then(|()| self.inputs().remove(run.to_be_bytes()))
     }
 
-    fn inputs(&self) -> Table<Inputs> {
+    /// The bytes of the replaced indexes that are kept for `runs` and for no other.
+    pub fn bytes_kept_for(&self, runs: &[u64]) -> Result<u64> {
+        let mut kept = self.catalog()?.retained;
+        for row in self.table::<RunGames>("run-games")?.scan([]) {
+            let (key, RunGames { files, .. }) = row?;
+            if runs.iter().all(|run| key != run.to_be_bytes()) {
+                kept.retain(|index| !files.contains(&index.file));
+            }
+        }
+        Ok(self.saved().size(kept.iter().flat_map(|index| index_file::paths(&index.file))))
+    }
+
+    pub(super) fn inputs(&self) -> Table<Inputs> {
         Table::new(&self.0.records, "run-inputs")
     }
 }

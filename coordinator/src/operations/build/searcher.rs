@@ -6,7 +6,7 @@ use tabiya_shared::{
 };
 
 use crate::{
-    cache::{analyses::Batch, imported::Imports},
+    cache::{analyses::Batch, imported},
     context::Context,
     error::Result,
 };
@@ -21,8 +21,8 @@ pub struct Searcher<'a> {
     pub fits_hash: bool,
     /// Nodes asked for in this stage.
     asked: u64,
-    /// The imported analyses, if they may stand in for searches.
-    imports: Option<Imports>,
+    /// Whether imported analyses may stand in for searches.
+    takes_imported: bool,
 }
 
 /// Searches that are under way.
@@ -34,8 +34,7 @@ pub struct Submitted<'a> {
 
 impl<'a> Searcher<'a> {
     pub fn new(context: &'a Context, takes_imported: bool) -> Result<Searcher<'a>> {
-        let imports = takes_imported.then(|| Imports::of(&context.store)).transpose()?;
-        Ok(Searcher { context, engine: None, nodes: 0, fits_hash: false, asked: 0, imports })
+        Ok(Searcher { context, engine: None, nodes: 0, fits_hash: false, asked: 0, takes_imported })
     }
 
     /// Begins a stage. It counts nodes, since the first searches of a build are its longest and a
@@ -58,7 +57,11 @@ impl<'a> Searcher<'a> {
         progress.set_total(Some(self.asked + later));
         let (mut imported, mut rest) = (Vec::new(), Vec::new());
         for search in searches {
-            let answer = self.imports.as_ref().map_or(Ok(None), |all| all.answer(&search))?;
+            let answer = if self.takes_imported {
+                imported::answer(&self.context.store, &search)?
+            } else {
+                None
+            };
             match answer {
                 Some(_) => progress.advance(search.effort.work()),
                 None => rest.push(search),

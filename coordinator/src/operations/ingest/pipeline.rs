@@ -21,11 +21,7 @@ use crate::{
     context::Context,
     error::{Error, Result},
     operations::source::Source,
-    store::{
-        Games,
-        games::{FormerIds, GameStore},
-        sources::SourceRecord,
-    },
+    store::{FormerIds, Games, games::GameStore, sources::SourceRecord},
 };
 
 /// Indexes a batch as a job.

@@ -1,16 +1,14 @@
-//! Releases in the store, and which of them is current. A release never changes and is never deleted.
+//! Releases in the store, and which of them is current. A release never changes.
 
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use tabiya_shared::{analysis::Effort, message, message::Message, text::excerpt};
 
-use super::{Change, changes::ChangeKind};
+use super::{changes::ChangeKind, contents::Contents};
 use crate::{
     error::{Error, Result},
-    operations::build::Built,
     store::{Store, Table},
 };
 
@@ -74,8 +72,8 @@ pub struct Listed {
     pub pinned: bool,
 }
 
-/// Held from reading which release is current until that is changed.
-static PROMOTING: Mutex<()> = Mutex::new(());
+/// The [turn](Store::turn) of whoever changes the releases, from reading them until it is done.
+const CHANGING: &str = "releases";
 
 /// Being current is part of a release's own record, so that one write publishes it.
 #[derive(Serialize, Deserialize)]
@@ -85,6 +83,9 @@ struct Record {
     promotion: u64,
     /// When its rebuild was asked for, if that is known better than by its `due`.
     asked: Option<DateTime<Utc>>,
+    /// The edition of its recipe, if that is known.
+    edition: Option<String>,
+    contents: Contents,
 }
 
 impl Record {
@@ -93,32 +94,9 @@ impl Record {
     }
 }
 
-/// The current one of a recipe's records, and those that were rolled back for it.
-fn current(records: &[Record]) -> Option<(&Record, Vec<&Record>)> {
-    let promoted = || records.iter().filter(|record| record.promotion > 0);
-    let current = promoted().max_by_key(|record| record.promotion)?;
-    let is_later = |record: &&Record| record.release.id.number > current.release.id.number;
-    Some((current, promoted().filter(is_later).collect()))
-}
-
-/// Why a rebuild that was asked for at `asked` may not become current, however good its book is.
-fn obstacle(records: &[Record], asked: DateTime<Utc>) -> Option<Message> {
-    if let Some(newer) = records.iter().find(|record| record.asked() > asked) {
-        return Some(message!("held-newer-rebuild", number = newer.release.id.number));
-    }
-    let (current, rolled_back) = current(records)?;
-    Some(message!(
-        "held-by-rollback",
-        number = rolled_back.first()?.release.id.number,
-        current = current.release.id.number
-    ))
-}
-
-pub(super) struct Releases {
+pub struct Releases {
     store: Store,
     records: Table<Record>,
-    pub books: Table<Built>,
-    pub diffs: Table<Vec<Change>>,
 }
 
 fn missing(recipe: &str, number: Option<u64>) -> Error {
@@ -131,75 +109,113 @@ impl ReleaseId {
     fn key(&self) -> Vec<u8> {
         [self.recipe.as_bytes(), b"/", &self.number.to_be_bytes()].concat()
     }
-
-    pub(super) fn read<V: Serialize + DeserializeOwned>(&self, table: &Table<V>) -> Result<V> {
-        table.get(self.key())?.ok_or_else(|| missing(&self.recipe, Some(self.number)))
-    }
 }
 
 impl Releases {
     pub fn of(store: &Store) -> Result<Releases> {
-        Ok(Releases {
-            store: store.clone(),
-            records: store.table("releases")?,
-            books: store.table("release-books")?,
-            diffs: store.table("release-diffs")?,
-        })
+        Ok(Releases { store: store.clone(), records: store.table("releases")? })
+    }
+
+    fn record(&self, id: &ReleaseId) -> Result<Record> {
+        self.records.get(id.key())?.ok_or_else(|| missing(&id.recipe, Some(id.number)))
+    }
+
+    pub(super) fn contents(&self, id: &ReleaseId) -> Result<Contents> {
+        Ok(self.record(id)?.contents)
+    }
+
+    /// Whether the release is of this `edition` of its recipe, as far as is known.
+    pub(super) fn is_of(&self, id: &ReleaseId, edition: &Option<String>) -> Result<bool> {
+        self.record(id).map(|record| record.edition.is_none() || record.edition == *edition)
     }
 
     fn records(&self, recipe: Option<&str>) -> Result<Vec<Record>> {
-        self.records
-            .scan(recipe.map_or(String::new(), |recipe| format!("{recipe}/")))
-            .rev()
-            .map(|row| Ok(row?.1))
-            .collect()
+        let prefix = recipe.map_or(String::new(), |recipe| format!("{recipe}/"));
+        self.records.scan(prefix).rev().map(|row| Ok(row?.1)).collect()
     }
 
     /// Each recipe's newest first.
     pub fn list(&self, recipe: Option<&str>) -> Result<Vec<Listed>> {
-        let mut all = Vec::new();
-        for records in
-            self.records(recipe)?.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe)
-        {
-            let (current, rolled_back) = current(records).unzip();
-            let rolled_back = rolled_back.unwrap_or_default();
-            all.extend(records.iter().map(|Record { release, .. }| {
-                let is_this = |record: &Record| record.release.id == release.id;
-                let current = current.is_some_and(is_this);
-                Listed {
-                    release: release.clone(),
-                    current,
-                    rolled_back: rolled_back.iter().copied().any(is_this),
-                    pinned: current && !rolled_back.is_empty(),
-                }
-            }));
+        let (records, mut all) = (self.records(recipe)?, Vec::new());
+        for records in records.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe) {
+            let top = records.iter().map(|record| record.promotion).max().unwrap_or(0);
+            let (mut is_newer, mut is_overruled) = (true, false);
+            for Record { release, promotion, .. } in records {
+                let current = *promotion == top.max(1);
+                is_newer &= !current;
+                let (rolled_back, pinned) = (is_newer && *promotion > 0, current && is_overruled);
+                is_overruled |= rolled_back;
+                all.push(Listed { release: release.clone(), current, rolled_back, pinned });
+            }
         }
         Ok(all)
     }
 
+    /// Why a rebuild that was asked for at `asked` may not become current, however good its book is.
+    fn obstacle(&self, recipe: &str, asked: DateTime<Utc>) -> Result<Option<Message>> {
+        if let Some(newer) = self.records(Some(recipe))?.iter().find(|one| one.asked() > asked) {
+            return Ok(Some(message!("held-newer-rebuild", number = newer.release.id.number)));
+        }
+        let all = self.list(Some(recipe))?;
+        let first = |is: fn(&&Listed) -> bool| Some(all.iter().find(is)?.release.id.number);
+        let rollback = first(|one| one.rolled_back).zip(first(|one| one.current));
+        Ok(rollback.map(|(number, current)| message!("held-by-rollback", number, current)))
+    }
+
     /// Makes `release` current, unless it is held back already or the history holds it back.
-    pub fn publish(
+    pub(super) fn publish(
         &self,
         mut release: Release,
         asked: DateTime<Utc>,
-        built: &Built,
-        diff: &Vec<Change>,
+        edition: Option<String>,
+        save_contents: impl FnOnce() -> Result<Contents>,
     ) -> Result<Release> {
-        self.books.put(release.id.key(), built)?;
-        self.diffs.put(release.id.key(), diff)?;
-        self.store.flush()?;
-        let _promoting = PROMOTING.lock();
-        let obstacle = obstacle(&self.records(Some(&release.id.recipe))?, asked);
+        let turn = self.store.turn(CHANGING);
+        let (_turn, contents) = (turn.lock(), save_contents()?);
+        let obstacle = self.obstacle(&release.id.recipe, asked)?;
         let reasons = [obstacle, release.held_back].into_iter().flatten();
         release.held_back = reasons.reduce(|first, second| message!("both", first, second));
         let current = release.held_back.is_none();
-        self.save(Record { release, promotion: 0, asked: Some(asked) }, current)
+        self.save(Record { release, promotion: 0, asked: Some(asked), edition, contents }, current)
     }
 
     pub fn promote(&self, id: &ReleaseId) -> Result<Listed> {
-        let _promoting = PROMOTING.lock();
-        self.save(id.read(&self.records)?, true)?;
+        let turn = self.store.turn(CHANGING);
+        let _turn = turn.lock();
+        self.save(self.record(id)?, true)?;
         self.find(&id.recipe, Some(id.number))
+    }
+
+    /// Deletes the releases of one recipe or of all but for the newest `keep`, and the files that no
+    /// release needs. Gives those releases and the files' bytes. The newest stays so that no number is
+    /// used twice, and the last that was rolled back so that the rollback holds.
+    pub fn prune(
+        &self,
+        recipe: Option<&str>,
+        keep: Option<usize>,
+        dry_run: bool,
+    ) -> Result<(Vec<ReleaseId>, u64)> {
+        let turn = self.store.turn(CHANGING);
+        let (_turn, all) = (turn.lock(), self.list(None)?);
+        let (mut old, mut kept) = (Vec::new(), Vec::new());
+        for listed in all.chunk_by(|a, b| a.release.id.recipe == b.release.id.recipe) {
+            let last_rolled_back = listed.iter().position(|one| one.rolled_back);
+            for (age, Listed { release: Release { id, .. }, current, .. }) in
+                listed.iter().enumerate()
+            {
+                let is_old = keep.is_some_and(|keep| age >= keep.max(1))
+                    && recipe.is_none_or(|recipe| recipe == id.recipe)
+                    && !(*current || Some(age) == last_rolled_back);
+                if is_old { old.push(id.clone()) } else { kept.extend(self.contents(id)?.blobs()) }
+            }
+        }
+        let (saved, files) = (self.store.saved(), self.store.blobs_besides(&kept));
+        let bytes = saved.size(&files);
+        if !dry_run {
+            self.records.apply(old.iter().map(|id| (id.key(), None)))?;
+            self.store.flush().and_then(|()| saved.remove(&files))?;
+        }
+        Ok((old, bytes))
     }
 
     fn save(&self, mut record: Record, current: bool) -> Result<Release> {

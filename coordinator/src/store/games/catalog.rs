@@ -6,8 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::index_file::{self, IndexRecord};
 use crate::{
+    error::Result,
     files,
-    store::folder::{CHECKSUMS, INDEXES},
+    store::{
+        folder::{CHECKSUMS, INDEXES},
+        records::Map,
+        table::decode,
+    },
 };
 
 pub const TABLE: &str = "games";
@@ -36,6 +41,14 @@ impl Default for Catalog {
 }
 
 impl Catalog {
+    pub fn of(records: &Map) -> Result<Catalog> {
+        let get = |key: &str| records.get(TABLE, key.as_bytes());
+        let mut catalog: Catalog = get(CATALOG).map(decode).transpose()?.unwrap_or_default();
+        // One that is out of date may call files disposable that a lost one listed.
+        catalog.disposable.retain(|_| get(DOUBT).is_none());
+        Ok(catalog)
+    }
+
     pub fn listed(&self) -> impl Iterator<Item = &IndexRecord> {
         self.indexes.iter().chain(&self.retained)
     }

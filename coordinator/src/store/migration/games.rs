@@ -1,4 +1,4 @@
-//! Brings the games and the names of openings to format 4. Each step may be run again.
+//! Brings the games and the names of openings to format 4.
 
 use std::{collections::BTreeMap, hash::BuildHasher};
 
@@ -6,37 +6,34 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde_json::Value;
 use tabiya_shared::games::{GameId, GameRow, GameRows, Index, SourceId, openings::Opening};
 
-use super::Writer;
 use crate::{
     error::Result,
     progress::Progress,
-    store::{Store, sources::SourceRecord},
+    store::{Store, games::Writer, sources::SourceRecord},
 };
 
-impl Store {
-    pub(in crate::store) fn upgrade_games(&self, progress: &Progress) -> Result<()> {
-        // Format 3 kept an opening's moves with its name, and earlier ones did not keep them.
-        for row in self.table::<Value>("openings")?.scan("") {
-            let (key, old) = row?;
-            if let Ok(line) = serde_json::from_value(old["line"].clone()) {
-                self.opening_lines().put(&key, &line)?;
-            }
-            let text = |field| old[field].as_str().unwrap_or_default();
-            self.openings().put(&key, &Opening::new(text("eco"), text("name")))?;
+pub fn upgrade(store: &Store, progress: &Progress) -> Result<()> {
+    // Format 3 kept an opening's moves with its name, and earlier ones did not keep them.
+    for row in store.table::<Value>("openings")?.scan("") {
+        let (key, old) = row?;
+        if let Ok(line) = serde_json::from_value(old["line"].clone()) {
+            store.opening_lines().put(&key, &line)?;
         }
-        let marked = |(name, record)| (name, Some(SourceRecord { has_former_ids: true, ..record }));
-        self.sources().apply(self.all_sources()?.into_iter().map(marked))?;
-
-        // Indexes of version 1 are built anew from their rows. A damaged one is left for a repair.
-        let mut writer = self.game_store().writer(&|rows| Ok(Index::build(&rows)), progress)?;
-        progress.stage(tabiya_shared::message!("stage-removing-games"), "files", None);
-        writer.rewrite(|index| {
-            progress.advance(1);
-            let is_old = index.record.header.is_some_and(|words| <[u32; 12]>::from(words)[1] == 1);
-            Ok(is_old.then(|| index.games(|game| Some(game)).ok()).flatten())
-        })?;
-        writer.commit().and_then(|()| writer.guide(progress))
+        let text = |field| old[field].as_str().unwrap_or_default();
+        store.openings().put(&key, &Opening::new(text("eco"), text("name")))?;
     }
+    let marked = |(name, record)| (name, Some(SourceRecord { has_former_ids: true, ..record }));
+    store.sources().apply(store.all_sources()?.into_iter().map(marked))?;
+
+    // Indexes of version 1 are built anew from their rows. A damaged one is left for a repair.
+    let mut writer = store.game_store().writer(&|rows| Ok(Index::build(&rows)), progress)?;
+    progress.stage(tabiya_shared::message!("stage-removing-games"), "files", None);
+    writer.rewrite(|index| {
+        progress.advance(1);
+        let is_old = index.record.header.is_some_and(|words| <[u32; 12]>::from(words)[1] == 1);
+        Ok(is_old.then(|| index.games(|game| Some(game)).ok()).flatten())
+    })?;
+    writer.commit().and_then(|()| writer.guide(progress))
 }
 
 /// Gives old games their present ids when they are read again.

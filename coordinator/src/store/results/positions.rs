@@ -1,0 +1,92 @@
+//! The position store: a sled database with one entry for each position, which holds all of its
+//! analyses. The writing process reads and writes through it.
+//!
+//! sled 0.34 may pass over damage, or panic or loop on files that a crash has left. So it opens only
+//! files that a clean close has sealed, and any doubt discards them. It is then filled again from
+//! the durable copy, a position at a time.
+
+use std::{
+    fs::{self, File},
+    io,
+    panic::{self, AssertUnwindSafe},
+    path::PathBuf,
+};
+
+use crate::store::part::{self, Row};
+
+const SEAL: &str = "seal";
+const CACHE_BYTES: u64 = 8 << 20;
+
+pub struct Positions {
+    folder: PathBuf,
+    /// `None` until its first use, and `Some(None)` once it has failed.
+    database: Option<Option<sled::Db>>,
+}
+
+impl Positions {
+    pub fn new(folder: PathBuf) -> Positions {
+        Positions { folder, database: None }
+    }
+
+    /// Opens sled at its first use. `durable` describes the durable copy as it is now.
+    pub fn open(&mut self, durable: impl FnOnce() -> String) -> &mut Positions {
+        if self.database.is_none() {
+            let path = self.folder.join(SEAL);
+            let seal = fs::read(&path).ok().filter(|_| fs::remove_file(&path).is_ok());
+            let is_sealed = seal.is_some() && seal == self.seal(&durable()).ok();
+            let is_fit = is_sealed || fs::remove_dir_all(&self.folder).is_ok();
+            // The journal makes writes last, so sled needs no thread that flushes.
+            let config = sled::Config::new().cache_capacity(CACHE_BYTES).flush_every_ms(None);
+            let open = || attempt(|| config.path(&self.folder).open());
+            self.database = Some((is_fit || !self.folder.exists()).then(open).flatten());
+        }
+        self
+    }
+
+    pub fn get(&mut self, position: u64) -> Option<Vec<Row>> {
+        self.with(|sled| sled.get(position.to_be_bytes()))?.map(|entry| part::decode(&entry))
+    }
+
+    pub fn set(&mut self, position: u64, analyses: &[Row]) {
+        self.with(|sled| sled.insert(position.to_be_bytes(), part::encode(analyses)));
+    }
+
+    /// Closes sled and seals its files. With no seal they are discarded, so nothing needs a sync.
+    pub fn close(&mut self, durable: &str) -> Option<()> {
+        self.with(|sled| sled.flush())?;
+        self.database = None;
+        fs::write(self.folder.join(SEAL), self.seal(durable).ok()?).ok()
+    }
+
+    pub fn discard(&mut self) {
+        self.database = None;
+        fs::remove_dir_all(&self.folder).ok();
+    }
+
+    /// Any failure is a miss, and this process does without sled from then on.
+    fn with<T>(&mut self, work: impl FnOnce(&sled::Db) -> sled::Result<T>) -> Option<T> {
+        let sled = self.database.as_ref()?.as_ref()?;
+        let outcome = attempt(|| work(sled));
+        if outcome.is_none() {
+            self.discard();
+            self.database = Some(None);
+        }
+        outcome
+    }
+
+    fn seal(&self, durable: &str) -> io::Result<Vec<u8>> {
+        let mut hash = blake3::Hasher::new();
+        for entry in walkdir::WalkDir::new(&self.folder).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                hash.update(entry.file_name().as_encoded_bytes());
+                hash.update_reader(File::open(entry.path())?)?;
+            }
+        }
+        Ok(hash.update(durable.as_bytes()).finalize().as_bytes().into())
+    }
+}
+
+fn attempt<T>(work: impl FnOnce() -> sled::Result<T>) -> Option<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).ok()?.ok()
+}
