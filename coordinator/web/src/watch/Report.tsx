@@ -39,5 +39,12 @@ function Frame({ html }: { html: string }) {
     if (!isWritten.current) frame.contentWindow?.postMessage(html, '*');
     isWritten.current = true;
   };
-  return <iframe src={`frame#lang=${language.value}&theme=${theme.value}`} sandbox="allow-scripts" title={t('report')} onLoad={write} />;
+  return (
+    <iframe
+      src={`frame#lang=${language.value}&theme=${theme.value}`}
+      sandbox="allow-scripts"
+      title={t('report')}
+      onLoad={write}
+    />
+  );
 }
