@@ -133,7 +133,6 @@ impl Running {
 /// What an engine means by the move `word`. A promotion with no letter makes a queen, and an
 /// engine that finds no move worth playing has given up.
 fn choice(position: &Chess, word: &str, nodes: u64) -> Result<Choice> {
-    // This comes first, or `b2b1` could be read as the move of a bishop from the second rank.
     let queen = format!("{word}q").parse::<UciMove>().ok().and_then(|m| m.to_move(position).ok());
     match queen.or(parse_move(position, word).ok()) {
         Some(m) => Ok(Choice::Searched(m, nodes)),

@@ -190,7 +190,6 @@ impl Report {
             book_moves_per_game: walk.book_moves(),
             games_by_book_moves,
             stages: plies.into_iter().map(|(ply, positions)| Stage { ply, positions }).collect(),
-            warnings: Vec::new(),
             reducer: reduced.report.clone(),
             gaps: walk.gaps(GAPS).iter().map(ReportedGap::from).collect(),
             moves,

@@ -80,7 +80,7 @@ fn build_for(
 
     // The engine strategy chooses with no games, and only its report goes by them.
     let gameless = Task { opponent: OpponentModel { model, games: None }, games: None, ..task };
-    let mut searcher = Searcher::new(context, build.imported_analyses)?;
+    let mut searcher = Searcher::new(context, build.imported_analyses);
     let mut draft = build
         .strategy()
         .choose(if name == StrategyName::Engine { &gameless } else { &task }, &mut searcher)?;

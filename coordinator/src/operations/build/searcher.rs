@@ -33,8 +33,8 @@ pub struct Submitted<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(context: &'a Context, takes_imported: bool) -> Result<Searcher<'a>> {
-        Ok(Searcher { context, engine: None, nodes: 0, fits_hash: false, asked: 0, takes_imported })
+    pub fn new(context: &'a Context, takes_imported: bool) -> Searcher<'a> {
+        Searcher { context, engine: None, nodes: 0, fits_hash: false, asked: 0, takes_imported }
     }
 
     /// Begins a stage. It counts nodes, since the first searches of a build are its longest and a

@@ -23,6 +23,7 @@ pub fn provide(jobs: &Jobs, name: &str) -> Result<()> {
 
 /// If `network` is the name of one of Maia's, puts the file in its place and gives the name.
 pub fn fetch_network(network: &mut String) -> Result<Option<String>> {
-    let file = maia::named(network.as_ref()).map(|_| maia::read(network.as_ref()));
-    Ok(file.transpose()?.map(|file| std::mem::replace(network, BASE64_STANDARD.encode(file))))
+    let Some(published) = maia::named(network.as_ref()) else { return Ok(None) };
+    let file = BASE64_STANDARD.encode(published.read()?);
+    Ok(Some(std::mem::replace(network, file)))
 }

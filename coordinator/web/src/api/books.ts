@@ -32,7 +32,6 @@ export type BookWorth = Omit<Worth, 'settings' | 'match'> & {
 
 // These answers have no type in Rust.
 export type Shelved = Pick<Summary, 'id' | 'name' | 'copy'> & { folder: string | null };
-type Repertoire = { starts: Line[]; moves: { fen: string; uci: string }[] };
 type Size = Record<Layout, number | null>;
 
 /** A book and the files that tell its keys. With no content, the book is a new one. */
@@ -72,7 +71,6 @@ export function bookApi(id: string) {
     size: (signal: AbortSignal) => read<Size>('size', {}, signal),
     gaps: (side: Side, signal: AbortSignal) => read<Gap[]>('gaps', { side }, signal),
     worth: (signal: AbortSignal) => read<BookWorth>('worth', {}, signal),
-    repertoire: (signal: AbortSignal) => read<Repertoire>('repertoire', {}, signal),
     file: (name: string) => insist(`${base}/files/${encodeURIComponent(name)}`),
     zip: (layout: Layout) => fetchFile(`${base}/zip?layout=${layout}`),
     edit: (asked: EditBook) => act<Outcome>(`${base}/edits`, asked),
