@@ -46,7 +46,7 @@ impl Dispatcher {
             self.reclaim_expired(lane)?;
         }
         self.assign_reclaimed(lane);
-        self.assign_queued(lane)?;
+        self.assign_queued(lane);
         self.assign_reclaimed(lane);
         self.even_out(lane);
         Ok(())
@@ -159,17 +159,12 @@ impl Dispatcher {
         }
     }
 
-    fn assign_queued(&mut self, lane: usize) -> Result<()> {
+    fn assign_queued(&mut self, lane: usize) {
         loop {
             let vacancies = self.vacancies(lane, self.lanes[lane].queued);
-            if vacancies.is_empty() {
-                return Ok(());
-            }
-            let leases = self.lanes[lane].queue.lease(vacancies.len())?;
+            let leases = self.lanes[lane].queue.lease(vacancies.len());
             if leases.is_empty() {
-                // Entries have vanished with no error to tell of it.
-                self.lanes[lane].in_step = false;
-                return Ok(());
+                return;
             }
             for (job, worker) in leases.into_iter().zip(vacancies) {
                 match self.jobs.get(&job).map(|tracked| tracked.state) {

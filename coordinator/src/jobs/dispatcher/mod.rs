@@ -1,7 +1,6 @@
 //! The one thread that decides which worker has which job.
 //!
-//! It takes all waiting events before it talks to the queue, so the busier it is, the more each
-//! round trip to Redis carries.
+//! Its changes go to Redis together, when it next asks for the leases that have expired.
 
 mod lane;
 mod table;
@@ -104,7 +103,7 @@ impl Dispatcher {
 
     pub fn run(mut self, events: Receiver<Event>) {
         let tick = (self.policy.lease / 8).min(Duration::from_millis(500));
-        let mut next_tick = Instant::now();
+        let (mut next_tick, mut lane_to_ask) = (Instant::now(), DATA);
         loop {
             let first = events.recv_timeout(next_tick.saturating_duration_since(Instant::now()));
             for event in first.into_iter().chain(events.try_iter().take(100_000)) {
@@ -119,9 +118,11 @@ impl Dispatcher {
                 self.history.retain(|(then, _)| then.elapsed().as_secs() < 60);
                 self.history.push_back((Instant::now(), self.totals.done));
                 self.drop_silent_workers();
+                // No job is handed out while a queue is asked, so the lanes take turns.
+                lane_to_ask = (lane_to_ask + 1) % self.lanes.len();
             }
             for lane in [DATA, ENGINES] {
-                if let Err(error) = self.serve(lane, ticked) {
+                if let Err(error) = self.serve(lane, ticked && lane == lane_to_ask) {
                     self.lanes[lane].in_step = false;
                     if self.lanes[lane].error.replace(error.message.clone()).is_none() {
                         tracing::warn!(%error, "the queue is down");

@@ -28,8 +28,8 @@ pub trait Queue: Send {
     /// Adds a job, unless it is in the queue.
     fn push(&mut self, job: JobId);
 
-    /// Leases up to `count` of the oldest waiting jobs. It is at least 1.
-    fn lease(&mut self, count: usize) -> Result<Vec<JobId>>;
+    /// Leases up to `count` of the oldest waiting jobs.
+    fn lease(&mut self, count: usize) -> Vec<JobId>;
 
     /// Starts its lease afresh. One that was waiting may still be given by `lease`, once.
     fn renew(&mut self, job: JobId);
@@ -65,10 +65,10 @@ impl Queue for MemoryQueue {
         });
     }
 
-    fn lease(&mut self, count: usize) -> Result<Vec<JobId>> {
+    fn lease(&mut self, count: usize) -> Vec<JobId> {
         let jobs: Vec<_> = self.waiting.values().take(count).copied().collect();
         jobs.iter().for_each(|&job| self.renew(job));
-        Ok(jobs)
+        jobs
     }
 
     fn renew(&mut self, job: JobId) {

@@ -1,9 +1,10 @@
 //! The queue as a Redis Stream with one consumer group, whose pending list is the lease table.
 //! No module outside this one names Redis.
 //!
-//! No read blocks, so none can be abandoned and still claim a job. Redis 6.2 is the oldest that
-//! has `XPENDING … IDLE`.
+//! The stream has one writer and one reader, so what a read will give is known before it is made,
+//! and no job waits for a round trip. Redis 6.2 is the oldest that has `XPENDING … IDLE`.
 
+use std::collections::VecDeque;
 use std::{
     collections::{HashMap, hash_map::Entry},
     mem,
@@ -14,7 +15,7 @@ use std::{
 
 use redis::{
     Client, Connection, ErrorKind, FromRedisValue, InfoDict, Pipeline, RedisError, TlsCertificates,
-    streams::{StreamId, StreamInfoStreamReply, StreamRangeReply, StreamReadReply},
+    streams::{StreamId, StreamInfoGroupsReply, StreamInfoStreamReply, StreamRangeReply},
 };
 use tabiya_proto::JobId;
 use tabiya_shared::{message, message::Message};
@@ -40,6 +41,8 @@ pub struct RedisQueue {
     trouble: Error,
     stream: String,
     entries: HashMap<JobId, String>,
+    /// The entries that the group has yet to read, in order. Some may have been deleted.
+    unread: VecDeque<(JobId, String)>,
     /// The number of the newest entry. Choosing ids here spares waiting to be told them.
     newest: u64,
     /// Changes that go with the next question.
@@ -58,9 +61,18 @@ impl RedisQueue {
         };
         let client = client.map_err(|cause| error!(Invalid, "redis-spelling", cause))?;
         let trouble = unusable(&client, Kind::Unavailable, message!("redis-silent"));
-        let (connection, attempt, entries, newest, unsent) = Default::default();
-        let mut queue =
-            RedisQueue { client, connection, attempt, trouble, stream, entries, newest, unsent };
+        let (connection, attempt, entries, unread, newest, unsent) = Default::default();
+        let mut queue = RedisQueue {
+            client,
+            connection,
+            attempt,
+            trouble,
+            stream,
+            entries,
+            unread,
+            newest,
+            unsent,
+        };
         match queue.reconnect(TIMEOUT) {
             Err(error) if error.kind != Kind::Unavailable => Err(error),
             _ => Ok(queue),
@@ -105,6 +117,10 @@ impl RedisQueue {
     }
 }
 
+fn number_of(entry: &str) -> u64 {
+    entry.split('-').next().and_then(|number| number.parse().ok()).unwrap_or(0)
+}
+
 fn job_of(entry: &StreamId) -> Option<JobId> {
     entry.get::<String>(FIELD)?.parse().ok()
 }
@@ -117,16 +133,19 @@ impl Queue for RedisQueue {
         }
         let stream = self.stream.clone();
         let info: StreamInfoStreamReply = self.ask(&["XINFO", "STREAM", &stream])?;
-        let newest = info.last_generated_id.split('-').next();
-        self.newest = newest.and_then(|number| number.parse().ok()).unwrap_or(0);
+        let groups: StreamInfoGroupsReply = self.ask(&["XINFO", "GROUPS", &stream])?;
+        let group = groups.groups.iter().find(|group| group.name == GROUP);
+        let last_read = group.map_or(0, |group| number_of(&group.last_delivered_id));
+        self.newest = number_of(&info.last_generated_id);
         let all: StreamRangeReply = self.ask(&["XRANGE", &stream, "-", "+"])?;
-        self.entries.clear();
+        (self.entries, self.unread) = Default::default();
         for entry in all.ids {
-            let stray = match job_of(&entry) {
-                Some(job) => self.entries.insert(job, entry.id),
-                None => Some(entry.id),
+            let Some(job) = job_of(&entry) else {
+                self.delete(&entry.id);
+                continue;
             };
-            stray.inspect(|entry| self.delete(entry));
+            self.unread.extend((number_of(&entry.id) > last_read).then(|| (job, entry.id.clone())));
+            self.entries.insert(job, entry.id).inspect(|twin| self.delete(twin));
         }
         Ok(())
     }
@@ -136,16 +155,20 @@ impl Queue for RedisQueue {
             self.newest += 1;
             let entry = place.insert(format!("{}-0", self.newest));
             self.unsent.xadd(&self.stream, &*entry, &[(FIELD, job.to_string())]).ignore();
+            self.unread.push_back((job, entry.clone()));
         }
     }
 
-    fn lease(&mut self, count: usize) -> Result<Vec<JobId>> {
-        let (count, stream) = (count.to_string(), self.stream.clone());
-        let read =
-            ["XREADGROUP", "GROUP", GROUP, CONSUMER, "COUNT", &count, "STREAMS", &stream, ">"];
-        let reply: Option<StreamReadReply> = self.ask(&read)?;
-        let entries = reply.into_iter().flat_map(|reply| reply.keys).flat_map(|key| key.ids);
-        Ok(entries.filter_map(|entry| job_of(&entry)).collect())
+    fn lease(&mut self, count: usize) -> Vec<JobId> {
+        let unread = std::iter::from_fn(|| self.unread.pop_front());
+        let present = unread.filter(|(job, entry)| self.entries.get(job) == Some(entry));
+        let jobs = Vec::from_iter(present.map(|(job, _)| job).take(count));
+        if !jobs.is_empty() {
+            let count = jobs.len().to_string();
+            let read = ["GROUP", GROUP, CONSUMER, "COUNT", &count, "STREAMS", &self.stream, ">"];
+            self.unsent.cmd("XREADGROUP").arg(&read).ignore();
+        }
+        jobs
     }
 
     fn renew(&mut self, job: JobId) {

@@ -70,10 +70,10 @@ fn on_both(test: fn(&mut dyn Queue)) {
 fn jobs_are_leased_once_each_and_in_order() {
     on_both(|queue| {
         [JOBS[0], JOBS[1], JOBS[0]].iter().for_each(|&job| queue.push(job));
-        assert_eq!(queue.lease(1).unwrap(), [JOBS[0]]);
+        assert_eq!(queue.lease(1), [JOBS[0]]);
         JOBS.iter().for_each(|&job| queue.push(job));
-        assert_eq!(queue.lease(3).unwrap(), [JOBS[1], JOBS[2]]);
-        assert_eq!(queue.lease(1).unwrap(), []);
+        assert_eq!(queue.lease(3), [JOBS[1], JOBS[2]]);
+        assert_eq!(queue.lease(1), []);
     });
 }
 
@@ -81,7 +81,7 @@ fn jobs_are_leased_once_each_and_in_order() {
 fn a_lease_expires_unless_it_is_renewed() {
     on_both(|queue| {
         JOBS.iter().for_each(|&job| queue.push(job));
-        queue.lease(2).unwrap();
+        queue.lease(2);
         assert_eq!(queue.expired(Duration::from_secs(600)).unwrap(), []);
         let lease = Duration::from_millis(1000);
         thread::sleep(lease + lease / 10);
@@ -96,11 +96,11 @@ fn a_lease_expires_unless_it_is_renewed() {
 fn a_removed_job_is_gone_and_may_come_again() {
     on_both(|queue| {
         JOBS.iter().for_each(|&job| queue.push(job));
-        queue.lease(1).unwrap();
+        queue.lease(1);
         [JOBS[0], JOBS[1], JobId(99)].iter().for_each(|&job| queue.remove(job));
         assert_eq!(queue.expired(Duration::ZERO).unwrap(), []);
         queue.push(JOBS[0]);
-        assert_eq!(queue.lease(3).unwrap(), [JOBS[2], JOBS[0]]);
+        assert_eq!(queue.lease(3), [JOBS[2], JOBS[0]]);
     });
 }
 
@@ -108,11 +108,12 @@ fn a_removed_job_is_gone_and_may_come_again() {
 fn opening_again_keeps_jobs_and_leases() {
     on_both(|queue| {
         JOBS[..2].iter().for_each(|&job| queue.push(job));
-        queue.lease(1).unwrap();
+        queue.lease(1);
+        queue.expired(Duration::ZERO).unwrap();
         queue.open().unwrap();
         JOBS.iter().for_each(|&job| queue.push(job));
         assert_eq!(queue.expired(Duration::ZERO).unwrap(), [JOBS[0]]);
-        assert_eq!(queue.lease(3).unwrap(), [JOBS[1], JOBS[2]]);
+        assert_eq!(queue.lease(3), [JOBS[1], JOBS[2]]);
     });
 }
 
@@ -125,6 +126,6 @@ fn changes_reach_redis_only_with_a_question() {
     JOBS.iter().for_each(|&job| queue.push(job));
     queue.renew(JOBS[2]);
     queue.remove(JOBS[0]);
-    assert_eq!(length(), 0);
-    assert_eq!((queue.lease(1).unwrap(), length()), (vec![JOBS[1]], 2));
+    assert_eq!((queue.lease(1), length()), (vec![JOBS[1]], 0));
+    assert_eq!((queue.expired(Duration::ZERO).unwrap(), length()), (JOBS[1..].to_vec(), 2));
 }
