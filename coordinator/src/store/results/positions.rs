@@ -16,6 +16,8 @@ use crate::store::part::{self, Row};
 
 const SEAL: &str = "seal";
 const CACHE_BYTES: u64 = 8 << 20;
+/// A seal is checked by reading every file, so a larger database is not kept for the next start.
+const MOST_SEALED_BYTES: u64 = 32 << 20;
 
 pub struct Positions {
     folder: PathBuf,
@@ -53,8 +55,11 @@ impl Positions {
 
     /// Closes sled and seals its files. With no seal they are discarded, so nothing needs a sync.
     pub fn close(&mut self, durable: &str) -> Option<()> {
-        self.with(|sled| sled.flush())?;
+        let bytes = self.with(|sled| sled.flush().and_then(|_| sled.size_on_disk()))?;
         self.database = None;
+        if bytes > MOST_SEALED_BYTES {
+            return fs::remove_dir_all(&self.folder).ok();
+        }
         fs::write(self.folder.join(SEAL), self.seal(durable).ok()?).ok()
     }
 
@@ -89,4 +94,22 @@ impl Positions {
 
 fn attempt<T>(work: impl FnOnce() -> sled::Result<T>) -> Option<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).ok()?.ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_small_database_is_kept_for_the_next_start() {
+        for (megabytes, is_kept) in [(1, true), (40, false)] {
+            let folder = tempfile::tempdir().unwrap();
+            let mut positions = Positions::new(folder.path().join("positions"));
+            for id in 0..megabytes {
+                positions.open(String::new).set(id, &[(id, vec![7; 1 << 20])]);
+            }
+            positions.close("");
+            assert_eq!(positions.open(String::new).get(0).is_some(), is_kept);
+        }
+    }
 }
