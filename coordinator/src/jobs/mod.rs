@@ -11,6 +11,7 @@ mod programs;
 pub mod queue;
 pub mod status;
 
+use std::{any::Any, marker::PhantomData};
 use std::{
     collections::HashMap,
     sync::{
@@ -74,12 +75,12 @@ impl Jobs {
                 Delivery::Trusted(result) => finish(&task, task.output(result)?),
                 Delivery::Failure(error) => Err(error),
             };
-            sender.try_send(end).ok();
+            sender.try_send(end.map(|output| Box::new(output) as _)).ok();
             Ok(())
         });
         let weak = Arc::downgrade(&waiter);
         let id = self.hub.table().post(job, self.run, waiter);
-        Ticket { id, waiter: weak, output, jobs: self.clone() }
+        Ticket { id, waiter: weak, output, jobs: self.clone(), kind: PhantomData }
     }
 
     /// How many jobs can run at once just now; at least 1.
@@ -107,11 +108,13 @@ pub struct Ticket<T> {
     id: JobId,
     /// Weak, so that a bulky task is freed once it is done.
     waiter: Weak<Waiter>,
-    output: Receiver<Result<T>>,
+    /// Boxed, so that the channel is compiled only once.
+    output: Receiver<Result<Box<dyn Any + Send>>>,
+    kind: PhantomData<fn() -> T>,
     jobs: Jobs,
 }
 
-impl<T> Ticket<T> {
+impl<T: 'static> Ticket<T> {
     /// Blocks until the job is done, has run out of tries, or its run is cancelled. It also fails
     /// once one of the run's devices has been replaced, and has had its time to come back.
     pub fn wait(self) -> Result<T> {
@@ -119,7 +122,7 @@ impl<T> Ticket<T> {
         loop {
             self.jobs.progress.check()?;
             match self.output.recv_timeout(POLL) {
-                Ok(output) => return output,
+                Ok(output) => return Ok(*output?.downcast().expect("it is what `finish` gave")),
                 Err(RecvTimeoutError::Timeout) if table.is_open.load(Relaxed) => {}
                 Err(_) => bail!(Unavailable, "jobs-stopping"),
             }

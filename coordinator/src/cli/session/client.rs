@@ -1,5 +1,6 @@
 //! A daemon, as the command line sees it.
 
+use futures_util::future::LocalBoxFuture;
 use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
@@ -78,8 +79,12 @@ impl Client {
         Ok(Client { runs: runtime.block_on(route.connect())?, route, runtime: Some(runtime) })
     }
 
+    /// The runtime is given one type of future, so that it is compiled only once.
     pub(super) fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
-        self.runtime.as_ref().expect("it is there until the drop").block_on(future)
+        let mut output = None;
+        let erased: LocalBoxFuture<()> = Box::pin(async { output = Some(future.await) });
+        self.runtime.as_ref().expect("it is there until the drop").block_on(erased);
+        output.expect("the future has ended")
     }
 
     /// Waits for the answer to a request made of `runs`.

@@ -4,6 +4,7 @@ mod connections;
 mod requests;
 
 use std::{convert::Infallible, io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use tokio_util::either::Either;
 
 use axum::Router;
 use futures_util::{FutureExt, future};
@@ -19,7 +20,6 @@ use rustls::{
 use tabiya_shared::message::Message;
 use tabiya_worker::link::{KEEPALIVE, STREAM_WINDOW};
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
     net::{TcpListener, TcpStream},
     time,
 };
@@ -119,18 +119,13 @@ impl Site {
                 sender.touch();
             }
         });
-        let Some(tls) = &self.tls else { return self.answer(socket, peer, &connection).await };
-        if let Ok(Ok(secure)) = time::timeout(IDLE, tls.accept(socket)).await {
-            self.answer(secure, peer, &connection).await;
-        }
-    }
-
-    async fn answer(
-        &self,
-        stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-        peer: SocketAddr,
-        connection: &Connection,
-    ) {
+        let stream = match &self.tls {
+            None => Either::Left(socket),
+            Some(tls) => match time::timeout(IDLE, tls.accept(socket)).await {
+                Ok(Ok(secure)) => Either::Right(secure),
+                _ => return,
+            },
+        };
         let service = hyper::service::service_fn(|mut request: hyper::Request<_>| {
             request.extensions_mut().insert(peer);
             let answer = requests::answer(request, self.routes.clone(), connection.clone());
