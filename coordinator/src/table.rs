@@ -13,3 +13,12 @@ pub fn table<const N: usize>(
     });
     table.trim_fmt()
 }
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A line of moves, where an empty cell would not read as the initial position.
+pub fn or_start(line: &str) -> String {
+    if line.is_empty() { "(start)" } else { line }.to_owned()
+}

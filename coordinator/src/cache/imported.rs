@@ -105,14 +105,14 @@ impl Packed {
     }
 }
 
-fn sources(store: &Store) -> Result<Table<String>> {
+fn sources(store: &Store) -> Table<String> {
     store.table("analysis-sources")
 }
 
 /// Notes the name of a source, and gives the number by which its analyses refer to it.
 pub fn register(store: &Store, name: &str) -> Result<u32> {
     let number = xxh3_64(name.as_bytes()) as u32;
-    sources(store)?.put(number.to_be_bytes(), &name.to_owned()).map(|()| number)
+    sources(store).put(number.to_be_bytes(), &name.to_owned()).map(|()| number)
 }
 
 /// The rows that an import holds in memory.
@@ -156,7 +156,7 @@ fn all(store: &Store, position: &Chess) -> Result<Vec<Packed>> {
 /// The deepest analysis of `position`, with the name of its source.
 pub fn deepest(store: &Store, position: &Chess) -> Result<Option<(String, Analysis)>> {
     let Some(search) = all(store, position)?.into_iter().next() else { return Ok(None) };
-    let source = sources(store)?.get(search.source.to_be_bytes())?;
+    let source = sources(store).get(search.source.to_be_bytes())?;
     Ok(Some((source.unwrap_or_else(|| "an unknown source".into()), search.analysis())))
 }
 

@@ -1,5 +1,6 @@
 //! `tabiya almanac`.
 
+use crate::table::{or_start, percent};
 use std::path::PathBuf;
 
 use tabiya_shared::{almanac::MoveScore, analysis::Effort};
@@ -88,10 +89,6 @@ impl Command {
     }
 }
 
-fn percent(fraction: f64) -> String {
-    format!("{:.1}%", 100.0 * fraction)
-}
-
 fn text(report: &Report) -> String {
     let after =
         if report.line.is_empty() { String::new() } else { format!(" after {}", report.line) };
@@ -131,10 +128,9 @@ fn move_row(one: &MoveScore) -> [String; 4] {
 
 /// The line, and the move with its marks.
 fn named(one: &Instruction) -> [String; 2] {
-    let line = if one.line.is_empty() { "(start)" } else { &one.line };
     let pinned = if one.pinned { " (pinned)" } else { "" };
     let trap = if one.vet.as_ref().is_some_and(|vet| vet.trap) { " (trap)" } else { "" };
-    [line.into(), format!("{}{pinned}{trap}", one.san)]
+    [or_start(&one.line), format!("{}{pinned}{trap}", one.san)]
 }
 
 fn row(one: &Instruction) -> [String; 6] {

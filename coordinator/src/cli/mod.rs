@@ -77,8 +77,23 @@ enum Command {
     Review(review::Command),
     /// Write distinct, balanced openings for matches between engines
     Suite(suite::Command),
-    #[command(flatten)]
-    Games(games::Command),
+    /// Add games, or names of openings, to the store
+    Ingest(games::ingest::Args),
+    /// Show a position's moves, with their games and the engine's analysis
+    Query(games::query::Args),
+    /// Have the engine search each position of a file, and print a line of JSON for each
+    Analyse(games::analyse::Args),
+    /// Import or export analyses, in the format of Lichess's evaluations dump
+    #[command(subcommand)]
+    Analyses(games::analyses::Command),
+    /// List or remove what has been ingested
+    Sources {
+        #[command(subcommand)]
+        command: Option<games::sources::Command>,
+    },
+    /// Measure, check, back up or restore the store
+    #[command(subcommand)]
+    Store(games::store::Command),
     /// Run the coordinator as a daemon, for workers, other commands and the web page
     Serve(cluster::Serve),
     /// List, show, cancel, retry and fetch a daemon's runs
@@ -120,7 +135,12 @@ pub fn main() -> ExitCode {
         Command::Almanac(command) => command.run(&global),
         Command::Review(command) => command.run(&global),
         Command::Suite(command) => command.run(&global),
-        Command::Games(command) => command.run(&global),
+        Command::Ingest(command) => command.run(&global),
+        Command::Query(command) => command.run(&global),
+        Command::Analyse(command) => command.run(&global),
+        Command::Analyses(command) => command.run(&global),
+        Command::Store(command) => command.run(&global),
+        Command::Sources { command } => command.unwrap_or_default().run(&global),
         Command::Serve(command) => command.run(&global),
         Command::Runs(command) => command.run(&global),
         Command::Status => cluster::status(&global),

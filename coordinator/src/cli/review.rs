@@ -1,5 +1,6 @@
 //! `tabiya review`.
 
+use crate::table::or_start;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -138,7 +139,7 @@ fn game_row(game: &ReviewedGame) -> [String; 8] {
 fn weakness_row(one: &Weakness) -> [String; 7] {
     let played = one.played.iter().map(|played| played.san.as_str());
     [
-        if one.line.is_empty() { "(start)".into() } else { one.line.clone() },
+        or_start(&one.line),
         one.due.clone(),
         Vec::from_iter(played.map(|san| if san == one.due { "the same" } else { san })).join(", "),
         one.games.to_string(),

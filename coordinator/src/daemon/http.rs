@@ -33,7 +33,7 @@ use crate::{
 const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
 /// Every route, closed to other sites. The page holds no data, and needs no token.
-pub fn routes(daemon: &Daemon, page: &PageArgs) -> Result<Router> {
+pub fn routes(daemon: &Daemon, page: &PageArgs) -> Router {
     let status = |State(daemon)| Daemon::json(daemon, |daemon| daemon.hub.status());
     let schedules = |State(daemon)| Daemon::json(daemon, Daemon::schedules);
     let list = |State(daemon)| Daemon::json(daemon, |daemon| daemon.runs.overview());
@@ -55,18 +55,17 @@ pub fn routes(daemon: &Daemon, page: &PageArgs) -> Result<Router> {
         .route("/api/uploads", post(upload))
         .route("/api/runs/{id}/cancel", post(of_run(Runs::cancel)))
         .route("/api/runs/{id}/retry", post(of_run(Runs::retry)));
-    Ok(open
-        .with_state(daemon.clone())
+    open.with_state(daemon.clone())
         .merge(daemon.guard(Access::Read, read))
         .merge(daemon.guard(Access::Admin, admin))
         .merge(page.routes())
         .merge(explore::routes(daemon))
-        .merge(editor::routes(daemon)?)
+        .merge(editor::routes(daemon))
         .merge(archive::routes(daemon))
         .merge(releases::routes(daemon))
         .layer(cors(daemon))
         .layer(middleware::from_fn_with_state(daemon.clone(), keep_other_sites_out))
-        .layer(middleware::from_fn(word_messages)))
+        .layer(middleware::from_fn(word_messages))
 }
 
 /// Tells browsers which other sites may read. The rest are refused before they come here.

@@ -111,7 +111,7 @@ impl Server {
         }
         let jobs = daemon.context().jobs;
         programs.iter().try_for_each(|program| jobs.offer(program))?;
-        let routes = http::routes(&daemon, &args.page)?;
+        let routes = http::routes(&daemon, &args.page);
         daemon.begin_schedules()?;
         let services = grpc::routes(&daemon, args.lease);
         crate::operations::edit::note_page(&daemon.store, &http_url)?;

@@ -33,13 +33,13 @@ pub struct Scheduled {
 }
 
 impl Daemon {
-    fn states(&self) -> Result<Table<State>> {
+    fn states(&self) -> Table<State> {
         self.store.table("schedules")
     }
 
     /// Checks the recipes, and begins the schedules of those that are new.
     pub(super) fn begin_schedules(&self) -> Result<()> {
-        let states = self.states()?;
+        let states = self.states();
         for recipe in self.recipes.iter() {
             // A folder of games may well be empty until the first run.
             if let Err(error) = recipe.rebuild(Utc::now()).and_then(|rebuild| rebuild.check()) {
@@ -65,7 +65,7 @@ impl Daemon {
     pub(super) fn schedules(&self) -> Result<Vec<Scheduled>> {
         let describe = |recipe: &Recipe| {
             let (state, (schedule, time_zone)) =
-                (self.states()?.get(&recipe.name)?, recipe.schedule());
+                (self.states().get(&recipe.name)?, recipe.schedule());
             // What keeps it from starting is looked for now, as its files come and go.
             let request = recipe.rebuild(Utc::now()).and_then(|rebuild| rebuild.check());
             Ok(Scheduled {
@@ -94,7 +94,7 @@ impl Daemon {
     /// All the times that were missed, while the daemon was down or the last run went on, make one
     /// run. A crash before the state is saved submits it again, and its `due` makes that harmless.
     fn serve(&self, recipe: &Recipe) -> Result<()> {
-        let (Some(state), now) = (self.states()?.get(&recipe.name)?, Utc::now()) else {
+        let (Some(state), now) = (self.states().get(&recipe.name)?, Utc::now()) else {
             return Ok(());
         };
         let Some(due) = recipe.next_after(state.served).filter(|&due| due <= now) else {
@@ -110,7 +110,7 @@ impl Daemon {
             Err(error) => tracing::error!(recipe = recipe.name, %error, "cannot start a rebuild"),
         }
         let state = State { served: now, run: run.ok().map(|run| run.id) };
-        self.states()?.put(&recipe.name, &state)?;
+        self.states().put(&recipe.name, &state)?;
         self.store.flush()
     }
 }

@@ -35,7 +35,7 @@ fn read_pem(path: &Path) -> Result<Vec<u8>> {
 
 /// Keeps two coordinators on one Redis server from deleting each other's jobs.
 fn own_prefix(store: &Store) -> Result<String> {
-    let table = store.table("daemon")?;
+    let table = store.table("daemon");
     let prefix = table.get("redis-prefix")?.unwrap_or(format!("tabiya-{:08x}", fastrand::u32(..)));
     table.put("redis-prefix", &prefix)?;
     Ok(prefix)

@@ -39,10 +39,10 @@ pub struct Engines {
 }
 
 impl Engines {
-    pub fn new(store: &Store, args: Option<EngineArgs>) -> Result<Engines> {
-        let (known, of_runs) = (store.table("engines")?, store.table("run-engines")?);
+    pub fn new(store: &Store, args: Option<EngineArgs>) -> Engines {
+        let (known, of_runs) = (store.table("engines"), store.table("run-engines"));
         let holds = Weak::new();
-        Ok(Engines { args, known, of_runs, engine: None, found: None, holds, own: None })
+        Engines { args, known, of_runs, engine: None, found: None, holds, own: None }
     }
 
     /// The engine in use, without looking for one.

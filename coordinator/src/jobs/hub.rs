@@ -57,9 +57,9 @@ impl Hub {
             bail!(Limit, "too-many-workers", most = MAX_SLOTS);
         }
         let (sender, events) = mpsc::channel();
-        let table = Arc::new(JobTable::new(sender, store.table("set-aside")?));
+        let table = Arc::new(JobTable::new(sender, store.table("set-aside")));
         let own_engine = (count > 0 || engine.engine.is_some()).then(|| engine.clone());
-        let engines = Mutex::new(Engines::new(store, own_engine)?);
+        let engines = Mutex::new(Engines::new(store, own_engine));
         let programs = (count > 0).then(|| embed(&table, count, engine)).transpose()?;
         let dispatcher = Dispatcher::new(table.clone(), policy, queues);
         let thread = thread::Builder::new().name("dispatcher".into());
@@ -82,17 +82,14 @@ impl Hub {
 
     /// Forgets what is kept for a run between its starts: its engine and its jobs set aside.
     pub fn forget(&self, run: u64) -> Result<()> {
-        for row in self.table().set_aside.scan(run.to_be_bytes()) {
-            self.table().set_aside.remove(row?.0)?;
-        }
+        self.table().set_aside.clear(run.to_be_bytes())?;
         self.engines().forget(run)
     }
 
     pub fn status(&self) -> Result<Status> {
         let status = self.table().ask(Dispatcher::status)?;
         let engine = self.engines().current().map(|(engine, _)| engine.to_string());
-        let set_aside = self.table().set_aside.scan([]).map(|row| Ok(row?.1));
-        Ok(Status { engine, set_aside: set_aside.collect::<Result<_>>()?, ..status })
+        Ok(Status { engine, set_aside: self.table().set_aside.values([])?, ..status })
     }
 
     pub(super) fn offer(&self, program: &Program) -> Result<v1::Engine> {

@@ -151,16 +151,16 @@ impl StorePrune {
             pruned.freed_bytes += store.results().clear(name, self.dry_run)?;
         }
         let (releases, bytes) =
-            Releases::of(store)?.prune(None, self.keep_releases, self.dry_run)?;
+            Releases::of(store).prune(None, self.keep_releases, self.dry_run)?;
         pruned.releases = releases;
         pruned.freed_bytes += bytes;
         self.give_up_runs(store, &mut pruned).map(|()| pruned)
     }
 
     fn give_up_runs(&self, store: &Store, pruned: &mut Pruned) -> Result<()> {
-        let (turn, table) = (store.turn(runs::FAILED), runs::table(store)?);
+        let (turn, table) = (store.turn(runs::FAILED), runs::table(store));
         let _turn = turn.lock();
-        let mut failed = table.scan([]).map(|row| Ok(row?.1)).collect::<Result<Vec<Run>>>()?;
+        let mut failed = table.values([])?;
         failed.retain(|run| run.state == State::Failed);
         pruned.runs = failed.iter().map(|run| run.id).collect();
         pruned.freed_bytes += store.bytes_kept_for(&pruned.runs)?;

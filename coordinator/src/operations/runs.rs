@@ -18,7 +18,7 @@ const MAX_NOTES: usize = 1000;
 pub const FAILED: &str = "failed runs";
 
 /// By id.
-pub fn table(store: &Store) -> Result<Table<Run>> {
+pub fn table(store: &Store) -> Table<Run> {
     store.table("runs")
 }
 

@@ -1,8 +1,8 @@
 //! Backups: a tar archive of a store's version, its journal, and every file that its records name.
 //! All of those carry checksums. Taking one writes nothing to the store, and needs no lock.
 
+use rustc_hash::FxHashSet;
 use std::{
-    collections::BTreeSet,
     fs::{self, File},
     io::{self, BufReader, BufWriter, Read, Write},
     path::{Component, Path},
@@ -37,7 +37,7 @@ pub fn write(folder: &Path, to: &Path) -> Result<()> {
     let unwritable = |cause| Error::writing(to, cause);
     let mut file = files::beside(to).map_err(unwritable)?;
     let tar = tar::Builder::new(BufWriter::with_capacity(1 << 20, file.as_file_mut()));
-    let mut archive = Archive { tar, to, packed: BTreeSet::new() };
+    let mut archive = Archive { tar, to, packed: FxHashSet::default() };
     let version = format!("{FORMAT_VERSION}\n");
     archive.add(VERSION, version.as_bytes())?;
     // A writer may replace a file before its turn comes. The records are then read again, and what
@@ -68,7 +68,7 @@ struct Archive<'a> {
     tar: tar::Builder<BufWriter<&'a mut File>>,
     to: &'a Path,
     /// The names of the sound files that it has, each with its checksum if a record holds that.
-    packed: BTreeSet<(String, u64)>,
+    packed: FxHashSet<(String, u64)>,
 }
 
 impl Archive<'_> {

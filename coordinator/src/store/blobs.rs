@@ -1,7 +1,7 @@
 //! The contents of releases. Each piece is compressed and filed under its hash, so releases share
 //! what they have in common. No search brings a past book back, so each is kept in two folders.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +39,7 @@ impl Store {
 
     /// The files of all pieces but the `needed`.
     pub fn blobs_besides(&self, needed: &[BlobId]) -> Vec<String> {
-        let needed: BTreeSet<_> = needed.iter().flat_map(BlobId::names).collect();
+        let needed: FxHashSet<_> = needed.iter().flat_map(BlobId::names).collect();
         let all = RELEASES.iter().flat_map(|folder| self.saved().all(&format!("{folder}/")));
         all.filter(|name| !needed.contains(name)).collect()
     }

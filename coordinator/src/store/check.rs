@@ -71,7 +71,7 @@ impl Store {
 
     /// Why the catalog may be out of date.
     pub(super) fn doubt(&self) -> Result<Option<Message>> {
-        self.table(catalog::TABLE)?.get(catalog::DOUBT)
+        self.table(catalog::TABLE).get(catalog::DOUBT)
     }
 }
 

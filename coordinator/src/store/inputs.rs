@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{
-    BookEdits, EditChoice, Edits, Games, Store, Table,
+    BookEdits, Games, Owner, Store, Table,
     games::{RunGames, index_file},
 };
 use crate::error::{Error, Result};
@@ -62,27 +62,22 @@ impl Store {
     }
 
     /// The edits that the editor saved, by the id of their book.
-    pub fn book_edits(&self) -> Result<Table<BookEdits>> {
+    pub fn book_edits(&self) -> Table<BookEdits> {
         self.table("preferences")
     }
 
-    /// The chosen books' edits: now, or as this handle's run was given them.
-    pub fn edits_for(&self, choice: &EditChoice) -> Result<Edits> {
-        Edits::chosen(self.all_edits()?, choice)
-    }
-
-    /// Every open book's edits, each with its owner.
-    fn all_edits(&self) -> Result<Vec<BookEdits>> {
-        let owned = |row: Result<(Vec<u8>, BookEdits)>| {
-            let (key, mut edits) = row?;
-            edits.owner = self.table("editor-origins")?.get(&key)?.unwrap_or_default();
-            edits.owner.id = String::from_utf8_lossy(&key).into_owned();
-            Ok(edits)
-        };
-        match &self.1 {
-            Some(fixed) => Ok(fixed.edits.clone()),
-            None => self.book_edits()?.scan([]).map(owned).collect(),
+    /// Every open book's edits with its owner: now, or as this handle's run was given them.
+    pub fn all_edits(&self) -> Result<Vec<BookEdits>> {
+        if let Some(fixed) = &self.1 {
+            return Ok(fixed.edits.clone());
         }
+        let mut all = Vec::new();
+        for (id, edits) in self.book_edits().scan([])? {
+            let owner: Owner = self.table("editor-origins").get(&id)?.unwrap_or_default();
+            let owner = Owner { id: String::from_utf8_lossy(&id).into_owned(), ..owner };
+            all.push(BookEdits { owner, ..edits });
+        }
+        Ok(all)
     }
 
     /// How much of the file at `path` this handle's run was given, if it names that file. What has
@@ -131,8 +126,7 @@ impl Store {
     /// The bytes of the replaced indexes that are kept for `runs` and for no other.
     pub fn bytes_kept_for(&self, runs: &[u64]) -> Result<u64> {
         let mut kept = self.catalog()?.retained;
-        for row in self.table::<RunGames>("run-games")?.scan([]) {
-            let (key, RunGames { files, .. }) = row?;
+        for (key, RunGames { files, .. }) in self.table("run-games").scan([])? {
             if runs.iter().all(|run| key != run.to_be_bytes()) {
                 kept.retain(|index| !files.contains(&index.file));
             }

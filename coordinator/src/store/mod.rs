@@ -24,6 +24,7 @@ mod saved;
 pub mod sources;
 mod table;
 
+use rustc_hash::FxHashMap;
 use std::{
     any::Any,
     collections::BTreeMap,
@@ -33,7 +34,7 @@ use std::{
 };
 
 pub use blobs::BlobId;
-pub use edits::{BookEdits, EditChoice, Edits, LEDGER, UsedEdits, identity, located, own_files};
+pub use edits::{BookEdits, Owner};
 pub use folder::{SET_ASIDE, UPLOADS};
 pub use games::Games;
 pub use inputs::Inputs;
@@ -62,7 +63,7 @@ struct Open {
     records: Arc<Records>,
     /// What was mended before the store could be opened.
     repairs: Mutex<Repaired>,
-    shared: Mutex<BTreeMap<String, Weak<dyn Any + Send + Sync>>>,
+    shared: Mutex<FxHashMap<String, Weak<dyn Any + Send + Sync>>>,
 }
 
 impl Store {
@@ -125,8 +126,8 @@ impl Store {
     }
 
     /// The table called `name`, which is empty at first.
-    pub fn table<V>(&self, name: &str) -> Result<Table<V>> {
-        Ok(Table::new(&self.0.records, name))
+    pub fn table<V>(&self, name: &str) -> Table<V> {
+        Table::new(&self.0.records, name)
     }
 
     pub fn results(&self) -> &Arc<Results> {

@@ -196,7 +196,7 @@ impl Store {
                 repairs.set_aside.extend(folder::move_aside(store, path)?);
             }
         }
-        self.table::<Message>(catalog::TABLE)?.remove(DOUBT)
+        self.table::<Message>(catalog::TABLE).remove(DOUBT)
     }
 
     /// Marks the sources that must be read again, and lists those whose names are lost. Where the

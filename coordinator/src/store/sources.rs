@@ -1,5 +1,6 @@
 //! The sources that the store has read, and the names of openings that came from them.
 
+use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
@@ -88,20 +89,6 @@ pub struct SkippedGame {
     pub text: String,
 }
 
-impl Ingested {
-    pub fn add(&mut self, later: Ingested) {
-        self.games += later.games;
-        self.openings += later.openings;
-        self.warnings.extend(later.warnings);
-        for (reason, games) in later.skipped {
-            *self.skipped.entry(reason).or_default() += games;
-        }
-        for (reason, game) in later.first_skipped {
-            self.first_skipped.entry(reason).or_insert(game);
-        }
-    }
-}
-
 impl Store {
     pub fn sources(&self) -> Table<SourceRecord> {
         Table::new(&self.0.records, TABLE)
@@ -109,9 +96,8 @@ impl Store {
 
     /// Every source with its name, in the order of the names.
     pub fn all_sources(&self) -> Result<Vec<(String, SourceRecord)>> {
-        let rows = self.sources().scan("");
-        rows.map(|row| row.map(|(name, record)| (String::from_utf8_lossy(&name).into(), record)))
-            .collect()
+        let rows = self.sources().scan([])?.into_iter();
+        Ok(rows.map(|(name, record)| (String::from_utf8_lossy(&name).into(), record)).collect())
     }
 
     /// Keyed by position and then by source.
@@ -126,21 +112,19 @@ impl Store {
 
     /// The sources that have named an opening.
     pub(super) fn sources_of_openings(&self) -> Result<BTreeSet<SourceId>> {
-        let rows = self.openings().scan("");
-        rows.filter_map(|row| row.map(|(key, _)| source_of(&key)).transpose()).collect()
+        Ok(self.openings().scan([])?.iter().filter_map(|(key, _)| source_of(key)).collect())
     }
 
     /// Every line that has a name, once for each source that names it.
     pub fn named_lines(&self) -> Result<Vec<(Line, Opening)>> {
-        let mut lines: BTreeMap<_, _> = self.opening_lines().scan("").collect::<Result<_>>()?;
-        let names: Vec<_> = self.openings().scan("").collect::<Result<_>>()?;
+        let mut lines = FxHashMap::from_iter(self.opening_lines().scan([])?);
+        let names = self.openings().scan([])?;
         Ok(names.into_iter().filter_map(|(key, name)| Some((lines.remove(&key)?, name))).collect())
     }
 
     /// The name of `position`. Where sources differ, the first in the alphabet.
     pub fn opening(&self, position: &Chess) -> Result<Option<Opening>> {
-        let rows = self.openings().scan(PositionId::of(position).0.to_be_bytes());
-        let names: Vec<_> = rows.map(|row| Ok(row?.1)).collect::<Result<_>>()?;
+        let names = self.openings().values(PositionId::of(position).0.to_be_bytes())?;
         Ok(names.into_iter().min_by_key(|opening| (opening.name.clone(), opening.eco.clone())))
     }
 
@@ -160,8 +144,7 @@ impl Store {
     ) -> Result<()> {
         let table = self.openings();
         let mut changes = Vec::new();
-        for row in table.scan("") {
-            let key = row?.0;
+        for (key, _) in table.scan([])? {
             if source_of(&key).is_some_and(|source| sources.contains(&source)) {
                 changes.push((key, None));
             }

@@ -63,12 +63,20 @@ impl<V: Serialize + DeserializeOwned> Table<V> {
     }
 
     /// The records whose keys begin with `prefix` just now, in the order of their keys.
-    pub fn scan<P: AsRef<[u8]>>(
-        &self,
-        prefix: P,
-    ) -> impl DoubleEndedIterator<Item = Result<(Vec<u8>, V)>> + use<V, P> {
+    pub fn scan(&self, prefix: impl AsRef<[u8]>) -> Result<Vec<(Vec<u8>, V)>> {
         let rows = self.records.read().scan(&self.name, prefix.as_ref());
-        rows.into_iter().map(|(key, bytes)| Ok((key, decode(&bytes)?)))
+        rows.into_iter().map(|(key, bytes)| Ok((key, decode(&bytes)?))).collect()
+    }
+
+    /// The same without their keys.
+    pub fn values(&self, prefix: impl AsRef<[u8]>) -> Result<Vec<V>> {
+        Ok(self.scan(prefix)?.into_iter().map(|(_, record)| record).collect())
+    }
+
+    /// Deletes all of them.
+    pub fn clear(&self, prefix: impl AsRef<[u8]>) -> Result<()> {
+        let rows = self.records.read().scan(&self.name, prefix.as_ref());
+        self.apply(rows.into_iter().map(|(key, _)| (key, None)))
     }
 }
 

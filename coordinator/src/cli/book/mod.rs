@@ -9,6 +9,7 @@ mod show;
 mod trim;
 mod verify;
 
+use crate::table::or_start;
 use std::path::{Path, PathBuf};
 
 use tabiya_shared::{
@@ -72,11 +73,6 @@ impl Reading {
 /// What to try when most of a book's keys match no position.
 fn other_keys() -> Message {
     message!("book-other-keys")
-}
-
-/// A line in a table, where an empty cell would not read as the initial position.
-fn or_start(line: &str) -> String {
-    if line.is_empty() { "(start)" } else { line }.to_owned()
 }
 
 impl Command {

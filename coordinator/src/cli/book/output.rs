@@ -14,7 +14,7 @@ use crate::{
     cli::{Global, study},
     error::{Error, Result},
     operations::books::{self, BookName, KEYS_NOTE, KeyHints, Opened, Platform},
-    store::{located, own_files},
+    operations::books::{located, own_files},
 };
 
 #[derive(clap::Args)]
@@ -99,10 +99,10 @@ impl Output {
             opened.keys = keys;
         }
         self.check_keys(input, &opened)?;
-        let name = self.source.name.as_ref().map(BookName::to_string);
+
         let is_input =
             |file: &String| located(&self.file.with_file_name(file)).ok() == located(input).ok();
-        self.is_same_book |= own_files(name.as_deref()).iter().any(is_input);
+        self.is_same_book |= own_files(self.source.name.as_ref()).iter().any(is_input);
         Ok(opened)
     }
 

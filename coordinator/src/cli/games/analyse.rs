@@ -1,5 +1,6 @@
 //! `tabiya analyse`.
 
+use crate::store::Store;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -51,7 +52,7 @@ impl Args {
             batch = LARGEST_BATCH.min(2 * batch);
             batch
         };
-        global.target.session(&self.workers, Watch::Silent, |session| {
+        global.target.session(Store::open, &self.workers, &[], Watch::Silent, |session| {
             positions::answer_each(&self.file, most, |lines| {
                 let searches = lines.into_iter().map(search).collect();
                 let analysed = session.call(AnalysePositions { searches })?;

@@ -61,7 +61,9 @@ impl Args {
         let player =
             self.player.map(|name| Player { name, side: self.color.unwrap_or(Side::Both) });
         let ingest = Ingest { sources, player, ..self.ingest };
-        let ingested = global.target.call(&self.workers, ingest)?;
+        // It takes the engine's flags with those of its workers, and has no use for them.
+        let workers = WorkerArgs { workers: self.workers.workers, ..WorkerArgs::default() };
+        let ingested = global.target.call(&workers, ingest)?;
         ingested.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         global.print(&ingested, summary)
     }

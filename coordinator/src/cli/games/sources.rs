@@ -5,15 +5,15 @@ use std::path::Path;
 use crate::{
     cli::Global,
     error::Result,
-    jobs::WorkerArgs,
     operations::ingest::sources::{ListSources, Listed, RemoveSources},
     store::Store,
     table::table,
 };
 
-#[derive(clap::Subcommand)]
+#[derive(Default, clap::Subcommand)]
 pub enum Command {
     /// List the sources, with the games that each holds
+    #[default]
     List,
     /// Leave the store as if it had never read these sources
     Remove {
@@ -31,11 +31,7 @@ impl Command {
             }
             Command::Remove { sources } => {
                 let remove = RemoveSources { names: sources.into_iter().map(spellings).collect() };
-                let removed = global.target.call_with(
-                    Store::open_existing,
-                    &WorkerArgs::default(),
-                    remove,
-                )?;
+                let removed = global.target.call_with(Store::open_existing, remove)?;
                 global.print(&removed, |sources| format!("Removed:\n{}", rows(sources)))
             }
         }

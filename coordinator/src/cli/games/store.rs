@@ -52,16 +52,15 @@ impl Command {
                 global.print(&checked, |checked| in_words(&checked.faults).join("\n"))?;
                 bail!(Faults, "store-has-faults")
             }
-            Command::Repair => global.print(
-                &target.call_with(Store::open_for_repair, &workers, StoreRepair {})?,
-                repaired,
-            ),
+            Command::Repair => {
+                global.print(&target.call_with(Store::open_for_repair, StoreRepair {})?, repaired)
+            }
             Command::Prune(prune) => {
                 let dry_run = prune.dry_run;
                 let outcome = if dry_run {
                     target.reader()?.ask(prune)
                 } else {
-                    target.call_with(Store::open_existing, &workers, prune)
+                    target.call_with(Store::open_existing, prune)
                 };
                 global.print(&outcome?, |outcome| pruned(outcome, dry_run))
             }

@@ -20,9 +20,11 @@ use crate::{
     daemon::endpoint::LocalEndpoint,
     error::{Kind, Result},
     jobs::WorkerArgs,
-    operations::{Operation, ingest::Ingest},
+    operations::Operation,
     store::Store,
 };
+
+type Open = fn(&Path) -> Result<Store>;
 
 /// Flags that say where the store is.
 #[derive(Clone, Debug, clap::Args)]
@@ -69,17 +71,7 @@ impl Target {
     /// Runs `operation`, showing its progress on standard error: on the daemon that
     /// `--coordinator` names or that has the store, and otherwise here.
     pub fn call<O: Operation>(&self, workers: &WorkerArgs, operation: O) -> Result<O::Output> {
-        self.call_with(Store::open, workers, operation)
-    }
-
-    /// The same, with a store that no daemon has opened by `open`.
-    pub fn call_with<O: Operation>(
-        &self,
-        open: fn(&Path) -> Result<Store>,
-        workers: &WorkerArgs,
-        operation: O,
-    ) -> Result<O::Output> {
-        self.run(open, workers, &[], operation)
+        self.call_with_devices(workers, &[], operation)
     }
 
     /// The same, with `programs` on offer if the operation runs here. A daemon's workers must have
@@ -90,36 +82,19 @@ impl Target {
         programs: &[Program],
         operation: O,
     ) -> Result<O::Output> {
-        self.run(Store::open, workers, programs, operation)
+        operation.check()?;
+        self.session(Store::open, workers, programs, Watch::Shown, |it| it.call(operation))
     }
 
-    fn run<O: Operation>(
-        &self,
-        open: fn(&Path) -> Result<Store>,
-        workers: &WorkerArgs,
-        programs: &[Program],
-        operation: O,
-    ) -> Result<O::Output> {
-        operation.check()?;
-        // An ingest takes the engine's flags with those of its workers, and has no use for them.
-        let idle = WorkerArgs { workers: workers.workers, ..WorkerArgs::default() };
-        let workers = if O::NAME == Ingest::NAME { &idle } else { workers };
-        self.open(open, workers, programs, Watch::Shown, |session| session.call(operation))
+    /// The same, with a store that no daemon has opened by `open`.
+    pub fn call_with<O: Operation>(&self, open: Open, operation: O) -> Result<O::Output> {
+        self.session(open, &WorkerArgs::default(), &[], Watch::Shown, |it| it.call(operation))
     }
 
     /// Holds the store or the daemon while `work` runs any number of operations.
     pub fn session<T>(
         &self,
-        workers: &WorkerArgs,
-        watch: Watch,
-        work: impl FnOnce(&mut Session) -> Result<T>,
-    ) -> Result<T> {
-        self.open(Store::open, workers, &[], watch, work)
-    }
-
-    fn open<T>(
-        &self,
-        open: fn(&Path) -> Result<Store>,
+        open: Open,
         workers: &WorkerArgs,
         programs: &[Program],
         watch: Watch,

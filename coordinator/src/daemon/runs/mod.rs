@@ -5,6 +5,7 @@
 
 pub mod uploads;
 
+use rustc_hash::FxHashMap;
 use std::{
     collections::BTreeMap,
     panic::{self, AssertUnwindSafe},
@@ -87,10 +88,10 @@ impl Live {
 impl Runs {
     /// Takes up the runs that the last daemon on this store left unfinished.
     pub fn resume(store: &Store, hub: &Hub) -> Result<Runs> {
-        let (store, hub, table) = (store.clone(), hub.clone(), runs::table(store)?);
+        let (store, hub, table) = (store.clone(), hub.clone(), runs::table(store));
         let runs = Runs(Arc::new(Shared {
-            subjects: store.table("run-subjects")?,
-            open_starts: store.table("run-starts")?,
+            subjects: store.table("run-subjects"),
+            open_starts: store.table("run-starts"),
             store,
             hub,
             table,
@@ -122,7 +123,7 @@ impl Runs {
         if live.runs.len() >= MAX_UNFINISHED {
             bail!(Limit, "too-many-runs", most = MAX_UNFINISHED);
         }
-        let last = self.0.table.scan([]).next_back().transpose()?.map(|(_, run)| run.id);
+        let last = self.0.table.values([])?.pop().map(|run| run.id);
         let id = last.max(live.unrecorded.keys().next_back().copied()).unwrap_or(0) + 1;
         self.0.store.saved().save(&file(id, "input"), input.as_bytes())?;
         self.0.store.fix_inputs(id, named)?;
@@ -148,7 +149,7 @@ impl Runs {
             let about = self.0.subjects.get(run.id.to_be_bytes())?.unwrap_or_default();
             Ok(Overview { run, about, note_count: notes.len(), last_note: notes.last().cloned() })
         };
-        self.0.table.scan([]).rev().map(|row| describe(row?.1)).collect()
+        self.0.table.values([])?.into_iter().rev().map(describe).collect()
     }
 
     pub fn show(&self, id: u64) -> Result<Run> {
@@ -253,7 +254,7 @@ impl Runs {
     }
 
     fn prune(&self) -> Result<()> {
-        let mut counts = BTreeMap::<Option<String>, usize>::new();
+        let mut counts = FxHashMap::<Option<String>, usize>::default();
         for Overview { run, about: Subject { recipe, .. }, .. } in self.overview()? {
             let most = if recipe.is_some() { MAX_KEPT_OF_RECIPE } else { MAX_KEPT };
             let count = counts.entry(recipe).or_default();

@@ -27,7 +27,7 @@ use crate::{
     },
 };
 
-pub fn routes(daemon: &Daemon) -> Result<Router> {
+pub fn routes(daemon: &Daemon) -> Router {
     let at = |path: &str| format!("/api/books/{{id}}{path}");
     let view = |path, handler| daemon.route::<ShowBook>(&at(path), handler);
     let list = get(|State(daemon): State<Daemon>| daemon.answer(|| Ok(ListBooks {})));
@@ -60,9 +60,7 @@ pub fn routes(daemon: &Daemon) -> Result<Router> {
     ];
     let routes = routes.into_iter().fold(Router::new(), Router::merge);
     // The handle keeps books in memory from one request to the next.
-    Ok(routes
-        .layer(DefaultBodyLimit::max(MAX_REQUEST))
-        .layer(Extension(OpenBooks::of(&daemon.store)?)))
+    routes.layer(DefaultBodyLimit::max(MAX_REQUEST)).layer(Extension(OpenBooks::of(&daemon.store)))
 }
 
 /// The book that a path names.

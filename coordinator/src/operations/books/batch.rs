@@ -3,8 +3,8 @@
 //! Everything that takes space, backups included, is staged before the first rename. So a full
 //! disk changes nothing, and the folder never holds parts of two books for longer than the renames.
 
+use rustc_hash::FxHashSet;
 use std::{
-    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -81,7 +81,7 @@ impl Batch {
             }
             done.push((path, old));
         }
-        let folders: BTreeSet<_> = done.iter().map(|(path, _)| folder_of(path)).collect();
+        let folders: FxHashSet<_> = done.iter().map(|(path, _)| folder_of(path)).collect();
         folders.into_iter().try_for_each(|folder| {
             files::sync_folder(folder).map_err(|cause| Error::writing(folder, cause))
         })

@@ -2,6 +2,7 @@
 //!
 //! In a template, `<%value%>` stands for a value, and `<?…?>` for a condition or a loop.
 
+use super::name::source_name;
 use std::cmp::Reverse;
 
 use clap::ValueEnum;
@@ -109,7 +110,7 @@ fn values(
         "has_c": has_c,
         "name": name,
         "module": name.as_ref().map_or("debut_book".into(), |name| format!("{name}_book")),
-        "source": name.as_ref().map_or(layout.file_name().into(), |name| name.file_name(layout)),
+        "source": source_name(name.as_ref(), layout),
         "book": name.as_ref().map_or("0".into(), |name| format!("&tabiya_book_{name}")),
         "entries": book.entries.len(),
         "sample": sample(book),

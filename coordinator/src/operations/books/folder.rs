@@ -1,6 +1,7 @@
 //! A folder is one book: it is written whole, by one process at a time, and no file of the user's
 //! is ever lost.
 
+use super::name::source_name;
 use std::{
     collections::BTreeMap,
     fs::{self, File},
@@ -23,8 +24,10 @@ use super::{
 use crate::{
     error::{Error, Result},
     files::{self, folder_of, read_if_present},
-    store::{LEDGER, own_files},
 };
+
+/// The file in which Tabiya notes what it has written into a folder.
+const LEDGER: &str = ".tabiya-files.json";
 
 /// The hashes of the files that Tabiya wrote into a folder, which tells them from the user's.
 #[derive(Default, Serialize, Deserialize)]
@@ -34,6 +37,30 @@ struct Ledger {
     /// For each book's name, what changes when another book takes its place.
     #[serde(default)]
     identities: BTreeMap<String, String>,
+}
+
+impl Ledger {
+    /// One that cannot be read vouches for nothing, which costs only backups.
+    fn of(folder: &Path) -> Ledger {
+        let bytes = fs::read(folder.join(LEDGER)).unwrap_or_default();
+        let ledger = serde_json::from_slice::<Ledger>(&bytes).ok().filter(|one| one.version == 1);
+        let mut ledger = ledger.unwrap_or(Ledger { version: 1, ..Ledger::default() });
+        ledger.files.retain(|name, _| is_plain(name));
+        ledger
+    }
+}
+
+/// What tells the book at `path` from earlier and later books of its folder.
+pub fn identity(path: &Path, name: Option<&BookName>) -> Option<String> {
+    Ledger::of(folder_of(path))
+        .identities
+        .remove(&name.map(BookName::to_string).unwrap_or_default())
+}
+
+/// The files that hold a folder's own book of that `name`. Any other is a copy.
+pub fn own_files(name: Option<&BookName>) -> Vec<String> {
+    let others = [Format::Session, Format::Polyglot].map(|format| format.info().file_name.into());
+    Layout::all().map(|layout| source_name(name, layout)).chain(others).collect()
 }
 
 /// What a book is to the one that its folder has.
@@ -83,12 +110,7 @@ impl Folder {
     pub fn lock(path: &Path) -> Result<Folder> {
         let lock = files::create_folder(path).and_then(|()| files::lock_folder(path));
         let _lock = lock.map_err(|cause| Error::writing(path, cause))?;
-        // A ledger that cannot be read vouches for nothing, which costs only backups.
-        let bytes = fs::read(path.join(LEDGER)).unwrap_or_default();
-        let ledger = serde_json::from_slice::<Ledger>(&bytes).ok().filter(|one| one.version == 1);
-        let mut ledger = ledger.unwrap_or(Ledger { version: 1, ..Ledger::default() });
-        ledger.files.retain(|name, _| is_plain(name));
-        Ok(Folder { path: path.to_owned(), ledger, _lock })
+        Ok(Folder { path: path.to_owned(), ledger: Ledger::of(path), _lock })
     }
 
     /// Whether Tabiya wrote `content` as the file `name`.
@@ -165,7 +187,7 @@ impl Folder {
         let name = note.name.as_ref().map(BookName::to_string);
         let exists = |file: &str| self.path.join(file).exists();
         let session = Format::Session.info().file_name;
-        let is_there = own_files(name.as_deref()).iter().any(|file| exists(file))
+        let is_there = own_files(note.name.as_ref()).iter().any(|file| exists(file))
             && (exists(session) || !self.ledger.files.contains_key(session));
         if relation == Relation::Another || !is_there {
             self.ledger
@@ -179,10 +201,7 @@ impl Folder {
     fn clear(&mut self, batch: &mut Batch, files: &Files, note: &KeysNote) -> Result<()> {
         let earlier = KeysNote::beside(&self.path.join(KEYS_NOTE)).ok().flatten();
         let earlier = earlier.filter(|old| note.name.is_some() && old.keys.is_like(&note.keys));
-        let source = |layout: Layout| match &note.name {
-            Some(name) => name.file_name(layout),
-            None => layout.file_name().to_owned(),
-        };
+        let source = |layout| source_name(note.name.as_ref(), layout);
         let mut stale: Vec<_> = Layout::all().map(source).collect();
         stale.retain(|name| !self.ledger.files.contains_key(name));
         stale.extend(self.ledger.files.keys().cloned());

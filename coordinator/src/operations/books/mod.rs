@@ -1,6 +1,7 @@
 //! Books as files on disk.
 
 mod batch;
+mod edits;
 mod firmware;
 mod folder;
 mod gap;
@@ -14,12 +15,15 @@ mod platform;
 mod render;
 pub mod trim;
 
+pub use edits::{EditChoice, Edits, UsedEdits, located};
 pub use firmware::{TABLE_HEADER, book_source};
-pub use folder::{Folder, Relation, write_another_book, write_file, write_files};
+pub use folder::{
+    Folder, Relation, identity, own_files, write_another_book, write_file, write_files,
+};
 pub use gap::ReportedGap;
 pub use hints::{KeyHints, Preset, SchemeArgs};
 pub use keys::has_keys;
-pub use name::BookName;
+pub use name::{BookName, source_name};
 pub use note::{KEYS_NOTE, RECIPE, name_of, platform_of, recipe_path};
 pub use open::{Opened, load, parse, pgn_lines, read_roots, starts};
 pub use platform::{Footprint, Platform};

@@ -15,12 +15,12 @@ const MAX_LENGTH: usize = 64;
 #[serde(try_from = "String")]
 pub struct BookName(String);
 
-impl BookName {
-    /// What the book's C source is called.
-    pub fn file_name(&self, layout: Layout) -> String {
-        layout.file_name().replace(UNNAMED, &self.0)
-    }
+/// What the C source of the book with that `name` is called.
+pub fn source_name(name: Option<&BookName>, layout: Layout) -> String {
+    layout.file_name().replace(UNNAMED, name.map_or(UNNAMED, |name| &name.0))
+}
 
+impl BookName {
     /// What its recipe is called once a later book has the folder's `recipe.toml`.
     pub(super) fn recipe_name(&self) -> String {
         format!("{self}_book.toml")

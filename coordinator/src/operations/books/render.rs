@@ -1,5 +1,6 @@
 //! The set of files that a book is published as.
 
+use super::name::source_name;
 use std::collections::BTreeMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -88,7 +89,7 @@ pub fn render(
     // Arduino compiles every source of a library.
     let also = if name.is_some() || platform.kit == Kit::Arduino { layout } else { Layout::Array };
     for one in Layout::all().filter(|&one| one == also || one == layout) {
-        let file = name.map_or(one.file_name().into(), |name| name.file_name(one));
+        let file = source_name(name, one);
         files.insert(&file, firmware::book_source(&write(&file, one.into())?, name, one, keys));
     }
     for format in [Format::Session, Format::Polyglot] {

@@ -16,8 +16,9 @@ use tabiya_shared::{
 use super::Build;
 use crate::{
     error::{Error, Result},
+    operations::books::Edits,
     operations::{books::starts, openings::Openings},
-    store::{Edits, Store},
+    store::Store,
 };
 
 pub struct Constraints {
@@ -204,7 +205,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path()).unwrap();
         for (row, edit) in edits.iter().enumerate() {
-            store.table("preferences").unwrap().put(row.to_string(), edit).unwrap();
+            store.table("preferences").put(row.to_string(), edit).unwrap();
         }
         let given = Constraints::new(build, &store).unwrap();
         (given.book.entries.iter().map(Entry::to_string).collect(), given)

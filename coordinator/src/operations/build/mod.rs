@@ -21,6 +21,7 @@ mod strategy;
 mod task;
 mod warnings;
 
+use super::books::{EditChoice, Edits};
 use clap::{Args, FromArgMatches, builder::TypedValueParser, value_parser};
 pub use device_games::read_device_games;
 pub use fit::FitModel;
@@ -48,11 +49,7 @@ use super::{
     openings::OpeningNames,
     source::Source,
 };
-use crate::{
-    context::Context,
-    error::Result,
-    store::{EditChoice, Edits, Store},
-};
+use crate::{context::Context, error::Result, store::Store};
 
 pub const BUDGET: usize = 1500;
 
@@ -181,9 +178,7 @@ impl Build {
         if self.ignore_edits {
             return Ok(Edits::default());
         }
-        Ok(store
-            .edits_for(&self.edits)?
-            .for_book(self.name.as_ref().map(ToString::to_string).as_deref()))
+        Edits::chosen(store, &self.edits, self.name.as_ref())
     }
 
     pub fn least_effort(&self) -> Effort {

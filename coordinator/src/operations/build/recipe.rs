@@ -1,5 +1,6 @@
 //! `recipe.toml`: the settings that shaped a book, as a settings file that builds it again.
 
+use crate::store::sources::public_name;
 use std::collections::BTreeMap;
 
 use clap::Args;
@@ -125,9 +126,7 @@ fn unnamed(build: &Build) -> Named {
 /// A source as a recipe may name it. Whoever may read a daemon gets its books' recipes, so a URL
 /// with credentials or a query, which may be a signed one, has to be given again.
 pub fn without_secrets(source: &str) -> String {
-    let has_secret =
-        |url: url::Url| url.has_host() && (url.query().is_some() || url.authority().contains('@'));
-    if url::Url::parse(source).is_ok_and(has_secret) { NO_FILE.into() } else { source.into() }
+    if public_name(source) == source { source.into() } else { NO_FILE.into() }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What a build says of its book, in `report.json` and on the terminal.
 
+use crate::operations::books::{UsedEdits, source_name};
 use std::{collections::BTreeMap, fmt, fs, path::Path};
 
 use rustc_hash::FxHashMap;
@@ -28,7 +29,7 @@ use crate::{
         books::{BookName, Footprint, ReportedGap},
         focus::FocusReport,
     },
-    store::{Store, UsedEdits},
+    store::Store,
     table::table,
 };
 
@@ -208,7 +209,7 @@ impl fmt::Display for Report {
             "report": self,
             "stages": table(["stage", "ply", "positions"], (1..).zip(&self.stages).map(row)),
             "footprint": self.footprint.sentence(self.bytes),
-            "file": self.name.as_ref().map(|name| name.file_name(self.format)),
+            "file": self.name.as_ref().map(|name| source_name(Some(name), self.format)),
             "level": self.level,
             "loss": format!("{:.0}", self.mean_loss()),
             "model": self.model.as_deref().unwrap_or("the built-in model"),

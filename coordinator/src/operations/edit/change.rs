@@ -106,7 +106,7 @@ impl Operation for EditBook {
     type Output = Outcome;
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let (books, id) = (OpenBooks::of(&context.store)?, &self.book);
+        let (books, id) = (OpenBooks::of(&context.store), &self.book);
         let names_row = matches!(self.change, Change::RemoveEntry(_) | Change::RemoveLine(_));
         if names_row && self.revision.is_none() {
             bail!(Invalid, "editor-no-revision");
@@ -186,7 +186,7 @@ impl Operation for CheckBook {
     type Output = Checked;
 
     fn run(self, context: &Context) -> Result<Checked> {
-        let books = OpenBooks::of(&context.store)?;
+        let books = OpenBooks::of(&context.store);
         let lines: Vec<_> =
             books.with(&self.book, |draft| Ok(draft.unchecked().into_iter().cloned().collect()))?;
         let (checks, error) = engine::check(context, &lines);

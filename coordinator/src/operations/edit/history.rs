@@ -25,7 +25,7 @@ impl<const FORWARD: bool> Operation for Travel<FORWARD> {
     type Output = Summary;
 
     fn run(self, context: &Context) -> Result<Summary> {
-        OpenBooks::of(&context.store)?.with(&self.0.book, |draft| {
+        OpenBooks::of(&context.store).with(&self.0.book, |draft| {
             draft.expect(self.0.revision)?;
             let moved = if FORWARD { draft.redo() } else { draft.undo() };
             moved.map(|()| Summary::of(draft))
@@ -47,7 +47,7 @@ impl Operation for ConfigureBook {
     type Output = Summary;
 
     fn run(self, context: &Context) -> Result<Summary> {
-        OpenBooks::of(&context.store)?.with(&self.book, |draft| {
+        OpenBooks::of(&context.store).with(&self.book, |draft| {
             draft.head.side = self.side.or(draft.head.side);
             draft.changed().map(|()| Summary::of(draft))
         })
@@ -66,6 +66,6 @@ impl Operation for CloseBook {
     type Output = ();
 
     fn run(self, context: &Context) -> Result<()> {
-        OpenBooks::of(&context.store)?.close(&self.book)
+        OpenBooks::of(&context.store).close(&self.book)
     }
 }

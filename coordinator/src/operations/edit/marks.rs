@@ -40,8 +40,7 @@ pub struct Marked {
     pub weight: Option<u32>,
     /// Whether the move was new to the book, so that no build has checked it.
     pub is_new: bool,
-    /// Whether steps on rows already do what it says, as in a log of version 1.
-    is_in_rows: bool,
+
     order: usize,
 }
 
@@ -50,8 +49,7 @@ pub struct Marks {
     by_move: FxHashMap<MoveId, Marked>,
     /// Positions whose marks also remove the entries that they leave unreachable.
     pruning: FxHashSet<PositionId>,
-    /// Steps on the file's rows, each with the mark that takes it along when it is lifted.
-    row_steps: Vec<(Step, Option<MoveId>)>,
+    row_steps: Vec<Step>,
     made: usize,
 }
 
@@ -62,7 +60,7 @@ impl Marks {
         for (place, edit) in log.iter().enumerate() {
             marks.take(&edit.steps, place >= floor);
             if let Some((_, saved)) = edit.saved.as_ref().filter(|saved| saved.0 == generation) {
-                marks.row_steps = saved.iter().map(|step| (step.clone(), None)).collect();
+                marks.row_steps = saved.clone();
             }
         }
         marks
@@ -70,80 +68,35 @@ impl Marks {
 
     /// Takes the steps of one edit. Those on rows count only if it was made `on_this_file`.
     pub fn take(&mut self, steps: &[Step], on_this_file: bool) {
-        // In version 1, a pin follows the row that it adds and precedes those that it replaces,
-        // and a ban follows the row that it removes.
-        let (mut added, mut latest) = (None, None);
-        for (at, step) in steps.iter().enumerate() {
-            let owner = match (step, steps.get(at + 1)) {
-                (Step::Add { line, weight }, _) => {
-                    added = Some(*weight);
-                    line.last_move()
+        for step in steps {
+            match *step {
+                Step::Play { ref line, weight, is_new } => {
+                    self.put(Mark::Pin, line, weight, is_new)
                 }
-                (Step::Remove { .. }, Some(Step::Ban(line))) => line.last_move(),
-                (Step::Remove { .. }, Some(Step::Release(_))) => latest,
-                (Step::Remove { .. }, _) => {
-                    self.pruning.extend(latest.map(|(position, _)| position));
-                    latest
+                Step::Avoid(ref line) => self.put(Mark::Ban, line, None, false),
+                Step::Weigh { ref line, weight } => {
+                    match line.last_move().and_then(|id| self.by_move.get_mut(&id)) {
+                        Some(pin @ Marked { mark: Mark::Pin, .. }) => pin.weight = Some(weight),
+                        _ => self.put(Mark::Weight, line, Some(weight), false),
+                    }
                 }
-                (Step::RemoveLine(_), _) => None,
-                (Step::Pin(line), _) => {
-                    let weight = added.take();
-                    latest = self.put(Mark::Pin, line, weight, weight.is_some(), on_this_file);
-                    continue;
+                Step::Prune(ref line) => self.pruning.extend(line.last_move().map(|id| id.0)),
+                Step::Lift(ref line) => _ = line.last_move().map(|id| self.by_move.remove(&id)),
+                Step::Add { .. } | Step::Remove { .. } | Step::RemoveLine(_) => {
+                    self.row_steps.extend(on_this_file.then(|| step.clone()))
                 }
-                (Step::Ban(line), _) => {
-                    latest = self.put(Mark::Ban, line, None, false, on_this_file);
-                    continue;
-                }
-                (other, _) => {
-                    self.change(other);
-                    continue;
-                }
-            };
-            self.row_steps.extend(on_this_file.then(|| (step.clone(), owner)));
+            }
         }
-        if steps.iter().any(|step| matches!(step, Step::Lift(_) | Step::Release(_))) {
+        if steps.iter().any(|step| matches!(step, Step::Lift(_))) {
             let marked: FxHashSet<_> = self.by_move.keys().map(|id| id.0).collect();
             self.pruning.retain(|position| marked.contains(position));
         }
     }
 
-    fn change(&mut self, step: &Step) {
-        match step {
-            &Step::Play { ref line, weight, is_new } => {
-                self.put(Mark::Pin, line, Some(weight), is_new, false);
-            }
-            Step::Avoid(line) => _ = self.put(Mark::Ban, line, None, false, false),
-            &Step::Weigh { ref line, weight } => {
-                match line.last_move().and_then(|id| self.by_move.get_mut(&id)) {
-                    Some(pin @ Marked { mark: Mark::Pin, .. }) => pin.weight = Some(weight),
-                    _ => _ = self.put(Mark::Weight, line, Some(weight), false, false),
-                }
-            }
-            Step::Prune(line) => self.pruning.extend(line.last_move().map(|id| id.0)),
-            Step::Lift(line) | Step::Release(line) => {
-                let Some(id) = line.last_move() else { return };
-                self.by_move.remove(&id);
-                if matches!(step, Step::Lift(_)) {
-                    self.row_steps.retain(|(_, owner)| *owner != Some(id));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn put(
-        &mut self,
-        mark: Mark,
-        line: &Line,
-        weight: Option<u32>,
-        is_new: bool,
-        is_in_rows: bool,
-    ) -> Option<MoveId> {
-        let (id, line, order) = (line.last_move()?, line.clone(), self.made);
+    fn put(&mut self, mark: Mark, line: &Line, weight: Option<u32>, is_new: bool) {
+        let marked = Marked { mark, line: line.clone(), weight, is_new, order: self.made };
+        self.by_move.extend(line.last_move().map(|id| (id, marked)));
         self.made += 1;
-        self.by_move.insert(id, Marked { mark, line, weight, is_new, is_in_rows, order });
-        Some(id)
     }
 
     pub fn get(&self, position: &Chess, m: Move) -> Option<&Marked> {
@@ -183,7 +136,7 @@ impl Marks {
     /// Makes `rows` the file's book with these edits, whatever they were.
     pub fn lay_on(&self, rows: &mut Rows) {
         rows.reset();
-        self.row_steps.iter().for_each(|(step, _)| rows.apply(step));
+        self.row_steps.iter().for_each(|step| rows.apply(step));
         let steps = self.all().into_iter().map(|(_, marked)| marked);
         let steps: Vec<_> =
             steps.filter_map(|marked| Some((marked, marked.line.steps().last()?))).collect();
@@ -193,7 +146,7 @@ impl Marks {
             }
         }
         let mut cut_off = Vec::new();
-        for (marked, (position, m)) in steps.iter().filter(|(marked, _)| !marked.is_in_rows) {
+        for (marked, (position, m)) in &steps {
             for (id, other) in rows.at(position) {
                 let goes = match marked.mark {
                     Mark::Ban => other == *m,

@@ -21,13 +21,14 @@ use crate::{
     context::Context,
     error::{Error, Result},
     files,
+    operations::books::located,
     operations::{
         Operation,
         books::{KEYS_NOTE, KeyHints, Preset, TABLE_HEADER},
         build::{REPORT, report_beside},
         source::Unpacked,
     },
-    store::{Store, located},
+    store::Store,
 };
 
 const ID_LENGTH: usize = 12;
@@ -67,8 +68,8 @@ impl Operation for OpenBook {
     type Output = BookAddress;
 
     fn run(self, context: &Context) -> Result<BookAddress> {
-        let id = self.store_in(&*OpenBooks::of(&context.store)?)?;
-        let page = context.store.table::<String>("daemon")?.get("page")?;
+        let id = self.store_in(&*OpenBooks::of(&context.store))?;
+        let page = context.store.table::<String>("daemon").get("page")?;
         let url = page.map(|page| format!("{page}/#/edit?book={id}"));
         Ok(BookAddress { id, url })
     }
@@ -76,7 +77,7 @@ impl Operation for OpenBook {
 
 /// Leaves the address of the daemon's page in the store, for [`OpenBook`] to give.
 pub fn note_page(store: &Store, address: &String) -> Result<()> {
-    store.table("daemon")?.put("page", address)
+    store.table("daemon").put("page", address)
 }
 
 /// Fails if a book's file cannot be read. Every request reads it again if it has changed.
@@ -91,7 +92,7 @@ impl Operation for RereadBook {
     type Output = Summary;
 
     fn run(self, context: &Context) -> Result<Summary> {
-        OpenBooks::of(&context.store)?.with(&self.book, |draft| match &draft.file_error {
+        OpenBooks::of(&context.store).with(&self.book, |draft| match &draft.file_error {
             _ if draft.origin.path.is_none() => Err(error!(Invalid, "editor-no-file")),
             Some(error) => Err(Error::invalid(error.clone())),
             None => Ok(Summary::of(draft)),
@@ -121,7 +122,7 @@ impl Operation for UploadBook {
     type Output = Summary;
 
     fn run(self, context: &Context) -> Result<Summary> {
-        let books = OpenBooks::of(&context.store)?;
+        let books = OpenBooks::of(&context.store);
         books.with(&self.store_in(&books.records)?, |draft| Ok(Summary::of(draft)))
     }
 }

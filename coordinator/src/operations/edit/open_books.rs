@@ -33,9 +33,9 @@ pub struct OpenBooks {
 
 impl OpenBooks {
     /// The books of `store`. They stay in memory while anyone has this handle.
-    pub fn of(store: &Store) -> Result<Arc<OpenBooks>> {
-        let (records, (slots, turns)) = (Records::of(store)?, Default::default());
-        Ok(store.shared("open books", || OpenBooks { records, slots, turns }))
+    pub fn of(store: &Store) -> Arc<OpenBooks> {
+        let (records, (slots, turns)) = (Records::of(store), Default::default());
+        store.shared("open books", || OpenBooks { records, slots, turns })
     }
 
     /// Does `work` on a copy of a whole book, which can be edited meanwhile.

@@ -171,7 +171,7 @@ impl Choice {
             }
             if pinned.insert(m) && (weight.is_none() || !marks.is(Mark::Pin, &position, m)) {
                 let is_new = weight.is_none();
-                steps.push(Step::Play { line, weight: weight.unwrap_or(least), is_new });
+                steps.push(Step::Play { line, weight: weight.or(Some(least)), is_new });
             }
         }
         let marked = replaced.iter().filter(|own| marks.get(&position, own.0).is_some());

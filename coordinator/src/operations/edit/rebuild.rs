@@ -8,12 +8,12 @@ use super::{OpenBooks, file, players, records::Origin, summary::Summary};
 use crate::{
     context::Context,
     error::{Kind, Result},
+    operations::books::EditChoice,
     operations::{
         Operation,
         build::{Build, Built},
         flags::RecipeKeys,
     },
-    store::EditChoice,
 };
 
 /// The fields of a build that a request may not give: the book has its own, or they name files.
@@ -92,7 +92,7 @@ impl Operation for BuildBook {
     }
 
     fn run(self, context: &Context) -> Result<Built> {
-        let (books, id) = (OpenBooks::of(&context.store)?, &self.book);
+        let (books, id) = (OpenBooks::of(&context.store), &self.book);
         let (origin, summary) =
             books.with(id, |draft| Ok((draft.origin.clone(), Summary::of(draft))))?;
         if summary.foreign_keys {

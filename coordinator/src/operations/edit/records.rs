@@ -21,7 +21,7 @@ use crate::{
     error::Result,
     files,
     operations::books::{self, BookName},
-    store::{self, BookEdits, Store, Table},
+    store::{BookEdits, Store, Table},
 };
 
 /// The file that a book was opened from. Only opening writes it, and only editing writes a
@@ -126,10 +126,10 @@ pub struct Edit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
-    /// Pins a move.
+    /// Pins a move, and may give it a weight.
     Play {
         line: Line,
-        weight: u32,
+        weight: Option<u32>,
         is_new: bool,
     },
     /// Bans it.
@@ -154,10 +154,6 @@ pub enum Step {
         copy: usize,
     },
     RemoveLine(LineRow),
-    // A log of version 1 has these, which tell only builds, beside the steps on rows.
-    Pin(Line),
-    Ban(Line),
-    Release(Line),
 }
 
 /// What was last built or measured of a book from the page.
@@ -192,7 +188,7 @@ pub fn hash(content: &[u8]) -> String {
 impl Origin {
     /// The files that hold the book of its folder, if that is this book.
     pub fn own_files(&self) -> Vec<String> {
-        store::own_files(self.symbol.as_ref().map(BookName::to_string).as_deref())
+        books::own_files(self.symbol.as_ref())
     }
 
     /// Its file, if it is its folder's own book and not a copy.
@@ -202,8 +198,7 @@ impl Origin {
 
     /// The same, with the identity that its folder gives it now.
     pub fn identified(self) -> Origin {
-        let symbol = self.symbol.as_ref().map(BookName::to_string);
-        let identity = self.own_path().and_then(|path| store::identity(path, symbol.as_deref()));
+        let identity = self.own_path().and_then(|path| books::identity(path, self.symbol.as_ref()));
         Origin { identity, ..self }
     }
 
@@ -224,7 +219,7 @@ impl Origin {
 
     /// What the book's C source is called.
     pub fn source_name(&self, layout: Layout) -> String {
-        self.symbol.as_ref().map_or(layout.file_name().into(), |symbol| symbol.file_name(layout))
+        books::source_name(self.symbol.as_ref(), layout)
     }
 
     /// The `bytes` of the book in `format`, with its own symbols if that is C.
@@ -247,17 +242,17 @@ impl Origin {
 }
 
 impl Records {
-    pub fn of(store: &Store) -> Result<Records> {
-        Ok(Records {
+    pub fn of(store: &Store) -> Records {
+        Records {
             store: store.clone(),
-            origins: store.table("editor-origins")?,
-            heads: store.table("editor-heads")?,
-            for_builds: store.book_edits()?,
-            trials: store.table("editor-trials")?,
-            checks: store.table("editor-checks")?,
-            contents: store.table("editor-contents")?,
-            edits: store.table("editor-edits")?,
-        })
+            origins: store.table("editor-origins"),
+            heads: store.table("editor-heads"),
+            for_builds: store.book_edits(),
+            trials: store.table("editor-trials"),
+            checks: store.table("editor-checks"),
+            contents: store.table("editor-contents"),
+            edits: store.table("editor-edits"),
+        }
     }
 
     pub fn origin(&self, id: &str) -> Result<Origin> {
@@ -288,7 +283,7 @@ impl Records {
     }
 
     pub fn edits(&self, id: &str, head: &Head) -> Result<Vec<Edit>> {
-        self.edits.scan(format!("{id}/")).take(head.total).map(|row| Ok(row?.1)).collect()
+        Ok(self.edits.values(format!("{id}/"))?.into_iter().take(head.total).collect())
     }
 
     pub fn put_edit(&self, id: &str, place: usize, edit: &Edit) -> Result<()> {
@@ -296,7 +291,7 @@ impl Records {
     }
 
     pub fn checks(&self, id: &str) -> Result<Vec<Check>> {
-        self.checks.scan(format!("{id}/")).map(|row| Ok(row?.1)).collect()
+        self.checks.values(format!("{id}/"))
     }
 
     pub fn put_checks(&self, id: &str, checks: &[Check]) -> Result<()> {
@@ -330,12 +325,8 @@ impl Records {
         self.heads.remove(id)?;
         self.for_builds.remove(id)?;
         self.trials.remove(id)?;
-        for row in self.checks.scan(format!("{id}/")) {
-            self.checks.remove(row?.0)?;
-        }
-        for row in self.edits.scan(format!("{id}/")) {
-            self.edits.remove(row?.0)?;
-        }
+        self.checks.clear(format!("{id}/"))?;
+        self.edits.clear(format!("{id}/"))?;
         self.contents.remove(format!("{id}/{}", origin.hash))?;
         self.origins.remove(id)?;
         self.store.flush()

@@ -46,7 +46,7 @@ impl Operation for SaveBook {
     type Output = Wrote;
 
     fn run(self, context: &Context) -> Result<Wrote> {
-        let books = OpenBooks::of(&context.store)?;
+        let books = OpenBooks::of(&context.store);
         books.with(&self.book, |draft| self.write(&books, draft))
     }
 }

@@ -49,7 +49,7 @@ impl Operation for MatchBook {
     }
 
     fn run(self, context: &Context) -> Result<Played> {
-        let (books, id) = (OpenBooks::of(&context.store)?, &self.book);
+        let (books, id) = (OpenBooks::of(&context.store), &self.book);
         let Summary { name, side, entries, .. } = books.with(id, |draft| Ok(Summary::of(draft)))?;
         if entries == 0 {
             bail!(Invalid, "editor-empty");

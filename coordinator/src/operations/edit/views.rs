@@ -1,5 +1,6 @@
 //! What can be asked about the open books without changing them.
 
+use super::records::Origin;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabiya_shared::{
@@ -34,13 +35,12 @@ impl Operation for ListBooks {
     type Output = Vec<Value>;
 
     fn run(self, context: &Context) -> Result<Vec<Value>> {
-        let books = Records::of(&context.store)?.origins.scan([]).map(|row| {
-            let (id, origin) = row?;
+        let listed = |(id, origin): (Vec<u8>, Origin)| {
             let folder = origin.path.as_ref().and_then(|path| path.parent()?.file_name());
             let folder = folder.map(|name| name.to_string_lossy());
-            Ok(json!({"id": String::from_utf8_lossy(&id), "name": origin.name, "folder": folder, "copy": origin.copy + 1}))
-        });
-        books.collect()
+            json!({"id": String::from_utf8_lossy(&id), "name": origin.name, "folder": folder, "copy": origin.copy + 1})
+        };
+        Ok(Records::of(&context.store).origins.scan([])?.into_iter().map(listed).collect())
     }
 }
 
@@ -82,7 +82,7 @@ impl Operation for ShowBook {
     type Output = Value;
 
     fn run(self, Context { store, progress, .. }: &Context) -> Result<Value> {
-        let (books, id) = (OpenBooks::of(store)?, &self.book);
+        let (books, id) = (OpenBooks::of(store), &self.book);
         let with_snapshot =
             |show: &dyn Fn(Snapshot) -> Result<Value>| books.with_snapshot(id, progress, show);
         match self.view {
@@ -139,7 +139,7 @@ impl Operation for ExportBook {
     type Output = Exported;
 
     fn run(self, context: &Context) -> Result<Exported> {
-        let books = OpenBooks::of(&context.store)?;
+        let books = OpenBooks::of(&context.store);
         let written = books.with_snapshot(&self.book, &context.progress, |all| {
             if self.name != Format::Pgn.info().file_name {
                 return all.render(&self.name);
@@ -167,7 +167,7 @@ impl Operation for ExportFirmware {
     type Output = Files;
 
     fn run(self, Context { store, progress, .. }: &Context) -> Result<Files> {
-        let books = OpenBooks::of(store)?;
+        let books = OpenBooks::of(store);
         books.with_snapshot(&self.book, progress, |all| {
             let platform = super::rebuild::shown(&all.origin).map(|(_, build)| build.platform);
             all.render_all(self.layout, platform.unwrap_or_default())

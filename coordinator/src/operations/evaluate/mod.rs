@@ -6,15 +6,15 @@ use std::fmt;
 pub use losses::{Audit, Losses};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Chess, Color};
 use tabiya_proto::games::Count;
 use tabiya_shared::{
     analysis::Effort,
-    book::{Book, Lookup, Roots, StoredKey},
+    book::{Book, Lookup, StoredKey},
     games::{Filter, GameCounts, GameId, GameRows, HELD_OUT_FOLD, Split, Tally},
     keys::Keys,
     message,
-    position::{self, PositionId},
+    position::PositionId,
     side::Side,
     walk::{Cause, Walk},
 };
@@ -115,7 +115,10 @@ impl Evaluate {
             bail!(NotFound, "evaluate-no-games");
         }
         let lookup = lookup(&self.book, &self.keys);
-        let side = self.side.unwrap_or_else(|| side_of(&lookup, &self.book.roots));
+        let (roots, device_moves) =
+            (starts(&self.book.roots.starts), self.book.roots.by_position());
+        let knows = |at: &Chess| !lookup.moves(at).is_empty() || device_moves.get(at).is_some();
+        let side = self.side.unwrap_or_else(|| Side::of_book(&roots, &knows));
         let replies = |position: &Chess| {
             let moves = counts.counts(position).moves.into_iter();
             moves.map(|counts| (counts.play, counts.games.total().games() as f64)).collect()
@@ -148,23 +151,6 @@ fn lookup(book: &Book, keys: &Keys) -> Lookup {
         }
     }
     Lookup::new(&book, keys)
-}
-
-/// The colours whose first move the book knows; Black if neither.
-fn side_of(book: &Lookup, roots: &Roots) -> Side {
-    let (device_moves, roots) = (roots.by_position(), starts(&roots.starts));
-    let knows = |at: &Chess| !book.moves(at).is_empty() || device_moves.get(at).is_some();
-    let plays = |color: Color| {
-        roots.iter().any(|root| match root.turn() == color {
-            true => knows(root),
-            false => root.legal_moves().into_iter().any(|m| knows(&position::after(root, m))),
-        })
-    };
-    match (plays(Color::White), plays(Color::Black)) {
-        (true, true) => Side::Both,
-        (true, false) => Side::White,
-        (false, _) => Side::Black,
-    }
 }
 
 /// The score and its standard error. A walk scores what the games did from the last position on it

@@ -9,13 +9,13 @@ use tabiya_worker::{devices::Program, uci::EngineArgs};
 use super::{FilterArgs, FocusArgs, KeyArgs, Predictor, PreferenceArgs};
 use crate::{
     error::Result,
+    operations::books::EditChoice,
     operations::{
         books,
         build::{BUDGET, Build, NO_FILE, Named, StrategyName, read_device_games, without_secrets},
         matches::NamedEngine,
         source,
     },
-    store::EditChoice,
 };
 
 /// How long each search is.

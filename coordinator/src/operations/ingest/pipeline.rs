@@ -1,6 +1,7 @@
 //! Runs the threads of an ingest, and commits what they gather.
 
-use std::{collections::BTreeMap, panic::resume_unwind, sync::mpsc, thread};
+use rustc_hash::FxHashMap;
+use std::{panic::resume_unwind, sync::mpsc, thread};
 
 use tabiya_proto::games::Count;
 use tabiya_shared::{
@@ -129,7 +130,7 @@ fn plies(ingest: &Ingest, games: &Games) -> Result<usize> {
 /// highest number of all.
 fn records(ingest: &Ingest, known: Vec<(String, SourceRecord)>) -> (Vec<SourceRecord>, SourceId) {
     let mut last = known.iter().map(|(_, record)| record.id.0).max().unwrap_or(0);
-    let mut known = BTreeMap::from_iter(known);
+    let mut known = FxHashMap::from_iter(known);
     let mut new = || {
         last += 1;
         SourceRecord::new(SourceId(last))

@@ -4,6 +4,7 @@
 //! that have left it are dropped. Any other is a path that is used again for other games. Nothing
 //! could bring the earlier ones back, so they pass to a source of their own.
 
+use rustc_hash::FxHashMap;
 use std::{collections::BTreeMap, hash::BuildHasher};
 
 use rustc_hash::FxBuildHasher;
@@ -39,7 +40,7 @@ impl Mark {
 
 pub struct Revisions {
     /// For each source that is read again: how many games it had, and those that were read of it.
-    sources: BTreeMap<SourceId, (u64, Vec<Mark>)>,
+    sources: FxHashMap<SourceId, (u64, Vec<Mark>)>,
     /// The most marks to keep. Only a dump of games with Lichess ids can have more.
     most: usize,
     /// The highest number that a source has, or is about to have.
@@ -66,7 +67,7 @@ impl Revisions {
         writer: &mut Writer<'_>,
         context: &Context,
     ) -> Result<()> {
-        let (held, mut changed) = (writer.games().held(), BTreeMap::new());
+        let (held, mut changed) = (writer.games().held(), FxHashMap::default());
         for (id, name) in whole {
             let Some((had, mut marks)) = self.sources.remove(&id) else { continue };
             marks.sort_unstable();

@@ -11,6 +11,18 @@ use crate::{
 const MAX_LINES: usize = 40;
 
 impl Ingested {
+    pub(super) fn add(&mut self, later: Ingested) {
+        self.games += later.games;
+        self.openings += later.openings;
+        self.warnings.extend(later.warnings);
+        for (reason, games) in later.skipped {
+            *self.skipped.entry(reason).or_default() += games;
+        }
+        for (reason, game) in later.first_skipped {
+            self.first_skipped.entry(reason).or_insert(game);
+        }
+    }
+
     /// Fails if a part of a source was not read. The rest is in the store if it `is_kept`.
     pub(super) fn require_whole(&self, is_kept: bool) -> Result<()> {
         let losses = self.warnings.iter().filter(|one| one.code() != "source-holds-nothing");

@@ -15,14 +15,13 @@ pub use conditions::{Conditions, DEFAULT_EFFORT, NamedEngine, Opponent, network_
 pub use identify::Identify;
 pub use report::{MatchReport, SprtResult, StoppedBy, with_margin};
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Position};
+use shakmaty::Chess;
 use tabiya_shared::{
     analysis::Effort,
     book::DeviceBook,
     matches::{Comparison, GAMES_PER_OWNER, Sprt},
     message,
     message::Message,
-    position,
     side::Side,
 };
 
@@ -131,7 +130,9 @@ impl Operation for Match {
 
     fn run(self, context: &Context) -> Result<Played> {
         self.check()?;
-        let (progress, side) = (&context.progress, self.side.unwrap_or_else(|| self.books_side()));
+        let progress = &context.progress;
+        let knows = |at: &Chess| self.books.iter().any(|named| !named.book.moves(at).is_empty());
+        let side = self.side.unwrap_or_else(|| Side::of_book(&[Chess::default()], &knows));
         if self.quick.is_some() {
             context.jobs.engine()?;
         }
@@ -229,22 +230,6 @@ impl Match {
     fn games_in(&self, rounds: u32) -> u64 {
         let per_book = if self.owners.is_some() { 2 } else { 1 };
         u64::from(rounds) * (per_book * self.books.len() as u64 + 1)
-    }
-
-    /// The colours whose first move some book knows; Black if neither. A book for a device may
-    /// leave White's first move to it, so White's second counts too.
-    fn books_side(&self) -> Side {
-        let knows = |at: &Chess| self.books.iter().any(|named| !named.book.moves(at).is_empty());
-        let next = |at: &Chess| -> Vec<Chess> {
-            at.legal_moves().into_iter().map(|m| position::after(at, m)).collect()
-        };
-        let (start, replies) = (Chess::default(), next(&Chess::default()));
-        let plays_white = knows(&start) || replies.iter().flat_map(next).any(|at| knows(&at));
-        match (plays_white, replies.iter().any(knows)) {
-            (true, true) => Side::Both,
-            (true, false) => Side::White,
-            (false, _) => Side::Black,
-        }
     }
 
     fn reason_to_stop(&self, books: &[Tally], duel: &Comparison, rounds: u32) -> Option<StoppedBy> {

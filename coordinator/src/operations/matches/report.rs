@@ -1,5 +1,6 @@
 //! What a match found.
 
+use crate::table::percent;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -116,10 +117,6 @@ pub struct SprtResult {
     /// How much stronger the first book was.
     pub elo: f64,
     pub elo_interval: [f64; 2],
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }
 
 /// A value with half the width of its interval, such as `+9 ± 11`.

@@ -37,7 +37,7 @@ pub(super) struct Allowance<'a> {
 impl<'a> Allowance<'a> {
     /// Counts what earlier starts spent as spent by this one.
     pub fn resume(context: &'a Context, rebuild: &'a Rebuild) -> Result<Allowance<'a>> {
-        let table = context.store.table("rebuild-allowances")?;
+        let table = context.store.table("rebuild-allowances");
         let Spent { nodes, time, level } = table.get(key(rebuild))?.unwrap_or_default();
         context.progress.spend(nodes);
         let (began, level) = (Instant::now(), Mutex::new(level));

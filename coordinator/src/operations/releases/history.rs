@@ -112,8 +112,8 @@ impl ReleaseId {
 }
 
 impl Releases {
-    pub fn of(store: &Store) -> Result<Releases> {
-        Ok(Releases { store: store.clone(), records: store.table("releases")? })
+    pub fn of(store: &Store) -> Releases {
+        Releases { store: store.clone(), records: store.table("releases") }
     }
 
     fn record(&self, id: &ReleaseId) -> Result<Record> {
@@ -131,7 +131,7 @@ impl Releases {
 
     fn records(&self, recipe: Option<&str>) -> Result<Vec<Record>> {
         let prefix = recipe.map_or(String::new(), |recipe| format!("{recipe}/"));
-        self.records.scan(prefix).rev().map(|row| Ok(row?.1)).collect()
+        Ok(self.records.values(prefix)?.into_iter().rev().collect())
     }
 
     /// Each recipe's newest first.

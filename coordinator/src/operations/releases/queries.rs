@@ -25,7 +25,7 @@ impl Operation for ListReleases {
     type Output = Vec<Listed>;
 
     fn run(self, context: &Context) -> Result<Vec<Listed>> {
-        Releases::of(&context.store)?.list(self.recipe.as_deref())
+        Releases::of(&context.store).list(self.recipe.as_deref())
     }
 }
 
@@ -52,7 +52,7 @@ impl Operation for ShowRelease {
     type Output = Shown;
 
     fn run(self, context: &Context) -> Result<Shown> {
-        let releases = Releases::of(&context.store)?;
+        let releases = Releases::of(&context.store);
         let listed = releases.find(&self.recipe, self.number)?;
         Ok(Shown { diff: releases.contents(&listed.release.id)?.diff(&context.store)?, listed })
     }
@@ -67,7 +67,7 @@ impl Operation for FetchRelease {
     type Output = Files;
 
     fn run(self, context: &Context) -> Result<Files> {
-        let releases = Releases::of(&context.store)?;
+        let releases = Releases::of(&context.store);
         let listed = releases.find(&self.0.recipe, self.0.number)?;
         releases.contents(&listed.release.id)?.files(&context.store)
     }
@@ -82,6 +82,6 @@ impl Operation for PromoteRelease {
     type Output = Listed;
 
     fn run(self, context: &Context) -> Result<Listed> {
-        Releases::of(&context.store)?.promote(&self.0)
+        Releases::of(&context.store).promote(&self.0)
     }
 }

@@ -52,7 +52,7 @@ impl Operation for Rebuild {
                 None => context.progress.check()?,
             }
         };
-        let releases = Releases::of(&context.store)?;
+        let releases = Releases::of(&context.store);
         let earlier = releases.list(Some(&self.recipe))?;
         if let Some(listed) = earlier.iter().find(|listed| listed.release.due == self.due) {
             return Ok(listed.release.clone());

@@ -64,7 +64,7 @@ impl Rebuild {
 
     /// Whether the daemon has read a different recipe of this name since this was asked for.
     pub(super) fn is_outdated(&self, store: &Store) -> Result<bool> {
-        let Some((since, latest)) = versions(store)?.get(&self.recipe)? else {
+        let Some((since, latest)) = versions(store).get(&self.recipe)? else {
             return Ok(false);
         };
         let build = hash(self)?;
@@ -79,7 +79,7 @@ impl Rebuild {
 pub fn adopt(store: &Store, recipe: &str, edition: &str, request: Option<&Rebuild>) -> Result<()> {
     let keys = request.and_then(|request| request.edition.as_deref()).unwrap_or(edition).into();
     let version = RecipeVersion { keys, build: request.map(hash).transpose()? };
-    let table = versions(store)?;
+    let table = versions(store);
     if table.get(recipe)?.is_none_or(|(_, latest)| latest != version) {
         table.put(recipe, &(Utc::now(), version))?;
     }
@@ -87,7 +87,7 @@ pub fn adopt(store: &Store, recipe: &str, edition: &str, request: Option<&Rebuil
 }
 
 /// Each recipe's latest version, with the time when it was first read.
-fn versions(store: &Store) -> Result<Table<(DateTime<Utc>, RecipeVersion)>> {
+fn versions(store: &Store) -> Table<(DateTime<Utc>, RecipeVersion)> {
     store.table("recipes")
 }
 

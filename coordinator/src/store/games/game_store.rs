@@ -1,10 +1,7 @@
 //! The games as they are now, and as unfinished runs were given them.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
-    sync::Arc,
-};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
@@ -118,7 +115,7 @@ impl GameStore {
         };
         let (frozen, games) = (self.freeze(), self.games());
         let all = games.indexes.iter().chain(&frozen.retained);
-        let all: BTreeMap<_, _> = all.map(|index| (&index.record.file, index)).collect();
+        let all: FxHashMap<_, _> = all.map(|index| (&index.record.file, index)).collect();
         let Some(indexes) = files.iter().map(|file| all.get(file).copied().cloned()).collect()
         else {
             bail!(NotFound, "run-games-set-aside");
@@ -167,9 +164,8 @@ impl GameStore {
             return Ok(());
         };
         let old = self.games();
-        let staying: BTreeSet<_> = games.indexes.iter().map(|index| &index.record.file).collect();
-        let mut needed = BTreeSet::new();
-        runs.scan([]).try_for_each(|row| row.map(|(_, given)| needed.extend(given.files)))?;
+        let staying: FxHashSet<_> = games.indexes.iter().map(|index| &index.record.file).collect();
+        let needed = FxHashSet::from_iter(runs.values([])?.into_iter().flat_map(|run| run.files));
         let leaves = |file: &String| !staying.contains(file) && !spared.contains(file);
         let leaving =
             old.indexes.iter().chain(&frozen.retained).filter(|index| leaves(&index.record.file));

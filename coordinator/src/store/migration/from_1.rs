@@ -37,12 +37,12 @@ pub fn add_checksums(store: &Store) -> Result<()> {
     for path in catalog.strays(folder).into_iter().map(|name| indexes.join(name)) {
         if index_file::read_whole(&path).is_ok() {
             let doubt = message!("store-lost-index", path = path.display());
-            store.table(catalog::TABLE)?.put(DOUBT, &doubt.to_string())?;
+            store.table(catalog::TABLE).put(DOUBT, &doubt.to_string())?;
         } else if path.is_file() {
             fs::remove_file(&path).map_err(|cause| Error::writing(&path, cause))?;
         }
     }
-    store.table(catalog::TABLE)?.put(CATALOG, &catalog)?;
+    store.table(catalog::TABLE).put(CATALOG, &catalog)?;
 
     for entry in fs::read_dir(folder.join(RUNS)).into_iter().flatten().flatten() {
         let (name, path) = (format!("{RUNS}/{}", entry.file_name().display()), entry.path());
@@ -57,8 +57,7 @@ pub fn add_checksums(store: &Store) -> Result<()> {
 /// A run that may start again is given the store as it is now. Later formats may still have such
 /// runs of format 1.
 pub fn fix_inputs(store: &Store) -> Result<()> {
-    for row in store.table::<Value>("runs")?.scan([]) {
-        let (key, run) = row?;
+    for (key, run) in store.table::<Value>("runs").scan([])? {
         let is_over = run["state"] == "done" || run["state"] == "cancelled";
         if let Some(id) = run["id"].as_u64().filter(|_| !is_over)
             && store.inputs().get(key)?.is_none()

@@ -1,7 +1,8 @@
 //! Up to format 3, the results of jobs and the books of releases were records like any other, and
 //! some records lacked fields or held secrets.
 
-use std::{collections::BTreeMap, fs, io::ErrorKind::NotFound};
+use rustc_hash::FxHashMap;
+use std::{fs, io::ErrorKind::NotFound};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value, json};
@@ -30,7 +31,7 @@ pub struct Taken<'a> {
     results: records::Map,
     analyses: Analyses,
     /// The pieces of each release, by its key.
-    contents: BTreeMap<Vec<u8>, Map<String, Value>>,
+    contents: FxHashMap<Vec<u8>, Map<String, Value>>,
 }
 
 impl<'a> Taken<'a> {
@@ -96,6 +97,7 @@ impl<'a> Taken<'a> {
 /// Upgrades the records, and the files of runs and of imported analyses.
 pub fn upgrade(store: &Store) -> Result<()> {
     place_imported(store)?;
+    super::edit_log::upgrade(store)?;
     upgrade_table(store, "run-subjects", |_, subject| keep_file_names(subject))?;
     for table in ["runs", "analysis-sources", sources::TABLE] {
         upgrade_table(store, table, |_, record| hide_queries(record))?;
@@ -143,9 +145,8 @@ fn place_imported(store: &Store) -> Result<()> {
 }
 
 fn upgrade_table(store: &Store, name: &str, upgrade: impl Fn(&[u8], &mut Value)) -> Result<()> {
-    let table = store.table::<Value>(name)?;
-    for row in table.scan([]) {
-        let (key, mut record) = row?;
+    let table = store.table::<Value>(name);
+    for (key, mut record) in table.scan([])? {
         upgrade(&key, &mut record);
         table.put(key, &record)?;
     }

@@ -14,8 +14,7 @@ use crate::{
 
 pub fn upgrade(store: &Store, progress: &Progress) -> Result<()> {
     // Format 3 kept an opening's moves with its name, and earlier ones did not keep them.
-    for row in store.table::<Value>("openings")?.scan("") {
-        let (key, old) = row?;
+    for (key, old) in store.table::<Value>("openings").scan([])? {
         if let Ok(line) = serde_json::from_value(old["line"].clone()) {
             store.opening_lines().put(&key, &line)?;
         }

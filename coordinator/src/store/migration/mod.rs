@@ -1,8 +1,8 @@
 //! Stores of earlier formats, which nothing else reads.
 //!
 //! A conversion reads an old store, changes nothing of it, and writes a present one. Its steps are
-//! one for each version that changed something: `from_1`, and `from_3` with `analyses` and `games`.
-//! Format 3 only added to format 2.
+//! one for each version that changed something: `from_1`, and `from_3` with `analyses`, `edit_log`
+//! and `games`. Format 3 only added to format 2.
 //!
 //! An upgrade first sets a whole copy aside, which is the way back. Then a marker is written, and
 //! then the version, until which the earlier release can still use the store. It converts from the
@@ -10,6 +10,7 @@
 
 mod analyses;
 mod database;
+mod edit_log;
 mod from_1;
 mod from_3;
 mod games;

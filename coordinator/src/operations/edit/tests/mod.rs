@@ -2,7 +2,7 @@ mod model;
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tabiya_shared::{
     book::{Book, Entry, Format, LineRow, Session, StoredKey},
     keys::{DeviceKey, Keys},
@@ -65,8 +65,7 @@ impl Fixture {
             (folder.path().join(name), Store::open(&folder.path().join("store")).unwrap());
         fs::write(&path, bytes.unwrap_or_else(|| content(Format::of(&path).unwrap(), &LINES)))
             .unwrap();
-        let mut fixture =
-            Fixture { books: OpenBooks::of(&store).unwrap(), id: String::new(), path, folder };
+        let mut fixture = Fixture { books: OpenBooks::of(&store), id: String::new(), path, folder };
         fixture.reopen();
         fixture
     }
@@ -142,7 +141,7 @@ fn a_replaced_move_is_unpinned_and_an_alternative_pins_both() {
     fixture.edit(Change::Release(line("d4 f5")), false);
     assert!(fixture.marks()[0].is_empty());
     fixture.books.close(&fixture.id).unwrap();
-    assert_eq!(fixture.books.records.for_builds.scan([]).count(), 0);
+    assert_eq!(fixture.books.records.for_builds.scan([]).unwrap().len(), 0);
 }
 
 #[test]
@@ -327,27 +326,33 @@ fn an_upload_is_fresh_and_keeps_its_edits_from_other_builds() {
     assert_eq!(upload(), fixture.id);
     fixture.edit(add("c4 e5", false), false);
     assert_ne!(upload(), fixture.id);
-    assert_eq!(books.records.store.edits_for(&Default::default()).unwrap().preferences(), []);
+    let taken =
+        crate::operations::books::Edits::chosen(&books.records.store, &Default::default(), None);
+    assert_eq!(taken.unwrap().preferences(), []);
 }
 
 /// A log of version 1 that replaced 1... c5 and the lines behind it, banned 1... d5, and has an
 /// alternative to redo.
-fn with_first_version_of_log(generation: u64) -> Fixture {
-    let fixture = Fixture::new("a.json", None);
-    let removal = |moves: &str| {
-        let (position, m) = line(moves).steps().last().unwrap();
-        let (key, code) = (Keys::default().key(&position), Keys::default().code(m));
-        json!({"remove": {"key": {"device": key}, "code": code, "copy": 0}})
-    };
+fn replacing_and_banning() -> Vec<Value> {
     let (e5, c5) = (json!({"moves": "e2e4 e7e5"}), json!({"moves": "e2e4 c7c5"}));
-    let log = [
+    vec![
         json!([{"add": {"line": e5, "weight": 1}}, {"pin": e5}, removal(LINES[0]), {"release": c5}, removal(LINES[1]), removal(LINES[2])]),
         json!([removal(LINES[3]), {"ban": {"moves": "d2d4 d7d5"}}]),
         json!([{"add": {"line": c5, "weight": 1}}, {"pin": c5}, {"pin": e5}]),
-    ];
+    ]
+}
+
+fn removal(moves: &str) -> Value {
+    let (position, m) = line(moves).steps().last().unwrap();
+    let (key, code) = (Keys::default().key(&position), Keys::default().code(m));
+    json!({"remove": {"key": {"device": key}, "code": code, "copy": 0}})
+}
+
+/// A book whose store is upgraded from format 3, with `done` edits of a `log` of version 1 in force.
+fn with_first_version_of_log(log: Vec<Value>, done: usize, generation: u64) -> Fixture {
+    let (fixture, total) = (Fixture::new("a.json", None), log.len());
     let (store, id) = (&fixture.books.records.store, &fixture.id);
-    let put =
-        |table: &str, key: &str, record| store.table(table).unwrap().put(key, &record).unwrap();
+    let put = |table: &str, key: &str, record| store.table(table).put(key, &record).unwrap();
     for (place, steps) in log.into_iter().enumerate() {
         put(
             "editor-edits",
@@ -358,18 +363,41 @@ fn with_first_version_of_log(generation: u64) -> Fixture {
     put(
         "editor-heads",
         id,
-        json!({"changes": 4, "done": 2, "total": 3, "saved": null, "written": {}}),
+        json!({"changes": 4, "done": done, "total": total, "saved": null, "written": {}}),
     );
     let hash = fixture.books.records.origin(id).unwrap().hash;
     let origin = json!({"name": "a.json", "path": fixture.path, "format": "session", "keys": {}, "roots": [], "hash": hash, "generation": generation});
     put("editor-origins", id, origin);
-    fixture.books.unload(id);
-    fixture
+    let Fixture { books, id, path, folder } = fixture;
+    drop(books);
+    fs::write(folder.path().join("store/format"), "3").unwrap();
+    let books = OpenBooks::of(&Store::open(&folder.path().join("store")).unwrap());
+    Fixture { books, id, path, folder }
+}
+
+#[test]
+fn what_a_log_of_version_1_released_or_passed_through_stays_in_the_book() {
+    let at = |moves: &str| json!(line(moves));
+    let added = |moves| json!({"add": {"line": at(moves), "weight": 1}});
+    let shown = |log: Vec<Value>| {
+        let done = log.len();
+        with_first_version_of_log(log, done, 0).with(|draft| entries(draft))
+    };
+    let mut released = replacing_and_banning()[..2].to_vec();
+    released.extend(["e4 e5", "d4 d5"].map(|moves| json!([{"release": at(moves)}])));
+    assert_eq!(shown(released), ["1. e4 e5"]);
+
+    let alternative = json!([added("d4 f5"), {"pin": at("d4 f5")}, {"pin": at("d4 d5")}]);
+    assert_eq!(shown(vec![alternative, json!([{"release": at("d4 d5")}])]).len(), 5);
+
+    let behind = "d4 d5 c4 e6";
+    let both = json!([added(behind), {"pin": at(behind)}, added("d4 f5"), {"pin": at("d4 f5")}]);
+    assert_eq!(shown(vec![both]).len(), 6);
 }
 
 #[test]
 fn a_log_of_version_1_carries_over() {
-    let fixture = with_first_version_of_log(0);
+    let fixture = with_first_version_of_log(replacing_and_banning(), 2, 0);
     let shown = || fixture.with(|draft| entries(draft));
     assert_eq!(shown(), ["1. e4 e5"]);
     assert_eq!(fixture.marks(), [["1. e4 e5"], ["1. d4 d5"]]);
@@ -377,11 +405,11 @@ fn a_log_of_version_1_carries_over() {
     assert_eq!(shown(), ["1. e4 c5", "1. e4 e5"]);
     fixture.with(Draft::undo).unwrap();
     fixture.edit(Change::Release(line("e4 e5")), false);
-    assert_eq!(shown().len(), 3);
+    assert_eq!(shown(), ["1. e4 c5"]);
     fixture.with(|draft| while draft.undo().is_ok() {});
     assert_eq!(shown().len(), 4);
 
-    let fixture = with_first_version_of_log(1);
+    let fixture = with_first_version_of_log(replacing_and_banning(), 2, 1);
     assert_eq!(fixture.with(|draft| entries(draft)), ["1. e4 e5"]);
     fs::write(&fixture.path, content(Format::Session, &["e4 e5", "Nf3 c5", "Nf3 c5 e4 d6"]))
         .unwrap();
@@ -393,7 +421,7 @@ fn stored_records_keep_their_form() {
     let remove =
         Step::Remove { key: StoredKey::Device(DeviceKey(7)), code: PackedMove(3307), copy: 0 };
     let steps = vec![
-        Step::Play { line: line("e4"), weight: 2, is_new: true },
+        Step::Play { line: line("e4"), weight: Some(2), is_new: true },
         Step::Avoid(line("d4")),
         Step::Weigh { line: line("e4"), weight: 3 },
         Step::Lift(line("c4")),
