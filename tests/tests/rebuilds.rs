@@ -297,7 +297,7 @@ fn releases_share_their_files_and_a_prune_spares_the_current_one_and_a_rollback(
     let sandbox = sandbox();
     rebuild(&sandbox, "budget = 2");
     // sled pads its file to a whole segment of 512 KiB when it is opened again.
-    let sled = || sandbox.path("tabiya-store/positions/db").metadata().unwrap().len();
+    let sled = || sandbox.path("tabiya-store/positions/sealed/db").metadata().unwrap().len();
     let before = bytes(&sandbox) - sled();
     rebuild(&sandbox, "budget = 2");
     let after = bytes(&sandbox) - sled();

@@ -1,6 +1,5 @@
 //! `tabiya almanac`.
 
-use crate::table::{or_start, percent};
 use std::path::PathBuf;
 
 use tabiya_shared::{almanac::MoveScore, analysis::Effort};
@@ -15,7 +14,7 @@ use crate::{
         flags::{FilterArgs, FocusArgs, PositionArgs, PreferenceArgs},
         source,
     },
-    table::table,
+    table::{or_start, percent, table},
 };
 
 #[derive(clap::Args)]

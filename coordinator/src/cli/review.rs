@@ -1,6 +1,5 @@
 //! `tabiya review`.
 
-use crate::table::or_start;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -17,7 +16,7 @@ use crate::{
         review::{Leaver, Report, Review, ReviewedGame, Weakness},
         source,
     },
-    table::table,
+    table::{or_start, table},
 };
 
 /// Lapses and gaps that are printed as text. JSON has them all.

@@ -1,7 +1,8 @@
 //! The way from the async threads to work that may block.
 
-use crate::error::{Error, Result};
 use std::any::Any;
+
+use crate::error::{Error, Result};
 
 type Work = Box<dyn FnOnce() -> Result<Box<dyn Any + Send>> + Send>;
 

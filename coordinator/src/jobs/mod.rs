@@ -11,9 +11,10 @@ mod programs;
 pub mod queue;
 pub mod status;
 
-use std::{any::Any, marker::PhantomData};
 use std::{
+    any::Any,
     collections::HashMap,
+    marker::PhantomData,
     sync::{
         Arc, OnceLock, Weak,
         atomic::Ordering::Relaxed,

@@ -1,13 +1,13 @@
 //! Backups: a tar archive of a store's version, its journal, and every file that its records name.
 //! All of those carry checksums. Taking one writes nothing to the store, and needs no lock.
 
-use rustc_hash::FxHashSet;
 use std::{
     fs::{self, File},
     io::{self, BufReader, BufWriter, Read, Write},
     path::{Component, Path},
 };
 
+use rustc_hash::FxHashSet;
 use tabiya_shared::{message, message::Message};
 
 use super::{

@@ -2,7 +2,6 @@
 //! what they have in common. No search brings a past book back, so each is kept in two folders.
 
 use rustc_hash::FxHashSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Store, folder::RELEASES};

@@ -1,6 +1,7 @@
 //! The store's folder: what lies in it, who has it, and which version it is.
 
 use std::{
+    env,
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
@@ -10,6 +11,7 @@ use std::{
 
 use tabiya_shared::{message, message::Message};
 use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     error::{Error, Result},
@@ -180,8 +182,11 @@ pub fn prepare(folder: &Path) -> Result<()> {
         let path = folder.join(name);
         files::create_folder(&path).map_err(|cause| Error::writing(&path, cause))?;
     }
-    for entry in fs::read_dir(folder.join(TEMPORARY)).into_iter().flatten().flatten() {
-        let path = entry.path();
+    let list = |folder| fs::read_dir(folder).into_iter().flatten().flatten();
+    let prefix = prefix_outside(folder);
+    let outside =
+        list(env::temp_dir()).filter(|it| it.file_name().to_string_lossy().starts_with(&prefix));
+    for path in list(folder.join(TEMPORARY)).chain(outside).map(|entry| entry.path()) {
         if lock_unchanged(&path).is_ok() {
             remove(&path).ok();
         }
@@ -206,8 +211,21 @@ pub fn reserve(folder: &Path) {
 pub fn scratch(folder: &Path) -> Result<TempDir> {
     let path = folder.join(TEMPORARY);
     tempfile::tempdir_in(&path)
-        .or_else(|cause| if is_read_only(folder) { tempfile::tempdir() } else { Err(cause) })
+        .or_else(|cause| if is_read_only(folder) { scratch_outside(folder) } else { Err(cause) })
         .map_err(|cause| Error::writing(&path, cause))
+}
+
+/// The same among the system's temporary files, where no other user may read it.
+pub fn scratch_outside(folder: &Path) -> io::Result<TempDir> {
+    let (mut builder, prefix) = (tempfile::Builder::new(), prefix_outside(folder));
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix(&prefix).tempdir()
+}
+
+fn prefix_outside(folder: &Path) -> String {
+    let path = dunce::canonicalize(folder).unwrap_or_default();
+    format!(".tabiya-{:016x}-", xxh3_64(path.as_os_str().as_encoded_bytes()))
 }
 
 /// Keeps the file `name` of the store among those that are set aside, if it is there.

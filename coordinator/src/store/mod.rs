@@ -24,7 +24,6 @@ mod saved;
 pub mod sources;
 mod table;
 
-use rustc_hash::FxHashMap;
 use std::{
     any::Any,
     collections::BTreeMap,
@@ -41,6 +40,7 @@ pub use inputs::Inputs;
 pub use migration::FormerIds;
 use parking_lot::Mutex;
 pub use repair::Repaired;
+use rustc_hash::FxHashMap;
 pub use table::Table;
 
 use self::{

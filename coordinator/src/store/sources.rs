@@ -1,8 +1,8 @@
 //! The sources that the store has read, and the names of openings that came from them.
 
-use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 use tabiya_shared::{

@@ -132,7 +132,8 @@ impl Step {
             Action::Restore => "store restore backup.tar".into(),
             Action::Check => "store check".into(),
             Action::Repair => "store repair".into(),
-            Action::Prune => "store prune --analyses --matches --keep-releases 1".into(),
+            // A rebuild that was killed after it had published is run again, and so makes a second.
+            Action::Prune => "store prune --analyses --matches --keep-releases 2".into(),
         })
     }
 }

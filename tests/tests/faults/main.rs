@@ -23,3 +23,13 @@ fn a_sample_of_schedules_breaks_no_promise() {
     assert!(tally.failures.is_empty(), "{tally}");
     assert_eq!(tally.schedules, 8, "{tally}");
 }
+
+/// In these the disk fills while sled is open, and a kill leaves the copy of an old store.
+#[test]
+fn sled_survives_a_full_disk_and_a_killed_reader_leaves_no_copy() {
+    let reference = Reference::new(tabiya()).unwrap();
+    for seed in [191, 255, 394] {
+        let tally = Tally::play(&reference, seed..seed + 1, 1, |story, _| println!("{story}\n"));
+        assert!(tally.failures.is_empty(), "{tally}");
+    }
+}

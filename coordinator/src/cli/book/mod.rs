@@ -9,7 +9,6 @@ mod show;
 mod trim;
 mod verify;
 
-use crate::table::or_start;
 use std::path::{Path, PathBuf};
 
 use tabiya_shared::{
@@ -23,6 +22,7 @@ use super::Global;
 use crate::{
     error::Result,
     operations::books::{self, KeyHints, Opened},
+    table::or_start,
 };
 
 pub fn about() -> String {

@@ -13,8 +13,9 @@ use super::{Reading, other_keys};
 use crate::{
     cli::{Global, study},
     error::{Error, Result},
-    operations::books::{self, BookName, KEYS_NOTE, KeyHints, Opened, Platform},
-    operations::books::{located, own_files},
+    operations::books::{
+        self, BookName, KEYS_NOTE, KeyHints, Opened, Platform, located, own_files,
+    },
 };
 
 #[derive(clap::Args)]

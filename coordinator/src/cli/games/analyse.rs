@@ -1,6 +1,5 @@
 //! `tabiya analyse`.
 
-use crate::store::Store;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -16,6 +15,7 @@ use crate::{
         analyse::{AnalysePositions, AskedSearch, PositionAnalysis},
         flags::EffortArgs,
     },
+    store::Store,
 };
 
 const NODES: u64 = 200_000;

@@ -1,8 +1,8 @@
 //! A daemon, as the command line sees it.
 
-use futures_util::future::LocalBoxFuture;
 use std::path::PathBuf;
 
+use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use tabiya_proto::v1::{self, runs_client::RunsClient};
 use tabiya_shared::message;

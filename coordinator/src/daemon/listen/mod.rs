@@ -4,7 +4,6 @@ mod connections;
 mod requests;
 
 use std::{convert::Infallible, io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
-use tokio_util::either::Either;
 
 use axum::Router;
 use futures_util::{FutureExt, future};
@@ -24,7 +23,7 @@ use tokio::{
     time,
 };
 use tokio_rustls::TlsAcceptor;
-use tokio_util::io::InspectWriter;
+use tokio_util::{either::Either, io::InspectWriter};
 
 pub use self::connections::Connections;
 use self::connections::{Connection, IDLE, PROGRESS};

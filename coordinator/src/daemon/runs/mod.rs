@@ -5,7 +5,6 @@
 
 pub mod uploads;
 
-use rustc_hash::FxHashMap;
 use std::{
     collections::BTreeMap,
     panic::{self, AssertUnwindSafe},
@@ -15,6 +14,7 @@ use std::{
 };
 
 use parking_lot::{Condvar, Mutex};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::registry;

@@ -4,9 +4,8 @@
 //! The stream has one writer and one reader, so what a read will give is known before it is made,
 //! and no job waits for a round trip. Redis 6.2 is the oldest that has `XPENDING … IDLE`.
 
-use std::collections::VecDeque;
 use std::{
-    collections::{HashMap, hash_map::Entry},
+    collections::{HashMap, VecDeque, hash_map::Entry},
     mem,
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,

@@ -3,12 +3,12 @@
 //! Everything that takes space, backups included, is staged before the first rename. So a full
 //! disk changes nothing, and the folder never holds parts of two books for longer than the renames.
 
-use rustc_hash::FxHashSet;
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
+use rustc_hash::FxHashSet;
 use tempfile::NamedTempFile;
 
 use crate::{

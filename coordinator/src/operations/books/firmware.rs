@@ -2,7 +2,6 @@
 //!
 //! In a template, `<%value%>` stands for a value, and `<?…?>` for a condition or a loop.
 
-use super::name::source_name;
 use std::cmp::Reverse;
 
 use clap::ValueEnum;
@@ -17,6 +16,7 @@ use tabiya_shared::{
 
 use super::{
     BookName,
+    name::source_name,
     note::KeysNote,
     platform::{Kit, Target},
 };

@@ -1,7 +1,6 @@
 //! A folder is one book: it is written whole, by one process at a time, and no file of the user's
 //! is ever lost.
 
-use super::name::source_name;
 use std::{
     collections::BTreeMap,
     fs::{self, File},
@@ -19,6 +18,7 @@ use super::{
     BookName, Files,
     batch::Batch,
     firmware::{ENTRY_HEADER, README, SKETCH, TABLE_HEADER},
+    name::source_name,
     note::{KEYS_NOTE, KeysNote, RECIPE},
 };
 use crate::{

@@ -1,6 +1,5 @@
 //! The set of files that a book is published as.
 
-use super::name::source_name;
 use std::collections::BTreeMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -13,6 +12,7 @@ use tabiya_shared::{
 use super::{
     BookName, Platform,
     firmware::{self, ENTRY_HEADER, README, TABLE_HEADER},
+    name::source_name,
     note::{self, KEYS_NOTE, KeysNote},
     platform::Kit,
 };

@@ -16,8 +16,10 @@ use tabiya_shared::{
 use super::Build;
 use crate::{
     error::{Error, Result},
-    operations::books::Edits,
-    operations::{books::starts, openings::Openings},
+    operations::{
+        books::{Edits, starts},
+        openings::Openings,
+    },
     store::Store,
 };
 

@@ -21,7 +21,6 @@ mod strategy;
 mod task;
 mod warnings;
 
-use super::books::{EditChoice, Edits};
 use clap::{Args, FromArgMatches, builder::TypedValueParser, value_parser};
 pub use device_games::read_device_games;
 pub use fit::FitModel;
@@ -44,7 +43,7 @@ use tabiya_shared::{
 
 use super::{
     Operation,
-    books::{BookName, Files, Footprint, Platform},
+    books::{BookName, EditChoice, Edits, Files, Footprint, Platform},
     focus::Focus,
     openings::OpeningNames,
     source::Source,

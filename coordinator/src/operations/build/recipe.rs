@@ -1,6 +1,5 @@
 //! `recipe.toml`: the settings that shaped a book, as a settings file that builds it again.
 
-use crate::store::sources::public_name;
 use std::collections::BTreeMap;
 
 use clap::Args;
@@ -8,7 +7,7 @@ use serde_json::{Map, Value, json};
 use tabiya_shared::{book::Limit, keys::Scheme, line::Line};
 
 use super::{Build, report::Report, strategy::StrategyName};
-use crate::operations::source::Location;
+use crate::{operations::source::Location, store::sources::public_name};
 
 /// Stands for what a recipe cannot name, such as games from a pipe. A build from it fails unless that
 /// setting is given again.

@@ -1,6 +1,5 @@
 //! What a build says of its book, in `report.json` and on the terminal.
 
-use crate::operations::books::{UsedEdits, source_name};
 use std::{collections::BTreeMap, fmt, fs, path::Path};
 
 use rustc_hash::FxHashMap;
@@ -26,7 +25,7 @@ use crate::{
     error::Result,
     markup,
     operations::{
-        books::{BookName, Footprint, ReportedGap},
+        books::{BookName, Footprint, ReportedGap, UsedEdits, source_name},
         focus::FocusReport,
     },
     store::Store,

@@ -21,10 +21,9 @@ use crate::{
     context::Context,
     error::{Error, Result},
     files,
-    operations::books::located,
     operations::{
         Operation,
-        books::{KEYS_NOTE, KeyHints, Preset, TABLE_HEADER},
+        books::{KEYS_NOTE, KeyHints, Preset, TABLE_HEADER, located},
         build::{REPORT, report_beside},
         source::Unpacked,
     },

@@ -8,9 +8,9 @@ use super::{OpenBooks, file, players, records::Origin, summary::Summary};
 use crate::{
     context::Context,
     error::{Kind, Result},
-    operations::books::EditChoice,
     operations::{
         Operation,
+        books::EditChoice,
         build::{Build, Built},
         flags::RecipeKeys,
     },

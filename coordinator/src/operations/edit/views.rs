@@ -1,6 +1,5 @@
 //! What can be asked about the open books without changing them.
 
-use super::records::Origin;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabiya_shared::{
@@ -14,7 +13,7 @@ use super::{
     OpenBooks,
     listing::{Probe, Shown, Window},
     output::Snapshot,
-    records::Records,
+    records::{Origin, Records},
     summary::Summary,
     trials::Worth,
 };

@@ -9,9 +9,9 @@ use tabiya_worker::{devices::Program, uci::EngineArgs};
 use super::{FilterArgs, FocusArgs, KeyArgs, Predictor, PreferenceArgs};
 use crate::{
     error::Result,
-    operations::books::EditChoice,
     operations::{
         books,
+        books::EditChoice,
         build::{BUDGET, Build, NO_FILE, Named, StrategyName, read_device_games, without_secrets},
         matches::NamedEngine,
         source,

@@ -1,8 +1,8 @@
 //! Runs the threads of an ingest, and commits what they gather.
 
-use rustc_hash::FxHashMap;
 use std::{panic::resume_unwind, sync::mpsc, thread};
 
+use rustc_hash::FxHashMap;
 use tabiya_proto::games::Count;
 use tabiya_shared::{
     games::{GameRows, Index, SourceId},

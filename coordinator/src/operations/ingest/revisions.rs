@@ -4,10 +4,9 @@
 //! that have left it are dropped. Any other is a path that is used again for other games. Nothing
 //! could bring the earlier ones back, so they pass to a source of their own.
 
-use rustc_hash::FxHashMap;
 use std::{collections::BTreeMap, hash::BuildHasher};
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use tabiya_shared::{
     games::{GameRow, GameRows, SourceId},
     message,

@@ -1,6 +1,5 @@
 //! What a match found.
 
-use crate::table::percent;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use tabiya_shared::{
     side::Side,
 };
 
-use crate::table::table;
+use crate::table::{percent, table};
 
 /// What each book is worth to one device against one opponent.
 #[derive(Serialize, Deserialize)]

@@ -1,9 +1,9 @@
 //! The games as they are now, and as unfinished runs were given them.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use parking_lot::{Mutex, MutexGuard};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{

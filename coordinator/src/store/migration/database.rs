@@ -49,8 +49,9 @@ fn read_copy(
     files::copy_tree(database, "", copy.path(), put)
         .map_err(|cause| Error::writing(store, cause))?;
     let (sender, records) = mpsc::sync_channel(16);
-    let config =
-        sled::Config::new().path(copy.path()).cache_capacity(64 << 20).flush_every_ms(None);
+    // Unless it is temporary, sled syncs its files when it is dropped, and panics on a full disk.
+    let config = sled::Config::new().path(copy.path()).temporary(true);
+    let config = config.cache_capacity(64 << 20).flush_every_ms(None);
     let reader = thread::Builder::new().spawn(move || {
         let (database, mut outcome) = (config.open()?, Ok(()));
         for table in database.tree_names() {

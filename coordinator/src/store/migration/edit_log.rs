@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-
 use tabiya_shared::{line::Line, packed_move::PackedMove, position::PositionId};
 
 use crate::{error::Result, store::Store};

@@ -1,10 +1,10 @@
 //! Up to format 3, the results of jobs and the books of releases were records like any other, and
 //! some records lacked fields or held secrets.
 
-use rustc_hash::FxHashMap;
 use std::{fs, io::ErrorKind::NotFound};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
 use super::analyses::Analyses;

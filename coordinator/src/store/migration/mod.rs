@@ -153,7 +153,7 @@ impl Earlier {
         };
         // Within the store its files can be linked, but its disk may be full.
         folder::scratch(store).and_then(fill).or_else(|error: Error| match error.kind {
-            Kind::Io | Kind::NotFound => fill(tempfile::tempdir().map_err(|_| error)?),
+            Kind::Io | Kind::NotFound => fill(folder::scratch_outside(store).map_err(|_| error)?),
             _ => Err(error),
         })
     }

@@ -4,6 +4,9 @@
 //! sled 0.34 may pass over damage, or panic or loop on files that a crash has left. So it opens only
 //! files that a clean close has sealed, and any doubt discards them. It is then filled again from
 //! the durable copy, a position at a time.
+//!
+//! A database that is not temporary syncs its files when it is dropped, and panics if that fails. So
+//! it is a temporary one in a folder of its own, which a clean close renames before sled deletes it.
 
 use std::{
     fs::{self, File},
@@ -15,19 +18,22 @@ use std::{
 use crate::store::part::{self, Row};
 
 const SEAL: &str = "seal";
+const SEALED: &str = "sealed";
 const CACHE_BYTES: u64 = 8 << 20;
 /// A seal is checked by reading every file, so a larger database is not kept for the next start.
 const MOST_SEALED_BYTES: u64 = 32 << 20;
 
 pub struct Positions {
     folder: PathBuf,
+    /// Where the database is while it is open.
+    live: PathBuf,
     /// `None` until its first use, and `Some(None)` once it has failed.
     database: Option<Option<sled::Db>>,
 }
 
 impl Positions {
     pub fn new(folder: PathBuf) -> Positions {
-        Positions { folder, database: None }
+        Positions { folder, live: PathBuf::new(), database: None }
     }
 
     /// Opens sled at its first use. `durable` describes the durable copy as it is now.
@@ -35,12 +41,16 @@ impl Positions {
         if self.database.is_none() {
             let path = self.folder.join(SEAL);
             let seal = fs::read(&path).ok().filter(|_| fs::remove_file(&path).is_ok());
-            let is_sealed = seal.is_some() && seal == self.seal(&durable()).ok();
-            let is_fit = is_sealed || fs::remove_dir_all(&self.folder).is_ok();
+            self.live = self.folder.join(format!("open-{:016x}", fastrand::u64(..)));
+            if seal.is_none()
+                || seal != self.seal(&durable()).ok()
+                || fs::rename(self.folder.join(SEALED), &self.live).is_err()
+            {
+                fs::remove_dir_all(&self.folder).ok();
+            }
             // The journal makes writes last, so sled needs no thread that flushes.
             let config = sled::Config::new().cache_capacity(CACHE_BYTES).flush_every_ms(None);
-            let open = || attempt(|| config.path(&self.folder).open());
-            self.database = Some((is_fit || !self.folder.exists()).then(open).flatten());
+            self.database = Some(attempt(|| config.path(&self.live).temporary(true).open()));
         }
         self
     }
@@ -56,10 +66,10 @@ impl Positions {
     /// Closes sled and seals its files. With no seal they are discarded, so nothing needs a sync.
     pub fn close(&mut self, durable: &str) -> Option<()> {
         let bytes = self.with(|sled| sled.flush().and_then(|_| sled.size_on_disk()))?;
+        let moved =
+            (bytes <= MOST_SEALED_BYTES).then(|| fs::rename(&self.live, self.folder.join(SEALED)));
         self.database = None;
-        if bytes > MOST_SEALED_BYTES {
-            return fs::remove_dir_all(&self.folder).ok();
-        }
+        moved?.ok()?;
         fs::write(self.folder.join(SEAL), self.seal(durable).ok()?).ok()
     }
 

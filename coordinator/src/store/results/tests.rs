@@ -93,9 +93,9 @@ fn sled_lasts_under_its_seal_and_is_filled_again_after_any_doubt() {
         |_| {},
         |folder| fs::remove_file(folder.join("positions/seal")).unwrap(),
         |folder| {
-            let mut bytes = fs::read(folder.join("positions/db")).unwrap();
+            let mut bytes = fs::read(folder.join("positions/sealed/db")).unwrap();
             bytes[500] ^= 1;
-            fs::write(folder.join("positions/db"), bytes).unwrap();
+            fs::write(folder.join("positions/sealed/db"), bytes).unwrap();
         },
         |folder| {
             let store = Store::open(folder).unwrap();
