@@ -11,13 +11,16 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 tabiya=${TABIYA:-${CARGO_TARGET_DIR:-$root/target}/release/tabiya}
 openings=${OPENINGS_MIRROR:-https://raw.githubusercontent.com/lichess-org/chess-openings/master}
 
+[[ -n ${TABIYA:-} ]] || command -v cc >/dev/null || "$root/deploy/install-packages.sh" gcc libc6-dev
+# The engines are installed while Tabiya compiles.
+[[ -n ${TABIYA:-} ]] || cargo build --release --locked --manifest-path "$root/Cargo.toml" --package tabiya &
+compiling=$!
 packages=()
-[[ -n ${TABIYA:-} ]] || command -v cc >/dev/null || packages+=(gcc libc6-dev)
 for program in stockfish fairymax; do
     PATH=$PATH:/usr/games command -v $program >/dev/null || packages+=("$program")
 done
-[[ ${#packages[@]} -eq 0 ]] || "$root/deploy/install-packages.sh" "${packages[@]}"
-[[ -n ${TABIYA:-} ]] || cargo build --release --locked --manifest-path "$root/Cargo.toml" --package tabiya
+[[ ${#packages[@]} -eq 0 ]] || "$root/deploy/install-packages.sh" "${packages[@]}" || { wait && exit 1; }
+wait "$compiling"
 
 # The other commands take those of the build's flags that they share.
 export TABIYA_OUT=${TABIYA_OUT:-book}
@@ -44,8 +47,10 @@ if ! has_flag 'games|strategy|store'; then
 fi
 size=()
 has_flag 'budget|flash|config' || [[ -n ${TABIYA_BUDGET:-}${TABIYA_FLASH:-}${TABIYA_CONFIG:-} ]] || size=(--budget 300)
+# By default so small a book would search twice as long as a large one.
+has_flag 'nodes|depth|strategy|stages' || [[ ${#size[@]} -eq 0 || -n ${TABIYA_NODES:-}${TABIYA_DEPTH:-} ]] || size+=(--nodes 12000)
 "$tabiya" build "${size[@]}" "${build[@]}"
-TABIYA_ROUNDS=${TABIYA_ROUNDS:-300} "$tabiya" match "$TABIYA_OUT/book.bin" --device fairymax --quick \
+TABIYA_ROUNDS=${TABIYA_ROUNDS:-200} "$tabiya" match "$TABIYA_OUT/book.bin" --device fairymax --quick \
     "${store[@]}" "${match[@]}"
 
 echo "The program is $tabiya" >&2
