@@ -57,9 +57,16 @@ impl Layer {
 /// Parses the process's arguments, or exits with a message. A variable may also be meant for one of
 /// the `others`, which are programs that share this one's environment.
 pub fn parse<P: clap::Parser>(others: &[Command]) -> P {
+    let mut arguments: Vec<OsString> = env::args_os().collect();
+    // Building every command's flags takes longer than a query does.
+    let begins = |text: &OsString, start| text.to_string_lossy().to_lowercase().starts_with(start);
+    if !arguments.iter().any(|argument| begins(argument, "--config"))
+        && !env::vars_os().any(|(name, _)| begins(&name, "tabiya_"))
+    {
+        return P::parse();
+    }
     let mut command = P::command();
     command.build();
-    let mut arguments: Vec<OsString> = env::args_os().collect();
     let added = settings(&command, others, &arguments).unwrap_or_else(|cause| {
         clap::Error::raw(ErrorKind::InvalidValue, format!("{cause}\n")).exit()
     });

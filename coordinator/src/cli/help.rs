@@ -1,14 +1,17 @@
 //! Keeps `-h` short. For each command, `help.txt` names the flags that most people need, and gives
 //! examples. The other flags are left to `--help`.
 
+use std::sync::LazyLock;
+
 use clap::{Arg, Command};
 
-const ENTRIES: &str = include_str!("help.txt");
+static ENTRIES: LazyLock<Vec<&str>> =
+    LazyLock::new(|| include_str!("help.txt").split("\n\n").collect());
 
 /// Applies the entries of `command` and of all those under it. `above` has the words before its name.
 pub fn shorten(command: Command, above: &str) -> Command {
     let name = format!("{above}{}", command.get_name());
-    let entry = ENTRIES.split("\n\n").find_map(|entry| entry.strip_prefix(&format!("{name}:")));
+    let entry = ENTRIES.iter().find_map(|entry| entry.strip_prefix(&name)?.strip_prefix(':'));
     let (leading, examples) = entry.and_then(|entry| entry.split_once('\n')).unwrap_or_default();
     let leading = Vec::from_iter(leading.split_whitespace());
     let arrange = |arg: Arg| {
@@ -45,7 +48,7 @@ mod tests {
     fn every_entry_names_real_flags_and_its_examples_parse() {
         let mut root = Cli::command();
         root.build();
-        for entry in ENTRIES.split("\n\n") {
+        for entry in ENTRIES.iter() {
             let (name, rest) = entry.split_once(':').unwrap();
             let (leading, examples) = rest.split_once('\n').unwrap();
             let command = name
