@@ -33,9 +33,7 @@ pub struct EditChoice {
 
 /// The edits that a build takes.
 #[derive(Clone, Debug, Default)]
-pub struct Edits {
-    all: Vec<BookEdits>,
-}
+pub struct Edits(Vec<BookEdits>);
 
 /// What a build took from one book in the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +61,14 @@ impl EditChoice {
             folder: dunce::canonicalize(out).ok(),
         }
     }
+}
+
+/// The path by which the editor knows a file. Its name is left as it is, since that tells the
+/// format even if it is a link.
+pub fn located(path: &Path) -> Result<PathBuf> {
+    let folder = dunce::canonicalize(files::folder_of(path));
+    let folder = folder.map_err(|cause| Error::reading(path, cause))?;
+    Ok(folder.join(path.file_name().unwrap_or_default()))
 }
 
 impl Owner {
@@ -102,18 +108,18 @@ impl Edits {
         } else {
             all.retain(|one| choice.books.iter().any(|name| one.owner.is_called(name)));
         }
-        Ok(Edits { all })
+        Ok(Edits(all))
     }
 
     pub fn preferences(&self) -> Vec<Preferences> {
-        self.all.iter().map(|one| one.preferences.clone()).collect()
+        self.0.iter().map(|one| one.preferences.clone()).collect()
     }
 
     /// Gives the entries of `book` their edited weights.
     pub fn reweigh(&self, book: &mut Book) {
         let by_move = |(line, weight): &(Line, u32)| Some((line.last_move()?, *weight));
         let weights: FxHashMap<_, _> =
-            self.all.iter().flat_map(|one| &one.weights).filter_map(by_move).collect();
+            self.0.iter().flat_map(|one| &one.weights).filter_map(by_move).collect();
         for entry in book.entries.iter_mut().filter(|_| !weights.is_empty()) {
             let edited = entry.step().and_then(|(at, m)| weights.get(&(PositionId::of(&at), m)));
             entry.weight = edited.copied().unwrap_or(entry.weight);
@@ -131,7 +137,7 @@ impl Edits {
             bans: one.preferences.bans.len(),
             weights: one.weights.iter().filter(|(_, weight)| *weight != 1).count(),
         };
-        self.all.iter().map(used).collect()
+        self.0.iter().map(used).collect()
     }
 }
 
@@ -165,17 +171,9 @@ mod tests {
             owner: Owner { name: "a1".into(), ..Owner::default() },
             ..BookEdits::default()
         };
-        let edits = Edits { all: vec![one] };
+        let edits = Edits(vec![one]);
         edits.reweigh(&mut book);
         assert_eq!(book.entries.iter().map(|entry| entry.weight).collect::<Vec<_>>(), [3, 1]);
         assert_eq!(edits.used()[0].to_string(), "edits of a1: 0 pins, 0 bans, 1 weight");
     }
-}
-
-/// The path by which the editor knows a file. Its name is left as it is, since that tells the
-/// format even if it is a link.
-pub fn located(path: &Path) -> Result<PathBuf> {
-    let folder = dunce::canonicalize(files::folder_of(path));
-    let folder = folder.map_err(|cause| Error::reading(path, cause))?;
-    Ok(folder.join(path.file_name().unwrap_or_default()))
 }

@@ -67,7 +67,7 @@ impl Operation for OpenBook {
     type Output = BookAddress;
 
     fn run(self, context: &Context) -> Result<BookAddress> {
-        let id = self.store_in(&*OpenBooks::of(&context.store))?;
+        let id = self.store_in(&OpenBooks::of(&context.store))?;
         let page = context.store.table::<String>("daemon").get("page")?;
         let url = page.map(|page| format!("{page}/#/edit?book={id}"));
         Ok(BookAddress { id, url })
