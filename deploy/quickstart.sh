@@ -46,7 +46,7 @@ if ! has_flag 'games|strategy|store'; then
         echo "Going on without Lichess's games." >&2
 fi
 size=()
-has_flag 'budget|flash|config' || [[ -n ${TABIYA_BUDGET:-}${TABIYA_FLASH:-}${TABIYA_CONFIG:-} ]] || size=(--budget 300)
+has_flag 'budget|flash|config' || [[ -n ${TABIYA_BUDGET:-}${TABIYA_FLASH:-}${TABIYA_CONFIG:-} ]] || size=(--budget 200)
 # By default so small a book would search twice as long as a large one.
 has_flag 'nodes|depth|strategy|stages' || [[ ${#size[@]} -eq 0 || -n ${TABIYA_NODES:-}${TABIYA_DEPTH:-} ]] || size+=(--nodes 12000)
 "$tabiya" build "${size[@]}" "${build[@]}"
@@ -54,4 +54,4 @@ TABIYA_ROUNDS=${TABIYA_ROUNDS:-200} "$tabiya" match "$TABIYA_OUT/book.bin" --dev
     "${store[@]}" "${match[@]}"
 
 echo "The program is $tabiya" >&2
-[[ ${#size[@]} -eq 0 ]] || echo "With no --budget, \`tabiya build\` makes a book five times as large." >&2
+[[ ${#size[@]} -eq 0 ]] || echo "With no --budget, \`tabiya build\` makes a book of 1,500 entries." >&2
