@@ -12,9 +12,7 @@ pub mod queue;
 pub mod status;
 
 use std::{
-    any::Any,
     collections::HashMap,
-    marker::PhantomData,
     sync::{
         Arc, OnceLock, Weak,
         atomic::Ordering::Relaxed,
@@ -76,12 +74,12 @@ impl Jobs {
                 Delivery::Trusted(result) => finish(&task, task.output(result)?),
                 Delivery::Failure(error) => Err(error),
             };
-            sender.try_send(end.map(|output| Box::new(output) as _)).ok();
+            sender.try_send(end).ok();
             Ok(())
         });
         let weak = Arc::downgrade(&waiter);
         let id = self.hub.table().post(job, self.run, waiter);
-        Ticket { id, waiter: weak, output, jobs: self.clone(), kind: PhantomData }
+        Ticket { id, waiter: weak, output, jobs: self.clone() }
     }
 
     /// How many jobs can run at once just now; at least 1.
@@ -109,13 +107,11 @@ pub struct Ticket<T> {
     id: JobId,
     /// Weak, so that a bulky task is freed once it is done.
     waiter: Weak<Waiter>,
-    /// Boxed, so that the channel is compiled only once.
-    output: Receiver<Result<Box<dyn Any + Send>>>,
-    kind: PhantomData<fn() -> T>,
+    output: Receiver<Result<T>>,
     jobs: Jobs,
 }
 
-impl<T: 'static> Ticket<T> {
+impl<T> Ticket<T> {
     /// Blocks until the job is done, has run out of tries, or its run is cancelled. It also fails
     /// once one of the run's devices has been replaced, and has had its time to come back.
     pub fn wait(self) -> Result<T> {
@@ -123,7 +119,7 @@ impl<T: 'static> Ticket<T> {
         loop {
             self.jobs.progress.check()?;
             match self.output.recv_timeout(POLL) {
-                Ok(output) => return Ok(*output?.downcast().expect("it is what `finish` gave")),
+                Ok(output) => return output,
                 Err(RecvTimeoutError::Timeout) if table.is_open.load(Relaxed) => {}
                 Err(_) => bail!(Unavailable, "jobs-stopping"),
             }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use tabiya_proto::v1::{self, runs_client::RunsClient};
 use tabiya_shared::message;
@@ -79,12 +78,8 @@ impl Client {
         Ok(Client { runs: runtime.block_on(route.connect())?, route, runtime: Some(runtime) })
     }
 
-    /// The runtime is given one type of future, so that it is compiled only once.
     pub(super) fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
-        let mut output = None;
-        let erased: LocalBoxFuture<()> = Box::pin(async { output = Some(future.await) });
-        self.runtime.as_ref().expect("it is there until the drop").block_on(erased);
-        output.expect("the future has ended")
+        self.runtime.as_ref().expect("it is there until the drop").block_on(future)
     }
 
     /// Waits for the answer to a request made of `runs`.
