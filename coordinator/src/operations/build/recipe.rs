@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use tabiya_shared::{book::Limit, keys::Scheme, line::Line};
 
 use super::{Build, report::Report, strategy::StrategyName};
-use crate::{operations::source::Location, store::sources::public_name};
+use crate::operations::source::Location;
 
 /// Stands for what a recipe cannot name, such as games from a pipe. A build from it fails unless that
 /// setting is given again.
@@ -125,7 +125,9 @@ fn unnamed(build: &Build) -> Named {
 /// A source as a recipe may name it. Whoever may read a daemon gets its books' recipes, so a URL
 /// with credentials or a query, which may be a signed one, has to be given again.
 pub fn without_secrets(source: &str) -> String {
-    if public_name(source) == source { source.into() } else { NO_FILE.into() }
+    let has_secret =
+        |url: url::Url| url.has_host() && (url.query().is_some() || url.authority().contains('@'));
+    if url::Url::parse(source).is_ok_and(has_secret) { NO_FILE.into() } else { source.into() }
 }
 
 #[cfg(test)]
