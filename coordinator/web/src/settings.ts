@@ -31,6 +31,8 @@ export const layout = remembered<'array' | 'packed'>('layout', 'array', local);
 export const flash = remembered<string>('flash', '12000', local);
 /** Kept for this tab alone, and never left in the address. */
 export const token = remembered<string>('token', '', () => sessionStorage);
+/** The token that has left the address and is being tried. A reload meanwhile tries it again. */
+export const tokenOnTrial = remembered<string>('tokenOnTrial', '', () => sessionStorage);
 
 effect(() => {
   document.documentElement.dataset.theme = theme.value;

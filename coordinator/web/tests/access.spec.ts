@@ -138,3 +138,17 @@ test('a token in the address signs in, and stays in neither the address nor the 
   expect(entries.length).toBeGreaterThan(2);
   for (const { url } of entries) expect(url).not.toContain('token');
 });
+
+test('a reload while the token of the address is being tried still signs in', async ({
+  page,
+  sandbox,
+}) => {
+  await page.route('**/api/offer', () => {}, { times: 1 });
+  const unanswered = page.waitForRequest('**/api/offer');
+  await page.goto((await sandbox.serve()).url);
+  await unanswered;
+  await page.reload();
+  await expect(button(page, 'Sign out')).toBeVisible();
+  await link(page, 'Watch').click();
+  await expect(page.getByRole('region', { name: 'Workers' })).toContainText('embedded');
+});

@@ -1,7 +1,7 @@
 // Trying a token, whether it was typed or came in the address.
-import { kindOf, tokenWanted } from '../api/client';
+import { kindOf, offline, tokenWanted } from '../api/client';
 import { askOffer } from '../api/offer';
-import { token } from '../settings';
+import { token, tokenOnTrial } from '../settings';
 import { explain } from '../text/coordinator';
 import { t } from '../text/translate';
 import { tell } from '../ui/notices';
@@ -25,20 +25,26 @@ export async function signIn(tried: string): Promise<string | undefined> {
   return undefined;
 }
 
-async function takeFromAddress(): Promise<void> {
+function takeFromAddress(): boolean {
   const [, before = '', given, after = ''] =
     /^(#|.*[?&])token=([^&]*)&?(.*)$/.exec(location.hash) ?? [];
-  if (given === undefined) return;
-  history.replaceState(null, '', `${before}${after}`.replace(/[?&]$/, ''));
+  if (given === undefined) return false;
   // A plus sign in a token is itself, and not a space.
-  const refusal = await signIn(
-    new URLSearchParams(`token=${given.replaceAll('+', '%2B')}`).get('token') ?? '',
-  );
+  const query = new URLSearchParams(`token=${given.replaceAll('+', '%2B')}`);
+  tokenOnTrial.value = query.get('token') ?? '';
+  history.replaceState(null, '', `${before}${after}`.replace(/[?&]$/, ''));
+  return true;
+}
+
+async function holdTrial(): Promise<void> {
+  const refusal = await signIn(tokenOnTrial.value);
+  // A reload breaks the request off, which says nothing of the token.
+  if (!offline.value) tokenOnTrial.value = '';
   if (refusal) tell(refusal, 'bad');
 }
 
 /** Signs in with the address's `token`, which leaves it before anything else reads the address. */
-export function followTokenInAddress(): Promise<void> {
-  addEventListener('hashchange', () => void takeFromAddress());
-  return takeFromAddress();
+export async function followTokenInAddress(): Promise<void> {
+  addEventListener('hashchange', () => takeFromAddress() && void holdTrial());
+  if (takeFromAddress() || tokenOnTrial.value) await holdTrial();
 }
