@@ -19,7 +19,6 @@ mod cli;
 mod context;
 mod daemon;
 mod files;
-
 mod jobs;
 mod markup;
 mod operations;

@@ -29,7 +29,6 @@ pub struct Rounds<'a> {
     context: &'a Context,
     /// Each task with its id when it has no rounds, which covers all else that a game depends on.
     books: Vec<(PlayTask, JobId)>,
-
     side: Side,
     /// The rounds that have yet to be asked for.
     due: std::ops::Range<u32>,

@@ -6,15 +6,12 @@
 pub mod backup;
 mod blobs;
 mod check;
-
 mod edits;
 mod folder;
 pub mod games;
 mod health;
-
 mod inputs;
 mod migration;
-
 mod part;
 mod reading;
 mod records;

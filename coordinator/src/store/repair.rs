@@ -124,14 +124,12 @@ impl Store {
         self.saved().remove(&[name.into()])?;
         Ok(match twin {
             Some(_) => message!("repair-release-lost", name),
-
             None => message!("repair-run-file-lost", name),
         })
     }
 
     fn repair_games(
         &self,
-
         writer: &mut Writer<'_>,
         progress: &Progress,
         repairs: &mut Repaired,

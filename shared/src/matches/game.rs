@@ -40,7 +40,6 @@ pub struct Game {
 pub struct Incident {
     /// Whose it was.
     pub color: Color,
-
     pub failure: Failure,
 }
 

@@ -39,7 +39,6 @@ pub(crate) struct Lexer<'a> {
     pub at: usize,
     /// Whether `;` and `%` hide the rest of their line, as they do in a file.
     pub has_line_comments: bool,
-
     /// The offset from which a comment may hold another.
     nests_from: usize,
 }

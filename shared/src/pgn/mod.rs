@@ -9,7 +9,6 @@ mod cutter;
 mod extent;
 mod game;
 mod players;
-
 mod report;
 mod sniff;
 mod stream;

@@ -22,7 +22,6 @@ const LOOKAHEAD: usize = 32;
 pub struct GameStream {
     reader: GameReader,
     parsed: ParsedGames,
-
     pending: Vec<u8>,
     /// The length of `pending` when it was last found unfinished.
     tried: usize,

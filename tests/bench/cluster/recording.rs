@@ -14,7 +14,6 @@ pub struct Recording {
     pub engine: v1::Engine,
     #[prost(bytes, tag = "2")]
     pub book: Vec<u8>,
-
     #[prost(message, repeated, tag = "4")]
     searches: Vec<v1::Outcome>,
 }

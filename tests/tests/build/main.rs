@@ -1,7 +1,6 @@
 //! `tabiya build`, `evaluate` and `fit-model`, with real Stockfish.
 
 mod choices;
-
 mod evaluate;
 mod openings;
 mod people;

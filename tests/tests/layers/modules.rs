@@ -38,7 +38,6 @@ pub struct Use {
     /// The module that defines the item, or only the name of a crate that is not ours.
     pub to: Segments,
     pub in_test: bool,
-
     /// The file and the path, for a failure's message.
     pub source: String,
 }
@@ -75,7 +74,6 @@ pub fn uses(read: &dyn Fn(&Path) -> Option<String>) -> Vec<Use> {
                 from: from.clone(),
                 to: target.module,
                 in_test: module.is_test,
-
                 source: format!("{} names {}", module.file.display(), path.join("::")),
             });
         }

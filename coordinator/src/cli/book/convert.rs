@@ -13,7 +13,6 @@ pub struct Args {
     input: PathBuf,
     /// The file to write, or a folder (end it with /) for all that a build writes
     output: PathBuf,
-
     /// Keep only this side's moves
     #[arg(long, default_value = "both")]
     side: Side,

@@ -33,11 +33,9 @@ pub struct Args {
     /// The colour that --player had: white, black or both [default: both]
     #[arg(long, value_name = "COLOR")]
     color: Option<Side>,
-
     /// What to list the source as, in place of its path, its URL or `stdin`
     #[arg(long)]
     name: Option<String>,
-
     #[command(flatten)]
     workers: WorkerArgs,
 }

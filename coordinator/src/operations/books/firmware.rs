@@ -53,7 +53,6 @@ const TEMPLATES: &[(&[Kit], &str, &str)] = templates! {
     [Kit::C, Kit::Arduino] => "tabiya_probe.h" "tabiya_probe.c" "tabiya_config.h.in" "tabiya_example.c.in",
     [Kit::C, Kit::Arduino] => "tabiya_micromax.h" "tabiya_micromax.c" "tabiya_self_test.c",
     [Kit::C, Kit::Arduino] => "tabiya_serial.h" "tabiya_serial.c" "polyglot.h.in" "debut_book.h.in",
-
     [Kit::Arduino] => "library.properties.in" "examples/TryBook/TryBook.ino.in",
     [Kit::Micropython] => "debut_book.py.in",
     [Kit::Rust] => "debut_book.rs.in",

@@ -40,7 +40,6 @@ pub struct Marked {
     pub weight: Option<u32>,
     /// Whether the move was new to the book, so that no build has checked it.
     pub is_new: bool,
-
     order: usize,
 }
 

@@ -95,7 +95,6 @@ pub struct Head {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
     pub generation: u64,
-
     pub hash: String,
     /// The fingerprint of the rows that it holds.
     pub changes: Option<String>,

@@ -74,7 +74,6 @@ impl Summary {
             revision: draft.revision(),
             generation: origin.generation,
             file_error: draft.file_error.clone(),
-
             skipped: rows.file.skipped().iter().take(SKIPPED).map(Skipped::message).collect(),
             entries,
             lines: rows.lines.iter().filter(|listed| listed.present).count(),
@@ -86,9 +85,7 @@ impl Summary {
             undo: head.done - head.floor,
             redo: head.total - head.done,
             unsaved: draft.is_unsaved(),
-
             own_table: origin.keys.table.is_some() && !origin.keys.is_computed(),
-
             foreign_keys: count(|row| row.foreign) * 2 > entries,
         }
     }

@@ -63,7 +63,6 @@ impl Batch {
 pub struct Collector<'a> {
     pub ingest: &'a Ingest,
     pub context: &'a Context,
-
     pub selection: Selection,
     pub memory: Memory,
     /// Whether the store is to know of the sources.

@@ -64,7 +64,6 @@ pub fn run(ingest: &Ingest, context: &Context, scratch: Option<&GameStore>) -> R
     let collector = Collector {
         ingest,
         context,
-
         selection: selection.clone(),
         memory,
         is_permanent: scratch.is_none(),

@@ -23,7 +23,6 @@ pub struct Source {
     /// What the store knows it as: its full path, the [`public_name`] of its URL, or `stdin`.
     #[serde(deserialize_with = "without_secrets")]
     pub name: String,
-
     pub location: Location,
 }
 
@@ -38,7 +37,6 @@ pub enum Location {
     File(PathBuf),
     /// Behind an HTTP or HTTPS address.
     Url(String),
-
     Stdin,
 }
 

@@ -13,7 +13,6 @@ mod game_store;
 pub(super) mod index_file;
 mod index_list;
 mod mapping;
-
 mod removing;
 mod sorting;
 mod writer;
@@ -30,7 +29,6 @@ pub use game_store::GameStore;
 pub(super) use game_store::RunGames;
 use index_file::IndexFile;
 use index_list::IndexList;
-
 use shakmaty::Chess;
 pub use sorting::Sorting;
 use tabiya_shared::games::{Counts, Filter, GameCounts, GameRows, SourceId};

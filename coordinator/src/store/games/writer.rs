@@ -28,7 +28,6 @@ pub struct Writer<'a> {
     /// The most memory for the filter of the draft's ids.
     pub filter_bytes: usize,
     pub(super) draft: Games,
-
     pub(in crate::store) known: Option<Bloom>,
     game_store: &'a GameStore,
     indexer: Indexer<'a>,

@@ -9,23 +9,20 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use tabiya_shared::{line::Line, packed_move::PackedMove, position::PositionId};
 
-use crate::{error::Result, store::Store};
-
 type MoveId = (PositionId, PackedMove);
 
 /// The marks in force in one book's log: whether each is a pin, and the steps that it replaces.
 #[derive(Default)]
 struct Marks(BTreeMap<MoveId, (bool, Vec<Value>)>);
 
-pub fn upgrade(store: &Store) -> Result<()> {
-    let (table, mut books) = (store.table::<Value>("editor-edits"), FxHashMap::default());
-    for (key, mut edit) in table.scan([])? {
+/// What upgrades each edit, given those of all books in order with their keys.
+pub fn upgrader() -> impl FnMut(&[u8], &mut Value) {
+    let mut books = FxHashMap::<_, Marks>::default();
+    move |key, edit| {
         let book = key.split(|&byte| byte == b'/').next().map(<[u8]>::to_vec);
-        let marks: &mut Marks = books.entry(book).or_default();
-        edit["steps"] = marks.upgraded(edit["steps"].as_array().map_or(&[], Vec::as_slice)).into();
-        table.put(key, &edit)?;
+        let steps = edit["steps"].as_array().map_or(&[][..], Vec::as_slice);
+        edit["steps"] = books.entry(book).or_default().upgraded(steps).into();
     }
-    Ok(())
 }
 
 /// The line of `step`, if that is of this `kind`.

@@ -7,7 +7,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
-use super::analyses::Analyses;
+use super::{analyses::Analyses, edit_log};
 use crate::{
     error::{Error, Result},
     files,
@@ -97,7 +97,7 @@ impl<'a> Taken<'a> {
 /// Upgrades the records, and the files of runs and of imported analyses.
 pub fn upgrade(store: &Store) -> Result<()> {
     place_imported(store)?;
-    super::edit_log::upgrade(store)?;
+    upgrade_table(store, "editor-edits", edit_log::upgrader())?;
     upgrade_table(store, "run-subjects", |_, subject| keep_file_names(subject))?;
     for table in ["runs", "analysis-sources", sources::TABLE] {
         upgrade_table(store, table, |_, record| hide_queries(record))?;
@@ -144,10 +144,10 @@ fn place_imported(store: &Store) -> Result<()> {
     tree.saved.swap(&inner, &old, &new)
 }
 
-fn upgrade_table(store: &Store, name: &str, upgrade: impl Fn(&[u8], &mut Value)) -> Result<()> {
+fn upgrade_table(store: &Store, name: &str, mut edit: impl FnMut(&[u8], &mut Value)) -> Result<()> {
     let table = store.table::<Value>(name);
     for (key, mut record) in table.scan([])? {
-        upgrade(&key, &mut record);
+        edit(&key, &mut record);
         table.put(key, &record)?;
     }
     Ok(())

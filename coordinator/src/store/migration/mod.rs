@@ -14,7 +14,6 @@ mod edit_log;
 mod from_1;
 mod from_3;
 mod games;
-
 mod old_records;
 
 use std::{

@@ -13,7 +13,6 @@ mod tree;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
-
 use serde::{Serialize, de::DeserializeOwned};
 use tabiya_shared::position::PositionId;
 pub(super) use tree::node_of;
